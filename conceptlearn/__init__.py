@@ -1,0 +1,1 @@
+"""Learn readable definitions from examples."""

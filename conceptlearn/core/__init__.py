@@ -1,0 +1,1 @@
+"""What things are, as plain data that prints as `.concept` text."""

@@ -1,0 +1,71 @@
+"""What all the examples of a data set share."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from conceptlearn.core.definitions import Rule
+from conceptlearn.core.spelling import spell_name
+from conceptlearn.core.terms import IT, Fact, Term, leaves, spell
+from conceptlearn.core.vocabulary import Vocabulary
+
+
+@dataclass(frozen=True, eq=False)
+class Background:
+    """The vocabulary, the world's facts and the rules, each without repeats."""
+
+    vocabulary: Vocabulary = field(default_factory=Vocabulary)
+    world: tuple[Fact, ...] = ()
+    rules: tuple[Rule, ...] = ()
+
+    @cached_property
+    def names(self) -> frozenset[Term]:
+        """Everything that the world mentions, and that is therefore the same in every scene."""
+        return frozenset(leaf for fact in self.world for arg in fact.args for leaf in leaves(arg))
+
+    def joined(self, other: Background) -> Background:
+        """Everything that either holds; the same object where `other` adds nothing."""
+        if other is self:
+            return self
+        vocabulary = self.vocabulary.joined(other.vocabulary)
+        world = self.world if other.world is self.world else tuple(dict.fromkeys(self.world + other.world))
+        rules = tuple(dict.fromkeys(self.rules + other.rules))
+        if vocabulary is self.vocabulary and len(world) == len(self.world) and len(rules) == len(self.rules):
+            return self
+        return Background(vocabulary, world, rules)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Background) and (self.vocabulary, set(self.world), set(self.rules)) == (
+            other.vocabulary,
+            set(other.world),
+            set(other.rules),
+        )
+
+    def __str__(self) -> str:
+        facts = fact_lines(self.world, self.vocabulary.attributes)
+        parts = [str(self.vocabulary), "\n".join(map(str, self.rules)), "\n".join(facts)]
+        return "\n\n".join(filter(None, parts))
+
+
+def fact_lines(facts: Iterable[Fact], attributes: Container[str]) -> list[str]:
+    """Facts as text: a line for each object's kinds and attributes, then the links.
+
+    The line for the example's own attributes has no subject.
+    """
+    about: dict[Term, tuple[list[str], list[str]]] = {}
+    links = []
+    for fact in facts:
+        name, args = fact
+        if len(args) == 1 and isinstance(args[0], str):
+            about.setdefault(args[0], ([], []))[0].append(spell_name(name))
+        elif len(args) == 2 and (args[0] == IT or (name in attributes and isinstance(args[0], str))):
+            about.setdefault(args[0], ([], []))[1].append(f"{spell_name(name)} = {spell(args[1])}")
+        else:
+            links.append(str(fact))
+    lines = []
+    for subject, (kinds, values) in about.items():
+        line = ("" if subject == IT else spell(subject)) + (f": {' & '.join(kinds)}" if kinds else "")
+        lines.append(f"{line} [{', '.join(values)}]".lstrip() if values else line)
+    return lines + links

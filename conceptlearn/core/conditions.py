@@ -1,0 +1,268 @@
+"""The conditions that a description is made of. Each prints as `.concept` text."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, TypeAlias
+
+from conceptlearn.core.spelling import spell_name
+from conceptlearn.core.terms import IT, Binding, Term, Variable, leaves, replaced, sort_key, spell, spell_call
+
+Sign: TypeAlias = Literal["=", "!=", "<", "<=", ">", ">="]
+ArithmeticSign: TypeAlias = Literal["+", "-", "*", "/", "%"]
+
+
+@dataclass(frozen=True, slots=True)
+class Among:
+    """Any of these values, or any value of these kinds."""
+
+    values: frozenset[Term]
+
+    def __str__(self) -> str:
+        values = " | ".join(map(spell, sorted(self.values, key=sort_key)))
+        return f"= {values}" if len(self.values) == 1 else f"in {values}"
+
+
+@dataclass(frozen=True, slots=True)
+class Between:
+    """The numbers or dates from `low` to `high`, both included."""
+
+    low: Term
+    high: Term
+
+    def __str__(self) -> str:
+        return f"in {spell(self.low)}..{spell(self.high)}"
+
+
+@dataclass(frozen=True, slots=True)
+class Compared:
+    """The values that stand on one side of a constant, or differ from it. `=` is `Among`."""
+
+    sign: Sign
+    bound: Term
+
+    def __str__(self) -> str:
+        return f"{self.sign} {spell(self.bound)}"
+
+
+@dataclass(frozen=True, slots=True)
+class IsUnknown:
+    def __str__(self) -> str:
+        return "is unknown"
+
+
+Allowed: TypeAlias = Among | Between | Compared | IsUnknown
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """`on(?a, ?b)`. Build it with `link`, which gives a `Kind` for one argument."""
+
+    name: str
+    args: tuple[Term, ...]
+
+    def __str__(self) -> str:
+        return spell_call(self.name, self.args)
+
+
+@dataclass(frozen=True, slots=True)
+class Kind:
+    """`?a: brick | wedge`"""
+
+    subject: Term
+    kinds: frozenset[str]
+
+    @property
+    def choices(self) -> str:
+        return " | ".join(map(spell_name, sorted(self.kinds)))
+
+    def __str__(self) -> str:
+        if isinstance(self.subject, Variable) or len(self.kinds) > 1:
+            return f"{spell(self.subject)}: {self.choices}"
+        return spell_call(min(self.kinds), (self.subject,))
+
+
+@dataclass(frozen=True, slots=True)
+class Test:
+    """`?a [height in 1..3]`: the subject has an allowed value for the attribute."""
+
+    __test__ = False  # pytest would collect a class of this name
+
+    subject: Term
+    attribute: str
+    allowed: Allowed
+
+    @property
+    def demand(self) -> str:
+        return f"{spell_name(self.attribute)} {self.allowed}"
+
+    def __str__(self) -> str:
+        return f"[{self.demand}]" if self.subject == IT else f"{spell(self.subject)} [{self.demand}]"
+
+
+@dataclass(frozen=True, slots=True)
+class Arithmetic:
+    left: Expression
+    sign: ArithmeticSign
+    right: Expression
+
+    def __str__(self) -> str:
+        def side(operand: Expression, bracketed: str) -> str:
+            if isinstance(operand, Arithmetic) and operand.sign in bracketed:
+                return f"({operand})"
+            return spell_expression(operand)
+
+        left, right = ("", "+-") if self.sign in "+-" else ("+-", "+-*/%")
+        return f"{side(self.left, left)} {self.sign} {side(self.right, right)}"
+
+
+Expression: TypeAlias = Term | Arithmetic
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    left: Expression
+    sign: Sign
+    right: Expression
+
+    def __str__(self) -> str:
+        return f"{spell_expression(self.left)} {self.sign} {spell_expression(self.right)}"
+
+
+@dataclass(frozen=True, slots=True)
+class Not:
+    """The conditions cannot all be met."""
+
+    conditions: tuple[Condition, ...]
+
+    def __str__(self) -> str:
+        if len(self.conditions) == 1 and isinstance(self.conditions[0], Link | Kind | Test):
+            return f"not {self.conditions[0]}"
+        return f"not {_braced(self.conditions)}"
+
+
+@dataclass(frozen=True, slots=True)
+class Count:
+    """`at least 2 ?c { … }`. The counted variable belongs to the count, whatever else bears its name."""
+
+    side: Literal["least", "most"]
+    limit: int
+    variable: Variable
+    conditions: tuple[Condition, ...]
+
+    def __str__(self) -> str:
+        return f"at {self.side} {self.limit} {self.variable} {_braced(self.conditions)}"
+
+
+@dataclass(frozen=True, slots=True)
+class OneOf:
+    """All the conditions of at least one option are met."""
+
+    options: tuple[tuple[Condition, ...], ...]
+
+    def __str__(self) -> str:
+        options = (option[0] if len(option) == 1 else f"all of {_braced(option)}" for option in self.options)
+        return f"one of {_braced(options)}"
+
+
+Condition: TypeAlias = Link | Kind | Test | Comparison | Not | Count | OneOf
+
+
+def link(name: str, *args: Term) -> Link | Kind:
+    return Kind(args[0], frozenset({name})) if len(args) == 1 else Link(name, args)
+
+
+def has_value(subject: Term, attribute: str, *values: Term) -> Test:
+    return Test(subject, attribute, Among(frozenset(values)))
+
+
+def spell_expression(expression: Expression) -> str:
+    return str(expression) if isinstance(expression, Arithmetic) else spell(expression)
+
+
+def _braced(parts: Iterable[object]) -> str:
+    return f"{{ {'; '.join(map(str, parts))} }}"
+
+
+def inner(condition: Condition) -> tuple[Condition, ...]:
+    """The conditions directly inside this one."""
+    if isinstance(condition, OneOf):
+        return tuple(part for option in condition.options for part in option)
+    return condition.conditions if isinstance(condition, Not | Count) else ()
+
+
+def atoms(conditions: Iterable[Condition]) -> Iterator[Link | Kind | Test | Comparison]:
+    """The conditions that hold no others, at any depth."""
+    for condition in conditions:
+        if isinstance(condition, Not | Count | OneOf):
+            yield from atoms(inner(condition))
+        else:
+            yield condition
+
+
+def operands(expression: Expression) -> Iterator[Term]:
+    if isinstance(expression, Arithmetic):
+        yield from operands(expression.left)
+        yield from operands(expression.right)
+    else:
+        yield from leaves(expression)
+
+
+def variables_in(*expressions: Expression) -> tuple[Variable, ...]:
+    terms = (term for expression in expressions for term in operands(expression))
+    return tuple(dict.fromkeys(term for term in terms if isinstance(term, Variable)))
+
+
+def variables(condition: Condition) -> tuple[Variable, ...]:
+    """The variables that a condition could share with others, in order of appearance."""
+    match condition:
+        case Link():
+            return variables_in(*condition.args)
+        case Kind() | Test():
+            return variables_in(condition.subject)
+        case Comparison():
+            return variables_in(condition.left, condition.right)
+    found = dict.fromkeys(variable for part in inner(condition) for variable in variables(part))
+    return tuple(v for v in found if not (isinstance(condition, Count) and v == condition.variable))
+
+
+def shared_variables(conditions: Sequence[Condition]) -> tuple[Variable, ...]:
+    """The variables of a conjunction that are not local to one of its `not`s or counts."""
+    uses = Counter(variable for condition in conditions for variable in variables(condition))
+    in_the_open: set[Variable] = set()
+    for condition in conditions:
+        if isinstance(condition, OneOf):
+            in_the_open.update(shared_variables(inner(condition)))
+        elif not isinstance(condition, Not | Count):
+            in_the_open.update(variables(condition))
+    return tuple(variable for variable, count in uses.items() if count > 1 or variable in in_the_open)
+
+
+def substituted(condition: Condition, binding: Binding) -> Condition:
+    """The condition with terms in place of the variables that the binding names."""
+
+    def in_expression(expression: Expression) -> Expression:
+        if isinstance(expression, Arithmetic):
+            return Arithmetic(
+                in_expression(expression.left), expression.sign, in_expression(expression.right)
+            )
+        return replaced(expression, binding)
+
+    match condition:
+        case Link(name, args):
+            return Link(name, tuple(replaced(arg, binding) for arg in args))
+        case Kind() | Test():
+            return replace(condition, subject=replaced(condition.subject, binding))
+        case Comparison(left, sign, right):
+            return Comparison(in_expression(left), sign, in_expression(right))
+        case OneOf(options):
+            return OneOf(tuple(tuple(substituted(part, binding) for part in option) for option in options))
+        case Count(variable=counted):
+            binding = {variable: term for variable, term in binding.items() if variable != counted}
+    return replace(condition, conditions=tuple(substituted(part, binding) for part in condition.conditions))
+
+
+def size(conditions: Iterable[Condition]) -> int:
+    return sum(1 for _ in atoms(conditions))

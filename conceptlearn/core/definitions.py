@@ -1,0 +1,145 @@
+"""Definitions that a person writes or a learner finds: `concept` blocks and rules."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from enum import Enum
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from conceptlearn.core.conditions import Condition, Kind, Test, size, substituted
+from conceptlearn.core.description import Description, Shape, shape
+from conceptlearn.core.errors import Place
+from conceptlearn.core.spelling import spell_name
+from conceptlearn.core.terms import IT, Binding, Term, Variable, replaced, spell_call
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+
+class Mark(Enum):
+    """How much a condition of a block matters. The value is how its line is written."""
+
+    MUST = "must {}"
+    EXPECTED = "usually {} else guess no"
+    USUALLY = "usually {}"
+
+
+class Line(NamedTuple):
+    mark: Mark
+    condition: Condition
+
+    def __str__(self) -> str:
+        return self.mark.value.format(self.condition)
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """One alternative of a concept. Equality ignores variable names and the order of lines."""
+
+    concept: str
+    head: tuple[Term, ...]
+    lines: tuple[Line, ...]
+    place: Place | None = None
+
+    def marked(self, *marks: Mark) -> tuple[Condition, ...]:
+        return tuple(condition for mark, condition in self.lines if mark in marks)
+
+    @cached_property
+    def whole(self) -> Description:
+        """What an example meets to be a `yes`."""
+        return Description(self.head, self.marked(*Mark))
+
+    @cached_property
+    def required(self) -> Description:
+        """What an example breaks to be a `no`."""
+        return self.whole.keeping(self.marked(Mark.MUST))
+
+    @cached_property
+    def expected(self) -> Description:
+        """What a `maybe` does not break, to be guessed true."""
+        return self.whole.keeping(self.marked(Mark.MUST, Mark.EXPECTED))
+
+    @property
+    def size(self) -> int:
+        return 1 + size(self.whole.conditions)
+
+    @property
+    def graph(self) -> nx.MultiDiGraph[Term]:
+        """The block as a graph of its variables, with each link's mark on its edge."""
+        from conceptlearn.core.graphs import block_graph
+
+        return block_graph(self)
+
+    def substituted(self, binding: Binding) -> Block:
+        lines = tuple(Line(mark, substituted(condition, binding)) for mark, condition in self.lines)
+        return replace(self, head=tuple(replaced(term, binding) for term in self.head), lines=lines)
+
+    @cached_property
+    def _shape(self) -> tuple[str, Shape]:
+        return self.concept, shape(self.head, [(mark.name, self.marked(mark)) for mark in Mark], ())
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Block) and self._shape == other._shape
+
+    def __hash__(self) -> int:
+        return hash(self._shape)
+
+    def __str__(self) -> str:
+        lines = [f"  {mark.value.format(text)}\n" for mark in Mark for text in phrases(self.marked(mark))]
+        return f"concept {_spell_head(self.concept, self.head)} {{\n{''.join(lines)}}}"
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    """`rule name(head) if body`. Equality ignores variable names and the order of conditions."""
+
+    name: str
+    head: tuple[Term, ...]
+    body: tuple[Condition, ...]
+    place: Place | None = None
+
+    @cached_property
+    def description(self) -> Description:
+        return Description(self.head, self.body, of_scene=False)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Rule) and (self.name, self.description) == (other.name, other.description)
+
+    def __hash__(self) -> int:
+        return hash((self.name, self.description))
+
+    def __str__(self) -> str:
+        body = f" if {', '.join(map(str, self.body))}" if self.body else ""
+        return f"rule {_spell_head(self.name, self.head)}{body}"
+
+
+def _spell_head(name: str, head: tuple[Term, ...]) -> str:
+    return spell_call(name, head) if head else spell_name(name)
+
+
+def phrases(conditions: Iterable[Condition]) -> list[str]:
+    """Conditions as text: links first, then one phrase for each object, or for several that are alike."""
+    others: list[str] = []
+    about: dict[Variable, list[Kind | Test]] = {}
+    for condition in conditions:
+        if isinstance(condition, Kind | Test) and isinstance(condition.subject, Variable):
+            about.setdefault(condition.subject, []).append(condition)
+        else:
+            others.append(str(condition))
+    alike: dict[str, list[Variable]] = {}
+    for subject, said in about.items():
+        kinds = [condition for condition in said if isinstance(condition, Kind)]
+        tests = ", ".join(condition.demand for condition in said if isinstance(condition, Test))
+        if subject == IT or (len(kinds) > 1 and any(len(kind.kinds) > 1 for kind in kinds)):
+            others += map(str, kinds)
+            kinds = []
+        text = (f": {' & '.join(kind.choices for kind in kinds)}" if kinds else "") + (
+            tests and f" [{tests}]"
+        )
+        if text and subject == IT:
+            others.append(text.lstrip())
+        elif text:
+            alike.setdefault(text, []).append(subject)
+    return others + [", ".join(map(str, subjects)) + text for text, subjects in alike.items()]

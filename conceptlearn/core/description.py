@@ -1,0 +1,102 @@
+"""The one kind of description: head terms and a conjunction of conditions."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import count
+
+from conceptlearn.core.conditions import (
+    Condition,
+    Count,
+    Not,
+    OneOf,
+    shared_variables,
+    substituted,
+    variables,
+    variables_in,
+)
+from conceptlearn.core.labelling import canonical_numbers
+from conceptlearn.core.terms import IT, Term, Variable, replaced, spell
+
+_Statement = tuple[str, tuple[Hashable, ...]]
+Shape = frozenset[tuple[str, tuple[int, ...]]]
+
+
+@dataclass(frozen=True, eq=False)
+class Description:
+    """Two descriptions are equal when they differ only in variable names and the order of conditions.
+
+    With `of_scene`, as in a `concept` block, variables stand for different objects, which are in
+    the scene or linked to it. Without it they range freely, as in a rule. `chosen` names variables
+    that are not local to a `not` or a count although they occur nowhere else.
+    """
+
+    head: tuple[Term, ...]
+    conditions: tuple[Condition, ...]
+    of_scene: bool = True
+    chosen: frozenset[Variable] = frozenset()
+
+    @cached_property
+    def variables(self) -> tuple[Variable, ...]:
+        """The variables that a match gives a value: the head's first, and no local ones."""
+        shared = {*shared_variables(self.conditions), *self.chosen}
+        used = (v for condition in self.conditions for v in variables(condition) if v in shared)
+        return tuple(v for v in dict.fromkeys((*variables_in(*self.head), *used)) if v != IT)
+
+    def keeping(self, conditions: Iterable[Condition]) -> Description:
+        """Other conditions on the same objects: no variable turns local because a condition went."""
+        return replace(self, conditions=tuple(conditions), chosen=frozenset(self.variables))
+
+    @cached_property
+    def shape(self) -> Shape:
+        parts = [("", self.conditions)]
+        return shape(self.head, parts, self.variables) | {(f"of scene: {self.of_scene}", ())}
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Description) and self.shape == other.shape
+
+    def __hash__(self) -> int:
+        return hash(self.shape)
+
+    def __str__(self) -> str:
+        return "; ".join(map(str, self.conditions)) or "anything"
+
+
+def shape(
+    head: tuple[Term, ...], parts: Iterable[tuple[str, Iterable[Condition]]], chosen: Iterable[Variable]
+) -> Shape:
+    """A canonical form for conditions that stand in named parts."""
+    scopes = count()
+    named = variables_in(*head)
+    blanks = _blanks(named)
+    statements: list[_Statement] = [(f"head {[spell(replaced(term, blanks)) for term in head]}", named)]
+    statements += [("chosen", (variable,)) for variable in chosen]
+    for name, conditions in parts:
+        for condition in conditions:
+            statements += [(f"{name} {said}", things) for said, things in _flattened(condition, (), scopes)]
+    numbers = canonical_numbers(statements)
+    return frozenset((said, tuple(numbers[thing] for thing in things)) for said, things in statements)
+
+
+def _flattened(condition: Condition, outer: tuple[int, ...], scopes: Iterator[int]) -> Iterator[_Statement]:
+    """Nested conditions as flat statements, in which each pair of braces is a thing of its own."""
+    if not isinstance(condition, Not | Count | OneOf):
+        named = tuple(variable for variable in variables(condition) if variable != IT)
+        yield str(substituted(condition, _blanks(named))), (*outer, *named)
+        return
+    scope = next(scopes)
+    if isinstance(condition, Count):
+        yield f"at {condition.side} {condition.limit}", (*outer, scope, condition.variable)
+    else:
+        yield type(condition).__name__, (*outer, scope)
+    for group in condition.options if isinstance(condition, OneOf) else [condition.conditions]:
+        braces = next(scopes)
+        yield "braces", (scope, braces)
+        for part in group:
+            yield from _flattened(part, (braces,), scopes)
+
+
+def _blanks(named: Iterable[Variable]) -> dict[Variable, Term]:
+    return {variable: Variable(str(i)) for i, variable in enumerate(named) if variable != IT}

@@ -1,0 +1,133 @@
+"""What the declarations say: the taxonomy, the attributes' values, and the properties of links."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal
+
+from conceptlearn.core.errors import InputError
+from conceptlearn.core.spelling import quoted, spell_name
+from conceptlearn.core.terms import Term, spell
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+
+@dataclass(frozen=True, slots=True)
+class Domain:
+    """The values of an attribute: `any`, the listed `values`, a `number`, a `date` or a whole-number `range`."""
+
+    type: Literal["any", "values", "number", "date", "range"] = "any"
+    values: tuple[Term, ...] = ()
+    low: int = 0
+    high: int = 0
+
+    def joined(self, other: Domain) -> Domain | None:
+        """The domain that takes in both, or `None` where they are of different sorts."""
+        if "any" in (self.type, other.type):
+            return other if self.type == "any" else self
+        if self.type != other.type:
+            return Domain("number") if {self.type, other.type} == {"number", "range"} else None
+        values = tuple(dict.fromkeys(self.values + other.values))
+        return Domain(self.type, values, min(self.low, other.low), max(self.high, other.high))
+
+    def __str__(self) -> str:
+        if self.type == "values":
+            return ", ".join(quoted(str(v)) if v in ("number", "date") else spell(v) for v in self.values)
+        return f"{self.low}..{self.high}" if self.type == "range" else self.type
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """`children` maps a kind to those directly under it.
+
+    `attributes` holds every two-place link whose second place is a value: the declared ones, and
+    with the domain `any` those that were only written in square brackets.
+    """
+
+    children: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    attributes: Mapping[str, Domain] = field(default_factory=dict)
+    symmetric: frozenset[str] = frozenset()
+    transitive: frozenset[str] = frozenset()
+    operational: frozenset[str] = frozenset()
+
+    @cached_property
+    def taxonomy(self) -> nx.DiGraph[str]:
+        """The kinds, with an edge from each to those directly under it."""
+        import networkx as nx
+
+        graph: nx.DiGraph[str] = nx.DiGraph()
+        graph.add_edges_from(
+            (kind, child) for kind in sorted(self.children) for child in sorted(self.children[kind])
+        )
+        return nx.freeze(graph)  # type: ignore[no-any-return]
+
+    @cached_property
+    def _reached(self) -> dict[tuple[Term, bool], frozenset[Term]]:
+        return {}
+
+    def above(self, kind: Term) -> frozenset[Term]:
+        """A kind or value, and every kind that it belongs to."""
+        return self._reach(kind, upward=True)
+
+    def below(self, kind: Term) -> frozenset[Term]:
+        """A kind or value, and everything that belongs to it."""
+        return self._reach(kind, upward=False)
+
+    def _reach(self, kind: Term, upward: bool) -> frozenset[Term]:
+        if not self.children or kind not in self.taxonomy:
+            return frozenset({kind})
+        if (kind, upward) not in self._reached:
+            import networkx as nx
+
+            walk = nx.ancestors if upward else nx.descendants
+            self._reached[kind, upward] = frozenset({kind, *walk(self.taxonomy, kind)})
+        return self._reached[kind, upward]
+
+    def nearest_above(self, kinds: Iterable[Term]) -> list[Term]:
+        """The lowest kinds that take in all of these: several, where a kind has several parents."""
+        return self.lowest(frozenset.intersection(*map(self.above, kinds)))
+
+    def lowest(self, kinds: Iterable[Term]) -> list[Term]:
+        """The kinds that are above none of the others, in order."""
+        kinds = set(kinds)
+        return sorted(kinds.difference(*(self.above(kind) - {kind} for kind in kinds)), key=spell)
+
+    def joined(self, other: Vocabulary) -> Vocabulary:
+        """Everything that either declares."""
+        if other is self or other == self:
+            return self
+        attributes = dict(self.attributes)
+        for name, domain in other.attributes.items():
+            both = attributes.get(name, domain).joined(domain)
+            if both is None:
+                raise InputError(
+                    f"attribute '{name}' is declared both as '{attributes[name]}' and as '{domain}'"
+                )
+            attributes[name] = both
+        kinds = {**self.children, **other.children}
+        joined = Vocabulary(
+            {kind: kinds[kind] | self.children.get(kind, frozenset()) for kind in kinds},
+            attributes,
+            self.symmetric | other.symmetric,
+            self.transitive | other.transitive,
+            self.operational | other.operational,
+        )
+        return self if joined == self else joined
+
+    def __str__(self) -> str:
+        lines = [f"kind {spell_name(kind)}: {_listed(self.children[kind])}" for kind in sorted(self.children)]
+        for name, domain in sorted(self.attributes.items()):
+            lines.append(f"attribute {spell_name(name)}" + ("" if domain.type == "any" else f": {domain}"))
+        for name in sorted(self.symmetric | self.transitive):
+            properties = ["symmetric"] * (name in self.symmetric) + ["transitive"] * (name in self.transitive)
+            lines.append(f"link {spell_name(name)}: {', '.join(properties)}")
+        if self.operational:
+            lines.append(f"operational {_listed(self.operational)}")
+        return "\n".join(lines)
+
+
+def _listed(names: Iterable[str]) -> str:
+    return ", ".join(map(spell_name, sorted(names)))

@@ -1,0 +1,1 @@
+"""The methods that turn examples into a definition."""

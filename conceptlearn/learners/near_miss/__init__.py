@@ -1,0 +1,1 @@
+"""Winston's near-miss learner."""

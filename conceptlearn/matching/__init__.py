@@ -1,0 +1,1 @@
+"""Which examples does a description cover, and why?"""

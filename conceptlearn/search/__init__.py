@@ -1,0 +1,1 @@
+"""The operators on descriptions, and the search that applies them."""

@@ -1,0 +1,1 @@
+"""The bundled lessons, installed as `conceptlearn.examples`."""
