@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from conceptlearn.core.conditions import Condition, Kind, Test, size, substituted
 from conceptlearn.core.description import Description, Shape, shape
@@ -66,7 +66,7 @@ class Block:
         return 1 + size(self.whole.conditions)
 
     @property
-    def graph(self) -> nx.MultiDiGraph[Term]:
+    def graph(self) -> nx.MultiDiGraph[Any]:
         """The block as a graph of its variables, with each link's mark on its edge."""
         from conceptlearn.core.graphs import block_graph
 
