@@ -55,7 +55,7 @@ class Dataset:
         parts = [
             "" if self.format is None else f"format {self.format}",
             str(self.background),
-            "\n".join(f"learned {spell_name(name)} by {method}" for name, method in self.methods.items()),
+            "\n".join(f"learned {spell_name(name)} by {spell_name(by)}" for name, by in self.methods.items()),
             *map(str, self.blocks),
             *(f"given {block}" for block in self.given),
         ]

@@ -132,14 +132,15 @@ def phrases(conditions: Iterable[Condition]) -> list[str]:
     for subject, said in about.items():
         kinds = [condition for condition in said if isinstance(condition, Kind)]
         tests = ", ".join(condition.demand for condition in said if isinstance(condition, Test))
-        if subject == IT or (len(kinds) > 1 and any(len(kind.kinds) > 1 for kind in kinds)):
+        stands_apart = subject == IT or (len(kinds) > 1 and any(len(kind.kinds) > 1 for kind in kinds))
+        if stands_apart:
             others += map(str, kinds)
             kinds = []
         text = (f": {' & '.join(kind.choices for kind in kinds)}" if kinds else "") + (
             tests and f" [{tests}]"
         )
-        if text and subject == IT:
-            others.append(text.lstrip())
+        if text and stands_apart:
+            others.append(text.lstrip() if subject == IT else f"{subject}{text}")
         elif text:
             alike.setdefault(text, []).append(subject)
     return others + [", ".join(map(str, subjects)) + text for text, subjects in alike.items()]

@@ -88,7 +88,10 @@ def _flattened(condition: Condition, outer: tuple[int, ...], scopes: Iterator[in
         return
     scope = next(scopes)
     if isinstance(condition, Count):
-        yield f"at {condition.side} {condition.limit}", (*outer, scope, condition.variable)
+        counted = Variable(f"counted in {scope}")  # its own, whatever else bears its name
+        parts = tuple(substituted(part, {condition.variable: counted}) for part in condition.conditions)
+        condition = replace(condition, variable=counted, conditions=parts)
+        yield f"at {condition.side} {condition.limit}", (*outer, scope, counted)
     else:
         yield type(condition).__name__, (*outer, scope)
     for group in condition.options if isinstance(condition, OneOf) else [condition.conditions]:

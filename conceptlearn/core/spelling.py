@@ -2,11 +2,12 @@
 
 import json
 import re
+import unicodedata
 from functools import lru_cache
 
-_BARE_NAME = re.compile(r"\w[\w-]*")
 _NUMBER = re.compile(r"\d+([eE]-?\d+)?")
 _AMBIGUOUS_KEYWORDS = frozenset({"not", "like"})
+_JOINERS = "\u200c\u200d"  # part of the spelling of words in Persian and the scripts of India
 
 
 @lru_cache(maxsize=4096)
@@ -16,10 +17,22 @@ def spell_name(name: str) -> str:
     >>> print(spell_name("arch-1"), spell_name("007"), spell_name("very high"))
     arch-1 "007" "very high"
     """
-    if _BARE_NAME.fullmatch(name) and not _NUMBER.fullmatch(name) and name not in _AMBIGUOUS_KEYWORDS:
+    is_word = (name[:1].isalnum() or name[:1] == "_") and all(map(is_name_character, name))
+    if is_word and _is_composed(name) and not _NUMBER.fullmatch(name) and name not in _AMBIGUOUS_KEYWORDS:
         return name
     return quoted(name)
 
 
 def quoted(name: str) -> str:
-    return json.dumps(name, ensure_ascii=not name.isprintable())
+    """The name in quotes. The reader composes accents except in escapes, so loose ones are escaped."""
+    return json.dumps(name, ensure_ascii=not (name.isprintable() and _is_composed(name)))
+
+
+def is_name_character(character: str) -> bool:
+    if character.isalnum() or character in "_-":
+        return True
+    return character in _JOINERS or unicodedata.category(character).startswith("M")
+
+
+def _is_composed(name: str) -> bool:
+    return unicodedata.is_normalized("NFC", name)

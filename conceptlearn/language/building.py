@@ -1,0 +1,182 @@
+"""Statements to examples and a data set."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import cached_property
+
+from conceptlearn.core.background import Background
+from conceptlearn.core.dataset import Dataset
+from conceptlearn.core.definitions import Block, Rule
+from conceptlearn.core.errors import Problem
+from conceptlearn.core.example import Example
+from conceptlearn.core.terms import IT, Fact, Term
+from conceptlearn.core.vocabulary import Vocabulary
+from conceptlearn.language import likeness
+from conceptlearn.language.declarations import Declarations
+from conceptlearn.language.page import Page
+from conceptlearn.language.statements import (
+    Definition,
+    ExampleKey,
+    ExampleStatement,
+    Facts,
+    Format,
+    Learned,
+    Removal,
+    Skipped,
+    Statement,
+    Without,
+)
+from conceptlearn.language.values import Values, suggestion
+from conceptlearn.language.words import shown
+
+
+class Builder:
+    """Takes statements one at a time, and reports what is wrong with each to its page.
+
+    A statement is checked against those before it, and an example gets the background as it stands.
+    The builder keeps only the examples that a later `like` could name.
+    """
+
+    def __init__(self, known: Vocabulary | None = None) -> None:
+        self._declarations = Declarations(known or Vocabulary())
+        self._world: dict[Fact, None] = {}
+        self._rules: dict[Rule, None] = {}
+        self._blocks: dict[Block, None] = {}
+        self._given: dict[Block, None] = {}
+        self._first_blocks: dict[str, Block] = {}
+        self._methods: dict[str, str] = {}
+        self._format: int | None = None
+        self._originals: dict[ExampleKey, Example] = {}
+        # What an error has left in doubt, about which no second error is reported.
+        self._skipped_names: set[Term] = set()
+        self._incomplete: set[ExampleKey] = set()
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        return self._declarations.vocabulary()
+
+    @cached_property
+    def background(self) -> Background:
+        return Background(self.vocabulary, tuple(self._world), tuple(self._rules))
+
+    @cached_property
+    def _values(self) -> Values:
+        return Values(self.vocabulary, self._skipped_names)
+
+    def add(self, statement: Statement, page: Page) -> Example | None:
+        """Takes the statement in, and gives the example if it is one."""
+        match statement:
+            case ExampleStatement():
+                return self._example(statement, page)
+            case Facts():
+                self._add_to_world(statement, page)
+            case Definition():
+                self._define(statement, page)
+            case Removal() | Without():
+                _refuse_removal(statement, page)
+            case Format(version):
+                self._format = version
+            case Learned(concept, method, at):
+                if (earlier := self._methods.setdefault(concept, method)) != method:
+                    page.error(at, f"{shown(concept)} is already said to be learned by {shown(earlier)}")
+            case Skipped(names):
+                self._skipped_names |= names
+            case _:
+                self._declarations.add(statement, page)
+                self._outdate("vocabulary", "_values", "background")
+        return None
+
+    def dataset(
+        self, examples: Iterable[Example], files: Iterable[str] = (), warnings: Iterable[Problem] = ()
+    ) -> Dataset:
+        return Dataset(
+            examples=tuple(examples),
+            background=self.background,
+            blocks=tuple(self._blocks),
+            format=self._format,
+            methods=dict(self._methods),
+            given=tuple(self._given),
+            files=tuple(files),
+            warnings=tuple(warnings),
+        )
+
+    def _outdate(self, *cached: str) -> None:
+        for name in cached:
+            vars(self).pop(name, None)
+
+    def _add_to_world(self, written: Facts, page: Page) -> None:
+        if written.spots and written.facts[0].args[:1] == (IT,):
+            page.error(written.spots[0].link, "outside an example, a fact must name its object")
+        self._world.update(dict.fromkeys(self._values.facts(written, page)))
+        self._outdate("background")
+
+    def _define(self, written: Definition, page: Page) -> None:
+        defined = self._values.definition(written, page)
+        if isinstance(defined, Rule):
+            self._rules.setdefault(defined)
+            self._outdate("background")
+            return
+        first = self._first_blocks.setdefault(defined.concept, defined)
+        if len(first.head) != len(defined.head):
+            counts = f"{len(defined.head)} here, but {len(first.head)} at {first.place}"
+            page.error(written.at, f"the blocks of {shown(first.concept)} differ in arguments: {counts}")
+        for at in written.notes.absent_links if self._format is None else ():
+            page.warn(at, "an absent link is never 'usually'; did you mean 'must not'?")
+        (self._given if written.is_given else self._blocks).setdefault(defined)
+
+    def _example(self, written: ExampleStatement, page: Page) -> Example:
+        facts: list[Fact] = []
+        removals: list[Removal | Without] = []
+        for change in written.changes:
+            if isinstance(change, Facts):
+                facts += self._values.facts(change, page)
+            elif written.like is None:
+                _refuse_removal(change, page)
+            else:
+                removals.append(self._resolved(change, page))
+        args, is_incomplete = written.args, written.has_gaps
+        if written.like is not None:
+            original = self._original(*written.like, page)
+            inherits_gaps = original is None or written.like[0] in self._incomplete
+            is_incomplete |= inherits_gaps
+            if original is not None:
+                if removals and not inherits_gaps:
+                    self._check_removals(original, removals, page)
+                facts = likeness.changed(original.facts, facts, removals, self.vocabulary)
+                args = original.args if args is None else args
+        name = written.own_name.name if written.own_name else None
+        concept, scene, place = written.concept.name, tuple(dict.fromkeys(facts)), page.place(written.at)
+        example = Example(concept, written.label, scene, args or (), name, self.background, place)
+        if name is not None or args:
+            key = Fact(concept, example.args) if name is None else name
+            self._originals[key] = example
+            (self._incomplete.add if is_incomplete else self._incomplete.discard)(key)
+        return example
+
+    def _resolved(self, removal: Removal | Without, page: Page) -> Removal | Without:
+        if isinstance(removal, Without):
+            return removal
+        errors_before = len(page.errors)
+        facts = self._values.facts(removal.removed, page)
+        is_sound = len(page.errors) == errors_before
+        return removal._replace(removed=removal.removed._replace(facts=facts) if is_sound else Facts([]))
+
+    def _check_removals(self, original: Example, removals: list[Removal | Without], page: Page) -> None:
+        lacking = likeness.lacking(original.facts, original.name, removals, self.vocabulary)
+        while not page.is_hopeless and (found := next(lacking, None)):
+            page.error(*found)
+
+    def _original(self, key: ExampleKey, at: int, page: Page) -> Example | None:
+        original = self._originals.get(key)
+        word = key if isinstance(key, str) else key.link
+        if original is None and word not in self._skipped_names and not page.is_hopeless:
+            hint = suggestion(str(key), map(str, reversed(self._originals)))
+            page.error(at, f"no earlier example is called {shown(str(key))}{hint}")
+        return original
+
+
+def _refuse_removal(removal: Removal | Without, page: Page) -> None:
+    word = "without" if isinstance(removal, Without) else "not"
+    reason = "what is not stated is false already"
+    page.error(removal.at, f"'{word}' belongs only in an example that is 'like' another; {reason}")

@@ -1,0 +1,88 @@
+"""Gathering declarations into a vocabulary."""
+
+from graphlib import CycleError, TopologicalSorter
+
+from conceptlearn.core.vocabulary import Domain, Vocabulary
+from conceptlearn.language.page import MOST_ERRORS, Page
+from conceptlearn.language.statements import (
+    AttributeDeclaration,
+    Declaration,
+    KindDeclaration,
+    LinkDeclaration,
+    Operational,
+)
+from conceptlearn.language.words import shortened, shown
+
+_LONGEST_CYCLE_SHOWN = 8
+
+
+class Declarations:
+    """What has been declared so far, on top of a model's `known` vocabulary."""
+
+    def __init__(self, known: Vocabulary) -> None:
+        self._children = {kind: dict.fromkeys(sorted(under)) for kind, under in known.children.items()}
+        self._attributes = dict(known.attributes)
+        self._properties = {"symmetric": set(known.symmetric), "transitive": set(known.transitive)}
+        self._operational = set(known.operational)
+        self._edges: dict[tuple[str, str], tuple[int, Page, int]] = {}
+        self._origins: dict[str, tuple[Page, int]] = {}
+
+    def add(self, declaration: Declaration, page: Page) -> None:
+        match declaration:
+            case KindDeclaration(kind, children):
+                for child, at in children:
+                    self._children.setdefault(kind, {})[child] = None
+                    self._edges.setdefault((kind, child), (len(self._edges), page, at))
+            case AttributeDeclaration(name, domain, at):
+                self._add_attribute(name, domain, page, at)
+            case LinkDeclaration(name, properties):
+                for word in properties:
+                    self._properties[word].add(name)
+            case Operational(names):
+                self._operational.update(names)
+
+    def vocabulary(self) -> Vocabulary:
+        """Everything declared, once each cycle of kinds is reported and cut."""
+        for _ in range(MOST_ERRORS):
+            if not self._cut_a_cycle():
+                break
+        return Vocabulary(
+            {kind: frozenset(under) for kind, under in self._children.items()},
+            dict(self._attributes),
+            frozenset(self._properties["symmetric"]),
+            frozenset(self._properties["transitive"]),
+            frozenset(self._operational),
+        )
+
+    def _add_attribute(self, name: str, domain: Domain, page: Page, at: int) -> None:
+        earlier = self._attributes.get(name, Domain())
+        if joined := earlier.joined(domain):
+            self._attributes[name] = joined
+            if earlier.type == "any":
+                self._origins[name] = page, at
+            return
+        origin = self._origins.get(name)
+        where = f"at {origin[0].place(origin[1])}" if origin else "in the model"
+        here, there = shortened(str(domain)), shortened(str(earlier))
+        page.error(at, f"attribute {shown(name)} is declared as '{here}' here, but as '{there}' {where}")
+
+    def _cut_a_cycle(self) -> bool:
+        # The standard library, not networkx, whose import would outlast the reading of most files.
+        try:
+            TopologicalSorter(self._children).prepare()
+        except CycleError as error:
+            upward: list[str] = error.args[1][:-1]
+        else:
+            return False
+        edges = [(upward[(i + 1) % len(upward)], child) for i, child in enumerate(upward)]
+        written = [edge for edge in edges if edge in self._edges]
+        if not written:
+            return False
+        kind, child = last = max(written, key=lambda edge: self._edges[edge][0])
+        start = edges.index(last)
+        names = [shown(name) for name in (upward[start:] + upward[:start])[:_LONGEST_CYCLE_SHOWN]]
+        chain = " is a kind of ".join([*names, *["..."] * (len(upward) > len(names)), shown(child)])
+        _, page, at = self._edges[last]
+        page.error(at, f"the kinds form a cycle: {chain}")
+        del self._children[kind][child]
+        return True

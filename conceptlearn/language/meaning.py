@@ -1,0 +1,193 @@
+"""What the grammar's rules for statements stand for. A method is named after its rule."""
+
+from __future__ import annotations
+
+import re
+from typing import TypeAlias
+
+from conceptlearn.core.conditions import Link, Not
+from conceptlearn.core.dataset import FORMAT
+from conceptlearn.core.definitions import Block, Line, Mark, Rule
+from conceptlearn.core.terms import IT, UNKNOWN, Fact, Term, leaves
+from conceptlearn.core.vocabulary import Domain
+from conceptlearn.language.condition_meaning import ConditionMeaning, Conditions, Tokens
+from conceptlearn.language.statements import (
+    LABELS,
+    AttributeDeclaration,
+    Change,
+    Definition,
+    ExampleKey,
+    ExampleStatement,
+    Facts,
+    Format,
+    KindDeclaration,
+    Learned,
+    LinkDeclaration,
+    Named,
+    Operational,
+    Removal,
+    Spot,
+    Without,
+)
+from conceptlearn.language.words import GAP, Token, shown
+
+Settings: TypeAlias = tuple[tuple[Token, Token], ...]
+
+
+class Meaning(ConditionMeaning):
+    """A fault is reported to the page, and reading goes on with the nearest thing to what was meant."""
+
+    label = link_property = ConditionMeaning._only
+    names = kinds = settings = ConditionMeaning._all
+
+    def kind_declaration(self, kind: Token, *children: Token) -> KindDeclaration:
+        return KindDeclaration(kind.value, tuple(map(_named, children)))
+
+    def attribute_declaration(self, name: Token, domain: Domain | None) -> AttributeDeclaration:
+        return AttributeDeclaration(name.value, domain or Domain(), name.at)
+
+    def number_domain(self) -> Domain:
+        return Domain("number")
+
+    def date_domain(self) -> Domain:
+        return Domain("date")
+
+    def range_domain(self, low: Token, high: Token) -> Domain:
+        if not (isinstance(low.value, int) and isinstance(high.value, int)):
+            self.page.error(low.at, "a declared range is of whole numbers; for others, declare 'number'")
+        elif low.value > high.value:
+            self.page.error(low.at, f"the range is empty; did you mean '{high.value}..{low.value}'?")
+        else:
+            return Domain("range", low=low.value, high=high.value)
+        return Domain("number")
+
+    def listed_domain(self, *values: Token) -> Domain:
+        self._refuse_variables(values, "a declaration")
+        for value in values:
+            if UNKNOWN in leaves(value.value):
+                self.page.error(value.at, "'?' is not declared: any attribute may be unknown")
+        return Domain("values", tuple(dict.fromkeys(value.value for value in values)))
+
+    def link_declaration(self, name: Token, *properties: Token) -> LinkDeclaration:
+        return LinkDeclaration(name.value, frozenset(word.value for word in properties))
+
+    def operational(self, *names: Token) -> Operational:
+        return Operational(tuple(name.value for name in names))
+
+    def learned(self, concept: Token, method: Token) -> Learned:
+        return Learned(concept.value, method.value, method.at)
+
+    def format(self, keyword: Token, version: Token) -> Format:
+        if not re.compile(GAP).fullmatch(self.page.text, 0, keyword.at):
+            self.page.error(keyword.at, "'format' must be the first statement of its file")
+        elif version.value not in range(1, FORMAT + 1):
+            self.page.error(version.at, f"there is no format {shown(version.value)}; the newest is {FORMAT}")
+        return Format(version.value)
+
+    def link_fact(self, call: Token) -> Facts:
+        self._refuse_variables(call.parts, "a fact")
+        return Facts([Fact(*call.value)], [Spot(call.at, call.parts[-1].at if call.parts else call.at)])
+
+    def setting(self, name: Token, value: Token) -> tuple[Token, Token]:
+        self.bracketed.setdefault(name.value)
+        self._refuse_variables((value,), "a fact")
+        return name, value
+
+    def kind_facts(self, subjects: Tokens, kinds: Tokens, settings: Settings | None) -> Facts:
+        self._refuse_variables(subjects, "a fact")
+        return _facts([subject.value for subject in subjects], kinds, settings or ())
+
+    def attribute_facts(self, subjects: Tokens, settings: Settings) -> Facts:
+        return self.kind_facts(subjects, (), settings)
+
+    def own_facts(self, settings: Settings = ()) -> Facts:
+        return _facts([IT], (), settings)
+
+    own_settings = own_facts
+
+    def removal(self, keyword: Token, facts: Facts) -> Removal:
+        return Removal(facts, keyword.at)
+
+    def without(self, keyword: Token, names: Tokens) -> Without:
+        return Without(tuple(map(_named, names)), keyword.at)
+
+    def own_name(self, name: Token | None = None) -> Named | None:
+        return None if name is None else _named(name)
+
+    def original(self, head: Token | None = None) -> tuple[ExampleKey, int] | None:
+        if head is None:
+            return None
+        return Fact(*head.value) if head.type == "CALL" else head.value, head.at
+
+    def scene(self, *changes: Change | Token) -> list[Change]:
+        return [change.value if isinstance(change, Token) else change for change in changes]
+
+    def example(
+        self,
+        label: Token,
+        head: Token,
+        own_name: Named | None,
+        like: tuple[ExampleKey, int] | None,
+        own_facts: Facts,
+        scene: list[Change],
+    ) -> ExampleStatement:
+        self._refuse_variables(head.parts, "an example's arguments")
+        concept, args = head.value if head.type == "CALL" else (head.value, None)
+        changes = [own_facts, *scene]
+        return ExampleStatement(
+            LABELS[label.value], Named(concept, head.at), args, own_name, changes, label.at, like
+        )
+
+    def must(self, conditions: Conditions) -> list[Line]:
+        return [Line(Mark.MUST, condition) for condition in conditions]
+
+    def expected(self, conditions: Conditions) -> list[Line]:
+        return [Line(Mark.EXPECTED, condition) for condition in conditions]
+
+    def usually(self, keyword: Token, conditions: Conditions) -> list[Line]:
+        match conditions:
+            case (Not((Link(),)),):
+                self.notes.absent_links.append(keyword.at)
+        return [Line(Mark.USUALLY, condition) for condition in conditions]
+
+    def line(self, lines: list[Line]) -> list[Line]:
+        return lines
+
+    def lines(self, *groups: list[Line]) -> tuple[Line, ...]:
+        return tuple(line for group in groups for line in group)
+
+    def block(self, keyword: Token, head: Token, lines: tuple[Line, ...]) -> Definition:
+        return Definition(Block(*_parted(head), lines, self.page.place(keyword.at)), self.notes, head.at)
+
+    def given_block(self, block: Definition) -> Definition:
+        return block._replace(is_given=True)
+
+    def rule(self, keyword: Token, head: Token, _if: Token | None, body: Conditions | None) -> Definition:
+        if head.type == "CALL":
+            self._note_call(head)
+        return Definition(Rule(*_parted(head), body or (), self.page.place(keyword.at)), self.notes, head.at)
+
+    def _refuse_variables(self, terms: Tokens, where: str) -> None:
+        for term in terms:
+            if term.type == "VARIABLE":
+                advice = f"write {shown(term.value.name)} for a name, or '?' for an unknown value"
+                self.page.error(term.at, f"the variable {shown(term.value)} cannot be in {where}; {advice}")
+            elif term.parts:
+                self._refuse_variables(term.parts, where)
+
+
+def _named(name: Token) -> Named:
+    return Named(name.value, name.at)
+
+
+def _parted(head: Token) -> tuple[str, tuple[Term, ...]]:
+    return (head.value.functor, head.value.args) if head.type == "CALL" else (head.value, ())
+
+
+def _facts(subjects: list[Term], kinds: Tokens, settings: Settings) -> Facts:
+    facts = []
+    for subject in subjects:
+        facts += [Fact(kind.value, (subject,)) for kind in kinds]
+        facts += [Fact(name.value, (subject, value.value)) for name, value in settings]
+    spots = [Spot(kind.at, kind.at) for kind in kinds] + [Spot(name.at, value.at) for name, value in settings]
+    return Facts(facts, spots * len(subjects))

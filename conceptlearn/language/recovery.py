@@ -1,0 +1,111 @@
+"""After a syntax error: what to tell the author, and where the next statement starts."""
+
+import re
+from collections.abc import Iterable, Mapping, Set
+from difflib import get_close_matches
+
+from conceptlearn.language.grammar import FINISH
+from conceptlearn.language.words import BREAK, QUOTED, Token, shortened, shown_character
+
+_LANDMARKS = rf"{QUOTED}|#.*|(?:,|(?<![\w-])if(?![\w-])){BREAK}|\n{BREAK}(?=\{{)|([\n;(){{}}\[\]])"
+_LONGEST_BRACKET = 1000
+"""Statement ends. A bracket that is open for longer is taken to be never closed."""
+
+_DESCRIPTIONS = {
+    "NAME": "a name",
+    "NUMERAL": "a number",
+    "VARIABLE": "a variable",
+    "_END": "the end of the statement",
+    FINISH: "the end of the statement",
+}
+_SIGN_GROUPS = {"a comparison": {"=", "!=", "<", "<=", ">", ">="}, "": {"+", "-", "*", "/", "%"}}
+_MOST_KEYWORDS_LISTED = 5
+
+
+def after_brackets(text: str, at: int, end: int, depth: int) -> int | None:
+    """Where `depth` open brackets are closed, if they ever are."""
+    statement_ends = 0
+    for landmark in re.compile(_LANDMARKS).finditer(text, at, end):
+        sign = landmark[1]
+        statement_ends += sign in ("\n", ";")
+        if sign in ("{", "}") or statement_ends > _LONGEST_BRACKET:
+            break
+        depth += (sign in ("(", "[")) - (sign in (")", "]"))
+        if depth == 0:
+            return landmark.end()
+    return None
+
+
+def statement_end(text: str, at: int, end: int) -> int:
+    """Where the statement that goes on at `at` ends, taking in any braces that it opens."""
+    search = re.compile(_LANDMARKS).search
+    braces, brackets_close = 0, True
+    while landmark := search(text, at, end):
+        sign, at = landmark[1], landmark.end()
+        if braces == 0 and sign in ("\n", ";", "}"):
+            return landmark.start()
+        braces += (sign == "{") - (sign == "}")
+        if braces == 0 and brackets_close and sign in ("(", "["):
+            closed = after_brackets(text, at, end, 1)
+            at, brackets_close = closed or at, closed is not None
+    return end
+
+
+def nearest_keyword(word: Token, keywords: Iterable[str]) -> str | None:
+    """The keyword that a bare name may be a slip for."""
+    if word.type != "NAME" or word.text[0] == '"':
+        return None
+    nearest = get_close_matches(shortened(word.text).lower(), sorted(keywords), n=1)
+    return nearest[0] if nearest and nearest[0] != word.text else None
+
+
+def complaint(token: Token, previous: Token | None, expected: Set[str], literals: Mapping[str, str]) -> str:
+    """What is wrong with a token that cannot stand where it does."""
+    if token.text == '"':
+        return "this quote is not closed on its line"
+    if token.text == "}" and previous is None:
+        return "this '}' closes nothing"
+    if token.text == "{" and previous is None:
+        return "a '{' goes on the same line as the example or concept that it belongs to"
+    signs = {text for text, terminal in literals.items() if terminal in expected}
+    advice = _advice(token, previous.text if previous else "", expected, signs)
+    return f"expected {_choices(expected, signs)}, but found {_described(token)}{advice and f'; {advice}'}"
+
+
+def _advice(token: Token, previous: str, expected: Set[str], signs: Set[str]) -> str:
+    if token.type == "NUMERAL" and "NAME" in expected:
+        return f'a name that looks like a number goes in quotes: "{shortened(token.text)}"'
+    if token.text.startswith("-") and "-" in signs:
+        return "put spaces round a minus sign"
+    if token.text == "=" == previous:
+        return "a single '=' compares"
+    if token.text == "'":
+        return 'names are quoted with "'
+    if token.text == "," and "&" in signs:
+        return "join kinds with '&'"
+    if token.text == "|" and "]" in signs and "+" in signs:
+        return "write 'in' before a choice of values"
+    if token.text == "|" and "&" in signs:
+        return "a fact cannot leave a choice of kinds"
+    if token.type == "NAME" and "]" in signs and "+" not in signs:
+        return "a name with spaces goes in double quotes"
+    return ""
+
+
+def _described(token: Token) -> str:
+    if token.text in ("", "\n"):
+        return "the end of the line" if token.text else "the end of the file"
+    if len(token.text) == 1:
+        return shown_character(token.text)
+    return f"'{shortened(token.text)}'" if token.text.isprintable() else "a name"
+
+
+def _choices(expected: Set[str], signs: Set[str]) -> str:
+    if sum(sign.isalpha() for sign in signs) > _MOST_KEYWORDS_LISTED:
+        return "a declaration, a fact, an example, a concept or a rule"
+    groups = {name: group for name, group in _SIGN_GROUPS.items() if group <= signs}
+    choices = [f"'{sign}'" for sign in sorted(signs - set().union(*groups.values()))]
+    choices += filter(None, groups)
+    choices += [description for terminal, description in _DESCRIPTIONS.items() if terminal in expected]
+    *others, last = choices
+    return f"{', '.join(others)} or {last}" if others else last

@@ -1,0 +1,129 @@
+"""What a file says, one statement at a time and before any name is looked up.
+
+`at` is always an offset into the text of the statement's page.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, TypeAlias
+
+from conceptlearn.core.definitions import Block, Rule
+from conceptlearn.core.terms import Fact, Term
+from conceptlearn.core.vocabulary import Domain
+
+
+class Named(NamedTuple):
+    name: str
+    at: int
+
+
+class KindDeclaration(NamedTuple):
+    kind: str
+    children: tuple[Named, ...]
+
+
+class AttributeDeclaration(NamedTuple):
+    name: str
+    domain: Domain
+    at: int
+
+
+class LinkDeclaration(NamedTuple):
+    name: str
+    properties: frozenset[str]
+
+
+class Operational(NamedTuple):
+    names: tuple[str, ...]
+
+
+class Format(NamedTuple):
+    version: int
+
+
+class Learned(NamedTuple):
+    concept: str
+    method: str
+    at: int
+
+
+class Skipped(NamedTuple):
+    """A statement that could not be read. Its names may be what later statements seem to lack."""
+
+    names: frozenset[Term] = frozenset()
+
+
+class Spot(NamedTuple):
+    """Where a fact's link and its last argument are written."""
+
+    link: int
+    value: int
+
+
+class Facts(NamedTuple):
+    """A plain run keeps no `spots`, only the `span` of text to read again should one be needed."""
+
+    facts: list[Fact]
+    spots: Sequence[Spot] = ()
+    span: tuple[int, int] | None = None
+
+
+class Removal(NamedTuple):
+    """`not supports(left, top)`"""
+
+    removed: Facts
+    at: int
+
+
+class Without(NamedTuple):
+    objects: tuple[Named, ...]
+    at: int
+
+
+Change: TypeAlias = Facts | Removal | Without
+ExampleKey: TypeAlias = str | Fact
+"""What `like` calls an example: its own name, or its concept and arguments."""
+
+
+@dataclass(slots=True)
+class ExampleStatement:
+    """`args` is `None` where none are written. `has_gaps` says that part of the scene was unreadable."""
+
+    label: bool | None
+    concept: Named
+    args: tuple[Term, ...] | None
+    own_name: Named | None
+    changes: list[Change]
+    at: int
+    like: tuple[ExampleKey, int] | None = None
+    has_gaps: bool = False
+
+
+class Mention(NamedTuple):
+    """One use of a link, kind or attribute."""
+
+    name: str
+    arity: int
+    at: int
+
+
+@dataclass(slots=True)
+class Notes:
+    """Where the parts of a rule or block are written. `values` goes by attribute and value."""
+
+    mentions: list[Mention] = field(default_factory=list)
+    values: dict[tuple[str, Term], list[int]] = field(default_factory=dict)
+    absent_links: list[int] = field(default_factory=list)
+
+
+class Definition(NamedTuple):
+    defined: Block | Rule
+    notes: Notes
+    at: int
+    is_given: bool = False
+
+
+Declaration: TypeAlias = KindDeclaration | AttributeDeclaration | LinkDeclaration | Operational
+Statement: TypeAlias = Declaration | Format | Learned | Skipped | Change | ExampleStatement | Definition
+
+LABELS = {"positive": True, "negative": False, "ask": None}

@@ -1,0 +1,183 @@
+"""Checking values against their attributes' declarations, and giving dates their one spelling."""
+
+from collections.abc import Container, Iterable
+from dataclasses import replace
+from itertools import islice
+
+from conceptlearn.core.conditions import (
+    Allowed,
+    Among,
+    Between,
+    Compared,
+    Condition,
+    Count,
+    Link,
+    Not,
+    OneOf,
+    Test,
+    variables_in,
+)
+from conceptlearn.core.definitions import Block, Line, Rule
+from conceptlearn.core.errors import did_you_mean
+from conceptlearn.core.terms import UNKNOWN, Fact, Term, magnitude, spell
+from conceptlearn.core.vocabulary import Domain, Vocabulary
+from conceptlearn.language.dates import iso_date
+from conceptlearn.language.page import Page
+from conceptlearn.language.parsing import located
+from conceptlearn.language.statements import Definition, Facts
+from conceptlearn.language.words import shortened, shown
+
+_MOST_COMPARED = 2000
+_MOST_LISTED = 8
+
+
+class _BadValue(Exception):
+    pass
+
+
+def suggestion(term: Term, choices: Iterable[Term]) -> str:
+    """`did_you_mean` at a bounded cost: only the first choices are compared."""
+    names = (shortened(choice) for choice in islice(choices, _MOST_COMPARED) if isinstance(choice, str))
+    return did_you_mean(shortened(term), names) if isinstance(term, str) else ""
+
+
+class Values:
+    """A value in `excused` may have been declared by a statement that could not be read."""
+
+    def __init__(self, vocabulary: Vocabulary, excused: Container[Term]) -> None:
+        self._vocabulary, self._excused = vocabulary, excused
+        self._domains = {name: it for name, it in vocabulary.attributes.items() if it.type != "any"}
+        self._good = {name: {UNKNOWN, *domain.values} for name, domain in self._domains.items()}
+
+    def facts(self, written: Facts, page: Page) -> list[Fact]:
+        """The facts with their dates in ISO form. Bad values are reported to the page."""
+        good, facts = self._good, written.facts
+        new = [fact for fact in facts if fact[0] in good and fact[1] and fact[1][-1] not in good[fact[0]]]
+        respelt: dict[Fact, Fact] = {}
+        bad: dict[Fact, str] = {}
+        for fact in new:
+            if len(fact.args) != 2 or page.is_hopeless:
+                continue
+            subject, value = fact.args
+            try:
+                if (resolved := self.stated(fact.link, value)) == value:
+                    good[fact.link].add(value)
+                else:
+                    respelt[fact] = Fact(fact.link, (subject, resolved))
+            except _BadValue as reason:
+                bad[fact] = str(reason)
+        for fact, spot in located(written, page) if bad else ():
+            if fact in bad:
+                page.error(spot.value, bad[fact])
+        return [respelt.get(fact, fact) for fact in facts] if respelt else facts
+
+    def definition(self, written: Definition, page: Page) -> Block | Rule:
+        """The rule or block with its dates in ISO form. Bad values are reported to the page."""
+        check, defined = _ConditionCheck(self, written, page), written.defined
+        if isinstance(defined, Block):
+            return replace(defined, lines=tuple(Line(mark, check.one(it)) for mark, it in defined.lines))
+        return replace(defined, head=check.args(defined.name, defined.head), body=check.all(defined.body))
+
+    def stated(self, attribute: str, value: Term, or_kind: bool = False) -> Term:
+        """A value that the attribute can have or, with `or_kind`, a kind of such values."""
+        domain = self._domains.get(attribute)
+        if domain is None or value in self._good[attribute]:
+            return value
+        if domain.type == "values":
+            self._check_listed(attribute, domain, value, or_kind)
+            return value
+        value = self._typed(attribute, domain, value)
+        is_ranged = domain.type == "range" and isinstance(value, int | float)
+        if is_ranged and not (isinstance(value, int) and domain.low <= value <= domain.high):
+            raise _BadValue(f"{shown(attribute)} is a whole number in {domain}, but {shown(value)} is not")
+        return value
+
+    def bound(self, attribute: str, value: Term) -> Term:
+        """An end of an interval, which may lie outside a declared range."""
+        domain = self._domains.get(attribute)
+        if domain is not None and domain.type != "values":
+            return self._typed(attribute, domain, value)
+        if value is not UNKNOWN and magnitude(value) is None:
+            raise _BadValue(f"only numbers and dates have an order, and {shown(value)} is neither")
+        return value
+
+    def _typed(self, attribute: str, domain: Domain, value: Term) -> Term:
+        if value is UNKNOWN or (domain.type != "date" and isinstance(value, int | float)):
+            return value
+        if variables_in(value):
+            return value
+        if domain.type != "date":
+            raise _BadValue(f"{shown(attribute)} is declared as a number, but {shown(value)} is not one")
+        try:
+            return iso_date(value if isinstance(value, str) else spell(value))
+        except ValueError as cause:
+            raise _BadValue(f"{shown(value)} will not do as a date for {shown(attribute)}: {cause}") from None
+
+    def _check_listed(self, attribute: str, domain: Domain, value: Term, or_kind: bool) -> None:
+        kinds = self._vocabulary.children if or_kind else {}
+        if value in self._excused or variables_in(value):
+            return
+        if value in kinds and not self._good[attribute].isdisjoint(self._vocabulary.below(value)):
+            return
+        listed = ", ".join(shortened(spell(it)) for it in domain.values[:_MOST_LISTED])
+        more = ", ..." if len(domain.values) > _MOST_LISTED else ""
+        others = (*domain.values[:_MOST_COMPARED], *(kind for kind in kinds if kind != value))
+        hint = suggestion(value, others) or f"; its values are {listed}{more}"
+        if len(domain.values) == 1 and (meant := suggestion(domain.values[0], ["number", "date"])):
+            hint = f"; it is declared with the one value {listed}{meant}"
+        raise _BadValue(f"{shown(value)} is not a value of {shown(attribute)}{hint}")
+
+
+class _ConditionCheck:
+    def __init__(self, values: Values, written: Definition, page: Page) -> None:
+        self._values, self._written, self._page = values, written, page
+
+    def all(self, conditions: Iterable[Condition]) -> tuple[Condition, ...]:
+        return tuple([self.one(condition) for condition in conditions])
+
+    def one(self, condition: Condition) -> Condition:
+        match condition:
+            case Link(name, args):
+                return Link(name, self.args(name, args))
+            case Test(subject, attribute, allowed):
+                return Test(subject, attribute, self._allowed(attribute, allowed))
+            case Not() | Count():
+                return replace(condition, conditions=self.all(condition.conditions))
+            case OneOf(options):
+                return OneOf(tuple([self.all(option) for option in options]))
+        return condition
+
+    def args(self, name: str, args: tuple[Term, ...]) -> tuple[Term, ...]:
+        return (args[0], self._value(name, args[1])) if len(args) == 2 else args
+
+    def _allowed(self, attribute: str, allowed: Allowed) -> Allowed:
+        match allowed:
+            case Among(values):
+                return Among(frozenset(self._value(attribute, value) for value in values))
+            case Compared(sign, bound):
+                return Compared(sign, self._value(attribute, bound, is_bound=sign != "!="))
+            case Between(written_low, written_high):
+                low, high = (self._value(attribute, it, is_bound=True) for it in (written_low, written_high))
+                first, last = magnitude(low), magnitude(high)
+                if first and last and first.is_date != last.is_date:
+                    self._report(attribute, written_low, "an interval cannot join a number and a date")
+                elif first and last and first > last:
+                    meant = shortened(f"{spell(high)}..{spell(low)}")
+                    self._report(attribute, written_low, f"the interval is empty; did you mean '{meant}'?")
+                return Between(low, high)
+        return allowed
+
+    def _value(self, attribute: str, value: Term, is_bound: bool = False) -> Term:
+        if self._page.is_hopeless:
+            return value
+        try:
+            if is_bound:
+                return self._values.bound(attribute, value)
+            return self._values.stated(attribute, value, or_kind=True)
+        except _BadValue as reason:
+            self._report(attribute, value, str(reason))
+            return value
+
+    def _report(self, attribute: str, value: Term, message: str) -> None:
+        for at in self._written.notes.values.get((attribute, value), [self._written.at]):
+            self._page.error(at, message)
