@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, slots=True)
 class Domain:
-    """The values of an attribute: `any`, the listed `values`, a `number`, a `date` or a whole-number `range`."""
+    """An attribute's values: `any`, the listed `values`, a `number`, a `date` or a whole-number `range`."""
 
     type: Literal["any", "values", "number", "date", "range"] = "any"
     values: tuple[Term, ...] = ()

@@ -2,6 +2,7 @@
 
 from graphlib import CycleError, TopologicalSorter
 
+from conceptlearn.core.terms import Term
 from conceptlearn.core.vocabulary import Domain, Vocabulary
 from conceptlearn.language.page import MOST_ERRORS, Page
 from conceptlearn.language.statements import (
@@ -22,6 +23,7 @@ class Declarations:
     def __init__(self, known: Vocabulary) -> None:
         self._children = {kind: dict.fromkeys(sorted(under)) for kind, under in known.children.items()}
         self._attributes = dict(known.attributes)
+        self._further_values: dict[str, list[Term]] = {}
         self._properties = {"symmetric": set(known.symmetric), "transitive": set(known.transitive)}
         self._operational = set(known.operational)
         self._edges: dict[tuple[str, str], tuple[int, Page, int]] = {}
@@ -46,6 +48,10 @@ class Declarations:
         for _ in range(MOST_ERRORS):
             if not self._cut_a_cycle():
                 break
+        while self._further_values:
+            name, values = self._further_values.popitem()
+            listed = dict.fromkeys((*self._attributes[name].values, *values))
+            self._attributes[name] = Domain("values", tuple(listed))
         return Vocabulary(
             {kind: frozenset(under) for kind, under in self._children.items()},
             dict(self._attributes),
@@ -56,6 +62,11 @@ class Declarations:
 
     def _add_attribute(self, name: str, domain: Domain, page: Page, at: int) -> None:
         earlier = self._attributes.get(name, Domain())
+        if domain.type == "any" and name in self._attributes:
+            return
+        if earlier.type == domain.type == "values":  # joined later and at once, to keep the time linear
+            self._further_values.setdefault(name, []).extend(domain.values)
+            return
         if joined := earlier.joined(domain):
             self._attributes[name] = joined
             if earlier.type == "any":

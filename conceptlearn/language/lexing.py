@@ -18,7 +18,7 @@ from conceptlearn.language.words import (
 ENDINGS = frozenset({"\n", ";", "}", ""})
 
 _BARE = rf"{NAME_CHARACTER}++(?:(?:\.|(?<=[0-9][eE])\+){NAME_CHARACTER}++)*+"
-_TOKEN = rf"{BLANKS}(?:#.*+)?+(({_BARE}|{QUOTED}|\?{LETTER}*+)|\.\.|[!<>]=|[\s\S]|)"
+_TOKEN = rf"{BLANKS}(?:#.*+)?+(({_BARE}|{QUOTED}|\?{LETTER}*+)|\.\.|[!<>]=|\\[\\\"]|[\s\S]|)"
 _AFTER_A_NAME = rf"{BLANKS}(?:[(:,=!<>+*/%]|-\s|(\[))"
 
 

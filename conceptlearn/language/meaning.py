@@ -86,6 +86,8 @@ class Meaning(ConditionMeaning):
 
     def link_fact(self, call: Token) -> Facts:
         self._refuse_variables(call.parts, "a fact")
+        if IT in call.value.args:
+            return Facts([])  # reported just now; it must not pass for an example's own attribute
         return Facts([Fact(*call.value)], [Spot(call.at, call.parts[-1].at if call.parts else call.at)])
 
     def setting(self, name: Token, value: Token) -> tuple[Token, Token]:
@@ -95,7 +97,7 @@ class Meaning(ConditionMeaning):
 
     def kind_facts(self, subjects: Tokens, kinds: Tokens, settings: Settings | None) -> Facts:
         self._refuse_variables(subjects, "a fact")
-        return _facts([subject.value for subject in subjects], kinds, settings or ())
+        return _facts([subject.value for subject in subjects if subject.value != IT], kinds, settings or ())
 
     def attribute_facts(self, subjects: Tokens, settings: Settings) -> Facts:
         return self.kind_facts(subjects, (), settings)

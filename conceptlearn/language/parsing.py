@@ -172,8 +172,8 @@ class _Parser:
             level.operators = level.most_brackets = 0
         elif token.type in _DEEPENING:
             level.operators += 1
-        elif token.text == "{" and not (self.previous and self.previous.type == "NOT"):
-            level.operators += 1
+        elif token.text == "{" and self.previous is not None:
+            level.operators += self.previous.type != "NOT"  # `not { }` is one level
         if level.depth > DEEPEST:
             if token.text in ("(", "["):
                 self.brackets.pop()

@@ -7,7 +7,9 @@ from difflib import get_close_matches
 from conceptlearn.language.grammar import FINISH
 from conceptlearn.language.words import BREAK, QUOTED, Token, shortened, shown_character
 
-_LANDMARKS = rf"{QUOTED}|#.*|(?:,|(?<![\w-])if(?![\w-])){BREAK}|\n{BREAK}(?=\{{)|([\n;(){{}}\[\]])"
+# Escapes and blank lines are taken whole, so that no stretch of text is scanned again and again.
+_PASSED_OVER = rf'{QUOTED}|\\[\\"]|#.*|(?:,|(?<![\w-])if(?![\w-])){BREAK}|\n{BREAK}(?=\{{)'
+_LANDMARKS = rf"{_PASSED_OVER}|([\n;(){{}}\[\]])(?:(?<=\n){BREAK})?"
 _LONGEST_BRACKET = 1000
 """Statement ends. A bracket that is open for longer is taken to be never closed."""
 

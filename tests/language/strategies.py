@@ -1,0 +1,193 @@
+"""Data sets with awkward names, and texts with awkward spacing."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from hypothesis import HealthCheck, settings
+from hypothesis import strategies as st
+
+from conceptlearn.core import conditions as c
+from conceptlearn.core.background import Background
+from conceptlearn.core.dataset import Dataset
+from conceptlearn.core.definitions import Block, Line, Mark, Rule
+from conceptlearn.core.example import Example
+from conceptlearn.core.terms import IT, UNKNOWN, Compound, Fact, Variable, number
+from conceptlearn.core.vocabulary import Domain, Vocabulary
+
+SAMPLES = sorted((Path(__file__).parents[1] / "samples").glob("*.concept"))
+
+KEYWORDS_TEXT = """kind attribute link operational learned by format number date and symmetric transitive not
+without positive negative ask like concept given rule if must usually else guess no at least most one of
+all in is unknown"""
+KEYWORDS = KEYWORDS_TEXT.split()
+ODD_NAMES = [
+    *("a", "b", "notable", "positive-1", "kind-of", "2nd", "007", "1e6", "1e", "1-2", "-", "-x", "-1", "2.5"),
+    *("", " ", "very high", "?x", "#", 'a"b', "a\\u", "a\nb", "{", "Zürich", "Zu\u0308rich", "हिन्दी", "٣"),
+]
+
+
+def tries(examples):
+    return settings(
+        max_examples=examples,
+        derandomize=True,
+        database=None,
+        deadline=None,
+        suppress_health_check=list(HealthCheck),
+    )
+
+
+def tuples(elements, least=0, most=3):
+    return st.lists(elements, min_size=least, max_size=most).map(tuple)
+
+
+def sets(elements, least=1):
+    return tuples(elements, least).map(frozenset)
+
+
+names = st.sampled_from(KEYWORDS) | st.sampled_from(ODD_NAMES) | st.text(max_size=3)
+numbers = st.integers(-5, 10**20) | st.floats(allow_nan=False, allow_infinity=False).map(number)
+constants = names | numbers
+variables = st.sampled_from(["a", "b", "c", "1", "é", "value1", "not"]).map(Variable)
+ground_terms = constants | st.just(UNKNOWN) | st.builds(Compound, names, tuples(constants, most=2))
+terms = variables | st.just(IT) | constants | st.builds(Compound, names, tuples(variables | constants))
+signs = st.sampled_from(["=", "!=", "<", "<=", ">", ">="])
+
+expressions = st.recursive(
+    terms, lambda inner: st.builds(c.Arithmetic, inner, st.sampled_from("+-*/%"), inner), max_leaves=4
+)
+allowed = st.one_of(
+    st.builds(c.Among, sets(constants)),
+    tuples(numbers, 2, 2).map(lambda ends: c.Between(*sorted(ends))),
+    st.just(c.Between("2020-01-05", "2020-02-01T10:30")),
+    st.builds(c.Compared, st.sampled_from(["<", "<=", ">", ">="]), numbers),
+    st.builds(c.Compared, st.just("!="), constants),
+    st.just(c.IsUnknown()),
+)
+simple_conditions = st.one_of(
+    st.builds(lambda name, args: c.link(name, *args), names, tuples(terms)),
+    st.builds(c.Kind, terms, sets(names)),
+    st.builds(c.Test, terms, names, allowed),
+    st.builds(c.Comparison, expressions, signs, expressions),
+)
+
+
+def _holding(inner):
+    return st.one_of(
+        st.builds(c.Not, tuples(inner, most=2)),
+        st.builds(c.Count, st.sampled_from(["least", "most"]), st.integers(0, 3), variables, tuples(inner)),
+        st.builds(c.OneOf, tuples(tuples(inner, most=2), most=2)),
+    )
+
+
+conditions = st.recursive(simple_conditions, _holding, max_leaves=4)
+rules = st.builds(Rule, names, tuples(terms), tuples(conditions))
+lines = st.builds(Line, st.sampled_from(Mark), conditions)
+blocks = st.builds(Block, names, tuples(terms, most=2), tuples(lines, most=4))
+facts = st.builds(Fact, names, tuples(ground_terms))
+own_facts = st.builds(lambda name, value: Fact(name, (IT, value)), names, ground_terms)
+examples = st.builds(
+    Example,
+    names,
+    st.sampled_from([True, False, None]),
+    tuples(facts | own_facts, most=5).map(lambda scene: tuple(dict.fromkeys(scene))),
+    tuples(ground_terms, most=2),
+    st.none() | names,
+)
+domains = st.one_of(
+    st.sampled_from([Domain(), Domain("number"), Domain("date"), Domain("range", low=-2, high=7)]),
+    tuples(constants, 1).map(lambda values: Domain("values", tuple(dict.fromkeys(values)))),
+)
+
+
+@st.composite
+def vocabularies(draw):
+    ranked = draw(st.lists(names, unique=True, max_size=4))
+    children = {kind: draw(sets(st.sampled_from(ranked[i + 1 :]))) for i, kind in enumerate(ranked[:-1])}
+    attributes = draw(st.dictionaries(names, domains, max_size=2))
+    return Vocabulary(children, attributes, *(draw(sets(names, 0)) for _ in range(3)))
+
+
+def dataset(shown=(), world=(), rules=(), blocks=(), given=(), attributes=(), **rest):
+    """A data set whose vocabulary has every attribute that its text puts in square brackets."""
+    said = [it for rule in rules for it in rule.body]
+    said += [line.condition for block in (*blocks, *given) for line in block.lines]
+    bracketed = {it.attribute for it in c.atoms(said) if isinstance(it, c.Test)}
+    bracketed |= {fact.link for example in shown for fact in example.facts if fact.args[:1] == (IT,)}
+    vocabulary = Vocabulary(attributes=dict.fromkeys(bracketed | set(attributes), Domain()))
+    background = Background(vocabulary, tuple(dict.fromkeys(world)), tuple(dict.fromkeys(rules)))
+    shown = tuple(replace(example, background=background) for example in shown)
+    return Dataset(shown, background, blocks=blocks, given=given, **rest)
+
+
+lessons = st.builds(dataset, shown=tuples(examples), world=tuples(facts), attributes=sets(names, 0))
+models = st.builds(
+    dataset,
+    rules=tuples(rules, most=2),
+    blocks=tuples(blocks, most=1),
+    format=st.sampled_from([None, 1]),
+    methods=st.dictionaries(names, names, max_size=1),
+) | st.builds(dataset, given=tuples(blocks, 1, 1))
+
+_WORDS = ["a", "b", "red", "size", "3", "-2.5", "1e+3", "007", "2nd", '"a # b"', '"a"', "é", "?", "kind"]
+_BAD_WORDS = [
+    "not",
+    "like",
+    "?x",
+    "1e999",
+    "1.2.3",
+    "a+b",
+    '"\\q"',
+    "€",
+    "",
+    ",",
+    "]",
+    "(",
+    "}",
+    "\n",
+    "1..2",
+]
+_SHAPES = [
+    "W ( ~ W ~ , ~ W ~ )",
+    "W ( ~ )",
+    "W : W",
+    "W , ~ W : W & W [ ~ W ~ = ~ W ~ , ~ size ~ = ~ W ~ ]",
+    "W [ ~ colour = W ~ ]",
+    "colour ( W , W )",
+    "W ( W ( W ) )",
+]
+_HEADINGS = [
+    "positive _ W",
+    "ask _ W _ W",
+    "negative _ W ( ~ W , ~ W ) W [ ~ size = W ]",
+    "ask _ c _ like _ a",
+]
+
+
+def spaced_text(random):
+    """Facts and examples, now and then with a fault, spaced in every way that the language allows."""
+    faultiness = random.choice([0, 0, 0.02, 0.1])
+
+    def piece(symbol):
+        if random.random() < faultiness:
+            return random.choice(_BAD_WORDS)
+        if symbol == "W":
+            return random.choice(_WORDS if random.random() < 0.1 else _WORDS[:4])
+        return {"_": " ", "~": random.choice(["", "", "\n", "\r\n\t", ' # ), "x\n'])}.get(symbol, symbol)
+
+    def filled(shape):
+        return "".join(
+            piece(symbol) + random.choice(["", "", " ", "\t ", "\xa0"]) for symbol in shape.split()
+        )
+
+    def joined(statements):
+        return "".join(it + random.choice(["\n", ";", "\r\n", " ; ;\n\n", "# a: b }\n"]) for it in statements)
+
+    def scene():
+        return [filled(random.choice(_SHAPES)) for _ in range(random.randrange(4))]
+
+    statements = scene()
+    for _ in range(random.randrange(3)):
+        braces = random.choice(["", f"{{{joined(scene())}}}", f"{{ {';'.join(scene())}}}"])
+        statements.append(filled(random.choice(_HEADINGS)) + braces)
+    statements += random.sample(["attribute colour: red, a, b", "attribute size: 0..5"], random.randrange(2))
+    return joined(statements)
