@@ -1,1 +1,47 @@
 """Learn readable definitions from examples."""
+
+from conceptlearn.api import check, learn, load, read
+from conceptlearn.core.dataset import Dataset
+from conceptlearn.core.definitions import Block, Mark
+from conceptlearn.core.errors import ConceptError, InputError, NoAnswer
+from conceptlearn.core.example import Example
+from conceptlearn.core.verdict import Verdict
+from conceptlearn.language import parse
+from conceptlearn.model import Model
+from conceptlearn.search.operators import (
+    add_link,
+    climb_tree,
+    close_interval,
+    drop_link,
+    enlarge_set,
+    forbid_link,
+    require_link,
+    require_one_of,
+)
+from conceptlearn.search.record import Step
+
+__all__ = [
+    "Block",
+    "ConceptError",
+    "Dataset",
+    "Example",
+    "InputError",
+    "Mark",
+    "Model",
+    "NoAnswer",
+    "Step",
+    "Verdict",
+    "add_link",
+    "check",
+    "climb_tree",
+    "close_interval",
+    "drop_link",
+    "enlarge_set",
+    "forbid_link",
+    "learn",
+    "load",
+    "parse",
+    "read",
+    "require_link",
+    "require_one_of",
+]

@@ -1,1 +1,56 @@
-"""The `conceptlearn` command."""
+"""The `conceptlearn` command: status 0 when done, 1 when the data has no answer, 2 for bad input."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib.metadata import version
+from typing import NoReturn
+
+from cyclopts import App, CycloptsError, Parameter
+
+from conceptlearn.cli.check import check
+from conceptlearn.cli.classify import classify
+from conceptlearn.cli.learn import learn
+from conceptlearn.cli.output import note
+from conceptlearn.core.errors import ConceptError, NoAnswer
+
+_INTERRUPTED, _PIPE_CLOSED = 130, 141
+
+
+def run(arguments: Sequence[str]) -> int:
+    app = App(
+        name="conceptlearn",
+        help="Learn readable definitions from examples.",
+        version=lambda: version("conceptlearn"),
+        default_parameter=Parameter(negative=()),
+        result_action="return_value",
+    )
+    for command in learn, classify, check:
+        app.command(command)
+    try:
+        status = app(arguments, exit_on_error=False, print_error=False)
+        sys.stdout.flush()
+    except CycloptsError as error:
+        note(f"conceptlearn: {error}")
+        return 2
+    except ConceptError as error:
+        note(str(error))
+        return 1 if isinstance(error, NoAnswer) else 2
+    return status or (0 if arguments else 2)
+
+
+def main() -> NoReturn:
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        sys.exit(run(sys.argv[1:]))
+    except KeyboardInterrupt:
+        sys.exit(_INTERRUPTED)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(_PIPE_CLOSED)
+    except (OSError, MemoryError) as error:
+        note(f"conceptlearn: {error or 'out of memory'}")
+        sys.exit(2)

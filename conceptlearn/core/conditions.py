@@ -264,5 +264,13 @@ def substituted(condition: Condition, binding: Binding) -> Condition:
     return replace(condition, conditions=tuple(substituted(part, binding) for part in condition.conditions))
 
 
+def breadth(condition: Condition) -> int:
+    """How many kinds or values a condition lists: 0 for an interval, or for any other sort of condition."""
+    match condition:
+        case Kind(kinds=values) | Test(allowed=Among(values)):
+            return len(values)
+    return 0
+
+
 def size(conditions: Iterable[Condition]) -> int:
     return sum(1 for _ in atoms(conditions))

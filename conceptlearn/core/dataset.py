@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
 
 from conceptlearn.core.background import Background
 from conceptlearn.core.definitions import Block
@@ -32,10 +34,17 @@ class Dataset:
     given: tuple[Block, ...] = ()
     files: tuple[str, ...] = ()
     warnings: tuple[Problem, ...] = ()
+    compiled: dict[str, Any] = field(default_factory=dict, init=False, repr=False)
+    """Where the data set's index is kept between uses."""
 
     @property
     def vocabulary(self) -> Vocabulary:
         return self.background.vocabulary
+
+    @cached_property
+    def concepts(self) -> list[str]:
+        """The concepts that the examples are of, in order."""
+        return list(dict.fromkeys(example.concept for example in self.examples))
 
     def __iter__(self) -> Iterator[Example]:
         return iter(self.examples)

@@ -18,7 +18,8 @@ from conceptlearn.core.conditions import (
     variables_in,
 )
 from conceptlearn.core.definitions import Block, Line, Rule
-from conceptlearn.core.errors import did_you_mean
+from conceptlearn.core.errors import InputError, did_you_mean
+from conceptlearn.core.example import Example
 from conceptlearn.core.terms import UNKNOWN, Fact, Term, magnitude, spell
 from conceptlearn.core.vocabulary import Domain, Vocabulary
 from conceptlearn.language.dates import iso_date
@@ -39,6 +40,18 @@ def suggestion(term: Term, choices: Iterable[Term]) -> str:
     """`did_you_mean` at a bounded cost: only the first choices are compared."""
     names = (shortened(choice) for choice in islice(choices, _MOST_COMPARED) if isinstance(choice, str))
     return did_you_mean(shortened(term), names) if isinstance(term, str) else ""
+
+
+def check_values(examples: Iterable[Example], vocabulary: Vocabulary) -> None:
+    """Refuse an example, made elsewhere than under this vocabulary, that has a value which it rules out."""
+    values = Values(vocabulary, ())
+    for example in examples:
+        try:
+            for link, args in example.facts if example.background.vocabulary is not vocabulary else ():
+                if len(args) == 2:
+                    values.stated(link, args[1])
+        except _BadValue as reason:
+            raise InputError(f"in {example.name}, {reason}", example.place) from None
 
 
 class Values:

@@ -1,0 +1,70 @@
+"""Reading, learning and loading: what the commands do, as functions."""
+
+from collections.abc import Iterable
+
+from conceptlearn.core.dataset import Dataset
+from conceptlearn.core.errors import InputError, Problem
+from conceptlearn.core.vocabulary import Vocabulary
+from conceptlearn.formats.files import PathLike, check_files, read_files
+from conceptlearn.model import Examples, Model
+
+
+def read(
+    *paths: PathLike | Iterable[PathLike], encoding: str | None = None, known: Vocabulary | None = None
+) -> Dataset:
+    """The files as one data set; `-` is standard input. `known` is a model's vocabulary to read them under."""
+    return read_files(_flattened(paths), encoding, known)
+
+
+def check(*paths: PathLike | Iterable[PathLike], encoding: str | None = None) -> list[Problem]:
+    """Every error in the files, and a warning for each likely slip."""
+    return check_files(_flattened(paths), encoding)
+
+
+def load(source: PathLike | Dataset, *, encoding: str | None = None) -> Model:
+    """A saved or hand-written model, from its file or from `parse`."""
+    return Model.from_dataset(source if isinstance(source, Dataset) else read(source, encoding=encoding))
+
+
+def learn(
+    data: Examples,
+    *,
+    method: str | None = None,
+    target: str | None = None,
+    resume: Model | PathLike | None = None,
+    time_limit: float | None = None,
+    trace: bool = False,
+    seed: int = 0,
+    jobs: int = 1,
+) -> Model:
+    """A model of the labelled examples. Raises `NoAnswer` if nothing fits them.
+
+    `resume` is a model to go on from; one in memory is copied, not changed. With `trace`, the
+    examples are taken one by one and `model.trace` tells what each did; the result is the same.
+    `seed` and `jobs` change nothing for a method that, like near-miss, uses no chance and one core.
+
+    >>> import conceptlearn as cl
+    >>> print(cl.learn(cl.parse("positive ripe [days = 3]; positive ripe [days = 5]; negative ripe [days = 9]")))
+    concept ripe {
+      must [days in 3..5]
+    }
+    """
+    if time_limit is not None and not time_limit > 0:
+        raise InputError(f"the time limit must be more than 0 seconds, not {time_limit}")
+    if resume is None:
+        model = Model(method)
+    else:
+        model = (resume if isinstance(resume, Model) else load(resume)).resumed(method)
+    model.learn(data, target=target, trace=trace, time_limit=time_limit)
+    return model
+
+
+def _flattened(paths: Iterable[PathLike | Iterable[PathLike]]) -> list[PathLike]:
+    listed = [
+        one
+        for path in paths
+        for one in (path if isinstance(path, Iterable) and not isinstance(path, str) else [path])
+    ]
+    if not listed:
+        raise InputError("give at least one file")
+    return listed

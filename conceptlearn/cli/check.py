@@ -1,0 +1,20 @@
+"""`conceptlearn check`"""
+
+import conceptlearn as cl
+from conceptlearn.cli.options import Encoding, File, Format, refuse_unknown_options
+from conceptlearn.cli.output import counted, note
+
+
+def check(*files: File, encoding: Encoding = None, format: Format = "concept") -> int:
+    """Report every error in the files, and warn of likely slips.
+
+    Example: `conceptlearn check examples/arch.concept`
+    """
+    refuse_unknown_options(files)
+    problems = cl.check(files, encoding=encoding)
+    for problem in problems:
+        note(str(problem))
+    warnings = sum(problem.is_warning for problem in problems)
+    errors = len(problems) - warnings
+    print(f"{counted(errors, 'error')}, {counted(warnings, 'warning')}" if problems else "No problems found.")
+    return 2 if errors else 0

@@ -1,0 +1,156 @@
+"""What every learner can do. One learner learns one concept."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+from conceptlearn.core.background import Background
+from conceptlearn.core.definitions import Block
+from conceptlearn.core.errors import InputError
+from conceptlearn.core.example import Example
+from conceptlearn.core.verdict import Verdict
+from conceptlearn.matching import verdicts
+from conceptlearn.matching.arrays import Mask
+from conceptlearn.matching.index import Index
+from conceptlearn.search.budget import Budget
+from conceptlearn.search.record import Step
+
+
+@dataclass(frozen=True)
+class Start:
+    """Where a learner begins: with nothing, with `given` hand-written blocks, or with a saved model's state."""
+
+    concept: str
+    background: Background
+    given: Sequence[Block] = ()
+    examples: Sequence[Example] = ()
+    blocks: Sequence[Block] | None = None
+
+
+class Learner(ABC):
+    """Keeps its examples, and works out its definition from them when that is next needed.
+
+    A change that raises an error leaves the learner as it was.
+    """
+
+    method: ClassVar[str]
+
+    def __init__(self, start: Start) -> None:
+        self.concept, self.background, self.given = start.concept, start.background, tuple(start.given)
+        self.examples = dict.fromkeys(start.examples)
+        self.trace: list[Step] = []
+        self.budget = Budget()
+        self._blocks = list(start.given if start.blocks is None else start.blocks)
+        self._is_settled = start.blocks is not None or not start.examples
+
+    @abstractmethod
+    def _step(self, example: Example) -> list[Step]:
+        """Revise `_blocks` for the example, which is the last of `examples`."""
+
+    @abstractmethod
+    def _settled(self) -> list[Block]:
+        """The definition that all the examples give."""
+
+    @property
+    def blocks(self) -> list[Block]:
+        self.settle()
+        return self._blocks
+
+    def settle(self) -> None:
+        if self._is_settled:
+            return
+        before, self._blocks = self._blocks, self._settled()
+        self._is_settled = True
+        if self.trace and set(before) != set(self._blocks):
+            text = "\n".join(map(str, self._blocks))
+            self.trace.append(
+                Step("search", None, f"a search over all the examples replaces the model\n{text}")
+            )
+
+    def learn(self, examples: Iterable[Example], background: Background, budget: Budget, trace: bool) -> None:
+        """Take many examples: at once or, with `trace`, one by one."""
+        with self._undone_on_error():
+            self.budget = budget
+            self._rest_on(background)
+            for example in examples:
+                if trace:
+                    self.observe(example, background)
+                else:
+                    self._keep(example)
+            self.settle()
+            self.budget = Budget()
+
+    def observe(self, example: Example, background: Background) -> list[Step]:
+        with self._undone_on_error():
+            self._rest_on(background)
+            is_new = self._keep(example)
+            steps = self._step(example) if is_new else [Step("no change", example, "it has been seen before")]
+        self.trace += steps
+        return steps
+
+    def retract(self, examples: Iterable[Example]) -> None:
+        for example in examples:
+            del self.examples[example]
+        self._is_settled = False
+        self.settle()
+
+    def predictions(self, index: Index, among: Mask | None) -> Mask:
+        return verdicts.predictions(index, self.blocks, among)
+
+    def verdicts(self, index: Index, among: Mask) -> dict[int, Verdict]:
+        return verdicts.verdicts(index, self.blocks, among)
+
+    @property
+    def size(self) -> int:
+        return sum(block.size for block in self.blocks)
+
+    def __str__(self) -> str:
+        return (
+            "\n".join(map(str, self.blocks))
+            or f"# Nothing is known to be {self.concept}: there is no positive example."
+        )
+
+    def _rest_on(self, background: Background) -> None:
+        """A new kind or a new fact of the world may change what the kept examples mean."""
+        before, self.background = self.background, background
+        if background is not before and self.examples and _changes_meaning(before, background):
+            self._is_settled = False
+            self.settle()
+
+    def _keep(self, example: Example) -> bool:
+        if example.label is None:
+            raise InputError(f"{example.name} has no label, so nothing can be learned from it", example.place)
+        first = next(iter(self.examples), None)
+        arity = len(first.args) if first else len(self.given[0].head) if self.given else len(example.args)
+        if len(example.args) != arity:
+            message = f"{self.concept} has {arity} arguments elsewhere, but {len(example.args)} here"
+            raise InputError(message, example.place)
+        if example in self.examples:
+            return False
+        self.examples[example] = None
+        self._is_settled = False
+        return True
+
+    @contextmanager
+    def _undone_on_error(self) -> Iterator[None]:
+        state, count = dict(vars(self)), len(self.examples)
+        steps = len(self.trace)
+        try:
+            yield
+        except BaseException:
+            while len(self.examples) > count:
+                self.examples.popitem()
+            del self.trace[steps:]
+            vars(self).update(state)
+            raise
+
+
+def _changes_meaning(before: Background, after: Background) -> bool:
+    """New attributes alone, which most new examples bring, are not worth a search."""
+    return replace(before.vocabulary, attributes={}) != replace(after.vocabulary, attributes={}) or (
+        (len(before.world), len(before.rules)) != (len(after.world), len(after.rules))
+    )

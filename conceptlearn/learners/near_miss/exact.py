@@ -1,0 +1,91 @@
+"""The last resort: a positive described in full, with whatever else a negative has forbidden."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations, count
+
+from conceptlearn.core.conditions import Comparison, Condition, IsUnknown, Not, Test, link, variables_in
+from conceptlearn.core.description import Description
+from conceptlearn.core.errors import NoAnswer
+from conceptlearn.core.example import Example, objects_of
+from conceptlearn.core.terms import UNKNOWN, Fact, Term, Variable, replaced
+from conceptlearn.matching.coverage import cover, witnesses
+from conceptlearn.search.lesson import Lesson
+
+
+def exact_description(lesson: Lesson, seed: int) -> Description:
+    """Raises `NoAnswer` if a negative differs from the positive in nothing that can be said."""
+    form, index = lesson.forms[seed], lesson.index
+    parts: dict[Term, Term] = {name: Variable(f"v{i}") for i, name in enumerate(sorted(form.names, key=str))}
+    values = (Variable(f"value{i}") for i in count())
+    conditions = [c for fact in form.anonymous.facts for c in _asserting(lesson, fact, parts, values)]
+    description = Description(tuple(replaced(arg, parts) for arg in form.anonymous.args), tuple(conditions))
+    while (admitted := lesson.admitted(description)).any():
+        negative = int(admitted.argmax())
+        only = lesson.only(negative)
+        match = witnesses(index, description, not lesson.vague[negative], only).spelled(index)[0]
+        for prohibition in _prohibitions(
+            lesson, lesson.forms[negative].anonymous, match, len(description.conditions)
+        ):
+            stricter = description.keeping([*description.conditions, prohibition])
+            if cover(index, stricter, True, lesson.only(seed)).any():
+                description = stricter
+                break
+        else:
+            raise contradiction(lesson.examples[seed], lesson.examples[negative])
+    return description
+
+
+def contradiction(positive: Example, negative: Example) -> NoAnswer:
+    def placed(example: Example) -> str:
+        place = example.place and f"{example.place.file}:{example.place.line}"
+        return example.name if place in (None, example.name) else f"{example.name} ({place})"
+
+    return NoAnswer(
+        f"no definition of {positive.concept} fits: the positive {placed(positive)} and the negative "
+        f"{placed(negative)} contradict each other, since nothing but their objects' names tells them apart. "
+        "Correct a label, or add the fact in which they differ",
+        [positive.name, negative.name],
+    )
+
+
+def _asserting(
+    lesson: Lesson, fact: Fact, parts: Mapping[Term, Term], values: Iterator[Variable]
+) -> list[Condition]:
+    """An unknown is asked for as unknown and as some value, which leaves a twin with the other label `maybe`."""
+    args = [next(values) if arg is UNKNOWN else replaced(arg, parts) for arg in fact.args]
+    if fact.args[1:] == (UNKNOWN,):
+        return [link(fact.link, *args), Test(args[0], fact.link, IsUnknown())]
+    return [link(fact.link, *args)]
+
+
+def _prohibitions(
+    lesson: Lesson, negative: Example, match: Mapping[Variable, Term], serial: int
+) -> Iterator[Not]:
+    """Each of the negative's facts in turn, and then all of them together."""
+    attributes = lesson.vocabulary.attributes
+    objects = dict.fromkeys(name for fact in negative.facts for name in objects_of(fact, attributes))
+    parts: dict[Term, Term] = {
+        term: variable for variable, term in match.items() if term in objects or term in negative.args
+    }
+    others = [name for name in objects if name not in parts and name not in lesson.background.names]
+    locals_: dict[Term, Term] = {name: Variable(f"other{serial}_{i}") for i, name in enumerate(others)}
+    taken = [*parts.values(), *(name for name in objects if name in lesson.background.names)]
+
+    def forbidding(facts: Sequence[Fact], apart: bool) -> Not:
+        conditions: list[Condition] = []
+        for name, args in facts:
+            terms = [replaced(arg, parts | locals_) for arg in args]
+            if UNKNOWN not in args:
+                conditions.append(link(name, *terms))
+            elif args[1:] == (UNKNOWN,):
+                conditions.append(Test(terms[0], name, IsUnknown()))
+        used = variables_in(
+            *(replaced(arg, locals_) for fact in facts for arg in fact.args if UNKNOWN not in fact.args[2:])
+        )
+        fresh = [variable for variable in used if variable in locals_.values()] if apart else []
+        pairs = [*combinations(fresh, 2), *((variable, other) for variable in fresh for other in taken)]
+        return Not((*conditions, *(Comparison(one, "!=", other) for one, other in pairs)))
+
+    for apart in False, True:
+        yield from (forbidding([fact], apart) for fact in negative.facts)
+    yield forbidding(negative.facts, True)

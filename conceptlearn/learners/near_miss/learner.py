@@ -1,0 +1,131 @@
+"""Winston's near-miss learner (Winston 1970; 1992, ch. 16), made independent of the examples' order.
+
+`observe` takes Winston's step. But an alignment can be wrong, so before the model is used a search
+over all the kept examples settles it. What is learned depends on the set of examples alone.
+"""
+
+from collections.abc import Iterable, Sequence
+
+from conceptlearn.core.background import Background
+from conceptlearn.core.definitions import Block, Line, Mark
+from conceptlearn.core.errors import NoAnswer
+from conceptlearn.core.example import Example
+from conceptlearn.learners.base import Learner, Start
+from conceptlearn.learners.near_miss.alternatives import Alternatives
+from conceptlearn.learners.near_miss.exact import contradiction
+from conceptlearn.learners.near_miss.marking import marked
+from conceptlearn.learners.near_miss.naming import named
+from conceptlearn.learners.near_miss.story import Story, new_demands
+from conceptlearn.matching.arrays import Mask
+from conceptlearn.matching.coverage import cover_any
+from conceptlearn.matching.index import Index
+from conceptlearn.matching.verdicts import answers
+from conceptlearn.search.lesson import Form, Lesson
+from conceptlearn.search.proposals import Proposer
+from conceptlearn.search.record import Step
+
+
+class NearMiss(Learner):
+    method = "near-miss"
+
+    def __init__(self, start: Start) -> None:
+        super().__init__(start)
+        self._forms: dict[Example, Form] = {}
+        self._forms_background: Background = self.background
+
+    def _lesson(self, examples: Iterable[Example]) -> Lesson:
+        if self._forms_background is not self.background:
+            self._forms, self._forms_background = {}, self.background
+        return Lesson(list(examples), self.background, self._forms)
+
+    def _step(self, example: Example) -> list[Step]:
+        if self._fits(self._blocks, example):
+            return [
+                Step(
+                    "no change",
+                    example,
+                    "it is covered already" if example.label else "it is excluded already",
+                )
+            ]
+        lesson = self._lesson(self.examples)
+        proposer = Proposer(lesson.index, lesson.positive)
+        story = Story(lesson, proposer, example, keep_musts=bool(self.given))
+        if revision := story.revised(self._blocks):
+            self._blocks, steps = revision
+            return steps or [Step("no change", example, "it turns on an unknown")]
+        before, self._blocks = (
+            self._blocks,
+            self._searched(lesson, proposer, self._blocks if self.given else []),
+        )
+        return self._told_search(lesson, story, before, example)
+
+    def _fits(self, blocks: Sequence[Block], example: Example) -> bool:
+        index = Index([example], self.background)
+        if example.label:
+            return bool(cover_any(index, (block.whole for block in blocks), possibly=True)[0])
+        return not any(mask[0] for mask in answers(index, blocks))
+
+    def _told_search(self, lesson: Lesson, story: Story, before: list[Block], example: Example) -> list[Step]:
+        text = "\n".join(map(str, self._blocks))
+        if not before:
+            return [Step("start", example, f"the first positive becomes the model\n{text}")]
+        differences = story.differences(before[0]) if len(before) == 1 else ()
+        if len(self._blocks) > len(before):
+            why = "no single description takes it in, and a search over all the examples finds"
+            return [Step("add-alternative", example, f"{why}\n{text}", differences=differences)]
+        why = "no small change fits, so a search over all the examples replaces the model"
+        steps = [Step("search", example, f"{why}\n{text}", differences=differences)]
+        if len(before) == len(self._blocks) == 1 and set(before[0].whole.conditions) <= set(
+            self._blocks[0].whole.conditions
+        ):
+            steps += new_demands(lesson, before[0], self._blocks[0], example, ())
+        return steps
+
+    def _settled(self) -> list[Block]:
+        lesson = self._lesson(self.examples)
+        if not self.given:
+            return (
+                self._searched(lesson, Proposer(lesson.index, lesson.positive), [])
+                if lesson.positive.any()
+                else []
+            )
+        blocks = list(self.given)
+        ordered = sorted(lesson.examples, key=lambda example: not example.label)
+        for taken, example in enumerate(ordered, 1):
+            if not self._fits(blocks, example):
+                so_far = self._lesson(ordered[:taken])
+                proposer = Proposer(so_far.index, so_far.positive)
+                revision = Story(so_far, proposer, example, keep_musts=True).revised(blocks)
+                blocks = revision[0] if revision else self._searched(so_far, proposer, blocks)
+        return blocks
+
+    def _searched(self, lesson: Lesson, proposer: Proposer, kept: Sequence[Block]) -> list[Block]:
+        """Those of the `kept` blocks that exclude the negatives, and new ones for the other positives."""
+        _refuse_twins(lesson)
+        kept = [block for block in kept if not lesson.admitted(block.required).any()]
+        remaining: Mask = lesson.positive & ~cover_any(lesson.index, (b.whole for b in kept), possibly=True)
+        found = []
+        for description in Alternatives(lesson, proposer, self.budget).covering(remaining):
+            block = None if self.budget.is_spent else marked(lesson, proposer, self.concept, description)
+            plain = Block(
+                self.concept, description.head, tuple(Line(Mark.MUST, c) for c in description.conditions)
+            )
+            found.append((-int(lesson.taken_in(description).sum()), named(lesson, block or plain)))
+        return [*kept, *(block for _, block in sorted(found, key=lambda pair: pair[0]))]
+
+
+def _refuse_twins(lesson: Lesson) -> None:
+    """Twins lie side by side in a lesson, negatives first. Twins with unknowns may both be `maybe`."""
+    pairs = zip(
+        lesson.forms, lesson.forms[1:], lesson.examples, lesson.examples[1:], lesson.vague, strict=False
+    )
+    errors = [
+        contradiction(positive, negative)
+        for form, next_form, negative, positive, vague in pairs
+        if form.key == next_form.key and negative.label != positive.label and not vague
+    ]
+    if errors:
+        more = [f"and {len(errors) - 10} more such pairs"] if len(errors) > 10 else []
+        raise NoAnswer(
+            "\n".join([*map(str, errors[:10]), *more]), [name for error in errors for name in error.examples]
+        )

@@ -1,0 +1,104 @@
+"""Making a learned block read well: variables named after the lesson's objects, lines in a fixed order."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain, count
+
+from conceptlearn.core.conditions import (
+    Condition,
+    Count,
+    Kind,
+    Link,
+    Not,
+    OneOf,
+    Test,
+    inner,
+    substituted,
+    variables,
+)
+from conceptlearn.core.definitions import Block, Line
+from conceptlearn.core.terms import IT, Term, Variable
+from conceptlearn.core.vocabulary import Vocabulary
+from conceptlearn.matching.coverage import witnesses
+from conceptlearn.search.lesson import Lesson
+
+
+def named(lesson: Lesson, block: Block) -> Block:
+    names = _names(lesson, block)
+    taken = {IT.name}
+    letters = chain("xyz", (f"x{i}" for i in count(4)))
+    renaming: dict[Variable, Term] = {}
+
+    def rename(variable: Variable, wish: str) -> None:
+        name = next(name for name in chain([wish], (f"{wish}{i}" for i in count(2))) if name not in taken)
+        taken.add(name)
+        renaming[variable] = Variable(name)
+
+    for variable in sorted(block.whole.variables, key=lambda variable: variable not in names):
+        rename(variable, names.get(variable) or next(letters))
+    for variable in _all_variables(block.whole.conditions):
+        if variable not in renaming and variable != IT:
+            rename(variable, "other")
+    lines = (Line(mark, _renamed(condition, renaming)) for mark, condition in block.lines)
+    return tidied(replace(block.substituted(renaming), lines=tuple(lines)), lesson.vocabulary)
+
+
+def tidied(block: Block, vocabulary: Vocabulary) -> Block:
+    lines = [Line(mark, _tidied(condition, vocabulary)) for mark, condition in block.lines]
+    return replace(block, lines=tuple(sorted(dict.fromkeys(lines), key=lambda line: _order(line.condition))))
+
+
+def _names(lesson: Lesson, block: Block) -> dict[Variable, str]:
+    """The names of the objects in one positive: one with the commonest set of names."""
+    matches = witnesses(lesson.index, block.whole, True, lesson.positive)
+    casts = []
+    for example, binding in zip(matches.goals.tolist(), matches.spelled(lesson.index), strict=True):
+        own = lesson.forms[example].names
+        casts.append(
+            {v: re.sub(r"\W", "_", str(own[term])) or "x" for v, term in binding.items() if term in own}
+        )
+    popularity = Counter(tuple(sorted(cast.values())) for cast in casts)
+    return min(
+        casts,
+        key=lambda cast: (-popularity[tuple(sorted(cast.values()))], sorted(cast.values()), [*cast.values()]),
+        default={},
+    )
+
+
+def _all_variables(conditions: tuple[Condition, ...]) -> Iterator[Variable]:
+    for condition in conditions:
+        yield from variables(condition)
+        if isinstance(condition, Count):
+            yield condition.variable
+        yield from _all_variables(inner(condition))
+
+
+def _renamed(condition: Condition, renaming: dict[Variable, Term]) -> Condition:
+    """Unlike a substitution, this reaches the variable that a count counts."""
+    match condition:
+        case Count(side, limit, variable, conditions):
+            parts = tuple(_renamed(part, renaming) for part in conditions)
+            return Count(side, limit, Variable(str(renaming[variable])[1:]), parts)
+        case OneOf(options):
+            return OneOf(tuple(tuple(_renamed(part, renaming) for part in option) for option in options))
+    return substituted(condition, renaming)
+
+
+def _tidied(condition: Condition, vocabulary: Vocabulary) -> Condition:
+    match condition:
+        case Link(name, (Variable() as one, Variable() as other)) if name in vocabulary.symmetric:
+            return Link(name, (min(one, other), max(one, other)))
+        case Not(conditions):
+            return Not(tuple(_tidied(part, vocabulary) for part in conditions))
+        case OneOf(options):
+            tidy = (tuple(_tidied(part, vocabulary) for part in option) for option in options)
+            return OneOf(tuple(sorted(tidy, key=lambda option: list(map(_order, option)))))
+    return condition
+
+
+def _order(condition: Condition) -> tuple[int, str, bool, str]:
+    if isinstance(condition, Kind | Test):
+        return 2, str(condition.subject), isinstance(condition, Test), str(condition)
+    return int(not isinstance(condition, Link)), "", isinstance(condition, OneOf), str(condition)

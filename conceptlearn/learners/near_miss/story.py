@@ -1,0 +1,152 @@
+"""Winston's step: align one example with the model, list the differences, and apply an operator to each."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from conceptlearn.core.conditions import Condition, Kind, Link, Not, OneOf, Test, substituted
+from conceptlearn.core.definitions import Block, Mark
+from conceptlearn.core.description import Description
+from conceptlearn.core.example import Example
+from conceptlearn.learners.near_miss.differences import negatives_differences
+from conceptlearn.learners.near_miss.marking import marked
+from conceptlearn.learners.near_miss.naming import tidied
+from conceptlearn.matching.alignment import closest
+from conceptlearn.matching.bindings import Bindings
+from conceptlearn.matching.coverage import cover
+from conceptlearn.matching.index import Index
+from conceptlearn.matching.reasons import evidence, stated
+from conceptlearn.search.lesson import Lesson, canonical_form
+from conceptlearn.search.operators import generalize, implies, without_implied
+from conceptlearn.search.proposals import Proposer
+from conceptlearn.search.record import Step
+
+Revision = tuple[list[Block], list[Step]]
+
+_LINK_COST = 4
+"""A positive is aligned by its structure first: a link outweighs a few kinds and values."""
+
+
+class Story:
+    """`lesson` ends with `example`. With `keep_musts`, a `must` stays one though no negative asks for it."""
+
+    def __init__(self, lesson: Lesson, proposer: Proposer, example: Example, keep_musts: bool) -> None:
+        self.lesson, self.proposer, self.example, self.keep_musts = lesson, proposer, example, keep_musts
+        self.alone = Index([example], lesson.background)
+
+    def revised(self, blocks: Sequence[Block]) -> Revision | None:
+        """The blocks changed to fit the example, or `None` if no small change will do."""
+        return self._generalized(blocks) if self.example.label else self._specialized(blocks)
+
+    def differences(self, block: Block) -> tuple[str, ...]:
+        """In words, all that the example differs in from the block."""
+        told = []
+        description, only = self._plain(block).whole, self.lesson.only(self.lesson.number(self.example))
+        names = canonical_form(self.example, self.lesson.background).names
+        for attempt, lacking, extra in negatives_differences(
+            self.proposer, description, only, self.lesson.taken_in(description)
+        ):
+            cast = {
+                variable: names.get(term, term)
+                for variable, term in attempt.spelled(self.lesson.index)[0].items()
+            }
+            columns = {v: self.alone.nodes_of(cast[v], attempt.goals * 0) for v in cast}
+            row = Bindings.start(
+                attempt.goals * 0,
+                dict.fromkeys(attempt.columns, attempt.goals * 0 + self.alone.nobody) | columns,
+            )
+            told += [self._told(row, condition) for condition in lacking]
+            told += [f"it has {substituted(c.conditions[0], cast)}" for c in extra if isinstance(c, Not)]
+        return tuple(told)
+
+    def _told(self, attempt: Bindings, condition: Condition) -> str:
+        why = evidence(self.alone, attempt, condition)[0]
+        if isinstance(condition, Link | Not) and why:
+            return f"it has {why}" if isinstance(condition, Not) else why
+        return f"{why}, where the model has {condition}" if why else f"it breaks {condition}"
+
+    def _plain(self, block: Block) -> Block:
+        """Without the lines that only restate others, and that marking will work out again."""
+        if self.keep_musts:
+            return block
+        kept = without_implied(
+            (c for c in block.whole.conditions if not isinstance(c, OneOf)), self.lesson.vocabulary
+        )
+        return replace(block, lines=tuple(line for line in block.lines if line.condition in kept))
+
+    def _remarked(self, block: Block) -> Block | None:
+        given = block.marked(Mark.MUST) if self.keep_musts else ()
+        description = Description(block.head, block.whole.conditions)
+        found = marked(self.lesson, self.proposer, block.concept, description, given)
+        return found and tidied(found, self.lesson.vocabulary)
+
+    def _specialized(self, blocks: Sequence[Block]) -> Revision | None:
+        revised, steps = list(blocks), []
+        for at, block in enumerate(blocks):
+            if cover(self.alone, block.required, possibly=True).any():
+                stricter = self._remarked(self._plain(block))
+                if (
+                    stricter is None
+                    or (self.lesson.taken_in(block.whole) & ~self.lesson.taken_in(stricter.whole)).any()
+                ):
+                    return None
+                revised[at] = stricter
+                steps += new_demands(self.lesson, block, stricter, self.example, self.differences(block))
+        return revised, steps
+
+    def _generalized(self, blocks: Sequence[Block]) -> Revision | None:
+        attempts = []
+        for at, block in enumerate(map(self._plain, blocks)):
+            costs = [_LINK_COST if isinstance(condition, Link) else 1 for condition in block.whole.conditions]
+            table, broken = closest(self.alone, block.whole, costs)
+            if len(table):
+                attempts.append((float(broken[0] @ costs), at, block, table, broken[0]))
+        for _, at, block, attempt, broken in sorted(attempts, key=lambda entry: entry[:2])[:2]:
+            steps = []
+            for condition in [c for c, fails in zip(block.whole.conditions, broken, strict=True) if fails]:
+                block, step = self._widen(block, condition, attempt)
+                steps.append(step)
+            wider = self._remarked(block)
+            if wider and self._takes_in_more(blocks[at], wider):
+                return [*blocks[:at], wider, *blocks[at + 1 :]], steps + list(
+                    new_demands(self.lesson, block, wider, self.example, (), blocks[at])
+                )
+        return None
+
+    def _takes_in_more(self, block: Block, wider: Block) -> bool:
+        lost = self.lesson.taken_in(block.whole) & ~self.lesson.taken_in(wider.whole)
+        return not lost.any() and bool(cover(self.alone, wider.whole, possibly=True).any())
+
+    def _widen(self, block: Block, condition: Condition, attempt: Bindings) -> tuple[Block, Step]:
+        values = stated(self.alone, attempt, condition)[0] if isinstance(condition, Kind | Test) else []
+        name, wider = generalize(block, condition, values, self.lesson.vocabulary)
+        became = ", ".join(str(c) for c in wider.whole.conditions if c not in block.whole.conditions)
+        change = f"{condition} becomes {became}" if became else f"{condition} is dropped"
+        return wider, Step(name, self.example, change, condition, (self._told(attempt, condition),))
+
+
+def new_demands(
+    lesson: Lesson,
+    before: Block,
+    after: Block,
+    example: Example,
+    differences: tuple[str, ...],
+    earlier: Block | None = None,
+) -> Iterator[Step]:
+    """A step for each `must` that has come or gone, other than by being generalized."""
+    old, new = before.marked(Mark.MUST), after.marked(Mark.MUST)
+    known = old + (earlier.marked(Mark.MUST) if earlier else ())
+    for condition in new:
+        if not any(implies(other, condition, lesson.vocabulary) for other in known):
+            operator = "forbid-link" if isinstance(condition, Not) else "require-link"
+            settles = "" if not example.label else ", since no other difference is left to explain a negative"
+            yield Step(operator, example, f"must {condition}{settles}", condition, differences)
+    for condition in old:
+        if not isinstance(condition, OneOf) and not any(
+            implies(condition, other, lesson.vocabulary) for other in new
+        ):
+            yield Step(
+                "relax",
+                example,
+                f"{condition} is no longer a must: the other musts explain the negatives",
+                condition,
+            )

@@ -1,0 +1,65 @@
+"""The few array idioms that joins are made of."""
+
+from collections.abc import Sequence
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints: TypeAlias = NDArray[np.int64]
+Mask: TypeAlias = NDArray[np.bool_]
+Floats: TypeAlias = NDArray[np.float64]
+
+NO_INTS: Ints = np.empty(0, np.int64)
+
+
+def ranges(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
+    """Every member of every range, and before that, which range each came from.
+
+    >>> [part.tolist() for part in ranges(np.array([5, 0, 2]), np.array([2, 0, 1]))]
+    [[0, 0, 2], [5, 6, 2]]
+    """
+    owners = np.repeat(np.arange(len(counts)), counts)
+    return owners, (starts + counts - counts.cumsum())[owners] + np.arange(len(owners))
+
+
+def row_keys(columns: Sequence[Ints]) -> Ints:
+    """One number a row, equal for equal rows and in the rows' order. Columns hold -1 or more."""
+    keys = columns[0] + 1
+    for column in columns[1:]:
+        radix = int(column.max(initial=0)) + 2
+        if int(keys.max(initial=0)) >= 2**62 // radix:
+            keys = np.unique(keys, return_inverse=True)[1]
+        keys = keys * radix + column + 1
+    return keys
+
+
+def distinct_rows(columns: Sequence[Ints]) -> tuple[Ints, Ints]:
+    """The first row of each kind, in sorted order, and for every row its place among those."""
+    keys = row_keys(columns)
+    span = int(keys.max(initial=0)) + 1
+    if span > 4 * len(keys):
+        return np.unique(keys, return_index=True, return_inverse=True)[1:]
+    first = np.full(span, len(keys))
+    np.minimum.at(first, keys, np.arange(len(keys)))
+    seen = first < len(keys)
+    return first[seen], (seen.cumsum() - 1)[keys]
+
+
+def run_starts(groups: Ints) -> Ints:
+    """Where each run of equal numbers begins."""
+    changes = np.ones(len(groups), bool)
+    changes[1:] = groups[1:] != groups[:-1]
+    return np.flatnonzero(changes)
+
+
+def places_in_run(groups: Ints) -> Ints:
+    """For each row, how many rows of its run of equal numbers come before it."""
+    starts = run_starts(groups)
+    return np.arange(len(groups)) - np.repeat(starts, np.diff(starts, append=len(groups)))
+
+
+def found_in(ordered: Ints, keys: Ints) -> tuple[Mask, Ints]:
+    """Which keys are in a sorted array that is not empty, and where."""
+    places = np.minimum(ordered.searchsorted(keys), len(ordered) - 1)
+    return ordered[places] == keys, places

@@ -1,0 +1,66 @@
+"""Comparisons and arithmetic, on whole columns. Arithmetic with no result makes its condition false."""
+
+import numpy as np
+
+from conceptlearn.core.conditions import Arithmetic, Comparison, Expression, operands, variables_in
+from conceptlearn.core.terms import UNKNOWN, Compound, Variable, number, replaced
+from conceptlearn.matching.arrays import Floats, Ints, Mask
+from conceptlearn.matching.bindings import Bindings
+from conceptlearn.matching.index import Index
+from conceptlearn.matching.properties import ORDERS
+from conceptlearn.matching.steps import nodes_of
+from conceptlearn.matching.symbols import NUMBER, UNORDERED, measured
+
+_OPERATIONS = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "%": np.mod}
+
+
+def compares(index: Index, table: Bindings, comparison: Comparison, possibly: bool) -> Mask:
+    left, sign, right = comparison.left, comparison.sign, comparison.right
+    if sign in ("=", "!=") and not isinstance(left, Arithmetic) and not isinstance(right, Arithmetic):
+        holds = ORDERS[sign](values(index, table, left), values(index, table, right))
+    else:
+        (scales, amounts), (other_scales, others) = (
+            _measure(index, table, left),
+            _measure(index, table, right),
+        )
+        holds = (scales == other_scales) & (scales != UNORDERED) & ORDERS[sign](amounts, others)
+    return np.where(_turns_on_unknown(index, table, left, right), possibly, holds)
+
+
+def values(index: Index, table: Bindings, expression: Expression) -> Ints:
+    """The node that the expression comes to in each row: nobody, where it has no result."""
+    if isinstance(expression, Arithmetic):
+        scales, amounts = _measure(index, table, expression)
+        results, codes = np.unique(np.where(scales == NUMBER, amounts, 0), return_inverse=True)
+        symbols = index.symbols.intern_all(list(map(number, results.tolist())))
+        nodes = np.where(scales == NUMBER, symbols[codes] + index.private, index.nobody)
+    elif isinstance(expression, Compound):
+        asked, codes = table.only(variables_in(expression)).questions()
+        built = [replaced(expression, binding) for binding in asked.spelled(index)]
+        nodes = index.symbols.intern_all(built)[codes] + index.private
+    else:
+        return nodes_of(index, table, expression)
+    return np.where(_turns_on_unknown(index, table, expression), index.unknown, nodes)
+
+
+def _turns_on_unknown(index: Index, table: Bindings, *expressions: Expression) -> Mask:
+    unknown = np.full(len(table), any(UNKNOWN in operands(expression) for expression in expressions))
+    if index.has_unknowns:
+        for variable in variables_in(*expressions):
+            unknown |= table[variable] == index.unknown
+    return unknown
+
+
+def _measure(index: Index, table: Bindings, expression: Expression) -> tuple[Ints, Floats]:
+    if isinstance(expression, Variable):
+        return index.symbols.measure(index.symbols_of(table[expression]))
+    if not isinstance(expression, Arithmetic):
+        scale, amount = measured(expression)
+        return np.full(len(table), scale), np.full(len(table), amount)
+    scales, amounts = _measure(index, table, expression.left)
+    other_scales, others = _measure(index, table, expression.right)
+    with np.errstate(all="ignore"):
+        results = _OPERATIONS[expression.sign](amounts, others)
+    return np.where(
+        (scales == NUMBER) & (other_scales == NUMBER) & np.isfinite(results), NUMBER, UNORDERED
+    ), results

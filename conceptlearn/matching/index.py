@@ -1,0 +1,166 @@
+"""The facts of many examples, compiled for work on all of them at once.
+
+Example `i` is scene `i`, and node `i` is that example itself. Each scene's own objects come next,
+a node each, so that a join on them never leaves the scene. Every other term is one shared node.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import chain
+from operator import itemgetter
+
+import numpy as np
+
+from conceptlearn.core.background import Background
+from conceptlearn.core.example import Example
+from conceptlearn.core.terms import IT, UNKNOWN, Compound, Fact, Term, leaves
+from conceptlearn.matching.arrays import NO_INTS, Ints, Mask, found_in, ranges, row_keys
+from conceptlearn.matching.relation import WORLD, NodeSet, Relation
+from conceptlearn.matching.symbols import NOBODY, Symbols
+
+Signature = tuple[str, int]
+"""A link's name and its number of arguments."""
+
+
+class Index:
+    def __init__(self, examples: Sequence[Example], background: Background) -> None:
+        self.size = len(examples)
+        self.background = background
+        self.vocabulary = background.vocabulary
+        self.symbols = Symbols()
+        self.memo: dict[object, NodeSet] = {}
+        self._relations: dict[tuple[Signature, bool], Relation] = {}
+        self._compile([example.args for example in examples], [example.facts for example in examples])
+
+    def _compile(self, arguments: list[tuple[Term, ...]], scenes: list[tuple[Fact, ...]]) -> None:
+        """Lay the examples' arguments, the world's facts and the scenes' facts end to end as symbols."""
+        groups = [self.background.world, *scenes]
+        facts = list(chain.from_iterable(groups))
+        rows = [*arguments, *map(itemgetter(1), facts)]
+        fact_scenes = np.repeat(np.arange(WORLD, self.size), list(map(len, groups)))
+        self._scenes = np.concatenate([np.arange(self.size), fact_scenes])
+        self._arities = np.fromiter(map(len, rows), np.int64, len(rows))
+        self._starts = self._arities.cumsum() - self._arities
+        self._cells = self.symbols.intern_all(list(chain.from_iterable(rows)))
+        self._rows = self._group(list(map(itemgetter(0), facts)))
+        self.has_world = bool(self.background.world)
+        self.has_unknowns = bool((self._cells == self.symbols.intern(UNKNOWN)).any())
+        self._number_objects()
+
+    def _group(self, links: list[str]) -> dict[Signature, Ints]:
+        names = {name: i for i, name in enumerate(dict.fromkeys(links))}
+        arities = self._arities[self.size :]
+        keys = row_keys([np.fromiter(map(names.__getitem__, links), np.int64, len(links)), arities])
+        order = np.argsort(keys, kind="stable")
+        groups = np.split(order, np.flatnonzero(np.diff(keys[order])) + 1) if links else []
+        return dict(sorted(((links[rows[0]], int(arities[rows[0]])), rows + self.size) for rows in groups))
+
+    def _number_objects(self) -> None:
+        scenes, symbols = np.repeat(self._scenes, self._arities), self._cells
+        is_object = np.ones(len(symbols), bool)
+        for (name, arity), rows in self._rows.items():
+            if arity == 2 and name in self.vocabulary.attributes:
+                is_object[self._starts[rows] + 1] = False
+        origins, symbols = self._names_within(symbols)
+        scenes, is_object = scenes[origins], is_object[origins]
+        in_world = np.zeros(len(self.symbols), bool)
+        in_world[symbols[scenes == WORLD]] = True
+        mentions = np.sort((scenes << 32 | symbols)[is_object])
+        mentions = mentions[np.diff(mentions, prepend=mentions[:1] - 1) != 0]
+        scenes, symbols = mentions >> 32, mentions & 0xFFFFFFFF
+        self._own = mentions[~in_world[symbols]]
+        self.private = self.size + len(self._own)
+        itself = np.full(self.size, self.symbols.intern(IT))
+        self._private_symbols = np.concatenate([itself, self._own & 0xFFFFFFFF])
+        self.unknown = self.private + self.symbols.intern(UNKNOWN)
+        self.nobody = self.private + self.symbols.intern(NOBODY)
+        self.objects = Relation(scenes, [self.nodes(symbols, scenes)], self.private)
+        self.scene_objects = self.objects.where(scenes != WORLD)
+
+    def _names_within(self, symbols: Ints) -> tuple[Ints, Ints]:
+        """The names that the symbols are or hold, and before that, which symbol each came from."""
+        terms = self.symbols.terms
+        if Compound not in set(map(type, terms)):
+            origins = np.flatnonzero(np.array([isinstance(term, str) for term in terms])[symbols])
+            return origins, symbols[origins]
+        names = [[leaf for leaf in leaves(term) if isinstance(leaf, str)] for term in terms]
+        counts = np.array(list(map(len, names)))
+        origins, places = ranges((counts.cumsum() - counts)[symbols], counts[symbols])
+        return origins, self.symbols.intern_all(list(chain.from_iterable(names)))[places]
+
+    @property
+    def signatures(self) -> Iterable[Signature]:
+        """Every link, kind and attribute that has a fact, in order."""
+        return self._rows.keys()
+
+    def nodes(self, symbols: Ints, scenes: Ints) -> Ints:
+        """What each symbol stands for in its scene."""
+        nodes = np.where(symbols == self.symbols.intern(IT), scenes, symbols + self.private)
+        if len(self._own):
+            is_own, places = found_in(self._own, scenes << 32 | symbols)
+            nodes[is_own] = places[is_own] + self.size
+        return nodes
+
+    def nodes_of(self, term: Term, scenes: Ints) -> Ints:
+        return self.nodes(np.full(len(scenes), self.symbols.intern(term)), scenes)
+
+    def symbols_of(self, nodes: Ints) -> Ints:
+        if not self.private:
+            return nodes
+        return np.where(
+            nodes < self.private, self._private_symbols.take(nodes, mode="clip"), nodes - self.private
+        )
+
+    def terms(self, nodes: Ints) -> list[Term]:
+        return list(map(self.symbols.terms.__getitem__, self.symbols_of(nodes).tolist()))
+
+    def arguments(self, arity: int, among: Ints) -> Relation:
+        """The arguments of those examples that have so many."""
+        return self._gathered(among[self._arities[among] == arity], arity)
+
+    def _gathered(self, rows: Ints, arity: int) -> Relation:
+        scenes = self._scenes[rows]
+        columns = [self.nodes(self._cells[self._starts[rows] + at], scenes) for at in range(arity)]
+        return Relation(scenes, columns, self.private)
+
+    def relation(self, name: str, arity: int, possibly: bool = True) -> Relation:
+        """A link's facts. Those that hold an unknown are among them only `possibly`."""
+        key = (name, arity), possibly or not self.has_unknowns
+        if key not in self._relations:
+            self._relations[key] = self._stated(name, arity) if key[1] else self._certain(name, arity)
+        return self._relations[key]
+
+    def _stated(self, name: str, arity: int) -> Relation:
+        relation = self._gathered(self._rows.get((name, arity), NO_INTS), arity)
+        if arity == 2 and name in self.vocabulary.symmetric:
+            return relation.plus(relation.picking(1, 0)).without_repeats()
+        return relation
+
+    def _certain(self, name: str, arity: int) -> Relation:
+        relation = self.relation(name, arity)
+        vague: Mask = np.zeros(len(relation), bool)
+        for column in relation.columns:
+            vague |= column == self.unknown
+        return relation.where(~vague) if vague.any() else relation
+
+    def holds_own_objects(self, name: str, arity: int) -> tuple[bool, ...]:
+        """For each position of a link, whether only the scenes' own objects stand there."""
+        relation = self.relation(name, arity)
+        pairs = zip(relation.is_private, relation.lowest, strict=True)
+        return tuple(private and lowest >= self.size for private, lowest in pairs)
+
+    def node_set(self, nodes: Ints, scenes: Ints) -> NodeSet:
+        return NodeSet.of(nodes, scenes, self.private, self.private + len(self.symbols))
+
+    @cached_property
+    def is_object(self) -> NodeSet:
+        return self.node_set(self.objects.columns[0], self.objects.scenes)
+
+    @cached_property
+    def kinds(self) -> Relation:
+        """Every one-place fact, as its subject and the name of its kind."""
+        found = Relation(NO_INTS, [NO_INTS, NO_INTS], self.private)
+        stated = ((name, self.relation(name, 1)) for name, arity in self.signatures if arity == 1)
+        return found.plus(*(rows.beside(self.private + self.symbols.intern(name)) for name, rows in stated))

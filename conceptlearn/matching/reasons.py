@@ -1,0 +1,106 @@
+"""What an example says where a condition is not met, in words."""
+
+from collections.abc import Iterator
+
+from conceptlearn.core.conditions import (
+    Comparison,
+    Condition,
+    Count,
+    Kind,
+    Link,
+    Not,
+    OneOf,
+    Test,
+    shared_variables,
+    substituted,
+    variables,
+)
+from conceptlearn.core.spelling import spell_name
+from conceptlearn.core.terms import IT, Binding, Term, Variable, replaced, sort_key, spell
+from conceptlearn.matching.bindings import Bindings
+from conceptlearn.matching.index import Index
+from conceptlearn.matching.planning import plans, tally
+from conceptlearn.matching.running import witnesses
+from conceptlearn.matching.steps import nodes_of
+
+
+def cast(binding: Binding) -> str:
+    return ", ".join(f"{variable} = {spell(term)}" for variable, term in binding.items())
+
+
+def named(binding: Binding) -> dict[str, Term]:
+    return {variable.name: term for variable, term in binding.items()}
+
+
+def evidence(index: Index, table: Bindings, condition: Condition) -> list[str]:
+    """For each row, the facts that stand against the condition; empty where there is nothing to add."""
+    if not len(table):
+        return []
+    bindings = table.spelled(index)
+    used = [variable for variable in variables(condition) if variable in table.columns]
+    absent = [next((v for v in used if v not in binding), None) for binding in bindings]
+    return [
+        f"nothing plays {nobody}" if nobody and not isinstance(condition, OneOf) else said
+        for nobody, said in zip(absent, _said(index, table, condition, bindings), strict=True)
+    ]
+
+
+def _said(
+    index: Index, table: Bindings, condition: Condition, bindings: list[dict[Variable, Term]]
+) -> Iterator[str]:
+    match condition:
+        case Link():
+            return (f"there is no {substituted(condition, binding)}" for binding in bindings)
+        case Comparison():
+            return (f"it is false that {substituted(condition, binding)}" for binding in bindings)
+        case Kind(subject) | Test(subject) if (
+            subject == IT or not variables(condition) or subject in table.columns
+        ):
+            found = zip(bindings, stated(index, table, condition), strict=True)
+            return (_description(replaced(subject, binding), condition, terms) for binding, terms in found)
+        case Not(conditions):
+            found_rows = _counterexamples(index, table, conditions)
+            return (
+                ""
+                if local is None
+                else ", ".join(str(substituted(part, binding | local)) for part in conditions)
+                for binding, local in zip(bindings, found_rows, strict=True)
+            )
+        case Count():
+            counts = tally(index, table, condition, possibly=False).tolist()
+            return (f"there {'is' if count == 1 else 'are'} {count}" for count in counts)
+    return ("" for _ in bindings)
+
+
+def stated(index: Index, table: Bindings, condition: Kind | Test) -> list[list[Term]]:
+    """For each row, the kinds of the condition's subject, or its values for the attribute."""
+    relation = index.kinds if isinstance(condition, Kind) else index.relation(condition.attribute, 2)
+    found: list[set[Term]] = [set() for _ in range(len(table))]
+    for hits in relation.find({0: nodes_of(index, table, condition.subject)}, table.scenes):
+        rows, facts = hits.pairs()
+        for row, term in zip(rows.tolist(), index.terms(relation.columns[1][facts]), strict=True):
+            found[row].add(term)
+    return [sorted(terms, key=sort_key) for terms in found]
+
+
+def _description(subject: Term, condition: Kind | Test, terms: list[Term]) -> str:
+    who = "it" if subject == IT else spell(subject)
+    if isinstance(condition, Kind):
+        return f"{who}: {' & '.join(map(spell, terms))}" if terms else f"{who} has no kind"
+    attribute = spell_name(condition.attribute)
+    return (
+        f"{who} has {attribute} = {' and '.join(map(spell, terms))}" if terms else f"{who} has no {attribute}"
+    )
+
+
+def _counterexamples(
+    index: Index, table: Bindings, conditions: tuple[Condition, ...]
+) -> list[dict[Variable, Term] | None]:
+    """For each row, objects that do meet the conditions of a `not`."""
+    found: list[dict[Variable, Term] | None] = [None] * len(table)
+    rows = Bindings.start(table.scenes, table.columns)
+    for steps in plans(index, conditions, rows.columns, shared_variables(conditions), possibly=False):
+        for matches in witnesses(steps, rows):
+            for row, binding in zip(matches.goals.tolist(), matches.spelled(index), strict=True):
+                found[row] = binding
+    return found

@@ -1,0 +1,180 @@
+"""The facts of one link, as columns of nodes, with an index by argument built when first needed."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from conceptlearn.matching.arrays import NO_INTS, Ints, Mask, distinct_rows, found_in, ranges
+
+WORLD = -1
+"""The scene of a fact that every example shares."""
+
+_FEW_NEIGHBOURS = 3
+
+
+class Hits(NamedTuple):
+    """For each query, a stretch of `order` that lists the rows which may answer it."""
+
+    starts: Ints
+    counts: Ints
+    order: Ints
+
+    def pairs(self) -> tuple[Ints, Ints]:
+        queries, places = ranges(self.starts, self.counts)
+        return queries, self.order[places]
+
+
+class _Lookup:
+    """Rows by key: an array of offsets where the keys are dense, else a binary search."""
+
+    def __init__(self, keys: Ints, rows: Ints) -> None:
+        order = np.argsort(keys, kind="stable")
+        self._keys, self._order = keys[order], rows[order]
+        span = int(self._keys[-1]) + 2
+        self._counts = np.bincount(keys, minlength=span) if span <= 16 * len(keys) + 4096 else None
+        self._starts = NO_INTS if self._counts is None else self._counts.cumsum() - self._counts
+
+    def find(self, keys: Ints) -> Hits:
+        if self._counts is not None:
+            return Hits(
+                self._starts.take(keys, mode="clip"), self._counts.take(keys, mode="clip"), self._order
+            )
+        starts = self._keys.searchsorted(keys)
+        return Hits(starts, self._keys.searchsorted(keys, "right") - starts, self._order)
+
+
+class Relation:
+    """Rows of nodes, each in one scene or in the `WORLD`. Nodes below `private` belong to one scene."""
+
+    def __init__(self, scenes: Ints, columns: Sequence[Ints], private: int) -> None:
+        self.scenes = scenes
+        self.columns = tuple(columns)
+        self.private = private
+        self._lookups: dict[tuple[bool, tuple[int, ...]], _Lookup] = {}
+
+    def __len__(self) -> int:
+        return len(self.scenes)
+
+    def where(self, rows: Mask | Ints) -> Relation:
+        return Relation(self.scenes[rows], [column[rows] for column in self.columns], self.private)
+
+    def plus(self, *others: Relation) -> Relation:
+        """The rows of all, repeats included."""
+        parts = [self, *others]
+        columns = [np.concatenate(column) for column in zip(*(part.columns for part in parts), strict=True)]
+        return Relation(np.concatenate([part.scenes for part in parts]), columns, self.private)
+
+    def without_repeats(self) -> Relation:
+        return self.where(distinct_rows([self.scenes, *self.columns])[0])
+
+    def beside(self, constant: int) -> Relation:
+        """With one more column, which holds the same in every row."""
+        return Relation(self.scenes, [*self.columns, np.full(len(self), constant)], self.private)
+
+    def picking(self, *positions: int) -> Relation:
+        return Relation(self.scenes, [self.columns[position] for position in positions], self.private)
+
+    @cached_property
+    def world_rows(self) -> Ints:
+        return np.flatnonzero(self.scenes == WORLD)
+
+    @cached_property
+    def scene_rows(self) -> Ints:
+        return np.flatnonzero(self.scenes != WORLD)
+
+    @cached_property
+    def is_private(self) -> tuple[bool, ...]:
+        """For each position, whether the node there implies the row's scene."""
+        return tuple(bool((column < self.private).all()) for column in self.columns)
+
+    @cached_property
+    def lowest(self) -> tuple[int, ...]:
+        return tuple(int(column.min(initial=2**62)) for column in self.columns)
+
+    @cached_property
+    def values(self) -> tuple[Ints, Ints]:
+        """The distinct nodes of the last column, and for each row which of them it holds."""
+        first, codes = distinct_rows(self.columns[-1:])
+        return self.columns[-1][first], codes
+
+    @cached_property
+    def _radixes(self) -> tuple[int, ...]:
+        return tuple(int(column.max(initial=0)) + 2 for column in self.columns)
+
+    @cached_property
+    def fan_outs(self) -> tuple[float, ...]:
+        """For each position, the mean number of rows that share a node there."""
+        return tuple(len(self) / max(1, len(distinct_rows([self.scenes, c])[0])) for c in self.columns)
+
+    def key_positions(self, bound: Sequence[int]) -> tuple[int, ...]:
+        """The one or two of the bound positions that are worth looking rows up by."""
+        if len(bound) < 2:
+            return tuple(bound)
+        best, second, *_ = sorted(bound, key=lambda at: (not self.is_private[at], self.fan_outs[at]))
+        fits = self._radixes[best] * self._radixes[second] * (int(self.scenes.max(initial=0)) + 1) < 2**62
+        return (best, second) if fits and self.fan_outs[best] > _FEW_NEIGHBOURS else (best,)
+
+    def needs_scenes(self, positions: Sequence[int]) -> bool:
+        return len(self.scene_rows) > 0 and not any(self.is_private[position] for position in positions)
+
+    def find(self, wanted: Mapping[int, Ints], scenes: Ints) -> list[Hits]:
+        """For each query, the rows of its scene and of the world with the wanted node at each position.
+
+        Only the length of `scenes` is read unless `needs_scenes` says so.
+        """
+        hits = []
+        for in_world, rows in (True, self.world_rows), (False, self.scene_rows):
+            if not len(rows):
+                continue
+            by_scene = not in_world and self.needs_scenes(list(wanted))
+            name = in_world, tuple(wanted)
+            if name not in self._lookups:
+                stored = {position: self.columns[position][rows] for position in wanted}
+                self._lookups[name] = _Lookup(self._keys(stored, self.scenes[rows], by_scene), rows)
+            hits.append(self._lookups[name].find(self._keys(wanted, scenes, by_scene)))
+        return hits
+
+    def _keys(self, nodes: Mapping[int, Ints], scenes: Ints, by_scene: bool) -> Ints:
+        if len(nodes) == 1 and not by_scene:
+            return next(iter(nodes.values()))
+        keys = scenes if by_scene else np.zeros(len(scenes), np.int64)
+        for position, column in nodes.items():
+            radix = self._radixes[position]
+            keys = keys * radix + np.minimum(column, radix - 1)
+        return keys
+
+
+@dataclass(frozen=True)
+class NodeSet:
+    """A property of nodes. A mask holds it, except where one scene says it of a shared node."""
+
+    mask: Mask
+    in_scenes: Ints
+
+    @classmethod
+    def of(cls, nodes: Ints, scenes: Ints, private: int, size: int) -> NodeSet:
+        mask = np.zeros(size + 1, bool)
+        if len(nodes) and nodes.max() >= private:
+            special = (nodes >= private) & (scenes != WORLD)
+            mask[nodes[~special]] = True
+            return cls(mask, np.unique(scenes[special] << 32 | nodes[special]))
+        mask[nodes] = True
+        return cls(mask, NO_INTS)
+
+    @cached_property
+    def count(self) -> int:
+        return int(np.count_nonzero(self.mask)) + len(self.in_scenes)
+
+    @property
+    def needs_scenes(self) -> bool:
+        return len(self.in_scenes) > 0
+
+    def has(self, nodes: Ints, scenes: Ints) -> Mask:
+        """Which of the nodes have the property. `scenes` is read only if `needs_scenes`."""
+        held: Mask = self.mask.take(nodes, mode="clip")
+        return held | found_in(self.in_scenes, scenes << 32 | nodes)[0] if self.needs_scenes else held

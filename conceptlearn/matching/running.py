@@ -1,0 +1,151 @@
+"""Running a plan in bounded memory: for one witness a goal, or for every solution.
+
+A join that would make too many rows is taken a part at a time, depth first, and goals that are met
+drop out. Where that keeps failing, the same plan without its `Distinct` steps prunes the rest:
+that plan may forget columns, so it is polynomial where listing paths is not.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
+
+import numpy as np
+
+from conceptlearn.core.terms import Variable
+from conceptlearn.matching.arrays import Ints, Mask, distinct_rows, places_in_run
+from conceptlearn.matching.bindings import Bindings
+from conceptlearn.matching.relation import Hits
+from conceptlearn.matching.steps import Distinct, Join, Step
+
+MOST_ROWS = 2**18
+"""How many rows one join may make at a time."""
+
+_WIDE_PASS = 8
+"""Breadth-first passes take this many times more, since they merge rows only within a part."""
+
+
+class _OverBudget(Exception):
+    pass
+
+
+def witnesses(steps: Sequence[Step], table: Bindings) -> list[Bindings]:
+    """Tables that hold, between them, a solution for each goal that has one, and perhaps several."""
+    search = _Search(steps, len(table.goal_scenes))
+    search.run(0, table)
+    return search.found
+
+
+def solvable(steps: Sequence[Step], table: Bindings) -> Mask:
+    """For each goal, whether it has a solution."""
+    search = _Search(steps, len(table.goal_scenes), keep=False)
+    search.run(0, table)
+    return search.met
+
+
+def solutions(steps: Sequence[Step], table: Bindings, keep: Collection[Variable]) -> Iterator[Bindings]:
+    """Every solution's values for the variables in `keep`, in parts, perhaps with repeats."""
+    for at, step in enumerate(steps):
+        if not len(table):
+            return
+        if not isinstance(step, Join):
+            table = step.apply(table)
+            continue
+        live = table.only([*keep, *_reads(steps[at:])])
+        table = live.without_repeats() if len(live.columns) < len(table.columns) else table
+        hits = step.hits(table)
+        parts = _parts(_work(hits, table), MOST_ROWS * _WIDE_PASS)
+        if len(parts) > 1:
+            for part in parts:
+                yield from solutions(steps[at + 1 :], step.apply(table.take(part)), keep)
+            return
+        table = step.joined(table, hits)
+    if len(table):
+        yield table.only(keep)
+
+
+class _Search:
+    def __init__(self, steps: Sequence[Step], goals: int, keep: bool = True) -> None:
+        self.steps = steps
+        self.met = np.zeros(goals, bool)
+        self.keep = keep
+        self.found: list[Bindings] = []
+        self.effort = 0
+        self.allowance = 0
+
+    def run(self, start: int, table: Bindings) -> None:
+        for at in range(start, len(self.steps)):
+            step = self.steps[at]
+            if not len(table):
+                return
+            if not isinstance(step, Join):
+                table = step.apply(table)
+                continue
+            hits = step.hits(table)
+            work = sum(int(hit.counts.sum()) for hit in hits)
+            if work > MOST_ROWS and len(table) > 1:
+                return self._run_in_rounds(at, table, _work(hits, table))
+            self.effort += work
+            table = step.joined(table, hits)
+        self.met[table.goals] = True
+        if self.keep and len(table):
+            self.found.append(table.take(distinct_rows([table.goals])[0]))
+
+    def _run_in_rounds(self, at: int, table: Bindings, work: Ints) -> None:
+        """Try a few rows of every goal at a time."""
+        rows = self._representatives(at, table)
+        rows = rows[np.argsort(places_in_run(table.goals[rows]), kind="stable")]
+        began, rounds, pruned = self.effort, 0, False
+        while len(rows):
+            taken = max(1, int(work[rows].cumsum().searchsorted(MOST_ROWS, "right")))
+            self.run(at, table.take(rows[:taken]))
+            rows = rows[taken:][~self.met[table.goals[rows[taken:]]]]
+            rounds += 1
+            if len(rows) and not pruned and rounds.bit_count() == 1:
+                # Pruning may cost more than it saves, so it gets a share of what the search has spent.
+                self.allowance = 4 * (self.effort - began) + MOST_ROWS * _WIDE_PASS
+                try:
+                    relaxed = [step for step in self.steps[at:] if not isinstance(step, Distinct)]
+                    rows, pruned = rows[self._completable(relaxed, table.take(rows))], True
+                except _OverBudget:
+                    continue
+
+    def _representatives(self, at: int, table: Bindings) -> Ints:
+        """One of each set of rows that differ only in ways that the rest of the plan cannot see."""
+        rest = self.steps[at:]
+        live = _reads([step for step in rest if not isinstance(step, Distinct)])
+        live += [step.reads[0] for step in rest if isinstance(step, Distinct)]
+        columns = list(table.only(live).columns.values())
+        if taken := list(table.only(v for v in _reads(rest) if v not in live).columns.values()):
+            columns += list(np.sort(taken, axis=0))
+        return distinct_rows([table.goals, *columns])[0]
+
+    def _completable(self, steps: Sequence[Step], table: Bindings) -> Mask:
+        """For each row, whether the steps lead from it to a solution."""
+        if not steps or not len(table):
+            return np.ones(len(table), bool)
+        questions, asked = table.only(_reads(steps)).questions()
+        step, answers = steps[0], np.zeros(len(questions), bool)
+        work = (
+            _work(step.hits(questions), questions) if isinstance(step, Join) else np.ones(len(questions), int)
+        )
+        self.allowance -= int(work.sum())
+        if self.allowance < 0:
+            raise _OverBudget
+        for part in _parts(work, MOST_ROWS * _WIDE_PASS):
+            grown = step.apply(questions.take(part))
+            answers[grown.goals[self._completable(steps[1:], grown)]] = True
+        return answers[asked]
+
+
+def _reads(steps: Sequence[Step]) -> list[Variable]:
+    return list(dict.fromkeys(variable for step in steps for variable in step.reads))
+
+
+def _work(hits: Sequence[Hits], table: Bindings) -> Ints:
+    return sum((hit.counts for hit in hits), np.zeros(len(table), np.int64))
+
+
+def _parts(work: Ints, most: int) -> list[slice]:
+    """Stretches of rows that each come to about `most` work."""
+    if work.sum() <= most:
+        return [slice(None)]
+    cuts = [0, *(np.flatnonzero(np.diff(work.cumsum() // most)) + 1).tolist(), len(work)]
+    return list(map(slice, cuts, cuts[1:]))

@@ -1,0 +1,192 @@
+"""The steps of a plan. Each turns a table of bindings into the next."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import numpy as np
+
+from conceptlearn.core.conditions import variables_in
+from conceptlearn.core.terms import Compound, Term, Variable
+from conceptlearn.matching.arrays import NO_INTS, Ints, Mask
+from conceptlearn.matching.bindings import Bindings
+from conceptlearn.matching.index import Index
+from conceptlearn.matching.relation import Hits, NodeSet, Relation
+
+
+class Step(Protocol):
+    @property
+    def reads(self) -> Sequence[Variable]:
+        """The variables, bound before this step, that it needs."""
+
+    def apply(self, table: Bindings) -> Bindings: ...
+
+
+@dataclass(frozen=True)
+class Filter:
+    """Keeps the rows that pass a test."""
+
+    reads: Sequence[Variable]
+    passes: Callable[[Bindings], Mask]
+
+    def apply(self, table: Bindings) -> Bindings:
+        return table.where(self.passes(table))
+
+
+@dataclass(frozen=True)
+class Distinct:
+    """Keeps the rows in which the first variable's object is none of the others'."""
+
+    index: Index
+    reads: Sequence[Variable]
+
+    def apply(self, table: Bindings) -> Bindings:
+        same = clashes(self.index, table, self.reads[0], self.reads[1:])
+        return table.where(~same) if same.any() else table
+
+
+def clashes(index: Index, table: Bindings, variable: Variable, others: Sequence[Variable]) -> Mask:
+    """The rows in which the variable stands for the same object as one of the others."""
+    nodes = table[variable]
+    same = np.zeros(len(table), bool)
+    for other in others:
+        same |= nodes == table[other]
+    return same & index.is_object.has(nodes, table.scenes_if(index.is_object.needs_scenes))
+
+
+@dataclass(frozen=True)
+class Assign:
+    """Gives a variable a value worked out from each row, and drops the rows that have none."""
+
+    index: Index
+    variable: Variable
+    reads: Sequence[Variable]
+    value: Callable[[Bindings], Ints]
+
+    def apply(self, table: Bindings) -> Bindings:
+        nodes = self.value(table)
+        return table.plus({self.variable: nodes}).where(nodes != self.index.nobody)
+
+
+def nodes_of(index: Index, table: Bindings, term: Term) -> Ints:
+    return table[term] if isinstance(term, Variable) else index.nodes_of(term, table.scenes)
+
+
+@dataclass(frozen=True)
+class Pattern:
+    """Arguments to be matched with columns of nodes. With `vague`, an unknown matches anything."""
+
+    index: Index
+    args: tuple[Term, ...]
+    bound: frozenset[Variable]
+    vague: bool
+
+    @property
+    def fixed(self) -> list[int]:
+        """The positions whose node a row already gives."""
+        return [at for at, arg in enumerate(self.args) if not isinstance(arg, Variable) or arg in self.bound]
+
+    @property
+    def reads(self) -> list[Variable]:
+        return [variable for variable in variables_in(*self.args) if variable in self.bound]
+
+    def unify(self, table: Bindings, rows: Ints, offered: Mapping[int, Ints]) -> Bindings:
+        """Pair `rows` of the table with the offered nodes, and keep the pairs that agree."""
+        given: dict[Variable, Ints] = {}
+        agree = None
+        for position, nodes in offered.items():
+            arg = self.args[position]
+            if isinstance(arg, Variable) and arg not in self.bound and arg not in given:
+                given[arg] = nodes
+                continue
+            held = (
+                given[arg]
+                if isinstance(arg, Variable) and arg in given
+                else nodes_of(self.index, table, arg)[rows]
+            )
+            same = held == nodes
+            if self.vague:
+                open_ = held == self.index.unknown
+                same |= open_ | (nodes == self.index.unknown)
+                if isinstance(arg, Variable):
+                    given[arg] = np.where(open_, nodes, held)
+            agree = same if agree is None else agree & same
+        if agree is not None:
+            kept = np.flatnonzero(agree)
+            rows, given = rows[kept], {variable: nodes[kept] for variable, nodes in given.items()}
+        return table.take(rows).plus(given)
+
+
+@dataclass(frozen=True)
+class Join:
+    """Extends each row by each fact of a relation that fits it, and whose new nodes are `wanted`."""
+
+    relation: Relation
+    pattern: Pattern
+    wanted: Sequence[tuple[int, NodeSet]] = field(default=())
+
+    @property
+    def reads(self) -> list[Variable]:
+        return self.pattern.reads
+
+    def apply(self, table: Bindings) -> Bindings:
+        return self.joined(table, self.hits(table))
+
+    @property
+    def _keys(self) -> tuple[int, ...]:
+        keys = self.relation.key_positions(self.pattern.fixed)
+        return keys[:1] if self.pattern.vague else keys
+
+    def hits(self, table: Bindings) -> list[Hits]:
+        """The facts worth trying for each row; how many there are is known before any is listed."""
+        index, keys = self.pattern.index, self._keys
+        wanted = {at: nodes_of(index, table, self.pattern.args[at]) for at in keys}
+        if not (self.pattern.vague and keys):
+            return self.relation.find(wanted, table.scenes_if(self.relation.needs_scenes(keys)))
+        scenes, open_ = table.scenes, wanted[keys[0]] == index.unknown
+        known = self.relation.find(wanted, scenes)
+        known += self.relation.find({keys[0]: np.full(len(table), index.unknown)}, scenes)
+        anything = self.relation.find({}, scenes) if open_.any() else []
+        return [hit._replace(counts=hit.counts * ~open_) for hit in known] + [
+            hit._replace(counts=hit.counts * open_) for hit in anything
+        ]
+
+    def joined(self, table: Bindings, hits: Sequence[Hits]) -> Bindings:
+        pairs = [hit.pairs() for hit in hits] or [(NO_INTS, NO_INTS)]
+        rows, facts = pairs[0] if len(pairs) == 1 else map(np.concatenate, zip(*pairs, strict=True))
+        for position, allowed in self.wanted:
+            scenes = table.scenes[rows] if allowed.needs_scenes else rows
+            kept = np.flatnonzero(allowed.has(self.relation.columns[position][facts], scenes))
+            rows, facts = rows[kept], facts[kept]
+        settled = () if self.pattern.vague else self._keys
+        offered = {at: column[facts] for at, column in enumerate(self.relation.columns) if at not in settled}
+        return self.pattern.unify(table, rows, offered)
+
+
+@dataclass(frozen=True)
+class Unpack:
+    """Matches a variable's nested term with a functor and arguments."""
+
+    whole: Variable
+    functor: str
+    pattern: Pattern
+
+    @property
+    def reads(self) -> list[Variable]:
+        return [self.whole, *self.pattern.reads]
+
+    def apply(self, table: Bindings) -> Bindings:
+        index, arity = self.pattern.index, len(self.pattern.args)
+        wholes, codes = np.unique(table[self.whole], return_inverse=True)
+        fits = (wholes == index.unknown) & self.pattern.vague
+        parts = np.full((len(wholes), arity), index.unknown - index.private)
+        for i, term in enumerate(index.terms(wholes)):
+            if isinstance(term, Compound) and term.functor == self.functor and len(term.args) == arity:
+                fits[i], parts[i] = True, index.symbols.intern_all(term.args)
+        rows = np.flatnonzero(fits[codes])
+        scenes = table.scenes[rows]
+        return self.pattern.unify(
+            table, rows, {at: index.nodes(parts[codes[rows], at], scenes) for at in range(arity)}
+        )

@@ -1,0 +1,124 @@
+"""The verdicts of a concept's blocks: `yes`, `no` or `maybe`, with a guess and a reason."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from conceptlearn.core.conditions import Link
+from conceptlearn.core.definitions import Block, Line, Mark
+from conceptlearn.core.terms import Term
+from conceptlearn.core.verdict import Answer, Verdict
+from conceptlearn.matching.alignment import Attempts, closest
+from conceptlearn.matching.arrays import Mask
+from conceptlearn.matching.bindings import Bindings
+from conceptlearn.matching.coverage import cover, cover_any, witnesses
+from conceptlearn.matching.index import Index
+from conceptlearn.matching.planning import meets
+from conceptlearn.matching.reasons import cast, evidence, named
+
+_MUST_COST = 256
+
+
+def answers(index: Index, blocks: Sequence[Block], among: Mask | None = None) -> tuple[Mask, Mask]:
+    """Which examples are `yes`, and which are `maybe`."""
+    yes = cover_any(index, (block.whole for block in blocks), among=among)
+    rest = ~yes if among is None else among & ~yes
+    return yes, cover_any(index, (block.required for block in blocks), possibly=True, among=rest)
+
+
+def predictions(index: Index, blocks: Sequence[Block], among: Mask | None = None) -> Mask:
+    expected = [block.expected for block in blocks]
+    if not index.has_world:
+        # Only a link into the world can widen a description, so `yes` lies within the guess.
+        return cover_any(index, expected, possibly=True, among=among)
+    yes, maybe = answers(index, blocks, among)
+    return yes | cover_any(index, expected, possibly=True, among=maybe)
+
+
+def verdicts(index: Index, blocks: Sequence[Block], among: Mask) -> dict[int, Verdict]:
+    """The verdict of each example `among` those asked, by its number."""
+    found: dict[int, Verdict] = {}
+    rest = among.copy()
+    for block, title in _titled(blocks):
+        matches = witnesses(index, block.whole, among=rest)
+        rest[matches.goals] = False
+        for example, binding in zip(matches.goals.tolist(), matches.spelled(index), strict=True):
+            reason = f"every condition{title} is met" + (f" by {cast(binding)}" if binding else "")
+            found[example] = Verdict("yes", True, reason, named(binding))
+    maybe = cover_any(index, (block.required for block in blocks), possibly=True, among=rest)
+    guesses = cover_any(index, (block.expected for block in blocks), possibly=True, among=maybe)
+    nearest: dict[int, float] = {}
+    for block, title in _titled(blocks):
+        open_ = cover(index, block.required, possibly=True, among=maybe)
+        for answer, attempts in _attempts(index, block, open_, rest & ~maybe):
+            for example, cost, reason, binding in _explained(index, block, title, answer, attempts):
+                if cost < nearest.get(example, np.inf):
+                    nearest[example] = cost
+                    found[example] = Verdict(answer, bool(guesses[example]), reason, binding)
+    misfit = "its arguments do not fit the concept's" if blocks else "no positive example has been seen"
+    return {
+        example: found.get(example) or Verdict("no", False, misfit)
+        for example in np.flatnonzero(among).tolist()
+    }
+
+
+def _titled(blocks: Sequence[Block]) -> Iterator[tuple[Block, str]]:
+    for number, block in enumerate(blocks, 1):
+        yield block, f" of alternative {number}" if len(blocks) > 1 else ""
+
+
+def _costs(block: Block) -> list[float]:
+    """A broken `must` outweighs the rest, and a link a test, since links fix the parts."""
+    return [
+        (_MUST_COST if mark is Mark.MUST else 1) * (1.25 if isinstance(condition, Link) else 1)
+        for mark, condition in block.lines
+    ]
+
+
+def _attempts(index: Index, block: Block, maybe: Mask, no: Mask) -> Iterator[tuple[Answer, Attempts]]:
+    if no.any():
+        yield "no", closest(index, block.whole, _costs(block), no)
+    if maybe.any():
+        table, broken = closest(index, block.whole, _costs(block), maybe)
+        strayed = broken[:, [mark is Mark.MUST for mark, _ in block.lines]].any(axis=1)
+        yield "maybe", Attempts(table.where(~strayed), broken[~strayed])
+        if strayed.any():
+            # The beam missed the objects that meet every `must`, so it starts again from them.
+            again = np.isin(np.arange(index.size), table.goals[strayed])
+            start = witnesses(index, block.required, possibly=True, among=again)
+            yield "maybe", closest(index, block.whole, _costs(block), start=start)
+
+
+def _explained(
+    index: Index, block: Block, title: str, answer: Answer, attempts: Attempts
+) -> Iterator[tuple[int, float, str, dict[str, Term]]]:
+    table, broken = attempts
+    costs = broken @ np.array(_costs(block))
+    details: list[list[str]] = [[] for _ in range(len(table))]
+    for at, line in enumerate(block.lines):
+        if answer == "maybe" or line.mark is Mark.MUST:
+            _tell(index, table, line, broken[:, at], "fails", details)
+        if answer == "maybe" and index.has_unknowns:
+            vague = ~broken[:, at] & ~meets(index, table, [line.condition], possibly=False)
+            _tell(index, table, line, vague, "turns on an unknown", details)
+    for example, cost, binding, told in zip(
+        table.goals.tolist(), costs, table.spelled(index), details, strict=True
+    ):
+        more = f"; and {len(told) - 3} more" if len(told) > 3 else ""
+        what = "; ".join(told[:3]) + more or "no objects of the scene meet all the conditions at once"
+        attempt = f"on the closest attempt{title.replace(' of ', ' at ')}" if binding or title else ""
+        opening = f"{attempt} ({cast(binding)}), " if binding else attempt and f"{attempt}, "
+        yield (
+            example,
+            cost,
+            opening + ("no `must` is broken, but " if answer == "maybe" else "") + what,
+            named(binding),
+        )
+
+
+def _tell(index: Index, table: Bindings, line: Line, rows: Mask, verb: str, details: list[list[str]]) -> None:
+    said = f"`{'must' if line.mark is Mark.MUST else 'usually'} {line.condition}` {verb}"
+    for row, why in zip(
+        np.flatnonzero(rows).tolist(), evidence(index, table.where(rows), line.condition), strict=True
+    ):
+        details[row].append(f"{said} ({why})" if why else said)

@@ -1,0 +1,125 @@
+"""Beam search, from general to specific, for a description that covers positives and no negative."""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count, islice
+
+import numpy as np
+
+from conceptlearn.matching.arrays import Floats, Mask
+from conceptlearn.search.budget import Budget
+from conceptlearn.search.draft import Draft
+from conceptlearn.search.proposals import Proposals, Proposer
+
+_PATIENCE = 4
+"""How many levels may pass with no better draft."""
+
+_STAGES = 3
+_Entry = tuple[float, int, Draft, Proposals | None, int]
+
+
+@dataclass(frozen=True)
+class Goal:
+    """Cover at least `least` of the positives, and as many more as can be; exclude the negatives."""
+
+    positive: Mask
+    negative: Mask
+    least: int
+
+
+class Beam:
+    def __init__(self, proposer: Proposer, goal: Goal, width: int, budget: Budget) -> None:
+        self.proposer, self.goal, self.width, self.budget = proposer, goal, width, budget
+        self.positives, self.negatives = int(goal.positive.sum()), int(goal.negative.sum())
+        self.least = goal.least
+        self.seen: set[tuple[int, ...]] = set()
+        self.order = count()
+
+    def search(self, start: Draft) -> Draft | None:
+        """The best draft found. It covers a negative only if every draft that was tried does."""
+        if start.count(self.goal.positive) < self.least:
+            return None
+        best, level, idle = start, [start], 0
+        records = [-np.inf] * _STAGES
+        while level and idle < _PATIENCE and not self.budget.is_spent:
+            for draft in level:
+                if not draft.count(self.goal.negative):
+                    self.least = max(self.least, draft.count(self.goal.positive) + 1)
+            level = self._next_level(
+                [draft for draft in level if draft.count(self.goal.positive) >= self.least]
+            )
+            idle += 1
+            for draft in level:
+                best = max(best, draft, key=self._rank)
+                if (gain := self._gain(self._kept(draft))) > records[draft.stage]:
+                    records[draft.stage], idle = float(gain), 0
+        return best
+
+    def _kept(self, draft: Draft) -> Floats:
+        return np.array([draft.count(self.goal.positive), draft.count(self.goal.negative)], float)
+
+    def _rank(self, draft: Draft) -> tuple[bool, float, float]:
+        kept = self._kept(draft)
+        return not kept[1], float(self._gain(kept) if kept[1] else kept[0]), self._score(draft)
+
+    def _gain(self, kept: Floats) -> Floats:
+        """FOIL's gain over the empty description, scaled so that excluding a negative is worth about 1."""
+        odds = (self.positives + self.negatives) / self.positives
+        gain: Floats = odds * kept[0] * np.log((kept[0] + 0.5) / (kept[0] + kept[1] + 1) * odds)
+        return gain
+
+    def _scores(self, kept: Floats, surprise: Floats, cost: Floats) -> Floats:
+        scores: Floats = self._gain(kept) + kept[0] / self.positives * surprise - cost
+        return scores
+
+    def _score(self, draft: Draft) -> float:
+        return float(self._scores(self._kept(draft), *_totals(draft)))
+
+    def _next_level(self, level: Sequence[Draft]) -> list[Draft]:
+        """Each stage has a beam of its own, so that lucky tests cannot crowd out the links."""
+        queues: list[list[_Entry]] = [[] for _ in range(_STAGES)]
+        for draft in level:
+            self.budget.spend(len(draft.table) * (len(draft.variables) + 1))
+            (surprise, cost), negatives = _totals(draft), draft.count(self.goal.negative)
+            for family in self.proposer.proposals(draft):
+                useful = family.kept[0] >= self.least
+                if family.family in ("threshold", "denial", "no link"):
+                    useful &= family.kept[1] < negatives
+                if family.family == "held link" or not useful.any():
+                    continue
+                scores = self._scores(family.kept, surprise + family.surprise, cost + family.cost)
+                places = np.flatnonzero(useful)
+                for at in places[np.argsort(-scores[places], kind="stable")[: self.width]].tolist():
+                    queues[max(draft.stage, family.stage)].append(
+                        (-scores[at], next(self.order), draft, family, at)
+                    )
+        return [draft for queue in queues for draft in islice(self._best_first(queue), self.width)]
+
+    def _best_first(self, queue: list[_Entry]) -> Iterator[Draft]:
+        """Each proposal is applied when its estimate leads, and is taken if it then still leads."""
+        heapq.heapify(queue)
+        while queue:
+            _, _, draft, proposals, at = heapq.heappop(queue)
+            if proposals is None:
+                yield draft
+                continue
+            draft = draft.refined(proposals.refinement(at))
+            if draft.cut and not (
+                draft.count(self.goal.negative) and draft.count(self.goal.positive) >= self.least
+            ):
+                draft = draft.completed()
+            if (
+                draft.count(self.goal.positive) >= self.least
+                and (checksum := draft.checksum) not in self.seen
+            ):
+                self.seen.add(checksum)
+                heapq.heappush(queue, (-self._score(draft), next(self.order), draft, None, 0))
+
+
+def _totals(draft: Draft) -> tuple[Floats, Floats]:
+    return np.array(sum(step.surprise for step in draft.steps)), np.array(
+        sum(step.cost for step in draft.steps)
+    )

@@ -1,0 +1,23 @@
+"""How much a search may do."""
+
+from time import monotonic
+
+_WORK_A_STEP = 5_000
+
+
+class Budget:
+    """Work is counted, so that a run repeats. The clock ends a search only if a time limit was set."""
+
+    def __init__(self, seconds: float | None = None) -> None:
+        self._deadline = None if seconds is None else monotonic() + seconds
+        self.work = 0
+        self.ran_out = False
+
+    def spend(self, cells: int) -> None:
+        """Count one step of a search, over so many cells of a table."""
+        self.work += _WORK_A_STEP + cells
+
+    @property
+    def is_spent(self) -> bool:
+        self.ran_out = self.ran_out or (self._deadline is not None and monotonic() > self._deadline)
+        return self.ran_out

@@ -1,0 +1,141 @@
+"""A description under construction, with every way in which it matches the examples."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from conceptlearn.core.conditions import Condition, variables, variables_in
+from conceptlearn.core.description import Description
+from conceptlearn.core.terms import IT, Term, Variable
+from conceptlearn.matching.arrays import Ints, Mask, places_in_run, run_starts
+from conceptlearn.matching.bindings import Bindings
+from conceptlearn.matching.coverage import extensions, heads, witnesses
+from conceptlearn.matching.index import Index
+from conceptlearn.matching.planning import meets
+
+_ROWS_IN_ALL = 2**16
+_ROWS_AN_EXAMPLE = 128
+
+
+@dataclass(frozen=True)
+class Refinement:
+    """Conditions to add, the variables that they bring, and what a search should make of them.
+
+    `surprise` is in nats: minus the logarithm of how many such matches chance would give a row.
+    `stage` is 0 for a link, 1 for a kind or value, and 2 for what luck fits more easily.
+    """
+
+    conditions: tuple[Condition, ...]
+    fresh: tuple[Variable, ...] = ()
+    surprise: float = 0
+    cost: float = 0
+    stage: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    """`table` holds the possible matches in order of example: all of them, unless it is `cut`."""
+
+    index: Index
+    head: tuple[Term, ...]
+    among: Mask
+    table: Bindings
+    steps: tuple[Refinement, ...] = ()
+    cut: bool = False
+
+    @classmethod
+    def empty(cls, index: Index, head: tuple[Term, ...], among: Mask) -> Draft:
+        return cls(index, head, among, heads(index, Description(head, ()), among))
+
+    @property
+    def variables(self) -> list[Variable]:
+        return list(self.table.columns)
+
+    @cached_property
+    def conditions(self) -> tuple[Condition, ...]:
+        return tuple(condition for step in self.steps for condition in step.conditions)
+
+    @property
+    def description(self) -> Description:
+        return Description(self.head, self.conditions, chosen=frozenset(self.variables))
+
+    @property
+    def added_objects(self) -> int:
+        return len(self.table.columns) - len(variables_in(*self.head))
+
+    @cached_property
+    def starts(self) -> Ints:
+        """The first row of each example that has one."""
+        return run_starts(self.table.goals)
+
+    @cached_property
+    def covered(self) -> Ints:
+        return self.table.goals[self.starts]
+
+    @property
+    def stage(self) -> int:
+        return max((step.stage for step in self.steps), default=0)
+
+    @property
+    def checksum(self) -> tuple[int, ...]:
+        """The same for drafts that match in the same ways, whatever the order of their variables."""
+        sums = sorted(int((nodes * (nodes + 1)).sum()) for nodes in self.table.columns.values())
+        return len(self.table), int(self.covered.sum()), *sums
+
+    def refined(self, refinement: Refinement) -> Draft:
+        steps = (*self.steps, refinement)
+        if not refinement.fresh:
+            table = self.table.where(meets(self.index, self.table, refinement.conditions, possibly=True))
+            return replace(self, table=table, steps=steps)
+        table = extensions(self.index, self.table, refinement.conditions, refinement.fresh, possibly=True)
+        if (table.goals[1:] < table.goals[:-1]).any():
+            table = table.without_repeats()
+        most = max(_ROWS_AN_EXAMPLE, _ROWS_IN_ALL // max(8, len(self.covered)))
+        if len(table) > most and (spare := places_in_run(table.goals) >= most).any():
+            return replace(self, table=table.where(~spare), steps=steps, cut=True)
+        return replace(self, table=table, steps=steps)
+
+    def completed(self) -> Draft:
+        """With a row again for each example that lost all its own to the cut."""
+        if not self.cut:
+            return self
+        lost = self.among.copy()
+        lost[self.covered] = False
+        found = witnesses(self.index, self.description, possibly=True, among=lost)
+        return (
+            replace(self, table=Bindings.stacked([self.table, found]).without_repeats())
+            if len(found)
+            else self
+        )
+
+    def restricted(self, among: Mask) -> Draft:
+        return replace(self, among=among, table=self.table.where(among[self.table.goals]))
+
+    def meeting(self, conditions: Iterable[Condition]) -> Draft:
+        """Refined by links, kinds and tests, each as soon as it adds the fewest objects."""
+        draft, pending = self, list(conditions)
+        while pending:
+            fresh = {
+                c: tuple(v for v in variables(c) if v != IT and v not in draft.table.columns) for c in pending
+            }
+            condition = min(pending, key=lambda c: (bool(fresh[c]), len(fresh[c]) - len(variables(c))))
+            pending.remove(condition)
+            draft = draft.refined(Refinement((condition,), fresh[condition]))
+        return draft.completed()
+
+    def fresh_variables(self, count: int) -> tuple[Variable, ...]:
+        unused = (Variable(f"v{i}") for i in range(len(self.table.columns) + count))
+        return tuple(variable for variable in unused if variable not in self.table.columns)[:count]
+
+    def rebuilt(self, steps: Sequence[Refinement], among: Mask) -> Draft:
+        draft = Draft.empty(self.index, self.head, among)
+        for step in steps:
+            draft = draft.refined(step)
+        return draft.completed()
+
+    def count(self, examples: Mask) -> int:
+        return int(np.count_nonzero(examples[self.covered]))

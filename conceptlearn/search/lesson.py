@@ -1,0 +1,106 @@
+"""Labelled examples made ready for a search whose result depends on neither their order nor their names."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from conceptlearn.core.background import Background
+from conceptlearn.core.description import Description
+from conceptlearn.core.example import Example, objects_of
+from conceptlearn.core.labelling import canonical_numbers
+from conceptlearn.core.terms import Fact, Term, leaves, replaced
+from conceptlearn.matching.arrays import Mask
+from conceptlearn.matching.coverage import cover
+from conceptlearn.matching.index import Index
+
+_BLANK = "\0"
+
+
+class Form(NamedTuple):
+    """An example with its own objects renamed by their parts, and the way back to their `names`.
+
+    Examples that differ only in their objects' names and their facts' order have the same `key`.
+    """
+
+    key: str
+    anonymous: Example
+    names: dict[Term, Term]
+
+
+class Lesson:
+    """The distinct examples, in an order fixed by their structure, and an index of their anonymous forms."""
+
+    def __init__(
+        self, examples: Sequence[Example], background: Background, forms: dict[Example, Form] | None = None
+    ) -> None:
+        """`forms` remembers the examples' canonical forms from one lesson to the next on one background."""
+        self.background = background
+        self.vocabulary = background.vocabulary
+        forms = {} if forms is None else forms
+        forms.update({e: canonical_form(e, background) for e in examples if e not in forms})
+        distinct: dict[tuple[str, bool | None], Example] = {}
+        for example in sorted(examples, key=lambda e: (sorted(map(str, forms[e].names.values())), e.name)):
+            distinct.setdefault((forms[example].key, example.label), example)
+        self.numbers = {kind: number for number, kind in enumerate(sorted(distinct))}
+        self.examples = [distinct[kind] for kind in self.numbers]
+        self.forms = [forms[example] for example in self.examples]
+        self.index = Index([form.anonymous for form in self.forms], background)
+        self.positive: Mask = np.array([example.label is True for example in self.examples], bool)
+        self.negative: Mask = ~self.positive
+        self.vague: Mask = np.zeros(len(self.examples), bool)
+        if self.index.has_unknowns:
+            world_is_vague = Example("", facts=background.world).has_unknowns
+            self.vague[:] = [world_is_vague or example.has_unknowns for example in self.examples]
+
+    def admitted(self, description: Description) -> Mask:
+        """The negatives that the description lets in. One with unknowns may stay undecided."""
+        admitted = cover(self.index, description, possibly=True, among=self.negative & ~self.vague)
+        return admitted | cover(self.index, description, among=self.negative & self.vague)
+
+    def taken_in(self, description: Description) -> Mask:
+        """The positives that the description does not shut out."""
+        return cover(self.index, description, possibly=True, among=self.positive)
+
+    def number(self, example: Example) -> int:
+        """Where the example, or its twin with the same label, stands."""
+        return self.numbers[canonical_form(example, self.background).key, example.label]
+
+    def only(self, *numbers: int) -> Mask:
+        chosen = np.zeros(len(self.examples), bool)
+        chosen[list(numbers)] = True
+        return chosen
+
+
+def canonical_form(example: Example, background: Background) -> Form:
+    attributes, symmetric = background.vocabulary.attributes, background.vocabulary.symmetric
+    facts = dict.fromkeys(example.facts)
+    if symmetric:
+        facts |= {
+            Fact(link, args[::-1]): None for link, args in facts if link in symmetric and len(args) == 2
+        }
+    stated = [Fact("", example.args), *facts]
+    own: set[Term] = {name for fact in stated for name in objects_of(fact, attributes)}
+    own -= background.names
+    statements = [_statement(fact, own) for fact in stated]
+    numbers = canonical_numbers(statements)
+    renaming: dict[Term, Term] = {name: f"{_BLANK}{number}" for name, number in numbers.items()}
+    head, *rest = (Fact(link, tuple([replaced(arg, renaming) for arg in args])) for link, args in stated)
+    texts = [(said, [numbers[name] for name in names]) for said, names in statements]
+    order = sorted(range(len(rest)), key=lambda i: texts[i + 1])
+    anonymous = replace(example, facts=tuple([rest[i] for i in order]), args=head.args)
+    return Form(f"{len(rest):9} {sorted(texts)}", anonymous, {new: old for old, new in renaming.items()})
+
+
+def holds_own_name(term: Term) -> bool:
+    """Whether a term of an anonymous example names one of its own objects, and so means nothing elsewhere."""
+    return any(isinstance(leaf, str) and leaf.startswith(_BLANK) for leaf in leaves(term))
+
+
+def _statement(fact: Fact, own: set[Term]) -> tuple[str, tuple[Term, ...]]:
+    """What a fact says, with blanks for the scene's own objects, and those objects."""
+    link, args = fact
+    names = tuple([leaf for arg in args for leaf in leaves(arg) if leaf in own])
+    blanks: dict[Term, Term] = dict.fromkeys(names, _BLANK)
+    return f"{link!r}{[replaced(arg, blanks) for arg in args]}", names

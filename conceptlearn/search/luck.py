@@ -1,0 +1,56 @@
+"""How likely it is that all the positives meet a condition by chance alone."""
+
+from collections.abc import Sequence
+from math import log
+
+import numpy as np
+
+from conceptlearn.core.conditions import Condition, Kind, Link, Test, breadth, variables
+from conceptlearn.core.terms import IT
+from conceptlearn.matching.index import Index
+from conceptlearn.matching.properties import holders
+
+TOO_REGULAR = log(1e-5)
+"""Below this logarithm of luck, a condition is believed although no negative has shown that it matters.
+
+It is strict because a description has many conditions, each fitted to the same positives.
+"""
+
+ENOUGH_TO_TELL = 10
+"""With fewer positives than this, luck cannot be told from law."""
+
+
+def is_luck(condition: Condition, chance_: float, positives: int) -> bool:
+    """Whether most things meet a condition, and there are enough positives to see that it says nothing."""
+    common = log(0.9 if breadth(condition) == 1 else 0.7)
+    return positives >= ENOUGH_TO_TELL and chance_ > common and positives * chance_ > TOO_REGULAR
+
+
+def chance(index: Index, condition: Condition, among: Sequence[Condition]) -> float:
+    """The logarithm of the chance that things picked at random meet the condition."""
+    objects = max(1, len(index.objects))
+    if isinstance(condition, Kind | Test):
+        if isinstance(condition, Kind):
+            nodes, scenes = index.objects.columns[0], index.objects.scenes
+        else:
+            relation = index.relation(condition.attribute, 2)
+            alike = (relation.columns[0] < index.size) == (condition.subject == IT)
+            nodes, scenes = relation.columns[0][alike], relation.scenes[alike]
+        held = holders(index, condition, possibly=True).has(nodes, scenes)
+        # The object that plays the part in each scene is no sample of chance, where there are others.
+        # But a set or an interval was cut to fit those very objects, so it gets no such allowance.
+        players = (
+            len(np.unique(scenes[held])) if len(nodes) >= 2 * index.size and breadth(condition) == 1 else 0
+        )
+        return log((np.count_nonzero(held) - players + 1) / (len(nodes) - players + 1))
+    if isinstance(condition, Link) and condition.args:
+        facts = len(index.relation(condition.name, len(condition.args))) + 1
+        elsewhere = {
+            v for other in among if isinstance(other, Link) and other != condition for v in variables(other)
+        }
+        ends = set(variables(condition)) - elsewhere
+        if not ends:
+            return min(0, log(facts / objects / max(1, len(index.scene_objects) / index.size)))
+        traits = [c for c in among if isinstance(c, Kind | Test) and c.subject in ends and breadth(c) == 1]
+        return min(0, log(facts / objects) + sum(chance(index, trait, among) for trait in traits))
+    return 0

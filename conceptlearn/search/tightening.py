@@ -1,0 +1,216 @@
+"""From a draft to the most specific description of its positives."""
+
+from collections.abc import Iterator
+from math import exp, log
+
+import numpy as np
+
+from conceptlearn.core.conditions import (
+    Comparison,
+    Condition,
+    Kind,
+    Test,
+    breadth,
+    has_value,
+    substituted,
+    variables,
+    variables_in,
+)
+from conceptlearn.core.description import Description
+from conceptlearn.core.terms import IT, UNKNOWN, Term, Variable, sort_key
+from conceptlearn.matching.arrays import places_in_run
+from conceptlearn.matching.bindings import Bindings
+from conceptlearn.matching.coverage import cover
+from conceptlearn.matching.index import Index
+from conceptlearn.matching.planning import meets
+from conceptlearn.matching.reasons import stated
+from conceptlearn.matching.symbols import UNORDERED
+from conceptlearn.search.draft import Draft, Refinement
+from conceptlearn.search.lesson import holds_own_name
+from conceptlearn.search.operators import both_ways, widened, without_implied
+from conceptlearn.search.proposals import MOST_OBJECTS, Proposer
+
+_LONGEST_SET = 12
+_TIDY_SCENE = 6
+"""Where the positives have about this many objects or fewer, none of them is taken for clutter."""
+
+
+def tightened(proposer: Proposer, draft: Draft) -> Description:
+    """The draft with all that its examples have in common. They are all taken to be positives."""
+    draft = _Grower(proposer, draft).grown()
+    rows = _typical_rows(proposer, draft)
+    shared = [condition for subject in [IT, *draft.variables] for condition in _shared(draft, rows, subject)]
+    conditions = without_implied([*draft.conditions, *shared], draft.index.vocabulary)
+    return _with_constants(draft.index, Description(draft.head, tuple(conditions)))
+
+
+class _Grower:
+    """Adds the links, objects and traits that keep every example, the most surprising first."""
+
+    def __init__(self, proposer: Proposer, draft: Draft) -> None:
+        self.proposer, self.draft, self.index = proposer, draft, draft.index
+        self.examples = len(draft.covered)
+        sizes = np.bincount(self.index.scene_objects.scenes, minlength=self.index.size)[draft.covered]
+        self.tidy = sizes.min() == sizes.max() or (
+            sizes.min() <= _TIDY_SCENE and np.median(sizes) <= sizes.min() + 1
+        )
+        self.in_scene = self.index.node_set(
+            self.index.scene_objects.columns[0], self.index.scene_objects.scenes
+        )
+
+    def grown(self) -> Draft:
+        while wider := next(filter(None, map(self._applied, self._candidates())), None):
+            self.draft = wider
+        return self.draft
+
+    def _candidates(self) -> Iterator[Refinement]:
+        said = both_ways(self.draft.conditions, self.index.vocabulary)
+        ranked = [
+            (family.family in ("component", "object"), -family.surprise[at], number, at, family)
+            for number, family in enumerate(self.proposer.proposals(self.draft))
+            if family.family in ("link", "held link", "trait", "component", "object")
+            for at in np.flatnonzero(family.kept[0] == self.examples).tolist()
+        ]
+        for *_, at, family in sorted(ranked, key=lambda entry: entry[:4]):
+            refinement = family.refinement(at)
+            if not isinstance(refinement.conditions[0], Comparison) and refinement.conditions[0] not in said:
+                yield refinement
+        if self.tidy and self.draft.added_objects < MOST_OBJECTS:
+            yield Refinement((), self.draft.fresh_variables(1), surprise=-np.inf)
+
+    def _applied(self, refinement: Refinement) -> Draft | None:
+        luck = self.examples * log(1 - exp(-min(exp(-refinement.surprise), 30)))
+        if refinement.fresh and not self.tidy and luck > -log(self.examples):
+            return None
+        draft = self.draft.refined(refinement)
+        if len(draft.covered) < self.examples:
+            return None
+        # A world goes on for ever, so a step into it has to be more than luck.
+        if self.index.has_world and luck > -3:
+            table = draft.table
+            for variable in refinement.fresh:
+                nodes, scenes = table[variable], table.scenes
+                table = table.where(
+                    self.in_scene.has(nodes, scenes) | ~self.index.is_object.has(nodes, scenes)
+                )
+            return draft if len(np.unique(table.goals)) == self.examples else None
+        return draft
+
+
+def _typical_rows(proposer: Proposer, draft: Draft) -> Bindings:
+    """For each example, the match that is most like the other examples' matches."""
+    table, traits = draft.table, proposer.traits
+    counts = np.diff(draft.starts, append=len(table))
+    if len(table) == len(counts):
+        return table
+    slots = [traits.slots(table[variable], table.scenes) for variable in draft.variables]
+    # Examples with one match, or else the first match of all, settle which way round a symmetry goes.
+    weights = np.repeat(1 / counts**2, counts)
+    weights[0] += weights.max()
+    for _ in range(3):
+        oddness = np.zeros(len(table))
+        for slot in slots:
+            held = traits.unpacked(traits.bits[slot])[:, : traits.asserted]
+            oddness += held @ (1 - 2 * (weights @ held) / weights.sum())
+            for amounts in traits.extremes[slot].T[::2]:
+                if (
+                    (known := np.isfinite(amounts)).any()
+                    and (spread := np.ptp(amounts[known]))
+                    and weights[known].any()
+                ):
+                    centre = np.average(amounts[known], weights=weights[known])
+                    oddness += np.where(known, 2 * np.abs(amounts - centre) / spread, 0)
+        order = np.lexsort((oddness.round(9), table.goals))
+        chosen = order[places_in_run(table.goals) == 0]
+        weights = np.zeros(len(table))
+        weights[chosen] = 1
+    return table.take(chosen)
+
+
+def _shared(draft: Draft, rows: Bindings, subject: Variable) -> Iterator[Condition]:
+    """The first example's kinds and values for the subject, generalized to take in the others'."""
+    index = draft.index
+    questions: list[Kind | Test] = [Kind(subject, frozenset())]
+    attributes = (
+        name for name, arity in index.signatures if arity == 2 and name in index.vocabulary.attributes
+    )
+    questions += [has_value(subject, name) for name in attributes]
+    for question in questions:
+        answers = stated(index, rows, question)
+        first = next((values for values in answers if UNKNOWN not in values), [])
+        if all(answers):
+            yield from _generalized(index, rows, _asserting(index, question, first), answers)
+    if subject != IT:
+        yield from _identity(draft, rows, subject)
+
+
+def _asserting(index: Index, question: Kind | Test, values: list[Term]) -> list[Condition]:
+    if isinstance(question, Kind):
+        return [Kind(question.subject, frozenset({str(kind)})) for kind in index.vocabulary.lowest(values)]
+    named = (value for value in values if not holds_own_name(value))
+    return [has_value(question.subject, question.attribute, value) for value in named]
+
+
+def _generalized(
+    index: Index, rows: Bindings, pending: list[Condition], answers: list[list[Term]]
+) -> list[Condition]:
+    done: list[Condition] = []
+    lowest_next = True
+    while pending:
+        condition = pending.pop(0)
+        missed = [
+            answers[row] for row in np.flatnonzero(~meets(index, rows, [condition], possibly=True)).tolist()
+        ]
+        if not missed:
+            done.append(condition)
+        elif breadth(condition) < _LONGEST_SET:
+            # The two extremes close an interval in two steps.
+            values = (min if lowest_next else max)(missed, key=lambda values: sort_key(values[0]))
+            values = [value for value in values if not holds_own_name(value)]
+            pending[:0] = widened(condition, values, index.vocabulary, done + pending)[1]
+            lowest_next = not lowest_next
+    return done
+
+
+def _identity(draft: Draft, rows: Bindings, subject: Variable) -> Iterator[Condition]:
+    """Which value or thing of the world the variable is, or between which numbers it lies."""
+    index = draft.index
+    rows = rows.where(rows[subject] != index.unknown)
+    nodes = rows[subject]
+    if not len(nodes) or nodes.min() < index.private:
+        return
+    is_object = index.is_object.has(nodes, rows.scenes).any()
+    terms = sorted(set(index.terms(nodes)), key=sort_key)
+    if (
+        len(terms) == 1
+        and not (is_object and subject in variables_in(*draft.head))
+        and not holds_own_name(terms[0])
+    ):
+        yield Comparison(subject, "=", terms[0])
+    elif (
+        not is_object and len(scales := set(index.symbols.measure(index.symbols_of(nodes))[0].tolist())) == 1
+    ):
+        if UNORDERED not in scales:
+            yield from (Comparison(subject, ">=", terms[0]), Comparison(subject, "<=", terms[-1]))
+
+
+def _with_constants(index: Index, description: Description) -> Description:
+    """`on(?a, ?b); ?b = table` reads better as `on(?a, table)`, where that covers the same."""
+    empty_scene = Bindings.start(np.array([index.size]), {})
+    for condition in description.conditions:
+        match condition:
+            case Comparison(Variable() as variable, "=", str() | int() | float() as constant):
+                if variable in variables_in(*description.head) or condition not in description.conditions:
+                    continue
+                rest = (
+                    substituted(c, {variable: constant}) for c in description.conditions if c != condition
+                )
+                telling = (
+                    c for c in rest if variables(c) or not meets(index, empty_scene, [c], possibly=False)[0]
+                )
+                simpler = Description(description.head, tuple(telling))
+                if all(
+                    (cover(index, simpler, p) == cover(index, description, p)).all() for p in (False, True)
+                ):
+                    description = simpler
+    return description

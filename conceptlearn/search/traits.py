@@ -1,0 +1,174 @@
+"""What can be said of one object, worked out once for all objects, so that a search scores it all at once."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from conceptlearn.core.conditions import Comparison, Condition, Count, Kind, Link, Not, has_value
+from conceptlearn.core.terms import UNKNOWN, Term, Variable, magnitude, sort_key
+from conceptlearn.matching.arrays import Floats, Ints, Mask, found_in
+from conceptlearn.matching.bindings import Bindings
+from conceptlearn.matching.index import Index
+from conceptlearn.matching.planning import meets
+from conceptlearn.matching.relation import WORLD, Relation
+from conceptlearn.matching.symbols import DATE, NUMBER
+from conceptlearn.search.lesson import holds_own_name
+
+SUBJECT = Variable("subject")
+"""What a trait is said of. Its other variables are local."""
+
+_OTHER = Variable("other")
+_MOST_TRAITS = 384
+_FEW_VALUES = 12
+
+Bits = NDArray[np.uint64]
+
+
+class Scale(NamedTuple):
+    """An attribute's numbers, or its dates. With no attribute, the scale of values themselves."""
+
+    attribute: str | None
+    scale: int
+
+
+class Traits:
+    """The conditions in `stated`, then their negations, as one bit each; and each object's numbers.
+
+    With `counting`, there are also traits that count, or that look at a neighbour's kind.
+    """
+
+    def __init__(self, index: Index, positive: Mask, counting: bool = False) -> None:
+        self.index = index
+        shared = index.scene_objects.where(index.scene_objects.columns[0] >= index.private)
+        self._shared = np.sort(shared.scenes << 32 | shared.columns[0])
+        # Kinds that no fact names are interned first, so that every node has its slot.
+        index.symbols.intern_all([*index.vocabulary.children, *(name for name, _ in index.signatures)])
+        index.symbols.intern_all(sorted(frozenset().union(*index.vocabulary.children.values())))
+        self._nodes = index.private + len(index.symbols)
+        scenes = np.zeros(self._nodes, np.int64) + index.size
+        scenes[: index.size] = np.arange(index.size)
+        own = index.scene_objects.columns[0] < index.private
+        scenes[index.scene_objects.columns[0][own]] = index.scene_objects.scenes[own]
+        slots = Bindings.start(
+            np.append(scenes, self._shared >> 32),
+            {SUBJECT: np.append(np.arange(self._nodes), self._shared & 0xFFFFFFFF)},
+        )
+        wanted = list(self._common(positive))
+        self.asserted = len(wanted)
+        """How many traits, from the first, may be asked for. The rest are only ever denied."""
+        self.stated = [*wanted, *self._roles(), *(self._counts(wanted) if counting else ())][
+            : 2 * _MOST_TRAITS
+        ]
+        met = [meets(index, slots, [trait], possibly=True) for trait in self.stated]
+        sure = [meets(index, slots, [t], possibly=False) for t in self.stated] if index.has_unknowns else met
+        table = np.zeros((len(slots), -(-2 * len(met) // 64) * 64 or 64), bool)
+        for at, (possible, certain) in enumerate(zip(met, sure, strict=True)):
+            table[:, at], table[:, at + len(met)] = possible, ~certain
+        self.bits: Bits = np.packbits(table, axis=1).view(np.uint64)
+        self.scales, self.extremes = self._numbers(slots)
+
+    def slots(self, nodes: Ints, scenes: Ints) -> Ints:
+        """A node's row in `bits` and `extremes`. A shared object has one for each scene that mentions it."""
+        slots = np.where(nodes < self._nodes, nodes, self.index.nobody)
+        if len(self._shared):
+            mentioned, places = found_in(self._shared, scenes << 32 | nodes)
+            slots[mentioned] = self._nodes + places[mentioned]
+        return slots
+
+    def unpacked(self, bits: Bits) -> Mask:
+        bytes_ = np.ascontiguousarray(bits).view(np.uint8)
+        return np.unpackbits(bytes_, axis=-1, count=2 * len(self.stated)).view(bool)
+
+    def _common(self, positive: Mask) -> Iterator[Condition]:
+        """Kinds, values and shared things, those of the positives' scenes first."""
+        index, vocabulary = self.index, self.index.vocabulary
+        weight = np.append(np.where(positive, index.size, 1), index.size)
+        counts: Counter[Condition] = Counter()
+
+        def tallied(relation: Relation, position: int) -> Iterator[tuple[Term, int]]:
+            nodes, codes = np.unique(index.symbols_of(relation.columns[position]), return_inverse=True)
+            totals = np.bincount(codes, weight[relation.scenes]).astype(int).tolist()
+            terms = [index.symbols[symbol] for symbol in nodes.tolist()]
+            known = sorted(zip(terms, totals, strict=True), key=lambda pair: sort_key(pair[0]))
+            few = len(known) <= _FEW_VALUES
+            return (
+                (t, n)
+                for t, n in known
+                if t is not UNKNOWN and not holds_own_name(t) and (few or magnitude(t) is None)
+            )
+
+        for kind, total in tallied(index.kinds, 1):
+            counts.update(
+                {Kind(SUBJECT, frozenset({str(k)})): total for k in sorted(vocabulary.above(kind), key=str)}
+            )
+        for name, arity in index.signatures:
+            relation = index.relation(name, arity)
+            if arity == 0:
+                counts[Link(name, ())] = int(weight[relation.scenes].sum())
+            elif arity == 2 and name in vocabulary.attributes:
+                for value, total in tallied(relation.where(relation.columns[1] >= index.private), 1):
+                    above = sorted(vocabulary.above(value), key=sort_key)
+                    counts.update({has_value(SUBJECT, name, kind): total for kind in above})
+            elif arity > 1:
+                for position, column in enumerate(relation.columns):
+                    for term, total in tallied(relation.where(column >= index.private), position):
+                        counts[Comparison(SUBJECT, "=", term)] += total
+        return (trait for trait, _ in counts.most_common(_MOST_TRAITS))
+
+    def _roles(self) -> Iterator[Link]:
+        for name, arity in self.index.signatures:
+            if arity > 1 and not (arity == 2 and name in self.index.vocabulary.attributes):
+                for position in range(1 if arity == 2 and name in self.index.vocabulary.symmetric else arity):
+                    others: list[Term] = [_OTHER, *(Variable(f"other{i}") for i in range(2, arity))]
+                    yield Link(name, (*others[:position], SUBJECT, *others[position:]))
+
+    def _counts(self, traits: list[Condition]) -> Iterator[Condition]:
+        kinds = [Kind(_OTHER, trait.kinds) for trait in traits if isinstance(trait, Kind)]
+        for least in range(2, 5):
+            yield from (Count("least", least, _OTHER, (role,)) for role in self._roles())
+        yield from (Count("least", 1, _OTHER, (role, kind)) for role in self._roles() for kind in kinds)
+        for least in range(1, 6):
+            yield from (Count("least", least, _OTHER, (kind,)) for kind in kinds)
+
+    def _numbers(self, slots: Bindings) -> tuple[list[Scale], Floats]:
+        """For each scale two columns: the slot's highest amount, and its lowest with the sign changed."""
+        index = self.index
+        itself = Relation(np.full(self._nodes, WORLD), [np.arange(self._nodes)] * 2, index.private)
+        relations: dict[str | None, Relation] = {
+            name: index.relation(name, 2)
+            for name, arity in index.signatures
+            if arity == 2 and name in index.vocabulary.attributes
+        }
+        scales, columns = [], []
+        for attribute, relation in (relations | {None: itself}).items():
+            kinds, amounts = index.symbols.measure(index.symbols_of(relation.columns[1]))
+            for scale in NUMBER, DATE:
+                if not (kinds == scale).any():
+                    continue
+                scales.append(Scale(attribute, scale))
+                for sign in 1, -1:
+                    reach = np.where(
+                        relation.columns[1] == index.unknown,
+                        np.inf,
+                        np.where(kinds == scale, sign * amounts, -np.inf),
+                    )
+                    column = np.full(len(slots), -np.inf)
+                    np.maximum.at(column, self.slots(relation.columns[0], relation.scenes), reach)
+                    columns.append(np.maximum(column, column[slots[SUBJECT]]))
+        return scales, np.array(columns).reshape(len(columns), len(slots)).T.copy()
+
+
+def denial(trait: Condition) -> Condition:
+    match trait:
+        case Count(limit=1, conditions=conditions):
+            return Not(conditions)
+        case Count(limit=limit, variable=variable, conditions=conditions):
+            return Count("most", limit - 1, variable, conditions)
+        case Comparison(left, _, right):
+            return Comparison(left, "!=", right)
+    return Not((trait,))
