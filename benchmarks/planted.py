@@ -170,8 +170,7 @@ class _Pattern:
                 candidate not in cast
                 and all(features[demand.feature] in demand.allowed for demand in demands)
                 and all(
-                    ((edge.name, trial[edge.source], trial[edge.target]) in scene.holding)
-                    == (edge != self.forbidden)
+                    ((edge.name, trial[edge.source], trial[edge.target]) in scene.holding) == (edge != self.forbidden)
                     for edge in edges
                 )
             ):

@@ -51,19 +51,15 @@ def learn(
     """
     if time_limit is not None and not time_limit > 0:
         raise InputError(f"the time limit must be more than 0 seconds, not {time_limit}")
-    if resume is None:
-        model = Model(method)
-    else:
-        model = (resume if isinstance(resume, Model) else load(resume)).resumed(method)
+    earlier = resume if isinstance(resume, Model | None) else load(resume)
+    model = Model(method) if earlier is None else earlier.resumed(method)
     model.learn(data, target=target, trace=trace, time_limit=time_limit)
     return model
 
 
 def _flattened(paths: Iterable[PathLike | Iterable[PathLike]]) -> list[PathLike]:
     listed = [
-        one
-        for path in paths
-        for one in (path if isinstance(path, Iterable) and not isinstance(path, str) else [path])
+        one for path in paths for one in (path if isinstance(path, Iterable) and not isinstance(path, str) else [path])
     ]
     if not listed:
         raise InputError("give at least one file")

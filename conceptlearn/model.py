@@ -86,11 +86,7 @@ class Model:
 
     @property
     def method(self) -> str:
-        return (
-            ", ".join(dict.fromkeys(learner.method for learner in self._learners.values()))
-            or self._method
-            or ""
-        )
+        return ", ".join(dict.fromkeys(learner.method for learner in self._learners.values())) or self._method or ""
 
     @property
     def concepts(self) -> list[str]:
@@ -127,12 +123,7 @@ class Model:
         return story(self.steps)
 
     def learn(
-        self,
-        data: Examples,
-        *,
-        target: str | None = None,
-        trace: bool = False,
-        time_limit: float | None = None,
+        self, data: Examples, *, target: str | None = None, trace: bool = False, time_limit: float | None = None
     ) -> None:
         """Learn from the labelled examples of the `target` concept, or of every concept."""
         data = as_dataset(data)
@@ -147,9 +138,7 @@ class Model:
             if example.label is not None and target in (None, example.concept):
                 lessons.setdefault(example.concept, []).append(example)
         if not lessons:
-            message = (
-                "there are no examples to learn from: write some that start with `positive` or `negative`"
-            )
+            message = "there are no examples to learn from: write some that start with `positive` or `negative`"
             raise InputError(message, start_of(data))
         background, budget = self._joined(data.background, data.examples), Budget(time_limit)
         for concept, examples in lessons.items():
@@ -187,8 +176,7 @@ class Model:
         for learner, among in self._asked(data):
             found |= learner.verdicts(index, np.ones(len(data), bool) if among is None else among)
         return [
-            found.get(at)
-            or Verdict("maybe", False, f"the model has no definition of {data.examples[at].concept}")
+            found.get(at) or Verdict("maybe", False, f"the model has no definition of {data.examples[at].concept}")
             for at in range(len(data))
         ]
 
@@ -205,21 +193,14 @@ class Model:
         """How many labelled examples of its concepts the data has, and how many of them it predicts wrongly."""
         data = as_dataset(data)
         pairs = zip(data.examples, self.predict(data).tolist(), strict=True)
-        wrong = [
-            e.label != predicted
-            for e, predicted in pairs
-            if e.label is not None and e.concept in self._learners
-        ]
+        wrong = [e.label != predicted for e, predicted in pairs if e.label is not None and e.concept in self._learners]
         return len(wrong), sum(wrong)
 
     def missing_links(self, data: Examples) -> list[str]:
         """The links and attributes that the model uses, and of which the data has no fact at all."""
         stated = {name for name, _ in self._index(as_dataset(data)).signatures}
         used = (
-            atom
-            for block in self.blocks
-            for atom in atoms(block.whole.conditions)
-            if isinstance(atom, Link | Test)
+            atom for block in self.blocks for atom in atoms(block.whole.conditions) if isinstance(atom, Link | Test)
         )
         return sorted({atom.name if isinstance(atom, Link) else atom.attribute for atom in used} - stated)
 
@@ -273,14 +254,10 @@ class Model:
         concepts = [concept for concept in data.concepts if concept in self._learners]
         if data.concepts and self._learners and not concepts:
             example = data.examples[0]
-            hint = (
-                did_you_mean(example.concept, self._learners) or f"; it defines {', '.join(self._learners)}"
-            )
+            hint = did_you_mean(example.concept, self._learners) or f"; it defines {', '.join(self._learners)}"
             raise InputError(f"the model does not define '{example.concept}'{hint}", example.place)
         for concept in concepts:
-            among = (
-                None if len(data.concepts) == 1 else np.array([e.concept == concept for e in data.examples])
-            )
+            among = None if len(data.concepts) == 1 else np.array([e.concept == concept for e in data.examples])
             yield self._learners[concept], among
 
 
@@ -290,9 +267,7 @@ def as_dataset(data: Examples) -> Dataset:
     examples = list(data) if isinstance(data, Iterable) and not isinstance(data, str) else [data]
     if strangers := [example for example in examples if not isinstance(example, Example)]:
         kind = type(strangers[0]).__name__
-        raise InputError(
-            f"expected a data set or examples, not {kind}; use `read`, `parse` or `Example.from_graph`"
-        )
+        raise InputError(f"expected a data set or examples, not {kind}; use `read`, `parse` or `Example.from_graph`")
     backgrounds = list({id(example.background): example.background for example in examples}.values())
     return Dataset(examples, reduce(Background.joined, backgrounds) if backgrounds else Background())
 

@@ -29,13 +29,7 @@ from conceptlearn.core.example import objects_of
 from conceptlearn.core.terms import IT, UNKNOWN, Compound, Fact, Variable, leaves, magnitude, number, replaced
 
 ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
-ARITHMETIC = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": operator.truediv,
-    "%": operator.mod,
-}
+ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv, "%": operator.mod}
 
 
 def verdict(blocks, example):
@@ -52,7 +46,7 @@ def holds(description, example, possibly):
     objects = situation.scene_objects if description.of_scene else situation.objects
     for conditions in situation.expansions(description.conditions):
         chosen = [v for v in mentioned(conditions) if v in description.variables and v not in start]
-        for binding in situation.matches(conditions, chosen, start, objects, possibly):
+        for binding in situation.matches(conditions, chosen, start, objects, possibly, situation.scene_objects):
             if not description.of_scene or (
                 situation.are_distinct(binding) and situation.are_tied(conditions, chosen, binding)
             ):
@@ -89,16 +83,19 @@ class Situation:
                 return [[condition if variables_in(value) else has_value(subject, name, value)]]
         return [[condition]]
 
-    def matches(self, conditions, chosen, outer, objects, possibly):
+    def matches(self, conditions, chosen, outer, objects, possibly, guesses=()):
         """Every way of giving the chosen variables values that meets the conditions."""
         links = [condition for condition in conditions if isinstance(condition, Link)]
         others = [condition for condition in conditions if not isinstance(condition, Link)]
         for linked in self.link_matches(links, outer, possibly):
             # A variable that its links left without a value met nothing but unknowns.
-            linked = dict.fromkeys(mentioned(links), UNKNOWN) | linked
-            for binding in completions(chosen, linked, equations(others), objects):
-                if all(self.meets(condition, binding, possibly) for condition in others):
-                    yield binding
+            # Such an unknown may also be the object of the scene that ties a match to it.
+            vague = [variable for variable in mentioned(links) if variable not in linked]
+            for values in product([UNKNOWN, *guesses], repeat=len(vague)):
+                start = linked | dict(zip(vague, values, strict=True))
+                for binding in completions(chosen, start, equations(others), objects):
+                    if all(self.meets(condition, binding, possibly) for condition in others):
+                        yield binding
 
     def link_matches(self, links, binding, possibly):
         if not links:
@@ -141,9 +138,7 @@ class Situation:
         return len({match[condition.variable] for match in found})
 
     def is_below(self, term, kind):
-        return term == kind or any(
-            self.is_below(term, child) for child in self.vocabulary.children.get(kind, ())
-        )
+        return term == kind or any(self.is_below(term, child) for child in self.vocabulary.children.get(kind, ()))
 
     def is_of_kind(self, subject, kinds):
         own_kinds = [fact.link for fact in self.facts if fact.args == (subject,)]

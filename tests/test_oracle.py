@@ -32,19 +32,11 @@ CASES = {
     "a kind takes in those below it": ([link("block", X)], [A_BRICK], "yes"),
     "a value climbs the taxonomy": ([link("colour", X, "warm")], [("colour", "a", "red")], "yes"),
     "objects are distinct": ([link("brick", X), link("brick", Y)], [A_BRICK], "no"),
-    "values may coincide": (
-        [link("size", X, Y), link("size", Z, Y)],
-        [("size", "a", 1), ("size", "b", 1)],
-        "yes",
-    ),
+    "values may coincide": ([link("size", X, Y), link("size", Z, Y)], [("size", "a", 1), ("size", "b", 1)], "yes"),
     "the world alone is no match": ([X_ON_Y], [A_BRICK], "no"),
     "links reach the world": ([X_ON_Y, link("on", Y, Z)], [("on", "a", "moon")], "yes"),
     "a local ranges over the world": ([Not((link("cone", X),))], [A_BRICK], "no"),
-    "a local may be a chosen object": (
-        [link("brick", X), Not((X_ON_Y,))],
-        [A_BRICK, ("on", "a", "a")],
-        "no",
-    ),
+    "a local may be a chosen object": ([link("brick", X), Not((X_ON_Y,))], [A_BRICK, ("on", "a", "a")], "no"),
     "a symmetric link holds both ways": (
         [link("brick", Y), link("touches", X, Y)],
         [A_BRICK, ("touches", "a", "b")],

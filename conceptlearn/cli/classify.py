@@ -22,9 +22,7 @@ def classify(
     loaded = cl.load(model)
     data = read_and_warn(files, encoding, loaded.vocabulary)
     if not data.examples:
-        raise cl.InputError(
-            "there are no examples to classify: write some that start with `ask`", start_of(data)
-        )
+        raise cl.InputError("there are no examples to classify: write some that start with `ask`", start_of(data))
     verdicts = loaded.classify_all(data)
     if missing := loaded.missing_links(data):
         note(f"The model uses {', '.join(missing)}, of which the files have no fact. Is a file missing?")
@@ -34,9 +32,7 @@ def classify(
             print_json(answer | {"label": example.label, "reason": verdict.reason})
         else:
             print(verdict_line(example, verdict))
-    pairs = [
-        (e.label, v.prediction) for e, v in zip(data.examples, verdicts, strict=True) if e.label is not None
-    ]
+    pairs = [(e.label, v.prediction) for e, v in zip(data.examples, verdicts, strict=True) if e.label is not None]
     if pairs and not json:
         note(f"{sum(label == predicted for label, predicted in pairs):,} of {len(pairs):,} labels predicted.")
 

@@ -55,16 +55,9 @@ def learn(
     began = perf_counter()
     _refuse_to_overwrite(output, files)
     earlier = None if resume is None else cl.load(resume)
-    data = read_and_warn(files, encoding, earlier and earlier.vocabulary)
+    data = read_and_warn(files, encoding, earlier.vocabulary if earlier else None)
     model = cl.learn(
-        data,
-        method=method,
-        target=target,
-        resume=earlier,
-        time_limit=time_limit,
-        trace=trace,
-        seed=seed,
-        jobs=jobs,
+        data, method=method, target=target, resume=earlier, time_limit=time_limit, trace=trace, seed=seed, jobs=jobs
     )
     if output is not None:
         model.save(output)
@@ -86,9 +79,5 @@ def learn(
 
 
 def _refuse_to_overwrite(output: str | None, files: tuple[str, ...]) -> None:
-    if (
-        output
-        and os.path.isfile(output)
-        and any(os.path.exists(f) and os.path.samefile(f, output) for f in files)
-    ):
+    if output and os.path.isfile(output) and any(os.path.exists(f) and os.path.samefile(f, output) for f in files):
         raise cl.InputError(f"{output}: the model would overwrite one of the files that it is learned from")

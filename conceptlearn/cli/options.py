@@ -9,9 +9,7 @@ from conceptlearn.cli.output import note
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.vocabulary import Vocabulary
 
-File = Annotated[
-    str, Parameter(allow_leading_hyphen=True, help="Read as one data set; `-` is standard input.")
-]
+File = Annotated[str, Parameter(allow_leading_hyphen=True, help="Read as one data set; `-` is standard input.")]
 Encoding = Annotated[str | None, Parameter(help="The files' encoding, if not UTF-8, UTF-16 or Windows-1252.")]
 Format = Annotated[Literal["concept"], Parameter(help="The kind of data on standard input.")]
 Json = Annotated[bool, Parameter(help="Print JSON.")]

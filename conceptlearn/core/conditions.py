@@ -245,9 +245,7 @@ def substituted(condition: Condition, binding: Binding) -> Condition:
 
     def in_expression(expression: Expression) -> Expression:
         if isinstance(expression, Arithmetic):
-            return Arithmetic(
-                in_expression(expression.left), expression.sign, in_expression(expression.right)
-            )
+            return Arithmetic(in_expression(expression.left), expression.sign, in_expression(expression.right))
         return replaced(expression, binding)
 
     match condition:
@@ -270,6 +268,14 @@ def breadth(condition: Condition) -> int:
         case Kind(kinds=values) | Test(allowed=Among(values)):
             return len(values)
     return 0
+
+
+def is_prohibition(condition: Condition) -> bool:
+    """Whether the condition says what must be absent."""
+    match condition:
+        case Not() | Count(side="most") | Comparison(sign="!="):
+            return True
+    return False
 
 
 def size(conditions: Iterable[Condition]) -> int:

@@ -136,9 +136,7 @@ def phrases(conditions: Iterable[Condition]) -> list[str]:
         if stands_apart:
             others += map(str, kinds)
             kinds = []
-        text = (f": {' & '.join(kind.choices for kind in kinds)}" if kinds else "") + (
-            tests and f" [{tests}]"
-        )
+        text = (f": {' & '.join(kind.choices for kind in kinds)}" if kinds else "") + (tests and f" [{tests}]")
         if text and stands_apart:
             others.append(text.lstrip() if subject == IT else f"{subject}{text}")
         elif text:

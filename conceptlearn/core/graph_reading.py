@@ -27,11 +27,7 @@ NAME: Final = "name"
 
 
 def example_from_graph(
-    graph: nx.Graph[Any],
-    concept: str,
-    label: bool | None = None,
-    name: str | None = None,
-    args: Iterable[object] = (),
+    graph: nx.Graph[Any], concept: str, label: bool | None = None, name: str | None = None, args: Iterable[object] = ()
 ) -> Example:
     """The example that a graph of any of networkx's four classes describes.
 

@@ -90,9 +90,7 @@ def magnitude(term: Term) -> Magnitude | None:
         return Magnitude(False, term)
     if isinstance(term, str) and _ISO_DATE.fullmatch(term):
         try:
-            return Magnitude(
-                True, (datetime.fromisoformat(term) - datetime(1970, 1, 1)).total_seconds() / 86400
-            )
+            return Magnitude(True, (datetime.fromisoformat(term) - datetime(1970, 1, 1)).total_seconds() / 86400)
         except ValueError:
             return None
     return None

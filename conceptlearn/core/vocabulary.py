@@ -59,9 +59,7 @@ class Vocabulary:
         import networkx as nx
 
         graph: nx.DiGraph[str] = nx.DiGraph()
-        graph.add_edges_from(
-            (kind, child) for kind in sorted(self.children) for child in sorted(self.children[kind])
-        )
+        graph.add_edges_from((kind, child) for kind in sorted(self.children) for child in sorted(self.children[kind]))
         return nx.freeze(graph)  # type: ignore[no-any-return]
 
     @cached_property
@@ -103,9 +101,7 @@ class Vocabulary:
         for name, domain in other.attributes.items():
             both = attributes.get(name, domain).joined(domain)
             if both is None:
-                raise InputError(
-                    f"attribute '{name}' is declared both as '{attributes[name]}' and as '{domain}'"
-                )
+                raise InputError(f"attribute '{name}' is declared both as '{attributes[name]}' and as '{domain}'")
             attributes[name] = both
         kinds = {**self.children, **other.children}
         joined = Vocabulary(

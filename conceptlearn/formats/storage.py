@@ -16,9 +16,7 @@ def write_atomically(path: str | os.PathLike[str], text: str) -> None:
         else:
             _replace(Path(os.path.realpath(path)), data)
     except (OSError, ValueError) as error:
-        raise InputError(
-            f"{os.fspath(path)}: cannot be written: {getattr(error, 'strerror', None) or error}"
-        ) from None
+        raise InputError(f"{os.fspath(path)}: cannot be written: {getattr(error, 'strerror', None) or error}") from None
 
 
 def _replace(target: Path, data: bytes) -> None:

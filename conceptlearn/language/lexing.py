@@ -4,16 +4,7 @@ import re
 
 from conceptlearn.core.terms import UNKNOWN, Term, Variable
 from conceptlearn.language.grammar import Automaton
-from conceptlearn.language.words import (
-    BLANKS,
-    BREAK,
-    LETTER,
-    NAME_CHARACTER,
-    QUOTED,
-    BadWord,
-    Token,
-    term_of,
-)
+from conceptlearn.language.words import BLANKS, BREAK, LETTER, NAME_CHARACTER, QUOTED, BadWord, Token, term_of
 
 ENDINGS = frozenset({"\n", ";", "}", ""})
 

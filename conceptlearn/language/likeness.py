@@ -11,10 +11,7 @@ from conceptlearn.language.words import shortened, shown
 
 
 def changed(
-    copied: Sequence[Fact],
-    stated: Sequence[Fact],
-    removals: Iterable[Removal | Without],
-    vocabulary: Vocabulary,
+    copied: Sequence[Fact], stated: Sequence[Fact], removals: Iterable[Removal | Without], vocabulary: Vocabulary
 ) -> list[Fact]:
     """The copied facts that are neither removed nor restated, and then the stated ones."""
     attributes = vocabulary.attributes

@@ -136,9 +136,7 @@ class Meaning(ConditionMeaning):
         self._refuse_variables(head.parts, "an example's arguments")
         concept, args = head.value if head.type == "CALL" else (head.value, None)
         changes = [own_facts, *scene]
-        return ExampleStatement(
-            LABELS[label.value], Named(concept, head.at), args, own_name, changes, label.at, like
-        )
+        return ExampleStatement(LABELS[label.value], Named(concept, head.at), args, own_name, changes, label.at, like)
 
     def must(self, conditions: Conditions) -> list[Line]:
         return [Line(Mark.MUST, condition) for condition in conditions]

@@ -16,14 +16,7 @@ from conceptlearn.language.lexing import ENDINGS, Lexer
 from conceptlearn.language.meaning import Meaning
 from conceptlearn.language.page import Page
 from conceptlearn.language.plain import PlainReader
-from conceptlearn.language.statements import (
-    AttributeDeclaration,
-    ExampleStatement,
-    Facts,
-    Skipped,
-    Spot,
-    Statement,
-)
+from conceptlearn.language.statements import AttributeDeclaration, ExampleStatement, Facts, Skipped, Spot, Statement
 from conceptlearn.language.words import GAP, Token, shown
 
 DEEPEST = 100

@@ -67,9 +67,7 @@ class Learner(ABC):
         self._is_settled = True
         if self.trace and set(before) != set(self._blocks):
             text = "\n".join(map(str, self._blocks))
-            self.trace.append(
-                Step("search", None, f"a search over all the examples replaces the model\n{text}")
-            )
+            self.trace.append(Step("search", None, f"a search over all the examples replaces the model\n{text}"))
 
     def learn(self, examples: Iterable[Example], background: Background, budget: Budget, trace: bool) -> None:
         """Take many examples: at once or, with `trace`, one by one."""

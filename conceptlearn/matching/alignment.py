@@ -47,9 +47,7 @@ def closest(
         _Beam(index, description, np.array(costs, float), widths).run(table.take(rows))
         for rows in np.split(np.arange(len(table)), np.flatnonzero(np.diff(batches)) + 1)
     ]
-    return Attempts(
-        Bindings.stacked([table for table, _ in found]), np.concatenate([broken for _, broken in found])
-    )
+    return Attempts(Bindings.stacked([table for table, _ in found]), np.concatenate([broken for _, broken in found]))
 
 
 class _Beam:
@@ -93,9 +91,7 @@ class _Beam:
         if not self._is_value(variable):
             for hits in index.scene_objects.find({}, rows.scenes):
                 goals, objects = hits.pairs()
-                found.append(
-                    Bindings(goals, rows.goal_scenes, {variable: index.scene_objects.columns[0][objects]})
-                )
+                found.append(Bindings(goals, rows.goal_scenes, {variable: index.scene_objects.columns[0][objects]}))
         for condition in filter(lambda c: self._leads_out(c, variable, table), self.conditions):
             for steps in plans(index, [condition], rows.columns, variables(condition), True):
                 found += solutions(steps, rows, [variable])
@@ -114,9 +110,7 @@ class _Beam:
             return False
         if isinstance(condition, Comparison):
             return condition.sign == "=" and condition.left == variable and others <= table.columns.keys()
-        if not isinstance(condition, Link) or (
-            self.description.of_scene and others.isdisjoint([IT, *table.columns])
-        ):
+        if not isinstance(condition, Link) or (self.description.of_scene and others.isdisjoint([IT, *table.columns])):
             return False
         private = self.index.relation(condition.name, len(condition.args)).is_private
         return not any(own and arg == variable for arg, own in zip(condition.args, private, strict=True))

@@ -50,9 +50,7 @@ class Bindings:
         return self.scenes if needed else self.goals
 
     def take(self, rows: Ints | slice) -> Bindings:
-        return Bindings(
-            self.goals[rows], self.goal_scenes, {v: nodes[rows] for v, nodes in self.columns.items()}
-        )
+        return Bindings(self.goals[rows], self.goal_scenes, {v: nodes[rows] for v, nodes in self.columns.items()})
 
     def where(self, mask: Mask) -> Bindings:
         return self.take(np.flatnonzero(mask))
@@ -61,9 +59,7 @@ class Bindings:
         return Bindings(self.goals, self.goal_scenes, {**self.columns, **columns})
 
     def only(self, variables: Iterable[Variable]) -> Bindings:
-        return Bindings(
-            self.goals, self.goal_scenes, {v: self.columns[v] for v in variables if v in self.columns}
-        )
+        return Bindings(self.goals, self.goal_scenes, {v: self.columns[v] for v in variables if v in self.columns})
 
     def without_repeats(self) -> Bindings:
         """Each row once, in order of goal."""
@@ -79,9 +75,7 @@ class Bindings:
         """Each row as terms, without the parts that nobody plays."""
         rows: list[dict[Variable, Term]] = [{} for _ in range(len(self))]
         for variable, nodes in self.columns.items():
-            for row, term, played in zip(
-                rows, index.terms(nodes), (nodes != index.nobody).tolist(), strict=True
-            ):
+            for row, term, played in zip(rows, index.terms(nodes), (nodes != index.nobody).tolist(), strict=True):
                 if played:
                     row[variable] = term
         return rows

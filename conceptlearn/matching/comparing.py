@@ -19,10 +19,7 @@ def compares(index: Index, table: Bindings, comparison: Comparison, possibly: bo
     if sign in ("=", "!=") and not isinstance(left, Arithmetic) and not isinstance(right, Arithmetic):
         holds = ORDERS[sign](values(index, table, left), values(index, table, right))
     else:
-        (scales, amounts), (other_scales, others) = (
-            _measure(index, table, left),
-            _measure(index, table, right),
-        )
+        (scales, amounts), (other_scales, others) = (_measure(index, table, left), _measure(index, table, right))
         holds = (scales == other_scales) & (scales != UNORDERED) & ORDERS[sign](amounts, others)
     return np.where(_turns_on_unknown(index, table, left, right), possibly, holds)
 
@@ -61,6 +58,4 @@ def _measure(index: Index, table: Bindings, expression: Expression) -> tuple[Int
     other_scales, others = _measure(index, table, expression.right)
     with np.errstate(all="ignore"):
         results = _OPERATIONS[expression.sign](amounts, others)
-    return np.where(
-        (scales == NUMBER) & (other_scales == NUMBER) & np.isfinite(results), NUMBER, UNORDERED
-    ), results
+    return np.where((scales == NUMBER) & (other_scales == NUMBER) & np.isfinite(results), NUMBER, UNORDERED), results

@@ -38,9 +38,7 @@ def cover_any(
     return met
 
 
-def witnesses(
-    index: Index, description: Description, possibly: bool = False, among: Mask | None = None
-) -> Bindings:
+def witnesses(index: Index, description: Description, possibly: bool = False, among: Mask | None = None) -> Bindings:
     """One match for each covered example, in the examples' order. A row's goal is its example."""
     table = heads(index, description, among)
     columns = {variable: np.full(index.size, index.nobody) for variable in description.variables}
@@ -81,15 +79,11 @@ def heads(index: Index, description: Description, among: Mask | None = None) -> 
     pattern = Pattern(index, tuple(map(flattener.term, head)), frozenset({IT}), vague=False)
     table = pattern.unify(table, np.arange(len(table)), dict(enumerate(arguments.columns)))
     for whole, functor, args in reversed(flattener.unpackings):
-        table = Unpack(whole, functor, Pattern(index, args, frozenset(table.columns), vague=False)).apply(
-            table
-        )
+        table = Unpack(whole, functor, Pattern(index, args, frozenset(table.columns), vague=False)).apply(table)
     return table.only(description.variables)
 
 
 def _plans(index: Index, description: Description, table: Bindings, possibly: bool) -> Iterator[list[Step]]:
     if not len(table):
         return iter(())
-    return plans(
-        index, description.conditions, table.columns, description.variables, possibly, description.of_scene
-    )
+    return plans(index, description.conditions, table.columns, description.variables, possibly, description.of_scene)

@@ -52,9 +52,7 @@ def cases(
     return done
 
 
-def _chooses(
-    case: list[Condition], at: int, bound: Collection[Variable], chosen: Collection[Variable]
-) -> bool:
+def _chooses(case: list[Condition], at: int, bound: Collection[Variable], chosen: Collection[Variable]) -> bool:
     if not isinstance(case[at], OneOf):
         return False
     others = case[:at] + case[at + 1 :]
@@ -65,9 +63,7 @@ def _chooses(
     return any(v in given or v not in elsewhere for v in free)
 
 
-def anchorings(
-    index: Index, case: Sequence[Condition], bound: Collection[Variable]
-) -> Iterator[set[Variable]]:
+def anchorings(index: Index, case: Sequence[Condition], bound: Collection[Variable]) -> Iterator[set[Variable]]:
     """The ways to put one variable of each linked group in the scene, where the links alone do not."""
     groups: list[tuple[dict[Variable, None], bool]] = []
     for link in case:

@@ -109,9 +109,7 @@ class Index:
     def symbols_of(self, nodes: Ints) -> Ints:
         if not self.private:
             return nodes
-        return np.where(
-            nodes < self.private, self._private_symbols.take(nodes, mode="clip"), nodes - self.private
-        )
+        return np.where(nodes < self.private, self._private_symbols.take(nodes, mode="clip"), nodes - self.private)
 
     def terms(self, nodes: Ints) -> list[Term]:
         return list(map(self.symbols.terms.__getitem__, self.symbols_of(nodes).tolist()))

@@ -84,9 +84,7 @@ def _passes(index: Index, condition: Condition, possibly: bool, table: Bindings)
     match condition:
         case Kind() | Test():
             allowed = holders(index, condition, possibly)
-            return allowed.has(
-                nodes_of(index, table, condition.subject), table.scenes_if(allowed.needs_scenes)
-            )
+            return allowed.has(nodes_of(index, table, condition.subject), table.scenes_if(allowed.needs_scenes))
         case Comparison():
             return compares(index, table, condition, possibly)
         case Not(conditions):
@@ -135,11 +133,7 @@ class _Planner:
         self.unpackings = flattener.unpackings
         self.links = [condition for condition in plain if isinstance(condition, Link)]
         shared = {*chosen, *bound, *(unpacking.whole for unpacking in self.unpackings)}
-        tests = [
-            (test, [v for v in variables(test) if v in shared])
-            for test in plain
-            if not isinstance(test, Link)
-        ]
+        tests = [(test, [v for v in variables(test) if v in shared]) for test in plain if not isinstance(test, Link)]
         self.tests = sorted(tests, key=lambda pair: isinstance(pair[0], Not | Count | OneOf))
         mentioned = (v for condition in case for v in variables(condition) if v in shared)
         self.wanted = list(dict.fromkeys([*mentioned, *needed]))
@@ -234,19 +228,14 @@ class _Planner:
         self._add_join(self.index.scene_objects if self.of_scene else self.index.objects, [variable])
 
     def _add_join(self, relation: Relation, args: Sequence[Term]) -> None:
-        fresh = [
-            (at, arg) for at, arg in enumerate(args) if isinstance(arg, Variable) and arg not in self.bound
-        ]
+        fresh = [(at, arg) for at, arg in enumerate(args) if isinstance(arg, Variable) and arg not in self.bound]
         wanted = sorted(
-            ((at, allowed) for at, arg in fresh for allowed in self._properties(arg)),
-            key=lambda pair: pair[1].count,
+            ((at, allowed) for at, arg in fresh for allowed in self._properties(arg)), key=lambda pair: pair[1].count
         )
         pattern = self._pattern(args)
         if not self.vague:
             subjects = {arg for _, arg in fresh}
-            self.tests = [
-                (t, r) for t, r in self.tests if not (isinstance(t, Kind | Test) and t.subject in subjects)
-            ]
+            self.tests = [(t, r) for t, r in self.tests if not (isinstance(t, Kind | Test) and t.subject in subjects)]
         self.steps.append(Join(relation, pattern, wanted))
 
     def _properties(self, variable: Variable) -> list[NodeSet]:

@@ -28,10 +28,7 @@ _MEMO_BYTES = 2**26
 def holders(index: Index, condition: Kind | Test, possibly: bool) -> NodeSet:
     """The nodes that meet the condition as its subject or, with `possibly`, do not break it."""
     possibly = possibly and index.has_unknowns
-    key = (
-        (condition.kinds if isinstance(condition, Kind) else (condition.attribute, condition.allowed)),
-        possibly,
-    )
+    key = ((condition.kinds if isinstance(condition, Kind) else (condition.attribute, condition.allowed)), possibly)
     found = index.memo.get(key)
     if found is None:
         rows = property_rows(index, condition, possibly)
@@ -45,9 +42,7 @@ def holders(index: Index, condition: Kind | Test, possibly: bool) -> NodeSet:
 
 def property_rows(index: Index, condition: Kind | Test, possibly: bool) -> Relation:
     """The same nodes as `holders`, as rows."""
-    nodes, scenes = (
-        _members(index, condition) if isinstance(condition, Kind) else _passing(index, condition, possibly)
-    )
+    nodes, scenes = _members(index, condition) if isinstance(condition, Kind) else _passing(index, condition, possibly)
     return Relation(scenes, [nodes], index.private)
 
 

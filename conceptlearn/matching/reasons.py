@@ -45,25 +45,19 @@ def evidence(index: Index, table: Bindings, condition: Condition) -> list[str]:
     ]
 
 
-def _said(
-    index: Index, table: Bindings, condition: Condition, bindings: list[dict[Variable, Term]]
-) -> Iterator[str]:
+def _said(index: Index, table: Bindings, condition: Condition, bindings: list[dict[Variable, Term]]) -> Iterator[str]:
     match condition:
         case Link():
             return (f"there is no {substituted(condition, binding)}" for binding in bindings)
         case Comparison():
             return (f"it is false that {substituted(condition, binding)}" for binding in bindings)
-        case Kind(subject) | Test(subject) if (
-            subject == IT or not variables(condition) or subject in table.columns
-        ):
+        case Kind(subject) | Test(subject) if subject == IT or not variables(condition) or subject in table.columns:
             found = zip(bindings, stated(index, table, condition), strict=True)
             return (_description(replaced(subject, binding), condition, terms) for binding, terms in found)
         case Not(conditions):
             found_rows = _counterexamples(index, table, conditions)
             return (
-                ""
-                if local is None
-                else ", ".join(str(substituted(part, binding | local)) for part in conditions)
+                "" if local is None else ", ".join(str(substituted(part, binding | local)) for part in conditions)
                 for binding, local in zip(bindings, found_rows, strict=True)
             )
         case Count():
@@ -88,9 +82,7 @@ def _description(subject: Term, condition: Kind | Test, terms: list[Term]) -> st
     if isinstance(condition, Kind):
         return f"{who}: {' & '.join(map(spell, terms))}" if terms else f"{who} has no kind"
     attribute = spell_name(condition.attribute)
-    return (
-        f"{who} has {attribute} = {' and '.join(map(spell, terms))}" if terms else f"{who} has no {attribute}"
-    )
+    return f"{who} has {attribute} = {' and '.join(map(spell, terms))}" if terms else f"{who} has no {attribute}"
 
 
 def _counterexamples(

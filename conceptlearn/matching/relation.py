@@ -41,9 +41,7 @@ class _Lookup:
 
     def find(self, keys: Ints) -> Hits:
         if self._counts is not None:
-            return Hits(
-                self._starts.take(keys, mode="clip"), self._counts.take(keys, mode="clip"), self._order
-            )
+            return Hits(self._starts.take(keys, mode="clip"), self._counts.take(keys, mode="clip"), self._order)
         starts = self._keys.searchsorted(keys)
         return Hits(starts, self._keys.searchsorted(keys, "right") - starts, self._order)
 

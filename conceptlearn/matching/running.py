@@ -123,9 +123,7 @@ class _Search:
             return np.ones(len(table), bool)
         questions, asked = table.only(_reads(steps)).questions()
         step, answers = steps[0], np.zeros(len(questions), bool)
-        work = (
-            _work(step.hits(questions), questions) if isinstance(step, Join) else np.ones(len(questions), int)
-        )
+        work = _work(step.hits(questions), questions) if isinstance(step, Join) else np.ones(len(questions), int)
         self.allowance -= int(work.sum())
         if self.allowance < 0:
             raise _OverBudget

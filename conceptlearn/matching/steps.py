@@ -101,11 +101,7 @@ class Pattern:
             if isinstance(arg, Variable) and arg not in self.bound and arg not in given:
                 given[arg] = nodes
                 continue
-            held = (
-                given[arg]
-                if isinstance(arg, Variable) and arg in given
-                else nodes_of(self.index, table, arg)[rows]
-            )
+            held = given[arg] if isinstance(arg, Variable) and arg in given else nodes_of(self.index, table, arg)[rows]
             same = held == nodes
             if self.vague:
                 open_ = held == self.index.unknown
@@ -187,6 +183,4 @@ class Unpack:
                 fits[i], parts[i] = True, index.symbols.intern_all(term.args)
         rows = np.flatnonzero(fits[codes])
         scenes = table.scenes[rows]
-        return self.pattern.unify(
-            table, rows, {at: index.nodes(parts[codes[rows], at], scenes) for at in range(arity)}
-        )
+        return self.pattern.unify(table, rows, {at: index.nodes(parts[codes[rows], at], scenes) for at in range(arity)})

@@ -51,15 +51,12 @@ def verdicts(index: Index, blocks: Sequence[Block], among: Mask) -> dict[int, Ve
     for block, title in _titled(blocks):
         open_ = cover(index, block.required, possibly=True, among=maybe)
         for answer, attempts in _attempts(index, block, open_, rest & ~maybe):
-            for example, cost, reason, binding in _explained(index, block, title, answer, attempts):
+            for example, cost, reason, parts in _explained(index, block, title, answer, attempts):
                 if cost < nearest.get(example, np.inf):
                     nearest[example] = cost
-                    found[example] = Verdict(answer, bool(guesses[example]), reason, binding)
+                    found[example] = Verdict(answer, bool(guesses[example]), reason, parts)
     misfit = "its arguments do not fit the concept's" if blocks else "no positive example has been seen"
-    return {
-        example: found.get(example) or Verdict("no", False, misfit)
-        for example in np.flatnonzero(among).tolist()
-    }
+    return {example: found.get(example) or Verdict("no", False, misfit) for example in np.flatnonzero(among).tolist()}
 
 
 def _titled(blocks: Sequence[Block]) -> Iterator[tuple[Block, str]]:
@@ -80,7 +77,7 @@ def _attempts(index: Index, block: Block, maybe: Mask, no: Mask) -> Iterator[tup
         yield "no", closest(index, block.whole, _costs(block), no)
     if maybe.any():
         table, broken = closest(index, block.whole, _costs(block), maybe)
-        strayed = broken[:, [mark is Mark.MUST for mark, _ in block.lines]].any(axis=1)
+        strayed = broken @ np.array([mark is Mark.MUST for mark, _ in block.lines], bool)
         yield "maybe", Attempts(table.where(~strayed), broken[~strayed])
         if strayed.any():
             # The beam missed the objects that meet every `must`, so it starts again from them.
@@ -101,9 +98,7 @@ def _explained(
         if answer == "maybe" and index.has_unknowns:
             vague = ~broken[:, at] & ~meets(index, table, [line.condition], possibly=False)
             _tell(index, table, line, vague, "turns on an unknown", details)
-    for example, cost, binding, told in zip(
-        table.goals.tolist(), costs, table.spelled(index), details, strict=True
-    ):
+    for example, cost, binding, told in zip(table.goals.tolist(), costs, table.spelled(index), details, strict=True):
         more = f"; and {len(told) - 3} more" if len(told) > 3 else ""
         what = "; ".join(told[:3]) + more or "no objects of the scene meet all the conditions at once"
         attempt = f"on the closest attempt{title.replace(' of ', ' at ')}" if binding or title else ""
@@ -118,7 +113,5 @@ def _explained(
 
 def _tell(index: Index, table: Bindings, line: Line, rows: Mask, verb: str, details: list[list[str]]) -> None:
     said = f"`{'must' if line.mark is Mark.MUST else 'usually'} {line.condition}` {verb}"
-    for row, why in zip(
-        np.flatnonzero(rows).tolist(), evidence(index, table.where(rows), line.condition), strict=True
-    ):
+    for row, why in zip(np.flatnonzero(rows).tolist(), evidence(index, table.where(rows), line.condition), strict=True):
         details[row].append(f"{said} ({why})" if why else said)

@@ -17,6 +17,9 @@ from conceptlearn.search.proposals import Proposals, Proposer
 _PATIENCE = 4
 """How many levels may pass with no better draft."""
 
+_LUCKY_SHARE = 0.08
+"""A draft is no better for excluding less than this share of the negatives that are left."""
+
 _STAGES = 3
 _Entry = tuple[float, int, Draft, Proposals | None, int]
 
@@ -48,13 +51,12 @@ class Beam:
             for draft in level:
                 if not draft.count(self.goal.negative):
                     self.least = max(self.least, draft.count(self.goal.positive) + 1)
-            level = self._next_level(
-                [draft for draft in level if draft.count(self.goal.positive) >= self.least]
-            )
+            level = self._next_level([draft for draft in level if draft.count(self.goal.positive) >= self.least])
             idle += 1
             for draft in level:
                 best = max(best, draft, key=self._rank)
-                if (gain := self._gain(self._kept(draft))) > records[draft.stage]:
+                kept = self._kept(draft)
+                if (gain := self._gain(kept)) > records[draft.stage] + _LUCKY_SHARE * kept[1]:
                     records[draft.stage], idle = float(gain), 0
         return best
 
@@ -63,7 +65,7 @@ class Beam:
 
     def _rank(self, draft: Draft) -> tuple[bool, float, float]:
         kept = self._kept(draft)
-        return not kept[1], float(self._gain(kept) if kept[1] else kept[0]), self._score(draft)
+        return not kept[1], float(self._gain(kept) if kept[1] else kept[0] - _totals(draft)[1] / 2), self._score(draft)
 
     def _gain(self, kept: Floats) -> Floats:
         """FOIL's gain over the empty description, scaled so that excluding a negative is worth about 1."""
@@ -83,6 +85,7 @@ class Beam:
         queues: list[list[_Entry]] = [[] for _ in range(_STAGES)]
         for draft in level:
             self.budget.spend(len(draft.table) * (len(draft.variables) + 1))
+            stage = draft.stage
             (surprise, cost), negatives = _totals(draft), draft.count(self.goal.negative)
             for family in self.proposer.proposals(draft):
                 useful = family.kept[0] >= self.least
@@ -93,9 +96,7 @@ class Beam:
                 scores = self._scores(family.kept, surprise + family.surprise, cost + family.cost)
                 places = np.flatnonzero(useful)
                 for at in places[np.argsort(-scores[places], kind="stable")[: self.width]].tolist():
-                    queues[max(draft.stage, family.stage)].append(
-                        (-scores[at], next(self.order), draft, family, at)
-                    )
+                    queues[max(stage, family.stage)].append((-scores[at], next(self.order), draft, family, at))
         return [draft for queue in queues for draft in islice(self._best_first(queue), self.width)]
 
     def _best_first(self, queue: list[_Entry]) -> Iterator[Draft]:
@@ -107,19 +108,12 @@ class Beam:
                 yield draft
                 continue
             draft = draft.refined(proposals.refinement(at))
-            if draft.cut and not (
-                draft.count(self.goal.negative) and draft.count(self.goal.positive) >= self.least
-            ):
+            if draft.cut and not (draft.count(self.goal.negative) and draft.count(self.goal.positive) >= self.least):
                 draft = draft.completed()
-            if (
-                draft.count(self.goal.positive) >= self.least
-                and (checksum := draft.checksum) not in self.seen
-            ):
+            if draft.count(self.goal.positive) >= self.least and (checksum := draft.checksum) not in self.seen:
                 self.seen.add(checksum)
                 heapq.heappush(queue, (-self._score(draft), next(self.order), draft, None, 0))
 
 
 def _totals(draft: Draft) -> tuple[Floats, Floats]:
-    return np.array(sum(step.surprise for step in draft.steps)), np.array(
-        sum(step.cost for step in draft.steps)
-    )
+    return np.array(sum(step.surprise for step in draft.steps)), np.array(sum(step.cost for step in draft.steps))

@@ -106,11 +106,7 @@ class Draft:
         lost = self.among.copy()
         lost[self.covered] = False
         found = witnesses(self.index, self.description, possibly=True, among=lost)
-        return (
-            replace(self, table=Bindings.stacked([self.table, found]).without_repeats())
-            if len(found)
-            else self
-        )
+        return replace(self, table=Bindings.stacked([self.table, found]).without_repeats()) if len(found) else self
 
     def restricted(self, among: Mask) -> Draft:
         return replace(self, among=among, table=self.table.where(among[self.table.goals]))
@@ -119,9 +115,7 @@ class Draft:
         """Refined by links, kinds and tests, each as soon as it adds the fewest objects."""
         draft, pending = self, list(conditions)
         while pending:
-            fresh = {
-                c: tuple(v for v in variables(c) if v != IT and v not in draft.table.columns) for c in pending
-            }
+            fresh = {c: tuple(v for v in variables(c) if v != IT and v not in draft.table.columns) for c in pending}
             condition = min(pending, key=lambda c: (bool(fresh[c]), len(fresh[c]) - len(variables(c))))
             pending.remove(condition)
             draft = draft.refined(Refinement((condition,), fresh[condition]))

@@ -77,9 +77,7 @@ def canonical_form(example: Example, background: Background) -> Form:
     attributes, symmetric = background.vocabulary.attributes, background.vocabulary.symmetric
     facts = dict.fromkeys(example.facts)
     if symmetric:
-        facts |= {
-            Fact(link, args[::-1]): None for link, args in facts if link in symmetric and len(args) == 2
-        }
+        facts |= {Fact(link, args[::-1]): None for link, args in facts if link in symmetric and len(args) == 2}
     stated = [Fact("", example.args), *facts]
     own: set[Term] = {name for fact in stated for name in objects_of(fact, attributes)}
     own -= background.names

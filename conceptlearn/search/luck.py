@@ -39,15 +39,11 @@ def chance(index: Index, condition: Condition, among: Sequence[Condition]) -> fl
         held = holders(index, condition, possibly=True).has(nodes, scenes)
         # The object that plays the part in each scene is no sample of chance, where there are others.
         # But a set or an interval was cut to fit those very objects, so it gets no such allowance.
-        players = (
-            len(np.unique(scenes[held])) if len(nodes) >= 2 * index.size and breadth(condition) == 1 else 0
-        )
+        players = len(np.unique(scenes[held])) if len(nodes) >= 2 * index.size and breadth(condition) == 1 else 0
         return log((np.count_nonzero(held) - players + 1) / (len(nodes) - players + 1))
     if isinstance(condition, Link) and condition.args:
         facts = len(index.relation(condition.name, len(condition.args))) + 1
-        elsewhere = {
-            v for other in among if isinstance(other, Link) and other != condition for v in variables(other)
-        }
+        elsewhere = {v for other in among if isinstance(other, Link) and other != condition for v in variables(other)}
         ends = set(variables(condition)) - elsewhere
         if not ends:
             return min(0, log(facts / objects / max(1, len(index.scene_objects) / index.size)))

@@ -6,18 +6,7 @@ Each returns a new block. Generalizing keeps a condition's mark, so it never mak
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from conceptlearn.core.conditions import (
-    Among,
-    Between,
-    Compared,
-    Condition,
-    Kind,
-    Link,
-    Not,
-    OneOf,
-    Test,
-    has_value,
-)
+from conceptlearn.core.conditions import Among, Between, Compared, Condition, Kind, Link, Not, OneOf, Test, has_value
 from conceptlearn.core.definitions import Block, Line, Mark
 from conceptlearn.core.terms import UNKNOWN, Term, magnitude, sort_key
 from conceptlearn.core.vocabulary import Vocabulary
@@ -63,9 +52,7 @@ def close_interval(block: Block, condition: Test, value: Term) -> Block:
     return _exchanged(block, condition, _closed(condition, value) or [condition])
 
 
-def generalize(
-    block: Block, condition: Condition, values: Sequence[Term], vocabulary: Vocabulary
-) -> tuple[str, Block]:
+def generalize(block: Block, condition: Condition, values: Sequence[Term], vocabulary: Vocabulary) -> tuple[str, Block]:
     """Apply the operator that gives up least, for a positive that has these kinds or values instead."""
     name, wider = widened(condition, values, vocabulary, block.whole.conditions)
     return name, _exchanged(block, condition, wider)
@@ -82,14 +69,10 @@ def widened(
     if not isinstance(condition, Kind | Test) or not values or not _allowed(condition):
         return "drop-link", []
     domain = vocabulary.attributes.get(condition.attribute) if isinstance(condition, Test) else None
-    rivals = [
-        c for c in beside if isinstance(c, Kind | Test) and c != condition and _same_question(c, condition)
-    ]
+    rivals = [c for c in beside if isinstance(c, Kind | Test) and c != condition and _same_question(c, condition)]
     unclaimed = [value for value in values if not any(_climbed(rival, value, vocabulary) for rival in rivals)]
     attempts: dict[str, Iterable[Sequence[Kind | Test]]] = {
-        "close-interval": []
-        if domain and domain.type == "values"
-        else (_closed(condition, v) for v in values),
+        "close-interval": [] if domain and domain.type == "values" else (_closed(condition, v) for v in values),
         "climb-tree": (_climbed(condition, value, vocabulary) for value in values),
         "enlarge-set": (_enlarged(condition, value) for value in unclaimed),
     }
@@ -102,9 +85,7 @@ def widened(
 
 def implies(narrow: Condition, wide: Condition, vocabulary: Vocabulary) -> bool:
     """Whether whatever has one kind or passes one test is sure to meet the other condition."""
-    if not (
-        isinstance(narrow, Kind | Test) and isinstance(wide, Kind | Test) and _same_question(narrow, wide)
-    ):
+    if not (isinstance(narrow, Kind | Test) and isinstance(wide, Kind | Test) and _same_question(narrow, wide)):
         return narrow == wide
     values = _allowed(narrow)
     match wide:
@@ -135,9 +116,7 @@ def both_ways(conditions: Iterable[Condition], vocabulary: Vocabulary) -> set[Co
 
 
 def _same_question(one: Kind | Test, other: Kind | Test) -> bool:
-    return one.subject == other.subject and getattr(one, "attribute", None) == getattr(
-        other, "attribute", None
-    )
+    return one.subject == other.subject and getattr(one, "attribute", None) == getattr(other, "attribute", None)
 
 
 def _ordered(*terms: Term) -> bool:
@@ -146,11 +125,7 @@ def _ordered(*terms: Term) -> bool:
 
 
 def _exchanged(block: Block, old: Condition, new: Iterable[Condition]) -> Block:
-    lines = (
-        Line(mark, kept)
-        for mark, condition in block.lines
-        for kept in (new if condition == old else [condition])
-    )
+    lines = (Line(mark, kept) for mark, condition in block.lines for kept in (new if condition == old else [condition]))
     return replace(block, lines=tuple(dict.fromkeys(lines)))
 
 
@@ -158,7 +133,7 @@ def _allowed(condition: Kind | Test) -> list[Term]:
     """The kinds or values that the condition lists, or the ends of its interval."""
     match condition:
         case Kind(kinds=kinds):
-            return sorted(kinds)
+            return [*sorted(kinds)]
         case Test(allowed=Among(values)):
             return sorted(values, key=sort_key)
         case Test(allowed=Between(low, high)):

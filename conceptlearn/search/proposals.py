@@ -38,15 +38,7 @@ MOST_OBJECTS = 12
 
 _MOST_CUTS = 12
 _NEW = -1
-_COSTS = {
-    "link": 0.3,
-    "trait": 0.3,
-    "object": 0.6,
-    "threshold": 1.2,
-    "no link": 1.6,
-    "denial": 2.0,
-    "count": 2.5,
-}
+_COSTS = {"link": 0.3, "trait": 0.3, "object": 0.6, "threshold": 1.2, "no link": 1.6, "denial": 2.0, "count": 2.5}
 
 
 class Proposals(NamedTuple):
@@ -74,9 +66,7 @@ class Proposer:
         self.traits = traits = Traits(index, positive, counting)
         self._trait_number = {trait: at for at, trait in enumerate(traits.stated)}
         objects = index.scene_objects
-        everything = traits.unpacked(
-            traits.bits[traits.slots(index.objects.columns[0], index.objects.scenes)]
-        )
+        everything = traits.unpacked(traits.bits[traits.slots(index.objects.columns[0], index.objects.scenes)])
         self._sample = everything[:: len(everything) // 4096 + 1, : traits.asserted]
         self._own = traits.unpacked(traits.bits[: index.size])[:, : traits.asserted]
         self._in_scene = np.zeros((index.size, traits.asserted), np.int64)
@@ -84,21 +74,15 @@ class Proposer:
             starts = run_starts(objects.scenes)
             held = everything[len(everything) - len(objects) :, : traits.asserted]
             self._in_scene[objects.scenes[starts]] = np.add.reduceat(held, starts, dtype=np.int64)
-        measured = traits.extremes[
-            np.isfinite(traits.extremes[:, :-2]).any(axis=1) | (len(traits.scales) < 2)
-        ]
+        measured = traits.extremes[np.isfinite(traits.extremes[:, :-2]).any(axis=1) | (len(traits.scales) < 2)]
         self._amounts = measured[:: len(measured) // 512 + 1]
         self._shares: dict[tuple[bool, frozenset[int]], Floats] = {}
         self._is_about_object = np.array([SUBJECT in variables(trait) for trait in traits.stated], bool)
         self._is_identity = np.array([isinstance(trait, Comparison) for trait in traits.stated], bool)
-        self._denial_costs = np.array(
-            [_COSTS["count" if isinstance(t, Count) else "denial"] for t in traits.stated]
-        )
+        self._denial_costs = np.array([_COSTS["count" if isinstance(t, Count) else "denial"] for t in traits.stated])
         self._objects_a_scene = max(1, len(objects) / max(1, index.size) + len(index.objects) - len(objects))
         self._roles, self._incidence = _incidence(index)
-        self._degrees = np.bincount(self._incidence.columns[1], minlength=len(self._roles)) / (
-            len(index.objects) or 1
-        )
+        self._degrees = np.bincount(self._incidence.columns[1], minlength=len(self._roles)) / (len(index.objects) or 1)
 
     def proposals(self, draft: Draft) -> Iterator[Proposals]:
         if not len(draft.table):
@@ -130,13 +114,11 @@ class Proposer:
             self._shares[key] = (sample.sum(axis=0) + 0.5) / (len(sample) + 0.5)
         return self._shares[key]
 
-    def _traits(
-        self, draft: Draft, subjects: list[Variable], present: Mask, labels: Floats
-    ) -> Iterator[Proposals]:
+    def _traits(self, draft: Draft, subjects: list[Variable], present: Mask, labels: Floats) -> Iterator[Proposals]:
         stated, asserted = self.traits.stated, self.traits.asserted
         kept = np.moveaxis(labels.astype(np.float32) @ present.astype(np.float32), 1, 0).astype(float)
         holds, fails = kept[:, :, : len(stated)], kept[:, :, len(stated) :]
-        useful = holds.any(axis=0) & fails.any(axis=0)
+        useful = holds.sum(axis=0) * fails.sum(axis=0) > 0
         useful[1:] &= self._is_about_object
         head = variables_in(*draft.head)
         for at, subject in enumerate(subjects):
@@ -219,9 +201,7 @@ class Proposer:
         amounts = self._amounts[:, which % self._amounts.shape[1]]
         share = ((amounts >= bounds).sum(axis=0) + 1) / (np.isfinite(amounts).sum(axis=0) + 1)
         costs = _COSTS["threshold"] + 3 * share**8
-        return Proposals(
-            "threshold", labels @ (reach[:, which] >= bounds), np.zeros(len(bounds)), costs, build
-        )
+        return Proposals("threshold", labels @ (reach[:, which] >= bounds), np.zeros(len(bounds)), costs, build)
 
     def _links(self, draft: Draft, nodes: Ints, scenes: Ints, labels: Floats) -> Iterator[Proposals]:
         """Links from the draft's objects to each other or to new ones, and the absence of the first sort."""
@@ -244,9 +224,7 @@ class Proposer:
                 labels @ (counts[asked] > 0).T,
                 -np.log(chance[asked]),
                 np.full(len(asked), _COSTS["link"]),
-                lambda at: self._link(
-                    patterns[:, asked[at]], draft.variables, draft.fresh_variables(news[asked[at]])
-                ),
+                lambda at: self._link(patterns[:, asked[at]], draft.variables, draft.fresh_variables(news[asked[at]])),
             )
 
         yield asking("link", np.flatnonzero(np.where(news == 0, lacking.any(axis=1), news <= room)))
@@ -279,9 +257,7 @@ class Proposer:
         patterns = np.full((len(incidence.columns) - 1, len(facts)), _NEW)
         patterns[0] = incidence.columns[1][facts]
         positions = np.array([position for _, _, position in self._roles])[patterns[0]]
-        symmetric = np.array([a == 2 and n in self.index.vocabulary.symmetric for n, a, _ in self._roles])[
-            patterns[0]
-        ]
+        symmetric = np.array([a == 2 and n in self.index.vocabulary.symmetric for n, a, _ in self._roles])[patterns[0]]
         leads = np.ones(len(facts), bool)
         for position, column in enumerate(incidence.columns[2:]):
             args, pattern = column[facts], patterns[position + 1]
@@ -298,14 +274,13 @@ class Proposer:
     ) -> tuple[Link, tuple[Variable, ...]]:
         name, arity, _ = self._roles[pattern[0]]
         unused = iter(fresh)
-        return Link(
-            name, tuple(next(unused) if at == _NEW else subjects[at] for at in pattern[1 : arity + 1])
-        ), fresh
+        return Link(name, tuple(next(unused) if at == _NEW else subjects[at] for at in pattern[1 : arity + 1])), fresh
 
 
 def _incidence(index: Index) -> tuple[list[tuple[str, int, int]], Relation]:
     """Each link's name, arity and position as a role; and a row for each fact and role: who, role, arguments."""
-    roles, parts = [], []
+    roles: list[tuple[str, int, int]] = []
+    parts = []
     widest = max((arity for _, arity in index.signatures), default=0)
     for name, arity in index.signatures:
         relation = index.relation(name, arity)
@@ -315,12 +290,7 @@ def _incidence(index: Index) -> tuple[list[tuple[str, int, int]], Relation]:
             continue
         for position in range(1 if arity == 2 and name in index.vocabulary.symmetric else arity):
             padding = [np.full(len(relation), index.nobody)] * (widest - arity)
-            columns = [
-                relation.columns[position],
-                np.full(len(relation), len(roles)),
-                *relation.columns,
-                *padding,
-            ]
+            columns = [relation.columns[position], np.full(len(relation), len(roles)), *relation.columns, *padding]
             parts.append(Relation(relation.scenes, columns, index.private))
             roles.append((name, arity, position))
     nothing = np.empty(0, np.int64)

@@ -24,7 +24,7 @@ from conceptlearn.matching.coverage import cover
 from conceptlearn.matching.index import Index
 from conceptlearn.matching.planning import meets
 from conceptlearn.matching.reasons import stated
-from conceptlearn.matching.symbols import UNORDERED
+from conceptlearn.matching.symbols import DATE, NUMBER
 from conceptlearn.search.draft import Draft, Refinement
 from conceptlearn.search.lesson import holds_own_name
 from conceptlearn.search.operators import both_ways, widened, without_implied
@@ -51,12 +51,8 @@ class _Grower:
         self.proposer, self.draft, self.index = proposer, draft, draft.index
         self.examples = len(draft.covered)
         sizes = np.bincount(self.index.scene_objects.scenes, minlength=self.index.size)[draft.covered]
-        self.tidy = sizes.min() == sizes.max() or (
-            sizes.min() <= _TIDY_SCENE and np.median(sizes) <= sizes.min() + 1
-        )
-        self.in_scene = self.index.node_set(
-            self.index.scene_objects.columns[0], self.index.scene_objects.scenes
-        )
+        self.tidy = sizes.min() == sizes.max() or (sizes.min() <= _TIDY_SCENE and np.median(sizes) <= sizes.min() + 1)
+        self.in_scene = self.index.node_set(self.index.scene_objects.columns[0], self.index.scene_objects.scenes)
 
     def grown(self) -> Draft:
         while wider := next(filter(None, map(self._applied, self._candidates())), None):
@@ -90,9 +86,7 @@ class _Grower:
             table = draft.table
             for variable in refinement.fresh:
                 nodes, scenes = table[variable], table.scenes
-                table = table.where(
-                    self.in_scene.has(nodes, scenes) | ~self.index.is_object.has(nodes, scenes)
-                )
+                table = table.where(self.in_scene.has(nodes, scenes) | ~self.index.is_object.has(nodes, scenes))
             return draft if len(np.unique(table.goals)) == self.examples else None
         return draft
 
@@ -131,9 +125,7 @@ def _shared(draft: Draft, rows: Bindings, subject: Variable) -> Iterator[Conditi
     """The first example's kinds and values for the subject, generalized to take in the others'."""
     index = draft.index
     questions: list[Kind | Test] = [Kind(subject, frozenset())]
-    attributes = (
-        name for name, arity in index.signatures if arity == 2 and name in index.vocabulary.attributes
-    )
+    attributes = (name for name, arity in index.signatures if arity == 2 and name in index.vocabulary.attributes)
     questions += [has_value(subject, name) for name in attributes]
     for question in questions:
         answers = stated(index, rows, question)
@@ -151,16 +143,12 @@ def _asserting(index: Index, question: Kind | Test, values: list[Term]) -> list[
     return [has_value(question.subject, question.attribute, value) for value in named]
 
 
-def _generalized(
-    index: Index, rows: Bindings, pending: list[Condition], answers: list[list[Term]]
-) -> list[Condition]:
+def _generalized(index: Index, rows: Bindings, pending: list[Condition], answers: list[list[Term]]) -> list[Condition]:
     done: list[Condition] = []
     lowest_next = True
     while pending:
         condition = pending.pop(0)
-        missed = [
-            answers[row] for row in np.flatnonzero(~meets(index, rows, [condition], possibly=True)).tolist()
-        ]
+        missed = [answers[row] for row in np.flatnonzero(~meets(index, rows, [condition], possibly=True)).tolist()]
         if not missed:
             done.append(condition)
         elif breadth(condition) < _LONGEST_SET:
@@ -181,17 +169,10 @@ def _identity(draft: Draft, rows: Bindings, subject: Variable) -> Iterator[Condi
         return
     is_object = index.is_object.has(nodes, rows.scenes).any()
     terms = sorted(set(index.terms(nodes)), key=sort_key)
-    if (
-        len(terms) == 1
-        and not (is_object and subject in variables_in(*draft.head))
-        and not holds_own_name(terms[0])
-    ):
+    if len(terms) == 1 and not (is_object and subject in variables_in(*draft.head)) and not holds_own_name(terms[0]):
         yield Comparison(subject, "=", terms[0])
-    elif (
-        not is_object and len(scales := set(index.symbols.measure(index.symbols_of(nodes))[0].tolist())) == 1
-    ):
-        if UNORDERED not in scales:
-            yield from (Comparison(subject, ">=", terms[0]), Comparison(subject, "<=", terms[-1]))
+    elif not is_object and set(index.symbols.measure(index.symbols_of(nodes))[0].tolist()) in ({NUMBER}, {DATE}):
+        yield from (Comparison(subject, ">=", terms[0]), Comparison(subject, "<=", terms[-1]))
 
 
 def _with_constants(index: Index, description: Description) -> Description:
@@ -202,15 +183,9 @@ def _with_constants(index: Index, description: Description) -> Description:
             case Comparison(Variable() as variable, "=", str() | int() | float() as constant):
                 if variable in variables_in(*description.head) or condition not in description.conditions:
                     continue
-                rest = (
-                    substituted(c, {variable: constant}) for c in description.conditions if c != condition
-                )
-                telling = (
-                    c for c in rest if variables(c) or not meets(index, empty_scene, [c], possibly=False)[0]
-                )
+                rest = (substituted(c, {variable: constant}) for c in description.conditions if c != condition)
+                telling = (c for c in rest if variables(c) or not meets(index, empty_scene, [c], possibly=False)[0])
                 simpler = Description(description.head, tuple(telling))
-                if all(
-                    (cover(index, simpler, p) == cover(index, description, p)).all() for p in (False, True)
-                ):
+                if all((cover(index, simpler, p) == cover(index, description, p)).all() for p in (False, True)):
                     description = simpler
     return description

@@ -61,9 +61,7 @@ class Traits:
         wanted = list(self._common(positive))
         self.asserted = len(wanted)
         """How many traits, from the first, may be asked for. The rest are only ever denied."""
-        self.stated = [*wanted, *self._roles(), *(self._counts(wanted) if counting else ())][
-            : 2 * _MOST_TRAITS
-        ]
+        self.stated = [*wanted, *self._roles(), *(self._counts(wanted) if counting else ())][: 2 * _MOST_TRAITS]
         met = [meets(index, slots, [trait], possibly=True) for trait in self.stated]
         sure = [meets(index, slots, [t], possibly=False) for t in self.stated] if index.has_unknowns else met
         table = np.zeros((len(slots), -(-2 * len(met) // 64) * 64 or 64), bool)
@@ -97,15 +95,11 @@ class Traits:
             known = sorted(zip(terms, totals, strict=True), key=lambda pair: sort_key(pair[0]))
             few = len(known) <= _FEW_VALUES
             return (
-                (t, n)
-                for t, n in known
-                if t is not UNKNOWN and not holds_own_name(t) and (few or magnitude(t) is None)
+                (t, n) for t, n in known if t is not UNKNOWN and not holds_own_name(t) and (few or magnitude(t) is None)
             )
 
         for kind, total in tallied(index.kinds, 1):
-            counts.update(
-                {Kind(SUBJECT, frozenset({str(k)})): total for k in sorted(vocabulary.above(kind), key=str)}
-            )
+            counts.update({Kind(SUBJECT, frozenset({str(k)})): total for k in sorted(vocabulary.above(kind), key=str)})
         for name, arity in index.signatures:
             relation = index.relation(name, arity)
             if arity == 0:
@@ -153,9 +147,7 @@ class Traits:
                 scales.append(Scale(attribute, scale))
                 for sign in 1, -1:
                     reach = np.where(
-                        relation.columns[1] == index.unknown,
-                        np.inf,
-                        np.where(kinds == scale, sign * amounts, -np.inf),
+                        relation.columns[1] == index.unknown, np.inf, np.where(kinds == scale, sign * amounts, -np.inf)
                     )
                     column = np.full(len(slots), -np.inf)
                     np.maximum.at(column, self.slots(relation.columns[0], relation.scenes), reach)

@@ -28,11 +28,7 @@ ODD_NAMES = [
 
 def tries(examples):
     return settings(
-        max_examples=examples,
-        derandomize=True,
-        database=None,
-        deadline=None,
-        suppress_health_check=list(HealthCheck),
+        max_examples=examples, derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
     )
 
 
@@ -129,23 +125,7 @@ models = st.builds(
 ) | st.builds(dataset, given=tuples(blocks, 1, 1))
 
 _WORDS = ["a", "b", "red", "size", "3", "-2.5", "1e+3", "007", "2nd", '"a # b"', '"a"', "é", "?", "kind"]
-_BAD_WORDS = [
-    "not",
-    "like",
-    "?x",
-    "1e999",
-    "1.2.3",
-    "a+b",
-    '"\\q"',
-    "€",
-    "",
-    ",",
-    "]",
-    "(",
-    "}",
-    "\n",
-    "1..2",
-]
+_BAD_WORDS = ["not", "like", "?x", "1e999", "1.2.3", "a+b", '"\\q"', "€", "", ",", "]", "(", "}", "\n", "1..2"]
 _SHAPES = [
     "W ( ~ W ~ , ~ W ~ )",
     "W ( ~ )",
@@ -155,12 +135,7 @@ _SHAPES = [
     "colour ( W , W )",
     "W ( W ( W ) )",
 ]
-_HEADINGS = [
-    "positive _ W",
-    "ask _ W _ W",
-    "negative _ W ( ~ W , ~ W ) W [ ~ size = W ]",
-    "ask _ c _ like _ a",
-]
+_HEADINGS = ["positive _ W", "ask _ W _ W", "negative _ W ( ~ W , ~ W ) W [ ~ size = W ]", "ask _ c _ like _ a"]
 
 
 def spaced_text(random):
@@ -175,9 +150,7 @@ def spaced_text(random):
         return {"_": " ", "~": random.choice(["", "", "\n", "\r\n\t", ' # ), "x\n'])}.get(symbol, symbol)
 
     def filled(shape):
-        return "".join(
-            piece(symbol) + random.choice(["", "", " ", "\t ", "\xa0"]) for symbol in shape.split()
-        )
+        return "".join(piece(symbol) + random.choice(["", "", " ", "\t ", "\xa0"]) for symbol in shape.split())
 
     def joined(statements):
         return "".join(it + random.choice(["\n", ";", "\r\n", " ; ;\n\n", "# a: b }\n"]) for it in statements)

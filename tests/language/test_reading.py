@@ -27,10 +27,7 @@ def scene(text):
 @pytest.mark.parametrize(
     ("word", "term"),
     [
-        *[
-            (name, name)
-            for name in ("2nd", "arch-1", "notable", "kind-of", "हिन्दी", "-", "2020-01-05", "not")
-        ],
+        *[(name, name) for name in ("2nd", "arch-1", "notable", "kind-of", "हिन्दी", "-", "2020-01-05", "not")],
         *[("007", 7), ("-2.5", -2.5), ("1e6", 1000000), ("3.0", 3), ("1e+2", 100), ('"007"', "007")],
         *[("Zoe\u0308", "Zoë"), ('"Zoe\u0308"', "Zoë"), ('"e\\u0308"', "e\u0308"), ("?", UNKNOWN)],
         ("f(1, g())", Compound("f", (1, Compound("g", ())))),
@@ -111,10 +108,7 @@ def test_like_names_the_latest_earlier_example():
 
 def test_files_are_one_data_set():
     text = "kind a: b; p(x); rule r(?x) if p(?x); concept c { must p(?x) }\n"
-    one, two = (
-        Source("one", text + "ask c e [h = 1]"),
-        Source("two", text.replace("?x", "?y") + "ask c like e"),
-    )
+    one, two = (Source("one", text + "ask c e [h = 1]"), Source("two", text.replace("?x", "?y") + "ask c like e"))
     dataset = read_sources([one, two, Source("three", "attribute h: number")])
     assert dataset.files == ("one", "two", "three")
     assert (len(dataset.blocks), len(dataset.background.rules), len(dataset.background.world)) == (1, 1, 1)
@@ -135,9 +129,7 @@ def test_a_known_vocabulary_checks_values_and_may_grow():
     assert vocabulary.symmetric == vocabulary.transitive == {"l"}
 
 
-@pytest.mark.parametrize(
-    "date", ["2020-01-05", "2020-1-5", '"2020/1/5"', '"5 Jan 2020"', '"January 5th, 2020"']
-)
+@pytest.mark.parametrize("date", ["2020-01-05", "2020-1-5", '"2020/1/5"', '"5 Jan 2020"', '"January 5th, 2020"'])
 def test_dates(date):
     dataset = parse(f"attribute d: date; a [d = {date}]; rule r if [d in {date}..2021-01-01]")
     assert dataset.background.world == (Fact("d", ("a", "2020-01-05")),)
@@ -145,9 +137,7 @@ def test_dates(date):
 
 
 def test_a_saved_model():
-    dataset = parse(
-        "format 1; learned c by near-miss; given concept c { }; concept c { usually p() else guess no }"
-    )
+    dataset = parse("format 1; learned c by near-miss; given concept c { }; concept c { usually p() else guess no }")
     assert (dataset.format, dataset.methods, len(dataset.given)) == (1, {"c": "near-miss"}, 1)
     assert dataset.blocks[0].lines[0].mark is Mark.EXPECTED
 

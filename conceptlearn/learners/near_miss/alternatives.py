@@ -7,7 +7,7 @@ from itertools import combinations
 
 import numpy as np
 
-from conceptlearn.core.conditions import Link, variables
+from conceptlearn.core.conditions import Link, is_prohibition, variables
 from conceptlearn.core.description import Description
 from conceptlearn.core.terms import Term, Variable
 from conceptlearn.learners.near_miss.exact import exact_description
@@ -20,6 +20,7 @@ from conceptlearn.search.luck import ENOUGH_TO_TELL, TOO_REGULAR, chance
 from conceptlearn.search.proposals import Proposer
 from conceptlearn.search.tightening import tightened
 
+_NARROW = 2
 _WIDTH = 8
 _WIDE = 16
 _WORK_FOR_WIDE_SEARCHES = 60_000_000
@@ -50,30 +51,38 @@ class Alternatives:
     def _covers(self, found: Draft | Description) -> Mask:
         return self.lesson.taken_in(found.description if isinstance(found, Draft) else found)
 
-    def _search(
-        self, proposer: Proposer, positives: Mask, least: int, width: int
-    ) -> Draft | Description | None:
-        """A draft that excludes the negatives or, if the best one does so only once tightened, that."""
+    def _beam(self, start: Draft, positives: Mask, least: int, width: int, counting: bool = False) -> Draft | None:
+        proposer = self._counting_proposer if counting else self.proposer
+        return Beam(proposer, Goal(positives, self.lesson.negative, least), width, self.budget).search(start)
+
+    def _start(self, positives: Mask) -> Draft:
         head = _head(self.lesson.forms[int(positives.argmax())].anonymous.args)
-        start = Draft.empty(self.index, head, positives | self.lesson.negative)
-        draft = Beam(proposer, Goal(positives, self.lesson.negative, least), width, self.budget).search(start)
+        return Draft.empty(self.index, head, positives | self.lesson.negative)
+
+    def _if_it_fits(self, draft: Draft | None, positives: Mask) -> Draft | Description | None:
+        """The draft if it excludes the negatives or, if it does so only once tightened, that."""
         if draft is None or not draft.count(self.lesson.negative):
             return draft
         description = tightened(self.proposer, draft.restricted(positives))
         return None if self.lesson.admitted(description).any() else description
 
     def _for_all(self, positives: Mask) -> Draft | Description | None:
-        if not self._may_search_widely and positives.sum() > 1:
+        count, start = int(positives.sum()), self._start(positives)
+        if count > 1 and not self._may_search_widely:
             return None
-        count = int(positives.sum())
-        return self._search(self.proposer, positives, count, _WIDTH) or self._search(
-            self._counting_proposer, positives, count, _WIDE
-        )
+        first = self._beam(start, positives, count, _WIDTH)
+        found = self._if_it_fits(first, positives)
+        if first is None or found:
+            return found
+        came_near = first.count(self.lesson.negative) <= max(8, self.lesson.negative.sum() // 8)
+        width = _WIDE if came_near and self._may_search_widely else _NARROW
+        return self._if_it_fits(self._beam(start, positives, count, width, counting=True), positives)
 
     def _for_most(self, positives: Mask) -> Draft | Description | None:
         if self.budget.is_spent:
             return None
-        found = self._search(self.proposer, positives, 1, _WIDE if self._may_search_widely else 2)
+        draft = self._beam(self._start(positives), positives, 1, _WIDE if self._may_search_widely else _NARROW)
+        found = self._if_it_fits(draft, positives)
         return self._loosened(found, positives) if isinstance(found, Draft) else found
 
     def _for_first(self, positives: Mask) -> Draft | Description:
@@ -87,10 +96,7 @@ class Alternatives:
             rest = [other for other in steps if other is not step]
             conditions = [condition for other in rest for condition in other.conditions]
             used = {variable for condition in conditions for variable in variables(condition)}
-            if (
-                used.isdisjoint(step.fresh)
-                and not self.lesson.admitted(draft.description.keeping(conditions)).any()
-            ):
+            if used.isdisjoint(step.fresh) and not self.lesson.admitted(draft.description.keeping(conditions)).any():
                 steps = rest
         return draft.rebuilt(steps, draft.among | positives)
 
@@ -106,45 +112,36 @@ class Alternatives:
             for one, other in combinations(kept, 2):
                 theirs = positives & (times == covers[one].astype(int) + covers[other])
                 if both := self._for_all(theirs):
-                    return self._merged(
-                        [both, *(found[at] for at in kept if at not in (one, other))], positives
-                    )
+                    return self._merged([both, *(found[at] for at in kept if at not in (one, other))], positives)
         return [found[at] for at in kept]
 
     def _tightened(self, found: list[Draft | Description], positives: Mask) -> list[Description]:
-        """Each on the positives that no other covers: those that it shares may be another's kind."""
+        """Each on the positives that it covers, less the odd one that another covers too and may rightly own."""
         covers = [self._covers(alternative) & positives for alternative in found]
         times = np.sum(covers, axis=0)
         descriptions = []
         for alternative, covered in zip(found, covers, strict=True):
             own = covered & (times == 1)
+            own = own if own.sum() > 0.85 * covered.sum() else covered
             if 1 < len(found) <= _MOST_TO_POLISH:
                 alternative = self._for_all(own) or alternative
             if isinstance(alternative, Draft):
-                alternative = self._second_look(
-                    tightened(self.proposer, alternative.rebuilt(alternative.steps, own)), own
-                )
+                draft = self._loosened(alternative, own) if self.index.has_world else alternative
+                alternative = self._second_look(tightened(self.proposer, draft.rebuilt(draft.steps, own)), own)
             descriptions.append(alternative)
             times = times - covered + (self._covers(alternative) & positives)
         return descriptions
 
     def _second_look(self, description: Description, positives: Mask) -> Description:
-        """Explain the negatives afresh, from what is too regular to be luck, now that the parts are known."""
+        """Explain the negatives afresh now that the parts are known, without what may be luck or a detour."""
         count, conditions = int(positives.sum()), description.conditions
-        if count < ENOUGH_TO_TELL or not self._may_search_widely:
+        sure = [c for c in conditions if not is_prohibition(c)]
+        if count >= ENOUGH_TO_TELL:
+            sure = [c for c in sure if isinstance(c, Link) or count * chance(self.index, c, conditions) < TOO_REGULAR]
+        if len(sure) == len(conditions) or not self._may_search_widely:
             return description
-        links = [c for c in conditions if isinstance(c, Link)]
-        regular = [
-            c
-            for c in conditions
-            if c not in links and count * chance(self.index, c, conditions) < TOO_REGULAR
-        ]
-        start = Draft.empty(self.index, description.head, positives | self.lesson.negative).meeting(
-            links + regular
-        )
-        draft = Beam(self.proposer, Goal(positives, self.lesson.negative, count), _WIDTH, self.budget).search(
-            start
-        )
+        start = Draft.empty(self.index, description.head, positives | self.lesson.negative).meeting(sure)
+        draft = self._beam(start, positives, count, _WIDTH)
         if draft is None or draft.count(self.lesson.negative):
             return description
         return tightened(self.proposer, draft.restricted(positives))
@@ -152,6 +149,4 @@ class Alternatives:
 
 def _head(args: tuple[Term, ...]) -> tuple[Term, ...]:
     """A variable for each argument: the same one where a positive has one object twice."""
-    return tuple(
-        Variable(f"x{args.index(arg) if isinstance(arg, str) else at}") for at, arg in enumerate(args)
-    )
+    return tuple(Variable(f"x{args.index(arg) if isinstance(arg, str) else at}") for at, arg in enumerate(args))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from conceptlearn.core.conditions import Condition, Kind, Link, Not, variables
+from conceptlearn.core.conditions import Condition, Kind, Link, Not, atoms, is_prohibition, variables
 from conceptlearn.core.description import Description
 from conceptlearn.matching.alignment import closest
 from conceptlearn.matching.arrays import Mask
@@ -37,9 +37,9 @@ def negatives_differences(
     harmless: dict[Condition, bool] = {}
     for row, links in enumerate(_extra_links(proposer, description, table)):
         attempt = table.take(slice(row, row + 1))
-        lacking = _essential(
-            index, attempt, [c for c, fails in zip(conditions, broken[row], strict=True) if fails]
-        )
+        lacking = _essential(index, attempt, [c for c, fails in zip(conditions, broken[row], strict=True) if fails])
+        barred = {atom.name for atom in atoms(filter(is_prohibition, lacking)) if isinstance(atom, Link)}
+        links = [link for link in links if link.name not in barred]
         forbidden: list[Condition] = [] if strays and lacking else [Not((link,)) for link in links]
         for condition in forbidden:
             if condition not in harmless:
@@ -53,11 +53,8 @@ def _essential(index: Index, attempt: Bindings, broken: list[Condition]) -> list
     for variable, nodes in attempt.columns.items():
         if nodes[0] == index.nobody:
             about = [condition for condition in broken if variable in variables(condition)]
-            telling = (
-                [c for c in about if isinstance(c, Link)]
-                or [c for c in about if isinstance(c, Kind)]
-                or about
-            )
+            sorts = ([c for c in about if isinstance(c, sort)] for sort in (Link, Kind))
+            telling = next(filter(None, sorts), about)
             broken = [condition for condition in broken if condition in telling or condition not in about]
     return broken
 
@@ -67,9 +64,7 @@ def _extra_links(proposer: Proposer, description: Description, table: Bindings) 
     found: list[list[Link]] = [[] for _ in range(len(table))]
     symmetric = proposer.index.vocabulary.symmetric
     asked = both_ways(description.conditions, proposer.index.vocabulary)
-    denied = {
-        c.conditions[0] for c in description.conditions if isinstance(c, Not) and len(c.conditions) == 1
-    }
+    denied = {c.conditions[0] for c in description.conditions if isinstance(c, Not) and len(c.conditions) == 1}
     for row, link in proposer.links_among(table):
         if link.name in symmetric and Link(link.name, link.args[::-1]) in denied:
             link = Link(link.name, link.args[::-1])

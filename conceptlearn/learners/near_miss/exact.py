@@ -23,9 +23,7 @@ def exact_description(lesson: Lesson, seed: int) -> Description:
         negative = int(admitted.argmax())
         only = lesson.only(negative)
         match = witnesses(index, description, not lesson.vague[negative], only).spelled(index)[0]
-        for prohibition in _prohibitions(
-            lesson, lesson.forms[negative].anonymous, match, len(description.conditions)
-        ):
+        for prohibition in _prohibitions(lesson, lesson.forms[negative].anonymous, match, len(description.conditions)):
             stricter = description.keeping([*description.conditions, prohibition])
             if cover(index, stricter, True, lesson.only(seed)).any():
                 description = stricter
@@ -48,9 +46,7 @@ def contradiction(positive: Example, negative: Example) -> NoAnswer:
     )
 
 
-def _asserting(
-    lesson: Lesson, fact: Fact, parts: Mapping[Term, Term], values: Iterator[Variable]
-) -> list[Condition]:
+def _asserting(lesson: Lesson, fact: Fact, parts: Mapping[Term, Term], values: Iterator[Variable]) -> list[Condition]:
     """An unknown is asked for as unknown and as some value, which leaves a twin with the other label `maybe`."""
     args = [next(values) if arg is UNKNOWN else replaced(arg, parts) for arg in fact.args]
     if fact.args[1:] == (UNKNOWN,):
@@ -58,9 +54,7 @@ def _asserting(
     return [link(fact.link, *args)]
 
 
-def _prohibitions(
-    lesson: Lesson, negative: Example, match: Mapping[Variable, Term], serial: int
-) -> Iterator[Not]:
+def _prohibitions(lesson: Lesson, negative: Example, match: Mapping[Variable, Term], serial: int) -> Iterator[Not]:
     """Each of the negative's facts in turn, and then all of them together."""
     attributes = lesson.vocabulary.attributes
     objects = dict.fromkeys(name for fact in negative.facts for name in objects_of(fact, attributes))

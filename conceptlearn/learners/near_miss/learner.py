@@ -40,23 +40,14 @@ class NearMiss(Learner):
 
     def _step(self, example: Example) -> list[Step]:
         if self._fits(self._blocks, example):
-            return [
-                Step(
-                    "no change",
-                    example,
-                    "it is covered already" if example.label else "it is excluded already",
-                )
-            ]
+            return [Step("no change", example, "it is covered already" if example.label else "it is excluded already")]
         lesson = self._lesson(self.examples)
         proposer = Proposer(lesson.index, lesson.positive)
         story = Story(lesson, proposer, example, keep_musts=bool(self.given))
         if revision := story.revised(self._blocks):
             self._blocks, steps = revision
             return steps or [Step("no change", example, "it turns on an unknown")]
-        before, self._blocks = (
-            self._blocks,
-            self._searched(lesson, proposer, self._blocks if self.given else []),
-        )
+        before, self._blocks = (self._blocks, self._searched(lesson, proposer, self._blocks if self.given else []))
         return self._told_search(lesson, story, before, example)
 
     def _fits(self, blocks: Sequence[Block], example: Example) -> bool:
@@ -84,11 +75,7 @@ class NearMiss(Learner):
     def _settled(self) -> list[Block]:
         lesson = self._lesson(self.examples)
         if not self.given:
-            return (
-                self._searched(lesson, Proposer(lesson.index, lesson.positive), [])
-                if lesson.positive.any()
-                else []
-            )
+            return self._searched(lesson, Proposer(lesson.index, lesson.positive), []) if lesson.positive.any() else []
         blocks = list(self.given)
         ordered = sorted(lesson.examples, key=lambda example: not example.label)
         for taken, example in enumerate(ordered, 1):
@@ -107,18 +94,14 @@ class NearMiss(Learner):
         found = []
         for description in Alternatives(lesson, proposer, self.budget).covering(remaining):
             block = None if self.budget.is_spent else marked(lesson, proposer, self.concept, description)
-            plain = Block(
-                self.concept, description.head, tuple(Line(Mark.MUST, c) for c in description.conditions)
-            )
+            plain = Block(self.concept, description.head, tuple(Line(Mark.MUST, c) for c in description.conditions))
             found.append((-int(lesson.taken_in(description).sum()), named(lesson, block or plain)))
         return [*kept, *(block for _, block in sorted(found, key=lambda pair: pair[0]))]
 
 
 def _refuse_twins(lesson: Lesson) -> None:
     """Twins lie side by side in a lesson, negatives first. Twins with unknowns may both be `maybe`."""
-    pairs = zip(
-        lesson.forms, lesson.forms[1:], lesson.examples, lesson.examples[1:], lesson.vague, strict=False
-    )
+    pairs = zip(lesson.forms, lesson.forms[1:], lesson.examples, lesson.examples[1:], lesson.vague, strict=False)
     errors = [
         contradiction(positive, negative)
         for form, next_form, negative, positive, vague in pairs

@@ -8,15 +8,13 @@ import numpy as np
 
 from conceptlearn.core.conditions import (
     Between,
-    Comparison,
     Condition,
-    Count,
     Kind,
     Link,
-    Not,
     OneOf,
     Test,
     breadth,
+    is_prohibition,
     variables,
     variables_in,
 )
@@ -37,11 +35,7 @@ _LONGEST_IDLE_SET = 4
 
 
 def marked(
-    lesson: Lesson,
-    proposer: Proposer,
-    concept: str,
-    description: Description,
-    given: Iterable[Condition] = (),
+    lesson: Lesson, proposer: Proposer, concept: str, description: Description, given: Iterable[Condition] = ()
 ) -> Block | None:
     """The description as a block that excludes the negatives, or `None` if it lets one in for good.
 
@@ -57,14 +51,6 @@ def marked(
     return None if lesson.admitted(block.whole).any() else block
 
 
-def _is_prohibition(condition: Condition) -> bool:
-    return (
-        isinstance(condition, Not)
-        or (isinstance(condition, Count) and condition.side == "most")
-        or (isinstance(condition, Comparison) and condition.sign == "!=")
-    )
-
-
 class _Marking:
     def __init__(
         self, lesson: Lesson, proposer: Proposer, description: Description, given: Iterable[Condition]
@@ -72,9 +58,9 @@ class _Marking:
         self.lesson, self.proposer, self.index, self.description = lesson, proposer, lesson.index, description
         self.conditions = list(description.conditions)
         self.positives = lesson.taken_in(description)
-        self.undecided = cover(
-            self.index, description, True, lesson.negative & lesson.vague
-        ) & ~lesson.admitted(description)
+        self.undecided = cover(self.index, description, True, lesson.negative & lesson.vague) & ~lesson.admitted(
+            description
+        )
         self.negatives = lesson.negative & ~self.undecided
         self.given = list(given)
         self.must = list(self.given)
@@ -91,15 +77,9 @@ class _Marking:
     def drop_what_says_nothing(self) -> None:
         """An absent link is never `usually`, nor is plain luck: they stay only if a negative needs them."""
         admitted, count = self.lesson.admitted(self.description), max(1, int(self.positives.sum()))
-        tests = [
-            c
-            for c in self.conditions
-            if isinstance(c, Kind | Test) and is_luck(c, self.luck[c] / count, count)
-        ]
-        prohibitions = [c for c in reversed(self.conditions) if _is_prohibition(c)]
-        for condition in [
-            c for c in sorted(tests, key=lambda c: -self.luck[c]) + prohibitions if c not in self.given
-        ]:
+        tests = [c for c in self.conditions if isinstance(c, Kind | Test) and is_luck(c, self.luck[c] / count, count)]
+        prohibitions = [c for c in reversed(self.conditions) if is_prohibition(c)]
+        for condition in [c for c in sorted(tests, key=lambda c: -self.luck[c]) + prohibitions if c not in self.given]:
             looser = self.description.keeping(self._without(condition))
             if (self.lesson.admitted(looser) == admitted).all():
                 self.conditions.remove(condition)
@@ -116,18 +96,12 @@ class _Marking:
         asked = _first(self._admitted(self.must + pending), _MOST_ALIGNED)
         for condition in pending:
             asked |= _first(self.singles[condition], 8)
-        found = (
-            negatives_differences(self.proposer, self.description, asked, self.positives)
-            if asked.any()
-            else ()
-        )
+        found = negatives_differences(self.proposer, self.description, asked, self.positives) if asked.any() else ()
         several = []
         for attempt, lacking, extra in found:
             alone = [c for c in pending if self.singles[c][attempt.goals[0]]]
             several.append((alone[:1] if len(alone) == 1 else lacking) + extra)
-        for differences in sorted(
-            filter(None, several), key=lambda listed: (not as_one(listed), len(listed))
-        ):
+        for differences in sorted(filter(None, several), key=lambda listed: (not as_one(listed), len(listed))):
             if any(c in self.must for c in differences):
                 continue
             if as_one(differences):
@@ -141,11 +115,12 @@ class _Marking:
         linked = {IT, *variables_in(*self.description.head)}
         linked |= {variable for c in self.must if isinstance(c, Link) for variable in variables(c)}
         del self.unsettled[_MOST_UNSETTLED:]
-        while prod(
-            len(options)
-            for options in self.unsettled
-            if not all(linked.issuperset(variables(c)) for c in options)
-        ) > _MOST_CASES:
+        while (
+            prod(
+                len(options) for options in self.unsettled if not all(linked.issuperset(variables(c)) for c in options)
+            )
+            > _MOST_CASES
+        ):
             self.unsettled.pop()
 
     def _choices(self) -> list[Condition]:
@@ -156,25 +131,19 @@ class _Marking:
         pool = [condition for condition in self.conditions if condition not in self.must]
         if self._admitted(self.must + self._choices() + pool).any():
             return False
-        for condition in sorted(
-            pool, key=lambda c: (isinstance(c, Link), not _is_prohibition(c), -self.luck[c])
-        ):
+        for condition in sorted(pool, key=lambda c: (isinstance(c, Link), not is_prohibition(c), -self.luck[c])):
             rest = [other for other in pool if other != condition]
             if self._can_do_with(self.must + self._choices() + rest, condition):
                 pool = rest
         self.must += pool
         for options in list(self.unsettled):
-            others = [
-                choice
-                for choice, kept in zip(self._choices(), self.unsettled, strict=True)
-                if kept != options
-            ]
+            others = [choice for choice, kept in zip(self._choices(), self.unsettled, strict=True) if kept != options]
             if not self._admitted(self.must + others).any():
                 self.unsettled.remove(options)
         return True
 
     def _can_do_with(self, conditions: list[Condition], dropped: Condition) -> bool:
-        if self._admitted(conditions).any() or (_is_prohibition(dropped) and self.undecided.any()):
+        if self._admitted(conditions).any() or (is_prohibition(dropped) and self.undecided.any()):
             return False
         # Without its link, a variable no longer reaches a value or a thing of the world.
         looser = self.description.keeping(conditions)
@@ -186,14 +155,14 @@ class _Marking:
         options = {option for options in self.unsettled for option in options}
         for condition in dict.fromkeys(self.conditions + self.must):
             believed = self.luck.get(condition, 0) < TOO_REGULAR
-            if condition in self.must or (believed and not _is_prohibition(condition)):
+            if condition in self.must or (believed and not is_prohibition(condition)):
                 mark = Mark.MUST if condition in self.must else Mark.EXPECTED
                 wider = self._with_margin(condition)
                 self.must = [wider if other == condition else other for other in self.must]
                 yield Line(mark, wider)
                 if wider != condition:
                     yield Line(Mark.USUALLY, condition)
-            elif not _is_prohibition(condition) and (
+            elif not is_prohibition(condition) and (
                 condition in options or self.undecided.any() or breadth(condition) <= _LONGEST_IDLE_SET
             ):
                 yield Line(Mark.USUALLY, condition)
@@ -227,9 +196,7 @@ class _Marking:
 
 
 def _moved(ends: Sequence[Number], side: int, steps: int, places: int) -> list[Number]:
-    return [
-        number(round(end + steps / 10**places, places)) if at == side else end for at, end in enumerate(ends)
-    ]
+    return [number(round(end + steps / 10**places, places)) if at == side else end for at, end in enumerate(ends)]
 
 
 def _first(examples: Mask, most: int) -> Mask:

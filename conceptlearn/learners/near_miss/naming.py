@@ -6,18 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, count
 
-from conceptlearn.core.conditions import (
-    Condition,
-    Count,
-    Kind,
-    Link,
-    Not,
-    OneOf,
-    Test,
-    inner,
-    substituted,
-    variables,
-)
+from conceptlearn.core.conditions import Condition, Count, Kind, Link, Not, OneOf, Test, inner, substituted, variables
 from conceptlearn.core.definitions import Block, Line
 from conceptlearn.core.terms import IT, Term, Variable
 from conceptlearn.core.vocabulary import Vocabulary
@@ -28,7 +17,7 @@ from conceptlearn.search.lesson import Lesson
 def named(lesson: Lesson, block: Block) -> Block:
     names = _names(lesson, block)
     taken = {IT.name}
-    letters = chain("xyz", (f"x{i}" for i in count(4)))
+    letters = chain("xyzuvw", (f"x{i}" for i in count(7)))
     renaming: dict[Variable, Term] = {}
 
     def rename(variable: Variable, wish: str) -> None:
@@ -56,9 +45,7 @@ def _names(lesson: Lesson, block: Block) -> dict[Variable, str]:
     casts = []
     for example, binding in zip(matches.goals.tolist(), matches.spelled(lesson.index), strict=True):
         own = lesson.forms[example].names
-        casts.append(
-            {v: re.sub(r"\W", "_", str(own[term])) or "x" for v, term in binding.items() if term in own}
-        )
+        casts.append({v: re.sub(r"\W", "_", str(own[term])) or "x" for v, term in binding.items() if term in own})
     popularity = Counter(tuple(sorted(cast.values())) for cast in casts)
     return min(
         casts,

@@ -45,14 +45,10 @@ class Story:
         for attempt, lacking, extra in negatives_differences(
             self.proposer, description, only, self.lesson.taken_in(description)
         ):
-            cast = {
-                variable: names.get(term, term)
-                for variable, term in attempt.spelled(self.lesson.index)[0].items()
-            }
+            cast = {variable: names.get(term, term) for variable, term in attempt.spelled(self.lesson.index)[0].items()}
             columns = {v: self.alone.nodes_of(cast[v], attempt.goals * 0) for v in cast}
             row = Bindings.start(
-                attempt.goals * 0,
-                dict.fromkeys(attempt.columns, attempt.goals * 0 + self.alone.nobody) | columns,
+                attempt.goals * 0, dict.fromkeys(attempt.columns, attempt.goals * 0 + self.alone.nobody) | columns
             )
             told += [self._told(row, condition) for condition in lacking]
             told += [f"it has {substituted(c.conditions[0], cast)}" for c in extra if isinstance(c, Not)]
@@ -68,9 +64,7 @@ class Story:
         """Without the lines that only restate others, and that marking will work out again."""
         if self.keep_musts:
             return block
-        kept = without_implied(
-            (c for c in block.whole.conditions if not isinstance(c, OneOf)), self.lesson.vocabulary
-        )
+        kept = without_implied((c for c in block.whole.conditions if not isinstance(c, OneOf)), self.lesson.vocabulary)
         return replace(block, lines=tuple(line for line in block.lines if line.condition in kept))
 
     def _remarked(self, block: Block) -> Block | None:
@@ -80,7 +74,8 @@ class Story:
         return found and tidied(found, self.lesson.vocabulary)
 
     def _specialized(self, blocks: Sequence[Block]) -> Revision | None:
-        revised, steps = list(blocks), []
+        revised = list(blocks)
+        steps: list[Step] = []
         for at, block in enumerate(blocks):
             if cover(self.alone, block.required, possibly=True).any():
                 stricter = self._remarked(self._plain(block))
@@ -141,12 +136,7 @@ def new_demands(
             settles = "" if not example.label else ", since no other difference is left to explain a negative"
             yield Step(operator, example, f"must {condition}{settles}", condition, differences)
     for condition in old:
-        if not isinstance(condition, OneOf) and not any(
-            implies(condition, other, lesson.vocabulary) for other in new
-        ):
+        if not isinstance(condition, OneOf) and not any(implies(condition, other, lesson.vocabulary) for other in new):
             yield Step(
-                "relax",
-                example,
-                f"{condition} is no longer a must: the other musts explain the negatives",
-                condition,
+                "relax", example, f"{condition} is no longer a must: the other musts explain the negatives", condition
             )
