@@ -16,7 +16,7 @@ import numpy as np
 from conceptlearn.core.background import Background
 from conceptlearn.core.example import Example
 from conceptlearn.core.terms import IT, UNKNOWN, Compound, Fact, Term, leaves
-from conceptlearn.matching.arrays import NO_INTS, Ints, Mask, found_in, ranges, row_keys
+from conceptlearn.matching.arrays import NO_INTS, Ints, Mask, distinct_rows, found_in, ranges, row_keys
 from conceptlearn.matching.relation import WORLD, NodeSet, Relation
 from conceptlearn.matching.symbols import NOBODY, Symbols
 
@@ -162,3 +162,14 @@ class Index:
         found = Relation(NO_INTS, [NO_INTS, NO_INTS], self.private)
         stated = ((name, self.relation(name, 1)) for name, arity in self.signatures if arity == 1)
         return found.plus(*(rows.beside(self.private + self.symbols.intern(name)) for name, rows in stated))
+
+    @cached_property
+    def crowding(self) -> float:
+        """How many links the object at the end of a random link has."""
+        links = [key for key in self.signatures if key[1] > 1 and key[0] not in self.vocabulary.attributes]
+        ends = [self.relation(*key).picking(at) for key in links for at in range(key[1])]
+        if not ends:
+            return 0
+        every = ends[0].plus(*ends[1:])
+        degrees = np.bincount(distinct_rows([every.scenes, *every.columns])[1])
+        return float(degrees @ degrees / degrees.sum())

@@ -19,6 +19,9 @@ from conceptlearn.matching.planning import meets
 
 _ROWS_IN_ALL = 2**16
 _ROWS_AN_EXAMPLE = 128
+_FEWEST_ROWS = 8
+_USUAL_CROWDING = 4
+"""A row costs a search as much as its objects have links, so denser scenes get fewer rows."""
 
 
 @dataclass(frozen=True)
@@ -95,6 +98,7 @@ class Draft:
         if (table.goals[1:] < table.goals[:-1]).any():
             table = table.without_repeats()
         most = max(_ROWS_AN_EXAMPLE, _ROWS_IN_ALL // max(8, len(self.covered)))
+        most = max(_FEWEST_ROWS, int(most / max(1, self.index.crowding / _USUAL_CROWDING)))
         if len(table) > most and (spare := places_in_run(table.goals) >= most).any():
             return replace(self, table=table.where(~spare), steps=steps, cut=True)
         return replace(self, table=table, steps=steps)

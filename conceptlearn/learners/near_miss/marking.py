@@ -48,7 +48,8 @@ def marked(
     if not marking.tie_parts():
         return None
     block = Block(concept, description.head, tuple(marking.lines()))
-    return None if lesson.admitted(block.whole).any() else block
+    is_sound = not lesson.admitted(block.whole).any() and lesson.taken_in(block.whole)[marking.positives].all()
+    return block if is_sound else None
 
 
 class _Marking:
