@@ -1,0 +1,58 @@
+"""The manual says what the product does."""
+
+import doctest
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+import conceptlearn as cl
+from conceptlearn.cli import run
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+@pytest.fixture(autouse=True)
+def beside_the_examples(tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+
+
+def fenced(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.MULTILINE | re.DOTALL)
+
+
+@each_page
+def test_python_examples(page):
+    test = doctest.DocTestParser().get_doctest("\n".join(fenced(page, "pycon")), {}, page.name, str(page), 0)
+    assert doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(test).failed == 0
+
+
+@each_page
+def test_commands_print_what_is_shown(page, capsys):
+    for block in fenced(page, "console"):
+        for line, shown in re.findall(r"^\$ conceptlearn (.*)\n((?:[^$].*\n)*)", block, re.MULTILINE):
+            assert run(shlex.split(line)) == 0
+            printed = capsys.readouterr().out
+            assert doctest.OutputChecker().check_output(shown, printed, doctest.ELLIPSIS), printed
+
+
+@each_page
+def test_links_lead_to_files(page):
+    targets = re.findall(r"\]\(([\w./-]+)[)#]", page.read_text(encoding="utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_api_page_has_every_public_name():
+    text = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
+    names = [*cl.__all__, *(name for name in dir(cl.Model()) if not name.startswith("_"))]
+    assert [name for name in names if not re.search(rf"`(\w+\.)?{name}\b", text)] == []
+
+
+def test_the_readme_gives_the_test_command_that_ci_runs():
+    assert (ROOT / ".ci" / "run").read_text().splitlines()[-1] in PAGES[0].read_text(encoding="utf-8").splitlines()
