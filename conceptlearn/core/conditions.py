@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 from conceptlearn.core.spelling import spell_name
-from conceptlearn.core.terms import IT, Binding, Term, Variable, leaves, replaced, sort_key, spell, spell_call
+from conceptlearn.core.terms import IT, Binding, Compound, Term, Variable, leaves, replaced, sort_key, spell, spell_call
 
 Sign: TypeAlias = Literal["=", "!=", "<", "<=", ">", ">="]
 ArithmeticSign: TypeAlias = Literal["+", "-", "*", "/", "%"]
@@ -211,8 +211,13 @@ def operands(expression: Expression) -> Iterator[Term]:
 
 
 def variables_in(*expressions: Expression) -> tuple[Variable, ...]:
-    terms = (term for expression in expressions for term in operands(expression))
-    return tuple(dict.fromkeys(term for term in terms if isinstance(term, Variable)))
+    found = {}
+    for expression in expressions:
+        if isinstance(expression, Variable):
+            found[expression] = True
+        elif isinstance(expression, Arithmetic | Compound):
+            found |= {term: True for term in operands(expression) if isinstance(term, Variable)}
+    return tuple(found)
 
 
 def variables(condition: Condition) -> tuple[Variable, ...]:

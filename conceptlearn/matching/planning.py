@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import partial
 from math import prod
@@ -139,6 +140,10 @@ class _Planner:
         self.wanted = list(dict.fromkeys([*mentioned, *needed]))
         given = [variable for variable in chosen if variable in self.bound]
         self.to_keep_apart = [v for v in dict.fromkeys(given + self.wanted) if v in chosen and of_scene]
+        self.properties: defaultdict[Term, list[NodeSet]] = defaultdict(list)
+        for test in plain:
+            if isinstance(test, Kind | Test) and test.subject not in self.bound:
+                self.properties[test.subject].append(holders(index, test, possibly))
         self.kept_apart: list[Variable] = []
         self.steps: list[Step] = []
 
@@ -230,7 +235,7 @@ class _Planner:
     def _add_join(self, relation: Relation, args: Sequence[Term]) -> None:
         fresh = [(at, arg) for at, arg in enumerate(args) if isinstance(arg, Variable) and arg not in self.bound]
         wanted = sorted(
-            ((at, allowed) for at, arg in fresh for allowed in self._properties(arg)), key=lambda pair: pair[1].count
+            ((at, allowed) for at, arg in fresh for allowed in self.properties[arg]), key=lambda pair: pair[1].count
         )
         pattern = self._pattern(args)
         if not self.vague:
@@ -238,14 +243,10 @@ class _Planner:
             self.tests = [(t, r) for t, r in self.tests if not (isinstance(t, Kind | Test) and t.subject in subjects)]
         self.steps.append(Join(relation, pattern, wanted))
 
-    def _properties(self, variable: Variable) -> list[NodeSet]:
-        tests = (test for test, _ in self.tests if isinstance(test, Kind | Test) and test.subject == variable)
-        return [holders(self.index, test, self.possibly) for test in tests]
-
     def _share(self, variable: Variable) -> float:
         """About what share of the objects could stand for the variable."""
         objects = len(self.index.objects) + 1
-        return prod(min(1, allowed.count / objects) for allowed in self._properties(variable))
+        return prod([min(1, allowed.count / objects) for allowed in self.properties[variable]])
 
     def _growth(self, link: Link) -> float:
         """About how many rows the link makes of one."""

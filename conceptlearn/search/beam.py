@@ -112,7 +112,8 @@ class Beam:
                 draft = draft.completed()
             if draft.count(self.goal.positive) >= self.least and (checksum := draft.checksum) not in self.seen:
                 self.seen.add(checksum)
-                heapq.heappush(queue, (-self._score(draft), next(self.order), draft, None, 0))
+                if draft.says_more(self.goal.positive):
+                    heapq.heappush(queue, (-self._score(draft), next(self.order), draft, None, 0))
 
 
 def _totals(draft: Draft) -> tuple[Floats, Floats]:

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from conceptlearn.core.conditions import Condition, variables, variables_in
+from conceptlearn.core.conditions import Condition, Link, variables, variables_in
 from conceptlearn.core.description import Description
 from conceptlearn.core.terms import IT, Term, Variable
 from conceptlearn.matching.arrays import Ints, Mask, places_in_run, run_starts
@@ -102,6 +102,22 @@ class Draft:
         if len(table) > most and (spare := places_in_run(table.goals) >= most).any():
             return replace(self, table=table.where(~spare), steps=steps, cut=True)
         return replace(self, table=table, steps=steps)
+
+    def says_more(self, positives: Mask) -> bool:
+        """Whether the last step rests on a known fact of a positive, and on one that no other step has used."""
+        *earlier, step = self.steps
+        match step.conditions:
+            case [Link(name, args)] if step.fresh and not any(map(self.stands_for_objects, step.fresh)):
+                links = (c for other in earlier for c in other.conditions if isinstance(c, Link) and c.name == name)
+                pairs = (zip(args, link.args, strict=True) for link in links if len(link.args) == len(args))
+                if any(all(new == old or new in step.fresh for new, old in pair) for pair in pairs):
+                    return False
+        if not self.index.has_unknowns or not step.conditions:
+            return True
+        return bool(meets(self.index, self.restricted(positives).table, step.conditions, possibly=False).any())
+
+    def stands_for_objects(self, variable: Variable) -> bool:
+        return bool(self.index.is_object.has(self.table[variable], self.table.scenes).any())
 
     def completed(self) -> Draft:
         """With a row again for each example that lost all its own to the cut."""

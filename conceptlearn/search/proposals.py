@@ -122,7 +122,7 @@ class Proposer:
         useful[1:] &= self._is_about_object
         head = variables_in(*draft.head)
         for at, subject in enumerate(subjects):
-            if subject == IT or (subject in head and self._are_objects(draft, subject)):
+            if subject == IT or (subject in head and draft.stands_for_objects(subject)):
                 useful[at] &= ~self._is_identity
         surprise = -np.log([self.shares(subject, draft.conditions) for subject in subjects])
         who, what = np.nonzero(useful[:, :asserted])
@@ -141,9 +141,6 @@ class Proposer:
             self._denial_costs[denied],
             lambda at: (denial(_said_of(stated[denied[at]], subjects[whom[at]], draft)), ()),
         )
-
-    def _are_objects(self, draft: Draft, variable: Variable) -> bool:
-        return bool(self.index.is_object.has(draft.table[variable], draft.table.scenes).any())
 
     def _objects(self, draft: Draft, present: Mask, labels: Floats) -> Proposals:
         """One more object of the scene, with a trait and no link."""

@@ -79,7 +79,7 @@ class _Grower:
         if refinement.fresh and not self.tidy and luck > -log(self.examples):
             return None
         draft = self.draft.refined(refinement)
-        if len(draft.covered) < self.examples:
+        if len(draft.covered) < self.examples or not draft.says_more(draft.among):
             return None
         # A world goes on for ever, so a step into it has to be more than luck.
         if self.index.has_world and luck > -3:

@@ -151,7 +151,9 @@ def test_retracting_an_example_undoes_what_it_taught():
 
 def test_learning_goes_on_from_a_hand_written_concept(tmp_path):
     model = cl.load(cl.parse("concept c { must on(?a, ?b); must ?b: desk; usually ?a: cup [h in 1..2] }"))
-    lesson = cl.parse("positive c { x: cup [h = 5]; y: desk; on(x, y) }; negative c { x: cat [h = 2]; y: desk; on(x, y) }")
+    lesson = cl.parse(
+        "positive c { x: cup [h = 5]; y: desk; on(x, y) }; negative c { x: cat [h = 2]; y: desk; on(x, y) }"
+    )
     resumed = cl.learn(lesson, resume=model)
     expected = "concept c { must on(?a, ?b); must ?b: desk; must ?a: cup; usually ?a [h in 1..5] }"
     assert resumed.blocks == list(cl.parse(expected).blocks)
@@ -171,3 +173,16 @@ def test_an_observed_value_must_be_a_declared_one():
     graph.add_node("a", pose="uprihgt")
     with pytest.raises(cl.ConceptError, match="did you mean 'upright'"):
         learned(ARCH).observe(cl.Example.from_graph(graph, concept="arch", label=False))
+
+
+def test_an_unknown_is_no_evidence_for_a_value():
+    assert lines("positive c { a: cup [k = ?]; on(a, ?) }; negative c { a: cat [k = red] }") == ["must ?a: cup"]
+
+
+def test_a_number_in_a_link_becomes_an_interval():
+    lesson = "; ".join(
+        f"{label} c {{ a: cup; b: desk; gap(a, b, {gap}) }}"
+        for label, gap in [("positive", 1), ("positive", 3), ("negative", 9), ("ask", 2), ("ask", 12)]
+    )
+    assert answers(lesson) == ["yes", "no"]
+    assert sum("gap(" in line for line in lines(lesson)) == 1

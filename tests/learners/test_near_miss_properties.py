@@ -60,11 +60,7 @@ def test_one_by_one_with_a_save_between_gives_the_whole_lessons_model(tmp_path_f
 
 
 @pytest.mark.parametrize(
-    "shape",
-    [
-        {"positives": 20, "negatives": 40},
-        {"positives": 30, "negatives": 60, "clutter": 12, "differences": 3},
-    ],
+    "shape", [{"positives": 20, "negatives": 40}, {"positives": 30, "negatives": 60, "clutter": 12, "differences": 3}]
 )
 def test_planted_concepts_are_recovered(shape):
     accuracies = []
