@@ -51,6 +51,8 @@ def learn(
     """
     if time_limit is not None and not time_limit > 0:
         raise InputError(f"the time limit must be more than 0 seconds, not {time_limit}")
+    if jobs < 1:
+        raise InputError(f"the number of jobs must be 1 or more, not {jobs}")
     earlier = resume if isinstance(resume, Model | None) else load(resume)
     model = Model(method) if earlier is None else earlier.resumed(method)
     model.learn(data, target=target, trace=trace, time_limit=time_limit)

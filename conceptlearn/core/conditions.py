@@ -222,13 +222,12 @@ def variables_in(*expressions: Expression) -> tuple[Variable, ...]:
 
 def variables(condition: Condition) -> tuple[Variable, ...]:
     """The variables that a condition could share with others, in order of appearance."""
-    match condition:
-        case Link():
-            return variables_in(*condition.args)
-        case Kind() | Test():
-            return variables_in(condition.subject)
-        case Comparison():
-            return variables_in(condition.left, condition.right)
+    if isinstance(condition, Link):
+        return variables_in(*condition.args)
+    if isinstance(condition, (Kind, Test)):
+        return variables_in(condition.subject)
+    if isinstance(condition, Comparison):
+        return variables_in(condition.left, condition.right)
     found = dict.fromkeys(variable for part in inner(condition) for variable in variables(part))
     return tuple(v for v in found if not (isinstance(condition, Count) and v == condition.variable))
 

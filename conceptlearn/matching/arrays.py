@@ -19,8 +19,8 @@ def ranges(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
     >>> [part.tolist() for part in ranges(np.array([5, 0, 2]), np.array([2, 0, 1]))]
     [[0, 0, 2], [5, 6, 2]]
     """
-    owners = np.repeat(np.arange(len(counts)), counts)
-    return owners, (starts + counts - counts.cumsum())[owners] + np.arange(len(owners))
+    owners = np.arange(len(counts)).repeat(counts)
+    return owners, (starts + counts - counts.cumsum()).take(owners) + np.arange(len(owners))
 
 
 def row_keys(columns: Sequence[Ints]) -> Ints:

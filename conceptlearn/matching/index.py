@@ -15,7 +15,7 @@ import numpy as np
 
 from conceptlearn.core.background import Background
 from conceptlearn.core.example import Example
-from conceptlearn.core.terms import IT, UNKNOWN, Compound, Fact, Term, leaves
+from conceptlearn.core.terms import IT, UNKNOWN, Compound, Fact, Term, leaves, spell
 from conceptlearn.matching.arrays import NO_INTS, Ints, Mask, distinct_rows, found_in, ranges, row_keys
 from conceptlearn.matching.relation import WORLD, NodeSet, Relation
 from conceptlearn.matching.symbols import NOBODY, Symbols
@@ -162,6 +162,19 @@ class Index:
         found = Relation(NO_INTS, [NO_INTS, NO_INTS], self.private)
         stated = ((name, self.relation(name, 1)) for name, arity in self.signatures if arity == 1)
         return found.plus(*(rows.beside(self.private + self.symbols.intern(name)) for name, rows in stated))
+
+    @cached_property
+    def kinds_and_values(self) -> Relation:
+        """`kinds`, and each named value as of its own kind: `red` is warm without a fact that says so."""
+        attributes = [
+            self.relation(*key) for key in self.signatures if key[1] == 2 and key[0] in self.vocabulary.attributes
+        ]
+        named = self.symbols.intern_all(sorted(self.vocabulary.taxonomy, key=spell) if self.vocabulary.children else [])
+        values = np.unique(np.concatenate([named + self.private, *(relation.values[0] for relation in attributes)]))
+        values = values[values >= self.private]
+        values = values[np.flatnonzero([isinstance(term, str) for term in self.terms(values)])]
+        values = values[~self.is_object.mask.take(values, mode="clip")]
+        return self.kinds.plus(Relation(np.full(len(values), WORLD), [values, values], self.private))
 
     @cached_property
     def crowding(self) -> float:

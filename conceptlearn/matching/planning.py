@@ -235,7 +235,7 @@ class _Planner:
     def _add_join(self, relation: Relation, args: Sequence[Term]) -> None:
         fresh = [(at, arg) for at, arg in enumerate(args) if isinstance(arg, Variable) and arg not in self.bound]
         wanted = sorted(
-            ((at, allowed) for at, arg in fresh for allowed in self.properties[arg]), key=lambda pair: pair[1].count
+            ((at, allowed) for at, arg in fresh for allowed in self.properties[arg]), key=lambda pair: pair[1].size
         )
         pattern = self._pattern(args)
         if not self.vague:
@@ -246,7 +246,7 @@ class _Planner:
     def _share(self, variable: Variable) -> float:
         """About what share of the objects could stand for the variable."""
         objects = len(self.index.objects) + 1
-        return prod([min(1, allowed.count / objects) for allowed in self.properties[variable]])
+        return prod([min(1, allowed.size / objects) for allowed in self.properties[variable]])
 
     def _growth(self, link: Link) -> float:
         """About how many rows the link makes of one."""

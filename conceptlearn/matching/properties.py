@@ -8,9 +8,9 @@ import numpy as np
 
 from conceptlearn.core.conditions import Allowed, Among, Between, Compared, IsUnknown, Kind, Test
 from conceptlearn.core.terms import UNKNOWN, Term
-from conceptlearn.matching.arrays import NO_INTS, Ints, Mask
+from conceptlearn.matching.arrays import Ints, Mask
 from conceptlearn.matching.index import Index
-from conceptlearn.matching.relation import WORLD, NodeSet, Relation
+from conceptlearn.matching.relation import NodeSet, Relation
 from conceptlearn.matching.symbols import measured
 
 ORDERS: Mapping[str, Callable[[Any, Any], Mask]] = {
@@ -28,41 +28,39 @@ _MEMO_BYTES = 2**26
 def holders(index: Index, condition: Kind | Test, possibly: bool) -> NodeSet:
     """The nodes that meet the condition as its subject or, with `possibly`, do not break it."""
     possibly = possibly and index.has_unknowns
-    key = ((condition.kinds if isinstance(condition, Kind) else (condition.attribute, condition.allowed)), possibly)
+    key = (condition.kinds if isinstance(condition, Kind) else (condition.attribute, condition.allowed)), possibly
     found = index.memo.get(key)
     if found is None:
-        rows = property_rows(index, condition, possibly)
-        found = index.node_set(rows.columns[0], rows.scenes)
-        found.mask[index.unknown] = possibly
+        found = _holders(index, condition, possibly)
         if len(index.memo) * len(found.mask) > _MEMO_BYTES:
             index.memo.clear()
         index.memo[key] = found
     return found
 
 
+def _holders(index: Index, condition: Kind | Test, possibly: bool) -> NodeSet:
+    relation, passing = _passing(index, condition, possibly)
+    if relation.value_by_subject is not None and not possibly:
+        return NodeSet(np.append(passing, False), int(relation.value_counts @ passing), relation.value_by_subject)
+    rows = property_rows(index, condition, possibly)
+    found = index.node_set(rows.columns[0], rows.scenes)
+    found.mask[index.unknown] = possibly
+    return found
+
+
 def property_rows(index: Index, condition: Kind | Test, possibly: bool) -> Relation:
     """The same nodes as `holders`, as rows."""
-    nodes, scenes = _members(index, condition) if isinstance(condition, Kind) else _passing(index, condition, possibly)
-    return Relation(scenes, [nodes], index.private)
+    relation, passing = _passing(index, condition, possibly)
+    return relation.picking(0).where(np.flatnonzero(passing[relation.values[1]]))
 
 
-def _members(index: Index, kind: Kind) -> tuple[Ints, Ints]:
-    names = [name for name in _below(index, kind.kinds) if isinstance(name, str)]
-    stated = [index.relation(name, 1) for name in names]
-    # A value is of its own kind: `red` is warm without a fact that says so.
-    values = index.symbols.intern_all(names) + index.private
-    values = values[~index.is_object.mask.take(values, mode="clip")]
-    nodes = np.concatenate([values, *(relation.columns[0] for relation in stated)])
-    return nodes, np.concatenate([np.full(len(values), WORLD), *(relation.scenes for relation in stated)])
-
-
-def _passing(index: Index, test: Test, possibly: bool) -> tuple[Ints, Ints]:
-    relation = index.relation(test.attribute, 2)
-    if not len(relation):
-        return NO_INTS, NO_INTS
-    values, codes = relation.values
-    rows = np.flatnonzero(allows(index, test.allowed, index.symbols_of(values), possibly)[codes])
-    return relation.columns[0][rows], relation.scenes[rows]
+def _passing(index: Index, condition: Kind | Test, possibly: bool) -> tuple[Relation, Mask]:
+    """The facts that the condition asks about, and which of their distinct values it allows."""
+    if isinstance(condition, Kind):
+        relation = index.kinds_and_values
+        return relation, _among(index, index.symbols_of(relation.values[0]), condition.kinds)
+    relation = index.relation(condition.attribute, 2)
+    return relation, allows(index, condition.allowed, index.symbols_of(relation.values[0]), possibly)
 
 
 def allows(index: Index, allowed: Allowed, symbols: Ints, possibly: bool) -> Mask:

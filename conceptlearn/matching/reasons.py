@@ -60,10 +60,13 @@ def _said(index: Index, table: Bindings, condition: Condition, bindings: list[di
                 "" if local is None else ", ".join(str(substituted(part, binding | local)) for part in conditions)
                 for binding, local in zip(bindings, found_rows, strict=True)
             )
+        case OneOf(options):
+            told = [evidence(index, table, part) for option in options if len(option) == 1 for part in option]
+            return ("; ".join(dict.fromkeys(filter(None, said))) for said in zip(*told, [""] * len(table), strict=True))
         case Count():
             counts = tally(index, table, condition, possibly=False).tolist()
             return (f"there {'is' if count == 1 else 'are'} {count}" for count in counts)
-    return ("" for _ in bindings)
+    return iter([""] * len(table))
 
 
 def stated(index: Index, table: Bindings, condition: Kind | Test) -> list[list[Term]]:

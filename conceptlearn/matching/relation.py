@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -26,7 +25,12 @@ class Hits(NamedTuple):
 
     def pairs(self) -> tuple[Ints, Ints]:
         queries, places = ranges(self.starts, self.counts)
-        return queries, self.order[places]
+        return queries, self.order.take(places)
+
+    def narrowed(self, places: Ints) -> Hits:
+        """Only the rows at these places of `order`."""
+        starts = places.searchsorted(self.starts)
+        return Hits(starts, places.searchsorted(self.starts + self.counts) - starts, self.order.take(places))
 
 
 class _Lookup:
@@ -101,6 +105,20 @@ class Relation:
         return self.columns[-1][first], codes
 
     @cached_property
+    def value_counts(self) -> Ints:
+        return np.bincount(self.values[1])
+
+    @cached_property
+    def value_by_subject(self) -> Ints | None:
+        """Each node's place in `values`, or one past them, if no node has two and none depends on the scene."""
+        (values, codes), subjects = self.values, self.columns[0]
+        if (subjects[self.scene_rows] >= self.private).any():
+            return None
+        by_subject = np.full(int(subjects.max(initial=0)) + 2, len(values))
+        by_subject[subjects] = codes
+        return by_subject if (by_subject[subjects] == codes).all() else None
+
+    @cached_property
     def _radixes(self) -> tuple[int, ...]:
         return tuple(int(column.max(initial=0)) + 2 for column in self.columns)
 
@@ -147,26 +165,23 @@ class Relation:
         return keys
 
 
-@dataclass(frozen=True)
-class NodeSet:
-    """A property of nodes. A mask holds it, except where one scene says it of a shared node."""
+class NodeSet(NamedTuple):
+    """A property of nodes: a mask over them or, `via` a code for each, over the codes.
+
+    What one scene says of a shared node is kept apart, as keys `in_scenes`.
+    """
 
     mask: Mask
-    in_scenes: Ints
+    size: int
+    via: Ints | None = None
+    in_scenes: Ints = NO_INTS
 
     @classmethod
-    def of(cls, nodes: Ints, scenes: Ints, private: int, size: int) -> NodeSet:
-        mask = np.zeros(size + 1, bool)
-        if len(nodes) and nodes.max() >= private:
-            special = (nodes >= private) & (scenes != WORLD)
-            mask[nodes[~special]] = True
-            return cls(mask, np.unique(scenes[special] << 32 | nodes[special]))
-        mask[nodes] = True
-        return cls(mask, NO_INTS)
-
-    @cached_property
-    def count(self) -> int:
-        return int(np.count_nonzero(self.mask)) + len(self.in_scenes)
+    def of(cls, nodes: Ints, scenes: Ints, private: int, span: int) -> NodeSet:
+        mask = np.zeros(span + 1, bool)
+        special = (nodes >= private) & (scenes != WORLD)
+        mask[nodes[~special]] = True
+        return cls(mask, len(nodes), None, np.unique(scenes[special] << 32 | nodes[special]))
 
     @property
     def needs_scenes(self) -> bool:
@@ -174,5 +189,5 @@ class NodeSet:
 
     def has(self, nodes: Ints, scenes: Ints) -> Mask:
         """Which of the nodes have the property. `scenes` is read only if `needs_scenes`."""
-        held: Mask = self.mask.take(nodes, mode="clip")
+        held: Mask = self.mask.take(nodes if self.via is None else self.via.take(nodes, mode="clip"), mode="clip")
         return held | found_in(self.in_scenes, scenes << 32 | nodes)[0] if self.needs_scenes else held

@@ -150,15 +150,28 @@ class Join:
         ]
 
     def joined(self, table: Bindings, hits: Sequence[Hits]) -> Bindings:
-        pairs = [hit.pairs() for hit in hits] or [(NO_INTS, NO_INTS)]
+        pairs = [self._pairs(table, hit) for hit in hits] or [(NO_INTS, NO_INTS)]
         rows, facts = pairs[0] if len(pairs) == 1 else map(np.concatenate, zip(*pairs, strict=True))
-        for position, allowed in self.wanted:
-            scenes = table.scenes[rows] if allowed.needs_scenes else rows
-            kept = np.flatnonzero(allowed.has(self.relation.columns[position][facts], scenes))
-            rows, facts = rows[kept], facts[kept]
         settled = () if self.pattern.vague else self._keys
         offered = {at: column[facts] for at, column in enumerate(self.relation.columns) if at not in settled}
         return self.pattern.unify(table, rows, offered)
+
+    def _pairs(self, table: Bindings, hits: Hits) -> tuple[Ints, Ints]:
+        """Rows and their wanted facts. Where most facts would be listed, they are sifted first."""
+        if self.wanted and len(hits.order) <= 2 * hits.counts.sum() and not self._sifts_by_scene:
+            return hits.narrowed(self._sifted(table, np.arange(len(hits.order)), hits.order)[0]).pairs()
+        return self._sifted(table, *hits.pairs())
+
+    @property
+    def _sifts_by_scene(self) -> bool:
+        return any(allowed.needs_scenes for _, allowed in self.wanted)
+
+    def _sifted(self, table: Bindings, rows: Ints, facts: Ints) -> tuple[Ints, Ints]:
+        for position, allowed in self.wanted:
+            scenes = table.scenes[rows] if allowed.needs_scenes else rows
+            kept = allowed.has(self.relation.columns[position].take(facts), scenes).nonzero()[0]
+            rows, facts = rows.take(kept), facts.take(kept)
+        return rows, facts
 
 
 @dataclass(frozen=True)

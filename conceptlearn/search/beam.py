@@ -37,21 +37,20 @@ class Beam:
     def __init__(self, proposer: Proposer, goal: Goal, width: int, budget: Budget) -> None:
         self.proposer, self.goal, self.width, self.budget = proposer, goal, width, budget
         self.positives, self.negatives = int(goal.positive.sum()), int(goal.negative.sum())
-        self.least = goal.least
+        self.to_beat = np.array(-np.inf)
         self.seen: set[tuple[int, ...]] = set()
         self.order = count()
 
     def search(self, start: Draft) -> Draft | None:
         """The best draft found. It covers a negative only if every draft that was tried does."""
-        if start.count(self.goal.positive) < self.least:
+        if start.count(self.goal.positive) < self.goal.least:
             return None
         best, level, idle = start, [start], 0
         records = [-np.inf] * _STAGES
         while level and idle < _PATIENCE and not self.budget.is_spent:
-            for draft in level:
-                if not draft.count(self.goal.negative):
-                    self.least = max(self.least, draft.count(self.goal.positive) + 1)
-            level = self._next_level([draft for draft in level if draft.count(self.goal.positive) >= self.least])
+            if not best.count(self.goal.negative):
+                self.to_beat = _worth(self._kept(best), _totals(best)[1])
+            level = self._next_level([draft for draft in level if draft.count(self.goal.negative)])
             idle += 1
             for draft in level:
                 best = max(best, draft, key=self._rank)
@@ -63,9 +62,13 @@ class Beam:
     def _kept(self, draft: Draft) -> Floats:
         return np.array([draft.count(self.goal.positive), draft.count(self.goal.negative)], float)
 
+    def _could_win(self, kept: Floats, cost: Floats) -> Mask:
+        """Refining never gains a positive or saves a cost."""
+        return (kept[0] >= self.goal.least) & (_worth(kept, cost) > self.to_beat + 1e-9)  # type: ignore[no-any-return]
+
     def _rank(self, draft: Draft) -> tuple[bool, float, float]:
         kept = self._kept(draft)
-        return not kept[1], float(self._gain(kept) if kept[1] else kept[0] - _totals(draft)[1] / 2), self._score(draft)
+        return not kept[1], float(self._gain(kept) if kept[1] else _worth(kept, _totals(draft)[1])), self._score(draft)
 
     def _gain(self, kept: Floats) -> Floats:
         """FOIL's gain over the empty description, scaled so that excluding a negative is worth about 1."""
@@ -88,7 +91,7 @@ class Beam:
             stage = draft.stage
             (surprise, cost), negatives = _totals(draft), draft.count(self.goal.negative)
             for family in self.proposer.proposals(draft):
-                useful = family.kept[0] >= self.least
+                useful = self._could_win(family.kept, cost + family.cost)
                 if family.family in ("threshold", "denial", "no link"):
                     useful &= family.kept[1] < negatives
                 if family.family == "held link" or not useful.any():
@@ -108,12 +111,19 @@ class Beam:
                 yield draft
                 continue
             draft = draft.refined(proposals.refinement(at))
-            if draft.cut and not (draft.count(self.goal.negative) and draft.count(self.goal.positive) >= self.least):
+            cost = _totals(draft)[1]
+            if draft.cut and not (draft.count(self.goal.negative) and self._could_win(self._kept(draft), cost)):
                 draft = draft.completed()
-            if draft.count(self.goal.positive) >= self.least and (checksum := draft.checksum) not in self.seen:
+            if self._could_win(self._kept(draft), cost) and (checksum := draft.checksum) not in self.seen:
                 self.seen.add(checksum)
                 if draft.says_more(self.goal.positive):
                     heapq.heappush(queue, (-self._score(draft), next(self.order), draft, None, 0))
+
+
+def _worth(kept: Floats, cost: Floats) -> Floats:
+    """Of a draft that excludes the negatives: its positives, less what it costs to say."""
+    worth: Floats = kept[0] - cost / 2
+    return worth
 
 
 def _totals(draft: Draft) -> tuple[Floats, Floats]:

@@ -40,7 +40,11 @@ def chance(index: Index, condition: Condition, among: Sequence[Condition]) -> fl
         # The object that plays the part in each scene is no sample of chance, where there are others.
         # But a set or an interval was cut to fit those very objects, so it gets no such allowance.
         players = len(np.unique(scenes[held])) if len(nodes) >= 2 * index.size and breadth(condition) == 1 else 0
-        return log((np.count_nonzero(held) - players + 1) / (len(nodes) - players + 1))
+        share = (int(np.count_nonzero(held)) - players + 1) / (len(nodes) - players + 1)
+        linked = {IT, *(variable for other in among if isinstance(other, Link) for variable in variables(other))}
+        # A part that no link pins down can be played by any of the spare objects.
+        spare = 1 if condition.subject in linked else len(index.scene_objects) / index.size - len(linked) + 1
+        return log(1 - (1 - share) ** max(1, spare))
     if isinstance(condition, Link) and condition.args:
         facts = len(index.relation(condition.name, len(condition.args))) + 1
         elsewhere = {v for other in among if isinstance(other, Link) and other != condition for v in variables(other)}

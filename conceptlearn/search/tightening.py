@@ -27,6 +27,7 @@ from conceptlearn.matching.reasons import stated
 from conceptlearn.matching.symbols import DATE, NUMBER
 from conceptlearn.search.draft import Draft, Refinement
 from conceptlearn.search.lesson import holds_own_name
+from conceptlearn.search.luck import ENOUGH_TO_TELL
 from conceptlearn.search.operators import both_ways, widened, without_implied
 from conceptlearn.search.proposals import MOST_OBJECTS, Proposer
 
@@ -51,7 +52,8 @@ class _Grower:
         self.proposer, self.draft, self.index = proposer, draft, draft.index
         self.examples = len(draft.covered)
         sizes = np.bincount(self.index.scene_objects.scenes, minlength=self.index.size)[draft.covered]
-        self.tidy = sizes.min() == sizes.max() or (sizes.min() <= _TIDY_SCENE and np.median(sizes) <= sizes.min() + 1)
+        self.alike = sizes.min() == sizes.max() and (sizes.min() <= _TIDY_SCENE or self.examples < ENOUGH_TO_TELL)
+        self.tidy = self.alike or (sizes.min() <= _TIDY_SCENE and np.median(sizes) <= sizes.min() + 1)
         self.in_scene = self.index.node_set(self.index.scene_objects.columns[0], self.index.scene_objects.scenes)
 
     def grown(self) -> Draft:
@@ -74,9 +76,17 @@ class _Grower:
         if self.tidy and self.draft.added_objects < MOST_OBJECTS:
             yield Refinement((), self.draft.fresh_variables(1), surprise=-np.inf)
 
+    def _may_be_clutter(self, refinement: Refinement, luck: float) -> bool:
+        used = {variable for condition in refinement.conditions for variable in variables(condition)}
+        if not used <= set(refinement.fresh):
+            return not self.tidy and luck > -log(self.examples)
+        # Clutter offers many an unlinked object, so one of those has to be rarer.
+        is_first = self.tidy and not self.draft.variables
+        return not self.alike and not is_first and luck > -log(20 * self.examples)
+
     def _applied(self, refinement: Refinement) -> Draft | None:
         luck = self.examples * log(1 - exp(-min(exp(-refinement.surprise), 30)))
-        if refinement.fresh and not self.tidy and luck > -log(self.examples):
+        if refinement.fresh and self._may_be_clutter(refinement, luck):
             return None
         draft = self.draft.refined(refinement)
         if len(draft.covered) < self.examples or not draft.says_more(draft.among):

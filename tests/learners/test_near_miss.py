@@ -1,5 +1,6 @@
 from importlib.resources import files
 from itertools import permutations
+from pathlib import Path
 
 import networkx as nx
 import pytest
@@ -186,3 +187,9 @@ def test_a_number_in_a_link_becomes_an_interval():
     )
     assert answers(lesson) == ["yes", "no"]
     assert sum("gap(" in line for line in lines(lesson)) == 1
+
+
+def test_a_lucky_reading_of_a_few_cluttered_scenes_loses_to_the_plain_one():
+    lesson = (Path(__file__).parents[1] / "samples" / "mischief.concept").read_text(encoding="utf-8")
+    assert answers(lesson) == ["yes", "no", "no"]
+    assert learned(lesson).size == 6

@@ -35,9 +35,11 @@ class Alternatives:
     def covering(self, positives: Mask) -> list[Description]:
         found: list[Draft | Description] = []
         remaining = positives.copy()
-        while remaining.any():
+        while remaining.any() and not (found and self.budget.is_spent):
             found.append(self._for_all(remaining) or self._for_most(remaining) or self._for_first(remaining))
             remaining &= ~self._covers(found[-1])
+        if self.budget.ran_out:
+            return [alternative.description if isinstance(alternative, Draft) else alternative for alternative in found]
         return self._tightened(self._merged(found, positives), positives)
 
     @cached_property
@@ -60,8 +62,11 @@ class Alternatives:
         return Draft.empty(self.index, head, positives | self.lesson.negative)
 
     def _if_it_fits(self, draft: Draft | None, positives: Mask) -> Draft | Description | None:
-        """The draft if it excludes the negatives or, if it does so only once tightened, that."""
-        if draft is None or not draft.count(self.lesson.negative):
+        """The draft if it excludes the negatives or, if it does so only once tightened, that.
+
+        Once time has run out, any draft will do.
+        """
+        if draft is None or not draft.count(self.lesson.negative) or self.budget.ran_out:
             return draft
         description = tightened(self.proposer, draft.restricted(positives))
         return None if self.lesson.admitted(description).any() else description
@@ -79,11 +84,9 @@ class Alternatives:
         return self._if_it_fits(self._beam(start, positives, count, width, counting=True), positives)
 
     def _for_most(self, positives: Mask) -> Draft | Description | None:
-        if self.budget.is_spent:
-            return None
         draft = self._beam(self._start(positives), positives, 1, _WIDE if self._may_search_widely else _NARROW)
         found = self._if_it_fits(draft, positives)
-        return self._loosened(found, positives) if isinstance(found, Draft) else found
+        return self._loosened(found, positives) if isinstance(found, Draft) and not self.budget.ran_out else found
 
     def _for_first(self, positives: Mask) -> Draft | Description:
         seed = int(positives.argmax())

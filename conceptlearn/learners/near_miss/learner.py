@@ -40,7 +40,8 @@ class NearMiss(Learner):
 
     def _step(self, example: Example) -> list[Step]:
         if self._fits(self._blocks, example):
-            return [Step("no change", example, "it is covered already" if example.label else "it is excluded already")]
+            why = "it is covered already" if example.label else "it is excluded already"
+            return [Step("no change", example, why if self._blocks else "it is kept until there is a positive")]
         lesson = self._lesson(self.examples)
         proposer = Proposer(lesson.index, lesson.positive)
         story = Story(lesson, proposer, example, keep_musts=bool(self.given))
@@ -60,7 +61,7 @@ class NearMiss(Learner):
         text = "\n".join(map(str, self._blocks))
         if not before:
             return [Step("start", example, f"the first positive becomes the model\n{text}")]
-        differences = story.differences(before[0]) if len(before) == 1 else ()
+        differences = tuple(story.differences(before[0]).values()) if len(before) == 1 else ()
         if len(self._blocks) > len(before):
             why = "no single description takes it in, and a search over all the examples finds"
             return [Step("add-alternative", example, f"{why}\n{text}", differences=differences)]
@@ -69,7 +70,7 @@ class NearMiss(Learner):
         if len(before) == len(self._blocks) == 1 and set(before[0].whole.conditions) <= set(
             self._blocks[0].whole.conditions
         ):
-            steps += new_demands(lesson, before[0], self._blocks[0], example, ())
+            steps += new_demands(lesson, before, self._blocks[0], example, {})
         return steps
 
     def _settled(self) -> list[Block]:

@@ -155,7 +155,7 @@ class _Marking:
     def lines(self) -> Iterable[Line]:
         options = {option for options in self.unsettled for option in options}
         for condition in dict.fromkeys(self.conditions + self.must):
-            believed = self.luck.get(condition, 0) < TOO_REGULAR
+            believed = self.luck.get(condition, 0) < TOO_REGULAR and self.positives.sum() >= ENOUGH_TO_TELL
             if condition in self.must or (believed and not is_prohibition(condition)):
                 mark = Mark.MUST if condition in self.must else Mark.EXPECTED
                 wider = self._with_margin(condition)

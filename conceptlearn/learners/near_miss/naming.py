@@ -40,18 +40,15 @@ def tidied(block: Block, vocabulary: Vocabulary) -> Block:
 
 
 def _names(lesson: Lesson, block: Block) -> dict[Variable, str]:
-    """The names of the objects in one positive: one with the commonest set of names."""
+    """The names of the objects in one positive: one with the commonest set of names, and the least clutter."""
     matches = witnesses(lesson.index, block.whole, True, lesson.positive)
     casts = []
     for example, binding in zip(matches.goals.tolist(), matches.spelled(lesson.index), strict=True):
         own = lesson.forms[example].names
-        casts.append({v: re.sub(r"\W", "_", str(own[term])) or "x" for v, term in binding.items() if term in own})
-    popularity = Counter(tuple(sorted(cast.values())) for cast in casts)
-    return min(
-        casts,
-        key=lambda cast: (-popularity[tuple(sorted(cast.values()))], sorted(cast.values()), [*cast.values()]),
-        default={},
-    )
+        cast = {v: re.sub(r"\W", "_", str(own[term])) or "x" for v, term in binding.items() if term in own}
+        casts.append((len(own), tuple(sorted(cast.values())), tuple(cast.items())))
+    popularity = Counter(names for _, names, _ in casts)
+    return dict(min(casts, key=lambda cast: (-popularity[cast[1]], cast))[2]) if casts else {}
 
 
 def _all_variables(conditions: tuple[Condition, ...]) -> Iterator[Variable]:

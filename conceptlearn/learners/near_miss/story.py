@@ -1,9 +1,9 @@
 """Winston's step: align one example with the model, list the differences, and apply an operator to each."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from conceptlearn.core.conditions import Condition, Kind, Link, Not, OneOf, Test, substituted
+from conceptlearn.core.conditions import Condition, Kind, Link, Not, OneOf, Test, is_prohibition, substituted
 from conceptlearn.core.definitions import Block, Mark
 from conceptlearn.core.description import Description
 from conceptlearn.core.example import Example
@@ -37,9 +37,9 @@ class Story:
         """The blocks changed to fit the example, or `None` if no small change will do."""
         return self._generalized(blocks) if self.example.label else self._specialized(blocks)
 
-    def differences(self, block: Block) -> tuple[str, ...]:
-        """In words, all that the example differs in from the block."""
-        told = []
+    def differences(self, block: Block) -> dict[Condition, str]:
+        """Each condition in which the example differs from the block, and in words how."""
+        told: dict[Condition, str] = {}
         description, only = self._plain(block).whole, self.lesson.only(self.lesson.number(self.example))
         names = canonical_form(self.example, self.lesson.background).names
         for attempt, lacking, extra in negatives_differences(
@@ -50,9 +50,9 @@ class Story:
             row = Bindings.start(
                 attempt.goals * 0, dict.fromkeys(attempt.columns, attempt.goals * 0 + self.alone.nobody) | columns
             )
-            told += [self._told(row, condition) for condition in lacking]
-            told += [f"it has {substituted(c.conditions[0], cast)}" for c in extra if isinstance(c, Not)]
-        return tuple(told)
+            told |= {condition: self._told(row, condition) for condition in lacking}
+            told |= {c: f"it has {substituted(c.conditions[0], cast)}" for c in extra if isinstance(c, Not)}
+        return told
 
     def _told(self, attempt: Bindings, condition: Condition) -> str:
         why = evidence(self.alone, attempt, condition)[0]
@@ -85,7 +85,7 @@ class Story:
                 ):
                     return None
                 revised[at] = stricter
-                steps += new_demands(self.lesson, block, stricter, self.example, self.differences(block))
+                steps += new_demands(self.lesson, [block], stricter, self.example, self.differences(block))
         return revised, steps
 
     def _generalized(self, blocks: Sequence[Block]) -> Revision | None:
@@ -102,9 +102,8 @@ class Story:
                 steps.append(step)
             wider = self._remarked(block)
             if wider and self._takes_in_more(blocks[at], wider):
-                return [*blocks[:at], wider, *blocks[at + 1 :]], steps + list(
-                    new_demands(self.lesson, block, wider, self.example, (), blocks[at])
-                )
+                steps += new_demands(self.lesson, [blocks[at], block], wider, self.example, {})
+                return [*blocks[:at], wider, *blocks[at + 1 :]], steps
         return None
 
     def _takes_in_more(self, block: Block, wider: Block) -> bool:
@@ -120,23 +119,21 @@ class Story:
 
 
 def new_demands(
-    lesson: Lesson,
-    before: Block,
-    after: Block,
-    example: Example,
-    differences: tuple[str, ...],
-    earlier: Block | None = None,
+    lesson: Lesson, before: Sequence[Block], after: Block, example: Example, differences: Mapping[Condition, str]
 ) -> Iterator[Step]:
-    """A step for each `must` that has come or gone, other than by being generalized."""
-    old, new = before.marked(Mark.MUST), after.marked(Mark.MUST)
-    known = old + (earlier.marked(Mark.MUST) if earlier else ())
+    """A step for each `must` that has come or gone since the last of the blocks `before`."""
+    new, told = after.marked(Mark.MUST), tuple(differences.values())
+    known = [condition for block in before for condition in block.marked(Mark.MUST)]
     for condition in new:
-        if not any(implies(other, condition, lesson.vocabulary) for other in known):
-            operator = "forbid-link" if isinstance(condition, Not) else "require-link"
-            settles = "" if not example.label else ", since no other difference is left to explain a negative"
-            yield Step(operator, example, f"must {condition}{settles}", condition, differences)
-    for condition in old:
-        if not isinstance(condition, OneOf) and not any(implies(condition, other, lesson.vocabulary) for other in new):
-            yield Step(
-                "relax", example, f"{condition} is no longer a must: the other musts explain the negatives", condition
-            )
+        if any(implies(other, condition, lesson.vocabulary) for other in known):
+            continue
+        why = ""
+        if example.label:
+            why = ", as what is left to explain an earlier negative"
+        elif differences and isinstance(condition, Link | Kind) and condition not in differences:
+            why = ", or else other objects could play the parts"
+        operator = "forbid-link" if is_prohibition(condition) else "require-link"
+        yield Step(operator, example, f"must {condition}{why}", condition, told)
+    for condition in before[-1].marked(Mark.MUST):
+        if not isinstance(condition, OneOf) and not any(implies(condition, c, lesson.vocabulary) for c in new):
+            yield Step("relax", example, f"{condition} is no longer a must: no negative needs it", condition)
