@@ -35,7 +35,11 @@ ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": oper
 def verdict(blocks, example):
     if any(holds(block.whole, example, possibly=False) for block in blocks):
         return "yes"
-    return "maybe" if any(holds(block.required, example, possibly=True) for block in blocks) else "no"
+    return (
+        "maybe"
+        if any(holds(part, example, True) for block in blocks for part in (block.required, block.whole))
+        else "no"
+    )
 
 
 def holds(description, example, possibly):

@@ -54,3 +54,6 @@ def main() -> NoReturn:
     except (OSError, MemoryError) as error:
         note(f"conceptlearn: {error or 'out of memory'}")
         sys.exit(2)
+    except Exception as error:
+        note(f"conceptlearn: a fault of the program's own, which the Python API shows in full: {error!r}")
+        sys.exit(2)

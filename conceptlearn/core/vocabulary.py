@@ -63,6 +63,11 @@ class Vocabulary:
         return nx.freeze(graph)  # type: ignore[no-any-return]
 
     @cached_property
+    def listed(self) -> frozenset[str]:
+        """The attributes whose values are declared, and so stay values where an object has the same name."""
+        return frozenset(name for name, domain in self.attributes.items() if domain.type == "values")
+
+    @cached_property
     def _reached(self) -> dict[tuple[Term, bool], frozenset[Term]]:
         return {}
 

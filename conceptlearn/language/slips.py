@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from conceptlearn.core.conditions import Not, variables, variables_in
+from conceptlearn.core.conditions import Comparison, Not, atoms, variables, variables_in
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.terms import IT, Fact
 from conceptlearn.core.vocabulary import Vocabulary
@@ -60,23 +60,28 @@ def warn_of_slips(statements: Sequence[tuple[Statement, Page]], vocabulary: Voca
     for name, arity, meant in _misspellings(concepts, set()):
         concepts.firsts[name, arity].warn(_used_once("concept", name, meant))
     _warn_of_arities(links)
+    _warn_of_arities(concepts)
     _warn_of_shared_names(statements)
     for statement, page in statements:
         if isinstance(statement, Definition):
             _warn_of_tied_negations(statement, page)
+            _warn_of_unmeasured(statement, page)
 
 
 def _tallied(statements: Iterable[tuple[Statement, Page]]) -> tuple[_Tally, _Tally]:
     links, concepts = _Tally(), _Tally()
+    arities: dict[str, int] = {}  # blocks that disagree are an error already
     for statement, page in statements:
         if isinstance(statement, Definition):
             for name, arity, at in statement.notes.mentions:
                 links.add(name, arity, page, at)
             defined = statement.defined
             if not isinstance(defined, Rule):
-                concepts.add(defined.concept, 0, page, statement.at)
-        elif isinstance(statement, ExampleStatement):
-            concepts.add(statement.concept.name, 0, page, statement.concept.at)
+                concepts.add(
+                    defined.concept, arities.setdefault(defined.concept, len(defined.head)), page, statement.at
+                )
+        elif isinstance(statement, ExampleStatement) and (statement.args or not statement.like):
+            concepts.add(statement.concept.name, len(statement.args or ()), page, statement.concept.at)
         for part in statement.changes if isinstance(statement, ExampleStatement) else [statement]:
             if isinstance(part, Facts):
                 for fact in part.facts:
@@ -155,3 +160,12 @@ def _warn_of_tied_negations(written: Definition, page: Page) -> None:
                 f"{shown(variable)} is in {count} 'not's and nowhere else, so it is one chosen object; "
                 "to mean 'any object', give it a different name in each",
             )
+
+
+def _warn_of_unmeasured(written: Definition, page: Page) -> None:
+    defined = written.defined
+    parts = list(atoms(defined.body if isinstance(defined, Rule) else defined.whole.conditions))
+    ordered = [it for it in parts if isinstance(it, Comparison) and it.sign not in ("=", "!=")]
+    given = {v for it in parts if it not in ordered for v in variables(it)}.union(variables_in(*defined.head))
+    for variable in dict.fromkeys(v for it in ordered for v in variables(it) if v not in given):
+        page.warn(written.at, f"{shown(variable)} is compared, but no attribute or link gives it a value")

@@ -120,9 +120,14 @@ class _Beam:
         for i, (condition, reads) in enumerate(zip(self.conditions, self.reads, strict=True)):
             ready = reads <= table.columns.keys()
             if (newest is None and ready) or (newest in reads and (ready or isinstance(condition, Link))):
-                broken[i] = ~meets(self.index, table, [condition], possibly=True)
-                for variable in () if isinstance(condition, OneOf) else reads.intersection(table.columns):
-                    broken[i] |= table[variable] == self.index.nobody
+                options = condition.options if isinstance(condition, OneOf) else [[condition]]
+                broken[i] = ~np.logical_or.reduce([self._is_met(table, option) for option in options])
+
+    def _is_met(self, table: Bindings, conditions: Sequence[Condition]) -> Mask:
+        met = meets(self.index, table, conditions, possibly=True)
+        for nodes in table.only(v for condition in conditions for v in variables(condition)).columns.values():
+            met = met & (nodes != self.index.nobody)
+        return met
 
     def _best(self, table: Bindings, broken: Mask, widths: Ints) -> Ints:
         absent = sum((nodes == self.index.nobody for nodes in table.columns.values()), np.zeros(len(table)))

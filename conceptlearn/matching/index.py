@@ -132,6 +132,9 @@ class Index:
 
     def _stated(self, name: str, arity: int) -> Relation:
         relation = self._gathered(self._rows.get((name, arity), NO_INTS), arity)
+        if arity == 2 and name in self.vocabulary.listed:
+            values = self.symbols_of(relation.columns[1]) + self.private
+            relation = Relation(relation.scenes, [relation.columns[0], values], self.private)
         if arity == 2 and name in self.vocabulary.symmetric:
             return relation.plus(relation.picking(1, 0)).without_repeats()
         return relation
@@ -175,6 +178,12 @@ class Index:
         values = values[np.flatnonzero([isinstance(term, str) for term in self.terms(values)])]
         values = values[~self.is_object.mask.take(values, mode="clip")]
         return self.kinds.plus(Relation(np.full(len(values), WORLD), [values, values], self.private))
+
+    @cached_property
+    def spoken_of(self) -> set[Term]:
+        """The terms that the scenes' own facts hold."""
+        in_scene = (self._scenes != WORLD) & (np.arange(len(self._scenes)) >= self.size)
+        return {self.symbols[symbol] for symbol in np.unique(self._cells[in_scene.repeat(self._arities)]).tolist()}
 
     @cached_property
     def crowding(self) -> float:

@@ -19,7 +19,7 @@ from conceptlearn.core.spelling import spell_name
 from conceptlearn.core.terms import IT, Binding, Term, Variable, replaced, sort_key, spell
 from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.index import Index
-from conceptlearn.matching.planning import plans, tally
+from conceptlearn.matching.planning import meets, plans, tally
 from conceptlearn.matching.running import witnesses
 from conceptlearn.matching.steps import nodes_of
 
@@ -47,10 +47,11 @@ def evidence(index: Index, table: Bindings, condition: Condition) -> list[str]:
 
 def _said(index: Index, table: Bindings, condition: Condition, bindings: list[dict[Variable, Term]]) -> Iterator[str]:
     match condition:
-        case Link():
-            return (f"there is no {substituted(condition, binding)}" for binding in bindings)
-        case Comparison():
-            return (f"it is false that {substituted(condition, binding)}" for binding in bindings)
+        case Link() | Comparison():
+            opening = "there is no" if isinstance(condition, Link) else "it is false that"
+            undecided = meets(index, table, [condition], possibly=True).tolist()
+            pairs = zip(bindings, undecided, strict=True)
+            return ("" if vague else f"{opening} {substituted(condition, binding)}" for binding, vague in pairs)
         case Kind(subject) | Test(subject) if subject == IT or not variables(condition) or subject in table.columns:
             found = zip(bindings, stated(index, table, condition), strict=True)
             return (_description(replaced(subject, binding), condition, terms) for binding, terms in found)

@@ -6,12 +6,13 @@ import numpy as np
 
 from conceptlearn.core.conditions import Link
 from conceptlearn.core.definitions import Block, Line, Mark
+from conceptlearn.core.description import Description
 from conceptlearn.core.terms import Term
 from conceptlearn.core.verdict import Answer, Verdict
 from conceptlearn.matching.alignment import Attempts, closest
 from conceptlearn.matching.arrays import Mask
 from conceptlearn.matching.bindings import Bindings
-from conceptlearn.matching.coverage import cover, cover_any, witnesses
+from conceptlearn.matching.coverage import cover_any, witnesses
 from conceptlearn.matching.index import Index
 from conceptlearn.matching.planning import meets
 from conceptlearn.matching.reasons import cast, evidence, named
@@ -23,7 +24,7 @@ def answers(index: Index, blocks: Sequence[Block], among: Mask | None = None) ->
     """Which examples are `yes`, and which are `maybe`."""
     yes = cover_any(index, (block.whole for block in blocks), among=among)
     rest = ~yes if among is None else among & ~yes
-    return yes, cover_any(index, (block.required for block in blocks), possibly=True, among=rest)
+    return yes, cover_any(index, _unbroken(index, blocks), possibly=True, among=rest)
 
 
 def predictions(index: Index, blocks: Sequence[Block], among: Mask | None = None) -> Mask:
@@ -45,11 +46,11 @@ def verdicts(index: Index, blocks: Sequence[Block], among: Mask) -> dict[int, Ve
         for example, binding in zip(matches.goals.tolist(), matches.spelled(index), strict=True):
             reason = f"every condition{title} is met" + (f" by {cast(binding)}" if binding else "")
             found[example] = Verdict("yes", True, reason, named(binding))
-    maybe = cover_any(index, (block.required for block in blocks), possibly=True, among=rest)
+    maybe = cover_any(index, _unbroken(index, blocks), possibly=True, among=rest)
     guesses = cover_any(index, (block.expected for block in blocks), possibly=True, among=maybe)
     nearest: dict[int, float] = {}
     for block, title in _titled(blocks):
-        open_ = cover(index, block.required, possibly=True, among=maybe)
+        open_ = cover_any(index, _unbroken(index, [block]), possibly=True, among=maybe)
         for answer, attempts in _attempts(index, block, open_, rest & ~maybe):
             for example, cost, reason, parts in _explained(index, block, title, answer, attempts):
                 if cost < nearest.get(example, np.inf):
@@ -57,6 +58,11 @@ def verdicts(index: Index, blocks: Sequence[Block], among: Mask) -> dict[int, Ve
                     found[example] = Verdict(answer, bool(guesses[example]), reason, parts)
     misfit = "its arguments do not fit the concept's" if blocks else "no positive example has been seen"
     return {example: found.get(example) or Verdict("no", False, misfit) for example in np.flatnonzero(among).tolist()}
+
+
+def _unbroken(index: Index, blocks: Sequence[Block]) -> list[Description]:
+    """What keeps an example from `no`. A `usually` link may be the only way into the world."""
+    return [block.required for block in blocks] + [block.whole for block in blocks if index.has_world]
 
 
 def _titled(blocks: Sequence[Block]) -> Iterator[tuple[Block, str]]:
@@ -82,8 +88,9 @@ def _attempts(index: Index, block: Block, maybe: Mask, no: Mask) -> Iterator[tup
         if strayed.any():
             # The beam missed the objects that meet every `must`, so it starts again from them.
             again = np.isin(np.arange(index.size), table.goals[strayed])
-            start = witnesses(index, block.required, possibly=True, among=again)
-            yield "maybe", closest(index, block.whole, _costs(block), start=start)
+            for description in _unbroken(index, [block]):
+                start = witnesses(index, description, possibly=True, among=again)
+                yield "maybe", closest(index, block.whole, _costs(block), start=start)
 
 
 def _explained(

@@ -12,7 +12,8 @@ import numpy as np
 from conceptlearn.matching.arrays import Floats, Mask
 from conceptlearn.search.budget import Budget
 from conceptlearn.search.draft import Draft
-from conceptlearn.search.proposals import Proposals, Proposer
+from conceptlearn.search.proposals import Proposals
+from conceptlearn.search.proposer import Proposer
 
 _PATIENCE = 4
 """How many levels may pass with no better draft."""
@@ -92,7 +93,7 @@ class Beam:
             (surprise, cost), negatives = _totals(draft), draft.count(self.goal.negative)
             for family in self.proposer.proposals(draft):
                 useful = self._could_win(family.kept, cost + family.cost)
-                if family.family in ("threshold", "denial", "no link"):
+                if family.family in ("threshold", "denial", "no link", "comparison"):
                     useful &= family.kept[1] < negatives
                 if family.family == "held link" or not useful.any():
                     continue

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from conceptlearn.core.conditions import Condition, Link, variables, variables_in
+from conceptlearn.core.conditions import Condition, Link, is_prohibition, variables, variables_in
 from conceptlearn.core.description import Description
-from conceptlearn.core.terms import IT, Term, Variable
+from conceptlearn.core.terms import Term, Variable
 from conceptlearn.matching.arrays import Ints, Mask, places_in_run, run_starts
 from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.coverage import extensions, heads, witnesses
@@ -112,7 +112,7 @@ class Draft:
                 pairs = (zip(args, link.args, strict=True) for link in links if len(link.args) == len(args))
                 if any(all(new == old or new in step.fresh for new, old in pair) for pair in pairs):
                     return False
-        if not self.index.has_unknowns or not step.conditions:
+        if not self.index.has_unknowns or all(map(is_prohibition, step.conditions)):
             return True
         return bool(meets(self.index, self.restricted(positives).table, step.conditions, possibly=False).any())
 
@@ -131,12 +131,15 @@ class Draft:
     def restricted(self, among: Mask) -> Draft:
         return replace(self, among=among, table=self.table.where(among[self.table.goals]))
 
-    def meeting(self, conditions: Iterable[Condition]) -> Draft:
-        """Refined by links, kinds and tests, each as soon as it adds the fewest objects."""
+    def meeting(self, conditions: Sequence[Condition]) -> Draft:
+        """Refined by the conditions, each as soon as it adds the fewest objects."""
         draft, pending = self, list(conditions)
+        chosen = Description(self.head, tuple(conditions)).variables
         while pending:
-            fresh = {c: tuple(v for v in variables(c) if v != IT and v not in draft.table.columns) for c in pending}
-            condition = min(pending, key=lambda c: (bool(fresh[c]), len(fresh[c]) - len(variables(c))))
+            fresh = {c: tuple(v for v in variables(c) if v in chosen and v not in draft.table.columns) for c in pending}
+            condition = min(
+                pending, key=lambda c: (bool(fresh[c]), not isinstance(c, Link), len(fresh[c]) - len(variables(c)))
+            )
             pending.remove(condition)
             draft = draft.refined(Refinement((condition,), fresh[condition]))
         return draft.completed()

@@ -1,6 +1,6 @@
 """Labelled examples made ready for a search whose result depends on neither their order nor their names."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -81,10 +81,11 @@ def canonical_form(example: Example, background: Background) -> Form:
     stated = [Fact("", example.args), *facts]
     own: set[Term] = {name for fact in stated for name in objects_of(fact, attributes)}
     own -= background.names
-    statements = [_statement(fact, own) for fact in stated]
+    listed = background.vocabulary.listed
+    statements = [_statement(fact, own, listed) for fact in stated]
     numbers = canonical_numbers(statements)
     renaming: dict[Term, Term] = {name: f"{_BLANK}{number}" for name, number in numbers.items()}
-    head, *rest = (Fact(link, tuple([replaced(arg, renaming) for arg in args])) for link, args in stated)
+    head, *rest = (_renamed(fact, renaming, listed) for fact in stated)
     texts = [(said, [numbers[name] for name in names]) for said, names in statements]
     order = sorted(range(len(rest)), key=lambda i: texts[i + 1])
     anonymous = replace(example, facts=tuple([rest[i] for i in order]), args=head.args)
@@ -96,9 +97,15 @@ def holds_own_name(term: Term) -> bool:
     return any(isinstance(leaf, str) and leaf.startswith(_BLANK) for leaf in leaves(term))
 
 
-def _statement(fact: Fact, own: set[Term]) -> tuple[str, tuple[Term, ...]]:
-    """What a fact says, with blanks for the scene's own objects, and those objects."""
+def _renamed(fact: Fact, renaming: Mapping[Term, Term], listed: Container[str]) -> Fact:
     link, args = fact
+    if len(args) == 2 and link in listed:
+        return Fact(link, (replaced(args[0], renaming), args[1]))
+    return Fact(link, tuple([replaced(arg, renaming) for arg in args]))
+
+
+def _statement(fact: Fact, own: set[Term], listed: Container[str]) -> tuple[str, tuple[Term, ...]]:
+    """What a fact says, with blanks for the scene's own objects, and those objects."""
+    args = fact.args[:1] if len(fact.args) == 2 and fact.link in listed else fact.args
     names = tuple([leaf for arg in args for leaf in leaves(arg) if leaf in own])
-    blanks: dict[Term, Term] = dict.fromkeys(names, _BLANK)
-    return f"{link!r}{[replaced(arg, blanks) for arg in args]}", names
+    return repr(tuple(_renamed(fact, dict.fromkeys(names, _BLANK), listed))), names

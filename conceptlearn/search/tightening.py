@@ -9,6 +9,7 @@ from conceptlearn.core.conditions import (
     Comparison,
     Condition,
     Kind,
+    Link,
     Test,
     breadth,
     has_value,
@@ -29,7 +30,8 @@ from conceptlearn.search.draft import Draft, Refinement
 from conceptlearn.search.lesson import holds_own_name
 from conceptlearn.search.luck import ENOUGH_TO_TELL
 from conceptlearn.search.operators import both_ways, widened, without_implied
-from conceptlearn.search.proposals import MOST_OBJECTS, Proposer
+from conceptlearn.search.proposals import MOST_OBJECTS
+from conceptlearn.search.proposer import Proposer
 
 _LONGEST_SET = 12
 _TIDY_SCENE = 6
@@ -142,7 +144,8 @@ def _shared(draft: Draft, rows: Bindings, subject: Variable) -> Iterator[Conditi
         first = next((values for values in answers if UNKNOWN not in values), [])
         if all(answers):
             yield from _generalized(index, rows, _asserting(index, question, first), answers)
-    if subject != IT:
+    attribute_links = (c for c in draft.conditions if isinstance(c, Link) and c.name in index.vocabulary.attributes)
+    if subject != IT and not any(link.args[1:] == (subject,) for link in attribute_links):
         yield from _identity(draft, rows, subject)
 
 
@@ -179,7 +182,8 @@ def _identity(draft: Draft, rows: Bindings, subject: Variable) -> Iterator[Condi
         return
     is_object = index.is_object.has(nodes, rows.scenes).any()
     terms = sorted(set(index.terms(nodes)), key=sort_key)
-    if len(terms) == 1 and not (is_object and subject in variables_in(*draft.head)) and not holds_own_name(terms[0]):
+    is_individual = is_object and (subject in variables_in(*draft.head) or terms[0] not in index.spoken_of)
+    if len(terms) == 1 and not is_individual and not holds_own_name(terms[0]):
         yield Comparison(subject, "=", terms[0])
     elif not is_object and set(index.symbols.measure(index.symbols_of(nodes))[0].tolist()) in ({NUMBER}, {DATE}):
         yield from (Comparison(subject, ">=", terms[0]), Comparison(subject, "<=", terms[-1]))

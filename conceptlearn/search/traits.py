@@ -39,7 +39,7 @@ class Scale(NamedTuple):
 class Traits:
     """The conditions in `stated`, then their negations, as one bit each; and each object's numbers.
 
-    With `counting`, there are also traits that count, or that look at a neighbour's kind.
+    With `counting`, there are also traits that count, look at a neighbour's kind, or name an individual.
     """
 
     def __init__(self, index: Index, positive: Mask, counting: bool = False) -> None:
@@ -58,7 +58,9 @@ class Traits:
             np.append(scenes, self._shared >> 32),
             {SUBJECT: np.append(np.arange(self._nodes), self._shared & 0xFFFFFFFF)},
         )
-        wanted = list(self._common(positive))
+        self.individuals: set[Condition] = set()
+        """The traits that name a thing of the world which no scene speaks of: the last resort of a search."""
+        wanted = list(self._common(positive, counting))
         self.asserted = len(wanted)
         """How many traits, from the first, may be asked for. The rest are only ever denied."""
         self.stated = [*wanted, *self._roles(), *(self._counts(wanted) if counting else ())][: 2 * _MOST_TRAITS]
@@ -82,7 +84,7 @@ class Traits:
         bytes_ = np.ascontiguousarray(bits).view(np.uint8)
         return np.unpackbits(bytes_, axis=-1, count=2 * len(self.stated)).view(bool)
 
-    def _common(self, positive: Mask) -> Iterator[Condition]:
+    def _common(self, positive: Mask, individuals: bool) -> Iterator[Condition]:
         """Kinds, values and shared things, those of the positives' scenes first."""
         index, vocabulary = self.index, self.index.vocabulary
         weight = np.append(np.where(positive, index.size, 1), index.size)
@@ -112,6 +114,10 @@ class Traits:
                 for position, column in enumerate(relation.columns):
                     for term, total in tallied(relation.where(column >= index.private), position):
                         counts[Comparison(SUBJECT, "=", term)] += total
+        unspoken = set(index.terms(index.objects.columns[0][index.objects.world_rows])) - index.spoken_of
+        self.individuals = {trait for trait in counts if isinstance(trait, Comparison) and trait.right in unspoken}
+        for trait in () if individuals else self.individuals:
+            del counts[trait]
         return (trait for trait, _ in counts.most_common(_MOST_TRAITS))
 
     def _roles(self) -> Iterator[Link]:

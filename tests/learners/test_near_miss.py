@@ -1,3 +1,4 @@
+import operator
 from importlib.resources import files
 from itertools import permutations
 from pathlib import Path
@@ -193,3 +194,43 @@ def test_a_lucky_reading_of_a_few_cluttered_scenes_loses_to_the_plain_one():
     lesson = (Path(__file__).parents[1] / "samples" / "mischief.concept").read_text(encoding="utf-8")
     assert answers(lesson) == ["yes", "no", "no"]
     assert learned(lesson).size == 6
+
+
+def test_a_hand_written_concept_gains_what_its_positives_share_and_keeps_its_musts():
+    written = cl.load(cl.parse("concept c { must on(?a, ?b); must ?a: cup; must not glued(?a, ?b) }"))
+    negative = "negative c n { a: cup; b: cat; on(a, b) }"
+    resumed = cl.learn(cl.parse(f"positive c {{ a: cup; b: desk; on(a, b) }}; {negative}"), resume=written)
+    assert [str(c) for c in resumed.blocks[0].marked(cl.Mark.MUST)] == [
+        "on(?a, ?b)",
+        "not glued(?a, ?b)",
+        "?a: cup",
+        "?b: desk",
+    ]
+    with pytest.raises(cl.NoAnswer, match="no positive shows"):
+        cl.learn(cl.parse(negative), resume=written)
+
+
+def test_a_declared_value_is_no_object_of_the_same_name():
+    lesson = "attribute side: left, up; positive c { left: cup [side = left] }; negative c { left: cup [side = up] }"
+    assert "must ?left [side = left]" in lines(lesson)
+
+
+def test_a_positive_with_an_unknown_leaves_other_values_open():
+    assert answers("positive c [k = ?]; negative c [k = blue]; ask c [k = green]; ask c [k = blue]") == ["yes", "no"]
+
+
+def test_structure_comes_before_the_names_of_the_world():
+    chain = "parent(a, b); parent(b, d); parent(x, y); parent(y, z); positive gp(a, d); negative gp(a, b); ask gp(x, z)"
+    assert answers(chain) == ["yes"]
+
+
+@pytest.mark.parametrize("relation", [operator.lt, operator.eq])
+def test_two_objects_can_be_compared(relation):
+    def example(label, i, j):
+        return f"{label} c {{ a: cup [h = {i}]; b: cup [h = {j}]; on(a, b) }}"
+
+    lesson = [example("positive" if relation(i, j) else "negative", i, j) for i in range(5) for j in range(5)]
+    model = learned("\n".join(lesson))
+    unseen = cl.parse("\n".join(example("ask", i, j) for i, j in [(7, 8), (8, 8), (9, 8)]))
+    assert len(model.blocks) == 1
+    assert model.predict(unseen).tolist() == [relation(i, 8) for i in (7, 8, 9)]

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from conceptlearn.matching.index import Index
 from conceptlearn.search.draft import Draft
-from conceptlearn.search.proposals import Proposer
+from conceptlearn.search.proposer import Proposer
 from tests import oracle, strategies
 
 

@@ -17,7 +17,7 @@ from conceptlearn.search.budget import Budget
 from conceptlearn.search.draft import Draft
 from conceptlearn.search.lesson import Lesson
 from conceptlearn.search.luck import ENOUGH_TO_TELL, TOO_REGULAR, chance
-from conceptlearn.search.proposals import Proposer
+from conceptlearn.search.proposer import Proposer
 from conceptlearn.search.tightening import tightened
 
 _NARROW = 2

@@ -13,7 +13,7 @@ from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.coverage import cover, witnesses
 from conceptlearn.matching.index import Index
 from conceptlearn.search.operators import both_ways
-from conceptlearn.search.proposals import Proposer
+from conceptlearn.search.proposer import Proposer
 
 
 class Differences(NamedTuple):
@@ -65,7 +65,7 @@ def _extra_links(proposer: Proposer, description: Description, table: Bindings) 
     symmetric = proposer.index.vocabulary.symmetric
     asked = both_ways(description.conditions, proposer.index.vocabulary)
     denied = {c.conditions[0] for c in description.conditions if isinstance(c, Not) and len(c.conditions) == 1}
-    for row, link in proposer.links_among(table):
+    for row, link in proposer.links.links_among(table):
         if link.name in symmetric and Link(link.name, link.args[::-1]) in denied:
             link = Link(link.name, link.args[::-1])
         if link not in asked and link not in found[row]:

@@ -21,7 +21,7 @@ from conceptlearn.matching.coverage import cover_any
 from conceptlearn.matching.index import Index
 from conceptlearn.matching.verdicts import answers
 from conceptlearn.search.lesson import Form, Lesson
-from conceptlearn.search.proposals import Proposer
+from conceptlearn.search.proposer import Proposer
 from conceptlearn.search.record import Step
 
 

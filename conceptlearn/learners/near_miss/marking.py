@@ -26,7 +26,7 @@ from conceptlearn.matching.arrays import Mask
 from conceptlearn.matching.coverage import cover
 from conceptlearn.search.lesson import Lesson
 from conceptlearn.search.luck import ENOUGH_TO_TELL, TOO_REGULAR, chance, is_luck
-from conceptlearn.search.proposals import Proposer
+from conceptlearn.search.proposer import Proposer
 
 _MOST_ALIGNED = 128
 _MOST_UNSETTLED = 12
@@ -155,8 +155,7 @@ class _Marking:
     def lines(self) -> Iterable[Line]:
         options = {option for options in self.unsettled for option in options}
         for condition in dict.fromkeys(self.conditions + self.must):
-            believed = self.luck.get(condition, 0) < TOO_REGULAR and self.positives.sum() >= ENOUGH_TO_TELL
-            if condition in self.must or (believed and not is_prohibition(condition)):
+            if condition in self.must or self._is_believed(condition):
                 mark = Mark.MUST if condition in self.must else Mark.EXPECTED
                 wider = self._with_margin(condition)
                 self.must = [wider if other == condition else other for other in self.must]
@@ -168,6 +167,14 @@ class _Marking:
             ):
                 yield Line(Mark.USUALLY, condition)
         yield from (Line(Mark.MUST, choice) for choice in self._choices())
+
+    def _is_believed(self, condition: Condition) -> bool:
+        """Whether to guess by it. With few positives, only by the links that hold a `must` to its part."""
+        if self.positives.sum() >= ENOUGH_TO_TELL:
+            return self.luck[condition] < TOO_REGULAR and not is_prohibition(condition)
+        linked = {v for c in self.must if isinstance(c, Link) for v in variables(c)} | {*self.description.head}
+        loose = {v for c in self.must if isinstance(c, Kind | Test) for v in variables(c)} - linked - {IT}
+        return isinstance(condition, Link) and not loose.isdisjoint(condition.args)
 
     def _with_margin(self, condition: Condition) -> Condition:
         """The positives' interval falls short of the true one, by about its length over their number."""

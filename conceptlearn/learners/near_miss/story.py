@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import reduce
 
 from conceptlearn.core.conditions import Condition, Kind, Link, Not, OneOf, Test, is_prohibition, substituted
 from conceptlearn.core.definitions import Block, Mark
 from conceptlearn.core.description import Description
+from conceptlearn.core.errors import NoAnswer
 from conceptlearn.core.example import Example
 from conceptlearn.learners.near_miss.differences import negatives_differences
 from conceptlearn.learners.near_miss.marking import marked
@@ -15,13 +17,17 @@ from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.coverage import cover
 from conceptlearn.matching.index import Index
 from conceptlearn.matching.reasons import evidence, stated
+from conceptlearn.search.beam import Beam, Goal
+from conceptlearn.search.budget import Budget
+from conceptlearn.search.draft import Draft
 from conceptlearn.search.lesson import Lesson, canonical_form
-from conceptlearn.search.operators import generalize, implies, without_implied
-from conceptlearn.search.proposals import Proposer
+from conceptlearn.search.operators import add_link, generalize, implies, without_implied
+from conceptlearn.search.proposer import Proposer
 from conceptlearn.search.record import Step
 
 Revision = tuple[list[Block], list[Step]]
 
+_WIDTH = 8
 _LINK_COST = 4
 """A positive is aligned by its structure first: a link outweighs a few kinds and values."""
 
@@ -78,7 +84,7 @@ class Story:
         steps: list[Step] = []
         for at, block in enumerate(blocks):
             if cover(self.alone, block.required, possibly=True).any():
-                stricter = self._remarked(self._plain(block))
+                stricter = self._remarked(self._plain(block)) or self._with_new_conditions(block)
                 if (
                     stricter is None
                     or (self.lesson.taken_in(block.whole) & ~self.lesson.taken_in(stricter.whole)).any()
@@ -87,6 +93,25 @@ class Story:
                 revised[at] = stricter
                 steps += new_demands(self.lesson, [block], stricter, self.example, self.differences(block))
         return revised, steps
+
+    def _with_new_conditions(self, block: Block) -> Block | None:
+        """A hand-written block leaves things unsaid, so its positives may show what the negative lacks."""
+        positives = self.lesson.taken_in(block.whole)
+        if not self.keep_musts:
+            return None
+        if not positives.any():
+            raise NoAnswer(
+                f"the negative {self.example.name} meets the hand-written concept {block.concept}, and no positive "
+                "shows how it should differ. Add a positive, or change the concept",
+                [self.example.name],
+            )
+        start = Draft.empty(self.lesson.index, block.head, positives | self.lesson.negative)
+        start = start.meeting(block.whole.conditions)
+        goal = Goal(positives, self.lesson.negative, int(positives.sum()))
+        draft = Beam(self.proposer, goal, _WIDTH, Budget()).search(start)
+        if draft is None or draft.count(self.lesson.negative):
+            return None
+        return self._remarked(reduce(add_link, draft.conditions[len(start.conditions) :], block))
 
     def _generalized(self, blocks: Sequence[Block]) -> Revision | None:
         attempts = []
