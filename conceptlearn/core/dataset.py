@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from conceptlearn.core.background import Background
+from conceptlearn.core.decision import Decision, Target
 from conceptlearn.core.definitions import Block
 from conceptlearn.core.errors import Problem
 from conceptlearn.core.example import Example
@@ -23,7 +24,8 @@ class Dataset:
     """Examples with their background, and any `concept` blocks.
 
     A saved model also has its `format`, the method that learned each concept (`methods`), and the
-    hand-written blocks that the learning started from (`given`).
+    hand-written blocks that the learning started from (`given`). `targets` says, by column, what a
+    table model predicts, and `decisions` are the `predict` blocks, in order.
     """
 
     examples: Sequence[Example] = ()
@@ -34,6 +36,8 @@ class Dataset:
     given: tuple[Block, ...] = ()
     files: tuple[str, ...] = ()
     warnings: tuple[Problem, ...] = ()
+    targets: Mapping[str, Target] = field(default_factory=dict)
+    decisions: tuple[Decision, ...] = ()
     compiled: dict[str, Any] = field(default_factory=dict, init=False, repr=False)
     """Where the data set's index is kept between uses."""
 
@@ -53,7 +57,8 @@ class Dataset:
         return len(self.examples)
 
     def _content(self) -> tuple[object, ...]:
-        return self.format, self.background, self.blocks, self.methods, self.given, list(self.examples)
+        definitions = self.blocks, self.methods, self.given, self.targets, self.decisions
+        return self.format, self.background, definitions, list(self.examples)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Dataset) and self._content() == other._content()
@@ -64,8 +69,10 @@ class Dataset:
         parts = [
             "" if self.format is None else f"format {self.format}",
             str(self.background),
+            "\n".join(map(str, self.targets.values())),
             "\n".join(f"learned {spell_name(name)} by {spell_name(by)}" for name, by in self.methods.items()),
             *map(str, self.blocks),
+            *map(str, self.decisions),
             *(f"given {block}" for block in self.given),
         ]
         if self.format is not None and self.examples:

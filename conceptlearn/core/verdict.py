@@ -4,19 +4,22 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
-from conceptlearn.core.terms import Term
+from conceptlearn.core.terms import Number, Term
 
 Answer: TypeAlias = Literal["yes", "no", "maybe"]
 
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
-    """`binding` says which object played each part, in the match or else in the closest attempt."""
+    """`binding` says which object played each part, in the match or else in the closest attempt.
 
-    answer: Answer
-    prediction: bool
+    Where there are many classes, or a number is predicted, `answer` is `None`. A table's class is text.
+    """
+
+    answer: Answer | None
+    prediction: bool | str | Number
     reason: str
     binding: Mapping[str, Term] = field(default_factory=dict)
 
     def __str__(self) -> str:
-        return f"{self.answer}: {self.reason}"
+        return f"{self.answer or self.prediction}: {self.reason}"
