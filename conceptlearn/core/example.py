@@ -15,6 +15,8 @@ from conceptlearn.core.terms import IT, UNKNOWN, Fact, Term, leaves, spell_call
 if TYPE_CHECKING:
     import networkx as nx
 
+    from conceptlearn.core.table import Table
+
 _LABEL_WORDS = {True: "positive", False: "negative", None: "ask"}
 
 
@@ -32,6 +34,8 @@ class Example:
     own_name: str | None = None
     background: Background = field(default_factory=Background, repr=False)
     place: Place | None = field(default=None, repr=False)
+    origin: tuple[Table, int] | None = field(default=None, init=False, repr=False)
+    """The table and row that it was read from, where a model finds its own target. A changed copy has none."""
 
     @classmethod
     def from_graph(

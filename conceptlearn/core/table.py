@@ -1,28 +1,138 @@
 """A table, kept in columns. A row is an example whose only object is itself."""
 
-from dataclasses import dataclass
-from typing import TypeAlias
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
-from conceptlearn.core.terms import Term
+from conceptlearn.core.background import Background
+from conceptlearn.core.columns import Amounts, Column, Rows, Words, picked
+from conceptlearn.core.errors import Place
+from conceptlearn.core.example import Example
+from conceptlearn.core.terms import IT, UNKNOWN, Fact
+from conceptlearn.core.vocabulary import Domain
+
+__all__ = ["NO_LABEL", "Amounts", "Column", "Places", "Table", "Words"]
+
+NO_LABEL = -1
+_LABELS = {1: True, 0: False, NO_LABEL: None}
+_ROWS_AT_A_TIME = 4096
 
 
-@dataclass(frozen=True, eq=False)
-class Words:
-    """A column of names: each row's place in `values`, where `UNKNOWN` may stand too."""
+class Places(NamedTuple):
+    """Where each row was written."""
 
-    values: tuple[Term, ...]
-    codes: NDArray[np.int32]
+    files: Words
+    lines: NDArray[np.int32]
+
+    @classmethod
+    def within(cls, file: str, lines: NDArray[np.int32]) -> Places:
+        return cls(Words((file,), np.zeros(len(lines), np.int32)), lines)
+
+    def take(self, rows: Rows) -> Places:
+        return Places(self.files.take(rows), picked(self.lines, rows))
+
+    def of(self, row: int) -> Place:
+        return Place(str(self.files.values[self.files.codes[row]]), int(self.lines[row]))
 
 
-@dataclass(frozen=True, eq=False)
-class Amounts:
-    """A column of numbers, or of dates as days since 1970. NaN is unknown."""
+@dataclass(frozen=True, eq=False, repr=False)
+class Table(Sequence[Example]):
+    """`cells` holds every column that was read, so that the table can be `aimed` at any of them.
 
-    amounts: NDArray[np.float64]
-    is_date: bool = False
+    `concept` names the target, `outcome` holds its values, and `positive` is the one that makes a label true.
+    `declared` is what the files say beside the cells; `background` adds a domain for each of `columns`.
+
+    >>> table = Table.of({"size": Amounts(np.array([3.0])), "ripe": Words(("yes",), np.zeros(1, np.int32))}, "yes")
+    >>> print(table[0])
+    positive ripe [size = 3]
+    """
+
+    cells: Mapping[str, Column]
+    places: Places
+    declared: Background = field(default_factory=Background)
+    left_out: frozenset[str] = frozenset()
+    concept: str = ""
+    outcome: Column | None = None
+    positive: str | None = None
+    background: Background = field(default_factory=Background)
+
+    @classmethod
+    def of(cls, cells: Mapping[str, Column], positive: str | None = None, declared: Background | None = None) -> Table:
+        """Columns in memory, of which the last is the target."""
+        *_, (concept, outcome) = cells.items()
+        places = Places.within("<table>", np.arange(1, len(outcome) + 1, dtype=np.int32))
+        return cls(cells, places, declared or Background()).aimed(concept, outcome, positive)
+
+    def aimed(self, concept: str, outcome: Column | None, positive: str | None) -> Table:
+        """The same cells as examples of another target."""
+        vocabulary = self.declared.vocabulary
+        attributes = {name: domain for name, domain in vocabulary.attributes.items() if name != concept}
+        for name, column in self.cells.items():
+            if name != concept and name not in self.left_out and attributes.get(name, Domain()).type == "any":
+                attributes[name] = _domain_of(column)
+        background = replace(self.declared, vocabulary=replace(vocabulary, attributes=attributes))
+        return replace(self, concept=concept, outcome=outcome, positive=positive, background=background)
+
+    @cached_property
+    def columns(self) -> Mapping[str, Column]:
+        """The attributes: every column but the target and those left out."""
+        return {name: column for name, column in self.cells.items() if name not in {self.concept, *self.left_out}}
+
+    @cached_property
+    def labels(self) -> NDArray[np.int8]:
+        """1 for a positive row, 0 for a negative one, and `NO_LABEL` for the rest."""
+        if not isinstance(self.outcome, Words) or self.positive is None:
+            return np.full(len(self), NO_LABEL, np.int8)
+        by_value = [NO_LABEL if value is UNKNOWN else value == self.positive for value in self.outcome.values]
+        return np.array(by_value, np.int8)[self.outcome.codes]
+
+    def take(self, rows: Rows) -> Table:
+        cells = {name: column.take(rows) for name, column in self.cells.items()}
+        outcome = None if self.outcome is None else self.outcome.take(rows)
+        return replace(self, cells=cells, places=self.places.take(rows), outcome=outcome)
+
+    def __len__(self) -> int:
+        return len(self.places.lines)
+
+    @overload
+    def __getitem__(self, at: int) -> Example: ...
+    @overload
+    def __getitem__(self, at: slice) -> Table: ...
+    def __getitem__(self, at: int | slice) -> Example | Table:
+        if isinstance(at, slice):
+            return self.take(at)
+        row = range(len(self))[at]
+        return next(self._examples(row, row + 1))
+
+    def __iter__(self) -> Iterator[Example]:
+        for start in range(0, len(self), _ROWS_AT_A_TIME):
+            yield from self._examples(start, min(len(self), start + _ROWS_AT_A_TIME))
+
+    def __repr__(self) -> str:
+        return f"<Table of {len(self):,} rows and {len(self.cells)} columns>"
+
+    def _examples(self, start: int, stop: int) -> Iterator[Example]:
+        rows = slice(start, stop)
+        columns = [_facts(name, column, rows) for name, column in self.columns.items()]
+        for row, label, *facts in zip(range(start, stop), self.labels[rows].tolist(), *columns, strict=True):
+            example = Example(
+                self.concept, _LABELS[label], tuple(facts), (), None, self.background, self.places.of(row)
+            )
+            object.__setattr__(example, "origin", (self, row))
+            yield example
 
 
-Column: TypeAlias = Words | Amounts
+def _facts(name: str, column: Column, rows: slice) -> list[Fact]:
+    terms = column.terms(rows)
+    facts = {term: Fact(name, (IT, term)) for term in set(terms)}
+    return list(map(facts.__getitem__, terms))
+
+
+def _domain_of(column: Column) -> Domain:
+    return Domain() if isinstance(column, Words) else Domain("date" if column.is_date else "number")

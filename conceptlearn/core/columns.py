@@ -1,0 +1,109 @@
+"""The two kinds of column that a table has."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
+from functools import cached_property
+from math import isnan
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from conceptlearn.core.terms import UNKNOWN, Term, number
+
+Rows: TypeAlias = NDArray[np.integer[Any]] | NDArray[np.bool_] | Sequence[int] | slice
+"""Some rows of a table: their numbers, a mask, or a slice."""
+
+
+def picked(array: NDArray[Any], rows: Rows) -> NDArray[Any]:
+    return array[rows if isinstance(rows, slice | np.ndarray) else np.array(rows, np.int64)]
+
+
+@dataclass(frozen=True, eq=False)
+class Words:
+    """A column of names: each row's place in `values`, where `UNKNOWN` may stand too."""
+
+    values: tuple[Term, ...]
+    codes: NDArray[np.int32]
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def take(self, rows: Rows) -> Words:
+        """These rows. `values` stays whole, so codes keep their meaning."""
+        return Words(self.values, picked(self.codes, rows))
+
+    def terms(self, rows: Rows = slice(None)) -> list[Term]:
+        return list(map(self.values.__getitem__, picked(self.codes, rows).tolist()))
+
+    @cached_property
+    def counts(self) -> NDArray[np.intp]:
+        """How many rows hold each of `values`."""
+        return np.bincount(self.codes, minlength=len(self.values))
+
+    @property
+    def unknown(self) -> NDArray[np.bool_]:
+        if UNKNOWN not in self.values:
+            return np.zeros(len(self), bool)
+        return np.equal(self.codes, self.values.index(UNKNOWN))
+
+    def renamed(self, values: Sequence[Term]) -> Words:
+        """With another term for each of `values`. Those that get the same one become one."""
+        places = {value: at for at, value in enumerate(dict.fromkeys(values))}
+        if len(places) == len(values):
+            return Words(tuple(values), self.codes)
+        return Words(tuple(places), np.array([places[value] for value in values], np.int32)[self.codes])
+
+
+@dataclass(frozen=True, eq=False)
+class Amounts:
+    """A column of numbers, or of dates as days since 1970. NaN is unknown.
+
+    A column with few distinct amounts keeps their `spellings`, since it may turn out to hold classes.
+    """
+
+    amounts: NDArray[np.float64]
+    is_date: bool = False
+    spellings: Mapping[float, str] = field(default_factory=dict, repr=False)
+
+    def __len__(self) -> int:
+        return len(self.amounts)
+
+    def take(self, rows: Rows) -> Amounts:
+        return replace(self, amounts=picked(self.amounts, rows))
+
+    def term(self, amount: float) -> Term:
+        """The number or ISO date that an amount stands for.
+
+        >>> Amounts(np.empty(0)).term(3.0), Amounts(np.empty(0), is_date=True).term(1.5)
+        (3, '1970-01-02T12:00:00')
+        """
+        if isnan(amount):
+            return UNKNOWN
+        if not self.is_date:
+            return number(float(amount))
+        moment = datetime(1970, 1, 1) + timedelta(milliseconds=round(amount * 86_400_000))
+        return moment.isoformat().removesuffix("T00:00:00")
+
+    def terms(self, rows: Rows = slice(None)) -> list[Term]:
+        return list(map(self.term, picked(self.amounts, rows).tolist()))
+
+    @property
+    def unknown(self) -> NDArray[np.bool_]:
+        return np.isnan(self.amounts)
+
+    def distinct(self) -> tuple[list[float], NDArray[np.int32]]:
+        """The amounts in order, with NaN last, and each row's place among them."""
+        amounts = np.unique(self.amounts)
+        return amounts.tolist(), amounts.searchsorted(self.amounts).astype(np.int32)
+
+    def as_words(self) -> Words:
+        """The same cells as text, spelled as they were written."""
+        amounts, codes = self.distinct()
+        return Words(tuple(UNKNOWN if isnan(x) else self.spellings.get(x) or str(self.term(x)) for x in amounts), codes)
+
+
+Column: TypeAlias = Words | Amounts
