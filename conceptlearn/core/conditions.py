@@ -162,7 +162,17 @@ class OneOf:
 
     options: tuple[tuple[Condition, ...], ...]
 
+    @property
+    def lenient_test(self) -> Test | None:
+        """The test, if the options are just that and its value being unknown: `[x < 3 or unknown]`."""
+        match self.options:
+            case ((Test() as test,), (other,)) if other == Test(test.subject, test.attribute, IsUnknown()):
+                return test
+        return None
+
     def __str__(self) -> str:
+        if test := self.lenient_test:
+            return f"{str(test).removesuffix(']')} or unknown]"
         options = (option[0] if len(option) == 1 else f"all of {_braced(option)}" for option in self.options)
         return f"one of {_braced(options)}"
 

@@ -10,7 +10,7 @@ from math import isfinite
 from numbers import Integral
 from typing import NamedTuple
 
-from conceptlearn.core.conditions import Condition, IsUnknown, OneOf, Test, size
+from conceptlearn.core.conditions import Condition, OneOf, Test, size
 from conceptlearn.core.errors import Place
 from conceptlearn.core.spelling import quoted, spell_name
 from conceptlearn.core.terms import IT, Number, Term, number, spell_call
@@ -181,20 +181,15 @@ class Decision:
 def spell_conjunction(conditions: Iterable[Condition]) -> str:
     """Conditions in their order, with neighbouring tests on the example itself in one pair of brackets."""
     parts = []
-    for is_own, run in groupby(conditions, lambda condition: _own_demand(condition) is not None):
-        parts += [f"[{', '.join(filter(None, map(_own_demand, run)))}]"] if is_own else list(map(str, run))
+    for is_own, run in groupby(conditions, _is_own_test):
+        texts = list(map(str, run))
+        parts += [f"[{', '.join(text[1:-1] for text in texts)}]"] if is_own else texts
     return ", ".join(parts)
 
 
-def _own_demand(condition: Condition) -> str | None:
-    match condition:
-        case Test() if condition.subject == IT:
-            return condition.demand
-        case OneOf(((Test() as test,), (other,))) if test.subject == IT and other == Test(
-            IT, test.attribute, IsUnknown()
-        ):
-            return f"{test.demand} or unknown"
-    return None
+def _is_own_test(condition: Condition) -> bool:
+    test = condition.lenient_test if isinstance(condition, OneOf) else condition
+    return isinstance(test, Test) and test.subject == IT
 
 
 def _check_run(cases: tuple[Case, ...]) -> None:
