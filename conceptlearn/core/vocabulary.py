@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal
 
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.spelling import quoted, spell_name
-from conceptlearn.core.terms import Term, spell
+from conceptlearn.core.terms import Number, Term, sort_key, spell
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -41,25 +41,26 @@ class Domain:
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """`children` maps a kind to those directly under it.
+    """`children` maps a kind to those directly under it, which may be values, numbers included.
 
     `attributes` holds every two-place link whose second place is a value: the declared ones, and
     with the domain `any` those that were only written in square brackets.
     """
 
-    children: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    children: Mapping[str, frozenset[str | Number]] = field(default_factory=dict)
     attributes: Mapping[str, Domain] = field(default_factory=dict)
     symmetric: frozenset[str] = frozenset()
     transitive: frozenset[str] = frozenset()
     operational: frozenset[str] = frozenset()
 
     @cached_property
-    def taxonomy(self) -> nx.DiGraph[str]:
+    def taxonomy(self) -> nx.DiGraph[str | Number]:
         """The kinds, with an edge from each to those directly under it."""
         import networkx as nx
 
-        graph: nx.DiGraph[str] = nx.DiGraph()
-        graph.add_edges_from((kind, child) for kind in sorted(self.children) for child in sorted(self.children[kind]))
+        graph: nx.DiGraph[str | Number] = nx.DiGraph()
+        for kind in sorted(self.children):
+            graph.add_edges_from((kind, child) for child in sorted(self.children[kind], key=sort_key))
         return nx.freeze(graph)  # type: ignore[no-any-return]
 
     @cached_property
@@ -130,5 +131,5 @@ class Vocabulary:
         return "\n".join(lines)
 
 
-def _listed(names: Iterable[str]) -> str:
-    return ", ".join(map(spell_name, sorted(names)))
+def _listed(names: Iterable[Term]) -> str:
+    return ", ".join(map(spell, sorted(names, key=sort_key)))

@@ -7,15 +7,17 @@ from functools import cached_property
 
 from conceptlearn.core.background import Background
 from conceptlearn.core.dataset import Dataset
+from conceptlearn.core.decision import Decision, Target
 from conceptlearn.core.definitions import Block, Rule
 from conceptlearn.core.errors import Problem
 from conceptlearn.core.example import Example
 from conceptlearn.core.terms import IT, Fact, Term
 from conceptlearn.core.vocabulary import Vocabulary
-from conceptlearn.language import likeness
+from conceptlearn.language import leaves, likeness
 from conceptlearn.language.declarations import Declarations
 from conceptlearn.language.page import Page
 from conceptlearn.language.statements import (
+    DecisionStatement,
     Definition,
     ExampleKey,
     ExampleStatement,
@@ -25,10 +27,11 @@ from conceptlearn.language.statements import (
     Removal,
     Skipped,
     Statement,
+    TargetDeclaration,
     Without,
 )
 from conceptlearn.language.values import Values, suggestion
-from conceptlearn.language.words import shown
+from conceptlearn.language.words import shortened, shown
 
 
 class Builder:
@@ -46,6 +49,8 @@ class Builder:
         self._given: dict[Block, None] = {}
         self._first_blocks: dict[str, Block] = {}
         self._methods: dict[str, str] = {}
+        self._targets: dict[str, Target] = {}
+        self._decisions: list[Decision] = []
         self._format: int | None = None
         self._originals: dict[ExampleKey, Example] = {}
         # What an error has left in doubt, about which no second error is reported.
@@ -73,6 +78,12 @@ class Builder:
                 self._add_to_world(statement, page)
             case Definition():
                 self._define(statement, page)
+            case DecisionStatement(decision):
+                known = self._targets.get(decision.target)
+                self._decisions.append(leaves.resolved(statement, known, self._values, self._skipped_names, page))
+            case TargetDeclaration(target, at):
+                if (first := self._targets.setdefault(target.column, target)) != target:
+                    page.error(at, f"{shown(target.column)} is already declared as '{shortened(str(first))}'")
             case Removal() | Without():
                 _refuse_removal(statement, page)
             case Format(version):
@@ -99,6 +110,8 @@ class Builder:
             given=tuple(self._given),
             files=tuple(files),
             warnings=tuple(warnings),
+            targets=dict(self._targets),
+            decisions=tuple(self._decisions),
         )
 
     def _outdate(self, *cached: str) -> None:

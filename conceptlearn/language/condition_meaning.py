@@ -43,10 +43,14 @@ class _Demand(NamedTuple):
     attribute: str
     allowed: Allowed | None = None
     comparisons: tuple[tuple[Sign, Expression], ...] = ()
+    or_unknown: bool = False
 
 
 class ConditionMeaning:
-    """`bracketed` gathers the names met in square brackets, and `notes` the places of one statement."""
+    """`bracketed` gathers the names met in square brackets, and `notes` the places of one statement.
+
+    `has_gaps` says that part of that statement could not be read.
+    """
 
     def __init__(self, page: Page) -> None:
         self.page = page
@@ -55,6 +59,7 @@ class ConditionMeaning:
 
     def begin_statement(self) -> None:
         self.notes = Notes()
+        self.has_gaps = False
         self._fresh_names = (f"value{i}" for i in count(1))
 
     def _only(self, token: Token) -> Token:
@@ -130,6 +135,9 @@ class ConditionMeaning:
         self._note_test(name)
         return _Demand(name.value, IsUnknown())
 
+    def or_unknown(self, demand: _Demand) -> _Demand:
+        return demand._replace(or_unknown=True)
+
     def conjunction(self, *parts: Conditions) -> Conditions:
         return tuple(condition for part in parts for condition in part)
 
@@ -148,6 +156,10 @@ class ConditionMeaning:
         return (OneOf(options),)
 
     def _applied(self, demand: _Demand, subject: Term) -> Iterator[Condition]:
+        if demand.or_unknown:
+            known = tuple(self._applied(demand._replace(or_unknown=False), subject))
+            yield OneOf((known, (Test(subject, demand.attribute, IsUnknown()),)))
+            return
         if demand.allowed is not None:
             yield Test(subject, demand.attribute, demand.allowed)
             return

@@ -2,7 +2,7 @@
 
 from graphlib import CycleError, TopologicalSorter
 
-from conceptlearn.core.terms import Term
+from conceptlearn.core.terms import Term, sort_key
 from conceptlearn.core.vocabulary import Domain, Vocabulary
 from conceptlearn.language.page import MOST_ERRORS, Page
 from conceptlearn.language.statements import (
@@ -21,12 +21,12 @@ class Declarations:
     """What has been declared so far, on top of a model's `known` vocabulary."""
 
     def __init__(self, known: Vocabulary) -> None:
-        self._children = {kind: dict.fromkeys(sorted(under)) for kind, under in known.children.items()}
+        self._children = {kind: dict.fromkeys(sorted(under, key=sort_key)) for kind, under in known.children.items()}
         self._attributes = dict(known.attributes)
         self._further_values: dict[str, list[Term]] = {}
         self._properties = {"symmetric": set(known.symmetric), "transitive": set(known.transitive)}
         self._operational = set(known.operational)
-        self._edges: dict[tuple[str, str], tuple[int, Page, int]] = {}
+        self._edges: dict[tuple[str, Term], tuple[int, Page, int]] = {}
         self._origins: dict[str, tuple[Page, int]] = {}
 
     def add(self, declaration: Declaration, page: Page) -> None:

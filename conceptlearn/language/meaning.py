@@ -11,6 +11,7 @@ from conceptlearn.core.definitions import Block, Line, Mark, Rule
 from conceptlearn.core.terms import IT, UNKNOWN, Fact, Term, leaves
 from conceptlearn.core.vocabulary import Domain
 from conceptlearn.language.condition_meaning import ConditionMeaning, Conditions, Tokens
+from conceptlearn.language.decision_meaning import DecisionMeaning, parted
 from conceptlearn.language.statements import (
     LABELS,
     AttributeDeclaration,
@@ -34,14 +35,14 @@ from conceptlearn.language.words import GAP, Token, shown
 Settings: TypeAlias = tuple[tuple[Token, Token], ...]
 
 
-class Meaning(ConditionMeaning):
+class Meaning(DecisionMeaning):
     """A fault is reported to the page, and reading goes on with the nearest thing to what was meant."""
 
     label = link_property = ConditionMeaning._only
     names = kinds = settings = ConditionMeaning._all
 
     def kind_declaration(self, kind: Token, *children: Token) -> KindDeclaration:
-        return KindDeclaration(kind.value, tuple(map(_named, children)))
+        return KindDeclaration(kind.value, tuple((child.value, child.at) for child in children))
 
     def attribute_declaration(self, name: Token, domain: Domain | None) -> AttributeDeclaration:
         return AttributeDeclaration(name.value, domain or Domain(), name.at)
@@ -157,7 +158,7 @@ class Meaning(ConditionMeaning):
         return tuple(line for group in groups for line in group)
 
     def block(self, keyword: Token, head: Token, lines: tuple[Line, ...]) -> Definition:
-        return Definition(Block(*_parted(head), lines, self.page.place(keyword.at)), self.notes, head.at)
+        return Definition(Block(*parted(head), lines, self.page.place(keyword.at)), self.notes, head.at)
 
     def given_block(self, block: Definition) -> Definition:
         return block._replace(is_given=True)
@@ -165,7 +166,7 @@ class Meaning(ConditionMeaning):
     def rule(self, keyword: Token, head: Token, _if: Token | None, body: Conditions | None) -> Definition:
         if head.type == "CALL":
             self._note_call(head)
-        return Definition(Rule(*_parted(head), body or (), self.page.place(keyword.at)), self.notes, head.at)
+        return Definition(Rule(*parted(head), body or (), self.page.place(keyword.at)), self.notes, head.at)
 
     def _refuse_variables(self, terms: Tokens, where: str) -> None:
         for term in terms:
@@ -178,10 +179,6 @@ class Meaning(ConditionMeaning):
 
 def _named(name: Token) -> Named:
     return Named(name.value, name.at)
-
-
-def _parted(head: Token) -> tuple[str, tuple[Term, ...]]:
-    return (head.value.functor, head.value.args) if head.type == "CALL" else (head.value, ())
 
 
 def _facts(subjects: list[Term], kinds: Tokens, settings: Settings) -> Facts:

@@ -53,8 +53,10 @@ class _Level:
     height: int = 1  # of the parser's stack between statements
     outer_depth: int = 0
     is_scene: bool = False
+    holds_cases: bool = False
     start: int | None = None
     is_corrected: bool = False
+    is_in_leaf: bool = False  # a formula is flat, however long
     operators: int = 0
     most_brackets: int = 0
 
@@ -81,7 +83,6 @@ class _Parser:
         self.previous: Token | None = None
         self.states_before_previous: list[int] = []
         self.braces_supplied = 0
-        self.has_gaps = False
 
     def statements(self) -> Iterator[Statement]:
         bracketed, announced = self.meaning.bracketed, 0
@@ -106,7 +107,7 @@ class _Parser:
     def _statement(self) -> Statement:
         self.automaton.rewind(1)
         self.meaning.begin_statement()
-        self.levels, self.has_gaps = [_Level()], False
+        self.levels = [_Level()]
         self._begin()
         statement = None
         while statement is None:
@@ -115,12 +116,13 @@ class _Parser:
             except _Refused as refused:
                 statement = self._recover(refused.token, refused.message)
         if isinstance(statement, ExampleStatement):
-            statement.has_gaps = self.has_gaps
+            statement.has_gaps = self.meaning.has_gaps
         return statement
 
     def _begin(self, is_corrected: bool = False) -> None:
         level = self.levels[-1]
         level.start, level.is_corrected, level.operators, level.most_brackets = None, is_corrected, 0, 0
+        level.is_in_leaf = False
         self.brackets, self.previous = [], None
 
     def _step(self) -> Statement | None:
@@ -145,8 +147,10 @@ class _Parser:
         self.at = token.at + len(token.text)
         self.previous, self.states_before_previous = token, states
         if token.text == "{":
-            is_scene = self.automaton.accepts("PLAIN_FACTS")
-            self.levels.append(_Level(token.at, len(self.automaton.states) + 1, level.depth, is_scene))
+            is_scene, holds_cases = self.automaton.accepts("PLAIN_FACTS"), self.automaton.accepts("IF")
+            # Further cases stand beside the conditions that lead to them, not within those.
+            depth = level.outer_depth + 1 if holds_cases else level.depth
+            self.levels.append(_Level(token.at, len(self.automaton.states) + 1, depth, is_scene, holds_cases))
             self._begin()
         return None
 
@@ -163,7 +167,9 @@ class _Parser:
             self.brackets.pop()
         elif token.text == "," and not self.brackets:
             level.operators = level.most_brackets = 0
-        elif token.type in _DEEPENING:
+        elif level.holds_cases and token.type in ("THEN", "ELSE"):
+            level.is_in_leaf = True
+        elif token.type in _DEEPENING and not level.is_in_leaf:
             level.operators += 1
         elif token.text == "{" and self.previous is not None:
             level.operators += self.previous.type != "NOT"  # `not { }` is one level
@@ -200,6 +206,7 @@ class _Parser:
         """Closes all open braces, so that what they hold is still checked."""
         if complain:
             self.page.error(self.levels[-1].brace, "this '{' is never closed")
+        self.meaning.has_gaps |= any(level.holds_cases for level in self.levels)
         while len(self.levels) > 1:
             if self.levels[-1].start is not None:
                 self._feed(Token("_END", None, self.at))
@@ -222,7 +229,7 @@ class _Parser:
         elif not level.is_corrected:
             self._report(token, message)
         self._forget(resume=self._resumption(token))
-        self.has_gaps = True
+        self.meaning.has_gaps = True
         if len(self.levels) == 1:
             return Skipped(self.lexer.names(start, self.at))
         if self.page.is_hopeless or self.at == self.end:

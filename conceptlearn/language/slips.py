@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from conceptlearn.core.conditions import Comparison, Not, atoms, variables, variables_in
-from conceptlearn.core.definitions import Rule
+from conceptlearn.core.definitions import Block, Rule
 from conceptlearn.core.terms import IT, Fact
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.language.page import Page
 from conceptlearn.language.parsing import located
-from conceptlearn.language.statements import Definition, ExampleStatement, Facts, Statement
+from conceptlearn.language.statements import DecisionStatement, Definition, ExampleStatement, Facts, Statement
 from conceptlearn.language.words import shown
 
 _SHORTEST_COMPARED = 3
@@ -51,7 +51,7 @@ class _Tally:
 def warn_of_slips(statements: Sequence[tuple[Statement, Page]], vocabulary: Vocabulary) -> None:
     """Adds the warnings to the statements' pages."""
     links, concepts = _tallied(statements)
-    kinds = set(vocabulary.children).union(*vocabulary.children.values())
+    kinds = {it for kind, under in vocabulary.children.items() for it in (kind, *under) if isinstance(it, str)}
     attributes = {name for name, domain in vocabulary.attributes.items() if domain.type != "any"}
     declared = kinds | attributes | vocabulary.symmetric | vocabulary.transitive | vocabulary.operational
     for name, arity, meant in _misspellings(links, declared):
@@ -72,11 +72,11 @@ def _tallied(statements: Iterable[tuple[Statement, Page]]) -> tuple[_Tally, _Tal
     links, concepts = _Tally(), _Tally()
     arities: dict[str, int] = {}  # blocks that disagree are an error already
     for statement, page in statements:
-        if isinstance(statement, Definition):
+        if isinstance(statement, Definition | DecisionStatement):
             for name, arity, at in statement.notes.mentions:
                 links.add(name, arity, page, at)
             defined = statement.defined
-            if not isinstance(defined, Rule):
+            if isinstance(defined, Block):
                 concepts.add(
                     defined.concept, arities.setdefault(defined.concept, len(defined.head)), page, statement.at
                 )

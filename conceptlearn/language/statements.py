@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
+from conceptlearn.core.decision import Decision, Target
 from conceptlearn.core.definitions import Block, Rule
-from conceptlearn.core.terms import Fact, Term
+from conceptlearn.core.terms import Fact, Number, Term
 from conceptlearn.core.vocabulary import Domain
 
 
@@ -19,7 +20,7 @@ class Named(NamedTuple):
 
 class KindDeclaration(NamedTuple):
     kind: str
-    children: tuple[Named, ...]
+    children: tuple[tuple[str | Number, int], ...]
 
 
 class AttributeDeclaration(NamedTuple):
@@ -35,6 +36,11 @@ class LinkDeclaration(NamedTuple):
 
 class Operational(NamedTuple):
     names: tuple[str, ...]
+
+
+class TargetDeclaration(NamedTuple):
+    target: Target
+    at: int
 
 
 class Format(NamedTuple):
@@ -109,11 +115,16 @@ class Mention(NamedTuple):
 
 @dataclass(slots=True)
 class Notes:
-    """Where the parts of a rule or block are written. `values` goes by attribute and value."""
+    """Where the parts of a definition are written. `values` goes by attribute and value.
+
+    A decision also has its `leaves` as they are spelled, and the attributes `weighted` in its formulas.
+    """
 
     mentions: list[Mention] = field(default_factory=list)
     values: dict[tuple[str, Term], list[int]] = field(default_factory=dict)
     absent_links: list[int] = field(default_factory=list)
+    leaves: list[Named] = field(default_factory=list)
+    weighted: list[Named] = field(default_factory=list)
 
 
 class Definition(NamedTuple):
@@ -123,7 +134,23 @@ class Definition(NamedTuple):
     is_given: bool = False
 
 
+class DecisionStatement(NamedTuple):
+    defined: Decision
+    notes: Notes
+    at: int
+
+
 Declaration: TypeAlias = KindDeclaration | AttributeDeclaration | LinkDeclaration | Operational
-Statement: TypeAlias = Declaration | Format | Learned | Skipped | Change | ExampleStatement | Definition
+Statement: TypeAlias = (
+    Declaration
+    | TargetDeclaration
+    | Format
+    | Learned
+    | Skipped
+    | Change
+    | ExampleStatement
+    | Definition
+    | DecisionStatement
+)
 
 LABELS = {"positive": True, "negative": False, "ask": None}

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from conceptlearn.core import conditions as c
 from conceptlearn.core.background import Background
 from conceptlearn.core.dataset import Dataset
+from conceptlearn.core.decision import Addend, Case, Decision, Formula, Leaf, Target
 from conceptlearn.core.definitions import Block, Line, Mark, Rule
 from conceptlearn.core.example import Example
 from conceptlearn.core.terms import IT, UNKNOWN, Compound, Fact, Variable, number
@@ -18,7 +19,7 @@ SAMPLES = sorted((Path(__file__).parents[1] / "samples").glob("*.concept"))
 
 KEYWORDS_TEXT = """kind attribute link operational learned by format number date and symmetric transitive not
 without positive negative ask like concept given rule if must usually else guess no at least most one of
-all in is unknown"""
+all in is unknown target with predict then or rows row"""
 KEYWORDS = KEYWORDS_TEXT.split()
 ODD_NAMES = [
     *("a", "b", "notable", "positive-1", "kind-of", "2nd", "007", "1e6", "1e", "1-2", "-", "-x", "-1", "2.5"),
@@ -59,10 +60,17 @@ allowed = st.one_of(
     st.builds(c.Compared, st.just("!="), constants),
     st.just(c.IsUnknown()),
 )
+
+
+def _or_unknown(test):
+    return c.OneOf(((test,), (replace(test, allowed=c.IsUnknown()),)))
+
+
 simple_conditions = st.one_of(
     st.builds(lambda name, args: c.link(name, *args), names, tuples(terms)),
     st.builds(c.Kind, terms, sets(names)),
     st.builds(c.Test, terms, names, allowed),
+    st.builds(_or_unknown, st.builds(c.Test, terms, names, allowed)),
     st.builds(c.Comparison, expressions, signs, expressions),
 )
 
@@ -98,7 +106,7 @@ domains = st.one_of(
 @st.composite
 def vocabularies(draw):
     ranked = draw(st.lists(names, unique=True, max_size=4))
-    children = {kind: draw(sets(st.sampled_from(ranked[i + 1 :]))) for i, kind in enumerate(ranked[:-1])}
+    children = {kind: draw(sets(st.sampled_from(ranked[i + 1 :]) | numbers)) for i, kind in enumerate(ranked[:-1])}
     attributes = draw(st.dictionaries(names, domains, max_size=2))
     return Vocabulary(children, attributes, *(draw(sets(names, 0)) for _ in range(3)))
 
@@ -107,6 +115,7 @@ def dataset(shown=(), world=(), rules=(), blocks=(), given=(), attributes=(), **
     """A data set whose vocabulary has every attribute that its text puts in square brackets."""
     said = [it for rule in rules for it in rule.body]
     said += [line.condition for block in (*blocks, *given) for line in block.lines]
+    said += [it for decision in rest.get("decisions", ()) for _, case in decision.walk() for it in case.conditions]
     bracketed = {it.attribute for it in c.atoms(said) if isinstance(it, c.Test)}
     bracketed |= {fact.link for example in shown for fact in example.facts if fact.args[:1] == (IT,)}
     vocabulary = Vocabulary(attributes=dict.fromkeys(bracketed | set(attributes), Domain()))
@@ -123,6 +132,31 @@ models = st.builds(
     format=st.sampled_from([None, 1]),
     methods=st.dictionaries(names, names, max_size=1),
 ) | st.builds(dataset, given=tuples(blocks, 1, 1))
+
+formulas = st.builds(Formula, numbers, tuples(st.builds(Addend, numbers, names, st.none() | numbers)))
+own_tests = st.builds(c.Test, st.just(IT), names, allowed)
+
+
+@st.composite
+def table_models(draw):
+    column, classes = draw(names), tuple(draw(st.lists(names, unique=True, max_size=3)))
+    target = Target(column, classes, draw(st.sampled_from([None, *classes])))
+    counts = st.sampled_from([(), (1,), (40,), (2.5,), *[(3, 3), (11, 0)] * bool(classes)])
+    asked = tuples(own_tests | own_tests.map(_or_unknown) | conditions, 1, 2)
+
+    def then(depth):
+        if depth and draw(st.booleans()):
+            return run(depth - 1)
+        return Leaf(draw(st.sampled_from(classes) if classes else numbers | formulas), *draw(counts))
+
+    def run(depth):
+        return tuple(Case(it, then(depth)) for it in (*draw(tuples(asked, most=2)), ()))
+
+    decisions = tuple(Decision(column, run(2), draw(tuples(terms, most=1))) for _ in range(draw(st.integers(0, 2))))
+    values = [leaf.value for decision in decisions for leaf in decision.outcomes]
+    weighted = {addend.attribute for value in values if isinstance(value, Formula) for addend in value.addends}
+    return dataset(attributes=weighted, targets=draw(st.sampled_from([{column: target}, {}])), decisions=decisions)
+
 
 _WORDS = ["a", "b", "red", "size", "3", "-2.5", "1e+3", "007", "2nd", '"a # b"', '"a"', "é", "?", "kind"]
 _BAD_WORDS = ["not", "like", "?x", "1e999", "1.2.3", "a+b", '"\\q"', "€", "", ",", "]", "(", "}", "\n", "1..2"]

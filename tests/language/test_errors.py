@@ -10,6 +10,22 @@ from conceptlearn.language import Source, check_sources, parse, read_sources
 FIRST = "positive c first { a: brick [h = 1]; on(a, b) }\n"
 
 ERRORS = [
+    ("predict p { if [a = 1] then x ^}", "need an 'else'"),
+    ("predict p { if [a = 1] { if [b = 1] then x ^}; else y }", "need an 'else'"),
+    ("predict p { else x; ^if [a = 1] then y }", "never reached"),
+    ("predict p { if [a = 1] then x; else ^, }", "expected"),
+    ("predict p { if [a = 1] ^thn x; else y }", "did you mean 'then'?"),
+    ("predict p ^{ if [a = 1] then x", "never closed"),
+    ("predict p { else ^yse }\ntarget p: yes, no", "not a class of 'p'; did you mean 'yes'?"),
+    ("target p: yes, no\npredict p { else ^3 }", "its classes are yes, no"),
+    ("target p: yes, no\npredict p { else ^1 + 2 * [a] }", "a formula cannot"),
+    ("target p: number\npredict p { else ^yes }", "is a number"),
+    ("target p: number\npredict p { else ^1 (2 of 3) }", "(3 rows)"),
+    ("target p: a, b with positive ^c", "not among the classes"),
+    ("target p: a, b\ntarget ^p: number", "already declared"),
+    ("predict p { else x (^4 of 3) }", "up to all the rows"),
+    ("attribute a: red\npredict p { else 2 * [^a] }", "needs numbers"),
+    ("attribute a: red\npredict p { if [a = ^rde or unknown] then x; else y }", "did you mean 'red'?"),
     ("on(a ^b)", "expected '(', ')' or ',', but found 'b'"),
     ("top ^brick", "but found 'brick'"),
     ("top: wedge^, toy", "join kinds with '&'"),
@@ -165,3 +181,14 @@ def test_nesting_limit(nesting):
     for depth in (101, 5000):
         [problem] = problems(NESTINGS[nesting](depth))
         assert "the limit is 100" in problem.message
+
+
+def test_nesting_limit_of_cases():
+    def nested(levels):
+        return "predict p { " + "if [a = 1] { " * (levels - 1) + "else x }" + "; else y }" * (levels - 1)
+
+    deepest = parse(nested(80))
+    assert parse(str(deepest)) == deepest
+    for depth in (81, 101, 5000):
+        [problem] = problems(nested(depth))
+        assert "nested too deeply" in problem.message

@@ -28,6 +28,12 @@ def test_models(dataset):
     assert_reads_back(dataset)
 
 
+@tries(100)
+@given(strategies.table_models())
+def test_table_models(dataset):
+    assert_reads_back(dataset)
+
+
 @tries(80)
 @given(strategies.vocabularies())
 def test_vocabularies(vocabulary):
@@ -41,7 +47,10 @@ def test_a_name_in_every_position(name):
         positive N N { N: N; N(N, N, N) }; ask N(N) N [N = N] { N [N = N]; N(N(N)) }
         rule N if N(N), N = N, N: N | other, not N [N != N], N - N < N * N
         concept N(N) { must N(?a, N); usually N [N in N | other] else guess no
-                       must one of { N: N | other; N(); N = N; [N is unknown] } }"""
+                       must one of { N: N | other; N(); N = N; [N is unknown] } }
+        target N: N, other with positive N
+        predict N { if N(N), [N = N or unknown] then N (1 of 2); if N: N { else N }; else N }
+        predict amount { else 1 + 2 * [N or 3] }"""
     escaped = "".join(f"\\u{ord(character):04x}" for character in name)
     assert_reads_back(parse(text.replace("N", f'"{escaped}"')))
 

@@ -1,0 +1,142 @@
+"""The leaf that each example reaches in a decision, with its prediction and a reason."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from conceptlearn.core.conditions import Condition, Link, variables
+from conceptlearn.core.decision import Decision, Formula, Leaf, Path, Target, spell_conjunction
+from conceptlearn.core.description import Description
+from conceptlearn.core.spelling import spell_name
+from conceptlearn.core.terms import IT, Variable, number
+from conceptlearn.core.verdict import Answer, Verdict
+from conceptlearn.matching.arrays import Floats, Ints, Mask
+from conceptlearn.matching.coverage import cover, witnesses
+from conceptlearn.matching.index import Index
+from conceptlearn.matching.reasons import cast, named
+
+_VALUE = Variable("value")
+_MOST_PASSED_SHOWN = 3
+
+
+class Outcomes(NamedTuple):
+    """For each example, its leaf's place in `Decision.outcomes`, and its class (an object) or number.
+
+    An example that was not asked about has the leaf -1, and `None` or NaN.
+    """
+
+    leaves: Ints
+    predictions: NDArray[Any]
+
+
+def outcomes(index: Index, decision: Decision, among: Mask | None = None) -> Outcomes:
+    leaves = _leaves(index, decision, np.ones(index.size, bool) if among is None else among)
+    values = [leaf.value for leaf in decision.outcomes]
+    if any(isinstance(value, str) for value in values):
+        return Outcomes(leaves, np.array([*values, None], object)[leaves])
+    constants = [value.constant if isinstance(value, Formula) else value for value in values]
+    predictions = np.array([*constants, np.nan], float)[leaves]
+    amounts = _amounts(index, decision, leaves >= 0)
+    for at, rows in _groups(leaves) if amounts else ():
+        if isinstance(formula := values[at], Formula):
+            for weight, attribute, fallback in formula.addends:
+                own = amounts[attribute][rows]
+                predictions[rows] += float(weight) * np.where(np.isnan(own), float(fallback or 0), own)
+    return Outcomes(leaves, predictions)
+
+
+def verdicts(index: Index, decision: Decision, among: Mask, target: Target | None = None) -> dict[int, Verdict]:
+    """The verdict of each example `among` those asked, by its number.
+
+    The answer is `yes` or `no` where the `target` has a positive class and at most one other, else `None`.
+    """
+    leaves, predictions = outcomes(index, decision, among)
+    paths, amounts, found = decision.rules(), _amounts(index, decision, among), {}
+    for at, rows in _groups(leaves):
+        path = paths[at]
+        opening, closing = _way(path), f", so {spell_name(decision.target)} is {path.leaf}"
+        bindings = {}
+        description = _described(decision, path.conditions)
+        if path.conditions and description.variables:
+            matches = witnesses(index, description, among=leaves == at)
+            bindings = dict(zip(matches.goals.tolist(), matches.spelled(index), strict=True))
+        for example, prediction in zip(rows.tolist(), predictions[rows].tolist(), strict=True):
+            binding = bindings.get(example, {})
+            reason = opening + (f" by {cast(binding)}" if binding else "") + closing
+            reason += _stand_ins(path.leaf, amounts, example)
+            value = prediction if isinstance(prediction, str) else number(prediction)
+            found[example] = Verdict(_answer(value, target), value, reason, named(binding))
+    return dict(sorted(found.items()))
+
+
+def _leaves(index: Index, decision: Decision, among: Mask) -> Ints:
+    leaves, count = np.full(index.size, -1), 0
+    # For each open run of cases: the examples still undecided, and the conditions above that share variables.
+    runs: list[tuple[Mask, tuple[Condition, ...]]] = [(among.copy(), ())]
+    for depth, case in decision.walk():
+        del runs[depth:]
+        rest, above = runs[-1]
+        conditions = above + case.conditions
+        if case.conditions and rest.any():
+            met = cover(index, _described(decision, conditions), among=rest)
+        else:
+            met = rest.copy()
+        rest &= ~met
+        if isinstance(case.then, Leaf):
+            leaves[met] = count
+            count += 1
+        else:
+            runs.append((met, tuple(it for it in conditions if set(variables(it)) - {IT})))
+    return leaves
+
+
+def _described(decision: Decision, conditions: tuple[Condition, ...]) -> Description:
+    return Description(decision.head, conditions, of_scene=False)
+
+
+def _groups(leaves: Ints) -> Iterator[tuple[int, Ints]]:
+    """Each leaf that is reached, with its examples."""
+    order = np.argsort(leaves, kind="stable")
+    for rows in np.split(order, np.flatnonzero(np.diff(leaves[order])) + 1):
+        if len(rows) and leaves[rows[0]] >= 0:
+            yield int(leaves[rows[0]]), rows
+
+
+def _amounts(index: Index, decision: Decision, among: Mask) -> dict[str, Floats]:
+    """The examples' own values for each attribute in a formula: NaN where there is no number or date."""
+    formulas = (leaf.value for leaf in decision.outcomes if isinstance(leaf.value, Formula))
+    amounts = {}
+    for attribute in dict.fromkeys(addend.attribute for formula in formulas for addend in formula.addends):
+        found = witnesses(index, Description((), (Link(attribute, (IT, _VALUE)),), of_scene=False), among=among)
+        amounts[attribute] = np.full(index.size, np.nan)
+        amounts[attribute][found.goals] = index.symbols.measure(index.symbols_of(found[_VALUE]))[1]
+    return amounts
+
+
+def _way(path: Path) -> str:
+    parts = []
+    if len(path.passed) > _MOST_PASSED_SHOWN:
+        parts.append(f"{len(path.passed)} earlier cases are not met")
+    elif path.passed:
+        passed = " and ".join(f"`{spell_conjunction(conditions)}`" for conditions in path.passed)
+        parts.append(f"{passed} {'is' if len(path.passed) == 1 else 'are'} not met")
+    if path.conditions:
+        parts.append(f"`{spell_conjunction(path.conditions)}` is met")
+    return " but ".join(parts) or "there are no conditions"
+
+
+def _stand_ins(leaf: Leaf, amounts: dict[str, Floats], example: int) -> str:
+    addends = leaf.value.addends if isinstance(leaf.value, Formula) else ()
+    return "".join(
+        f"; {spell_name(attribute)} is unknown and counts as {fallback or 0}"
+        for _, attribute, fallback in addends
+        if np.isnan(amounts[attribute][example])
+    )
+
+
+def _answer(prediction: object, target: Target | None) -> Answer | None:
+    if target is None or target.positive is None or len(target.classes) > 2:
+        return None
+    return "yes" if prediction == target.positive else "no"
