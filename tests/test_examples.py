@@ -11,7 +11,10 @@ import conceptlearn as cl
 
 FILES = sorted((Path(__file__).parents[1] / "examples").glob("*.concept"))
 
-CALLED_BY_ARGUMENTS = {"relatives": ["yes", "maybe", "no", "no", "no"]}
+NOT_NAMED_BY_VERDICT = {
+    "relatives": ["yes", "maybe", "no", "no", "no"],
+    "enjoy-sport": "yes yes no yes yes no maybe maybe".split(),
+}
 
 SHOWN_IN_TRACE = {
     "snowman": ["require-link", "forbid-link", "climb-tree", "enlarge-set", "close-interval", "drop-link"],
@@ -34,7 +37,7 @@ def test_verdicts(file):
     assert cl.check(file) == []
     data = cl.read(file)
     model = cl.load(data) if data.blocks else cl.learn(data)
-    expected = CALLED_BY_ARGUMENTS.get(file.stem) or [
+    expected = NOT_NAMED_BY_VERDICT.get(file.stem) or [
         {True: "yes", False: "no", None: example.name.partition("-")[0]}[example.label] for example in data
     ]
     assert [verdict.answer for verdict in model.classify_all(data)] == expected

@@ -63,6 +63,8 @@ class NoAnswer(ConceptError):
     def __init__(self, message: str, examples: Iterable[str] = ()) -> None:
         super().__init__(message)
         self.examples = tuple(examples)
+        self.trace = ""
+        """The story of the examples up to here, if one was being told."""
 
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str:

@@ -4,20 +4,23 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
+import numpy as np
+
 from conceptlearn.core.background import Background
 from conceptlearn.core.definitions import Block
-from conceptlearn.core.errors import InputError
+from conceptlearn.core.errors import InputError, NoAnswer
 from conceptlearn.core.example import Example
 from conceptlearn.core.verdict import Verdict
 from conceptlearn.matching import verdicts
 from conceptlearn.matching.arrays import Mask
+from conceptlearn.matching.coverage import cover_any
 from conceptlearn.matching.index import Index
 from conceptlearn.search.budget import Budget
-from conceptlearn.search.record import Step
+from conceptlearn.search.record import Step, story
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,9 @@ class Learner(ABC):
         self.concept, self.background, self.given = start.concept, start.background, tuple(start.given)
         self.examples = dict.fromkeys(start.examples)
         self.trace: list[Step] = []
+        self.refused: dict[Example, None] = {}
+        """The examples that `observe` could not fit. Retracting another gives them a new chance."""
+        self.notes: list[str] = []
         self.budget = Budget()
         self._blocks = list(start.given if start.blocks is None else start.blocks)
         self._is_settled = start.blocks is not None or not start.examples
@@ -69,32 +75,79 @@ class Learner(ABC):
             text = "\n".join(map(str, self._blocks))
             self.trace.append(Step("search", None, f"a search over all the examples replaces the model\n{text}"))
 
-    def learn(self, examples: Iterable[Example], background: Background, budget: Budget, trace: bool) -> None:
+    def learn(self, examples: Sequence[Example], background: Background, budget: Budget, trace: bool) -> None:
         """Take many examples: at once or, with `trace`, one by one."""
         with self._undone_on_error():
             self.budget = budget
             self._rest_on(background)
-            for example in examples:
-                if trace:
-                    self.observe(example, background)
-                else:
+            examples = self._worth_keeping(examples)
+            if trace:
+                self._tell(examples)
+            else:
+                for example in examples:
                     self._keep(example)
             self.settle()
             self.budget = Budget()
 
-    def observe(self, example: Example, background: Background) -> list[Step]:
-        with self._undone_on_error():
-            self._rest_on(background)
-            is_new = self._keep(example)
-            steps = self._step(example) if is_new else [Step("no change", example, "it has been seen before")]
+    def _worth_keeping(self, examples: Sequence[Example]) -> Sequence[Example]:
+        return examples
+
+    def _tell(self, examples: Sequence[Example]) -> None:
+        for example in examples:
+            self._take(example)
+
+    def _take(self, example: Example) -> list[Step]:
+        steps = self._step(example) if self._keep(example) else [Step("no change", example, "it has been seen before")]
         self.trace += steps
         return steps
 
+    def observe(self, example: Example, background: Background) -> list[Step]:
+        try:
+            with self._undone_on_error():
+                self._rest_on(background)
+                return self._take(example)
+        except NoAnswer:
+            self.refused[example] = None
+            raise
+
     def retract(self, examples: Iterable[Example]) -> None:
         for example in examples:
-            del self.examples[example]
+            del (self.examples if example in self.examples else self.refused)[example]
         self._is_settled = False
         self.settle()
+        for example in list(self.refused):
+            del self.refused[example]
+            with suppress(NoAnswer):
+                self.observe(example, self.background.joined(example.background))
+
+    def suggest(self, asks: Sequence[Example]) -> Example | None:
+        """The example most worth labelling: here, the first of the `asks` that is undecided."""
+        found = self.verdicts(Index(asks, self.background), np.ones(len(asks), bool))
+        return next((asks[at] for at, verdict in found.items() if verdict.answer == "maybe"), None)
+
+    def _as_question(self, example: Example) -> Example:
+        names = {kept.own_name for kept in self.examples}
+        name = next(name for n in range(1, len(names) + 2) if (name := f"question-{n}") not in names)
+        return Example(self.concept, None, example.facts, example.args, name, self.background)
+
+    def examples_needed(self, error: float, confidence: float) -> int:
+        raise self._no_bound()
+
+    def error_bound(self, confidence: float) -> float:
+        raise self._no_bound()
+
+    def _no_bound(self) -> InputError:
+        return InputError(f"the PAC bound is for a version space; {self.method} has no bounded language")
+
+    def report(self) -> dict[str, object]:
+        """What the method adds to the JSON of `learn`."""
+        return {}
+
+    def _fits(self, blocks: Sequence[Block], example: Example) -> bool:
+        index = Index([example], self.background)
+        if example.label:
+            return bool(cover_any(index, (block.whole for block in blocks), possibly=True)[0])
+        return not any(mask[0] for mask in verdicts.answers(index, blocks))
 
     def predictions(self, index: Index, among: Mask | None) -> Mask:
         return verdicts.predictions(index, self.blocks, among)
@@ -139,7 +192,9 @@ class Learner(ABC):
         steps = len(self.trace)
         try:
             yield
-        except BaseException:
+        except BaseException as error:
+            if isinstance(error, NoAnswer):
+                error.trace = story(self.trace[steps:])
             while len(self.examples) > count:
                 self.examples.popitem()
             del self.trace[steps:]
@@ -152,3 +207,9 @@ def _changes_meaning(before: Background, after: Background) -> bool:
     return replace(before.vocabulary, attributes={}) != replace(after.vocabulary, attributes={}) or (
         (len(before.world), len(before.rules)) != (len(after.world), len(after.rules))
     )
+
+
+def placed(example: Example) -> str:
+    """The example's name, and its file and line where that adds something."""
+    place = example.place and f"{example.place.file}:{example.place.line}"
+    return example.name if place in (None, example.name) else f"{example.name} ({place})"

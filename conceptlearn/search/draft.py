@@ -156,3 +156,8 @@ class Draft:
 
     def count(self, examples: Mask) -> int:
         return int(np.count_nonzero(examples[self.covered]))
+
+
+def head_for(args: tuple[Term, ...]) -> tuple[Term, ...]:
+    """A variable for each argument: the same one where a positive has one object twice."""
+    return tuple(Variable(f"x{args.index(arg) if isinstance(arg, str) else at}") for at, arg in enumerate(args))

@@ -38,7 +38,7 @@ class Lesson:
         """`forms` remembers the examples' canonical forms from one lesson to the next on one background."""
         self.background = background
         self.vocabulary = background.vocabulary
-        forms = {} if forms is None else forms
+        self._forms = forms = {} if forms is None else forms
         forms.update({e: canonical_form(e, background) for e in examples if e not in forms})
         distinct: dict[tuple[str, bool | None], Example] = {}
         for example in sorted(examples, key=lambda e: (sorted(map(str, forms[e].names.values())), e.name)):
@@ -65,7 +65,7 @@ class Lesson:
 
     def number(self, example: Example) -> int:
         """Where the example, or its twin with the same label, stands."""
-        return self.numbers[canonical_form(example, self.background).key, example.label]
+        return self.numbers[self._forms[example].key, example.label]
 
     def only(self, *numbers: int) -> Mask:
         chosen = np.zeros(len(self.examples), bool)

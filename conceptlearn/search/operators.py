@@ -78,7 +78,7 @@ def widened(
     }
     for name, results in attempts.items():
         if wider := next(filter(None, results), None):
-            telling: list[Condition] = [part for part in wider if not _exhausts(part, vocabulary)]
+            telling: list[Condition] = [part for part in wider if not exhausts(part, vocabulary)]
             return (name if telling else "drop-link"), telling
     return "drop-link", []
 
@@ -106,6 +106,23 @@ def without_implied(conditions: Iterable[Condition], vocabulary: Vocabulary) -> 
         if any(narrow is not wide and implies(narrow, wide, vocabulary) for narrow in kept):
             kept.remove(wide)
     return kept
+
+
+def joined_bounds(conditions: Iterable[Condition]) -> list[Condition]:
+    """The conditions, with `>= a` and `<= b` on one attribute as the interval `a..b`."""
+    joined = list(conditions)
+    bounds = {
+        (c.subject, c.attribute, c.allowed.sign): (c, c.allowed.bound)
+        for c in joined
+        if isinstance(c, Test) and isinstance(c.allowed, Compared)
+    }
+    for (subject, attribute, sign), (lower, low) in bounds.items():
+        if sign == ">=" and (subject, attribute, "<=") in bounds:
+            upper, high = bounds[subject, attribute, "<="]
+            interval = has_value(subject, attribute, low) if low == high else replace(lower, allowed=Between(low, high))
+            joined[joined.index(lower)] = interval
+            joined.remove(upper)
+    return joined
 
 
 def both_ways(conditions: Iterable[Condition], vocabulary: Vocabulary) -> set[Condition]:
@@ -164,7 +181,7 @@ def _closed(condition: Kind | Test, value: Term) -> list[Test]:
     return [replace(condition, allowed=Between(ends[sizes.index(min(sizes))], ends[sizes.index(max(sizes))]))]
 
 
-def _exhausts(condition: Kind | Test, vocabulary: Vocabulary) -> bool:
+def exhausts(condition: Kind | Test, vocabulary: Vocabulary) -> bool:
     """Whether the test allows every value that its attribute is declared to have."""
     domain = vocabulary.attributes.get(condition.attribute) if isinstance(condition, Test) else None
     if isinstance(condition, Kind) or domain is None:

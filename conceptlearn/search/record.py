@@ -1,6 +1,9 @@
 """The record of what a learner did. Traces are views of these."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import groupby
+from textwrap import indent
 
 from conceptlearn.core.conditions import Condition
 from conceptlearn.core.example import Example
@@ -21,4 +24,17 @@ class Step:
     differences: tuple[str, ...] = ()
 
     def __str__(self) -> str:
-        return f"{self.operator}: {self.change}"
+        return f"{self.operator}: {self.change}".replace(": \n", ":\n", 1)
+
+
+def story(steps: Iterable[Step]) -> str:
+    """The steps as text, example by example."""
+    paragraphs = []
+    for _, group in groupby(steps, key=lambda step: id(step.example)):
+        told = list(group)
+        example = told[0].example
+        title = "In the end" if example is None else f"{example.name} ({'positive' if example.label else 'negative'})"
+        differences = dict.fromkeys(difference for step in told for difference in step.differences)
+        lines = [f"difference: {difference}" for difference in differences] + [str(step) for step in told]
+        paragraphs.append(f"{title}\n" + indent("\n".join(lines), "  "))
+    return "\n".join(paragraphs)

@@ -48,7 +48,7 @@ class Traits:
         self._shared = np.sort(shared.scenes << 32 | shared.columns[0])
         # Kinds that no fact names are interned first, so that every node has its slot.
         index.symbols.intern_all([*index.vocabulary.children, *(name for name, _ in index.signatures)])
-        index.symbols.intern_all(sorted(frozenset().union(*index.vocabulary.children.values())))
+        index.symbols.intern_all(sorted(frozenset().union(*index.vocabulary.children.values()), key=sort_key))
         self._nodes = index.private + len(index.symbols)
         scenes = np.zeros(self._nodes, np.int64) + index.size
         scenes[: index.size] = np.arange(index.size)

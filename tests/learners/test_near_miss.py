@@ -1,4 +1,5 @@
 import operator
+from dataclasses import replace
 from importlib.resources import files
 from itertools import permutations
 from pathlib import Path
@@ -7,6 +8,7 @@ import networkx as nx
 import pytest
 
 import conceptlearn as cl
+from conceptlearn.core.description import Description
 
 ARCH = (files("conceptlearn.examples") / "arch.concept").read_text(encoding="utf-8")
 ARCH_MODEL = """concept arch {
@@ -234,3 +236,19 @@ def test_two_objects_can_be_compared(relation):
     unseen = cl.parse("\n".join(example("ask", i, j) for i, j in [(7, 8), (8, 8), (9, 8)]))
     assert len(model.blocks) == 1
     assert model.predict(unseen).tolist() == [relation(i, 8) for i in (7, 8, 9)]
+
+
+def test_questions_settle_each_usually():
+    def is_arch(example):
+        return truth.classify(example).answer == "yes"
+
+    truth = cl.load(
+        cl.parse("concept arch { must supports(?a, ?t); must supports(?b, ?t); must ?t [pose = sideways] }")
+    )
+    model = cl.learn(cl.parse(ARCH).examples[:1], method="near-miss")
+    for _ in range(30):
+        if question := model.suggest():
+            assert model.classify(question).answer == "maybe"
+            model.observe(replace(question, label=is_arch(question)))
+    assert model.suggest() is None
+    assert Description((), model.blocks[0].marked(cl.Mark.MUST)) == truth.blocks[0].whole

@@ -9,12 +9,11 @@ import numpy as np
 
 from conceptlearn.core.conditions import Link, is_prohibition, variables
 from conceptlearn.core.description import Description
-from conceptlearn.core.terms import Term, Variable
 from conceptlearn.learners.near_miss.exact import exact_description
 from conceptlearn.matching.arrays import Mask
 from conceptlearn.search.beam import Beam, Goal
 from conceptlearn.search.budget import Budget
-from conceptlearn.search.draft import Draft
+from conceptlearn.search.draft import Draft, head_for
 from conceptlearn.search.lesson import Lesson
 from conceptlearn.search.luck import ENOUGH_TO_TELL, TOO_REGULAR, chance
 from conceptlearn.search.proposer import Proposer
@@ -58,7 +57,7 @@ class Alternatives:
         return Beam(proposer, Goal(positives, self.lesson.negative, least), width, self.budget).search(start)
 
     def _start(self, positives: Mask) -> Draft:
-        head = _head(self.lesson.forms[int(positives.argmax())].anonymous.args)
+        head = head_for(self.lesson.forms[int(positives.argmax())].anonymous.args)
         return Draft.empty(self.index, head, positives | self.lesson.negative)
 
     def _if_it_fits(self, draft: Draft | None, positives: Mask) -> Draft | Description | None:
@@ -148,8 +147,3 @@ class Alternatives:
         if draft is None or draft.count(self.lesson.negative):
             return description
         return tightened(self.proposer, draft.restricted(positives))
-
-
-def _head(args: tuple[Term, ...]) -> tuple[Term, ...]:
-    """A variable for each argument: the same one where a positive has one object twice."""
-    return tuple(Variable(f"x{args.index(arg) if isinstance(arg, str) else at}") for at, arg in enumerate(args))

@@ -8,6 +8,7 @@ from conceptlearn.core.description import Description
 from conceptlearn.core.errors import NoAnswer
 from conceptlearn.core.example import Example, objects_of
 from conceptlearn.core.terms import UNKNOWN, Fact, Term, Variable, replaced
+from conceptlearn.learners.base import placed
 from conceptlearn.matching.coverage import cover, witnesses
 from conceptlearn.search.lesson import Lesson
 
@@ -34,10 +35,6 @@ def exact_description(lesson: Lesson, seed: int) -> Description:
 
 
 def contradiction(positive: Example, negative: Example) -> NoAnswer:
-    def placed(example: Example) -> str:
-        place = example.place and f"{example.place.file}:{example.place.line}"
-        return example.name if place in (None, example.name) else f"{example.name} ({place})"
-
     return NoAnswer(
         f"no definition of {positive.concept} fits: the positive {placed(positive)} and the negative "
         f"{placed(negative)} contradict each other, since nothing but their objects' names tells them apart. "
@@ -83,3 +80,18 @@ def _prohibitions(lesson: Lesson, negative: Example, match: Mapping[Variable, Te
     for apart in False, True:
         yield from (forbidding([fact], apart) for fact in negative.facts)
     yield forbidding(negative.facts, True)
+
+
+def refuse_twins(lesson: Lesson) -> None:
+    """Twins lie side by side in a lesson, negatives first. Twins with unknowns may both be `maybe`."""
+    pairs = zip(lesson.forms, lesson.forms[1:], lesson.examples, lesson.examples[1:], lesson.vague, strict=False)
+    errors = [
+        contradiction(positive, negative)
+        for form, next_form, negative, positive, vague in pairs
+        if form.key == next_form.key and negative.label != positive.label and not vague
+    ]
+    if errors:
+        more = [f"and {len(errors) - 10} more such pairs"] if len(errors) > 10 else []
+        raise NoAnswer(
+            "\n".join([*map(str, errors[:10]), *more]), [name for error in errors for name in error.examples]
+        )

@@ -6,22 +6,26 @@ over all the kept examples settles it. What is learned depends on the set of exa
 
 from collections.abc import Iterable, Sequence
 
+import numpy as np
+
 from conceptlearn.core.background import Background
+from conceptlearn.core.conditions import OneOf, inner
 from conceptlearn.core.definitions import Block, Line, Mark
-from conceptlearn.core.errors import NoAnswer
 from conceptlearn.core.example import Example
 from conceptlearn.learners.base import Learner, Start
 from conceptlearn.learners.near_miss.alternatives import Alternatives
-from conceptlearn.learners.near_miss.exact import contradiction
+from conceptlearn.learners.near_miss.exact import refuse_twins
 from conceptlearn.learners.near_miss.marking import marked
 from conceptlearn.learners.near_miss.naming import named
 from conceptlearn.learners.near_miss.story import Story, new_demands
+from conceptlearn.matching.alignment import closest
 from conceptlearn.matching.arrays import Mask
 from conceptlearn.matching.coverage import cover_any
 from conceptlearn.matching.index import Index
 from conceptlearn.matching.verdicts import answers
 from conceptlearn.search.lesson import Form, Lesson
 from conceptlearn.search.proposer import Proposer
+from conceptlearn.search.questions import near_misses
 from conceptlearn.search.record import Step
 
 
@@ -51,11 +55,26 @@ class NearMiss(Learner):
         before, self._blocks = (self._blocks, self._searched(lesson, proposer, self._blocks if self.given else []))
         return self._told_search(lesson, story, before, example)
 
-    def _fits(self, blocks: Sequence[Block], example: Example) -> bool:
-        index = Index([example], self.background)
-        if example.label:
-            return bool(cover_any(index, (block.whole for block in blocks), possibly=True)[0])
-        return not any(mask[0] for mask in answers(index, blocks))
+    def suggest(self, asks: Sequence[Example]) -> Example | None:
+        """A near miss in one `usually`, first among those that a `must one of` leaves open.
+
+        One of the `asks` is preferred if it is such a near miss, and taken anyway if none can be made.
+        """
+        lesson, made = self._lesson(self.examples), []
+        for block in self.blocks:
+            unsettled = {c for choice in block.marked(Mark.MUST) if isinstance(choice, OneOf) for c in inner(choice)}
+            usual = sorted(block.marked(Mark.USUALLY, Mark.EXPECTED), key=lambda c: c not in unsettled)
+            made += [question for condition in usual for question in near_misses(lesson, block.whole, condition)]
+        index = Index([*asks, *made], self.background)
+        maybe = answers(index, self.blocks)[1]
+        differences = np.full(index.size, np.inf)
+        for block in self.blocks if maybe.any() else ():
+            table, broken = closest(index, block.whole, [1] * len(block.lines), maybe)
+            differences[table.goals] = np.minimum(differences[table.goals], np.abs(broken.sum(axis=1) - 1))
+        if not maybe.any():
+            return asks[0] if asks and not self.blocks else None
+        at = int(differences.argmin())
+        return asks[at] if at < len(asks) else self._as_question(made[at - len(asks)])
 
     def _told_search(self, lesson: Lesson, story: Story, before: list[Block], example: Example) -> list[Step]:
         text = "\n".join(map(str, self._blocks))
@@ -89,7 +108,7 @@ class NearMiss(Learner):
 
     def _searched(self, lesson: Lesson, proposer: Proposer, kept: Sequence[Block]) -> list[Block]:
         """Those of the `kept` blocks that exclude the negatives, and new ones for the other positives."""
-        _refuse_twins(lesson)
+        refuse_twins(lesson)
         kept = [block for block in kept if not lesson.admitted(block.required).any()]
         remaining: Mask = lesson.positive & ~cover_any(lesson.index, (b.whole for b in kept), possibly=True)
         found = []
@@ -98,18 +117,3 @@ class NearMiss(Learner):
             plain = Block(self.concept, description.head, tuple(Line(Mark.MUST, c) for c in description.conditions))
             found.append((-int(lesson.taken_in(description).sum()), named(lesson, block or plain)))
         return [*kept, *(block for _, block in sorted(found, key=lambda pair: pair[0]))]
-
-
-def _refuse_twins(lesson: Lesson) -> None:
-    """Twins lie side by side in a lesson, negatives first. Twins with unknowns may both be `maybe`."""
-    pairs = zip(lesson.forms, lesson.forms[1:], lesson.examples, lesson.examples[1:], lesson.vague, strict=False)
-    errors = [
-        contradiction(positive, negative)
-        for form, next_form, negative, positive, vague in pairs
-        if form.key == next_form.key and negative.label != positive.label and not vague
-    ]
-    if errors:
-        more = [f"and {len(errors) - 10} more such pairs"] if len(errors) > 10 else []
-        raise NoAnswer(
-            "\n".join([*map(str, errors[:10]), *more]), [name for error in errors for name in error.examples]
-        )

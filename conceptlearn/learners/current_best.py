@@ -1,0 +1,207 @@
+"""Current-best-hypothesis search (Russell and Norvig, section 20.1): one hypothesis, repaired example by example.
+
+The hypothesis is a list of alternatives. A missed positive generalizes one of them or adds another;
+a covered negative specializes those that cover it. Where no repair fits the earlier examples, the
+search backs up to the last choice that had another way.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import islice, product
+from typing import NamedTuple
+
+import numpy as np
+
+from conceptlearn.core.conditions import Kind, Test
+from conceptlearn.core.definitions import Block, Line, Mark
+from conceptlearn.core.description import Description
+from conceptlearn.core.example import Example
+from conceptlearn.learners.base import Learner
+from conceptlearn.learners.near_miss.exact import exact_description, refuse_twins
+from conceptlearn.learners.near_miss.naming import named
+from conceptlearn.matching.alignment import closest
+from conceptlearn.matching.arrays import Mask
+from conceptlearn.matching.reasons import stated
+from conceptlearn.search.beam import Beam, Goal
+from conceptlearn.search.budget import Budget
+from conceptlearn.search.draft import Draft, head_for
+from conceptlearn.search.lesson import Lesson
+from conceptlearn.search.operators import drop_link, generalize, without_implied
+from conceptlearn.search.proposer import Proposer
+from conceptlearn.search.record import Step
+
+_BRANCHES = 3
+_MOST_BACKTRACKS = 40
+_WIDTH = 3
+
+
+class CurrentBest(Learner):
+    method = "current-best"
+
+    def _searched(self) -> tuple[list[Block], list[Step]]:
+        return _Search(
+            self.concept, list(self.examples), Lesson(list(self.examples), self.background), self.budget
+        ).run(self.given)
+
+    def _settled(self) -> list[Block]:
+        return self._searched()[0]
+
+    def _step(self, example: Example) -> list[Step]:
+        if self._fits(self._blocks, example):
+            return [Step("no change", example, "the hypothesis agrees with it")]
+        (self._blocks, steps), self._is_settled = self._searched(), True
+        return steps[next(at for at, step in enumerate(steps) if step.example is example) :]
+
+    def _tell(self, examples: Sequence[Example]) -> None:
+        new = {id(example) for example in examples if self._keep(example)}
+        (self._blocks, steps), self._is_settled = self._searched(), True
+        self.trace += steps[next((at for at, step in enumerate(steps) if id(step.example) in new), len(steps)) :]
+
+
+class _Repair(NamedTuple):
+    blocks: list[Block]
+    operator: str
+    change: str
+
+
+class _Search:
+    def __init__(self, concept: str, examples: list[Example], lesson: Lesson, budget: Budget) -> None:
+        refuse_twins(lesson)
+        self.concept, self.examples, self.lesson, self.budget, self.index = (
+            concept,
+            examples,
+            lesson,
+            budget,
+            lesson.index,
+        )
+        self.order = [lesson.number(example) for example in examples]
+        self.proposer = Proposer(lesson.index, lesson.positive)
+        self.seen: Mask = np.zeros(lesson.index.size, bool)
+        self._covers: dict[tuple[object, ...], Mask] = {}
+
+    def run(self, given: Sequence[Block]) -> tuple[list[Block], list[Step]]:
+        blocks, steps = list(given), []
+        choices: list[tuple[int, Iterator[_Repair]]] = []
+        at, backtracks = 0, _MOST_BACKTRACKS
+        while at < len(self.order) and not self.budget.is_spent:
+            number = self.order[at]
+            if any(self._cover(block)[number] for block in blocks) == self.lesson.positive[number]:
+                steps.append(Step("no change", self.examples[at], "the hypothesis agrees with it"))
+                at += 1
+                continue
+            choices.append(
+                (
+                    at,
+                    self._generalized(blocks, number)
+                    if self.lesson.positive[number]
+                    else self._specialized(blocks, number),
+                )
+            )
+            stuck, repair = at, None
+            while choices and repair is None and (at == stuck or backtracks):
+                at = choices[-1][0]
+                self._see(at)
+                if (repair := next(choices[-1][1], None)) is None:
+                    choices.pop()
+                    backtracks, at = max(0, backtracks - 1), -1
+            if repair is None:
+                at, choices = stuck, []
+                self._see(at)
+                repair = self._split(blocks, number)
+            elif at != stuck:
+                steps.append(
+                    Step("backtrack", self.examples[stuck], f"no repair fits, so back to {self.examples[at].name}")
+                )
+            blocks = repair.blocks
+            text = "\n  or ".join(str(block.whole) for block in blocks)
+            steps.append(Step(repair.operator, self.examples[at], f"{repair.change}\nhypothesis: {text or 'nothing'}"))
+            at += 1
+        return [named(self.lesson, block) for block in blocks], steps
+
+    def _see(self, last: int) -> None:
+        self.seen = self.lesson.only(*self.order[: last + 1])
+
+    def _cover(self, block: Block) -> Mask:
+        """The positives that the block takes in, and the negatives that it admits."""
+        key = block.head, block.lines
+        if key not in self._covers:
+            self._covers[key] = self.lesson.taken_in(block.whole) | self.lesson.admitted(block.whole)
+        return self._covers[key]
+
+    def _excludes(self, block: Block) -> bool:
+        return not (self._cover(block) & self.seen & self.lesson.negative).any()
+
+    def _block(self, description: Description) -> Block:
+        conditions = without_implied(description.conditions, self.lesson.vocabulary)
+        return Block(self.concept, description.head, tuple(Line(Mark.MUST, c) for c in conditions))
+
+    def _generalized(self, blocks: list[Block], number: int) -> Iterator[_Repair]:
+        for at, block in enumerate(blocks):
+            table, broken = closest(self.index, block.whole, [1] * len(block.lines), self.lesson.only(number))
+            failing = [line.condition for line, fails in zip(block.lines, broken.sum(axis=0), strict=True) if fails]
+            dropped, widened, operator = block, block, "drop-link"
+            for condition in failing:
+                values = stated(self.index, table, condition)[0] if isinstance(condition, Kind | Test) else []
+                operator, widened = generalize(widened, condition, values, self.lesson.vocabulary)
+                dropped = drop_link(dropped, condition)
+            for name, wider in {"drop-link": dropped, operator: widened}.items():
+                if (
+                    self._excludes(wider)
+                    and self._cover(wider)[number]
+                    and not (self._cover(block) & ~self._cover(wider)).any()
+                ):
+                    change = f"it is missed, so {block.whole} becomes {wider.whole}"
+                    yield _Repair([*blocks[:at], wider, *blocks[at + 1 :]], name, change)
+        new = self._alternative(number)
+        yield _Repair([*blocks, new], "add-alternative", f"it is missed, so {new.whole} is added")
+
+    def _alternative(self, number: int) -> Block:
+        """A short description of one positive that excludes the negatives so far."""
+        only, negatives = self.lesson.only(number), self.seen & self.lesson.negative
+        start = Draft.empty(self.index, head_for(self.lesson.forms[number].anonymous.args), only | negatives)
+        draft = Beam(self.proposer, Goal(only, negatives, 1), _WIDTH, Budget()).search(start)
+        if draft is not None and self._excludes(block := self._block(draft.description)):
+            return block
+        return self._block(exact_description(self.lesson, number))
+
+    def _specialized(self, blocks: list[Block], number: int) -> Iterator[_Repair]:
+        guilty = [at for at, block in enumerate(blocks) if self._cover(block)[number]]
+        for narrower in islice(product(*(self._narrower(blocks[at], number) for at in guilty)), _BRANCHES):
+            changes = dict(zip(guilty, narrower, strict=True))
+            told = " and ".join(f"{blocks[at].whole} becomes {block.whole}" for at, block in changes.items())
+            yield _Repair(
+                [changes.get(at, block) for at, block in enumerate(blocks)], "add-link", f"it is covered, so {told}"
+            )
+
+    def _narrower(self, block: Block, number: int) -> list[Block]:
+        """The block with one more condition, which keeps its positives so far and excludes the negative."""
+        positives = self._cover(block) & self.seen & self.lesson.positive
+        draft = Draft.empty(self.index, block.head, positives | self.lesson.only(number)).meeting(
+            block.whole.conditions
+        )
+        offers = [
+            (family.cost[at], -family.surprise[at], order, at, family)
+            for order, family in enumerate(self.proposer.proposals(draft))
+            for at in np.flatnonzero((family.kept[0] == positives.sum()) & (family.kept[1] == 0)).tolist()
+        ]
+        refined = (
+            draft.refined(family.refinement(at)) for *_, at, family in sorted(offers, key=lambda offer: offer[:4])
+        )
+        candidates = (self._block(found.description) for found in refined if found.says_more(positives))
+        fitting = (c for c in candidates if not self._cover(c)[number] and self._cover(c)[positives].all())
+        return list(islice(fitting, _BRANCHES))
+
+    def _split(self, blocks: list[Block], number: int) -> _Repair:
+        """The last resort: the alternatives that cover the negative go, and their positives get new ones."""
+        kept = [block for block in blocks if not self._cover(block)[number]]
+        missed = self.seen & self.lesson.positive
+        for block in kept:
+            missed &= ~self._cover(block)
+        while missed.any():
+            kept = next(self._generalized(kept, int(missed.argmax()))).blocks
+            for block in kept:
+                missed &= ~self._cover(block)
+        return _Repair(
+            kept, "split", "it is covered and no one condition excludes it, so its alternatives are replaced"
+        )

@@ -1,0 +1,1 @@
+"""Candidate elimination (Mitchell 1982), with the space kept as S and the negatives (Hirsh, Mishra and Pitt 1997)."""

@@ -1,0 +1,181 @@
+"""Candidate elimination as a learner. Nothing here lists G, except to show its first members."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from conceptlearn.core.definitions import Block, Line, Mark
+from conceptlearn.core.errors import InputError, NoAnswer
+from conceptlearn.core.example import Example
+from conceptlearn.core.table import Table
+from conceptlearn.core.verdict import Answer, Verdict
+from conceptlearn.learners.base import Learner, Start, placed
+from conceptlearn.learners.version_space import pac, telling
+from conceptlearn.learners.version_space.rows import RowSpace, are_rows
+from conceptlearn.learners.version_space.scenes import space_of_scenes
+from conceptlearn.learners.version_space.space import Space, Vote
+from conceptlearn.matching import verdicts
+from conceptlearn.matching.arrays import Mask
+from conceptlearn.matching.index import Index
+from conceptlearn.search.record import Step
+
+MOST_KEPT = 10_000
+"""Of a longer table, the model keeps the rows that its space rests on, and a sample up to this many."""
+
+_MOST_RETOLD = 50
+"""In a longer lesson, an example that changes nothing is not followed by S and G."""
+
+
+class VersionSpace(Learner):
+    method = "version-space"
+
+    def __init__(self, start: Start) -> None:
+        if start.given:
+            raise InputError("a version space cannot start from a hand-written concept; use --method near-miss")
+        super().__init__(replace(start, blocks=None))
+        self._space: Space = RowSpace([], self.background)
+        self._is_unbuilt = bool(start.examples)
+        self._unkept = 0
+
+    @property
+    def space(self) -> Space:
+        self.settle()
+        return self._space
+
+    def _space_of(self, examples: Sequence[Example]) -> Space:
+        return (RowSpace if are_rows(examples) else space_of_scenes)(examples, self.background)
+
+    def _refuse_collapse(self, space: Space, examples: Sequence[Example]) -> None:
+        if space.has_collapsed:
+            culprits = _least_conflict([examples[at] for at in space.essential()], self._collapses)
+            listed = "".join(f"\n  {'positive' if e.label else 'negative'} {placed(e)}" for e in culprits)
+            raise NoAnswer(
+                f"the version space of {self.concept} has collapsed: no conjunction fits these examples, though one "
+                f"would if any of them were left out:{listed}\nA label may be wrong, or the concept may need "
+                "alternatives: try --method rules",
+                [example.name for example in culprits],
+            )
+
+    def _collapses(self, examples: list[Example]) -> bool:
+        return self._space_of(examples).has_collapsed
+
+    def _worth_keeping(self, examples: Sequence[Example]) -> Sequence[Example]:
+        if not isinstance(examples, Table) or len(examples) <= MOST_KEPT:
+            return examples
+        space = self._space_of(examples)
+        self._refuse_collapse(space, examples)
+        needed = np.array(space.essential())
+        sample = np.random.default_rng(0).choice(len(examples), max(0, MOST_KEPT - len(needed)), replace=False)
+        rows = np.union1d(needed, sample)
+        self._unkept += len(examples) - len(rows)
+        self.notes.append(
+            f"All {len(examples):,} rows were learned from; the model keeps {len(rows):,} that give the same space."
+        )
+        return examples.take(rows)
+
+    def _settled(self) -> list[Block]:
+        examples = list(self.examples)
+        space = self._space_of(examples)
+        self._refuse_collapse(space, examples)
+        self._space, self._is_unbuilt = space, False
+        return space.blocks(self.concept)
+
+    def _step(self, example: Example) -> list[Step]:
+        alone, examples = Index([example], self.background), list(self.examples)
+        if self._is_unbuilt:
+            self._space, self._is_unbuilt = self._space_of(examples[:-1]), False
+        if len(examples) > _MOST_RETOLD:
+            yes, maybe = self._space.answers(alone, np.ones(1, bool))
+            if not maybe[0] and yes[0] == example.label:
+                return [Step("no change", example, "every hypothesis agrees with it already")]
+        before, after = self._space, self._space_of(examples)
+        steps = list(telling.changes(before, after, example, alone))
+        if after.has_collapsed:
+            self.trace += steps
+        self._refuse_collapse(after, examples)
+        self._space, self._blocks, self._is_settled = after, after.blocks(self.concept), True
+        return steps
+
+    def predictions(self, index: Index, among: Mask | None) -> Mask:
+        yes, maybe = self.space.answers(index, np.ones(index.size, bool) if among is None else among)
+        yes[maybe] = [vote.yes > vote.no for vote in self.space.votes(index, maybe)]
+        return yes
+
+    def verdicts(self, index: Index, among: Mask) -> dict[int, Verdict]:
+        space = self.space
+        yes, maybe = space.answers(index, among)
+        votes = dict(zip(np.flatnonzero(maybe).tolist(), space.votes(index, maybe), strict=True))
+        details = verdicts.verdicts(index, self._explaining(), among) if self.blocks else {}
+        found = {}
+        for at in np.flatnonzero(among).tolist():
+            answer: Answer = "yes" if yes[at] else "maybe" if maybe[at] else "no"
+            vote, detail = votes.get(at), details.get(at)
+            reason = _tally(answer, vote, space.count)
+            if detail and (detail.answer == "yes") == (answer == "yes"):
+                reason += f": {detail.reason}"
+            prediction = vote.yes > vote.no if vote else answer == "yes"
+            found[at] = Verdict(answer, prediction, reason, detail.binding if detail else {})
+        return found
+
+    def _explaining(self) -> list[Block]:
+        """The blocks that give a reason its details. For scenes, S itself is easier to read than its demands."""
+        if isinstance(self.space, RowSpace):
+            return self.blocks
+        lines = (tuple(Line(Mark.MUST, c) for c in member.conditions) for member in self.space.specific[:8])
+        return [Block(self.concept, self.space.specific[0].head, member) for member in lines]
+
+    def suggest(self, asks: Sequence[Example]) -> Example | None:
+        """The example on which the vote is most nearly even; one of the `asks` if it is as good."""
+        candidates = [*asks, *self.space.questions(self.concept)]
+        index = Index(candidates, self.background)
+        _, maybe = self.space.answers(index, np.ones(index.size, bool))
+        votes = zip(np.flatnonzero(maybe).tolist(), self.space.votes(index, maybe), strict=True)
+        ranked = [(abs(vote.yes - vote.no) / (vote.yes + vote.no), at) for at, vote in votes if vote.yes + vote.no]
+        if not ranked:
+            return None
+        at = min(ranked)[1]
+        return candidates[at] if at < len(asks) else self._as_question(candidates[at])
+
+    def examples_needed(self, error: float, confidence: float) -> int:
+        return pac.examples_needed(self.space.capacity, error, confidence)
+
+    def error_bound(self, confidence: float) -> float:
+        return pac.error_bound(self.space.capacity, len(self.examples) + self._unkept, confidence)
+
+    def report(self) -> dict[str, object]:
+        general = telling.first_of_g(self.space, telling.MOST_LISTED)
+        return {
+            "specific": list(map(telling.said, self.space.specific)),
+            "general": list(map(telling.said, general.members)),
+            "more_general": general.goes_on,
+            "count": self.space.count,
+            "converged": telling.has_converged(self.space),
+        }
+
+    def __str__(self) -> str:
+        return "".join(f"# {line}\n" for line in telling.summary(self.space)) + super().__str__()
+
+
+def _tally(answer: Answer, vote: Vote | None, count: int | None) -> str:
+    if vote and vote.is_exact:
+        undecided = (count or 0) - vote.yes - vote.no
+        rest = f", and {undecided:,} turn on an unknown" if undecided else ""
+        return f"{vote.yes:,} of the {count:,} hypotheses cover it{rest}"
+    if answer == "maybe":
+        return "the hypotheses disagree"
+    if count is None or count == 1:
+        return "every hypothesis covers it" if answer == "yes" else "no hypothesis covers it"
+    return f"all {count:,} hypotheses cover it" if answer == "yes" else f"none of the {count:,} hypotheses covers it"
+
+
+def _least_conflict(examples: list[Example], collapses: Callable[[list[Example]], bool]) -> list[Example]:
+    """Some that collapse the space, none of which can be left out. The last of the shortest such prefix is one."""
+    culprits: list[Example] = []
+    while not collapses(culprits):
+        low, high = 0, len(examples)
+        while high - low > 1:
+            middle = (low + high) // 2
+            low, high = (low, middle) if collapses(culprits + examples[:middle]) else (middle, high)
+        culprits, examples = [examples[low], *culprits], examples[:low]
+    return culprits

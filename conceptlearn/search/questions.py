@@ -1,0 +1,84 @@
+"""Making up a near miss: a positive with one condition of a description broken."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from math import isfinite
+
+import numpy as np
+
+from conceptlearn.core.conditions import Between, Compared, Condition, Kind, Link, Test, substituted
+from conceptlearn.core.description import Description
+from conceptlearn.core.example import Example
+from conceptlearn.core.terms import IT, UNKNOWN, Fact, Term, number, sort_key
+from conceptlearn.matching.coverage import witnesses
+from conceptlearn.matching.properties import allows
+from conceptlearn.search.lesson import Lesson, holds_own_name
+
+_MOST_TRIED = 3
+
+
+def near_misses(lesson: Lesson, description: Description, condition: Condition) -> Iterator[Example]:
+    """The plainest positive with one fact changed, in a few ways. It may still match by other objects."""
+    matches = witnesses(lesson.index, description, among=lesson.positive).take(slice(1))
+    for at, binding in zip(matches.goals.tolist(), matches.spelled(lesson.index), strict=True):
+        example, names = lesson.examples[at], lesson.forms[at].names
+        ground = substituted(condition, {variable: names.get(term, term) for variable, term in binding.items()})
+        kept = tuple(fact for fact in example.facts if not _answers(lesson, fact, ground))
+        if len(kept) < len(example.facts):
+            for instead in _replacements(lesson, ground):
+                yield replace(example, label=None, own_name=None, place=None, facts=(*kept, *instead))
+
+
+def _answers(lesson: Lesson, fact: Fact, condition: Condition) -> bool:
+    match condition:
+        case Link(name, args):
+            turned = name in lesson.vocabulary.symmetric and fact.args == args[::-1]
+            return fact.link == name and (fact.args == args or turned)
+        case Kind(subject, kinds):
+            return fact.args == (subject,) and not kinds.isdisjoint(lesson.vocabulary.above(fact.link))
+        case Test(subject, attribute):
+            return fact.link == attribute and len(fact.args) == 2 and fact.args[0] == subject
+    return False
+
+
+def _replacements(lesson: Lesson, condition: Condition) -> Iterator[tuple[Fact, ...]]:
+    """Other kinds or values, the nearest first; and last, nothing at all."""
+    if isinstance(condition, Kind):
+        stated = {name for name, arity in lesson.index.signatures if arity == 1}
+        others = _relatives(lesson, set(condition.kinds), set(stated))
+        outside = (str(kind) for kind in others if condition.kinds.isdisjoint(lesson.vocabulary.above(kind)))
+        yield from [(Fact(kind, (condition.subject,)),) for kind in outside][:_MOST_TRIED]
+    elif isinstance(condition, Test):
+        yield from [(Fact(condition.attribute, (condition.subject, v)),) for v in _failing(lesson, condition)][
+            :_MOST_TRIED
+        ]
+    yield ()
+
+
+def _relatives(lesson: Lesson, allowed: set[Term], seen: set[Term]) -> list[Term]:
+    """The lowest kinds and the `seen` ones, those that share most ancestors with the allowed first."""
+    vocabulary = lesson.vocabulary
+    ancestors = set().union(*map(vocabulary.above, allowed))
+    family = {term for kind in ancestors for term in vocabulary.below(kind) if term not in vocabulary.children}
+    return sorted(family | seen, key=lambda term: (-len(ancestors & vocabulary.above(term)), sort_key(term)))
+
+
+def _failing(lesson: Lesson, test: Test) -> list[Term]:
+    index, domain = lesson.index, lesson.vocabulary.attributes[test.attribute]
+    seen = {term for term in index.terms(index.relation(test.attribute, 2).values[0]) if not holds_own_name(term)}
+    match test.allowed:
+        case Between(low, high):
+            ends = [low, high]
+        case Compared(_, bound):
+            ends = [bound]
+        case allowed:
+            ends = list(getattr(allowed, "values", ()))
+    numbers = [end for end in ends if isinstance(end, int | float)]
+    values = _relatives(lesson, set(ends), (seen | set(domain.values)) - {UNKNOWN, IT})
+    if numbers and domain.type != "values":
+        step = max(1, (max(numbers) - min(numbers)) // 2)
+        beyond = [number(round(end, 12)) for end in (max(numbers) + step, min(numbers) - step) if isfinite(end)]
+        values = [*(end for end in beyond if domain.type != "range" or domain.low <= end <= domain.high), *values]
+    values = [value for value in values if domain.type != "values" or value in domain.values]
+    passing = allows(index, test.allowed, index.symbols.intern_all(values), possibly=True)
+    return [values[at] for at in np.flatnonzero(~passing).tolist()]
