@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable
+from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -19,6 +19,8 @@ class Background:
     vocabulary: Vocabulary = field(default_factory=Vocabulary)
     world: tuple[Fact, ...] = ()
     rules: tuple[Rule, ...] = ()
+    functions: Mapping[str, Callable[..., object]] = field(default_factory=dict)
+    """Python functions that stand as predicates. They are never saved."""
 
     @cached_property
     def names(self) -> frozenset[Term]:
@@ -32,16 +34,15 @@ class Background:
         vocabulary = self.vocabulary.joined(other.vocabulary)
         world = self.world if other.world is self.world else tuple(dict.fromkeys(self.world + other.world))
         rules = tuple(dict.fromkeys(self.rules + other.rules))
-        if vocabulary is self.vocabulary and len(world) == len(self.world) and len(rules) == len(self.rules):
-            return self
-        return Background(vocabulary, world, rules)
+        functions = {**self.functions, **other.functions}
+        is_same = len(world) == len(self.world) and len(rules) == len(self.rules) and functions == self.functions
+        return self if is_same and vocabulary is self.vocabulary else Background(vocabulary, world, rules, functions)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Background) and (self.vocabulary, set(self.world), set(self.rules)) == (
-            other.vocabulary,
-            set(other.world),
-            set(other.rules),
-        )
+        return isinstance(other, Background) and self._content() == other._content()
+
+    def _content(self) -> tuple[object, ...]:
+        return self.vocabulary, set(self.world), set(self.rules), self.functions
 
     def __str__(self) -> str:
         facts = fact_lines(self.world, self.vocabulary.attributes)

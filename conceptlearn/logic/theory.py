@@ -1,0 +1,189 @@
+"""A background's rules, sorted by what they define and analysed for how they can be run."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import networkx as nx
+
+from conceptlearn.core.background import Background
+from conceptlearn.core.conditions import (
+    Arithmetic,
+    Comparison,
+    Condition,
+    Count,
+    Kind,
+    Link,
+    Not,
+    OneOf,
+    Test,
+    atoms,
+    inner,
+    variables,
+    variables_in,
+)
+from conceptlearn.core.definitions import Rule
+from conceptlearn.core.errors import InputError
+from conceptlearn.core.terms import IT, Compound, Variable
+
+Signature = tuple[str, int]
+"""A predicate's name and its number of arguments."""
+
+_DIRECT = "\0"
+_X, _Y, _Z = map(Variable, "xyz")
+
+
+def direct(name: str) -> str:
+    """The name under which a transitive link keeps its single steps: its facts and its own rules."""
+    return name + _DIRECT
+
+
+def spoken(name: str) -> str:
+    """The user's name for a predicate."""
+    return name.removesuffix(_DIRECT)
+
+
+def signature(rule: Rule) -> Signature:
+    return rule.name, len(rule.head)
+
+
+class Theory:
+    """`rules` holds the user's, and those that `symmetric` and `transitive` stand for, which have no place."""
+
+    def __init__(self, background: Background) -> None:
+        self.background, self.vocabulary = background, background.vocabulary
+        self.functions = background.functions
+        self.rules: dict[Signature, list[Rule]] = {}
+        transitive = self.vocabulary.transitive
+        for rule in background.rules:
+            is_step = rule.name in transitive and len(rule.head) == 2
+            rule = replace(rule, name=direct(rule.name)) if is_step else rule
+            self.rules.setdefault(signature(rule), []).append(rule)
+        for name, arity in list(self.rules):
+            if arity == 2 and spoken(name) in self.vocabulary.symmetric:
+                self.rules[name, 2].append(Rule(name, (_X, _Y), (Link(name, (_Y, _X)),)))
+        for name in sorted(transitive):
+            self.rules[name, 2] = [
+                Rule(name, (_X, _Y), (Link(direct(name), (_X, _Y)),)),
+                Rule(name, (_X, _Z), (Link(name, (_X, _Y)), Link(direct(name), (_Y, _Z)))),
+            ]
+        self._refuse_negation_through_recursion()
+
+    def mentioned(self, conditions: Iterable[Condition], negated: bool = False) -> Iterator[tuple[Signature, bool]]:
+        """Each predicate that the conditions ask about, and whether under a `not` or an `at most`."""
+        for condition in conditions:
+            match condition:
+                case Link(name, args):
+                    yield (name, len(args)), negated
+                case Test(attribute=name):
+                    yield (name, 2), negated
+                case Kind(kinds=kinds):
+                    below = {name for kind in kinds for name in self.vocabulary.below(kind) if isinstance(name, str)}
+                    yield from (((name, 1), negated) for name in sorted(below))
+                case Not() | Count() | OneOf():
+                    denies = isinstance(condition, Not) or (isinstance(condition, Count) and condition.side == "most")
+                    yield from self.mentioned(inner(condition), negated or denies)
+
+    @cached_property
+    def graph(self) -> nx.DiGraph[Signature]:
+        """An edge from each defined predicate to each that its rules ask about."""
+        graph: nx.DiGraph[Signature] = nx.DiGraph()
+        graph.add_nodes_from(self.rules)
+        for head, rules in self.rules.items():
+            graph.add_edges_from((head, used) for rule in rules for used, _ in self.mentioned(rule.body))
+        return graph
+
+    @cached_property
+    def groups(self) -> dict[Signature, frozenset[Signature]]:
+        """Each predicate's group of mutually recursive ones. A predicate comes after all that it needs."""
+        condensed = nx.condensation(self.graph)
+        order = reversed(list(nx.topological_sort(condensed)))
+        groups = (frozenset(condensed.nodes[node]["members"]) for node in order)
+        return {member: group for group in groups for member in sorted(group)}
+
+    def needed_by(self, wanted: Iterable[Signature]) -> list[Signature]:
+        """The predicates, and all that their rules lead to, each after all that it needs."""
+        found = {one for one in wanted if one in self.graph}
+        found.update(*(nx.descendants(self.graph, one) for one in list(found)))
+        return [one for one in self.groups if one in found]
+
+    def _refuse_negation_through_recursion(self) -> None:
+        for head, rules in self.rules.items():
+            for rule in rules:
+                for used, negated in self.mentioned(rule.body):
+                    if negated and used in self.groups[head]:
+                        loop = "itself" if used == head else f"{spoken(used[0])}, which depends on it"
+                        raise rule_error(rule, f"negation through recursion has no one meaning, and it negates {loop}")
+
+    @cached_property
+    def on_request(self) -> set[Signature]:
+        """The defined predicates whose facts cannot be listed, and are proved a goal at a time instead."""
+        found: set[Signature] = set()
+        for group in dict.fromkeys(self.groups.values()):
+            if not all(self._can_list(rule, found) for member in group for rule in self.rules.get(member, ())):
+                found |= group
+        return found
+
+    def _can_list(self, rule: Rule, on_request: set[Signature]) -> bool:
+        sides = [side for c in atoms(rule.body) if isinstance(c, Comparison) for side in (c.left, c.right)]
+        if any(isinstance(term, Compound) and variables_in(term) for term in (*rule.head, *sides)):
+            return False
+        given = self._given(rule.body, {IT}, on_request)
+        # What only a `not` or `!=` mentions ranges over the objects.
+        ranging = {v for c in rule.body if isinstance(c, Not | Count) or _is_identity(c) for v in variables(c)}
+        return given is not None and (given | ranging).issuperset(variables_in(*rule.head))
+
+    def _given(
+        self, body: Sequence[Condition], known: set[Variable], on_request: set[Signature]
+    ) -> set[Variable] | None:
+        """The variables that the conditions give a value, or `None` if one needs a value that it never gets."""
+        given, asking = set(known), []
+        for condition in body:
+            if isinstance(condition, Link | Kind | Test):
+                is_listed = on_request.isdisjoint(used for used, _ in self.mentioned([condition]))
+                given.update(variables(condition) if is_listed else ())
+                asking += [] if is_listed else [condition]
+        equations = [
+            (a, b)
+            for c in body
+            if isinstance(c, Comparison) and c.sign == "="
+            for a, b in [(c.left, c.right), (c.right, c.left)]
+        ]
+        for _ in range(len(body)):
+            before = len(given)
+            given |= {
+                one for one, other in equations if isinstance(one, Variable) and given.issuperset(variables_in(other))
+            }
+            for choice in body:
+                if isinstance(choice, OneOf):
+                    options = [self._given(option, given, on_request) or set() for option in choice.options]
+                    given |= set.intersection(*options) if options else set()
+            if len(given) == before:
+                break
+        needing = [*asking, *(c for c in body if isinstance(c, Comparison) and not _is_identity(c))]
+        groups = (
+            g
+            for c in body
+            if isinstance(c, Not | Count | OneOf)
+            for g in (c.options if isinstance(c, OneOf) else [c.conditions])
+        )
+        if all(given.issuperset(variables(c)) for c in needing) and all(
+            self._given(g, given, on_request) for g in groups
+        ):
+            return given
+        return None
+
+
+def _is_identity(condition: Condition) -> bool:
+    return (
+        isinstance(condition, Comparison)
+        and condition.sign == "!="
+        and not any(isinstance(side, Arithmetic) for side in (condition.left, condition.right))
+    )
+
+
+def rule_error(rule: Rule, what: str) -> InputError:
+    """An error that names the rule and its line."""
+    return InputError(f"in the rule for {spoken(rule.name)}: {what}", rule.place)
