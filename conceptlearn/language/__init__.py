@@ -4,7 +4,7 @@
 simple facts, by `plain`; `building` resolves and checks them one at a time; `reading` runs the whole.
 """
 
-from conceptlearn.language.reading import check_sources, parse, read_sources
+from conceptlearn.language.reading import check_sources, parse, parse_goal, read_sources
 from conceptlearn.language.source import Source, source_from_bytes, source_from_path
 
-__all__ = ["Source", "check_sources", "parse", "read_sources", "source_from_bytes", "source_from_path"]
+__all__ = ["Source", "check_sources", "parse", "parse_goal", "read_sources", "source_from_bytes", "source_from_path"]

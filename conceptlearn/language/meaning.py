@@ -168,6 +168,9 @@ class Meaning(DecisionMeaning):
             self._note_call(head)
         return Definition(Rule(*parted(head), body or (), self.page.place(keyword.at)), self.notes, head.at)
 
+    def goal(self, body: Conditions) -> Definition:
+        return Definition(Rule("goal", (), body), self.notes, 0)
+
     def _refuse_variables(self, terms: Tokens, where: str) -> None:
         for term in terms:
             if term.type == "VARIABLE":

@@ -11,12 +11,20 @@ from itertools import islice
 from conceptlearn.core.terms import Fact
 from conceptlearn.core.vocabulary import Domain
 from conceptlearn.language import recovery
-from conceptlearn.language.grammar import Automaton
+from conceptlearn.language.grammar import FINISH, Automaton
 from conceptlearn.language.lexing import ENDINGS, Lexer
 from conceptlearn.language.meaning import Meaning
 from conceptlearn.language.page import Page
 from conceptlearn.language.plain import PlainReader
-from conceptlearn.language.statements import AttributeDeclaration, ExampleStatement, Facts, Skipped, Spot, Statement
+from conceptlearn.language.statements import (
+    AttributeDeclaration,
+    Definition,
+    ExampleStatement,
+    Facts,
+    Skipped,
+    Spot,
+    Statement,
+)
 from conceptlearn.language.words import GAP, Token, shown
 
 DEEPEST = 100
@@ -32,6 +40,11 @@ def statements(page: Page, span: tuple[int, int] | None = None, fast: bool = Tru
     A name met in square brackets for the first time is announced by a declaration of its own.
     """
     return _Parser(page, *(span or (0, len(page.text))), fast).statements()
+
+
+def goal(page: Page) -> Definition | None:
+    """A page that holds only conditions, as the body of a rule, unless it cannot be read."""
+    return _GoalParser(page, 0, len(page.text), fast=False).goal()
 
 
 def located(facts: Facts, page: Page) -> Iterator[tuple[Fact, Spot]]:
@@ -71,6 +84,8 @@ class _Refused(Exception):
 
 
 class _Parser:
+    whole = "file"
+
     def __init__(self, page: Page, start: int, end: int, fast: bool) -> None:
         self.page, self.at, self.end = page, start, end
         self.meaning = Meaning(page)
@@ -104,10 +119,16 @@ class _Parser:
             self.at = gap.end()
         return self.at
 
-    def _statement(self) -> Statement:
+    def _prepare(self) -> None:
         self.automaton.rewind(1)
+
+    def _ends_statement(self, token: Token) -> bool:
+        return token.text in ENDINGS
+
+    def _statement(self) -> Statement:
+        self._prepare()
         self.meaning.begin_statement()
-        self.levels = [_Level()]
+        self.levels = [_Level(height=len(self.automaton.states))]
         self._begin()
         statement = None
         while statement is None:
@@ -137,7 +158,7 @@ class _Parser:
                 return None
         goes_on = self.previous is not None and self.previous.type in ("COMMA", "IF")
         token = self.lexer.token(self.at, line_may_break=goes_on or bool(self.brackets))
-        if token.text in ENDINGS:
+        if self._ends_statement(token):
             return self._end(token)
         states = self.automaton.states.copy()
         self._feed(token)
@@ -283,7 +304,7 @@ class _Parser:
             self.page.error(self.brackets[-1].at, f"this '{self.brackets[-1].text}' is never closed")
             return
         expected, literals = self.automaton.expected(), self.automaton.literals
-        message = message or recovery.complaint(token, self.previous, expected, literals)
+        message = message or recovery.complaint(token, self.previous, expected, literals, self.whole)
         self.page.error(token.at if token.text else self.at, message)
 
     def _resumption(self, token: Token) -> int:
@@ -293,3 +314,25 @@ class _Parser:
         if after is None and self._follows_statement(token):
             return token.at
         return recovery.statement_end(self.page.text, after or token.at, self.end)
+
+
+class _GoalParser(_Parser):
+    whole = "goal"
+
+    def goal(self) -> Definition | None:
+        statement = self._statement()
+        if not isinstance(statement, Definition):
+            return None
+        self.at += self.page.text.startswith((".", "?"), self.at)
+        if self._skip_gap() < self.end:
+            self.page.error(self.at, "expected the end of the goal; join its conditions with ','")
+        return statement
+
+    def _prepare(self) -> None:
+        self._feed(Token("_GOAL", None, 0))
+
+    def _ends_statement(self, token: Token) -> bool:
+        # A `?` that the conditions still need, as in `?x = ?`, is the unknown value.
+        is_stop = token.text in (".", "?") and self.automaton.accepts(FINISH)
+        is_last = is_stop and re.compile(GAP).fullmatch(self.page.text, token.at + 1) is not None
+        return is_last or super()._ends_statement(token)

@@ -4,15 +4,18 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from conceptlearn.core.conditions import Condition
 from conceptlearn.core.dataset import FORMAT, Dataset
+from conceptlearn.core.definitions import Rule
 from conceptlearn.core.errors import InputError, Problem
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.language.building import Builder
 from conceptlearn.language.page import Page, problems_of
-from conceptlearn.language.parsing import statements
+from conceptlearn.language.parsing import goal, statements
 from conceptlearn.language.slips import warn_of_slips
 from conceptlearn.language.source import Source
 from conceptlearn.language.statements import DecisionStatement, Definition, ExampleStatement, Facts, Statement
+from conceptlearn.language.values import Values
 from conceptlearn.language.words import GAP, shortened
 
 _FORMAT_LINE = rf"{GAP}format[^\S\n]+([0-9]+(?:\.[0-9]+)?)"
@@ -37,6 +40,20 @@ def parse(text: str, name: str = "<text>") -> Dataset:
     }
     """
     return read_sources([Source(name, text)])
+
+
+def parse_goal(text: str, name: str = "<goal>") -> tuple[Condition, ...]:
+    """The conditions of a text written as a rule's body. It may end with a full stop or `?`.
+
+    >>> [str(condition) for condition in parse_goal("on(?a, table), brick(?a)?")]
+    ['on(?a, table)', '?a: brick']
+    """
+    page = Page(Source(name, text))
+    written = goal(page)
+    rule = None if written is None else Values(Vocabulary(), ()).definition(written, page)
+    if page.errors or not isinstance(rule, Rule):
+        raise InputError(problems_of([page]))
+    return rule.body
 
 
 def read_sources(sources: Iterable[Source], known: Vocabulary | None = None, *, fast: bool = True) -> Dataset:

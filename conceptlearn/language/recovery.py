@@ -61,8 +61,8 @@ def nearest_keyword(word: Token, keywords: Iterable[str]) -> str | None:
     return nearest[0] if nearest and nearest[0] != word.text else None
 
 
-def complaint(token: Token, previous: Token | None, expected: Set[str], literals: Mapping[str, str]) -> str:
-    """What is wrong with a token that cannot stand where it does."""
+def complaint(token: Token, previous: Token | None, expected: Set[str], literals: Mapping[str, str], whole: str) -> str:
+    """What is wrong with a token that cannot stand where it does. `whole` is what the text is called."""
     if token.text == '"':
         return "this quote is not closed on its line"
     if token.text == "}" and previous is None:
@@ -71,7 +71,7 @@ def complaint(token: Token, previous: Token | None, expected: Set[str], literals
         return "a '{' goes on the same line as the example or concept that it belongs to"
     signs = {text for text, terminal in literals.items() if terminal in expected}
     advice = _advice(token, previous.text if previous else "", expected, signs)
-    return f"expected {_choices(expected, signs)}, but found {_described(token)}{advice and f'; {advice}'}"
+    return f"expected {_choices(expected, signs)}, but found {_described(token, whole)}{advice and f'; {advice}'}"
 
 
 def _advice(token: Token, previous: str, expected: Set[str], signs: Set[str]) -> str:
@@ -94,9 +94,9 @@ def _advice(token: Token, previous: str, expected: Set[str], signs: Set[str]) ->
     return ""
 
 
-def _described(token: Token) -> str:
+def _described(token: Token, whole: str) -> str:
     if token.text in ("", "\n"):
-        return "the end of the line" if token.text else "the end of the file"
+        return "the end of the line" if token.text else f"the end of the {whole}"
     if len(token.text) == 1:
         return shown_character(token.text)
     return f"'{shortened(token.text)}'" if token.text.isprintable() else "a name"
