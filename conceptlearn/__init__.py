@@ -5,6 +5,7 @@ from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.definitions import Block, Mark
 from conceptlearn.core.errors import ConceptError, InputError, NoAnswer
 from conceptlearn.core.example import Example
+from conceptlearn.core.table import Table
 from conceptlearn.core.verdict import Verdict
 from conceptlearn.language import parse
 from conceptlearn.model import Model
@@ -30,6 +31,7 @@ __all__ = [
     "Model",
     "NoAnswer",
     "Step",
+    "Table",
     "Verdict",
     "add_link",
     "check",

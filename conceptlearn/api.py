@@ -1,24 +1,43 @@
 """Reading, learning and loading: what the commands do, as functions."""
 
+import os
 from collections.abc import Iterable
 
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.errors import InputError, Problem
 from conceptlearn.core.vocabulary import Vocabulary
-from conceptlearn.formats.files import PathLike, check_files, read_files
-from conceptlearn.model import Examples, Model
+from conceptlearn.formats.conventions import Conventions, DateOrder, Decimal, Format
+from conceptlearn.formats.files import Frame, PathLike, check_files, is_frame, read_files
+from conceptlearn.formats.memory import Examples
+from conceptlearn.model import Model
+
+Input = PathLike | Frame
 
 
 def read(
-    *paths: PathLike | Iterable[PathLike], encoding: str | None = None, known: Vocabulary | None = None
+    *paths: Input | Iterable[Input],
+    encoding: str | None = None,
+    known: Vocabulary | None = None,
+    format: Format = "concept",
+    decimal: Decimal | None = None,
+    dates: DateOrder | None = None,
 ) -> Dataset:
-    """The files as one data set; `-` is standard input. `known` is a model's vocabulary to read them under."""
-    return read_files(_flattened(paths), encoding, known)
+    """The files and data frames as one data set. `known` is a model's vocabulary to read them under.
+
+    `-` is standard input, whose kind is `format`. `decimal` and `dates` settle what a table leaves in doubt.
+    """
+    return read_files(_flattened(paths), Conventions(encoding, format, decimal, dates), known)
 
 
-def check(*paths: PathLike | Iterable[PathLike], encoding: str | None = None) -> list[Problem]:
+def check(
+    *paths: Input | Iterable[Input],
+    encoding: str | None = None,
+    format: Format = "concept",
+    decimal: Decimal | None = None,
+    dates: DateOrder | None = None,
+) -> list[Problem]:
     """Every error in the files, and a warning for each likely slip."""
-    return check_files(_flattened(paths), encoding)
+    return check_files(_flattened(paths), Conventions(encoding, format, decimal, dates))
 
 
 def load(source: PathLike | Dataset, *, encoding: str | None = None) -> Model:
@@ -31,6 +50,7 @@ def learn(
     *,
     method: str | None = None,
     target: str | None = None,
+    positive: str | None = None,
     resume: Model | PathLike | None = None,
     time_limit: float | None = None,
     trace: bool = False,
@@ -39,6 +59,7 @@ def learn(
 ) -> Model:
     """A model of the labelled examples. Raises `NoAnswer` if nothing fits them.
 
+    For a table, `target` is a column (by default the last) and `positive` the class to define.
     `resume` is a model to go on from; one in memory is copied, not changed. With `trace`, the
     examples are taken one by one and `model.trace` tells what each did; the result is the same.
     `seed` and `jobs` change nothing for a method that, like near-miss, uses no chance and one core.
@@ -55,14 +76,21 @@ def learn(
         raise InputError(f"the number of jobs must be 1 or more, not {jobs}")
     earlier = resume if isinstance(resume, Model | None) else load(resume)
     model = Model(method) if earlier is None else earlier.resumed(method)
-    model.learn(data, target=target, trace=trace, time_limit=time_limit)
+    model.learn(
+        data, target=target, positive=None if positive is None else str(positive), trace=trace, time_limit=time_limit
+    )
     return model
 
 
-def _flattened(paths: Iterable[PathLike | Iterable[PathLike]]) -> list[PathLike]:
-    listed = [
-        one for path in paths for one in (path if isinstance(path, Iterable) and not isinstance(path, str) else [path])
-    ]
+def _flattened(paths: Iterable[object]) -> list[Input]:
+    listed: list[Input] = []
+    for path in paths:
+        if isinstance(path, str | os.PathLike) or is_frame(path):
+            listed.append(path)
+        elif isinstance(path, Iterable):
+            listed += [one for part in path for one in _flattened([part])]
+        else:
+            raise InputError(f"expected a path or a data frame, not {type(path).__name__}")
     if not listed:
         raise InputError("give at least one file")
     return listed

@@ -2,35 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import reduce
-
-import numpy as np
 
 from conceptlearn.core.background import Background
-from conceptlearn.core.conditions import Link, Test, atoms
 from conceptlearn.core.dataset import FORMAT, Dataset
-from conceptlearn.core.definitions import Block
-from conceptlearn.core.errors import InputError, Place, did_you_mean
+from conceptlearn.core.errors import InputError, did_you_mean
 from conceptlearn.core.example import Example
-from conceptlearn.core.verdict import Verdict
-from conceptlearn.core.vocabulary import Vocabulary
+from conceptlearn.core.table import Table, Words
+from conceptlearn.core.terms import IT
+from conceptlearn.formats.aiming import aimed_at, no_positive, target_of
+from conceptlearn.formats.conforming import Expectations, conformed
 from conceptlearn.formats.files import PathLike
+from conceptlearn.formats.memory import Examples, as_dataset, of_table, parts_of, start_of
+from conceptlearn.formats.spellings import Spellings, matched_names
 from conceptlearn.formats.storage import write_atomically
 from conceptlearn.language.values import check_values
 from conceptlearn.learners.base import Learner, Start
 from conceptlearn.learners.methods import default_method, learner_for
-from conceptlearn.matching.arrays import Mask
-from conceptlearn.matching.index import Index
+from conceptlearn.lessons import lessons_of, notes_on
+from conceptlearn.predictor import Predictor
 from conceptlearn.search.budget import Budget
 from conceptlearn.search.record import Step
 from conceptlearn.views.trace import story
 
-Examples = Dataset | Iterable[Example]
 
-
-class Model:
+class Model(Predictor):
     """Definitions that classify examples and go on learning. `Model()` knows nothing yet.
 
     >>> import conceptlearn as cl
@@ -46,10 +43,10 @@ class Model:
     def __init__(self, method: str | None = None) -> None:
         if method is not None:
             learner_for(method)
+        super().__init__()
         self._method = method
-        self._learners: dict[str, Learner] = {}
-        self._background = Background()
-        self._own_world: Background = Background()
+        self._asks: list[Sequence[Example]] = []
+        self._answered: set[Example] = set()
         self.notes: list[str] = []
         """What a user should know about how the model was learned, such as the method that was picked."""
 
@@ -58,6 +55,8 @@ class Model:
         """The model that a saved or hand-written file describes."""
         model = cls()
         model._background = data.background
+        model._targets = dict(data.targets)
+        model._decisions = {decision.target: decision for decision in data.decisions}
         is_saved = data.format is not None and bool(data.methods)
         model._own_world = Background() if is_saved else data.background
         for concept in dict.fromkeys([*data.methods, *(block.concept for block in data.blocks)]):
@@ -67,9 +66,10 @@ class Model:
                 examples = [e for e in data.examples if e.concept == concept and e.label is not None]
                 start = Start(concept, data.background, given, examples, blocks)
                 model._learners[concept] = learner_for(data.methods[concept])(start)
+                model._remember(concept, examples)
             else:
                 model._learners[concept] = learner_for("near-miss")(Start(concept, data.background, blocks))
-        if not model._learners and data.format is None:
+        if not model.concepts and data.format is None:
             hint = "; to learn one from its examples, use `learn`" if data.examples else ""
             raise InputError(f"this is not a model: it defines no concept{hint}", start_of(data))
         return model
@@ -78,6 +78,8 @@ class Model:
         """A copy to go on learning with: by another method, if one is named."""
         model = Model(method)
         model._background, model._own_world = self._background, self._own_world
+        model._targets, model._decisions = dict(self._targets), dict(self._decisions)
+        model._seen = {name: set(values) for name, values in self._seen.items()}
         for concept, old in self._learners.items():
             blocks = old.blocks if method in (None, old.method) else None
             start = Start(concept, old.background, old.given, list(old.examples), blocks)
@@ -89,26 +91,21 @@ class Model:
         return ", ".join(dict.fromkeys(learner.method for learner in self._learners.values())) or self._method or ""
 
     @property
-    def concepts(self) -> list[str]:
-        return list(self._learners)
-
-    @property
-    def blocks(self) -> list[Block]:
-        return [block for learner in self._learners.values() for block in learner.blocks]
-
-    @property
     def examples(self) -> list[Example]:
         """The examples that the model keeps in order to go on learning."""
         return [example for learner in self._learners.values() for example in learner.examples]
 
     @property
-    def vocabulary(self) -> Vocabulary:
-        return self._background.vocabulary
+    def questions(self) -> Sequence[Example]:
+        """The unlabelled examples of the data that it learned from, until they are observed. They are not saved."""
+        if len(self._asks) == 1 and not self._answered:
+            return self._asks[0]
+        return [ask for asks in self._asks for ask in asks if _content(ask) not in self._answered]
 
     @property
     def size(self) -> int:
         """The number of conditions, plus one for each alternative."""
-        return sum(learner.size for learner in self._learners.values())
+        return sum(it.size for it in self._learners.values()) + sum(it.size for it in self._decisions.values())
 
     @property
     def steps(self) -> list[Step]:
@@ -123,86 +120,82 @@ class Model:
         return story(self.steps)
 
     def learn(
-        self, data: Examples, *, target: str | None = None, trace: bool = False, time_limit: float | None = None
+        self,
+        data: Examples,
+        *,
+        target: str | None = None,
+        positive: str | None = None,
+        trace: bool = False,
+        time_limit: float | None = None,
     ) -> None:
-        """Learn from the labelled examples of the `target` concept, or of every concept."""
-        data = as_dataset(data)
-        if target is not None and target not in data.concepts:
-            hint = (
-                did_you_mean(target, data.concepts)
-                or f"; there are examples of {', '.join(data.concepts) or 'nothing'}"
-            )
-            raise InputError(f"there are no examples of '{target}'{hint}", start_of(data))
-        lessons: dict[str, list[Example]] = {}
-        for example in data.examples:
-            if example.label is not None and target in (None, example.concept):
-                lessons.setdefault(example.concept, []).append(example)
-        if not lessons:
-            message = "there are no examples to learn from: write some that start with `positive` or `negative`"
-            raise InputError(message, start_of(data))
-        background, budget = self._joined(data.background, data.examples), Budget(time_limit)
-        for concept, examples in lessons.items():
-            learner = self._learner(concept, examples, background)
-            learner.learn(examples, background, budget, trace)
-            self._learners[concept], self._background = learner, background
+        """Learn from the labelled examples of the `target` concept, or of every concept.
+
+        A table's `target` is a column, by default the last, and `positive` is the class to define.
+        """
+        data, budget = as_dataset(data), Budget(time_limit)
+        parts = self._to_learn_from(data, target, positive)
+        tables = [part.examples for part in parts if isinstance(part.examples, Table)]
+        if positive is not None and not tables:
+            raise InputError("--positive names a class of a table, but there is no table", start_of(data))
+        for lesson in lessons_of(parts, tables[0].concept if tables and target is not None else target):
+            if lesson.labelled:
+                background = self._joined(lesson.background, lesson.labelled)
+                self.notes += notes_on(lesson)
+                learner = self._learner(lesson.concept, lesson.labelled, background)
+                learner.learn(lesson.labelled, background, budget, trace)
+                self._adopt(learner, background, lesson.labelled)
+            if lesson.unlabelled and lesson.concept in self._learners:
+                self._asks.append(lesson.unlabelled)
+        if tables:
+            data.compiled.update(edition=self._edition, parts=parts)
         if budget.ran_out:
             self.notes.append("The time limit ended the search, so another run may give another model.")
 
     def observe(self, example: Example) -> list[Step]:
         """Learn from one more example, and return what that did. After an error the model is as it was."""
-        background = self._joined(example.background, [example])
+        given: Sequence[Example] = [example]
+        if example.origin:
+            given = table = self._aimed(example.origin[0].take([example.origin[1]]), None, None)
+            if table.positive is None:
+                raise no_positive(example.origin[0])
+            example = table[0]
+        background = self._joined(example.background, given)
         learner = self._learner(example.concept, [example], background)
         steps = learner.observe(example, background)
-        self._learners[example.concept], self._background = learner, background
+        self._adopt(learner, background, given)
+        self._answered.update([_content(example)] if self._asks else [])
         return steps
 
     def retract(self, name: str) -> None:
-        """Forget the examples of this name, as if they had never been seen."""
-        names = [example.name for example in self.examples]
+        """Forget the examples of this name, as if they had never been seen. They may be ones that did not fit."""
+        held = [(learner, [*learner.examples, *learner.refused]) for learner in self._learners.values()]
+        names = [example.name for _, examples in held for example in examples]
         if name not in names:
             raise InputError(f"the model keeps no example called '{name}'{did_you_mean(name, names)}")
-        for learner in self._learners.values():
-            if named := [example for example in learner.examples if example.name == name]:
+        self._edition = object()
+        for learner, examples in held:
+            if named := [example for example in examples if example.name == name]:
                 learner.retract(named)
 
-    def classify(self, example: Example) -> Verdict:
-        return self.classify_all([example])[0]
+    def suggest(self, candidates: Examples | None = None) -> Example | None:
+        """The example most worth labelling: one of the candidates (by default, `questions`), or one made up."""
+        asks = list(self.questions) if candidates is None else [e for part in self._parts(candidates) for e in part]
+        for concept, learner in self._learners.items():
+            if (question := learner.suggest([ask for ask in asks if ask.concept == concept])) is not None:
+                return question
+        return None
 
-    def classify_all(self, data: Examples) -> list[Verdict]:
-        """Every example's verdict, with its reason."""
-        data = as_dataset(data)
-        index = self._index(data)
-        found: dict[int, Verdict] = {}
-        for learner, among in self._asked(data):
-            found |= learner.verdicts(index, np.ones(len(data), bool) if among is None else among)
-        return [
-            found.get(at) or Verdict("maybe", False, f"the model has no definition of {data.examples[at].concept}")
-            for at in range(len(data))
-        ]
+    def examples_needed(self, error: float, confidence: float = 0.95) -> int:
+        """How many random examples make it this likely that whatever fits them errs on at most this share."""
+        return self._only_learner().examples_needed(error, confidence)
 
-    def predict(self, data: Examples) -> Mask:
-        """Every example's prediction: the fast path. A data set is indexed once, on first use."""
-        data = as_dataset(data)
-        index = self._index(data)
-        predicted = np.zeros(len(data), bool)
-        for learner, among in self._asked(data):
-            predicted |= learner.predictions(index, among)
-        return predicted
+    def error_bound(self, confidence: float = 0.95) -> float:
+        """The error that the examples so far guarantee, if they were drawn at random."""
+        return self._only_learner().error_bound(confidence)
 
-    def score(self, data: Examples) -> tuple[int, int]:
-        """How many labelled examples of its concepts the data has, and how many of them it predicts wrongly."""
-        data = as_dataset(data)
-        pairs = zip(data.examples, self.predict(data).tolist(), strict=True)
-        wrong = [e.label != predicted for e, predicted in pairs if e.label is not None and e.concept in self._learners]
-        return len(wrong), sum(wrong)
-
-    def missing_links(self, data: Examples) -> list[str]:
-        """The links and attributes that the model uses, and of which the data has no fact at all."""
-        stated = {name for name, _ in self._index(as_dataset(data)).signatures}
-        used = (
-            atom for block in self.blocks for atom in atoms(block.whole.conditions) if isinstance(atom, Link | Test)
-        )
-        return sorted({atom.name if isinstance(atom, Link) else atom.attribute for atom in used} - stated)
+    def report(self) -> dict[str, object]:
+        """What the method has to add about its result, ready for JSON."""
+        return {key: value for learner in self._learners.values() for key, value in learner.report().items()}
 
     def save(self, path: PathLike) -> None:
         """Write the model as `.concept` text. The file is replaced whole, or not at all."""
@@ -216,18 +209,21 @@ class Model:
             FORMAT,
             {learner.concept: learner.method for learner in learners},
             tuple(block for learner in learners for block in learner.given),
+            targets=self._targets,
+            decisions=tuple(self._decisions.values()),
         )
         write_atomically(path, f"{saved}\n")
 
     def __str__(self) -> str:
-        return "\n".join(map(str, self._learners.values()))
+        return "\n".join(map(str, [*self._learners.values(), *self._decisions.values()]))
 
     def __repr__(self) -> str:
-        return f"<Model of {', '.join(self._learners) or 'nothing'}>"
+        return f"<Model of {', '.join(self.concepts) or 'nothing'}>"
 
     def _joined(self, background: Background, examples: Sequence[Example]) -> Background:
         joined = self._background.joined(background)
-        check_values(examples, joined.vocabulary)
+        if not isinstance(examples, Table):
+            check_values(examples, joined.vocabulary)
         if joined.vocabulary is not self.vocabulary:
             check_values(self.examples, joined.vocabulary)
         return joined
@@ -235,42 +231,62 @@ class Model:
     def _learner(self, concept: str, examples: Sequence[Example], background: Background) -> Learner:
         if concept in self._learners:
             return self._learners[concept]
+        if concept in self._decisions:
+            raise InputError(f"'{concept}' is defined by a hand-written `predict`, which cannot go on learning")
         method = self._method
         if method is None:
             method, why = default_method(examples)
             self.notes.append(f"Learning {concept} by {method}: {why}.")
         return learner_for(method)(Start(concept, background))
 
-    def _index(self, data: Dataset) -> Index:
-        """The data's own facts, under the model's vocabulary and rules as well as its own."""
-        known = Background(self.vocabulary, self._own_world.world, self._background.rules)
-        if data.compiled.get("for") != known:
-            data.compiled.update({"for": known, "index": Index(data.examples, data.background.joined(known))})
-        index: Index = data.compiled["index"]
-        return index
+    def _only_learner(self) -> Learner:
+        if len(self._learners) != 1:
+            raise InputError(f"a bound is for a model that has learned one concept, not {len(self._learners)}")
+        return next(iter(self._learners.values()))
 
-    def _asked(self, data: Dataset) -> Iterator[tuple[Learner, Mask | None]]:
-        """Each learner that the data has examples for, and which those are if not all."""
-        concepts = [concept for concept in data.concepts if concept in self._learners]
-        if data.concepts and self._learners and not concepts:
-            example = data.examples[0]
-            hint = did_you_mean(example.concept, self._learners) or f"; it defines {', '.join(self._learners)}"
-            raise InputError(f"the model does not define '{example.concept}'{hint}", example.place)
-        for concept in concepts:
-            among = None if len(data.concepts) == 1 else np.array([e.concept == concept for e in data.examples])
-            yield self._learners[concept], among
+    def _to_learn_from(self, data: Dataset, target: str | None, positive: str | None) -> list[Dataset]:
+        parts = parts_of(data)
+        others = [part for part in parts if isinstance(part, Dataset)]
+        columns = [name for part in parts if isinstance(part, Table) for name in part.cells]
+        if target not in columns and any(target in part.concepts for part in others):
+            return others
+        return [of_table(self._aimed(it, target, positive)) if isinstance(it, Table) else it for it in parts]
+
+    def _aimed(self, rows: Table, target: str | None, positive: str | None) -> Table:
+        """The rows aimed as is asked, or as the model's earlier rows were."""
+        concept = self._concept_of(rows) if target is None else matched_names([target], self.concepts)[target]
+        known = self._targets.get(concept or "")
+        if known is None and target is None:
+            concept = next((name for name in self._learners if name in rows.cells), None)
+        if concept not in self._learners:
+            return rows if target is None and positive is None else aimed_at(rows, target or rows.concept, positive)
+        if known and positive is not None and Spellings(known.classes).of(positive, positive) != known.positive:
+            raise InputError(f"the model's positive class is '{known.positive}', so it cannot be '{positive}'")
+        if known is None:
+            rows = aimed_at(rows, concept, positive)
+        table = conformed(rows, Expectations(concept, known, self.vocabulary, self._seen, self._seen if known else ()))
+        if table.outcome is None:
+            raise InputError(f"the table has no column '{concept}' to learn from", table.places.of(0))
+        return table if known else table.aimed(concept, rows.outcome, rows.positive)
+
+    def _adopt(self, learner: Learner, background: Background, examples: Sequence[Example]) -> None:
+        self._learners[learner.concept], self._background, self._edition = learner, background, object()
+        self.notes += learner.notes
+        learner.notes.clear()
+        if not isinstance(examples, Table):
+            return self._remember(learner.concept, examples)
+        self._targets[learner.concept] = target_of(examples, self._targets.get(learner.concept))
+        for name, column in examples.columns.items():
+            self._seen.setdefault(name, set()).update(column.values if isinstance(column, Words) else ())
+
+    def _remember(self, concept: str, examples: Iterable[Example]) -> None:
+        """Note the spellings in a table model's examples."""
+        for example in examples if concept in self._targets else ():
+            for name, args in example.facts:
+                if len(args) == 2 and args[0] == IT:
+                    self._seen.setdefault(name, set()).update(args[1:] if isinstance(args[1], str) else ())
 
 
-def as_dataset(data: Examples) -> Dataset:
-    if isinstance(data, Dataset):
-        return data
-    examples = list(data) if isinstance(data, Iterable) and not isinstance(data, str) else [data]
-    if strangers := [example for example in examples if not isinstance(example, Example)]:
-        kind = type(strangers[0]).__name__
-        raise InputError(f"expected a data set or examples, not {kind}; use `read`, `parse` or `Example.from_graph`")
-    backgrounds = list({id(example.background): example.background for example in examples}.values())
-    return Dataset(examples, reduce(Background.joined, backgrounds) if backgrounds else Background())
-
-
-def start_of(data: Dataset) -> Place | None:
-    return Place(data.files[0]) if data.files else None
+def _content(example: Example) -> Example:
+    """What a question and its answer share."""
+    return Example(example.concept, None, example.facts, example.args)

@@ -1,17 +1,19 @@
 """`conceptlearn check`"""
 
 import conceptlearn as cl
-from conceptlearn.cli.options import Encoding, File, Format, refuse_unknown_options
+from conceptlearn.cli.options import Dates, Decimal, Encoding, File, Format, refuse_unknown_options
 from conceptlearn.cli.output import counted, note
 
 
-def check(*files: File, encoding: Encoding = None, format: Format = "concept") -> int:
+def check(
+    *files: File, encoding: Encoding = None, format: Format = "concept", decimal: Decimal = None, dates: Dates = None
+) -> int:
     """Report every error in the files, and warn of likely slips.
 
     Example: `conceptlearn check examples/arch.concept`
     """
     refuse_unknown_options(files)
-    problems = cl.check(files, encoding=encoding)
+    problems = cl.check(files, encoding=encoding, format=format, decimal=decimal, dates=dates)
     for problem in problems:
         note(str(problem))
     warnings = sum(problem.is_warning for problem in problems)

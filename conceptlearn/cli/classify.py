@@ -1,14 +1,22 @@
 """`conceptlearn classify`"""
 
 import conceptlearn as cl
-from conceptlearn.cli.options import Encoding, File, Format, Json, read_and_warn
+from conceptlearn.cli.options import Dates, Decimal, Encoding, File, Format, Json, read_and_warn
 from conceptlearn.cli.output import note, print_json
 from conceptlearn.core.spelling import quoted
-from conceptlearn.model import start_of
+from conceptlearn.formats.conventions import Conventions
+from conceptlearn.formats.memory import start_of
 
 
 def classify(
-    model: str, /, *files: File, json: Json = False, encoding: Encoding = None, format: Format = "concept"
+    model: str,
+    /,
+    *files: File,
+    json: Json = False,
+    encoding: Encoding = None,
+    format: Format = "concept",
+    decimal: Decimal = None,
+    dates: Dates = None,
 ) -> None:
     """Answer yes, no or maybe for each example, with the reason.
 
@@ -20,24 +28,33 @@ def classify(
         A saved model, or a file with a hand-written `concept`.
     """
     loaded = cl.load(model)
-    data = read_and_warn(files, encoding, loaded.vocabulary)
+    data = read_and_warn(files, Conventions(encoding, format, decimal, dates), loaded.vocabulary)
     if not data.examples:
         raise cl.InputError("there are no examples to classify: write some that start with `ask`", start_of(data))
     verdicts = loaded.classify_all(data)
     if missing := loaded.missing_links(data):
         note(f"The model uses {', '.join(missing)}, of which the files have no fact. Is a file missing?")
-    for example, verdict in zip(data.examples, verdicts, strict=True):
+    for name, label, verdict in zip(data.names, loaded.labels(data), verdicts, strict=True):
         if json:
-            answer = {"example": example.name, "verdict": verdict.answer, "prediction": verdict.prediction}
-            print_json(answer | {"label": example.label, "reason": verdict.reason})
+            answer = {"example": name, "verdict": verdict.answer, "prediction": verdict.prediction}
+            print_json(answer | {"label": label, "reason": verdict.reason})
         else:
-            print(verdict_line(example, verdict))
-    pairs = [(e.label, v.prediction) for e, v in zip(data.examples, verdicts, strict=True) if e.label is not None]
-    if pairs and not json:
-        note(f"{sum(label == predicted for label, predicted in pairs):,} of {len(pairs):,} labels predicted.")
+            print(verdict_line(name, verdict))
+    if not json and all(isinstance(verdict.prediction, bool | str) for verdict in verdicts):
+        labelled, errors = loaded.score(data)
+        if labelled:
+            note(f"{labelled - errors:,} of {labelled:,} labels predicted.")
 
 
-def verdict_line(example: cl.Example, verdict: cl.Verdict) -> str:
-    name = example.name if example.name.isprintable() else quoted(example.name)
-    guess = f" (best guess: {'yes' if verdict.prediction else 'no'})" if verdict.answer == "maybe" else ""
-    return f"{name}: {verdict.answer}{guess}: {verdict.reason}"
+def verdict_line(name: str, verdict: cl.Verdict) -> str:
+    prediction = verdict.prediction
+    said = ("yes" if prediction else "no") if isinstance(prediction, bool) else _printable(str(prediction))
+    if verdict.answer == "maybe":
+        said = f"maybe (best guess: {said})"
+    elif verdict.answer not in (None, said.lower()):
+        said = f"{verdict.answer} ({said})"
+    return f"{_printable(name)}: {said}: {verdict.reason}"
+
+
+def _printable(text: str) -> str:
+    return text if text.isprintable() else quoted(text)

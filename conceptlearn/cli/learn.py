@@ -9,8 +9,9 @@ from cyclopts import Parameter
 
 import conceptlearn as cl
 from conceptlearn.cli.classify import verdict_line
-from conceptlearn.cli.options import Encoding, File, Format, Json, read_and_warn
+from conceptlearn.cli.options import Dates, Decimal, Encoding, File, Format, Json, read_and_warn
 from conceptlearn.cli.output import counted, note, print_json
+from conceptlearn.formats.conventions import Conventions
 
 _MOST_ANSWERED = 10
 
@@ -19,6 +20,7 @@ def learn(
     *files: File,
     method: str | None = None,
     target: str | None = None,
+    positive: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
     output: Annotated[str | None, Parameter(name=["--output", "-o"])] = None,
     resume: str | None = None,
     time_limit: float | None = None,
@@ -28,6 +30,8 @@ def learn(
     json: Json = False,
     encoding: Encoding = None,
     format: Format = "concept",
+    decimal: Decimal = None,
+    dates: Dates = None,
 ) -> None:
     """Learn a definition from labelled examples, and print it.
 
@@ -38,7 +42,9 @@ def learn(
     method
         How to learn. By default the method that suits the data is picked.
     target
-        The concept to learn. By default, every one.
+        The concept to learn, or a table's column. By default every concept, or the last column.
+    positive
+        The class of a table to define, where its words (yes, true, 1, positive) do not say.
     output
         Save the model to this file.
     resume
@@ -55,10 +61,23 @@ def learn(
     began = perf_counter()
     _refuse_to_overwrite(output, files)
     earlier = None if resume is None else cl.load(resume)
-    data = read_and_warn(files, encoding, earlier.vocabulary if earlier else None)
-    model = cl.learn(
-        data, method=method, target=target, resume=earlier, time_limit=time_limit, trace=trace, seed=seed, jobs=jobs
-    )
+    data = read_and_warn(files, Conventions(encoding, format, decimal, dates), earlier.vocabulary if earlier else None)
+    try:
+        model = cl.learn(
+            data,
+            method=method,
+            target=target,
+            positive=positive,
+            resume=earlier,
+            time_limit=time_limit,
+            trace=trace,
+            seed=seed,
+            jobs=jobs,
+        )
+    except cl.NoAnswer as error:
+        if trace and error.trace and not json:
+            print(indent(error.trace, "# "), flush=True)
+        raise
     if output is not None:
         model.save(output)
     for text in model.notes:
@@ -67,13 +86,15 @@ def learn(
     if json:
         record = {"method": model.method, "model": str(model), "size": model.size, "examples": examples}
         record |= {"errors": errors, "seconds": round(perf_counter() - began, 3)}
-        print_json(record | ({"trace": model.trace} if trace else {}))
+        print_json(record | model.report() | ({"trace": model.trace} if trace else {}))
         return
     print(f"{indent(model.trace, '# ')}\n\n{model}" if trace else model, flush=True)
     note(f"{counted(examples, 'example')}, {counted(errors, 'error')}.")
-    questions = [e for e in data.examples if e.label is None and e.concept in model.concepts]
-    for example, verdict in zip(questions, model.classify_all(questions[:_MOST_ANSWERED]), strict=False):
-        note(verdict_line(example, verdict))
+    questions = model.questions
+    for example, verdict in zip(
+        questions[:_MOST_ANSWERED], model.classify_all(questions[:_MOST_ANSWERED]), strict=True
+    ):
+        note(verdict_line(example.name, verdict))
     if len(questions) > _MOST_ANSWERED:
         note(f"`classify` answers all {len(questions):,} questions.")
 

@@ -1,6 +1,6 @@
 """The parameters that several commands share."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from cyclopts import Parameter
 
@@ -8,10 +8,13 @@ from conceptlearn import Dataset, read
 from conceptlearn.cli.output import note
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.vocabulary import Vocabulary
+from conceptlearn.formats import conventions
 
 File = Annotated[str, Parameter(allow_leading_hyphen=True, help="Read as one data set; `-` is standard input.")]
 Encoding = Annotated[str | None, Parameter(help="The files' encoding, if not UTF-8, UTF-16 or Windows-1252.")]
-Format = Annotated[Literal["concept"], Parameter(help="The kind of data on standard input.")]
+Format = Annotated[conventions.Format, Parameter(help="The kind of standard input, or of a file with no known ending.")]
+Decimal = Annotated[conventions.Decimal | None, Parameter(help="A table's decimal mark, where it is in doubt.")]
+Dates = Annotated[conventions.DateOrder | None, Parameter(help="The order of a table's dates, where it is in doubt.")]
 Json = Annotated[bool, Parameter(help="Print JSON.")]
 
 
@@ -21,9 +24,9 @@ def refuse_unknown_options(files: tuple[str, ...]) -> None:
         raise InputError(f"conceptlearn: unknown option {option}; see --help")
 
 
-def read_and_warn(files: tuple[str, ...], encoding: str | None, known: Vocabulary | None = None) -> Dataset:
+def read_and_warn(files: tuple[str, ...], how: conventions.Conventions, known: Vocabulary | None) -> Dataset:
     refuse_unknown_options(files)
-    data = read(files, encoding=encoding, known=known)
+    data = read(files, encoding=how.encoding, known=known, format=how.format, decimal=how.decimal, dates=how.dates)
     for warning in data.warnings:
         note(str(warning))
     return data

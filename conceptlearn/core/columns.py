@@ -50,6 +50,9 @@ class Words:
             return np.zeros(len(self), bool)
         return np.equal(self.codes, self.values.index(UNKNOWN))
 
+    def as_array(self) -> NDArray[Any]:
+        return np.fromiter(self.values, object, len(self.values))[self.codes]
+
     def renamed(self, values: Sequence[Term]) -> Words:
         """With another term for each of `values`. Those that get the same one become one."""
         places = {value: at for at, value in enumerate(dict.fromkeys(values))}
@@ -94,6 +97,9 @@ class Amounts:
     @property
     def unknown(self) -> NDArray[np.bool_]:
         return np.isnan(self.amounts)
+
+    def as_array(self) -> NDArray[Any]:
+        return self.amounts
 
     def distinct(self) -> tuple[list[float], NDArray[np.int32]]:
         """The amounts in order, with NaN last, and each row's place among them."""

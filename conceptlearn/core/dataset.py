@@ -9,10 +9,12 @@ from typing import Any
 
 from conceptlearn.core.background import Background
 from conceptlearn.core.decision import Decision, Target
-from conceptlearn.core.definitions import Block
+from conceptlearn.core.definitions import Block, Rule
 from conceptlearn.core.errors import Problem
 from conceptlearn.core.example import Example
 from conceptlearn.core.spelling import spell_name
+from conceptlearn.core.table import Table, TableAndExamples
+from conceptlearn.core.terms import Term, spell
 from conceptlearn.core.vocabulary import Vocabulary
 
 FORMAT = 1
@@ -25,7 +27,8 @@ class Dataset:
 
     A saved model also has its `format`, the method that learned each concept (`methods`), and the
     hand-written blocks that the learning started from (`given`). `targets` says, by column, what a
-    table model predicts, and `decisions` are the `predict` blocks, in order.
+    table model predicts, and `decisions` are the `predict` blocks, in order. `learned` are the rules
+    that a learner found, in order, and `settings` are those of each concept in `methods`.
     """
 
     examples: Sequence[Example] = ()
@@ -38,6 +41,8 @@ class Dataset:
     warnings: tuple[Problem, ...] = ()
     targets: Mapping[str, Target] = field(default_factory=dict)
     decisions: tuple[Decision, ...] = ()
+    learned: tuple[Rule, ...] = ()
+    settings: Mapping[str, Mapping[str, Term]] = field(default_factory=dict)
     compiled: dict[str, Any] = field(default_factory=dict, init=False, repr=False)
     """Where the data set's index is kept between uses."""
 
@@ -48,7 +53,24 @@ class Dataset:
     @cached_property
     def concepts(self) -> list[str]:
         """The concepts that the examples are of, in order."""
-        return list(dict.fromkeys(example.concept for example in self.examples))
+        examples = self.examples
+        if isinstance(examples, TableAndExamples):
+            examples = [*examples.table[:1], *examples.others]
+        elif isinstance(examples, Table):
+            examples = examples[:1]
+        return list(dict.fromkeys(example.concept for example in examples))
+
+    @cached_property
+    def has_rows(self) -> bool:
+        """Whether any example is a row of a table."""
+        return isinstance(self.examples, Table | TableAndExamples) or any(e.origin for e in self.examples)
+
+    @property
+    def names(self) -> list[str]:
+        if isinstance(self.examples, Table):
+            files, lines = self.examples.places
+            return [f"{file}:{line}" for file, line in zip(files.terms(), lines.tolist(), strict=True)]
+        return [example.name for example in self.examples]
 
     def __iter__(self) -> Iterator[Example]:
         return iter(self.examples)
@@ -58,7 +80,8 @@ class Dataset:
 
     def _content(self) -> tuple[object, ...]:
         definitions = self.blocks, self.methods, self.given, self.targets, self.decisions
-        return self.format, self.background, definitions, list(self.examples)
+        settings = {concept: dict(chosen) for concept, chosen in self.settings.items() if chosen}
+        return self.format, self.background, definitions, self.learned, settings, list(self.examples)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Dataset) and self._content() == other._content()
@@ -70,7 +93,8 @@ class Dataset:
             "" if self.format is None else f"format {self.format}",
             str(self.background),
             "\n".join(map(str, self.targets.values())),
-            "\n".join(f"learned {spell_name(name)} by {spell_name(by)}" for name, by in self.methods.items()),
+            "\n".join(_spell_method(name, by, self.settings.get(name, {})) for name, by in self.methods.items()),
+            "\n".join(map(_spell_learned, self.learned)),
             *map(str, self.blocks),
             *map(str, self.decisions),
             *(f"given {block}" for block in self.given),
@@ -78,3 +102,14 @@ class Dataset:
         if self.format is not None and self.examples:
             parts.append("# The examples that this model keeps in order to go on learning.")
         return "\n\n".join(filter(None, [*parts, "\n".join(map(str, self.examples))]))
+
+
+def _spell_method(concept: str, method: str, settings: Mapping[str, Term]) -> str:
+    chosen = ", ".join(f"{spell_name(name)} = {spell(value)}" for name, value in settings.items())
+    return f"learned {spell_name(concept)} by {spell_name(method)}" + (chosen and f" [{chosen}]")
+
+
+def _spell_learned(rule: Rule) -> str:
+    text = f"learned {rule}"
+    # Unquoted, `learned rule by if` would give the method of a concept called `rule`.
+    return text.replace("by", '"by"', 1) if rule.name == "by" and not rule.head else text

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple, overload
 
 import numpy as np
@@ -17,7 +18,7 @@ from conceptlearn.core.example import Example
 from conceptlearn.core.terms import IT, UNKNOWN, Fact
 from conceptlearn.core.vocabulary import Domain
 
-__all__ = ["NO_LABEL", "Amounts", "Column", "Places", "Table", "Words"]
+__all__ = ["NO_LABEL", "Amounts", "Column", "Places", "Table", "TableAndExamples", "Words"]
 
 NO_LABEL = -1
 _LABELS = {1: True, 0: False, NO_LABEL: None}
@@ -46,6 +47,7 @@ class Table(Sequence[Example]):
     """`cells` holds every column that was read, so that the table can be `aimed` at any of them.
 
     `concept` names the target, `outcome` holds its values, and `positive` is the one that makes a label true.
+    `left_out` gives the reason for each column that is no attribute.
     `declared` is what the files say beside the cells; `background` adds a domain for each of `columns`.
 
     >>> table = Table.of({"size": Amounts(np.array([3.0])), "ripe": Words(("yes",), np.zeros(1, np.int32))}, "yes")
@@ -56,7 +58,7 @@ class Table(Sequence[Example]):
     cells: Mapping[str, Column]
     places: Places
     declared: Background = field(default_factory=Background)
-    left_out: frozenset[str] = frozenset()
+    left_out: Mapping[str, str] = field(default_factory=dict)
     concept: str = ""
     outcome: Column | None = None
     positive: str | None = None
@@ -126,6 +128,30 @@ class Table(Sequence[Example]):
             )
             object.__setattr__(example, "origin", (self, row))
             yield example
+
+
+@dataclass(frozen=True, eq=False)
+class TableAndExamples(Sequence[Example]):
+    """The rows of a table, followed by examples that were written beside it."""
+
+    table: Table
+    others: Sequence[Example]
+
+    def __len__(self) -> int:
+        return len(self.table) + len(self.others)
+
+    @overload
+    def __getitem__(self, at: int) -> Example: ...
+    @overload
+    def __getitem__(self, at: slice) -> list[Example]: ...
+    def __getitem__(self, at: int | slice) -> Example | list[Example]:
+        if isinstance(at, slice):
+            return [self[row] for row in range(len(self))[at]]
+        row = range(len(self))[at]
+        return self.table[row] if row < len(self.table) else self.others[row - len(self.table)]
+
+    def __iter__(self) -> Iterator[Example]:
+        return chain(self.table, self.others)
 
 
 def _facts(name: str, column: Column, rows: slice) -> list[Fact]:

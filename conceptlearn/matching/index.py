@@ -2,20 +2,25 @@
 
 Example `i` is scene `i`, and node `i` is that example itself. Each scene's own objects come next,
 a node each, so that a join on them never leaves the scene. Every other term is one shared node.
+A table is not compiled: a column becomes a relation when a join first needs it.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import chain
 from operator import itemgetter
 
 import numpy as np
+from numpy.typing import NDArray
 
 from conceptlearn.core.background import Background
 from conceptlearn.core.example import Example
+from conceptlearn.core.table import Column, Table, Words
 from conceptlearn.core.terms import IT, UNKNOWN, Compound, Fact, Term, leaves, spell
+from conceptlearn.core.vocabulary import Domain, Vocabulary
 from conceptlearn.matching.arrays import NO_INTS, Ints, Mask, distinct_rows, found_in, ranges, row_keys
 from conceptlearn.matching.relation import WORLD, NodeSet, Relation
 from conceptlearn.matching.symbols import NOBODY, Symbols
@@ -26,27 +31,36 @@ Signature = tuple[str, int]
 
 class Index:
     def __init__(self, examples: Sequence[Example], background: Background) -> None:
+        self.examples = examples
         self.size = len(examples)
         self.background = background
         self.vocabulary = background.vocabulary
         self.symbols = Symbols()
         self.memo: dict[object, NodeSet] = {}
         self._relations: dict[tuple[Signature, bool], Relation] = {}
-        self._compile([example.args for example in examples], [example.facts for example in examples])
+        self.columns: Mapping[str, Column] = {}
+        if isinstance(examples, Table):
+            self.columns = examples.columns
+            self.vocabulary = _with_columns(self.vocabulary, self.columns)
+            self._compile([], [])
+        else:
+            self._compile([example.args for example in examples], [example.facts for example in examples])
 
     def _compile(self, arguments: list[tuple[Term, ...]], scenes: list[tuple[Fact, ...]]) -> None:
         """Lay the examples' arguments, the world's facts and the scenes' facts end to end as symbols."""
         groups = [self.background.world, *scenes]
         facts = list(chain.from_iterable(groups))
         rows = [*arguments, *map(itemgetter(1), facts)]
-        fact_scenes = np.repeat(np.arange(WORLD, self.size), list(map(len, groups)))
+        fact_scenes = np.repeat(np.arange(WORLD, len(scenes)), list(map(len, groups)))
         self._scenes = np.concatenate([np.arange(self.size), fact_scenes])
-        self._arities = np.fromiter(map(len, rows), np.int64, len(rows))
+        self._arities = np.zeros(self.size + len(facts), np.int64)
+        self._arities[self.size - len(arguments) :] = np.fromiter(map(len, rows), np.int64, len(rows))
         self._starts = self._arities.cumsum() - self._arities
         self._cells = self.symbols.intern_all(list(chain.from_iterable(rows)))
         self._rows = self._group(list(map(itemgetter(0), facts)))
         self.has_world = bool(self.background.world)
         self.has_unknowns = bool((self._cells == self.symbols.intern(UNKNOWN)).any())
+        self.has_unknowns |= any(column.unknown.any() for column in self.columns.values())
         self._number_objects()
 
     def _group(self, links: list[str]) -> dict[Signature, Ints]:
@@ -93,7 +107,14 @@ class Index:
     @property
     def signatures(self) -> Iterable[Signature]:
         """Every link, kind and attribute that has a fact, in order."""
+        if self.columns and self.size:
+            return sorted({*self._rows, *((name, 2) for name in self.columns)})
         return self._rows.keys()
+
+    def column(self, attribute: str) -> Column | None:
+        """The table's column, if it holds all that is said with this attribute."""
+        is_alone = (attribute, 2) not in self._rows and attribute not in self.vocabulary.symmetric
+        return self.columns.get(attribute) if is_alone else None
 
     def nodes(self, symbols: Ints, scenes: Ints) -> Ints:
         """What each symbol stands for in its scene."""
@@ -132,12 +153,18 @@ class Index:
 
     def _stated(self, name: str, arity: int) -> Relation:
         relation = self._gathered(self._rows.get((name, arity), NO_INTS), arity)
+        if arity == 2 and name in self.columns:
+            relation = relation.plus(self._of_column(self.columns[name]))
         if arity == 2 and name in self.vocabulary.listed:
             values = self.symbols_of(relation.columns[1]) + self.private
             relation = Relation(relation.scenes, [relation.columns[0], values], self.private)
         if arity == 2 and name in self.vocabulary.symmetric:
             return relation.plus(relation.picking(1, 0)).without_repeats()
         return relation
+
+    def _of_column(self, column: Column) -> Relation:
+        (terms, codes), rows = _coded(column), np.arange(self.size)
+        return Relation(rows, [rows, (self.symbols.intern_all(terms) + self.private)[codes]], self.private)
 
     def _certain(self, name: str, arity: int) -> Relation:
         relation = self.relation(name, arity)
@@ -183,7 +210,10 @@ class Index:
     def spoken_of(self) -> set[Term]:
         """The terms that the scenes' own facts hold."""
         in_scene = (self._scenes != WORLD) & (np.arange(len(self._scenes)) >= self.size)
-        return {self.symbols[symbol] for symbol in np.unique(self._cells[in_scene.repeat(self._arities)]).tolist()}
+        said = {self.symbols[symbol] for symbol in np.unique(self._cells[in_scene.repeat(self._arities)]).tolist()}
+        for terms, codes in map(_coded, self.columns.values() if self.size else ()):
+            said.update([IT], map(terms.__getitem__, np.unique(codes).tolist()))
+        return said
 
     @cached_property
     def crowding(self) -> float:
@@ -195,3 +225,16 @@ class Index:
         every = ends[0].plus(*ends[1:])
         degrees = np.bincount(distinct_rows([every.scenes, *every.columns])[1])
         return float(degrees @ degrees / degrees.sum())
+
+
+def _with_columns(vocabulary: Vocabulary, columns: Mapping[str, Column]) -> Vocabulary:
+    if columns.keys() <= vocabulary.attributes.keys():
+        return vocabulary
+    return replace(vocabulary, attributes={**dict.fromkeys(columns, Domain()), **vocabulary.attributes})
+
+
+def _coded(column: Column) -> tuple[Sequence[Term], NDArray[np.int32]]:
+    if isinstance(column, Words):
+        return column.values, column.codes
+    amounts, codes = column.distinct()
+    return list(map(column.term, amounts)), codes

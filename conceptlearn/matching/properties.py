@@ -1,26 +1,16 @@
 """Kinds and tests, each answered for every node at once."""
 
-import operator
-from collections.abc import Callable, Mapping
-from typing import Any
-
 import numpy as np
 
+from conceptlearn.core.columns import Column, Words
 from conceptlearn.core.conditions import Allowed, Among, Between, Compared, IsUnknown, Kind, Test
-from conceptlearn.core.terms import UNKNOWN, Term
+from conceptlearn.core.terms import IT, UNKNOWN, Term
 from conceptlearn.matching.arrays import Ints, Mask
+from conceptlearn.matching.columns import ORDERS as ORDERS
+from conceptlearn.matching.columns import allowed_amounts
 from conceptlearn.matching.index import Index
 from conceptlearn.matching.relation import NodeSet, Relation
 from conceptlearn.matching.symbols import measured
-
-ORDERS: Mapping[str, Callable[[Any, Any], Mask]] = {
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-    "=": operator.eq,
-    "!=": operator.ne,
-}
 
 _MEMO_BYTES = 2**26
 
@@ -28,14 +18,27 @@ _MEMO_BYTES = 2**26
 def holders(index: Index, condition: Kind | Test, possibly: bool) -> NodeSet:
     """The nodes that meet the condition as its subject or, with `possibly`, do not break it."""
     possibly = possibly and index.has_unknowns
-    key = (condition.kinds if isinstance(condition, Kind) else (condition.attribute, condition.allowed)), possibly
+    column = index.column(condition.attribute) if isinstance(condition, Test) and condition.subject == IT else None
+    asked = condition.kinds if isinstance(condition, Kind) else (condition.attribute, condition.allowed)
+    key = asked, possibly, column is None
     found = index.memo.get(key)
     if found is None:
-        found = _holders(index, condition, possibly)
+        if column is not None and isinstance(condition, Test):
+            found = _rows_allowed(index, column, condition.allowed, possibly)
+        else:
+            found = _holders(index, condition, possibly)
         if len(index.memo) * len(found.mask) > _MEMO_BYTES:
             index.memo.clear()
         index.memo[key] = found
     return found
+
+
+def _rows_allowed(index: Index, column: Column, allowed: Allowed, possibly: bool) -> NodeSet:
+    if isinstance(column, Words):
+        rows = allows(index, allowed, index.symbols.intern_all(column.values), possibly).take(column.codes)
+    else:
+        rows = allowed_amounts(column, allowed, index.vocabulary, possibly)
+    return NodeSet(np.append(rows, False), int(np.count_nonzero(rows)))
 
 
 def _holders(index: Index, condition: Kind | Test, possibly: bool) -> NodeSet:

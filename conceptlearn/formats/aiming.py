@@ -1,0 +1,145 @@
+"""Choosing a table's target: its classes, the positive one, and the columns that only name the rows."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from conceptlearn.core.columns import Amounts, Column, Words
+from conceptlearn.core.decision import Target
+from conceptlearn.core.errors import InputError, Place, did_you_mean
+from conceptlearn.core.table import Table
+from conceptlearn.core.terms import UNKNOWN
+from conceptlearn.core.vocabulary import Domain
+from conceptlearn.formats.spellings import Spellings, listed, matched_names
+
+_LEAST_ROWS_WITH_IDS = 20
+_MOST_NUMBERED_CLASSES = 10
+_OPPOSITES = [("yes", "no"), ("true", "false"), ("positive", "negative"), ("pos", "neg"), ("1", "0"), ("1", "-1")]
+_OPPOSITES += [("+1", "-1"), ("+", "-"), ("y", "n"), ("t", "f"), ("tested_positive", "tested_negative")]
+_POSITIVE_BESIDE_ANYTHING = ("yes", "true", "positive")
+
+
+def aimed_at(table: Table, target: str, positive: str | None = None) -> Table:
+    """The table as examples of one column. Without a `positive`, stated or evident, no row has a label."""
+    name = matched_names([target.strip()], table.cells)[target.strip()]
+    if name not in table.cells:
+        hint = did_you_mean(name, table.cells).replace("?", "? The") or "; the"
+        raise InputError(f"there is no column '{target}'{hint} columns are {listed(table.cells)}", top_of(table))
+    outcome = table.cells[name]
+    if positive is not None or _holds_classes(outcome):
+        outcome = as_classes(outcome)
+    classes = classes_of(outcome)
+    chosen = evident_positive(classes) if positive is None else _stated_positive(positive, classes, name, table)
+    declared = table.declared.vocabulary.attributes
+    others = [other for other in table.cells if other != name]
+    ids = [other for other in others if declared.get(other, Domain()) == Domain() and _is_id(table.cells[other])]
+    left_out = dict.fromkeys(ids if len(ids) < len(others) else (), "it differs in every row, as an id does")
+    return replace(table, left_out=left_out).aimed(name, outcome, chosen)
+
+
+def target_of(table: Table, earlier: Target | None = None) -> Target:
+    """What a model of the table predicts. A lone class gets an opposite, so that there is a way to say no."""
+    classes, positive = classes_of(table.outcome), table.positive
+    if earlier is not None:
+        made_up = {f"not {positive}"} if set(classes) - {positive} else set()
+        classes = tuple(name for name in dict.fromkeys(earlier.classes + classes) if name not in made_up)
+    if positive is not None and positive not in classes:
+        classes = (*classes, positive)
+    elif positive is not None and len(classes) == 1:
+        classes = (positive, _opposite(positive, dict(reversed(_OPPOSITES))) or f"not {positive}")
+    return Target(table.concept, classes, positive)
+
+
+def as_classes(column: Column) -> Words:
+    words = column.as_words() if isinstance(column, Amounts) else column
+    return words.renamed([value if value is UNKNOWN else str(value) for value in words.values])
+
+
+def classes_of(outcome: Column | None) -> tuple[str, ...]:
+    """Commonest first."""
+    if not isinstance(outcome, Words):
+        return ()
+    counts = dict(zip(outcome.values, outcome.counts.tolist(), strict=True))
+    present = (value for value, count in counts.items() if count and isinstance(value, str))
+    return tuple(sorted(present, key=lambda value: (-counts[value], value)))
+
+
+def evident_positive(classes: tuple[str, ...]) -> str | None:
+    """The class whose own spelling says that it is the positive one.
+
+    >>> [evident_positive(classes) for classes in [("No", "Yes"), ("0", "1"), ("1", "2"), ("FALSE",)]]
+    ['Yes', '1', None, 'TRUE']
+    """
+    plain = {_plain(name): name for name in classes[:3]}
+    if len(classes) > 2 or len(plain) < len(classes):
+        return None
+    for positive, negative in _OPPOSITES:
+        if positive in plain and plain.keys() <= {positive, negative}:
+            return plain[positive]
+    if len(classes) == 1:
+        return _opposite(classes[0], {negative: positive for positive, negative in reversed(_OPPOSITES)})
+    evident = [plain[word] for word in _POSITIVE_BESIDE_ANYTHING if word in plain]
+    return evident[0] if len(evident) == 1 else None
+
+
+def no_positive(table: Table) -> InputError:
+    """Why a method that tells positives from negatives cannot learn this target."""
+    classes, name = classes_of(table.outcome), table.concept
+    if isinstance(table.outcome, Amounts) and not table.outcome.unknown.all():
+        message = f"the target '{name}' holds numbers, but this method needs classes; name another with --target"
+        return InputError(
+            f"{message} (the columns are {listed(table.cells)}), or one value with --positive", top_of(table)
+        )
+    if not classes:
+        return InputError(
+            f"no row has a value in the target column '{name}'; name another with --target", top_of(table)
+        )
+    message = f"it is not evident which class of '{name}' is the positive one; give --positive with one of"
+    return InputError(f"{message} {listed(classes)}", top_of(table))
+
+
+def top_of(table: Table) -> Place:
+    return Place(str(table.places.files.values[0]))
+
+
+def _plain(name: str) -> str:
+    return name.casefold().removesuffix(".0").removesuffix(",0")
+
+
+def _opposite(name: str, opposites: dict[str, str]) -> str | None:
+    word = opposites.get(_plain(name))
+    return word and (word.upper() if name.isupper() else word.title() if name.istitle() else word)
+
+
+def _stated_positive(positive: str, classes: tuple[str, ...], target: str, table: Table) -> str:
+    chosen = str(Spellings(classes).of(positive.strip(), positive))
+    if chosen not in classes and chosen not in table.declared.vocabulary.attributes.get(target, Domain()).values:
+        hint = did_you_mean(positive, classes[:2000]).replace("?", "? Its") or "; its"
+        raise InputError(
+            f"'{positive}' is not a class of '{target}'{hint} classes are {listed(classes)}", top_of(table)
+        )
+    return chosen
+
+
+def _holds_classes(column: Column) -> bool:
+    """Numbers are classes where there are two at most, or a few whole ones that recur."""
+    if isinstance(column, Words):
+        return True
+    if len(np.unique(column.amounts[:1000])) > _MOST_NUMBERED_CLASSES + 1:
+        return False
+    distinct = np.unique(column.amounts)
+    distinct = distinct[~np.isnan(distinct)]
+    is_few = len(distinct) <= min(_MOST_NUMBERED_CLASSES, len(column) / 2)
+    return len(distinct) <= 2 or (is_few and not (distinct % 1).any())
+
+
+def _is_id(column: Column) -> bool:
+    """Text, or consecutive whole numbers, that differ in every row."""
+    if len(column) < _LEAST_ROWS_WITH_IDS:
+        return False
+    if isinstance(column, Words):
+        return len(column.values) >= len(column) and column.counts.max() == 1 and not column.unknown.any()
+    amounts = column.amounts
+    if column.is_date or (amounts[:_LEAST_ROWS_WITH_IDS] % 1).any() or np.ptp(amounts) != len(amounts) - 1:
+        return False
+    return bool((np.diff(np.sort(amounts)) == 1).all())

@@ -1,0 +1,25 @@
+"""What a caller may say about files that do not say it themselves."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias, get_args
+
+from conceptlearn.core.errors import InputError
+
+Format: TypeAlias = Literal["concept", "csv", "tsv", "xlsx", "arff", "jsonl"]
+Decimal: TypeAlias = Literal["point", "comma"]
+DateOrder: TypeAlias = Literal["day-first", "month-first"]
+
+
+@dataclass(frozen=True)
+class Conventions:
+    """`format` is that of standard input, and of any file whose ending does not tell."""
+
+    encoding: str | None = None
+    format: Format = "concept"
+    decimal: Decimal | None = None
+    dates: DateOrder | None = None
+
+    def __post_init__(self) -> None:
+        for name, choices in ("format", Format), ("decimal", Decimal), ("dates", DateOrder):
+            if getattr(self, name) not in (None, *get_args(choices)):
+                raise InputError(f"{name} must be one of {', '.join(get_args(choices))}, not '{getattr(self, name)}'")

@@ -1,0 +1,77 @@
+"""Sheets with the same columns, joined and typed as one table."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from conceptlearn.core.background import Background
+from conceptlearn.core.columns import Words
+from conceptlearn.core.errors import InputError, Problem, did_you_mean
+from conceptlearn.core.table import Places, Table
+from conceptlearn.core.vocabulary import Domain, Vocabulary
+from conceptlearn.formats.aiming import aimed_at
+from conceptlearn.formats.conforming import check_declared
+from conceptlearn.formats.conventions import Conventions
+from conceptlearn.formats.spellings import matched_names
+from conceptlearn.formats.tables.sheet import Sheet, as_text
+from conceptlearn.formats.tables.typist import Typist
+
+
+def table_of(
+    sheets: Sequence[Sheet], declared: Background, known: Vocabulary | None, conventions: Conventions
+) -> tuple[Table, list[Problem]]:
+    """The table, aimed at its last column, and its warnings. A column that is text to `known` stays text."""
+    for sheet in sheets:
+        if not len(sheet.lines) or not sheet.columns:
+            raise InputError("the table has a header, but no rows", sheet.header)
+        declared = declared.joined(Background(Vocabulary(attributes=_new_domains(sheet, declared.vocabulary))))
+    vocabulary, places = declared.vocabulary, _places(sheets)
+    stacked = _stacked(sheets)
+    names = matched_names(stacked, vocabulary.attributes)
+    nominal = {names.get(name, name) for sheet in sheets for name in sheet.nominal}
+    nominal |= {name for name, domain in known.attributes.items() if domain == Domain()} if known else set()
+    typist = Typist(vocabulary, places, conventions)
+    cells = typist.columns({names[name]: series for name, series in stacked.items()}, nominal)
+    for name, column in cells.items():
+        check_declared(name, column, vocabulary, places)
+    warnings = [warning for sheet in sheets for warning in sheet.warnings] + typist.warnings
+    return aimed_at(Table(cells, places, declared), list(cells)[-1]), warnings
+
+
+def _new_domains(sheet: Sheet, vocabulary: Vocabulary) -> dict[str, Domain]:
+    """A file's own declarations add to other lists of values, and give way to anything else."""
+    earlier = {name: vocabulary.attributes.get(name, Domain()) for name in sheet.declared}
+    return {
+        name: replace(domain, values=tuple(v for v in domain.values if v not in set(map(str, earlier[name].values))))
+        for name, domain in sheet.declared.items()
+        if earlier[name].type in ("any", domain.type)
+    }
+
+
+def _places(sheets: Sequence[Sheet]) -> Places:
+    codes = np.arange(len(sheets), dtype=np.int32).repeat([len(sheet.lines) for sheet in sheets])
+    files = Words(tuple(sheet.header.file for sheet in sheets), codes)
+    return Places(files, np.concatenate([sheet.lines for sheet in sheets]))
+
+
+def _stacked(sheets: Sequence[Sheet]) -> dict[str, pl.Series]:
+    first, *others = sheets
+    parts = {name: [series] for name, series in first.columns.items()}
+    for sheet in others:
+        names = matched_names(sheet.columns, parts)
+        for name, series in sheet.columns.items():
+            if names[name] not in parts:
+                message = f"{first.header.file} has no column '{name}'{did_you_mean(name, parts)}"
+                raise InputError(f"tables that are read together need the same columns, but {message}", sheet.header)
+            parts[names[name]].append(series)
+        if missing := [name for name in parts if name not in names.values()]:
+            raise InputError(f"the column '{missing[0]}' of {first.header.file} is missing here", sheet.header)
+    return {name: _joined(series) for name, series in parts.items()}
+
+
+def _joined(parts: list[pl.Series]) -> pl.Series:
+    if len(parts) == 1:
+        return parts[0]
+    return pl.concat(parts if len({part.dtype for part in parts}) == 1 else map(as_text, parts))

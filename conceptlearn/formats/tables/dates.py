@@ -1,0 +1,87 @@
+"""A column of dates, with or without times, as days since 1970."""
+
+import re
+from collections.abc import Mapping
+from functools import cached_property
+
+import polars as pl
+
+from conceptlearn.core.errors import InputError
+from conceptlearn.core.terms import magnitude
+from conceptlearn.formats.conventions import DateOrder
+from conceptlearn.formats.tables.texts import Texts
+from conceptlearn.language.dates import iso_date
+
+_TIME = (
+    r"(?i)(?:T|,? +)(?<hour>[01]?[0-9]|2[0-3]):(?<minute>[0-5][0-9])(?::(?<second>[0-5][0-9](?:\.[0-9]+)?))?"
+    r" ?(?<half>[ap]m)? ?(?:Z|UTC|(?<sign>[+-])(?<zone_hour>[0-9]{2}):?(?<zone_minute>[0-9]{2})?)?$"
+)
+_DAY = r"^(\w{1,9}[-/., ]{1,3}\w{1,9}[-/., ]{1,3}[0-9]{4}|[0-9]{4}[-/., ]{1,3}\w{1,9}[-/., ]{1,3}\w{1,4})$"
+_YEAR_LAST = re.compile(r"(\d\d?)[-/. ]+(\d\d?)[-/. ]+(\d{4})")
+_ORDERS: Mapping[DateOrder, str] = {"day-first": r"\3-\2-\1", "month-first": r"\3-\1-\2"}
+
+
+class Dates:
+    """What each of a column's cells would be with the day first, and with the month first."""
+
+    def __init__(self, texts: Texts) -> None:
+        self.texts = texts
+        written = texts.cells.str.replace(_TIME, "")
+        distinct = written.filter(written.str.contains(_DAY)).unique().to_list()
+        self._days = {
+            order: written.replace_strict(
+                distinct, [_days(text, order) for text in distinct], default=None, return_dtype=pl.Float64
+            )
+            for order in _ORDERS
+        }
+        self.strangers = written.is_not_null() & self._days["day-first"].is_null() & self._days["month-first"].is_null()
+        """The known cells that are no date."""
+
+    @cached_property
+    def orders(self) -> set[DateOrder]:
+        """The orders that some cell can be read only in."""
+        return {order for order in _ORDERS if self._only(order).any()}
+
+    def amounts(self, stated: DateOrder | None) -> pl.Series:
+        orders, name = {stated} if stated else self.orders, self.texts.name
+        if len(orders) > 1:
+            (cell, place), (other, elsewhere) = (self.texts.first(self._only(order)) for order in _ORDERS)
+            message = (
+                f"in column '{name}', '{cell}' has the day first, but '{other}' on line {elsewhere.line} the month"
+            )
+            raise InputError(message, place)
+        if not orders and (doubtful := self._days["day-first"].ne(self._days["month-first"])).any():
+            cell, place = self.texts.first(doubtful)
+            advice = "write year-month-day, or give --dates day-first or --dates month-first"
+            raise InputError(f"'{cell}' in column '{name}' could have the day or the month first; {advice}", place)
+        order: DateOrder = "month-first" if "month-first" in orders else "day-first"
+        if (wrong := self._days[order].is_null() & self.texts.cells.is_not_null()).any():
+            cell, place = self.texts.first(wrong)
+            raise InputError(f"'{cell}' in column '{name}' is not a {order} date", place)
+        return pl.Series((self._days[order] * 86400 + _seconds(self.texts.cells)).to_numpy() / 86400)
+
+    def _only(self, order: DateOrder) -> pl.Series:
+        other = next(days for its_order, days in self._days.items() if its_order != order)
+        return self._days[order].is_not_null() & other.is_null()
+
+
+def _days(text: str, order: DateOrder) -> float | None:
+    found = _YEAR_LAST.fullmatch(text)
+    try:
+        size = magnitude(iso_date(found.expand(_ORDERS[order]) if found else text))
+    except ValueError:
+        return None
+    return None if size is None else float(size.amount)
+
+
+def _seconds(cells: pl.Series) -> pl.Series:
+    """The time of day, in UTC where a zone is given."""
+
+    def part(name: str) -> pl.Expr:
+        return pl.col(name).cast(pl.Float64).fill_null(0)
+
+    half = pl.col("half").str.to_lowercase()
+    hour = pl.when(half.is_null()).then(part("hour")).otherwise(part("hour") % 12 + 12 * (half == "pm"))
+    zone = (part("zone_hour") * 60 + part("zone_minute")) * pl.when(pl.col("sign") == "-").then(-1).otherwise(1)
+    seconds = (hour * 60 + part("minute") - zone) * 60 + part("second").round(3)
+    return cells.str.extract_groups(_TIME).struct.unnest().select(seconds).to_series()

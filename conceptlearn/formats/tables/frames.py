@@ -1,0 +1,47 @@
+"""Data frames of pandas, polars, and whatever else narwhals knows. Rows are counted from 1."""
+
+from typing import Any
+
+import narwhals as nw
+import numpy as np
+import polars as pl
+
+from conceptlearn.core.errors import InputError, Place
+from conceptlearn.formats.tables.grid import column_name
+from conceptlearn.formats.tables.sheet import Sheet, raw, series_of
+
+_PLACE = Place("<frame>")
+
+
+def read_frame(native: Any) -> Sheet:
+    try:
+        frame = nw.from_native(native)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"this data frame cannot be read: {error}") from None
+    frame = frame.collect() if isinstance(frame, nw.LazyFrame) else frame
+    columns = {column_name(str(column.name)): column for column in frame.iter_columns()}
+    if len(columns) < len(frame.columns):
+        raise InputError("two columns of the data frame have the same name")
+    nominal = frozenset(name for name, column in columns.items() if column.dtype in (nw.Categorical, nw.Enum))
+    cells = {name: _raw(column) for name, column in columns.items()}
+    return Sheet(_PLACE, cells, np.arange(1, len(frame) + 1, dtype=np.int32), nominal=nominal)
+
+
+def _raw(column: nw.Series[Any]) -> pl.Series:
+    if column.dtype == nw.Boolean:
+        return _by_value(column)
+    if isinstance(native := column.to_native(), pl.Series):
+        return raw(native, _PLACE)
+    is_plain = column.dtype.is_numeric() or (column.dtype == nw.Datetime and not column.dtype.time_zone)  # type: ignore[attr-defined]
+    if is_plain and (array := column.to_numpy()).dtype != object:
+        array = array.astype("datetime64[us]") if array.dtype.kind == "M" else array
+        return raw(pl.Series(str(column.name), array), _PLACE)
+    return _by_value(column)
+
+
+def _by_value(column: nw.Series[Any]) -> pl.Series:
+    cells = np.fromiter(column.to_list(), object, len(column))
+    cells[column.is_null().to_numpy()] = None
+    if not {list, dict, tuple, set, np.ndarray}.isdisjoint(map(type, cells)):
+        raise InputError(f"column '{column.name}' holds lists or objects, but a cell must be a single value")
+    return series_of(cells.tolist())

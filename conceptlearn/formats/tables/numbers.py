@@ -1,0 +1,64 @@
+"""Numbers as people write them: with a decimal point or comma, and perhaps with thousands set apart."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+import polars as pl
+
+from conceptlearn.core.errors import InputError
+from conceptlearn.formats.conventions import Decimal
+from conceptlearn.formats.tables.sheet import LARGEST_EXACT
+from conceptlearn.formats.tables.texts import Texts
+
+_SPACERS = " '\u2019\u00a0\u202f\u2009"
+
+
+class Numbers:
+    """What each of a column's cells would be with a decimal point, and with a decimal comma."""
+
+    def __init__(self, texts: Texts) -> None:
+        self.texts = texts
+        cells = texts.cells.str.replace("\u2212", "-", literal=True)
+        self._by_point = _parsed(cells, ".", ",")
+        self._by_comma = _parsed(cells, ",", ".") if cells.str.contains("[.,]").any() else self._by_point
+        self.strangers = cells.is_not_null() & self._by_point.is_null() & self._by_comma.is_null()
+        """The known cells that are no number."""
+
+    @property
+    def are_codes(self) -> bool:
+        """Whether a cell would lose a leading zero, or some of its many digits."""
+        cells = self.texts.cells
+        is_long = cells.str.contains(r"^[+-]?[0-9]+$") & (self._by_point.abs() >= LARGEST_EXACT)
+        return bool((cells.str.contains(r"^[+-]?0[0-9]") | is_long).any())
+
+    @property
+    def marks(self) -> set[Decimal]:
+        """The decimal marks that some cell can be read only by."""
+        readings: dict[Decimal, pl.Series] = {
+            "point": self._by_point.is_not_null() & self._by_comma.is_null(),
+            "comma": self._by_comma.is_not_null() & self._by_point.is_null(),
+        }
+        return {mark for mark, cells in readings.items() if cells.any()}
+
+    def amounts(self, stated: Decimal | None, elsewhere: Collection[Decimal]) -> pl.Series:
+        """A cell such as `1,234` goes by the rest of its column, else by the marks `elsewhere` in the table."""
+        marks = {stated} if stated else self.marks or set(elsewhere)
+        doubtful = self._by_point.ne(self._by_comma) & self.texts.cells.str.contains(",", literal=True)
+        if len(marks) != 1 and doubtful.any():
+            cell, place = self.texts.first(doubtful)
+            raise InputError(
+                f"'{cell}' in column '{self.texts.name}' could be {cell.replace(',', '')} or "
+                f"{cell.replace(',', '.')}; say which mark is decimal with --decimal point or --decimal comma",
+                place,
+            )
+        first, second = (self._by_comma, self._by_point) if marks == {"comma"} else (self._by_point, self._by_comma)
+        return first.zip_with(first.is_not_null(), second)
+
+
+def _parsed(cells: pl.Series, mark: str, spacer: str) -> pl.Series:
+    gap = f"[{spacer}{_SPACERS}]"
+    whole = rf"[0-9]+|[1-9][0-9]{{0,2}}({gap}[0-9]{{3}})+|[1-9][0-9]?({gap}[0-9]{{2}})+,[0-9]{{3}}"
+    number = rf"^[+-]?((({whole})([{mark}][0-9]*)?|[{mark}][0-9]+)([eE][+-]?[0-9]+)?|(?i:inf|infinity|nan))$"
+    plain = cells.str.replace_all(gap, "").str.replace(mark, ".", literal=True)
+    return plain.cast(pl.Float64, strict=False).set(~cells.str.contains(number).fill_null(False), None)

@@ -1,0 +1,72 @@
+"""A table as a reader leaves it: named columns of text or of floats, not yet typed."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from importlib import import_module
+from types import ModuleType
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from conceptlearn.core.errors import InputError, Place, Problem
+from conceptlearn.core.vocabulary import Domain
+
+LARGEST_EXACT = 2**53
+"""From here on a float cannot tell neighbouring whole numbers apart."""
+
+
+@dataclass
+class Sheet:
+    """`nominal` columns are text whatever they look like."""
+
+    header: Place
+    columns: dict[str, pl.Series]
+    lines: NDArray[np.int32]
+    declared: Mapping[str, Domain] = field(default_factory=dict)
+    nominal: frozenset[str] = frozenset()
+    warnings: list[Problem] = field(default_factory=list)
+
+
+def library(module: str, extra: str, file: str) -> ModuleType:
+    try:
+        return import_module(module)
+    except ImportError:
+        raise InputError(f"{file}: to read {extra} files, run: pip install 'conceptlearn[{extra}]'") from None
+
+
+def series_of(cells: Sequence[object]) -> pl.Series:
+    """Python values as a raw column."""
+    types = set(map(type, cells)) - {type(None)}
+    if types <= {str}:
+        return pl.Series(cells, dtype=pl.String)
+    if types == {float}:
+        return pl.Series(cells, dtype=pl.Float64)
+    return pl.Series([None if cell is None else text_of(cell) for cell in cells], dtype=pl.String)
+
+
+def text_of(cell: object) -> str:
+    return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
+
+
+def as_text(series: pl.Series) -> pl.Series:
+    if series.dtype.is_float():
+        return series.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    return series.cast(pl.String)
+
+
+def raw(series: pl.Series, place: Place) -> pl.Series:
+    """A column of any polars type as text or floats."""
+    if series.dtype.is_nested() or series.dtype in (pl.Object, pl.Binary):
+        raise InputError(f"column '{series.name}' holds lists or objects, but a cell must be a single value", place)
+    if series.dtype == pl.Float32:
+        return series.cast(pl.String).cast(pl.Float64)  # so that 0.1 stays 0.1
+    if series.dtype.is_numeric():
+        floats = series.cast(pl.Float64)
+        if series.dtype.is_float() or not (floats.abs() >= LARGEST_EXACT).any():
+            return floats
+    if series.dtype == pl.Duration:
+        return series.dt.total_microseconds() / 1e6
+    return series.cast(pl.String)

@@ -1,0 +1,219 @@
+"""`Predictor`: the half of a model that answers, for examples and for the rows of a table."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from conceptlearn.core.background import Background
+from conceptlearn.core.conditions import Condition, Link, Test, atoms
+from conceptlearn.core.dataset import Dataset
+from conceptlearn.core.decision import Decision, Formula, Target
+from conceptlearn.core.definitions import Block
+from conceptlearn.core.errors import InputError, did_you_mean
+from conceptlearn.core.example import Example
+from conceptlearn.core.table import NO_LABEL, Table
+from conceptlearn.core.terms import UNKNOWN, Term
+from conceptlearn.core.verdict import Verdict
+from conceptlearn.core.vocabulary import Vocabulary
+from conceptlearn.formats.aiming import top_of
+from conceptlearn.formats.conforming import Expectations, conformed, mentioned_values
+from conceptlearn.formats.memory import Examples, as_dataset, of_table, parts_of
+from conceptlearn.formats.spellings import listed, matched_names
+from conceptlearn.learners.base import Learner
+from conceptlearn.matching import decisions
+from conceptlearn.matching.arrays import Mask
+from conceptlearn.matching.index import Index
+
+
+class Predictor:
+    def __init__(self) -> None:
+        self._learners: dict[str, Learner] = {}
+        self._decisions: dict[str, Decision] = {}
+        self._targets: dict[str, Target] = {}
+        self._background = Background()
+        self._own_world = Background()
+        self._seen: dict[str, set[Term]] = {}
+        """Each column that was learned from, with its names as they were spelled there."""
+        self._edition = object()
+        """Replaced at each change, so that a table is aimed anew."""
+
+    @property
+    def concepts(self) -> list[str]:
+        return list(dict.fromkeys([*self._learners, *self._decisions]))
+
+    @property
+    def blocks(self) -> list[Block]:
+        return [block for learner in self._learners.values() for block in learner.blocks]
+
+    @property
+    def targets(self) -> Mapping[str, Target]:
+        """The classes of each concept that is a table's column."""
+        return dict(self._targets)
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return self._background.vocabulary
+
+    def classify(self, example: Example) -> Verdict:
+        return self.classify_all([example])[0]
+
+    def classify_all(self, data: Examples) -> list[Verdict]:
+        """Every example's verdict, with its reason."""
+        return [verdict for part in self._parts(data) for verdict in self._verdicts(part)]
+
+    def predict(self, data: Examples) -> NDArray[Any]:
+        """Every example's prediction: the fast path. A data set is indexed once, on first use.
+
+        A table model gives its target's values: text, or numbers. Any other gives true or false.
+        """
+        parts = [self._predictions(part) for part in self._parts(data)]
+        return parts[0] if len(parts) == 1 else np.concatenate(parts)
+
+    def labels(self, data: Examples) -> list[Term | None]:
+        """Every example's own label, in the form of a prediction."""
+        return [label for part in self._parts(data) for label in self._labels(part)]
+
+    def score(self, data: Examples) -> tuple[int, int]:
+        """How many labelled examples of its concepts the data has, and how many of them it predicts wrongly."""
+        wrong = np.concatenate([self._mistakes(part) for part in self._parts(data)])
+        return len(wrong), int(wrong.sum())
+
+    def missing_links(self, data: Examples) -> list[str]:
+        """The links and attributes that the model uses, and of which the data has no fact at all."""
+        stated = {name for part in self._parts(data) for name, _ in self._index(part).signatures}
+        used = (
+            atom for name in self.concepts for atom in atoms(self._conditions(name)) if isinstance(atom, Link | Test)
+        )
+        return sorted({atom.name if isinstance(atom, Link) else atom.attribute for atom in used} - stated)
+
+    def _parts(self, data: Examples) -> list[Dataset]:
+        """The data in order, with each table aimed at the model's target."""
+        data = as_dataset(data)
+        if not data.has_rows:
+            return [data]
+        if data.compiled.get("edition") is not self._edition:
+            parts = [of_table(self._conformed(it)) if isinstance(it, Table) else it for it in parts_of(data)]
+            data.compiled.update(edition=self._edition, parts=parts)
+        return list(data.compiled["parts"])
+
+    def _conformed(self, table: Table) -> Table:
+        concept = self._concept_of(table)
+        if concept is None:
+            return table
+        tested = mentioned_values(self._conditions(concept))
+        for leaf in self._decisions[concept].outcomes if concept in self._decisions else ():
+            if isinstance(leaf.value, Formula):
+                tested |= {addend.attribute: {0} for addend in leaf.value.addends if addend.attribute not in tested}
+        needed = tested.keys() - {rule.name for rule in self._background.rules}
+        values = self._seen | {name: named | self._seen.get(name, set()) for name, named in tested.items()}
+        return conformed(table, Expectations(concept, self._target(concept), self.vocabulary, values, needed))
+
+    def _concept_of(self, table: Table) -> str | None:
+        concepts = [name for name in self.concepts if name in self._targets] or self.concepts
+        if len(concepts) < 2:
+            return next(iter(concepts), None)
+        columns = [name for name in matched_names(table.cells, concepts).values() if name in concepts]
+        if not columns:
+            message = f"the model defines {listed(concepts)}; give the table a column named after the one to predict"
+            raise InputError(message, top_of(table))
+        return columns[-1]
+
+    def _target(self, concept: str) -> Target | None:
+        """A `predict` with no `target` statement has the classes of its leaves."""
+        if concept in self._targets or concept not in self._decisions:
+            return self._targets.get(concept)
+        values = (leaf.value for leaf in self._decisions[concept].outcomes)
+        return Target(concept, tuple(dict.fromkeys(value for value in values if isinstance(value, str))))
+
+    def _conditions(self, concept: str) -> list[Condition]:
+        if concept in self._decisions:
+            return [condition for _, case in self._decisions[concept].walk() for condition in case.conditions]
+        return [condition for block in self._learners[concept].blocks for condition in block.whole.conditions]
+
+    def _outcomes(self, concept: str) -> tuple[bool | str, bool | str]:
+        """How false and true are said: false is the commonest class that is not the positive one."""
+        target = self._targets.get(concept)
+        if target is None or target.positive is None:
+            return False, True
+        others = (name for name in target.classes if name != target.positive)
+        return next(others, f"not {target.positive}"), target.positive
+
+    def _verdicts(self, data: Dataset) -> list[Verdict]:
+        index = self._index(data)
+        found: dict[int, Verdict] = {}
+        for concept, among in self._asked(data):
+            among = np.ones(len(data), bool) if among is None else among
+            if concept in self._decisions:
+                found |= decisions.verdicts(index, self._decisions[concept], among, self._targets.get(concept))
+                continue
+            verdicts = self._learners[concept].verdicts(index, among)
+            if concept in self._targets:
+                said = self._outcomes(concept)
+                verdicts = {at: replace(it, prediction=said[bool(it.prediction)]) for at, it in verdicts.items()}
+            found |= verdicts
+        return [
+            found.get(at) or Verdict("maybe", False, f"the model has no definition of {data.examples[at].concept}")
+            for at in range(len(data))
+        ]
+
+    def _predictions(self, data: Dataset) -> NDArray[Any]:
+        index = self._index(data)
+        predicted: NDArray[Any] = np.zeros(len(data), bool)
+        for concept, among in self._asked(data):
+            if concept in self._decisions:
+                values = decisions.outcomes(index, self._decisions[concept], among).predictions
+            else:
+                values = self._learners[concept].predictions(index, among)
+                if concept in self._targets:
+                    values = np.array(self._outcomes(concept), object)[values.astype(np.intp)]
+            predicted = values if among is None else np.where(among, values, predicted)
+        return predicted
+
+    def _labels(self, data: Dataset) -> list[Term | None]:
+        table = data.examples
+        if not isinstance(table, Table):
+            return [None if e.label is None else self._outcomes(e.concept)[e.label] for e in data.examples]
+        if table.outcome is None or self._target(table.concept) is None:
+            return [None if label == NO_LABEL else bool(label) for label in table.labels.tolist()]
+        return [None if value is UNKNOWN else value for value in table.outcome.terms()]
+
+    def _mistakes(self, data: Dataset) -> Mask:
+        """For each labelled example of the model's concepts, whether it is predicted wrongly."""
+        table = data.examples
+        if not isinstance(table, Table):
+            concepts = set(self.concepts)
+            triples = zip(data.examples, self._labels(data), self._predictions(data).tolist(), strict=True)
+            return np.array(
+                [own != said for e, own, said in triples if e.concept in concepts and own is not None], bool
+            )
+        wrong: Mask = np.zeros(0, bool)
+        if table.concept in self._decisions and table.outcome is not None:
+            wrong = (table.outcome.as_array() != self._predictions(data))[~table.outcome.unknown]
+        elif table.concept in self._learners:
+            labelled = table.labels != NO_LABEL
+            wrong = (self._learners[table.concept].predictions(self._index(data), labelled) != table.labels)[labelled]
+        return wrong
+
+    def _index(self, data: Dataset) -> Index:
+        """The data's own facts, under the model's vocabulary and rules as well as its own."""
+        known = Background(self.vocabulary, self._own_world.world, self._background.rules)
+        if data.compiled.get("for") != known:
+            data.compiled.update({"for": known, "index": Index(data.examples, data.background.joined(known))})
+        index: Index = data.compiled["index"]
+        return index
+
+    def _asked(self, data: Dataset) -> Iterator[tuple[str, Mask | None]]:
+        """Each of its concepts that the data has examples for, and which those are if not all."""
+        defined = self.concepts
+        concepts = [concept for concept in data.concepts if concept in defined]
+        if data.concepts and defined and not concepts:
+            example = data.examples[0]
+            hint = did_you_mean(example.concept, defined) or f"; it defines {', '.join(defined)}"
+            raise InputError(f"the model does not define '{example.concept}'{hint}", example.place)
+        for concept in concepts:
+            yield concept, None if len(data.concepts) == 1 else np.array([e.concept == concept for e in data.examples])
