@@ -6,13 +6,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cached_property
+from itertools import groupby
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from conceptlearn.core.conditions import Condition, Kind, Test, size, substituted
+from conceptlearn.core.decision import Leaf
 from conceptlearn.core.description import Description, Shape, shape
 from conceptlearn.core.errors import Place
 from conceptlearn.core.spelling import spell_name
-from conceptlearn.core.terms import IT, Binding, Term, Variable, replaced, spell_call
+from conceptlearn.core.terms import IT, Binding, Number, Term, Variable, replaced, spell_call
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -93,12 +95,21 @@ class Block:
 
 @dataclass(frozen=True, eq=False)
 class Rule:
-    """`rule name(head) if body`. Equality ignores variable names and the order of conditions."""
+    """`rule name(head) if body`. Equality ignores variable names, the order of conditions and the counts.
+
+    Of the training `rows` that the rule covers, it was `right` about so many.
+    """
 
     name: str
     head: tuple[Term, ...]
     body: tuple[Condition, ...]
     place: Place | None = None
+    right: Number | None = None
+    rows: Number | None = None
+
+    def __post_init__(self) -> None:
+        if self.right is not None and self.rows is None:
+            raise ValueError("a rule that counts the rows that are right must count all its rows")
 
     @cached_property
     def description(self) -> Description:
@@ -111,8 +122,16 @@ class Rule:
         return hash((self.name, self.description))
 
     def __str__(self) -> str:
-        body = f" if {', '.join(map(str, self.body))}" if self.body else ""
-        return f"rule {_spell_head(self.name, self.head)}{body}"
+        parts = [text for _, run in groupby(self.body, _described_variable) for text in phrases(run)]
+        body = f" if {', '.join(parts)}" if parts else ""
+        counts = "" if self.rows is None else f" ({Leaf(self.name, self.rows, self.right).counts})"
+        return f"rule {_spell_head(self.name, self.head)}{body}{counts}"
+
+
+def _described_variable(condition: Condition) -> Variable | None:
+    if isinstance(condition, Kind | Test) and isinstance(condition.subject, Variable):
+        return condition.subject
+    return None
 
 
 def _spell_head(name: str, head: tuple[Term, ...]) -> str:

@@ -49,6 +49,8 @@ class Builder:
         self._given: dict[Block, None] = {}
         self._first_blocks: dict[str, Block] = {}
         self._methods: dict[str, str] = {}
+        self._settings: dict[str, dict[str, Term]] = {}
+        self._learned: list[Rule] = []
         self._targets: dict[str, Target] = {}
         self._decisions: list[Decision] = []
         self._format: int | None = None
@@ -88,9 +90,8 @@ class Builder:
                 _refuse_removal(statement, page)
             case Format(version):
                 self._format = version
-            case Learned(concept, method, at):
-                if (earlier := self._methods.setdefault(concept, method)) != method:
-                    page.error(at, f"{shown(concept)} is already said to be learned by {shown(earlier)}")
+            case Learned():
+                self._note_method(statement, page)
             case Skipped(names):
                 self._skipped_names |= names
             case _:
@@ -112,11 +113,22 @@ class Builder:
             warnings=tuple(warnings),
             targets=dict(self._targets),
             decisions=tuple(self._decisions),
+            learned=tuple(self._learned),
+            settings={concept: dict(chosen) for concept, chosen in self._settings.items()},
         )
 
     def _outdate(self, *cached: str) -> None:
         for name in cached:
             vars(self).pop(name, None)
+
+    def _note_method(self, written: Learned, page: Page) -> None:
+        concept = written.concept
+        if (earlier := self._methods.setdefault(concept, written.method)) != written.method:
+            page.error(written.at, f"{shown(concept)} is already said to be learned by {shown(earlier)}")
+            return
+        for (name, at), value in written.settings:
+            if (first := self._settings.setdefault(concept, {}).setdefault(name, value)) != value:
+                page.error(at, f"the setting {shown(name)} of {shown(concept)} is already {shown(first)}")
 
     def _add_to_world(self, written: Facts, page: Page) -> None:
         if written.spots and written.facts[0].args[:1] == (IT,):
@@ -127,8 +139,11 @@ class Builder:
     def _define(self, written: Definition, page: Page) -> None:
         defined = self._values.definition(written, page)
         if isinstance(defined, Rule):
-            self._rules.setdefault(defined)
-            self._outdate("background")
+            if written.is_learned:
+                self._learned.append(defined)
+            else:
+                self._rules.setdefault(defined)
+                self._outdate("background")
             return
         first = self._first_blocks.setdefault(defined.concept, defined)
         if len(first.head) != len(defined.head):

@@ -11,6 +11,8 @@ ENDINGS = frozenset({"\n", ";", "}", ""})
 _BARE = rf"{NAME_CHARACTER}++(?:(?:\.|(?<=[0-9][eE])\+){NAME_CHARACTER}++)*+"
 _TOKEN = rf"{BLANKS}(?:#.*+)?+(({_BARE}|{QUOTED}|\?{LETTER}*+)|\.\.|[!<>]=|\\[\\\"]|[\s\S]|)"
 _AFTER_A_NAME = rf"{BLANKS}(?:[(:,=!<>+*/%]|-\s|(\[))"
+_COUNTS = rf"\({BREAK}{_BARE}{BREAK}(?:of|rows?)(?!{NAME_CHARACTER})"
+_BY_A_METHOD = rf'{BLANKS}by(?!{NAME_CHARACTER}){BLANKS}(?:"|{NAME_CHARACTER})'
 
 
 class Lexer:
@@ -21,6 +23,8 @@ class Lexer:
         self._match_token = re.compile(_TOKEN).match
         self._match_break = re.compile(BREAK).match
         self._match_after_a_name = re.compile(_AFTER_A_NAME).match
+        self._match_counts = re.compile(_COUNTS).match
+        self._match_by_a_method = re.compile(_BY_A_METHOD).match
         self.corrections: dict[int, str] = {}
 
     def token(self, at: int, line_may_break: bool) -> Token:
@@ -32,6 +36,8 @@ class Lexer:
         text, at = found[1], found.start(1)
         word = self.corrections.get(at, text)
         terminal = self._automaton.literals.get(word)
+        if text == "(" and self._match_counts(self._text, at, self._end) and self._automaton.accepts("_COUNTS"):
+            return Token("_COUNTS", text, at, text)
         if found[2] is None:
             return Token(terminal or "STRAY", text, at, text)
         if terminal and self._is_keyword(word, terminal, found.end()):
@@ -54,6 +60,8 @@ class Lexer:
     def _is_keyword(self, word: str, terminal: str, after: int) -> bool:
         if not self._automaton.accepts(terminal):
             return False
+        if word == "rule" and self._automaton.accepts("NAME", "BY"):  # `learned rule by explain` names a concept
+            return not self._match_by_a_method(self._text, after, self._end)
         # Where a name could stand too, what follows decides: `kind block: ...` but `kind: brick`.
         follower = self._match_after_a_name(self._text, after, self._end)
         if follower is None or (word == "not" and follower[1]):

@@ -11,7 +11,7 @@ from conceptlearn.core.definitions import Block, Line, Mark, Rule
 from conceptlearn.core.terms import IT, UNKNOWN, Fact, Term, leaves
 from conceptlearn.core.vocabulary import Domain
 from conceptlearn.language.condition_meaning import ConditionMeaning, Conditions, Tokens
-from conceptlearn.language.decision_meaning import DecisionMeaning, parted
+from conceptlearn.language.decision_meaning import Counts, DecisionMeaning, parted
 from conceptlearn.language.statements import (
     LABELS,
     AttributeDeclaration,
@@ -39,7 +39,7 @@ class Meaning(DecisionMeaning):
     """A fault is reported to the page, and reading goes on with the nearest thing to what was meant."""
 
     label = link_property = ConditionMeaning._only
-    names = kinds = settings = ConditionMeaning._all
+    names = kinds = settings = method_settings = ConditionMeaning._all
 
     def kind_declaration(self, kind: Token, *children: Token) -> KindDeclaration:
         return KindDeclaration(kind.value, tuple((child.value, child.at) for child in children))
@@ -75,8 +75,12 @@ class Meaning(DecisionMeaning):
     def operational(self, *names: Token) -> Operational:
         return Operational(tuple(name.value for name in names))
 
-    def learned(self, concept: Token, method: Token) -> Learned:
-        return Learned(concept.value, method.value, method.at)
+    def learned(self, concept: Token, method: Token, settings: tuple[tuple[Named, Term], ...] | None) -> Learned:
+        return Learned(concept.value, method.value, method.at, settings or ())
+
+    def method_setting(self, name: Token, value: Token) -> tuple[Named, Term]:
+        self._refuse_variables((value,), "a setting")
+        return _named(name), value.value
 
     def format(self, keyword: Token, version: Token) -> Format:
         if not re.compile(GAP).fullmatch(self.page.text, 0, keyword.at):
@@ -163,10 +167,17 @@ class Meaning(DecisionMeaning):
     def given_block(self, block: Definition) -> Definition:
         return block._replace(is_given=True)
 
-    def rule(self, keyword: Token, head: Token, _if: Token | None, body: Conditions | None) -> Definition:
+    def rule(
+        self, keyword: Token, head: Token, _if: Token | None, body: Conditions | None, counts: Counts | None
+    ) -> Definition:
         if head.type == "CALL":
             self._note_call(head)
-        return Definition(Rule(*parted(head), body or (), self.page.place(keyword.at)), self.notes, head.at)
+        rows, right = counts or (None, None)
+        rule = Rule(*parted(head), body or (), self.page.place(keyword.at), right=right, rows=rows)
+        return Definition(rule, self.notes, head.at)
+
+    def learned_rule(self, rule: Definition) -> Definition:
+        return rule._replace(is_learned=True)
 
     def goal(self, body: Conditions) -> Definition:
         return Definition(Rule("goal", (), body), self.notes, 0)

@@ -51,6 +51,7 @@ class Learned(NamedTuple):
     concept: str
     method: str
     at: int
+    settings: tuple[tuple[Named, Term], ...] = ()
 
 
 class Skipped(NamedTuple):
@@ -132,6 +133,7 @@ class Definition(NamedTuple):
     notes: Notes
     at: int
     is_given: bool = False
+    is_learned: bool = False
 
 
 class DecisionStatement(NamedTuple):

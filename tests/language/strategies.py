@@ -84,7 +84,11 @@ def _holding(inner):
 
 
 conditions = st.recursive(simple_conditions, _holding, max_leaves=4)
-rules = st.builds(Rule, names, tuples(terms), tuples(conditions))
+rules = st.builds(
+    lambda rule, counts: replace(rule, right=counts[0], rows=counts[1]),
+    st.builds(Rule, names, tuples(terms), tuples(conditions)),
+    st.sampled_from([(None, None), (12, 13), (0, 0), (None, 1), (None, 40), (0.5, 1e30)]),
+)
 lines = st.builds(Line, st.sampled_from(Mark), conditions)
 blocks = st.builds(Block, names, tuples(terms, most=2), tuples(lines, most=4))
 facts = st.builds(Fact, names, tuples(ground_terms))
@@ -113,7 +117,7 @@ def vocabularies(draw):
 
 def dataset(shown=(), world=(), rules=(), blocks=(), given=(), attributes=(), **rest):
     """A data set whose vocabulary has every attribute that its text puts in square brackets."""
-    said = [it for rule in rules for it in rule.body]
+    said = [it for rule in (*rules, *rest.get("learned", ())) for it in rule.body]
     said += [line.condition for block in (*blocks, *given) for line in block.lines]
     said += [it for decision in rest.get("decisions", ()) for _, case in decision.walk() for it in case.conditions]
     bracketed = {it.attribute for it in c.atoms(said) if isinstance(it, c.Test)}
@@ -132,6 +136,15 @@ models = st.builds(
     format=st.sampled_from([None, 1]),
     methods=st.dictionaries(names, names, max_size=1),
 ) | st.builds(dataset, given=tuples(blocks, 1, 1))
+
+_neighbours = st.builds(c.Kind, st.sampled_from([IT, Variable("a")]), sets(names)) | st.builds(
+    c.Test, st.sampled_from([IT, Variable("a")]), names, allowed
+)
+rule_models = st.builds(
+    lambda learned, chosen: dataset(learned=learned, methods=dict.fromkeys(chosen, "explain"), settings=chosen),
+    tuples(rules | st.builds(Rule, names, st.just(()), tuples(_neighbours, most=5)), most=2),
+    st.dictionaries(names, st.dictionaries(names, ground_terms, max_size=2), max_size=2),
+)
 
 formulas = st.builds(Formula, numbers, tuples(st.builds(Addend, numbers, names, st.none() | numbers)))
 own_tests = st.builds(c.Test, st.just(IT), names, allowed)

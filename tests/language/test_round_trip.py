@@ -34,6 +34,12 @@ def test_table_models(dataset):
     assert_reads_back(dataset)
 
 
+@tries(100)
+@given(strategies.rule_models)
+def test_rule_models(dataset: Dataset) -> None:
+    assert_reads_back(dataset)
+
+
 @tries(80)
 @given(strategies.vocabularies())
 def test_vocabularies(vocabulary):
@@ -48,6 +54,8 @@ def test_a_name_in_every_position(name):
         rule N if N(N), N = N, N: N | other, not N [N != N], N - N < N * N
         concept N(N) { must N(?a, N); usually N [N in N | other] else guess no
                        must one of { N: N | other; N(); N = N; [N is unknown] } }
+        learned N by N [N = N]; learned rule N; learned rule N (1 of 2); learned rule N(N) if N: N (1 row)
+        learned rule N if [N = N]; learned rule N if N = N (1 of 2)
         target N: N, other with positive N
         predict N { if N(N), [N = N or unknown] then N (1 of 2); if N: N { else N }; else N }
         predict amount { else 1 + 2 * [N or 3] }"""
