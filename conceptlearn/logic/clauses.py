@@ -1,0 +1,204 @@
+"""Rules and goals compiled to clauses. What stands in braces becomes an auxiliary predicate."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+from conceptlearn.core.conditions import (
+    Among,
+    Arithmetic,
+    Comparison,
+    Condition,
+    Count,
+    Expression,
+    IsUnknown,
+    Kind,
+    Link,
+    Not,
+    OneOf,
+    Test,
+    atoms,
+    has_value,
+    operands,
+    shared_variables,
+    variables,
+    variables_in,
+)
+from conceptlearn.core.definitions import Rule
+from conceptlearn.core.terms import IT, Term, Variable
+from conceptlearn.logic.calculating import acceptor
+from conceptlearn.logic.demands import Demands, in_the_open
+from conceptlearn.logic.stated import Listing
+from conceptlearn.logic.steps import (
+    Accept,
+    Apply,
+    AtLeast,
+    AtMost,
+    Call,
+    Choose,
+    Clause,
+    Compare,
+    Predicate,
+    Step,
+    mask_of,
+)
+from conceptlearn.logic.theory import Signature, Theory, direct
+from conceptlearn.logic.unification import Slot, Value, Values, internal, slot
+
+
+class Program:
+    """A theory's predicates, each compiled when it is first called."""
+
+    def __init__(self, theory: Theory) -> None:
+        self.theory, self.demands = theory, Demands(theory)
+        self._predicates: dict[Signature | frozenset[str], Predicate] = {}
+
+    @cached_property
+    def constants(self) -> frozenset[Term]:
+        """The plain terms that the rules mention."""
+        written: list[Expression] = [term for rule in self.theory.background.rules for term in rule.head]
+        for atom in atoms(condition for rule in self.theory.background.rules for condition in rule.body):
+            written += atom.args if isinstance(atom, Link) else ()
+            written += (atom.left, atom.right) if isinstance(atom, Comparison) else ()
+        return frozenset(term for expression in written for term in operands(expression))
+
+    def clause(self, head: Sequence[Term], body: Sequence[Condition], rule: Rule | None = None) -> Clause:
+        return _Compiler(self, rule, body, variables_in(*head)).clause(head)
+
+    def predicate(self, signature: Signature) -> Predicate:
+        if signature not in self._predicates:
+            rules = self.theory.rules.get(signature)
+            self._predicates[signature] = Predicate(
+                Listing(signature[:1], signature[1]),
+                self.demands.levels.get(signature, 0),
+                (lambda: [self.clause(rule.head, rule.body, rule) for rule in rules]) if rules else None,
+            )
+        return self._predicates[signature]
+
+    def any_kind(self, names: frozenset[str]) -> Predicate:
+        """The stated facts of all the kinds as one list, and a clause for each kind that is worked out."""
+        if names not in self._predicates:
+            defined = [n for n in sorted(names) if (n, 1) in self.theory.rules or n in self.theory.functions]
+            listing = Listing(tuple(sorted(names.difference(defined))), 1)
+            level = max((self.demands.levels.get((name, 1), 0) for name in defined), default=0)
+            x = Variable("x")
+            compiled = (lambda: [self.clause((x,), [Link(name, (x,))]) for name in defined]) if defined else None
+            self._predicates[names] = Predicate(listing, level, compiled)
+        return self._predicates[names]
+
+
+class _Compiler:
+    """One clause in the making. Its `scope` is the variables that are not local to a `not` or a count."""
+
+    def __init__(
+        self, program: Program, rule: Rule | None, body: Sequence[Condition], given: Collection[Variable]
+    ) -> None:
+        self._program, self._rule, self._body = program, rule, body
+        self._vocabulary = program.theory.vocabulary
+        self._scope = {*given, *shared_variables(body)} - {IT}
+        self._slots: dict[Variable, Slot] = {}
+
+    def clause(self, head: Sequence[Term], counts: bool = False) -> Clause:
+        values = self._values(head)
+        steps = self._conjunction(self._body, set(variables_in(*head)))
+        if counts:
+            steps += (Accept(None, values[-1:], mask_of(values[-1:]), accepts=None),)
+        return Clause(values, steps, tuple(self._slots), self._rule)
+
+    def _slot(self, variable: Variable) -> Slot:
+        return self._slots.setdefault(variable, slot(len(self._slots)))
+
+    def _values(self, expressions: Sequence[Expression]) -> Values:
+        return tuple(map(self._value, expressions))
+
+    def _value(self, expression: Expression) -> Value:
+        if isinstance(expression, Arithmetic):
+            return Arithmetic(self._value(expression.left), expression.sign, self._value(expression.right))
+        return internal(expression, self._slot)
+
+    def _conjunction(self, conditions: Sequence[Condition], outside: set[Variable]) -> tuple[Step, ...]:
+        steps: list[Step] = []
+        for index, condition in enumerate(conditions):
+            if isinstance(condition, OneOf):
+                others = (*conditions[:index], *conditions[index + 1 :])
+                steps.append(self._choice(condition, outside.union(*map(variables, others))))
+            else:
+                steps += self._steps(condition)
+        return tuple(steps)
+
+    def _steps(self, condition: Condition) -> Iterator[Step]:
+        match condition:
+            case Link(name, (subject, value)) if name in self._vocabulary.attributes and not variables_in(value):
+                yield from self._test(condition, has_value(subject, name, value))
+            case Link(name, args):
+                is_listed = (name, len(args)) not in self._program.theory.on_request
+                yield self._call(condition, name, args, is_plain_link=is_listed)
+            case Test():
+                yield from self._test(condition, condition)
+            case Kind():
+                yield self._kind(condition)
+            case Comparison(left, sign, right):
+                sides = self._values((left, right))
+                sums = [side for side in sides if isinstance(side, Arithmetic)]
+                needs = mask_of(sums if sign == "=" else sides)
+                yield Compare(condition, sides, needs, sign=sign, has_arithmetic=bool(sums))
+            case Not() | Count():
+                yield self._enclosed(condition)
+
+    def _call(self, condition: Condition, name: str, terms: Sequence[Term], **traits: Any) -> Step:
+        args, signature = self._values(terms), (name, len(terms))
+        places = self._program.demands.places(signature)
+        needs = mask_of(args[place] for place in places)
+        if function := self._program.theory.functions.get(name):
+            return Apply(condition, args, needs, name=name, function=function, inputs=len(places))
+        return Call(condition, args, needs, predicate=self._program.predicate(signature), **traits)
+
+    def _kind(self, kind: Kind) -> Step:
+        below = frozenset(name for one in kind.kinds for name in self._vocabulary.below(one) if isinstance(name, str))
+        binding = (c for c in in_the_open(self._body) if isinstance(c, Link) or getattr(c, "sign", "") == "=")
+        is_linked = any(kind.subject in variables(condition) for condition in binding)
+        traits: dict[str, Any] = {"is_about_subject": True, "own_kinds": below, "offers_values": is_linked}
+        if len(below) == 1:
+            return self._call(kind, min(below), [kind.subject], **traits)
+        args = self._values([kind.subject])
+        needs = mask_of(args) if any(self._program.demands.places((name, 1)) for name in below) else 0
+        return Call(kind, args, needs, predicate=self._program.any_kind(below), **traits)
+
+    def _test(self, condition: Condition, test: Test) -> Iterator[Step]:
+        name = test.attribute
+        match test.allowed:
+            case IsUnknown():
+                predicate = Predicate(Listing((name, direct(name)), 2, of_unknowns=True), 0, None)
+                yield Call(condition, self._values([test.subject]), predicate=predicate, is_about_subject=True)
+            case Among(values) if len(values) == 1 and not values & self._vocabulary.children.keys():
+                yield self._call(condition, name, [test.subject, *values], is_about_subject=True)
+            case allowed:
+                value = Variable(f"{name} {len(self._slots)}")  # the space keeps it apart from the user's
+                yield self._call(condition, name, [test.subject, value], is_about_subject=True)
+                args = self._values([value])
+                yield Accept(None, args, mask_of(args), accepts=acceptor(allowed, self._vocabulary))
+
+    def _enclosed(self, condition: Not | Count) -> Step:
+        outer = [variable for variable in variables(condition) if variable in self._scope]
+        counts = isinstance(condition, Count)
+        head = [*outer, condition.variable] if isinstance(condition, Count) else outer
+        compiler = _Compiler(self._program, self._rule, condition.conditions, head)
+        level = self._program.demands.level(condition.conditions)
+        predicate = Predicate(None, level, lambda: [compiler.clause(head, counts=counts)])
+        args = self._values(outer)
+        if isinstance(condition, Count) and condition.side == "least":
+            return AtLeast(condition, args, mask_of(args), predicate=predicate, limit=condition.limit)
+        limit = condition.limit if isinstance(condition, Count) else 0
+        return AtMost(condition, args, mask_of(args), predicate=predicate, limit=limit, counts=counts)
+
+    def _choice(self, choice: OneOf, outside: set[Variable]) -> Step:
+        head = [variable for variable in variables(choice) if variable in outside and variable != IT]
+
+        def compiled() -> list[Clause]:
+            return [_Compiler(self._program, self._rule, one, self._scope).clause(head) for one in choice.options]
+
+        predicate = Predicate(None, self._program.demands.level([choice]), compiled)
+        options = tuple(self._conjunction(option, outside) for option in choice.options)
+        return Choose(choice, self._values(head), predicate=predicate, options=options)

@@ -1,0 +1,89 @@
+"""What must come before what: the levels of negation, and the arguments that a predicate needs to be given."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from conceptlearn.core.conditions import (
+    Arithmetic,
+    Comparison,
+    Condition,
+    Count,
+    Kind,
+    Link,
+    Not,
+    OneOf,
+    Test,
+    inner,
+    variables,
+    variables_in,
+)
+from conceptlearn.core.definitions import Rule
+from conceptlearn.core.terms import Term, Variable
+from conceptlearn.logic.functions import inputs
+from conceptlearn.logic.theory import Signature, Theory
+
+
+def in_the_open(conditions: Iterable[Condition]) -> Iterator[Condition]:
+    """The conditions, with each `one of` replaced by those of all its options."""
+    for condition in conditions:
+        if isinstance(condition, OneOf):
+            yield from in_the_open(inner(condition))
+        else:
+            yield condition
+
+
+class Demands:
+    def __init__(self, theory: Theory) -> None:
+        self._theory = theory
+        self.levels: dict[Signature, int] = {}
+        self._places: dict[Signature, set[int]] = {}
+        for group in dict.fromkeys(theory.groups.values()):
+            rules = [(member, rule) for member in group for rule in theory.rules.get(member, ())]
+            level = max((self.level(rule.body) for _, rule in rules), default=0)
+            self.levels |= dict.fromkeys(group, level)
+            while new := [(one, i) for one, rule in rules for i in self._needed(rule) - self.places(one)]:
+                for member, place in new:
+                    self._places.setdefault(member, set()).add(place)
+
+    def level(self, conditions: Iterable[Condition]) -> int:
+        """How many negations deep the conditions go, through the rules too."""
+        level = 0
+        for condition in conditions:
+            if isinstance(condition, Not | Count | OneOf):
+                denies = isinstance(condition, Not) or (isinstance(condition, Count) and condition.side == "most")
+                level = max(level, self.level(inner(condition)) + denies)
+            else:
+                level = max([level, *(self.levels.get(used, 0) for used, _ in self._theory.mentioned([condition]))])
+        return level
+
+    def places(self, signature: Signature) -> set[int]:
+        """The arguments that some rule, or the function, only tests or calculates with."""
+        name, arity = signature
+        if name in self._theory.functions:
+            return set(range(inputs(self._theory.functions[name], arity)))
+        return self._places.get(signature, set())
+
+    def _needed(self, rule: Rule) -> set[int]:
+        needed: set[Variable] = set()
+        given: set[Variable] = set()
+        for condition in in_the_open(rule.body):
+            wanted = set(variables_in(*self._wanted(condition)))
+            needed |= wanted
+            if not isinstance(condition, Comparison) or wanted:
+                given |= set(variables(condition)) - wanted
+        return {place for place, term in enumerate(rule.head) if (needed - given).intersection(variables_in(term))}
+
+    def _wanted(self, condition: Condition) -> Iterable[Term | Arithmetic]:
+        match condition:
+            case Link(name, args):
+                return [args[place] for place in self.places((name, len(args)))]
+            case Test(subject, attribute):
+                return [subject] if 0 in self.places((attribute, 2)) else []
+            case Kind(subject, kinds):
+                used = [one for one, _ in self._theory.mentioned([condition])]
+                # Values can be tested against a kind of values, but are not listed by it.
+                return [subject] if len(used) > len(kinds) or any(map(self.places, used)) else []
+            case Comparison(left, "=", right):
+                return [side for side in (left, right) if isinstance(side, Arithmetic)]
+        return variables(condition)

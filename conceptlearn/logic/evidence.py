@@ -1,0 +1,82 @@
+"""What a search recorded, read back in the user's terms: no slots, auxiliary predicates or `direct` links."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+from conceptlearn.core.conditions import Condition, Link, substituted
+from conceptlearn.core.definitions import Rule
+from conceptlearn.core.terms import Term, Variable
+from conceptlearn.logic.proof import Proof
+from conceptlearn.logic.stated import Row
+from conceptlearn.logic.steps import AtLeast, Choose, Step
+from conceptlearn.logic.tabling import Derivation
+from conceptlearn.logic.theory import direct, spoken
+from conceptlearn.logic.unification import external, slot
+
+
+class Reading:
+    """One use of a clause."""
+
+    def __init__(self, derivation: Derivation) -> None:
+        self._clause, self._env, trail = derivation
+        self._evidence: dict[Step, Any] = {}
+        while trail:
+            step, self._evidence[step], trail = trail
+
+    @cached_property
+    def binding(self) -> dict[Variable, Term]:
+        names = self._clause.variables
+
+        def variable_of(index: int) -> Variable:
+            return names[index] if index < len(names) else Variable(f"_{index - len(names) + 1}")
+
+        return {variable: external(slot(index), self._env, variable_of) for index, variable in enumerate(names)}
+
+    def proofs(self, steps: Iterable[Step] | None = None) -> tuple[Proof, ...]:
+        steps = self._clause.steps if steps is None else steps
+        return tuple(self._proof(step, step.condition) for step in steps if step.condition)
+
+    def _proof(self, step: Step, written: Condition) -> Proof:
+        condition = _spoken(substituted(written, self.binding))
+        evidence: Any = self._evidence.get(step)
+        if isinstance(step, AtLeast):
+            return Proof(condition, expand=lambda: tuple(p for _, one in evidence for p in Reading(one).proofs()))
+        if not isinstance(step, Choose):
+            return proof_from(condition, evidence)
+        if isinstance(evidence, int):
+            return Proof(condition, option=evidence, expand=lambda: self.proofs(step.options[evidence]))
+        return Proof(condition, option=step.predicate.clauses.index(evidence.clause), expand=Reading(evidence).proofs)
+
+
+def proof_from(condition: Condition, evidence: Derivation | Row | None) -> Proof:
+    while isinstance(evidence, Derivation) and _only_passes_on(evidence):
+        evidence = evidence.trail[1] if evidence.trail else None
+    if evidence is None:
+        return Proof(condition)
+    if isinstance(evidence, Row):
+        return Proof(condition, fact=evidence.fact, in_scene=evidence.in_scene)
+    rule = evidence.clause.rule
+    return Proof(condition, rule and spoken_rule(rule), expand=Reading(evidence).proofs)
+
+
+def _only_passes_on(derivation: Derivation) -> bool:
+    """Whether it just leads from a kind to one below it, or from a transitive link to a single step."""
+    rule = derivation.clause.rule
+    return rule is None or rule.body == (Link(direct(rule.name), rule.head),)
+
+
+def spoken_rule(rule: Rule) -> Rule:
+    body = tuple(map(_spoken, rule.body))
+    return (
+        rule
+        if spoken(rule.name) == rule.name and body == rule.body
+        else replace(rule, name=spoken(rule.name), body=body)
+    )
+
+
+def _spoken(condition: Condition) -> Condition:
+    return Link(spoken(condition.name), condition.args) if isinstance(condition, Link) else condition

@@ -1,0 +1,79 @@
+"""Which step of a clause to take next, given the slots that are ground."""
+
+from __future__ import annotations
+
+from conceptlearn.logic.steps import Accept, Apply, Call, Choose, Clause, Compare, Range, Step, mask_of
+from conceptlearn.logic.unification import Unworkable, slot
+
+
+class Plan:
+    """The steps that remain. Each choice is made once, and remembered in `choices`.
+
+    With `links_first`, as where an unknown may match, nothing is tested until the links have had
+    their say on what each unknown could be.
+    """
+
+    __slots__ = ("_spliced", "choices", "clause", "links_first", "size", "steps")
+
+    def __init__(self, clause: Clause, steps: tuple[Step, ...], links_first: bool) -> None:
+        self.clause, self.steps, self.links_first = clause, steps, links_first
+        self.size = len(clause.variables)
+        self.choices: dict[int, tuple[Step, Plan]] = {}
+        self._spliced: dict[Step, list[Plan]] = {}
+
+    def choose(self, known: int) -> tuple[Step, Plan]:
+        step = self._next(known)
+        rest = tuple(other for other in self.steps if other is not step)
+        choice = self.choices[known] = step, Plan(self.clause, rest, self.links_first)
+        return choice
+
+    def with_options(self, step: Choose) -> list[Plan]:
+        if step not in self._spliced:
+            self._spliced[step] = [Plan(self.clause, (*one, *self.steps), self.links_first) for one in step.options]
+        return self._spliced[step]
+
+    def _next(self, known: int) -> Step:
+        ready = [step for step in self.steps if not step.needs & ~known]
+        if ready:
+            return min(ready, key=_urgency_with_unknowns if self.links_first else _urgency)
+        # A predicate that would rather have its arguments may yet manage without them.
+        return next((step for step in self.steps if isinstance(step, Call)), None) or self._ranging(known)
+
+    def _ranging(self, known: int) -> Range:
+        numeric = [step for step in self.steps if _needs_numbers(step)]
+        barred = known
+        for step in numeric:
+            barred |= step.mask
+        results = mask_of(arg for step in self.steps if isinstance(step, Apply) for arg in step.args[step.inputs :])
+        for avoided in (barred | results, barred):
+            for step in self.steps:
+                if free := step.needs & ~avoided:
+                    return Range(None, (slot(_lowest(free)),))
+        worked_out = results
+        for step in numeric:
+            worked_out |= step.mask & ~step.needs
+        # Blame a variable that nothing would work out, rather than one that only waits for it.
+        step = min(numeric, key=lambda step: not step.needs & ~known & ~worked_out)
+        variable = self.clause.variables[_lowest(step.needs & ~known & ~worked_out or step.needs & ~known)]
+        raise Unworkable(f"{variable} has no value when {step.condition or 'a test'} needs it")
+
+
+def _lowest(mask: int) -> int:
+    return (mask & -mask).bit_length() - 2
+
+
+def _needs_numbers(step: Step) -> bool:
+    if isinstance(step, Compare):
+        return step.has_arithmetic or step.sign != "!="
+    return isinstance(step, Accept) and step.accepts is not None
+
+
+def _urgency(step: Step) -> int:
+    """A test that cannot go wrong comes first: it may be what keeps a later step from going wrong."""
+    return 0 if isinstance(step, Accept) or (isinstance(step, Compare) and not step.has_arithmetic) else 1
+
+
+def _urgency_with_unknowns(step: Step) -> int:
+    if isinstance(step, Call) and step.is_plain_link:
+        return -2
+    return -1 if isinstance(step, Choose) else _urgency(step)

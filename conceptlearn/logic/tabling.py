@@ -1,0 +1,326 @@
+"""Resolution with a table of answers for each distinct call, so that cycles and left recursion end.
+
+Work waits on one stack for each level of negation, and the lowest runs first. So when a `not` has
+its turn, the table that it asks about is complete. Within a level the search is depth first, in the
+order of the rules. After Chen and Warren, "Tabled evaluation with delaying" (1996).
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from typing import Any, NamedTuple, TypeAlias
+
+from conceptlearn.core.errors import InputError
+from conceptlearn.core.terms import UNKNOWN
+from conceptlearn.logic.clauses import Program
+from conceptlearn.logic.inline import applied, passed
+from conceptlearn.logic.ordering import Plan
+from conceptlearn.logic.stated import Row, Situation
+from conceptlearn.logic.steps import (
+    TANGLED,
+    Accept,
+    Apply,
+    AtLeast,
+    AtMost,
+    Call,
+    Choose,
+    Clause,
+    Compare,
+    Predicate,
+    Step,
+    ground_slots,
+    mask_of,
+)
+from conceptlearn.logic.unification import (
+    LOOSE,
+    NESTED,
+    Environment,
+    Slot,
+    Unworkable,
+    Values,
+    checked_size,
+    free_slots,
+    shifted,
+    slot,
+    unify,
+    variant,
+)
+
+_PARTS_AN_INFERENCE = 16
+"""Handling a term of this many parts takes about as long as an inference, and counts towards the limit."""
+
+
+class TooManyInferences(InputError):
+    """The search for proofs passed its limit."""
+
+
+Trail: TypeAlias = "tuple[Step, Any, Trail] | None"
+"""The last step that has evidence, that evidence, and the trail before it."""
+
+
+class Derivation(NamedTuple):
+    clause: Clause
+    env: Environment
+    trail: Trail
+
+
+Result: TypeAlias = tuple[Values | None, Any]
+"""Values for a call's slots, or `None` for a failed try, and the evidence: a `Row` or a `Derivation`."""
+
+
+class Table:
+    """The answers to one call. Once it is `closed`, no more will come."""
+
+    __slots__ = ("answers", "closed", "consumers", "level", "most", "possibly", "seen", "slots")
+
+    def __init__(self, level: int, slots: int, possibly: bool, most: int | None) -> None:
+        self.level, self.slots, self.possibly, self.most = level, slots, possibly, most
+        self.answers: list[Result] = []
+        self.seen: set[Values] = set()
+        self.consumers: list[tuple[State, Step, list[int]]] = []
+        self.closed = False
+
+
+State: TypeAlias = tuple[Table, Plan, Environment, int, Trail]
+"""A clause part way through: its table, the steps left, the slots, the mask of ground ones, the trail."""
+Tables: TypeAlias = dict[tuple[Predicate, Values, bool], Table]
+
+
+class Search:
+    """One goal's work. Afterwards `tables` holds only complete ones, however the search ended."""
+
+    def __init__(self, program: Program, situation: Situation, tables: Tables, limit: int) -> None:
+        self._program, self._situation, self._tables = program, situation, tables
+        self._stacks: list[list[tuple[Table, Iterator[State]]]] = []
+        self._new: list[tuple[Predicate, Values, bool]] = []
+        self._limit = limit
+        self._alarm = limit - limit // 10
+        self._busy: Counter[Clause] = Counter()
+        self._bulk = 0
+        self.inferences = 0
+
+    def answers(self, goal: Predicate, args: Values, slots: int, possibly: bool, first: bool) -> list[Result]:
+        self._stacks = [[] for _ in range(goal.level + 1)]
+        possibly = possibly and self._situation.has_unknowns
+        table = self._opened(Table(goal.level, slots, possibly, 1 if first or not slots else None), goal, args)
+        finished = 0
+        try:
+            self._run(table)
+            finished = next((level for level, stack in enumerate(self._stacks) if stack), len(self._stacks))
+        finally:
+            self._keep_complete(finished)
+        return table.answers
+
+    def _keep_complete(self, finished_levels: int) -> None:
+        for key in self._new:
+            table = self._tables[key]
+            table.consumers.clear()
+            if table.level < finished_levels:
+                table.closed = True
+            elif not table.closed:
+                del self._tables[key]
+        self._stacks.clear()
+
+    def _run(self, goal: Table) -> None:
+        stacks = self._stacks
+        while not goal.closed:
+            for stack in stacks:
+                if stack:
+                    break
+            else:
+                return
+            table, states = stack[-1]
+            state = None if table.closed else next(states, None)
+            if state is None:
+                stack.pop()
+                continue
+            clause = state[1].clause
+            if self.inferences + self._bulk > self._alarm:
+                self._watch(clause)
+            try:
+                self._advance(*state)
+            except Unworkable as trouble:
+                raise clause.error(str(trouble)) from None
+            except RecursionError:
+                raise clause.error("its terms seem to grow for ever: one is nested too deep to handle") from None
+
+    def _watch(self, clause: Clause) -> None:
+        """Near the limit, note where the work goes."""
+        self._busy[clause] += 1
+        if self.inferences + self._bulk > self._limit:
+            busiest = max(self._busy, key=lambda one: (bool(one.rule and one.rule.place), self._busy[one]))
+            error = busiest.error(f"stopped at the limit of {self._limit:,} inferences; it may never end")
+            raise TooManyInferences(error.problems)
+
+    def _advance(self, table: Table, plan: Plan, env: Environment, known: int, trail: Trail) -> None:
+        """Take the steps that have one outcome at most, up to one that has to search."""
+        while plan.steps:
+            step, plan = plan.choices.get(known) or plan.choose(known)
+            self.inferences += 1
+            if isinstance(step, Call):
+                return self._call((table, plan, env, known, trail), step)
+            if isinstance(step, Compare | Accept):
+                if not passed(step, env, table.possibly):
+                    return None
+            elif isinstance(step, Apply):
+                if not applied(step, env, table.possibly):
+                    return None
+            else:
+                return self._branch((table, plan, env, known, trail), step)
+            if step.mask & ~known or known & TANGLED:
+                known = ground_slots(env, plan.size)
+        values = variant(map(slot, range(plan.size, plan.size + table.slots)), env, [])
+        return self._add(table, values, Derivation(plan.clause, env, trail))
+
+    def _add(self, table: Table, values: Values, evidence: Derivation | Row) -> None:
+        self._weigh(values)
+        if values in table.seen:
+            return
+        table.seen.add(values)
+        table.answers.append((values, evidence))
+        table.closed = len(table.answers) == table.most
+        for state, step, free in reversed(table.consumers):
+            if isinstance(step, AtLeast):
+                if len(table.answers) == step.limit:
+                    self._resume(state, step, [], [((), table.answers[:])])
+            elif not state[0].closed:
+                self._bulk += 1
+                self._resume(state, step, free, table.answers[-1:])
+
+    def _weigh(self, values: Values) -> None:
+        if not NESTED.isdisjoint(map(type, values)):
+            self._bulk += checked_size(values) // _PARTS_AN_INFERENCE
+
+    def _call(self, state: State, step: Call) -> None:
+        table, plan, env, known, trail = state
+        if table.possibly and step.is_plain_link:
+            env = [None if value is UNKNOWN and step.mask & (2 << i) else value for i, value in enumerate(env)]
+            state = table, plan, env, known | TANGLED, trail
+        free: list[int] = []
+        args = variant(step.args, env, free)
+        if self._situation.has_unknowns and UNKNOWN in args:
+            if not table.possibly:
+                return None
+            if step.is_about_subject and args[0] is UNKNOWN:
+                return self._resume(state, step, free, [((UNKNOWN,) * len(free), None)])
+        if step.own_kinds:
+            if args[0] in step.own_kinds and not self._situation.is_object(args[0]):
+                return self._resume(state, step, free, [((), None)])
+            if step.offers_values and type(args[0]) is Slot:
+                self._resume(state, step, free, self._values_of(step.own_kinds))
+        if step.predicate.has_clauses:
+            return self._consume(state, step, free, self._table(step.predicate, args, len(free), table.possibly))
+        facts = self._facts(step.predicate, args, len(free), table.possibly)
+        return self._resume(state, step, free, facts)
+
+    def _values_of(self, kinds: frozenset[str]) -> Iterator[Result]:
+        for name in sorted(kinds):
+            if (name in self._program.constants or self._situation.is_value(name)) and (
+                not self._situation.is_object(name)
+            ):
+                yield (name,), None
+
+    def _facts(self, predicate: Predicate, args: Values, slots: int, possibly: bool) -> Iterable[Result]:
+        relations = self._situation.relations(predicate.listing) if predicate.listing else ()
+        if len(relations) == 1:
+            return relations[0].matching(args, slots, possibly)
+        return chain.from_iterable([relation.matching(args, slots, possibly) for relation in relations])
+
+    def _branch(self, state: State, step: Step) -> None:
+        table, plan, env, known, trail = state
+        free: list[int] = []
+        args = variant(step.args, env, free)
+        if isinstance(step, AtMost):
+            possibly = self._situation.has_unknowns and not table.possibly
+            denied = self._table(step.predicate, (*args, slot(0)) if step.counts else args, step.counts, possibly)
+            self._push(table, _unless_more(state, denied, step.limit))
+        elif isinstance(step, AtLeast):
+            asked = self._table(step.predicate, (*args, slot(0)), 1, table.possibly) if step.limit > 0 else None
+            if asked is None or len(asked.answers) >= step.limit:
+                self._resume(state, step, [], [((), asked.answers[: step.limit] if asked else [])])
+            elif not asked.closed:
+                asked.consumers.append((state, step, []))
+        elif not isinstance(step, Choose):
+            unbound = next(free_slots(step.args[0], env)).index
+            state = table, plan, env, known | TANGLED, trail
+            self._resume(state, step, [unbound], (((name,), None) for name in self._situation.objects))
+        elif free or UNKNOWN in args:
+            plans = enumerate(plan.with_options(step))
+            self._push(table, ((table, spliced, env[:], known, (step, i, trail)) for i, spliced in plans))
+        else:
+            self._consume(state, step, free, self._table(step.predicate, args, 0, table.possibly))
+
+    def _table(self, predicate: Predicate, args: Values, slots: int, possibly: bool) -> Table:
+        self._weigh(args)
+        key = predicate, args, possibly
+        table = self._tables.get(key)
+        if table is None:
+            table = self._tables[key] = Table(predicate.level, slots, possibly, None if slots else 1)
+            self._new.append(key)
+            self._bulk += 2
+            self._opened(table, predicate, args)
+        return table
+
+    def _opened(self, table: Table, predicate: Predicate, args: Values) -> Table:
+        for values, row in self._facts(predicate, args, table.slots, table.possibly):
+            self.inferences += 1
+            if values is not None and not table.closed:
+                self._add(table, values, row)
+        is_vague = table.possibly and UNKNOWN in args
+        self._push(table, self._started(table, predicate.clauses if is_vague else predicate.candidates(args), args))
+        return table
+
+    def _started(self, table: Table, clauses: list[Clause], args: Values) -> Iterator[State]:
+        """Each clause whose head fits. The call's slots come after the clause's own."""
+        for clause in clauses:
+            self.inferences += 1
+            plan = clause.plans.get(table.possibly)
+            if plan is None:
+                plan = clause.plans[table.possibly] = Plan(clause, clause.steps, table.possibly)
+            env = [None] * (plan.size + table.slots)
+            for arg, pattern in zip(args, clause.head, strict=True):
+                if type(pattern) is Slot and type(arg) not in LOOSE and env[pattern.index] is None:
+                    env[pattern.index] = arg
+                elif not unify(shifted(arg, plan.size), pattern, env, table.possibly):
+                    break
+            else:
+                yield table, plan, env, ground_slots(env, plan.size), None
+
+    def _consume(self, state: State, step: Step, free: list[int], asked: Table) -> None:
+        if asked.answers:
+            self._resume(state, step, free, islice(asked.answers, len(asked.answers)))
+        if not asked.closed:
+            asked.consumers.append((state, step, free))
+
+    def _resume(self, state: State, step: Step, free: list[int], results: Iterable[Result]) -> None:
+        self._stacks[state[0].level].append((state[0], self._continued(state, step, free, results)))
+
+    def _push(self, table: Table, states: Iterator[State]) -> None:
+        self._stacks[table.level].append((table, states))
+
+    def _continued(self, state: State, step: Step, free: list[int], results: Iterable[Result]) -> Iterator[State]:
+        table, plan, before, known, trail = state
+        for values, evidence in results:
+            self.inferences += 1
+            if values is None:
+                if self.inferences > self._limit:
+                    self._watch(plan.clause)
+                continue
+            env = before[:]
+            is_ground = LOOSE.isdisjoint(map(type, values))
+            if not is_ground:
+                fresh = mask_of(values).bit_length() - 1
+                values = tuple([shifted(value, len(env)) for value in values])
+                env += [None] * fresh
+            for index, value in zip(free, values, strict=True):
+                env[index] = value
+            now_known = known | step.mask if is_ground and not known & TANGLED else ground_slots(env, plan.size)
+            yield table, plan, env, now_known, (step, evidence, trail)
+
+
+def _unless_more(state: State, denied: Table, limit: int) -> Iterator[State]:
+    """As a generator, it looks at the table only when its turn comes, and the lower levels are done."""
+    if len(denied.answers) <= limit:
+        yield state
