@@ -1,5 +1,6 @@
 """The `conceptlearn` command: status 0 when done, 1 when the data has no answer, 2 for bad input."""
 
+import gc
 import io
 import os
 import sys
@@ -13,9 +14,12 @@ from conceptlearn.cli.check import check
 from conceptlearn.cli.classify import classify
 from conceptlearn.cli.learn import learn
 from conceptlearn.cli.output import note
+from conceptlearn.cli.query import query
 from conceptlearn.core.errors import ConceptError, NoAnswer
 
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 1_000_000
+"""Examples are many small tuples without cycles, which the collector would go through again and again."""
 
 
 def run(arguments: Sequence[str]) -> int:
@@ -26,7 +30,7 @@ def run(arguments: Sequence[str]) -> int:
         default_parameter=Parameter(negative=()),
         result_action="return_value",
     )
-    for command in learn, classify, check:
+    for command in learn, classify, check, query:
         app.command(command)
     try:
         status = app(arguments, exit_on_error=False, print_error=False)
@@ -41,6 +45,7 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def main() -> NoReturn:
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -92,7 +92,11 @@ class Amounts:
         return moment.isoformat().removesuffix("T00:00:00")
 
     def terms(self, rows: Rows = slice(None)) -> list[Term]:
-        return list(map(self.term, picked(self.amounts, rows).tolist()))
+        amounts = picked(self.amounts, rows)
+        terms: list[Term] = amounts.tolist()
+        for at in np.flatnonzero(self.is_date | ~(amounts > np.floor(amounts))).tolist():
+            terms[at] = self.term(amounts.item(at))
+        return terms
 
     @property
     def unknown(self) -> NDArray[np.bool_]:
@@ -104,7 +108,11 @@ class Amounts:
     def distinct(self) -> tuple[list[float], NDArray[np.int32]]:
         """The amounts in order, with NaN last, and each row's place among them."""
         amounts = np.unique(self.amounts)
-        return amounts.tolist(), amounts.searchsorted(self.amounts).astype(np.int32)
+        # A binary search beats a second sort only among a few amounts.
+        codes = (
+            amounts.searchsorted(self.amounts) if len(amounts) < 64 else np.unique(self.amounts, return_inverse=True)[1]
+        )
+        return amounts.tolist(), codes.astype(np.int32)
 
     def as_words(self) -> Words:
         """The same cells as text, spelled as they were written."""

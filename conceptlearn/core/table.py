@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain
+from itertools import chain, repeat
 from typing import NamedTuple, overload
 
 import numpy as np
@@ -156,6 +156,8 @@ class TableAndExamples(Sequence[Example]):
 
 def _facts(name: str, column: Column, rows: slice) -> list[Fact]:
     terms = column.terms(rows)
+    if isinstance(column, Amounts) and not column.spellings:
+        return list(map(Fact._make, zip(repeat(name), zip(repeat(IT), terms))))
     facts = {term: Fact(name, (IT, term)) for term in set(terms)}
     return list(map(facts.__getitem__, terms))
 

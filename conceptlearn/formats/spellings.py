@@ -8,11 +8,14 @@ from conceptlearn.core.terms import Term
 from conceptlearn.core.vocabulary import Domain, Vocabulary
 
 _MOST_LISTED = 12
+NARROW = {chr(code + 0xFEE0): chr(code) for code in range(0x21, 0x7F)}
+"""The usual form of each full-width character, which East Asian keyboards type."""
+_NARROWING = str.maketrans(NARROW)
 
 
 def folded(text: str) -> str:
     """What spellings of one value share. Single letters stay apart, since codes often use both cases."""
-    return text if len(text) == 1 else text.casefold()
+    return text if len(text) == 1 else (text if text.isascii() else text.translate(_NARROWING)).casefold()
 
 
 class Spellings:

@@ -1,16 +1,20 @@
-"""Tests on a column of numbers or dates, answered without a symbol for each amount."""
+"""A table's column for the matcher: as a relation, and tested without a symbol for each amount."""
 
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from conceptlearn.core.columns import Amounts
+from conceptlearn.core.columns import Amounts, Column, Words
 from conceptlearn.core.conditions import Allowed, Among, Between, Compared, IsUnknown
 from conceptlearn.core.terms import Term, magnitude
 from conceptlearn.core.vocabulary import Vocabulary
-from conceptlearn.matching.arrays import Mask
+from conceptlearn.matching.arrays import Ints, Mask
+from conceptlearn.matching.relation import Hits, Relation
+from conceptlearn.matching.symbols import Symbols
 
 ORDERS: Mapping[str, Callable[[Any, Any], Mask]] = {
     "<": operator.lt,
@@ -20,6 +24,43 @@ ORDERS: Mapping[str, Callable[[Any, Any], Mask]] = {
     "=": operator.eq,
     "!=": operator.ne,
 }
+
+
+class ColumnRelation(Relation):
+    """Fact `i` is about row `i`, so finding a row's fact needs no index. Values get symbols when first read."""
+
+    def __init__(self, column: Column, symbols: Symbols, private: int) -> None:
+        self._column, self._symbols = column, symbols
+        self.private = private
+        self._lookups = {}
+
+    def __len__(self) -> int:
+        return len(self._column)
+
+    @cached_property
+    def scenes(self) -> Ints:  # type: ignore[override]
+        return np.arange(len(self))
+
+    @cached_property
+    def columns(self) -> tuple[Ints, ...]:  # type: ignore[override]
+        terms, codes = coded(self._column)
+        return self.scenes, (self._symbols.intern_all(terms) + self.private)[codes]
+
+    def find(self, wanted: Mapping[int, Ints], scenes: Ints) -> list[Hits]:
+        if not len(scenes):
+            return []
+        if list(wanted) != [0]:
+            return super().find(wanted, scenes)
+        is_row = wanted[0] < len(self)
+        return [Hits(wanted[0] * is_row, is_row.astype(np.int64), self.scenes)]
+
+
+def coded(column: Column) -> tuple[Sequence[Term], NDArray[np.int32]]:
+    """The column's distinct terms, and each row's place among them."""
+    if isinstance(column, Words):
+        return column.values, column.codes
+    amounts, codes = column.distinct()
+    return Amounts(np.array(amounts), column.is_date).terms(), codes
 
 
 def allowed_amounts(column: Amounts, allowed: Allowed, vocabulary: Vocabulary, possibly: bool) -> Mask:

@@ -8,6 +8,7 @@ import polars as pl
 
 from conceptlearn.core.errors import InputError
 from conceptlearn.formats.conventions import Decimal
+from conceptlearn.formats.spellings import NARROW
 from conceptlearn.formats.tables.sheet import LARGEST_EXACT
 from conceptlearn.formats.tables.texts import Texts
 
@@ -19,7 +20,7 @@ class Numbers:
 
     def __init__(self, texts: Texts) -> None:
         self.texts = texts
-        cells = texts.cells.str.replace("\u2212", "-", literal=True)
+        cells = self._cells = texts.cells.str.replace_many(NARROW | {"\u2212": "-"})
         self._by_point = _parsed(cells, ".", ",")
         self._by_comma = _parsed(cells, ",", ".") if cells.str.contains("[.,]").any() else self._by_point
         self.strangers = cells.is_not_null() & self._by_point.is_null() & self._by_comma.is_null()
@@ -28,7 +29,7 @@ class Numbers:
     @property
     def are_codes(self) -> bool:
         """Whether a cell would lose a leading zero, or some of its many digits."""
-        cells = self.texts.cells
+        cells = self._cells
         is_long = cells.str.contains(r"^[+-]?[0-9]+$") & (self._by_point.abs() >= LARGEST_EXACT)
         return bool((cells.str.contains(r"^[+-]?0[0-9]") | is_long).any())
 
@@ -44,7 +45,7 @@ class Numbers:
     def amounts(self, stated: Decimal | None, elsewhere: Collection[Decimal]) -> pl.Series:
         """A cell such as `1,234` goes by the rest of its column, else by the marks `elsewhere` in the table."""
         marks = {stated} if stated else self.marks or set(elsewhere)
-        doubtful = self._by_point.ne(self._by_comma) & self.texts.cells.str.contains(",", literal=True)
+        doubtful = self._by_point.ne(self._by_comma) & self._cells.str.contains(",", literal=True)
         if len(marks) != 1 and doubtful.any():
             cell, place = self.texts.first(doubtful)
             raise InputError(

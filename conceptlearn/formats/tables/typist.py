@@ -1,6 +1,7 @@
 """Deciding whether a column holds numbers, dates or names."""
 
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -46,7 +47,9 @@ class Typist:
         if declared in ("number", "range", "date"):
             return _demanded(Dates(texts) if declared == "date" else Numbers(texts))
         known = texts.cells.drop_nulls()
-        if declared == "values" or is_nominal or not known.head(_CELLS_TO_JUDGE_BY).str.contains("[0-9]").any():
+        if declared == "values" or is_nominal or not known.head(_CELLS_TO_JUDGE_BY).str.contains(r"\d").any():
+            return texts
+        if _starts_with_names(texts):
             return texts
         numbers = Numbers(texts)
         if not numbers.strangers.any():
@@ -60,7 +63,7 @@ class Typist:
     def _warn_if_nearly_ordered(self, texts: Texts, strangers: pl.Series) -> None:
         known = texts.cells.count()
         nearly = max(known - int(strangers.sum()), int(texts.cells.str.contains(_LOOKS_MEASURED).sum()))
-        if nearly >= 5 and nearly >= 0.7 * known:
+        if nearly >= 4 and nearly >= 0.7 * known:
             cell, place = texts.first(strangers)
             message = f"column '{texts.name}' is read as names, with no order, since '{cell}' is no number or date"
             self.warnings.append(Problem(f"{message}; an unknown value is written ? or left empty", place, True))
@@ -76,6 +79,14 @@ class Typist:
             message = f"column '{name}' holds an infinite number; write a finite one, or ? for an unknown value"
             raise InputError(message, self._places.of(int(infinite.argmax())))
         return reading
+
+
+def _starts_with_names(texts: Texts) -> bool:
+    """Spares a long column, such as one of ids, the search for numbers and dates."""
+    first = replace(texts, cells=texts.cells.drop_nulls().head(_CELLS_TO_JUDGE_BY))
+    if len(first.cells) < _CELLS_TO_JUDGE_BY or first.cells.str.contains(_LOOKS_MEASURED).any():
+        return False
+    return Numbers(first).strangers.all() and Dates(first).strangers.all()
 
 
 def _demanded(reading: Numbers | Dates) -> Numbers | Dates:

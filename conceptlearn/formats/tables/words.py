@@ -5,7 +5,7 @@ import polars as pl
 from conceptlearn.core.columns import Words
 from conceptlearn.core.terms import UNKNOWN, Term
 from conceptlearn.formats.spellings import Spellings, folded
-from conceptlearn.formats.tables.texts import Texts
+from conceptlearn.formats.tables.texts import Texts, is_ascii
 
 
 def words_of(texts: Texts, declared: Spellings) -> Words:
@@ -14,8 +14,8 @@ def words_of(texts: Texts, declared: Spellings) -> Words:
     values: list[Term] = cells.to_list()
     for at in cells.is_null().arg_true():
         values[at] = UNKNOWN
-    lowered = cells.str.to_uppercase().str.to_lowercase()
-    if not declared and not lowered.is_duplicated().any():
+    lowered = (cells if is_ascii(cells) else cells.str.normalize("NFKC").str.to_uppercase()).str.to_lowercase()
+    if not declared and lowered.hash().n_unique() == len(lowered):
         return Words(tuple(values), texts.codes)
     rows: dict[str, int] = {}
     for value, count in zip(values, texts.counts.tolist(), strict=True):

@@ -16,7 +16,7 @@ def read_xlsx(file: str, data: bytes) -> Sheet:
     try:
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
         visible = [it.name for it in book.sheets_metadata if it.visible == calamine.SheetVisibleEnum.Visible]
-        pages = [page for page in map(book.get_sheet_by_name, visible) if page.height]
+        pages = [page for name in visible if (page := book.get_sheet_by_name(name, load_merged_cells=False)).height]
     except calamine.CalamineError as error:
         raise InputError(f"{file}: this is not a workbook that can be read: {error}") from None
     if not pages:
