@@ -68,13 +68,14 @@ class Demands:
         needed: set[Variable] = set()
         given: set[Variable] = set()
         for condition in in_the_open(rule.body):
-            wanted = set(variables_in(*self._wanted(condition)))
+            wanted = set(variables_in(*self.wanted_by(condition)))
             needed |= wanted
             if not isinstance(condition, Comparison) or wanted:
                 given |= set(variables(condition)) - wanted
         return {place for place, term in enumerate(rule.head) if (needed - given).intersection(variables_in(term))}
 
-    def _wanted(self, condition: Condition) -> Iterable[Term | Arithmetic]:
+    def wanted_by(self, condition: Condition) -> Iterable[Term | Arithmetic]:
+        """The parts of a condition that should have values before it is tried."""
         match condition:
             case Link(name, args):
                 return [args[place] for place in self.places((name, len(args)))]

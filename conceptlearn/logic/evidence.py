@@ -13,9 +13,9 @@ from conceptlearn.core.terms import Term, Variable
 from conceptlearn.logic.proof import Proof
 from conceptlearn.logic.stated import Row
 from conceptlearn.logic.steps import AtLeast, Choose, Step
-from conceptlearn.logic.tabling import Derivation
+from conceptlearn.logic.tables import Derivation, Relayed
 from conceptlearn.logic.theory import direct, spoken
-from conceptlearn.logic.unification import external, slot
+from conceptlearn.logic.unification import external, slot, walked
 
 
 class Reading:
@@ -32,7 +32,8 @@ class Reading:
         names = self._clause.variables
 
         def variable_of(index: int) -> Variable:
-            return names[index] if index < len(names) else Variable(f"_{index - len(names) + 1}")
+            aliases = (name for i, name in enumerate(names) if walked(slot(i), self._env) is slot(index))
+            return next(aliases, Variable(f"_{index - len(names) + 1}"))
 
         return {variable: external(slot(index), self._env, variable_of) for index, variable in enumerate(names)}
 
@@ -52,9 +53,11 @@ class Reading:
         return Proof(condition, option=step.predicate.clauses.index(evidence.clause), expand=Reading(evidence).proofs)
 
 
-def proof_from(condition: Condition, evidence: Derivation | Row | None) -> Proof:
-    while isinstance(evidence, Derivation) and _only_passes_on(evidence):
-        evidence = evidence.trail[1] if evidence.trail else None
+def proof_from(condition: Condition, evidence: Derivation | Relayed | Row | None) -> Proof:
+    if isinstance(evidence, Relayed):
+        evidence = evidence.unwound()
+    if isinstance(evidence, Derivation) and _only_passes_on(evidence):
+        return proof_from(condition, evidence.trail[1] if evidence.trail else None)
     if evidence is None:
         return Proof(condition)
     if isinstance(evidence, Row):

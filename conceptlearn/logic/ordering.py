@@ -35,9 +35,16 @@ class Plan:
     def _next(self, known: int) -> Step:
         ready = [step for step in self.steps if not step.needs & ~known]
         if ready:
-            return min(ready, key=_urgency_with_unknowns if self.links_first else _urgency)
+            step = min(ready, key=_urgency_with_unknowns if self.links_first else _urgency)
+            if self._recurs_blindly(step, known):
+                return next((s for s in ready if isinstance(s, Call) and s.is_plain_link and s.mask & known), step)
+            return step
         # A predicate that would rather have its arguments may yet manage without them.
         return next((step for step in self.steps if isinstance(step, Call)), None) or self._ranging(known)
+
+    def _recurs_blindly(self, step: Step, known: int) -> bool:
+        """Whether it would list its own predicate in full, as `path(?x, ?y)` in a search back from the end."""
+        return isinstance(step, Call) and not step.mask & known and self.clause in step.predicate.clauses
 
     def _ranging(self, known: int) -> Range:
         numeric = [step for step in self.steps if _needs_numbers(step)]

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cached_property
 
-from conceptlearn.core.conditions import Condition, shared_variables, variables_in
+from conceptlearn.core.conditions import Condition, Kind, Link, shared_variables, variables_in
+from conceptlearn.core.definitions import Rule
 from conceptlearn.core.example import Example
 from conceptlearn.core.terms import IT, Fact, Term, Variable
 from conceptlearn.logic.clauses import Program
@@ -13,13 +14,14 @@ from conceptlearn.logic.evidence import Reading
 from conceptlearn.logic.proof import Proof
 from conceptlearn.logic.stated import Situation, Stated
 from conceptlearn.logic.steps import Predicate
-from conceptlearn.logic.tabling import Derivation, Result, Search, Tables, TooManyInferences
+from conceptlearn.logic.tables import Derivation, Result, Tables, extended
+from conceptlearn.logic.tabling import Search, TooManyInferences
 from conceptlearn.logic.theory import Theory
-from conceptlearn.logic.unification import Values, slot
+from conceptlearn.logic.unification import Values, internal, slot
 
 __all__ = ["MOST_INFERENCES", "Answer", "Prover", "TooManyInferences"]
 
-MOST_INFERENCES = 3_000_000
+MOST_INFERENCES = 2_000_000
 _MOST_KEPT = 500_000
 """Kept tables are dropped once this many inferences have gone into them."""
 
@@ -50,7 +52,7 @@ class Prover:
     def __init__(self, theory: Theory, *, keep_tables: bool = True) -> None:
         self.theory, self.keep_tables = theory, keep_tables
         self.inferences = 0
-        self._program = Program(theory)
+        self.program = Program(theory)
         self._tables: Tables = {}
         self.set_world(theory.background.world)
 
@@ -74,11 +76,29 @@ class Prover:
         They bind the variables of `head`: by default, all that are not local to a `not` or a count.
         """
         wanted = [v for v in (shared_variables(conditions) if head is None else variables_in(*head)) if v != IT]
-        clause = self._program.clause(wanted, conditions)
-        goal = Predicate(None, self._program.demands.level(conditions), lambda: [clause])
+        clause = self.program.clause(wanted, conditions)
+        goal = Predicate(None, self.program.demands.level(conditions), lambda: [clause])
         args = tuple(map(slot, range(len(wanted))))
         results = self._search(goal, args, len(args), scene, possibly, first, limit)
         return [Answer(derivation, wanted) for _, derivation in results]
+
+    def shortcut(self, rule: Rule) -> Predicate:
+        """A rule from outside the theory, compiled for `solve_by`."""
+        clause = self.program.clause(rule.head, rule.body, rule)
+        return Predicate(None, self.program.demands.level(rule.body), lambda: [clause])
+
+    def solve_by(
+        self, shortcut: Predicate, goal: Link | Kind, scene: Example | None = None, limit: int = MOST_INFERENCES
+    ) -> Answer | None:
+        """The first certain answer that one rule, for the goal's predicate, gives."""
+        terms = goal.args if isinstance(goal, Link) else (goal.subject,)
+        wanted = [variable for variable in variables_in(*terms) if variable != IT]
+        args = tuple(internal(term, lambda variable: slot(wanted.index(variable))) for term in terms)
+        for values, evidence in self._search(shortcut, args, len(wanted), scene, False, True, limit):
+            clause = self.program.clause(wanted, [goal])
+            env = extended([None] * len(clause.variables), range(len(wanted)), values or ())
+            return Answer(Derivation(clause, env, (clause.steps[0], evidence, None)), wanted)
+        return None
 
     def _search(
         self, goal: Predicate, args: Values, slots: int, scene: Example | None, possibly: bool, first: bool, limit: int
@@ -87,7 +107,7 @@ class Prover:
             self._enter(scene)
         elif not self.keep_tables or self.inferences - self._kept_since > _MOST_KEPT:
             self._forget()
-        search = Search(self._program, self._situation, self._tables, limit)
+        search = Search(self.program, self._situation, self._tables, limit)
         try:
             return search.answers(goal, args, slots, possibly, first)
         finally:

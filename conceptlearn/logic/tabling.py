@@ -10,7 +10,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
-from typing import Any, NamedTuple, TypeAlias
 
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.terms import UNKNOWN
@@ -31,8 +30,8 @@ from conceptlearn.logic.steps import (
     Predicate,
     Step,
     ground_slots,
-    mask_of,
 )
+from conceptlearn.logic.tables import Derivation, Key, Relayed, Result, State, Table, Tables, Trail, extended
 from conceptlearn.logic.unification import (
     LOOSE,
     NESTED,
@@ -46,46 +45,17 @@ from conceptlearn.logic.unification import (
     slot,
     unify,
     variant,
+    walked,
 )
 
 _PARTS_AN_INFERENCE = 16
 """Handling a term of this many parts takes about as long as an inference, and counts towards the limit."""
+_ANSWER_BULK, _TABLE_BULK = 2, 5
+"""What is kept counts towards the limit too, so that it bounds memory as well as time."""
 
 
 class TooManyInferences(InputError):
     """The search for proofs passed its limit."""
-
-
-Trail: TypeAlias = "tuple[Step, Any, Trail] | None"
-"""The last step that has evidence, that evidence, and the trail before it."""
-
-
-class Derivation(NamedTuple):
-    clause: Clause
-    env: Environment
-    trail: Trail
-
-
-Result: TypeAlias = tuple[Values | None, Any]
-"""Values for a call's slots, or `None` for a failed try, and the evidence: a `Row` or a `Derivation`."""
-
-
-class Table:
-    """The answers to one call. Once it is `closed`, no more will come."""
-
-    __slots__ = ("answers", "closed", "consumers", "level", "most", "possibly", "seen", "slots")
-
-    def __init__(self, level: int, slots: int, possibly: bool, most: int | None) -> None:
-        self.level, self.slots, self.possibly, self.most = level, slots, possibly, most
-        self.answers: list[Result] = []
-        self.seen: set[Values] = set()
-        self.consumers: list[tuple[State, Step, list[int]]] = []
-        self.closed = False
-
-
-State: TypeAlias = tuple[Table, Plan, Environment, int, Trail]
-"""A clause part way through: its table, the steps left, the slots, the mask of ground ones, the trail."""
-Tables: TypeAlias = dict[tuple[Predicate, Values, bool], Table]
 
 
 class Search:
@@ -94,7 +64,8 @@ class Search:
     def __init__(self, program: Program, situation: Situation, tables: Tables, limit: int) -> None:
         self._program, self._situation, self._tables = program, situation, tables
         self._stacks: list[list[tuple[Table, Iterator[State]]]] = []
-        self._new: list[tuple[Predicate, Values, bool]] = []
+        self._new: list[Key] = []
+        self._relayed: dict[Key, Table] = {}
         self._limit = limit
         self._alarm = limit - limit // 10
         self._busy: Counter[Clause] = Counter()
@@ -104,7 +75,7 @@ class Search:
     def answers(self, goal: Predicate, args: Values, slots: int, possibly: bool, first: bool) -> list[Result]:
         self._stacks = [[] for _ in range(goal.level + 1)]
         possibly = possibly and self._situation.has_unknowns
-        table = self._opened(Table(goal.level, slots, possibly, 1 if first or not slots else None), goal, args)
+        table = self._opened(Table(goal, slots, possibly, 1 if first or not slots else None), args)
         finished = 0
         try:
             self._run(table)
@@ -117,7 +88,7 @@ class Search:
         for key in self._new:
             table = self._tables[key]
             table.consumers.clear()
-            if table.level < finished_levels:
+            if table.predicate.level < finished_levels:
                 table.closed = True
             elif not table.closed:
                 del self._tables[key]
@@ -176,10 +147,13 @@ class Search:
 
     def _add(self, table: Table, values: Values, evidence: Derivation | Row) -> None:
         self._weigh(values)
+        kept = Relayed(table, values, evidence) if table.owner else evidence
+        table = table.owner or table
         if values in table.seen:
             return
         table.seen.add(values)
-        table.answers.append((values, evidence))
+        table.answers.append((values, kept))
+        self._bulk += _ANSWER_BULK
         table.closed = len(table.answers) == table.most
         for state, step, free in reversed(table.consumers):
             if isinstance(step, AtLeast):
@@ -210,10 +184,28 @@ class Search:
                 return self._resume(state, step, free, [((), None)])
             if step.offers_values and type(args[0]) is Slot:
                 self._resume(state, step, free, self._values_of(step.own_kinds))
+        if free and not plan.steps and step.predicate is table.predicate and self._relays(state, step, args, free):
+            return None
         if step.predicate.has_clauses:
             return self._consume(state, step, free, self._table(step.predicate, args, len(free), table.possibly))
         facts = self._facts(step.predicate, args, len(free), table.possibly)
         return self._resume(state, step, free, facts)
+
+    def _relays(self, state: State, step: Call, args: Values, free: list[int]) -> bool:
+        """Let a last, recursive call answer for its caller, unless its answers are wanted elsewhere too."""
+        table, plan, env, _, _ = state
+        owner, key = table.owner or table, (step.predicate, args, table.possibly)
+        asked = [walked(slot(plan.size + index), env) for index in range(table.slots)]
+        if key in self._tables or asked != list(map(slot, free)):
+            return False
+        if key not in self._relayed:
+            self._weigh(args)
+            self._bulk += _TABLE_BULK
+            self._relayed[key] = owner
+            relay = Table(step.predicate, table.slots, table.possibly, None)
+            relay.owner, relay.caller = owner, (state, step, free)
+            self._opened(relay, args)
+        return self._relayed[key] is owner
 
     def _values_of(self, kinds: frozenset[str]) -> Iterator[Result]:
         for name in sorted(kinds):
@@ -257,13 +249,14 @@ class Search:
         key = predicate, args, possibly
         table = self._tables.get(key)
         if table is None:
-            table = self._tables[key] = Table(predicate.level, slots, possibly, None if slots else 1)
+            table = self._tables[key] = Table(predicate, slots, possibly, None if slots else 1)
             self._new.append(key)
-            self._bulk += 2
-            self._opened(table, predicate, args)
+            self._bulk += _TABLE_BULK
+            self._opened(table, args)
         return table
 
-    def _opened(self, table: Table, predicate: Predicate, args: Values) -> Table:
+    def _opened(self, table: Table, args: Values) -> Table:
+        predicate = table.predicate
         for values, row in self._facts(predicate, args, table.slots, table.possibly):
             self.inferences += 1
             if values is not None and not table.closed:
@@ -295,10 +288,10 @@ class Search:
             asked.consumers.append((state, step, free))
 
     def _resume(self, state: State, step: Step, free: list[int], results: Iterable[Result]) -> None:
-        self._stacks[state[0].level].append((state[0], self._continued(state, step, free, results)))
+        self._stacks[state[0].predicate.level].append((state[0], self._continued(state, step, free, results)))
 
     def _push(self, table: Table, states: Iterator[State]) -> None:
-        self._stacks[table.level].append((table, states))
+        self._stacks[table.predicate.level].append((table, states))
 
     def _continued(self, state: State, step: Step, free: list[int], results: Iterable[Result]) -> Iterator[State]:
         table, plan, before, known, trail = state
@@ -308,14 +301,12 @@ class Search:
                 if self.inferences > self._limit:
                     self._watch(plan.clause)
                 continue
-            env = before[:]
-            is_ground = LOOSE.isdisjoint(map(type, values))
-            if not is_ground:
-                fresh = mask_of(values).bit_length() - 1
-                values = tuple([shifted(value, len(env)) for value in values])
-                env += [None] * fresh
-            for index, value in zip(free, values, strict=True):
-                env[index] = value
+            if is_ground := LOOSE.isdisjoint(map(type, values)):
+                env = before[:]
+                for index, value in zip(free, values, strict=True):
+                    env[index] = value
+            else:
+                env = extended(before, free, values)
             now_known = known | step.mask if is_ground and not known & TANGLED else ground_slots(env, plan.size)
             yield table, plan, env, now_known, (step, evidence, trail)
 

@@ -1,0 +1,59 @@
+import pytest
+from hypothesis import given, settings
+
+from conceptlearn.core.conditions import link
+from conceptlearn.language import parse, parse_goal
+from conceptlearn.logic.failure import nearest_failure
+from conceptlearn.logic.prover import Prover
+from conceptlearn.logic.theory import Theory
+from tests.logic.strategies import scenes
+
+CUP = """rule cup(?x) if liftable(?x), stable(?x)
+rule liftable(?x) if ?x [made = paper], tiny(?x)
+rule liftable(?x) if part(?x, ?h), handle(?h), weight(?x, ?w), ?w < 3
+rule stable(?x) if not wobbly(?x)
+part(o, h); handle(h)
+"""
+
+
+def failure(text, goal):
+    return nearest_failure(Prover(Theory(parse(text, "t").background)), parse_goal(goal))
+
+
+def test_it_descends_through_the_closest_rule():
+    found = failure(CUP, "cup(o)")
+    assert found.missing == parse_goal("weight(o, ?w)")
+    assert str(found).splitlines() == [
+        "cup(o)  # fails: nearest is the rule at t:1",
+        "  stable(o)  # holds",
+        "  liftable(o)  # fails: nearest is the rule at t:3",
+        "    part(o, h)  # holds",
+        "    handle(h)  # holds",
+        "    weight(o, ?w)  # fails",
+        "    ?w < 3  # not reached",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "goal", "reason"),
+    [
+        (CUP + "weight(o, 7)", "cup(o)", "7 < 3 does not hold"),
+        (CUP + "o [weight = ?]", "cup(o)", "weight(o, ?w) does not hold (it turns on an unknown)"),
+        (CUP + "weight(o, 1); wobbly(o)", "cup(o)", "not wobbly(o) does not hold (in fact wobbly(o))"),
+        (CUP + "c [made = tin]; tiny(c)", "cup(c)", "c [made = paper] does not hold (it is tin)"),
+        ("rule p(?x) if q(?x); rule q(?x) if p(?x)", "p(a)", "q(a) does not hold"),
+        ("link in: transitive; in(a, b)", "in(a, c)", "in(a, c) does not hold"),
+    ],
+)
+def test_reasons(text, goal, reason):
+    assert failure(text, goal).reason == reason
+
+
+@settings(max_examples=60)
+@given(scenes())
+def test_something_is_always_missing(scene):
+    prover = Prover(Theory(scene.background))
+    for goal in (link("t", "a"), link("u", "a", "b"), link("goal")):
+        if not prover.solve([goal], scene):
+            found = nearest_failure(prover, [goal], scene)
+            assert found.missing and "\0" not in str(found)
