@@ -1,6 +1,6 @@
 """Learn readable definitions from examples."""
 
-from conceptlearn.api import check, learn, load, read
+from conceptlearn.api import check, learn, load, query, read
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.definitions import Block, Mark
 from conceptlearn.core.errors import ConceptError, InputError, NoAnswer
@@ -43,6 +43,7 @@ __all__ = [
     "learn",
     "load",
     "parse",
+    "query",
     "read",
     "require_link",
     "require_one_of",

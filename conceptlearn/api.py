@@ -1,7 +1,10 @@
 """Reading, learning and loading: what the commands do, as functions."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.errors import InputError, Problem
@@ -9,7 +12,11 @@ from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.formats.conventions import Conventions, DateOrder, Decimal, Format
 from conceptlearn.formats.files import Frame, PathLike, check_files, is_frame, read_files
 from conceptlearn.formats.memory import Examples
+from conceptlearn.language import parse_goal
 from conceptlearn.model import Model
+
+if TYPE_CHECKING:
+    from conceptlearn.logic.querying import Answers
 
 Input = PathLike | Frame
 
@@ -80,6 +87,18 @@ def learn(
         data, target=target, positive=None if positive is None else str(positive), trace=trace, time_limit=time_limit
     )
     return model
+
+
+def query(data: Dataset, goal: str) -> Answers:
+    """The answers to a goal, from the data's facts and rules: in its world, and in each example's scene.
+
+    >>> import conceptlearn as cl
+    >>> list(cl.query(cl.parse("link above: transitive; above(lamp, desk); above(desk, rug)"), "above(lamp, ?x)"))
+    [{'x': 'desk'}, {'x': 'rug'}]
+    """
+    from conceptlearn.logic.querying import Query
+
+    return Query(parse_goal(goal), data.background, data.examples).answers()
 
 
 def _flattened(paths: Iterable[object]) -> list[Input]:

@@ -6,7 +6,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from conceptlearn.core.background import Background
+from conceptlearn.core.conditions import predicates
 from conceptlearn.core.dataset import FORMAT, Dataset
+from conceptlearn.core.definitions import Rule
 from conceptlearn.core.errors import InputError, did_you_mean
 from conceptlearn.core.example import Example
 from conceptlearn.core.table import Table, Words
@@ -23,8 +25,7 @@ from conceptlearn.learners.methods import default_method, learner_for
 from conceptlearn.lessons import lessons_of, notes_on
 from conceptlearn.predictor import Predictor
 from conceptlearn.search.budget import Budget
-from conceptlearn.search.record import Step
-from conceptlearn.views.trace import story
+from conceptlearn.search.record import Step, story
 
 
 class Model(Predictor):
@@ -64,11 +65,14 @@ class Model(Predictor):
             if is_saved and concept in data.methods:
                 given = [block for block in data.given if block.concept == concept]
                 examples = [e for e in data.examples if e.concept == concept and e.label is not None]
-                start = Start(concept, data.background, given, examples, blocks)
+                rules = [rule for rule in data.learned if _belongs(rule, concept, data)]
+                start = Start(concept, data.background, given, examples, blocks, rules, data.settings.get(concept, {}))
                 model._learners[concept] = learner_for(data.methods[concept])(start)
                 model._remember(concept, examples)
             else:
                 model._learners[concept] = learner_for("near-miss")(Start(concept, data.background, blocks))
+        for concept in () if is_saved else _defined_by_rules_alone(data):
+            model._learners[concept] = learner_for("explain")(Start(concept, data.background))
         if not model.concepts and data.format is None:
             hint = "; to learn one from its examples, use `learn`" if data.examples else ""
             raise InputError(f"this is not a model: it defines no concept{hint}", start_of(data))
@@ -82,7 +86,7 @@ class Model(Predictor):
         model._seen = {name: set(values) for name, values in self._seen.items()}
         for concept, old in self._learners.items():
             blocks = old.blocks if method in (None, old.method) else None
-            start = Start(concept, old.background, old.given, list(old.examples), blocks)
+            start = Start(concept, old.background, old.given, list(old.examples), blocks, old.rules, old.settings)
             model._learners[concept] = learner_for(method or old.method)(start)
         return model
 
@@ -133,6 +137,11 @@ class Model(Predictor):
         A table's `target` is a column, by default the last, and `positive` is the class to define.
         """
         data, budget = as_dataset(data), Budget(time_limit)
+        if target is not None and self._takes_advice(data, target):
+            background = self._joined(data.background, [])
+            learner = self._learner(target, [], background)
+            learner.take_advice()
+            return self._adopt(learner, background, [])
         parts = self._to_learn_from(data, target, positive)
         tables = [part.examples for part in parts if isinstance(part.examples, Table)]
         if positive is not None and not tables:
@@ -200,15 +209,19 @@ class Model(Predictor):
     def save(self, path: PathLike) -> None:
         """Write the model as `.concept` text. The file is replaced whole, or not at all."""
         learners = self._learners.values()
+        kept = [example for learner in learners if learner.saves_examples for example in learner.examples]
         # An example that goes by its file and line keeps that name.
-        examples = [e if e.args or e.place is None else replace(e, own_name=e.name) for e in self.examples]
+        examples = [e if e.args or e.place is None else replace(e, own_name=e.name) for e in kept]
+        background = self._background if kept else replace(self._background, world=self._own_world.world)
         saved = Dataset(
-            [replace(example, background=self._background) for example in examples],
-            self._background,
+            [replace(example, background=background) for example in examples],
+            background,
             tuple(self.blocks),
             FORMAT,
             {learner.concept: learner.method for learner in learners},
             tuple(block for learner in learners for block in learner.given),
+            learned=tuple(rule for learner in learners for rule in learner.rules),
+            settings={learner.concept: learner.settings for learner in learners if learner.settings},
             targets=self._targets,
             decisions=tuple(self._decisions.values()),
         )
@@ -235,9 +248,14 @@ class Model(Predictor):
             raise InputError(f"'{concept}' is defined by a hand-written `predict`, which cannot go on learning")
         method = self._method
         if method is None:
-            method, why = default_method(examples)
+            method, why = default_method(concept, examples, background)
             self.notes.append(f"Learning {concept} by {method}: {why}.")
         return learner_for(method)(Start(concept, background))
+
+    def _takes_advice(self, data: Dataset, target: str) -> bool:
+        """Whether the target has rules to unfold, and no labelled example."""
+        has_rules = any(rule.name == target for rule in (*data.background.rules, *self._background.rules))
+        return has_rules and not data.has_rows and all(e.label is None or e.concept != target for e in data.examples)
 
     def _only_learner(self) -> Learner:
         if len(self._learners) != 1:
@@ -285,6 +303,21 @@ class Model(Predictor):
             for name, args in example.facts:
                 if len(args) == 2 and args[0] == IT:
                     self._seen.setdefault(name, set()).update(args[1:] if isinstance(args[1], str) else ())
+
+
+def _defined_by_rules_alone(data: Dataset) -> list[str]:
+    """The predicates that have rules, and that no other definition rests on."""
+    bodies = [(rule.name, rule.body) for rule in data.background.rules]
+    bodies += [(block.concept, block.whole.conditions) for block in data.blocks]
+    used = {name for own, body in bodies for name in predicates(body) if name != own}
+    used |= {*(block.concept for block in data.blocks), *(decision.target for decision in data.decisions)}
+    names = list(dict.fromkeys(rule.name for rule in data.background.rules))
+    return [name for name in names if name not in used] or ([] if data.blocks or data.decisions else names)
+
+
+def _belongs(rule: Rule, concept: str, data: Dataset) -> bool:
+    """A learned rule is its own concept's or, if it defines a helper, that of the concept it is named after."""
+    return rule.name == concept or (rule.name not in data.methods and rule.name.rpartition("_")[0] == concept)
 
 
 def _content(example: Example) -> Example:

@@ -13,7 +13,7 @@ from conceptlearn.core.background import Background
 from conceptlearn.core.conditions import Condition, Link, Test, atoms
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.decision import Decision, Formula, Target
-from conceptlearn.core.definitions import Block
+from conceptlearn.core.definitions import Block, Rule
 from conceptlearn.core.errors import InputError, did_you_mean
 from conceptlearn.core.example import Example
 from conceptlearn.core.table import NO_LABEL, Table
@@ -24,7 +24,9 @@ from conceptlearn.formats.aiming import top_of
 from conceptlearn.formats.conforming import Expectations, conformed, mentioned_values
 from conceptlearn.formats.memory import Examples, as_dataset, of_table, parts_of
 from conceptlearn.formats.spellings import listed, matched_names
-from conceptlearn.learners.base import Learner
+from conceptlearn.learners.base import Learner, Start
+from conceptlearn.learners.methods import learner_for
+from conceptlearn.logic.indexing import indexed
 from conceptlearn.matching import decisions
 from conceptlearn.matching.arrays import Mask
 from conceptlearn.matching.index import Index
@@ -33,6 +35,8 @@ from conceptlearn.matching.index import Index
 class Predictor:
     def __init__(self) -> None:
         self._learners: dict[str, Learner] = {}
+        self._helpers: dict[str, Learner] = {}
+        """For the background predicates that have been asked about."""
         self._decisions: dict[str, Decision] = {}
         self._targets: dict[str, Target] = {}
         self._background = Background()
@@ -49,6 +53,11 @@ class Predictor:
     @property
     def blocks(self) -> list[Block]:
         return [block for learner in self._learners.values() for block in learner.blocks]
+
+    @property
+    def rules(self) -> list[Rule]:
+        """The learned rules."""
+        return [rule for learner in self._learners.values() for rule in learner.rules]
 
     @property
     def targets(self) -> Mapping[str, Target]:
@@ -86,6 +95,7 @@ class Predictor:
     def missing_links(self, data: Examples) -> list[str]:
         """The links and attributes that the model uses, and of which the data has no fact at all."""
         stated = {name for part in self._parts(data) for name, _ in self._index(part).signatures}
+        stated |= {*self._background.functions, *(rule.name for rule in (*self._background.rules, *self.rules))}
         used = (
             atom for name in self.concepts for atom in atoms(self._conditions(name)) if isinstance(atom, Link | Test)
         )
@@ -133,7 +143,14 @@ class Predictor:
     def _conditions(self, concept: str) -> list[Condition]:
         if concept in self._decisions:
             return [condition for _, case in self._decisions[concept].walk() for condition in case.conditions]
-        return [condition for block in self._learners[concept].blocks for condition in block.whole.conditions]
+        return self._learners[concept].conditions
+
+    def _answering(self, concept: str) -> Learner:
+        if concept in self._learners:
+            return self._learners[concept]
+        if concept not in self._helpers or self._helpers[concept].background is not self._background:
+            self._helpers[concept] = learner_for("explain")(Start(concept, self._background))
+        return self._helpers[concept]
 
     def _outcomes(self, concept: str) -> tuple[bool | str, bool | str]:
         """How false and true are said: false is the commonest class that is not the positive one."""
@@ -151,7 +168,7 @@ class Predictor:
             if concept in self._decisions:
                 found |= decisions.verdicts(index, self._decisions[concept], among, self._targets.get(concept))
                 continue
-            verdicts = self._learners[concept].verdicts(index, among)
+            verdicts = self._answering(concept).verdicts(index, among)
             if concept in self._targets:
                 said = self._outcomes(concept)
                 verdicts = {at: replace(it, prediction=said[bool(it.prediction)]) for at, it in verdicts.items()}
@@ -168,7 +185,7 @@ class Predictor:
             if concept in self._decisions:
                 values = decisions.outcomes(index, self._decisions[concept], among).predictions
             else:
-                values = self._learners[concept].predictions(index, among)
+                values = self._answering(concept).predictions(index, among)
                 if concept in self._targets:
                     values = np.array(self._outcomes(concept), object)[values.astype(np.intp)]
             predicted = values if among is None else np.where(among, values, predicted)
@@ -201,15 +218,15 @@ class Predictor:
 
     def _index(self, data: Dataset) -> Index:
         """The data's own facts, under the model's vocabulary and rules as well as its own."""
-        known = Background(self.vocabulary, self._own_world.world, self._background.rules)
+        known = Background(self.vocabulary, self._own_world.world, self._background.rules, self._background.functions)
         if data.compiled.get("for") != known:
-            data.compiled.update({"for": known, "index": Index(data.examples, data.background.joined(known))})
+            data.compiled.update({"for": known, "index": indexed(data.examples, data.background.joined(known))})
         index: Index = data.compiled["index"]
         return index
 
     def _asked(self, data: Dataset) -> Iterator[tuple[str, Mask | None]]:
         """Each of its concepts that the data has examples for, and which those are if not all."""
-        defined = self.concepts
+        defined = list(dict.fromkeys([*self.concepts, *(rule.name for rule in self._background.rules)]))
         concepts = [concept for concept in data.concepts if concept in defined]
         if data.concepts and defined and not concepts:
             example = data.examples[0]

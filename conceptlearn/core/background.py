@@ -6,6 +6,7 @@ from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from conceptlearn.core.bias import Bias
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.spelling import spell_name
 from conceptlearn.core.terms import IT, Fact, Term, leaves, spell
@@ -21,11 +22,16 @@ class Background:
     rules: tuple[Rule, ...] = ()
     functions: Mapping[str, Callable[..., object]] = field(default_factory=dict)
     """Python functions that stand as predicates. They are never saved."""
+    bias: Bias | None = None
 
     @cached_property
     def names(self) -> frozenset[Term]:
         """Everything that the world mentions, and that is therefore the same in every scene."""
         return frozenset(leaf for fact in self.world for arg in fact.args for leaf in leaves(arg))
+
+    @cached_property
+    def rule_constants(self) -> frozenset[Term]:
+        return frozenset().union(*(rule.constants for rule in self.rules))
 
     def joined(self, other: Background) -> Background:
         """Everything that either holds; the same object where `other` adds nothing."""
@@ -36,7 +42,10 @@ class Background:
         rules = tuple(dict.fromkeys(self.rules + other.rules))
         functions = {**self.functions, **other.functions}
         is_same = len(world) == len(self.world) and len(rules) == len(self.rules) and functions == self.functions
-        return self if is_same and vocabulary is self.vocabulary else Background(vocabulary, world, rules, functions)
+        bias = other.bias or self.bias
+        if is_same and vocabulary is self.vocabulary and bias == self.bias:
+            return self
+        return Background(vocabulary, world, rules, functions, bias)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Background) and self._content() == other._content()

@@ -284,6 +284,22 @@ def breadth(condition: Condition) -> int:
     return 0
 
 
+def predicates(conditions: Iterable[Condition]) -> Iterator[str]:
+    """The name of each link, kind and attribute that the conditions ask about."""
+    for atom in atoms(conditions):
+        if isinstance(atom, Kind):
+            yield from sorted(atom.kinds)
+        elif not isinstance(atom, Comparison):
+            yield atom.name if isinstance(atom, Link) else atom.attribute
+
+
+def has_arithmetic(conditions: Iterable[Condition]) -> bool:
+    comparisons = (atom for atom in atoms(conditions) if isinstance(atom, Comparison))
+    return any(
+        isinstance(side, Arithmetic) for comparison in comparisons for side in (comparison.left, comparison.right)
+    )
+
+
 def is_prohibition(condition: Condition) -> bool:
     """Whether the condition says what must be absent."""
     match condition:

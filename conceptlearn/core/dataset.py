@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -71,6 +71,19 @@ class Dataset:
             files, lines = self.examples.places
             return [f"{file}:{line}" for file, line in zip(files.terms(), lines.tolist(), strict=True)]
         return [example.name for example in self.examples]
+
+    def with_functions(self, **functions: Callable[..., object]) -> Dataset:
+        """The same data, with Python functions standing as background predicates.
+
+        One that takes all a predicate's arguments says whether it holds. One that takes all but the last gives that.
+        """
+        background = self.background.joined(Background(self.vocabulary, functions=functions))
+        if isinstance(self.examples, Table):
+            declared = replace(self.examples.declared, functions=background.functions)
+            return replace(
+                self, examples=replace(self.examples, declared=declared, background=background), background=background
+            )
+        return replace(self, examples=[replace(e, background=background) for e in self.examples], background=background)
 
     def __iter__(self) -> Iterator[Example]:
         return iter(self.examples)

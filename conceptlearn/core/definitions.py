@@ -9,7 +9,18 @@ from functools import cached_property
 from itertools import groupby
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from conceptlearn.core.conditions import Condition, Kind, Test, size, substituted
+from conceptlearn.core.conditions import (
+    Comparison,
+    Condition,
+    Expression,
+    Kind,
+    Link,
+    Test,
+    atoms,
+    operands,
+    size,
+    substituted,
+)
 from conceptlearn.core.decision import Leaf
 from conceptlearn.core.description import Description, Shape, shape
 from conceptlearn.core.errors import Place
@@ -114,6 +125,19 @@ class Rule:
     @cached_property
     def description(self) -> Description:
         return Description(self.head, self.body, of_scene=False)
+
+    @cached_property
+    def constants(self) -> frozenset[Term]:
+        """The names and numbers that its links and comparisons hold, and `IT` if it speaks of the example."""
+        terms: list[Expression] = list(self.head)
+        for atom in atoms(self.body):
+            if isinstance(atom, Comparison):
+                terms += [atom.left, atom.right]
+            else:
+                terms += atom.args if isinstance(atom, Link) else [atom.subject]
+        return frozenset(
+            leaf for term in terms for leaf in operands(term) if leaf == IT or not isinstance(leaf, Variable)
+        )
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Rule) and (self.name, self.description) == (other.name, other.description)

@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import ClassVar
 
 import numpy as np
 
 from conceptlearn.core.background import Background
-from conceptlearn.core.definitions import Block
+from conceptlearn.core.conditions import Condition
+from conceptlearn.core.definitions import Block, Rule
 from conceptlearn.core.errors import InputError, NoAnswer
 from conceptlearn.core.example import Example
+from conceptlearn.core.terms import Term
 from conceptlearn.core.verdict import Verdict
+from conceptlearn.logic.indexing import indexed
 from conceptlearn.matching import verdicts
 from conceptlearn.matching.arrays import Mask
 from conceptlearn.matching.coverage import cover_any
@@ -32,6 +35,8 @@ class Start:
     given: Sequence[Block] = ()
     examples: Sequence[Example] = ()
     blocks: Sequence[Block] | None = None
+    rules: Sequence[Rule] = ()
+    settings: Mapping[str, Term] = field(default_factory=dict)
 
 
 class Learner(ABC):
@@ -41,10 +46,12 @@ class Learner(ABC):
     """
 
     method: ClassVar[str]
+    saves_examples: ClassVar[bool] = True
 
     def __init__(self, start: Start) -> None:
         self.concept, self.background, self.given = start.concept, start.background, tuple(start.given)
-        self.examples = dict.fromkeys(start.examples)
+        self._examples = dict.fromkeys(start.examples)
+        self._unlisted: Sequence[Example] = ()
         self.trace: list[Step] = []
         self.refused: dict[Example, None] = {}
         """The examples that `observe` could not fit. Retracting another gives them a new chance."""
@@ -62,9 +69,34 @@ class Learner(ABC):
         """The definition that all the examples give."""
 
     @property
+    def examples(self) -> dict[Example, None]:
+        """In the order in which they came. A table's rows become examples only when this is asked for."""
+        if self._unlisted:
+            self._examples, self._unlisted = self._examples | dict.fromkeys(self._unlisted), ()
+        return self._examples
+
+    @property
     def blocks(self) -> list[Block]:
         self.settle()
         return self._blocks
+
+    @property
+    def rules(self) -> list[Rule]:
+        """The learned rules, for a method whose definition is rules."""
+        return []
+
+    @property
+    def settings(self) -> Mapping[str, Term]:
+        """What else a saved model has to remember."""
+        return {}
+
+    @property
+    def conditions(self) -> list[Condition]:
+        return [condition for block in self.blocks for condition in block.whole.conditions]
+
+    def take_advice(self) -> None:
+        """Learn with no example at all."""
+        raise InputError(f"{self.method} needs examples to learn from")
 
     def settle(self) -> None:
         if self._is_settled:
@@ -80,17 +112,16 @@ class Learner(ABC):
         with self._undone_on_error():
             self.budget = budget
             self._rest_on(background)
-            examples = self._worth_keeping(examples)
             if trace:
                 self._tell(examples)
             else:
-                for example in examples:
-                    self._keep(example)
+                self._keep_all(examples)
             self.settle()
             self.budget = Budget()
 
-    def _worth_keeping(self, examples: Sequence[Example]) -> Sequence[Example]:
-        return examples
+    def _keep_all(self, examples: Sequence[Example]) -> None:
+        for example in examples:
+            self._keep(example)
 
     def _tell(self, examples: Sequence[Example]) -> None:
         for example in examples:
@@ -122,7 +153,7 @@ class Learner(ABC):
 
     def suggest(self, asks: Sequence[Example]) -> Example | None:
         """The example most worth labelling: here, the first of the `asks` that is undecided."""
-        found = self.verdicts(Index(asks, self.background), np.ones(len(asks), bool))
+        found = self.verdicts(indexed(asks, self.background), np.ones(len(asks), bool))
         return next((asks[at] for at, verdict in found.items() if verdict.answer == "maybe"), None)
 
     def _as_question(self, example: Example) -> Example:
@@ -144,7 +175,7 @@ class Learner(ABC):
         return {}
 
     def _fits(self, blocks: Sequence[Block], example: Example) -> bool:
-        index = Index([example], self.background)
+        index = indexed([example], self.background)
         if example.label:
             return bool(cover_any(index, (block.whole for block in blocks), possibly=True)[0])
         return not any(mask[0] for mask in verdicts.answers(index, blocks))
@@ -188,17 +219,17 @@ class Learner(ABC):
 
     @contextmanager
     def _undone_on_error(self) -> Iterator[None]:
-        state, count = dict(vars(self)), len(self.examples)
+        count, state = len(self.examples), dict(vars(self))
         steps = len(self.trace)
         try:
             yield
         except BaseException as error:
             if isinstance(error, NoAnswer):
                 error.trace = story(self.trace[steps:])
+            vars(self).update(state)
             while len(self.examples) > count:
                 self.examples.popitem()
             del self.trace[steps:]
-            vars(self).update(state)
             raise
 
 

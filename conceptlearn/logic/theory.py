@@ -122,11 +122,11 @@ class Theory:
         """The defined predicates whose facts cannot be listed, and are proved a goal at a time instead."""
         found: set[Signature] = set()
         for group in dict.fromkeys(self.groups.values()):
-            if not all(self._can_list(rule, found) for member in group for rule in self.rules.get(member, ())):
+            if not all(self.can_list(rule, found) for member in group for rule in self.rules.get(member, ())):
                 found |= group
         return found
 
-    def _can_list(self, rule: Rule, on_request: set[Signature]) -> bool:
+    def can_list(self, rule: Rule, on_request: set[Signature]) -> bool:
         sides = [side for c in atoms(rule.body) if isinstance(c, Comparison) for side in (c.left, c.right)]
         if any(isinstance(term, Compound) and variables_in(term) for term in (*rule.head, *sides)):
             return False

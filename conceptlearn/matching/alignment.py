@@ -112,6 +112,8 @@ class _Beam:
             return condition.sign == "=" and condition.left == variable and others <= table.columns.keys()
         if not isinstance(condition, Link) or (self.description.of_scene and others.isdisjoint([IT, *table.columns])):
             return False
+        if self.index.asks(condition):
+            return others <= table.columns.keys() and condition.args[-1] == variable
         private = self.index.relation(condition.name, len(condition.args)).is_private
         return not any(own and arg == variable for arg, own in zip(condition.args, private, strict=True))
 
@@ -119,7 +121,9 @@ class _Beam:
         """Mark what the newest variable breaks. A link with an open end is broken if nothing can end it."""
         for i, (condition, reads) in enumerate(zip(self.conditions, self.reads, strict=True)):
             ready = reads <= table.columns.keys()
-            if (newest is None and ready) or (newest in reads and (ready or isinstance(condition, Link))):
+            if (newest is None and ready) or (
+                newest in reads and (ready or (isinstance(condition, Link) and not self.index.asks(condition)))
+            ):
                 options = condition.options if isinstance(condition, OneOf) else [[condition]]
                 broken[i] = ~np.logical_or.reduce([self._is_met(table, option) for option in options])
 

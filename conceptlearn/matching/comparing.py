@@ -1,9 +1,12 @@
-"""Comparisons and arithmetic, on whole columns. Arithmetic with no result makes its condition false."""
+"""Comparisons and arithmetic, on whole columns. Outside a rule, arithmetic with no result is simply false."""
+
+import operator
+from typing import cast
 
 import numpy as np
 
-from conceptlearn.core.conditions import Arithmetic, Comparison, Expression, operands, variables_in
-from conceptlearn.core.terms import UNKNOWN, Compound, Variable, number, replaced
+from conceptlearn.core.conditions import Arithmetic, Comparison, Expression, operands, substituted, variables_in
+from conceptlearn.core.terms import UNKNOWN, Binding, Compound, Number, Variable, number, replaced
 from conceptlearn.matching.arrays import Floats, Ints, Mask
 from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.index import Index
@@ -11,7 +14,7 @@ from conceptlearn.matching.properties import ORDERS
 from conceptlearn.matching.steps import nodes_of
 from conceptlearn.matching.symbols import NUMBER, UNORDERED, measured
 
-_OPERATIONS = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "%": np.mod}
+_OPERATIONS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv, "%": operator.mod}
 
 
 def compares(index: Index, table: Bindings, comparison: Comparison, possibly: bool) -> Mask:
@@ -28,9 +31,14 @@ def values(index: Index, table: Bindings, expression: Expression) -> Ints:
     """The node that the expression comes to in each row: nobody, where it has no result."""
     if isinstance(expression, Arithmetic):
         scales, amounts = _measure(index, table, expression)
-        results, codes = np.unique(np.where(scales == NUMBER, amounts, 0), return_inverse=True)
+        results, codes = np.unique(
+            np.where((scales == NUMBER) & (np.abs(amounts) < 2**53), amounts, 0), return_inverse=True
+        )
         symbols = index.symbols.intern_all(list(map(number, results.tolist())))
         nodes = np.where(scales == NUMBER, symbols[codes] + index.private, index.nobody)
+        if (large := np.flatnonzero((scales == NUMBER) & (np.abs(amounts) >= 2**53))).size:
+            exact = [_exactly(expression, binding) for binding in table.take(large).spelled(index)]
+            nodes[large] = index.symbols.intern_all(exact) + index.private
     elif isinstance(expression, Compound):
         asked, codes = table.only(variables_in(expression)).questions()
         built = [replaced(expression, binding) for binding in asked.spelled(index)]
@@ -58,4 +66,22 @@ def _measure(index: Index, table: Bindings, expression: Expression) -> tuple[Int
     other_scales, others = _measure(index, table, expression.right)
     with np.errstate(all="ignore"):
         results = _OPERATIONS[expression.sign](amounts, others)
-    return np.where((scales == NUMBER) & (other_scales == NUMBER) & np.isfinite(results), NUMBER, UNORDERED), results
+    numbers = (scales == NUMBER) & (other_scales == NUMBER)
+    valid = numbers & np.isfinite(results)
+    if index.arithmetic_error and (bad := np.flatnonzero(~valid & ~_turns_on_unknown(index, table, expression))).size:
+        said = substituted(Comparison(expression, "=", 0), table.take(bad[:1]).spelled(index)[0])
+        fault = (
+            "is arithmetic on a name"
+            if not numbers[bad[0]]
+            else "divides by zero"
+            if others[bad[0]] == 0
+            else "is too large"
+        )
+        raise index.arithmetic_error(f"{str(said).removesuffix(' = 0')} {fault}")
+    return np.where(valid, NUMBER, UNORDERED), results
+
+
+def _exactly(expression: Expression, binding: Binding) -> Number:
+    if not isinstance(expression, Arithmetic):
+        return cast(Number, replaced(expression, binding))
+    return number(_OPERATIONS[expression.sign](_exactly(expression.left, binding), _exactly(expression.right, binding)))

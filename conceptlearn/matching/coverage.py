@@ -10,7 +10,7 @@ import numpy as np
 
 from conceptlearn.core.conditions import Condition
 from conceptlearn.core.description import Description
-from conceptlearn.core.terms import IT, Variable
+from conceptlearn.core.terms import IT, Term, Variable
 from conceptlearn.matching import running
 from conceptlearn.matching.arrays import Ints, Mask
 from conceptlearn.matching.bindings import Bindings
@@ -52,13 +52,18 @@ def witnesses(index: Index, description: Description, possibly: bool = False, am
 
 
 def extensions(
-    index: Index, table: Bindings, conditions: Sequence[Condition], fresh: Sequence[Variable], possibly: bool
+    index: Index,
+    table: Bindings,
+    conditions: Sequence[Condition],
+    fresh: Sequence[Variable],
+    possibly: bool,
+    of_scene: bool,
 ) -> Bindings:
     """Every way to meet the conditions by adding the `fresh` variables to a row, in any order."""
     keep = [*table.columns, *fresh]
     found = [
         part
-        for steps in plans(index, conditions, table.columns, keep, possibly, of_scene=True, needed=fresh)
+        for steps in plans(index, conditions, table.columns, keep, possibly, of_scene, needed=fresh)
         for part in running.solutions(steps, table, keep)
     ]
     nothing = table.take(slice(0))
@@ -73,14 +78,19 @@ def heads(index: Index, description: Description, among: Mask | None = None) -> 
         head = ()
     arguments = index.arguments(len(head), everything if among is None else np.flatnonzero(among))
     table = Bindings(arguments.scenes, everything, {})
-    if not head:
-        return table
+    return matched(index, table, head, arguments.columns).only(description.variables) if head else table
+
+
+def matched(
+    index: Index, table: Bindings, terms: Sequence[Term], nodes: Sequence[Ints], vague: bool = False
+) -> Bindings:
+    """The rows whose nodes, a column for each term, fit the terms; with the values of the terms' variables."""
     flattener = Flattener(index, ())
-    pattern = Pattern(index, tuple(map(flattener.term, head)), frozenset({IT}), vague=False)
-    table = pattern.unify(table, np.arange(len(table)), dict(enumerate(arguments.columns)))
+    pattern = Pattern(index, tuple(map(flattener.term, terms)), frozenset({IT}), vague)
+    table = pattern.unify(table, np.arange(len(table)), dict(enumerate(nodes)))
     for whole, functor, args in reversed(flattener.unpackings):
-        table = Unpack(whole, functor, Pattern(index, args, frozenset(table.columns), vague=False)).apply(table)
-    return table.only(description.variables)
+        table = Unpack(whole, functor, Pattern(index, args, frozenset({IT, *table.columns}), vague)).apply(table)
+    return table
 
 
 def _plans(index: Index, description: Description, table: Bindings, possibly: bool) -> Iterator[list[Step]]:

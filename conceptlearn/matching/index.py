@@ -7,21 +7,24 @@ A table is not compiled: a column becomes a relation when a join first needs it.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain
 from operator import itemgetter
 
 import numpy as np
-from numpy.typing import NDArray
 
 from conceptlearn.core.background import Background
+from conceptlearn.core.conditions import Condition
 from conceptlearn.core.example import Example
-from conceptlearn.core.table import Column, Table, Words
+from conceptlearn.core.table import Column, Table
 from conceptlearn.core.terms import IT, UNKNOWN, Compound, Fact, Term, leaves, spell
 from conceptlearn.core.vocabulary import Domain, Vocabulary
 from conceptlearn.matching.arrays import NO_INTS, Ints, Mask, distinct_rows, found_in, ranges, row_keys
+from conceptlearn.matching.columns import ColumnRelation, coded
+from conceptlearn.matching.derived import Derived
 from conceptlearn.matching.relation import WORLD, NodeSet, Relation
 from conceptlearn.matching.symbols import NOBODY, Symbols
 
@@ -38,6 +41,8 @@ class Index:
         self.symbols = Symbols()
         self.memo: dict[object, NodeSet] = {}
         self._relations: dict[tuple[Signature, bool], Relation] = {}
+        self.knowledge: Derived | None = None
+        self.arithmetic_error: Callable[[str], Exception] | None = None
         self.columns: Mapping[str, Column] = {}
         if isinstance(examples, Table):
             self.columns = examples.columns
@@ -106,7 +111,12 @@ class Index:
 
     @property
     def signatures(self) -> Iterable[Signature]:
-        """Every link, kind and attribute that has a fact, in order."""
+        """Every link, kind and attribute that has a fact, in order. For a learner, derived ones too."""
+        offered = self.knowledge.offered if self.knowledge else ()
+        return sorted({*self.stated_signatures, *offered}) if offered else self.stated_signatures
+
+    @property
+    def stated_signatures(self) -> Iterable[Signature]:
         if self.columns and self.size:
             return sorted({*self._rows, *((name, 2) for name in self.columns)})
         return self._rows.keys()
@@ -114,7 +124,22 @@ class Index:
     def column(self, attribute: str) -> Column | None:
         """The table's column, if it holds all that is said with this attribute."""
         is_alone = (attribute, 2) not in self._rows and attribute not in self.vocabulary.symmetric
-        return self.columns.get(attribute) if is_alone else None
+        return self.columns.get(attribute) if is_alone and not self.is_derived(attribute, 2) else None
+
+    def is_derived(self, name: str, arity: int) -> bool:
+        return self.knowledge is not None and self.knowledge.defines(name, arity)
+
+    def asks(self, condition: Condition) -> bool:
+        return self.knowledge is not None and self.knowledge.asks(condition)
+
+    @contextmanager
+    def strictly(self, error: Callable[[str], Exception]) -> Iterator[None]:
+        """Within this, arithmetic that has no result is an error, as it is in a rule."""
+        before, self.arithmetic_error = self.arithmetic_error, error
+        try:
+            yield
+        finally:
+            self.arithmetic_error = before
 
     def nodes(self, symbols: Ints, scenes: Ints) -> Ints:
         """What each symbol stands for in its scene."""
@@ -146,15 +171,23 @@ class Index:
 
     def relation(self, name: str, arity: int, possibly: bool = True) -> Relation:
         """A link's facts. Those that hold an unknown are among them only `possibly`."""
+        if self.knowledge and self.knowledge.defines(name, arity):
+            return self.knowledge.relation(name, arity, possibly or not self.has_unknowns)
+        return self.stated(name, arity, possibly)
+
+    def stated(self, name: str, arity: int, possibly: bool = True) -> Relation:
+        """The same, without what rules add."""
         key = (name, arity), possibly or not self.has_unknowns
         if key not in self._relations:
-            self._relations[key] = self._stated(name, arity) if key[1] else self._certain(name, arity)
+            self._relations[key] = self._possible(name, arity) if key[1] else self._certain(name, arity)
         return self._relations[key]
 
-    def _stated(self, name: str, arity: int) -> Relation:
+    def _possible(self, name: str, arity: int) -> Relation:
+        if arity == 2 and (column := self.column(name)) is not None:
+            return ColumnRelation(column, self.symbols, self.private)
         relation = self._gathered(self._rows.get((name, arity), NO_INTS), arity)
         if arity == 2 and name in self.columns:
-            relation = relation.plus(self._of_column(self.columns[name]))
+            relation = relation.plus(ColumnRelation(self.columns[name], self.symbols, self.private))
         if arity == 2 and name in self.vocabulary.listed:
             values = self.symbols_of(relation.columns[1]) + self.private
             relation = Relation(relation.scenes, [relation.columns[0], values], self.private)
@@ -162,12 +195,8 @@ class Index:
             return relation.plus(relation.picking(1, 0)).without_repeats()
         return relation
 
-    def _of_column(self, column: Column) -> Relation:
-        (terms, codes), rows = _coded(column), np.arange(self.size)
-        return Relation(rows, [rows, (self.symbols.intern_all(terms) + self.private)[codes]], self.private)
-
     def _certain(self, name: str, arity: int) -> Relation:
-        relation = self.relation(name, arity)
+        relation = self.stated(name, arity)
         vague: Mask = np.zeros(len(relation), bool)
         for column in relation.columns:
             vague |= column == self.unknown
@@ -189,29 +218,31 @@ class Index:
     @cached_property
     def kinds(self) -> Relation:
         """Every one-place fact, as its subject and the name of its kind."""
+        return self._kinds((name, self.relation(name, 1, False)) for name, arity in self.signatures if arity == 1)
+
+    def _kinds(self, members: Iterable[tuple[str, Relation]]) -> Relation:
         found = Relation(NO_INTS, [NO_INTS, NO_INTS], self.private)
-        stated = ((name, self.relation(name, 1)) for name, arity in self.signatures if arity == 1)
-        return found.plus(*(rows.beside(self.private + self.symbols.intern(name)) for name, rows in stated))
+        return found.plus(*(rows.beside(self.private + self.symbols.intern(name)) for name, rows in members))
 
     @cached_property
     def kinds_and_values(self) -> Relation:
-        """`kinds`, and each named value as of its own kind: `red` is warm without a fact that says so."""
-        attributes = [
-            self.relation(*key) for key in self.signatures if key[1] == 2 and key[0] in self.vocabulary.attributes
-        ]
-        named = self.symbols.intern_all(sorted(self.vocabulary.taxonomy, key=spell) if self.vocabulary.children else [])
-        values = np.unique(np.concatenate([named + self.private, *(relation.values[0] for relation in attributes)]))
-        values = values[values >= self.private]
+        """The stated kinds, and each value as of its own kind: `red` is warm without a fact that says so."""
+        signatures, vocabulary = self.stated_signatures, self.vocabulary
+        attributes = [self.stated(*key) for key in signatures if key[1] == 2 and key[0] in vocabulary.attributes]
+        values = np.unique(np.concatenate([NO_INTS, *(relation.values[0] for relation in attributes)]))
         values = values[np.flatnonzero([isinstance(term, str) for term in self.terms(values)])]
+        named = self.symbols.intern_all(sorted(vocabulary.taxonomy, key=spell) if vocabulary.children else [])
+        values = np.union1d(values[values >= self.private], named + self.private)
         values = values[~self.is_object.mask.take(values, mode="clip")]
-        return self.kinds.plus(Relation(np.full(len(values), WORLD), [values, values], self.private))
+        kinds = self._kinds((name, self.stated(name, 1)) for name, arity in signatures if arity == 1)
+        return kinds.plus(Relation(np.full(len(values), WORLD), [values, values], self.private))
 
     @cached_property
     def spoken_of(self) -> set[Term]:
         """The terms that the scenes' own facts hold."""
         in_scene = (self._scenes != WORLD) & (np.arange(len(self._scenes)) >= self.size)
         said = {self.symbols[symbol] for symbol in np.unique(self._cells[in_scene.repeat(self._arities)]).tolist()}
-        for terms, codes in map(_coded, self.columns.values() if self.size else ()):
+        for terms, codes in map(coded, self.columns.values() if self.size else ()):
             said.update([IT], map(terms.__getitem__, np.unique(codes).tolist()))
         return said
 
@@ -231,10 +262,3 @@ def _with_columns(vocabulary: Vocabulary, columns: Mapping[str, Column]) -> Voca
     if columns.keys() <= vocabulary.attributes.keys():
         return vocabulary
     return replace(vocabulary, attributes={**dict.fromkeys(columns, Domain()), **vocabulary.attributes})
-
-
-def _coded(column: Column) -> tuple[Sequence[Term], NDArray[np.int32]]:
-    if isinstance(column, Words):
-        return column.values, column.codes
-    amounts, codes = column.distinct()
-    return list(map(column.term, amounts)), codes

@@ -19,6 +19,7 @@ from conceptlearn.core.conditions import (
     Not,
     OneOf,
     Test,
+    has_arithmetic,
     shared_variables,
     variables,
     variables_in,
@@ -32,7 +33,7 @@ from conceptlearn.matching.index import Index
 from conceptlearn.matching.properties import holders, property_rows
 from conceptlearn.matching.relation import NodeSet, Relation
 from conceptlearn.matching.running import solutions, solvable
-from conceptlearn.matching.steps import Assign, Distinct, Filter, Join, Pattern, Step, Unpack, nodes_of
+from conceptlearn.matching.steps import Ask, Assign, Distinct, Filter, Join, Pattern, Step, Unpack, nodes_of
 
 
 def plans(
@@ -58,7 +59,7 @@ def plans(
 
 def meets(index: Index, table: Bindings, conditions: Sequence[Condition], possibly: bool) -> Mask:
     """For each row, whether the conditions can all be met. Their other variables are local."""
-    if len(conditions) == 1 and _is_plain_test(conditions[0], table):
+    if len(conditions) == 1 and _is_plain_test(conditions[0], table) and not index.asks(conditions[0]):
         return _passes(index, conditions[0], possibly, table)
     used = table.only(variable for condition in conditions for variable in variables(condition))
     if len(used.columns) < len(table.columns) and len(table) > 256 and len(conditions) > 1:
@@ -130,7 +131,8 @@ class _Planner:
         self.vague = possibly and index.has_unknowns
         self.bound = set(bound)
         flattener = Flattener(index, bound)
-        plain = [flattener.plain(condition) for condition in case]
+        self.asks = [condition for condition in case if index.asks(condition)]
+        plain = [flattener.plain(condition) for condition in case if condition not in self.asks]
         self.unpackings = flattener.unpackings
         self.links = [condition for condition in plain if isinstance(condition, Link)]
         shared = {*chosen, *bound, *(unpacking.whole for unpacking in self.unpackings)}
@@ -151,11 +153,11 @@ class _Planner:
         wanted = self.wanted
         while True:
             self._test_what_is_settled()
-            if self._unpack() or self._join(connected=True) or self._assign():
+            if self._unpack() or self._join(connected=True) or self._calculate() or self._assign() or self._ask(False):
                 continue
             if anchor := next((v for v in wanted if v in anchors and v not in self.bound), None):
                 self._choose(anchor)
-            elif not self._join(connected=False) and not self._find_nested_subject():
+            elif not self._join(connected=False) and not self._find_nested_subject() and not self._ask(True):
                 free = [variable for variable in wanted if variable not in self.bound]
                 if not free:
                     return self.steps
@@ -175,11 +177,35 @@ class _Planner:
             self.kept_apart.append(variable)
         waiting = []
         for test, reads in self.tests:
-            if all(map(self._is_settled, reads)):
+            if all(map(self._is_settled, reads)) and not (self.index.arithmetic_error and has_arithmetic([test])):
                 self.steps.append(Filter(reads, partial(_passes, self.index, test, self.possibly)))
             else:
                 waiting.append((test, reads))
         self.tests = waiting
+
+    def _calculate(self) -> bool:
+        """Where arithmetic can be an error, it waits for every condition that might guard it."""
+        ready = next((pair for pair in self.tests if all(map(self._is_settled, pair[1]))), None)
+        if ready:
+            self.tests.remove(ready)
+            self.steps.append(Filter(ready[1], partial(_passes, self.index, ready[0], self.possibly)))
+        return ready is not None
+
+    def _ask(self, with_open_ends: bool) -> bool:
+        """What has to be asked waits until nothing else can give its variables a value."""
+        ready = next((c for c in self.asks if with_open_ends or self.bound.issuperset(variables(c))), None)
+        if ready is None or self.index.knowledge is None:
+            return False
+        unbound = [variable for variable in variables(ready) if variable not in self.bound]
+        if described := next((variable for variable in unbound if self.properties[variable]), None):
+            self._choose(described)
+            return True
+        self.asks.remove(ready)
+        self.steps.append(
+            Ask(self.index.knowledge, ready, [v for v in variables(ready) if v not in unbound], self.possibly)
+        )
+        self.bound.update(unbound)
+        return True
 
     def _pattern(self, args: Iterable[Term]) -> Pattern:
         pattern = Pattern(self.index, tuple(args), frozenset(self.bound), self.vague)
@@ -211,12 +237,15 @@ class _Planner:
                         yield test, one, other
 
     def _assign(self) -> bool:
-        for _, variable, expression in self._equations():
+        for equation, variable, expression in self._equations():
             reads = variables_in(expression)
-            if all(map(self._is_settled, reads)) and not any(variable in link.args for link in self.links):
+            if all(map(self._is_settled, reads)) and not (
+                self.vague and any(variable in link.args for link in self.links)
+            ):
                 value = partial(values, self.index, expression=expression)
                 self.steps.append(Assign(self.index, variable, reads, value))
                 self.bound.add(variable)
+                self.tests = [pair for pair in self.tests if pair[0] != equation or self.index.has_unknowns]
                 return True
         return False
 
@@ -230,7 +259,12 @@ class _Planner:
         return True
 
     def _choose(self, variable: Variable) -> None:
-        self._add_join(self.index.scene_objects if self.of_scene else self.index.objects, [variable])
+        objects = self.index.scene_objects if self.of_scene else self.index.objects
+        described = (t for t, _ in self.tests if isinstance(t, Kind | Test) and t.subject == variable)
+        # In a rule, what is stated or derived to be of a kind need not be an object: `even(?n)`.
+        if not self.of_scene and (test := next(described, None)):
+            objects = property_rows(self.index, test, self.possibly, own_kinds=False)
+        self._add_join(objects, [variable])
 
     def _add_join(self, relation: Relation, args: Sequence[Term]) -> None:
         fresh = [(at, arg) for at, arg in enumerate(args) if isinstance(arg, Variable) and arg not in self.bound]

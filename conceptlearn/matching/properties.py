@@ -43,18 +43,30 @@ def _rows_allowed(index: Index, column: Column, allowed: Allowed, possibly: bool
 
 def _holders(index: Index, condition: Kind | Test, possibly: bool) -> NodeSet:
     relation, passing = _passing(index, condition, possibly)
-    if relation.value_by_subject is not None and not possibly:
+    if relation.value_by_subject is not None and not possibly and not _derived_kinds(index, condition):
         return NodeSet(np.append(passing, False), int(relation.value_counts @ passing), relation.value_by_subject)
     rows = property_rows(index, condition, possibly)
     found = index.node_set(rows.columns[0], rows.scenes)
     found.mask[index.unknown] = possibly
-    return found
+    return found._replace(open_scenes=rows.scenes[rows.columns[0] == index.unknown]) if possibly else found
 
 
-def property_rows(index: Index, condition: Kind | Test, possibly: bool) -> Relation:
-    """The same nodes as `holders`, as rows."""
+def property_rows(index: Index, condition: Kind | Test, possibly: bool, own_kinds: bool = True) -> Relation:
+    """The same nodes as `holders`, as rows. Without `own_kinds`, not the values that are of a kind by name alone."""
     relation, passing = _passing(index, condition, possibly)
-    return relation.picking(0).where(np.flatnonzero(passing[relation.values[1]]))
+    kept = passing[relation.values[1]]
+    if isinstance(condition, Kind) and not own_kinds:
+        kept &= relation.columns[0] != relation.columns[1]
+    rows = relation.picking(0).where(np.flatnonzero(kept))
+    return rows.plus(*(index.relation(kind, 1, possibly) for kind in _derived_kinds(index, condition)))
+
+
+def _derived_kinds(index: Index, condition: Kind | Test) -> list[str]:
+    if index.knowledge is None or isinstance(condition, Test):
+        return []
+    return sorted(
+        kind for kind in _below(index, condition.kinds) if isinstance(kind, str) and index.is_derived(kind, 1)
+    )
 
 
 def _passing(index: Index, condition: Kind | Test, possibly: bool) -> tuple[Relation, Mask]:
@@ -62,7 +74,9 @@ def _passing(index: Index, condition: Kind | Test, possibly: bool) -> tuple[Rela
     if isinstance(condition, Kind):
         relation = index.kinds_and_values
         return relation, _among(index, index.symbols_of(relation.values[0]), condition.kinds)
-    relation = index.relation(condition.attribute, 2)
+    # What is certain to be unknown is among the possible facts.
+    everything = possibly or isinstance(condition.allowed, IsUnknown) or not index.is_derived(condition.attribute, 2)
+    relation = index.relation(condition.attribute, 2, everything)
     return relation, allows(index, condition.allowed, index.symbols_of(relation.values[0]), possibly)
 
 

@@ -72,6 +72,9 @@ def _said(index: Index, table: Bindings, condition: Condition, bindings: list[di
 
 def stated(index: Index, table: Bindings, condition: Kind | Test) -> list[list[Term]]:
     """For each row, the kinds of the condition's subject, or its values for the attribute."""
+    column = index.column(condition.attribute) if isinstance(condition, Test) and condition.subject == IT else None
+    if column is not None:
+        return [[term] for term in column.terms(table.scenes)]
     relation = index.kinds if isinstance(condition, Kind) else index.relation(condition.attribute, 2)
     found: list[set[Term]] = [set() for _ in range(len(table))]
     for hits in relation.find({0: nodes_of(index, table, condition.subject)}, table.scenes):

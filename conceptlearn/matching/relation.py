@@ -168,13 +168,15 @@ class Relation:
 class NodeSet(NamedTuple):
     """A property of nodes: a mask over them or, `via` a code for each, over the codes.
 
-    What one scene says of a shared node is kept apart, as keys `in_scenes`.
+    What one scene says of a shared node is kept apart, as keys `in_scenes`. In the `open_scenes`
+    it is said of an unknown, and so may hold of anything.
     """
 
     mask: Mask
     size: int
     via: Ints | None = None
     in_scenes: Ints = NO_INTS
+    open_scenes: Ints = NO_INTS
 
     @classmethod
     def of(cls, nodes: Ints, scenes: Ints, private: int, span: int) -> NodeSet:
@@ -185,9 +187,11 @@ class NodeSet(NamedTuple):
 
     @property
     def needs_scenes(self) -> bool:
-        return len(self.in_scenes) > 0
+        return len(self.in_scenes) + len(self.open_scenes) > 0
 
     def has(self, nodes: Ints, scenes: Ints) -> Mask:
         """Which of the nodes have the property. `scenes` is read only if `needs_scenes`."""
         held: Mask = self.mask.take(nodes if self.via is None else self.via.take(nodes, mode="clip"), mode="clip")
-        return held | found_in(self.in_scenes, scenes << 32 | nodes)[0] if self.needs_scenes else held
+        if len(self.open_scenes):
+            held = held | np.isin(scenes, self.open_scenes) | (WORLD in self.open_scenes)
+        return held | found_in(self.in_scenes, scenes << 32 | nodes)[0] if len(self.in_scenes) else held

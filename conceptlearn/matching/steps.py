@@ -8,10 +8,11 @@ from typing import Protocol
 
 import numpy as np
 
-from conceptlearn.core.conditions import variables_in
+from conceptlearn.core.conditions import Condition, variables_in
 from conceptlearn.core.terms import Compound, Term, Variable
-from conceptlearn.matching.arrays import NO_INTS, Ints, Mask
+from conceptlearn.matching.arrays import NO_INTS, Ints, Mask, ranges
 from conceptlearn.matching.bindings import Bindings
+from conceptlearn.matching.derived import Derived
 from conceptlearn.matching.index import Index
 from conceptlearn.matching.relation import Hits, NodeSet, Relation
 
@@ -197,3 +198,20 @@ class Unpack:
         rows = np.flatnonzero(fits[codes])
         scenes = table.scenes[rows]
         return self.pattern.unify(table, rows, {at: index.nodes(parts[codes[rows], at], scenes) for at in range(arity)})
+
+
+@dataclass(frozen=True)
+class Ask:
+    """Extends each row by each answer to a condition whose facts cannot be listed."""
+
+    knowledge: Derived
+    condition: Condition
+    reads: Sequence[Variable]
+    possibly: bool
+
+    def apply(self, table: Bindings) -> Bindings:
+        questions, asked = table.only(self.reads).questions()
+        answers = self.knowledge.answers(self.condition, questions, self.possibly)
+        counts = np.bincount(answers.goals, minlength=len(questions))
+        rows, places = ranges((counts.cumsum() - counts)[asked], counts[asked])
+        return table.take(rows).plus(answers.take(places).columns)

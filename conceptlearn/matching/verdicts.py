@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from conceptlearn.core.conditions import Link
-from conceptlearn.core.definitions import Block, Line, Mark
+from conceptlearn.core.conditions import Condition, Link
+from conceptlearn.core.definitions import Block, Mark
 from conceptlearn.core.description import Description
 from conceptlearn.core.terms import Term
 from conceptlearn.core.verdict import Answer, Verdict
@@ -36,11 +36,12 @@ def predictions(index: Index, blocks: Sequence[Block], among: Mask | None = None
     return yes | cover_any(index, expected, possibly=True, among=maybe)
 
 
-def verdicts(index: Index, blocks: Sequence[Block], among: Mask) -> dict[int, Verdict]:
-    """The verdict of each example `among` those asked, by its number."""
+def verdicts(index: Index, blocks: Sequence[Block], among: Mask, titles: Sequence[str] = ()) -> dict[int, Verdict]:
+    """The verdict of each example `among` those asked, by its number. `titles` name the blocks in reasons."""
+    titles = titles or [f" of alternative {n + 1}" if len(blocks) > 1 else "" for n in range(len(blocks))]
     found: dict[int, Verdict] = {}
     rest = among.copy()
-    for block, title in _titled(blocks):
+    for block, title in zip(blocks, titles, strict=True):
         matches = witnesses(index, block.whole, among=rest)
         rest[matches.goals] = False
         for example, binding in zip(matches.goals.tolist(), matches.spelled(index), strict=True):
@@ -49,7 +50,7 @@ def verdicts(index: Index, blocks: Sequence[Block], among: Mask) -> dict[int, Ve
     maybe = cover_any(index, _unbroken(index, blocks), possibly=True, among=rest)
     guesses = cover_any(index, (block.expected for block in blocks), possibly=True, among=maybe)
     nearest: dict[int, float] = {}
-    for block, title in _titled(blocks):
+    for block, title in zip(blocks, titles, strict=True):
         open_ = cover_any(index, _unbroken(index, [block]), possibly=True, among=maybe)
         for answer, attempts in _attempts(index, block, open_, rest & ~maybe):
             for example, cost, reason, parts in _explained(index, block, title, answer, attempts):
@@ -63,11 +64,6 @@ def verdicts(index: Index, blocks: Sequence[Block], among: Mask) -> dict[int, Ve
 def _unbroken(index: Index, blocks: Sequence[Block]) -> list[Description]:
     """What keeps an example from `no`. A `usually` link may be the only way into the world."""
     return [block.required for block in blocks] + [block.whole for block in blocks if index.has_world]
-
-
-def _titled(blocks: Sequence[Block]) -> Iterator[tuple[Block, str]]:
-    for number, block in enumerate(blocks, 1):
-        yield block, f" of alternative {number}" if len(blocks) > 1 else ""
 
 
 def _costs(block: Block) -> list[float]:
@@ -100,25 +96,25 @@ def _explained(
     costs = broken @ np.array(_costs(block))
     details: list[list[str]] = [[] for _ in range(len(table))]
     for at, line in enumerate(block.lines):
+        said = ("must " if line.mark is Mark.MUST else "usually ") * block.whole.of_scene + str(line.condition)
         if answer == "maybe" or line.mark is Mark.MUST:
-            _tell(index, table, line, broken[:, at], "fails", details)
+            _tell(index, table, line.condition, broken[:, at], f"`{said}` fails", details)
         if answer == "maybe" and index.has_unknowns:
             vague = ~broken[:, at] & ~meets(index, table, [line.condition], possibly=False)
-            _tell(index, table, line, vague, "turns on an unknown", details)
+            _tell(index, table, line.condition, vague, f"`{said}` turns on an unknown", details)
     for example, cost, binding, told in zip(table.goals.tolist(), costs, table.spelled(index), details, strict=True):
         more = f"; and {len(told) - 3} more" if len(told) > 3 else ""
         what = "; ".join(told[:3]) + more or "no objects of the scene meet all the conditions at once"
-        attempt = f"on the closest attempt{title.replace(' of ', ' at ')}" if binding or title else ""
+        attempt = f"on the closest attempt{title.replace(' of ', ' at ', 1)}" if binding or title else ""
         opening = f"{attempt} ({cast(binding)}), " if binding else attempt and f"{attempt}, "
         yield (
             example,
             cost,
-            opening + ("no `must` is broken, but " if answer == "maybe" else "") + what,
+            opening + ("no `must` is broken, but " if answer == "maybe" and block.whole.of_scene else "") + what,
             named(binding),
         )
 
 
-def _tell(index: Index, table: Bindings, line: Line, rows: Mask, verb: str, details: list[list[str]]) -> None:
-    said = f"`{'must' if line.mark is Mark.MUST else 'usually'} {line.condition}` {verb}"
-    for row, why in zip(np.flatnonzero(rows).tolist(), evidence(index, table.where(rows), line.condition), strict=True):
+def _tell(index: Index, table: Bindings, condition: Condition, rows: Mask, said: str, details: list[list[str]]) -> None:
+    for row, why in zip(np.flatnonzero(rows).tolist(), evidence(index, table.where(rows), condition), strict=True):
         details[row].append(f"{said} ({why})" if why else said)

@@ -49,10 +49,11 @@ class Draft:
     table: Bindings
     steps: tuple[Refinement, ...] = ()
     cut: bool = False
+    of_scene: bool = True
 
     @classmethod
-    def empty(cls, index: Index, head: tuple[Term, ...], among: Mask) -> Draft:
-        return cls(index, head, among, heads(index, Description(head, ()), among))
+    def empty(cls, index: Index, head: tuple[Term, ...], among: Mask, of_scene: bool = True) -> Draft:
+        return cls(index, head, among, heads(index, Description(head, (), of_scene), among), of_scene=of_scene)
 
     @property
     def variables(self) -> list[Variable]:
@@ -64,7 +65,7 @@ class Draft:
 
     @property
     def description(self) -> Description:
-        return Description(self.head, self.conditions, chosen=frozenset(self.variables))
+        return Description(self.head, self.conditions, self.of_scene, chosen=frozenset(self.variables))
 
     @property
     def added_objects(self) -> int:
@@ -94,7 +95,7 @@ class Draft:
         if not refinement.fresh:
             table = self.table.where(meets(self.index, self.table, refinement.conditions, possibly=True))
             return replace(self, table=table, steps=steps)
-        table = extensions(self.index, self.table, refinement.conditions, refinement.fresh, possibly=True)
+        table = extensions(self.index, self.table, refinement.conditions, refinement.fresh, True, self.of_scene)
         if (table.goals[1:] < table.goals[:-1]).any():
             table = table.without_repeats()
         most = max(_ROWS_AN_EXAMPLE, _ROWS_IN_ALL // max(8, len(self.covered)))
@@ -149,7 +150,7 @@ class Draft:
         return tuple(variable for variable in unused if variable not in self.table.columns)[:count]
 
     def rebuilt(self, steps: Sequence[Refinement], among: Mask) -> Draft:
-        draft = Draft.empty(self.index, self.head, among)
+        draft = Draft.empty(self.index, self.head, among, self.of_scene)
         for step in steps:
             draft = draft.refined(step)
         return draft.completed()

@@ -11,9 +11,9 @@ from conceptlearn.core.description import Description
 from conceptlearn.core.example import Example, objects_of
 from conceptlearn.core.labelling import canonical_numbers
 from conceptlearn.core.terms import Fact, Term, leaves, replaced
+from conceptlearn.logic.indexing import indexed
 from conceptlearn.matching.arrays import Mask
 from conceptlearn.matching.coverage import cover
-from conceptlearn.matching.index import Index
 
 _BLANK = "\0"
 
@@ -46,7 +46,9 @@ class Lesson:
         self.numbers = {kind: number for number, kind in enumerate(sorted(distinct))}
         self.examples = [distinct[kind] for kind in self.numbers]
         self.forms = [forms[example] for example in self.examples]
-        self.index = Index([form.anonymous for form in self.forms], background)
+        self.index = indexed(
+            [form.anonymous for form in self.forms], background, examples[0].concept if examples else None
+        )
         self.positive: Mask = np.array([example.label is True for example in self.examples], bool)
         self.negative: Mask = ~self.positive
         self.vague: Mask = np.zeros(len(self.examples), bool)
@@ -80,7 +82,8 @@ def canonical_form(example: Example, background: Background) -> Form:
         facts |= {Fact(link, args[::-1]): None for link, args in facts if link in symmetric and len(args) == 2}
     stated = [Fact("", example.args), *facts]
     own: set[Term] = {name for fact in stated for name in objects_of(fact, attributes)}
-    own -= background.names
+    # A name that a rule or a function may know is more than a name.
+    own = set() if background.functions else own - background.names - background.rule_constants
     listed = background.vocabulary.listed
     statements = [_statement(fact, own, listed) for fact in stated]
     numbers = canonical_numbers(statements)

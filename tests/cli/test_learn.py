@@ -88,7 +88,7 @@ def test_resuming_a_hand_written_model_keeps_its_musts(command):
 @pytest.mark.parametrize("option", ["", "--trace", "--json"])
 def test_a_contradiction_has_no_answer_and_names_both_examples(command, option):
     status, out, err = command(f"learn - {option}", "positive c this { on(a, b) }\nnegative c that { on(x, y) }")
-    assert (status, out) == (1, "")
+    assert (status, bool(out)) == (1, option == "--trace")
     assert "this (<stdin>:1)" in err
     assert "that (<stdin>:2)" in err
 

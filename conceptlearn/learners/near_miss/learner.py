@@ -18,10 +18,10 @@ from conceptlearn.learners.near_miss.exact import refuse_twins
 from conceptlearn.learners.near_miss.marking import marked
 from conceptlearn.learners.near_miss.naming import named
 from conceptlearn.learners.near_miss.story import Story, new_demands
+from conceptlearn.logic.indexing import indexed
 from conceptlearn.matching.alignment import closest
 from conceptlearn.matching.arrays import Mask
 from conceptlearn.matching.coverage import cover_any
-from conceptlearn.matching.index import Index
 from conceptlearn.matching.verdicts import answers
 from conceptlearn.search.lesson import Form, Lesson
 from conceptlearn.search.proposer import Proposer
@@ -65,7 +65,7 @@ class NearMiss(Learner):
             unsettled = {c for choice in block.marked(Mark.MUST) if isinstance(choice, OneOf) for c in inner(choice)}
             usual = sorted(block.marked(Mark.USUALLY, Mark.EXPECTED), key=lambda c: c not in unsettled)
             made += [question for condition in usual for question in near_misses(lesson, block.whole, condition)]
-        index = Index([*asks, *made], self.background)
+        index = indexed([*asks, *made], self.background)
         maybe = answers(index, self.blocks)[1]
         differences = np.full(index.size, np.inf)
         for block in self.blocks if maybe.any() else ():

@@ -2,16 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, count
 
-from conceptlearn.core.conditions import Condition, Count, Kind, Link, Not, OneOf, Test, inner, substituted, variables
+from conceptlearn.core.conditions import Condition, Kind, Link, Not, OneOf, Test
 from conceptlearn.core.definitions import Block, Line
 from conceptlearn.core.terms import IT, Term, Variable
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.matching.coverage import witnesses
 from conceptlearn.search.lesson import Lesson
+from conceptlearn.search.naming import all_variables, renamed
 
 
 def named(lesson: Lesson, block: Block) -> Block:
@@ -27,10 +27,10 @@ def named(lesson: Lesson, block: Block) -> Block:
 
     for variable in sorted(block.whole.variables, key=lambda variable: variable not in names):
         rename(variable, names.get(variable) or next(letters))
-    for variable in _all_variables(block.whole.conditions):
+    for variable in all_variables(block.whole.conditions):
         if variable not in renaming and variable != IT:
             rename(variable, "other")
-    lines = (Line(mark, _renamed(condition, renaming)) for mark, condition in block.lines)
+    lines = (Line(mark, renamed(condition, renaming)) for mark, condition in block.lines)
     return tidied(replace(block.substituted(renaming), lines=tuple(lines)), lesson.vocabulary)
 
 
@@ -49,25 +49,6 @@ def _names(lesson: Lesson, block: Block) -> dict[Variable, str]:
         casts.append((len(own), tuple(sorted(cast.values())), tuple(cast.items())))
     popularity = Counter(names for _, names, _ in casts)
     return dict(min(casts, key=lambda cast: (-popularity[cast[1]], cast))[2]) if casts else {}
-
-
-def _all_variables(conditions: tuple[Condition, ...]) -> Iterator[Variable]:
-    for condition in conditions:
-        yield from variables(condition)
-        if isinstance(condition, Count):
-            yield condition.variable
-        yield from _all_variables(inner(condition))
-
-
-def _renamed(condition: Condition, renaming: dict[Variable, Term]) -> Condition:
-    """Unlike a substitution, this reaches the variable that a count counts."""
-    match condition:
-        case Count(side, limit, variable, conditions):
-            parts = tuple(_renamed(part, renaming) for part in conditions)
-            return Count(side, limit, Variable(str(renaming[variable])[1:]), parts)
-        case OneOf(options):
-            return OneOf(tuple(tuple(_renamed(part, renaming) for part in option) for option in options))
-    return substituted(condition, renaming)
 
 
 def _tidied(condition: Condition, vocabulary: Vocabulary) -> Condition:

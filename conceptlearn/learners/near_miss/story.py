@@ -12,10 +12,10 @@ from conceptlearn.core.example import Example
 from conceptlearn.learners.near_miss.differences import negatives_differences
 from conceptlearn.learners.near_miss.marking import marked
 from conceptlearn.learners.near_miss.naming import tidied
+from conceptlearn.logic.indexing import indexed
 from conceptlearn.matching.alignment import closest
 from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.coverage import cover
-from conceptlearn.matching.index import Index
 from conceptlearn.matching.reasons import evidence, stated
 from conceptlearn.search.beam import Beam, Goal
 from conceptlearn.search.budget import Budget
@@ -37,7 +37,7 @@ class Story:
 
     def __init__(self, lesson: Lesson, proposer: Proposer, example: Example, keep_musts: bool) -> None:
         self.lesson, self.proposer, self.example, self.keep_musts = lesson, proposer, example, keep_musts
-        self.alone = Index([example], lesson.background)
+        self.alone = indexed([example], lesson.background, example.concept)
 
     def revised(self, blocks: Sequence[Block]) -> Revision | None:
         """The blocks changed to fit the example, or `None` if no small change will do."""

@@ -15,6 +15,7 @@ from conceptlearn.learners.version_space import pac, telling
 from conceptlearn.learners.version_space.rows import RowSpace, are_rows
 from conceptlearn.learners.version_space.scenes import space_of_scenes
 from conceptlearn.learners.version_space.space import Space, Vote
+from conceptlearn.logic.indexing import indexed
 from conceptlearn.matching import verdicts
 from conceptlearn.matching.arrays import Mask
 from conceptlearn.matching.index import Index
@@ -60,19 +61,32 @@ class VersionSpace(Learner):
     def _collapses(self, examples: list[Example]) -> bool:
         return self._space_of(examples).has_collapsed
 
-    def _worth_keeping(self, examples: Sequence[Example]) -> Sequence[Example]:
-        if not isinstance(examples, Table) or len(examples) <= MOST_KEPT:
-            return examples
+    def _keep_all(self, examples: Sequence[Example]) -> None:
+        if not isinstance(examples, Table):
+            return super()._keep_all(examples)
         space = self._space_of(examples)
         self._refuse_collapse(space, examples)
+        if self.examples:
+            return super()._keep_all(self._worth_keeping(examples, space))
+        self._unlisted = self._worth_keeping(examples, space)
+        self._space, self._blocks, self._is_settled = space, space.blocks(self.concept), True
+
+    def _tell(self, examples: Sequence[Example]) -> None:
+        if isinstance(examples, Table) and len(examples) > MOST_KEPT:
+            examples = self._worth_keeping(examples, self._space_of(examples))
+        super()._tell(examples)
+
+    def _worth_keeping(self, table: Table, space: Space) -> Table:
+        if len(table) <= MOST_KEPT:
+            return table
         needed = np.array(space.essential())
-        sample = np.random.default_rng(0).choice(len(examples), max(0, MOST_KEPT - len(needed)), replace=False)
+        sample = np.random.default_rng(0).choice(len(table), max(0, MOST_KEPT - len(needed)), replace=False)
         rows = np.union1d(needed, sample)
-        self._unkept += len(examples) - len(rows)
+        self._unkept += len(table) - len(rows)
         self.notes.append(
-            f"All {len(examples):,} rows were learned from; the model keeps {len(rows):,} that give the same space."
+            f"All {len(table):,} rows were learned from; the model keeps {len(rows):,} that give the same space."
         )
-        return examples.take(rows)
+        return table.take(rows)
 
     def _settled(self) -> list[Block]:
         examples = list(self.examples)
@@ -82,7 +96,7 @@ class VersionSpace(Learner):
         return space.blocks(self.concept)
 
     def _step(self, example: Example) -> list[Step]:
-        alone, examples = Index([example], self.background), list(self.examples)
+        alone, examples = indexed([example], self.background), list(self.examples)
         if self._is_unbuilt:
             self._space, self._is_unbuilt = self._space_of(examples[:-1]), False
         if len(examples) > _MOST_RETOLD:
@@ -128,7 +142,7 @@ class VersionSpace(Learner):
     def suggest(self, asks: Sequence[Example]) -> Example | None:
         """The example on which the vote is most nearly even; one of the `asks` if it is as good."""
         candidates = [*asks, *self.space.questions(self.concept)]
-        index = Index(candidates, self.background)
+        index = indexed(candidates, self.background)
         _, maybe = self.space.answers(index, np.ones(index.size, bool))
         votes = zip(np.flatnonzero(maybe).tolist(), self.space.votes(index, maybe), strict=True)
         ranked = [(abs(vote.yes - vote.no) / (vote.yes + vote.no), at) for at, vote in votes if vote.yes + vote.no]

@@ -1,0 +1,92 @@
+"""`conceptlearn query`"""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Callable, Iterator
+from textwrap import indent
+from typing import TYPE_CHECKING, Annotated
+
+import numpy as np
+from cyclopts import Parameter
+
+import conceptlearn as cl
+from conceptlearn.cli.options import Encoding, File, Json, read_and_warn
+from conceptlearn.cli.output import counted, note
+from conceptlearn.core.terms import Term, spell
+from conceptlearn.formats.conventions import Conventions
+
+if TYPE_CHECKING:
+    from conceptlearn.logic.querying import Answers
+
+_LINES_AT_A_TIME = 2**16
+_MOST_UNDECIDED = 10
+
+
+def query(
+    *files: File,
+    goal: Annotated[str, Parameter(allow_leading_hyphen=True)],
+    why: bool = False,
+    json: Json = False,
+    encoding: Encoding = None,
+) -> int:
+    """Answer a goal from the files' facts and rules.
+
+    Example: `conceptlearn query examples/safe-to-stack.concept --goal 'weight(?x, ?w)' --why`
+
+    Parameters
+    ----------
+    goal
+        Conditions as in a rule's body, with a variable for each thing to find.
+    why
+        Show each answer's proof or, if there is no answer, the nearest failure.
+    """
+    answers = cl.query(read_and_warn(files, Conventions(encoding, "concept", None, None), None), goal)
+    for at, text in enumerate(_texts(answers, json, 1 if why else _LINES_AT_A_TIME)):
+        if why:
+            proof = "\n".join(map(str, answers.why(at)))
+            text = _with_proof(text, proof) if json else f"{text}{indent(proof, '  ')}\n"
+        sys.stdout.write(text)
+    if undecided := answers.undecided:
+        note(f"{counted(len(undecided), 'more answer' if answers else 'answer')} would turn on an unknown:")
+        note(
+            indent(
+                next(_texts(undecided, False, _MOST_UNDECIDED)).replace("yes", "maybe", not undecided.columns), "  "
+            ).rstrip()
+        )
+    if not answers:
+        failure = str(answers.why_not()) if why else ""
+        (note if json else print)(f"no\n{indent(failure, '  ')}".rstrip())
+    return 0 if answers else 1
+
+
+def _texts(answers: Answers, as_json: bool, lines: int) -> Iterator[str]:
+    """The answers, so many lines at a time. Each distinct term is spelled once for each variable."""
+    names = [variable.name for variable in answers.query.variables]
+    key = "example" if "example" not in names else "in example"
+    places = [example.name for example in answers.query.examples[1:]]
+    if as_json:
+        cell: Callable[[str, Term], str] = lambda name, term: f"{_json(name)}: {_json(term)}"  # noqa: E731
+        opening, ends = "{", ["}\n", *(f"{', ' * bool(names)}{cell(key, place)}}}\n" for place in places)]
+    else:
+        cell = lambda name, term: f"?{name} = {spell(term)}"  # noqa: E731
+        opening, ends = "" if names else "yes", ["\n", *(f" (in {place})\n" for place in places)]
+    pieces = [
+        [f"{', ' if at else opening}{cell(name, term)}" for term in answers.terms] for at, name in enumerate(names)
+    ]
+    pieces.append(ends if names else [opening + end for end in ends])
+    spelled = [np.array(piece, object) for piece in pieces]
+    for start in range(0, len(answers), lines):
+        rows = slice(start, start + lines)
+        cells = [texts[column[rows]] for texts, column in zip(spelled, [*answers.columns, answers.scenes], strict=True)]
+        yield "".join(np.column_stack(cells).ravel().tolist())
+
+
+def _json(term: Term) -> str:
+    return json.dumps(term if isinstance(term, str | int | float) else spell(term), ensure_ascii=False)
+
+
+def _with_proof(line: str, proof: str) -> str:
+    record = json.loads(line)
+    return json.dumps(record | {"why" if "why" not in record else "the proof": proof}, ensure_ascii=False) + "\n"

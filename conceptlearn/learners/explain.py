@@ -1,0 +1,176 @@
+"""Explanation-based learning (Mitchell, Keller and Kedar-Cabelli 1986): prove a positive, and keep the proof's shape.
+
+The theory stays, and answers where no learned rule does. Once it has proved a negative it is
+refuted: the learned rules are specialized, and the theory alone says only `maybe`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from textwrap import indent
+
+import numpy as np
+
+from conceptlearn.core.conditions import Condition, link
+from conceptlearn.core.definitions import Rule
+from conceptlearn.core.errors import InputError, NoAnswer, did_you_mean
+from conceptlearn.core.example import Example
+from conceptlearn.core.terms import IT, Term, Variable
+from conceptlearn.core.verdict import Verdict
+from conceptlearn.learners.base import Start, placed
+from conceptlearn.learners.ruled import RuleLearner
+from conceptlearn.learners.specializing import specialized
+from conceptlearn.logic.advice import unfolded
+from conceptlearn.logic.explanation import explained
+from conceptlearn.logic.failure import nearest_failure
+from conceptlearn.logic.indexing import indexed
+from conceptlearn.logic.prover import Prover
+from conceptlearn.logic.subsumption import without_subsumed
+from conceptlearn.logic.theory import Theory, spoken
+from conceptlearn.logic.verdicts import derived_by, rule_verdicts
+from conceptlearn.matching.arrays import Mask
+from conceptlearn.matching.index import Index
+from conceptlearn.search.record import Step
+
+_REFUTED = {"theory": "refuted"}
+_MOST_NAMED = 5
+
+
+class Explain(RuleLearner):
+    """With no example and no learned rule, it is just the hand-written rules for its concept."""
+
+    method = "explain"
+
+    def __init__(self, start: Start) -> None:
+        super().__init__(start)
+        self._was_refuted = self.is_refuted = dict(start.settings) == _REFUTED
+        self._analysed: Theory | None = None
+        if not self._written:
+            hint = did_you_mean(self.concept, (rule.name for rule in self.background.rules))
+            raise InputError(f"explain needs rules for '{self.concept}', and there are none{hint}")
+
+    @property
+    def settings(self) -> Mapping[str, Term]:
+        self.settle()
+        return _REFUTED if self.is_refuted else {}
+
+    @property
+    def _written(self) -> list[Rule]:
+        return [rule for rule in self.background.rules if rule.name == self.concept]
+
+    @property
+    def _theory(self) -> Theory:
+        if self._analysed is None or self._analysed.background is not self.background:
+            self._analysed = Theory(self.background)
+        return self._analysed
+
+    def _goal(self, example: Example) -> Condition:
+        is_about_itself = not example.args and all(rule.head for rule in self._written)
+        return link(self.concept, *((IT,) if is_about_itself else example.args))
+
+    def _theory_rules(self, index: Index) -> list[Rule]:
+        """The concept's rules; or one that asks for it by name, if it has facts or needs the prover."""
+        rules = self._written
+        heads = [tuple(Variable(f"x{at + 1}") for at in range(arity)) for arity in sorted({len(r.head) for r in rules})]
+        by_name = [Rule(self.concept, head, (link(self.concept, *head),)) for head in heads]
+        is_plain = self.concept not in self.background.vocabulary.symmetric | self.background.vocabulary.transitive
+        if is_plain and not any(
+            index.asks(rule.body[0]) or len(index.stated(rule.name, len(rule.head))) for rule in by_name
+        ):
+            return rules
+        return by_name + [
+            replace(rule, body=(link(self.concept, IT),), head=()) for rule in by_name if len(rule.head) == 1
+        ]
+
+    def take_advice(self) -> None:
+        """Unfold the theory into operational rules, with no example."""
+
+        signatures = dict.fromkeys((self.concept, len(rule.head)) for rule in self._written)
+        self._start = self._rules = [rule for signature in signatures for rule in unfolded(self._theory, signature)]
+        self.trace += [Step("unfold", None, str(rule)) for rule in self._rules]
+
+    def _learned(self, examples: Sequence[Example], rules: list[Rule]) -> tuple[list[Rule], list[Step]]:
+
+        index, prover = indexed(examples, self.background), Prover(self._theory)
+        positive = np.array([example.label for example in examples], bool)
+        steps: list[Step] = []
+        unproved: list[tuple[Example, str]] = []
+        pending = positive & ~derived_by(index, rules, positive)
+        while pending.any() and not self.budget.is_spent:
+            example = examples[at := int(pending.argmax())]
+            pending[at] = False
+            if answers := prover.solve([self._goal(example)], example, first=True):
+                rule = explained(self._theory, answers[0].proofs[0])
+                steps.append(Step("explain", example, f"\n{indent(str(answers[0].proofs[0]), '  ')}\ngives {rule}"))
+                rules, pending = without_subsumed([*rules, rule]), pending & ~derived_by(index, [rule], pending)
+            else:
+                why = (
+                    nearest_failure(prover, [self._goal(example)], example).reason
+                    if len(unproved) < _MOST_NAMED
+                    else ""
+                )
+                unproved.append((example, f"the theory cannot prove the positive {placed(example)}: {why}"))
+                steps += [Step("no proof", example, why)] if why else []
+        self._report(unproved, bool(rules))
+        wrong = derived_by(index, self._theory_rules(index), ~positive)
+        self.is_refuted = self._was_refuted or bool(wrong.any())
+        if wrong.any():
+            first = examples[int(wrong.argmax())]
+            steps.append(Step("refute", first, "the theory proves this negative, so on its own it now says only maybe"))
+            self._note(f"The theory proves the negative {first.name}, so only the learned rules say yes.")
+            rules, more = specialized(rules, examples, self.background, self.budget)
+            steps += more
+        return rules, steps
+
+    def _report(self, unproved: list[tuple[Example, str]], has_rules: bool) -> None:
+        lines = [line for _, line in unproved[:_MOST_NAMED]]
+        lines += [f"and {len(unproved) - _MOST_NAMED:,} more positives"] * (len(unproved) > _MOST_NAMED)
+        if unproved and not has_rules:
+            raise NoAnswer("\n".join(lines), [example.name for example, _ in unproved])
+        for line in lines:
+            self._note(f"{line[0].upper()}{line[1:]}.")
+
+    def predictions(self, index: Index, among: Mask | None) -> Mask:
+        yes = derived_by(index, self.rules, among)
+        rest = ~yes if among is None else among & ~yes
+        return yes | derived_by(
+            index, self.rules if self.is_refuted else self._theory_rules(index), rest, possibly=True
+        )
+
+    def verdicts(self, index: Index, among: Mask) -> dict[int, Verdict]:
+        found = rule_verdicts(index, self.rules, among, "learned rule") if self.rules else {}
+        rest = among & ~derived_by(index, self.rules, among)
+        for at, verdict in self._theory_verdicts(index, rest).items():
+            if verdict.answer == "no" or (self.is_refuted and at in found and found[at].answer == "maybe"):
+                found.setdefault(at, verdict)
+            elif self.is_refuted:
+                reason = f"only the theory, which has been wrong before, allows it: {found.get(at, verdict).reason}"
+                found[at] = Verdict("maybe", False, reason, found.get(at, verdict).binding)
+            else:
+                found[at] = verdict
+        return found
+
+    def _theory_verdicts(self, index: Index, among: Mask) -> dict[int, Verdict]:
+        rules = self._theory_rules(index)
+        found = rule_verdicts(index, rules, among, "theory's rule" if self.rules else "rule")
+        if rules != self._written:
+            prover = Prover(Theory(index.background))
+            for at, verdict in found.items():
+                example = index.examples[at]
+                goal = self._goal(example)
+                reason = nearest_failure(prover, [goal], example).reason if verdict.answer == "no" else ""
+                hedge = " but for an unknown" * (verdict.answer == "maybe")
+                found[at] = Verdict(verdict.answer, verdict.prediction, reason or f"the rules prove {goal}{hedge}")
+        return found
+
+    @property
+    def printed(self) -> list[Rule]:
+        """The learned rules, and the rules of whatever they still rest on; or the theory, if none is learned."""
+
+        theory, rules = self._theory, self.rules or ([] if self.is_refuted else self._written)
+        needed = {
+            (spoken(name), arity)
+            for name, arity in theory.needed_by(u for r in rules for u, _ in theory.mentioned(r.body))
+        }
+        return list(dict.fromkeys([*rules, *(r for r in self.background.rules if (r.name, len(r.head)) in needed)]))

@@ -1,0 +1,82 @@
+"""A learner whose definition is rules. It holds its examples while it runs, but a saved model has none."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+
+import numpy as np
+
+from conceptlearn.core.conditions import Condition, size
+from conceptlearn.core.definitions import Block, Rule
+from conceptlearn.core.example import Example
+from conceptlearn.learners.base import Learner, Start
+from conceptlearn.logic.indexing import indexed
+from conceptlearn.logic.verdicts import derived_by
+from conceptlearn.search.record import Step
+
+
+class RuleLearner(Learner):
+    saves_examples = False
+
+    def __init__(self, start: Start) -> None:
+        super().__init__(start)
+        self._start = self._rules = list(start.rules)
+        self._noted: set[str] = set()
+
+    @abstractmethod
+    def _learned(self, examples: Sequence[Example], rules: list[Rule]) -> tuple[list[Rule], list[Step]]:
+        """The rules for the examples, going on from those that the model was loaded with; and the story."""
+
+    @property
+    def rules(self) -> list[Rule]:
+        self.settle()
+        return self._rules
+
+    @property
+    def printed(self) -> list[Rule]:
+        return self.rules
+
+    @property
+    def conditions(self) -> list[Condition]:
+        return [condition for rule in self.printed for condition in rule.body]
+
+    @property
+    def size(self) -> int:
+        return sum(1 + size(rule.body) for rule in self.printed)
+
+    def _settled(self) -> list[Block]:
+        self._rules = self._learned(list(self.examples), list(self._start))[0]
+        return []
+
+    def _tell(self, examples: Sequence[Example]) -> None:
+        new = {id(example) for example in examples if self._keep(example)}
+        self._rules, steps = self._learned(list(self.examples), list(self._start))
+        self.trace += [step for step in steps if step.example is None or id(step.example) in new]
+        self._is_settled = True
+
+    def _step(self, example: Example) -> list[Step]:
+        if self._agrees(example):
+            return [Step("no change", example, "the rules agree with it")]
+        before, (self._rules, steps) = self._rules, self._learned(list(self.examples), list(self._start))
+        self._is_settled = True
+        told = [step for step in steps if step.example in (None, example)]
+        text = "\n".join(map(str, self._rules))
+        return told or [
+            Step("no change", example, "the rules stand") if before == self._rules else Step("search", example, text)
+        ]
+
+    def _agrees(self, example: Example) -> bool:
+        was_settled, self._is_settled = self._is_settled, True
+        verdict = self.verdicts(indexed([example], self.background), np.ones(1, bool))[0]
+        self._is_settled = was_settled
+        return verdict.answer == "no" if not example.label else verdict.answer == "yes" and self._is_by_rule(example)
+
+    def _is_by_rule(self, example: Example) -> bool:
+        return bool(derived_by(indexed([example], self.background), self._rules)[0])
+
+    def _note(self, text: str) -> None:
+        if text not in self._noted:
+            self._noted.add(text)
+            self.notes.append(text)
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.printed)) or f"# No rule for {self.concept} was found."

@@ -1,0 +1,71 @@
+"""Specializing rules that cover negatives, with the inductive operators."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from conceptlearn.core.background import Background
+from conceptlearn.core.definitions import Rule
+from conceptlearn.core.errors import NoAnswer
+from conceptlearn.core.example import Example
+from conceptlearn.learners.base import placed
+from conceptlearn.learners.near_miss.exact import refuse_twins
+from conceptlearn.matching.arrays import Mask
+from conceptlearn.matching.coverage import cover
+from conceptlearn.search.beam import Beam, Goal
+from conceptlearn.search.budget import Budget
+from conceptlearn.search.draft import Draft
+from conceptlearn.search.lesson import Lesson
+from conceptlearn.search.naming import lettered
+from conceptlearn.search.operators import without_implied
+from conceptlearn.search.proposer import Proposer
+from conceptlearn.search.record import Step
+
+_WIDTH = 8
+
+
+def specialized(
+    rules: Sequence[Rule], examples: Sequence[Example], background: Background, budget: Budget
+) -> tuple[list[Rule], list[Step]]:
+    """Each rule as it is or, if it covers a negative, as narrower rules that keep its positives."""
+    lesson = Lesson(examples, background)
+    refuse_twins(lesson)
+    proposer = Proposer(lesson.index, lesson.positive, counting=True)
+    found: list[Rule] = []
+    steps = []
+    for rule in rules:
+        wrong = cover(lesson.index, rule.description, among=lesson.negative)
+        if not wrong.any():
+            found.append(rule)
+            continue
+        negative = lesson.examples[int(wrong.argmax())]
+        positives = cover(lesson.index, rule.description, among=lesson.positive)
+        narrower = list(_narrower(rule, lesson, proposer, positives, wrong, budget))
+        if not narrower:
+            raise NoAnswer(
+                f"the learned `{rule}` covers the negative {placed(negative)}, and no positive at hand shows how they "
+                "differ; a saved model keeps none, so give its positives again",
+                [negative.name],
+            )
+        found += narrower
+        steps += [Step("add-link", negative, f"{rule} covers it, and becomes {one}") for one in narrower]
+    return found, steps
+
+
+def _narrower(
+    rule: Rule, lesson: Lesson, proposer: Proposer, positives: Mask, negatives: Mask, budget: Budget
+) -> Iterator[Rule]:
+    while positives.any() and not budget.is_spent:
+        start = Draft.empty(lesson.index, rule.head, positives | negatives, of_scene=False).meeting(rule.body)
+        draft = Beam(proposer, Goal(positives, negatives, 1), _WIDTH, budget).search(start)
+        if draft is None or cover(lesson.index, draft.description, among=negatives).any():
+            left = negatives if draft is None else cover(lesson.index, draft.description, among=negatives)
+            positive, negative = (lesson.examples[int(mask.argmax())] for mask in (positives, left))
+            raise NoAnswer(
+                f"the theory proves both the positive {placed(positive)} and the negative {placed(negative)}, and no "
+                "condition was found that tells them apart. Correct a label, or add the fact in which they differ",
+                [positive.name, negative.name],
+            )
+        body = without_implied([*rule.body, *draft.conditions[len(rule.body) :]], lesson.vocabulary)
+        yield lettered(replace(rule, body=tuple(body)), keep=rule.description.variables)
+        positives = positives.copy()
+        positives[draft.covered] = False

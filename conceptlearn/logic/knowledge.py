@@ -1,0 +1,158 @@
+"""Rules as background knowledge: an index that also knows what follows from its facts.
+
+A predicate is derived when it is first asked about, with only those that it needs. One whose facts
+cannot be listed, and a Python function, is asked about a row at a time instead.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+from itertools import product
+
+import numpy as np
+
+from conceptlearn.core.conditions import Condition, Kind, Link, Test, link, substituted, variables, variables_in
+from conceptlearn.core.errors import InputError
+from conceptlearn.core.terms import IT, Term, Variable, spell
+from conceptlearn.logic import functions
+from conceptlearn.logic.deriving import Fixpoint, ranges_over_objects
+from conceptlearn.logic.prover import Prover
+from conceptlearn.logic.theory import Signature, Theory, spoken
+from conceptlearn.matching.bindings import Bindings
+from conceptlearn.matching.index import Index
+from conceptlearn.matching.relation import WORLD, Relation
+
+_MOST_TRIED = 200_000
+"""A learner is offered a predicate that is asked a row at a time only if it has so few rows to try."""
+
+_SUBJECTS = tuple(map(Variable, "ab"))
+
+
+class Knowledge:
+    def __init__(self, index: Index, theory: Theory) -> None:
+        self.index, self.theory = index, theory
+        self._facts: dict[tuple[Signature, bool], Fixpoint] = {}
+        self._tried: dict[Signature, Relation] = {}
+        self._answers: dict[tuple[Condition, int, bool], list[dict[Variable, Term]]] = {}
+        self.offered: list[Signature] = []
+
+    @cached_property
+    def prover(self) -> Prover:
+        return Prover(self.theory)
+
+    def defines(self, name: str, arity: int) -> bool:
+        return (name, arity) in self.theory.rules or (name, arity) in self._tried or name != spoken(name)
+
+    def relation(self, name: str, arity: int, possibly: bool) -> Relation:
+        if (name, arity) in self._tried:
+            return self._tried[name, arity]
+        if (name, arity) not in self.theory.rules or (name, arity) in self.theory.on_request:
+            return self.index.stated(spoken(name), arity, possibly)
+        if ((name, arity), possibly) not in self._facts:
+            for needed in self.theory.needed_by([(name, arity)]):
+                # What a `not` asks about is needed in the other mode, so a lower group is derived in both.
+                for mode in {True, not self.index.has_unknowns}:
+                    self._derive(needed, mode)
+        return self._facts[(name, arity), possibly].facts[name, arity].relation
+
+    def _derive(self, wanted: Signature, possibly: bool) -> None:
+        if wanted not in self.theory.rules or wanted in self.theory.on_request or (wanted, possibly) in self._facts:
+            return
+        group = self.theory.groups[wanted]
+        fixpoint = Fixpoint(self.index, self.theory, group, possibly, self._depends_on_scenes(group))
+        self._facts |= {(member, possibly): fixpoint for member in group}
+        try:
+            fixpoint.run()
+        except BaseException:
+            for member in group:
+                del self._facts[member, possibly]
+            raise
+
+    def _depends_on_scenes(self, group: frozenset[Signature]) -> bool:
+        index, rules = self.index, [rule for member in group for rule in self.theory.rules[member]]
+        used = {used for rule in rules for used, _ in self.theory.mentioned(rule.body)} - group
+        stated = (index.stated(spoken(name), arity, True) for name, arity in group)
+        if any(len(facts.scene_rows) for facts in (*stated, *(index.relation(*one) for one in sorted(used)))):
+            return True
+        named = {term for rule in rules for term in rule.constants}
+        own = index.scene_objects.columns[0][index.scene_objects.columns[0] < index.private]
+        if IT in named or (used & self.theory.on_request and index.spoken_of):
+            return True
+        return len(own) > 0 and (any(map(ranges_over_objects, rules)) or not named.isdisjoint(index.terms(own)))
+
+    def asks(self, condition: Condition) -> bool:
+        """Whether the condition has to be put to the prover, a row at a time."""
+        if not (self.theory.on_request or self.theory.functions) or not isinstance(condition, Link | Kind | Test):
+            return False
+        used = (one for one, _ in self.theory.mentioned([condition]) if one not in self._tried)
+        return any(one in self.theory.on_request or one[0] in self.theory.functions for one in used)
+
+    def answers(self, condition: Condition, questions: Bindings, possibly: bool) -> Bindings:
+        """For each question, every way to meet the condition: a row with the values of its other variables."""
+        index = self.index
+        fresh = [v for v in variables(condition) if v != IT and v not in questions.columns]
+        goals, cells = [], []
+        scenes = questions.scenes.tolist()
+        for goal, (scene, binding) in enumerate(zip(scenes, questions.spelled(index), strict=True)):
+            if len(binding) == len(questions.columns):
+                for answer in self._proved(substituted(condition, binding), scene, possibly):
+                    goals.append(goal)
+                    cells += [answer[variable] for variable in fresh]
+        if open_ := next((term for term in cells if set(variables_in(term)) - {IT}), None):
+            raise InputError(f"{condition} holds for any {spell(open_)}, so its answers cannot be listed")
+        found = Bindings(np.array(goals, np.int64), questions.goal_scenes, {})
+        symbols = index.symbols.intern_all(cells).reshape(len(goals), len(fresh))
+        return found.plus({variable: index.nodes(symbols[:, at], found.scenes) for at, variable in enumerate(fresh)})
+
+    def _proved(self, goal: Condition, scene: int, possibly: bool) -> list[dict[Variable, Term]]:
+        example = self.index.examples[scene] if scene < self.index.size else None
+        key = goal, scene if example and example.facts else WORLD, possibly
+        if key not in self._answers:
+            found = self.prover.solve([goal], example, possibly=possibly and self.index.has_unknowns)
+            self._answers[key] = [answer.binding for answer in found]
+        return self._answers[key]
+
+    def offer_all_but(self, concept: str) -> None:
+        """Let a learner see every predicate, except those that rest on what it is to learn."""
+        theory = self.theory
+        for name, arity in sorted({*theory.rules, *self._tests()}):
+            if name != spoken(name) or any(spoken(used) == concept for used, _ in theory.needed_by([(name, arity)])):
+                continue
+            if (name, arity) in theory.on_request or name in theory.functions:
+                if not 0 < arity <= len(_SUBJECTS) or (rows := self._tried_on_scenes(name, arity)) is None:
+                    continue
+                self._tried[name, arity] = rows
+            self.offered += [(name, arity)] if len(self.index.relation(name, arity)) else []
+
+    def _tests(self) -> Iterator[Signature]:
+        for name, function in self.theory.functions.items():
+            yield name, next((arity for arity in (2, 1) if functions.inputs(function, arity) == arity), 0)
+
+    def _tried_on_scenes(self, name: str, arity: int) -> Relation | None:
+        """What holds of each scene's objects and arguments. A row on which it fails with an error does not hold."""
+        index = self.index
+        things: list[dict[Term, None]] = [dict.fromkeys(example.args) for example in index.examples]
+        for scene, term in zip(
+            index.scene_objects.scenes.tolist(), index.terms(index.scene_objects.columns[0]), strict=True
+        ):
+            things[scene][term] = None
+        if sum(len(terms) ** arity for terms in things) > _MOST_TRIED:
+            return None
+        scenes: list[int] = []
+        cells: list[Term] = []
+        for scene, terms in enumerate(things):
+            for args in product(terms, repeat=arity):
+                with suppress(InputError):
+                    if self._proved(link(name, *args), scene, False):
+                        scenes.append(scene)
+                        cells += args
+        return self._rows(scenes, cells, arity, name in self.theory.functions or not index.spoken_of)
+
+    def _rows(self, scenes: Sequence[int], cells: Sequence[Term], arity: int, anywhere: bool) -> Relation:
+        index, where = self.index, np.array(scenes, np.int64)
+        symbols = index.symbols.intern_all(cells).reshape(len(where), arity)
+        columns = [index.nodes(symbols[:, at], where) for at in range(arity)]
+        is_shared = np.logical_and.reduce([column >= index.private for column in columns]) & anywhere
+        return Relation(np.where(is_shared, WORLD, where), columns, index.private).without_repeats()

@@ -1,0 +1,161 @@
+"""Answering a goal, in the world and in each example's scene, by whichever engine can."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from conceptlearn.core.background import Background
+from conceptlearn.core.conditions import Comparison, Condition, shared_variables, substituted
+from conceptlearn.core.definitions import Rule
+from conceptlearn.core.errors import InputError
+from conceptlearn.core.example import Example
+from conceptlearn.core.terms import IT, Term, Variable, sort_key
+from conceptlearn.logic.deriving import TooManyFacts
+from conceptlearn.logic.failure import Failure, nearest_failure
+from conceptlearn.logic.knowledge import Knowledge
+from conceptlearn.logic.proof import Proof
+from conceptlearn.logic.prover import MOST_INFERENCES, Prover, TooManyInferences
+from conceptlearn.logic.theory import Theory
+from conceptlearn.matching.arrays import NO_INTS, Ints, distinct_rows
+from conceptlearn.matching.bindings import Bindings
+from conceptlearn.matching.index import Index
+from conceptlearn.matching.planning import plans
+from conceptlearn.matching.running import solutions
+from conceptlearn.matching.symbols import Symbols
+
+_FIRST_TRY = 50_000
+"""The inferences that a goal with constants gets from the prover, before everything is derived for it."""
+
+
+@dataclass(frozen=True)
+class Answers:
+    """A goal's answers, in order: a row each, with a column of places in `terms` for each variable.
+
+    `scenes` gives each answer's place in `examples`, where 0 is the world alone.
+    """
+
+    query: Query
+    terms: Sequence[Term]
+    scenes: Ints
+    columns: Sequence[Ints]
+
+    def __len__(self) -> int:
+        return len(self.scenes)
+
+    def __iter__(self) -> Iterator[dict[str, Term]]:
+        return map(self.__getitem__, range(len(self)))
+
+    def __getitem__(self, at: int) -> dict[str, Term]:
+        at = range(len(self))[at]
+        return {v.name: self.terms[column[at]] for v, column in zip(self.query.variables, self.columns, strict=True)}
+
+    def example(self, at: int) -> Example | None:
+        """The example in whose scene the answer holds, or `None` if the world alone gives it."""
+        return self.query.examples[self.scenes[at]] if self.scenes[at] else None
+
+    def why(self, at: int) -> list[Proof]:
+        """A proof for each of the goal's conditions."""
+        binding = {Variable(name): term for name, term in self[at].items()}
+        goal = [substituted(condition, binding) for condition in self.query.goal]
+        return list(self.query.prover.solve(goal, self.example(at), first=True)[0].proofs)
+
+    @property
+    def undecided(self) -> Answers:
+        """The further answers that turn on an unknown."""
+        return self.query.answers(possibly=True, besides=self)
+
+    def why_not(self) -> Failure:
+        """The nearest failure: in the scene where least is missing, for a goal with no answer."""
+        scenes = [None, *self.query.examples[1:21]]
+        failures = [nearest_failure(self.query.prover, self.query.goal, scene) for scene in scenes]
+        return min(
+            failures[1:] + failures[:1] if self.query.is_about_scenes else failures, key=lambda f: len(f.missing)
+        )
+
+
+class Query:
+    def __init__(self, goal: Sequence[Condition], background: Background, examples: Sequence[Example]) -> None:
+        self.goal, self.background, self.theory = tuple(goal), background, Theory(background)
+        self.examples = [Example(""), *(example for example in examples if example.facts)]
+        self.variables = [variable for variable in shared_variables(self.goal) if variable != IT]
+        self.is_about_scenes = not background.world
+
+    @cached_property
+    def prover(self) -> Prover:
+        return Prover(self.theory)
+
+    def answers(self, possibly: bool = False, besides: Answers | None = None) -> Answers:
+        if possibly and not any(e.has_unknowns for e in [Example("", facts=self.background.world), *self.examples]):
+            return Answers(self, [], NO_INTS, [NO_INTS] * len(self.variables))
+        symbols, rows = self._found(possibly)
+        return self._ordered(symbols, rows, besides)
+
+    def _found(self, possibly: bool) -> tuple[Symbols, list[Ints]]:
+        """The prover follows a goal's constants, and can take nested terms. Otherwise joins are far faster."""
+        whole = Rule("the goal", tuple(self.variables), self.goal)
+        asked = {used for used, _ in self.theory.mentioned(self.goal)}
+        if not self.theory.can_list(whole, self.theory.on_request):
+            return self._proved(possibly, MOST_INFERENCES)
+        has_constants = bool(
+            Rule("", (), tuple(c for c in self.goal if not isinstance(c, Comparison))).constants - {IT}
+        )
+        if has_constants and not asked.isdisjoint(self.theory.rules):
+            with suppress(TooManyInferences):
+                return self._proved(possibly, _FIRST_TRY)
+        try:
+            return self._derived(possibly)
+        except TooManyFacts:
+            if has_constants:
+                with suppress(TooManyInferences):
+                    return self._proved(possibly, MOST_INFERENCES)
+            raise
+
+    def _proved(self, possibly: bool, limit: int) -> tuple[Symbols, list[Ints]]:
+        symbols, scenes, cells = Symbols(), [], []
+        for scene, example in enumerate(self.examples):
+            for answer in self.prover.solve(
+                self.goal, example if scene else None, possibly=possibly, limit=limit, first=not self.variables
+            ):
+                scenes.append(scene)
+                cells += [answer.binding.get(variable, variable) for variable in self.variables]
+        return symbols, [
+            np.array(scenes, np.int64),
+            *symbols.intern_all(cells).reshape(len(scenes), len(self.variables)).T,
+        ]
+
+    def _derived(self, possibly: bool) -> tuple[Symbols, list[Ints]]:
+        index = Index(self.examples, self.background)
+        index.knowledge = Knowledge(index, self.theory)
+        start = Bindings.start(np.arange(index.size), {})
+        with index.strictly(lambda what: InputError(f"in the goal: {what}")):
+            steps = plans(index, self.goal, (), self.variables, possibly, needed=self.variables)
+            parts = [part for plan in steps for part in solutions(plan, start, self.variables)]
+        if not parts:
+            return index.symbols, [NO_INTS] * (1 + len(self.variables))
+        table = Bindings.stacked(parts)
+        return index.symbols, [table.goals, *(index.symbols_of(table[variable]) for variable in self.variables)]
+
+    def _ordered(self, symbols: Symbols, rows: list[Ints], besides: Answers | None) -> Answers:
+        """Sorted, each once, and in a scene only if the world alone does not give it."""
+        known = 0 if besides is None else len(besides)
+        if besides is not None:
+            earlier = [besides.scenes, *(symbols.intern_all(besides.terms)[column] for column in besides.columns)]
+            rows = [np.concatenate(pair) for pair in zip(earlier, rows, strict=True)]
+        is_used = np.zeros(len(symbols), bool)
+        for column in rows[1:]:
+            is_used[column] = True
+        used = sorted(np.flatnonzero(is_used).tolist(), key=lambda symbol: sort_key(symbols[symbol]))
+        ranks = np.zeros(len(symbols), np.int64)
+        ranks[used] = np.arange(len(used))
+        scenes, columns = rows[0], [ranks[column] for column in rows[1:]]
+        kept = distinct_rows([scenes, *columns])[0]
+        if scenes.any():
+            alike = distinct_rows([np.zeros_like(scenes), *columns])[1]
+            kept = kept[(scenes[kept] == 0) | ~np.isin(alike[kept], alike[scenes == 0])]
+        kept = kept[kept >= known]
+        return Answers(self, [symbols[symbol] for symbol in used], scenes[kept], [column[kept] for column in columns])

@@ -1,0 +1,26 @@
+"""What the matcher needs of whoever runs the rules."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Protocol
+
+from conceptlearn.core.conditions import Condition
+from conceptlearn.matching.relation import Relation
+
+if TYPE_CHECKING:
+    from conceptlearn.matching.bindings import Bindings
+
+
+class Derived(Protocol):
+    @property
+    def offered(self) -> Sequence[tuple[str, int]]:
+        """The derived predicates that a learner may use."""
+
+    def defines(self, name: str, arity: int) -> bool: ...
+
+    def relation(self, name: str, arity: int, possibly: bool) -> Relation:
+        """The stated facts of a predicate that it `defines`, and those that follow."""
+
+    def asks(self, condition: Condition) -> bool:
+        """Whether the condition's facts cannot be listed, so that only `answers` can judge it."""
+
+    def answers(self, condition: Condition, questions: "Bindings", possibly: bool) -> "Bindings": ...

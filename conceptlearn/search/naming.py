@@ -1,0 +1,40 @@
+"""Short names for the variables that a search made up."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from itertools import chain, count
+
+from conceptlearn.core.conditions import Condition, Count, Not, OneOf, inner, substituted, variables, variables_in
+from conceptlearn.core.definitions import Rule
+from conceptlearn.core.terms import IT, Term, Variable, replaced
+
+
+def lettered(rule: Rule, keep: Collection[Variable] = ()) -> Rule:
+    """The rule with its variables named ?a, ?b and so on in order of appearance, except those to `keep`."""
+    names = map(Variable, chain("abcdefghjkmnpqrstuvwxyz", (f"v{n}" for n in count(1))))
+    unused = (name for name in names if name not in keep)
+    used = dict.fromkeys([*variables_in(*rule.head), *all_variables(rule.body)])
+    renaming: dict[Variable, Term] = {v: v if v in keep or v == IT else next(unused) for v in used}
+    head = tuple(replaced(term, renaming) for term in rule.head)
+    return replace(rule, head=head, body=tuple(renamed(condition, renaming) for condition in rule.body))
+
+
+def all_variables(conditions: tuple[Condition, ...]) -> Iterator[Variable]:
+    for condition in conditions:
+        yield from variables(condition)
+        if isinstance(condition, Count):
+            yield condition.variable
+        yield from all_variables(inner(condition))
+
+
+def renamed(condition: Condition, renaming: dict[Variable, Term]) -> Condition:
+    """Unlike a substitution, this reaches the variable that a count counts."""
+    match condition:
+        case Count(side, limit, variable, conditions):
+            parts = tuple(renamed(part, renaming) for part in conditions)
+            return Count(side, limit, Variable(str(renaming[variable])[1:]), parts)
+        case Not(conditions):
+            return Not(tuple(renamed(part, renaming) for part in conditions))
+        case OneOf(options):
+            return OneOf(tuple(tuple(renamed(part, renaming) for part in option) for option in options))
+    return substituted(condition, renaming)
