@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
 from conceptlearn.core.dataset import Dataset
@@ -63,12 +63,14 @@ def learn(
     trace: bool = False,
     seed: int = 0,
     jobs: int = 1,
+    progress: Callable[[str], None] | None = None,
 ) -> Model:
     """A model of the labelled examples. Raises `NoAnswer` if nothing fits them.
 
     For a table, `target` is a column (by default the last) and `positive` the class to define.
     `resume` is a model to go on from; one in memory is copied, not changed. With `trace`, the
     examples are taken one by one and `model.trace` tells what each did; the result is the same.
+    `progress` is called with a line of text now and then during a long search.
     `seed` and `jobs` change nothing for a method that, like near-miss, uses no chance and one core.
 
     >>> import conceptlearn as cl
@@ -84,7 +86,12 @@ def learn(
     earlier = resume if isinstance(resume, Model | None) else load(resume)
     model = Model(method) if earlier is None else earlier.resumed(method)
     model.learn(
-        data, target=target, positive=None if positive is None else str(positive), trace=trace, time_limit=time_limit
+        data,
+        target=target,
+        positive=None if positive is None else str(positive),
+        trace=trace,
+        time_limit=time_limit,
+        progress=progress,
     )
     return model
 

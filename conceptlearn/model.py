@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from itertools import takewhile
 
 from conceptlearn.core.background import Background
 from conceptlearn.core.conditions import predicates
 from conceptlearn.core.dataset import FORMAT, Dataset
 from conceptlearn.core.definitions import Rule
-from conceptlearn.core.errors import InputError, did_you_mean
+from conceptlearn.core.errors import InputError, NoAnswer, did_you_mean
 from conceptlearn.core.example import Example
 from conceptlearn.core.table import Table, Words
 from conceptlearn.core.terms import IT
@@ -21,8 +23,8 @@ from conceptlearn.formats.spellings import Spellings, matched_names
 from conceptlearn.formats.storage import write_atomically
 from conceptlearn.language.values import check_values
 from conceptlearn.learners.base import Learner, Start
-from conceptlearn.learners.methods import default_method, learner_for
-from conceptlearn.lessons import lessons_of, notes_on
+from conceptlearn.learners.methods import Choice, default_methods, learner_for
+from conceptlearn.lessons import Lesson, lessons_of, notes_on
 from conceptlearn.predictor import Predictor
 from conceptlearn.search.budget import Budget
 from conceptlearn.search.record import Step, story
@@ -66,7 +68,15 @@ class Model(Predictor):
                 given = [block for block in data.given if block.concept == concept]
                 examples = [e for e in data.examples if e.concept == concept and e.label is not None]
                 rules = [rule for rule in data.learned if _belongs(rule, concept, data)]
-                start = Start(concept, data.background, given, examples, blocks, rules, data.settings.get(concept, {}))
+                start = Start(
+                    concept,
+                    model._with_earlier(concept, data.background),
+                    given,
+                    examples,
+                    blocks,
+                    rules,
+                    data.settings.get(concept, {}),
+                )
                 model._learners[concept] = learner_for(data.methods[concept])(start)
                 model._remember(concept, examples)
             else:
@@ -131,12 +141,13 @@ class Model(Predictor):
         positive: str | None = None,
         trace: bool = False,
         time_limit: float | None = None,
+        progress: Callable[[str], None] | None = None,
     ) -> None:
         """Learn from the labelled examples of the `target` concept, or of every concept.
 
         A table's `target` is a column, by default the last, and `positive` is the class to define.
         """
-        data, budget = as_dataset(data), Budget(time_limit)
+        data, budget = as_dataset(data), Budget(time_limit, progress)
         if target is not None and self._takes_advice(data, target):
             background = self._joined(data.background, [])
             learner = self._learner(target, [], background)
@@ -150,15 +161,31 @@ class Model(Predictor):
             if lesson.labelled:
                 background = self._joined(lesson.background, lesson.labelled)
                 self.notes += notes_on(lesson)
-                learner = self._learner(lesson.concept, lesson.labelled, background)
-                learner.learn(lesson.labelled, background, budget, trace)
-                self._adopt(learner, background, lesson.labelled)
+                self._adopt(self._taught(lesson, background, budget, trace), background, lesson.labelled)
             if lesson.unlabelled and lesson.concept in self._learners:
                 self._asks.append(lesson.unlabelled)
         if tables:
             data.compiled.update(edition=self._edition, parts=parts)
         if budget.ran_out:
-            self.notes.append("The time limit ended the search, so another run may give another model.")
+            cause = "Ctrl-C" if budget.was_interrupted else "The time limit"
+            self.notes.append(f"{cause} ended the search, so another run may give another model.")
+
+    def _taught(self, lesson: Lesson, background: Background, budget: Budget, trace: bool) -> Learner:
+        """The concept's learner once it has taken the lesson: the first of the default methods that can."""
+        known = self._with_earlier(lesson.concept, background)
+        *hopeful, last = self._choices(lesson.concept, lesson.labelled, background)
+        for choice in hopeful:
+            learner, budget.wants_simple = learner_for(choice.method)(Start(lesson.concept, known)), True
+            with suppress(NoAnswer):
+                learner.learn(lesson.labelled, known, budget, trace=False)
+                last = choice
+                break
+        budget.wants_simple = False
+        if last not in hopeful or trace:
+            learner = self._learners.get(lesson.concept) or learner_for(last.method)(Start(lesson.concept, known))
+            learner.learn(lesson.labelled, known, budget, trace)
+        self._announce(lesson.concept, last)
+        return learner
 
     def observe(self, example: Example) -> list[Step]:
         """Learn from one more example, and return what that did. After an error the model is as it was."""
@@ -170,7 +197,7 @@ class Model(Predictor):
             example = table[0]
         background = self._joined(example.background, given)
         learner = self._learner(example.concept, [example], background)
-        steps = learner.observe(example, background)
+        steps = learner.observe(example, self._with_earlier(example.concept, background))
         self._adopt(learner, background, given)
         self._answered.update([_content(example)] if self._asks else [])
         return steps
@@ -242,15 +269,24 @@ class Model(Predictor):
         return joined
 
     def _learner(self, concept: str, examples: Sequence[Example], background: Background) -> Learner:
-        if concept in self._learners:
-            return self._learners[concept]
+        choice = self._choices(concept, examples, background)[0]
+        self._announce(concept, choice)
+        return self._learners.get(concept) or learner_for(choice.method)(Start(concept, background))
+
+    def _choices(self, concept: str, examples: Sequence[Example], background: Background) -> list[Choice]:
         if concept in self._decisions:
             raise InputError(f"'{concept}' is defined by a hand-written `predict`, which cannot go on learning")
-        method = self._method
-        if method is None:
-            method, why = default_method(concept, examples, background)
-            self.notes.append(f"Learning {concept} by {method}: {why}.")
-        return learner_for(method)(Start(concept, background))
+        method = self._learners[concept].method if concept in self._learners else self._method
+        return default_methods(concept, examples, background) if method is None else [Choice(method, "")]
+
+    def _announce(self, concept: str, choice: Choice) -> None:
+        self.notes += [f"Learning {concept} by {choice.method}: {choice.why}."] * bool(choice.why)
+
+    def _with_earlier(self, concept: str, background: Background) -> Background:
+        """With the concepts that were learned before this one, as rules."""
+        earlier = takewhile(lambda learner: learner.concept != concept, self._learners.values())
+        rules = [rule for learner in earlier for rule in learner.as_background]
+        return replace(background, rules=(*background.rules, *rules)) if rules else background
 
     def _takes_advice(self, data: Dataset, target: str) -> bool:
         """Whether the target has rules to unfold, and no labelled example."""

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from conceptlearn.core.background import Background
-from conceptlearn.core.conditions import Condition, Link, Test, atoms
+from conceptlearn.core.conditions import Condition, Link, Test, atoms, predicates, predicates
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.decision import Decision, Formula, Target
 from conceptlearn.core.definitions import Block, Rule
@@ -95,7 +95,11 @@ class Predictor:
     def missing_links(self, data: Examples) -> list[str]:
         """The links and attributes that the model uses, and of which the data has no fact at all."""
         stated = {name for part in self._parts(data) for name, _ in self._index(part).signatures}
-        stated |= {*self._background.functions, *(rule.name for rule in (*self._background.rules, *self.rules))}
+        stated |= {
+            *self.concepts,
+            *self._background.functions,
+            *(rule.name for rule in (*self._background.rules, *self.rules)),
+        }
         used = (
             atom for name in self.concepts for atom in atoms(self._conditions(name)) if isinstance(atom, Link | Test)
         )
@@ -141,9 +145,16 @@ class Predictor:
         return Target(concept, tuple(dict.fromkeys(value for value in values if isinstance(value, str))))
 
     def _conditions(self, concept: str) -> list[Condition]:
+        """Those of its definition, and of the background rules that they lead to."""
         if concept in self._decisions:
-            return [condition for _, case in self._decisions[concept].walk() for condition in case.conditions]
-        return self._learners[concept].conditions
+            found = [condition for _, case in self._decisions[concept].walk() for condition in case.conditions]
+        else:
+            found = list(self._learners[concept].conditions)
+        waiting = [rule for rule in self._background.rules if rule.name != concept]
+        while waiting and not (used := set(predicates(found))).isdisjoint(rule.name for rule in waiting):
+            found += [condition for rule in waiting if rule.name in used for condition in rule.body]
+            waiting = [rule for rule in waiting if rule.name not in used]
+        return found
 
     def _answering(self, concept: str) -> Learner:
         if concept in self._learners:
@@ -218,11 +229,19 @@ class Predictor:
 
     def _index(self, data: Dataset) -> Index:
         """The data's own facts, under the model's vocabulary and rules as well as its own."""
-        known = Background(self.vocabulary, self._own_world.world, self._background.rules, self._background.functions)
+        rules = (*self._background.rules, *self._called_rules())
+        known = Background(self.vocabulary, self._own_world.world, rules, self._background.functions)
         if data.compiled.get("for") != known:
             data.compiled.update({"for": known, "index": indexed(data.examples, data.background.joined(known))})
         index: Index = data.compiled["index"]
         return index
+
+    def _called_rules(self) -> list[Rule]:
+        """The learned definitions that a definition asks about: helpers, recursive ones, and earlier concepts."""
+        if len(self._learners) == 1 and not self.rules:
+            return []
+        called = {name for learner in self._learners.values() for name in predicates(learner.conditions)}
+        return [rule for learner in self._learners.values() for rule in learner.as_background if rule.name in called]
 
     def _asked(self, data: Dataset) -> Iterator[tuple[str, Mask | None]]:
         """Each of its concepts that the data has examples for, and which those are if not all."""

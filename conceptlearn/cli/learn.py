@@ -1,6 +1,7 @@
 """`conceptlearn learn`"""
 
 import os
+import sys
 from textwrap import indent
 from time import perf_counter
 from typing import Annotated
@@ -10,7 +11,7 @@ from cyclopts import Parameter
 import conceptlearn as cl
 from conceptlearn.cli.classify import verdict_line
 from conceptlearn.cli.options import Dates, Decimal, Encoding, File, Format, Json, read_and_warn
-from conceptlearn.cli.output import counted, note, print_json
+from conceptlearn.cli.output import counted, note, print_json, show_progress
 from conceptlearn.formats.conventions import Conventions
 
 _MOST_ANSWERED = 10
@@ -69,7 +70,8 @@ def learn(
             target=target,
             positive=positive,
             resume=earlier,
-            time_limit=time_limit,
+            time_limit=time_limit and max(time_limit - (perf_counter() - began), min(time_limit, 0.01)),
+            progress=show_progress if sys.stderr.isatty() else None,
             trace=trace,
             seed=seed,
             jobs=jobs,
@@ -78,6 +80,9 @@ def learn(
         if trace and error.trace and not json:
             print(indent(error.trace, "# "), flush=True)
         raise
+    finally:
+        if sys.stderr.isatty():
+            show_progress("")
     if output is not None:
         model.save(output)
     for text in model.notes:

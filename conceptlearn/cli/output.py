@@ -15,3 +15,8 @@ def print_json(record: Mapping[str, object]) -> None:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def show_progress(text: str) -> None:
+    """One line on a terminal, written over each time."""
+    print(f"\r\033[K{text}", end="", file=sys.stderr, flush=True)

@@ -276,12 +276,16 @@ def substituted(condition: Condition, binding: Binding) -> Condition:
     return replace(condition, conditions=tuple(substituted(part, binding) for part in condition.conditions))
 
 
-def breadth(condition: Condition) -> int:
-    """How many kinds or values a condition lists: 0 for an interval, or for any other sort of condition."""
+def listed(condition: Condition) -> frozenset[Term]:
+    """The kinds or values that a condition lists: none for an interval, or for any other sort of condition."""
     match condition:
         case Kind(kinds=values) | Test(allowed=Among(values)):
-            return len(values)
-    return 0
+            return frozenset(values)
+    return frozenset()
+
+
+def breadth(condition: Condition) -> int:
+    return len(listed(condition))
 
 
 def predicates(conditions: Iterable[Condition]) -> Iterator[str]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cached_property
-from itertools import groupby
+from itertools import combinations, groupby
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from conceptlearn.core.conditions import (
@@ -20,6 +20,7 @@ from conceptlearn.core.conditions import (
     operands,
     size,
     substituted,
+    variables,
 )
 from conceptlearn.core.decision import Leaf
 from conceptlearn.core.description import Description, Shape, shape
@@ -84,6 +85,12 @@ class Block:
         from conceptlearn.core.graphs import block_graph
 
         return block_graph(self)
+
+    def as_rule(self, description: Description) -> Rule:
+        """One of its descriptions as a rule, which has to say that its objects differ."""
+        numbers = {v for c in description.conditions if isinstance(c, Comparison) for v in variables(c)}
+        pairs = combinations([v for v in description.variables if v not in numbers], 2)
+        return Rule(self.concept, self.head, (*description.conditions, *(Comparison(a, "!=", b) for a, b in pairs)))
 
     def substituted(self, binding: Binding) -> Block:
         lines = tuple(Line(mark, substituted(condition, binding)) for mark, condition in self.lines)

@@ -86,6 +86,11 @@ class Learner(ABC):
         return []
 
     @property
+    def as_background(self) -> list[Rule]:
+        """Rules by which another concept can use this one."""
+        return [block.as_rule(block.expected) for block in self.blocks if block.head]
+
+    @property
     def settings(self) -> Mapping[str, Term]:
         """What else a saved model has to remember."""
         return {}

@@ -15,8 +15,12 @@ METHODS = {
     "version-space": ("version_space.learner", "VersionSpace"),
     "current-best": ("current_best", "CurrentBest"),
     "explain": ("explain", "Explain"),
+    "rules": ("rules.learner", "Rules"),
 }
 """Each method's module and class. A run imports only the one that it uses."""
+
+_ENOUGH_FOR_NOISE = 40
+"""In a shorter lesson a wrong label cannot be told from an exception, so contradictions are reported."""
 
 
 class Choice(NamedTuple):
@@ -33,13 +37,17 @@ def learner_for(method: str) -> type[Learner]:
     return learner
 
 
-def default_method(concept: str, examples: Sequence[Example], background: Background) -> Choice:
+def default_methods(concept: str, examples: Sequence[Example], background: Background) -> list[Choice]:
+    """The methods to try in turn: each but the last gives way if it cannot fit the examples simply."""
     if any(rule.name == concept for rule in background.rules):
-        return Choice("explain", "it has rules, which can explain the examples")
+        return [Choice("explain", "it has rules, which can explain the examples")]
     if isinstance(examples, Table):
-        from conceptlearn.learners.version_space.rows import RowSpace
-
-        if not RowSpace(examples, examples.background).has_collapsed:
-            return Choice("version-space", "one conjunction fits every row")
-        return Choice("current-best", "no one conjunction fits every row")
-    return Choice("near-miss", "it fits every example, and marks what the negatives show to matter")
+        return [
+            Choice("version-space", "one conjunction fits every row"),
+            Choice("rules", "no one conjunction fits every row"),
+        ]
+    if any(example.args for example in examples) and not any(example.facts for example in examples):
+        return [Choice("rules", "the examples are tuples over a shared world")]
+    exact = Choice("near-miss", "it fits every example, and marks what the negatives show to matter")
+    tolerant = Choice("rules", "no short definition fits every example, so some labels may be wrong")
+    return [exact, tolerant] if len(examples) >= _ENOUGH_FOR_NOISE else [exact]

@@ -2,15 +2,18 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from conceptlearn.core.conditions import Condition, size
 from conceptlearn.core.definitions import Block, Rule
 from conceptlearn.core.example import Example
+from conceptlearn.core.table import Table
 from conceptlearn.learners.base import Learner, Start
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.logic.verdicts import derived_by
+from conceptlearn.matching.index import Index
 from conceptlearn.search.record import Step
 
 
@@ -43,8 +46,18 @@ class RuleLearner(Learner):
     def size(self) -> int:
         return sum(1 + size(rule.body) for rule in self.printed)
 
+    def _keep_all(self, examples: Sequence[Example]) -> None:
+        """Many examples are kept as they came, since hashing them all would cost more than the search."""
+        if (
+            self.examples
+            or not examples
+            or (not isinstance(examples, Table) and len({len(e.args) for e in examples}) > 1)
+        ):
+            return super()._keep_all(examples)
+        self._unlisted, self._is_settled = examples, False
+
     def _settled(self) -> list[Block]:
-        self._rules = self._learned(list(self.examples), list(self._start))[0]
+        self._rules = self._learned(self._unlisted or list(self.examples), list(self._start))[0]
         return []
 
     def _tell(self, examples: Sequence[Example]) -> None:
@@ -66,12 +79,17 @@ class RuleLearner(Learner):
 
     def _agrees(self, example: Example) -> bool:
         was_settled, self._is_settled = self._is_settled, True
-        verdict = self.verdicts(indexed([example], self.background), np.ones(1, bool))[0]
+        verdict = self.verdicts(self._index_of(example), np.ones(1, bool))[0]
         self._is_settled = was_settled
         return verdict.answer == "no" if not example.label else verdict.answer == "yes" and self._is_by_rule(example)
 
     def _is_by_rule(self, example: Example) -> bool:
-        return bool(derived_by(indexed([example], self.background), self._rules)[0])
+        return bool(derived_by(self._index_of(example), [rule for rule in self._rules if rule.name == self.concept])[0])
+
+    def _index_of(self, example: Example) -> Index:
+        was_settled, self._is_settled = self._is_settled, True
+        rules, self._is_settled = self.as_background, was_settled
+        return indexed([example], replace(self.background, rules=(*self.background.rules, *rules)))
 
     def _note(self, text: str) -> None:
         if text not in self._noted:

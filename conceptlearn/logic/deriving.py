@@ -26,7 +26,10 @@ MOST_FACTS = 30_000_000
 
 MOST_NEW_TERMS = 2_000_000
 MOST_INVENTIVE_ROUNDS = 10_000
-"""In how many rounds a group's arithmetic may come to a number that is new."""
+"""In how many rounds a group's arithmetic may come to a new number, beyond one for each term of the data."""
+
+MOST_BOUNDED_ROUNDS = 120_000
+"""The same, where a recursive rule has a comparison that may be what stops it."""
 
 _SPARE_NODES = 1024
 _VALUE = Variable("#value")
@@ -51,8 +54,9 @@ class Fixpoint:
     """Where no scene has a say, the rules run once, for the world. Otherwise they run in every scene at once."""
 
     def __init__(
-        self, index: Index, theory: Theory, group: frozenset[Signature], possibly: bool, in_scenes: bool
+        self, index: Index, theory: Theory, group: frozenset[Signature], possibly: bool, in_scenes: bool, most: int
     ) -> None:
+        self.most = most
         self.index, self.theory, self.group, self.possibly, self.in_scenes = index, theory, group, possibly, in_scenes
         self.rules = [rule for member in sorted(group) for rule in theory.rules.get(member, ())]
         scenes, nodes = index.size if in_scenes else 0, index.private + len(index.symbols) + _SPARE_NODES
@@ -70,12 +74,14 @@ class Fixpoint:
         symbols, inventive = len(self.index.symbols), 0
         whole = [_Variant(rule, None, (), rule.body, True) for rule in self.rules]
         later = [variant for rule in self.rules for variant in self._variants(rule)]
+        signs = {c.sign for variant in later for c in atoms(variant.rule.body) if isinstance(c, Comparison)}
+        most_rounds = symbols + (MOST_BOUNDED_ROUNDS if signs - {"="} else MOST_INVENTIVE_ROUNDS)
         news = self._round(whole, {})
         while later and any(map(len, news.values())):
             before = len(self.index.symbols)
             news = self._round(later, news)
             inventive += len(self.index.symbols) > before
-            if inventive > MOST_INVENTIVE_ROUNDS or len(self.index.symbols) - symbols > MOST_NEW_TERMS:
+            if inventive > most_rounds or len(self.index.symbols) - symbols > MOST_NEW_TERMS:
                 culprit = max(
                     (v.rule for v in later), key=lambda rule: sum(isinstance(c, Comparison) for c in rule.body)
                 )
@@ -110,8 +116,8 @@ class Fixpoint:
                 with self.index.strictly(lambda what, rule=variant.rule: rule_error(rule, what)):  # type: ignore[misc]
                     for rows in self._fired(variant, news):
                         found.setdefault(head, []).append(self.facts[head].add(rows))
-                        if self.facts[head].size > MOST_FACTS:
-                            error = rule_error(variant.rule, f"it gives more than {MOST_FACTS:,} facts")
+                        if self.facts[head].size > self.most:
+                            error = rule_error(variant.rule, f"it gives more than {self.most:,} facts")
                             raise TooManyFacts(error.problems)
         return {head: parts[0].plus(*parts[1:]) if len(parts) > 1 else parts[0] for head, parts in found.items()}
 

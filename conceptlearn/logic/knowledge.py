@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from itertools import product
 
@@ -16,8 +17,9 @@ import numpy as np
 from conceptlearn.core.conditions import Condition, Kind, Link, Test, link, substituted, variables, variables_in
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.terms import IT, Term, Variable, spell
+from conceptlearn.core.vocabulary import Domain
 from conceptlearn.logic import functions
-from conceptlearn.logic.deriving import Fixpoint, ranges_over_objects
+from conceptlearn.logic.deriving import MOST_FACTS, Fixpoint, ranges_over_objects
 from conceptlearn.logic.prover import Prover
 from conceptlearn.logic.theory import Signature, Theory, spoken
 from conceptlearn.matching.bindings import Bindings
@@ -31,8 +33,8 @@ _SUBJECTS = tuple(map(Variable, "ab"))
 
 
 class Knowledge:
-    def __init__(self, index: Index, theory: Theory) -> None:
-        self.index, self.theory = index, theory
+    def __init__(self, index: Index, theory: Theory, most_facts: int = MOST_FACTS) -> None:
+        self.index, self.theory, self.most_facts = index, theory, most_facts
         self._facts: dict[tuple[Signature, bool], Fixpoint] = {}
         self._tried: dict[Signature, Relation] = {}
         self._answers: dict[tuple[Condition, int, bool], list[dict[Variable, Term]]] = {}
@@ -61,7 +63,7 @@ class Knowledge:
         if wanted not in self.theory.rules or wanted in self.theory.on_request or (wanted, possibly) in self._facts:
             return
         group = self.theory.groups[wanted]
-        fixpoint = Fixpoint(self.index, self.theory, group, possibly, self._depends_on_scenes(group))
+        fixpoint = Fixpoint(self.index, self.theory, group, possibly, self._depends_on_scenes(group), self.most_facts)
         self._facts |= {(member, possibly): fixpoint for member in group}
         try:
             fixpoint.run()
@@ -125,6 +127,19 @@ class Knowledge:
                     continue
                 self._tried[name, arity] = rows
             self.offered += [(name, arity)] if len(self.index.relation(name, arity)) else []
+        vocabulary = self.index.vocabulary
+        measures = [name for name, arity in self.offered if arity == 2 and self._is_measure(name)]
+        if added := {name: Domain() for name in measures if name not in vocabulary.attributes}:
+            self.index.vocabulary = replace(vocabulary, attributes={**vocabulary.attributes, **added})
+
+    def _is_measure(self, name: str) -> bool:
+        """Whether it gives things a number, or the example a value: an attribute, though never written in `[ ]`."""
+        index = self.index
+        subjects, values = (np.unique(column) for column in index.relation(name, 2).columns)
+        if subjects[-1] < index.size and not index.is_object.mask.take(values, mode="clip").any():
+            return True
+        things, amounts = (index.terms(nodes[nodes != index.unknown]) for nodes in (subjects, values))
+        return all(isinstance(t, int | float) for t in amounts) and not any(isinstance(t, int | float) for t in things)
 
     def _tests(self) -> Iterator[Signature]:
         for name, function in self.theory.functions.items():

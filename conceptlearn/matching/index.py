@@ -63,6 +63,7 @@ class Index:
         self._starts = self._arities.cumsum() - self._arities
         self._cells = self.symbols.intern_all(list(chain.from_iterable(rows)))
         self._rows = self._group(list(map(itemgetter(0), facts)))
+        self.has_scene_facts = len(facts) > len(self.background.world) or bool(self.columns)
         self.has_world = bool(self.background.world)
         self.has_unknowns = bool((self._cells == self.symbols.intern(UNKNOWN)).any())
         self.has_unknowns |= any(column.unknown.any() for column in self.columns.values())
@@ -181,6 +182,13 @@ class Index:
         if key not in self._relations:
             self._relations[key] = self._possible(name, arity) if key[1] else self._certain(name, arity)
         return self._relations[key]
+
+    def assume(self, name: str, arity: int, facts: Relation | None) -> None:
+        """Let these stand as the predicate's facts, until `None` is given."""
+        for possibly in False, True:
+            self._relations.pop(((name, arity), possibly), None)
+            self._relations |= {} if facts is None else {((name, arity), possibly): facts}
+        self.memo.clear()
 
     def _possible(self, name: str, arity: int) -> Relation:
         if arity == 2 and (column := self.column(name)) is not None:

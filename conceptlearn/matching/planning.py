@@ -51,7 +51,7 @@ def plans(
     value even if no condition mentions them.
     """
     bound = {*bound, IT}
-    for case in cases(conditions, bound, chosen):
+    for case in cases(conditions, bound, chosen, possibly and index.has_unknowns and not of_scene):
         for anchors in anchorings(index, case, bound) if of_scene else [set()]:
             planner = _Planner(index, case, bound, chosen, needed, possibly, of_scene)
             yield planner.plan(anchors)

@@ -52,6 +52,9 @@ def _said(index: Index, table: Bindings, condition: Condition, bindings: list[di
             undecided = meets(index, table, [condition], possibly=True).tolist()
             pairs = zip(bindings, undecided, strict=True)
             return ("" if vague else f"{opening} {substituted(condition, binding)}" for binding, vague in pairs)
+        case Kind(_, kinds) if index.asks(condition) or any(index.is_derived(kind, 1) for kind in kinds):
+            pairs = zip(bindings, meets(index, table, [condition], possibly=True).tolist(), strict=True)
+            return ("" if vague else f"nothing shows {substituted(condition, binding)}" for binding, vague in pairs)
         case Kind(subject) | Test(subject) if subject == IT or not variables(condition) or subject in table.columns:
             found = zip(bindings, stated(index, table, condition), strict=True)
             return (_description(replaced(subject, binding), condition, terms) for binding, terms in found)

@@ -1,5 +1,6 @@
 """How much a search may do."""
 
+from collections.abc import Callable
 from time import monotonic
 
 _WORK_A_STEP = 5_000
@@ -8,10 +9,17 @@ _WORK_A_STEP = 5_000
 class Budget:
     """Work is counted, so that a run repeats. The clock ends a search only if a time limit was set."""
 
-    def __init__(self, seconds: float | None = None) -> None:
+    def __init__(self, seconds: float | None = None, progress: Callable[[str], None] | None = None) -> None:
+        self.tell = progress or (lambda _: None)
+        self.was_interrupted = False
         self._deadline = None if seconds is None else monotonic() + seconds
         self.work = 0
+        self.wants_simple = False
+        """Whether to give up on a lesson that needs a long definition, since another method stands ready."""
         self.ran_out = False
+
+    def interrupt(self) -> None:
+        self.ran_out = self.was_interrupted = True
 
     def spend(self, cells: int) -> None:
         """Count one step of a search, over so many cells of a table."""

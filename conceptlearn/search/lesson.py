@@ -37,7 +37,6 @@ class Lesson:
     ) -> None:
         """`forms` remembers the examples' canonical forms from one lesson to the next on one background."""
         self.background = background
-        self.vocabulary = background.vocabulary
         self._forms = forms = {} if forms is None else forms
         forms.update({e: canonical_form(e, background) for e in examples if e not in forms})
         distinct: dict[tuple[str, bool | None], Example] = {}
@@ -49,6 +48,7 @@ class Lesson:
         self.index = indexed(
             [form.anonymous for form in self.forms], background, examples[0].concept if examples else None
         )
+        self.vocabulary = self.index.vocabulary
         self.positive: Mask = np.array([example.label is True for example in self.examples], bool)
         self.negative: Mask = ~self.positive
         self.vague: Mask = np.zeros(len(self.examples), bool)

@@ -6,7 +6,7 @@ from itertools import chain, count
 
 from conceptlearn.core.conditions import Condition, Count, Not, OneOf, inner, substituted, variables, variables_in
 from conceptlearn.core.definitions import Rule
-from conceptlearn.core.terms import IT, Term, Variable, replaced
+from conceptlearn.core.terms import IT, Binding, Term, Variable, replaced
 
 
 def lettered(rule: Rule, keep: Collection[Variable] = ()) -> Rule:
@@ -27,7 +27,7 @@ def all_variables(conditions: tuple[Condition, ...]) -> Iterator[Variable]:
         yield from all_variables(inner(condition))
 
 
-def renamed(condition: Condition, renaming: dict[Variable, Term]) -> Condition:
+def renamed(condition: Condition, renaming: Binding) -> Condition:
     """Unlike a substitution, this reaches the variable that a count counts."""
     match condition:
         case Count(side, limit, variable, conditions):

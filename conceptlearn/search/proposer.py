@@ -29,7 +29,7 @@ from conceptlearn.search.comparison_proposals import ComparisonProposer
 from conceptlearn.search.draft import Draft
 from conceptlearn.search.link_proposals import LinkProposer
 from conceptlearn.search.proposals import COSTS, MOST_OBJECTS, Proposals
-from conceptlearn.search.traits import SUBJECT, Traits, denial
+from conceptlearn.search.traits import SUBJECT, CommonTraits, denial
 
 _MOST_CUTS = 12
 
@@ -38,7 +38,7 @@ class Proposer:
     def __init__(self, index: Index, positive: Mask, counting: bool = False) -> None:
         self.index = index
         self.labels: Floats = np.array([positive, ~positive], float)
-        self.traits = traits = Traits(index, positive, counting)
+        self.traits = traits = CommonTraits(index, positive, counting)
         self._trait_number = {trait: at for at, trait in enumerate(traits.stated)}
         objects = index.scene_objects
         everything = traits.unpacked(traits.bits[traits.slots(index.objects.columns[0], index.objects.scenes)])

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 
 from conceptlearn.core.conditions import Comparison, Condition, Count, Kind, Link, Not, has_value
 from conceptlearn.core.terms import UNKNOWN, Term, Variable, magnitude, sort_key
-from conceptlearn.matching.arrays import Floats, Ints, Mask, found_in
+from conceptlearn.matching.arrays import NO_INTS, Floats, Ints, Mask, found_in
 from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.index import Index
 from conceptlearn.matching.planning import meets
@@ -39,38 +40,41 @@ class Scale(NamedTuple):
 class Traits:
     """The conditions in `stated`, then their negations, as one bit each; and each object's numbers.
 
-    With `counting`, there are also traits that count, look at a neighbour's kind, or name an individual.
+    A bit is set where the condition is possibly met or, without `possibly`, certainly met.
     """
 
-    def __init__(self, index: Index, positive: Mask, counting: bool = False) -> None:
-        self.index = index
+    def __init__(self, index: Index, stated: Sequence[Condition], possibly: bool = True) -> None:
+        self.index, self.stated, self.possibly = index, stated, possibly
         shared = index.scene_objects.where(index.scene_objects.columns[0] >= index.private)
-        self._shared = np.sort(shared.scenes << 32 | shared.columns[0])
-        # Kinds that no fact names are interned first, so that every node has its slot.
-        index.symbols.intern_all([*index.vocabulary.children, *(name for name, _ in index.signatures)])
-        index.symbols.intern_all(sorted(frozenset().union(*index.vocabulary.children.values()), key=sort_key))
+        self._shared = np.sort(shared.scenes << 32 | shared.columns[0]) if index.has_scene_facts else NO_INTS
         self._nodes = index.private + len(index.symbols)
         scenes = np.zeros(self._nodes, np.int64) + index.size
         scenes[: index.size] = np.arange(index.size)
         own = index.scene_objects.columns[0] < index.private
         scenes[index.scene_objects.columns[0][own]] = index.scene_objects.scenes[own]
-        slots = Bindings.start(
+        self._slots = slots = Bindings.start(
             np.append(scenes, self._shared >> 32),
             {SUBJECT: np.append(np.arange(self._nodes), self._shared & 0xFFFFFFFF)},
         )
-        self.individuals: set[Condition] = set()
-        """The traits that name a thing of the world which no scene speaks of: the last resort of a search."""
-        wanted = list(self._common(positive, counting))
-        self.asserted = len(wanted)
-        """How many traits, from the first, may be asked for. The rest are only ever denied."""
-        self.stated = [*wanted, *self._roles(), *(self._counts(wanted) if counting else ())][: 2 * _MOST_TRAITS]
-        met = [meets(index, slots, [trait], possibly=True) for trait in self.stated]
-        sure = [meets(index, slots, [t], possibly=False) for t in self.stated] if index.has_unknowns else met
-        table = np.zeros((len(slots), -(-2 * len(met) // 64) * 64 or 64), bool)
-        for at, (possible, certain) in enumerate(zip(met, sure, strict=True)):
-            table[:, at], table[:, at + len(met)] = possible, ~certain
-        self.bits: Bits = np.packbits(table, axis=1).view(np.uint64)
-        self.scales, self.extremes = self._numbers(slots)
+        octets = np.zeros((-(-2 * len(stated) // 64) * 8 or 8, len(slots)), np.uint8)
+        for at, trait in enumerate(stated):
+            met = meets(index, slots, [trait], possibly)
+            unmet = ~(meets(index, slots, [trait], not possibly) if index.has_unknowns else met)
+            for bit, mask in (at, met), (at + len(stated), unmet):
+                octets[bit >> 3] |= mask.view(np.uint8) * np.uint8(128 >> (bit & 7))
+        self.bits: Bits = np.ascontiguousarray(octets.T).view(np.uint64)
+
+    @cached_property
+    def _measured(self) -> tuple[list[Scale], Floats]:
+        return self._numbers(self._slots)
+
+    @property
+    def scales(self) -> list[Scale]:
+        return self._measured[0]
+
+    @property
+    def extremes(self) -> Floats:
+        return self._measured[1]
 
     def slots(self, nodes: Ints, scenes: Ints) -> Ints:
         """A node's row in `bits` and `extremes`. A shared object has one for each scene that mentions it."""
@@ -83,6 +87,51 @@ class Traits:
     def unpacked(self, bits: Bits) -> Mask:
         bytes_ = np.ascontiguousarray(bits).view(np.uint8)
         return np.unpackbits(bytes_, axis=-1, count=2 * len(self.stated)).view(bool)
+
+    def _numbers(self, slots: Bindings) -> tuple[list[Scale], Floats]:
+        """For each scale two columns: the slot's highest amount, and its lowest with the sign changed."""
+        index = self.index
+        itself = Relation(np.full(self._nodes, WORLD), [np.arange(self._nodes)] * 2, index.private)
+        relations: dict[str | None, Relation] = {
+            name: index.relation(name, 2)
+            for name, arity in index.signatures
+            if arity == 2 and name in index.vocabulary.attributes
+        }
+        scales, columns = [], []
+        for attribute, relation in (relations | {None: itself}).items():
+            kinds, amounts = index.symbols.measure(index.symbols_of(relation.columns[1]))
+            for scale in NUMBER, DATE:
+                if not (kinds == scale).any():
+                    continue
+                scales.append(Scale(attribute, scale))
+                for sign in 1, -1:
+                    reach = np.where(
+                        (relation.columns[1] == index.unknown) & self.possibly,
+                        np.inf,
+                        np.where(kinds == scale, sign * amounts, -np.inf),
+                    )
+                    column = np.full(len(slots), -np.inf)
+                    np.maximum.at(column, self.slots(relation.columns[0], relation.scenes), reach)
+                    columns.append(np.maximum(column, column[slots[SUBJECT]]))
+        return scales, np.array(columns).reshape(len(columns), len(slots)).T.copy()
+
+
+class CommonTraits(Traits):
+    """The commonest kinds and values, and the absence of each link.
+
+    With `counting`, there are also traits that count, look at a neighbour's kind, or name an individual.
+    """
+
+    def __init__(self, index: Index, positive: Mask, counting: bool = False) -> None:
+        self.index = index
+        self.individuals: set[Condition] = set()
+        """The traits that name a thing of the world which no scene speaks of: the last resort of a search."""
+        wanted = list(self._common(positive, counting))
+        self.asserted = len(wanted)
+        """How many traits, from the first, may be asked for. The rest are only ever denied."""
+        super().__init__(
+            index, [*wanted, *self._roles(), *(self._counts(wanted) if counting else ())][: 2 * _MOST_TRAITS]
+        )
 
     def _common(self, positive: Mask, individuals: bool) -> Iterator[Condition]:
         """Kinds, values and shared things, those of the positives' scenes first."""
@@ -134,31 +183,6 @@ class Traits:
         yield from (Count("least", 1, _OTHER, (role, kind)) for role in self._roles() for kind in kinds)
         for least in range(1, 6):
             yield from (Count("least", least, _OTHER, (kind,)) for kind in kinds)
-
-    def _numbers(self, slots: Bindings) -> tuple[list[Scale], Floats]:
-        """For each scale two columns: the slot's highest amount, and its lowest with the sign changed."""
-        index = self.index
-        itself = Relation(np.full(self._nodes, WORLD), [np.arange(self._nodes)] * 2, index.private)
-        relations: dict[str | None, Relation] = {
-            name: index.relation(name, 2)
-            for name, arity in index.signatures
-            if arity == 2 and name in index.vocabulary.attributes
-        }
-        scales, columns = [], []
-        for attribute, relation in (relations | {None: itself}).items():
-            kinds, amounts = index.symbols.measure(index.symbols_of(relation.columns[1]))
-            for scale in NUMBER, DATE:
-                if not (kinds == scale).any():
-                    continue
-                scales.append(Scale(attribute, scale))
-                for sign in 1, -1:
-                    reach = np.where(
-                        relation.columns[1] == index.unknown, np.inf, np.where(kinds == scale, sign * amounts, -np.inf)
-                    )
-                    column = np.full(len(slots), -np.inf)
-                    np.maximum.at(column, self.slots(relation.columns[0], relation.scenes), reach)
-                    columns.append(np.maximum(column, column[slots[SUBJECT]]))
-        return scales, np.array(columns).reshape(len(columns), len(slots)).T.copy()
 
 
 def denial(trait: Condition) -> Condition:

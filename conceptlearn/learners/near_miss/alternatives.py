@@ -9,6 +9,7 @@ import numpy as np
 
 from conceptlearn.core.conditions import Link, is_prohibition, variables
 from conceptlearn.core.description import Description
+from conceptlearn.core.errors import NoAnswer
 from conceptlearn.learners.near_miss.exact import exact_description
 from conceptlearn.matching.arrays import Mask
 from conceptlearn.search.beam import Beam, Goal
@@ -23,6 +24,8 @@ _NARROW = 2
 _WIDTH = 8
 _WIDE = 16
 _WORK_FOR_WIDE_SEARCHES = 60_000_000
+_MOST_WHEN_SIMPLE = 4
+_DEAREST_WHEN_SIMPLE = 16
 _MOST_TO_POLISH = 6
 
 
@@ -37,6 +40,12 @@ class Alternatives:
         while remaining.any() and not (found and self.budget.is_spent):
             found.append(self._for_all(remaining) or self._for_most(remaining) or self._for_first(remaining))
             remaining &= ~self._covers(found[-1])
+            conditions = sum(len(alternative.conditions) for alternative in found if isinstance(alternative, Draft))
+            is_long = (
+                len(found) + remaining.any() > _MOST_WHEN_SIMPLE or conditions > positives.sum() + _MOST_WHEN_SIMPLE * 4
+            )
+            if self.budget.wants_simple and (is_long or _looks_like_luck(found[-1])):
+                raise NoAnswer("no short definition fits every example")
         if self.budget.ran_out:
             return [alternative.description if isinstance(alternative, Draft) else alternative for alternative in found]
         return self._tightened(self._merged(found, positives), positives)
@@ -147,3 +156,10 @@ class Alternatives:
         if draft is None or draft.count(self.lesson.negative):
             return description
         return tightened(self.proposer, draft.restricted(positives))
+
+
+def _looks_like_luck(found: Draft | Description) -> bool:
+    """Wrong labels are fitted by a pile of prohibitions and narrow bounds, or by a whole scene."""
+    if isinstance(found, Draft):
+        return sum(step.cost for step in found.steps) > _DEAREST_WHEN_SIMPLE
+    return len(found.conditions) > 2 * _DEAREST_WHEN_SIMPLE

@@ -1,0 +1,313 @@
+"""Expanding a part: every way to add a condition or two, with exactly which examples each would cover.
+
+A link to a new thing seldom tells the classes apart by itself, so it is also offered together with
+each next step: a trait of that thing, a second link that meets it, or a comparison.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from conceptlearn.core.conditions import Comparison, Condition, Link, Not, Sign
+from conceptlearn.core.terms import Variable
+from conceptlearn.learners.rules.describing import described
+from conceptlearn.learners.rules.language import Language, Role, Sort
+from conceptlearn.learners.rules.parts import Addition, Offer, Part
+from conceptlearn.learners.rules.scoring import COMPARISON_BITS, CONDITION_BITS, DENIAL_BITS
+from conceptlearn.matching.arrays import Ints, Mask, distinct_rows, run_starts
+from conceptlearn.matching.bindings import Bindings
+
+MOST_HITS = 120_000
+"""A link that would give a part more rows than this, or than `_WIDEST` for each that it has, is not followed."""
+
+_WIDEST = 60
+_MOST_PATTERNS = 48
+_MOST_MEETING = 63
+_ORDERS: tuple[Sign, ...] = ("<", "<=")
+
+
+class _Opening(NamedTuple):
+    """A link from the part's variables. `args` has `None` for a new one; `rows` and `facts` are its matches."""
+
+    role: Role
+    args: tuple[Variable | None, ...]
+    rows: Ints
+    facts: Ints
+    is_own: bool
+    """Whether it belongs to this part. A link from the head alone is a part by itself."""
+
+    @property
+    def fresh(self) -> list[int]:
+        return [at for at, arg in enumerate(self.args) if arg is None]
+
+    def nodes(self, position: int) -> Ints:
+        return self.role.relation.columns[position].take(self.facts)
+
+    def built(
+        self, names: Iterator[Variable], given: dict[int, Variable] | None = None
+    ) -> tuple[Addition, list[Variable]]:
+        args = [arg or (given or {}).get(at) or next(names) for at, arg in enumerate(self.args)]
+        links = (Link(self.role.name, tuple(args)),) if self.role.name else ()
+        return (links, {args[at]: self.role.sorts[at] for at in self.fresh}), args
+
+
+class Expansion:
+    def __init__(self, language: Language, part: Part, table: Bindings, positives: int) -> None:
+        self.language, self.part, self.table, self.positives = language, part, table, positives
+        self.starts = run_starts(table.goals)
+        self.covered = table.goals[self.starts]
+        self.nodes = {variable: table[variable] for variable in part.sorts}
+        self.own = [v for v in part.sorts if part.parent is None or v not in language.head_sorts]
+        self.bits = CONDITION_BITS + language.link_bits
+        self.work = len(table) * len(self.nodes)
+
+    def offers(self) -> Iterator[Offer]:
+        for variable in self.own:
+            yield from described(
+                self.language,
+                self.positives,
+                variable,
+                self.part.sorts[variable],
+                self.nodes[variable],
+                self.table.goals,
+            )
+        yield from self._between_variables()
+        openings = [opening for variable in self.own for opening in self._openings(variable)]
+        yield from self._links([opening for opening in openings if opening.role.name])
+        for opening in openings:
+            yield from self._with_next_step(opening)
+        sorts = {opening.role.sorts[at] for opening in openings for at in opening.fresh}
+        openings += [o for v in self.part.sorts if v not in self.own for o in self._openings(v, sorts)]
+        ends = [(opening, at) for opening in openings for at in opening.fresh if opening.role.name]
+        for sort in dict.fromkeys(opening.role.sorts[at] for opening, at in ends):
+            alike = [(opening, at) for opening, at in ends if opening.role.sorts[at] == sort]
+            yield from self._meetings(alike[:_MOST_MEETING])
+            if sort in self.language.measures:
+                yield from self._comparisons(alike, sort)
+
+    def _names(self) -> Iterator[Variable]:
+        return (Variable(f"v{number}") for number in range(self.part.variables, self.part.variables + 99))
+
+    def _by_example(self, rows: Sequence[Mask] | Mask) -> Mask:
+        held: Mask = np.array(rows, bool)
+        return np.logical_or.reduceat(held, self.starts, axis=1) if len(self.starts) < len(self.table) else held
+
+    def _openings(self, variable: Variable, towards: set[Sort] | None = None) -> Iterator[_Opening]:
+        """Each link that is best entered by this variable. With `towards`, only those that lead to such sorts."""
+        for role in self.language.roles.get(self.part.sorts[variable], ()):
+            if towards is not None and towards.isdisjoint(s for at, s in enumerate(role.sorts) if at != role.position):
+                continue
+            patterns = list(self._patterns(role, variable))
+            hits = role.relation.find({role.position: self.nodes[variable]}, self.table.goals) if patterns else []
+            count = sum(int(hit.counts.sum()) for hit in hits)
+            if not 0 < count <= min(MOST_HITS, _WIDEST * len(self.table) + 2000):
+                continue
+            self.work += count * len(patterns) + 2000
+            rows, facts = _in_order([hit.pairs() for hit in hits])
+            if role.name == self.language.concept:
+                rows, facts = self._not_itself(role, rows, facts)
+            for args in patterns:
+                agree = [
+                    role.relation.columns[at].take(facts) == self.nodes[arg].take(rows)
+                    for at, arg in enumerate(args)
+                    if arg is not None and at != role.position
+                ]
+                kept = np.flatnonzero(np.logical_and.reduce(agree)) if agree else slice(None)
+                if len(rows[kept]):
+                    yield _Opening(role, args, rows[kept], facts[kept], any(arg in self.own for arg in args))
+
+    def _not_itself(self, role: Role, rows: Ints, facts: Ints) -> tuple[Ints, Ints]:
+        """An example is no evidence for itself."""
+        pairs = zip(role.relation.columns, self.language.head, strict=True)
+        other = np.logical_or.reduce(
+            [column.take(facts) != self.table[variable].take(rows) for column, variable in pairs]
+        )
+        return rows[other], facts[other]
+
+    def _patterns(self, role: Role, entry: Variable) -> Iterator[tuple[Variable | None, ...]]:
+        """The ways to fill the link's other positions, where no variable there would be a better entry."""
+        language, fan_outs = self.language, role.relation.fan_outs
+        choices: list[list[Variable | None]] = []
+        for at, sort in enumerate(role.sorts):
+            is_wider = role.is_symmetric or (fan_outs[at], at) > (fan_outs[role.position], role.position)
+            known = [v for v, own in self.part.sorts.items() if own == sort and v != entry and role.name]
+            known = [v for v in known if (v > entry if role.is_symmetric else is_wider or role.is_attribute)]
+            may_be_new = at not in role.inputs and sort not in language.bias.single_types
+            choices.append([entry] if at == role.position else [*known, *[None] * may_be_new])
+        patterns = (args for args in product(*choices) if len(set(args) - {None}) + args.count(None) == len(args))
+        room = language.most_variables - self.part.variables
+        return (args for _, args in zip(range(_MOST_PATTERNS), patterns, strict=False) if args.count(None) <= room + 1)
+
+    def _links(self, openings: list[_Opening]) -> Iterator[Offer]:
+        for fresh in sorted({len(opening.fresh) for opening in openings}):
+            alike = [opening for opening in openings if len(opening.fresh) == fresh]
+            rows = np.zeros((len(alike), len(self.table)), bool)
+            for line, opening in zip(rows, alike, strict=True):
+                line[opening.rows] = True
+            is_idle = np.logical_and.reduce(rows, axis=1)
+            is_new = np.array([self._is_new(opening) for opening in alike])
+            # A value's traits are offered with its attribute, so the bare link seldom leads anywhere.
+            is_useful = is_new & (~is_idle | [bool(fresh) and not o.role.is_attribute for o in alike])
+            useful = [opening for opening, keep in zip(alike, is_useful, strict=True) if keep]
+            yield Offer(
+                self._by_example(rows[is_useful]), self.covered, self.bits, 1, fresh, partial(self._link, useful), True
+            )
+            is_deniable = ~is_idle & [opening.role.name != self.language.concept for opening in alike]
+            deniable = [opening for opening, keep in zip(alike, is_deniable, strict=True) if keep]
+            if not self.language.index.has_unknowns or not any(opening.role.is_attribute for opening in deniable):
+                bits = self.bits + DENIAL_BITS
+                yield Offer(
+                    self._by_example(~rows[is_deniable]), self.covered, bits, 1, fresh, partial(self._no_link, deniable)
+                )
+
+    def _is_new(self, opening: _Opening) -> bool:
+        """A link that has one match a row says nothing more when it is followed twice."""
+        return len(opening.rows) > len(self.table) or not any(
+            isinstance(link, Link)
+            and (link.name, len(link.args)) == (opening.role.name, len(opening.args))
+            and all(arg in (None, old) for arg, old in zip(opening.args, link.args, strict=True))
+            for link in self.part.conditions
+        )
+
+    def _link(self, openings: list[_Opening], at: int) -> Addition:
+        return openings[at].built(self._names())[0]
+
+    def _no_link(self, openings: list[_Opening], at: int) -> Addition:
+        return (Not(openings[at].built(self._names())[0][0]),), {}
+
+    def _with_next_step(self, opening: _Opening) -> Iterator[Offer]:
+        if opening.role.is_attribute and not self.language.index.knowledge:
+            return
+        (links, sorts), args = opening.built(self._names())
+        examples, bits = self.table.goals.take(opening.rows), self.bits * len(links)
+        if not links and self.part.variables < 2:
+            yield Offer(np.ones((1, len(self.covered)), bool), self.covered, 1.0, 0, 1, lambda _: ((), sorts), True)
+        for at in opening.fresh:
+            nodes, sort = opening.nodes(at), opening.role.sorts[at]
+            self.work += len(nodes) + 4000
+            offers = list(described(self.language, self.positives, args[at], sort, nodes, examples))
+            if others := [
+                v for v, own in self.part.sorts.items() if own == sort and sort not in self.language.measures
+            ]:
+                starts = run_starts(examples)
+                differs = np.array([nodes != self.nodes[other].take(opening.rows) for other in others])
+                held = np.logical_or.reduceat(differs, starts, axis=1)
+                lines = np.flatnonzero(~np.logical_and.reduce(differs, axis=1))
+                build = partial(_differing, args[at], [others[line] for line in lines])
+                offers.append(Offer(held[lines], examples[starts], CONDITION_BITS + DENIAL_BITS, 1, 0, build, True))
+            for offer in offers:
+                yield offer._replace(
+                    bits=offer.bits + bits,
+                    size=offer.size + len(links),
+                    variables=len(sorts),
+                    build=partial(_after, links, sorts, offer),
+                    opens=offer.opens and self.part.size == 0,
+                )
+
+    def _between_variables(self) -> Iterator[Offer]:
+        index, sorts = self.language.index, self.part.sorts
+        conditions: list[Comparison] = []
+        rows: list[Mask] = []
+        for one, other in product(sorts, repeat=2):
+            if one != other and sorts[one] == sorts[other] and (one in self.own or other in self.own):
+                if one < other:
+                    signs: list[Sign] = ["!=", "="] if self.part.parent is None else ["!="]
+                    conditions += [Comparison(one, sign, other) for sign in signs]
+                    rows += [(self.nodes[one] == self.nodes[other]) == (sign == "=") for sign in signs]
+                if sorts[one] in self.language.measures:
+                    low, high = (index.symbols.measure(index.symbols_of(self.nodes[v]))[1] for v in (one, other))
+                    conditions += [Comparison(one, sign, other) for sign in _ORDERS]
+                    rows += [low < high, low <= high]
+        telling = [at for at, line in enumerate(rows) if not line.all()]
+        if telling:
+            held, bits = self._by_example([rows[at] for at in telling]), CONDITION_BITS + DENIAL_BITS
+            yield Offer(held, self.covered, bits, 1, 0, lambda at: ((conditions[telling[at]],), {}), True)
+
+    def _meetings(self, ends: list[tuple[_Opening, int]]) -> Iterator[Offer]:
+        """Two links that lead to the same new thing."""
+        if len(ends) < 2 or not any(opening.is_own for opening, _ in ends):
+            return
+        rows = np.concatenate([opening.rows for opening, _ in ends])
+        nodes = np.concatenate([opening.nodes(at) for opening, at in ends])
+        flags = np.repeat(1 << np.arange(len(ends)), [len(opening.rows) for opening, _ in ends])
+        self.work += 4 * len(rows)
+        first, places = distinct_rows([rows, nodes])
+        reached = np.zeros(len(first), np.int64)
+        np.bitwise_or.at(reached, places, flags)
+        shared = np.flatnonzero(reached & (reached - 1))
+        reached, examples = reached[shared], self.table.goals[rows[first[shared]]]
+        for number, (opening, at) in enumerate(ends):
+            mine = np.flatnonzero(reached & (1 << number))
+            if not opening.is_own or not len(mine):
+                continue
+            starts = run_starts(examples[mine])
+            met = np.bitwise_or.reduceat(reached[mine], starts)
+            anywhere = int(np.bitwise_or.reduce(met))
+            later = [n for n in range(number + 1, len(ends)) if anywhere >> n & 1 and ends[n][0] is not opening]
+            for extra in sorted({len(ends[n][0].fresh) for n in later}):
+                others = [n for n in later if len(ends[n][0].fresh) == extra]
+                held = (met >> np.array(others)[:, None] & 1).astype(bool)
+                build = partial(self._meeting, opening, at, [ends[n] for n in others])
+                yield Offer(
+                    held,
+                    examples[mine[starts]],
+                    2 * self.bits,
+                    2,
+                    len(opening.fresh) + extra - 1,
+                    build,
+                    self.part.size == 0,
+                )
+
+    def _meeting(self, opening: _Opening, position: int, others: list[tuple[_Opening, int]], at: int) -> Addition:
+        names = self._names()
+        (links, sorts), args = opening.built(names)
+        (more, more_sorts), _ = others[at][0].built(names, {others[at][1]: args[position]})
+        return (*links, *more), sorts | more_sorts
+
+    def _comparisons(self, ends: list[tuple[_Opening, int]], sort: Sort) -> Iterator[Offer]:
+        """Two links that lead to numbers, one of them less than the other."""
+        index, count = self.language.index, len(self.table)
+        ends = [(opening, at) for opening, at in ends if len(opening.fresh) == 1][:16]
+        lowest, highest = np.full((len(ends), count), np.inf), np.full((len(ends), count), -np.inf)
+        for line, (opening, at) in enumerate(ends):
+            amounts = index.symbols.measure(index.symbols_of(opening.nodes(at)))[1]
+            np.fmin.at(lowest[line], opening.rows, amounts)
+            np.fmax.at(highest[line], opening.rows, amounts)
+        pairs = [
+            (i, j)
+            for i, j in product(range(len(ends)), repeat=2)
+            if i != j and (ends[i][0].is_own or ends[j][0].is_own)
+        ]
+        if not pairs:
+            return
+        self.work += len(pairs) * count
+        low, high = lowest[[i for i, _ in pairs]], highest[[j for _, j in pairs]]
+
+        def build(at: int) -> Addition:
+            names, (sign, pair) = self._names(), divmod(at, len(pairs))
+            ((one, sorts), _), ((other, more), _) = (ends[end][0].built(names) for end in pairs[pair])
+            return (*one, *other, Comparison(next(iter(sorts)), _ORDERS[sign], next(iter(more)))), sorts | more
+
+        held = self._by_example(np.concatenate([low < high, low <= high]))
+        yield Offer(held, self.covered, self.bits + COMPARISON_BITS, 3, 2, build)
+
+
+def _in_order(pairs: list[tuple[Ints, Ints]]) -> tuple[Ints, Ints]:
+    if len(pairs) == 1:
+        return pairs[0]
+    rows, facts = (np.concatenate(part) for part in zip(*pairs, strict=True))
+    order = np.argsort(rows, kind="stable")
+    return rows[order], facts[order]
+
+
+def _differing(variable: Variable, others: list[Variable], at: int) -> Addition:
+    return (Comparison(others[at], "!=", variable),), {}
+
+
+def _after(links: tuple[Condition, ...], sorts: dict[Variable, Sort], offer: Offer, at: int) -> Addition:
+    return (*links, *offer.build(at)[0]), sorts

@@ -1,0 +1,160 @@
+"""Making the rules of a program as short and as well placed as they can be, with the matcher as the judge."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+
+from conceptlearn.core.conditions import (
+    Compared,
+    Comparison,
+    Condition,
+    Kind,
+    Link,
+    Not,
+    Test,
+    size,
+    substituted,
+    variables,
+)
+from conceptlearn.core.definitions import Rule
+from conceptlearn.core.terms import IT, Term, Variable, number, replaced
+from conceptlearn.learners.rules.scoring import RULE_BITS, Scorer
+from conceptlearn.matching.arrays import Floats, Mask
+from conceptlearn.matching.coverage import cover, heads
+from conceptlearn.matching.index import Index
+from conceptlearn.matching.planning import plans
+from conceptlearn.matching.running import solutions
+from conceptlearn.matching.symbols import NUMBER
+from conceptlearn.search.naming import lettered
+from conceptlearn.search.operators import joined_bounds
+
+BITS_A_CONDITION = 3.5
+
+_AMOUNT = Variable("#amount")
+
+
+def program_bits(rules: Sequence[Rule]) -> float:
+    return sum(RULE_BITS + BITS_A_CONDITION * size(rule.body) for rule in rules)
+
+
+def finished(index: Index, scorer: Scorer, rules: Sequence[Rule]) -> list[Rule]:
+    rules, covers = list(rules), [cover(index, rule.description) for rule in rules]
+    for at, rule in enumerate(rules):
+        others = np.logical_or.reduce([np.zeros(index.size, bool), *covers[:at], *covers[at + 1 :]])
+        rules[at] = _with_best_bounds(index, scorer, _shortened(index, scorer, rule, others), others)
+        covers[at] = cover(index, rules[at].description)
+    return rules
+
+
+def _shortened(index: Index, scorer: Scorer, rule: Rule, others: Mask) -> Rule:
+    bits = scorer.bits_of(others | cover(index, rule.description))
+    while True:
+        for shorter in filter(lambda one: _hangs_together(index, one), _shorter(rule)):
+            if (new := scorer.bits_of(others | cover(index, shorter.description))) <= bits + 1e-9:
+                rule, bits = shorter, new
+                break
+        else:
+            return rule
+
+
+def _shorter(rule: Rule) -> Iterator[Rule]:
+    """Without one condition, or with two links made one. Parts cannot share a link, though they may need the same."""
+    for one, other in combinations([c for c in rule.body if isinstance(c, Link)], 2):
+        if (one.name, len(one.args)) == (other.name, len(other.args)):
+            pairs = [(old, new) for new, old in zip(one.args, other.args, strict=True) if old != new]
+            merging = {old: new for old, new in pairs if isinstance(old, Variable) and old not in (IT, *rule.head)}
+            if len(merging) == len(pairs):
+                yield replace(rule, body=tuple(dict.fromkeys(substituted(c, merging) for c in rule.body)))
+    for at in reversed(range(len(rule.body))):
+        yield replace(rule, body=rule.body[:at] + rule.body[at + 1 :])
+
+
+def _hangs_together(index: Index, rule: Rule) -> bool:
+    """Whether links still lead to every variable. In a scene, being an object of some kind will do."""
+    reached: set[Term] = {IT, *rule.head}
+    if index.has_scene_facts and not index.has_world:
+        reached.update(v for c in rule.body if isinstance(c, Link | Kind | Test) for v in variables(c))
+    for _ in rule.body:
+        reached.update(v for c in rule.body if isinstance(c, Link) and not reached.isdisjoint(c.args) for v in c.args)
+    return reached.issuperset(rule.description.variables)
+
+
+def _with_best_bounds(index: Index, scorer: Scorer, rule: Rule, others: Mask) -> Rule:
+    for at, condition in enumerate(rule.body):
+        match condition:
+            case Test(subject, attribute, Compared(">=" | "<=" as sign, int() | float())):
+                measuring: Condition = Link(attribute, (subject, _AMOUNT))
+            case Comparison(Variable() as subject, ">=" | "<=" as sign, int() | float()):
+                measuring = Comparison(_AMOUNT, "=", subject)
+            case _:
+                continue
+        turn = 1 if sign == ">=" else -1
+        reach = _reach(index, replace(rule, body=(*rule.body[:at], *rule.body[at + 1 :], measuring)), turn)
+        if (cut := _best_cut(scorer, reach, others)) is not None:
+            bound = number(turn * cut)
+            moved = (
+                replace(condition, allowed=Compared(sign, bound))
+                if isinstance(condition, Test)
+                else Comparison(subject, sign, bound)
+            )
+            rule = replace(rule, body=(*rule.body[:at], moved, *rule.body[at + 1 :]))
+    return rule
+
+
+def _reach(index: Index, rule: Rule, turn: int) -> Floats:
+    """For each example, the furthest that the amount goes in any match."""
+    table, reach = heads(index, rule.description), np.full(index.size, -np.inf)
+    for steps in plans(index, rule.body, table.columns, rule.description.variables, False):
+        for part in solutions(steps, table, [_AMOUNT]):
+            scales, amounts = index.symbols.measure(index.symbols_of(part[_AMOUNT]))
+            np.maximum.at(reach, part.goals, np.where(scales == NUMBER, turn * amounts, -np.inf))
+    return reach
+
+
+def _best_cut(scorer: Scorer, reach: Floats, others: Mask) -> float | None:
+    """The plainest number near the middle of the gap that parts the classes best."""
+    values = np.unique(reach[np.isfinite(reach) & ~others])
+    if len(values) < 2:
+        return None
+    counts = []
+    for members in scorer.classes:
+        own = np.sort(reach[members][~others[members]])
+        counts.append(np.count_nonzero(others[members]) + len(own) - own.searchsorted(values))
+    bits = scorer.error_bits(*counts)
+    best = np.flatnonzero(bits <= bits.min() + 1e-9)
+    at = int(best[len(best) // 2])
+    low, high = float(values[max(0, at - 1)]), float(values[at])
+    plain = (round((low + high) / 2 + 1e-12, places) for places in range(15))
+    return next((cut for cut in plain if low < cut <= high), high)
+
+
+def readable(rule: Rule) -> Rule:
+    """With constants in place, intervals joined, each test after the link that finds its subject, and short names."""
+    for at in reversed(range(len(rule.body))):
+        match rule.body[at]:
+            case Comparison(Variable() as variable, "=", term) if variable != IT:
+                binding: dict[Variable, Term] = {variable: term}  # type: ignore[dict-item]
+                body = tuple(substituted(c, binding) for c in (*rule.body[:at], *rule.body[at + 1 :]))
+                rule = replace(rule, head=tuple(replaced(arg, binding) for arg in rule.head), body=body)
+    pending, ordered = joined_bounds(dict.fromkeys(rule.body)), []
+    known, shared = {IT, *rule.head}, set(rule.description.variables)
+    while pending:
+        new = {c: shared.intersection(variables(c)) - known for c in pending}
+        ordered.append(
+            min(
+                pending,
+                key=lambda c: (
+                    bool(new[c]),
+                    bool(new[c]) and not isinstance(c, Link),
+                    isinstance(c, Not),
+                    bool(new[c]) and known.isdisjoint(variables(c)),
+                ),
+            )
+        )
+        pending.remove(ordered[-1])
+        known.update(variables(ordered[-1]))
+    return lettered(replace(rule, body=tuple(ordered)))

@@ -1,0 +1,189 @@
+"""What a rule may say: the links that can be followed from each sort of thing, and each sort's traits."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Hashable, Iterator, Mapping
+from dataclasses import dataclass
+from math import log2
+
+import numpy as np
+
+from conceptlearn.core.bias import Bias, Signature
+from conceptlearn.core.conditions import Comparison, Condition, Kind, Link, Test, has_value, listed
+from conceptlearn.core.terms import IT, UNKNOWN, Term, Variable, magnitude, sort_key
+from conceptlearn.learners.rules.sorts import Sorts, are_numbers
+from conceptlearn.matching.arrays import Ints, Mask
+from conceptlearn.matching.index import Index
+from conceptlearn.matching.relation import Relation
+from conceptlearn.search.traits import SUBJECT, Traits
+
+Sort = Hashable
+
+MOST_VARIABLES = 12
+MOST_CONDITIONS = 20
+
+_MOST_TRAITS = 1024
+_FEW_VALUES = 32
+_COMMON_SHARE = 0.02
+_SCENE = "", 2
+"""A made-up link from an example to each object of its scene."""
+
+
+@dataclass(frozen=True, eq=False)
+class Role:
+    """A link, entered at one position. With no name, it leads from the example to the objects of its scene."""
+
+    name: str
+    position: int
+    relation: Relation
+    sorts: tuple[Sort, ...]
+    inputs: frozenset[int]
+    is_attribute: bool
+    is_symmetric: bool
+
+
+class Language:
+    """`extra` holds predicates that the index only assumes: the concept itself, and helpers."""
+
+    def __init__(self, index: Index, concept: str, arity: int, extra: Mapping[Signature, Signature]) -> None:
+        self.index, self.concept = index, concept
+        self.bias = bias = index.background.bias or Bias()
+        self.head = tuple(Variable(f"x{at}") for at in range(arity))
+        self.most_variables = (bias.max_vars or MOST_VARIABLES) - arity
+        self.most_conditions = bias.max_body or MOST_CONDITIONS
+        usable = [one for one in index.signatures if one[0] != concept and (bias.body is None or one in bias.body)]
+        relations = {one: index.relation(*one, possibly=False) for one in (*usable, *extra)}
+        relations = {one: relation for one, relation in relations.items() if len(relation)}
+        links = {one: relation for one, relation in relations.items() if one[1] > 1}
+        if index.has_scene_facts and len(index.scene_objects):
+            objects = index.scene_objects
+            links[_SCENE] = Relation(objects.scenes, [objects.scenes, objects.columns[0]], index.private)
+        self._assign_sorts(relations, links, extra)
+        self.roles: dict[Sort, list[Role]] = {}
+        for signature, relation in links.items():
+            self._add_roles(signature, relation, bias.inputs.get(extra.get(signature, signature), frozenset()))
+        self.link_bits = 0.5 * log2(2 + len(links))
+        self.measures = {sort for sort in self._numeric(links) if self._takes_constants(sort)}
+        stated = dict(self._traits(relations, links))
+        self.traits = Traits(index, list(stated)[:_MOST_TRAITS], possibly=False)
+        self._trait_sorts = list(stated.values())[:_MOST_TRAITS]
+        self._suiting: dict[Sort, Mask] = {}
+        self.takes_thresholds = bias.constants is None or bool(bias.constants)
+        self.is_constant = np.array([isinstance(trait, Comparison) for trait in self.traits.stated], bool)
+        self.choices = self._choices()
+
+    def _assign_sorts(
+        self,
+        relations: Mapping[Signature, Relation],
+        links: Mapping[Signature, Relation],
+        extra: Mapping[Signature, Signature],
+    ) -> None:
+        """Declared types if every predicate has them, else what the facts show."""
+        index, target = self.index, (self.concept, len(self.head))
+        declared = {one: self.bias.types.get(extra.get(one, one)) for one in (target, *relations, *links) if one[1]}
+        if declared and all(declared.values()):
+            self.sorts: dict[Signature, tuple[Sort, ...]] = {one: tuple(types or ()) for one, types in declared.items()}
+            own: Sort = None
+        else:
+            found = Sorts(index, {one: relation for one, relation in links.items() if one not in extra})
+            others = {**relations, target: index.arguments(len(self.head), np.arange(index.size))}
+            self.sorts = {one: tuple(found.of[one, at] for at in range(one[1])) for one in links if one not in extra}
+            self.sorts |= {
+                one: tuple(map(found.nearest, rows.columns)) for one, rows in others.items() if one not in self.sorts
+            }
+            own = found.nearest(np.arange(index.size))
+        self.head_sorts: dict[Variable, Sort] = dict(zip(self.head, self.sorts.get(target, ()), strict=True))
+        self.head_sorts |= {IT: ("itself", None)[own is not None] or own} if index.has_scene_facts else {}
+
+    def _add_roles(self, signature: Signature, relation: Relation, inputs: frozenset[int]) -> None:
+        name, arity = signature
+        vocabulary, sorts = self.index.vocabulary, self.sorts[signature]
+        is_attribute = arity == 2 and name in vocabulary.attributes
+        is_attribute = is_attribute and not self.index.is_object.has(relation.columns[1], relation.scenes).any()
+        is_symmetric = arity == 2 and name in vocabulary.symmetric
+        for position in range(1 if is_symmetric or is_attribute or not name else arity):
+            role = Role(name, position, relation, sorts, inputs, is_attribute, is_symmetric)
+            self.roles.setdefault(sorts[position], []).append(role)
+
+    def _numeric(self, links: Mapping[Signature, Relation]) -> set[Sort]:
+        """The sorts of numbers, except those that name things: the subjects of links to other sorts."""
+        columns = [
+            (self.sorts[one][at], column) for one, rows in links.items() for at, column in enumerate(rows.columns)
+        ]
+        arguments = self.index.arguments(len(self.head), np.arange(self.index.size)).columns
+        columns += zip(self.head_sorts.values(), arguments, strict=False)
+        subjects = {sorts[0] for one in links if len(set(sorts := self.sorts[one])) > 1}
+        return {sort for sort, column in columns if are_numbers(self.index, column)} - subjects
+
+    def _takes_constants(self, sort: Sort) -> bool:
+        constants = self.bias.constants
+        return constants is None or any(
+            self.sorts[one][at] == sort for one, positions in constants.items() if one in self.sorts for at in positions
+        )
+
+    def _traits(
+        self, relations: Mapping[Signature, Relation], links: Mapping[Signature, Relation]
+    ) -> Iterator[tuple[Condition, Sort]]:
+        """Each with its sort, or `None` for any. Only numbers need telling apart: a name has the trait or not."""
+        index, vocabulary = self.index, self.index.vocabulary
+        for (name, arity), relation in relations.items():
+            if arity == 0:
+                yield Link(name, ()), self.head_sorts.get(IT, "itself")
+            elif arity == 1:
+                sort = self.sorts[name, 1][0] if are_numbers(index, relation.columns[0]) else None
+                kinds = sorted(vocabulary.above(name), key=sort_key)
+                yield from ((Kind(SUBJECT, frozenset({str(kind)})), sort) for kind in kinds)
+        by_sort: dict[Sort, list[Ints]] = {}
+        for (name, arity), relation in links.items():
+            if arity == 2 and name in vocabulary.attributes:
+                values = self._frequent([relation.columns[1]])
+                kinds = list(
+                    dict.fromkeys(k for value in values for k in sorted(vocabulary.above(value), key=sort_key))
+                )
+                yield from ((has_value(SUBJECT, name, kind), None) for kind in kinds)
+            elif name:
+                for sort, column in zip(self.sorts[name, arity], relation.columns, strict=True):
+                    by_sort.setdefault(sort, []).append(column)
+        described = {self.sorts[one][0] for one in links if one in self.sorts}
+        for sort, columns in by_sort.items():
+            if self._takes_constants(sort):
+                values = self._frequent(columns, only_common=sort in described)
+                yield from ((Comparison(SUBJECT, "=", value), sort if magnitude(value) else None) for value in values)
+
+    def _frequent(self, columns: list[Ints], only_common: bool = False) -> list[Term]:
+        """The values worth naming: all of a few, else those that are common."""
+        nodes = np.concatenate(columns)
+        nodes, counts = np.unique(nodes[nodes >= self.index.private], return_counts=True)
+        if len(nodes) > _FEW_VALUES or only_common:
+            least = max(_COMMON_SHARE * counts.sum(), 8 if only_common else 2)
+            nodes = (
+                nodes[counts >= least]
+                if only_common or are_numbers(self.index, nodes)
+                else nodes[np.argsort(-counts, kind="stable")[:256]]
+            )
+        return sorted((term for term in self.index.terms(nodes) if term is not UNKNOWN), key=sort_key)
+
+    def _choices(self) -> list[Ints]:
+        """The groups of traits that a set can list: the values of one attribute, and the lowest kinds."""
+        groups: dict[str | None, list[int]] = {}
+        children = self.index.vocabulary.children
+        for at, trait in enumerate(self.traits.stated):
+            if isinstance(trait, Test) and not any(magnitude(value) or value in children for value in listed(trait)):
+                groups.setdefault(trait.attribute, []).append(at)
+            elif isinstance(trait, Kind) and self.index.has_scene_facts and children.keys().isdisjoint(trait.kinds):
+                groups.setdefault(None, []).append(at)
+        return [np.array(group) for group in groups.values() if len(group) > 2]
+
+    def suiting(self, sort: Sort) -> Mask:
+        """Which traits can be said of this sort."""
+        if sort not in self._suiting:
+            self._suiting[sort] = np.array([own is None or own == sort for own in self._trait_sorts], bool)
+        return self._suiting[sort]
+
+    def alike_links(self) -> list[tuple[str, str]]:
+        """Pairs of two-place links on the same sorts, where they are few: a helper might mean either."""
+        roles = [r for roles in self.roles.values() for r in roles if r.name and r.position == 0 and not r.is_attribute]
+        counts = Counter(role.sorts for role in roles)
+        roles = [role for role in roles if len(role.sorts) == 2 and counts[role.sorts] <= 3]
+        return [(a.name, b.name) for a in roles for b in roles if a.sorts == b.sorts and a.name < b.name]

@@ -1,0 +1,157 @@
+"""The rule learner, from examples to a counted program and the reasons for what it cannot fit."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from conceptlearn.core.conditions import predicates
+from conceptlearn.core.definitions import Rule
+from conceptlearn.core.errors import InputError, NoAnswer
+from conceptlearn.core.example import Example
+from conceptlearn.core.verdict import Verdict
+from conceptlearn.learners.base import Start, placed
+from conceptlearn.learners.ruled import RuleLearner
+from conceptlearn.learners.rules.finishing import finished, readable
+from conceptlearn.learners.rules.language import Language
+from conceptlearn.learners.rules.recursion import shorter_by_reuse
+from conceptlearn.learners.rules.sampling import labels_of, picked, sampled, strangers
+from conceptlearn.learners.rules.scoring import Scorer
+from conceptlearn.learners.rules.searching import MOST_WORK, Search
+from conceptlearn.logic.indexing import indexed
+from conceptlearn.logic.verdicts import derived_by, rule_verdicts
+from conceptlearn.matching.arrays import Ints, Mask
+from conceptlearn.matching.index import Index
+from conceptlearn.search.record import Step
+
+_MOST_PASSES = 3
+_MOST_ADDED = 500
+
+
+class Rules(RuleLearner):
+    method = "rules"
+
+    @property
+    def own(self) -> list[Rule]:
+        return [rule for rule in self.rules if rule.name == self.concept]
+
+    @property
+    def as_background(self) -> list[Rule]:
+        return self.rules
+
+    def predictions(self, index: Index, among: Mask | None) -> Mask:
+        """The rules were scored by what they derive, so a `maybe` is guessed false."""
+        return derived_by(index, self.own, among)
+
+    def verdicts(self, index: Index, among: Mask) -> dict[int, Verdict]:
+        found = rule_verdicts(index, self.own, among)
+        return {at: replace(verdict, prediction=verdict.answer == "yes") for at, verdict in found.items()}
+
+    def _learned(self, examples: Sequence[Example], rules: list[Rule]) -> tuple[list[Rule], list[Step]]:
+        if rules:
+            raise InputError(f"the rules for {self.concept} keep no examples, so learn them afresh from all the files")
+        positive = labels_of(examples)
+        if not positive.any():
+            return [], []
+        if positive.all() and any(example.facts for example in picked(examples, np.arange(min(len(examples), 100)))):
+            return self._what_they_share(examples), []
+        chosen = np.concatenate([sampled(np.flatnonzero(positive)), sampled(np.flatnonzero(~positive))])
+        for _ in range(_MOST_PASSES):
+            chosen = chosen[np.argsort(~positive[chosen], kind="stable")]
+            search = self._search_on(picked(examples, chosen), int(positive[chosen].sum()))
+            rules = self._program(search)
+            covers = self._covers(rules, examples, search, chosen)
+            wrong = np.logical_or.reduce([np.zeros_like(positive), *covers]) != positive
+            if wrong[chosen].any() or not wrong.any() or self.budget.is_spent:
+                break
+            chosen = np.concatenate([chosen, sampled(np.flatnonzero(wrong), _MOST_ADDED)])
+        counted = [
+            replace(r, right=int((c & positive).sum()), rows=int(c.sum())) for r, c in zip(rules, covers, strict=False)
+        ]
+        counted.sort(key=lambda rule: (self.concept in predicates(rule.body), -(rule.right or 0)))
+        self._account_for(search, wrong[chosen], bool(rules))
+        steps = [Step("add-alternative", None, str(rule)) for rule in counted]
+        return [*counted, *rules[len(covers) :]], steps
+
+    def _search_on(self, examples: Sequence[Example], positives: int) -> Search:
+        def language_of(these: Sequence[Example]) -> Language:
+            return Language(indexed(these, self.background, self.concept), self.concept, len(these[0].args), {})
+
+        language, negatives = language_of(examples), len(examples) - positives
+        unlabelled, weight = strangers(language, examples, negatives)
+        language = language_of([*examples, *unlabelled]) if unlabelled else language
+        return Search(language, Scorer(positives, negatives, len(unlabelled), weight), self.budget)
+
+    def _program(self, search: Search) -> list[Rule]:
+        """Ctrl-C ends the search as a time limit does."""
+        rules = None
+        try:
+            search.run()
+            if not self.budget.is_spent:
+                rules = finished(search.index, search.scorer, [search.rule(body) for body in search.best.bodies])
+                rules = shorter_by_reuse(search, rules)
+        except KeyboardInterrupt:
+            self.budget.interrupt()
+        return [
+            readable(rule) for rule in ([search.rule(body) for body in search.best.bodies] if rules is None else rules)
+        ]
+
+    def _covers(self, rules: list[Rule], examples: Sequence[Example], search: Search, chosen: Ints) -> list[Mask]:
+        """What each of the concept's own rules covers, as printed."""
+        own = [rule for rule in rules if rule.name == self.concept]
+        is_plain = {rule.name for rule in rules}.isdisjoint(name for rule in rules for name in predicates(rule.body))
+        if is_plain and len(chosen) == len(examples):
+            return [derived_by(search.index, [rule])[np.argsort(chosen)] for rule in own]
+        background = self.background if is_plain else replace(self.background, rules=(*self.background.rules, *rules))
+        index = indexed(examples, background)
+        return [derived_by(index, [rule]) for rule in own]
+
+    def _what_they_share(self, examples: Sequence[Example]) -> list[Rule]:
+        """Scenes have no strangers to compare with, so positives alone give their most specific description."""
+        from conceptlearn.learners.near_miss.learner import NearMiss
+
+        learner = NearMiss(Start(self.concept, self.background))
+        learner.learn(picked(examples, sampled(np.arange(len(examples)))), self.background, self.budget, trace=False)
+        return [readable(block.as_rule(block.whole)) for block in learner.blocks]
+
+    def _account_for(self, search: Search, wrong: Mask, has_rules: bool) -> None:
+        reasons = list(_reasons(search, wrong)) if wrong.any() and not self.budget.ran_out else []
+        if not has_rules and not self.budget.ran_out:
+            why = reasons or ["no rule tells the positives from the negatives better than chance would"]
+            raise NoAnswer(
+                f"no rule for {self.concept} was found: {'; '.join(why)}", [twin.name for twin in _twins(search, wrong)]
+            )
+        for reason in reasons:
+            self._note(f"Not every example is fitted: {reason}.")
+
+
+def _reasons(search: Search, wrong: Mask) -> Iterator[str]:
+    if twins := _twins(search, wrong):
+        yield f"nothing was found that tells the positive {placed(twins[0])} from the negative {placed(twins[1])}"
+    language = search.language
+    limits = {"max_vars": language.most_variables + len(language.head), "max_body": language.most_conditions}
+    for name in sorted(search.assembler.limits_met):
+        yield f"a better rule would pass the limit {name}({limits[name]})"
+    if len(search.best.bodies) == search.assembler.most_rules:
+        yield f"the program has reached the limit max_clauses({search.assembler.most_rules})"
+    if not twins and not search.assembler.limits_met and search.best.bodies:
+        is_cut_short = search.work > MOST_WORK
+        yield (
+            "the search reached its limit of work"
+            if is_cut_short
+            else "the rest look like noise, since fitting them costs more than listing them"
+        )
+
+
+def _twins(search: Search, wrong: Mask) -> list[Example]:
+    """A positive and a negative, one of them misjudged, that every part covers alike."""
+    parts, positives = search.parts, search.scorer.positives
+    octets = np.ascontiguousarray(parts.covers[:, :: len(parts) // 4096 + 1].T).view(np.uint8)
+    held = np.unpackbits(octets, axis=1, count=len(wrong), bitorder="little")
+    kinds: dict[bytes, list[int]] = {}
+    for at, column in enumerate(np.packbits(held, axis=0).T):
+        kinds.setdefault(column.tobytes(), []).append(at)
+    alike = (group for group in kinds.values() if group[0] < positives <= group[-1] and wrong[group].any())
+    return next(([search.index.examples[group[0]], search.index.examples[group[-1]]] for group in alike), [])

@@ -1,0 +1,131 @@
+"""The parts found so far, and the examples that each covers as a column of bits."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from conceptlearn.core.conditions import Condition, Not
+from conceptlearn.core.terms import Variable
+from conceptlearn.learners.rules.language import Sort
+from conceptlearn.matching.arrays import Floats, Ints, Mask
+from conceptlearn.matching.bindings import Bindings
+from conceptlearn.search.naming import all_variables, renamed
+
+Bits = NDArray[np.uint64]
+Addition = tuple[tuple[Condition, ...], dict[Variable, Sort]]
+"""Conditions, and the variables that they bring."""
+
+
+@dataclass(eq=False)
+class Part:
+    """`table` holds its matches, once it has been expanded. Variables that `sorts` lacks can no longer be used."""
+
+    parent: Part | None
+    added: tuple[Condition, ...]
+    sorts: dict[Variable, Sort]
+    bits: float = 0
+    size: int = 0
+    variables: int = 0
+    table: Bindings | None = field(default=None, repr=False)
+
+    @property
+    def conditions(self) -> tuple[Condition, ...]:
+        return (*self.parent.conditions, *self.added) if self.parent else self.added
+
+    def apart(self, head: Sequence[Variable], tag: str) -> tuple[tuple[Condition, ...], dict[Variable, Variable]]:
+        """Its conditions with variables that no other part has, and how they were renamed."""
+        conditions = self.conditions
+        used = [*all_variables(conditions), *self.sorts]
+        renaming: dict[Variable, Variable] = {v: v if v in head else Variable(f"{tag}{v.name}") for v in used}
+        return tuple(renamed(condition, renaming) for condition in conditions), renaming
+
+
+class Offer(NamedTuple):
+    """Some ways to add to a part: `held` has a line for each, with a column for each of the `examples`.
+
+    An offer that `opens` the way to others is kept even if it covers just what another part does.
+    """
+
+    held: Mask
+    examples: Ints
+    bits: Floats | float
+    size: int
+    variables: int
+    build: Callable[[int], Addition]
+    opens: bool = False
+
+
+class Parts:
+    """`covers` has a column a part. A `twin` covers what a cheaper part does, and is only ever expanded."""
+
+    def __init__(self, examples: int) -> None:
+        self.examples, self.words = examples, -(-examples // 64)
+        self.covers: Bits = np.zeros((self.words, 0), np.uint64)
+        self.bits: Floats = np.empty(0)
+        self.sizes, self.variables = np.empty(0, np.int64), np.empty(0, np.int64)
+        self.is_twin, self.is_open = np.empty(0, bool), np.empty(0, bool)
+        self._sources: list[tuple[Part, Callable[[int], Addition], int, bool]] = []
+        self._pending: list[tuple[bytes, float, int, int, bool, bool]] = []
+        self._cheapest: dict[bytes, tuple[float, int]] = {}
+        self._beaten: list[int] = []
+        self._built: dict[int, Part] = {}
+
+    def __len__(self) -> int:
+        return len(self.bits)
+
+    def __getitem__(self, number: int) -> Part:
+        if number not in self._built:
+            parent, build, at, is_denied = self._sources[number]
+            added, fresh = build(at)
+            measures = float(self.bits[number]), int(self.sizes[number]), int(self.variables[number])
+            if is_denied:
+                self._built[number] = Part(None, (Not((*parent.conditions, *added)),), {}, *measures)
+            else:
+                self._built[number] = Part(parent, added, parent.sorts | fresh, *measures)
+        return self._built[number]
+
+    def packed(self, held: Mask, examples: Ints | slice = slice(None)) -> Bits:
+        """A line of words for each line of `held`."""
+        wide = np.zeros((len(held), self.words * 64), bool)
+        wide[:, : self.examples][:, examples] = held
+        return np.packbits(wide, axis=1, bitorder="little").view(np.uint64)
+
+    def unpacked(self, bits: Bits) -> Mask:
+        return np.unpackbits(np.ascontiguousarray(bits).view(np.uint8), count=self.examples, bitorder="little").view(
+            bool
+        )
+
+    def add(self, parent: Part, offer: Offer, lines: Ints, denial_bits: float | None = None) -> None:
+        """Take some lines of an offer or, with `denial_bits`, the parts that say that they do not hold."""
+        is_denied = denial_bits is not None
+        covers = self.packed(offer.held[lines], offer.examples)
+        if is_denied:
+            covers = ~covers & self.packed(np.ones((1, self.examples), bool))
+        costs = np.broadcast_to(offer.bits, len(offer.held))[lines] + parent.bits + (denial_bits or 0)
+        size, variables = parent.size + offer.size, parent.variables + offer.variables
+        keys = covers.view(f"V{self.words * 8}").ravel().tolist()
+        for at, key, cost in zip(lines.tolist(), keys, costs.tolist(), strict=True):
+            least, rival = self._cheapest.get(key, (np.inf, -1))
+            if cost < least - 1e-9:
+                self._cheapest[key] = cost, len(self._sources)
+                self._beaten += [rival] * (rival >= 0)
+            elif is_denied or not offer.opens:
+                continue
+            self._sources.append((parent, offer.build, at, is_denied))
+            self._pending.append((key, cost, size, variables, cost >= least - 1e-9, not is_denied))
+
+    def close_round(self) -> None:
+        """Put what has been added into the arrays."""
+        if self._pending:
+            keys, *columns = zip(*self._pending, strict=True)
+            covers = np.frombuffer(b"".join(keys), np.uint64).reshape(len(keys), self.words)
+            self.covers = np.ascontiguousarray(np.concatenate([self.covers, covers.T], axis=1))
+            arrays = self.bits, self.sizes, self.variables, self.is_twin, self.is_open
+            self.bits, self.sizes, self.variables, self.is_twin, self.is_open = map(np.append, arrays, columns)
+            self.is_twin[self._beaten] = True
+            self._pending, self._beaten = [], []

@@ -1,0 +1,64 @@
+"""Description length: the bits to write a program down, and the bits to list its errors.
+
+Errors are cheap where there are many and dear where there are few, so one score serves clean and
+noisy data. The costs of conditions are about half their true code length, which predicts better.
+"""
+
+import numpy as np
+
+from conceptlearn.matching.arrays import Floats, Ints, Mask
+
+RULE_BITS = 1.5
+CONDITION_BITS = 1.2
+DENIAL_BITS = 1.5
+CONSTANT_BITS = 1.0
+MEMBER_BITS = 1.0
+THRESHOLD_BITS = 2.0
+COMPARISON_BITS = 5.0
+
+_MISSED_BITS = 24
+"""What a missed positive costs where there are too few negatives to tell noise by."""
+
+_TRUSTED_BITS = 16
+_ENOUGH_FOR_NOISE = 60
+"""The further a lesson falls short of so many examples, the more each of its labels is trusted."""
+
+
+class Scorer:
+    """The examples come in order: positives, negatives, and then `strangers`.
+
+    Strangers are random tuples with no label. They stand in for missing negatives: the fewer of them
+    a program covers, the less it takes to say which tuples were the positives (Muggleton 1996).
+    """
+
+    def __init__(self, positives: int, negatives: int, strangers: int, stranger_weight: float = 1) -> None:
+        self.stranger_weight = stranger_weight
+        ends = np.cumsum([0, positives, negatives, strangers]).tolist()
+        self.classes = list(map(slice, ends, ends[1:]))
+        self.positives, self.negatives, self.strangers = positives, negatives, strangers
+        counts = np.arange(positives + negatives + strangers + 2)
+        self.log2 = np.log2(counts + 0.5)
+        self._log_factorial = np.concatenate([[0], np.log2(counts[1:]).cumsum()])
+
+    def error_bits(self, found: Ints, admitted: Ints, strangers: Ints) -> Floats:
+        """For a program that covers so many positives, negatives and strangers."""
+        missed = self.positives - found
+        if self.strangers:
+            generality = np.log2(1 + strangers * self.stranger_weight / np.maximum(1, found))
+            bits: Floats = found * generality + (missed + admitted) * (_MISSED_BITS + self.log2[self.strangers])
+            return bits
+        rest = self.positives + self.negatives - found - admitted
+        # A program that is wrong more often than not is no better for being predictably so.
+        backwards = np.maximum(0, admitted - found) * 2
+        trust = _TRUSTED_BITS * max(0, 1 - (self.positives + self.negatives) / _ENOUGH_FOR_NOISE) * (missed + admitted)
+        total: Floats = self._listing(admitted, found + admitted) + self._listing(missed, rest) + backwards + trust
+        return total
+
+    def bits_of(self, covered: Mask) -> float:
+        return float(self.error_bits(*(np.array([np.count_nonzero(covered[members])]) for members in self.classes))[0])
+
+    def _listing(self, errors: Ints, among: Ints) -> Floats:
+        factorial = self._log_factorial
+        ways = factorial[among] - factorial[errors] - factorial[among - errors]
+        bits: Floats = np.where(2 * errors > among, among, ways) + 4 * (errors > 0) + self.log2[errors]
+        return bits

@@ -1,0 +1,219 @@
+"""The search: assemble the best program from the parts so far, expand the parts that it points to, and again."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+
+import numpy as np
+
+from conceptlearn.core.conditions import Condition, Link, variables_in
+from conceptlearn.core.definitions import Rule
+from conceptlearn.core.description import Description
+from conceptlearn.core.terms import IT
+from conceptlearn.learners.rules.assembling import Assembler, Body, Lead, Program
+from conceptlearn.learners.rules.expanding import Expansion
+from conceptlearn.learners.rules.language import Language
+from conceptlearn.learners.rules.parts import Bits, Offer, Part, Parts
+from conceptlearn.learners.rules.scoring import DENIAL_BITS, Scorer
+from conceptlearn.matching.arrays import Ints, ranges
+from conceptlearn.matching.bindings import Bindings
+from conceptlearn.matching.coverage import extensions, heads
+from conceptlearn.matching.planning import meets
+from conceptlearn.search.budget import Budget
+
+MOST_WORK = 60_000_000
+"""About a second. It counts the cells of tables and the words of bits that have been gone over."""
+
+_PATIENCE = 3
+_LEADS_A_ROUND = 10
+_OPENINGS_A_ROUND = 6
+_ROWS_AN_EXAMPLE = 24
+_MOST_KEPT = 600
+_LONGEST_DENIED = 3
+
+
+class Search:
+    """`best` is always the best program so far."""
+
+    def __init__(self, language: Language, scorer: Scorer, budget: Budget) -> None:
+        self.language, self.scorer, self.budget, self.index = language, scorer, budget, language.index
+        self.parts = Parts(self.index.size)
+        self.assembler = Assembler(self.parts, language, scorer)
+        self.best: Program = min(self.assembler.program([]), self.assembler.program([()]))
+        self.root = Part(None, (), dict(language.head_sorts))
+        self.root.table = heads(self.index, Description(language.head, (), of_scene=False))
+        self._most_rows = max(4000, _ROWS_AN_EXAMPLE * self.index.size)
+        self._expanded: set[object] = set()
+        self._work = 0
+
+    @property
+    def work(self) -> int:
+        return self._work + self.assembler.work
+
+    @property
+    def errors(self) -> int:
+        found, admitted, _ = self.assembler.counts(
+            self.assembler.union(self.best.bodies)[:, None], self.assembler.everything
+        )
+        return self.scorer.positives - int(found[0]) + int(admitted[0])
+
+    def run(self, most_work: int = MOST_WORK) -> None:
+        self._expand(self.root)
+        self.parts.close_round()
+        idle, rounds = 0, 0
+        while len(self.parts) and not self.budget.is_spent:
+            before = self.best.bits
+            leads = self._assemble(rounds)
+            self.budget.tell(f"{len(self.best.bodies)} rules, {self.errors} errors, {len(self.parts):,} parts tried")
+            idle, rounds = 0 if self.best.bits < before - 1 else idle + 1, rounds + 1
+            patience = _PATIENCE if self.errors or self.scorer.strangers else 1 + (self.work < most_work // 20)
+            if idle >= patience + (self.work < most_work // 10) * bool(self.errors) * 3 or self.work > most_work:
+                return
+            chosen = [
+                *self._chosen(leads),
+                *self._openings(3 * _OPENINGS_A_ROUND if rounds == 1 else _OPENINGS_A_ROUND),
+            ]
+            if not chosen:
+                return
+            for numbers in chosen:
+                if not self.budget.is_spent and self.work < most_work * 1.2:
+                    self._expand(self.parts[numbers[0]] if len(numbers) == 1 else self._together(*numbers))
+            self.parts.close_round()
+
+    def _assemble(self, rounds: int) -> list[list[Lead]]:
+        """Cover the positives afresh, strictly or leniently; then seek a better rule in the place of each."""
+        assembler = self.assembler
+        leads: dict[bytes, list[Lead]] = {}
+
+        def search(taken: Bits) -> None:
+            if (key := taken.tobytes()) not in leads and not self.budget.is_spent:
+                leads[key] = assembler.search(taken)
+
+        bodies: list[Body] = []
+        while len(bodies) < min(assembler.most_rules, 2 * len(self.best.bodies) + 6):
+            search(taken := assembler.union(bodies) & assembler.classes[0])
+            if (body := assembler.best_next(taken, 1000 if rounds % 2 == 0 or not self.errors else 2)) is None:
+                break
+            bodies.append(body)
+        covering = list(leads.values())
+        self.best = min(assembler.improved(self.best.bodies), assembler.improved(bodies))
+        for at in range(len(self.best.bodies), -1, -1):
+            search(assembler.union(self.best.bodies[:at] + self.best.bodies[at + 1 :]))
+        self.best = assembler.improved(self.best.bodies)
+        return [*list(leads.values())[len(covering) :], *covering]
+
+    def _chosen(self, leads: list[list[Lead]]) -> list[Body]:
+        """The best lead of each search in turn. Every third is a pair, where there are any."""
+        chosen: dict[Body, None] = {}
+        for length, count in (1, _LEADS_A_ROUND), (2, _LEADS_A_ROUND // 3):
+            ranked = ([lead for lead in sorted(found, reverse=True) if len(lead.parts) == length] for found in leads)
+            in_turn = (lead.parts for rank in zip_longest(*ranked) for lead in rank if lead)
+            fresh = (parts for parts in dict.fromkeys(in_turn) if parts not in self._expanded and self._can_grow(parts))
+            chosen |= dict.fromkeys(parts for _, parts in zip(range(count), fresh, strict=False))
+        self._expanded.update(chosen)
+        self.parts.is_open[[parts[0] for parts in chosen if len(parts) == 1]] = False
+        return list(chosen)
+
+    def _can_grow(self, numbers: Body) -> bool:
+        can = all(self.parts[number].sorts.keys() - self.root.sorts.keys() for number in numbers)
+        self.parts.is_open[numbers[0]] &= can or len(numbers) > 1
+        return can
+
+    def _openings(self, count: int) -> list[Body]:
+        """The shortest parts that are still unexpanded, whatever they gain: some steps pay only later."""
+        parts = self.parts
+        numbers = np.flatnonzero(parts.is_open & (parts.variables > 0))
+        found = self.assembler.counts(parts.covers[:, numbers], self.assembler.everything)[0]
+        order = np.argsort(parts.bits[numbers] - 4 * np.log2(found + 0.5), kind="stable")
+        parts.is_open[numbers[order[:count]]] = False
+        return [(int(number),) for number in numbers[order[:count]]]
+
+    def _table(self, part: Part) -> Bindings:
+        """The part's matches. Where they are too many, its oldest variables are forgotten."""
+        if part.table is None and part.parent is not None:
+            table = self._table(part.parent)
+            fresh = [variable for variable in part.sorts if variable not in part.parent.sorts]
+            if fresh:
+                is_in_scene = not any(isinstance(condition, Link) for condition in part.added)
+                table = extensions(
+                    self.index, table, part.added, fresh, False, is_in_scene and len(part.parent.sorts) < 2
+                )
+                table = table.take(np.argsort(table.goals, kind="stable"))
+            else:
+                table = table.where(meets(self.index, table, part.added, possibly=False))
+            for link in part.added:
+                if isinstance(link, Link) and link.name == self.language.concept:
+                    pairs = zip(variables_in(*link.args), self.language.head, strict=False)
+                    table = table.where(np.logical_or.reduce([table[arg] != table[own] for arg, own in pairs]))
+            self._keep_table(part, table)
+        assert part.table is not None
+        return part.table
+
+    def _keep_table(self, part: Part, table: Bindings) -> None:
+        forgettable = [variable for variable in part.sorts if variable not in self.root.sorts][:-1]
+        self._work += len(table) * len(table.columns)
+        while len(table) > self._most_rows and forgettable:
+            oldest = forgettable.pop(0)
+            part.sorts = {variable: sort for variable, sort in part.sorts.items() if variable != oldest}
+            table = table.only(part.sorts).without_repeats()
+        part.table = table
+
+    def _together(self, first: int, second: int) -> Part:
+        """Two parts as one, so that a link between them can be found."""
+        one, other = self.parts[first], self.parts[second]
+        left, right = self._table(one), self._table(other)
+        conditions, renaming = other.apart(list(self.root.sorts), f"p{second}")
+        sorts = one.sorts | {renaming[variable]: sort for variable, sort in other.sorts.items()}
+        part = Part(
+            one, conditions, sorts, one.bits + other.bits, one.size + other.size, one.variables + other.variables
+        )
+        starts = right.goals.searchsorted(left.goals)
+        counts = right.goals.searchsorted(left.goals, "right") - starts
+        rows, partners = ranges(starts, counts if counts.sum() <= 2 * self._most_rows else counts * 0)
+        columns = {renaming[variable]: nodes[partners] for variable, nodes in right.columns.items()}
+        self._keep_table(part, left.take(rows).plus(columns))
+        return part
+
+    def _expand(self, part: Part) -> None:
+        table = self._table(part)
+        sums = sorted(int(nodes @ (nodes + table.goals)) for nodes in table.columns.values())
+        if not len(table) or (key := (len(table), int(table.goals.sum()), *sums, None)) in self._expanded:
+            return
+        self._expanded.add(key)
+        expansion = Expansion(self.language, part, table, self.scorer.positives)
+        offers = [offer for offer in expansion.offers() if len(offer.held)]
+        self._work += expansion.work + sum(offer.held.size // 8 + 3000 for offer in offers)
+        for offer, lines in zip(offers, self._worth_keeping(offers, part), strict=True):
+            if len(lines):
+                self.parts.add(part, offer, lines)
+                if offer.variables and 1 < part.size + offer.size <= _LONGEST_DENIED and self._may_deny(part):
+                    self.parts.add(part, offer, lines, 2 * DENIAL_BITS)
+
+    def _may_deny(self, part: Part) -> bool:
+        has_recursion = any(
+            role.name == self.language.concept for roles in self.language.roles.values() for role in roles
+        )
+        return not self.index.has_unknowns and not has_recursion and part.size < 2
+
+    def _worth_keeping(self, offers: Sequence[Offer], part: Part) -> Iterator[Ints]:
+        """Of each offer, the lines that cover enough positives to pay; the most telling, if they are many."""
+        positives, total = self.scorer.positives, self.index.size
+        scores = []
+        for offer in offers:
+            found = offer.held[:, : offer.examples.searchsorted(positives)].sum(axis=1)
+            covered = offer.held.sum(axis=1)
+            score = (found - covered * positives / total) / np.sqrt(covered + 1) + found / positives
+            is_opening = offer.opens and offer.size <= 1 and offer.variables > 0
+            scores.append(np.where(found >= min(2, positives // 20 + 1), np.inf if is_opening else score, -np.inf))
+        everything = np.sort(np.concatenate([[-np.inf], *scores]))
+        most = _MOST_KEPT * (8 if part.size == 0 else 1)
+        least = everything[max(0, len(everything) - most - 1)]
+        return (np.flatnonzero((score > least) | (score == np.inf)) for score in scores)
+
+    def rule(self, body: Body) -> Rule:
+        head = [*self.language.head, IT]
+        conditions: list[Condition] = []
+        for at, number in enumerate(body):
+            conditions += self.parts[number].apart(head, f"r{at}")[0]
+        return Rule(self.language.concept, self.language.head, tuple(conditions))

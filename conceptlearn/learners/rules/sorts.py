@@ -1,0 +1,71 @@
+"""Which argument positions hold the same sort of thing, as the facts show it."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from conceptlearn.core.bias import Signature
+from conceptlearn.matching.arrays import Ints, Mask
+from conceptlearn.matching.index import Index
+from conceptlearn.matching.relation import Relation
+
+Position = tuple[Signature, int]
+
+_SAMPLE = 8
+
+
+class Sorts:
+    """Names that overlap at all are one sort. Numbers overlap by accident, so they must be about as many, too."""
+
+    def __init__(self, index: Index, relations: Mapping[Signature, Relation]) -> None:
+        self.index = index
+        # A table's values get their nodes only when a column is first read.
+        highest = (int(column.max()) + 1 for relation in relations.values() for column in relation.columns)
+        self._span = max([*highest, index.private + len(index.symbols)])
+        self.members: list[Mask] = []
+        self._sizes: list[int] = []
+        self.of: dict[Position, int] = {}
+        columns = {
+            (signature, at): self._distinct(column)
+            for signature, relation in relations.items()
+            for at, column in enumerate(relation.columns)
+        }
+        for position, nodes in sorted(columns.items(), key=lambda pair: -len(pair[1])):
+            alike = [sort for sort in range(len(self.members)) if self._is_alike(nodes, sort)]
+            if not alike:
+                self.members.append(np.zeros(self._span, bool))
+                self._sizes.append(0)
+            first, *others = alike or [len(self.members) - 1]
+            for other in others:
+                self.members[first] |= self.members[other]
+                self.members[other][:], self._sizes[other] = False, 0
+            self.of = {known: first if sort in others else sort for known, sort in self.of.items()} | {position: first}
+            self.members[first][nodes] = True
+            self._sizes[first] = int(np.count_nonzero(self.members[first]))
+
+    def _distinct(self, column: Ints) -> Ints:
+        seen = np.zeros(self._span, bool)
+        seen[column] = True
+        seen[self.index.unknown] = False
+        return np.flatnonzero(seen)
+
+    def _is_alike(self, nodes: Ints, sort: int) -> bool:
+        shared = int(np.count_nonzero(self.members[sort][nodes]))
+        fewer, more = sorted([len(nodes), self._sizes[sort]])
+        if shared and are_numbers(self.index, nodes):
+            return shared >= 0.5 * fewer and fewer >= 0.3 * more
+        return shared > 0 and shared >= 0.05 * fewer
+
+    def nearest(self, column: Ints) -> int | None:
+        """The smallest sort that holds about as many of the nodes as any does."""
+        nodes = self._distinct(column)
+        shared = [int(np.count_nonzero(members[nodes])) for members in self.members]
+        fitting = [sort for sort, count in enumerate(shared) if count and count >= 0.9 * max(shared)]
+        return min(fitting, key=self._sizes.__getitem__, default=None)
+
+
+def are_numbers(index: Index, nodes: Ints) -> bool:
+    """Whether a sample of the nodes that are known are all numbers or dates."""
+    sample = nodes[:: len(nodes) // _SAMPLE + 1]
+    sample = sample[sample != index.unknown]
+    return len(sample) > 0 and bool(index.symbols.measure(index.symbols_of(sample))[0].all())
