@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias, get_args
 
 from conceptlearn.core.errors import InputError
 
-Format: TypeAlias = Literal["concept", "csv", "tsv", "xlsx", "arff", "jsonl"]
+Format: TypeAlias = Literal["concept", "csv", "tsv", "xlsx", "arff", "jsonl", "prolog"]
 Decimal: TypeAlias = Literal["point", "comma"]
 DateOrder: TypeAlias = Literal["day-first", "month-first"]
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeGuard
 
@@ -31,7 +31,12 @@ _ENDINGS: Mapping[str, Format] = {
     ".arff": "arff",
     ".jsonl": "jsonl",
     ".ndjson": "jsonl",
+    ".pl": "prolog",
+    ".b": "prolog",
+    ".f": "prolog",
+    ".n": "prolog",
 }
+_FOLDER = ("bk.pl", "bias.pl", "exs.pl")
 
 
 class Frame(Protocol):
@@ -45,22 +50,47 @@ def is_frame(thing: object) -> TypeGuard[Frame]:
     return hasattr(type(thing), "columns") and hasattr(type(thing), "dtypes")
 
 
+class _Prolog(Source):
+    """A source that holds Prolog."""
+
+
+@dataclass
+class _Opened:
+    sources: list[Source] = field(default_factory=list)
+    programs: list[Source] = field(default_factory=list)
+    sheets: list[Sheet] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+
+
 def read_files(inputs: Iterable[PathLike | Frame], conventions: Conventions, known: Vocabulary | None) -> Dataset:
-    sources, sheets, problems = _opened(inputs, conventions)
-    if problems:
-        raise InputError(problems)
-    return _with_table(read_sources(sources, known), sheets, conventions, known)
+    opened = _opened(inputs, conventions)
+    if opened.problems:
+        raise InputError(opened.problems)
+    return _with_others(read_sources(opened.sources, known), opened, conventions, known)
 
 
 def check_files(inputs: Iterable[PathLike | Frame], conventions: Conventions) -> list[Problem]:
-    sources, sheets, problems = _opened(inputs, conventions)
-    problems += check_sources(sources)
-    if sheets and all(problem.is_warning for problem in problems):
+    opened = _opened(inputs, conventions)
+    problems = opened.problems + check_sources(opened.sources)
+    if (opened.sheets or opened.programs) and all(problem.is_warning for problem in problems):
         try:
-            problems += _with_table(replace(read_sources(sources), warnings=()), sheets, conventions, None).warnings
+            data = replace(read_sources(opened.sources), warnings=())
+            problems += _with_others(data, opened, conventions, None).warnings
         except InputError as error:
             problems += error.problems
     return problems
+
+
+def is_prolog(name: str) -> bool:
+    return _ENDINGS.get(Path(name).suffix.lower()) == "prolog"
+
+
+def _with_others(data: Dataset, opened: _Opened, conventions: Conventions, known: Vocabulary | None) -> Dataset:
+    if opened.programs:
+        from conceptlearn.formats.prolog.reading import read_prolog
+
+        data = read_prolog(opened.programs, data, conventions.encoding)
+    return _with_table(data, opened.sheets, conventions, known)
 
 
 def _with_table(data: Dataset, sheets: list[Sheet], conventions: Conventions, known: Vocabulary | None) -> Dataset:
@@ -78,20 +108,27 @@ def _with_table(data: Dataset, sheets: list[Sheet], conventions: Conventions, kn
     )
 
 
-def _opened(
-    inputs: Iterable[PathLike | Frame], conventions: Conventions
-) -> tuple[list[Source], list[Sheet], list[Problem]]:
-    sources: list[Source] = []
-    sheets: list[Sheet] = []
-    problems: list[Problem] = []
-    for given in inputs:
+def _opened(inputs: Iterable[PathLike | Frame], conventions: Conventions) -> _Opened:
+    opened = _Opened()
+    for given in (one for path in inputs for one in _files_of(path)):
         try:
-            opened = _open(given, conventions)
+            content = _open(given, conventions)
         except InputError as error:
-            problems += error.problems
+            opened.problems += error.problems
         else:
-            sources.append(opened) if isinstance(opened, Source) else sheets.append(opened)
-    return sources, sheets, problems
+            if isinstance(content, Source):
+                (opened.programs if isinstance(content, _Prolog) else opened.sources).append(content)
+            else:
+                opened.sheets.append(content)
+    return opened
+
+
+def _files_of(given: PathLike | Frame) -> list[PathLike | Frame]:
+    """A folder means those of Popper's files that it has."""
+    if not isinstance(given, str | os.PathLike) or given == "-" or not os.path.isdir(given):
+        return [given]
+    paths = (os.path.join(given, name) for name in _FOLDER)
+    return [path for path in paths if os.path.exists(path)] or [given]
 
 
 def _open(given: PathLike | Frame, conventions: Conventions) -> Source | Sheet:
@@ -103,6 +140,8 @@ def _open(given: PathLike | Frame, conventions: Conventions) -> Source | Sheet:
     format = _ENDINGS.get(Path(name).suffix.lower(), conventions.format)
     if format == "concept":
         return source_from_bytes(name, data, conventions.encoding)
+    if format == "prolog":
+        return _Prolog(*source_from_bytes(name, data, conventions.encoding))
     from conceptlearn.formats.tables import arff, delimited, json_lines, xlsx
 
     if format == "xlsx":
@@ -114,6 +153,8 @@ def _open(given: PathLike | Frame, conventions: Conventions) -> Source | Sheet:
 
 
 def _content(path: PathLike) -> bytes:
+    if os.path.isdir(path):
+        raise InputError(f"{os.fspath(path)}: this is a folder, not a file, and it has none of {', '.join(_FOLDER)}")
     try:
         return Path(path).read_bytes()
     except (OSError, ValueError):

@@ -1,0 +1,86 @@
+"""A page cut into clauses. One that cannot be read is handed on as such, and reading goes on after it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from conceptlearn.core.terms import Term
+from conceptlearn.formats.prolog.operators import Misread, Operators
+from conceptlearn.formats.prolog.parsing import term_of
+from conceptlearn.formats.prolog.plain import PlainReader, Run
+from conceptlearn.language.page import Page
+
+_COMMENT = r"%[^\n]*+|/\*[\s\S]*?\*/"
+_GAP = rf"(?:\s++|{_COMMENT})*+"
+_STOP = r"\.(?=\s|%|\Z)"
+_ESCAPE = r"\\(?:x[0-9a-fA-F]+\\?|[0-7]+\\?|[\s\S])"
+_QUOTED = "|".join(rf"{quote}(?:[^{quote}\\]|{_ESCAPE})*+{quote}" for quote in "'\"`")
+_SYMBOLS = r"(?!/\*)[-+*/\\^<>=~:.?@#$&]++"
+_CLAUSE = rf"(?:0'(?:{_ESCAPE}|''|.)|\w++|{_QUOTED}|{_COMMENT}|(?!{_STOP}){_SYMBOLS}|[^.'\"`/])*+"
+_ONE_OF_A_TYPE = (
+    r":-\s*clause\((\w+)\)\s*,\s*#count\s*\{\s*(\w+)\s*:\s*var_type\(\s*\1\s*,\s*\2\s*,\s*([a-z]\w*)\s*\)\s*\}"
+    r"\s*!=\s*1\s*\."
+)
+
+
+class Clause(NamedTuple):
+    term: Term
+    page: Page
+    at: int
+
+
+class SingleType(NamedTuple):
+    """Popper's constraint that a rule has exactly one variable of a type. It is clingo, not Prolog."""
+
+    type: str
+
+
+class Unreadable(NamedTuple):
+    """`text` is the clause, which starts at `start`; the fault is at `at`."""
+
+    text: str
+    start: int
+    at: int
+    message: str
+
+
+class Cutter:
+    """Without `fast`, the grammar alone reads the clauses: the result is the same."""
+
+    def __init__(self, fast: bool = True) -> None:
+        self.operators = Operators()
+        self._plain = PlainReader() if fast else None
+
+    def clauses(self, page: Page) -> Iterator[Run | Clause | SingleType | Unreadable]:
+        text, skip = page.text, re.compile(_GAP).match
+        at = text.find("\n") + 1 if text.startswith("#!") else 0
+        while (gap := skip(text, at)) and (at := gap.end()) < len(text):
+            if self._plain and (run := self._plain.run(page, at)):
+                yield run
+                at = run.end
+            elif found := re.compile(_ONE_OF_A_TYPE).match(text, at):
+                yield SingleType(found[3])
+                at = found.end()
+            else:
+                end = _end_of_clause(text, at)
+                yield self._clause(page, at, end)
+                at = end + 1
+
+    def _clause(self, page: Page, start: int, end: int) -> Clause | Unreadable:
+        text = page.text[start:end]
+        try:
+            term = term_of(text, self.operators)
+        except Misread as error:
+            return Unreadable(text, start, start + min(error.at, len(text.rstrip())), error.message)
+        if end == len(page.text):
+            return Unreadable(text, start, start + len(text.rstrip()), "expected a full stop at the end of the clause")
+        return Clause(term, page, start)
+
+
+def _end_of_clause(text: str, start: int) -> int:
+    """Where its full stop is. After an unclosed quote, the next that could be one."""
+    found = re.compile(_CLAUSE).match(text, start)
+    stop = re.compile(_STOP).search(text, found.end() if found else start)
+    return stop.start() if stop else len(text)

@@ -1,0 +1,30 @@
+"""The predicates of Prolog's library that a background rule may call, as rules."""
+
+from functools import cache
+
+from conceptlearn.core.bias import Signature
+from conceptlearn.core.definitions import Rule
+from conceptlearn.core.errors import Place
+from conceptlearn.core.terms import Compound
+from conceptlearn.formats.prolog.operators import Operators
+from conceptlearn.formats.prolog.parsing import term_of
+from conceptlearn.formats.prolog.rules import rule_of
+
+LIBRARY: dict[Signature, tuple[str, ...]] = {
+    ("member", 2): ("member(X, [X|_]) :- true", "member(X, [_|T]) :- member(X, T)"),
+    ("memberchk", 2): ("memberchk(X, [X|_]) :- true", "memberchk(X, [_|T]) :- memberchk(X, T)"),
+    ("append", 3): ("append([], L, L) :- true", "append([H|T], L, [H|R]) :- append(T, L, R)"),
+    ("last", 2): ("last([X], X) :- true", "last([_|T], X) :- last(T, X)"),
+    ("length", 2): ("length([], 0) :- true", "length([_|T], N) :- length(T, M), N is M + 1"),
+    ("is_list", 1): ("is_list([]) :- true", "is_list([_|T]) :- is_list(T)"),
+}
+
+
+@cache
+def library_rules(signature: Signature) -> tuple[Rule, ...]:
+    rules = []
+    for text in LIBRARY.get(signature, ()):
+        match term_of(text, Operators()):
+            case Compound(":-", (Compound() as head, body)):
+                rules.append(rule_of(head, body, Place("<library>.pl", text=text)))
+    return tuple(rules)

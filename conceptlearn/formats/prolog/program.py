@@ -1,0 +1,100 @@
+"""Which background rules can be run. A predicate is kept whole or skipped whole, with all that rests on it."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+
+from conceptlearn.core.bias import Signature
+from conceptlearn.core.conditions import Condition, Kind, Link, Not, Test, inner
+from conceptlearn.core.definitions import Rule
+from conceptlearn.core.errors import InputError, Place, Problem
+from conceptlearn.formats.prolog.library import LIBRARY, library_rules
+
+
+@dataclass(frozen=True, slots=True)
+class Skipped(Problem):
+    """The warning for a rule that cannot be run. `lost` holds its predicate and those that rest on it."""
+
+    fault: str = ""
+    lost: frozenset[Signature] = frozenset()
+
+
+@dataclass
+class Program:
+    rules: dict[Signature, list[Rule]] = field(default_factory=dict)
+    faults: dict[Signature, tuple[str, Place | None]] = field(default_factory=dict)
+
+    def complete(self, defined: Collection[Signature]) -> list[Skipped]:
+        """Adds the library's rules that are called, and drops what cannot be run, given what else is `defined`."""
+        for own, rules in list(self.rules.items()):
+            for rule in rules:
+                for used, _ in called(rule.body):
+                    if used in self.rules or used in defined or used in self.faults:
+                        continue
+                    if used in LIBRARY:
+                        self.rules[used] = list(library_rules(used))
+                    else:
+                        why = f"it calls {spelled(used)}, which no file defines"
+                        self.faults.setdefault(own, (why, rule.place))
+        callers = self._callers()
+        for own, rules in self.rules.items():
+            for rule in rules:
+                denied = {used for used, negated in called(rule.body) if negated and used in self.rules}
+                if denied and not denied.isdisjoint(_reached(own, callers)):
+                    self.faults.setdefault(own, ("it has negation through recursion", rule.place))
+        skipped = [_skipped(own, why, place, _reached(own, callers)) for own, (why, place) in self.faults.items()]
+        for lost in {one for warning in skipped for one in warning.lost}:
+            self.rules.pop(lost, None)
+        return skipped
+
+    def _callers(self) -> dict[Signature, set[Signature]]:
+        callers: dict[Signature, set[Signature]] = {}
+        for own, rules in self.rules.items():
+            for used, _ in called(condition for rule in rules for condition in rule.body):
+                callers.setdefault(used, set()).add(own)
+        return callers
+
+
+def refuse_needed(warnings: Iterable[Problem], needed: Collection[Signature], by: str) -> None:
+    """Raises an error for each skipped rule that one of the predicates rests on."""
+    errors = [
+        Problem(f"{warning.fault}; {by} needs {spelled(min(wanted))}", warning.place)
+        for warning in warnings
+        if isinstance(warning, Skipped) and (wanted := warning.lost.intersection(needed))
+    ]
+    if errors:
+        raise InputError(errors)
+
+
+def called(conditions: Iterable[Condition], negated: bool = False) -> Iterator[tuple[Signature, bool]]:
+    """Each predicate that the conditions name, and whether under a `not`."""
+    for condition in conditions:
+        match condition:
+            case Link(name, args):
+                yield (name, len(args)), negated
+            case Kind(kinds=kinds):
+                yield from (((name, 1), negated) for name in sorted(kinds))
+            case Test(attribute=name):
+                yield (name, 2), negated
+            case _:
+                yield from called(inner(condition), negated or isinstance(condition, Not))
+
+
+def spelled(signature: Signature) -> str:
+    return f"{signature[0]}/{signature[1]}"
+
+
+def _skipped(own: Signature, why: str, place: Place | None, lost: set[Signature]) -> Skipped:
+    fault = f"the rule for {spelled(own)} cannot be run: {why}"
+    names = ", ".join(map(spelled, [own, *sorted(lost - {own})]))
+    return Skipped(f"{fault}; skipping {names}", place, True, fault, frozenset(lost))
+
+
+def _reached(start: Signature, edges: Mapping[Signature, set[Signature]]) -> set[Signature]:
+    found, waiting = {start}, [start]
+    while waiting:
+        new = edges.get(waiting.pop(), set()) - found
+        found |= new
+        waiting += new
+    return found

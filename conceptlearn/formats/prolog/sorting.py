@@ -1,0 +1,184 @@
+"""Clauses sorted by what they say: facts, examples, rules, and the declarations of a bias."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from operator import itemgetter
+from pathlib import Path
+
+from conceptlearn.core.bias import Signature
+from conceptlearn.core.conditions import variables_in
+from conceptlearn.core.terms import Compound, Fact, Term
+from conceptlearn.formats.prolog.bias import ALEPH, AMBIGUOUS, POPPER
+from conceptlearn.formats.prolog.clauses import Clause, Cutter, SingleType, Unreadable
+from conceptlearn.formats.prolog.operators import KINDS
+from conceptlearn.formats.prolog.plain import Run
+from conceptlearn.formats.prolog.program import Program
+from conceptlearn.formats.prolog.rules import Unrunnable, rule_of
+from conceptlearn.formats.prolog.terms import NIL, depth_of, items_of, parts_of, spell_term
+from conceptlearn.language.page import Page
+from conceptlearn.language.source import Source, source_from_path
+
+DEEPEST = 200
+"""Each item of a list is a level, and whatever walks a term recurses."""
+
+_LABELS = {".f": True, ".n": False}
+_SECTIONS = {"begin_in_pos": True, "begin_in_neg": False, "end_in_pos": None, "end_in_neg": None}
+_SWITCHES = frozenset({"allow_singletons", "non_datalog", "functional", "enable_negation"})
+_HARMLESS = frozenset({"style_check", "use_module", "module", "set_prolog_flag"})
+_DECLARING = frozenset(name for name, _ in POPPER | AMBIGUOUS)
+_POPPER_PAGE = r"(?m)(?:^|\.)[ \t]*(?:(?:head_pred|body_pred|max_(?:vars|body|clauses))\(|enable_(?:pi|recursion)\b)"
+_CLINGO = r"^\s*(?::-|:~|#|\d*\s*\{)|#\w+|!=|\bnot\s|\.\.|\}"
+
+
+class Sorter:
+    """Takes the files one at a time. `doubtful` holds what is a declaration only if a bias names its predicate."""
+
+    def __init__(self, encoding: str | None, fast: bool) -> None:
+        self._encoding, self._cutter = encoding, Cutter(fast)
+        self._seen: set[str] = set()
+        self.pages: list[Page] = []
+        self.facts: list[Fact] = []
+        self.examples: list[Run] = []
+        self.program = Program()
+        self.dynamic: set[Signature] = set()
+        self.popper: list[Clause] = []
+        self.popper_rules: list[Clause] = []
+        self.popper_pages: set[Page] = set()
+        self.doubtful: list[Run] = []
+        self.single_types: set[str] = set()
+        self.aleph: list[Clause] = []
+        self.constraints: list[tuple[Page, int]] = []
+
+    def add(self, source: Source) -> None:
+        if (identity := os.path.realpath(source.name)) in self._seen:
+            return
+        self._seen.add(identity)
+        page = Page(source)
+        self.pages.append(page)
+        if any(word in page.text for word in ("_pred(", "max_", "enable_")) and re.search(_POPPER_PAGE, page.text):
+            self.popper_pages.add(page)
+        label = _LABELS.get(Path(page.name).suffix.lower())
+        for clause in self._cutter.clauses(page):
+            match clause:
+                case Run():
+                    self._run(clause, label)
+                case SingleType(type):
+                    self.single_types.add(type)
+                case Unreadable(text, start) if page in self.popper_pages and re.search(_CLINGO, text):
+                    self.constraints.append((page, start))
+                case Unreadable(_, _, at, message):
+                    page.error(at, message)
+                    if page.is_hopeless:
+                        return
+                case Clause("end_of_file"):
+                    return
+                case Clause(Compound(":-" | "?-", (str(word),))) if word in _SECTIONS:
+                    label = _SECTIONS[word]
+                case Clause(Compound(":-" | "?-", (goals,))):
+                    self._directives(clause, goals)
+                case Clause():
+                    self._clause(clause, label)
+
+    def _run(self, run: Run, label: bool | None) -> None:
+        if run.labels is None and label is not None:
+            run.labels = [label] * len(run.facts)
+        if run.labels is not None:
+            self.examples.append(run)
+        elif _DECLARING.isdisjoint(map(itemgetter(0), run.facts)):
+            self.facts += run.facts
+        else:
+            for fact, at in zip(run.facts, run.offsets, strict=True):
+                if (fact.link, len(fact.args)) in POPPER:
+                    self.popper.append(Clause(Compound(*fact) if fact.args else fact.link, run.page, at))
+                elif (fact.link, len(fact.args)) in AMBIGUOUS:
+                    self.doubtful.append(Run(run.page, at, at, [fact]))
+                else:
+                    self.facts.append(fact)
+
+    def _clause(self, clause: Clause, label: bool | None) -> None:
+        term, page, at = clause
+        head, body = term, None
+        match term:
+            case Compound(":-", (Compound("pos" | "neg", (Compound(),)), _)):
+                return page.error(at, "an example is a ground fact, not a rule; list the examples that it gives")
+            case Compound(":-", (head, body)):
+                pass
+            case Compound("-->", (Compound(name, args), _)):
+                return self._fault((name, len(args) + 2), "it is a grammar rule", clause)
+            case Compound("-->", (str(name), _)):
+                return self._fault((name, 2), "it is a grammar rule", clause)
+            case Compound("pos" | "neg" as sign, (Compound() as head,)):
+                label = sign == "pos"
+        if isinstance(head, str):
+            head = Compound(head, ())
+        if not isinstance(head, Compound):
+            return page.error(at, f"a clause starts with the name of a predicate, not with {spell_term(head)}")
+        if head.functor == ",":
+            return page.error(at, "a comma joins these facts; end each with a full stop")
+        signature, is_too_deep = (head.functor, len(head.args)), depth_of(term) > DEEPEST
+        too_deep = f"it has a list or term more than {DEEPEST} long or deep"
+        if label is not None:
+            if is_too_deep or body is not None or variables_in(head):
+                return page.error(at, f"this is no example: {too_deep if is_too_deep else 'it is not a ground fact'}")
+            self.examples.append(Run(page, at, at, [Fact(*head)], [label]))
+        elif is_too_deep:
+            self._fault(signature, too_deep, clause)
+        elif page in self.popper_pages and (body is not None and signature in POPPER | AMBIGUOUS):
+            self.popper_rules.append(clause)
+        elif page in self.popper_pages and head.functor in _SWITCHES:
+            self.constraints.append((page, at))
+        elif body is None and not variables_in(head):
+            self._run(Run(page, at, at, [Fact(*head)]), None)
+        else:
+            try:
+                rule = rule_of(head, "true" if body is None else body, page.place(at))
+            except Unrunnable as why:
+                return self._fault(signature, str(why), clause)
+            self.program.rules.setdefault(signature, []).append(rule)
+
+    def _fault(self, signature: Signature, why: str, clause: Clause) -> None:
+        self.program.faults.setdefault(signature, (why, clause.page.place(clause.at)))
+
+    def _directives(self, clause: Clause, goals: Term) -> None:
+        """Nothing is executed: a directive that declares nothing of use here is passed over."""
+        for goal in parts_of(goals):
+            match goal:
+                case Compound(name, args) if (name, len(args)) in ALEPH:
+                    self.aleph.append(clause._replace(term=goal))
+                case Compound("dynamic" | "discontiguous" | "multifile" | "table", (listed, *_)):
+                    self.dynamic.update(_indicators(listed))
+                case Compound("op", (int(priority), str(kind), names)) if kind in KINDS:
+                    for one in _listed(names):
+                        self._cutter.operators.declare(priority, kind, str(one))
+                case Compound("consult" | "include" | "ensure_loaded", (files,)):
+                    self._load(files, clause)
+                case Compound("[|]"):
+                    self._load(goal, clause)
+                case Compound(name, _) if clause.page in self.popper_pages and name not in _HARMLESS:
+                    return self.constraints.append((clause.page, clause.at))
+
+    def _load(self, files: Term, clause: Clause) -> None:
+        for name in _listed(files):
+            if isinstance(name, str):
+                paths = (os.path.join(os.path.dirname(clause.page.name), name + ending) for ending in (".pl", ""))
+                if path := next(filter(os.path.isfile, paths), None):
+                    self.add(source_from_path(path, self._encoding))
+                else:
+                    clause.page.warn(clause.at, f"there is no file '{name}' to load")
+
+
+def _listed(term: Term) -> list[Term]:
+    items, tail = items_of(term)
+    return items if tail == NIL else [term]
+
+
+def _indicators(term: Term) -> Iterator[Signature]:
+    for part in (one for listed in _listed(term) for one in parts_of(listed)):
+        match part:
+            case Compound("/", (str(name), int(arity))):
+                yield name, arity
+            case Compound("as", (inside, _)):
+                yield from _indicators(inside)
