@@ -22,12 +22,16 @@ class Lesson(NamedTuple):
 def lessons_of(parts: Sequence[Dataset], target: str | None) -> list[Lesson]:
     """The lessons on the `target` concept, or on every concept. A table stays a table."""
     concepts = list(dict.fromkeys(concept for part in parts for concept in part.concepts))
+    ruled = [rule.name for part in parts for rule in part.background.rules]
     if target is not None and target not in concepts:
-        hint = did_you_mean(target, concepts) or f"; there are examples of {', '.join(concepts) or 'nothing'}"
+        hint = (
+            did_you_mean(target, [*concepts, *ruled]) or f"; there are examples of {', '.join(concepts) or 'nothing'}"
+        )
         raise InputError(f"there are no examples of '{target}'{hint}", start_of(parts[0]))
     lessons = [_lesson(part, concept) for part in parts for concept in part.concepts if target in (None, concept)]
     if not any(lesson.labelled for lesson in lessons):
         message = "there are no examples to learn from: write some that start with `positive` or `negative`"
+        message += f", or unfold a concept's rules with --target, as in --target {ruled[0]}" if ruled else ""
         raise InputError(message, start_of(parts[0]))
     return sorted(lessons, key=lambda lesson: not lesson.labelled)
 

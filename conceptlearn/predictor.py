@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from conceptlearn.core.background import Background
-from conceptlearn.core.conditions import Condition, Link, Test, atoms, predicates, predicates
+from conceptlearn.core.conditions import Condition, Link, Test, atoms, predicates
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.decision import Decision, Formula, Target
 from conceptlearn.core.definitions import Block, Rule

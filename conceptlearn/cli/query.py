@@ -12,7 +12,7 @@ import numpy as np
 from cyclopts import Parameter
 
 import conceptlearn as cl
-from conceptlearn.cli.options import Encoding, File, Json, read_and_warn
+from conceptlearn.cli.options import Dates, Decimal, Encoding, File, Format, Json, read_and_warn
 from conceptlearn.cli.output import counted, note
 from conceptlearn.core.terms import Term, spell
 from conceptlearn.formats.conventions import Conventions
@@ -30,6 +30,9 @@ def query(
     why: bool = False,
     json: Json = False,
     encoding: Encoding = None,
+    format: Format = "concept",
+    decimal: Decimal = None,
+    dates: Dates = None,
 ) -> int:
     """Answer a goal from the files' facts and rules.
 
@@ -42,22 +45,21 @@ def query(
     why
         Show each answer's proof or, if there is no answer, the nearest failure.
     """
-    answers = cl.query(read_and_warn(files, Conventions(encoding, "concept", None, None), None), goal)
+    answers = cl.query(read_and_warn(files, Conventions(encoding, format, decimal, dates), None), goal)
     for at, text in enumerate(_texts(answers, json, 1 if why else _LINES_AT_A_TIME)):
         if why:
             proof = "\n".join(map(str, answers.why(at)))
             text = _with_proof(text, proof) if json else f"{text}{indent(proof, '  ')}\n"
         sys.stdout.write(text)
-    if undecided := answers.undecided:
+    undecided = answers.undecided
+    if undecided and answers.columns:
         note(f"{counted(len(undecided), 'more answer' if answers else 'answer')} would turn on an unknown:")
-        note(
-            indent(
-                next(_texts(undecided, False, _MOST_UNDECIDED)).replace("yes", "maybe", not undecided.columns), "  "
-            ).rstrip()
-        )
+        note(indent(next(_texts(undecided, False, _MOST_UNDECIDED)), "  ").rstrip())
     if not answers:
         failure = str(answers.why_not()) if why else ""
-        (note if json else print)(f"no\n{indent(failure, '  ')}".rstrip())
+        (note if json else print)(f"{'maybe' if undecided else 'no'}\n{indent(failure, '  ')}".rstrip())
+        for sentence in answers.strangers:
+            note(sentence)
     return 0 if answers else 1
 
 

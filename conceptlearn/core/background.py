@@ -33,6 +33,12 @@ class Background:
     def rule_constants(self) -> frozenset[Term]:
         return frozenset().union(*(rule.constants for rule in self.rules))
 
+    @cached_property
+    def shared_values(self) -> tuple[Term, ...]:
+        """The declared values, if there are rules: `led(clubs)` must join with `[suit = clubs]` in either engine."""
+        domains = self.vocabulary.attributes.values() if self.rules else ()
+        return tuple(value for domain in domains for value in domain.values)
+
     def joined(self, other: Background) -> Background:
         """Everything that either holds; the same object where `other` adds nothing."""
         if other is self:

@@ -1,6 +1,7 @@
 """Making a table agree with declarations, and with the model that is to use it."""
 
 from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -10,7 +11,7 @@ from conceptlearn.core.conditions import Among, Between, Compared, Condition, Li
 from conceptlearn.core.decision import Target
 from conceptlearn.core.errors import InputError, did_you_mean
 from conceptlearn.core.table import Places, Table
-from conceptlearn.core.terms import IT, UNKNOWN, Term, magnitude
+from conceptlearn.core.terms import IT, UNKNOWN, Term, Variable, magnitude
 from conceptlearn.core.vocabulary import Domain, Vocabulary
 from conceptlearn.formats.aiming import as_classes, classes_of, evident_positive, top_of
 from conceptlearn.formats.conventions import Conventions
@@ -105,6 +106,10 @@ def _conformed_column(name: str, column: Column, expected: Expectations, places:
             if False in scales:
                 raise
             column = _respelt(column, spellings)
+    elif kind == "any" and not scales and any(isinstance(value, Variable) for value in values):
+        # A rule may calculate with it.
+        with suppress(InputError):
+            column = _as_amounts(name, column, False, places)
     elif kind == "values" or scales or name not in expected.needed or isinstance(column, Words):
         column = _respelt(column, spellings)
     check_declared(name, column, expected.vocabulary, places)

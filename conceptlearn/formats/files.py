@@ -72,10 +72,16 @@ def read_files(inputs: Iterable[PathLike | Frame], conventions: Conventions, kno
 def check_files(inputs: Iterable[PathLike | Frame], conventions: Conventions) -> list[Problem]:
     opened = _opened(inputs, conventions)
     problems = opened.problems + check_sources(opened.sources)
-    if (opened.sheets or opened.programs) and all(problem.is_warning for problem in problems):
+    goes_on = opened.sheets or opened.programs or any("rule" in source.text for source in opened.sources)
+    if goes_on and all(problem.is_warning for problem in problems):
         try:
             data = replace(read_sources(opened.sources), warnings=())
-            problems += _with_others(data, opened, conventions, None).warnings
+            data = _with_others(data, opened, conventions, None)
+            problems += data.warnings
+            if data.background.rules:
+                from conceptlearn.logic.theory import Theory
+
+                Theory(data.background)  # refuses negation through recursion
         except InputError as error:
             problems += error.problems
     return problems

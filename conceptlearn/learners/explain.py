@@ -19,6 +19,7 @@ from conceptlearn.core.example import Example
 from conceptlearn.core.terms import IT, Term, Variable
 from conceptlearn.core.verdict import Verdict
 from conceptlearn.learners.base import Start, placed
+from conceptlearn.learners.particulars import particulars
 from conceptlearn.learners.ruled import RuleLearner
 from conceptlearn.learners.specializing import specialized
 from conceptlearn.logic.advice import unfolded
@@ -35,6 +36,10 @@ from conceptlearn.search.record import Step
 
 _REFUTED = {"theory": "refuted"}
 _MOST_NAMED = 5
+_TOO_FEW = (
+    "The theory was refuted by negatives that the model does not keep, so a new rule covers only what is like its "
+    "positive. Give them again for a more general one."
+)
 
 
 class Explain(RuleLearner):
@@ -85,13 +90,11 @@ class Explain(RuleLearner):
 
     def take_advice(self) -> None:
         """Unfold the theory into operational rules, with no example."""
-
         signatures = dict.fromkeys((self.concept, len(rule.head)) for rule in self._written)
         self._start = self._rules = [rule for signature in signatures for rule in unfolded(self._theory, signature)]
         self.trace += [Step("unfold", None, str(rule)) for rule in self._rules]
 
     def _learned(self, examples: Sequence[Example], rules: list[Rule]) -> tuple[list[Rule], list[Step]]:
-
         index, prover = indexed(examples, self.background), Prover(self._theory)
         positive = np.array([example.label for example in examples], bool)
         steps: list[Step] = []
@@ -102,8 +105,13 @@ class Explain(RuleLearner):
             pending[at] = False
             if answers := prover.solve([self._goal(example)], example, first=True):
                 rule = explained(self._theory, answers[0].proofs[0])
+                is_doubted = self._was_refuted and self._undoes_specializing(rule)
+                if is_doubted and not derived_by(index, [rule], ~positive).any():
+                    rule = replace(rule, body=(*rule.body, *particulars(rule, example, self.background)))
+                    self._note(_TOO_FEW)
                 steps.append(Step("explain", example, f"\n{indent(str(answers[0].proofs[0]), '  ')}\ngives {rule}"))
-                rules, pending = without_subsumed([*rules, rule]), pending & ~derived_by(index, [rule], pending)
+                rules = [*rules, rule] if is_doubted else without_subsumed([*rules, rule])
+                pending &= ~derived_by(index, [rule], pending)
             else:
                 why = (
                     nearest_failure(prover, [self._goal(example)], example).reason
@@ -120,8 +128,12 @@ class Explain(RuleLearner):
             steps.append(Step("refute", first, "the theory proves this negative, so on its own it now says only maybe"))
             self._note(f"The theory proves the negative {first.name}, so only the learned rules say yes.")
             rules, more = specialized(rules, examples, self.background, self.budget)
-            steps += more
+            rules, steps = without_subsumed(rules), steps + more
         return rules, steps
+
+    def _undoes_specializing(self, rule: Rule) -> bool:
+        """Whether the rule may cover the negatives that refuted the theory, which a saved model no longer has."""
+        return not self._start or any(without_subsumed([old, rule]) == [rule] for old in self._start)
 
     def _report(self, unproved: list[tuple[Example, str]], has_rules: bool) -> None:
         lines = [line for _, line in unproved[:_MOST_NAMED]]
@@ -142,8 +154,12 @@ class Explain(RuleLearner):
         found = rule_verdicts(index, self.rules, among, "learned rule") if self.rules else {}
         rest = among & ~derived_by(index, self.rules, among)
         for at, verdict in self._theory_verdicts(index, rest).items():
-            if verdict.answer == "no" or (self.is_refuted and at in found and found[at].answer == "maybe"):
-                found.setdefault(at, verdict)
+            learned = found.get(at)
+            if learned and learned.answer == "maybe" and (self.is_refuted or verdict.answer == "maybe"):
+                continue
+            if verdict.answer == "no":
+                # An example that fits no learned rule's head has no attempt at one to quote.
+                found[at] = learned if learned and (learned.binding or not index.examples[at].args) else verdict
             elif self.is_refuted:
                 reason = f"only the theory, which has been wrong before, allows it: {found.get(at, verdict).reason}"
                 found[at] = Verdict("maybe", False, reason, found.get(at, verdict).binding)
@@ -153,7 +169,7 @@ class Explain(RuleLearner):
 
     def _theory_verdicts(self, index: Index, among: Mask) -> dict[int, Verdict]:
         rules = self._theory_rules(index)
-        found = rule_verdicts(index, rules, among, "theory's rule" if self.rules else "rule")
+        found = rule_verdicts(index, rules, among, "the theory's rule" if self.rules else "rule")
         if rules != self._written:
             prover = Prover(Theory(index.background))
             for at, verdict in found.items():
@@ -167,7 +183,6 @@ class Explain(RuleLearner):
     @property
     def printed(self) -> list[Rule]:
         """The learned rules, and the rules of whatever they still rest on; or the theory, if none is learned."""
-
         theory, rules = self._theory, self.rules or ([] if self.is_refuted else self._written)
         needed = {
             (spoken(name), arity)

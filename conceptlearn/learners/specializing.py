@@ -4,11 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from conceptlearn.core.background import Background
+from conceptlearn.core.conditions import Not
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.errors import NoAnswer
 from conceptlearn.core.example import Example
 from conceptlearn.learners.base import placed
 from conceptlearn.learners.near_miss.exact import refuse_twins
+from conceptlearn.learners.particulars import particulars
 from conceptlearn.matching.arrays import Mask
 from conceptlearn.matching.coverage import cover
 from conceptlearn.search.beam import Beam, Goal
@@ -39,16 +41,29 @@ def specialized(
             continue
         negative = lesson.examples[int(wrong.argmax())]
         positives = cover(lesson.index, rule.description, among=lesson.positive)
-        narrower = list(_narrower(rule, lesson, proposer, positives, wrong, budget))
-        if not narrower:
+        if positives.any():
+            narrower = list(_narrower(rule, lesson, proposer, positives, wrong, budget))
+        else:
+            narrower = [_with_exceptions(rule, lesson, background)]
+        found += narrower
+        steps += [Step("add-link", negative, f"{rule} covers it, and becomes {one}") for one in narrower]
+    return found, steps
+
+
+def _with_exceptions(rule: Rule, lesson: Lesson, background: Background) -> Rule:
+    """With no positive to show what matters, exclude only what is just like a negative."""
+    narrower = rule
+    while (wrong := cover(lesson.index, narrower.description, among=lesson.negative)).any():
+        negative = lesson.examples[int(wrong.argmax())]
+        exception = Not(particulars(narrower, negative, background))
+        if not exception.conditions or exception in narrower.body:
             raise NoAnswer(
                 f"the learned `{rule}` covers the negative {placed(negative)}, and no positive at hand shows how they "
                 "differ; a saved model keeps none, so give its positives again",
                 [negative.name],
             )
-        found += narrower
-        steps += [Step("add-link", negative, f"{rule} covers it, and becomes {one}") for one in narrower]
-    return found, steps
+        narrower = replace(narrower, body=(*narrower.body, exception))
+    return narrower
 
 
 def _narrower(

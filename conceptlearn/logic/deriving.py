@@ -31,6 +31,9 @@ MOST_INVENTIVE_ROUNDS = 10_000
 MOST_BOUNDED_ROUNDS = 120_000
 """The same, where a recursive rule has a comparison that may be what stops it."""
 
+MOST_INVENTIVE_ROWS = 100_000_000
+"""How many conclusions, repeats included, may be drawn in such rounds."""
+
 _SPARE_NODES = 1024
 _VALUE = Variable("#value")
 
@@ -62,6 +65,7 @@ class Fixpoint:
         scenes, nodes = index.size if in_scenes else 0, index.private + len(index.symbols) + _SPARE_NODES
         self.facts = {member: RowSet(self._stated(member), scenes, nodes) for member in sorted(group)}
         self._scenes = np.arange(index.size + 1)
+        self._inventive_rows = 0
         self._plans: dict[int, list[list[Step]]] = {}
 
     def _stated(self, member: Signature) -> Relation:
@@ -82,12 +86,7 @@ class Fixpoint:
             news = self._round(later, news)
             inventive += len(self.index.symbols) > before
             if inventive > most_rounds or len(self.index.symbols) - symbols > MOST_NEW_TERMS:
-                culprit = max(
-                    (v.rule for v in later), key=lambda rule: sum(isinstance(c, Comparison) for c in rule.body)
-                )
-                raise TooManyFacts(
-                    rule_error(culprit, "it seems to make new numbers for ever; give it a bound").problems
-                )
+                raise _endless([variant.rule for variant in later])
         self.index.memo.clear()
 
     def _variants(self, rule: Rule) -> Iterator[_Variant]:
@@ -110,12 +109,16 @@ class Fixpoint:
 
     def _round(self, variants: Sequence[_Variant], news: dict[Signature, Relation]) -> dict[Signature, Relation]:
         found: dict[Signature, list[Relation]] = {}
+        symbols = len(self.index.symbols)
         for variant in variants:
             if variant.source is None or len(news.get(variant.source, ())):
                 head = signature(variant.rule)
                 with self.index.strictly(lambda what, rule=variant.rule: rule_error(rule, what)):  # type: ignore[misc]
                     for rows in self._fired(variant, news):
                         found.setdefault(head, []).append(self.facts[head].add(rows))
+                        self._inventive_rows += len(rows) * (bool(news) and len(self.index.symbols) > symbols)
+                        if self._inventive_rows > MOST_INVENTIVE_ROWS:
+                            raise _endless([one.rule for one in variants])
                         if self.facts[head].size > self.most:
                             error = rule_error(variant.rule, f"it gives more than {self.most:,} facts")
                             raise TooManyFacts(error.problems)
@@ -140,6 +143,11 @@ class Fixpoint:
             for part in solutions(steps, table, keep):
                 scenes = part.goals if self.in_scenes else np.full(len(part), WORLD)
                 yield Relation(scenes, [nodes_of(index, part, term) for term in rule.head], index.private)
+
+
+def _endless(rules: Sequence[Rule]) -> TooManyFacts:
+    culprit = max(rules, key=lambda rule: sum(isinstance(c, Comparison) for c in rule.body))
+    return TooManyFacts(rule_error(culprit, "it seems to make new numbers for ever; give it a bound").problems)
 
 
 def ranges_over_objects(rule: Rule) -> bool:

@@ -20,7 +20,7 @@ from conceptlearn.core.conditions import (
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.example import Example
-from conceptlearn.core.terms import IT, Binding, Variable, spell
+from conceptlearn.core.terms import IT, Binding, Compound, Variable, spell
 from conceptlearn.logic.evidence import spoken_rule
 from conceptlearn.logic.proof import indented
 from conceptlearn.logic.prover import MOST_INFERENCES, Answer, Prover
@@ -117,6 +117,10 @@ class _Inquiry:
             try:
                 answer = self._first([*met, condition], scope)
             except InputError:
+                untried.append(condition)
+                continue
+            if failed and answer and any(isinstance(t, Compound) and variables_in(t) for t in answer.binding.values()):
+                # It was left to invent a term that the failed condition should have given it.
                 untried.append(condition)
                 continue
             (met if answer else failed).append(condition)

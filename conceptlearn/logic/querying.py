@@ -6,13 +6,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
 from conceptlearn.core.background import Background
-from conceptlearn.core.conditions import Comparison, Condition, shared_variables, substituted
+from conceptlearn.core.conditions import Comparison, Condition, atoms, shared_variables, substituted
 from conceptlearn.core.definitions import Rule
-from conceptlearn.core.errors import InputError
+from conceptlearn.core.errors import InputError, did_you_mean
 from conceptlearn.core.example import Example
 from conceptlearn.core.terms import IT, Term, Variable, sort_key
 from conceptlearn.logic.deriving import TooManyFacts
@@ -20,7 +21,7 @@ from conceptlearn.logic.failure import Failure, nearest_failure
 from conceptlearn.logic.knowledge import Knowledge
 from conceptlearn.logic.proof import Proof
 from conceptlearn.logic.prover import MOST_INFERENCES, Prover, TooManyInferences
-from conceptlearn.logic.theory import Theory
+from conceptlearn.logic.theory import Theory, spoken
 from conceptlearn.matching.arrays import NO_INTS, Ints, distinct_rows
 from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.index import Index
@@ -63,6 +64,21 @@ class Answers:
         binding = {Variable(name): term for name, term in self[at].items()}
         goal = [substituted(condition, binding) for condition in self.query.goal]
         return list(self.query.prover.solve(goal, self.example(at), first=True)[0].proofs)
+
+    @property
+    def strangers(self) -> list[str]:
+        """A sentence for each predicate of the goal that has no fact and no rule: most likely a slip."""
+        background, theory = self.query.background, self.query.theory
+        facts = chain(background.world, *(example.facts for example in self.query.examples))
+        known = {*theory.rules, *((name, len(args)) for name, args in facts)}
+        names = {spoken(name) for name, _ in known}
+        said = []
+        for atom in atoms(self.query.goal):
+            used = [one for one, _ in theory.mentioned([atom])]
+            if used and known.isdisjoint(used) and (name := used[0][0]) not in theory.functions:
+                hint = f" with {used[0][1]} argument{'s' * (used[0][1] != 1)}" * (name in names)
+                said.append(f"there is no fact or rule for '{name}'{hint or did_you_mean(name, names)}")
+        return list(dict.fromkeys(said))
 
     @property
     def undecided(self) -> Answers:

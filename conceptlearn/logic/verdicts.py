@@ -40,8 +40,9 @@ def _fault(rule: Rule, what: str) -> InputError:
 def rule_verdicts(index: Index, rules: Sequence[Rule], among: Mask, noun: str = "rule") -> dict[int, Verdict]:
     derived_by(index, rules, among)  # for its errors: the closest attempts below forgive bad arithmetic
     blocks = [_Body(rule.name, rule.head, tuple(Line(Mark.MUST, c) for c in rule.body)) for rule in rules]
+    bare = noun.removeprefix("the ")
     titles = [
-        f" of {f'{noun} {number}' if len(rules) > 1 else f'the {noun}'}"
+        f" of {f'{noun} {number}' if len(rules) > 1 else f'the {bare}'}"
         + (f" (right on {rule.right:,} of {rule.rows:,})" if rule.right is not None else "")
         for number, rule in enumerate(rules, 1)
     ]

@@ -85,7 +85,9 @@ class Index:
                 is_object[self._starts[rows] + 1] = False
         origins, symbols = self._names_within(symbols)
         scenes, is_object = scenes[origins], is_object[origins]
+        values = self.symbols.intern_all(self.background.shared_values)
         in_world = np.zeros(len(self.symbols), bool)
+        in_world[values] = True
         in_world[symbols[scenes == WORLD]] = True
         mentions = np.sort((scenes << 32 | symbols)[is_object])
         mentions = mentions[np.diff(mentions, prepend=mentions[:1] - 1) != 0]

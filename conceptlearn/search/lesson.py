@@ -84,6 +84,7 @@ def canonical_form(example: Example, background: Background) -> Form:
     own: set[Term] = {name for fact in stated for name in objects_of(fact, attributes)}
     # A name that a rule or a function may know is more than a name.
     own = set() if background.functions else own - background.names - background.rule_constants
+    own.difference_update(background.shared_values)
     listed = background.vocabulary.listed
     statements = [_statement(fact, own, listed) for fact in stated]
     numbers = canonical_numbers(statements)

@@ -71,5 +71,31 @@ def test_hand_written_rules_are_a_model():
 
 
 def test_a_rule_about_the_example_itself():
-    data = cl.parse("rule hot if [t > 30]; rule dry(?it) if [rain = 0]; ask hot [t = 35]; ask dry [rain = 2]; ask dry [rain = 0]")
+    data = cl.parse(
+        "rule hot if [t > 30]; rule dry(?it) if [rain = 0]; ask hot [t = 35]; ask dry [rain = 2]; ask dry [rain = 0]"
+    )
     assert answers(cl.load(data), data) == ["yes", "no", "yes"]
+
+
+def reloaded(model, folder):
+    model.save(folder / "model.concept")
+    return cl.load(folder / "model.concept")
+
+
+def test_a_positive_after_loading_does_not_let_old_negatives_back_in(tmp_path):
+    data, swan = cl.parse(FLIGHT + OSTRICH), cl.parse("positive flies(s) { s [covering = feathers, weight = 12] }")
+    model = cl.learn(swan, resume=reloaded(cl.learn(data), tmp_path))
+    assert (answers(model, swan), model.score(data)) == (["yes"], (3, 0))
+
+
+def test_a_negative_after_loading_becomes_an_exception(tmp_path):
+    model = reloaded(cl.learn(cl.parse(FLIGHT)), tmp_path)
+    model.observe(cl.parse(OSTRICH).examples[0])
+    data = cl.parse(FLIGHT + OSTRICH)
+    assert answers(reloaded(model, tmp_path), data) == ["yes", "yes", "maybe", "yes", "no", "maybe"]
+
+
+def test_the_theory_gives_the_reason_where_no_learned_head_fits():
+    data = cl.parse("rule likes(?x, ?x) if vain(?x); vain(ann); positive likes(ann, ann); ask likes(bo, cy)")
+    data = cl.parse(f"{data}\nrule likes(?x, ?y) if helps(?y, ?x)")
+    assert "helps(cy, bo)" in cl.learn(data).classify(data.examples[-1]).reason

@@ -34,12 +34,12 @@ CASES = {
         - rainy cold high strong warm change | sunny warm ? strong warm same | ? ? ? ? ? same, ? warm, sunny | 28
         + sunny warm high strong cool change | sunny warm ? strong | ? warm, sunny | 6"""),
     "cars": (CARS, """
-        + Japan Honda Blue 1980 Economy | Japan Honda Blue 1980 Economy | ? | 32
-        - Japan Toyota Green 1970 Sports | Japan Honda Blue 1980 Economy | ? ? ? 1980, ? ? ? ? Economy, ? ? Blue, ? Honda | 30
-        + Japan Toyota Blue 1990 Economy | Japan ? Blue ? Economy | ? ? ? ? Economy, ? ? Blue | 6
-        - USA Chrysler Red 1980 Economy | Japan ? Blue ? Economy | ? ? Blue, Japan ? ? ? Economy | 5
-        + Japan Honda White 1980 Economy | Japan ? ? ? Economy | Japan ? ? ? Economy | 1
-        + Japan Toyota Green 1980 Economy | Japan ? ? ? Economy | Japan ? ? ? Economy | 1"""),
+  + Japan Honda Blue 1980 Economy | Japan Honda Blue 1980 Economy | ? | 32
+  - Japan Toyota Green 1970 Sports | Japan Honda Blue 1980 Economy | ? ? ? 1980, ? ? ? ? Economy, ? ? Blue, ? Honda | 30
+  + Japan Toyota Blue 1990 Economy | Japan ? Blue ? Economy | ? ? ? ? Economy, ? ? Blue | 6
+  - USA Chrysler Red 1980 Economy | Japan ? Blue ? Economy | ? ? Blue, Japan ? ? ? Economy | 5
+  + Japan Honda White 1980 Economy | Japan ? ? ? Economy | Japan ? ? ? Economy | 1
+  + Japan Toyota Green 1980 Economy | Japan ? ? ? Economy | Japan ? ? ? Economy | 1"""),
     "red balls": (TOYS, """
         + small red ball | small red ball | ? | 8
         - small blue ball | small red ball | ? red | 4

@@ -59,7 +59,9 @@ def answers(text):
 
 
 def test_only_what_the_question_needs_is_derived():
-    assert answers("n(0); rule n(?y) if n(?x), ?y = ?x + 1; rule big(?x) if ?x: whale; Moby: whale; ask big(Moby)") == ["yes"]
+    assert answers("n(0); rule n(?y) if n(?x), ?y = ?x + 1; rule big(?x) if ?x: whale; Moby: whale; ask big(Moby)") == [
+        "yes"
+    ]
 
 
 def test_rules_run_inside_each_scene():
@@ -71,7 +73,11 @@ def test_rules_run_inside_each_scene():
 
 def test_a_rule_says_maybe_when_it_turns_on_an_unknown():
     asks = "; ".join(f"ask adult(a) {{ a [age = {age}] }}" for age in (30, 3, "?"))
-    assert answers(f"rule child(?x) if ?x [age < 18]; rule adult(?x) if not child(?x); {asks}") == ["yes", "no", "maybe"]
+    assert answers(f"rule child(?x) if ?x [age < 18]; rule adult(?x) if not child(?x); {asks}") == [
+        "yes",
+        "no",
+        "maybe",
+    ]
 
 
 def test_a_block_can_use_a_rule_that_only_the_prover_can_run():
@@ -131,7 +137,9 @@ def test_a_python_function_stands_as_a_predicate():
     def prime(n):
         return n > 1 and all(n % k for k in range(2, n))
 
-    lesson = cl.parse("; ".join(f"{'positive' if prime(n) else 'negative'} c({n})" for n in range(2, 20)) + "; ask c(97)")
+    lesson = cl.parse(
+        "; ".join(f"{'positive' if prime(n) else 'negative'} c({n})" for n in range(2, 20)) + "; ask c(97)"
+    )
     data = lesson.with_functions(prime=prime, double=lambda n: 2 * n)
     model = cl.learn(data, method="near-miss")
     assert "prime" in str(model)

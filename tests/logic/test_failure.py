@@ -1,6 +1,7 @@
 import pytest
 from hypothesis import given, settings
 
+import conceptlearn as cl
 from conceptlearn.core.conditions import link
 from conceptlearn.language import parse, parse_goal
 from conceptlearn.logic.failure import nearest_failure
@@ -57,3 +58,8 @@ def test_something_is_always_missing(scene):
         if not prover.solve([goal], scene):
             found = nearest_failure(prover, [goal], scene)
             assert found.missing and "\0" not in str(found)
+
+
+def test_a_condition_does_not_invent_what_a_failed_one_should_give():
+    data = cl.parse("rule s(?u, ?w) if r(?u, ?v), t(?v, ?w); rule r(f(?u), ?u); rule t(g(?u), 0)")
+    assert cl.query(data, "s(a, ?w)").why_not().reason == "r(a, ?v) does not hold"

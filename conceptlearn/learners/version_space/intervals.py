@@ -103,7 +103,7 @@ class IntervalAxis(Axis):
         return [self._side(amounts, 1), self._side(-amounts, -1)] if self.specific else []
 
     def _side(self, amounts: Floats, turn: int) -> Weighed:
-        """The lower bounds or, with everything turned round, the upper ones. An option spans a gap between negatives."""
+        """The lower bounds or, with all turned round, the upper ones. An option spans a gap between negatives."""
         end, floor = (self.low, self.floor) if turn > 0 else (-self.high, -self.ceiling)
         cuts = sorted({floor, *amounts[amounts < end].tolist()}) if end > floor else []
         gaps = list(zip(cuts, [*cuts[1:], end], strict=False))

@@ -45,7 +45,15 @@ class VersionSpace(Learner):
         return self._space
 
     def _space_of(self, examples: Sequence[Example]) -> Space:
-        return (RowSpace if are_rows(examples) else space_of_scenes)(examples, self.background)
+        is_plain = are_rows(examples) and not self._rules_add_to(examples)
+        return (RowSpace if is_plain else space_of_scenes)(examples, self.background)
+
+    def _rules_add_to(self, rows: Sequence[Example]) -> bool:
+        """Whether rules say more of the rows than their columns do. Only the space of scenes can use that."""
+        if not self.background.rules or not len(rows):
+            return False
+        index = indexed(rows, self.background, self.concept)
+        return any(len(index.relation(*one).scene_rows) for one in (index.knowledge.offered if index.knowledge else ()))
 
     def _refuse_collapse(self, space: Space, examples: Sequence[Example]) -> None:
         if space.has_collapsed:

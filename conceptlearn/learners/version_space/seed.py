@@ -63,6 +63,8 @@ class Seed:
             for name, args in form.anonymous.facts
             if self._is_link(name, args)
         ]
+        events = (Link(name, ()) for name, arity in index.signatures if arity == 0 and index.is_derived(name, 0))
+        links += [event for event in events if meets(index, row, [event], possibly=False)[0]]
         for link in dict.fromkeys(map(self.turned, links)):
             self._add([link])
         for subject in [IT, *cast.values()]:
@@ -77,7 +79,9 @@ class Seed:
         cast: dict[Term, Variable] = {}
         for number, term in enumerate(objects):
             wish = Variable(re.sub(r"\W", "_", str(names.get(term, ""))))
-            cast[term] = Variable(f"x_{number}") if wish in (IT, Variable(""), *cast.values()) else wish
+            cast[term] = Variable(f"x{number + 1}") if wish in (IT, Variable("")) else wish
+            while cast[term] in list(cast.values())[:-1]:
+                cast[term] = Variable(f"{cast[term].name}_")
         return cast
 
     def turned(self, condition: Condition) -> Condition:

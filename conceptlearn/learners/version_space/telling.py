@@ -50,6 +50,8 @@ def summary(space: Space) -> list[str]:
     lines = [f"S: {said(member)}" for member in space.specific[:_MOST_SHOWN]] or ["S: nothing"]
     lines += [f"S: and {len(space.specific) - _MOST_SHOWN} more"] * (len(space.specific) > _MOST_SHOWN)
     lines += [f"G: {said(member)}" for member in general.members]
+    if not space.specific and not general.members and not general.goes_on and count is None:
+        return [*lines, "G and the count wait for a positive, which shows what the values can be"]
     if general.goes_on or not general.members:
         lines.append("G: and more" if general.members else "G: too many to list" if general.goes_on else "G: nothing")
     if has_converged(space):
