@@ -13,7 +13,8 @@ FILES = sorted((Path(__file__).parents[1] / "examples").glob("*.concept"))
 
 NOT_NAMED_BY_VERDICT = {
     "relatives": ["yes", "maybe", "no", "no", "no"],
-    "enjoy-sport": "yes yes no yes yes no maybe maybe".split(),
+    "safe-to-stack": ["yes", "yes", "no"],
+    "enjoy-sport": ["yes", "yes", "no", "yes", "yes", "no", "maybe", "maybe"],
 }
 
 SHOWN_IN_TRACE = {
@@ -28,7 +29,9 @@ import conceptlearn as cl
 from conceptlearn.cli import run
 
 for file in sys.argv[1:]:
-    assert run(["classify", file, file] if cl.read(file).blocks else ["learn", file, "--trace"]) == 0
+    data = cl.read(file)
+    learn = ["learn", file, "--trace", "--target", data.concepts[0]]
+    assert run(["classify", file, file] if data.blocks else learn) == 0
 """
 
 
@@ -36,7 +39,7 @@ for file in sys.argv[1:]:
 def test_verdicts(file):
     assert cl.check(file) == []
     data = cl.read(file)
-    model = cl.load(data) if data.blocks else cl.learn(data)
+    model = cl.load(data) if data.blocks else cl.learn(data, target=data.concepts[0])
     expected = NOT_NAMED_BY_VERDICT.get(file.stem) or [
         {True: "yes", False: "no", None: example.name.partition("-")[0]}[example.label] for example in data
     ]
@@ -54,6 +57,17 @@ def test_the_trace_shows_what_the_lesson_is_about(name):
 def test_clutter_stays_out_of_the_definition():
     [block] = cl.learn(cl.read(FILES[0].with_stem("mischief"))).blocks
     assert (len(block.graph.nodes), len(block.graph.edges)) == (3, 2)
+
+
+@pytest.mark.parametrize(
+    ("name", "missed"), [("cup", ["yes-beaker"]), ("algebra", ["yes-by-the-theory"]), ("fork", []), ("hearts", [])]
+)
+def test_what_the_learned_rules_cover_without_their_theory(name, missed):
+    data = cl.read(FILES[0].with_stem(name))
+    printed = cl.learn(data, target=data.concepts[0])
+    alone = cl.parse("\n".join(map(str, [data.vocabulary, printed, *data.background.world, *data])))
+    pairs = zip(alone, cl.load(alone).classify_all(alone), strict=True)
+    assert [e.name for e, said in pairs if (e.label or e.name.startswith("yes")) != (said.answer == "yes")] == missed
 
 
 def test_the_output_is_the_same_under_two_hash_seeds():
