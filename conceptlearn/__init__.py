@@ -1,6 +1,8 @@
 """Learn readable definitions from examples."""
 
-from conceptlearn.api import check, learn, load, query, read
+from typing import TYPE_CHECKING
+
+from conceptlearn.api import check, export, learn, load, query, read
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.definitions import Block, Mark
 from conceptlearn.core.errors import ConceptError, InputError, NoAnswer
@@ -21,6 +23,9 @@ from conceptlearn.search.operators import (
 )
 from conceptlearn.search.record import Step
 
+if TYPE_CHECKING:
+    from conceptlearn.logic.solver import Solver
+
 __all__ = [
     "Block",
     "ConceptError",
@@ -30,6 +35,7 @@ __all__ = [
     "Mark",
     "Model",
     "NoAnswer",
+    "Solver",
     "Step",
     "Table",
     "Verdict",
@@ -39,6 +45,7 @@ __all__ = [
     "close_interval",
     "drop_link",
     "enlarge_set",
+    "export",
     "forbid_link",
     "learn",
     "load",
@@ -48,3 +55,12 @@ __all__ = [
     "require_link",
     "require_one_of",
 ]
+
+
+def __getattr__(name: str) -> "type[Solver]":
+    """The prover is slow to import, and most runs never use it."""
+    if name != "Solver":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from conceptlearn.logic.solver import Solver
+
+    return Solver

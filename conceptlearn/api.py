@@ -108,6 +108,21 @@ def query(data: Dataset, goal: str) -> Answers:
     return Query(parse_goal(goal), data.background, data.examples).answers()
 
 
+def export(model: Model | PathLike, *, to: str) -> str:
+    """The model as text in another language. Raises `InputError`, with the reason, if that cannot say it.
+
+    >>> import conceptlearn as cl
+    >>> print(cl.export(cl.load(cl.parse("rule leaf(?x) if not child(?x, ?c), node(?x)")), to="prolog"))
+    ... # doctest: +ELLIPSIS
+    % Written by conceptlearn ...
+    leaf(X) :-
+        node(X),
+        \\+ child(X, C).
+    <BLANKLINE>
+    """
+    return (model if isinstance(model, Model) else load(model)).export(to)
+
+
 def _flattened(paths: Iterable[object]) -> list[Input]:
     listed: list[Input] = []
     for path in paths:

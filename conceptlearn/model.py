@@ -17,6 +17,7 @@ from conceptlearn.core.table import Table, Words
 from conceptlearn.core.terms import IT
 from conceptlearn.formats.aiming import aimed_at, no_positive, target_of
 from conceptlearn.formats.conforming import Expectations, conformed
+from conceptlearn.formats.exports import exporter_for
 from conceptlearn.formats.files import PathLike
 from conceptlearn.formats.memory import Examples, as_dataset, of_table, parts_of, start_of
 from conceptlearn.formats.spellings import Spellings, matched_names
@@ -237,10 +238,18 @@ class Model(Predictor):
         """Write the model as `.concept` text. The file is replaced whole, or not at all."""
         learners = self._learners.values()
         kept = [example for learner in learners if learner.saves_examples for example in learner.examples]
+        write_atomically(path, f"{self._saved(kept)}\n")
+
+    def export(self, to: str) -> str:
+        """The definitions in another language. They hold no example."""
+        return exporter_for(to)(self._saved([]))
+
+    def _saved(self, kept: Sequence[Example]) -> Dataset:
+        learners = self._learners.values()
         # An example that goes by its file and line keeps that name.
         examples = [e if e.args or e.place is None else replace(e, own_name=e.name) for e in kept]
         background = self._background if kept else replace(self._background, world=self._own_world.world)
-        saved = Dataset(
+        return Dataset(
             [replace(example, background=background) for example in examples],
             background,
             tuple(self.blocks),
@@ -252,13 +261,23 @@ class Model(Predictor):
             targets=self._targets,
             decisions=tuple(self._decisions.values()),
         )
-        write_atomically(path, f"{saved}\n")
 
     def __str__(self) -> str:
         return "\n".join(map(str, [*self._learners.values(), *self._decisions.values()]))
 
     def __repr__(self) -> str:
         return f"<Model of {', '.join(self.concepts) or 'nothing'}>"
+
+    def _parts(self, data: Examples) -> list[Dataset]:
+        """Refuses data whose Prolog rule for something that the model uses had to be skipped."""
+        data = as_dataset(data)
+        if data.warnings and not data.has_rows:
+            from conceptlearn.formats.prolog.program import called, refuse_needed
+
+            used = {one for concept in self.concepts for one, _ in called(self._conditions(concept))}
+            own = {(rule.name, len(rule.head)) for rule in (*self._background.rules, *self.rules)}
+            refuse_needed(data.warnings, used - own, "the model")
+        return super()._parts(data)
 
     def _joined(self, background: Background, examples: Sequence[Example]) -> Background:
         joined = self._background.joined(background)

@@ -16,6 +16,7 @@ LIBRARY: dict[Signature, tuple[str, ...]] = {
     ("append", 3): ("append([], L, L) :- true", "append([H|T], L, [H|R]) :- append(T, L, R)"),
     ("last", 2): ("last([X], X) :- true", "last([_|T], X) :- last(T, X)"),
     ("length", 2): ("length([], 0) :- true", "length([_|T], N) :- length(T, M), N is M + 1"),
+    ("succ", 2): ("succ(X, Y) :- X >= 0, Y > 0, Y is X + 1, X is Y - 1",),  # whichever is given gives the other
     ("is_list", 1): ("is_list([]) :- true", "is_list([_|T]) :- is_list(T)"),
 }
 

@@ -73,7 +73,7 @@ class ListedExample(Example):
     _at: tuple[Run, int]
 
     @cached_property
-    def place(self) -> Place:  # type: ignore[override]
+    def place(self) -> Place:
         run, index = self._at
         return run.page.place(run.offsets[index])
 

@@ -43,8 +43,11 @@ def rule_of(head: Compound, body: Term, place: Place) -> Rule:
     while goals[-1:] == ["!"]:
         goals.pop()
     bound = set(variables_in(*args))
-    conditions = tuple(condition for goal in goals for condition in translator.conditions(goal, bound))
-    return Rule(head.functor, args, conditions, place)
+    conditions: list[Condition] = []
+    for goal in goals:
+        if _NEVER not in conditions:  # as after `var(X)`: the rest, cuts too, is never reached
+            conditions += translator.conditions(goal, bound)
+    return Rule(head.functor, args, tuple(conditions), place)
 
 
 class _Translator:

@@ -26,7 +26,7 @@ DEEPEST = 200
 
 _LABELS = {".f": True, ".n": False}
 _SECTIONS = {"begin_in_pos": True, "begin_in_neg": False, "end_in_pos": None, "end_in_neg": None}
-_SWITCHES = frozenset({"allow_singletons", "non_datalog", "functional", "enable_negation"})
+_SWITCHES = frozenset({"{}", "allow_singletons", "non_datalog", "functional", "enable_negation"})
 _HARMLESS = frozenset({"style_check", "use_module", "module", "set_prolog_flag"})
 _DECLARING = frozenset(name for name, _ in POPPER | AMBIGUOUS)
 _POPPER_PAGE = r"(?m)(?:^|\.)[ \t]*(?:(?:head_pred|body_pred|max_(?:vars|body|clauses))\(|enable_(?:pi|recursion)\b)"
@@ -100,18 +100,19 @@ class Sorter:
 
     def _clause(self, clause: Clause, label: bool | None) -> None:
         term, page, at = clause
-        head, body = term, None
+        head: Term = term
+        body: Term | None = None
         match term:
             case Compound(":-", (Compound("pos" | "neg", (Compound(),)), _)):
                 return page.error(at, "an example is a ground fact, not a rule; list the examples that it gives")
-            case Compound(":-", (head, body)):
-                pass
+            case Compound(":-", (left, right)):
+                head, body = left, right
             case Compound("-->", (Compound(name, args), _)):
                 return self._fault((name, len(args) + 2), "it is a grammar rule", clause)
             case Compound("-->", (str(name), _)):
                 return self._fault((name, 2), "it is a grammar rule", clause)
-            case Compound("pos" | "neg" as sign, (Compound() as head,)):
-                label = sign == "pos"
+            case Compound("pos" | "neg" as sign, (Compound() as example,)):
+                head, label = example, sign == "pos"
         if isinstance(head, str):
             head = Compound(head, ())
         if not isinstance(head, Compound):

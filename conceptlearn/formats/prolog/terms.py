@@ -64,7 +64,7 @@ def unquoted(text: str) -> str:
             return chr(code)
         if letter is not None and letter not in _ESCAPES:
             raise ValueError(f"unknown escape {found[0]}; write a backslash as \\\\")
-        return "" if nothing else _ESCAPES.get(letter, text[0])
+        return "" if nothing else _ESCAPES[letter or text[0]]
 
     return re.sub(f"{_ESCAPE}|{text[0] * 2}", meaning, text[1:-1])
 

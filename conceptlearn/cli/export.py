@@ -1,0 +1,18 @@
+"""`conceptlearn export`"""
+
+import conceptlearn as cl
+
+
+def export(model: str, /, *, to: str) -> None:
+    """Print a model in another language.
+
+    Example: `conceptlearn export model.concept --to prolog`
+
+    Parameters
+    ----------
+    model
+        A saved model, or a file with a hand-written `concept` or `rule`.
+    to
+        The language: `prolog`.
+    """
+    print(cl.export(model, to=to), end="")

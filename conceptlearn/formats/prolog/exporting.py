@@ -1,0 +1,166 @@
+"""A model as a program that SWI-Prolog, given the same facts, runs with the same answers."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from conceptlearn.core.background import Background
+from conceptlearn.core.bias import Signature
+from conceptlearn.core.conditions import Condition, Count, Link, inner
+from conceptlearn.core.dataset import Dataset
+from conceptlearn.core.definitions import Rule
+from conceptlearn.core.errors import InputError
+from conceptlearn.core.terms import UNKNOWN, Compound, Variable, leaves
+from conceptlearn.formats.files import is_prolog
+from conceptlearn.formats.prolog.blocks import rules_of
+from conceptlearn.formats.prolog.goals import HELPERS, Calls, ClauseWriter, Unbound, Unsayable, operand
+from conceptlearn.formats.prolog.library import library_rules
+from conceptlearn.formats.prolog.program import spelled
+from conceptlearn.formats.prolog.reserved import is_reserved
+from conceptlearn.formats.prolog.terms import spell_term
+from conceptlearn.logic.theory import Theory, signature
+
+_OPENING = """\
+% Written by conceptlearn for SWI-Prolog. Load it with the facts, and ask about ground arguments.
+:- style_check(-singleton), style_check(-no_effect), style_check(-discontiguous)."""
+_X, _Y, _Z = map(Variable, "xyz")
+
+
+def program_of(model: Dataset) -> str:
+    background, vocabulary = model.background, model.vocabulary
+    own = _definitions(model)
+    rules = [*own, *(rule for rule in background.rules if _counts(rule, model)), *_closures(background)]
+    theory = Theory(Background(replace(vocabulary, symmetric=frozenset(), transitive=frozenset()), rules=tuple(rules)))
+    asked = list(dict.fromkeys(signature(rule) for rule in rules if rule.name in model.methods))
+    if not asked:
+        raise InputError("the model has no rule or concept to write in Prolog")
+    needed = theory.needed_by(asked)
+    written = {one: [rule for rule in theory.rules.get(one, ()) if not _is_foreign(rule)] for one in needed}
+    foreign = {one for one in needed if any(map(_is_foreign, theory.rules.get(one, ())))}
+    facts = [fact for fact in background.world if (fact.link, len(fact.args)) in written]
+    stated = [one for one in needed if one not in theory.rules]
+    defined = [one for one in dict.fromkeys([*asked, *reversed(needed)]) if written[one]]
+    _refuse_predicates([*stated, *defined], background)
+    if unknown := next((fact for fact in facts if UNKNOWN in leaves(Compound(*fact))), None):
+        raise InputError(f"the fact {unknown} cannot be written in Prolog, which has no unknown value")
+    calls = _calls(theory, needed, foreign)
+    helpers: set[str] = set()
+    clauses = ["\n".join(_clause(rule, calls, theory, helpers) for rule in written[one]) for one in defined]
+    declarations = [
+        _directive("dynamic", stated),
+        # Otherwise the file that is loaded last would take a predicate's other clauses away.
+        _directive("multifile", [*defined, *((fact.link, len(fact.args)) for fact in facts)]),
+        _directive("table", [one for one in defined if _is_recursive(one, theory)]),
+    ]
+    parts = [
+        "\n".join(filter(None, [_OPENING, *declarations])),
+        *clauses,
+        "\n".join(f"{spell_term(Compound(*fact)) if fact.args else operand(fact.link)}." for fact in facts),
+        *(HELPERS[name] for name in sorted(helpers)),
+    ]
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _definitions(model: Dataset) -> list[Rule]:
+    for column in (*model.targets, *(decision.target for decision in model.decisions)):
+        raise InputError(f"'{column}' cannot be written in Prolog: it is a table's column, and has no arguments")
+    rules = list(model.learned)
+    for block in model.blocks:
+        rules += rules_of(block, model.vocabulary)
+        if model.methods.get(block.concept) == "version-space":
+            raise InputError(f"{block.concept} cannot be written in Prolog: a version space predicts by a vote")
+    return rules
+
+
+def _counts(rule: Rule, model: Dataset) -> bool:
+    """Whether a background rule has a say. One for a learned concept has, if it is a theory that is not refuted."""
+    method, settings = model.methods.get(rule.name), model.settings.get(rule.name, {})
+    if method is None or (method == "explain" and settings.get("theory") != "refuted"):
+        return True
+    if _is_foreign(rule):
+        raise _refusal(rule, "the model overrules this rule, which Prolog would still use")
+    return False
+
+
+def _closures(background: Background) -> Iterator[Rule]:
+    for name in sorted(background.vocabulary.symmetric):
+        yield Rule(name, (_X, _Y), (Link(name, (_Y, _X)),))
+    for name in sorted(background.vocabulary.transitive):
+        yield Rule(name, (_X, _Z), (Link(name, (_X, _Y)), Link(name, (_Y, _Z))))
+
+
+def _is_foreign(rule: Rule) -> bool:
+    """Whether Prolog has it already: from the user's file, or in its library."""
+    return (rule.place is not None and is_prolog(rule.place.file)) or rule in library_rules(signature(rule))
+
+
+def _refuse_predicates(predicates: Iterable[Signature], background: Background) -> None:
+    for name, arity in predicates:
+        domain = background.vocabulary.attributes.get(name)
+        if name in background.functions:
+            why = "it is a Python function"
+        elif is_reserved((name, arity)) or name in HELPERS:
+            why = "SWI-Prolog reserves that name; rename it"
+        elif domain and domain.type == "date":
+            why = "it holds dates, which Prolog does not order"
+        else:
+            continue
+        raise InputError(f"{spelled((name, arity))} cannot be written in Prolog: {why}")
+
+
+def _calls(theory: Theory, needed: Sequence[Signature], foreign: Collection[Signature]) -> Calls:
+    """Each defined predicate starts by demanding all its arguments, and gives up those that it can do without."""
+    demands: dict[Signature, frozenset[int]] = {}
+    calls = Calls(theory.vocabulary, demands, foreign)
+    for group in dict.fromkeys(theory.groups[one] for one in needed if one in theory.rules):
+        rules = [rule for member in group for rule in theory.rules[member]]
+        demands |= {member: frozenset(range(member[1])) for member in group}
+        places = [(member, place) for member in sorted(group) for place in reversed(range(member[1]))]
+        # Recursive predicates may be able to give a place up only all together.
+        for given_up in [places, *([one] for one in places)]:
+            before = dict(demands)
+            for member, place in given_up:
+                demands[member] -= {place}
+            if not all(_can_order(rule, calls) for rule in rules):
+                demands |= before
+    return calls
+
+
+def _can_order(rule: Rule, calls: Calls) -> bool:
+    try:
+        ClauseWriter(rule, calls).clause()
+    except Unsayable as why:
+        return not isinstance(why, Unbound)
+    return True
+
+
+def _clause(rule: Rule, calls: Calls, theory: Theory, helpers: set[str]) -> str:
+    counted = (used for count in _counts_in(rule.body) for used, _ in theory.mentioned(count.conditions))
+    if not theory.groups[signature(rule)].isdisjoint(counted):
+        raise _refusal(rule, "it counts its own results, which a table cannot give before it is complete")
+    try:
+        writer = ClauseWriter(rule, calls)
+        text = writer.clause()
+    except Unsayable as why:
+        raise _refusal(rule, str(why)) from None
+    helpers |= writer.helpers
+    return text if rule.right is None else f"% Right on {rule.right:,} of {rule.rows:,} examples.\n{text}"
+
+
+def _counts_in(conditions: Iterable[Condition]) -> Iterator[Count]:
+    for condition in conditions:
+        yield from [condition] if isinstance(condition, Count) else _counts_in(inner(condition))
+
+
+def _is_recursive(one: Signature, theory: Theory) -> bool:
+    return len(theory.groups[one]) > 1 or theory.graph.has_edge(one, one)
+
+
+def _directive(word: str, predicates: Iterable[Signature]) -> str:
+    listed = ", ".join(f"{operand(name)}/{arity}" for name, arity in sorted(set(predicates)))
+    return listed and f":- {word} {listed}."
+
+
+def _refusal(rule: Rule, why: str) -> InputError:
+    return InputError(f"the rule for {rule.name} cannot be written in Prolog: {why}", rule.place)
