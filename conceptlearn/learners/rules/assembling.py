@@ -154,9 +154,7 @@ class Assembler:
         """The pool's rule that adds most positives, with each negative that it adds counted `weight` times."""
         bodies, covers, bits = self._columns()
         found, admitted, strangers = self.counts(covers, ~taken)
-        worth = (
-            found - weight * admitted - min(weight, 3) * strangers * self.scorer.positives / (1 + self.scorer.strangers)
-        )
+        worth = found - weight * (admitted + strangers * self.scorer.positives / (1 + self.scorer.strangers))
         at = int(np.where(found > 0, worth - bits / 8, -np.inf).argmax())
         return bodies[at] if found[at] and worth[at] > 0 else None
 

@@ -67,7 +67,13 @@ def _traits(
 
     yield Offer(held[:, telling].T, covered, bits, 1, 0, lambda at: ((said(at),), {}), opens=True)
     yield Offer(
-        held[:, telling + len(stated)].T, covered, bits + DENIAL_BITS, 1, 0, lambda at: ((denial(said(at)),), {})
+        held[:, telling + len(stated)].T,
+        covered,
+        bits + DENIAL_BITS,
+        1,
+        0,
+        lambda at: ((denial(said(at)),), {}),
+        denies=True,
     )
     for group in language.choices:
         members = group[np.isin(group, telling)]

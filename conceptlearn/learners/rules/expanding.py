@@ -18,7 +18,7 @@ from conceptlearn.core.terms import Variable
 from conceptlearn.learners.rules.describing import described
 from conceptlearn.learners.rules.language import Language, Role, Sort
 from conceptlearn.learners.rules.parts import Addition, Offer, Part
-from conceptlearn.learners.rules.scoring import COMPARISON_BITS, CONDITION_BITS, DENIAL_BITS
+from conceptlearn.learners.rules.scoring import BACKWARD_BITS, COMPARISON_BITS, CONDITION_BITS, DENIAL_BITS
 from conceptlearn.matching.arrays import Ints, Mask, distinct_rows, run_starts
 from conceptlearn.matching.bindings import Bindings
 
@@ -44,6 +44,10 @@ class _Opening(NamedTuple):
     @property
     def fresh(self) -> list[int]:
         return [at for at, arg in enumerate(self.args) if arg is None]
+
+    @property
+    def extra_bits(self) -> float:
+        return BACKWARD_BITS * (self.args[0] is None)
 
     def nodes(self, position: int) -> Ints:
         return self.role.relation.columns[position].take(self.facts)
@@ -155,14 +159,26 @@ class Expansion:
             is_useful = is_new & (~is_idle | [bool(fresh) and not o.role.is_attribute for o in alike])
             useful = [opening for opening, keep in zip(alike, is_useful, strict=True) if keep]
             yield Offer(
-                self._by_example(rows[is_useful]), self.covered, self.bits, 1, fresh, partial(self._link, useful), True
+                self._by_example(rows[is_useful]),
+                self.covered,
+                self.bits + np.array([o.extra_bits for o in useful]),
+                1,
+                fresh,
+                partial(self._link, useful),
+                True,
             )
             is_deniable = ~is_idle & [opening.role.name != self.language.concept for opening in alike]
             deniable = [opening for opening, keep in zip(alike, is_deniable, strict=True) if keep]
             if not self.language.index.has_unknowns or not any(opening.role.is_attribute for opening in deniable):
                 bits = self.bits + DENIAL_BITS
                 yield Offer(
-                    self._by_example(~rows[is_deniable]), self.covered, bits, 1, fresh, partial(self._no_link, deniable)
+                    self._by_example(~rows[is_deniable]),
+                    self.covered,
+                    bits,
+                    1,
+                    fresh,
+                    partial(self._no_link, deniable),
+                    denies=True,
                 )
 
     def _is_new(self, opening: _Opening) -> bool:
@@ -184,7 +200,7 @@ class Expansion:
         if opening.role.is_attribute and not self.language.index.knowledge:
             return
         (links, sorts), args = opening.built(self._names())
-        examples, bits = self.table.goals.take(opening.rows), self.bits * len(links)
+        examples, bits = self.table.goals.take(opening.rows), self.bits * len(links) + opening.extra_bits
         if not links and self.part.variables < 2:
             yield Offer(np.ones((1, len(self.covered)), bool), self.covered, 1.0, 0, 1, lambda _: ((), sorts), True)
         for at in opening.fresh:

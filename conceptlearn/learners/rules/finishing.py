@@ -53,7 +53,9 @@ def finished(index: Index, scorer: Scorer, rules: Sequence[Rule]) -> list[Rule]:
 def _shortened(index: Index, scorer: Scorer, rule: Rule, others: Mask) -> Rule:
     bits = scorer.bits_of(others | cover(index, rule.description))
     while True:
-        for shorter in filter(lambda one: _hangs_together(index, one), _shorter(rule)):
+        for shorter in _shorter(rule):
+            if len(shorter.body) == len(rule.body) or not _hangs_together(index, shorter):
+                continue
             if (new := scorer.bits_of(others | cover(index, shorter.description))) <= bits + 1e-9:
                 rule, bits = shorter, new
                 break

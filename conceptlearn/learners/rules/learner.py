@@ -15,6 +15,7 @@ from conceptlearn.core.verdict import Verdict
 from conceptlearn.learners.base import Start, placed
 from conceptlearn.learners.ruled import RuleLearner
 from conceptlearn.learners.rules.finishing import finished, readable
+from conceptlearn.learners.rules.hedging import hedged
 from conceptlearn.learners.rules.language import Language
 from conceptlearn.learners.rules.recursion import shorter_by_reuse
 from conceptlearn.learners.rules.sampling import labels_of, picked, sampled, strangers
@@ -92,6 +93,8 @@ class Rules(RuleLearner):
             if not self.budget.is_spent:
                 rules = finished(search.index, search.scorer, [search.rule(body) for body in search.best.bodies])
                 rules = shorter_by_reuse(search, rules)
+                if len(rules) == 1 and not search.errors and not search.scorer.strangers:
+                    rules = [hedged(search.language, search.scorer.positives, search.scorer.negatives, rules[0])]
         except KeyboardInterrupt:
             self.budget.interrupt()
         return [

@@ -58,6 +58,7 @@ class Offer(NamedTuple):
     variables: int
     build: Callable[[int], Addition]
     opens: bool = False
+    denies: bool = False
 
 
 class Parts:

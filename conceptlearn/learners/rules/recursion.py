@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 
@@ -22,6 +23,7 @@ from conceptlearn.matching.arrays import Mask
 from conceptlearn.matching.coverage import cover_any
 from conceptlearn.matching.relation import WORLD, Relation
 
+_MEMORIZING_BITS = 12
 _MOST_RUNS = 60
 _MOST_SUGGESTED = 6
 _MOST_FACTS = 300_000
@@ -66,12 +68,16 @@ def shorter_by_reuse(first: Search, plain: list[Rule]) -> list[Rule]:
 
 
 def _closures(language: Language) -> Iterator[list[Rule]]:
-    """For a concept between two things of one sort: each link between such things, followed any number of times."""
+    """For a concept between two things of one sort: a link between such things, or either of two, followed any number of times."""
     sorts, name = tuple(language.head_sorts.values()), language.concept
     roles = language.roles.get(sorts[0], []) if len(sorts) == 2 and sorts[0] == sorts[1] else []
-    for role in [role for role in roles if role.sorts == sorts and role.name != name][: 2 * _MOST_SUGGESTED]:
-        step = Link(role.name, (_Y, _X) if role.position else (_X, _Y))
-        yield [Rule(name, (_X, _Y), (step,)), Rule(name, (_X, _Z), (step, Link(name, (_Y, _Z))))]
+    links = [role.name for role in roles if role.sorts == sorts and role.name != name and role.position == 0]
+    for one in links[:_MOST_SUGGESTED]:
+        for step in Link(one, (_X, _Y)), Link(one, (_Y, _X)):
+            yield [Rule(name, (_X, _Y), (step,)), Rule(name, (_X, _Z), (step, Link(name, (_Y, _Z))))]
+    chained = Rule(name, (_X, _Z), (Link(name, (_X, _Y)), Link(name, (_Y, _Z))))
+    for pair in combinations(links if len(links) <= 3 else [], 2):
+        yield [*(Rule(name, (_X, _Y), (Link(one, (_X, _Y)),)) for one in pair), chained]
 
 
 class _Judge:
@@ -93,7 +99,15 @@ class _Judge:
             whole = [*rules, *self.definitions(rules)]
             covered = self._covered(rules) if len(whole) <= self.search.assembler.most_rules else None
             self._bits[key] = np.inf if covered is None else program_bits(whole) + self.search.scorer.bits_of(covered)
+            self._bits[key] += _MEMORIZING_BITS * self._memorized(rules)
         return self._bits[key]
+
+    def _memorized(self, rules: Sequence[Rule]) -> int:
+        """With no negatives, a rule that serves one positive and no other rule only restates it."""
+        scorer = self.search.scorer
+        if scorer.negatives or any(map(self.is_recursive, rules)):
+            return 0
+        return sum(cover_any(self.index, [rule.description])[: scorer.positives].sum() == 1 for rule in rules)
 
     def _covered(self, rules: Sequence[Rule]) -> Mask | None:
         index = self.index

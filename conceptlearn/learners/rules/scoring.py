@@ -10,13 +10,21 @@ from conceptlearn.matching.arrays import Floats, Ints, Mask
 
 RULE_BITS = 1.5
 CONDITION_BITS = 1.2
-DENIAL_BITS = 1.5
+DENIAL_BITS = 2.5
 CONSTANT_BITS = 1.0
-MEMBER_BITS = 1.0
+MEMBER_BITS = 2.0
 THRESHOLD_BITS = 2.0
 COMPARISON_BITS = 5.0
 
-_MISSED_BITS = 24
+BACKWARD_BITS = 0.3
+"""A link is most often meant from its first argument."""
+
+_LEAST_ERROR_BITS = 3.2
+"""Where a quarter of the labels or more are missed, listing errors is so cheap that no rule would pay."""
+
+_ERROR_BITS = 0.5
+_GENERALITY = 3
+_MISSED_BITS = 40
 """What a missed positive costs where there are too few negatives to tell noise by."""
 
 _TRUSTED_BITS = 16
@@ -33,6 +41,7 @@ class Scorer:
 
     def __init__(self, positives: int, negatives: int, strangers: int, stranger_weight: float = 1) -> None:
         self.stranger_weight = stranger_weight
+        self._trust = _ERROR_BITS + _TRUSTED_BITS * max(0, 1 - (positives + negatives) / _ENOUGH_FOR_NOISE)
         ends = np.cumsum([0, positives, negatives, strangers]).tolist()
         self.classes = list(map(slice, ends, ends[1:]))
         self.positives, self.negatives, self.strangers = positives, negatives, strangers
@@ -45,13 +54,16 @@ class Scorer:
         missed = self.positives - found
         if self.strangers:
             generality = np.log2(1 + strangers * self.stranger_weight / np.maximum(1, found))
-            bits: Floats = found * generality + (missed + admitted) * (_MISSED_BITS + self.log2[self.strangers])
+            bits: Floats = _GENERALITY * found * generality + (missed + admitted) * (
+                _MISSED_BITS + self.log2[self.strangers]
+            )
             return bits
         rest = self.positives + self.negatives - found - admitted
         # A program that is wrong more often than not is no better for being predictably so.
         backwards = np.maximum(0, admitted - found) * 2
-        trust = _TRUSTED_BITS * max(0, 1 - (self.positives + self.negatives) / _ENOUGH_FOR_NOISE) * (missed + admitted)
-        total: Floats = self._listing(admitted, found + admitted) + self._listing(missed, rest) + backwards + trust
+        trust = self._trust * (missed + admitted)
+        listing = self._listing(admitted, found + admitted) + self._listing(missed, rest)
+        total: Floats = np.maximum(listing, _LEAST_ERROR_BITS * (missed + admitted)) + backwards + trust
         return total
 
     def bits_of(self, covered: Mask) -> float:

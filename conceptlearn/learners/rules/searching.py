@@ -46,6 +46,8 @@ class Search:
         self._most_rows = max(4000, _ROWS_AN_EXAMPLE * self.index.size)
         self._expanded: set[object] = set()
         self._work = 0
+        # What is absent from every positive says nothing until some negatives have it.
+        self._has_negatives = scorer.negatives > 2 or (scorer.negatives > 0 and not scorer.strangers)
 
     @property
     def work(self) -> int:
@@ -93,7 +95,11 @@ class Search:
         bodies: list[Body] = []
         while len(bodies) < min(assembler.most_rules, 2 * len(self.best.bodies) + 6):
             search(taken := assembler.union(bodies) & assembler.classes[0])
-            if (body := assembler.best_next(taken, 1000 if rounds % 2 == 0 or not self.errors else 2)) is None:
+            if (
+                body := assembler.best_next(
+                    taken, 1000 if rounds % 2 == 0 or not (self.errors or self.scorer.strangers) else 2
+                )
+            ) is None:
                 break
             bodies.append(body)
         covering = list(leads.values())
@@ -182,7 +188,9 @@ class Search:
             return
         self._expanded.add(key)
         expansion = Expansion(self.language, part, table, self.scorer.positives)
-        offers = [offer for offer in expansion.offers() if len(offer.held)]
+        offers = [
+            offer for offer in expansion.offers() if len(offer.held) and (self._has_negatives or not offer.denies)
+        ]
         self._work += expansion.work + sum(offer.held.size // 8 + 3000 for offer in offers)
         for offer, lines in zip(offers, self._worth_keeping(offers, part), strict=True):
             if len(lines):
@@ -194,7 +202,7 @@ class Search:
         has_recursion = any(
             role.name == self.language.concept for roles in self.language.roles.values() for role in roles
         )
-        return not self.index.has_unknowns and not has_recursion and part.size < 2
+        return self._has_negatives and not self.index.has_unknowns and not has_recursion and part.size < 2
 
     def _worth_keeping(self, offers: Sequence[Offer], part: Part) -> Iterator[Ints]:
         """Of each offer, the lines that cover enough positives to pay; the most telling, if they are many."""
