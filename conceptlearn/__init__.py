@@ -1,30 +1,33 @@
-"""Learn readable definitions from examples."""
+"""Learn readable definitions from examples.
 
+A name is imported when it is first used, so that a run loads only what it needs.
+"""
+
+from importlib import import_module
 from typing import TYPE_CHECKING
 
-from conceptlearn.api import check, export, learn, load, query, read
-from conceptlearn.core.dataset import Dataset
-from conceptlearn.core.definitions import Block, Mark
-from conceptlearn.core.errors import ConceptError, InputError, NoAnswer
-from conceptlearn.core.example import Example
-from conceptlearn.core.table import Table
-from conceptlearn.core.verdict import Verdict
-from conceptlearn.language import parse
-from conceptlearn.model import Model
-from conceptlearn.search.operators import (
-    add_link,
-    climb_tree,
-    close_interval,
-    drop_link,
-    enlarge_set,
-    forbid_link,
-    require_link,
-    require_one_of,
-)
-from conceptlearn.search.record import Step
-
 if TYPE_CHECKING:
+    from conceptlearn.api import check, export, learn, load, query, read
+    from conceptlearn.core.dataset import Dataset
+    from conceptlearn.core.definitions import Block, Mark
+    from conceptlearn.core.errors import ConceptError, InputError, NoAnswer
+    from conceptlearn.core.example import Example
+    from conceptlearn.core.table import Table
+    from conceptlearn.core.verdict import Verdict
+    from conceptlearn.language import parse
     from conceptlearn.logic.solver import Solver
+    from conceptlearn.model import Model
+    from conceptlearn.search.operators import (
+        add_link,
+        climb_tree,
+        close_interval,
+        drop_link,
+        enlarge_set,
+        forbid_link,
+        require_link,
+        require_one_of,
+    )
+    from conceptlearn.search.record import Step
 
 __all__ = [
     "Block",
@@ -56,11 +59,28 @@ __all__ = [
     "require_one_of",
 ]
 
+_MODULES = [
+    "core.dataset",
+    "core.definitions",
+    "core.errors",
+    "core.example",
+    "core.table",
+    "core.verdict",
+    "api",
+    "language",
+    "model",
+    "search.operators",
+    "search.record",
+    "logic.solver",
+]
 
-def __getattr__(name: str) -> "type[Solver]":
-    """The prover is slow to import, and most runs never use it."""
-    if name != "Solver":
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        for module in _MODULES if name in __all__ else ():
+            if found := getattr(import_module(f"conceptlearn.{module}"), name, None):
+                return globals().setdefault(name, found)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from conceptlearn.logic.solver import Solver
 
-    return Solver
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

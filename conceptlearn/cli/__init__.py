@@ -5,7 +5,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
-from importlib.metadata import version
+from importlib import import_module
 from typing import NoReturn
 
 from cyclopts import App, CycloptsError, Parameter
@@ -27,7 +27,7 @@ def run(arguments: Sequence[str]) -> int:
     app = App(
         name="conceptlearn",
         help="Learn readable definitions from examples.",
-        version=lambda: version("conceptlearn"),
+        version=lambda: import_module("importlib.metadata").version("conceptlearn"),
         default_parameter=Parameter(negative=()),
         result_action="return_value",
     )

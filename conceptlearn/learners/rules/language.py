@@ -86,8 +86,12 @@ class Language:
             self.sorts: dict[Signature, tuple[Sort, ...]] = {one: tuple(types or ()) for one, types in declared.items()}
             own: Sort = None
         else:
-            found = Sorts(index, {one: relation for one, relation in links.items() if one not in extra})
-            others = {**relations, target: index.arguments(len(self.head), np.arange(index.size))}
+            arguments = index.arguments(len(self.head), np.arange(index.size))
+            linking = {one: relation for one, relation in links.items() if one not in extra}
+            # Names that stand in one argument of the examples are of one sort. Numbers may be a mere sample.
+            names = [at for at, column in enumerate(arguments.columns) if not are_numbers(index, column)]
+            found = Sorts(index, linking | {(self.concept, -1): arguments.picking(*names)})
+            others = {**relations, target: arguments}
             self.sorts = {one: tuple(found.of[one, at] for at in range(one[1])) for one in links if one not in extra}
             self.sorts |= {
                 one: tuple(map(found.nearest, rows.columns)) for one, rows in others.items() if one not in self.sorts
