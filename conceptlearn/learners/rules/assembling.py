@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from conceptlearn.core.conditions import Link
 from conceptlearn.learners.rules.language import Language
 from conceptlearn.learners.rules.parts import Bits, Parts
 from conceptlearn.learners.rules.scoring import RULE_BITS, Scorer
@@ -21,6 +22,7 @@ _PLAIN_WIDTH = 2
 _DEPTH = 6
 _SHORTLIST = 1500
 _MOST_RULES = 60
+_LOOSE_BITS = 40
 
 
 class Program(NamedTuple):
@@ -45,7 +47,7 @@ class Assembler:
         self._words = [slice(it.start // 64, -(-it.stop // 64) if it.stop > it.start else 0) for it in scorer.classes]
         self.everything: Bits = np.bitwise_or.reduce(self.classes)
         self.most_rules = language.bias.max_clauses or _MOST_RULES
-        self.pool: dict[Body, tuple[Bits, float]] = {(): (self.everything, RULE_BITS)}
+        self.pool: dict[Body, tuple[Bits, float]] = {(): (self.everything, RULE_BITS + self._looseness(()))}
         self._stacked: tuple[list[Body], Bits, Floats] | None = None
         self.work = 0
         self.limits_met: set[str] = set()
@@ -68,7 +70,16 @@ class Assembler:
     def note(self, body: Body) -> None:
         if body not in self.pool:
             cover = np.bitwise_and.reduce(self.parts.covers[:, list(body)], axis=1)
-            self.pool[body], self._stacked = (cover, RULE_BITS + float(self.parts.bits[list(body)].sum())), None
+            bits = RULE_BITS + float(self.parts.bits[list(body)].sum()) + self._looseness(body)
+            self.pool[body], self._stacked = (cover, bits), None
+
+    def _looseness(self, body: Body) -> float:
+        """With no negatives, a rule has to say how the arguments are linked, or it says next to nothing."""
+        head = set(self.language.head)
+        if self.scorer.negatives or len(head) < 2:
+            return 0
+        links = ([c for c in self.parts[number].conditions if isinstance(c, Link)] for number in body)
+        return 0 if any(head <= {arg for link in found for arg in link.args} for found in links) else _LOOSE_BITS
 
     def search(self, taken: Bits) -> list[Lead]:
         """A beam search for rules on the examples that are not `taken`. The good ones join the pool."""
@@ -120,10 +131,10 @@ class Assembler:
     ) -> tuple[Floats, list[Ints]]:
         """The information gain of adding each part, less the bits of the whole rule."""
         parts, language, members = self.parts, self.language, list(body)
-        cover, bits = self.pool[body]
+        cover = self.pool[body][0]
         counts = self.counts(covers, within & cover)
         before = sum(self.counts(cover[:, None], within)[1:])
-        gains = counts[0] * (self._odds(*counts) - start) - (bits + parts.bits[numbers])
+        gains = counts[0] * (self._odds(*counts) - start) - (RULE_BITS + parts.bits[members].sum() + parts.bits[numbers])
         gains[(counts[0] == 0) | ((counts[1] + counts[2] == before) & bool(body) & ~parts.is_twin[numbers])] = -np.inf
         for name, sizes, most in [
             ("max_body", parts.sizes, language.most_conditions),
