@@ -64,6 +64,8 @@ def learn(
     seed: int = 0,
     jobs: int = 1,
     progress: Callable[[str], None] | None = None,
+    ignore: str | Iterable[str] = (),
+    **options: object,
 ) -> Model:
     """A model of the labelled examples. Raises `NoAnswer` if nothing fits them.
 
@@ -71,6 +73,7 @@ def learn(
     `resume` is a model to go on from; one in memory is copied, not changed. With `trace`, the
     examples are taken one by one and `model.trace` tells what each did; the result is the same.
     `progress` is called with a line of text now and then during a long search.
+    `ignore` names columns, attributes, kinds or links to leave out, and `options` are the method's own.
     `seed` and `jobs` change nothing for a method that, like near-miss, uses no chance and one core.
 
     >>> import conceptlearn as cl
@@ -84,11 +87,12 @@ def learn(
     if jobs < 1:
         raise InputError(f"the number of jobs must be 1 or more, not {jobs}")
     earlier = resume if isinstance(resume, Model | None) else load(resume)
-    model = Model(method) if earlier is None else earlier.resumed(method)
+    model = (Model if earlier is None else earlier.resumed)(method, seed=seed, jobs=jobs, **options)
     model.learn(
         data,
         target=target,
         positive=None if positive is None else str(positive),
+        ignore=[ignore] if isinstance(ignore, str) else list(ignore),
         trace=trace,
         time_limit=time_limit,
         progress=progress,

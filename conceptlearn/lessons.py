@@ -1,15 +1,20 @@
 """Sorting data into what a learner is given: one concept's labelled examples, and its open questions."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from typing import NamedTuple
+
+import numpy as np
 
 from conceptlearn.core.background import Background
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.errors import InputError, did_you_mean
 from conceptlearn.core.example import Example
-from conceptlearn.core.table import NO_LABEL, Table
+from conceptlearn.core.table import Amounts, Table
 from conceptlearn.formats.aiming import no_positive
-from conceptlearn.formats.memory import start_of
+from conceptlearn.formats.memory import of_table, start_of
+from conceptlearn.formats.spellings import listed, matched_names
+from conceptlearn.learners.base import Learner
 
 
 class Lesson(NamedTuple):
@@ -42,12 +47,57 @@ def _lesson(data: Dataset, concept: str) -> Lesson:
         examples = [example for example in data.examples if example.concept == concept]
         labelled = [example for example in examples if example.label is not None]
         return Lesson(concept, labelled, [example for example in examples if example.label is None], data.background)
-    known = table.labels != NO_LABEL
+    known = np.zeros(len(table), bool) if table.outcome is None else ~table.outcome.unknown
     if not known.any():
         raise no_positive(table)
     if known.all():
         return Lesson(concept, table, (), data.background)
     return Lesson(concept, table.take(known), table.take((~known).nonzero()[0]), data.background)
+
+
+def can_take(learner: type[Learner], examples: Sequence[Example]) -> bool:
+    """Only some methods learn a table with no positive class."""
+    if not isinstance(examples, Table) or examples.positive is not None:
+        return True
+    return learner.takes_numbers if isinstance(examples.outcome, Amounts) else learner.takes_classes
+
+
+def ignoring(parts: Sequence[Dataset], names: Collection[str]) -> list[Dataset]:
+    """The data without these columns, attributes, kinds or links."""
+    if not names:
+        return list(parts)
+    known = dict.fromkeys(name for part in parts for name in _predicates(part))
+    matched = matched_names(names, known).values()
+    for name in matched:
+        if any(name in part.concepts for part in parts):
+            raise InputError(f"'{name}' is the target, so it cannot be ignored; name another with --target")
+        if name not in known:
+            hint = did_you_mean(name, known) or f"; the data has {listed(known)}"
+            raise InputError(f"there is no '{name}' to ignore{hint}", start_of(parts[0]))
+    return [_without(part, set(matched)) for part in parts]
+
+
+def _predicates(data: Dataset) -> list[str]:
+    shared = [*(fact.link for fact in data.background.world), *(rule.name for rule in data.background.rules)]
+    if isinstance(data.examples, Table):
+        return [*data.examples.cells, *shared]
+    return [*(fact.link for example in data.examples for fact in example.facts), *shared]
+
+
+def _without(data: Dataset, names: set[str]) -> Dataset:
+    table = data.examples
+    before = table.declared if isinstance(table, Table) else data.background
+    world = tuple(fact for fact in before.world if fact.link not in names)
+    background = replace(before, world=world, rules=tuple(rule for rule in before.rules if rule.name not in names))
+    if isinstance(table, Table):
+        left_out = {**table.left_out, **{name: "it is ignored" for name in table.cells if name in names}}
+        table = replace(table, left_out=left_out, declared=background)
+        return of_table(table.aimed(table.concept, table.outcome, table.positive))
+    examples = [
+        replace(e, facts=tuple(fact for fact in e.facts if fact.link not in names), background=background)
+        for e in data.examples
+    ]
+    return replace(data, examples=examples, background=background)
 
 
 def notes_on(lesson: Lesson) -> list[str]:

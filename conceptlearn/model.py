@@ -25,7 +25,8 @@ from conceptlearn.formats.storage import write_atomically
 from conceptlearn.language.values import check_values
 from conceptlearn.learners.base import Learner, Start
 from conceptlearn.learners.methods import Choice, default_methods, learner_for
-from conceptlearn.lessons import Lesson, lessons_of, notes_on
+from conceptlearn.learners.options import as_term, check_names, chosen
+from conceptlearn.lessons import Lesson, can_take, ignoring, lessons_of, notes_on
 from conceptlearn.predictor import Predictor
 from conceptlearn.search.budget import Budget
 from conceptlearn.search.record import Step, story
@@ -44,11 +45,13 @@ class Model(Predictor):
     }
     """
 
-    def __init__(self, method: str | None = None) -> None:
+    def __init__(self, method: str | None = None, *, seed: int = 0, jobs: int = 1, **options: object) -> None:
         if method is not None:
-            learner_for(method)
+            check_names(options, learner_for(method).options, method)
+            chosen(learner_for(method).options, options)
         super().__init__()
-        self._method = method
+        self._method, self._seed, self._jobs = method, seed, jobs
+        self._options = {name: as_term(value) for name, value in options.items()}
         self._asks: list[Sequence[Example]] = []
         self._answered: set[Example] = set()
         self.notes: list[str] = []
@@ -60,8 +63,8 @@ class Model(Predictor):
         model = cls()
         model._background = data.background
         model._targets = dict(data.targets)
-        model._decisions = {decision.target: decision for decision in data.decisions}
         is_saved = data.format is not None and bool(data.methods)
+        model._decisions = {it.target: it for it in data.decisions if not (is_saved and it.target in data.methods)}
         model._own_world = Background() if is_saved else data.background
         for concept in dict.fromkeys([*data.methods, *(block.concept for block in data.blocks)]):
             blocks = [block for block in data.blocks if block.concept == concept]
@@ -77,6 +80,8 @@ class Model(Predictor):
                     blocks,
                     rules,
                     data.settings.get(concept, {}),
+                    [decision for decision in data.decisions if decision.target == concept],
+                    data.targets.get(concept),
                 )
                 model._learners[concept] = learner_for(data.methods[concept])(start)
                 model._remember(concept, examples)
@@ -89,15 +94,18 @@ class Model(Predictor):
             raise InputError(f"this is not a model: it defines no concept{hint}", start_of(data))
         return model
 
-    def resumed(self, method: str | None = None) -> Model:
+    def resumed(self, method: str | None = None, *, seed: int = 0, jobs: int = 1, **options: object) -> Model:
         """A copy to go on learning with: by another method, if one is named."""
-        model = Model(method)
+        model = Model(method, seed=seed, jobs=jobs, **options)
         model._background, model._own_world = self._background, self._own_world
         model._targets, model._decisions = dict(self._targets), dict(self._decisions)
         model._seen = {name: set(values) for name, values in self._seen.items()}
         for concept, old in self._learners.items():
             blocks = old.blocks if method in (None, old.method) else None
-            start = Start(concept, old.background, old.given, list(old.examples), blocks, old.rules, old.settings)
+            check_names(options, learner_for(method or old.method).options, method or old.method)
+            settings = {**old.settings, **model._options}
+            start = Start(concept, old.background, old.given, old.kept, blocks, old.rules, settings, old.decisions)
+            start = replace(start, target=old.target, seed=seed, jobs=jobs)
             model._learners[concept] = learner_for(method or old.method)(start)
         return model
 
@@ -140,6 +148,7 @@ class Model(Predictor):
         *,
         target: str | None = None,
         positive: str | None = None,
+        ignore: Sequence[str] = (),
         trace: bool = False,
         time_limit: float | None = None,
         progress: Callable[[str], None] | None = None,
@@ -154,7 +163,7 @@ class Model(Predictor):
             learner = self._learner(target, [], background)
             learner.take_advice()
             return self._adopt(learner, background, [])
-        parts = self._to_learn_from(data, target, positive)
+        parts = ignoring(self._to_learn_from(data, target, positive), ignore)
         tables = [part.examples for part in parts if isinstance(part.examples, Table)]
         if positive is not None and not tables:
             raise InputError("--positive names a class of a table, but there is no table", start_of(data))
@@ -165,7 +174,7 @@ class Model(Predictor):
                 self._adopt(self._taught(lesson, background, budget, trace), background, lesson.labelled)
             if lesson.unlabelled and lesson.concept in self._learners:
                 self._asks.append(lesson.unlabelled)
-        if tables:
+        if tables and not ignore:
             data.compiled.update(edition=self._edition, parts=parts)
         if budget.ran_out:
             cause = "Ctrl-C" if budget.was_interrupted else "The time limit"
@@ -176,14 +185,14 @@ class Model(Predictor):
         known = self._with_earlier(lesson.concept, background)
         *hopeful, last = self._choices(lesson.concept, lesson.labelled, background)
         for choice in hopeful:
-            learner, budget.wants_simple = learner_for(choice.method)(Start(lesson.concept, known)), True
+            learner, budget.wants_simple = self._fresh(choice, lesson.concept, known), True
             with suppress(NoAnswer):
                 learner.learn(lesson.labelled, known, budget, trace=False)
                 last = choice
                 break
         budget.wants_simple = False
         if last not in hopeful or trace:
-            learner = self._learners.get(lesson.concept) or learner_for(last.method)(Start(lesson.concept, known))
+            learner = self._learners.get(lesson.concept) or self._fresh(last, lesson.concept, known)
             learner.learn(lesson.labelled, known, budget, trace)
         self._announce(lesson.concept, last)
         return learner
@@ -193,11 +202,11 @@ class Model(Predictor):
         given: Sequence[Example] = [example]
         if example.origin:
             given = table = self._aimed(example.origin[0].take([example.origin[1]]), None, None)
-            if table.positive is None:
-                raise no_positive(example.origin[0])
+            if table.outcome is None or table.outcome.unknown.all():
+                raise InputError(f"{example.name} has no label, so nothing can be learned from it", example.place)
             example = table[0]
         background = self._joined(example.background, given)
-        learner = self._learner(example.concept, [example], background)
+        learner = self._learner(example.concept, given if example.label is None else [example], background)
         steps = learner.observe(example, self._with_earlier(example.concept, background))
         self._adopt(learner, background, given)
         self._answered.update([_content(example)] if self._asks else [])
@@ -259,7 +268,7 @@ class Model(Predictor):
             learned=tuple(rule for learner in learners for rule in learner.rules),
             settings={learner.concept: learner.settings for learner in learners if learner.settings},
             targets=self._targets,
-            decisions=tuple(self._decisions.values()),
+            decisions=tuple(self.decisions),
         )
 
     def __str__(self) -> str:
@@ -290,13 +299,25 @@ class Model(Predictor):
     def _learner(self, concept: str, examples: Sequence[Example], background: Background) -> Learner:
         choice = self._choices(concept, examples, background)[0]
         self._announce(concept, choice)
-        return self._learners.get(concept) or learner_for(choice.method)(Start(concept, background))
+        return self._learners.get(concept) or self._fresh(choice, concept, background)
+
+    def _fresh(self, choice: Choice, concept: str, background: Background) -> Learner:
+        learner = learner_for(choice.method)
+        settings = {name: value for name, value in self._options.items() if name in learner.options}
+        return learner(Start(concept, background, settings=settings, seed=self._seed, jobs=self._jobs))
 
     def _choices(self, concept: str, examples: Sequence[Example], background: Background) -> list[Choice]:
         if concept in self._decisions:
             raise InputError(f"'{concept}' is defined by a hand-written `predict`, which cannot go on learning")
         method = self._learners[concept].method if concept in self._learners else self._method
-        return default_methods(concept, examples, background) if method is None else [Choice(method, "")]
+        choices = default_methods(concept, examples, background) if method is None else [Choice(method, "")]
+        choices = [choice for choice in choices if can_take(learner_for(choice.method), examples)]
+        if not choices and isinstance(examples, Table):
+            raise no_positive(examples)
+        if self._options:
+            known = [name for choice in choices for name in learner_for(choice.method).options]
+            check_names(self._options, known, choices[-1].method)
+        return choices
 
     def _announce(self, concept: str, choice: Choice) -> None:
         self.notes += [f"Learning {concept} by {choice.method}: {choice.why}."] * bool(choice.why)
@@ -348,7 +369,7 @@ class Model(Predictor):
         learner.notes.clear()
         if not isinstance(examples, Table):
             return self._remember(learner.concept, examples)
-        self._targets[learner.concept] = target_of(examples, self._targets.get(learner.concept))
+        learner.target = self._targets[learner.concept] = target_of(examples, self._targets.get(learner.concept))
         for name, column in examples.columns.items():
             self._seen.setdefault(name, set()).update(column.values if isinstance(column, Words) else ())
 

@@ -26,6 +26,7 @@ from conceptlearn.formats.memory import Examples, as_dataset, of_table, parts_of
 from conceptlearn.formats.spellings import listed, matched_names
 from conceptlearn.learners.base import Learner, Start
 from conceptlearn.learners.methods import learner_for
+from conceptlearn.learners.tabulating import YES
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.matching import decisions
 from conceptlearn.matching.arrays import Mask
@@ -58,6 +59,11 @@ class Predictor:
     def rules(self) -> list[Rule]:
         """The learned rules."""
         return [rule for learner in self._learners.values() for rule in learner.rules]
+
+    @property
+    def decisions(self) -> list[Decision]:
+        """The `predict` blocks. Each reads as `rules()`."""
+        return [decision for concept in self.concepts for decision in self._decisions_of(concept)]
 
     @property
     def targets(self) -> Mapping[str, Target]:
@@ -120,12 +126,20 @@ class Predictor:
         if concept is None:
             return table
         tested = mentioned_values(self._conditions(concept))
-        for leaf in self._decisions[concept].outcomes if concept in self._decisions else ():
+        for leaf in (leaf for decision in self._decisions_of(concept) for leaf in decision.outcomes):
             if isinstance(leaf.value, Formula):
                 tested |= {addend.attribute: {0} for addend in leaf.value.addends if addend.attribute not in tested}
         needed = tested.keys() - {rule.name for rule in self._background.rules}
         values = self._seen | {name: named | self._seen.get(name, set()) for name, named in tested.items()}
         return conformed(table, Expectations(concept, self._target(concept), self.vocabulary, values, needed))
+
+    def _decisions_of(self, concept: str) -> list[Decision]:
+        return [self._decisions[concept]] if concept in self._decisions else self._learners[concept].decisions
+
+    def _gives_classes(self, concept: str) -> bool:
+        """Whether its predictions come as a table's classes or numbers already."""
+        is_learned = concept in self._targets and concept in self._learners
+        return concept in self._decisions or (is_learned and self._learners[concept].gives_classes)
 
     def _concept_of(self, table: Table) -> str | None:
         concepts = [name for name in self.concepts if name in self._targets] or self.concepts
@@ -180,7 +194,10 @@ class Predictor:
                 found |= decisions.verdicts(index, self._decisions[concept], among, self._targets.get(concept))
                 continue
             verdicts = self._answering(concept).verdicts(index, among)
-            if concept in self._targets:
+            if self._answering(concept).gives_classes:
+                if concept not in self._targets:
+                    verdicts = {at: replace(it, prediction=it.prediction in (YES, True)) for at, it in verdicts.items()}
+            elif concept in self._targets:
                 said = self._outcomes(concept)
                 verdicts = {at: replace(it, prediction=said[bool(it.prediction)]) for at, it in verdicts.items()}
             found |= verdicts
@@ -195,6 +212,8 @@ class Predictor:
         for concept, among in self._asked(data):
             if concept in self._decisions:
                 values = decisions.outcomes(index, self._decisions[concept], among).predictions
+            elif self._gives_classes(concept):
+                values = self._learners[concept].outcomes(index, among)
             else:
                 values = self._answering(concept).predictions(index, among)
                 if concept in self._targets:
@@ -220,7 +239,7 @@ class Predictor:
                 [own != said for e, own, said in triples if e.concept in concepts and own is not None], bool
             )
         wrong: Mask = np.zeros(0, bool)
-        if table.concept in self._decisions and table.outcome is not None:
+        if self._gives_classes(table.concept) and table.outcome is not None:
             wrong = (table.outcome.as_array() != self._predictions(data))[~table.outcome.unknown]
         elif table.concept in self._learners:
             labelled = table.labels != NO_LABEL

@@ -2,9 +2,11 @@
 
 import os
 import sys
+from collections.abc import Iterable
+from inspect import signature
 from textwrap import indent
 from time import perf_counter
-from typing import Annotated
+from typing import Annotated, Any
 
 from cyclopts import Parameter
 
@@ -24,6 +26,8 @@ def learn(
     positive: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
     output: Annotated[str | None, Parameter(name=["--output", "-o"])] = None,
     resume: str | None = None,
+    settings: Annotated[list[str] | None, Parameter(name="--set", negative=())] = None,
+    ignore: Annotated[list[str] | None, Parameter(negative=())] = None,
     time_limit: float | None = None,
     jobs: int = 1,
     seed: int = 0,
@@ -50,6 +54,10 @@ def learn(
         Save the model to this file.
     resume
         Go on from this saved or hand-written model.
+    settings
+        One of the method's own options, as NAME=VALUE. May be repeated.
+    ignore
+        A column, attribute, kind or link to leave out. May be repeated.
     time_limit
         End the search after so many seconds.
     jobs
@@ -75,6 +83,8 @@ def learn(
             trace=trace,
             seed=seed,
             jobs=jobs,
+            ignore=ignore or (),
+            **options_in(settings or ()),
         )
     except cl.NoAnswer as error:
         if trace and error.trace and not json:
@@ -102,6 +112,20 @@ def learn(
         note(verdict_line(example.name, verdict))
     if len(questions) > _MOST_ANSWERED:
         note(f"`classify` answers all {len(questions):,} questions.")
+
+
+def options_in(settings: Iterable[str]) -> dict[str, Any]:
+    """The method's options, from the words after `--set`."""
+    options = {}
+    for setting in settings:
+        name, sign, value = setting.partition("=")
+        name = name.strip().replace("-", "_")
+        if not sign or not name:
+            raise cl.InputError(f"--set takes NAME=VALUE, not '{setting}'")
+        if name in signature(cl.learn).parameters:
+            raise cl.InputError(f"'{name}' is not one of a method's own options; see `learn --help`")
+        options[name] = value
+    return options
 
 
 def _refuse_to_overwrite(output: str | None, files: tuple[str, ...]) -> None:

@@ -6,17 +6,20 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from conceptlearn.core.background import Background
 from conceptlearn.core.conditions import Condition
+from conceptlearn.core.decision import Decision, Target
 from conceptlearn.core.definitions import Block, Rule
 from conceptlearn.core.errors import InputError, NoAnswer
 from conceptlearn.core.example import Example
 from conceptlearn.core.terms import Term
 from conceptlearn.core.verdict import Verdict
+from conceptlearn.learners.options import chosen
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.matching import verdicts
 from conceptlearn.matching.arrays import Mask
@@ -37,6 +40,10 @@ class Start:
     blocks: Sequence[Block] | None = None
     rules: Sequence[Rule] = ()
     settings: Mapping[str, Term] = field(default_factory=dict)
+    decisions: Sequence[Decision] = ()
+    target: Target | None = None
+    seed: int = 0
+    jobs: int = 1
 
 
 class Learner(ABC):
@@ -47,9 +54,17 @@ class Learner(ABC):
 
     method: ClassVar[str]
     saves_examples: ClassVar[bool] = True
+    takes_classes: ClassVar[bool] = False
+    """Whether it can learn a table that has no positive class."""
+    takes_numbers: ClassVar[bool] = False
+    """Whether it can learn a table's column of numbers."""
+    options: ClassVar[Mapping[str, Any]] = {}
+    """What a user may set, with the defaults. `chosen` has their values."""
 
     def __init__(self, start: Start) -> None:
         self.concept, self.background, self.given = start.concept, start.background, tuple(start.given)
+        self.target, self.seed, self.jobs = start.target, start.seed, start.jobs
+        self.chosen = chosen(self.options, start.settings)
         self._examples = dict.fromkeys(start.examples)
         self._unlisted: Sequence[Example] = ()
         self.trace: list[Step] = []
@@ -74,6 +89,25 @@ class Learner(ABC):
         if self._unlisted:
             self._examples, self._unlisted = self._examples | dict.fromkeys(self._unlisted), ()
         return self._examples
+
+    @property
+    def kept(self) -> Sequence[Example]:
+        """What a copy of the learner starts from."""
+        return list(self.examples)
+
+    @property
+    def decisions(self) -> list[Decision]:
+        """The `predict` blocks, for a method whose definition they are."""
+        return []
+
+    @property
+    def gives_classes(self) -> bool:
+        """Whether `outcomes` and `verdicts` give classes or numbers, rather than true and false."""
+        return bool(self.decisions)
+
+    def outcomes(self, index: Index, among: Mask | None) -> NDArray[Any]:
+        """Each example's class or number, if the learner `gives_classes`."""
+        return self.predictions(index, among)
 
     @property
     def blocks(self) -> list[Block]:

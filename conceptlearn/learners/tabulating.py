@@ -1,0 +1,94 @@
+"""Examples as one table: rows that were read from tables, and those written as `.concept` text."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+import numpy as np
+
+from conceptlearn.core.background import Background
+from conceptlearn.core.columns import Amounts, Column, Words
+from conceptlearn.core.example import Example
+from conceptlearn.core.table import Places, Table
+from conceptlearn.core.terms import IT, UNKNOWN, Term, magnitude
+
+YES, NO = "yes", "no"
+"""The classes of examples that are labelled `positive` and `negative`."""
+
+
+def are_rows(examples: Sequence[Example]) -> bool:
+    """Whether each example is nothing but its own attributes, with one value for each."""
+    return isinstance(examples, Table) or all(example.origin or _is_row(example) for example in examples)
+
+
+def _is_row(example: Example) -> bool:
+    own = {name for name, args in example.facts if len(args) == 2 and args[0] == IT}
+    return not example.args and len(own) == len(example.facts)
+
+
+def as_table(batches: Sequence[Sequence[Example]], concept: str, background: Background) -> Table:
+    """The rows of all the batches, in order. An attribute that a row lacks is unknown."""
+    runs: list[Table | list[Example]] = []
+    for batch in batches:
+        if isinstance(batch, Table):
+            runs.append(batch)
+            continue
+        for origin, run in groupby(batch, lambda example: example.origin[0] if example.origin else None):
+            runs.append(list(run) if origin is None else origin.take([row.origin[1] for row in run if row.origin]))
+    read = [run for run in runs if isinstance(run, Table)]
+    if len(runs) == len(read) == 1:
+        return read[0]
+    positive = read[0].positive if read else YES
+    classes = (value for it in read if isinstance(it.outcome, Words) for value in it.outcome.values)
+    negative = next((value for value in classes if value not in (positive, UNKNOWN)), NO)
+    said = negative, positive or YES
+    tables = [run if isinstance(run, Table) else _written(run, concept, said, background) for run in runs]
+    names = dict.fromkeys(name for table in tables for name in table.columns)
+    cells = {name: _stacked([table.columns.get(name) or len(table) for table in tables]) for name in names}
+    outcome = _stacked([table.outcome or len(table) for table in tables])
+    files = _stacked_words([table.places.files for table in tables])
+    places = Places(files, np.concatenate([table.places.lines for table in tables]))
+    return Table(cells | {concept: outcome}, places, background).aimed(concept, outcome, positive)
+
+
+def _written(examples: list[Example], concept: str, said: tuple[Term, Term], background: Background) -> Table:
+    rows = [{name: args[1] for name, args in example.facts} for example in examples]
+    names = dict.fromkeys(name for row in rows for name in row if name != concept)
+    listed = background.vocabulary.listed
+    cells = {name: _column([row.get(name, UNKNOWN) for row in rows], name in listed) for name in names}
+    outcome = _words([said[bool(example.label)] for example in examples])
+    files = _words([example.place.file if example.place else concept for example in examples])
+    lines = np.array([(e.place and e.place.line) or at for at, e in enumerate(examples, 1)], np.int32)
+    return Table(cells, Places(files, lines), background).aimed(concept, outcome, str(said[1]))
+
+
+def _column(terms: list[Term], is_listed: bool) -> Column:
+    sizes = {term: magnitude(term) for term in terms if term is not UNKNOWN}
+    scales = {size and size.is_date for size in sizes.values()}
+    if is_listed or scales not in ({False}, {True}):
+        return _words(terms)
+    amounts = {term: size.amount for term, size in sizes.items() if size}
+    return Amounts(np.array([amounts.get(term, np.nan) for term in terms], float), True in scales)
+
+
+def _words(terms: list[Term]) -> Words:
+    places = {term: at for at, term in enumerate(dict.fromkeys(terms))}
+    return Words(tuple(places), np.array([places[term] for term in terms], np.int32))
+
+
+def _stacked(parts: list[Column | int]) -> Column:
+    """A number stands for so many unknown cells."""
+    known = [part for part in parts if not isinstance(part, int) and not part.unknown.all()]
+    if known and isinstance(first := known[0], Amounts) and all(isinstance(part, Amounts) for part in known):
+        amounts = [
+            it.amounts if isinstance(it, Amounts) else np.full(it if isinstance(it, int) else len(it), np.nan)
+            for it in parts
+        ]
+        return Amounts(np.concatenate(amounts), first.is_date)
+    columns = [Words((UNKNOWN,), np.zeros(it, np.int32)) if isinstance(it, int) else it for it in parts]
+    return _stacked_words([it if isinstance(it, Words) else _words(it.terms()) for it in columns])
+
+
+def _stacked_words(parts: list[Words]) -> Words:
+    places = {value: at for at, value in enumerate(dict.fromkeys(value for part in parts for value in part.values))}
+    codes = [np.array([places[value] for value in part.values], np.int32)[part.codes] for part in parts]
+    return Words(tuple(places), np.concatenate(codes))
