@@ -82,12 +82,17 @@ class Model(Predictor):
                     data.settings.get(concept, {}),
                     [decision for decision in data.decisions if decision.target == concept],
                     data.targets.get(concept),
+                    weights=[it for it in data.weights if it.target == concept],
                 )
                 model._learners[concept] = learner_for(data.methods[concept])(start)
                 model._remember(concept, examples)
             else:
                 model._learners[concept] = learner_for("near-miss")(Start(concept, data.background, blocks))
-        for concept in () if is_saved else _defined_by_rules_alone(data):
+        for concept in dict.fromkeys(it.target for it in data.weights if it.target not in model.concepts):
+            weights = [it for it in data.weights if it.target == concept]
+            start = Start(concept, data.background, target=data.targets.get(concept), weights=weights)
+            model._learners[concept] = learner_for("perceptron")(start)
+        for concept in () if is_saved or data.weights else _defined_by_rules_alone(data):
             model._learners[concept] = learner_for("explain")(Start(concept, data.background))
         if not model.concepts and data.format is None:
             hint = "; to learn one from its examples, use `learn`" if data.examples else ""
@@ -105,7 +110,7 @@ class Model(Predictor):
             check_names(options, learner_for(method or old.method).options, method or old.method)
             settings = {**old.settings, **model._options}
             start = Start(concept, old.background, old.given, old.kept, blocks, old.rules, settings, old.decisions)
-            start = replace(start, target=old.target, seed=seed, jobs=jobs)
+            start = replace(start, target=old.target, seed=seed, jobs=jobs, weights=old.weights)
             model._learners[concept] = learner_for(method or old.method)(start)
         return model
 
@@ -251,6 +256,8 @@ class Model(Predictor):
 
     def export(self, to: str) -> str:
         """The definitions in another language. They hold no example."""
+        for method in (it.method for it in self._learners.values() if it.method in ("perceptron", "nearest")):
+            raise InputError(f"a {method} model has no rules to export; learn one with --method rules or tree")
         return exporter_for(to)(self._saved([]))
 
     def _saved(self, kept: Sequence[Example]) -> Dataset:
@@ -269,6 +276,7 @@ class Model(Predictor):
             settings={learner.concept: learner.settings for learner in learners if learner.settings},
             targets=self._targets,
             decisions=tuple(self.decisions),
+            weights=tuple(it for learner in learners for it in learner.weights),
         )
 
     def __str__(self) -> str:

@@ -16,6 +16,7 @@ from conceptlearn.core.spelling import spell_name
 from conceptlearn.core.table import Table, TableAndExamples
 from conceptlearn.core.terms import Term, spell
 from conceptlearn.core.vocabulary import Vocabulary
+from conceptlearn.core.weights import Weights
 
 FORMAT = 1
 """The newest format of saved models that this release reads, and the one that it writes."""
@@ -43,6 +44,7 @@ class Dataset:
     decisions: tuple[Decision, ...] = ()
     learned: tuple[Rule, ...] = ()
     settings: Mapping[str, Mapping[str, Term]] = field(default_factory=dict)
+    weights: tuple[Weights, ...] = ()
     compiled: dict[str, Any] = field(default_factory=dict, init=False, repr=False)
     """Where the data set's index is kept between uses."""
 
@@ -92,7 +94,7 @@ class Dataset:
         return len(self.examples)
 
     def _content(self) -> tuple[object, ...]:
-        definitions = self.blocks, self.methods, self.given, self.targets, self.decisions
+        definitions = self.blocks, self.methods, self.given, self.targets, self.decisions, self.weights
         settings = {concept: dict(chosen) for concept, chosen in self.settings.items() if chosen}
         return self.format, self.background, definitions, self.learned, settings, list(self.examples)
 
@@ -110,6 +112,7 @@ class Dataset:
             "\n".join(map(_spell_learned, self.learned)),
             *map(str, self.blocks),
             *map(str, self.decisions),
+            *map(str, self.weights),
             *(f"given {block}" for block in self.given),
         ]
         if self.format is not None and self.examples:

@@ -13,6 +13,7 @@ from conceptlearn.core.errors import Problem
 from conceptlearn.core.example import Example
 from conceptlearn.core.terms import IT, Fact, Term
 from conceptlearn.core.vocabulary import Vocabulary
+from conceptlearn.core.weights import Weights
 from conceptlearn.language import leaves, likeness
 from conceptlearn.language.declarations import Declarations
 from conceptlearn.language.page import Page
@@ -28,6 +29,7 @@ from conceptlearn.language.statements import (
     Skipped,
     Statement,
     TargetDeclaration,
+    WeightsStatement,
     Without,
 )
 from conceptlearn.language.values import Values, suggestion
@@ -53,6 +55,7 @@ class Builder:
         self._learned: list[Rule] = []
         self._targets: dict[str, Target] = {}
         self._decisions: list[Decision] = []
+        self._weights: list[Weights] = []
         self._format: int | None = None
         self._originals: dict[ExampleKey, Example] = {}
         # What an error has left in doubt, about which no second error is reported.
@@ -83,6 +86,9 @@ class Builder:
             case DecisionStatement(decision):
                 known = self._targets.get(decision.target)
                 self._decisions.append(leaves.resolved(statement, known, self._values, self._skipped_names, page))
+            case WeightsStatement(weights):
+                known = self._targets.get(weights.target)
+                self._weights.append(leaves.resolved_weights(statement, known, self._values, page))
             case TargetDeclaration(target, at):
                 if (first := self._targets.setdefault(target.column, target)) != target:
                     page.error(at, f"{shown(target.column)} is already declared as '{shortened(str(first))}'")
@@ -113,6 +119,7 @@ class Builder:
             warnings=tuple(warnings),
             targets=dict(self._targets),
             decisions=tuple(self._decisions),
+            weights=tuple(self._weights),
             learned=tuple(self._learned),
             settings={concept: dict(chosen) for concept, chosen in self._settings.items()},
         )

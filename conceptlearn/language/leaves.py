@@ -1,12 +1,13 @@
-"""Checking the leaves of a `predict` against its target."""
+"""Checking the leaves of a `predict`, and the class of some `weights`, against its target."""
 
 from collections.abc import Container
 from dataclasses import replace
 
 from conceptlearn.core.decision import Case, Decision, Formula, Leaf, Target
 from conceptlearn.core.terms import Term
+from conceptlearn.core.weights import Measure, Weight, Weights
 from conceptlearn.language.page import Page
-from conceptlearn.language.statements import DecisionStatement, Named
+from conceptlearn.language.statements import DecisionStatement, Named, WeightsStatement
 from conceptlearn.language.values import Values, suggestion
 from conceptlearn.language.words import shortened, shown
 
@@ -41,7 +42,26 @@ def resolved(
         then = leaf(found.then, next(words)) if isinstance(found.then, Leaf) else tuple(map(case, found.then))
         return Case(values.conditions(found.conditions, written, page), then)
 
-    for attribute, at in written.notes.weighted:
+    _check_weighted(written.notes.weighted, values, page)
+    return replace(decision, cases=tuple(map(case, decision.cases)))
+
+
+def resolved_weights(written: WeightsStatement, target: Target | None, values: Values, page: Page) -> Weights:
+    """The weights with their dates in ISO form. Faults are reported to the page."""
+    for name, at in written.notes.leaves:
+        if target is None:
+            page.error(at, f"{shown(name)} is not declared as a class; list the classes in a 'target' statement")
+        elif name not in target.classes:
+            page.error(at, f"{shown(name)} is not a class of {shown(target.column)}{suggestion(name, target.classes)}")
+    _check_weighted(written.notes.weighted, values, page)
+    terms = (
+        Weight(amount, on if isinstance(on, Measure) else values.conditions(on, written, page))
+        for amount, on in written.defined.terms
+    )
+    return replace(written.defined, terms=tuple(terms))
+
+
+def _check_weighted(attributes: list[Named], values: Values, page: Page) -> None:
+    for attribute, at in attributes:
         if not values.may_be_weighted(attribute):
             page.error(at, f"a formula needs numbers, but {shown(attribute)} is declared with other values")
-    return replace(decision, cases=tuple(map(case, decision.cases)))

@@ -11,7 +11,7 @@ from conceptlearn.core.definitions import Block, Line, Mark, Rule
 from conceptlearn.core.terms import IT, UNKNOWN, Fact, Term, leaves
 from conceptlearn.core.vocabulary import Domain
 from conceptlearn.language.condition_meaning import ConditionMeaning, Conditions, Tokens
-from conceptlearn.language.decision_meaning import Counts, DecisionMeaning, parted
+from conceptlearn.language.decision_meaning import Counts, parted
 from conceptlearn.language.statements import (
     LABELS,
     AttributeDeclaration,
@@ -30,12 +30,13 @@ from conceptlearn.language.statements import (
     Spot,
     Without,
 )
+from conceptlearn.language.weights_meaning import WeightsMeaning
 from conceptlearn.language.words import GAP, Token, shown
 
 Settings: TypeAlias = tuple[tuple[Token, Token], ...]
 
 
-class Meaning(DecisionMeaning):
+class Meaning(WeightsMeaning):
     """A fault is reported to the page, and reading goes on with the nearest thing to what was meant."""
 
     label = link_property = ConditionMeaning._only

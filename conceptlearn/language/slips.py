@@ -10,7 +10,14 @@ from conceptlearn.core.terms import IT, Fact
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.language.page import Page
 from conceptlearn.language.parsing import located
-from conceptlearn.language.statements import DecisionStatement, Definition, ExampleStatement, Facts, Statement
+from conceptlearn.language.statements import (
+    DecisionStatement,
+    Definition,
+    ExampleStatement,
+    Facts,
+    Statement,
+    WeightsStatement,
+)
 from conceptlearn.language.words import shown
 
 _SHORTEST_COMPARED = 3
@@ -72,7 +79,7 @@ def _tallied(statements: Iterable[tuple[Statement, Page]]) -> tuple[_Tally, _Tal
     links, concepts = _Tally(), _Tally()
     arities: dict[str, int] = {}  # blocks that disagree are an error already
     for statement, page in statements:
-        if isinstance(statement, Definition | DecisionStatement):
+        if isinstance(statement, Definition | DecisionStatement | WeightsStatement):
             for name, arity, at in statement.notes.mentions:
                 links.add(name, arity, page, at)
             defined = statement.defined

@@ -11,6 +11,7 @@ from conceptlearn.core.decision import Decision, Target
 from conceptlearn.core.definitions import Block, Rule
 from conceptlearn.core.terms import Fact, Number, Term
 from conceptlearn.core.vocabulary import Domain
+from conceptlearn.core.weights import Weights
 
 
 class Named(NamedTuple):
@@ -142,6 +143,12 @@ class DecisionStatement(NamedTuple):
     at: int
 
 
+class WeightsStatement(NamedTuple):
+    defined: Weights
+    notes: Notes
+    at: int
+
+
 Declaration: TypeAlias = KindDeclaration | AttributeDeclaration | LinkDeclaration | Operational
 Statement: TypeAlias = (
     Declaration
@@ -153,6 +160,7 @@ Statement: TypeAlias = (
     | ExampleStatement
     | Definition
     | DecisionStatement
+    | WeightsStatement
 )
 
 LABELS = {"positive": True, "negative": False, "ask": None}

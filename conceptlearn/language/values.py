@@ -25,7 +25,7 @@ from conceptlearn.core.vocabulary import Domain, Vocabulary
 from conceptlearn.language.dates import iso_date
 from conceptlearn.language.page import Page
 from conceptlearn.language.parsing import located
-from conceptlearn.language.statements import DecisionStatement, Definition, Facts
+from conceptlearn.language.statements import DecisionStatement, Definition, Facts, WeightsStatement
 from conceptlearn.language.words import shortened, shown
 
 _MOST_COMPARED = 2000
@@ -91,7 +91,9 @@ class Values:
             return replace(defined, lines=tuple(Line(mark, check.one(it)) for mark, it in defined.lines))
         return replace(defined, head=check.args(defined.name, defined.head), body=check.all(defined.body))
 
-    def conditions(self, said: Iterable[Condition], written: DecisionStatement, page: Page) -> tuple[Condition, ...]:
+    def conditions(
+        self, said: Iterable[Condition], written: DecisionStatement | WeightsStatement, page: Page
+    ) -> tuple[Condition, ...]:
         """The same for the conditions of one case."""
         return _ConditionCheck(self, written, page).all(said)
 
@@ -151,7 +153,7 @@ class Values:
 
 
 class _ConditionCheck:
-    def __init__(self, values: Values, written: Definition | DecisionStatement, page: Page) -> None:
+    def __init__(self, values: Values, written: Definition | DecisionStatement | WeightsStatement, page: Page) -> None:
         self._values, self._written, self._page = values, written, page
 
     def all(self, conditions: Iterable[Condition]) -> tuple[Condition, ...]:

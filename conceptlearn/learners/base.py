@@ -19,6 +19,7 @@ from conceptlearn.core.errors import InputError, NoAnswer
 from conceptlearn.core.example import Example
 from conceptlearn.core.terms import Term
 from conceptlearn.core.verdict import Verdict
+from conceptlearn.core.weights import Weights
 from conceptlearn.learners.options import chosen
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.matching import verdicts
@@ -44,6 +45,7 @@ class Start:
     target: Target | None = None
     seed: int = 0
     jobs: int = 1
+    weights: Sequence[Weights] = ()
 
 
 class Learner(ABC):
@@ -98,6 +100,11 @@ class Learner(ABC):
     @property
     def decisions(self) -> list[Decision]:
         """The `predict` blocks, for a method whose definition they are."""
+        return []
+
+    @property
+    def weights(self) -> list[Weights]:
+        """The `weights` statements, for a method whose definition they are."""
         return []
 
     @property

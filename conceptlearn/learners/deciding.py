@@ -142,7 +142,7 @@ class DecisionLearner(Learner):
         elif all(map(are_rows, self._batches)):
             self._decisions = self._decided(as_table(self._batches, self.concept, self.background))
         else:
-            self._decisions = self._decided_on_scenes(_of_one_arity(self.kept))
+            self._decisions = self._decided_on_scenes(of_one_arity(self.kept))
         return []
 
     @contextmanager
@@ -164,7 +164,7 @@ def _shapes(found: Sequence[Decision]) -> list[object]:
     return [(path.conditions, path.leaf.value) for decision in found for path in decision.rules()]
 
 
-def _of_one_arity(examples: Sequence[Example]) -> Sequence[Example]:
+def of_one_arity(examples: Sequence[Example]) -> Sequence[Example]:
     arity = len(examples[0].args)
     if odd := next((example for example in examples if len(example.args) != arity), None):
         raise InputError(f"{odd.concept} has {arity} arguments elsewhere, but {len(odd.args)} here", odd.place)

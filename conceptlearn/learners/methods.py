@@ -16,6 +16,11 @@ METHODS = {
     "current-best": ("current_best", "CurrentBest"),
     "explain": ("explain", "Explain"),
     "rules": ("rules.learner", "Rules"),
+    "tree": ("trees.learner", "TreeLearner"),
+    "forest": ("trees.forest", "Forest"),
+    "genetic": ("genetic.learner", "Genetic"),
+    "perceptron": ("perceptron.learner", "Perceptron"),
+    "nearest": ("nearest.learner", "Nearest"),
 }
 """Each method's module and class. A run imports only the one that it uses."""
 

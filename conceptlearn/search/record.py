@@ -34,6 +34,8 @@ def story(steps: Iterable[Step]) -> str:
         told = list(group)
         example = told[0].example
         title = "In the end" if example is None else f"{example.name} ({'positive' if example.label else 'negative'})"
+        title = example.name if example is not None and example.label is None else title
+        title = "The search" if told[0].operator == "generation" else title
         title = "From the rules alone" if told[0].operator == "unfold" else title
         differences = dict.fromkeys(difference for step in told for difference in step.differences)
         lines = [f"difference: {difference}" for difference in differences] + [str(step) for step in told]

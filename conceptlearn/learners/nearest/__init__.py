@@ -1,0 +1,1 @@
+"""The label of the closest examples."""

@@ -1,0 +1,110 @@
+"""The nearest scenes: the distance is the number of statements that the closest alignment leaves unmatched."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from zlib import crc32
+
+import numpy as np
+
+from conceptlearn.core.background import Background
+from conceptlearn.core.conditions import Between, Condition, Test, has_value, link
+from conceptlearn.core.description import Description
+from conceptlearn.core.example import Example, objects_of
+from conceptlearn.core.terms import UNKNOWN, Fact, Term, Variable, replaced, sort_key, spell
+from conceptlearn.learners.nearest.voting import Neighbours
+from conceptlearn.matching.alignment import closest
+from conceptlearn.matching.arrays import Floats
+from conceptlearn.matching.index import Index
+from conceptlearn.search.lesson import canonical_form, holds_own_name
+
+_SHORTLIST = 4
+"""How many more scenes are aligned than are wanted."""
+
+_BUCKETS = 1024
+_MOST_OF_THE_WORLD = 24
+_NEARNESS = (0.1, 0.3)
+"""A number is also said to lie within these shares of its attribute's range, so that a near one matches in part."""
+
+
+class Scenes:
+    """The kept scenes, without their objects' names."""
+
+    def __init__(self, examples: Sequence[Example], background: Background) -> None:
+        self.background = Background(background.vocabulary)
+        forms = self._forms(examples, background)
+        amounts: dict[str, list[float]] = {}
+        for name, args in (fact for form in forms for fact in form.facts):
+            if len(args) == 2 and isinstance(args[1], int | float):
+                amounts.setdefault(name, []).append(args[1])
+        self._ranges = {name: max(found) - min(found) for name, found in amounts.items()}
+        self._descriptions = list(map(self._described, forms))
+        self._profiles = np.array(list(map(_profile, forms)))
+
+    def neighbours(self, examples: Sequence[Example], background: Background, count: int) -> Neighbours:
+        forms = self._forms(examples, background)
+        index = Index(forms, self.background)
+        sizes = np.array([len(self._described(form).conditions) for form in forms])
+        lengths = np.square(self._profiles).sum(axis=1)
+        gaps = (lengths - 2 * (self._profiles @ _profile(form)) for form in forms)
+        shortlists = np.array([np.argsort(it, kind="stable")[: count + _SHORTLIST].copy() for it in gaps])
+        found = []
+        for kept in np.unique(shortlists).tolist():
+            description, among = self._descriptions[kept], (shortlists == kept).any(axis=1)
+            size, matched = len(description.conditions), np.zeros(len(forms))
+            if size:
+                attempts = closest(index, description, [1] * size, among)
+                matched[attempts.table.goals] = size - attempts.broken.sum(axis=1)
+            distances = size - matched + np.maximum(0, sizes - matched)
+            found.append((np.flatnonzero(among), np.full(among.sum(), kept), distances[among]))
+        return Neighbours(*map(np.concatenate, zip(*found, strict=True))).nearest(count)
+
+    def _forms(self, examples: Sequence[Example], background: Background) -> list[Example]:
+        """Each with what the world says of its objects as part of its scene."""
+        attributes = background.vocabulary.attributes
+        about: dict[Term, list[Fact]] = {}
+        for fact in sorted(background.world, key=lambda fact: (len(fact.args), fact.link)):
+            for name in objects_of(fact, attributes):
+                about.setdefault(name, []).append(fact)
+        forms = []
+        for example in examples:
+            names = [*example.args, *(name for fact in example.facts for name in objects_of(fact, attributes))]
+            shared = [fact for name in dict.fromkeys(names) for fact in about.get(name, [])[:_MOST_OF_THE_WORLD]]
+            facts = (*example.facts, *(fact for fact in shared if fact.link != example.concept))
+            forms.append(canonical_form(replace(example, facts=facts), self.background).anonymous)
+        return forms
+
+    def _described(self, form: Example) -> Description:
+        attributes = self.background.vocabulary.attributes
+        names = (name for fact in (Fact("", form.args), *form.facts) for name in objects_of(fact, attributes))
+        own = dict.fromkeys(filter(holds_own_name, names))
+        parts: dict[Term, Term] = {name: Variable(f"v{at}") for at, name in enumerate(own)}
+        facts = (Fact(name, tuple(replaced(arg, parts) for arg in args)) for name, args in form.facts)
+        conditions = dict.fromkeys(it for fact in facts if UNKNOWN not in fact.args for it in self._statements(fact))
+        return Description(tuple(replaced(arg, parts) for arg in form.args), tuple(conditions))
+
+    def _statements(self, fact: Fact) -> Iterator[Condition]:
+        """A kind or value also says those above it, so that a wedge is nearer to a brick than to a ball."""
+        (name, args), vocabulary = fact, self.background.vocabulary
+        if len(args) == 1:
+            yield from (link(str(kind), *args) for kind in sorted(vocabulary.above(name), key=sort_key))
+        elif len(args) != 2 or name not in vocabulary.attributes or isinstance(args[1], Variable):
+            yield link(name, *args)
+        else:
+            subject, value = args
+            yield from (has_value(subject, name, kind) for kind in sorted(vocabulary.above(value), key=sort_key))
+            if isinstance(value, int | float):
+                reaches = (share * (self._ranges.get(name) or 1) for share in _NEARNESS)
+                yield from (Test(subject, name, Between(value - reach, value + reach)) for reach in reaches)
+
+
+def _profile(form: Example) -> Floats:
+    """Counts of the facts, and of the pairs of facts that share an object: a quick likeness for the shortlist."""
+    roles: dict[Term, list[str]] = {}
+    for name, args in Fact("", form.args), *form.facts:
+        said = f"{name}({['' if holds_own_name(arg) else spell(arg) for arg in args]})"
+        for at, arg in enumerate(args):
+            if holds_own_name(arg):
+                roles.setdefault(arg, []).append(f"{said}{at}")
+        roles.setdefault(said, [said])
+    pairs = (f"{one} {other}" for own in roles.values() for one in set(own) for other in set(own) if one <= other)
+    return np.bincount([crc32(pair.encode()) % _BUCKETS for pair in pairs], minlength=_BUCKETS).astype(float)

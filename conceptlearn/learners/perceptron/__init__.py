@@ -1,0 +1,1 @@
+"""The perceptron: a weighted sum, corrected after each mistake."""
