@@ -32,8 +32,9 @@ def as_table(batches: Sequence[Sequence[Example]], concept: str, background: Bac
         if isinstance(batch, Table):
             runs.append(batch)
             continue
-        for origin, run in groupby(batch, lambda example: example.origin[0] if example.origin else None):
-            runs.append(list(run) if origin is None else origin.take([row.origin[1] for row in run if row.origin]))
+        for origin, group in groupby(batch, lambda example: example.origin[0] if example.origin else None):
+            run = list(group)
+            runs.append(run if origin is None else origin.take([row.origin[1] for row in run if row.origin]))
     read = [run for run in runs if isinstance(run, Table)]
     if len(runs) == len(read) == 1:
         return read[0]
@@ -66,7 +67,7 @@ def _column(terms: list[Term], is_listed: bool) -> Column:
     scales = {size and size.is_date for size in sizes.values()}
     if is_listed or scales not in ({False}, {True}):
         return _words(terms)
-    amounts = {term: size.amount for term, size in sizes.items() if size}
+    amounts: dict[Term, float] = {term: size.amount for term, size in sizes.items() if size}
     return Amounts(np.array([amounts.get(term, np.nan) for term in terms], float), True in scales)
 
 

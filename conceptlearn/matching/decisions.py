@@ -1,6 +1,6 @@
 """The leaf that each example reaches in a decision, with its prediction and a reason."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,12 +10,14 @@ from conceptlearn.core.conditions import Condition, Link, variables
 from conceptlearn.core.decision import Decision, Formula, Leaf, Path, Target, spell_conjunction
 from conceptlearn.core.description import Description
 from conceptlearn.core.spelling import spell_name
+from conceptlearn.core.table import Table
 from conceptlearn.core.terms import IT, Variable, number
 from conceptlearn.core.verdict import Answer, Verdict
 from conceptlearn.matching.arrays import Floats, Ints, Mask
 from conceptlearn.matching.coverage import cover, witnesses
 from conceptlearn.matching.index import Index
 from conceptlearn.matching.reasons import cast, named
+from conceptlearn.matching.routing import Router
 
 _VALUE = Variable("value")
 _MOST_PASSED_SHOWN = 3
@@ -32,7 +34,7 @@ class Outcomes(NamedTuple):
 
 
 def outcomes(index: Index, decision: Decision, among: Mask | None = None) -> Outcomes:
-    leaves = _leaves(index, decision, np.ones(index.size, bool) if among is None else among)
+    (leaves,) = leaves_in(index, [decision], among)
     values = [leaf.value for leaf in decision.outcomes]
     if any(isinstance(value, str) for value in values):
         return Outcomes(leaves, np.array([*values, None], object)[leaves])
@@ -67,11 +69,27 @@ def verdicts(index: Index, decision: Decision, among: Mask, target: Target | Non
             reason = opening + (f" by {cast(binding)}" if binding else "") + closing
             reason += _stand_ins(path.leaf, amounts, example)
             value = prediction if isinstance(prediction, str) else number(prediction)
-            found[example] = Verdict(_answer(value, target), value, reason, named(binding))
+            found[example] = Verdict(answer_for(value, target), value, reason, named(binding))
     return dict(sorted(found.items()))
 
 
-def _leaves(index: Index, decision: Decision, among: Mask) -> Ints:
+def leaves_in(index: Index, decisions: Iterable[Decision], among: Mask | None = None) -> Iterator[Ints]:
+    """For each decision, the leaf that each example reaches."""
+    among, router = np.ones(index.size, bool) if among is None else among, _router(index)
+    for decision in decisions:
+        leaves = router.leaves(decision, among) if router and not decision.head else None
+        yield matched_leaves(index, decision, among) if leaves is None else leaves
+
+
+def _router(index: Index) -> Router | None:
+    """For a table whose columns are all that is known of its rows."""
+    background = index.background
+    if not isinstance(index.examples, Table) or background.rules or background.functions:
+        return None
+    return None if background.vocabulary.transitive else Router(index.examples, background.vocabulary)
+
+
+def matched_leaves(index: Index, decision: Decision, among: Mask) -> Ints:
     leaves, count = np.full(index.size, -1), 0
     # For each open run of cases: the examples still undecided, and the conditions above that share variables.
     runs: list[tuple[Mask, tuple[Condition, ...]]] = [(among.copy(), ())]
@@ -136,7 +154,7 @@ def _stand_ins(leaf: Leaf, amounts: dict[str, Floats], example: int) -> str:
     )
 
 
-def _answer(prediction: object, target: Target | None) -> Answer | None:
+def answer_for(prediction: object, target: Target | None) -> Answer | None:
     if target is None or target.positive is None or len(target.classes) > 2:
         return None
     return "yes" if prediction == target.positive else "no"

@@ -1,0 +1,111 @@
+"""Histograms of many nodes at once, and the impurity of what they hold.
+
+A *tally* has a column for each group of rows, and a line for each class; for numbers, a count and a sum.
+A *segment* is one feature at one node, and a *cell* is one of its bins that holds some rows.
+"""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from conceptlearn.matching.arrays import Floats, Ints
+
+Tally: TypeAlias = NDArray[Any]
+
+_EMPTY_CELLS_A_ROW = 3
+
+
+class Impurity:
+    """Summed over the rows: entropy in bits, Gini's index, or for numbers the squared error less a constant."""
+
+    def __init__(self, criterion: str, is_numeric: bool, most_rows: int) -> None:
+        self.criterion, self.is_numeric = criterion, is_numeric
+        counts = np.arange(most_rows + 1.0)
+        self._bits = counts * np.log2(np.maximum(counts, 1))
+
+    def rows(self, tally: Tally) -> NDArray[Any]:
+        counts: NDArray[Any] = tally[0] if self.is_numeric else tally.sum(axis=0)
+        return counts
+
+    def __call__(self, tally: Tally) -> Floats:
+        if self.is_numeric:
+            return np.asarray(-(tally[1] ** 2) / np.maximum(tally[0], 1))
+        if self.criterion != "gini":
+            return self.entropy(tally)
+        rows = tally.sum(axis=0)
+        return np.asarray(rows - (tally * tally).sum(axis=0) / np.maximum(rows, 1))
+
+    def entropy(self, tally: Tally) -> Floats:
+        return np.asarray(self._bits.take(tally.sum(axis=0)) - self._bits.take(tally).sum(axis=0))
+
+
+class Cells(NamedTuple):
+    """In order of segment, then of bin."""
+
+    segments: Ints
+    bins: Ints
+    tally: Tally
+
+
+def tallied(groups: Ints, count: int, goal: NDArray[Any], classes: int) -> Tally:
+    """The tally of each of `count` groups. With no classes, the goal is numbers."""
+    if not classes:
+        return np.array([np.bincount(groups, minlength=count), np.bincount(groups, goal, count)])
+    return np.bincount(goal * count + groups, minlength=classes * count).reshape(classes, count)
+
+
+def cells_of(bins: NDArray[Any], nodes: Ints, goal: NDArray[Any], classes: int, width: int) -> Cells:
+    """`bins` has a line for each row, and `nodes` says in order where each row is."""
+    slots = bins.shape[1]
+    count = (int(nodes[-1]) + 1) * slots * width
+    if count * max(classes, 1) <= _EMPTY_CELLS_A_ROW * bins.size:
+        keys = bins + np.arange(slots) * width
+        keys += (nodes * (slots * width) + (goal * count if classes else 0))[:, None]
+        if classes:
+            tally = np.bincount(keys.ravel(), minlength=classes * count).reshape(classes, count)
+        else:
+            tally = tallied(keys.ravel(), count, goal.repeat(slots), 0)
+        held = np.flatnonzero(tally.any(axis=0))
+        return Cells(*np.divmod(held, width), tally.take(held, axis=1))
+    # Small nodes leave most bins empty, so sorting is cheaper. The low bits carry each row's class or number.
+    shift = (classes or len(goal)).bit_length()
+    whole = np.int32 if count << shift < 2**31 else np.int64
+    keys = bins.astype(whole) + np.arange(slots, dtype=whole) * width
+    keys <<= shift
+    keys += ((nodes * (slots * width) << shift) + (goal if classes else np.arange(len(goal)))).astype(whole)[:, None]
+    keys = np.sort(keys, axis=None)
+    places, carried = keys >> shift, (keys & ((1 << shift) - 1)).astype(np.int64)
+    starts = run_starts(places)
+    groups = np.arange(len(starts)).repeat(run_lengths(starts, len(places)))
+    held = places[starts].astype(np.int64)
+    segments = held // width
+    return Cells(
+        segments, held - segments * width, tallied(groups, len(held), carried if classes else goal[carried], classes)
+    )
+
+
+def run_starts(ordered: NDArray[Any]) -> Ints:
+    is_first = np.ones(len(ordered), bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=is_first[1:])
+    return is_first.nonzero()[0]
+
+
+def run_lengths(starts: Ints, total: int) -> Ints:
+    return np.concatenate([starts[1:], [total]]) - starts
+
+
+def running(tally: Tally, starts: Ints, lengths: Ints) -> Tally:
+    """The sums so far, begun again in each run."""
+    sums = tally.cumsum(axis=1)
+    sums -= (sums[:, starts] - tally[:, starts]).repeat(lengths, axis=1)
+    return sums
+
+
+def first_best(scores: Floats, starts: Ints, lengths: Ints) -> Ints:
+    """The place of each run's highest score: the first, where they differ only by rounding."""
+    best = np.maximum.reduceat(scores, starts)
+    near = (scores >= (best - 1e-10 * np.abs(best) - 1e-13).repeat(lengths)).nonzero()[0]
+    return near[near.searchsorted(starts)]

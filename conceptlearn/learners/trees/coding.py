@@ -1,0 +1,147 @@
+"""A table as small integers: each row's bin for each feature. Bin 0 is the unknown value."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from conceptlearn.core.columns import Amounts, Words
+from conceptlearn.core.conditions import Condition, has_value
+from conceptlearn.core.table import Table
+from conceptlearn.core.terms import IT, UNKNOWN, Term, sort_key
+from conceptlearn.core.vocabulary import Vocabulary
+from conceptlearn.matching.arrays import Floats, Ints, Mask
+
+MOST_BINS = 255
+MET = 1
+"""The bin of the rows that meet a flag's conditions."""
+
+_FEW_AMOUNTS = 6
+_SAMPLE = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Feature:
+    """`digits` are a few whole numbers, which may stand for names. A `flag` is conditions that are met or not.
+
+    `values` names the bins from 1 on, for words and digits.
+    """
+
+    name: str
+    type: Literal["words", "amounts", "digits", "flag"]
+    codes: NDArray[Any]
+    values: Sequence[Term] = ()
+    column: Amounts | None = None
+    conditions: tuple[Condition, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Coded:
+    """`outcome` holds places in `classes` or, if there are none, numbers."""
+
+    concept: str
+    features: Sequence[Feature]
+    outcome: NDArray[Any]
+    classes: tuple[str, ...] = ()
+    head: tuple[Term, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.outcome)
+
+    @cached_property
+    def width(self) -> int:
+        """More than any bin."""
+        return 1 + max((int(feature.codes.max()) for feature in self.features), default=0)
+
+    @cached_property
+    def bins(self) -> NDArray[Any]:
+        """A line a row."""
+        lines = np.array([feature.codes for feature in self.features], np.min_scalar_type(self.width))
+        return np.ascontiguousarray(lines.reshape(len(self.features), len(self)).T)
+
+    @cached_property
+    def amounts(self) -> Floats:
+        """A line for each feature that is ordered; `line_of` says which."""
+        return np.array([it.column.amounts for it in self.features if it.column is not None]).reshape(-1, len(self))
+
+    @cached_property
+    def line_of(self) -> Ints:
+        return np.cumsum(self.is_ordered) - 1
+
+    @cached_property
+    def is_ordered(self) -> Mask:
+        return np.array([feature.column is not None for feature in self.features], bool)
+
+    @cached_property
+    def is_named(self) -> Mask:
+        return np.array([feature.type != "amounts" for feature in self.features], bool)
+
+    @cached_property
+    def centre(self) -> float:
+        return float((self.outcome / len(self)).sum())
+
+    @cached_property
+    def scale(self) -> float:
+        return float(np.abs(self.outcome - self.centre).max()) or 1.0
+
+    @cached_property
+    def goal(self) -> NDArray[Any]:
+        """The outcome, with numbers brought near 1 so that their squares are safe."""
+        return self.outcome if self.classes else (self.outcome - self.centre) / self.scale
+
+
+def coded(table: Table) -> Coded:
+    features: list[Feature] = []
+    for name, column in table.columns.items():
+        if isinstance(column, Amounts):
+            features.append(_binned(name, column))
+        else:
+            # Kinds come first, so that they win a tie with the set of their values.
+            features += [*_kinds(name, column, table.background.vocabulary), _named(name, column)]
+    outcome = table.outcome
+    assert outcome is not None
+    if isinstance(outcome, Amounts):
+        return Coded(table.concept, features, outcome.amounts)
+    counts, values = outcome.counts, outcome.values
+    order = sorted(np.flatnonzero(counts), key=lambda at: (-counts[at], values[at] != table.positive, str(values[at])))
+    places = np.zeros(len(values), np.int64)
+    places[order] = np.arange(len(order))
+    return Coded(table.concept, features, places[outcome.codes], tuple(str(values[at]) for at in order))
+
+
+def flag(name: str, conditions: tuple[Condition, ...], met: Mask) -> Feature:
+    return Feature(name, "flag", np.where(met, MET, MET + 1).astype(np.uint8), conditions=conditions)
+
+
+def _named(name: str, column: Words) -> Feature:
+    present = (column.values[at] for at in np.flatnonzero(column.counts))
+    values = sorted((value for value in present if value is not UNKNOWN), key=sort_key)
+    places: dict[Term, int] = {value: at for at, value in enumerate(values, 1)}
+    return Feature(name, "words", np.array([places.get(value, 0) for value in column.values])[column.codes], values)
+
+
+def _kinds(name: str, column: Words, vocabulary: Vocabulary) -> Iterator[Feature]:
+    above = [vocabulary.above(value) for value in column.values] if vocabulary.children else []
+    for kind in sorted({kind for kinds in above for kind in kinds if kind in vocabulary.children}, key=sort_key):
+        is_under = np.array([kind in kinds for kinds in above])
+        if is_under.sum() > 1 or kind in column.values:
+            yield flag(name, (has_value(IT, name, kind),), is_under[column.codes])
+
+
+def _binned(name: str, column: Amounts) -> Feature:
+    """A bin for each amount or, where they are many, for each quantile."""
+    amounts, unknown = column.amounts, column.unknown
+    known = amounts[~unknown]
+    tops = np.unique(known)
+    if len(tops) > MOST_BINS:
+        sample = np.sort(known[:: len(known) // _SAMPLE + 1])
+        tops = np.unique([*sample[np.arange(1, MOST_BINS) * len(sample) // MOST_BINS], tops[-1]])
+    codes = np.where(unknown, 0, tops.searchsorted(amounts) + 1).astype(np.uint8)
+    if 2 < len(tops) <= _FEW_AMOUNTS and not column.is_date and np.isin(known, np.floor(tops)).all():
+        return Feature(name, "digits", codes, [column.term(top) for top in tops.tolist()], column)
+    return Feature(name, "amounts", codes, (), column)

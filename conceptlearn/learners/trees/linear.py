@@ -1,0 +1,114 @@
+"""The leaves of a regression tree: each node's ridge regression, drawn towards its parent's."""
+
+from __future__ import annotations
+
+from itertools import pairwise
+from math import floor, log10
+
+import numpy as np
+
+from conceptlearn.core.decision import Addend, Formula
+from conceptlearn.core.terms import Number, number
+from conceptlearn.learners.trees.cells import run_starts
+from conceptlearn.learners.trees.coding import Coded
+from conceptlearn.learners.trees.nodes import Nodes
+from conceptlearn.matching.arrays import Floats, Ints
+
+PULLS = 40.0, 10.0, 2.0, 0.2, 1e-7
+"""How many rows' worth of trust a node may put in its parent's weights."""
+
+_MOST_TERMS = 16
+_SLIGHT = 0.05
+"""A term that moves a leaf's predictions by less than this share of their error is left out."""
+
+
+class Lines:
+    """A node's `weights` are on the standardized terms, then a constant."""
+
+    def __init__(self, data: Coded, nodes: Nodes, visits: list[tuple[Ints, Ints]], has_terms: bool) -> None:
+        self.data, self.nodes = data, nodes
+        self.names, self.means, self.spreads, terms = _terms(data, _MOST_TERMS * has_terms)
+        self.table = np.column_stack([*terms, np.ones(len(data)), data.goal])
+        self.products = self._products(visits)
+
+    def constants(self) -> Floats:
+        weights = np.zeros((len(self.nodes), len(self.names) + 1))
+        weights[:, -1] = self.nodes.tally[1] / self.nodes.rows
+        return weights
+
+    def weights(self, pull: float) -> Floats:
+        weights = np.zeros((len(self.nodes), len(self.names) + 1))
+        pulls = np.array([*[pull] * len(self.names), 0])
+        for start, stop in pairwise(self.nodes.levels):
+            own, prior = self.products[start:stop], weights[self.nodes.parent[start:stop]] * pulls
+            solved = np.linalg.solve(own[:, :-1, :-1] + np.diag(pulls), (own[:, :-1, -1] + prior)[..., None])
+            weights[start:stop] = solved[..., 0]
+        return weights
+
+    def errors(self, weights: Floats) -> Floats:
+        """Each node's squared error on its own rows."""
+        signed = np.column_stack([weights, -np.ones(len(weights))])
+        return np.asarray(np.maximum((np.einsum("nij,nj->ni", self.products, signed) * signed).sum(axis=1), 0))
+
+    def losses(self, weights: Floats, visits: list[tuple[Ints, Ints]]) -> Floats:
+        losses = np.zeros(len(self.nodes))
+        for rows, at in visits:
+            own = self.table[rows]
+            losses += np.bincount(at, (np.einsum("ij,ij->i", own[:, :-1], weights[at]) - own[:, -1]) ** 2, len(losses))
+        return losses
+
+    def formula(self, node: int, weights: Floats, error: float) -> Formula:
+        """In the table's own units, with no more digits than the error warrants."""
+        data, products = self.data, self.products[node]
+        rows = products[-2, -2]
+        centres = products[-2, :-2] / rows
+        spreads = np.sqrt(np.maximum(products.diagonal()[:-2] / rows - centres**2, 0))
+        slight = max(_SLIGHT * (error / rows) ** 0.5, 1e-7)
+        constant, addends = data.centre + data.scale * products[-2, -1] / rows, []
+        for at in np.flatnonzero(np.abs(weights[:-1]) * spreads > slight):
+            unit = data.scale / self.spreads[at]
+            weight = rounded(weights[at] * unit, slight * unit / spreads[at] / 4)
+            addends.append(Addend(weight, self.names[at], number(self.means[at])))
+            constant -= weight * (self.means[at] + centres[at] * self.spreads[at])
+        grain = slight / 4 if addends or error > 1e-14 * rows else 1e-13
+        return Formula(rounded(constant, grain * data.scale), tuple(addends))
+
+    def _products(self, visits: list[tuple[Ints, Ints]]) -> Floats:
+        """For each node, the sums of products of the columns of `table`."""
+        nodes, size = self.nodes, self.table.shape[1]
+        products = np.zeros((len(nodes), size, size))
+        for level, (rows, at) in reversed(list(enumerate(visits))):
+            ends = np.flatnonzero(nodes.splits.branches[at] == 0)
+            ends = ends[np.argsort(at[ends], kind="stable")]
+            if len(ends):
+                own, starts = self.table[rows[ends]], run_starts(at[ends])
+                for line in range(size):
+                    products[at[ends[starts]], line] = np.add.reduceat(own * own[:, line, None], starts)
+            if len(inner := nodes.inner(level)):
+                start, stop = nodes.levels[level + 1 : level + 3]
+                products[inner] = np.add.reduceat(products[start:stop], nodes.first_child[inner] - start)
+        return products
+
+
+def rounded(amount: float, grain: float) -> Number:
+    """To the largest power of ten that is no more than the grain.
+
+    >>> rounded(1234.5678, 0.03), rounded(1234.5678, 20)
+    (1234.57, 1230)
+    """
+    return number(round(float(amount), -floor(log10(grain))) if grain > 0 else float(amount))
+
+
+def _terms(data: Coded, most: int) -> tuple[list[str], list[float], list[float], list[Floats]]:
+    """The columns of numbers that go most with the outcome. An unknown value counts as the column's mean."""
+    found = []
+    for feature in data.features if most else ():
+        if feature.column is not None and len(known := feature.column.amounts[~feature.column.unknown]):
+            with np.errstate(over="ignore", invalid="ignore"):
+                spread = float(known.std())
+            if 0 < spread < np.inf and known.min() < known.max():
+                mean = float(rounded(known.mean(), spread / 100))
+                found.append((feature.name, mean, spread, np.nan_to_num((feature.column.amounts - mean) / spread)))
+    best = sorted(sorted(range(len(found)), key=lambda at: -abs(found[at][3] @ data.goal))[:most])
+    names, means, spreads, terms = ([found[at][part] for at in best] for part in range(4))
+    return names, means, spreads, terms  # type: ignore[return-value]

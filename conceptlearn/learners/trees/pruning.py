@@ -1,0 +1,73 @@
+"""Cost-complexity pruning (Breiman et al. 1984), with the price of a leaf found by cross-validation."""
+
+from __future__ import annotations
+
+import os
+from typing import NamedTuple
+
+import numpy as np
+
+from conceptlearn.learners.trees.nodes import Nodes
+from conceptlearn.matching.arrays import Floats, Ints, Mask
+
+_FOLDS = int(os.environ.get("K", 5))
+_FEW_ROWS = 20
+_ROWS_TO_VALIDATE = int(os.environ.get("V", 4000))
+_LARGE = 40_000
+_TOLERANCE = float(os.environ.get("T", 0.3))
+"""How many standard errors a smaller tree may lose."""
+
+PRICES = np.array([0, 0.2, 0.3, 0.4, 0.51, 0.7, *(1.01 * 2 ** (np.arange(24) / 2))])
+"""Of a leaf: in wrong rows, or for numbers in the mean squared error of a row."""
+
+
+class Fold(NamedTuple):
+    taught: Ints
+    held: Ints
+
+
+class Pruned(NamedTuple):
+    """With a column for each price: which nodes stay split, and the roots' losses and leaves."""
+
+    is_split: Mask
+    losses: Floats
+    leaves: Floats
+
+
+def folds_of(outcome: Floats | Ints, seed: int) -> list[Fold]:
+    """Stratified. A small table is dealt several times, a large one sampled, and a tiny one not at all."""
+    random, count = np.random.default_rng(abs(seed)), len(outcome)
+    if count < _FEW_ROWS:
+        return []
+    if count > _LARGE:
+        order = random.permutation(count)
+        cut = max(_LARGE * 3 // 4, count // 5)
+        return [Fold(np.sort(order[:cut]), np.sort(order[cut : 3 * cut]))]
+    folds = []
+    for _ in range(min(3, max(1, _ROWS_TO_VALIDATE // count))):
+        fold = np.empty(count, np.int64)
+        fold[np.lexsort((random.random(count), outcome))] = np.arange(count) % _FOLDS
+        folds += [Fold(np.flatnonzero(fold != at), np.flatnonzero(fold == at)) for at in range(_FOLDS)]
+    return folds[: 2 if count > _LARGE // 2 else None]
+
+
+def pruned(nodes: Nodes, errors: Floats, losses: Floats, prices: Floats) -> Pruned:
+    """From each node's `errors` as a leaf on its own rows, and its `losses` on the rows held out."""
+    # A line each for the cost, the loss and the leaves.
+    sums = np.empty((len(nodes), 3, len(prices)))
+    sums[:, 0], sums[:, 1], sums[:, 2] = errors[:, None] + prices, losses[:, None], 1
+    is_split = np.zeros((len(nodes), len(prices)), bool)
+    for level in reversed(range(len(nodes.levels) - 2)):
+        inner, (start, stop) = nodes.inner(level), nodes.levels[level + 1 : level + 3]
+        below, own = np.add.reduceat(sums[start:stop], nodes.first_child[inner] - start), sums[inner]
+        is_split[inner] = pays = below[:, 0] < own[:, 0] * (1 - 1e-9)
+        sums[inner] = np.where(pays[:, None], below, own)
+    roots = sums[: nodes.levels[1]]
+    return Pruned(is_split, roots[:, 1], roots[:, 2])
+
+
+def fair_price(errors: Floats, deals: float) -> int:
+    """The place of the highest price that makes hardly more errors than the best, over so many `deals` of the rows."""
+    errors = errors / max(deals, 1)
+    smooth = np.convolve(np.pad(errors, 1, "edge"), [0.15, 0.7, 0.15], "valid") if os.environ.get("S") else errors
+    return int(np.flatnonzero(smooth <= smooth.min() + _TOLERANCE * np.sqrt(smooth.min()))[-1])

@@ -1,0 +1,119 @@
+"""One tree: grown, pruned and written down."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from conceptlearn.core.columns import Rows
+from conceptlearn.core.decision import Decision, Leaf
+from conceptlearn.core.table import Table
+from conceptlearn.learners.trees.coding import Coded, coded
+from conceptlearn.learners.trees.growing import Grower
+from conceptlearn.learners.trees.linear import PULLS, Lines
+from conceptlearn.learners.trees.nodes import Nodes
+from conceptlearn.learners.trees.pruning import PRICES, fair_price, folds_of, pruned
+from conceptlearn.learners.trees.settings import Settings
+from conceptlearn.learners.trees.writing import Writer
+from conceptlearn.matching.arrays import Ints, Mask
+from conceptlearn.matching.decisions import outcomes
+from conceptlearn.matching.index import Index
+from conceptlearn.search.budget import Budget
+
+_ROWS_A_SPLIT = 20_000
+"""With pruning, a node is not split if it has fewer than one row for each so many of the table's."""
+_ROWS_A_NUMERIC_SPLIT = 1000
+_LINEAR_MUST_SAVE = 0.03
+_NUMERIC_TOLERANCE = 0.02
+
+
+@dataclass(frozen=True, eq=False)
+class Tree:
+    """`writer` holds the nodes. `unpruned` is the number of leaves that were grown."""
+
+    writer: Writer
+    unpruned: int
+
+    @cached_property
+    def _decision(self) -> Decision:
+        return self.writer.decision(0)
+
+    def decision(self) -> Decision:
+        return self._decision
+
+    @property
+    def leaves(self) -> int:
+        return self._decision.leaves
+
+    def predict(self, table: Table, rows: Rows | None = None) -> NDArray[Any]:
+        """The classes, as text, or the numbers of these rows."""
+        table = table if rows is None else table.take(rows)
+        return outcomes(Index(table, table.background), self._decision).predictions
+
+
+def grown(table: Table, rows: Rows | None = None, settings: Settings | Mapping[str, Any] | None = None) -> Tree:
+    """The tree of these rows, all of which have an outcome."""
+    settings = settings if isinstance(settings, Settings) else Settings(**(settings or {}))
+    return tree_of(coded(table if rows is None else table.take(rows)), settings)
+
+
+def tree_of(data: Coded, settings: Settings, budget: Budget | None = None, keeps_merits: bool = False) -> Tree:
+    """The trees that set the price of a leaf are grown beside the real one, which is the first."""
+    folds = folds_of(data.outcome, settings.seed) if settings.prune else []
+    samples = [np.arange(len(data)), *(fold.taught for fold in folds)]
+    least_rows = 2 + settings.prune * len(data) // (_ROWS_A_SPLIT if data.classes else _ROWS_A_NUMERIC_SPLIT)
+    nodes = Grower(data, settings, least_rows, keeps_merits=keeps_merits, budget=budget or Budget()).grown(samples)
+    held = _visits(data, nodes, [samples[0][:0], *(fold.held for fold in folds)])
+    if data.classes:
+        is_split, leaf = _pruned_classes(data, nodes, held), class_leaves(data, nodes)
+    else:
+        is_split, leaf = _pruned_numbers(Lines(data, nodes, _visits(data, nodes, samples), settings.linear), held)
+    is_split = is_split if settings.prune else nodes.splits.branches > 0
+    return Tree(Writer(data, nodes, is_split, leaf, settings), _leaves_of_first(nodes))
+
+
+def class_leaves(data: Coded, nodes: Nodes) -> Callable[[int], Leaf]:
+    verdicts, rows, right = nodes.verdict.tolist(), nodes.rows.tolist(), nodes.tally.max(axis=0).tolist()
+    return lambda node: Leaf(data.classes[verdicts[node]], rows[node], right[node])
+
+
+def _visits(data: Coded, nodes: Nodes, samples: list[Ints]) -> list[tuple[Ints, Ints]]:
+    return nodes.visits(data, np.concatenate(samples), np.arange(len(samples)).repeat([len(it) for it in samples]))
+
+
+def _pruned_classes(data: Coded, nodes: Nodes, held: list[tuple[Ints, Ints]]) -> Mask:
+    wrong = [at[nodes.verdict[at] != data.goal[rows]] for rows, at in held]
+    losses = np.bincount(np.concatenate([np.zeros(0, np.int64), *wrong]), minlength=len(nodes)).astype(float)
+    found = pruned(nodes, nodes.errors, losses, PRICES)
+    return found.is_split[:, fair_price(found.losses.sum(axis=0), len(held[0][0]) / len(data)) if held else 0]
+
+
+def _pruned_numbers(lines: Lines, held: list[tuple[Ints, Ints]]) -> tuple[Mask, Callable[[int], Leaf]]:
+    """Constant leaves, unless linear ones do clearly better on the rows held out."""
+    nodes, best = lines.nodes, None
+    for pull in (None, *(PULLS if held and lines.names else ())):
+        weights = lines.constants() if pull is None else lines.weights(pull)
+        errors, losses = nodes.errors if pull is None else lines.errors(weights), lines.losses(weights, held)
+        prices = 1e-12 + np.concatenate([[0], 2.0 ** np.arange(-24, 1, 0.75)]) * nodes.errors[0]
+        found = pruned(nodes, errors, losses, prices)
+        loss = found.losses.sum(axis=0) * (1 if pull is None else 1 + _LINEAR_MUST_SAVE) + 1e-12 * (pull is not None)
+        price = np.flatnonzero(loss <= loss.min() * (1 + _NUMERIC_TOLERANCE) + 1e-12)[-1] if held else 0
+        if best is None or loss.min() < best[0]:
+            best = loss.min(), found.is_split[:, price], weights, errors
+    assert best is not None
+    _, is_split, weights, errors = best
+    return is_split, lambda node: Leaf(lines.formula(node, weights[node], errors[node]), int(nodes.rows[node]))
+
+
+def _leaves_of_first(nodes: Nodes) -> int:
+    """The first tree's nodes open each level."""
+    count, leaves = 1, 0
+    for start in nodes.levels[:-1]:
+        branches = nodes.splits.branches[start : start + count]
+        count, leaves = int(branches.sum()), leaves + int((branches == 0).sum())
+    return leaves
