@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from conceptlearn.core.example import Example
     from conceptlearn.core.table import Table
     from conceptlearn.core.verdict import Verdict
+    from conceptlearn.evaluation.evaluating import evaluate
+    from conceptlearn.evaluation.results import Evaluation
     from conceptlearn.language import parse
     from conceptlearn.logic.solver import Solver
     from conceptlearn.model import Model
@@ -33,6 +35,7 @@ __all__ = [
     "Block",
     "ConceptError",
     "Dataset",
+    "Evaluation",
     "Example",
     "InputError",
     "Mark",
@@ -48,6 +51,7 @@ __all__ = [
     "close_interval",
     "drop_link",
     "enlarge_set",
+    "evaluate",
     "export",
     "forbid_link",
     "learn",
@@ -72,6 +76,7 @@ _MODULES = [
     "search.operators",
     "search.record",
     "logic.solver",
+    "evaluation.evaluating",
 ]
 
 if not TYPE_CHECKING:

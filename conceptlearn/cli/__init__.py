@@ -12,6 +12,7 @@ from cyclopts import App, CycloptsError, Parameter
 
 from conceptlearn.cli.check import check
 from conceptlearn.cli.classify import classify
+from conceptlearn.cli.evaluate import evaluate
 from conceptlearn.cli.export import export
 from conceptlearn.cli.learn import learn
 from conceptlearn.cli.output import note
@@ -31,7 +32,7 @@ def run(arguments: Sequence[str]) -> int:
         default_parameter=Parameter(negative=()),
         result_action="return_value",
     )
-    for command in learn, classify, check, query, export:
+    for command in learn, classify, evaluate, check, query, export:
         app.command(command)
     try:
         status = app(arguments, exit_on_error=False, print_error=False)

@@ -11,8 +11,8 @@ def export(model: str, /, *, to: str) -> None:
     Parameters
     ----------
     model
-        A saved model, or a file with a hand-written `concept` or `rule`.
+        A saved model, or a file with a hand-written `concept`, `predict` or `rule`.
     to
-        The language: `prolog`.
+        The language: `prolog`; or, for a table's model, `sql` or `python`.
     """
     print(cl.export(model, to=to), end="")

@@ -9,7 +9,11 @@ from conceptlearn.core.errors import InputError, did_you_mean
 Exporter = Callable[[Dataset], str]
 """Takes what a saved model holds, without its examples. Raises `InputError` for what it cannot say."""
 
-EXPORTERS = {"prolog": ("prolog.exporting", "program_of")}
+EXPORTERS = {
+    "prolog": ("prolog.exporting", "program_of"),
+    "sql": ("sql", "expression_of"),
+    "python": ("python", "module_of"),
+}
 """Each language's module and function. A run imports only the one that it uses."""
 
 

@@ -6,11 +6,15 @@ from time import monotonic
 _WORK_A_STEP = 5_000
 
 
+def _say_nothing(_: str) -> None:
+    """Not a lambda, so that a model can be pickled."""
+
+
 class Budget:
     """Work is counted, so that a run repeats. The clock ends a search only if a time limit was set."""
 
     def __init__(self, seconds: float | None = None, progress: Callable[[str], None] | None = None) -> None:
-        self.tell = progress or (lambda _: None)
+        self.tell = progress or _say_nothing
         self.was_interrupted = False
         self._deadline = None if seconds is None else monotonic() + seconds
         self.work = 0

@@ -1,0 +1,89 @@
+"""`conceptlearn evaluate`"""
+
+import sys
+from inspect import signature
+from typing import Annotated
+
+from cyclopts import Parameter
+
+import conceptlearn as cl
+from conceptlearn.cli.learn import options_in
+from conceptlearn.cli.options import Dates, Decimal, Encoding, File, Format, Json, read_and_warn
+from conceptlearn.cli.output import note, print_json, show_progress
+from conceptlearn.formats.conventions import Conventions
+
+
+def evaluate(
+    *files: File,
+    method: list[str] | None = None,
+    folds: str | None = None,
+    test: Annotated[list[str] | None, Parameter(allow_leading_hyphen=True)] = None,
+    curve: bool = False,
+    target: str | None = None,
+    positive: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
+    ignore: list[str] | None = None,
+    settings: Annotated[list[str] | None, Parameter(name="--set")] = None,
+    time_limit: float | None = None,
+    seed: int = 0,
+    json: Json = False,
+    encoding: Encoding = None,
+    format: Format = "concept",
+    decimal: Decimal = None,
+    dates: Dates = None,
+) -> int:
+    """Measure how well methods predict examples that they have not learned from.
+
+    Example: `conceptlearn evaluate pets.csv --method rules --method tree --curve`
+
+    Parameters
+    ----------
+    method
+        A method to try, or `default`. May be repeated.
+    folds
+        How many stratified folds (5 by default), or `loo` to leave one example out at a time.
+    test
+        Test on this file instead of on folds. May be repeated.
+    curve
+        Also learn from a half, a quarter and so on of the training examples.
+    target
+        The concept, or a table's column. By default the only concept, or the last column.
+    positive
+        The class of a table to tell from all the others.
+    ignore
+        A column, attribute, kind or link to leave out. May be repeated.
+    settings
+        An option of the methods that have it, as NAME=VALUE. May be repeated.
+    time_limit
+        End each model's search after so many seconds.
+    seed
+        The seed of the folds, and of a method that uses chance.
+    """
+    options, how = options_in(settings or ()), Conventions(encoding, format, decimal, dates)
+    for name in sorted(options.keys() & signature(cl.evaluate).parameters.keys()):
+        raise cl.InputError(f"'{name}' is not one of a method's own options; see `evaluate --help`")
+    data = read_and_warn(files, how, None)
+    try:
+        evaluation = cl.evaluate(
+            data,
+            method=method,
+            folds=folds,
+            test=read_and_warn(tuple(test), how, data.vocabulary) if test else None,
+            curve=curve,
+            target=target,
+            positive=positive,
+            ignore=ignore or (),
+            seed=seed,
+            time_limit=time_limit,
+            progress=show_progress if sys.stderr.isatty() else None,
+            **options,
+        )
+    finally:
+        if sys.stderr.isatty():
+            show_progress("")
+    for text in (*evaluation.notes, *(f"warning: {warning}" for warning in evaluation.warnings)):
+        note(text)
+    if json:
+        print_json(evaluation.report())
+    else:
+        print(evaluation)
+    return 0 if any(result.has_answer for result in evaluation.results) else 1

@@ -1,0 +1,1 @@
+"""How well a method predicts examples that it has not learned from."""

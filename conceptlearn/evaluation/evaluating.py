@@ -1,0 +1,184 @@
+"""`evaluate`: every method on the same splits, beside the baseline."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean
+from time import perf_counter
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from conceptlearn.api import learn
+from conceptlearn.core.errors import ConceptError, InputError
+from conceptlearn.evaluation.giveaways import giveaways
+from conceptlearn.evaluation.results import Evaluation, Failure, Point, Result, confusion_of, scores_of
+from conceptlearn.evaluation.sample import Sample, held_out, sample_of
+from conceptlearn.evaluation.splitting import Split, stratified_folds, thinned
+from conceptlearn.formats.memory import Examples, as_dataset
+from conceptlearn.learners.methods import learner_for
+from conceptlearn.learners.options import check_names
+
+DEFAULT, BASELINE = "default", "baseline"
+
+_FOLDS = 5
+_HALVINGS = 5
+
+
+def evaluate(
+    data: Examples,
+    *,
+    method: str | Iterable[str] | None = None,
+    folds: int | str | None = None,
+    test: Examples | None = None,
+    curve: bool = False,
+    target: str | None = None,
+    positive: str | None = None,
+    ignore: str | Iterable[str] = (),
+    seed: int = 0,
+    time_limit: float | None = None,
+    progress: Callable[[str], None] | None = None,
+    **options: object,
+) -> Evaluation:
+    """How well one method or several predict: on the `test` data, or on stratified `folds` (5, a number or "loo").
+
+    Each of the `options` goes to the methods that have it, and `time_limit` is for each model.
+
+    >>> import conceptlearn as cl
+    >>> data = cl.parse("; ".join(f"positive ripe r{n} [skin = soft]; negative ripe u{n} [skin = hard]" for n in "123"))
+    >>> cl.evaluate(data, method="near-miss", folds="loo")["near-miss"].scores
+    {'accuracy': 1.0, 'balanced_accuracy': 1.0}
+    """
+    methods = list(dict.fromkeys(_names(method))) or [DEFAULT]
+    settings = _shared_out(options, methods)
+    sample = sample_of(as_dataset(data), target, None if positive is None else str(positive), _names(ignore))
+    if test is None:
+        asked, splits = sample, stratified_folds(sample.labels, _fold_count(folds, len(sample)), seed)
+    elif folds is None:
+        asked = held_out(as_dataset(test), sample)
+        splits = [Split(np.arange(len(sample)), np.arange(len(asked)))]
+    else:
+        raise InputError("give --folds or --test, not both")
+    trial = _Trial(sample, asked, settings, seed, time_limit, progress or (lambda _: None))
+    runs = {name: trial.run(name, splits) for name in (BASELINE, *methods)}
+    errors = [run.error for name in methods for run in runs[name]]
+    if errors[0] is not None and all(isinstance(error, InputError) for error in errors):
+        raise errors[0]
+    classes = () if sample.is_numeric else _classes(sample, asked, runs.values())
+    results = [trial.result(name, splits, runs[name], classes) for name in runs]
+    if curve:
+        results = [replace(result, curve=trial.curve(result, splits)) for result in results]
+    return Evaluation(
+        target=sample.concept,
+        examples=len(sample),
+        tested=len(asked),
+        folds=len(splits) if test is None else None,
+        classes=classes,
+        baseline=results[0],
+        results=tuple(results[1:]),
+        warnings=tuple(giveaways(sample)),
+        notes=sample.notes + (() if test is None else tuple(f"In the test data, {note}" for note in asked.notes)),
+    )
+
+
+class _Run(NamedTuple):
+    """One method on one split."""
+
+    predictions: NDArray[Any]
+    seconds: float
+    size: int = 1
+    method: str = BASELINE
+    error: ConceptError | None = None
+
+
+@dataclass(frozen=True)
+class _Trial:
+    sample: Sample
+    asked: Sample
+    settings: Mapping[str, Mapping[str, Any]]
+    seed: int
+    time_limit: float | None
+    progress: Callable[[str], None]
+
+    def run(self, method: str, splits: Sequence[Split]) -> list[_Run]:
+        runs = []
+        for number, split in enumerate(splits, 1):
+            self.progress(f"{method}: fold {number} of {len(splits)}, {len(split.training):,} examples")
+            runs.append(_Run(self._guesses(split), 0) if method == BASELINE else self._learned(method, split))
+        return runs
+
+    def result(self, method: str, splits: Sequence[Split], runs: list[_Run], classes: tuple[str | bool, ...]) -> Result:
+        labels = np.concatenate([self.asked.labels[split.test] for split in splits])
+        predictions = np.concatenate([run.predictions for run in runs])
+        answered = [run for run in runs if run.error is None]
+        scores = scores_of(labels, predictions)
+        return Result(
+            method,
+            scores if answered else dict.fromkeys(scores),
+            fmean(run.size for run in answered) if answered else None,
+            sum(run.seconds for run in runs),
+            Counter(run.method for run in answered if method == DEFAULT),
+            tuple(Failure(number, str(run.error)) for number, run in enumerate(runs, 1) if run.error),
+            confusion_of(labels, predictions, classes) if classes and answered else None,
+        )
+
+    def curve(self, whole: Result, splits: Sequence[Split]) -> tuple[Point, ...]:
+        """The scores on the same test examples, as the training examples are halved again and again."""
+        most, points = min(len(split.training) for split in splits), []
+        for size in (size for halvings in range(_HALVINGS, 0, -1) if (size := most >> halvings) > 1):
+            fewer = [thinned(split, self.sample.labels, size, self.seed) for split in splits]
+            points.append(Point(size, self.result(whole.method, fewer, self.run(whole.method, fewer), ()).scores))
+        return (*points, Point(most, whole.scores))
+
+    def _learned(self, method: str, split: Split) -> _Run:
+        training, questions = self.sample.to_learn_from(split.training), self.asked.to_ask(split.test)
+        named, began = None if method == DEFAULT else method, perf_counter()
+        try:
+            model = learn(training, method=named, seed=self.seed, time_limit=self.time_limit, **self.settings[method])
+            predictions = self.sample.as_labels(model.predict(questions)).astype(self.sample.labels.dtype)
+        except ConceptError as error:
+            return _Run(self._guesses(split), perf_counter() - began, error=error)
+        if any(note.startswith("Ctrl-C") for note in model.notes):
+            raise KeyboardInterrupt  # the learner took it as a time limit, which would spoil the comparison
+        return _Run(predictions, perf_counter() - began, model.size, model.method)
+
+    def _guesses(self, split: Split) -> NDArray[Any]:
+        labels = self.sample.labels[split.training]
+        guess = labels.mean() if self.sample.is_numeric else _commonest_first(labels.tolist())[0]
+        return np.full(len(split.test), guess, labels.dtype)
+
+
+def _names(names: str | Iterable[str] | None) -> list[str]:
+    return [names] if isinstance(names, str) else list(names or ())
+
+
+def _shared_out(options: Mapping[str, object], methods: Sequence[str]) -> dict[str, dict[str, object]]:
+    known = {method: options if method == DEFAULT else learner_for(method).options for method in methods}
+    check_names(options, [name for names in known.values() for name in names], " or ".join(methods))
+    return {method: {name: value for name, value in options.items() if name in known[method]} for method in methods}
+
+
+def _fold_count(folds: int | str | None, examples: int) -> int:
+    if examples < 2:
+        raise InputError("one labelled example cannot be split into folds; give more, or --test")
+    if folds is None:
+        return min(_FOLDS, examples)
+    if folds == "loo":
+        return examples
+    if not str(folds).isdecimal() or not 2 <= int(folds) <= examples:
+        raise InputError(f"the folds must be 'loo' or a number from 2 to {examples:,} (the examples), not '{folds}'")
+    return int(folds)
+
+
+def _classes(sample: Sample, asked: Sample, runs: Iterable[list[_Run]]) -> tuple[str | bool, ...]:
+    said = {label for own in runs for run in own for label in run.predictions.tolist()}
+    others = sorted({*said, *asked.labels.tolist()})
+    return tuple(dict.fromkeys([*_commonest_first(sample.labels.tolist()), *others]))
+
+
+def _commonest_first(labels: Iterable[str | bool]) -> list[str | bool]:
+    counts = Counter(labels)
+    return sorted(counts, key=lambda label: (-counts[label], label))

@@ -1,0 +1,133 @@
+"""Columns and properties that predict the label so well, alone, that they may be the label in disguise."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from conceptlearn.core.columns import Words
+from conceptlearn.core.dataset import Dataset
+from conceptlearn.core.example import objects_of
+from conceptlearn.core.table import Table
+from conceptlearn.core.terms import Term, Variable, spell, spell_call
+from conceptlearn.evaluation.sample import Sample
+from conceptlearn.evaluation.splitting import codes_of
+from conceptlearn.matching.arrays import Floats, Ints
+
+_LEAST_EXAMPLES, _LEAST_OUTSIDE_COMMONEST = 10, 4
+"""With fewer, some property would often fit by luck."""
+_MOST_LEFT = 0.02
+"""The share of the baseline's errors, or of the variance, that a giveaway may leave."""
+
+
+class Clue(NamedTuple):
+    """`values` are amounts or, if whole, the codes of names. `name` is what `ignore` would take."""
+
+    text: str
+    name: str | None
+    values: NDArray[Any]
+
+
+def giveaways(sample: Sample) -> list[str]:
+    labels = sample.labels if sample.is_numeric else codes_of(sample.labels)
+    spread = labels.var() * len(labels) if sample.is_numeric else len(labels) - np.bincount(labels).max()
+    if len(labels) < _LEAST_EXAMPLES or not spread or (not sample.is_numeric and spread < _LEAST_OUTSIDE_COMMONEST):
+        return []
+    left = _variance_left if sample.is_numeric else _errors_left
+    found: dict[str | None, str] = {}
+    for text, name, values in _clues(sample.data):
+        if name not in found and left(values, labels) <= _MOST_LEFT * spread:
+            advice = (
+                "" if name is None else f"; if it is not known beforehand, leave it out with --ignore {spell(name)}"
+            )
+            found[name] = f"{text} alone gives the label away{advice}"
+    return list(found.values())
+
+
+def _clues(data: Dataset) -> Iterator[Clue]:
+    if isinstance(data.examples, Table):
+        for name, column in data.examples.columns.items():
+            yield Clue(f"the column '{name}'", name, column.codes if isinstance(column, Words) else column.amounts)
+    else:
+        yield from _of_scenes(data)
+        yield from _of_arguments(data)
+
+
+def _of_scenes(data: Dataset) -> Iterator[Clue]:
+    attributes = data.vocabulary.attributes
+    counts: dict[str, Floats] = defaultdict(lambda: np.zeros(len(data)))
+    values: dict[str, dict[int, set[Term]]] = defaultdict(lambda: defaultdict(set))
+    for at, example in enumerate(data):
+        for name, args in example.facts:
+            if len(args) == 2 and name in attributes:
+                values[name][at].add(args[1])
+            else:
+                counts[name][at] += 1
+    yield from (Clue(f"the number of '{name}' facts", name, held) for name, held in counts.items())
+    for name, by_example in values.items():
+        sets = [frozenset(by_example.get(at, ())) for at in range(len(data))]
+        text = f"the attribute '{name}'"
+        yield Clue(text, name, codes_of(np.fromiter(sets, object)))
+        numbers = [[value for value in own if isinstance(value, int | float)] or [np.nan] for own in sets]
+        yield from (Clue(text, name, np.array(list(map(end, numbers)), float)) for end in (min, max))
+        for value, count in Counter(value for own in sets for value in own).items():
+            if count >= _LEAST_OUTSIDE_COMMONEST:
+                yield Clue(text, name, np.array([value in own for own in sets], np.int64))
+    objects = [len({name for fact in e.facts for name in objects_of(fact, attributes)}) for e in data]
+    yield Clue("the number of objects", None, np.array(objects, float))
+
+
+def _of_arguments(data: Dataset) -> Iterator[Clue]:
+    """Facts of the world about one argument, or about them all in order."""
+    tuples = [example.args for example in data]
+    arity = min(map(len, tuples))
+    world: dict[tuple[str, int], set[tuple[Term, ...]]] = defaultdict(set)
+    for name, args in data.background.world if arity else ():
+        world[name, len(args)].add(args)
+    head = tuple(Variable(f"arg{at + 1}") for at in range(arity))
+    for (name, length), facts in world.items():
+        for part in (slice(at, at + length) for at in range(arity - length + 1)):
+            held = np.array([args[part] in facts for args in tuples], np.int64)
+            yield Clue(f"the fact {spell_call(name, head[part])}", name, held)
+
+
+def _errors_left(values: NDArray[Any], labels: Ints) -> int:
+    groups = np.unique(values, return_inverse=True)[1]
+    by_value = _errors_within(groups, labels)
+    return min(by_value, _errors_within(_bands(values, labels), labels)) if values.dtype == float else by_value
+
+
+def _errors_within(groups: Ints, labels: Ints) -> int:
+    """Those of predicting each group's commonest class. A class seen once in a group predicts nothing."""
+    classes = labels.max() + 1
+    pairs, counts = np.unique(groups * classes + labels, return_counts=True)
+    right = np.zeros(groups.max() + 1, np.int64)
+    np.maximum.at(right, pairs // classes, counts)
+    return len(labels) - int(right[right > 1].sum())
+
+
+def _bands(amounts: Floats, labels: Ints) -> Ints:
+    """A band for each class, cut where it is best told from the next; and one for unknowns."""
+    known = ~np.isnan(amounts)
+    order = np.argsort(labels[known], kind="stable")
+    parts = np.split(amounts[known][order], np.flatnonzero(np.diff(labels[known][order])) + 1)
+    ranked = sorted((np.sort(part) for part in parts if len(part)), key=lambda part: part[len(part) // 2])
+    cuts = [low[np.argmax(np.arange(len(low)) - high.searchsorted(low, "right"))] for low, high in pairwise(ranked)]
+    return np.where(known, np.sort(cuts).searchsorted(amounts), len(cuts) + 1)
+
+
+def _variance_left(values: NDArray[Any], labels: Floats) -> float:
+    """After a straight line through the ranks of amounts, or the means of names that recur."""
+    total = float(labels.var() * len(labels))
+    if values.dtype != float:
+        counts = np.bincount(values)[values]
+        means = np.where(counts > 1, np.bincount(values, labels)[values] / counts, labels.mean())
+        return float(((labels - means) ** 2).sum())
+    known = ~np.isnan(values)
+    ranks = [np.sort(side[known]).searchsorted(side[known]) for side in (values, labels)]
+    if not all(side.any() for side in ranks):
+        return total
+    return total * float(1 - np.corrcoef(*ranks)[0, 1] ** 2 * known.mean())

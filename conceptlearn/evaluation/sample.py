@@ -1,0 +1,141 @@
+"""The labelled examples of one concept or column, which can be split."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from conceptlearn.core.columns import Amounts, Column, Words
+from conceptlearn.core.dataset import Dataset
+from conceptlearn.core.errors import InputError, did_you_mean
+from conceptlearn.core.table import Table
+from conceptlearn.formats.aiming import aimed_at, classes_of, no_positive, target_of, top_of
+from conceptlearn.formats.conforming import Expectations, conformed
+from conceptlearn.formats.memory import of_table, parts_of, start_of
+from conceptlearn.formats.spellings import listed
+from conceptlearn.lessons import ignoring
+from conceptlearn.matching.arrays import Ints
+
+
+@dataclass(frozen=True)
+class Sample:
+    """With `only`, a table's other classes count as one."""
+
+    concept: str
+    data: Dataset
+    only: str | None = None
+    notes: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.data)
+
+    @cached_property
+    def labels(self) -> NDArray[Any]:
+        """Floats for a target of numbers, and otherwise objects."""
+        table = self.data.examples
+        if isinstance(table, Table) and table.outcome is not None:
+            return self.as_labels(table.outcome.as_array())
+        return np.array([example.label for example in table], object)
+
+    @property
+    def is_numeric(self) -> bool:
+        return bool(self.labels.dtype == float)
+
+    def as_labels(self, predictions: NDArray[Any]) -> NDArray[Any]:
+        if self.only is None:
+            return predictions
+        return np.where(predictions == self.only, self.only, f"not {self.only}").astype(object)
+
+    def to_learn_from(self, numbers: Ints) -> Dataset:
+        """These examples, with no trace of the values that only the others have."""
+        if not isinstance(table := self.data.examples, Table):
+            return replace(self.data, examples=[table[at] for at in numbers.tolist()])
+        table = table.take(numbers)
+        cells = {name: _compact(column) for name, column in table.cells.items()}
+        return of_table(replace(table, cells=cells, outcome=table.outcome and _compact(table.outcome)))
+
+    def to_ask(self, numbers: Ints) -> Dataset:
+        """These examples, without their labels."""
+        if not isinstance(table := self.data.examples, Table):
+            return replace(self.data, examples=[replace(table[at], label=None) for at in numbers.tolist()])
+        table = table.take(numbers)
+        cells = {name: column for name, column in table.cells.items() if name != self.concept}
+        return of_table(replace(table, cells=cells, outcome=None))
+
+
+def sample_of(data: Dataset, target: str | None, positive: str | None, ignore: Sequence[str]) -> Sample:
+    parts = parts_of(data)
+    tables = [part for part in parts if isinstance(part, Table)]
+    others = [part for part in parts if isinstance(part, Dataset)]
+    if tables and (target in tables[0].cells or not any(target in part.concepts for part in others)):
+        if len(tables) > 1:
+            raise InputError("the rows come from several tables; read those together as one")
+        [table] = tables
+        if target is not None or positive is not None:
+            table = aimed_at(table, target or table.concept, positive)
+        is_one_of_many = positive is not None and len(classes_of(table.outcome)) > 2
+        [aimed] = ignoring([of_table(table)], ignore)
+        assert isinstance(aimed.examples, Table)
+        sample = _of_table(aimed.examples, table.positive if is_one_of_many else None)
+        notes = [f"The column '{name}' is left out: {why}." for name, why in table.left_out.items()]
+        notes += ["The examples beside the table are left out."] * any(map(len, others))
+        return replace(sample, notes=(*notes, *sample.notes))
+    if positive is not None:
+        raise InputError("--positive names a class of a table, but there is no table", start_of(data))
+    return _of_examples(ignoring(others[:1], ignore)[0], target)
+
+
+def held_out(test: Dataset, training: Sample) -> Sample:
+    """The test data, read as the training data is. Without a world of its own, it shares theirs."""
+    known, first = training.data.examples, parts_of(test)[0]
+    if isinstance(known, Table) != isinstance(first, Table):
+        raise InputError("the training and test data must both be tables, or neither", start_of(test))
+    if isinstance(known, Table) and isinstance(first, Table):
+        values = {name: column.values for name, column in known.columns.items() if isinstance(column, Words)}
+        expected = Expectations(known.concept, target_of(known), known.background.vocabulary, values, known.columns)
+        table = conformed(first, expected)
+        if table.outcome is None:
+            raise InputError(f"the test table has no column '{known.concept}' to check against", top_of(table))
+        return _of_table(table, training.only)
+    shared = training.data.background
+    background = (replace(shared, world=()) if test.background.world else shared).joined(test.background)
+    return _of_examples(replace(test, background=background), training.concept)
+
+
+def _of_table(table: Table, only: str | None) -> Sample:
+    if table.outcome is None or (unknown := table.outcome.unknown).all():
+        raise no_positive(table)
+    return Sample(table.concept, of_table(table.take(~unknown)), only, _unlabelled(int(unknown.sum()), "row"))
+
+
+def _of_examples(data: Dataset, target: str | None) -> Sample:
+    concepts = list(dict.fromkeys(example.concept for example in data if example.label is not None))
+    if target is not None and target not in concepts:
+        raise InputError(
+            f"there are no labelled examples of '{target}'{did_you_mean(target, concepts)}", start_of(data)
+        )
+    if not concepts:
+        raise InputError("there are no labelled examples to evaluate on", start_of(data))
+    if target is None and len(concepts) > 1:
+        raise InputError(f"there are examples of {listed(concepts)}; name one with --target", start_of(data))
+    concept = target or concepts[0]
+    own = [example for example in data if example.concept == concept]
+    labelled = [example for example in own if example.label is not None]
+    return Sample(concept, replace(data, examples=labelled), notes=_unlabelled(len(own) - len(labelled), "example"))
+
+
+def _unlabelled(count: int, noun: str) -> tuple[str, ...]:
+    subject = f"1 {noun} has no label and is" if count == 1 else f"{count:,} {noun}s have no label and are"
+    return (f"{subject} left out.",) if count else ()
+
+
+def _compact(column: Column) -> Column:
+    if isinstance(column, Amounts) or column.counts.all():
+        return column
+    present, codes = np.unique(column.codes, return_inverse=True)
+    return Words(tuple(column.values[at] for at in present.tolist()), codes.astype(np.int32))

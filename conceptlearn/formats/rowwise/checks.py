@@ -1,0 +1,88 @@
+"""Two-valued tests on a row. A test of an unknown cell fails, and nothing is ever negated."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from conceptlearn.core.conditions import Sign
+from conceptlearn.core.terms import Number
+
+Scale: TypeAlias = Literal["name", "number", "date"]
+
+
+@dataclass(frozen=True)
+class Cell:
+    column: str
+    scale: Scale
+
+
+@dataclass(frozen=True)
+class Constant:
+    value: str | Number
+    scale: Scale
+
+
+@dataclass(frozen=True)
+class Calculation:
+    left: Value
+    sign: str
+    right: Value
+    scale: Scale = "number"
+
+
+Value: TypeAlias = Cell | Constant | Calculation
+
+
+@dataclass(frozen=True)
+class Compare:
+    left: Value
+    sign: Sign
+    right: Value
+
+
+@dataclass(frozen=True)
+class Member:
+    """The cell is known, and is one of the `values` or, if not `wanted`, none of them."""
+
+    cell: Cell
+    values: tuple[Constant, ...]
+    wanted: bool
+
+
+@dataclass(frozen=True)
+class Blank:
+    cell: Cell
+    wanted: bool
+
+
+@dataclass(frozen=True)
+class Junction:
+    word: Literal["and", "or"]
+    parts: tuple[Check, ...]
+
+
+Check: TypeAlias = bool | Compare | Member | Blank | Junction
+
+
+def all_of(checks: Iterable[Check]) -> Check:
+    return _joined("and", checks)
+
+
+def any_of(checks: Iterable[Check]) -> Check:
+    return _joined("or", checks)
+
+
+def _joined(word: Literal["and", "or"], checks: Iterable[Check]) -> Check:
+    neutral = word == "and"
+    flat = (part for it in checks for part in (it.parts if isinstance(it, Junction) and it.word == word else [it]))
+    parts = tuple(dict.fromkeys(part for part in flat if part is not neutral))
+    if any(isinstance(part, bool) for part in parts):
+        return not neutral
+    return Junction(word, parts) if len(parts) > 1 else parts[0] if parts else neutral
+
+
+def within(value: Value) -> list[Value]:
+    """The value, and all that it is calculated from."""
+    return [value, *within(value.left), *within(value.right)] if isinstance(value, Calculation) else [value]

@@ -1,0 +1,111 @@
+"""Blocks, rules and decisions as one kind of program: branches, of which the first that applies decides."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, TypeAlias
+
+from conceptlearn.core.conditions import Condition
+from conceptlearn.core.dataset import Dataset
+from conceptlearn.core.decision import Case, Decision, Formula, Leaf
+from conceptlearn.core.definitions import Mark
+from conceptlearn.core.terms import Number
+from conceptlearn.formats.rowwise.checks import Cell, Check
+from conceptlearn.formats.rowwise.translating import CERTAINLY, POSSIBLY, Question, Scope, Translator, Unsayable
+from conceptlearn.formats.spellings import listed
+
+Answer: TypeAlias = bool | str | Number | Formula
+
+_BY_RULES = ("rules", "genetic")
+_BY_BLOCKS = ("near-miss", "current-best")
+_INSTEAD = "learn with --method rules or tree"
+
+
+class Branch(NamedTuple):
+    check: Check
+    then: Answer | list[Branch]
+
+
+class Program(NamedTuple):
+    """The last branch of each run always applies. `names` are the settled spellings of each column's values."""
+
+    target: str
+    trees: list[list[Branch]]
+    cells: Mapping[str, Cell]
+    names: Mapping[str, set[str]]
+
+
+def program_of(model: Dataset) -> Program:
+    """Raises `Unsayable`."""
+    concepts = list(dict.fromkeys([*model.methods, *(decision.target for decision in model.decisions)]))
+    if len(concepts) != 1:
+        raise Unsayable(f"it defines {listed(concepts) or 'nothing'}, and an export predicts one thing")
+    if any(it.head for it in model.decisions) or any(it.head for it in model.blocks):
+        raise Unsayable(f"'{concepts[0]}' has arguments, so it is not about a table's rows; try --to prolog")
+    if model.decisions:
+        return _of_decisions(model, model.decisions)
+    return _of_alternatives(model, concepts[0])
+
+
+def _of_decisions(model: Dataset, decisions: Sequence[Decision]) -> Program:
+    if len(decisions) > 1:
+        raise Unsayable(f"its {len(decisions)} trees predict together; {_INSTEAD}")
+    conditions = [condition for it in decisions for _, case in it.walk() for condition in case.conditions]
+    formulas = (leaf.value for it in decisions for leaf in it.outcomes if isinstance(leaf.value, Formula))
+    weighed = list(dict.fromkeys(addend.attribute for formula in formulas for addend in formula.addends))
+    translator = Translator(model.background, conditions, weighed)
+    for column in weighed:
+        if translator.cell(column).scale == "name":
+            raise Unsayable(f"a formula weighs '{column}', which holds names")
+    trees = [_branches(decision.cases, translator, {}) for decision in decisions]
+    return Program(decisions[0].target, trees, translator.cells, translator.names)
+
+
+def _branches(cases: Sequence[Case], translator: Translator, above: Scope) -> list[Branch]:
+    branches = []
+    for case in cases:
+        scope = dict(above)
+        check = translator.conjunction(case.conditions, scope)
+        then = case.then.value if isinstance(case.then, Leaf) else _branches(case.then, translator, scope)
+        branches.append(Branch(check, then))
+    return _reachable(branches)
+
+
+def _reachable(branches: list[Branch]) -> list[Branch]:
+    last = next(at for at, branch in enumerate(branches) if branch.check is True)
+    return [branch for branch in branches[: last + 1] if branch.check is not False]
+
+
+def _of_alternatives(model: Dataset, concept: str) -> Program:
+    bodies, question = _bodies(model, concept)
+    conditions = [condition for block in model.blocks for condition in block.whole.conditions]
+    translator = Translator(model.background, [*conditions, *(condition for body in bodies for condition in body)])
+    no, yes = _outcomes(model, concept)
+    branches = [*(Branch(translator.conjunction(body, {}, question), yes) for body in bodies), Branch(True, no)]
+    return Program(concept, [_reachable(branches)], translator.cells, translator.names)
+
+
+def _bodies(model: Dataset, concept: str) -> tuple[list[tuple[Condition, ...]], Question]:
+    """The alternatives, and how surely one must be met for the method to predict true."""
+    method = model.methods[concept]
+    given = [rule for rule in model.background.rules if rule.name == concept]
+    if any(rule.head or rule.name != concept for rule in (*model.learned, *given)):
+        raise Unsayable("its rules have arguments, so they are not about a table's rows; try --to prolog")
+    if method in _BY_RULES:
+        return [rule.body for rule in model.learned], CERTAINLY
+    if method in _BY_BLOCKS:
+        return [block.expected.conditions for block in model.blocks], POSSIBLY
+    if method == "explain" and not model.learned:
+        return [rule.body for rule in given], POSSIBLY
+    if method != "version-space":
+        raise Unsayable(f"a model learned by {method} is not a set of tests on columns; {_INSTEAD}")
+    if len(model.blocks) != 1 or model.blocks[0].marked(Mark.USUALLY):
+        raise Unsayable(f"a version space that has not converged predicts by a vote; {_INSTEAD}")
+    return [model.blocks[0].whole.conditions], CERTAINLY
+
+
+def _outcomes(model: Dataset, concept: str) -> tuple[Answer, Answer]:
+    target = model.targets.get(concept)
+    if target is None or target.positive is None:
+        return False, True
+    return next((name for name in target.classes if name != target.positive), f"not {target.positive}"), target.positive

@@ -1,0 +1,121 @@
+"""A table model as one SQL expression over the table's columns, in which NULL is unknown."""
+
+from collections.abc import Iterator, Sequence
+
+from conceptlearn.core.dataset import Dataset
+from conceptlearn.core.decision import Formula
+from conceptlearn.core.errors import InputError
+from conceptlearn.formats.rowwise.checks import Blank, Cell, Check, Compare, Constant, Junction, Member, Value, all_of
+from conceptlearn.formats.rowwise.program import Answer, Branch, Program, program_of
+from conceptlearn.formats.rowwise.translating import Unsayable
+
+# SQLite's parser holds 100 symbols, of which a CASE takes five and a bracket three; a chain may have 1,000 links.
+_DEEPEST_CASE = 8
+_DEEPEST_BRACKETS = 12
+_LONGEST_CHAIN = 100
+_JULIAN_1970 = 2440587.5
+
+
+def expression_of(model: Dataset) -> str:
+    try:
+        return _Writer(program_of(model)).expression() + "\n"
+    except Unsayable as reason:
+        raise InputError(f"the model cannot be written in SQL: {reason}") from None
+
+
+class _Writer:
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self._caseless = {column for column, names in program.names.items() if _is_caseless(names)}
+
+    def expression(self) -> str:
+        return self._case(self._program.trees[0], 0)
+
+    def _case(self, branches: Sequence[Branch], depth: int) -> str:
+        *tested, last = branches if depth < _DEEPEST_CASE else _flattened(branches, True)
+        if not tested:
+            return self._then(last.then, depth)
+        lines = [f"WHEN {self._check(check)} THEN {self._then(then, depth + 1)}" for check, then in tested]
+        lines.append(f"ELSE {self._then(last.then, depth + 1)}")
+        margin = "\n" + "  " * depth
+        return "CASE" + "".join(f"{margin}  {line}" for line in lines) + f"{margin}END"
+
+    def _then(self, then: Answer | list[Branch], depth: int) -> str:
+        if isinstance(then, list):
+            return self._case(then, depth)
+        if not isinstance(then, Formula):
+            return _literal(then)
+        terms = [_literal(then.constant)]
+        for weight, column, fallback in then.addends:
+            cell = self._program.cells[column]
+            amount = _value(cell) + (f" - {_JULIAN_1970}" if cell.scale == "date" else "")
+            terms.append(f"{_literal(float(weight))} * COALESCE({amount}, {_literal(fallback or 0)})")
+        return f"({_chain(' + ', terms)})"
+
+    def _check(self, check: Check, depth: int = 0) -> str:
+        if depth > _DEEPEST_BRACKETS:
+            raise Unsayable("its conditions are nested more deeply than SQLite can read")
+        match check:
+            case Junction(word, parts):
+                text = _chain(f" {word.upper()} ", [self._check(part, depth + 1) for part in parts])
+                return f"({text})" if depth else text
+            case Blank(cell, wanted):
+                return f"{_name(cell)} IS {'' if wanted else 'NOT '}NULL"
+            case Member():
+                return self._member(check)
+            case Compare(left, sign, right):
+                sides = [f"LOWER({_value(it)})" if it.scale == "name" else _value(it) for it in (left, right)]
+                return f" {sign.replace('!=', '<>')} ".join(sides)
+        return _literal(check)
+
+    def _member(self, check: Member) -> str:
+        cell, values = _value(check.cell), list(map(_value, check.values))
+        if check.cell.column in self._caseless:
+            cell, values = f"LOWER({cell})", [value.lower() for value in values]
+        if len(values) == 1:
+            return f"{cell} {'=' if check.wanted else '<>'} {values[0]}"
+        return f"{cell} {'IN' if check.wanted else 'NOT IN'} ({', '.join(values)})"
+
+
+def _is_caseless(names: set[str]) -> bool:
+    """Whether LOWER reads the column as the model does. SQLite lowers only ASCII, and single letters stay apart."""
+    lowered = {name.lower() for name in names if name.isascii() and (len(name) > 1 or not name.isalpha())}
+    return len(lowered) == len(names) and any(name.islower() for name in lowered)
+
+
+def _flattened(branches: Sequence[Branch], above: Check) -> Iterator[Branch]:
+    """Each leaf with all the checks above it. No run is left without an answer, so the first match still decides."""
+    for check, then in branches:
+        path = all_of([above, check])
+        yield from _flattened(then, path) if isinstance(then, list) else [Branch(path, then)]
+
+
+def _chain(link: str, parts: Sequence[str]) -> str:
+    if len(parts) <= _LONGEST_CHAIN:
+        return link.join(parts)
+    starts = range(0, len(parts), _LONGEST_CHAIN)
+    return _chain(link, [f"({link.join(parts[at : at + _LONGEST_CHAIN])})" for at in starts])
+
+
+def _value(value: Value) -> str:
+    if isinstance(value, Cell | Constant):
+        text = _name(value) if isinstance(value, Cell) else _literal(value.value)
+        return f"julianday({text})" if value.scale == "date" else text
+    left, right = _value(value.left), _value(value.right)
+    return f"(1.0 * {left} / NULLIF({right}, 0))" if value.sign == "/" else f"({left} {value.sign} {right})"
+
+
+def _literal(value: bool | str | float) -> str:
+    if isinstance(value, str):
+        return _quoted(value, "'")
+    return str(value).upper() if isinstance(value, bool) else str(value)
+
+
+def _quoted(text: str, quote: str) -> str:
+    if "\0" in text:
+        raise Unsayable(f"{text!r} holds a null character")
+    return quote + text.replace(quote, quote * 2) + quote
+
+
+def _name(cell: Cell) -> str:
+    return _quoted(cell.column, '"')

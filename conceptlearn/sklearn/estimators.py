@@ -1,0 +1,193 @@
+"""Classifiers and a regressor over `learn`."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from narwhals.dependencies import is_into_dataframe
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils import check_array, check_consistent_length, check_random_state, column_or_1d
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from conceptlearn.api import learn, load
+from conceptlearn.core.columns import Amounts, Column, Words
+from conceptlearn.core.dataset import Dataset
+from conceptlearn.core.decision import Case, Decision, Leaf
+from conceptlearn.core.errors import InputError, NoAnswer
+from conceptlearn.core.table import Places, Table
+from conceptlearn.formats.aiming import classes_of, evident_positive, target_of
+from conceptlearn.logic.indexing import indexed
+from conceptlearn.logic.verdicts import derived_by
+from conceptlearn.matching.arrays import Floats, Ints
+from conceptlearn.matching.decisions import outcomes
+from conceptlearn.model import Model
+from conceptlearn.sklearn.cells import arrays_of, column_of, name_of
+
+_TIE_BREAK = 1e-6
+
+
+class _Estimator(BaseEstimator):  # type: ignore[misc]
+    """Parameters other than `random_state` go to `learn`, unless they are `None`."""
+
+    _method: ClassVar[str]
+    model_: Model
+    random_state: Any
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+    def _training(self, X: Any, y: Any) -> tuple[Table, NDArray[Any]]:
+        if y is None:
+            raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None")
+        arrays = self._arrays(X, reset=True)
+        targets = check_array(column_or_1d(y, warn=True), ensure_2d=False, dtype=None, input_name="y", estimator=self)
+        check_consistent_length(arrays[0], targets)
+        names = list(getattr(self, "feature_names_in_", (f"x{at}" for at in range(len(arrays)))))
+        cells = {name: column_of(name, array) for name, array in zip(names, arrays, strict=True)}
+        self._nominal = {name for name, column in cells.items() if isinstance(column, Words)}
+        self._names, self._target = names, str(getattr(y, "name", None) or "target")
+        while self._target in names:
+            self._target += "_"
+        return _table(cells), targets
+
+    def _questions(self, X: Any) -> Table:
+        check_is_fitted(self, "model_")
+        columns = zip(self._names, self._arrays(X, reset=False), strict=True)
+        cells = {name: column_of(name, array, name in self._nominal) for name, array in columns}
+        return _table(cells).aimed(self._target, None, None)
+
+    def _arrays(self, X: Any, reset: bool) -> list[NDArray[Any]]:
+        if is_into_dataframe(X) and all(X.shape):  # type: ignore[attr-defined]
+            validate_data(self, X, reset=reset, skip_check_array=True)
+            return arrays_of(X)
+        # NumPy would turn the numbers in lists of mixed cells into text.
+        X = np.array(X, object) if isinstance(X, list) else X
+        return list(validate_data(self, X, reset=reset, dtype=None, ensure_all_finite=False).T)
+
+    def _learned(self, rows: Table, outcome: Column, positive: str | None = None) -> Model:
+        table = replace(rows, cells={**rows.cells, self._target: outcome}).aimed(self._target, outcome, positive)
+        options = {name: value for name, value in self.get_params().items() if value is not None}
+        seed = options.pop("random_state", 0)
+        seed = seed if isinstance(seed, int) else int(check_random_state(seed).randint(2**31 - 1))
+        options.pop("positive", None)
+        try:
+            return learn(table, method=self._method, seed=seed, **options)
+        except InputError as error:
+            raise ValueError(str(error)) from error
+        except NoAnswer:
+            # An estimator has to answer, and where nothing is found the commonest class is the best guess.
+            always = Decision(self._target, (Case((), Leaf(classes_of(outcome)[0])),))
+            return load(Dataset((), table.background, targets={self._target: target_of(table)}, decisions=(always,)))
+
+    def _predictions(self, rows: Table) -> NDArray[Any]:
+        try:
+            return self.model_.predict(rows)
+        except InputError as error:
+            raise ValueError(str(error)) from error
+
+
+class _Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
+    def fit(self, X: Any, y: Any) -> Self:
+        rows, targets = self._training(X, y)
+        check_classification_targets(targets)
+        self.classes_, codes = np.unique(targets, return_inverse=True)
+        self._places = {name_of(label): at for at, label in enumerate(self.classes_.tolist())}
+        outcome = Words(tuple(self._places), codes.astype(np.int32))
+        self.model_ = self._learned(rows, outcome, self._positive(classes_of(outcome)))
+        groups, count = self._groups(rows.aimed(self._target, None, None))
+        # Each group gets one more row, shared out as the classes are.
+        self._counts = np.tile(outcome.counts / len(outcome), (count, 1))
+        np.add.at(self._counts, (groups, codes), 1)
+        return self
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        codes = self._codes(self._questions(X))
+        labels: NDArray[Any] = self.classes_[codes]
+        return labels
+
+    def predict_proba(self, X: Any) -> Floats:
+        """The classes' shares of the training rows that reached the same leaf or rule."""
+        rows = self._questions(X)
+        counts, predicted = self._counts[self._groups(rows)[0]], self._codes(rows)
+        # The predicted class wins any tie.
+        counts[np.arange(len(rows)), predicted] = counts.max(axis=1) + _TIE_BREAK
+        shares: Floats = counts / counts.sum(axis=1, keepdims=True)
+        return shares
+
+    def _positive(self, classes: tuple[str, ...]) -> str | None:
+        return evident_positive(classes) if len(classes) == 2 else None
+
+    def _codes(self, rows: Table) -> Ints:
+        return np.array([self._places[name] for name in self._predictions(rows).tolist()], np.int64)
+
+    def _groups(self, rows: Table) -> tuple[Ints, int]:
+        """Each row's leaf or first rule, and how many of those there are."""
+        index = indexed(rows, rows.background)
+        if decisions := self.model_.decisions:
+            return outcomes(index, decisions[0]).leaves, decisions[0].leaves
+        covers = [*(derived_by(index, [rule]) for rule in self.model_.rules), np.ones(len(rows), bool)]
+        return np.argmax(covers, axis=0), len(covers)
+
+
+class RuleClassifier(_Classifier):
+    """A short set of rules. Of two classes they describe `positive`: by default yes, true or 1, else the rarer."""
+
+    _method = "rules"
+
+    def __init__(self, *, positive: object = None, time_limit: float | None = None, random_state: Any = None) -> None:
+        self.positive, self.time_limit, self.random_state = positive, time_limit, random_state
+
+    def _positive(self, classes: tuple[str, ...]) -> str | None:
+        if self.positive is None:
+            return super()._positive(classes) or (classes[-1] if len(classes) <= 2 else None)
+        if len(classes) > 2 or name_of(self.positive) not in classes:
+            raise ValueError(f"positive={self.positive!r} must be one of two classes, but y has {', '.join(classes)}")
+        return name_of(self.positive)
+
+
+class TreeClassifier(_Classifier):
+    """A decision tree. The parameters are the options of the method `tree`, and `None` keeps its default."""
+
+    _method = "tree"
+
+    def __init__(
+        self,
+        *,
+        criterion: str | None = None,
+        split: str | None = None,
+        prune: bool = True,
+        depth: int | None = None,
+        random_state: Any = None,
+    ) -> None:
+        self.criterion, self.split, self.prune, self.depth = criterion, split, prune, depth
+        self.random_state = random_state
+
+
+class TreeRegressor(RegressorMixin, _Estimator):  # type: ignore[misc]
+    """A regression tree, with `linear` leaves where they help."""
+
+    _method = "tree"
+
+    def __init__(
+        self, *, linear: bool = True, prune: bool = True, depth: int | None = None, random_state: Any = None
+    ) -> None:
+        self.linear, self.prune, self.depth, self.random_state = linear, prune, depth, random_state
+
+    def fit(self, X: Any, y: Any) -> Self:
+        rows, targets = self._training(X, y)
+        self.model_ = self._learned(rows, Amounts(check_array(targets, ensure_2d=False, dtype=float, input_name="y")))
+        return self
+
+    def predict(self, X: Any) -> Floats:
+        return self._predictions(self._questions(X)).astype(float)
+
+
+def _table(cells: dict[str, Column]) -> Table:
+    count = len(next(iter(cells.values())))
+    return Table(cells, Places.within("<X>", np.arange(1, count + 1, dtype=np.int32)))

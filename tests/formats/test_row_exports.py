@@ -1,0 +1,159 @@
+"""Exported SQL, run in SQLite, and exported Python give the model's own predictions."""
+
+import sqlite3
+from itertools import product
+
+import numpy as np
+import polars as pl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import conceptlearn as cl
+from conceptlearn.core.spelling import quoted
+
+NAME, SIZE = 'it\'s "odd"\\ -- {x}', "size); --"
+ODD = 'o\'; """ \\ ü\nx'
+DECLARED = f"""
+kind warm: red, {quoted(ODD)}
+attribute {quoted(NAME)}; attribute other; attribute grade: 1, 2, many
+attribute {quoted(SIZE)}: number; attribute y: number; attribute day: date
+"""
+CELLS = {
+    NAME: ["red", ODD, "blue", None],
+    "other": ["red", "green", None],
+    "grade": ["1", "2", "many", None],
+    SIZE: [-1.0, 0.0, 2.5, None],
+    "y": [0.0, 2.5, None],
+    "day": ["2020-01-05", "2020-01-05 13:30", "2021-03-01", None],
+}
+ALL_ROWS = [dict(zip(CELLS, cells, strict=True)) for cells in product(*CELLS.values())]
+ROWS = ALL_ROWS[::11]
+
+
+def by_sql(model, rows):
+    database = sqlite3.connect(":memory:")
+    names = ", ".join('"' + name.replace('"', '""') + '"' for name in rows[0])
+    database.execute(f"CREATE TABLE t ({names})")
+    database.executemany(f"INSERT INTO t VALUES ({', '.join('?' * len(rows[0]))})", [[*row.values()] for row in rows])
+    found = [value for (value,) in database.execute(f"SELECT {model.export('sql')} FROM t ORDER BY rowid")]
+    database.close()
+    return found
+
+
+def by_python(model, rows):
+    module = {}
+    exec(model.export("python"), module)
+    return list(map(module["predict"], rows))
+
+
+def check(model, rows):
+    own = model.predict(cl.read(pl.DataFrame(rows, infer_schema_length=None), known=model.vocabulary))
+    expected = pytest.approx(own.tolist()) if own.dtype == float else own.tolist()
+    assert by_sql(model, rows) == expected
+    assert by_python(model, rows) == expected
+
+
+def loaded(text):
+    return cl.load(cl.parse(text))
+
+
+N, S = quoted(NAME), quoted(SIZE)
+TESTS = [f"{N} = warm", f"{N} != warm", f"{N} in blue | {quoted(ODD)}", f"{N} is unknown", "other = red", "grade > 1"]
+TESTS += ["grade in 1 | many", f"{S} < 2.5", f"{S} in -1..0", f"{S} != 0", "y = 2.5", "y >= 1 or unknown"]
+TESTS += ["y is unknown", "day > 2020-01-05", "day = 2020-01-05", 'day <= "2020-01-05T13:30"']
+COMPARISONS = ["?a < ?b", "?a = ?b", "?a != ?b", "?a + 1 >= ?b * 2", "?b / ?a > 0", "?a - -1 != 0"]
+
+plain = st.sampled_from([f"[{test}]" for test in TESTS])
+linked = st.sampled_from(
+    [f"{S}(?it, ?a), y(?it, ?b), {it}" for it in COMPARISONS + [f"not {{ {it} }}" for it in COMPARISONS]]
+    + [f"{N}(?it, ?c), other(?it, ?d), ?c {sign} ?d" for sign in ("=", "!=")]
+    + [f"{N}(?it, ?e), other(?it, ?e)", "y(?it, ?f)", f"not {{ y(?it, ?g); {S}(?it, ?h); ?g > ?h }}"]
+)
+conditions = st.recursive(
+    plain,
+    lambda inner: st.builds(
+        lambda word, parts: f"{word} {{ {'; '.join(parts)} }}",
+        st.sampled_from(["not", "one of"]),
+        st.lists(inner, min_size=1, max_size=2),
+    ),
+    max_leaves=4,
+)
+bodies = st.lists(conditions | linked, min_size=1, max_size=2).map(", ".join)
+
+
+def runs(leaves):
+    def run(then):
+        cases = st.lists(st.builds("if {} {}\n".format, bodies, then), min_size=1, max_size=2).map("".join)
+        return st.builds("{{\n{}else {}\n}}".format, cases, leaves)
+
+    return run(leaves.map("then {}".format) | run(leaves.map("then {}".format)))
+
+
+CLASSES = st.sampled_from(["a", '"1.0"', quoted(ODD)])
+NUMBERS = st.sampled_from(["3", "-0.5", f"1 - 2.5 * [{S} or 7] + 2 * [y]", "0 + 0.5 * [day or 3]"])
+
+
+@settings(max_examples=60)
+@given(runs(CLASSES) | runs(NUMBERS))
+def test_decisions(run):
+    check(loaded(f"{DECLARED}predict t {run}"), ROWS)
+
+
+@settings(max_examples=30)
+@given(st.lists(st.tuples(conditions, conditions, conditions), min_size=1, max_size=2))
+def test_blocks(blocks):
+    text = "".join("concept t {{ must {}; usually {} else guess no; usually {} }}\n".format(*it) for it in blocks)
+    check(loaded(DECLARED + text), ROWS)
+
+
+@pytest.mark.parametrize("body", [f"[{N} = warm, y > 1]", f"y(?it, ?a), {S}(?it, ?b), ?a < ?b"])
+def test_hand_written_rules(body):
+    check(loaded(f"{DECLARED}rule t if {body}"), ROWS)
+
+
+@pytest.mark.parametrize("method", ["rules", "near-miss", "current-best"])
+def test_learned_models(method):
+    known = [row for row in ALL_ROWS[::7] if row["y"] is not None and row[NAME]]
+    labelled = [row | {"t": "Yes" if row["y"] > 1 and row[NAME] != "blue" else "No"} for row in known]
+    check(cl.learn(pl.DataFrame(labelled), method=method), ROWS)
+
+
+def test_a_version_space_is_exported_once_it_has_converged():
+    rows = [{"a": a, "b": b, "t": "yes" if a == "up" else "no"} for a in ("up", "down") for b in ("in", "out")]
+    check(cl.learn(pl.DataFrame(rows), method="version-space"), [*rows, {"a": None, "b": "in", "t": "no"}])
+    with pytest.raises(cl.InputError, match="predicts by a vote"):
+        cl.learn(pl.DataFrame([rows[0], rows[3]]), method="version-space").export("sql")
+
+
+def test_letter_case_counts_as_it_does_for_the_model():
+    model = loaded("predict t { if [sky = Sunny] then a; if [code = b] then b; else c }")
+    check(model, [{"sky": sky, "code": code} for sky in ("SUNNY", "sunny", "rain") for code in "bB"])
+
+
+def test_python_reads_cells_as_text():
+    model = loaded("predict t { if [x > 2] then a; if [x is unknown] then b; else c }")
+    assert by_python(model, [{"x": x} for x in ("10", " 1 ", "?", "", np.nan)]) == ["a", "c", "b", "b", "b"]
+
+
+def test_the_deepest_tree_and_a_long_list():
+    deep = "".join(f"if [x > {n} or unknown] {{\n" for n in range(79)) + "if [x > 79] then 80\nelse 79"
+    deep += "".join(f"\n}}\nelse {n}" for n in reversed(range(79)))
+    long = "".join(f"if [x = {n}] then {n}\n" for n in range(1100)) + "else -1"
+    for cases in deep, long:
+        check(loaded(f"predict t {{\n{cases}\n}}"), [{"x": x} for x in (None, 0, 5, 40, 79, 1000)])
+
+
+@pytest.mark.parametrize("language", ["sql", "python"])
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("concept arch { must supports(?a, ?b) }", "not about the columns of one row"),
+        ("rule p(?x) if q(?x)", "have arguments"),
+        ("concept a { must [x = 1] }; concept b { must [x = 2] }", "predicts one thing"),
+        ("rule big(?it, yes) if [x > 2]; concept t { must [big = yes] }", "worked out by a rule"),
+    ],
+)
+def test_refusals(language, text, reason):
+    with pytest.raises(cl.InputError, match=reason):
+        loaded(text).export(language)
