@@ -32,7 +32,7 @@ class Clue(NamedTuple):
 
 
 def giveaways(sample: Sample) -> list[str]:
-    labels = sample.labels if sample.is_numeric else codes_of(sample.labels)
+    labels: NDArray[Any] = sample.labels if sample.is_numeric else codes_of(sample.labels)
     spread = labels.var() * len(labels) if sample.is_numeric else len(labels) - np.bincount(labels).max()
     if len(labels) < _LEAST_EXAMPLES or not spread or (not sample.is_numeric and spread < _LEAST_OUTSIDE_COMMONEST):
         return []

@@ -64,7 +64,12 @@ def module_of(model: Dataset) -> str:
 
 
 def _functions(program: Program) -> list[str]:
-    return [_function("predict", ["row = _read(row)", *_statements(program.trees[0])])]
+    if len(program.trees) == 1:
+        return [_function("predict", ["row = _read(row)", *_statements(program.trees[0])])]
+    trees = {f"_tree_{number}": tree for number, tree in enumerate(program.trees, 1)}
+    result = f"max({list(program.classes)!a}, key=votes.count)" if program.classes else "sum(votes) / len(votes)"
+    lines = ["row = _read(row)", f"votes = [tree(row) for tree in ({', '.join(trees)})]", f"return {result}"]
+    return [_function("predict", lines), *(_function(name, list(_statements(tree))) for name, tree in trees.items())]
 
 
 def _function(name: str, lines: Sequence[str]) -> str:

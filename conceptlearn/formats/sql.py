@@ -29,7 +29,15 @@ class _Writer:
         self._caseless = {column for column, names in program.names.items() if _is_caseless(names)}
 
     def expression(self) -> str:
-        return self._case(self._program.trees[0], 0)
+        trees, classes = self._program.trees, self._program.classes
+        if len(trees) == 1:
+            return self._case(trees[0], 0)
+        votes = [f"\n    ({self._case(tree, 2)})" for tree in trees]
+        if not classes:
+            return f"(({_chain(' +', votes)}\n) / {len(trees)}.0)"
+        ranks = " ".join(f"WHEN {_literal(name)} THEN {rank}" for rank, name in enumerate(classes))
+        order = f"ORDER BY COUNT(*) DESC, CASE column1 {ranks} END"
+        return f"(SELECT column1 FROM (VALUES{','.join(votes)}\n) AS votes GROUP BY column1 {order} LIMIT 1)"
 
     def _case(self, branches: Sequence[Branch], depth: int) -> str:
         *tested, last = branches if depth < _DEEPEST_CASE else _flattened(branches, True)

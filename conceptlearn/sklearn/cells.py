@@ -37,7 +37,7 @@ def column_of(name: str, cells: NDArray[Any], is_nominal: bool = False) -> Colum
     values = [None if isinstance(cell, float | np.floating) and cell != cell else cell for cell in cells.tolist()]
     types = set(map(type, values)) - {type(None)}
     if not is_nominal:
-        if all(issubclass(it, Real | Decimal) and it is not bool for it in types):
+        if bool not in types and all(issubclass(it, Real | Decimal) for it in types):
             return _amounts(name, np.array(values, float), False)
         if all(issubclass(it, date) for it in types):
             return _amounts(name, np.array(list(map(_days, values))), True)

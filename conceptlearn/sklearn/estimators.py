@@ -63,7 +63,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         return _table(cells).aimed(self._target, None, None)
 
     def _arrays(self, X: Any, reset: bool) -> list[NDArray[Any]]:
-        if is_into_dataframe(X) and all(X.shape):  # type: ignore[attr-defined]
+        if is_into_dataframe(X) and all(X.shape):
             validate_data(self, X, reset=reset, skip_check_array=True)
             return arrays_of(X)
         # NumPy would turn the numbers in lists of mixed cells into text.

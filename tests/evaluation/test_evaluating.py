@@ -71,6 +71,14 @@ def test_one_class_of_many_against_the_rest():
     assert (evaluation.classes, evaluation["rules"].scores["accuracy"]) == (("not redsoft", "redsoft"), 1)
 
 
+def test_numbers_and_options():
+    table = fruit().with_columns(ripe=pl.col("weight") * 10 + 3 * (pl.col("firm") == "soft"))
+    evaluation = cl.evaluate(table, method=["tree", "forest", "version-space"], folds=2, trees=5)
+    assert evaluation.baseline.scores["r2"] < 0.01 < 0.7 < evaluation["tree"].scores["r2"]
+    assert [result.has_answer for result in evaluation.results] == [True, True, False]
+    assert "R²" in str(evaluation)
+
+
 def test_scenes_one_at_a_time():
     evaluation = cl.evaluate(scenes(), method="near-miss", folds="loo")
     assert (evaluation.folds, evaluation["near-miss"].scores["accuracy"], evaluation.warnings) == (12, 1, ())

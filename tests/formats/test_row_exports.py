@@ -112,11 +112,24 @@ def test_hand_written_rules(body):
     check(loaded(f"{DECLARED}rule t if {body}"), ROWS)
 
 
-@pytest.mark.parametrize("method", ["rules", "near-miss", "current-best"])
+@pytest.mark.parametrize("method", ["rules", "near-miss", "current-best", "genetic", "tree"])
 def test_learned_models(method):
     known = [row for row in ALL_ROWS[::7] if row["y"] is not None and row[NAME]]
     labelled = [row | {"t": "Yes" if row["y"] > 1 and row[NAME] != "blue" else "No"} for row in known]
     check(cl.learn(pl.DataFrame(labelled), method=method), ROWS)
+
+
+@pytest.mark.parametrize("options", [{"method": "tree"}, {"method": "forest", "trees": 4}])
+@pytest.mark.parametrize("target", ["grade", "t"])
+def test_trees_and_forests_of_classes_and_numbers(options, target):
+    rows = [row | {"column1": at % 7} for at, row in enumerate(ALL_ROWS[::7])]
+    labelled = [row | {"t": 2.1 * row["column1"] + (row["y"] or 0) * (row[NAME] == ODD)} for row in rows]
+    check(cl.learn(pl.DataFrame(labelled), target=target, **options), labelled)
+
+
+def test_a_tree_of_examples_says_true_or_false():
+    data = cl.parse("positive ripe [days = 3]; positive ripe [days = 4]; negative ripe [days = 9]")
+    check(cl.learn(data, method="tree", prune=False), [{"days": 3}, {"days": 10}, {"days": None}])
 
 
 def test_a_version_space_is_exported_once_it_has_converged():

@@ -13,6 +13,7 @@ from conceptlearn.core.terms import Number
 from conceptlearn.formats.rowwise.checks import Cell, Check
 from conceptlearn.formats.rowwise.translating import CERTAINLY, POSSIBLY, Question, Scope, Translator, Unsayable
 from conceptlearn.formats.spellings import listed
+from conceptlearn.learners.tabulating import NO, YES
 
 Answer: TypeAlias = bool | str | Number | Formula
 
@@ -27,12 +28,16 @@ class Branch(NamedTuple):
 
 
 class Program(NamedTuple):
-    """The last branch of each run always applies. `names` are the settled spellings of each column's values."""
+    """The last branch of each run always applies. `names` are the settled spellings of each column's values.
+
+    Several trees vote among the `classes`, of which the earlier wins a tie. With no classes they give their mean.
+    """
 
     target: str
     trees: list[list[Branch]]
     cells: Mapping[str, Cell]
     names: Mapping[str, set[str]]
+    classes: tuple[Answer, ...] = ()
 
 
 def program_of(model: Dataset) -> Program:
@@ -48,8 +53,6 @@ def program_of(model: Dataset) -> Program:
 
 
 def _of_decisions(model: Dataset, decisions: Sequence[Decision]) -> Program:
-    if len(decisions) > 1:
-        raise Unsayable(f"its {len(decisions)} trees predict together; {_INSTEAD}")
     conditions = [condition for it in decisions for _, case in it.walk() for condition in case.conditions]
     formulas = (leaf.value for it in decisions for leaf in it.outcomes if isinstance(leaf.value, Formula))
     weighed = list(dict.fromkeys(addend.attribute for formula in formulas for addend in formula.addends))
@@ -57,17 +60,25 @@ def _of_decisions(model: Dataset, decisions: Sequence[Decision]) -> Program:
     for column in weighed:
         if translator.cell(column).scale == "name":
             raise Unsayable(f"a formula weighs '{column}', which holds names")
-    trees = [_branches(decision.cases, translator, {}) for decision in decisions]
-    return Program(decisions[0].target, trees, translator.cells, translator.names)
+    concept = decisions[0].target
+    # Learned from examples rather than a table, the leaves yes and no stand for true and false.
+    said: dict[Answer, Answer] = {YES: True, NO: False} if concept in model.methods.keys() - model.targets else {}
+    trees = [_branches(decision.cases, translator, {}, said) for decision in decisions]
+    classes = model.targets[concept].classes if concept in model.targets else tuple(said.values())
+    return Program(concept, trees, translator.cells, translator.names, classes)
 
 
-def _branches(cases: Sequence[Case], translator: Translator, above: Scope) -> list[Branch]:
+def _branches(
+    cases: Sequence[Case], translator: Translator, above: Scope, said: Mapping[Answer, Answer]
+) -> list[Branch]:
     branches = []
     for case in cases:
         scope = dict(above)
         check = translator.conjunction(case.conditions, scope)
-        then = case.then.value if isinstance(case.then, Leaf) else _branches(case.then, translator, scope)
-        branches.append(Branch(check, then))
+        if isinstance(case.then, Leaf):
+            branches.append(Branch(check, said.get(case.then.value, case.then.value)))
+        else:
+            branches.append(Branch(check, _branches(case.then, translator, scope, said)))
     return _reachable(branches)
 
 

@@ -77,7 +77,7 @@ class Translator:
     def __init__(self, background: Background, conditions: Sequence[Condition], weighed: Sequence[str] = ()) -> None:
         self._vocabulary = background.vocabulary
         self._derived = {*(rule.name for rule in background.rules), *background.functions}
-        self._mentioned: Mapping[str, set[Term]] = {name: {0} for name in weighed} | mentioned_values(conditions)
+        self._mentioned: Mapping[str, set[Term]] = {**{name: {0} for name in weighed}, **mentioned_values(conditions)}
         self.cells: dict[str, Cell] = {}
         self.names: dict[str, set[str]] = {}
 
