@@ -95,7 +95,7 @@ def no_positive(table: Table) -> InputError:
             f"no row has a value in the target column '{name}'; name another with --target", top_of(table)
         )
     message = f"it is not evident which class of '{name}' is the positive one; give --positive with one of"
-    return InputError(f"{message} {listed(classes)}", top_of(table))
+    return InputError(f"{message} {listed(classes)}, or use --method tree", top_of(table))
 
 
 def top_of(table: Table) -> Place:

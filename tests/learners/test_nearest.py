@@ -57,6 +57,11 @@ def test_the_neighbours_vote() -> None:
     assert verdict.reason.startswith("2 of the 3 nearest examples say no: a (yes")
 
 
+def test_values_among_the_arguments_count() -> None:
+    data = cl.parse("positive p(1, a); negative p(2, b)")
+    assert cl.learn(data, method="nearest").score(data) == (2, 0)
+
+
 def test_scenes_go_by_structure_and_kinds_not_by_names() -> None:
     data = cl.parse("""
         kind block: brick, wedge

@@ -6,6 +6,7 @@ from random import Random
 import numpy as np
 
 from conceptlearn.learners.rules.assembling import Assembler, Body
+from conceptlearn.learners.rules.language import Language
 from conceptlearn.learners.rules.parts import Bits
 from conceptlearn.matching.arrays import Ints
 
@@ -18,8 +19,8 @@ _LONGEST_NEW_RULE = 6
 
 
 class Breeder:
-    def __init__(self, assembler: Assembler, seed: int) -> None:
-        self.assembler, self.parts = assembler, assembler.parts
+    def __init__(self, assembler: Assembler, language: Language, seed: int) -> None:
+        self.assembler, self.language, self.parts = assembler, language, assembler.parts
         self.random = Random(seed)
         self._draws = np.random.default_rng(self.random.getrandbits(64))
 
@@ -70,8 +71,8 @@ class Breeder:
             numbers = numbers[(places * len(numbers)).astype(np.int64)]
         numbers = numbers[
             ~parts.is_twin[numbers]
-            & (parts.sizes[numbers] <= assembler.shape.most_conditions - parts.sizes[members].sum())
-            & (parts.variables[numbers] <= assembler.shape.most_variables - parts.variables[members].sum())
+            & (parts.sizes[numbers] <= self.language.most_conditions - parts.sizes[members].sum())
+            & (parts.variables[numbers] <= self.language.most_variables - parts.variables[members].sum())
         ]
         assembler.note(body)
         covers = np.column_stack([assembler.everything, parts.covers[:, numbers]])

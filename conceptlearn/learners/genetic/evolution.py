@@ -20,7 +20,8 @@ class Evolution(Search):
 
     def __init__(self, search: Search, seed: int, population: int, generations: int) -> None:
         vars(self).update(vars(search))
-        self.breeder, self.population, self.generations = Breeder(self.assembler, seed), population, generations
+        self.breeder = Breeder(self.assembler, self.language, seed)
+        self.population, self.generations = population, generations
         self.history: list[str] = []
 
     def run(self, most_work: int = MOST_WORK) -> None:

@@ -7,7 +7,7 @@ from zlib import crc32
 import numpy as np
 
 from conceptlearn.core.background import Background
-from conceptlearn.core.conditions import Between, Condition, Test, has_value, link
+from conceptlearn.core.conditions import Between, Comparison, Condition, Test, has_value, link, variables_in
 from conceptlearn.core.description import Description
 from conceptlearn.core.example import Example, objects_of
 from conceptlearn.core.terms import UNKNOWN, Fact, Term, Variable, replaced, sort_key, spell
@@ -59,16 +59,25 @@ class Scenes:
         return Neighbours(*map(np.concatenate, zip(*found, strict=True))).nearest(count)
 
     def _forms(self, examples: Sequence[Example], background: Background) -> list[Example]:
-        """Each with what the world says of its objects as part of its scene."""
+        """Each with what the world says of its objects, and of those linked to them, as part of its scene."""
         attributes = background.vocabulary.attributes
         about: dict[Term, list[Fact]] = {}
-        for fact in sorted(background.world, key=lambda fact: (len(fact.args), fact.link)):
+        # A number that facts are about, as in `piece(7, p1)`, names an object.
+        subjects = {fact.args[0] for fact in background.world if fact.args}
+        naming: dict[Term, Term] = {it: f"#{it}" for it in subjects if isinstance(it, int)}
+        examples = [replace(e, args=tuple(naming.get(arg, arg) for arg in e.args)) for e in examples]
+        for said, args in sorted(background.world, key=lambda fact: (len(fact.args), fact.link)):
+            fact = Fact(said, (*(naming.get(arg, arg) for arg in args[:1]), *args[1:]))
             for name in objects_of(fact, attributes):
                 about.setdefault(name, []).append(fact)
+        led = {name: [fact for fact in facts if fact.args[0] == name] for name, facts in about.items()}
         forms = []
         for example in examples:
             names = [*example.args, *(name for fact in example.facts for name in objects_of(fact, attributes))]
             shared = [fact for name in dict.fromkeys(names) for fact in about.get(name, [])[:_MOST_OF_THE_WORLD]]
+            reached = dict.fromkeys(name for fact in shared for name in objects_of(fact, attributes))
+            further = [fact for name in reached for fact in led.get(name, [])[:_MOST_OF_THE_WORLD]]
+            shared += [fact for fact in dict.fromkeys(further) if fact not in shared][: 2 * _MOST_OF_THE_WORLD]
             facts = (*example.facts, *(fact for fact in shared if fact.link != example.concept))
             forms.append(canonical_form(replace(example, facts=facts), self.background).anonymous)
         return forms
@@ -80,7 +89,13 @@ class Scenes:
         parts: dict[Term, Term] = {name: Variable(f"v{at}") for at, name in enumerate(own)}
         facts = (Fact(name, tuple(replaced(arg, parts) for arg in args)) for name, args in form.facts)
         conditions = dict.fromkeys(it for fact in facts if UNKNOWN not in fact.args for it in self._statements(fact))
-        return Description(tuple(replaced(arg, parts) for arg in form.args), tuple(conditions))
+        head = [replaced(arg, parts) for arg in form.args]
+        for at, arg in enumerate(head):
+            # A value among the arguments is one more statement, and no bar to aligning the rest.
+            if not variables_in(arg):
+                head[at] = Variable(f"argument{at}")
+                conditions[Comparison(head[at], "=", arg)] = None
+        return Description(tuple(head), tuple(conditions))
 
     def _statements(self, fact: Fact) -> Iterator[Condition]:
         """A kind or value also says those above it, so that a wedge is nearer to a brick than to a ball."""
