@@ -130,9 +130,12 @@ def popper(command: str, task: Path, scratch: Path) -> Result:
     final = re.findall(r"([\d.]+)s \*+ SOLUTION \*+\n.*\n((?:[\d.]+s [a-z].*\.\n)+)", process.errors)
     if process.status > 0 and not logged:
         return failed(process, f"Popper on {task.name}")
-    # Its last logged program, for on some tasks it ends by printing a worse one.
-    found, lines = (logged or final or [(None, "")])[-1]
-    return peer_result(process, re.sub(r"(?m)^[\d.]+s ", "", lines), task, scratch, found and float(found))
+    # Its last new program: it may end by logging the best one again, or an earlier and worse one.
+    first_logged: dict[frozenset[str], float] = {}
+    for seconds, lines in logged or final:
+        first_logged.setdefault(frozenset(re.findall(r"(?m)^[\d.]+s (.*\n)", lines)), float(seconds))
+    program = next(reversed(first_logged), frozenset[str]())
+    return peer_result(process, "".join(sorted(program)), task, scratch, first_logged.get(program))
 
 
 def aleph_task(task: Path) -> str:

@@ -189,16 +189,20 @@ class Model(Predictor):
         """The concept's learner once it has taken the lesson: the first of the default methods that can."""
         known = self._with_earlier(lesson.concept, background)
         *hopeful, last = self._choices(lesson.concept, lesson.labelled, background)
+        was_cut_short = False
         for choice in hopeful:
-            learner, budget.wants_simple = self._fresh(choice, lesson.concept, known), True
+            learner, share = self._fresh(choice, lesson.concept, known), budget.for_a_hopeful()
             with suppress(NoAnswer):
-                learner.learn(lesson.labelled, known, budget, trace=False)
-                last = choice
-                break
-        budget.wants_simple = False
+                learner.learn(lesson.labelled, known, share, trace=False)
+                if not share.ran_out:
+                    last = choice
+                    break
+            was_cut_short |= share.ran_out
         if last not in hopeful or trace:
             learner = self._learners.get(lesson.concept) or self._fresh(last, lesson.concept, known)
             learner.learn(lesson.labelled, known, budget, trace)
+        if was_cut_short and last not in hopeful:
+            last = last._replace(why=f"{hopeful[-1].method} did not finish in half of the time limit")
         self._announce(lesson.concept, last)
         return learner
 

@@ -22,6 +22,12 @@ class Budget:
         """Whether to give up on a lesson that needs a long definition, since another method stands ready."""
         self.ran_out = False
 
+    def for_a_hopeful(self) -> "Budget":
+        """For a method that may give way to another: half of the time that is left."""
+        share = Budget(None if self._deadline is None else (self._deadline - monotonic()) / 2, self.tell)
+        share.wants_simple = True
+        return share
+
     def interrupt(self) -> None:
         self.ran_out = self.was_interrupted = True
 

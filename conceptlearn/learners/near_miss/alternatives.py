@@ -39,12 +39,14 @@ class Alternatives:
         remaining = positives.copy()
         while remaining.any() and not (found and self.budget.is_spent):
             found.append(self._for_all(remaining) or self._for_most(remaining) or self._for_first(remaining))
+            before = int(remaining.sum())
             remaining &= ~self._covers(found[-1])
+            is_slow = remaining.sum() > 2 * (before - remaining.sum()) * (_MOST_WHEN_SIMPLE - len(found))
             conditions = sum(len(alternative.conditions) for alternative in found if isinstance(alternative, Draft))
             is_long = (
                 len(found) + remaining.any() > _MOST_WHEN_SIMPLE or conditions > positives.sum() + _MOST_WHEN_SIMPLE * 4
             )
-            if self.budget.wants_simple and (is_long or _looks_like_luck(found[-1])):
+            if self.budget.wants_simple and (is_long or is_slow or _looks_like_luck(found[-1])):
                 raise NoAnswer("no short definition fits every example")
         if self.budget.ran_out:
             return [alternative.description if isinstance(alternative, Draft) else alternative for alternative in found]

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from functools import reduce
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from conceptlearn.core.conditions import Link
-from conceptlearn.learners.rules.language import Language
+from conceptlearn.core.terms import Variable
 from conceptlearn.learners.rules.parts import Bits, Parts
 from conceptlearn.learners.rules.scoring import RULE_BITS, Scorer
 from conceptlearn.matching.arrays import Floats, Ints
@@ -17,12 +16,10 @@ from conceptlearn.matching.arrays import Floats, Ints
 Body = tuple[int, ...]
 """The numbers of a rule's parts, in order."""
 
-_WIDTH = 3
-_PLAIN_WIDTH = 2
-_DEPTH = 6
 _SHORTLIST = 1500
-_MOST_RULES = 60
 _LOOSE_BITS = 40
+_UNRUNNABLE_BITS = 1e6
+_MOST_IDLE_RULES = 5
 
 
 class Program(NamedTuple):
@@ -37,16 +34,28 @@ class Lead(NamedTuple):
     parts: Body
 
 
+class Shape(NamedTuple):
+    """The limits on a program, and how widely and deeply its rules are sought."""
+
+    head: tuple[Variable, ...] = ()
+    most_conditions: int = 99
+    most_variables: int = 99
+    most_rules: int = 60
+    width: int = 3
+    plain_width: int = 2
+    depth: int = 6
+    can_run: Callable[[Body], bool] = bool
+
+
 class Assembler:
-    def __init__(self, parts: Parts, language: Language, scorer: Scorer) -> None:
-        self.parts, self.language, self.scorer = parts, language, scorer
-        members = np.zeros((3, parts.examples), bool)
-        for line, examples in zip(members, scorer.classes, strict=True):
-            line[examples] = True
-        self.classes = parts.packed(members)
-        self._words = [slice(it.start // 64, -(-it.stop // 64) if it.stop > it.start else 0) for it in scorer.classes]
+    """`classes` has the positives, negatives and strangers as three lines of bits. Other examples are ignored."""
+
+    def __init__(self, parts: Parts, scorer: Scorer, classes: Bits, shape: Shape) -> None:
+        self.parts, self.scorer, self.classes, self.shape = parts, scorer, classes, shape
+        spans = map(np.flatnonzero, classes)
+        self._words = [slice(words[0], words[-1] + 1) if len(words) else slice(0) for words in spans]
         self.everything: Bits = np.bitwise_or.reduce(self.classes)
-        self.most_rules = language.bias.max_clauses or _MOST_RULES
+        self.most_rules = shape.most_rules
         self.pool: dict[Body, tuple[Bits, float]] = {(): (self.everything, RULE_BITS + self._looseness(()))}
         self._stacked: tuple[list[Body], Bits, Floats] | None = None
         self.work = 0
@@ -61,7 +70,8 @@ class Assembler:
         ]
 
     def union(self, bodies: Iterable[Body]) -> Bits:
-        return reduce(np.bitwise_or, (self.pool[body][0] for body in bodies), np.zeros_like(self.everything))
+        union: Bits = np.bitwise_or.reduce([self.everything & np.uint64(0), *(self.pool[body][0] for body in bodies)])
+        return union
 
     def program(self, bodies: Sequence[Body]) -> Program:
         errors = self.scorer.error_bits(*self.counts(self.union(bodies)[:, None], self.everything))
@@ -75,7 +85,9 @@ class Assembler:
 
     def _looseness(self, body: Body) -> float:
         """With no negatives, a rule has to say how the arguments are linked, or it says next to nothing."""
-        head = set(self.language.head)
+        if body and not self.shape.can_run(body):
+            return _UNRUNNABLE_BITS
+        head = set(self.shape.head)
         if self.scorer.negatives or len(head) < 2:
             return 0
         links = ([c for c in self.parts[number].conditions if isinstance(c, Link)] for number in body)
@@ -89,7 +101,7 @@ class Assembler:
         level: list[Body] = [()]
         numbers, covers = np.arange(len(parts)), parts.covers
         leads: list[Lead] = []
-        for depth in range(_DEPTH if found[0] else 0):
+        for depth in range(self.shape.depth if found[0] else 0):
             ranked: dict[Body, float] = {}
             plain: dict[Body, float] = {}
             for body in level:
@@ -101,11 +113,11 @@ class Assembler:
                 for at in self._worth_pooling(numbers, gains, counts):
                     self.note(_joined(body, numbers[at]))
                 gains = np.where(is_impure, gains, -np.inf)
-                ranked |= {_joined(body, numbers[at]): gains[at] for at in _best(gains, _WIDTH)}
+                ranked |= {_joined(body, numbers[at]): gains[at] for at in _best(gains, self.shape.width)}
                 if parts.sizes[list(body)].sum() == len(body):
                     # Long parts gain more at a step, and would crowd out a rule of single conditions.
                     singles = np.where(parts.sizes[numbers] == 1, gains, -np.inf)
-                    plain |= {_joined(body, numbers[at]): gains[at] for at in _best(singles, _PLAIN_WIDTH)}
+                    plain |= {_joined(body, numbers[at]): gains[at] for at in _best(singles, self.shape.plain_width)}
             if depth == 0 and len(numbers) > _SHORTLIST:
                 # A part that gains nothing alone may in company, most likely if it is short and keeps many positives.
                 numbers = np.union1d(
@@ -113,7 +125,7 @@ class Assembler:
                     _best(np.where(gains > -np.inf, counts[0] / parts.bits**2, -np.inf), _SHORTLIST // 2),
                 )
                 covers = parts.covers[:, numbers]
-            level = list(dict.fromkeys([*_leading(ranked, _WIDTH), *_leading(plain, _PLAIN_WIDTH)]))
+            level = list(dict.fromkeys([*_leading(ranked, self.shape.width), *_leading(plain, self.shape.plain_width)]))
             ranked |= plain
             for body in level:
                 self.note(body)
@@ -130,15 +142,15 @@ class Assembler:
         self, body: Body, numbers: Ints, covers: Bits, within: Bits, start: float
     ) -> tuple[Floats, list[Ints]]:
         """The information gain of adding each part, less the bits of the whole rule."""
-        parts, language, members = self.parts, self.language, list(body)
+        parts, shape, members = self.parts, self.shape, list(body)
         cover = self.pool[body][0]
         counts = self.counts(covers, within & cover)
         before = sum(self.counts(cover[:, None], within)[1:])
         gains = counts[0] * (self._odds(*counts) - start) - (RULE_BITS + parts.bits[members].sum() + parts.bits[numbers])
         gains[(counts[0] == 0) | ((counts[1] + counts[2] == before) & bool(body) & ~parts.is_twin[numbers])] = -np.inf
         for name, sizes, most in [
-            ("max_body", parts.sizes, language.most_conditions),
-            ("max_vars", parts.variables, language.most_variables),
+            ("max_body", parts.sizes, shape.most_conditions),
+            ("max_vars", parts.variables, shape.most_variables),
         ]:
             beyond = sizes[numbers] > most - sizes[members].sum()
             if beyond.any() and beyond[gains.argmax()]:
@@ -168,6 +180,31 @@ class Assembler:
         worth = found - weight * (admitted + strangers * self.scorer.positives / (1 + self.scorer.strangers))
         at = int(np.where(found > 0, worth - bits / 8, -np.inf).argmax())
         return bodies[at] if found[at] and worth[at] > 0 else None
+
+    def revised(self, best: Program, weight: float, may_go_on: Callable[[], bool]) -> tuple[Program, list[list[Lead]]]:
+        """Cover the positives afresh, each negative counting `weight` times; then seek a better rule for each place."""
+        leads: dict[bytes, list[Lead]] = {}
+
+        def search(taken: Bits) -> None:
+            if (key := taken.tobytes()) not in leads and may_go_on():
+                leads[key] = self.search(taken)
+
+        bodies: list[Body] = []
+        taken, idle = self.union([]), 0
+        least = self.program([]).bits
+        while len(bodies) < self.most_rules and idle < _MOST_IDLE_RULES:
+            search(taken)
+            if (body := self.best_next(taken, weight)) is None:
+                break
+            bodies.append(body)
+            taken = taken | self.pool[body][0] & self.classes[0]
+            bits = self.program(bodies).bits
+            least, idle = min(least, bits), 0 if bits < least else idle + 1
+        covering = list(leads.values())
+        best = min(self.improved(best.bodies), self.improved(bodies))
+        for at in range(len(best.bodies), -1, -1):
+            search(self.union(best.bodies[:at] + best.bodies[at + 1 :]))
+        return self.improved(best.bodies), [*list(leads.values())[len(covering) :], *covering]
 
     def best_alone(self, count: int) -> list[Body]:
         """The pool's rules that would make the best programs by themselves."""

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from conceptlearn.core.conditions import Comparison, Condition, Link, Not, Sign
+from conceptlearn.core.conditions import Comparison, Condition, Link, Not, Sign, link, variables
 from conceptlearn.core.terms import Variable
 from conceptlearn.learners.rules.describing import described
 from conceptlearn.learners.rules.language import Language, Role, Sort
@@ -46,6 +46,11 @@ class _Opening(NamedTuple):
         return [at for at, arg in enumerate(self.args) if arg is None]
 
     @property
+    def waits(self) -> bool:
+        """Whether it only tests a new thing, which another link has to find."""
+        return not self.role.inputs.isdisjoint(self.fresh)
+
+    @property
     def extra_bits(self) -> float:
         return BACKWARD_BITS * (self.args[0] is None)
 
@@ -56,7 +61,7 @@ class _Opening(NamedTuple):
         self, names: Iterator[Variable], given: dict[int, Variable] | None = None
     ) -> tuple[Addition, list[Variable]]:
         args = [arg or (given or {}).get(at) or next(names) for at, arg in enumerate(self.args)]
-        links = (Link(self.role.name, tuple(args)),) if self.role.name else ()
+        links = (link(self.role.name, *args),) if self.role.name else ()
         return (links, {args[at]: self.role.sorts[at] for at in self.fresh}), args
 
 
@@ -71,6 +76,12 @@ class Expansion:
         self.work = len(table) * len(self.nodes)
 
     def offers(self) -> Iterator[Offer]:
+        """An object that only a `not` mentions would belong to that `not`, so it is first given something else."""
+        mentioned = {*self.language.head_sorts, *(v for c in self.part.conditions for v in variables(c))}
+        may_deny = mentioned.issuperset(self.part.sorts)
+        return (offer for offer in self._offers() if may_deny or not offer.denies)
+
+    def _offers(self) -> Iterator[Offer]:
         for variable in self.own:
             yield from described(
                 self.language,
@@ -82,8 +93,9 @@ class Expansion:
             )
         yield from self._between_variables()
         openings = [opening for variable in self.own for opening in self._openings(variable)]
-        yield from self._links([opening for opening in openings if opening.role.name])
-        for opening in openings:
+        ready = [opening for opening in openings if not opening.waits]
+        yield from self._links([opening for opening in ready if opening.role.name])
+        for opening in ready:
             yield from self._with_next_step(opening)
         sorts = {opening.role.sorts[at] for opening in openings for at in opening.fresh}
         openings += [o for v in self.part.sorts if v not in self.own for o in self._openings(v, sorts)]
@@ -92,7 +104,7 @@ class Expansion:
             alike = [(opening, at) for opening, at in ends if opening.role.sorts[at] == sort]
             yield from self._meetings(alike[:_MOST_MEETING])
             if sort in self.language.measures:
-                yield from self._comparisons(alike, sort)
+                yield from self._comparisons([end for end in alike if not end[0].waits], sort)
 
     def _names(self) -> Iterator[Variable]:
         return (Variable(f"v{number}") for number in range(self.part.variables, self.part.variables + 99))
@@ -140,8 +152,12 @@ class Expansion:
         for at, sort in enumerate(role.sorts):
             is_wider = role.is_symmetric or (fan_outs[at], at) > (fan_outs[role.position], role.position)
             known = [v for v, own in self.part.sorts.items() if own == sort and v != entry and role.name]
+            # Only a part's own variables enter links, so one of the head's is never the better entry.
+            closing = [v for v in known if entry in self.own and v not in self.own]
             known = [v for v in known if (v > entry if role.is_symmetric else is_wider or role.is_attribute)]
-            may_be_new = at not in role.inputs and sort not in language.bias.single_types
+            known += [v for v in closing if v not in known and (role.inputs or len(role.sorts) == 2)]
+            is_test = len(role.inputs) == len(role.sorts) == 2 and role.name != language.concept
+            may_be_new = (is_test or at not in role.inputs) and sort not in language.bias.single_types
             choices.append([entry] if at == role.position else [*known, *[None] * may_be_new])
         patterns = (args for args in product(*choices) if len(set(args) - {None}) + args.count(None) == len(args))
         room = language.most_variables - self.part.variables
@@ -216,7 +232,7 @@ class Expansion:
                 lines = np.flatnonzero(~np.logical_and.reduce(differs, axis=1))
                 build = partial(_differing, args[at], [others[line] for line in lines])
                 offers.append(Offer(held[lines], examples[starts], CONDITION_BITS + DENIAL_BITS, 1, 0, build, True))
-            for offer in offers:
+            for offer in (offer for offer in offers if links or not offer.denies):
                 yield offer._replace(
                     bits=offer.bits + bits,
                     size=offer.size + len(links),
@@ -248,15 +264,10 @@ class Expansion:
         """Two links that lead to the same new thing."""
         if len(ends) < 2 or not any(opening.is_own for opening, _ in ends):
             return
-        rows = np.concatenate([opening.rows for opening, _ in ends])
-        nodes = np.concatenate([opening.nodes(at) for opening, at in ends])
-        flags = np.repeat(1 << np.arange(len(ends)), [len(opening.rows) for opening, _ in ends])
-        self.work += 4 * len(rows)
-        first, places = distinct_rows([rows, nodes])
-        reached = np.zeros(len(first), np.int64)
-        np.bitwise_or.at(reached, places, flags)
+        self.work += 4 * sum(len(opening.rows) for opening, _ in ends)
+        rows, reached = _reached([(opening.rows, opening.nodes(at)) for opening, at in ends], len(self.table))
         shared = np.flatnonzero(reached & (reached - 1))
-        reached, examples = reached[shared], self.table.goals[rows[first[shared]]]
+        reached, examples = reached[shared], self.table.goals[rows[shared]]
         for number, (opening, at) in enumerate(ends):
             mine = np.flatnonzero(reached & (1 << number))
             if not opening.is_own or not len(mine):
@@ -265,6 +276,7 @@ class Expansion:
             met = np.bitwise_or.reduceat(reached[mine], starts)
             anywhere = int(np.bitwise_or.reduce(met))
             later = [n for n in range(number + 1, len(ends)) if anywhere >> n & 1 and ends[n][0] is not opening]
+            later = [n for n in later if not (opening.waits and ends[n][0].waits)]
             for extra in sorted({len(ends[n][0].fresh) for n in later}):
                 others = [n for n in later if len(ends[n][0].fresh) == extra]
                 held = (met >> np.array(others)[:, None] & 1).astype(bool)
@@ -311,6 +323,29 @@ class Expansion:
 
         held = self._by_example(np.concatenate([low < high, low <= high]))
         yield Offer(held, self.covered, self.bits + COMPARISON_BITS, 3, 2, build)
+
+
+def _reached(ends: list[tuple[Ints, Ints]], height: int) -> tuple[Ints, Ints]:
+    """For each row and each node that it leads to, in order: the row, and a bit for each end that leads there."""
+    lowest, highest = min(int(nodes.min()) for _, nodes in ends), max(int(nodes.max()) for _, nodes in ends)
+    span, hits = highest - lowest + 1, sum(len(rows) for rows, _ in ends)
+    if span <= hits:
+        is_used = np.zeros(span, bool)
+        for _, nodes in ends:
+            is_used[nodes - lowest] = True
+        codes = is_used.cumsum() - 1
+        # With few nodes, a cell for each pair is cheaper than sorting.
+        if height * (width := int(codes[-1]) + 1) <= 3 * hits:
+            cells = np.zeros(height * width, np.int64)
+            for number, (rows, nodes) in enumerate(ends):
+                cells[rows * width + codes[nodes - lowest]] |= 1 << number
+            filled = np.flatnonzero(cells)
+            return filled // width, cells[filled]
+    columns = [np.concatenate(column) for column in zip(*ends, strict=True)]
+    first, places = distinct_rows(columns)
+    reached = np.zeros(len(first), np.int64)
+    np.bitwise_or.at(reached, places, np.repeat(1 << np.arange(len(ends)), [len(rows) for rows, _ in ends]))
+    return columns[0][first], reached
 
 
 def _in_order(pairs: list[tuple[Ints, Ints]]) -> tuple[Ints, Ints]:

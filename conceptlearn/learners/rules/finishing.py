@@ -8,6 +8,7 @@ from itertools import combinations
 
 import numpy as np
 
+from conceptlearn.core.bias import Bias
 from conceptlearn.core.conditions import (
     Compared,
     Comparison,
@@ -22,6 +23,7 @@ from conceptlearn.core.conditions import (
 )
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.terms import IT, Term, Variable, number, replaced
+from conceptlearn.learners.rules.directions import running_order
 from conceptlearn.learners.rules.scoring import RULE_BITS, Scorer
 from conceptlearn.matching.arrays import Floats, Mask
 from conceptlearn.matching.coverage import cover, heads
@@ -77,6 +79,8 @@ def _shorter(rule: Rule) -> Iterator[Rule]:
 
 def _hangs_together(index: Index, rule: Rule) -> bool:
     """Whether links still lead to every variable. In a scene, being an object of some kind will do."""
+    if (bias := index.background.bias) and bias.inputs and running_order(rule, bias) is None:
+        return False
     reached: set[Term] = {IT, *rule.head}
     if index.has_scene_facts and not index.has_world:
         reached.update(v for c in rule.body if isinstance(c, Link | Kind | Test) for v in variables(c))
@@ -134,7 +138,7 @@ def _best_cut(scorer: Scorer, reach: Floats, others: Mask) -> float | None:
     return next((cut for cut in plain if low < cut <= high), high)
 
 
-def readable(rule: Rule) -> Rule:
+def readable(rule: Rule, bias: Bias | None = None) -> Rule:
     """With constants in place, intervals joined, each test after the link that finds its subject, and short names."""
     for at in reversed(range(len(rule.body))):
         match rule.body[at]:
@@ -159,4 +163,5 @@ def readable(rule: Rule) -> Rule:
         )
         pending.remove(ordered[-1])
         known.update(variables(ordered[-1]))
-    return lettered(replace(rule, body=tuple(ordered)))
+    rule = replace(rule, body=tuple(ordered))
+    return lettered(replace(rule, body=tuple((bias and bias.inputs and running_order(rule, bias)) or ordered)))

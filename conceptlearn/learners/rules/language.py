@@ -55,7 +55,7 @@ class Language:
         usable = [one for one in index.signatures if one[0] != concept and (bias.body is None or one in bias.body)]
         relations = {one: index.relation(*one, possibly=False) for one in (*usable, *extra)}
         relations = {one: relation for one, relation in relations.items() if len(relation)}
-        links = {one: relation for one, relation in relations.items() if one[1] > 1}
+        links = {one: relation for one, relation in relations.items() if one[1] > 1 or one in extra}
         if index.has_scene_facts and len(index.scene_objects):
             objects = index.scene_objects
             links[_SCENE] = Relation(objects.scenes, [objects.scenes, objects.columns[0]], index.private)
@@ -72,6 +72,7 @@ class Language:
         self.takes_thresholds = bias.constants is None or bool(bias.constants)
         self.is_constant = np.array([isinstance(trait, Comparison) for trait in self.traits.stated], bool)
         self.choices = self._choices()
+        self.has_outputs = len(bias.inputs.get((concept, arity), self.head)) < arity
 
     def _assign_sorts(
         self,
@@ -134,7 +135,7 @@ class Language:
         for (name, arity), relation in relations.items():
             if arity == 0:
                 yield Link(name, ()), self.head_sorts.get(IT, "itself")
-            elif arity == 1:
+            elif arity == 1 and name != self.concept:
                 sort = self.sorts[name, 1][0] if are_numbers(index, relation.columns[0]) else None
                 kinds = sorted(vocabulary.above(name), key=sort_key)
                 yield from ((Kind(SUBJECT, frozenset({str(kind)})), sort) for kind in kinds)

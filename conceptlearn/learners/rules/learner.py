@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,15 +12,16 @@ from conceptlearn.core.definitions import Rule
 from conceptlearn.core.errors import InputError, NoAnswer
 from conceptlearn.core.example import Example
 from conceptlearn.core.verdict import Verdict
-from conceptlearn.learners.base import Start, placed
+from conceptlearn.learners.base import Start
 from conceptlearn.learners.ruled import RuleLearner
 from conceptlearn.learners.rules.finishing import finished, readable
 from conceptlearn.learners.rules.hedging import hedged
 from conceptlearn.learners.rules.language import Language
+from conceptlearn.learners.rules.reasons import reasons_for, twins
 from conceptlearn.learners.rules.recursion import shorter_by_reuse
 from conceptlearn.learners.rules.sampling import labels_of, picked, sampled, strangers
 from conceptlearn.learners.rules.scoring import Scorer
-from conceptlearn.learners.rules.searching import MOST_WORK, Search
+from conceptlearn.learners.rules.searching import Search
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.logic.verdicts import derived_by, rule_verdicts
 from conceptlearn.matching.arrays import Ints, Mask
@@ -78,8 +79,13 @@ class Rules(RuleLearner):
 
     def _search_on(self, examples: Sequence[Example], positives: int) -> Search:
         def language_of(these: Sequence[Example]) -> Language:
-            return Language(indexed(these, self.background, self.concept), self.concept, len(these[0].args), {})
+            return Language(indexed(these, background, self.concept), self.concept, len(these[0].args), {})
 
+        background = self.background
+        if background.rules and examples[0].args and not any(example.facts for example in examples):
+            from conceptlearn.learners.rules.calling import with_calls_made
+
+            background = with_calls_made(background, self.concept, examples, self.budget)
         language, negatives = language_of(examples), len(examples) - positives
         unlabelled, weight = strangers(language, examples, negatives)
         language = language_of([*examples, *unlabelled]) if unlabelled else language
@@ -97,15 +103,14 @@ class Rules(RuleLearner):
                     rules = [hedged(search.language, search.scorer.positives, search.scorer.negatives, rules[0])]
         except KeyboardInterrupt:
             self.budget.interrupt()
-        return [
-            readable(rule) for rule in ([search.rule(body) for body in search.best.bodies] if rules is None else rules)
-        ]
+        rules = [search.rule(body) for body in search.best.bodies] if rules is None else rules
+        return [readable(rule, search.language.bias) for rule in rules]
 
     def _covers(self, rules: list[Rule], examples: Sequence[Example], search: Search, chosen: Ints) -> list[Mask]:
         """What each of the concept's own rules covers, as printed."""
         own = [rule for rule in rules if rule.name == self.concept]
         is_plain = {rule.name for rule in rules}.isdisjoint(name for rule in rules for name in predicates(rule.body))
-        if is_plain and len(chosen) == len(examples):
+        if is_plain and len(chosen) == len(examples) and search.index.background is self.background:
             return [derived_by(search.index, [rule])[np.argsort(chosen)] for rule in own]
         background = self.background if is_plain else replace(self.background, rules=(*self.background.rules, *rules))
         index = indexed(examples, background)
@@ -120,41 +125,11 @@ class Rules(RuleLearner):
         return [readable(block.as_rule(block.whole)) for block in learner.blocks]
 
     def _account_for(self, search: Search, wrong: Mask, has_rules: bool) -> None:
-        reasons = list(_reasons(search, wrong)) if wrong.any() and not self.budget.ran_out else []
+        reasons = list(reasons_for(search, wrong)) if wrong.any() and not self.budget.ran_out else []
         if not has_rules and not self.budget.ran_out:
             why = reasons or ["no rule tells the positives from the negatives better than chance would"]
             raise NoAnswer(
-                f"no rule for {self.concept} was found: {'; '.join(why)}", [twin.name for twin in _twins(search, wrong)]
+                f"no rule for {self.concept} was found: {'; '.join(why)}", [twin.name for twin in twins(search, wrong)]
             )
         for reason in reasons:
             self._note(f"Not every example is fitted: {reason}.")
-
-
-def _reasons(search: Search, wrong: Mask) -> Iterator[str]:
-    if twins := _twins(search, wrong):
-        yield f"nothing was found that tells the positive {placed(twins[0])} from the negative {placed(twins[1])}"
-    language = search.language
-    limits = {"max_vars": language.most_variables + len(language.head), "max_body": language.most_conditions}
-    for name in sorted(search.assembler.limits_met):
-        yield f"a better rule would pass the limit {name}({limits[name]})"
-    if len(search.best.bodies) == search.assembler.most_rules:
-        yield f"the program has reached the limit max_clauses({search.assembler.most_rules})"
-    if not twins and not search.assembler.limits_met and search.best.bodies:
-        is_cut_short = search.work > MOST_WORK
-        yield (
-            "the search reached its limit of work"
-            if is_cut_short
-            else "the rest look like noise, since fitting them costs more than listing them"
-        )
-
-
-def _twins(search: Search, wrong: Mask) -> list[Example]:
-    """A positive and a negative, one of them misjudged, that every part covers alike."""
-    parts, positives = search.parts, search.scorer.positives
-    octets = np.ascontiguousarray(parts.covers[:, :: len(parts) // 4096 + 1].T).view(np.uint8)
-    held = np.unpackbits(octets, axis=1, count=len(wrong), bitorder="little")
-    kinds: dict[bytes, list[int]] = {}
-    for at, column in enumerate(np.packbits(held, axis=0).T):
-        kinds.setdefault(column.tobytes(), []).append(at)
-    alike = (group for group in kinds.values() if group[0] < positives <= group[-1] and wrong[group].any())
-    return next(([search.index.examples[group[0]], search.index.examples[group[-1]]] for group in alike), [])

@@ -6,28 +6,31 @@ that the rules would never derive. So it only suggests rules; each program is ju
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import combinations
 
 import numpy as np
 
 from conceptlearn.core.bias import Signature
-from conceptlearn.core.conditions import Link, link, predicates, variables
+from conceptlearn.core.conditions import Kind, Link, link, predicates, variables, variables_in
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.terms import Variable
-from conceptlearn.learners.rules.finishing import finished, program_bits
+from conceptlearn.learners.rules.directions import running_order
+from conceptlearn.learners.rules.finishing import BITS_A_CONDITION, finished, program_bits, readable
 from conceptlearn.learners.rules.language import Language
+from conceptlearn.learners.rules.schemas import closures, folded
+from conceptlearn.learners.rules.scoring import RULE_BITS
 from conceptlearn.learners.rules.searching import MOST_WORK, Search
 from conceptlearn.matching.arrays import Mask
 from conceptlearn.matching.coverage import cover_any
 from conceptlearn.matching.relation import WORLD, Relation
 
 _MEMORIZING_BITS = 12
+_SHORTEST_REUSE = 2 * RULE_BITS + 3 * BITS_A_CONDITION
 _MOST_RUNS = 60
 _MOST_SUGGESTED = 6
 _MOST_FACTS = 300_000
-_X, _Y, _Z = map(Variable, "xyz")
+_X, _Y = map(Variable, "xy")
 
 
 def shorter_by_reuse(first: Search, plain: list[Rule]) -> list[Rule]:
@@ -38,7 +41,8 @@ def shorter_by_reuse(first: Search, plain: list[Rule]) -> list[Rule]:
     pairs = language.alike_links() if language.bias.invention else []
     names = (name for n in range(1, 99) if ((name := f"{language.concept}_{n}"), 2) not in index.signatures)
     helpers = {next(names): pair for pair in pairs[:4]}
-    if not (recursive or helpers) or (len(plain) == 1 and not first.errors and not first.scorer.strangers):
+    is_settled = program_bits(plain) <= _SHORTEST_REUSE and not first.errors and not first.scorer.strangers
+    if not (recursive or helpers) or first.budget.is_spent or is_settled:
         return plain
     extra: dict[Signature, Signature] = {(name, 2): (pair[0], 2) for name, pair in helpers.items()}
     for name, (one, other) in helpers.items():
@@ -48,9 +52,10 @@ def shorter_by_reuse(first: Search, plain: list[Rule]) -> list[Rule]:
         index.assume(
             *target, Relation(np.full(len(examples), WORLD), examples.columns, index.private).without_repeats()
         )
-        extra[target] = target
-    second = Search(Language(index, *target, extra), first.scorer, first.budget)
-    second.run(min(MOST_WORK // 4, 2 * first.work + MOST_WORK // 20))
+    second = _searched_again(first, extra | ({target: target} if recursive else {}))
+    if first.budget.is_spent:
+        index.assume(*target, None)
+        return plain
     suggested = [second.rule(body) for body in second.best.bodies]
     runner_ups = [second.rule(body) for body in second.assembler.best_alone(50)]
     index.assume(*target, None)
@@ -59,25 +64,29 @@ def shorter_by_reuse(first: Search, plain: list[Rule]) -> list[Rule]:
         plain,
         suggested if any(map(judge.is_recursive, suggested)) else finished(index, first.scorer, suggested),
     ]
-    programs += _closures(second.language) if recursive else []
+    programs += [*closures(second.language), *folded(first, plain)] if recursive else []
     spare = [*suggested, *[rule for rule in runner_ups if judge.is_recursive(rule)][:_MOST_SUGGESTED]]
     best = min(programs, key=judge.bits)
-    if any(map(judge.is_recursive, spare)):
+    if any(map(judge.is_recursive, [*spare, *best])):
         best = min(judge.improved(best, [*spare, *plain]), judge.improved(suggested, [*spare, *plain]), key=judge.bits)
+    if helpers and any(map(judge.is_recursive, suggested)) and judge.bits(suggested) > judge.bits(best):
+        # Leaning on other positives looked so good that it hid what the helpers can do.
+        third = _searched_again(first, extra)
+        best = min(best, finished(index, first.scorer, list(map(third.rule, third.best.bodies))), key=judge.bits)
     return [*best, *judge.definitions(best)]
 
 
-def _closures(language: Language) -> Iterator[list[Rule]]:
-    """For a concept between two things of one sort: a link between such things, or either of two, followed any number of times."""
-    sorts, name = tuple(language.head_sorts.values()), language.concept
-    roles = language.roles.get(sorts[0], []) if len(sorts) == 2 and sorts[0] == sorts[1] else []
-    links = [role.name for role in roles if role.sorts == sorts and role.name != name and role.position == 0]
-    for one in links[:_MOST_SUGGESTED]:
-        for step in Link(one, (_X, _Y)), Link(one, (_Y, _X)):
-            yield [Rule(name, (_X, _Y), (step,)), Rule(name, (_X, _Z), (step, Link(name, (_Y, _Z))))]
-    chained = Rule(name, (_X, _Z), (Link(name, (_X, _Y)), Link(name, (_Y, _Z))))
-    for pair in combinations(links if len(links) <= 3 else [], 2):
-        yield [*(Rule(name, (_X, _Y), (Link(one, (_X, _Y)),)) for one in pair), chained]
+def _searched_again(first: Search, extra: dict[Signature, Signature]) -> Search:
+    language = Language(first.index, first.language.concept, len(first.language.head), extra)
+    search = Search(language, first.scorer, first.budget)
+    search.run(min(MOST_WORK // 4, 2 * first.work + MOST_WORK // 20))
+    return search
+
+
+def _can_be_derived(rule: Rule) -> bool:
+    """Whether facts, or a constant, give a value to each argument."""
+    binding = (c for c in readable(rule).body if isinstance(c, Link | Kind))
+    return set(variables_in(*readable(rule).head)) <= {v for c in binding for v in variables(c)}
 
 
 class _Judge:
@@ -97,7 +106,9 @@ class _Judge:
     def bits(self, rules: Sequence[Rule]) -> float:
         if (key := frozenset(rules)) not in self._bits:
             whole = [*rules, *self.definitions(rules)]
-            covered = self._covered(rules) if len(whole) <= self.search.assembler.most_rules else None
+            bias = self.search.language.bias
+            is_allowed = not bias.inputs or all(running_order(rule, bias) is not None for rule in rules)
+            covered = self._covered(rules) if is_allowed and len(whole) <= self.search.assembler.most_rules else None
             self._bits[key] = np.inf if covered is None else program_bits(whole) + self.search.scorer.bits_of(covered)
             self._bits[key] += _MEMORIZING_BITS * self._memorized(rules)
         return self._bits[key]
@@ -113,11 +124,8 @@ class _Judge:
         index = self.index
         if not any(map(self.is_recursive, rules)):
             return cover_any(index, (rule.description for rule in rules))
-        linked = (
-            set(rule.head) <= {v for c in rule.body if isinstance(c, Link) for v in variables(c)} for rule in rules
-        )
         if (
-            not all(linked)
+            not all(map(_can_be_derived, rules))
             or all(map(self.is_recursive, rules))
             or self._runs >= _MOST_RUNS
             or self.search.budget.is_spent
@@ -130,7 +138,9 @@ class _Judge:
         self._runs += 1
         known, head = index.knowledge, self.search.language.head
         index.knowledge = Knowledge(
-            index, Theory(replace(index.background, rules=(*index.background.rules, *rules))), _MOST_FACTS
+            index,
+            Theory(replace(index.background, rules=(*index.background.rules, *map(readable, rules)))),
+            _MOST_FACTS,
         )
         try:
             return cover_any(index, [Rule(self.concept, head, (link(self.concept, *head),)).description])

@@ -16,7 +16,7 @@ from conceptlearn.matching.arrays import Ints, Mask
 MOST_OF_A_CLASS = 2000
 
 _ENOUGH_NEGATIVES = 25
-_MOST_STRANGERS = 600
+_MOST_STRANGERS = 2000
 
 
 def labels_of(examples: Sequence[Example]) -> Mask:

@@ -23,7 +23,10 @@ _LEAST_ERROR_BITS = 3.2
 """Where a quarter of the labels or more are missed, listing errors is so cheap that no rule would pay."""
 
 _ERROR_BITS = 0.5
-_GENERALITY = 3
+_GENERALITY = 1.5
+_LUCKY_STRANGERS = 8
+"""Where the strangers are a sample, a rule can miss about so many by luck."""
+
 _MISSED_BITS = 40
 """What a missed positive costs where there are too few negatives to tell noise by."""
 
@@ -53,7 +56,8 @@ class Scorer:
         """For a program that covers so many positives, negatives and strangers."""
         missed = self.positives - found
         if self.strangers:
-            generality = np.log2(1 + strangers * self.stranger_weight / np.maximum(1, found))
+            unseen = _LUCKY_STRANGERS * max(0, 1 - 1 / self.stranger_weight)
+            generality = np.log2(1 + (strangers + unseen) * self.stranger_weight / np.maximum(1, found))
             bits: Floats = _GENERALITY * found * generality + (missed + admitted) * (
                 _MISSED_BITS + self.log2[self.strangers]
             )

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import zip_longest
+from itertools import takewhile, zip_longest
 
 import numpy as np
 
-from conceptlearn.core.conditions import Condition, Link, variables_in
+from conceptlearn.core.conditions import Condition, Kind, Link, predicates, variables_in
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.description import Description
 from conceptlearn.core.terms import IT
-from conceptlearn.learners.rules.assembling import Assembler, Body, Lead, Program
+from conceptlearn.learners.rules.assembling import Assembler, Body, Lead, Program, Shape
+from conceptlearn.learners.rules.directions import running_order
 from conceptlearn.learners.rules.expanding import Expansion
 from conceptlearn.learners.rules.language import Language
 from conceptlearn.learners.rules.parts import Bits, Offer, Part, Parts
@@ -24,6 +25,8 @@ from conceptlearn.search.budget import Budget
 
 MOST_WORK = 60_000_000
 """About a second. It counts the cells of tables and the words of bits that have been gone over."""
+
+MOST_RULES = 60
 
 _PATIENCE = 3
 _LEADS_A_ROUND = 10
@@ -39,7 +42,12 @@ class Search:
     def __init__(self, language: Language, scorer: Scorer, budget: Budget) -> None:
         self.language, self.scorer, self.budget, self.index = language, scorer, budget, language.index
         self.parts = Parts(self.index.size)
-        self.assembler = Assembler(self.parts, language, scorer)
+        members = np.zeros((3, self.index.size), bool)
+        for line, examples in zip(members, scorer.classes, strict=True):
+            line[examples] = True
+        shape = Shape(language.head, language.most_conditions, language.most_variables, language.bias.max_clauses or MOST_RULES)
+        shape = shape._replace(can_run=self._can_run)
+        self.assembler = Assembler(self.parts, scorer, self.parts.packed(members), shape)
         self.best: Program = min(self.assembler.program([]), self.assembler.program([()]))
         self.root = Part(None, (), dict(language.head_sorts))
         self.root.table = heads(self.index, Description(language.head, (), of_scene=False))
@@ -66,7 +74,8 @@ class Search:
         idle, rounds = 0, 0
         while len(self.parts) and not self.budget.is_spent:
             before = self.best.bits
-            leads = self._assemble(rounds)
+            is_strict = rounds % 2 == 0 or not (self.errors or self.scorer.strangers)
+            self.best, leads = self.assembler.revised(self.best, 1000 if is_strict else 2, lambda: not self.budget.is_spent)
             self.budget.tell(f"{len(self.best.bodies)} rules, {self.errors} errors, {len(self.parts):,} parts tried")
             idle, rounds = 0 if self.best.bits < before - 1 else idle + 1, rounds + 1
             patience = _PATIENCE if self.errors or self.scorer.strangers else 1 + (self.work < most_work // 20)
@@ -82,32 +91,6 @@ class Search:
                 if not self.budget.is_spent and self.work < most_work * 1.2:
                     self._expand(self.parts[numbers[0]] if len(numbers) == 1 else self._together(*numbers))
             self.parts.close_round()
-
-    def _assemble(self, rounds: int) -> list[list[Lead]]:
-        """Cover the positives afresh, strictly or leniently; then seek a better rule in the place of each."""
-        assembler = self.assembler
-        leads: dict[bytes, list[Lead]] = {}
-
-        def search(taken: Bits) -> None:
-            if (key := taken.tobytes()) not in leads and not self.budget.is_spent:
-                leads[key] = assembler.search(taken)
-
-        bodies: list[Body] = []
-        while len(bodies) < min(assembler.most_rules, 2 * len(self.best.bodies) + 6):
-            search(taken := assembler.union(bodies) & assembler.classes[0])
-            if (
-                body := assembler.best_next(
-                    taken, 1000 if rounds % 2 == 0 or not (self.errors or self.scorer.strangers) else 2
-                )
-            ) is None:
-                break
-            bodies.append(body)
-        covering = list(leads.values())
-        self.best = min(assembler.improved(self.best.bodies), assembler.improved(bodies))
-        for at in range(len(self.best.bodies), -1, -1):
-            search(assembler.union(self.best.bodies[:at] + self.best.bodies[at + 1 :]))
-        self.best = assembler.improved(self.best.bodies)
-        return [*list(leads.values())[len(covering) :], *covering]
 
     def _chosen(self, leads: list[list[Lead]]) -> list[Body]:
         """The best lead of each search in turn. Every third is a pair, where there are any."""
@@ -149,8 +132,9 @@ class Search:
             else:
                 table = table.where(meets(self.index, table, part.added, possibly=False))
             for link in part.added:
-                if isinstance(link, Link) and link.name == self.language.concept:
-                    pairs = zip(variables_in(*link.args), self.language.head, strict=False)
+                if self.language.concept in predicates([link]) and isinstance(link, Link | Kind):
+                    args = link.args if isinstance(link, Link) else [link.subject]
+                    pairs = zip(variables_in(*args), self.language.head, strict=False)
                     table = table.where(np.logical_or.reduce([table[arg] != table[own] for arg, own in pairs]))
             self._keep_table(part, table)
         assert part.table is not None
@@ -188,15 +172,23 @@ class Search:
             return
         self._expanded.add(key)
         expansion = Expansion(self.language, part, table, self.scorer.positives)
-        offers = [
-            offer for offer in expansion.offers() if len(offer.held) and (self._has_negatives or not offer.denies)
-        ]
+        in_time = takewhile(lambda _: part is self.root or not self.budget.is_spent, expansion.offers())
+        offers = [offer for offer in in_time if len(offer.held) and (self._has_negatives or not offer.denies)]
         self._work += expansion.work + sum(offer.held.size // 8 + 3000 for offer in offers)
         for offer, lines in zip(offers, self._worth_keeping(offers, part), strict=True):
             if len(lines):
                 self.parts.add(part, offer, lines)
-                if offer.variables and 1 < part.size + offer.size <= _LONGEST_DENIED and self._may_deny(part):
-                    self.parts.add(part, offer, lines, 2 * DENIAL_BITS)
+            shortest = 1 if self.index.has_scene_facts else 2
+            if offer.variables and shortest <= part.size + offer.size <= _LONGEST_DENIED and self._may_deny(part):
+                self.parts.add(part, offer, np.union1d(lines, self._worth_denying(offer)), 2 * DENIAL_BITS)
+
+    def _worth_denying(self, offer: Offer) -> Ints:
+        """The lines that most favour the negatives. The best of them cover no positive, and so are not kept."""
+        found = offer.held[:, : offer.examples.searchsorted(self.scorer.positives)].sum(axis=1)
+        excluded = offer.held.sum(axis=1) - 3 * found
+        best = np.argsort(-excluded, kind="stable")[:2]
+        lines: Ints = best[excluded[best] > 1]
+        return lines
 
     def _may_deny(self, part: Part) -> bool:
         has_recursion = any(
@@ -218,6 +210,10 @@ class Search:
         most = _MOST_KEPT * (8 if part.size == 0 else 1)
         least = everything[max(0, len(everything) - most - 1)]
         return (np.flatnonzero((score > least) | (score == np.inf)) for score in scores)
+
+    def _can_run(self, body: Body) -> bool:
+        """Links are entered only by their inputs, so nothing but the head's outputs can be used too early."""
+        return not self.language.has_outputs or running_order(self.rule(body), self.language.bias) is not None
 
     def rule(self, body: Body) -> Rule:
         head = [*self.language.head, IT]

@@ -1,0 +1,65 @@
+"""Recursive programs of common shapes, which need no positive to follow from another one."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, combinations, islice, product
+
+from conceptlearn.core.conditions import Link, link, substituted
+from conceptlearn.core.definitions import Rule
+from conceptlearn.core.terms import Variable
+from conceptlearn.learners.rules.language import Language
+from conceptlearn.learners.rules.searching import Search
+from conceptlearn.matching.coverage import cover
+
+_MOST_LINKS = 6
+_MOST_BASES = 4
+_MOST_STEPS = 24
+_MOST_OFFERED = 3
+_X, _Y, _Z = map(Variable, "xyz")
+
+
+def closures(language: Language) -> Iterator[list[Rule]]:
+    """Between two things of one sort: a link, or either of two, followed any number of times."""
+    sorts, name = tuple(language.head_sorts.values()), language.concept
+    links = _links_within(language, language.head[0]) if len(sorts) == 2 and sorts[0] == sorts[1] else []
+    for one in links:
+        for step in Link(one, (_X, _Y)), Link(one, (_Y, _X)):
+            yield [Rule(name, (_X, _Y), (step,)), Rule(name, (_X, _Z), (step, Link(name, (_Y, _Z))))]
+    chained = Rule(name, (_X, _Z), (Link(name, (_X, _Y)), Link(name, (_Y, _Z))))
+    for pair in combinations(links if len(links) <= 3 else [], 2):
+        yield [*(Rule(name, (_X, _Y), (Link(one, (_X, _Y)),)) for one in pair), chained]
+
+
+def folded(search: Search, plain: Sequence[Rule]) -> list[list[Rule]]:
+    """A short rule and a step, such as to the tail of a list, where the rule after one step also holds."""
+    language, index, (positives, negatives, _) = search.language, search.index, search.scorer.classes
+    found: list[tuple[int, list[Rule]]] = []
+    for base in sorted(plain, key=lambda rule: len(rule.body))[:_MOST_BASES]:
+        others = ~cover(index, base.description)
+        for moved, links in islice(_steps(language), _MOST_STEPS):
+            if search.budget.is_spent:
+                return []
+            unfolded = replace(base, body=(*links, *(substituted(condition, moved) for condition in base.body)))
+            gained = cover(index, unfolded.description, among=others) & others
+            if (right := int(gained[positives].sum())) > 8 * gained[negatives].sum():
+                call = link(base.name, *(moved.get(arg, arg) for arg in language.head))
+                found.append((right, [base, replace(base, body=(*links, call))]))
+    return [rules for _, rules in sorted(found, key=lambda pair: -pair[0])[:_MOST_OFFERED]]
+
+
+def _steps(language: Language) -> Iterator[tuple[dict[Variable, Variable], tuple[Link, ...]]]:
+    """One or two of the arguments, each moved along a link."""
+    after = {arg: Variable(f"next{arg.name}") for arg in language.head}
+    moves = {
+        arg: [Link(name, ends) for name in _links_within(language, arg) for ends in [(arg, new), (new, arg)]]
+        for arg, new in after.items()
+    }
+    for args in chain(combinations(after, 1), combinations(after, 2)):
+        for links in product(*(moves[arg] for arg in args)):
+            yield {arg: after[arg] for arg in args}, links
+
+
+def _links_within(language: Language, argument: Variable) -> list[str]:
+    sort = language.head_sorts[argument]
+    roles = (role for role in language.roles.get(sort, ()) if role.sorts == (sort, sort) and role.position == 0)
+    return [role.name for role in roles if role.name != language.concept][:_MOST_LINKS]

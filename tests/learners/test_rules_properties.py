@@ -1,0 +1,55 @@
+"""The search works on bits that it computes by shortcuts, so they are checked against the matcher."""
+
+from random import Random
+
+import numpy as np
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import conceptlearn as cl
+from conceptlearn.learners.rules.language import Language
+from conceptlearn.learners.rules.scoring import Scorer
+from conceptlearn.learners.rules.searching import Search
+from conceptlearn.logic.indexing import indexed
+from conceptlearn.matching.coverage import cover
+from conceptlearn.search.budget import Budget
+
+DECLARED = "link near: symmetric\nkind block: brick, wedge\n"
+
+
+def scene(random, names, unknowns):
+    def value(*values):
+        return "?" if unknowns and random.random() < 0.15 else random.choice(values)
+
+    said = [
+        f"{name}: {random.choice(['brick', 'wedge', 'ball'])} [colour = {value(*'rgby')}, size = {value(1, 2, 3.5)}]"
+        for name in names
+    ]
+    for link, arity in ("on", 2), ("near", 2), ("between", 3):
+        said += [
+            f"{link}({', '.join(random.choices(names, k=arity))})" for _ in range(random.randrange(len(names) + 1))
+        ]
+    return "; ".join(said)
+
+
+def lesson(seed, arity, in_scenes, unknowns):
+    random, names = Random(seed), [f"o{n}" for n in range(4 if in_scenes else 9)]
+    text = DECLARED + ("" if in_scenes else scene(random, names, unknowns))
+    for label in ["positive"] * 6 + ["negative"] * 6:
+        args = f"({', '.join(random.choices(names, k=arity))})" if arity else ""
+        text += f"\n{label} c{args}" + (f" {{ {scene(random, names, unknowns)} }}" if in_scenes else "")
+    return cl.parse(text)
+
+
+@settings(max_examples=40, deadline=None)
+@given(st.integers(0, 10**6), st.integers(0, 2), st.booleans(), st.booleans())
+def test_each_part_covers_what_its_conditions_do(seed, arity, in_scenes, unknowns):
+    data = lesson(seed, arity, in_scenes or not arity, unknowns)
+    examples = list(data.examples)
+    index, positives = indexed(examples, data.background, "c"), sum(example.label for example in examples)
+    search = Search(Language(index, "c", arity, {}), Scorer(positives, len(examples) - positives, 0), Budget())
+    search.run(1_000_000)
+    parts = search.parts
+    for number in Random(seed).sample(range(len(parts)), min(len(parts), 150)):
+        rule = search.rule((number,))
+        assert np.array_equal(parts.unpacked(parts.covers[:, number]), cover(index, rule.description)), str(rule)
