@@ -136,6 +136,13 @@ def test_a_background_rule_that_only_tests(read):
     assert errors(model, data) == 0
 
 
+def test_alephs_test_against_a_constant_allows_thresholds(read):
+    modes = ":- modeh(1, f(+person)). :- modeb(1, age(+person, -years)). :- modeb(1, gteq(+years, #float)).\n"
+    task = "gteq(X, Y) :- number(X), X >= Y.\n" + facts("age", AGE.items())
+    data = read(modes + task + examples({(a,) for a in PEOPLE if AGE[a] >= 40}, ONES))
+    assert errors(cl.learn(data), data) == 0
+
+
 def test_a_helper_shortens_the_program_and_survives_saving(read, tmp_path):
     mother = set(Random(0).sample(sorted(PARENT), 31))
     data = read(facts("mother", mother) + facts("father", PARENT - mother) + examples(GREAT, PAIRS))

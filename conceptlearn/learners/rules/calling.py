@@ -16,7 +16,9 @@ from conceptlearn.logic.prover import Prover
 from conceptlearn.logic.theory import Theory
 from conceptlearn.search.budget import Budget
 
-_MOST_CALLS = 15_000
+_MOST_CALLS = 16_000
+"""Of one predicate. A round that would pass this is not begun, since half of its answers would mislead."""
+
 _MOST_ROUNDS = 50
 _MOST_ANSWERS = 200
 _TRIAL_CALLS = 40
@@ -28,6 +30,8 @@ def with_calls_made(background: Background, concept: str, examples: Sequence[Exa
     needs = {one: set(theory.needed_by([one])) for one in theory.rules}
     usable = [one for one in sorted(needs) if all(name != concept for name, _ in needs[one])]
     usable = [one for one in usable if bias.body is None or one in bias.body]
+    # A test against a constant, such as Aleph's `gteq(+size, #float)`, is said by a threshold.
+    usable = [one for one in usable if one not in theory.on_request or not (bias.constants or {}).get(one)]
     if theory.on_request.isdisjoint(usable):
         return background
     replaced = {one for one in needs if not needs[one].isdisjoint(theory.on_request)}
@@ -73,8 +77,8 @@ class _Caller:
         for _ in range(_MOST_ROUNDS):
             before = len(found)
             for one, seen in asked.items():
-                fresh = (args for args in self._questions(one, inputs[one]) if args not in seen)
-                for args in islice(fresh, _MOST_CALLS - len(seen)):
+                questions = list(islice(self._questions(one, inputs[one]), _MOST_CALLS + 1))
+                for args in [args for args in questions if args not in seen and len(questions) <= _MOST_CALLS]:
                     if self.budget.is_spent:
                         return found
                     seen.add(args)

@@ -64,7 +64,9 @@ class Language:
         for signature, relation in links.items():
             self._add_roles(signature, relation, bias.inputs.get(extra.get(signature, signature), frozenset()))
         self.link_bits = 0.5 * log2(2 + len(links))
-        self.measures = {sort for sort in self._numeric(links) if self._takes_constants(sort)}
+        # Aleph allows thresholds through tests that have no facts, such as `gteq(+size, #float)`.
+        has_tests = any(places and one not in relations for one, places in (bias.constants or {}).items())
+        self.measures = {sort for sort in self._numeric(links) if has_tests or self._takes_constants(sort)}
         stated = dict(self._traits(relations, links))
         self.traits = Traits(index, list(stated)[:_MOST_TRAITS], possibly=False)
         self._trait_sorts = list(stated.values())[:_MOST_TRAITS]
