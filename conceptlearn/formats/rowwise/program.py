@@ -37,7 +37,7 @@ class Program(NamedTuple):
     trees: list[list[Branch]]
     cells: Mapping[str, Cell]
     names: Mapping[str, set[str]]
-    classes: tuple[Answer, ...] = ()
+    classes: tuple[bool | str, ...] = ()
 
 
 def program_of(model: Dataset) -> Program:
@@ -64,7 +64,7 @@ def _of_decisions(model: Dataset, decisions: Sequence[Decision]) -> Program:
     # Learned from examples rather than a table, the leaves yes and no stand for true and false.
     said: dict[Answer, Answer] = {YES: True, NO: False} if concept in model.methods.keys() - model.targets else {}
     trees = [_branches(decision.cases, translator, {}, said) for decision in decisions]
-    classes = model.targets[concept].classes if concept in model.targets else tuple(said.values())
+    classes = model.targets[concept].classes if concept in model.targets else (True, False) if said else ()
     return Program(concept, trees, translator.cells, translator.names, classes)
 
 
