@@ -5,12 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import takewhile
 
 from conceptlearn.core.background import Background
-from conceptlearn.core.conditions import predicates
 from conceptlearn.core.dataset import FORMAT, Dataset
-from conceptlearn.core.definitions import Rule
 from conceptlearn.core.errors import InputError, NoAnswer, did_you_mean
 from conceptlearn.core.example import Example
 from conceptlearn.core.table import Table, Words
@@ -27,6 +24,7 @@ from conceptlearn.learners.base import Learner, Start
 from conceptlearn.learners.methods import Choice, default_methods, learner_for
 from conceptlearn.learners.options import as_term, check_names, chosen
 from conceptlearn.lessons import Lesson, can_take, ignoring, lessons_of, notes_on
+from conceptlearn.loading import learners_in, with_earlier
 from conceptlearn.predictor import Predictor
 from conceptlearn.search.budget import Budget
 from conceptlearn.search.record import Step, story
@@ -66,34 +64,9 @@ class Model(Predictor):
         is_saved = data.format is not None and bool(data.methods)
         model._decisions = {it.target: it for it in data.decisions if not (is_saved and it.target in data.methods)}
         model._own_world = Background() if is_saved else data.background
-        for concept in dict.fromkeys([*data.methods, *(block.concept for block in data.blocks)]):
-            blocks = [block for block in data.blocks if block.concept == concept]
-            if is_saved and concept in data.methods:
-                given = [block for block in data.given if block.concept == concept]
-                examples = [e for e in data.examples if e.concept == concept and e.label is not None]
-                rules = [rule for rule in data.learned if _belongs(rule, concept, data)]
-                start = Start(
-                    concept,
-                    model._with_earlier(concept, data.background),
-                    given,
-                    examples,
-                    blocks,
-                    rules,
-                    data.settings.get(concept, {}),
-                    [decision for decision in data.decisions if decision.target == concept],
-                    data.targets.get(concept),
-                    weights=[it for it in data.weights if it.target == concept],
-                )
-                model._learners[concept] = learner_for(data.methods[concept])(start)
-                model._remember(concept, examples)
-            else:
-                model._learners[concept] = learner_for("near-miss")(Start(concept, data.background, blocks))
-        for concept in dict.fromkeys(it.target for it in data.weights if it.target not in model.concepts):
-            weights = [it for it in data.weights if it.target == concept]
-            start = Start(concept, data.background, target=data.targets.get(concept), weights=weights)
-            model._learners[concept] = learner_for("perceptron")(start)
-        for concept in () if is_saved or data.weights else _defined_by_rules_alone(data):
-            model._learners[concept] = learner_for("explain")(Start(concept, data.background))
+        model._learners = learners_in(data, is_saved)
+        for concept, learner in model._learners.items():
+            model._remember(concept, learner.examples)
         if not model.concepts and data.format is None:
             hint = "; to learn one from its examples, use `learn`" if data.examples else ""
             raise InputError(f"this is not a model: it defines no concept{hint}", start_of(data))
@@ -187,7 +160,7 @@ class Model(Predictor):
 
     def _taught(self, lesson: Lesson, background: Background, budget: Budget, trace: bool) -> Learner:
         """The concept's learner once it has taken the lesson: the first of the default methods that can."""
-        known = self._with_earlier(lesson.concept, background)
+        known = with_earlier(self._learners, lesson.concept, background)
         *hopeful, last = self._choices(lesson.concept, lesson.labelled, background)
         was_cut_short = False
         for choice in hopeful:
@@ -216,7 +189,7 @@ class Model(Predictor):
             example = table[0]
         background = self._joined(example.background, given)
         learner = self._learner(example.concept, given if example.label is None else [example], background)
-        steps = learner.observe(example, self._with_earlier(example.concept, background))
+        steps = learner.observe(example, with_earlier(self._learners, example.concept, background))
         self._adopt(learner, background, given)
         self._answered.update([_content(example)] if self._asks else [])
         return steps
@@ -334,12 +307,6 @@ class Model(Predictor):
     def _announce(self, concept: str, choice: Choice) -> None:
         self.notes += [f"Learning {concept} by {choice.method}: {choice.why}."] * bool(choice.why)
 
-    def _with_earlier(self, concept: str, background: Background) -> Background:
-        """With the concepts that were learned before this one, as rules."""
-        earlier = takewhile(lambda learner: learner.concept != concept, self._learners.values())
-        rules = [rule for learner in earlier for rule in learner.as_background]
-        return replace(background, rules=(*background.rules, *rules)) if rules else background
-
     def _takes_advice(self, data: Dataset, target: str) -> bool:
         """Whether the target has rules to unfold, and no labelled example."""
         has_rules = any(rule.name == target for rule in (*data.background.rules, *self._background.rules))
@@ -391,21 +358,6 @@ class Model(Predictor):
             for name, args in example.facts:
                 if len(args) == 2 and args[0] == IT:
                     self._seen.setdefault(name, set()).update(args[1:] if isinstance(args[1], str) else ())
-
-
-def _defined_by_rules_alone(data: Dataset) -> list[str]:
-    """The predicates that have rules, and that no other definition rests on."""
-    bodies = [(rule.name, rule.body) for rule in data.background.rules]
-    bodies += [(block.concept, block.whole.conditions) for block in data.blocks]
-    used = {name for own, body in bodies for name in predicates(body) if name != own}
-    used |= {*(block.concept for block in data.blocks), *(decision.target for decision in data.decisions)}
-    names = list(dict.fromkeys(rule.name for rule in data.background.rules))
-    return [name for name in names if name not in used] or ([] if data.blocks or data.decisions else names)
-
-
-def _belongs(rule: Rule, concept: str, data: Dataset) -> bool:
-    """A learned rule is its own concept's or, if it defines a helper, that of the concept it is named after."""
-    return rule.name == concept or (rule.name not in data.methods and rule.name.rpartition("_")[0] == concept)
 
 
 def _content(example: Example) -> Example:

@@ -16,7 +16,7 @@ from conceptlearn.core.decision import Decision, Formula, Target
 from conceptlearn.core.definitions import Block, Rule
 from conceptlearn.core.errors import InputError, did_you_mean
 from conceptlearn.core.example import Example
-from conceptlearn.core.table import NO_LABEL, Table
+from conceptlearn.core.table import NO_LABEL, Amounts, Table
 from conceptlearn.core.terms import UNKNOWN, Term
 from conceptlearn.core.verdict import Verdict
 from conceptlearn.core.vocabulary import Vocabulary
@@ -97,6 +97,16 @@ class Predictor:
         """How many labelled examples of its concepts the data has, and how many of them it predicts wrongly."""
         wrong = np.concatenate([self._mistakes(part) for part in self._parts(data)])
         return len(wrong), int(wrong.sum())
+
+    def rmse(self, data: Examples) -> float | None:
+        """The root mean squared error on the rows that have a number to predict, if there are any."""
+        gaps = [
+            (table.outcome.amounts - self._predictions(part))[~table.outcome.unknown]
+            for part in self._parts(data)
+            if isinstance(table := part.examples, Table) and isinstance(table.outcome, Amounts)
+        ]
+        count = sum(map(len, gaps))
+        return float(np.hypot.reduce(np.concatenate([[0], *gaps]) / count**0.5)) if count else None
 
     def missing_links(self, data: Examples) -> list[str]:
         """The links and attributes that the model uses, and of which the data has no fact at all."""

@@ -97,14 +97,16 @@ def learn(
         model.save(output)
     for text in model.notes:
         note(text)
-    examples, errors = model.score(data)
+    (examples, errors), deviation = model.score(data), model.rmse(data)
     if json:
         record = {"method": model.method, "model": str(model), "size": model.size, "examples": examples}
         record |= {"errors": errors, "seconds": round(perf_counter() - began, 3)}
+        record |= {} if deviation is None else {"rmse": deviation}
         print_json(record | model.report() | ({"trace": model.trace} if trace else {}))
         return
     print(f"{indent(model.trace, '# ')}\n\n{model}" if trace else model, flush=True)
-    note(f"{counted(examples, 'example')}, {counted(errors, 'error')}.")
+    fit = counted(errors, "error") if deviation is None else f"root mean squared error {deviation:.4g}"
+    note(f"{counted(examples, 'example')}, {fit}.")
     questions = model.questions
     for example, verdict in zip(
         questions[:_MOST_ANSWERED], model.classify_all(questions[:_MOST_ANSWERED]), strict=True

@@ -72,7 +72,7 @@ def cells_of(bins: NDArray[Any], nodes: Ints, goal: NDArray[Any], classes: int, 
         return Cells(*np.divmod(held, width), tally.take(held, axis=1))
     # Small nodes leave most bins empty, so sorting is cheaper. The low bits carry each row's class or number.
     shift = (classes or len(goal)).bit_length()
-    whole = np.int32 if count << shift < 2**31 else np.int64
+    whole: Any = np.int32 if count << shift < 2**31 else np.int64
     keys = bins.astype(whole) + np.arange(slots, dtype=whole) * width
     keys <<= shift
     keys += ((nodes * (slots * width) << shift) + (goal if classes else np.arange(len(goal)))).astype(whole)[:, None]
@@ -94,7 +94,7 @@ def run_starts(ordered: NDArray[Any]) -> Ints:
 
 
 def run_lengths(starts: Ints, total: int) -> Ints:
-    return np.concatenate([starts[1:], [total]]) - starts
+    return np.asarray(np.concatenate([starts[1:], [total]]) - starts)
 
 
 def running(tally: Tally, starts: Ints, lengths: Ints) -> Tally:

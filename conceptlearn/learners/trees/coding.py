@@ -11,18 +11,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from conceptlearn.core.columns import Amounts, Words
-from conceptlearn.core.conditions import Condition, has_value
+from conceptlearn.core.conditions import Condition, has_value, size
 from conceptlearn.core.table import Table
 from conceptlearn.core.terms import IT, UNKNOWN, Term, sort_key
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.matching.arrays import Floats, Ints, Mask
 
-MOST_BINS = 255
 MET = 1
 """The bin of the rows that meet a flag's conditions."""
 
 _FEW_AMOUNTS = 6
 _SAMPLE = 20_000
+_EXACT_CELLS = 500_000
+"""In a table with no more cells, each amount has a bin of its own."""
+_BINS_OF_A_TABLE, _LEAST_BINS = 4096, 255
+_BITS_A_CONDITION = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,6 +85,11 @@ class Coded:
         return np.array([feature.type != "amounts" for feature in self.features], bool)
 
     @cached_property
+    def bits(self) -> Floats:
+        """What a split is charged for the length of a flag."""
+        return np.array([_BITS_A_CONDITION * max(size(feature.conditions) - 1, 0) for feature in self.features])
+
+    @cached_property
     def centre(self) -> float:
         return float((self.outcome / len(self)).sum())
 
@@ -97,9 +105,11 @@ class Coded:
 
 def coded(table: Table) -> Coded:
     features: list[Feature] = []
+    count = len(table.columns) or 1
+    bins = len(table) if len(table) * count <= _EXACT_CELLS else max(_LEAST_BINS, _BINS_OF_A_TABLE // count)
     for name, column in table.columns.items():
         if isinstance(column, Amounts):
-            features.append(_binned(name, column))
+            features.append(_binned(name, column, bins))
         else:
             # Kinds come first, so that they win a tie with the set of their values.
             features += [*_kinds(name, column, table.background.vocabulary), _named(name, column)]
@@ -133,15 +143,15 @@ def _kinds(name: str, column: Words, vocabulary: Vocabulary) -> Iterator[Feature
             yield flag(name, (has_value(IT, name, kind),), is_under[column.codes])
 
 
-def _binned(name: str, column: Amounts) -> Feature:
+def _binned(name: str, column: Amounts, most: int) -> Feature:
     """A bin for each amount or, where they are many, for each quantile."""
     amounts, unknown = column.amounts, column.unknown
     known = amounts[~unknown]
     tops = np.unique(known)
-    if len(tops) > MOST_BINS:
+    if len(tops) > most:
         sample = np.sort(known[:: len(known) // _SAMPLE + 1])
-        tops = np.unique([*sample[np.arange(1, MOST_BINS) * len(sample) // MOST_BINS], tops[-1]])
-    codes = np.where(unknown, 0, tops.searchsorted(amounts) + 1).astype(np.uint8)
+        tops = np.unique([*sample[np.arange(1, most) * len(sample) // most], tops[-1]])
+    codes = np.where(unknown, 0, tops.searchsorted(amounts) + 1).astype(np.min_scalar_type(len(tops)))
     if 2 < len(tops) <= _FEW_AMOUNTS and not column.is_date and np.isin(known, np.floor(tops)).all():
         return Feature(name, "digits", codes, [column.term(top) for top in tops.tolist()], column)
     return Feature(name, "amounts", codes, (), column)

@@ -23,7 +23,7 @@ from conceptlearn.learners.trees.learner import TreeLearner
 from conceptlearn.learners.trees.linear import rounded
 from conceptlearn.learners.trees.nodes import Nodes
 from conceptlearn.learners.trees.pruning import pruned
-from conceptlearn.learners.trees.settings import CRITERIA, Settings
+from conceptlearn.learners.trees.settings import Settings
 from conceptlearn.learners.trees.tree import class_leaves
 from conceptlearn.learners.trees.writing import Writer
 from conceptlearn.matching import decisions
@@ -41,7 +41,12 @@ _IMPORTANCE = "importance of "
 
 class Forest(TreeLearner):
     method = "forest"
-    options: ClassVar[Mapping[str, Any]] = {"trees": 100, "features": 0, "criterion": CRITERIA, "depth": 0}
+    options: ClassVar[Mapping[str, Any]] = {
+        "trees": 100,
+        "features": 0,
+        "criterion": ("gain", "ratio", "gini"),
+        "depth": 0,
+    }
 
     def __init__(self, start: Start) -> None:
         super().__init__(start)
@@ -100,7 +105,7 @@ class Forest(TreeLearner):
         if self.target and not self.target.classes:
             return self._amounts(index, among)[0]
         classes, votes = self._votes(index, among)
-        return np.array(classes, object)[votes.argmax(axis=1)]
+        return np.asarray(np.array(classes, object)[votes.argmax(axis=1)])
 
     def verdicts(self, index: Index, among: Mask) -> dict[int, Verdict]:
         asked, count = np.flatnonzero(among).tolist() if self.decisions else [], len(self.decisions)

@@ -35,12 +35,11 @@ _ENTRIES_A_BATCH = 400_000
 
 @dataclass
 class Grower:
-    """A node is split while it has at least `least_rows` rows, and more than `least_errors` errors."""
+    """A node is split while it has at least `least_rows` rows, and some error."""
 
     data: Coded
     settings: Settings
     least_rows: int = 2
-    least_errors: float = 0
     keeps_merits: bool = False
     budget: Budget = field(default_factory=Budget)
 
@@ -58,7 +57,7 @@ class Grower:
         merits: dict[int, Floats] = {}
         while count := levels[-1] - levels[-2]:
             tally, errors = self._measured(rows, nodes, count)
-            is_open = (errors > self.least_errors) & (self._impurity.rows(tally) >= self.least_rows)
+            is_open = (errors > 0) & (self._impurity.rows(tally) >= self.least_rows)
             is_open &= depths < (self.settings.depth or _MOST_LEVELS)
             is_open &= self._slots > 0 and (len(levels) == 2 or not self.budget.is_spent)
             rows, nodes = rows[stays := is_open[nodes]], nodes[stays]
@@ -93,7 +92,8 @@ class Grower:
         return rows[order], nodes[order]
 
     def _level(self, rows: Ints, nodes: Ints, errors: Floats) -> tuple[Splits, dict[int, Floats]]:
-        level, merits = Splits.none(len(errors)), {}
+        level = Splits.none(len(errors))
+        merits: dict[int, Floats] = {}
         keys, branch = [level.keys], [level.branch]
         for part, own, places in self._batches(nodes):
             splits, told = self._split(rows[part], places, errors[own])
@@ -181,6 +181,7 @@ class Grower:
         elif (is_named := self.data.is_named[features]).any():
             contest.single_values(is_named)
             contest.value_sets(~is_ordered)
+        contest.scores -= contest.price * self.data.bits[features]
 
     def _place_thresholds(
         self, splits: Splits, rows: Ints, nodes: Ints, goal: NDArray[Any], sure: Tally, totals: Tally

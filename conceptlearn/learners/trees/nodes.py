@@ -73,7 +73,7 @@ class Nodes:
 
     @cached_property
     def first_child(self) -> Ints:
-        return self.splits.branches.cumsum() - self.splits.branches + self.levels[1]
+        return np.asarray(self.splits.branches.cumsum() - self.splits.branches + self.levels[1])
 
     @cached_property
     def parent(self) -> Ints:
@@ -90,9 +90,8 @@ class Nodes:
 
     @cached_property
     def verdict(self) -> Ints:
-        """Each node's commonest class. A tie goes to the one that its parent has more of."""
-        shares = self.tally[:, self.parent] / (self.rows[self.parent] + 1) * (self.parent >= 0)
-        return np.asarray((self.tally + shares).argmax(axis=0))
+        """Each node's commonest class. A tie goes to the table's commoner one, then to the positive one."""
+        return np.asarray(self.tally.argmax(axis=0))
 
     def inner(self, level: int) -> Ints:
         """The nodes of a level that have children."""

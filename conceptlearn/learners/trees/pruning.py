@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from typing import NamedTuple
 
 import numpy as np
@@ -10,15 +9,15 @@ import numpy as np
 from conceptlearn.learners.trees.nodes import Nodes
 from conceptlearn.matching.arrays import Floats, Ints, Mask
 
-_FOLDS = int(os.environ.get("K", 5))
+_FOLDS = 5
 _FEW_ROWS = 20
-_ROWS_TO_VALIDATE = int(os.environ.get("V", 4000))
+_ROWS_TO_VALIDATE = 4000
 _LARGE = 40_000
-_TOLERANCE = float(os.environ.get("T", 0.3))
+_TOLERANCE = 0.2
 """How many standard errors a smaller tree may lose."""
 
 PRICES = np.array([0, 0.2, 0.3, 0.4, 0.51, 0.7, *(1.01 * 2 ** (np.arange(24) / 2))])
-"""Of a leaf: in wrong rows, or for numbers in the mean squared error of a row."""
+"""Of a leaf, in wrong rows."""
 
 
 class Fold(NamedTuple):
@@ -69,5 +68,4 @@ def pruned(nodes: Nodes, errors: Floats, losses: Floats, prices: Floats) -> Prun
 def fair_price(errors: Floats, deals: float) -> int:
     """The place of the highest price that makes hardly more errors than the best, over so many `deals` of the rows."""
     errors = errors / max(deals, 1)
-    smooth = np.convolve(np.pad(errors, 1, "edge"), [0.15, 0.7, 0.15], "valid") if os.environ.get("S") else errors
-    return int(np.flatnonzero(smooth <= smooth.min() + _TOLERANCE * np.sqrt(smooth.min()))[-1])
+    return int(np.flatnonzero(errors <= errors.min() + _TOLERANCE * np.sqrt(errors.min()))[-1])

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from conceptlearn.core.background import Background
+from conceptlearn.core.conditions import is_prohibition, size
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.example import Example
 from conceptlearn.core.terms import Variable
@@ -38,13 +39,18 @@ def described(examples: Sequence[Example], background: Background, concept: str,
     best = finished(search.index, search.scorer, [search.rule(body) for body in search.best.bodies])
     features: dict[bytes, Feature] = {}
     # Among equals the shortest comes first, and so wins a tie.
-    for rule in sorted([*best, *(search.rule((at,)) for at in _promising(search))], key=lambda rule: len(rule.body)):
+    for rule in sorted([*best, *(search.rule((at,)) for at in _promising(search))], key=_length):
         if (tidy := readable(rule)).head != head:
             tidy = lettered(rule)
         if tidy.body and tidy.head == head:
             met = derived_by(search.index, [tidy])
             features.setdefault(met.tobytes(), flag(", ".join(map(str, tidy.body)), tidy.body, met))
     return Coded(concept, list(features.values()), outcome, (YES, NO), head)
+
+
+def _length(rule: Rule) -> tuple[int, bool]:
+    """What is present reads better than what is absent."""
+    return size(rule.body), all(map(is_prohibition, rule.body))
 
 
 def _promising(search: Search) -> list[int]:

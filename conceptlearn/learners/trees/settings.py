@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from conceptlearn.core.errors import InputError
 
-CRITERIA = "gain", "ratio", "gini"
+CRITERIA = "ratio", "gain", "gini"
 SPLITS = "binary", "values"
 
 

@@ -3,23 +3,19 @@
 from __future__ import annotations
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from conceptlearn.learners.trees.cells import Cells, Impurity, Tally, first_best, run_lengths, run_starts, running
 from conceptlearn.matching.arrays import Floats, Ints, Mask
 
 _CLASSES_TO_ORDER_BY = 3
-import os
-
-_PT = float(os.environ.get("PT", 1))
-_PS = float(os.environ.get("PS", 1))
-_P1 = float(os.environ.get("P1", 1))
 
 
 class Contest:
     """Holds each segment's best split so far, as the `branch` of each of its cells.
 
-    A split is charged for the choice that it had, at `price` a bit, so that a feature with many values does
-    not win by luck (Quinlan 1996). `scores` are after that charge, and `gains` before.
+    A split on values is charged for the choice that it had, at `price` a bit, so that a column with many does
+    not win by luck. `scores` are after that charge, and `gains` before.
     """
 
     def __init__(self, cells: Cells, totals: Tally, impurity: Impurity, price: Floats) -> None:
@@ -29,21 +25,16 @@ class Contest:
         self.whole = impurity(totals)
         self.scores, self.gains = np.full(len(self.starts), -np.inf), np.zeros(len(self.starts))
         self.is_threshold = np.zeros(len(self.starts), bool)
-        self.branch = np.zeros(len(cells.segments), np.int32)
+        self.branch = np.zeros(len(cells.segments), np.int64)
 
     def thresholds(self, segments: Mask) -> None:
         """The unknown values go with the low ones, with the high ones, or alone."""
-        self._offer(
-            segments, self._cells_in(segments), _PT * np.log2(np.maximum(self.lengths - 1, 1)), is_threshold=True
-        )
+        self._offer(segments, self._cells_in(segments), 0, is_threshold=True)
         if (segments := segments & (self.cells.bins[self.starts] == 0) & (self.lengths > 2)).any():
-            order = self._ordered(segments, self.cells.bins == 0)
-            self._offer(segments, order, _PT * np.log2(np.maximum(self.lengths - 1, 1)), is_threshold=True)
+            self._offer(segments, self._ordered(segments, self.cells.bins == 0), 0, is_threshold=True)
 
     def single_values(self, segments: Mask) -> None:
-        self._offer(
-            segments, self._cells_in(segments), _P1 * np.log2(self.lengths) * (self.lengths > 2), is_single=True
-        )
+        self._offer(segments, self._cells_in(segments), np.log2(self.lengths) * (self.lengths > 2), is_single=True)
 
     def value_sets(self, segments: Mask) -> None:
         """The best set is a run of the values in order of their mean (Breiman et al. 1984), or of a class's share."""
@@ -56,7 +47,7 @@ class Contest:
             commonest = np.argsort(-self.totals, axis=0, kind="stable")[:_CLASSES_TO_ORDER_BY]
             shares = list(np.take_along_axis(tally, commonest.repeat(self.lengths, axis=1), axis=0))
         for share in shares:
-            self._offer(segments, self._ordered(segments, share / rows), _PS * (self.lengths - 1.0))
+            self._offer(segments, self._ordered(segments, share / rows), self.lengths - 1.0)
 
     def every_value(self, segments: Mask) -> None:
         gains = self.whole - np.add.reduceat(self.impurity(self.cells.tally), self.starts)
@@ -91,7 +82,7 @@ class Contest:
         return cells[np.lexsort((keys[cells], self.cells.segments[cells]))]
 
     def _offer(
-        self, segments: Mask, cells: Ints, bits: Floats, is_single: bool = False, is_threshold: bool = False
+        self, segments: Mask, cells: Ints, bits: ArrayLike, is_single: bool = False, is_threshold: bool = False
     ) -> None:
         """Try each of the cells against the rest: alone, or with those before it."""
         if not len(cells):
@@ -106,7 +97,7 @@ class Contest:
         kept[ends[lengths == 1] - 1 if is_single else ends - 1] = -np.inf
         best = first_best(kept, starts, lengths)
         gains = self.whole[own] + kept[best]
-        scores = gains - (self.price * bits)[own]
+        scores = gains - np.multiply(self.price, bits)[own]
         wins = scores > self.scores[own] + 1e-10
         self.scores[own[wins]], self.gains[own[wins]] = scores[wins], gains[wins]
         self.is_threshold[own[wins]] = is_threshold

@@ -52,7 +52,7 @@ class Writer:
         return Decision(self.data.concept, self._cases(root, 1, ()), self.data.head)
 
     def _cases(self, node: int, depth: int, above: Conditions) -> tuple[Case, ...]:
-        cases = []
+        cases: list[Case] = []
         while children := self.children(node := self._settled(node)):
             if self.joins and depth < _DEEPEST // 2 and (chain := self._chain(node, depth, above)):
                 return (*cases, *chain)
@@ -121,8 +121,8 @@ class Writer:
         if feature.type == "words" and self.has_every_value:
             is_whole = sum(self._bins[child] != [0] for child in children) == len(feature.values)
             return self._largest[node] if is_whole else None
-        if feature.type != "words" and not low < high:
-            # One number, or the unknown ones, against all other numbers.
+        if not low < high and (feature.type != "words" or any(self._bins[child] == [0] for child in children)):
+            # One number, or the unknown values, against all the rest.
             return max(children, key=lambda child: (self._bins[child] != [0], len(self._bins[child])))
         return self._largest[node]
 
@@ -167,7 +167,7 @@ def _apart(conditions: Sequence[Condition], used: Sequence[Condition], head: Seq
     own = [variable for variable in dict.fromkeys(all_variables(tuple(conditions))) if variable not in shared]
     if not own:
         return tuple(conditions)
-    marked: dict[Variable, Term] = {it: it for it in shared} | {it: Variable(f"#{it.name}") for it in own}
+    marked: dict[Variable, Term] = {it: it if it in shared else Variable(f"#{it.name}") for it in (*shared, *own)}
     body = tuple(renamed(condition, marked) for condition in conditions)
     return lettered(Rule("", (), body), {*shared, *all_variables(tuple(used))}).body
 
