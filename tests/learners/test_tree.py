@@ -172,7 +172,7 @@ def test_going_on_with_new_classes(table, reloaded):
 
 
 @pytest.mark.parametrize("method", ["tree", "forest"])
-@pytest.mark.parametrize("lesson", ["arch", "enjoy-sport", "tower"])
+@pytest.mark.parametrize("lesson", ["arch", "enjoy-sport", "snowman"])
 def test_lessons_give_true_and_false(reloaded, lesson, method):
     data = cl.read(EXAMPLES / f"{lesson}.concept")
     model = cl.learn(data, method=method, **({"trees": 15} if method == "forest" else {}))

@@ -37,14 +37,13 @@ class Lines:
         return weights
 
     def weights(self, pull: float) -> Floats:
-        """A node that its mean fits better keeps that."""
         weights = np.zeros((len(self.nodes), len(self.names) + 1))
         pulls = np.array([*[pull] * len(self.names), 0])
         for start, stop in pairwise(self.nodes.levels):
             own, prior = self.products[start:stop], weights[self.nodes.parent[start:stop]] * pulls
             solved = np.linalg.solve(own[:, :-1, :-1] + np.diag(pulls), (own[:, :-1, -1] + prior)[..., None])
             weights[start:stop] = solved[..., 0]
-        return np.where((self.errors(weights) < self.nodes.errors)[:, None], weights, self.constants())
+        return weights
 
     def errors(self, weights: Floats) -> Floats:
         """Each node's squared error on its own rows."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +20,7 @@ from conceptlearn.learners.trees.nodes import Nodes
 from conceptlearn.learners.trees.pruning import PRICES, fair_price, folds_of, pruned
 from conceptlearn.learners.trees.settings import Settings
 from conceptlearn.learners.trees.writing import Writer
-from conceptlearn.matching.arrays import Ints, Mask
+from conceptlearn.matching.arrays import Floats, Ints, Mask
 from conceptlearn.matching.decisions import outcomes
 from conceptlearn.matching.index import Index
 from conceptlearn.search.budget import Budget
@@ -28,8 +28,16 @@ from conceptlearn.search.budget import Budget
 _ROWS_A_SPLIT = 20_000
 """With pruning, a node is not split if it has fewer than one row for each so many of the table's."""
 _ROWS_A_NUMERIC_SPLIT = 1000
+_ROWS_A_STEP = 5
 _LINEAR_MUST_SAVE = 0.03
 _NUMERIC_TOLERANCE = 0.02
+
+
+class _Fit(NamedTuple):
+    loss: float
+    is_split: Mask
+    weights: Floats
+    errors: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,18 +103,23 @@ def _pruned_classes(data: Coded, nodes: Nodes, held: list[tuple[Ints, Ints]]) ->
 
 def _pruned_numbers(lines: Lines, held: list[tuple[Ints, Ints]]) -> tuple[Mask, Callable[[int], Leaf]]:
     """Constant leaves, unless linear ones do clearly better on the rows held out."""
-    nodes, best = lines.nodes, None
-    for pull in (None, *(PULLS if held and lines.names else ())):
-        weights = lines.constants() if pull is None else lines.weights(pull)
-        errors, losses = nodes.errors if pull is None else lines.errors(weights), lines.losses(weights, held)
-        prices = 1e-12 + np.concatenate([[0], 2.0 ** np.arange(-24, 1, 0.75)]) * nodes.errors[0]
-        found = pruned(nodes, errors, losses, prices)
-        loss = found.losses.sum(axis=0) * (1 if pull is None else 1 + _LINEAR_MUST_SAVE) + 1e-12 * (pull is not None)
-        price = np.flatnonzero(loss <= loss.min() * (1 + _NUMERIC_TOLERANCE) + 1e-12)[-1] if held else 0
-        if best is None or loss.min() < best[0]:
-            best = loss.min(), found.is_split[:, price], weights, errors
-    assert best is not None
-    _, is_split, weights, errors = best
+    nodes = lines.nodes
+    prices = 1e-12 + np.concatenate([[0], 2.0 ** np.arange(-24, 1, 0.75)]) * nodes.errors[0]
+
+    def fitted(weights: Floats, errors: Floats, handicap: float) -> _Fit:
+        found = pruned(nodes, errors, lines.losses(weights, held), prices)
+        # Among exact fits, the fewest leaves win.
+        loss = found.losses.sum(axis=0) * handicap + 1e-10 * found.leaves[0]
+        price = np.flatnonzero(loss <= loss.min() * (1 + _NUMERIC_TOLERANCE))[-1] if held else 0
+        return _Fit(loss.min(), found.is_split[:, price], weights, errors)
+
+    # If a few steps fit exactly, their only errors are rows held out at an edge, which a slope would blur.
+    whole = pruned(nodes, nodes.errors, nodes.errors, prices[:1])
+    is_steps = whole.losses[0, 0] == 0 and whole.leaves[0, 0] * _ROWS_A_STEP <= nodes.rows[0]
+    fits = [fitted(lines.constants(), nodes.errors, 1)]
+    for weights in map(lines.weights, PULLS if held and lines.names else ()):
+        fits.append(fitted(weights, lines.errors(weights), 10 if is_steps else 1 + _LINEAR_MUST_SAVE))
+    _, is_split, weights, errors = min(fits, key=lambda fit: fit.loss)
     return is_split, lambda node: Leaf(lines.formula(node, weights[node], errors[node]), int(nodes.rows[node]))
 
 
