@@ -228,6 +228,30 @@ def test_a_later_concept_uses_an_earlier_one():
     assert errors(model, data) == 0
 
 
+def test_columns_and_then_arches():
+    things = ["brick [pose = up]", "brick [pose = flat]", "wedge [pose = up]"]
+    text = "".join(f"{'negative' if n else 'positive'} column(a) {{ a: {it} }}\n" for n, it in enumerate(things)) * 2
+    for left, right, top, holds in product(things, things, things, [True, False]):
+        label = "positive" if left == right == things[0] and holds else "negative"
+        text += f"{label} arch {{ l: {left}; r: {right}; t: {top}; supports(l, t){'; supports(r, t)' * holds} }}\n"
+    data = cl.parse(text)
+    model = cl.learn(data, method="rules")
+    assert lines(model)[0] == "rule column(?a) if ?a: brick [pose = up]"
+    assert (lines(model)[1].count("column"), errors(model, data)) == (2, 0)
+
+
+def test_two_positives_among_many_still_get_their_rule(read):
+    true = {(a,) for a, _ in joined(GREAT, PARENT)} - {("p0",)}
+    data = read(facts("parent", PARENT) + examples(true, ONES))
+    assert errors(cl.learn(data), data) == 0
+
+
+def test_that_no_object_is_red():
+    reversed_ = str(scenes(40, lambda colour, *_: colour == "red", 3))
+    text = re.sub("positive|negative", lambda word: "negative" if word[0] == "positive" else "positive", reversed_)
+    assert lines(cl.learn(cl.parse(text), method="rules")) == ["rule c if not ?a [colour = red]"]
+
+
 def test_a_background_given_twice_changes_nothing(tmp_path):
     (tmp_path / "bk.pl").write_text(WORLD)
     (tmp_path / "exs.pl").write_text(examples(GRAND, PAIRS))

@@ -217,8 +217,12 @@ class Expansion:
             return
         (links, sorts), args = opening.built(self._names())
         examples, bits = self.table.goals.take(opening.rows), self.bits * len(links) + opening.extra_bits
+        if not links and self.language.head:
+            # What could be said of an argument or of just any object is meant of the argument.
+            bits += self.bits
         if not links and self.part.variables < 2:
-            yield Offer(np.ones((1, len(self.covered)), bool), self.covered, 1.0, 0, 1, lambda _: ((), sorts), True)
+            everywhere = np.ones((1, len(self.covered)), bool)
+            yield Offer(everywhere, self.covered, 1 + bits, 0, 1, lambda _: ((), sorts), True)
         for at in opening.fresh:
             nodes, sort = opening.nodes(at), opening.role.sorts[at]
             self.work += len(nodes) + 4000

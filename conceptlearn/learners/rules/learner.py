@@ -30,6 +30,7 @@ from conceptlearn.search.record import Step
 
 _MOST_PASSES = 3
 _MOST_ADDED = 500
+_FEW_POSITIVES = 8
 
 
 class Rules(RuleLearner):
@@ -96,6 +97,7 @@ class Rules(RuleLearner):
         rules = None
         try:
             search.run()
+            search = _if_exact(search) or search
             if not self.budget.is_spent:
                 rules = finished(search.index, search.scorer, [search.rule(body) for body in search.best.bodies])
                 rules = shorter_by_reuse(search, rules)
@@ -133,3 +135,12 @@ class Rules(RuleLearner):
             )
         for reason in reasons:
             self._note(f"Not every example is fitted: {reason}.")
+
+
+def _if_exact(failed: Search) -> Search | None:
+    """A few positives cost so little to list that no rule pays. One rule that fits them all is still an answer."""
+    if failed.best.bodies or failed.scorer.positives > _FEW_POSITIVES or failed.budget.is_spent:
+        return None
+    search = Search(failed.language, failed.scorer.trusting(), failed.budget)
+    search.run()
+    return search if len(search.best.bodies) == 1 and not search.errors else None

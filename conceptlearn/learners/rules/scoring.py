@@ -4,6 +4,8 @@ Errors are cheap where there are many and dear where there are few, so one score
 noisy data. The costs of conditions are about half their true code length, which predicts better.
 """
 
+from copy import copy
+
 import numpy as np
 
 from conceptlearn.matching.arrays import Floats, Ints, Mask
@@ -51,6 +53,12 @@ class Scorer:
         counts = np.arange(positives + negatives + strangers + 2)
         self.log2 = np.log2(counts + 0.5)
         self._log_factorial = np.concatenate([[0], np.log2(counts[1:]).cumsum()])
+
+    def trusting(self) -> "Scorer":
+        """The same, with every label trusted as in the shortest of lessons."""
+        scorer = copy(self)
+        scorer._trust = _ERROR_BITS + _TRUSTED_BITS
+        return scorer
 
     def error_bits(self, found: Ints, admitted: Ints, strangers: Ints) -> Floats:
         """For a program that covers so many positives, negatives and strangers."""
