@@ -20,6 +20,7 @@ from conceptlearn.core.conditions import (
     size,
     substituted,
     variables,
+    variables_in,
 )
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.terms import IT, Term, Variable, number, replaced
@@ -40,7 +41,9 @@ _AMOUNT = Variable("#amount")
 
 
 def program_bits(rules: Sequence[Rule]) -> float:
-    return sum(RULE_BITS + BITS_A_CONDITION * size(rule.body) for rule in rules)
+    """A rule that ignores an argument is short, but seldom what was meant."""
+    ignored = sum(len(set(variables_in(*r.head)).difference(*map(variables, r.body))) for r in rules)
+    return sum(RULE_BITS + BITS_A_CONDITION * size(rule.body) for rule in rules) + 2 * BITS_A_CONDITION * ignored
 
 
 def finished(index: Index, scorer: Scorer, rules: Sequence[Rule]) -> list[Rule]:
