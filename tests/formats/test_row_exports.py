@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 import conceptlearn as cl
 from conceptlearn.core.spelling import quoted
+from conceptlearn.learners.methods import learner_for
 
 NAME, SIZE = 'it\'s "odd"\\ -- {x}', "size); --"
 ODD = 'o\'; """ \\ ü\nx'
@@ -125,6 +126,13 @@ def test_trees_and_forests_of_classes_and_numbers(options, target):
     rows = [row | {"column1": at % 7} for at, row in enumerate(ALL_ROWS[::7])]
     labelled = [row | {"t": 2.1 * row["column1"] + (row["y"] or 0) * (row[NAME] == ODD)} for row in rows]
     check(cl.learn(pl.DataFrame(labelled), target=target, **options), labelled)
+
+
+@pytest.mark.xfail(not learner_for("rules").takes_classes, reason="rules learn only two classes")
+def test_rules_of_many_classes_that_compare_columns():
+    sides = product([*range(9), None], repeat=2)
+    rows = [{"a": a, "b": b, "t": "none" if None in (a, b) else "less" if a < b else "more"} for a, b in sides]
+    check(cl.learn(pl.DataFrame(rows), method="rules"), rows)
 
 
 def test_a_tree_of_examples_says_true_or_false():
