@@ -35,7 +35,7 @@ class Result(NamedTuple):
     seconds: float
 
     def __str__(self) -> str:
-        return f"{self.score:7.4f} {self.leaves:9,.0f} leaves {self.seconds:7.3f} s"
+        return f"{self.score:7.4f} size {self.leaves:<9,.0f} {self.seconds:7.3f} s"
 
 
 def truth(table: Table) -> NDArray[Any]:

@@ -18,7 +18,7 @@ def learners_in(data: Dataset, is_saved: bool) -> dict[str, Learner]:
     for concept in dict.fromkeys([*data.methods, *(block.concept for block in data.blocks)]):
         if is_saved and concept in data.methods:
             start = _saved_start(data, concept, with_earlier(learners, concept, data.background))
-            learners[concept] = learner_for(data.methods[concept])(start)
+            learners[concept] = learner_for(data.methods[concept], bool(start.decisions))(start)
         else:
             blocks = [block for block in data.blocks if block.concept == concept]
             learners[concept] = learner_for("near-miss")(Start(concept, data.background, blocks))

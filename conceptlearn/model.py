@@ -21,7 +21,7 @@ from conceptlearn.formats.spellings import Spellings, matched_names
 from conceptlearn.formats.storage import write_atomically
 from conceptlearn.language.values import check_values
 from conceptlearn.learners.base import Learner, Start
-from conceptlearn.learners.methods import Choice, default_methods, learner_for
+from conceptlearn.learners.methods import Choice, are_plain_rows, default_methods, learner_for
 from conceptlearn.learners.options import as_term, check_names, chosen
 from conceptlearn.lessons import Lesson, can_take, ignoring, lessons_of, notes_on
 from conceptlearn.loading import learners_in, with_earlier
@@ -84,7 +84,8 @@ class Model(Predictor):
             settings = {**old.settings, **model._options}
             start = Start(concept, old.background, old.given, old.kept, blocks, old.rules, settings, old.decisions)
             start = replace(start, target=old.target, seed=seed, jobs=jobs, weights=old.weights)
-            model._learners[concept] = learner_for(method or old.method)(start)
+            is_for_rows = (old.gives_classes and old.target is not None) or are_plain_rows(old.kept, old.background)
+            model._learners[concept] = learner_for(method or old.method, is_for_rows)(start)
         return model
 
     @property
@@ -161,10 +162,10 @@ class Model(Predictor):
     def _taught(self, lesson: Lesson, background: Background, budget: Budget, trace: bool) -> Learner:
         """The concept's learner once it has taken the lesson: the first of the default methods that can."""
         known = with_earlier(self._learners, lesson.concept, background)
-        *hopeful, last = self._choices(lesson.concept, lesson.labelled, background)
+        *hopeful, last = self._choices(lesson.concept, lesson.labelled, background, budget)
         was_cut_short = False
         for choice in hopeful:
-            learner, share = self._fresh(choice, lesson.concept, known), budget.for_a_hopeful()
+            learner, share = self._fresh(choice, lesson.concept, lesson.labelled, known), budget.for_a_hopeful()
             with suppress(NoAnswer):
                 learner.learn(lesson.labelled, known, share, trace=False)
                 if not share.ran_out:
@@ -172,7 +173,7 @@ class Model(Predictor):
                     break
             was_cut_short |= share.ran_out
         if last not in hopeful or trace:
-            learner = self._learners.get(lesson.concept) or self._fresh(last, lesson.concept, known)
+            learner = self._learners.get(lesson.concept) or self._fresh(last, lesson.concept, lesson.labelled, known)
             learner.learn(lesson.labelled, known, budget, trace)
         if was_cut_short and last not in hopeful:
             last = last._replace(why=f"{hopeful[-1].method} did not finish in half of the time limit")
@@ -282,26 +283,32 @@ class Model(Predictor):
         return joined
 
     def _learner(self, concept: str, examples: Sequence[Example], background: Background) -> Learner:
-        choice = self._choices(concept, examples, background)[0]
+        choice = self._choices(concept, examples, background, Budget())[0]
         self._announce(concept, choice)
-        return self._learners.get(concept) or self._fresh(choice, concept, background)
+        return self._learners.get(concept) or self._fresh(choice, concept, examples, background)
 
-    def _fresh(self, choice: Choice, concept: str, background: Background) -> Learner:
-        learner = learner_for(choice.method)
+    def _fresh(self, choice: Choice, concept: str, examples: Sequence[Example], background: Background) -> Learner:
+        learner = learner_for(choice.method, are_plain_rows(examples, background))
         settings = {name: value for name, value in self._options.items() if name in learner.options}
         return learner(Start(concept, background, settings=settings, seed=self._seed, jobs=self._jobs))
 
-    def _choices(self, concept: str, examples: Sequence[Example], background: Background) -> list[Choice]:
+    def _choices(
+        self, concept: str, examples: Sequence[Example], background: Background, budget: Budget
+    ) -> list[Choice]:
         if concept in self._decisions:
             raise InputError(f"'{concept}' is defined by a hand-written `predict`, which cannot go on learning")
-        method = self._learners[concept].method if concept in self._learners else self._method
-        choices = default_methods(concept, examples, background) if method is None else [Choice(method, "")]
-        choices = [choice for choice in choices if can_take(learner_for(choice.method), examples)]
+        if known := self._learners.get(concept):
+            choices = [Choice(known.method, "")] * can_take(type(known), examples)
+        else:
+            named = [Choice(self._method, "")] if self._method else []
+            choices = named or default_methods(concept, examples, background, budget, bool(self._options))
+            is_for_rows = are_plain_rows(examples, background)
+            choices = [choice for choice in choices if can_take(learner_for(choice.method, is_for_rows), examples)]
         if not choices and isinstance(examples, Table):
             raise no_positive(examples)
         if self._options:
-            known = [name for choice in choices for name in learner_for(choice.method).options]
-            check_names(self._options, known, choices[-1].method)
+            names = [name for choice in choices for name in learner_for(choice.method).options]
+            check_names(self._options, names, choices[-1].method)
         return choices
 
     def _announce(self, concept: str, choice: Choice) -> None:

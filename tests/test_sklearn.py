@@ -13,10 +13,7 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.utils.estimator_checks import check_estimator
 
 import conceptlearn as cl
-from conceptlearn.learners.methods import learner_for
 from conceptlearn.sklearn import RelationalFeatures, RuleClassifier, TreeClassifier, TreeRegressor
-
-MANY_CLASSES = pytest.mark.xfail(not learner_for("rules").takes_classes, reason="rules learn only two classes")
 
 
 def weather(count=80):
@@ -34,7 +31,7 @@ def weather(count=80):
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("estimator", [pytest.param(RuleClassifier, marks=MANY_CLASSES), TreeClassifier, TreeRegressor])
+@pytest.mark.parametrize("estimator", [RuleClassifier, TreeClassifier, TreeRegressor])
 def test_scikit_learns_own_checks(estimator):
     check_estimator(estimator())
 

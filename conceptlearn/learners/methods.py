@@ -7,8 +7,9 @@ from typing import NamedTuple
 from conceptlearn.core.background import Background
 from conceptlearn.core.errors import InputError, did_you_mean
 from conceptlearn.core.example import Example
-from conceptlearn.core.table import Table
+from conceptlearn.core.table import Amounts, Table
 from conceptlearn.learners.base import Learner
+from conceptlearn.search.budget import Budget
 
 METHODS = {
     "near-miss": ("near_miss.learner", "NearMiss"),
@@ -24,6 +25,12 @@ METHODS = {
 }
 """Each method's module and class. A run imports only the one that it uses."""
 
+_FOR_ROWS = {"rules": ("rules.tabular", "RuleList")}
+"""The form that a method takes for plain rows, where it has one of its own."""
+
+FEW_ROWS = 20
+"""The labels of a shorter table are trusted."""
+
 _ENOUGH_FOR_NOISE = 40
 """In a shorter lesson a wrong label cannot be told from an exception, so contradictions are reported."""
 
@@ -33,26 +40,46 @@ class Choice(NamedTuple):
     why: str
 
 
-def learner_for(method: str) -> type[Learner]:
+def learner_for(method: str, is_for_rows: bool = False) -> type[Learner]:
     if method not in METHODS:
         hint = did_you_mean(method, METHODS) or f"; the methods are {', '.join(METHODS)}"
         raise InputError(f"there is no method '{method}'{hint}")
-    module, name = METHODS[method]
+    module, name = _FOR_ROWS[method] if is_for_rows and method in _FOR_ROWS else METHODS[method]
     learner: type[Learner] = getattr(import_module(f"conceptlearn.learners.{module}"), name)
     return learner
 
 
-def default_methods(concept: str, examples: Sequence[Example], background: Background) -> list[Choice]:
+def are_plain_rows(examples: Sequence[Example], background: Background) -> bool:
+    """Whether they are a table to be learned from its columns alone. Background rules serve only two classes."""
+    return isinstance(examples, Table) and (examples.positive is None or not (background.rules or background.world))
+
+
+def default_methods(
+    concept: str, examples: Sequence[Example], background: Background, budget: Budget, has_options: bool
+) -> list[Choice]:
     """The methods to try in turn: each but the last gives way if it cannot fit the examples simply."""
     if any(rule.name == concept for rule in background.rules):
         return [Choice("explain", "it has rules, which can explain the examples")]
     if isinstance(examples, Table):
-        return [
-            Choice("version-space", "one conjunction fits every row"),
-            Choice("rules", "no one conjunction fits every row"),
-        ]
+        return _for_a_table(examples, background, budget, has_options)
     if any(example.args for example in examples) and not any(example.facts for example in examples):
         return [Choice("rules", "the examples are tuples over a shared world")]
     exact = Choice("near-miss", "it fits every example, and marks what the negatives show to matter")
     tolerant = Choice("rules", "no short definition fits every example, so some labels may be wrong")
     return [exact, tolerant] if len(examples) >= _ENOUGH_FOR_NOISE else [exact]
+
+
+def _for_a_table(table: Table, background: Background, budget: Budget, has_options: bool) -> list[Choice]:
+    if isinstance(table.outcome, Amounts):
+        return [Choice("tree", "the target is a number")]
+    if has_options:
+        return [Choice("tree", "options are set, and rules take none")]
+    is_plain = are_plain_rows(table, background)
+    if len(table) < FEW_ROWS:
+        exact = Choice("version-space", "the rows are too few to hold some out, and one conjunction fits them all")
+        return [exact, Choice("tree" if is_plain else "rules", "the rows are too few to hold some out")]
+    if not is_plain:
+        return [Choice("rules", "they can use the background knowledge")]
+    from conceptlearn.learners.validating import rules_or_tree
+
+    return [rules_or_tree(table, budget.for_a_hopeful())]

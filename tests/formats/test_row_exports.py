@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 
 import conceptlearn as cl
 from conceptlearn.core.spelling import quoted
-from conceptlearn.learners.methods import learner_for
 
 NAME, SIZE = 'it\'s "odd"\\ -- {x}', "size); --"
 ODD = 'o\'; """ \\ ü\nx'
@@ -128,7 +127,6 @@ def test_trees_and_forests_of_classes_and_numbers(options, target):
     check(cl.learn(pl.DataFrame(labelled), target=target, **options), labelled)
 
 
-@pytest.mark.xfail(not learner_for("rules").takes_classes, reason="rules learn only two classes")
 def test_rules_of_many_classes_that_compare_columns():
     sides = product([*range(9), None], repeat=2)
     rows = [{"a": a, "b": b, "t": "none" if None in (a, b) else "less" if a < b else "more"} for a, b in sides]

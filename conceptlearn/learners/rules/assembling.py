@@ -146,7 +146,9 @@ class Assembler:
         cover = self.pool[body][0]
         counts = self.counts(covers, within & cover)
         before = sum(self.counts(cover[:, None], within)[1:])
-        gains = counts[0] * (self._odds(*counts) - start) - (RULE_BITS + parts.bits[members].sum() + parts.bits[numbers])
+        gains = counts[0] * (self._odds(*counts) - start) - (
+            RULE_BITS + parts.bits[members].sum() + parts.bits[numbers]
+        )
         gains[(counts[0] == 0) | ((counts[1] + counts[2] == before) & bool(body) & ~parts.is_twin[numbers])] = -np.inf
         for name, sizes, most in [
             ("max_body", parts.sizes, shape.most_conditions),

@@ -15,7 +15,7 @@ from conceptlearn.learners.rules.assembling import Assembler, Body, Lead, Progra
 from conceptlearn.learners.rules.directions import running_order
 from conceptlearn.learners.rules.expanding import Expansion
 from conceptlearn.learners.rules.language import Language
-from conceptlearn.learners.rules.parts import Bits, Offer, Part, Parts
+from conceptlearn.learners.rules.parts import Offer, Part, Parts
 from conceptlearn.learners.rules.scoring import DENIAL_BITS, Scorer
 from conceptlearn.matching.arrays import Ints, ranges
 from conceptlearn.matching.bindings import Bindings
@@ -45,7 +45,9 @@ class Search:
         members = np.zeros((3, self.index.size), bool)
         for line, examples in zip(members, scorer.classes, strict=True):
             line[examples] = True
-        shape = Shape(language.head, language.most_conditions, language.most_variables, language.bias.max_clauses or MOST_RULES)
+        shape = Shape(
+            language.head, language.most_conditions, language.most_variables, language.bias.max_clauses or MOST_RULES
+        )
         shape = shape._replace(can_run=self._can_run)
         self.assembler = Assembler(self.parts, scorer, self.parts.packed(members), shape)
         self.best: Program = min(self.assembler.program([]), self.assembler.program([()]))
@@ -75,7 +77,9 @@ class Search:
         while len(self.parts) and not self.budget.is_spent:
             before = self.best.bits
             is_strict = rounds % 2 == 0 or not (self.errors or self.scorer.strangers)
-            self.best, leads = self.assembler.revised(self.best, 1000 if is_strict else 2, lambda: not self.budget.is_spent)
+            self.best, leads = self.assembler.revised(
+                self.best, 1000 if is_strict else 2, lambda: not self.budget.is_spent
+            )
             self.budget.tell(f"{len(self.best.bodies)} rules, {self.errors} errors, {len(self.parts):,} parts tried")
             idle, rounds = 0 if self.best.bits < before - 1 else idle + 1, rounds + 1
             patience = _PATIENCE if self.errors or self.scorer.strangers else 1 + (self.work < most_work // 20)

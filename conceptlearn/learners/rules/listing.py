@@ -1,0 +1,136 @@
+"""An ordered list of rules for a table: a program for each class in turn, the rarest first, on the rows left."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from conceptlearn.core.conditions import Compared, Condition, Test
+from conceptlearn.core.decision import Case, Decision, Leaf
+from conceptlearn.core.definitions import Rule
+from conceptlearn.core.table import Amounts, Table, Words
+from conceptlearn.core.terms import IT
+from conceptlearn.learners.methods import FEW_ROWS
+from conceptlearn.learners.rules.assembling import Assembler, Body, Shape
+from conceptlearn.learners.rules.columns import cut_tests, table_parts
+from conceptlearn.learners.rules.parts import Bits, Parts
+from conceptlearn.learners.rules.sampling import sampled
+from conceptlearn.learners.rules.scoring import Scorer
+from conceptlearn.matching.arrays import Mask
+from conceptlearn.matching.coverage import cover, cover_any
+from conceptlearn.matching.index import Index
+from conceptlearn.search.budget import Budget
+from conceptlearn.search.naming import lettered
+from conceptlearn.search.operators import joined_bounds
+
+MOST_ROWS = 50_000
+"""Of a longer table the search sees a seeded sample. The counts are of every row."""
+
+_SMALL = 200_000
+"""With fewer words than this in the parts' bits, the search is wider, and two classes are tried in both orders."""
+
+
+class _Listed(NamedTuple):
+    bits: float
+    rules: list[tuple[int, Body]]
+    otherwise: int
+
+
+def rule_list(table: Table, budget: Budget) -> Decision:
+    assert isinstance(table.outcome, Words)
+    outcome, counts = table.outcome, np.bincount(table.outcome.codes, minlength=len(table.outcome.values))
+    order = [int(code) for code in np.argsort(counts, kind="stable") if counts[code]]
+    ranks = np.argsort(np.argsort(counts, kind="stable"))[outcome.codes]
+    rows = sampled(np.arange(len(table)), MOST_ROWS)
+    rows = rows[np.argsort(ranks[rows], kind="stable")]
+    sample, classes = table.take(rows), outcome.codes[rows].astype(np.int64)
+    parts = table_parts(sample, classes)
+    members = {code: parts.packed((classes == code)[None])[0] for code in order}
+    is_small = parts.covers.size * len(order) < _SMALL
+    orders = [order, order[::-1]] if len(order) == 2 and is_small else [order]
+    found = min(_listed(parts, members, one, is_small, budget) for one in orders)
+    bodies, left = [], np.ones(len(sample), bool)
+    for code, body in found.rules:
+        conditions, covered = _sharpened(sample, parts, body, classes == code, left)
+        bodies.append((code, conditions))
+        left &= ~covered
+    return _counted(table, outcome, bodies, found.otherwise)
+
+
+def _listed(parts: Parts, members: dict[int, Bits], order: Sequence[int], is_small: bool, budget: Budget) -> _Listed:
+    shape = Shape(most_rules=2000, width=3 if is_small else 2, plain_width=0, depth=12)
+    left = np.bitwise_or.reduce(list(members.values()))
+    bits = 0.0
+    rules: list[tuple[int, Body]] = []
+    for code in order[:-1] if len(parts) else ():
+        mine = left & members[code]
+        left = left & ~members[code]
+        found, others = (int(np.bitwise_count(line).sum()) for line in (mine, left))
+        if not found or budget.is_spent:
+            continue
+        scorer = Scorer(found, others, 0)
+        scorer = scorer.trusting() if parts.examples < FEW_ROWS else scorer
+        assembler = Assembler(parts, scorer, np.array([mine, left, left & ~left]), shape)
+        best = assembler.program([])
+        for weight in 1000, 2:
+            best = assembler.revised(best, weight, lambda: not budget.is_spent)[0]
+        budget.tell(f"{len(rules) + len(best.bodies)} rules")
+        bits, left = bits + best.bits, left & ~assembler.union(best.bodies)
+        sizes = {body: int(np.bitwise_count(assembler.pool[body][0] & mine).sum()) for body in best.bodies}
+        rules += [(code, body) for body in sorted(best.bodies, key=lambda body: -sizes[body])]
+    return _Listed(bits, rules, order[-1])
+
+
+def _sharpened(table: Table, parts: Parts, body: Body, wanted: Mask, left: Mask) -> tuple[tuple[Condition, ...], Mask]:
+    """The rule's conditions, each cut moved to where it errs least; and the rows that it then covers."""
+    groups = [parts[number].apart([IT], f"p{at}")[0] for at, number in enumerate(body)]
+    masks = [parts.unpacked(parts.covers[:, number]) for number in body]
+    for at, group in enumerate(groups):
+        match group:
+            case [Test(_, name, Compared("<" | ">=" as sign))] if isinstance(column := table.columns[name], Amounts):
+                rows = np.logical_and.reduce([left, ~column.unknown, *masks[:at], *masks[at + 1 :]])
+                distinct, places = np.unique(column.amounts[rows], return_inverse=True)
+                # What the rows below each gap add to the rule; a covered stranger is dearer than a missed member.
+                below = np.bincount(places, np.where(wanted[rows], 1.0, -1.5)).cumsum()[:-1]
+                gains, now = (
+                    below if sign == "<" else -below,
+                    int(
+                        distinct.searchsorted(column.amounts[rows & (masks[at] == (sign == "<"))].max(initial=-np.inf))
+                    ),
+                )
+                if len(gains) and now < len(gains):
+                    reach = max(1, len(distinct) // 16)
+                    near = np.arange(max(0, now - reach), min(len(gains), now + reach + 1))
+                    gap = int(near[np.argmax(gains[near] - 1e-6 * np.abs(near - now))])
+                    test = cut_tests(name, column, float(distinct[gap]), float(distinct[gap + 1]))[sign == ">="]
+                    groups[at], masks[at] = (
+                        (test,),
+                        cover(Index(table, table.background), Rule("", (), (test,)).description),
+                    )
+    conditions = tuple(joined_bounds(condition for group in groups for condition in group))
+    return lettered(Rule("", (), conditions)).body, np.logical_and.reduce([left, *masks])
+
+
+def _counted(table: Table, outcome: Words, bodies: list[tuple[int, tuple[Condition, ...]]], otherwise: int) -> Decision:
+    """The list as the matcher runs it. The last case names the commonest class among the rows that reach it."""
+    index, left = Index(table, table.background), np.ones(len(table), bool)
+    cases = []
+
+    def leaf(code: int, rows: Mask) -> Leaf:
+        return Leaf(str(outcome.values[code]), int(rows.sum()), int(np.count_nonzero(outcome.codes[rows] == code)))
+
+    for code, conditions in bodies:
+        rows = cover(index, Rule("", (), conditions).description, among=left)
+        if conditions and rows.any():
+            cases.append(Case(conditions, leaf(code, rows)))
+            left &= ~rows
+    last = int(np.bincount(outcome.codes[left]).argmax()) if left.any() else otherwise
+    while cases and isinstance(cases[-1].then, Leaf) and cases[-1].then.value == str(outcome.values[last]):
+        left |= cover(index, Rule("", (), cases.pop().conditions).description) & ~_taken(index, cases)
+    return Decision(table.concept, (*cases, Case((), leaf(last, left))))
+
+
+def _taken(index: Index, cases: Sequence[Case]) -> Mask:
+    return cover_any(index, (Rule("", (), case.conditions).description for case in cases))

@@ -1,0 +1,18 @@
+"""The rule learner as it meets a table: any number of classes, as one ordered list."""
+
+from conceptlearn.core.decision import Decision, spell_conjunction
+from conceptlearn.core.table import Table
+from conceptlearn.learners.deciding import DecisionLearner
+from conceptlearn.learners.rules.listing import rule_list
+from conceptlearn.search.record import Step
+
+
+class RuleList(DecisionLearner):
+    method = "rules"
+
+    def _decided(self, table: Table) -> list[Decision]:
+        decision = rule_list(table, self.budget)
+        for path in decision.rules() if self.is_tracing else ():
+            said = f"{path.leaf.value} if {spell_conjunction(path.conditions)}"
+            self.trace += [Step("add-alternative", None, said)] * bool(path.conditions)
+        return [decision]

@@ -1,0 +1,54 @@
+"""Rules or a tree for a table? Each is tried on training rows that it has not seen."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from conceptlearn.core.decision import Decision
+from conceptlearn.core.table import Table
+from conceptlearn.learners.methods import Choice
+from conceptlearn.learners.rules.listing import rule_list
+from conceptlearn.learners.trees.coding import coded
+from conceptlearn.learners.trees.settings import Settings
+from conceptlearn.learners.trees.tree import tree_of
+from conceptlearn.matching.decisions import outcomes
+from conceptlearn.matching.index import Index
+from conceptlearn.search.budget import Budget
+
+_FOLDS = 5
+_ENOUGH_HELD = 600
+"""No further fold is tried once so many rows have been held out."""
+_MOST_ROWS = 8_000
+
+
+def rules_or_tree(table: Table, budget: Budget) -> Choice:
+    held, right, size = 0, np.zeros(2, int), np.zeros(2, int)
+    for taught, unseen in _folds(table):
+        found = rule_list(taught, budget), tree_of(coded(taught), Settings(), budget).decision()
+        if budget.is_spent:
+            return Choice("tree", "there was no time to compare it with rules")
+        held += len(unseen)
+        right += [_right(decision, unseen) for decision in found]
+        size += [decision.size for decision in found]
+        if held >= _ENOUGH_HELD:
+            break
+    rules, tree = f"rules got {right[0]:,} right", f"a tree got {right[1]:,}"
+    why = f"of {held:,} training rows held out, {rules} and {tree}"
+    if right[0] == right[1]:
+        why = f"rules and a tree each got {right[0]:,} of {held:,} held-out training rows right, and this is no longer"
+    return Choice("rules" if (right[0], -size[0]) >= (right[1], -size[1]) else "tree", why)
+
+
+def _folds(table: Table) -> Iterator[tuple[Table, Table]]:
+    """Seeded, and with the classes dealt evenly."""
+    assert table.outcome is not None
+    rows = np.random.default_rng(0).permutation(len(table))[:_MOST_ROWS]
+    rows = rows[np.argsort(table.outcome.as_array()[rows].astype(str), kind="stable")]
+    for fold in range(_FOLDS):
+        is_held = np.arange(len(rows)) % _FOLDS == fold
+        yield table.take(np.sort(rows[~is_held])), table.take(np.sort(rows[is_held]))
+
+
+def _right(decision: Decision, table: Table) -> int:
+    assert table.outcome is not None
+    return int((outcomes(Index(table, table.background), decision).predictions == table.outcome.as_array()).sum())

@@ -1,0 +1,82 @@
+"""Rules on tables, and the default's choice between them and a tree."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import conceptlearn as cl
+
+
+def numbers(rows, columns="abc", seed=0):
+    return pd.DataFrame(np.random.default_rng(seed).integers(0, 100, (rows, len(columns))), columns=[*columns])
+
+
+def graded(rows, seed):
+    frame = numbers(rows, seed=seed)
+    return frame.assign(grade=np.select([frame.a < 20, frame.b > 70], ["low", "high"], "plain"))
+
+
+def compared(rows, seed):
+    frame = numbers(rows, seed=seed)
+    return frame.assign(wins=np.where(frame.a > frame.b, "yes", "no"))
+
+
+def accuracy(model, frame):
+    return (model.predict(frame) == frame.iloc[:, -1].to_numpy()).mean()
+
+
+def test_many_classes_are_one_list_that_reloads(tmp_path):
+    model = cl.learn(graded(400, 0), method="rules")
+    model.save(tmp_path / "m.concept")
+    loaded = cl.load(tmp_path / "m.concept")
+    assert (str(loaded), loaded.method) == (str(model), "rules")
+    assert accuracy(loaded, graded(400, 1)) > 0.97 and model.size <= 6
+
+
+def test_the_default_picks_rules_that_compare_two_columns():
+    model = cl.learn(compared(300, 0))
+    assert model.method == "rules" and "held out" in " ".join(model.notes)
+    assert accuracy(model, compared(300, 1)) == 1
+
+
+def test_the_default_picks_a_tree_for_numbers_and_for_options():
+    frame = numbers(100)
+    assert cl.learn(frame.assign(c=frame.a * 1.5)).method == "tree"
+    assert cl.learn(compared(100, 0), depth=1).size == 2
+
+
+def test_a_short_table_is_fitted_exactly():
+    frame = pd.DataFrame({"size": [1, 2, 5, 6, 7, 9], "pet": ["cat", "cat", "dog", "dog", "dog", "pony"]})
+    assert accuracy(cl.learn(frame), frame) == accuracy(cl.learn(frame, method="rules"), frame) == 1
+
+
+def test_a_rule_list_goes_on_learning_until_it_is_saved():
+    model = cl.learn(graded(100, 0), method="rules").resumed()
+    model.learn(graded(100, 1))
+    assert len(model.examples) > 100 and accuracy(model, graded(200, 2)) > 0.95
+
+
+@pytest.mark.parametrize("method", [None, "rules"])
+class TestHardCases:
+    def test_the_label_is_whether_a_cell_is_blank(self, method):
+        frame = numbers(100).astype(float)
+        frame.loc[::3, "b"] = np.nan
+        frame["gap"] = np.where(frame.b.isna(), "yes", "no")
+        assert "[b is unknown]" in str(cl.learn(frame, method=method))
+
+    def test_five_positives_among_two_hundred(self, method):
+        frame = numbers(200).assign(ward=["north"] * 5 + ["south", "east", "west"] * 65, ill=["yes"] * 5 + ["no"] * 195)
+        assert "then yes (5 of 5)" in str(cl.learn(frame, method=method))
+
+    def test_three_hundred_classes(self, method):
+        frame = pd.DataFrame({"code": [f"c{at}" for at in range(300)] * 3})
+        frame["kind"] = frame.code.str.replace("c", "k")
+        assert accuracy(cl.learn(frame, method=method), frame) == 1
+
+    def test_one_class_and_a_column_of_blanks(self, method):
+        frame = numbers(30).assign(b=np.nan, ok="fine")
+        assert accuracy(cl.learn(frame, method=method), frame) == 1
+
+    def test_labels_that_are_noise_give_a_short_model(self, method):
+        frame = numbers(400, "abcd")
+        assert cl.learn(frame.assign(d=np.where(frame.d < 30, "yes", "no")), method=method).size <= 5
