@@ -39,7 +39,7 @@ def test_scikit_learns_own_checks(estimator):
 @pytest.mark.parametrize(
     ("estimator", "grid"),
     [
-        (RuleClassifier, {"it__positive": [True, False]}),
+        (RuleClassifier, {"it__time_limit": [None, 60]}),
         (TreeClassifier, {"it__depth": [1, None]}),
         (TreeRegressor, {"it__depth": [1, None]}),
     ],

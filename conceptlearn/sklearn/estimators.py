@@ -13,15 +13,12 @@ from sklearn.utils import check_array, check_consistent_length, check_random_sta
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from conceptlearn.api import learn, load
+from conceptlearn.api import learn
 from conceptlearn.core.columns import Amounts, Column, Words
-from conceptlearn.core.dataset import Dataset
-from conceptlearn.core.decision import Case, Decision, Leaf
-from conceptlearn.core.errors import InputError, NoAnswer
+from conceptlearn.core.errors import InputError
 from conceptlearn.core.table import Places, Table
-from conceptlearn.formats.aiming import classes_of, evident_positive, target_of
+from conceptlearn.formats.aiming import classes_of, evident_positive
 from conceptlearn.logic.indexing import indexed
-from conceptlearn.logic.verdicts import derived_by
 from conceptlearn.matching.arrays import Floats, Ints
 from conceptlearn.matching.decisions import outcomes
 from conceptlearn.model import Model
@@ -75,15 +72,10 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         options = {name: value for name, value in self.get_params().items() if value is not None}
         seed = options.pop("random_state", 0)
         seed = seed if isinstance(seed, int) else int(check_random_state(seed).randint(2**31 - 1))
-        options.pop("positive", None)
         try:
             return learn(table, method=self._method, seed=seed, **options)
         except InputError as error:
             raise ValueError(str(error)) from error
-        except NoAnswer:
-            # An estimator has to answer, and where nothing is found the commonest class is the best guess.
-            always = Decision(self._target, (Case((), Leaf(classes_of(outcome)[0])),))
-            return load(Dataset((), table.background, targets={self._target: target_of(table)}, decisions=(always,)))
 
     def _predictions(self, rows: Table) -> NDArray[Any]:
         try:
@@ -99,7 +91,8 @@ class _Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
         self.classes_, codes = np.unique(targets, return_inverse=True)
         self._places = {name_of(label): at for at, label in enumerate(self.classes_.tolist())}
         outcome = Words(tuple(self._places), codes.astype(np.int32))
-        self.model_ = self._learned(rows, outcome, self._positive(classes_of(outcome)))
+        positive = evident_positive(classes_of(outcome)) if len(self.classes_) == 2 else None
+        self.model_ = self._learned(rows, outcome, positive)
         groups, count = self._groups(rows.aimed(self._target, None, None))
         # Each group gets one more row, shared out as the classes are.
         self._counts = np.tile(outcome.counts / len(outcome), (count, 1))
@@ -120,35 +113,22 @@ class _Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
         shares: Floats = counts / counts.sum(axis=1, keepdims=True)
         return shares
 
-    def _positive(self, classes: tuple[str, ...]) -> str | None:
-        return evident_positive(classes) if len(classes) == 2 else None
-
     def _codes(self, rows: Table) -> Ints:
         return np.array([self._places[name] for name in self._predictions(rows).tolist()], np.int64)
 
     def _groups(self, rows: Table) -> tuple[Ints, int]:
         """Each row's leaf or first rule, and how many of those there are."""
-        index = indexed(rows, rows.background)
-        if decisions := self.model_.decisions:
-            return outcomes(index, decisions[0]).leaves, decisions[0].leaves
-        covers = [*(derived_by(index, [rule]) for rule in self.model_.rules), np.ones(len(rows), bool)]
-        return np.argmax(covers, axis=0), len(covers)
+        [decision] = self.model_.decisions
+        return outcomes(indexed(rows, rows.background), decision).leaves, decision.leaves
 
 
 class RuleClassifier(_Classifier):
-    """A short set of rules. Of two classes they describe `positive`: by default yes, true or 1, else the rarer."""
+    """A short, ordered list of rules."""
 
     _method = "rules"
 
-    def __init__(self, *, positive: object = None, time_limit: float | None = None, random_state: Any = None) -> None:
-        self.positive, self.time_limit, self.random_state = positive, time_limit, random_state
-
-    def _positive(self, classes: tuple[str, ...]) -> str | None:
-        if self.positive is None:
-            return super()._positive(classes) or (classes[-1] if len(classes) <= 2 else None)
-        if len(classes) > 2 or name_of(self.positive) not in classes:
-            raise ValueError(f"positive={self.positive!r} must be one of two classes, but y has {', '.join(classes)}")
-        return name_of(self.positive)
+    def __init__(self, *, time_limit: float | None = None, random_state: Any = None) -> None:
+        self.time_limit, self.random_state = time_limit, random_state
 
 
 class TreeClassifier(_Classifier):
