@@ -13,7 +13,7 @@ from conceptlearn.core.example import Example
 from conceptlearn.core.table import Table, Words
 from conceptlearn.core.terms import IT
 from conceptlearn.formats.aiming import aimed_at, no_positive, target_of
-from conceptlearn.formats.conforming import Expectations, conformed
+from conceptlearn.formats.conforming import Expectations, comparable, conformed
 from conceptlearn.formats.exports import exporter_for
 from conceptlearn.formats.files import PathLike
 from conceptlearn.formats.memory import Examples, as_dataset, of_table, parts_of, start_of
@@ -330,7 +330,8 @@ class Model(Predictor):
         columns = [name for part in parts if isinstance(part, Table) for name in part.cells]
         if target not in columns and any(target in part.concepts for part in others):
             return others
-        return [of_table(self._aimed(it, target, positive)) if isinstance(it, Table) else it for it in parts]
+        aimed = [comparable(self._aimed(it, target, positive)) if isinstance(it, Table) else it for it in parts]
+        return [of_table(it) if isinstance(it, Table) else it for it in aimed]
 
     def _aimed(self, rows: Table, target: str | None, positive: str | None) -> Table:
         """The rows aimed as is asked, or as the model's earlier rows were."""

@@ -249,7 +249,8 @@ class Predictor:
                 [own != said for e, own, said in triples if e.concept in concepts and own is not None], bool
             )
         wrong: Mask = np.zeros(0, bool)
-        if self._gives_classes(table.concept) and table.outcome is not None:
+        is_two_sided = table.positive is not None and table.concept in self._learners
+        if self._gives_classes(table.concept) and table.outcome is not None and not is_two_sided:
             wrong = (table.outcome.as_array() != self._predictions(data))[~table.outcome.unknown]
         elif table.concept in self._learners:
             labelled = table.labels != NO_LABEL

@@ -17,6 +17,9 @@ from conceptlearn.core.terms import UNKNOWN, Term, number
 Rows: TypeAlias = NDArray[np.integer[Any]] | NDArray[np.bool_] | Sequence[int] | slice
 """Some rows of a table: their numbers, a mask, or a slice."""
 
+MOST_COMPARED = 1000
+"""A column with more different names than this is not compared with another."""
+
 
 def picked(array: NDArray[Any], rows: Rows) -> NDArray[Any]:
     return array[rows if isinstance(rows, slice | np.ndarray) else np.array(rows, np.int64)]

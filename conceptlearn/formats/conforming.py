@@ -1,12 +1,13 @@
 """Making a table agree with declarations, and with the model that is to use it."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from conceptlearn.core.columns import Amounts, Column, Words
+from conceptlearn.core.columns import MOST_COMPARED, Amounts, Column, Words
 from conceptlearn.core.conditions import Among, Between, Compared, Condition, Link, Test, atoms
 from conceptlearn.core.decision import Target
 from conceptlearn.core.errors import InputError, did_you_mean
@@ -15,7 +16,7 @@ from conceptlearn.core.terms import IT, UNKNOWN, Term, Variable, magnitude
 from conceptlearn.core.vocabulary import Domain, Vocabulary
 from conceptlearn.formats.aiming import as_classes, classes_of, evident_positive, top_of
 from conceptlearn.formats.conventions import Conventions
-from conceptlearn.formats.spellings import Spellings, listed, matched_names
+from conceptlearn.formats.spellings import Spellings, folded, listed, matched_names
 from conceptlearn.language.values import suggestion
 
 
@@ -62,6 +63,8 @@ def conformed(table: Table, expected: Expectations) -> Table:
     known = {name for name in cells if name != concept and (name in attributes or name in expected.needed)}
     for name in sorted(known):
         cells[name] = _conformed_column(name, cells[name], expected, table.places)
+    compared = [name for name in sorted(known) if any(isinstance(v, Variable) for v in expected.values.get(name, ()))]
+    cells |= _spelled_alike({name: cells[name] for name in compared}, expected.vocabulary, expected.values)
     if expected.target is None:
         left_out = {names[name]: why for name, why in table.left_out.items() if names[name] not in {concept, *known}}
     else:
@@ -73,6 +76,38 @@ def conformed(table: Table, expected: Expectations) -> Table:
     declared = replace(table.declared, vocabulary=replace(own, attributes=domains))
     outcome, positive = _outcome(cells.get(concept), expected, table.places)
     return Table(cells, table.places, declared, left_out).aimed(concept, outcome, positive)
+
+
+def comparable(table: Table) -> Table:
+    """The table with one spelling for a name in all the columns that a rule might compare."""
+    short = {
+        name: it for name, it in table.columns.items() if isinstance(it, Words) and len(it.values) <= MOST_COMPARED
+    }
+    names = {name: {folded(str(value)) for value in it.values if value is not UNKNOWN} for name, it in short.items()}
+    holders = Counter(value for values in names.values() for value in values)
+    sharing = {name: short[name] for name, values in names.items() if sum(holders[it] > 1 for it in values) > 2}
+    if not (changed := _spelled_alike(sharing, table.background.vocabulary, {})):
+        return table
+    return replace(table, cells={**table.cells, **changed}).aimed(table.concept, table.outcome, table.positive)
+
+
+def _spelled_alike(
+    columns: Mapping[str, Column], vocabulary: Vocabulary, settled: Mapping[str, Collection[Term]]
+) -> dict[str, Column]:
+    """The columns that change if each name is spelled as it is first met. Declared and settled names stay."""
+    kinds = [name for kind, children in vocabulary.children.items() for name in (kind, *children)]
+    own = {name: {*vocabulary.attributes.get(name, Domain()).values, *settled.get(name, ())} for name in columns}
+    first = {folded(it): it for name in columns for it in sorted(v for v in own[name] if isinstance(v, str))}
+    changed: dict[str, Column] = {}
+    for name, column in columns.items():
+        if isinstance(column, Words):
+            fixed = {*kinds, *own[name]}
+            values = [
+                first.setdefault(folded(it), it) if isinstance(it, str) and it not in fixed else it
+                for it in column.values
+            ]
+            changed |= {name: column.renamed(values)} if tuple(values) != column.values else {}
+    return changed
 
 
 def check_declared(name: str, column: Column, vocabulary: Vocabulary, places: Places) -> None:

@@ -37,7 +37,7 @@ def as_table(batches: Sequence[Sequence[Example]], concept: str, background: Bac
             runs.append(run if origin is None else origin.take([row.origin[1] for row in run if row.origin]))
     read = [run for run in runs if isinstance(run, Table)]
     if len(runs) == len(read) == 1:
-        return read[0]
+        return two_sided(read[0])
     positive = read[0].positive if read else YES
     classes = (value for it in read if isinstance(it.outcome, Words) for value in it.outcome.values)
     negative = next((value for value in classes if value not in (positive, UNKNOWN)), NO)
@@ -48,7 +48,19 @@ def as_table(batches: Sequence[Sequence[Example]], concept: str, background: Bac
     outcome = _stacked([table.outcome or len(table) for table in tables])
     files = _stacked_words([table.places.files for table in tables])
     places = Places(files, np.concatenate([table.places.lines for table in tables]))
-    return Table(cells | {concept: outcome}, places, background).aimed(concept, outcome, positive)
+    return two_sided(Table(cells | {concept: outcome}, places, background).aimed(concept, outcome, positive))
+
+
+def two_sided(table: Table) -> Table:
+    """Beside a positive class, all the others count as the commonest of them."""
+    outcome = table.outcome
+    if table.positive is None or not isinstance(outcome, Words) or np.count_nonzero(outcome.counts) <= 2:
+        return table
+    kept = table.positive, UNKNOWN
+    counts = zip(outcome.counts.tolist(), outcome.values, strict=True)
+    _, other = min((-count, str(value)) for count, value in counts if value not in kept)
+    merged = outcome.renamed([value if value in kept else other for value in outcome.values])
+    return table.aimed(table.concept, merged, table.positive)
 
 
 def _written(examples: list[Example], concept: str, said: tuple[Term, Term], background: Background) -> Table:

@@ -8,6 +8,7 @@ from conceptlearn.core.decision import Decision
 from conceptlearn.core.table import Table
 from conceptlearn.learners.methods import Choice
 from conceptlearn.learners.rules.listing import rule_list
+from conceptlearn.learners.tabulating import two_sided
 from conceptlearn.learners.trees.coding import coded
 from conceptlearn.learners.trees.settings import Settings
 from conceptlearn.learners.trees.tree import tree_of
@@ -23,7 +24,7 @@ _MOST_ROWS = 8_000
 
 def rules_or_tree(table: Table, budget: Budget) -> Choice:
     held, right, size = 0, np.zeros(2, int), np.zeros(2, int)
-    for taught, unseen in _folds(table):
+    for taught, unseen in _folds(two_sided(table)):
         found = rule_list(taught, budget), tree_of(coded(taught), Settings(), budget).decision()
         if budget.is_spent:
             return Choice("tree", "there was no time to compare it with rules")
@@ -32,11 +33,9 @@ def rules_or_tree(table: Table, budget: Budget) -> Choice:
         size += [decision.size for decision in found]
         if held >= _ENOUGH_HELD:
             break
-    rules, tree = f"rules got {right[0]:,} right", f"a tree got {right[1]:,}"
-    why = f"of {held:,} training rows held out, {rules} and {tree}"
-    if right[0] == right[1]:
-        why = f"rules and a tree each got {right[0]:,} of {held:,} held-out training rows right, and this is no longer"
-    return Choice("rules" if (right[0], -size[0]) >= (right[1], -size[1]) else "tree", why)
+    method = "rules" if (right[0], -size[0]) >= (right[1], -size[1]) else "tree"
+    why = f"of {held:,} training rows held out, rules got {right[0]:,} right and a tree {right[1]:,}"
+    return Choice(method, why + ", so the shorter is taken" * bool(right[0] == right[1]))
 
 
 def _folds(table: Table) -> Iterator[tuple[Table, Table]]:

@@ -22,9 +22,13 @@ class Budget:
         """Whether to give up on a lesson that needs a long definition, since another method stands ready."""
         self.ran_out = False
 
+    def share(self, fraction: float) -> "Budget":
+        """So much of the time that is left."""
+        return Budget(None if self._deadline is None else (self._deadline - monotonic()) * fraction, self.tell)
+
     def for_a_hopeful(self) -> "Budget":
         """For a method that may give way to another: half of the time that is left."""
-        share = Budget(None if self._deadline is None else (self._deadline - monotonic()) / 2, self.tell)
+        share = self.share(1 / 2)
         share.wants_simple = True
         return share
 
@@ -34,6 +38,9 @@ class Budget:
     def spend(self, cells: int) -> None:
         """Count one step of a search, over so many cells of a table."""
         self.work += _WORK_A_STEP + cells
+
+    def is_left(self) -> bool:
+        return not self.is_spent
 
     @property
     def is_spent(self) -> bool:

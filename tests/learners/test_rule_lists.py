@@ -80,3 +80,29 @@ class TestHardCases:
     def test_labels_that_are_noise_give_a_short_model(self, method):
         frame = numbers(400, "abcd")
         assert cl.learn(frame.assign(d=np.where(frame.d < 30, "yes", "no")), method=method).size <= 5
+
+
+def test_names_are_compared_in_any_letter_case(tmp_path):
+    cities = [f"City{at}" for at in range(80)]
+    pairs = [(home, cities[(at + step) % 80]) for at, home in enumerate(cities) for step in (0, 0, 1, 7)]
+    rows = [(home, work.upper(), "near" if home == work else "far") for home, work in pairs]
+    model = cl.learn(pd.DataFrame(rows, columns=["home", "work", "trip"]), method="rules")
+    model.save(tmp_path / "m.concept")
+    asked = pd.DataFrame({"home": ["Paris", "Rome", "city1"], "work": ["PARIS", "Oslo", "City1"]})
+    assert model.size <= 5
+    for one in model, cl.load(tmp_path / "m.concept"):
+        assert one.predict(asked).tolist() == ["near", "far", "near"]
+
+
+def test_a_positive_class_is_told_from_all_the_others():
+    frame = graded(300, 0)
+    model = cl.learn(frame, positive="low")
+    assert "high" not in str(model) and model.score(frame) == (300, 0)
+
+
+def test_no_rule_is_outvoted_or_bounded_twice():
+    frame = numbers(1500, "abcd")
+    frame["d"] = [f"k{at}" for at in (frame.a + frame.b + frame.d // 4) // 45]
+    for case in cl.learn(frame, method="rules").decisions[0].cases:
+        assert case.then.right * 3 > case.then.rows
+        assert all(" ".join(map(str, case.conditions)).count(f"{name} < ") < 2 for name in "abc")

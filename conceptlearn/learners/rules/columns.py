@@ -8,6 +8,7 @@ from math import log2
 
 import numpy as np
 
+from conceptlearn.core.columns import MOST_COMPARED
 from conceptlearn.core.conditions import Compared, Comparison, Condition, IsUnknown, Link, OneOf, Sign, Test, has_value
 from conceptlearn.core.table import Amounts, Column, Table, Words
 from conceptlearn.core.terms import IT, UNKNOWN, Term, Variable, sort_key
@@ -116,7 +117,8 @@ def cut_tests(name: str, column: Amounts, low: float, high: float) -> tuple[Test
 
 def _comparisons(table: Table) -> Iterator[tuple[tuple[Condition, ...], Mask]]:
     """Between columns that hold much the same values, if there are not too many such pairs to tell from luck."""
-    numbers = {name: _as_numbers(column, table) for name, column in table.columns.items()}
+    places: dict[Term, float] = {}
+    numbers = {name: _as_numbers(column, places) for name, column in table.columns.items()}
     sample = slice(None, None, len(table) // 512 + 1)
     spans = {
         name: np.nanpercentile(amounts[sample], [10, 90])
@@ -136,16 +138,14 @@ def _comparisons(table: Table) -> Iterator[tuple[tuple[Condition, ...], Mask]]:
         yield from (((*links, Comparison(_ONE, sign, _OTHER)), held) for sign, held in signs.items())
 
 
-def _as_numbers(column: Column, table: Table) -> Floats:
+def _as_numbers(column: Column, places: dict[Term, float]) -> Floats:
+    """Names are numbered in `places` as they are met, so that equal names in two columns get equal numbers."""
     if isinstance(column, Amounts):
         return column.amounts
-    names = sorted(
-        {v for other in table.columns.values() if isinstance(other, Words) for v in other.values[:64]} - {UNKNOWN},
-        key=sort_key,
-    )
-    place = {value: float(at) for at, value in enumerate(names)}
-    numbers: Floats = np.array([place.get(value, np.nan) for value in column.values])[column.codes]
-    return numbers if len(column.values) <= 64 else numbers * np.nan
+    if len(column.values) > MOST_COMPARED:
+        return np.full(len(column), np.nan)
+    numbers = [np.nan if value is UNKNOWN else places.setdefault(value, len(places)) for value in column.values]
+    return np.array(numbers, float)[column.codes]
 
 
 def _are_alike(one: Column, other: Column, span: Floats, other_span: Floats) -> bool:

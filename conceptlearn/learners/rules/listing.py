@@ -38,6 +38,7 @@ class _Listed(NamedTuple):
     otherwise: int
 
 
+@np.errstate(over="ignore", invalid="ignore")  # The gap between two huge numbers may be infinite.
 def rule_list(table: Table, budget: Budget) -> Decision:
     assert isinstance(table.outcome, Words)
     outcome, counts = table.outcome, np.bincount(table.outcome.codes, minlength=len(table.outcome.values))
@@ -49,8 +50,11 @@ def rule_list(table: Table, budget: Budget) -> Decision:
     parts = table_parts(sample, classes)
     members = {code: parts.packed((classes == code)[None])[0] for code in order}
     is_small = parts.covers.size * len(order) < _SMALL
-    orders = [order, order[::-1]] if len(order) == 2 and is_small else [order]
-    found = min(_listed(parts, members, one, is_small, budget) for one in orders)
+    tried = [_listed(parts, members, order, is_small, budget)]
+    if len(order) == 2 and is_small and budget.is_left():
+        other = _listed(parts, members, order[::-1], is_small, budget)
+        tried += [other] * budget.is_left()
+    found = min(tried)
     bodies, left = [], np.ones(len(sample), bool)
     for code, body in found.rules:
         conditions, covered = _sharpened(sample, parts, body, classes == code, left)
@@ -64,7 +68,8 @@ def _listed(parts: Parts, members: dict[int, Bits], order: Sequence[int], is_sma
     left = np.bitwise_or.reduce(list(members.values()))
     bits = 0.0
     rules: list[tuple[int, Body]] = []
-    for code in order[:-1] if len(parts) else ():
+    was_cut_short = False
+    for at, code in enumerate(order[:-1] if len(parts) else ()):
         mine = left & members[code]
         left = left & ~members[code]
         found, others = (int(np.bitwise_count(line).sum()) for line in (mine, left))
@@ -73,18 +78,20 @@ def _listed(parts: Parts, members: dict[int, Bits], order: Sequence[int], is_sma
         scorer = Scorer(found, others, 0)
         scorer = scorer.trusting() if parts.examples < FEW_ROWS else scorer
         assembler = Assembler(parts, scorer, np.array([mine, left, left & ~left]), shape)
-        best = assembler.program([])
+        best, share = assembler.program([]), budget.share(1 / (len(order) - 1 - at))
         for weight in 1000, 2:
-            best = assembler.revised(best, weight, lambda: not budget.is_spent)[0]
+            best = assembler.revised(best, weight, share.is_left)[0]
+        was_cut_short |= share.ran_out
         budget.tell(f"{len(rules) + len(best.bodies)} rules")
         bits, left = bits + best.bits, left & ~assembler.union(best.bodies)
         sizes = {body: int(np.bitwise_count(assembler.pool[body][0] & mine).sum()) for body in best.bodies}
         rules += [(code, body) for body in sorted(best.bodies, key=lambda body: -sizes[body])]
+    budget.ran_out |= was_cut_short
     return _Listed(bits, rules, order[-1])
 
 
 def _sharpened(table: Table, parts: Parts, body: Body, wanted: Mask, left: Mask) -> tuple[tuple[Condition, ...], Mask]:
-    """The rule's conditions, each cut moved to where it errs least; and the rows that it then covers."""
+    """The rule's conditions, less needless ones, each cut moved to where it errs least; and the rows it covers."""
     groups = [parts[number].apart([IT], f"p{at}")[0] for at, number in enumerate(body)]
     masks = [parts.unpacked(parts.covers[:, number]) for number in body]
     for at, group in enumerate(groups):
@@ -109,8 +116,12 @@ def _sharpened(table: Table, parts: Parts, body: Body, wanted: Mask, left: Mask)
                         (test,),
                         cover(Index(table, table.background), Rule("", (), (test,)).description),
                     )
+    covered = np.logical_and.reduce([left, *masks])
+    for at in reversed(range(len(groups))):
+        if len(groups) > 1 and (np.logical_and.reduce([left, *masks[:at], *masks[at + 1 :]]) == covered).all():
+            del groups[at], masks[at]
     conditions = tuple(joined_bounds(condition for group in groups for condition in group))
-    return lettered(Rule("", (), conditions)).body, np.logical_and.reduce([left, *masks])
+    return lettered(Rule("", (), conditions)).body, covered
 
 
 def _counted(table: Table, outcome: Words, bodies: list[tuple[int, tuple[Condition, ...]]], otherwise: int) -> Decision:
@@ -123,7 +134,8 @@ def _counted(table: Table, outcome: Words, bodies: list[tuple[int, tuple[Conditi
 
     for code, conditions in bodies:
         rows = cover(index, Rule("", (), conditions).description, among=left)
-        if conditions and rows.any():
+        counts = np.bincount(outcome.codes[rows], minlength=len(outcome.values))
+        if conditions and counts[code] == counts.max() > 0:
             cases.append(Case(conditions, leaf(code, rows)))
             left &= ~rows
     last = int(np.bincount(outcome.codes[left]).argmax()) if left.any() else otherwise
