@@ -1,7 +1,7 @@
 """Trees and forests beside scikit-learn's.
 
-    python benchmarks/trees.py FOLDER [--method tree|forest] [--only NAME...]
-    python benchmarks/trees.py --speed
+    python -m benchmarks.trees FOLDER [--method tree|forest] [--only NAME...]
+    python -m benchmarks.trees --speed
 
 FOLDER holds CSV tables whose last column is the target. Row i is in fold i mod 5. A score is accuracy, or R².
 """
