@@ -140,6 +140,10 @@ def _is_id(column: Column) -> bool:
     if isinstance(column, Words):
         return len(column.values) >= len(column) and column.counts.max() == 1 and not column.unknown.any()
     amounts = column.amounts
-    if column.is_date or (amounts[:_LEAST_ROWS_WITH_IDS] % 1).any() or np.ptp(amounts) != len(amounts) - 1:
+    if (
+        column.is_date
+        or (amounts[:_LEAST_ROWS_WITH_IDS] % 1).any()
+        or amounts.max() != amounts.min() + len(amounts) - 1
+    ):
         return False
     return bool((np.diff(np.sort(amounts)) == 1).all())
