@@ -64,6 +64,11 @@ class Vocabulary:
         return nx.freeze(graph)  # type: ignore[no-any-return]
 
     @cached_property
+    def kinds(self) -> tuple[str | Number, ...]:
+        """Everything in the taxonomy, the values at its foot included."""
+        return tuple(name for kind, children in self.children.items() for name in (kind, *children))
+
+    @cached_property
     def listed(self) -> frozenset[str]:
         """The attributes whose values are declared, and so stay values where an object has the same name."""
         return frozenset(name for name, domain in self.attributes.items() if domain.type == "values")

@@ -95,13 +95,12 @@ def _spelled_alike(
     columns: Mapping[str, Column], vocabulary: Vocabulary, settled: Mapping[str, Collection[Term]]
 ) -> dict[str, Column]:
     """The columns that change if each name is spelled as it is first met. Declared and settled names stay."""
-    kinds = [name for kind, children in vocabulary.children.items() for name in (kind, *children)]
     own = {name: {*vocabulary.attributes.get(name, Domain()).values, *settled.get(name, ())} for name in columns}
     first = {folded(it): it for name in columns for it in sorted(v for v in own[name] if isinstance(v, str))}
     changed: dict[str, Column] = {}
     for name, column in columns.items():
         if isinstance(column, Words):
-            fixed = {*kinds, *own[name]}
+            fixed = {*vocabulary.kinds, *own[name]}
             values = [
                 first.setdefault(folded(it), it) if isinstance(it, str) and it not in fixed else it
                 for it in column.values

@@ -30,8 +30,7 @@ class Spellings:
     @classmethod
     def declared(cls, attribute: str, vocabulary: Vocabulary, others: Iterable[Term] = ()) -> Spellings:
         """An attribute's listed values or, if it has none, every name in the taxonomy and the `others`."""
-        kinds = (name for kind, children in vocabulary.children.items() for name in (kind, *children))
-        return cls(vocabulary.attributes.get(attribute, Domain()).values or [*kinds, *others])
+        return cls(vocabulary.attributes.get(attribute, Domain()).values or [*vocabulary.kinds, *others])
 
     def __bool__(self) -> bool:
         return bool(self._exact)

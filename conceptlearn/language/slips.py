@@ -58,7 +58,7 @@ class _Tally:
 def warn_of_slips(statements: Sequence[tuple[Statement, Page]], vocabulary: Vocabulary) -> None:
     """Adds the warnings to the statements' pages."""
     links, concepts = _tallied(statements)
-    kinds = {it for kind, under in vocabulary.children.items() for it in (kind, *under) if isinstance(it, str)}
+    kinds = {it for it in vocabulary.kinds if isinstance(it, str)}
     attributes = {name for name, domain in vocabulary.attributes.items() if domain.type != "any"}
     declared = kinds | attributes | vocabulary.symmetric | vocabulary.transitive | vocabulary.operational
     for name, arity, meant in _misspellings(links, declared):
