@@ -17,8 +17,8 @@ from conceptlearn.learners.trees.coding import coded
 from conceptlearn.learners.trees.growing import Grower
 from conceptlearn.learners.trees.pruning import pruned
 from conceptlearn.learners.trees.settings import CRITERIA, SPLITS, Settings
-from conceptlearn.learners.trees.tree import grown
-from conceptlearn.matching.decisions import matched_leaves
+from conceptlearn.learners.trees.tree import tree_of
+from conceptlearn.matching.decisions import matched_leaves, outcomes
 from conceptlearn.matching.index import Index
 from conceptlearn.matching.routing import Router
 
@@ -61,7 +61,7 @@ def every_split(table):
 def test_the_first_split_is_the_best_of_all(seed, classes, criterion):
     table = random_table(seed, classes)
     outcomes = table.outcome.as_array()
-    decision = grown(table, None, Settings(criterion, prune=False, depth=1)).decision()
+    decision = tree_of(coded(table), Settings(criterion, prune=False, depth=1)).decision()
     is_first = matched_leaves(Index(table, table.background), decision, np.ones(len(table), bool)) == 0
 
     def left(side):
@@ -74,7 +74,7 @@ def test_the_first_split_is_the_best_of_all(seed, classes, criterion):
 @given(seeds, st.sampled_from([0, 2, 3]), any_settings)
 def test_the_text_sends_rows_where_its_counts_say(seed, classes, how):
     table, others = random_table(seed, classes), random_table(seed + 1, classes)
-    decision = grown(table, None, how).decision()
+    decision = tree_of(coded(table), how).decision()
     assert cl.parse(str(decision)).decisions == (decision,)
     for rows in others, table:
         among = np.ones(len(rows), bool)
@@ -116,8 +116,9 @@ def test_pruning_finds_the_cheapest_subtree(seed, price):
 def test_a_threshold_inside_a_bin_is_exact():
     x = np.random.default_rng(0).random(600_000)
     table = Table.of({"x": Amounts(x), "y": Words(("a", "b"), (x > 0.31415).astype(np.int32))})
-    tree = grown(table)
-    assert tree.leaves == 2 and (tree.predict(table) == table.outcome.as_array()).all()
+    tree = tree_of(coded(table), Settings())
+    predictions = outcomes(Index(table, table.background), tree.decision()).predictions
+    assert tree.leaves == 2 and (predictions == table.outcome.as_array()).all()
 
 
 def test_trees_grown_together_are_as_if_alone():

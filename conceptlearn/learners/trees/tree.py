@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from conceptlearn.core.columns import Rows
 from conceptlearn.core.decision import Decision, Leaf
-from conceptlearn.core.table import Table
-from conceptlearn.learners.trees.coding import Coded, coded
+from conceptlearn.learners.trees.coding import Coded
 from conceptlearn.learners.trees.growing import Grower
 from conceptlearn.learners.trees.linear import PULLS, Lines
 from conceptlearn.learners.trees.nodes import Nodes
@@ -21,8 +18,6 @@ from conceptlearn.learners.trees.pruning import PRICES, fair_price, folds_of, pr
 from conceptlearn.learners.trees.settings import Settings
 from conceptlearn.learners.trees.writing import Writer
 from conceptlearn.matching.arrays import Floats, Ints, Mask
-from conceptlearn.matching.decisions import outcomes
-from conceptlearn.matching.index import Index
 from conceptlearn.search.budget import Budget
 
 _ROWS_A_SPLIT = 20_000
@@ -57,17 +52,6 @@ class Tree:
     @property
     def leaves(self) -> int:
         return self._decision.leaves
-
-    def predict(self, table: Table, rows: Rows | None = None) -> NDArray[Any]:
-        """The classes, as text, or the numbers of these rows."""
-        table = table if rows is None else table.take(rows)
-        return outcomes(Index(table, table.background), self._decision).predictions
-
-
-def grown(table: Table, rows: Rows | None = None, settings: Settings | Mapping[str, Any] | None = None) -> Tree:
-    """The tree of these rows, all of which have an outcome."""
-    settings = settings if isinstance(settings, Settings) else Settings(**(settings or {}))
-    return tree_of(coded(table if rows is None else table.take(rows)), settings)
 
 
 def tree_of(data: Coded, settings: Settings, budget: Budget | None = None, keeps_merits: bool = False) -> Tree:
