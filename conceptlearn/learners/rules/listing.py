@@ -18,8 +18,8 @@ from conceptlearn.learners.rules.columns import cut_tests, table_parts
 from conceptlearn.learners.rules.parts import Bits, Parts
 from conceptlearn.learners.rules.sampling import sampled
 from conceptlearn.learners.rules.scoring import Scorer
-from conceptlearn.matching.arrays import Mask
-from conceptlearn.matching.coverage import cover, cover_any
+from conceptlearn.matching.arrays import Floats, Mask
+from conceptlearn.matching.coverage import cover
 from conceptlearn.matching.index import Index
 from conceptlearn.search.budget import Budget
 from conceptlearn.search.naming import lettered
@@ -41,7 +41,7 @@ class _Listed(NamedTuple):
 @np.errstate(over="ignore", invalid="ignore")  # The gap between two huge numbers may be infinite.
 def rule_list(table: Table, budget: Budget) -> Decision:
     assert isinstance(table.outcome, Words)
-    outcome, counts = table.outcome, np.bincount(table.outcome.codes, minlength=len(table.outcome.values))
+    outcome, counts = table.outcome, table.outcome.counts
     order = [int(code) for code in np.argsort(counts, kind="stable") if counts[code]]
     ranks = np.argsort(np.argsort(counts, kind="stable"))[outcome.codes]
     rows = sampled(np.arange(len(table)), MOST_ROWS)
@@ -98,24 +98,10 @@ def _sharpened(table: Table, parts: Parts, body: Body, wanted: Mask, left: Mask)
         match group:
             case [Test(_, name, Compared("<" | ">=" as sign))] if isinstance(column := table.columns[name], Amounts):
                 rows = np.logical_and.reduce([left, ~column.unknown, *masks[:at], *masks[at + 1 :]])
-                distinct, places = np.unique(column.amounts[rows], return_inverse=True)
-                # What the rows below each gap add to the rule; a covered stranger is dearer than a missed member.
-                below = np.bincount(places, np.where(wanted[rows], 1.0, -1.5)).cumsum()[:-1]
-                gains, now = (
-                    below if sign == "<" else -below,
-                    int(
-                        distinct.searchsorted(column.amounts[rows & (masks[at] == (sign == "<"))].max(initial=-np.inf))
-                    ),
-                )
-                if len(gains) and now < len(gains):
-                    reach = max(1, len(distinct) // 16)
-                    near = np.arange(max(0, now - reach), min(len(gains), now + reach + 1))
-                    gap = int(near[np.argmax(gains[near] - 1e-6 * np.abs(near - now))])
-                    test = cut_tests(name, column, float(distinct[gap]), float(distinct[gap + 1]))[sign == ">="]
-                    groups[at], masks[at] = (
-                        (test,),
-                        cover(Index(table, table.background), Rule("", (), (test,)).description),
-                    )
+                if gap := _best_gap(column.amounts[rows], wanted[rows], masks[at][rows], sign == "<"):
+                    test = cut_tests(name, column, *gap)[sign == ">="]
+                    groups[at] = (test,)
+                    masks[at] = cover(Index(table, table.background), Rule("", (), (test,)).description)
     covered = np.logical_and.reduce([left, *masks])
     for at in reversed(range(len(groups))):
         if len(groups) > 1 and (np.logical_and.reduce([left, *masks[:at], *masks[at + 1 :]]) == covered).all():
@@ -124,10 +110,25 @@ def _sharpened(table: Table, parts: Parts, body: Body, wanted: Mask, left: Mask)
     return lettered(Rule("", (), conditions)).body, covered
 
 
+def _best_gap(amounts: Floats, wanted: Mask, held: Mask, is_upper_bound: bool) -> tuple[float, float] | None:
+    """The two neighbouring amounts, near the cut that gives `held`, between which a cut errs least."""
+    distinct, places = np.unique(amounts, return_inverse=True)
+    # What the rows below each gap add to the rule; a covered stranger is dearer than a missed member.
+    below = np.bincount(places, np.where(wanted, 1.0, -1.5)).cumsum()[:-1]
+    gains = below if is_upper_bound else -below
+    now = int(distinct.searchsorted(amounts[held == is_upper_bound].max(initial=-np.inf)))
+    if now >= len(gains):
+        return None
+    reach = max(1, len(distinct) // 16)
+    near = np.arange(max(0, now - reach), min(len(gains), now + reach + 1))
+    gap = int(near[np.argmax(gains[near] - 1e-6 * np.abs(near - now))])
+    return float(distinct[gap]), float(distinct[gap + 1])
+
+
 def _counted(table: Table, outcome: Words, bodies: list[tuple[int, tuple[Condition, ...]]], otherwise: int) -> Decision:
     """The list as the matcher runs it. The last case names the commonest class among the rows that reach it."""
     index, left = Index(table, table.background), np.ones(len(table), bool)
-    cases = []
+    kept: list[tuple[int, tuple[Condition, ...], Mask]] = []
 
     def leaf(code: int, rows: Mask) -> Leaf:
         return Leaf(str(outcome.values[code]), int(rows.sum()), int(np.count_nonzero(outcome.codes[rows] == code)))
@@ -136,13 +137,10 @@ def _counted(table: Table, outcome: Words, bodies: list[tuple[int, tuple[Conditi
         rows = cover(index, Rule("", (), conditions).description, among=left)
         counts = np.bincount(outcome.codes[rows], minlength=len(outcome.values))
         if conditions and counts[code] == counts.max() > 0:
-            cases.append(Case(conditions, leaf(code, rows)))
+            kept.append((code, conditions, rows))
             left &= ~rows
     last = int(np.bincount(outcome.codes[left]).argmax()) if left.any() else otherwise
-    while cases and isinstance(cases[-1].then, Leaf) and cases[-1].then.value == str(outcome.values[last]):
-        left |= cover(index, Rule("", (), cases.pop().conditions).description) & ~_taken(index, cases)
+    while kept and kept[-1][0] == last:
+        left |= kept.pop()[2]
+    cases = [Case(conditions, leaf(code, rows)) for code, conditions, rows in kept]
     return Decision(table.concept, (*cases, Case((), leaf(last, left))))
-
-
-def _taken(index: Index, cases: Sequence[Case]) -> Mask:
-    return cover_any(index, (Rule("", (), case.conditions).description for case in cases))

@@ -77,9 +77,7 @@ class Search:
         while len(self.parts) and not self.budget.is_spent:
             before = self.best.bits
             is_strict = rounds % 2 == 0 or not (self.errors or self.scorer.strangers)
-            self.best, leads = self.assembler.revised(
-                self.best, 1000 if is_strict else 2, lambda: not self.budget.is_spent
-            )
+            self.best, leads = self.assembler.revised(self.best, 1000 if is_strict else 2, self.budget.is_left)
             self.budget.tell(f"{len(self.best.bodies)} rules, {self.errors} errors, {len(self.parts):,} parts tried")
             idle, rounds = 0 if self.best.bits < before - 1 else idle + 1, rounds + 1
             patience = _PATIENCE if self.errors or self.scorer.strangers else 1 + (self.work < most_work // 20)
