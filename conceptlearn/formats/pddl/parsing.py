@@ -1,0 +1,130 @@
+"""Text to nested groups of words, by `pddl.lark`, and the place of each for messages."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+from functools import cache, cached_property
+from importlib.resources import files
+from typing import Any, NamedTuple
+
+from lark import Lark, Token
+from lark.exceptions import UnexpectedInput
+
+from conceptlearn.core.errors import InputError, Place
+from conceptlearn.language.source import Source
+
+_FLAT = re.compile(r"\(([^()]*)\)")
+_BRACKET = re.compile(r";[^\r\n]*|\(\s*:?|\)")
+_LINE_END = re.compile(r"\r\n?|\n")
+
+
+class Group(NamedTuple):
+    """What stands in a pair of brackets, and the offset of the opening one."""
+
+    items: Sequence[str | Group]
+    at: int
+
+    @property
+    def head(self) -> str:
+        """The first word in lower case, or nothing."""
+        return self.items[0].lower() if self.items and isinstance(self.items[0], str) else ""
+
+
+class Document:
+    """A parsed text. `top` holds whatever stands outside all brackets."""
+
+    def __init__(self, source: Source) -> None:
+        self.name, self.text = source
+        try:
+            items: Any = _parser().parse(self.text)
+        except UnexpectedInput:
+            raise self._unbalanced() from None
+        self.top = Group(items, 0)
+
+    @cached_property
+    def _lines(self) -> list[int]:
+        return [0, *(end.end() for end in _LINE_END.finditer(self.text)), len(self.text) + 1]
+
+    def place(self, at: int) -> Place:
+        line = bisect_right(self._lines, at)
+        start, end = self._lines[line - 1 : line + 1]
+        return Place(self.name, line, at - start + 1, self.text[start:end].rstrip("\r\n"))
+
+    def error(self, message: str, group: Group, item: str | Group | None = None) -> InputError:
+        """An error at the group, or at one of its items."""
+        at = item.at if isinstance(item, Group) else group.at
+        if isinstance(item, str):
+            word = re.compile(rf";[^\r\n]*|(?<![^\s()])({re.escape(item)})(?![^\s();?])")
+            at = next((found.start() for found in word.finditer(self.text, at) if found[1]), at)
+        return InputError(message, self.place(at))
+
+    def group(self, item: str | Group, within: Group, expected: str) -> Group:
+        if isinstance(item, str):
+            raise self.error(f"expected {expected} in brackets, not '{item}'", within, item)
+        return item
+
+    def words(self, group: Group) -> Sequence[str]:
+        for item in group.items:
+            if not isinstance(item, str):
+                raise self.error("expected a name here, not a bracket", group, item)
+        return group.items  # type: ignore[return-value]
+
+    def definition(self, kind: str) -> tuple[str, list[Group]]:
+        """The name and the sections of `(define (KIND name) …)`."""
+        forms = [item for item in self.top.items if isinstance(item, str) or item.head != "in-package"]
+        match forms:
+            case [Group([_, Group([str(found), str(name)]), *sections]) as whole, *rest] if whole.head == "define":
+                if found.lower() != kind:
+                    raise self.error(f"expected a {kind}, but this defines a {found.lower()}", whole, found)
+                if rest:
+                    raise self.error(f"this stands after the end of the {kind}", whole, rest[0])
+                return name, [self.group(section, whole, "a section") for section in sections]
+        raise self.error(f"expected a PDDL {kind}, which starts (define ({kind} NAME)", self.top, *forms[:1])
+
+    def _unbalanced(self) -> InputError:
+        """Sections do not nest, which tells where a bracket is missing or spare better than the count does."""
+        opened: list[int] = []
+        early_end = None
+        for bracket in _BRACKET.finditer(self.text):
+            if bracket[0][0] == "(":
+                if bracket[0][-1] == ":" and len(opened) > 1:
+                    message = f"this bracket is not closed before line {self.place(bracket.start()).line}"
+                    return InputError(message, self.place(opened[-1]))
+                if bracket[0][-1] == ":" and not opened and early_end is not None:
+                    return InputError("this bracket closes the whole definition too early", self.place(early_end))
+                opened.append(bracket.start())
+            elif bracket[0] == ")":
+                if not opened:
+                    return InputError("this bracket closes nothing", self.place(bracket.start()))
+                opened.pop()
+                early_end = bracket.start()
+        return InputError("this bracket is never closed", self.place(opened[-1] if opened else 0))
+
+
+@cache
+def _parser() -> Lark:
+    text = files("conceptlearn.grammars").joinpath("pddl.lark").read_text(encoding="utf-8")
+    groups: Any = _Groups()
+    return Lark(text, parser="lalr", lexer="basic", transformer=groups)
+
+
+class _Groups:
+    """A method for each rule of the grammar."""
+
+    def start(self, parts: Sequence[Token | Group]) -> list[str | Group]:
+        items: list[str | Group] = []
+        for part in parts:
+            if isinstance(part, Group):
+                items.append(part)
+            elif part.type == "WORD":
+                items.append(part.value)
+            else:
+                at = part.start_pos or 0
+                flat = _FLAT.finditer(part.value)
+                items += [Group(found[1].replace("?", " ?").split(), at + found.start()) for found in flat]
+        return items
+
+    def group(self, parts: Sequence[Any]) -> Group:
+        return Group(self.start(parts[1:]), parts[0].start_pos)

@@ -1,0 +1,28 @@
+"""A plan: steps in brackets, which may be numbered as in `0: (pick a) [1]`."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from conceptlearn.core.strips import Call, Domain, Task
+from conceptlearn.formats.pddl.names import Names
+from conceptlearn.formats.pddl.parsing import Document
+from conceptlearn.language.source import Source, source_from_path
+
+_NUMBERING = re.compile(r"[\d.]*:|[\d.]+|\[[\d.]+\]")
+
+
+def read_plan(path: str | os.PathLike[str], of: Domain | Task, *, encoding: str | None = None) -> list[Call]:
+    """With a problem, and not only its domain, the objects are checked too."""
+    return _plan(Document(source_from_path(path, encoding)), of)
+
+
+def parse_plan(text: str, of: Domain | Task, name: str = "<plan>") -> list[Call]:
+    return _plan(Document(Source(name, text)), of)
+
+
+def _plan(document: Document, of: Domain | Task) -> list[Call]:
+    names = Names(document, of.domain, of.objects) if isinstance(of, Task) else Names(document, of)
+    steps = (item for item in document.top.items if not (isinstance(item, str) and _NUMBERING.fullmatch(item)))
+    return [names.call(document.group(step, document.top, "a step")) for step in steps]

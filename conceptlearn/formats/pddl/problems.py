@@ -1,0 +1,59 @@
+"""A PDDL problem, in the words of its domain."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+
+from conceptlearn.core.strips import EQUAL, TOTAL_COST, Domain, Task
+from conceptlearn.core.terms import Compound, Number
+from conceptlearn.formats.pddl.declarations import Declarations, cost_of, sections_by_name
+from conceptlearn.formats.pddl.names import Names, Spelling, refusal
+from conceptlearn.formats.pddl.parsing import Document, Group
+from conceptlearn.language.source import Source, source_from_path
+
+_SECTIONS = [":domain", ":requirements", ":objects", ":init", ":goal", ":metric"]
+
+
+def read_problem(path: str | os.PathLike[str], domain: Domain, *, encoding: str | None = None) -> Task:
+    return _task(Document(source_from_path(path, encoding)), domain)
+
+
+def parse_problem(text: str, domain: Domain, name: str = "<problem>") -> Task:
+    return _task(Document(Source(name, text)), domain)
+
+
+def _task(document: Document, domain: Domain) -> Task:
+    name, groups = document.definition("problem")
+    sections = sections_by_name(document, groups, _SECTIONS)
+    if not sections[":goal"]:
+        raise document.error("the problem has no (:goal …)", document.top, document.top.items[0])
+    constants = Spelling(domain.constants)
+    objects = Declarations(document, domain.types).objects(sections[":objects"])
+    objects = {name: types for name, types in objects.items() if name.lower() not in constants}
+    names = Names(document, domain, objects)
+    start = _contents(names, sections[":init"])
+    for group in start:
+        if group.head == "at" and isinstance(group.items[-1], Group):
+            raise document.error(refusal("at TIME (fact)") + ": it is a timed initial literal", group)
+    init, _ = names.literals(group for group in start if group.head != EQUAL)
+    amounts = dict(_amount(names, group) for group in start if group.head == EQUAL)
+    goal, avoid = names.literals(_contents(names, sections[":goal"]))
+    for metric in sections[":metric"]:
+        match metric.items:
+            case [_, str(way), Group([str(what)])] if (way.lower(), what.lower()) == ("minimize", TOTAL_COST):
+                continue
+        raise document.error(f"{refusal(':metric')}, except for minimize ({TOTAL_COST})", metric)
+    return Task(name, domain, objects, init, goal, avoid, amounts, bool(sections[":metric"]), document.name)
+
+
+def _contents(names: Names, sections: Iterable[Group]) -> list[Group]:
+    return [group for section in sections for item in section.items[1:] for group in names.conjuncts(item, section)]
+
+
+def _amount(names: Names, group: Group) -> tuple[Compound, Number]:
+    match group.items:
+        case [_, Group() as what, str(value)]:
+            is_total = what.head == TOTAL_COST and TOTAL_COST not in Spelling(names.domain.functions)
+            return Compound(TOTAL_COST, ()) if is_total else names.amount(what), cost_of(names.document, value, group)
+    raise names.document.error("expected (= (FUNCTION …) NUMBER)", group)

@@ -1,0 +1,1 @@
+"""Planning: action models from traces, macros from plans, and plans by analogy."""

@@ -1,0 +1,30 @@
+"""Between a domain and the same domain with macros: problems one way, and plans the other."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import product
+
+from conceptlearn.core.strips import Call, Domain, Task
+from conceptlearn.core.terms import Fact
+
+
+def prepared(task: Task, domain: Domain) -> Task:
+    """The problem as a domain with macros needs it: with the facts that their guards ask about."""
+    task = replace(task, domain=domain, init=tuple(fact for fact in task.init if fact.link not in domain.supplied))
+    return replace(task, init=(*task.init, *(fact for name in domain.supplied for fact in _supplied(task, name))))
+
+
+def expanded(plan: Iterable[Call], domain: Domain) -> list[Call]:
+    """The plan with each macro's steps in its place."""
+    return [replace(step, place=call.place) for call in plan for step in domain.ground(call).steps or [call]]
+
+
+def _supplied(task: Task, name: str) -> Iterator[Fact]:
+    source, predicate = task.domain.supplied[name]
+    if source == "distinct":
+        pairs = product(*map(task.of_type, task.domain.predicates[name].values()))
+        return (Fact(name, pair) for pair in pairs if len(set(pair)) == len(pair))
+    facts = task.goal if source == "goal" else task.init
+    return (Fact(name, fact.args) for fact in facts if fact.link == predicate)

@@ -1,0 +1,10 @@
+(define (problem courier-1)
+  (:domain courier)
+  (:objects flour books - parcel depot mill school - place)
+  (:init
+    (courier-at depot) (bag-empty)
+    (at flour mill) (at books depot)
+    (road depot mill) (road depot school)
+    (road mill depot) (road mill school)
+    (road school depot) (road school mill))
+  (:goal (and (at flour school) (at books school))))

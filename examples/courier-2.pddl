@@ -1,0 +1,10 @@
+(define (problem courier-2)
+  (:domain courier)
+  (:objects flour chalk letter - parcel depot mill school - place)
+  (:init
+    (courier-at school) (bag-empty)
+    (at flour mill) (at chalk depot) (at letter school)
+    (road depot mill) (road depot school)
+    (road mill depot) (road mill school)
+    (road school depot) (road school mill))
+  (:goal (and (at flour depot) (at chalk school) (at letter mill))))

@@ -1,0 +1,11 @@
+(define (problem courier-3)
+  (:domain courier)
+  (:objects fish rope flour books - parcel depot mill school harbour - place)
+  (:init
+    (courier-at mill) (bag-empty)
+    (at fish harbour) (at rope depot) (at flour mill) (at books depot)
+    (road depot mill) (road depot school) (road depot harbour)
+    (road mill depot) (road mill school) (road mill harbour)
+    (road school depot) (road school mill) (road school harbour)
+    (road harbour depot) (road harbour mill) (road harbour school))
+  (:goal (and (at fish school) (at rope harbour) (at flour depot) (at books school))))

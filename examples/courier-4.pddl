@@ -1,0 +1,10 @@
+(define (problem courier-4)
+  (:domain courier)
+  (:objects eggs keys cider - parcel inn farm market - place)
+  (:init
+    (courier-at inn) (bag-empty)
+    (at eggs farm) (at keys inn) (at cider farm)
+    (road inn farm) (road inn market)
+    (road farm inn) (road farm market)
+    (road market inn) (road market farm))
+  (:goal (and (at eggs market) (at keys market) (at cider inn))))
