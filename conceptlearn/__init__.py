@@ -3,8 +3,9 @@
 A name is imported when it is first used, so that a run loads only what it needs.
 """
 
-from importlib import import_module
 from typing import TYPE_CHECKING
+
+from conceptlearn.lazy import names_on_demand
 
 if TYPE_CHECKING:
     from conceptlearn.api import check, export, learn, load, query, read
@@ -80,12 +81,4 @@ _MODULES = [
 ]
 
 if not TYPE_CHECKING:
-
-    def __getattr__(name: str) -> object:
-        for module in _MODULES if name in __all__ else ():
-            if found := getattr(import_module(f"conceptlearn.{module}"), name, None):
-                return globals().setdefault(name, found)
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-
-    def __dir__() -> list[str]:
-        return sorted({*globals(), *__all__})
+    __getattr__, __dir__ = names_on_demand(globals(), _MODULES)

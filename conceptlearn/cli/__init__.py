@@ -10,15 +10,16 @@ from typing import NoReturn
 
 from cyclopts import App, CycloptsError, Parameter
 
-from conceptlearn.cli.check import check
-from conceptlearn.cli.classify import classify
-from conceptlearn.cli.evaluate import evaluate
-from conceptlearn.cli.export import export
-from conceptlearn.cli.learn import learn
 from conceptlearn.cli.output import note
-from conceptlearn.cli.query import query
 from conceptlearn.core.errors import ConceptError, NoAnswer
 
+_COMMANDS: dict[tuple[str, ...], str] = {
+    **{(name,): name for name in ["learn", "classify", "evaluate", "check", "query", "export"]},
+    **{("plan", name): f"plan_{name}" for name in ["actions", "macros"]},
+    **{("plan", name): "plan" for name in ["problem", "expand", "adapt"]},
+}
+"""The module of each command. Its function bears the command's last word."""
+_GROUPS = {"plan": "Learn action models and macros for a planner, and adapt plans."}
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 1_000_000
 """Examples are many small tuples without cycles, which the collector would go through again and again."""
@@ -32,8 +33,7 @@ def run(arguments: Sequence[str]) -> int:
         default_parameter=Parameter(negative=()),
         result_action="return_value",
     )
-    for command in learn, classify, evaluate, check, query, export:
-        app.command(command)
+    _add_commands(app, arguments)
     try:
         status = app(arguments, exit_on_error=False, print_error=False)
         sys.stdout.flush()
@@ -43,7 +43,17 @@ def run(arguments: Sequence[str]) -> int:
     except ConceptError as error:
         note(str(error))
         return 1 if isinstance(error, NoAnswer) else 2
-    return status or (0 if arguments else 2)
+    return status or (2 if " ".join(arguments) in ("", *_GROUPS) else 0)
+
+
+def _add_commands(app: App, arguments: Sequence[str]) -> None:
+    """Only the command that is called is imported. Help and a mistyped name need them all."""
+    called = [words for words in _COMMANDS if words == tuple(arguments[: len(words)])]
+    for name, purpose in _GROUPS.items():
+        app.command(App(name=name, help=purpose))
+    for words in called or _COMMANDS:
+        module = import_module(f"conceptlearn.cli.{_COMMANDS[words]}")
+        (app[words[0]] if words[1:] else app).command(getattr(module, words[-1]))
 
 
 def main() -> NoReturn:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from conceptlearn import Dataset, read
+import conceptlearn as cl
 from conceptlearn.cli.output import note
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.vocabulary import Vocabulary
@@ -24,9 +24,9 @@ def refuse_unknown_options(files: tuple[str, ...]) -> None:
         raise InputError(f"conceptlearn: unknown option {option}; see --help")
 
 
-def read_and_warn(files: tuple[str, ...], how: conventions.Conventions, known: Vocabulary | None) -> Dataset:
+def read_and_warn(files: tuple[str, ...], how: conventions.Conventions, known: Vocabulary | None) -> "cl.Dataset":
     refuse_unknown_options(files)
-    data = read(files, encoding=how.encoding, known=known, format=how.format, decimal=how.decimal, dates=how.dates)
+    data = cl.read(files, encoding=how.encoding, known=known, format=how.format, decimal=how.decimal, dates=how.dates)
     for warning in data.warnings:
         note(str(warning))
     return data
