@@ -1,0 +1,185 @@
+"""From traces to a domain: measure the noise, find the effects, set odd steps aside, and find the preconditions."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import count
+
+from conceptlearn.core.errors import InputError, NoAnswer, did_you_mean
+from conceptlearn.core.strips import Action, Domain, Parameters, bracketed
+from conceptlearn.core.terms import Fact
+from conceptlearn.core.traces import Glimpse, Trace
+from conceptlearn.formats.pddl import read_domain
+from conceptlearn.formats.pddl.traces import read_traces
+from conceptlearn.planning.actions.beliefs import Beliefs, beliefs_from
+from conceptlearn.planning.actions.contradictions import Contradiction, is_idle, odd_steps
+from conceptlearn.planning.actions.effects import ADD, DELETE, Effects, likeliest_effects
+from conceptlearn.planning.actions.evidence import FALSE, Evidence, Uses
+from conceptlearn.planning.actions.noise import Noise, estimated_noise
+from conceptlearn.planning.actions.preconditions import Literal, Precondition, precondition
+
+_ROUNDS = 3
+_MOST_TOLD = 20
+_IMPOSSIBLE = "never-seen"
+
+Path = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class ActionModel:
+    """A learned `domain`. Its `unseen` actions never succeeded, and need a fact that nothing makes true."""
+
+    domain: Domain
+    steps: int
+    failures: int
+    noise: Noise
+    contradictions: tuple[Contradiction, ...]
+    unseen: tuple[str, ...]
+    notes: tuple[str, ...]
+
+    def report(self) -> dict[str, object]:
+        """All of it, ready for JSON."""
+        actions = {name: _report(it) for name, it in self.domain.actions.items() if name not in self.unseen}
+        odd = [
+            {"step": str(it.step), "place": str(it.place or it.trace), "number": it.number, "reason": it.reason}
+            for it in self.contradictions
+        ]
+        record = {"domain": str(self), "actions": actions, "steps": self.steps, "failures": self.failures}
+        return record | {"noise": self.noise._asdict(), "contradictions": odd, "unseen": list(self.unseen)}
+
+    def __str__(self) -> str:
+        return str(self.domain)
+
+
+def _report(action: Action) -> dict[str, list[str]]:
+    literals = [Literal(fact, fact in action.needs) for fact in action.needs + action.forbids]
+    return {
+        "must": [str(it) for it in literals if action.remarks[it.fact] == "must"],
+        "usually": [str(it) for it in literals if action.remarks[it.fact] != "must"],
+        "adds": [bracketed(*fact) for fact in action.adds],
+        "deletes": [bracketed(*fact) for fact in action.deletes],
+    }
+
+
+def learn_actions(
+    domain: Domain | Path, traces: Iterable[Trace | Path] | Trace | Path, *, encoding: str | None = None
+) -> ActionModel:
+    """Learn the preconditions and effects of a domain's actions. Those that it has are ignored."""
+    if not isinstance(domain, Domain):
+        domain = read_domain(domain, bodies=False, encoding=encoding)
+    loaded, notes = _loaded(domain, [traces] if isinstance(traces, Trace | str | os.PathLike) else traces, encoding)
+    evidence = Evidence(domain, loaded)
+    unseen = [
+        name for name in domain.actions if name not in evidence.successes or not evidence.successes[name].attempts
+    ]
+    if len(unseen) == len(domain.actions):
+        raise NoAnswer("the traces hold no successful step, so there is nothing to learn from")
+    noise = estimated_noise(evidence)
+    beliefs, effects = _beliefs_and_effects(evidence, noise)
+    odd = odd_steps(evidence, beliefs, noise, effects)
+    impossible = next(name for at in count() if (name := _IMPOSSIBLE + "-yet" * at) not in domain.predicates)
+    actions = {name: _unusable(action, impossible) for name, action in domain.actions.items()}
+    for name in (name for name in domain.actions if name not in unseen):
+        successes, failures = (
+            uses.where([attempt not in odd for attempt in uses.attempts])
+            for uses in (evidence.successes[name], evidence.failures[name])
+        )
+        successes = successes if successes.attempts else evidence.successes[name]
+        found = precondition(domain, actions[name], successes, failures, beliefs, effects[name])
+        actions[name] = _learned(actions[name], successes, len(failures.attempts), found, effects[name])
+        reason = "it failed, though it meets every condition that the successes share"
+        odd |= {attempt: Contradiction.of(attempt, reason) for attempt in found.unexplained}
+    attempts = [attempt for sheet in evidence.sheets for attempt in sheet.attempts]
+    contradictions = tuple(odd[attempt] for attempt in attempts if attempt in odd)
+    predicates = {**domain.predicates, **({impossible: {}} if unseen else {})}
+    return ActionModel(
+        replace(domain, predicates=predicates, actions=actions, supplied={}),
+        len(attempts),
+        sum(attempt.has_failed for attempt in attempts),
+        noise,
+        contradictions,
+        tuple(unseen),
+        (*notes, *_notes(evidence, noise, contradictions, unseen)),
+    )
+
+
+def _loaded(domain: Domain, given: Iterable[Trace | Path], encoding: str | None) -> tuple[list[Trace], list[str]]:
+    """The traces, and what their readers had to say: each thing once, at its first place."""
+    traces: list[Trace] = []
+    notes: dict[str, str] = {}
+    for at, item in enumerate(given, 1):
+        if isinstance(item, Trace):
+            traces.append(_checked(domain, replace(item, name=item.name or f"trace {at}")))
+        elif not isinstance(item, str | os.PathLike):
+            raise InputError(f"expected a Trace or a path, not a {type(item).__name__}")
+        elif read := read_traces(item, domain, encoding):
+            traces += read
+        else:
+            notes[os.fspath(item)] = f"{os.fspath(item)}: this holds no step."
+    for note in (note for trace in traces for note in trace.notes):
+        notes.setdefault(note.split(": ", 1)[-1], note)
+    return traces, list(notes.values())
+
+
+def _checked(domain: Domain, trace: Trace) -> Trace:
+    def check(what: str, name: str, args: Sequence[object], signatures: Mapping[str, Parameters]) -> None:
+        if name not in signatures:
+            raise InputError(f"{trace.name}: unknown {what} '{name}'{did_you_mean(name, signatures)}")
+        if len(args) != len(signatures[name]) or not all(isinstance(arg, str) for arg in args):
+            raise InputError(f"{trace.name}: '{name}' takes the names of {len(signatures[name])} objects, not {args}")
+
+    signatures = {name: action.parameters for name, action in domain.actions.items()}
+    for step in trace.steps:
+        check("action", step.name, step.args, signatures)
+    facts: set[Fact] = set()
+    for state in trace.states:
+        facts.update(*((state.true, state.false) if isinstance(state, Glimpse) else [state or ()]))
+    for fact in sorted(facts, key=repr):
+        if not isinstance(fact, Fact):
+            raise InputError(f"{trace.name}: a state is a set of Facts, but holds {fact!r}")
+        check("predicate", *fact, domain.predicates)
+    return trace
+
+
+def _beliefs_and_effects(evidence: Evidence, noise: Noise) -> tuple[Beliefs, dict[str, Effects]]:
+    """Known effects carry sightings across steps, which tells more of the effects. Whole, clean states need none."""
+    idle = {attempt for sheet in evidence.sheets for attempt in sheet.attempts if is_idle(sheet, attempt)}
+    telling = {name: it.where([step not in idle for step in it.attempts]) for name, it in evidence.successes.items()}
+    beliefs = beliefs_from(evidence, noise, {})
+    is_certain = not any(noise) and evidence.seen.all()
+    for _ in range(1 if is_certain else _ROUNDS):
+        effects = {name: likeliest_effects(uses, beliefs) for name, uses in telling.items()}
+        if not is_certain:
+            beliefs = beliefs_from(evidence, noise, {name: found.chances for name, found in effects.items()})
+    return beliefs, effects
+
+
+def _unusable(action: Action, impossible: str) -> Action:
+    remark = "Never seen to succeed, so it needs a fact that nothing makes true."
+    return Action(action.name, action.parameters, (Fact(impossible, ()),), remarks={None: remark})
+
+
+def _learned(action: Action, successes: Uses, failures: int, found: Precondition, effects: Effects) -> Action:
+    remarks: dict[Fact | None, str] = {literal.fact: mark for literal, mark in found.marks.items()}
+    remarks[None] = f"Steps learned from: {len(successes.attempts):,} successful, {failures:,} failed."
+    pairs = list(zip(successes.candidates, effects.chosen, strict=True))
+    return replace(
+        action,
+        needs=tuple(fact for fact, is_true in found.marks if is_true),
+        forbids=tuple(fact for fact, is_true in found.marks if not is_true),
+        adds=tuple(fact for fact, effect in pairs if effect == ADD),
+        deletes=tuple(fact for fact, effect in pairs if effect == DELETE),
+        remarks=remarks,
+    )
+
+
+def _notes(evidence: Evidence, noise: Noise, odd: Sequence[Contradiction], unseen: Sequence[str]) -> Iterable[str]:
+    if any(noise):
+        rates = f"{noise.dropped:.2%} of true facts are missing, and {noise.invented:.2%} of false ones are listed"
+        yield f"The states look noisy: about {rates}."
+    if not evidence.seen.all() and not (evidence.seen == FALSE).any():
+        yield "No fact is ever seen to be false, so no effect can be told; in a (:trajectory, unlisted facts are false."
+    yield from map(str, odd[:_MOST_TOLD])
+    if len(odd) > _MOST_TOLD:
+        yield f"{len(odd):,} steps in all contradict the rest: an action may change more than its arguments."
+    yield from (f"'{name}' is never seen to succeed, so no planner can use it." for name in unseen)

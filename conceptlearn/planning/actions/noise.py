@@ -1,0 +1,49 @@
+"""How often the traces misreport a fact, measured on facts that no step could have changed."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from conceptlearn.planning.actions.evidence import TRUE, UNSEEN, Evidence
+
+_MOST = 0.4
+
+
+class Noise(NamedTuple):
+    """The shares of true facts that are reported false, and of false ones that are reported true."""
+
+    dropped: float = 0.0
+    invented: float = 0.0
+
+
+def estimated_noise(evidence: Evidence) -> Noise:
+    """A flicker (true, false, true) is one misreport or two, whereas a change that lasts is an event."""
+    counts = _triples(evidence)
+    never, flash, gap, always = (float(counts[pattern]) for pattern in (0b000, 0b010, 0b101, 0b111))
+    if not flash and not gap:
+        return Noise()
+    dropped = invented = 0.0
+    for _ in range(20):
+        # Less the flickers that two misreports of the other kind account for.
+        gaps = max(0.0, gap - never * (invented / (1 - invented)) ** 2)
+        flashes = max(0.0, flash - always * (dropped / (1 - dropped)) ** 2)
+        dropped, invented = min(_MOST, gaps / (gaps + always + 1)), min(_MOST, flashes / (flashes + never + 1))
+    return Noise(dropped, invented)
+
+
+def _triples(evidence: Evidence) -> list[int]:
+    """How often each pattern of three sightings in a row occurs, with no step among them that touches the fact."""
+    is_touched = np.zeros(len(evidence.seen), bool)
+    for uses in evidence.successes.values():
+        is_touched[uses.after] = True
+    counts = np.zeros(8, int)
+    for sheet in evidence.sheets:
+        seen, starts = sheet.of(evidence.seen), sheet.of(is_touched).copy()
+        # A fact that is listed only because it was once invented would make inventions look common.
+        fair = starts.any(axis=0) | (seen.sum(axis=0) > 0)
+        starts[0] = True
+        values = seen.T[fair].ravel()
+        spans, bits = starts.T[fair].cumsum()[values != UNSEEN], values[values != UNSEEN] == TRUE
+        patterns = 4 * bits[:-2] + 2 * bits[1:-1] + bits[2:]
+        counts += np.bincount(patterns[spans[:-2] == spans[2:]], minlength=8)
+    return [int(count) for count in counts]
