@@ -6,19 +6,22 @@ matcher's closest attempt is the alignment. Veloso and Carbonell (1993) call tha
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from zlib import crc32
 
 from conceptlearn.core.background import Background
 from conceptlearn.core.conditions import Condition, link
 from conceptlearn.core.description import Description
 from conceptlearn.core.example import Example
 from conceptlearn.core.strips import EQUAL, Call, Task
-from conceptlearn.core.terms import Fact, Variable
+from conceptlearn.core.terms import Fact, Term, Variable
 from conceptlearn.matching.alignment import closest
 from conceptlearn.matching.index import Index
 
-_SORT, _GOAL, _START, _NAME = 64.0, 4.0, 1.0, 1 / 64
-"""What it costs to break each sort of fact. A shared name only settles ties."""
+_SORT, _GOAL, _START, _ROLE, _NAME = 64.0, 4.0, 1.0, 1 / 16, 1 / 256
+"""What it costs to break each sort of fact. Roles and names only settle ties."""
+_ROLE_DEPTH = 3
 
 
 def alignment(solved: Task, plan: Sequence[Call], new: Task) -> dict[str, str]:
@@ -61,3 +64,17 @@ def _facts(task: Task, start: Iterable[Fact]) -> Iterator[tuple[Fact, float]]:
         yield fact, _SORT if len(fact.args) == 1 and fact.link not in task.domain.changing else _START
     yield from ((Fact(f"goal {name}", args), _GOAL) for name, args in task.goal)
     yield from ((Fact(f"avoid {name}", args), _GOAL) for name, args in task.avoid)
+    yield from ((Fact(f"role {role}", (name,)), _ROLE) for name, role in _roles(task))
+
+
+def _roles(task: Task) -> Iterator[tuple[Term, int]]:
+    """How often each object stands in each place, and then beside what: a look ahead for the beam."""
+    facts = [*task.init, *(Fact(f"goal {name}", args) for name, args in task.goal)]
+    roles: dict[Term, int] = {}
+    for _ in range(_ROLE_DEPTH):
+        places: dict[Term, Counter[str]] = {}
+        for name, args in facts:
+            for at, arg in enumerate(args):
+                places.setdefault(arg, Counter())[f"{name} {at} {[roles.get(other) for other in args]}"] += 1
+        roles = {name: crc32(str(sorted(counts.items())).encode()) for name, counts in places.items()}
+        yield from roles.items()
