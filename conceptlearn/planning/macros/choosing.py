@@ -8,18 +8,21 @@ from math import inf
 from statistics import geometric_mean, median
 
 from conceptlearn.core.errors import InputError
+from conceptlearn.core.strips import Call
 from conceptlearn.planning.macros.chunking import Chunk
 from conceptlearn.planning.macros.grounding import MOST_TUPLES, Grounder
 from conceptlearn.planning.macros.rehearsing import rehearsed
 from conceptlearn.planning.macros.sequences import Solved
+from conceptlearn.planning.running import states
 
 MOST_MACROS = 4
 MOST_GROUND_ACTIONS = 50_000
 _MOST_GROWTH = 3
 _MOST_REHEARSED = 16
 _MOST_PROBLEMS = 3
-_MOST_ORDERS = 3
-_WORK_TO_REPEAT = 1_000_000
+_MOST_ORDERS = 5
+_WORK_TO_REPEAT = 2_000_000
+_HARD = 5_000_000
 # The share of the work that may be left. A gain on the way to a goal carries over to large problems; others seldom do.
 _BAR_WITH_GOAL = 0.85
 _BAR_WITHOUT = 0.7
@@ -39,12 +42,13 @@ class Chooser:
     """It counts on the largest few problems that are small enough to ground."""
 
     def __init__(self, solved: Sequence[Solved]) -> None:
-        grounders = [Grounder(task) for task, _ in solved]
-        small = [g for g in grounders if g.own_tuples <= MOST_TUPLES and g.own_count <= MOST_GROUND_ACTIONS]
+        plans = {Grounder(task): plan for task, plan in solved}
+        small = [g for g in plans if g.own_tuples <= MOST_TUPLES and g.own_count <= MOST_GROUND_ACTIONS]
         if not small:
             limits = f"{MOST_GROUND_ACTIONS:,} ground actions, among at most {MOST_TUPLES:,} tuples of objects"
             raise InputError(f"macros are learned from small problems: give one with at most {limits}")
-        self._grounders = sorted(small, key=lambda grounder: grounder.own_count)[-_MOST_PROBLEMS:]
+        largest = sorted(small, key=lambda grounder: grounder.own_count)[-_MOST_PROBLEMS:]
+        self._grounders = [_eased(grounder, plans[grounder]) for grounder in largest]
         self._steps = sum(len(plan) for _, plan in solved)
         self.own_count = self._grounders[-1].own_count
 
@@ -108,6 +112,20 @@ class Chooser:
             if not cue.is_goal and counts == [grounder.count(plainer) for grounder in self._grounders]:
                 chunk = plainer
         return chunk
+
+
+def _eased(grounder: Grounder, plan: Sequence[Call]) -> Grounder:
+    """A search that is cut short says little, so a hard problem loses the goals that its plan reaches last."""
+    task = grounder.task
+    passed, steps = states(task, plan), len(plan)
+    while steps and rehearsed(grounder, [], 0, _HARD) > _HARD:
+        goal = grounder.task.goal
+        while steps and goal == grounder.task.goal:
+            steps = steps * 2 // 3
+            goal = tuple(fact for fact in goal if all(fact in state for state in passed[steps:]))
+        if not passed[0].issuperset(goal):
+            grounder = Grounder(replace(task, goal=goal))
+    return grounder
 
 
 def _share(works: Sequence[float], before: Sequence[float]) -> float:

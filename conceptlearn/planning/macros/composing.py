@@ -8,7 +8,7 @@ from decimal import Decimal
 from itertools import combinations
 
 from conceptlearn.core.strips import EQUAL, OBJECT, Action, Call, Domain, Types, bound
-from conceptlearn.core.terms import Fact, Term, Variable, number
+from conceptlearn.core.terms import Fact, Term, Variable, number, replaced
 
 Pair = tuple[Term, Term]
 
@@ -46,12 +46,18 @@ def kept_apart(domain: Domain, macro: Action, declared: Iterable[Types] = ()) ->
         f for s in steps for f in s.needs + s.forbids + s.adds + s.deletes if f.link in domain.changing
     )
     mergers = [m for a, b in combinations(facts, 2) if a.link == b.link and (m := _unifier(a, b, may_be_one))]
-    apart: list[Pair] = []
-    for merger in sorted(mergers, key=len):
-        excluded = any(merger.get(a, a) == merger.get(b, b) for a, b in apart)  # type: ignore[arg-type]
-        if not excluded and _goes_wrong(domain, macro, merger):
-            apart.append(next(iter(merger.items())))
+    wrong = [merger for merger in mergers if _goes_wrong(domain, macro, merger)]
+    apart = list(dict.fromkeys(pair for merger in sorted(wrong, key=len) for pair in _joined(merger)))
+    for pair in apart[::-1]:
+        if all(any(other != pair and other in apart for other in _joined(merger)) for merger in wrong):
+            apart.remove(pair)
     return apart
+
+
+def _joined(merger: dict[Variable, Term]) -> list[Pair]:
+    """The pairs of terms that it makes one."""
+    terms = sorted({*merger, *merger.values()}, key=str)
+    return [(a, b) for a, b in combinations(terms, 2) if replaced(a, merger) == replaced(b, merger)]
 
 
 def _regressed(steps: Iterable[Action]) -> Action | None:
@@ -98,7 +104,7 @@ def _goes_wrong(domain: Domain, macro: Action, merger: dict[Variable, Term]) -> 
 def _unifier(first: Fact, second: Fact, may_be_one: Callable[[Variable, Term], bool]) -> dict[Variable, Term] | None:
     merger: dict[Variable, Term] = {}
     for pair in zip(first.args, second.args, strict=True):
-        kept, gone = (merger.get(term, term) for term in pair)  # type: ignore[arg-type]
+        kept, gone = (replaced(term, merger) for term in pair)
         if kept == gone:
             continue
         if not isinstance(gone, Variable):

@@ -20,11 +20,13 @@ from conceptlearn.planning.macros.grounding import ALWAYS, Grounder, Operators
 _FAR = 2**24
 """The distance of a fact that cannot be reached."""
 _MOST_EXPANSIONS = 300
-_MOST_WORK = 5_000_000
+_MOST_WORK = 15_000_000
 # The unit of work is one effect of one ground action, weighed once by the heuristic.
 _PER_TUPLE = 3
 _PER_GROUND_ACTION = 30
 _PER_CONDITION = 0.1
+_SEARCH_WEIGHT = 3
+"""Search grows faster than grounding does, so in the problems that matter it has a larger share."""
 
 
 def rehearsed(grounder: Grounder, macros: Sequence[Chunk], order: int, enough: float = inf) -> float:
@@ -40,7 +42,7 @@ def rehearsed(grounder: Grounder, macros: Sequence[Chunk], order: int, enough: f
     grounding = _PER_TUPLE * _tuples(grounder, macros) + _PER_GROUND_ACTION * len(operators.needs)
     operators = operators.where(_Relaxation(operators, goal).costs(start[None])[1][:, 0] < _FAR)
     relaxation = _Relaxation(operators, goal)
-    per_state = relaxation.size + glances
+    per_state = _SEARCH_WEIGHT * (relaxation.size + glances)
     first = nearest = relaxation.lengths(start[None])[0]
     queue, seen, work = [(first, 0, start)], {start.tobytes()}, per_state
     for _ in range(_MOST_EXPANSIONS):
