@@ -19,8 +19,13 @@ _KEYS = {"trace", "episode", "state", "action", "args", "next", "next_state", *_
 def logged_traces(source: Source, domain: Domain) -> list[Trace]:
     log = _Log(source)
     recorder, episode = Recorder(log, domain), None
+    states_follow = None
     for line in _LINE.finditer(source.text):
         entry, at = log.entry(line), line.start()
+        # A log that opens with a state alone goes on with each action and its result.
+        states_follow = "action" not in entry if states_follow is None else states_follow
+        if states_follow and entry.keys() >= {"action", "state"} and entry.keys().isdisjoint(["next", "next_state"]):
+            entry["next"] = entry.pop("state")
         for key in sorted(entry.keys() - _KEYS):
             recorder.note(f"the key '{key}' is ignored.", at)
         if episode != (episode := entry.get("trace", entry.get("episode", episode))):

@@ -17,7 +17,7 @@ _NEVER = 1e-15
 
 
 class Chances(NamedTuple):
-    """How likely an action is to add each of its candidates, and to delete it."""
+    """How likely each step of an action is to add each candidate, and to delete it."""
 
     adds: Floats
     deletes: Floats
@@ -52,7 +52,7 @@ def _apply(uses: Uses, chances: Chances, stays: Floats, comes: Floats) -> None:
     """Several candidates can be one fact in a step, and then an add wins."""
     not_added = np.ones(len(stays))
     for array, chance in (not_added, chances.adds), (stays, chances.deletes):
-        np.multiply.at(array, uses.before.ravel(), np.tile(1 - chance, len(uses.before)))
+        np.multiply.at(array, uses.before.ravel(), 1 - chance.ravel())
     comes[uses.before] = 1 - not_added[uses.before]
     stays[uses.before] = comes[uses.before] + not_added[uses.before] * stays[uses.before]
 

@@ -52,7 +52,7 @@ def odd_steps(
         expected = np.choose(outcome, [before, 1 / SLIP**2, SLIP**2])
         agreement = (expected * after + 1) / ((1 + expected) * (1 + after))
         unreplayed = np.choose(outcome, [seen[:-1], 1, -1]) * seen[1:] < 0
-        beyond_noise = agreement < (SLIP / 2 if any(noise) else SLIP * 100)
+        beyond_noise = agreement < SLIP * min(0.5, 3 * sum(noise))
         for row, attempt in {attempt.row: attempt for attempt in sheet.attempts}.items():
             if row < len(outcome):
                 for listed, columns in (found, beyond_noise[row]), (plain, unreplayed[row]):
@@ -64,14 +64,8 @@ def odd_steps(
     return found | plain if not any(noise) or len(plain) <= max(_FEW, _FEW_IN_ALL * steps) else found
 
 
-def is_idle(sheet: Sheet, attempt: Attempt) -> bool:
-    """Whether a step leaves a whole state as it was, as a failure that nobody marked would."""
-    before, *after = sheet.states[attempt.row : attempt.row + 2]
-    return not attempt.has_failed and isinstance(before, set | frozenset) and [before] == after
-
-
 def _reason(sheet: Sheet, attempt: Attempt, surprises: Mapping[int, bool]) -> str:
-    if is_idle(sheet, attempt):
+    if attempt.is_idle:
         return "it changes nothing; if it failed, mark it so"
     facts = list(sheet.columns)
     told = [f"{bracketed(*facts[at])} is {'true' if value else 'false'}" for at, value in surprises.items()]

@@ -1,36 +1,44 @@
 """Traces as arrays: a sheet of states by facts for each, and for each action the cells that its steps touch.
 
 An action's *candidates* are the facts over its parameters and the domain's constants that were ever seen true of a
-step's objects. A step *touches* the facts that they become under its arguments, and can change no others.
+step's objects, or may have been. A step *touches* the facts that they become, and can change no others.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
-from itertools import combinations, product
-from typing import NamedTuple, TypeAlias
+from itertools import combinations, permutations, product
+from math import perm
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from conceptlearn.core.strips import Action, Call, Domain, bound
+from conceptlearn.core.strips import Action, Call, Domain, Types, bound
 from conceptlearn.core.terms import Fact, Term, Variable
 from conceptlearn.core.traces import Glimpse, Observed, Trace
 
 Cells: TypeAlias = NDArray[np.intp]
 Floats: TypeAlias = NDArray[np.float64]
 Flags: TypeAlias = NDArray[np.bool_]
+_Cell = TypeVar("_Cell", bound=np.generic)
 
 TRUE, UNSEEN, FALSE = 1, 0, -1
+_MOST_UNSEEN = 1000
 _MOST_ROWS = 1024
 """A longer trace takes several sheets, so that the cells do not grow with the square of its length."""
 
 
-class Attempt(NamedTuple):
-    """A step, with its number in its trace (from 1) and the row of its sheet in which it is tried."""
+@dataclass(frozen=True, eq=False, slots=True)
+class Attempt:
+    """A step, with its number in its trace (from 1) and the row of its sheet in which it is tried.
+
+    It `is_idle` if it is said to succeed, yet leaves a whole state as it was.
+    """
 
     call: Call
     has_failed: bool
+    is_idle: bool
     trace: str
     number: int
     row: int
@@ -49,9 +57,9 @@ class Sheet:
     def size(self) -> int:
         return len(self.states) * len(self.columns)
 
-    def of(self, cells: NDArray[np.generic]) -> NDArray[np.float64]:
+    def of(self, cells: NDArray[_Cell]) -> NDArray[_Cell]:
         """This sheet's part of an array that has an entry for every cell, as a view in rows and columns."""
-        return cells[self.start : self.start + self.size].reshape(len(self.states), len(self.columns))  # type: ignore[return-value]
+        return cells[self.start : self.start + self.size].reshape(len(self.states), len(self.columns))
 
     def fill(self, seen: NDArray[np.int8]) -> None:
         for row, state in zip(self.of(seen), self.states, strict=True):
@@ -73,7 +81,7 @@ class Uses:
 
     def where(self, chosen: Sequence[bool] | Flags) -> "Uses":
         rows = np.flatnonzero(chosen)
-        return Uses(self.candidates, [self.attempts[row] for row in rows], self.before[rows], self.after[rows])
+        return Uses(self.candidates, [self.attempts[row] for row in rows.tolist()], self.before[rows], self.after[rows])
 
 
 class Evidence:
@@ -113,7 +121,8 @@ def _sheets(trace: Trace) -> Iterator[Sheet]:
         if len(states) >= _MOST_ROWS and states[-1] is not None:
             yield Sheet(states, attempts)
             states, attempts = states[-1:], []
-        attempts.append(Attempt(call, at in failed, trace.name, at + 1, len(states) - 1))
+        is_idle = at not in failed and isinstance(after, Set) and after == states[-1]
+        attempts.append(Attempt(call, at in failed, is_idle, trace.name, at + 1, len(states) - 1))
         if after is not None or at not in failed:
             states.append(after)
     yield Sheet(states, attempts)
@@ -134,18 +143,24 @@ def _candidates(domain: Domain, sheets: Sequence[Sheet]) -> dict[str, list[Fact]
             for link, args in (fact for group in groups for fact in about.get(group, ())):
                 ways = [[*parts.get(arg, ()), *([arg] if arg in domain.constants else [])] for arg in args]
                 found[call.name].update(Fact(link, terms) for terms in product(*ways))
+    if any(isinstance(state, Glimpse) for sheet in sheets for state in sheet.states):
+        # What an action needs may have gone unseen every time.
+        arities = {(link, len(args)) for sheet in sheets for link, args in sheet.true}
+        for name, (link, arity) in product(found, arities):
+            if perm(len(parameters := domain.actions[name].parameters), arity) <= _MOST_UNSEEN:
+                found[name].update(Fact(link, terms) for terms in permutations(parameters, arity))
     return {name: _well_typed(domain, domain.actions[name], facts) for name, facts in found.items()}
 
 
 def _well_typed(domain: Domain, action: Action, facts: set[Fact]) -> list[Fact]:
     """In the order of the declarations, but those with fewer constants first, which so win a tie."""
-    types = {**action.parameters, **domain.constants}
-    places = {name: at for at, name in enumerate([*types])}
+    types: dict[Term, Types] = dict([*action.parameters.items(), *domain.constants.items()])
+    places = {name: at for at, name in enumerate(types)}
     links = {name: at for at, name in enumerate(domain.predicates)}
 
     def fits(fact: Fact) -> bool:
         pairs = zip(fact.args, domain.predicates[fact.link].values(), strict=True)
-        return all(domain.fits(types[arg], wanted) for arg, wanted in pairs)  # type: ignore[index]
+        return all(domain.fits(types[arg], wanted) for arg, wanted in pairs)
 
     def order(fact: Fact) -> tuple[int, int, list[int]]:
         constants = sum(not isinstance(arg, Variable) for arg in fact.args)

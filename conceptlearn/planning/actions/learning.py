@@ -1,7 +1,7 @@
 """From traces to a domain: measure the noise, find the effects, set odd steps aside, and find the preconditions."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 
@@ -12,9 +12,9 @@ from conceptlearn.core.traces import Glimpse, Trace
 from conceptlearn.formats.pddl import read_domain
 from conceptlearn.formats.pddl.traces import read_traces
 from conceptlearn.planning.actions.beliefs import Beliefs, beliefs_from
-from conceptlearn.planning.actions.contradictions import Contradiction, is_idle, odd_steps
+from conceptlearn.planning.actions.contradictions import Contradiction, odd_steps
 from conceptlearn.planning.actions.effects import ADD, DELETE, Effects, likeliest_effects
-from conceptlearn.planning.actions.evidence import FALSE, Evidence, Uses
+from conceptlearn.planning.actions.evidence import FALSE, Attempt, Evidence, Uses
 from conceptlearn.planning.actions.noise import Noise, estimated_noise
 from conceptlearn.planning.actions.preconditions import Literal, Precondition, precondition
 
@@ -80,10 +80,7 @@ def learn_actions(
     impossible = next(name for at in count() if (name := _IMPOSSIBLE + "-yet" * at) not in domain.predicates)
     actions = {name: _unusable(action, impossible) for name, action in domain.actions.items()}
     for name in (name for name in domain.actions if name not in unseen):
-        successes, failures = (
-            uses.where([attempt not in odd for attempt in uses.attempts])
-            for uses in (evidence.successes[name], evidence.failures[name])
-        )
+        successes, failures = _trusted(evidence.successes[name], odd), _trusted(evidence.failures[name], odd)
         successes = successes if successes.attempts else evidence.successes[name]
         found = precondition(domain, actions[name], successes, failures, beliefs, effects[name])
         actions[name] = _learned(actions[name], successes, len(failures.attempts), found, effects[name])
@@ -143,15 +140,19 @@ def _checked(domain: Domain, trace: Trace) -> Trace:
 
 def _beliefs_and_effects(evidence: Evidence, noise: Noise) -> tuple[Beliefs, dict[str, Effects]]:
     """Known effects carry sightings across steps, which tells more of the effects. Whole, clean states need none."""
-    idle = {attempt for sheet in evidence.sheets for attempt in sheet.attempts if is_idle(sheet, attempt)}
-    telling = {name: it.where([step not in idle for step in it.attempts]) for name, it in evidence.successes.items()}
     beliefs = beliefs_from(evidence, noise, {})
     is_certain = not any(noise) and evidence.seen.all()
     for _ in range(1 if is_certain else _ROUNDS):
-        effects = {name: likeliest_effects(uses, beliefs) for name, uses in telling.items()}
+        effects = {name: likeliest_effects(uses, beliefs) for name, uses in evidence.successes.items()}
         if not is_certain:
             beliefs = beliefs_from(evidence, noise, {name: found.chances for name, found in effects.items()})
     return beliefs, effects
+
+
+def _trusted(uses: Uses, odd: Container[Attempt]) -> Uses:
+    """If one step that changes nothing is a failure that nobody marked, so may the others be."""
+    hides_failures = any(attempt.is_idle and attempt in odd for attempt in uses.attempts)
+    return uses.where([attempt not in odd and not (hides_failures and attempt.is_idle) for attempt in uses.attempts])
 
 
 def _unusable(action: Action, impossible: str) -> Action:

@@ -18,7 +18,9 @@ class Noise(NamedTuple):
 
 def estimated_noise(evidence: Evidence) -> Noise:
     """A flicker (true, false, true) is one misreport or two, whereas a change that lasts is an event."""
-    counts = _triples(evidence)
+    pairs, counts = _patterns(evidence, 2), _patterns(evidence, 3)
+    if sum(counts) <= sum(pairs) / 2:
+        return _from_pairs(*pairs)
     never, flash, gap, always = (float(counts[pattern]) for pattern in (0b000, 0b010, 0b101, 0b111))
     if not flash and not gap:
         return Noise()
@@ -31,19 +33,27 @@ def estimated_noise(evidence: Evidence) -> Noise:
     return Noise(dropped, invented)
 
 
-def _triples(evidence: Evidence) -> list[int]:
-    """How often each pattern of three sightings in a row occurs, with no step among them that touches the fact."""
+def _from_pairs(never: int, comes: int, goes: int, always: int) -> Noise:
+    """Traces of a step or two cannot show which of two sightings is wrong, so either may be."""
+    changes = comes + goes
+    dropped = min(_MOST, changes / (changes + 2 * always + 1))
+    return Noise(dropped, min(dropped, changes / (changes + 2 * never + 1)))
+
+
+def _patterns(evidence: Evidence, length: int) -> list[int]:
+    """How often each pattern of sightings in a row occurs, with no step among them that touches the fact."""
     is_touched = np.zeros(len(evidence.seen), bool)
     for uses in evidence.successes.values():
         is_touched[uses.after] = True
-    counts = np.zeros(8, int)
+    counts = np.zeros(2**length, int)
     for sheet in evidence.sheets:
         seen, starts = sheet.of(evidence.seen), sheet.of(is_touched).copy()
         # A fact that is listed only because it was once invented would make inventions look common.
-        fair = starts.any(axis=0) | (seen.sum(axis=0) > 0)
+        fair = starts.any(axis=0) | (seen.sum(axis=0) >= 0)
         starts[0] = True
         values = seen.T[fair].ravel()
         spans, bits = starts.T[fair].cumsum()[values != UNSEEN], values[values != UNSEEN] == TRUE
-        patterns = 4 * bits[:-2] + 2 * bits[1:-1] + bits[2:]
-        counts += np.bincount(patterns[spans[:-2] == spans[2:]], minlength=8)
+        firsts = np.flatnonzero(spans[: 1 - length] == spans[length - 1 :])
+        patterns = np.sum([bits[firsts + at] * 2**at for at in range(length)], axis=0)
+        counts += np.bincount(patterns, minlength=len(counts))
     return [int(count) for count in counts]

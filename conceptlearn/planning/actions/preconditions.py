@@ -11,16 +11,17 @@ from typing import NamedTuple
 import numpy as np
 
 from conceptlearn.core.strips import EQUAL, Action, Domain, bound, bracketed, holds
-from conceptlearn.core.terms import IT, Fact
+from conceptlearn.core.terms import IT, Fact, Term
 from conceptlearn.planning.actions.beliefs import Beliefs
-from conceptlearn.planning.actions.effects import DELETE, Effects, shares
+from conceptlearn.planning.actions.effects import ADD, DELETE, KEEP, Effects, shares
 from conceptlearn.planning.actions.evidence import Attempt, Flags, Floats, Uses
 
 _SURE = 200
 """The odds at which a failure is taken to meet a condition, or to break it."""
-_DOUBT = 0.1
+_DOUBT = 0.02
 """A condition is kept if it has this chance, since to lose one makes plans invalid."""
-_ODDS_IF_DELETED = 10
+_PRIOR_ODDS = {KEEP: 1, ADD: 0.1, DELETE: 10}
+"""An action mostly needs what it deletes, and seldom what it adds."""
 
 
 class Literal(NamedTuple):
@@ -42,14 +43,14 @@ def precondition(
     domain: Domain, action: Action, successes: Uses, failures: Uses, beliefs: Beliefs, effects: Effects
 ) -> Precondition:
     odds = beliefs.whole[successes.before]
-    always = _always(odds, np.where(effects.chosen == DELETE, _ODDS_IF_DELETED, 1))
-    needs = {Literal(successes.candidates[at], True): at for at in np.flatnonzero(always)}
+    always = _always(odds, np.array([_PRIOR_ODDS[effect] for effect in effects.chosen]))
+    needs = {Literal(successes.candidates[at], True): at for at in np.flatnonzero(always).tolist()}
     if not failures.attempts:
         return Precondition(dict.fromkeys(needs, "usually"), [])
     met = {literal: beliefs.whole[failures.before[:, at]] for literal, at in needs.items()}
     spare = {
         Literal(successes.candidates[at], False): 1 / beliefs.whole[failures.before[:, at]]
-        for at in np.flatnonzero(_always(1 / odds, 1) & ~always)
+        for at in np.flatnonzero(_always(1 / odds, 1) & ~always).tolist()
     }
     spare |= _identities(domain, action, successes.attempts, failures.attempts)
     is_puzzling = _meets_all(met.values(), len(failures.attempts))
@@ -77,7 +78,10 @@ def _identities(
     domain: Domain, action: Action, successes: Sequence[Attempt], failures: Sequence[Attempt]
 ) -> dict[Literal, Floats]:
     """That two terms differ, or are one object, in every success; with the odds of that in each failure."""
-    pairs = [*combinations(action.parameters, 2), *product(action.parameters, domain.constants)]
+    pairs: list[tuple[Term, Term]] = [
+        *combinations(action.parameters, 2),
+        *product(action.parameters, [*domain.constants]),
+    ]
     facts = [Fact(EQUAL, pair) for pair in pairs]
 
     def values(attempts: Sequence[Attempt]) -> Flags:
