@@ -1,6 +1,7 @@
 """Reading traces: the three forms in brackets, and JSON Lines."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -42,7 +43,7 @@ def read(text):
     ],
 )
 def test_every_form_gives_the_same_trace(text):
-    assert read(text) == [Trace([{INN}, None, {FARM}], [BACK, RIDE], {0}, "t")]
+    assert [replace(trace, notes=()) for trace in read(text)] == [Trace([{INN}, None, {FARM}], [BACK, RIDE], {0}, "t")]
 
 
 @pytest.mark.parametrize(

@@ -26,6 +26,7 @@ def logged_traces(source: Source, domain: Domain) -> list[Trace]:
         states_follow = "action" not in entry if states_follow is None else states_follow
         if states_follow and entry.keys() >= {"action", "state"} and entry.keys().isdisjoint(["next", "next_state"]):
             entry["next"] = entry.pop("state")
+            recorder.note("as the first line has no action, a line's state is taken as its action's result.", at)
         for key in sorted(entry.keys() - _KEYS):
             recorder.note(f"the key '{key}' is ignored.", at)
         if episode != (episode := entry.get("trace", entry.get("episode", episode))):
@@ -70,7 +71,7 @@ class _Log(Document):
 
     def phrase(self, value: object, at: int) -> Group:
         words = _WORD.findall(value) if isinstance(value, str) else value
-        if not isinstance(words, list) or not words or not all(isinstance(word, str) and word for word in words):
+        if not isinstance(words, list) or not words or not all(map(_is_name, words)):
             message = 'expected a name and its objects, as "at box hall" or ["at", "box", "hall"]'
             raise InputError(message, self.place(at))
         return Group(words, at)
@@ -89,6 +90,10 @@ class _Log(Document):
             if not isinstance(entry.get(key, True), bool):
                 raise InputError(f"'{key}' must be true or false", self.place(at))
         return any(entry.get(key) is sign for key, sign in _MEANS_FAILURE.items())
+
+
+def _is_name(word: object) -> bool:
+    return isinstance(word, str) and word != "" and word.isprintable()
 
 
 def _state(recorder: Recorder, log: _Log, value: object, at: int) -> Observed:
