@@ -1,6 +1,5 @@
 """`conceptlearn learn`"""
 
-import os
 import sys
 from collections.abc import Iterable
 from inspect import signature
@@ -12,7 +11,7 @@ from cyclopts import Parameter
 
 import conceptlearn as cl
 from conceptlearn.cli.classify import verdict_line
-from conceptlearn.cli.options import Dates, Decimal, Encoding, File, Format, Json, read_and_warn
+from conceptlearn.cli.options import Dates, Decimal, Encoding, File, Format, Json, read_and_warn, refuse_to_overwrite
 from conceptlearn.cli.output import counted, note, print_json, show_progress
 from conceptlearn.formats.conventions import Conventions
 
@@ -68,7 +67,7 @@ def learn(
         Tell what each example changed.
     """
     began = perf_counter()
-    _refuse_to_overwrite(output, files)
+    refuse_to_overwrite(output, files)
     earlier = None if resume is None else cl.load(resume)
     data = read_and_warn(files, Conventions(encoding, format, decimal, dates), earlier.vocabulary if earlier else None)
     try:
@@ -128,8 +127,3 @@ def options_in(settings: Iterable[str]) -> dict[str, Any]:
             raise cl.InputError(f"'{name}' is not one of a method's own options; see `learn --help`")
         options[name] = value
     return options
-
-
-def _refuse_to_overwrite(output: str | None, files: tuple[str, ...]) -> None:
-    if output and os.path.isfile(output) and any(os.path.exists(f) and os.path.samefile(f, output) for f in files):
-        raise cl.InputError(f"{output}: the model would overwrite one of the files that it is learned from")

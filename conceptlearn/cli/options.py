@@ -1,5 +1,7 @@
 """The parameters that several commands share."""
 
+import os
+from collections.abc import Iterable
 from typing import Annotated
 
 from cyclopts import Parameter
@@ -30,3 +32,8 @@ def read_and_warn(files: tuple[str, ...], how: conventions.Conventions, known: V
     for warning in data.warnings:
         note(str(warning))
     return data
+
+
+def refuse_to_overwrite(output: str | None, files: Iterable[str]) -> None:
+    if output and os.path.isfile(output) and any(os.path.exists(f) and os.path.samefile(f, output) for f in files):
+        raise InputError(f"{output}: the result would overwrite one of the files that it is made from")

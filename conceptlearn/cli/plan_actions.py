@@ -4,8 +4,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from conceptlearn.cli.learn import _refuse_to_overwrite
-from conceptlearn.cli.options import Encoding, Json
+from conceptlearn.cli.options import Encoding, Json, refuse_to_overwrite
 from conceptlearn.cli.output import counted, note, print_json
 from conceptlearn.core.errors import InputError
 from conceptlearn.formats.storage import write_atomically
@@ -36,7 +35,7 @@ def actions(
 
     if not traces:
         raise InputError("conceptlearn: give at least one trace after the domain; see --help")
-    _refuse_to_overwrite(output, (domain, *traces))
+    refuse_to_overwrite(output, (domain, *traces))
     model = learn_actions(domain, traces, encoding=encoding)
     if output is not None:
         write_atomically(output, f"{model}\n")

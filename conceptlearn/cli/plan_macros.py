@@ -6,9 +6,8 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from conceptlearn import planning
-from conceptlearn.cli.options import Encoding, Json
+from conceptlearn.cli.options import Encoding, Json, refuse_to_overwrite
 from conceptlearn.cli.output import note, print_json
-from conceptlearn.core.errors import InputError
 from conceptlearn.formats.storage import write_atomically
 
 
@@ -40,8 +39,7 @@ def macros(
         The seconds that each run of the planner may take.
     """
     inputs = [domain, *problems, *(f"{os.path.splitext(problem)[0]}.plan" for problem in problems)]
-    if output and os.path.isfile(output) and any(os.path.exists(f) and os.path.samefile(f, output) for f in inputs):
-        raise InputError(f"{output}: the new domain would overwrite one of the files that it is learned from")
+    refuse_to_overwrite(output, inputs)
     result = planning.learn_macros(domain, problems, planner=planner, time_limit=time_limit, encoding=encoding)
     if output is not None:
         write_atomically(output, f"{result.domain}\n")
