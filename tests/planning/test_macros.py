@@ -131,13 +131,13 @@ def test_the_planner_finds_missing_plans_and_reports_the_gain():
 @pytest.mark.parametrize(
     ("line", "reason"),
     [
-        ("time.sleep(0.25 * (name == 'courier-1') + 0.1)", "the planner took"),
+        ("time.sleep(60)", "the planner took at least"),
         ("sys.exit('too much')", "too much"),
         ("open(sys.argv[2] + '.soln', 'w'); sys.exit()", "the planner is wrong"),
     ],
 )
 def test_the_planner_vetoes_a_macro_that_hurts(line, reason):
-    result = learn_macros("courier.pddl", PROBLEMS, planner=scripted(line))
+    result = learn_macros("courier.pddl", PROBLEMS, planner=scripted(line), time_limit=0.6)
     assert result.domain == read_domain("courier.pddl")
     assert result.rejected[0].name == "collect-ride-deliver"
     assert result.rejected[0].reason.startswith("vetoed")

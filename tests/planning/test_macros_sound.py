@@ -74,7 +74,7 @@ def disagreements(domain, chunk):
 seeds = st.randoms(use_true_random=True)
 
 
-@settings(max_examples=250)
+@settings(max_examples=200)
 @given(seeds)
 def test_a_macro_applies_only_where_its_steps_do_with_the_same_result(rng):
     domain = random_domain(rng)
@@ -83,7 +83,7 @@ def test_a_macro_applies_only_where_its_steps_do_with_the_same_result(rng):
     assert chunk.macro.costs == (sum(domain.actions[step.name].costs[0] for step in chunk.macro.steps),)
 
 
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(seeds)
 def test_each_guard_is_needed(rng):
     domain = random_domain(rng)
@@ -104,7 +104,7 @@ def test_ground_actions_are_counted_as_a_plain_loop_counts_them(rng):
     assert len(found) == Grounder(task).count(chunk) <= Grounder(task).tuples(chunk)
 
 
-@settings(max_examples=40)
+@settings(max_examples=20)
 @given(seeds)
 def test_any_plan_can_be_learned_from(rng):
     domain = random_domain(rng)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from conceptlearn.core.errors import InputError, Place
 from conceptlearn.core.strips import Domain, Task
@@ -19,15 +18,6 @@ _CLEAR_FACTOR = 1.5
 _CLEAR_SECONDS = 0.2
 
 
-class _Trial(NamedTuple):
-    domain: Domain
-    runs: list[Run]
-
-    @property
-    def seconds(self) -> float:
-        return sum(run.seconds for run in self.runs)
-
-
 def first_runs(planner: Planner, tasks: Sequence[Task], unsolved: Sequence[int]) -> dict[int, Run]:
     """Runs with no macros, by problem, smallest first. After one is out of time, only the unsolved are tried."""
     runs: dict[int, Run] = {}
@@ -41,35 +31,36 @@ def first_runs(planner: Planner, tasks: Sequence[Task], unsolved: Sequence[int])
 
 
 def vetted(planner: Planner, tasks: Sequence[Task], runs: list[Run], kept: Sequence[Account]) -> Gain:
-    """Add the macros one by one, and enter an objection against each that clearly hurts."""
-    domain = tasks[0].domain
-
-    def trial(domain: Domain) -> _Trial:
-        return _Trial(domain, [_checked(planner, task, domain) for task in tasks])
-
-    def better_of_two(first: _Trial) -> _Trial:
-        pairs = zip(first.runs, trial(first.domain).runs, strict=True)
-        return _Trial(first.domain, [min(pair, key=lambda run: (run.plan is None, run.seconds)) for pair in pairs])
-
-    first = best = _Trial(domain, runs)
+    """Add the macros one by one, and enter an objection against each that clearly hurts, twice running."""
+    best = runs
     for count, account in enumerate(kept, 1):
-        latest = trial(with_macros(domain, [each.chunk for each in kept[:count] if not each.objection]))
-        if _veto(tasks, first, best, latest):
-            latest = better_of_two(latest)
-        account.objection = _veto(tasks, first, best, latest)
+        domain = with_macros(tasks[0].domain, [each.chunk for each in kept[:count] if not each.objection])
+        to_beat = min(_seconds(runs), _seconds(best))
+        latest, account.objection = _trial(planner, tasks, domain, to_beat)
+        if account.objection:
+            latest, account.objection = _trial(planner, tasks, domain, to_beat)
         best = best if account.objection else latest
-    timeouts = (sum(run.timed_out for run in each.runs) for each in (first, best))
-    return Gain(len(tasks), first.seconds, best.seconds, *timeouts)
+    timeouts = (sum(run.timed_out for run in each) for each in (runs, best))
+    return Gain(len(tasks), _seconds(runs), _seconds(best), *timeouts)
 
 
-def _veto(tasks: Sequence[Task], first: _Trial, before: _Trial, after: _Trial) -> str | None:
-    for task, old, new in zip(tasks, first.runs, after.runs, strict=True):
-        if new.plan is None and (old.plan is not None or not new.timed_out):
-            return f"vetoed: on {task.file or task.name}, {new.failure}"
-    seconds = min(first.seconds, before.seconds)
-    if after.seconds > max(seconds * _CLEAR_FACTOR, seconds + _CLEAR_SECONDS):
-        return f"vetoed: the planner took {after.seconds:.2f} s with it, and {seconds:.2f} s without"
-    return None
+def _trial(planner: Planner, tasks: Sequence[Task], domain: Domain, to_beat: float) -> tuple[list[Run], str | None]:
+    """The runs, up to the first cause for a veto, and that cause."""
+    runs = []
+    for task in tasks:
+        runs.append(run := _checked(planner, task, domain))
+        if run.plan is None and not run.timed_out:
+            return runs, f"vetoed: on {task.file or task.name}, {run.failure}"
+        if _seconds(runs) > max(to_beat * _CLEAR_FACTOR, to_beat + _CLEAR_SECONDS):
+            return (
+                runs,
+                f"vetoed: the planner took at least {_seconds(runs):.2f} s with it, and {to_beat:.2f} s without",
+            )
+    return runs, None
+
+
+def _seconds(runs: Sequence[Run]) -> float:
+    return sum(run.seconds for run in runs)
 
 
 def _checked(planner: Planner, task: Task, domain: Domain) -> Run:
