@@ -6,7 +6,7 @@ from pathlib import Path
 from conceptlearn import planning
 from conceptlearn.cli.options import Encoding, Json
 from conceptlearn.cli.output import note, print_json
-from conceptlearn.core.errors import InputError, NoAnswer
+from conceptlearn.core.errors import NoAnswer
 
 
 def problem(domain: str, problem: str, /, *, encoding: Encoding = None) -> None:
@@ -74,7 +74,9 @@ def adapt(
     """
     finisher = None if planner is None else planning.Planner(planner, time_limit)
     actions = planning.read_domain(domain, encoding=encoding)
-    old, task = (planning.read_problem(file, actions, encoding=encoding) for file in (solved, new))
+    old, task = (
+        planning.prepared(planning.read_problem(it, actions, encoding=encoding), actions) for it in (solved, new)
+    )
     result = planning.adapt(
         old, planning.read_plan(plan or Path(solved).with_suffix(".plan"), old, encoding=encoding), task
     )
@@ -86,12 +88,15 @@ def adapt(
         note(f"The replay stops {result.stop}.")
     steps, unmet = result.plan, result.unmet
     if unmet and finisher:
-        run = finisher.solve(result.rest)
+        done, run = steps, finisher.solve(result.rest)
+        if run.plan is None and steps:
+            done, run = [], finisher.solve(task)
         if run.plan is None:
-            raise InputError(f"{new}: {run.failure}")
-        steps, unmet = [*steps, *run.plan], []
-        planning.states(task, steps)
-        note(f"The planner found the last {len(run.plan)} of the {len(steps)} steps.")
+            note(f"{new}: {run.failure}")
+        else:
+            steps, unmet = [*done, *run.plan], []
+            planning.states(task, steps)
+            note(f"The planner found {len(run.plan)} of the {len(steps)} steps.")
     if json:
         found = {"plan": list(map(str, steps)), "mapping": result.mapping, "changes": result.changes}
         print_json({**found, "stop": result.stop or None, "unmet": unmet})

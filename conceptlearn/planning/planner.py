@@ -74,9 +74,10 @@ class Planner:
             raise InputError(f"the planner's command needs {' and '.join(missing)}: 'pyperplan {{domain}} {{problem}}'")
         if (program := shutil.which(os.path.expanduser(words[0]))) is None:
             raise InputError(f"the planner '{words[0]}' is not found, or cannot be run")
-        # It runs in the temporary folder, where a script's relative path would mean nothing.
-        files = (os.path.abspath(word) if os.path.isfile(word) and "." in word else word for word in words[1:])
-        return [os.path.abspath(program), *files]
+        # It runs in the temporary folder, where a script's relative path would mean nothing. Other words
+        # stay as they are, so that a file which the planner writes lands there.
+        script = os.path.abspath(words[1]) if os.path.isfile(words[1]) else words[1]
+        return [os.path.abspath(program), script, *words[2:]]
 
     def _run(self, words: list[str], folder: str) -> tuple[int | None, float, str]:
         """The exit status (`None` at the time limit), the time, and the last line of output."""

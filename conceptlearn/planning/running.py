@@ -2,24 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence, Set
+from collections.abc import Mapping, Sequence, Set
 
 from conceptlearn.core.errors import InputError, Place
-from conceptlearn.core.strips import Call, State, Task
+from conceptlearn.core.strips import Call, Domain, State, Task, Types
 from conceptlearn.core.terms import Fact
+
+
+def misfit(domain: Domain, step: Call, objects: Mapping[str, Types] | None = None) -> str | None:
+    """Why the step is none of the domain's, if it is not. Without `objects`, only the constants' types are known."""
+    action, known = domain.actions.get(step.name), objects or domain.constants
+    if action is None or len(action.parameters) != len(step.args):
+        return f"the domain has no action '{step.name}' of {len(step.args)} arguments"
+    for arg, wanted in zip(map(str, step.args), action.parameters.values(), strict=True):
+        if arg in known and not domain.fits(known[arg], wanted):
+            return f"'{arg}' is not of type {' or '.join(wanted)}"
+        if arg not in known and objects is not None:
+            return f"the problem has no object '{arg}'"
+    return None
 
 
 def obstacle(task: Task, step: Call, state: Set[Fact]) -> str | None:
     """Why the step cannot be taken in this state, if it cannot."""
-    action = task.domain.actions.get(step.name)
-    if action is None or len(action.parameters) != len(step.args):
-        return f"the domain has no action '{step.name}' of {len(step.args)} arguments"
-    for arg, wanted in zip(step.args, action.parameters.values(), strict=True):
-        if arg not in task.everything:
-            return f"the problem has no object '{arg}'"
-        if not task.domain.fits(task.everything[str(arg)], wanted):
-            return f"'{arg}' is not of type {' or '.join(wanted)}"
-    lacking = action.on(step.args).lacks(state)
+    if why := misfit(task.domain, step, task.everything):
+        return why
+    lacking = task.domain.ground(step).lacks(state)
     return lacking and f"{lacking} does not hold"
 
 

@@ -6,8 +6,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import product
 
+from conceptlearn.core.errors import InputError
 from conceptlearn.core.strips import Call, Domain, Task
 from conceptlearn.core.terms import Fact
+from conceptlearn.planning.running import misfit
 
 
 def prepared(task: Task, domain: Domain) -> Task:
@@ -18,6 +20,10 @@ def prepared(task: Task, domain: Domain) -> Task:
 
 def expanded(plan: Iterable[Call], domain: Domain) -> list[Call]:
     """The plan with each macro's steps in its place."""
+    plan = list(plan)
+    for call in plan:
+        if why := misfit(domain, call):
+            raise InputError(why, call.place)
     return [replace(step, place=call.place) for call in plan for step in domain.ground(call).steps or [call]]
 
 

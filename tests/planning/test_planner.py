@@ -71,3 +71,9 @@ def test_no_shell_is_used(task, courier_folder):
 def test_a_bad_command(command, said):
     with pytest.raises(cl.InputError, match=said):
         Planner(command)
+
+
+def test_a_file_that_the_planner_writes_stays_in_its_folder(task, courier_folder):
+    (courier_folder / "log.txt").write_text("mine")
+    scripted(courier_folder, "open(sys.argv[3], 'w').write('theirs')", "{domain} {problem} log.txt").solve(task)
+    assert (courier_folder / "log.txt").read_text() == "mine"

@@ -105,3 +105,14 @@ def test_bad_input_is_placed(text, message):
     with pytest.raises(InputError) as error:
         read(text)
     assert str(error.value).startswith(message)
+
+
+def test_a_log_may_repeat_its_first_state(courier_folder):
+    lines = [
+        '{"state": ["courier-at inn"]}',
+        '{"state": ["courier-at inn"], "action": "ride inn farm"}',
+        '{"state": ["courier-at farm"]}',
+    ]
+    domain = read_domain("courier.pddl")
+    [repeated], [plain] = (parse_traces("\n".join(some), domain) for some in (lines, lines[1:]))
+    assert (repeated.states, repeated.steps) == (plain.states, plain.steps)

@@ -19,11 +19,9 @@ _KEYS = {"trace", "episode", "state", "action", "args", "next", "next_state", *_
 def logged_traces(source: Source, domain: Domain) -> list[Trace]:
     log = _Log(source)
     recorder, episode = Recorder(log, domain), None
-    states_follow = None
-    for line in _LINE.finditer(source.text):
-        entry, at = log.entry(line), line.start()
-        # A log that opens with a state alone goes on with each action and its result.
-        states_follow = "action" not in entry if states_follow is None else states_follow
+    entries = [(log.entry(line), line.start()) for line in _LINE.finditer(source.text)]
+    states_follow = _states_follow(log, entries)
+    for entry, at in entries:
         if states_follow and entry.keys() >= {"action", "state"} and entry.keys().isdisjoint(["next", "next_state"]):
             entry["next"] = entry.pop("state")
             recorder.note("as the first line has no action, a line's state is taken as its action's result.", at)
@@ -44,6 +42,14 @@ def logged_traces(source: Source, domain: Domain) -> list[Trace]:
             raise InputError("a line needs a 'state' or an 'action', and a failure its 'action'", log.place(at))
     recorder.end_trace()
     return recorder.traces
+
+
+def _states_follow(log: "_Log", entries: list[tuple[dict[str, object], int]]) -> bool:
+    """A log that opens with a state alone gives each action with its result, unless its first success repeats that."""
+    if not entries or "action" in entries[0][0]:
+        return False
+    success = next((entry for entry, at in entries if "action" in entry and not log.has_failed(entry, at)), {})
+    return success.get("state") != entries[0][0].get("state")
 
 
 class _Log(Document):

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from conceptlearn.core.strips import EQUAL, TOTAL_COST, Domain, Task
 from conceptlearn.core.terms import Compound, Number
 from conceptlearn.formats.pddl.declarations import Declarations, cost_of, sections_by_name
+from conceptlearn.formats.pddl.domains import read_domain
 from conceptlearn.formats.pddl.names import Names, Spelling, refusal
 from conceptlearn.formats.pddl.parsing import Document, Group
 from conceptlearn.language.source import Source, source_from_path
@@ -15,7 +16,10 @@ from conceptlearn.language.source import Source, source_from_path
 _SECTIONS = [":domain", ":requirements", ":objects", ":init", ":goal", ":metric"]
 
 
-def read_problem(path: str | os.PathLike[str], domain: Domain, *, encoding: str | None = None) -> Task:
+def read_problem(
+    path: str | os.PathLike[str], domain: Domain | str | os.PathLike[str], *, encoding: str | None = None
+) -> Task:
+    domain = domain if isinstance(domain, Domain) else read_domain(domain, encoding=encoding)
     return _task(Document(source_from_path(path, encoding)), domain)
 
 

@@ -74,6 +74,8 @@ def learn_actions(
     ]
     if len(unseen) == len(domain.actions):
         raise NoAnswer("the traces hold no successful step, so there is nothing to learn from")
+    if all(state is None for trace in loaded for state in trace.states[1:]):
+        raise NoAnswer("the traces hold no state after a step, so no effect can be told")
     noise = estimated_noise(evidence)
     beliefs, effects = _beliefs_and_effects(evidence, noise)
     odd = odd_steps(evidence, beliefs, noise, effects)
@@ -123,7 +125,9 @@ def _checked(domain: Domain, trace: Trace) -> Trace:
         if name not in signatures:
             raise InputError(f"{trace.name}: unknown {what} '{name}'{did_you_mean(name, signatures)}")
         if len(args) != len(signatures[name]) or not all(isinstance(arg, str) for arg in args):
-            raise InputError(f"{trace.name}: '{name}' takes the names of {len(signatures[name])} objects, not {args}")
+            raise InputError(
+                f"{trace.name}: '{name}' takes the objects' names, {len(signatures[name])} in all, not {args}"
+            )
 
     signatures = {name: action.parameters for name, action in domain.actions.items()}
     for step in trace.steps:
