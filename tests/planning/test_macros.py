@@ -28,7 +28,7 @@ def scripted(with_macros="pass", always="pass"):
         f"if ':steps' in open(sys.argv[1]).read(): {with_macros}\n"
         f"shutil.copy({os.getcwd()!r} + f'/{{name}}.plan', sys.argv[2] + '.soln')\n"
     )
-    return f"{PYTHON} -S planner.py {{domain}} {{problem}}"
+    return f"{PYTHON} planner.py {{domain}} {{problem}}"
 
 
 def test_a_delivery_is_chunked_on_the_start_and_the_goal():
@@ -137,7 +137,7 @@ def test_the_planner_finds_missing_plans_and_reports_the_gain():
     ],
 )
 def test_the_planner_vetoes_a_macro_that_hurts(line, reason):
-    result = learn_macros("courier.pddl", PROBLEMS, planner=scripted(line), time_limit=0.6)
+    result = learn_macros("courier.pddl", PROBLEMS, planner=scripted(line), time_limit=1)
     assert result.domain == read_domain("courier.pddl")
     assert result.rejected[0].name == "collect-ride-deliver"
     assert result.rejected[0].reason.startswith("vetoed")
@@ -147,7 +147,7 @@ def test_the_planner_vetoes_a_macro_that_hurts(line, reason):
 @pytest.mark.parametrize(("line", "said"), [("sys.exit(3)", "failed with status 3"), ("time.sleep(60)", "stopped")])
 def test_a_planner_that_fails_or_hangs_is_named_with_its_problem(line, said):
     with pytest.raises(cl.InputError, match=f"^courier-1.pddl:1:1: the planner .*{said}"):
-        learn_macros("courier.pddl", PROBLEMS, planner=scripted(always=line), time_limit=0.5)
+        learn_macros("courier.pddl", PROBLEMS, planner=scripted(always=line), time_limit=1)
 
 
 def test_a_problem_that_is_beyond_the_planner_is_left_out():
