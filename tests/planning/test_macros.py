@@ -155,3 +155,12 @@ def test_a_problem_that_is_beyond_the_planner_is_left_out():
     result = learn_macros("courier.pddl", [*PROBLEMS, "courier-4.pddl"], planner=planner, time_limit=1)
     assert result.notes == ("courier-4.pddl is left out: the planner was stopped after 1 s.",)
     assert result.plans == 3
+
+
+def test_no_macro_needs_two_costs():
+    text = Path("courier.pddl").read_text().replace("(:predicates", "(:functions (miles ?a ?b - place)) (:predicates")
+    text = text.replace("(and (courier-at ?to)", "(and (increase (total-cost) (miles ?from ?to)) (courier-at ?to)")
+    text = text.replace("(and (carrying ?item)", "(and (increase (total-cost) 1) (carrying ?item)")
+    result = learn_macros(planning.parse_domain(text), PROBLEMS)
+    assert max(len(action.costs) for action in result.domain.actions.values()) == 1
+    assert any("sum of functions" in macro.reason for macro in result.rejected)

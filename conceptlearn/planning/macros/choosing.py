@@ -64,6 +64,8 @@ class Chooser:
         return kept + [account for account in accounts if account.objection]
 
     def _counted(self, chunk: Chunk) -> Account:
+        if len(chunk.macro.costs) > 1:
+            return Account(chunk, objection="its cost is a sum of functions, of which a planner may count only one")
         tuples = max(grounder.tuples(chunk) for grounder in self._grounders)
         if tuples > MOST_TUPLES:
             return Account(chunk, objection=f"grounding it would try {tuples:,} tuples of objects")
