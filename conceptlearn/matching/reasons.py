@@ -1,6 +1,8 @@
 """What an example says where a condition is not met, in words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+
+import numpy as np
 
 from conceptlearn.core.conditions import (
     Comparison,
@@ -71,6 +73,26 @@ def _said(index: Index, table: Bindings, condition: Condition, bindings: list[di
             counts = tally(index, table, condition, possibly=False).tolist()
             return (f"there {'is' if count == 1 else 'are'} {count}" for count in counts)
     return iter([""] * len(table))
+
+
+def vacuities(index: Index, table: Bindings, conditions: Iterable[Condition]) -> list[str]:
+    """For each match, the end of its reason: each "has only" or "has none that" that had nothing to be true of."""
+    told = [""] * len(table)
+    for condition in conditions:
+        if len(table) and (finder := _finder(condition, table)):
+            rows = np.flatnonzero(meets(index, table, [Not((finder,))], possibly=False))
+            for row, binding in zip(rows.tolist(), table.take(rows).spelled(index), strict=True):
+                told[row] += f"; `{condition}` holds because there is no {substituted(finder, binding)}"
+    return told
+
+
+def _finder(condition: Condition, table: Bindings) -> Link | Kind | None:
+    """In a `not` of several conditions, the one that finds the things of which the others speak."""
+    if not isinstance(condition, Not) or len(condition.conditions) < 2:
+        return None
+    known = {IT, *table.columns}
+    finders = [c for c in condition.conditions if isinstance(c, Link | Kind) and not known.issuperset(variables(c))]
+    return min(finders, key=lambda finder: known.isdisjoint(variables(finder)), default=None)
 
 
 def stated(index: Index, table: Bindings, condition: Kind | Test) -> list[list[Term]]:

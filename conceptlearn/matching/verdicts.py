@@ -15,7 +15,7 @@ from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.coverage import cover_any, witnesses
 from conceptlearn.matching.index import Index
 from conceptlearn.matching.planning import meets
-from conceptlearn.matching.reasons import cast, evidence, named
+from conceptlearn.matching.reasons import cast, evidence, named, vacuities
 
 _MUST_COST = 256
 
@@ -44,8 +44,9 @@ def verdicts(index: Index, blocks: Sequence[Block], among: Mask, titles: Sequenc
     for block, title in zip(blocks, titles, strict=True):
         matches = witnesses(index, block.whole, among=rest)
         rest[matches.goals] = False
-        for example, binding in zip(matches.goals.tolist(), matches.spelled(index), strict=True):
-            reason = f"every condition{title} is met" + (f" by {cast(binding)}" if binding else "")
+        remarks = vacuities(index, matches, (line.condition for line in block.lines))
+        for example, binding, remark in zip(matches.goals.tolist(), matches.spelled(index), remarks, strict=True):
+            reason = f"every condition{title} is met" + (f" by {cast(binding)}" if binding else "") + remark
             found[example] = Verdict("yes", True, reason, named(binding))
     maybe = cover_any(index, _unbroken(index, blocks), possibly=True, among=rest)
     guesses = cover_any(index, (block.expected for block in blocks), possibly=True, among=maybe)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from conceptlearn.core.bias import Bias
-from conceptlearn.core.conditions import Condition, Kind, Link, Not, variables, variables_in
+from conceptlearn.core.conditions import Condition, Count, Kind, Link, Not, variables, variables_in
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.terms import IT, Variable
 
@@ -19,7 +19,7 @@ def running_order(rule: Rule, bias: Bias) -> Sequence[Condition] | None:
             return None
         pending.remove(ready)
         ordered.append(ready)
-        known.update(() if isinstance(ready, Not) else variables(ready))
+        known.update(() if isinstance(ready, Not | Count) else variables(ready))
     return ordered
 
 

@@ -18,6 +18,7 @@ from conceptlearn.core.terms import Variable
 from conceptlearn.learners.rules.describing import described
 from conceptlearn.learners.rules.language import Language, Role, Sort
 from conceptlearn.learners.rules.parts import Addition, Offer, Part
+from conceptlearn.learners.rules.quantifying import Tally
 from conceptlearn.learners.rules.scoring import BACKWARD_BITS, COMPARISON_BITS, CONDITION_BITS, DENIAL_BITS
 from conceptlearn.matching.arrays import Ints, Mask, distinct_rows, run_starts
 from conceptlearn.matching.bindings import Bindings
@@ -28,6 +29,7 @@ MOST_HITS = 120_000
 _WIDEST = 60
 _MOST_PATTERNS = 48
 _MOST_MEETING = 63
+_LONGEST_QUANTIFIED = 2
 _ORDERS: tuple[Sign, ...] = ("<", "<=")
 
 
@@ -66,7 +68,7 @@ class _Opening(NamedTuple):
 
 
 class Expansion:
-    def __init__(self, language: Language, part: Part, table: Bindings, positives: int) -> None:
+    def __init__(self, language: Language, part: Part, table: Bindings, positives: int, has_negatives: bool) -> None:
         self.language, self.part, self.table, self.positives = language, part, table, positives
         self.starts = run_starts(table.goals)
         self.covered = table.goals[self.starts]
@@ -74,12 +76,12 @@ class Expansion:
         self.own = [v for v in part.sorts if part.parent is None or v not in language.head_sorts]
         self.bits = CONDITION_BITS + language.link_bits
         self.work = len(table) * len(self.nodes)
+        # An object that only a `not` or a count mentions would belong to it, so it is first given something else.
+        mentioned = {*language.head_sorts, *(v for c in part.conditions for v in variables(c))}
+        self.may_deny = has_negatives and mentioned.issuperset(part.sorts)
 
     def offers(self) -> Iterator[Offer]:
-        """An object that only a `not` mentions would belong to that `not`, so it is first given something else."""
-        mentioned = {*self.language.head_sorts, *(v for c in self.part.conditions for v in variables(c))}
-        may_deny = mentioned.issuperset(self.part.sorts)
-        return (offer for offer in self._offers() if may_deny or not offer.denies)
+        return (offer for offer in self._offers() if self.may_deny or not offer.denies)
 
     def _offers(self) -> Iterator[Offer]:
         for variable in self.own:
@@ -91,12 +93,17 @@ class Expansion:
                 self.nodes[variable],
                 self.table.goals,
             )
-        yield from self._between_variables()
+        yield from () if self.language.only_trees else self._between_variables()
         openings = [opening for variable in self.own for opening in self._openings(variable)]
         ready = [opening for opening in openings if not opening.waits]
         yield from self._links([opening for opening in ready if opening.role.name])
         for opening in ready:
             yield from self._with_next_step(opening)
+            yield from self._quantified(opening)
+        yield from () if self.language.only_trees else self._joining(openings)
+
+    def _joining(self, openings: list[_Opening]) -> Iterator[Offer]:
+        """Two links whose ends are the same thing, or are compared."""
         sorts = {opening.role.sorts[at] for opening in openings for at in opening.fresh}
         openings += [o for v in self.part.sorts if v not in self.own for o in self._openings(v, sorts)]
         ends = [(opening, at) for opening in openings for at in opening.fresh if opening.role.name]
@@ -152,6 +159,7 @@ class Expansion:
         for at, sort in enumerate(role.sorts):
             is_wider = role.is_symmetric or (fan_outs[at], at) > (fan_outs[role.position], role.position)
             known = [v for v, own in self.part.sorts.items() if own == sort and v != entry and role.name]
+            known = [] if language.only_trees else known
             # Only a part's own variables enter links, so one of the head's is never the better entry.
             closing = [v for v in known if entry in self.own and v not in self.own]
             known = [v for v in known if (v > entry if role.is_symmetric else is_wider or role.is_attribute)]
@@ -227,9 +235,8 @@ class Expansion:
             nodes, sort = opening.nodes(at), opening.role.sorts[at]
             self.work += len(nodes) + 4000
             offers = list(described(self.language, self.positives, args[at], sort, nodes, examples))
-            if others := [
-                v for v, own in self.part.sorts.items() if own == sort and sort not in self.language.measures
-            ]:
+            others = [v for v, own in self.part.sorts.items() if own == sort]
+            if others and sort not in self.language.measures and not self.language.only_trees:
                 starts = run_starts(examples)
                 differs = np.array([nodes != self.nodes[other].take(opening.rows) for other in others])
                 held = np.logical_or.reduceat(differs, starts, axis=1)
@@ -244,6 +251,22 @@ class Expansion:
                     build=partial(_after, links, sorts, offer),
                     opens=offer.opens and self.part.size == 0,
                 )
+
+    def _quantified(self, opening: _Opening) -> Iterator[Offer]:
+        """Where a link leads to one thing at most, there is nothing to count."""
+        role, rows = opening.role, opening.rows
+        is_wanted = self.may_deny and self.part.size <= _LONGEST_QUANTIFIED and role.name != self.language.concept
+        if (
+            is_wanted
+            and len(opening.fresh) == 1
+            and (role.name or not self.part.variables)
+            and (rows[1:] == rows[:-1]).any()
+        ):
+            (links, sorts), _ = opening.built(self._names())
+            ((thing, sort),) = sorts.items()
+            tally = Tally(self.language, links, thing, sort, self.table.goals, [rows, opening.nodes(*opening.fresh)])
+            self.work += tally.work
+            yield from tally.offers(self.bits * len(links) + opening.extra_bits)
 
     def _between_variables(self) -> Iterator[Offer]:
         index, sorts = self.language.index, self.part.sorts

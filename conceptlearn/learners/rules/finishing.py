@@ -13,6 +13,7 @@ from conceptlearn.core.conditions import (
     Compared,
     Comparison,
     Condition,
+    Count,
     Kind,
     Link,
     Not,
@@ -25,6 +26,7 @@ from conceptlearn.core.conditions import (
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.terms import IT, Term, Variable, number, replaced
 from conceptlearn.learners.rules.directions import running_order
+from conceptlearn.learners.rules.owl import has_cycle
 from conceptlearn.learners.rules.scoring import RULE_BITS, Scorer
 from conceptlearn.matching.arrays import Floats, Mask
 from conceptlearn.matching.coverage import cover, heads
@@ -46,20 +48,22 @@ def program_bits(rules: Sequence[Rule]) -> float:
     return sum(RULE_BITS + BITS_A_CONDITION * size(rule.body) for rule in rules) + 2 * BITS_A_CONDITION * ignored
 
 
-def finished(index: Index, scorer: Scorer, rules: Sequence[Rule]) -> list[Rule]:
+def finished(index: Index, scorer: Scorer, rules: Sequence[Rule], only_trees: bool = False) -> list[Rule]:
     rules, covers = list(rules), [cover(index, rule.description) for rule in rules]
     for at, rule in enumerate(rules):
         others = np.logical_or.reduce([np.zeros(index.size, bool), *covers[:at], *covers[at + 1 :]])
-        rules[at] = _with_best_bounds(index, scorer, _shortened(index, scorer, rule, others), others)
+        rules[at] = _with_best_bounds(index, scorer, _shortened(index, scorer, rule, others, only_trees), others)
         covers[at] = cover(index, rules[at].description)
     return rules
 
 
-def _shortened(index: Index, scorer: Scorer, rule: Rule, others: Mask) -> Rule:
+def _shortened(index: Index, scorer: Scorer, rule: Rule, others: Mask, only_trees: bool) -> Rule:
     bits = scorer.bits_of(others | cover(index, rule.description))
     while True:
         for shorter in _shorter(rule):
             if len(shorter.body) == len(rule.body) or not _hangs_together(index, shorter):
+                continue
+            if only_trees and has_cycle(shorter):
                 continue
             if (new := scorer.bits_of(others | cover(index, shorter.description))) <= bits + 1e-9:
                 rule, bits = shorter, new
@@ -159,7 +163,7 @@ def readable(rule: Rule, bias: Bias | None = None) -> Rule:
                 key=lambda c: (
                     bool(new[c]),
                     bool(new[c]) and not isinstance(c, Link),
-                    isinstance(c, Not),
+                    isinstance(c, Not | Count),
                     bool(new[c]) and known.isdisjoint(variables(c)),
                 ),
             )

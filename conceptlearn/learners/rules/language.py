@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Collection, Hashable, Iterator, Mapping
 from dataclasses import dataclass
 from math import log2
 
@@ -16,7 +16,7 @@ from conceptlearn.learners.rules.sorts import Sorts, are_numbers
 from conceptlearn.matching.arrays import Ints, Mask
 from conceptlearn.matching.index import Index
 from conceptlearn.matching.relation import Relation
-from conceptlearn.search.traits import SUBJECT, Traits
+from conceptlearn.search.traits import SUBJECT, Bits, Traits
 
 Sort = Hashable
 
@@ -44,25 +44,32 @@ class Role:
 
 
 class Language:
-    """`extra` holds predicates that the index only assumes: the concept itself, and helpers."""
+    """`extra` holds predicates that the index only assumes: the concept itself, and helpers.
 
-    def __init__(self, index: Index, concept: str, arity: int, extra: Mapping[Signature, Signature]) -> None:
-        self.index, self.concept = index, concept
+    With `only_trees`, links have two places, and no condition but the link that finds a variable ties it to another.
+    """
+
+    def __init__(
+        self, index: Index, concept: str, arity: int, extra: Mapping[Signature, Signature], only_trees: bool = False
+    ) -> None:
+        self.index, self.concept, self.only_trees = index, concept, only_trees
         self.bias = bias = index.background.bias or Bias()
         self.head = tuple(Variable(f"x{at}") for at in range(arity))
         self.most_variables = (bias.max_vars or MOST_VARIABLES) - arity
         self.most_conditions = bias.max_body or MOST_CONDITIONS
         usable = [one for one in index.signatures if one[0] != concept and (bias.body is None or one in bias.body)]
+        usable = [one for one in usable if one[1] in (1, 2) or not only_trees]
         relations = {one: index.relation(*one, possibly=False) for one in (*usable, *extra)}
         relations = {one: relation for one, relation in relations.items() if len(relation)}
         links = {one: relation for one, relation in relations.items() if one[1] > 1 or one in extra}
-        if index.has_scene_facts and len(index.scene_objects):
+        if index.has_scene_facts and len(index.scene_objects) and not only_trees:
             objects = index.scene_objects
             links[_SCENE] = Relation(objects.scenes, [objects.scenes, objects.columns[0]], index.private)
         self._assign_sorts(relations, links, extra)
         self.roles: dict[Sort, list[Role]] = {}
         for signature, relation in links.items():
             self._add_roles(signature, relation, bias.inputs.get(extra.get(signature, signature), frozenset()))
+        self.roles = {sort: _each_once(index, roles, extra) for sort, roles in self.roles.items()}
         self.link_bits = 0.5 * log2(2 + len(links))
         # Aleph allows thresholds through tests that have no facts, such as `gteq(+size, #float)`.
         has_tests = any(places and one not in relations for one, places in (bias.constants or {}).items())
@@ -70,6 +77,7 @@ class Language:
         stated = dict(self._traits(relations, links))
         self.traits = Traits(index, list(stated)[:_MOST_TRAITS], possibly=False)
         self._trait_sorts = list(stated.values())[:_MOST_TRAITS]
+        self._is_synonym = self._synonyms()
         self._suiting: dict[Sort, Mask] = {}
         self.takes_thresholds = bias.constants is None or bool(bias.constants)
         self.is_constant = np.array([isinstance(trait, Comparison) for trait in self.traits.stated], bool)
@@ -101,7 +109,9 @@ class Language:
             }
             own = found.nearest(np.arange(index.size))
         self.head_sorts: dict[Variable, Sort] = dict(zip(self.head, self.sorts.get(target, ()), strict=True))
-        self.head_sorts |= {IT: ("itself", None)[own is not None] or own} if index.has_scene_facts else {}
+        self.head_sorts |= (
+            {IT: ("itself", None)[own is not None] or own} if index.has_scene_facts and not self.only_trees else {}
+        )
 
     def _add_roles(self, signature: Signature, relation: Relation, inputs: frozenset[int]) -> None:
         name, arity = signature
@@ -169,7 +179,9 @@ class Language:
                 if only_common or are_numbers(self.index, nodes)
                 else nodes[np.argsort(-counts, kind="stable")[:256]]
             )
-        return sorted((term for term in self.index.terms(nodes) if term is not UNKNOWN), key=sort_key)
+        return sorted(
+            (term for term in self.index.terms(nodes) if term is not UNKNOWN and not _is_blank(term)), key=sort_key
+        )
 
     def _choices(self) -> list[Ints]:
         """The groups of traits that a set can list: the values of one attribute, and the lowest kinds."""
@@ -182,10 +194,27 @@ class Language:
                 groups.setdefault(None, []).append(at)
         return [np.array(group) for group in groups.values() if len(group) > 2]
 
+    def _synonyms(self) -> Mask:
+        """The derived kinds that have the same members as an earlier one, as equivalent classes do."""
+        is_synonym, first = np.zeros(len(self.traits.stated), bool), dict[bytes, int]()
+        for at, trait in enumerate(self.traits.stated):
+            if isinstance(trait, Kind) and self.index.is_derived(min(trait.kinds), 1):
+                members = np.packbits(self.holders(self.traits.bits, np.array([at]))).tobytes()
+                is_synonym[at] = first.setdefault(members, at) != at
+        return is_synonym
+
+    @staticmethod
+    def holders(words: Bits, traits: Ints) -> Mask:
+        """A line for each of the traits, with a column for each row of the traits' bits."""
+        held: Mask = words.view(np.uint8).T[traits >> 3] & (128 >> (traits[:, None] & 7)).astype(np.uint8) != 0
+        return held
+
     def suiting(self, sort: Sort) -> Mask:
         """Which traits can be said of this sort."""
         if sort not in self._suiting:
-            self._suiting[sort] = np.array([own is None or own == sort for own in self._trait_sorts], bool)
+            self._suiting[sort] = (
+                np.array([own is None or own == sort for own in self._trait_sorts], bool) & ~self._is_synonym
+            )
         return self._suiting[sort]
 
     def alike_links(self) -> list[tuple[str, str]]:
@@ -194,3 +223,24 @@ class Language:
         counts = Counter(role.sorts for role in roles)
         roles = [role for role in roles if len(role.sorts) == 2 and counts[role.sorts] <= 3]
         return [(a.name, b.name) for a in roles for b in roles if a.sorts == b.sorts and a.name < b.name]
+
+
+def _is_blank(term: Term) -> bool:
+    """A graph's blank node has another name each time that the graph is written."""
+    return isinstance(term, str) and term.startswith("_:")
+
+
+def _each_once(index: Index, roles: list[Role], assumed: Collection[Signature]) -> list[Role]:
+    """Of the world's links that lead to the same things, as a link's inverse does backwards, the most direct."""
+    pairs = [
+        r for r in roles if len(r.sorts) == 2 and not (r.inputs or len(r.relation.scene_rows) or (r.name, 2) in assumed)
+    ]
+    lengths = Counter(len(role.relation) for role in pairs)
+    rivals = [role for role in pairs if lengths[len(role.relation)] > 1]
+    kept: dict[Hashable, Role] = {}
+    for role in sorted(rivals, key=lambda role: (role.position, -len(index.stated(role.name, 2)))):
+        columns, far = role.relation.columns, 1 - role.position
+        facts = np.sort(columns[role.position] << 32 | columns[far]).tobytes()
+        kept.setdefault((facts, role.sorts[far], role.is_attribute), role)
+    repeats = set(rivals).difference(kept.values())
+    return [role for role in roles if role not in repeats]

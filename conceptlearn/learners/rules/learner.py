@@ -14,6 +14,7 @@ from conceptlearn.core.example import Example
 from conceptlearn.core.verdict import Verdict
 from conceptlearn.learners.base import Start
 from conceptlearn.learners.ruled import RuleLearner
+from conceptlearn.learners.rules import owl
 from conceptlearn.learners.rules.finishing import finished, readable
 from conceptlearn.learners.rules.hedging import hedged
 from conceptlearn.learners.rules.language import Language
@@ -35,10 +36,15 @@ _FEW_POSITIVES = 8
 
 class Rules(RuleLearner):
     method = "rules"
+    options = owl.OPTIONS
 
     @property
     def own(self) -> list[Rule]:
         return [rule for rule in self.rules if rule.name == self.concept]
+
+    @property
+    def _is_for_owl(self) -> bool:
+        return bool(self.chosen["language"] == "owl")
 
     @property
     def as_background(self) -> list[Rule]:
@@ -58,6 +64,8 @@ class Rules(RuleLearner):
         positive = labels_of(examples)
         if not positive.any():
             return [], []
+        if self._is_for_owl:
+            owl.check_examples(self.concept, examples, has_negatives=not positive.all())
         if positive.all() and any(example.facts for example in picked(examples, np.arange(min(len(examples), 100)))):
             return self._what_they_share(examples), []
         chosen = np.concatenate([sampled(np.flatnonzero(positive)), sampled(np.flatnonzero(~positive))])
@@ -80,7 +88,8 @@ class Rules(RuleLearner):
 
     def _search_on(self, examples: Sequence[Example], positives: int) -> Search:
         def language_of(these: Sequence[Example]) -> Language:
-            return Language(indexed(these, background, self.concept), self.concept, len(these[0].args), {})
+            index = indexed(these, background, self.concept)
+            return Language(index, self.concept, len(these[0].args), {}, only_trees=self._is_for_owl)
 
         background = self.background
         if background.rules and examples[0].args and not any(example.facts for example in examples):
@@ -99,8 +108,9 @@ class Rules(RuleLearner):
             search.run()
             search = _if_exact(search) or search
             if not self.budget.is_spent:
-                rules = finished(search.index, search.scorer, [search.rule(body) for body in search.best.bodies])
-                rules = shorter_by_reuse(search, rules)
+                found = [search.rule(body) for body in search.best.bodies]
+                rules = finished(search.index, search.scorer, found, only_trees=self._is_for_owl)
+                rules = rules if self._is_for_owl else shorter_by_reuse(search, rules)
                 if len(rules) == 1 and not search.errors and not search.scorer.strangers:
                     rules = [hedged(search.language, search.scorer.positives, search.scorer.negatives, rules[0])]
         except KeyboardInterrupt:

@@ -49,6 +49,7 @@ class Offer(NamedTuple):
     """Some ways to add to a part: `held` has a line for each, with a column for each of the `examples`.
 
     An offer that `opens` the way to others is kept even if it covers just what another part does.
+    One that `quantifies` keeps its variable to itself.
     """
 
     held: Mask
@@ -59,6 +60,7 @@ class Offer(NamedTuple):
     build: Callable[[int], Addition]
     opens: bool = False
     denies: bool = False
+    quantifies: bool = False
 
 
 class Parts:
@@ -109,6 +111,7 @@ class Parts:
             covers = ~covers & self.packed(np.ones((1, self.examples), bool))
         costs = np.broadcast_to(offer.bits, len(offer.held))[lines] + parent.bits + (denial_bits or 0)
         size, variables = parent.size + offer.size, parent.variables + offer.variables
+        is_open = not is_denied and not (offer.quantifies and parent.parent is None)
         keys = covers.view(f"V{self.words * 8}").ravel().tolist()
         for at, key, cost in zip(lines.tolist(), keys, costs.tolist(), strict=True):
             least, rival = self._cheapest.get(key, (np.inf, -1))
@@ -118,7 +121,7 @@ class Parts:
             elif is_denied or not offer.opens:
                 continue
             self._sources.append((parent, offer.build, at, is_denied))
-            self._pending.append((key, cost, size, variables, cost >= least - 1e-9, not is_denied))
+            self._pending.append((key, cost, size, variables, cost >= least - 1e-9, is_open))
 
     def close_round(self) -> None:
         """Put what has been added into the arrays."""

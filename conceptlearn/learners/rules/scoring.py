@@ -17,6 +17,10 @@ CONSTANT_BITS = 1.0
 MEMBER_BITS = 2.0
 THRESHOLD_BITS = 2.0
 COMPARISON_BITS = 5.0
+GROUP_DENIAL_BITS = 2 * DENIAL_BITS
+
+COUNT_BITS = 2 * CONDITION_BITS + THRESHOLD_BITS
+"""A count is charged as a link that leads to a number, and a threshold on that number."""
 
 BACKWARD_BITS = 0.3
 """A link is most often meant from its first argument."""

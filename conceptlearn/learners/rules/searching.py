@@ -16,7 +16,7 @@ from conceptlearn.learners.rules.directions import running_order
 from conceptlearn.learners.rules.expanding import Expansion
 from conceptlearn.learners.rules.language import Language
 from conceptlearn.learners.rules.parts import Offer, Part, Parts
-from conceptlearn.learners.rules.scoring import DENIAL_BITS, Scorer
+from conceptlearn.learners.rules.scoring import GROUP_DENIAL_BITS, Scorer
 from conceptlearn.matching.arrays import Ints, ranges
 from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.coverage import extensions, heads
@@ -97,7 +97,7 @@ class Search:
     def _chosen(self, leads: list[list[Lead]]) -> list[Body]:
         """The best lead of each search in turn. Every third is a pair, where there are any."""
         chosen: dict[Body, None] = {}
-        for length, count in (1, _LEADS_A_ROUND), (2, _LEADS_A_ROUND // 3):
+        for length, count in (1, _LEADS_A_ROUND), (2, 0 if self.language.only_trees else _LEADS_A_ROUND // 3):
             ranked = ([lead for lead in sorted(found, reverse=True) if len(lead.parts) == length] for found in leads)
             in_turn = (lead.parts for rank in zip_longest(*ranked) for lead in rank if lead)
             fresh = (parts for parts in dict.fromkeys(in_turn) if parts not in self._expanded and self._can_grow(parts))
@@ -173,16 +173,19 @@ class Search:
         if not len(table) or (key := (len(table), int(table.goals.sum()), *sums, None)) in self._expanded:
             return
         self._expanded.add(key)
-        expansion = Expansion(self.language, part, table, self.scorer.positives)
+        expansion = Expansion(self.language, part, table, self.scorer.positives, self._has_negatives)
         in_time = takewhile(lambda _: part is self.root or not self.budget.is_spent, expansion.offers())
-        offers = [offer for offer in in_time if len(offer.held) and (self._has_negatives or not offer.denies)]
+        offers = [offer for offer in in_time if len(offer.held)]
         self._work += expansion.work + sum(offer.held.size // 8 + 3000 for offer in offers)
         for offer, lines in zip(offers, self._worth_keeping(offers, part), strict=True):
             if len(lines):
                 self.parts.add(part, offer, lines)
             shortest = 1 if self.index.has_scene_facts else 2
-            if offer.variables and shortest <= part.size + offer.size <= _LONGEST_DENIED and self._may_deny(part):
-                self.parts.add(part, offer, np.union1d(lines, self._worth_denying(offer)), 2 * DENIAL_BITS)
+            is_group = (
+                offer.variables and not offer.quantifies and shortest <= part.size + offer.size <= _LONGEST_DENIED
+            )
+            if is_group and self._may_deny(part):
+                self.parts.add(part, offer, np.union1d(lines, self._worth_denying(offer)), GROUP_DENIAL_BITS)
 
     def _worth_denying(self, offer: Offer) -> Ints:
         """The lines that most favour the negatives. The best of them cover no positive, and so are not kept."""

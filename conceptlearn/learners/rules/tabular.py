@@ -1,16 +1,21 @@
 """The rule learner as it meets a table: any number of classes, as one ordered list."""
 
 from conceptlearn.core.decision import Decision, spell_conjunction
+from conceptlearn.core.errors import InputError
 from conceptlearn.core.table import Table
 from conceptlearn.learners.deciding import DecisionLearner
 from conceptlearn.learners.rules.listing import rule_list
+from conceptlearn.learners.rules.owl import OPTIONS
 from conceptlearn.search.record import Step
 
 
 class RuleList(DecisionLearner):
     method = "rules"
+    options = OPTIONS
 
     def _decided(self, table: Table) -> list[Decision]:
+        if self.chosen["language"] == "owl":
+            raise InputError("language=owl is for a concept of one argument, and a table's rows have none")
         decision = rule_list(table, self.budget)
         for path in decision.rules() if self.is_tracing else ():
             said = f"{path.leaf.value} if {spell_conjunction(path.conditions)}"
