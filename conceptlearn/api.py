@@ -10,7 +10,17 @@ from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.errors import InputError, Problem
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.formats.conventions import Conventions, DateOrder, Decimal, Format
-from conceptlearn.formats.files import Frame, PathLike, check_files, is_frame, read_files
+from conceptlearn.formats.files import (
+    Frame,
+    Given,
+    Listed,
+    PathLike,
+    Triples,
+    check_files,
+    is_frame,
+    is_triple,
+    read_files,
+)
 from conceptlearn.formats.memory import Examples
 from conceptlearn.language import parse_goal
 from conceptlearn.model import Model
@@ -22,22 +32,27 @@ Input = PathLike | Frame
 
 
 def read(
-    *paths: Input | Iterable[Input],
+    *paths: Input | Iterable[object],
     encoding: str | None = None,
     known: Vocabulary | None = None,
     format: Format = "concept",
     decimal: Decimal | None = None,
     dates: DateOrder | None = None,
+    positives: PathLike | Iterable[object] | None = None,
+    negatives: PathLike | Iterable[object] | None = None,
+    concept: str | None = None,
 ) -> Dataset:
-    """The files and data frames as one data set. `known` is a model's vocabulary to read them under.
+    """The files, data frames and graphs as one data set. `known` is a model's vocabulary to read them under.
 
     `-` is standard input, whose kind is `format`. `decimal` and `dates` settle what a table leaves in doubt.
+    `positives` and `negatives` list a graph's individuals, in a file or in memory, as examples of the `concept`.
     """
-    return read_files(_flattened(paths), Conventions(encoding, format, decimal, dates), known)
+    lists = [Listed(label, listed) for label, listed in [(True, positives), (False, negatives)] if listed is not None]
+    return read_files([*_flattened(paths), *lists], Conventions(encoding, format, decimal, dates, concept), known)
 
 
 def check(
-    *paths: Input | Iterable[Input],
+    *paths: Input | Iterable[object],
     encoding: str | None = None,
     format: Format = "concept",
     decimal: Decimal | None = None,
@@ -127,15 +142,17 @@ def export(model: Model | PathLike, *, to: str) -> str:
     return (model if isinstance(model, Model) else load(model)).export(to)
 
 
-def _flattened(paths: Iterable[object]) -> list[Input]:
-    listed: list[Input] = []
+def _flattened(paths: Iterable[object]) -> list[Given]:
+    listed: list[Given] = []
     for path in paths:
         if isinstance(path, str | os.PathLike) or is_frame(path):
             listed.append(path)
         elif isinstance(path, Iterable):
-            listed += [one for part in path for one in _flattened([part])]
+            parts = list(path)
+            is_graph = bool(parts) and is_triple(parts[0])
+            listed += [Triples(parts)] if is_graph else [one for part in parts for one in _flattened([part])]
         else:
-            raise InputError(f"expected a path or a data frame, not {type(path).__name__}")
+            raise InputError(f"expected a path, a data frame or triples, not {type(path).__name__}")
     if not listed:
         raise InputError("give at least one file")
     return listed

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from itertools import takewhile
 
+from conceptlearn.classes import kept_out
 from conceptlearn.core.background import Background
 from conceptlearn.core.conditions import predicates
 from conceptlearn.core.dataset import Dataset
@@ -33,7 +34,9 @@ def learners_in(data: Dataset, is_saved: bool) -> dict[str, Learner]:
 
 
 def with_earlier(learners: Mapping[str, Learner], concept: str, background: Background) -> Background:
-    """With the concepts that were learned before this one, as rules."""
+    """With the concepts that were learned before this one, as rules; and without a graph's class of its name."""
+    if background.vocabulary.iris:
+        background = kept_out(background, concept)
     earlier = takewhile(lambda learner: learner.concept != concept, learners.values())
     rules = [rule for learner in earlier for rule in learner.as_background]
     return replace(background, rules=(*background.rules, *rules)) if rules else background

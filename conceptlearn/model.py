@@ -6,10 +6,12 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from conceptlearn.classes import aimed_at_class
 from conceptlearn.core.background import Background
 from conceptlearn.core.dataset import FORMAT, Dataset
 from conceptlearn.core.errors import InputError, NoAnswer, did_you_mean
 from conceptlearn.core.example import Example
+from conceptlearn.core.renaming import names_in
 from conceptlearn.core.table import Table, Words
 from conceptlearn.core.terms import IT
 from conceptlearn.formats.aiming import aimed_at, no_positive, target_of
@@ -17,6 +19,7 @@ from conceptlearn.formats.conforming import Expectations, comparable, conformed
 from conceptlearn.formats.exports import exporter_for
 from conceptlearn.formats.files import PathLike
 from conceptlearn.formats.memory import Examples, as_dataset, of_table, parts_of, start_of
+from conceptlearn.formats.rdf.naming import under_names, with_names_in_use
 from conceptlearn.formats.spellings import Spellings, matched_names
 from conceptlearn.formats.storage import write_atomically
 from conceptlearn.language.values import check_values
@@ -67,6 +70,8 @@ class Model(Predictor):
         model._learners = learners_in(data, is_saved)
         for concept, learner in model._learners.items():
             model._remember(concept, learner.examples)
+        if data.format is None and not data.examples:
+            model._background = model._with_own_iris(data).background
         if not model.concepts and data.format is None:
             hint = "; to learn one from its examples, use `learn`" if data.examples else ""
             raise InputError(f"this is not a model: it defines no concept{hint}", start_of(data))
@@ -137,6 +142,9 @@ class Model(Predictor):
         A table's `target` is a column, by default the last, and `positive` is the class to define.
         """
         data, budget = as_dataset(data), Budget(time_limit, progress)
+        if data.vocabulary.iris:
+            data, target = aimed_at_class(data, target)
+            data = under_names(data, self.vocabulary, [*self.concepts, *data.concepts])
         if target is not None and self._takes_advice(data, target):
             background = self._joined(data.background, [])
             learner = self._learner(target, [], background)
@@ -188,6 +196,8 @@ class Model(Predictor):
             if table.outcome is None or table.outcome.unknown.all():
                 raise InputError(f"{example.name} has no label, so nothing can be learned from it", example.place)
             example = table[0]
+        elif example.background.vocabulary.iris:
+            given = [example] = under_names(as_dataset(given), self.vocabulary, [example.concept]).examples
         background = self._joined(example.background, given)
         learner = self._learner(example.concept, given if example.label is None else [example], background)
         steps = learner.observe(example, with_earlier(self._learners, example.concept, background))
@@ -243,7 +253,7 @@ class Model(Predictor):
         # An example that goes by its file and line keeps that name.
         examples = [e if e.args or e.place is None else replace(e, own_name=e.name) for e in kept]
         background = self._background if kept else replace(self._background, world=self._own_world.world)
-        return Dataset(
+        saved = Dataset(
             [replace(example, background=background) for example in examples],
             background,
             tuple(self.blocks),
@@ -256,6 +266,11 @@ class Model(Predictor):
             decisions=tuple(self.decisions),
             weights=tuple(it for learner in learners for it in learner.weights),
         )
+        return self._with_own_iris(saved) if self.vocabulary.iris else saved
+
+    def _with_own_iris(self, data: Dataset) -> Dataset:
+        used = names_in(data, (condition for concept in self.concepts for condition in self._conditions(concept)))
+        return replace(data, background=replace(data.background, vocabulary=with_names_in_use(data.vocabulary, used)))
 
     def __str__(self) -> str:
         return "\n".join(map(str, [*self._learners.values(), *self._decisions.values()]))
@@ -266,7 +281,7 @@ class Model(Predictor):
     def _parts(self, data: Examples) -> list[Dataset]:
         """Refuses data whose Prolog rule for something that the model uses had to be skipped."""
         data = as_dataset(data)
-        if data.warnings and not data.has_rows:
+        if data.warnings and not data.has_rows and not data.vocabulary.iris:
             from conceptlearn.formats.prolog.program import called, refuse_needed
 
             used = {one for concept in self.concepts for one, _ in called(self._conditions(concept))}

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from conceptlearn.classes import asking_of_all
 from conceptlearn.core.background import Background
 from conceptlearn.core.conditions import Condition, Link, Test, atoms, predicates
 from conceptlearn.core.dataset import Dataset
@@ -23,6 +24,7 @@ from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.formats.aiming import top_of
 from conceptlearn.formats.conforming import Expectations, conformed, mentioned_values
 from conceptlearn.formats.memory import Examples, as_dataset, of_table, parts_of
+from conceptlearn.formats.rdf.naming import under_names
 from conceptlearn.formats.spellings import listed, matched_names
 from conceptlearn.learners.base import Learner, Start
 from conceptlearn.learners.methods import learner_for
@@ -121,11 +123,29 @@ class Predictor:
         )
         return sorted({atom.name if isinstance(atom, Link) else atom.attribute for atom in used} - stated)
 
+    def posed(self, data: Dataset) -> Dataset:
+        """A graph under the model's names, and with a question for each individual if it has no examples."""
+        if not data.vocabulary.iris:
+            return data
+        if data.compiled.get("posed for") is not self._edition:
+            posed = under_names(data, self.vocabulary, self.concepts)
+            posed = posed if posed.examples else asking_of_all(posed, self._classes())
+            data.compiled.update({"posed for": self._edition, "posed": posed})
+        found: Dataset = data.compiled["posed"]
+        return found
+
+    def _classes(self) -> list[str]:
+        """The concepts that take one argument."""
+        heads = [(block.concept, block.head) for block in self.blocks]
+        heads += [(rule.name, rule.head) for rule in (*self.rules, *self._background.rules)]
+        wider = {name for name, head in heads if len(head) != 1}
+        return [concept for concept in self.concepts if concept not in wider]
+
     def _parts(self, data: Examples) -> list[Dataset]:
         """The data in order, with each table aimed at the model's target."""
         data = as_dataset(data)
         if not data.has_rows:
-            return [data]
+            return [self.posed(data)]
         if data.compiled.get("edition") is not self._edition:
             parts = [of_table(self._conformed(it)) if isinstance(it, Table) else it for it in parts_of(data)]
             data.compiled.update(edition=self._edition, parts=parts)

@@ -28,7 +28,8 @@ def classify(
         A saved model, or a file with a hand-written `concept`.
     """
     loaded = cl.load(model)
-    data = read_and_warn(files, Conventions(encoding, format, decimal, dates), loaded.vocabulary)
+    how = Conventions(encoding, format, decimal, dates, next(reversed(loaded.concepts), None))
+    data = loaded.posed(read_and_warn(files, how, loaded.vocabulary))
     if not data.examples:
         raise cl.InputError("there are no examples to classify: write some that start with `ask`", start_of(data))
     verdicts = loaded.classify_all(data)

@@ -1,6 +1,7 @@
 """`conceptlearn evaluate`"""
 
 import sys
+from dataclasses import replace
 from inspect import signature
 from typing import Annotated
 
@@ -8,7 +9,7 @@ from cyclopts import Parameter
 
 import conceptlearn as cl
 from conceptlearn.cli.learn import options_in
-from conceptlearn.cli.options import Dates, Decimal, Encoding, File, Format, Json, read_and_warn
+from conceptlearn.cli.options import Dates, Decimal, Encoding, File, Format, Json, Negatives, Positives, read_and_warn
 from conceptlearn.cli.output import note, print_json, show_progress
 from conceptlearn.formats.conventions import Conventions
 
@@ -23,6 +24,8 @@ def evaluate(
     positive: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
     ignore: list[str] | None = None,
     settings: Annotated[list[str] | None, Parameter(name="--set")] = None,
+    positives: Positives = None,
+    negatives: Negatives = None,
     time_limit: float | None = None,
     seed: int = 0,
     json: Json = False,
@@ -46,7 +49,7 @@ def evaluate(
     curve
         Also learn from a half, a quarter and so on of the training examples.
     target
-        The concept, or a table's column. By default the only concept, or the last column.
+        The concept, a graph's class or a table's column. By default the only concept, or the last column.
     positive
         The class of a table to tell from all the others.
     ignore
@@ -58,10 +61,11 @@ def evaluate(
     seed
         The seed of the folds, and of a method that uses chance.
     """
-    options, how = options_in(settings or ()), Conventions(encoding, format, decimal, dates)
+    options, how = options_in(settings or ()), Conventions(encoding, format, decimal, dates, target)
     for name in sorted(options.keys() & signature(cl.evaluate).parameters.keys()):
         raise cl.InputError(f"'{name}' is not one of a method's own options; see `evaluate --help`")
-    data = read_and_warn(files, how, None)
+    data = read_and_warn(files, how, None, positives, negatives)
+    how = replace(how, concept=target or next(iter(data.concepts), None))
     try:
         evaluation = cl.evaluate(
             data,

@@ -1,7 +1,7 @@
 """`conceptlearn learn`"""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from inspect import signature
 from textwrap import indent
 from time import perf_counter
@@ -10,8 +10,20 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 import conceptlearn as cl
+from conceptlearn.classes import aimed_at_class
 from conceptlearn.cli.classify import verdict_line
-from conceptlearn.cli.options import Dates, Decimal, Encoding, File, Format, Json, read_and_warn, refuse_to_overwrite
+from conceptlearn.cli.options import (
+    Dates,
+    Decimal,
+    Encoding,
+    File,
+    Format,
+    Json,
+    Negatives,
+    Positives,
+    read_and_warn,
+    refuse_to_overwrite,
+)
 from conceptlearn.cli.output import counted, note, print_json, show_progress
 from conceptlearn.formats.conventions import Conventions
 
@@ -27,6 +39,8 @@ def learn(
     resume: str | None = None,
     settings: Annotated[list[str] | None, Parameter(name="--set", negative=())] = None,
     ignore: Annotated[list[str] | None, Parameter(negative=())] = None,
+    positives: Positives = None,
+    negatives: Negatives = None,
     time_limit: float | None = None,
     jobs: int = 1,
     seed: int = 0,
@@ -46,7 +60,7 @@ def learn(
     method
         How to learn. By default the method that suits the data is picked.
     target
-        The concept to learn, or a table's column. By default every concept, or the last column.
+        The concept to learn, a graph's class or a table's column. By default every concept, or the last column.
     positive
         The class of a table to define, where its words (yes, true, 1, positive) do not say.
     output
@@ -67,9 +81,11 @@ def learn(
         Tell what each example changed.
     """
     began = perf_counter()
-    refuse_to_overwrite(output, files)
+    refuse_to_overwrite(output, filter(None, [*files, positives, negatives]))
     earlier = None if resume is None else cl.load(resume)
-    data = read_and_warn(files, Conventions(encoding, format, decimal, dates), earlier.vocabulary if earlier else None)
+    how = Conventions(encoding, format, decimal, dates, target)
+    data = read_and_warn(files, how, earlier.vocabulary if earlier else None, positives, negatives)
+    data, target = aimed_at_class(data, target)
     try:
         model = cl.learn(
             data,
@@ -94,7 +110,7 @@ def learn(
             show_progress("")
     if output is not None:
         model.save(output)
-    for text in model.notes:
+    for text in (*model.notes, *(_giveaways(data, model.concepts, ignore or ()) if data.vocabulary.iris else ())):
         note(text)
     (examples, errors), deviation = model.score(data), model.rmse(data)
     if json:
@@ -113,6 +129,16 @@ def learn(
         note(verdict_line(example.name, verdict))
     if len(questions) > _MOST_ANSWERED:
         note(f"`classify` answers all {len(questions):,} questions.")
+
+
+def _giveaways(data: cl.Dataset, concepts: Iterable[str], ignore: Sequence[str]) -> list[str]:
+    """A graph has many properties that its user did not pick, and one may restate the label."""
+    from conceptlearn.evaluation.giveaways import giveaways
+    from conceptlearn.evaluation.sample import sample_of
+
+    labelled = {example.concept for example in data if example.label is not None}
+    samples = (sample_of(data, concept, None, ignore) for concept in concepts if concept in labelled)
+    return [f"warning: {warning}" for sample in samples for warning in giveaways(sample)]
 
 
 def options_in(settings: Iterable[str]) -> dict[str, Any]:

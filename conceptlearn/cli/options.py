@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from dataclasses import asdict
 from typing import Annotated
 
 from cyclopts import Parameter
@@ -17,6 +18,8 @@ Encoding = Annotated[str | None, Parameter(help="The files' encoding, if not UTF
 Format = Annotated[conventions.Format, Parameter(help="The kind of standard input, or of a file with no known ending.")]
 Decimal = Annotated[conventions.Decimal | None, Parameter(help="A table's decimal mark, where it is in doubt.")]
 Dates = Annotated[conventions.DateOrder | None, Parameter(help="The order of a table's dates, where it is in doubt.")]
+Positives = Annotated[str | None, Parameter(help="A file that lists a graph's positive individuals, one a line.")]
+Negatives = Annotated[str | None, Parameter(help="A file that lists a graph's negative individuals.")]
 Json = Annotated[bool, Parameter(help="Print JSON.")]
 
 
@@ -26,9 +29,15 @@ def refuse_unknown_options(files: tuple[str, ...]) -> None:
         raise InputError(f"conceptlearn: unknown option {option}; see --help")
 
 
-def read_and_warn(files: tuple[str, ...], how: conventions.Conventions, known: Vocabulary | None) -> "cl.Dataset":
+def read_and_warn(
+    files: tuple[str, ...],
+    how: conventions.Conventions,
+    known: Vocabulary | None,
+    positives: str | None = None,
+    negatives: str | None = None,
+) -> "cl.Dataset":
     refuse_unknown_options(files)
-    data = cl.read(files, encoding=how.encoding, known=known, format=how.format, decimal=how.decimal, dates=how.dates)
+    data = cl.read(files, known=known, positives=positives, negatives=negatives, **asdict(how))
     for warning in data.warnings:
         note(str(warning))
     return data

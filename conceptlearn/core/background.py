@@ -5,12 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TypeVar
 
 from conceptlearn.core.bias import Bias
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.spelling import spell_name
 from conceptlearn.core.terms import IT, Fact, Term, leaves, spell
 from conceptlearn.core.vocabulary import Vocabulary
+
+_Item = TypeVar("_Item")
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +26,8 @@ class Background:
     functions: Mapping[str, Callable[..., object]] = field(default_factory=dict)
     """Python functions that stand as predicates. They are never saved."""
     bias: Bias | None = None
+    individuals: tuple[str, ...] = ()
+    """The named things of a knowledge base. They are never saved."""
 
     @cached_property
     def names(self) -> frozenset[Term]:
@@ -44,14 +49,19 @@ class Background:
         if other is self:
             return self
         vocabulary = self.vocabulary.joined(other.vocabulary)
-        world = self.world if other.world is self.world else tuple(dict.fromkeys(self.world + other.world))
+        world, individuals = _united(self.world, other.world), _united(self.individuals, other.individuals)
         rules = tuple(dict.fromkeys(self.rules + other.rules))
         functions = {**self.functions, **other.functions}
         is_same = len(world) == len(self.world) and len(rules) == len(self.rules) and functions == self.functions
         bias = other.bias or self.bias
-        if is_same and vocabulary is self.vocabulary and bias == self.bias:
+        if (
+            is_same
+            and vocabulary is self.vocabulary
+            and bias == self.bias
+            and len(individuals) == len(self.individuals)
+        ):
             return self
-        return Background(vocabulary, world, rules, functions, bias)
+        return Background(vocabulary, world, rules, functions, bias, individuals)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Background) and self._content() == other._content()
@@ -63,6 +73,10 @@ class Background:
         facts = fact_lines(self.world, self.vocabulary.attributes)
         parts = [str(self.vocabulary), "\n".join(map(str, self.rules)), "\n".join(facts)]
         return "\n\n".join(filter(None, parts))
+
+
+def _united(first: tuple[_Item, ...], second: tuple[_Item, ...]) -> tuple[_Item, ...]:
+    return tuple(dict.fromkeys(first + second)) if first and second and first is not second else first or second
 
 
 def fact_lines(facts: Iterable[Fact], attributes: Container[str]) -> list[str]:

@@ -52,6 +52,9 @@ class Vocabulary:
     symmetric: frozenset[str] = frozenset()
     transitive: frozenset[str] = frozenset()
     operational: frozenset[str] = frozenset()
+    iris: Mapping[str, str] = field(default_factory=dict)
+    """What each name from a knowledge base stands for: an IRI or, in `texts`, a literal."""
+    texts: Mapping[str, str] = field(default_factory=dict)
 
     @cached_property
     def taxonomy(self) -> nx.DiGraph[str | Number]:
@@ -121,6 +124,8 @@ class Vocabulary:
             self.symmetric | other.symmetric,
             self.transitive | other.transitive,
             self.operational | other.operational,
+            _merged(self.iris, other.iris),
+            _merged(self.texts, other.texts),
         )
         return self if joined == self else joined
 
@@ -133,7 +138,19 @@ class Vocabulary:
             lines.append(f"link {spell_name(name)}: {', '.join(properties)}")
         if self.operational:
             lines.append(f"operational {_listed(self.operational)}")
+        for word, meanings in ("iri", self.iris), ("literal", self.texts):
+            lines += [f"{word} {spell_name(name)} = {quoted(meanings[name])}" for name in sorted(meanings)]
         return "\n".join(lines)
+
+
+def _merged(first: Mapping[str, str], second: Mapping[str, str]) -> Mapping[str, str]:
+    """The same object where one holds the other, since these are long."""
+    if first is second or second.items() <= first.items():
+        return first
+    for name in first.keys() & second.keys():
+        if first[name] != second[name]:
+            raise InputError(f"'{name}' stands for both '{first[name]}' and '{second[name]}'; read the graphs together")
+    return second if first.keys() <= second.keys() else {**first, **second}
 
 
 def _listed(names: Iterable[Term]) -> str:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from conceptlearn.classes import kept_out
 from conceptlearn.core.columns import Words
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.example import objects_of
@@ -19,6 +20,7 @@ from conceptlearn.matching.arrays import Floats, Ints
 
 _LEAST_EXAMPLES, _LEAST_OUTSIDE_COMMONEST = 10, 4
 """With fewer, some property would often fit by luck."""
+_MOST_VALUES = 50
 _MOST_LEFT = 0.02
 """The share of the baseline's errors, or of the variance, that a giveaway may leave."""
 
@@ -68,16 +70,21 @@ def _of_scenes(data: Dataset) -> Iterator[Clue]:
                 counts[name][at] += 1
     yield from (Clue(f"the number of '{name}' facts", name, held) for name, held in counts.items())
     for name, by_example in values.items():
-        sets = [frozenset(by_example.get(at, ())) for at in range(len(data))]
-        text = f"the attribute '{name}'"
-        yield Clue(text, name, codes_of(np.fromiter(sets, object)))
-        numbers = [[value for value in own if isinstance(value, int | float)] or [np.nan] for own in sets]
-        yield from (Clue(text, name, np.array(list(map(end, numbers)), float)) for end in (min, max))
-        for value, count in Counter(value for own in sets for value in own).items():
-            if count >= _LEAST_OUTSIDE_COMMONEST:
-                yield Clue(text, name, np.array([value in own for own in sets], np.int64))
+        yield from _of_attribute(name, [frozenset(by_example.get(at, ())) for at in range(len(data))])
     objects = [len({name for fact in e.facts for name in objects_of(fact, attributes)}) for e in data]
     yield Clue("the number of objects", None, np.array(objects, float))
+
+
+def _of_attribute(name: str, sets: list[frozenset[Term]]) -> Iterator[Clue]:
+    """`sets` holds each example's values."""
+    text = f"the attribute '{name}'"
+    yield Clue(text, name, codes_of(np.fromiter(sets, object)))
+    numbers = [[value for value in own if isinstance(value, int | float)] or [np.nan] for own in sets]
+    yield from (Clue(text, name, np.array(list(map(end, numbers)), float)) for end in (min, max))
+    # A value that few have cannot be a class in disguise.
+    for value, count in Counter(value for own in sets for value in own).most_common(_MOST_VALUES):
+        if count >= _LEAST_OUTSIDE_COMMONEST:
+            yield Clue(text, name, np.array([value in own for own in sets], np.int64))
 
 
 def _of_arguments(data: Dataset) -> Iterator[Clue]:
@@ -85,13 +92,21 @@ def _of_arguments(data: Dataset) -> Iterator[Clue]:
     tuples = [example.args for example in data]
     arity = min(map(len, tuples))
     world: dict[tuple[str, int], set[tuple[Term, ...]]] = defaultdict(set)
-    for name, args in data.background.world if arity else ():
-        world[name, len(args)].add(args)
+    firsts = {arg for args in tuples for arg in args}
+    for name, args in kept_out(data.background, data.concepts[0]).world if arity else ():
+        if args and args[0] in firsts:
+            world[name, len(args)].add(args)
     head = tuple(Variable(f"arg{at + 1}") for at in range(arity))
     for (name, length), facts in world.items():
         for part in (slice(at, at + length) for at in range(arity - length + 1)):
             held = np.array([args[part] in facts for args in tuples], np.int64)
             yield Clue(f"the fact {spell_call(name, head[part])}", name, held)
+        if length == 2 and name in data.vocabulary.attributes:
+            values: dict[Term, set[Term]] = defaultdict(set)
+            for subject, value in facts:
+                values[subject].add(value)
+            for at in range(arity):
+                yield from _of_attribute(name, [frozenset(values.get(args[at], ())) for args in tuples])
 
 
 def _errors_left(values: NDArray[Any], labels: Ints) -> int:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from conceptlearn.classes import aimed_at_class
 from conceptlearn.core.columns import Amounts, Column, Words
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.errors import InputError, did_you_mean
@@ -17,6 +18,7 @@ from conceptlearn.core.table import Table
 from conceptlearn.formats.aiming import aimed_at, classes_of, no_positive, target_of, top_of
 from conceptlearn.formats.conforming import Expectations, conformed
 from conceptlearn.formats.memory import of_table, parts_of, start_of
+from conceptlearn.formats.rdf.naming import under_names
 from conceptlearn.formats.spellings import listed
 from conceptlearn.lessons import ignoring
 from conceptlearn.matching.arrays import Ints
@@ -69,6 +71,7 @@ class Sample:
 
 
 def sample_of(data: Dataset, target: str | None, positive: str | None, ignore: Sequence[str]) -> Sample:
+    data, target = aimed_at_class(data, target)
     parts = parts_of(data)
     tables = [part for part in parts if isinstance(part, Table)]
     others = [part for part in parts if isinstance(part, Dataset)]
@@ -103,6 +106,7 @@ def held_out(test: Dataset, training: Sample) -> Sample:
             raise InputError(f"the test table has no column '{known.concept}' to check against", top_of(table))
         return _of_table(table, training.only)
     shared = training.data.background
+    test = aimed_at_class(under_names(test, shared.vocabulary, [training.concept]), training.concept)[0]
     background = (replace(shared, world=()) if test.background.world else shared).joined(test.background)
     return _of_examples(replace(test, background=background), training.concept)
 

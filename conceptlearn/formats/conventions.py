@@ -5,19 +5,25 @@ from typing import Literal, TypeAlias, get_args
 
 from conceptlearn.core.errors import InputError
 
-Format: TypeAlias = Literal["concept", "csv", "tsv", "xlsx", "arff", "jsonl", "prolog"]
+Format: TypeAlias = Literal[
+    "concept", "csv", "tsv", "xlsx", "arff", "jsonl", "prolog", "rdf", "turtle", "ntriples", "rdfxml", "jsonld"
+]
 Decimal: TypeAlias = Literal["point", "comma"]
 DateOrder: TypeAlias = Literal["day-first", "month-first"]
 
 
 @dataclass(frozen=True)
 class Conventions:
-    """`format` is that of standard input, and of any file whose ending does not tell."""
+    """`format` is that of standard input, and of any file whose ending does not tell.
+
+    `concept` is the name for the examples that are given as lists of a graph's individuals.
+    """
 
     encoding: str | None = None
     format: Format = "concept"
     decimal: Decimal | None = None
     dates: DateOrder | None = None
+    concept: str | None = None
 
     def __post_init__(self) -> None:
         for name, choices in ("format", Format), ("decimal", Decimal), ("dates", DateOrder):

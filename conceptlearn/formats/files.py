@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeGuard
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias, TypeGuard
 
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.errors import InputError, Problem
 from conceptlearn.core.table import TableAndExamples
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.formats.conventions import Conventions, Format
+from conceptlearn.formats.rdf.nodes import Graph, Marked
 from conceptlearn.language import Source, check_sources, read_sources, source_from_bytes, source_from_path
 
 if TYPE_CHECKING:
@@ -35,7 +37,19 @@ _ENDINGS: Mapping[str, Format] = {
     ".b": "prolog",
     ".f": "prolog",
     ".n": "prolog",
+    ".ttl": "turtle",
+    ".n3": "turtle",
+    ".nt": "ntriples",
+    ".rdf": "rdf",
+    ".rdfs": "rdf",
+    ".owl": "rdf",
+    ".xml": "rdf",
+    ".jsonld": "jsonld",
 }
+_GRAPHS = ("rdf", "turtle", "ntriples", "rdfxml", "jsonld")
+_LIST = re.compile(r"(?:(pos)|neg)(?:itives?|atives?)?\.txt", re.IGNORECASE)
+_EXAMPLE = re.compile(r"^\s*(positive|negative|ask)[ \t]+\S", re.MULTILINE)
+"""Tells a lesson that happens to be called pos.txt from a list of individuals."""
 _FOLDER = ("bk.pl", "bias.pl", "exs.pl")
 
 
@@ -50,8 +64,24 @@ def is_frame(thing: object) -> TypeGuard[Frame]:
     return hasattr(type(thing), "columns") and hasattr(type(thing), "dtypes")
 
 
-class _Prolog(Source):
-    """A source that holds Prolog."""
+class Triples(NamedTuple):
+    """A graph in memory."""
+
+    triples: Iterable[object]
+
+
+class Listed(NamedTuple):
+    """Individuals with one label: a file with one on each line, or the names themselves."""
+
+    label: bool
+    individuals: PathLike | Iterable[object]
+
+
+Given: TypeAlias = PathLike | Frame | Triples | Listed
+
+
+def is_triple(thing: object) -> bool:
+    return hasattr(thing, "predicate") or (type(thing) is tuple and len(thing) in (3, 4))
 
 
 @dataclass
@@ -59,20 +89,27 @@ class _Opened:
     sources: list[Source] = field(default_factory=list)
     programs: list[Source] = field(default_factory=list)
     sheets: list[Sheet] = field(default_factory=list)
+    graph: Graph = field(default_factory=Graph)
+    lists: list[Marked] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
 
 
-def read_files(inputs: Iterable[PathLike | Frame], conventions: Conventions, known: Vocabulary | None) -> Dataset:
+def read_files(inputs: Iterable[Given], conventions: Conventions, known: Vocabulary | None) -> Dataset:
     opened = _opened(inputs, conventions)
     if opened.problems:
         raise InputError(opened.problems)
     return _with_others(read_sources(opened.sources, known), opened, conventions, known)
 
 
-def check_files(inputs: Iterable[PathLike | Frame], conventions: Conventions) -> list[Problem]:
+def check_files(inputs: Iterable[Given], conventions: Conventions) -> list[Problem]:
     opened = _opened(inputs, conventions)
     problems = opened.problems + check_sources(opened.sources)
-    goes_on = opened.sheets or opened.programs or any("rule" in source.text for source in opened.sources)
+    goes_on = (
+        opened.sheets
+        or opened.programs
+        or opened.graph.files
+        or any("rule" in source.text for source in opened.sources)
+    )
     if goes_on and all(problem.is_warning for problem in problems):
         try:
             data = replace(read_sources(opened.sources), warnings=())
@@ -96,7 +133,12 @@ def _with_others(data: Dataset, opened: _Opened, conventions: Conventions, known
         from conceptlearn.formats.prolog.reading import read_prolog
 
         data = read_prolog(opened.programs, data, conventions.encoding)
-    return _with_table(data, opened.sheets, conventions, known)
+    data = _with_table(data, opened.sheets, conventions, known)
+    if opened.graph.files or opened.lists or (known and known.iris and not opened.sheets):
+        from conceptlearn.formats.rdf.reading import with_graph
+
+        data = with_graph(data, opened.graph, opened.lists, conventions.concept)
+    return data
 
 
 def _with_table(data: Dataset, sheets: list[Sheet], conventions: Conventions, known: Vocabulary | None) -> Dataset:
@@ -114,47 +156,69 @@ def _with_table(data: Dataset, sheets: list[Sheet], conventions: Conventions, kn
     )
 
 
-def _opened(inputs: Iterable[PathLike | Frame], conventions: Conventions) -> _Opened:
+def _opened(inputs: Iterable[Given], conventions: Conventions) -> _Opened:
     opened = _Opened()
     for given in (one for path in inputs for one in _files_of(path)):
         try:
-            content = _open(given, conventions)
+            _open(given, conventions, opened)
         except InputError as error:
             opened.problems += error.problems
-        else:
-            if isinstance(content, Source):
-                (opened.programs if isinstance(content, _Prolog) else opened.sources).append(content)
-            else:
-                opened.sheets.append(content)
     return opened
 
 
-def _files_of(given: PathLike | Frame) -> list[PathLike | Frame]:
-    """A folder means those of Popper's files that it has."""
+def _files_of(given: Given) -> list[Given]:
+    """A folder means those of Popper's files that it has, or else its two lists of individuals."""
     if not isinstance(given, str | os.PathLike) or given == "-" or not os.path.isdir(given):
         return [given]
-    paths = (os.path.join(given, name) for name in _FOLDER)
-    return [path for path in paths if os.path.exists(path)] or [given]
+    for names in _FOLDER, ("pos.txt", "neg.txt"):
+        if paths := [path for name in names if os.path.exists(path := os.path.join(given, name))]:
+            return [*paths]
+    return [given]
 
 
-def _open(given: PathLike | Frame, conventions: Conventions) -> Source | Sheet:
-    if not isinstance(given, str | os.PathLike):
+def _open(given: Given, conventions: Conventions, opened: _Opened) -> None:
+    if isinstance(given, Listed):
+        label, listed = given
+        if isinstance(listed, str | os.PathLike):
+            opened.lists.append(Marked(label, source_from_path(listed, conventions.encoding)))
+        else:
+            opened.lists.append(Marked(label, [str(name) for name in listed]))
+    elif isinstance(given, Triples):
+        from conceptlearn.formats.rdf.triples import add_triples
+
+        add_triples(opened.graph, given.triples)
+    elif isinstance(given, str | os.PathLike):
+        name, data = ("<stdin>", sys.stdin.buffer.read()) if given == "-" else (os.fspath(given), _content(given))
+        _open_file(name, data, conventions, opened)
+    else:
         from conceptlearn.formats.tables.frames import read_frame
 
-        return read_frame(given)
-    name, data = ("<stdin>", sys.stdin.buffer.read()) if given == "-" else (os.fspath(given), _content(given))
+        opened.sheets.append(read_frame(given))
+
+
+def _open_file(name: str, data: bytes, conventions: Conventions, opened: _Opened) -> None:
     format = _ENDINGS.get(Path(name).suffix.lower(), conventions.format)
-    if format == "concept":
-        return source_from_bytes(name, data, conventions.encoding)
-    if format == "prolog":
-        return _Prolog(*source_from_bytes(name, data, conventions.encoding))
+    if format not in ("concept", "prolog", *_GRAPHS):
+        return opened.sheets.append(_sheet(name, data, format, conventions.encoding))
+    source = source_from_bytes(name, data, conventions.encoding)
+    if (listing := _LIST.fullmatch(Path(name).name)) and not _EXAMPLE.search(source.text):
+        opened.lists.append(Marked(bool(listing[1]), source))
+    elif format in _GRAPHS:
+        from conceptlearn.formats.rdf.parsing import add_file
+
+        add_file(opened.graph, source, format)
+    else:
+        (opened.programs if format == "prolog" else opened.sources).append(source)
+
+
+def _sheet(name: str, data: bytes, format: Format, encoding: str | None) -> Sheet:
     from conceptlearn.formats.tables import arff, delimited, json_lines, xlsx
 
     if format == "xlsx":
         return xlsx.read_xlsx(name, data)
     if format in ("csv", "tsv"):
-        return delimited.read_delimited(name, data, conventions.encoding, "," if format == "csv" else "\t")
-    source = source_from_bytes(name, data, conventions.encoding)
+        return delimited.read_delimited(name, data, encoding, "," if format == "csv" else "\t")
+    source = source_from_bytes(name, data, encoding)
     return arff.read_arff(source) if format == "arff" else json_lines.read_json_lines(source)
 
 

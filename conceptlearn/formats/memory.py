@@ -11,7 +11,7 @@ from conceptlearn.core.errors import InputError, Place
 from conceptlearn.core.example import Example
 from conceptlearn.core.table import Table, TableAndExamples
 from conceptlearn.formats.conventions import Conventions
-from conceptlearn.formats.files import Frame, is_frame, read_files
+from conceptlearn.formats.files import Frame, Triples, is_frame, is_triple, read_files
 
 Examples: TypeAlias = Dataset | Iterable[Example] | Frame
 
@@ -24,6 +24,8 @@ def as_dataset(data: Examples) -> Dataset:
     if is_frame(data):
         return read_files([data], Conventions(), None)
     things: list[object] = list(data) if isinstance(data, Iterable) and not isinstance(data, str) else [data]
+    if things and is_triple(things[0]):
+        return read_files([Triples(things)], Conventions(), None)
     examples = [thing for thing in things if isinstance(thing, Example)]
     if len(examples) < len(things):
         kind = next(type(thing).__name__ for thing in things if not isinstance(thing, Example))

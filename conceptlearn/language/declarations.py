@@ -8,6 +8,7 @@ from conceptlearn.language.page import MOST_ERRORS, Page
 from conceptlearn.language.statements import (
     AttributeDeclaration,
     Declaration,
+    Identity,
     KindDeclaration,
     LinkDeclaration,
     Operational,
@@ -26,6 +27,7 @@ class Declarations:
         self._further_values: dict[str, list[Term]] = {}
         self._properties = {"symmetric": set(known.symmetric), "transitive": set(known.transitive)}
         self._operational = set(known.operational)
+        self._meanings = {"iri": dict(known.iris), "literal": dict(known.texts)}
         self._edges: dict[tuple[str, Term], tuple[int, Page, int]] = {}
         self._origins: dict[str, tuple[Page, int]] = {}
 
@@ -42,6 +44,9 @@ class Declarations:
                     self._properties[word].add(name)
             case Operational(names):
                 self._operational.update(names)
+            case Identity(word, name, meaning, at):
+                if (first := self._meanings[word].setdefault(name, meaning)) != meaning:
+                    page.error(at, f"{shown(name)} already stands for {shown(first)}")
 
     def vocabulary(self) -> Vocabulary:
         """Everything declared, once each cycle of kinds is reported and cut."""
@@ -58,6 +63,8 @@ class Declarations:
             frozenset(self._properties["symmetric"]),
             frozenset(self._properties["transitive"]),
             frozenset(self._operational),
+            dict(self._meanings["iri"]),
+            dict(self._meanings["literal"]),
         )
 
     def _add_attribute(self, name: str, domain: Domain, page: Page, at: int) -> None:

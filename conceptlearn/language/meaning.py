@@ -21,6 +21,7 @@ from conceptlearn.language.statements import (
     ExampleStatement,
     Facts,
     Format,
+    Identity,
     KindDeclaration,
     Learned,
     LinkDeclaration,
@@ -75,6 +76,12 @@ class Meaning(WeightsMeaning):
 
     def operational(self, *names: Token) -> Operational:
         return Operational(tuple(name.value for name in names))
+
+    def stands_for(self, word: Token) -> Token:
+        return word
+
+    def identity(self, word: Token, name: Token, meaning: Token) -> Identity:
+        return Identity(word.value, name.value, meaning.value, name.at)
 
     def learned(self, concept: Token, method: Token, settings: tuple[tuple[Named, Term], ...] | None) -> Learned:
         return Learned(concept.value, method.value, method.at, settings or ())

@@ -39,6 +39,15 @@ class Operational(NamedTuple):
     names: tuple[str, ...]
 
 
+class Identity(NamedTuple):
+    """`iri Aunt = "http://example.org/family#Aunt"`, or the same for a `literal`."""
+
+    word: str
+    name: str
+    meaning: str
+    at: int
+
+
 class TargetDeclaration(NamedTuple):
     target: Target
     at: int
@@ -149,7 +158,7 @@ class WeightsStatement(NamedTuple):
     at: int
 
 
-Declaration: TypeAlias = KindDeclaration | AttributeDeclaration | LinkDeclaration | Operational
+Declaration: TypeAlias = KindDeclaration | AttributeDeclaration | LinkDeclaration | Operational | Identity
 Statement: TypeAlias = (
     Declaration
     | TargetDeclaration

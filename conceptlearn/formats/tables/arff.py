@@ -6,7 +6,8 @@ import numpy as np
 
 from conceptlearn.core.errors import InputError, Place
 from conceptlearn.core.vocabulary import Domain
-from conceptlearn.formats.tables.sheet import Sheet, library, series_of
+from conceptlearn.formats.extras import library
+from conceptlearn.formats.tables.sheet import Sheet, series_of
 from conceptlearn.language import Source
 
 _QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from importlib import import_module
-from types import ModuleType
 
 import numpy as np
 import polars as pl
@@ -28,13 +26,6 @@ class Sheet:
     declared: Mapping[str, Domain] = field(default_factory=dict)
     nominal: frozenset[str] = frozenset()
     warnings: list[Problem] = field(default_factory=list)
-
-
-def library(module: str, extra: str, file: str) -> ModuleType:
-    try:
-        return import_module(module)
-    except ImportError:
-        raise InputError(f"{file}: to read {extra} files, run: pip install 'conceptlearn[{extra}]'") from None
 
 
 def series_of(cells: Sequence[object]) -> pl.Series:

@@ -6,8 +6,9 @@ from itertools import islice
 import numpy as np
 
 from conceptlearn.core.errors import InputError, Place, Problem
+from conceptlearn.formats.extras import library
 from conceptlearn.formats.tables.grid import ROWS_TO_JUDGE_BY, Record, find_header, sheet_of
-from conceptlearn.formats.tables.sheet import Sheet, library, series_of, text_of
+from conceptlearn.formats.tables.sheet import Sheet, series_of, text_of
 
 
 def read_xlsx(file: str, data: bytes) -> Sheet:

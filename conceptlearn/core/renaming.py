@@ -1,0 +1,109 @@
+"""Other names for the same things, throughout a data set. The concepts keep their own."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import Any, TypeAlias
+
+from conceptlearn.core.background import Background
+from conceptlearn.core.conditions import Among, Compared, Comparison, Condition, Kind, Link, OneOf, Test
+from conceptlearn.core.dataset import Dataset
+from conceptlearn.core.definitions import Block, Line, Rule
+from conceptlearn.core.terms import Fact
+from conceptlearn.core.vocabulary import Vocabulary
+
+Renaming: TypeAlias = Callable[[str], str]
+
+
+def renamed(data: Dataset, new: Renaming) -> Dataset:
+    """The rows of a table, decisions and weights are left as they are."""
+    background = renamed_background(data.background, new)
+    examples = (
+        data.examples
+        if data.has_rows
+        else [
+            replace(e, args=_terms(e.args, new), facts=_facts(e.facts, new), background=background)
+            for e in data.examples
+        ]
+    )
+    blocks = tuple(_block(block, new) for block in data.blocks)
+    learned = tuple(_rule(rule, new) for rule in data.learned)
+    return replace(data, examples=examples, background=background, blocks=blocks, learned=learned)
+
+
+def renamed_background(background: Background, new: Renaming) -> Background:
+    return replace(
+        background,
+        vocabulary=_vocabulary(background.vocabulary, new),
+        world=_facts(background.world, new),
+        rules=tuple(_rule(rule, new) for rule in background.rules),
+        individuals=_terms(background.individuals, new),
+    )
+
+
+def names_in(data: Dataset, conditions: Iterable[Condition] = ()) -> set[str]:
+    """The names that the data and the conditions use, apart from the lists of IRIs, texts and individuals."""
+    found: set[str] = set()
+
+    def noted(name: str) -> str:
+        found.add(name)
+        return name
+
+    bare = replace(data.background, vocabulary=replace(data.vocabulary, iris={}, texts={}), individuals=())
+    renamed(replace(data, background=bare), noted)
+    _conditions(conditions, noted)
+    return found
+
+
+def _vocabulary(old: Vocabulary, new: Renaming) -> Vocabulary:
+    return Vocabulary(
+        {new(kind): frozenset(_terms(children, new)) for kind, children in old.children.items()},
+        {new(name): replace(domain, values=_terms(domain.values, new)) for name, domain in old.attributes.items()},
+        frozenset(map(new, old.symmetric)),
+        frozenset(map(new, old.transitive)),
+        frozenset(map(new, old.operational)),
+        {new(name): iri for name, iri in old.iris.items()},
+        {new(name): text for name, text in old.texts.items()},
+    )
+
+
+def _terms(terms: Iterable[Any], new: Renaming) -> tuple[Any, ...]:
+    return tuple([new(term) if isinstance(term, str) else term for term in terms])
+
+
+def _facts(facts: Iterable[Fact], new: Renaming) -> tuple[Fact, ...]:
+    return tuple([Fact(new(link), _terms(args, new)) for link, args in facts])
+
+
+def _rule(rule: Rule, new: Renaming) -> Rule:
+    return replace(rule, name=new(rule.name), head=_terms(rule.head, new), body=_conditions(rule.body, new))
+
+
+def _block(block: Block, new: Renaming) -> Block:
+    lines = tuple(Line(mark, _condition(condition, new)) for mark, condition in block.lines)
+    return replace(block, head=_terms(block.head, new), lines=lines)
+
+
+def _conditions(conditions: Iterable[Condition], new: Renaming) -> tuple[Condition, ...]:
+    return tuple(_condition(condition, new) for condition in conditions)
+
+
+def _condition(condition: Condition, new: Renaming) -> Condition:
+    match condition:
+        case Link(name, args):
+            return Link(new(name), _terms(args, new))
+        case Kind(subject, kinds):
+            return Kind(_terms([subject], new)[0], frozenset(map(new, kinds)))
+        case Test(subject, attribute, allowed):
+            if isinstance(allowed, Among):
+                allowed = Among(frozenset(_terms(allowed.values, new)))
+            elif isinstance(allowed, Compared):
+                allowed = Compared(allowed.sign, _terms([allowed.bound], new)[0])
+            return Test(_terms([subject], new)[0], new(attribute), allowed)
+        case Comparison(left, sign, right):
+            left, right = _terms([left, right], new)
+            return Comparison(left, sign, right)
+        case OneOf(options):
+            return OneOf(tuple(_conditions(option, new) for option in options))
+    return replace(condition, conditions=_conditions(condition.conditions, new))

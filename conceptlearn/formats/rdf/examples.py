@@ -1,0 +1,89 @@
+"""Examples over a graph: `.concept` lines, lists of IRIs, the members of a class, or every individual."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
+from operator import eq
+
+from conceptlearn.core.background import Background
+from conceptlearn.core.dataset import Dataset
+from conceptlearn.core.errors import InputError, Place, Problem, did_you_mean
+from conceptlearn.core.example import Example, objects_of
+from conceptlearn.core.renaming import renamed
+from conceptlearn.core.vocabulary import Vocabulary
+from conceptlearn.formats.rdf.naming import local_name
+from conceptlearn.formats.rdf.nodes import Marked
+from conceptlearn.language.source import Source
+
+_MOST_NAMED = 10
+_MOST_COMPARED = 2000
+_LINE_END = re.compile(r"\r\n?|\n")
+
+
+def concept_for(lists: Iterable[Marked]) -> str:
+    """The name of the lists' folder."""
+    files = (it.listed.name for it in lists if isinstance(it.listed, Source))
+    return next((os.path.basename(os.path.dirname(os.path.abspath(file))) for file in files), "") or "target"
+
+
+def listed_examples(lists: Iterable[Marked], concept: str) -> Iterator[Example]:
+    nothing = Background()
+    for label, listed in lists:
+        lines = _LINE_END.split(listed.text) if isinstance(listed, Source) else listed
+        for number, line in enumerate(lines, 1):
+            if (word := line.strip()) and not word.startswith("#"):
+                place = Place(listed.name, number, 1, line) if isinstance(listed, Source) else None
+                name = word.rstrip(",;").strip("\"'<>") if word[0] in "\"'<" else word
+                yield Example(concept, label, (), (name,), None, nothing, place)
+
+
+def resolved(data: Dataset, vocabulary: Vocabulary) -> Dataset:
+    """What was written beside a graph, with its short names in place of whole IRIs."""
+    names = {iri: name for name, iri in vocabulary.iris.items()}
+    return renamed(data, lambda name: name if name in vocabulary.iris else names.get(name.strip("<>"), name))
+
+
+def check_examples(examples: Iterable[Example], background: Background) -> None:
+    """Refuse an example whose argument neither the graph nor its own scene has."""
+    vocabulary, problems = background.vocabulary, list[Problem]()
+    known = {*background.individuals}
+    for example in examples:
+        strangers = [arg for arg in example.args if isinstance(arg, str) and arg not in known]
+        own = {name for fact in example.facts for name in objects_of(fact, ())} if strangers else ()
+        for name in (name for name in strangers if name not in own and name not in background.names):
+            problems.append(Problem(not_in_graph(name, background.individuals, vocabulary), example.place))
+        if len(problems) >= _MOST_NAMED:
+            break
+    if problems:
+        raise InputError(problems)
+
+
+def not_in_graph(word: str, names: Collection[str], vocabulary: Vocabulary, what: str = "in the graph") -> str:
+    short = local_name(word)
+    shorts = {name: local_name(vocabulary.iris.get(name, name)) for name in names}
+    if namesakes := [vocabulary.iris.get(name, name) for name, own in shorts.items() if own == short]:
+        choices = " or ".join(f"'{iri}'" for iri in namesakes[:_MOST_NAMED])
+        return (
+            f"'{word}' is {'ambiguous' if word == short and namesakes[1:] else f'not {what}'}; did you mean {choices}?"
+        )
+    # Comparing is slow, so only the names with most of its letters in their places are tried.
+    low = short.lower()
+    near = sorted(shorts, key=lambda name: -_likeness(low, shorts[name].lower()))[:_MOST_COMPARED]
+    hint = did_you_mean(short, (shorts[name] for name in near))
+    if hint and word != short:
+        nearest = next(name for name in near if hint.endswith(f"'{shorts[name]}'?"))
+        hint = f"; did you mean '{vocabulary.iris.get(nearest, nearest)}'?"
+    return f"'{word}' is not {what}{hint}"
+
+
+def _likeness(word: str, other: str) -> int:
+    return sum(map(eq, word, other)) + sum(map(eq, word[::-1], other[::-1]))
+
+
+def every_individual(data: Dataset, concept: str, labels: Iterable[bool | None]) -> Dataset:
+    pairs = zip(data.background.individuals, labels, strict=False)
+    examples = [Example(concept, label, (), (name,), None, data.background) for name, label in pairs]
+    return replace(data, examples=[*data.examples, *examples])

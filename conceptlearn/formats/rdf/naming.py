@@ -1,0 +1,68 @@
+"""Short names for IRIs and texts, no two alike; and a data set put under the names that a model has given."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+
+from conceptlearn.core.dataset import Dataset
+from conceptlearn.core.renaming import renamed
+from conceptlearn.core.terms import magnitude
+from conceptlearn.core.vocabulary import Vocabulary
+from conceptlearn.formats.rdf.nodes import BLANK
+
+ABSOLUTE = re.compile(r"(?:[a-zA-Z][\w+.-]*://|urn:)\S+")
+
+
+def local_name(iri: str) -> str:
+    """
+    >>> local_name("http://example.org/family#Aunt"), local_name("http://example.org/id/7/"), local_name("urn:isbn:12")
+    ('Aunt', '7', '12')
+    """
+    return iri.rstrip("/#").rpartition("#")[2].rpartition("/")[2].rpartition(":")[2] or iri
+
+
+def names_for(
+    iris: Iterable[str], texts: Iterable[str], known: Vocabulary, concepts: Collection[str]
+) -> tuple[dict[str, str], dict[str, str]]:
+    """The name of each IRI, and of each text. `known` names stand, and no IRI gets that of one of the `concepts`."""
+    taken = {*known.iris, *known.texts}
+    old = {iri: name for name, iri in known.iris.items() if name not in concepts}
+    short = {iri: local_name(iri) for iri in iris}
+    rivals = Counter(name for iri, name in short.items() if iri not in old)
+
+    def unused(name: str, around: str) -> str:
+        while name in taken or name.startswith(BLANK):
+            name = around.format(name)
+        taken.add(name)
+        return name
+
+    def for_iri(iri: str, name: str) -> str:
+        is_free = rivals[name] == 1 and name not in taken and name not in concepts and not magnitude(name)
+        return unused(name if is_free else f"<{iri}>" if iri in concepts else iri, "<{}>")
+
+    by_iri = {iri: old.get(iri) or for_iri(iri, name) for iri, name in short.items()}
+    old = {text: name for name, text in known.texts.items()}
+    return by_iri, {text: old[text] if text in old else unused(text, "'{}'") for text in texts}
+
+
+def under_names(data: Dataset, known: Vocabulary, concepts: Collection[str]) -> Dataset:
+    """The data, with `known` names for what both speak of, and with other names where they would clash."""
+    own = data.vocabulary
+    if own.iris.keys().isdisjoint(concepts) and (own.iris is known.iris or not (known.iris or known.texts)):
+        return data
+    by_iri, by_text = names_for(own.iris.values(), own.texts.values(), known, concepts)
+    changes = {name: by_iri[iri] for name, iri in own.iris.items() if by_iri[iri] != name}
+    changes |= {name: by_text[text] for name, text in own.texts.items() if by_text[text] != name}
+    return renamed(data, lambda name: changes.get(name, name)) if changes else data
+
+
+def with_names_in_use(vocabulary: Vocabulary, used: Collection[str]) -> Vocabulary:
+    """Without the graph's other names, which would tell of its individuals. A name that is a whole IRI means that."""
+    iris = {
+        name: vocabulary.iris.get(name, name) for name in used if name in vocabulary.iris or ABSOLUTE.fullmatch(name)
+    }
+    texts = {name: vocabulary.texts[name] for name in used if name in vocabulary.texts}
+    return replace(vocabulary, iris={name: iris[name] for name in iris if name not in texts}, texts=texts)

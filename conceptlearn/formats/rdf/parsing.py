@@ -1,0 +1,95 @@
+"""A file's triples, by pyoxigraph, which fetches nothing: no import, no remote context, no external entity."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+from typing import Any
+from xml.parsers import expat
+
+from conceptlearn.core.errors import InputError, Place
+from conceptlearn.formats.extras import library
+from conceptlearn.formats.rdf.nodes import Graph, Node, literal
+from conceptlearn.formats.rdf.standard import BUILT_IN, prefixed
+from conceptlearn.language.page import Page
+from conceptlearn.language.source import Source
+
+_SYNTAXES = {"turtle": "TURTLE", "ntriples": "N_TRIPLES", "rdfxml": "RDF_XML", "jsonld": "JSON_LD"}
+_XML = re.compile(r"\s*<(\?xml|!|[\w:]+\s+xml)")
+_OTHER_OWL = re.compile(r"^\s*(Prefix\s*[(:]|Ontology\s*[(:]|<Ontology\s)", re.MULTILINE)
+_DECLARED_ENCODING = re.compile(r"""\A(\s*<\?xml[^>]*?)\s+encoding\s*=\s*["'][^"']*["']""")
+_POSITION = re.compile(r"^Parser error (at|between) [^:]*: ")
+_START = 4096
+
+
+def add_file(graph: Graph, source: Source, syntax: str) -> None:
+    """`syntax` may be just `rdf`, as for an `.owl` file, which is RDF/XML or Turtle."""
+    oxigraph, (name, text) = library("pyoxigraph", "rdf", source.name), source
+    if syntax == "rdf":
+        if _OTHER_OWL.search(text, 0, _START):
+            raise InputError("this syntax of OWL is not read; save the ontology as RDF/XML or Turtle", Place(name))
+        syntax = "rdfxml" if _XML.match(text) else "turtle"
+    if syntax == "rdfxml":
+        text = _DECLARED_ENCODING.sub(r"\1", text, 1)  # it has been decoded already
+        _check_xml(source, text)
+    graph.files.append(name)
+    try:
+        form = getattr(oxigraph.RdfFormat, _SYNTAXES[syntax])
+        _add(graph, oxigraph.parse(text, form, base_iri=Path(name).absolute().as_uri()), oxigraph, source)
+    except SyntaxError as error:
+        message = _POSITION.sub("", error.msg)
+        if "remote context" in message:
+            message = "a remote @context is never fetched; put the context itself in the file"
+        raise InputError(message, _place(source, error.lineno or 1, error.offset or 1)) from None
+
+
+def _add(graph: Graph, quads: Any, oxigraph: Any, source: Source) -> None:
+    nodes: dict[object, Any] = {}
+    lists: dict[object, list[Any]] = {}
+
+    def node(term: Any, quad: Any) -> Any:
+        found: Node | None
+        if isinstance(term, oxigraph.NamedNode):
+            found = term.value
+        elif isinstance(term, oxigraph.BlankNode):
+            found = graph.blank()
+        elif not isinstance(term, oxigraph.Literal):
+            raise InputError(f"a triple inside a triple is not read: {term}", Place(source.name))
+        elif (found := literal(term.value, term.datatype.value)) is None:
+            if quad.predicate.value.startswith(BUILT_IN):
+                return 0  # no fact is made of it
+            raise _misfit(source, quad)
+        nodes[term] = found
+        return found
+
+    for quad in quads:
+        subject, predicate, thing = quad.subject, quad.predicate, quad.object
+        if (pairs := lists.get(predicate)) is None:
+            pairs = lists[predicate] = graph.pairs.setdefault(predicate.value, [])
+        pairs.append((nodes.get(subject) or node(subject, quad), nodes.get(thing) or node(thing, quad)))
+
+
+def _misfit(source: Source, quad: Any) -> InputError:
+    text, page = quad.object.value, Page(source)
+    datatype = quad.object.datatype.value
+    written, kind = re.escape(text), re.escape(datatype.rpartition("#")[2])
+    found = re.search(rf"""["']{written}["']+\^\^\S*{kind}|{kind}["']\s*>{written}<""", page.text)
+    at = found.start() if found else max(0, page.text.find(f'"{text}"'))
+    message = f"'{text}' does not fit its type, {prefixed(datatype)}: it is the {quad.predicate} of {quad.subject}"
+    return InputError(message, page.place(at))
+
+
+def _check_xml(source: Source, text: str) -> None:
+    """pyoxigraph names no line of XML, passes a file that is cut short, and expands entities without limit."""
+    try:
+        expat.ParserCreate().Parse(text, True)
+    except expat.ExpatError as error:
+        place = _place(source, error.lineno, error.offset + 1)
+        raise InputError(f"the XML is malformed: {expat.ErrorString(error.code)}", place) from None
+    if nested := re.search(r"""<!ENTITY\s+\S+\s+["'][^"'&]*&[^"'&]*&""", text):
+        raise InputError("an entity that is made of several others is not read", Page(source).place(nested.start()))
+
+
+def _place(source: Source, line: int, column: int) -> Place:
+    lines = Page(source).text.split("\n", line)
+    return Place(source.name, line, column, lines[line - 1] if line <= len(lines) else "")
