@@ -13,6 +13,6 @@ def export(model: str, /, *, to: str) -> None:
     model
         A saved model, or a file with a hand-written `concept`, `predict` or `rule`.
     to
-        The language: `prolog`; or, for a table's model, `sql` or `python`.
+        The language: `prolog`; for a table's model, `sql` or `python`; for a graph's, `sparql` or `owl`.
     """
     print(cl.export(model, to=to), end="")

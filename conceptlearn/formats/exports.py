@@ -13,6 +13,8 @@ EXPORTERS = {
     "prolog": ("prolog.exporting", "program_of"),
     "sql": ("sql", "expression_of"),
     "python": ("python", "module_of"),
+    "sparql": ("semantic.sparql", "query_of"),
+    "owl": ("semantic.owl", "ontology_of"),
 }
 """Each language's module and function. A run imports only the one that it uses."""
 

@@ -94,3 +94,9 @@ def loaded(graph, rules):
         concept.write_text(rules, encoding="utf-8")
         data = cl.read(turtle, concept)
     return data, cl.load(data)
+
+
+def predicted(model, data):
+    """The IRIs of the individuals that the model predicts true."""
+    pairs = zip(data.background.individuals, model.predict(data), strict=True)
+    return {data.vocabulary.iris[name] for name, is_true in pairs if is_true}

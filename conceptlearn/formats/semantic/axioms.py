@@ -1,0 +1,79 @@
+"""The rules that OWL says as axioms, and an unfolding that leaves those to a reasoner."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from conceptlearn.core.conditions import Link, predicates
+from conceptlearn.core.definitions import Rule
+from conceptlearn.core.terms import Term, Variable, spell
+from conceptlearn.formats.semantic.formulas import Group, Typed, any_of
+from conceptlearn.formats.semantic.names import Names
+from conceptlearn.formats.semantic.paths import Step, steps_of
+from conceptlearn.formats.semantic.phrases import inverse, named
+from conceptlearn.formats.semantic.unfolding import Unfolder, included_kinds
+from conceptlearn.logic.theory import Signature
+
+
+class NamingUnfolder(Unfolder):
+    """A class or property that rests on axioms alone stays a name."""
+
+    def kind(self, subject: Term, kinds: Iterable[str]) -> Group:
+        kept = sorted(name for name in kinds if self._is_axiomatic((name, 1)))
+        stated = [Group((Typed(subject, tuple(kept)),))] if kept else []
+        return any_of([*stated, super().kind(subject, set(kinds).difference(kept))])
+
+    def link(self, name: str, start: Term, end: Term) -> Group:
+        if not self._is_axiomatic((name, 2)):
+            return super().link(name, start, end)
+        if isinstance(end, Variable) and self.holds_literals(name):
+            self.values.add(end)
+        return self.edge(start, Step(name), end)
+
+    def holds_literals(self, name: str) -> bool:
+        return any(one in self.vocabulary.attributes for one, _ in self.beneath([(name, 2)]))
+
+    def beneath(self, wanted: Iterable[Signature]) -> list[Signature]:
+        """The predicates, and all whose facts can make theirs true."""
+        found = list(wanted)
+        for name, arity in found:
+            children = self.vocabulary.children.get(name, ()) if arity == 1 else ()
+            inner = {(child, 1) for child in children if isinstance(child, str)}
+            for rule in self.rules.get((name, arity), ()):
+                inner |= {(used, 1 if included_kinds(rule) else 2) for used in predicates(rule.body)}
+            found += sorted(inner.difference(found))
+        return found
+
+    def axioms(self, predicate: Signature, names: Names) -> Iterator[str]:
+        """What the model holds of one class or property."""
+        name, arity = predicate
+        for rule in self.rules.get(predicate, ()):
+            yield from _axioms(rule, names) or ()
+        if arity == 1:
+            children = sorted(filter(names.is_iri, self.vocabulary.children.get(name, ())), key=spell)
+            yield from (f"{names.iri(child)} rdfs:subClassOf {names.iri(name)} ." for child in children)
+            return
+        for word, links in ("Symmetric", self.vocabulary.symmetric), ("Transitive", self.vocabulary.transitive):
+            yield from [f"{names.iri(name)} a owl:{word}Property ."] if name in links else []
+
+    def _is_axiomatic(self, predicate: Signature) -> bool:
+        beneath, names = self.beneath([predicate]), Names(self.vocabulary)
+        rules = (rule for one in beneath for rule in self.rules.get(one, ()))
+        return all(name in self.vocabulary.iris for name, _ in beneath) and all(_axioms(rule, names) for rule in rules)
+
+
+def _axioms(rule: Rule, names: Names) -> list[str] | None:
+    if not all(map(names.is_iri, [rule.name, *predicates(rule.body)])):
+        return None
+    own = names.iri(rule.name)
+    if kinds := included_kinds(rule):
+        return [f"{names.iri(kind)} rdfs:subClassOf {own} ." for kind in sorted(kinds)]
+    match rule.head, rule.body:
+        case (Variable() as it,), (Link(name, (Variable() as start, Variable() as end)),) if (it == start) != (
+            it == end
+        ):
+            return [f"{names.iri(name)} rdfs:{'domain' if it == start else 'range'} {own} ."]
+        case (_, _), (Link(name),) if steps := steps_of(rule):
+            link = named(names.iri(name))
+            return [f"{(inverse(link) if steps[0].is_inverse else link).turtle} rdfs:subPropertyOf {own} ."]
+    return None

@@ -1,0 +1,128 @@
+"""SPARQL expressions that judge literals as the reader of graphs does: numbers by value, the rest by their text.
+
+No expression gives an error, so each can be negated.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from conceptlearn.core.conditions import Arithmetic, Comparison, Expression, has_arithmetic, operands, variables
+from conceptlearn.core.terms import Term, Variable, magnitude
+from conceptlearn.formats.semantic.formulas import Listed
+from conceptlearn.formats.semantic.names import Names, nameless, quoted
+
+NEVER = "1 = 0"  # rdflib drops a plain FILTER(false)
+_ZONE = '"(Z|[+-][0-9]{2}:[0-9]{2})$"'
+_DATE = '"^[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])(T[0-9]{2}:[0-9]{2}(:[0-9]{2}([.][0-9]+)?)?)?$"'
+_NEEDLESS_END = "[T:.0]+$"
+"""Without it, dates and times are in order as strings, and a day is its midnight."""
+_MAYBE_TYPED = re.compile(r"true|false|[+-]?(inf|nan)|[0-9.+-][0-9.:TZe+-]*", re.IGNORECASE)
+
+
+class Filters:
+    def __init__(self, names: Names, values: set[Variable]) -> None:
+        self._names, self._values = names, values
+
+    def listed(self, listed: Listed) -> str:
+        it = str(listed.variable)
+        numbers = [value for value in listed.values if isinstance(value, int | float)]
+        named = [value for value in listed.values if isinstance(value, str)]
+        iris = [name for name in named if self._names.is_iri(name)]
+        texts = [self._text(name, listed.variable in self._values) for name in named if name not in iris]
+        tests = [_among(it, map(self._names.iri, iris))] if iris else []
+        if numbers:
+            is_whole = all(isinstance(value, int) for value in numbers)
+            amount = it if is_whole else _double(it)
+            tests.append(f"isNumeric({it}) && {either(f'{amount} = {_number(n, is_whole)}' for n in numbers)}")
+        if any(map(_MAYBE_TYPED.fullmatch, texts)):
+            tests.append(f"isLiteral({it}) && !({_is_number(it)}) && {_among(_as_text(it), map(_string, texts))}")
+        elif texts:
+            tests.append(f"isLiteral({it}) && {_among(f'STR({it})', map(_string, texts))}")
+        return " || ".join(tests) if listed.wanted else f"!({' || '.join(tests)})"
+
+    def comparison(self, comparison: Comparison) -> str:
+        left, sign, right = comparison.left, comparison.sign, comparison.right
+        is_plain = not has_arithmetic([comparison])
+        named = variables(comparison)
+        if is_plain and sign in ("=", "!=") and len(named) == 2:
+            if self._values.isdisjoint(named):
+                return f"{'!' * (sign == '!=')}sameTerm({left}, {right})"
+            return f"{'!' * (sign == '!=')}COALESCE({identity(str(left))} = {identity(str(right))}, false)"
+        constants = [term for side in (left, right) for term in operands(side) if not isinstance(term, Variable)]
+        cases = []
+        if all(isinstance(term, int | float) for term in constants):
+            is_whole = is_plain and any(isinstance(term, int) for term in constants)
+            first, second = (str(side) if is_whole else self.amount(side) for side in (left, right))
+            cases.append(" && ".join([*(_is_number(str(it)) for it in named), f"{first} {sign} {second}"]))
+        if is_plain and all(isinstance(term, str) and magnitude(term) for term in constants):
+            guards = [f"isLiteral({it}) && REGEX({_as_text(str(it))}, {_DATE})" for it in named]
+            cases.append(" && ".join([*guards, f"{_instant(left)} {sign} {_instant(right)}"]))
+        return " || ".join(cases) or NEVER
+
+    def amount(self, expression: Expression) -> str:
+        if not isinstance(expression, Arithmetic):
+            return _number(expression) if isinstance(expression, int | float) else _double(self.term(expression))
+        left, right = self.amount(expression.left), self.amount(expression.right)
+        if expression.sign == "%":
+            return f"({left} - {right} * FLOOR({left} / {right}))"
+        return f"({left} {expression.sign} {right})"
+
+    def term(self, term: Term) -> str:
+        if isinstance(term, Variable | int | float):
+            return str(term)
+        if isinstance(term, str) and not self._names.is_iri(term):
+            return _string(self._text(term, is_value=False))
+        return self._names.iri(term)
+
+    def _text(self, name: str, is_value: bool) -> str:
+        if not is_value and not self._names.is_text(name):
+            raise nameless(name)
+        return self._names.text(name)
+
+
+def identity(it: str) -> str:
+    """One term for all the literals that are the same value."""
+    return f"IF(isLiteral({it}), IF({_is_number(it)}, {_double(it)}, {_as_text(it)}), {it})"
+
+
+def either(tests: Iterable[str]) -> str:
+    listed = list(tests)
+    return listed[0] if len(listed) == 1 else f"({' || '.join(listed)})"
+
+
+def _among(it: str, values: Iterable[str]) -> str:
+    listed = list(values)
+    return f"{it} = {listed[0]}" if len(listed) == 1 else f"{it} IN ({', '.join(listed)})"
+
+
+def _string(text: str) -> str:
+    """SPARQL expands a backslash and `u` before it parses, even after another backslash, so the two are parted."""
+    pieces = [quoted(piece) for piece in re.split(r"(?<=\\)(?=[uU])", text)]
+    return pieces[0] if len(pieces) == 1 else f"CONCAT({', '.join(pieces)})"
+
+
+def _number(value: float, is_whole: bool = False) -> str:
+    return str(value) if is_whole or "e" in str(value) else f"{value}e0"
+
+
+def _double(it: str) -> str:
+    """By way of the text, since the float, the decimal and the double 0.1 are three numbers to an engine."""
+    return f"xsd:double(STR({it}))"
+
+
+def _is_number(it: str) -> str:
+    return f'isNumeric({it}) && !REGEX(STR({it}), "INF|NaN", "i")'
+
+
+def _as_text(it: str) -> str:
+    is_dated = f"DATATYPE({it}) IN (xsd:date, xsd:dateTime, xsd:dateTimeStamp)"
+    dated = f'IF({is_dated}, REPLACE(STR({it}), {_ZONE}, ""), STR({it}))'
+    return f'IF(DATATYPE({it}) = xsd:boolean, IF(STR({it}) IN ("true", "1"), "true", "false"), {dated})'
+
+
+def _instant(term: Expression) -> str:
+    if isinstance(term, str):
+        return quoted(re.sub(_NEEDLESS_END, "", term))
+    return f'REPLACE(REPLACE(STR({term}), {_ZONE}, ""), "{_NEEDLESS_END}", "")'

@@ -1,0 +1,38 @@
+"""Tests on a literal as OWL's data ranges."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from decimal import Decimal
+
+from conceptlearn.core.terms import Term, magnitude
+from conceptlearn.formats.semantic.names import Names, Unsayable, quoted
+from conceptlearn.formats.semantic.phrases import Phrase, one_of, restricted, some_of
+
+_NUMBERS = ("xsd:decimal", "xsd:double", "xsd:float")
+"""In OWL no two of these share a value. The integers are decimals."""
+_TEXT = "the model compares the text alone, and a reasoner its language tag and datatype too"
+_DATE = "the model drops time zones and orders dates, times and strings together, and a reasoner takes this type alone"
+
+
+def within(bounds: Sequence[tuple[str, Term]]) -> Phrase:
+    """The numbers or dates that stand so to each bound."""
+    numbers = [(sign, f"{Decimal(str(bound)):f}") for sign, bound in bounds if isinstance(bound, int | float)]
+    dates = [(sign, bound) for sign, bound in bounds if isinstance(bound, str) and magnitude(bound)]
+    if len(numbers) == len(bounds):
+        return some_of([restricted(datatype, numbers) for datatype in _NUMBERS], is_data=True)
+    if len(dates) < len(bounds):
+        return some_of([], is_data=True)
+    if not any("T" in date for _, date in dates):
+        return restricted("xsd:date", dates).doubted(f"{_DATE}, which OWL 2 does not oblige it to know")
+    midnight = "0000-00-00T00:00:00"
+    return restricted("xsd:dateTime", [(sign, date + midnight[len(date) :]) for sign, date in dates]).doubted(_DATE)
+
+
+def among(values: Sequence[Term], names: Names) -> Phrase:
+    if any(map(names.is_iri, values)):
+        raise Unsayable("a property has both individuals and literals as values")
+    texts = [names.text(value) for value in values if isinstance(value, str) and not magnitude(value)]
+    members = [*map(quoted, texts), *(f'"{text}"^^xsd:boolean' for text in texts if text in ("true", "false"))]
+    ordered = [within([(">=", value), ("<=", value)]) for value in values if magnitude(value)]
+    return some_of([*([one_of(members, is_data=True).doubted(_TEXT)] if members else []), *ordered], is_data=True)

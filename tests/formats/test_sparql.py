@@ -1,0 +1,165 @@
+"""The exported query, in two engines, returns what the model predicts true."""
+
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import conceptlearn as cl
+from tests.formats.graph_cases import (
+    BASE,
+    PREFIXES,
+    SEED,
+    TEXTS,
+    filled,
+    graphs,
+    links,
+    loaded,
+    nested,
+    predicted,
+    traits,
+)
+
+pyoxigraph, rdflib = pytest.importorskip("pyoxigraph"), pytest.importorskip("rdflib")
+
+HELPERS = """
+rule near(?s, ?t) if p(?s, ?m), q(?m, ?t)
+rule near(?s, ?t) if r(?t, ?s), not ?t: A
+rule beyond(?s, ?t) if p(?s, ?t), ?t: B
+rule beyond(?s, ?t) if q(?s, ?m), beyond(?m, ?t)
+rule beyond(?s, ?t) if beyond(?s, ?m), r(?t, ?m)
+"""
+FAMILY = """
+:ann a :Woman ; :child :bob, :cat ; :age 61 . :bob a :Man ; :child :dan ; :age 35 . :cat a :Woman ; :age 33 .
+:dan a :Man ; :age 4 . :eve a :Woman ; :child :fay ; :age 28 . :fay a :Woman ; :age 2 . :gus a :Man ; :age 70 .
+:hal a :Woman ; :child :gus ; :age 95 . :ian a :Man ; :child :eve ; :age 59 .
+:Man rdfs:subClassOf :Person . :Woman rdfs:subClassOf :Person . :parent owl:inverseOf :child .
+"""
+MOTHERS = "\n".join(
+    f"{'positive' if name in ('ann', 'eve', 'hal') else 'negative'} mother({name})"
+    for name in ["ann", "bob", "cat", "dan", "eve", "fay", "gus", "hal", "ian"]
+)
+
+
+def in_oxigraph(query, graph):
+    store = pyoxigraph.Store()
+    store.load(PREFIXES + graph, pyoxigraph.RdfFormat.TURTLE)
+    return sorted(" ".join(term.value for term in row) for row in store.query(query))
+
+
+def in_rdflib(query, graph):
+    return sorted(" ".join(row) for row in rdflib.Graph().parse(data=PREFIXES + graph, format="turtle").query(query))
+
+
+def check(graph, rules, engines=(in_oxigraph, in_rdflib)):
+    data, model = loaded(graph, rules)
+    query, expected = model.export("sparql"), sorted(predicted(model, data))
+    for engine in engines:
+        assert engine(query, graph) == expected, query
+    return [iri.removeprefix(BASE) for iri in expected]
+
+
+def bodies(depth, separator="; "):
+    its = st.sampled_from(["?x", "?x", "?y", "?z"])
+    conditions = [
+        filled("{}({}, {})", links, its, its),
+        filled("{}(?x, {})", ["p", "q", "near", "beyond"], its),
+        its.flatmap(traits),
+        filled("{} {} {}", its, ["!=", "!=", "="], its),
+        filled("not {{ {0}({1}, ?v); {0}({2}, ?w); ?v {3} ?w }}", ["size", "born", "note"], its, its, ["<", "=", "!="]),
+        filled("at least 2 ?v {{ {}({}, ?v) }}", ["size", "born", "note"], its),
+    ]
+    conditions += [nested(bodies(depth - 1), ["?y", "?z"])] * 3 if depth else []
+    return st.lists(st.sampled_from(conditions).flatmap(lambda one: one), min_size=1, max_size=3).map(separator.join)
+
+
+def models(depth):
+    return st.lists(bodies(depth, ", "), min_size=1, max_size=2).map(
+        lambda found: (
+            "".join(f"rule t(?x) if {body}\n" for body in found)
+            + "\n".join(line for line in HELPERS.split("\n") if line and line[5:9] in "".join(found))
+        )
+    )
+
+
+@settings(max_examples=100)
+@given(graphs(), models(2))
+def test_oxigraph_agrees_with_the_model(graph, rules):
+    check(graph, rules, [in_oxigraph])
+
+
+@settings(max_examples=12)
+@given(graphs(), models(1))
+def test_rdflib_agrees_with_the_model(graph, rules):
+    check(graph, rules, [in_rdflib])
+
+
+@pytest.mark.parametrize("text", [*TEXTS, "\\\\U0001F600", "\x01abcd\u2028", ""])
+def test_text_stays_text(text):
+    said = json.dumps(text)
+    assert check(f":a :note {said} . :b :note 'other' .", f"rule t(?x) if ?x [note = {said}]") == ["a"]
+
+
+def test_odd_iris():
+    graph = f"<{BASE}a%20'b> <{BASE}p.(1)> <{BASE}Zürich> . :c <{BASE}p.(1)> :d ."
+    assert check(graph, 'rule t(?x) if "p.(1)"(?x, Zürich)') == ["a%20'b"]
+
+
+@pytest.mark.parametrize(
+    ("rules", "expected"),
+    [
+        ("rule t(?x) if not child(?x, ?c)", "cat dan fay gus"),
+        ("rule t(?x) if at most 1 ?c { parent(?c, ?x) }, ?x: Person [age > 60]", "gus hal"),
+        ("rule t(?x) if at least 2 ?c { child(?p, ?c); ?c != ?x; child(?p, ?o); ?o = ?x }", ""),
+        ("rule t(?x) if age(?x, ?a), child(?x, ?c), age(?c, ?b), ?d = ?a - ?b, ?d % 2 = 1", "bob hal ian"),
+        ("rule t(?x) if ?x [age < 3]\nrule t(?x) if child(?x, ?c), t(?c)", "eve fay ian"),
+        ("concept t(?x) { must child(?x, ?a); must child(?x, ?b); usually ?x: Man }", "ann"),
+        ("concept m(?x) { must child(?x, ?c); must ?x: Woman }\nrule u(?x) if ?x: Man", None),
+    ],
+)
+def test_hand_written_models(rules, expected):
+    if expected is None:
+        with pytest.raises(cl.InputError, match="unrelated concepts"):
+            loaded(FAMILY, rules)[1].export("sparql")
+    else:
+        assert check(FAMILY, rules) == expected.split()
+
+
+def test_pairs_and_recursion():
+    rules = "rule above(?x, ?y) if child(?x, ?y)\nrule above(?x, ?z) if child(?x, ?y), above(?y, ?z)"
+    query = loaded(FAMILY, rules)[1].export("sparql")
+    pairs = ["ann bob", "ann cat", "ann dan", "bob dan", "eve fay", "hal gus", "ian eve", "ian fay"]
+    for engine in in_oxigraph, in_rdflib:
+        assert [row.replace(BASE, "") for row in engine(query, FAMILY)] == pairs
+
+
+@pytest.mark.parametrize("method", ["rules", "near-miss", "tree"])
+def test_a_learned_and_saved_model(method, tmp_path):
+    (tmp_path / "family.ttl").write_text(PREFIXES + FAMILY)
+    (tmp_path / "mothers.concept").write_text(MOTHERS)
+    model = cl.learn(cl.read(tmp_path / "family.ttl", tmp_path / "mothers.concept"), method=method)
+    model.save(tmp_path / "model.concept")
+    query = cl.export(tmp_path / "model.concept", to="sparql")
+    expected = sorted(predicted(model, cl.read(tmp_path / "family.ttl")))
+    assert expected and in_oxigraph(query, FAMILY) == in_rdflib(query, FAMILY) == expected
+
+
+@pytest.mark.parametrize(
+    ("rules", "why"),
+    [
+        ("rule t(?x) if ?x: A\nrule t(?x) if p(?x, ?y), ?y: B, t(?y)", "t is recursive"),
+        ('rule t(?x) if p(?x, "_:n")', "blank node"),
+        ("rule t(?x) if elsewhere(?x, ?y)", "elsewhere has no IRI"),
+        ("rule t(?x) if p(?x, nobody)", "nobody has no IRI"),
+        ("concept t(?x) { must ?y: A }", "no link ties"),
+    ],
+)
+def test_refusals(rules, why):
+    with pytest.raises(cl.InputError, match=f"cannot be written in SPARQL: .*{why}"):
+        loaded(SEED, rules)[1].export("sparql")
+
+
+def test_a_model_without_a_graph_is_refused():
+    with pytest.raises(cl.InputError, match="not learned from a graph"):
+        cl.export(cl.load(cl.parse("rule t(?x) if p(?x, ?y)")), to="sparql")
