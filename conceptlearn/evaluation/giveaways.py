@@ -23,6 +23,8 @@ _LEAST_EXAMPLES, _LEAST_OUTSIDE_COMMONEST = 10, 4
 _MOST_VALUES = 50
 _MOST_LEFT = 0.02
 """The share of the baseline's errors, or of the variance, that a giveaway may leave."""
+_NEARLY, _LEAST_FOR_NEARLY = 0.15, 30
+"""A class is often a measurement cut in two, with a few exceptions. So one far ahead of all else may leave more."""
 
 
 class Clue(NamedTuple):
@@ -40,13 +42,19 @@ def giveaways(sample: Sample) -> list[str]:
         return []
     left = _variance_left if sample.is_numeric else _errors_left
     found: dict[str | None, str] = {}
+    best: dict[str | None, tuple[float, str, bool]] = {}
     for text, name, values in _clues(sample.data):
-        if name not in found and left(values, labels) <= _MOST_LEFT * spread:
-            advice = (
-                "" if name is None else f"; if it is not known beforehand, leave it out with --ignore {spell(name)}"
-            )
-            found[name] = f"{text} alone gives the label away{advice}"
-    return list(found.values())
+        share = left(values, labels) / spread
+        best[name] = min(best.get(name, (np.inf, "", False)), (share, text, bool(values.dtype == float)))
+        if share <= _MOST_LEFT:
+            found.setdefault(name, f"{text} alone gives the label away")
+    if not found and best and not sample.is_numeric and spread >= _LEAST_FOR_NEARLY:
+        name, *others = sorted(best, key=best.__getitem__)
+        share, text, is_measure = best[name]
+        if is_measure and share <= _NEARLY and all(best[other][0] > 2 * share for other in others):
+            found[name] = f"{text} alone nearly gives the label away, in all but {share * spread:,.0f} examples"
+    advice = "; if it is not known beforehand, leave it out with --ignore {}"
+    return [said + ("" if name is None else advice.format(spell(name))) for name, said in found.items()]
 
 
 def _clues(data: Dataset) -> Iterator[Clue]:
