@@ -55,7 +55,7 @@ def graphs(odd=True):
         filled(":{} a owl:{}Property .", links, ["Symmetric", "Transitive"]),
         filled(":{} {} :{} .", classes, ["rdfs:subClassOf", "owl:equivalentClass"], classes),
         filled(":{} rdfs:{} :{} .", links, ["domain", "range"], classes),
-        st.sampled_from([":g a owl:NamedIndividual .", ":f a owl:Class .", ":size rdfs:domain :A ."]),
+        st.sampled_from([":a a owl:NamedIndividual .", ":f a owl:Class .", ":size rdfs:domain :A ."]),
     )
     parts = st.lists(facts, min_size=8, max_size=20), st.lists(axioms, max_size=5)
     return st.builds(lambda facts, axioms: "\n".join([SEED, *facts, *axioms]), *parts)
@@ -96,7 +96,7 @@ def loaded(graph, rules):
     return data, cl.load(data)
 
 
-def predicted(model, data):
+def predicted(model, data, concept="t"):
     """The IRIs of the individuals that the model predicts true."""
-    pairs = zip(data.background.individuals, model.predict(data), strict=True)
-    return {data.vocabulary.iris[name] for name, is_true in pairs if is_true}
+    iris, pairs = data.vocabulary.iris, zip(model.posed(data), model.predict(data), strict=True)
+    return {iris[example.args[0]] for example, is_true in pairs if is_true and example.concept == concept}

@@ -83,7 +83,7 @@ def models(depth):
     )
 
 
-@settings(max_examples=100)
+@settings(max_examples=150)
 @given(graphs(), models(2))
 def test_oxigraph_agrees_with_the_model(graph, rules):
     check(graph, rules, [in_oxigraph])
@@ -101,6 +101,11 @@ def test_text_stays_text(text):
     assert check(f":a :note {said} . :b :note 'other' .", f"rule t(?x) if ?x [note = {said}]") == ["a"]
 
 
+def test_a_negative_body_ranges_over_the_individuals():
+    graph = ":a :p :b, [] ; rdfs:seeAlso :page . :g a owl:NamedIndividual . :K a owl:Class ; :note 'a class' ."
+    assert check(graph, "rule t(?x) if not p(?x, ?y)") == ["b", "g"]
+
+
 def test_odd_iris():
     graph = f"<{BASE}a%20'b> <{BASE}p.(1)> <{BASE}Zürich> . :c <{BASE}p.(1)> :d ."
     assert check(graph, 'rule t(?x) if "p.(1)"(?x, Zürich)') == ["a%20'b"]
@@ -115,15 +120,13 @@ def test_odd_iris():
         ("rule t(?x) if age(?x, ?a), child(?x, ?c), age(?c, ?b), ?d = ?a - ?b, ?d % 2 = 1", "bob hal ian"),
         ("rule t(?x) if ?x [age < 3]\nrule t(?x) if child(?x, ?c), t(?c)", "eve fay ian"),
         ("concept t(?x) { must child(?x, ?a); must child(?x, ?b); usually ?x: Man }", "ann"),
-        ("concept m(?x) { must child(?x, ?c); must ?x: Woman }\nrule u(?x) if ?x: Man", None),
+        ("rule t(?x) if at most 1 ?k { child(?x, ?k) }, not { child(?x, ?c); not ?c: Man }", "bob cat dan fay gus hal"),
+        ("rule t(?x) if at least 9 ?p { ?p: Person }, ?x = ann", "ann"),
+        ("rule t(?x) if ?x != ?x", ""),
     ],
 )
 def test_hand_written_models(rules, expected):
-    if expected is None:
-        with pytest.raises(cl.InputError, match="unrelated concepts"):
-            loaded(FAMILY, rules)[1].export("sparql")
-    else:
-        assert check(FAMILY, rules) == expected.split()
+    assert check(FAMILY, rules) == expected.split()
 
 
 def test_pairs_and_recursion():
@@ -136,13 +139,57 @@ def test_pairs_and_recursion():
 
 @pytest.mark.parametrize("method", ["rules", "near-miss", "tree"])
 def test_a_learned_and_saved_model(method, tmp_path):
-    (tmp_path / "family.ttl").write_text(PREFIXES + FAMILY)
-    (tmp_path / "mothers.concept").write_text(MOTHERS)
-    model = cl.learn(cl.read(tmp_path / "family.ttl", tmp_path / "mothers.concept"), method=method)
+    model = learned(tmp_path, FAMILY, MOTHERS, method=method)
     model.save(tmp_path / "model.concept")
     query = cl.export(tmp_path / "model.concept", to="sparql")
-    expected = sorted(predicted(model, cl.read(tmp_path / "family.ttl")))
+    expected = sorted(predicted(model, cl.read(tmp_path / "graph.ttl"), "mother"))
     assert expected and in_oxigraph(query, FAMILY) == in_rdflib(query, FAMILY) == expected
+
+
+def learned(tmp_path, graph, examples="", **options):
+    (tmp_path / "graph.ttl").write_text(PREFIXES + graph)
+    (tmp_path / "examples.concept").write_text(examples)
+    return cl.learn(cl.read(tmp_path / "graph.ttl", tmp_path / "examples.concept"), **options)
+
+
+def agreed(model, tmp_path, graph, concept):
+    data, query = cl.read(tmp_path / "graph.ttl"), model.export("sparql")
+    expected = sorted(predicted(model, data, concept))
+    assert in_oxigraph(query, graph) == in_rdflib(query, graph) == expected, query
+    return [iri.removeprefix(BASE) for iri in expected]
+
+
+def test_an_existing_class_is_not_its_own_definition(tmp_path):
+    graph = FAMILY + ":Father rdfs:subClassOf :Man . :bob a :Father . :ian a :Father . :jo a :Father ; :child :cat ."
+    assert agreed(learned(tmp_path, graph, target="Father"), tmp_path, graph, "Father") == ["bob", "ian", "jo"]
+
+
+def test_an_explained_theory(tmp_path):
+    model = learned(tmp_path, FAMILY, f"{MOTHERS}\nrule mother(?x) if ?x: Woman, parent(?c, ?x)")
+    assert agreed(model, tmp_path, FAMILY, "mother") == ["ann", "eve", "hal"]
+
+
+def test_an_earlier_concept(tmp_path):
+    rules = """format 1
+        learned mother by rules; learned theirs by rules
+        learned rule mother(?x) if ?x: Woman, child(?x, ?c)
+        learned rule theirs(?x) if parent(?x, ?p), mother(?p)"""
+    (tmp_path / "graph.ttl").write_text(PREFIXES + FAMILY)
+    assert agreed(loaded(FAMILY, rules)[1], tmp_path, FAMILY, "theirs") == ["bob", "cat", "fay", "gus"]
+
+
+def test_a_tree_goes_on_with_the_objects_that_a_case_chose():
+    tree = """predict t(?x) {
+        if child(?x, ?c) { if ?c: Man [age > 30] then no; if ?c: Woman then yes; else no }
+        if ?x [age < 3] then yes
+        else no
+    }"""
+    ask = "".join(f"\nask t({name})" for name in ["ann", "bob", "eve", "fay", "gus", "hal", "ian"])
+    data, model = loaded(FAMILY, tree + ask)
+    expected = [
+        BASE + e.args[0] for e, answer in zip(data, model.predict(data), strict=True) if answer in (True, "yes")
+    ]
+    assert expected and in_oxigraph(model.export("sparql"), FAMILY) == expected
 
 
 @pytest.mark.parametrize(
@@ -153,6 +200,7 @@ def test_a_learned_and_saved_model(method, tmp_path):
         ("rule t(?x) if elsewhere(?x, ?y)", "elsewhere has no IRI"),
         ("rule t(?x) if p(?x, nobody)", "nobody has no IRI"),
         ("concept t(?x) { must ?y: A }", "no link ties"),
+        ("rule t(?x) if ?x: A\nrule u(?x) if ?x: B", "unrelated concepts"),
     ],
 )
 def test_refusals(rules, why):

@@ -80,9 +80,6 @@ def any_of(groups: Iterable[Group]) -> Group:
 
 
 def none_of(group: Group) -> Group:
-    match group:
-        case Group((Absent(denied),), ()):
-            return denied
     return TRUE if group == FALSE else FALSE if group == TRUE else Group((Absent(group),))
 
 
@@ -97,6 +94,18 @@ def cases_of(group: Group, choice: Either) -> list[Group]:
     """The group with each option in place of the choice."""
     rest = Group(tuple(part for part in group.parts if part != choice), group.own)
     return [all_of([rest, option]) for option in choice.options]
+
+
+def branches_of(group: Group) -> list[Group]:
+    """The parts, in sets that share none of the group's own variables."""
+    branches: list[Group] = []
+    for part in group.parts:
+        own = [variable for variable in free(part) if variable in group.own]
+        joined = [branch for branch in branches if not set(own).isdisjoint(branch.own)]
+        parts = (*(one for branch in joined for one in branch.parts), part)
+        merged = Group(parts, tuple(dict.fromkeys([*(v for branch in joined for v in branch.own), *own])))
+        branches = [*(branch for branch in branches if branch not in joined), merged]
+    return branches
 
 
 def free(formula: Part | Group) -> tuple[Variable, ...]:

@@ -23,6 +23,7 @@ from conceptlearn.formats.semantic.formulas import (
     Listed,
     Part,
     Typed,
+    branches_of,
     cases_of,
     free,
 )
@@ -98,7 +99,7 @@ class _Writer:
         if not {it}.issuperset(free(group)):
             raise Unsayable("its links form a cycle, or two of its variables are compared")
         found, bounds = [], []
-        for branch in _branches(group):
+        for branch in branches_of(group):
             part = branch.parts[0]
             if branch.own:
                 found.append(self._linked(it, branch, is_data))
@@ -147,7 +148,7 @@ class _Writer:
         return phrases.some_of([phrases.some(link, filler, is_data) for link in links])
 
     def _counted(self, it: Variable, limit: int, counted: Variable, group: Group) -> Phrase:
-        branches = _branches(Group(group.parts, (*group.own, counted)))
+        branches = branches_of(Group(group.parts, (*group.own, counted)))
         branch = next((one for one in branches if counted in one.own), Group())
         edge = _only_tie(it, branch)
         if {edge.start, edge.end} != {it, counted} or not isinstance(edge.path, Step):
@@ -181,18 +182,6 @@ class _Writer:
     def _one(self, name: Term) -> str:
         self._individuals.add(individual := self._names.iri(name))
         return individual
-
-
-def _branches(group: Group) -> list[Group]:
-    """The parts, in sets that share none of the group's own variables."""
-    branches: list[Group] = []
-    for part in group.parts:
-        own = [variable for variable in free(part) if variable in group.own]
-        joined = [branch for branch in branches if not set(own).isdisjoint(branch.own)]
-        parts = (*(one for branch in joined for one in branch.parts), part)
-        merged = Group(parts, tuple(dict.fromkeys([*(v for branch in joined for v in branch.own), *own])))
-        branches = [*(branch for branch in branches if branch not in joined), merged]
-    return branches
 
 
 def _only_tie(it: Variable, branch: Group) -> Edge:

@@ -6,9 +6,7 @@ each branch of a UNION and each subquery gives a value to every variable that it
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from textwrap import indent
+from collections.abc import Iterator, Sequence
 
 from conceptlearn.core.conditions import Arithmetic, Comparison, variables_in
 from conceptlearn.core.dataset import Dataset
@@ -26,12 +24,14 @@ from conceptlearn.formats.semantic.formulas import (
     Listed,
     Part,
     Typed,
+    branches_of,
     cases_of,
     free,
     options_of,
 )
 from conceptlearn.formats.semantic.names import Names, Unsayable
 from conceptlearn.formats.semantic.paths import Choice, Path, Repeated, Step, first_steps
+from conceptlearn.formats.semantic.patterns import Pattern, braced, exists, filtered, union
 from conceptlearn.formats.semantic.unfolding import Unfolder
 
 MOST_GROUPS = 20_000
@@ -49,28 +49,6 @@ def query_of(model: Dataset) -> str:
     return "\n".join([opening, *(f"PREFIX {prefix}: <{iri}>" for prefix, iri in prefixes.items()), "", select, ""])
 
 
-@dataclass
-class _Pattern:
-    """A group being written. `sources` gave the `bound` variables their values, here or further out."""
-
-    bound: set[Variable] = field(default_factory=set)
-    sources: list[str] = field(default_factory=list)
-    lines: list[str] = field(default_factory=list)
-    tests: list[str] = field(default_factory=list)
-
-    def add(self, line: str, binds: Iterable[Variable]) -> None:
-        self.lines.append(line)
-        if fresh := set(binds) - self.bound:
-            self.sources.append(line)
-            self.bound |= fresh
-
-    def inner(self) -> _Pattern:
-        return _Pattern(set(self.bound), list(self.sources))
-
-    def __str__(self) -> str:
-        return "\n".join([*self.lines, *map(_filter, dict.fromkeys(self.tests))])
-
-
 class _Writer:
     def __init__(self, unfolder: Unfolder, names: Names) -> None:
         self._names, self._fresh, self._values = names, unfolder.fresh, unfolder.values
@@ -78,16 +56,16 @@ class _Writer:
         self._groups = 0
 
     def select(self, formula: Group, head: Sequence[Variable]) -> str:
-        body = self._alone(formula, head, is_answer=True)
+        body = union(map(str, self._cases(formula, head, Pattern(), answers=head)))
         guards = [self._individual(variable) for variable in head if variable not in self._values]
-        return f"SELECT DISTINCT {' '.join(map(str, head))} WHERE {_braced(body, *guards)}"
+        return f"SELECT DISTINCT {' '.join(map(str, head))} WHERE {braced(body, *guards)}"
 
-    def _alone(self, group: Group, wanted: Sequence[Variable], is_answer: bool = False) -> str:
-        return _union(map(str, self._cases(group, wanted, _Pattern(), wanted if is_answer else ())))
+    def _alone(self, group: Group, wanted: Sequence[Variable], outer: Pattern) -> str:
+        return union(map(str, self._cases(group, wanted, Pattern(is_in_exists=outer.is_in_exists))))
 
     def _cases(
-        self, group: Group, wanted: Sequence[Variable], outer: _Pattern, answers: Sequence[Variable] = ()
-    ) -> Iterator[_Pattern]:
+        self, group: Group, wanted: Sequence[Variable], outer: Pattern, answers: Sequence[Variable] = ()
+    ) -> Iterator[Pattern]:
         """Patterns, one of which matches where the group is met. Each gives the `wanted` variables values."""
         for option in options_of(group):
             self._groups += 1
@@ -95,8 +73,13 @@ class _Writer:
                 raise Unsayable(f"its alternatives make more than {MOST_GROUPS:,} groups")
             pattern = outer.inner()
             waiting = self._join(option, wanted, pattern)
+            if any(self._is_source(part, pattern.bound) for part in waiting):
+                self._nest(Group(tuple(waiting), option.own), pattern)
+                yield pattern
+                continue
+            self._assign(waiting, pattern)
             choices = (part for part in waiting if isinstance(part, Either))
-            if split := next((part for part in choices if not pattern.bound.issuperset(free(part))), None):
+            if split := next((part for part in choices if _is_open(part, pattern.bound)), None):
                 for case in cases_of(option, split):
                     yield from self._cases(case, wanted, outer, answers)
                 continue
@@ -108,7 +91,7 @@ class _Writer:
                 self._test(part, pattern)
             yield pattern
 
-    def _join(self, group: Group, wanted: Sequence[Variable], pattern: _Pattern) -> list[Part]:
+    def _join(self, group: Group, wanted: Sequence[Variable], pattern: Pattern) -> list[Part]:
         """Writes the parts that give values, each next to what is known, and returns the others."""
         waiting = list(group.parts)
         uses = [*wanted, *(variable for part in group.parts for variable in free(part))]
@@ -121,24 +104,36 @@ class _Writer:
             elif isinstance(part, Typed):
                 self._typed(part, pattern)
             else:
-                pattern.add(self._alone(Group((part,)), free(part)), free(part))
-        self._assign(waiting, pattern)
+                pattern.add(self._alone(Group((part,)), free(part), pattern), free(part))
+            if pattern.is_in_exists and not wanted:
+                break
         return waiting
+
+    def _nest(self, rest: Group, pattern: Pattern) -> None:
+        """One triple to an EXISTS: a planner that does not know which values it will be given may scan the graph."""
+        for branch in branches_of(Group(rest.parts, tuple(v for v in rest.own if v not in pattern.bound))):
+            if branch.own or self._is_source(branch.parts[0], pattern.bound):
+                self._exists(branch, pattern)
+            else:
+                self._test(branch.parts[0], pattern)
+
+    def _exists(self, group: Group, pattern: Pattern) -> None:
+        pattern.tests.append(" || ".join(map(exists, self._cases(group, (), pattern.in_exists()))) or NEVER)
 
     def _is_source(self, part: Part, bound: set[Variable]) -> bool:
         if isinstance(part, Either):
             shared = set(free(part))
-            return not shared <= bound and self._values.isdisjoint(shared) and shared <= _given(part)
+            return _is_open(part, bound) and bool(shared) and self._values.isdisjoint(shared) and shared <= _given(part)
         return isinstance(part, Edge | Typed)
 
-    def _edge(self, edge: Edge, path: Path, pattern: _Pattern) -> None:
+    def _edge(self, edge: Edge, path: Path, pattern: Pattern) -> None:
         end = edge.end
         if isinstance(end, Variable) and end in self._values and end in {*pattern.bound, edge.start}:
             end = self._fresh(end.name)
             pattern.tests.append(self._filters.comparison(Comparison(end, "=", edge.end)))
         pattern.add(f"{self._node(edge.start)} {self._path(path)} {self._node(end)} .", variables_in(edge.start, end))
 
-    def _typed(self, typed: Typed, pattern: _Pattern) -> None:
+    def _typed(self, typed: Typed, pattern: Pattern) -> None:
         subject, classes = self._node(typed.subject), list(map(self._names.iri, typed.classes))
         if len(classes) == 1:
             pattern.add(f"{subject} a {classes[0]} .", free(typed))
@@ -147,7 +142,7 @@ class _Writer:
             pattern.add(f"{subject} a {kind} .", free(typed))
             pattern.tests.append(f"{kind} IN ({', '.join(classes)})")
 
-    def _assign(self, waiting: list[Part], pattern: _Pattern) -> None:
+    def _assign(self, waiting: list[Part], pattern: Pattern) -> None:
         """Equations give their values to the variables that nothing else does."""
         for part in waiting:
             match part:
@@ -166,7 +161,7 @@ class _Writer:
             return self._assign(waiting, pattern)
         return None
 
-    def _test(self, part: Part, pattern: _Pattern) -> None:
+    def _test(self, part: Part, pattern: Pattern) -> None:
         match part:
             case Listed():
                 pattern.tests.append(self._filters.listed(part))
@@ -174,45 +169,48 @@ class _Writer:
                 pattern.tests.append(self._filters.comparison(part))
             case AtLeast():
                 pattern.lines.append(self._count(part, pattern))
+            case Absent(group) if free(group) and _counts(group) and not pattern.is_in_exists:
+                pattern.lines.append(f"MINUS {braced(self._apart(group, (), pattern))}")
             case Absent(group):
-                pattern.tests += [_exists(case, wanted=False) for case in self._cases(group, (), pattern)]
+                pattern.tests += [exists(case, wanted=False) for case in self._cases(group, (), pattern.in_exists())]
             case _:
-                cases = [_exists(case) for case in self._cases(Group((part,)), (), pattern)]
-                pattern.tests.append(" || ".join(cases) or NEVER)
+                self._exists(Group((part,)), pattern)
 
-    def _count(self, count: AtLeast, pattern: _Pattern) -> str:
-        keys = free(count)
-        if self._values.isdisjoint(keys) and _given(count.group).issuperset(keys):
-            body = self._alone(count.group, [*keys, count.variable])
-        else:
-            cases = self._cases(count.group, [count.variable], pattern)
-            body = _union("\n".join([*pattern.sources, str(case)]) for case in cases)
+    def _apart(self, group: Group, own: Sequence[Variable], outer: Pattern) -> str:
+        """A group that cannot see the outer one, and so repeats the sources of the values that it only tests."""
+        keys = [variable for variable in free(group) if variable not in own]
+        if self._values.isdisjoint(keys) and _given(group).issuperset(keys):
+            return self._alone(group, [*keys, *own], outer)
+        return union("\n".join([*outer.sources, str(case)]) for case in self._cases(group, own, outer))
+
+    def _count(self, count: AtLeast, pattern: Pattern) -> str:
+        keys, body = free(count), self._apart(count.group, [count.variable], pattern)
         counted = identity(str(count.variable)) if count.variable in self._values else count.variable
         having = f"HAVING (COUNT(DISTINCT {counted}) >= {count.limit})"
         if listed := " ".join(map(str, keys)):
-            return _braced(f"SELECT {listed} WHERE {_braced(body)}", f"GROUP BY {listed} {having}")
-        return _braced(f"SELECT (COUNT(*) AS {self._fresh('rows')}) WHERE {_braced(body)}", having)
+            return braced(f"SELECT {listed} WHERE {braced(body)}", f"GROUP BY {listed} {having}")
+        return braced(f"SELECT (COUNT(*) AS {self._fresh('rows')}) WHERE {braced(body)}", having)
 
     def _anything(self, it: Variable, is_answer: bool) -> str:
         """Whatever a fact is about. An answer may also be an individual of which nothing is said."""
         link, other, kind = map(self._fresh, ["link", "other", "class"])
         declared = f" || {kind} IN (owl:NamedIndividual, owl:Thing)" if is_answer else ""
-        is_fact = _filter(f"!{_is_standard(link, 'rdf', 'rdfs', 'owl')}")
-        is_kind = _filter(f"isIRI({kind}) && !{_is_standard(kind, *PREFIXES)}{declared}")
+        is_fact = filtered(f"!{_is_standard(link, 'rdf', 'rdfs', 'owl')}")
+        is_kind = filtered(f"isIRI({kind}) && !{_is_standard(kind, *PREFIXES)}{declared}")
         ways = [
             f"{it} a {kind} .\n{is_kind}",
             f"{it} {link} {other} .\n{is_fact}",
             f"{other} {link} {it} .\n{is_fact}\nFILTER(!isLiteral({it}))",
         ]
-        return _braced(f"SELECT DISTINCT {it} WHERE {_braced(_union(ways))}")
+        return braced(f"SELECT DISTINCT {it} WHERE {braced(union(ways))}")
 
     def _individual(self, it: Variable) -> str:
         kind = self._fresh("class")
         is_schema = _is_standard(kind, "rdf", "rdfs", "owl")
-        test = _filter(f"{is_schema} && {kind} NOT IN (owl:NamedIndividual, owl:Thing, rdfs:Resource)")
+        test = filtered(f"{is_schema} && {kind} NOT IN (owl:NamedIndividual, owl:Thing, rdfs:Resource)")
         return (
             f"# {it} is an individual: no blank node, class or property.\n"
-            f"FILTER(isIRI({it}))\nFILTER NOT EXISTS {_braced(f'{it} a {kind} .', test)}"
+            f"FILTER(isIRI({it}))\nFILTER NOT EXISTS {braced(f'{it} a {kind} .', test)}"
         )
 
     def _node(self, term: Term) -> str:
@@ -237,6 +235,18 @@ def _given(formula: Part | Group) -> set[Variable]:
     return set(free(formula)) if isinstance(formula, Edge | Typed) else set()
 
 
+def _is_open(choice: Either, bound: set[Variable]) -> bool:
+    """Whether it is more than a quick test of values that are known."""
+    return not bound.issuperset(free(choice)) or _counts(choice)
+
+
+def _counts(part: Part | Group) -> bool:
+    """In an EXISTS, engines would work a count out again for each row."""
+    if isinstance(part, Group | Either):
+        return any(map(_counts, part.parts if isinstance(part, Group) else part.options))
+    return _counts(part.group) if isinstance(part, Absent) else isinstance(part, AtLeast)
+
+
 def _lateness(part: Part, bound: set[Variable]) -> tuple[bool, bool, bool]:
     shared = set(free(part))
     return not shared <= bound, shared.isdisjoint(bound), isinstance(part, Either)
@@ -244,26 +254,3 @@ def _lateness(part: Part, bound: set[Variable]) -> tuple[bool, bool, bool]:
 
 def _is_standard(it: Variable, *prefixes: str) -> str:
     return either(f"STRSTARTS(STR({it}), STR({prefix}:))" for prefix in prefixes)
-
-
-def _exists(pattern: _Pattern, wanted: bool = True) -> str:
-    if pattern.lines:
-        return f"{'' if wanted else 'NOT '}EXISTS {_braced(str(pattern))}"
-    return f"{'' if wanted else '!'}({' && '.join(f'({test})' for test in pattern.tests) or '1 = 1'})"
-
-
-def _filter(test: str) -> str:
-    is_one_group = test.startswith(("EXISTS", "NOT EXISTS")) and not any(
-        "} ||" in line for line in test.split("\n") if not line.startswith(" ")
-    )
-    return f"FILTER {test}" if is_one_group else f"FILTER({test})"
-
-
-def _union(branches: Iterable[str]) -> str:
-    listed = list(branches)
-    return listed[0] if len(listed) == 1 else " UNION ".join(map(_braced, listed)) or _filter(NEVER)
-
-
-def _braced(*lines: str) -> str:
-    text = "\n".join(lines)
-    return f"{{\n{indent(text, '  ')}\n}}" if "\n" in text else f"{{ {text} }}"

@@ -32,6 +32,7 @@ from conceptlearn.formats.semantic.defining import Definition
 from conceptlearn.formats.semantic.formulas import (
     FALSE,
     TRUE,
+    Absent,
     AtLeast,
     Edge,
     Group,
@@ -39,6 +40,7 @@ from conceptlearn.formats.semantic.formulas import (
     Typed,
     all_of,
     any_of,
+    free,
     none_of,
 )
 from conceptlearn.formats.semantic.names import Unsayable, nameless
@@ -173,13 +175,13 @@ class Unfolder:
             raise Unsayable(f"its rules unfold to more than {MOST_CONDITIONS:,} conditions")
         match condition:
             case Not(conditions):
-                return none_of(self._group(conditions, scope))
+                return self._denied(self._group(conditions, scope))
             case OneOf(options):
                 return any_of(self._group(option, scope, chosen) for option in options)
             case Count("least", limit):
                 return self._at_least(limit, condition, scope)
             case Count(_, limit):
-                return none_of(self._at_least(limit + 1, condition, scope))
+                return self._denied(self._at_least(limit + 1, condition, scope))
             case Kind(subject, kinds):
                 return self.kind(_resolved(subject, scope), kinds)
             case Test(subject, attribute, allowed):
@@ -201,7 +203,14 @@ class Unfolder:
         group = self._group(count.conditions, {**scope, count.variable: counted})
         if limit > 1 and group != FALSE:
             return Group((AtLeast(limit, counted, group),))
-        return all_of([Group((), (counted,)), group]) if limit > 0 else TRUE
+        return self._denied(none_of(all_of([Group((), (counted,)), group]))) if limit > 0 else TRUE
+
+    def _denied(self, group: Group) -> Group:
+        """Two `not`s cancel, unless that would give a literal to a variable that ranges over objects."""
+        match group:
+            case Group((Absent(denied),), ()) if self.values.isdisjoint(free(denied)):
+                return denied
+        return none_of(group)
 
     def _test(self, subject: Term, attribute: str, allowed: Allowed) -> Group:
         if isinstance(allowed, Among) and len(named := self._below(allowed.values)) == 1:
