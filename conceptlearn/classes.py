@@ -7,17 +7,19 @@ from dataclasses import replace
 from itertools import repeat
 
 from conceptlearn.core.background import Background
-from conceptlearn.core.conditions import Kind, link
+from conceptlearn.core.conditions import Kind, Link, link, predicates, variables, variables_in
 from conceptlearn.core.dataset import Dataset
+from conceptlearn.core.definitions import Rule
 from conceptlearn.core.description import Description
 from conceptlearn.core.errors import InputError
+from conceptlearn.core.example import Example
 from conceptlearn.core.terms import Fact, Variable
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.formats.memory import start_of
 from conceptlearn.formats.rdf.examples import every_individual, not_in_graph
 from conceptlearn.formats.rdf.naming import local_name, under_names
 from conceptlearn.logic.indexing import indexed
-from conceptlearn.matching.coverage import cover
+from conceptlearn.matching.coverage import cover, extensions, heads
 
 _X = Variable("x")
 
@@ -25,6 +27,8 @@ _X = Variable("x")
 def aimed_at_class(data: Dataset, target: str | None) -> tuple[Dataset, str | None]:
     """If the target is a class and has no examples, its members are positives and the other individuals negatives."""
     background = data.background
+    if background.individuals and target and local_name(target) in data.concepts:
+        return data, local_name(target)
     has_rules = any(rule.name == target for rule in background.rules) and target not in data.vocabulary.iris
     if not background.individuals or has_rules or target in data.concepts or (target is None and data.examples):
         return data, target
@@ -47,41 +51,76 @@ def aimed_at_class(data: Dataset, target: str | None) -> tuple[Dataset, str | No
 
 
 def asking_of_all(data: Dataset, concepts: Iterable[str]) -> Dataset:
-    """A question for each individual. Where the graph has a class of the concept's name, that gives the labels."""
+    """A question for each individual. Where the graph has members of a class of that name, they are labels."""
     classes = _classes(data.background)
     for concept in concepts:
         named = _namesakes(data.vocabulary, concept, classes)
-        data = every_individual(data, concept, _membership(data, named[0]) if len(named) == 1 else repeat(None))
+        members = _membership(data, named[0]) if len(named) == 1 else []
+        data = every_individual(data, concept, members if any(members) else repeat(None))
     return data
 
 
 def kept_out(background: Background, concept: str) -> Background:
-    """Without the class or property of the concept's name, and the classes under it or equal to it.
-
-    Their members stay members of the classes above.
-    """
+    """Without the class (or else the property) of the concept's name, and the classes under it or equal to it."""
     vocabulary = background.vocabulary
     # It has given up its short name to the concept.
-    wholes = (name for name in vocabulary.iris if concept in name and name != concept)
-    if not (namesakes := _namesakes(vocabulary, concept, wholes)):
-        return background
-    import networkx as nx
+    namesakes = _namesakes(
+        vocabulary, concept, (name for name in vocabulary.iris if concept in name and name != concept)
+    )
+    if namesakes[1:]:
+        namesakes = sorted({*namesakes} & {*_classes(background)}) or namesakes
+    out = set(namesakes)
+    equivalences = [
+        (rule.name, *predicates(rule.body)) for rule in _axioms(background) if isinstance(rule.body[0], Kind)
+    ]
+    while (
+        more := {*(str(it) for name in out for it in vocabulary.below(name)), *(b for a, b in equivalences if a in out)}
+        - out
+    ):
+        out |= more
+    return without_names(background, out) if out else background
 
-    order: nx.DiGraph[object] = nx.DiGraph(vocabulary.taxonomy.edges)
-    order.add_nodes_from(namesakes)
-    for rule in background.rules:
-        match rule.body:
-            case [Kind(_, kinds)]:
-                order.add_edges_from((rule.name, kind) for kind in kinds)
-    out = {*namesakes}.union(*(map(str, nx.descendants(order, name)) for name in namesakes))
-    heirs = {name: sorted(map(str, nx.ancestors(order, name) - out)) for name in out}
-    heirs = {name: list(map(str, vocabulary.lowest(above))) for name, above in heirs.items()}
+
+def ignored_names(background: Background, words: Iterable[str]) -> set[str]:
+    """The classes and properties that the words mean."""
+    used = {fact.link for fact in background.world} | {rule.name for rule in background.rules}
+    names = sorted(used | {*_classes(background)})
+    found = set()
+    for word in words:
+        if not (meant := {name for name in names if word in (name, background.vocabulary.iris.get(name))}):
+            raise InputError(not_in_graph(word, names, background.vocabulary, "a class or property to ignore"))
+        found |= meant
+    return found
+
+
+def without_names(background: Background, out: set[str]) -> Background:
+    """Without these classes and properties. What follows from them is stated, since it holds when a model is used."""
+    vocabulary, axioms = background.vocabulary, _axioms(background)
+    axioms += [
+        Rule(kind, (_X,), (link(str(it), _X),))
+        for kind in vocabulary.children
+        for it in sorted(vocabulary.children[kind] & out, key=str)
+    ]
+    inferences = [rule for rule in axioms if rule.name not in out and not out.isdisjoint(predicates(rule.body))]
     world = [fact for fact in background.world if fact.link not in out]
-    world += [Fact(heir, args) for name, args in background.world if name in out for heir in heirs[name]]
-    rules = (replace(rule, name=name) for rule in background.rules for name in heirs.get(rule.name, [rule.name]))
+    index = indexed([Example("")], background) if inferences else None
+    for rule in inferences:
+        assert index is not None
+        head, start = variables_in(*rule.head), heads(index, Description((), ()))
+        found = extensions(index, start, rule.body, variables(rule.body[0]), False, False)
+        world += [Fact(rule.name, args) for args in zip(*(index.terms(found[part]) for part in head), strict=True)]
+    rules = tuple(rule for rule in background.rules if rule.name not in out and rule not in inferences)
     children = {kind: under - out for kind, under in vocabulary.children.items() if kind not in out and under - out}
-    vocabulary = replace(vocabulary, children=children)
-    return replace(background, vocabulary=vocabulary, world=tuple(dict.fromkeys(world)), rules=tuple(rules))
+    vocabulary = replace(vocabulary, children=children, transitive=vocabulary.transitive - out)
+    return replace(background, vocabulary=vocabulary, world=tuple(dict.fromkeys(world)), rules=rules)
+
+
+def _axioms(background: Background) -> list[Rule]:
+    return [
+        rule
+        for rule in background.rules
+        if rule.name in background.vocabulary.iris and len(rule.body) == 1 and isinstance(rule.body[0], Kind | Link)
+    ]
 
 
 def _classes(background: Background) -> list[str]:

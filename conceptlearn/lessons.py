@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from conceptlearn.classes import ignored_names, without_names
 from conceptlearn.core.background import Background
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.errors import InputError, did_you_mean
@@ -66,6 +67,9 @@ def ignoring(parts: Sequence[Dataset], names: Collection[str]) -> list[Dataset]:
     """The data without these columns, attributes, kinds or links."""
     if not names:
         return list(parts)
+    if len(parts) == 1 and (data := parts[0]).background.individuals:
+        background = without_names(data.background, ignored_names(data.background, names))
+        return [replace(data, examples=[replace(e, background=background) for e in data], background=background)]
     known = dict.fromkeys(name for part in parts for name in _predicates(part))
     matched = matched_names(names, known).values()
     for name in matched:

@@ -58,12 +58,12 @@ def _saved_start(data: Dataset, concept: str, background: Background) -> Start:
 
 
 def _defined_by_rules_alone(data: Dataset) -> list[str]:
-    """The predicates that have rules, and that no other definition rests on."""
+    """The predicates that have rules, and that no other definition rests on. A graph's axioms define nothing."""
     bodies = [(rule.name, rule.body) for rule in data.background.rules]
     bodies += [(block.concept, block.whole.conditions) for block in data.blocks]
     used = {name for own, body in bodies for name in predicates(body) if name != own}
     used |= {*(block.concept for block in data.blocks), *(decision.target for decision in data.decisions)}
-    names = list(dict.fromkeys(rule.name for rule in data.background.rules))
+    names = list(dict.fromkeys(rule.name for rule in data.background.rules if rule.name not in data.vocabulary.iris))
     return [name for name in names if name not in used] or ([] if data.blocks or data.decisions else names)
 
 

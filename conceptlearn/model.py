@@ -161,6 +161,8 @@ class Model(Predictor):
                 self._adopt(self._taught(lesson, background, budget, trace), background, lesson.labelled)
             if lesson.unlabelled and lesson.concept in self._learners:
                 self._asks.append(lesson.unlabelled)
+        if ignore and data.background.individuals:
+            self._background = self._joined(data.background, [])  # the axioms on what was ignored still hold
         if tables and not ignore:
             data.compiled.update(edition=self._edition, parts=parts)
         if budget.ran_out:

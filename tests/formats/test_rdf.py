@@ -86,7 +86,8 @@ def test_axioms_are_honoured(write, axiom, goal, expected):
 
 
 def test_unused_axioms_are_named_once(write):
-    text = ":o owl:imports <missing.ttl> . :A owl:disjointWith :B, :C ; rdfs:label 'A' ; rdfs:subClassOf [ owl:onProperty :p ] ."
+    text = ":o owl:imports <missing.ttl> . :A owl:disjointWith :B, :C ; rdfs:label 'A' ;"
+    text += "rdfs:subClassOf [ owl:onProperty :p ] ."
     [warning] = cl.read(write(text)).warnings
     assert warning.message.endswith("owl:disjointWith (2), owl:imports (1), rdfs:subClassOf with an expression (1)")
 
@@ -212,3 +213,25 @@ def test_the_embedding_example_finds_the_others():
     found = set(graph.subjects(rdflib.RDF.type, ours.BowedString))
     assert found == {*marking_a_graph.BOWED, ours.bass, ours.rebec, ours.erhu}
     assert len(list(graph.objects(None, rdflib.RDFS.comment))) == len(found)
+
+
+def test_an_ignored_class_is_not_used_and_does_not_leak(write):
+    model = cl.learn(data := cl.read(write(KIN + ":Man rdfs:subClassOf :Adult .")), target="Father", ignore=f"{NS}Man")
+    assert "Man" not in str(model)
+    assert model.score(data) == (11, 0)
+
+
+def test_what_follows_from_an_ignored_property_stays(write):
+    text = ":w rdfs:subPropertyOf :u . :a :w :z ; a :T . :b :u :z ; a :T . :c :v :z . :d :v :y ."
+    model = cl.learn(data := cl.read(write(text)), target="T", ignore="w")
+    assert (str(model), model.score(data)) == ("rule T(?a) if u(?a, ?b) (2 of 2)", (6, 0))
+
+
+def test_a_graph_without_the_class_has_no_labels(write):
+    model = cl.learn(cl.read(write(KIN)), target="Father")
+    assert model.labels(cl.read(write(":x a :Man ; :child :z .", "new.ttl"), known=model.vocabulary)) == [None, None]
+
+
+def test_a_class_may_be_defined_by_a_value(write):
+    text = "".join(f":p{n} :livesIn :land{n % 10} {'; a :T' * (n % 10 == 3)} ." for n in range(60))
+    assert str(cl.learn(cl.read(write(text)), target="T")) == "rule T(?a) if livesIn(?a, land3) (6 of 6)"

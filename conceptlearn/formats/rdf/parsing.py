@@ -35,9 +35,17 @@ def add_file(graph: Graph, source: Source, syntax: str) -> None:
     graph.files.append(name)
     try:
         form = getattr(oxigraph.RdfFormat, _SYNTAXES[syntax])
-        _add(graph, oxigraph.parse(text, form, base_iri=Path(name).absolute().as_uri()), oxigraph, source)
+        # Unless it is lenient, JSON-LD drops a node with a malformed IRI in silence.
+        quads = oxigraph.parse(text, form, base_iri=Path(name).absolute().as_uri(), lenient=syntax == "jsonld")
+        _add(graph, quads, oxigraph, source)
     except SyntaxError as error:
         message = _POSITION.sub("", error.msg)
+        if (
+            not error.lineno
+            and (word := re.search(r"'(.+?)'", message))
+            and (at := Page(source).text.find(word[1])) > 0
+        ):
+            raise InputError(message, Page(source).place(at)) from None
         if "remote context" in message:
             message = "a remote @context is never fetched; put the context itself in the file"
         raise InputError(message, _place(source, error.lineno or 1, error.offset or 1)) from None
@@ -67,6 +75,9 @@ def _add(graph: Graph, quads: Any, oxigraph: Any, source: Source) -> None:
         if (pairs := lists.get(predicate)) is None:
             pairs = lists[predicate] = graph.pairs.setdefault(predicate.value, [])
         pairs.append((nodes.get(subject) or node(subject, quad), nodes.get(thing) or node(thing, quad)))
+    if not lists:
+        hint = "; JSON-LD needs a @context for its keys" * source.text.lstrip().startswith(("{", "["))
+        raise InputError(f"the file holds no triple{hint}", Place(source.name))
 
 
 def _misfit(source: Source, quad: Any) -> InputError:

@@ -15,7 +15,7 @@ from conceptlearn.core.terms import Fact, Term
 from conceptlearn.core.vocabulary import Domain, Vocabulary
 from conceptlearn.formats.rdf.axioms import axioms, is_own, unused
 from conceptlearn.formats.rdf.examples import check_examples, concept_for, listed_examples, resolved
-from conceptlearn.formats.rdf.naming import names_for
+from conceptlearn.formats.rdf.naming import local_name, names_for
 from conceptlearn.formats.rdf.nodes import Graph, Marked, Node, Text, is_iri
 from conceptlearn.formats.rdf.standard import BUILT_IN, INDIVIDUAL_TYPES, RDFS, TYPE
 
@@ -24,7 +24,7 @@ _Pairs = list[tuple[str, Node]]
 
 def with_graph(data: Dataset, graph: Graph, lists: Sequence[Marked], concept: str | None) -> Dataset:
     """With no graph, as in test files that share the training data's, the names are those that the data knows."""
-    listed = list(listed_examples(lists, concept or concept_for(lists)))
+    listed = list(listed_examples(lists, local_name(concept) if concept else concept_for(lists)))
     if data.has_rows:
         raise InputError("a table cannot be read together with a graph", Place(data.files[0]))
     data = replace(data, examples=[*data.examples, *listed])

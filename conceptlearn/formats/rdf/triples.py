@@ -13,7 +13,7 @@ from conceptlearn.core.errors import InputError
 from conceptlearn.core.terms import number
 from conceptlearn.formats.rdf.naming import ABSOLUTE
 from conceptlearn.formats.rdf.nodes import BLANK, Graph, Node, Text, literal
-from conceptlearn.formats.rdf.standard import BUILT_IN, PREFIXES, TYPE, XSD, prefixed
+from conceptlearn.formats.rdf.standard import BUILT_IN, FLOATS, PREFIXES, TYPE, XSD, prefixed
 
 
 def add_triples(graph: Graph, triples: Iterable[Any]) -> None:
@@ -55,7 +55,7 @@ def _value(term: Any, whose: str) -> Node:
         text = str(term) if isinstance(term, str) else term.value
         datatype = str(getattr(term.datatype, "value", term.datatype))
         # rdflib respells these three as Python does.
-        text = {"nan": "NaN", "inf": "INF", "-inf": "-INF"}.get(text, text) if datatype == XSD + "double" else text
+        text = {"nan": "NaN", "inf": "INF", "-inf": "-INF"}.get(text, text) if datatype in FLOATS else text
         if (found := literal(text, datatype)) is None:
             raise InputError(f"'{text}' does not fit its type, {prefixed(datatype)}: it is {whose}")
         return found
