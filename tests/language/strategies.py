@@ -17,8 +17,8 @@ from conceptlearn.core.vocabulary import Domain, Vocabulary
 
 SAMPLES = sorted((Path(__file__).parents[1] / "samples").glob("*.concept"))
 
-KEYWORDS_TEXT = """kind attribute link operational iri literal learned by format number date and symmetric transitive not
-without positive negative ask like concept given rule if must usually else guess no at least most one of
+KEYWORDS_TEXT = """kind attribute link operational iri literal learned by format number date and symmetric transitive
+not without positive negative ask like concept given rule if must usually else guess no at least most one of
 all in is unknown target with predict then or rows row"""
 KEYWORDS = KEYWORDS_TEXT.split()
 ODD_NAMES = [
