@@ -7,7 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import conceptlearn as cl
+from conceptlearn.core.conditions import inner
 from conceptlearn.learners.rules.language import Language
+from conceptlearn.learners.rules.owl import has_cycle
 from conceptlearn.learners.rules.scoring import Scorer
 from conceptlearn.learners.rules.searching import Search
 from conceptlearn.logic.indexing import indexed
@@ -42,14 +44,18 @@ def lesson(seed, arity, in_scenes, unknowns):
 
 
 @settings(max_examples=40, deadline=None)
-@given(st.integers(0, 10**6), st.integers(0, 2), st.booleans(), st.booleans())
-def test_each_part_covers_what_its_conditions_do(seed, arity, in_scenes, unknowns):
+@given(st.integers(0, 10**6), st.integers(0, 2), st.booleans(), st.booleans(), st.booleans())
+def test_each_part_covers_what_its_conditions_do(seed, arity, in_scenes, unknowns, only_trees):
     data = lesson(seed, arity, in_scenes or not arity, unknowns)
     examples = list(data.examples)
     index, positives = indexed(examples, data.background, "c"), sum(example.label for example in examples)
-    search = Search(Language(index, "c", arity, {}), Scorer(positives, len(examples) - positives, 0), Budget())
+    language = Language(index, "c", arity, {}, only_trees := only_trees and arity == 1)
+    search = Search(language, Scorer(positives, len(examples) - positives, 0), Budget())
     search.run(1_000_000)
     parts = search.parts
-    for number in Random(seed).sample(range(len(parts)), min(len(parts), 150)):
+    numbers = Random(seed).sample(range(len(parts)), min(len(parts), 1000))
+    groups = [number for number in numbers if any(map(inner, parts[number].added))]
+    for number in {*numbers[:100], *groups[:100]}:
         rule = search.rule((number,))
+        assert not (only_trees and has_cycle(rule)), str(rule)
         assert np.array_equal(parts.unpacked(parts.covers[:, number]), cover(index, rule.description)), str(rule)

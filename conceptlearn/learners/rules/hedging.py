@@ -13,7 +13,7 @@ from conceptlearn.learners.rules.language import Language
 from conceptlearn.matching.arrays import Mask
 from conceptlearn.matching.coverage import cover, witnesses
 from conceptlearn.search.luck import ENOUGH_TO_TELL, TOO_REGULAR
-from conceptlearn.search.traits import SUBJECT
+from conceptlearn.search.traits import SUBJECT, denial
 
 _FEW_NEGATIVES = 50
 _SHORTEST = 4
@@ -26,10 +26,13 @@ def hedged(language: Language, positives: int, negatives: int, rule: Rule) -> Ru
     covered = cover(index, rule.description) & (np.arange(index.size) < positives)
     if negatives >= _FEW_NEGATIVES or covered.sum() < ENOUGH_TO_TELL or len(rule.body) < _SHORTEST:
         return rule
-    for _, _, trait in sorted(_regular_traits(language, rule, covered), key=lambda found: found[:2])[:_MOST_TRIED]:
+    for usual, _, trait in sorted(_regular_traits(language, rule, covered), key=lambda found: found[:2])[:_MOST_TRIED]:
         longer = replace(rule, body=(*rule.body, trait))
         if trait not in rule.body and cover(index, longer.description, among=covered).sum() == covered.sum():
-            return longer
+            # Where one match has the trait and another lacks it, as with a father and a mother, it shows nothing.
+            lacking = replace(rule, body=(*rule.body, denial(trait)))
+            if (covered & ~cover(index, lacking.description, among=covered)).sum() * log(usual) < TOO_REGULAR:
+                return longer
     return rule
 
 

@@ -152,6 +152,11 @@ class Language:
                 kinds = sorted(vocabulary.above(name), key=sort_key)
                 yield from ((Kind(SUBJECT, frozenset({str(kind)})), sort) for kind in kinds)
         by_sort: dict[Sort, list[Ints]] = {}
+        sorts = self.sorts
+        if index.background.individuals:
+            # The examples may be all of a graph's individuals, which makes one sort of people and of places.
+            found = Sorts(index, links)
+            sorts = {one: tuple(found.of[one, at] for at in range(one[1])) for one in links}
         for (name, arity), relation in links.items():
             if arity == 2 and name in vocabulary.attributes:
                 values = self._frequent([relation.columns[1]])
@@ -160,13 +165,14 @@ class Language:
                 )
                 yield from ((has_value(SUBJECT, name, kind), None) for kind in kinds)
             elif name:
-                for sort, column in zip(self.sorts[name, arity], relation.columns, strict=True):
+                for sort, column in zip(sorts[name, arity], relation.columns, strict=True):
                     by_sort.setdefault(sort, []).append(column)
-        described = {self.sorts[one][0] for one in links if one in self.sorts}
+        described = {sorts[one][0] for one in links if one in sorts}
         for sort, columns in by_sort.items():
             if self._takes_constants(sort):
                 values = self._frequent(columns, only_common=sort in described)
-                yield from ((Comparison(SUBJECT, "=", value), sort if magnitude(value) else None) for value in values)
+                own = sort if sorts is self.sorts else None
+                yield from ((Comparison(SUBJECT, "=", value), own if magnitude(value) else None) for value in values)
 
     def _frequent(self, columns: list[Ints], only_common: bool = False) -> list[Term]:
         """The values worth naming: all of a few, else those that are common."""

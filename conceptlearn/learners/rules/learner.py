@@ -2,25 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any, ClassVar
 
 import numpy as np
 
-from conceptlearn.core.conditions import predicates
+from conceptlearn.core.conditions import predicates, variables_in
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.errors import InputError, NoAnswer
 from conceptlearn.core.example import Example
 from conceptlearn.core.verdict import Verdict
 from conceptlearn.learners.base import Start
 from conceptlearn.learners.ruled import RuleLearner
-from conceptlearn.learners.rules import owl
+from conceptlearn.learners.rules import complement, owl
 from conceptlearn.learners.rules.finishing import finished, readable
 from conceptlearn.learners.rules.hedging import hedged
 from conceptlearn.learners.rules.language import Language
 from conceptlearn.learners.rules.reasons import reasons_for, twins
 from conceptlearn.learners.rules.recursion import shorter_by_reuse
-from conceptlearn.learners.rules.sampling import labels_of, picked, sampled, strangers
+from conceptlearn.learners.rules.sampling import in_proportion, labels_of, picked, sampled, strangers
 from conceptlearn.learners.rules.scoring import Scorer
 from conceptlearn.learners.rules.searching import Search
 from conceptlearn.logic.indexing import indexed
@@ -36,7 +37,7 @@ _FEW_POSITIVES = 8
 
 class Rules(RuleLearner):
     method = "rules"
-    options = owl.OPTIONS
+    options: ClassVar[Mapping[str, Any]] = owl.OPTIONS
 
     @property
     def own(self) -> list[Rule]:
@@ -44,7 +45,7 @@ class Rules(RuleLearner):
 
     @property
     def _is_for_owl(self) -> bool:
-        return bool(self.chosen["language"] == "owl")
+        return bool(self.chosen.get("language") == "owl")
 
     @property
     def as_background(self) -> list[Rule]:
@@ -69,12 +70,18 @@ class Rules(RuleLearner):
         if positive.all() and any(example.facts for example in picked(examples, np.arange(min(len(examples), 100)))):
             return self._what_they_share(examples), []
         chosen = np.concatenate([sampled(np.flatnonzero(positive)), sampled(np.flatnonzero(~positive))])
-        for _ in range(_MOST_PASSES):
+        for passes in range(1, _MOST_PASSES + 1):
             chosen = chosen[np.argsort(~positive[chosen], kind="stable")]
             search = self._search_on(picked(examples, chosen), int(positive[chosen].sum()))
             rules = self._program(search)
             covers = self._covers(rules, examples, search, chosen)
             wrong = np.logical_or.reduce([np.zeros_like(positive), *covers]) != positive
+            is_misled = (
+                passes == 1 and wrong[chosen].any() and wrong.sum() > positive.sum() and not self.budget.is_spent
+            )
+            if is_misled and len(fair := in_proportion(positive)) < len(chosen):
+                chosen = fair  # the sample made a rare class look common, and the rules are worse than none
+                continue
             if wrong[chosen].any() or not wrong.any() or self.budget.is_spent:
                 break
             chosen = np.concatenate([chosen, sampled(np.flatnonzero(wrong), _MOST_ADDED)])
@@ -111,12 +118,37 @@ class Rules(RuleLearner):
                 found = [search.rule(body) for body in search.best.bodies]
                 rules = finished(search.index, search.scorer, found, only_trees=self._is_for_owl)
                 rules = rules if self._is_for_owl else shorter_by_reuse(search, rules)
+                rules = self._by_the_negatives(search, rules) or rules
                 if len(rules) == 1 and not search.errors and not search.scorer.strangers:
                     rules = [hedged(search.language, search.scorer.positives, search.scorer.negatives, rules[0])]
         except KeyboardInterrupt:
             self.budget.interrupt()
         rules = [search.rule(body) for body in search.best.bodies] if rules is None else rules
         return [readable(rule, search.language.bias) for rule in rules]
+
+    def _by_the_negatives(self, search: Search, rules: list[Rule]) -> list[Rule]:
+        """One rule that denies a program for the negatives, if that program is the shorter."""
+        is_as_searched = len(rules) == len(search.best.bodies) and self.concept not in predicates(
+            condition for rule in rules for condition in rule.body
+        )
+        if type(search) is not Search or not is_as_searched or not complement.is_worth_trying(search):
+            return []
+        scorer = search.scorer
+        turned = picked(search.index.examples, np.roll(np.arange(search.index.size), scorer.negatives))
+        other = self._search_on(turned, scorer.negatives)
+        other.run()
+        if not other.best.bodies or not all(other.best.bodies) or other.best.bits >= search.best.bits:
+            return []
+        found = finished(other.index, other.scorer, [*map(other.rule, other.best.bodies)], only_trees=self._is_for_owl)
+        found = [readable(rule) for rule in found]
+        return (
+            [complement.denied(found)]
+            if all(
+                rule.body and len(rule.head) == len(variables_in(*rule.head)) and rule.head == found[0].head
+                for rule in found
+            )
+            else []
+        )
 
     def _covers(self, rules: list[Rule], examples: Sequence[Example], search: Search, chosen: Ints) -> list[Mask]:
         """What each of the concept's own rules covers, as printed."""

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 from math import log2
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from conceptlearn.core.conditions import Condition, Count, Not, substituted
 from conceptlearn.core.terms import Variable
@@ -74,10 +76,10 @@ class Tally:
                 cost = bits + GROUP_DENIAL_BITS + DENIAL_BITS * is_only
                 yield Offer(held, self.covered, cost, 2, 1, partial(self._none, is_only), quantifies=True)
 
-    def _by_example(self, reduction: np.ufunc, lines: Ints | Mask) -> Ints:
+    def _by_example(self, reduction: np.ufunc, lines: NDArray[Any]) -> NDArray[Any]:
         return reduction.reduceat(lines, self.starts, axis=1) if len(self.starts) < lines.shape[1] else lines
 
-    def _limits(self, counts: Ints, bits: float, is_qualified: bool) -> Iterator[Offer]:
+    def _limits(self, counts: NDArray[Any], bits: float, is_qualified: bool) -> Iterator[Offer]:
         """At least 1 and at most 0 are left out: they are said more simply without a count."""
         sides = [(True, self._by_example(np.maximum, counts))]
         sides += [] if self.language.index.has_unknowns else [(False, self._by_example(np.minimum, counts))]

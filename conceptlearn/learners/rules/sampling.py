@@ -15,6 +15,7 @@ from conceptlearn.matching.arrays import Ints, Mask
 
 MOST_OF_A_CLASS = 2000
 
+_FEWEST_KEPT = 100
 _ENOUGH_NEGATIVES = 25
 _MOST_STRANGERS = 2000
 
@@ -25,6 +26,13 @@ def labels_of(examples: Sequence[Example]) -> Mask:
 
 def sampled(numbers: Ints, most: int = MOST_OF_A_CLASS) -> Ints:
     return numbers if len(numbers) <= most else np.sort(np.random.default_rng(0).choice(numbers, most, replace=False))
+
+
+def in_proportion(positive: Mask) -> Ints:
+    """A sample of the negatives, with positives as rare among them as they are in all, or nearly."""
+    negatives = sampled(np.flatnonzero(~positive))
+    fair = int(positive.sum()) * len(negatives) // max(1, int((~positive).sum()))
+    return np.concatenate([sampled(np.flatnonzero(positive), min(MOST_OF_A_CLASS, max(_FEWEST_KEPT, fair))), negatives])
 
 
 def picked(examples: Sequence[Example], numbers: Ints) -> Sequence[Example]:

@@ -19,8 +19,8 @@ THRESHOLD_BITS = 2.0
 COMPARISON_BITS = 5.0
 GROUP_DENIAL_BITS = 2 * DENIAL_BITS
 
-COUNT_BITS = 2 * CONDITION_BITS + THRESHOLD_BITS
-"""A count is charged as a link that leads to a number, and a threshold on that number."""
+COUNT_BITS = 2 * CONDITION_BITS + THRESHOLD_BITS + COMPARISON_BITS
+"""A count compares things to tell them apart, and then is like a link to a number with a threshold on it."""
 
 BACKWARD_BITS = 0.3
 """A link is most often meant from its first argument."""
