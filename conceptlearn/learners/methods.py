@@ -64,6 +64,8 @@ def default_methods(
         return _for_a_table(examples, background, budget, has_options)
     if any(example.args for example in examples) and not any(example.facts for example in examples):
         return [Choice("rules", "the examples are tuples over a shared world")]
+    if has_options:
+        return [Choice("rules", "options are set, and near-miss takes none")]
     exact = Choice("near-miss", "it fits every example, and marks what the negatives show to matter")
     tolerant = Choice("rules", "no short definition fits every example, so some labels may be wrong")
     return [exact, tolerant] if len(examples) >= _ENOUGH_FOR_NOISE else [exact]

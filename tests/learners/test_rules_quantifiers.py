@@ -1,6 +1,3 @@
-# From the lead: I took you for stalled and overwrote your version of this file by mistake; write yours again (or keep
-# these) and delete this comment. I also added rules/complement.py, sampling.in_proportion and the mypy/genetic fixes,
-# uncommitted: commit them with yours, with tests/learners/test_rules_classes.py. I am not editing your files any more.
 """Counts, "only", denied programs, and the search that keeps within OWL."""
 
 from random import Random
