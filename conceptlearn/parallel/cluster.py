@@ -1,0 +1,102 @@
+"""Workers on a Dask cluster."""
+
+import warnings
+from collections import deque
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import partial
+from importlib import import_module
+from time import monotonic
+from typing import Any
+
+from conceptlearn.core.errors import ConceptError, InputError
+from conceptlearn.parallel.parcels import Outcome, Parcel, carry_out
+
+_SECONDS_TO_CONNECT = 3
+_SECONDS_WITHOUT_WORKERS = 30
+_ITEMS_A_THREAD = 3
+
+current_client: ContextVar[Any] = ContextVar("current_client", default=None)
+
+
+@contextmanager
+def on_cluster(address: str | None) -> Iterator[None]:
+    """Within this, `spread` runs on the Dask cluster whose scheduler is at the address. `None` changes nothing."""
+    with connected(address) as client, using(client):
+        yield
+
+
+@contextmanager
+def connected(address: str | None) -> Iterator[Any]:
+    """A client of the scheduler or, with no address, the one in use, if any."""
+    if address is None:
+        yield current_client.get()
+        return
+    if not isinstance(address, str) or not address.strip():  # Dask would pick a cluster, or start one.
+        raise InputError("give the scheduler's address, as tcp://HOST:PORT")
+    try:
+        distributed = import_module("distributed")
+    except ImportError:
+        raise InputError("to use a scheduler, run: pip install 'conceptlearn[dask]'") from None
+    try:
+        client = distributed.Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
+    except OSError:
+        raise InputError(f"no Dask scheduler answers at {address} within {_SECONDS_TO_CONNECT} seconds") from None
+    except (ValueError, TypeError, RuntimeError) as error:
+        raise InputError(f"'{address}' cannot be used as a scheduler's address (tcp://HOST:PORT): {error}") from None
+    try:
+        yield client
+    finally:
+        client.close()
+
+
+@contextmanager
+def using(client: Any) -> Iterator[None]:
+    token = current_client.set(client)
+    try:
+        yield
+    finally:
+        current_client.reset(token)
+
+
+def on_workers(parcel: Parcel, items: Iterator[object], client: Any) -> Generator[Outcome, None, None]:
+    from concurrent.futures import CancelledError
+
+    from distributed import KilledWorker
+
+    waiting: deque[Any] = deque()
+    try:
+        most = _ITEMS_A_THREAD * max(1, sum(client.nthreads().values()))
+        with warnings.catch_warnings():
+            # Dask advises scattering large data, but that dies with its workers. A task can be run again.
+            warnings.filterwarnings("ignore", "Sending large graph")
+            content = client.submit(partial(bytes, parcel.content), key=f"parcel-{parcel.name}")
+        for number, item in enumerate(items):
+            # In a `partial`, the item is safe from Dask, which looks for tasks in tuples and lists.
+            task = partial(carry_out, parcel.name, item=item)
+            waiting.append(client.submit(task, content, key=f"work-{parcel.name}-{number}", priority=-number))
+            if len(waiting) >= most:
+                yield _awaited(waiting.popleft(), client)
+        while waiting:
+            yield _awaited(waiting.popleft(), client)
+    except KilledWorker as error:
+        raise ConceptError("one task killed several of the cluster's workers, perhaps for lack of memory") from error
+    except ImportError as error:
+        raise ConceptError(f"the cluster needs the same conceptlearn and Python as this machine: {error}") from error
+    except (CancelledError, ConnectionError) as error:
+        raise ConceptError("the connection to the scheduler was lost") from error
+
+
+def _awaited(future: Any, client: Any) -> Outcome:
+    staffed = monotonic()
+    while True:
+        try:
+            return Outcome(*future.result(timeout=1))
+        except TimeoutError:
+            if client.status != "running":
+                raise ConnectionError from None
+            if client.nthreads():
+                staffed = monotonic()
+            elif monotonic() - staffed > _SECONDS_WITHOUT_WORKERS:
+                raise ConceptError(f"the cluster has had no worker for {_SECONDS_WITHOUT_WORKERS} seconds") from None

@@ -1,0 +1,44 @@
+"""Workers on this machine, through joblib."""
+
+import gc
+import signal
+from collections.abc import Generator, Iterator
+from concurrent.futures import BrokenExecutor, CancelledError
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from joblib import Parallel, delayed
+
+from conceptlearn.core.errors import ConceptError
+from conceptlearn.parallel.parcels import Outcome, Parcel, carry_out
+
+_ITEMS_A_JOB = 16
+"""Items are handed over in rounds, since joblib would run ahead of a slow reader without bound."""
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 1_000_000
+
+
+def on_cores(parcel: Parcel, items: Iterator[object], jobs: int) -> Generator[Outcome, None, None]:
+    pool = Parallel(jobs, backend="loky", return_as="generator", batch_size=1, max_nbytes=None, initializer=_prepare)
+    with TemporaryDirectory(prefix="conceptlearn-") as folder:
+        path = Path(folder, parcel.name)
+        path.write_bytes(parcel.content)
+        while some := list(islice(items, _ITEMS_A_JOB * jobs)):
+            outcomes = pool(delayed(carry_out)(parcel.name, path, item) for item in some)
+            try:
+                for _ in some:
+                    yield next(outcomes)
+                next(outcomes, None)
+            except BrokenExecutor as error:
+                raise ConceptError("a worker process died, perhaps for lack of memory; try fewer --jobs") from error
+            finally:
+                # This ends any work that is left, as closing would, but without a warning.
+                with suppress(CancelledError):
+                    outcomes.throw(CancelledError())
+
+
+def _prepare() -> None:
+    """Ctrl-C reaches every process of a terminal, but what it means is for the caller to say."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
