@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections import OrderedDict
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
 
 from conceptlearn.core.background import Background
@@ -40,13 +42,18 @@ class Builder:
     """Takes statements one at a time, and reports what is wrong with each to its page.
 
     A statement is checked against those before it, and an example gets the background as it stands.
-    The builder keeps only the examples that a later `like` could name.
+    The builder keeps only the examples that a later `like` could name, and of those the latest `most_originals`.
     """
 
-    def __init__(self, known: Vocabulary | None = None) -> None:
-        self._declarations = Declarations(known or Vocabulary())
-        self._world: dict[Fact, None] = {}
-        self._rules: dict[Rule, None] = {}
+    def __init__(
+        self, known: Vocabulary | None = None, start: Background | None = None, most_originals: int | None = None
+    ) -> None:
+        self._latest = start or Background(known or Vocabulary())
+        self._has_built, self._most_originals = start is not None, most_originals
+        vocabulary = self._latest.vocabulary
+        self._declarations = Declarations(known.joined(vocabulary) if known and start else vocabulary)
+        self._world = dict.fromkeys(self._latest.world)
+        self._rules = dict.fromkeys(self._latest.rules)
         self._blocks: dict[Block, None] = {}
         self._given: dict[Block, None] = {}
         self._first_blocks: dict[str, Block] = {}
@@ -57,7 +64,7 @@ class Builder:
         self._decisions: list[Decision] = []
         self._weights: list[Weights] = []
         self._format: int | None = None
-        self._originals: dict[ExampleKey, Example] = {}
+        self._originals: OrderedDict[ExampleKey, Example] = OrderedDict()
         # What an error has left in doubt, about which no second error is reported.
         self._skipped_names: set[Term] = set()
         self._incomplete: set[ExampleKey] = set()
@@ -68,7 +75,13 @@ class Builder:
 
     @cached_property
     def background(self) -> Background:
-        return Background(self.vocabulary, tuple(self._world), tuple(self._rules))
+        """The same object for as long as statements only repeat what is known."""
+        latest = self._latest
+        has_grown = len(self._world) > len(latest.world) or len(self._rules) > len(latest.rules)
+        if has_grown or self.vocabulary != latest.vocabulary or not self._has_built:
+            self._latest = replace(latest, vocabulary=self.vocabulary, world=(*self._world,), rules=(*self._rules,))
+        self._has_built = True
+        return self._latest
 
     @cached_property
     def _values(self) -> Values:
@@ -183,11 +196,19 @@ class Builder:
         name = written.own_name.name if written.own_name else None
         concept, scene, place = written.concept.name, tuple(dict.fromkeys(facts)), page.place(written.at)
         example = Example(concept, written.label, scene, args or (), name, self.background, place)
-        if name is not None or args:
-            key = Fact(concept, example.args) if name is None else name
-            self._originals[key] = example
-            (self._incomplete.add if is_incomplete else self._incomplete.discard)(key)
+        self.remember(example, is_incomplete)
         return example
+
+    def remember(self, example: Example, is_incomplete: bool = False) -> None:
+        """Keeps the example for a later `like`, if it can be named."""
+        if example.own_name is None and not example.args:
+            return
+        key = Fact(example.concept, example.args) if example.own_name is None else example.own_name
+        self._originals[key] = example
+        self._originals.move_to_end(key)
+        (self._incomplete.add if is_incomplete else self._incomplete.discard)(key)
+        if self._most_originals is not None and len(self._originals) > self._most_originals:
+            self._originals.popitem(last=False)
 
     def _resolved(self, removal: Removal | Without, page: Page) -> Removal | Without:
         if isinstance(removal, Without):
@@ -207,6 +228,8 @@ class Builder:
         word = key if isinstance(key, str) else key.link
         if original is None and word not in self._skipped_names and not page.is_hopeless:
             hint = suggestion(str(key), map(str, reversed(self._originals)))
+            if len(self._originals) == self._most_originals:
+                hint = f"; a stream remembers only the latest {self._most_originals:,} names"
             page.error(at, f"no earlier example is called {shown(str(key))}{hint}")
         return original
 

@@ -2,6 +2,7 @@
 
 from graphlib import CycleError, TopologicalSorter
 
+from conceptlearn.core.errors import Place
 from conceptlearn.core.terms import Term, sort_key
 from conceptlearn.core.vocabulary import Domain, Vocabulary
 from conceptlearn.language.page import MOST_ERRORS, Page
@@ -29,7 +30,7 @@ class Declarations:
         self._operational = set(known.operational)
         self._meanings = {"iri": dict(known.iris), "literal": dict(known.texts)}
         self._edges: dict[tuple[str, Term], tuple[int, Page, int]] = {}
-        self._origins: dict[str, tuple[Page, int]] = {}
+        self._origins: dict[str, Place] = {}
 
     def add(self, declaration: Declaration, page: Page) -> None:
         match declaration:
@@ -53,6 +54,7 @@ class Declarations:
         for _ in range(MOST_ERRORS):
             if not self._cut_a_cycle():
                 break
+        self._edges.clear()  # a later cycle needs a later edge, and these hold on to their pages
         while self._further_values:
             name, values = self._further_values.popitem()
             listed = dict.fromkeys((*self._attributes[name].values, *values))
@@ -76,11 +78,11 @@ class Declarations:
             return
         if joined := earlier.joined(domain):
             self._attributes[name] = joined
-            if earlier.type == "any":
-                self._origins[name] = page, at
+            if earlier.type == "any" != domain.type:
+                self._origins[name] = page.place(at)
             return
         origin = self._origins.get(name)
-        where = f"at {origin[0].place(origin[1])}" if origin else "in the model"
+        where = f"at {origin}" if origin else "in the model"
         here, there = shortened(str(domain)), shortened(str(earlier))
         page.error(at, f"attribute {shown(name)} is declared as '{here}' here, but as '{there}' {where}")
 

@@ -14,8 +14,8 @@ MOST_ERRORS = 100
 class Page:
     """Everything else speaks in offsets into `text`; only a page turns them into lines and columns."""
 
-    def __init__(self, source: Source) -> None:
-        self.name = source.name
+    def __init__(self, source: Source, lines_before: int = 0) -> None:
+        self.name, self._lines_before = source.name, lines_before
         self.text = source.text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
         self.errors: set[tuple[int, str]] = set()
         self.warnings: set[tuple[int, str]] = set()
@@ -28,7 +28,7 @@ class Page:
     def place(self, at: int) -> Place:
         lines, starts = self._lines
         line = bisect_right(starts, at)
-        return Place(self.name, line, at - starts[line - 1] + 1, lines[line - 1])
+        return Place(self.name, self._lines_before + line, at - starts[line - 1] + 1, lines[line - 1])
 
     def error(self, at: int, message: str) -> None:
         self.errors.add((at, message))

@@ -86,7 +86,7 @@ def check_sources(sources: Iterable[Source], known: Vocabulary | None = None) ->
 def _read(sources: Iterable[Source], known: Vocabulary | None, fast: bool) -> _Reading:
     pages = [Page(source) for source in sources]
     for page in pages:
-        _refuse_future_format(page)
+        refuse_future_format(page)
     if any(page.errors for page in pages):
         return _Reading(pages, [], Dataset())
     said = [(statement, page) for page in pages for statement in statements(page, fast=fast)]
@@ -97,7 +97,7 @@ def _read(sources: Iterable[Source], known: Vocabulary | None, fast: bool) -> _R
     return _Reading(pages, said, builder.dataset(examples, [page.name for page in pages], warnings))
 
 
-def _refuse_future_format(page: Page) -> None:
+def refuse_future_format(page: Page) -> None:
     found = re.match(_FORMAT_LINE, page.text)
     if found and float(found[1]) > FORMAT:
         page.error(

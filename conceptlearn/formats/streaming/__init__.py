@@ -1,1 +1,11 @@
-"""Reading examples as they arrive."""
+"""Input that is read as it arrives, in bounded memory.
+
+`arrival` gives bytes as they come, and `text` makes whole lines of them. `scenes` and `records` make examples
+and rows of those, with the readers of whole files. `rows` types rows as a table, and is the way back.
+"""
+
+from conceptlearn.formats.streaming.arrival import arriving
+from conceptlearn.formats.streaming.batching import STREAMED, batches
+from conceptlearn.formats.streaming.rows import Row, rows_of, table_from
+
+__all__ = ["STREAMED", "Row", "arriving", "batches", "rows_of", "table_from"]

@@ -1,6 +1,6 @@
 """Sheets with the same columns, joined and typed as one table."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -27,17 +27,29 @@ def table_of(
         if not len(sheet.lines) or not sheet.columns:
             raise InputError("the table has a header, but no rows", sheet.header)
         declared = declared.joined(Background(Vocabulary(attributes=_new_domains(sheet, declared.vocabulary))))
-    vocabulary, places = declared.vocabulary, _places(sheets)
-    stacked = _stacked(sheets)
+    as_names = {name for sheet in sheets for name in sheet.nominal}
+    table, warnings = typed_table(_stacked(sheets), _places(sheets), declared, known, conventions, as_names)
+    return table, [warning for sheet in sheets for warning in sheet.warnings] + warnings
+
+
+def typed_table(
+    stacked: Mapping[str, pl.Series],
+    places: Places,
+    declared: Background,
+    known: Vocabulary | None,
+    conventions: Conventions,
+    as_names: Collection[str] = (),
+) -> tuple[Table, list[Problem]]:
+    """The same for raw columns. Those in `as_names` are text whatever they look like."""
+    vocabulary = declared.vocabulary
     names = matched_names(stacked, vocabulary.attributes)
-    nominal = {names.get(name, name) for sheet in sheets for name in sheet.nominal}
+    nominal = {names.get(name, name) for name in as_names}
     nominal |= {name for name, domain in known.attributes.items() if domain == Domain()} if known else set()
     typist = Typist(vocabulary, places, conventions)
     cells = typist.columns({names[name]: series for name, series in stacked.items()}, nominal)
     for name, column in cells.items():
         check_declared(name, column, vocabulary, places)
-    warnings = [warning for sheet in sheets for warning in sheet.warnings] + typist.warnings
-    return aimed_at(Table(cells, places, declared), list(cells)[-1]), warnings
+    return aimed_at(Table(cells, places, declared), list(cells)[-1]), typist.warnings
 
 
 def _new_domains(sheet: Sheet, vocabulary: Vocabulary) -> dict[str, Domain]:

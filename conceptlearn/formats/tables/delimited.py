@@ -31,8 +31,8 @@ def read_delimited(file: str, data: bytes, encoding: str | None, usual_separator
     data = _utf8(file, data, encoding)
     is_large = len(data) > _SAMPLE_BYTES
     sample = (data[: data.find(b"\n", _SAMPLE_BYTES) + 1 or None] if is_large else data).decode()
-    separator = _separator(sample, usual_separator)
-    records = list(_records(file, sample, separator, is_whole=not is_large))
+    separator = separator_of(sample, usual_separator)
+    records = list(records_of(file, sample, separator, is_whole=not is_large))
     at, titles = find_header(file, records)
     header, body = records[at], records[at + 1 :]
     # Only `csv` sees the quotes in `a, "b"`.
@@ -50,7 +50,7 @@ def _utf8(file: str, data: bytes, encoding: str | None) -> bytes:
     return data if text.isascii() and len(text) == len(data) else text.encode()
 
 
-def _separator(sample: str, usual: str) -> str:
+def separator_of(sample: str, usual: str) -> str:
     if stated := re.match(r'"?sep=(.)"?\r?\n', sample):
         return stated[1]
     lines = [line for line in re.sub(r'"[^"]*"', "x", sample).split("\n")[:ROWS_TO_JUDGE_BY] if line.strip()]
@@ -65,11 +65,11 @@ def _separator(sample: str, usual: str) -> str:
     return dialect.delimiter if dialect and dialect.delimiter else usual if usual in likeliest else likeliest[0]
 
 
-def _records(file: str, text: str, separator: str, is_whole: bool = True) -> Iterator[Record]:
+def records_of(file: str, text: str, separator: str, is_whole: bool = True, first_line: int = 1) -> Iterator[Record]:
     # A quote that is never closed swallows this last line, which gives it away.
     ending = "\n\0" if is_whole else ""
     reader = csv.reader(io.StringIO(text + ending, newline=""), delimiter=separator, skipinitialspace=True)
-    line = 1
+    line = first_line
     try:
         for cells in reader:
             if cells == ["\0"]:
@@ -77,15 +77,23 @@ def _records(file: str, text: str, separator: str, is_whole: bool = True) -> Ite
             if cells and cells[-1].endswith("\0"):
                 raise csv.Error
             yield Record(line, cells)
-            line = reader.line_num + 1
+            line = reader.line_num + first_line
     except csv.Error:
         raise InputError("a quote in this row is never closed, or a cell is far too long", Place(file, line)) from None
 
 
+def fitted(record: Record, header: Record, file: str, separator: str) -> list[str]:
+    """The cells of a row that differs from its header in width, if it does so only by an empty margin."""
+    cells, width = record.cells, len(header.cells)
+    if len(cells) <= header.filled[-1] or record.filled[-1] >= width:
+        raise ragged(record.place(file, separator), len(cells), width)
+    return [*cells, *[""] * width][:width]
+
+
 def _read_exactly(file: str, text: str, separator: str, header_at: int) -> Sheet:
-    records = islice(_records(file, text, separator), header_at, None)
+    records = islice(records_of(file, text, separator), header_at, None)
     header = next(records)
-    width, needed = len(header.cells), header.filled[-1] + 1
+    width = len(header.cells)
     parts, lines = [], []
     schema = dict.fromkeys(map(str, range(width)), pl.String)
     while some := list(islice(records, 2**14)):
@@ -95,9 +103,7 @@ def _read_exactly(file: str, text: str, separator: str, header_at: int) -> Sheet
             if len(cells) != width:
                 if not record.filled:
                     continue
-                if len(cells) < needed or record.filled[-1] >= width:
-                    raise ragged(record.place(file, separator), len(cells), width)
-                cells = [*cells, *[""] * width][:width]
+                cells = fitted(record, header, file, separator)
             rows.append(cells)
             lines.append(record.line)
         parts.append(pl.DataFrame(rows, schema, orient="row"))

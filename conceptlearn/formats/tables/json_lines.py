@@ -33,12 +33,13 @@ def _read_quickly(texts: pl.Series, header: Place) -> dict[str, pl.Series] | Non
 
 
 def _read_exactly(file: str, texts: list[str], lines: list[int]) -> dict[str, pl.Series]:
-    rows = [_row(Place(file, line, 1, text)) for text, line in zip(texts, lines, strict=True)]
+    rows = [object_at(Place(file, line, 1, text)) for text, line in zip(texts, lines, strict=True)]
     names = dict.fromkeys(name for row in rows for name in row)
     return {name: series_of([row.get(name) for row in rows]) for name in names}
 
 
-def _row(place: Place) -> dict[str, object]:
+def object_at(place: Place) -> dict[str, object]:
+    """The cells on a line, with numbers as they are written."""
     try:
         row = json.loads(place.text, parse_int=str, parse_float=str)
     except json.JSONDecodeError as error:

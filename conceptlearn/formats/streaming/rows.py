@@ -1,0 +1,92 @@
+"""Rows of raw cells, and the tables that they make."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import groupby, repeat
+from operator import attrgetter
+from typing import NamedTuple
+
+import numpy as np
+
+from conceptlearn.core.background import Background
+from conceptlearn.core.columns import Amounts, Column, Words
+from conceptlearn.core.dataset import Dataset
+from conceptlearn.core.table import Places, Table
+from conceptlearn.core.terms import UNKNOWN
+from conceptlearn.core.vocabulary import Vocabulary
+from conceptlearn.formats.conventions import Conventions
+from conceptlearn.formats.spellings import matched_names
+
+_LOOKS_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}")
+
+
+class Row(NamedTuple):
+    """One row as it was written. Its `names` are shared with its neighbours."""
+
+    file: str
+    line: int
+    names: tuple[str, ...]
+    cells: tuple[str | None, ...]
+
+
+def table_from(
+    rows: Sequence[Row], declared: Background, known: Vocabulary | None, conventions: Conventions
+) -> Dataset:
+    """One row or more, typed as a file of them would be. A name that a row lacks is unknown there."""
+    import polars as pl
+
+    from conceptlearn.formats.tables.building import typed_table
+
+    files = {file: code for code, file in enumerate(dict.fromkeys(row.file for row in rows))}
+    codes = np.array([files[row.file] for row in rows], np.int32)
+    places = Places(Words(tuple(files), codes), np.array([row.line for row in rows], np.int32))
+    columns = {name: pl.Series(cells, dtype=pl.String) for name, cells in _columns(rows).items()}
+    table, warnings = typed_table(columns, places, declared, known, conventions)
+    return Dataset(table, table.background, files=tuple(files), warnings=tuple(warnings))
+
+
+def rows_of(table: Table) -> list[Row]:
+    """All the table's cells as text that `table_from` reads back, under any conventions."""
+    names = tuple(table.cells)
+    cells = zip(*map(_written, table.cells.values()), strict=True)
+    files, lines = table.places
+    return list(map(Row, map(str, files.terms()), lines.tolist(), repeat(names), cells))
+
+
+def _columns(rows: Sequence[Row]) -> dict[str, list[str | None]]:
+    columns: dict[str, list[str | None]] = {}
+    count = 0
+    for (file, names), run in groupby(rows, attrgetter("file", "names")):
+        block = [row.cells for row in run]
+        if file != rows[0].file:
+            names = tuple(map(matched_names(names, columns).__getitem__, names))
+        for name, cells in zip(names, zip(*block, strict=True), strict=True):
+            column = columns.setdefault(name, [])
+            column += repeat(None, count - len(column))
+            column += cells
+        count += len(block)
+    for column in columns.values():
+        column += repeat(None, count - len(column))
+    return columns
+
+
+def _written(column: Column) -> list[str | None]:
+    if isinstance(column, Words):
+        texts, codes = [None if value is UNKNOWN else str(value) for value in column.values], column.codes
+    else:
+        amounts, codes = column.distinct()
+        texts = [_spelled(column, amount) for amount in amounts]
+    return list(map(texts.__getitem__, codes.tolist()))
+
+
+def _spelled(column: Amounts, amount: float) -> str | None:
+    if (term := column.term(amount)) is UNKNOWN:
+        return None
+    if column.is_date:
+        return str(term)
+    text = str(term) if abs(amount) < 1e15 else repr(amount)  # a long row of digits is taken for a code
+    with suppress(KeyError, ValueError):
+        if float(column.spellings[amount]) == amount:
+            text = column.spellings[amount]
+    return f"{text}0" if _LOOKS_GROUPED.fullmatch(text) else text
