@@ -31,6 +31,7 @@ if TYPE_CHECKING:
         require_one_of,
     )
     from conceptlearn.search.record import Step
+    from conceptlearn.supporting import Support, support
 
 __all__ = [
     "Block",
@@ -44,6 +45,7 @@ __all__ = [
     "NoAnswer",
     "Solver",
     "Step",
+    "Support",
     "Table",
     "Verdict",
     "add_link",
@@ -62,6 +64,7 @@ __all__ = [
     "read",
     "require_link",
     "require_one_of",
+    "support",
 ]
 
 _MODULES = [
@@ -77,6 +80,7 @@ _MODULES = [
     "search.operators",
     "search.record",
     "logic.solver",
+    "supporting",
     "evaluation.evaluating",
 ]
 

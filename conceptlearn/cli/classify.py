@@ -1,10 +1,16 @@
 """`conceptlearn classify`"""
 
+import os
+import sys
+from itertools import islice
+
 import conceptlearn as cl
 from conceptlearn.cli.options import Dates, Decimal, Encoding, File, Format, Json, read_and_warn
 from conceptlearn.cli.output import note, print_json
+from conceptlearn.core.errors import Place
 from conceptlearn.core.spelling import quoted
 from conceptlearn.formats.conventions import Conventions
+from conceptlearn.formats.files import read_files
 from conceptlearn.formats.memory import start_of
 
 
@@ -20,6 +26,8 @@ def classify(
 ) -> None:
     """Answer yes, no or maybe for each example, with the reason.
 
+    Examples on standard input are answered as they arrive.
+
     Example: `conceptlearn classify examples/tower.concept examples/tower.concept`
 
     Parameters
@@ -29,22 +37,71 @@ def classify(
     """
     loaded = cl.load(model)
     how = Conventions(encoding, format, decimal, dates, next(reversed(loaded.concepts), None))
-    data = loaded.posed(read_and_warn(files, how, loaded.vocabulary))
-    if not data.examples:
-        raise cl.InputError("there are no examples to classify: write some that start with `ask`", start_of(data))
-    verdicts = loaded.classify_all(data)
-    if missing := loaded.missing_links(data):
-        note(f"The model uses {', '.join(missing)}, of which the files have no fact. Is a file missing?")
-    for name, label, verdict in zip(data.names, loaded.labels(data), verdicts, strict=True):
-        if json:
-            answer = {"example": name, "verdict": verdict.answer, "prediction": verdict.prediction}
-            print_json(answer | {"label": label, "reason": verdict.reason})
-        else:
-            print(verdict_line(name, verdict))
-    if not json and all(isinstance(verdict.prediction, bool | str) for verdict in verdicts):
-        labelled, errors = loaded.score(data)
-        if labelled:
-            note(f"{labelled - errors:,} of {labelled:,} labels predicted.")
+    report = _Report(loaded, json)
+    if (beside := _beside_a_stream(files, how, loaded)) is not None:
+        from conceptlearn.cli.classify_stream import answer_as_they_arrive
+
+        answer_as_they_arrive(loaded, beside, how, report.answer)
+        start: Place | None = Place("<stdin>")
+    else:
+        data = loaded.posed(read_and_warn(files, how, loaded.vocabulary))
+        start = start_of(data)
+        if data.examples:
+            report.answer(data)
+    report.finish(start)
+
+
+class _Report:
+    """Prints verdicts as they are found, and at the end what is to be said of them all."""
+
+    def __init__(self, model: cl.Model, json: bool) -> None:
+        self._model, self._json = model, json
+        self._missing: list[str] | None = None
+        self._is_counted = not json
+        self._labelled = self._errors = 0
+
+    def answer(self, data: cl.Dataset, skipped: int = 0) -> None:
+        model = self._model
+        verdicts = model.classify_all(data)
+        for name, label, verdict in islice(zip(data.names, model.labels(data), verdicts, strict=True), skipped, None):
+            if self._json:
+                answer = {"example": name, "verdict": verdict.answer, "prediction": verdict.prediction}
+                print_json(answer | {"label": label, "reason": verdict.reason})
+            else:
+                print(verdict_line(name, verdict))
+        sys.stdout.flush()
+        if self._missing != []:
+            self._missing = [link for link in model.missing_links(data) if link in (self._missing or [link])]
+        self._is_counted &= all(isinstance(verdict.prediction, bool | str) for verdict in verdicts)
+        if self._is_counted:
+            labelled, errors = model.score(data)
+            self._labelled += labelled
+            self._errors += errors
+
+    def finish(self, start: Place | None) -> None:
+        if self._missing is None:
+            raise cl.InputError("there are no examples to classify: write some that start with `ask`", start)
+        if self._missing:
+            note(f"The model uses {', '.join(self._missing)}, of which the files have no fact. Is a file missing?")
+        if self._is_counted and self._labelled:
+            note(f"{self._labelled - self._errors:,} of {self._labelled:,} labels predicted.")
+
+
+def _beside_a_stream(files: tuple[str, ...], how: Conventions, model: cl.Model) -> cl.Dataset | None:
+    """What the other files say, if they are only the background of examples that come on standard input."""
+    if files[-1:] != ("-",) or model.vocabulary.iris:
+        return None
+    from conceptlearn.formats.streaming import STREAMED
+
+    # Files that turn out to hold more are read again, which a pipe cannot be.
+    if how.format not in STREAMED or not all(map(os.path.isfile, files[:-1])):
+        return None
+    beside = read_files(files[:-1], how, model.vocabulary)
+    if beside.examples or beside.vocabulary.iris:
+        return None
+    for warning in beside.warnings:
+        note(str(warning))
+    return beside
 
 
 def verdict_line(name: str, verdict: cl.Verdict) -> str:

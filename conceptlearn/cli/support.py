@@ -1,0 +1,58 @@
+"""`conceptlearn support`"""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from itertools import groupby
+
+import conceptlearn as cl
+from conceptlearn.cli.options import Dates, Decimal, Encoding, File, Format, Json, read_and_warn
+from conceptlearn.cli.output import print_json
+from conceptlearn.core.errors import did_you_mean
+from conceptlearn.core.spelling import quoted
+from conceptlearn.formats.conventions import Conventions
+
+_MOST_NAMES = 8
+
+
+def support(
+    model: str,
+    /,
+    *files: File,
+    condition: str = "",
+    json: Json = False,
+    encoding: Encoding = None,
+    format: Format = "concept",
+    decimal: Decimal = None,
+    dates: Dates = None,
+) -> None:
+    """List the positives that meet each condition, and the negatives that it alone keeps out.
+
+    Example: `conceptlearn support examples/tower.concept examples/tower.concept`
+
+    Parameters
+    ----------
+    model
+        A saved model. Without files, the examples are those that it keeps.
+    condition
+        Only the conditions that contain this text.
+    """
+    loaded = cl.load(model)
+    how = Conventions(encoding, format, decimal, dates, next(reversed(loaded.concepts), None))
+    found = cl.support(loaded, read_and_warn(files, how, loaded.vocabulary) if files else None)
+    chosen = [it for it in found if condition in it.condition]
+    if condition and not chosen:
+        hint = did_you_mean(condition, {it.condition for it in found})
+        raise cl.InputError(f"{model}: no condition contains '{condition}'{hint}")
+    if json:
+        for it in chosen:
+            print_json(asdict(it))
+        return
+    for (concept, part), supports in groupby(chosen, lambda it: (it.concept, it.part)):
+        print(f"{concept}, {part}")
+        for it in supports:
+            print(f"  {it.condition}\n    met by {_some(it.positives)}\n    alone keeps out {_some(it.negatives)}")
+
+
+def _some(names: Sequence[str]) -> str:
+    shown = ", ".join(name if name.isprintable() else quoted(name) for name in names[:_MOST_NAMES]) or "none"
+    return shown + (f" and {len(names) - _MOST_NAMES:,} more" if len(names) > _MOST_NAMES else "")
