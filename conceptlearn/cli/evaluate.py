@@ -28,6 +28,8 @@ def evaluate(
     negatives: Negatives = None,
     time_limit: float | None = None,
     seed: int = 0,
+    jobs: int = 1,
+    scheduler: str | None = None,
     json: Json = False,
     encoding: Encoding = None,
     format: Format = "concept",
@@ -60,6 +62,10 @@ def evaluate(
         End each model's search after so many seconds.
     seed
         The seed of the folds, and of a method that uses chance.
+    jobs
+        Learn the models in so many processes. The result is the same.
+    scheduler
+        Learn them on the Dask cluster whose scheduler is at this address.
     """
     options, how = options_in(settings or ()), Conventions(encoding, format, decimal, dates, target)
     for name in sorted(options.keys() & signature(cl.evaluate).parameters.keys()):
@@ -78,6 +84,8 @@ def evaluate(
             ignore=ignore or (),
             seed=seed,
             time_limit=time_limit,
+            jobs=jobs,
+            scheduler=scheduler,
             progress=show_progress if sys.stderr.isatty() else None,
             **options,
         )

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
+from itertools import product
 from statistics import fmean
 from time import perf_counter
 from typing import Any, NamedTuple
@@ -21,11 +23,14 @@ from conceptlearn.evaluation.splitting import Split, stratified_folds, thinned
 from conceptlearn.formats.memory import Examples, as_dataset
 from conceptlearn.learners.methods import learner_for
 from conceptlearn.learners.options import check_names
+from conceptlearn.parallel import check_jobs, on_cluster, spread
 
 DEFAULT, BASELINE = "default", "baseline"
 
 _FOLDS = 5
 _HALVINGS = 5
+_MANY_EXAMPLES = 100_000
+"""With so many to learn from in all, the workers are started at once."""
 
 
 def evaluate(
@@ -40,18 +45,22 @@ def evaluate(
     ignore: str | Iterable[str] = (),
     seed: int = 0,
     time_limit: float | None = None,
+    jobs: int = 1,
+    scheduler: str | None = None,
     progress: Callable[[str], None] | None = None,
     **options: object,
 ) -> Evaluation:
     """How well one method or several predict: on the `test` data, or on stratified `folds` (5, a number or "loo").
 
     Each of the `options` goes to the methods that have it, and `time_limit` is for each model.
+    The models are learned by so many `jobs`, or on the Dask cluster of the `scheduler`, with the same result.
 
     >>> import conceptlearn as cl
     >>> data = cl.parse("; ".join(f"positive ripe r{n} [skin = soft]; negative ripe u{n} [skin = hard]" for n in "123"))
     >>> cl.evaluate(data, method="near-miss", folds="loo")["near-miss"].scores
     {'accuracy': 1.0, 'balanced_accuracy': 1.0}
     """
+    check_jobs(jobs)
     methods = list(dict.fromkeys(_names(method))) or [DEFAULT]
     settings = _shared_out(options, methods)
     sample = sample_of(as_dataset(data), target, None if positive is None else str(positive), _names(ignore))
@@ -62,15 +71,16 @@ def evaluate(
         splits = [Split(np.arange(len(sample)), np.arange(len(asked)))]
     else:
         raise InputError("give --folds or --test, not both")
-    trial = _Trial(sample, asked, settings, seed, time_limit, progress or (lambda _: None))
-    runs = {name: trial.run(name, splits) for name in (BASELINE, *methods)}
-    errors = [run.error for name in methods for run in runs[name]]
-    if errors[0] is not None and all(isinstance(error, InputError) for error in errors):
-        raise errors[0]
-    classes = () if sample.is_numeric else _classes(sample, asked, runs.values())
-    results = [trial.result(name, splits, runs[name], classes) for name in runs]
-    if curve:
-        results = [replace(result, curve=trial.curve(result, splits)) for result in results]
+    trial, names = _Trial(sample, asked, settings, seed, time_limit), (BASELINE, *methods)
+    with on_cluster(scheduler):
+        runs = trial.runs(names, splits, jobs, progress)
+        errors = [run.error for name in methods for run in runs[name]]
+        if errors[0] is not None and all(isinstance(error, InputError) for error in errors):
+            raise errors[0]
+        classes = () if sample.is_numeric else _classes(sample, asked, runs.values())
+        results = [trial.result(name, splits, runs[name], classes) for name in runs]
+        if curve:
+            results = trial.with_curves(results, splits, jobs, progress)
     return Evaluation(
         target=sample.concept,
         examples=len(sample),
@@ -101,13 +111,18 @@ class _Trial:
     settings: Mapping[str, Mapping[str, Any]]
     seed: int
     time_limit: float | None
-    progress: Callable[[str], None]
 
-    def run(self, method: str, splits: Sequence[Split]) -> list[_Run]:
-        runs = []
-        for number, split in enumerate(splits, 1):
-            self.progress(f"{method}: fold {number} of {len(splits)}, {len(split.training):,} examples")
-            runs.append(_Run(self._guesses(split), 0) if method == BASELINE else self._learned(method, split))
+    def runs(
+        self, methods: Sequence[str], splits: Sequence[Split], jobs: int, progress: Callable[[str], None] | None
+    ) -> dict[str, list[_Run]]:
+        tasks = [(method, split) for method in methods if method != BASELINE for split in splits]
+        is_large = sum(len(split.training) for _, split in tasks) >= _MANY_EXAMPLES
+        runs: dict[str, list[_Run]] = {method: [] for method in methods}
+        with closing(spread(_Trial._learned, self, tasks, jobs, is_large=is_large)) as learned:
+            for method, (number, split) in product(methods, enumerate(splits, 1)):
+                if progress:
+                    progress(f"{method}: fold {number} of {len(splits)}, {len(split.training):,} examples")
+                runs[method].append(_Run(self._guesses(split), 0) if method == BASELINE else next(learned))
         return runs
 
     def result(self, method: str, splits: Sequence[Split], runs: list[_Run], classes: tuple[str | bool, ...]) -> Result:
@@ -125,15 +140,20 @@ class _Trial:
             confusion_of(labels, predictions, classes) if classes and answered else None,
         )
 
-    def curve(self, whole: Result, splits: Sequence[Split]) -> tuple[Point, ...]:
+    def with_curves(
+        self, results: list[Result], splits: Sequence[Split], jobs: int, progress: Callable[[str], None] | None
+    ) -> list[Result]:
         """The scores on the same test examples, as the training examples are halved again and again."""
-        most, points = min(len(split.training) for split in splits), []
+        most = min(len(split.training) for split in splits)
+        points: dict[str, list[Point]] = {result.method: [] for result in results}
         for size in (size for halvings in range(_HALVINGS, 0, -1) if (size := most >> halvings) > 1):
             fewer = [thinned(split, self.sample.labels, size, self.seed) for split in splits]
-            points.append(Point(size, self.result(whole.method, fewer, self.run(whole.method, fewer), ()).scores))
-        return (*points, Point(most, whole.scores))
+            for method, runs in self.runs(list(points), fewer, jobs, progress).items():
+                points[method].append(Point(size, self.result(method, fewer, runs, ()).scores))
+        return [replace(it, curve=(*points[it.method], Point(most, it.scores))) for it in results]
 
-    def _learned(self, method: str, split: Split) -> _Run:
+    def _learned(self, task: tuple[str, Split]) -> _Run:
+        method, split = task
         training, questions = self.sample.to_learn_from(split.training), self.asked.to_ask(split.test)
         named, began = None if method == DEFAULT else method, perf_counter()
         try:

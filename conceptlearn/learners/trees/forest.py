@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing
 from dataclasses import replace
 from math import ceil, sqrt
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,13 +28,17 @@ from conceptlearn.learners.trees.settings import Settings
 from conceptlearn.learners.trees.tree import class_leaves
 from conceptlearn.learners.trees.writing import Writer
 from conceptlearn.matching import decisions
-from conceptlearn.matching.arrays import Ints, Mask
+from conceptlearn.matching.arrays import Floats, Ints, Mask
 from conceptlearn.matching.index import Index
+from conceptlearn.parallel import is_spread, spread
+from conceptlearn.search.budget import Budget
 from conceptlearn.search.record import Step
 
 _ROWS_AT_A_TIME = 200_000
 _ROWS_A_SPLIT = 8000
 """A node needs one more row to be split for each so many of the table's."""
+_MANY_ROWS = 1_000_000
+"""With so many in all the trees' samples, the workers are started at once."""
 _MOST_SHOWN = 20
 _IMPORTANCE = "importance of "
 """How a saved model's settings name a feature's share."""
@@ -69,16 +74,16 @@ class Forest(TreeLearner):
     def _grown(self, data: Coded) -> list[Decision]:
         trees: list[Decision] = []
         gains = np.zeros(len(data.features))
-        for nodes, settings in self._groves(data):
-            is_split = nodes.splits.branches > 0
-            np.add.at(gains, nodes.splits.feature[is_split], np.maximum(nodes.splits.gain[is_split], 0))
-            # A split that leaves every vote as it is need not be written.
-            is_split = pruned(nodes, nodes.errors, nodes.errors, np.zeros(1)).is_split[:, 0]
-            writer = Writer(data, nodes, is_split, (class_leaves if data.classes else _means)(data, nodes), settings)
-            trees += map(writer.decision, range(nodes.levels[1]))
-            self.budget.tell(f"{len(trees)} trees")
-            if self.budget.is_spent:
-                break
+        # A deadline cannot travel, so a forest that is spread looks at the clock only between groves.
+        shared = data, Budget() if is_spread(self.jobs) else self.budget
+        is_large = len(data) * self.chosen["trees"] >= _MANY_ROWS
+        with closing(spread(_grove, shared, self._sowings(data), self.jobs, is_large=is_large)) as groves:
+            for grove in groves:
+                np.add.at(gains, grove.features, grove.gains)
+                trees += grove.trees
+                self.budget.tell(f"{len(trees)} trees")
+                if self.budget.is_spent:
+                    break
         shares: defaultdict[str, float] = defaultdict(float)
         for feature, share in zip(data.features, (gains / (gains.sum() or 1)).tolist(), strict=True):
             shares[feature.name] += share
@@ -87,17 +92,15 @@ class Forest(TreeLearner):
             self.trace += [Step("grow", None, f"tree {at} has {it.leaves:,} leaves") for at, it in enumerate(trees, 1)]
         return trees
 
-    def _groves(self, data: Coded) -> Iterator[tuple[Nodes, Settings]]:
-        """The trees, as many at a time as is quick."""
+    def _sowings(self, data: Coded) -> Iterator[tuple[Ints, Settings]]:
+        """Samples of the rows, for as many trees at a time as is quick."""
         count, width = self.chosen["trees"], len(data.features)
         features = self.chosen["features"] or ceil(sqrt(width) if data.classes else width / 2)
         settings = Settings(self.chosen["criterion"], prune=False, depth=self.chosen["depth"], features=features)
         random, together = np.random.default_rng(abs(self.seed)), 1 + _ROWS_AT_A_TIME // len(data)
-        least_rows = (2 if data.classes else 4) + len(data) // _ROWS_A_SPLIT
         for done in range(0, count, together):
             samples = np.sort(random.integers(len(data), size=(min(together, count - done), len(data))))
-            settings = replace(settings, seed=int(random.integers(2**32)))
-            yield Grower(data, settings, least_rows, budget=self.budget).grown(list(samples)), settings
+            yield samples, replace(settings, seed=int(random.integers(2**32)))
 
     def outcomes(self, index: Index, among: Mask | None) -> NDArray[Any]:
         if not self.decisions:
@@ -146,6 +149,25 @@ class Forest(TreeLearner):
         lines += [f"  {share:6.1%}  {' '.join(name.splitlines())}" for name, share in shown]
         lines += [f"  and {len(self.importances) - _MOST_SHOWN:,} more"] * (len(self.importances) > _MOST_SHOWN)
         return "\n".join(f"# {line}" for line in lines)
+
+
+class _Grove(NamedTuple):
+    """Trees that were grown together, with the feature and the gain of each split."""
+
+    trees: list[Decision]
+    features: Ints
+    gains: Floats
+
+
+def _grove(shared: tuple[Coded, Budget], sowing: tuple[Ints, Settings]) -> _Grove:
+    (data, budget), (samples, settings) = shared, sowing
+    least_rows = (2 if data.classes else 4) + len(data) // _ROWS_A_SPLIT
+    nodes = Grower(data, settings, least_rows, budget=budget).grown(list(samples))
+    # A split that leaves every vote as it is need not be written.
+    is_written = pruned(nodes, nodes.errors, nodes.errors, np.zeros(1)).is_split[:, 0]
+    writer = Writer(data, nodes, is_written, (class_leaves if data.classes else _means)(data, nodes), settings)
+    trees, is_split = list(map(writer.decision, range(nodes.levels[1]))), nodes.splits.branches > 0
+    return _Grove(trees, nodes.splits.feature[is_split], np.maximum(nodes.splits.gain[is_split], 0))
 
 
 def _means(data: Coded, nodes: Nodes) -> Callable[[int], Leaf]:
