@@ -5,6 +5,7 @@ is left to the grammar.
 """
 
 import re
+import weakref
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -52,9 +53,10 @@ class PlainReader:
         self._match_closing = re.compile(rf"\}}{_END}").match
         self._find_words = re.compile(rf"#.*|({_WORD})").findall
         self._terms = _Memo(term_of)
-        self._names = _Memo(self._name)
-        self._kinds = _Memo(lambda text: [self._names[word] for word in self._words(text)])
-        self._settings = _Memo(self._pairs)
+        reader: PlainReader = weakref.proxy(self)  # a cycle would keep the text until the collector runs
+        self._names: _Memo[str] = _Memo(lambda word: reader._name(word))
+        self._kinds = _Memo(lambda text: [reader._names[word] for word in reader._words(text)])
+        self._settings = _Memo(lambda text: reader._pairs(text))
 
     def facts(self, start: int) -> tuple[Facts, int] | None:
         """The run of plain facts that starts here, and where it ends."""

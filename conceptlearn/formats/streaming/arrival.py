@@ -25,12 +25,9 @@ def arriving(file: BinaryIO, waiting: Callable[[], None] | None = None) -> Itera
 
 
 def _reader(file: BinaryIO) -> _Read:
-    try:
-        # A thread that blocks in a buffered file holds its lock, and Python aborts if it finds that at exit.
-        if isinstance(file, io.BufferedReader | io.FileIO):
-            return partial(os.read, file.fileno(), _CHUNK_BYTES)
-    except io.UnsupportedOperation:
-        pass
+    # A thread that blocks in a buffered file holds its lock, and Python aborts if it finds that at exit.
+    if isinstance(getattr(file, "raw", file), io.FileIO):
+        return lambda: os.read(file.fileno(), _CHUNK_BYTES)
     return partial(getattr(file, "read1", file.read), _CHUNK_BYTES)
 
 
