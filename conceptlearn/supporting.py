@@ -157,7 +157,8 @@ class _Paths:
         """A number has no class to differ from, so every example agrees with it."""
         if not isinstance(leaf.value, str):
             return self._labelled
-        return np.asarray((self._labels == leaf.value) | (self._labels == (leaf.value == YES)), bool)
+        agrees: Mask = (self._labels == leaf.value) | (self._labels == (leaf.value == YES))
+        return agrees
 
     def _met(self, conditions: tuple[Condition, ...]) -> Mask:
         """A test of the example itself is asked once, however many paths it lies on."""

@@ -4,6 +4,7 @@ A model judges some things by all that it is given: a table's columns and decima
 is of its concepts. So a batch is put to it together with a little of what came before.
 """
 
+import gc
 import sys
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -30,6 +31,7 @@ def answer_as_they_arrive(model: cl.Model, beside: cl.Dataset, how: Conventions,
             rows.take(batch)
         else:
             scenes.take(batch)
+        gc.collect(0)  # the command collects rarely, and wording a reason leaves cycles
     scenes.finish()
     rows.finish()
 
