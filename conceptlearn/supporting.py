@@ -123,7 +123,7 @@ class _Paths:
     def __init__(self, index: Index, decision: Decision, own: Mask, labels: Sequence[Term | None]) -> None:
         self._index, self._decision = index, decision
         self._labels = np.fromiter(labels, object, len(labels))
-        self._labelled = own & np.array([label is not None for label in labels], bool)
+        self._labelled: Mask = own & np.array([label is not None for label in labels], bool)
         self._met_alone = cache(lambda condition: self._cover((condition,)))
 
     def findings(self, prefix: str) -> Iterator[_Finding]:
