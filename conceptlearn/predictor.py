@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,6 +33,9 @@ from conceptlearn.logic.indexing import indexed
 from conceptlearn.matching import decisions
 from conceptlearn.matching.arrays import Mask
 from conceptlearn.matching.index import Index
+from conceptlearn.matching.locking import Turns
+
+_Result = TypeVar("_Result")
 
 
 class Predictor:
@@ -48,6 +51,8 @@ class Predictor:
         """Each column that was learned from, with its names as they were spelled there."""
         self._edition = object()
         """Replaced at each change, so that a table is aimed anew."""
+        self._turns = Turns()
+        """Held while a learner is asked, since it may settle then. It is taken before a data set's."""
 
     @property
     def concepts(self) -> list[str]:
@@ -55,17 +60,20 @@ class Predictor:
 
     @property
     def blocks(self) -> list[Block]:
-        return [block for learner in self._learners.values() for block in learner.blocks]
+        with self._turns:
+            return [block for learner in self._learners.values() for block in learner.blocks]
 
     @property
     def rules(self) -> list[Rule]:
         """The learned rules."""
-        return [rule for learner in self._learners.values() for rule in learner.rules]
+        with self._turns:
+            return [rule for learner in self._learners.values() for rule in learner.rules]
 
     @property
     def decisions(self) -> list[Decision]:
         """The `predict` blocks. Each reads as `rules()`."""
-        return [decision for concept in self.concepts for decision in self._decisions_of(concept)]
+        with self._turns:
+            return [decision for concept in self.concepts for decision in self._decisions_of(concept)]
 
     @property
     def targets(self) -> Mapping[str, Target]:
@@ -81,38 +89,34 @@ class Predictor:
 
     def classify_all(self, data: Examples) -> list[Verdict]:
         """Every example's verdict, with its reason."""
-        return [verdict for part in self._parts(data) for verdict in self._verdicts(part)]
+        return [verdict for verdicts in self._each(data, self._verdicts) for verdict in verdicts]
 
     def predict(self, data: Examples) -> NDArray[Any]:
         """Every example's prediction: the fast path. A data set is indexed once, on first use.
 
         A table model gives its target's values: text, or numbers. Any other gives true or false.
         """
-        parts = [self._predictions(part) for part in self._parts(data)]
+        parts = self._each(data, self._predictions)
         return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
     def labels(self, data: Examples) -> list[Term | None]:
         """Every example's own label, in the form of a prediction."""
-        return [label for part in self._parts(data) for label in self._labels(part)]
+        return [label for labels in self._each(data, self._labels) for label in labels]
 
     def score(self, data: Examples) -> tuple[int, int]:
         """How many labelled examples of its concepts the data has, and how many of them it predicts wrongly."""
-        wrong = np.concatenate([self._mistakes(part) for part in self._parts(data)])
+        wrong = np.concatenate(self._each(data, self._mistakes))
         return len(wrong), int(wrong.sum())
 
     def rmse(self, data: Examples) -> float | None:
         """The root mean squared error on the rows that have a number to predict, if there are any."""
-        gaps = [
-            (table.outcome.amounts - self._predictions(part))[~table.outcome.unknown]
-            for part in self._parts(data)
-            if isinstance(table := part.examples, Table) and isinstance(table.outcome, Amounts)
-        ]
+        gaps = self._each(data, self._gaps)
         count = sum(map(len, gaps))
         return float(np.hypot.reduce(np.concatenate([[0], *gaps]) / count**0.5)) if count else None
 
     def missing_links(self, data: Examples) -> list[str]:
         """The links and attributes that the model uses, and of which the data has no fact at all."""
-        stated = {name for part in self._parts(data) for name, _ in self._index(part).signatures}
+        stated = set().union(*self._each(data, lambda part: {name for name, _ in self._index(part).signatures}))
         stated |= {
             *self.concepts,
             *self._background.functions,
@@ -127,12 +131,22 @@ class Predictor:
         """A graph under the model's names, and with a question for each individual if it has no examples."""
         if not data.vocabulary.iris:
             return data
-        if data.compiled.get("posed for") is not self._edition:
-            posed = under_names(data, self.vocabulary, self.concepts)
-            posed = posed if posed.examples else asking_of_all(posed, self._classes())
-            data.compiled.update({"posed for": self._edition, "posed": posed})
-        found: Dataset = data.compiled["posed"]
+        with self._turns, _turns_at(data):
+            if data.compiled.get("posed for") is not self._edition:
+                posed = under_names(data, self.vocabulary, self.concepts)
+                posed = posed if posed.examples else asking_of_all(posed, self._classes())
+                data.compiled.update({"posed for": self._edition, "posed": posed})
+            found: Dataset = data.compiled["posed"]
         return found
+
+    def _each(self, data: Examples, work: Callable[[Dataset], _Result]) -> list[_Result]:
+        """The work's result for each part, with no other thread at the model or at that part's index."""
+        data, results = as_dataset(data), []  # a caller's iterator may be slow, so it is read out of turn
+        with self._turns:
+            for part in self._parts(data):
+                with _turns_at(part):
+                    results.append(work(part))
+        return results
 
     def _classes(self) -> list[str]:
         """The concepts that take one argument."""
@@ -146,10 +160,13 @@ class Predictor:
         data = as_dataset(data)
         if not data.has_rows:
             return [self.posed(data)]
-        if data.compiled.get("edition") is not self._edition:
+        with self._turns, _turns_at(data):
+            compiled = data.compiled.copy()  # another model may learn from the data meanwhile
+            if compiled.get("edition") is self._edition:
+                return list(compiled["parts"])
             parts = [of_table(self._conformed(it)) if isinstance(it, Table) else it for it in parts_of(data)]
             data.compiled.update(edition=self._edition, parts=parts)
-        return list(data.compiled["parts"])
+            return list(parts)
 
     def _conformed(self, table: Table) -> Table:
         concept = self._concept_of(table)
@@ -277,6 +294,13 @@ class Predictor:
             wrong = (self._learners[table.concept].predictions(self._index(data), labelled) != table.labels)[labelled]
         return wrong
 
+    def _gaps(self, data: Dataset) -> NDArray[Any]:
+        """How far off the prediction is, for each row that has a number to predict."""
+        if not (isinstance(table := data.examples, Table) and isinstance(table.outcome, Amounts)):
+            return np.zeros(0)
+        gaps: NDArray[Any] = (table.outcome.amounts - self._predictions(data))[~table.outcome.unknown]
+        return gaps
+
     def _index(self, data: Dataset) -> Index:
         """The data's own facts, under the model's vocabulary and rules as well as its own."""
         rules = (*self._background.rules, *self._called_rules())
@@ -303,3 +327,8 @@ class Predictor:
             raise InputError(f"the model does not define '{example.concept}'{hint}", example.place)
         for concept in concepts:
             yield concept, None if len(data.concepts) == 1 else np.array([e.concept == concept for e in data.examples])
+
+
+def _turns_at(data: Dataset) -> Turns:
+    turns: Turns = data.compiled.get("turns") or data.compiled.setdefault("turns", Turns())
+    return turns

@@ -1,0 +1,19 @@
+"""Indexes and definitions are worked out on demand, so threads that share one take turns."""
+
+from threading import RLock
+
+
+class Turns:
+    """A re-entrant lock that does not stop its owner from being pickled: a copy has a lock of its own."""
+
+    def __init__(self) -> None:
+        self._lock = RLock()
+
+    def __enter__(self) -> None:
+        self._lock.acquire()
+
+    def __exit__(self, *_: object) -> None:
+        self._lock.release()
+
+    def __reduce__(self) -> tuple[type["Turns"], tuple[()]]:
+        return Turns, ()
