@@ -40,6 +40,7 @@ def connected(address: str | None) -> Iterator[Any]:
     except ImportError:
         raise InputError("to use a scheduler, run: pip install 'conceptlearn[dask]'") from None
     try:
+        _greet(distributed, address)
         client = distributed.Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
     except OSError:
         raise InputError(f"no Dask scheduler answers at {address} within {_SECONDS_TO_CONNECT} seconds") from None
@@ -49,6 +50,20 @@ def connected(address: str | None) -> Iterator[Any]:
         yield client
     finally:
         client.close()
+
+
+def _greet(distributed: Any, address: str) -> None:
+    """A client would wait for ever on a port that accepts the connection and then says nothing."""
+    import asyncio
+    from concurrent.futures import ThreadPoolExecutor
+
+    async def greeting() -> None:
+        security = distributed.Security().get_connection_args("client")
+        async with asyncio.timeout(_SECONDS_TO_CONNECT):
+            (await distributed.comm.connect(address, **security)).abort()
+
+    with ThreadPoolExecutor(1) as thread:  # A notebook's own thread runs an event loop already.
+        thread.submit(asyncio.run, greeting()).result()
 
 
 @contextmanager

@@ -2,9 +2,9 @@
 
 import gc
 import signal
+from collections import deque
 from collections.abc import Generator, Iterator
-from concurrent.futures import BrokenExecutor, CancelledError
-from contextlib import suppress
+from concurrent.futures import BrokenExecutor
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -17,6 +17,7 @@ from conceptlearn.parallel.parcels import Outcome, Parcel, carry_out
 _ITEMS_A_JOB = 16
 """Items are handed over in rounds, since joblib would run ahead of a slow reader without bound."""
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 1_000_000
+_DROPPED = "dropped"
 
 
 def on_cores(parcel: Parcel, items: Iterator[object], jobs: int) -> Generator[Outcome, None, None]:
@@ -25,17 +26,21 @@ def on_cores(parcel: Parcel, items: Iterator[object], jobs: int) -> Generator[Ou
         path = Path(folder, parcel.name)
         path.write_bytes(parcel.content)
         while some := list(islice(items, _ITEMS_A_JOB * jobs)):
-            outcomes = pool(delayed(carry_out)(parcel.name, path, item) for item in some)
+            outcomes = pool(delayed(_unless_dropped)(path, item) for item in some)
             try:
-                for _ in some:
-                    yield next(outcomes)
-                next(outcomes, None)
+                for outcome in outcomes:  # noqa: UP028 - `yield from` would close joblib's generator
+                    yield outcome
             except BrokenExecutor as error:
                 raise ConceptError("a worker process died, perhaps for lack of memory; try fewer --jobs") from error
-            finally:
-                # This ends any work that is left, as closing would, but without a warning.
-                with suppress(CancelledError):
-                    outcomes.throw(CancelledError())
+            except GeneratorExit:
+                # Closing would kill the workers, with a warning. So they finish what they hold, and skip the rest.
+                path.with_name(_DROPPED).touch()
+                deque(outcomes, maxlen=0)
+                raise
+
+
+def _unless_dropped(parcel: Path, item: object) -> Outcome:
+    return Outcome() if parcel.with_name(_DROPPED).exists() else carry_out(parcel.name, parcel, item)
 
 
 def _prepare() -> None:

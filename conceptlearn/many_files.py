@@ -1,0 +1,200 @@
+"""Many files classified a part at a time: here, on other cores or on a cluster."""
+
+import marshal
+import os
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple, TypeAlias
+
+from conceptlearn.core.dataset import Dataset
+from conceptlearn.core.errors import InputError, Problem
+from conceptlearn.formats.conventions import Conventions
+from conceptlearn.formats.files import _ENDINGS, PathLike, read_files
+from conceptlearn.formats.memory import as_dataset, start_of
+from conceptlearn.formats.streaming import STREAMED, Row, batches, table_from
+from conceptlearn.formats.streaming.scenes import scene_batches
+from conceptlearn.language import Source, source_from_path
+from conceptlearn.language.words import QUOTED
+from conceptlearn.parallel import check_jobs, spread
+from conceptlearn.parallel.cluster import connected, using
+from conceptlearn.predictor import Predictor
+
+Record: TypeAlias = dict[str, Any]
+
+_ROWS_A_PART, _CHARACTERS_A_PART, _BYTES_A_READ = 5_000, 2**19, 2**16
+_INERT = re.compile(rf"({QUOTED})|#.*")
+_INNERMOST = re.compile(r"\{[^{}]*\}")
+_NO_EXAMPLE = re.compile(r'(?:^|;)[^\S\n]*+(?!(?:positive|negative|ask)[^\S\n]+[\w"])[^\s;]|\blike\b', re.MULTILINE)
+
+
+class _Answers(NamedTuple):
+    records: list[Record]
+    warnings: Sequence[Problem] = ()
+
+
+_Part: TypeAlias = bytes | list[Source] | _Answers | InputError
+"""Packed rows, whole texts, what is answered already, or the error that ends the input there."""
+
+
+def classified(
+    model: Predictor,
+    files: Iterable[PathLike],
+    conventions: Conventions,
+    jobs: int = 1,
+    scheduler: str | None = None,
+    warn: Callable[[Problem], None] = lambda problem: None,
+) -> Iterator[Record]:
+    """Each example's `example`, `verdict`, `prediction`, `label` and `reason`, in order.
+
+    Tables, and `.concept` files of nothing but examples, are taken in parts. The other files are read here, and are
+    the background of every part. Records that precede a bad part come before its error.
+    """
+    check_jobs(jobs)
+    names, count, told = [os.fspath(file) for file in files], 0, set()
+    with connected(scheduler) as client:
+        beside, parts = _parted(model, names, conventions, warn)
+        with using(client):  # only for the call, or the reader's own work would go to the cluster between records
+            answers = spread(_answered, (model, beside, conventions), parts, jobs)
+        with closing(answers):
+            for records, warnings in answers:
+                for warning in warnings:
+                    if warning.message not in told:
+                        told.add(warning.message)
+                        warn(warning)
+                count += len(records)
+                yield from records
+    if not count:
+        raise InputError("there are no examples to classify: write some that start with `ask`", start_of(beside))
+
+
+def _parted(
+    model: Predictor, names: list[str], conventions: Conventions, warn: Callable[[Problem], None]
+) -> tuple[Dataset, Iterator[_Part]]:
+    """The background, and the parts. Files that cannot be taken apart are read together, as one."""
+    formats = {name: _ENDINGS.get(Path(name).suffix.lower(), conventions.format) for name in names}
+    if not model.vocabulary.iris and all(formats[name] in STREAMED and os.path.isfile(name) for name in names):
+        tables = [name for name in names if formats[name] != "concept"]
+        scenes = {name for name in formats if formats[name] == "concept" and _has_only_examples(name, conventions)}
+        others = [name for name in names if formats[name] == "concept" and name not in scenes]
+        beside = _if_readable(others, conventions, model)
+        if beside is not None and not beside.vocabulary.iris and not (tables and (scenes or beside.examples)):
+            for warning in beside.warnings:
+                warn(warning)
+            rows = (_rows(name, replace(conventions, format=formats[name]), model, warn) for name in tables)
+            parts = _row_parts(rows) if tables else _scene_parts(names, scenes, beside, model, conventions)
+            return Dataset((), beside.background, files=tuple(names[:1])), _up_to_an_error(parts)
+    data = model.posed(read_files(names, conventions, model.vocabulary))
+    for warning in data.warnings:
+        warn(warning)
+    return Dataset(files=data.files), iter([_Answers(_records(model, data))])
+
+
+def _has_only_examples(name: str, conventions: Conventions) -> bool:
+    """In doubt, no: the file is then read with the background, which is slower but as right."""
+    text = _INERT.sub(lambda found: "x" if found[1] else "", _source(name, conventions).text)
+    text = _INNERMOST.sub(lambda found: " like " if " like " in found[0] else "", text)
+    return not _NO_EXAMPLE.search(text)
+
+
+def _source(name: str, conventions: Conventions) -> Source:
+    return Source(name, source_from_path(name, conventions.encoding).text.replace("\r\n", "\n").replace("\r", "\n"))
+
+
+def _if_readable(names: list[str], conventions: Conventions, model: Predictor) -> Dataset | None:
+    """An example here may be `like` one in a file that was set aside."""
+    try:
+        return read_files(names, conventions, model.vocabulary)
+    except InputError:
+        return None
+
+
+def _scene_parts(
+    names: list[str], scenes: set[str], beside: Dataset, model: Predictor, conventions: Conventions
+) -> Iterator[_Part]:
+    answered: dict[str, list[Record]] = defaultdict(list)
+    for example, record in zip(beside, _records(model, beside), strict=True):
+        answered[example.place.file if example.place else names[0]].append(record)
+    sources: list[Source] = []
+    size = 0
+    for name in names:
+        if name in scenes:
+            sources.append(_source(name, conventions))
+            size += len(sources[-1].text)
+        if sources and (name in answered or size >= _CHARACTERS_A_PART):
+            yield sources
+            sources, size = [], 0
+        if name in answered:
+            yield _Answers(answered.pop(name))
+    if sources:
+        yield sources
+
+
+def _rows(name: str, conventions: Conventions, model: Predictor, warn: Callable[[Problem], None]) -> Iterator[Row]:
+    try:
+        with open(name, "rb") as file:
+            chunks = iter(partial(file.read, _BYTES_A_READ), b"")
+            for batch in batches(chunks, conventions, None, model.vocabulary, name, warn):
+                assert isinstance(batch, list)
+                yield from batch
+    except OSError as error:
+        raise InputError(f"{name}: cannot be read: {error.strerror}") from None
+
+
+def _row_parts(tables: Iterable[Iterator[Row]]) -> Iterator[_Part]:
+    """Files share a part only under the same columns, so that one which a file lacks is missed."""
+    part: list[Row] = []
+    for rows in tables:
+        for at, row in enumerate(rows):
+            if len(part) >= _ROWS_A_PART or (part and not at and row.names != part[-1].names):
+                yield _packed(part)
+                part = []
+            part.append(row)
+    if part:
+        yield _packed(part)
+
+
+def _packed(rows: list[Row]) -> bytes:
+    """Parts wait their turn, and as objects they would take many times the memory, and be slow to pickle."""
+    return marshal.dumps(list(map(tuple, rows)))
+
+
+def _up_to_an_error(parts: Iterator[_Part]) -> Iterator[_Part]:
+    """Reading runs ahead of the answers, so its error waits in line."""
+    try:
+        yield from parts
+    except InputError as error:
+        yield error
+
+
+def _answered(shared: tuple[Predictor, Dataset, Conventions], part: _Part) -> _Answers:
+    model, beside, conventions = shared
+    if isinstance(part, InputError):
+        raise part
+    if isinstance(part, _Answers):
+        return part
+    if isinstance(part, bytes):
+        rows = list(map(Row._make, marshal.loads(part)))
+        data = table_from(rows, beside.background, model.vocabulary, conventions)
+    else:
+        data = _scenes(part, beside, model)
+    return _Answers(_records(model, data), data.warnings)
+
+
+def _scenes(sources: list[Source], beside: Dataset, model: Predictor) -> Dataset:
+    read = [it for name, text in sources for it in scene_batches([text], name, beside, model.vocabulary)]
+    data = as_dataset(example for batch in read for example in batch)
+    return replace(data, warnings=tuple(warning for batch in read for warning in batch.warnings))
+
+
+def _records(model: Predictor, data: Dataset) -> list[Record]:
+    if not data.examples:
+        return []
+    return [
+        {"example": name, "verdict": it.answer, "prediction": it.prediction, "label": label, "reason": it.reason}
+        for name, label, it in zip(data.names, model.labels(data), model.classify_all(data), strict=True)
+    ]
