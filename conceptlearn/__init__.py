@@ -31,6 +31,7 @@ if TYPE_CHECKING:
         require_one_of,
     )
     from conceptlearn.search.record import Step
+    from conceptlearn.streams import Stream
     from conceptlearn.supporting import Support, support
 
 __all__ = [
@@ -45,6 +46,7 @@ __all__ = [
     "NoAnswer",
     "Solver",
     "Step",
+    "Stream",
     "Support",
     "Table",
     "Verdict",
@@ -81,6 +83,7 @@ _MODULES = [
     "search.record",
     "logic.solver",
     "supporting",
+    "streams",
     "evaluation.evaluating",
 ]
 

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
+from typing import TYPE_CHECKING, Any
 
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.errors import InputError, Problem
@@ -21,9 +22,11 @@ from conceptlearn.formats.files import (
     is_triple,
     read_files,
 )
-from conceptlearn.formats.memory import Examples
+from conceptlearn.formats.memory import Examples, as_dataset
+from conceptlearn.formats.storage import Destination
 from conceptlearn.language import parse_goal
 from conceptlearn.model import Model
+from conceptlearn.parallel import check_jobs, on_cluster
 
 if TYPE_CHECKING:
     from conceptlearn.logic.querying import Answers
@@ -64,7 +67,10 @@ def check(
 
 def load(source: PathLike | Dataset, *, encoding: str | None = None) -> Model:
     """A saved or hand-written model, from its file or from `parse`."""
-    return Model.from_dataset(source if isinstance(source, Dataset) else read(source, encoding=encoding))
+    if isinstance(source, Dataset):
+        return Model.from_dataset(source)
+    home = Destination(source) if isinstance(source, str | os.PathLike) else None
+    return Model.from_dataset(read(source, encoding=encoding), home)
 
 
 def learn(
@@ -80,7 +86,10 @@ def learn(
     jobs: int = 1,
     progress: Callable[[str], None] | None = None,
     ignore: str | Iterable[str] = (),
-    **options: object,
+    memory: int | None = None,
+    forget: bool = False,
+    scheduler: str | None = None,
+    **options: Any,
 ) -> Model:
     """A model of the labelled examples. Raises `NoAnswer` if nothing fits them.
 
@@ -89,6 +98,7 @@ def learn(
     examples are taken one by one and `model.trace` tells what each did; the result is the same.
     `progress` is called with a line of text now and then during a long search.
     `ignore` names columns, attributes, kinds or links to leave out, and `options` are the method's own.
+    An iterator, or any data with `forget`, is taken as a `Stream`. The model keeps up to `memory` examples.
     `seed` and `jobs` change nothing for a method that, like near-miss, uses no chance and one core.
 
     >>> import conceptlearn as cl
@@ -97,22 +107,33 @@ def learn(
       must [days in 3..5]
     }
     """
+    check_limits(time_limit, jobs)
+    earlier = resume if isinstance(resume, Model | None) else load(resume)
+    aim: dict[str, Any] = {"target": target, "positive": None if positive is None else str(positive)}
+    aim["ignore"] = [ignore] if isinstance(ignore, str) else list(ignore)
+    how: dict[str, Any] = {"trace": trace, "time_limit": time_limit, "progress": progress}
+    options |= {"seed": seed, "jobs": jobs, "memory": memory}
+    if isinstance(data, Iterator):
+        first = list(islice(data, 1))
+        data = chain(first, data) if first and not is_triple(first[0]) else [*first, *data]
+    with on_cluster(scheduler):
+        if forget or isinstance(data, Iterator):
+            from conceptlearn.streams import Stream
+
+            stream = Stream(method, resume=earlier, forget=forget, **aim, **options)
+            stream.take(data if isinstance(data, Iterable) else as_dataset(data))
+            model = stream.model(**how)
+            model.notes[:0] = stream.notes
+        else:
+            model = (Model if earlier is None else earlier.resumed)(method, **options)
+            model.learn(data, **aim, **how)
+    return model
+
+
+def check_limits(time_limit: float | None, jobs: int) -> None:
     if time_limit is not None and not time_limit > 0:
         raise InputError(f"the time limit must be more than 0 seconds, not {time_limit}")
-    if jobs < 1:
-        raise InputError(f"the number of jobs must be 1 or more, not {jobs}")
-    earlier = resume if isinstance(resume, Model | None) else load(resume)
-    model = (Model if earlier is None else earlier.resumed)(method, seed=seed, jobs=jobs, **options)
-    model.learn(
-        data,
-        target=target,
-        positive=None if positive is None else str(positive),
-        ignore=[ignore] if isinstance(ignore, str) else list(ignore),
-        trace=trace,
-        time_limit=time_limit,
-        progress=progress,
-    )
-    return model
+    check_jobs(jobs)
 
 
 def query(data: Dataset, goal: str) -> Answers:

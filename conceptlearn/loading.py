@@ -11,6 +11,10 @@ from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.definitions import Rule
 from conceptlearn.learners.base import Learner, Start
 from conceptlearn.learners.methods import learner_for
+from conceptlearn.learners.tabulating import are_rows, restored
+
+_OF_THE_MODEL = ("memory", "seen", "picked")
+"""The settings that are not the learner's own."""
 
 
 def learners_in(data: Dataset, is_saved: bool) -> dict[str, Learner]:
@@ -19,7 +23,10 @@ def learners_in(data: Dataset, is_saved: bool) -> dict[str, Learner]:
     for concept in dict.fromkeys([*data.methods, *(block.concept for block in data.blocks)]):
         if is_saved and concept in data.methods:
             start = _saved_start(data, concept, with_earlier(learners, concept, data.background))
-            learners[concept] = learner_for(data.methods[concept], bool(start.decisions))(start)
+            learner = learner_for(data.methods[concept], bool(start.decisions))
+            if start.examples and start.target and not learner.saves_examples and are_rows(start.examples):
+                start = replace(start, examples=restored(start.examples, start.target, start.background))
+            learners[concept] = learner(replace(start, is_whole=bool(start.examples)))
         else:
             blocks = [block for block in data.blocks if block.concept == concept]
             learners[concept] = learner_for("near-miss")(Start(concept, data.background, blocks))
@@ -50,7 +57,7 @@ def _saved_start(data: Dataset, concept: str, background: Background) -> Start:
         examples=[e for e in data.examples if e.concept == concept and e.label is not None],
         blocks=[block for block in data.blocks if block.concept == concept],
         rules=[rule for rule in data.learned if _belongs(rule, concept, data)],
-        settings=data.settings.get(concept, {}),
+        settings={name: it for name, it in data.settings.get(concept, {}).items() if name not in _OF_THE_MODEL},
         decisions=[decision for decision in data.decisions if decision.target == concept],
         target=data.targets.get(concept),
         weights=[it for it in data.weights if it.target == concept],

@@ -4,36 +4,38 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from copy import copy
 from dataclasses import replace
 
 from conceptlearn.classes import aimed_at_class
 from conceptlearn.core.background import Background
-from conceptlearn.core.dataset import FORMAT, Dataset
-from conceptlearn.core.errors import InputError, NoAnswer, did_you_mean
+from conceptlearn.core.dataset import Dataset
+from conceptlearn.core.errors import ConceptError, InputError, NoAnswer
 from conceptlearn.core.example import Example
-from conceptlearn.core.renaming import names_in
 from conceptlearn.core.table import Table, Words
 from conceptlearn.core.terms import IT
 from conceptlearn.formats.aiming import aimed_at, no_positive, target_of
 from conceptlearn.formats.conforming import Expectations, comparable, conformed
-from conceptlearn.formats.exports import exporter_for
-from conceptlearn.formats.files import PathLike
 from conceptlearn.formats.memory import Examples, as_dataset, of_table, parts_of, start_of
-from conceptlearn.formats.rdf.naming import under_names, with_names_in_use
+from conceptlearn.formats.rdf.naming import under_names
 from conceptlearn.formats.spellings import Spellings, matched_names
-from conceptlearn.formats.storage import write_atomically
+from conceptlearn.formats.storage import Destination
+from conceptlearn.keeper import Keeper
 from conceptlearn.language.values import check_values
 from conceptlearn.learners.base import Learner, Start
+from conceptlearn.learners.keeping import MEMORY
 from conceptlearn.learners.methods import Choice, are_plain_rows, default_methods, learner_for
 from conceptlearn.learners.options import as_term, check_names, chosen
 from conceptlearn.lessons import Lesson, can_take, ignoring, lessons_of, notes_on
 from conceptlearn.loading import learners_in, with_earlier
-from conceptlearn.predictor import Predictor
+from conceptlearn.parallel import is_spread, spread
 from conceptlearn.search.budget import Budget
 from conceptlearn.search.record import Step, story
 
+_ROWS_AHEAD = 512
 
-class Model(Predictor):
+
+class Model(Keeper):
     """Definitions that classify examples and go on learning. `Model()` knows nothing yet.
 
     >>> import conceptlearn as cl
@@ -46,22 +48,24 @@ class Model(Predictor):
     }
     """
 
-    def __init__(self, method: str | None = None, *, seed: int = 0, jobs: int = 1, **options: object) -> None:
+    def __init__(
+        self, method: str | None = None, *, seed: int = 0, jobs: int = 1, memory: int | None = None, **options: object
+    ) -> None:
         if method is not None:
             check_names(options, learner_for(method).options, method)
             chosen(learner_for(method).options, options)
-        super().__init__()
+        super().__init__(memory)
         self._method, self._seed, self._jobs = method, seed, jobs
         self._options = {name: as_term(value) for name, value in options.items()}
         self._asks: list[Sequence[Example]] = []
         self._answered: set[Example] = set()
-        self.notes: list[str] = []
-        """What a user should know about how the model was learned, such as the method that was picked."""
+        self._ahead: tuple[Table, int, list[Example]] | None = None
 
     @classmethod
-    def from_dataset(cls, data: Dataset) -> Model:
+    def from_dataset(cls, data: Dataset, home: Destination | None = None) -> Model:
         """The model that a saved or hand-written file describes."""
         model = cls()
+        model._home = home
         model._background = data.background
         model._targets = dict(data.targets)
         is_saved = data.format is not None and bool(data.methods)
@@ -69,7 +73,8 @@ class Model(Predictor):
         model._own_world = Background() if is_saved else data.background
         model._learners = learners_in(data, is_saved)
         for concept, learner in model._learners.items():
-            model._remember(concept, learner.examples)
+            model._remember(concept, learner.kept if isinstance(learner.kept, Table) else learner.examples)
+        model._recall(data.settings)
         if data.format is None and not data.examples:
             model._background = model._with_own_iris(data).background
         if not model.concepts and data.format is None:
@@ -77,9 +82,13 @@ class Model(Predictor):
             raise InputError(f"this is not a model: it defines no concept{hint}", start_of(data))
         return model
 
-    def resumed(self, method: str | None = None, *, seed: int = 0, jobs: int = 1, **options: object) -> Model:
+    def resumed(
+        self, method: str | None = None, *, seed: int = 0, jobs: int = 1, memory: int | None = None, **options: object
+    ) -> Model:
         """A copy to go on learning with: by another method, if one is named."""
-        model = Model(method, seed=seed, jobs=jobs, **options)
+        model = Model(method, seed=seed, jobs=jobs, memory=self.memory if memory is None else memory, **options)
+        model._home, model._is_picked = self._home, self._is_picked and method is None
+        model._tallies = {concept: replace(tally) for concept, tally in self._tallies.items()}
         model._background, model._own_world = self._background, self._own_world
         model._targets, model._decisions = dict(self._targets), dict(self._decisions)
         model._seen = {name: set(values) for name, values in self._seen.items()}
@@ -89,6 +98,7 @@ class Model(Predictor):
             settings = {**old.settings, **model._options}
             start = Start(concept, old.background, old.given, old.kept, blocks, old.rules, settings, old.decisions)
             start = replace(start, target=old.target, seed=seed, jobs=jobs, weights=old.weights)
+            start = replace(start, memory=model.memory or MEMORY, is_whole=old.is_whole)
             is_for_rows = (old.gives_classes and old.target is not None) or are_plain_rows(old.kept, old.background)
             model._learners[concept] = learner_for(method or old.method, is_for_rows)(start)
         return model
@@ -96,11 +106,6 @@ class Model(Predictor):
     @property
     def method(self) -> str:
         return ", ".join(dict.fromkeys(learner.method for learner in self._learners.values())) or self._method or ""
-
-    @property
-    def examples(self) -> list[Example]:
-        """The examples that the model keeps in order to go on learning."""
-        return [example for learner in self._learners.values() for example in learner.examples]
 
     @property
     def questions(self) -> Sequence[Example]:
@@ -154,11 +159,18 @@ class Model(Predictor):
         tables = [part.examples for part in parts if isinstance(part.examples, Table)]
         if positive is not None and not tables:
             raise InputError("--positive names a class of a table, but there is no table", start_of(data))
-        for lesson in lessons_of(parts, tables[0].concept if tables and target is not None else target):
+        lessons = lessons_of(parts, tables[0].concept if tables and target is not None else target)
+        ready = {} if time_limit else self._learned_apart(lessons, trace)
+        for lesson in lessons:
             if lesson.labelled:
                 background = self._joined(lesson.background, lesson.labelled)
                 self.notes += notes_on(lesson)
-                self._adopt(self._taught(lesson, background, budget, trace), background, lesson.labelled)
+                is_ready = (
+                    lesson.concept in ready and with_earlier(self._learners, lesson.concept, background) is background
+                )
+                learner = ready[lesson.concept] if is_ready else self._taught(lesson, background, budget, trace)
+                self._adopt(learner, background, lesson.labelled)
+                self._count(self._learners[lesson.concept], len(lesson.labelled), is_whole=True)
             if lesson.unlabelled and lesson.concept in self._learners:
                 self._asks.append(lesson.unlabelled)
         if ignore and data.background.individuals:
@@ -168,6 +180,15 @@ class Model(Predictor):
         if budget.ran_out:
             cause = "Ctrl-C" if budget.was_interrupted else "The time limit"
             self.notes.append(f"{cause} ended the search, so another run may give another model.")
+
+    def _learned_apart(self, lessons: Sequence[Lesson], trace: bool) -> dict[str, Learner]:
+        """New concepts without arguments, each on a core of its own. One that may use an earlier is learned again."""
+        apart = [it for it in lessons if it.labelled and not it.labelled[0].args]
+        is_plain = not self._learners and len({it.concept for it in apart}) == len(apart) > 1
+        if not (is_plain and is_spread(self._jobs)):
+            return {}
+        learners = spread(_alone, (self, trace), apart, self._jobs)
+        return {learner.concept: learner for learner in learners if learner is not None}
 
     def _taught(self, lesson: Lesson, background: Background, budget: Budget, trace: bool) -> Learner:
         """The concept's learner once it has taken the lesson: the first of the default methods that can."""
@@ -192,31 +213,58 @@ class Model(Predictor):
 
     def observe(self, example: Example) -> list[Step]:
         """Learn from one more example, and return what that did. After an error the model is as it was."""
+        if example.origin and (row := self._row_ahead(*example.origin)):
+            example, learner = row, self._learners[row.concept]
+            steps, self._edition = learner.observe(row, learner.background), object()
+        else:
+            example, given = self._as_given(example)
+            background = self._joined(example.background, given)
+            learner = self._learner(example.concept, given if example.label is None else [example], background)
+            steps = learner.observe(example, with_earlier(self._learners, example.concept, background))
+            self._adopt(learner, background, given)
+        self._count(learner, 1, is_whole=False)
+        if self._asks:
+            self._answered.add(_content(example))
+        return steps
+
+    def _as_given(self, example: Example) -> tuple[Example, Sequence[Example]]:
+        """The example in the model's own words: alone, and as a lesson."""
         given: Sequence[Example] = [example]
         if example.origin:
             given = table = self._aimed(example.origin[0].take([example.origin[1]]), None, None)
             if table.outcome is None or table.outcome.unknown.all():
                 raise InputError(f"{example.name} has no label, so nothing can be learned from it", example.place)
-            example = table[0]
         elif example.background.vocabulary.iris:
-            given = [example] = under_names(as_dataset(given), self.vocabulary, [example.concept]).examples
-        background = self._joined(example.background, given)
-        learner = self._learner(example.concept, given if example.label is None else [example], background)
-        steps = learner.observe(example, with_earlier(self._learners, example.concept, background))
-        self._adopt(learner, background, given)
-        self._answered.update([_content(example)] if self._asks else [])
-        return steps
+            given = under_names(as_dataset(given), self.vocabulary, [example.concept]).examples
+        return given[0], given
 
-    def retract(self, name: str) -> None:
-        """Forget the examples of this name, as if they had never been seen. They may be ones that did not fit."""
-        held = [(learner, [*learner.examples, *learner.refused]) for learner in self._learners.values()]
-        names = [example.name for _, examples in held for example in examples]
-        if name not in names:
-            raise InputError(f"the model keeps no example called '{name}'{did_you_mean(name, names)}")
-        self._edition = object()
-        for learner, examples in held:
-            if named := [example for example in examples if example.name == name]:
-                learner.retract(named)
+    def _row_ahead(self, table: Table, row: int) -> Example | None:
+        """Rows are most often observed in order, so they are put in the model's words many at a time.
+
+        A run that brings anything new, such as a class or a bad cell, is left to be taken row by row.
+        """
+        if self._ahead is None or self._ahead[0] is not table or not 0 <= row - self._ahead[1] < _ROWS_AHEAD:
+            is_next = self._ahead is not None and self._ahead[0] is table and row - self._ahead[1] == _ROWS_AHEAD
+            self._ahead = table, row if is_next else row + 1 - _ROWS_AHEAD, []
+            if is_next:
+                self._ahead = table, row, self._familiar(table[row : row + _ROWS_AHEAD])
+        _, first, rows = self._ahead
+        return rows[row - first] if row - first < len(rows) else None
+
+    def _familiar(self, rows: Table) -> list[Example]:
+        with suppress(InputError):
+            aimed = self._aimed(rows, None, None)
+            learner, known = self._learners.get(aimed.concept), self._targets.get(aimed.concept)
+            is_known = known is not None and aimed.outcome is not None and not aimed.outcome.unknown.any()
+            if (
+                learner
+                and is_known
+                and target_of(aimed, known) == known
+                and self._joined(aimed.background, aimed) is self._background
+            ):
+                self._remember(aimed.concept, aimed)
+                return list(aimed)
+        return []
 
     def suggest(self, candidates: Examples | None = None) -> Example | None:
         """The example most worth labelling: one of the candidates (by default, `questions`), or one made up."""
@@ -237,42 +285,6 @@ class Model(Predictor):
     def report(self) -> dict[str, object]:
         """What the method has to add about its result, ready for JSON."""
         return {key: value for learner in self._learners.values() for key, value in learner.report().items()}
-
-    def save(self, path: PathLike) -> None:
-        """Write the model as `.concept` text. The file is replaced whole, or not at all."""
-        learners = self._learners.values()
-        kept = [example for learner in learners if learner.saves_examples for example in learner.examples]
-        write_atomically(path, f"{self._saved(kept)}\n")
-
-    def export(self, to: str) -> str:
-        """The definitions in another language. They hold no example."""
-        for method in (it.method for it in self._learners.values() if it.method in ("perceptron", "nearest")):
-            raise InputError(f"a {method} model has no rules to export; learn one with --method rules or tree")
-        return exporter_for(to)(self._saved([]))
-
-    def _saved(self, kept: Sequence[Example]) -> Dataset:
-        learners = self._learners.values()
-        # An example that goes by its file and line keeps that name.
-        examples = [e if e.args or e.place is None else replace(e, own_name=e.name) for e in kept]
-        background = self._background if kept else replace(self._background, world=self._own_world.world)
-        saved = Dataset(
-            [replace(example, background=background) for example in examples],
-            background,
-            tuple(self.blocks),
-            FORMAT,
-            {learner.concept: learner.method for learner in learners},
-            tuple(block for learner in learners for block in learner.given),
-            learned=tuple(rule for learner in learners for rule in learner.rules),
-            settings={learner.concept: learner.settings for learner in learners if learner.settings},
-            targets=self._targets,
-            decisions=tuple(self.decisions),
-            weights=tuple(it for learner in learners for it in learner.weights),
-        )
-        return self._with_own_iris(saved) if self.vocabulary.iris else saved
-
-    def _with_own_iris(self, data: Dataset) -> Dataset:
-        used = names_in(data, (condition for concept in self.concepts for condition in self._conditions(concept)))
-        return replace(data, background=replace(data.background, vocabulary=with_names_in_use(data.vocabulary, used)))
 
     def __str__(self) -> str:
         return "\n".join(map(str, [*self._learners.values(), *self._decisions.values()]))
@@ -307,7 +319,11 @@ class Model(Predictor):
     def _fresh(self, choice: Choice, concept: str, examples: Sequence[Example], background: Background) -> Learner:
         learner = learner_for(choice.method, are_plain_rows(examples, background))
         settings = {name: value for name, value in self._options.items() if name in learner.options}
-        return learner(Start(concept, background, settings=settings, seed=self._seed, jobs=self._jobs))
+        return learner(
+            Start(
+                concept, background, settings=settings, seed=self._seed, jobs=self._jobs, memory=self.memory or MEMORY
+            )
+        )
 
     def _choices(
         self, concept: str, examples: Sequence[Example], background: Background, budget: Budget
@@ -371,18 +387,31 @@ class Model(Predictor):
         self._learners[learner.concept], self._background, self._edition = learner, background, object()
         self.notes += learner.notes
         learner.notes.clear()
-        if not isinstance(examples, Table):
-            return self._remember(learner.concept, examples)
-        learner.target = self._targets[learner.concept] = target_of(examples, self._targets.get(learner.concept))
-        for name, column in examples.columns.items():
-            self._seen.setdefault(name, set()).update(column.values if isinstance(column, Words) else ())
+        if isinstance(examples, Table):
+            learner.target = self._targets[learner.concept] = target_of(examples, self._targets.get(learner.concept))
+        self._remember(learner.concept, examples)
 
     def _remember(self, concept: str, examples: Iterable[Example]) -> None:
         """Note the spellings in a table model's examples."""
+        if isinstance(examples, Table):
+            for name, column in examples.columns.items():
+                self._seen.setdefault(name, set()).update(column.values if isinstance(column, Words) else ())
+            return
         for example in examples if concept in self._targets else ():
             for name, args in example.facts:
                 if len(args) == 2 and args[0] == IT:
                     self._seen.setdefault(name, set()).update(args[1:] if isinstance(args[1], str) else ())
+
+
+def _alone(shared: tuple[Model, bool], lesson: Lesson) -> Learner | None:
+    """Its errors and notes wait for the lesson's turn."""
+    model, trace = copy(shared[0]), shared[1]
+    model.notes = []
+    with suppress(ConceptError):
+        learner = model._taught(lesson, model._joined(lesson.background, lesson.labelled), Budget(), trace)
+        learner.notes[:0] = model.notes
+        return learner
+    return None
 
 
 def _content(example: Example) -> Example:

@@ -14,7 +14,7 @@ from conceptlearn.cli.output import note
 from conceptlearn.core.errors import ConceptError, NoAnswer
 
 _COMMANDS: dict[tuple[str, ...], str] = {
-    **{(name,): name for name in ["learn", "classify", "evaluate", "check", "query", "export"]},
+    **{(name,): name for name in ["learn", "classify", "evaluate", "check", "query", "export", "revise"]},
     ("support",): "support",
     **{("plan", name): f"plan_{name}" for name in ["actions", "macros"]},
     **{("plan", name): "plan" for name in ["problem", "expand", "adapt"]},

@@ -1,16 +1,14 @@
 """`conceptlearn classify`"""
 
-import os
 import sys
 from itertools import islice
 
 import conceptlearn as cl
-from conceptlearn.cli.options import Dates, Decimal, Encoding, File, Format, Json, read_and_warn
+from conceptlearn.cli.options import Dates, Decimal, Encoding, File, Format, Json, beside_a_stream, read_and_warn
 from conceptlearn.cli.output import note, print_json
 from conceptlearn.core.errors import Place
 from conceptlearn.core.spelling import quoted
 from conceptlearn.formats.conventions import Conventions
-from conceptlearn.formats.files import read_files
 from conceptlearn.formats.memory import start_of
 
 
@@ -89,15 +87,8 @@ class _Report:
 
 def _beside_a_stream(files: tuple[str, ...], how: Conventions, model: cl.Model) -> cl.Dataset | None:
     """What the other files say, if they are only the background of examples that come on standard input."""
-    if files[-1:] != ("-",) or model.vocabulary.iris:
-        return None
-    from conceptlearn.formats.streaming import STREAMED
-
-    # Files that turn out to hold more are read again, which a pipe cannot be.
-    if how.format not in STREAMED or not all(map(os.path.isfile, files[:-1])):
-        return None
-    beside = read_files(files[:-1], how, model.vocabulary)
-    if beside.examples or beside.vocabulary.iris:
+    beside = beside_a_stream(files, how, model.vocabulary)
+    if beside is None or beside.examples:
         return None
     for warning in beside.warnings:
         note(str(warning))

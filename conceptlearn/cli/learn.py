@@ -1,7 +1,8 @@
 """`conceptlearn learn`"""
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from inspect import signature
 from textwrap import indent
 from time import perf_counter
@@ -10,6 +11,7 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 import conceptlearn as cl
+from conceptlearn.api import check_limits
 from conceptlearn.classes import aimed_at_class
 from conceptlearn.cli.classify import verdict_line
 from conceptlearn.cli.options import (
@@ -21,11 +23,15 @@ from conceptlearn.cli.options import (
     Json,
     Negatives,
     Positives,
+    beside_a_stream,
     read_and_warn,
     refuse_to_overwrite,
 )
 from conceptlearn.cli.output import counted, note, print_json, show_progress
+from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.formats.conventions import Conventions
+from conceptlearn.formats.storage import Destination
+from conceptlearn.parallel import on_cluster
 
 _MOST_ANSWERED = 10
 
@@ -41,8 +47,11 @@ def learn(
     ignore: Annotated[list[str] | None, Parameter(negative=())] = None,
     positives: Positives = None,
     negatives: Negatives = None,
+    memory: int | None = None,
+    forget: bool = False,
     time_limit: float | None = None,
     jobs: int = 1,
+    scheduler: str | None = None,
     seed: int = 0,
     trace: bool = False,
     json: Json = False,
@@ -52,6 +61,8 @@ def learn(
     dates: Dates = None,
 ) -> None:
     """Learn a definition from labelled examples, and print it.
+
+    Examples on standard input are taken as they arrive, and the saved model is kept up to date.
 
     Example: `conceptlearn learn examples/arch.concept --trace -o arch-model.concept`
 
@@ -71,6 +82,12 @@ def learn(
         One of the method's own options, as NAME=VALUE. May be repeated.
     ignore
         A column, attribute, kind or link to leave out. May be repeated.
+    memory
+        Keep and save up to so many examples (10,000 for a stream), so that any method can be resumed.
+    forget
+        When the concept changes, drop the examples from before the change.
+    scheduler
+        The address of a Dask cluster to work on.
     time_limit
         End the search after so many seconds.
     jobs
@@ -82,53 +99,76 @@ def learn(
     """
     began = perf_counter()
     refuse_to_overwrite(output, filter(None, [*files, positives, negatives]))
+    destination = None if output is None else Destination(output)
     earlier = None if resume is None else cl.load(resume)
-    how = Conventions(encoding, format, decimal, dates, target)
-    data = read_and_warn(files, how, earlier.vocabulary if earlier else None, positives, negatives)
-    data, target = aimed_at_class(data, target)
+    known, how = earlier.vocabulary if earlier else None, Conventions(encoding, format, decimal, dates, target)
+    chosen: dict[str, Any] = {"method": method, "target": target, "positive": positive, "ignore": ignore or ()}
+    chosen |= {"resume": earlier, "memory": memory, "seed": seed, "jobs": jobs, **options_in(settings or ())}
+    check_limits(time_limit, jobs)
+    stream = None
+    with _telling(trace and not json) as progress, on_cluster(scheduler):
+        beside = None if positives or negatives else _beside_a_stream(files, how, known)
+        if beside is not None or forget:
+            from conceptlearn.cli.learn_stream import followed
+
+            data = read_and_warn(files, how, known, positives, negatives) if beside is None else beside
+            stream = followed(data, beside is not None, destination, how, {**chosen, "forget": forget})
+            model, data = stream.model(trace=trace, time_limit=time_limit, progress=progress), stream.kept()
+        else:
+            data, chosen["target"] = aimed_at_class(read_and_warn(files, how, known, positives, negatives), target)
+            left = time_limit and max(time_limit - (perf_counter() - began), min(time_limit, 0.01))
+            model = cl.learn(data, time_limit=left, progress=progress, trace=trace, **chosen)
+    if destination is not None:
+        model.save(destination)
+    for text in (*model.notes, *(_giveaways(data, model.concepts, ignore or ()) if data.vocabulary.iris else ())):
+        note(text)
+    if json:
+        print_json(_record(model, data, stream, began) | ({"trace": model.trace} if trace else {}))
+    else:
+        print(f"{indent(model.trace, '# ')}\n\n{model}" if trace else model, flush=True)
+        _sum_up(model, data, stream)
+
+
+@contextmanager
+def _telling(is_tracing: bool) -> Iterator[Callable[[str], None] | None]:
+    """Progress on a terminal, and the story so far if nothing fits."""
     try:
-        model = cl.learn(
-            data,
-            method=method,
-            target=target,
-            positive=positive,
-            resume=earlier,
-            time_limit=time_limit and max(time_limit - (perf_counter() - began), min(time_limit, 0.01)),
-            progress=show_progress if sys.stderr.isatty() else None,
-            trace=trace,
-            seed=seed,
-            jobs=jobs,
-            ignore=ignore or (),
-            **options_in(settings or ()),
-        )
+        yield show_progress if sys.stderr.isatty() else None
     except cl.NoAnswer as error:
-        if trace and error.trace and not json:
+        if is_tracing and error.trace:
             print(indent(error.trace, "# "), flush=True)
         raise
     finally:
         if sys.stderr.isatty():
             show_progress("")
-    if output is not None:
-        model.save(output)
-    for text in (*model.notes, *(_giveaways(data, model.concepts, ignore or ()) if data.vocabulary.iris else ())):
-        note(text)
+
+
+def _beside_a_stream(files: tuple[str, ...], how: Conventions, known: Vocabulary | None) -> cl.Dataset | None:
+    """What the other files say, if the examples can be taken from standard input as they arrive."""
+    beside = beside_a_stream(files, how, known)
+    return None if beside is None or (beside.examples and beside.has_rows != (how.format != "concept")) else beside
+
+
+def _record(model: cl.Model, data: cl.Dataset, stream: "cl.Stream | None", began: float) -> dict[str, object]:
     (examples, errors), deviation = model.score(data), model.rmse(data)
-    if json:
-        record = {"method": model.method, "model": str(model), "size": model.size, "examples": examples}
-        record |= {"errors": errors, "seconds": round(perf_counter() - began, 3)}
-        record |= {} if deviation is None else {"rmse": deviation}
-        print_json(record | model.report() | ({"trace": model.trace} if trace else {}))
-        return
-    print(f"{indent(model.trace, '# ')}\n\n{model}" if trace else model, flush=True)
+    record = {"method": model.method, "model": str(model), "size": model.size, "examples": examples, "errors": errors}
+    record |= {"seconds": round(perf_counter() - began, 3)} | ({} if deviation is None else {"rmse": deviation})
+    if stream is not None:
+        record |= {"seen": stream.seen, "running_accuracy": stream.accuracy, "changes": stream.changes}
+    return record | model.report()
+
+
+def _sum_up(model: cl.Model, data: cl.Dataset, stream: "cl.Stream | None") -> None:
+    (examples, errors), deviation = model.score(data), model.rmse(data)
     fit = counted(errors, "error") if deviation is None else f"root mean squared error {deviation:.4g}"
+    if stream is not None and stream.accuracy is not None and deviation is None:
+        note(f"Running accuracy (predict, then learn) over {counted(stream.seen, 'example')}: {stream.accuracy:.3f}.")
     note(f"{counted(examples, 'example')}, {fit}.")
-    questions = model.questions
-    for example, verdict in zip(
-        questions[:_MOST_ANSWERED], model.classify_all(questions[:_MOST_ANSWERED]), strict=True
-    ):
+    questions = model.questions[:_MOST_ANSWERED]
+    for example, verdict in zip(questions, model.classify_all(questions), strict=True):
         note(verdict_line(example.name, verdict))
-    if len(questions) > _MOST_ANSWERED:
-        note(f"`classify` answers all {len(questions):,} questions.")
+    if len(model.questions) > _MOST_ANSWERED:
+        note(f"`classify` answers all {len(model.questions):,} questions.")
 
 
 def _giveaways(data: cl.Dataset, concepts: Iterable[str], ignore: Sequence[str]) -> list[str]:

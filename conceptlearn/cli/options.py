@@ -43,6 +43,22 @@ def read_and_warn(
     return data
 
 
+def beside_a_stream(
+    files: tuple[str, ...], how: conventions.Conventions, known: Vocabulary | None
+) -> "cl.Dataset | None":
+    """What the other files say, if the last is standard input and can be read as it arrives. A graph's cannot."""
+    if files[-1:] != ("-",) or (known and known.iris):
+        return None
+    from conceptlearn.formats.files import read_files
+    from conceptlearn.formats.streaming import STREAMED
+
+    # Files that turn out to hold more are read again, which a pipe cannot be.
+    if how.format not in STREAMED or not all(map(os.path.isfile, files[:-1])):
+        return None
+    beside = read_files(files[:-1], how, known)
+    return None if beside.vocabulary.iris else beside
+
+
 def refuse_to_overwrite(output: str | None, files: Iterable[str]) -> None:
     if output and os.path.isfile(output) and any(os.path.exists(f) and os.path.samefile(f, output) for f in files):
         raise InputError(f"{output}: the result would overwrite one of the files that it is made from")

@@ -256,24 +256,25 @@ def shared_variables(conditions: Sequence[Condition]) -> tuple[Variable, ...]:
 
 def substituted(condition: Condition, binding: Binding) -> Condition:
     """The condition with terms in place of the variables that the binding names."""
-
-    def in_expression(expression: Expression) -> Expression:
-        if isinstance(expression, Arithmetic):
-            return Arithmetic(in_expression(expression.left), expression.sign, in_expression(expression.right))
-        return replaced(expression, binding)
-
     match condition:
         case Link(name, args):
             return Link(name, tuple(replaced(arg, binding) for arg in args))
         case Kind() | Test():
             return replace(condition, subject=replaced(condition.subject, binding))
         case Comparison(left, sign, right):
-            return Comparison(in_expression(left), sign, in_expression(right))
+            return Comparison(_in_expression(left, binding), sign, _in_expression(right, binding))
         case OneOf(options):
             return OneOf(tuple(tuple(substituted(part, binding) for part in option) for option in options))
         case Count(variable=counted):
             binding = {variable: term for variable, term in binding.items() if variable != counted}
     return replace(condition, conditions=tuple(substituted(part, binding) for part in condition.conditions))
+
+
+def _in_expression(expression: Expression, binding: Binding) -> Expression:
+    if isinstance(expression, Arithmetic):
+        left, right = _in_expression(expression.left, binding), _in_expression(expression.right, binding)
+        return Arithmetic(left, expression.sign, right)
+    return replaced(expression, binding)
 
 
 def listed(condition: Condition) -> frozenset[Term]:

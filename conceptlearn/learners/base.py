@@ -15,17 +15,20 @@ from conceptlearn.core.background import Background
 from conceptlearn.core.conditions import Condition
 from conceptlearn.core.decision import Decision, Target
 from conceptlearn.core.definitions import Block, Rule
+from conceptlearn.core.description import Description
 from conceptlearn.core.errors import InputError, NoAnswer
 from conceptlearn.core.example import Example
 from conceptlearn.core.terms import Term
 from conceptlearn.core.verdict import Verdict
 from conceptlearn.core.weights import Weights
+from conceptlearn.learners.keeping import MEMORY, some_of_each, witnesses
 from conceptlearn.learners.options import chosen
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.matching import verdicts
 from conceptlearn.matching.arrays import Mask
 from conceptlearn.matching.coverage import cover_any
 from conceptlearn.matching.index import Index
+from conceptlearn.matching.single import all_met, cells_of
 from conceptlearn.search.budget import Budget
 from conceptlearn.search.record import Step, story
 
@@ -46,6 +49,9 @@ class Start:
     seed: int = 0
     jobs: int = 1
     weights: Sequence[Weights] = ()
+    memory: int = MEMORY
+    is_whole: bool = False
+    """Whether the definition came from these examples alone, and so can be learned again from them."""
 
 
 class Learner(ABC):
@@ -56,6 +62,8 @@ class Learner(ABC):
 
     method: ClassVar[str]
     saves_examples: ClassVar[bool] = True
+    can_thin: ClassVar[bool] = True
+    """Whether its definition stands when some of its examples go."""
     takes_classes: ClassVar[bool] = False
     """Whether it can learn a table that has no positive class."""
     takes_numbers: ClassVar[bool] = False
@@ -66,6 +74,10 @@ class Learner(ABC):
     def __init__(self, start: Start) -> None:
         self.concept, self.background, self.given = start.concept, start.background, tuple(start.given)
         self.target, self.seed, self.jobs = start.target, start.seed, start.jobs
+        self.memory_limit, self.chosen_by_user = (
+            start.memory,
+            {name: it for name, it in start.settings.items() if name in self.options},
+        )
         self.chosen = chosen(self.options, start.settings)
         self._examples = dict.fromkeys(start.examples)
         self._unlisted: Sequence[Example] = ()
@@ -96,6 +108,40 @@ class Learner(ABC):
     def kept(self) -> Sequence[Example]:
         """What a copy of the learner starts from."""
         return list(self.examples)
+
+    @property
+    def count(self) -> int:
+        return len(self._examples) + len(self._unlisted)
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether it has the examples that its definition came from."""
+        return True
+
+    def pivotal(self) -> Iterable[int]:
+        """Which of the `kept` examples its conditions rest on."""
+        kept = self.kept
+        positive = np.array([bool(example.label) for example in kept])
+        resting = witnesses(indexed(kept, self.background), positive, self._descriptions())
+        return [*some_of_each(positive.tolist()), *resting]
+
+    def _descriptions(self) -> list[Description]:
+        return [block.whole for block in self._blocks]
+
+    def keep_only(self, examples: Sequence[Example]) -> None:
+        """Let the others go. The definition stays as it is."""
+        self._examples, self._unlisted = dict.fromkeys(examples), ()
+
+    def afresh(self, examples: Sequence[Example]) -> Learner:
+        """Another learner like this one, which has learned from these examples instead."""
+        start = Start(self.concept, self.background, self.given, settings=self.chosen_by_user, target=self.target)
+        learner = type(self)(replace(start, seed=self.seed, jobs=self.jobs, memory=self.memory_limit))
+        learner.learn(examples, self.background, Budget(), trace=False)
+        return learner
+
+    def undecided(self, index: Index) -> Mask:
+        """The examples to which it would say `maybe`, where that means that they would teach it something."""
+        return verdicts.answers(index, self.blocks)[1]
 
     @property
     def decisions(self) -> list[Decision]:
@@ -220,7 +266,18 @@ class Learner(ABC):
         """What the method adds to the JSON of `learn`."""
         return {}
 
+    def _plainly_fits(self, blocks: Sequence[Block], example: Example) -> bool:
+        """Whether it is a row that can be seen to fit without the matcher."""
+        if (cells := cells_of(example, self.background)) is None:
+            return False
+        vocabulary = self.background.vocabulary
+        if example.label:
+            return any(not block.head and all_met(block.whole.conditions, cells, vocabulary) for block in blocks)
+        return all(all_met(block.required.conditions, cells, vocabulary) is False for block in blocks)
+
     def _fits(self, blocks: Sequence[Block], example: Example) -> bool:
+        if self._plainly_fits(blocks, example):
+            return True
         index = indexed([example], self.background)
         if example.label:
             return bool(cover_any(index, (block.whole for block in blocks), possibly=True)[0])

@@ -1,4 +1,4 @@
-"""A learner whose definition is `predict` blocks: many classes, or numbers. A saved model has no examples."""
+"""A learner whose definition is `predict` blocks: many classes, or numbers. It saves examples only if asked to."""
 
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -15,16 +15,19 @@ from conceptlearn.core.decision import Decision, Target
 from conceptlearn.core.definitions import Block
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.example import Example
-from conceptlearn.core.table import Table
+from conceptlearn.core.table import Table, Words
 from conceptlearn.core.terms import Term
 from conceptlearn.core.verdict import Verdict
 from conceptlearn.learners.base import Learner, Start
+from conceptlearn.learners.keeping import some_of_each
 from conceptlearn.learners.tabulating import NO, YES, are_rows, as_table
 from conceptlearn.matching import decisions
 from conceptlearn.matching.arrays import Mask
 from conceptlearn.matching.index import Index
 from conceptlearn.search.budget import Budget
 from conceptlearn.search.record import Step
+
+_MOST_RETOLD = 50
 
 
 class DecisionLearner(Learner):
@@ -40,7 +43,8 @@ class DecisionLearner(Learner):
     def __init__(self, start: Start) -> None:
         super().__init__(start)
         self.is_tracing = False
-        self._settings = {name: value for name, value in start.settings.items() if name in self.options}
+        self._latest: list[Example] = []
+        """The last of the batches, while examples are being added to it."""
         self._batches: tuple[Sequence[Example], ...] = (start.examples,) if start.examples else ()
         self._decisions = list(start.decisions)
         self._is_cut_off = bool(start.decisions) and not start.examples
@@ -73,8 +77,31 @@ class DecisionLearner(Learner):
         return self._batches[0] if len(self._batches) == 1 else list(chain(*self._batches))
 
     @property
+    def count(self) -> int:
+        return sum(map(len, self._batches))
+
+    @property
+    def is_whole(self) -> bool:
+        return not self._is_cut_off
+
+    def pivotal(self) -> Iterable[int]:
+        kept = self.kept
+        if not isinstance(kept, Table):
+            return some_of_each(example.label for example in kept)
+        return some_of_each(kept.outcome.codes.tolist()) if isinstance(kept.outcome, Words) else ()
+
+    def keep_only(self, examples: Sequence[Example]) -> None:
+        """Rows become one table, so that they do not hold on to the tables that they came in."""
+        is_read = not isinstance(examples, Table) and all(example.origin for example in examples)
+        self._batches = (as_table([examples], self.concept, self.background) if is_read else examples,)
+        self._is_settled &= self.can_thin
+
+    def undecided(self, index: Index) -> Mask:
+        return np.zeros(index.size, bool)
+
+    @property
     def settings(self) -> Mapping[str, Term]:
-        return self._settings
+        return self.chosen_by_user
 
     @property
     def conditions(self) -> list[Condition]:
@@ -108,6 +135,23 @@ class DecisionLearner(Learner):
             self.budget, self.is_tracing = Budget(), False
 
     def observe(self, example: Example, background: Background) -> list[Step]:
+        """In a long lesson one example seldom changes anything, so the learning waits until the model is used."""
+        is_long = bool(self._batches) and (self._batches[-1] is self._latest or self.count >= _MOST_RETOLD)
+        if not (is_long and self._can_wait) or example.args or (example.label is None and not example.origin):
+            return self._observed(example, background)
+        if self._batches[-1] is not self._latest:
+            self._latest = []
+            self._batches = (*self._batches, self._latest)
+        self._latest.append(example)
+        self.background, self._is_settled = background, False
+        self.trace.append(step := Step("keep", example, "it counts when the model is next used"))
+        return [step]
+
+    @property
+    def _can_wait(self) -> bool:
+        return True
+
+    def _observed(self, example: Example, background: Background) -> list[Step]:
         with self._undone_on_error():
             before = self.decisions
             self._add([example], background)
@@ -127,7 +171,7 @@ class DecisionLearner(Learner):
     def _add(self, examples: Sequence[Example], background: Background) -> None:
         if self._is_cut_off:
             message = f"a saved {self.method} model keeps no examples, so learn {self.concept} afresh"
-            raise InputError(f"{message} from all the files")
+            raise InputError(f"{message} from all the files; with --memory N it keeps them, and can be resumed")
         for example in () if isinstance(examples, Table) else examples:
             if example.label is None and not example.origin:
                 raise InputError(f"{example.name} has no label, so nothing can be learned from it", example.place)

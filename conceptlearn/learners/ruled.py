@@ -8,11 +8,13 @@ import numpy as np
 
 from conceptlearn.core.conditions import Condition, size
 from conceptlearn.core.definitions import Block, Rule
+from conceptlearn.core.description import Description
 from conceptlearn.core.example import Example
 from conceptlearn.core.table import Table
 from conceptlearn.learners.base import Learner, Start
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.logic.verdicts import derived_by
+from conceptlearn.matching.arrays import Mask
 from conceptlearn.matching.index import Index
 from conceptlearn.search.record import Step
 
@@ -22,7 +24,8 @@ class RuleLearner(Learner):
 
     def __init__(self, start: Start) -> None:
         super().__init__(start)
-        self._start = self._rules = list(start.rules)
+        self._rules = list(start.rules)
+        self._start = [] if start.is_whole else self._rules
         self._noted: set[str] = set()
 
     @abstractmethod
@@ -33,6 +36,16 @@ class RuleLearner(Learner):
     def rules(self) -> list[Rule]:
         self.settle()
         return self._rules
+
+    @property
+    def is_whole(self) -> bool:
+        return not self._start
+
+    def _descriptions(self) -> list[Description]:
+        return [rule.description for rule in self._rules if rule.name == self.concept]
+
+    def undecided(self, index: Index) -> Mask:
+        return np.zeros(index.size, bool)
 
     @property
     def printed(self) -> list[Rule]:
@@ -48,11 +61,7 @@ class RuleLearner(Learner):
 
     def _keep_all(self, examples: Sequence[Example]) -> None:
         """Many examples are kept as they came, since hashing them all would cost more than the search."""
-        if (
-            self.examples
-            or not examples
-            or (not isinstance(examples, Table) and len({len(e.args) for e in examples}) > 1)
-        ):
+        if self.count or not examples or (not isinstance(examples, Table) and len({len(e.args) for e in examples}) > 1):
             return super()._keep_all(examples)
         self._unlisted, self._is_settled = examples, False
 

@@ -1,15 +1,18 @@
 """Examples as one table: rows that were read from tables, and those written as `.concept` text."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
 
 from conceptlearn.core.background import Background
 from conceptlearn.core.columns import Amounts, Column, Words
+from conceptlearn.core.decision import Target
 from conceptlearn.core.example import Example
 from conceptlearn.core.table import Places, Table
-from conceptlearn.core.terms import IT, UNKNOWN, Term, magnitude
+from conceptlearn.core.terms import IT, UNKNOWN, Fact, Term, magnitude
+from conceptlearn.matching.arrays import Ints
 
 YES, NO = "yes", "no"
 """The classes of examples that are labelled `positive` and `negative`."""
@@ -49,6 +52,33 @@ def as_table(batches: Sequence[Sequence[Example]], concept: str, background: Bac
     files = _stacked_words([table.places.files for table in tables])
     places = Places(files, np.concatenate([table.places.lines for table in tables]))
     return two_sided(Table(cells | {concept: outcome}, places, background).aimed(concept, outcome, positive))
+
+
+def picked(examples: Sequence[Example], numbers: Ints) -> Sequence[Example]:
+    return examples.take(numbers) if isinstance(examples, Table) else [examples[at] for at in numbers.tolist()]
+
+
+def with_outcome(example: Example) -> Example:
+    """A table's row as it is saved: named, and with its class or number as one more attribute."""
+    if example.own_name or example.origin is None or (outcome := example.origin[0].outcome) is None:
+        return example
+    facts = (*example.facts, Fact(example.concept, (IT, *outcome.terms([example.origin[1]]))))
+    return replace(example, facts=facts, label=example.label is not False, own_name=example.name)
+
+
+def restored(examples: Sequence[Example], target: Target, background: Background) -> Table:
+    """Saved rows as a table again. One that was saved without its class gets the one that its label means."""
+    other = next((name for name in target.classes if name != target.positive), NO)
+    said = other, target.positive or YES
+    table = _written([*examples], target.column, said, background)
+    stated = ([args[1] for name, args in e.facts if name == target.column] for e in examples)
+    values = [own[0] if own else said[bool(e.label)] for own, e in zip(stated, examples, strict=True)]
+    outcome = _words(list(map(str, values))) if target.classes else _column(values, False)
+    names = [example.name.rpartition(":") for example in examples]
+    if all(file and line.isdecimal() and len(line) < 10 for file, _, line in names):
+        lines = np.array([int(line) for _, _, line in names], np.int32)
+        table = replace(table, places=Places(_words([file for file, _, _ in names]), lines))
+    return replace(table, cells={**table.cells, target.column: outcome}).aimed(target.column, outcome, target.positive)
 
 
 def two_sided(table: Table) -> Table:

@@ -42,6 +42,10 @@ class NearMiss(Learner):
             self._forms, self._forms_background = {}, self.background
         return Lesson(list(examples), self.background, self._forms)
 
+    def keep_only(self, examples: Sequence[Example]) -> None:
+        super().keep_only(examples)
+        self._forms = {example: self._forms[example] for example in examples if example in self._forms}
+
     def _step(self, example: Example) -> list[Step]:
         if self._fits(self._blocks, example):
             why = "it is covered already" if example.label else "it is excluded already"

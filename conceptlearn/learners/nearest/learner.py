@@ -16,12 +16,12 @@ from conceptlearn.core.errors import InputError
 from conceptlearn.core.example import Example
 from conceptlearn.core.spelling import spell_name
 from conceptlearn.core.table import Table
-from conceptlearn.core.terms import IT, Fact, Term, Variable, number, spell
+from conceptlearn.core.terms import IT, Term, Variable, number, spell
 from conceptlearn.core.verdict import Verdict
 from conceptlearn.learners.base import Start
 from conceptlearn.learners.deciding import DecisionLearner, of_one_arity
 from conceptlearn.learners.nearest.memory import Memory
-from conceptlearn.learners.tabulating import NO, YES, are_rows, as_table
+from conceptlearn.learners.tabulating import NO, YES, are_rows, as_table, with_outcome
 from conceptlearn.matching.arrays import Floats, Ints, Mask
 from conceptlearn.matching.decisions import answer_for
 from conceptlearn.matching.index import Index
@@ -36,6 +36,7 @@ class Nearest(DecisionLearner):
 
     method = "nearest"
     saves_examples = True
+    can_thin = False
     takes_numbers = True
     options: ClassVar = {"neighbours": 0}
 
@@ -49,7 +50,7 @@ class Nearest(DecisionLearner):
 
     @property
     def examples(self) -> dict[Example, None]:
-        return dict.fromkeys(self._written(example) for batch in self._batches for example in batch)
+        return dict.fromkeys(with_outcome(example) for batch in self._batches for example in batch)
 
     @property
     def kept(self) -> Sequence[Example]:
@@ -87,13 +88,13 @@ class Nearest(DecisionLearner):
             of_one_arity([e for batch in self._batches for e in (batch[:1] if isinstance(batch, Table) else batch)])
             self.trace += [Step("keep", None, f"{len(examples):,} examples, each with its label")] * trace
 
-    def observe(self, example: Example, background: Background) -> list[Step]:
+    def _observed(self, example: Example, background: Background) -> list[Step]:
         with self._undone_on_error():
             kept = self.examples
             self._add([example], background)
             of_one_arity([*list(kept)[:1], example])
-            said, is_new = spell(self._outcome(self._written(example))), self._written(example) not in kept
-            self._batches = ([*kept, *[self._written(example)] * is_new],)
+            said, is_new = spell(self._outcome(with_outcome(example))), with_outcome(example) not in kept
+            self._batches = ([*kept, *[with_outcome(example)] * is_new],)
             step = (
                 Step("keep", example, f"as {said}") if is_new else Step("no change", example, "it has been seen before")
             )
@@ -132,12 +133,6 @@ class Nearest(DecisionLearner):
         else:
             self._memory = None
         return []
-
-    def _written(self, example: Example) -> Example:
-        if example.own_name or example.origin is None or (outcome := example.origin[0].outcome) is None:
-            return example
-        facts = (*example.facts, Fact(self.concept, (IT, *outcome.terms([example.origin[1]]))))
-        return replace(example, facts=facts, label=example.label is not False, own_name=example.name)
 
     def _column(self, examples: Sequence[Example]) -> Column:
         outcomes = list(map(self._outcome, examples))

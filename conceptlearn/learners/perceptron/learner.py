@@ -91,7 +91,15 @@ class Perceptron(DecisionLearner):
             for at in np.flatnonzero(among).tolist()
         }
 
-    def observe(self, example: Example, background: Background) -> list[Step]:
+    @property
+    def is_whole(self) -> bool:
+        return self._loaded is None
+
+    @property
+    def _can_wait(self) -> bool:
+        return not (self._is_plain or self._loaded)
+
+    def _observed(self, example: Example, background: Background) -> list[Step]:
         """One update. But while it has all its examples and scales them itself, a mistake makes it start afresh."""
         with self._undone_on_error():
             network, told = self.network, len(self.trace)

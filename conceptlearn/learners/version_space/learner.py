@@ -1,6 +1,6 @@
 """Candidate elimination as a learner. Nothing here lists G, except to show its first members."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -20,9 +20,6 @@ from conceptlearn.matching import verdicts
 from conceptlearn.matching.arrays import Mask
 from conceptlearn.matching.index import Index
 from conceptlearn.search.record import Step
-
-MOST_KEPT = 10_000
-"""Of a longer table, the model keeps the rows that its space rests on, and a sample up to this many."""
 
 _MOST_RETOLD = 50
 """In a longer lesson, an example that changes nothing is not followed by S and G."""
@@ -80,21 +77,31 @@ class VersionSpace(Learner):
         self._space, self._blocks, self._is_settled = space, space.blocks(self.concept), True
 
     def _tell(self, examples: Sequence[Example]) -> None:
-        if isinstance(examples, Table) and len(examples) > MOST_KEPT:
+        if isinstance(examples, Table) and len(examples) > self.memory_limit:
             examples = self._worth_keeping(examples, self._space_of(examples))
         super()._tell(examples)
 
     def _worth_keeping(self, table: Table, space: Space) -> Table:
-        if len(table) <= MOST_KEPT:
+        if len(table) <= self.memory_limit:
             return table
         needed = np.array(space.essential())
-        sample = np.random.default_rng(0).choice(len(table), max(0, MOST_KEPT - len(needed)), replace=False)
+        sample = np.random.default_rng(0).choice(len(table), max(0, self.memory_limit - len(needed)), replace=False)
         rows = np.union1d(needed, sample)
         self._unkept += len(table) - len(rows)
         self.notes.append(
             f"All {len(table):,} rows were learned from; the model keeps {len(rows):,} that give the same space."
         )
         return table.take(rows)
+
+    def pivotal(self) -> Iterable[int]:
+        return self._space_of(self.kept).essential()
+
+    def keep_only(self, examples: Sequence[Example]) -> None:
+        self._unkept += self.count - len(examples)
+        super().keep_only(examples)
+
+    def undecided(self, index: Index) -> Mask:
+        return self.space.answers(index, np.ones(index.size, bool))[1]
 
     def _settled(self) -> list[Block]:
         examples = list(self.examples)
@@ -104,6 +111,8 @@ class VersionSpace(Learner):
         return space.blocks(self.concept)
 
     def _step(self, example: Example) -> list[Step]:
+        if self.count > _MOST_RETOLD and self._blocks and self._plainly_fits(self._blocks, example):
+            return [Step("no change", example, "every hypothesis agrees with it already")]
         alone, examples = indexed([example], self.background), list(self.examples)
         if self._is_unbuilt:
             self._space, self._is_unbuilt = self._space_of(examples[:-1]), False

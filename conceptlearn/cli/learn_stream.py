@@ -1,0 +1,148 @@
+"""`conceptlearn learn -`: taking examples from a pipe, and keeping the saved model up to date meanwhile."""
+
+from __future__ import annotations
+
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from time import monotonic
+from typing import Any
+
+from conceptlearn.cli.classify import verdict_line
+from conceptlearn.cli.output import counted, note, show_progress
+from conceptlearn.core.dataset import Dataset
+from conceptlearn.core.errors import ConceptError, InputError, Problem
+from conceptlearn.core.example import Example
+from conceptlearn.core.verdict import Verdict
+from conceptlearn.core.vocabulary import Vocabulary
+from conceptlearn.formats.conventions import Conventions
+from conceptlearn.formats.storage import Destination
+from conceptlearn.formats.streaming import arriving, batches
+from conceptlearn.learners.keeping import MEMORY
+from conceptlearn.streams import Stream
+
+_SECONDS_BUSY, _SECONDS_QUIET = 4, 1
+"""Between saves. With the time that a save may take, a change is on the disk within ten."""
+_SECONDS_TO_LEARN = 3
+_TOLD_EVERY = 100_000
+
+
+class _Stopped(Exception):
+    pass
+
+
+def followed(
+    first: Dataset, has_pipe: bool, destination: Destination | None, how: Conventions, chosen: dict[str, Any]
+) -> Stream:
+    """A stream that has taken the files' examples, and then those of standard input."""
+    earlier = chosen["resume"]
+    if chosen["memory"] is None and len(first) > ((earlier and earlier.memory) or MEMORY):
+        chosen = {**chosen, "memory": len(first)}  # a file is learned from whole
+    name = "<stdin>" if has_pipe else next(iter(first.files), "<stream>")
+    stream = Stream(tell=_tell, answer=_answer, conventions=how, name=name, **chosen)
+    if not has_pipe:
+        stream.take(first)
+        return stream
+    for warning in first.warnings:
+        note(str(warning))
+    _Follower(stream, destination).follow(first, how, earlier.vocabulary if earlier else None)
+    return stream
+
+
+def _tell(text: str) -> None:
+    if sys.stderr.isatty():
+        show_progress("")
+    note(text)
+
+
+def _answer(question: Example, verdict: Verdict) -> None:
+    _tell(verdict_line(question.name, verdict))
+
+
+class _Follower:
+    def __init__(self, stream: Stream, destination: Destination | None) -> None:
+        self.stream, self.destination = stream, destination
+        self._saved, self._saved_at, self._is_crude = 0, monotonic(), False
+        self._signal: str | None = None
+        self._complaint, self._told = "", 0
+
+    def follow(self, beside: Dataset, how: Conventions, known: Vocabulary | None) -> None:
+        """Until the input ends or a signal comes. After a bad line, what came before it is saved."""
+        chunks = arriving(sys.stdin.buffer, lambda: self._pause(_SECONDS_QUIET, is_quiet=True))
+        try:
+            with self._catching_signals():
+                self.stream.take(beside)
+                for batch in batches(self._pausing(chunks), how, beside, known, warn=lambda it: note(str(it))):
+                    self.stream.take(batch)
+        except _Stopped:
+            self._save(_SECONDS_TO_LEARN)
+            note(f"{self._signal} ended the stream after {counted(self.stream.seen, 'example')}.")
+        except InputError as error:
+            if not self.stream.seen or not error.problems[0].place:
+                raise
+            is_saved = self._save(None)
+            where = f", and the model is saved in {self.destination.name}" if is_saved and self.destination else ""
+            taken = Problem(f"{counted(self.stream.seen, 'example')} taken before this{where}.")
+            raise InputError([*error.problems, taken]) from None
+
+    def _pausing(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
+        for chunk in chunks:
+            yield chunk
+            self._pause(_SECONDS_BUSY, is_quiet=False)
+
+    def _pause(self, seconds: float, is_quiet: bool) -> None:
+        """Signals and saves are dealt with only here, between batches, so that neither meets one half taken."""
+        if self._signal:
+            raise _Stopped
+        stream = self.stream
+        if monotonic() > self._saved_at + seconds:
+            if stream.seen > self._saved:
+                self._save(_SECONDS_TO_LEARN)
+            elif is_quiet and self._is_crude:
+                self._save(None)
+        if stream.accuracy is not None:
+            progress = f"{counted(stream.seen, 'example')}, {stream.accuracy:.1%} predicted before learning from them"
+            if sys.stderr.isatty():
+                show_progress(progress)
+            elif stream.seen >= self._told + _TOLD_EVERY:
+                self._told += _TOLD_EVERY
+                note(f"{self._told:,} examples so far.")
+
+    def _save(self, time_limit: float | None) -> bool:
+        if self.destination is None or not self.stream.seen:
+            return False
+        self._saved, self._is_crude = self.stream.seen, False
+        try:
+            model = self.stream.rescued(time_limit=time_limit)
+        except ConceptError as error:
+            if self._complaint != (complaint := f"There is no model to save yet: {error}"):
+                note(complaint)
+            self._complaint, self._saved_at = complaint, monotonic()
+            return False
+        model.save(self.destination)
+        self._is_crude = any(text.startswith("The time limit") for text in model.notes)
+        self._saved_at = monotonic()
+        return True
+
+    @contextmanager
+    def _catching_signals(self) -> Iterator[None]:
+        """The first signal asks for a stop. A second is not caught."""
+        names = {signal.SIGINT: "Ctrl-C", signal.SIGTERM: "SIGTERM"}
+        before = {it: signal.getsignal(it) for it in names if threading.current_thread() is threading.main_thread()}
+
+        def restore() -> None:
+            for number, handler in before.items():
+                signal.signal(number, handler)
+
+        def stop(number: int, _: object) -> None:
+            self._signal = names[signal.Signals(number)]
+            restore()
+
+        for number in before:
+            signal.signal(number, stop)
+        try:
+            yield
+        finally:
+            restore()

@@ -1,0 +1,102 @@
+"""How a stream's models are learned and judged: the options, and the way from its items to a data set."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, cast
+
+from conceptlearn.core.background import Background
+from conceptlearn.core.dataset import Dataset
+from conceptlearn.core.example import Example
+from conceptlearn.formats.conventions import Conventions
+from conceptlearn.formats.spellings import matched_names
+from conceptlearn.formats.streaming import Row, table_from
+from conceptlearn.model import Model
+from conceptlearn.streams.handover import undecided
+from conceptlearn.streams.sample import Item
+
+_SPREADS = 3
+"""A number is missed if it is so many times further off than the training rows are."""
+
+
+class Judgement(NamedTuple):
+    """`is_wrong` is `None` where there is no label. `is_open` says that the examples so far did not decide it."""
+
+    label: object
+    is_wrong: bool | None
+    is_open: bool
+
+
+@dataclass
+class Course:
+    """`blank` is the model that each learning starts from. `columns` are the only ones to use, if it names any."""
+
+    blank: Model
+    choices: Mapping[str, Any]
+    target: str | None
+    positive: str | None
+    ignore: Sequence[str]
+    conventions: Conventions
+    name: str
+    background: Background
+    columns: Sequence[str] = ()
+
+    def data(self, items: Sequence[Item], model: Model | None = None) -> Dataset:
+        if not items or not isinstance(items[0], Row):
+            return Dataset(cast(Sequence[Example], items), self.background, files=(self.name,))
+        rows = cast(Sequence[Row], items)
+        if model is None:
+            return table_from(rows, self.background, None, self.conventions)
+        # A key that these rows all lack is unknown in them, not missing from the table.
+        names = dict.fromkeys(name for own in dict.fromkeys(row.names for row in rows) for name in own)
+        wanted = [*model.vocabulary.attributes, *model.targets]
+        present = set(matched_names(names, wanted).values())
+        if lacking := tuple(name for name in wanted if name not in present):
+            rows = [
+                rows[0]._replace(names=rows[0].names + lacking, cells=rows[0].cells + (None,) * len(lacking)),
+                *rows[1:],
+            ]
+        return table_from(rows, self.background, model.vocabulary, self.conventions)
+
+    def learned(self, items: Sequence[Item], method: str | None = None, **how: Any) -> Model:
+        """`how` is passed to `Model.learn`. Another `method` stands in for the course's own."""
+        data, ignore = self.data(items), list(self.ignore)
+        if self.columns and items and isinstance(items[0], Row):
+            names = {name: None for own in {cast(Row, row).names: None for row in items} for name in own}
+            ignore = [name for name, known in matched_names(names, self.columns).items() if known not in self.columns]
+        model = self.blank.resumed(**({"method": method, "memory": self.choices["memory"]} if method else self.choices))
+        model.learn(data, target=self.target, positive=self.positive, ignore=ignore, **how)
+        model.notes[:0] = map(str, data.warnings)
+        return model
+
+    def judge(self, model: Model, items: Sequence[Item]) -> Callable[[Sequence[Item]], list[Judgement]]:
+        """What judges other items by a model that was learned from these."""
+        is_numeric = any(not target.classes for target in model.targets.values())
+        tolerance = _SPREADS * (model.rmse(self.data(items, model)) or 0) if is_numeric else 0
+
+        def judged(batch: Sequence[Item]) -> list[Judgement]:
+            data = self.data(batch, model)
+            if not data.has_rows and not set(data.concepts) & set(model.concepts):
+                return [Judgement(e.label, None if self.target else True, False) for e in data]
+            labels, said, open_ = model.labels(data), model.predict(data).tolist(), undecided(model, data).tolist()
+            if is_numeric:
+                pairs = zip(cast(list[float | None], labels), said, strict=True)
+                return [Judgement(None, None if own is None else abs(own - it) > tolerance, False) for own, it in pairs]
+            positive = next((target.positive for target in model.targets.values()), None)
+            wrong = (
+                None if own is None else own != it if positive is None else (own == positive) != (it == positive)
+                for own, it in zip(labels, said, strict=True)
+            )
+            return list(map(Judgement, labels, wrong, open_))
+
+        return judged
+
+    def with_background(self, background: Background) -> bool:
+        """Take in what an example brings with it, and say whether that was anything."""
+        before, self.background = self.background, self.background.joined(background)
+        return self.background is not before
+
+    def aimed_like(self, earlier: Model, columns: Sequence[str]) -> Course:
+        [target] = earlier.targets.values()
+        return replace(self, target=target.column, positive=target.positive, columns=columns)

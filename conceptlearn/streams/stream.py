@@ -1,0 +1,245 @@
+"""`Stream`: predict each example, then learn from it, in bounded memory.
+
+A working model does the predicting, and is learned again when its errors call for that. Every such decision
+rests on the examples' order alone, so the result does not depend on how they were cut into batches.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import groupby
+from typing import Any
+
+from conceptlearn.core.dataset import Dataset
+from conceptlearn.core.errors import ConceptError, InputError, NoAnswer
+from conceptlearn.core.example import Example
+from conceptlearn.core.verdict import Verdict
+from conceptlearn.formats.conventions import Conventions
+from conceptlearn.formats.streaming import Row
+from conceptlearn.keeper import SAMPLED
+from conceptlearn.learners.keeping import MEMORY
+from conceptlearn.model import Model
+from conceptlearn.streams.course import Course, Judgement
+from conceptlearn.streams.drift import Watch
+from conceptlearn.streams.handover import as_sample_of, taken_apart
+from conceptlearn.streams.items import in_batches
+from conceptlearn.streams.sample import Item, Sample
+
+_EXACT = ("near-miss", "version-space", "current-best")
+"""The methods that trust every label."""
+_GROWTH = 1 / 5
+"""After an error, the working model is learned again once the lesson has grown by this share."""
+_SCENES_TO_WORK_ON = 600
+_SHORT = 100
+_LEAST_AT_A_TIME, _MOST_AT_A_TIME = 64, 2048
+
+
+class Stream:
+    """The options are those of `learn`. `tell` gets each note as it arises, and `answer` each `ask` with its verdict.
+
+    >>> import conceptlearn as cl
+    >>> stream = cl.Stream()
+    >>> stream.take({"size": n % 10, "ripe": "yes" if n % 10 > 6 else "no"} for n in range(500))
+    >>> stream.seen, stream.accuracy > 0.95
+    (500, True)
+    """
+
+    def __init__(
+        self,
+        method: str | None = None,
+        *,
+        target: str | None = None,
+        positive: str | None = None,
+        ignore: Sequence[str] = (),
+        resume: Model | None = None,
+        memory: int | None = None,
+        forget: bool = False,
+        seed: int = 0,
+        jobs: int = 1,
+        tell: Callable[[str], None] | None = None,
+        answer: Callable[[Example, Verdict], None] | None = None,
+        conventions: Conventions | None = None,
+        name: str = "<stream>",
+        **options: Any,
+    ) -> None:
+        earlier = resume or Model()
+        memory = (earlier.memory or MEMORY) if memory is None else memory
+        chosen = {"seed": seed, "jobs": jobs, "memory": memory, **options}
+        blank, choices, background, items, pivotal, seen = taken_apart(earlier, method, chosen)
+        how = conventions or Conventions(decimal="point")
+        self._course = Course(blank, choices, target, positive, ignore, how, name, background)
+        if items and isinstance(items[0], Row):
+            self._course = self._course.aimed_like(earlier, items[0].names)
+        self._sample = Sample(memory, seed, items, seen)
+        self._sample.pin(pivotal)
+        self._is_strict = choices["method"] in _EXACT
+        self._forgets, self._answer = forget, answer
+        self._watch, self._questions = Watch(), list[Example]()
+        self._others: list[Item] = []
+        """An example of any concept, from which a wrong target can be told what there is."""
+        self._working: Model | None = None
+        self._judge: Callable[[Sequence[Item]], list[Judgement]] | None = None
+        self._learned_at, self._is_stale = 0, True
+        self.seen = self.judged = self.errors = 0
+        """The labelled examples taken; those of them that a model predicted first; and its errors."""
+        self.changes: list[int] = []
+        """For each change of the concept, the number of about the first example after it."""
+        self.notes: list[str] = []
+        self._tell = tell or self.notes.append
+        if resume is not None and resume.concepts:
+            self._work_with(resume.resumed(), items)
+
+    @property
+    def accuracy(self) -> float | None:
+        """The share of the examples that were predicted rightly before they were learned from."""
+        return 1 - self.errors / self.judged if self.judged else None
+
+    def take(self, examples: Dataset | Iterable[object]) -> None:
+        """Examples, rows of a table, or dictionaries that are rows. After an error, those before it have been taken."""
+        if isinstance(examples, Dataset) and not examples.has_rows:
+            self._is_stale |= self._course.with_background(examples.background)
+        for batch in in_batches(examples, self._course.name, self.seen):
+            for is_question, run in groupby(batch, lambda item: isinstance(item, Example) and item.label is None):
+                if items := self._own(list(run)):
+                    (self._ask if is_question else self._learn)(items)
+
+    def model(self, **how: Any) -> Model:
+        """A model of all that is remembered. It takes `trace`, `time_limit` and `progress`."""
+        items, has_lost = self._sample.at_most(self._sample.most)
+        model, _ = self._fitted(items or self._others, self._questions, **how)
+        if has_lost and not self._sample.has_lost:
+            model.notes.append(SAMPLED.format(self._sample.most))
+        return as_sample_of(model, self._sample.seen, self._course.choices["method"] is None)
+
+    def rescued(self, **how: Any) -> Model:
+        """A model to save in any case. If the default finds none, the examples themselves stand in."""
+        try:
+            return self.model(**how)
+        except NoAnswer:
+            if self._course.choices["method"] is not None:
+                raise
+        model = self._course.learned(self._sample.at_most(self._sample.most)[0], "nearest")
+        return as_sample_of(model, self._sample.seen, True)
+
+    def kept(self) -> Dataset:
+        return self._course.data(self._sample.at_most(self._sample.most)[0])
+
+    def _own(self, items: list[Item]) -> list[Item]:
+        if self._sample.items and isinstance(items[0], Row) != isinstance(self._sample.items[0], Row):
+            raise InputError("a stream is of a table's rows or of examples, and cannot turn from one to the other")
+        if isinstance(first := items[0], Row):
+            self._course.target = self._course.target or first.names[-1]
+            return items
+        examples = [item for item in items if isinstance(item, Example) and self._course.target in (None, item.concept)]
+        for background in {id(example.background): example.background for example in examples}.values():
+            self._course.with_background(background)
+        self._others = self._others or [first]
+        return [*examples]
+
+    def _ask(self, questions: list[Any]) -> None:
+        if self._answer and self._sample.seen > self._learned_at and (self._is_stale or self._sample.seen < _SHORT):
+            self._relearn()
+        if self._answer and self._working and all(it.concept in self._working.concepts for it in questions):
+            for question, verdict in zip(
+                questions, self._working.classify_all(self._course.data(questions)), strict=True
+            ):
+                self._answer(question, verdict)
+        else:
+            self._questions += questions[: self._sample.most - len(self._questions)]
+
+    def _learn(self, items: list[Item]) -> None:
+        at = 0
+        while at < len(items):
+            size = min(_MOST_AT_A_TIME, max(_LEAST_AT_A_TIME, self._sample.seen // 4))
+            for judgement in self._judged(items[at : at + size]):
+                at += 1
+                if self._note(items[at - 1], judgement):
+                    break
+
+    def _judged(self, items: list[Item]) -> list[Judgement]:
+        """Of the items, or of those before the first that the working model cannot read."""
+        if self._judge is None:
+            return [Judgement(None, None, True)] * len(items)
+        try:
+            return self._judge(items)
+        except InputError:
+            if len(items) > 1:
+                return self._judged(items[: len(items) // 2])
+            if self._sample.seen >= _SHORT:
+                raise
+            self._learned_at = 0  # a few rows have misled it about a column
+            return [Judgement(None, True, True)]
+
+    def _note(self, item: Item, judgement: Judgement) -> bool:
+        """Take one item in, and say whether the working model has changed."""
+        label, is_wrong, is_open = judgement
+        sample, working, had_lost = self._sample, self._working, self._sample.has_lost
+        is_news = bool(is_wrong or is_open)
+        sample.add(item, label, is_news and (self._is_strict or (working is not None and working.method in _EXACT)))
+        if sample.has_lost and not had_lost:
+            self._tell(SAMPLED.format(sample.most))
+        self.seen += 1
+        self._is_stale |= is_news
+        if is_wrong is not None:
+            self.judged, self.errors = self.judged + 1, self.errors + is_wrong
+            if self._watch.rings(is_wrong):
+                self._look_into_change()
+        if self._is_stale and self._sample.seen > self._learned_at * (1 + _GROWTH):
+            self._relearn()
+        return self._working is not working
+
+    def _to_work_on(self) -> list[Item]:
+        is_table = isinstance(self._sample.items[0], Row)
+        return self._sample.at_most(self._sample.most if is_table else min(self._sample.most, _SCENES_TO_WORK_ON))[0]
+
+    def _relearn(self) -> None:
+        self._learned_at = self._sample.seen
+        try:
+            model, items = self._fitted(self._to_work_on())
+        except ConceptError as error:
+            # At first there may be one class only, or too few examples to tell noise by.
+            is_final = self._is_strict if isinstance(error, NoAnswer) else self._sample.seen >= 10 * _SHORT
+            if is_final:
+                raise
+        else:
+            self._work_with(model, items)
+
+    def _fitted(self, items: list[Item], questions: Sequence[Example] = (), **how: Any) -> tuple[Model, list[Item]]:
+        """With `forget`, a method that trusts every label gives up the oldest examples until the rest fit."""
+        while True:
+            try:
+                return self._course.learned([*items, *questions], **how), items
+            except NoAnswer:
+                if not (self._forgets and self._is_strict and len(items) > 1):
+                    raise
+                items = items[len(items) // 2 :]
+
+    def _work_with(self, model: Model, items: list[Item]) -> None:
+        if self._forgets and self._is_strict and items and len(items) < len(self._to_work_on()):
+            self._change(len(items))
+        self._working, self._judge = model, self._course.judge(model, items)
+        self._learned_at, self._is_stale = self._sample.seen, False
+
+    def _look_into_change(self) -> None:
+        """Many errors may only be new ground. It is a change if a model of everything still makes them."""
+        recent, errors = self._sample.latest(self._watch.since), self._watch.errors
+        known = {id(item) for item in recent}
+        items = [*(item for item in self._to_work_on() if id(item) not in known), *recent]
+        try:
+            model = self._course.learned(items)
+            is_change = 2 * sum(bool(it.is_wrong) for it in self._course.judge(model, items)(recent)) >= errors
+        except ConceptError:
+            is_change = True
+        if is_change:
+            self._change(len(recent))
+            self._watch, self._learned_at = Watch(), 0 if self._forgets else self._learned_at
+        else:
+            self._watch.settle()
+            self._work_with(model, items)
+
+    def _change(self, since: int) -> None:
+        self.changes.append(first := self.seen - since + 1)
+        what = "the examples before that are dropped" if self._forgets else "with --forget, the model would follow it"
+        self._tell(f"The concept seems to have changed, at about example {first:,}; {what}.")
+        if self._forgets:
+            self._sample = self._sample.begun_again(self._sample.latest(since))
