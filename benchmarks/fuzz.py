@@ -3,8 +3,8 @@
     python -m benchmarks.fuzz csv --seconds 60 --folder FOLDER
     python -m benchmarks.fuzz total --folder FOLDER
 
-Another exception, a crash, a hang and a huge allocation are findings. The first input that shows each is saved in
-the folder, beside its traceback, and each run adds a line to `log.tsv` there. An input that draws a new kind of
+Another exception, a NumPy warning, a crash, a hang and a huge allocation are findings. The first input of each is saved
+in the folder, beside its traceback, and each run adds a line to `log.tsv` there. An input that draws a new kind of
 message is mutated further. The reading is done in another process, so that a run outlives a crash. Needs Unix.
 """
 
@@ -14,6 +14,7 @@ import re
 import resource
 import signal
 import traceback
+import warnings
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
@@ -121,6 +122,7 @@ def _work(name: str, seconds: float, path: Path, folder: Path) -> None:
     resource.setrlimit(resource.RLIMIT_DATA, (_MOST_BYTES, _MOST_BYTES))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     signal.signal(signal.SIGPROF, _hang)
+    warnings.simplefilter("error", RuntimeWarning)
     random, seeds, found = Random(), TARGETS[name].seeds(), {}
     while process_time() < seconds:
         data = random.choice(list(found.values()) if found and random.random() < 0.3 else seeds)

@@ -28,7 +28,7 @@ _EXAMPLES = rf"(pos|neg)\(({_NAME})\({_WORD}(?:,{_WORD})*+\)\){_END}"
 _EXAMPLES += rf"(?:(?:pos|neg)\(\2\({_WORD}(?:,{_WORD})*+\)\){_END}){{0,1000}}+"
 # With these two, a usual bias file does not wait for the grammar to be built.
 _SWITCH = rf"(enable_\w++){_END}"
-_TUPLE = rf"(type|direction)\( *({_NAME}) *, *\(((?: *{_NAME} *,)+(?: *{_NAME})?) *\) *\){_END}"
+_TUPLE = rf"(type|direction)\( *({_NAME}) *, *\(((?: *{_NAME} *,){{1,99}}(?: *{_NAME})?) *\) *\){_END}"
 
 
 class _Words(dict[str, Term]):

@@ -147,6 +147,8 @@ class Sorter:
         """Nothing is executed: a directive that declares nothing of use here is passed over."""
         for goal in parts_of(goals):
             match goal:
+                case Compound(name, args) if (name, len(args)) in ALEPH and depth_of(goal) > DEEPEST:
+                    clause.page.error(clause.at, f"this has a list or term more than {DEEPEST} long or deep")
                 case Compound(name, args) if (name, len(args)) in ALEPH:
                     self.aleph.append(clause._replace(term=goal))
                 case Compound("dynamic" | "discontiguous" | "multifile" | "table", (listed, *_)):

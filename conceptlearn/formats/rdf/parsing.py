@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 from xml.parsers import expat
@@ -20,6 +22,9 @@ _OTHER_OWL = re.compile(r"^\s*(Prefix\s*[(:]|Ontology\s*[(:]|<Ontology\s)", re.M
 _DECLARED_ENCODING = re.compile(r"""\A(\s*<\?xml[^>]*?)\s+encoding\s*=\s*["'][^"']*["']""")
 _POSITION = re.compile(r"^Parser error (at|between) [^:]*: ")
 _START = 4096
+DEEPEST = 500
+_JSON_FILLING = re.compile(r'(?:"(?:[^"\\]++|\\.)*+"?|[^"{}\[\]]++)++', re.DOTALL)
+_TURTLE_PARTS = re.compile(r"""(<<|>>)|<[^<>\s]*+>|#.*|"(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]++|\\.)*+'?""")
 
 
 def add_file(graph: Graph, source: Source, syntax: str) -> None:
@@ -32,6 +37,8 @@ def add_file(graph: Graph, source: Source, syntax: str) -> None:
     if syntax == "rdfxml":
         text = _DECLARED_ENCODING.sub(r"\1", text, 1)  # it has been decoded already
         _check_xml(source, text)
+    else:
+        _check_nesting(source, syntax)
     graph.files.append(name)
     try:
         form = getattr(oxigraph.RdfFormat, _SYNTAXES[syntax])
@@ -99,6 +106,17 @@ def _check_xml(source: Source, text: str) -> None:
         raise InputError(f"the XML is malformed: {expat.ErrorString(error.code)}", place) from None
     if nested := re.search(r"""<!ENTITY\s+\S+\s+["'][^"'&]*&[^"'&]*&""", text):
         raise InputError("an entity that is made of several others is not read", Page(source).place(nested.start()))
+
+
+def _check_nesting(source: Source, syntax: str) -> None:
+    """pyoxigraph ends the process if JSON, or triples inside triples, go deep enough."""
+    signs: Iterable[str] = ()
+    if syntax == "jsonld":
+        signs = _JSON_FILLING.sub("", source.text)
+    elif source.text.count("<<") > DEEPEST:
+        signs = filter(None, _TURTLE_PARTS.findall(source.text))
+    if max(accumulate(1 if sign in ("{", "[", "<<") else -1 for sign in signs), default=0) > DEEPEST:
+        raise InputError(f"this is nested too deeply: the limit is {DEEPEST} levels", Place(source.name))
 
 
 def _place(source: Source, line: int, column: int) -> Place:

@@ -1,6 +1,7 @@
 """Weka's ARFF."""
 
 import re
+from operator import length_hint
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from conceptlearn.language import Source
 
 _QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
 _COMMENT = re.compile(rf"({_QUOTED})|%.*")
+_HALF_A_CHARACTER = re.compile(r"(?<!\\)(?:\\\\)*+(\\u[dD][89a-fA-F][0-9a-fA-F]{2})")
 _DATE = re.compile(rf"(@attribute\s+({_QUOTED}|\S+)\s+)date\b.*", re.IGNORECASE)
 
 
@@ -25,8 +27,16 @@ def read_arff(source: Source) -> Sheet:
     lines[:start] = [re.sub(r"^(@\w+)\s+", r"\1 ", _DATE.sub(r"\1string", line)) for line in lines[:start]]
     # It would also cut 2.5 down to 2 in an `integer` column, where Weka keeps it.
     lines[:start] = [re.sub(r"(?i)(?<=\s)integer(\s*\[.*)?$", "real", line) for line in lines[:start]]
+    for at, text in enumerate(lines if "\\u" in source.text else ()):
+        if half := _HALF_A_CHARACTER.search(text):
+            raise InputError(f"{half[1]} is not a character", Place(source.name, at + 1, 1, written[at]))
+    unread = iter(lines)
     try:
-        content = arff.loads("\n".join(lines))
+        content = arff.load(unread)
+    except (ValueError, IndexError):  # the library's checks let some slips through
+        line = len(lines) - length_hint(unread)
+        message = "a name or a value is missing, or a backslash is out of place"
+        raise InputError(f"this is not valid ARFF: {message}", Place(source.name, line, 1, written[line - 1])) from None
     except arff.ArffException as error:
         line = min(max(error.line, 1), len(written))
         message = re.sub(r",? (at|in) line -?\d+", "", error.message.replace("%d", "0")).rstrip(".")

@@ -17,6 +17,8 @@ _TIME = (
     r" ?(?<half>[ap]m)? ?(?:Z|UTC|(?<sign>[+-])(?<zone_hour>[0-9]{2}):?(?<zone_minute>[0-9]{2})?)?$"
 )
 _DAY = r"^(\w{1,9}[-/., ]{1,3}\w{1,9}[-/., ]{1,3}[0-9]{4}|[0-9]{4}[-/., ]{1,3}\w{1,9}[-/., ]{1,3}\w{1,4})$"
+_CALENDAR = -719_162, 2_932_897
+"""The start of the year 1 and the end of 9999, in days since 1970."""
 _YEAR_LAST = re.compile(r"(\d\d?)[-/. ]+(\d\d?)[-/. ]+(\d{4})")
 _ORDERS: Mapping[DateOrder, str] = {"day-first": r"\3-\2-\1", "month-first": r"\3-\1-\2"}
 
@@ -58,7 +60,11 @@ class Dates:
         if (wrong := self._days[order].is_null() & self.texts.cells.is_not_null()).any():
             cell, place = self.texts.first(wrong)
             raise InputError(f"'{cell}' in column '{name}' is not a {order} date", place)
-        return pl.Series((self._days[order] * 86400 + _seconds(self.texts.cells)).to_numpy() / 86400)
+        days = pl.Series((self._days[order] * 86400 + _seconds(self.texts.cells)).to_numpy() / 86400)
+        if (wrong := ~days.is_between(*_CALENDAR, closed="left") & self.texts.cells.is_not_null()).any():
+            cell, place = self.texts.first(wrong)
+            raise InputError(f"in UTC, '{cell}' in column '{name}' is outside the years 1 to 9999", place)
+        return days
 
     def _only(self, order: DateOrder) -> pl.Series:
         other = next(days for its_order, days in self._days.items() if its_order != order)

@@ -1,6 +1,7 @@
 """JSON Lines: an object a row. A key that a row lacks is unknown there."""
 
 import json
+import re
 
 import numpy as np
 import polars as pl
@@ -23,7 +24,8 @@ def read_json_lines(source: Source) -> Sheet:
 
 
 def _read_quickly(texts: pl.Series, header: Place) -> dict[str, pl.Series] | None:
-    if not texts.str.starts_with("{").all():
+    # The time that polars takes grows steeply with the depth of a cell, which is refused in any case.
+    if not texts.str.starts_with("{").all() or texts.str.contains(r'"\s*:\s*[\[{]').any():
         return None
     try:
         frame = pl.read_ndjson(texts.str.join("\n").item().encode(), infer_schema_length=None)
@@ -49,6 +51,8 @@ def object_at(place: Place) -> dict[str, object]:
         row = None
     if not isinstance(row, dict) or not row:
         raise InputError('each line must be one JSON object, such as {"colour": "red"}', place)
+    if "\\u" in place.text and (half := re.search("[\ud800-\udfff]", "".join(map(str, [*row, *row.values()])))):
+        raise InputError(f"\\u{ord(half[0]):x} is not a character", place)
     for name, value in row.items():
         if isinstance(value, list | dict):
             raise InputError(f"'{name}' holds a list or an object, but a cell must be a single value", place)

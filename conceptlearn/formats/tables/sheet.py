@@ -52,6 +52,7 @@ def raw(series: pl.Series, place: Place) -> pl.Series:
     """A column of any polars type as text or floats."""
     if series.dtype.is_nested() or series.dtype in (pl.Object, pl.Binary):
         raise InputError(f"column '{series.name}' holds lists or objects, but a cell must be a single value", place)
+    series = series.alias("")  # polars would take a name such as `^a.*$` for a pattern
     if series.dtype == pl.Float32:
         return series.cast(pl.String).cast(pl.Float64)  # so that 0.1 stays 0.1
     if series.dtype.is_numeric():
