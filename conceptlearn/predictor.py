@@ -142,7 +142,7 @@ class Predictor:
     def _each(self, data: Examples, work: Callable[[Dataset], _Result]) -> list[_Result]:
         """The work's result for each part, with no other thread at the model or at that part's index."""
         data, results = as_dataset(data), []  # a caller's iterator may be slow, so it is read out of turn
-        with self._turns:
+        with self._turns, np.errstate(over="ignore", invalid="ignore"):  # or a huge weight would print a warning
             for part in self._parts(data):
                 with _turns_at(part):
                     results.append(work(part))

@@ -45,8 +45,7 @@ def outcomes(index: Index, decision: Decision, among: Mask | None = None) -> Out
         if isinstance(formula := values[at], Formula):
             for weight, attribute, fallback in formula.addends:
                 own = amounts[attribute][rows]
-                with np.errstate(over="ignore", invalid="ignore"):  # NumPy would print a warning
-                    predictions[rows] += float(weight) * np.where(np.isnan(own), float(fallback or 0), own)
+                predictions[rows] += float(weight) * np.where(np.isnan(own), float(fallback or 0), own)
     return Outcomes(leaves, predictions)
 
 
