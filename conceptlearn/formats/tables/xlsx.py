@@ -15,7 +15,9 @@ from conceptlearn.formats.tables.sheet import Sheet, series_of, text_of
 
 MOST_CELLS = 30_000_000
 """In the rectangle from A1 to the furthest cells, if most of it is empty."""
-_FILLED = rb'<c r="(%b)([0-9]{1,10})"[^<>]*+(?<!/)>'
+_FILLED = rb'<c r="([A-Z]{1,7})([0-9]{1,10})"[^<>]*+(?<!/)>'
+_FAR = rb'<c r="[A-Z]{1,2}+(?:[A-Z]|[4-9][0-9]{4}|[0-9]{6})', rb'<c r="[A-Z](?:[A-Z]|[0-9]{7})'
+"""Quick signs: a sheet within ZZ39999, or within Z999999, cannot pass the limit."""
 
 
 def read_xlsx(file: str, data: bytes) -> Sheet:
@@ -54,8 +56,7 @@ def _refuse_vast_sheets(file: str, data: bytes) -> None:
     with suppress(Exception), zipfile.ZipFile(io.BytesIO(data)) as archive:  # calamine says what is wrong with it
         sheets = [archive.read(name) for name in archive.namelist() if "worksheets/" in name]
     for xml in sheets:
-        if re.search(_FILLED % rb"[A-Z]{2,7}", xml):  # a narrower sheet has too few rows to pass the limit
-            cells = re.findall(_FILLED % rb"[A-Z]{1,7}", xml)
+        if all(re.search(sign, xml) for sign in _FAR) and (cells := re.findall(_FILLED, xml)):
             column = max({letters for letters, _ in cells}, key=lambda letters: (len(letters), letters))
             width = sum((letter - ord("@")) * 26**at for at, letter in enumerate(reversed(column)))
             height = max(int(row) for _, row in cells)
