@@ -32,7 +32,9 @@ from conceptlearn.parallel import is_spread, spread
 from conceptlearn.search.budget import Budget
 from conceptlearn.search.record import Step, story
 
-_ROWS_AHEAD = 512
+_ROWS_AHEAD = 2048
+_WORTH_A_PROCESS = 2000
+"""Examples."""
 
 
 class Model(Keeper):
@@ -187,7 +189,9 @@ class Model(Keeper):
         is_plain = not self._learners and len({it.concept for it in apart}) == len(apart) > 1
         if not (is_plain and is_spread(self._jobs)):
             return {}
-        learners = spread(_alone, (self, trace), apart, self._jobs)
+        learners = spread(
+            _alone, (self, trace), apart, self._jobs, is_large=sum(len(it.labelled) for it in apart) > _WORTH_A_PROCESS
+        )
         return {learner.concept: learner for learner in learners if learner is not None}
 
     def _taught(self, lesson: Lesson, background: Background, budget: Budget, trace: bool) -> Learner:

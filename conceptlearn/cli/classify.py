@@ -4,7 +4,17 @@ import sys
 from itertools import islice
 
 import conceptlearn as cl
-from conceptlearn.cli.options import Dates, Decimal, Encoding, File, Format, Json, beside_a_stream, read_and_warn
+from conceptlearn.cli.options import (
+    Dates,
+    Decimal,
+    Encoding,
+    File,
+    Format,
+    Json,
+    beside_a_stream,
+    read_and_warn,
+    refuse_unknown_options,
+)
 from conceptlearn.cli.output import note, print_json
 from conceptlearn.core.errors import Place
 from conceptlearn.core.spelling import quoted
@@ -16,6 +26,8 @@ def classify(
     model: str,
     /,
     *files: File,
+    jobs: int = 1,
+    scheduler: str | None = None,
     json: Json = False,
     encoding: Encoding = None,
     format: Format = "concept",
@@ -32,9 +44,15 @@ def classify(
     ----------
     model
         A saved model, or a file with a hand-written `concept`.
+    jobs
+        How many cores to classify many files on, a part at a time.
+    scheduler
+        The address of a Dask cluster to do that on.
     """
     loaded = cl.load(model)
     how = Conventions(encoding, format, decimal, dates, next(reversed(loaded.concepts), None))
+    if (jobs != 1 or scheduler is not None) and "-" not in files:
+        return _classify_apart(loaded, files, how, jobs, scheduler, json)
     report = _Report(loaded, json)
     if (beside := _beside_a_stream(files, how, loaded)) is not None:
         from conceptlearn.cli.classify_stream import answer_as_they_arrive
@@ -47,6 +65,21 @@ def classify(
         if data.examples:
             report.answer(data)
     report.finish(start)
+
+
+def _classify_apart(
+    model: cl.Model, files: tuple[str, ...], how: Conventions, jobs: int, scheduler: str | None, json: bool
+) -> None:
+    from conceptlearn.many_files import classified
+
+    refuse_unknown_options(files)
+    for record in classified(model, files, how, jobs, scheduler, lambda warning: note(str(warning))):
+        if json:
+            print_json(record)
+        else:
+            print(
+                verdict_line(record["example"], cl.Verdict(record["verdict"], record["prediction"], record["reason"]))
+            )
 
 
 class _Report:

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
-_ENDINGS: Mapping[str, Format] = {
+ENDINGS: Mapping[str, Format] = {
     ".concept": "concept",
     ".csv": "csv",
     ".tsv": "tsv",
@@ -125,7 +125,7 @@ def check_files(inputs: Iterable[Given], conventions: Conventions) -> list[Probl
 
 
 def is_prolog(name: str) -> bool:
-    return _ENDINGS.get(Path(name).suffix.lower()) == "prolog"
+    return ENDINGS.get(Path(name).suffix.lower()) == "prolog"
 
 
 def _with_others(data: Dataset, opened: _Opened, conventions: Conventions, known: Vocabulary | None) -> Dataset:
@@ -197,7 +197,7 @@ def _open(given: Given, conventions: Conventions, opened: _Opened) -> None:
 
 
 def _open_file(name: str, data: bytes, conventions: Conventions, opened: _Opened) -> None:
-    format = _ENDINGS.get(Path(name).suffix.lower(), conventions.format)
+    format = ENDINGS.get(Path(name).suffix.lower(), conventions.format)
     if format not in ("concept", "prolog", *_GRAPHS):
         return opened.sheets.append(_sheet(name, data, format, conventions.encoding))
     source = source_from_bytes(name, data, conventions.encoding)

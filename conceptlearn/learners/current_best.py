@@ -23,6 +23,7 @@ from conceptlearn.learners.near_miss.naming import named
 from conceptlearn.matching.alignment import closest
 from conceptlearn.matching.arrays import Mask
 from conceptlearn.matching.reasons import stated
+from conceptlearn.matching.single import cells_of
 from conceptlearn.search.beam import Beam, Goal
 from conceptlearn.search.budget import Budget
 from conceptlearn.search.draft import Draft, head_for
@@ -34,10 +35,13 @@ from conceptlearn.search.record import Step
 _BRANCHES = 3
 _MOST_BACKTRACKS = 40
 _WIDTH = 3
+_LONG, _GROWTH = 200, 2
+"""A search goes over every example, so in a long lesson it waits until they have doubled."""
 
 
 class CurrentBest(Learner):
     method = "current-best"
+    _searched_at = 0
 
     def _searched(self) -> tuple[list[Block], list[Step]]:
         return _Search(
@@ -50,8 +54,16 @@ class CurrentBest(Learner):
     def _step(self, example: Example) -> list[Step]:
         if self._fits(self._blocks, example):
             return [Step("no change", example, "the hypothesis agrees with it")]
-        (self._blocks, steps), self._is_settled = self._searched(), True
+        if _LONG < self.count < self._searched_at * _GROWTH and self._is_new_row(example):
+            return [Step("keep", example, "the hypothesis is repaired when it is next used")]
+        (self._blocks, steps), self._is_settled, self._searched_at = self._searched(), True, self.count
         return steps[next(at for at, step in enumerate(steps) if step.example is example) :]
+
+    def _is_new_row(self, example: Example) -> bool:
+        """Whether it is a row that no other contradicts, so that a search cannot fail on it."""
+        facts = set(example.facts)
+        twins = (other for other in self.examples if other.label != example.label and facts.issubset(other.facts))
+        return cells_of(example, self.background) is not None and not example.has_unknowns and not any(twins)
 
     def _tell(self, examples: Sequence[Example]) -> None:
         new = {id(example) for example in examples if self._keep(example)}

@@ -74,6 +74,9 @@ class DecisionLearner(Learner):
 
     @property
     def kept(self) -> Sequence[Example]:
+        """Rows come as one table, which does not hold on to the tables that they came in."""
+        if len(self._batches) > 1 and all(isinstance(it, Table) or all(e.origin for e in it) for it in self._batches):
+            self._batches = (as_table(self._batches, self.concept, self.background),)
         return self._batches[0] if len(self._batches) == 1 else list(chain(*self._batches))
 
     @property
@@ -91,9 +94,7 @@ class DecisionLearner(Learner):
         return some_of_each(kept.outcome.codes.tolist()) if isinstance(kept.outcome, Words) else ()
 
     def keep_only(self, examples: Sequence[Example]) -> None:
-        """Rows become one table, so that they do not hold on to the tables that they came in."""
-        is_read = not isinstance(examples, Table) and all(example.origin for example in examples)
-        self._batches = (as_table([examples], self.concept, self.background) if is_read else examples,)
+        self._batches = (examples,)
         self._is_settled &= self.can_thin
 
     def undecided(self, index: Index) -> Mask:

@@ -58,6 +58,8 @@ def witnesses(index: Index, positive: Mask, descriptions: Sequence[Description])
         for at, condition in enumerate(whole.conditions):
             others = whole.conditions[:at] + whole.conditions[at + 1 :]
             yield from some(cover(index, whole.keeping(others), among=~positive))
+            for wider in _wider(condition):
+                yield from some(cover(index, whole.keeping([*others, wider]), among=~positive))
             for narrower in _narrower(condition):
                 yield from some(covered & ~cover(index, whole.keeping([*others, narrower]), among=covered))
 
@@ -70,6 +72,17 @@ def _narrower(condition: Condition) -> list[Condition]:
             return [replace(condition, allowed=Among(values - {value})) for value in values]
         case Test(allowed=Between(low, high)):
             return [replace(condition, allowed=it) for it in (Compared(">", low), Compared("<", high))]
+    return []
+
+
+def _wider(condition: Condition) -> list[Condition]:
+    """An interval with each end moved out a little, and then a little more."""
+    match condition:
+        case Test(allowed=Between(int() | float() as low, int() | float() as high)):
+            steps = [(high - low) * share for share in (1 / 256, 1 / 32, 1 / 4)]
+            return [
+                replace(condition, allowed=it) for s in steps for it in (Between(low - s, high), Between(low, high + s))
+            ]
     return []
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from conceptlearn.core.background import Background
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.errors import InputError
-from conceptlearn.formats.streaming import rows_of
+from conceptlearn.formats.streaming import Row, rows_of
 from conceptlearn.keeper import Tally
 from conceptlearn.learners.base import Start
 from conceptlearn.learners.tabulating import are_rows, restored, with_outcome
@@ -28,12 +28,11 @@ class Heritage(NamedTuple):
     choices: dict[str, Any]
     background: Background
     items: list[Item]
-    pivotal: list[Item]
     seen: int
 
 
 def taken_apart(model: Model, method: str | None, choices: Mapping[str, Any]) -> Heritage:
-    blank, items, pivotal, options = model.resumed(), list[Item](), list[Item](), dict[str, Any]()
+    blank, items, options = model.resumed(), list[Item](), dict[str, Any]()
     methods = {learner.method for learner in model._learners.values()}
     for concept, learner in model._learners.items():
         if not learner.is_whole:
@@ -47,7 +46,6 @@ def taken_apart(model: Model, method: str | None, choices: Mapping[str, Any]) ->
         if is_table and learner.target:
             own = [*rows_of(restored([*map(with_outcome, kept)], learner.target, learner.background))]
         items += own
-        pivotal += [own[at] for at in learner.pivotal()] if own else []
         options |= learner.chosen_by_user if method in (None, learner.method) else {}
         del blank._learners[concept]
         blank._targets.pop(concept, None)
@@ -59,7 +57,14 @@ def taken_apart(model: Model, method: str | None, choices: Mapping[str, Any]) ->
     choices = {"method": method, **options, **choices}
     Model(**choices)  # for its errors, which should not wait for the stream's end
     seen = sum(tally.seen for tally in model._tallies.values())
-    return Heritage(blank, choices, model._background, items, pivotal, seen if items else 0)
+    return Heritage(blank, choices, model._background, items, seen if items else 0)
+
+
+def rested_on(model: Model, items: Sequence[Item]) -> list[Item]:
+    """Those of the items that the conditions of a model of them rest on."""
+    examples = [kept[at] for it in model._learners.values() if (kept := it.kept) for at in it.pivotal()]
+    names, same = {example.name for example in examples}, set(map(id, examples))
+    return [it for it in items if (f"{it.file}:{it.line}" in names if isinstance(it, Row) else id(it) in same)]
 
 
 def as_sample_of(model: Model, seen: int, is_picked: bool) -> Model:

@@ -27,6 +27,8 @@ class Sample:
         """Whether some distinct example has gone."""
         self._older = len(self.items) if self.has_lost else 0
         self._pins: deque[Item] = deque(maxlen=most // 2)
+        self.resting: list[Item] = []
+        """Those that the latest model's conditions rest on."""
         self._labels: dict[object, Item] = {}
 
     def add(self, item: Item, label: object, is_pivotal: bool) -> None:
@@ -41,15 +43,13 @@ class Sample:
             self.items, self.has_lost = self.at_most(self.most)
             self._older = len(self.items)
 
-    def pin(self, items: Iterable[Item]) -> None:
-        self._pins.extend(items)
-
     def at_most(self, most: int) -> tuple[list[Item], bool]:
         """So many of the items, and whether some distinct example is missing from them."""
         if len(self.items) <= most:
             return list(self.items), self.has_lost
         distinct = None if self.has_lost else self._distinct(most)
-        marked = {id(item) for item in (*list(self._pins)[-(most // 2) :], *self._labels.values())}
+        marked = {id(item) for item in [*self.resting, *reversed(self._pins)][: max(len(self.resting), most // 2)]}
+        marked.update(map(id, self._labels.values()))
         pinned = distinct or [at for at, item in enumerate(self.items) if id(item) in marked][-most:]
         numbers = thinned(len(self.items), self._older, self.seen, pinned, most, self.seed)
         return [self.items[at] for at in numbers.tolist()], distinct is None

@@ -18,10 +18,11 @@ from conceptlearn.formats.conventions import Conventions
 from conceptlearn.formats.streaming import Row
 from conceptlearn.keeper import SAMPLED
 from conceptlearn.learners.keeping import MEMORY
+from conceptlearn.learners.methods import FEW_ROWS
 from conceptlearn.model import Model
 from conceptlearn.streams.course import Course, Judgement
 from conceptlearn.streams.drift import Watch
-from conceptlearn.streams.handover import as_sample_of, taken_apart
+from conceptlearn.streams.handover import as_sample_of, rested_on, taken_apart
 from conceptlearn.streams.items import in_batches
 from conceptlearn.streams.sample import Item, Sample
 
@@ -65,13 +66,12 @@ class Stream:
         earlier = resume or Model()
         memory = (earlier.memory or MEMORY) if memory is None else memory
         chosen = {"seed": seed, "jobs": jobs, "memory": memory, **options}
-        blank, choices, background, items, pivotal, seen = taken_apart(earlier, method, chosen)
+        blank, choices, background, items, seen = taken_apart(earlier, method, chosen)
         how = conventions or Conventions(decimal="point")
         self._course = Course(blank, choices, target, positive, ignore, how, name, background)
         if items and isinstance(items[0], Row):
             self._course = self._course.aimed_like(earlier, items[0].names)
         self._sample = Sample(memory, seed, items, seen)
-        self._sample.pin(pivotal)
         self._is_strict = choices["method"] in _EXACT
         self._forgets, self._answer = forget, answer
         self._watch, self._questions = Watch(), list[Example]()
@@ -192,10 +192,17 @@ class Stream:
         is_table = isinstance(self._sample.items[0], Row)
         return self._sample.at_most(self._sample.most if is_table else min(self._sample.most, _SCENES_TO_WORK_ON))[0]
 
+    def _quick_method(self) -> str | None:
+        """The default tries rules and a tree on held-out rows, which is too slow to do again and again."""
+        course, items = self._course, self._sample.items
+        is_plain = isinstance(items[0], Row) and not (course.background.rules or course.background.world)
+        is_free = course.choices["method"] is None and course.choices.keys() <= {"method", "seed", "jobs", "memory"}
+        return "tree" if is_plain and is_free and len(items) >= FEW_ROWS else None
+
     def _relearn(self) -> None:
         self._learned_at = self._sample.seen
         try:
-            model, items = self._fitted(self._to_work_on())
+            model, items = self._fitted(self._to_work_on(), method=self._quick_method())
         except ConceptError as error:
             # At first there may be one class only, or too few examples to tell noise by.
             is_final = self._is_strict if isinstance(error, NoAnswer) else self._sample.seen >= 10 * _SHORT
@@ -219,6 +226,7 @@ class Stream:
             self._change(len(items))
         self._working, self._judge = model, self._course.judge(model, items)
         self._learned_at, self._is_stale = self._sample.seen, False
+        self._sample.resting = rested_on(model, items) if model.method in _EXACT else []
 
     def _look_into_change(self) -> None:
         """Many errors may only be new ground. It is a change if a model of everything still makes them."""
@@ -226,7 +234,7 @@ class Stream:
         known = {id(item) for item in recent}
         items = [*(item for item in self._to_work_on() if id(item) not in known), *recent]
         try:
-            model = self._course.learned(items)
+            model = self._course.learned(items, self._quick_method())
             is_change = 2 * sum(bool(it.is_wrong) for it in self._course.judge(model, items)(recent)) >= errors
         except ConceptError:
             is_change = True
