@@ -79,10 +79,10 @@ class Keeper(Predictor):
 
         If it was loaded from that file and someone else has saved there since, it goes beside theirs, with an error.
         """
+        self._settle()
         kept: list[Example] = []
         for learner in self._learners.values():
             if learner.saves_examples or (self.memory and learner.is_whole):
-                learner.settle()
                 self._thin(learner, slack=1)
                 kept += learner.examples if learner.saves_examples else map(with_outcome, learner.kept)
         text = f"{self._saved(kept)}\n"
@@ -98,6 +98,11 @@ class Keeper(Predictor):
         for method in (it.method for it in self._learners.values() if it.method in ("perceptron", "nearest")):
             raise InputError(f"a {method} model has no rules to export; learn one with --method rules or tree")
         return exporter_for(to)(self._saved([]))
+
+    def _settle(self) -> None:
+        with self._turns:
+            for learner in self._learners.values():
+                learner.settle()
 
     def _holding(self, name: str) -> list[tuple[Learner, list[Example]]]:
         held = [(learner, [*learner.kept, *learner.refused]) for learner in self._learners.values()]

@@ -88,6 +88,7 @@ class Model(Keeper):
         self, method: str | None = None, *, seed: int = 0, jobs: int = 1, memory: int | None = None, **options: object
     ) -> Model:
         """A copy to go on learning with: by another method, if one is named."""
+        self._settle()
         model = Model(method, seed=seed, jobs=jobs, memory=self.memory if memory is None else memory, **options)
         model._home, model._is_picked = self._home, self._is_picked and method is None
         model._tallies = {concept: replace(tally) for concept, tally in self._tallies.items()}
@@ -119,13 +120,13 @@ class Model(Keeper):
     @property
     def size(self) -> int:
         """The number of conditions, plus one for each alternative."""
-        return sum(it.size for it in self._learners.values()) + sum(it.size for it in self._decisions.values())
+        with self._turns:
+            return sum(it.size for it in self._learners.values()) + sum(it.size for it in self._decisions.values())
 
     @property
     def steps(self) -> list[Step]:
         """What `observe`, or learning with `trace`, has done so far."""
-        for learner in self._learners.values():
-            learner.settle()
+        self._settle()
         return [step for learner in self._learners.values() for step in learner.trace]
 
     @property
@@ -272,6 +273,7 @@ class Model(Keeper):
 
     def suggest(self, candidates: Examples | None = None) -> Example | None:
         """The example most worth labelling: one of the candidates (by default, `questions`), or one made up."""
+        self._settle()
         asks = list(self.questions) if candidates is None else [e for part in self._parts(candidates) for e in part]
         for concept, learner in self._learners.items():
             if (question := learner.suggest([ask for ask in asks if ask.concept == concept])) is not None:
@@ -288,10 +290,12 @@ class Model(Keeper):
 
     def report(self) -> dict[str, object]:
         """What the method has to add about its result, ready for JSON."""
+        self._settle()
         return {key: value for learner in self._learners.values() for key, value in learner.report().items()}
 
     def __str__(self) -> str:
-        return "\n".join(map(str, [*self._learners.values(), *self._decisions.values()]))
+        with self._turns:
+            return "\n".join(map(str, [*self._learners.values(), *self._decisions.values()]))
 
     def __repr__(self) -> str:
         return f"<Model of {', '.join(self.concepts) or 'nothing'}>"

@@ -101,7 +101,6 @@ def test_threads_read_at_once(tmp_path):
     assert at_once(read) == [read(0)] * THREADS
 
 
-@pytest.mark.xfail(reason="a data set and a version space still carry their index")
 @pytest.mark.parametrize("name", NAMES)
 def test_a_used_model_and_its_data_pickle(name):
     model, data = model_of(name), questions_for(name)
@@ -109,7 +108,6 @@ def test_a_used_model_and_its_data_pickle(name):
     assert answers(*without_an_index((model, data))) == expected
 
 
-@pytest.mark.xfail(reason="a data set and a version space still carry their index")
 @pytest.mark.parametrize(("method", "name"), LESSONS)
 def test_a_model_pickles_in_the_midst_of_learning(method, name):
     model = observed(method, name)
@@ -118,14 +116,12 @@ def test_a_model_pickles_in_the_midst_of_learning(method, name):
     assert answers(unsettled, lesson(name)) == answers(without_an_index(model), lesson(name)) == expected
 
 
-@pytest.mark.xfail(reason="a data set and a version space still carry their index")
 @pytest.mark.parametrize(("method", "name"), LESSONS)
 def test_a_learned_model_pickles(method, name):
     model = cl.learn(lesson(name), method=method, progress=lambda _: None, **{"forest": {"trees": 3}}.get(method, {}))
     assert answers(without_an_index(model), lesson(name)) == answers(model, lesson(name))
 
 
-@pytest.mark.xfail(reason="a data set and a version space still carry their index")
 def test_a_process_pool_classifies_and_passes_errors_back():
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         for name in NAMES:

@@ -13,7 +13,7 @@ from typing import Any
 from conceptlearn.cli.classify import verdict_line
 from conceptlearn.cli.output import counted, note, show_progress
 from conceptlearn.core.dataset import Dataset
-from conceptlearn.core.errors import ConceptError, InputError, Problem
+from conceptlearn.core.errors import ConceptError, InputError, Place, Problem
 from conceptlearn.core.example import Example
 from conceptlearn.core.verdict import Verdict
 from conceptlearn.core.vocabulary import Vocabulary
@@ -48,6 +48,8 @@ def followed(
     for warning in first.warnings:
         note(str(warning))
     _Follower(stream, destination).follow(first, how, earlier.vocabulary if earlier else None)
+    if earlier and not stream.seen:
+        raise InputError("there are no examples to go on with", Place(name))
     return stream
 
 

@@ -87,6 +87,10 @@ class Dataset:
             )
         return replace(self, examples=[replace(e, background=background) for e in self.examples], background=background)
 
+    def __getstate__(self) -> dict[str, object]:
+        """A copy builds its own index."""
+        return {**vars(self), "compiled": {}}
+
     def __iter__(self) -> Iterator[Example]:
         return iter(self.examples)
 

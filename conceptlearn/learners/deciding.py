@@ -75,7 +75,9 @@ class DecisionLearner(Learner):
     @property
     def kept(self) -> Sequence[Example]:
         """Rows come as one table, which does not hold on to the tables that they came in."""
-        if len(self._batches) > 1 and all(isinstance(it, Table) or all(e.origin for e in it) for it in self._batches):
+        if len(self._batches) > 1 and all(
+            isinstance(it, Table) or all(e.origin and not e.own_name for e in it) for it in self._batches
+        ):
             self._batches = (as_table(self._batches, self.concept, self.background),)
         return self._batches[0] if len(self._batches) == 1 else list(chain(*self._batches))
 

@@ -50,7 +50,7 @@ class Course:
             return table_from(rows, self.background, None, self.conventions)
         # A key that these rows all lack is unknown in them, not missing from the table.
         names = dict.fromkeys(name for own in dict.fromkeys(row.names for row in rows) for name in own)
-        wanted = [*model.vocabulary.attributes, *model.targets]
+        wanted = {**model.vocabulary.attributes, **model.targets}
         present = set(matched_names(names, wanted).values())
         if lacking := tuple(name for name in wanted if name not in present):
             rows = [

@@ -184,19 +184,27 @@ class Stream:
             self.judged, self.errors = self.judged + 1, self.errors + is_wrong
             if self._watch.rings(is_wrong):
                 self._look_into_change()
-        if self._is_stale and self._sample.seen > self._learned_at * (1 + _GROWTH):
+        if self._is_stale and self._sample.seen > self._learned_at * (1 + self._growth()):
             self._relearn()
         return self._working is not working
+
+    def _growth(self) -> float:
+        """Under noise the errors never stop, and a search of scenes is dear. A change is for the watch to find."""
+        if self._working is None or self._working.method in _EXACT or isinstance(self._sample.items[0], Row):
+            return _GROWTH
+        return 1 if self._learned_at < _SCENES_TO_WORK_ON else 3
 
     def _to_work_on(self) -> list[Item]:
         is_table = isinstance(self._sample.items[0], Row)
         return self._sample.at_most(self._sample.most if is_table else min(self._sample.most, _SCENES_TO_WORK_ON))[0]
 
     def _quick_method(self) -> str | None:
-        """The default tries rules and a tree on held-out rows, which is too slow to do again and again."""
+        """The default tries one method after another, which is too slow to do again and again."""
         course, items = self._course, self._sample.items
         is_plain = isinstance(items[0], Row) and not (course.background.rules or course.background.world)
         is_free = course.choices["method"] is None and course.choices.keys() <= {"method", "seed", "jobs", "memory"}
+        if is_free and not is_plain and self._working and self._working.method == "rules" and len(items) >= _SHORT:
+            return "rules"
         return "tree" if is_plain and is_free and len(items) >= FEW_ROWS else None
 
     def _relearn(self) -> None:

@@ -36,6 +36,12 @@ class VersionSpace(Learner):
         self._is_unbuilt = bool(start.examples)
         self._unkept = 0
 
+    def __getstate__(self) -> dict[str, object]:
+        """A space holds an index, so a copy builds its own from the examples."""
+        if not self.examples:
+            return vars(self)
+        return {**vars(self), "_space": RowSpace([], self.background), "_is_unbuilt": True, "_is_settled": False}
+
     @property
     def space(self) -> Space:
         self.settle()
