@@ -94,7 +94,7 @@ def killing(folder: Path, kills: int = 100) -> None:
             time.sleep(whole * chance.uniform(0.5, 1))
             process.kill()
         hit += process.returncode < 0
-        opened += len(cl.load(model).examples) == 300
+        opened += len(cl.read(model)) == 300 and bool(cl.load(model).blocks)
     print(f"Of {kills} runs, {hit} were killed before their end; the model opened whole after {opened}.")
 
 

@@ -116,14 +116,18 @@ def learn(
     if isinstance(data, Iterator):
         first = list(islice(data, 1))
         data = chain(first, data) if first and not is_triple(first[0]) else [*first, *data]
+    if forget or isinstance(data, Iterator) or earlier is not None:
+        from conceptlearn.streams import Stream
+        from conceptlearn.streams.handover import can_start_over
     with on_cluster(scheduler):
         if forget or isinstance(data, Iterator):
-            from conceptlearn.streams import Stream
-
             stream = Stream(method, resume=earlier, forget=forget, **aim, **options)
             stream.take(data if isinstance(data, Iterable) else as_dataset(data))
             model = stream.model(**how)
             model.notes[:0] = stream.notes
+        elif earlier is not None and can_start_over(earlier, data := as_dataset(data)):
+            stream = Stream(method, resume=earlier, **aim, **options)
+            model = stream.model_with(as_dataset(data), **how)
         else:
             model = (Model if earlier is None else earlier.resumed)(method, **options)
             model.learn(data, **aim, **how)

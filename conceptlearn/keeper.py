@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from conceptlearn.core.dataset import FORMAT, Dataset
@@ -21,7 +21,7 @@ from conceptlearn.learners.relabelling import relabelled
 from conceptlearn.learners.tabulating import picked, with_outcome
 from conceptlearn.predictor import Predictor
 
-SAMPLED = "Past {:,} examples, the model keeps those that its conditions rest on, and a sample of the rest."
+SAMPLED = "Past its memory of {:,}, the model keeps those that its conditions rest on, and a sample of the rest."
 
 
 @dataclass
@@ -45,6 +45,9 @@ class Keeper(Predictor):
         self._tallies: dict[str, Tally] = {}
         self._is_picked = False
         """Whether the default picked the methods for a stream, and so may pick others when it goes on."""
+        self._ignored: dict[str, None] = {}
+        self._lessons: dict[str, tuple[object, Sequence[Example]]] = {}
+        """With a memory, what a learner was taught and its count then, since some keep a repeated example once."""
         self._home: Destination | None = None
 
     @property
@@ -54,7 +57,7 @@ class Keeper(Predictor):
 
     def retract(self, name: str) -> None:
         """Forget the examples of this name, as if they had never been seen. They may be ones that did not fit."""
-        holders = self._holding(name)
+        holders, self._lessons = self._holding(name), {}
         self._edition = object()
         for learner, named in holders:
             learner.retract(named)
@@ -70,7 +73,7 @@ class Keeper(Predictor):
                 [*learner.kept, *learner.refused] if learner.refused else learner.kept, name, label, learner
             )
             changed[learner.concept] = learner.afresh(examples)
-        self._learners |= changed
+        self._learners, self._lessons = self._learners | changed, {}
         self._targets |= {concept: learner.target for concept, learner in changed.items() if learner.target}
         self._edition = object()
 
@@ -84,7 +87,7 @@ class Keeper(Predictor):
         for learner in self._learners.values():
             if learner.saves_examples or (self.memory and learner.is_whole):
                 self._thin(learner, slack=1)
-                kept += learner.examples if learner.saves_examples else map(with_outcome, learner.kept)
+                kept += self._to_save(learner)
         text = f"{self._saved(kept)}\n"
         if self._home and not isinstance(path, Destination) and self._home.path == os.path.realpath(path):
             path = self._home
@@ -98,6 +101,15 @@ class Keeper(Predictor):
         for method in (it.method for it in self._learners.values() if it.method in ("perceptron", "nearest")):
             raise InputError(f"a {method} model has no rules to export; learn one with --method rules or tree")
         return exporter_for(to)(self._saved([]))
+
+    def _with_repeats(self, learner: Learner) -> Sequence[Example]:
+        count, lesson = self._lessons.get(learner.concept, (None, ()))
+        return lesson if count == learner.count and len(lesson) <= (self.memory or 0) else learner.kept
+
+    def _to_save(self, learner: Learner) -> Iterable[Example]:
+        if not learner.saves_examples:
+            return map(with_outcome, self._with_repeats(learner))
+        return self._with_repeats(learner) if learner.can_thin else learner.examples
 
     def _settle(self) -> None:
         with self._turns:
@@ -117,6 +129,7 @@ class Keeper(Predictor):
         """Note some new examples. A file is learned from whole, and stays so unless the model is to save it."""
         tally = self._tallies.get(learner.concept) or self._tallies.setdefault(learner.concept, Tally())
         tally.seen += new
+        self._lessons.pop(learner.concept, None)
         if is_whole and not self.memory and not (learner.saves_examples and learner.can_thin):
             tally.whole = learner.count
         self._thin(learner, 1 if is_whole else SLACK)
@@ -140,6 +153,7 @@ class Keeper(Predictor):
         for concept, own in settings.items():
             if isinstance(memory := own.get("memory"), int) and memory > 0:
                 self.memory, self._is_picked = memory, own.get("picked") == "by-default"
+            self._ignored |= {str(it): None for name, it in own.items() if name.startswith("ignored-")}
             if isinstance(seen := own.get("seen"), int) and concept in self._learners:
                 self._tallies[concept] = Tally(seen, self._learners[concept].count)
         for concept, learner in self._learners.items():
@@ -148,6 +162,7 @@ class Keeper(Predictor):
     def _settings(self, learner: Learner) -> dict[str, Term]:
         settings, tally = dict(learner.settings), self._tallies.get(learner.concept, Tally())
         settings |= {"memory": self.memory} if self.memory else {}
+        settings |= {f"ignored-{n}": name for n, name in enumerate(self._ignored, 1) if self.memory}
         settings |= {"seen": tally.seen} if tally.sampled else {}
         return settings | ({"picked": "by-default"} if self._is_picked else {})
 

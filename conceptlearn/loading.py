@@ -13,7 +13,7 @@ from conceptlearn.learners.base import Learner, Start
 from conceptlearn.learners.methods import learner_for
 from conceptlearn.learners.tabulating import are_rows, restored
 
-_OF_THE_MODEL = ("memory", "seen", "picked")
+_OF_THE_MODEL = ("memory", "seen", "picked", "ignored")
 """The settings that are not the learner's own."""
 
 
@@ -57,7 +57,9 @@ def _saved_start(data: Dataset, concept: str, background: Background) -> Start:
         examples=[e for e in data.examples if e.concept == concept and e.label is not None],
         blocks=[block for block in data.blocks if block.concept == concept],
         rules=[rule for rule in data.learned if _belongs(rule, concept, data)],
-        settings={name: it for name, it in data.settings.get(concept, {}).items() if name not in _OF_THE_MODEL},
+        settings={
+            name: it for name, it in data.settings.get(concept, {}).items() if name.split("-")[0] not in _OF_THE_MODEL
+        },
         decisions=[decision for decision in data.decisions if decision.target == concept],
         target=data.targets.get(concept),
         weights=[it for it in data.weights if it.target == concept],

@@ -91,6 +91,7 @@ class Model(Keeper):
         self._settle()
         model = Model(method, seed=seed, jobs=jobs, memory=self.memory if memory is None else memory, **options)
         model._home, model._is_picked = self._home, self._is_picked and method is None
+        model._ignored, model._lessons = dict(self._ignored), dict(self._lessons)
         model._tallies = {concept: replace(tally) for concept, tally in self._tallies.items()}
         model._background, model._own_world = self._background, self._own_world
         model._targets, model._decisions = dict(self._targets), dict(self._decisions)
@@ -172,10 +173,14 @@ class Model(Keeper):
                     lesson.concept in ready and with_earlier(self._learners, lesson.concept, background) is background
                 )
                 learner = ready[lesson.concept] if is_ready else self._taught(lesson, background, budget, trace)
+                is_new = lesson.concept not in self._learners
                 self._adopt(learner, background, lesson.labelled)
-                self._count(self._learners[lesson.concept], len(lesson.labelled), is_whole=True)
+                self._count(learner, len(lesson.labelled), is_whole=True)
+                if self.memory and is_new and len(lesson.labelled) <= self.memory:
+                    self._lessons[lesson.concept] = learner.count, lesson.labelled
             if lesson.unlabelled and lesson.concept in self._learners:
                 self._asks.append(lesson.unlabelled)
+        self._ignored |= dict.fromkeys(ignore)
         if ignore and data.background.individuals:
             self._background = self._joined(data.background, [])  # the axioms on what was ignored still hold
         if tables and not ignore:

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from inspect import signature
 from textwrap import indent
 from time import perf_counter
@@ -30,6 +31,7 @@ from conceptlearn.cli.options import (
 from conceptlearn.cli.output import counted, note, print_json, show_progress
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.formats.conventions import Conventions
+from conceptlearn.formats.memory import as_dataset
 from conceptlearn.formats.storage import Destination
 from conceptlearn.parallel import on_cluster
 
@@ -118,6 +120,9 @@ def learn(
             data, chosen["target"] = aimed_at_class(read_and_warn(files, how, known, positives, negatives), target)
             left = time_limit and max(time_limit - (perf_counter() - began), min(time_limit, 0.01))
             model = cl.learn(data, time_limit=left, progress=progress, trace=trace, **chosen)
+            if earlier is not None and earlier.memory and not data.has_rows:
+                # Its examples stand in the world that it saved.
+                data = as_dataset([*model.examples, *(example for example in data if example.label is None)])
     if destination is not None:
         model.save(destination)
     for text in (*model.notes, *(_giveaways(data, model.concepts, ignore or ()) if data.vocabulary.iris else ())):
@@ -165,7 +170,8 @@ def _sum_up(model: cl.Model, data: cl.Dataset, stream: "cl.Stream | None") -> No
         note(f"Running accuracy (predict, then learn) over {counted(stream.seen, 'example')}: {stream.accuracy:.3f}.")
     note(f"{counted(examples, 'example')}, {fit}.")
     questions = model.questions[:_MOST_ANSWERED]
-    for example, verdict in zip(questions, model.classify_all(questions), strict=True):
+    asked = questions if data.has_rows else [replace(question, background=data.background) for question in questions]
+    for example, verdict in zip(questions, model.classify_all(asked), strict=True):
         note(verdict_line(example.name, verdict))
     if len(model.questions) > _MOST_ANSWERED:
         note(f"`classify` answers all {len(model.questions):,} questions.")

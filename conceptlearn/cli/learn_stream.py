@@ -7,13 +7,14 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import count
 from time import monotonic
 from typing import Any
 
 from conceptlearn.cli.classify import verdict_line
 from conceptlearn.cli.output import counted, note, show_progress
 from conceptlearn.core.dataset import Dataset
-from conceptlearn.core.errors import ConceptError, InputError, Place, Problem
+from conceptlearn.core.errors import ConceptError, InputError, NoAnswer, Place, Problem
 from conceptlearn.core.example import Example
 from conceptlearn.core.verdict import Verdict
 from conceptlearn.core.vocabulary import Vocabulary
@@ -21,6 +22,7 @@ from conceptlearn.formats.conventions import Conventions
 from conceptlearn.formats.storage import Destination
 from conceptlearn.formats.streaming import arriving, batches
 from conceptlearn.learners.keeping import MEMORY
+from conceptlearn.model import Model
 from conceptlearn.streams import Stream
 
 _SECONDS_BUSY, _SECONDS_QUIET = 4, 1
@@ -40,17 +42,23 @@ def followed(
     earlier = chosen["resume"]
     if chosen["memory"] is None and len(first) > ((earlier and earlier.memory) or MEMORY):
         chosen = {**chosen, "memory": len(first)}  # a file is learned from whole
-    name = "<stdin>" if has_pipe else next(iter(first.files), "<stream>")
+    name = _unused_name(earlier) if has_pipe else next(iter(first.files), "<stream>")
     stream = Stream(tell=_tell, answer=_answer, conventions=how, name=name, **chosen)
     if not has_pipe:
         stream.take(first)
         return stream
     for warning in first.warnings:
         note(str(warning))
-    _Follower(stream, destination).follow(first, how, earlier.vocabulary if earlier else None)
+    _Follower(stream, destination).follow(first, name, how, earlier.vocabulary if earlier else None)
     if earlier and not stream.seen:
         raise InputError("there are no examples to go on with", Place(name))
     return stream
+
+
+def _unused_name(earlier: Model | None) -> str:
+    """An example goes by its file and line, so each run's input has a name of its own."""
+    taken = {example.name.rpartition(":")[0] for example in earlier.examples} if earlier else ()
+    return next(name for n in count(1) if (name := "<stdin>" if n == 1 else f"<stdin-{n}>") not in taken)
 
 
 def _tell(text: str) -> None:
@@ -70,24 +78,31 @@ class _Follower:
         self._signal: str | None = None
         self._complaint, self._told = "", 0
 
-    def follow(self, beside: Dataset, how: Conventions, known: Vocabulary | None) -> None:
+    def follow(self, beside: Dataset, name: str, how: Conventions, known: Vocabulary | None) -> None:
         """Until the input ends or a signal comes. After a bad line, what came before it is saved."""
         chunks = arriving(sys.stdin.buffer, lambda: self._pause(_SECONDS_QUIET, is_quiet=True))
         try:
             with self._catching_signals():
                 self.stream.take(beside)
-                for batch in batches(self._pausing(chunks), how, beside, known, warn=lambda it: note(str(it))):
+                for batch in batches(self._pausing(chunks), how, beside, known, name, warn=lambda it: note(str(it))):
                     self.stream.take(batch)
+            self.stream.check()
         except _Stopped:
             self._save(_SECONDS_TO_LEARN)
             note(f"{self._signal} ended the stream after {counted(self.stream.seen, 'example')}.")
         except InputError as error:
             if not self.stream.seen or not error.problems[0].place:
                 raise
-            is_saved = self._save(None)
-            where = f", and the model is saved in {self.destination.name}" if is_saved and self.destination else ""
-            taken = Problem(f"{counted(self.stream.seen, 'example')} taken before this{where}.")
-            raise InputError([*error.problems, taken]) from None
+            raise InputError([*error.problems, Problem(self._salvaged())]) from None
+        except NoAnswer as error:
+            if self.stream.seen > len(error.examples):
+                error.args = (f"{error}\n{self._salvaged(' without those that do not fit')}",)
+            raise
+
+    def _salvaged(self, how: str = "") -> str:
+        is_saved = self._save(None)
+        where = f", and the model is saved{how} in {self.destination.name}" if is_saved and self.destination else ""
+        return f"{counted(self.stream.seen, 'example')} taken before this{where}."
 
     def _pausing(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
         for chunk in chunks:

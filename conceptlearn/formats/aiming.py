@@ -135,6 +135,12 @@ def _holds_classes(column: Column) -> bool:
 
 def _is_id(column: Column) -> bool:
     """Text, or consecutive whole numbers, that differ in every row."""
+    if (
+        len(column) >= _LEAST_ROWS_WITH_IDS
+        and (unknown := column.unknown)[0]
+        and not unknown[-_LEAST_ROWS_WITH_IDS:].any()
+    ):
+        column = column.take(slice(int(unknown.argmin()), None))  # the rows of a resumed model were saved without it
     if len(column) < _LEAST_ROWS_WITH_IDS:
         return False
     if isinstance(column, Words):

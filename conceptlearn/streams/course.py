@@ -9,6 +9,8 @@ from typing import Any, NamedTuple, cast
 from conceptlearn.core.background import Background
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.example import Example
+from conceptlearn.core.table import Table
+from conceptlearn.formats.aiming import evident_positive
 from conceptlearn.formats.conventions import Conventions
 from conceptlearn.formats.spellings import matched_names
 from conceptlearn.formats.streaming import Row, table_from
@@ -30,7 +32,7 @@ class Judgement(NamedTuple):
 
 @dataclass
 class Course:
-    """`blank` is the model that each learning starts from. `columns` are the only ones to use, if it names any."""
+    """`blank` is the model that each learning starts from."""
 
     blank: Model
     choices: Mapping[str, Any]
@@ -40,7 +42,7 @@ class Course:
     conventions: Conventions
     name: str
     background: Background
-    columns: Sequence[str] = ()
+    ignored_before: Sequence[str] = ()
 
     def data(self, items: Sequence[Item], model: Model | None = None) -> Dataset:
         if not items or not isinstance(items[0], Row):
@@ -61,10 +63,18 @@ class Course:
 
     def learned(self, items: Sequence[Item], method: str | None = None, **how: Any) -> Model:
         """`how` is passed to `Model.learn`. Another `method` stands in for the course's own."""
-        data, ignore = self.data(items), list(self.ignore)
-        if self.columns and items and isinstance(items[0], Row):
-            names = {name: None for own in {cast(Row, row).names: None for row in items} for name in own}
-            ignore = [name for name, known in matched_names(names, self.columns).items() if known not in self.columns]
+        data = self.data(items)
+        stated = (
+            data.examples.cells
+            if isinstance(data.examples, Table)
+            else {f.link for e in data for f in e.facts}
+            if self.ignored_before
+            else ()
+        )
+        ignore = [
+            *self.ignore,
+            *(name for name, own in matched_names(self.ignored_before, stated).items() if own in stated),
+        ]
         model = self.blank.resumed(**({"method": method, "memory": self.choices["memory"]} if method else self.choices))
         model.learn(data, target=self.target, positive=self.positive, ignore=ignore, **how)
         model.notes[:0] = map(str, data.warnings)
@@ -97,6 +107,10 @@ class Course:
         before, self.background = self.background, self.background.joined(background)
         return self.background is not before
 
-    def aimed_like(self, earlier: Model, columns: Sequence[str]) -> Course:
-        [target] = earlier.targets.values()
-        return replace(self, target=target.column, positive=target.positive, columns=columns)
+    def aimed_like(self, earlier: Model) -> Course:
+        """A positive class that was only evident is looked for again, since new classes may have come."""
+        target = next(iter(earlier.targets.values()), None)
+        if target is None or self.target not in (None, target.column):
+            return self
+        stated = None if target.positive == evident_positive(target.classes) else target.positive
+        return replace(self, target=target.column, positive=self.positive or stated)

@@ -10,6 +10,7 @@ import numpy as np
 from conceptlearn.core.background import Background
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.errors import InputError
+from conceptlearn.core.table import Table
 from conceptlearn.formats.streaming import Row, rows_of
 from conceptlearn.keeper import Tally
 from conceptlearn.learners.base import Start
@@ -29,6 +30,7 @@ class Heritage(NamedTuple):
     background: Background
     items: list[Item]
     seen: int
+    ignored: list[str]
 
 
 def taken_apart(model: Model, method: str | None, choices: Mapping[str, Any]) -> Heritage:
@@ -40,7 +42,7 @@ def taken_apart(model: Model, method: str | None, choices: Mapping[str, Any]) ->
                 message = f"this {learner.method} model keeps no examples, so it cannot go on"
                 raise InputError(f"{message}; learn {concept} afresh with --memory N, or from a stream")
             continue
-        kept = learner.kept
+        kept = model._with_repeats(learner)
         is_table = learner.target is not None and len(kept) > 0 and are_rows(kept)
         own: list[Item] = [*kept]
         if is_table and learner.target:
@@ -57,7 +59,14 @@ def taken_apart(model: Model, method: str | None, choices: Mapping[str, Any]) ->
     choices = {"method": method, **options, **choices}
     Model(**choices)  # for its errors, which should not wait for the stream's end
     seen = sum(tally.seen for tally in model._tallies.values())
-    return Heritage(blank, choices, model._background, items, seen if items else 0)
+    return Heritage(blank, choices, model._background, items, seen if items else 0, [*model._ignored])
+
+
+def can_start_over(model: Model, data: Dataset) -> bool:
+    """Whether it keeps, by request, all that it was learned from, and more data is of the same sort."""
+    is_alike = isinstance(data.examples, Table) if model.targets else not data.has_rows
+    is_whole = all(learner.is_whole for learner in model._learners.values())
+    return bool(model.memory) and is_whole and is_alike and not (data.vocabulary.iris or model.vocabulary.iris)
 
 
 def rested_on(model: Model, items: Sequence[Item]) -> list[Item]:

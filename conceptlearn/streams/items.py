@@ -20,6 +20,8 @@ _BATCH = 2048
 
 def in_batches(things: Dataset | Iterable[object], name: str, before: int) -> Iterator[list[Item]]:
     """If the iterator fails, what it gave until then comes first."""
+    if not isinstance(things, Iterable) and not is_frame(things):
+        raise InputError(f"expected examples or rows, not {type(things).__name__}")
     things = as_dataset(things).examples if isinstance(things, Dataset) or is_frame(things) else things
     left = _items(rows_of(things) if isinstance(things, Table) else things, name, before)
     while True:

@@ -7,14 +7,16 @@ rests on the examples' order alone, so the result does not depend on how they we
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from itertools import groupby
-from typing import Any
+from itertools import count, groupby
+from typing import Any, cast
 
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.errors import ConceptError, InputError, NoAnswer
 from conceptlearn.core.example import Example
+from conceptlearn.core.table import Table
 from conceptlearn.core.verdict import Verdict
 from conceptlearn.formats.conventions import Conventions
+from conceptlearn.formats.memory import start_of
 from conceptlearn.formats.streaming import Row
 from conceptlearn.keeper import SAMPLED
 from conceptlearn.learners.keeping import MEMORY
@@ -32,6 +34,7 @@ _GROWTH = 1 / 5
 """After an error, the working model is learned again once the lesson has grown by this share."""
 _SCENES_TO_WORK_ON = 600
 _SHORT = 100
+_MOST_LEFT_OUT = 5
 _LEAST_AT_A_TIME, _MOST_AT_A_TIME = 64, 2048
 
 
@@ -66,11 +69,11 @@ class Stream:
         earlier = resume or Model()
         memory = (earlier.memory or MEMORY) if memory is None else memory
         chosen = {"seed": seed, "jobs": jobs, "memory": memory, **options}
-        blank, choices, background, items, seen = taken_apart(earlier, method, chosen)
+        blank, choices, background, items, seen, ignored = taken_apart(earlier, method, chosen)
         how = conventions or Conventions(decimal="point")
-        self._course = Course(blank, choices, target, positive, ignore, how, name, background)
-        if items and isinstance(items[0], Row):
-            self._course = self._course.aimed_like(earlier, items[0].names)
+        self._course = Course(blank, choices, target, positive, ignore, how, name, background, ignored).aimed_like(
+            earlier
+        )
         self._sample = Sample(memory, seed, items, seen)
         self._is_strict = choices["method"] in _EXACT
         self._forgets, self._answer = forget, answer
@@ -111,15 +114,40 @@ class Stream:
             model.notes.append(SAMPLED.format(self._sample.most))
         return as_sample_of(model, self._sample.seen, self._course.choices["method"] is None)
 
+    def model_with(self, data: Dataset, **how: Any) -> Model:
+        """A model of all that is remembered and the whole of the data, which is not taken into the stream."""
+        if not data.has_rows:
+            self._course.with_background(data.background)
+        else:
+            self._course.with_background(cast(Table, data.examples).declared)
+        more = [item for batch in in_batches(data, self._course.name, 0) for item in self._own(batch)]
+        if not more:
+            raise InputError("there are no examples to go on with", start_of(data))
+        model = self._course.learned([*self._sample.items, *more], **how)
+        return as_sample_of(model, self._sample.seen + len(more), self._course.choices["method"] is None)
+
     def rescued(self, **how: Any) -> Model:
-        """A model to save in any case. If the default finds none, the examples themselves stand in."""
-        try:
-            return self.model(**how)
-        except NoAnswer:
-            if self._course.choices["method"] is not None:
-                raise
-        model = self._course.learned(self._sample.at_most(self._sample.most)[0], "nearest")
-        return as_sample_of(model, self._sample.seen, True)
+        """A model to save in any case.
+
+        If the default finds none, the examples themselves stand in. Any other method leaves out a few that do not fit.
+        """
+        items, is_default = self._sample.at_most(self._sample.most)[0], self._course.choices["method"] is None
+        for left_out in count():
+            try:
+                return as_sample_of(self._fitted(items, **how)[0], self._sample.seen - left_out, is_default)
+            except NoAnswer as error:
+                if is_default:
+                    break
+                blamed = [item for item in items if _name(item) in error.examples]
+                if not blamed or left_out == _MOST_LEFT_OUT:
+                    raise
+                items = [item for item in items if item is not blamed[-1]]
+        return as_sample_of(self._course.learned(items, "nearest"), self._sample.seen, True)
+
+    def check(self) -> None:
+        """For a method that trusts every label: raises `NoAnswer` if the latest examples contradict the rest."""
+        if self._is_strict and self._is_stale and self.seen:
+            self._relearn()
 
     def kept(self) -> Dataset:
         return self._course.data(self._sample.at_most(self._sample.most)[0])
@@ -259,3 +287,7 @@ class Stream:
         self._tell(f"The concept seems to have changed, at about example {first:,}; {what}.")
         if self._forgets:
             self._sample = self._sample.begun_again(self._sample.latest(since))
+
+
+def _name(item: Item) -> str:
+    return f"{item.file}:{item.line}" if isinstance(item, Row) else item.name

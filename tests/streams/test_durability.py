@@ -91,3 +91,38 @@ def test_second_thoughts_from_the_command_line(command):  # noqa: F811
     assert "touches" in str(cl.load("m.concept"))
     assert "touches" not in command("revise m.concept --retract not-arch-3").out
     assert "keeps no example called 'not-arch-3'" in command("revise m.concept --retract not-arch-3").err
+
+
+def rows(*lines):
+    return "size,ripe\n" + "".join(f"{line}\n" for line in lines)
+
+
+@pytest.mark.parametrize("source", ["-", "more.csv"])
+@pytest.mark.parametrize(
+    ("first", "more"),
+    [
+        (["1,no"] * 4 + ["7,yes"] * 4, ["7,no", "7,no"]),
+        (["1,no", "2,no"], ["3,no"]),
+        (["1,no", "2,no", "7,yes"], ["20,rotten", "21,rotten"]),
+    ],
+    ids=["repeats", "only negatives", "a new class"],
+)
+def test_a_resumed_default_gives_what_the_whole_file_gives(command, folder, source, first, more):  # noqa: F811
+    (folder / "more.csv").write_text(rows(*more))
+    (folder / "all.csv").write_text(rows(*first, *more))
+    command("learn - --format csv -o m.concept", rows(*first))
+    assert command(f"learn {source} --format csv --resume m.concept", rows(*more)).out == command("learn all.csv").out
+
+
+def test_an_ignored_column_stays_out_and_each_run_names_its_own_rows(command, folder):  # noqa: F811
+    table = "hint,size,ripe\n" + "".join(f"{'ab'[n > 4]},{n},{'yes' if n > 4 else 'no'}\n" for n in range(10))
+    command("learn - --format csv --method tree --ignore hint -o m.concept", table)
+    assert "hint" not in command("learn - --format csv --resume m.concept -o m.concept", table).out
+    assert {"<stdin>:2", "<stdin-2>:2"} <= {example.name for example in cl.read("m.concept")}
+
+
+def test_a_contradiction_loses_only_the_example_to_blame(command, folder):  # noqa: F811
+    result = command(
+        "learn - --method near-miss -o m.concept", LESSON + LINES[0].replace("negative ripe e0", "positive ripe odd")
+    )
+    assert (result.status, kept(folder)) == (1, 30)

@@ -80,7 +80,7 @@ def test_past_its_memory_a_model_keeps_what_its_conditions_rest_on(method, tmp_p
         observed.observe(example)
     for model in cl.learn(iter(data), method=method, memory=60), cl.learn(data, method=method, memory=60), observed:
         model.save(tmp_path / "m.concept")
-        assert sum(note.startswith("Past 60 examples") for note in model.notes) == 1
+        assert sum(note.startswith("Past its memory of 60") for note in model.notes) == 1
         again = cl.learn(cl.load(tmp_path / "m.concept").examples, method=method)
         assert (len(again.examples), again.score(data)) == (60, (1500, 0))
 
