@@ -298,6 +298,13 @@ class Model(Keeper):
         self._settle()
         return {key: value for learner in self._learners.values() for key, value in learner.report().items()}
 
+    def in_words(self) -> str:
+        """The definitions as English sentences, a line for each."""
+        from conceptlearn.views.wording import in_words
+
+        self._settle()
+        return "\n".join(in_words([*self._learners.values(), *self._decisions.values()], self.vocabulary))
+
     def __str__(self) -> str:
         with self._turns:
             return "\n".join(map(str, [*self._learners.values(), *self._decisions.values()]))

@@ -14,27 +14,28 @@ from conceptlearn.cli.output import note
 from conceptlearn.core.errors import ConceptError, NoAnswer
 
 _COMMANDS: dict[tuple[str, ...], str] = {
-    **{(name,): name for name in ["learn", "classify", "evaluate", "check", "query", "export", "revise"]},
+    **{(name,): name for name in ["learn", "classify", "evaluate", "check", "query", "export", "revise", "words"]},
     ("support",): "support",
+    **{(name,): "examples" for name in ["examples", "completion"]},
     **{("plan", name): f"plan_{name}" for name in ["actions", "macros"]},
     **{("plan", name): "plan" for name in ["problem", "expand", "adapt"]},
 }
 """The module of each command. Its function bears the command's last word."""
-_GROUPS = {"plan": "Learn action models and macros for a planner, and adapt plans."}
+_GROUPS = {
+    "plan": """Learn action models and macros for a planner, and adapt plans.
+
+Example: `conceptlearn examples courier && conceptlearn plan actions courier.pddl courier.trace`"""
+}
+_HELP = """Learn readable definitions from examples.
+
+Example: `conceptlearn examples arch && conceptlearn learn arch.concept`"""
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 1_000_000
 """Examples are many small tuples without cycles, which the collector would go through again and again."""
 
 
 def run(arguments: Sequence[str]) -> int:
-    app = App(
-        name="conceptlearn",
-        help="Learn readable definitions from examples.",
-        version=lambda: import_module("importlib.metadata").version("conceptlearn"),
-        default_parameter=Parameter(negative=()),
-        result_action="return_value",
-    )
-    _add_commands(app, arguments)
+    app = application(arguments)
     try:
         status = app(arguments, exit_on_error=False, print_error=False)
         sys.stdout.flush()
@@ -47,14 +48,22 @@ def run(arguments: Sequence[str]) -> int:
     return status or (2 if " ".join(arguments) in ("", *_GROUPS) else 0)
 
 
-def _add_commands(app: App, arguments: Sequence[str]) -> None:
+def application(arguments: Sequence[str]) -> App:
     """Only the command that is called is imported. Help and a mistyped name need them all."""
+    app = App(
+        name="conceptlearn",
+        help=_HELP,
+        version=lambda: import_module("importlib.metadata").version("conceptlearn"),
+        default_parameter=Parameter(negative=()),
+        result_action="return_value",
+    )
     called = [words for words in _COMMANDS if words == tuple(arguments[: len(words)])]
     for name, purpose in _GROUPS.items():
         app.command(App(name=name, help=purpose))
     for words in called or _COMMANDS:
         module = import_module(f"conceptlearn.cli.{_COMMANDS[words]}")
         (app[words[0]] if words[1:] else app).command(getattr(module, words[-1]))
+    return app
 
 
 def main() -> NoReturn:

@@ -56,6 +56,7 @@ def learn(
     scheduler: str | None = None,
     seed: int = 0,
     trace: bool = False,
+    words: bool = False,
     json: Json = False,
     encoding: Encoding = None,
     format: Format = "concept",
@@ -98,6 +99,8 @@ def learn(
         The seed of a method that uses chance.
     trace
         Tell what each example changed.
+    words
+        Print the definition as sentences.
     """
     began = perf_counter()
     refuse_to_overwrite(output, filter(None, [*files, positives, negatives]))
@@ -128,9 +131,14 @@ def learn(
     for text in (*model.notes, *(_giveaways(data, model.concepts, ignore or ()) if data.vocabulary.iris else ())):
         note(text)
     if json:
-        print_json(_record(model, data, stream, began) | ({"trace": model.trace} if trace else {}))
+        print_json(
+            _record(model, data, stream, began)
+            | ({"trace": model.trace} if trace else {})
+            | ({"words": model.in_words()} if words else {})
+        )
     else:
-        print(f"{indent(model.trace, '# ')}\n\n{model}" if trace else model, flush=True)
+        text = model.in_words() if words else model
+        print(f"{indent(model.trace, '# ')}\n\n{text}" if trace else text, flush=True)
         _sum_up(model, data, stream)
 
 
