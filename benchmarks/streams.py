@@ -87,15 +87,15 @@ def killing(folder: Path, kills: int = 100) -> None:
     began = time.perf_counter()
     subprocess.run(line, input=lesson[: lesson.index("\n")], text=True, check=True, **quiet)
     whole, opened, hit = time.perf_counter() - began, 0, 0
-    for _ in range(kills):
+    while hit < kills:
         with subprocess.Popen(line, stdin=subprocess.PIPE, text=True, **quiet) as process:
             process.stdin.write(lesson[: lesson.index("\n")])
             process.stdin.close()
-            time.sleep(whole * chance.uniform(0.5, 1))
+            time.sleep(whole * chance.uniform(0.4, 1))
             process.kill()
         hit += process.returncode < 0
-        opened += len(cl.read(model)) == 300 and bool(cl.load(model).blocks)
-    print(f"Of {kills} runs, {hit} were killed before their end; the model opened whole after {opened}.")
+        opened += process.returncode < 0 and len(cl.read(model)) == 300 and bool(cl.load(model).blocks)
+    print(f"The model opened whole after {opened} of {kills} kills.")
 
 
 def drifting(_: Path, seeds: int = 3) -> None:

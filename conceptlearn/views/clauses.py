@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from itertools import combinations
 
 from conceptlearn.core import conditions as said
 from conceptlearn.core.conditions import Comparison, Condition, Count, Kind, Link, Not, OneOf, Test
+from conceptlearn.core.description import Description
 from conceptlearn.core.terms import IT, Term, Variable, sort_key
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.views import english
@@ -20,11 +22,11 @@ _AS_ADJECTIVES = {"colour", "color", "pose", "shape", "size", "material", "orien
 
 
 class Speaker:
-    """`known` gives the words for the head's variables. With `merges`, things that play one part become a plural."""
+    """`known` gives the words for the head's variables. In a scene, things that play one part become a plural."""
 
-    def __init__(
-        self, conditions: Sequence[Condition], vocabulary: Vocabulary, known: Mapping[Term, str], merges: bool = False
-    ) -> None:
+    def __init__(self, description: Description, vocabulary: Vocabulary, known: Mapping[Term, str]) -> None:
+        conditions, merges = description.conditions, description.of_scene
+        self._chosen = {IT, *description.variables}
         self.conditions, self.vocabulary, self.names = list(conditions), vocabulary, {IT: "it", **known}
         self.twins: dict[Term, list[Variable]] = _twins(self.conditions, vocabulary, self.names) if merges else {}
         self._nouns: dict[Term, str] = {}
@@ -37,15 +39,17 @@ class Speaker:
         left = [c for c in left if spare.isdisjoint(said.variables(c)) or self._is_mutual(c)]
         found: list[str] = []
         while left:
-            condition = next((c for c in left if not self._is_trait(c)), left[0])
-            subject = _subject(condition)
+            # What is denied or counted comes last, when the things that it speaks of have been introduced.
+            condition = min(left, key=lambda c: (isinstance(c, Not | Count | OneOf), self._is_trait(c)))
+            subject = self._doer(condition)
             if subject is None or self._is_measure(condition) or (subject == IT and not isinstance(condition, Link)):
                 left.remove(condition)
                 found += filter(None, [self._clause(condition, left)])
                 continue
             is_new = self._is_new(subject)
             noun = self.thing(subject, left)
-            own = [c for c in left if _subject(c) == subject and not self._is_measure(c)]
+            own = [c for c in left if self._doer(c) == subject and not self._is_measure(c)]
+            own = [c for c in own if c is condition or not isinstance(c, Not | Count) or self._are_introduced(c, own)]
             left = [c for c in left if c not in own]
             deeds = listed([self._deed(c, left) for c in sorted(own, key=lambda c: isinstance(c, Not))])
             opening = f"there {'are' if subject in self.twins else 'is'} {noun}"
@@ -85,6 +89,21 @@ class Speaker:
         details = listed(f"{words(test.attribute)} {_allowed(test)}" for test in tests if not _adjective(test))
         return f"{phrase} ({details})" if details else phrase
 
+    def _are_introduced(self, condition: Condition, beside: Sequence[Condition]) -> bool:
+        coming = {v for c in beside if isinstance(c, Link) for v in c.args} | {
+            v for it in self.twins.values() for v in it
+        }
+        return all(v in coming or v not in self._chosen or not self._is_new(v) for v in said.variables(condition))
+
+    def _doer(self, condition: Condition) -> Term | None:
+        """A variable that is local to a `not` stands for nobody in particular."""
+        subject = _subject(condition)
+        is_local = isinstance(condition, Not | Count) and self._is_new(subject or IT) and subject not in self._chosen
+        match condition:
+            case Not([Link(_, [_, other]), _, *_]) if other in self._chosen or not self._is_new(other):
+                return None  # its traits would be lost on a thing that has been described already
+        return None if is_local else subject
+
     def _is_new(self, term: Term) -> bool:
         return isinstance(term, Variable) and term not in self.names and term not in self._nouns
 
@@ -109,7 +128,8 @@ class Speaker:
         be = english.Verb("be", "is").said(is_plural, is_denied)
         match condition:
             case Kind(_, kinds):
-                return f"{be} {listed((english.plural(k) if is_plural else english.a(k) for k in sorted(map(words, kinds))), 'or')}"
+                nouns = map(english.plural if is_plural else english.a, sorted(map(words, kinds)))
+                return f"{be} {listed(nouns, 'or')}"
             case Test(_, attribute):
                 return (
                     f"{english.Verb('have', 'has').said(is_plural, is_denied)} {words(attribute)} {_allowed(condition)}"
@@ -146,9 +166,10 @@ class Speaker:
             case Not([Test(subject, attribute) as test]) if subject == IT:
                 return f"{words(attribute)} is not {_allowed(test)}"
             case Link(name, [subject, Variable() as amount]):
+                opening = f"there is {self.thing(subject, left)}" if self._is_new(subject) else ""
                 owner = self.thing(subject, left)
                 self.names[amount] = f"its {words(name)}" if owner == "it" else f"the {words(name)} of {owner}"
-                return ""
+                return opening
             case Link(name, args):
                 things = listed([self.thing(arg, left) for arg in args])
                 return f"{words(name)} holds" + (things and f" of {things}")
@@ -159,13 +180,24 @@ class Speaker:
                     return f"{self.clauses([lenient])[0]} or unknown"
                 return f"either {listed((listed(self.clauses(option)) for option in options), 'or')}"
             case Not(inner):
-                return f"it is not so that ({listed(self.clauses(inner))})"
+                first, *others = self._within(inner) or ["anything holds"]
+                if not others and (there := re.match(r"there is (an?|another) ", first)):
+                    return f"there is no {first[there.end() :]}".replace("there is no thing", "there is nothing", 1)
+                return f"it is not so that ({listed([first, *others])})"
             case Count(side, limit, counted, inner):
                 rest = list(inner)
                 things = self.thing(counted, rest, how_many=f"at {side} {english.count(limit)}")
                 such = f", such that for each ({listed(self.clauses(rest))})" if rest else ""
                 return f"there {'is' if limit == 1 else 'are'} {things}{such}"
         return f"it {self._deed(condition, left)}"
+
+    def _within(self, conditions: Sequence[Condition]) -> list[str]:
+        """The things of a `not` are forgotten after it."""
+        self._chosen.update(said.shared_variables(conditions))
+        before = dict(self._nouns)
+        clauses = self.clauses(conditions)
+        self._nouns = before
+        return clauses
 
     def _amount(self, expression: said.Expression, left: list[Condition]) -> str:
         if not isinstance(expression, said.Arithmetic):
@@ -212,7 +244,7 @@ def _adjective(test: Test) -> str:
 
 
 def _twins(conditions: list[Condition], vocabulary: Vocabulary, named: Collection[Term]) -> dict[Term, list[Variable]]:
-    """Pairs of things that can change places, by the first of each. One pair at most, so that "each" is never needed."""
+    """Pairs of things that can change places, by the first of each. One pair at most, which needs no "each"."""
 
     def plain(condition: Condition) -> object:
         if isinstance(condition, Link) and condition.name in vocabulary.symmetric:

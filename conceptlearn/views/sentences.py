@@ -6,9 +6,10 @@ import re
 from collections.abc import Iterator, Sequence
 from string import ascii_uppercase
 
-from conceptlearn.core.conditions import Condition, variables_in
+from conceptlearn.core.conditions import Condition, OneOf, variables_in
 from conceptlearn.core.decision import Decision, Formula, Leaf, Path
 from conceptlearn.core.definitions import Block, Mark, Rule
+from conceptlearn.core.description import Description
 from conceptlearn.core.terms import Term, Variable
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.core.weights import Measure, Weights
@@ -29,7 +30,8 @@ def of_block(block: Block, vocabulary: Vocabulary) -> str:
     A pile has a cup that is on a tray. It must have a cup that is on a thing; the rest is usual.
     """
     whole, musts = (without_implied(it, vocabulary) for it in (block.whole.conditions, block.marked(Mark.MUST)))
-    first, least = (_said(it, block.head, vocabulary, merges=True) for it in (whole, musts))
+    whole = [c for c in whole if not (isinstance(c, OneOf) and any({*option} <= {*whole} for option in c.options))]
+    first, least = (_spoken(block.whole.keeping(it), vocabulary) for it in (whole, musts))
     if not block.head and (there := _THERE_IS.match(first)):
         text = f"{a(words(block.concept))} has {first[there.end() :]}"
     else:
@@ -88,8 +90,12 @@ def counted(text: str, leaf: Leaf) -> str:
     return f"{text[:-1]} ({leaf.counts})." if leaf.counts else text
 
 
-def _said(conditions: Sequence[Condition], head: Sequence[Term], vocabulary: Vocabulary, merges: bool = False) -> str:
-    first, *others = Speaker(conditions, vocabulary, _labels(head), merges).clauses() or [""]
+def _said(conditions: Sequence[Condition], head: Sequence[Term], vocabulary: Vocabulary) -> str:
+    return _spoken(Description(tuple(head), tuple(conditions), of_scene=False), vocabulary)
+
+
+def _spoken(description: Description, vocabulary: Vocabulary) -> str:
+    first, *others = Speaker(description, vocabulary, _labels(description.head)).clauses() or [""]
     return (
         "; ".join([first, *others[:-1], *(f"and {last}" for last in others[-1:])])
         if _has_lists(first, *others)
@@ -98,7 +104,7 @@ def _said(conditions: Sequence[Condition], head: Sequence[Term], vocabulary: Voc
 
 
 def _has_lists(*clauses: str) -> bool:
-    return any(" and " in clause or "," in clause or " that " in clause for clause in clauses)
+    return any(" and " in clause or "either " in clause or "," in clause or " that " in clause for clause in clauses)
 
 
 def _labels(head: Sequence[Term]) -> dict[Term, str]:
