@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from conceptlearn.language import parse
     from conceptlearn.logic.solver import Solver
     from conceptlearn.model import Model
+    from conceptlearn.report import report_of
     from conceptlearn.search.operators import (
         add_link,
         climb_tree,
@@ -64,6 +65,7 @@ __all__ = [
     "parse",
     "query",
     "read",
+    "report_of",
     "require_link",
     "require_one_of",
     "support",
@@ -85,6 +87,7 @@ _MODULES = [
     "supporting",
     "streams",
     "evaluation.evaluating",
+    "report",
 ]
 
 if not TYPE_CHECKING:

@@ -1,0 +1,106 @@
+"""A lesson as a page's section: each example beside the model, with the difference marked."""
+
+from xml.etree.ElementTree import Element
+
+from conceptlearn.core.terms import IT
+from conceptlearn.report.gallery import Gallery
+from conceptlearn.report.marking import differences, marked_example, marked_model
+from conceptlearn.report.markup import Content, clipped, counted, tag
+from conceptlearn.report.replaying import Replay, Turn
+
+_LONGEST_TEXT = 3000
+_LONGEST_NAME = 120
+_ALL_EXAMPLES = 2_000_000
+"""Characters, shared among the examples that change nothing."""
+_MOST_STEPS = 12
+_FEW_TURNS = 12
+"""In so short a lesson, an example is drawn even if it changes nothing."""
+
+
+def lesson_section(replay: Replay, key: str, gallery: Gallery) -> Element:
+    turns, articles, last_change = replay.turns, [], 0
+    room = min(_LONGEST_TEXT, _ALL_EXAMPLES // max(1, len(turns)))
+    for number, turn in enumerate(turns, 1):
+        is_drawn = (turn.is_change or len(turns) <= _FEW_TURNS) and _has_objects(turn)
+        example = [
+            marked_example(turn.example, turn.steps, _LONGEST_TEXT if turn.is_change else room),
+            gallery.picture(turn.example, "The example, drawn") if is_drawn else None,
+        ]
+        models = _changed_models(turn, gallery) if turn.is_change else _same_model(turn, key, last_change)
+        panes = tag("div.panes", tag("div", tag("h4", "The example"), example), models)
+        kind = "article.turn" + ".change" * turn.is_change
+        articles.append(tag(kind, _title(turn, number, len(turns)), _story(turn), panes, id=f"{key}-{number}"))
+        last_change = number if turn.is_change and not turn.refusal else last_change
+    heading = tag("h2", f"The lesson on {replay.concept}")
+    return tag("section.lesson", heading, _contents(replay, key), _controls(len(turns)), articles)
+
+
+def _has_objects(turn: Turn) -> bool:
+    return any(fact.args[:1] != (IT,) for fact in turn.example.facts)
+
+
+def _controls(count: int) -> Element:
+    """Hidden until the script can make them work."""
+    moves = {"previous-change": "« Change", "previous": "Back", "next": "Next", "next-change": "Change »"}
+    buttons = [
+        tag("button", text, type="button", data_move=move, aria_label=move.replace("-", " ") if "-" in move else text)
+        for move, text in moves.items()
+    ]
+    slider = tag("input", type="range", min="1", max=str(count), value="1", aria_label="Example")
+    keys = tag("p.keys", "Keys: ← and → for examples; with Shift, for changes.")
+    return tag("div.controls", buttons, slider, keys, tag("p.unseen", role="status"), hidden="")
+
+
+def _contents(replay: Replay, key: str) -> Content:
+    links = [
+        tag("li", tag("a", f"{number}. {clipped(turn.example.name, 40)} ", _operators(turn), href=f"#{key}-{number}"))
+        for number, turn in enumerate(replay.turns, 1)
+        if turn.is_change
+    ]
+    shown, changes = len(replay.turns), sum(turn.before.text != turn.after.text for turn in replay.turns)
+    summary = tag("summary", f"{changes:,} of {counted(shown, 'example')} changed the model")
+    contents = tag("details.contents", summary, tag("ul", links))
+    if len(links) <= _FEW_TURNS:
+        contents.set("open", "")
+    cut = f"These are the first {shown:,} of the lesson's {replay.total:,} examples."
+    return [tag("p", cut) if shown < replay.total else None, contents]
+
+
+def _operators(turn: Turn) -> Element:
+    return tag(
+        "small", ", ".join(dict.fromkeys(step.operator for step in turn.steps)) or "nothing fits" * bool(turn.refusal)
+    )
+
+
+def _title(turn: Turn, number: int, count: int) -> Element:
+    label = "positive" if turn.example.label else "negative"
+    name = clipped(turn.example.name, _LONGEST_NAME)
+    return tag("h3", tag("small", f"{number:,} of {count:,}"), f" {name} ", tag(f"span.{label}", label))
+
+
+def _story(turn: Turn) -> Element:
+    rows: list[tuple[str, str, str]] = [("dt", "difference", text) for text in differences(turn.steps)[:_MOST_STEPS]]
+    rows += [("dt.operator", step.operator, step.change.strip("\n")) for step in turn.steps[:_MOST_STEPS]]
+    rows += [("dt", "and", counted(len(turn.steps) - _MOST_STEPS, "more step"))] * (len(turn.steps) > _MOST_STEPS)
+    rows += [("dt.refusal", "nothing fits", turn.refusal)] * bool(turn.refusal)
+    return tag("dl", ([tag(kind, term), tag("dd", clipped(text, _LONGEST_TEXT))] for kind, term, text in rows))
+
+
+def _same_model(turn: Turn, key: str, last_change: int) -> Element:
+    """A link, in place of which the script copies that model in."""
+    link = tag("a.same", f"As after example {last_change:,}.", href=f"#{key}-{last_change}")
+    return tag(
+        "div", tag("h4", "The model, unchanged"), link if last_change else marked_model(turn.before.text, "", "del")
+    )
+
+
+def _changed_models(turn: Turn, gallery: Gallery) -> Content:
+    before, after = turn.before.text, turn.after.text
+    if turn.refusal:
+        return tag("div", tag("h4", "The model so far"), marked_model(before, before, "del"))
+    drawn = [block for block in turn.after.blocks if block not in turn.before.blocks and block.whole.variables][:1]
+    pictures = [gallery.picture(block, "The model after, drawn") for block in drawn]
+    return [
+        tag("div", tag("h4", "The model before"), marked_model(before, after, "del")),
+        tag("div.after", tag("h4", "The model after"), marked_model(after, before, "ins"), pictures),
+    ]

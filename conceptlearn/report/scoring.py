@@ -1,0 +1,120 @@
+"""A definition's parts (blocks, rules or leaves), each with the examples that it decides and those it gets wrong."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from math import hypot, sqrt
+from typing import NamedTuple
+
+import numpy as np
+
+from conceptlearn.core.dataset import Dataset
+from conceptlearn.core.decision import Decision, Path
+from conceptlearn.core.definitions import Block, Rule
+from conceptlearn.core.example import Example
+from conceptlearn.core.table import Table
+from conceptlearn.core.terms import Term
+from conceptlearn.logic.verdicts import derived_by
+from conceptlearn.matching import decisions, verdicts
+from conceptlearn.matching.arrays import Floats, Mask
+from conceptlearn.matching.index import Index
+from conceptlearn.model import Model
+
+MOST_PARTS = 200
+MOST_MISTAKES = 8
+"""Listed for each part."""
+
+
+class Mistake(NamedTuple):
+    example: Example
+    label: Term | None
+    prediction: Term
+    gap: float
+
+
+@dataclass
+class Tally:
+    """Of so many `examples`, those that are `wrong`, and the worst `mistakes`: the first, or the furthest off."""
+
+    examples: int = 0
+    wrong: int = 0
+    distance: float = 0
+    mistakes: list[Mistake] = field(default_factory=list)
+
+    @property
+    def rmse(self) -> float:
+        return self.distance / sqrt(self.examples or 1)
+
+
+class Scores(NamedTuple):
+    """`rest` are the examples that no listed part decides. `decision` is the one whose leaves are the parts."""
+
+    parts: list[tuple[Block | Rule | Path, Tally]]
+    unlisted: int
+    whole: Tally
+    rest: Tally
+    decision: Decision | None
+    is_numeric: bool
+
+
+def scores_of(model: Model, concept: str, data: Dataset) -> Scores:
+    decision = next((it for it in model.decisions if it.target == concept), None)
+    learner, target = model._learners.get(concept), model.targets.get(concept)
+    found: list[Block | Rule | Path] = [*learner.blocks, *learner.rules] if learner else []
+    if model.decisions and sum(it.target == concept for it in model.decisions) > 1:
+        decision = None  # a forest decides by a vote, so no one leaf is right or wrong
+    found += decision.rules() if decision else []
+    is_numeric = target is not None and not target.classes
+    is_numeric |= decision is not None and not isinstance(decision.outcomes[0].value, str)
+    parts = [(part, Tally()) for part in found[:MOST_PARTS]]
+    scores = Scores(parts, len(found) - len(parts), Tally(), Tally(), decision, is_numeric)
+    for some in model._parts(data) if len(data) else ():
+        if concept not in some.concepts:
+            continue
+        marks = _Marks(model, concept, some, is_numeric)
+        rest = marks.labelled.copy()
+        for (_, tally), met in zip(parts, _decided(scores, concept, model._index(some), marks.labelled), strict=False):
+            marks.add_to(tally, met)
+            rest &= ~met
+        marks.add_to(scores.whole, marks.labelled)
+        marks.add_to(scores.rest, rest)
+    return scores
+
+
+def _decided(scores: Scores, concept: str, index: Index, among: Mask) -> Iterator[Mask]:
+    """The examples that each part decides. A helper's rule decides none by itself."""
+    if scores.decision:
+        leaves = decisions.outcomes(index, scores.decision, among).leaves
+        yield from (leaves == at for at in range(len(scores.parts)))
+    for part, _ in scores.parts:
+        if isinstance(part, Block):
+            yield verdicts.predictions(index, [part], among) & among
+        elif isinstance(part, Rule):
+            yield derived_by(index, [part] if part.name == concept else [], among) & among
+
+
+class _Marks:
+    """How far off the model is on each example: by so much for a number, else by 0 or 1."""
+
+    def __init__(self, model: Model, concept: str, data: Dataset, is_numeric: bool) -> None:
+        self._examples, self._labels, self._said = data.examples, model.labels(data), model.predict(data).tolist()
+        self.labelled: Mask = np.array([label is not None for label in self._labels], bool)
+        if len(data.concepts) > 1:
+            self.labelled &= np.array([example.concept == concept for example in data], bool)
+        positive = data.examples.positive if isinstance(data.examples, Table) and concept in model._learners else None
+        own, said = (np.array(values, object)[self.labelled] for values in (self._labels, self._said))
+        self._gaps: Floats = np.zeros(len(data))
+        if is_numeric:
+            self._gaps[self.labelled] = abs(own - said)
+        elif positive is not None and concept in model.targets:
+            self._gaps[self.labelled] = (own == positive) != (said == positive)
+        else:
+            self._gaps[self.labelled] = own != said
+
+    def add_to(self, tally: Tally, met: Mask) -> None:
+        wrong = np.flatnonzero(met & (self._gaps > 0))
+        tally.examples += int(met.sum())
+        tally.wrong += len(wrong)
+        tally.distance = hypot(tally.distance, np.hypot.reduce(self._gaps[wrong], initial=0))
+        worst = wrong[np.argsort(-self._gaps[wrong], kind="stable")[:MOST_MISTAKES]].tolist()
+        new = [Mistake(self._examples[at], self._labels[at], self._said[at], self._gaps[at]) for at in worst]
+        tally.mistakes = sorted(tally.mistakes + new, key=lambda mistake: -mistake.gap)[:MOST_MISTAKES]
