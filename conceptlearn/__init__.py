@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from conceptlearn.search.record import Step
     from conceptlearn.streams import Stream
     from conceptlearn.supporting import Support, support
+    from conceptlearn.teaching import Teaching
 
 __all__ = [
     "Block",
@@ -50,6 +51,7 @@ __all__ = [
     "Stream",
     "Support",
     "Table",
+    "Teaching",
     "Verdict",
     "add_link",
     "check",
@@ -87,6 +89,7 @@ _MODULES = [
     "supporting",
     "streams",
     "evaluation.evaluating",
+    "teaching",
     "report",
 ]
 
