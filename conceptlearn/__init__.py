@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from conceptlearn.language import parse
     from conceptlearn.logic.solver import Solver
     from conceptlearn.model import Model
+    from conceptlearn.pictures.drawing import draw
     from conceptlearn.report import report_of
     from conceptlearn.search.operators import (
         add_link,
@@ -57,6 +58,7 @@ __all__ = [
     "check",
     "climb_tree",
     "close_interval",
+    "draw",
     "drop_link",
     "enlarge_set",
     "evaluate",
@@ -89,6 +91,7 @@ _MODULES = [
     "supporting",
     "streams",
     "evaluation.evaluating",
+    "pictures.drawing",
     "teaching",
     "report",
 ]

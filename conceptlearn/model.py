@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from copy import copy
 from dataclasses import replace
+from importlib import import_module
 
 from conceptlearn.classes import aimed_at_class
 from conceptlearn.core.background import Background
@@ -311,6 +312,11 @@ class Model(Keeper):
 
     def __repr__(self) -> str:
         return f"<Model of {', '.join(self.concepts) or 'nothing'}>"
+
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
+        """For a notebook. The pictures are built on models, so they are found by name."""
+        svg = import_module("conceptlearn").draw(self)._repr_svg_()
+        return {"text/plain": str(self) or repr(self)} | ({"image/svg+xml": svg} if svg else {})
 
     def _parts(self, data: Examples) -> list[Dataset]:
         """Refuses data whose Prolog rule for something that the model uses had to be skipped."""

@@ -1,0 +1,58 @@
+"""A lesson: its examples, or the steps by which a model learns from them."""
+
+from collections.abc import Sequence
+from itertools import islice
+
+from conceptlearn.core.errors import InputError
+from conceptlearn.core.example import Example
+from conceptlearn.model import Model
+from conceptlearn.pictures.markup import AMBER, Text, first_of, remark
+from conceptlearn.pictures.models import model_panels
+from conceptlearn.pictures.panels import composed
+from conceptlearn.pictures.picture import Picture
+from conceptlearn.pictures.scenes import failures, is_row, rows_panel, scene_panel
+
+_MOST_SCENES, _MOST_ROWS, _MOST_STEPS, _MOST_CHANGES = 24, 40, 8, 5
+
+
+def examples_picture(examples: Sequence[Example], model: Model | None) -> Picture:
+    shown = _spread(examples, _MOST_ROWS)
+    are_rows = len(shown) > 1 and all(map(is_row, shown))
+    shown = shown if are_rows else _spread(examples, _MOST_SCENES)
+    notes = [f"A sample: {len(shown)} of {len(examples):,} examples, evenly spaced."] * (len(shown) < len(examples))
+    verdicts = model.classify_all(shown) if model else []
+    if are_rows:
+        return composed([rows_panel(shown, verdicts)], notes)
+    if model is None:
+        panels = list(map(scene_panel, shown))
+    else:
+        panels = [scene_panel(it, failures(model, said), said) for it, said in zip(shown, verdicts, strict=True)]
+    return composed(panels, notes, columns=4 if len(panels) > 9 else 3)
+
+
+def steps_picture(examples: Sequence[Example], method: str | None) -> Picture:
+    """A line for each example: the example with its difference marked, and the model after it."""
+    taught = (example for example in examples if example.label is not None or example.origin)
+    if not (shown := list(islice(taught, _MOST_STEPS + 1))):
+        raise InputError("there are no steps to draw: no example is labelled")
+    model, panels = Model(method), []
+    for number, example in enumerate(shown[:_MOST_STEPS], 1):
+        old = {line for block in model.blocks for line in block.lines}
+        is_known = example.concept in model.concepts
+        # A positive differs from the model before it. What is wrong with a negative is known only afterwards.
+        marks = failures(model, model.classify(example)) if is_known and example.label else []
+        steps = model.observe(example)
+        marks = marks if example.label else failures(model, model.classify(example))
+        scene = scene_panel(example, marks)
+        scene.caption[0] = scene.caption[0]._replace(words=f"{number}. {example.name}")
+        (after, *_), parts = model_panels(model, old or None)
+        changes = [Text(str(step).partition("\n")[0], AMBER, size=10, width=64) for step in steps]
+        after.caption += first_of(changes, _MOST_CHANGES) + [remark(f"The first of {parts} parts.")] * (parts > 1)
+        panels += [scene, after]
+    notes = [f"The first {_MOST_STEPS} steps. The report, as .html, has the rest."] * (len(shown) > _MOST_STEPS)
+    return composed(panels, notes, columns=2)
+
+
+def _spread(examples: Sequence[Example], most: int) -> list[Example]:
+    count = min(most, len(examples))
+    return [examples[at * (len(examples) - 1) // max(1, count - 1)] for at in range(count)]

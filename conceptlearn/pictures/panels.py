@@ -1,0 +1,61 @@
+"""A picture is panels in a grid, each a small graph under a caption."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from conceptlearn.pictures.markup import GREY, PAPER, RULE, Text, remark, stack
+from conceptlearn.pictures.picture import Picture
+
+Settings = Mapping[str, object]
+FONTS = 'graph [fontname="Helvetica"]; node [fontname="Helvetica"]; edge [fontname="Helvetica"]'
+
+
+@dataclass
+class Panel:
+    """Nodes go by any key, and are numbered in the DOT. `direction` is where arrows point, if all agree."""
+
+    caption: list[Text]
+    direction: Literal["TB", "BT", "LR"] = "TB"
+    nodes: dict[Hashable, Settings] = field(default_factory=dict)
+    edges: list[tuple[Hashable, Hashable, Settings]] = field(default_factory=list)
+
+    def node(self, key: Hashable, label: str, **settings: object) -> None:
+        self.nodes[key] = {"label": label, **settings}
+
+    def edge(self, tail: Hashable, head: Hashable, label: Text | None = None, **settings: object) -> None:
+        self.edges.append((tail, head, settings | ({"label": stack([label])} if label else {})))
+
+    def statements(self, number: int) -> list[str]:
+        nodes = self.nodes or {None: {"label": "", "shape": "point", "style": "invis"}}  # or the caption would go too
+        ids = {key: f"n{number}_{at}" for at, key in enumerate(nodes)}
+        return [
+            f"graph {bracketed({'label': stack(self.caption, padding=1), 'sortv': number})}",
+            *(f"{ids[key]} {bracketed(settings)}" for key, settings in nodes.items()),
+            *(f"{ids[tail]} -> {ids[head]} {bracketed(settings)}" for tail, head, settings in self.edges),
+        ]
+
+
+def bracketed(settings: Settings) -> str:
+    """A value is markup, or else a word or number of our own."""
+    values = {name: value if str(value).startswith("<") else f'"{value}"' for name, value in settings.items()}
+    return f"[{', '.join(f'{name}={value}' for name, value in values.items())}]"
+
+
+def composed(panels: Sequence[Panel], footnotes: Sequence[str] = (), columns: int = 3) -> Picture:
+    whole: dict[str, object] = {"pad": 0.15, "nodesep": 0.35, "ranksep": 0.35, "pack": 14}
+    whole |= {"packmode": f"array_ult{min(columns, len(panels))}", "labeljust": "l", "labelloc": "b"}
+    directions = {panel.direction for panel in panels if panel.edges}
+    whole["rankdir"] = directions.pop() if len(directions) == 1 else "TB"
+    if footnotes:
+        whole["label"] = stack(remark(note)._replace(width=90) for note in footnotes)
+    frame = {"style": "rounded,filled", "color": RULE, "fillcolor": PAPER, "margin": 12, "labelloc": "t"}
+    lines = [FONTS, f"graph {bracketed(whole)}", 'node [shape="plain"]', f'edge [color="{GREY}", arrowsize="0.7"]']
+    for number, panel in enumerate(panels):
+        inner = [f"graph {bracketed(frame)}", *panel.statements(number)]
+        lines += [f"subgraph cluster_{number} {{", *(f"  {line}" for line in inner), "}"]
+    return digraph(lines)
+
+
+def digraph(lines: Sequence[str]) -> Picture:
+    return Picture("digraph picture {\n" + "".join(f"  {line}\n" for line in lines) + "}\n")

@@ -1,0 +1,68 @@
+"""A picture in its three formats."""
+
+import os
+from dataclasses import dataclass
+from functools import cached_property
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+
+from conceptlearn.core.errors import InputError
+from conceptlearn.formats.storage import write_atomically
+
+ENDINGS = (".svg", ".png", ".dot")
+_PNG_DOTS_AN_INCH = 144
+
+
+@dataclass(frozen=True, repr=False)
+class Picture:
+    """`dot` is always there. `svg` and `png` need the `pictures` extra."""
+
+    dot: str
+
+    @cached_property
+    def svg(self) -> str:
+        """One `<svg>` element, which stands as a file or inside a page."""
+        text = self._rendered("svg").decode()
+        return text[text.index("<svg") :]
+
+    @cached_property
+    def png(self) -> bytes:
+        return self._rendered("png", dpi=_PNG_DOTS_AN_INCH)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the format that the file's ending names."""
+        if (format := format_of(path)) != "png":
+            return write_atomically(path, self.svg if format == "svg" else self.dot)
+        try:
+            Path(path).write_bytes(self.png)
+        except OSError as error:
+            raise InputError(f"{os.fspath(path)}: cannot be written: {error.strerror}") from None
+
+    def _rendered(self, format: str, **settings: int) -> bytes:
+        graph = graphviz().AGraph(string=self.dot)
+        graph.graph_attr.update(settings)
+        return bytes(graph.draw(format=format, prog="dot"))
+
+    def _repr_svg_(self) -> str | None:
+        """Without the extra, a notebook falls back on text."""
+        try:
+            return self.svg
+        except InputError:
+            return None
+
+    def __repr__(self) -> str:
+        return "<Picture: use .save(path), .svg, .png or .dot>"
+
+
+def format_of(path: str | os.PathLike[str], endings: tuple[str, ...] = ENDINGS) -> str:
+    if (ending := Path(path).suffix.lower()) not in endings:
+        raise InputError(f"{os.fspath(path)}: the name must end in {', '.join(endings[:-1])} or {endings[-1]}")
+    return ending[1:]
+
+
+def graphviz() -> ModuleType:
+    try:
+        return import_module("pygraphviz")
+    except ImportError:
+        raise InputError("to draw SVG or PNG, run: pip install 'conceptlearn[pictures]'; DOT needs nothing") from None
