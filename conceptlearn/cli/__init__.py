@@ -16,6 +16,7 @@ from conceptlearn.core.errors import ConceptError, NoAnswer
 _COMMANDS: dict[tuple[str, ...], str] = {
     **{(name,): name for name in ["learn", "classify", "evaluate", "check", "query", "export", "revise", "words"]},
     ("support",): "support",
+    ("show",): "show",
     ("teach",): "teach",
     **{(name,): "examples" for name in ["examples", "completion"]},
     **{("plan", name): f"plan_{name}" for name in ["actions", "macros"]},

@@ -20,6 +20,7 @@ def evaluate(
     folds: str | None = None,
     test: Annotated[list[str] | None, Parameter(allow_leading_hyphen=True)] = None,
     curve: bool = False,
+    plot: str | None = None,
     target: str | None = None,
     positive: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
     ignore: list[str] | None = None,
@@ -50,6 +51,8 @@ def evaluate(
         Test on this file instead of on folds. May be repeated.
     curve
         Also learn from a half, a quarter and so on of the training examples.
+    plot
+        Save the curve as a .svg, .png or .dot file. It implies --curve.
     target
         The concept, a graph's class or a table's column. By default the only concept, or the last column.
     positive
@@ -70,6 +73,12 @@ def evaluate(
     options, how = options_in(settings or ()), Conventions(encoding, format, decimal, dates, target)
     for name in sorted(options.keys() & signature(cl.evaluate).parameters.keys()):
         raise cl.InputError(f"'{name}' is not one of a method's own options; see `evaluate --help`")
+    if plot is not None:
+        from conceptlearn.cli.show import prepare_to_write
+        from conceptlearn.pictures.picture import format_of
+
+        format_of(plot)
+        prepare_to_write(plot, [*files, *(test or ()), *filter(None, [positives, negatives])])
     data = read_and_warn(files, how, None, positives, negatives)
     how = replace(how, concept=target or next(iter(data.concepts), None))
     try:
@@ -78,7 +87,7 @@ def evaluate(
             method=method,
             folds=folds,
             test=read_and_warn(tuple(test), how, data.vocabulary) if test else None,
-            curve=curve,
+            curve=curve or plot is not None,
             target=target,
             positive=positive,
             ignore=ignore or (),
@@ -98,4 +107,7 @@ def evaluate(
         print_json(evaluation.report())
     else:
         print(evaluation)
-    return 0 if any(result.has_answer for result in evaluation.results) else 1
+    has_answer = any(result.has_answer for result in evaluation.results)
+    if plot is not None and has_answer:
+        cl.draw(evaluation).save(plot)
+    return 0 if has_answer else 1

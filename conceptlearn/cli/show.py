@@ -1,0 +1,126 @@
+"""`conceptlearn show`"""
+
+import os
+from dataclasses import replace
+from typing import Annotated
+
+from cyclopts import Parameter
+
+import conceptlearn as cl
+from conceptlearn.cli.options import (
+    Dates,
+    Decimal,
+    Encoding,
+    File,
+    Format,
+    Negatives,
+    Positives,
+    read_and_warn,
+    refuse_to_overwrite,
+)
+from conceptlearn.core.errors import did_you_mean
+from conceptlearn.core.table import Table
+from conceptlearn.formats.aiming import aimed_at
+from conceptlearn.formats.conventions import Conventions
+from conceptlearn.formats.memory import of_table
+from conceptlearn.formats.storage import write_atomically
+from conceptlearn.pictures.drawing import View, is_model
+from conceptlearn.pictures.picture import ENDINGS, Picture, format_of, graphviz
+
+_MOST_COMPARED = 1000
+
+
+def show(
+    *files: File,
+    output: Annotated[str, Parameter(name=["--output", "-o"])],
+    view: View | None = None,
+    example: list[str] | None = None,
+    model: str | None = None,
+    goal: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
+    method: str | None = None,
+    target: str | None = None,
+    positive: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
+    positives: Positives = None,
+    negatives: Negatives = None,
+    encoding: Encoding = None,
+    format: Format = "concept",
+    decimal: Decimal = None,
+    dates: Dates = None,
+) -> None:
+    """Draw a lesson's examples or a model's definition, or write a report.
+
+    Example: `conceptlearn show examples/arch.concept --view steps -o arch.svg`
+
+    Parameters
+    ----------
+    output
+        The file to write: a picture as .svg, .png or .dot, or the report as .html.
+    view
+        What to draw instead: the examples, the learned definition, the steps, the version space or the taxonomy.
+    example
+        Draw only the example of this name. May be repeated.
+    model
+        A saved or hand-written model, whose verdicts are marked on the examples.
+    goal
+        Draw the proof of this goal, with its operational frontier.
+    method
+        The method to learn by, for a view or a report that needs a model.
+    target
+        The concept, a graph's class or a table's column. By default the only concept, or the last column.
+    positive
+        The class of a table to tell from all the others.
+    """
+    is_report = format_of(output, (*ENDINGS, ".html")) == "html"
+    if is_report and (view or goal or example):
+        raise cl.InputError("--view, --goal and --example are for a picture; the report has the whole lesson")
+    prepare_to_write(output, [*files, *filter(None, [model, positives, negatives])])
+    loaded = None if model is None else cl.load(model)
+    concept = target or (next(reversed(loaded.concepts), None) if loaded else None)
+    how = Conventions(encoding, format, decimal, dates, concept)
+    data = read_and_warn(files, how, loaded.vocabulary if loaded else None, positives, negatives)
+    if is_report:
+        from conceptlearn.report import report_of
+
+        loaded = loaded or (cl.load(data) if is_model(data) else None)
+        return write_atomically(output, report_of(data, loaded, method=method, target=target, positive=positive))
+    if loaded is None:
+        data = _aimed(data, target, positive)
+    if example:
+        data = _only(loaded.posed(data) if loaded else data, example)
+    cl.draw(data, view=view, model=loaded, goal=goal, method=method).save(output)
+
+
+def prepare_to_write(output: str, inputs: list[str]) -> None:
+    """Refuse before the work is done, and let the wheel's Fontconfig grumble at the system's settings unheard."""
+    refuse_to_overwrite(output, inputs)
+    if output.lower().endswith(".dot"):
+        return
+    if not output.lower().endswith(".html"):
+        graphviz()
+    errors = os.dup(2)
+    try:
+        with open(os.devnull, "wb") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+        Picture("digraph { fonts }")._repr_svg_()
+    finally:
+        os.dup2(errors, 2)
+        os.close(errors)
+
+
+def _aimed(data: cl.Dataset, target: str | None, positive: str | None) -> cl.Dataset:
+    if target is None and positive is None:
+        return data
+    if isinstance(data.examples, Table):
+        return of_table(aimed_at(data.examples, target or data.examples.concept, positive))
+    if positive is not None:
+        raise cl.InputError("--positive names a class of a table, and these files are not one table")
+    if not (examples := [example for example in data.examples if example.concept == target]):
+        raise cl.InputError(f"no example is of '{target}'{did_you_mean(target or '', data.concepts)}")
+    return replace(data, examples=examples)
+
+
+def _only(data: cl.Dataset, wanted: list[str]) -> cl.Dataset:
+    names = data.names
+    for name in sorted(set(wanted).difference(names)):
+        raise cl.InputError(f"no example is called '{name}'{did_you_mean(name, names[:_MOST_COMPARED])}")
+    return cl.Dataset([data.examples[at] for at, name in enumerate(names) if name in wanted], data.background)
