@@ -80,5 +80,4 @@ def curve_picture(evaluation: Evaluation) -> Picture:
 
 def _add_key(sheet: _Sheet, height: float, name: str, colour: str) -> None:
     """A label is centred on its node, so one of a fixed width is what starts where its neighbours do."""
-    label = stack([Text(name, colour)]).replace("<td ", '<td width="100" ', 1)
-    sheet.put((_WIDTH + 94, height), label=label)
+    sheet.write((_WIDTH + 94, height), Text(name, colour, room=100))

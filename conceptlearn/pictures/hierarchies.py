@@ -18,7 +18,7 @@ _BOX = {"shape": "box", "style": "rounded,filled", "color": RULE, "fillcolor": W
 
 def proof_panel(proofs: Sequence[Proof], is_operational: Callable[[Link | Kind | Test], bool] | None = None) -> Panel:
     """The frontier is the first operational condition on each branch; by default, those that rest on nothing."""
-    panel = Panel([heading(f"Why {', '.join(str(proof.condition) for proof in proofs)}")], "LR")
+    panel = Panel([heading(f"Why {', '.join(str(proof.condition) for proof in proofs)}")], "right")
     panel.caption.append(remark("Double boxes are the operational frontier: what a learned rule would be stated in."))
     waiting = deque((proof, False) for proof in proofs)
     seen: set[Condition] = {proof.condition for proof in proofs}
@@ -29,7 +29,8 @@ def proof_panel(proofs: Sequence[Proof], is_operational: Callable[[Link | Kind |
         is_frontier = not is_below and bool(is_kept or not children)
         shown = children[:_MOST_CHILDREN] if len(seen) < _MOST_STEPS else ()
         texts = [Text(str(condition), GREY if is_below else INK, is_frontier)]
-        texts += [remark(f"stated: {proof.fact}")] * bool(proof.fact and str(proof.fact) != str(condition))
+        if proof.fact and str(proof.fact) != str(condition):
+            texts.append(remark(f"stated: {proof.fact}"))
         texts += [remark(f"rests on {len(children) - len(shown):,} more, not drawn")] * (len(shown) < len(children))
         look = {"peripheries": 2, "color": GREEN, "fillcolor": TINTS[GREEN]} if is_frontier else {}
         panel.node(condition, stack(texts, padding=1), **_BOX | look)
@@ -46,7 +47,7 @@ def taxonomy_panel(vocabulary: Vocabulary) -> Panel:
         raise InputError("there is no taxonomy to draw: declare one with `kind`")
     lower = {child for below in children.values() for child in below}
     roots = sorted(children.keys() - lower, key=lambda kind: (-len(children[kind]), kind))
-    panel = Panel([heading("The taxonomy")], "LR")
+    panel = Panel([heading("The taxonomy")], "right")
     waiting: deque[Term] = deque(roots[:_MOST_CHILDREN])
     seen = set(waiting)
     while waiting:

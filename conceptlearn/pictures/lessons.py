@@ -13,6 +13,8 @@ from conceptlearn.pictures.picture import Picture
 from conceptlearn.pictures.scenes import failures, is_row, rows_panel, scene_panel
 
 _MOST_SCENES, _MOST_ROWS, _MOST_STEPS, _MOST_CHANGES = 24, 40, 8, 5
+_SCENE_ROOM, _MODEL_ROOM = 325, 385
+"""Points, so that the panels of small steps line up."""
 
 
 def examples_picture(examples: Sequence[Example], model: Model | None) -> Picture:
@@ -44,10 +46,11 @@ def steps_picture(examples: Sequence[Example], method: str | None) -> Picture:
         steps = model.observe(example)
         marks = marks if example.label else failures(model, model.classify(example))
         scene = scene_panel(example, marks)
-        scene.caption[0] = scene.caption[0]._replace(words=f"{number}. {example.name}")
+        scene.caption[0] = scene.caption[0]._replace(words=f"{number}. {example.name}", room=_SCENE_ROOM)
         (after, *_), parts = model_panels(model, old or None)
         changes = [Text(str(step).partition("\n")[0], AMBER, size=10, width=64) for step in steps]
         after.caption += first_of(changes, _MOST_CHANGES) + [remark(f"The first of {parts} parts.")] * (parts > 1)
+        after.caption[0] = after.caption[0]._replace(room=_MODEL_ROOM)
         panels += [scene, after]
     notes = [f"The first {_MOST_STEPS} steps. The report, as .html, has the rest."] * (len(shown) > _MOST_STEPS)
     return composed(panels, notes, columns=2)

@@ -12,7 +12,7 @@ _MOST_LINES = 4
 
 
 class Text(NamedTuple):
-    """`width` is where it wraps, in characters."""
+    """`width` is where it wraps, in characters. `room` is the least that its cell takes, in points."""
 
     words: str
     colour: str = INK
@@ -20,6 +20,7 @@ class Text(NamedTuple):
     size: int = 11
     fill: str | None = None
     width: int = 44
+    room: int = 0
 
 
 def heading(words: str, colour: str = INK) -> Text:
@@ -64,4 +65,5 @@ def counted(count: float, noun: str) -> str:
 
 def _cell(text: Text) -> str:
     fill = f' bgcolor="{text.fill}"' if text.fill else ""
-    return f'<td align="left"{fill}>{written(text)}</td>'
+    room = f' width="{text.room}"' if text.room else ""
+    return f'<td align="left"{fill}{room}>{written(text)}</td>'

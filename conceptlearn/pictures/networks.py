@@ -54,7 +54,7 @@ def network(
             rows.update({arg: [] for arg in condition.args if arg not in rows})
         else:
             rows.setdefault(None, []).append(pen.text(str(condition)))
-    panel = Panel(list(caption), "BT")
+    panel = Panel(list(caption), "up")
     shown = _nearest([term for term in rows if term is not None], [link for link, _ in links], roles)
     for term in shown:
         role, tint = roles.get(term), colour if term in roles else GREY

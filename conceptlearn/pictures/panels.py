@@ -1,6 +1,6 @@
 """A picture is panels in a grid, each a small graph under a caption."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -13,10 +13,10 @@ FONTS = 'graph [fontname="Helvetica"]; node [fontname="Helvetica"]; edge [fontna
 
 @dataclass
 class Panel:
-    """Nodes go by any key, and are numbered in the DOT. `direction` is where arrows point, if all agree."""
+    """Nodes go by any key, and are numbered in the DOT. `direction` is where arrows point."""
 
     caption: list[Text]
-    direction: Literal["TB", "BT", "LR"] = "TB"
+    direction: Literal["down", "up", "right"] = "down"
     nodes: dict[Hashable, Settings] = field(default_factory=dict)
     edges: list[tuple[Hashable, Hashable, Settings]] = field(default_factory=list)
 
@@ -26,14 +26,23 @@ class Panel:
     def edge(self, tail: Hashable, head: Hashable, label: Text | None = None, **settings: object) -> None:
         self.edges.append((tail, head, settings | ({"label": stack([label])} if label else {})))
 
-    def statements(self, number: int) -> list[str]:
+    def statements(self, number: int, is_packed: bool) -> Iterator[str]:
         nodes = self.nodes or {None: {"label": "", "shape": "point", "style": "invis"}}  # or the caption would go too
         ids = {key: f"n{number}_{at}" for at, key in enumerate(nodes)}
-        return [
-            f"graph {bracketed({'label': stack(self.caption, padding=1), 'sortv': number})}",
-            *(f"{ids[key]} {bracketed(settings)}" for key, settings in nodes.items()),
-            *(f"{ids[tail]} -> {ids[head]} {bracketed(settings)}" for tail, head, settings in self.edges),
-        ]
+        yield f"graph {bracketed({'label': stack(self.caption, padding=1), 'sortv': number})}"
+        yield from (f"{ids[key]} {bracketed(settings)}" for key, settings in nodes.items())
+        for at, (tail, head, settings) in enumerate(self.edges[::-1] if self.direction == "right" else self.edges):
+            start, end, line = ids[tail], ids[head], dict(settings)
+            if self.direction == "up" and "dir" not in line:
+                start, end = end, start
+                line |= {"dir": "back", "arrowtail": line.pop("arrowhead", "normal")}
+            if is_packed and "label" in line and "constraint" not in line:
+                # When it packs panels, Graphviz drops the labels of edges between ranks. A node stands in.
+                middle = f"label{number}_{at}"
+                yield f"{middle} {bracketed({'label': line.pop('label')})}"
+                yield f"{start} -> {middle} {bracketed(line | {'arrowhead': 'none'})}"
+                start, line = middle, line | {"arrowtail": "none"}
+            yield f"{start} -> {end} {bracketed(line)}"
 
 
 def bracketed(settings: Settings) -> str:
@@ -43,16 +52,17 @@ def bracketed(settings: Settings) -> str:
 
 
 def composed(panels: Sequence[Panel], footnotes: Sequence[str] = (), columns: int = 3) -> Picture:
-    whole: dict[str, object] = {"pad": 0.15, "nodesep": 0.35, "ranksep": 0.35, "pack": 14}
-    whole |= {"packmode": f"array_ult{min(columns, len(panels))}", "labeljust": "l", "labelloc": "b"}
-    directions = {panel.direction for panel in panels if panel.edges}
-    whole["rankdir"] = directions.pop() if len(directions) == 1 else "TB"
+    whole: dict[str, object] = {"pad": 0.15, "nodesep": 0.35, "ranksep": 0.35, "labeljust": "l", "labelloc": "b"}
+    if is_packed := len(panels) > 1:
+        whole |= {"pack": 14, "packmode": f"array_ult{min(columns, len(panels))}", "ranksep": 0.22}
+    elif panels[0].direction == "right":
+        whole |= {"rankdir": "LR", "nodesep": 0.12, "ranksep": 0.5}
     if footnotes:
         whole["label"] = stack(remark(note)._replace(width=90) for note in footnotes)
     frame = {"style": "rounded,filled", "color": RULE, "fillcolor": PAPER, "margin": 12, "labelloc": "t"}
     lines = [FONTS, f"graph {bracketed(whole)}", 'node [shape="plain"]', f'edge [color="{GREY}", arrowsize="0.7"]']
     for number, panel in enumerate(panels):
-        inner = [f"graph {bracketed(frame)}", *panel.statements(number)]
+        inner = [f"graph {bracketed(frame)}", *panel.statements(number, is_packed)]
         lines += [f"subgraph cluster_{number} {{", *(f"  {line}" for line in inner), "}"]
     return digraph(lines)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from conceptlearn.core.background import Background
-from conceptlearn.core.conditions import Condition, Link, has_value, link, substituted
+from conceptlearn.core.conditions import Condition, Kind, Link, has_value, link, substituted
 from conceptlearn.core.example import Example
 from conceptlearn.core.terms import IT, Fact, Term, Variable, sort_key
 from conceptlearn.core.verdict import Verdict
@@ -32,6 +32,7 @@ def scene_panel(example: Example, marks: Sequence[Stroke] = (), verdict: Verdict
     marked = {_unordered(stroke.condition, vocabulary) for stroke in marks}
     stated = {_unordered(condition, vocabulary): condition for condition in _conditions(facts, vocabulary)}
     strokes = [*marks, *(Stroke(condition) for key, condition in stated.items() if key not in marked)]
+    strokes.sort(key=lambda stroke: not isinstance(stroke.condition, Kind))
     caption = [heading(example.name), _label(example)]
     if verdict:
         caption += [_answer(verdict), remark(verdict.reason)]
