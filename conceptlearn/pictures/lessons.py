@@ -12,8 +12,8 @@ from conceptlearn.pictures.panels import composed
 from conceptlearn.pictures.picture import Picture
 from conceptlearn.pictures.scenes import failures, is_row, rows_panel, scene_panel
 
-_MOST_SCENES, _MOST_ROWS, _MOST_STEPS, _MOST_CHANGES = 24, 40, 8, 5
-_SCENE_ROOM, _MODEL_ROOM = 325, 385
+_MOST_SCENES, _MOST_ROWS, _MOST_STEPS, _MOST_CHANGES = 32, 40, 8, 5
+_SCENE_ROOM, _MODEL_ROOM = 340, 410
 """Points, so that the panels of small steps line up."""
 
 

@@ -10,6 +10,7 @@ from conceptlearn.pictures.markup import GREY, INK, RULE, TINTS, Text, counted, 
 from conceptlearn.pictures.panels import Panel
 
 _MOST_OBJECTS, _MOST_LINKS, _MOST_ROWS, _MOST_KINDS = 16, 32, 14, 4
+_MOST_BESIDE_A_LEVEL_LINK = 4
 
 
 class Pen(NamedTuple):
@@ -64,8 +65,10 @@ def network(
     if None in rows:
         panel.node(None, stack(first_of(rows[None], _MOST_ROWS), RULE))
     drawn = [(link, pen) for link, pen in links if all(arg in shown for arg in link.args)][:_MOST_LINKS]
+    # A symmetric link lies level if it is the only one. Several would arch over each other.
+    is_level = sum(link.name in symmetric for link, _ in drawn) == 1 and len(shown) <= _MOST_BESIDE_A_LEVEL_LINK
     for link, pen in drawn:
-        _add_link(panel, link, pen, link.name in symmetric)
+        _add_link(panel, link, pen, link.name in symmetric, is_level and len(drawn) > 1)
     if len(drawn) < len(links) or len(shown) < len(rows) - (None in rows):
         panel.caption.append(remark(_summary(strokes, len(rows) - (None in rows), len(links), len(shown), len(drawn))))
     return panel
@@ -95,7 +98,7 @@ def _nearest(objects: Sequence[Term], links: Iterable[Link], first: Iterable[Ter
     return dict.fromkeys(found)
 
 
-def _add_link(panel: Panel, link: Link, pen: Pen, is_symmetric: bool) -> None:
+def _add_link(panel: Panel, link: Link, pen: Pen, is_symmetric: bool, is_level: bool) -> None:
     label = pen.text(plain(link.name))._replace(size=10, width=24)
     line = {"color": GREY if pen.colour == INK else pen.colour, "style": pen.style, "penwidth": pen.weight}
     line |= {"arrowhead": pen.arrow}
@@ -105,7 +108,7 @@ def _add_link(panel: Panel, link: Link, pen: Pen, is_symmetric: bool) -> None:
             panel.edge((link, pen), arg, remark(str(place)), **line)
     elif is_symmetric:
         ends = {"dir": "both", "arrowtail": pen.arrow} if pen.arrow == "tee" else {"dir": "none"}
-        panel.edge(link.args[0], link.args[1], label, constraint="false", **line, **ends)
+        panel.edge(link.args[0], link.args[1], label, **line, **ends, **{"constraint": "false"} if is_level else {})
     else:
         panel.edge(link.args[0], link.args[1], label, **line)
 

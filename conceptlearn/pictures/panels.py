@@ -41,7 +41,7 @@ class Panel:
                 middle = f"label{number}_{at}"
                 yield f"{middle} {bracketed({'label': line.pop('label')})}"
                 yield f"{start} -> {middle} {bracketed(line | {'arrowhead': 'none'})}"
-                start, line = middle, line | {"arrowtail": "none"}
+                start, line = middle, line | {"arrowtail": "none", "weight": 4}  # the label stays over its end
             yield f"{start} -> {end} {bracketed(line)}"
 
 

@@ -12,7 +12,6 @@ from conceptlearn.pictures.concepts import head_of
 from conceptlearn.pictures.markup import (
     AMBER,
     BLUE,
-    GREEN,
     GREY,
     PAPER,
     RED,
@@ -29,13 +28,14 @@ from conceptlearn.pictures.networks import plain
 from conceptlearn.pictures.panels import Panel
 
 _MOST_TIPS, _MOST_BRANCHES, _MOST_LISTED = 16, 8, 24
-_CLASS_COLOURS = BLUE, AMBER, GREEN, RED
+_CLASS_FILLS = TINTS[BLUE], TINTS[AMBER], "#ece2f8", "#d7f0f0", "#f8e0ee", "#e9efcf"
+"""No green or red: a class is not good or bad."""
 
 
 def decision_panel(decision: Decision, title: str = "", most_tips: int = _MOST_TIPS) -> Panel:
     panel = Panel([heading(f"predict {head_of(decision.target, decision.head)}{title}")])
     classes = sorted({leaf.value for leaf in decision.outcomes if isinstance(leaf.value, str)})
-    fills: dict[object, str] = {name: TINTS[colour] for name, colour in zip(classes, _CLASS_COLOURS, strict=False)}
+    fills: dict[object, str] = dict(zip(classes, _CLASS_FILLS, strict=False))
     if all(isinstance(case.then, Leaf) for case in decision.cases) and not _attribute(decision.cases):
         _add_list(panel, decision, fills)
     else:
@@ -85,15 +85,13 @@ def _add_tree(panel: Panel, decision: Decision, fills: dict[object, str], most_t
         elif path and tips + min(len(then), _MOST_BRANCHES) - 1 > most_tips:
             _add_summary(panel, path, then)
         else:
-            attribute = _attribute(then)
-            question = f"{plain(attribute)}?" if attribute else "which holds first?"
+            question, answers = _question(then[:_MOST_BRANCHES], len(then))
             look = {"shape": "box", "style": "rounded,filled", "fillcolor": "white", "margin": 0.04, "height": 0.3}
-            panel.node(path, stack([Text(question, is_bold=True, width=24)]), **look, color=GREY)
+            panel.node(path, stack([Text(question, is_bold=True, width=30)]), **look, color=GREY)
             shown = then if len(then) <= _MOST_BRANCHES else then[: _MOST_BRANCHES - 1]
             tips += min(len(then), _MOST_BRANCHES) - 1
             for at, case in enumerate(shown):
-                order = f"{at + 1}. " * (len(then) > 2 and not attribute)
-                panel.edge(path, (*path, at), Text(order + _branch(case.conditions, attribute), size=10, width=24))
+                panel.edge(path, (*path, at), Text(answers[at], size=10, width=24))
                 waiting.append(((*path, at), case.then))
             if rest := then[len(shown) :]:
                 panel.edge(path, (*path, -1), remark(f"{len(rest):,} more cases"), style="dashed")
@@ -127,6 +125,15 @@ def _attribute(cases: Sequence[Case]) -> str | None:
         for atom in atoms(case.conditions)
     }
     return asked.pop() if len(asked) == 1 else None
+
+
+def _question(cases: Sequence[Case], count: int) -> tuple[str, list[str]]:
+    """What a node asks, and the answer on each of its branches."""
+    if count == 2:
+        return f"{spell_conjunction(cases[0].conditions)}?", ["yes", "else"]
+    attribute = _attribute(cases) if count == len(cases) else None
+    answers = [f"{at}. {_branch(case.conditions, attribute)}" for at, case in enumerate(cases, 1)]
+    return f"{plain(attribute)}: which holds first?" if attribute else "which holds first?", answers
 
 
 def _branch(conditions: Sequence[Condition], attribute: str | None) -> str:
