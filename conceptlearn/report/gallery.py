@@ -4,6 +4,7 @@ from base64 import b64encode
 from importlib.util import find_spec
 from xml.etree.ElementTree import Element
 
+from conceptlearn.pictures import draw
 from conceptlearn.report.markup import tag
 
 MOST_PICTURES = 40
@@ -12,15 +13,13 @@ _MOST_BYTES = 1_000_000
 
 class Gallery:
     def __init__(self) -> None:
-        self._pictures = MOST_PICTURES if find_spec("pygraphviz") and find_spec("conceptlearn.pictures") else 0
+        self._pictures = MOST_PICTURES if find_spec("pygraphviz") else 0
         self._bytes = _MOST_BYTES
 
     def picture(self, thing: object, description: str) -> Element | None:
         """As an image, an SVG keeps its styles and identifiers to itself."""
         if not self._pictures:
             return None
-        from conceptlearn.pictures import draw
-
         encoded = b64encode(draw(thing).svg.encode()).decode()
         self._pictures -= 1
         if len(encoded) > self._bytes:

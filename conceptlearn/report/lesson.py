@@ -63,7 +63,12 @@ def _contents(replay: Replay, key: str) -> Content:
     if len(links) <= _FEW_TURNS:
         contents.set("open", "")
     cut = f"These are the first {shown:,} of the lesson's {replay.total:,} examples."
-    return [tag("p", cut) if shown < replay.total else None, contents]
+    skipped = f"Learning one by one grew slow, so the examples after number {replay.singly:,} are taken together."
+    return [
+        tag("p", cut) if shown < replay.total else None,
+        tag("p", skipped) if replay.singly < shown else None,
+        contents,
+    ]
 
 
 def _operators(turn: Turn) -> Element:

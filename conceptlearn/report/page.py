@@ -20,6 +20,7 @@ from conceptlearn.report.markup import Content, clipped, counted, tag
 from conceptlearn.report.replaying import METHODS, Replay, replayed
 
 _MOST_NOTES = 20
+_MOST_CULPRITS = 6
 _LONGEST_MESSAGE = 4000
 
 
@@ -52,14 +53,17 @@ def _sections(model: Model, data: Dataset) -> Iterator[Element]:
         is_lesson = learner is not None and learner.method in METHODS and learner.count > 0
         definition = definition_section(model, concept, data, is_lesson, gallery)  # first, to be sure of its picture
         if learner and is_lesson:
-            yield lesson_section(replayed(learner, learner.kept, stops_at_refusal=False), f"c{number}", gallery)
+            yield lesson_section(replayed(learner, learner.kept, is_settled=True), f"c{number}", gallery)
         yield definition
 
 
 def _failure_page(data: Dataset, failure: NoAnswer, options: Mapping[str, Any]) -> str:
     replays, gallery = list(_until_refused(data, options)), Gallery()
     lessons = [lesson_section(replay, f"c{number}", gallery) for number, replay in enumerate(replays, 1)]
-    why = tag("section.failure", tag("h2", "Nothing fits"), tag("p.lines", clipped(str(failure), _LONGEST_MESSAGE)))
+    named = [at for at, name in enumerate(data.names) if name in failure.examples][:_MOST_CULPRITS]
+    culprits = tag("div.panes", (tag("pre", clipped(str(data.examples[at]), _LONGEST_MESSAGE)) for at in named))
+    message = tag("p.lines", clipped(str(failure), _LONGEST_MESSAGE))
+    why = tag("section.failure", tag("h2", "Nothing fits"), message, culprits)
     return _page([replay.concept for replay in replays] or data.concepts, None, [why, lessons])
 
 
@@ -73,7 +77,7 @@ def _until_refused(data: Dataset, options: Mapping[str, Any]) -> Iterator[Replay
         if lesson.labelled and (data.has_rows or target in (None, lesson.concept)):
             learner = model._learner(lesson.concept, lesson.labelled, lesson.background)
             if learner.method in METHODS:
-                yield replayed(learner, lesson.labelled, stops_at_refusal=True)
+                yield replayed(learner, lesson.labelled, is_settled=False)
 
 
 def _page(concepts: Sequence[str], header: Content, sections: Content) -> str:
