@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -22,7 +22,7 @@ from conceptlearn.language import Source, read_sources
 from conceptlearn.model import Model
 
 _TYPED = "<typed>"
-_MOST_SUPPOSED = 64
+_MOST_SUPPOSED = 256
 """How many answers are tried out in the search for a question that has not been skipped."""
 
 _Content = tuple[str, tuple[Term, ...], frozenset[Fact]]
@@ -78,6 +78,7 @@ class Teaching:
         self._turns: list[_Turn] = []
         self._skipped: set[_Content] = set()
         self._next: Example | None = None
+        self._coming = self._questions()
         if method is None and not is_model and data.has_rows:
             self.method = "version-space"
             with suppress(NoAnswer):
@@ -91,7 +92,7 @@ class Teaching:
     def question(self) -> Example | None:
         """The example most worth labelling that is neither answered nor skipped, or `None` if there is none."""
         if self._next is None:
-            self._next = self._best_question()
+            self._next = next(self._coming, None)
         return self._next
 
     def answer(self, label: bool) -> None:
@@ -119,13 +120,13 @@ class Teaching:
             self._replace(turn.entry, comment)
             self._known = self._known | {_content(example): example for example in examples}
             self._turns.append(turn._replace(entry=comment))
-            self._next = None
+            self._ask_afresh()
             raise
         except InputError:
             self._replace(turn.entry, "")
             raise
         self._turns.append(turn)
-        self._next = None
+        self._ask_afresh()
 
     def undo(self) -> Sequence[Example]:
         """Take this dialogue's last answer out of the model and the lesson, and return its examples."""
@@ -133,7 +134,7 @@ class Teaching:
             raise InputError(f"there is nothing to undo; to change an earlier dialogue's answer, edit {self.lesson}")
         self._replace(self._turns[-1].entry, "")
         examples, _, self.model, self._known = self._turns.pop()
-        self._next = None
+        self._ask_afresh()
         return examples
 
     def parse(self, text: str) -> Sequence[Example]:
@@ -182,25 +183,24 @@ class Teaching:
             model = learn(data, method=self.method, target=self.target, positive=self.positive, resume=start)
         return model, {_content(example): example for example in model.examples}
 
-    def _best_question(self) -> Example | None:
-        """A learner would repeat a skipped question, so a copy of it is told each answer in turn and asked again."""
-        closed = self._skipped | self._known.keys()
-        asks = [ask for ask in self.model.questions if _content(ask) not in closed]
-        waiting: list[tuple[Model, Example | None]] = [(self.model, None)]
-        for _ in range(_MOST_SUPPOSED + len(self._skipped)):
-            if not waiting:
-                break
-            model, supposed = waiting.pop()
-            with suppress(NoAnswer):
-                if supposed is not None:
-                    model = model.resumed()
-                    model.observe(supposed)
-                question = model.suggest(asks)
-                if question is not None and _content(question) not in closed:
-                    return question if supposed is None or question in asks else self._renamed(question)
-                if question is not None and (supposed is None or _content(question) != _content(supposed)):
-                    waiting += [(model, replace(question, label=label)) for label in (True, False)]
-        return None
+    def _questions(self) -> Iterator[Example]:
+        """The best first. A learner would repeat a skipped one, so a copy is told no to each, and then another yes."""
+        asks = [ask for ask in self.model.questions if _content(ask) not in self._known]
+        for label in False, True:
+            model, supposed = self.model, set[_Content]()
+            for _ in range(_MOST_SUPPOSED):
+                question = model.suggest([ask for ask in asks if _content(ask) not in self._skipped])
+                if question is None or _content(question) in supposed:
+                    break
+                if _content(question) not in self._skipped and _content(question) not in self._known:
+                    yield question if not supposed or question in asks else self._renamed(question)
+                model = model if supposed else model.resumed()
+                supposed.add(_content(question))
+                with suppress(NoAnswer):
+                    model.observe(replace(question, label=label))
+
+    def _ask_afresh(self) -> None:
+        self._next, self._coming = None, self._questions()
 
     def _renamed(self, question: Example) -> Example:
         """Under the first number that no real answer has."""
@@ -232,11 +232,8 @@ def _content(example: Example) -> _Content:
 
 def _beside(file: str, target: str | None) -> Path:
     """Each target has its own lesson, since a table's answers on one column say nothing of another."""
-    path, aim = (
-        Path(file).absolute() if Path(file).name in ("", "..") else Path(file),
-        "".join(filter(str.isalnum, target or "")),
-    )
-    return path.with_name("-".join(filter(None, [path.stem, aim, "taught.concept"])))
+    path, aim = Path(file), "".join(filter(str.isalnum, target or ""))
+    return path.parent / "-".join(filter(None, [path.stem, aim, "taught.concept"]))
 
 
 def _is_same(file: str, other: Path) -> bool:
