@@ -30,7 +30,7 @@ def definition_section(model: Model, concept: str, data: Dataset, is_lesson: boo
         "section.definition",
         tag("h2", f"The {'settled ' * is_lesson}model of {concept}"),
         tag("p.about", settled) if is_lesson else None,
-        tag("p", _counts(scores.whole, scores, "In all")) if scores.whole.examples else None,
+        tag("p", _counts(scores.whole, scores, "In all,")) if scores.whole.examples else None,
         _parts(scores, concept, model.vocabulary, gallery),
         _rest(scores),
         whole,
@@ -38,8 +38,9 @@ def definition_section(model: Model, concept: str, data: Dataset, is_lesson: boo
 
 
 def _parts(scores: Scores, concept: str, vocabulary: Vocabulary, gallery: Gallery) -> Iterator[Content]:
-    if scores.decision and any(len(path.conditions) for path in scores.decision.rules()):
+    if scores.decision and len(scores.parts) > 1:
         yield gallery.picture(scores.decision, "The rules below, drawn as a tree")
+        yield tag("p", "The first rule that an example meets decides.")
     for number, (part, tally) in enumerate(scores.parts, 1):
         is_block = isinstance(part, Block)
         title = (
@@ -56,7 +57,12 @@ def _parts(scores: Scores, concept: str, vocabulary: Vocabulary, gallery: Galler
                 tag("pre", clipped(str(part), _LONGEST_RULE)),
                 gallery.picture(part, f"{title}, drawn") if is_drawn else None,
             ),
-            [tag("p", _counts(tally, scores, "It decides")), _mistakes(tally, scores)] if is_counted else None,
+            [
+                tag("p", _counts(tally, scores, "It decides" if scores.decision else "It covers")),
+                _mistakes(tally, scores),
+            ]
+            if is_counted
+            else None,
         )
     if scores.unlisted:
         yield tag("p", f"Not listed: {counted(scores.unlisted, 'more rule')}.")
@@ -94,9 +100,9 @@ def _mistakes(tally: Tally, scores: Scores) -> Element | None:
     if not tally.wrong:
         return None
     shown = len(tally.mistakes)
-    title = f"The {counted(tally.wrong, 'example')} that it gets wrong"
+    title = f"{counted(tally.wrong, 'example')} that it gets wrong"
     if scores.is_numeric:
-        title = f"The {counted(shown, 'example')} furthest off"
+        title = f"{counted(shown, 'example')} furthest off"
     elif shown < tally.wrong:
         title = f"The first {shown} of the {tally.wrong:,} examples that it gets wrong"
     return tag("details", tag("summary", title), tag("ul.mistakes", map(_mistake, tally.mistakes)))
@@ -104,7 +110,7 @@ def _mistakes(tally: Tally, scores: Scores) -> Element | None:
 
 def _mistake(mistake: Mistake) -> Element:
     told = f" is {_said(mistake.label)}, but the model says {_said(mistake.prediction)}."
-    text = clipped(str(mistake.example), _LONGEST_EXAMPLE)
+    text = clipped(str(mistake.example).removeprefix("ask "), _LONGEST_EXAMPLE)  # a row of many classes has no sign
     return tag("li", tag("b", clipped(mistake.example.name, 120)), clipped(told, 300), tag("pre", text))
 
 

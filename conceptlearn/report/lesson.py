@@ -4,7 +4,7 @@ from xml.etree.ElementTree import Element
 
 from conceptlearn.core.terms import IT
 from conceptlearn.report.gallery import Gallery
-from conceptlearn.report.marking import differences, marked_example, marked_model
+from conceptlearn.report.marking import marked_example, marked_model
 from conceptlearn.report.markup import Content, clipped, counted, tag
 from conceptlearn.report.replaying import Replay, Turn
 
@@ -12,7 +12,7 @@ _LONGEST_TEXT = 3000
 _LONGEST_NAME = 120
 _ALL_EXAMPLES = 2_000_000
 """Characters, shared among the examples that change nothing."""
-_MOST_STEPS = 12
+_OPEN_ROWS, _MOST_ROWS = 6, 60
 _FEW_TURNS = 12
 """In so short a lesson, an example is drawn even if it changes nothing."""
 
@@ -53,7 +53,15 @@ def _controls(count: int) -> Element:
 
 def _contents(replay: Replay, key: str) -> Content:
     links = [
-        tag("li", tag("a", f"{number}. {clipped(turn.example.name, 40)} ", _operators(turn), href=f"#{key}-{number}"))
+        tag(
+            "li",
+            tag(
+                "a",
+                f"{number}. {clipped(turn.example.name, _LONGEST_NAME)} ",
+                _operators(turn),
+                href=f"#{key}-{number}",
+            ),
+        )
         for number, turn in enumerate(replay.turns, 1)
         if turn.is_change
     ]
@@ -83,12 +91,18 @@ def _title(turn: Turn, number: int, count: int) -> Element:
     return tag("h3", tag("small", f"{number:,} of {count:,}"), f" {name} ", tag(f"span.{label}", label))
 
 
-def _story(turn: Turn) -> Element:
-    rows: list[tuple[str, str, str]] = [("dt", "difference", text) for text in differences(turn.steps)[:_MOST_STEPS]]
-    rows += [("dt.operator", step.operator, step.change.strip("\n")) for step in turn.steps[:_MOST_STEPS]]
-    rows += [("dt", "and", counted(len(turn.steps) - _MOST_STEPS, "more step"))] * (len(turn.steps) > _MOST_STEPS)
-    rows += [("dt.refusal", "nothing fits", turn.refusal)] * bool(turn.refusal)
-    return tag("dl", ([tag(kind, term), tag("dd", clipped(text, _LONGEST_TEXT))] for kind, term, text in rows))
+def _story(turn: Turn) -> Content:
+    """Each operator after the differences that led to it. The end of a long story is folded away."""
+    lines = {("dt.refusal", "nothing fits", turn.refusal): None} if turn.refusal else {}
+    for step in turn.steps:
+        lines |= {("dt", "difference", text): None for text in step.differences}
+        lines["dt.operator", step.operator, step.change.strip("\n")] = None
+    rows = [[tag(kind, term), tag("dd", clipped(text, _LONGEST_TEXT))] for kind, term, text in lines]
+    rest = rows[_OPEN_ROWS:_MOST_ROWS]
+    summary = tag(
+        "summary", counted(len(rest), "more line"), f" of {len(rows) - _OPEN_ROWS:,}" * (len(rows) > _MOST_ROWS)
+    )
+    return [tag("dl", rows[:_OPEN_ROWS]), tag("details", summary, tag("dl", rest)) if rest else None]
 
 
 def _same_model(turn: Turn, key: str, last_change: int) -> Element:
@@ -104,8 +118,8 @@ def _changed_models(turn: Turn, gallery: Gallery) -> Content:
     if turn.refusal:
         return tag("div", tag("h4", "The model so far"), marked_model(before, before, "del"))
     drawn = [block for block in turn.after.blocks if block not in turn.before.blocks and block.whole.variables][:1]
-    pictures = [gallery.picture(block, "The model after, drawn") for block in drawn]
+    pictures = [gallery.picture(block, "The model, drawn") for block in drawn]
     return [
-        tag("div", tag("h4", "The model before"), marked_model(before, after, "del")),
+        tag("div.before", tag("h4", "The model before"), marked_model(before, after, "del")),
         tag("div.after", tag("h4", "The model after"), marked_model(after, before, "ins"), pictures),
     ]

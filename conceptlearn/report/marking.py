@@ -16,10 +16,6 @@ _LINES_AHEAD = 5
 """Of a long model's first changed line."""
 
 
-def differences(steps: Sequence[Step]) -> list[str]:
-    return list(dict.fromkeys(difference for step in steps for difference in step.differences))
-
-
 def marked_example(example: Example, steps: Sequence[Step], room: int) -> Element:
     text, named = clipped(str(example), room), list(_named_facts(example, steps))
     if not named:
@@ -29,7 +25,7 @@ def marked_example(example: Example, steps: Sequence[Step], room: int) -> Elemen
 
 def _named_facts(example: Example, steps: Sequence[Step]) -> Iterator[tuple[tuple[str, ...], str]]:
     """Each fact that the steps speak of: the ways that its line may start, and its own text in that line."""
-    told = "\n".join(differences(steps))
+    told = "\n".join(difference for step in steps for difference in step.differences)
     tested = {it.attribute for step in steps if isinstance(it := step.condition, Test) and it.subject == IT}
     for fact in example.facts if told or tested else ():
         name, who = spell_name(fact.link), "it" if fact.args[:1] == (IT,) else "".join(map(spell, fact.args[:1]))

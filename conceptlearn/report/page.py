@@ -16,7 +16,7 @@ from conceptlearn.model import Model
 from conceptlearn.report.definition import definition_section
 from conceptlearn.report.gallery import Gallery
 from conceptlearn.report.lesson import lesson_section
-from conceptlearn.report.markup import Content, clipped, counted, tag
+from conceptlearn.report.markup import Content, clipped, tag
 from conceptlearn.report.replaying import METHODS, Replay, replayed
 
 _MOST_NOTES = 20
@@ -41,7 +41,7 @@ def report_of(data: Dataset, model: Model | None = None, **learn_options: Any) -
         return _failure_page(data, failure, learn_options)
     examples = data if len(data) else as_dataset(model.examples)
     notes = [tag("li", clipped(note, _LONGEST_MESSAGE)) for note in model.notes[:_MOST_NOTES]]
-    about = [f"Learned by {model.method}" if model.method else "Written by hand", counted(len(examples), "example")]
+    about = [f"Method: {model.method}"] * bool(model.method)
     header = [tag("p.about", " · ".join([*about, *data.files[:5]])), tag("ul.notes", notes) if notes else None]
     return _page(model.concepts, header, _sections(model, examples))
 

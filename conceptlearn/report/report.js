@@ -23,6 +23,7 @@ function stepper(lesson) {
     current = at;
     const turn = turns[at];
     copyModelInto(turn);
+    copyPictureInto(turn, turns[moves["previous-change"]()]);
     turn.hidden = false;
     slider.value = at + 1;
     // A button that is truly disabled would drop the keyboard's focus.
@@ -57,6 +58,13 @@ function copyModelInto(turn) {
     line.replaceWith(Object.assign(document.createElement("span"), { textContent: line.textContent }));
   }
   link.replaceWith(...model.children);
+}
+
+// The model before one change is the model after the last.
+function copyPictureInto(turn, lastChange) {
+  const pane = turn.querySelector(".before:not(:has(figure))");
+  const picture = lastChange?.querySelector(".after figure");
+  if (pane && picture) pane.append(picture.cloneNode(true));
 }
 
 const steppers = new Map([...document.querySelectorAll(".lesson")].map((lesson) => [lesson, stepper(lesson)]));

@@ -60,7 +60,7 @@ def scores_of(model: Model, concept: str, data: Dataset) -> Scores:
     decision = next((it for it in model.decisions if it.target == concept), None)
     learner, target = model._learners.get(concept), model.targets.get(concept)
     found: list[Block | Rule | Path] = [*learner.blocks, *learner.rules] if learner else []
-    if model.decisions and sum(it.target == concept for it in model.decisions) > 1:
+    if sum(it.target == concept for it in model.decisions) > 1:
         decision = None  # a forest decides by a vote, so no one leaf is right or wrong
     found += decision.rules() if decision else []
     is_numeric = target is not None and not target.classes
