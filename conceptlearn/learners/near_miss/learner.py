@@ -17,6 +17,7 @@ from conceptlearn.learners.near_miss.alternatives import Alternatives
 from conceptlearn.learners.near_miss.exact import refuse_twins
 from conceptlearn.learners.near_miss.marking import marked
 from conceptlearn.learners.near_miss.naming import named
+from conceptlearn.learners.near_miss.probing import probes
 from conceptlearn.learners.near_miss.story import Story, new_demands
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.matching.alignment import closest
@@ -60,6 +61,19 @@ class NearMiss(Learner):
         return self._told_search(lesson, story, before, example)
 
     def suggest(self, asks: Sequence[Example]) -> Example | None:
+        """An undecided one of the `asks`; else a probe, while the lesson is one scene varied; else a near miss."""
+        if (
+            len(self.blocks) == 1
+            and not self.given
+            and not answers(indexed(asks, self.background), self.blocks)[1].any()
+        ):
+            seen = {frozenset(example.facts) for example in self.examples}
+            for probe in probes(list(self.examples), self.background.vocabulary):
+                if frozenset(probe.facts) not in seen:
+                    return self._as_question(probe)
+        return self._near_miss(asks)
+
+    def _near_miss(self, asks: Sequence[Example]) -> Example | None:
         """A near miss in one `usually`, first among those that a `must one of` leaves open.
 
         One of the `asks` is preferred if it is such a near miss, and taken anyway if none can be made.
