@@ -6,7 +6,7 @@ from conceptlearn.core.conditions import Condition, Kind, Link, Not, OneOf, Test
 from conceptlearn.core.decision import Leaf, spell_conjunction
 from conceptlearn.core.definitions import Block, Line, Mark, Rule
 from conceptlearn.core.terms import Term, spell_call
-from conceptlearn.pictures.markup import AMBER, BLUE, GREY, RED, RULE, TINTS, first_of, heading, remark, stack
+from conceptlearn.pictures.markup import AMBER, BLUE, GREY, RED, RULE, TINTS, Text, first_of, heading, remark, stack
 from conceptlearn.pictures.networks import Pen, Stroke, network, plain
 from conceptlearn.pictures.panels import Panel
 
@@ -24,7 +24,8 @@ def block_panel(
     block: Block, symmetric: Container[str] = (), title: str = "", old: Container[Line] | None = None
 ) -> Panel:
     """Lines that are not among the `old` ones are highlighted."""
-    strokes, choices = [], []
+    strokes: list[Stroke] = []
+    choices: list[list[Text]] = []
     for line in sorted(block.lines, key=lambda line: line.mark is not Mark.MUST):
         pen = _PENS[line.mark]
         condition, pen = _stroke(line.condition, pen, _MUST_NOT if line.mark is Mark.MUST else None)

@@ -81,8 +81,8 @@ def _panel(thing: object) -> Panel:
             return proof_panel([thing])
         case Vocabulary():
             return taxonomy_panel(thing)
-        case [Proof(), *_] if all(isinstance(it, Proof) for it in thing):
-            return proof_panel(thing)
+        case [*parts] if proofs := [part for part in parts if isinstance(part, Proof)]:
+            return proof_panel(proofs)
     raise InputError(f"there is no picture of a {type(thing).__name__}; draw an example, a data set or a model")
 
 

@@ -12,7 +12,7 @@ from conceptlearn.pictures.markup import GREEN, GREY, INK, RULE, TINTS, WHITE, T
 from conceptlearn.pictures.networks import plain
 from conceptlearn.pictures.panels import Panel
 
-_MOST_STEPS, _MOST_KINDS, _MOST_CHILDREN = 40, 48, 10
+_MOST_STEPS, _MOST_KINDS, _MOST_CHILDREN = 40, 40, 12
 _BOX = {"shape": "box", "style": "rounded,filled", "color": RULE, "fillcolor": WHITE, "margin": "0.1,0.04", "height": 0}
 
 

@@ -13,7 +13,7 @@ from conceptlearn.pictures.picture import Picture
 from conceptlearn.pictures.scenes import failures, is_row, rows_panel, scene_panel
 
 _MOST_SCENES, _MOST_ROWS, _MOST_STEPS, _MOST_CHANGES = 32, 40, 8, 5
-_SCENE_ROOM, _MODEL_ROOM = 340, 410
+_SCENE_ROOM, _MODEL_ROOM = 344, 413
 """Points, so that the panels of small steps line up."""
 
 

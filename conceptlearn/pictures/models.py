@@ -21,7 +21,8 @@ def model_panels(model: Model, old: Container[Line] | None = None) -> tuple[list
     """The first parts of the definition, and how many it has. What has no shape is told in the model's own words."""
     symmetric, decisions = model.vocabulary.symmetric, model.decisions
     weights = _weights(model)
-    panels, parts = [], 0
+    panels: list[Panel] = []
+    parts = 0
     for concept in model.concepts:
         trees = [decision for decision in decisions if decision.target == concept]
         if sums := [it for it in weights if it.target == concept]:

@@ -11,6 +11,8 @@ from conceptlearn.pictures.panels import Panel
 
 _MOST_OBJECTS, _MOST_LINKS, _MOST_ROWS, _MOST_KINDS = 16, 32, 14, 4
 _MOST_BESIDE_A_LEVEL_LINK = 4
+_POINTING_UP = frozenset({"supports", "under", "below", "beneath"})
+"""Other links point down, so that a structure stands the right way up."""
 
 
 class Pen(NamedTuple):
@@ -55,7 +57,7 @@ def network(
             rows.update({arg: [] for arg in condition.args if arg not in rows})
         else:
             rows.setdefault(None, []).append(pen.text(str(condition)))
-    panel = Panel(list(caption), "up")
+    panel = Panel(list(caption))
     shown = _nearest([term for term in rows if term is not None], [link for link, _ in links], roles)
     for term in shown:
         role, tint = roles.get(term), colour if term in roles else GREY
@@ -109,6 +111,8 @@ def _add_link(panel: Panel, link: Link, pen: Pen, is_symmetric: bool, is_level: 
     elif is_symmetric:
         ends = {"dir": "both", "arrowtail": pen.arrow} if pen.arrow == "tee" else {"dir": "none"}
         panel.edge(link.args[0], link.args[1], label, **line, **ends, **{"constraint": "false"} if is_level else {})
+    elif link.name in _POINTING_UP:
+        panel.edge(link.args[1], link.args[0], label, **line, dir="back", arrowtail=pen.arrow)
     else:
         panel.edge(link.args[0], link.args[1], label, **line)
 

@@ -13,10 +13,10 @@ FONTS = 'graph [fontname="Helvetica"]; node [fontname="Helvetica"]; edge [fontna
 
 @dataclass
 class Panel:
-    """Nodes go by any key, and are numbered in the DOT. `direction` is where arrows point."""
+    """Nodes go by any key, and are numbered in the DOT. `direction` is the way that the graph grows."""
 
     caption: list[Text]
-    direction: Literal["down", "up", "right"] = "down"
+    direction: Literal["down", "right"] = "down"
     nodes: dict[Hashable, Settings] = field(default_factory=dict)
     edges: list[tuple[Hashable, Hashable, Settings]] = field(default_factory=list)
 
@@ -30,12 +30,10 @@ class Panel:
         nodes = self.nodes or {None: {"label": "", "shape": "point", "style": "invis"}}  # or the caption would go too
         ids = {key: f"n{number}_{at}" for at, key in enumerate(nodes)}
         yield f"graph {bracketed({'label': stack(self.caption, padding=1), 'sortv': number})}"
-        yield from (f"{ids[key]} {bracketed(settings)}" for key, settings in nodes.items())
-        for at, (tail, head, settings) in enumerate(self.edges[::-1] if self.direction == "right" else self.edges):
+        for key in reversed(list(nodes)) if self.direction == "right" else nodes:  # ranks then fill from the foot
+            yield f"{ids[key]} {bracketed(nodes[key])}"
+        for at, (tail, head, settings) in enumerate(self.edges):
             start, end, line = ids[tail], ids[head], dict(settings)
-            if self.direction == "up" and "dir" not in line:
-                start, end = end, start
-                line |= {"dir": "back", "arrowtail": line.pop("arrowhead", "normal")}
             if is_packed and "label" in line and "constraint" not in line:
                 # When it packs panels, Graphviz drops the labels of edges between ranks. A node stands in.
                 middle = f"label{number}_{at}"

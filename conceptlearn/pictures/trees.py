@@ -47,7 +47,7 @@ def weights_panel(weights: Weights) -> Panel:
     """The heaviest terms. An amount counts by how far it usually strays."""
     favoured = "" if weights.favoured is None else f" for {plain(weights.favoured)}"
     panel = Panel([heading(f"weights {head_of(weights.target, weights.head)}{favoured}")])
-    panel.caption.append(remark(f"It holds where the sum is above {weights.threshold:g}."))
+    panel.caption.append(remark(f"The sum speaks for it above {weights.threshold:g}."))
     pulls = [abs(amount) * ((on.spread or 1) if isinstance(on, Measure) else 1) for amount, on in weights.terms]
     rows = []
     for at in sorted(range(len(pulls)), key=lambda at: -pulls[at])[:_MOST_LISTED]:
@@ -108,7 +108,7 @@ def _add_summary(panel: Panel, path: tuple[int, ...], cases: Sequence[Case]) -> 
             votes[leaf.value] += round(leaf.rows or 1)
     rows = sum(leaf.rows or 0 for leaf in leaves)
     texts = [Text(f"{len(leaves):,} leaves"), *[remark(counted(rows, "row"))] * bool(rows)]
-    texts += [remark(f"most often {plain(name)}")._replace(width=12) for name, _ in votes.most_common(1)]
+    texts += [remark(words) for name, _ in votes.most_common(1) for words in ("most often", plain(name))]
     panel.node(path, stack(texts, padding=1), shape="box", style="dashed", color=GREY, margin=0.05)
 
 
