@@ -11,6 +11,7 @@ from conceptlearn.pictures.models import model_panels
 from conceptlearn.pictures.panels import composed
 from conceptlearn.pictures.picture import Picture
 from conceptlearn.pictures.scenes import failures, is_row, rows_panel, scene_panel
+from conceptlearn.search.record import Step
 
 _MOST_SCENES, _MOST_ROWS, _MOST_STEPS, _MOST_CHANGES = 32, 40, 8, 5
 _SCENE_ROOM, _MODEL_ROOM = 344, 413
@@ -48,12 +49,16 @@ def steps_picture(examples: Sequence[Example], method: str | None) -> Picture:
         scene = scene_panel(example, marks)
         scene.caption[0] = scene.caption[0]._replace(words=f"{number}. {example.name}", room=_SCENE_ROOM)
         (after, *_), parts = model_panels(model, old or None)
-        changes = [Text(str(step).partition("\n")[0], AMBER, size=10, width=64) for step in steps]
+        changes = [Text(_in_brief(step), AMBER, size=10, width=64) for step in steps]
         after.caption += first_of(changes, _MOST_CHANGES) + [remark(f"The first of {parts} parts.")] * (parts > 1)
         after.caption[0] = after.caption[0]._replace(room=_MODEL_ROOM)
         panels += [scene, after]
     notes = [f"The first {_MOST_STEPS} steps. The report, as .html, has the rest."] * (len(shown) > _MOST_STEPS)
     return composed(panels, notes, columns=2)
+
+
+def _in_brief(step: Step) -> str:
+    return f"{step.operator}: " + step.change.strip().partition("\n")[0]
 
 
 def _spread(examples: Sequence[Example], most: int) -> list[Example]:
