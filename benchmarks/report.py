@@ -10,7 +10,7 @@ from time import perf_counter
 from benchmarks.planted import lesson
 
 EXAMPLES = 1000
-SEEDS = range(3)
+SEEDS = range(2)
 LESSONS = {
     "plain": {},
     "cluttered": {"clutter": 6, "differences": 2},

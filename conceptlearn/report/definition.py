@@ -110,7 +110,8 @@ def _mistakes(tally: Tally, scores: Scores) -> Element | None:
 
 def _mistake(mistake: Mistake) -> Element:
     told = f" is {_said(mistake.label)}, but the model says {_said(mistake.prediction)}."
-    text = clipped(str(mistake.example).removeprefix("ask "), _LONGEST_EXAMPLE)  # a row of many classes has no sign
+    # A row of many classes is neither positive nor negative, so it prints as a question.
+    text = clipped(str(mistake.example).removeprefix("ask "), _LONGEST_EXAMPLE)
     return tag("li", tag("b", clipped(mistake.example.name, 120)), clipped(told, 300), tag("pre", text))
 
 
