@@ -220,9 +220,11 @@ class Teaching:
     def _replace(self, entry: str, instead: str) -> None:
         """Whatever else has been written to the lesson meanwhile stays."""
         try:
-            before, _, after = self.lesson.read_text(encoding="utf-8").rpartition(entry)
+            before, found, after = self.lesson.read_text(encoding="utf-8").rpartition(entry)
         except (OSError, ValueError) as error:
             raise InputError(f"{self.lesson}: cannot be read: {getattr(error, 'strerror', None) or error}") from None
+        if not found:
+            raise InputError(f"{self.lesson}: the answer is no longer as it was written, so the file is left alone")
         write_atomically(self.lesson, before + instead + after)
 
 

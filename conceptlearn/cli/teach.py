@@ -141,7 +141,7 @@ class _Dialogue:
 
     def _why(self) -> None:
         if (question := self.teaching.question) is None:
-            return _say("The learner can make up no example whose label would change the model.")
+            return _say("Each question that this method can make up has been answered or skipped.")
         verdict = self.teaching.model.classify(question)
         _say(verdict_line(question.name, verdict))
         if verdict.answer != "maybe":
@@ -178,7 +178,10 @@ def _replay(teaching: "cl.Teaching") -> str:
 
 def _read(prompt: str) -> str:
     """Piped answers are echoed, so that the output reads as the dialogue."""
-    line = input(prompt)
+    try:
+        line = input(prompt)
+    except UnicodeDecodeError as error:
+        raise cl.InputError(f"the answers are not {error.encoding} text") from None
     if not sys.stdin.isatty():
         _say(line)
     return line.removeprefix("\ufeff")
