@@ -13,6 +13,7 @@ REFUSED = {
     "late.csv": ("a,b\n9999-12-31T23:59:59-01:00,x", r":2:.*outside the years"),
     "early.csv": ("a,b\n0001-01-01T00:00:00+01:00,x", r":2:.*outside the years"),
     "no-values.arff": (ARFF.replace("x, y", ""), ":2:1: this is not valid ARFF"),
+    "open.arff": (ARFF.replace("x, y", "x , " * 60 + "y z"), ":2:1: .*needs quotes"),
     "no-name.arff": ("\n" + ARFF.replace(" r\n", "\n"), ":2:1: this is not valid ARFF"),
     "escape.arff": (ARFF.replace("text", r"\q"), ":5:1: .*backslash"),
     "half.arff": (ARFF.replace("text", r"\ud800"), ":5:1: .*not a character"),

@@ -54,9 +54,9 @@ def _only_writer(folder: str) -> Iterator[None]:
             os.close(handle)
 
 
-def write_atomically(path: str | os.PathLike[str], text: str) -> None:
+def write_atomically(path: str | os.PathLike[str], content: str | bytes) -> None:
     try:
-        data = text.encode()
+        data = content.encode() if isinstance(content, str) else content
         if Path(path).exists() and not Path(path).is_file():
             Path(path).write_bytes(data)  # a device or a pipe cannot be replaced
         else:

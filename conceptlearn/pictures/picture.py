@@ -32,12 +32,7 @@ class Picture:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the format that the file's ending names."""
-        if (format := format_of(path)) != "png":
-            return write_atomically(path, self.svg if format == "svg" else self.dot)
-        try:
-            Path(path).write_bytes(self.png)
-        except OSError as error:
-            raise InputError(f"{os.fspath(path)}: cannot be written: {error.strerror}") from None
+        write_atomically(path, getattr(self, format_of(path)))
 
     def _rendered(self, format: str, **settings: int) -> bytes:
         graph = graphviz().AGraph(string=self.dot)

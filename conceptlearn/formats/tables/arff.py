@@ -15,6 +15,9 @@ _QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
 _COMMENT = re.compile(rf"({_QUOTED})|%.*")
 _HALF_A_CHARACTER = re.compile(r"(?<!\\)(?:\\\\)*+(\\u[dD][89a-fA-F][0-9a-fA-F]{2})")
 _DATE = re.compile(rf"(@attribute\s+({_QUOTED}|\S+)\s+)date\b.*", re.IGNORECASE)
+_VALUE = rf"""\s*+(?>{_QUOTED}|[^\s,'"{{}}]*+)\s*+"""
+_BAD_LIST = re.compile(rf"@attribute\s+(?>{_QUOTED}|[^\s{{]+)\s*+\{{(?!(?:{_VALUE},)*+{_VALUE}\}}$)", re.IGNORECASE)
+"""The library's own pattern takes exponential time to refuse one."""
 
 
 def read_arff(source: Source) -> Sheet:
@@ -30,6 +33,9 @@ def read_arff(source: Source) -> Sheet:
     for at, text in enumerate(lines if "\\u" in source.text else ()):
         if half := _HALF_A_CHARACTER.search(text):
             raise InputError(f"{half[1]} is not a character", Place(source.name, at + 1, 1, written[at]))
+    for at in (at for at in range(start) if _BAD_LIST.match(lines[at])):
+        message = "this is not valid ARFF: a list of values ends in }, and a value with a space or a brace needs quotes"
+        raise InputError(message, Place(source.name, at + 1, 1, written[at]))
     unread = iter(lines)
     try:
         content = arff.load(unread)
