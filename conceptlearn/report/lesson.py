@@ -95,8 +95,9 @@ def _story(turn: Turn) -> Content:
     """Each operator after the differences that led to it. The end of a long story is folded away."""
     lines = {("dt.refusal", "nothing fits", turn.refusal): None} if turn.refusal else {}
     for step in turn.steps:
-        lines |= {("dt", "difference", text): None for text in step.differences}
-        lines["dt.operator", step.operator, step.change.strip("\n")] = None
+        told = [("dt", "difference", text) for text in step.differences]
+        told.insert(_OPEN_ROWS - 1, ("dt.operator", step.operator, step.change.strip("\n")))  # not folded away
+        lines |= dict.fromkeys(told)
     rows = [[tag(kind, term), tag("dd", clipped(text, _LONGEST_TEXT))] for kind, term, text in lines]
     rest = rows[_OPEN_ROWS:_MOST_ROWS]
     summary = tag(

@@ -28,7 +28,7 @@ function stepper(lesson) {
     slider.value = at + 1;
     // A button that is truly disabled would drop the keyboard's focus.
     for (const button of buttons) button.ariaDisabled = moves[button.dataset.move]() === undefined;
-    const told = [...turn.querySelectorAll("h3, dt, dd")].map((part) => part.textContent);
+    const told = [...turn.querySelectorAll(":scope > h3, :scope > dl > *")].map((part) => part.textContent);
     if (isAnnounced) controls.querySelector("[role=status]").textContent = told.join(". ");
   }
 
