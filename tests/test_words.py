@@ -74,7 +74,7 @@ def test_examples_are_listed_and_copied(command, folder):  # noqa: F811
 
 def test_completion_knows_the_commands_and_options(command):  # noqa: F811
     script = command("completion bash").out
-    assert [word for word in ["classify", "macros", "--forget"] if word not in script] == []
+    assert [word for word in ["classify", "macros", "--forget", "-o default"] if word not in script] == []
 
 
 @pytest.mark.parametrize("words", _COMMANDS, ids=" ".join)
@@ -95,3 +95,9 @@ def test_any_block_can_be_said(block):
 
 def test_a_denied_group_keeps_what_it_says_of_a_known_thing():
     assert "is a cup" in said("rule p(?x, ?y) if not { on(?x, ?y); ?y: cup }")
+
+
+def test_distinct_and_particular_things_are_said_to_be_so():
+    assert "another cat" in (text := said("concept pair { must ?a: cat; must ?b: cat [size > 2] }"))
+    assert text.endswith("these are different things.")
+    assert "not chase a certain thing" in said("concept f { must ?a: dog; must not chases(?a, ?c); usually ?c: cat }")

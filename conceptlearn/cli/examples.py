@@ -1,5 +1,6 @@
 """`conceptlearn examples` and `conceptlearn completion`"""
 
+import re
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 from pathlib import Path
@@ -14,7 +15,7 @@ from conceptlearn.core.errors import InputError, did_you_mean
 
 _COMPANIONS = {"acting_agent": "courier", "marking_a_graph": "orchestra"}
 """The data that each program reads."""
-_WIDTH = 90
+_WIDTH = 100
 
 
 def examples(name: str | None = None, /, *, to: Annotated[str, Parameter(name=["--to", "-o"])] = ".") -> None:
@@ -41,6 +42,8 @@ def examples(name: str | None = None, /, *, to: Annotated[str, Parameter(name=["
     copies = {Path(to, file.name): file.read_bytes() for title in titles for file in bundled[title]}
     for path in (path for path, content in copies.items() if path.exists() and path.read_bytes() != content):
         raise InputError(f"{path}: this file is there already, and differs; copy to another folder with --to")
+    if Path(to).is_file():
+        raise InputError(f"{to}: --to takes a folder, and this is a file")
     Path(to).mkdir(parents=True, exist_ok=True)
     for path, content in copies.items():
         path.write_bytes(content)
@@ -52,7 +55,9 @@ def completion(shell: Literal["bash", "zsh", "fish"], /) -> None:
 
     Example: `conceptlearn completion bash > ~/.local/share/bash-completion/completions/conceptlearn`
     """
-    print(application([]).generate_completion(shell=shell))
+    script = application([]).generate_completion(shell=shell)
+    # Where the script has nothing to offer, bash should go on completing the names of files.
+    print(script.replace(" -F _conceptlearn ", " -o default -F _conceptlearn "))
 
 
 def _bundled() -> dict[str, list[Traversable]]:
@@ -73,4 +78,4 @@ def _summary(file: Traversable) -> str:
     """The first sentence of its opening comment."""
     lines = file.read_text(encoding="utf-8").partition("\n\n")[0].splitlines()
     text = " ".join(line.lstrip("#; ").replace('"""', "") for line in lines if line[:1] in '#;"')
-    return shorten(text.partition(". ")[0].rstrip(".") or "A table", _WIDTH, placeholder=" …")
+    return shorten(re.split(r"\. |(?<=\?) |: `", text)[0].rstrip(".") or "A table", _WIDTH, placeholder=" …")

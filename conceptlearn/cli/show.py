@@ -81,7 +81,8 @@ def show(
     if is_report:
         from conceptlearn.report import report_of
 
-        loaded = loaded or (cl.load(data) if is_model(data) else None)
+        is_rules_alone = data.background.rules and not (data.examples or target)
+        loaded = loaded or (cl.load(data) if is_model(data) or is_rules_alone else None)
         return write_atomically(output, report_of(data, loaded, method=method, target=target, positive=positive))
     if loaded is None:
         data = _aimed(data, target, positive)

@@ -25,10 +25,12 @@ class Speaker:
     """`known` gives the words for the head's variables. In a scene, things that play one part become a plural."""
 
     def __init__(self, description: Description, vocabulary: Vocabulary, known: Mapping[Term, str]) -> None:
-        conditions, merges = description.conditions, description.of_scene
+        conditions, self._are_distinct = description.conditions, description.of_scene
         self._chosen = {IT, *description.variables}
         self.conditions, self.vocabulary, self.names = list(conditions), vocabulary, {IT: "it", **known}
-        self.twins: dict[Term, list[Variable]] = _twins(self.conditions, vocabulary, self.names) if merges else {}
+        self.twins: dict[Term, list[Variable]] = (
+            _twins(self.conditions, vocabulary, self.names) if self._are_distinct else {}
+        )
         self._nouns: dict[Term, str] = {}
         self._uses = Counter(variable for condition in conditions for variable in said.variables(condition))
 
@@ -83,7 +85,7 @@ class Speaker:
             f"{how_many} {phrase}"
             if how_many
             else f"another {phrase}"
-            if is_another and self.twins
+            if is_another and self._are_distinct
             else english.a(phrase)
         )
         details = listed(f"{words(test.attribute)} {_allowed(test)}" for test in tests if not _adjective(test))
@@ -155,7 +157,9 @@ class Speaker:
             return f"{deed} each other" if verb.rest or verb.role or not is_denied else deed
         has_kind = any(isinstance(c, Kind) and c.subject == other for c in left)
         is_called_so = self._is_new(other) and not has_kind
+        is_particular = is_denied and self._is_new(other) and other in self._chosen
         thing = self.thing(other, left, verb.role, how_many)
+        thing = re.sub(r"^(an?|another) ", "a certain ", thing) if is_particular else thing
         role = english.plural(verb.role) if how_many else verb.role
         return f"{deed} {thing}" + (f" as {role}" if verb.role and not is_called_so else "")
 
@@ -187,7 +191,7 @@ class Speaker:
             case Count(side, limit, counted, inner):
                 rest = list(inner)
                 things = self.thing(counted, rest, how_many=f"at {side} {english.count(limit)}")
-                such = f", such that for each ({listed(self.clauses(rest))})" if rest else ""
+                such = f" for which ({listed(self.clauses(rest))})" if rest else ""
                 return f"there {'is' if limit == 1 else 'are'} {things}{such}"
         return f"it {self._deed(condition, left)}"
 

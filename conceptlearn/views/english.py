@@ -11,7 +11,7 @@ _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _PLACES = """about above across after against along around aboard at before behind below beneath beside between by for
 from in inside into near of on onto outside over than through to under upon with within"""
 _PREPOSITIONS = frozenset(_PLACES.split())
-_COUNTS = ["no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
+_COUNTS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
 _ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth"]
 
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from string import ascii_uppercase
 
-from conceptlearn.core.conditions import Condition, OneOf, variables_in
+from conceptlearn.core.conditions import Condition, Link, OneOf, variables_in
 from conceptlearn.core.decision import Decision, Formula, Leaf, Path
 from conceptlearn.core.definitions import Block, Mark, Rule
 from conceptlearn.core.description import Description
@@ -36,13 +36,17 @@ def of_block(block: Block, vocabulary: Vocabulary) -> str:
         text = f"{a(words(block.concept))} has {first[there.end() :]}"
     else:
         text = _claim(block.concept, block.head, first)
+    linked = {term for condition in musts or whole if isinstance(condition, Link) for term in condition.args}
+    things = set(block.whole.keeping(musts or whole).variables)
+    text += "; these are different things" * (len(things) > 1 and not things <= linked)
     if set(whole) == set(musts):
         return sentence(text)
     if not musts:
         return f"{sentence(text)} All of this is usual; nothing has been shown to matter."
     there = None if block.head else _THERE_IS.match(least)
     needed = f"it must have {least[there.end() :]}" if there else f"what matters is that {least}"
-    return f"{sentence(text)} {sentence(f'{needed}; the rest is usual')}"
+    rest = "the rest is usual" + ", and without some of it the guess is no" * bool(block.marked(Mark.EXPECTED))
+    return f"{sentence(text)} {sentence(f'{needed}; {rest}')}"
 
 
 def of_rule(rule: Rule, vocabulary: Vocabulary) -> str:
@@ -55,7 +59,9 @@ def of_path(path: Path, decision: Decision, vocabulary: Vocabulary) -> str:
     outcome = f"{words(decision.target)}{of} is {_outcome(path.leaf)}"
     if not path.conditions:
         return sentence(f"{'otherwise,' if path.passed else 'in every case,'} {outcome}")
-    return sentence(f"if {_said(path.conditions, decision.head, vocabulary)}, then {outcome}")
+    return sentence(
+        f"if {_said(without_implied(path.conditions, vocabulary), decision.head, vocabulary)}, then {outcome}"
+    )
 
 
 def of_decision(decision: Decision, vocabulary: Vocabulary) -> Iterator[str]:
