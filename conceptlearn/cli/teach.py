@@ -92,7 +92,8 @@ class _Dialogue:
 
     def run(self) -> None:
         teaching = self.teaching
-        self._save()
+        if self.destination is not None and not os.path.exists(self.destination):
+            self._save()  # a file that is there already is replaced only once there is an answer
         going_on = "Going on from" if teaching.lesson.exists() else "Answers go to"
         _say(f"{teaching.model}\n\n{going_on} {teaching.lesson}. Type `help` for what you can do.")
         shown = ""
