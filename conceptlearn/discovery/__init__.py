@@ -1,0 +1,1 @@
+"""Discovery without labels: kinds, laws, conjectures and analogies."""
