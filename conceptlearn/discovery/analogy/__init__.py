@@ -1,1 +1,5 @@
-"""Discovery: analogy."""
+"""Structure mapping, after Falkenhainer, Forbus and Gentner (1989)."""
+
+from conceptlearn.discovery.analogy.mapping import Analogy, find_analogy
+
+__all__ = ["Analogy", "find_analogy"]

@@ -1,0 +1,68 @@
+"""A first guess at a whole assignment, by belief propagation (Bayati and others, 2013).
+
+A beam has to choose its first pairs blind where all links look alike. Here every link tells each of its parts
+which partners would suit, given what its other parts believe, until the beliefs agree.
+"""
+
+import numpy as np
+
+from conceptlearn.discovery.analogy.pairings import Pairings
+from conceptlearn.matching.arrays import Floats, Ints
+
+_DAMPING = 0.3
+_HARDENING = 0.5
+"""How much of its own belief a part takes as evidence by the last round, which makes it choose among equals."""
+_NOISE = 0.3
+_TINY = 1e-12
+
+
+def guess(pairings: Pairings, rounds: int, trust: float, random: np.random.Generator) -> Ints:
+    """`trust` scales how much a matched link is taken to prove."""
+    owners, width = pairings.owners, pairings.nobody + 1
+    cells = [block.slots * width + block.partners for block in pairings.blocks]
+    strengths = [trust * block.rarities * block.weights**2 for block in pairings.blocks]
+    by_owner = np.argsort(owners, kind="stable")
+    starts = owners[by_owner].searchsorted(np.arange(len(pairings.ours)))
+    leaning = random.normal(0, _NOISE, (len(pairings.ours), width))
+    messages = np.ones((len(owners), width))
+    vacancy = np.ones_like(leaning)
+    beliefs = _normalized(np.exp(leaning))
+    for done in range(rounds):
+        # A link must not hear its own message back.
+        heard = _normalized(beliefs[owners] / messages).ravel() + _TINY
+        said = np.ones(messages.size)
+        for cell, strength in zip(cells, strengths, strict=True):
+            places = heard[cell]
+            said += np.bincount(cell.ravel(), (places.prod(axis=0) * strength / places).ravel(), len(said))
+        messages = _DAMPING * messages + (1 - _DAMPING) * said.reshape(messages.shape)
+        evidence = np.add.reduceat(np.log(messages)[by_owner], starts) + leaning
+        evidence += _HARDENING * (done / rounds) ** 2 * np.log(beliefs + _TINY)
+        wishes = np.exp(evidence - evidence.max(axis=1, keepdims=True)) + _TINY
+        vacancy = _vacancy(wishes, vacancy)
+        beliefs = _normalized(wishes * vacancy)
+    return _surest_first(beliefs)
+
+
+def _normalized(rows: Floats) -> Floats:
+    return rows / rows.sum(axis=1, keepdims=True)
+
+
+def _vacancy(wishes: Floats, vacancy: Floats) -> Floats:
+    """For each part, how likely it is that the others leave each partner free."""
+    for _ in range(3):
+        open_ = wishes * vacancy
+        total = open_.sum(axis=1, keepdims=True)
+        claims = wishes / (total - open_ + _TINY * total)
+        claims[:, -1] = 0
+        vacancy = np.sqrt(vacancy / (1 + (claims.sum(axis=0) - claims)))
+    return vacancy
+
+
+def _surest_first(beliefs: Floats) -> Ints:
+    nobody = beliefs.shape[1] - 1
+    assignment = np.full(len(beliefs), nobody)
+    is_free = np.ones(nobody, bool)
+    for part in np.argsort(-beliefs.max(axis=1), kind="stable")[:nobody]:
+        assignment[part] = np.where(is_free, beliefs[part, :nobody], -1).argmax()
+        is_free[assignment[part]] = False
+    return assignment

@@ -1,0 +1,74 @@
+"""Every way to pair a link of the base with one of the target, as arrays.
+
+Parts are numbered on each side. An *assignment* gives each part of the base the number of a part of the
+target, or `nobody`.
+"""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from conceptlearn.core.errors import InputError
+from conceptlearn.discovery.analogy.structure import Flat, Part
+from conceptlearn.matching.arrays import Floats, Ints
+
+MOST_CELLS = 20_000_000
+
+
+class Block(NamedTuple):
+    """The pairings of links with one number of parts: a row for each place, and a column for each pairing."""
+
+    slots: Ints
+    partners: Ints
+    weights: Floats
+    rarities: Floats
+    """The odds against a link's being matched by luck."""
+
+
+class Pairings:
+    """A *slot* is one place of one link of the base, and `owners` says which part fills it."""
+
+    def __init__(self, base: Mapping[Flat, float], target: list[Flat]) -> None:
+        shared = {link.shape for link in base} & {link.shape for link in target}
+        self.base = {link: weight for link, weight in base.items() if link.shape in shared}
+        self.target = [link for link in target if link.shape in shared]
+        self.ours, self.theirs = _numbered(list(self.base)), _numbered(self.target)
+        self.nobody = len(self.theirs)
+        self.owners = np.array([self.ours[part] for link in self.base for part in link.parts], np.int64)
+        offers: dict[str, list[list[int]]] = {}
+        for link in self.target:
+            offers.setdefault(link.shape, []).append([self.theirs[part] for part in link.parts])
+        self.cells = sum(len(link.parts) * (len(offers[link.shape]) + self.nobody) for link in self.base)
+        if self.cells > MOST_CELLS:
+            raise InputError(
+                f"the descriptions are too large to compare: there are {self.cells:,} ways to pair their parts, "
+                f"and the limit is {MOST_CELLS:,}"
+            )
+        self.blocks = self._blocks({shape: np.array(rows).T for shape, rows in offers.items()})
+
+    def _blocks(self, offers: Mapping[str, Ints]) -> list[Block]:
+        by_size: dict[int, list[Block]] = {}
+        slot = 0
+        for link, weight in self.base.items():
+            partners = offers[link.shape]
+            size, count = partners.shape
+            slots = np.arange(slot, slot + size)[:, None].repeat(count, axis=1)
+            rarity = float(self.nobody) ** min(size, 4) / count
+            by_size.setdefault(size, []).append(Block(slots, partners, np.full(count, weight), np.full(count, rarity)))
+            slot += size
+        return [Block(*map(np.hstack, zip(*blocks, strict=True))) for blocks in by_size.values()]
+
+    def support(self, assignment: Ints) -> tuple[float, Floats]:
+        """The weight of the links that an assignment matches: in all, and for each part."""
+        total, each = 0.0, np.zeros(len(self.ours))
+        chosen = assignment[self.owners]
+        for block in self.blocks:
+            met = (chosen[block.slots] == block.partners).all(axis=0)
+            total += block.weights[met].sum()
+            np.add.at(each, self.owners[block.slots[:, met]], block.weights[met][None, :])
+        return total, each
+
+
+def _numbered(links: list[Flat]) -> dict[Part, int]:
+    return {part: n for n, part in enumerate(dict.fromkeys(part for link in links for part in link.parts))}
