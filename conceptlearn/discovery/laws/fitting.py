@@ -1,0 +1,167 @@
+"""Fitting a form's numbers, and weighing the evidence for it.
+
+Every form is judged by one measure, its *distance*: how far the rows lie from the surface that it describes, with
+each column in units of its own spread (to first order, after Sampson). Unlike a correlation, that does not flatter
+two terms that share a factor, and it is the same however the equation is arranged.
+"""
+
+from __future__ import annotations
+
+from math import log
+from typing import NamedTuple
+
+import numpy as np
+
+from conceptlearn.discovery.laws.law import ONE, Form, Law
+from conceptlearn.discovery.laws.measurements import FEWEST_ROWS, Array, Measurements
+
+FARTHEST = 0.13
+"""Beyond this distance there may be a trend, but no law."""
+LEAST_EVIDENCE = 5.5
+_NEAREST = 1e-7
+_STEADY = 0.01
+
+
+class Fit(NamedTuple):
+    """`evidence` is about the logarithm of the odds against luck. `slopes` give the surface's direction, by name."""
+
+    law: Law
+    distance: float
+    evidence: float
+    slopes: dict[str, float]
+
+    @property
+    def holds(self) -> bool:
+        return self.distance <= FARTHEST and self.evidence >= LEAST_EVIDENCE
+
+
+def fitted(form: Form, data: Measurements) -> Fit | None:
+    """The form fitted to the rows where its columns are known, unless those are too few or too much alike."""
+    columns = form.columns
+    places = [data.names.index(name) for name in columns]
+    amounts = data.amounts[places]
+    words = None if form.nominal is None else data.nominals[form.nominal]
+    known = ~np.isnan(amounts).any(axis=0) & (True if words is None else ~words.unknown)
+    amounts = amounts[:, known]
+    if amounts.shape[1] < FEWEST_ROWS:
+        return None
+    present, groups = np.unique(words.codes[known] if words else np.zeros(known.sum(), int), return_inverse=True)
+    powers = np.array([[dict(product).get(name, 0) for name in columns] for product in (form.left, *form.right)])
+    surface = _Surface(amounts, powers, groups)
+    if not (np.isfinite(surface.terms).all() and surface.spreads.all()):
+        return None
+    multiples = surface.constants() if form.right == (ONE,) else surface.coefficients()
+    if not np.isfinite(multiples).all():
+        return None
+    by_row = multiples[groups][None] if words else multiples[:, None]
+    distances, slopes = surface.distances(by_row)
+    # Round numbers agree exactly by luck far more often than measurements do.
+    rounding = 0.02 * float((data.steps[places] / amounts.std(axis=1)).min())
+    distance = max(_rms(distances), rounding, _NEAREST)
+    if not distance < 1:
+        return None
+    different = len(np.unique(np.sqrt(np.arange(2, len(columns) + 2) + np.pi) @ surface.scaled + groups * np.e))
+    if words and len(columns) == 1:
+        different = len(groups)
+    evidence = (different - len(multiples)) * -log(distance) - form.cost(len(data.names))
+    errors = surface.errors(by_row)
+    constants = dict(zip((str(words.values[at]) for at in present), multiples.tolist(), strict=True)) if words else {}
+    coefficients = () if words else tuple(multiples.tolist())
+    law = Law(form, coefficients, constants, _rms(errors), float(errors.max(initial=0)), len(groups))
+    return Fit(law, distance, evidence, dict(zip(columns, np.median(slopes, axis=1).tolist(), strict=True)))
+
+
+def steady(name: str, amounts: Array, width: int) -> Law | None:
+    """The law that a column is constant, if it varies by no more than a measurement would."""
+    amounts = amounts[~np.isnan(amounts)]
+    mean = float(amounts.mean() if np.ptp(amounts) else amounts[0])
+    errors = abs(amounts / mean - 1) if np.ptp(amounts) else np.zeros(1)
+    error = _rms(errors)
+    # Years and serial numbers are large beside their spread, but they are counted, not measured.
+    is_measured = (amounts % 1).any() and error <= _STEADY
+    if error == 0 or (is_measured and (len(amounts) - 1) * -log(10 * error) >= LEAST_EVIDENCE + log(width)):
+        return Law(Form(((name, 1),)), (mean,), {}, error, float(errors.max()), len(amounts))
+    return None
+
+
+class _Surface:
+    """A form over some rows. `terms` has the left side first, all multiplied out so that nothing divides by zero."""
+
+    def __init__(self, amounts: Array, powers: Array, groups: Array) -> None:
+        self.groups = groups
+        self.scaled = amounts / abs(amounts).max(axis=1, keepdims=True)
+        self.is_zero = amounts == 0
+        # A speck in place of zero lets a derivative be taken as a term divided by its factor.
+        self.amounts = np.where(self.is_zero, 1e-20 * abs(amounts).max(axis=1, keepdims=True), amounts)
+        lowest = powers.min(axis=0)
+        self.powers = powers - lowest
+        self.terms = np.array([self._product(line) for line in self.powers])
+        self.divisor = self._product(-lowest)
+        self.is_defined = ~self.is_zero[lowest < 0].any(axis=0)
+        self.has_one_sign = (amounts > 0).all(axis=1) | (amounts < 0).all(axis=1)
+        self.spreads = np.array([*map(self._spread, amounts, self.has_one_sign)])
+        self.units = self.spreads[:, None] / np.where(self.has_one_sign[:, None], 1, self.amounts)
+
+    def constants(self) -> Array:
+        """The left side's mean in each group."""
+        usable = ~self.is_zero.any(axis=0)
+        ratios = np.where(usable, self.terms[0] / self.terms[1], 0)
+        return np.asarray(np.bincount(self.groups, ratios) / np.bincount(self.groups, usable).clip(1))
+
+    def coefficients(self) -> Array:
+        """By least squares; weighted, if the rows with large values would otherwise drown the rest."""
+        plain = self._least_squares(self.is_defined / self.divisor)
+        weighted = self._least_squares(1 / np.linalg.norm(self._gradient(self._parts(plain[:, None])), axis=0))
+        by_plain, by_weighted = (_rms(self.distances(each[:, None])[0]) for each in (plain, weighted))
+        return weighted if by_weighted < 0.7 * by_plain else plain
+
+    def distances(self, multiples: Array) -> tuple[Array, Array]:
+        """Each row's distance from the surface, and the surface's normal there."""
+        parts = self._parts(multiples)
+        gradient = self._gradient(parts)
+        length = np.linalg.norm(gradient, axis=0)
+        gap = abs(parts.sum(axis=0))
+        if self.has_one_sign.all():
+            # On a scale of logarithms, a side that is many times too small is further off than its difference says.
+            larger = (abs(parts).sum(axis=0) + gap) / 2
+            gap = -larger * np.log1p(-(gap / larger).clip(max=1 - 1e-9))
+        return np.where(gap == 0, 0, gap / length), np.nan_to_num(gradient / length)
+
+    def errors(self, multiples: Array) -> Array:
+        parts = (self._parts(multiples) / self.divisor)[:, self.is_defined]
+        if len(parts) == 2:
+            return np.asarray(abs(parts.sum(axis=0) / parts[1])[parts[1] != 0])
+        return np.asarray(abs(parts.sum(axis=0)) / _rms(parts[0]))
+
+    def _parts(self, multiples: Array) -> Array:
+        return np.vstack([self.terms[:1], -multiples * self.terms[1:]])
+
+    def _gradient(self, parts: Array) -> Array:
+        return np.asarray(self.powers.T @ parts * self.units)
+
+    def _product(self, powers: Array) -> Array:
+        product = np.ones(len(self.groups))
+        for at in powers.nonzero()[0]:
+            product *= self.amounts[at] ** int(powers[at])
+        return product
+
+    def _spread(self, amounts: Array, has_one_sign: bool) -> float:
+        """Of the logarithms where there are any, and within groups unless the groups are all that the law says."""
+        values = np.log(abs(amounts)) if has_one_sign else amounts
+        if not np.ptp(values):
+            return 0
+        groups = self.groups * (len(self.amounts) > 1)
+        deviations = values - (np.bincount(groups, values) / np.bincount(groups))[groups]
+        # One wild value must not make all the others look close together.
+        typical = np.sort(abs(values - np.sort(values)[len(values) // 2]))[len(values) * 2 // 3]
+        return min(_rms(deviations), 1.5 * float(typical) or np.inf)
+
+    def _least_squares(self, weights: Array) -> Array:
+        terms = np.nan_to_num(self.terms * weights, posinf=0, neginf=0)
+        sizes = abs(terms).max(axis=1).clip(1e-300)
+        left, *right = terms / sizes[:, None]
+        return np.asarray(np.linalg.lstsq(np.transpose(right), left)[0] * sizes[0] / sizes[1:])
+
+
+def _rms(values: Array) -> float:
+    return float(np.sqrt(values @ values / max(len(values), 1)))

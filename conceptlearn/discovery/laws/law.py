@@ -1,0 +1,113 @@
+"""A law's form, the law itself, and their spelling."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from math import comb, log
+from typing import NamedTuple, TypeAlias
+
+from conceptlearn.core.spelling import spell_name
+
+Product: TypeAlias = tuple[tuple[str, int], ...]
+"""Columns with their powers. The empty product is 1."""
+ONE: Product = ()
+
+
+class Form(NamedTuple):
+    """`left` is a sum of multiples of the products in `right`. With a `nominal`, each value has its own multiple."""
+
+    left: Product
+    right: tuple[Product, ...] = (ONE,)
+    nominal: str | None = None
+
+    @property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys(name for product in (self.left, *self.right) for name, _ in product))
+
+    @property
+    def names(self) -> frozenset[str]:
+        return frozenset(self.columns if self.nominal is None else [*self.columns, self.nominal])
+
+    def cost(self, width: int) -> float:
+        """About the logarithm of how many forms are as simple as this, in a table of `width` numeric columns."""
+        powers = [power for product in (self.left, *self.right) for _, power in product]
+        spelling = sum(1 + log(abs(power)) for power in powers) - 1
+        return log(comb(width, len(self.columns))) + spelling + 2 * (len(self.right) - 1) + (self.nominal is not None)
+
+
+@dataclass(frozen=True)
+class Law:
+    """A form with its numbers: a coefficient for each product on the right, or `constants` by nominal value.
+
+    `error` is the root mean square of the difference between the sides, and `worst` the largest. They are
+    fractions of the constant, or for a sum, of the root mean square of the left side.
+    """
+
+    form: Form
+    coefficients: tuple[float, ...]
+    constants: Mapping[str, float]
+    error: float
+    worst: float
+    rows: int
+
+    @property
+    def equation(self) -> str:
+        left, right, nominal = self.form
+        if nominal is not None:
+            each = ", ".join(f"{constant:.5g} for {spell_name(value)}" for value, constant in self.constants.items())
+            return f"{spell_product(left)} = a constant for each {spell_name(nominal)}: {each}"
+        multiples = sorted(zip(self.coefficients, right, strict=True), key=lambda multiple: multiple[0] < 0)
+        text = f"{spell_product(left)} = {_spell_sum(multiples)}"
+        slope = self.coefficients[0]
+        if len(left) > 1 and right[1:] == (ONE,) and slope > 0 and f"{slope:.5g}" != "1":
+            text += f" = {slope:.5g} * ({_spell_sum([(1, right[0]), (self.coefficients[1] / slope, ONE)])})"
+        return text
+
+    def __str__(self) -> str:
+        error = "exact" if self.worst < 1e-9 else f"error {_percent(self.error)}, at worst {_percent(self.worst)},"
+        return f"{self.equation}  ({error} in {self.rows:,} rows)"
+
+    def record(self) -> dict[str, object]:
+        """The law as JSON."""
+        left, right, nominal = self.form
+        numbers: dict[str, object]
+        if nominal is not None:
+            numbers = {"powers": dict(left), "constant": None, "by": nominal, "constants": dict(self.constants)}
+        elif right == (ONE,):
+            numbers = {"powers": dict(left), "constant": self.coefficients[0]}
+        else:
+            multiples = dict(zip(right, self.coefficients, strict=True))
+            constant = multiples.pop(ONE, 0.0)
+            terms = [{"coefficient": multiple, "powers": dict(product)} for product, multiple in multiples.items()]
+            numbers = {"left": dict(left), "terms": terms, "constant": constant}
+        return {"text": self.equation, **numbers, "error": self.error, "worst": self.worst, "rows": self.rows}
+
+
+def product_of(names: Iterable[str], powers: Iterable[int]) -> Product:
+    return tuple((name, int(power)) for name, power in zip(names, powers, strict=True) if power)
+
+
+def spell_product(product: Product) -> str:
+    """
+    >>> spell_product((("P", 1), ("N", -1), ("V", 1), ("T", -2)))
+    'P * V / (N * T^2)'
+    """
+    above, below = (
+        [spell_name(name) + f"^{abs(power)}" * (abs(power) > 1) for name, power in product if power * sign > 0]
+        for sign in (1, -1)
+    )
+    divisor = f"({' * '.join(below)})" if len(below) > 1 else "".join(below)
+    return (" * ".join(above) or "1") + (divisor and f" / {divisor}")
+
+
+def _spell_sum(multiples: Iterable[tuple[float, Product]]) -> str:
+    text = ""
+    for multiple, product in multiples:
+        factors = [factor for factor in (f"{abs(multiple):.5g}", spell_product(product)) if factor != "1"]
+        text += (" - " if multiple < 0 else " + ") + (" * ".join(factors) or "1")
+    return ("-" if text.startswith(" - ") else "") + text[3:]
+
+
+def _percent(fraction: float) -> str:
+    return f"{100 * fraction:.2g}%" if fraction < 0.1 else f"{fraction:.0%}"

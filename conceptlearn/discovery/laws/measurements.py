@@ -1,0 +1,95 @@
+"""The columns of a table that a law can speak of."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from conceptlearn.core.columns import Amounts, Words
+from conceptlearn.core.dataset import Dataset
+from conceptlearn.core.errors import InputError
+from conceptlearn.core.spelling import spell_name
+from conceptlearn.core.table import Table
+from conceptlearn.formats.memory import parts_of, start_of
+
+Array: TypeAlias = NDArray[Any]
+
+FEWEST_ROWS = 3
+MOST_COLUMNS = 200
+MOST_NOMINALS = 8
+_SAMPLED_ROWS = 120
+_SAMPLED_VALUES = 20
+_ID = re.compile(r"(.*[\W_])?(id|index|row|no|nr)\.?|#|unnamed.*", re.IGNORECASE)
+
+
+@dataclass(frozen=True, eq=False)
+class Measurements:
+    """`amounts` has a line for each of `names`, with NaN for an unknown cell."""
+
+    names: tuple[str, ...]
+    amounts: Array
+    nominals: dict[str, Words]
+
+    def sample(self, nominal: str | None = None) -> Measurements:
+        """Few enough rows to search on. With a `nominal`, they share its commonest values, so that these repeat."""
+        rows = np.arange(self.amounts.shape[1])
+        if nominal is not None:
+            words = self.nominals[nominal]
+            commonest = np.argsort(-words.counts, kind="stable")[:_SAMPLED_VALUES]
+            rows = rows[np.isin(words.codes, commonest) & ~words.unknown]
+        if len(rows) > _SAMPLED_ROWS:
+            rows = np.random.default_rng(0).choice(rows, _SAMPLED_ROWS, replace=False)
+        nominals = {name: words.take(rows) for name, words in self.nominals.items()}
+        return replace(self, amounts=self.amounts[:, rows], nominals=nominals)
+
+    @cached_property
+    def steps(self) -> Array:
+        """The last decimal place that each column uses."""
+        steps = np.zeros(len(self.names))
+        some = self.amounts[:, :_SAMPLED_ROWS]
+        for step in 10.0 ** np.arange(-6, 1):
+            steps[~(abs(some - np.round(some / step) * step) > 1e-12 * abs(some)).any(axis=1)] = step
+        return steps
+
+
+def measurements_of(data: Dataset, notes: list[str]) -> Measurements:
+    """Raises `InputError` if there are too few to hold a law. Adds to `notes` what was left out."""
+    start = start_of(data)
+    table = next((part for part in parts_of(data) if isinstance(part, Table)), None)
+    if table is None:
+        raise InputError("laws are found in a table of measurements, such as a CSV file, and there is none", start)
+    if len(table) < FEWEST_ROWS:
+        raise InputError(f"a law needs at least {FEWEST_ROWS} rows, and the table has {len(table)}", start)
+    numbers, nominals = {}, {}
+    for name, column in table.cells.items():
+        if reason := _why_useless(name, column):
+            notes.append(f"Left out {spell_name(name)}: {reason}.")
+        elif isinstance(column, Amounts):
+            numbers[name] = np.where(np.isfinite(column.amounts), column.amounts, np.nan)
+        elif np.count_nonzero(column.counts) > 1:
+            nominals[name] = column
+    if not numbers:
+        raise InputError(" ".join(["the table has no numeric column to find a law in.", *notes]).rstrip("."), start)
+    if len(numbers) > MOST_COLUMNS:
+        raise InputError(f"the table has {len(numbers):,} numeric columns; the limit is {MOST_COLUMNS}", start)
+    if len(nominals) > MOST_NOMINALS:
+        notes.append(f"Met a limit: only the first {MOST_NOMINALS} nominal columns were tried.")
+    return Measurements(tuple(numbers), np.array(list(numbers.values())), dict(list(nominals.items())[:MOST_NOMINALS]))
+
+
+def _why_useless(name: str, column: Amounts | Words) -> str | None:
+    known = np.count_nonzero(~column.unknown)
+    if known < FEWEST_ROWS:
+        return f"it has fewer than {FEWEST_ROWS} known cells"
+    if isinstance(column, Words):
+        return "it is text that differs in every row" if column.counts.max() == 1 else None
+    if column.is_date:
+        return "it holds dates"
+    # Its name must say so too: 1, 2, 3 and so on may well be the seconds of a fall.
+    is_id = _ID.fullmatch(name) and not (column.amounts % 1).any() and len(np.unique(column.amounts)) == known
+    return "it numbers the rows" if is_id else None
