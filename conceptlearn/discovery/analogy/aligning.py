@@ -3,7 +3,8 @@
 The matcher's closest attempt does that for a few parts. With more, it goes on from the firmest pairs of a guess.
 """
 
-from itertools import cycle
+from collections.abc import Iterable, Mapping
+from itertools import cycle, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -13,21 +14,28 @@ from conceptlearn.core.conditions import link
 from conceptlearn.core.description import Description
 from conceptlearn.core.example import Example
 from conceptlearn.core.terms import Fact, Variable
-from conceptlearn.discovery.analogy.believing import guess
-from conceptlearn.discovery.analogy.pairings import Pairings
-from conceptlearn.discovery.analogy.structure import Part
+from conceptlearn.discovery.analogy.believing import Temper, guess
+from conceptlearn.discovery.analogy.pairings import TIES, Pairings
+from conceptlearn.discovery.analogy.structure import Flat, Part
 from conceptlearn.matching.alignment import closest
 from conceptlearn.matching.arrays import Ints
 from conceptlearn.matching.coverage import heads
 from conceptlearn.matching.index import Index
 
 _MOST_LOOSE = 10
-"""How many parts the closest attempt places."""
-_ROUNDS = 40
-_TRUSTS = (2.0, 1.0, 4.0, 0.5)
-_MOST_GUESSES, _FEWEST_GUESSES, _AGREEING = 24, 2, 3
-_WORK = 100_000_000
-"""Cells of the pairings that all the guesses' rounds may visit."""
+"""How many of the least supported parts a repair places afresh."""
+_MOST_REPAIRS, _MOST_SEEDS = 5, 2
+_MOST_GROWN = 1000
+"""Slots of a base whose assignment is also grown from a single pair."""
+_TEMPERS = (
+    Temper(rounds=40, trust=2.0, least_weight=0.3),
+    Temper(rounds=40, trust=1.0, least_weight=0.0),
+    Temper(rounds=80, trust=4.0, least_weight=0.0),
+    Temper(rounds=120, trust=0.5, least_weight=0.1),
+)
+_MOST_GUESSES, _AGREEING = 24, 3
+_WORK = 150_000_000
+"""Cells of the pairings that the guesses' rounds may visit, after which no guess is begun."""
 
 
 class Alignment(NamedTuple):
@@ -37,44 +45,73 @@ class Alignment(NamedTuple):
 
 
 def align(pairings: Pairings) -> Alignment:
-    first, is_settled = _best_guess(pairings)
-    best = max(first, _completed(pairings, first), key=lambda assignment: pairings.support(assignment)[0])
+    best, is_settled = _best_guess(pairings)
+    # Beliefs about a long chain settle on pieces that do not meet, where a beam just follows it.
+    for seed in _seeds(pairings) if len(pairings.owners) <= _MOST_GROWN else ():
+        if not pairings.is_perfect(best):
+            best = max(best, _completed(pairings, seed), key=pairings.score)
+    for _ in range(_MOST_REPAIRS):
+        firmest = np.argsort(pairings.support(best), kind="stable")[_MOST_LOOSE:]
+        repaired = _completed(pairings, {part: best[part] for part in firmest.tolist()})
+        if pairings.score(repaired) <= pairings.score(best):
+            break
+        best = repaired
     theirs = list(pairings.theirs)
     partners = {part: theirs[n] for part, n in zip(pairings.ours, best.tolist(), strict=True) if n != pairings.nobody}
-    return Alignment(partners, is_settled)
+    return Alignment(partners, is_settled or pairings.is_perfect(best))
 
 
 def _best_guess(pairings: Pairings) -> tuple[Ints, bool]:
     random = np.random.default_rng(0)
-    count = min(max(_WORK // (_ROUNDS * pairings.cells), _FEWEST_GUESSES), _MOST_GUESSES)
-    perfect = sum(pairings.base.values())
-    guesses, scores = [], []
-    for _, trust in zip(range(count), cycle(_TRUSTS)):
-        guesses.append(guess(pairings, _ROUNDS, trust, random))
-        scores.append(pairings.support(guesses[-1])[0])
-        is_settled = scores[-1] > perfect - 0.5 or sum(score > max(scores) - 0.5 for score in scores) >= min(
-            count, _AGREEING
-        )
-        if is_settled:
+    guesses, scores, work = [], [], 0
+    for temper in islice(cycle(_TEMPERS), _MOST_GUESSES):
+        guesses.append(guess(pairings, temper, random))
+        scores.append(pairings.score(guesses[-1]))
+        work += temper.rounds * pairings.cells
+        as_good = sum(score >= max(scores) - TIES for score in scores)
+        is_settled = as_good >= _AGREEING or pairings.is_perfect(guesses[-1])
+        if is_settled or work > _WORK:
             break
     return guesses[int(np.argmax(scores))], is_settled
 
 
-def _completed(pairings: Pairings, assignment: Ints) -> Ints:
-    """The assignment with its least supported parts placed afresh."""
+def _seeds(pairings: Pairings) -> list[dict[int, int]]:
+    """Pairs to grow from: a part, with those that are in the same sorts of link. It is the part with fewest such."""
+    ours, theirs = _by_role(pairings.base), _by_role(pairings.target)
+    role = min((role for role in ours if role in theirs), key=lambda role: len(theirs[role]), default=None)
+    if role is None:
+        return [{}]
+    return [{pairings.ours[ours[role][0]]: pairings.theirs[partner]} for partner in theirs[role][:_MOST_SEEDS]]
+
+
+def _by_role(links: Iterable[Flat]) -> dict[tuple[str, ...], list[Part]]:
+    company: dict[Part, set[tuple[str, frozenset[Part]]]] = {}
+    for shape, parts in links:
+        unordered = shape, frozenset(parts)
+        for part in parts:
+            company.setdefault(part, set()).add(unordered)
+    found: dict[tuple[str, ...], list[Part]] = {}
+    for part, own in company.items():
+        found.setdefault(tuple(sorted(shape for shape, _ in own)), []).append(part)
+    return found
+
+
+def _completed(pairings: Pairings, firm: Mapping[int, int]) -> Ints:
+    """The closest attempt that keeps the firm pairs."""
     ours, theirs = pairings.ours, pairings.theirs
-    loose = set(np.argsort(pairings.support(assignment)[1], kind="stable")[:_MOST_LOOSE].tolist())
     variables = [Variable(f"_{n}") for n in ours.values()]
     costs = {
         link(shape, *(variables[ours[part]] for part in parts)): weight
         for (shape, parts), weight in pairings.base.items()
-        if any(ours[part] in loose for part in parts)
+        if any(ours[part] not in firm for part in parts)
     }
+    if not costs:
+        return np.array([firm[n] for n in ours.values()])
     scene = tuple(Fact(shape, tuple(f"_{theirs[part]}" for part in parts)) for shape, parts in pairings.target)
     index, description = Index([Example("target", None, scene)], Background()), Description((), tuple(costs))
     objects = index.scene_objects.columns[0]
     node_of = dict(zip(index.terms(objects), objects.tolist(), strict=True))
     nodes = np.array([*(node_of[f"_{n}"] for n in theirs.values()), index.nobody])
-    firm = {variables[n]: nodes[assignment[n : n + 1]] for n in ours.values() if n not in loose}
-    table = closest(index, description, list(costs.values()), start=heads(index, description, None).plus(firm)).table
+    start = heads(index, description, None).plus({variables[part]: nodes[[n]] for part, n in firm.items()})
+    table = closest(index, description, list(costs.values()), start=start).table
     return np.array([(nodes == table[variable][0]).argmax() for variable in variables])

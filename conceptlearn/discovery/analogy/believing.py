@@ -4,6 +4,8 @@ A beam has to choose its first pairs blind where all links look alike. Here ever
 which partners would suit, given what its other parts believe, until the beliefs agree.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from conceptlearn.discovery.analogy.pairings import Pairings
@@ -16,11 +18,19 @@ _NOISE = 0.3
 _TINY = 1e-12
 
 
-def guess(pairings: Pairings, rounds: int, trust: float, random: np.random.Generator) -> Ints:
-    """`trust` scales how much a matched link is taken to prove."""
+class Temper(NamedTuple):
+    """`trust` scales how much a matched link is taken to prove, and `least_weight` gives attributes a say."""
+
+    rounds: int
+    trust: float
+    least_weight: float
+
+
+def guess(pairings: Pairings, temper: Temper, random: np.random.Generator) -> Ints:
+    rounds, trust, least_weight = temper
     owners, width = pairings.owners, pairings.nobody + 1
     cells = [block.slots * width + block.partners for block in pairings.blocks]
-    strengths = [trust * block.rarities * block.weights**2 for block in pairings.blocks]
+    strengths = [trust * block.rarities * block.weights.clip(least_weight) ** 2 for block in pairings.blocks]
     by_owner = np.argsort(owners, kind="stable")
     starts = owners[by_owner].searchsorted(np.arange(len(pairings.ours)))
     leaning = random.normal(0, _NOISE, (len(pairings.ours), width))
@@ -44,7 +54,8 @@ def guess(pairings: Pairings, rounds: int, trust: float, random: np.random.Gener
 
 
 def _normalized(rows: Floats) -> Floats:
-    return rows / rows.sum(axis=1, keepdims=True)
+    totals: Floats = rows.sum(axis=1, keepdims=True)
+    return rows / totals
 
 
 def _vacancy(wishes: Floats, vacancy: Floats) -> Floats:

@@ -10,14 +10,12 @@ from conceptlearn.core.errors import InputError, NoAnswer
 from conceptlearn.core.terms import IT, UNKNOWN, Compound, Fact, Term, leaves, sort_key, spell
 from conceptlearn.discovery.analogy.aligning import align
 from conceptlearn.discovery.analogy.inferring import inferences
-from conceptlearn.discovery.analogy.pairings import Pairings
+from conceptlearn.discovery.analogy.pairings import TIES, Pairings
 from conceptlearn.discovery.analogy.structure import MOST_ORDERS, Flat, Function, Grammar, Part
 from conceptlearn.formats.memory import start_of
 
 _IN_A_SYSTEM = 0.5
 """What a relation gains by standing inside another statement of the base."""
-_TIES = 0.25
-"""What all attributes and equal names weigh together: less than any difference in structure."""
 
 
 @dataclass(frozen=True)
@@ -68,14 +66,16 @@ def find_analogy(base: Dataset, target: Dataset) -> Analogy:
     shapes = {link.shape for link in offered}
     if not (possible := [link for link in weights if link.shape in shapes]):
         raise NoAnswer(
-            "no analogy: the base and the target have no relation in common. "
-            "Relations match only under the same name, with arguments of the same form, and attributes alone do not count."
+            "no analogy: the base and the target have no relation in common. Relations match only under the "
+            "same name, with arguments of the same form, and attributes alone do not count."
         )
     ties = _ties(ours, possible, grammar)
-    pairings = Pairings(weights | dict.fromkeys(ties, _TIES / len(ties)), offered + _names(offered))
+    pairings = Pairings(weights | dict.fromkeys(ties, TIES / len(ties)), offered + _names(offered))
     partners, is_settled = align(pairings)
     stated = set(offered)
     matched = [link for link in possible if (link.shape, tuple(map(partners.get, link.parts))) in stated]
+    if not matched:
+        raise NoAnswer("no analogy: the search met its limit before it matched a relation")
     partners = {part: partners[part] for link in matched for part in link.parts}
     notes = {
         "The search met its limit, so a better mapping may exist.": not is_settled,

@@ -4,7 +4,8 @@ Parts are numbered on each side. An *assignment* gives each part of the base the
 target, or `nobody`.
 """
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,9 @@ from conceptlearn.core.errors import InputError
 from conceptlearn.discovery.analogy.structure import Flat, Part
 from conceptlearn.matching.arrays import Floats, Ints
 
-MOST_CELLS = 20_000_000
+MOST_CELLS = 10_000_000
+TIES = 0.25
+"""What all attributes and equal names weigh together: less than any difference in structure."""
 
 
 class Block(NamedTuple):
@@ -45,6 +48,7 @@ class Pairings:
                 f"the descriptions are too large to compare: there are {self.cells:,} ways to pair their parts, "
                 f"and the limit is {MOST_CELLS:,}"
             )
+        self._ceiling = _ceiling(self.base, self.target)
         self.blocks = self._blocks({shape: np.array(rows).T for shape, rows in offers.items()})
 
     def _blocks(self, offers: Mapping[str, Ints]) -> list[Block]:
@@ -59,15 +63,34 @@ class Pairings:
             slot += size
         return [Block(*map(np.hstack, zip(*blocks, strict=True))) for blocks in by_size.values()]
 
-    def support(self, assignment: Ints) -> tuple[float, Floats]:
-        """The weight of the links that an assignment matches: in all, and for each part."""
-        total, each = 0.0, np.zeros(len(self.ours))
+    def score(self, assignment: Ints) -> float:
+        """The weight of the links that an assignment matches."""
+        return float(sum(weights.sum() for _, weights in self._matched(assignment)))
+
+    def is_perfect(self, assignment: Ints) -> bool:
+        return self.score(assignment) >= self._ceiling - TIES - 1e-6
+
+    def support(self, assignment: Ints) -> Floats:
+        """For each part, the weight of its links that are matched."""
+        support = np.zeros(len(self.ours))
+        for slots, weights in self._matched(assignment):
+            np.add.at(support, self.owners[slots], np.broadcast_to(weights, slots.shape))
+        return support
+
+    def _matched(self, assignment: Ints) -> Iterator[tuple[Ints, Floats]]:
         chosen = assignment[self.owners]
         for block in self.blocks:
             met = (chosen[block.slots] == block.partners).all(axis=0)
-            total += block.weights[met].sum()
-            np.add.at(each, self.owners[block.slots[:, met]], block.weights[met][None, :])
-        return total, each
+            yield block.slots[:, met], block.weights[met]
+
+
+def _ceiling(base: Mapping[Flat, float], target: list[Flat]) -> float:
+    """No assignment matches more links of a shape than the target has."""
+    left, total = Counter(link.shape for link in target), 0.0
+    for link in sorted(base, key=base.__getitem__, reverse=True):
+        left[link.shape] -= 1
+        total += base[link] * (left[link.shape] >= 0)
+    return total
 
 
 def _numbered(links: list[Flat]) -> dict[Part, int]:
