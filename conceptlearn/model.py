@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from copy import copy
 from dataclasses import replace
@@ -13,16 +13,12 @@ from conceptlearn.core.background import Background
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.errors import ConceptError, InputError, NoAnswer
 from conceptlearn.core.example import Example
-from conceptlearn.core.table import Table, Words
-from conceptlearn.core.terms import IT
-from conceptlearn.formats.aiming import aimed_at, no_positive, target_of
-from conceptlearn.formats.conforming import Expectations, comparable, conformed
-from conceptlearn.formats.memory import Examples, as_dataset, of_table, parts_of, start_of
+from conceptlearn.core.table import Table
+from conceptlearn.formats.aiming import no_positive, target_of
+from conceptlearn.formats.memory import Examples, as_dataset, start_of
 from conceptlearn.formats.rdf.naming import under_names
-from conceptlearn.formats.spellings import Spellings, matched_names
 from conceptlearn.formats.storage import Destination
-from conceptlearn.keeper import Keeper
-from conceptlearn.language.values import check_values
+from conceptlearn.intake import Intake
 from conceptlearn.learners.base import Learner, Start
 from conceptlearn.learners.keeping import MEMORY
 from conceptlearn.learners.methods import Choice, are_plain_rows, default_methods, learner_for
@@ -33,12 +29,11 @@ from conceptlearn.parallel import is_spread, spread
 from conceptlearn.search.budget import Budget
 from conceptlearn.search.record import Step, story
 
-_ROWS_AHEAD = 2048
 _WORTH_A_PROCESS = 2000
 """Examples."""
 
 
-class Model(Keeper):
+class Model(Intake):
     """Definitions that classify examples and go on learning. `Model()` knows nothing yet.
 
     >>> import conceptlearn as cl
@@ -62,7 +57,6 @@ class Model(Keeper):
         self._options = {name: as_term(value) for name, value in options.items()}
         self._asks: list[Sequence[Example]] = []
         self._answered: set[Example] = set()
-        self._ahead: tuple[Table, int, list[Example]] | None = None
 
     @classmethod
     def from_dataset(cls, data: Dataset, home: Destination | None = None) -> Model:
@@ -238,45 +232,6 @@ class Model(Keeper):
             self._answered.add(_content(example))
         return steps
 
-    def _as_given(self, example: Example) -> tuple[Example, Sequence[Example]]:
-        """The example in the model's own words: alone, and as a lesson."""
-        given: Sequence[Example] = [example]
-        if example.origin:
-            given = table = self._aimed(example.origin[0].take([example.origin[1]]), None, None)
-            if table.outcome is None or table.outcome.unknown.all():
-                raise InputError(f"{example.name} has no label, so nothing can be learned from it", example.place)
-        elif example.background.vocabulary.iris:
-            given = under_names(as_dataset(given), self.vocabulary, [example.concept]).examples
-        return given[0], given
-
-    def _row_ahead(self, table: Table, row: int) -> Example | None:
-        """Rows are most often observed in order, so they are put in the model's words many at a time.
-
-        A run that brings anything new, such as a class or a bad cell, is left to be taken row by row.
-        """
-        if self._ahead is None or self._ahead[0] is not table or not 0 <= row - self._ahead[1] < _ROWS_AHEAD:
-            is_next = self._ahead is not None and self._ahead[0] is table and row - self._ahead[1] == _ROWS_AHEAD
-            self._ahead = table, row if is_next else row + 1 - _ROWS_AHEAD, []
-            if is_next:
-                self._ahead = table, row, self._familiar(table[row : row + _ROWS_AHEAD])
-        _, first, rows = self._ahead
-        return rows[row - first] if row - first < len(rows) else None
-
-    def _familiar(self, rows: Table) -> list[Example]:
-        with suppress(InputError):
-            aimed = self._aimed(rows, None, None)
-            learner, known = self._learners.get(aimed.concept), self._targets.get(aimed.concept)
-            is_known = known is not None and aimed.outcome is not None and not aimed.outcome.unknown.any()
-            if (
-                learner
-                and is_known
-                and target_of(aimed, known) == known
-                and self._joined(aimed.background, aimed) is self._background
-            ):
-                self._remember(aimed.concept, aimed)
-                return list(aimed)
-        return []
-
     def suggest(self, candidates: Examples | None = None) -> Example | None:
         """The example most worth labelling: one of the candidates (by default, `questions`), or one made up."""
         self._settle()
@@ -329,14 +284,6 @@ class Model(Keeper):
             refuse_needed(data.warnings, used - own, "the model")
         return super()._parts(data)
 
-    def _joined(self, background: Background, examples: Sequence[Example]) -> Background:
-        joined = self._background.joined(background)
-        if not isinstance(examples, Table):
-            check_values(examples, joined.vocabulary)
-        if joined.vocabulary is not self.vocabulary:
-            check_values(self.examples, joined.vocabulary)
-        return joined
-
     def _learner(self, concept: str, examples: Sequence[Example], background: Background) -> Learner:
         choice = self._choices(concept, examples, background, Budget())[0]
         self._announce(concept, choice)
@@ -383,32 +330,6 @@ class Model(Keeper):
             raise InputError(f"a bound is for a model that has learned one concept, not {len(self._learners)}")
         return next(iter(self._learners.values()))
 
-    def _to_learn_from(self, data: Dataset, target: str | None, positive: str | None) -> list[Dataset]:
-        parts = parts_of(data)
-        others = [part for part in parts if isinstance(part, Dataset)]
-        columns = [name for part in parts if isinstance(part, Table) for name in part.cells]
-        if target not in columns and any(target in part.concepts for part in others):
-            return others
-        aimed = [comparable(self._aimed(it, target, positive)) if isinstance(it, Table) else it for it in parts]
-        return [of_table(it) if isinstance(it, Table) else it for it in aimed]
-
-    def _aimed(self, rows: Table, target: str | None, positive: str | None) -> Table:
-        """The rows aimed as is asked, or as the model's earlier rows were."""
-        concept = self._concept_of(rows) if target is None else matched_names([target], self.concepts)[target]
-        known = self._targets.get(concept or "")
-        if known is None and target is None:
-            concept = next((name for name in self._learners if name in rows.cells), None)
-        if concept not in self._learners:
-            return rows if target is None and positive is None else aimed_at(rows, target or rows.concept, positive)
-        if known and positive is not None and Spellings(known.classes).of(positive, positive) != known.positive:
-            raise InputError(f"the model's positive class is '{known.positive}', so it cannot be '{positive}'")
-        if known is None:
-            rows = aimed_at(rows, concept, positive)
-        table = conformed(rows, Expectations(concept, known, self.vocabulary, self._seen, self._seen if known else ()))
-        if table.outcome is None:
-            raise InputError(f"the table has no column '{concept}' to learn from", table.places.of(0))
-        return table if known else table.aimed(concept, rows.outcome, rows.positive)
-
     def _adopt(self, learner: Learner, background: Background, examples: Sequence[Example]) -> None:
         self._learners[learner.concept], self._background, self._edition = learner, background, object()
         self.notes += learner.notes
@@ -416,17 +337,6 @@ class Model(Keeper):
         if isinstance(examples, Table):
             learner.target = self._targets[learner.concept] = target_of(examples, self._targets.get(learner.concept))
         self._remember(learner.concept, examples)
-
-    def _remember(self, concept: str, examples: Iterable[Example]) -> None:
-        """Note the spellings in a table model's examples."""
-        if isinstance(examples, Table):
-            for name, column in examples.columns.items():
-                self._seen.setdefault(name, set()).update(column.values if isinstance(column, Words) else ())
-            return
-        for example in examples if concept in self._targets else ():
-            for name, args in example.facts:
-                if len(args) == 2 and args[0] == IT:
-                    self._seen.setdefault(name, set()).update(args[1:] if isinstance(args[1], str) else ())
 
 
 def _alone(shared: tuple[Model, bool], lesson: Lesson) -> Learner | None:

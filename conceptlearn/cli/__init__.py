@@ -19,14 +19,19 @@ _COMMANDS: dict[tuple[str, ...], str] = {
     ("show",): "show",
     ("teach",): "teach",
     **{(name,): "examples" for name in ["examples", "completion"]},
+    **{("discover", name): f"discover_{name}" for name in ["kinds", "laws", "conjectures"]},
+    ("analogy",): "analogy",
     **{("plan", name): f"plan_{name}" for name in ["actions", "macros"]},
     **{("plan", name): "plan" for name in ["problem", "expand", "adapt"]},
 }
 """The module of each command. Its function bears the command's last word."""
 _GROUPS = {
+    "discover": """Find kinds, laws and conjectures in data that has no labels.
+
+Example: `conceptlearn examples pendulums && conceptlearn discover laws pendulums.csv`""",
     "plan": """Learn action models and macros for a planner, and adapt plans.
 
-Example: `conceptlearn examples courier && conceptlearn plan actions courier.pddl courier.trace`"""
+Example: `conceptlearn examples courier && conceptlearn plan actions courier.pddl courier.trace`""",
 }
 _HELP = """Learn readable definitions from examples.
 

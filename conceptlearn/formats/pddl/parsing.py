@@ -6,13 +6,13 @@ import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cache, cached_property
-from importlib.resources import files
 from typing import Any, NamedTuple
 
 from lark import Lark, Token
 from lark.exceptions import UnexpectedInput
 
 from conceptlearn.core.errors import InputError, Place
+from conceptlearn.formats.grammars import parser_of
 from conceptlearn.language.source import Source
 
 _FLAT = re.compile(r"\(([^()]*)\)")
@@ -105,9 +105,7 @@ class Document:
 
 @cache
 def _parser() -> Lark:
-    text = files("conceptlearn.grammars").joinpath("pddl.lark").read_text(encoding="utf-8")
-    groups: Any = _Groups()
-    return Lark(text, parser="lalr", lexer="basic", transformer=groups)
+    return parser_of("pddl.lark", _Groups())
 
 
 class _Groups:

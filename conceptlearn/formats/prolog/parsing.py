@@ -7,6 +7,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from conceptlearn.core.terms import Compound, Term, Variable
+from conceptlearn.formats.grammars import parser_of
 from conceptlearn.formats.prolog.operators import Item, Misread, Operators
 from conceptlearn.formats.prolog.terms import NIL, STRING, list_of, number_of, unquoted
 
@@ -38,13 +39,7 @@ def term_of(text: str, operators: Operators) -> Term:
 
 @cache
 def _parser() -> Lark:
-    from importlib.resources import files
-
-    from lark import Lark
-
-    text = files("conceptlearn.grammars").joinpath("prolog.lark").read_text(encoding="utf-8")
-    items: Any = _Items()
-    return Lark(text, parser="lalr", lexer="basic", transformer=items)
+    return parser_of("prolog.lark", _Items())
 
 
 class _Items:

@@ -10,9 +10,10 @@ from conceptlearn.core.terms import Term
 from conceptlearn.core.weights import Input
 from conceptlearn.learners.rules.finishing import readable
 from conceptlearn.learners.rules.language import Language
-from conceptlearn.learners.rules.sampling import labels_of, picked, sampled
+from conceptlearn.learners.rules.sampling import labels_of, sampled
 from conceptlearn.learners.rules.scoring import Scorer
 from conceptlearn.learners.rules.searching import Search
+from conceptlearn.learners.tabulating import picked
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.search.budget import Budget
 from conceptlearn.search.naming import lettered

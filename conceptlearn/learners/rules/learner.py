@@ -21,9 +21,10 @@ from conceptlearn.learners.rules.hedging import hedged
 from conceptlearn.learners.rules.language import Language
 from conceptlearn.learners.rules.reasons import reasons_for, twins
 from conceptlearn.learners.rules.recursion import shorter_by_reuse
-from conceptlearn.learners.rules.sampling import in_proportion, labels_of, picked, sampled, strangers
+from conceptlearn.learners.rules.sampling import in_proportion, labels_of, sampled, strangers
 from conceptlearn.learners.rules.scoring import Scorer
 from conceptlearn.learners.rules.searching import Search
+from conceptlearn.learners.tabulating import picked
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.logic.verdicts import derived_by, rule_verdicts
 from conceptlearn.matching.arrays import Ints, Mask

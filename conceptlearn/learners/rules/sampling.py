@@ -35,10 +35,6 @@ def in_proportion(positive: Mask) -> Ints:
     return np.concatenate([sampled(np.flatnonzero(positive), min(MOST_OF_A_CLASS, max(_FEWEST_KEPT, fair))), negatives])
 
 
-def picked(examples: Sequence[Example], numbers: Ints) -> Sequence[Example]:
-    return examples.take(numbers) if isinstance(examples, Table) else [examples[at] for at in numbers.tolist()]
-
-
 def strangers(language: Language, examples: Sequence[Example], negatives: int) -> tuple[list[Example], float]:
     """Tuples of the right sorts that have no label, if they are needed; and how many each stands for."""
     index, arity = language.index, len(language.head)
