@@ -1,1 +1,6 @@
-"""Discovery: kinds."""
+"""Kinds found without labels, after AUTOCLASS."""
+
+from conceptlearn.discovery.kinds.finding import find_kinds
+from conceptlearn.discovery.kinds.result import Kinds
+
+__all__ = ["Kinds", "find_kinds"]

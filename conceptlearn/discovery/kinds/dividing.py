@@ -1,0 +1,112 @@
+"""How many groups there are, and which row is in which.
+
+The search starts with too many groups and merges the two most alike, again and again, with EM after each merge.
+The evidence for each number of groups then decides.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from conceptlearn.discovery.kinds.mixture import Cells, Tally, memberships, renumbered, settled
+from conceptlearn.matching.arrays import Floats, Ints
+
+MOST_GROUPS = 32
+MOST_ROWS = 2000
+"""Of more rows the search sees a sample, and the rest go to their likeliest group."""
+
+_MOST_SUBGROUPS = 8
+_FEWEST_STARTS, _MOST_STARTS = 2, 8
+_CELLS_TO_SEARCH = 300_000
+_ROWS_AT_A_TIME = 20_000
+_LEAST_EVIDENCE = 1.0
+_LEAST_EVIDENCE_BELOW = 8.0
+_MAJOR_SHARE = 0.15
+_CLEAR_RATIO = 1.5
+
+
+class _Grouping(NamedTuple):
+    evidence: float
+    groups: Ints
+    tally: Tally
+
+    @property
+    def count(self) -> int:
+        return len(self.tally.rows)
+
+
+def divided(cells: Cells, rows: Ints, chance: np.random.Generator, is_top: bool, fewest: int = 1) -> list[Ints]:
+    """The rows in their main groups, largest first. There are `fewest` or more, if the evidence bears that."""
+    seen = rows if len(rows) <= MOST_ROWS else chance.choice(rows, MOST_ROWS, replace=False)
+    best = _best_of_each_count(cells.take(seen), MOST_GROUPS if is_top else _MOST_SUBGROUPS, chance)
+    ladder = best[:1]
+    for grouping in best:
+        if grouping.evidence > ladder[-1].evidence + (_LEAST_EVIDENCE if is_top else _LEAST_EVIDENCE_BELOW):
+            ladder.append(grouping)
+    main = next(at for at in range(len(ladder)) if _is_enough(ladder, at))
+    chosen = next((grouping for grouping in ladder[main:] if grouping.count >= fewest), ladder[-1])
+    groups = chosen.groups
+    if len(seen) < len(rows):
+        batches = np.array_split(rows, 1 + len(rows) // _ROWS_AT_A_TIME)
+        groups = np.concatenate([cells.take(batch).likelihoods(chosen.tally).argmax(axis=1) for batch in batches])
+    return sorted((rows[groups == group] for group in np.unique(groups)), key=lambda part: (-len(part), part[0]))
+
+
+def _is_enough(ladder: list[_Grouping], at: int) -> bool:
+    """Whether finer groupings only add detail.
+
+    Real columns are not independent within a group, so the evidence goes on rising a little with each group that
+    soaks up their dependence. A further group counts if it gains a fair share of what the earlier ones did, or if
+    it gains much more than it costs to say which rows are in it.
+    """
+    here = ladder[at]
+    usual = (here.evidence - ladder[0].evidence) / max(1, here.count - 1)
+    return all(
+        finer.evidence - here.evidence
+        < min(_MAJOR_SHARE * usual * (finer.count - here.count), _CLEAR_RATIO * _cost_to_tell(here, finer))
+        for finer in ladder[at + 1 :]
+    )
+
+
+def _cost_to_tell(coarse: _Grouping, fine: _Grouping) -> float:
+    """The nats that it takes to give each row's fine group, knowing its coarse one."""
+    both = memberships(coarse.groups).T @ memberships(fine.groups)
+    return float(-(both * np.log(np.maximum(both, 1) / both.sum(axis=1, keepdims=True))).sum())
+
+
+def _best_of_each_count(cells: Cells, most: int, chance: np.random.Generator) -> list[_Grouping]:
+    points = cells.points()
+    best: dict[int, _Grouping] = {}
+    for _ in range(min(_MOST_STARTS, max(_FEWEST_STARTS, _CELLS_TO_SEARCH * most // MOST_GROUPS // points.size))):
+        for grouping in _merged_down(cells, _scattered(points, min(most, len(points) // 2), chance)):
+            if grouping.evidence > best.setdefault(grouping.count, grouping).evidence:
+                best[grouping.count] = grouping
+    return [best[count] for count in sorted(best)]
+
+
+def _scattered(points: Floats, count: int, chance: np.random.Generator) -> Ints:
+    """Each row with the nearest of some rows that lie far apart, as k-means++ starts."""
+    groups, nearest = np.zeros(len(points), np.int64), np.full(len(points), np.inf)
+    lengths, centre = (points**2).sum(axis=1), chance.integers(len(points))
+    for group in range(count):
+        distances = np.maximum(lengths - 2 * points @ points[centre] + lengths[centre], 0)
+        groups[distances < nearest] = group
+        nearest = np.minimum(nearest, distances)
+        if nearest.sum() < 1e-9:
+            break
+        centre = chance.choice(len(points), p=nearest / nearest.sum())
+    return renumbered(groups)
+
+
+def _merged_down(cells: Cells, groups: Ints) -> Iterator[_Grouping]:
+    while True:
+        groups = settled(cells, groups)
+        tally = cells.tally(memberships(groups))
+        yield _Grouping(cells.evidence(tally), groups, tally)
+        if len(tally.rows) == 1:
+            return
+        one, other = np.triu_indices(len(tally.rows), 1)
+        apart, together = cells.fit(tally), cells.fit(Tally(*(sums[one] + sums[other] for sums in tally)))
+        pair = (apart[one] + apart[other] - together).argmin()
+        groups = renumbered(np.where(groups == other[pair], one[pair], groups))
