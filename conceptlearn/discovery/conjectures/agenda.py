@@ -7,16 +7,42 @@ from itertools import count
 import numpy as np
 
 from conceptlearn.discovery.conjectures import concepts
-from conceptlearn.discovery.conjectures.concepts import Concept
+from conceptlearn.discovery.conjectures.concepts import NEARLY, Concept
 from conceptlearn.discovery.conjectures.world import World
+from conceptlearn.matching.arrays import found_in
 
 FEWEST_CASES = 3
 MOST_COUNTS = 4
-MOST_INVENTIONS = 1_000
-"""For each of three operators: chaining links, following a link to a kind, and joining kinds."""
-MOST_ROWS = 4_000_000
-"""The rows that each of those may work through. One invention may take an eighth."""
 MOST_GIVEN = 400
+MOST_INVENTIONS = 1_000
+MOST_ROWS = 8_000_000
+_ROWS_A_LOOK = 200
+_MOST_ROWS_AT_ONCE = MOST_ROWS // 16
+
+
+class _Allowance:
+    """What one operator may spend, so that it cannot starve the others."""
+
+    def __init__(self, operator: str, limits_met: set[str]) -> None:
+        self._operator, self._limits_met = operator, limits_met
+        self._inventions = self._rows = 0
+
+    def is_left(self, rows: int = 0) -> bool:
+        is_left = self._inventions < MOST_INVENTIONS and self._rows < MOST_ROWS and rows <= _MOST_ROWS_AT_ONCE
+        if not is_left:
+            self._limits_met.add(self._operator)
+        return is_left
+
+    def looks(self, rows: int) -> bool:
+        """Whether it may go through so many rows. If so, they are spent."""
+        may = self.is_left(rows)
+        self._rows += may * (rows + _ROWS_A_LOOK)
+        return may
+
+    def invents(self, rows: int) -> bool:
+        may = self.looks(rows)
+        self._inventions += may
+        return may
 
 
 class Agenda:
@@ -34,7 +60,9 @@ class Agenda:
         self._first: dict[tuple[int, bytes], Concept] = {}
         self._links: list[tuple[Concept, Concept]] = []  # each with the things that have it
         self._kinds: list[Concept] = []
-        self._spent: dict[str, tuple[int, int]] = {}
+        self._chains = _Allowance("chained links", self.limits_met)
+        self._follows = _Allowance("links to kinds", self.limits_met)
+        self._joins = _Allowance("joined kinds", self.limits_met)
 
     def run(self) -> None:
         commonest = sorted(self.world.given, key=lambda concept: -len(concept.cases))
@@ -72,7 +100,7 @@ class Agenda:
             some = self.world.extended(concepts.with_some(link))
             self._offer(some)
             self._links.append((link, some))
-            degrees, things = np.unique(link.degrees[some.cases], return_counts=True)
+            degrees, things = np.unique(link.degrees(some.cases), return_counts=True)
             for rank, degree in enumerate(degrees[things >= FEWEST_CASES][:MOST_COUNTS].tolist()):
                 yield concepts.with_exactly(link, some, degree, rank)
             for other, _ in self._links:
@@ -84,41 +112,28 @@ class Agenda:
     def _from_kind(self, kind: Concept) -> Iterator[Concept]:
         if kind.origin == "specialized":
             return
-        for other in self._kinds if self._has_room("joined kinds") else ():
-            if kind.is_simple or other.origin == "given":
-                shared = len(np.intersect1d(kind.cases, other.cases, assume_unique=True))
-                is_narrower = FEWEST_CASES <= shared < min(len(kind.cases), len(other.cases))
-                if is_narrower and self._affords("joined kinds", len(kind.cases) + len(other.cases)):
+        for other in self._kinds if self._joins.is_left() else ():
+            smaller = min(len(kind.cases), len(other.cases))
+            if (kind.is_simple or other.origin == "given") and self._joins.looks(smaller):
+                is_narrower = FEWEST_CASES <= kind.shared(other) < smaller
+                if is_narrower and self._joins.invents(smaller):
                     yield concepts.both(other, kind)
         if kind.is_simple:
             self._kinds.append(kind)
-            for link, some in self._links:
+            for link, some in self._links if self._follows.is_left() else ():
                 yield from self._follow(link, some, kind)
 
     def _chain(self, first: Concept, second: Concept) -> Iterator[Concept]:
-        paths = int(second.degrees[first.columns[1]].sum()) if self._has_room("chained links") else 0
-        if paths >= FEWEST_CASES and self._affords("chained links", paths + len(first.cases)):
-            yield concepts.chained(first, second)
+        if self._chains.looks(len(first.cases)):
+            paths = int(second.degrees(first.columns[1]).sum())
+            if paths >= FEWEST_CASES and self._chains.invents(paths):
+                yield concepts.chained(first, second)
 
     def _follow(self, link: Concept, some: Concept, kind: Concept) -> Iterator[Concept]:
-        reached = int(kind.degrees[link.columns[1]].sum()) if self._has_room("links to kinds") else 0
-        if FEWEST_CASES <= reached < len(link.cases) and self._affords("links to kinds", len(link.cases)):
-            yield concepts.with_one_that_is(link, some, kind)
-
-    def _has_room(self, operator: str) -> bool:
-        inventions, rows = self._spent.get(operator, (0, 0))
-        if inventions < MOST_INVENTIONS and rows < MOST_ROWS:
-            return True
-        self.limits_met.add(operator)
-        return False
-
-    def _affords(self, operator: str, work: int) -> bool:
-        if work > MOST_ROWS // 8 or not self._has_room(operator):
-            self.limits_met.add(operator)
-            return False
-        inventions, rows = self._spent.get(operator, (0, 0))
-        self._spent[operator] = inventions + 1, rows + work
-        return True
+        if self._follows.looks(len(link.cases)):
+            reached = int(found_in(kind.cases, link.columns[1])[0].sum())
+            if FEWEST_CASES <= reached < len(link.cases) and self._follows.invents(reached):
+                yield concepts.with_one_that_is(link, some, kind)
 
 
 def _varies(concept: Concept) -> bool:
@@ -126,8 +141,5 @@ def _varies(concept: Concept) -> bool:
 
 
 def _is_nearly(link: Concept, other: Concept) -> bool:
-    """Whether two links are so alike that the second would only repeat what the first gave."""
-    needed = 0.9 * max(len(link.cases), len(other.cases))
-    if min(len(link.cases), len(other.cases)) < needed:
-        return False
-    return len(np.intersect1d(link.cases, other.cases, assume_unique=True)) >= needed
+    fewer, more = sorted((len(link.cases), len(other.cases)))
+    return fewer >= NEARLY * more and link.shared(other) >= NEARLY * more

@@ -13,10 +13,12 @@ import numpy as np
 from conceptlearn.core.conditions import Comparison, Condition, Count, Link, substituted, variables
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.terms import Variable
-from conceptlearn.matching.arrays import NO_INTS, Ints
+from conceptlearn.matching.arrays import NO_INTS, Ints, found_in
 
 VARIABLES = tuple(map(Variable, "xyzwvutsrq"))
 X, Y, Z = VARIABLES[:3]
+NEARLY = 0.9
+"""Two links that share so much of their cases count as one."""
 
 Origin = Literal["given", "reduced", "some", "counted", "composed", "specialized"]
 
@@ -58,12 +60,21 @@ class Concept:
 
     @cached_property
     def columns(self) -> tuple[Ints, ...]:
-        return np.unravel_index(self.cases, (self.radix,) * self.arity)
+        return tuple(map(np.ascontiguousarray, np.unravel_index(self.cases, (self.radix,) * self.arity)))
 
     @cached_property
-    def degrees(self) -> Ints:
+    def open_cases(self) -> Ints:
+        """Those that turn on an unknown."""
+        return np.setdiff1d(self.possible, self.cases) if len(self.possible) > len(self.cases) else NO_INTS
+
+    def degrees(self, nodes: Ints) -> Ints:
         """For each node, how many cases start with it."""
-        return np.bincount(self.columns[0], minlength=self.radix)
+        return self.columns[0].searchsorted(nodes, "right") - self.columns[0].searchsorted(nodes)
+
+    def shared(self, other: Concept) -> int:
+        """How many cases both have."""
+        fewer, more = sorted((self.cases, other.cases), key=len)
+        return int(found_in(more, fewer)[0].sum())
 
     @cached_property
     def turnings(self) -> list[Concept]:

@@ -7,10 +7,12 @@ import numpy as np
 
 from conceptlearn.core.conditions import Link
 from conceptlearn.core.errors import InputError, NoAnswer
+from conceptlearn.core.terms import spell
 from conceptlearn.discovery.conjectures.agenda import FEWEST_CASES, Agenda
 from conceptlearn.discovery.conjectures.concepts import VARIABLES, Concept
-from conceptlearn.discovery.conjectures.noticing import Finding, findings
+from conceptlearn.discovery.conjectures.noticing import Finding, noticed
 from conceptlearn.discovery.conjectures.results import Conjecture, Conjectures, Invention
+from conceptlearn.discovery.conjectures.sifting import news
 from conceptlearn.discovery.conjectures.world import MOST_VALUES, World
 from conceptlearn.formats.memory import Examples, as_dataset, start_of
 
@@ -27,13 +29,16 @@ def find_conjectures(data: Examples, *, top: int = 20) -> Conjectures:
         raise InputError("there are no facts to explore: write some, such as `likes(ann, bob)`", start_of(dataset))
     agenda = Agenda(world)
     agenda.run()
-    if not agenda.taken:
-        raise NoAnswer(
-            f"nothing to build on: no link, kind or value has {FEWEST_CASES} cases, apart from attributes with more "
-            f"than {MOST_VALUES} values. For measurements, use `discover laws` or `discover kinds`."
-        )
-    chosen = list(islice(findings(agenda), top + 1))
     notes = list(world.notes)
+    if world.measures:
+        names = ", ".join(map(spell, world.measures[:5])) + ", …" * (len(world.measures) > 5)
+        notes.append(
+            f"Attributes with more than {MOST_VALUES} values were left out: {names}. "
+            "For measurements, use `discover laws` or `discover kinds`."
+        )
+    if not agenda.taken:
+        raise NoAnswer(" ".join([f"nothing to build on: no link, kind or value has {FEWEST_CASES} cases.", *notes]))
+    chosen = list(islice(news(noticed(agenda), agenda), top + 1))
     if agenda.limits_met:
         notes.append(f"The search met its limit on {', '.join(sorted(agenda.limits_met))}, so it may have missed some.")
     if chosen[top:]:
@@ -69,7 +74,7 @@ def _stated(finding: Finding, world: World) -> Conjecture:
         conclusion.of(*head) if conclusion.origin == "given" else (Link(conclusion.name, head),),
         premise.of(*head),
         finding.is_equivalence,
-        finding.shared.bit_count(),
+        finding.support,
         world.terms(exceptions, premise.arity),
         finding.interest,
         _remark(finding),

@@ -1,21 +1,17 @@
-"""Comparing extensions: which concepts imply which, and which of those findings are news."""
+"""Comparing extensions: which concepts imply which, more often than luck would have it."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from math import lgamma, log, log2
+from math import lgamma, log, log2, sqrt
 from typing import NamedTuple
 
 import numpy as np
 
-from conceptlearn.core.conditions import Kind, Link
-from conceptlearn.core.definitions import Rule
 from conceptlearn.discovery.conjectures.agenda import FEWEST_CASES, Agenda
-from conceptlearn.discovery.conjectures.concepts import VARIABLES, Concept, X, Y, Z
-from conceptlearn.discovery.conjectures.world import World
-from conceptlearn.logic.subsumption import subsumes
-from conceptlearn.matching.arrays import Ints, found_in
+from conceptlearn.discovery.conjectures.concepts import Concept
+from conceptlearn.matching.arrays import NO_INTS, Ints, ranges
 
-LEAST_CONFIDENCE = 0.9
+LEAST_CONFIDENCE, LEAST_FOR_LINKS = 0.9, 0.7
+"""A law of links may have more exceptions, since a knowledge base seldom states every link."""
 _SPARE_BITS = 4
 """A finding must be 16 times less likely than the best that luck gives among the concepts as simple as its own."""
 _ENOUGH_BITS = 40
@@ -23,119 +19,105 @@ _ENOUGH_BITS = 40
 
 
 class Finding(NamedTuple):
-    """`shared` has a bit for each case of both."""
-
     premise: Concept
     conclusion: Concept
     is_equivalence: bool
-    shared: int
+    support: int
     interest: float
 
 
-def findings(agenda: Agenda) -> Iterator[Finding]:
-    """The most interesting first, without those that follow from the definitions or repeat an earlier one."""
-    found: list[Finding] = []
-    for arity in sorted({concept.arity for concept in agenda.taken}):
-        found += _Comparison(agenda, arity).findings()
-    known = _declared(agenda.world)
-    spellings: defaultdict[Concept, list[Concept]] = defaultdict(list)
-    for twin, first in agenda.twins.items():
-        spellings[first] += [twin] if twin.is_simple else []
-    explained: defaultdict[Concept, int] = defaultdict(int)
-    concluded: defaultdict[Concept, list[Concept]] = defaultdict(list)
-    for finding in sorted(found, key=lambda one: (-one.interest, -one.shared.bit_count())):
-        premise, conclusion, is_equivalence, shared, _ = finding
-        is_covered = (shared & ~explained[conclusion]).bit_count() * 2 < shared.bit_count()
-        if is_covered and not (premise.origin == "given" and is_equivalence):
-            continue
-        if conclusion.arity == 1 and any(_is_within(other, conclusion) for other in concluded[premise]):
-            continue
-        alike = [conclusion] if is_equivalence else [conclusion, *spellings[conclusion]]
-        if any(_follows(premise, one, ()) for one in alike) and not is_equivalence:
-            continue
-        explained[conclusion] |= shared
-        concluded[premise].append(conclusion)
-        if is_equivalence:
-            concluded[conclusion].append(premise)
-        if not _follows(premise, conclusion, known) and not (is_equivalence and _follows(conclusion, premise, known)):
-            yield finding
+def noticed(agenda: Agenda) -> list[Finding]:
+    """The most interesting first."""
+    arities = sorted({concept.arity for concept in agenda.taken})
+    found = (finding for arity in arities for finding in _Comparison(agenda, arity).findings())
+    return sorted(found, key=lambda finding: (-finding.interest, -finding.support))
+
+
+class _Overlaps:
+    """Many sets of cases, sorted together, so that one pass compares another with them all."""
+
+    def __init__(self, sets: Sequence[Ints]) -> None:
+        cases = np.concatenate([NO_INTS, *sets])
+        order = np.argsort(cases, kind="stable")
+        self._cases, self._size = cases[order], len(sets)
+        self._owners = np.arange(len(sets)).repeat([len(one) for one in sets])[order]
+
+    def __call__(self, cases: Ints) -> Ints:
+        starts = self._cases.searchsorted(cases)
+        places = ranges(starts, self._cases.searchsorted(cases, "right") - starts)[1]
+        return np.bincount(self._owners[places], minlength=self._size)
 
 
 class _Comparison:
-    """The concepts of one arity, as bits over the cases of those that may be concluded."""
+    """The concepts of one arity. A case in which either side turns on an unknown counts neither way."""
 
     def __init__(self, agenda: Agenda, arity: int) -> None:
         self.twins = agenda.twins
         self.concepts = [concept for concept in agenda.taken if concept.arity == arity]
         self.conclusions = [one for one in self.concepts if one.is_simple and one not in self.twins]
-        self.cases = np.unique(np.concatenate([one.cases for one in self.concepts if one.is_simple]))
         self.everything = len(agenda.world.things) ** arity
-        self._known: dict[Concept, tuple[int, int]] = {}
+        self.least = LEAST_CONFIDENCE if arity == 1 else LEAST_FOR_LINKS
+        self._ranks = {concept: rank for rank, concept in enumerate(self.concepts, 1)}
+        self._certain = _Overlaps([one.cases for one in self.conclusions])
+        self._open = _Overlaps([one.open_cases for one in self.conclusions])
+        self._tallies: dict[Concept, tuple[Ints, Ints]] = {}
 
-    def bits(self, concept: Concept) -> tuple[int, int]:
-        """Its certain cases, and those that turn on an unknown."""
-        if concept not in self._known:
-            certain = self._packed(concept.cases)
-            is_clear = len(concept.possible) == len(concept.cases)
-            self._known[concept] = certain, 0 if is_clear else self._packed(concept.possible) & ~certain
-        return self._known[concept]
+    def _tally(self, concept: Concept) -> tuple[Ints, Ints]:
+        """For each conclusion, how many of the concept's cases put it to the test, and how many bear it out."""
+        return len(concept.cases) - self._open(concept.cases), self._certain(concept.cases)
 
-    def _packed(self, cases: Ints) -> int:
-        is_there, places = found_in(self.cases, cases)
-        mask = np.zeros(len(self.cases), bool)
-        mask[places[is_there]] = True
-        return int.from_bytes(np.packbits(mask).tobytes(), "big")
+    def _luck(self, *sides: Concept) -> float:
+        """The evidence to expect by chance, from the number of pairs that are as simple as this one."""
+        rank = max(self._ranks[side] for side in sides)
+        return log2(rank * min(rank, len(self.conclusions))) + _SPARE_BITS
 
     def findings(self) -> Iterator[Finding]:
-        for rank, concept in enumerate(self.concepts, 1):
-            luck = log2(rank * min(rank, len(self.conclusions))) + _SPARE_BITS
+        for concept in self.concepts:
             if concept in self.twins:
-                yield from self._of_twin(concept, self.twins[concept], luck)
-                continue
-            for premise in concept, *(concept.turnings if concept.is_simple else ()):
-                for conclusion in self.conclusions:
-                    if premise is not conclusion and (finding := self._implication(premise, conclusion, luck)):
-                        yield finding
+                yield from self._of_twin(concept, self.twins[concept])
+            else:
+                for premise in concept, *(concept.turnings if concept.is_simple else ()):
+                    yield from self._of_premise(premise, concept)
 
-    def _of_twin(self, twin: Concept, first: Concept, luck: float) -> Iterator[Finding]:
-        size, shared = len(twin.cases), self.bits(first)[0]
+    def _of_twin(self, twin: Concept, first: Concept) -> Iterator[Finding]:
+        size, luck = len(twin.cases), self._luck(twin)
         if twin.origin == "counted" and len(twin.wider[0].cases) == size:
             if size > luck:
-                yield Finding(twin.wider[0], twin, False, shared, _interest(size, 1, twin, first))
-        elif first.is_simple and not _is_inherited(twin, first):
-            evidence = _choices(self.everything, size)
-            # A link that equals a chain of itself is reflexive and transitive, and the second is the news.
-            is_equivalence = not (twin.arity > 1 and any(part.name == first.name for part in twin.parts))
-            twin = next(way for way in (twin, *twin.turnings) if way.extension == first.extension)
-            if evidence > luck:
-                yield Finding(twin, first, is_equivalence, shared, 2 * _interest(evidence, 1, twin, first))
+                yield Finding(twin.wider[0], twin, False, size, _interest(size, 1, twin, first))
+        elif first.is_simple and (evidence := _choices(self.everything, size)) > luck:
+            # Of a link that equals a chain through itself, the news is that the chain leads nowhere else.
+            is_equivalence = twin.arity == 1 or all(part.name != first.name for part in twin.parts)
+            premise = next(way for way in (twin, *twin.turnings) if way.extension == first.extension)
+            yield Finding(premise, first, is_equivalence, size, 2 * _interest(evidence, 1, twin, first))
 
-    def _implication(self, premise: Concept, conclusion: Concept, luck: float) -> Finding | None:
-        (these, unsure), (those, open_) = self.bits(premise), self.bits(conclusion)
-        support = (these & those).bit_count()
-        if support < FEWEST_CASES:
-            return None
-        tried = len(premise.cases) - (these & open_).bit_count()
-        if support < LEAST_CONFIDENCE * tried:
-            return None
-        # It must surprise even someone who knows how often the conclusion holds of each wider concept.
-        settings = [(self.everything, len(conclusion.cases))]
+    def _of_premise(self, premise: Concept, unturned: Concept) -> Iterator[Finding]:
+        tests, supports = self._tally(premise)
+        unsure = self._certain(premise.open_cases)
+        for at in np.flatnonzero((supports >= FEWEST_CASES) & (supports >= self.least * tests)).tolist():
+            conclusion, tried, support = self.conclusions[at], int(tests[at]), int(supports[at])
+            evidence = min(_surprise(tried, support, *rate) for rate in self._base_rates(premise, at))
+            if evidence > self._luck(unturned, conclusion) and premise is not conclusion:
+                converse = support / int(len(conclusion.cases) - unsure[at])
+                # An exact implication says more than a rough equivalence.
+                is_equivalence = converse >= self.least and (converse == 1) == (support == tried)
+                is_equivalence &= premise.name != conclusion.name
+                confidence = min(support / tried, converse if is_equivalence else 1)
+                interest = (1 + converse) * _interest(evidence, confidence, premise, conclusion)
+                yield Finding(premise, conclusion, is_equivalence, support, interest)
+
+    def _base_rates(self, premise: Concept, at: int) -> Iterator[tuple[int, int]]:
+        """A finding must surprise even someone who knows how often its conclusion holds of each wider concept."""
+        conclusion = self.conclusions[at]
+        yield self.everything - len(conclusion.open_cases), len(conclusion.cases)
         for wider in premise.wider:
-            wide = self.bits(wider)[0]
-            settings.append((len(wider.cases) - (wide & open_).bit_count(), (wide & those).bit_count()))
-        evidence = min(_surprise(tried, support, *setting) for setting in settings)
-        if evidence <= luck or _is_inherited(premise, conclusion):
-            return None
-        converse = support / (len(conclusion.cases) - (those & unsure).bit_count())
-        is_equivalence = converse >= LEAST_CONFIDENCE and (converse == 1) == (support == tried)
-        is_equivalence &= premise.name != conclusion.name
-        confidence = min(support / tried, converse if is_equivalence else 1)
-        interest = (1 + converse) * _interest(evidence, confidence, premise, conclusion)
-        return Finding(premise, conclusion, is_equivalence, these & those, interest)
+            if wider not in self._tallies:
+                self._tallies[wider] = self._tally(wider)
+            tests, supports = self._tallies[wider]
+            yield int(tests[at]), int(supports[at])
 
 
 def _interest(evidence: float, confidence: float, premise: Concept, conclusion: Concept) -> float:
-    return min(evidence / _ENOUGH_BITS, 1) ** 0.5 * confidence**4 / (premise.cost + conclusion.cost)  # type: ignore[no-any-return]
+    return sqrt(min(evidence / _ENOUGH_BITS, 1)) * confidence**4 / (premise.cost + conclusion.cost)
 
 
 def _surprise(tried: int, right: int, cases: int, holding: int) -> float:
@@ -146,50 +128,7 @@ def _surprise(tried: int, right: int, cases: int, holding: int) -> float:
 
 
 def _choices(among: int, chosen: int) -> float:
+    """The binomial coefficient, in bits."""
     if among > 2**40:  # where the difference of two log-gammas has no digits left
         return chosen * log2(among) - lgamma(chosen + 1) / log(2)
     return (lgamma(among + 1) - lgamma(chosen + 1) - lgamma(max(among - chosen, 0) + 1)) / log(2)
-
-
-def _is_within(concept: Concept, other: Concept) -> bool:
-    return bool(found_in(other.cases, concept.cases)[0].all())
-
-
-def _is_inherited(premise: Concept, conclusion: Concept) -> bool:
-    """Whether it only repeats what holds of the links that both are made from: whoever has a son has a child."""
-    if premise.origin != conclusion.origin or not premise.parts:
-        return False
-    link, other = premise.parts[0], conclusion.parts[0]
-    match premise.origin:
-        case "reduced":
-            return link is other and any(way.extension == link.extension for way in link.turnings)
-        case "counted":
-            return np.array_equal(link.degrees, other.degrees)
-    return _is_within(link, other)
-
-
-def _follows(premise: Concept, conclusion: Concept, known: Sequence[Rule]) -> bool:
-    """Whether the conclusion is part of the premise or, given `known` rules, one step from it by one of those."""
-    head = VARIABLES[: premise.arity]
-    body = premise.of(*head)
-    if not known:
-        return subsumes(Rule("", head, conclusion.of(*head)), Rule("", head, body))
-    match conclusion.of(*head):
-        case (Link(name, args),):
-            claim = Rule(name, args, body)
-        case (Kind(subject, kinds),):
-            claim = Rule(min(kinds), (subject,), body)
-        case _:
-            return False
-    return any(subsumes(rule, claim) for rule in known if rule.name == claim.name)
-
-
-def _declared(world: World) -> list[Rule]:
-    """The user's rules, and those that the declarations stand for."""
-    vocabulary = world.background.vocabulary
-    rules = list(world.background.rules)
-    rules += (Rule(name, (X, Y), (Link(name, (Y, X)),)) for name in vocabulary.symmetric)
-    rules += (Rule(name, (X, Y), (Link(name, (X, Z)), Link(name, (Z, Y)))) for name in vocabulary.transitive)
-    for kind in vocabulary.children:
-        rules += (Rule(kind, (X,), (Kind(X, frozenset({str(lower)})),)) for lower in vocabulary.below(kind))
-    return rules

@@ -29,8 +29,8 @@ class Conjecture:
 
     @property
     def evidence(self) -> str:
-        against = f"fails for {_listed(self.exceptions)}" if self.exceptions else "no exceptions"
-        return "; ".join(filter(None, [self.remark, f"holds for {self.support:,}", against]))
+        against = _listed(self.exceptions, "exception") if self.exceptions else "no exceptions"
+        return "; ".join(filter(None, [self.remark, f"{self.support:,} cases", against]))
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Invention:
     cases: tuple[Case, ...]
 
     def __str__(self) -> str:
-        return f"{self.rule}\n  # holds for {_listed(self.cases)}"
+        return f"{self.rule}\n  # {_listed(self.cases, 'case')}"
 
 
 @dataclass(frozen=True)
@@ -80,6 +80,7 @@ def _plain(cases: Sequence[Case]) -> list[list[object]]:
     return [[term if isinstance(term, str | int | float) else spell(term) for term in case] for case in cases]
 
 
-def _listed(cases: Sequence[Case]) -> str:
+def _listed(cases: Sequence[Case], noun: str) -> str:
     shown = [spell(case[0]) if len(case) == 1 else f"({', '.join(map(spell, case))})" for case in cases[:_CASES_SHOWN]]
-    return f"{len(cases):,}: {', '.join(shown)}{', …' if len(cases) > _CASES_SHOWN else ''}"
+    shown += ["…"] * (len(cases) > _CASES_SHOWN)
+    return f"{len(cases):,} {noun}{'s' * (len(cases) > 1)}: {', '.join(shown)}"

@@ -31,6 +31,7 @@ MOST_VALUES = 12
 class World:
     def __init__(self, data: Dataset) -> None:
         self.notes: list[str] = []
+        self.measures: list[str] = []
         self.background = self._merged(data)
         self.index = indexed([], self.background)
         self.theory = Theory(self.background)
@@ -70,6 +71,7 @@ class World:
         if arity == 2 and name in index.vocabulary.attributes:
             values = np.unique(index.relation(name, 2, False).columns[1])
             if not index.is_object.mask.take(values, mode="clip").any():
+                self.measures += [name] * (len(values) > MOST_VALUES)
                 for value in sorted(index.terms(values), key=sort_key) if len(values) <= MOST_VALUES else ():
                     yield self.extended(given(f"{name}_{value}", has_value(X, name, value)))
                 return
