@@ -33,7 +33,6 @@ def laws(
     except NoAnswer as failure:
         if trace:
             tell(failure.trace)
-        failure.trace = ""
         raise
     if trace:
         tell(found.trace + "\n")

@@ -77,15 +77,14 @@ def _candidates(table: Measurements, log: Log) -> list[Fit]:
         if nominal is None:
             forms += [*sums(sample, log), *straight_lines(sample, [form.left for form in forms], log)]
         fits += [fit for form in dict.fromkeys(forms) if (fit := fitted(form, sample)) and fit.holds]
-    # One curve can pass through two groups' lines, as (V - 2 I)(V - 5 I) = 0 does, but their constants say it better.
-    grouped = {frozenset(fit.law.form.columns): fit.evidence for fit in fits if fit.law.form.nominal is not None}
-    fits = [fit for fit in fits if len(fit.law.form.right) == 1 or fit.evidence > grouped.get(fit.law.form.names, 0)]
-    return sorted(fits, key=lambda fit: _complexity(fit.law.form, len(table.names)))
+    return sorted(fits, key=lambda fit: _complexity(fit.law.form, table.names))
 
 
-def _complexity(form: Form, width: int) -> tuple[int, float, int]:
-    """Of two arrangements that cost the same, the one with fewer divisions is the simpler."""
-    return len(form.names), round(form.cost(width), 6), sum(power < 0 for _, power in form.left)
+def _complexity(form: Form, names: tuple[str, ...]) -> tuple[float, ...]:
+    """Of arrangements that cost the same, I * L = a - b * I goes before I = ..., and y = a * t^2 before t^2 = ..."""
+    is_part = any(set(form.left) < set(product) for product in form.right)
+    divisions, degree = sum(power < 0 for _, power in form.left), sum(abs(power) for _, power in form.left)
+    return len(form.names), round(form.cost(len(names)), 6), is_part, divisions, degree, -names.index(form.left[0][0])
 
 
 def _independent(candidates: list[Fit], table: Measurements, log: Log) -> list[Law]:

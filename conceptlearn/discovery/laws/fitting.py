@@ -17,7 +17,8 @@ from conceptlearn.discovery.laws.measurements import FEWEST_ROWS, Array, Measure
 
 FARTHEST = 0.13
 """Beyond this distance there may be a trend, but no law."""
-LEAST_EVIDENCE = 5.5
+LEAST_EVIDENCE = 6.5
+_LOOSEST_SUM = 0.15
 _NEAREST = 1e-7
 _STEADY = 0.01
 
@@ -32,7 +33,8 @@ class Fit(NamedTuple):
 
     @property
     def holds(self) -> bool:
-        return self.distance <= FARTHEST and self.evidence >= LEAST_EVIDENCE
+        is_loose = len(self.law.coefficients) > 1 and self.law.error > _LOOSEST_SUM
+        return not is_loose and self.distance <= FARTHEST and self.evidence >= LEAST_EVIDENCE
 
 
 def fitted(form: Form, data: Measurements) -> Fit | None:
@@ -47,6 +49,9 @@ def fitted(form: Form, data: Measurements) -> Fit | None:
         return None
     present, groups = np.unique(words.codes[known] if words else np.zeros(known.sum(), int), return_inverse=True)
     powers = np.array([[dict(product).get(name, 0) for name in columns] for product in (form.left, *form.right)])
+    if np.linalg.matrix_rank(powers[1:] - powers[0]) < len(form.right):
+        # Such as x / y + y / x = 2, which is x = y with its error squared.
+        return None
     surface = _Surface(amounts, powers, groups)
     if not (np.isfinite(surface.terms).all() and surface.spreads.all()):
         return None
@@ -54,15 +59,15 @@ def fitted(form: Form, data: Measurements) -> Fit | None:
     if not np.isfinite(multiples).all():
         return None
     by_row = multiples[groups][None] if words else multiples[:, None]
+    if surface.has_idle_term(by_row):
+        return None
     distances, slopes = surface.distances(by_row)
     # Round numbers agree exactly by luck far more often than measurements do.
-    rounding = 0.02 * float((data.steps[places] / amounts.std(axis=1)).min())
+    rounding = 0.01 * float((data.steps[places] / amounts.std(axis=1)).min())
     distance = max(_rms(distances), rounding, _NEAREST)
     if not distance < 1:
         return None
-    different = len(np.unique(np.sqrt(np.arange(2, len(columns) + 2) + np.pi) @ surface.scaled + groups * np.e))
-    if words and len(columns) == 1:
-        different = len(groups)
+    different = len(groups) if len(columns) == 1 else surface.different_rows()
     evidence = (different - len(multiples)) * -log(distance) - form.cost(len(data.names))
     errors = surface.errors(by_row)
     constants = dict(zip((str(words.values[at]) for at in present), multiples.tolist(), strict=True)) if words else {}
@@ -89,7 +94,6 @@ class _Surface:
 
     def __init__(self, amounts: Array, powers: Array, groups: Array) -> None:
         self.groups = groups
-        self.scaled = amounts / abs(amounts).max(axis=1, keepdims=True)
         self.is_zero = amounts == 0
         # A speck in place of zero lets a derivative be taken as a term divided by its factor.
         self.amounts = np.where(self.is_zero, 1e-20 * abs(amounts).max(axis=1, keepdims=True), amounts)
@@ -126,6 +130,17 @@ class _Surface:
             larger = (abs(parts).sum(axis=0) + gap) / 2
             gap = -larger * np.log1p(-(gap / larger).clip(max=1 - 1e-9))
         return np.where(gap == 0, 0, gap / length), np.nan_to_num(gradient / length)
+
+    def has_idle_term(self, multiples: Array) -> bool:
+        """Such a term only dresses up a truism, as that x^2 = x in a column of 0 and 1."""
+        parts = abs(self._parts(multiples)) * (self.powers @ self.is_zero == 0)
+        return not (parts > 1e-9 * parts.sum(axis=0)).any(axis=1).all()
+
+    def different_rows(self) -> int:
+        """Neither a repeated row nor one that says 0 = 0 is further evidence."""
+        scaled = self.amounts / abs(self.amounts).max(axis=1, keepdims=True)
+        fingerprints = np.sqrt(np.arange(len(scaled)) + np.pi) @ scaled + self.groups * np.e
+        return len(np.unique(fingerprints[(self.powers @ self.is_zero == 0).sum(axis=0) > 1]))
 
     def errors(self, multiples: Array) -> Array:
         parts = (self._parts(multiples) / self.divisor)[:, self.is_defined]

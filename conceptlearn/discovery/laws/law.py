@@ -12,6 +12,7 @@ from conceptlearn.core.spelling import spell_name
 Product: TypeAlias = tuple[tuple[str, int], ...]
 """Columns with their powers. The empty product is 1."""
 ONE: Product = ()
+_MOST_SHOWN = 30
 
 
 class Form(NamedTuple):
@@ -32,8 +33,8 @@ class Form(NamedTuple):
     def cost(self, width: int) -> float:
         """About the logarithm of how many forms are as simple as this, in a table of `width` numeric columns."""
         powers = [power for product in (self.left, *self.right) for _, power in product]
-        spelling = sum(1 + log(abs(power)) for power in powers) - 1
-        return log(comb(width, len(self.columns))) + spelling + 2 * (len(self.right) - 1) + (self.nominal is not None)
+        spelling = sum(2 + log(abs(power)) for power in powers) - 3
+        return log(comb(width, len(self.columns))) + spelling + len(self.right) - 1 + (self.nominal is not None)
 
 
 @dataclass(frozen=True)
@@ -55,9 +56,12 @@ class Law:
     def equation(self) -> str:
         left, right, nominal = self.form
         if nominal is not None:
-            each = ", ".join(f"{constant:.5g} for {spell_name(value)}" for value, constant in self.constants.items())
-            return f"{spell_product(left)} = a constant for each {spell_name(nominal)}: {each}"
-        multiples = sorted(zip(self.coefficients, right, strict=True), key=lambda multiple: multiple[0] < 0)
+            shown = [f"{constant:.5g} for {spell_name(value)}" for value, constant in self.constants.items()]
+            if len(shown) > _MOST_SHOWN:
+                shown[_MOST_SHOWN:] = [f"and {len(shown) - _MOST_SHOWN:,} more"]
+            return f"{spell_product(left)} = a constant for each {spell_name(nominal)}: {', '.join(shown)}"
+        multiples = list(zip(self.coefficients, right, strict=True))
+        multiples.insert(0, multiples.pop(next((at for at, each in enumerate(self.coefficients) if each > 0), 0)))
         text = f"{spell_product(left)} = {_spell_sum(multiples)}"
         slope = self.coefficients[0]
         if len(left) > 1 and right[1:] == (ONE,) and slope > 0 and f"{slope:.5g}" != "1":

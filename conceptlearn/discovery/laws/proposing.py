@@ -53,7 +53,8 @@ def constant_products(data: Measurements, nominal: str | None, log: Log) -> Iter
                 break
             names, best = [data.names[column] for column in sets[at]], scores[at].argmin()
             if rank < _TRACED_SETS:
-                formed = {product_of(names, powers[at, t]): np.sqrt(variances[at, t]) for t in range(best + 1)}
+                tried = np.flatnonzero(np.isfinite(scores[at, : best + 1]))
+                formed = {product_of(names, powers[at, t]): np.sqrt(variances[at, t]) for t in tried}
                 within = "" if nominal is None else f" within each {nominal}"
                 log.trace += [
                     f"formed {spell_product(term)}: varies by {by:.1%}{within}" for term, by in formed.items()
@@ -67,7 +68,7 @@ def sums(data: Measurements, log: Log) -> Iterator[Form]:
         for columns in sets:
             *right, left = (((data.names[column], 1),) for column in columns)
             yield Form(left, (*right, ONE))
-            yield Form(left, tuple(right)) if len(right) > 1 else Form((*left, (right[0][0][0], -1)))
+            yield Form(left, tuple(right)) if len(right) > 1 else Form(((right[0][0][0], 1), (left[0][0], -1)))
 
 
 def straight_lines(data: Measurements, promising: list[Product], log: Log) -> Iterator[Form]:
@@ -82,7 +83,8 @@ def straight_lines(data: Measurements, promising: list[Product], log: Log) -> It
     rights = lefts[:MOST_RIGHT]
     values, uses = _values(lefts, data)
     unexplained, rows = _unexplained(values, values[: len(rights)])
-    scores = (rows.clip(max=30) - 2) / 2 * np.log(unexplained) + abs(uses).sum(axis=1)[:, None]
+    degrees = abs(uses).sum(axis=1)
+    scores = (rows.clip(max=30) - 2) / 2 * np.log(unexplained) + degrees[:, None] + 2 * degrees[: len(rights)]
     scores[~(unexplained < 0.6) | (rows < 3)] = np.inf
     shared = (uses != 0).astype(np.float32) @ (uses[: len(rights)] != 0).T
     sizes = np.count_nonzero(uses, axis=1)[:, None]
