@@ -18,7 +18,7 @@ from conceptlearn.discovery.kinds import find_kinds
 from conceptlearn.discovery.kinds.mixture import Cells
 
 GOAL = ["zoo", "soybean", "vote", "iris", "wine"]
-OTHERS = ["breast-w", "glass", "ionosphere", "mushroom", "splice", "credit-g", "hypothyroid", "letter"]
+OTHERS = ["breast-w", "glass", "ionosphere", "mushroom", "splice", "credit-g", "hypothyroid"]
 SEEDS = range(5)
 
 
@@ -36,13 +36,13 @@ def k_means(table, is_scaled):
     return np.mean([adjusted_rand_score(classes, groups) for groups in runs])
 
 
-def compare(folder, names):
+def compare(folder, names, seeds):
     print("table        classes  kinds    ARI  k-means  unscaled  CPU s")
     scores = []
     for name in names:
         data = cl.read(folder / f"{name}.csv")
         table, start = data.examples, process_time()
-        runs = [find_kinds(data, ignore=table.concept, seed=seed) for seed in SEEDS]
+        runs = [find_kinds(data, ignore=table.concept, seed=seed) for seed in seeds]
         seconds = (process_time() - start) / len(runs)
         ours = np.mean([adjusted_rand_score(table.outcome.codes, found.groups) for found in runs])
         scores.append((ours, k_means(table, True), k_means(table, False)))
@@ -69,11 +69,11 @@ def planted(chance, count):
 def recover_planted():
     print("planted groups  number right    ARI")
     for count in 1, 2, 3, 5, 8, 12, 20:
-        tables = [planted(np.random.default_rng(seed), count) for seed in range(10)]
+        tables = [planted(np.random.default_rng(seed), count) for seed in SEEDS]
         runs = [(find_kinds(table), truth) for table, truth in tables]
         right = sum(len(found.kinds) == len(set(truth)) for found, truth in runs)
         score = np.mean([adjusted_rand_score(truth, found.groups) for found, truth in runs])
-        print(f"{count:14} {right:7} of 10 {score:6.3f}")
+        print(f"{count:14} {right:8} of {len(runs)} {score:6.3f}")
 
 
 def help_a_learner(folder):
@@ -102,7 +102,7 @@ def help_a_learner(folder):
 
 if __name__ == "__main__":
     tables = Path(sys.argv[1])
-    compare(tables, GOAL)
-    compare(tables, OTHERS)
+    compare(tables, GOAL, SEEDS)
+    compare(tables, OTHERS, SEEDS[:1])
     recover_planted()
     help_a_learner(tables)

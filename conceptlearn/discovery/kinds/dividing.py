@@ -5,11 +5,11 @@ The evidence for each number of groups then decides.
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from conceptlearn.discovery.kinds.mixture import Cells, Tally, memberships, renumbered, settled
+from conceptlearn.discovery.kinds.mixture import Cells, Tally, memberships, renumbered, settled, shares_of
 from conceptlearn.matching.arrays import Floats, Ints
 
 MOST_GROUPS = 32
@@ -23,11 +23,16 @@ _ROWS_AT_A_TIME = 20_000
 _LEAST_EVIDENCE = 1.0
 _LEAST_EVIDENCE_BELOW = 8.0
 _MAJOR_SHARE = 0.15
-_CLEAR_RATIO = 1.5
+_CLEAR_DOUBT = 0.03
 
 
-class _Grouping(NamedTuple):
+@dataclass(frozen=True)
+class _Grouping:
+    """`doubt` is the entropy of the rows' shares: 0 where the groups do not overlap."""
+
     evidence: float
+    doubt: float
+    spread: Floats
     groups: Ints
     tally: Tally
 
@@ -48,6 +53,7 @@ def divided(cells: Cells, rows: Ints, chance: np.random.Generator, is_top: bool,
     chosen = next((grouping for grouping in ladder[main:] if grouping.count >= fewest), ladder[-1])
     groups = chosen.groups
     if len(seen) < len(rows):
+        cells = replace(cells, spread=chosen.spread)
         batches = np.array_split(rows, 1 + len(rows) // _ROWS_AT_A_TIME)
         groups = np.concatenate([cells.take(batch).likelihoods(chosen.tally).argmax(axis=1) for batch in batches])
     return sorted((rows[groups == group] for group in np.unique(groups)), key=lambda part: (-len(part), part[0]))
@@ -58,13 +64,13 @@ def _is_enough(ladder: list[_Grouping], at: int) -> bool:
 
     Real columns are not independent within a group, so the evidence goes on rising a little with each group that
     soaks up their dependence. A further group counts if it gains a fair share of what the earlier ones did, or if
-    it gains much more than it costs to say which rows are in it.
+    it stands apart, with hardly a row in doubt.
     """
     here = ladder[at]
     usual = (here.evidence - ladder[0].evidence) / max(1, here.count - 1)
     return all(
-        finer.evidence - here.evidence
-        < min(_MAJOR_SHARE * usual * (finer.count - here.count), _CLEAR_RATIO * _cost_to_tell(here, finer))
+        finer.evidence - here.evidence < _MAJOR_SHARE * usual * (finer.count - here.count)
+        and finer.doubt > _CLEAR_DOUBT * _cost_to_tell(here, finer)
         for finer in ladder[at + 1 :]
     )
 
@@ -88,7 +94,7 @@ def _best_of_each_count(cells: Cells, most: int, chance: np.random.Generator) ->
 def _scattered(points: Floats, count: int, chance: np.random.Generator) -> Ints:
     """Each row with the nearest of some rows that lie far apart, as k-means++ starts."""
     groups, nearest = np.zeros(len(points), np.int64), np.full(len(points), np.inf)
-    lengths, centre = (points**2).sum(axis=1), chance.integers(len(points))
+    lengths, centre = (points**2).sum(axis=1), int(chance.integers(len(points)))
     for group in range(count):
         distances = np.maximum(lengths - 2 * points @ points[centre] + lengths[centre], 0)
         groups[distances < nearest] = group
@@ -101,9 +107,11 @@ def _scattered(points: Floats, count: int, chance: np.random.Generator) -> Ints:
 
 def _merged_down(cells: Cells, groups: Ints) -> Iterator[_Grouping]:
     while True:
-        groups = settled(cells, groups)
+        groups = settled(cells.expecting(cells.tally(memberships(groups))), groups)
         tally = cells.tally(memberships(groups))
-        yield _Grouping(cells.evidence(tally), groups, tally)
+        cells = cells.expecting(tally)
+        shares = shares_of(cells.likelihoods(tally))
+        yield _Grouping(cells.evidence(tally), -(shares * np.log(shares)).sum(), cells.spread, groups, tally)
         if len(tally.rows) == 1:
             return
         one, other = np.triu_indices(len(tally.rows), 1)

@@ -21,8 +21,9 @@ MOST_VALUES = 64
 
 _FEW_AMOUNTS = 6
 _VALUE_PRIOR = 1.0
-_MEAN_PRIOR = 0.1
-_VARIANCE_PRIOR, _LIKELY_VARIANCE = 2.0, 0.25
+_VARIANCE_PRIOR = 2.0
+_COARSEST_GRAIN = 0.25
+_LONG_TAIL = 1.5
 _MOST_ROUNDS = 20
 _log_gamma = np.vectorize(lgamma, otypes=[float])
 
@@ -41,7 +42,8 @@ class Tally(NamedTuple):
 class Cells:
     """Rows as numbers. `values` marks each nominal value, and `owners` gives the column of each.
 
-    `amounts` are standardized, and 0 where not `known`. `grain` is the least variance that their rounding allows.
+    `amounts` are standardized, and 0 where not `known`. `grain` is the least variance that their rounding allows,
+    and `spread` the variance that is expected within a group.
     """
 
     values: Floats | Mask
@@ -50,6 +52,7 @@ class Cells:
     amounts: Floats
     known: Floats
     grain: Floats
+    spread: Floats
 
     @classmethod
     def of(cls, columns: Iterable[Column], count: int) -> Cells:
@@ -67,8 +70,9 @@ class Cells:
         amounts = np.array(numeric).reshape(len(numeric), count).T
         steps = np.array([np.nanmedian(np.diff(np.unique(line))) for line in numeric])
         known = (~np.isnan(amounts)).astype(float)
-        grain = np.minimum(steps**2 / (2 * pi), _LIKELY_VARIANCE)
-        return cls(values, owners, totals / (owners @ (totals @ owners)), np.nan_to_num(amounts), known, grain)
+        grain = np.minimum(steps**2 / (2 * pi), _COARSEST_GRAIN)
+        frequencies = totals / (owners @ (totals @ owners))
+        return cls(values, owners, frequencies, np.nan_to_num(amounts), known, grain, np.ones(len(numeric)))
 
     def __len__(self) -> int:
         return len(self.values)
@@ -86,11 +90,17 @@ class Cells:
         lines = self.values, self.known, self.amounts, self.amounts**2
         return Tally(shares.sum(axis=0), *(shares.T @ line for line in lines))
 
+    def expecting(self, tally: Tally) -> Cells:
+        """With the spread that these groups have in common, so that tight groups are as likely as loose ones."""
+        scatter = (tally.squares - tally.sums**2 / np.maximum(tally.known, 1)).sum(axis=0)
+        freedom = np.maximum(tally.known - 1, 0).sum(axis=0)
+        return replace(self, spread=np.maximum((scatter + 1 / len(self)) / (freedom + 1 / len(self)), self.grain))
+
     def _estimates(self, tally: Tally) -> tuple[Floats, Floats, Floats]:
         """Each group's log frequencies, means and variances."""
         counts = tally.values + _VALUE_PRIOR * self.frequencies
-        means = tally.sums / (tally.known + _MEAN_PRIOR)
-        scatter = tally.squares - means * tally.sums + _VARIANCE_PRIOR * _LIKELY_VARIANCE
+        means = tally.sums / (tally.known + self.spread)
+        scatter = tally.squares - means * tally.sums + _VARIANCE_PRIOR * self.spread
         variances = np.maximum(scatter / (tally.known + _VARIANCE_PRIOR), self.grain)
         return np.log(counts / (counts @ self.owners @ self.owners.T)), means, variances
 
@@ -114,8 +124,8 @@ class Cells:
         nominal -= (_log_gamma(tally.values @ self.owners + _VALUE_PRIOR) - lgamma(_VALUE_PRIOR)).sum()
         half, half_prior = (tally.known + _VARIANCE_PRIOR) / 2, _VARIANCE_PRIOR / 2
         numeric = _log_gamma(half) - half * np.log(half * self._estimates(tally)[2])
-        numeric += half_prior * np.log(half_prior * _LIKELY_VARIANCE) - lgamma(half_prior)
-        numeric -= np.log1p(tally.known / _MEAN_PRIOR) / 2
+        numeric += half_prior * np.log(half_prior * self.spread) - lgamma(half_prior)
+        numeric -= np.log1p(tally.known / self.spread) / 2
         grouping = _log_gamma(tally.rows + 1).sum() + lgamma(count) - lgamma(len(self) + count) + lgamma(count + 1)
         return float(nominal + numeric.sum() + grouping)
 
@@ -128,9 +138,14 @@ def settled(cells: Cells, groups: Ints) -> Ints:
         earlier, groups = groups, likelihoods.argmax(axis=1)
         if (earlier == groups).all():
             break
-        shares = np.exp(np.maximum(likelihoods - likelihoods.max(axis=1, keepdims=True), -50))
-        shares /= shares.sum(axis=1, keepdims=True)
+        shares = shares_of(likelihoods)
     return renumbered(groups)
+
+
+def shares_of(likelihoods: Floats) -> Floats:
+    # The floor keeps out subnormal numbers, on which arithmetic is slow.
+    shares = np.exp(np.maximum(likelihoods - likelihoods.max(axis=1, keepdims=True), -50))
+    return np.asarray(shares / shares.sum(axis=1, keepdims=True))
 
 
 def memberships(groups: Ints) -> Floats:
@@ -151,5 +166,13 @@ def _as_modelled(column: Column) -> Column:
 
 
 def _standardized(amounts: Floats) -> Floats:
-    amounts = amounts / np.nanmax(np.abs(amounts))
+    """Amounts with a long tail, such as prices, are taken by their logarithms."""
+    scores = _scores(amounts / np.nanmax(np.abs(amounts)))
+    if np.nanmin(amounts) > 0 and (skew := np.nanmean(scores**3)) > _LONG_TAIL:
+        of_logarithms = _scores(np.log(amounts))
+        return of_logarithms if abs(np.nanmean(of_logarithms**3)) < skew / 2 else scores
+    return scores
+
+
+def _scores(amounts: Floats) -> Floats:
     return np.asarray((amounts - np.nanmean(amounts)) / np.nanstd(amounts))

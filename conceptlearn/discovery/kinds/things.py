@@ -55,7 +55,7 @@ def things_of(data: Dataset, ignore: Iterable[str], labels: str | None, names: s
     columns = {name: column for name, column in things.columns.items() if name not in taken}
     notes = []
     if isinstance(table, Table):
-        last = next(reversed(table.cells))
+        *_, last = table.cells
         if not labels and len(columns) > 1 and last in columns and _holds_few_labels(columns[last]):
             labels = last
             notes.append(f"The few known values of '{last}' name the groups, and play no part in forming them.")
@@ -141,7 +141,8 @@ def _tabulated(noun: str, things: Sequence[Sequence[tuple[Fact, int]]], attribut
     columns = {name: _column([values[name].get(row, UNKNOWN) for row in rows]) for name in sorted(values)}
     stated = _exclusive(kinds)
     made_up = {
-        f"kind-{at}" if at else "kind": _words([of.get(row, "other") for row in rows]) for at, of in enumerate(stated)
+        f"further-kind-{at}" if at else "kind": _words([of.get(row, "other") for row in rows])
+        for at, of in enumerate(stated)
     }
     # What an object is like says more of its kind than where it happens to stand.
     if not any(map(_varies, columns.values())):
