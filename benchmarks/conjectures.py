@@ -6,6 +6,7 @@ python -m benchmarks.conjectures [DATA_FOLDER]
 import random
 import sys
 from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import permutations, product
 from pathlib import Path
 
@@ -33,7 +34,7 @@ def numbers(most: int) -> None:
         names = [f"n{n}" for n in chance.sample(range(most + 1), most + 1)]
         rows = [(names[a], names[b], names[a * b]) for a in range(1, most + 1) for b in range(1, most // a + 1)]
         text = facts("p", [row[::2][::step] for row in rows]) + facts("q", [[row[i] for i in order] for row in rows])
-        found, seconds = timed(lambda data=cl.parse(text): find_conjectures(data))
+        found, seconds = timed(partial(find_conjectures, cl.parse(text)))
         named = {
             frozenset(case[0] for case in one.cases): one.rule.name for one in found.concepts if len(one.rule.head) == 1
         }

@@ -60,6 +60,12 @@ def test_squares_of_primes_under_any_names_and_order(order, step):
     assert f"{three}(?x) exactly when {second}({square}), {two}(?y)" in texts(found)[:10]
 
 
+def test_counts_over_a_link_with_a_place_left_open():
+    found = find_conjectures(cl.parse(facts("times", PRODUCTS)), top=40)
+    assert "exactly_2" in name_of(found, PRIMES)
+    assert "exactly_3" in name_of(found, SQUARES)
+
+
 def test_laws_of_links():
     found = find_conjectures(cl.parse(couples()))
     assert {(str(one), one.remark) for one in found.conjectures[:2]} == {

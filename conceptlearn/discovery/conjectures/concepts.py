@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import combinations, permutations
-from typing import Literal
+from typing import Final, Literal
 
 import numpy as np
 
@@ -19,6 +19,7 @@ VARIABLES = tuple(map(Variable, "xyzwvutsrq"))
 X, Y, Z = VARIABLES[:3]
 NEARLY = 0.9
 """Two links that share so much of their cases count as one."""
+_BOUNDS: Final = "least", "most"
 
 Origin = Literal["given", "reduced", "some", "counted", "composed", "specialized"]
 
@@ -129,9 +130,10 @@ def with_exactly(link: Concept, some: Concept, count: int, rank: int) -> Concept
     """Extreme cases are the interesting ones, so the cost grows with the count's `rank` from the lowest."""
     anchor = link.of(X, Y)
     counted = VARIABLES[len({variable for condition in anchor for variable in variables(condition)})]
-    each = link.of(X, counted, beside=anchor)[len(anchor) :]
-    bounds = (Count("least", count, counted, each), Count("most", count, counted, each))
-    rule = Rule(_phrase(link, f"exactly_{count}"), (X,), anchor + (bounds if count > 1 else bounds[1:]))
+    body = anchor
+    for side in _BOUNDS if count > 1 else _BOUNDS[1:]:
+        body += (Count(side, count, counted, link.of(X, counted, beside=body)[len(body) :]),)
+    rule = Rule(_phrase(link, f"exactly_{count}"), (X,), body)
     return Concept(rule, "counted", link.cost + 0.4 + 0.1 * rank, (link,), (some,))
 
 

@@ -88,7 +88,9 @@ class _Comparison:
             # Of a link that equals a chain through itself, the news is that the chain leads nowhere else.
             is_equivalence = twin.arity == 1 or all(part.name != first.name for part in twin.parts)
             premise = next(way for way in (twin, *twin.turnings) if way.extension == first.extension)
-            yield Finding(premise, first, is_equivalence, size, 2 * _interest(evidence, 1, twin, first))
+            # A kind that is defined through itself is no definition.
+            worth = 1 if twin.arity == 1 and first in twin.parts else 2
+            yield Finding(premise, first, is_equivalence, size, worth * _interest(evidence, 1, twin, first))
 
     def _of_premise(self, premise: Concept, unturned: Concept) -> Iterator[Finding]:
         tests, supports = self._tally(premise)

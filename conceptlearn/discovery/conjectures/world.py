@@ -16,7 +16,7 @@ from conceptlearn.discovery.conjectures.concepts import VARIABLES, Concept, X, g
 from conceptlearn.formats.memory import parts_of
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.logic.theory import Theory, spoken
-from conceptlearn.matching.arrays import NO_INTS, Ints
+from conceptlearn.matching.arrays import NO_INTS, Ints, run_starts
 from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.planning import plans
 from conceptlearn.matching.relation import WORLD, Relation
@@ -103,8 +103,8 @@ class World:
             for steps in plans(self.index, rule.body, (), chosen, possibly, needed=head)
             for part in solutions(steps, start, head)
         )
-        cases = np.sort(np.concatenate([NO_INTS, *found]))
-        return cases[np.diff(cases, prepend=-1) != 0]
+        cases: Ints = np.sort(np.concatenate([NO_INTS, *found]))
+        return cases[run_starts(cases)]
 
     def terms(self, cases: Ints, arity: int) -> tuple[tuple[Term, ...], ...]:
         """The cases as tuples of terms, in order."""
