@@ -60,13 +60,15 @@ def main():
     parser.add_argument("--names", type=int, nargs="+", default=[1, 2, 5, 30])
     parser.add_argument("--things", type=int, default=40)
     parser.add_argument("--facts", type=int, default=190)
+    parser.add_argument("--symmetric", action="store_true", help="take away the relations' directions")
     given = parser.parse_args()
     print("| Facts | Names | Mean right | Worst | At least 95% | Met the limit | Median CPU s | Most |")
     print("|---|---|---|---|---|---|---|---|")
     for is_nested, names in product([False, True], given.names):
         seeds = range(given.seed, given.seed + given.structures)
         cases = (planted(seed, names, is_nested, given.things, given.facts) for seed in seeds)
-        right, seconds, limited = zip(*(measure(*case) for case in cases), strict=True)
+        declared = "".join(f"link r{n}: symmetric\n" for n in range(names) if given.symmetric)
+        right, seconds, limited = zip(*(measure(declared + base, *rest) for base, *rest in cases), strict=True)
         print(
             f"| {'nested' if is_nested else 'flat'} | {names} | {mean(right):.1%} | {min(right):.1%} "
             f"| {sum(share >= 0.95 for share in right)} of {len(right)} | {sum(limited)} "

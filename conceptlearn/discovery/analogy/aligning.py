@@ -29,9 +29,9 @@ _MOST_GROWN = 1000
 """Slots of a base whose assignment is also grown from a single pair."""
 _TEMPERS = (
     Temper(rounds=40, trust=2.0, least_weight=0.3),
-    Temper(rounds=40, trust=1.0, least_weight=0.0),
+    Temper(rounds=60, trust=3.0, least_weight=0.0),
     Temper(rounds=80, trust=4.0, least_weight=0.0),
-    Temper(rounds=120, trust=0.5, least_weight=0.1),
+    Temper(rounds=140, trust=4.0, least_weight=0.0),
 )
 _MOST_GUESSES, _AGREEING = 24, 3
 _WORK = 150_000_000
