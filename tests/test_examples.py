@@ -1,4 +1,4 @@
-"""Every file in examples/ gives the verdicts that its questions are named after."""
+"""Every lesson in examples/ gives the verdicts that its questions are named after."""
 
 import os
 import subprocess
@@ -9,7 +9,9 @@ import pytest
 
 import conceptlearn as cl
 
+WITHOUT_LABELS = ("analogy-", "facts-")
 FILES = sorted((Path(__file__).parents[1] / "examples").glob("*.concept"))
+FILES = [file for file in FILES if not file.name.startswith(WITHOUT_LABELS)]
 
 NOT_NAMED_BY_VERDICT = {
     "relatives": ["yes", "maybe", "no", "no", "no"],

@@ -36,9 +36,10 @@ def examples(name: str | None = None, /, *, to: Annotated[str, Parameter(name=["
             print(f"{title:<16} {_summary(own[0])}")
         return note("Copy one here with, for example: conceptlearn examples arch")
     title = _title(name, bundled)
-    if title not in (*bundled, "all"):
+    titles = [own for own in bundled if title in (own, "all") or own.startswith(f"{title}-")]
+    if not titles:
         raise InputError(f"there is no example '{name}'{did_you_mean(title, bundled) or '; `examples` lists them'}")
-    titles = bundled if title == "all" else [title, *filter(None, [_COMPANIONS.get(title)])]
+    titles += filter(None, [_COMPANIONS.get(title)])
     copies = {Path(to, file.name): file.read_bytes() for title in titles for file in bundled[title]}
     for path in (path for path, content in copies.items() if path.exists() and path.read_bytes() != content):
         raise InputError(f"{path}: this file is there already, and differs; copy to another folder with --to")

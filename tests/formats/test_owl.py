@@ -10,7 +10,8 @@ import conceptlearn as cl
 from tests.formats.graph_cases import PREFIXES, SEED, filled, graphs, links, loaded, predicted, traits
 
 pyoxigraph, rdflib = pytest.importorskip("pyoxigraph"), pytest.importorskip("rdflib")
-OWL, RDF, RDFS, XSD = rdflib.OWL, rdflib.RDF, rdflib.RDFS, rdflib.XSD
+OWL, RDF, RDFS = rdflib.OWL, rdflib.RDF, rdflib.RDFS
+XSD = rdflib.Namespace(str(rdflib.XSD))
 FACETS = {
     XSD.minInclusive: operator.ge,
     XSD.minExclusive: operator.gt,
