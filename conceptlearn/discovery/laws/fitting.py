@@ -19,6 +19,8 @@ FARTHEST = 0.13
 """Beyond this distance there may be a trend, but no law."""
 LEAST_EVIDENCE = 6.5
 _LOOSEST_SUM = 0.15
+_STRAY = 0.25
+"""One row in twenty may be set aside as a bad reading, if it is this far off and ten times further than most."""
 _NEAREST = 1e-7
 _STEADY = 0.01
 
@@ -34,16 +36,18 @@ class Fit(NamedTuple):
     @property
     def holds(self) -> bool:
         is_loose = len(self.law.coefficients) > 1 and self.law.error > _LOOSEST_SUM
-        return not is_loose and self.distance <= FARTHEST and self.evidence >= LEAST_EVIDENCE
+        return not is_loose and self.evidence >= LEAST_EVIDENCE
 
 
-def fitted(form: Form, data: Measurements) -> Fit | None:
+def fitted(form: Form, data: Measurements, strays: Array | None = None) -> Fit | None:
     """The form fitted to the rows where its columns are known, unless those are too few or too much alike."""
     columns = form.columns
     places = [data.names.index(name) for name in columns]
     amounts = data.amounts[places]
     words = None if form.nominal is None else data.nominals[form.nominal]
     known = ~np.isnan(amounts).any(axis=0) & (True if words is None else ~words.unknown)
+    if strays is not None:
+        known[strays] = False
     amounts = amounts[:, known]
     if amounts.shape[1] < FEWEST_ROWS:
         return None
@@ -62,17 +66,21 @@ def fitted(form: Form, data: Measurements) -> Fit | None:
     if surface.has_idle_term(by_row):
         return None
     distances, slopes = surface.distances(by_row)
+    is_stray = distances > max(_STRAY, 10 * float(np.median(distances)))
+    if strays is None and 0 < is_stray.sum() <= len(groups) // 20:
+        return fitted(form, data, np.flatnonzero(known)[is_stray])
     # Round numbers agree exactly by luck far more often than measurements do.
     rounding = 0.01 * float((data.steps[places] / amounts.std(axis=1)).min())
-    distance = max(_rms(distances), rounding, _NEAREST)
-    if not distance < 1:
+    distance = max(_rms(distances.clip(max=0.5)), rounding, _NEAREST)
+    if not distance <= FARTHEST:
         return None
     different = len(groups) if len(columns) == 1 else surface.different_rows()
     evidence = (different - len(multiples)) * -log(distance) - form.cost(len(data.names))
     errors = surface.errors(by_row)
     constants = dict(zip((str(words.values[at]) for at in present), multiples.tolist(), strict=True)) if words else {}
     coefficients = () if words else tuple(multiples.tolist())
-    law = Law(form, coefficients, constants, _rms(errors), float(errors.max(initial=0)), len(groups))
+    set_aside = 0 if strays is None else len(strays)
+    law = Law(form, coefficients, constants, _rms(errors), float(errors.max(initial=0)), len(groups), set_aside)
     return Fit(law, distance, evidence, dict(zip(columns, np.median(slopes, axis=1).tolist(), strict=True)))
 
 
@@ -102,7 +110,7 @@ class _Surface:
         self.terms = np.array([self._product(line) for line in self.powers])
         self.divisor = self._product(-lowest)
         self.is_defined = ~self.is_zero[lowest < 0].any(axis=0)
-        self.has_one_sign = (amounts > 0).all(axis=1) | (amounts < 0).all(axis=1)
+        self.has_one_sign: Array = abs(np.sign(amounts).sum(axis=1)) == len(groups)
         self.spreads = np.array([*map(self._spread, amounts, self.has_one_sign)])
         self.units = self.spreads[:, None] / np.where(self.has_one_sign[:, None], 1, self.amounts)
 
@@ -134,6 +142,7 @@ class _Surface:
     def has_idle_term(self, multiples: Array) -> bool:
         """Such a term only dresses up a truism, as that x^2 = x in a column of 0 and 1."""
         parts = abs(self._parts(multiples)) * (self.powers @ self.is_zero == 0)
+        parts = parts[:, np.count_nonzero(parts, axis=0) > 1]
         return not (parts > 1e-9 * parts.sum(axis=0)).any(axis=1).all()
 
     def different_rows(self) -> int:
@@ -152,7 +161,10 @@ class _Surface:
         return np.vstack([self.terms[:1], -multiples * self.terms[1:]])
 
     def _gradient(self, parts: Array) -> Array:
-        return np.asarray(self.powers.T @ parts * self.units)
+        # Taken where the parts balance: elsewhere a factor that they share would seem to matter.
+        balanced = parts - parts.sum(axis=0) * abs(parts) / abs(parts).sum(axis=0)
+        by_column = np.where(self.has_one_sign[:, None], self.powers.T @ balanced, self.powers.T @ parts)
+        return np.asarray(by_column * self.units)
 
     def _product(self, powers: Array) -> Array:
         product = np.ones(len(self.groups))

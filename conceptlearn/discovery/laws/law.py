@@ -51,6 +51,8 @@ class Law:
     error: float
     worst: float
     rows: int
+    exceptions: int = 0
+    """Further rows, which are far off and were set aside."""
 
     @property
     def equation(self) -> str:
@@ -70,7 +72,8 @@ class Law:
 
     def __str__(self) -> str:
         error = "exact" if self.worst < 1e-9 else f"error {_percent(self.error)}, at worst {_percent(self.worst)},"
-        return f"{self.equation}  ({error} in {self.rows:,} rows)"
+        exceptions = f"; {self.exceptions:,} more far off" if self.exceptions else ""
+        return f"{self.equation}  ({error} in {self.rows:,} rows{exceptions})"
 
     def record(self) -> dict[str, object]:
         """The law as JSON."""
@@ -85,7 +88,8 @@ class Law:
             constant = multiples.pop(ONE, 0.0)
             terms = [{"coefficient": multiple, "powers": dict(product)} for product, multiple in multiples.items()]
             numbers = {"left": dict(left), "terms": terms, "constant": constant}
-        return {"text": self.equation, **numbers, "error": self.error, "worst": self.worst, "rows": self.rows}
+        fit = {"error": self.error, "worst": self.worst, "rows": self.rows, "exceptions": self.exceptions}
+        return {"text": self.equation, **numbers, **fit}
 
 
 def product_of(names: Iterable[str], powers: Iterable[int]) -> Product:

@@ -148,7 +148,7 @@ def _covariances(lines: Array, sets: Array, groups: Array | None) -> tuple[Array
         centred = lines - (lines @ members / members.sum(axis=0)) @ members.T
         whole = centred @ centred.T / len(members)
         return whole[sets[:, :, None], sets[:, None, :]], np.full(len(sets), len(members))
-    usable = known[sets].all(axis=1)[:, None, :]
+    usable = np.asarray(known[sets].all(axis=1, keepdims=True))
     values = np.nan_to_num(lines)[sets] * usable
     values -= (values @ members / (usable @ members).clip(1)) @ members.T * usable
     counts = usable.sum(axis=(1, 2))
