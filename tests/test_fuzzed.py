@@ -12,6 +12,7 @@ ARFF = "@relation r\n@attribute a {x, y}\n@attribute b string\n@data\nx,'text'\n
 REFUSED = {
     "late.csv": ("a,b\n9999-12-31T23:59:59-01:00,x", r":2:.*outside the years"),
     "early.csv": ("a,b\n0001-01-01T00:00:00+01:00,x", r":2:.*outside the years"),
+    "long-cell.csv": ("a" * 30_000 + " b,c;d", "no rows"),
     "no-values.arff": (ARFF.replace("x, y", ""), ":2:1: this is not valid ARFF"),
     "open.arff": (ARFF.replace("x, y", "x , " * 60 + "y z"), ":2:1: .*needs quotes"),
     "no-name.arff": ("\n" + ARFF.replace(" r\n", "\n"), ":2:1: this is not valid ARFF"),

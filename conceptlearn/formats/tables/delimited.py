@@ -61,7 +61,9 @@ def separator_of(sample: str, usual: str) -> str:
         return likeliest[0] if len(likeliest) == 1 else usual
     import clevercsv
 
-    dialect = clevercsv.Sniffer().sniff("\n".join(lines), delimiters=likeliest)
+    # Its patterns take cubic time in the length of a cell.
+    shortened = re.sub(rf"([^{_SEPARATORS}\n]{{40}})[^{_SEPARATORS}\n]+", r"\1", "\n".join(lines))
+    dialect = clevercsv.Sniffer().sniff(shortened, delimiters=likeliest)
     return dialect.delimiter if dialect and dialect.delimiter else usual if usual in likeliest else likeliest[0]
 
 
