@@ -22,7 +22,7 @@ _CELLS_TO_SEARCH = 300_000
 _ROWS_AT_A_TIME = 20_000
 _LEAST_EVIDENCE = 1.0
 _LEAST_EVIDENCE_BELOW = 8.0
-_MAJOR_SHARE = 0.15
+_MAJOR_SHARE, _MINOR_SHARE = 0.15, 0.05
 _CLEAR_DOUBT = 0.03
 
 
@@ -63,16 +63,16 @@ def _is_enough(ladder: list[_Grouping], at: int) -> bool:
     """Whether finer groupings only add detail.
 
     Real columns are not independent within a group, so the evidence goes on rising a little with each group that
-    soaks up their dependence. A further group counts if it gains a fair share of what the earlier ones did, or if
-    it stands apart, with hardly a row in doubt.
+    soaks up their dependence. A further group counts if it gains a fair share of what the earlier ones did; a small
+    share will do if it stands apart, with hardly a row in doubt.
     """
     here = ladder[at]
     usual = (here.evidence - ladder[0].evidence) / max(1, here.count - 1)
-    return all(
-        finer.evidence - here.evidence < _MAJOR_SHARE * usual * (finer.count - here.count)
-        and finer.doubt > _CLEAR_DOUBT * _cost_to_tell(here, finer)
-        for finer in ladder[at + 1 :]
-    )
+    for finer in ladder[at + 1 :]:
+        share = _MAJOR_SHARE if finer.doubt > _CLEAR_DOUBT * _cost_to_tell(here, finer) else _MINOR_SHARE
+        if finer.evidence - here.evidence >= share * usual * (finer.count - here.count):
+            return False
+    return True
 
 
 def _cost_to_tell(coarse: _Grouping, fine: _Grouping) -> float:

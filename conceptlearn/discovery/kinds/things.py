@@ -68,7 +68,8 @@ def things_of(data: Dataset, ignore: Iterable[str], labels: str | None, names: s
             del columns[name]
     columns = {name: column for name, column in columns.items() if name != labels and _varies(column)}
     if not columns:
-        raise InputError(f"there is nothing to group the {things.noun}s by: no attribute varies", start_of(data))
+        message = f"there is nothing to group the {things.noun}s by: apart from names and labels, no attribute varies"
+        raise InputError(message, start_of(data))
     return replace(
         things,
         columns=columns,
