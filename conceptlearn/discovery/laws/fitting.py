@@ -18,7 +18,8 @@ from conceptlearn.discovery.laws.measurements import FEWEST_ROWS, Array, Measure
 FARTHEST = 0.13
 """Beyond this distance there may be a trend, but no law."""
 LEAST_EVIDENCE = 6.5
-_LOOSEST_SUM = 0.15
+_LOOSEST_SUM, _LOOSEST_PRODUCT = 0.15, 0.5
+"""The largest errors. High powers of columns that cross zero can be near every row and still predict nothing."""
 _STRAY = 0.25
 """One row in twenty may be set aside as a bad reading, if it is this far off and ten times further than most."""
 _NEAREST = 1e-7
@@ -35,8 +36,8 @@ class Fit(NamedTuple):
 
     @property
     def holds(self) -> bool:
-        is_loose = len(self.law.coefficients) > 1 and self.law.error > _LOOSEST_SUM
-        return not is_loose and self.evidence >= LEAST_EVIDENCE
+        loosest = _LOOSEST_SUM if len(self.law.coefficients) > 1 else _LOOSEST_PRODUCT
+        return self.law.error <= loosest and self.evidence >= LEAST_EVIDENCE
 
 
 def fitted(form: Form, data: Measurements, strays: Array | None = None) -> Fit | None:
@@ -45,7 +46,7 @@ def fitted(form: Form, data: Measurements, strays: Array | None = None) -> Fit |
     places = [data.names.index(name) for name in columns]
     amounts = data.amounts[places]
     words = None if form.nominal is None else data.nominals[form.nominal]
-    known = ~np.isnan(amounts).any(axis=0) & (True if words is None else ~words.unknown)
+    known = np.asarray(~np.isnan(amounts).any(axis=0) & (True if words is None else ~words.unknown))
     if strays is not None:
         known[strays] = False
     amounts = amounts[:, known]
@@ -72,7 +73,7 @@ def fitted(form: Form, data: Measurements, strays: Array | None = None) -> Fit |
     # Round numbers agree exactly by luck far more often than measurements do.
     rounding = 0.01 * float((data.steps[places] / amounts.std(axis=1)).min())
     distance = max(_rms(distances.clip(max=0.5)), rounding, _NEAREST)
-    if not distance <= FARTHEST:
+    if not (distance <= FARTHEST and surface.imbalance(by_row) <= FARTHEST):
         return None
     different = len(groups) if len(columns) == 1 else surface.different_rows()
     evidence = (different - len(multiples)) * -log(distance) - form.cost(len(data.names))
@@ -138,6 +139,13 @@ class _Surface:
             larger = (abs(parts).sum(axis=0) + gap) / 2
             gap = -larger * np.log1p(-(gap / larger).clip(max=1 - 1e-9))
         return np.where(gap == 0, 0, gap / length), np.nan_to_num(gradient / length)
+
+    def imbalance(self, multiples: Array) -> float:
+        """Where columns cross zero a surface can fold so as to pass near any row, so its sides must also agree."""
+        if self.has_one_sign.all():
+            return 0
+        parts = self._parts(multiples)[:, (self.powers @ self.is_zero == 0).sum(axis=0) > 1]
+        return float(np.mean(abs(parts.sum(axis=0)) / abs(parts).sum(axis=0)))
 
     def has_idle_term(self, multiples: Array) -> bool:
         """Such a term only dresses up a truism, as that x^2 = x in a column of 0 and 1."""
