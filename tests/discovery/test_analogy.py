@@ -177,3 +177,14 @@ def test_the_same_answer_under_two_hash_seeds():
         for seed in ({"PYTHONHASHSEED": "1"}, {"PYTHONHASHSEED": "2"})
     )
     assert first == second
+
+
+def test_one_place_statements_under_a_cause_count():
+    found = find_analogy(cl.parse("cause(rains(sky), wet(road))"), cl.parse("rains(cloud); wet(lawn)"))
+    assert found.record()["inferences"] == ["cause(rains(cloud), wet(lawn))"]
+    assert (
+        "cry"
+        not in find_analogy(cl.parse("cause(hit(a, b), cry(b))"), cl.parse("cause(hit(x, y), laugh(y))")).record()[
+            "mapping"
+        ]
+    )

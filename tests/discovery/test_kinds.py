@@ -149,3 +149,20 @@ def test_shares_agree_with_a_product_over_known_cells(seed):
         if not np.isnan(amounts[row]):
             odds *= (np.exp(-((cells.amounts[row] - means) ** 2) / variances / 2) / np.sqrt(variances))[:, 0]
         assert shares == pytest.approx(odds / odds.sum())
+
+
+def table_in(folder, text):
+    (folder / "rows.csv").write_text(text)
+    return cl.read(folder / "rows.csv")
+
+
+def test_no_label_is_lost_in_a_group_of_another(tmp_path):
+    rows = "yes,4,mammal\nno,2,bird\nno,0,fish\n" * 100
+    found = find_kinds(table_in(tmp_path, f"fur,legs,class\n{rows}"), labels="class")
+    assert sorted(kind.name for kind in found.kinds) == ["bird", "fish", "mammal"]
+
+
+def test_a_wild_row_hides_no_group(tmp_path):
+    rows = "".join(f"{at + n % 5 / 3},{at + n % 7 / 4}\n" for at in (-1, 10) for n in range(15))
+    groups = find_kinds(table_in(tmp_path, f"x,y\n{rows}9999,9999\n")).groups
+    assert set(groups[:15]).isdisjoint(groups[15:30])

@@ -113,7 +113,7 @@ def _weights(base: list[Compound], grammar: Grammar) -> dict[Flat, float]:
     return {
         link: len(grammar.statements([statement])) + _IN_A_SYSTEM * (statement in inner)
         for statement in sorted(grammar.distinct(grammar.statements(base)), key=spell)
-        if not grammar.is_attribute(statement) and (link := grammar.flat(statement)).parts
+        if (statement in inner or not grammar.is_attribute(statement)) and (link := grammar.flat(statement)).parts
     }
 
 

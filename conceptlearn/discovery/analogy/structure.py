@@ -62,7 +62,7 @@ def _relations(base: list[Compound], target: list[Compound]) -> set[Signature]:
         count = len(relations)
         for parent, children in families:
             if parent[0] in _CONNECTIVES or any(child in relations and child[1] != 1 for child in children):
-                relations |= {parent, *(child for child in children if child[1] != 1)}
+                relations |= {parent, *(child for child in children if child[1] != 1 or parent[0] in _CONNECTIVES)}
     shared = {*map(_signature, ours)} & {*map(_signature, theirs)}
     return relations | {signature for signature in shared if signature[1] != 1}
 

@@ -13,7 +13,7 @@ from conceptlearn.discovery.kinds.result import FoundKind
 from conceptlearn.learners.methods import FEW_ROWS
 from conceptlearn.learners.rules.assembling import Assembler, Shape
 from conceptlearn.learners.rules.columns import table_parts
-from conceptlearn.learners.rules.listing import _sharpened
+from conceptlearn.learners.rules.listing import sharpened
 from conceptlearn.learners.rules.parts import Parts
 from conceptlearn.learners.rules.sampling import sampled
 from conceptlearn.learners.rules.scoring import Scorer
@@ -32,7 +32,7 @@ def describe(kinds: Iterable[FoundKind], columns: Mapping[str, Column], groups: 
     table = Table.of({**columns, "": Words(("",), np.zeros(len(groups), np.int32))})
     seen = sampled(np.arange(len(table)), _MOST_ROWS)
     sample, index = table.take(seen), Index(table, table.background)
-    parts = table_parts(sample, groups[seen])
+    parts = table_parts(sample, groups[seen], compares=False)
     for kind in kinds if len(parts) else ():
         inside, covered = np.zeros((2, len(table)), bool)
         inside[kind.rows] = True
@@ -54,5 +54,5 @@ def _bodies(table: Table, parts: Parts, wanted: Mask) -> list[tuple[Condition, .
     scorer = scorer.trusting() if len(table) < FEW_ROWS else scorer
     assembler = Assembler(parts, scorer, parts.packed(np.array([wanted, ~wanted, ~everyone])), _SHAPE)
     program = assembler.revised(assembler.program([]), 2, lambda: True)[0]
-    found = [_sharpened(table, parts, body, wanted, everyone) for body in program.bodies if body]
+    found = [sharpened(table, parts, body, wanted, everyone) for body in program.bodies if body]
     return [body for body, _ in sorted(found, key=lambda rule: -np.count_nonzero(rule[1] & wanted))]

@@ -24,6 +24,7 @@ _LEAST_EVIDENCE = 1.0
 _LEAST_EVIDENCE_BELOW = 8.0
 _MAJOR_SHARE, _MINOR_SHARE = 0.15, 0.05
 _CLEAR_DOUBT = 0.03
+_BORNE_OUT = 0.9
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,18 @@ def divided(cells: Cells, rows: Ints, chance: np.random.Generator, is_top: bool,
         batches = np.array_split(rows, 1 + len(rows) // _ROWS_AT_A_TIME)
         groups = np.concatenate([cells.take(batch).likelihoods(chosen.tally).argmax(axis=1) for batch in batches])
     return sorted((rows[groups == group] for group in np.unique(groups)), key=lambda part: (-len(part), part[0]))
+
+
+def parted_by_label(cells: Cells, rows: Ints, codes: Ints) -> list[Ints]:
+    """The rows around their labelled ones, if the cells bear the labels out. A code below 0 is no label."""
+    is_known = codes >= 0
+    wanted = renumbered(codes[is_known])
+    seeds = cells.take(rows[is_known])
+    tally = seeds.tally(memberships(wanted))
+    groups = cells.take(rows).expecting(tally).likelihoods(tally).argmax(axis=1)
+    if (groups[is_known] == wanted).mean() < _BORNE_OUT:
+        return [rows]
+    return [rows[groups == group] for group in np.unique(groups)]
 
 
 def _is_enough(ladder: list[_Grouping], at: int) -> bool:

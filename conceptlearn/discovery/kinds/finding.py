@@ -9,7 +9,7 @@ from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.terms import UNKNOWN, Term
 from conceptlearn.discovery.kinds.describing import describe
-from conceptlearn.discovery.kinds.dividing import MOST_GROUPS, MOST_ROWS, divided
+from conceptlearn.discovery.kinds.dividing import MOST_GROUPS, MOST_ROWS, divided, parted_by_label
 from conceptlearn.discovery.kinds.mixture import MOST_VALUES, Cells
 from conceptlearn.discovery.kinds.naming import fresh, joined_by_label, label_of, list_members, list_values, name_all
 from conceptlearn.discovery.kinds.result import FoundKind, Kinds, every
@@ -40,6 +40,7 @@ def find_kinds(
     things = things_of(data, [ignore] if isinstance(ignore, str) else ignore, labels, names)
     cells, chance = Cells.of(things.columns.values(), things.count), np.random.default_rng(seed)
     groups = divided(cells, np.arange(things.count), chance, is_top=True, fewest=len(classes_of(things.labels)))
+    groups = groups if things.labels is None else _with_every_label(cells, groups, things.labels)
     kinds = [FoundKind(rows, _subkinds(cells, rows, chance) if len(groups) > 1 else []) for rows in groups]
     kinds = joined_by_label(kinds, things.labels)
     taken = _names_in_use(data, things)
@@ -57,6 +58,17 @@ def find_kinds(
     found = Kinds(kinds, things.noun, notes, root, things.are_in_world)
     describe(every(kinds), things.columns, np.array(found.groups))
     return found
+
+
+def _with_every_label(cells: Cells, groups: list[Ints], labels: Words) -> list[Ints]:
+    """A group that holds a label which no group bears is parted, so that the user's kind is not lost."""
+    lost = set(classes_of(labels)) - {label_of(FoundKind(rows), labels) for rows in groups}
+    codes = np.where(labels.unknown, -1, labels.codes)
+    return [
+        part
+        for rows in groups
+        for part in ([rows] if lost.isdisjoint(labels.terms(rows)) else parted_by_label(cells, rows, codes[rows]))
+    ]
 
 
 def _subkinds(cells: Cells, rows: Ints, chance: np.random.Generator) -> list[FoundKind]:

@@ -24,6 +24,7 @@ _VALUE_PRIOR = 1.0
 _VARIANCE_PRIOR = 2.0
 _COARSEST_GRAIN = 0.25
 _LONG_TAIL = 1.5
+_WILD = 3
 _MOST_ROUNDS = 20
 _log_gamma = np.vectorize(lgamma, otypes=[float])
 
@@ -166,8 +167,11 @@ def _as_modelled(column: Column) -> Column:
 
 
 def _standardized(amounts: Floats) -> Floats:
-    """Amounts with a long tail, such as prices, are taken by their logarithms."""
-    scores = _scores(amounts / np.nanmax(np.abs(amounts)))
+    """Amounts with a long tail, such as prices, are taken by their logarithms. Wild ones are drawn in."""
+    scaled = amounts / np.nanmax(np.abs(amounts))
+    low, high = np.nanquantile(scaled, [0.1, 0.9])
+    reach = _WILD * (high - low) or np.inf
+    scores = _scores(scaled.clip(low - reach, high + reach))
     if np.nanmin(amounts) > 0 and (skew := np.nanmean(scores**3)) > _LONG_TAIL:
         of_logarithms = _scores(np.log(amounts))
         return of_logarithms if abs(np.nanmean(of_logarithms**3)) < skew / 2 else scores

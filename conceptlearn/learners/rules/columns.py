@@ -29,7 +29,7 @@ _FEW_AMOUNTS = 6
 _ONE, _OTHER = Variable("a"), Variable("b")
 
 
-def table_parts(table: Table, classes: Ints) -> Parts:
+def table_parts(table: Table, classes: Ints, compares: bool = True) -> Parts:
     """`classes` numbers each row's class. It only suggests which values go together."""
     parts, root = Parts(len(table)), Part(None, (), {})
     index, rows = Index(table, table.background), np.arange(len(table))
@@ -58,7 +58,7 @@ def table_parts(table: Table, classes: Ints) -> Parts:
                     [m | unknown for m in held],
                     [c + 2 for c in costs],
                 )
-    if compared := list(_comparisons(table)):
+    if compares and (compared := list(_comparisons(table))):
         groups, masks = zip(*compared, strict=True)
         add(groups, masks, [2 * column_bits + COMPARISON_BITS / 2] * len(compared))
     parts.close_round()

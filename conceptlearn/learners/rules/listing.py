@@ -57,7 +57,7 @@ def rule_list(table: Table, budget: Budget) -> Decision:
     found = min(tried)
     bodies, left = [], np.ones(len(sample), bool)
     for code, body in found.rules:
-        conditions, covered = _sharpened(sample, parts, body, classes == code, left)
+        conditions, covered = sharpened(sample, parts, body, classes == code, left)
         bodies.append((code, conditions))
         left &= ~covered
     return _counted(table, outcome, bodies, found.otherwise)
@@ -90,7 +90,7 @@ def _listed(parts: Parts, members: dict[int, Bits], order: Sequence[int], is_sma
     return _Listed(bits, rules, order[-1])
 
 
-def _sharpened(table: Table, parts: Parts, body: Body, wanted: Mask, left: Mask) -> tuple[tuple[Condition, ...], Mask]:
+def sharpened(table: Table, parts: Parts, body: Body, wanted: Mask, left: Mask) -> tuple[tuple[Condition, ...], Mask]:
     """The rule's conditions, less needless ones, each cut moved to where it errs least; and the rows it covers."""
     groups = [parts[number].apart([IT], f"p{at}")[0] for at, number in enumerate(body)]
     masks = [parts.unpacked(parts.covers[:, number]) for number in body]
