@@ -51,6 +51,12 @@ def test_a_product_may_be_linear_in_one_of_its_factors():
     assert equations(L=length, I=7000 / (length + 20)) == ["L * I = 7000 - 20 * I"]
 
 
+def test_a_curve_that_bends_away_from_the_rows_is_no_law():
+    x = np.arange(-10, 11)
+    with pytest.raises(cl.NoAnswer, match="no law"):
+        found(x=x, y=abs(x))
+
+
 def test_each_wire_has_its_resistance():
     (law,) = found(wire=list("aaabbb"), V=[2, 4, 6, 5, 10, 15], I=[1, 2, 3, 1, 2, 3])
     assert (law.form.nominal, law.constants) == ("wire", pytest.approx({"a": 2, "b": 5}))

@@ -24,6 +24,7 @@ _STRAY = 0.25
 """One row in twenty may be set aside as a bad reading, if it is this far off and ten times further than most."""
 _NEAREST = 1e-7
 _STEADY = 0.01
+_ROUGH, _ENOUGH_TO_BEND = 0.03, 7
 
 
 class Fit(NamedTuple):
@@ -78,6 +79,8 @@ def fitted(form: Form, data: Measurements, strays: Array | None = None) -> Fit |
     different = len(groups) if len(columns) == 1 else surface.different_rows()
     evidence = (different - len(multiples)) * -log(distance) - form.cost(len(data.names))
     errors = surface.errors(by_row)
+    if len(columns) == 2 and form.right != (ONE,) and _rms(errors) > _ROUGH and surface.bends_away(by_row):
+        return None
     constants = dict(zip((str(words.values[at]) for at in present), multiples.tolist(), strict=True)) if words else {}
     coefficients = () if words else tuple(multiples.tolist())
     set_aside = 0 if strays is None else len(strays)
@@ -152,6 +155,14 @@ class _Surface:
         parts = abs(self._parts(multiples)) * (self.powers @ self.is_zero == 0)
         parts = parts[:, np.count_nonzero(parts, axis=0) > 1]
         return not (parts > 1e-9 * parts.sum(axis=0)).any(axis=1).all()
+
+    def bends_away(self, multiples: Array) -> bool:
+        """Whether neighbouring rows err alike, as they do beside a curve of another shape (von Neumann, 1941)."""
+        parts = self._parts(multiples)
+        gaps = np.nan_to_num(parts.sum(axis=0) / abs(parts).sum(axis=0))
+        # Any fit to the measurements' own noise has a ratio near 2.
+        ratios = (_rms(np.diff(gaps[np.argsort(line, kind="stable")])) ** 2 / gaps.var() for line in self.amounts)
+        return len(gaps) >= _ENOUGH_TO_BEND and min(ratios) < 1
 
     def different_rows(self) -> int:
         """Neither a repeated row nor one that says 0 = 0 is further evidence."""
