@@ -7,7 +7,7 @@ two terms that share a factor, and it is the same however the equation is arrang
 
 from __future__ import annotations
 
-from math import log
+from math import e, log, pi
 from typing import NamedTuple
 
 import numpy as np
@@ -167,7 +167,7 @@ class _Surface:
     def different_rows(self) -> int:
         """Neither a repeated row nor one that says 0 = 0 is further evidence."""
         scaled = self.amounts / abs(self.amounts).max(axis=1, keepdims=True)
-        fingerprints = np.sqrt(np.arange(len(scaled)) + np.pi) @ scaled + self.groups * np.e
+        fingerprints = np.sqrt(np.arange(len(scaled)) + pi) @ scaled + self.groups * e
         return len(np.unique(fingerprints[(self.powers @ self.is_zero == 0).sum(axis=0) > 1]))
 
     def errors(self, multiples: Array) -> Array:
