@@ -86,9 +86,10 @@ def no_positive(table: Table) -> InputError:
     """Why a method that tells positives from negatives cannot learn this target."""
     classes, name = classes_of(table.outcome), table.concept
     if isinstance(table.outcome, Amounts) and not table.outcome.unknown.all():
-        message = f"the target '{name}' holds numbers, but this method needs classes; name another with --target"
         return InputError(
-            f"{message} (the columns are {listed(table.cells)}), or one value with --positive", top_of(table)
+            f"the target '{name}' holds numbers, but this method needs classes; use --method tree, or name another "
+            f"target with --target (the columns are {listed(table.cells)}), or one value with --positive",
+            top_of(table),
         )
     if not classes:
         return InputError(

@@ -53,7 +53,8 @@ class Explain(RuleLearner):
         self._analysed: Theory | None = None
         if not self._written:
             hint = did_you_mean(self.concept, (rule.name for rule in self.background.rules))
-            raise InputError(f"explain needs rules for '{self.concept}', and there are none{hint}")
+            instead = "; leave out --method to learn from the examples alone"
+            raise InputError(f"explain needs rules for '{self.concept}', and there are none{hint or instead}")
 
     @property
     def settings(self) -> Mapping[str, Term]:
