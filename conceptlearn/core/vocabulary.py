@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
 from conceptlearn.core.errors import InputError
+from conceptlearn.core.reaching import reached
 from conceptlearn.core.spelling import quoted, spell_name
 from conceptlearn.core.terms import Number, Term, sort_key, spell
 
@@ -77,6 +78,14 @@ class Vocabulary:
         return frozenset(name for name, domain in self.attributes.items() if domain.type == "values")
 
     @cached_property
+    def _parents(self) -> dict[str | Number, list[str]]:
+        parents: dict[str | Number, list[str]] = {}
+        for kind, children in self.children.items():
+            for child in children:
+                parents.setdefault(child, []).append(kind)
+        return parents
+
+    @cached_property
     def _reached(self) -> dict[tuple[Term, bool], frozenset[Term]]:
         return {}
 
@@ -89,13 +98,11 @@ class Vocabulary:
         return self._reach(kind, upward=False)
 
     def _reach(self, kind: Term, upward: bool) -> frozenset[Term]:
-        if not self.children or kind not in self.taxonomy:
+        edges = self._parents if upward else self.children
+        if kind not in edges:
             return frozenset({kind})
         if (kind, upward) not in self._reached:
-            import networkx as nx
-
-            walk = nx.ancestors if upward else nx.descendants
-            self._reached[kind, upward] = frozenset({kind, *walk(self.taxonomy, kind)})
+            self._reached[kind, upward] = frozenset(reached(kind, edges))
         return self._reached[kind, upward]
 
     def nearest_above(self, kinds: Iterable[Term]) -> list[Term]:

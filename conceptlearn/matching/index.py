@@ -241,7 +241,7 @@ class Index:
         attributes = [self.stated(*key) for key in signatures if key[1] == 2 and key[0] in vocabulary.attributes]
         values = np.unique(np.concatenate([NO_INTS, *(relation.values[0] for relation in attributes)]))
         values = values[np.flatnonzero([isinstance(term, str) for term in self.terms(values)])]
-        named = self.symbols.intern_all(sorted(vocabulary.taxonomy, key=spell) if vocabulary.children else [])
+        named = self.symbols.intern_all(sorted(set(vocabulary.kinds), key=spell))
         values = np.union1d(values[values >= self.private], named + self.private)
         values = values[~self.is_object.mask.take(values, mode="clip")]
         kinds = self._kinds((name, self.stated(name, 1)) for name, arity in signatures if arity == 1)

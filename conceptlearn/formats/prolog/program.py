@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from conceptlearn.core.bias import Signature
 from conceptlearn.core.conditions import Condition, Kind, Link, Not, Test, inner
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.errors import InputError, Place, Problem
+from conceptlearn.core.reaching import reached
 from conceptlearn.formats.prolog.library import LIBRARY, library_rules
 
 
@@ -41,9 +42,9 @@ class Program:
         for own, rules in self.rules.items():
             for rule in rules:
                 denied = {used for used, negated in called(rule.body) if negated and used in self.rules}
-                if denied and not denied.isdisjoint(_reached(own, callers)):
+                if denied and not denied.isdisjoint(reached(own, callers)):
                     self.faults.setdefault(own, ("it has negation through recursion", rule.place))
-        skipped = [_skipped(own, why, place, _reached(own, callers)) for own, (why, place) in self.faults.items()]
+        skipped = [_skipped(own, why, place, reached(own, callers)) for own, (why, place) in self.faults.items()]
         for lost in {one for warning in skipped for one in warning.lost}:
             self.rules.pop(lost, None)
         return skipped
@@ -89,12 +90,3 @@ def _skipped(own: Signature, why: str, place: Place | None, lost: set[Signature]
     fault = f"the rule for {spelled(own)} cannot be run: {why}"
     names = ", ".join(map(spelled, [own, *sorted(lost - {own})]))
     return Skipped(f"{fault}; skipping {names}", place, True, fault, frozenset(lost))
-
-
-def _reached(start: Signature, edges: Mapping[Signature, set[Signature]]) -> set[Signature]:
-    found, waiting = {start}, [start]
-    while waiting:
-        new = edges.get(waiting.pop(), set()) - found
-        found |= new
-        waiting += new
-    return found
