@@ -40,6 +40,10 @@ def test_heat_flows_like_water(capsys):
     }
 
 
+def test_a_number_and_a_text_that_look_alike_stay_apart():
+    assert between('r(1, "1")\nr("1", c)', "r(x, y)\nr(y, z)").mapping == {"1": "x", '"1"': "y", "c": "z"}
+
+
 def test_the_nucleus_is_heavier_but_not_hotter():
     found = bundled("sun", "atom")
     assert found.mapping == {"sun": "nucleus", "planet": "electron", "mass": "mass"}

@@ -30,9 +30,12 @@ class Analogy:
 
     @property
     def mapping(self) -> dict[str, str]:
-        """Things and functions together, as text. A function that shares a thing's name is written `name()`."""
-        things = {str(ours): str(theirs) for ours, theirs in self.things.items()}
-        return things | {f"{ours}()" if ours in things else ours: theirs for ours, theirs in self.functions.items()}
+        """Things and functions together, as `.concept` text. A function that shares a thing's name is `name()`."""
+        things = {spell(ours): spell(theirs) for ours, theirs in self.things.items()}
+        return things | {
+            spell(ours) + ("()" if ours in self.things else ""): spell(theirs)
+            for ours, theirs in self.functions.items()
+        }
 
     def record(self) -> dict[str, object]:
         """What `--json` prints."""
