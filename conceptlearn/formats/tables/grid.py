@@ -113,10 +113,9 @@ def _repeated_headers(names: Sequence[str], columns: Sequence[pl.Series]) -> NDA
 
 def _rows_where(tests: Sequence[pl.Expr], columns: Sequence[pl.Series]) -> NDArray[np.int64]:
     """The rows that pass every column's test. Each test sees only the rows that are left, cheapest first."""
-    frame = pl.DataFrame({str(at): column for at, column in enumerate(columns)})
     rows: pl.Series | None = None
     for at in sorted(range(len(columns)), key=lambda at: (not columns[at].dtype.is_float(), columns[at].null_count())):
-        left = frame.select(str(at)) if rows is None else frame.select(pl.col(str(at)).gather(rows))
+        left = (columns[at] if rows is None else columns[at].gather(rows)).to_frame(str(at))
         passing = left.select(tests[at]).to_series().arg_true()
         rows = passing if rows is None else rows.gather(passing)
         if not len(rows):
