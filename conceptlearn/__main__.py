@@ -3,14 +3,20 @@
 import gc
 import os
 
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 1_000_000
+"""Examples are many small tuples without cycles, which the collector would go through again and again."""
+
 
 def main() -> None:
     # Starting NumPy's pool of threads costs more than our few small matrix products do.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(200_000, 30, 100)
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     from conceptlearn import cli
 
-    cli.main()
+    try:
+        cli.main()
+    finally:
+        gc.freeze()  # or Python goes through every object again as it ends
 
 
 if __name__ == "__main__":

@@ -1,6 +1,5 @@
 """The `conceptlearn` command: status 0 when done, 1 when the data has no answer, 2 for bad input."""
 
-import gc
 import io
 import os
 import sys
@@ -37,8 +36,6 @@ _HELP = """Learn readable definitions from examples.
 
 Example: `conceptlearn examples arch && conceptlearn learn arch.concept`"""
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
-_ALLOCATIONS_BETWEEN_COLLECTIONS = 1_000_000
-"""Examples are many small tuples without cycles, which the collector would go through again and again."""
 
 
 def run(arguments: Sequence[str]) -> int:
@@ -74,7 +71,6 @@ def application(arguments: Sequence[str]) -> App:
 
 
 def main() -> NoReturn:
-    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
