@@ -51,6 +51,8 @@ class Predictor:
         """Each column that was learned from, with its names as they were spelled there."""
         self._edition = object()
         """Replaced at each change, so that a table is aimed anew."""
+        self._expected: tuple[object, Any] = None, None
+        """An edition and a concept, and what that expects of a table."""
         self._turns = Turns()
         """Held while a learner is asked, since it may settle then. It is taken before a data set's."""
 
@@ -172,13 +174,18 @@ class Predictor:
         concept = self._concept_of(table)
         if concept is None:
             return table
+        if self._expected[0] != (self._edition, concept):
+            self._expected = (self._edition, concept), self._expectations(concept)
+        return conformed(table, self._expected[1])
+
+    def _expectations(self, concept: str) -> Expectations:
         tested = mentioned_values(self._conditions(concept))
         for leaf in (leaf for decision in self._decisions_of(concept) for leaf in decision.outcomes):
             if isinstance(leaf.value, Formula):
                 tested |= {addend.attribute: {0} for addend in leaf.value.addends if addend.attribute not in tested}
         needed = tested.keys() - {rule.name for rule in self._background.rules}
         values = self._seen | {name: named | self._seen.get(name, set()) for name, named in tested.items()}
-        return conformed(table, Expectations(concept, self._target(concept), self.vocabulary, values, needed))
+        return Expectations(concept, self._target(concept), self.vocabulary, values, needed)
 
     def _decisions_of(self, concept: str) -> list[Decision]:
         return [self._decisions[concept]] if concept in self._decisions else self._learners[concept].decisions

@@ -90,6 +90,10 @@ class Case:
 
     conditions: tuple[Condition, ...]
     then: Leaf | tuple[Case, ...]
+    leaves: int = field(init=False, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "leaves", 1 if isinstance(self.then, Leaf) else sum([it.leaves for it in self.then]))
 
 
 class Path(NamedTuple):
@@ -144,25 +148,31 @@ class Decision:
 
     @property
     def leaves(self) -> int:
-        return len(self.outcomes)
+        return sum(case.leaves for case in self.cases)
 
     @property
     def size(self) -> int:
         """The conditions, plus one for each case, `else` included."""
         return sum(1 + size(case.conditions) for _, case in self.walk())
 
+    def path(self, leaf: int) -> Path:
+        """The way to the leaf of this number."""
+        met: list[Condition] = []
+        passed = []
+        then: Leaf | tuple[Case, ...] = self.cases
+        while not isinstance(then, Leaf):
+            for case in then:
+                if leaf < case.leaves:
+                    break
+                leaf -= case.leaves
+                passed.append(case.conditions)
+            met += case.conditions
+            then = case.then
+        return Path(tuple(met), tuple(passed), then)
+
     def rules(self) -> list[Path]:
         """The path of each leaf, in the order of `outcomes`."""
-        paths = []
-        runs: list[tuple[tuple[Condition, ...], tuple[tuple[Condition, ...], ...]]] = [((), ())]
-        for depth, case in self.walk():
-            above, passed = runs[depth - 1]
-            runs[depth - 1 :] = [(above, (*passed, case.conditions))]
-            if isinstance(case.then, Leaf):
-                paths.append(Path(above + case.conditions, passed, case.then))
-            else:
-                runs.append((above + case.conditions, passed))
-        return paths
+        return list(map(self.path, range(self.leaves)))
 
     def __str__(self) -> str:
         lines = [f"predict {spell_call(self.target, self.head) if self.head else spell_name(self.target)} {{"]

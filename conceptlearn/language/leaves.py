@@ -36,7 +36,7 @@ def resolved(
         elif classes and word.name not in classes and word.name not in excused and not page.is_hopeless:
             hint = suggestion(word.name, classes) or f"; its classes are {shortened(', '.join(classes))}"
             page.error(word.at, f"{shown(word.name)} is not a class of {name}{hint}")
-        return replace(found, value=word.name)
+        return found if found.value == word.name else replace(found, value=word.name)
 
     def case(found: Case) -> Case:
         then = leaf(found.then, next(words)) if isinstance(found.then, Leaf) else tuple(map(case, found.then))

@@ -16,6 +16,7 @@ from conceptlearn.language.lexing import ENDINGS, Lexer
 from conceptlearn.language.meaning import Meaning
 from conceptlearn.language.page import Page
 from conceptlearn.language.plain import PlainReader
+from conceptlearn.language.plain_decisions import PlainDecisions
 from conceptlearn.language.statements import (
     AttributeDeclaration,
     Definition,
@@ -92,6 +93,7 @@ class _Parser:
         self.automaton = Automaton(self.meaning)
         self.lexer = Lexer(page.text, end, self.automaton)
         self.plain = PlainReader(page.text, end, self.meaning.bracketed.setdefault) if fast else None
+        self.decisions = PlainDecisions(page, end, self.meaning.bracketed.setdefault)
         self.match_gap = re.compile(GAP).match
         self.levels: list[_Level] = []
         self.brackets: list[Token] = []
@@ -104,7 +106,9 @@ class _Parser:
         while self._skip_gap() < self.end and not self.page.is_hopeless:
             start = self.at
             statement: Statement
-            if self.plain and (read := self.plain.example(start) or self.plain.facts(start)):
+            if self.plain and (
+                read := self.plain.example(start) or self.plain.facts(start) or self.decisions.decision(start)
+            ):
                 statement, self.at = read
             else:
                 statement = self._statement()

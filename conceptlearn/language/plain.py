@@ -16,23 +16,23 @@ from conceptlearn.language.words import BLANKS, BREAK, GAP, QUOTED, BadWord, ter
 _LONGEST_RUN = 1000
 """Statements. It bounds how much is read again to find the place of one bad value."""
 
-_WORD = rf"(?:[^\s!-*,/:-@\[-^`{{-~]++|{QUOTED}|\?)"
-_ARGUMENTS = rf"\({BREAK}(?:{_WORD}{BREAK}(?:,{BREAK}(?!\))|(?=\))))*+\)"
-_SETTINGS = rf"\[{BREAK}(?:{_WORD}{BREAK}={BREAK}{_WORD}{BREAK}(?:,{BREAK}(?!\])|(?=\])))++\]"
-_END = rf"{BLANKS}(?![^;\n#}}])"
+WORD = rf"(?:[^\s!-*,/:-@\[-^`{{-~]++|{QUOTED}|\?)"
+_ARGUMENTS = rf"\({BREAK}(?:{WORD}{BREAK}(?:,{BREAK}(?!\))|(?=\))))*+\)"
+_SETTINGS = rf"\[{BREAK}(?:{WORD}{BREAK}={BREAK}{WORD}{BREAK}(?:,{BREAK}(?!\])|(?=\])))++\]"
+END = rf"{BLANKS}(?![^;\n#}}])"
 _FACTS = (
-    rf"(?!not{BLANKS}\[)({_WORD}){BLANKS}(?:({_ARGUMENTS})|((?:,{BREAK}{_WORD}{BLANKS})*+)(?=[:\[])"
-    rf"(:{BLANKS}{_WORD}{BLANKS}(?:&{BLANKS}{_WORD}{BLANKS})*+)?+({_SETTINGS})?+){_END}{GAP}"
+    rf"(?!not{BLANKS}\[)({WORD}){BLANKS}(?:({_ARGUMENTS})|((?:,{BREAK}{WORD}{BLANKS})*+)(?=[:\[])"
+    rf"(:{BLANKS}{WORD}{BLANKS}(?:&{BLANKS}{WORD}{BLANKS})*+)?+({_SETTINGS})?+){END}{GAP}"
 )
 _HEADING = (
-    rf"(positive|negative|ask)[^\S\n]++({_WORD}){BLANKS}({_ARGUMENTS})?+{BLANKS}"
-    rf"({_WORD})?+{BLANKS}({_SETTINGS})?+{BLANKS}(?:(\{{){GAP}|{_END})"
+    rf"(positive|negative|ask)[^\S\n]++({WORD}){BLANKS}({_ARGUMENTS})?+{BLANKS}"
+    rf"({WORD})?+{BLANKS}({_SETTINGS})?+{BLANKS}(?:(\{{){GAP}|{END})"
 )
 
 Value = TypeVar("Value")
 
 
-class _Memo(dict[str, Value]):
+class Memo(dict[str, Value]):
     """Reads each piece of text once, which also makes equal names one object."""
 
     def __init__(self, read: Callable[[str], Value]) -> None:
@@ -50,13 +50,13 @@ class PlainReader:
         self._text, self._end, self._note_attribute = text, end, note_attribute
         self._match_facts = re.compile(_FACTS).match
         self._match_heading = re.compile(_HEADING).match
-        self._match_closing = re.compile(rf"\}}{_END}").match
-        self._find_words = re.compile(rf"#.*|({_WORD})").findall
-        self._terms = _Memo(term_of)
+        self._match_closing = re.compile(rf"\}}{END}").match
+        self._find_words = re.compile(rf"#.*|({WORD})").findall
+        self._terms = Memo(term_of)
         reader: PlainReader = weakref.proxy(self)  # a cycle would keep the text until the collector runs
-        self._names: _Memo[str] = _Memo(lambda word: reader._name(word))
-        self._kinds = _Memo(lambda text: [reader._names[word] for word in reader._words(text)])
-        self._settings = _Memo(lambda text: reader._pairs(text))
+        self._names: Memo[str] = Memo(lambda word: reader._name(word))
+        self._kinds = Memo(lambda text: [reader._names[word] for word in reader._words(text)])
+        self._settings = Memo(lambda text: reader._pairs(text))
 
     def facts(self, start: int) -> tuple[Facts, int] | None:
         """The run of plain facts that starts here, and where it ends."""

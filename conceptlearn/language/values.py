@@ -61,6 +61,7 @@ class Values:
         self._vocabulary, self._excused = vocabulary, excused
         self._domains = {name: it for name, it in vocabulary.attributes.items() if it.type != "any"}
         self._good = {name: {UNKNOWN, *domain.values} for name, domain in self._domains.items()}
+        self._checked: dict[tuple[Condition, ...], tuple[Condition, ...]] = {}
 
     def facts(self, written: Facts, page: Page) -> list[Fact]:
         """The facts with their dates in ISO form. Bad values are reported to the page."""
@@ -92,10 +93,14 @@ class Values:
         return replace(defined, head=check.args(defined.name, defined.head), body=check.all(defined.body))
 
     def conditions(
-        self, said: Iterable[Condition], written: DecisionStatement | WeightsStatement, page: Page
+        self, said: tuple[Condition, ...], written: DecisionStatement | WeightsStatement, page: Page
     ) -> tuple[Condition, ...]:
-        """The same for the conditions of one case."""
-        return _ConditionCheck(self, written, page).all(said)
+        """The same for the conditions of one case. In a forest, most have been met before."""
+        if (checked := self._checked.get(said)) is None:
+            checked = _ConditionCheck(self, written, page).all(said)
+            if not page.errors:
+                self._checked[said] = checked
+        return checked
 
     def may_be_weighted(self, attribute: str) -> bool:
         """Whether the attribute can have a value with a size."""

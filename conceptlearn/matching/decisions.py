@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from conceptlearn.core.conditions import Condition, Link, variables
+from conceptlearn.core.conditions import Link
 from conceptlearn.core.decision import Decision, Formula, Leaf, Path, Target, spell_conjunction
 from conceptlearn.core.description import Description
 from conceptlearn.core.spelling import spell_name
@@ -14,10 +14,10 @@ from conceptlearn.core.table import Table
 from conceptlearn.core.terms import IT, Variable, number
 from conceptlearn.core.verdict import Answer, Verdict
 from conceptlearn.matching.arrays import Floats, Ints, Mask
-from conceptlearn.matching.coverage import cover, witnesses
+from conceptlearn.matching.coverage import witnesses
 from conceptlearn.matching.index import Index
 from conceptlearn.matching.reasons import cast, named
-from conceptlearn.matching.routing import Router
+from conceptlearn.matching.routing import Matcher, Router
 
 _VALUE = Variable("value")
 _MOST_PASSED_SHOWN = 3
@@ -35,18 +35,23 @@ class Outcomes(NamedTuple):
 
 def outcomes(index: Index, decision: Decision, among: Mask | None = None) -> Outcomes:
     (leaves,) = leaves_in(index, [decision], among)
-    values = [leaf.value for leaf in decision.outcomes]
-    if any(isinstance(value, str) for value in values):
-        return Outcomes(leaves, np.array([*values, None], object)[leaves])
-    constants = [value.constant if isinstance(value, Formula) else value for value in values]
-    predictions = np.array([*constants, np.nan], float)[leaves]
-    amounts = _amounts(index, decision, leaves >= 0)
+    predictions, amounts = _said_at(decision, leaves), _amounts(index, decision, leaves)
     for at, rows in _groups(leaves) if amounts else ():
-        if isinstance(formula := values[at], Formula):
+        if isinstance(formula := decision.outcomes[at].value, Formula):
             for weight, attribute, fallback in formula.addends:
                 own = amounts[attribute][rows]
                 predictions[rows] += float(weight) * np.where(np.isnan(own), float(fallback or 0), own)
     return Outcomes(leaves, predictions)
+
+
+def _said_at(decision: Decision, leaves: Ints) -> NDArray[Any]:
+    """The class or the number of each of these leaves; of a formula, its constant."""
+    is_class = isinstance(decision.outcomes[0].value, str)
+    said = np.full(decision.leaves + 1, None if is_class else np.nan)
+    for at in _reached(leaves):
+        value = decision.outcomes[at].value
+        said[at] = value.constant if isinstance(value, Formula) else value
+    return said[leaves]
 
 
 def verdicts(index: Index, decision: Decision, among: Mask, target: Target | None = None) -> dict[int, Verdict]:
@@ -55,12 +60,12 @@ def verdicts(index: Index, decision: Decision, among: Mask, target: Target | Non
     The answer is `yes` or `no` where the `target` has a positive class and at most one other, else `None`.
     """
     leaves, predictions = outcomes(index, decision, among)
-    paths, amounts, found = decision.rules(), _amounts(index, decision, among), {}
+    amounts, found = _amounts(index, decision, leaves), {}
     for at, rows in _groups(leaves):
-        path = paths[at]
+        path = decision.path(at)
         opening, closing = _way(path), f", so {spell_name(decision.target)} is {path.leaf}"
         bindings = {}
-        description = _described(decision, path.conditions)
+        description = Description(decision.head, path.conditions, of_scene=False)
         if path.conditions and description.variables:
             matches = witnesses(index, description, among=leaves == at)
             bindings = dict(zip(matches.goals.tolist(), matches.spelled(index), strict=True))
@@ -76,9 +81,10 @@ def verdicts(index: Index, decision: Decision, among: Mask, target: Target | Non
 def leaves_in(index: Index, decisions: Iterable[Decision], among: Mask | None = None) -> Iterator[Ints]:
     """For each decision, the leaf that each example reaches."""
     among, router = np.ones(index.size, bool) if among is None else among, _router(index)
+    matcher = Matcher(index, among)
     for decision in decisions:
         leaves = router.leaves(decision, among) if router and not decision.head else None
-        yield matched_leaves(index, decision, among) if leaves is None else leaves
+        yield matcher.leaves(decision) if leaves is None else leaves
 
 
 def _router(index: Index) -> Router | None:
@@ -89,31 +95,6 @@ def _router(index: Index) -> Router | None:
     return None if background.vocabulary.transitive else Router(index.examples, background.vocabulary)
 
 
-def matched_leaves(index: Index, decision: Decision, among: Mask) -> Ints:
-    leaves, count = np.full(index.size, -1), 0
-    # For each open run of cases: the examples still undecided, and the conditions above that share variables.
-    runs: list[tuple[Mask, tuple[Condition, ...]]] = [(among.copy(), ())]
-    for depth, case in decision.walk():
-        del runs[depth:]
-        rest, above = runs[-1]
-        conditions = above + case.conditions
-        if case.conditions and rest.any():
-            met = cover(index, _described(decision, conditions), among=rest)
-        else:
-            met = rest.copy()
-        rest &= ~met
-        if isinstance(case.then, Leaf):
-            leaves[met] = count
-            count += 1
-        else:
-            runs.append((met, tuple(it for it in conditions if set(variables(it)) - {IT})))
-    return leaves
-
-
-def _described(decision: Decision, conditions: tuple[Condition, ...]) -> Description:
-    return Description(decision.head, conditions, of_scene=False)
-
-
 def _groups(leaves: Ints) -> Iterator[tuple[int, Ints]]:
     """Each leaf that is reached, with its examples."""
     order = np.argsort(leaves, kind="stable")
@@ -122,10 +103,14 @@ def _groups(leaves: Ints) -> Iterator[tuple[int, Ints]]:
             yield int(leaves[rows[0]]), rows
 
 
-def _amounts(index: Index, decision: Decision, among: Mask) -> dict[str, Floats]:
-    """The examples' own values for each attribute in a formula: NaN where there is no number or date."""
-    formulas = (leaf.value for leaf in decision.outcomes if isinstance(leaf.value, Formula))
-    amounts = {}
+def _reached(leaves: Ints) -> list[int]:
+    return np.flatnonzero(np.bincount(leaves + 1)[1:]).tolist()
+
+
+def _amounts(index: Index, decision: Decision, leaves: Ints) -> dict[str, Floats]:
+    """The examples' own values for each attribute in their leaves' formulas: NaN where there is no number or date."""
+    formulas = (value for at in _reached(leaves) if isinstance(value := decision.outcomes[at].value, Formula))
+    amounts, among = {}, leaves >= 0
     for attribute in dict.fromkeys(addend.attribute for formula in formulas for addend in formula.addends):
         found = witnesses(index, Description((), (Link(attribute, (IT, _VALUE)),), of_scene=False), among=among)
         amounts[attribute] = np.full(index.size, np.nan)

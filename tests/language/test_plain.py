@@ -14,6 +14,24 @@ from tests.language.strategies import KEYWORDS, SAMPLES, spaced_text, tries
 SEEDS = st.integers(0, 2**32)
 PIECES = [*'(){}[],;:&|=<>?"#\\\n\t -+*.', "..", "?x", "1e999", "\0", "\ud800", *(f" {k} " for k in KEYWORDS)]
 TEXTS = [path.read_text(encoding="utf-8") for path in SAMPLES]
+TREES = """attribute size: number; attribute colour: red, "sky blue", 7
+target price: 01, high, else
+predict price {
+  if [size <= -2.5, colour in red | "sky blue" or unknown] {
+    if [colour != 7] then 01 (3 of 4)
+    if [in is unknown] then else (1 row)
+    else high
+  }
+  else {
+    if [size > 1e3, then = or] then "high" (0 of 0)
+    else high (2 rows)
+  }
+}
+predict weight {
+  if [colour = red] then 2.50 (12 rows)
+  else -1
+}
+"""
 
 
 def outcome(text, fast):
@@ -25,8 +43,8 @@ def outcome(text, fast):
     return dataset, dataset.background.world, [(example.facts, example.place) for example in dataset]
 
 
-def mutated(random):
-    text = random.choice(TEXTS)
+def mutated(random, texts=TEXTS):
+    text = random.choice(texts)
     for _ in range(random.randint(1, 4)):
         at, other = random.randrange(len(text)), random.randrange(len(text))
         put = random.choice(["", random.choice(PIECES), random.choice(PIECES), text[other : other + 20]])
@@ -47,6 +65,21 @@ def test_mutated_samples(seed):
     text = mutated(Random(seed))
     assert outcome(text, fast=True) == outcome(text, fast=False)
     assert all(map(str, check_sources([Source("f", text)])))
+
+
+@tries(400)
+@given(SEEDS)
+def test_mutated_trees(seed):
+    text = mutated(Random(seed), [TREES])
+    assert outcome(text, fast=True) == outcome(text, fast=False)
+
+
+def test_a_saved_tree_never_reaches_the_grammar(monkeypatch):
+    text = TREES[TREES.index("predict") :]
+    by_the_grammar = outcome(text, fast=False)
+    monkeypatch.delattr(Automaton, "feed")
+    assert outcome(text, fast=True) == by_the_grammar
+    assert len(by_the_grammar[0].decisions) == 2
 
 
 @pytest.mark.parametrize(

@@ -18,9 +18,9 @@ from conceptlearn.learners.trees.growing import Grower
 from conceptlearn.learners.trees.pruning import pruned
 from conceptlearn.learners.trees.settings import CRITERIA, SPLITS, Settings
 from conceptlearn.learners.trees.tree import tree_of
-from conceptlearn.matching.decisions import matched_leaves, outcomes
+from conceptlearn.matching.decisions import outcomes
 from conceptlearn.matching.index import Index
-from conceptlearn.matching.routing import Router
+from conceptlearn.matching.routing import Matcher, Router
 
 seeds = st.integers(0, 10**6)
 any_settings = st.builds(Settings, st.sampled_from(CRITERIA), st.sampled_from(SPLITS), st.booleans())
@@ -62,7 +62,7 @@ def test_the_first_split_is_the_best_of_all(seed, classes, criterion):
     table = random_table(seed, classes)
     outcomes = table.outcome.as_array()
     decision = tree_of(coded(table), Settings(criterion, prune=False, depth=1)).decision()
-    is_first = matched_leaves(Index(table, table.background), decision, np.ones(len(table), bool)) == 0
+    is_first = Matcher(Index(table, table.background), np.ones(len(table), bool)).leaves(decision) == 0
 
     def left(side):
         return impurity(outcomes[side], criterion) + impurity(outcomes[~side], criterion)
@@ -79,7 +79,7 @@ def test_the_text_sends_rows_where_its_counts_say(seed, classes, how):
     for rows in others, table:
         among = np.ones(len(rows), bool)
         leaves = Router(rows, rows.background.vocabulary).leaves(decision, among)
-        assert (leaves == matched_leaves(Index(rows, rows.background), decision, among)).all()
+        assert (leaves == Matcher(Index(rows, rows.background), among).leaves(decision)).all()
     assert np.bincount(leaves, minlength=decision.leaves).tolist() == [leaf.rows for leaf in decision.outcomes]
 
 

@@ -63,6 +63,7 @@ class Forest(TreeLearner):
             if name.startswith(_IMPORTANCE) and isinstance(share, int | float)
         }
         """Each feature's share of the gain of all the splits, largest first."""
+        self._ballots: _Ballots | None = None
 
     @property
     def settings(self) -> Mapping[str, Term]:
@@ -127,12 +128,15 @@ class Forest(TreeLearner):
 
     def _votes(self, index: Index, among: Mask | None) -> tuple[list[str], Ints]:
         """A line for each example. The classes come commonest first, which settles a tie."""
-        places = {name: at for at, name in enumerate(self.aim.classes)}
-        said = [[places.setdefault(str(it.value), len(places)) for it in tree.outcomes] for tree in self.decisions]
-        votes = np.zeros((index.size, len(places)), np.int64)
-        for classes, leaves in zip(said, decisions.leaves_in(index, self.decisions, among), strict=True):
-            votes[np.arange(index.size), np.array(classes)[leaves]] += 1
-        return list(places), votes
+        if self._ballots is None or self._ballots.trees is not self.decisions:
+            places = {name: at for at, name in enumerate(self.aim.classes)}
+            said = [[places.setdefault(str(it.value), len(places)) for it in tree.outcomes] for tree in self.decisions]
+            self._ballots = _Ballots(self.decisions, list(places), list(map(np.array, said)))
+        trees, classes, ballots = self._ballots
+        votes = np.zeros((index.size, len(classes)), np.int64)
+        for ballot, leaves in zip(ballots, decisions.leaves_in(index, trees, among), strict=True):
+            votes[np.arange(index.size), ballot[leaves]] += 1
+        return classes, votes
 
     def _amounts(self, index: Index, among: Mask | None) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
         """The mean, the least and the most that the trees say."""
@@ -149,6 +153,14 @@ class Forest(TreeLearner):
         lines += [f"  {share:6.1%}  {' '.join(name.splitlines())}" for name, share in shown]
         lines += [f"  and {len(self.importances) - _MOST_SHOWN:,} more"] * (len(self.importances) > _MOST_SHOWN)
         return "\n".join(f"# {line}" for line in lines)
+
+
+class _Ballots(NamedTuple):
+    """For each of the trees, the place among the classes of each leaf's."""
+
+    trees: list[Decision]
+    classes: list[str]
+    places: list[Ints]
 
 
 class _Grove(NamedTuple):
