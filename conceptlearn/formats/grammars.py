@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from importlib.resources import files
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -10,6 +9,8 @@ if TYPE_CHECKING:
 
 
 def parser_of(grammar: str, transformer: Any) -> Lark:
+    from importlib.resources import files
+
     from lark import Lark
 
     text = files("conceptlearn.grammars").joinpath(grammar).read_text(encoding="utf-8")

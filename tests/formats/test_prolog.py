@@ -8,12 +8,15 @@ from itertools import permutations
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import conceptlearn as cl
 from conceptlearn.core.bias import Bias
 from conceptlearn.core.terms import Compound, Fact
+from conceptlearn.formats.prolog.operators import Operators
+from conceptlearn.formats.prolog.parsing import term_of
+from conceptlearn.formats.prolog.plain import PlainReader
 from conceptlearn.formats.prolog.reading import read_prolog
 from conceptlearn.formats.prolog.terms import spell_term
 from conceptlearn.language import Source
@@ -111,6 +114,7 @@ TERMS = (
 0''' ¦ 0'. ¦ 1_000 ¦ (a:-b,c;d->e) ¦ (a:-(b,c;d)) ¦ (\+a,b) ¦ \+ (a,b) ¦ \+ \+ a ¦ a=..b ¦ [a,b|c] ¦ [] ¦ [[1],[]] ¦ [-]
 {a,b} ¦ f(+,-) ¦ f(a:-b) ¦ - = + ¦ 'it''s' ¦ 'a\x41\b' ¦ '\101\' ¦ '\u00e9' ¦ 'a. b' ¦ '%' ¦ "a""b" ¦ `ab` ¦ 'A'(b)
 a/*c*/+b ¦ a:b:c ¦ 7 mod 2 ¦ (dynamic a/1, b/2) ¦ (a|b) ¦ - 2^2 ¦ -a^2 ¦ a:b/2 ¦ a likes b ¦ f(;) ¦ été ¦ a= \b
+16'FF ¦ 2'101 ¦ 0'\u00e9
 """.replace("\n", " ¦ ")
     .strip(" ¦")
     .split(" ¦ ")
@@ -148,6 +152,17 @@ def test_plain_runs_read_as_the_grammar_does(text):
     assert [(e, e.place) for e in fast] == [(e, e.place) for e in slow]
 
 
+@given(
+    st.lists(st.sampled_from(["f(", "f(", "(", "[", "]", "[]", ")", ")", ",", ",)", ":-", " ", "a", "X", "_", "-1"]))
+)
+@example(["f(", "X", ",", "(a,)", ",", "[1, g([])]", ")", ":- ", "(a, b,)", ",", "c"])
+def test_plain_clauses_read_as_the_grammar_does(pieces):
+    text = "".join(pieces)
+    for end in range(len(text) + 1):
+        if found := PlainReader().clause(f"{text[:end]} .", 0):
+            assert found == (term_of(text[:end], Operators()), end + 2)
+
+
 def test_long_runs():
     text = "".join(f"p({n}).\n" for n in range(2100)) + "".join(f"pos(f({n})).\n" for n in range(2100))
     data = read(text)
@@ -174,6 +189,8 @@ def test_any_text_is_read_or_refused(pieces):
         ("Parent(a).", "1:1: Parent is a variable"),
         ("p(a = b = c).", "1:9: '=' cannot follow"),
         ("p(1e999).", "1:3: this number is too large"),
+        ("p(8'9).", "1:3: 9 is not a number in base 8"),
+        (":- if(a).\np(b).\n:- endif.", "2:1: `:- if` is not run"),
         ("p(a), p(b).", "1:1: a comma joins"),
         ("pos(f(X)).", "1:1: this is no example"),
         ("head_pred(f,1).\nmax_vars(many).", "2:1: max_vars takes a whole number"),
@@ -190,7 +207,13 @@ def test_errors_give_their_place(text, message):
 @pytest.mark.parametrize(
     ("rule", "why"),
     [
-        ("odd(X) :- long(X), !, red(X).", "a cut before its end"),
+        ("odd(X) :- (long(X), ! ; red(X)).", "a cut inside brackets"),
+        ("odd(X) :- long(Y), !, has_car(X, Y). long(c2).", "its cut keeps only the first"),
+        ("odd(X) :- (has_car(Y, Z) -> true), Z = X.", "its `->` keeps only the first"),
+        ("odd(X) :- memberchk(Y, [a, b]), has_car(X, Y).", "its `memberchk` keeps only the first"),
+        ("odd(X), long(X) => red(X).", "written with `=>`"),
+        (":- forall(long(X), assertz(odd(X))).", "a directive changes it"),
+        (":- table odd(max). odd(X) :- long(X).", "its table has modes"),
         ("odd(X) :- findall(Y, long(Y), X).", "findall/3, which no file defines"),
         ("odd(X) :- long(Y), X is sin(Y).", "the function sin/1"),
         (r"odd(X) :- long(X), \+ even(X).", "negation through recursion"),
@@ -210,7 +233,24 @@ def test_a_rule_that_cannot_run_is_an_error_only_if_needed(rule, why):
         cl.read(".", "rules.pl")
 
 
+@pytest.mark.parametrize(
+    "rules", ["size(X, small) :- long(X), !. size(_, big).", r"size(X, Y) :- \+ long(Y), has_car(X, Y)."]
+)
+def test_a_bias_may_not_leave_open_what_a_rule_takes_as_given(rules):
+    text = f"{BK}{rules}\n{BIAS}body_pred(size,2). direction(size,(in,in))."
+    assert not read(text).warnings
+    with pytest.raises(cl.InputError, match=r"has (no|a) value.*the bias needs size/2"):
+        read(text.replace("(in,in)", "(in,out)"))
+
+
+def test_directives_that_change_what_is_read():
+    Path("more.pl").write_text("user:p(a). m:p(b) :- true.")
+    text = ':- use_module(more). :- if(a). :- b. :- endif. :- set_prolog_flag(double_quotes, codes). p("a").'
+    assert read("p('a\\\n  b').") == read("p(ab).")
+    assert str(read(text)) == str(read("p(a). p(b) :- true. p([97])."))
+
+
 def test_plain_files_build_no_grammar():
-    Path("bias.pl").write_text(BIAS.replace("body_pred(P", "%").replace("type(P", "%"))
+    Path("bk.pl").write_text(f":- style_check(-discontiguous).\n{BK}p(f(1), [a, []]).")
     check = "import sys, conceptlearn; conceptlearn.read('.'); sys.exit('lark' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0

@@ -55,6 +55,7 @@ def predictions(model, background, questions):
         "rule f(?x, ?y) if age(?x, ?a), ?x [age > 0], ?b = ?a / 2, age(?y, ?b)",
         "rule f(?x, ?y) if age(?x, ?a), ?x [age > 0], ?a % 2 = 1.5, not parent(?y, ?x), not missing(?y)",
         "rule f(?x, ?y) if at least 2 ?c { parent(?x, ?c) }, at most 1 ?x { parent(?x, ?y) }",
+        "rule f(?x, ?y) if not { parent(?x, ?c); not ?c: doctor }, not { parent(?y, ?d); ?d: nurse }",
         "kind medic: doctor, nurse; kind warm: red, pink\nrule f(?x, ?y) if ?x: medic, ?y [eyes = warm]",
         "link parent: symmetric\nrule f(?x, ?y) if parent(?x, ?y)",
         "link parent: transitive\nrule f(?x, ?y) if not parent(?x, ?y)",
@@ -116,6 +117,12 @@ def test_random_theories(tmp_path):
         r"first([H|_], H). f(X, Y) :- first([X, a], Y).",
         r"le(X, Y) :- var(Y), !, X = Y. le(X, X). f(X, Y) :- le(X, Y).",
         r"n(ann, 0). n(bob, 1). n(cy, 2). f(X, Y) :- n(X, A), succ(B, A), succ(B, C), succ(C, D), n(Y, D).",
+        r"f(X, _) :- doctor(X), !, fail. f(X, Y) :- parent(X, Y), !. f(cy, cy). f(bob, cy).",
+        r"size(A, low) :- A < 10, !. size(A, mid) :- A < 40, !. size(_, top). n(ann, 60). n(bob, 30). n(cy, 7)."
+        r" f(X, Y) :- n(X, A), n(Y, B), size(A, S), size(B, T), S \== T.",
+        r"fact(0, 1) :- !. fact(N, F) :- M is N - 1, fact(M, G), F is N * G. n(ann, 3). n(bob, 0)."
+        r" f(X, Y) :- n(X, A), fact(A, F), F > 5, once(eyes(Y, C)), C \= red.",
+        r"n(ann, '2020-01-01'). n(bob, 1). f(X, Y) :- n(X, A), number(A), Z \== Y, \+ Y == Z.",
         r"f(X, Y) :- forall(parent(X, Z), parent(Z, Y)).",
         r"n(ann, -7). n(bob, 7). f(X, Y) :- n(X, A), n(Y, B), A // 2 + B div 2 + A mod 3 =:= 2.",
         r"f(X, Y) :- not(var(X)), nonvar(Y), age(X, A), integer(A), A > 40, g(Y) \= g(ann), Y \= h(_).",

@@ -18,7 +18,7 @@ _STOP = r"\.(?=\s|%|\Z)"
 _ESCAPE = r"\\(?:x[0-9a-fA-F]+\\?|[0-7]+\\?|[\s\S])"
 _QUOTED = "|".join(rf"{quote}(?:[^{quote}\\]|{_ESCAPE})*+{quote}" for quote in "'\"`")
 _SYMBOLS = r"(?!/\*)[-+*/\\^<>=~:.?@#$&]++"
-_CLAUSE = rf"(?:0'(?:{_ESCAPE}|''|.)|\w++|{_QUOTED}|{_COMMENT}|(?!{_STOP}){_SYMBOLS}|[^.'\"`/])*+"
+_CLAUSE = rf"(?:0'(?:{_ESCAPE}|''|.)|[1-9][0-9]?'\w|\w++|{_QUOTED}|{_COMMENT}|(?!{_STOP}){_SYMBOLS}|[^.'\"`/])*+"
 _ONE_OF_A_TYPE = (
     r":-\s*clause\((\w+)\)\s*,\s*#count\s*\{\s*(\w+)\s*:\s*var_type\(\s*\1\s*,\s*\2\s*,\s*([a-z]\w*)\s*\)\s*\}"
     r"\s*!=\s*1\s*\."
@@ -60,6 +60,9 @@ class Cutter:
             if self._plain and (run := self._plain.run(page, at)):
                 yield run
                 at = run.end
+            elif self._plain and (plain := self._plain.clause(text, at)):
+                yield Clause(plain[0], page, at)
+                at = plain[1]
             elif found := re.compile(_ONE_OF_A_TYPE).match(text, at):
                 yield SingleType(found[3])
                 at = found.end()

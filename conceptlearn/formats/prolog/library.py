@@ -8,7 +8,7 @@ from conceptlearn.core.errors import Place
 from conceptlearn.core.terms import Compound
 from conceptlearn.formats.prolog.operators import Operators
 from conceptlearn.formats.prolog.parsing import term_of
-from conceptlearn.formats.prolog.rules import rule_of
+from conceptlearn.formats.prolog.rules import rule_of, written
 
 LIBRARY: dict[Signature, tuple[str, ...]] = {
     ("member", 2): ("member(X, [X|_]) :- true", "member(X, [_|T]) :- member(X, T)"),
@@ -27,5 +27,6 @@ def library_rules(signature: Signature) -> tuple[Rule, ...]:
     for text in LIBRARY.get(signature, ()):
         match term_of(text, Operators()):
             case Compound(":-", (Compound() as head, body)):
-                rules.append(rule_of(head, body, Place("<library>.pl", text=text)))
+                clause = written(head, body, Place("<library>.pl", text=text))
+                rules.append(rule_of(clause, (), (), lambda *_: False))
     return tuple(rules)

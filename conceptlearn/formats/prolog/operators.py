@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
 from conceptlearn.core.terms import Compound, Term
-from conceptlearn.formats.prolog.terms import list_of
+from conceptlearn.formats.prolog.terms import STRING, list_of
 
 _TABLE = (
     (1200, "xfx", ":- --> =>"),
     (1200, "fx", ":- ?-"),
     (1150, "fx", "dynamic discontiguous initialization meta_predicate module_transparent multifile public table"),
-    (1150, "fx", "thread_local volatile"),
+    (1150, "fx", "thread_initialization thread_local volatile"),
     (1105, "xfy", "|"),
     (1100, "xfy", ";"),
     (1050, "xfy", "-> *->"),
@@ -32,12 +32,19 @@ _TABLE = (
 )
 KINDS = ("xfx", "xfy", "yfx", "fx", "fy", "xf", "yf")
 _LOOSEST = 1200
+STRINGS: dict[str, Callable[[str], Term]] = {
+    "string": lambda text: Compound(STRING, (text,)),
+    "atom": str,
+    "chars": list_of,
+    "codes": lambda text: list_of([ord(letter) for letter in text]),
+}
+"""What text in double quotes is, for each value of the flag `double_quotes`."""
 
 
 class Item(NamedTuple):
     """A piece of a phrase, from offset `at`. Only a `name` or a `call` can be an operator."""
 
-    sort: Literal["name", "value", "number", "call", "group", "list"]
+    sort: Literal["name", "value", "string", "number", "call", "group", "list"]
     at: int
     value: Term
     phrases: Sequence[Sequence[Item]] = ()
@@ -54,6 +61,7 @@ class Operators:
     """For each name, its priority and the highest priorities of its operands."""
 
     def __init__(self) -> None:
+        self.string = STRINGS["string"]
         self.prefix: dict[Term, tuple[int, int]] = {}
         self.infix: dict[Term, tuple[int, int, int]] = {}
         self.postfix: dict[Term, tuple[int, int]] = {}
@@ -136,4 +144,4 @@ class Operators:
             return list_of(terms[:-1], terms[-1])
         if item.sort == "group":
             return Compound(str(item.value), tuple(terms)) if item.value else terms[0]
-        return item.value
+        return self.string(str(item.value)) if item.sort == "string" else item.value

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from conceptlearn.core.terms import Compound, Term, Variable
+from conceptlearn.core.terms import Term, Variable
 from conceptlearn.formats.grammars import parser_of
-from conceptlearn.formats.prolog.operators import Item, Misread, Operators
-from conceptlearn.formats.prolog.terms import NIL, STRING, list_of, number_of, unquoted
+from conceptlearn.formats.prolog.operators import STRINGS, Item, Misread, Operators
+from conceptlearn.formats.prolog.terms import NIL, number_of, unquoted
 
 if TYPE_CHECKING:
     from lark import Lark, Token
@@ -85,9 +85,9 @@ def _item(token: Token) -> Item:
         if text[0] == "'":
             return Item("value", at, unquoted(text))
         if text[0] == '"':
-            return Item("value", at, Compound(STRING, (unquoted(text),)))
+            return Item("string", at, unquoted(text))
         if text[0] == "`":
-            return Item("value", at, list_of([ord(letter) for letter in unquoted(text)]))
+            return Item("value", at, STRINGS["codes"](unquoted(text)))
     except ValueError as error:
         raise Misread(at, str(error)) from None
     return Item("value", at, Variable(text)) if text[0] == "_" or text[0].isupper() else Item("name", at, text)

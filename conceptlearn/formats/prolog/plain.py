@@ -1,7 +1,8 @@
-"""The fast way through the bulk of a file: runs of facts or examples whose arguments are simple words.
+"""The fast way through the bulk of a file: runs of simple facts or examples, and clauses without operators.
 
 One regular expression takes a whole run as a terminal, and string methods split it. Whatever is
-read here, the grammar would read the same; anything in doubt is left to it.
+read here, the grammar would read the same; anything in doubt is left to it. So the usual files
+do not wait for the grammar to be built.
 """
 
 from __future__ import annotations
@@ -10,33 +11,32 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import repeat
 
 from conceptlearn.core.background import Background
 from conceptlearn.core.errors import Place
 from conceptlearn.core.example import Example
-from conceptlearn.core.terms import Compound, Fact, Term
-from conceptlearn.formats.prolog.terms import number_of
+from conceptlearn.core.terms import Compound, Fact, Term, Variable
+from conceptlearn.formats.prolog.terms import joined, list_of, number_of
 from conceptlearn.language.page import Page
 
-_NAME = r"[a-z]\w*+"
-_NUMBER = r"-?[0-9]{1,99}+(?:\.[0-9]{1,99}+)?+"
-_WORD = rf" *+(?:{_NAME}|{_NUMBER}|'[^'\\(),\n]*+') *+"
-_CALL = rf"{_NAME}\({_WORD}(?:,{_WORD})*+\)"
+_NAME = r"[a-z][a-zA-Z0-9_]*+\w*+"  # ASCII first, which is matched twice as fast
+_WORD = rf"{_NAME}|-?[0-9]{{1,99}}+(?:\.[0-9]{{1,99}}+)?+|'[^'\\(),\n]*+'"
+_ARGS = rf"\( *+(?:{_WORD}) *+(?:, *+(?:{_WORD}) *+)*+\)"
 _END = r" *+\.(?:\s++|\Z|(?=%))"
-_FACTS = rf"(?:{_CALL}{_END}){{1,1000}}+"
-_EXAMPLES = rf"(pos|neg)\(({_NAME})\({_WORD}(?:,{_WORD})*+\)\){_END}"
-_EXAMPLES += rf"(?:(?:pos|neg)\(\2\({_WORD}(?:,{_WORD})*+\)\){_END}){{0,1000}}+"
-# With these two, a usual bias file does not wait for the grammar to be built.
-_SWITCH = rf"(enable_\w++){_END}"
-_TUPLE = rf"(type|direction)\( *({_NAME}) *, *\(((?: *{_NAME} *,){{1,99}}(?: *{_NAME})?) *\) *\){_END}"
+_FACTS = rf"(?:{_NAME}{_ARGS}{_END}){{1,1000}}+"
+_EXAMPLES = rf"(?=...\(({_NAME}))(?:(?:pos|neg)\(\1{_ARGS}\){_END}){{1,1000}}+"
+_IDLE = rf":- *(?:style_check\([-+][a-z_]+\)|use_module\(library\([a-z_]+\)\)){_END}"
+_PIECE = rf"\s*+(?:((?:{_NAME})?\(|\[(?!\s*\]))|({_WORD}|[A-Z_]\w*+|\[\])|([])]|,\)|,|:-(?![-(]))|(\.(?=\s|%|\Z))|)"
+_DEEPEST = 50
 
 
 class _Words(dict[str, Term]):
     """Reads each word once, which also makes equal names one object."""
 
     def __missing__(self, text: str) -> Term:
-        word = text.strip()
-        term = self[text] = word if word[0] >= "a" else word[1:-1] if word[0] == "'" else number_of(word)
+        word = text.lstrip().removeprefix(".").strip()  # a fact's name follows the full stop of the last
+        term = self[text] = word if word[0] >= "[" else word[1:-1] if word[0] == "'" else number_of(word)
         return term
 
 
@@ -82,31 +82,58 @@ class PlainReader:
     def __init__(self) -> None:
         self._word = _Words().__getitem__
         self._match_facts, self._match_examples = re.compile(_FACTS).match, re.compile(_EXAMPLES).match
-        self._match_tuple, self._match_switch = re.compile(_TUPLE).match, re.compile(_SWITCH).match
-        self._split_facts = re.compile(r"(\w++)\(([^)]*+)\)[\s.]*+").findall
-        self._split_examples = re.compile(r"(p|n)..\(\w++\(([^)]*+)\)[\s.)]*+").findall
 
     def run(self, page: Page, start: int) -> Run | None:
-        """The run that starts here, if one does."""
-        text, word, new = page.text, self._word, tuple.__new__
-        if found := self._match_facts(text, start):
-            pairs = self._split_facts(text, start, found.end())
-            facts = [new(Fact, (word(name), tuple(map(word, args.split(","))))) for name, args in pairs]
-            return Run(page, start, found.end(), facts)
-        if found := self._match_examples(text, start):
-            name, pairs = word(found[2]), self._split_examples(text, start, found.end())
-            facts = [new(Fact, (name, tuple(map(word, args.split(","))))) for _, args in pairs]
-            return Run(page, start, found.end(), facts, [sign == "p" for sign, _ in pairs])
-        if found := self._match_tuple(text, start):
-            return Run(page, start, found.end(), [Fact(found[1], (found[2], _tuple(found[3])))])
-        if found := self._match_switch(text, start):
-            return Run(page, start, found.end(), [Fact(found[1], ())])
+        """The run that starts here, if one does. A directive that changes nothing is a run of no facts."""
+        if found := self._match_facts(page.text, start):
+            parts = found[0].replace(")", "(").split("(")
+            return Run(page, start, found.end(), self._facts(map(self._word, parts[:-1:2]), parts[1::2]))
+        if found := self._match_examples(page.text, start):
+            parts = found[0].replace("))", "(").split("(")
+            facts = self._facts(repeat(self._word(found[1])), parts[2::3])
+            return Run(page, start, found.end(), facts, [sign[-1] == "s" for sign in parts[:-1:3]])
+        if page.text.startswith(":-", start) and (found := re.compile(_IDLE).match(page.text, start)):
+            return Run(page, start, found.end(), [])
         return None
 
+    def _facts(self, names: Iterator[Term], listed: list[str]) -> list[Fact]:
+        """The hot loop, which stays inside the interpreter's own iterators."""
+        words, commas = map(self._word, ",".join(listed).split(",")), list(map(str.count, listed, repeat(",")))
+        takers = {count: zip(*[words] * (count + 1), strict=False) for count in set(commas)}
+        args = takers[commas[0]] if len(takers) == 1 else map(next, map(takers.__getitem__, commas))
+        return list(map(tuple.__new__, repeat(Fact), zip(names, args, strict=False)))
 
-def _tuple(text: str) -> Term:
-    *first, last = text.replace(",", " ").split()
-    term: Term = last if first else Compound(",", (last,))
-    for name in reversed(first):
-        term = Compound(",", (name, term))
-    return term
+    def clause(self, text: str, start: int) -> tuple[Term, int] | None:
+        """A clause of nothing but words, brackets, commas and one `:-`, and where it ends."""
+        opened: list[tuple[str, list[Term]]] = []
+        terms: list[Term] = []
+        head, wants_term = None, True
+        for piece in re.compile(_PIECE).finditer(text, start):
+            opening, word, sign, stop = piece.groups()
+            if not piece.lastindex or wants_term != bool(opening or word) or len(opened) > _DEEPEST:
+                break
+            wants_term = bool(opening) or sign in (",", ":-")
+            if opening:
+                opened.append((opening, terms))
+                terms = []
+            elif word:
+                terms.append(Variable(word) if word[0] == "_" or word[0].isupper() else self._word(word))
+            elif stop and not opened:
+                return joined(terms) if head is None else Compound(":-", (head, joined(terms))), piece.end()
+            elif sign == ":-" and head is None and not opened:
+                head, terms = joined(terms), []
+            elif sign != ",":
+                if not opened or (term := self._closed(opened[-1][0], terms, sign)) is None:
+                    break
+                terms = opened.pop()[1]
+                terms.append(term)
+        return None
+
+    def _closed(self, opening: str, terms: list[Term], closing: str | None) -> Term | None:
+        if opening == "[":
+            return list_of(terms) if closing == "]" else None
+        if opening != "(":
+            return Compound(str(self._word(opening[:-1])), tuple(terms)) if closing == ")" else None
+        if closing == ",)" and len(terms) == 1:  # Popper's tuple of one
+            return Compound(",", (terms[0],))
+        return joined(terms) if closing in (")", ",)") else None

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 
-from conceptlearn.core.bias import Signature
+from conceptlearn.core.bias import Bias, Signature
 from conceptlearn.core.conditions import Condition, Kind, Link, Not, Test, inner
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.errors import InputError, Place, Problem
 from conceptlearn.core.reaching import reached
+from conceptlearn.core.terms import Fact
+from conceptlearn.formats.prolog.cuts import Mode, Written, calls_in, calls_of, deciding_places, denials
 from conceptlearn.formats.prolog.library import LIBRARY, library_rules
+from conceptlearn.formats.prolog.rules import Unrunnable, rule_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,8 +27,55 @@ class Skipped(Problem):
 
 @dataclass
 class Program:
+    clauses: dict[Signature, list[Written]] = field(default_factory=dict)
     rules: dict[Signature, list[Rule]] = field(default_factory=dict)
     faults: dict[Signature, tuple[str, Place | None]] = field(default_factory=dict)
+
+    def translate(self, facts: Sequence[Fact], bias: Bias | None) -> None:
+        """Makes the rules. They do not depend on the bias, which a model's later users need not have."""
+
+        @cache
+        def is_function(used: Signature, open: frozenset[int]) -> bool:
+            if used in self.clauses or used in LIBRARY:
+                return False
+            rows = {args for name, args in facts if name == used[0] and len(args) == used[1]}
+            return len(rows) == len({tuple(arg for at, arg in enumerate(row) if at not in open) for row in rows})
+
+        own_modes = self._modes()
+        # A place that takes a constant has it by the time that a learned rule runs.
+        constants = (bias and bias.constants) or {}
+        inputs = [(one, its.union(constants.get(one, ()))) for one, its in bias.inputs.items()] if bias else []
+        asked = [(one, Mode(frozenset(range(one[1])) - given)) for one, given in inputs]
+        other_modes = calls_of(self.clauses, asked)
+        for one, mode in asked:
+            other_modes.setdefault(one, set()).add(mode)
+        for own, clauses in self.clauses.items():
+            cut = {at: clause for at, clause in enumerate(clauses) if clause.guard is not None}
+            modes, place = own_modes.get(own, {Mode()}), clauses[min(cut, default=0)].place
+            open = frozenset().union(*(deciding_places(clauses, mode) for mode in modes))
+            ordered = sorted(modes | other_modes.get(own, set()), key=lambda mode: tuple(map(sorted, mode)))
+            try:
+                for mode in ordered:
+                    if unsure := (deciding_places(clauses, mode) ^ open) | (mode.partial & open):
+                        why = f"its cut gives other answers when argument {min(unsure) + 1} has no value yet"
+                        raise Unrunnable(f"{why}; give that its value after the cut")
+                for at, clause in enumerate(clauses):
+                    place, earlier = clause.place, (one for before, one in cut.items() if before < at)
+                    rule = rule_of(clause, denials(earlier, clause.head, open), ordered, is_function)
+                    self.rules.setdefault(own, []).append(rule)
+            except Unrunnable as why:
+                self.faults.setdefault(own, (str(why), place))
+
+    def _modes(self) -> dict[Signature, set[Mode]]:
+        """How the clauses call each predicate, when those that no other calls are asked about ground arguments."""
+        used = {
+            one
+            for own, clauses in self.clauses.items()
+            for clause in clauses
+            for one, _ in calls_in(clause.body, set())
+            if one != own
+        }
+        return calls_of(self.clauses, [(own, Mode()) for own in self.clauses if own not in used])
 
     def complete(self, defined: Collection[Signature]) -> list[Skipped]:
         """Adds the library's rules that are called, and drops what cannot be run, given what else is `defined`."""

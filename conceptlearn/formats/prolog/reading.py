@@ -37,6 +37,7 @@ def read_prolog(
     if errors := [problem for problem in problems if not problem.is_warning]:
         raise InputError(errors)
     program, facts = sorter.program, sorter.facts
+    program.translate([*data.background.world, *facts], bias)
     skipped = program.complete(_defined(sorter, data, bias)) if program.rules or program.faults else []
     if skipped:
         refuse_needed(skipped, (bias and bias.body) or (), "the bias")

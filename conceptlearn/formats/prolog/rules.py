@@ -1,13 +1,17 @@
-"""One Prolog clause as a `Rule`, which is true of the same ground arguments.
+r"""Prolog clauses as `Rule`s, which are true of the same ground arguments.
 
 Prolog runs goals in order and a rule's conditions have none, so what the order implies is written
-out: a variable that has no value when a `\\+` is reached belongs to that `\\+` alone.
+out: a variable that has no value when a `\+` is reached belongs to that `\+` alone.
 """
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from itertools import count
+from typing import TypeAlias
 
+from conceptlearn.core.bias import Signature
 from conceptlearn.core.conditions import (
     Arithmetic,
     ArithmeticSign,
@@ -22,8 +26,9 @@ from conceptlearn.core.conditions import (
 )
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.errors import Place
-from conceptlearn.core.terms import Compound, Term, Variable, replaced
-from conceptlearn.formats.prolog.terms import NIL, items_of, parts_of, spell_term
+from conceptlearn.core.terms import Compound, Term, Variable, leaves, replaced
+from conceptlearn.formats.prolog.cuts import Mode, Written, calls_in
+from conceptlearn.formats.prolog.terms import NIL, items_of, joined, parts_of, spell_term, subterms
 
 _ORDERS: dict[str, Sign] = {"<": "<", "=<": "<=", ">": ">", ">=": ">=", "=:=": "=", "=\\=": "!="}
 _ORDERS |= {"#<": "<", "#=<": "<=", "#>": ">", "#>=": ">=", "#=": "=", "#\\=": "!="}
@@ -31,38 +36,79 @@ _SIGNS: dict[str, ArithmeticSign] = {"+": "+", "-": "-", "*": "*", "/": "/", "mo
 _NEVER = Comparison(0, "=", 1)
 
 
+IsFunction: TypeAlias = Callable[[Signature, frozenset[int]], bool]
+"""Whether a call of the predicate with these places open has one answer at most."""
+
+
 class Unrunnable(Exception):
     """The clause has no meaning as a rule. The message says why."""
 
 
-def rule_of(head: Compound, body: Term, place: Place) -> Rule:
-    translator = _Translator(Compound(":-", (head, body)))
-    args = tuple(map(translator.named, head.args))
-    goals = list(parts_of(translator.named(body)))
-    # Asked of ground arguments, a clause succeeds with a final cut just when it does without.
-    while goals[-1:] == ["!"]:
-        goals.pop()
-    bound = set(variables_in(*args))
-    conditions: list[Condition] = []
-    for goal in goals:
-        if _NEVER not in conditions:  # as after `var(X)`: the rest, cuts too, is never reached
-            conditions += translator.conditions(goal, bound)
-    return Rule(head.functor, args, tuple(conditions), place)
+def written(head: Compound, body: Term, place: Place | None) -> Written:
+    fresh = _fresh(head, body)
+
+    def named(term: Term) -> Term:
+        if isinstance(term, Compound):
+            return Compound(term.functor, tuple(map(named, term.args)))
+        return next(fresh) if term == Variable("_") else term
+
+    head = Compound(head.functor, tuple(map(named, head.args)))
+    goals = list(parts_of(named(body)))
+    match goals:
+        case [Compound("var", (Variable() as tested,)), *_] if tested in variables_in(head):
+            goals = goals[:1]  # the rest, cuts too, is never reached
+    if "!" not in goals:
+        return Written(head, None, joined(goals), place)
+    last = len(goals) - goals[::-1].index("!")
+    if "!" in goals[: last - 1] and goals[goals.index("!") : last] != ["!"] * goals.count("!"):
+        raise Unrunnable("it has two cuts")
+    return Written(head, joined(goals[: goals.index("!")]), joined(goals[last:]), place)
+
+
+def rule_of(clause: Written, denials: Iterable[Term], modes: Iterable[Mode], is_function: IsFunction) -> Rule:
+    """The rule for a clause that is reached if the `denials` hold, and is called in these modes."""
+    head, guard, rest, place = clause
+
+    def conditions(goals: Iterable[Term], mode: Mode) -> tuple[Condition, ...]:
+        translator, bound = _Translator(Compound(":-", (head, clause.body)), is_function), clause.given(mode)
+        translator.check_first(guard or "true", bound, "its cut")
+        found: list[Condition] = []
+        for goal in goals:
+            if _NEVER not in found:
+                found += translator.conditions(goal, bound)
+        return tuple(found)
+
+    for mode in modes:
+        if mode.open and conditions(parts_of(clause.body), mode) != conditions(parts_of(clause.body), Mode()):
+            raise Unrunnable("it is called with an argument open, and tests that before it has a value")
+    return Rule(
+        head.functor, head.args, conditions([*parts_of(guard or "true"), *denials, *parts_of(rest)], Mode()), place
+    )
+
+
+def _fresh(*terms: Term) -> Iterator[Variable]:
+    taken = variables_in(*terms)
+    return (one for n in count(1) if (one := Variable(f"_{n}")) not in taken)
 
 
 class _Translator:
-    def __init__(self, clause: Term) -> None:
-        taken = variables_in(clause)
-        self._fresh = (one for n in count(1) if (one := Variable(f"_{n}")) not in taken)
+    def __init__(self, clause: Term, is_function: IsFunction) -> None:
+        self._fresh, self._uses, self._is_function = _fresh(clause), Counter(leaves(clause)), is_function
 
-    def named(self, term: Term) -> Term:
-        """The term with a variable of its own for each `_`."""
-        if isinstance(term, Compound):
-            return Compound(term.functor, tuple(map(self.named, term.args)))
-        return next(self._fresh) if term == Variable("_") else term
+    def check_first(self, goal: Term, bound: set[Variable], what: str) -> None:
+        """Refuses to keep just the goal's first answer, if there may be others and the clause could tell."""
+        inside = Counter(leaves(goal))
+        if all(self._uses[one] <= inside[one] for one in variables_in(goal) if one not in bound):
+            return
+        branches = any(part.functor in (";", "|") for part in subterms(goal))
+        lacking = ((used, mode.open) for used, mode in calls_in(goal, set(bound)) if mode.open)
+        if branches or not all(used[0] in ("=", "is") or self._is_function(used, open) for used, open in lacking):
+            raise Unrunnable(f"{what} keeps only the first of several answers")
 
     def conditions(self, goal: Term, bound: set[Variable]) -> tuple[Condition, ...]:
         """Adds the variables that the goal gives a value to `bound`."""
+        if isinstance(goal, Compound) and goal.functor == "memberchk":
+            self.check_first(goal, bound, "its `memberchk`")
         match goal:
             case Compound(",", (_, _)):
                 return tuple(condition for part in parts_of(goal) for condition in self.conditions(part, bound))
@@ -72,12 +118,17 @@ class _Translator:
                 return self._if(test, then, otherwise, bound)
             case Compound("->", (test, then)):
                 return self._if(test, then, "fail", bound)
+            case Compound("once", (test,)):
+                self.check_first(test, bound, "its `once`")
+                return self.conditions(test, bound)
             case Compound(";" | "|", (first, rest)):
                 return self._choice([first, *_options(rest)], bound)
             case Compound("forall", (premise, conclusion)):
                 return self._denial(Compound(",", (premise, Compound("\\+", (conclusion,)))), bound)
             case Compound("\\=", sides) if len(sides) == 2 and not bound.issuperset(variables_in(*sides)):
                 return self._denial(Compound("=", sides), bound)
+            case Compound("==" | "\\==" as test, (left, right)) if {*variables_in(left, right)} - bound:
+                return () if (left == right) == (test == "==") else (_NEVER,)
             case Compound("var" | "nonvar" | "ground" as test, (term,)):
                 has_value = bound.issuperset(variables_in(term)) or (test != "ground" and isinstance(term, Compound))
                 return () if has_value == (test != "var") else (_NEVER,)
@@ -95,7 +146,7 @@ class _Translator:
             case "fail" | "false":
                 return (_NEVER,)
             case "!":
-                raise Unrunnable("it has a cut before its end")
+                raise Unrunnable("it has a cut inside brackets")
             case Compound("=" | "==", (left, right)):
                 return (Comparison(left, "=", right),)
             case Compound("\\=" | "\\==" | "dif", (left, right)):
@@ -105,9 +156,9 @@ class _Translator:
             case Compound(name, (left, right)) if name in _ORDERS:
                 steps.append(Comparison(self._expression(left, steps), _ORDERS[name], self._expression(right, steps)))
             case Compound("number" | "float", (term,)):
-                return (Comparison(term, "<=", term),)  # only what has an order
+                return (_is_number(term),)
             case Compound("integer", (term,)):
-                return Comparison(term, "<=", term), Comparison(Arithmetic(term, "%", 1), "=", 0)
+                return _is_number(term), Comparison(Arithmetic(term, "%", 1), "=", 0)
             case Compound(name, args):
                 return (link(name, *args),)
             case str(name):
@@ -118,6 +169,7 @@ class _Translator:
 
     def _denial(self, goal: Term, bound: set[Variable]) -> tuple[Condition, ...]:
         own = {variable: next(self._fresh) for variable in variables_in(goal) if variable not in bound}
+        self._uses.update({new: self._uses[old] for old, new in own.items()})
         denied = self.conditions(replaced(goal, own), set(bound))
         return () if _NEVER in denied else (Not(denied),) if denied else (_NEVER,)
 
@@ -130,9 +182,7 @@ class _Translator:
         return (OneOf(tuple(option or (Comparison(0, "=", 0),) for option in options)),)
 
     def _if(self, test: Term, then: Term, otherwise: Term, bound: set[Variable]) -> tuple[Condition, ...]:
-        own = {variable: next(self._fresh) for variable in variables_in(test) if variable not in bound}
-        if not own.keys().isdisjoint(variables_in(then)):
-            raise Unrunnable("its `->` keeps only the first answer of a condition")
+        self.check_first(test, bound, "its `->`")
         denial = Compound("\\+", (test,))
         return self._choice([Compound(",", (test, then)), Compound(",", (denial, otherwise))], bound)
 
@@ -169,6 +219,10 @@ class _Translator:
         first = Comparison(left, ">=", right), Comparison(result, "=", at_least)
         steps.append(OneOf((first, (Comparison(left, "<", right), Comparison(result, "=", less)))))
         return result
+
+
+def _is_number(term: Term) -> Condition:
+    return OneOf(((Comparison(term, "<=", 0),), (Comparison(term, ">", 0),)))
 
 
 def _floor(left: Expression, right: Expression) -> Arithmetic:

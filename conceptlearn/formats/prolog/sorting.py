@@ -13,11 +13,11 @@ from conceptlearn.core.conditions import variables_in
 from conceptlearn.core.terms import Compound, Fact, Term
 from conceptlearn.formats.prolog.bias import ALEPH, AMBIGUOUS, POPPER
 from conceptlearn.formats.prolog.clauses import Clause, Cutter, SingleType, Unreadable
-from conceptlearn.formats.prolog.operators import KINDS
+from conceptlearn.formats.prolog.operators import KINDS, STRINGS
 from conceptlearn.formats.prolog.plain import Run
 from conceptlearn.formats.prolog.program import Program
-from conceptlearn.formats.prolog.rules import Unrunnable, rule_of
-from conceptlearn.formats.prolog.terms import NIL, depth_of, items_of, parts_of, spell_term
+from conceptlearn.formats.prolog.rules import Unrunnable, written
+from conceptlearn.formats.prolog.terms import NIL, depth_of, items_of, parts_of, spell_term, subterms
 from conceptlearn.language.page import Page
 from conceptlearn.language.source import Source, source_from_path
 
@@ -28,7 +28,8 @@ _LABELS = {".f": True, ".n": False}
 _SECTIONS = {"begin_in_pos": True, "begin_in_neg": False, "end_in_pos": None, "end_in_neg": None}
 _SWITCHES = frozenset({"{}", "allow_singletons", "non_datalog", "functional", "enable_negation"})
 _HARMLESS = frozenset({"style_check", "use_module", "module", "set_prolog_flag"})
-_DECLARING = frozenset(name for name, _ in POPPER | AMBIGUOUS)
+_CHANGING = frozenset({"assert", "asserta", "assertz", "retract", "retractall"})
+_CONDITIONAL = {"if": 1, "endif": -1}
 _POPPER_PAGE = r"(?m)(?:^|\.)[ \t]*(?:(?:head_pred|body_pred|max_(?:vars|body|clauses))\(|enable_(?:pi|recursion)\b)"
 _CLINGO = r"^\s*(?::-|:~|#|\d*\s*\{)|#\w+|!=|\bnot\s|\.\.|\}"
 
@@ -39,6 +40,8 @@ class Sorter:
     def __init__(self, encoding: str | None, fast: bool) -> None:
         self._encoding, self._cutter = encoding, Cutter(fast)
         self._seen: set[str] = set()
+        self._cut: set[Signature] = set()
+        self._special = {name for name, _ in POPPER | AMBIGUOUS}
         self.pages: list[Page] = []
         self.facts: list[Fact] = []
         self.examples: list[Run] = []
@@ -60,9 +63,15 @@ class Sorter:
         self.pages.append(page)
         if any(word in page.text for word in ("_pred(", "max_", "enable_")) and re.search(_POPPER_PAGE, page.text):
             self.popper_pages.add(page)
-        label = _LABELS.get(Path(page.name).suffix.lower())
+        label, open_ifs = _LABELS.get(Path(page.name).suffix.lower()), 0
         for clause in self._cutter.clauses(page):
             match clause:
+                case Clause(Compound(":-", (Compound(word, _) | str(word),))) if word in _CONDITIONAL:
+                    open_ifs += _CONDITIONAL[word]
+                case Run(start=at, facts=[_, *_]) | Clause(at=at) if open_ifs > 0 and not _is_directive(clause):
+                    page.error(at, "`:- if` is not run, so this may or may not be meant; keep one branch, without it")
+                case Clause(Compound(":", (str(), term))):
+                    self._clause(clause._replace(term=term), label)
                 case Run():
                     self._run(clause, label)
                 case SingleType(type):
@@ -83,11 +92,11 @@ class Sorter:
                     self._clause(clause, label)
 
     def _run(self, run: Run, label: bool | None) -> None:
-        if run.labels is None and label is not None:
+        if run.labels is None and label is not None and run.facts:
             run.labels = [label] * len(run.facts)
         if run.labels is not None:
             self.examples.append(run)
-        elif _DECLARING.isdisjoint(map(itemgetter(0), run.facts)):
+        elif self._special.isdisjoint(map(itemgetter(0), run.facts)):
             self.facts += run.facts
         else:
             for fact, at in zip(run.facts, run.offsets, strict=True):
@@ -95,6 +104,9 @@ class Sorter:
                     self.popper.append(Clause(Compound(*fact) if fact.args else fact.link, run.page, at))
                 elif (fact.link, len(fact.args)) in AMBIGUOUS:
                     self.doubtful.append(Run(run.page, at, at, [fact]))
+                elif (fact.link, len(fact.args)) in self._cut:  # a cut before it may shut it out
+                    later = written(Compound(*fact), "true", run.page.place(at))
+                    self.program.clauses[fact.link, len(fact.args)].append(later)
                 else:
                     self.facts.append(fact)
 
@@ -113,6 +125,10 @@ class Sorter:
                 return self._fault((name, 2), "it is a grammar rule", clause)
             case Compound("pos" | "neg" as sign, (Compound() as example,)):
                 head, label = example, sign == "pos"
+            case Compound("=>", (Compound(",", (Compound(name, args), _)) | Compound(name, args), _)):
+                return self._fault((name, len(args)), "it is written with `=>`", clause)
+        if isinstance(head, Compound) and head.functor == ":":
+            head = head.args[-1]  # there is one module
         if isinstance(head, str):
             head = Compound(head, ())
         if not isinstance(head, Compound):
@@ -135,18 +151,31 @@ class Sorter:
             self._run(Run(page, at, at, [Fact(*head)]), None)
         else:
             try:
-                rule = rule_of(head, "true" if body is None else body, page.place(at))
+                one = written(head, "true" if body is None else body, page.place(at))
             except Unrunnable as why:
                 return self._fault(signature, str(why), clause)
-            self.program.rules.setdefault(signature, []).append(rule)
+            self.program.clauses.setdefault(signature, []).append(one)
+            if one.guard is not None:
+                self._cut.add(signature)
+                self._special.add(head.functor)
 
     def _fault(self, signature: Signature, why: str, clause: Clause) -> None:
         self.program.faults.setdefault(signature, (why, clause.page.place(clause.at)))
 
     def _directives(self, clause: Clause, goals: Term) -> None:
         """Nothing is executed: a directive that declares nothing of use here is passed over."""
+        for part in subterms(goals):
+            match part.functor, part.args:
+                case word, (Compound(":-", (Compound(name, args), _)) | Compound(name, args),) if word in _CHANGING:
+                    self._fault((name, len(args)), f"a directive changes it with {word}", clause)
+                case "table", (listed,):
+                    for one in parts_of(listed):
+                        if isinstance(one, Compound) and one.functor not in ("/", "//", "as", ":", "[|]"):
+                            self._fault((one.functor, len(one.args)), "its table has modes", clause)
         for goal in parts_of(goals):
             match goal:
+                case Compound("set_prolog_flag", ("double_quotes", str(value))) if value in STRINGS:
+                    self._cutter.operators.string = STRINGS[value]
                 case Compound(name, args) if (name, len(args)) in ALEPH and depth_of(goal) > DEEPEST:
                     clause.page.error(clause.at, f"this has a list or term more than {DEEPEST} long or deep")
                 case Compound(name, args) if (name, len(args)) in ALEPH:
@@ -156,7 +185,7 @@ class Sorter:
                 case Compound("op", (int(priority), str(kind), names)) if kind in KINDS:
                     for one in _listed(names):
                         self._cutter.operators.declare(priority, kind, str(one))
-                case Compound("consult" | "include" | "ensure_loaded", (files,)):
+                case Compound("consult" | "include" | "ensure_loaded" | "use_module", (files, *_)):
                     self._load(files, clause)
                 case Compound("[|]"):
                     self._load(goal, clause)
@@ -171,6 +200,12 @@ class Sorter:
                     self.add(source_from_path(path, self._encoding))
                 else:
                     clause.page.warn(clause.at, f"there is no file '{name}' to load")
+
+
+def _is_directive(clause: Run | Clause) -> bool:
+    return (
+        isinstance(clause, Clause) and isinstance(clause.term, Compound) and clause.term == (":-", clause.term.args[:1])
+    )
 
 
 def _listed(term: Term) -> list[Term]:

@@ -12,7 +12,7 @@ from conceptlearn.core.terms import Compound, Number, Term, Variable, number
 CONS, NIL, STRING = "[|]", "[]", "$string"
 
 _ESCAPES = dict(zip("abefnrstv\\'\"`", "\a\b\x1b\f\n\r \t\v\\'\"`", strict=True))
-_ESCAPE = r"\\(?:x([0-9a-fA-F]+)\\?|u([0-9a-fA-F]{4})|U([0-9a-fA-F]{8})|([0-7]+)\\?|(c\s*|\n)|(.))"
+_ESCAPE = r"\\(?:x([0-9a-fA-F]+)\\?|u([0-9a-fA-F]{4})|U([0-9a-fA-F]{8})|([0-7]+)\\?|(c\s*|\n[^\S\n]*)|(.))"
 
 
 def list_of(items: Sequence[Term], tail: Term = NIL) -> Term:
@@ -38,6 +38,23 @@ def parts_of(term: Term, operator: str = ",") -> Iterator[Term]:
         if isinstance(term, Compound) and term.functor == operator:
             waiting += reversed(term.args)
         else:
+            yield term
+
+
+def joined(terms: Sequence[Term]) -> Term:
+    """The conjunction of some goals, or a tuple."""
+    *first, term = terms or ["true"]
+    for one in reversed(first):
+        term = Compound(",", (one, term))
+    return term
+
+
+def subterms(term: Term) -> Iterator[Compound]:
+    """Each nested term in it, itself too."""
+    waiting = [term]
+    while waiting:
+        if isinstance(term := waiting.pop(), Compound):
+            waiting += term.args
             yield term
 
 
@@ -72,7 +89,14 @@ def unquoted(text: str) -> str:
 def number_of(text: str) -> Number:
     """Raises `ValueError` for a number that cannot be held."""
     if text.startswith("0'"):
-        return ord(text[2] if text[2] != "\\" else unquoted(f"'{text[2:]}'"))
+        if len(letter := text[2] if text[2] != "\\" else unquoted(f"'{text[2:]}'")) != 1:
+            raise ValueError(f"{text[2:]} is not one character")
+        return ord(letter)
+    if "'" in text:
+        radix, digits = text.split("'")
+        if max(int(digit, 36) for digit in digits) >= int(radix):
+            raise ValueError(f"{digits} is not a number in base {radix}")
+        return int(digits, int(radix))
     try:
         if text[:2] in ("0x", "0o", "0b"):
             return int(text, 0)

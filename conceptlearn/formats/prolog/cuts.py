@@ -1,0 +1,114 @@
+r"""A predicate's clauses without their cuts.
+
+After `Head :- Guard, !, Rest`, each later clause holds only where `\+ (Call = Head, Guard)`. An argument
+that is open in the call matches any head, so the result depends on the *mode*: which places are open.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from conceptlearn.core.bias import Signature
+from conceptlearn.core.conditions import variables_in
+from conceptlearn.core.errors import Place
+from conceptlearn.core.terms import Compound, Term, Variable, replaced
+from conceptlearn.formats.prolog.terms import joined
+
+_BRANCHING = frozenset({";", "|", "\\+", "not", "tnot"})
+_JOINING = frozenset({",", "->", "once", "forall"})
+
+
+class Written(NamedTuple):
+    """A clause, each `_` with a name of its own. Its `guard` is what precedes its last cut, if one is reached."""
+
+    head: Compound
+    guard: Term | None
+    rest: Term
+    place: Place | None
+
+    @property
+    def body(self) -> Term:
+        return self.rest if self.guard is None else Compound(",", (self.guard, self.rest))
+
+    def given(self, mode: Mode) -> set[Variable]:
+        return set(variables_in(*(arg for place, arg in enumerate(self.head.args) if place not in mode.open)))
+
+
+class Mode(NamedTuple):
+    """The places of a call that lack a value, and those of them that hold more than a variable of their own."""
+
+    open: frozenset[int] = frozenset()
+    partial: frozenset[int] = frozenset()
+
+
+def calls_of(
+    program: Mapping[Signature, Sequence[Written]], asked: Iterable[tuple[Signature, Mode]]
+) -> dict[Signature, set[Mode]]:
+    """How the clauses call each predicate, when these are asked."""
+    modes: dict[Signature, set[Mode]] = {}
+    waiting = list(asked)
+    while waiting:
+        caller, its = waiting.pop()
+        for clause in program.get(caller, ()):
+            for used, mode in calls_in(clause.body, clause.given(its)):
+                if mode not in modes.setdefault(used, set()):
+                    modes[used].add(mode)
+                    waiting.append((used, mode))
+    return modes
+
+
+def calls_in(goal: Term, bound: set[Variable]) -> Iterator[tuple[Signature, Mode]]:
+    """Adds the variables that the goal gives a value to `bound`."""
+    if not isinstance(goal, Compound):
+        yield (str(goal), 0), Mode()
+    elif goal.functor in _JOINING | _BRANCHING:
+        scopes = [bound if goal.functor in _JOINING else set(bound) for _ in goal.args]
+        for part, scope in zip(goal.args, scopes, strict=True):
+            yield from calls_in(part, scope)
+        bound.update(*(scopes if len(scopes) > 1 else ()))
+    else:
+        lacking = [place for place, arg in enumerate(goal.args) if not bound.issuperset(variables_in(arg))]
+        partial = (place for place in lacking if not _is_lone(place, goal.args))
+        yield (goal.functor, len(goal.args)), Mode(frozenset(lacking), frozenset(partial))
+        bound.update(variables_in(goal))
+
+
+def deciding_places(clauses: Sequence[Written], mode: Mode) -> frozenset[int]:
+    """The open places that, with a value, could change which of the clauses a cut shuts out."""
+    return frozenset(
+        place
+        for at, (head, guard, _, _) in enumerate(clauses)
+        if guard is not None and any(not _clash(head, later.head, mode.open) for later in clauses[at + 1 :])
+        for place in mode.open
+        if not _is_lone(place, (*head.args, guard))
+    )
+
+
+def denials(earlier: Iterable[Written], head: Compound, open: frozenset[int]) -> Iterator[Term]:
+    """For each earlier clause that a call of `head` may stop at, the goal that says that it did not."""
+    for other, guard, rest, _ in earlier:
+        # With nothing open, a call that reaches a last cut is true whatever else is.
+        if guard is None or (rest == "true" and not open) or _clash(other, head, open):
+            continue
+        names: dict[Variable, Term] = {one: Variable(f"{one.name} before") for one in variables_in(other, guard)}
+        goals: list[Term] = []
+        for place, (its, own) in enumerate(zip(other.args, head.args, strict=True)):
+            if place not in open and isinstance(its, Variable) and _is_lone(place, other.args):
+                names[its] = own
+            elif place not in open and (its != own or variables_in(its)):
+                goals.append(Compound("=", (own, replaced(its, names))))
+        yield Compound("\\+", (joined([*goals, replaced(guard, names)]),))
+
+
+def _is_lone(place: int, terms: Sequence[Term]) -> bool:
+    """Whether it holds a variable that the other terms lack."""
+    return isinstance(terms[place], Variable) and terms[place] not in variables_in(*terms[:place], *terms[place + 1 :])
+
+
+def _clash(one: Term, other: Term, open: frozenset[int] = frozenset()) -> bool:
+    """Whether no term can match both, leaving out the open places."""
+    if isinstance(one, Compound) and isinstance(other, Compound):
+        pairs = (pair for place, pair in enumerate(zip(one.args, other.args, strict=False)) if place not in open)
+        return (one.functor, len(one.args)) != (other.functor, len(other.args)) or any(_clash(*it) for it in pairs)
+    return not isinstance(one, Variable) and not isinstance(other, Variable) and one != other
