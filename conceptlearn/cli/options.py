@@ -60,5 +60,8 @@ def beside_a_stream(
 
 
 def refuse_to_overwrite(output: str | None, files: Iterable[str]) -> None:
-    if output and os.path.isfile(output) and any(os.path.exists(f) and os.path.samefile(f, output) for f in files):
+    from conceptlearn.formats.files import file_of
+
+    existing = filter(os.path.exists, map(file_of, files))
+    if output and os.path.isfile(output) and any(os.path.samefile(file, output) for file in existing):
         raise InputError(f"{output}: the result would overwrite one of the files that it is made from")

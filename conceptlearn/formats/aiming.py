@@ -1,5 +1,6 @@
 """Choosing a table's target: its classes, the positive one, and the columns that only name the rows."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -10,9 +11,11 @@ from conceptlearn.core.errors import InputError, Place, did_you_mean
 from conceptlearn.core.table import Table
 from conceptlearn.core.terms import UNKNOWN
 from conceptlearn.core.vocabulary import Domain
-from conceptlearn.formats.spellings import Spellings, listed, matched_names
+from conceptlearn.formats.spellings import ANSWERS, Spellings, listed, matched_names, with_one_yes_and_no
 
 _LEAST_ROWS_WITH_IDS = 20
+_MOST_ROWS_AN_ID = 5
+_CALLED_AN_ID = re.compile(r"(?:\b|_)(?i:id)$|[a-z]I[dD]$")
 _MOST_NUMBERED_CLASSES = 10
 _OPPOSITES = [("yes", "no"), ("true", "false"), ("positive", "negative"), ("pos", "neg"), ("1", "0"), ("1", "-1")]
 _OPPOSITES += [("+1", "-1"), ("+", "-"), ("y", "n"), ("t", "f"), ("tested_positive", "tested_negative")]
@@ -25,16 +28,12 @@ def aimed_at(table: Table, target: str, positive: str | None = None) -> Table:
     if name not in table.cells:
         hint = did_you_mean(name, table.cells).replace("?", "? The") or "; the"
         raise InputError(f"there is no column '{target}'{hint} columns are {listed(table.cells)}", top_of(table))
-    outcome = table.cells[name]
+    outcome, declared = table.cells[name], table.declared.vocabulary.attributes
     if positive is not None or _holds_classes(outcome):
-        outcome = as_classes(outcome)
+        outcome = with_one_yes_and_no(as_classes(outcome), declared.get(name, Domain()).values)
     classes = classes_of(outcome)
     chosen = evident_positive(classes) if positive is None else _stated_positive(positive, classes, name, table)
-    declared = table.declared.vocabulary.attributes
-    others = [other for other in table.cells if other != name]
-    ids = [other for other in others if declared.get(other, Domain()) == Domain() and _is_id(table.cells[other])]
-    left_out = dict.fromkeys(ids if len(ids) < len(others) else (), "it differs in every row, as an id does")
-    return replace(table, left_out=left_out).aimed(name, outcome, chosen)
+    return replace(table, left_out=_ids(table, name)).aimed(name, outcome, chosen)
 
 
 def target_of(table: Table, earlier: Target | None = None) -> Target:
@@ -114,6 +113,8 @@ def _opposite(name: str, opposites: dict[str, str]) -> str | None:
 
 def _stated_positive(positive: str, classes: tuple[str, ...], target: str, table: Table) -> str:
     chosen = str(Spellings(classes).of(positive.strip(), positive))
+    ways = next((ways for ways in ANSWERS if chosen.lower() in ways and chosen not in classes), ())
+    chosen = next((name for name in classes if name.lower() in ways), chosen)
     if chosen not in classes and chosen not in table.declared.vocabulary.attributes.get(target, Domain()).values:
         hint = did_you_mean(positive, classes[:2000]).replace("?", "? Its") or "; its"
         raise InputError(
@@ -134,23 +135,51 @@ def _holds_classes(column: Column) -> bool:
     return len(distinct) <= 2 or (is_few and not (distinct % 1).any())
 
 
-def _is_id(column: Column) -> bool:
-    """Text, or consecutive whole numbers, that differ in every row."""
-    if (
-        len(column) >= _LEAST_ROWS_WITH_IDS
-        and (unknown := column.unknown)[0]
-        and not unknown[-_LEAST_ROWS_WITH_IDS:].any()
-    ):
-        column = column.take(slice(int(unknown.argmin()), None))  # the rows of a resumed model were saved without it
-    if len(column) < _LEAST_ROWS_WITH_IDS:
-        return False
+def _ids(table: Table, target: str) -> dict[str, str]:
+    """The columns that only name the rows, each with the reason. Some attribute must remain."""
+    declared, others = table.declared.vocabulary.attributes, [name for name in table.cells if name != target]
+    ids = {}
+    for name in others if len(table) >= _LEAST_ROWS_WITH_IDS else ():
+        if declared.get(name, Domain()) == Domain():
+            column = _since_resuming(table.cells[name])
+            if _is_id(name, column):
+                ids[name] = "it differs in every row, as an id does"
+            elif isinstance(column, Words) and _nearly_all_differ(column) and not _is_known_elsewhere(name, table):
+                ids[name] = "it differs in nearly every row, as an id does"
+    return ids if len(ids) < len(others) else {}
+
+
+def _since_resuming(column: Column) -> Column:
+    """The rows of a resumed model were saved without their ids."""
+    if column.take(slice(1)).unknown[0] and not (unknown := column.unknown)[-_LEAST_ROWS_WITH_IDS:].any():
+        return column.take(slice(int(unknown.argmin()), None))
+    return column
+
+
+def _is_id(name: str, column: Column) -> bool:
+    """Whether it differs in every row, and holds text, or whole numbers that are consecutive or are called an id."""
     if isinstance(column, Words):
         return len(column.values) >= len(column) and column.counts.max() == 1 and not column.unknown.any()
     amounts = column.amounts
-    if (
-        column.is_date
-        or (amounts[:_LEAST_ROWS_WITH_IDS] % 1).any()
-        or amounts.max() != amounts.min() + len(amounts) - 1
-    ):
+    if column.is_date or (amounts[:_LEAST_ROWS_WITH_IDS] % 1).any():
         return False
-    return bool((np.diff(np.sort(amounts)) == 1).all())
+    if _CALLED_AN_ID.search(name):
+        return bool(np.diff(np.sort(amounts)).all())
+    return bool(amounts.max() == amounts.min() + len(amounts) - 1 and (np.diff(np.sort(amounts)) == 1).all())
+
+
+def _nearly_all_differ(column: Words) -> bool:
+    least = 0.9 * len(column)
+    if len(column.values) < least:
+        return False
+    counts = column.counts[[value is not UNKNOWN for value in column.values]]
+    return bool(np.count_nonzero(counts) >= least and counts.max() <= _MOST_ROWS_AN_ID)
+
+
+def _is_known_elsewhere(name: str, table: Table) -> bool:
+    """Whether the background may speak of the column's names, or a rule compare them with another column's."""
+    if table.declared.world or table.declared.rules or table.declared.vocabulary.kinds:
+        return True
+    names = {other: it.values for other, it in table.cells.items() if isinstance(it, Words)}
+    own = set(names.pop(name))
+    return any(2 * len(own.intersection(values)) > len(own) for values in names.values())

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from conceptlearn.core.columns import MOST_COMPARED, Amounts, Column, Words
+from conceptlearn.core.columns import MOST_COMPARED, Amounts, Column, Rows, Words, picked
 from conceptlearn.core.conditions import Among, Between, Compared, Condition, Link, Test, atoms
 from conceptlearn.core.decision import Target
 from conceptlearn.core.errors import InputError, did_you_mean
@@ -16,7 +16,7 @@ from conceptlearn.core.terms import IT, UNKNOWN, Term, Variable, magnitude
 from conceptlearn.core.vocabulary import Domain, Vocabulary
 from conceptlearn.formats.aiming import as_classes, classes_of, evident_positive, top_of
 from conceptlearn.formats.conventions import Conventions
-from conceptlearn.formats.spellings import Spellings, folded, listed, matched_names
+from conceptlearn.formats.spellings import Spellings, folded, listed, matched_names, with_one_yes_and_no
 from conceptlearn.language.values import suggestion
 
 
@@ -32,6 +32,16 @@ class Expectations:
     vocabulary: Vocabulary
     values: Mapping[str, Collection[Term]] = field(default_factory=dict)
     needed: Collection[str] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Tidied(Amounts):
+    """Amounts among which words such as `n/a` were taken for unknown. A model may know those as names."""
+
+    written: Words = field(kw_only=True, repr=False)
+
+    def take(self, rows: Rows) -> "Tidied":
+        return replace(self, amounts=picked(self.amounts, rows), written=self.written.take(rows))
 
 
 def mentioned_values(conditions: Iterable[Condition]) -> dict[str, set[Term]]:
@@ -130,6 +140,7 @@ def _conformed_column(name: str, column: Column, expected: Expectations, places:
     kind, values = expected.vocabulary.attributes.get(name, Domain()).type, expected.values.get(name, ())
     spellings = Spellings.declared(name, expected.vocabulary, values)
     scales = _scales(values)
+    written = column.written if isinstance(column, Tidied) else column
     if kind not in ("any", "values"):
         column = _as_amounts(name, column, kind == "date", places)
     elif kind == "any" and scales in ({False}, {True}):
@@ -139,13 +150,13 @@ def _conformed_column(name: str, column: Column, expected: Expectations, places:
         except InputError:
             if False in scales:
                 raise
-            column = _respelt(column, spellings)
+            column = _respelt(written, spellings)
     elif kind == "any" and not scales and any(isinstance(value, Variable) for value in values):
         # A rule may calculate with it.
         with suppress(InputError):
             column = _as_amounts(name, column, False, places)
     elif kind == "values" or scales or name not in expected.needed or isinstance(column, Words):
-        column = _respelt(column, spellings)
+        column = _respelt(written, spellings)
     check_declared(name, column, expected.vocabulary, places)
     return column
 
@@ -181,4 +192,4 @@ def _outcome(column: Column | None, expected: Expectations, places: Places) -> t
         return classes, evident_positive(classes_of(classes))
     if not target.classes:
         return _as_amounts(target.column, column, False, places), None
-    return _respelt(column, Spellings(target.classes)), target.positive
+    return with_one_yes_and_no(_respelt(column, Spellings(target.classes)), target.classes), target.positive

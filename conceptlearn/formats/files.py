@@ -98,7 +98,22 @@ def read_files(inputs: Iterable[Given], conventions: Conventions, known: Vocabul
     opened = _opened(inputs, conventions)
     if opened.problems:
         raise InputError(opened.problems)
-    return _with_others(read_sources(opened.sources, known), opened, conventions, known)
+    try:
+        data = read_sources(opened.sources, known)
+    except InputError as error:
+        raise _of_another_format(error) or error from None
+    return _with_others(data, opened, conventions, known)
+
+
+def _of_another_format(error: InputError) -> InputError | None:
+    """One error in place of a hundred, if a file with an unknown ending fails from its first line on."""
+    first, *_ = error.problems
+    if not first.place or first.place.line > 1 or len(error.problems) < 2:
+        return None
+    if Path(first.place.file).suffix.lower() in ENDINGS:
+        return None
+    advice = f"name another with --format, or use one of the endings {' '.join(ENDINGS)}"
+    return InputError(f"{first.message}; the format was taken to be .concept, so {advice}", first.place)
 
 
 def check_files(inputs: Iterable[Given], conventions: Conventions) -> list[Problem]:
@@ -122,6 +137,12 @@ def check_files(inputs: Iterable[Given], conventions: Conventions) -> list[Probl
         except InputError as error:
             problems += error.problems
     return problems
+
+
+def file_of(path: PathLike) -> str:
+    """The path, without the sheet that `book.xlsx#2024` names."""
+    found = re.match(r"(?is)(.*\.xls[xm])#.", os.fspath(path))
+    return found[1] if found and not os.path.exists(path) else os.fspath(path)
 
 
 def is_prolog(name: str) -> bool:
@@ -187,6 +208,10 @@ def _open(given: Given, conventions: Conventions, opened: _Opened) -> None:
         from conceptlearn.formats.rdf.triples import add_triples
 
         add_triples(opened.graph, given.triples)
+    elif isinstance(given, str | os.PathLike) and (book := file_of(given)) != os.fspath(given):
+        from conceptlearn.formats.tables.xlsx import read_xlsx
+
+        opened.sheets += read_xlsx(book, _content(book), os.fspath(given)[len(book) + 1 :])
     elif isinstance(given, str | os.PathLike):
         name, data = ("<stdin>", sys.stdin.buffer.read()) if given == "-" else (os.fspath(given), _content(given))
         _open_file(name, data, conventions, opened)
@@ -199,7 +224,7 @@ def _open(given: Given, conventions: Conventions, opened: _Opened) -> None:
 def _open_file(name: str, data: bytes, conventions: Conventions, opened: _Opened) -> None:
     format = ENDINGS.get(Path(name).suffix.lower(), conventions.format)
     if format not in ("concept", "prolog", *_GRAPHS):
-        return opened.sheets.append(_sheet(name, data, format, conventions.encoding))
+        return opened.sheets.extend(_sheets(name, data, format, conventions.encoding))
     source = source_from_bytes(name, data, conventions.encoding)
     if (listing := _LIST.fullmatch(Path(name).name)) and not _EXAMPLE.search(source.text):
         opened.lists.append(Marked(bool(listing[1]), source))
@@ -211,15 +236,15 @@ def _open_file(name: str, data: bytes, conventions: Conventions, opened: _Opened
         (opened.programs if format == "prolog" else opened.sources).append(source)
 
 
-def _sheet(name: str, data: bytes, format: Format, encoding: str | None) -> Sheet:
+def _sheets(name: str, data: bytes, format: Format, encoding: str | None) -> list[Sheet]:
     from conceptlearn.formats.tables import arff, delimited, json_lines, xlsx
 
     if format == "xlsx":
         return xlsx.read_xlsx(name, data)
     if format in ("csv", "tsv"):
-        return delimited.read_delimited(name, data, encoding, "," if format == "csv" else "\t")
+        return [delimited.read_delimited(name, data, encoding, "," if format == "csv" else "\t")]
     source = source_from_bytes(name, data, encoding)
-    return arff.read_arff(source) if format == "arff" else json_lines.read_json_lines(source)
+    return [arff.read_arff(source) if format == "arff" else json_lines.read_json_lines(source)]
 
 
 def _content(path: PathLike) -> bytes:

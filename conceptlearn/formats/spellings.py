@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable
 
+from conceptlearn.core.columns import Words
 from conceptlearn.core.terms import Term
 from conceptlearn.core.vocabulary import Domain, Vocabulary
 
@@ -11,6 +12,9 @@ _MOST_LISTED = 12
 NARROW = {chr(code + 0xFEE0): chr(code) for code in range(0x21, 0x7F)}
 """The usual form of each full-width character, which East Asian keyboards type."""
 _NARROWING = str.maketrans(NARROW)
+ANSWERS = ("yes", "true", "y"), ("no", "false", "n")
+"""The ways to say each, the best first."""
+_MOST_WITH_ANSWERS = 50
 
 
 def folded(text: str) -> str:
@@ -47,6 +51,20 @@ def _likeness(text: str) -> str:
     """`1.0` is the settled `1`, but `01` is not."""
     whole, point, fraction = text.partition(".")
     return whole if point and whole.lstrip("-").isdecimal() and set(fraction) == {"0"} else folded(text)
+
+
+def with_one_yes_and_no(words: Words, settled: Collection[Term] = ()) -> Words:
+    """`Y`, `true` and `Yes` as one value, unless they are `settled` apart. Beside other letters, `Y` is only a code."""
+    if len(words.values) > _MOST_WITH_ANSWERS or len(settled) > _MOST_WITH_ANSWERS:
+        return words
+    names = sorted(name for name in {*words.values, *settled} if isinstance(name, str))
+    are_codes = any(len(name) == 1 and name.isalpha() and name not in "yYnN" for name in names)
+    meant: dict[Term, str] = {}
+    for ways in ANSWERS:
+        alike = [name for way in ways if len(way) > 1 or not are_codes for name in names if name.lower() == way]
+        alike.sort(key=lambda name: name not in settled)
+        meant |= {name: alike[0] for name in alike[1:] if name not in settled}
+    return words.renamed([meant.get(value, value) for value in words.values]) if meant else words
 
 
 def matched_names(names: Collection[str], known: Collection[str]) -> dict[str, str]:

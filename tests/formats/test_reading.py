@@ -99,6 +99,17 @@ def test_dates_and_truth_values_in_frames():
         (["1,234", "2.5", "1 000"], [1234, 2.5, 1000]),
         (["01/02/2020", "25/12/2020"], ["2020-02-01", "2020-12-25"]),
         (["01/02/2020", "12/25/2020 1:30 PM"], ["2020-01-02", "2020-12-25T13:30:00"]),
+        (["$1,200", "-$3.50", "($4)", "$ -", "7"], [1200, -3.5, -4, 0, 7]),
+        (["1.200,50 €", "3 €"], [1200.5, 3]),
+        (["17.3%", "-4 %", "0.5"], [0.173, -0.04, 0.5]),
+        (["(1)", "(2)"], ["(1)", "(2)"]),
+        (["1", "n/a", "#DIV/0!", "-", "2", "NA"], [1, UNKNOWN, UNKNOWN, UNKNOWN, 2, UNKNOWN]),
+        (["1", "-", "1"], ["1", "-", "1"]),
+        (["NA", "EU"], ["NA", "EU"]),
+        ([*map(str, range(10)), "pending"], [*range(10), UNKNOWN]),
+        (["2", "4", "more"], ["2", "4", "more"]),
+        (["2020-01-05", "44927", "N/A"], ["2020-01-05", "2023-01-01", UNKNOWN]),
+        (["12/25/23", "5-Jan-99"], ["2023-12-25", "1999-01-05"]),
         (["5 Jan 2020", "2020-01-05T01:00:00+01:00"], ["2020-01-05"] * 2),
     ],
 )
@@ -111,6 +122,11 @@ def test_what_is_in_doubt_is_refused_until_it_is_settled(column):
         column("5", "1,234")
     with pytest.raises(cl.InputError, match=r":2:1: '01/02/2020'.*--dates"):
         column("01/02/2020")
+    with pytest.raises(cl.InputError, match=r"'1.200 €'.*--decimal"):
+        column("1.200 €")
+    for first, second in ("$5", "€6"), ("5%", "6"):
+        with pytest.raises(cl.InputError, match=r":3:1: .* one unit"):
+            column(first, second)
     assert column("1,234", decimal="comma") == [1.234]
     assert column("01/02/2020", dates="month-first") == ["2020-01-02"]
 
@@ -143,7 +159,7 @@ def test_declarations_type_and_check_the_columns(read):
 
 
 @pytest.mark.parametrize(
-    ("last", "meant"), [("?,new,no", [UNKNOWN, "new"]), ("007,red,", ["007", "red"]), ("many,RED,no", ["many", "red"])]
+    ("last", "meant"), [("?,new,no", [UNKNOWN, "new"]), ("007,red,", ["007", "red"]), ("many,RED,no", [UNKNOWN, "red"])]
 )
 def test_the_end_of_a_long_file_can_overturn_its_beginning(read, last, meant):
     rows = "".join(f"{row % 997},red,yes\n" for row in range(30_000))

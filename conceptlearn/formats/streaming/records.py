@@ -1,6 +1,7 @@
 """CSV, TSV and JSON Lines, a few whole rows at a time."""
 
 import io
+from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import lru_cache
 from itertools import chain
@@ -12,8 +13,10 @@ from conceptlearn.core.errors import InputError, Place, Problem
 from conceptlearn.formats.streaming.rows import Row
 from conceptlearn.formats.streaming.text import count_lines
 from conceptlearn.formats.tables.delimited import fitted, records_of, separator_of
+from conceptlearn.formats.tables.footers import looks_like_a_total, without_footers
 from conceptlearn.formats.tables.grid import ROWS_TO_JUDGE_BY, Record, column_name, find_header, sheet_of
 from conceptlearn.formats.tables.json_lines import object_at
+from conceptlearn.formats.tables.sheet import Sheet, series_of
 
 LONGEST_ROW = 2**20
 """Characters in a row that a quote keeps open."""
@@ -39,8 +42,10 @@ def delimited_batches(
     body = _Body(file, separator, records[at], warn)
     for title in titles:
         warn(title)
+    foot = _Foot()
     for block in chain([arrived], blocks):
-        yield from _before_any_error(body.rows(block))
+        yield from _before_any_error(foot.passed(body.rows(block)))
+    yield from _before_any_error(foot.rest(warn))
     if body.unclosed:
         raise body.unclosed
 
@@ -113,6 +118,49 @@ def _shows_header(text: str, file: str, usual: str, columns: Collection[str]) ->
     # A title has fewer cells than the lines below it. So has the header of a table with an index, but only by that.
     fits = all(len(row.cells) == width and {*row.filled} <= {0, *named} for row in below)
     return fits and len(named) > 1
+
+
+class _Foot:
+    """Holds back the rows that may be totals or notes, until another row shows that the table goes on."""
+
+    def __init__(self) -> None:
+        self._latest: deque[Row] = deque(maxlen=ROWS_TO_JUDGE_BY)
+        self._held: list[Row] = []
+
+    def passed(self, rows: Iterator[Row]) -> Iterator[Row]:
+        try:
+            for row in rows:
+                if self._latest and len(self._held) < _MOST_ROWS_IN_DOUBT and self._is_in_doubt(row):
+                    self._held.append(row)
+                else:
+                    yield from self._released(row)
+        except InputError:
+            yield from self._released()
+            raise
+
+    def rest(self, warn: Callable[[Problem], None]) -> Iterator[Row]:
+        """The held rows that are data after all."""
+        if self._held:
+            rows = [*self._latest, *self._held]
+            columns = dict(
+                zip(rows[0].names, map(series_of, zip(*(row.cells for row in rows), strict=True)), strict=True)
+            )
+            sheet = without_footers(Sheet(Place(rows[0].file), columns, np.array([row.line for row in rows], np.int32)))
+            yield from (row for row in self._held if row.line in sheet.lines)
+            for warning in sheet.warnings if self._held[-1].line not in sheet.lines else ():
+                warn(warning)
+
+    def _is_in_doubt(self, row: Row) -> bool:
+        before = self._latest[-1]
+        if all(row.cells) or all(own or not above for own, above in zip(row.cells, before.cells, strict=True)):
+            return False
+        is_set_off = bool(self._held) or row.line > before.line + 1
+        return (is_set_off and not any(row.cells[1:])) or looks_like_a_total([cell or "" for cell in row.cells])
+
+    def _released(self, *more: Row) -> list[Row]:
+        rows, self._held = [*self._held, *more], []
+        self._latest += rows
+        return rows
 
 
 class _Body:

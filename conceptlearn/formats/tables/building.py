@@ -46,7 +46,9 @@ def typed_table(
     nominal = {names.get(name, name) for name in as_names}
     nominal |= {name for name, domain in known.attributes.items() if domain == Domain()} if known else set()
     typist = Typist(vocabulary, places, conventions)
-    cells = typist.columns({names[name]: series for name, series in stacked.items()}, nominal)
+    cells = typist.columns(
+        {names[name]: series for name, series in stacked.items()}, nominal, known.attributes if known else ()
+    )
     for name, column in cells.items():
         check_declared(name, column, vocabulary, places)
     return aimed_at(Table(cells, places, declared), list(cells)[-1]), typist.warnings

@@ -17,6 +17,10 @@ _TIME = (
     r" ?(?<half>[ap]m)? ?(?:Z|UTC|(?<sign>[+-])(?<zone_hour>[0-9]{2}):?(?<zone_minute>[0-9]{2})?)?$"
 )
 _DAY = r"^(\w{1,9}[-/., ]{1,3}\w{1,9}[-/., ]{1,3}[0-9]{4}|[0-9]{4}[-/., ]{1,3}\w{1,9}[-/., ]{1,3}\w{1,4})$"
+_SHORT_YEAR = r"^([0-9]{1,2}/[0-9]{1,2}/|[0-9]{1,2}[- ][A-Za-z]{3,9}[- ])"
+_SERIAL = r"^[2-6][0-9]{4}(\.[0-9]+)?$"
+"""A spreadsheet's count of days, from 1954 to 2091: what a date becomes when it loses its format."""
+_SERIAL_OF_1970 = 25569
 _CALENDAR = -719_162, 2_932_897
 """The start of the year 1 and the end of 9999, in days since 1970."""
 _YEAR_LAST = re.compile(r"(\d\d?)[-/. ]+(\d\d?)[-/. ]+(\d{4})")
@@ -29,11 +33,15 @@ class Dates:
     def __init__(self, texts: Texts) -> None:
         self.texts = texts
         written = texts.cells.str.replace(_TIME, "")
+        # A year from 40 to 68 could be of either century, and stays no date.
+        written = written.str.replace(_SHORT_YEAR + "([0-3][0-9])$", "${1}20$2")
+        written = written.str.replace(_SHORT_YEAR + "(69|[7-9][0-9])$", "${1}19$2")
+        serials = texts.cells.str.extract(_SERIAL, 0).cast(pl.Float64) - _SERIAL_OF_1970
         distinct = written.filter(written.str.contains(_DAY)).unique().to_list()
         self._days = {
             order: written.replace_strict(
                 distinct, [_days(text, order) for text in distinct], default=None, return_dtype=pl.Float64
-            )
+            ).fill_null(serials)
             for order in _ORDERS
         }
         self.strangers = written.is_not_null() & self._days["day-first"].is_null() & self._days["month-first"].is_null()

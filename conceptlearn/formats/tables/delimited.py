@@ -15,6 +15,7 @@ import numpy as np
 import polars as pl
 
 from conceptlearn.core.errors import InputError, Place
+from conceptlearn.formats.tables.footers import without_footers
 from conceptlearn.formats.tables.grid import ROWS_TO_JUDGE_BY, Record, find_header, ragged, sheet_of
 from conceptlearn.formats.tables.sheet import LARGEST_EXACT, Sheet
 from conceptlearn.language import source_from_bytes
@@ -40,7 +41,7 @@ def read_delimited(file: str, data: bytes, encoding: str | None, usual_separator
     sheet = _read_quickly(file, data, separator, header, body) if is_regular else None
     sheet = sheet or _read_exactly(file, data.decode(), separator, at)
     sheet.warnings[:0] = titles
-    return sheet
+    return without_footers(sheet)
 
 
 def _utf8(file: str, data: bytes, encoding: str | None) -> bytes:

@@ -1,4 +1,4 @@
-"""Numbers as people write them: with a decimal point or comma, and perhaps with thousands set apart."""
+"""Numbers as people write them: with a decimal point or comma, thousands set apart, a currency or a percent sign."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from conceptlearn.formats.tables.sheet import LARGEST_EXACT
 from conceptlearn.formats.tables.texts import Texts
 
 _SPACERS = " '\u2019\u00a0\u202f\u2009"
+_CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD)"
 
 
 class Numbers:
@@ -20,11 +21,31 @@ class Numbers:
 
     def __init__(self, texts: Texts) -> None:
         self.texts = texts
-        cells = self._cells = texts.cells.str.replace_many(NARROW | {"\u2212": "-"})
+        written = texts.cells.str.replace_many(NARROW | {"\u2212": "-"})
+        self._units = written.str.extract(f"({_CURRENCY}|%)")
+        cells = self._cells = _bare(written) if self._units.count() or written.str.ends_with(")").any() else written
         self._by_point = _parsed(cells, ".", ",")
         self._by_comma = _parsed(cells, ",", ".") if cells.str.contains("[.,]").any() else self._by_point
+        if self._units.count():
+            # Those who put these signs first write a decimal point.
+            is_settled = written.str.contains(r"^[-(]?[$£¥₹]") & self._by_point.is_not_null()
+            self._by_comma = self._by_comma.set(is_settled.fill_null(False), None)
         self.strangers = cells.is_not_null() & self._by_point.is_null() & self._by_comma.is_null()
         """The known cells that are no number."""
+
+    def check_units(self) -> None:
+        """Amounts in two currencies cannot be put in order, and a 12 among percentages may or may not be 12%."""
+        is_number = self._cells.is_not_null() & ~self.strangers
+        if not (has_unit := self._units.is_not_null() & is_number).any():
+            return
+        cell, _ = self.texts.first(has_unit)
+        unit = self._units.filter(self.texts.cells == cell)[0]
+        is_odd = self._units != unit
+        if unit == "%":
+            is_odd = is_odd.fill_null(False) | (self._units.is_null() & (self._by_point.abs() > 1))
+        if (is_odd := is_odd & is_number).any():
+            other, place = self.texts.first(is_odd)
+            raise InputError(f"column '{self.texts.name}' has both '{cell}' and '{other}'; keep to one unit", place)
 
     @property
     def are_codes(self) -> bool:
@@ -45,16 +66,27 @@ class Numbers:
     def amounts(self, stated: Decimal | None, elsewhere: Collection[Decimal]) -> pl.Series:
         """A cell such as `1,234` goes by the rest of its column, else by the marks `elsewhere` in the table."""
         marks = {stated} if stated else self.marks or set(elsewhere)
-        doubtful = self._by_point.ne(self._by_comma) & self._cells.str.contains(",", literal=True)
+        doubtful = self._by_point.ne(self._by_comma) & (
+            self._cells.str.contains(",", literal=True) | (self._units != "%").fill_null(False)
+        )
         if len(marks) != 1 and doubtful.any():
             cell, place = self.texts.first(doubtful)
             raise InputError(
-                f"'{cell}' in column '{self.texts.name}' could be {cell.replace(',', '')} or "
+                f"'{cell}' in column '{self.texts.name}' could be {cell.replace(',', '').replace('.', '')} or "
                 f"{cell.replace(',', '.')}; say which mark is decimal with --decimal point or --decimal comma",
                 place,
             )
         first, second = (self._by_comma, self._by_point) if marks == {"comma"} else (self._by_point, self._by_comma)
         return first.zip_with(first.is_not_null(), second)
+
+
+def _bare(cells: pl.Series) -> pl.Series:
+    """`($1,200)` as `-1,200` and `12%` as `12e-2`. An accountant's `$ -` is 0, but `(1)`, `(2)` only number things."""
+    cells = cells.str.replace(rf"^{_CURRENCY}\s*-$|^-\s*{_CURRENCY}$", "0")
+    are_negative = not cells.str.contains(r"^\([0-9]{1,3}\)$").all()
+    cells = cells.str.replace(rf"^([-+(]?)\s*{_CURRENCY}\s*|\s*{_CURRENCY}(\)?)$", "$1$2")
+    cells = cells.str.replace(r"\s*%(\)?)$", "e-2$1")
+    return cells.str.replace(r"^\((.*)\)$", "-$1") if are_negative else cells
 
 
 def _parsed(cells: pl.Series, mark: str, spacer: str) -> pl.Series:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -36,6 +36,10 @@ class Texts:
     @cached_property
     def counts(self) -> NDArray[np.intp]:
         return np.bincount(self.codes, minlength=len(self.cells))
+
+    def without(self, unwanted: pl.Series) -> Texts:
+        """With these cells unknown."""
+        return replace(self, cells=self.cells.set(unwanted.fill_null(False), None)) if unwanted.any() else self
 
     def first(self, wanted: pl.Series) -> tuple[str, Place]:
         """The earliest cell of the column among the `wanted` ones, and where it is."""

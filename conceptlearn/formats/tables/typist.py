@@ -10,6 +10,7 @@ from conceptlearn.core.columns import Amounts, Column, Words
 from conceptlearn.core.errors import InputError, Problem
 from conceptlearn.core.table import Places
 from conceptlearn.core.vocabulary import Domain, Vocabulary
+from conceptlearn.formats.conforming import Tidied
 from conceptlearn.formats.conventions import Conventions, Decimal
 from conceptlearn.formats.spellings import Spellings
 from conceptlearn.formats.tables.dates import Dates
@@ -20,6 +21,10 @@ from conceptlearn.formats.tables.words import texts_of, words_of
 _MOST_SPELLINGS = 1000
 _CELLS_TO_JUDGE_BY = 50
 _LOOKS_MEASURED = r"(?i)^[-+(\u2212]?[$€£¥]? ?[0-9][-0-9/.,: ]*[%$€£)]?$"
+_NO_AMOUNT = r"(?i)^(n[./]?a\.?|<na>|nat|null|missing|unknown|[-.\u2013\u2014]+|#n/a|#[a-z/0]+[!?])$"
+"""What people, programs and spreadsheets write where a number or a date is lacking."""
+_AMOUNTS_A_STRAY = 10
+_ADVICE = "an unknown value is written ? or left empty"
 
 
 class Typist:
@@ -27,38 +32,67 @@ class Typist:
 
     def __init__(self, vocabulary: Vocabulary, places: Places, conventions: Conventions) -> None:
         self._vocabulary, self._places, self._conventions = vocabulary, places, conventions
+        self._tidied: dict[str, Texts] = {}
+        """The columns of amounts in which some word is taken for unknown, as they were written."""
         self.warnings: list[Problem] = []
 
-    def columns(self, raw: Mapping[str, pl.Series], nominal: Collection[str]) -> dict[str, Column]:
-        readings = {name: self._reading(name, series, name in nominal) for name, series in raw.items()}
+    def columns(
+        self, raw: Mapping[str, pl.Series], nominal: Collection[str], learned: Collection[str]
+    ) -> dict[str, Column]:
+        """The type of a `learned` column is a model's finding, not its user's demand."""
+        readings = {name: self._reading(name, cells, name in nominal, name in learned) for name, cells in raw.items()}
         marks = {mark for reading in readings.values() if isinstance(reading, Numbers) for mark in reading.marks}
         return {name: self._column(name, reading, marks) for name, reading in readings.items()}
 
     def amounts(self, name: str, words: Words, is_date: bool) -> Column:
         """A column that was taken for names, as the numbers or dates that it has to be."""
-        texts = Texts(name, texts_of(words), words.codes, self._places)
+        texts = _without_blanks(Texts(name, texts_of(words), words.codes, self._places))
         return self._column(name, _demanded(Dates(texts) if is_date else Numbers(texts)), ())
 
-    def _reading(self, name: str, series: pl.Series, is_nominal: bool) -> Amounts | Numbers | Dates | Texts:
+    def _reading(
+        self, name: str, series: pl.Series, is_nominal: bool, is_learned: bool
+    ) -> Amounts | Numbers | Dates | Texts:
         declared = self._vocabulary.attributes.get(name, Domain()).type
         if series.dtype.is_float() and declared in ("any", "number", "range") and not is_nominal:
             return Amounts(series.to_numpy())
         texts = Texts.of(name, series, self._places)
         if declared in ("number", "range", "date"):
-            return _demanded(Dates(texts) if declared == "date" else Numbers(texts))
-        known = texts.cells.drop_nulls()
-        if declared == "values" or is_nominal or not known.head(_CELLS_TO_JUDGE_BY).str.contains(r"\d").any():
+            reading = (Dates if declared == "date" else Numbers)(_without_blanks(texts))
+            return _demanded(self._without_strays(reading) if is_learned else reading)
+        if declared == "values" or is_nominal or _starts_with_names(texts):
             return texts
-        if _starts_with_names(texts):
-            return texts
-        numbers = Numbers(texts)
-        if not numbers.strangers.any():
-            return texts if numbers.are_codes else numbers
-        dates = Dates(texts)
-        if not dates.strangers.any():
-            return dates
-        self._warn_if_nearly_ordered(texts, min(numbers.strangers, dates.strangers, key=pl.Series.sum))
-        return texts
+        found = self._measured(texts)
+        if found is not None and found.texts is not texts:
+            self._tidied[name] = texts
+        return found or texts
+
+    def _measured(self, texts: Texts) -> Numbers | Dates | None:
+        filled = _without_blanks(texts)
+        if filled is not texts and filled.cells.drop_nulls().n_unique() < 2:
+            return None  # as in a column of `1` and `-`
+        reading: Numbers | Dates = Numbers(filled)
+        if reading.strangers.any():
+            reading = min(reading, Dates(filled), key=lambda it: it.strangers.sum())
+        if isinstance(reading, Numbers) and reading.are_codes:
+            return None
+        reading = self._without_strays(reading)
+        if reading.strangers.any():
+            self._warn_if_nearly_ordered(filled, reading.strangers)
+            return None
+        return reading
+
+    def _without_strays(self, reading: Numbers | Dates) -> Numbers | Dates:
+        """A few words among many different amounts, such as `pending`, stand where an amount is lacking."""
+        texts, strays = reading.texts, reading.strangers
+        if not strays.any():
+            return reading
+        words = texts.cells.filter(strays).n_unique()
+        if words * _AMOUNTS_A_STRAY > texts.cells.drop_nulls().n_unique() - words:
+            return reading
+        (cell, place), others = texts.first(strays), f" and {words - 1:,} more" * (words > 1)
+        message = f"column '{texts.name}' holds {_noun(reading)}s, so unknown is read for '{cell}'{others}"
+        self.warnings.append(Problem(message, place, True))
+        return type(reading)(texts.without(strays))
 
     def _warn_if_nearly_ordered(self, texts: Texts, strangers: pl.Series) -> None:
         known = texts.cells.count()
@@ -66,34 +100,48 @@ class Typist:
         if nearly >= 4 and nearly >= 0.7 * known:
             cell, place = texts.first(strangers)
             message = f"column '{texts.name}' is read as names, with no order, since '{cell}' is no number or date"
-            self.warnings.append(Problem(f"{message}; an unknown value is written ? or left empty", place, True))
+            self.warnings.append(Problem(f"{message}; {_ADVICE}", place, True))
 
     def _column(self, name: str, reading: Amounts | Numbers | Dates | Texts, marks: Collection[Decimal]) -> Column:
         if isinstance(reading, Texts):
             return words_of(reading, Spellings.declared(name, self._vocabulary))
         if isinstance(reading, Numbers):
+            reading.check_units()
             reading = _spread(reading.texts, reading.amounts(self._conventions.decimal, marks), is_date=False)
         elif isinstance(reading, Dates):
             reading = _spread(reading.texts, reading.amounts(self._conventions.dates), is_date=True)
         if (infinite := np.isinf(reading.amounts)).any():
             message = f"column '{name}' holds an infinite number; write a finite one, or ? for an unknown value"
             raise InputError(message, self._places.of(int(infinite.argmax())))
+        if name in self._tidied and len(self._tidied[name].cells) <= _MOST_SPELLINGS:
+            written = words_of(self._tidied[name], Spellings(()))
+            return Tidied(reading.amounts, reading.is_date, reading.spellings, written=written)
         return reading
+
+
+def _without_blanks(texts: Texts) -> Texts:
+    return texts.without(texts.cells.str.contains(_NO_AMOUNT))
 
 
 def _starts_with_names(texts: Texts) -> bool:
     """Spares a long column, such as one of ids, the search for numbers and dates."""
     first = replace(texts, cells=texts.cells.drop_nulls().head(_CELLS_TO_JUDGE_BY))
+    if not first.cells.str.contains(r"\d").any():
+        return True
     if len(first.cells) < _CELLS_TO_JUDGE_BY or first.cells.str.contains(_LOOKS_MEASURED).any():
         return False
     return Numbers(first).strangers.all() and Dates(first).strangers.all()
 
 
+def _noun(reading: Numbers | Dates) -> str:
+    return "date" if isinstance(reading, Dates) else "number"
+
+
 def _demanded(reading: Numbers | Dates) -> Numbers | Dates:
     if reading.strangers.any():
         cell, place = reading.texts.first(reading.strangers)
-        kind = "date" if isinstance(reading, Dates) else "number"
-        raise InputError(f"column '{reading.texts.name}' holds {kind}s, but '{cell}' is not one", place)
+        message = f"column '{reading.texts.name}' holds {_noun(reading)}s, but '{cell}' is not one"
+        raise InputError(f"{message}; {_ADVICE}", place)
     return reading
 
 

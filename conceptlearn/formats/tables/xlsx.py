@@ -4,13 +4,15 @@ import io
 import re
 import zipfile
 from contextlib import suppress
-from itertools import islice
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from conceptlearn.core.errors import InputError, Place, Problem
 from conceptlearn.formats.extras import library
-from conceptlearn.formats.tables.grid import ROWS_TO_JUDGE_BY, Record, find_header, sheet_of
+from conceptlearn.formats.spellings import folded, listed
+from conceptlearn.formats.tables.footers import without_footers
+from conceptlearn.formats.tables.grid import ROWS_TO_JUDGE_BY, Record, column_name, find_header, sheet_of
 from conceptlearn.formats.tables.sheet import Sheet, series_of, text_of
 
 MOST_CELLS = 30_000_000
@@ -18,36 +20,93 @@ MOST_CELLS = 30_000_000
 _FILLED = rb'<c r="([A-Z]{1,7})([0-9]{1,10})"[^<>]*+(?<!/)>'
 _FAR = rb'<c r="[A-Z]{1,2}+(?:[A-Z]|[4-9][0-9]{4}|[0-9]{6})', rb'<c r="[A-Z](?:[A-Z]|[0-9]{7})'
 """Quick signs: a sheet within ZZ39999, or within Z999999, cannot pass the limit."""
+_LEAST_SHARE = 0.1
+"""Of the largest sheet's cells. A smaller sheet is a cover, a key or a summary."""
+
+_Cells: TypeAlias = list[list[object]]
 
 
-def read_xlsx(file: str, data: bytes) -> Sheet:
-    """The first visible sheet that has more than one column in use."""
+def read_xlsx(file: str, data: bytes, wanted: str | None = None) -> list[Sheet]:
+    """The `wanted` sheet; or else the first that has a table of some size, and those that carry it on."""
+    pages = _pages(file, data, wanted)
+    tables = [page for page in pages if page.width > 1 and page.height > 1] or pages[:1]
+    largest = max(page.width * page.height for page in tables)
+    main = next(page for page in tables if page.width * page.height >= _LEAST_SHARE * largest)
+    columns = _column_names(file, main)
+    chosen = {main.name: _rows(file, main)}
+    for page in tables:
+        if page is not main and _column_names(file, page) == columns:
+            rows = _rows(file, page)
+            chosen |= {} if any(_is_a_copy(rows, other) for other in chosen.values()) else {page.name: rows}
+    names = [page.name for page in pages if page.name in chosen]
+    sheets = [_sheet(f"{file}#{name}" if wanted or len(names) > 1 else file, chosen[name]) for name in names]
+    sheets = [sheet for sheet in sheets if len(sheet.lines)] or sheets
+    if len(pages) > 1:
+        read = f"{listed(names)} are read as one table" if len(names) > 1 else f"only {listed(names)} is read"
+        message = f"of the {len(pages)} sheets, {read}; to choose one, write '{file}#SHEET'"
+        sheets[0].warnings.insert(0, Problem(message, Place(file), True))
+    return sheets
+
+
+def _pages(file: str, data: bytes, wanted: str | None) -> list[Any]:
+    """calamine's sheets: the wanted one, or all that are visible and not empty."""
     calamine = library("python_calamine", "xlsx", file)
     _refuse_vast_sheets(file, data)
     try:
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
+        if wanted is not None and wanted not in book.sheet_names:
+            raise InputError(f"{file}: there is no sheet '{wanted}'; the sheets are {listed(book.sheet_names)}")
         visible = [it.name for it in book.sheets_metadata if it.visible == calamine.SheetVisibleEnum.Visible]
-        pages = [page for name in visible if (page := book.get_sheet_by_name(name, load_merged_cells=False)).height]
+        pages = [book.get_sheet_by_name(name, load_merged_cells=True) for name in ([wanted] if wanted else visible)]
     except calamine.CalamineError as error:
         raise InputError(f"{file}: this is not a workbook that can be read: {error}") from None
-    if not pages:
+    if not any(page.height for page in pages):
         raise InputError("the table is empty", Place(file))
-    page = next((page for page in pages if page.width > 1 and page.height > 1), pages[0])
+    return [page for page in pages if page.height]
+
+
+def _rows(file: str, page: Any, most: int | None = None) -> _Cells:
+    """A cell that is merged downwards stands in each of its rows that has anything else."""
     try:
-        rows = page.to_python(skip_empty_area=False)
+        rows: _Cells = page.to_python(skip_empty_area=False, nrows=most)
     except BaseException as error:
         if type(error).__name__ not in ("OverflowError", "PanicException"):  # a Rust panic has no class to import
             raise
         raise InputError("a cell that is shown as a date or a time holds too large a number", Place(file)) from None
-    records = [Record(line, list(map(text_of, row))) for line, row in enumerate(islice(rows, ROWS_TO_JUDGE_BY), 1)]
-    at, warnings = find_header(file, records)
+    for (top, left), (bottom, _) in page.merged_cell_ranges:
+        for row in rows[top + 1 : bottom + 1]:
+            if left < len(row) and row[left] == "" and any(cell != "" for cell in row):
+                row[left] = rows[top][left]
+    return rows
+
+
+def _opening(rows: _Cells) -> list[Record]:
+    return [Record(line, list(map(text_of, row))) for line, row in enumerate(rows[:ROWS_TO_JUDGE_BY], 1)]
+
+
+def _column_names(file: str, page: Any) -> set[str]:
+    with suppress(InputError):  # a sheet that is not read cannot be at fault
+        records = _opening(_rows(file, page, ROWS_TO_JUDGE_BY))
+        return {folded(column_name(name)) for name in records[find_header(file, records)[0]].cells} - {""}
+    return set()
+
+
+def _is_a_copy(rows: _Cells, other: _Cells) -> bool:
+    """Whether most of its rows are the other's, as in a backup or a filtered view. Rows that recur prove nothing."""
+    own, others = set(map(tuple, rows)), set(map(tuple, other))
+    if 10 * len(others) < 9 * len(other):
+        return rows == other
+    return 2 * (len(own & others) - 1) > len(own) - 1
+
+
+def _sheet(file: str, rows: _Cells) -> Sheet:
+    records = _opening(rows)
+    at, titles = find_header(file, records)
     columns = [series_of(list(map(_cell, column[1:]))) for column in zip(*rows[at:], strict=True)]
     lines = np.arange(at + 2, len(rows) + 1, dtype=np.int32)
     sheet = sheet_of(records[at].place(file), records[at].cells, columns, lines)
-    if len(pages) > 1:
-        warnings.append(Problem(f"of the {len(pages)} sheets, only '{page.name}' is read", Place(file), True))
-    sheet.warnings[:0] = warnings
-    return sheet
+    sheet.warnings[:0] = titles
+    return without_footers(sheet)
 
 
 def _refuse_vast_sheets(file: str, data: bytes) -> None:
