@@ -15,6 +15,7 @@ from conceptlearn.learners.trees.tree import tree_of
 from conceptlearn.matching.decisions import outcomes
 from conceptlearn.matching.index import Index
 from conceptlearn.search.budget import Budget
+from conceptlearn.search.folds import dealt
 
 _FOLDS = 5
 _ENOUGH_HELD = 600
@@ -42,10 +43,8 @@ def _folds(table: Table) -> Iterator[tuple[Table, Table]]:
     """Seeded, and with the classes dealt evenly."""
     assert table.outcome is not None
     rows = np.random.default_rng(0).permutation(len(table))[:_MOST_ROWS]
-    rows = rows[np.argsort(table.outcome.as_array()[rows].astype(str), kind="stable")]
-    for fold in range(_FOLDS):
-        is_held = np.arange(len(rows)) % _FOLDS == fold
-        yield table.take(np.sort(rows[~is_held])), table.take(np.sort(rows[is_held]))
+    for fold in dealt(table.outcome.as_array().astype(str), rows, _FOLDS):
+        yield table.take(fold.training), table.take(fold.test)
 
 
 def _right(decision: Decision, table: Table) -> int:

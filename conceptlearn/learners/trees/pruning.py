@@ -8,6 +8,7 @@ import numpy as np
 
 from conceptlearn.learners.trees.nodes import Nodes
 from conceptlearn.matching.arrays import Floats, Ints, Mask
+from conceptlearn.search.folds import Fold, dealt
 
 _FOLDS = 5
 _FEW_ROWS = 20
@@ -18,11 +19,6 @@ _TOLERANCE = 0.2
 
 PRICES = np.array([0, 0.2, 0.3, 0.4, 0.51, 0.7, *(1.01 * 2 ** (np.arange(24) / 2))])
 """Of a leaf, in wrong rows."""
-
-
-class Fold(NamedTuple):
-    taught: Ints
-    held: Ints
 
 
 class Pruned(NamedTuple):
@@ -44,9 +40,7 @@ def folds_of(outcome: Floats | Ints, seed: int) -> list[Fold]:
         return [Fold(np.sort(order[:cut]), np.sort(order[cut : 3 * cut]))]
     folds = []
     for _ in range(min(3, max(1, _ROWS_TO_VALIDATE // count))):
-        fold = np.empty(count, np.int64)
-        fold[np.lexsort((random.random(count), outcome))] = np.arange(count) % _FOLDS
-        folds += [Fold(np.flatnonzero(fold != at), np.flatnonzero(fold == at)) for at in range(_FOLDS)]
+        folds += dealt(outcome, random.random(count).argsort(), _FOLDS)
     return folds[: 2 if count > _LARGE // 2 else None]
 
 
