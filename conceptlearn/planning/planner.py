@@ -18,6 +18,7 @@ from typing import NamedTuple
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.strips import Call, Task
 from conceptlearn.formats.pddl import read_plan
+from conceptlearn.planning.running import check_tasks
 
 _LAST_WORDS = 300
 
@@ -44,6 +45,7 @@ class Planner:
         self._words()
 
     def solve(self, task: Task) -> Run:
+        check_tasks(task)
         with tempfile.TemporaryDirectory(prefix="conceptlearn-", ignore_cleanup_errors=True) as folder:
             paths = {"{domain}": "domain.pddl", "{problem}": "problem.pddl", "{plan}": "problem.pddl.soln"}
             paths = {mark: os.path.join(folder, name) for mark, name in paths.items()}

@@ -10,7 +10,7 @@ from conceptlearn.core.errors import InputError
 from conceptlearn.core.strips import Call, State, Task, unmet
 from conceptlearn.core.terms import Term
 from conceptlearn.planning.aligning import alignment
-from conceptlearn.planning.running import obstacle, states
+from conceptlearn.planning.running import Plan, check_tasks, obstacle, states, steps_of
 
 _MOST_SUBSTITUTES = 2_000
 _LONGEST_TIDIED = 300
@@ -38,8 +38,10 @@ class Adaptation:
         return not self.unmet
 
 
-def adapt(solved: Task, plan: Sequence[Call], new: Task) -> Adaptation:
+def adapt(solved: Task, plan: Plan, new: Task) -> Adaptation:
     """Raises `InputError` if the plan does not solve its own problem."""
+    check_tasks(solved, new)
+    plan = steps_of(plan, solved)
     if solved.domain != new.domain:
         raise InputError("the two problems must be of one domain")
     states(solved, plan)

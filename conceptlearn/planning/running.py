@@ -2,11 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Set
+from typing import TypeAlias
 
 from conceptlearn.core.errors import InputError, Place
 from conceptlearn.core.strips import Call, Domain, State, Task, Types
 from conceptlearn.core.terms import Fact
+from conceptlearn.formats.pddl import parse_plan
+
+Plan: TypeAlias = Iterable[Call | str]
+"""A step may be text, as planners give it: `(ride inn farm)`."""
+
+
+def steps_of(plan: Plan, of: Domain | Task) -> list[Call]:
+    if not isinstance(plan, Iterable):
+        raise InputError(f"expected a plan, which is a list of steps, not {plan!r}")
+    steps: list[Call] = []
+    for step in [plan] if isinstance(plan, str) else plan:
+        if not isinstance(step, Call | str):
+            raise InputError(f"a step is a Call, or text such as '(ride inn farm)', not {type(step).__name__}")
+        steps += [step] if isinstance(step, Call) else parse_plan(step, of)
+    return steps
+
+
+def check_tasks(*tasks: object) -> None:
+    for task in tasks:
+        if not isinstance(task, Task):
+            raise InputError(f"expected a problem from `read_problem` or `parse_problem`, not {type(task).__name__}")
 
 
 def misfit(domain: Domain, step: Call, objects: Mapping[str, Types] | None = None) -> str | None:
@@ -30,8 +52,10 @@ def obstacle(task: Task, step: Call, state: Set[Fact]) -> str | None:
     return lacking and f"{lacking} does not hold"
 
 
-def states(task: Task, plan: Sequence[Call]) -> list[State]:
+def states(task: Task, plan: Plan) -> list[State]:
     """The state before each step, and the last. Raises `InputError` if the plan does not solve the problem."""
+    check_tasks(task)
+    plan = steps_of(plan, task)
     found, problem = [frozenset(task.init)], task.file or task.name
     for count, step in enumerate(plan, 1):
         if why := obstacle(task, step, found[-1]):

@@ -2,25 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
 
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.strips import Call, Domain, Task
 from conceptlearn.core.terms import Fact
-from conceptlearn.planning.running import misfit
+from conceptlearn.planning.running import Plan, check_tasks, misfit, steps_of
 
 
 def prepared(task: Task, domain: Domain) -> Task:
     """The problem as a domain with macros needs it: with the facts that their guards ask about."""
+    check_tasks(task)
     task = replace(task, domain=domain, init=tuple(fact for fact in task.init if fact.link not in domain.supplied))
     return replace(task, init=(*task.init, *(fact for name in domain.supplied for fact in _supplied(task, name))))
 
 
-def expanded(plan: Iterable[Call], domain: Domain) -> list[Call]:
+def expanded(plan: Plan, domain: Domain) -> list[Call]:
     """The plan with each macro's steps in its place."""
-    plan = list(plan)
+    plan = steps_of(plan, domain)
     for call in plan:
         if why := misfit(domain, call):
             raise InputError(why, call.place)

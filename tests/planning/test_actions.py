@@ -197,7 +197,7 @@ def test_a_planner_solves_problems_with_the_learned_domain_and_cannot_use_an_uns
     [
         ([Trace([set(), set()], [Call("rdie", ("a", "b"))])], "trace 1: unknown action 'rdie'"),
         ([Trace([{Fact("road", ("a",))}], [])], "trace 1: 'road' takes the objects' names, 2 in all"),
-        ([Trace([{"road a b"}], [])], "trace 1: a state is a set of Facts"),
+        ([Trace([{("road", 3)}], [])], "trace 1: expected Facts and Calls"),
         ([3], "expected a Trace or a path"),
     ],
 )

@@ -1,17 +1,18 @@
 """From traces to a domain: measure the noise, find the effects, set odd steps aside, and find the preconditions."""
 
 import os
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 
-from conceptlearn.core.errors import InputError, NoAnswer, did_you_mean
-from conceptlearn.core.strips import Action, Domain, Parameters, bracketed
+from conceptlearn.core.errors import InputError, NoAnswer
+from conceptlearn.core.strips import Action, Domain, bracketed
 from conceptlearn.core.terms import Fact
-from conceptlearn.core.traces import Glimpse, Trace
+from conceptlearn.core.traces import Trace
 from conceptlearn.formats.pddl import read_domain
 from conceptlearn.formats.pddl.traces import read_traces
 from conceptlearn.planning.actions.beliefs import Beliefs, beliefs_from
+from conceptlearn.planning.actions.checking import checked
 from conceptlearn.planning.actions.contradictions import Contradiction, odd_steps
 from conceptlearn.planning.actions.effects import ADD, DELETE, Effects, likeliest_effects
 from conceptlearn.planning.actions.evidence import FALSE, Attempt, Evidence, Uses
@@ -108,7 +109,7 @@ def _loaded(domain: Domain, given: Iterable[Trace | Path], encoding: str | None)
     notes: dict[str, str] = {}
     for at, item in enumerate(given, 1):
         if isinstance(item, Trace):
-            traces.append(_checked(domain, replace(item, name=item.name or f"trace {at}")))
+            traces.append(checked(domain, replace(item, name=item.name or f"trace {at}")))
         elif not isinstance(item, str | os.PathLike):
             raise InputError(f"expected a Trace or a path, not a {type(item).__name__}")
         elif read := read_traces(item, domain, encoding):
@@ -118,28 +119,6 @@ def _loaded(domain: Domain, given: Iterable[Trace | Path], encoding: str | None)
     for note in (note for trace in traces for note in trace.notes):
         notes.setdefault(note.split(": ", 1)[-1], note)
     return traces, list(notes.values())
-
-
-def _checked(domain: Domain, trace: Trace) -> Trace:
-    def check(what: str, name: str, args: Sequence[object], signatures: Mapping[str, Parameters]) -> None:
-        if name not in signatures:
-            raise InputError(f"{trace.name}: unknown {what} '{name}'{did_you_mean(name, signatures)}")
-        if len(args) != len(signatures[name]) or not all(isinstance(arg, str) for arg in args):
-            raise InputError(
-                f"{trace.name}: '{name}' takes the objects' names, {len(signatures[name])} in all, not {args}"
-            )
-
-    signatures = {name: action.parameters for name, action in domain.actions.items()}
-    for step in trace.steps:
-        check("action", step.name, step.args, signatures)
-    facts: set[Fact] = set()
-    for state in trace.states:
-        facts.update(*((state.true, state.false) if isinstance(state, Glimpse) else [state or ()]))
-    for fact in sorted(facts, key=repr):
-        if not isinstance(fact, Fact):
-            raise InputError(f"{trace.name}: a state is a set of Facts, but holds {fact!r}")
-        check("predicate", *fact, domain.predicates)
-    return trace
 
 
 def _beliefs_and_effects(evidence: Evidence, noise: Noise) -> tuple[Beliefs, dict[str, Effects]]:

@@ -17,7 +17,7 @@ from conceptlearn.planning.macros.results import Macro, Macros
 from conceptlearn.planning.macros.sequences import Solved
 from conceptlearn.planning.macros.timing import first_runs, vetted
 from conceptlearn.planning.planner import Planner
-from conceptlearn.planning.running import states
+from conceptlearn.planning.running import Plan, states, steps_of
 
 File: TypeAlias = str | os.PathLike[str]
 
@@ -26,7 +26,7 @@ def learn_macros(
     domain: Domain | File,
     problems: Iterable[Task | File] | Task | File,
     *,
-    plans: Iterable[Sequence[Call] | File | None] | None = None,
+    plans: Iterable[Plan | File | None] | None = None,
     planner: Planner | str | None = None,
     time_limit: float = 10,
     encoding: str | None = None,
@@ -78,7 +78,7 @@ def _domain(given: Domain | File, encoding: str | None) -> Domain:
 
 
 def _plans(
-    tasks: Sequence[Task], plans: Iterable[Sequence[Call] | File | None] | None, encoding: str | None
+    tasks: Sequence[Task], plans: Iterable[Plan | File | None] | None, encoding: str | None
 ) -> list[Sequence[Call] | None]:
     if not tasks:
         raise InputError("macros are learned from problems: give at least one")
@@ -88,12 +88,13 @@ def _plans(
     return [_plan(task, plan, encoding) for task, plan in zip(tasks, given, strict=True)]
 
 
-def _plan(task: Task, given: Sequence[Call] | File | None, encoding: str | None) -> Sequence[Call] | None:
+def _plan(task: Task, given: Plan | File | None, encoding: str | None) -> Sequence[Call] | None:
     if given is None and task.file and os.path.exists(_beside(task)):
         given = _beside(task)
-    plan = read_plan(given, task, encoding=encoding) if isinstance(given, str | os.PathLike) else given
-    if plan is not None:
-        states(task, plan)
+    if given is None:
+        return None
+    plan = read_plan(given, task, encoding=encoding) if isinstance(given, str | os.PathLike) else steps_of(given, task)
+    states(task, plan)
     return plan
 
 
