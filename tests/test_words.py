@@ -35,6 +35,11 @@ def test_the_arch(command):  # noqa: F811
         ("at least 2 ?y { knows(?x, ?y); ?y: poet }", "it knows at least two poets"),
         ("?x [age in 3..9], not ?x: cat | dog", "it has age from 3 to 9 and is not a cat or a dog"),
         ("width(?x, ?w), height(?x, ?h), ?w < ?h * 2", "its width is below (its height * 2)"),
+        ("ring(?x, ?r), not nitro(?x, ?n)", "it has a ring link and has no nitro link"),
+        ("at least 3 ?r { ring(?x, ?r) }", "it has at least three ring links"),
+        ("link(?x, ?y), link(?y, ?x), ?y: oxygen", "it is linked to an oxygen and back"),
+        ("order(?x, ?y, 2), order(?y, ?x, 2), ?y: oxygen", "order is 2 between it and an oxygen"),
+        ("atm(?x, ?a, o, ?c), ?c < 0", "it has an atm with o in place 3 and place 4 of the atm is below 0"),
         ("parent(?y, ?x)", "there is a thing that is linked by parent to it"),
     ],
 )

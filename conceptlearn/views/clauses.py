@@ -31,7 +31,10 @@ class Speaker:
         self.twins: dict[Term, list[Variable]] = (
             _twins(self.conditions, vocabulary, self.names) if self._are_distinct else {}
         )
+        self._returned = set() if self.twins else _returned(self.conditions)
+        self.conditions = [c for c in self.conditions if _reversed(c) not in self._returned]
         self._nouns: dict[Term, str] = {}
+        self._records: Counter[str] = Counter()
         self._uses = Counter(variable for condition in conditions for variable in said.variables(condition))
 
     def clauses(self, conditions: Sequence[Condition] | None = None) -> list[str]:
@@ -109,6 +112,15 @@ class Speaker:
     def _is_new(self, term: Term) -> bool:
         return isinstance(term, Variable) and term not in self.names and term not in self._nouns
 
+    def _is_plain(self, term: Term) -> bool:
+        """Whether it is new, and has no kind or value of its own."""
+        traits = (c for c in said.atoms(self.conditions) if isinstance(c, Kind | Test))
+        return self._is_new(term) and term not in self.twins and all(c.subject != term for c in traits)
+
+    def _is_anything(self, term: Term) -> bool:
+        mentions = sum(term in said.variables(c) for c in said.atoms(self.conditions))
+        return mentions == 1 and self._is_plain(term) and not (self._are_distinct and term in self._chosen)
+
     def _is_trait(self, condition: Condition) -> bool:
         return isinstance(condition, Kind | Test) and self._is_new(condition.subject)
 
@@ -155,13 +167,34 @@ class Speaker:
         deed = verb.said(is_plural, is_denied)
         if self._is_mutual(link):
             return f"{deed} each other" if verb.rest or verb.role or not is_denied else deed
+        if verb.noun and how_many != "only" and self._is_anything(other):
+            noun = f"{verb.noun} link"
+            noun = english.plural(noun) if how_many and not how_many.endswith("one") else noun
+            some = f"no {noun}" if is_denied else f"{how_many} {noun}" if how_many else english.a(noun)
+            return f"{'have' if is_plural else 'has'} {some}"
         has_kind = any(isinstance(c, Kind) and c.subject == other for c in left)
         is_called_so = self._is_new(other) and not has_kind
         is_particular = is_denied and self._is_new(other) and other in self._chosen
         thing = self.thing(other, left, verb.role, how_many)
         thing = re.sub(r"^(an?|another) ", "a certain ", thing) if is_particular else thing
         role = english.plural(verb.role) if how_many else verb.role
-        return f"{deed} {thing}" + (f" as {role}" if verb.role and not is_called_so else "")
+        both_ways = " and back" * (link in self._returned and not is_denied)
+        return f"{deed} {thing}" + (f" as {role}" if verb.role and not is_called_so else "") + both_ways
+
+    def _record(self, link: Link, left: list[Condition]) -> str:
+        """A link of many places, as something that the thing in its first place has."""
+        owner, *others = link.args
+        opening = f"there is {self.thing(owner, left)} that" if self._is_new(owner) else self.thing(owner, left)
+        name, details = words(link.name), []
+        self._records[name] += 1
+        is_one_of_many = sum(isinstance(c, Link) and c.name == link.name for c in said.atoms(self.conditions)) > 1
+        own = f"{english.ordinal(self._records[name] - 1)} {name}" if is_one_of_many else name
+        for place, term in enumerate(others, 2):
+            if self._is_plain(term):
+                self.names[term] = f"place {place} of the {own}"
+            else:
+                details.append(f"{self.thing(term, left)} in place {place}")
+        return f"{opening} has {english.a(own)}" + (f" with {listed(details)}" if details else "")
 
     def _clause(self, condition: Condition, left: list[Condition]) -> str:
         match condition:
@@ -174,6 +207,12 @@ class Speaker:
                 owner = self.thing(subject, left)
                 self.names[amount] = f"its {words(name)}" if owner == "it" else f"the {words(name)} of {owner}"
                 return opening
+            case Link(_, [Variable() as owner, _, _, _, *_]) if owner not in self.twins:
+                return self._record(condition, left)
+            case Link(name, [one, other, int() | float() as amount]):
+                ends = self.thing(one, left), self.thing(other, left)
+                way = "between {} and {}" if condition in self._returned else "from {} to {}"
+                return f"{words(name)} is {value(amount)} {way.format(*ends)}"
             case Link(name, args):
                 things = listed([self.thing(arg, left) for arg in args])
                 return f"{words(name)} holds" + (things and f" of {things}")
@@ -208,6 +247,19 @@ class Speaker:
             return self.thing(expression, left)
         sides = (self._amount(side, left) for side in (expression.left, expression.right))
         return "(" + f" {expression.sign} ".join(sides) + ")"
+
+
+def _reversed(condition: Condition) -> Link | None:
+    match condition:
+        case Link(name, [Variable() as one, Variable() as other, *rest]) if one != other:
+            if not rest or (len(rest) == 1 and isinstance(rest[0], int | float)):
+                return Link(name, (other, one, *rest))
+    return None
+
+
+def _returned(conditions: Sequence[Condition]) -> set[Condition]:
+    """The first of each two links that run opposite ways, as an undirected edge's do."""
+    return {c for at, c in enumerate(conditions) if _reversed(c) in conditions[at + 1 :]}
 
 
 def _subject(condition: Condition) -> Term | None:

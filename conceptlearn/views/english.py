@@ -61,12 +61,16 @@ def sentence(text: str) -> str:
 
 
 class Verb(NamedTuple):
-    """`stem` is "be", "have" or a plain verb, and `rest` follows it. `role` is what a "has" link calls its object."""
+    """`stem` is "be", "have" or a plain verb, and `rest` follows it. `role` is what a "has" link calls its object.
+
+    `noun` is the name of a link that makes no verb.
+    """
 
     stem: str
     third_person: str
     rest: str = ""
     role: str = ""
+    noun: str = ""
 
     def said(self, is_plural: bool = False, is_denied: bool = False) -> str:
         if self.stem == "be":
@@ -99,4 +103,6 @@ def verb(link: str) -> Verb:
         )
     if whole.rpartition(" ")[2] in _PREPOSITIONS:
         return Verb("be", "is", whole)
-    return Verb("be", "is", f"{whole} to" if whole.endswith("ed") else f"linked by {whole} to")
+    if whole.endswith("ed") or whole == "link":
+        return Verb("be", "is", "linked to" if whole == "link" else f"{whole} to")
+    return Verb("be", "is", f"linked by {whole} to", noun=whole)
