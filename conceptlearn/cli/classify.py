@@ -20,6 +20,7 @@ from conceptlearn.core.errors import Place
 from conceptlearn.core.spelling import quoted
 from conceptlearn.formats.conventions import Conventions
 from conceptlearn.formats.memory import start_of
+from conceptlearn.formats.spellings import listed
 
 
 def classify(
@@ -63,6 +64,7 @@ def classify(
         data = loaded.posed(read_and_warn(files, how, loaded.vocabulary))
         start = start_of(data)
         if data.examples:
+            _check_that_facts_are_given(loaded, data)
             report.answer(data)
     report.finish(start)
 
@@ -80,6 +82,20 @@ def _classify_apart(
             print(
                 verdict_line(record["example"], cl.Verdict(record["verdict"], record["prediction"], record["reason"]))
             )
+
+
+def _check_that_facts_are_given(model: cl.Model, data: cl.Dataset) -> None:
+    """What is unstated is false, so a forgotten file or a misspelt name would get a confident `no`."""
+    if data.has_rows or data.vocabulary.iris or any(example.facts or not example.args for example in data):
+        return
+    world = data.background.world
+    if not world and (missing := model.missing_links(data)):
+        message = f"the model asks about {', '.join(missing)}, but the files have only examples and no facts"
+        raise cl.InputError(f"{message}; give the file of facts too", start_of(data))
+    unmentioned = {arg for example in data for arg in example.args if isinstance(arg, str)}
+    unmentioned.difference_update(arg for fact in world for arg in fact.args)
+    if world and unmentioned and not data.background.rules:
+        note(f"No fact mentions {listed(sorted(unmentioned))}. Is a name misspelt, or a file missing?")
 
 
 class _Report:
@@ -111,11 +127,18 @@ class _Report:
 
     def finish(self, start: Place | None) -> None:
         if self._missing is None:
-            raise cl.InputError("there are no examples to classify: write some that start with `ask`", start)
+            raise cl.InputError(f"there are no examples to classify: write {_how_to_ask(self._model)}", start)
         if self._missing:
             note(f"The model uses {', '.join(self._missing)}, of which the files have no fact. Is a file missing?")
         if self._is_counted and self._labelled:
             note(f"{self._labelled - self._errors:,} of {self._labelled:,} labels predicted.")
+
+
+def _how_to_ask(model: cl.Model) -> str:
+    heads = {it.name: it.head for it in model.rules} | {it.concept: it.head for it in model.blocks}
+    for concept in filter(heads.get, reversed(model.concepts)):
+        return f"lines such as `ask {concept}({', '.join(['NAME'] * len(heads[concept]))})` in a .concept file"
+    return "some that start with `ask`"
 
 
 def _beside_a_stream(files: tuple[str, ...], how: Conventions, model: cl.Model) -> cl.Dataset | None:

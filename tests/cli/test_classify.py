@@ -60,3 +60,14 @@ def test_nothing_to_classify(command, line, stdin, message):
     status, out, err = command(line, stdin)
     assert (status, out) == (2, "")
     assert message in err
+
+
+def test_tuples_are_not_judged_without_their_facts(command, folder):
+    (folder / "m.concept").write_text("format 1\nlearned active by rules\nlearned rule active(?m) if ring(?m, ?r)")
+    (folder / "facts.pl").write_text("ring(d1, r1).")
+    (folder / "ask.concept").write_text("ask active(d1); ask active(dl)")
+    result = command("classify m.concept ask.concept")
+    assert (result.status, result.out) == (2, "") and "file of facts" in result.err
+    assert "`ask active(NAME)`" in command("classify m.concept facts.pl").err
+    assert "No fact mentions 'dl'" in command("classify m.concept facts.pl ask.concept").err
+    assert "use `classify" in command("evaluate m.concept arch.concept").err
