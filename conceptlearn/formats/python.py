@@ -12,17 +12,14 @@ from conceptlearn.formats.rowwise.translating import Unsayable
 _OPENING = '''\
 """Written by conceptlearn. `predict(row)` takes a mapping from column names to cells.
 
-None, NaN, empty text and "?" are unknown. Numbers and ISO dates may be given as text.
+None, NaN, empty text and "?" are unknown. Numbers and ISO dates may be given as text;
+text without a digit, such as "n/a", is an unknown one.
 """
 '''
-_UNKNOWN = """\
-def _is_unknown(cell):
-    return cell is None or str(cell).strip() in ("", "?") or not isinstance(cell, str) and str(cell) in _MISSING
-"""
 _READERS = {
     "name": """\
 def _name(cell, known):
-    if _is_unknown(cell):
+    if str(cell).strip() in ("", "?") or not isinstance(cell, str) and str(cell) in ("None", "nan", "NaT", "<NA>"):
         return None
     text = str(cell).lower() if str(cell) in ("True", "False") and not isinstance(cell, str) else str(cell).strip()
     if text in known:
@@ -39,11 +36,11 @@ def _plain(text):
 """,
     "number": """\
 def _number(cell):
-    return nan if _is_unknown(cell) else float(cell)
+    return float(cell) if any(map(str.isdigit, str(cell))) else nan
 """,
     "date": """\
 def _date(cell):
-    if _is_unknown(cell):
+    if not any(map(str.isdigit, str(cell))):
         return nan
     moment = datetime.fromisoformat(str(cell).strip())
     return (moment if moment.tzinfo else moment.replace(tzinfo=timezone.utc)).timestamp() / 86400
@@ -59,8 +56,8 @@ def module_of(model: Dataset) -> str:
         raise InputError(f"the model cannot be written in Python: {reason}") from None
     scales = sorted({cell.scale for cell in program.cells.values()})
     imports = "from datetime import datetime, timezone\n" * ("date" in scales) + "from math import isnan, nan\n"
-    opening = f'{_OPENING}\n{imports}\nTARGET = {program.target!a}\n_MISSING = ("nan", "NaT", "<NA>")\n'
-    return "\n\n".join([opening, *_functions(program), _reader(program), _UNKNOWN, *map(_READERS.__getitem__, scales)])
+    opening = f"{_OPENING}\n{imports}\nTARGET = {program.target!a}\n"
+    return "\n\n".join([opening, *_functions(program), _reader(program), *map(_READERS.__getitem__, scales)])
 
 
 def _functions(program: Program) -> list[str]:

@@ -1,5 +1,6 @@
 """A table model as one SQL expression over the table's columns, in which NULL is unknown."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from conceptlearn.core.dataset import Dataset
@@ -8,17 +9,28 @@ from conceptlearn.core.errors import InputError
 from conceptlearn.formats.rowwise.checks import Blank, Cell, Check, Compare, Constant, Junction, Member, Value, all_of
 from conceptlearn.formats.rowwise.program import Answer, Branch, Program, program_of
 from conceptlearn.formats.rowwise.translating import Unsayable
+from conceptlearn.formats.spellings import folded
 
 # SQLite's parser holds 100 symbols, of which a CASE takes five and a bracket three; a chain may have 1,000 links.
 _DEEPEST_CASE = 8
 _DEEPEST_BRACKETS = 12
 _LONGEST_CHAIN = 100
 _JULIAN_1970 = 2440587.5
+_DATES_ELSEWHERE = f"""\
+/* julianday is SQLite's. Elsewhere, define it first.
+   PostgreSQL: CREATE FUNCTION julianday(d timestamp) RETURNS float8
+     RETURN extract(epoch FROM d) / 86400 + {_JULIAN_1970}
+   DuckDB: CREATE MACRO julianday(d) AS epoch(d::timestamp) / 86400 + {_JULIAN_1970} */
+"""
+_BITS = {"true": "1", "false": "0"}
+"""How SQLite stores truth values."""
 
 
 def expression_of(model: Dataset) -> str:
     try:
-        return _Writer(program_of(model)).expression() + "\n"
+        program = program_of(model)
+        has_dates = any(cell.scale == "date" for cell in program.cells.values())
+        return _DATES_ELSEWHERE * has_dates + _Writer(program).expression() + "\n"
     except Unsayable as reason:
         raise InputError(f"the model cannot be written in SQL: {reason}") from None
 
@@ -26,7 +38,7 @@ def expression_of(model: Dataset) -> str:
 class _Writer:
     def __init__(self, program: Program) -> None:
         self._program = program
-        self._caseless = {column for column, names in program.names.items() if _is_caseless(names)}
+        self._caseless = {column: _caseless(names) for column, names in program.names.items()}
 
     def expression(self) -> str:
         trees, classes = self._program.trees, self._program.classes
@@ -36,8 +48,10 @@ class _Writer:
         if not classes:
             return f"(({_chain(' +', votes)}\n) / {len(trees)}.0)"
         ranks = " ".join(f"WHEN {_literal(name)} THEN {rank}" for rank, name in enumerate(classes))
-        order = f"ORDER BY COUNT(*) DESC, CASE column1 {ranks} END"
-        return f"(SELECT column1 FROM (VALUES{','.join(votes)}\n) AS votes GROUP BY column1 {order} LIMIT 1)"
+        order = f"ORDER BY COUNT(*) DESC, CASE vote {ranks} END"
+        return (
+            f"(WITH votes (vote) AS (VALUES{','.join(votes)}\n) SELECT vote FROM votes GROUP BY vote {order} LIMIT 1)"
+        )
 
     def _case(self, branches: Sequence[Branch], depth: int) -> str:
         *tested, last = branches if depth < _DEEPEST_CASE else _flattened(branches, True)
@@ -77,18 +91,35 @@ class _Writer:
         return _literal(check)
 
     def _member(self, check: Member) -> str:
-        cell, values = _value(check.cell), list(map(_value, check.values))
-        if check.cell.column in self._caseless:
-            cell, values = f"LOWER({cell})", [value.lower() for value in values]
-        if len(values) == 1:
-            return f"{cell} {'=' if check.wanted else '<>'} {values[0]}"
-        return f"{cell} {'IN' if check.wanted else 'NOT IN'} ({', '.join(values)})"
+        cell, caseless = _value(check.cell), self._caseless[check.cell.column]
+        exact = [_value(value) for value in check.values if value.value not in caseless]
+        lowered = [one for value in check.values if value.value in caseless for one in _lowered(str(value.value))]
+        if lowered and all(name.lower() in _BITS for name in self._program.names[check.cell.column]):
+            cell, lowered = f"CAST({cell} AS TEXT)", [*lowered, *(_BITS[name] for name in lowered)]
+        tests = [
+            _among(text, values, check.wanted)
+            for text, values in [(cell, exact), (f"LOWER({cell})", list(map(_literal, lowered)))]
+            if values
+        ]
+        return tests[0] if len(tests) == 1 else f"({(' OR ' if check.wanted else ' AND ').join(tests)})"
 
 
-def _is_caseless(names: set[str]) -> bool:
-    """Whether LOWER reads the column as the model does. SQLite lowers only ASCII, and single letters stay apart."""
-    lowered = {name.lower() for name in names if name.isascii() and (len(name) > 1 or not name.isalpha())}
-    return len(lowered) == len(names) and any(name.islower() for name in lowered)
+def _among(text: str, values: Sequence[str], wanted: bool) -> str:
+    if len(values) == 1:
+        return f"{text} {'=' if wanted else '<>'} {values[0]}"
+    return f"{text} {'IN' if wanted else 'NOT IN'} ({', '.join(values)})"
+
+
+def _caseless(names: set[str]) -> set[str]:
+    """Those that the model reads in any letter case: not single letters, nor names that are settled apart."""
+    alike = Counter(map(folded, names))
+    return {name for name in names if len(name) > 1 and name.lower() != name.upper() and alike[folded(name)] == 1}
+
+
+def _lowered(name: str) -> list[str]:
+    """What LOWER makes of a name's usual spellings. In SQLite it changes only ASCII."""
+    spellings = name.lower(), name, name.upper(), name.title(), name.capitalize()
+    return sorted({name.upper().lower(), *(it.encode().lower().decode() for it in spellings)})
 
 
 def _flattened(branches: Sequence[Branch], above: Check) -> Iterator[Branch]:

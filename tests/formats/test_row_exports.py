@@ -150,9 +150,18 @@ def test_letter_case_counts_as_it_does_for_the_model():
     check(model, [{"sky": sky, "code": code} for sky in ("SUNNY", "sunny", "rain") for code in "bB"])
 
 
+def test_a_column_may_mix_letters_words_and_accents():
+    model = loaded('predict t { if [a in "München" | B | Rom] then x; if [a != "Örebro"] then y; else z }')
+    check(model, [{"a": a} for a in ("MÜNCHEN", "münchen", "B", "b", "ROM", "örebro", "ÖREBRO", None)])
+
+
+def test_truth_values():
+    check(cl.learn(pl.DataFrame(rows := [{"a": a, "t": "up" if a else "down"} for a in (True, False)] * 20)), rows)
+
+
 def test_python_reads_cells_as_text():
     model = loaded("predict t { if [x > 2] then a; if [x is unknown] then b; else c }")
-    assert by_python(model, [{"x": x} for x in ("10", " 1 ", "?", "", np.nan)]) == ["a", "c", "b", "b", "b"]
+    assert by_python(model, [{"x": x} for x in ("10", " 1 ", "n/a", "", np.nan)]) == ["a", "c", "b", "b", "b"]
 
 
 def test_the_deepest_tree_and_a_long_list():
