@@ -28,7 +28,8 @@ _FACTS = rf"(?:{_NAME}{_ARGS}{_END}){{1,1000}}+"
 _EXAMPLES = rf"(?=...\(({_NAME}))(?:(?:pos|neg)\(\1{_ARGS}\){_END}){{1,1000}}+"
 _IDLE = rf":- *(?:style_check\([-+][a-z_]+\)|use_module\(library\([a-z_]+\)\)){_END}"
 _PIECE = rf"\s*+(?:((?:{_NAME})?\(|\[(?!\s*\]))|({_WORD}|[A-Z_]\w*+|\[\])|([])]|,\)|,|:-(?![-(]))|(\.(?=\s|%|\Z))|)"
-_DEEPEST = 50
+_MOST = 100
+"""Open brackets and terms in one. The grammar judges what is deeper or longer."""
 
 
 class _Words(dict[str, Term]):
@@ -110,7 +111,7 @@ class PlainReader:
         head, wants_term = None, True
         for piece in re.compile(_PIECE).finditer(text, start):
             opening, word, sign, stop = piece.groups()
-            if not piece.lastindex or wants_term != bool(opening or word) or len(opened) > _DEEPEST:
+            if not piece.lastindex or wants_term != bool(opening or word) or len(opened) + len(terms) > _MOST:
                 break
             wants_term = bool(opening) or sign in (",", ":-")
             if opening:
