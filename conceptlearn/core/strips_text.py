@@ -33,8 +33,10 @@ def domain_text(domain: Domain) -> str:
 
 def task_text(task: Task) -> str:
     amounts = [f"(= {bracketed(*what)} {_amount(value)})" for what, value in task.amounts.items()]
+    flags = _condition_flags(task.goal, task.avoid)
     sections = [
         f"(:domain {task.domain.name})",
+        f"(:requirements {' '.join(flags)})" if flags else "",
         _section(":objects", _typed(task.objects.items(), bool(task.domain.types))) or "(:objects)",
         _section(":init", [*(bracketed(*fact) for fact in task.init), *amounts]) or "(:init)",
         f"(:goal {_conjunction(_literals(task.goal, task.avoid, {}))})",
@@ -44,13 +46,16 @@ def task_text(task: Task) -> str:
 
 
 def _requirements(domain: Domain, has_costs: bool) -> list[str]:
-    actions = domain.actions.values()
+    needs = [fact for action in domain.actions.values() for fact in action.needs]
+    forbids = [fact for action in domain.actions.values() for fact in action.forbids]
+    typing, costs = [":typing"] * bool(domain.types), [":action-costs"] * has_costs
+    return [":strips", *typing, *_condition_flags(needs, forbids), *costs]
+
+
+def _condition_flags(needs: Sequence[Fact], forbids: Sequence[Fact]) -> list[str]:
     used = {
-        ":strips": True,
-        ":typing": bool(domain.types),
-        ":equality": any(fact.link == EQUAL for action in actions for fact in action.needs + action.forbids),
-        ":negative-preconditions": any(fact.link != EQUAL for action in actions for fact in action.forbids),
-        ":action-costs": has_costs,
+        ":equality": any(fact.link == EQUAL for fact in (*needs, *forbids)),
+        ":negative-preconditions": any(fact.link != EQUAL for fact in forbids),
     }
     return [flag for flag, is_used in used.items() if is_used]
 

@@ -42,6 +42,7 @@ def test_names_are_written_back_as_declared():
     task = parse_problem(TRIP, domain)
     assert "(At ?V - (either Car Bike) ?B - Bank)" in str(domain)
     assert "(:requirements :strips :typing :equality :negative-preconditions :action-costs)" in str(domain)
+    assert "(:requirements :negative-preconditions)" in str(task)
     assert task.init == (Fact("At", ("Mini", "Home")),)
     assert parse_domain(str(domain)) == domain
     assert parse_problem(str(task), domain) == task
@@ -49,7 +50,7 @@ def test_names_are_written_back_as_declared():
 
 def test_a_plan_is_carried_out():
     task = parse_problem(TRIP, parse_domain(FERRY))
-    plan = parse_plan("0: (RECALL) [1]\n1: (cross mini home far) [1.0]\n; cost = 3.5", task)
+    plan = parse_plan("10: (cross mini home far) [1.0]\n9.5: (RECALL) [1]\n; cost = 3.5", task)
     assert list(map(str, plan)) == ["(Recall)", "(Cross Mini Home Far)"]
     assert Fact("At", ("Mini", "Far")) in states(task, plan)[-1]
 
@@ -98,6 +99,23 @@ def test_a_bad_plan(plan, said):
 )
 def test_a_bad_domain(old, new, said):
     assert said in message(parse_domain, FERRY.replace(old, new))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "said"),
+    [
+        ("(at MINI home)", "(at home mini)", ":4:10: in (At Home Mini), 'Home' is not of type Car or Bike"),
+        ("(not (at mini home))", "(not (docked mini))", ":5:29: in (Docked Mini), 'Mini' is not of type Bank"),
+        ("(at MINI home)", "(stormy)", ":4:10: the start says that (Stormy) is true and false"),
+    ],
+)
+def test_a_bad_problem(old, new, said):
+    assert said in message(parse_problem, TRIP.replace(old, new), parse_domain(FERRY))
+
+
+def test_a_fact_may_be_of_a_type_that_only_an_action_allows():
+    task = parse_problem(TRIP.replace("Mini - CAR", "Mini - vehicle"), parse_domain(FERRY))
+    assert task.init == (Fact("At", ("Mini", "Home")),)
 
 
 def test_bodies_can_be_ignored():

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
+from functools import cache
 
-from conceptlearn.core.strips import EQUAL, TOTAL_COST, Domain, Task
-from conceptlearn.core.terms import Compound, Number
+from conceptlearn.core.errors import InputError
+from conceptlearn.core.strips import EQUAL, TOTAL_COST, Domain, Task, bracketed
+from conceptlearn.core.terms import Compound, Fact, Number, Variable
 from conceptlearn.formats.pddl.declarations import Declarations, cost_of, sections_by_name
 from conceptlearn.formats.pddl.domains import read_domain
 from conceptlearn.formats.pddl.names import Names, Spelling, refusal
@@ -40,15 +42,43 @@ def _task(document: Document, domain: Domain) -> Task:
     for group in start:
         if group.head == "at" and isinstance(group.items[-1], Group):
             raise document.error(refusal("at TIME (fact)") + ": it is a timed initial literal", group)
-    init, _ = names.literals(group for group in start if group.head != EQUAL)
+    facts, goals = [group for group in start if group.head != EQUAL], _contents(names, sections[":goal"])
+    init, denied = names.literals(facts)
+    if both := set(init).intersection(denied):
+        raise _error_at(names, facts, min(both), f"the start says that {bracketed(*min(both))} is true and false")
     amounts = dict(_amount(names, group) for group in start if group.head == EQUAL)
-    goal, avoid = names.literals(_contents(names, sections[":goal"]))
+    goal, avoid = names.literals(goals)
     for metric in sections[":metric"]:
         match metric.items:
             case [_, str(way), Group([str(what)])] if (way.lower(), what.lower()) == ("minimize", TOTAL_COST):
                 continue
         raise document.error(f"{refusal(':metric')}, except for minimize ({TOTAL_COST})", metric)
-    return Task(name, domain, objects, init, goal, avoid, amounts, bool(sections[":metric"]), document.name)
+    task = Task(name, domain, objects, init, goal, avoid, amounts, bool(sections[":metric"]), document.name)
+    _check_types(task, names, facts + goals)
+    return task
+
+
+def _check_types(task: Task, names: Names, groups: Iterable[Group]) -> None:
+    """Refuses a fact that fits neither its predicate nor any action's use of it, as when its objects are swapped."""
+    domain = task.domain
+    declared = {name: list(parameters.values()) for name, parameters in domain.predicates.items()}
+    allowed = {(name, place): types for name, its in declared.items() for place, types in enumerate(its)}
+    for action in domain.actions.values():
+        for name, args in action.needs + action.forbids + action.adds + action.deletes:
+            for place, arg in enumerate(args if name != EQUAL else ()):
+                allowed[name, place] += (
+                    action.parameters[arg] if isinstance(arg, Variable) else domain.constants[str(arg)]
+                )
+    fits = cache(lambda types, name, place: domain.fits(types, allowed[name, place]))
+    for fact in task.init + task.goal + task.avoid:
+        for place, arg in enumerate(fact.args if fact.link != EQUAL else ()):
+            if not fits(task.everything[str(arg)], fact.link, place):
+                wanted = " or ".join(declared[fact.link][place])
+                raise _error_at(names, groups, fact, f"in {bracketed(*fact)}, '{arg}' is not of type {wanted}")
+
+
+def _error_at(names: Names, groups: Iterable[Group], fact: Fact, message: str) -> InputError:
+    return names.document.error(message, next(it for it in groups if (fact,) in names.literals([it])))
 
 
 def _contents(names: Names, sections: Iterable[Group]) -> list[Group]:
