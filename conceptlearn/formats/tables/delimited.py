@@ -45,10 +45,12 @@ def read_delimited(file: str, data: bytes, encoding: str | None, usual_separator
 
 
 def _utf8(file: str, data: bytes, encoding: str | None) -> bytes:
+    if encoding is None and data.isascii() and b"\0" not in data and b"\n" in data:
+        return data  # decoding would copy the whole file
     text = source_from_bytes(file, data, encoding).text
     if "\n" not in text:
         return text.replace("\r", "\n").encode()
-    return data if text.isascii() and len(text) == len(data) else text.encode()
+    return text.encode()
 
 
 def separator_of(sample: str, usual: str) -> str:
