@@ -127,6 +127,7 @@ def test_what_is_in_doubt_is_refused_until_it_is_settled(column):
     for first, second in ("$5", "€6"), ("5%", "6"):
         with pytest.raises(cl.InputError, match=r":3:1: .* one unit"):
             column(first, second)
+        assert column(first, second, beside="attribute x") == [first, second]
     assert column("1,234", decimal="comma") == [1.234]
     assert column("01/02/2020", dates="month-first") == ["2020-01-02"]
 

@@ -42,7 +42,7 @@ def book(tmp_path):
 
 
 FEET = ["Total,$15.50,\n", "Average,$3.88,\n", "Grand total:,,2\n\nSource: the shop,,\n", "\nPrices in dollars,,\n"]
-ROWS = ["Total Recall,$3,\n", "washer,$15.50,no\n", "washer,,\n", "Total,$3,yes\n", "Total,$3,\npin,$1,no\n"]
+ROWS = ["Total Recall,$3,\n", "washer,$15.50,no\n", "washer,,\n", "Total,,YES\n", "Total,$3,\npin,$1,no\n"]
 
 
 @pytest.mark.parametrize("foot", [*FEET, "Summe,$15.50,\n", ",$15.50,\n", "Total,$15.50,2\n"])

@@ -16,7 +16,7 @@ from conceptlearn.formats.tables.texts import Texts
 
 _TOTAL = r"(?i)^\s*(?:(?:sub-?)?totals?\b.*|.*\s(?:sub-?)?totals?|sum|average|mean)\s*:?\s*$"
 _PLAIN_TOTAL = re.compile(r"(?i)(?:(?:grand |sub-?)?totals?|sum|average|mean)\s*:?")
-_AMOUNT = re.compile(r"[^\w]*[A-Z]{0,3}[^\w]*(?:\d[\d\W]*[A-Z]{0,3})?")
+_AMOUNT = re.compile(r"\W*|\W*(?:[A-Z]{1,3}\W+)?\d[\d\W]*(?:[A-Z]{3})?")
 _LABELLING_COLUMNS = 3
 _MOST_AT_THE_FOOT = 10
 _LEAST_SUMMED = 3
@@ -87,19 +87,20 @@ class _Rows:
     def _is_total(self, row: int, cells: list[str]) -> bool:
         """Two signs of three: the word, the blanks, and the arithmetic."""
         label = next(at for at, cell in enumerate([*cells, "end"]) if cell)
-        has_blanks = any(not cell and self._is_mostly_filled(at) for at, cell in enumerate(cells))
         if looks_like_a_total(cells):
             is_called_so = _PLAIN_TOTAL.fullmatch(cells[label]) and self._is_apart(label, row)
-            return bool(is_called_so and has_blanks) or self._sums(0, row, cells)
-        return has_blanks and _are_amounts(cells[label + 1 :]) and self._sums(0, row, cells, must_all=True)
+            return bool(is_called_so and self._has_blanks(cells)) or self._sums(0, row, cells)
+        may_be = "" in cells and _are_amounts(cells[label + 1 :])
+        return may_be and self._sums(0, row, cells, must_all=True) and self._has_blanks(cells)
 
     def _is_note(self, row: int, cells: list[str]) -> bool:
         filled = [at for at, cell in enumerate(cells) if cell]
         return len(cells) > 2 and filled == [0] and not _are_amounts(cells[:1]) and self._is_apart(0, row)
 
-    def _is_mostly_filled(self, at: int) -> bool:
-        first = self._columns[at].head(100).cast(pl.String).str.strip_chars().fill_null("")
-        return 2 * int((first != "").sum()) > len(first)
+    def _has_blanks(self, cells: list[str]) -> bool:
+        """Where most rows have a value."""
+        blank = (column.head(100) for column, cell in zip(self._columns, cells, strict=True) if not cell)
+        return any(2 * (it.cast(pl.String).str.strip_chars() != "").sum() > len(it) for it in blank)
 
     def _is_apart(self, at: int, row: int) -> bool:
         """Whether the cell is no ordinary value of its column: any row above that has it looks like a total too."""

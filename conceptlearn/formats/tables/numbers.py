@@ -7,6 +7,7 @@ from collections.abc import Collection
 import polars as pl
 
 from conceptlearn.core.errors import InputError
+from conceptlearn.core.terms import spell
 from conceptlearn.formats.conventions import Decimal
 from conceptlearn.formats.spellings import NARROW
 from conceptlearn.formats.tables.sheet import LARGEST_EXACT
@@ -45,7 +46,8 @@ class Numbers:
             is_odd = is_odd.fill_null(False) | (self._units.is_null() & (self._by_point.abs() > 1))
         if (is_odd := is_odd & is_number).any():
             other, place = self.texts.first(is_odd)
-            raise InputError(f"column '{self.texts.name}' has both '{cell}' and '{other}'; keep to one unit", place)
+            advice = f"keep to one unit or, to read names, put `attribute {spell(self.texts.name)}` in a .concept file"
+            raise InputError(f"column '{self.texts.name}' has both '{cell}' and '{other}'; {advice}", place)
 
     @property
     def are_codes(self) -> bool:

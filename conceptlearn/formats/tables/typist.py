@@ -75,6 +75,11 @@ class Typist:
             reading = min(reading, Dates(filled), key=lambda it: it.strangers.sum())
         if isinstance(reading, Numbers) and reading.are_codes:
             return None
+        if isinstance(reading, Numbers) and texts.name in self._vocabulary.attributes:
+            try:
+                reading.check_units()
+            except InputError:
+                return None
         reading = self._without_strays(reading)
         if reading.strangers.any():
             self._warn_if_nearly_ordered(filled, reading.strangers)

@@ -3,8 +3,9 @@
 import io
 import re
 import zipfile
+from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -26,13 +27,21 @@ _LEAST_SHARE = 0.1
 _Cells: TypeAlias = list[list[object]]
 
 
+class _Page(NamedTuple):
+    name: str
+    width: int
+    height: int
+    merged: list[tuple[tuple[int, int], tuple[int, int]]]
+    cells: Callable[..., _Cells]
+
+
 def read_xlsx(file: str, data: bytes, wanted: str | None = None) -> list[Sheet]:
     """The `wanted` sheet; or else the first that has a table of some size, and those that carry it on."""
     pages = _pages(file, data, wanted)
     tables = [page for page in pages if page.width > 1 and page.height > 1] or pages[:1]
     largest = max(page.width * page.height for page in tables)
     main = next(page for page in tables if page.width * page.height >= _LEAST_SHARE * largest)
-    columns = _column_names(file, main)
+    columns = _column_names(file, main) if len(tables) > 1 else set()
     chosen = {main.name: _rows(file, main)}
     for page in tables:
         if page is not main and _column_names(file, page) == columns:
@@ -48,32 +57,40 @@ def read_xlsx(file: str, data: bytes, wanted: str | None = None) -> list[Sheet]:
     return sheets
 
 
-def _pages(file: str, data: bytes, wanted: str | None) -> list[Any]:
-    """calamine's sheets: the wanted one, or all that are visible and not empty."""
+def _pages(file: str, data: bytes, wanted: str | None) -> list[_Page]:
+    """The wanted one, or all that are visible and not empty."""
     calamine = library("python_calamine", "xlsx", file)
-    _refuse_vast_sheets(file, data)
+    xmls = _sheets_as_xml(data)
+    _refuse_vast_sheets(file, xmls)
+    has_merges = any(b"mergeCell" in xml for xml in xmls)  # calamine reads a sheet again to find them
+    del xmls
     try:
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
         if wanted is not None and wanted not in book.sheet_names:
             raise InputError(f"{file}: there is no sheet '{wanted}'; the sheets are {listed(book.sheet_names)}")
         visible = [it.name for it in book.sheets_metadata if it.visible == calamine.SheetVisibleEnum.Visible]
-        pages = [book.get_sheet_by_name(name, load_merged_cells=True) for name in ([wanted] if wanted else visible)]
+        names = [wanted] if wanted else visible
+        pages = [book.get_sheet_by_name(name, load_merged_cells=has_merges) for name in names]
     except calamine.CalamineError as error:
         raise InputError(f"{file}: this is not a workbook that can be read: {error}") from None
     if not any(page.height for page in pages):
         raise InputError("the table is empty", Place(file))
-    return [page for page in pages if page.height]
+    return [
+        _Page(page.name, page.width, page.height, page.merged_cell_ranges if has_merges else [], page.to_python)
+        for page in pages
+        if page.height
+    ]
 
 
-def _rows(file: str, page: Any, most: int | None = None) -> _Cells:
+def _rows(file: str, page: _Page, most: int | None = None) -> _Cells:
     """A cell that is merged downwards stands in each of its rows that has anything else."""
     try:
-        rows: _Cells = page.to_python(skip_empty_area=False, nrows=most)
+        rows = page.cells(skip_empty_area=False, nrows=most)
     except BaseException as error:
         if type(error).__name__ not in ("OverflowError", "PanicException"):  # a Rust panic has no class to import
             raise
         raise InputError("a cell that is shown as a date or a time holds too large a number", Place(file)) from None
-    for (top, left), (bottom, _) in page.merged_cell_ranges:
+    for (top, left), (bottom, _) in page.merged:
         for row in rows[top + 1 : bottom + 1]:
             if left < len(row) and row[left] == "" and any(cell != "" for cell in row):
                 row[left] = rows[top][left]
@@ -84,7 +101,7 @@ def _opening(rows: _Cells) -> list[Record]:
     return [Record(line, list(map(text_of, row))) for line, row in enumerate(rows[:ROWS_TO_JUDGE_BY], 1)]
 
 
-def _column_names(file: str, page: Any) -> set[str]:
+def _column_names(file: str, page: _Page) -> set[str]:
     with suppress(InputError):  # a sheet that is not read cannot be at fault
         records = _opening(_rows(file, page, ROWS_TO_JUDGE_BY))
         return {folded(column_name(name)) for name in records[find_header(file, records)[0]].cells} - {""}
@@ -109,11 +126,14 @@ def _sheet(file: str, rows: _Cells) -> Sheet:
     return without_footers(sheet)
 
 
-def _refuse_vast_sheets(file: str, data: bytes) -> None:
-    """calamine sets memory aside for the whole rectangle, and ends the process if there is too little."""
-    sheets = []
+def _sheets_as_xml(data: bytes) -> list[bytes]:
     with suppress(Exception), zipfile.ZipFile(io.BytesIO(data)) as archive:  # calamine says what is wrong with it
-        sheets = [archive.read(name) for name in archive.namelist() if "worksheets/" in name]
+        return [archive.read(name) for name in archive.namelist() if "worksheets/" in name]
+    return []
+
+
+def _refuse_vast_sheets(file: str, sheets: list[bytes]) -> None:
+    """calamine sets memory aside for the whole rectangle, and ends the process if there is too little."""
     for xml in sheets:
         if all(re.search(sign, xml) for sign in _FAR) and (cells := re.findall(_FILLED, xml)):
             column = max({letters for letters, _ in cells}, key=lambda letters: (len(letters), letters))
