@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from conceptlearn.core.background import Background, fact_lines
 from conceptlearn.core.errors import Place
 from conceptlearn.core.spelling import spell_name
-from conceptlearn.core.terms import IT, UNKNOWN, Fact, Term, leaves, spell_call
+from conceptlearn.core.terms import IT, UNKNOWN, Compound, Fact, Term, leaves, spell_call
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -105,5 +105,5 @@ def objects_of(fact: Fact, attributes: Container[str]) -> Iterator[str]:
     for arg in fact.args[:1] if len(fact.args) == 2 and fact.link in attributes else fact.args:
         if isinstance(arg, str):
             yield arg
-        else:
+        elif isinstance(arg, Compound):
             yield from (leaf for leaf in leaves(arg) if isinstance(leaf, str))

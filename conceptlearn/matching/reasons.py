@@ -106,7 +106,7 @@ def stated(index: Index, table: Bindings, condition: Kind | Test) -> list[list[T
         rows, facts = hits.pairs()
         for row, term in zip(rows.tolist(), index.terms(relation.columns[1][facts]), strict=True):
             found[row].add(term)
-    return [sorted(terms, key=sort_key) for terms in found]
+    return [sorted(terms, key=sort_key) if len(terms) > 1 else [*terms] for terms in found]
 
 
 def _description(subject: Term, condition: Kind | Test, terms: list[Term]) -> str:

@@ -89,7 +89,7 @@ def canonical_form(example: Example, background: Background) -> Form:
     statements = [_statement(fact, own, listed) for fact in stated]
     numbers = canonical_numbers(statements)
     renaming: dict[Term, Term] = {name: f"{_BLANK}{number}" for name, number in numbers.items()}
-    head, *rest = (_renamed(fact, renaming, listed) for fact in stated)
+    head, *rest = [_renamed(fact, renaming, listed) for fact in stated] if renaming else stated
     texts = [(said, [numbers[name] for name in names]) for said, names in statements]
     order = sorted(range(len(rest)), key=lambda i: texts[i + 1])
     anonymous = replace(example, facts=tuple([rest[i] for i in order]), args=head.args)
@@ -110,6 +110,8 @@ def _renamed(fact: Fact, renaming: Mapping[Term, Term], listed: Container[str]) 
 
 def _statement(fact: Fact, own: set[Term], listed: Container[str]) -> tuple[str, tuple[Term, ...]]:
     """What a fact says, with blanks for the scene's own objects, and those objects."""
+    if not own:
+        return repr(fact[:]), ()
     args = fact.args[:1] if len(fact.args) == 2 and fact.link in listed else fact.args
     names = tuple([leaf for arg in args for leaf in leaves(arg) if leaf in own])
     return repr(tuple(_renamed(fact, dict.fromkeys(names, _BLANK), listed))), names

@@ -69,7 +69,9 @@ def widened(
     if not isinstance(condition, Kind | Test) or not values or not _allowed(condition):
         return "drop-link", []
     domain = vocabulary.attributes.get(condition.attribute) if isinstance(condition, Test) else None
-    rivals = [c for c in beside if isinstance(c, Kind | Test) and c != condition and _same_question(c, condition)]
+    rivals = [
+        c for c in beside if isinstance(c, Kind | Test) and c != condition and _question(c) == _question(condition)
+    ]
     unclaimed = [value for value in values if not any(_climbed(rival, value, vocabulary) for rival in rivals)]
     attempts: dict[str, Iterable[Sequence[Kind | Test]]] = {
         "close-interval": [] if domain and domain.type == "values" else (_closed(condition, v) for v in values),
@@ -85,7 +87,7 @@ def widened(
 
 def implies(narrow: Condition, wide: Condition, vocabulary: Vocabulary) -> bool:
     """Whether whatever has one kind or passes one test is sure to meet the other condition."""
-    if not (isinstance(narrow, Kind | Test) and isinstance(wide, Kind | Test) and _same_question(narrow, wide)):
+    if not (isinstance(narrow, Kind | Test) and isinstance(wide, Kind | Test) and _question(narrow) == _question(wide)):
         return narrow == wide
     values = _allowed(narrow)
     match wide:
@@ -101,11 +103,15 @@ def implies(narrow: Condition, wide: Condition, vocabulary: Vocabulary) -> bool:
 
 
 def without_implied(conditions: Iterable[Condition], vocabulary: Vocabulary) -> list[Condition]:
-    kept = list(dict.fromkeys(conditions))
-    for wide in [condition for condition in kept if isinstance(condition, Kind | Test)]:
-        if any(narrow is not wide and implies(narrow, wide, vocabulary) for narrow in kept):
-            kept.remove(wide)
-    return kept
+    kept = dict.fromkeys(conditions)
+    by_question: dict[tuple[Term, str | None], list[Kind | Test]] = {}
+    for condition in (condition for condition in kept if isinstance(condition, Kind | Test)):
+        by_question.setdefault(_question(condition), []).append(condition)
+    for answers in by_question.values():
+        for wide in answers:
+            if any(narrow is not wide and narrow in kept and implies(narrow, wide, vocabulary) for narrow in answers):
+                del kept[wide]
+    return list(kept)
 
 
 def joined_bounds(conditions: Iterable[Condition]) -> list[Condition]:
@@ -132,8 +138,8 @@ def both_ways(conditions: Iterable[Condition], vocabulary: Vocabulary) -> set[Co
     return found | {Link(link.name, link.args[::-1]) for link in links if link.name in vocabulary.symmetric}
 
 
-def _same_question(one: Kind | Test, other: Kind | Test) -> bool:
-    return one.subject == other.subject and getattr(one, "attribute", None) == getattr(other, "attribute", None)
+def _question(condition: Kind | Test) -> tuple[Term, str | None]:
+    return condition.subject, condition.attribute if isinstance(condition, Test) else None
 
 
 def _ordered(*terms: Term) -> bool:

@@ -72,18 +72,24 @@ class _Marking:
     def _admitted(self, conditions: Iterable[Condition]) -> Mask:
         return cover(self.index, self.description.keeping(conditions), True, self.negatives)
 
-    def _without(self, condition: Condition) -> list[Condition]:
-        return [other for other in self.conditions if other != condition]
+    def _without(self, *conditions: Condition) -> list[Condition]:
+        gone = set(conditions)
+        return [other for other in self.conditions if other not in gone]
 
     def drop_what_says_nothing(self) -> None:
         """An absent link is never `usually`, nor is plain luck: they stay only if a negative needs them."""
         admitted, count = self.lesson.admitted(self.description), max(1, int(self.positives.sum()))
         tests = [c for c in self.conditions if isinstance(c, Kind | Test) and is_luck(c, self.luck[c] / count, count)]
         prohibitions = [c for c in reversed(self.conditions) if is_prohibition(c)]
-        for condition in [c for c in sorted(tests, key=lambda c: -self.luck[c]) + prohibitions if c not in self.given]:
-            looser = self.description.keeping(self._without(condition))
-            if (self.lesson.admitted(looser) == admitted).all():
-                self.conditions.remove(condition)
+        # A run that can go as a whole could go one by one, so a wide table's idle columns go in a few tries.
+        runs = [[c for c in sorted(tests, key=lambda c: -self.luck[c]) + prohibitions if c not in self.given]]
+        while runs:
+            run = runs.pop()
+            rest = self._without(*run)
+            if (self.lesson.admitted(self.description.keeping(rest)) == admitted).all():
+                self.conditions = rest
+            elif half := len(run) // 2:
+                runs += [run[half:], run[:half]]
         self.description = self.description.keeping(self.conditions)
 
     def require_single_differences(self) -> None:

@@ -13,7 +13,7 @@ from conceptlearn.core.example import Example, objects_of
 from conceptlearn.core.terms import UNKNOWN, Fact, Term, Variable, replaced, sort_key, spell
 from conceptlearn.learners.nearest.voting import Neighbours
 from conceptlearn.matching.alignment import closest
-from conceptlearn.matching.arrays import Floats
+from conceptlearn.matching.arrays import Floats, Ints
 from conceptlearn.matching.index import Index
 from conceptlearn.search.lesson import canonical_form, holds_own_name
 
@@ -21,6 +21,7 @@ _SHORTLIST = 4
 """How many more scenes are aligned than are wanted."""
 
 _BUCKETS = 1024
+_AT_A_TIME = 128
 _MOST_OF_THE_WORLD = 24
 _NEARNESS = (0.1, 0.3)
 """A number is also said to lie within these shares of its attribute's range, so that a near one matches in part."""
@@ -44,9 +45,7 @@ class Scenes:
         forms = self._forms(examples, background)
         index = Index(forms, self.background)
         sizes = np.array([len(self._described(form).conditions) for form in forms])
-        lengths = np.square(self._profiles).sum(axis=1)
-        gaps = (lengths - 2 * (self._profiles @ _profile(form)) for form in forms)
-        shortlists = np.array([np.argsort(it, kind="stable")[: count + _SHORTLIST].copy() for it in gaps])
+        shortlists = np.array(list(self._shortlists(forms, count + _SHORTLIST)))
         found = []
         for kept in np.unique(shortlists).tolist():
             description, among = self._descriptions[kept], (shortlists == kept).any(axis=1)
@@ -57,6 +56,16 @@ class Scenes:
             distances = size - matched + np.maximum(0, sizes - matched)
             found.append((np.flatnonzero(among), np.full(among.sum(), kept), distances[among]))
         return Neighbours(*map(np.concatenate, zip(*found, strict=True))).nearest(count)
+
+    def _shortlists(self, forms: Sequence[Example], length: int) -> Iterator[Ints]:
+        """For each form, the kept scenes with the likest profiles. A tie goes to the earlier."""
+        lengths, last = np.square(self._profiles).sum(axis=1), min(length, len(self._profiles)) - 1
+        for start in range(0, len(forms), _AT_A_TIME):
+            for gaps in lengths - 2 * (
+                np.array(list(map(_profile, forms[start : start + _AT_A_TIME]))) @ self._profiles.T
+            ):
+                near = np.flatnonzero(gaps <= np.partition(gaps, last)[last])
+                yield near[np.argsort(gaps[near], kind="stable")[:length]]
 
     def _forms(self, examples: Sequence[Example], background: Background) -> list[Example]:
         """Each with what the world says of its objects, and of those linked to them, as part of its scene."""
@@ -77,7 +86,8 @@ class Scenes:
             shared = [fact for name in dict.fromkeys(names) for fact in about.get(name, [])[:_MOST_OF_THE_WORLD]]
             reached = dict.fromkeys(name for fact in shared for name in objects_of(fact, attributes))
             further = [fact for name in reached for fact in led.get(name, [])[:_MOST_OF_THE_WORLD]]
-            shared += [fact for fact in dict.fromkeys(further) if fact not in shared][: 2 * _MOST_OF_THE_WORLD]
+            taken = set(shared)
+            shared += [fact for fact in dict.fromkeys(further) if fact not in taken][: 2 * _MOST_OF_THE_WORLD]
             facts = (*example.facts, *(fact for fact in shared if fact.link != example.concept))
             forms.append(canonical_form(replace(example, facts=facts), self.background).anonymous)
         return forms
