@@ -78,5 +78,5 @@ def _title(name: str, titles: dict[str, list[Traversable]]) -> str:
 def _summary(file: Traversable) -> str:
     """The first sentence of its opening comment."""
     lines = file.read_text(encoding="utf-8").partition("\n\n")[0].splitlines()
-    text = " ".join(line.lstrip("#; ").replace('"""', "") for line in lines if line[:1] in '#;"')
+    text = " ".join(line.lstrip("#; ").rstrip(",").strip('"') for line in lines if line[:1] in '#;"')
     return shorten(re.split(r"\. |(?<=\?) |: `", text)[0].rstrip(".") or "A table", _WIDTH, placeholder=" …")
