@@ -29,6 +29,7 @@ TEXTS = [
 ]
 NUMBERS = ["1", "2", "2.0", "2e0", '"03"^^xsd:int', "0.1", '"0.1"^^xsd:float', "-4.5"]
 DATES = ['"2020-01-10"^^xsd:date', '"2020-01-11+02:00"^^xsd:date', '"2020-01-10T12:30:00Z"^^xsd:dateTime']
+DATES += ['"2020-01-10T23:30:00-05:00"^^xsd:dateTime', '"2020-01-11T00:00:00.0"^^xsd:dateTime']
 ODD = ['"INF"^^xsd:double', '"NaN"^^xsd:double', '"red"@en', '"1"^^xsd:boolean', '"2020-01-09"']
 SEED = ":a a :A ; :p :b ; :size 1 ; :note 'red' ; :born '2020-01-10'^^xsd:date . :b a :B ; :q :c . :c a :C ; :r :d ."
 """Gives every name in the rules an IRI."""

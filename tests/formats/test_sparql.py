@@ -106,6 +106,38 @@ def test_a_negative_body_ranges_over_the_individuals():
     assert check(graph, "rule t(?x) if not p(?x, ?y)") == ["b", "g"]
 
 
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ('?x [at < "2020-01-10T08:00"]', "a c"),
+        ('?x [at = "2020-01-10T01:00:00"]', "a c"),
+        ('?x [at = "2020-01-10T10:00:00"]', "b"),
+        ("at(?x, ?t), at(c, ?t)", "a c"),
+        ("at(?x, ?t), at(b, ?u), ?t > ?u", "d"),
+    ],
+)
+def test_times_in_different_zones(body, expected):
+    times = ["10T10:00:00+09:00", "10T10:00:00.000Z", "10T01:00:00", "09T23:00:00-12:00"]
+    graph = "".join(f':{name} :at "2020-01-{at}"^^xsd:dateTime . ' for name, at in zip("abcd", times, strict=True))
+    assert check(graph, f"rule t(?x) if {body}") == expected.split()
+
+
+def test_relative_iris_do_not_tell_where_their_file_is(tmp_path):
+    graph = "<#a> <#p> <things/b> . <#c> <#p> <../there/g.ttl#c> ."
+    for folder in tmp_path / "here", tmp_path / "there":
+        folder.mkdir()
+        (folder / "g.ttl").write_text(graph)
+    (tmp_path / "t.concept").write_text("rule t(?x) if p(?x, ?y), p(a, ?y)")
+    model = cl.load(cl.read(tmp_path / "here/g.ttl", tmp_path / "t.concept"))
+    assert predicted(model, cl.read(tmp_path / "there/g.ttl")) == {"./g.ttl#a"}
+    assert len(cl.read(tmp_path / "here/g.ttl", tmp_path / "there/g.ttl").background.individuals) == 6
+    with pytest.raises(cl.InputError, match="one @base"):
+        model.predict(cl.read((tmp_path / "there/g.ttl").rename(tmp_path / "h.ttl")))
+    store = pyoxigraph.Store()
+    store.load(graph, pyoxigraph.RdfFormat.TURTLE, base_iri=f"{BASE}g.ttl")
+    assert [row[0].value for row in store.query(model.export("sparql"), base_iri=BASE)] == [f"{BASE}g.ttl#a"]
+
+
 def test_odd_iris():
     graph = f"<{BASE}a%20'b> <{BASE}p.(1)> <{BASE}Zürich> . :c <{BASE}p.(1)> :d ."
     assert check(graph, 'rule t(?x) if "p.(1)"(?x, Zürich)') == ["a%20'b"]

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
 
 from conceptlearn.core.conditions import Link, link
 from conceptlearn.core.definitions import Rule
+from conceptlearn.core.reaching import reached
 from conceptlearn.core.terms import Number, Variable
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.formats.rdf.nodes import Graph, Node, is_iri
@@ -59,9 +61,10 @@ def axioms(graph: Graph) -> tuple[Vocabulary, list[Rule]]:
 
 def _with_literals(graph: Graph, narrower: list[tuple[str, str]]) -> set[str]:
     found = {name for name, pairs in graph.pairs.items() if not all(isinstance(it, str) for _, it in pairs)}
-    while wider := {wide for narrow, wide in narrower if narrow in found} - found:
-        found |= wider
-    return found
+    wider: dict[str, list[str]] = {}
+    for narrow, wide in narrower:
+        wider.setdefault(narrow, []).append(wide)
+    return reached("", {**wider, "": list(found)})
 
 
 def _hierarchy(under: list[tuple[str, str]]) -> tuple[dict[str, frozenset[str | Number]], list[tuple[str, str]]]:
@@ -90,6 +93,7 @@ def unused(graph: Graph) -> str:
 
 
 def _unused(graph: Graph) -> Iterator[str]:
+    lists = {one for one, _ in graph.pairs.get(RDF + "first", ())}
     for predicate, pairs in graph.pairs.items():
         if predicate == TYPE:
             yield from (prefixed(str(kind)) for _, kind in pairs if kind in _UNUSED_TYPES)
@@ -97,5 +101,9 @@ def _unused(graph: Graph) -> Iterator[str]:
         elif predicate in _BETWEEN_NAMES:
             what = f"{prefixed(predicate)} with an expression"
             yield from (what for one, other in pairs if not (is_iri(one) and is_iri(other)))
+        elif predicate.startswith((RDF + "_", RDF + "value", RDFS + "member")):
+            yield from (re.sub(r"\d+$", "n", prefixed(predicate)) for _ in pairs)
         elif predicate.startswith(BUILT_IN) and predicate not in _REMARKS:
             yield from (prefixed(predicate) for one, _ in pairs if is_iri(one))
+        elif lists and is_own(predicate):
+            yield from ("the items of a list" for _, it in pairs if it in lists)

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 
 from conceptlearn.core.dataset import Dataset
+from conceptlearn.core.errors import InputError
 from conceptlearn.core.renaming import renamed
 from conceptlearn.core.terms import magnitude
 from conceptlearn.core.vocabulary import Vocabulary
@@ -31,6 +32,7 @@ def names_for(
     taken = {*known.iris, *known.texts}
     old = {iri: name for name, iri in known.iris.items() if name not in concepts}
     short = {iri: local_name(iri) for iri in iris}
+    _check_bases(short, old)
     rivals = Counter(name for iri, name in short.items() if iri not in old)
 
     def unused(name: str, around: str) -> str:
@@ -57,6 +59,15 @@ def under_names(data: Dataset, known: Vocabulary, concepts: Collection[str]) -> 
     changes = {name: by_iri[iri] for name, iri in own.iris.items() if by_iri[iri] != name}
     changes |= {name: by_text[text] for name, text in own.texts.items() if by_text[text] != name}
     return renamed(data, lambda name: changes.get(name, name)) if changes else data
+
+
+def _check_bases(short: Mapping[str, str], old: Mapping[str, str]) -> None:
+    """Refuses relative IRIs that are known only under another file's name, since no rule could match them."""
+    relative = {name: iri for iri, name in old.items() if iri.startswith(("./", "file:")) and iri not in short}
+    for iri, name in short.items() if relative else ():
+        if iri.startswith("./") and "#" in iri and name in relative and iri not in old:
+            why = f"the model's {name} is <{relative[name]}>, but this graph's is <{iri}>"
+            raise InputError(f"{why}: a relative IRI rests on its file's name, so give both graphs one @base")
 
 
 def with_names_in_use(vocabulary: Vocabulary, used: Collection[str]) -> Vocabulary:

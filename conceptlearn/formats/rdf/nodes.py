@@ -6,9 +6,10 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 from typing import NamedTuple, TypeAlias
 
-from conceptlearn.core.terms import Number, magnitude, number
+from conceptlearn.core.terms import Number, number
 from conceptlearn.formats.rdf.standard import BOOLEAN, DATES, FLOATS, INTEGERS, NUMBERS, XSD
 from conceptlearn.language.source import Source
 
@@ -17,7 +18,7 @@ BLANK = "_:"
 _WHOLE = re.compile(r"[-+]?[0-9]+")
 _DECIMAL = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)")
 _FLOAT = re.compile(rf"{_DECIMAL.pattern}([eE][-+]?[0-9]+)?|[-+]?INF|NaN")
-_MOMENT = re.compile(r"(-?[0-9]{4,}-[0-9]{2}-[0-9]{2}(T[0-9]{2}:[0-9]{2}:[0-9]{2}(\.[0-9]+)?)?)(Z|[-+][0-9:]{5})?")
+_MOMENT = re.compile(r"(-?\d{4,}-\d\d-\d\d)(T\d\d:\d\d:\d\d)?((?<=:\d\d)\.\d+)?(Z|[-+][01]\d:[0-5]\d)?", re.ASCII)
 _TRUTHS = {"true": "true", "1": "true", "false": "false", "0": "false"}
 
 
@@ -30,11 +31,16 @@ Node: TypeAlias = str | Text | Number
 
 @dataclass
 class Graph:
-    """Each predicate's subjects and objects, and how many blank nodes have been numbered."""
+    """Each predicate's subjects and objects, and how many blank nodes have been numbered.
+
+    `documents` gives each that a relative IRI leads to its name among the `shortened` ones.
+    """
 
     files: list[str] = field(default_factory=list)
     pairs: dict[str, list[tuple[str, Node]]] = field(default_factory=dict)
     blanks: int = 0
+    documents: dict[str, str] = field(default_factory=dict)
+    shortened: set[str] = field(default_factory=set)
 
     def blank(self) -> str:
         self.blanks += 1
@@ -75,7 +81,21 @@ def literal(text: str, datatype: str) -> Text | Number | None:
         moment = _MOMENT.fullmatch(text.strip())
         if moment is None or bool(moment[2]) == (datatype == XSD + "date"):
             return None
-        # Python has no year 0, no five-digit year and no 24:00, so those stay unordered.
-        is_beyond = moment[1][4] != "-" or moment[1].startswith("0000") or "T24" in moment[1]
-        return Text(moment[1]) if is_beyond or magnitude(moment[1]) else None
+        return _moment(*moment.groups(""))
     return Text(text)
+
+
+def _moment(day: str, time: str, fraction: str, zone: str) -> Text | None:
+    """A day as it is written, and a time in UTC."""
+    fraction = fraction.rstrip("0").rstrip(".")
+    is_end_of_day = time + fraction == "T24:00:00"
+    if day[4] != "-" or day.startswith("0000"):
+        return Text(day + time + fraction)  # Python has no such year, so it stays unordered
+    try:
+        moment = datetime.fromisoformat(day + ("T00:00:00" if is_end_of_day or not time else time) + zone)
+        in_utc = moment + timedelta(is_end_of_day) - (moment.utcoffset() or timedelta()) if time else moment
+    except ValueError:
+        return None
+    except OverflowError:
+        return Text(day + time + fraction)
+    return Text(in_utc.replace(tzinfo=None).isoformat() + fraction if time else day)

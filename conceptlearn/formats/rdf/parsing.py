@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import posixpath
 import re
 from collections.abc import Iterable
 from itertools import accumulate
@@ -22,6 +24,8 @@ _OTHER_OWL = re.compile(r"^\s*(Prefix\s*[(:]|Ontology\s*[(:]|<Ontology\s)", re.M
 _DECLARED_ENCODING = re.compile(r"""\A(\s*<\?xml[^>]*?)\s+encoding\s*=\s*["'][^"']*["']""")
 _POSITION = re.compile(r"^Parser error (at|between) [^:]*: ")
 _START = 4096
+_RELATIVE = "x-relative:"
+"""The scheme of a file's base, which tells what rests on it from an IRI that was written whole."""
 DEEPEST = 500
 _JSON_FILLING = re.compile(r'(?:"(?:[^"\\]++|\\.)*+"?|[^"{}\[\]]++)++', re.DOTALL)
 _TURTLE_PARTS = re.compile(r"""(<<|>>)|<[^<>\s]*+>|#.*|"(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]++|\\.)*+'?""")
@@ -43,8 +47,9 @@ def add_file(graph: Graph, source: Source, syntax: str) -> None:
     try:
         form = getattr(oxigraph.RdfFormat, _SYNTAXES[syntax])
         # Unless it is lenient, JSON-LD drops a node with a malformed IRI in silence.
-        quads = oxigraph.parse(text, form, base_iri=Path(name).absolute().as_uri(), lenient=syntax == "jsonld")
-        _add(graph, quads, oxigraph, source)
+        base = Path(os.path.abspath(name)).as_uri().replace("file:", _RELATIVE, 1)
+        quads = oxigraph.parse(text, form, base_iri=base, lenient=syntax == "jsonld")
+        _add(graph, quads, oxigraph, source, base)
     except SyntaxError as error:
         message = _POSITION.sub("", error.msg)
         if (
@@ -58,14 +63,14 @@ def add_file(graph: Graph, source: Source, syntax: str) -> None:
         raise InputError(message, _place(source, error.lineno or 1, error.offset or 1)) from None
 
 
-def _add(graph: Graph, quads: Any, oxigraph: Any, source: Source) -> None:
+def _add(graph: Graph, quads: Any, oxigraph: Any, source: Source, base: str) -> None:
     nodes: dict[object, Any] = {}
     lists: dict[object, list[Any]] = {}
 
     def node(term: Any, quad: Any) -> Any:
         found: Node | None
         if isinstance(term, oxigraph.NamedNode):
-            found = term.value
+            found = _portable(term.value, base, graph)
         elif isinstance(term, oxigraph.BlankNode):
             found = graph.blank()
         elif not isinstance(term, oxigraph.Literal):
@@ -80,11 +85,26 @@ def _add(graph: Graph, quads: Any, oxigraph: Any, source: Source) -> None:
     for quad in quads:
         subject, predicate, thing = quad.subject, quad.predicate, quad.object
         if (pairs := lists.get(predicate)) is None:
-            pairs = lists[predicate] = graph.pairs.setdefault(predicate.value, [])
+            pairs = lists[predicate] = graph.pairs.setdefault(_portable(predicate.value, base, graph), [])
         pairs.append((nodes.get(subject) or node(subject, quad), nodes.get(thing) or node(thing, quad)))
     if not lists:
         hint = "; JSON-LD needs a @context for its keys" * source.text.lstrip().startswith(("{", "["))
         raise InputError(f"the file holds no triple{hint}", Place(source.name))
+
+
+def _portable(iri: str, base: str, graph: Graph) -> str:
+    """A relative IRI as seen from its file's folder, such as `./family.ttl#Ann`: the same wherever that is."""
+    if not iri.startswith(_RELATIVE):
+        return iri
+    document, mark, fragment = iri.partition("#")
+    if document not in graph.documents:
+        path, folder = (text.removeprefix(_RELATIVE) for text in (document, posixpath.dirname(base)))
+        short = f"./{posixpath.relpath(path, folder)}" + "/" * path.endswith("/")
+        while short in graph.shortened:  # as for files of one name in two folders
+            short = f"./other/{short[2:]}"
+        graph.documents[document] = short
+        graph.shortened.add(short)
+    return graph.documents[document] + mark + fragment
 
 
 def _misfit(source: Source, quad: Any) -> InputError:
@@ -94,7 +114,7 @@ def _misfit(source: Source, quad: Any) -> InputError:
     found = re.search(rf"""["']{written}["']+\^\^\S*{kind}|{kind}["']\s*>{written}<""", page.text)
     at = found.start() if found else max(0, page.text.find(f'"{text}"'))
     message = f"'{text}' does not fit its type, {prefixed(datatype)}: it is the {quad.predicate} of {quad.subject}"
-    return InputError(message, page.place(at))
+    return InputError(re.sub(f"<{_RELATIVE}[^>#]*/", "<", message), page.place(at))
 
 
 def _check_xml(source: Source, text: str) -> None:

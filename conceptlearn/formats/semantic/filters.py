@@ -16,8 +16,7 @@ from conceptlearn.formats.semantic.names import Names, nameless, quoted
 NEVER = "1 = 0"  # rdflib drops a plain FILTER(false)
 _ZONE = '"(Z|[+-][0-9]{2}:[0-9]{2})$"'
 _DATE = '"^[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])(T[0-9]{2}:[0-9]{2}(:[0-9]{2}([.][0-9]+)?)?)?$"'
-_NEEDLESS_END = "[T:.0]+$"
-"""Without it, dates and times are in order as strings, and a day is its midnight."""
+_MIDNIGHT = "0000-00-00T00:00:00"
 _MAYBE_TYPED = re.compile(r"true|false|[+-]?(inf|nan)|[0-9.+-][0-9.:TZe+-]*", re.IGNORECASE)
 
 
@@ -36,6 +35,8 @@ class Filters:
             is_whole = all(isinstance(value, int) for value in numbers)
             amount = it if is_whole else _double(it)
             tests.append(f"isNumeric({it}) && {either(f'{amount} = {_number(n, is_whole)}' for n in numbers)}")
+        for moment in (text for text in texts if magnitude(text) and len(text) >= len(_MIDNIGHT)):
+            tests.append(f"COALESCE({_has_time(it)} && {_instant(listed.variable)} = {_instant(moment)}, false)")
         if any(map(_MAYBE_TYPED.fullmatch, texts)):
             tests.append(f"isLiteral({it}) && !({_is_number(it)}) && {_among(_as_text(it), map(_string, texts))}")
         elif texts:
@@ -49,7 +50,9 @@ class Filters:
         if is_plain and sign in ("=", "!=") and len(named) == 2:
             if self._values.isdisjoint(named):
                 return f"{'!' * (sign == '!=')}sameTerm({left}, {right})"
-            return f"{'!' * (sign == '!=')}COALESCE({identity(str(left))} = {identity(str(right))}, false)"
+            is_same = f"{identity(str(left))} = {identity(str(right))}"
+            at_once = f"{_has_time(str(left))} && {_has_time(str(right))} && {_instant(left)} = {_instant(right)}"
+            return f"{'!' * (sign == '!=')}(COALESCE({is_same}, false) || COALESCE({at_once}, false))"
         constants = [term for side in (left, right) for term in operands(side) if not isinstance(term, Variable)]
         cases = []
         if all(isinstance(term, int | float) for term in constants):
@@ -57,8 +60,8 @@ class Filters:
             first, second = (str(side) if is_whole else self.amount(side) for side in (left, right))
             cases.append(" && ".join([*(_is_number(str(it)) for it in named), f"{first} {sign} {second}"]))
         if is_plain and all(isinstance(term, str) and magnitude(term) for term in constants):
-            guards = [f"isLiteral({it}) && REGEX({_as_text(str(it))}, {_DATE})" for it in named]
-            cases.append(" && ".join([*guards, f"{_instant(left)} {sign} {_instant(right)}"]))
+            guards = [f"isLiteral({it}) && REGEX({_zoneless(str(it))}, {_DATE})" for it in named]
+            cases.append(" && ".join([*guards, f"COALESCE({_instant(left)} {sign} {_instant(right)}, false)"]))
         return " || ".join(cases) or NEVER
 
     def amount(self, expression: Expression) -> str:
@@ -117,12 +120,25 @@ def _is_number(it: str) -> str:
 
 
 def _as_text(it: str) -> str:
+    """A time keeps its zone unless that is UTC, since SPARQL cannot move it to another."""
+    in_utc = f'REPLACE(STR({it}), "([.]0+)?(Z|[+-]00:00)$|[.]0+$", "")'
+    text = f"IF({_has_time(it)}, {in_utc}, {_zoneless(it)})"
+    return f'IF(DATATYPE({it}) = xsd:boolean, IF(STR({it}) IN ("true", "1"), "true", "false"), {text})'
+
+
+def _has_time(it: str) -> str:
+    return f"DATATYPE({it}) IN (xsd:dateTime, xsd:dateTimeStamp)"
+
+
+def _zoneless(it: str) -> str:
     is_dated = f"DATATYPE({it}) IN (xsd:date, xsd:dateTime, xsd:dateTimeStamp)"
-    dated = f'IF({is_dated}, REPLACE(STR({it}), {_ZONE}, ""), STR({it}))'
-    return f'IF(DATATYPE({it}) = xsd:boolean, IF(STR({it}) IN ("true", "1"), "true", "false"), {dated})'
+    return f'IF({is_dated}, REPLACE(STR({it}), {_ZONE}, ""), STR({it}))'
 
 
 def _instant(term: Expression) -> str:
+    """A day is its midnight, and a time without a zone is in UTC."""
     if isinstance(term, str):
-        return quoted(re.sub(_NEEDLESS_END, "", term))
-    return f'REPLACE(REPLACE(STR({term}), {_ZONE}, ""), "{_NEEDLESS_END}", "")'
+        return f'"{term}{_MIDNIGHT[len(term) :]}Z"^^xsd:dateTime'
+    bare = f'REPLACE(STR({term}), {_ZONE}, "")'
+    in_utc = f'CONCAT({bare}, SUBSTR("{_MIDNIGHT}", STRLEN({bare}) + 1), "Z")'
+    return f'xsd:dateTime(IF(REGEX(STR({term}), "T.*[Z+-]"), STR({term}), {in_utc}))'

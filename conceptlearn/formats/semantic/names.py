@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from conceptlearn.core.terms import Term, spell
 from conceptlearn.core.vocabulary import Vocabulary
 
-_IRI = re.compile(r'[A-Za-z][A-Za-z0-9+.-]*:[^\x00-\x20<>"{}|^`\\]*')
+_IRI = re.compile(r'(?:[A-Za-z][A-Za-z0-9+.-]*:|\./)[^\x00-\x20<>"{}|^`\\]*')
 _WITH_PLAIN_END = re.compile(r"(.*[#/])([A-Za-z_][A-Za-z0-9_-]*)")
 _ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t"}
 

@@ -12,7 +12,7 @@ from conceptlearn.formats.semantic.phrases import Phrase, one_of, restricted, so
 _NUMBERS = ("xsd:decimal", "xsd:double", "xsd:float")
 """In OWL no two of these share a value. The integers are decimals."""
 _TEXT = "the model compares the text alone, and a reasoner its language tag and datatype too"
-_DATE = "the model drops time zones and orders dates, times and strings together, and a reasoner takes this type alone"
+_DATE = "the model orders dates, times and strings together, in UTC, and a reasoner takes this type alone"
 
 
 def within(bounds: Sequence[tuple[str, Term]]) -> Phrase:
@@ -26,7 +26,9 @@ def within(bounds: Sequence[tuple[str, Term]]) -> Phrase:
     if not any("T" in date for _, date in dates):
         return restricted("xsd:date", dates).doubted(f"{_DATE}, which OWL 2 does not oblige it to know")
     midnight = "0000-00-00T00:00:00"
-    return restricted("xsd:dateTime", [(sign, date + midnight[len(date) :]) for sign, date in dates]).doubted(_DATE)
+    return restricted("xsd:dateTime", [(sign, f"{date}{midnight[len(date) :]}Z") for sign, date in dates]).doubted(
+        _DATE
+    )
 
 
 def among(values: Sequence[Term], names: Names) -> Phrase:
