@@ -79,17 +79,16 @@ def deciding_places(clauses: Sequence[Written], mode: Mode) -> frozenset[int]:
     return frozenset(
         place
         for at, (head, guard, _, _) in enumerate(clauses)
-        if guard is not None and any(not _clash(head, later.head, mode.open) for later in clauses[at + 1 :])
         for place in mode.open
-        if not _is_lone(place, (*head.args, guard))
+        if guard is not None and not _is_lone(place, (*head.args, guard))
+        if any(not _clash(head, later.head, mode.open) for later in clauses[at + 1 :])
     )
 
 
 def denials(earlier: Iterable[Written], head: Compound, open: frozenset[int]) -> Iterator[Term]:
     """For each earlier clause that a call of `head` may stop at, the goal that says that it did not."""
-    for other, guard, rest, _ in earlier:
-        # With nothing open, a call that reaches a last cut is true whatever else is.
-        if guard is None or (rest == "true" and not open) or _clash(other, head, open):
+    for other, guard, _, _ in earlier:
+        if guard is None or _clash(other, head, open):
             continue
         names: dict[Variable, Term] = {one: Variable(f"{one.name} before") for one in variables_in(other, guard)}
         goals: list[Term] = []

@@ -50,8 +50,7 @@ class Program:
         for one, mode in asked:
             other_modes.setdefault(one, set()).add(mode)
         for own, clauses in self.clauses.items():
-            cut = {at: clause for at, clause in enumerate(clauses) if clause.guard is not None}
-            modes, place = own_modes.get(own, {Mode()}), clauses[min(cut, default=0)].place
+            modes, place = own_modes.get(own, {Mode()}), next((it.place for it in clauses if it.guard), None)
             open = frozenset().union(*(deciding_places(clauses, mode) for mode in modes))
             ordered = sorted(modes | other_modes.get(own, set()), key=lambda mode: tuple(map(sorted, mode)))
             try:
@@ -59,10 +58,14 @@ class Program:
                     if unsure := (deciding_places(clauses, mode) ^ open) | (mode.partial & open):
                         why = f"its cut gives other answers when argument {min(unsure) + 1} has no value yet"
                         raise Unrunnable(f"{why}; give that its value after the cut")
-                for at, clause in enumerate(clauses):
-                    place, earlier = clause.place, (one for before, one in cut.items() if before < at)
+                earlier: list[Written] = []
+                for clause in clauses:
+                    place = clause.place
                     rule = rule_of(clause, denials(earlier, clause.head, open), ordered, is_function)
                     self.rules.setdefault(own, []).append(rule)
+                    # With nothing open, a call that reaches a final cut is true whatever else is.
+                    if clause.guard is not None and (open or clause.rest != "true"):
+                        earlier.append(clause)
             except Unrunnable as why:
                 self.faults.setdefault(own, (str(why), place))
 
@@ -90,15 +93,31 @@ class Program:
                         why = f"it calls {spelled(used)}, which no file defines"
                         self.faults.setdefault(own, (why, rule.place))
         callers = self._callers()
-        for own, rules in self.rules.items():
-            for rule in rules:
-                denied = {used for used, negated in called(rule.body) if negated and used in self.rules}
-                if denied and not denied.isdisjoint(reached(own, callers)):
-                    self.faults.setdefault(own, ("it has negation through recursion", rule.place))
-        skipped = [_skipped(own, why, place, reached(own, callers)) for own, (why, place) in self.faults.items()]
-        for lost in {one for warning in skipped for one in warning.lost}:
-            self.rules.pop(lost, None)
+        self._refuse_negation_through_recursion(callers)
+        skipped = []
+        for own, (why, place) in self.faults.items():
+            skipped.append(_skipped(own, why, place, lost := reached(own, callers)))
+            for one in lost:
+                self.rules.pop(one, None)
+                callers.pop(one, None)  # so each is told of once
         return skipped
+
+    def _refuse_negation_through_recursion(self, callers: dict[Signature, set[Signature]]) -> None:
+        denied = [
+            (own, used, rule.place)
+            for own, rules in self.rules.items()
+            for rule in rules
+            for used, negated in called(rule.body)
+            if negated and used in self.rules
+        ]
+        if denied:
+            import networkx as nx
+
+            graph: nx.DiGraph[Signature] = nx.DiGraph((used, own) for used, its in callers.items() for own in its)
+            groups = {one: at for at, group in enumerate(nx.strongly_connected_components(graph)) for one in group}
+            for own, used, place in denied:
+                if groups[own] == groups[used]:
+                    self.faults.setdefault(own, ("it has negation through recursion", place))
 
     def _callers(self) -> dict[Signature, set[Signature]]:
         callers: dict[Signature, set[Signature]] = {}
