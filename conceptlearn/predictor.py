@@ -30,6 +30,7 @@ from conceptlearn.learners.base import Learner, Start
 from conceptlearn.learners.methods import learner_for
 from conceptlearn.learners.tabulating import YES
 from conceptlearn.logic.indexing import indexed
+from conceptlearn.logic.lone import LastWorld
 from conceptlearn.matching import decisions
 from conceptlearn.matching.arrays import Mask
 from conceptlearn.matching.index import Index
@@ -53,6 +54,7 @@ class Predictor:
         """Replaced at each change, so that a table is aimed anew."""
         self._expected: tuple[object, Any] = None, None
         """An edition and a concept, and what that expects of a table."""
+        self._last_world = LastWorld()
         self._turns = Turns()
         """Held while a learner is asked, since it may settle then. It is taken before a data set's."""
 
@@ -135,7 +137,10 @@ class Predictor:
             return data
         with self._turns, _turns_at(data):
             if data.compiled.get("posed for") is not self._edition:
-                posed = under_names(data, self.vocabulary, self.concepts)
+                edition, vocabulary = self._last_world.agreed
+                is_agreed = edition is self._edition and vocabulary is data.vocabulary
+                if (posed := data if is_agreed else under_names(data, self.vocabulary, self.concepts)) is data:
+                    self._last_world.agreed = self._edition, data.vocabulary
                 posed = posed if posed.examples else asking_of_all(posed, self._classes())
                 data.compiled.update({"posed for": self._edition, "posed": posed})
             found: Dataset = data.compiled["posed"]
@@ -313,6 +318,8 @@ class Predictor:
         rules = (*self._background.rules, *self._called_rules())
         known = Background(self.vocabulary, self._own_world.world, rules, self._background.functions)
         if data.compiled.get("for") != known:
+            if lone := self._last_world.index(data.examples, data.background, known):
+                return lone
             data.compiled.update({"for": known, "index": indexed(data.examples, data.background.joined(known))})
         index: Index = data.compiled["index"]
         return index

@@ -64,10 +64,12 @@ class Background:
         return Background(vocabulary, world, rules, functions, bias, individuals)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Background) and self._content() == other._content()
+        if not isinstance(other, Background) or self._content() != other._content():
+            return False
+        return self.world is other.world or set(self.world) == set(other.world)
 
     def _content(self) -> tuple[object, ...]:
-        return self.vocabulary, set(self.world), set(self.rules), self.functions
+        return self.vocabulary, set(self.rules), self.functions
 
     def __str__(self) -> str:
         facts = fact_lines(self.world, self.vocabulary.attributes)

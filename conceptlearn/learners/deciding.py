@@ -140,7 +140,8 @@ class DecisionLearner(Learner):
     def observe(self, example: Example, background: Background) -> list[Step]:
         """In a long lesson one example seldom changes anything, so the learning waits until the model is used."""
         is_long = bool(self._batches) and (self._batches[-1] is self._latest or self.count >= _MOST_RETOLD)
-        if not (is_long and self._can_wait) or example.args or (example.label is None and not example.origin):
+        is_sound = is_long and (example.label is not None or example.origin) and self._is_like_the_rest(example)
+        if not (is_sound and self._can_wait):
             return self._observed(example, background)
         if self._batches[-1] is not self._latest:
             self._latest = []
@@ -149,6 +150,10 @@ class DecisionLearner(Learner):
         self.background, self._is_settled = background, False
         self.trace.append(step := Step("keep", example, "it counts when the model is next used"))
         return [step]
+
+    def _is_like_the_rest(self, example: Example) -> bool:
+        first = self._batches[0]
+        return len(example.args) == (0 if isinstance(first, Table) else len(first[0].args))
 
     @property
     def _can_wait(self) -> bool:

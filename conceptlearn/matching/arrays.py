@@ -1,7 +1,7 @@
 """The few array idioms that joins are made of."""
 
 from collections.abc import Sequence
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -46,11 +46,11 @@ def distinct_rows(columns: Sequence[Ints]) -> tuple[Ints, Ints]:
     return first[seen], (seen.cumsum() - 1)[keys]
 
 
-def run_starts(groups: Ints) -> Ints:
+def run_starts(groups: NDArray[Any]) -> Ints:
     """Where each run of equal numbers begins."""
     changes = np.ones(len(groups), bool)
-    changes[1:] = groups[1:] != groups[:-1]
-    return np.flatnonzero(changes)
+    np.not_equal(groups[1:], groups[:-1], out=changes[1:])
+    return changes.nonzero()[0]
 
 
 def places_in_run(groups: Ints) -> Ints:

@@ -112,6 +112,18 @@ class Index:
         origins, places = ranges((counts.cumsum() - counts)[symbols], counts[symbols])
         return origins, self.symbols.intern_all(list(chain.from_iterable(names)))[places]
 
+    def turn_to(self, example: Example) -> bool:
+        """Put this example in the place of the only one, unless it has objects of its own. Neither has any facts."""
+        if not all(isinstance(arg, str | int | float) for arg in example.args):
+            return False
+        symbols = self.symbols.intern_all(example.args)
+        objects = np.unique(symbols[[isinstance(arg, str) for arg in example.args]]) + self.private
+        if not self.is_object.mask.take(objects, mode="clip").all():
+            return False
+        self.examples, self._cells[: len(symbols)] = [example], symbols
+        self.scene_objects = Relation(np.zeros_like(objects), [objects], self.private)
+        return True
+
     @property
     def signatures(self) -> Iterable[Signature]:
         """Every link, kind and attribute that has a fact, in order. For a learner, derived ones too."""

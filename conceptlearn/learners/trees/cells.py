@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from conceptlearn.matching.arrays import Floats, Ints
+from conceptlearn.matching.arrays import Floats, Ints, run_starts
 
 Tally: TypeAlias = NDArray[Any]
 
@@ -85,12 +85,6 @@ def cells_of(bins: NDArray[Any], nodes: Ints, goal: NDArray[Any], classes: int, 
     return Cells(
         segments, held - segments * width, tallied(groups, len(held), carried if classes else goal[carried], classes)
     )
-
-
-def run_starts(ordered: NDArray[Any]) -> Ints:
-    is_first = np.ones(len(ordered), bool)
-    np.not_equal(ordered[1:], ordered[:-1], out=is_first[1:])
-    return is_first.nonzero()[0]
 
 
 def run_lengths(starts: Ints, total: int) -> Ints:

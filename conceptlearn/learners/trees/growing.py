@@ -10,21 +10,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from conceptlearn.learners.trees.cells import (
-    Impurity,
-    Tally,
-    cells_of,
-    first_best,
-    run_lengths,
-    run_starts,
-    running,
-    tallied,
-)
+from conceptlearn.learners.trees.cells import Impurity, Tally, cells_of, first_best, run_lengths, running, tallied
 from conceptlearn.learners.trees.coding import Coded
 from conceptlearn.learners.trees.nodes import Nodes, Splits
 from conceptlearn.learners.trees.settings import Settings
 from conceptlearn.learners.trees.splitting import Contest
-from conceptlearn.matching.arrays import Floats, Ints, Mask
+from conceptlearn.matching.arrays import Floats, Ints, Mask, run_starts
 from conceptlearn.search.budget import Budget
 
 _MOST_LEVELS = 2000

@@ -9,10 +9,9 @@ import numpy as np
 
 from conceptlearn.core.decision import Addend, Formula
 from conceptlearn.core.terms import Number, number
-from conceptlearn.learners.trees.cells import run_starts
 from conceptlearn.learners.trees.coding import Coded
 from conceptlearn.learners.trees.nodes import Nodes
-from conceptlearn.matching.arrays import Floats, Ints
+from conceptlearn.matching.arrays import Floats, Ints, run_starts
 
 PULLS = 40.0, 10.0, 2.0, 0.2, 1e-7
 """How many rows' worth of trust a node may put in its parent's weights."""

@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import ArrayLike
 
-from conceptlearn.learners.trees.cells import Cells, Impurity, Tally, first_best, run_lengths, run_starts, running
-from conceptlearn.matching.arrays import Floats, Ints, Mask
+from conceptlearn.learners.trees.cells import Cells, Impurity, Tally, first_best, run_lengths, running
+from conceptlearn.matching.arrays import Floats, Ints, Mask, run_starts
 
 _CLASSES_TO_ORDER_BY = 3
 
