@@ -86,7 +86,7 @@ class _Writer:
             case Member():
                 return self._member(check)
             case Compare(left, sign, right):
-                sides = [f"LOWER({_value(it)})" if it.scale == "name" else _value(it) for it in (left, right)]
+                sides = [f"LOWER(TRIM({_value(it)}))" if it.scale == "name" else _value(it) for it in (left, right)]
                 return f" {sign.replace('!=', '<>')} ".join(sides)
         return _literal(check)
 
@@ -96,6 +96,8 @@ class _Writer:
         lowered = [one for value in check.values if value.value in caseless for one in _lowered(str(value.value))]
         if lowered and all(name.lower() in _BITS for name in self._program.names[check.cell.column]):
             cell, lowered = f"CAST({cell} AS TEXT)", [*lowered, *(_BITS[name] for name in lowered)]
+        elif any(any(map(str.isalpha, name)) for name in self._program.names[check.cell.column]):
+            cell = f"TRIM({cell})"  # names that are all digits may be stored as numbers
         tests = [
             _among(text, values, check.wanted)
             for text, values in [(cell, exact), (f"LOWER({cell})", list(map(_literal, lowered)))]
