@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any
 
@@ -149,7 +150,10 @@ def query(data: Dataset, goal: str) -> Answers:
     """
     from conceptlearn.logic.querying import Query
 
-    return Query(parse_goal(goal), data.background, data.examples).answers()
+    background = data.background
+    if data.learned:
+        background = replace(background, rules=(*background.rules, *data.learned))
+    return Query(parse_goal(goal), background, data.examples).answers()
 
 
 def export(model: Model | PathLike, *, to: str) -> str:

@@ -110,6 +110,8 @@ def notes_on(lesson: Lesson) -> list[str]:
     if not isinstance(table, Table):
         return []
     notes = [f"The column '{name}' is left out: {why}." for name, why in table.left_out.items()]
+    if table.positive is None and (lesson.background.rules or lesson.background.world):
+        notes.append("The background's rules and facts are not used: they serve one class, which --positive names.")
     if count := len(lesson.unlabelled):
         rows = "1 row has no label and is" if count == 1 else f"{count:,} rows have no label and are"
         notes.append(f"{rows} not learned from; the first is {lesson.unlabelled[0].name}.")

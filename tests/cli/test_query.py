@@ -3,6 +3,8 @@ import sys
 
 import pytest
 
+import conceptlearn as cl
+
 FAMILY = """
 parent(ann, bo); parent(bo, cy); ann [age = 70]; bo [age = ?]
 rule ancestor(?x, ?y) if parent(?x, ?y)
@@ -72,3 +74,8 @@ def test_check_finds_negation_through_recursion(command):
 def test_the_prover_is_imported_only_when_it_is_used():
     code = "import sys, conceptlearn as cl; assert 'conceptlearn.logic.prover' not in sys.modules; cl.Solver"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_a_models_learned_rules_answer_too():
+    data = cl.parse("on(a, b); learned low by rules; learned rule low(?x) if on(?y, ?x)")
+    assert list(cl.query(data, "low(?x)")) == [{"x": "b"}]
