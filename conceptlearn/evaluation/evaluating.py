@@ -19,11 +19,12 @@ from conceptlearn.core.errors import ConceptError, InputError
 from conceptlearn.evaluation.giveaways import giveaways
 from conceptlearn.evaluation.results import Evaluation, Failure, Point, Result, confusion_of, scores_of
 from conceptlearn.evaluation.sample import Sample, held_out, sample_of
-from conceptlearn.evaluation.splitting import Split, stratified_folds, thinned
+from conceptlearn.evaluation.splitting import stratified_folds, thinned
 from conceptlearn.formats.memory import Examples, as_dataset
 from conceptlearn.learners.methods import learner_for
 from conceptlearn.learners.options import check_names
 from conceptlearn.parallel import check_jobs, on_cluster, spread
+from conceptlearn.search.folds import Fold
 
 DEFAULT, BASELINE = "default", "baseline"
 
@@ -68,7 +69,7 @@ def evaluate(
         asked, splits = sample, stratified_folds(sample.labels, _fold_count(folds, len(sample)), seed)
     elif folds is None:
         asked = held_out(as_dataset(test), sample)
-        splits = [Split(np.arange(len(sample)), np.arange(len(asked)))]
+        splits = [Fold(np.arange(len(sample)), np.arange(len(asked)))]
     else:
         raise InputError("give --folds or --test, not both")
     trial, names = _Trial(sample, asked, settings, seed, time_limit), (BASELINE, *methods)
@@ -113,7 +114,7 @@ class _Trial:
     time_limit: float | None
 
     def runs(
-        self, methods: Sequence[str], splits: Sequence[Split], jobs: int, progress: Callable[[str], None] | None
+        self, methods: Sequence[str], splits: Sequence[Fold], jobs: int, progress: Callable[[str], None] | None
     ) -> dict[str, list[_Run]]:
         tasks = [(method, split) for method in methods if method != BASELINE for split in splits]
         is_large = sum(len(split.training) for _, split in tasks) >= _MANY_EXAMPLES
@@ -125,7 +126,7 @@ class _Trial:
                 runs[method].append(_Run(self._guesses(split), 0) if method == BASELINE else next(learned))
         return runs
 
-    def result(self, method: str, splits: Sequence[Split], runs: list[_Run], classes: tuple[str | bool, ...]) -> Result:
+    def result(self, method: str, splits: Sequence[Fold], runs: list[_Run], classes: tuple[str | bool, ...]) -> Result:
         labels = np.concatenate([self.asked.labels[split.test] for split in splits])
         predictions = np.concatenate([run.predictions for run in runs])
         answered = [run for run in runs if run.error is None]
@@ -141,7 +142,7 @@ class _Trial:
         )
 
     def with_curves(
-        self, results: list[Result], splits: Sequence[Split], jobs: int, progress: Callable[[str], None] | None
+        self, results: list[Result], splits: Sequence[Fold], jobs: int, progress: Callable[[str], None] | None
     ) -> list[Result]:
         """The scores on the same test examples, as the training examples are halved again and again."""
         most = min(len(split.training) for split in splits)
@@ -152,7 +153,7 @@ class _Trial:
                 points[method].append(Point(size, self.result(method, fewer, runs, ()).scores))
         return [replace(it, curve=(*points[it.method], Point(most, it.scores))) for it in results]
 
-    def _learned(self, task: tuple[str, Split]) -> _Run:
+    def _learned(self, task: tuple[str, Fold]) -> _Run:
         method, split = task
         training, questions = self.sample.to_learn_from(split.training), self.asked.to_ask(split.test)
         named, began = None if method == DEFAULT else method, perf_counter()
@@ -165,7 +166,7 @@ class _Trial:
             raise KeyboardInterrupt  # the learner took it as a time limit, which would spoil the comparison
         return _Run(predictions, perf_counter() - began, model.size, model.method)
 
-    def _guesses(self, split: Split) -> NDArray[Any]:
+    def _guesses(self, split: Fold) -> NDArray[Any]:
         labels = self.sample.labels[split.training]
         guess = labels.mean() if self.sample.is_numeric else _commonest_first(labels.tolist())[0]
         return np.full(len(split.test), guess, labels.dtype)
