@@ -10,11 +10,12 @@ from collections.abc import Hashable, Sequence
 from typing import TypeVar
 
 Thing = TypeVar("Thing", bound=Hashable)
+_Statement = tuple[str, tuple[Thing, ...]]
 
 _MOST_ROUNDS = 48
 
 
-def canonical_numbers(statements: Sequence[tuple[str, tuple[Thing, ...]]]) -> dict[Thing, int]:
+def canonical_numbers(statements: Sequence[_Statement[Thing]]) -> dict[Thing, int]:
     """A number from 0 for each thing in `statements`, each of which is what is said and of whom.
 
     >>> canonical_numbers([("on", ("b", "a"))]), canonical_numbers([("on", ("x", "y"))])
@@ -29,24 +30,27 @@ def canonical_numbers(statements: Sequence[tuple[str, tuple[Thing, ...]]]) -> di
     linked = {thing for _, things in links for thing in things}
     for _ in range(_MOST_ROUNDS):
         sizes = Counter(colours.values())
-        tied = [thing for thing in colours if sizes[colours[thing]] > 1 and thing in linked]
+        tied = {thing for thing in linked if sizes[colours[thing]] > 1}
         if not tied:
             break
-        refined = _refined(colours, links)
+        links = [link for link in links if not tied.isdisjoint(link[1])]
+        refined = _refined(colours, tied, links)
         if len(set(refined.values())) == len(sizes):
-            chosen = min(tied, key=colours.__getitem__)
+            chosen = min((thing for thing in colours if thing in tied), key=colours.__getitem__)
             refined = _ranks({thing: (colour, thing != chosen) for thing, colour in colours.items()})
         colours = refined
     return {thing: rank for rank, thing in enumerate(sorted(colours, key=colours.__getitem__))}
 
 
-def _refined(colours: dict[Thing, int], links: list[tuple[str, tuple[Thing, ...]]]) -> dict[Thing, int]:
-    around: dict[Thing, list[tuple[str, int, tuple[int, ...]]]] = {thing: [] for thing in colours}
+def _refined(colours: dict[Thing, int], tied: set[Thing], links: list[_Statement[Thing]]) -> dict[Thing, int]:
+    """The `tied` things told apart by the colours around them."""
+    around: dict[Thing, list[tuple[str, int, tuple[int, ...]]]] = {thing: [] for thing in tied}
     for said, things in links:
         seen = tuple([colours[thing] for thing in things])
         for position, thing in enumerate(things):
-            around[thing].append((said, position, seen))
-    return _ranks({thing: (colours[thing], *sorted(found)) for thing, found in around.items()})
+            if thing in tied:
+                around[thing].append((said, position, seen))
+    return _ranks({thing: (at, *sorted(around[thing])) if thing in tied else (at,) for thing, at in colours.items()})
 
 
 def _ranks(signatures: dict[Thing, tuple[object, ...]]) -> dict[Thing, int]:

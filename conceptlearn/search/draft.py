@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -20,6 +20,7 @@ from conceptlearn.matching.planning import meets
 _ROWS_IN_ALL = 2**16
 _ROWS_AN_EXAMPLE = 128
 _FEWEST_ROWS = 8
+_ROWS_AT_ONCE = 2**19
 _USUAL_CROWDING = 4
 """A row costs a search as much as its objects have links, so denser scenes get fewer rows."""
 
@@ -95,14 +96,30 @@ class Draft:
         if not refinement.fresh:
             table = self.table.where(meets(self.index, self.table, refinement.conditions, possibly=True))
             return replace(self, table=table, steps=steps)
-        table = extensions(self.index, self.table, refinement.conditions, refinement.fresh, True, self.of_scene)
-        if (table.goals[1:] < table.goals[:-1]).any():
-            table = table.without_repeats()
         most = max(_ROWS_AN_EXAMPLE, _ROWS_IN_ALL // max(8, len(self.covered)))
         most = max(_FEWEST_ROWS, int(most / max(1, self.index.crowding / _USUAL_CROWDING)))
+        table, *more = self._extensions(refinement, most)
+        if more:
+            table = Bindings.stacked([table, *more])
+            table = table.take(np.argsort(table.goals, kind="stable"))
         if len(table) > most and (spare := places_in_run(table.goals) >= most).any():
             return replace(self, table=table.where(~spare), steps=steps, cut=True)
         return replace(self, table=table, steps=steps)
+
+    def _extensions(self, refinement: Refinement, enough: int) -> Iterator[Bindings]:
+        """Of ever more of each example's rows, until it has more than enough: one row may give thousands."""
+        index, waiting, counts = self.index, self.table, np.zeros(self.index.size, np.int64)
+        share = max(1, _ROWS_AT_ONCE * index.size // (1 + len(index.scene_objects) * len(self.covered)))
+        while True:
+            is_next = places_in_run(waiting.goals) < share if len(waiting) > share else np.ones(len(waiting), bool)
+            rows = waiting if is_next.all() else waiting.where(is_next)
+            found = extensions(index, rows, refinement.conditions, refinement.fresh, True, self.of_scene)
+            found = found.without_repeats() if (found.goals[1:] < found.goals[:-1]).any() else found
+            yield found
+            if rows is waiting:
+                return
+            counts += np.bincount(found.goals, minlength=index.size)
+            waiting, share = waiting.where(~is_next & (counts[waiting.goals] <= enough)), 4 * share
 
     def says_more(self, positives: Mask) -> bool:
         """Whether the last step rests on a known fact of a positive, and on one that no other step has used."""

@@ -8,7 +8,9 @@ import networkx as nx
 import pytest
 
 import conceptlearn as cl
+from benchmarks.inputs import crowds
 from conceptlearn.core.description import Description
+from conceptlearn.search import draft
 
 ARCH = (files("conceptlearn.examples") / "arch.concept").read_text(encoding="utf-8")
 ARCH_MODEL = """concept arch {
@@ -252,3 +254,11 @@ def test_questions_settle_each_usually():
             model.observe(replace(question, label=is_arch(question)))
     assert model.suggest() is None
     assert Description((), model.blocks[0].marked(cl.Mark.MUST)) == truth.blocks[0].whole
+
+
+def test_a_crowd_is_extended_a_few_rows_at_a_time(monkeypatch):
+    data = cl.parse(crowds(30))
+    at_once = str(cl.learn(data))
+    monkeypatch.setattr(draft, "_ROWS_AT_ONCE", 1)
+    assert str(cl.learn(data)) == at_once
+    assert "must on(?a, ?b)" in at_once
