@@ -5,15 +5,21 @@ import shutil
 import signal
 import subprocess
 import sys
-from itertools import islice
+from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
+import numpy as np
 import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
 
 import conceptlearn as cl
 from benchmarks.planted import lesson
-from benchmarks.teaching import answers
 from conceptlearn.cli import run
+from conceptlearn.learners.near_miss.blaming import Blame, Demands
+from conceptlearn.learners.near_miss.probing import probes
+from conceptlearn.learners.near_miss.varying import objects_in
 
 ROOT = Path(__file__).parent.parent
 LESSON = Path("arch-taught.concept")
@@ -136,11 +142,44 @@ def test_in_a_terminal(ending):
             os.close(terminal)
 
 
+def answered(planted, count):
+    """The positive, and so many of its variations. Nothing is learned on the way, which would take most of the time."""
+    truth = cl.load(cl.Dataset((), planted.train.background, tuple(planted.concepts)))
+    examples = list(planted.train)
+    while len(examples) <= count and (question := next(probes(examples, planted.train.vocabulary), None)):
+        examples.append(replace(question, label=bool(truth.predict([question])[0])))
+    return examples
+
+
 def test_questions_find_a_planted_concept_with_its_prohibition():
     planted = lesson(1, 1, 0)
-    model = cl.learn(planted.train, method="near-miss")
-    for answer in islice(answers(planted, model), 40):
-        model.observe(answer)
+    model = cl.learn(answered(planted, 36), method="near-miss")
+    assert len(set(cl.learn(planted.train).suggest().facts) - set(planted.train.examples[0].facts)) > 3
     examples, errors = model.score(planted.test)
     assert errors <= 0.03 * examples
     assert "must not" in str(model)
+
+
+def test_clutter_is_taken_away_first():
+    planted = lesson(0, 1, 0, clutter=5)
+    first, *_, last = answered(planted, 14)
+    sizes = [len(objects_in(example.facts, planted.train.vocabulary)) for example in (first, last)]
+    assert sizes[0] > sizes[1] == len(planted.concepts[0].whole.variables)
+
+
+@given(st.lists(st.tuples(st.dictionaries(st.sampled_from("abc"), st.sampled_from([1, 2]), min_size=1), st.booleans())))
+@settings(max_examples=30, derandomize=True, deadline=None)
+def test_blame_is_that_of_listing_every_concept(answers):
+    prior, meets = np.array([0.2, 0.3, 0.5]), {value: np.arange(3) >= value for value in (1, 2)}
+    answers = answers[:4]
+
+    def allows(concept, changes):
+        return all(meets[value][concept["abc".index(slot)]] for slot, value in changes.items())
+
+    concepts = [it for it in product(range(3), repeat=3) if all(allows(it, q) == label for q, label in answers)]
+    assume(concepts)
+    chances = np.array([prior[list(concept)].prod() for concept in concepts])
+    yes, no = ([changes for changes, label in answers if label == wanted] for wanted in (True, False))
+    blame = Blame(dict.fromkeys("abc", Demands(prior, meets)), yes, no)
+    expected = chances @ [allows(concept, {"a": 1, "b": 2}) for concept in concepts] / chances.sum()
+    assert blame.weights @ (blame.passing("a", 1) * blame.passing("b", 2)) == pytest.approx(expected)

@@ -1,204 +1,185 @@
-"""Group testing on one scene: many changes in one question, since most of a scene does not matter.
+"""Questions that vary one scene in many ways at once, since most of a scene does not matter.
 
-A yes clears them all. A no is halved until one change is left to blame. All that is known is worked out
-from the examples each time, so a saved model asks what the live one would.
+Each is put together so that yes and no are about as likely. All that is known is worked out from the
+examples each time, so a saved model asks what the live one would.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
-from itertools import combinations, permutations
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from enum import IntEnum
 from typing import NamedTuple
 
-from conceptlearn.core.example import Example, objects_of
-from conceptlearn.core.terms import Fact, Number, Term, number, sort_key
+import numpy as np
+
+from conceptlearn.core.example import Example
+from conceptlearn.core.terms import Term
 from conceptlearn.core.vocabulary import Vocabulary
+from conceptlearn.learners.near_miss.blaming import Blame, Chances
+from conceptlearn.learners.near_miss.varying import Scene, Slot, Variations, objects_in
 
 _FEW_FACTS = 12
 """A scene this small is better asked about one change at a time, which is easier to judge."""
-_MOST_CHANGES = 16
 _MOST_OBJECTS = 16
-_STEPS_IN_A_RANGE = 48
-"""The end of an interval is sought no more finely than this."""
-_STRIDES_IN_A_RANGE = 7
-"""Once a number is known to matter, it moves no further than this at a time."""
-_EVEN = 0.5
-_KIND, _PRESENT = "", "present"
+_MOST_CHANGES = 16
+_MOST_NEW_LINKS = 10
+"""New links are seldom to blame, so they leave room for riskier changes."""
+_FINE = 1 / 24
+"""An interval's end that is known to within this share of the range can wait."""
 
-# How likely each sort of change is to turn a yes into a no.
-_NEW_LINK, _ANOTHER_HARMLESS, _NEW_VALUE, _NEW_KIND, _LOST_LINK = 0.02, 0.001, 0.08, 0.3, 0.8
-
-
-class _Slot(NamedTuple):
-    """An object's kind or attribute, or a link that may be there or not."""
-
-    name: str
-    args: tuple[Term, ...]
+# A change's risk is the chance that it turns a yes into a no.
+_SETTLED, _SAFE, _SLIGHT, _LIKELY, _NEARLY_SURE = 1e-4, 0.01, 0.03, 0.7, 0.85
+_EVEN_FOR_A_NUMBER = 0.42
+"""Only a yes widens the learner's interval."""
 
 
-class _Change(NamedTuple):
-    slot: _Slot
-    value: Term | None
+class _Stage(IntEnum):
+    """What a change is for, in the order of asking."""
+
+    SPARE_OBJECT = 0
+    SPARE_LINK = 1
+    SUSPECT = 2
+    UNTRIED = 3
+    ROUGH_END = 4
+    NEEDED_LINK = 5
+    FINE_END = 6
+    FORMALITY = 7
+
+
+class _Doubt(NamedTuple):
+    stage: _Stage
+    rank: float
+    changes: Scene
 
 
 def probes(examples: Sequence[Example], vocabulary: Vocabulary) -> Iterator[Example]:
     """Questions, the best first. There are none unless the examples are all variations on the first positive."""
     seed = next((example for example in examples if example.label), None)
-    if seed is None or len(seed.facts) <= _FEW_FACTS:
+    if seed is None or len(seed.facts) <= _FEW_FACTS or seed.has_unknowns:
         return
-    probing = _Probing(seed, vocabulary)
-    objects = set(probing.objects)
-    is_family = all(e.args == seed.args and objects.issuperset(_objects(e, vocabulary)) for e in examples)
-    if is_family and 0 < len(objects) <= _MOST_OBJECTS and probing.is_simple and not seed.has_unknowns:
-        probing.take(examples)
-        yield from map(probing.changed, probing.groups())
-
-
-def _objects(example: Example, vocabulary: Vocabulary) -> list[str]:
-    return sorted({name for fact in example.facts for name in objects_of(fact, vocabulary.attributes)})
+    objects = objects_in(seed.facts, vocabulary)
+    is_family = all(e.args == seed.args and objects_in(e.facts, vocabulary) <= objects for e in examples)
+    if is_family and 0 < len(objects) <= _MOST_OBJECTS:
+        variations = Variations(seed, examples, vocabulary)
+        if variations.is_simple:
+            yield from map(variations.changed, _Probing(variations).questions())
 
 
 class _Probing:
-    def __init__(self, seed: Example, vocabulary: Vocabulary) -> None:
-        self.seed, self.vocabulary, self.objects = seed, vocabulary, _objects(seed, vocabulary)
-        self.start = dict(map(self._stating, seed.facts))
-        self.is_simple = len(self.start) == len(set(map(self._stating, seed.facts)))
-        """Whether no object has two kinds, or two values of an attribute."""
-        self.stated: set[_Change] = set()
-        self.harmless: dict[_Slot, set[Term | None]] = {}
-        self.harmful: dict[_Slot, set[Term | None]] = {}
-        self.unexplained: list[list[_Change]] = []
+    def __init__(self, scene: Variations) -> None:
+        self.scene, demands = scene, scene.demands()
+        self.blame = Blame(demands, map(scene.changes, scene.positives), map(scene.changes, scene.negatives))
+        self.risks = {slot: {it: self._risk({slot: it}) for it in demands[slot].meets} for slot in demands}
+        self.uses = {slot: Counter(positive.get(slot) for positive in scene.positives) for slot in demands}
 
-    def _stating(self, fact: Fact) -> _Change:
-        name, args = fact
-        if len(args) == 1:
-            return _Change(_Slot(_KIND, args), name)
-        if len(args) == 2 and name in self.vocabulary.attributes:
-            return _Change(_Slot(name, args[:1]), args[1])
-        ends = tuple(sorted(args, key=sort_key)) if name in self.vocabulary.symmetric else args
-        return _Change(_Slot(name, ends), _PRESENT)
+    def questions(self) -> Iterator[Scene]:
+        doubts = [*self._spare_objects(), *(doubt for slot in self.risks for doubt in self._doubts(slot))]
+        doubts.sort(key=lambda doubt: (doubt.stage, round(doubt.rank, 9)))
+        links = (slot for slot, sort in self.scene.sorts.items() if sort == "link")
+        cleared: Scene = {slot: None for slot in links if self.risks[slot][None] < _SAFE}
+        idle = self._idle_changes()
+        while doubts:
+            group = self._group(doubts)
+            changes = {slot: value for doubt in group for slot, value in doubt.changes.items()}
+            spare = [(slot, value) for slot, value in idle if slot not in changes][: _MOST_CHANGES - len(group)]
+            yield cleared | dict(spare) | changes
+            doubts = [doubt for doubt in doubts if doubt not in group]
 
-    def changed(self, changes: Sequence[_Change]) -> Example:
-        facts = [
-            Fact(str(value), args) if name == _KIND else Fact(name, (*args, value) if len(args) == 1 else args)
-            for (name, args), value in (self.start | dict(changes)).items()
-            if value is not None
-        ]
-        return replace(self.seed, facts=tuple(facts))
+    def _passing(self, changes: Scene) -> Chances:
+        passing = np.ones_like(self.blame.weights)
+        for change in changes.items():
+            passing *= self.blame.passing(*change)
+        return passing
 
-    def take(self, examples: Sequence[Example]) -> None:
-        """Sort the ways in which the examples differ from the seed into harmless, harmful and suspect."""
-        negatives = []
-        for example in examples:
-            scene = dict(map(self._stating, example.facts))
-            self.stated.update(map(_Change._make, scene.items()))
-            changes = [_Change(at, scene.get(at)) for at in self.start | scene if scene.get(at) != self.start.get(at)]
-            if not example.label:
-                negatives.append(changes)
-            for slot, value in changes if example.label else ():
-                self.harmless.setdefault(slot, set()).add(value)
-        suspects = [[change for change in changes if not self._is_cleared(change)] for changes in negatives]
-        for [(slot, value)] in (changes for changes in suspects if len(changes) == 1):
-            self.harmful.setdefault(slot, set()).add(value)
-        self.unexplained = [changes for changes in suspects if changes and not any(map(self._is_blamed, changes))]
+    def _risk(self, changes: Scene) -> float:
+        return round(1 - float(self.blame.weights @ self._passing(changes)), 9)
 
-    def _goes_as_far(self, slot: _Slot, value: Term | None, other: Term | None) -> bool:
-        """Whether `value` strays from the seed's as far as `other` does, in the same direction."""
-        start = self.start.get(slot)
-        if start is None or value is None or other is None:
-            return value == other
-        if isinstance(start, int | float) and isinstance(value, int | float) and isinstance(other, int | float):
-            return start <= other <= value or value <= other <= start
-        above = self.vocabulary.above
-        return above(start) & above(value) <= above(other)
+    def _group(self, doubts: Sequence[_Doubt]) -> list[_Doubt]:
+        """The first doubt, and each further one that brings the chance of a yes nearer to a half."""
+        group, chances = [doubts[0]], self.blame.weights * self._passing(doubts[0].changes)
+        taken, new_links = set(doubts[0].changes), 0
+        is_clearing = doubts[0].stage <= _Stage.SPARE_LINK
+        has_others = any(it.stage == _Stage.UNTRIED and not self._adds_link(it) for it in doubts)
+        for doubt in doubts[1:]:
+            if len(group) == _MOST_CHANGES or (is_clearing and doubt.stage > _Stage.SPARE_LINK):
+                break
+            is_new_link = doubt.stage == _Stage.UNTRIED and self._adds_link(doubt)
+            if taken.isdisjoint(doubt.changes) and not (is_new_link and has_others and new_links == _MOST_NEW_LINKS):
+                riskier = chances * self._passing(doubt.changes)
+                if abs(riskier.sum() - 0.5) < abs(chances.sum() - 0.5) - _SETTLED / 2:
+                    group.append(doubt)
+                    chances, taken, new_links = riskier, taken | set(doubt.changes), new_links + is_new_link
+        return group
 
-    def _is_cleared(self, change: _Change) -> bool:
-        return any(self._goes_as_far(change.slot, value, change.value) for value in self.harmless.get(change.slot, ()))
+    def _adds_link(self, doubt: _Doubt) -> bool:
+        return all(self.scene.sorts[slot] == "absence" for slot in doubt.changes)
 
-    def _is_blamed(self, change: _Change) -> bool:
-        return any(self._goes_as_far(change.slot, change.value, value) for value in self.harmful.get(change.slot, ()))
+    def _spare_objects(self) -> Iterator[_Doubt]:
+        for part in self.scene.parts:
+            changes: Scene = {slot: None for slot in self.risks if part in self.scene.objects(slot)}
+            if part not in self.scene.seed.args and (risk := self._risk(changes)) < _NEARLY_SURE:
+                yield _Doubt(_Stage.SPARE_OBJECT, risk, changes)
 
-    def groups(self) -> Iterator[list[_Change]]:
-        """Changes to make together, so that yes and no are about as likely."""
-        risks = dict(self._open_changes())
-        for suspects in sorted(self.unexplained, key=len):
-            ranked = sorted(suspects, key=lambda change: (risks.get(change, _NEW_VALUE), repr(change)))
-            weights = [risks.get(change, _NEW_VALUE) for change in ranked]
-            half = ranked[: min(range(1, len(ranked)), key=lambda n: abs(sum(weights[:n]) - sum(weights[n:])))]
-            yield self._topped_up(half, risks)
-        waiting = sorted(risks, key=lambda change: (self._is_cleared(change), risks[change]))
-        while waiting:
-            group: dict[_Slot, _Change] = {}
-            chance = 1.0
-            for change in waiting:
-                fits = len(group) < _MOST_CHANGES and chance * (1 - risks[change]) >= _EVEN * (1 - _NEW_VALUE)
-                if not group or (fits and change.slot not in group):
-                    group[change.slot], chance = change, chance * (1 - risks[change])
-            yield list(group.values())
-            waiting = [change for change in waiting if group.get(change.slot) != change]
+    def _doubts(self, slot: Slot) -> Iterator[_Doubt]:
+        """The value that would tell most; for a number, one on each side."""
+        sort, risks = self.scene.sorts[slot], self.risks[slot]
+        values = [it for it in risks if _SETTLED < risks[it] < 1 - _SETTLED and (it is not None or sort == "link")]
+        start = self.scene.start.get(slot)
+        if sort != "number" or not isinstance(start, int | float):
+            if values:
+                yield self._doubt(slot, min(values, key=lambda it: abs(risks[it] - 0.5)))
+            return
+        numbers = [it for it in risks if isinstance(it, int | float)]
+        for side in [it for it in numbers if it < start], [it for it in numbers if it > start]:
+            if side := [it for it in side if it in values]:
+                value = min(side, key=lambda it: abs(risks[it] - _EVEN_FOR_A_NUMBER))
+                if risks[None] < _NEARLY_SURE:
+                    yield self._doubt(slot, value)
+                else:
+                    width, risk = len(side) / len(numbers), risks[value]
+                    stage = _Stage.ROUGH_END if width > _FINE else _Stage.FINE_END
+                    yield _Doubt(stage, -width * min(risk, 1 - risk), {slot: value})
 
-    def _topped_up(self, changes: list[_Change], others: Iterable[_Change]) -> list[_Change]:
-        """With values that are thought harmless, but that the learner has yet to see."""
-        taken = {change.slot for change in changes}
-        spare = {change.slot: change for change in others if change.slot not in taken and self._is_cleared(change)}
-        return [*changes, *spare.values()][: max(len(changes), _MOST_CHANGES)]
+    def _doubt(self, slot: Slot, value: Term | None) -> _Doubt:
+        risk, changes = self.risks[slot][value], {slot: value}
+        if self.scene.sorts[slot] == "link":
+            return _Doubt(_Stage.SPARE_LINK if risk < _LIKELY else _Stage.NEEDED_LINK, risk, changes)
+        if not _SAFE <= risk <= _LIKELY:
+            return _Doubt(_Stage.FORMALITY, -risk, changes)
+        if risk > _SLIGHT and np.ptp(self.blame.passing(slot, value)) > _SETTLED:
+            return _Doubt(_Stage.SUSPECT, abs(risk - 0.5), changes)
+        return _Doubt(_Stage.UNTRIED, risk, changes)
 
-    def _open_changes(self) -> Iterator[tuple[_Change, float]]:
-        """Each change whose effect is not known, with the chance that it is harmful."""
-        for slot, risks in [*((slot, self._others(slot)) for slot in self.start), *self._absent_links()]:
-            for value, risk in risks:
-                if value not in self.harmless.get(slot, ()) and not self._is_blamed(_Change(slot, value)):
-                    yield _Change(slot, value), risk
+    def _idle_changes(self) -> list[tuple[Slot, Term]]:
+        """Safe values that the learner has seen least, or it would take the seed's for a rule."""
+        found = []
+        for slot, risks in self.risks.items():
+            start, uses = self.scene.start.get(slot), self.uses[slot]
+            safe = [value for value, risk in risks.items() if value is not None and risk < _SAFE]
+            if start is not None and len(slot.args) == 1:
+                # An object that could stand in for another would hide a harmful change to that one.
+                rivals = [self.risks[other] for other in self._rivals(slot)]
+                likeness = {it: sum(rival[None] - rival.get(it, rival[None]) for rival in rivals) for it in safe}
+                unlike = [it for it in safe if likeness[it] <= min(likeness.values()) + _SLIGHT]
+                value = max(unlike, key=lambda it: (self._novelty(slot, it), it != start), default=start)
+                if value != start:
+                    found.append((start in unlike, -uses[start], slot, value))
+        return [(slot, value) for *_, slot, value in sorted(found, key=lambda entry: entry[:2])]
 
-    def _absent_links(self) -> Iterator[tuple[_Slot, Iterator[tuple[Term | None, float]]]]:
-        symmetric = self.vocabulary.symmetric
-        for name in sorted({slot.name for slot, _ in self.stated if len(slot.args) == 2} | symmetric):
-            for ends in (combinations if name in symmetric else permutations)(self.objects, 2):
-                if (slot := self._stating(Fact(name, ends)).slot) not in self.start:
-                    yield slot, iter([(_PRESENT, _NEW_LINK)])
+    def _rivals(self, slot: Slot) -> list[Slot]:
+        """The same slot of each object whose links this one's object has too."""
+        alike = (other for other in self.risks if other.name == slot.name and len(other.args) == 1 and other != slot)
+        return [other for other in alike if self._roles(other.args[0]) <= self._roles(slot.args[0])]
 
-    def _others(self, slot: _Slot) -> Iterator[tuple[Term | None, float]]:
-        start, domain = self.start[slot], self.vocabulary.attributes.get(slot.name)
-        if len(slot.args) != 1 or start is None:
-            yield None, _LOST_LINK
-        elif isinstance(start, int | float) and domain and domain.type != "values":
-            yield from self._numbers(slot, start)
-        else:
-            above = self.vocabulary.above
-            values = {value for at, value in self.stated if at.name == slot.name and value is not None}
-            if domain and domain.type == "values":
-                values = set(domain.values)
-            else:
-                family = {term for kind in above(start) for term in self.vocabulary.below(kind)}
-                values |= family - self.vocabulary.children.keys()
-            farthest_first = sorted(values - {start}, key=lambda it: (len(above(start) & above(it)), sort_key(it)))
-            for value in farthest_first:
-                if not self._is_cleared(_Change(slot, value)):
-                    yield value, _NEW_KIND if slot.name == _KIND else _NEW_VALUE
-                elif domain and len(above(value)) == 1:
-                    yield value, _ANOTHER_HARMLESS  # no kind gathers these, so the learner has to see each
+    def _roles(self, part: Term) -> set[tuple[str, int]]:
+        links = (at for at in self.scene.start if len(at.args) > 1 and part in at.args and at in self.uses)
+        symmetric = self.scene.vocabulary.symmetric
+        return {
+            (at.name, -1 if at.name in symmetric else at.args.index(part)) for at in links if not self.uses[at][None]
+        }
 
-    def _numbers(self, slot: _Slot, start: Number) -> Iterator[tuple[Number, float]]:
-        """On each side, the far end or, if the number matters, a step towards the nearest harmful value."""
-        seen = [it for at, it in self.start.items() if at.name == slot.name and isinstance(it, int | float)]
-        places = max(next((n for n in range(12) if round(value, n) == value), 12) for value in seen)
-        reach, domain = max(1, *map(abs, seen)), self.vocabulary.attributes[slot.name]
-        low, high = 0 if min(seen) >= 0 else min(seen) - reach, max(seen) + reach / 2 + 1
-        if domain.type == "range":
-            low, high = domain.low, domain.high
-        harmless = [start, *(it for it in self.harmless.get(slot, ()) if isinstance(it, int | float))]
-        harmful = [it for it in self.harmful.get(slot, ()) if isinstance(it, int | float)]
-        for sign, edge, end in (-1, min(harmless), low), (1, max(harmless), high):
-            gaps = [gap for value in harmful if (gap := sign * (value - edge)) > 0]
-            gap = min(gaps, default=max(0, sign * (end - edge)))
-            step = min(gap / 2 if gaps else gap, (high - low) / _STRIDES_IN_A_RANGE if harmful else gap)
-            value = number(round(edge + sign * step, places))
-            if sign * (value - edge) <= 0 or (gaps and min(gaps) < (high - low) / _STEPS_IN_A_RANGE):
-                continue
-            if not harmful:
-                yield value, _NEW_LINK if len(harmless) > 1 else _NEW_VALUE
-            else:
-                # These go one at a time, the widest doubt first, and the finest after the links.
-                is_fine = step < (high - low) / _STEPS_IN_A_RANGE
-                yield value, (_LOST_LINK if is_fine else _EVEN) + _NEW_VALUE / (1 + step)
+    def _novelty(self, slot: Slot, value: Term) -> float:
+        if self.scene.sorts[slot] == "number" and isinstance(value, int | float):
+            return min(abs(value - seen) for seen in self.uses[slot] if isinstance(seen, int | float))
+        return -self.uses[slot][value]
