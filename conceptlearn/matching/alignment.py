@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from conceptlearn.core.conditions import Comparison, Condition, Link, OneOf, variables
+from conceptlearn.core.conditions import Comparison, Condition, Expression, Link, OneOf, variables
 from conceptlearn.core.description import Description
 from conceptlearn.core.terms import IT, Variable
 from conceptlearn.matching.arrays import Floats, Ints, Mask, places_in_run
@@ -22,6 +22,8 @@ from conceptlearn.matching.steps import clashes
 
 _ROWS_AN_EXAMPLE = 1024
 _NARROWEST_BEAM = 12
+_ABSENCE = 1 / 1024
+"""The cost of a part that nobody plays. It only settles ties."""
 
 
 class Attempts(NamedTuple):
@@ -56,43 +58,66 @@ class _Beam:
         self.conditions = description.conditions
         open_ = {v for c in self.conditions if not isinstance(c, OneOf) for v in variables(c)}
         self.parts = [variable for variable in description.variables if variable in open_]
-        self.reads = [{v for v in variables(condition) if v in self.parts} for condition in self.conditions]
+        self.about: dict[Variable, list[int]] = {variable: [] for variable in self.parts}
+        self.reads = [{v for v in variables(condition) if v in self.about} for condition in self.conditions]
+        for at, reads in enumerate(self.reads):
+            for variable in reads:
+                self.about[variable].append(at)
+        self.values = set(filter(None, map(self._value_in, self.conditions)))
 
     def run(self, table: Bindings) -> Attempts:
         broken = np.zeros((len(self.conditions), len(table)), bool)
-        self._judge(table, broken, None)
-        while free := [variable for variable in self.parts if variable not in table.columns]:
-            variable = max(free, key=lambda candidate: self._ties(candidate, table))
-            rows, nodes = self._candidates(table, variable)
-            table, broken = table.take(rows).plus({variable: nodes}), broken[:, rows]
-            self._judge(table, broken, variable)
-            best = self._best(table, broken, self.widths)
-            table, broken = table.take(best), broken[:, best]
-        best = self._best(table, broken, np.ones_like(self.widths))
+        ready = [at for at, reads in enumerate(self.reads) if reads <= table.columns.keys()]
+        broken[ready] = self._judged(table, ready)
+        free = {variable: self._ties(variable, table) for variable in self.parts if variable not in table.columns}
+        while free:
+            del free[variable := max(free, key=free.__getitem__)]
+            table, broken = self._extended(table, broken, variable)
+            neighbours = {other for at in self.about[variable] for other in self.reads[at] if other in free}
+            free |= {other: self._ties(other, table) for other in neighbours}
+        best = self._best(table.goals, self._costs_of(table, broken), np.ones_like(self.widths))
         return Attempts(table.take(best), broken[:, best].T)
 
-    def _ties(self, variable: Variable, table: Bindings) -> tuple[bool, int, int]:
-        mine = [(c, reads) for c, reads in zip(self.conditions, self.reads, strict=True) if variable in reads]
-        links = sum(isinstance(c, Link) and not reads.isdisjoint(table.columns) for c, reads in mine)
-        return links > 0 or not self._is_value(variable), links, len(mine)
+    def _extended(self, table: Bindings, broken: Mask, variable: Variable) -> tuple[Bindings, Mask]:
+        """The best rows with one more variable. A link with an open end is broken if nothing can end it."""
+        rows, nodes = self._candidates(table, variable)
+        known = {variable, *table.columns}
+        judged = [at for at in self.about[variable] if self.reads[at] <= known or self._is_listed(self.conditions[at])]
+        near = table.only(other for at in judged for other in variables(self.conditions[at]))
+        newly = self._judged(near.take(rows).plus({variable: nodes}), judged)
+        before = self._costs_of(table, broken) - self.costs[judged] @ broken[judged]
+        costs = before[rows] + self.costs[judged] @ newly + (nodes == self.index.nobody) * _ABSENCE
+        best = self._best(table.goals[rows], costs, self.widths)
+        broken = broken[:, rows[best]]
+        broken[judged] = newly[:, best]
+        return table.take(rows[best]).plus({variable: nodes[best]}), broken
 
-    def _is_value(self, variable: Variable) -> bool:
-        attributes = self.index.vocabulary.attributes
-        return any(
-            (isinstance(c, Link) and c.name in attributes and c.args[1:] == (variable,))
-            or (isinstance(c, Comparison) and c.sign == "=" and c.left == variable)
-            for c in self.conditions
+    def _is_listed(self, condition: Condition) -> bool:
+        return isinstance(condition, Link) and not self.index.asks(condition)
+
+    def _ties(self, variable: Variable, table: Bindings) -> tuple[bool, int, int]:
+        mine = self.about[variable]
+        links = sum(
+            isinstance(self.conditions[at], Link) and not table.columns.keys().isdisjoint(self.reads[at]) for at in mine
         )
+        return links > 0 or variable not in self.values, links, len(mine)
+
+    def _value_in(self, condition: Condition) -> Expression | None:
+        """What the condition makes a value, and so no object."""
+        if isinstance(condition, Link) and condition.name in self.index.vocabulary.attributes:
+            return condition.args[1] if len(condition.args) == 2 else None
+        return condition.left if isinstance(condition, Comparison) and condition.sign == "=" else None
 
     def _candidates(self, table: Bindings, variable: Variable) -> tuple[Ints, Ints]:
         """For each row: the scene's objects, what the variable's links lead to, and nobody."""
         index, rows = self.index, Bindings.start(table.scenes, table.columns)
         found = []
-        if not self._is_value(variable):
+        if variable not in self.values:
             for hits in index.scene_objects.find({}, rows.scenes):
                 goals, objects = hits.pairs()
                 found.append(Bindings(goals, rows.goal_scenes, {variable: index.scene_objects.columns[0][objects]}))
-        for condition in filter(lambda c: self._leads_out(c, variable, table), self.conditions):
+        mine = (self.conditions[at] for at in self.about[variable])
+        for condition in filter(lambda c: self._leads_out(c, variable, table), mine):
             for steps in plans(index, [condition], rows.columns, variables(condition), True):
                 found += solutions(steps, rows, [variable])
         found.append(rows.only(()).plus({variable: np.full(len(rows), index.nobody)}))
@@ -106,8 +131,6 @@ class _Beam:
     def _leads_out(self, condition: Condition, variable: Variable, table: Bindings) -> bool:
         """Whether the condition can give the variable something that is not an object of the scene."""
         others = set(variables(condition)) - {variable}
-        if variable not in variables(condition):
-            return False
         if isinstance(condition, Comparison):
             return condition.sign == "=" and condition.left == variable and others <= table.columns.keys()
         if not isinstance(condition, Link) or (self.description.of_scene and others.isdisjoint([IT, *table.columns])):
@@ -117,15 +140,13 @@ class _Beam:
         private = self.index.relation(condition.name, len(condition.args)).is_private
         return not any(own and arg == variable for arg, own in zip(condition.args, private, strict=True))
 
-    def _judge(self, table: Bindings, broken: Mask, newest: Variable | None) -> None:
-        """Mark what the newest variable breaks. A link with an open end is broken if nothing can end it."""
-        for i, (condition, reads) in enumerate(zip(self.conditions, self.reads, strict=True)):
-            ready = reads <= table.columns.keys()
-            if (newest is None and ready) or (
-                newest in reads and (ready or (isinstance(condition, Link) and not self.index.asks(condition)))
-            ):
-                options = condition.options if isinstance(condition, OneOf) else [[condition]]
-                broken[i] = ~np.logical_or.reduce([self._is_met(table, option) for option in options])
+    def _judged(self, table: Bindings, numbers: list[int]) -> Mask:
+        """For each of these conditions, the rows that break it."""
+        broken = np.zeros((len(numbers), len(table)), bool)
+        for line, condition in zip(broken, map(self.conditions.__getitem__, numbers), strict=True):
+            options = condition.options if isinstance(condition, OneOf) else [[condition]]
+            line[:] = ~np.logical_or.reduce([self._is_met(table, option) for option in options])
+        return broken
 
     def _is_met(self, table: Bindings, conditions: Sequence[Condition]) -> Mask:
         met = meets(self.index, table, conditions, possibly=True)
@@ -133,9 +154,10 @@ class _Beam:
             met = met & (nodes != self.index.nobody)
         return met
 
-    def _best(self, table: Bindings, broken: Mask, widths: Ints) -> Ints:
+    def _costs_of(self, table: Bindings, broken: Mask) -> Floats:
         absent = sum((nodes == self.index.nobody for nodes in table.columns.values()), np.zeros(len(table)))
-        cost = self.costs @ broken + absent / 1024
-        order = np.argsort(table.goals * (self.costs.sum() + 1) + cost, kind="stable")
-        goals = table.goals[order]
-        return order[places_in_run(goals) < widths[goals]]
+        return self.costs @ broken + absent * _ABSENCE
+
+    def _best(self, goals: Ints, costs: Floats, widths: Ints) -> Ints:
+        order = np.argsort(goals * (self.costs.sum() + 1) + costs, kind="stable")
+        return order[places_in_run(goals[order]) < widths[goals[order]]]
