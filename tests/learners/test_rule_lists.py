@@ -106,3 +106,21 @@ def test_no_rule_is_outvoted_or_bounded_twice():
     for case in cl.learn(frame, method="rules").decisions[0].cases:
         assert case.then.right * 3 > case.then.rows
         assert all(" ".join(map(str, case.conditions)).count(f"{name} < ") < 2 for name in "abc")
+
+
+@pytest.mark.parametrize("rows", [100, 600])
+def test_an_id_is_not_memorized(rows):
+    labels = np.random.default_rng(0).choice(["a", "b"], rows)
+    for ids in range(rows), [f"p{at}" for at in range(rows)]:
+        assert cl.learn(pd.DataFrame({"id": ids, "kind": labels}), method="rules").size == 1
+
+
+def test_consecutive_numbers_still_give_a_threshold():
+    frame = pd.DataFrame({"age": range(30), "grown": ["no"] * 18 + ["yes"] * 12})
+    assert accuracy(cl.learn(frame, method="rules"), frame) == 1
+
+
+def test_rules_grow_past_a_broad_one_that_has_many_exceptions():
+    frame = numbers(3000, "abcde")
+    frame["kind"] = np.where(frame.sum(axis=1) > 250, "yes", "no")
+    assert accuracy(cl.learn(frame, method="rules"), frame) > 0.94

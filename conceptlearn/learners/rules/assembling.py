@@ -1,4 +1,4 @@
-"""Rules from parts and programs from rules, on bits alone."""
+"""Programs from rules, on bits alone."""
 
 from __future__ import annotations
 
@@ -8,18 +8,21 @@ from typing import NamedTuple
 import numpy as np
 
 from conceptlearn.core.conditions import Link
-from conceptlearn.core.terms import Variable
-from conceptlearn.learners.rules.parts import Bits, Parts
+from conceptlearn.learners.rules.growing import Body as Body
+from conceptlearn.learners.rules.growing import Growth, Lead
+from conceptlearn.learners.rules.growing import Shape as Shape
+from conceptlearn.learners.rules.parts import Bits, Parts, overlaps, span
 from conceptlearn.learners.rules.scoring import RULE_BITS, Scorer
 from conceptlearn.matching.arrays import Floats, Ints
 
-Body = tuple[int, ...]
-"""The numbers of a rule's parts, in order."""
-
-_SHORTLIST = 1500
 _LOOSE_BITS = 40
 _UNRUNNABLE_BITS = 1e6
-_MOST_IDLE_RULES = 5
+_MOST_IDLE_RULES = 2
+_NEARLY, _FEW_POSITIVES = 0.7, 2
+"""No rule is sought while the pool has one that adds this share of what the last one sought did, and a few more."""
+
+_CELLS_IN_STEP = 100_000
+"""Searches share array calls while the calls are so small that making them is the larger cost."""
 
 
 class Program(NamedTuple):
@@ -27,61 +30,51 @@ class Program(NamedTuple):
     bodies: tuple[Body, ...]
 
 
-class Lead(NamedTuple):
-    """A part worth expanding, or two worth expanding together."""
-
-    promise: float
-    parts: Body
-
-
-class Shape(NamedTuple):
-    """The limits on a program, and how widely and deeply its rules are sought."""
-
-    head: tuple[Variable, ...] = ()
-    most_conditions: int = 99
-    most_variables: int = 99
-    most_rules: int = 60
-    width: int = 3
-    plain_width: int = 2
-    depth: int = 6
-    can_run: Callable[[Body], bool] = bool
-
-
 class Assembler:
-    """`classes` has the positives, negatives and strangers as three lines of bits. Other examples are ignored."""
+    """`classes` has the positives, negatives and strangers as three lines of bits. Other examples are ignored.
+
+    The `pool` has each rule found so far, with what it covers and its bits.
+    """
 
     def __init__(self, parts: Parts, scorer: Scorer, classes: Bits, shape: Shape) -> None:
         self.parts, self.scorer, self.classes, self.shape = parts, scorer, classes, shape
-        spans = map(np.flatnonzero, classes)
-        self._words = [slice(words[0], words[-1] + 1) if len(words) else slice(0) for words in spans]
+        self._words = list(map(span, classes))
         self.everything: Bits = np.bitwise_or.reduce(self.classes)
         self.most_rules = shape.most_rules
         self.pool: dict[Body, tuple[Bits, float]] = {(): (self.everything, RULE_BITS + self._looseness(()))}
-        self._stacked: tuple[list[Body], Bits, Floats] | None = None
+        self._stacked: tuple[list[Body], Bits, Floats] = [], np.empty((parts.words, 0), np.uint64), np.empty(0)
+        self._leads: dict[bytes, list[Lead]] = {}
+        """For each search so far, by the examples that were taken. None is made twice on the same parts."""
         self.work = 0
         self.limits_met: set[str] = set()
 
     def counts(self, covers: Bits, within: Bits) -> list[Ints]:
-        """For each column, its positives, negatives and strangers among those `within`."""
-        self.work += covers.size // 4 + 3000
+        """For each column, its positives, negatives and strangers among those `within`: one line, or several."""
+        self.work += within.size * covers.shape[1] // 4 + 3000
         return [
-            np.bitwise_count(covers[words] & (within & members)[words, None]).sum(axis=0, dtype=np.int32)
+            overlaps((within & members)[..., words], covers[words])
             for members, words in zip(self.classes, self._words, strict=True)
         ]
 
     def union(self, bodies: Iterable[Body]) -> Bits:
-        union: Bits = np.bitwise_or.reduce([self.everything & np.uint64(0), *(self.pool[body][0] for body in bodies)])
+        union = np.zeros(self.parts.words, np.uint64)
+        for body in bodies:
+            union |= self.pool[body][0]
         return union
 
     def program(self, bodies: Sequence[Body]) -> Program:
-        errors = self.scorer.error_bits(*self.counts(self.union(bodies)[:, None], self.everything))
-        return Program(float(errors[0]) + sum(self.pool[body][1] for body in bodies), tuple(bodies))
+        errors = self.scorer.error_bits(*np.bitwise_count(self.union(bodies) & self.classes).sum(axis=1, dtype=int))
+        return Program(float(errors) + sum(self.pool[body][1] for body in bodies), tuple(bodies))
 
-    def note(self, body: Body) -> None:
-        if body not in self.pool:
-            cover = np.bitwise_and.reduce(self.parts.covers[:, list(body)], axis=1)
-            bits = RULE_BITS + float(self.parts.bits[list(body)].sum()) + self._looseness(body)
-            self.pool[body], self._stacked = (cover, bits), None
+    def note(self, *bodies: Body) -> None:
+        """Put them in the pool."""
+        if fresh := [body for body in bodies if body not in self.pool]:
+            longest = max(map(len, fresh))
+            padded = np.array([body + body[:1] * (longest - len(body)) for body in fresh]).T
+            covers = np.bitwise_and.reduce(self.parts.lines[padded])
+            costs = (self.parts.bits[padded] * (np.arange(longest)[:, None] < list(map(len, fresh)))).sum(axis=0)
+            for body, cover, bits in zip(fresh, covers, costs.tolist(), strict=True):
+                self.pool[body] = cover, RULE_BITS + bits + self._looseness(body)
 
     def _looseness(self, body: Body) -> float:
         """With no negatives, a rule has to say how the arguments are linked, or it says next to nothing."""
@@ -93,159 +86,110 @@ class Assembler:
         links = ([c for c in self.parts[number].conditions if isinstance(c, Link)] for number in body)
         return 0 if any(head <= {arg for link in found for arg in link.args} for found in links) else _LOOSE_BITS
 
-    def search(self, taken: Bits) -> list[Lead]:
-        """A beam search for rules on the examples that are not `taken`. The good ones join the pool."""
-        parts, within = self.parts, self.everything & ~taken
-        found, admitted, strangers = self.counts(self.everything[:, None], within)
-        start = float(self._odds(found, admitted, strangers)[0])
-        level: list[Body] = [()]
-        numbers, covers = np.arange(len(parts)), parts.covers
-        leads: list[Lead] = []
-        for depth in range(self.shape.depth if found[0] else 0):
-            ranked: dict[Body, float] = {}
-            plain: dict[Body, float] = {}
-            for body in level:
-                gains, counts = self._extensions(body, numbers, covers, within, start)
-                is_impure = (counts[1] + counts[2] > 0) & (gains > -np.inf)
-                open_ = np.where(parts.is_open[numbers] & is_impure, gains, -np.inf)
-                leads += [Lead(open_[at], (int(numbers[at]),)) for at in _best(open_, 6 if depth == 0 else 2)]
-                gains[parts.is_twin[numbers]] = -np.inf
-                for at in self._worth_pooling(numbers, gains, counts):
-                    self.note(_joined(body, numbers[at]))
-                gains = np.where(is_impure, gains, -np.inf)
-                ranked |= {_joined(body, numbers[at]): gains[at] for at in _best(gains, self.shape.width)}
-                if parts.sizes[list(body)].sum() == len(body):
-                    # Long parts gain more at a step, and would crowd out a rule of single conditions.
-                    singles = np.where(parts.sizes[numbers] == 1, gains, -np.inf)
-                    plain |= {_joined(body, numbers[at]): gains[at] for at in _best(singles, self.shape.plain_width)}
-            if depth == 0 and len(numbers) > _SHORTLIST:
-                # A part that gains nothing alone may in company, most likely if it is short and keeps many positives.
-                numbers = np.union1d(
-                    _best(gains, _SHORTLIST // 2),
-                    _best(np.where(gains > -np.inf, counts[0] / parts.bits**2, -np.inf), _SHORTLIST // 2),
-                )
-                covers = parts.covers[:, numbers]
-            level = list(dict.fromkeys([*_leading(ranked, self.shape.width), *_leading(plain, self.shape.plain_width)]))
-            ranked |= plain
-            for body in level:
-                self.note(body)
-                leads += [
-                    Lead(ranked[body], (one, other)) for one in body for other in body if one < other and len(body) <= 3
-                ]
-        return leads
-
-    def _odds(self, found: Ints, admitted: Ints, strangers: Ints) -> Floats:
-        odds: Floats = self.scorer.log2[found] - self.scorer.log2[found + admitted + strangers + 1]
-        return odds
-
-    def _extensions(
-        self, body: Body, numbers: Ints, covers: Bits, within: Bits, start: float
-    ) -> tuple[Floats, list[Ints]]:
-        """The information gain of adding each part, less the bits of the whole rule."""
-        parts, shape, members = self.parts, self.shape, list(body)
-        cover = self.pool[body][0]
-        counts = self.counts(covers, within & cover)
-        before = sum(self.counts(cover[:, None], within)[1:])
-        gains = counts[0] * (self._odds(*counts) - start) - (
-            RULE_BITS + parts.bits[members].sum() + parts.bits[numbers]
-        )
-        gains[(counts[0] == 0) | ((counts[1] + counts[2] == before) & bool(body) & ~parts.is_twin[numbers])] = -np.inf
-        for name, sizes, most in [
-            ("max_body", parts.sizes, shape.most_conditions),
-            ("max_vars", parts.variables, shape.most_variables),
-        ]:
-            beyond = sizes[numbers] > most - sizes[members].sum()
-            if beyond.any() and beyond[gains.argmax()]:
-                self.limits_met.add(name)
-            gains[beyond] = -np.inf
-        return gains, counts
-
-    def _worth_pooling(self, numbers: Ints, gains: Floats, counts: list[Ints]) -> set[int]:
-        """The best by gain, and by positives less negatives where a negative weighs little, much and everything."""
-        found, wrong = (
-            np.where(gains > -np.inf, counts[0] - self.parts.bits[numbers] / 4, -np.inf),
-            counts[1] + counts[2],
-        )
-        best = {int((found - weight * wrong).argmax()) for weight in (1, 3, 1000)} | {int(gains.argmax())}
-        return {at for at in best if gains[at] > -np.inf}
+    def _search(self, takens: Iterable[Bits], may_go_on: Callable[[], bool]) -> None:
+        """For each, seek rules on the examples that are not taken. The good ones join the pool."""
+        parts, keys = self.parts, {taken.tobytes(): taken for taken in takens if (self.classes[0] & ~taken).any()}
+        fresh = [key for key in keys if key not in self._leads]
+        step = max(1, _CELLS_IN_STEP // (self.shape.width * len(parts) * (parts.words + 8)))
+        for at in range(0, len(fresh), step):
+            if may_go_on():
+                within = ~np.array([keys[key] for key in fresh[at : at + step]])
+                sides = self.classes[0], self.classes[1] | self.classes[2]
+                growth = Growth(parts, self.scorer, self.shape, sides, within)
+                self._leads |= zip(fresh[at : at + step], growth.leads, strict=True)
+                self.note(*growth.rules)
+                self.work += growth.work
+                self.limits_met |= growth.limits_met
 
     def _columns(self) -> tuple[list[Body], Bits, Floats]:
-        if self._stacked is None:
-            covers = np.ascontiguousarray(np.array([cover for cover, _ in self.pool.values()]).T)
-            self._stacked = list(self.pool), covers, np.array([bits for _, bits in self.pool.values()])
+        bodies, covers, bits = self._stacked
+        if len(bodies) < len(self.pool):
+            lines, costs = zip(*list(self.pool.values())[len(bodies) :], strict=True)
+            covers = np.concatenate([covers, np.array(lines).T.copy()], axis=1)
+            self._stacked = list(self.pool), covers, np.concatenate([bits, costs])
         return self._stacked
 
-    def best_next(self, taken: Bits, weight: float) -> Body | None:
-        """The pool's rule that adds most positives, with each negative that it adds counted `weight` times."""
+    def _best_next(self, taken: Bits, weight: float) -> tuple[Body, float]:
+        """The pool's rule that adds most positives, less `weight` for each negative that it adds; and how many."""
         bodies, covers, bits = self._columns()
         found, admitted, strangers = self.counts(covers, ~taken)
-        worth = found - weight * (admitted + strangers * self.scorer.positives / (1 + self.scorer.strangers))
+        worth = found - weight * (admitted + strangers * (self.scorer.positives / (1 + self.scorer.strangers)))
         at = int(np.where(found > 0, worth - bits / 8, -np.inf).argmax())
-        return bodies[at] if found[at] and worth[at] > 0 else None
+        return bodies[at], float(worth[at])
 
     def revised(self, best: Program, weight: float, may_go_on: Callable[[], bool]) -> tuple[Program, list[list[Lead]]]:
-        """Cover the positives afresh, each negative counting `weight` times; then seek a better rule for each place."""
-        leads: dict[bytes, list[Lead]] = {}
+        """The best program now that there are more parts, and each search's leads: first those for its own places."""
+        self._leads.clear()
+        fresh = self.afresh(weight, may_go_on)
+        count = len(self._leads)
+        best, leads = self.exchanged(min(self.improved(best.bodies), fresh), may_go_on), list(self._leads.values())
+        return best, leads[count:] + leads[:count]
 
-        def search(taken: Bits) -> None:
-            if (key := taken.tobytes()) not in leads and may_go_on():
-                leads[key] = self.search(taken)
-
+    def afresh(self, weight: float, may_go_on: Callable[[], bool], to_beat: float = np.inf) -> Program:
+        """Cover the positives rule by rule, each negative counting `weight` times, while that saves bits."""
         bodies: list[Body] = []
-        taken, idle = self.union([]), 0
-        least = self.program([]).bits
-        while len(bodies) < self.most_rules and idle < _MOST_IDLE_RULES:
-            search(taken)
-            if (body := self.best_next(taken, weight)) is None:
+        taken, least, idle, spent, enough = self.union([]), self.program([]).bits, 0, 0.0, np.inf
+        while len(bodies) < self.most_rules and idle < _MOST_IDLE_RULES and spent < to_beat and may_go_on():
+            body, worth = self._best_next(taken, weight) if bodies else ((), 0.0)
+            if worth <= enough:
+                self._search([taken], may_go_on)
+                body, worth = self._best_next(taken, weight)
+                enough = _NEARLY * worth + _FEW_POSITIVES
+            if worth <= 0:
                 break
             bodies.append(body)
-            taken = taken | self.pool[body][0] & self.classes[0]
+            taken, spent = taken | self.pool[body][0] & self.classes[0], spent + self.pool[body][1]
             bits = self.program(bodies).bits
             least, idle = min(least, bits), 0 if bits < least else idle + 1
-        covering = list(leads.values())
-        best = min(self.improved(best.bodies), self.improved(bodies))
-        for at in range(len(best.bodies), -1, -1):
-            search(self.union(best.bodies[:at] + best.bodies[at + 1 :]))
-        return self.improved(best.bodies), [*list(leads.values())[len(covering) :], *covering]
+        return self.improved(bodies)
+
+    def exchanged(self, program: Program, may_go_on: Callable[[], bool]) -> Program:
+        """Seek a better rule for each place, and for one more."""
+        self._search(self._without_each(program.bodies)[::-1], may_go_on)
+        return self.improved(program.bodies)
+
+    def _without_each(self, bodies: Sequence[Body]) -> Bits:
+        """What the rules cover without each in turn, and last what they all do."""
+        lines = np.zeros((len(bodies) + 1, self.parts.words), np.uint64)
+        lines[1:] = [self.pool[body][0] for body in bodies] or 0
+        twice = np.bitwise_or.reduce((so_far := np.bitwise_or.accumulate(lines))[:-1] & lines[1:])
+        without: Bits = so_far[-1] & ~np.concatenate([lines[1:], lines[:1]]) | twice
+        return without
 
     def best_alone(self, count: int) -> list[Body]:
         """The pool's rules that would make the best programs by themselves."""
         bodies, covers, bits = self._columns()
-        return [
-            bodies[at] for at in _best(-bits - self.scorer.error_bits(*self.counts(covers, self.everything)), count)
-        ]
+        costs = bits + self.scorer.error_bits(*self.counts(covers, self.everything))
+        return [bodies[at] for at in costs.argsort(kind="stable")[:count]]
 
     def improved(self, bodies: Sequence[Body]) -> Program:
         """Local search over the pool: add a rule, drop one, or exchange one, while that saves bits."""
-        pool, covers, bits = self._columns()
+        _, covers, _ = self._columns()
+        step = max(1, _CELLS_IN_STEP // (covers.size + 20 * covers.shape[1]))
         best, at, idle = self.program(bodies), 0, 0
         while idle <= len(best.bodies):
-            at = at % (len(best.bodies) + 1)
-            rest = best.bodies[:at] + best.bodies[at + 1 :]
-            taken = self.union(rest)
-            so_far = self.counts(taken[:, None], self.everything)
-            costs = bits + self.scorer.error_bits(
-                *(a + b for a, b in zip(so_far, self.counts(covers, ~taken), strict=True))
-            )
-            rivals = [self.program(rest)]
-            if len(rest) < self.most_rules:
-                rivals.append(self.program((*rest[:at], pool[int(costs.argmin())], *rest[at:])))
-            rival = min(rivals)
-            best, idle = (rival, 0) if rival.bits < best.bits - 1e-6 else (best, idle + 1)
-            at += len(best.bodies) > len(rest) or idle > 0
+            at %= len(best.bodies) + 1
+            places = range(at, min(at + step, len(best.bodies) + 1))
+            place, rival = self._rival(best, places)
+            if rival.bits < best.bits - 1e-6:
+                best, idle, at = rival, 0, place + (len(rival.bodies) >= len(best.bodies))
+            else:
+                idle, at = idle + len(places), places.stop
         return best
 
-
-def _leading(gains: dict[Body, float], count: int) -> list[Body]:
-    return sorted(gains, key=lambda body: (-gains[body], body))[:count]
-
-
-def _joined(body: Body, number: int) -> Body:
-    return tuple(sorted({*body, int(number)}))
-
-
-def _best(scores: Floats, count: int) -> Ints:
-    """The places of the highest scores that are finite, highest first."""
-    places = np.argpartition(-scores, count)[:count] if len(scores) > count else np.arange(len(scores))
-    places = places[scores[places] > -np.inf]
-    return places[np.lexsort((places, -scores[places]))]
+    def _rival(self, program: Program, places: range) -> tuple[int, Program]:
+        """The best program that differs in one of these places, and the place. The last place is for one more rule."""
+        (pool, covers, bits), bodies = self._columns(), program.bodies
+        taken = self._without_each(bodies)[places.start : places.stop]
+        own = np.array([*(self.pool[body][1] for body in bodies), 0])
+        so_far = np.bitwise_count(taken & self.classes[:, None]).sum(axis=2, dtype=int)
+        # A first column of nothing stands for leaving the place empty.
+        counts = np.zeros((3, len(places), len(pool) + 1), int)
+        counts[:, :, 1:] = self.counts(covers, ~taken)
+        costs = self.scorer.error_bits(*(counts + so_far[:, :, None])) + (own.sum() - own[places, None])
+        costs[:, 1:] += bits
+        if len(bodies) >= self.most_rules and len(bodies) in places:
+            costs[-1, 1:] = np.inf
+        row, column = divmod(int(costs.argmin()), len(pool) + 1)
+        at, new = places[row], [pool[column - 1]] if column else []
+        return at, Program(float(costs[row, column]), (*bodies[:at], *new, *bodies[at + 1 :]))

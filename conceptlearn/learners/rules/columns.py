@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from itertools import combinations
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import chain, combinations, islice
 from math import log2
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,11 +14,11 @@ from conceptlearn.core.columns import MOST_COMPARED
 from conceptlearn.core.conditions import Compared, Comparison, Condition, IsUnknown, Link, OneOf, Sign, Test, has_value
 from conceptlearn.core.table import Amounts, Column, Table, Words
 from conceptlearn.core.terms import IT, UNKNOWN, Term, Variable, sort_key
-from conceptlearn.learners.rules.parts import Offer, Part, Parts
+from conceptlearn.core.vocabulary import Vocabulary
+from conceptlearn.learners.methods import FEW_ROWS
+from conceptlearn.learners.rules.parts import Addition, Offer, Packed, Part, Parts
 from conceptlearn.learners.rules.scoring import COMPARISON_BITS, CONDITION_BITS
-from conceptlearn.matching.arrays import Floats, Ints, Mask
-from conceptlearn.matching.index import Index
-from conceptlearn.matching.properties import holders
+from conceptlearn.matching.arrays import Floats, Ints, Mask, run_starts
 
 _CHOICE_SHARE = 0.6
 """What share of its true code length a choice among columns, values or cuts is charged."""
@@ -26,86 +28,115 @@ _ALL_SETS = 5
 _MOST_VALUES = 300
 _MOST_PAIRS = 140
 _FEW_AMOUNTS = 6
+_SIGNS: tuple[Sign, ...] = ("=", "!=", "<", "<=", ">", ">=")
 _ONE, _OTHER = Variable("a"), Variable("b")
+
+
+class _Tests(NamedTuple):
+    """Tests on one column: a line for each with the rows that pass, and the bits that choose it.
+
+    A search uses few of them, so each is written only when `test` is asked for it.
+    """
+
+    held: Mask
+    bits: Floats | float
+    test: Callable[[int], Condition]
 
 
 def table_parts(table: Table, classes: Ints, compares: bool = True) -> Parts:
     """`classes` numbers each row's class. It only suggests which values go together."""
-    parts, root = Parts(len(table)), Part(None, (), {})
-    index, rows = Index(table, table.background), np.arange(len(table))
-    column_bits = CONDITION_BITS + _CHOICE_SHARE * log2(1 + len(table.columns))
-
-    def add(additions: Sequence[tuple[Condition, ...]], held: Sequence[Mask], bits: Sequence[float]) -> None:
-        lines = np.array(held, bool).reshape(len(held), len(table))
-        offer = Offer(lines, rows, np.array(bits), 1, 0, lambda at: (additions[at], {}))
-        parts.add(
-            root, offer, np.flatnonzero(np.logical_or.reduce(lines, axis=1) & ~np.logical_and.reduce(lines, axis=1))
-        )
-
-    for name, column in table.columns.items():
-        tests = list(
-            _of_words(name, column, classes, index) if isinstance(column, Words) else _of_amounts(name, column)
-        )
-        held = [holders(index, test, possibly=False).has(rows, rows) for test, _ in tests]
-        costs = [column_bits + _CHOICE_SHARE * bits for _, bits in tests]
-        add([(test,) for test, _ in tests], held, costs)
-        if (unknown := column.unknown).any():
-            blank = Test(IT, name, IsUnknown())
-            add([(blank,)], [unknown], [column_bits + 1])
-            if unknown.mean() > 0.01:
-                add(
-                    [(OneOf(((test,), (blank,))),) for test, _ in tests],
-                    [m | unknown for m in held],
-                    [c + 2 for c in costs],
-                )
-    if compares and (compared := list(_comparisons(table))):
-        groups, masks = zip(*compared, strict=True)
-        add(groups, masks, [2 * column_bits + COMPARISON_BITS / 2] * len(compared))
+    parts = Parts(len(table))
+    packed = Packed(parts, _offers(table, classes, compares))
+    covered = np.bitwise_count(packed.covers).sum(axis=1)
+    parts.add(Part(None, (), {}), packed, np.flatnonzero((covered > 0) & (covered < len(table))))
     parts.close_round()
     return parts
 
 
-def _of_words(name: str, column: Words, classes: Ints, index: Index) -> Iterator[tuple[Test, float]]:
+def _offers(table: Table, classes: Ints, compares: bool) -> Iterator[Offer]:
+    rows, column_bits = np.arange(len(table)), CONDITION_BITS + _CHOICE_SHARE * log2(1 + len(table.columns))
+    for name, column in table.columns.items():
+        unknown, blank = column.unknown, Test(IT, name, IsUnknown())
+        blanks = np.count_nonzero(unknown)
+        for held, bits, test in (
+            _of_words(name, column, classes, table.background.vocabulary)
+            if isinstance(column, Words)
+            else _of_amounts(name, column)
+        ):
+            yield Offer(held, rows, column_bits + _CHOICE_SHARE * bits, 1, 0, partial(_either, [test]))
+            if blanks > 0.01 * len(table):
+                build = partial(_either, [test, partial(_same, blank)])
+                yield Offer(held | unknown, rows, column_bits + _CHOICE_SHARE * bits + 2, 1, 0, build)
+        if blanks:
+            yield Offer(unknown[None], rows, column_bits + 1, 1, 0, partial(_either, [partial(_same, blank)]))
+    for held, comparison in _comparisons(table) if compares else ():
+        yield Offer(held, rows, 2 * column_bits + COMPARISON_BITS / 2, 1, 0, comparison)
+
+
+def _same(condition: Condition, _: int) -> Condition:
+    return condition
+
+
+def _either(tests: Sequence[Callable[[int], Condition]], at: int) -> Addition:
+    return (OneOf(tuple((test(at),) for test in tests)) if len(tests) > 1 else tests[0](at),), {}
+
+
+def _of_words(name: str, column: Words, classes: Ints, vocabulary: Vocabulary) -> Iterator[_Tests]:
     """Each value, each kind of values, and sets: all of them for a few values, else those that suit a class."""
-    counts = np.bincount(column.codes, minlength=len(column.values))
-    codes = [
-        int(c)
-        for c in np.argsort(-counts, kind="stable")[:_MOST_VALUES]
-        if counts[c] and column.values[c] is not UNKNOWN
-    ]
-    values, one = [column.values[code] for code in codes], log2(max(2, len(codes)))
-    kinds = {kind for value in values for kind in index.vocabulary.above(value)}
-    yield from ((has_value(IT, name, kind), one) for kind in sorted(kinds, key=sort_key))
-    if len(values) > 2:
-        yield from ((Test(IT, name, Compared("!=", value)), one + 1) for value in values[:40])
+    counts = column.counts
+    is_known = np.array([value is not UNKNOWN for value in column.values], bool)
+    common = np.argsort(-counts * is_known, kind="stable")[:_MOST_VALUES]
+    codes = common[(counts * is_known)[common] > 0]
+    if len(codes) > _ALL_SETS and len(column) >= FEW_ROWS:
+        codes = codes[counts[codes] > 1]  # a name that one row has, among many names, says nothing of another row
+    values, one = [column.values[code] for code in codes.tolist()], log2(max(2, len(codes)))
+    kinds = sorted({kind for value in values for kind in vocabulary.above(value)}, key=sort_key)
+    places = {kind: at for at, kind in enumerate(kinds)}
+    is_a = np.zeros((len(kinds), len(counts)), bool)
+    for code, value in enumerate(column.values):
+        for kind in places.keys() & vocabulary.above(value):
+            is_a[places[kind], code] = True
+    yield _Tests(is_a.take(column.codes, axis=1), one, lambda at: has_value(IT, name, kinds[at]))
+    if len(values) <= 2:
+        return
+    is_value = is_a[[places[value] for value in values]]
+    differs = ~is_value[:40] & is_known
+    yield _Tests(differs.take(column.codes, axis=1), one + 1, lambda at: Test(IT, name, Compared("!=", values[at])))
     if len(values) <= _ALL_SETS:
-        sets: list[Sequence[Term]] = [s for size in range(2, len(values) - 1) for s in combinations(values, size)]
+        sets = [list(s) for size in range(2, len(values) - 1) for s in combinations(range(len(values)), size)]
     else:
-        common, sets = np.argsort(-np.bincount(classes), kind="stable")[:8], []
-        for number in common.tolist():
+        sets = []
+        for number in np.argsort(-np.bincount(classes), kind="stable")[:8].tolist():
             share = np.bincount(column.codes[classes == number], minlength=len(counts))[codes] / counts[codes]
-            ordered = [values[at] for at in np.argsort(-share, kind="stable").tolist()]
+            ordered = np.argsort(-share, kind="stable").tolist()
             sets += [ordered[:size] for size in range(2, min(len(values) - 1, 24))]
-    yield from (
-        (has_value(IT, name, *members), one + 1.5 * min(len(members), len(values) - len(members))) for members in sets
-    )
+    if sets:
+        held = np.array([np.logical_or.reduce(is_value[members]) for members in sets]).take(column.codes, axis=1)
+        bits = one + 1.5 * np.array([min(len(members), len(values) - len(members)) for members in sets])
+        yield _Tests(held, bits, lambda at: has_value(IT, name, *(values[member] for member in sets[at])))
 
 
-def _of_amounts(name: str, column: Amounts) -> Iterator[tuple[Test, float]]:
+def _of_amounts(name: str, column: Amounts) -> Iterator[_Tests]:
     """Cuts spread over the rows and over the distinct values, each at the plainest number in its gap."""
-    known = np.sort(column.amounts[~column.unknown])
-    distinct = known[np.flatnonzero(np.diff(known, prepend=-np.inf))]
-    gaps = np.arange(1, len(distinct))
+    amounts, is_known = column.amounts, ~column.unknown
+    known = np.sort(amounts[is_known])
+    distinct = known[run_starts(known)]
+    gaps = list(range(1, len(distinct)))
     if len(gaps) > _MOST_CUTS * 3 // 2:
         by_row = distinct.searchsorted(known[np.arange(1, _MOST_CUTS) * len(known) // _MOST_CUTS])
-        gaps = np.setdiff1d([*by_row, 1, *(np.arange(1, _MOST_CUTS // 2) * len(distinct) // (_MOST_CUTS // 2))], [0])
-    bits = log2(2 * len(gaps) + 1)
-    for gap in gaps.tolist():
-        yield from ((test, bits) for test in cut_tests(name, column, float(distinct[gap - 1]), float(distinct[gap])))
-    if len(distinct) <= _FEW_AMOUNTS:
-        for amount in distinct[1:-1].tolist():
-            yield has_value(IT, name, column.term(amount)), bits
-            yield Test(IT, name, Compared("!=", column.term(amount))), bits + 1
+        by_value = np.arange(1, _MOST_CUTS // 2) * len(distinct) // (_MOST_CUTS // 2)
+        gaps = sorted({1, *by_row.tolist(), *by_value.tolist()} - {0})
+
+    def cut(is_lower_bound: bool, at: int) -> Test:
+        return cut_tests(name, column, *distinct[gaps[at] - 1 : gaps[at] + 1].tolist())[is_lower_bound]
+
+    bits, is_below = log2(2 * len(gaps) + 1), amounts < distinct[gaps][:, None]
+    yield _Tests(is_below, bits, partial(cut, False))
+    yield _Tests(is_below ^ is_known, bits, partial(cut, True))
+    if 2 < len(distinct) <= _FEW_AMOUNTS:
+        inner, is_equal = list(map(column.term, distinct[1:-1].tolist())), amounts == distinct[1:-1, None]
+        yield _Tests(is_equal, bits, lambda at: has_value(IT, name, inner[at]))
+        yield _Tests(is_equal ^ is_known, bits + 1, lambda at: Test(IT, name, Compared("!=", inner[at])))
 
 
 def cut_tests(name: str, column: Amounts, low: float, high: float) -> tuple[Test, Test]:
@@ -115,44 +146,48 @@ def cut_tests(name: str, column: Amounts, low: float, high: float) -> tuple[Test
     return Test(IT, name, Compared("<", bound)), Test(IT, name, Compared(">=", bound))
 
 
-def _comparisons(table: Table) -> Iterator[tuple[tuple[Condition, ...], Mask]]:
+def _comparisons(table: Table) -> Iterator[tuple[Mask, Callable[[int], Addition]]]:
     """Between columns that hold much the same values, if there are not too many such pairs to tell from luck."""
     places: dict[Term, float] = {}
-    numbers = {name: _as_numbers(column, places) for name, column in table.columns.items()}
-    sample = slice(None, None, len(table) // 512 + 1)
-    spans = {
-        name: np.nanpercentile(amounts[sample], [10, 90])
-        for name, amounts in numbers.items()
-        if np.isfinite(amounts[sample]).any()
-    }
-    pairs = [
-        (a, b) for a, b in combinations(spans, 2) if _are_alike(table.columns[a], table.columns[b], spans[a], spans[b])
-    ]
-    for one, other in pairs if len(pairs) <= _MOST_PAIRS else ():
+    pairs = list(islice(_alike(table), _MOST_PAIRS + 1))
+    if len(pairs) > _MOST_PAIRS:
+        return
+    numbers = {name: _as_numbers(table.columns[name], places) for name in dict.fromkeys(chain(*pairs))}
+    for one, other in pairs:
         left, right = numbers[one], numbers[other]
-        links = Link(one, (IT, _ONE)), Link(other, (IT, _OTHER))
-        signs: dict[Sign, Mask] = {"!=": (left < right) | (left > right)}
-        if isinstance(table.columns[one], Amounts):
-            signs |= {"<": left < right, "<=": left <= right, ">": left > right, ">=": left >= right}
-        yield (links[0], Link(other, (IT, _ONE))), left == right
-        yield from (((*links, Comparison(_ONE, sign, _OTHER)), held) for sign, held in signs.items())
+        is_equal, is_less, is_more = left == right, left < right, left > right
+        orders = [is_less, is_less | is_equal, is_more, is_more | is_equal] * isinstance(table.columns[one], Amounts)
+        yield np.array([is_equal, is_less | is_more, *orders]), partial(_compared, one, other)
+
+
+def _compared(one: str, other: str, at: int) -> Addition:
+    if _SIGNS[at] == "=":
+        return (Link(one, (IT, _ONE)), Link(other, (IT, _ONE))), {}
+    return (Link(one, (IT, _ONE)), Link(other, (IT, _OTHER)), Comparison(_ONE, _SIGNS[at], _OTHER)), {}
 
 
 def _as_numbers(column: Column, places: dict[Term, float]) -> Floats:
     """Names are numbered in `places` as they are met, so that equal names in two columns get equal numbers."""
     if isinstance(column, Amounts):
         return column.amounts
-    if len(column.values) > MOST_COMPARED:
-        return np.full(len(column), np.nan)
     numbers = [np.nan if value is UNKNOWN else places.setdefault(value, len(places)) for value in column.values]
     return np.array(numbers, float)[column.codes]
 
 
-def _are_alike(one: Column, other: Column, span: Floats, other_span: Floats) -> bool:
-    if isinstance(one, Words) and isinstance(other, Words):
-        mine, theirs = ({*column.values} - {UNKNOWN} for column in (one, other))
-        return len(mine & theirs) > 2 and len(mine & theirs) >= 0.6 * len(mine | theirs)
-    if isinstance(one, Words) or isinstance(other, Words) or one.is_date != other.is_date:
-        return False
-    shared = min(span[1], other_span[1]) - max(span[0], other_span[0])
-    return bool(shared > 0.4 * (max(span[1], other_span[1]) - min(span[0], other_span[0])))
+def _alike(table: Table) -> Iterator[tuple[str, str]]:
+    """The pairs of columns that share most of their names, or much of the middle of their ranges."""
+    names: dict[str, set[Term]] = {}
+    spans: dict[str, tuple[float, float, bool]] = {}
+    for name, column in table.columns.items():
+        if isinstance(column, Words):
+            if 2 < len(column.values) <= MOST_COMPARED:
+                names[name] = {*column.values} - {UNKNOWN}
+        elif len(known := np.sort((sample := column.amounts[:: len(table) // 512 + 1])[np.isfinite(sample)])):
+            low, high = np.interp([0.1, 0.9], np.linspace(0, 1, len(known)), known).tolist()
+            spans[name] = low, high, column.is_date
+    for (one, mine), (other, theirs) in combinations(names.items(), 2):
+        if len(mine & theirs) > 2 and len(mine & theirs) >= 0.6 * len(mine | theirs):
+            yield one, other
+    for (one, (low, high, is_date)), (other, (start, end, is_dated)) in combinations(spans.items(), 2):
+        if is_date == is_dated and min(high, end) - max(low, start) > 0.4 * (max(high, end) - min(low, start)):
+            yield one, other

@@ -22,6 +22,7 @@ from conceptlearn.core.terms import IT, Variable
 from conceptlearn.learners.rules.language import Language, Sort
 from conceptlearn.learners.rules.parts import Addition, Offer
 from conceptlearn.learners.rules.scoring import CONDITION_BITS, CONSTANT_BITS, DENIAL_BITS, MEMBER_BITS, THRESHOLD_BITS
+from conceptlearn.learners.rules.sorts import distinct
 from conceptlearn.matching.arrays import Floats, Ints, Mask, run_starts
 from conceptlearn.search.traits import SUBJECT, denial
 
@@ -123,5 +124,5 @@ def _cuts(reach: Floats, count: int, most: int) -> Floats:
     mine, others = np.sort(reach[:count]), np.sort(reach[count:])
     kept, admitted = count - mine.searchsorted(mine), len(others) - others.searchsorted(mine)
     gain = kept * np.log((kept + 0.5) / (kept + admitted + 1) * len(reach) / count)
-    cuts: Floats = np.unique(np.append(mine[np.arange(most) * count // most], mine[gain.argmax()]))
+    cuts: Floats = distinct(np.append(mine[np.arange(most) * count // most], mine[gain.argmax()]))
     return cuts[np.isfinite(cuts)]

@@ -6,9 +6,10 @@ each next step: a trait of that thing, a second link that meets it, or a compari
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial, reduce
 from itertools import product
+from operator import and_
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +17,8 @@ import numpy as np
 from conceptlearn.core.conditions import Comparison, Condition, Link, Not, Sign, link, variables
 from conceptlearn.core.terms import Variable
 from conceptlearn.learners.rules.describing import described
-from conceptlearn.learners.rules.language import Language, Role, Sort
+from conceptlearn.learners.rules.entering import Entries, Scope
+from conceptlearn.learners.rules.language import Role, Sort
 from conceptlearn.learners.rules.parts import Addition, Offer, Part
 from conceptlearn.learners.rules.quantifying import Tally
 from conceptlearn.learners.rules.scoring import BACKWARD_BITS, COMPARISON_BITS, CONDITION_BITS, DENIAL_BITS
@@ -27,30 +29,21 @@ MOST_HITS = 120_000
 """A link that would give a part more rows than this, or than `_WIDEST` for each that it has, is not followed."""
 
 _WIDEST = 60
-_MOST_PATTERNS = 48
 _MOST_MEETING = 63
 _LONGEST_QUANTIFIED = 2
 _ORDERS: tuple[Sign, ...] = ("<", "<=")
 
 
 class _Opening(NamedTuple):
-    """A link from the part's variables. `args` has `None` for a new one; `rows` and `facts` are its matches."""
+    """A `Pattern` of a link, with its matches: `rows` of the part's table, and the link's `facts`."""
 
     role: Role
     args: tuple[Variable | None, ...]
+    fresh: tuple[int, ...]
+    waits: bool
+    is_own: bool
     rows: Ints
     facts: Ints
-    is_own: bool
-    """Whether it belongs to this part. A link from the head alone is a part by itself."""
-
-    @property
-    def fresh(self) -> list[int]:
-        return [at for at, arg in enumerate(self.args) if arg is None]
-
-    @property
-    def waits(self) -> bool:
-        """Whether it only tests a new thing, which another link has to find."""
-        return not self.role.inputs.isdisjoint(self.fresh)
 
     @property
     def extra_bits(self) -> float:
@@ -68,12 +61,15 @@ class _Opening(NamedTuple):
 
 
 class Expansion:
-    def __init__(self, language: Language, part: Part, table: Bindings, positives: int, has_negatives: bool) -> None:
-        self.language, self.part, self.table, self.positives = language, part, table, positives
+    def __init__(self, entries: Entries, part: Part, table: Bindings, positives: int, has_negatives: bool) -> None:
+        self._entries, self.language = entries, (language := entries.language)
+        self.part, self.table, self.positives = part, table, positives
         self.starts = run_starts(table.goals)
         self.covered = table.goals[self.starts]
         self.nodes = {variable: table[variable] for variable in part.sorts}
         self.own = [v for v in part.sorts if part.parent is None or v not in language.head_sorts]
+        self._scope = Scope(tuple(part.sorts.items()), tuple(self.own), language.most_variables - part.variables)
+        self._known = part.conditions
         self.bits = CONDITION_BITS + language.link_bits
         self.work = len(table) * len(self.nodes)
         # An object that only a `not` or a count mentions would belong to it, so it is first given something else.
@@ -122,27 +118,29 @@ class Expansion:
 
     def _openings(self, variable: Variable, towards: set[Sort] | None = None) -> Iterator[_Opening]:
         """Each link that is best entered by this variable. With `towards`, only those that lead to such sorts."""
-        for role in self.language.roles.get(self.part.sorts[variable], ()):
-            if towards is not None and towards.isdisjoint(s for at, s in enumerate(role.sorts) if at != role.position):
-                continue
-            patterns = list(self._patterns(role, variable))
-            hits = role.relation.find({role.position: self.nodes[variable]}, self.table.goals) if patterns else []
-            count = sum(int(hit.counts.sum()) for hit in hits)
-            if not 0 < count <= min(MOST_HITS, _WIDEST * len(self.table) + 2000):
+        nodes, goals = self.nodes[variable], self.table.goals
+        for role, patterns in self._entries.of(self._scope, variable):
+            if towards is not None:
+                patterns = [one for one in patterns if any(role.sorts[at] in towards for at in one.fresh)]
+            hits = role.relation.find({role.position: nodes}, goals) if patterns else []
+            count = sum([int(np.add.reduce(hit.counts)) for hit in hits])
+            if not 0 < count <= min(MOST_HITS, _WIDEST * len(goals) + 2000):
                 continue
             self.work += count * len(patterns) + 2000
             rows, facts = _in_order([hit.pairs() for hit in hits])
             if role.name == self.language.concept:
                 rows, facts = self._not_itself(role, rows, facts)
-            for args in patterns:
-                agree = [
-                    role.relation.columns[at].take(facts) == self.nodes[arg].take(rows)
-                    for at, arg in enumerate(args)
-                    if arg is not None and at != role.position
-                ]
-                kept = np.flatnonzero(np.logical_and.reduce(agree)) if agree else slice(None)
-                if len(rows[kept]):
-                    yield _Opening(role, args, rows[kept], facts[kept], any(arg in self.own for arg in args))
+            agreeing: dict[tuple[int, Variable], Mask] = {}
+            for args, fresh, waits, is_own, bound in patterns if len(rows) else ():
+                if not bound:
+                    yield _Opening(role, args, fresh, waits, is_own, rows, facts)
+                    continue
+                for at, arg in bound:
+                    if (at, arg) not in agreeing:
+                        agreeing[at, arg] = role.relation.columns[at].take(facts) == self.nodes[arg].take(rows)
+                (kept,) = reduce(and_, map(agreeing.__getitem__, bound)).nonzero()
+                if len(kept):
+                    yield _Opening(role, args, fresh, waits, is_own, rows.take(kept), facts.take(kept))
 
     def _not_itself(self, role: Role, rows: Ints, facts: Ints) -> tuple[Ints, Ints]:
         """An example is no evidence for itself."""
@@ -151,25 +149,6 @@ class Expansion:
             [column.take(facts) != self.table[variable].take(rows) for column, variable in pairs]
         )
         return rows[other], facts[other]
-
-    def _patterns(self, role: Role, entry: Variable) -> Iterator[tuple[Variable | None, ...]]:
-        """The ways to fill the link's other positions, where no variable there would be a better entry."""
-        language, fan_outs = self.language, role.relation.fan_outs
-        choices: list[list[Variable | None]] = []
-        for at, sort in enumerate(role.sorts):
-            is_wider = role.is_symmetric or (fan_outs[at], at) > (fan_outs[role.position], role.position)
-            known = [v for v, own in self.part.sorts.items() if own == sort and v != entry and role.name]
-            known = [] if language.only_trees else known
-            # Only a part's own variables enter links, so one of the head's is never the better entry.
-            closing = [v for v in known if entry in self.own and v not in self.own]
-            known = [v for v in known if (v > entry if role.is_symmetric else is_wider or role.is_attribute)]
-            known += [v for v in closing if v not in known and (role.inputs or len(role.sorts) == 2)]
-            is_test = len(role.inputs) == len(role.sorts) == 2 and role.name != language.concept
-            may_be_new = (is_test or at not in role.inputs) and sort not in language.bias.single_types
-            choices.append([entry] if at == role.position else [*known, *[None] * may_be_new])
-        patterns = (args for args in product(*choices) if len(set(args) - {None}) + args.count(None) == len(args))
-        room = language.most_variables - self.part.variables
-        return (args for _, args in zip(range(_MOST_PATTERNS), patterns, strict=False) if args.count(None) <= room + 1)
 
     def _links(self, openings: list[_Opening]) -> Iterator[Offer]:
         for fresh in sorted({len(opening.fresh) for opening in openings}):
@@ -211,7 +190,7 @@ class Expansion:
             isinstance(link, Link)
             and (link.name, len(link.args)) == (opening.role.name, len(opening.args))
             and all(arg in (None, old) for arg, old in zip(opening.args, link.args, strict=True))
-            for link in self.part.conditions
+            for link in self._known
         )
 
     def _link(self, openings: list[_Opening], at: int) -> Addition:
@@ -248,7 +227,7 @@ class Expansion:
                     bits=offer.bits + bits,
                     size=offer.size + len(links),
                     variables=len(sorts),
-                    build=partial(_after, links, sorts, offer),
+                    build=partial(_after, links, sorts, offer.build),
                     opens=offer.opens and self.part.size == 0,
                 )
 
@@ -293,30 +272,24 @@ class Expansion:
             return
         self.work += 4 * sum(len(opening.rows) for opening, _ in ends)
         rows, reached = _reached([(opening.rows, opening.nodes(at)) for opening, at in ends], len(self.table))
-        shared = np.flatnonzero(reached & (reached - 1))
-        reached, examples = reached[shared], self.table.goals[rows[shared]]
-        for number, (opening, at) in enumerate(ends):
-            mine = np.flatnonzero(reached & (1 << number))
-            if not opening.is_own or not len(mine):
+        (shared,) = (reached & (reached - 1)).nonzero()
+        reached, examples = reached.take(shared), self.table.goals.take(rows.take(shared))
+        anywhere = int(np.bitwise_or.reduce(reached))
+        starts = run_starts(examples)
+        covered = examples[starts]
+        for number, (opening, at) in enumerate(ends[:-1]):
+            if not opening.is_own or not anywhere >> number & 1:
                 continue
-            starts = run_starts(examples[mine])
-            met = np.bitwise_or.reduceat(reached[mine], starts)
-            anywhere = int(np.bitwise_or.reduce(met))
-            later = [n for n in range(number + 1, len(ends)) if anywhere >> n & 1 and ends[n][0] is not opening]
-            later = [n for n in later if not (opening.waits and ends[n][0].waits)]
-            for extra in sorted({len(ends[n][0].fresh) for n in later}):
-                others = [n for n in later if len(ends[n][0].fresh) == extra]
-                held = (met >> np.array(others)[:, None] & 1).astype(bool)
+            met = np.bitwise_or.reduceat(reached * (reached >> number & 1), starts)
+            partners = int(np.bitwise_or.reduce(met))
+            by_extra: dict[int, list[int]] = {}
+            for n, (other, _) in enumerate(ends[number + 1 :], number + 1):
+                if partners >> n & 1 and other is not opening and not (opening.waits and other.waits):
+                    by_extra.setdefault(len(other.fresh), []).append(n)
+            for extra, others in sorted(by_extra.items()):
+                held = met & np.array([[1 << n] for n in others]) != 0
                 build = partial(self._meeting, opening, at, [ends[n] for n in others])
-                yield Offer(
-                    held,
-                    examples[mine[starts]],
-                    2 * self.bits,
-                    2,
-                    len(opening.fresh) + extra - 1,
-                    build,
-                    self.part.size == 0,
-                )
+                yield Offer(held, covered, 2 * self.bits, 2, len(opening.fresh) + extra - 1, build, self.part.size == 0)
 
     def _meeting(self, opening: _Opening, position: int, others: list[tuple[_Opening, int]], at: int) -> Addition:
         names = self._names()
@@ -387,5 +360,7 @@ def _differing(variable: Variable, others: list[Variable], at: int) -> Addition:
     return (Comparison(others[at], "!=", variable),), {}
 
 
-def _after(links: tuple[Condition, ...], sorts: dict[Variable, Sort], offer: Offer, at: int) -> Addition:
-    return (*links, *offer.build(at)[0]), sorts
+def _after(
+    links: tuple[Condition, ...], sorts: dict[Variable, Sort], build: Callable[[int], Addition], at: int
+) -> Addition:
+    return (*links, *build(at)[0]), sorts

@@ -28,6 +28,7 @@ from conceptlearn.core.terms import IT, Term, Variable, number, replaced
 from conceptlearn.learners.rules.directions import running_order
 from conceptlearn.learners.rules.owl import has_cycle
 from conceptlearn.learners.rules.scoring import RULE_BITS, Scorer
+from conceptlearn.learners.rules.sorts import distinct
 from conceptlearn.matching.arrays import Floats, Mask
 from conceptlearn.matching.coverage import cover, heads
 from conceptlearn.matching.index import Index
@@ -130,7 +131,7 @@ def _reach(index: Index, rule: Rule, turn: int) -> Floats:
 
 def _best_cut(scorer: Scorer, reach: Floats, others: Mask) -> float | None:
     """The plainest number near the middle of the gap that parts the classes best."""
-    values = np.unique(reach[np.isfinite(reach) & ~others])
+    values = distinct(reach[np.isfinite(reach) & ~others])
     if len(values) < 2:
         return None
     counts = []

@@ -23,8 +23,10 @@ _MOST_TRIED = 8
 def hedged(language: Language, positives: int, negatives: int, rule: Rule) -> Rule:
     """The rule with one more trait, if its positives all have it and that is too regular to be luck."""
     index = language.index
+    if negatives >= _FEW_NEGATIVES or len(rule.body) < _SHORTEST:
+        return rule
     covered = cover(index, rule.description) & (np.arange(index.size) < positives)
-    if negatives >= _FEW_NEGATIVES or covered.sum() < ENOUGH_TO_TELL or len(rule.body) < _SHORTEST:
+    if covered.sum() < ENOUGH_TO_TELL:
         return rule
     for usual, _, trait in sorted(_regular_traits(language, rule, covered), key=lambda found: found[:2])[:_MOST_TRIED]:
         longer = replace(rule, body=(*rule.body, trait))

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import cache, partial
 from typing import Any, ClassVar
 
 import numpy as np
@@ -71,11 +72,12 @@ class Rules(RuleLearner):
         if positive.all() and any(example.facts for example in picked(examples, np.arange(min(len(examples), 100)))):
             return self._what_they_share(examples), []
         chosen = np.concatenate([sampled(np.flatnonzero(positive)), sampled(np.flatnonzero(~positive))])
+        whole = cache(partial(indexed, examples, self.background))
         for passes in range(1, _MOST_PASSES + 1):
             chosen = chosen[np.argsort(~positive[chosen], kind="stable")]
             search = self._search_on(picked(examples, chosen), int(positive[chosen].sum()))
             rules = self._program(search)
-            covers = self._covers(rules, examples, search, chosen)
+            covers = self._covers(rules, examples, search, chosen, whole)
             wrong = np.logical_or.reduce([np.zeros_like(positive), *covers]) != positive
             is_misled = (
                 passes == 1 and wrong[chosen].any() and wrong.sum() > positive.sum() and not self.budget.is_spent
@@ -151,14 +153,16 @@ class Rules(RuleLearner):
             else []
         )
 
-    def _covers(self, rules: list[Rule], examples: Sequence[Example], search: Search, chosen: Ints) -> list[Mask]:
-        """What each of the concept's own rules covers, as printed."""
+    def _covers(
+        self, rules: list[Rule], examples: Sequence[Example], search: Search, chosen: Ints, whole: Callable[[], Index]
+    ) -> list[Mask]:
+        """What each of the concept's own rules covers, as printed. `whole` gives the index of all the examples."""
         own = [rule for rule in rules if rule.name == self.concept]
         is_plain = {rule.name for rule in rules}.isdisjoint(name for rule in rules for name in predicates(rule.body))
         if is_plain and len(chosen) == len(examples) and search.index.background is self.background:
             return [derived_by(search.index, [rule])[np.argsort(chosen)] for rule in own]
-        background = self.background if is_plain else replace(self.background, rules=(*self.background.rules, *rules))
-        index = indexed(examples, background)
+        known = self.background
+        index = whole() if is_plain else indexed(examples, replace(known, rules=(*known.rules, *rules)))
         return [derived_by(index, [rule]) for rule in own]
 
     def _what_they_share(self, examples: Sequence[Example]) -> list[Rule]:

@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import NamedTuple
-
 import numpy as np
 
 from conceptlearn.core.conditions import Compared, Condition, Test
@@ -13,8 +10,9 @@ from conceptlearn.core.definitions import Rule
 from conceptlearn.core.table import Amounts, Table, Words
 from conceptlearn.core.terms import IT
 from conceptlearn.learners.methods import FEW_ROWS
-from conceptlearn.learners.rules.assembling import Assembler, Body, Shape
+from conceptlearn.learners.rules.assembling import Assembler, Program
 from conceptlearn.learners.rules.columns import cut_tests, table_parts
+from conceptlearn.learners.rules.growing import Body, Shape
 from conceptlearn.learners.rules.parts import Bits, Parts
 from conceptlearn.learners.rules.sampling import sampled
 from conceptlearn.learners.rules.scoring import Scorer
@@ -32,10 +30,8 @@ _SMALL = 200_000
 """With fewer words than this in the parts' bits, the search is wider, and two classes are tried in both orders."""
 
 
-class _Listed(NamedTuple):
-    bits: float
-    rules: list[tuple[int, Body]]
-    otherwise: int
+_NEGATIVE_WEIGHT = 5
+"""How many of its own class a rule has to cover to make up for one row of another."""
 
 
 @np.errstate(over="ignore", invalid="ignore")  # The gap between two huge numbers may be infinite.
@@ -49,45 +45,60 @@ def rule_list(table: Table, budget: Budget) -> Decision:
     sample, classes = table.take(rows), outcome.codes[rows].astype(np.int64)
     parts = table_parts(sample, classes)
     members = {code: parts.packed((classes == code)[None])[0] for code in order}
-    is_small = parts.covers.size * len(order) < _SMALL
-    tried = [_listed(parts, members, order, is_small, budget)]
-    if len(order) == 2 and is_small and budget.is_left():
-        other = _listed(parts, members, order[::-1], is_small, budget)
-        tried += [other] * budget.is_left()
-    found = min(tried)
+    found, otherwise = _listed(parts, members, budget)
     bodies, left = [], np.ones(len(sample), bool)
-    for code, body in found.rules:
+    for code, body in found:
         conditions, covered = sharpened(sample, parts, body, classes == code, left)
         bodies.append((code, conditions))
         left &= ~covered
-    return _counted(table, outcome, bodies, found.otherwise)
+    return _counted(table, outcome, bodies, otherwise)
 
 
-def _listed(parts: Parts, members: dict[int, Bits], order: Sequence[int], is_small: bool, budget: Budget) -> _Listed:
-    shape = Shape(most_rules=2000, width=3 if is_small else 2, plain_width=0, depth=12)
+def _listed(parts: Parts, members: dict[int, Bits], budget: Budget) -> tuple[list[tuple[int, Body]], int]:
+    """Each rule with its class, and the class that is left."""
+    order, is_small = list(members), parts.covers.size * len(members) < _SMALL
+    shape = Shape(most_rules=2000, width=3 if is_small else 2, depth=12)
     left = np.bitwise_or.reduce(list(members.values()))
-    bits = 0.0
     rules: list[tuple[int, Body]] = []
     was_cut_short = False
-    for at, code in enumerate(order[:-1] if len(parts) else ()):
-        mine = left & members[code]
-        left = left & ~members[code]
-        found, others = (int(np.bitwise_count(line).sum()) for line in (mine, left))
-        if not found or budget.is_spent:
+    for at in range(len(order) - 1 if len(parts) else 0):
+        mine, left = left & members[order[at]], left & ~members[order[at]]
+        if not mine.any() or budget.is_spent:
             continue
-        scorer = Scorer(found, others, 0)
-        scorer = scorer.trusting() if parts.examples < FEW_ROWS else scorer
-        assembler = Assembler(parts, scorer, np.array([mine, left, left & ~left]), shape)
-        best, share = assembler.program([]), budget.share(1 / (len(order) - 1 - at))
-        for weight in 1000, 2:
-            best = assembler.revised(best, weight, share.is_left)[0]
+        share = budget.share(1 / (len(order) - 1 - at))
+        assembler = _assembler(parts, mine, left, shape)
+        best = assembler.afresh(_NEGATIVE_WEIGHT, share.is_left)
+        if len(order) == 2 and is_small:
+            turned = _assembler(parts, left, mine, shape)
+            if (other := turned.afresh(_NEGATIVE_WEIGHT, share.is_left, best.bits)) < best and share.is_left():
+                assembler, best, order = turned, other, order[::-1]
+        best = assembler.exchanged(best, share.is_left)
+        if parts.examples >= FEW_ROWS and _is_luck(assembler, best):
+            best = assembler.program([])
         was_cut_short |= share.ran_out
         budget.tell(f"{len(rules) + len(best.bodies)} rules")
-        bits, left = bits + best.bits, left & ~assembler.union(best.bodies)
-        sizes = {body: int(np.bitwise_count(assembler.pool[body][0] & mine).sum()) for body in best.bodies}
-        rules += [(code, body) for body in sorted(best.bodies, key=lambda body: -sizes[body])]
+        left &= ~assembler.union(best.bodies)
+        rules += [(order[at], body) for body in _widest_first(assembler, best)]
     budget.ran_out |= was_cut_short
-    return _Listed(bits, rules, order[-1])
+    return rules, order[-1]
+
+
+def _assembler(parts: Parts, wanted: Bits, others: Bits, shape: Shape) -> Assembler:
+    """For rules that tell the wanted rows from the others."""
+    classes = np.array([wanted, others, others & ~others])
+    scorer = Scorer(*np.bitwise_count(classes).sum(axis=1).tolist())
+    return Assembler(parts, scorer.trusting() if parts.examples < FEW_ROWS else scorer, classes, shape)
+
+
+def _is_luck(assembler: Assembler, program: Program) -> bool:
+    """The score gives an error a least price, so among mixed labels any lucky run would pay for a rule."""
+    found, admitted, _ = np.bitwise_count(assembler.union(program.bodies) & assembler.classes).sum(axis=1).tolist()
+    return assembler.scorer.information(found, admitted) < sum(assembler.pool[body][1] for body in program.bodies) / 2
+
+
+def _widest_first(assembler: Assembler, program: Program) -> list[Body]:
+    wanted = assembler.classes[0]
+    return sorted(program.bodies, key=lambda body: -int(np.bitwise_count(assembler.pool[body][0] & wanted).sum()))
 
 
 def sharpened(table: Table, parts: Parts, body: Body, wanted: Mask, left: Mask) -> tuple[tuple[Condition, ...], Mask]:
@@ -101,7 +112,7 @@ def sharpened(table: Table, parts: Parts, body: Body, wanted: Mask, left: Mask) 
                 if gap := _best_gap(column.amounts[rows], wanted[rows], masks[at][rows], sign == "<"):
                     test = cut_tests(name, column, *gap)[sign == ">="]
                     groups[at] = (test,)
-                    masks[at] = cover(Index(table, table.background), Rule("", (), (test,)).description)
+                    masks[at] = column.amounts >= gap[1] if sign == ">=" else column.amounts < gap[1]
     covered = np.logical_and.reduce([left, *masks])
     for at in reversed(range(len(groups))):
         if len(groups) > 1 and (np.logical_and.reduce([left, *masks[:at], *masks[at + 1 :]]) == covered).all():

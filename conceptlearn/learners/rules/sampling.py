@@ -11,6 +11,7 @@ from conceptlearn.core.example import Example
 from conceptlearn.core.table import Table
 from conceptlearn.core.terms import UNKNOWN, Term, sort_key
 from conceptlearn.learners.rules.language import Language
+from conceptlearn.learners.rules.sorts import distinct
 from conceptlearn.matching.arrays import Ints, Mask
 
 MOST_OF_A_CLASS = 2000
@@ -44,7 +45,7 @@ def strangers(language: Language, examples: Sequence[Example], negatives: int) -
     for at, sort in enumerate(language.head_sorts.values()):
         columns = [role.relation.columns[role.position] for role in language.roles.get(sort, ())]
         nodes = np.concatenate(columns) if columns else index.objects.columns[0]
-        terms = {*index.terms(np.unique(nodes)), *(example.args[at] for example in examples)} - {UNKNOWN}
+        terms = {*index.terms(distinct(nodes)), *(example.args[at] for example in examples)} - {UNKNOWN}
         domains.append(sorted(terms, key=sort_key))
     known, total, random = {example.args for example in examples}, prod(map(len, domains)), Random(0)
     drawn = (

@@ -82,6 +82,13 @@ class Scorer:
         total: Floats = np.maximum(listing, _LEAST_ERROR_BITS * (missed + admitted)) + backwards + trust
         return total
 
+    def information(self, found: int, admitted: int) -> float:
+        """What knowing who is covered saves in listing the positives, with no least price for an error."""
+        positives, rows, covered = self.positives, self.positives + self.negatives, found + admitted
+        errors, among = np.array([[positives, found, positives - found], [rows, covered, rows - covered]])
+        before, inside, outside = self._listing(np.minimum(errors, among - errors), among).tolist()
+        return float(before - inside - outside)
+
     def bits_of(self, covered: Mask) -> float:
         return float(self.error_bits(*(np.array([np.count_nonzero(covered[members])]) for members in self.classes))[0])
 

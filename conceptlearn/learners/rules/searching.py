@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
 from itertools import takewhile, zip_longest
 
 import numpy as np
@@ -11,13 +10,15 @@ from conceptlearn.core.conditions import Condition, Kind, Link, predicates, vari
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.description import Description
 from conceptlearn.core.terms import IT
-from conceptlearn.learners.rules.assembling import Assembler, Body, Lead, Program, Shape
+from conceptlearn.learners.rules.assembling import Assembler, Program
 from conceptlearn.learners.rules.directions import running_order
+from conceptlearn.learners.rules.entering import Entries
 from conceptlearn.learners.rules.expanding import Expansion
+from conceptlearn.learners.rules.growing import Body, Lead, Shape
 from conceptlearn.learners.rules.language import Language
-from conceptlearn.learners.rules.parts import Offer, Part, Parts
+from conceptlearn.learners.rules.parts import Packed, Part, Parts
 from conceptlearn.learners.rules.scoring import GROUP_DENIAL_BITS, Scorer
-from conceptlearn.matching.arrays import Ints, ranges
+from conceptlearn.matching.arrays import Ints, Mask, places_in_run, ranges
 from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.coverage import extensions, heads
 from conceptlearn.matching.planning import meets
@@ -27,6 +28,9 @@ MOST_WORK = 60_000_000
 """About a second. It counts the cells of tables and the words of bits that have been gone over."""
 
 MOST_RULES = 60
+
+_SHORTENING_WORK = 2_000_000
+"""An exact program can only get shorter. That is worth as much work as found it, and this much more."""
 
 _PATIENCE = 3
 _LEADS_A_ROUND = 10
@@ -48,11 +52,12 @@ class Search:
         shape = Shape(
             language.head, language.most_conditions, language.most_variables, language.bias.max_clauses or MOST_RULES
         )
-        shape = shape._replace(can_run=self._can_run)
+        shape = shape._replace(is_relational=True, can_run=self._can_run)
         self.assembler = Assembler(self.parts, scorer, self.parts.packed(members), shape)
         self.best: Program = min(self.assembler.program([]), self.assembler.program([()]))
         self.root = Part(None, (), dict(language.head_sorts))
         self.root.table = heads(self.index, Description(language.head, (), of_scene=False))
+        self._entries = Entries(language)
         self._most_rows = max(4000, _ROWS_AN_EXAMPLE * self.index.size)
         self._expanded: set[object] = set()
         self._work = 0
@@ -73,15 +78,18 @@ class Search:
     def run(self, most_work: int = MOST_WORK) -> None:
         self._expand(self.root)
         self.parts.close_round()
-        idle, rounds = 0, 0
+        idle, rounds, enough = 0, 0, most_work
         while len(self.parts) and not self.budget.is_spent:
             before = self.best.bits
             is_strict = rounds % 2 == 0 or not (self.errors or self.scorer.strangers)
             self.best, leads = self.assembler.revised(self.best, 1000 if is_strict else 2, self.budget.is_left)
-            self.budget.tell(f"{len(self.best.bodies)} rules, {self.errors} errors, {len(self.parts):,} parts tried")
+            errors = self.errors
+            self.budget.tell(f"{len(self.best.bodies)} rules, {errors} errors, {len(self.parts):,} parts tried")
             idle, rounds = 0 if self.best.bits < before - 1 else idle + 1, rounds + 1
-            patience = _PATIENCE if self.errors or self.scorer.strangers else 1 + (self.work < most_work // 20)
-            if idle >= patience + (self.work < most_work // 10) * bool(self.errors) * 3 or self.work > most_work:
+            if not idle:
+                enough = most_work if errors else min(most_work, 2 * self.work + _SHORTENING_WORK)
+            patience = _PATIENCE if errors or self.scorer.strangers else 1 + (self.work < most_work // 20)
+            if idle >= patience + (self.work < most_work // 10) * bool(errors) * 3 or self.work > enough:
                 return
             chosen = [
                 *self._chosen(leads),
@@ -90,7 +98,7 @@ class Search:
             if not chosen:
                 return
             for numbers in chosen:
-                if not self.budget.is_spent and self.work < most_work * 1.2:
+                if not self.budget.is_spent and self.work < enough * 1.2:
                     self._expand(self.parts[numbers[0]] if len(numbers) == 1 else self._together(*numbers))
             self.parts.close_round()
 
@@ -173,27 +181,19 @@ class Search:
         if not len(table) or (key := (len(table), int(table.goals.sum()), *sums, None)) in self._expanded:
             return
         self._expanded.add(key)
-        expansion = Expansion(self.language, part, table, self.scorer.positives, self._has_negatives)
+        expansion = Expansion(self._entries, part, table, self.scorer.positives, self._has_negatives)
         in_time = takewhile(lambda _: part is self.root or not self.budget.is_spent, expansion.offers())
-        offers = [offer for offer in in_time if len(offer.held)]
-        self._work += expansion.work + sum(offer.held.size // 8 + 3000 for offer in offers)
-        for offer, lines in zip(offers, self._worth_keeping(offers, part), strict=True):
-            if len(lines):
-                self.parts.add(part, offer, lines)
-            shortest = 1 if self.index.has_scene_facts else 2
-            is_group = (
-                offer.variables and not offer.quantifies and shortest <= part.size + offer.size <= _LONGEST_DENIED
-            )
-            if is_group and self._may_deny(part):
-                self.parts.add(part, offer, np.union1d(lines, self._worth_denying(offer)), GROUP_DENIAL_BITS)
-
-    def _worth_denying(self, offer: Offer) -> Ints:
-        """The lines that most favour the negatives. The best of them cover no positive, and so are not kept."""
-        found = offer.held[:, : offer.examples.searchsorted(self.scorer.positives)].sum(axis=1)
-        excluded = offer.held.sum(axis=1) - 3 * found
-        best = np.argsort(-excluded, kind="stable")[:2]
-        lines: Ints = best[excluded[best] > 1]
-        return lines
+        packed = Packed(self.parts, in_time)
+        self._work += expansion.work + packed.cells // 8 + 3000 * len(packed.offers)
+        found = np.bitwise_count(packed.covers & self.assembler.classes[0]).sum(axis=1, dtype=int)
+        covered = np.bitwise_count(packed.covers).sum(axis=1, dtype=int)
+        is_kept = self._worth_keeping(packed, part, found, covered)
+        self.parts.add(part, packed, is_kept.nonzero()[0])
+        if self._may_deny(part):
+            sizes = range((1 if self.index.has_scene_facts else 2) - part.size, _LONGEST_DENIED - part.size + 1)
+            is_group = packed.where(lambda offer: offer.variables and not offer.quantifies and offer.size in sizes)
+            is_kept |= _worth_denying(packed.owners, covered - 3 * found)
+            self.parts.add(part, packed, (is_group & is_kept).nonzero()[0], GROUP_DENIAL_BITS)
 
     def _may_deny(self, part: Part) -> bool:
         has_recursion = any(
@@ -201,20 +201,16 @@ class Search:
         )
         return self._has_negatives and not self.index.has_unknowns and not has_recursion and part.size < 2
 
-    def _worth_keeping(self, offers: Sequence[Offer], part: Part) -> Iterator[Ints]:
-        """Of each offer, the lines that cover enough positives to pay; the most telling, if they are many."""
-        positives, total = self.scorer.positives, self.index.size
-        scores = []
-        for offer in offers:
-            found = offer.held[:, : offer.examples.searchsorted(positives)].sum(axis=1)
-            covered = offer.held.sum(axis=1)
-            score = (found - covered * positives / total) / np.sqrt(covered + 1) + found / positives
-            is_opening = offer.opens and offer.size <= 1 and offer.variables > 0
-            scores.append(np.where(found >= min(2, positives // 20 + 1), np.inf if is_opening else score, -np.inf))
-        everything = np.sort(np.concatenate([[-np.inf], *scores]))
-        most = _MOST_KEPT * (8 if part.size == 0 else 1)
-        least = everything[max(0, len(everything) - most - 1)]
-        return (np.flatnonzero((score > least) | (score == np.inf)) for score in scores)
+    def _worth_keeping(self, packed: Packed, part: Part, found: Ints, covered: Ints) -> Mask:
+        """The lines that cover enough positives to pay; the most telling, if they are many."""
+        positives, most = self.scorer.positives, _MOST_KEPT * (8 if part.size == 0 else 1)
+        is_kept: Mask = found >= min(2, positives // 20 + 1)
+        if np.count_nonzero(is_kept) > most:
+            scores = (found - covered * positives / self.index.size) / np.sqrt(covered + 1) + found / positives
+            is_opening = packed.where(lambda offer: offer.opens and offer.size <= 1 and offer.variables > 0)
+            scores[is_opening] = np.inf
+            is_kept &= is_opening | (scores > np.sort(scores[is_kept])[-most - 1])
+        return is_kept
 
     def _can_run(self, body: Body) -> bool:
         """Links are entered only by their inputs, so nothing but the head's outputs can be used too early."""
@@ -226,3 +222,10 @@ class Search:
         for at, number in enumerate(body):
             conditions += self.parts[number].apart(head, f"r{at}")[0]
         return Rule(self.language.concept, self.language.head, tuple(conditions))
+
+
+def _worth_denying(owners: Ints, excluded: Ints) -> Mask:
+    """Of each offer, the two lines that most favour the negatives. The best cover no positive, and so are not kept."""
+    is_best = np.zeros(len(owners), bool)
+    is_best[np.lexsort((-excluded, owners))] = places_in_run(owners) < 2
+    return is_best & (excluded > 1)
