@@ -8,15 +8,17 @@ search backs up to the last choice that had another way.
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice, product
 from typing import NamedTuple
 
 import numpy as np
 
-from conceptlearn.core.conditions import Kind, Test
+from conceptlearn.core.conditions import Compared, Condition, Kind, Test
 from conceptlearn.core.definitions import Block, Line, Mark
 from conceptlearn.core.description import Description
 from conceptlearn.core.example import Example
+from conceptlearn.core.terms import Term, magnitude
 from conceptlearn.learners.base import Learner
 from conceptlearn.learners.near_miss.exact import exact_description, refuse_twins
 from conceptlearn.learners.near_miss.naming import named
@@ -32,6 +34,7 @@ from conceptlearn.search.operators import drop_link, generalize, without_implied
 from conceptlearn.search.proposer import Proposer
 from conceptlearn.search.record import Step
 
+_AGREES = "the hypothesis agrees with it"
 _BRANCHES = 3
 _MOST_BACKTRACKS = 40
 _WIDTH = 3
@@ -44,16 +47,15 @@ class CurrentBest(Learner):
     _searched_at = 0
 
     def _searched(self) -> tuple[list[Block], list[Step]]:
-        return _Search(
-            self.concept, list(self.examples), Lesson(list(self.examples), self.background), self.budget
-        ).run(self.given)
+        examples = list(self.examples)
+        return _Search(self.concept, examples, Lesson(examples, self.background), self.budget, self.given).run()
 
     def _settled(self) -> list[Block]:
         return self._searched()[0]
 
     def _step(self, example: Example) -> list[Step]:
         if self._fits(self._blocks, example):
-            return [Step("no change", example, "the hypothesis agrees with it")]
+            return [Step("no change", example, _AGREES)]
         if _LONG < self.count < self._searched_at * _GROWTH and self._is_new_row(example):
             return [Step("keep", example, "the hypothesis is repaired when it is next used")]
         (self._blocks, steps), self._is_settled, self._searched_at = self._searched(), True, self.count
@@ -78,30 +80,27 @@ class _Repair(NamedTuple):
 
 
 class _Search:
-    def __init__(self, concept: str, examples: list[Example], lesson: Lesson, budget: Budget) -> None:
+    def __init__(
+        self, concept: str, examples: list[Example], lesson: Lesson, budget: Budget, given: Sequence[Block]
+    ) -> None:
         refuse_twins(lesson)
-        self.concept, self.examples, self.lesson, self.budget, self.index = (
-            concept,
-            examples,
-            lesson,
-            budget,
-            lesson.index,
-        )
-        self.order = [lesson.number(example) for example in examples]
+        self.concept, self.examples, self.budget, self.given = concept, examples, budget, given
+        self.lesson, self.index = lesson, lesson.index
+        self.order = np.array([lesson.number(example) for example in examples], int)
         self.proposer = Proposer(lesson.index, lesson.positive)
         self.seen: Mask = np.zeros(lesson.index.size, bool)
         self._covers: dict[tuple[object, ...], Mask] = {}
 
-    def run(self, given: Sequence[Block]) -> tuple[list[Block], list[Step]]:
-        blocks, steps = list(given), []
+    def run(self) -> tuple[list[Block], list[Step]]:
+        blocks, steps = list(self.given), list[Step]()
         choices: list[tuple[int, Iterator[_Repair]]] = []
         at, backtracks = 0, _MOST_BACKTRACKS
         while at < len(self.order) and not self.budget.is_spent:
-            number = self.order[at]
-            if any(self._cover(block)[number] for block in blocks) == self.lesson.positive[number]:
-                steps.append(Step("no change", self.examples[at], "the hypothesis agrees with it"))
-                at += 1
+            if agreeing := self._agreeing(blocks, at):
+                steps += (Step("no change", it, _AGREES) for it in self.examples[at : at + agreeing])
+                at += agreeing
                 continue
+            number = int(self.order[at])
             choices.append(
                 (
                     at,
@@ -132,7 +131,14 @@ class _Search:
         return [named(self.lesson, block) for block in blocks], steps
 
     def _see(self, last: int) -> None:
-        self.seen = self.lesson.only(*self.order[: last + 1])
+        self.seen = np.zeros_like(self.seen)
+        self.seen[self.order[: last + 1]] = True
+
+    def _agreeing(self, blocks: Sequence[Block], start: int) -> int:
+        """How many examples in a row, from this one, the hypothesis gets right."""
+        covered = np.any([np.zeros_like(self.seen), *map(self._cover, blocks)], axis=0)
+        wrong = (covered != self.lesson.positive)[self.order[start:]]
+        return int(wrong.argmax()) if wrong.any() else len(wrong)
 
     def _cover(self, block: Block) -> Mask:
         """The positives that the block takes in, and the negatives that it admits."""
@@ -155,7 +161,7 @@ class _Search:
             dropped, widened, operator = block, block, "drop-link"
             for condition in failing:
                 values = stated(self.index, table, condition)[0] if isinstance(condition, Kind | Test) else []
-                operator, widened = generalize(widened, condition, values, self.lesson.vocabulary)
+                operator, widened = self._widened(widened, condition, values)
                 dropped = drop_link(dropped, condition)
             for name, wider in {"drop-link": dropped, operator: widened}.items():
                 if (
@@ -164,9 +170,24 @@ class _Search:
                     and not (self._cover(block) & ~self._cover(wider)).any()
                 ):
                     change = f"it is missed, so {block.whole} becomes {wider.whole}"
-                    yield _Repair([*blocks[:at], wider, *blocks[at + 1 :]], name, change)
+                    before, after = (self._beside(wider, others) for others in (blocks[:at], blocks[at + 1 :]))
+                    yield _Repair([*before, wider, *after], name, change)
         new = self._alternative(number)
         yield _Repair([*blocks, new], "add-alternative", f"it is missed, so {new.whole} is added")
+
+    def _beside(self, wider: Block, others: list[Block]) -> list[Block]:
+        """Those that cover some positive so far that `wider` does not. Of an author's alternatives, none goes."""
+        missed = self.seen & self.lesson.positive & ~self._cover(wider)
+        return [block for block in others if self.given or (self._cover(block) & missed).any()]
+
+    def _widened(self, block: Block, condition: Condition, values: Sequence[Term]) -> tuple[str, Block]:
+        """A bound that a negative called for moves as far as the positive, where the operators would drop it."""
+        match condition, values:
+            case Test(allowed=Compared("<=" | ">=" as sign)), [value] if magnitude(value) is not None:
+                moved = replace(condition, allowed=Compared(sign, value))
+                lines = (Line(mark, moved if other == condition else other) for mark, other in block.lines)
+                return "close-interval", replace(block, lines=tuple(lines))
+        return generalize(block, condition, values, self.lesson.vocabulary)
 
     def _alternative(self, number: int) -> Block:
         """A short description of one positive that excludes the negatives so far."""

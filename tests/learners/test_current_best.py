@@ -54,3 +54,12 @@ def test_it_backs_up_when_no_repair_fits():
 @given(lessons())
 def test_it_fits_any_lesson_that_a_concept_labelled(lesson):
     assert_fits(cl.learn(lesson, method="current-best"), lesson)
+
+
+def test_a_bound_moves_rather_than_an_alternative_being_added():
+    lesson = cl.parse("""
+        positive c [size = 50]; positive c [size = 60]; negative c [size = 90]; negative c [size = 70]
+        positive c [size = 65]; positive c [size = 69]""")
+    model = cl.learn(lesson, method="current-best", trace=True)
+    assert [str(block.whole) for block in model.blocks] == ["[size <= 69]"]
+    assert "close-interval" in model.trace
