@@ -264,3 +264,14 @@ def test_a_saved_space_goes_on(tmp_path):
     model = cl.load(tmp_path / "model.concept")
     model.observe(example(SPORT, "- sunny cold normal strong warm same"))
     assert model.report()["count"] == 4
+
+
+def test_a_scenes_reason_has_the_marks_of_the_definition():
+    data = cl.parse("""
+        positive pile { x: brick [colour = red]; y: brick; on(x, y) }
+        negative pile { x: wedge [colour = blue]; y: brick; on(x, y) }
+        ask pile { x: brick [colour = red]; y: wedge; on(x, y) }""")
+    _, no, maybe = cl.learn(data, method="version-space").classify_all(data)
+    assert (no.answer, maybe.answer) == ("no", "maybe")
+    assert "`must one of { ?x: brick; ?x [colour = red] }` fails" in no.reason
+    assert "no `must` is broken, but `usually ?y: brick` fails" in maybe.reason

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from conceptlearn.core.definitions import Block, Line, Mark
+from conceptlearn.core.definitions import Block
 from conceptlearn.core.errors import InputError, NoAnswer
 from conceptlearn.core.example import Example
 from conceptlearn.core.table import Table
@@ -21,6 +21,7 @@ from conceptlearn.matching.arrays import Mask
 from conceptlearn.matching.index import Index
 from conceptlearn.search.record import Step
 
+_MOST_EXPLAINING = 8
 _MOST_RETOLD = 50
 """In a longer lesson, an example that changes nothing is not followed by S and G."""
 
@@ -143,24 +144,17 @@ class VersionSpace(Learner):
         space = self.space
         yes, maybe = space.answers(index, among)
         votes = dict(zip(np.flatnonzero(maybe).tolist(), space.votes(index, maybe), strict=True))
-        details = verdicts.verdicts(index, self._explaining(), among) if self.blocks else {}
+        details = verdicts.verdicts(index, self.blocks[:_MOST_EXPLAINING], among) if self.blocks else {}
         found = {}
         for at in np.flatnonzero(among).tolist():
             answer: Answer = "yes" if yes[at] else "maybe" if maybe[at] else "no"
             vote, detail = votes.get(at), details.get(at)
             reason = _tally(answer, vote, space.count)
-            if detail and (detail.answer == "yes") == (answer == "yes"):
+            if detail and detail.answer == answer:
                 reason += f": {detail.reason}"
             prediction = vote.yes > vote.no if vote else answer == "yes"
             found[at] = Verdict(answer, prediction, reason, detail.binding if detail else {})
         return found
-
-    def _explaining(self) -> list[Block]:
-        """The blocks that give a reason its details. For scenes, S itself is easier to read than its demands."""
-        if isinstance(self.space, RowSpace):
-            return self.blocks
-        lines = (tuple(Line(Mark.MUST, c) for c in member.conditions) for member in self.space.specific[:8])
-        return [Block(self.concept, self.space.specific[0].head, member) for member in lines]
 
     def suggest(self, asks: Sequence[Example]) -> Example | None:
         """The example on which the vote is most nearly even; one of the `asks` if it is as good."""
