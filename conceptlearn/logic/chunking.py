@@ -29,12 +29,14 @@ class Chunk:
 
     `cost` is that of explaining it and of every try, failed or not. A new chunk has saved nothing,
     so it has a `loan`, of its explanation and one proof, until it has once paid for itself.
+    Its explanation is a `stake` that counts as lost only until its tries have gained one proof's worth.
     """
 
     rule: Rule
     worth: int
     cost: int
     loan: int
+    stake: int
     shortcut: Predicate = field(repr=False)
     savings: int = 0
     uses: int = 0
@@ -83,6 +85,8 @@ class Chunker:
         chunk.cost += cost
         chunk.savings += saving
         chunk.uses += bool(answer)
+        if chunk.savings > chunk.cost - chunk.stake + chunk.worth:
+            self._loss, chunk.stake = self._loss - chunk.stake, 0
         if chunk.savings > chunk.cost + chunk.loan:
             chunk.loan = 0
         self._loss += cost - saving
@@ -100,4 +104,4 @@ class Chunker:
         finally:
             cost = self.overhead - before
             self._loss += cost
-        return [Chunk(rule, worth, cost, cost + worth, self._prover.shortcut(rule))]
+        return [Chunk(rule, worth, cost, cost + worth, cost, self._prover.shortcut(rule))]
