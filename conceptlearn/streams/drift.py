@@ -4,8 +4,8 @@ from math import log
 
 _RISE = 0.3
 """The rise in the error rate that the test is tuned to."""
-_ALARM = 11
-"""The log of about how many examples pass between false alarms."""
+_LEAST_ALARM, _MARGIN = 11, 6
+"""False alarms come about once in exp(alarm) examples. So the alarm stays this far above the log of their number."""
 _LEAST_RATE, _MOST_RATE = 0.01, 0.6
 _SPAN = 300
 
@@ -15,7 +15,7 @@ class Watch:
 
     def __init__(self) -> None:
         self._rate, self._count, self._evidence = 0.5, 2, 0.0
-        self.since = self.errors = 0
+        self.since = self.errors = self._seen = 0
 
     def rings(self, is_wrong: bool) -> bool:
         usual = min(_MOST_RATE, max(_LEAST_RATE, self._rate))
@@ -23,7 +23,8 @@ class Watch:
         self.since, self.errors = self.since + 1, self.errors + is_wrong
         if self._evidence <= 0:
             self.settle()
-        return self._evidence > _ALARM
+        self._seen += 1
+        return self._evidence > _LEAST_ALARM and self._evidence > log(self._seen) + _MARGIN
 
     def settle(self) -> None:
         """Take the examples in doubt as usual ones."""

@@ -82,7 +82,7 @@ class Stream:
         """An example of any concept, from which a wrong target can be told what there is."""
         self._working: Model | None = None
         self._judge: Callable[[Sequence[Item]], list[Judgement]] | None = None
-        self._learned_at, self._is_stale = 0, True
+        self._learned_at, self._is_stale, self._has_branched = 0, True, False
         self.seen = self.judged = self.errors = 0
         """The labelled examples taken; those of them that a model predicted first; and its errors."""
         self.changes: list[int] = []
@@ -218,8 +218,10 @@ class Stream:
 
     def _growth(self) -> float:
         """Under noise the errors never stop, and a search of scenes is dear. A change is for the watch to find."""
-        if self._working is None or self._working.method in _EXACT or isinstance(self._sample.items[0], Row):
+        if self._working is None or self._is_strict or isinstance(self._sample.items[0], Row):
             return _GROWTH
+        if self._working.method in _EXACT:
+            return 1 if self._has_branched else _GROWTH
         return 1 if self._learned_at < _SCENES_TO_WORK_ON else 3
 
     def _to_work_on(self) -> list[Item]:
@@ -260,6 +262,9 @@ class Stream:
     def _work_with(self, model: Model, items: list[Item]) -> None:
         if self._forgets and self._is_strict and items and len(items) < len(self._to_work_on()):
             self._change(len(items))
+        if model.method in _EXACT and not self._is_strict:
+            # Each wrong label costs an exact method one more alternative, and a longer search.
+            self._has_branched = len(model.blocks) > max(len(model.concepts), len((self._working or model).blocks))
         self._working, self._judge = model, self._course.judge(model, items)
         self._learned_at, self._is_stale = self._sample.seen, False
         self._sample.resting = rested_on(model, items) if model.method in _EXACT else []

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 import conceptlearn as cl
 from benchmarks.streams import stagger
 from conceptlearn.learners.keeping import thinned
+from conceptlearn.streams.drift import Watch
 
 INCREMENTAL = ["near-miss", "version-space", "current-best", "tree", "perceptron"]
 COLOURS, SHAPES = ["red", "green", "blue"], ["disc", "cube", "cone"]
@@ -185,3 +186,9 @@ def test_relabelling_a_row(method, tmp_path):
     assert model.predict(data).tolist() == cl.learn(data, method=method).predict(data).tolist()
     with pytest.raises(cl.InputError, match="maybe"):
         model.relabel(f"{path}:2", "maybe")
+
+
+def test_steady_noise_is_no_change_however_long_it_lasts():
+    chance, watch = Random(0), Watch()
+    assert not any(watch.rings(chance.random() < 0.1) for _ in range(300_000))
+    assert any(watch.rings(chance.random() < 0.5) for _ in range(200))
