@@ -33,7 +33,7 @@ _TEMPERS = (
     Temper(rounds=80, trust=4.0, least_weight=0.0),
     Temper(rounds=140, trust=4.0, least_weight=0.0),
 )
-_MOST_GUESSES, _AGREEING = 24, 3
+_MOST_GUESSES, _AGREEING = 40, 3
 _WORK = 150_000_000
 """Cells of the pairings that the guesses' rounds may visit, after which no guess is begun."""
 
@@ -67,7 +67,7 @@ def _best_guess(pairings: Pairings) -> tuple[Ints, bool]:
     for temper in islice(cycle(_TEMPERS), _MOST_GUESSES):
         guesses.append(guess(pairings, temper, random))
         scores.append(pairings.score(guesses[-1]))
-        work += temper.rounds * pairings.cells
+        work += temper.rounds * pairings.work
         as_good = sum(score >= max(scores) - TIES for score in scores)
         is_settled = as_good >= _AGREEING or pairings.is_perfect(guesses[-1])
         if is_settled or work > _WORK:

@@ -29,8 +29,14 @@ class Temper(NamedTuple):
 def guess(pairings: Pairings, temper: Temper, random: np.random.Generator) -> Ints:
     rounds, trust, least_weight = temper
     owners, width = pairings.owners, pairings.nobody + 1
-    cells = [block.slots * width + block.partners for block in pairings.blocks]
-    strengths = [trust * block.rarities * block.weights.clip(least_weight) ** 2 for block in pairings.blocks]
+    listed, tabled = [], []
+    for block in pairings.blocks:
+        strength = trust * block.rarities * block.weights.clip(least_weight) ** 2
+        if block.table is None:
+            listed.append((block.slots * width + block.partners, strength))
+        else:
+            each_link = slice(None, None, int(block.table.sum()))
+            tabled.append((block.slots[:, each_link], strength[each_link, None], block.table))
     by_owner = np.argsort(owners, kind="stable")
     starts = owners[by_owner].searchsorted(np.arange(len(pairings.ours)))
     leaning = random.normal(0, _NOISE, (len(pairings.ours), width))
@@ -39,12 +45,16 @@ def guess(pairings: Pairings, temper: Temper, random: np.random.Generator) -> In
     beliefs = _normalized(np.exp(leaning))
     for done in range(rounds):
         # A link must not hear its own message back.
-        heard = _normalized(beliefs[owners] / messages).ravel() + _TINY
-        said = np.ones(messages.size)
-        for cell, strength in zip(cells, strengths, strict=True):
-            places = heard[cell]
-            said += np.bincount(cell.ravel(), (places.prod(axis=0) * strength / places).ravel(), len(said))
-        messages = _DAMPING * messages + (1 - _DAMPING) * said.reshape(messages.shape)
+        heard = _normalized(beliefs[owners] / messages) + _TINY
+        said = np.ones_like(messages)
+        for cell, strength in listed:
+            places = heard.ravel()[cell]
+            support = (places.prod(axis=0) * strength / places).ravel()
+            said += np.bincount(cell.ravel(), support, said.size).reshape(said.shape)
+        for (first, second), strength, table in tabled:
+            said[first] += heard[second] @ table.T * strength
+            said[second] += heard[first] @ table * strength
+        messages = _DAMPING * messages + (1 - _DAMPING) * said
         evidence = np.add.reduceat(np.log(messages)[by_owner], starts) + leaning
         evidence += _HARDENING * (done / rounds) ** 2 * np.log(beliefs + _TINY)
         wishes = np.exp(evidence - evidence.max(axis=1, keepdims=True)) + _TINY

@@ -15,6 +15,8 @@ from conceptlearn.discovery.analogy.structure import Flat, Part
 from conceptlearn.matching.arrays import Floats, Ints
 
 MOST_CELLS = 10_000_000
+_DENSE = 50
+"""A matrix product is quicker than a list of pairings once one pair of parts in so many is linked."""
 TIES = 0.25
 """What all attributes and equal names weigh together: less than any difference in structure."""
 
@@ -27,6 +29,8 @@ class Block(NamedTuple):
     weights: Floats
     rarities: Floats
     """The odds against a link's being matched by luck."""
+    table: Floats | None
+    """If the links are of one shape, of two parts and common: which pairs of the target's parts have it."""
 
 
 class Pairings:
@@ -50,18 +54,26 @@ class Pairings:
             )
         self._ceiling = _ceiling(self.base, self.target)
         self.blocks = self._blocks({shape: np.array(rows).T for shape, rows in offers.items()})
+        self.work = len(self.owners) * self.nobody + sum(it.slots.size for it in self.blocks if it.table is None)
+        """About how many cells a round of belief propagation visits."""
 
     def _blocks(self, offers: Mapping[str, Ints]) -> list[Block]:
-        by_size: dict[int, list[Block]] = {}
+        groups: dict[int | str, list[tuple[Ints, Ints, Floats, Floats]]] = {}
+        tables: dict[int | str, Floats] = {}
+        for shape, partners in offers.items():
+            if len(partners) == 2 and partners.shape[1] * _DENSE >= self.nobody**2:
+                tables[shape] = np.zeros((self.nobody + 1, self.nobody + 1))
+                np.add.at(tables[shape], (*partners,), 1)
         slot = 0
         for link, weight in self.base.items():
             partners = offers[link.shape]
             size, count = partners.shape
             slots = np.arange(slot, slot + size)[:, None].repeat(count, axis=1)
             rarity = float(self.nobody) ** min(size, 4) / count
-            by_size.setdefault(size, []).append(Block(slots, partners, np.full(count, weight), np.full(count, rarity)))
+            group = groups.setdefault(link.shape if link.shape in tables else size, [])
+            group.append((slots, partners, np.full(count, weight), np.full(count, rarity)))
             slot += size
-        return [Block(*map(np.hstack, zip(*blocks, strict=True))) for blocks in by_size.values()]
+        return [Block._make([*map(np.hstack, zip(*it, strict=True)), tables.get(key)]) for key, it in groups.items()]
 
     def score(self, assignment: Ints) -> float:
         """The weight of the links that an assignment matches."""
