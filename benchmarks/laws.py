@@ -42,6 +42,22 @@ def planted(random: Random, variables: int, rows: int, idle: int, error: float) 
     return len(laws) == 1 and laws[0].record().get("powers") in expected, seconds
 
 
+CURVES: dict[str, tuple[Callable[[Random, Any], Any], int | None]] = {
+    "exponential": (lambda random, x: np.exp(random.choice([-1, 1]) * random.uniform(0.1, 0.5) * x), 0),
+    "quadratic": (lambda random, x: np.polyval(random.uniform([1, -6, 20], [3, -2, 60]), x), 3),
+    "sine": (lambda random, x: 2 + np.sin(random.uniform(0.7, 1) * x), None),
+}
+"""Each with the number of terms in its law: none for an exponential, and `None` for no law."""
+
+
+def curved(random: Random, curve: str) -> bool:
+    """Whether 40 rows of the curve, with 1% error and an idle column, get a law of the right form and no other."""
+    (values, terms), (x, idle) = CURVES[curve], random.uniform(1, 10, (2, 40))
+    laws, _ = timed({"x": x, "idle": idle, "y": values(random, x) * random.normal(1, 0.01, 40)})
+    forms = [(law.form.left, 0 if law.form.exponent else len(law.form.right)) for law in laws]
+    return forms == ([] if terms is None else [((("y", 1),), terms)])
+
+
 def main(trials: int) -> None:
     random = np.random.default_rng(2024)
     print("variables, rows, idle columns, error: found, slowest")
@@ -50,6 +66,8 @@ def main(trials: int) -> None:
         runs = trials if case in usual else max(trials // 5, 1)
         found, seconds = zip(*(planted(random, *case) for _ in range(runs)), strict=True)
         print(f"{case}: {sum(found)} of {runs}, {max(seconds):.2f} s", flush=True)
+    for curve in CURVES:
+        print(f"{curve}: {sum(curved(random, curve) for _ in range(trials))} of {trials} right", flush=True)
     print("rows, columns: false alarms")
     for rows, width in [(3, 2), (4, 2), (3, 4), (5, 3), (6, 5), (10, 4), (20, 6), (60, 6), (1000, 4)]:
         runs = trials * (4 if width < 4 else 1)

@@ -57,6 +57,20 @@ def test_a_curve_that_bends_away_from_the_rows_is_no_law():
         found(x=x, y=abs(x))
 
 
+def test_exponentials_and_polynomials_have_their_own_forms(random):
+    x = random.uniform(1, 10, 15)
+    assert equations(x=x, y=50 * np.exp(-0.25 * x)) == ["y = 50 * exp(-0.25 * x)"]
+    assert equations(x=x, y=2 * x**2 + 3 * x + 5) == ["y = 2 * x^2 + 3 * x + 5"]
+    (record,) = found(year=x + 2000, y=noisy(np.exp(0.2 * x), random)).records()
+    assert (record["left"], record["exponent"], record["rate"]) == ({"y": 1}, "year", pytest.approx(0.2, rel=0.02))
+
+
+def test_a_shape_that_is_not_among_the_forms_gets_no_stand_in(random):
+    x, z = random.uniform(1, 10, (2, 30))
+    with pytest.raises(cl.NoAnswer, match="no law"):
+        found(x=x, z=z, y=noisy(x**2 + x * z + 7, random))
+
+
 def test_each_wire_has_its_resistance():
     (law,) = found(wire=list("aaabbb"), V=[2, 4, 6, 5, 10, 15], I=[1, 2, 3, 1, 2, 3])
     assert (law.form.nominal, law.constants) == ("wire", pytest.approx({"a": 2, "b": 5}))

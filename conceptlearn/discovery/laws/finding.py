@@ -11,8 +11,17 @@ from conceptlearn.core.errors import NoAnswer
 from conceptlearn.discovery.laws.fitting import Fit, fitted, steady
 from conceptlearn.discovery.laws.law import ONE, Form, Law
 from conceptlearn.discovery.laws.measurements import Measurements, measurements_of
-from conceptlearn.discovery.laws.proposing import Log, constant_products, straight_lines, sums
+from conceptlearn.discovery.laws.proposing import (
+    Log,
+    constant_products,
+    exponentials,
+    polynomials,
+    straight_lines,
+    sums,
+)
 from conceptlearn.formats.memory import Examples, as_dataset
+
+_AS_GOOD_AS_EXACT = 1e-4
 
 
 @dataclass(frozen=True)
@@ -51,7 +60,7 @@ def find_laws(data: Examples) -> Laws:
         laws = _laws(table, log)
     notes += [f"Met a limit: {limit}." for limit in sorted(log.limits)]
     if not laws:
-        reason = "no law: no constant, product of powers or linear relation fits closely, and better than luck would."
+        reason = "no law: no product of powers, line, polynomial or exponential fits closely, and better than luck."
         failure = NoAnswer("\n".join([reason, *notes]))
         failure.trace = "\n".join(log.trace)
         raise failure
@@ -76,8 +85,16 @@ def _candidates(table: Measurements, log: Log) -> list[Fit]:
         forms = list(constant_products(sample, nominal, log))
         if nominal is None:
             forms += [*sums(sample, log), *straight_lines(sample, [form.left for form in forms], log)]
-        fits += [fit for form in dict.fromkeys(forms) if (fit := fitted(form, sample)) and fit.holds]
+            forms += [*exponentials(sample, log), *polynomials(sample, log)]
+        fits += [fit for form in dict.fromkeys(forms) if (fit := fitted(form, sample))]
+    bent = [fit for fit in fits if fit.scatter < fit.distance]
+    fits = [fit for fit in fits if fit.holds and not any(_is_stand_in(fit, other) for other in bent)]
     return sorted(fits, key=lambda fit: _complexity(fit.law.form, table.names))
+
+
+def _is_stand_in(fit: Fit, bent: Fit) -> bool:
+    """Whether some of its columns are known to lie on a surface far more closely than it says."""
+    return bent.law.form.names <= fit.law.form.names and fit.distance > max(2.5 * bent.scatter, _AS_GOOD_AS_EXACT)
 
 
 def _complexity(form: Form, names: tuple[str, ...]) -> tuple[float, ...]:
@@ -116,7 +133,8 @@ def _versions(kept: list[_Kept], new: Fit) -> Iterator[list[Fit]]:
 
 def _refines(new: Fit, old: Fit) -> bool:
     """Whether `new` says what `old` does, perhaps with more columns, and so much more closely that it is worth it."""
-    if not old.law.form.names <= new.law.form.names or new.distance > 0.7 * old.distance:
+    closer = 0.85 if old.law.form.names == new.law.form.names and old.law.form.right != (ONE,) else 0.7
+    if not old.law.form.names <= new.law.form.names or new.distance > closer * old.distance:
         return False
     before, after = np.array([[slope, new.slopes[name]] for name, slope in old.slopes.items()]).T
     is_parallel = abs(before @ after) >= 0.9 * np.linalg.norm(before) * np.linalg.norm(after)
@@ -134,6 +152,6 @@ def _already_tie(fits: list[Fit], names: frozenset[str]) -> bool:
 
 def _direction(fit: Fit) -> dict[str, float]:
     """Powers are exact where slopes are measured, so they show when two columns cancel at once."""
-    left, right, nominal = fit.law.form
-    direction: dict[str, float] = dict(left) if right == (ONE,) else fit.slopes
+    left, right, nominal, exponent = fit.law.form
+    direction: dict[str, float] = dict(left) if right == (ONE,) and exponent is None else fit.slopes
     return direction if nominal is None else direction | {nominal: np.log(2 + abs(sum(fit.law.constants.values())))}

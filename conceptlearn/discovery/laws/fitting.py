@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from conceptlearn.discovery.laws.bending import bends_away, share_of_noise
 from conceptlearn.discovery.laws.law import ONE, Form, Law
 from conceptlearn.discovery.laws.measurements import FEWEST_ROWS, Array, Measurements
 
@@ -24,7 +25,9 @@ _STRAY = 0.25
 """One row in twenty may be set aside as a bad reading, if it is this far off and ten times further than most."""
 _NEAREST = 1e-7
 _STEADY = 0.01
-_ROUGH, _ENOUGH_TO_BEND = 0.03, 7
+_ROUGH = 0.03
+_CLOSE_SUM, _CLOSE_PRODUCT = 1e-4, 0.01
+"""Within these errors a law stands even if they are not noise, as Kepler's does for all the planets' own masses."""
 
 
 class Fit(NamedTuple):
@@ -32,13 +35,15 @@ class Fit(NamedTuple):
 
     law: Law
     distance: float
+    scatter: float
+    """The part of the distance that is noise. It is less only where the rows lie on a surface of another shape."""
     evidence: float
     slopes: dict[str, float]
 
     @property
     def holds(self) -> bool:
         loosest = _LOOSEST_SUM if len(self.law.coefficients) > 1 else _LOOSEST_PRODUCT
-        return self.law.error <= loosest and self.evidence >= LEAST_EVIDENCE
+        return self.law.error <= loosest and self.evidence >= LEAST_EVIDENCE and self.scatter == self.distance
 
 
 def fitted(form: Form, data: Measurements, strays: Array | None = None) -> Fit | None:
@@ -54,10 +59,13 @@ def fitted(form: Form, data: Measurements, strays: Array | None = None) -> Fit |
     if amounts.shape[1] < FEWEST_ROWS:
         return None
     present, groups = np.unique(words.codes[known] if words else np.zeros(known.sum(), int), return_inverse=True)
-    powers = np.array([[dict(product).get(name, 0) for name in columns] for product in (form.left, *form.right)])
-    if np.linalg.matrix_rank(powers[1:] - powers[0]) < len(form.right):
+    powers = np.array([[dict(product).get(name, 0) for name in columns] for product in form.products])
+    if np.linalg.matrix_rank(powers[1:] - powers[0]) < min(len(form.right), 2):
         # Such as x / y + y / x = 2, which is x = y with its error squared.
         return None
+    # Round numbers agree exactly by luck far more often than measurements do.
+    rounding = 0.01 * float((data.steps[places] / amounts.std(axis=1)).min())
+    rate, start = (0, 0) if form.exponent is None else _take_exponential(amounts, powers[0])
     surface = _Surface(amounts, powers, groups)
     if not (np.isfinite(surface.terms).all() and surface.spreads.all()):
         return None
@@ -71,21 +79,37 @@ def fitted(form: Form, data: Measurements, strays: Array | None = None) -> Fit |
     is_stray = distances > max(_STRAY, 10 * float(np.median(distances)))
     if strays is None and 0 < is_stray.sum() <= len(groups) // 20:
         return fitted(form, data, np.flatnonzero(known)[is_stray])
-    # Round numbers agree exactly by luck far more often than measurements do.
-    rounding = 0.01 * float((data.steps[places] / amounts.std(axis=1)).min())
     distance = max(_rms(distances.clip(max=0.5)), rounding, _NEAREST)
     if not (distance <= FARTHEST and surface.imbalance(by_row) <= FARTHEST):
         return None
     different = len(groups) if len(columns) == 1 else surface.different_rows()
-    evidence = (different - len(multiples)) * -log(distance) - form.cost(len(data.names))
+    evidence = (different - len(multiples) - bool(rate)) * -log(distance) - form.cost(len(data.names))
     errors = surface.errors(by_row)
-    if len(columns) == 2 and form.right != (ONE,) and _rms(errors) > _ROUGH and surface.bends_away(by_row):
+    is_close = _rms(errors) <= (_CLOSE_PRODUCT if form.right == (ONE,) and not rate else _CLOSE_SUM)
+    scatter = distance
+    if len(columns) > 1 and evidence >= LEAST_EVIDENCE and not is_close:
+        gaps, others = surface.gaps(by_row), np.delete(amounts, abs(slopes).mean(axis=1).argmax(), axis=0)
+        scatter *= share_of_noise(gaps, others)
+        is_rough_line = len(columns) == 2 and form.right != (ONE,) and _rms(errors) > _ROUGH
+        if scatter == distance and is_rough_line and bends_away(gaps, amounts):
+            return None
+    multiples = multiples * np.exp(-rate * start)
+    if rate and not 0 < abs(multiples[0]) < np.inf:
         return None
     constants = dict(zip((str(words.values[at]) for at in present), multiples.tolist(), strict=True)) if words else {}
     coefficients = () if words else tuple(multiples.tolist())
     set_aside = 0 if strays is None else len(strays)
-    law = Law(form, coefficients, constants, _rms(errors), float(errors.max(initial=0)), len(groups), set_aside)
-    return Fit(law, distance, evidence, dict(zip(columns, np.median(slopes, axis=1).tolist(), strict=True)))
+    law = Law(form, coefficients, constants, _rms(errors), float(errors.max(initial=0)), len(groups), set_aside, rate)
+    return Fit(law, distance, scatter, evidence, dict(zip(columns, np.median(slopes, axis=1).tolist(), strict=True)))
+
+
+def _take_exponential(amounts: Array, powers: Array) -> tuple[float, float]:
+    """Replace the last line, x, by the exp(rate * (x - start)) that best follows the product of the others."""
+    logarithms, start = powers[:-1] @ np.log(abs(amounts[:-1])), float(amounts[-1].mean())
+    offsets = amounts[-1] - start
+    rate = float(offsets @ logarithms / (offsets @ offsets))
+    amounts[-1] = np.exp(rate * offsets)
+    return rate, start
 
 
 def steady(name: str, amounts: Array, width: int) -> Law | None:
@@ -156,13 +180,9 @@ class _Surface:
         parts = parts[:, np.count_nonzero(parts, axis=0) > 1]
         return not (parts > 1e-9 * parts.sum(axis=0)).any(axis=1).all()
 
-    def bends_away(self, multiples: Array) -> bool:
-        """Whether neighbouring rows err alike, as they do beside a curve of another shape (von Neumann, 1941)."""
+    def gaps(self, multiples: Array) -> Array:
         parts = self._parts(multiples)
-        gaps = np.nan_to_num(parts.sum(axis=0) / abs(parts).sum(axis=0))
-        # Any fit to the measurements' own noise has a ratio near 2.
-        ratios = (_rms(np.diff(gaps[np.argsort(line, kind="stable")])) ** 2 / gaps.var() for line in self.amounts)
-        return len(gaps) >= _ENOUGH_TO_BEND and min(ratios) < 1
+        return np.asarray(np.nan_to_num(parts.sum(axis=0) / abs(parts).sum(axis=0)))
 
     def different_rows(self) -> int:
         """Neither a repeated row nor one that says 0 = 0 is further evidence."""

@@ -16,15 +16,24 @@ _MOST_SHOWN = 30
 
 
 class Form(NamedTuple):
-    """`left` is a sum of multiples of the products in `right`. With a `nominal`, each value has its own multiple."""
+    """`left` is a sum of multiples of the products in `right`. With a `nominal`, each value has its own multiple.
+
+    With an `exponent`, `left` is a multiple of the exponential of a multiple of that column.
+    """
 
     left: Product
     right: tuple[Product, ...] = (ONE,)
     nominal: str | None = None
+    exponent: str | None = None
+
+    @property
+    def products(self) -> list[Product]:
+        """The left side first. The exponent's column stands there for the exponential, which divides."""
+        return [self.left if self.exponent is None else (*self.left, (self.exponent, -1)), *self.right]
 
     @property
     def columns(self) -> list[str]:
-        return list(dict.fromkeys(name for product in (self.left, *self.right) for name, _ in product))
+        return list(dict.fromkeys(name for product in self.products for name, _ in product))
 
     @property
     def names(self) -> frozenset[str]:
@@ -32,9 +41,10 @@ class Form(NamedTuple):
 
     def cost(self, width: int) -> float:
         """About the logarithm of how many forms are as simple as this, in a table of `width` numeric columns."""
-        powers = [power for product in (self.left, *self.right) for _, power in product]
+        powers = [power for product in self.products for _, power in product]
         spelling = sum(2 + log(abs(power)) for power in powers) - 3
-        return log(comb(width, len(self.columns))) + spelling + len(self.right) - 1 + (self.nominal is not None)
+        extras = len(self.right) - 1 + (self.nominal is not None) + 1.5 * (self.exponent is not None)
+        return log(comb(width, len(self.columns))) + spelling + extras
 
 
 @dataclass(frozen=True)
@@ -53,10 +63,15 @@ class Law:
     rows: int
     exceptions: int = 0
     """Further rows, which are far off and were set aside."""
+    rate: float = 0
+    """The multiple of the form's `exponent`."""
 
     @property
     def equation(self) -> str:
-        left, right, nominal = self.form
+        left, right, nominal, exponent = self.form
+        if exponent is not None:
+            growth = _spell_sum([(self.rate, ((exponent, 1),))])
+            return f"{spell_product(left)} = {self.coefficients[0]:.5g} * exp({growth})"
         if nominal is not None:
             shown = [f"{constant:.5g} for {spell_name(value)}" for value, constant in self.constants.items()]
             if len(shown) > _MOST_SHOWN:
@@ -77,9 +92,11 @@ class Law:
 
     def record(self) -> dict[str, object]:
         """The law as JSON."""
-        left, right, nominal = self.form
+        left, right, nominal, exponent = self.form
         numbers: dict[str, object]
-        if nominal is not None:
+        if exponent is not None:
+            numbers = {"left": dict(left), "constant": self.coefficients[0], "exponent": exponent, "rate": self.rate}
+        elif nominal is not None:
             numbers = {"powers": dict(left), "constant": None, "by": nominal, "constants": dict(self.constants)}
         elif right == (ONE,):
             numbers = {"powers": dict(left), "constant": self.coefficients[0]}

@@ -25,6 +25,8 @@ MOST_LEFT, MOST_RIGHT = 8000, 250
 MOST_FORMS = 200
 """Forms of one kind and size that are passed on to be fitted."""
 _TRACED_SETS = 3
+_NEARLY, _BEST_OF_A_COLUMN = 0.1, 4
+"""A curve is fitted if it leaves less than this share of the variance, and is among the best for its column."""
 
 
 @dataclass
@@ -97,6 +99,36 @@ def straight_lines(data: Measurements, promising: list[Product], log: Log) -> It
         ranked = np.where(eligible, scores, np.inf)
         for right, best in enumerate(np.argpartition(ranked, 1, axis=0)[:2].T):
             yield from (_line(lefts[left], rights[right]) for left in sorted(best) if ranked[left, right] < 0)
+
+
+def exponentials(data: Measurements, log: Log) -> Iterator[Form]:
+    """Simple products whose logarithm is nearly linear in another column."""
+    lefts = [term for term in islice(_products(data.names), MOST_LEFT) if term[-1][1] > 0]
+    values, uses = _values(lefts, data)
+    unexplained, rows = _unexplained(np.log(abs(values)), data.amounts)
+    scores = (rows.clip(max=30) - 2) / 2 * np.log(unexplained) + abs(uses).sum(axis=1, keepdims=True)
+    scores[~(unexplained < _NEARLY) | (uses != 0)] = np.inf
+    log.trace.append(f"compared the logarithms of {len(lefts):,} products with each column, for exponentials")
+    for name, line in zip(data.names, scores.T, strict=True):
+        best = np.argsort(line, kind="stable")[:_BEST_OF_A_COLUMN]
+        yield from (Form(lefts[at], exponent=name) for at in best if line[at] < 0)
+
+
+def polynomials(data: Measurements, log: Log) -> Iterator[Form]:
+    """One column as three or four powers of another, up to the third. Shorter ones are straight lines."""
+    centred, known = _centred(data.amounts)
+    scaled = np.nan_to_num(centred / abs(centred).max(axis=1, keepdims=True))
+    log.trace.append("tried each column as a cubic in each other")
+    for at, name in enumerate(data.names):
+        basis, both = np.vander(scaled[at], 4), known * known[at]
+        grams = (both @ np.einsum("ri,rj->rij", basis, basis).reshape(-1, 16)).reshape(-1, 4, 4)
+        multiples = np.linalg.solve(grams + 1e-9 * np.eye(4), ((scaled * both) @ basis)[:, :, None])[:, :, 0]
+        unexplained = ((scaled - multiples @ basis.T) ** 2 * both).sum(axis=1) / (scaled**2 * both).sum(axis=1)
+        unexplained[at] = np.inf
+        terms = [*(((name, power),) for power in (3, 2, 1)), ONE]
+        for left in np.argsort(unexplained, kind="stable")[:_BEST_OF_A_COLUMN]:
+            if unexplained[left] < _NEARLY:
+                yield from (Form(((data.names[left], 1),), (*right,)) for right in [*combinations(terms, 3), terms])
 
 
 def _line(left: Product, right: Product) -> Form:
