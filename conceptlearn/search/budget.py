@@ -1,6 +1,7 @@
 """How much a search may do."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from time import monotonic
 
 _WORK_A_STEP = 5_000
@@ -31,6 +32,14 @@ class Budget:
         share = self.share(1 / 2)
         share.wants_simple = True
         return share
+
+    @contextmanager
+    def reserving(self, times: float) -> Iterator[None]:
+        """Keep back so many times as long as this takes, for work of the same size that follows the search."""
+        began = monotonic()
+        yield
+        if self._deadline is not None:
+            self._deadline -= min(times * (monotonic() - began), max(0, self._deadline - monotonic()) / 2)
 
     def interrupt(self) -> None:
         self.ran_out = self.was_interrupted = True

@@ -35,6 +35,8 @@ from conceptlearn.search.record import Step
 _MOST_PASSES = 3
 _MOST_ADDED = 500
 _FEW_POSITIVES = 8
+_RECOUNT = 3
+"""Running the rules on all the examples takes up to about so many times as long as indexing them."""
 
 
 class Rules(RuleLearner):
@@ -73,6 +75,9 @@ class Rules(RuleLearner):
             return self._what_they_share(examples), []
         chosen = np.concatenate([sampled(np.flatnonzero(positive)), sampled(np.flatnonzero(~positive))])
         whole = cache(partial(indexed, examples, self.background))
+        if len(chosen) < len(examples):
+            with self.budget.reserving(_RECOUNT):
+                whole()
         for passes in range(1, _MOST_PASSES + 1):
             chosen = chosen[np.argsort(~positive[chosen], kind="stable")]
             search = self._search_on(picked(examples, chosen), int(positive[chosen].sum()))

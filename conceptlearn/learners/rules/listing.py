@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
+
 import numpy as np
 
 from conceptlearn.core.conditions import Compared, Condition, Test
@@ -34,6 +36,10 @@ _NEGATIVE_WEIGHT = 5
 """How many of its own class a rule has to cover to make up for one row of another."""
 
 
+_Case = tuple[int, tuple[Condition, ...]]
+"""A class, and the conditions of a rule for it."""
+
+
 @np.errstate(over="ignore", invalid="ignore")  # The gap between two huge numbers may be infinite.
 def rule_list(table: Table, budget: Budget) -> Decision:
     assert isinstance(table.outcome, Words)
@@ -45,22 +51,24 @@ def rule_list(table: Table, budget: Budget) -> Decision:
     sample, classes = table.take(rows), outcome.codes[rows].astype(np.int64)
     parts = table_parts(sample, classes)
     members = {code: parts.packed((classes == code)[None])[0] for code in order}
-    found, otherwise = _listed(parts, members, budget)
-    bodies, left = [], np.ones(len(sample), bool)
-    for code, body in found:
-        conditions, covered = sharpened(sample, parts, body, classes == code, left)
-        bodies.append((code, conditions))
-        left &= ~covered
-    return _counted(table, outcome, bodies, otherwise)
+
+    def cases() -> Iterator[_Case]:
+        """One at a time, so that finishing and counting a class's rules falls within the time limit."""
+        left = np.ones(len(sample), bool)
+        for code, body in _listed(parts, members, budget):
+            conditions, covered = sharpened(sample, parts, body, classes == code, left)
+            left &= ~covered
+            yield code, conditions
+
+    return _counted(table, outcome, cases())
 
 
-def _listed(parts: Parts, members: dict[int, Bits], budget: Budget) -> tuple[list[tuple[int, Body]], int]:
-    """Each rule with its class, and the class that is left."""
+def _listed(parts: Parts, members: dict[int, Bits], budget: Budget) -> Iterator[tuple[int, Body]]:
+    """Each rule with its class."""
     order, is_small = list(members), parts.covers.size * len(members) < _SMALL
     shape = Shape(most_rules=2000, width=3 if is_small else 2, depth=12)
     left = np.bitwise_or.reduce(list(members.values()))
-    rules: list[tuple[int, Body]] = []
-    was_cut_short = False
+    count, was_cut_short = 0, False
     for at in range(len(order) - 1 if len(parts) else 0):
         mine, left = left & members[order[at]], left & ~members[order[at]]
         if not mine.any() or budget.is_spent:
@@ -76,11 +84,10 @@ def _listed(parts: Parts, members: dict[int, Bits], budget: Budget) -> tuple[lis
         if parts.examples >= FEW_ROWS and _is_luck(assembler, best):
             best = assembler.program([])
         was_cut_short |= share.ran_out
-        budget.tell(f"{len(rules) + len(best.bodies)} rules")
+        budget.tell(f"{(count := count + len(best.bodies))} rules")
         left &= ~assembler.union(best.bodies)
-        rules += [(order[at], body) for body in _widest_first(assembler, best)]
+        yield from ((order[at], body) for body in _widest_first(assembler, best))
     budget.ran_out |= was_cut_short
-    return rules, order[-1]
 
 
 def _assembler(parts: Parts, wanted: Bits, others: Bits, shape: Shape) -> Assembler:
@@ -136,7 +143,7 @@ def _best_gap(amounts: Floats, wanted: Mask, held: Mask, is_upper_bound: bool) -
     return float(distinct[gap]), float(distinct[gap + 1])
 
 
-def _counted(table: Table, outcome: Words, bodies: list[tuple[int, tuple[Condition, ...]]], otherwise: int) -> Decision:
+def _counted(table: Table, outcome: Words, bodies: Iterable[_Case]) -> Decision:
     """The list as the matcher runs it. The last case names the commonest class among the rows that reach it."""
     index, left = Index(table, table.background), np.ones(len(table), bool)
     kept: list[tuple[int, tuple[Condition, ...], Mask]] = []
@@ -150,7 +157,7 @@ def _counted(table: Table, outcome: Words, bodies: list[tuple[int, tuple[Conditi
         if conditions and counts[code] == counts.max() > 0:
             kept.append((code, conditions, rows))
             left &= ~rows
-    last = int(np.bincount(outcome.codes[left]).argmax()) if left.any() else otherwise
+    last = int((np.bincount(outcome.codes[left]) if left.any() else outcome.counts).argmax())
     while kept and kept[-1][0] == last:
         left |= kept.pop()[2]
     cases = [Case(conditions, leaf(code, rows)) for code, conditions, rows in kept]
