@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import combinations_with_replacement
 from zlib import crc32
 
 import numpy as np
@@ -22,6 +23,7 @@ _SHORTLIST = 4
 
 _BUCKETS = 1024
 _AT_A_TIME = 128
+_MOST_ROLES = 64
 _MOST_OF_THE_WORLD = 24
 _NEARNESS = (0.1, 0.3)
 """A number is also said to lie within these shares of its attribute's range, so that a near one matches in part."""
@@ -131,5 +133,6 @@ def _profile(form: Example) -> Floats:
             if holds_own_name(arg):
                 roles.setdefault(arg, []).append(f"{said}{at}")
         roles.setdefault(said, [said])
-    pairs = (f"{one} {other}" for own in roles.values() for one in set(own) for other in set(own) if one <= other)
+    some = (sorted(set(own))[:_MOST_ROLES] for own in roles.values())
+    pairs = (" ".join(pair) for own in some for pair in combinations_with_replacement(own, 2))
     return np.bincount([crc32(pair.encode()) % _BUCKETS for pair in pairs], minlength=_BUCKETS).astype(float)
