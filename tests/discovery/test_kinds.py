@@ -141,7 +141,7 @@ def test_shares_agree_with_a_product_over_known_cells(seed):
     words = Words(("a", "b", UNKNOWN), chance.permutation(20).astype(np.int32) % 3)
     cells = Cells.of([words, Amounts(amounts)], 20).take(np.arange(20))
     tally = cells.tally(memberships(np.arange(20) % 3))
-    frequencies, means, variances = cells._estimates(tally)
+    frequencies, means, variances = cells.estimates(tally)
     for row, shares in enumerate(shares_of(cells.likelihoods(tally))):
         odds = tally.rows.copy()
         if not words.unknown[row]:
@@ -166,3 +166,11 @@ def test_a_wild_row_hides_no_group(tmp_path):
     rows = "".join(f"{at + n % 5 / 3},{at + n % 7 / 4}\n" for at in (-1, 10) for n in range(15))
     groups = find_kinds(table_in(tmp_path, f"x,y\n{rows}9999,9999\n")).groups
     assert set(groups[:15]).isdisjoint(groups[15:30])
+
+
+def test_one_long_cloud_is_not_cut_into_slices():
+    chance = np.random.default_rng(0)
+    along, side = chance.normal(size=300), np.arange(300) % 2
+    cloud = {name: along + chance.normal(0, 0.25, 300) for name in "xyz"}
+    assert len(find_kinds(pl.DataFrame(cloud)).kinds) == 1
+    assert len(find_kinds(pl.DataFrame({name: it + 12 * side for name, it in cloud.items()})).kinds) == 2

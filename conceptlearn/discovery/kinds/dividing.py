@@ -6,7 +6,9 @@ The evidence for each number of groups then decides.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import combinations
 
+import networkx as nx
 import numpy as np
 
 from conceptlearn.discovery.kinds.mixture import Cells, Tally, memberships, renumbered, settled, shares_of
@@ -25,6 +27,7 @@ _LEAST_EVIDENCE_BELOW = 8.0
 _MAJOR_SHARE, _MINOR_SHARE = 0.15, 0.05
 _CLEAR_DOUBT = 0.03
 _BORNE_OUT = 0.9
+_NO_VALLEY, _FEWEST_BETWEEN, _UNLIKE_VARIANCES = 0.7, 3, 10
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,8 @@ def divided(cells: Cells, rows: Ints, chance: np.random.Generator, is_top: bool,
         if grouping.evidence > ladder[-1].evidence + (_LEAST_EVIDENCE if is_top else _LEAST_EVIDENCE_BELOW):
             ladder.append(grouping)
     main = next(at for at in range(len(ladder)) if _is_enough(ladder, at))
+    if _is_one_cloud(cells.take(seen), ladder[main]):
+        main = 0
     chosen = next((grouping for grouping in ladder[main:] if grouping.count >= fewest), ladder[-1])
     groups = chosen.groups
     if len(seen) < len(rows):
@@ -86,6 +91,27 @@ def _is_enough(ladder: list[_Grouping], at: int) -> bool:
         if finer.evidence - here.evidence >= share * usual * (finer.count - here.count):
             return False
     return True
+
+
+def _is_one_cloud(cells: Cells, grouping: _Grouping) -> bool:
+    """Whether the groups are mere slices: alike in nominal values and spread, with no thin stretch between them."""
+    counts = grouping.tally.values
+    expected = counts @ cells.owners @ cells.owners.T * cells.frequencies
+    if (counts * np.log(np.maximum(counts, 1) / np.maximum(expected, 1e-9))).sum() > counts.size:
+        return False
+    _, centres, variances = cells.estimates(grouping.tally)
+    if (variances.max(axis=0) > _UNLIKE_VARIANCES * variances.min(axis=0)).any():
+        return False
+    joined = nx.empty_graph(grouping.count)
+    for one, other in combinations(range(grouping.count), 2):
+        rows = np.isin(grouping.groups, (one, other))
+        way = (centres[other] - centres[one]) * cells.known[rows]
+        lengths = (way**2 / grouping.spread).sum(axis=1)
+        along = ((cells.amounts[rows] - centres[one]) * way / grouping.spread).sum(axis=1)
+        near, between, far = np.histogram(along[lengths > 0] / lengths[lengths > 0], 3, (-0.25, 1.25))[0]
+        if between >= max(_FEWEST_BETWEEN, _NO_VALLEY * min(near, far) - min(near, far) ** 0.5 / 2):
+            joined.add_edge(one, other)
+    return nx.is_connected(joined)
 
 
 def _cost_to_tell(coarse: _Grouping, fine: _Grouping) -> float:

@@ -97,7 +97,7 @@ class Cells:
         freedom = np.maximum(tally.known - 1, 0).sum(axis=0)
         return replace(self, spread=np.maximum((scatter + 1 / len(self)) / (freedom + 1 / len(self)), self.grain))
 
-    def _estimates(self, tally: Tally) -> tuple[Floats, Floats, Floats]:
+    def estimates(self, tally: Tally) -> tuple[Floats, Floats, Floats]:
         """Each group's log frequencies, means and variances."""
         counts = tally.values + _VALUE_PRIOR * self.frequencies
         means = tally.sums / (tally.known + self.spread)
@@ -107,14 +107,14 @@ class Cells:
 
     def likelihoods(self, tally: Tally) -> Floats:
         """The log probability of each row together with each group."""
-        frequencies, means, variances = self._estimates(tally)
+        frequencies, means, variances = self.estimates(tally)
         misfit = self.amounts**2 @ (1 / variances).T - 2 * self.amounts @ (means / variances).T
         misfit += self.known @ (means**2 / variances + np.log(variances)).T
         return np.asarray(np.log((tally.rows + 1e-9) / tally.rows.sum()) + self.values @ frequencies.T - misfit / 2)
 
     def fit(self, tally: Tally) -> Floats:
         """How well each group fits its own rows: a log likelihood, up to a constant."""
-        frequencies, _, variances = self._estimates(tally)
+        frequencies, _, variances = self.estimates(tally)
         of_cells = (tally.values * frequencies).sum(axis=1) - (tally.known * np.log(variances)).sum(axis=1) / 2
         return np.asarray(of_cells + tally.rows * np.log(tally.rows))
 
@@ -124,7 +124,7 @@ class Cells:
         nominal = (_log_gamma(tally.values + prior) - _log_gamma(prior)).sum()
         nominal -= (_log_gamma(tally.values @ self.owners + _VALUE_PRIOR) - lgamma(_VALUE_PRIOR)).sum()
         half, half_prior = (tally.known + _VARIANCE_PRIOR) / 2, _VARIANCE_PRIOR / 2
-        numeric = _log_gamma(half) - half * np.log(half * self._estimates(tally)[2])
+        numeric = _log_gamma(half) - half * np.log(half * self.estimates(tally)[2])
         numeric += half_prior * np.log(half_prior * self.spread) - lgamma(half_prior)
         numeric -= np.log1p(tally.known / self.spread) / 2
         grouping = _log_gamma(tally.rows + 1).sum() + lgamma(count) - lgamma(len(self) + count) + lgamma(count + 1)
