@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from conceptlearn.core.conditions import predicates
 from conceptlearn.core.dataset import FORMAT, Dataset
 from conceptlearn.core.errors import InputError, did_you_mean
 from conceptlearn.core.example import Example
@@ -163,8 +164,15 @@ class Keeper(Predictor):
         settings, tally = dict(learner.settings), self._tallies.get(learner.concept, Tally())
         settings |= {"memory": self.memory} if self.memory else {}
         settings |= {f"ignored-{n}": name for n, name in enumerate(self._ignored, 1) if self.memory}
+        settings |= {f"function-{n}": name for n, name in enumerate(self._functions_used(learner.concept), 1)}
         settings |= {"seen": tally.seen} if tally.sampled else {}
         return settings | ({"picked": "by-default"} if self._is_picked else {})
+
+    def _functions_used(self, concept: str) -> list[str]:
+        if not self._background.functions:
+            return []
+        bodies = (condition for rule in (*self._background.rules, *self.rules) for condition in rule.body)
+        return sorted(self._background.functions.keys() & predicates([*self._conditions(concept), *bodies]))
 
     def _saved(self, kept: Sequence[Example]) -> Dataset:
         learners = self._learners.values()

@@ -9,16 +9,19 @@ from conceptlearn.core.background import Background
 from conceptlearn.core.conditions import predicates
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.definitions import Rule
+from conceptlearn.core.errors import InputError
+from conceptlearn.formats.memory import start_of
 from conceptlearn.learners.base import Learner, Start
 from conceptlearn.learners.methods import learner_for
 from conceptlearn.learners.tabulating import are_rows, restored
 
-_OF_THE_MODEL = ("memory", "seen", "picked", "ignored")
+_OF_THE_MODEL = ("memory", "seen", "picked", "ignored", "function")
 """The settings that are not the learner's own."""
 
 
 def learners_in(data: Dataset, is_saved: bool) -> dict[str, Learner]:
     """One for each concept, but none for a hand-written `predict`."""
+    _refuse_missing_functions(data)
     learners: dict[str, Learner] = {}
     for concept in dict.fromkeys([*data.methods, *(block.concept for block in data.blocks)]):
         if is_saved and concept in data.methods:
@@ -38,6 +41,18 @@ def learners_in(data: Dataset, is_saved: bool) -> dict[str, Learner]:
     for concept in () if is_saved or data.weights else _defined_by_rules_alone(data):
         learners[concept] = learner_for("explain")(Start(concept, data.background))
     return learners
+
+
+def _refuse_missing_functions(data: Dataset) -> None:
+    """Without its function a predicate would be false."""
+    used = {str(it) for own in data.settings.values() for name, it in own.items() if name.startswith("function-")}
+    if missing := sorted(used - data.background.functions.keys()):
+        given = ", ".join(f"{name}=..." for name in missing)
+        raise InputError(
+            f"the model needs a Python function for {', '.join(missing)}, and a file cannot hold one; "
+            f"load it from Python with cl.load(cl.read(path).with_functions({given}))",
+            start_of(data),
+        )
 
 
 def with_earlier(learners: Mapping[str, Learner], concept: str, background: Background) -> Background:

@@ -145,3 +145,13 @@ def test_a_python_function_stands_as_a_predicate():
     assert "prime" in str(model)
     assert model.predict(data).tolist() == [prime(example.args[0]) for example in data]
     assert list(cl.query(data, "double(4, ?x), not prime(?x)")) == [{"x": 8}]
+
+
+@pytest.mark.parametrize("method", ["near-miss", "rules"])
+def test_a_saved_model_asks_for_its_functions(method, tmp_path):
+    lesson = cl.parse("; ".join(f"{'positive' if n % 3 else 'negative'} c({n})" for n in range(12)))
+    functions, path = {"odd": lambda n: n % 3 > 0}, tmp_path / "model.concept"
+    cl.learn(lesson.with_functions(**functions, idle=lambda n: False), method=method).save(path)
+    with pytest.raises(cl.InputError, match=r"with_functions\(odd=...\)"):
+        cl.load(path)
+    assert cl.load(cl.read(path).with_functions(**functions)).score(lesson) == (12, 0)
