@@ -194,7 +194,10 @@ class Stream:
             if len(items) > 1:
                 return self._judged(items[: len(items) // 2])
             if self._sample.seen >= _SHORT:
-                raise
+                if not isinstance(items[0], Row):
+                    raise
+                self._course.data([*self._sample.latest(_SHORT), *items])  # refuses what a file of them would
+                return [Judgement(None, None, True)]
             self._learned_at = 0  # a few rows have misled it about a column
             return [Judgement(None, True, True)]
 

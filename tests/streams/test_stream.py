@@ -192,3 +192,10 @@ def test_steady_noise_is_no_change_however_long_it_lasts():
     chance, watch = Random(0), Watch()
     assert not any(watch.rings(chance.random() < 0.1) for _ in range(300_000))
     assert any(watch.rings(chance.random() < 0.5) for _ in range(200))
+
+
+def test_a_late_word_among_numbers_is_unknown_as_in_a_file():
+    rows = [{"size": "pending" if at == 400 else str(at % 97), "big": str(at % 97 > 50)} for at in range(500)]
+    model = cl.learn(iter(rows))
+    assert "size" in str(model)
+    assert sum(example.has_unknowns for example in model.examples) == 1
