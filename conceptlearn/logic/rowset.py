@@ -8,6 +8,8 @@ from conceptlearn.matching.arrays import Ints, distinct_rows
 from conceptlearn.matching.relation import Relation
 
 _MOST_FLAGS = 2**28
+_MOST_FLAGS_FOR_SCENES = 2**23
+"""A scene's objects are in no other, so nearly all of these flags stand for no possible row."""
 
 
 class RowSet:
@@ -16,7 +18,8 @@ class RowSet:
     def __init__(self, first: Relation, scenes: int, nodes: int) -> None:
         self._parts = [first.where(np.empty(0, np.int64))]
         self._radixes = [scenes + 1, *[nodes] * len(first.columns)]
-        self._flags = np.zeros(prod(self._radixes), bool) if prod(self._radixes) <= _MOST_FLAGS else None
+        most = _MOST_FLAGS if scenes <= 1 else _MOST_FLAGS_FOR_SCENES
+        self._flags = np.zeros(prod(self._radixes), bool) if prod(self._radixes) <= most else None
         self._seen: set[bytes] = set()
         self.size = 0
         self.add(first)

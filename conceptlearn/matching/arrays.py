@@ -53,6 +53,12 @@ def run_starts(groups: NDArray[Any]) -> Ints:
     return changes.nonzero()[0]
 
 
+def distinct(numbers: NDArray[Any]) -> Ints:
+    """In order. `np.unique` is slower at this, and imports masked arrays."""
+    ordered = np.sort(numbers)
+    return ordered[run_starts(ordered)]
+
+
 def places_in_run(groups: Ints) -> Ints:
     """For each row, how many rows of its run of equal numbers come before it."""
     starts = run_starts(groups)

@@ -22,7 +22,7 @@ from conceptlearn.core.example import Example
 from conceptlearn.core.table import Column, Table
 from conceptlearn.core.terms import IT, UNKNOWN, Compound, Fact, Term, leaves, spell
 from conceptlearn.core.vocabulary import Domain, Vocabulary
-from conceptlearn.matching.arrays import NO_INTS, Ints, Mask, distinct_rows, found_in, ranges, row_keys
+from conceptlearn.matching.arrays import NO_INTS, Ints, Mask, distinct, distinct_rows, found_in, ranges, row_keys
 from conceptlearn.matching.columns import ColumnRelation, coded
 from conceptlearn.matching.derived import Derived
 from conceptlearn.matching.relation import WORLD, NodeSet, Relation
@@ -117,7 +117,7 @@ class Index:
         if not all(isinstance(arg, str | int | float) for arg in example.args):
             return False
         symbols = self.symbols.intern_all(example.args)
-        objects = np.unique(symbols[[isinstance(arg, str) for arg in example.args]]) + self.private
+        objects = distinct(symbols[[isinstance(arg, str) for arg in example.args]]) + self.private
         if not self.is_object.mask.take(objects, mode="clip").all():
             return False
         self.examples, self._cells[: len(symbols)] = [example], symbols
@@ -251,10 +251,10 @@ class Index:
         """The stated kinds, and each value as of its own kind: `red` is warm without a fact that says so."""
         signatures, vocabulary = self.stated_signatures, self.vocabulary
         attributes = [self.stated(*key) for key in signatures if key[1] == 2 and key[0] in vocabulary.attributes]
-        values = np.unique(np.concatenate([NO_INTS, *(relation.values[0] for relation in attributes)]))
+        values = distinct(np.concatenate([NO_INTS, *(relation.values[0] for relation in attributes)]))
         values = values[np.flatnonzero([isinstance(term, str) for term in self.terms(values)])]
         named = self.symbols.intern_all(sorted(set(vocabulary.kinds), key=spell))
-        values = np.union1d(values[values >= self.private], named + self.private)
+        values = distinct(np.append(values[values >= self.private], named + self.private))
         values = values[~self.is_object.mask.take(values, mode="clip")]
         kinds = self._kinds((name, self.stated(name, 1)) for name, arity in signatures if arity == 1)
         return kinds.plus(Relation(np.full(len(values), WORLD), [values, values], self.private))
@@ -263,9 +263,9 @@ class Index:
     def spoken_of(self) -> set[Term]:
         """The terms that the scenes' own facts hold."""
         in_scene = (self._scenes != WORLD) & (np.arange(len(self._scenes)) >= self.size)
-        said = {self.symbols[symbol] for symbol in np.unique(self._cells[in_scene.repeat(self._arities)]).tolist()}
+        said = {self.symbols[symbol] for symbol in distinct(self._cells[in_scene.repeat(self._arities)]).tolist()}
         for terms, codes in map(coded, self.columns.values() if self.size else ()):
-            said.update([IT], map(terms.__getitem__, np.unique(codes).tolist()))
+            said.update([IT], map(terms.__getitem__, distinct(codes).tolist()))
         return said
 
     @cached_property

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from conceptlearn.matching.arrays import NO_INTS, Ints, Mask, distinct_rows, found_in, ranges
+from conceptlearn.matching.arrays import NO_INTS, Ints, Mask, distinct, distinct_rows, found_in, ranges
 
 WORLD = -1
 """The scene of a fact that every example shares."""
@@ -183,7 +183,7 @@ class NodeSet(NamedTuple):
         mask = np.zeros(span + 1, bool)
         special = (nodes >= private) & (scenes != WORLD)
         mask[nodes[~special]] = True
-        return cls(mask, len(nodes), None, np.unique(scenes[special] << 32 | nodes[special]))
+        return cls(mask, len(nodes), None, distinct(scenes[special] << 32 | nodes[special]))
 
     @property
     def needs_scenes(self) -> bool:

@@ -7,6 +7,7 @@ import numpy as np
 
 from conceptlearn.core.conditions import Condition, Kind, Link, Test, breadth, variables
 from conceptlearn.core.terms import IT
+from conceptlearn.matching.arrays import distinct
 from conceptlearn.matching.index import Index
 from conceptlearn.matching.properties import holders
 
@@ -39,7 +40,7 @@ def chance(index: Index, condition: Condition, among: Sequence[Condition]) -> fl
         held = holders(index, condition, possibly=True).has(nodes, scenes)
         # The object that plays the part in each scene is no sample of chance, where there are others.
         # But a set or an interval was cut to fit those very objects, so it gets no such allowance.
-        players = len(np.unique(scenes[held])) if len(nodes) >= 2 * index.size and breadth(condition) == 1 else 0
+        players = len(distinct(scenes[held])) if len(nodes) >= 2 * index.size and breadth(condition) == 1 else 0
         share = (int(np.count_nonzero(held)) - players + 1) / (len(nodes) - players + 1)
         linked = {IT, *(variable for other in among if isinstance(other, Link) for variable in variables(other))}
         # A part that no link pins down can be played by any of the spare objects.

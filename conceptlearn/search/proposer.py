@@ -23,7 +23,7 @@ from conceptlearn.core.conditions import (
     variables_in,
 )
 from conceptlearn.core.terms import IT, Term, Variable
-from conceptlearn.matching.arrays import Floats, Mask, run_starts
+from conceptlearn.matching.arrays import Floats, Mask, distinct, run_starts
 from conceptlearn.matching.index import Index
 from conceptlearn.search.comparison_proposals import ComparisonProposer
 from conceptlearn.search.draft import Draft
@@ -139,7 +139,7 @@ class Proposer:
         reach = np.moveaxis(reach, 1, 0).reshape(reach.shape[1], -1)
         sides = np.flatnonzero(np.isfinite(reach).any(axis=0))
         ordered = np.sort(reach[labels[0] > 0][:, sides], axis=0)
-        picks = np.unique(np.linspace(0, len(ordered) - 1, _MOST_CUTS, endpoint=False, dtype=int))
+        picks = distinct(np.linspace(0, len(ordered) - 1, _MOST_CUTS, endpoint=False, dtype=int))
         cuts = ordered[picks] if len(ordered) else ordered
         fresh = np.isfinite(cuts)
         fresh[1:] &= cuts[1:] != cuts[:-1]

@@ -19,7 +19,7 @@ from conceptlearn.core.conditions import (
 )
 from conceptlearn.core.description import Description
 from conceptlearn.core.terms import IT, UNKNOWN, Term, Variable, sort_key
-from conceptlearn.matching.arrays import places_in_run
+from conceptlearn.matching.arrays import distinct, places_in_run
 from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.coverage import cover
 from conceptlearn.matching.index import Index
@@ -99,7 +99,7 @@ class _Grower:
             for variable in refinement.fresh:
                 nodes, scenes = table[variable], table.scenes
                 table = table.where(self.in_scene.has(nodes, scenes) | ~self.index.is_object.has(nodes, scenes))
-            return draft if len(np.unique(table.goals)) == self.examples else None
+            return draft if len(distinct(table.goals)) == self.examples else None
         return draft
 
 
