@@ -22,8 +22,7 @@ from conceptlearn.core.terms import IT, Variable
 from conceptlearn.learners.rules.language import Language, Sort
 from conceptlearn.learners.rules.parts import Addition, Offer
 from conceptlearn.learners.rules.scoring import CONDITION_BITS, CONSTANT_BITS, DENIAL_BITS, MEMBER_BITS, THRESHOLD_BITS
-from conceptlearn.learners.rules.sorts import distinct
-from conceptlearn.matching.arrays import Floats, Ints, Mask, run_starts
+from conceptlearn.matching.arrays import Floats, Ints, Mask, distinct, run_starts
 from conceptlearn.search.traits import SUBJECT, denial
 
 _MOST_CUTS = 12

@@ -28,8 +28,7 @@ from conceptlearn.core.terms import IT, Term, Variable, number, replaced
 from conceptlearn.learners.rules.directions import running_order
 from conceptlearn.learners.rules.owl import has_cycle
 from conceptlearn.learners.rules.scoring import RULE_BITS, Scorer
-from conceptlearn.learners.rules.sorts import distinct
-from conceptlearn.matching.arrays import Floats, Mask
+from conceptlearn.matching.arrays import Floats, Mask, distinct
 from conceptlearn.matching.coverage import cover, heads
 from conceptlearn.matching.index import Index
 from conceptlearn.matching.planning import plans

@@ -11,8 +11,7 @@ from conceptlearn.core.example import Example
 from conceptlearn.core.table import Table
 from conceptlearn.core.terms import UNKNOWN, Term, sort_key
 from conceptlearn.learners.rules.language import Language
-from conceptlearn.learners.rules.sorts import distinct
-from conceptlearn.matching.arrays import Ints, Mask
+from conceptlearn.matching.arrays import Ints, Mask, distinct
 
 MOST_OF_A_CLASS = 2000
 

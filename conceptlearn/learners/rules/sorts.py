@@ -1,13 +1,11 @@
 """Which argument positions hold the same sort of thing, as the facts show it."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from conceptlearn.core.bias import Signature
-from conceptlearn.matching.arrays import Ints, Mask, run_starts
+from conceptlearn.matching.arrays import Ints, Mask
 from conceptlearn.matching.index import Index
 from conceptlearn.matching.relation import Relation
 
@@ -64,12 +62,6 @@ class Sorts:
         shared = [int(np.count_nonzero(members[nodes])) for members in self.members]
         fitting = [sort for sort, count in enumerate(shared) if count and count >= 0.9 * max(shared)]
         return min(fitting, key=self._sizes.__getitem__, default=None)
-
-
-def distinct(values: NDArray[Any]) -> NDArray[Any]:
-    """In order. `np.unique` imports `numpy.ma`, which takes as long as a short search."""
-    ordered = np.sort(values)
-    return ordered[run_starts(ordered)]
 
 
 def are_numbers(index: Index, nodes: Ints) -> bool:
