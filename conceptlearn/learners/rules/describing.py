@@ -123,5 +123,5 @@ def _cuts(reach: Floats, count: int, most: int) -> Floats:
     mine, others = np.sort(reach[:count]), np.sort(reach[count:])
     kept, admitted = count - mine.searchsorted(mine), len(others) - others.searchsorted(mine)
     gain = kept * np.log((kept + 0.5) / (kept + admitted + 1) * len(reach) / count)
-    cuts: Floats = distinct(np.append(mine[np.arange(most) * count // most], mine[gain.argmax()]))
-    return cuts[np.isfinite(cuts)]
+    cuts = distinct(np.append(mine[np.arange(most) * count // most], mine[gain.argmax()]))
+    return cuts[np.isfinite(cuts)].astype(float)
