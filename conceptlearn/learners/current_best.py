@@ -172,7 +172,7 @@ class _Search:
                     change = f"it is missed, so {block.whole} becomes {wider.whole}"
                     before, after = (self._beside(wider, others) for others in (blocks[:at], blocks[at + 1 :]))
                     yield _Repair([*before, wider, *after], name, change)
-        new = self._alternative(number)
+        new = self._alternative(self.lesson.only(number))
         yield _Repair([*blocks, new], "add-alternative", f"it is missed, so {new.whole} is added")
 
     def _beside(self, wider: Block, others: list[Block]) -> list[Block]:
@@ -189,13 +189,15 @@ class _Search:
                 return "close-interval", replace(block, lines=tuple(lines))
         return generalize(block, condition, values, self.lesson.vocabulary)
 
-    def _alternative(self, number: int) -> Block:
-        """A short description of one positive that excludes the negatives so far."""
-        only, negatives = self.lesson.only(number), self.seen & self.lesson.negative
-        start = Draft.empty(self.index, head_for(self.lesson.forms[number].anonymous.args), only | negatives)
-        draft = Beam(self.proposer, Goal(only, negatives, 1), _WIDTH, Budget()).search(start)
-        if draft is not None and self._excludes(block := self._block(draft.description)):
-            return block
+    def _alternative(self, positives: Mask) -> Block:
+        """A short description of some of the positives, as many as can be, that excludes the negatives so far."""
+        number, negatives = int(positives.argmax()), self.seen & self.lesson.negative
+        start = Draft.empty(self.index, head_for(self.lesson.forms[number].anonymous.args), positives | negatives)
+        draft = Beam(self.proposer, Goal(positives, negatives, 1), _WIDTH, Budget()).search(start)
+        if draft is not None:
+            block = self._block(draft.description)
+            if self._excludes(block) and self._cover(block)[positives].any():
+                return block
         return self._block(exact_description(self.lesson, number))
 
     def _specialized(self, blocks: list[Block], number: int) -> Iterator[_Repair]:
@@ -232,9 +234,8 @@ class _Search:
         for block in kept:
             missed &= ~self._cover(block)
         while missed.any():
-            kept = next(self._generalized(kept, int(missed.argmax()))).blocks
-            for block in kept:
-                missed &= ~self._cover(block)
+            kept.append(self._alternative(missed))
+            missed &= ~self._cover(kept[-1])
         return _Repair(
             kept, "split", "it is covered and no one condition excludes it, so its alternatives are replaced"
         )
