@@ -275,3 +275,11 @@ def test_a_scenes_reason_has_the_marks_of_the_definition():
     assert (no.answer, maybe.answer) == ("no", "maybe")
     assert "`must one of { ?x: brick; ?x [colour = red] }` fails" in no.reason
     assert "no `must` is broken, but `usually ?y: brick` fails" in maybe.reason
+
+
+def test_a_collapse_says_that_the_objects_between_the_arguments_are_out_of_reach():
+    lesson = cl.parse("""
+        parent(a, b); parent(b, c); parent(c, d)
+        positive grandparent(a, c); positive grandparent(b, d); negative grandparent(a, d)""")
+    with pytest.raises(cl.NoAnswer, match=r"object of the world that is not an argument.*--method rules"):
+        cl.learn(lesson, method="version-space")

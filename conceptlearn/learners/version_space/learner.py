@@ -65,10 +65,20 @@ class VersionSpace(Learner):
             listed = "".join(f"\n  {'positive' if e.label else 'negative'} {placed(e)}" for e in culprits)
             raise NoAnswer(
                 f"the version space of {self.concept} has collapsed: no conjunction fits these examples, though one "
-                f"would if any of them were left out:{listed}\nA label may be wrong, or the concept may need "
-                "alternatives: try --method rules",
+                f"would if any of them were left out:{listed}\n{self._likely_cause(culprits)}: try --method rules",
                 [example.name for example in culprits],
             )
+
+    def _likely_cause(self, culprits: Sequence[Example]) -> str:
+        background = self.background
+        links = (args for name, args in background.world if name not in background.vocabulary.attributes)
+        arguments = {arg for example in culprits for arg in example.args}
+        if any(len(set(args)) > 1 and not arguments.isdisjoint(args) for args in links):
+            return (
+                "But a version space's conjunctions cannot mention an object of the world that is not an argument. "
+                "The concept may need one, or alternatives, or a label may be wrong"
+            )
+        return "A label may be wrong, or the concept may need alternatives"
 
     def _collapses(self, examples: list[Example]) -> bool:
         return self._space_of(examples).has_collapsed
