@@ -235,3 +235,9 @@ def test_a_graph_without_the_class_has_no_labels(write):
 def test_a_class_may_be_defined_by_a_value(write):
     text = "".join(f":p{n} :livesIn :land{n % 10} {'; a :T' * (n % 10 == 3)} ." for n in range(60))
     assert str(cl.learn(cl.read(write(text)), target="T")) == "rule T(?a) if livesIn(?a, land3) (6 of 6)"
+
+
+def test_the_warning_says_that_same_as_pools_no_facts():
+    data = cl.read([("ann", "owl:sameAs", "anna"), ("ann", "a", "Nurse"), ("anna", "a", "Pilot")])
+    assert ["owl:sameAs joins stay different things" in warning.message for warning in data.warnings] == [True]
+    assert data.background.individuals == ("ann", "anna")

@@ -89,6 +89,8 @@ def unused(graph: Graph) -> str:
     """A sentence on the axioms that have no effect here, or nothing."""
     counts = Counter(_unused(graph))
     said = ", ".join(f"{what} ({count:,})" for what, count in sorted(counts.items()))
+    if "owl:sameAs" in counts:
+        said += "; IRIs that owl:sameAs joins stay different things, each with its own facts, so use one IRI for both"
     return said and f"these axioms are not used: {said}"
 
 
