@@ -211,6 +211,8 @@ def test_errors_give_their_place(text, message):
         ("odd(X) :- long(Y), !, has_car(X, Y). long(c2).", "its cut keeps only the first"),
         ("odd(X) :- (has_car(Y, Z) -> true), Z = X.", "its `->` keeps only the first"),
         ("odd(X) :- memberchk(Y, [a, b]), has_car(X, Y).", "its `memberchk` keeps only the first"),
+        (r"odd(X) :- (has_car(X, Y) ; long(X)), \+ long(Y).", "it tests a variable that a `;`, an `=` or a call"),
+        ("odd(X) :- Y = Z, Y == Z, long(X).", "it tests a variable that a `;`, an `=` or a call"),
         ("odd(X), long(X) => red(X).", "written with `=>`"),
         (":- forall(long(X), assertz(odd(X))).", "a directive changes it"),
         (":- table odd(max). odd(X) :- long(X).", "its table has modes"),
@@ -254,3 +256,24 @@ def test_plain_files_build_no_grammar():
     Path("bk.pl").write_text(f":- style_check(-discontiguous).\n{BK}p(f(1), [a, []]).")
     check = "import sys, conceptlearn; conceptlearn.read('.'); sys.exit('lark' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        (r"Y = Y, \+ has_car(X, Y)", [False, False]),
+        (r"dif(Y, c1), has_car(X, Y)", [False, True]),
+        (r"Y = Z, has_car(X, Y), \+ long(Z)", [False, True]),
+        (r"g(Y, c1) = g(Z, W), has_car(X, Z), Y \== W", [False, True]),
+        (r"(has_car(X, Y) -> true ; fail), \+ long(Y)", [False, True]),
+    ],
+)
+def test_a_variable_has_a_value_just_when_it_has_in_prolog(body, expected):
+    data = read(f"{BK}{EXS}odd(X) :- {body}.")
+    assert cl.load(cl.parse("rule f(?t) if odd(?t)")).predict(data).tolist() == expected
+
+
+def test_a_test_of_what_a_call_leaves_open_is_refused():
+    data = read(r"any(a, _). via(X, Y) :- any(X, Y). odd(X) :- via(X, Y), Y \= b. fine(X) :- via(X, c), X \= b.")
+    assert {rule.name for rule in data.background.rules} == {"any", "via", "fine"}
+    assert "odd/1 cannot be run: it tests a variable" in data.warnings[0].message

@@ -7,16 +7,20 @@ that is open in the call matches any head, so the result depends on the *mode*: 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from conceptlearn.core.bias import Signature
 from conceptlearn.core.conditions import variables_in
 from conceptlearn.core.errors import Place
 from conceptlearn.core.terms import Compound, Term, Variable, replaced
+from conceptlearn.formats.prolog.bound import Bound, LeftOpen
 from conceptlearn.formats.prolog.terms import joined
 
-_BRANCHING = frozenset({";", "|", "\\+", "not", "tnot"})
-_JOINING = frozenset({",", "->", "once", "forall"})
+_BRANCHING = frozenset({";", "|"})
+_DENYING = frozenset({"\\+", "not", "tnot", "forall"})
+_JOINING = frozenset({",", "->", "once"})
+_Call = tuple[Signature, frozenset[int]]
 
 
 class Written(NamedTuple):
@@ -31,8 +35,9 @@ class Written(NamedTuple):
     def body(self) -> Term:
         return self.rest if self.guard is None else Compound(",", (self.guard, self.rest))
 
-    def given(self, mode: Mode) -> set[Variable]:
-        return set(variables_in(*(arg for place, arg in enumerate(self.head.args) if place not in mode.open)))
+    def given(self, mode: Mode, left_open: LeftOpen) -> Bound:
+        args = (arg for place, arg in enumerate(self.head.args) if place not in mode.open)
+        return Bound(variables_in(*args), left_open)
 
 
 class Mode(NamedTuple):
@@ -42,8 +47,40 @@ class Mode(NamedTuple):
     partial: frozenset[int] = frozenset()
 
 
+class OpenPlaces:
+    """A `LeftOpen` for a program. Each call is taken to fill its places until a clause shows otherwise."""
+
+    def __init__(self, program: Mapping[Signature, Sequence[Written]]) -> None:
+        self._program = program
+        self._found: dict[_Call, frozenset[int]] = {}
+        self._callers: dict[_Call, dict[_Call, None]] = {}
+        self._waiting: list[_Call] = []
+
+    def __call__(self, used: Signature, open: frozenset[int]) -> frozenset[int]:
+        self._so_far(None, used, open)
+        while self._waiting:
+            call = own, its = self._waiting.pop()
+            for clause in self._program[own]:
+                bound = clause.given(Mode(its), partial(self._so_far, call))
+                list(calls_in(clause.body, bound))
+                if bound.is_reached and (more := bound.lacking(clause.head.args) - self._found[call]):
+                    self._found[call] |= more
+                    self._waiting += self._callers[call]
+        return self._so_far(None, used, open)
+
+    def _so_far(self, caller: _Call | None, used: Signature, open: frozenset[int]) -> frozenset[int]:
+        if not open or used not in self._program:
+            return frozenset()
+        if (call := (used, open)) not in self._found:
+            self._found[call], self._callers[call] = frozenset(), {}
+            self._waiting.append(call)
+        if caller:
+            self._callers[call][caller] = None
+        return self._found[call]
+
+
 def calls_of(
-    program: Mapping[Signature, Sequence[Written]], asked: Iterable[tuple[Signature, Mode]]
+    program: Mapping[Signature, Sequence[Written]], asked: Iterable[tuple[Signature, Mode]], left_open: LeftOpen
 ) -> dict[Signature, set[Mode]]:
     """How the clauses call each predicate, when these are asked."""
     modes: dict[Signature, set[Mode]] = {}
@@ -51,27 +88,33 @@ def calls_of(
     while waiting:
         caller, its = waiting.pop()
         for clause in program.get(caller, ()):
-            for used, mode in calls_in(clause.body, clause.given(its)):
+            for used, mode in calls_in(clause.body, clause.given(its, left_open)):
                 if mode not in modes.setdefault(used, set()):
                     modes[used].add(mode)
                     waiting.append((used, mode))
     return modes
 
 
-def calls_in(goal: Term, bound: set[Variable]) -> Iterator[tuple[Signature, Mode]]:
-    """Adds the variables that the goal gives a value to `bound`."""
+def calls_in(goal: Term, bound: Bound) -> Iterator[tuple[Signature, Mode]]:
+    """Moves `bound` past the goal. A call with an argument that may have a value comes both ways."""
     if not isinstance(goal, Compound):
         yield (str(goal), 0), Mode()
-    elif goal.functor in _JOINING | _BRANCHING:
-        scopes = [bound if goal.functor in _JOINING else set(bound) for _ in goal.args]
+        bound.run(goal)
+    elif goal.functor in _BRANCHING:
+        scopes = [bound.copy() for _ in goal.args]
         for part, scope in zip(goal.args, scopes, strict=True):
             yield from calls_in(part, scope)
-        bound.update(*(scopes if len(scopes) > 1 else ()))
+        bound.join(scopes)
+    elif goal.functor in _JOINING | _DENYING:
+        scope = bound if goal.functor in _JOINING else bound.copy()
+        for part in goal.args:
+            yield from calls_in(part, scope)
     else:
-        lacking = [place for place, arg in enumerate(goal.args) if not bound.issuperset(variables_in(arg))]
-        partial = (place for place in lacking if not _is_lone(place, goal.args))
-        yield (goal.functor, len(goal.args)), Mode(frozenset(lacking), frozenset(partial))
-        bound.update(variables_in(goal))
+        for given in [bound.sure, bound.sure | bound.unsure] if bound.unsure else [bound.sure]:
+            lacking = [place for place, arg in enumerate(goal.args) if not given.issuperset(variables_in(arg))]
+            shared = (at for at in lacking if not _is_lone(at, goal.args) or goal.args[at] in bound.unsure)
+            yield (goal.functor, len(goal.args)), Mode(frozenset(lacking), frozenset(shared))
+        bound.run(goal)
 
 
 def deciding_places(clauses: Sequence[Written], mode: Mode) -> frozenset[int]:

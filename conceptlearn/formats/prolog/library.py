@@ -28,5 +28,5 @@ def library_rules(signature: Signature) -> tuple[Rule, ...]:
         match term_of(text, Operators()):
             case Compound(":-", (Compound() as head, body)):
                 clause = written(head, body, Place("<library>.pl", text=text))
-                rules.append(rule_of(clause, (), (), lambda *_: False))
+                rules.append(rule_of(clause, (), (), lambda *_: False, lambda *_: frozenset()))
     return tuple(rules)

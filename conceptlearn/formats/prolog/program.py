@@ -12,7 +12,8 @@ from conceptlearn.core.definitions import Rule
 from conceptlearn.core.errors import InputError, Place, Problem
 from conceptlearn.core.reaching import reached
 from conceptlearn.core.terms import Fact
-from conceptlearn.formats.prolog.cuts import Mode, Written, calls_in, calls_of, deciding_places, denials
+from conceptlearn.formats.prolog.bound import Bound
+from conceptlearn.formats.prolog.cuts import Mode, OpenPlaces, Written, calls_in, calls_of, deciding_places, denials
 from conceptlearn.formats.prolog.library import LIBRARY, library_rules
 from conceptlearn.formats.prolog.rules import Unrunnable, rule_of
 
@@ -41,12 +42,13 @@ class Program:
             rows = {args for name, args in facts if name == used[0] and len(args) == used[1]}
             return len(rows) == len({tuple(arg for at, arg in enumerate(row) if at not in open) for row in rows})
 
-        own_modes = self._modes()
+        left_open = OpenPlaces(self.clauses)
+        own_modes = self._modes(left_open)
         # A place that takes a constant has it by the time that a learned rule runs.
         constants = (bias and bias.constants) or {}
         inputs = [(one, its.union(constants.get(one, ()))) for one, its in bias.inputs.items()] if bias else []
         asked = [(one, Mode(frozenset(range(one[1])) - given)) for one, given in inputs]
-        other_modes = calls_of(self.clauses, asked)
+        other_modes = calls_of(self.clauses, asked, left_open)
         for one, mode in asked:
             other_modes.setdefault(one, set()).add(mode)
         for own, clauses in self.clauses.items():
@@ -61,7 +63,7 @@ class Program:
                 earlier: list[Written] = []
                 for clause in clauses:
                     place = clause.place
-                    rule = rule_of(clause, denials(earlier, clause.head, open), ordered, is_function)
+                    rule = rule_of(clause, denials(earlier, clause.head, open), ordered, is_function, left_open)
                     self.rules.setdefault(own, []).append(rule)
                     # With nothing open, a call that reaches a final cut is true whatever else is.
                     if clause.guard is not None and (open or clause.rest != "true"):
@@ -69,16 +71,16 @@ class Program:
             except Unrunnable as why:
                 self.faults.setdefault(own, (str(why), place))
 
-    def _modes(self) -> dict[Signature, set[Mode]]:
+    def _modes(self, left_open: OpenPlaces) -> dict[Signature, set[Mode]]:
         """How the clauses call each predicate, when those that no other calls are asked about ground arguments."""
         used = {
             one
             for own, clauses in self.clauses.items()
             for clause in clauses
-            for one, _ in calls_in(clause.body, set())
+            for one, _ in calls_in(clause.body, Bound())
             if one != own
         }
-        return calls_of(self.clauses, [(own, Mode()) for own in self.clauses if own not in used])
+        return calls_of(self.clauses, [(own, Mode()) for own in self.clauses if own not in used], left_open)
 
     def complete(self, defined: Collection[Signature]) -> list[Skipped]:
         """Adds the library's rules that are called, and drops what cannot be run, given what else is `defined`."""

@@ -27,6 +27,7 @@ from conceptlearn.core.conditions import (
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.errors import Place
 from conceptlearn.core.terms import Compound, Term, Variable, leaves, replaced
+from conceptlearn.formats.prolog.bound import Bound, LeftOpen
 from conceptlearn.formats.prolog.cuts import Mode, Written, calls_in
 from conceptlearn.formats.prolog.terms import NIL, items_of, joined, parts_of, spell_term, subterms
 
@@ -65,12 +66,15 @@ def written(head: Compound, body: Term, place: Place | None) -> Written:
     return Written(head, joined(goals[: goals.index("!")]), joined(goals[last:]), place)
 
 
-def rule_of(clause: Written, denials: Iterable[Term], modes: Iterable[Mode], is_function: IsFunction) -> Rule:
+def rule_of(
+    clause: Written, denials: Iterable[Term], modes: Iterable[Mode], is_function: IsFunction, left_open: LeftOpen
+) -> Rule:
     """The rule for a clause that is reached if the `denials` hold, and is called in these modes."""
     head, guard, rest, place = clause
 
     def conditions(goals: Iterable[Term], mode: Mode) -> tuple[Condition, ...]:
-        translator, bound = _Translator(Compound(":-", (head, clause.body)), is_function), clause.given(mode)
+        translator = _Translator(Compound(":-", (head, clause.body)), is_function)
+        bound = clause.given(mode, left_open)
         translator.check_first(guard or "true", bound, "its cut")
         found: list[Condition] = []
         for goal in goals:
@@ -95,18 +99,18 @@ class _Translator:
     def __init__(self, clause: Term, is_function: IsFunction) -> None:
         self._fresh, self._uses, self._is_function = _fresh(clause), Counter(leaves(clause)), is_function
 
-    def check_first(self, goal: Term, bound: set[Variable], what: str) -> None:
+    def check_first(self, goal: Term, bound: Bound, what: str) -> None:
         """Refuses to keep just the goal's first answer, if there may be others and the clause could tell."""
         inside = Counter(leaves(goal))
-        if all(self._uses[one] <= inside[one] for one in variables_in(goal) if one not in bound):
+        if all(self._uses[one] <= inside[one] for one in variables_in(goal) if one not in bound.sure):
             return
         branches = any(part.functor in (";", "|") for part in subterms(goal))
-        lacking = ((used, mode.open) for used, mode in calls_in(goal, set(bound)) if mode.open)
+        lacking = ((used, mode.open) for used, mode in calls_in(goal, bound.copy()) if mode.open)
         if branches or not all(used[0] in ("=", "is") or self._is_function(used, open) for used, open in lacking):
             raise Unrunnable(f"{what} keeps only the first of several answers")
 
-    def conditions(self, goal: Term, bound: set[Variable]) -> tuple[Condition, ...]:
-        """Adds the variables that the goal gives a value to `bound`."""
+    def conditions(self, goal: Term, bound: Bound) -> tuple[Condition, ...]:
+        """Moves `bound` past the goal."""
         if isinstance(goal, Compound) and goal.functor == "memberchk":
             self.check_first(goal, bound, "its `memberchk`")
         match goal:
@@ -125,17 +129,19 @@ class _Translator:
                 return self._choice([first, *_options(rest)], bound)
             case Compound("forall", (premise, conclusion)):
                 return self._denial(Compound(",", (premise, Compound("\\+", (conclusion,)))), bound)
-            case Compound("\\=", sides) if len(sides) == 2 and not bound.issuperset(variables_in(*sides)):
+            case Compound("\\=", sides) if len(sides) == 2 and not bound.has(*sides):
                 return self._denial(Compound("=", sides), bound)
-            case Compound("==" | "\\==" as test, (left, right)) if {*variables_in(left, right)} - bound:
+            case Compound("==" | "\\==" as test, (left, right)) if not bound.has(left, right):
+                _check_sure(goal, bound)
                 return () if (left == right) == (test == "==") else (_NEVER,)
             case Compound("var" | "nonvar" | "ground" as test, (term,)):
-                has_value = bound.issuperset(variables_in(term)) or (test != "ground" and isinstance(term, Compound))
+                _check_sure(goal, bound)
+                has_value = bound.has(term) or (test != "ground" and isinstance(term, Compound))
                 return () if has_value == (test != "var") else (_NEVER,)
             case Compound("member" | "memberchk", (item, listed)) if items_of(listed)[1] == NIL:
                 return self._choice([Compound("=", (item, one)) for one in items_of(listed)[0]], bound)
         conditions = self._simple(goal)
-        bound.update(variables_in(goal))
+        bound.run(goal)
         return conditions
 
     def _simple(self, goal: Term) -> tuple[Condition, ...]:
@@ -167,21 +173,22 @@ class _Translator:
                 raise Unrunnable(f"it calls {spell_term(goal)}, which is not a predicate")
         return tuple(steps)
 
-    def _denial(self, goal: Term, bound: set[Variable]) -> tuple[Condition, ...]:
-        own = {variable: next(self._fresh) for variable in variables_in(goal) if variable not in bound}
+    def _denial(self, goal: Term, bound: Bound) -> tuple[Condition, ...]:
+        _check_sure(goal, bound)
+        own = {variable: next(self._fresh) for variable in variables_in(goal) if variable not in bound.sure}
         self._uses.update({new: self._uses[old] for old, new in own.items()})
-        denied = self.conditions(replaced(goal, own), set(bound))
+        denied = self.conditions(replaced(goal, own), bound.copy())
         return () if _NEVER in denied else (Not(denied),) if denied else (_NEVER,)
 
-    def _choice(self, goals: list[Term], bound: set[Variable]) -> tuple[Condition, ...]:
-        scopes = [set(bound) for _ in goals]
+    def _choice(self, goals: list[Term], bound: Bound) -> tuple[Condition, ...]:
+        scopes = [bound.copy() for _ in goals]
         options = tuple(self.conditions(goal, scope) for goal, scope in zip(goals, scopes, strict=True))
-        bound.update(*scopes)
+        bound.join(scopes)
         if len(options) < 2:
             return options[0] if options else (_NEVER,)
         return (OneOf(tuple(option or (Comparison(0, "=", 0),) for option in options)),)
 
-    def _if(self, test: Term, then: Term, otherwise: Term, bound: set[Variable]) -> tuple[Condition, ...]:
+    def _if(self, test: Term, then: Term, otherwise: Term, bound: Bound) -> tuple[Condition, ...]:
         self.check_first(test, bound, "its `->`")
         denial = Compound("\\+", (test,))
         return self._choice([Compound(",", (test, then)), Compound(",", (denial, otherwise))], bound)
@@ -219,6 +226,11 @@ class _Translator:
         first = Comparison(left, ">=", right), Comparison(result, "=", at_least)
         steps.append(OneOf((first, (Comparison(left, "<", right), Comparison(result, "=", less)))))
         return result
+
+
+def _check_sure(test: Term, bound: Bound) -> None:
+    if bound.unsure.intersection(variables_in(test)):
+        raise Unrunnable("it tests a variable that a `;`, an `=` or a call may have left without a value")
 
 
 def _is_number(term: Term) -> Condition:
