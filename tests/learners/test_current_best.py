@@ -1,3 +1,5 @@
+from random import Random
+
 from hypothesis import given, settings
 
 import conceptlearn as cl
@@ -63,3 +65,14 @@ def test_a_bound_moves_rather_than_an_alternative_being_added():
     model = cl.learn(lesson, method="current-best", trace=True)
     assert [str(block.whole) for block in model.blocks] == ["[size <= 69]"]
     assert "close-interval" in model.trace
+
+
+def test_a_split_finds_the_alternatives_that_many_positives_share():
+    chance, lines = Random(4), []
+    for _ in range(100):
+        a, b, c, d, e, _ = values = chance.choices("xyz", k=6)
+        cells = ", ".join(f"{name} = {value}" for name, value in zip("abcdef", values, strict=True))
+        lines.append(f"{'positive' if a == b == 'x' or c == d == 'y' or e == 'z' else 'negative'} t [{cells}]")
+    model = cl.learn(cl.parse("\n".join(lines)), method="current-best", trace=True)
+    assert "split" in {step.operator for step in model.steps}
+    assert len(model.blocks) == 3
