@@ -117,6 +117,10 @@ class Amounts:
         )
         return amounts.tolist(), codes.astype(np.int32)
 
+    def as_written(self) -> Words:
+        """The cells as names, with any word that was taken for unknown."""
+        return self.as_words()
+
     def as_words(self) -> Words:
         """The same cells as text, spelled as they were written."""
         amounts, codes = self.distinct()

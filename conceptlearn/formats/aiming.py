@@ -50,7 +50,7 @@ def target_of(table: Table, earlier: Target | None = None) -> Target:
 
 
 def as_classes(column: Column) -> Words:
-    words = column.as_words() if isinstance(column, Amounts) else column
+    words = column.as_written() if isinstance(column, Amounts) else column
     return words.renamed([value if value is UNKNOWN else str(value) for value in words.values])
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from conceptlearn.core.columns import MOST_COMPARED, Amounts, Column, Rows, Words, picked
+from conceptlearn.core.columns import MOST_COMPARED, Amounts, Column, Words
 from conceptlearn.core.conditions import Among, Between, Compared, Condition, Link, Test, atoms
 from conceptlearn.core.decision import Target
 from conceptlearn.core.errors import InputError, did_you_mean
@@ -32,16 +32,6 @@ class Expectations:
     vocabulary: Vocabulary
     values: Mapping[str, Collection[Term]] = field(default_factory=dict)
     needed: Collection[str] = ()
-
-
-@dataclass(frozen=True, eq=False)
-class Tidied(Amounts):
-    """Amounts among which words such as `n/a` were taken for unknown. A model may know those as names."""
-
-    written: Words = field(kw_only=True, repr=False)
-
-    def take(self, rows: Rows) -> "Tidied":
-        return replace(self, amounts=picked(self.amounts, rows), written=self.written.take(rows))
 
 
 def mentioned_values(conditions: Iterable[Condition]) -> dict[str, set[Term]]:
@@ -140,7 +130,6 @@ def _conformed_column(name: str, column: Column, expected: Expectations, places:
     kind, values = expected.vocabulary.attributes.get(name, Domain()).type, expected.values.get(name, ())
     spellings = Spellings.declared(name, expected.vocabulary, values)
     scales = _scales(values)
-    written = column.written if isinstance(column, Tidied) else column
     if kind not in ("any", "values"):
         column = _as_amounts(name, column, kind == "date", places)
     elif kind == "any" and scales in ({False}, {True}):
@@ -150,13 +139,13 @@ def _conformed_column(name: str, column: Column, expected: Expectations, places:
         except InputError:
             if False in scales:
                 raise
-            column = _respelt(written, spellings)
+            column = _respelt(column, spellings)
     elif kind == "any" and not scales and any(isinstance(value, Variable) for value in values):
         # A rule may calculate with it.
         with suppress(InputError):
             column = _as_amounts(name, column, False, places)
     elif kind == "values" or scales or name not in expected.needed or isinstance(column, Words):
-        column = _respelt(written, spellings)
+        column = _respelt(column, spellings)
     check_declared(name, column, expected.vocabulary, places)
     return column
 
@@ -168,7 +157,7 @@ def _scales(values: Iterable[Term]) -> set[bool | None]:
 
 
 def _respelt(column: Column, spellings: Spellings) -> Words:
-    words = column.as_words() if isinstance(column, Amounts) else column
+    words = column.as_written() if isinstance(column, Amounts) else column
     if not spellings:
         return words
     return words.renamed([it if it is UNKNOWN else spellings.of(str(it), str(it)) for it in words.values])

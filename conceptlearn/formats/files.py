@@ -211,7 +211,7 @@ def _open(given: Given, conventions: Conventions, opened: _Opened) -> None:
     elif isinstance(given, str | os.PathLike) and (book := file_of(given)) != os.fspath(given):
         from conceptlearn.formats.tables.xlsx import read_xlsx
 
-        opened.sheets += read_xlsx(book, _content(book), os.fspath(given)[len(book) + 1 :])
+        opened.sheets.append(read_xlsx(book, _content(book), os.fspath(given)[len(book) + 1 :]))
     elif isinstance(given, str | os.PathLike):
         name, data = ("<stdin>", sys.stdin.buffer.read()) if given == "-" else (os.fspath(given), _content(given))
         _open_file(name, data, conventions, opened)
@@ -240,7 +240,7 @@ def _sheets(name: str, data: bytes, format: Format, encoding: str | None) -> lis
     from conceptlearn.formats.tables import arff, delimited, json_lines, xlsx
 
     if format == "xlsx":
-        return xlsx.read_xlsx(name, data)
+        return [xlsx.read_xlsx(name, data)]
     if format in ("csv", "tsv"):
         return [delimited.read_delimited(name, data, encoding, "," if format == "csv" else "\t")]
     source = source_from_bytes(name, data, encoding)

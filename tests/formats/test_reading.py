@@ -106,7 +106,7 @@ def test_dates_and_truth_values_in_frames():
         (["1", "n/a", "#DIV/0!", "-", "2", "NA"], [1, UNKNOWN, UNKNOWN, UNKNOWN, 2, UNKNOWN]),
         (["1", "-", "1"], ["1", "-", "1"]),
         (["NA", "EU"], ["NA", "EU"]),
-        ([*map(str, range(10)), "pending"], [*range(10), UNKNOWN]),
+        ([*map(str, range(20)), "pending"], [*range(20), UNKNOWN]),
         (["2", "4", "more"], ["2", "4", "more"]),
         (["2020-01-05", "44927", "N/A"], ["2020-01-05", "2023-01-01", UNKNOWN]),
         (["12/25/23", "5-Jan-99"], ["2023-12-25", "1999-01-05"]),
@@ -126,8 +126,8 @@ def test_what_is_in_doubt_is_refused_until_it_is_settled(column):
         column("1.200 €")
     for first, second in ("$5", "€6"), ("5%", "6"):
         with pytest.raises(cl.InputError, match=r":3:1: .* one unit"):
-            column(first, second)
-        assert column(first, second, beside="attribute x") == [first, second]
+            column(first, second, beside="attribute x: number")
+        assert column(first, second) == [first, second]
     assert column("1,234", decimal="comma") == [1.234]
     assert column("01/02/2020", dates="month-first") == ["2020-01-02"]
 
@@ -167,3 +167,10 @@ def test_the_end_of_a_long_file_can_overturn_its_beginning(read, last, meant):
     table = read(f"size,colour,ok\n{rows}\n{last}\n").examples
     assert [fact.args[1] for fact in table[-1].facts] == meant
     assert (len(table), table[-1].place.line) == (30_001, 30_003)
+
+
+def test_arff_with_a_range_and_an_empty_cell_beside_quotes(tmp_path):
+    header = "@relation r\n@attribute n integer[1,5]\n@attribute s string\n@attribute c {x}\n@data\n"
+    (tmp_path / "t.arff").write_text(header + ",'a,,b',x\n1,,x % note\n")
+    cells = cl.read(tmp_path / "t.arff").examples.cells
+    assert (cells["n"].terms(), cells["s"].terms()) == ([UNKNOWN, 1], ["a,,b", UNKNOWN])

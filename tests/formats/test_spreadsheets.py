@@ -41,11 +41,12 @@ def book(tmp_path):
     return book
 
 
-FEET = ["Total,$15.50,\n", "Average,$3.88,\n", "Grand total:,,2\n\nSource: the shop,,\n", "\nPrices in dollars,,\n"]
+FEET = ["Total,$15.50,\n", "Average,,3.88\n", "Grand total:,,2\n\nSource: the shop,,\n", "\nPrices in dollars,,\n"]
 ROWS = ["Total Recall,$3,\n", "washer,$15.50,no\n", "washer,,\n", "Total,,YES\n", "Total,$3,\npin,$1,no\n"]
+ROWS += ["Average,,\n", "Average,$3,\n", "washer,$15.50,\n", "Total,$1,no\nTotal,$16.50,7\n"]
 
 
-@pytest.mark.parametrize("foot", [*FEET, "Summe,$15.50,\n", ",$15.50,\n", "Total,$15.50,2\n"])
+@pytest.mark.parametrize("foot", [*FEET, ",$15.50,\n", "Total,$15.50,2\n"])
 def test_totals_and_notes_are_not_rows(read, foot):
     data = read(BODY + foot)
     assert items(data) == ITEMS and "not read" in data.warnings[0].message
@@ -73,13 +74,14 @@ def test_a_merged_cell_stands_in_each_of_its_rows(book):
     assert items(cl.read(book({"data": rows}, ["A2:A5"]))) == ["Bern", "Bern", "Bern", "Graz"]
 
 
-def test_the_sheets_of_one_table_are_read_and_no_others(book):
+def test_the_first_sheet_past_a_cover_is_read_and_others_on_request(book):
     def year(start):
         return [["size", "ok"], *([size, "yes"] for size in range(start, start + 30))]
 
-    cover, key = [["Author", "Finance"], ["Version", 3]], [["code", "meaning"], *([n, "x"] for n in range(40))]
-    path = book({"cover": cover, "2023": year(0), "2024": year(100), "backup": year(0)[:20], "key": key})
-    data = cl.read(path)
+    cover, key = [["Author", "Finance"], ["Version", 3]], [["code", "meaning"], *([n, "x"] for n in range(500))]
+    path = book({"cover": cover, "2023": year(0), "2024": year(100), "key": key})
+    assert items(data := cl.read(path)) == [*range(30)] and "'2024'" in data.warnings[0].message
+    data = cl.read(f"{path}#2023", f"{path}#2024")
     assert items(data) == [*range(30), *range(100, 130)] and data.examples[30].name.endswith("t.xlsx#2024:2")
     assert list(cl.read(f"{path}#key").examples.cells) == ["code", "meaning"]
     with pytest.raises(cl.InputError, match=r"no sheet '2025'.*'2024'"):
@@ -119,3 +121,33 @@ def test_a_file_of_another_format_gets_one_error(tmp_path):
     with pytest.raises(cl.InputError, match="--format") as caught:
         cl.read(tmp_path / "t.graphml")
     assert len(caught.value.problems) == 1
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [[*map(str, range(60)), ">100"], [*map(str, range(1, 23)), "X", "Y"] * 3, [*map(str, range(40)), *["none"] * 9]],
+)
+def test_words_that_say_something_are_not_taken_for_blanks(cells):
+    assert items(cl.read(pl.DataFrame({"cell": cells, "ok": "yes"}))) == cells
+
+
+def test_a_target_keeps_every_class():
+    data = cl.read(pl.DataFrame({"size": range(12), "grade": ["1", "2", "unknown"] * 4}))
+    assert cl.learn(data).labels(data) == ["1", "2", "unknown"] * 4
+
+
+def test_a_model_knows_its_names_among_many_numbers():
+    model = cl.load(cl.parse("attribute wait; predict late { if [wait = pending] then yes; else no }"))
+    assert model.predict(pl.DataFrame({"wait": ["pending", *map(str, range(1200))]}))[0] == "yes"
+
+
+def test_a_dollar_sign_settles_only_what_nothing_else_does(read):
+    assert items(read("cost;ok\n$1,500;y\n$900;n\n")) == [1500, 900]
+    assert items(read("cost;ok\n$1.500;y\n$900;n\n", decimal="comma")) == [1500, 900]
+    assert items(read("cost;ok\n$1.500;y\n$1.200.000;n\n")) == [1500, 1200000]
+
+
+@pytest.mark.parametrize("cells", [["24/01/15", "24/02/20", "23/12/31"], ["2/12/20", "3/12/20"], ["$5", "€5"]])
+def test_doubtful_years_and_mixed_units_stay_names(cells):
+    data = cl.read(pl.DataFrame({"cell": cells, "ok": "yes"}))
+    assert items(data) == cells and "read as names" in data.warnings[0].message

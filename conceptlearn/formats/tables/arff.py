@@ -14,7 +14,9 @@ from conceptlearn.formats.tables.sheet import Sheet
 from conceptlearn.language.page import Page
 from conceptlearn.language.source import Source
 
-_TOKEN = re.compile(r"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+"|[^\s,'"{}%]++|%.*|[^\s,]""")
+_QUOTED = r"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+\""""
+_TOKEN = re.compile(rf"""{_QUOTED}|[^\s,'"{{}}%]++|%.*|[^\s,]""")
+_EMPTY = re.compile(rf"({_QUOTED}|%.*)|(?:^|(?<=,))\s*+(?=[,%]|$)")
 _NOT_PLAIN = re.compile(r"""['"{}%]""")
 _ESCAPE = re.compile(r"\\(?:([0-3][0-7]{2}|[0-7]{1,2})|u([0-9a-fA-F]{4})|(.))")
 _LETTERS = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
@@ -99,7 +101,7 @@ def _declare(tokens: list[str], attributes: dict[str, _Attribute]) -> list[str] 
         case ["@attribute", name, type, *rest] if _text(name).strip() and name not in "{}":
             if _text(name) in attributes:
                 raise _Invalid(f"the attribute {name} is declared twice")
-            attributes[_text(name)] = _attribute(type.lower(), rest)
+            attributes[_text(name)] = _attribute(type.lower().partition("[")[0], rest)
         case ["@data"] if attributes:
             return [attribute.zero for attribute in attributes.values()]
         case [] | ["@relation", _, *_]:
@@ -137,6 +139,8 @@ def _row(line: str, zeros: list[str]) -> list[str] | None:
         return _filled(tokens[1:-1], zeros)
     if is_sparse or "{" in tokens or "}" in tokens:
         raise _Invalid("a sparse row is a list of places and values in braces, such as {0 yes, 3 1.5}")
+    if 0 < len(tokens) < len(zeros):
+        tokens = _tokens(_EMPTY.sub(lambda found: found[1] or "?", line))
     if tokens and len(tokens) != len(zeros):
         raise _Invalid(f"expected {len(zeros)} values, not {len(tokens)}; a value with a space needs quotes")
     return list(map(_text, tokens))

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import polars as pl
 
-from conceptlearn.core.errors import InputError
+from conceptlearn.core.errors import InputError, Place
 from conceptlearn.core.terms import magnitude
 from conceptlearn.formats.conventions import DateOrder
 from conceptlearn.formats.tables.texts import Texts
@@ -18,6 +18,7 @@ _TIME = (
 )
 _DAY = r"^(\w{1,9}[-/., ]{1,3}\w{1,9}[-/., ]{1,3}[0-9]{4}|[0-9]{4}[-/., ]{1,3}\w{1,9}[-/., ]{1,3}\w{1,4})$"
 _SHORT_YEAR = r"^([0-9]{1,2}/[0-9]{1,2}/|[0-9]{1,2}[- ][A-Za-z]{3,9}[- ])"
+_THREE_SHORT = r"^([0-9]{1,2})/([0-9]{1,2})/([0-9]{2})(?:[^0-9]|$)"
 _SERIAL = r"^[2-6][0-9]{4}(\.[0-9]+)?$"
 """A spreadsheet's count of days, from 1954 to 2091: what a date becomes when it loses its format."""
 _SERIAL_OF_1970 = 25569
@@ -51,6 +52,19 @@ class Dates:
     def orders(self) -> set[DateOrder]:
         """The orders that some cell can be read only in."""
         return {order for order in _ORDERS if self._only(order).any()}
+
+    def doubt(self, stated: DateOrder | None) -> tuple[str, Place] | None:
+        """Cells such as `24/01/15` may have the year first, or be no dates at all. A year varies less than a day."""
+        is_short = self.texts.cells.str.contains(_THREE_SHORT)
+        if stated or not is_short.any():
+            return None
+        parts = self.texts.cells.filter(is_short).str.extract_groups(_THREE_SHORT).struct.unnest().cast(pl.Int32)
+        first, middle, last = parts.get_columns()
+        may_start_with_year = (middle <= 12).all() and (last <= 31).all() and first.n_unique() <= last.n_unique()
+        if len(self.orders) == 1 and not may_start_with_year:
+            return None
+        cell, place = self.texts.first(is_short)
+        return f"'{cell}' could be several dates; write the whole year, or give --dates", place
 
     def amounts(self, stated: DateOrder | None) -> pl.Series:
         orders, name = {stated} if stated else self.orders, self.texts.name

@@ -87,11 +87,13 @@ class _Rows:
     def _is_total(self, row: int, cells: list[str]) -> bool:
         """Two signs of three: the word, the blanks, and the arithmetic."""
         label = next(at for at, cell in enumerate([*cells, "end"]) if cell)
+        # A blank in the last column may only be a label that is asked for, so it counts beside "total" alone.
+        telling = cells if "total" in "".join(cells[: label + 1]).lower() else cells[:-1]
         if looks_like_a_total(cells):
-            is_called_so = _PLAIN_TOTAL.fullmatch(cells[label]) and self._is_apart(label, row)
-            return bool(is_called_so and self._has_blanks(cells)) or self._sums(0, row, cells)
+            is_bare = _PLAIN_TOTAL.fullmatch(cells[label]) and any(cells[label + 1 :]) and self._has_blanks(telling)
+            return self._is_apart(label, row) and (bool(is_bare) or self._sums(0, row, cells))
         may_be = "" in cells and _are_amounts(cells[label + 1 :])
-        return may_be and self._sums(0, row, cells, must_all=True) and self._has_blanks(cells)
+        return may_be and self._sums(0, row, cells, must_all=True) and self._has_blanks(telling)
 
     def _is_note(self, row: int, cells: list[str]) -> bool:
         filled = [at for at, cell in enumerate(cells) if cell]
@@ -99,7 +101,7 @@ class _Rows:
 
     def _has_blanks(self, cells: list[str]) -> bool:
         """Where most rows have a value."""
-        blank = (column.head(100) for column, cell in zip(self._columns, cells, strict=True) if not cell)
+        blank = (column.head(100) for column, cell in zip(self._columns, cells, strict=False) if not cell)
         return any(2 * (it.cast(pl.String).str.strip_chars() != "").sum() > len(it) for it in blank)
 
     def _is_apart(self, at: int, row: int) -> bool:

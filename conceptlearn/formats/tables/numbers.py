@@ -6,8 +6,7 @@ from collections.abc import Collection
 
 import polars as pl
 
-from conceptlearn.core.errors import InputError
-from conceptlearn.core.terms import spell
+from conceptlearn.core.errors import InputError, Place
 from conceptlearn.formats.conventions import Decimal
 from conceptlearn.formats.spellings import NARROW
 from conceptlearn.formats.tables.sheet import LARGEST_EXACT
@@ -27,27 +26,26 @@ class Numbers:
         cells = self._cells = _bare(written) if self._units.count() or written.str.ends_with(")").any() else written
         self._by_point = _parsed(cells, ".", ",")
         self._by_comma = _parsed(cells, ",", ".") if cells.str.contains("[.,]").any() else self._by_point
-        if self._units.count():
-            # Those who put these signs first write a decimal point.
-            is_settled = written.str.contains(r"^[-(]?[$£¥₹]") & self._by_point.is_not_null()
-            self._by_comma = self._by_comma.set(is_settled.fill_null(False), None)
+        self.has_units = cells is not written
+        # Most who put these signs first write a decimal point.
+        self._suggests_point = self.has_units and written.str.contains(r"^[-(]?[$£¥₹]").any()
         self.strangers = cells.is_not_null() & self._by_point.is_null() & self._by_comma.is_null()
         """The known cells that are no number."""
 
-    def check_units(self) -> None:
+    def mixed_units(self) -> tuple[str, Place] | None:
         """Amounts in two currencies cannot be put in order, and a 12 among percentages may or may not be 12%."""
         is_number = self._cells.is_not_null() & ~self.strangers
         if not (has_unit := self._units.is_not_null() & is_number).any():
-            return
+            return None
         cell, _ = self.texts.first(has_unit)
         unit = self._units.filter(self.texts.cells == cell)[0]
         is_odd = self._units != unit
         if unit == "%":
             is_odd = is_odd.fill_null(False) | (self._units.is_null() & (self._by_point.abs() > 1))
-        if (is_odd := is_odd & is_number).any():
-            other, place = self.texts.first(is_odd)
-            advice = f"keep to one unit or, to read names, put `attribute {spell(self.texts.name)}` in a .concept file"
-            raise InputError(f"column '{self.texts.name}' has both '{cell}' and '{other}'; {advice}", place)
+        if not (is_odd := is_odd & is_number).any():
+            return None
+        other, place = self.texts.first(is_odd)
+        return f"it has both '{cell}' and '{other}'; keep to one unit", place
 
     @property
     def are_codes(self) -> bool:
@@ -63,7 +61,8 @@ class Numbers:
             "point": self._by_point.is_not_null() & self._by_comma.is_null(),
             "comma": self._by_comma.is_not_null() & self._by_point.is_null(),
         }
-        return {mark for mark, cells in readings.items() if cells.any()}
+        marks = {mark for mark, cells in readings.items() if cells.any()}
+        return marks or ({"point"} if self._suggests_point else set())
 
     def amounts(self, stated: Decimal | None, elsewhere: Collection[Decimal]) -> pl.Series:
         """A cell such as `1,234` goes by the rest of its column, else by the marks `elsewhere` in the table."""

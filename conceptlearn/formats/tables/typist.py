@@ -10,12 +10,12 @@ from conceptlearn.core.columns import Amounts, Column, Words
 from conceptlearn.core.errors import InputError, Problem
 from conceptlearn.core.table import Places
 from conceptlearn.core.vocabulary import Domain, Vocabulary
-from conceptlearn.formats.conforming import Tidied
 from conceptlearn.formats.conventions import Conventions, Decimal
 from conceptlearn.formats.spellings import Spellings
 from conceptlearn.formats.tables.dates import Dates
 from conceptlearn.formats.tables.numbers import Numbers
 from conceptlearn.formats.tables.texts import Texts
+from conceptlearn.formats.tables.tidied import Tidied
 from conceptlearn.formats.tables.words import texts_of, words_of
 
 _MOST_SPELLINGS = 1000
@@ -23,7 +23,7 @@ _CELLS_TO_JUDGE_BY = 50
 _LOOKS_MEASURED = r"(?i)^[-+(\u2212]?[$€£¥]? ?[0-9][-0-9/.,: ]*[%$€£)]?$"
 _NO_AMOUNT = r"(?i)^(n[./]?a\.?|<na>|nat|null|missing|unknown|[-.\u2013\u2014]+|#n/a|#[a-z/0]+[!?])$"
 """What people, programs and spreadsheets write where a number or a date is lacking."""
-_AMOUNTS_A_STRAY = 10
+_AMOUNTS_A_STRAY = 20
 _ADVICE = "an unknown value is written ? or left empty"
 
 
@@ -33,7 +33,7 @@ class Typist:
     def __init__(self, vocabulary: Vocabulary, places: Places, conventions: Conventions) -> None:
         self._vocabulary, self._places, self._conventions = vocabulary, places, conventions
         self._tidied: dict[str, Texts] = {}
-        """The columns of amounts in which some word is taken for unknown, as they were written."""
+        """The columns that could have been names, as they were written."""
         self.warnings: list[Problem] = []
 
     def columns(
@@ -62,7 +62,7 @@ class Typist:
         if declared == "values" or is_nominal or _starts_with_names(texts):
             return texts
         found = self._measured(texts)
-        if found is not None and found.texts is not texts:
+        if found is not None and (found.texts is not texts or isinstance(found, Dates) or found.has_units):
             self._tidied[name] = texts
         return found or texts
 
@@ -75,24 +75,23 @@ class Typist:
             reading = min(reading, Dates(filled), key=lambda it: it.strangers.sum())
         if isinstance(reading, Numbers) and reading.are_codes:
             return None
-        if isinstance(reading, Numbers) and texts.name in self._vocabulary.attributes:
-            try:
-                reading.check_units()
-            except InputError:
-                return None
         reading = self._without_strays(reading)
         if reading.strangers.any():
             self._warn_if_nearly_ordered(filled, reading.strangers)
             return None
-        return reading
+        doubt = reading.mixed_units() if isinstance(reading, Numbers) else reading.doubt(self._conventions.dates)
+        if doubt and texts.name not in self._vocabulary.attributes:
+            self.warnings.append(Problem(f"{_as_names(texts)}, since {doubt[0]}", doubt[1], True))
+        return None if doubt else reading
 
     def _without_strays(self, reading: Numbers | Dates) -> Numbers | Dates:
         """A few words among many different amounts, such as `pending`, stand where an amount is lacking."""
         texts, strays = reading.texts, reading.strangers
-        if not strays.any():
+        if not strays.any() or texts.cells.filter(strays).str.contains(r"\d").any():  # `>100` is no lack of an amount
             return reading
-        words = texts.cells.filter(strays).n_unique()
-        if words * _AMOUNTS_A_STRAY > texts.cells.drop_nulls().n_unique() - words:
+        words, rows = texts.cells.filter(strays).n_unique(), texts.counts[strays.to_numpy()].sum()
+        is_rare = rows * _AMOUNTS_A_STRAY <= len(texts.codes)
+        if not is_rare or words * _AMOUNTS_A_STRAY > texts.cells.drop_nulls().n_unique() - words:
             return reading
         (cell, place), others = texts.first(strays), f" and {words - 1:,} more" * (words > 1)
         message = f"column '{texts.name}' holds {_noun(reading)}s, so unknown is read for '{cell}'{others}"
@@ -104,23 +103,23 @@ class Typist:
         nearly = max(known - int(strangers.sum()), int(texts.cells.str.contains(_LOOKS_MEASURED).sum()))
         if nearly >= 4 and nearly >= 0.7 * known:
             cell, place = texts.first(strangers)
-            message = f"column '{texts.name}' is read as names, with no order, since '{cell}' is no number or date"
+            message = f"{_as_names(texts)}, since '{cell}' is no number or date"
             self.warnings.append(Problem(f"{message}; {_ADVICE}", place, True))
 
     def _column(self, name: str, reading: Amounts | Numbers | Dates | Texts, marks: Collection[Decimal]) -> Column:
         if isinstance(reading, Texts):
             return words_of(reading, Spellings.declared(name, self._vocabulary))
         if isinstance(reading, Numbers):
-            reading.check_units()
+            if mixed := reading.mixed_units():
+                raise InputError(f"column '{name}' holds numbers, but {mixed[0]}", mixed[1])
             reading = _spread(reading.texts, reading.amounts(self._conventions.decimal, marks), is_date=False)
         elif isinstance(reading, Dates):
             reading = _spread(reading.texts, reading.amounts(self._conventions.dates), is_date=True)
         if (infinite := np.isinf(reading.amounts)).any():
             message = f"column '{name}' holds an infinite number; write a finite one, or ? for an unknown value"
             raise InputError(message, self._places.of(int(infinite.argmax())))
-        if name in self._tidied and len(self._tidied[name].cells) <= _MOST_SPELLINGS:
-            written = words_of(self._tidied[name], Spellings(()))
-            return Tidied(reading.amounts, reading.is_date, reading.spellings, written=written)
+        if name in self._tidied:
+            return Tidied(reading.amounts, reading.is_date, reading.spellings, written=self._tidied[name])
         return reading
 
 
@@ -136,6 +135,10 @@ def _starts_with_names(texts: Texts) -> bool:
     if len(first.cells) < _CELLS_TO_JUDGE_BY or first.cells.str.contains(_LOOKS_MEASURED).any():
         return False
     return Numbers(first).strangers.all() and Dates(first).strangers.all()
+
+
+def _as_names(texts: Texts) -> str:
+    return f"column '{texts.name}' is read as names, with no order"
 
 
 def _noun(reading: Numbers | Dates) -> str:

@@ -11,9 +11,9 @@ import numpy as np
 
 from conceptlearn.core.errors import InputError, Place, Problem
 from conceptlearn.formats.extras import library
-from conceptlearn.formats.spellings import folded, listed
+from conceptlearn.formats.spellings import listed
 from conceptlearn.formats.tables.footers import without_footers
-from conceptlearn.formats.tables.grid import ROWS_TO_JUDGE_BY, Record, column_name, find_header, sheet_of
+from conceptlearn.formats.tables.grid import ROWS_TO_JUDGE_BY, Record, find_header, sheet_of
 from conceptlearn.formats.tables.sheet import Sheet, series_of, text_of
 
 MOST_CELLS = 30_000_000
@@ -22,7 +22,8 @@ _FILLED = rb'<c r="([A-Z]{1,7})([0-9]{1,10})"[^<>]*+(?<!/)>'
 _FAR = rb'<c r="[A-Z]{1,2}+(?:[A-Z]|[4-9][0-9]{4}|[0-9]{6})', rb'<c r="[A-Z](?:[A-Z]|[0-9]{7})'
 """Quick signs: a sheet within ZZ39999, or within Z999999, cannot pass the limit."""
 _LEAST_SHARE = 0.1
-"""Of the largest sheet's cells. A smaller sheet is a cover, a key or a summary."""
+_LONGEST_COVER = 12
+"""A sheet of so few rows, with less than that share of the largest one's cells, is a cover or a summary."""
 
 _Cells: TypeAlias = list[list[object]]
 
@@ -35,26 +36,16 @@ class _Page(NamedTuple):
     cells: Callable[..., _Cells]
 
 
-def read_xlsx(file: str, data: bytes, wanted: str | None = None) -> list[Sheet]:
-    """The `wanted` sheet; or else the first that has a table of some size, and those that carry it on."""
+def read_xlsx(file: str, data: bytes, wanted: str | None = None) -> Sheet:
+    """The `wanted` sheet, or else the first that is more than a cover."""
     pages = _pages(file, data, wanted)
-    tables = [page for page in pages if page.width > 1 and page.height > 1] or pages[:1]
-    largest = max(page.width * page.height for page in tables)
-    main = next(page for page in tables if page.width * page.height >= _LEAST_SHARE * largest)
-    columns = _column_names(file, main) if len(tables) > 1 else set()
-    chosen = {main.name: _rows(file, main)}
-    for page in tables:
-        if page is not main and _column_names(file, page) == columns:
-            rows = _rows(file, page)
-            chosen |= {} if any(_is_a_copy(rows, other) for other in chosen.values()) else {page.name: rows}
-    names = [page.name for page in pages if page.name in chosen]
-    sheets = [_sheet(f"{file}#{name}" if wanted or len(names) > 1 else file, chosen[name]) for name in names]
-    sheets = [sheet for sheet in sheets if len(sheet.lines)] or sheets
-    if len(pages) > 1:
-        read = f"{listed(names)} are read as one table" if len(names) > 1 else f"only {listed(names)} is read"
-        message = f"of the {len(pages)} sheets, {read}; to choose one, write '{file}#SHEET'"
-        sheets[0].warnings.insert(0, Problem(message, Place(file), True))
-    return sheets
+    least = _LEAST_SHARE * max(page.width * page.height for page in pages)
+    page = next(page for page in pages if page.width * page.height >= least or page.height > _LONGEST_COVER)
+    sheet = _sheet(f"{file}#{wanted}" if wanted else file, _rows(file, page))
+    if others := [other.name for other in pages if other is not page]:
+        message = f"only the sheet '{page.name}' is read, not {listed(others)}; to choose, write '{file}#SHEET'"
+        sheet.warnings.insert(0, Problem(message, Place(file), True))
+    return sheet
 
 
 def _pages(file: str, data: bytes, wanted: str | None) -> list[_Page]:
@@ -82,10 +73,10 @@ def _pages(file: str, data: bytes, wanted: str | None) -> list[_Page]:
     ]
 
 
-def _rows(file: str, page: _Page, most: int | None = None) -> _Cells:
+def _rows(file: str, page: _Page) -> _Cells:
     """A cell that is merged downwards stands in each of its rows that has anything else."""
     try:
-        rows = page.cells(skip_empty_area=False, nrows=most)
+        rows = page.cells(skip_empty_area=False)
     except BaseException as error:
         if type(error).__name__ not in ("OverflowError", "PanicException"):  # a Rust panic has no class to import
             raise
@@ -97,27 +88,8 @@ def _rows(file: str, page: _Page, most: int | None = None) -> _Cells:
     return rows
 
 
-def _opening(rows: _Cells) -> list[Record]:
-    return [Record(line, list(map(text_of, row))) for line, row in enumerate(rows[:ROWS_TO_JUDGE_BY], 1)]
-
-
-def _column_names(file: str, page: _Page) -> set[str]:
-    with suppress(InputError):  # a sheet that is not read cannot be at fault
-        records = _opening(_rows(file, page, ROWS_TO_JUDGE_BY))
-        return {folded(column_name(name)) for name in records[find_header(file, records)[0]].cells} - {""}
-    return set()
-
-
-def _is_a_copy(rows: _Cells, other: _Cells) -> bool:
-    """Whether most of its rows are the other's, as in a backup or a filtered view. Rows that recur prove nothing."""
-    own, others = set(map(tuple, rows)), set(map(tuple, other))
-    if 10 * len(others) < 9 * len(other):
-        return rows == other
-    return 2 * (len(own & others) - 1) > len(own) - 1
-
-
 def _sheet(file: str, rows: _Cells) -> Sheet:
-    records = _opening(rows)
+    records = [Record(line, list(map(text_of, row))) for line, row in enumerate(rows[:ROWS_TO_JUDGE_BY], 1)]
     at, titles = find_header(file, records)
     columns = [series_of(list(map(_cell, column[1:]))) for column in zip(*rows[at:], strict=True)]
     lines = np.arange(at + 2, len(rows) + 1, dtype=np.int32)
