@@ -109,7 +109,7 @@ def learn(
     }
     """
     check_limits(time_limit, jobs)
-    earlier = resume if isinstance(resume, Model | None) else load(resume)
+    earlier = resume if isinstance(resume, Model | None) else _to_resume(resume, data)
     aim: dict[str, Any] = {"target": target, "positive": None if positive is None else str(positive)}
     aim["ignore"] = [ignore] if isinstance(ignore, str) else list(ignore)
     how: dict[str, Any] = {"trace": trace, "time_limit": time_limit, "progress": progress}
@@ -133,6 +133,14 @@ def learn(
             model = (Model if earlier is None else earlier.resumed)(method, **options)
             model.learn(data, **aim, **how)
     return model
+
+
+def _to_resume(path: PathLike, data: Examples) -> Model:
+    """The data's Python functions stand in for those that a file cannot hold."""
+    if not (isinstance(data, Dataset) and data.background.functions):
+        return load(path)
+    home = Destination(path)
+    return Model.from_dataset(read(path).with_functions(**data.background.functions), home)
 
 
 def check_limits(time_limit: float | None, jobs: int) -> None:

@@ -23,6 +23,8 @@ class LastWorld:
         """An index of a lone example under both backgrounds, good until the next call; `None` for other examples."""
         if len(examples) != 1 or isinstance(examples, Table) or examples[0].facts or not (given.world or known.world):
             return None
+        if given.functions or known.functions:  # they may answer otherwise next time
+            return None
         arity = len(examples[0].args)
         if not (self._last and self._last[0] is given and self._last[1:3] == (known, arity)):
             # Built for nobody in particular, so that no answer depends on which example came first.

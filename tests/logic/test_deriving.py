@@ -155,3 +155,5 @@ def test_a_saved_model_asks_for_its_functions(method, tmp_path):
     with pytest.raises(cl.InputError, match=r"with_functions\(odd=...\)"):
         cl.load(path)
     assert cl.load(cl.read(path).with_functions(**functions)).score(lesson) == (12, 0)
+    if method == "near-miss":
+        assert cl.learn(lesson.with_functions(**functions), resume=path).score(lesson) == (12, 0)

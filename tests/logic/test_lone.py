@@ -41,3 +41,13 @@ def test_the_world_is_indexed_once_and_not_pickled(monkeypatch):
     monkeypatch.delattr(Index, "_compile")
     assert model.classify(data.examples[1]).answer == "no"
     assert b"secret" not in pickle.dumps(model)
+
+
+def test_a_python_function_is_asked_each_time():
+    stock = {"a"}
+    data = cl.parse("item(a); rule ok(?x) if item(?x), stocked(?x); ask ok(a)")
+    data = data.with_functions(stocked=lambda thing: thing in stock)
+    model = cl.load(data)
+    assert model.classify(data.examples[0]).answer == "yes"
+    stock.clear()
+    assert model.classify(data.examples[0]).answer == "no"
