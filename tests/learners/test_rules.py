@@ -12,6 +12,7 @@ from random import Random
 import pytest
 
 import conceptlearn as cl
+from benchmarks.inputs import crowds
 from benchmarks.planted import lesson
 from conceptlearn.cli import run
 
@@ -300,3 +301,8 @@ def test_the_hash_seed_changes_nothing(read, tmp_path):
         subprocess.run(command, env=os.environ | {"PYTHONHASHSEED": n}, cwd=root, capture_output=True) for n in "12"
     ]
     assert runs[0].stdout == runs[1].stdout != b""
+
+
+def test_crowded_scenes_are_searched():
+    data = cl.parse(crowds(200))
+    assert cl.learn(data, method="rules").score(data) == (20, 0)

@@ -26,7 +26,10 @@ from conceptlearn.matching.arrays import Ints, Mask, distinct_rows, run_starts
 from conceptlearn.matching.bindings import Bindings
 
 MOST_HITS = 120_000
-"""A link that would give a part more rows than this, or than `_WIDEST` for each that it has, is not followed."""
+"""A link that would give a part more rows than this, or than `_WIDEST` for each that it has, is not followed.
+
+The scenes' own facts may always be gone through once, however crowded the scenes are.
+"""
 
 _WIDEST = 60
 _MOST_MEETING = 63
@@ -124,7 +127,7 @@ class Expansion:
                 patterns = [one for one in patterns if any(role.sorts[at] in towards for at in one.fresh)]
             hits = role.relation.find({role.position: nodes}, goals) if patterns else []
             count = sum([int(np.add.reduce(hit.counts)) for hit in hits])
-            if not 0 < count <= min(MOST_HITS, _WIDEST * len(goals) + 2000):
+            if not 0 < count <= max(min(MOST_HITS, _WIDEST * len(goals) + 2000), len(role.relation.scene_rows)):
                 continue
             self.work += count * len(patterns) + 2000
             rows, facts = _in_order([hit.pairs() for hit in hits])
