@@ -241,8 +241,9 @@ def test_a_rule_that_cannot_run_is_an_error_only_if_needed(rule, why):
 def test_a_bias_may_not_leave_open_what_a_rule_takes_as_given(rules):
     text = f"{BK}{rules}\n{BIAS}body_pred(size,2). direction(size,(in,in))."
     assert not read(text).warnings
-    with pytest.raises(cl.InputError, match=r"has (no|a) value.*the bias needs size/2"):
-        read(text.replace("(in,in)", "(in,out)"))
+    data = read(text.replace("(in,in)", "(in,out)"))
+    assert data.background.bias.inputs["size", 2] == {0, 1}
+    assert "size/2 only to test" in data.warnings[0].message
 
 
 def test_directives_that_change_what_is_read():

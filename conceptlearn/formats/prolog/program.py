@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 from conceptlearn.core.bias import Bias, Signature
@@ -32,7 +32,21 @@ class Program:
     rules: dict[Signature, list[Rule]] = field(default_factory=dict)
     faults: dict[Signature, tuple[str, Place | None]] = field(default_factory=dict)
 
-    def translate(self, facts: Sequence[Fact], bias: Bias | None) -> None:
+    def translate(self, facts: Sequence[Fact], bias: Bias | None) -> tuple[Bias | None, list[Problem]]:
+        """Where only the bias's open arguments stop a predicate, the bias is narrowed, with a warning."""
+        unread = dict(self.faults)
+        self._translate(facts, bias)
+        stopped = {one: fault for one, fault in self.faults.items() if bias and one in bias.inputs}
+        if not (bias and stopped):
+            return bias, []
+        bias = replace(bias, inputs={**bias.inputs, **{one: frozenset(range(one[1])) for one in stopped}})
+        self.rules, self.faults = {}, unread
+        self._translate(facts, bias)
+        told = "rules will use {} only to test arguments that have values, since otherwise {}"
+        mended = ((one, *fault) for one, fault in stopped.items() if one not in self.faults)
+        return bias, [Problem(told.format(spelled(one), why), place, True) for one, why, place in mended]
+
+    def _translate(self, facts: Sequence[Fact], bias: Bias | None) -> None:
         """Makes the rules. They do not depend on the bias, which a model's later users need not have."""
 
         @cache

@@ -37,7 +37,7 @@ def read_prolog(
     if errors := [problem for problem in problems if not problem.is_warning]:
         raise InputError(errors)
     program, facts = sorter.program, sorter.facts
-    program.translate([*data.background.world, *facts], bias)
+    bias, narrowed = program.translate([*data.background.world, *facts], bias)
     skipped = program.complete(_defined(sorter, data, bias)) if program.rules or program.faults else []
     if skipped:
         refuse_needed(skipped, (bias and bias.body) or (), "the bias")
@@ -57,7 +57,7 @@ def read_prolog(
     for run in sorter.examples:
         examples += run.examples(background)
     files = (*data.files, *(page.name for page in sorter.pages))
-    warnings = (*data.warnings, *problems, *skipped)
+    warnings = (*data.warnings, *problems, *narrowed, *skipped)
     return replace(data, examples=tuple(examples), background=background, files=files, warnings=warnings)
 
 
