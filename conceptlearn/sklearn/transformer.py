@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice, zip_longest
 from typing import Any, Self
@@ -21,11 +21,13 @@ from conceptlearn.core.definitions import Rule
 from conceptlearn.core.example import Example
 from conceptlearn.formats.memory import as_dataset
 from conceptlearn.language import parse
+from conceptlearn.learners.rules.features import searched, telling_parts
+from conceptlearn.learners.rules.finishing import readable
+from conceptlearn.learners.rules.searching import Search
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.logic.verdicts import derived_by
 from conceptlearn.matching.arrays import Floats
 from conceptlearn.search.budget import Budget
-from conceptlearn.sklearn.features import telling_rules
 
 _CONCEPT = "learned feature"
 _TRIED_FOR_EACH = 4
@@ -55,7 +57,7 @@ class RelationalFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         classes = _classes(data, y)
         self._background = background = parse(self.background, "<background>").background.joined(data.background)
         budget, index = Budget(self.time_limit), indexed(data.examples, background)
-        rankings = [telling_rules(data.examples, wanted, background, budget) for wanted in classes]
+        rankings = [_telling_rules(searched(data.examples, wanted, background, budget)) for wanted in classes]
         in_turn = (rule for rank in zip_longest(*rankings) for rule in rank if rule)
         by_cover: dict[bytes, Rule] = {}
         for rule in islice(in_turn, _TRIED_FOR_EACH * self.n_features):
@@ -100,3 +102,10 @@ def _classes(data: Dataset, y: Any) -> list[NDArray[np.bool_]]:
     if len(classes := np.unique(labels)) < 2:
         raise ValueError("features are learned from two classes or more")
     return [labels == label for label in classes[::-1]]
+
+
+def _telling_rules(search: Search) -> Iterator[Rule]:
+    """The best rules, and then the best parts."""
+    for body in (*search.best.bodies, *((number,) for number in telling_parts(search))):
+        if (rule := readable(search.rule(body))).body:
+            yield rule

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -11,9 +12,8 @@ from conceptlearn.core.conditions import is_prohibition, size
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.example import Example
 from conceptlearn.core.terms import Variable
+from conceptlearn.learners.rules.features import searched, telling_parts
 from conceptlearn.learners.rules.finishing import finished, readable
-from conceptlearn.learners.rules.language import Language
-from conceptlearn.learners.rules.scoring import Scorer
 from conceptlearn.learners.rules.searching import Search
 from conceptlearn.learners.tabulating import NO, YES
 from conceptlearn.learners.trees.coding import Coded, Feature, flag
@@ -33,9 +33,8 @@ def described(examples: Sequence[Example], background: Background, concept: str,
     head = lettered(Rule(concept, tuple(Variable(f"x{at}") for at in range(arity)), ())).head
     if negatives in (0, len(examples)):
         return Coded(concept, [], outcome, (YES, NO), head)
-    language = Language(indexed(examples, background, concept), concept, arity, {})
-    search = Search(language, Scorer(len(examples) - negatives, negatives, 0, 0), budget)
-    search.run()
+    search = searched(examples, outcome == 0, background, budget)
+    index = search.index if search.index.size == len(examples) else indexed(examples, background, concept)
     best = finished(search.index, search.scorer, [search.rule(body) for body in search.best.bodies])
     features: dict[bytes, Feature] = {}
     # Among equals the shortest comes first, and so wins a tie.
@@ -43,7 +42,7 @@ def described(examples: Sequence[Example], background: Background, concept: str,
         if (tidy := readable(rule)).head != head:
             tidy = lettered(rule)
         if tidy.body and tidy.head == head:
-            met = derived_by(search.index, [tidy])
+            met = derived_by(index, [tidy])
             features.setdefault(met.tobytes(), flag(", ".join(map(str, tidy.body)), tidy.body, met))
     return Coded(concept, list(features.values()), outcome, (YES, NO), head)
 
@@ -55,16 +54,6 @@ def _length(rule: Rule) -> tuple[int, bool]:
 
 def _promising(search: Search) -> list[int]:
     """The parts of the best rules, the shortest parts, and those that go most with the label for their length."""
-    parts, positives = search.parts, search.scorer.positives
-    numbers = np.flatnonzero(~parts.is_twin)
-    if not len(numbers):
-        return []
-    is_positive = parts.packed((np.arange(parts.examples) < positives)[None]).T
-    covers = parts.covers[:, numbers]
-    covered, found = (np.bitwise_count(bits).sum(axis=0).astype(float) for bits in (covers, covers & is_positive))
-    spread = (covered + 1) * (parts.examples - covered + 1) / parts.examples
-    share = positives / parts.examples
-    merit = (found - covered * share) ** 2 / (spread * share * (1 - share)) - parts.bits[numbers] / 2
-    ranked = np.argsort(parts.bits[numbers], kind="stable"), np.argsort(-merit, kind="stable")
-    chosen = [int(numbers[at]) for order in ranked for at in order[: _MOST_PARTS // 2]]
-    return list(dict.fromkeys([*(at for body in search.best.bodies for at in body), *chosen]))
+    telling = telling_parts(search)
+    shortest = sorted(telling, key=search.parts.bits.__getitem__)
+    return list(dict.fromkeys(chain(*search.best.bodies, shortest[: _MOST_PARTS // 2], telling[: _MOST_PARTS // 2])))

@@ -1,14 +1,12 @@
-"""Descriptions that tell one class of scenes from the rest: the rule learner's best rules, then its best parts."""
+"""The rule search as a source of features, for trees, the perceptron and scikit-learn."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from conceptlearn.core.background import Background
-from conceptlearn.core.definitions import Rule
 from conceptlearn.core.example import Example
-from conceptlearn.learners.rules.finishing import readable
 from conceptlearn.learners.rules.language import Language
 from conceptlearn.learners.rules.sampling import sampled
 from conceptlearn.learners.rules.scoring import Scorer
@@ -18,24 +16,27 @@ from conceptlearn.matching.arrays import Mask
 from conceptlearn.search.budget import Budget
 
 
-def telling_rules(examples: Sequence[Example], wanted: Mask, background: Background, budget: Budget) -> Iterator[Rule]:
-    """Best first."""
+def searched(examples: Sequence[Example], wanted: Mask, background: Background, budget: Budget) -> Search:
+    """A finished search for what tells the `wanted` examples from the rest, on a sample of each."""
     positives, negatives = sampled(np.flatnonzero(wanted)), sampled(np.flatnonzero(~wanted))
-    chosen = [replace(examples[at], label=bool(wanted[at])) for at in (*positives, *negatives)]
+    chosen = [replace(examples[at], label=bool(wanted[at])) for at in (*positives.tolist(), *negatives.tolist())]
     concept = chosen[0].concept
     language = Language(indexed(chosen, background, concept), concept, len(chosen[0].args), {})
-    search = Search(language, Scorer(len(positives), len(negatives), 0, 0), budget)
-    search.run()
-    for body in (*search.best.bodies, *((number,) for number in _ranked_parts(search))):
-        if (rule := readable(search.rule(body))).body:
-            yield rule
+    search = Search(language, Scorer(len(positives), len(negatives), 0), budget)
+    if len(positives) and len(negatives):
+        search.run()
+    return search
 
 
-def _ranked_parts(search: Search) -> list[int]:
-    """By chi-squared, less the bits that it takes to say them."""
+def telling_parts(search: Search) -> list[int]:
+    """Those that tell some examples apart, best first: by chi-squared, less the bits that it takes to say them."""
     parts, total = search.parts, search.index.size
+    if not len(parts):
+        return []
     found, admitted, _ = search.assembler.counts(parts.covers, search.assembler.everything)
     share, covered = search.scorer.positives / total, (found + admitted).astype(float)
     variance = covered * (1 - covered / total) * share * (1 - share)
     worth = (found - covered * share) ** 2 / np.maximum(variance, 1e-9) - parts.bits
-    return [at for at in np.argsort(-worth, kind="stable").tolist() if variance[at] > 0 and not parts.is_twin[at]]
+    ranked = np.argsort(-worth, kind="stable")
+    telling: list[int] = ranked[((variance > 0) & ~parts.is_twin)[ranked]].tolist()
+    return telling
