@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from conceptlearn.language.grammar import grammar_text
+
 if TYPE_CHECKING:
     from lark import Lark
 
 
 def parser_of(grammar: str, transformer: Any) -> Lark:
-    from importlib.resources import files
-
     from lark import Lark
 
-    text = files("conceptlearn.grammars").joinpath(grammar).read_text(encoding="utf-8")
+    text = grammar_text(grammar)
     return Lark(text, parser="lalr", lexer="basic", transformer=transformer)

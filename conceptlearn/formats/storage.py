@@ -6,7 +6,6 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from uuid import uuid4
 
 from conceptlearn.core.errors import InputError
 
@@ -28,7 +27,7 @@ class Destination:
                 self._stamp = self._current()
                 return
         stem, ending = os.path.splitext(self.name)
-        write_atomically(aside := f"{stem}-{uuid4().hex[:8]}{ending}", text)
+        write_atomically(aside := f"{stem}-{os.urandom(4).hex()}{ending}", text)
         raise InputError(f"{self.name}: another writer has changed it, so it is left alone; this model is in {aside}")
 
     def _current(self) -> tuple[int, ...] | None:
@@ -66,7 +65,7 @@ def write_atomically(path: str | os.PathLike[str], content: str | bytes) -> None
 
 
 def _replace(target: Path, data: bytes) -> None:
-    draft = target.with_name(f".{uuid4().hex}.tmp")
+    draft = target.with_name(f".{os.urandom(16).hex()}.tmp")
     try:
         with draft.open("xb") as file:
             if target.exists():

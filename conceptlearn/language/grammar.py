@@ -20,15 +20,19 @@ class _Grammar(NamedTuple):
     reductions: frozenset[str]
 
 
+def grammar_text(name: str) -> str:
+    from pkgutil import get_data  # quicker to import than `importlib.resources`
+
+    return (get_data("conceptlearn.grammars", name) or b"").decode()
+
+
 @cache
 def _grammar() -> _Grammar:
-    from importlib.resources import files
-
     from lark import Lark, Tree
     from lark.parse_tree_builder import ParseTreeBuilder
     from lark.parsers.lalr_analysis import Shift
 
-    text = files("conceptlearn.grammars").joinpath("concept.lark").read_text(encoding="utf-8")
+    text = grammar_text("concept.lark")
     lark = Lark(text, parser="lalr", lexer="basic")
     return _Grammar(
         lark.parse_interactive("").parser_state.parse_conf.parse_table,

@@ -25,7 +25,7 @@ class Step(Protocol):
     def apply(self, table: Bindings) -> Bindings: ...
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Filter:
     """Keeps the rows that pass a test."""
 
@@ -36,7 +36,7 @@ class Filter:
         return table.where(self.passes(table))
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Distinct:
     """Keeps the rows in which the first variable's object is none of the others'."""
 
@@ -57,7 +57,7 @@ def clashes(index: Index, table: Bindings, variable: Variable, others: Sequence[
     return same & index.is_object.has(nodes, table.scenes_if(index.is_object.needs_scenes))
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Assign:
     """Gives a variable a value worked out from each row, and drops the rows that have none."""
 
@@ -75,7 +75,7 @@ def nodes_of(index: Index, table: Bindings, term: Term) -> Ints:
     return table[term] if isinstance(term, Variable) else index.nodes_of(term, table.scenes)
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Pattern:
     """Arguments to be matched with columns of nodes. With `vague`, an unknown matches anything."""
 
@@ -116,7 +116,7 @@ class Pattern:
         return table.take(rows).plus(given)
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Join:
     """Extends each row by each fact of a relation that fits it, and whose new nodes are `wanted`."""
 
@@ -175,7 +175,7 @@ class Join:
         return rows, facts
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Unpack:
     """Matches a variable's nested term with a functor and arguments."""
 
@@ -200,7 +200,7 @@ class Unpack:
         return self.pattern.unify(table, rows, {at: index.nodes(parts[codes[rows], at], scenes) for at in range(arity)})
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Ask:
     """Extends each row by each answer to a condition whose facts cannot be listed."""
 

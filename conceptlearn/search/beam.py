@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import heapq
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import count, islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,8 +25,7 @@ _STAGES = 3
 _Entry = tuple[float, int, Draft, Proposals | None, int]
 
 
-@dataclass(frozen=True)
-class Goal:
+class Goal(NamedTuple):
     """Cover at least `least` of the positives, and as many more as can be; exclude the negatives."""
 
     positive: Mask

@@ -17,7 +17,6 @@ from conceptlearn.learners.near_miss.alternatives import Alternatives
 from conceptlearn.learners.near_miss.exact import refuse_twins
 from conceptlearn.learners.near_miss.marking import marked
 from conceptlearn.learners.near_miss.naming import named
-from conceptlearn.learners.near_miss.probing import probes
 from conceptlearn.learners.near_miss.story import Story, new_demands
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.matching.alignment import closest
@@ -67,6 +66,8 @@ class NearMiss(Learner):
             and not self.given
             and not answers(indexed(asks, self.background), self.blocks)[1].any()
         ):
+            from conceptlearn.learners.near_miss.probing import probes
+
             seen = {frozenset(example.facts) for example in self.examples}
             for probe in probes(list(self.examples), self.background.vocabulary):
                 if frozenset(probe.facts) not in seen:
