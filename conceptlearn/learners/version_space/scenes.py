@@ -30,6 +30,7 @@ from conceptlearn.search.operators import joined_bounds
 from conceptlearn.search.questions import near_misses
 
 MOST_MEMBERS = 400
+_MOST_LARGEST = 5000
 
 
 def space_of_scenes(examples: Sequence[Example], background: Background) -> Space:
@@ -240,4 +241,8 @@ def _largest(masks: Iterable[int]) -> list[int]:
     for mask in sorted(set(masks), key=lambda mask: (-mask.bit_count(), mask)):
         if all(mask & ~other for other in kept):
             kept.append(mask)
+        if len(kept) > _MOST_LARGEST:
+            raise InputError(
+                f"these scenes fit the smallest positive in over {_MOST_LARGEST:,} ways; use --method near-miss"
+            )
     return kept
