@@ -10,6 +10,7 @@ _ALLOCATIONS_BETWEEN_COLLECTIONS = 1_000_000
 def main() -> None:
     # Starting NumPy's pool of threads costs more than our few small matrix products do.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    bytes(30 << 20)  # once glibc has freed a block this large, it reuses smaller ones instead of mapping each afresh
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     from conceptlearn import cli
 
