@@ -17,7 +17,6 @@ from multiprocessing import get_context
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
-from traceback import extract_stack
 from typing import NamedTuple
 
 import conceptlearn as cl
@@ -147,14 +146,14 @@ def life_of_an_estimator(path: Path, name: str) -> Costs:
 
 
 def _give_up(*_: object) -> None:
-    raise TimeoutError(f"over {LIMIT} s, in {' < '.join(frame.name for frame in extract_stack()[-2:-9:-1])}")
+    raise TimeoutError(f"over {LIMIT} s")
 
 
 def _warmed(life: Callable[[Path, str], Costs], small: Path, path: Path, name: str) -> Costs:
     with suppress(cl.ConceptError):
         life(small, name)
-    signal.signal(signal.SIGPROF, _give_up)
-    signal.setitimer(signal.ITIMER_PROF, LIMIT)
+    signal.signal(signal.SIGALRM, _give_up)
+    signal.alarm(LIMIT)
     before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     costs = life(path, name)
     return costs | {"MB": (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) / 2**10}
@@ -168,7 +167,7 @@ def in_new_processes(life: Callable[[Path, str], Costs], paths: list[Path], name
             try:
                 costs.append(pool.submit(_warmed, life, paths[0], path, name).result())
             except (cl.ConceptError, TimeoutError) as error:
-                print(f"{path.parent.name} {path.stem}, {name}: {str(error)[:200]}", file=sys.stderr)
+                print(f"{path.parent.name} {path.stem}, {name}: {str(error).splitlines()[0]}", file=sys.stderr)
                 costs.append({})
     return costs
 
@@ -176,7 +175,9 @@ def in_new_processes(life: Callable[[Path, str], Costs], paths: list[Path], name
 def cell(name: str, figures: list[float]) -> str:
     """The three figures; bold where the last grew too much."""
     is_memory = name == "MB"
-    text = " / ".join(f"{figure:.0f}" if is_memory else f"{1000 * figure:,.0f}" for figure in figures)
+    text = " / ".join(
+        f"{figure:.0f}" if is_memory else f"{1000 * figure:,.{int(figure < 0.01)}f}" for figure in figures
+    )
     floor = _NOTICEABLE_MEGABYTES if is_memory else _NOTICEABLE_SECONDS
     return f"**{text}**" if figures[2] > max(floor, MOST_GROWTH * figures[1]) else text
 
