@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import conceptlearn as cl
-from conceptlearn.cli import run
+from conceptlearn.cli import application, run
 from conceptlearn.planning import read_domain
 from conceptlearn.planning.actions import parse_traces
 
@@ -63,6 +63,14 @@ def test_commands_print_what_is_shown(page, capsys):
 def test_commands_on_the_examples_succeed(page, capsys):
     for line in re.findall(r"^conceptlearn .* examples/.*", "".join(fenced(page, "sh")), re.MULTILINE):
         output_of(line, capsys)
+
+
+@each_page
+def test_commands_on_the_readers_own_files_are_well_formed(page):
+    for line in re.findall(r"(?:^|\| )conceptlearn ([^|<>\n]*)", "".join(fenced(page, "sh")), re.MULTILINE):
+        words = shlex.split(line, comments=True)
+        command, *_ = application(words).parse_args(words, exit_on_error=False)
+        assert command.__name__ in words
 
 
 @each_page
