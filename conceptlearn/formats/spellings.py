@@ -54,11 +54,15 @@ def _likeness(text: str) -> str:
 
 
 def with_one_yes_and_no(words: Words, settled: Collection[Term] = ()) -> Words:
-    """`Y`, `true` and `Yes` as one value, unless they are `settled` apart. Beside other letters, `Y` is only a code."""
+    """`Y`, `true` and `Yes` as one value, unless they are `settled` apart.
+
+    Beside other letters, or where nothing says the opposite, `Y` is only a code.
+    """
     if len(words.values) > _MOST_WITH_ANSWERS or len(settled) > _MOST_WITH_ANSWERS:
         return words
     names = sorted(name for name in {*words.values, *settled} if isinstance(name, str))
     are_codes = any(len(name) == 1 and name.isalpha() and name not in "yYnN" for name in names)
+    are_codes |= not all(any(name.lower() in ways for name in names) for ways in ANSWERS)
     meant: dict[Term, str] = {}
     for ways in ANSWERS:
         alike = [name for way in ways if len(way) > 1 or not are_codes for name in names if name.lower() == way]

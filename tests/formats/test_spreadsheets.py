@@ -94,6 +94,7 @@ def test_a_target_has_one_yes_and_one_no(read):
     assert model.predict(data).tolist() == model.labels(data) == ["Yes"] * 3 + ["no"] * 3
     assert model.score(read("size,ok\n2,y\n8,False\n")) == (2, 0)
     assert set(read("size,way\n1,N\n2,No\n3,S\n").examples.outcome.terms()) == {"N", "No", "S"}
+    assert set(read("size,gas\n1,N\n2,NO\n3,NO2\n").examples.outcome.terms()) == {"N", "NO", "NO2"}
 
 
 def test_ids_may_have_gaps_and_a_few_repeats():

@@ -15,7 +15,7 @@ from conceptlearn.language.page import Page
 from conceptlearn.language.source import Source
 
 _QUOTED = r"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+\""""
-_TOKEN = re.compile(rf"""{_QUOTED}|[^\s,'"{{}}%]++|%.*|[^\s,]""")
+_TOKEN = re.compile(rf"""{_QUOTED}|[^\s,'"{{}}%]++|%.*|[^\s,]""", re.ASCII)
 _EMPTY = re.compile(rf"({_QUOTED}|%.*)|(?:^|(?<=,))\s*+(?=[,%]|$)")
 _NOT_PLAIN = re.compile(r"""['"{}%]""")
 _ESCAPE = re.compile(r"\\(?:([0-3][0-7]{2}|[0-7]{1,2})|u([0-9a-fA-F]{4})|(.))")
