@@ -224,7 +224,7 @@ def _open(given: Given, conventions: Conventions, opened: _Opened) -> None:
 def _open_file(name: str, data: bytes, conventions: Conventions, opened: _Opened) -> None:
     format = ENDINGS.get(Path(name).suffix.lower(), conventions.format)
     if format not in ("concept", "prolog", *_GRAPHS):
-        return opened.sheets.extend(_sheets(name, data, format, conventions.encoding))
+        return opened.sheets.append(_sheet(name, data, format, conventions.encoding))
     source = source_from_bytes(name, data, conventions.encoding)
     if (listing := _LIST.fullmatch(Path(name).name)) and not _EXAMPLE.search(source.text):
         opened.lists.append(Marked(bool(listing[1]), source))
@@ -236,15 +236,15 @@ def _open_file(name: str, data: bytes, conventions: Conventions, opened: _Opened
         (opened.programs if format == "prolog" else opened.sources).append(source)
 
 
-def _sheets(name: str, data: bytes, format: Format, encoding: str | None) -> list[Sheet]:
+def _sheet(name: str, data: bytes, format: Format, encoding: str | None) -> Sheet:
     from conceptlearn.formats.tables import arff, delimited, json_lines, xlsx
 
     if format == "xlsx":
-        return [xlsx.read_xlsx(name, data)]
+        return xlsx.read_xlsx(name, data)
     if format in ("csv", "tsv"):
-        return [delimited.read_delimited(name, data, encoding, "," if format == "csv" else "\t")]
+        return delimited.read_delimited(name, data, encoding, "," if format == "csv" else "\t")
     source = source_from_bytes(name, data, encoding)
-    return [arff.read_arff(source) if format == "arff" else json_lines.read_json_lines(source)]
+    return arff.read_arff(source) if format == "arff" else json_lines.read_json_lines(source)
 
 
 def _content(path: PathLike) -> bytes:
