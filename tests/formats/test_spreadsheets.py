@@ -152,3 +152,8 @@ def test_a_dollar_sign_settles_only_what_nothing_else_does(read):
 def test_doubtful_years_and_mixed_units_stay_names(cells):
     data = cl.read(pl.DataFrame({"cell": cells, "ok": "yes"}))
     assert items(data) == cells and "read as names" in data.warnings[0].message
+
+
+def test_a_sheet_of_notes_in_one_column_is_passed_over(book):
+    notes = [[f"note {line}"] for line in range(20)]
+    assert items(cl.read(book({"notes": notes, "data": [["size", "ok"], [1, "yes"], [2, "no"]]}))) == [1, 2]

@@ -39,8 +39,9 @@ class _Page(NamedTuple):
 def read_xlsx(file: str, data: bytes, wanted: str | None = None) -> Sheet:
     """The `wanted` sheet, or else the first that is more than a cover."""
     pages = _pages(file, data, wanted)
-    least = _LEAST_SHARE * max(page.width * page.height for page in pages)
-    page = next(page for page in pages if page.width * page.height >= least or page.height > _LONGEST_COVER)
+    tables = [page for page in pages if page.width > 1 and page.height > 1] or pages[:1]
+    least = _LEAST_SHARE * max(page.width * page.height for page in tables)
+    page = next(page for page in tables if page.width * page.height >= least or page.height > _LONGEST_COVER)
     sheet = _sheet(f"{file}#{wanted}" if wanted else file, _rows(file, page))
     if others := [other.name for other in pages if other is not page]:
         message = f"only the sheet '{page.name}' is read, not {listed(others)}; to choose, write '{file}#SHEET'"
