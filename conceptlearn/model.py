@@ -180,6 +180,7 @@ class Model(Intake):
             self._background = self._joined(data.background, [])  # the axioms on what was ignored still hold
         if tables and not ignore:
             data.compiled.update(edition=self._edition, parts=parts)
+        self.notes += dict.fromkeys(budget.limits)
         if budget.ran_out:
             cause = "Ctrl-C" if budget.was_interrupted else "The time limit"
             self.notes.append(f"{cause} ended the search, so another run may give another model.")
@@ -206,6 +207,7 @@ class Model(Intake):
                 learner.learn(lesson.labelled, known, share, trace=False)
                 if not share.ran_out:
                     last = choice
+                    budget.limits += share.limits
                     break
             was_cut_short |= share.ran_out
         if last not in hopeful or trace:
@@ -344,8 +346,8 @@ def _alone(shared: tuple[Model, bool], lesson: Lesson) -> Learner | None:
     model, trace = copy(shared[0]), shared[1]
     model.notes = []
     with suppress(ConceptError):
-        learner = model._taught(lesson, model._joined(lesson.background, lesson.labelled), Budget(), trace)
-        learner.notes[:0] = model.notes
+        learner = model._taught(lesson, model._joined(lesson.background, lesson.labelled), budget := Budget(), trace)
+        learner.notes[:] = [*model.notes, *learner.notes, *budget.limits]
         return learner
     return None
 

@@ -22,15 +22,29 @@ class Budget:
         self.wants_simple = False
         """Whether to give up on a lesson that needs a long definition, since another method stands ready."""
         self.ran_out = False
+        self.limits: list[str] = []
+        """A sentence for each limit that cut the search short. They become notes of the model."""
+
+    @property
+    def is_timed(self) -> bool:
+        """Whether the user set a time limit. A search that would stop at its limit of work then goes on."""
+        return self._deadline is not None
+
+    def cut_short(self, sentence: str) -> None:
+        """Record that a limit ended a part of the search. The sentence names the limit, and any advice that helps."""
+        if sentence not in self.limits:
+            self.limits.append(sentence)
 
     def share(self, fraction: float) -> "Budget":
-        """So much of the time that is left."""
-        return Budget(None if self._deadline is None else (self._deadline - monotonic()) * fraction, self.tell)
+        """So much of the time that is left. The limits that it reaches are this budget's too."""
+        share = Budget(None if self._deadline is None else (self._deadline - monotonic()) * fraction, self.tell)
+        share.limits = self.limits
+        return share
 
     def for_a_hopeful(self) -> "Budget":
-        """For a method that may give way to another: half of the time that is left."""
+        """For a method that may give way to another: half of the time that is left, and limits of its own."""
         share = self.share(1 / 2)
-        share.wants_simple = True
+        share.wants_simple, share.limits = True, []
         return share
 
     @contextmanager
