@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.errors import InputError, Problem
 from conceptlearn.core.vocabulary import Vocabulary
-from conceptlearn.formats.conventions import Conventions, DateOrder, Decimal, Format
+from conceptlearn.formats.conventions import Conventions, DateOrder, Decimal, Format, Header
 from conceptlearn.formats.files import (
     Frame,
     Given,
@@ -42,17 +42,20 @@ def read(
     format: Format = "concept",
     decimal: Decimal | None = None,
     dates: DateOrder | None = None,
+    header: Header | None = None,
     positives: PathLike | Iterable[object] | None = None,
     negatives: PathLike | Iterable[object] | None = None,
     concept: str | None = None,
 ) -> Dataset:
     """The files, data frames and graphs as one data set. `known` is a model's vocabulary to read them under.
 
-    `-` is standard input, whose kind is `format`. `decimal` and `dates` settle what a table leaves in doubt.
+    `-` is standard input, whose kind is `format`.
+    `decimal`, `dates` and `header` settle what a table leaves in doubt.
     `positives` and `negatives` list a graph's individuals, in a file or in memory, as examples of the `concept`.
     """
     lists = [Listed(label, listed) for label, listed in [(True, positives), (False, negatives)] if listed is not None]
-    return read_files([*_flattened(paths), *lists], Conventions(encoding, format, decimal, dates, concept), known)
+    how = Conventions(encoding, format, decimal, dates, header, concept)
+    return read_files([*_flattened(paths), *lists], how, known)
 
 
 def check(
@@ -61,9 +64,10 @@ def check(
     format: Format = "concept",
     decimal: Decimal | None = None,
     dates: DateOrder | None = None,
+    header: Header | None = None,
 ) -> list[Problem]:
     """Every error in the files, and a warning for each likely slip."""
-    return check_files(_flattened(paths), Conventions(encoding, format, decimal, dates))
+    return check_files(_flattened(paths), Conventions(encoding, format, decimal, dates, header))
 
 
 def load(source: PathLike | Dataset, *, encoding: str | None = None) -> Model:

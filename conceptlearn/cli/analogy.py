@@ -1,6 +1,6 @@
 """`conceptlearn analogy`"""
 
-from conceptlearn.cli.options import Dates, Decimal, Encoding, File, Format, Json, read_and_warn
+from conceptlearn.cli.options import Dates, Decimal, Encoding, File, Format, Header, Json, read_and_warn
 from conceptlearn.cli.output import note, print_json
 from conceptlearn.core.errors import InputError
 from conceptlearn.formats.conventions import Conventions
@@ -16,6 +16,7 @@ def analogy(
     format: Format = "concept",
     decimal: Decimal = None,
     dates: Dates = None,
+    header: Header = None,
 ) -> None:
     """Map a familiar description onto a new one, and say what carries over.
 
@@ -25,7 +26,7 @@ def analogy(
 
     if base == target == "-":
         raise InputError("conceptlearn: standard input can be the base or the target, but not both")
-    how = Conventions(encoding, format, decimal, dates)
+    how = Conventions(encoding, format, decimal, dates, header)
     found = find_analogy(read_and_warn((base,), how, None), read_and_warn((target,), how, None))
     for text in found.notes:
         note(text)

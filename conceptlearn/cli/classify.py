@@ -10,6 +10,7 @@ from conceptlearn.cli.options import (
     Encoding,
     File,
     Format,
+    Header,
     Json,
     beside_a_stream,
     read_and_warn,
@@ -34,6 +35,7 @@ def classify(
     format: Format = "concept",
     decimal: Decimal = None,
     dates: Dates = None,
+    header: Header = None,
 ) -> None:
     """Answer yes, no or maybe for each example, with the reason.
 
@@ -51,7 +53,7 @@ def classify(
         The address of a Dask cluster to do that on.
     """
     loaded = cl.load(model)
-    how = Conventions(encoding, format, decimal, dates, next(reversed(loaded.concepts), None))
+    how = Conventions(encoding, format, decimal, dates, header, next(reversed(loaded.concepts), None))
     if (jobs != 1 or scheduler is not None) and "-" not in files:
         return _classify_apart(loaded, files, how, jobs, scheduler, json)
     report = _Report(loaded, json)

@@ -1,6 +1,6 @@
 """`conceptlearn discover conjectures`"""
 
-from conceptlearn.cli.options import Dates, Decimal, Encoding, File, Format, Json, read_and_warn
+from conceptlearn.cli.options import Dates, Decimal, Encoding, File, Format, Header, Json, read_and_warn
 from conceptlearn.cli.output import note, print_json
 from conceptlearn.formats.conventions import Conventions
 
@@ -13,6 +13,7 @@ def conjectures(
     format: Format = "concept",
     decimal: Decimal = None,
     dates: Dates = None,
+    header: Header = None,
 ) -> None:
     """Invent concepts from facts alone, and say what seems to hold among them.
 
@@ -25,7 +26,7 @@ def conjectures(
     """
     from conceptlearn.discovery.conjectures import find_conjectures
 
-    found = find_conjectures(read_and_warn(files, Conventions(encoding, format, decimal, dates), None), top=top)
+    found = find_conjectures(read_and_warn(files, Conventions(encoding, format, decimal, dates, header), None), top=top)
     for sentence in found.notes:
         note(sentence)
     if json:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from conceptlearn.cli.options import Dates, Decimal, Encoding, File, Format, Json, read_and_warn
+from conceptlearn.cli.options import Dates, Decimal, Encoding, File, Format, Header, Json, read_and_warn
 from conceptlearn.cli.output import note, print_json
 from conceptlearn.formats.conventions import Conventions
 
@@ -20,6 +20,7 @@ def kinds(
     format: Format = "concept",
     decimal: Decimal = None,
     dates: Dates = None,
+    header: Header = None,
 ) -> None:
     """Group rows, or the objects of scenes, and write the groups as `kind` declarations.
 
@@ -38,7 +39,7 @@ def kinds(
     """
     from conceptlearn.discovery.kinds import find_kinds
 
-    data = read_and_warn(files, Conventions(encoding, format, decimal, dates), None)
+    data = read_and_warn(files, Conventions(encoding, format, decimal, dates, header), None)
     found = find_kinds(data, ignore=ignore, labels=labels, names=names, seed=seed)
     for sentence in found.notes:
         note(sentence)

@@ -1,6 +1,6 @@
 """`conceptlearn discover laws`"""
 
-from conceptlearn.cli.options import Dates, Decimal, Encoding, File, Format, Json, read_and_warn
+from conceptlearn.cli.options import Dates, Decimal, Encoding, File, Format, Header, Json, read_and_warn
 from conceptlearn.cli.output import note, print_json
 from conceptlearn.core.errors import NoAnswer
 from conceptlearn.formats.conventions import Conventions
@@ -14,6 +14,7 @@ def laws(
     format: Format = "concept",
     decimal: Decimal = None,
     dates: Dates = None,
+    header: Header = None,
 ) -> None:
     """Find the numeric laws that a table of measurements obeys, the simplest first.
 
@@ -26,7 +27,7 @@ def laws(
     """
     from conceptlearn.discovery.laws import find_laws
 
-    data = read_and_warn(files, Conventions(encoding, format, decimal, dates), None)
+    data = read_and_warn(files, Conventions(encoding, format, decimal, dates, header), None)
     tell = note if json else print
     try:
         found = find_laws(data)

@@ -9,7 +9,18 @@ from cyclopts import Parameter
 
 import conceptlearn as cl
 from conceptlearn.cli.learn import options_in
-from conceptlearn.cli.options import Dates, Decimal, Encoding, File, Format, Json, Negatives, Positives, read_and_warn
+from conceptlearn.cli.options import (
+    Dates,
+    Decimal,
+    Encoding,
+    File,
+    Format,
+    Header,
+    Json,
+    Negatives,
+    Positives,
+    read_and_warn,
+)
 from conceptlearn.cli.output import note, print_json, show_progress
 from conceptlearn.formats.conventions import Conventions
 
@@ -36,6 +47,7 @@ def evaluate(
     format: Format = "concept",
     decimal: Decimal = None,
     dates: Dates = None,
+    header: Header = None,
 ) -> int:
     """Measure how well methods predict examples that they have not learned from.
 
@@ -70,7 +82,7 @@ def evaluate(
     scheduler
         Learn them on the Dask cluster whose scheduler is at this address.
     """
-    options, how = options_in(settings or ()), Conventions(encoding, format, decimal, dates, target)
+    options, how = options_in(settings or ()), Conventions(encoding, format, decimal, dates, header, target)
     for name in sorted(options.keys() & signature(cl.evaluate).parameters.keys()):
         raise cl.InputError(f"'{name}' is not one of a method's own options; see `evaluate --help`")
     if plot is not None:

@@ -21,6 +21,7 @@ from conceptlearn.cli.options import (
     Encoding,
     File,
     Format,
+    Header,
     Json,
     Negatives,
     Positives,
@@ -62,6 +63,7 @@ def learn(
     format: Format = "concept",
     decimal: Decimal = None,
     dates: Dates = None,
+    header: Header = None,
 ) -> None:
     """Learn a definition from labelled examples, and print it.
 
@@ -106,7 +108,7 @@ def learn(
     refuse_to_overwrite(output, filter(None, [*files, positives, negatives]))
     destination = None if output is None else Destination(output)
     earlier = None if resume is None else cl.load(resume)
-    known, how = earlier.vocabulary if earlier else None, Conventions(encoding, format, decimal, dates, target)
+    known, how = earlier.vocabulary if earlier else None, Conventions(encoding, format, decimal, dates, header, target)
     chosen: dict[str, Any] = {"method": method, "target": target, "positive": positive, "ignore": ignore or ()}
     chosen |= {"resume": earlier, "memory": memory, "seed": seed, "jobs": jobs, **options_in(settings or ())}
     check_limits(time_limit, jobs)

@@ -18,6 +18,7 @@ Encoding = Annotated[str | None, Parameter(help="The files' encoding, if not UTF
 Format = Annotated[conventions.Format, Parameter(help="The kind of standard input, or of a file with no known ending.")]
 Decimal = Annotated[conventions.Decimal | None, Parameter(help="A table's decimal mark, where it is in doubt.")]
 Dates = Annotated[conventions.DateOrder | None, Parameter(help="The order of a table's dates, where it is in doubt.")]
+Header = Annotated[conventions.Header | None, Parameter(help="Whether a table's first row names its columns.")]
 Positives = Annotated[str | None, Parameter(help="A file that lists a graph's positive individuals, one a line.")]
 Negatives = Annotated[str | None, Parameter(help="A file that lists a graph's negative individuals.")]
 Json = Annotated[bool, Parameter(help="Print JSON.")]

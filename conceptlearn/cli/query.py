@@ -12,7 +12,7 @@ import numpy as np
 from cyclopts import Parameter
 
 import conceptlearn as cl
-from conceptlearn.cli.options import Dates, Decimal, Encoding, File, Format, Json, read_and_warn
+from conceptlearn.cli.options import Dates, Decimal, Encoding, File, Format, Header, Json, read_and_warn
 from conceptlearn.cli.output import counted, note
 from conceptlearn.core.terms import Term, spell
 from conceptlearn.formats.conventions import Conventions
@@ -33,6 +33,7 @@ def query(
     format: Format = "concept",
     decimal: Decimal = None,
     dates: Dates = None,
+    header: Header = None,
 ) -> int:
     """Answer a goal from the files' facts and rules.
 
@@ -45,7 +46,7 @@ def query(
     why
         Show each answer's proof or, if there is no answer, the nearest failure.
     """
-    answers = cl.query(read_and_warn(files, Conventions(encoding, format, decimal, dates), None), goal)
+    answers = cl.query(read_and_warn(files, Conventions(encoding, format, decimal, dates, header), None), goal)
     for at, text in enumerate(_texts(answers, json, 1 if why else _LINES_AT_A_TIME)):
         if why:
             proof = "\n".join(map(str, answers.why(at)))

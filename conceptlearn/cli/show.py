@@ -13,6 +13,7 @@ from conceptlearn.cli.options import (
     Encoding,
     File,
     Format,
+    Header,
     Negatives,
     Positives,
     read_and_warn,
@@ -46,6 +47,7 @@ def show(
     format: Format = "concept",
     decimal: Decimal = None,
     dates: Dates = None,
+    header: Header = None,
 ) -> None:
     """Draw a lesson's examples or a model's definition, or write a report.
 
@@ -76,7 +78,7 @@ def show(
     prepare_to_write(output, [*files, *filter(None, [model, positives, negatives])])
     loaded = None if model is None else cl.load(model)
     concept = target or (next(reversed(loaded.concepts), None) if loaded else None)
-    how = Conventions(encoding, format, decimal, dates, concept)
+    how = Conventions(encoding, format, decimal, dates, header, concept)
     data = read_and_warn(files, how, loaded.vocabulary if loaded else None, positives, negatives)
     if is_report:
         from conceptlearn.report import report_of

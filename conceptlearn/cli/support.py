@@ -5,7 +5,7 @@ from dataclasses import asdict
 from itertools import groupby
 
 import conceptlearn as cl
-from conceptlearn.cli.options import Dates, Decimal, Encoding, File, Format, Json, read_and_warn
+from conceptlearn.cli.options import Dates, Decimal, Encoding, File, Format, Header, Json, read_and_warn
 from conceptlearn.cli.output import print_json
 from conceptlearn.core.errors import did_you_mean
 from conceptlearn.core.spelling import quoted
@@ -24,6 +24,7 @@ def support(
     format: Format = "concept",
     decimal: Decimal = None,
     dates: Dates = None,
+    header: Header = None,
 ) -> None:
     """List the positives that meet each condition, and the negatives that it alone keeps out.
 
@@ -37,7 +38,7 @@ def support(
         Only the conditions that contain this text.
     """
     loaded = cl.load(model)
-    how = Conventions(encoding, format, decimal, dates, next(reversed(loaded.concepts), None))
+    how = Conventions(encoding, format, decimal, dates, header, next(reversed(loaded.concepts), None))
     found = cl.support(loaded, read_and_warn(files, how, loaded.vocabulary) if files else None)
     chosen = [it for it in found if condition in it.condition]
     if condition and not chosen:

@@ -10,6 +10,7 @@ Format: TypeAlias = Literal[
 ]
 Decimal: TypeAlias = Literal["point", "comma"]
 DateOrder: TypeAlias = Literal["day-first", "month-first"]
+Header: TypeAlias = Literal["yes", "no"]
 
 
 @dataclass(frozen=True)
@@ -23,9 +24,10 @@ class Conventions:
     format: Format = "concept"
     decimal: Decimal | None = None
     dates: DateOrder | None = None
+    header: Header | None = None
     concept: str | None = None
 
     def __post_init__(self) -> None:
-        for name, choices in ("format", Format), ("decimal", Decimal), ("dates", DateOrder):
+        for name, choices in ("format", Format), ("decimal", Decimal), ("dates", DateOrder), ("header", Header):
             if getattr(self, name) not in (None, *get_args(choices)):
                 raise InputError(f"{name} must be one of {', '.join(get_args(choices))}, not '{getattr(self, name)}'")
