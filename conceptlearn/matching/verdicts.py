@@ -54,10 +54,10 @@ def verdicts(index: Index, blocks: Sequence[Block], among: Mask, titles: Sequenc
     for block, title in zip(blocks, titles, strict=True):
         open_ = cover_any(index, _unbroken(index, [block]), possibly=True, among=maybe)
         for answer, attempts in _attempts(index, block, open_, rest & ~maybe):
-            for example, cost, reason, parts in _explained(index, block, title, answer, attempts):
+            for example, cost, reason, parts, blamed in _explained(index, block, title, answer, attempts):
                 if cost < nearest.get(example, np.inf):
                     nearest[example] = cost
-                    found[example] = Verdict(answer, bool(guesses[example]), reason, parts)
+                    found[example] = Verdict(answer, bool(guesses[example]), reason, parts, blamed)
     misfit = "its arguments do not fit the concept's" if blocks else "no positive example has been seen"
     return {example: found.get(example) or Verdict("no", False, misfit) for example in np.flatnonzero(among).tolist()}
 
@@ -92,7 +92,7 @@ def _attempts(index: Index, block: Block, maybe: Mask, no: Mask) -> Iterator[tup
 
 def _explained(
     index: Index, block: Block, title: str, answer: Answer, attempts: Attempts
-) -> Iterator[tuple[int, float, str, dict[str, Term]]]:
+) -> Iterator[tuple[int, float, str, dict[str, Term], tuple[Condition, ...]]]:
     table, broken = attempts
     costs = broken @ np.array(_costs(block))
     details: list[list[str]] = [[] for _ in range(len(table))]
@@ -113,6 +113,7 @@ def _explained(
             cost,
             opening + ("no `must` is broken, but " if answer == "maybe" and block.whole.of_scene else "") + what,
             named(binding),
+            tuple(line.condition for line in block.lines if any(f"{line.condition}` fails" in it for it in told[:3])),
         )
 
 
