@@ -6,17 +6,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from conceptlearn.core.conditions import Link
-from conceptlearn.core.decision import Decision, Formula, Leaf, Path, Target, spell_conjunction
+from conceptlearn.core.conditions import Link, Test, atoms, breadth
+from conceptlearn.core.decision import Decision, Formula, Leaf, Path, Target
 from conceptlearn.core.description import Description
 from conceptlearn.core.spelling import spell_name
 from conceptlearn.core.table import Table
 from conceptlearn.core.terms import IT, Variable, number
 from conceptlearn.core.verdict import Answer, Verdict
 from conceptlearn.matching.arrays import Floats, Ints, Mask
+from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.coverage import witnesses
 from conceptlearn.matching.index import Index
-from conceptlearn.matching.reasons import cast, named
+from conceptlearn.matching.reasons import MAX_LISTED, brief, cast, described, named, stated
 from conceptlearn.matching.routing import Matcher, Router
 
 _VALUE = Variable("value")
@@ -69,9 +70,10 @@ def verdicts(index: Index, decision: Decision, among: Mask, target: Target | Non
         if path.conditions and description.variables:
             matches = witnesses(index, description, among=leaves == at)
             bindings = dict(zip(matches.goals.tolist(), matches.spelled(index), strict=True))
-        for example, prediction in zip(rows.tolist(), predictions[rows].tolist(), strict=True):
+        values = _own_values(index, path, rows)
+        for example, prediction, own in zip(rows.tolist(), predictions[rows].tolist(), values, strict=True):
             binding = bindings.get(example, {})
-            reason = opening + (f" by {cast(binding)}" if binding else "") + closing
+            reason = opening + (f" by {cast(binding)}" if binding else "") + own + closing
             reason += _stand_ins(path.leaf, amounts, example)
             value = prediction if isinstance(prediction, str) else number(prediction)
             found[example] = Verdict(answer_for(value, target), value, reason, named(binding))
@@ -123,11 +125,27 @@ def _way(path: Path) -> str:
     if len(path.passed) > _MOST_PASSED_SHOWN:
         parts.append(f"{len(path.passed)} earlier cases are not met")
     elif path.passed:
-        passed = " and ".join(f"`{spell_conjunction(conditions)}`" for conditions in path.passed)
+        passed = " and ".join(f"`{brief(conditions)}`" for conditions in path.passed)
         parts.append(f"{passed} {'is' if len(path.passed) == 1 else 'are'} not met")
     if path.conditions:
-        parts.append(f"`{spell_conjunction(path.conditions)}` is met")
+        parts.append(f"`{brief(path.conditions)}` is met")
     return " but ".join(parts) or "there are no conditions"
+
+
+def _own_values(index: Index, path: Path, rows: Ints) -> list[str]:
+    """For each of these examples, its values for the attributes whose sets are too long to be shown."""
+    passed = path.passed if len(path.passed) <= _MOST_PASSED_SHOWN else ()
+    tests = {
+        atom.attribute: atom
+        for conditions in (*passed, path.conditions)
+        for atom in atoms(conditions)
+        if isinstance(atom, Test) and atom.subject == IT and breadth(atom) > MAX_LISTED
+    }
+    if not tests:
+        return [""] * len(rows)
+    table = Bindings.start(rows, {})
+    said = [[described(IT, test, terms) for terms in stated(index, table, test)] for test in tests.values()]
+    return [f" ({'; '.join(parts)})" for parts in zip(*said, strict=True)]
 
 
 def _stand_ins(leaf: Leaf, amounts: dict[str, Floats], example: int) -> str:

@@ -1,10 +1,14 @@
 """What an example says where a condition is not met, in words."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import lru_cache
+from heapq import nsmallest
 
 import numpy as np
 
 from conceptlearn.core.conditions import (
+    Among,
     Comparison,
     Condition,
     Count,
@@ -13,10 +17,13 @@ from conceptlearn.core.conditions import (
     Not,
     OneOf,
     Test,
+    has_arithmetic,
     shared_variables,
+    spell_expression,
     substituted,
     variables,
 )
+from conceptlearn.core.decision import spell_conjunction
 from conceptlearn.core.spelling import spell_name
 from conceptlearn.core.terms import IT, Binding, Term, Variable, replaced, sort_key, spell
 from conceptlearn.matching.bindings import Bindings
@@ -24,6 +31,54 @@ from conceptlearn.matching.index import Index
 from conceptlearn.matching.planning import meets, plans, tally
 from conceptlearn.matching.running import witnesses
 from conceptlearn.matching.steps import nodes_of
+
+MAX_LISTED = 8
+"""Values, kinds or options that a reason lists in full. Of more, it gives the first few and their number."""
+
+_FIRST_FEW = 3
+
+
+class _ManyValues(Among):
+    def __str__(self) -> str:
+        return f"in {_first_of(self.values, 'values')}"
+
+
+class _ManyKinds(Kind):
+    @property
+    def choices(self) -> str:
+        return _first_of(self.kinds, "kinds")
+
+
+class _ManyOptions(OneOf):
+    def __str__(self) -> str:
+        first = str(OneOf(tuple(tuple(map(shortened, option)) for option in self.options[:_FIRST_FEW])))
+        return f"{first.removesuffix(' }')}; ... ({len(self.options):,} options) }}"
+
+
+@lru_cache(maxsize=256)
+def _first_of(terms: frozenset[Term], noun: str) -> str:
+    return f"{' | '.join(map(spell, nsmallest(_FIRST_FEW, terms, key=sort_key)))} | ... ({len(terms):,} {noun})"
+
+
+def shortened(condition: Condition) -> Condition:
+    """The condition as a reason prints it. A reason is repeated for every example, so it cannot list long sets."""
+    match condition:
+        case Test(allowed=Among(values)) if len(values) > MAX_LISTED:
+            return replace(condition, allowed=_ManyValues(values))
+        case Kind(subject, kinds) if len(kinds) > MAX_LISTED:
+            return _ManyKinds(subject, kinds)
+        case OneOf(options) if len(options) > MAX_LISTED:
+            return _ManyOptions(options)
+        case OneOf(options):
+            return OneOf(tuple(tuple(map(shortened, option)) for option in options))
+        case Not(conditions) | Count(conditions=conditions):
+            return replace(condition, conditions=tuple(map(shortened, conditions)))
+    return condition
+
+
+def brief(conditions: Iterable[Condition]) -> str:
+    """A conjunction as a reason prints it."""
+    return spell_conjunction(map(shortened, conditions))
 
 
 def cast(binding: Binding) -> str:
@@ -50,29 +105,42 @@ def evidence(index: Index, table: Bindings, condition: Condition) -> list[str]:
 def _said(index: Index, table: Bindings, condition: Condition, bindings: list[dict[Variable, Term]]) -> Iterator[str]:
     match condition:
         case Link() | Comparison():
-            opening = "there is no" if isinstance(condition, Link) else "it is false that"
             undecided = meets(index, table, [condition], possibly=True).tolist()
             pairs = zip(bindings, undecided, strict=True)
-            return ("" if vague else f"{opening} {substituted(condition, binding)}" for binding, vague in pairs)
+            return ("" if vague else _denied(condition, binding) for binding, vague in pairs)
         case Kind(_, kinds) if index.asks(condition) or any(index.is_derived(kind, 1) for kind in kinds):
             pairs = zip(bindings, meets(index, table, [condition], possibly=True).tolist(), strict=True)
-            return ("" if vague else f"nothing shows {substituted(condition, binding)}" for binding, vague in pairs)
+            return ("" if vague else f"nothing shows {_spelled(condition, binding)}" for binding, vague in pairs)
         case Kind(subject) | Test(subject) if subject == IT or not variables(condition) or subject in table.columns:
             found = zip(bindings, stated(index, table, condition), strict=True)
-            return (_description(replaced(subject, binding), condition, terms) for binding, terms in found)
+            return (described(replaced(subject, binding), condition, terms) for binding, terms in found)
         case Not(conditions):
             found_rows = _counterexamples(index, table, conditions)
             return (
-                "" if local is None else ", ".join(str(substituted(part, binding | local)) for part in conditions)
+                "" if local is None else ", ".join(_spelled(part, binding | local) for part in conditions)
                 for binding, local in zip(bindings, found_rows, strict=True)
             )
         case OneOf(options):
-            told = [evidence(index, table, part) for option in options if len(option) == 1 for part in option]
+            parts = [option[0] for option in options if len(option) == 1]
+            told = [evidence(index, table, part) for part in (parts[:_FIRST_FEW] if len(parts) > MAX_LISTED else parts)]
             return ("; ".join(dict.fromkeys(filter(None, said))) for said in zip(*told, [""] * len(table), strict=True))
         case Count():
             counts = tally(index, table, condition, possibly=False).tolist()
             return (f"there {'is' if count == 1 else 'are'} {count}" for count in counts)
     return iter([""] * len(table))
+
+
+def _spelled(condition: Condition, binding: Binding) -> str:
+    return str(shortened(substituted(condition, binding)))
+
+
+def _denied(condition: Link | Comparison, binding: Binding) -> str:
+    filled = substituted(condition, binding)
+    if not isinstance(filled, Comparison):
+        return f"there is no {filled}"
+    if filled.left == filled.right and len(variables(condition)) == 2 and not has_arithmetic([condition]):
+        return f"both are {spell_expression(filled.left)}"
+    return f"it is false that {filled}"
 
 
 def vacuities(index: Index, table: Bindings, conditions: Iterable[Condition]) -> list[str]:
@@ -81,8 +149,9 @@ def vacuities(index: Index, table: Bindings, conditions: Iterable[Condition]) ->
     for condition in conditions:
         if len(table) and (finder := _finder(condition, table)):
             rows = np.flatnonzero(meets(index, table, [Not((finder,))], possibly=False))
+            opening = f"; `{shortened(condition)}` holds because there is no "
             for row, binding in zip(rows.tolist(), table.take(rows).spelled(index), strict=True):
-                told[row] += f"; `{condition}` holds because there is no {substituted(finder, binding)}"
+                told[row] += opening + _spelled(finder, binding)
     return told
 
 
@@ -109,11 +178,15 @@ def stated(index: Index, table: Bindings, condition: Kind | Test) -> list[list[T
     return [sorted(terms, key=sort_key) if len(terms) > 1 else [*terms] for terms in found]
 
 
-def _description(subject: Term, condition: Kind | Test, terms: list[Term]) -> str:
+def described(subject: Term, condition: Kind | Test, terms: list[Term]) -> str:
     who = "it" if subject == IT else spell(subject)
     if isinstance(condition, Kind):
+        if len(terms) > MAX_LISTED:
+            return f"nothing shows {shortened(replace(condition, subject=subject))}"
         return f"{who}: {' & '.join(map(spell, terms))}" if terms else f"{who} has no kind"
     attribute = spell_name(condition.attribute)
+    if len(terms) > MAX_LISTED:
+        return f"{who} has {len(terms):,} values of {attribute}, from {spell(terms[0])} to {spell(terms[-1])}"
     return f"{who} has {attribute} = {' and '.join(map(spell, terms))}" if terms else f"{who} has no {attribute}"
 
 
