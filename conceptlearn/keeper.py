@@ -15,7 +15,7 @@ from conceptlearn.core.terms import Term
 from conceptlearn.formats.exports import exporter_for
 from conceptlearn.formats.files import PathLike
 from conceptlearn.formats.rdf.naming import with_names_in_use
-from conceptlearn.formats.storage import Destination, write_atomically
+from conceptlearn.formats.storage import Destination
 from conceptlearn.learners.base import Learner
 from conceptlearn.learners.keeping import MEMORY, SLACK, thinned
 from conceptlearn.learners.relabelling import relabelled
@@ -43,6 +43,8 @@ class Keeper(Predictor):
         """How many examples it keeps and saves, whatever its method. `None` leaves that to the method."""
         self.notes: list[str] = []
         """What a user should know about how the model was learned, such as the method that was picked."""
+        self.saved_examples = 0
+        """How many training examples the latest `save` wrote into the file."""
         self._tallies: dict[str, Tally] = {}
         self._is_picked = False
         """Whether the default picked the methods for a stream, and so may pick others when it goes on."""
@@ -81,6 +83,7 @@ class Keeper(Predictor):
     def save(self, path: PathLike) -> None:
         """Write the model as `.concept` text. The file is replaced whole, or not at all.
 
+        Only a saved model is replaced, and only a writable one. `saved_examples` then counts the examples in the file.
         If it was loaded from that file and someone else has saved there since, it goes beside theirs, with an error.
         """
         self._settle()
@@ -90,12 +93,10 @@ class Keeper(Predictor):
                 self._thin(learner, slack=1)
                 kept += self._to_save(learner)
         text = f"{self._saved(kept)}\n"
-        if self._home and not isinstance(path, Destination) and self._home.path == os.path.realpath(path):
-            path = self._home
-        if isinstance(path, Destination):
-            path.write(text)
-        else:
-            write_atomically(path, text)
+        if not isinstance(path, Destination):
+            path = self._home if self._home and self._home.path == os.path.realpath(path) else Destination(path)
+        path.write(text)
+        self.saved_examples = len(kept)
 
     def export(self, to: str) -> str:
         """The definitions in another language. They hold no example."""

@@ -132,7 +132,9 @@ def test_in_a_terminal(ending):
             if ending == "Ctrl-D":
                 os.write(keyboard, b"\x04")
             # A signal that comes just before readline starts to wait is not noticed until the next.
-            while ending == "Ctrl-C" and not select.select([keyboard], [], [], 0.5)[0]:
+            for _ in range(60 if ending == "Ctrl-C" else 0):
+                if select.select([keyboard], [], [], 0.5)[0]:
+                    break
                 process.send_signal(signal.SIGINT)
             assert "Traceback" not in until(b"conceptlearn learn")
             assert process.wait(30) == 0

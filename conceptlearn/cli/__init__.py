@@ -9,7 +9,8 @@ from typing import NoReturn
 
 from cyclopts import App, CycloptsError, Parameter
 
-from conceptlearn.cli.output import note
+from conceptlearn.cli.interrupts import INTERRUPTED
+from conceptlearn.cli.output import note, showing_control_characters
 from conceptlearn.core.errors import ConceptError, NoAnswer
 
 _COMMANDS: dict[tuple[str, ...], str] = {
@@ -35,7 +36,7 @@ Example: `conceptlearn examples courier && conceptlearn plan actions courier.pdd
 _HELP = """Learn readable definitions from examples.
 
 Example: `conceptlearn examples arch && conceptlearn learn arch.concept`"""
-_INTERRUPTED, _PIPE_CLOSED = 130, 141
+_PIPE_CLOSED = 141
 
 
 def run(arguments: Sequence[str]) -> int:
@@ -66,7 +67,9 @@ def application(arguments: Sequence[str]) -> App:
         app.command(App(name=name, help=purpose))
     for words in called or _COMMANDS:
         module = import_module(f"conceptlearn.cli.{_COMMANDS[words]}")
-        (app[words[0]] if words[1:] else app).command(getattr(module, words[-1]))
+        # Only the command's own output is filtered, since the help is in colour.
+        command = showing_control_characters()(getattr(module, words[-1]))
+        (app[words[0]] if words[1:] else app).command(command)
     return app
 
 
@@ -77,7 +80,7 @@ def main() -> NoReturn:
     try:
         sys.exit(run(sys.argv[1:]))
     except KeyboardInterrupt:
-        sys.exit(_INTERRUPTED)
+        sys.exit(INTERRUPTED)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(_PIPE_CLOSED)

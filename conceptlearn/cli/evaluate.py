@@ -90,7 +90,7 @@ def evaluate(
         from conceptlearn.pictures.picture import format_of
 
         format_of(plot)
-        prepare_to_write(plot, [*files, *(test or ()), *filter(None, [positives, negatives])])
+        prepare_to_write(plot, [*files, *(test or ()), positives, negatives])
     data = read_and_warn(files, how, None, positives, negatives)
     if data.methods and (test or len(files) > 1):
         advice = "to score a saved model, use `classify MODEL FILE...`"

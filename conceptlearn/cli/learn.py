@@ -1,5 +1,6 @@
 """`conceptlearn learn`"""
 
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -15,6 +16,7 @@ import conceptlearn as cl
 from conceptlearn.api import check_limits
 from conceptlearn.classes import aimed_at_class
 from conceptlearn.cli.classify import verdict_line
+from conceptlearn.cli.interrupts import INTERRUPTED, noticing_ctrl_c
 from conceptlearn.cli.options import (
     Dates,
     Decimal,
@@ -27,9 +29,8 @@ from conceptlearn.cli.options import (
     Positives,
     beside_a_stream,
     read_and_warn,
-    refuse_to_overwrite,
 )
-from conceptlearn.cli.output import counted, note, print_json, show_progress
+from conceptlearn.cli.output import counted, note, note_saved_examples, print_json, show_progress
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.formats.conventions import Conventions
 from conceptlearn.formats.memory import as_dataset
@@ -64,7 +65,7 @@ def learn(
     decimal: Decimal = None,
     dates: Dates = None,
     header: Header = None,
-) -> None:
+) -> int:
     """Learn a definition from labelled examples, and print it.
 
     Examples on standard input are taken as they arrive, and the saved model is kept up to date.
@@ -80,9 +81,9 @@ def learn(
     positive
         The class of a table to define, where its words (yes, true, 1, positive) do not say.
     output
-        Save the model to this file.
+        Save the model to this file. Only a saved model is replaced, and only by a run that ends well.
     resume
-        Go on from this saved or hand-written model.
+        Go on from this saved or hand-written model. If it is also the --output, it need not exist yet.
     settings
         One of the method's own options, as NAME=VALUE. May be repeated.
     ignore
@@ -105,21 +106,27 @@ def learn(
         Print the definition as sentences.
     """
     began = perf_counter()
-    refuse_to_overwrite(output, filter(None, [*files, positives, negatives]))
-    destination = None if output is None else Destination(output)
+    destination = None if output is None else Destination(output).checked([*files, positives, negatives])
+    is_in_place = destination is not None and resume is not None and os.path.realpath(resume) == destination.path
+    if destination is not None and is_in_place and not destination.has_content:
+        note(f"There is no model in {resume} yet, so a new one is started.")
+        resume = None
     earlier = None if resume is None else cl.load(resume)
     known, how = earlier.vocabulary if earlier else None, Conventions(encoding, format, decimal, dates, header, target)
     chosen: dict[str, Any] = {"method": method, "target": target, "positive": positive, "ignore": ignore or ()}
     chosen |= {"resume": earlier, "memory": memory, "seed": seed, "jobs": jobs, **options_in(settings or ())}
     check_limits(time_limit, jobs)
-    stream = None
-    with _telling(trace and not json) as progress, on_cluster(scheduler):
+    stream = checkpoints = None
+    with _telling(trace and not json) as progress, on_cluster(scheduler), noticing_ctrl_c() as interrupted:
         beside = None if positives or negatives else _beside_a_stream(files, how, known)
         if beside is not None or forget:
-            from conceptlearn.cli.learn_stream import followed
+            from conceptlearn.cli.learn_stream import Checkpoints, followed
 
             data = read_and_warn(files, how, known, positives, negatives) if beside is None else beside
-            stream = followed(data, beside is not None, destination, how, {**chosen, "forget": forget})
+            checkpoints = None if destination is None else Checkpoints(destination, is_in_place)
+            stream, was_stopped = followed(data, beside is not None, checkpoints, how, {**chosen, "forget": forget})
+            if was_stopped and checkpoints is not None and checkpoints.is_aside:
+                interrupted.set()  # a signal is how an endless stream ends, but no reason to replace another model
             model, data = stream.model(trace=trace, time_limit=time_limit, progress=progress), stream.kept()
         else:
             data, chosen["target"] = aimed_at_class(read_and_warn(files, how, known, positives, negatives), target)
@@ -128,8 +135,13 @@ def learn(
             if earlier is not None and earlier.memory and not data.has_rows:
                 # Its examples stand in the world that it saved.
                 data = as_dataset([*model.examples, *(example for example in data if example.label is None)])
-    if destination is not None:
+    if destination is not None and interrupted.is_set():
+        note(f"The run was interrupted, so nothing is saved in {destination.name}.")
+    elif destination is not None:
         model.save(destination)
+        note_saved_examples(model.saved_examples, destination.name)
+        if checkpoints is not None:
+            checkpoints.discard()
     for text in (*model.notes, *(_giveaways(data, model.concepts, ignore or ()) if data.vocabulary.iris else ())):
         note(text)
     if json:
@@ -142,6 +154,7 @@ def learn(
         text = model.in_words() if words else model
         print(f"{indent(model.trace, '# ')}\n\n{text}" if trace else text, flush=True)
         _sum_up(model, data, stream)
+    return INTERRUPTED if interrupted.is_set() else 0
 
 
 @contextmanager

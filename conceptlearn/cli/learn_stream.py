@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import os
 import signal
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import count
+from pathlib import Path
 from time import monotonic
 from typing import Any
 
 from conceptlearn.cli.classify import verdict_line
+from conceptlearn.cli.interrupts import stopping_at_ctrl_c
 from conceptlearn.cli.output import counted, note, show_progress
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.errors import ConceptError, InputError, NoAnswer, Place, Problem
@@ -35,10 +38,48 @@ class _Stopped(Exception):
     pass
 
 
+class Checkpoints:
+    """The saves that are made while a stream runs.
+
+    They go to the output file, unless that holds a model which this run does not go on from. Then they go beside it.
+    """
+
+    def __init__(self, output: Destination, is_resumed: bool) -> None:
+        self.is_aside = output.has_content and not is_resumed
+        self._output = output
+        self.file = Destination(_unused_path(output.name)) if self.is_aside else output
+        self._has_saved = self._has_told_of_examples = False
+
+    def save(self, model: Model, tell: Callable[[str], None]) -> None:
+        model.save(self.file)
+        if self.is_aside and not self._has_saved:
+            name = self._output.name
+            tell(
+                f"The model in {name} is kept until the stream ends well, and this one is saved in {self.file.name} "
+                f"meanwhile. To go on from the earlier model instead, add --resume {name}."
+            )
+        if model.saved_examples and not self._has_told_of_examples:
+            tell(f"Training examples from the stream are saved in {self.file.name}.")
+            self._has_told_of_examples = True
+        self._has_saved = True
+
+    def discard(self) -> None:
+        """Call this once the final model is in the output file."""
+        if self.is_aside and self._has_saved:
+            Path(self.file).unlink(missing_ok=True)
+
+
+def _unused_path(output: str) -> str:
+    """What an earlier run left beside the output is not overwritten either."""
+    stem, ending = os.path.splitext(output)
+    names = (f"{stem}-partial{f'-{n}' if n > 1 else ''}{ending}" for n in count(1))
+    return next(name for name in names if not os.path.lexists(name))
+
+
 def followed(
-    first: Dataset, has_pipe: bool, destination: Destination | None, how: Conventions, chosen: dict[str, Any]
-) -> Stream:
-    """A stream that has taken the files' examples, and then those of standard input."""
+    first: Dataset, has_pipe: bool, checkpoints: Checkpoints | None, how: Conventions, chosen: dict[str, Any]
+) -> tuple[Stream, bool]:
+    """A stream that has taken the files' examples and then those of standard input, and whether a signal ended it."""
     earlier = chosen["resume"]
     if chosen["memory"] is None and len(first) > ((earlier and earlier.memory) or MEMORY):
         chosen = {**chosen, "memory": len(first)}  # a file is learned from whole
@@ -46,13 +87,13 @@ def followed(
     stream = Stream(tell=_tell, answer=_answer, conventions=how, name=name, **chosen)
     if not has_pipe:
         stream.take(first)
-        return stream
+        return stream, False
     for warning in first.warnings:
         note(str(warning))
-    _Follower(stream, destination).follow(first, name, how, earlier.vocabulary if earlier else None)
+    was_stopped = _Follower(stream, checkpoints).follow(first, name, how, earlier.vocabulary if earlier else None)
     if earlier and not stream.seen:
         raise InputError("there are no examples to go on with", Place(name))
-    return stream
+    return stream, was_stopped
 
 
 def _unused_name(earlier: Model | None) -> str:
@@ -72,20 +113,22 @@ def _answer(question: Example, verdict: Verdict) -> None:
 
 
 class _Follower:
-    def __init__(self, stream: Stream, destination: Destination | None) -> None:
-        self.stream, self.destination = stream, destination
+    def __init__(self, stream: Stream, checkpoints: Checkpoints | None) -> None:
+        self.stream, self.checkpoints = stream, checkpoints
         self._saved, self._saved_at, self._is_crude = 0, monotonic(), False
         self._signal: str | None = None
         self._complaint, self._told = "", 0
 
-    def follow(self, beside: Dataset, name: str, how: Conventions, known: Vocabulary | None) -> None:
-        """Until the input ends or a signal comes. After a bad line, what came before it is saved."""
+    def follow(self, beside: Dataset, name: str, how: Conventions, known: Vocabulary | None) -> bool:
+        """Say whether a signal ended the stream. After a bad line, what came before it is saved."""
         chunks = arriving(sys.stdin.buffer, lambda: self._pause(_SECONDS_QUIET, is_quiet=True))
         try:
             with self._catching_signals():
                 self.stream.take(beside)
                 for batch in batches(self._pausing(chunks), how, beside, known, name, warn=lambda it: note(str(it))):
                     self.stream.take(batch)
+            if self._signal:
+                raise _Stopped  # the same Ctrl-C has ended the producer, and so the input
             self.stream.check()
         except _Stopped:
             self._save(_SECONDS_TO_LEARN)
@@ -98,11 +141,14 @@ class _Follower:
             if self.stream.seen > len(error.examples):
                 error.args = (f"{error}\n{self._salvaged(' without those that do not fit')}",)
             raise
+        return self._signal is not None
 
     def _salvaged(self, how: str = "") -> str:
-        is_saved = self._save(None)
-        where = f", and the model is saved{how} in {self.destination.name}" if is_saved and self.destination else ""
-        return f"{counted(self.stream.seen, 'example')} taken before this{where}."
+        """What follows an error's message."""
+        where, notes = "", list[str]()
+        if self._save(None, notes.append) and self.checkpoints:
+            where = f", and the model is saved{how} in {self.checkpoints.file.name}"
+        return "\n".join([f"{counted(self.stream.seen, 'example')} taken before this{where}.", *notes])
 
     def _pausing(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
         for chunk in chunks:
@@ -127,18 +173,19 @@ class _Follower:
                 self._told += _TOLD_EVERY
                 note(f"{self._told:,} examples so far.")
 
-    def _save(self, time_limit: float | None) -> bool:
-        if self.destination is None or not self.stream.seen:
+    def _save(self, time_limit: float | None, tell: Callable[[str], None] = _tell) -> bool:
+        if self.checkpoints is None or not self.stream.seen:
             return False
         self._saved, self._is_crude = self.stream.seen, False
         try:
-            model = self.stream.rescued(time_limit=time_limit)
+            with stopping_at_ctrl_c():
+                model = self.stream.rescued(time_limit=time_limit)
         except ConceptError as error:
             if self._complaint != (complaint := f"There is no model to save yet: {error}"):
                 note(complaint)
             self._complaint, self._saved_at = complaint, monotonic()
             return False
-        model.save(self.destination)
+        self.checkpoints.save(model, tell)
         self._is_crude = any(text.startswith("The time limit") for text in model.notes)
         self._saved_at = monotonic()
         return True
@@ -154,8 +201,11 @@ class _Follower:
                 signal.signal(number, handler)
 
         def stop(number: int, _: object) -> None:
-            self._signal = names[signal.Signals(number)]
+            if self._signal is None:
+                self._signal = names[signal.Signals(number)]
+                return
             restore()
+            signal.raise_signal(number)
 
         for number in before:
             signal.signal(number, stop)

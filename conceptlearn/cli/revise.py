@@ -5,6 +5,9 @@ from typing import Annotated
 from cyclopts import Parameter
 
 import conceptlearn as cl
+from conceptlearn.cli.interrupts import stopping_at_ctrl_c
+from conceptlearn.cli.output import note_saved_examples
+from conceptlearn.formats.storage import Destination
 
 
 def revise(
@@ -33,12 +36,15 @@ def revise(
     if not retract and not relabel:
         raise cl.InputError("give --retract NAME or --relabel NAME=LABEL; `support` lists the examples' names")
     loaded = cl.load(model)
-    for name in retract or ():
-        loaded.retract(name)
-    for change in relabel or ():
-        name, sign, label = change.rpartition("=")
-        if not sign:
-            raise cl.InputError(f"--relabel takes NAME=LABEL, not '{change}'")
-        loaded.relabel(name, label)
-    loaded.save(output or model)
+    destination = Destination(output or model).checked()
+    with stopping_at_ctrl_c():
+        for name in retract or ():
+            loaded.retract(name)
+        for change in relabel or ():
+            name, sign, label = change.rpartition("=")
+            if not sign:
+                raise cl.InputError(f"--relabel takes NAME=LABEL, not '{change}'")
+            loaded.relabel(name, label)
+    loaded.save(destination.name)  # by name, so that the model notices a writer that came since it was loaded
+    note_saved_examples(loaded.saved_examples, destination.name)
     print(loaded)

@@ -7,26 +7,16 @@ from typing import Annotated
 from cyclopts import Parameter
 
 import conceptlearn as cl
-from conceptlearn.cli.options import (
-    Dates,
-    Decimal,
-    Encoding,
-    File,
-    Format,
-    Header,
-    Negatives,
-    Positives,
-    read_and_warn,
-    refuse_to_overwrite,
-)
+from conceptlearn.cli.interrupts import stopping_at_ctrl_c
+from conceptlearn.cli.options import Dates, Decimal, Encoding, File, Format, Header, Negatives, Positives, read_and_warn
 from conceptlearn.core.errors import did_you_mean
 from conceptlearn.core.table import Table
 from conceptlearn.formats.aiming import aimed_at
 from conceptlearn.formats.conventions import Conventions
 from conceptlearn.formats.memory import of_table
-from conceptlearn.formats.storage import write_atomically
+from conceptlearn.formats.storage import Destination, FileKind
 from conceptlearn.pictures.drawing import View, is_model
-from conceptlearn.pictures.picture import ENDINGS, Picture, format_of, graphviz
+from conceptlearn.pictures.picture import ENDINGS, KINDS, Picture, format_of, graphviz
 
 _MOST_COMPARED = 1000
 
@@ -75,7 +65,7 @@ def show(
     is_report = format_of(output, (*ENDINGS, ".html")) == "html"
     if is_report and (view or goal or example):
         raise cl.InputError("--view, --goal and --example are for a picture; the report has the whole lesson")
-    prepare_to_write(output, [*files, *filter(None, [model, positives, negatives])])
+    destination = prepare_to_write(output, [*files, model, positives, negatives])
     loaded = None if model is None else cl.load(model)
     concept = target or (next(reversed(loaded.concepts), None) if loaded else None)
     how = Conventions(encoding, format, decimal, dates, header, concept)
@@ -85,21 +75,39 @@ def show(
 
         is_rules_alone = data.background.rules and not (data.examples or target)
         loaded = loaded or (cl.load(data) if is_model(data) or is_rules_alone else None)
-        return write_atomically(output, report_of(data, loaded, method=method, target=target, positive=positive))
+        with stopping_at_ctrl_c():
+            page = report_of(data, loaded, method=method, target=target, positive=positive)
+        return destination.write(page)
     if loaded is None:
         data = _aimed(data, target, positive)
     if example:
         data = _only(loaded.posed(data) if loaded else data, example)
-    cl.draw(data, view=view, model=loaded, goal=goal, method=method).save(output)
+    with stopping_at_ctrl_c():
+        picture = cl.draw(data, view=view, model=loaded, goal=goal, method=method)
+    picture.save(destination)
 
 
-def prepare_to_write(output: str, inputs: list[str]) -> None:
-    """Refuse before the work is done, and let the wheel's Fontconfig grumble at the system's settings unheard."""
-    refuse_to_overwrite(output, inputs)
-    if output.lower().endswith(".dot"):
-        return
-    if not output.lower().endswith(".html"):
+def prepare_to_write(output: str, inputs: list[str | None]) -> Destination:
+    """Whatever would keep a picture or a report from being written is refused before the work is done."""
+    format = format_of(output, (*ENDINGS, ".html"))
+    destination = Destination(output, _kind(format)).checked(inputs)
+    if format in ("svg", "png"):
         graphviz()
+    if format != "dot":
+        _load_fonts_quietly()
+    return destination
+
+
+def _kind(format: str) -> FileKind:
+    if format in KINDS:
+        return KINDS[format]
+    from conceptlearn.report.page import REPORT
+
+    return REPORT
+
+
+def _load_fonts_quietly() -> None:
+    """The first time that it is used, the Fontconfig in the wheel may complain of the system's settings."""
     errors = os.dup(2)
     try:
         with open(os.devnull, "wb") as nowhere:

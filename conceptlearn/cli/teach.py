@@ -14,8 +14,9 @@ from cyclopts import Parameter
 
 import conceptlearn as cl
 from conceptlearn.cli.classify import verdict_line
-from conceptlearn.cli.options import refuse_to_overwrite, refuse_unknown_options
-from conceptlearn.cli.output import note
+from conceptlearn.cli.interrupts import stopping_at_ctrl_c
+from conceptlearn.cli.options import refuse_unknown_options
+from conceptlearn.cli.output import note, note_saved_examples
 from conceptlearn.core.spelling import spell_name
 from conceptlearn.formats.storage import Destination
 
@@ -57,28 +58,30 @@ def teach(
         The class of a table to define, where its words (yes, true, 1, positive) do not say.
     """
     refuse_unknown_options(files)
-    refuse_to_overwrite(output, files)
-    destination = None if output is None else Destination(output)
-    teaching = cl.Teaching(*files, lesson=lesson, method=method, target=target, positive=positive)
+    destination = None if output is None else Destination(output).checked(files)
+    with stopping_at_ctrl_c():
+        teaching = cl.Teaching(*files, lesson=lesson, method=method, target=target, positive=positive)
     if destination and destination.path == os.path.realpath(teaching.lesson):
         raise cl.InputError(f"{output}: the model would overwrite the lesson")
     for warning in teaching.warnings:
-        note(_as_text(str(warning)))
+        note(str(warning))
     if sys.stdin.isatty():
         with suppress(ImportError):
             import_module("readline")  # gives `input` its editing keys
     dialogue = _Dialogue(teaching, destination)
     try:
         dialogue.run()
-    except (EOFError, KeyboardInterrupt):
+    except EOFError:
         print()
-    if teaching.lesson.exists():
-        _say(f"The answers are in {teaching.lesson}. To learn from them again:\n  {_replay(teaching)}")
+    finally:
+        if teaching.lesson.exists():
+            _say(f"The answers are in {teaching.lesson}. To learn from them again:\n  {_replay(teaching)}")
 
 
 class _Dialogue:
     def __init__(self, teaching: "cl.Teaching", destination: Destination | None) -> None:
         self.teaching, self.destination = teaching, destination
+        self._has_told_of_examples = False
         self.commands: dict[str, Callable[[], None]] = {
             "yes": lambda: self._change(lambda: teaching.answer(True)),
             "no": lambda: self._change(lambda: teaching.answer(False)),
@@ -92,7 +95,7 @@ class _Dialogue:
 
     def run(self) -> None:
         teaching = self.teaching
-        if self.destination is not None and not os.path.exists(self.destination):
+        if self.destination is not None and not self.destination.has_content:
             self._save()  # a file that is there already is replaced only once there is an answer
         going_on = "Going on from" if teaching.lesson.exists() else "Answers go to"
         _say(f"{teaching.model}\n\n{going_on} {teaching.lesson}. Type `help` for what you can do.")
@@ -109,7 +112,7 @@ class _Dialogue:
                 _say(f"{error}\nThat answer is set aside, and the model stays as it was.")
                 _say("Type `undo` to withdraw it, and again for each earlier answer that was wrong.")
             except cl.InputError as error:
-                note(_as_text(str(error)))
+                note(str(error))
 
     def _obey(self, line: str) -> None:
         words = line.lower().split()
@@ -153,7 +156,8 @@ class _Dialogue:
 
     def _change(self, action: Callable[[], None]) -> None:
         before = str(self.teaching.model).splitlines()
-        action()
+        with stopping_at_ctrl_c():
+            action()
         after = str(self.teaching.model).splitlines()
         changes = [f"- {line.strip()}" for line in before if line not in after]
         changes += [f"+ {line.strip()}" for line in after if line not in before]
@@ -161,8 +165,12 @@ class _Dialogue:
         self._save()
 
     def _save(self) -> None:
-        if self.destination is not None:
-            self.teaching.model.save(self.destination)
+        if self.destination is None:
+            return
+        self.teaching.model.save(self.destination)
+        if not self._has_told_of_examples:
+            note_saved_examples(self.teaching.model.saved_examples, self.destination.name)
+            self._has_told_of_examples = self.teaching.model.saved_examples > 0
 
 
 def _is_open(text: str) -> bool:
@@ -181,6 +189,8 @@ def _read(prompt: str) -> str:
     """Piped answers are echoed, so that the output reads as the dialogue."""
     try:
         line = input(prompt)
+    except KeyboardInterrupt:
+        raise EOFError from None  # at the prompt, Ctrl-C is one more way to quit
     except UnicodeDecodeError as error:
         raise cl.InputError(f"the answers are not {error.encoding} text") from None
     if not sys.stdin.isatty():
@@ -189,9 +199,4 @@ def _read(prompt: str) -> str:
 
 
 def _say(text: str) -> None:
-    print(_as_text(text), flush=True)
-
-
-def _as_text(text: str) -> str:
-    """With nothing in it that a terminal would obey."""
-    return "".join(c if c.isprintable() or c in "\n\u200c\u200d" else ascii(c)[1:-1] for c in text)
+    print(text, flush=True)

@@ -1,4 +1,4 @@
-"""When a name needs quotes."""
+"""When a name needs quotes, and how to show the characters that a terminal would obey."""
 
 import json
 import re
@@ -8,6 +8,9 @@ from functools import lru_cache
 _NUMBER = re.compile(r"\d+([eE]-?\d+)?")
 _AMBIGUOUS_KEYWORDS = frozenset({"not", "like"})
 _JOINERS = "\u200c\u200d"  # part of the spelling of words in Persian and the scripts of India
+
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+"""All but the tab and the newline, with the characters that reverse the direction of a line."""
 
 
 @lru_cache(maxsize=4096)
@@ -26,6 +29,15 @@ def spell_name(name: str) -> str:
 def quoted(name: str) -> str:
     """The name in quotes. The reader composes accents except in escapes, so loose ones are escaped."""
     return json.dumps(name, ensure_ascii=not (name.isprintable() and _is_composed(name)))
+
+
+def visible(text: str) -> str:
+    r"""The text with its control characters escaped. In a JSON or `.concept` string, an escape reads back the same.
+
+    >>> print(visible("a\x1b[2Jb"))
+    a\u001b[2Jb
+    """
+    return _CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
 def is_name_character(character: str) -> bool:

@@ -8,9 +8,14 @@ from pathlib import Path
 from types import ModuleType
 
 from conceptlearn.core.errors import InputError
-from conceptlearn.formats.storage import write_atomically
+from conceptlearn.formats.storage import Destination, FileKind
 
-ENDINGS = (".svg", ".png", ".dot")
+KINDS = {
+    "svg": FileKind("a picture that conceptlearn drew", rb"<svg [^>]*>\s*<g [^>]*>\s*<title>picture</title>"),
+    "png": FileKind("a PNG picture", rb"\x89PNG\r\n"),
+    "dot": FileKind("a picture that conceptlearn drew", rb"digraph picture \{"),
+}
+ENDINGS = tuple(f".{format}" for format in KINDS)
 _PNG_DOTS_AN_INCH = 144
 
 
@@ -31,8 +36,9 @@ class Picture:
         return self._rendered("png", dpi=_PNG_DOTS_AN_INCH)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the format that the file's ending names."""
-        write_atomically(path, getattr(self, format_of(path)))
+        """Write the format that the file's ending names. Only a writable picture of that format is replaced."""
+        format = format_of(path)
+        Destination(path, KINDS[format]).write(getattr(self, format))
 
     def _rendered(self, format: str, **settings: int) -> bytes:
         graph = graphviz().AGraph(string=self.dot)

@@ -26,7 +26,7 @@ def scene_panel(example: Example, marks: Sequence[Stroke] = (), verdict: Verdict
     """An example with no scene of its own is drawn with what the world says of its arguments."""
     vocabulary = example.background.vocabulary
     roles: dict[Term, str] = dict.fromkeys(example.args, "")
-    for part, term in verdict.binding.items() if verdict else ():
+    for part, term in verdict.binding.items() if verdict is not None else ():
         roles[term] = " = ".join(filter(None, [roles.get(term), f"?{part}"]))
     facts = example.facts or _around(roles, example.background)
     marked = {_unordered(stroke.condition, vocabulary) for stroke in marks}
@@ -34,9 +34,11 @@ def scene_panel(example: Example, marks: Sequence[Stroke] = (), verdict: Verdict
     strokes = [*marks, *(Stroke(condition) for key, condition in stated.items() if key not in marked)]
     strokes.sort(key=lambda stroke: not isinstance(stroke.condition, Kind))
     caption = [heading(example.name), _label(example)]
-    if verdict:
+    answer = None
+    if verdict is not None:
+        answer = verdict.answer
         caption += [_answer(verdict), remark(verdict.reason)]
-    return network(caption, strokes, vocabulary.symmetric, roles, _ANSWERS[verdict.answer if verdict else None])
+    return network(caption, strokes, vocabulary.symmetric, roles, _ANSWERS[answer])
 
 
 def world_panel(background: Background) -> Panel:

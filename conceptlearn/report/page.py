@@ -11,6 +11,7 @@ from conceptlearn.api import learn
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.errors import NoAnswer
 from conceptlearn.formats.memory import as_dataset
+from conceptlearn.formats.storage import FileKind
 from conceptlearn.lessons import ignoring, lessons_of
 from conceptlearn.model import Model
 from conceptlearn.report.definition import definition_section
@@ -18,6 +19,8 @@ from conceptlearn.report.gallery import Gallery
 from conceptlearn.report.lesson import lesson_section
 from conceptlearn.report.markup import Content, clipped, tag
 from conceptlearn.report.replaying import METHODS, Replay, replayed
+
+REPORT = FileKind("a report that conceptlearn wrote", r"<!DOCTYPE html>\s*<html[^\n]* · conceptlearn</title>".encode())
 
 _MOST_NOTES = 20
 _MOST_CULPRITS = 6

@@ -34,6 +34,7 @@ def test_a_quiet_pipe_is_answered_and_saved_and_a_signal_loses_nothing(folder, s
                 time.sleep(0.1)
             assert kept(folder) == 20
             process.stdin.write("\n".join(LINES[20:]) + "\nask ripe mine [colour = blue, shape = disc, size = 5]\n")
+            assert "examples from the stream are saved in m.concept" in process.stderr.readline()
             assert process.stderr.readline().startswith("mine: no")
             process.send_signal(stop)
             assert process.wait(60) == 0
