@@ -52,7 +52,7 @@ def names_in(data: Dataset, conditions: Iterable[Condition] = ()) -> set[str]:
 
     bare = replace(data.background, vocabulary=replace(data.vocabulary, iris={}, texts={}), individuals=())
     renamed(replace(data, background=bare), noted)
-    _conditions(conditions, noted)
+    renamed_conditions(conditions, noted)
     return found
 
 
@@ -77,7 +77,7 @@ def _facts(facts: Iterable[Fact], new: Renaming) -> tuple[Fact, ...]:
 
 
 def _rule(rule: Rule, new: Renaming) -> Rule:
-    return replace(rule, name=new(rule.name), head=_terms(rule.head, new), body=_conditions(rule.body, new))
+    return replace(rule, name=new(rule.name), head=_terms(rule.head, new), body=renamed_conditions(rule.body, new))
 
 
 def _block(block: Block, new: Renaming) -> Block:
@@ -85,7 +85,7 @@ def _block(block: Block, new: Renaming) -> Block:
     return replace(block, head=_terms(block.head, new), lines=lines)
 
 
-def _conditions(conditions: Iterable[Condition], new: Renaming) -> tuple[Condition, ...]:
+def renamed_conditions(conditions: Iterable[Condition], new: Renaming) -> tuple[Condition, ...]:
     return tuple(_condition(condition, new) for condition in conditions)
 
 
@@ -105,5 +105,5 @@ def _condition(condition: Condition, new: Renaming) -> Condition:
             left, right = _terms([left, right], new)
             return Comparison(left, sign, right)
         case OneOf(options):
-            return OneOf(tuple(_conditions(option, new) for option in options))
-    return replace(condition, conditions=_conditions(condition.conditions, new))
+            return OneOf(tuple(renamed_conditions(option, new) for option in options))
+    return replace(condition, conditions=renamed_conditions(condition.conditions, new))

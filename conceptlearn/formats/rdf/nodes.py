@@ -19,6 +19,7 @@ _WHOLE = re.compile(r"[-+]?[0-9]+")
 _DECIMAL = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)")
 _FLOAT = re.compile(rf"{_DECIMAL.pattern}([eE][-+]?[0-9]+)?|[-+]?INF|NaN")
 _MOMENT = re.compile(r"(-?\d{4,}-\d\d-\d\d)(T\d\d:\d\d:\d\d)?((?<=:\d\d)\.\d+)?(Z|[-+][01]\d:[0-5]\d)?", re.ASCII)
+_DECLARATION = re.compile(rb"""\s*<\?xml[^>]*?\sencoding\s*=\s*["'](?!utf-?(?:8|16))([\w.:-]+)""", re.IGNORECASE)
 _TRUTHS = {"true": "true", "1": "true", "false": "false", "0": "false"}
 
 
@@ -52,6 +53,12 @@ class Marked(NamedTuple):
 
     label: bool
     listed: Source | Sequence[str]
+
+
+def declared_encoding(data: bytes) -> str | None:
+    """The encoding that an XML declaration names. UTF-8 and UTF-16 are left to be told from the bytes."""
+    found = _DECLARATION.match(data)
+    return found[1].decode() if found else None
 
 
 def is_iri(node: Node) -> bool:

@@ -7,7 +7,6 @@ import posixpath
 import re
 from collections.abc import Iterable
 from itertools import accumulate
-from pathlib import Path
 from typing import Any
 from xml.parsers import expat
 
@@ -15,15 +14,24 @@ from conceptlearn.core.errors import InputError, Place
 from conceptlearn.formats.extras import library
 from conceptlearn.formats.rdf.nodes import Graph, Node, literal
 from conceptlearn.formats.rdf.standard import BUILT_IN, prefixed
+from conceptlearn.language.compression import plain_path
 from conceptlearn.language.page import Page
 from conceptlearn.language.source import Source
 
-_SYNTAXES = {"turtle": "TURTLE", "ntriples": "N_TRIPLES", "rdfxml": "RDF_XML", "jsonld": "JSON_LD"}
-_XML = re.compile(r"\s*<(\?xml|!|[\w:]+\s+xml)")
-_OTHER_OWL = re.compile(r"^\s*(Prefix\s*[(:]|Ontology\s*[(:]|<Ontology\s)", re.MULTILINE)
+_SYNTAXES = {
+    "turtle": "TURTLE",
+    "trig": "TRIG",
+    "ntriples": "N_TRIPLES",
+    "nquads": "N_QUADS",
+    "rdfxml": "RDF_XML",
+    "jsonld": "JSON_LD",
+}
+_XML = re.compile(r"\s*<(\?xml|!|[\w:.-]+\s+[\w:.-]+\s*=)")
+_JSON = re.compile(r"\s*(\[\s*)?\{")
+_OTHER_OWL = re.compile(r"(?:\s++|#.*+)*+(Prefix\s*[(:]|Ontology\s*[(:])")
+_NOT_READ = "this syntax of OWL is not read; save the ontology as RDF/XML or Turtle"
 _DECLARED_ENCODING = re.compile(r"""\A(\s*<\?xml[^>]*?)\s+encoding\s*=\s*["'][^"']*["']""")
 _POSITION = re.compile(r"^Parser error (at|between) [^:]*: ")
-_START = 4096
 _RELATIVE = "x-relative:"
 """The scheme of a file's base, which tells what rests on it from an IRI that was written whole."""
 DEEPEST = 500
@@ -32,12 +40,12 @@ _TURTLE_PARTS = re.compile(r"""(<<|>>)|<[^<>\s]*+>|#.*|"(?:[^"\\\n]++|\\.)*+"?|'
 
 
 def add_file(graph: Graph, source: Source, syntax: str) -> None:
-    """`syntax` may be just `rdf`, as for an `.owl` file, which is RDF/XML or Turtle."""
+    """`syntax` may be just `rdf`, as for an `.owl` file, which is RDF/XML, Turtle or JSON-LD."""
     oxigraph, (name, text) = library("pyoxigraph", "rdf", source.name), source
     if syntax == "rdf":
-        if _OTHER_OWL.search(text, 0, _START):
-            raise InputError("this syntax of OWL is not read; save the ontology as RDF/XML or Turtle", Place(name))
-        syntax = "rdfxml" if _XML.match(text) else "turtle"
+        if _OTHER_OWL.match(text):
+            raise InputError(_NOT_READ, Place(name))
+        syntax = "rdfxml" if _XML.match(text) else "jsonld" if _JSON.match(text) else "turtle"
     if syntax == "rdfxml":
         text = _DECLARED_ENCODING.sub(r"\1", text, 1)  # it has been decoded already
         _check_xml(source, text)
@@ -47,7 +55,7 @@ def add_file(graph: Graph, source: Source, syntax: str) -> None:
     try:
         form = getattr(oxigraph.RdfFormat, _SYNTAXES[syntax])
         # Unless it is lenient, JSON-LD drops a node with a malformed IRI in silence.
-        base = Path(os.path.abspath(name)).as_uri().replace("file:", _RELATIVE, 1)
+        base = plain_path(os.path.abspath(name)).as_uri().replace("file:", _RELATIVE, 1)
         quads = oxigraph.parse(text, form, base_iri=base, lenient=syntax == "jsonld")
         _add(graph, quads, oxigraph, source, base)
     except SyntaxError as error:
@@ -119,8 +127,17 @@ def _misfit(source: Source, quad: Any) -> InputError:
 
 def _check_xml(source: Source, text: str) -> None:
     """pyoxigraph names no line of XML, passes a file that is cut short, and expands entities without limit."""
+    parser = expat.ParserCreate()
+
+    def check_root(name: str, attributes: dict[str, str]) -> None:
+        # RDF/XML may have an `Ontology` as its root too, but it says `rdf:about` of it.
+        if name.rpartition(":")[2] == "Ontology" and not any(key.endswith(":about") for key in attributes):
+            raise InputError(_NOT_READ, Place(source.name))
+        parser.StartElementHandler = None
+
+    parser.StartElementHandler = check_root
     try:
-        expat.ParserCreate().Parse(text, True)
+        parser.Parse(text, True)
     except expat.ExpatError as error:
         place = _place(source, error.lineno, error.offset + 1)
         raise InputError(f"the XML is malformed: {expat.ErrorString(error.code)}", place) from None
