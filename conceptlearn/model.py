@@ -26,6 +26,7 @@ from conceptlearn.learners.options import as_term, check_names, chosen
 from conceptlearn.lessons import Lesson, can_take, ignoring, lessons_of, notes_on
 from conceptlearn.loading import learners_in, with_earlier
 from conceptlearn.parallel import is_spread, spread
+from conceptlearn.printing import implied_targets, printed
 from conceptlearn.search.budget import Budget
 from conceptlearn.search.record import Step, story
 
@@ -64,8 +65,9 @@ class Model(Intake):
         model = cls()
         model._home = home
         model._background = data.background
-        model._targets = dict(data.targets)
-        is_saved = data.format is not None and bool(data.methods)
+        is_saved = bool(data.methods)
+        is_printed = data.format is None and not is_saved
+        model._targets = {**(implied_targets(data.decisions) if is_printed else {}), **data.targets}
         model._decisions = {it.target: it for it in data.decisions if not (is_saved and it.target in data.methods)}
         model._own_world = Background() if is_saved else data.background
         model._learners = learners_in(data, is_saved)
@@ -264,8 +266,9 @@ class Model(Intake):
         return "\n".join(in_words([*self._learners.values(), *self._decisions.values()], self.vocabulary))
 
     def __str__(self) -> str:
+        """The definitions and what they depend on: text that reads back as a model with the same answers."""
         with self._turns:
-            return "\n".join(map(str, [*self._learners.values(), *self._decisions.values()]))
+            return printed(self._saved([]), [*self._learners.values()], [*self._decisions.values()])
 
     def __repr__(self) -> str:
         return f"<Model of {', '.join(self.concepts) or 'nothing'}>"

@@ -66,7 +66,7 @@ def test_clutter_stays_out_of_the_definition():
 )
 def test_what_the_learned_rules_cover_without_their_theory(name, missed):
     data = cl.read(FILES[0].with_stem(name))
-    printed = cl.learn(data, target=data.concepts[0])
+    printed = str(cl.learn(data, target=data.concepts[0])).split("\n\n")[0]
     alone = cl.parse("\n".join(map(str, [data.vocabulary, printed, *data.background.world, *data])))
     pairs = zip(alone, cl.load(alone).classify_all(alone), strict=True)
     assert [e.name for e, said in pairs if (e.label or e.name.startswith("yes")) != (said.answer == "yes")] == missed

@@ -64,6 +64,8 @@ class Learner(ABC):
     saves_examples: ClassVar[bool] = True
     can_thin: ClassVar[bool] = True
     """Whether its definition stands when some of its examples go."""
+    prints_definition: ClassVar[bool] = True
+    """Whether its text is its definition, rather than a summary in comments."""
     takes_classes: ClassVar[bool] = False
     """Whether it can learn a table that has no positive class."""
     takes_numbers: ClassVar[bool] = False
@@ -171,6 +173,16 @@ class Learner(ABC):
     def rules(self) -> list[Rule]:
         """The learned rules, for a method whose definition is rules."""
         return []
+
+    @property
+    def printed(self) -> list[Rule]:
+        """The rules that its text shows."""
+        return self.rules
+
+    @property
+    def needs_its_method(self) -> bool:
+        """Whether its definition would give other answers if it were read as hand-written."""
+        return False
 
     @property
     def as_background(self) -> list[Rule]:

@@ -107,6 +107,11 @@ class DecisionLearner(Learner):
         return self.chosen_by_user
 
     @property
+    def needs_its_method(self) -> bool:
+        """A hand-written `predict` gives the classes yes and no, where this gives true and false."""
+        return self.target is None and bool(self.decisions)
+
+    @property
     def conditions(self) -> list[Condition]:
         return [condition for it in self.decisions for _, case in it.walk() for condition in case.conditions]
 

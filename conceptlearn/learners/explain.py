@@ -62,6 +62,15 @@ class Explain(RuleLearner):
         return _REFUTED if self.is_refuted else {}
 
     @property
+    def needs_its_method(self) -> bool:
+        return bool(self.settings)
+
+    @property
+    def _is_printed_program(self) -> bool:
+        """Rules with counts were printed by the rule learner. They were scored by what they certainly derive."""
+        return any(rule.rows is not None for rule in self._written) and not self.rules and not self.is_refuted
+
+    @property
     def _written(self) -> list[Rule]:
         return [rule for rule in self.background.rules if rule.name == self.concept]
 
@@ -145,6 +154,8 @@ class Explain(RuleLearner):
             self._note(f"{line[0].upper()}{line[1:]}.")
 
     def predictions(self, index: Index, among: Mask | None) -> Mask:
+        if self._is_printed_program:
+            return derived_by(index, self._written, among)
         yes = derived_by(index, self.rules, among)
         rest = ~yes if among is None else among & ~yes
         return yes | derived_by(
@@ -152,18 +163,22 @@ class Explain(RuleLearner):
         )
 
     def verdicts(self, index: Index, among: Mask) -> dict[int, Verdict]:
+        if self._is_printed_program:
+            found = rule_verdicts(index, self._written, among)
+            return {at: replace(verdict, prediction=verdict.answer == "yes") for at, verdict in found.items()}
         found = rule_verdicts(index, self.rules, among, "learned rule") if self.rules else {}
         rest = among & ~derived_by(index, self.rules, among)
         for at, verdict in self._theory_verdicts(index, rest).items():
             learned = found.get(at)
-            if learned and learned.answer == "maybe" and (self.is_refuted or verdict.answer == "maybe"):
+            if learned is not None and learned.answer == "maybe" and (self.is_refuted or verdict.answer == "maybe"):
                 continue
             if verdict.answer == "no":
                 # An example that fits no learned rule's head has no attempt at one to quote.
-                found[at] = learned if learned and (learned.binding or not index.examples[at].args) else verdict
+                has_attempt = learned is not None and (learned.binding or not index.examples[at].args)
+                found[at] = found[at] if has_attempt else verdict
             elif self.is_refuted:
                 reason = f"only the theory, which has been wrong before, allows it: {found.get(at, verdict).reason}"
-                found[at] = Verdict("maybe", False, reason, found.get(at, verdict).binding)
+                found[at] = replace(found.get(at, verdict), answer="maybe", prediction=False, reason=reason)
             else:
                 found[at] = verdict
         return found

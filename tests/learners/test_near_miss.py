@@ -19,7 +19,11 @@ ARCH_MODEL = """concept arch {
   must not touches(?left, ?right)
   usually ?left, ?right: brick [pose = upright]
   usually ?top: block [pose = sideways]
-}"""
+}
+
+kind block: brick, wedge
+attribute pose: upright, sideways
+link touches: symmetric"""
 
 
 def learned(text, **options):
@@ -27,7 +31,7 @@ def learned(text, **options):
 
 
 def lines(text):
-    return [line.strip() for line in str(learned(text)).splitlines()[1:-1]]
+    return [line.strip() for line in str(learned(text)).split("\n\n")[0].splitlines()[1:-1]]
 
 
 def answers(text):

@@ -97,7 +97,7 @@ def test_names_are_compared_in_any_letter_case(tmp_path):
 def test_a_positive_class_is_told_from_all_the_others():
     frame = graded(300, 0)
     model = cl.learn(frame, positive="low")
-    assert "high" not in str(model) and model.score(frame) == (300, 0)
+    assert "high" not in str(model.decisions[0]) and model.score(frame) == (300, 0)
 
 
 def test_no_rule_is_outvoted_or_bounded_twice():

@@ -37,6 +37,7 @@ class Nearest(DecisionLearner):
     method = "nearest"
     saves_examples = True
     can_thin = False
+    prints_definition = False
     takes_numbers = True
     options: ClassVar = {"neighbours": 0}
 

@@ -46,6 +46,7 @@ _IMPORTANCE = "importance of "
 
 class Forest(TreeLearner):
     method = "forest"
+    prints_definition = False
     options: ClassVar[Mapping[str, Any]] = {
         "trees": 100,
         "features": 0,

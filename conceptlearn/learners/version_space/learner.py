@@ -160,10 +160,14 @@ class VersionSpace(Learner):
             answer: Answer = "yes" if yes[at] else "maybe" if maybe[at] else "no"
             vote, detail = votes.get(at), details.get(at)
             reason = _tally(answer, vote, space.count)
-            if detail and detail.answer == answer:
+            if detail is not None and detail.answer == answer:
                 reason += f": {detail.reason}"
             prediction = vote.yes > vote.no if vote else answer == "yes"
-            found[at] = Verdict(answer, prediction, reason, detail.binding if detail else {})
+            if detail is None:
+                found[at] = Verdict(answer, prediction, reason)
+            else:
+                broken = detail.broken if detail.answer == answer else ()
+                found[at] = replace(detail, answer=answer, prediction=prediction, reason=reason, broken=broken)
         return found
 
     def suggest(self, asks: Sequence[Example]) -> Example | None:

@@ -1,0 +1,111 @@
+"""A model as text: its definitions, and then whatever else their answers depend on.
+
+The text reads back as a model that answers as this one does. It holds no example, and no declaration or
+background rule that the definitions do not lead to.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from conceptlearn.core.background import Background
+from conceptlearn.core.conditions import Condition, Link, Test, atoms, predicates
+from conceptlearn.core.dataset import Dataset
+from conceptlearn.core.decision import Decision, Target
+from conceptlearn.core.definitions import Rule
+from conceptlearn.core.renaming import names_in
+from conceptlearn.core.terms import IT
+from conceptlearn.core.vocabulary import Vocabulary
+from conceptlearn.formats.aiming import evident_positive
+from conceptlearn.formats.rdf.naming import with_names_in_use
+from conceptlearn.learners.base import Learner
+
+
+def printed(saved: Dataset, learners: Sequence[Learner], written: Sequence[Decision]) -> str:
+    """`saved` is the model as it would be saved without examples, and `written` are its hand-written decisions."""
+    definitions = "\n".join(map(str, [*learners, *written]))
+    defining = [learner for learner in learners if learner.prints_definition]
+    if not defining and not written:
+        return definitions
+    conditions = [condition for learner in defining for condition in learner.conditions]
+    conditions += [condition for it in written for _, case in it.walk() for condition in case.conditions]
+    shown = [rule for learner in defining for rule in learner.printed]
+    theories = [learner.concept for learner in defining if learner.method == "explain"]
+    needed = _needed(saved, conditions, shown, theories)
+    calls_python = any(name.startswith("function-") for own in saved.settings.values() for name in own)
+    if calls_python or any(learner.needs_its_method for learner in defining):
+        methods = Dataset(background=needed, methods=saved.methods, settings=saved.settings, targets=saved.targets)
+        learned = Dataset(blocks=saved.blocks, learned=saved.learned, decisions=saved.decisions, weights=saved.weights)
+        return "\n\n".join(filter(None, [str(learned), str(methods)]))
+    rest = replace(needed, rules=tuple(rule for rule in needed.rules if rule not in shown))
+    targets = [str(target) for target in saved.targets.values() if not _is_implied(target, saved.decisions)]
+    heading = "# The background that the answers depend on.\n" if rest.rules else ""
+    return "\n\n".join(filter(None, [definitions, "\n".join(targets), heading + str(rest)]))
+
+
+def implied_targets(decisions: Iterable[Decision]) -> dict[str, Target]:
+    """What a printed rule list or tree, which has counts, predicts where no `target` statement says."""
+    targets = {}
+    for decision in decisions:
+        if all(leaf.rows is not None for leaf in decision.outcomes):
+            classes = tuple(dict.fromkeys(leaf.value for leaf in decision.outcomes if isinstance(leaf.value, str)))
+            targets[decision.target] = Target(decision.target, classes, evident_positive(classes) if classes else None)
+    return targets
+
+
+def _is_implied(target: Target, decisions: Sequence[Decision]) -> bool:
+    implied = implied_targets(decisions).get(target.column)
+    if implied is None or implied.positive != target.positive:
+        return False
+    return target.positive is None or len(target.classes) <= 2
+
+
+def _needed(saved: Dataset, conditions: list[Condition], shown: Sequence[Rule], theories: Iterable[str]) -> Background:
+    """The part of the background that the conditions lead to, through kinds and rules."""
+    background, vocabulary = saved.background, saved.vocabulary
+    rules_of: dict[str, list[Rule]] = {}
+    for rule in background.rules:
+        rules_of.setdefault(rule.name, []).append(rule)
+    conditions, used = list(conditions), set[str]()
+    waiting = {*theories, *_names(conditions, shown)}
+    while waiting:
+        used |= waiting
+        rules = [rule for name in waiting for rule in rules_of.get(name, ())]
+        conditions += [condition for rule in rules for condition in rule.body]
+        below = {kind for name in waiting for kind in vocabulary.children.get(name, ()) if isinstance(kind, str)}
+        waiting = (below | _names([], rules)) - used
+    world = tuple(fact for fact in background.world if fact.link in used)
+    declared = Vocabulary(
+        {kind: children for kind, children in vocabulary.children.items() if kind in used},
+        {name: vocabulary.attributes[name] for name in _attributes_to_declare(conditions, vocabulary, saved.targets)},
+        vocabulary.symmetric & used,
+        vocabulary.transitive & used,
+        iris=vocabulary.iris,
+        texts=vocabulary.texts,
+    )
+    if vocabulary.iris:
+        declared = with_names_in_use(declared, {*used, *saved.methods})
+    return Background(declared, world, tuple(rule for rule in background.rules if rule.name in used))
+
+
+def _names(conditions: Iterable[Condition], rules: Iterable[Rule]) -> set[str]:
+    """The predicates, kinds and constants that are asked about. A rule's own name is not."""
+    unnamed = tuple(replace(rule, name="") for rule in rules)
+    return names_in(Dataset(learned=unnamed), conditions) - {""}
+
+
+def _attributes_to_declare(
+    conditions: Sequence[Condition], vocabulary: Vocabulary, targets: Mapping[str, Target]
+) -> list[str]:
+    """Those whose declaration says more than the conditions do.
+
+    Square brackets, or being a table's column, already make a link an attribute, and a number needs no declaration.
+    """
+    evident = {atom.attribute for atom in atoms(conditions) if isinstance(atom, Test)}
+    if targets:
+        evident |= {atom.name for atom in atoms(conditions) if isinstance(atom, Link) and atom.args[:1] == (IT,)}
+    return [
+        name
+        for name in dict.fromkeys(predicates(conditions))
+        if name in vocabulary.attributes
+        and (name not in evident or str(vocabulary.attributes[name]) not in ("any", "number"))
+    ]
