@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from datetime import UTC, date, datetime
 from decimal import Decimal
 from enum import Enum
 from numbers import Real
-from typing import Any, Final
+from typing import Any, Final, NamedTuple
 
 import networkx as nx
 import numpy as np
@@ -24,6 +25,15 @@ LINK: Final = "link"
 POSITION: Final = "position"
 FACTS: Final = "facts"
 NAME: Final = "name"
+_EDGE_NUMBER = re.compile(r"(?:e|edge)?[-_ ]?\d+", re.IGNORECASE)
+"""A key that only numbers an edge, as GraphML's ids do."""
+
+
+class _Edge(NamedTuple):
+    source: Hashable
+    target: Hashable
+    links: list[str]
+    data: list[tuple[str, Term]]
 
 
 def example_from_graph(
@@ -34,8 +44,11 @@ def example_from_graph(
     - A node is an object, named by its text, with `-2` added where that name is taken. Its `kind`
       is a name or several, and its other data are attributes. A node with no data and no edges
       states nothing, and so is not in the scene.
-    - An edge is the link that its `link` names, or else a link called `link`. An undirected edge
-      states both directions. Other data are links of three places: `weight(a, b, 4)`.
+    - An edge is the link that its `link` names, else the one that its key in a multigraph names,
+      else a link called `link`. An undirected edge states both directions.
+    - An edge's other data are links of three places: `weight(a, b, 4)`. A name in such a link is
+      an object of the scene, and learners never test an object's name, so text also gets a link
+      of its own: `order(a, b, double)` and `order_double(a, b)`.
     - A node with `link`, whose edges have a `position`, is one link between those neighbours.
     - `graph.graph` holds the example's own attributes, apart from networkx's `name` and the
       dictionaries of settings that file readers leave there.
@@ -55,14 +68,16 @@ def example_from_graph(
     if label not in (True, False, None):
         raise InputError(f"a label is True, False or None, not {label!r}")
     long_links = _long_links(graph)
-    names = _object_names([node for node in graph if node not in long_links])
+    edges = [edge for edge in _edges(graph) if edge.source not in long_links and edge.target not in long_links]
+    texts = {value for edge in edges for _, value in edge.data if isinstance(value, str)}
+    names = _object_names([node for node in graph if node not in long_links], texts)
     own_data, other_facts = _graph_data(graph)
     facts, attributes = [], _attribute_facts(IT, own_data, "the graph")
     for node, subject in names.items():
         data, where = dict(graph.nodes[node]), f"node {node!r}"
         facts += [Fact(kind, (subject,)) for kind in _names(data.pop(KIND, None), f"the kind of {where}")]
         attributes += _attribute_facts(subject, data, where)
-    facts += [*attributes, *_edge_facts(graph, names), *other_facts]
+    facts += [*attributes, *_edge_facts(edges, names, graph.is_directed()), *other_facts]
     for node, places in long_links.items():
         facts += _long_link_facts(node, graph.nodes[node], places, names)
     attributes += filter(_is_displaced_attribute, other_facts)
@@ -101,9 +116,9 @@ def _long_link_facts(
     return [Fact(link, tuple(names[at[position]] for position in sorted(at))) for link in links]
 
 
-def _object_names(nodes: list[Hashable]) -> dict[Hashable, str]:
-    """A different name for each node. A node that is text keeps it."""
-    taken = {str(node) for node in nodes if isinstance(node, str)}
+def _object_names(nodes: list[Hashable], reserved: set[str]) -> dict[Hashable, str]:
+    """A different name for each node. A node that is text keeps it, and any other avoids the reserved names."""
+    taken = reserved | {str(node) for node in nodes if isinstance(node, str)}
     names = {}
     for node in nodes:
         name, copies = str(node), 1
@@ -129,17 +144,27 @@ def _is_displaced_attribute(fact: Fact) -> bool:
     return len(fact.args) == 2 and (fact.args[0] == IT or fact.link in (KIND, LINK))
 
 
-def _edge_facts(graph: nx.Graph[Any], names: Mapping[Hashable, str]) -> Iterator[Fact]:
-    for source, target, data in graph.edges(data=True):
-        if source not in names or target not in names:
-            continue
+def _edges(graph: nx.Graph[Any]) -> Iterator[_Edge]:
+    keyed: Iterable[tuple[Hashable, Hashable, object, dict[str, Any]]]
+    if isinstance(graph, nx.MultiGraph):
+        keyed = graph.edges(keys=True, data=True)
+    else:
+        keyed = ((source, target, None, data) for source, target, data in graph.edges(data=True))
+    for source, target, key, data in keyed:
         where = f"the edge from {source!r} to {target!r}"
-        links = _names(data.get(LINK), f"the link of {where}") or [LINK]
-        more = list(_items({key: value for key, value in data.items() if key != LINK}, where))
-        ends = names[source], names[target]
-        for pair in [ends] if graph.is_directed() else [ends, ends[::-1]]:
-            yield from (Fact(link, pair) for link in links)
-            yield from (Fact(key, (*pair, value)) for key, value in more)
+        is_named = isinstance(key, Enum) or (isinstance(key, str) and key and not _EDGE_NUMBER.fullmatch(key))
+        links = _names(data.get(LINK), f"the link of {where}") or _names(key if is_named else LINK, where)
+        others = {name: value for name, value in data.items() if name != LINK}
+        yield _Edge(source, target, links, list(_items(others, where)))
+
+
+def _edge_facts(edges: Iterable[_Edge], names: Mapping[Hashable, str], is_directed: bool) -> Iterator[Fact]:
+    for edge in edges:
+        ends = names[edge.source], names[edge.target]
+        for pair in [ends] if is_directed else [ends, ends[::-1]]:
+            yield from (Fact(link, pair) for link in edge.links)
+            yield from (Fact(key, (*pair, value)) for key, value in edge.data)
+            yield from (Fact(f"{key}_{value}", pair) for key, value in edge.data if isinstance(value, str))
 
 
 def _attribute_facts(subject: Term, data: Mapping[Any, object], where: str) -> list[Fact]:

@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import conceptlearn as cl
 from conceptlearn.core.background import Background
 from conceptlearn.core.conditions import Between, Not, Test, has_value, link
 from conceptlearn.core.definitions import Block, Line, Mark
@@ -173,3 +174,34 @@ def test_a_block_is_a_graph_of_its_variables():
 @given(st.integers(0, 2).flatmap(blocks))
 def test_every_variable_of_a_block_is_a_node(block):
     assert set(map(str, block.whole.variables)) <= set(block.graph)
+
+
+def test_the_keys_of_a_multigraph_name_its_links():
+    graph = nx.MultiDiGraph([("a", "b", "supports"), ("a", "b", "touches"), ("b", "c", "ignored", {"link": "on"})])
+    assert stated(graph) == {"supports(a, b)", "touches(a, b)", "on(b, c)"}
+
+
+@pytest.mark.parametrize("key", [0, "7", "e12", "edge_3"])
+def test_a_key_that_numbers_an_edge_is_no_name(key):
+    graph = nx.MultiDiGraph()
+    graph.add_edge("a", "b", key)
+    assert stated(graph) == {"link(a, b)"}
+
+
+def test_text_on_an_edge_is_not_taken_for_a_numbered_node():
+    graph = nx.DiGraph([(1, 2, {"order": "1"})])
+    assert stated(graph) == {'link(1-2, "2")', 'order(1-2, "2", "1")', 'order_1(1-2, "2")'}
+
+
+@pytest.mark.parametrize("method", [None, "rules", "tree", "current-best"])
+def test_text_on_an_edge_is_tested(method):
+    def chain(*orders):
+        graph = nx.Graph([(at, at + 1, {"order": order}) for at, order in enumerate(orders)])
+        return Example.from_graph(graph, concept="alkene", label="double" in orders)
+
+    lesson = ["double", "double single", "single double triple", "triple double", "double double"]
+    lesson += ["single", "triple", "single triple", "single single triple", "triple triple"]
+    model = cl.learn([chain(*orders.split()) for orders in lesson], method=method)
+    unseen = [chain("single", "single", "single", "double"), chain("triple", "single", "aromatic")]
+    assert "order_double" in str(model)
+    assert model.predict(unseen).tolist() == [True, False]
