@@ -27,7 +27,7 @@ def actions(
     domain
         A PDDL domain, for its types, predicates and actions' parameters.
     traces
-        States and the steps between them, in brackets or as JSON Lines.
+        States and the steps between them, in brackets, JSON Lines or CSV; and problems, for their static facts.
     output
         Save the learned domain to this file. By default it is printed.
     """

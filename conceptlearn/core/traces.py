@@ -11,22 +11,30 @@ from conceptlearn.core.terms import Fact
 
 @dataclass(frozen=True, slots=True)
 class Glimpse:
-    """A partly observed state: any fact that it does not list is unknown."""
+    """A partly observed state. Any fact that it does not list is unknown, or false if it lists the `unknown` ones."""
 
     true: Set[Fact] = frozenset()
     false: Set[Fact] = frozenset()
+    unknown: Set[Fact] | None = None
 
 
 Observed: TypeAlias = Set[Fact] | Glimpse | None
 """A whole state, a part of one, or `None` where nobody looked."""
 
 
+def true_in(state: Observed) -> frozenset[Fact]:
+    return frozenset(state.true if isinstance(state, Glimpse) else state or ())
+
+
 @dataclass(frozen=True)
 class Trace:
-    """Step `i` is tried in state `i` and leads to state `i + 1`. Those whose `i` is in `failed` change nothing."""
+    """Step `i` is tried in state `i` and leads to state `i + 1`. Those whose `i` is in `failed` change nothing.
+
+    A step is `None` where nobody saw what was done.
+    """
 
     states: Sequence[Observed]
-    steps: Sequence[Call]
+    steps: Sequence[Call | None]
     failed: Collection[int] = frozenset()
     name: str = ""
     notes: Sequence[str] = ()

@@ -88,7 +88,7 @@ def test_a_log_starts_a_new_trace_where_its_key_or_its_state_jumps():
         ("(:trajectory (:state (raod a b)))", "t:1:23: unknown predicate 'raod'"),
         ("(:trajectory (:state (road a (b))))", "t:1:30: expected a name here"),
         ("(:trajectory (:state ()))", "t:1:22: expected the name of a predicate"),
-        ("(:trajectory (:state) (:state))", "t:1:23: this state follows another"),
+        ("(:trajectory (:transition_status (success)))", "t:1:14: expected (:transition_status"),
         ("(:trajectory (:goal))", "t:1:14: expected (:state"),
         ("(observation (:state (bag-empty) (not (bag-empty))))", "t:1:39: this state says that (bag-empty) is true"),
         ('{"state": []}\n{"action": "rdie a b"}', "t:2:13: unknown action 'rdie'"),

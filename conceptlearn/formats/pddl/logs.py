@@ -12,12 +12,12 @@ from conceptlearn.language.source import Source
 
 _LINE = re.compile(r"\S[^\r\n]*")
 _WORD = re.compile(r"[^\s(),]+")
-_MEANS_FAILURE = {"failed": True, "ok": False, "success": False}
-_KEYS = {"trace", "episode", "state", "action", "args", "next", "next_state", *_MEANS_FAILURE}
+MEANS_FAILURE = {"failed": True, "ok": False, "success": False}
+_KEYS = {"trace", "episode", "state", "action", "args", "next", "next_state", *MEANS_FAILURE}
 
 
 def logged_traces(source: Source, domain: Domain) -> list[Trace]:
-    log = _Log(source)
+    log = Log(source)
     recorder, episode = Recorder(log, domain), None
     entries = [(log.entry(line), line.start()) for line in _LINE.finditer(source.text)]
     states_follow = _states_follow(log, entries)
@@ -38,13 +38,13 @@ def logged_traces(source: Source, domain: Domain) -> list[Trace]:
             recorder.step(log.step(entry, at), log.has_failed(entry, at))
             if (after := entry.get("next", entry.get("next_state"))) is not None:
                 recorder.states[-1] = _state(recorder, log, after, at)
-        elif "state" not in entry or any(entry.get(key) == sign for key, sign in _MEANS_FAILURE.items()):
+        elif "state" not in entry or any(entry.get(key) == sign for key, sign in MEANS_FAILURE.items()):
             raise InputError("a line needs a 'state' or an 'action', and a failure its 'action'", log.place(at))
     recorder.end_trace()
     return recorder.traces
 
 
-def _states_follow(log: "_Log", entries: list[tuple[dict[str, object], int]]) -> bool:
+def _states_follow(log: "Log", entries: list[tuple[dict[str, object], int]]) -> bool:
     """A log that opens with a state alone gives each action with its result, unless its first success repeats that."""
     if not entries or "action" in entries[0][0]:
         return False
@@ -52,7 +52,7 @@ def _states_follow(log: "_Log", entries: list[tuple[dict[str, object], int]]) ->
     return success.get("state") != entries[0][0].get("state")
 
 
-class _Log(Document):
+class Log(Document):
     """Makes groups of JSON values, so that names are looked up as in PDDL. Each stands at the start of its line."""
 
     def __init__(self, source: Source) -> None:
@@ -92,17 +92,17 @@ class _Log(Document):
         return Group([*self.phrase(entry["action"], at).items, *args], at)
 
     def has_failed(self, entry: dict[str, object], at: int) -> bool:
-        for key in _MEANS_FAILURE:
+        for key in MEANS_FAILURE:
             if not isinstance(entry.get(key, True), bool):
                 raise InputError(f"'{key}' must be true or false", self.place(at))
-        return any(entry.get(key) is sign for key, sign in _MEANS_FAILURE.items())
+        return any(entry.get(key) is sign for key, sign in MEANS_FAILURE.items())
 
 
 def _is_name(word: object) -> bool:
     return isinstance(word, str) and word != "" and word.isprintable()
 
 
-def _state(recorder: Recorder, log: _Log, value: object, at: int) -> Observed:
+def _state(recorder: Recorder, log: Log, value: object, at: int) -> Observed:
     if isinstance(value, dict) and value.keys() <= {"true", "false"}:
         return recorder.state(log.phrases(value.get("true", []), at), log.phrases(value.get("false", []), at), True)
     return recorder.state(log.phrases(value, at), [], False)

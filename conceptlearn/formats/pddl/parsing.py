@@ -47,6 +47,9 @@ class Document:
     def _lines(self) -> list[int]:
         return [0, *(end.end() for end in _LINE_END.finditer(self.text)), len(self.text) + 1]
 
+    def start_of_line(self, line: int) -> int:
+        return self._lines[line - 1]
+
     def place(self, at: int) -> Place:
         line = bisect_right(self._lines, at)
         start, end = self._lines[line - 1 : line + 1]

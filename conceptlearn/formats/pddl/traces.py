@@ -1,6 +1,7 @@
 """Traces in brackets: `(:trajectory …)`, `(observation …)`, and SAM's `((:init …) (operator: …) …)`."""
 
 import os
+import re
 from collections.abc import Iterable, Sequence
 
 from conceptlearn.core.strips import EQUAL, Call, Domain, bracketed
@@ -11,12 +12,16 @@ from conceptlearn.formats.pddl.parsing import Document, Group
 from conceptlearn.language.source import Source, source_from_path
 
 _IS_OPEN_WORLD = {"trajectory": False, "": False, "observation": True}
+_FIRST_LINE = re.compile(r"^[ \t]*[^;\s][^\r\n]*", re.MULTILINE)
+_SEPARATOR = re.compile(r"[,;\t|]")
+_OPENS_A_TRACE = re.compile(r"\s*\(\s*(?:$|[;(:]|trajectory|observation|define)", re.IGNORECASE)
 _STATES = (":state", ":init")
 _HAS_FAILED = {":action": False, "operator:": False, ":failed": True}
+_STATUSES = ("success", "failure")
 
 
 def read_traces(path: str | os.PathLike[str], domain: Domain, encoding: str | None = None) -> list[Trace]:
-    """The traces of a file, in brackets or as JSON Lines."""
+    """The traces of a file: in brackets, as JSON Lines, or as a table with a column for each fact."""
     source = source_from_path(path, encoding)
     return parse_traces(source.text, domain, source.name)
 
@@ -26,17 +31,27 @@ def parse_traces(text: str, domain: Domain, name: str = "<text>") -> list[Trace]
         from conceptlearn.formats.pddl.logs import logged_traces
 
         return logged_traces(Source(name, text), domain)
+    if is_a_table(text):
+        from conceptlearn.formats.pddl.fact_tables import tabled_traces
+
+        return tabled_traces(Source(name, text), domain)
     document = Document(Source(name, text))
     recorder = Recorder(document, domain)
     for form in document.top.items or [""]:
         if isinstance(form, str) or form.head.removeprefix(":") not in _IS_OPEN_WORLD:
-            message = "expected a trace, which starts (:trajectory, (observation or ((:init, or is JSON Lines"
+            message = "expected a trace, which starts (:trajectory, (observation or ((:init, or is JSON Lines or CSV"
             raise document.error(message, document.top, form or None)
         for item in form.items[bool(form.head) :]:
             section = document.group(item, form, "a state or a step")
             _record(recorder, section, _IS_OPEN_WORLD[form.head.removeprefix(":")])
         recorder.end_trace()
     return recorder.traces
+
+
+def is_a_table(text: str) -> bool:
+    """Whether the first line that is no comment has a separator. A trace in brackets has no use for a comma."""
+    first = _FIRST_LINE.search(text)
+    return first is not None and bool(_SEPARATOR.search(first[0])) and not _OPENS_A_TRACE.match(first[0])
 
 
 class Recorder:
@@ -46,7 +61,7 @@ class Recorder:
         self.document, self.names = document, Names(document, domain)
         self.traces: list[Trace] = []
         self.states: list[Observed] = [None]
-        self._steps: list[Call] = []
+        self._steps: list[Call | None] = []
         self._failed: set[int] = set()
         self._notes: dict[str, str] = {}
         self._facts: dict[tuple[str | Group, ...], Fact] = {}
@@ -81,6 +96,20 @@ class Recorder:
         self._steps.append(self.names.call(self._respelled(group, self._actions)))
         self.states.append(None)
 
+    def unobserved_step(self, at: int) -> None:
+        self.note("nothing says which step led to this state, so nothing is learned from such a change.", at)
+        self._steps.append(None)
+        self.states.append(None)
+
+    def mark_status(self, section: Group) -> None:
+        """SAM's `(:transition_status (success))` or `(failure)` follows the step that it is about."""
+        match section.items:
+            case [_, str(status) | Group([str(status)])] if status.lower() in _STATUSES and self._steps:
+                if status.lower() == "failure":
+                    self._failed.add(len(self._steps) - 1)
+            case _:
+                raise self.document.error("expected (:transition_status (success)) or (failure), after a step", section)
+
     def end_trace(self) -> None:
         if self._steps:
             notes = tuple(self._notes.values())
@@ -102,12 +131,14 @@ def _record(recorder: Recorder, section: Group, is_open_world: bool) -> None:
     document = recorder.document
     if section.head in _STATES:
         if recorder.states[-1] is not None:
-            raise document.error("this state follows another, with no step between them", section)
+            recorder.unobserved_step(section.at)
         recorder.states[-1] = recorder.state(*_literals(recorder, section), is_open_world)
     elif section.head in _HAS_FAILED:
         if len(section.items) != 2:
             raise document.error("expected one step, as (:action (NAME OBJECT…)) or (:failed (NAME OBJECT…))", section)
         recorder.step(document.group(section.items[1], section, "a step"), _HAS_FAILED[section.head])
+    elif section.head == ":transition_status":
+        recorder.mark_status(section)
     elif section.head != ":objects":
         raise document.error("expected (:state …), (:action …) or (:failed …)", section)
 

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from conceptlearn.core.strips import Action, Call, Domain, Types, bound
 from conceptlearn.core.terms import Fact, Term, Variable
-from conceptlearn.core.traces import Glimpse, Observed, Trace
+from conceptlearn.core.traces import Glimpse, Observed, Trace, true_in
 
 Cells: TypeAlias = NDArray[np.intp]
 Floats: TypeAlias = NDArray[np.float64]
@@ -49,7 +49,7 @@ class Sheet:
 
     def __init__(self, states: Sequence[Observed], attempts: Sequence[Attempt]) -> None:
         self.states, self.attempts = states, attempts
-        self.true = sorted(set().union(*map(_true, states)))
+        self.true = sorted(set().union(*map(true_in, states)))
         self.columns = {fact: column for column, fact in enumerate(self.true)}
         self.start = 0
 
@@ -63,11 +63,14 @@ class Sheet:
 
     def fill(self, seen: NDArray[np.int8]) -> None:
         for row, state in zip(self.of(seen), self.states, strict=True):
-            if isinstance(state, Glimpse):
+            if isinstance(state, Glimpse) and state.unknown is not None:
+                row[:] = FALSE
+                row[[self.columns[fact] for fact in state.unknown if fact in self.columns]] = UNSEEN
+            elif isinstance(state, Glimpse):
                 row[[self.columns[fact] for fact in state.false if fact in self.columns]] = FALSE
             elif state is not None:
                 row[:] = FALSE
-            row[[self.columns[fact] for fact in _true(state)]] = TRUE
+            row[[self.columns[fact] for fact in true_in(state)]] = TRUE
 
 
 @dataclass(frozen=True)
@@ -110,14 +113,15 @@ class Evidence:
             self.failures[name] = uses.where([attempt.has_failed for attempt in attempts])
 
 
-def _true(state: Observed) -> frozenset[Fact]:
-    return frozenset(state.true if isinstance(state, Glimpse) else state or ())
-
-
 def _sheets(trace: Trace) -> Iterator[Sheet]:
     states, failed = [trace.states[0]], set(trace.failed)
     attempts: list[Attempt] = []
     for at, (call, after) in enumerate(zip(trace.steps, trace.states[1:], strict=True)):
+        if call is None:
+            # An unobserved step may have changed anything, so no belief is carried across it.
+            yield Sheet(states, attempts)
+            states, attempts = [after], []
+            continue
         if len(states) >= _MOST_ROWS and states[-1] is not None:
             yield Sheet(states, attempts)
             states, attempts = states[-1:], []

@@ -5,17 +5,16 @@ from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 
-from conceptlearn.core.errors import InputError, NoAnswer
+from conceptlearn.core.errors import NoAnswer
 from conceptlearn.core.strips import Action, Domain, bracketed
 from conceptlearn.core.terms import Fact
 from conceptlearn.core.traces import Trace
 from conceptlearn.formats.pddl import read_domain
-from conceptlearn.formats.pddl.traces import read_traces
 from conceptlearn.planning.actions.beliefs import Beliefs, beliefs_from
-from conceptlearn.planning.actions.checking import checked
 from conceptlearn.planning.actions.contradictions import Contradiction, odd_steps
 from conceptlearn.planning.actions.effects import ADD, DELETE, Effects, likeliest_effects
-from conceptlearn.planning.actions.evidence import FALSE, Attempt, Evidence, Uses
+from conceptlearn.planning.actions.evidence import Attempt, Evidence, Uses
+from conceptlearn.planning.actions.inputs import Given, loaded
 from conceptlearn.planning.actions.noise import Noise, estimated_noise
 from conceptlearn.planning.actions.preconditions import Literal, Precondition, precondition
 
@@ -63,19 +62,22 @@ def _report(action: Action) -> dict[str, list[str]]:
 
 
 def learn_actions(
-    domain: Domain | Path, traces: Iterable[Trace | Path] | Trace | Path, *, encoding: str | None = None
+    domain: Domain | Path, traces: Iterable[Given] | Trace | Path, *, encoding: str | None = None
 ) -> ActionModel:
-    """Learn the preconditions and effects of a domain's actions. Those that it has are ignored."""
+    """Learn the preconditions and effects of a domain's actions. Those that it has are ignored.
+
+    Problems may be given among the traces, for the static facts that those leave out.
+    """
     if not isinstance(domain, Domain):
         domain = read_domain(domain, bodies=False, encoding=encoding)
-    loaded, notes = _loaded(domain, [traces] if isinstance(traces, Trace | str | os.PathLike) else traces, encoding)
-    evidence = Evidence(domain, loaded)
+    read, notes = loaded(domain, [traces] if isinstance(traces, Trace | str | os.PathLike) else traces, encoding)
+    evidence = Evidence(domain, read)
     unseen = [
         name for name in domain.actions if name not in evidence.successes or not evidence.successes[name].attempts
     ]
     if len(unseen) == len(domain.actions):
         raise NoAnswer("the traces hold no successful step, so there is nothing to learn from")
-    if all(state is None for trace in loaded for state in trace.states[1:]):
+    if all(state is None for trace in read for state in trace.states[1:]):
         raise NoAnswer("the traces hold no state after a step, so no effect can be told")
     noise = estimated_noise(evidence)
     beliefs, effects = _beliefs_and_effects(evidence, noise)
@@ -99,26 +101,8 @@ def learn_actions(
         noise,
         contradictions,
         tuple(unseen),
-        (*notes, *_notes(evidence, noise, contradictions, unseen)),
+        (*notes, *_notes(noise, contradictions, unseen)),
     )
-
-
-def _loaded(domain: Domain, given: Iterable[Trace | Path], encoding: str | None) -> tuple[list[Trace], list[str]]:
-    """The traces, and what their readers had to say: each thing once, at its first place."""
-    traces: list[Trace] = []
-    notes: dict[str, str] = {}
-    for at, item in enumerate(given, 1):
-        if isinstance(item, Trace):
-            traces.append(checked(domain, replace(item, name=item.name or f"trace {at}")))
-        elif not isinstance(item, str | os.PathLike):
-            raise InputError(f"expected a Trace or a path, not a {type(item).__name__}")
-        elif read := read_traces(item, domain, encoding):
-            traces += read
-        else:
-            notes[os.fspath(item)] = f"{os.fspath(item)}: this holds no step."
-    for note in (note for trace in traces for note in trace.notes):
-        notes.setdefault(note.split(": ", 1)[-1], note)
-    return traces, list(notes.values())
 
 
 def _beliefs_and_effects(evidence: Evidence, noise: Noise) -> tuple[Beliefs, dict[str, Effects]]:
@@ -157,12 +141,10 @@ def _learned(action: Action, successes: Uses, failures: int, found: Precondition
     )
 
 
-def _notes(evidence: Evidence, noise: Noise, odd: Sequence[Contradiction], unseen: Sequence[str]) -> Iterable[str]:
+def _notes(noise: Noise, odd: Sequence[Contradiction], unseen: Sequence[str]) -> Iterable[str]:
     if any(noise):
         rates = f"{noise.dropped:.2%} of true facts are missing, and {noise.invented:.2%} of false ones are listed"
         yield f"The states look noisy: about {rates}."
-    if not evidence.seen.all() and not (evidence.seen == FALSE).any():
-        yield "No fact is ever seen to be false, so no effect can be told; in a (:trajectory, unlisted facts are false."
     yield from map(str, odd[:_MOST_TOLD])
     if len(odd) > _MOST_TOLD:
         yield f"{len(odd):,} steps in all contradict the rest: an action may change more than its arguments."
