@@ -138,7 +138,7 @@ class Teaching:
         return examples
 
     def parse(self, text: str) -> Sequence[Example]:
-        """The examples in a text, under the model's declarations. They may be `like` a known one, or the question."""
+        """The examples in a text, in the lesson's world and words. They may be `like` a known one, or the question."""
         vocabulary = self.model.vocabulary
         known = [*self._known.values(), *self.model.questions, *filter(None, [self._next])] if "like" in text else []
         earlier = "\n".join(str(example) for example in known if example.own_name or example.args)
@@ -154,7 +154,7 @@ class Teaching:
                 raise InputError(
                     f"the lesson is on {', '.join(map(str, concepts))}, not '{example.concept}'", example.place
                 )
-        return examples
+        return [replace(it, background=self.model._background.joined(it.background)) for it in examples]
 
     def difference(self, example: Example) -> Difference | None:
         """From the nearest labelled example, if that has more in common with it than not."""

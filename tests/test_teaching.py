@@ -1,5 +1,6 @@
 import io
 import os
+import re
 import select
 import shutil
 import signal
@@ -185,3 +186,12 @@ def test_blame_is_that_of_listing_every_concept(answers):
     blame = Blame(dict.fromkeys("abc", Demands(prior, meets)), yes, no)
     expected = chances @ [allows(concept, {"a": 1, "b": 2}) for concept in concepts] / chances.sum()
     assert blame.weights @ (blame.passing("a", 1) * blame.passing("b", 2)) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("start", ["family.concept", "m.concept"])
+def test_a_typed_question_sees_the_world(piped, start):
+    Path("family.concept").write_text((ROOT / "tests/faults/lessons/family.concept").read_text())
+    cl.learn(cl.read("family.concept"), method="near-miss").save("m.concept")
+    questions = "ask grandparent(ann, cy)\nask grandparent(ann, ed)\nask grandparent(ed, ann)\n"
+    _, out, _ = piped(f"{questions}negative grandparent(di, bob)\n{questions}", start)
+    assert re.findall(r"grandparent\(\w+, \w+\): (\w+)", out) == ["yes", "yes", "no"] * 2

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import product
@@ -15,8 +15,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from conceptlearn.api import learn
-from conceptlearn.core.errors import ConceptError, InputError
+from conceptlearn.core.errors import ConceptError, InputError, NoAnswer
 from conceptlearn.evaluation.giveaways import giveaways
+from conceptlearn.evaluation.repeats import copies_of, overlap
 from conceptlearn.evaluation.results import Evaluation, Failure, Point, Result, confusion_of, scores_of
 from conceptlearn.evaluation.sample import Sample, held_out, sample_of
 from conceptlearn.evaluation.splitting import stratified_folds, thinned
@@ -65,11 +66,20 @@ def evaluate(
     methods = list(dict.fromkeys(_names(method))) or [DEFAULT]
     settings = _shared_out(options, methods)
     sample = sample_of(as_dataset(data), target, None if positive is None else str(positive), _names(ignore))
+    notes, warnings = list(sample.notes), giveaways(sample)
     if test is None:
-        asked, splits = sample, stratified_folds(sample.labels, _fold_count(folds, len(sample)), seed)
+        asked, copies = sample, copies_of(sample)
+        splits = stratified_folds(sample.labels, _fold_count(folds, len(sample)), seed, copies)
+        _refuse_one_class(sample, asked)
+        if copies is not None:
+            distinct = len(np.unique(copies))
+            notes.append(f"Only {distinct:,} of the {len(sample):,} examples are distinct; copies stay in one fold.")
     elif folds is None:
         asked = held_out(as_dataset(test), sample)
         splits = [Fold(np.arange(len(sample)), np.arange(len(asked)))]
+        _refuse_one_class(sample, asked)
+        notes += [f"In the test data, {note}" for note in asked.notes]
+        warnings += _doubts_on_test(sample, asked)
     else:
         raise InputError("give --folds or --test, not both")
     trial, names = _Trial(sample, asked, settings, seed, time_limit), (BASELINE, *methods)
@@ -90,9 +100,35 @@ def evaluate(
         classes=classes,
         baseline=results[0],
         results=tuple(results[1:]),
-        warnings=tuple(giveaways(sample)),
-        notes=sample.notes + (() if test is None else tuple(f"In the test data, {note}" for note in asked.notes)),
+        warnings=tuple(warnings),
+        notes=tuple(notes),
     )
+
+
+def _refuse_one_class(sample: Sample, asked: Sample) -> None:
+    """A model that says the same of everything would get a perfect score."""
+    labels = {*sample.labels.tolist(), *asked.labels.tolist()}
+    if len(labels) == 1:
+        raise NoAnswer(
+            f"every example of '{sample.concept}' is {_spelled(*labels)}, so a model that always says so would be "
+            "perfect, and a score would mean nothing; give examples with another label, among the files or with --test"
+        )
+
+
+def _doubts_on_test(sample: Sample, asked: Sample) -> Iterator[str]:
+    if repeated := overlap(sample, asked):
+        yield (
+            f"the training data also holds {repeated:,} of the {len(asked):,} test examples; "
+            "if they are copies, the scores are too high"
+        )
+    if not asked.is_numeric and len(labels := set(asked.labels.tolist())) == 1:
+        yield f"every test example is {_spelled(*labels)}, so the scores say nothing of the other classes"
+
+
+def _spelled(label: object) -> str:
+    if isinstance(label, bool):
+        return "positive" if label else "negative"
+    return f"labelled '{label}'"
 
 
 class _Run(NamedTuple):

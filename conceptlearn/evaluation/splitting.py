@@ -11,13 +11,13 @@ from conceptlearn.search.folds import Fold, by_stratum, dealt
 _BANDS = 10
 
 
-def stratified_folds(labels: NDArray[Any], folds: int, seed: int) -> list[Fold]:
-    """Each class is shuffled, and dealt out in turn.
+def stratified_folds(labels: NDArray[Any], folds: int, seed: int, copies: Ints | None = None) -> list[Fold]:
+    """Each class is shuffled, and dealt out in turn. Examples that share a number in `copies` stay together.
 
     >>> [sorted(np.array([*"aaaabb"])[split.test].tolist()) for split in stratified_folds(np.array([*"aaaabb"]), 2, 0)]
     [['a', 'a', 'b'], ['a', 'a', 'b']]
     """
-    return dealt(_strata(labels), _shuffled(len(labels), seed), folds)
+    return dealt(_strata(labels), _shuffled(len(labels), seed), folds, copies)
 
 
 def thinned(split: Fold, labels: NDArray[Any], size: int, seed: int) -> Fold:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from conceptlearn.core.spelling import visible
 from conceptlearn.evaluation.results import Evaluation, Result
 
 _HEADINGS = {"accuracy": "accuracy", "balanced_accuracy": "balanced", "r2": "R²", "mean_error": "mean error"}
@@ -54,7 +55,7 @@ def _curve(evaluation: Evaluation) -> str:
 
 
 def _confusion(result: Result, classes: Sequence[str | bool]) -> str:
-    names = [name if isinstance(name, str) else "positive" if name else "negative" for name in classes]
+    names = [visible(name) if isinstance(name, str) else "positive" if name else "negative" for name in classes]
     lines = [[name, *map("{:,}".format, counts)] for name, counts in zip(names, result.confusion or (), strict=True)]
     return f"{result.method}: true classes down, predictions across\n{_grid([['', *names], *lines])}"
 

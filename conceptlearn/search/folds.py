@@ -13,13 +13,26 @@ class Fold(NamedTuple):
     test: Ints
 
 
-def dealt(strata: NDArray[Any], shuffled: Ints, count: int) -> list[Fold]:
+def dealt(strata: NDArray[Any], shuffled: Ints, count: int, copies: Ints | None = None) -> list[Fold]:
     """The `shuffled` examples, a stratum at a time, dealt out in turn to so many folds.
+
+    Examples that share a number in `copies` go to one fold. If there are fewer such groups than folds, each is a fold.
 
     >>> [fold.test.tolist() for fold in dealt(np.array([*"aabbaa"]), np.arange(6), 2)]
     [[0, 2, 4], [1, 3, 5]]
+    >>> [fold.test.tolist() for fold in dealt(np.array([*"aabbaa"]), np.arange(6), 2, np.array([0, 0, 2, 3, 4, 4]))]
+    [[0, 1, 2], [3, 4, 5]]
     """
-    examples, turns = by_stratum(strata, shuffled), np.arange(len(shuffled)) % count
+    examples = by_stratum(strata, shuffled)
+    turns = np.arange(len(examples))
+    if copies is not None:
+        _, firsts, groups, sizes = np.unique(
+            copies[examples], return_index=True, return_inverse=True, return_counts=True
+        )
+        # Dealing each stratum's largest groups first keeps the folds about equal in size.
+        order = np.lexsort((firsts, -sizes, strata[examples[firsts]]))
+        turns, count = order.argsort()[groups], min(count, len(sizes))
+    turns %= count
     return [Fold(np.sort(examples[turns != at]), np.sort(examples[turns == at])) for at in range(count)]
 
 

@@ -12,6 +12,10 @@ concept arch {
   usually ?left, ?right: brick [pose = upright]
   usually ?top: block [pose = sideways]
 }
+
+kind block: brick, wedge
+attribute pose: upright, sideways
+link touches: symmetric
 """
 
 TWO_CONCEPTS = "positive hot [c = 40]; negative hot [c = 5]; positive cold [c = 0]; negative cold [c = 30]"
