@@ -1,10 +1,11 @@
-"""The closest attempt: the objects that come nearest to meeting a description, and what they break.
+"""The closest alignment: the objects that come nearest to meeting a description, and what they break.
 
 A beam search gives one variable its object at a time, for many examples at once. It is exact for
-small scenes. It looks at structure alone, never at the objects' names.
+small scenes. It looks at structure alone, never at the objects' names. Learners compare examples by it, so
+any object may play any part. The attempt that a reason quotes is in `attempts`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from typing import NamedTuple
 
 import numpy as np
@@ -52,9 +53,14 @@ def closest(
     return Attempts(Bindings.stacked([table for table, _ in found]), np.concatenate([broken for _, broken in found]))
 
 
-class _Beam:
-    def __init__(self, index: Index, description: Description, costs: Floats, widths: Ints) -> None:
-        self.index, self.description, self.costs, self.widths = index, description, costs, widths
+class Judge:
+    """A description's `parts`, the variables that an attempt fills, and the conditions that an attempt breaks.
+
+    Conditions go by their numbers: `about` has those of each part, and `reads` has the parts of each condition.
+    """
+
+    def __init__(self, index: Index, description: Description) -> None:
+        self.index, self.description = index, description
         self.conditions = description.conditions
         open_ = {v for c in self.conditions if not isinstance(c, OneOf) for v in variables(c)}
         self.parts = [variable for variable in description.variables if variable in open_]
@@ -65,41 +71,13 @@ class _Beam:
                 self.about[variable].append(at)
         self.values = set(filter(None, map(self._value_in, self.conditions)))
 
-    def run(self, table: Bindings) -> Attempts:
-        broken = np.zeros((len(self.conditions), len(table)), bool)
-        ready = [at for at, reads in enumerate(self.reads) if reads <= table.columns.keys()]
-        broken[ready] = self._judged(table, ready)
-        free = {variable: self._ties(variable, table) for variable in self.parts if variable not in table.columns}
-        while free:
-            del free[variable := max(free, key=free.__getitem__)]
-            table, broken = self._extended(table, broken, variable)
-            neighbours = {other for at in self.about[variable] for other in self.reads[at] if other in free}
-            free |= {other: self._ties(other, table) for other in neighbours}
-        best = self._best(table.goals, self._costs_of(table, broken), np.ones_like(self.widths))
-        return Attempts(table.take(best), broken[:, best].T)
-
-    def _extended(self, table: Bindings, broken: Mask, variable: Variable) -> tuple[Bindings, Mask]:
-        """The best rows with one more variable. A link with an open end is broken if nothing can end it."""
-        rows, nodes = self._candidates(table, variable)
-        known = {variable, *table.columns}
-        judged = [at for at in self.about[variable] if self.reads[at] <= known or self._is_listed(self.conditions[at])]
-        near = table.only(other for at in judged for other in variables(self.conditions[at]))
-        newly = self._judged(near.take(rows).plus({variable: nodes}), judged)
-        before = self._costs_of(table, broken) - self.costs[judged] @ broken[judged]
-        costs = before[rows] + self.costs[judged] @ newly + (nodes == self.index.nobody) * _ABSENCE
-        best = self._best(table.goals[rows], costs, self.widths)
-        broken = broken[:, rows[best]]
-        broken[judged] = newly[:, best]
-        return table.take(rows[best]).plus({variable: nodes[best]}), broken
-
-    def _is_listed(self, condition: Condition) -> bool:
+    def is_listed(self, condition: Condition) -> bool:
         return isinstance(condition, Link) and not self.index.asks(condition)
 
-    def _ties(self, variable: Variable, table: Bindings) -> tuple[bool, int, int]:
+    def ties(self, variable: Variable, known: Set[Variable]) -> tuple[bool, int, int]:
+        """How closely the variable is tied to the known ones. The closest is filled next."""
         mine = self.about[variable]
-        links = sum(
-            isinstance(self.conditions[at], Link) and not table.columns.keys().isdisjoint(self.reads[at]) for at in mine
-        )
+        links = sum(isinstance(self.conditions[at], Link) and not known.isdisjoint(self.reads[at]) for at in mine)
         return links > 0 or variable not in self.values, links, len(mine)
 
     def _value_in(self, condition: Condition) -> Expression | None:
@@ -107,6 +85,57 @@ class _Beam:
         if isinstance(condition, Link) and condition.name in self.index.vocabulary.attributes:
             return condition.args[1] if len(condition.args) == 2 else None
         return condition.left if isinstance(condition, Comparison) and condition.sign == "=" else None
+
+    def judged(self, table: Bindings, numbers: list[int]) -> Mask:
+        """For each of these conditions, the rows that break it."""
+        broken = np.zeros((len(numbers), len(table)), bool)
+        for line, condition in zip(broken, map(self.conditions.__getitem__, numbers), strict=True):
+            options = condition.options if isinstance(condition, OneOf) else [[condition]]
+            line[:] = ~np.logical_or.reduce([self._is_met(table, option) for option in options])
+        return broken
+
+    def _is_met(self, table: Bindings, conditions: Sequence[Condition]) -> Mask:
+        met = meets(self.index, table, conditions, possibly=True)
+        for nodes in table.only(v for condition in conditions for v in variables(condition)).columns.values():
+            met = met & (nodes != self.index.nobody)
+        return met
+
+
+class _Beam(Judge):
+    def __init__(self, index: Index, description: Description, costs: Floats, widths: Ints) -> None:
+        super().__init__(index, description)
+        self.costs, self.widths = costs, widths
+
+    def run(self, table: Bindings) -> Attempts:
+        broken = np.zeros((len(self.conditions), len(table)), bool)
+        ready = [at for at, reads in enumerate(self.reads) if reads <= table.columns.keys()]
+        broken[ready] = self.judged(table, ready)
+        free = {
+            variable: self.ties(variable, table.columns.keys())
+            for variable in self.parts
+            if variable not in table.columns
+        }
+        while free:
+            del free[variable := max(free, key=free.__getitem__)]
+            table, broken = self._extended(table, broken, variable)
+            neighbours = {other for at in self.about[variable] for other in self.reads[at] if other in free}
+            free |= {other: self.ties(other, table.columns.keys()) for other in neighbours}
+        best = self._best(table.goals, self._costs_of(table, broken), np.ones_like(self.widths))
+        return Attempts(table.take(best), broken[:, best].T)
+
+    def _extended(self, table: Bindings, broken: Mask, variable: Variable) -> tuple[Bindings, Mask]:
+        """The best rows with one more variable. A link with an open end is broken if nothing can end it."""
+        rows, nodes = self._candidates(table, variable)
+        known = {variable, *table.columns}
+        judged = [at for at in self.about[variable] if self.reads[at] <= known or self.is_listed(self.conditions[at])]
+        near = table.only(other for at in judged for other in variables(self.conditions[at]))
+        newly = self.judged(near.take(rows).plus({variable: nodes}), judged)
+        before = self._costs_of(table, broken) - self.costs[judged] @ broken[judged]
+        costs = before[rows] + self.costs[judged] @ newly + (nodes == self.index.nobody) * _ABSENCE
+        best = self._best(table.goals[rows], costs, self.widths)
+        broken = broken[:, rows[best]]
+        broken[judged] = newly[:, best]
+        return table.take(rows[best]).plus({variable: nodes[best]}), broken
 
     def _candidates(self, table: Bindings, variable: Variable) -> tuple[Ints, Ints]:
         """For each row: the scene's objects, what the variable's links lead to, and nobody."""
@@ -139,20 +168,6 @@ class _Beam:
             return others <= table.columns.keys() and condition.args[-1] == variable
         private = self.index.relation(condition.name, len(condition.args)).is_private
         return not any(own and arg == variable for arg, own in zip(condition.args, private, strict=True))
-
-    def _judged(self, table: Bindings, numbers: list[int]) -> Mask:
-        """For each of these conditions, the rows that break it."""
-        broken = np.zeros((len(numbers), len(table)), bool)
-        for line, condition in zip(broken, map(self.conditions.__getitem__, numbers), strict=True):
-            options = condition.options if isinstance(condition, OneOf) else [[condition]]
-            line[:] = ~np.logical_or.reduce([self._is_met(table, option) for option in options])
-        return broken
-
-    def _is_met(self, table: Bindings, conditions: Sequence[Condition]) -> Mask:
-        met = meets(self.index, table, conditions, possibly=True)
-        for nodes in table.only(v for condition in conditions for v in variables(condition)).columns.values():
-            met = met & (nodes != self.index.nobody)
-        return met
 
     def _costs_of(self, table: Bindings, broken: Mask) -> Floats:
         absent = sum((nodes == self.index.nobody for nodes in table.columns.values()), np.zeros(len(table)))

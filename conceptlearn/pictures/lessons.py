@@ -29,7 +29,7 @@ def examples_picture(examples: Sequence[Example], model: Model | None) -> Pictur
     if model is None:
         panels = list(map(scene_panel, shown))
     else:
-        panels = [scene_panel(it, failures(model, said), said) for it, said in zip(shown, verdicts, strict=True)]
+        panels = [scene_panel(it, failures(said), said) for it, said in zip(shown, verdicts, strict=True)]
     return composed(panels, notes, columns=4 if len(panels) > 9 else 3)
 
 
@@ -43,9 +43,9 @@ def steps_picture(examples: Sequence[Example], method: str | None) -> Picture:
         old = {line for block in model.blocks for line in block.lines}
         is_known = example.concept in model.concepts
         # A positive differs from the model before it. What is wrong with a negative is known only afterwards.
-        marks = failures(model, model.classify(example)) if is_known and example.label else []
+        marks = failures(model.classify(example)) if is_known and example.label else []
         steps = model.observe(example)
-        marks = marks if example.label else failures(model, model.classify(example))
+        marks = marks if example.label else failures(model.classify(example))
         scene = scene_panel(example, marks)
         scene.caption[0] = scene.caption[0]._replace(words=f"{number}. {example.name}", room=_SCENE_ROOM)
         (after, *_), parts = model_panels(model, old or None)

@@ -9,7 +9,6 @@ from conceptlearn.core.example import Example
 from conceptlearn.core.terms import IT, Fact, Term, Variable, sort_key
 from conceptlearn.core.verdict import Verdict
 from conceptlearn.core.vocabulary import Vocabulary
-from conceptlearn.model import Model
 from conceptlearn.pictures.concepts import forbidden_by
 from conceptlearn.pictures.markup import AMBER, BLUE, GREEN, GREY, PAPER, RED, RULE, TINTS, Text, grid, heading, remark
 from conceptlearn.pictures.networks import Pen, Stroke, network, plain
@@ -46,17 +45,14 @@ def world_panel(background: Background) -> Panel:
     return network([heading("The world")], strokes, background.vocabulary.symmetric)
 
 
-def failures(model: Model, verdict: Verdict) -> list[Stroke]:
+def failures(verdict: Verdict) -> list[Stroke]:
     """The conditions that the reason blames, said of the objects. So the picture cannot disagree with the reason."""
-    conditions = [line.condition for block in model.blocks for line in block.lines]
-    conditions += [condition for rule in model.rules for condition in rule.body]
     binding = {Variable(part): term for part, term in verdict.binding.items()}
     strokes = []
-    for condition in dict.fromkeys(conditions):
-        if any(f"`{mark}{condition}` fails" in verdict.reason for mark in ("must ", "usually ", "")):
-            failed = substituted(condition, binding)
-            forbidden = forbidden_by(failed)
-            strokes.append(Stroke(forbidden, _FORBIDDEN) if forbidden else Stroke(failed, _MISSING))
+    for condition in verdict.broken:
+        failed = substituted(condition, binding)
+        forbidden = forbidden_by(failed)
+        strokes.append(Stroke(forbidden, _FORBIDDEN) if forbidden else Stroke(failed, _MISSING))
     return strokes
 
 

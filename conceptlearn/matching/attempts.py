@@ -1,0 +1,247 @@
+"""The attempt that a reason quotes: objects of the example's own that break as few conditions as they can.
+
+This is a beam search with branch and bound (Land and Doig 1960), for many examples at once. It fills one variable at a
+time, and tries a limited number of candidates for each example, the most promising first. The least that a candidate
+which it left untried could have cost tells whether its result is the closest attempt, or only the best that it found.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from conceptlearn.core.conditions import Between, Compared, Comparison, Condition, Link, Test, variables
+from conceptlearn.core.description import Description
+from conceptlearn.core.terms import Term, Variable
+from conceptlearn.matching.alignment import Judge
+from conceptlearn.matching.arrays import Floats, Ints, Mask, distinct_rows, run_starts
+from conceptlearn.matching.bindings import Bindings
+from conceptlearn.matching.choices import Choice, choices
+from conceptlearn.matching.comparing import values
+from conceptlearn.matching.index import Index
+from conceptlearn.matching.offers import Offer
+from conceptlearn.matching.steps import clashes
+
+MAX_ROWS = 2**17
+"""Candidates that are held at a time, for all examples together."""
+
+HUB_RATIO = 4
+"""A link with this many times the candidates of another leads to other examples' objects, as a shared colour does."""
+
+ASKING_COST = 16
+"""A candidate that has to be put to the prover counts as this many."""
+
+# An attempt's cost is its faults and then, to settle ties, the rest. Whole numbers add up alike in any order.
+_FAULT = 2.0**40
+_SAME_OBJECT_TWICE = 2.0**30
+_BROKEN_LINK = 2.0**29
+_MINOR_CONDITION = 2.0**23
+_FIRST_LINK = 2.0**22
+_WIDEST_MISS = 2.0**21
+_UNFILLED_PART = 1.0
+
+
+class Attempts(NamedTuple):
+    """A row for each example that has one. `broken` has a column for each condition."""
+
+    table: Bindings
+    broken: Mask
+    choices: Sequence[Choice]
+
+    def where(self, rows: Mask) -> Attempts:
+        return Attempts(self.table.where(rows), self.broken[rows], self.choices)
+
+
+def best_attempts(
+    index: Index, description: Description, faults: Floats, start: Bindings, ceilings: Floats, candidates: int
+) -> tuple[Attempts, Floats]:
+    """For each row of `start`, the attempt with the fewest faults, if it has fewer than the row's ceiling.
+
+    `faults` says what each broken condition counts for. An example may try so many `candidates` for each variable.
+    The second result has, for each row of `start`, the fewest faults that an attempt which was not tried could have.
+    """
+    search = _Search(index, description, faults, start, ceilings, candidates)
+    found = list(search.run())
+    table = Bindings.stacked([rows.table for rows in found]).only(description.variables)
+    broken = np.concatenate([rows.broken.T for rows in found])
+    table = Bindings(start.goals[table.goals], start.goal_scenes, table.columns)
+    return Attempts(table, broken, search.choices), np.floor(search.floors / _FAULT)
+
+
+class _Rows(NamedTuple):
+    """Partial attempts. `broken` has a line for each condition."""
+
+    table: Bindings
+    broken: Mask
+    costs: Floats
+
+    def take(self, rows: Ints) -> _Rows:
+        return _Rows(self.table.take(rows), self.broken[:, rows], self.costs[rows])
+
+    def best(self, live: Sequence[Variable]) -> _Rows:
+        """Of each example's rows that agree on the `live` variables, the cheapest."""
+        order = np.lexsort((self.costs, self.table.goals))
+        keys = self.table.only(live).take(order)
+        return self.take(order[np.sort(distinct_rows([keys.goals, *keys.columns.values()])[0])])
+
+
+class _Search(Judge):
+    def __init__(
+        self, index: Index, description: Description, faults: Floats, start: Bindings, ceilings: Floats, candidates: int
+    ) -> None:
+        super().__init__(index, description)
+        is_link = np.array([isinstance(condition, Link) for condition in self.conditions], bool)
+        self.costs = np.where(
+            faults > 0, faults * _FAULT + is_link * _BROKEN_LINK, _MINOR_CONDITION * np.where(is_link, 1.25, 1)
+        )
+        self.start = Bindings.start(start.scenes, start.columns)
+        self.choices = choices(self, start.columns)
+        # Of two links to one object, a reader follows the first and blames the second.
+        self.costs[[choice.suppliers[0] for choice in self.choices if choice.suppliers and not choice.in_scene]] += (
+            _FIRST_LINK
+        )
+        self.ceilings = ceilings * _FAULT
+        self.floors = np.full(len(start), np.inf)
+        self.candidates = max(1, candidates // ASKING_COST) if any(map(index.asks, self.conditions)) else candidates
+
+    def run(self) -> Iterator[_Rows]:
+        table = self.start
+        broken = np.zeros((len(self.conditions), len(table)), bool)
+        ready = [at for at, reads in enumerate(self.reads) if reads <= table.columns.keys()]
+        broken[ready] = self.judged(table, ready)
+        rows = _Rows(table, broken, self.costs @ broken)
+        waiting = [(0, rows.take(np.flatnonzero(rows.costs < self.ceilings)))]
+        while waiting:
+            turn, rows = waiting.pop()
+            if turn == len(self.choices):
+                yield rows.best([]) if self.choices else rows
+                continue
+            offers, least = self._offers(rows, self.choices[turn])
+            wanted = np.maximum(sum((offer.counts for offer in offers), np.zeros(len(rows.table))), 1)
+            work = np.minimum(np.bincount(rows.table.goals, wanted), self.candidates)
+            batches = ((work.cumsum() - work) // MAX_ROWS)[rows.table.goals]
+            if len(batches) and batches[0] != batches[-1]:
+                parts = np.split(np.arange(len(batches)), run_starts(batches)[1:])
+                waiting += [(turn, rows.take(part)) for part in reversed(parts)]
+            else:
+                waiting.append((turn + 1, self._extended(rows, self.choices[turn], offers, least)))
+
+    def _offers(self, rows: _Rows, choice: Choice) -> tuple[list[Offer], list[Floats]]:
+        """Where each row's candidates come from, and the least that one which only that source lists can cost."""
+        table = rows.table
+        suppliers = [Offer.of(self.index, table, self.conditions[at], choice.variable) for at in choice.suppliers]
+        if choice.in_scene:
+            narrow, links = suppliers, choice.suppliers
+            wide = [Offer.of_scene(self.index, table, choice.variable)]
+            listed = np.ones((len(links), len(table)), bool)
+        else:
+            fewest = np.maximum(np.min([offer.counts for offer in suppliers], axis=0), 1) if suppliers else 1
+            wide = suppliers[:1] + [offer.where(offer.counts <= HUB_RATIO * fewest) for offer in suppliers[1:]]
+            links, total = choice.guides, sum(offer.counts for offer in wide)
+            guides = [Offer.of(self.index, table, self.conditions[at], choice.variable) for at in links]
+            listed = np.array([guide.counts < total for guide in guides], bool).reshape(len(links), len(table))
+            narrow = [guide.where(is_listed) for guide, is_listed in zip(guides, listed, strict=True)]
+        unlinked = rows.costs + self.costs[links] @ (listed & ~rows.broken[links])
+        return narrow + wide, [rows.costs] * len(narrow) + [unlinked] * len(wide)
+
+    def _allowances(self, rows: _Rows, offers: list[Offer], least: list[Floats]) -> tuple[Ints, Mask]:
+        """How many candidates each offer may list for each row, cheapest first, and which rows have their turn."""
+        size = len(rows.table)
+        goals, costs = np.tile(rows.table.goals, len(offers) + 1), np.concatenate([*least, rows.costs])
+        counts = np.concatenate([*(offer.counts for offer in offers), np.zeros(size, np.int64)])
+        counts[costs >= self.ceilings[goals]] = 0
+        # A row with no candidate goes on with the part unfilled, which counts as one.
+        counts[len(counts) - size :] = ~counts.reshape(len(offers) + 1, size).any(axis=0)
+        allowed = counts.copy()
+        if (crowded := np.flatnonzero(np.bincount(goals, counts)[goals] > self.candidates)).size:
+            order = crowded[
+                np.lexsort((np.tile(np.arange(size), len(offers) + 1)[crowded], costs[crowded], goals[crowded]))
+            ]
+            before = counts[order].cumsum() - counts[order]
+            starts = run_starts(goals[order])
+            before -= np.repeat(before[starts], np.diff(starts, append=len(order)))
+            allowed[order] = np.clip(self.candidates - before, 0, counts[order])
+            untried = allowed < counts
+            np.minimum.at(self.floors, goals[untried], costs[untried])
+        allowed = allowed.reshape(len(offers) + 1, size)
+        return allowed[:-1], allowed.sum(axis=0) > 0
+
+    def _extended(self, rows: _Rows, choice: Choice, offers: list[Offer], least: list[Floats]) -> _Rows:
+        """The rows with one more variable."""
+        variable = choice.variable
+        if not len(rows.table):
+            return rows._replace(table=rows.table.plus({variable: rows.table.goals}))
+        parents, nodes = self._candidates(rows.table, choice, offers, *self._allowances(rows, offers, least))
+        table = rows.table.take(parents).plus({variable: nodes})
+        broken, costs = rows.broken[:, parents], rows.costs[parents] + (nodes == self.index.nobody) * _UNFILLED_PART
+        for at in self.about[variable]:
+            condition = self.conditions[at]
+            if self.reads[at] <= table.columns.keys():
+                fails = self.judged(table, [at])[0]
+                costs[fails] += _misses(self.index, table.only(variables(condition)).where(fails), condition)
+            elif self.is_listed(condition):
+                fails = Offer.of(self.index, table, condition, variable).counts == 0
+            else:
+                continue
+            costs += self.costs[at] * (fails & ~broken[at])
+            broken[at] |= fails
+        costs += clashes(self.index, table, variable, list(rows.table.columns)) * _SAME_OBJECT_TWICE
+        kept = costs < self.ceilings[table.goals]
+        if choice.guides:
+            kept &= ~broken[choice.suppliers].all(axis=0) | (nodes == self.index.nobody)
+        return _Rows(table, broken, costs).take(np.flatnonzero(kept)).best(self._live(table))
+
+    def _candidates(
+        self, table: Bindings, choice: Choice, offers: list[Offer], allowances: Ints, has_turn: Mask
+    ) -> tuple[Ints, Ints]:
+        """Pairs of a row and a node for the variable, which is nobody where that may be the best that is left."""
+        variable, turns = choice.variable, np.flatnonzero(has_turn)
+        found = [part for offer, most in zip(offers, allowances, strict=True) for part in offer.listed(most)]
+        found.append(Bindings(turns, table.scenes, {variable: np.full(len(turns), self.index.nobody)}))
+        tried = Bindings.stacked(found).without_repeats()
+        parents, nodes = tried.goals, tried[variable]
+        is_somebody = nodes != self.index.nobody
+        taken = np.zeros(len(nodes), bool)
+        if self.description.of_scene:
+            taken = clashes(self.index, table.take(parents).plus(tried.columns), variable, list(table.columns))
+        else:
+            for rival in table.only(choice.rivals).columns.values():
+                taken |= is_somebody & (nodes == rival[parents]) & (nodes != self.index.unknown)
+        if not (self.description.of_scene or choice.rivals or choice.guides):
+            # No other part competes for the objects, so any of them does better than nobody.
+            taken |= ~is_somebody & (np.bincount(parents)[parents] > 1)
+        return parents[~taken], nodes[~taken]
+
+    def _live(self, table: Bindings) -> list[Variable]:
+        """The filled variables on which the rest of the search depends."""
+        filled = table.columns.keys()
+        if self.description.of_scene and not filled >= set(self.parts):
+            return [variable for variable in filled if variable not in self.start.columns]
+        awaited = {variable for reads in self.reads if not reads <= filled for variable in reads}
+        return [variable for variable in filled if variable in awaited and variable not in self.start.columns]
+
+
+def _misses(index: Index, table: Bindings, condition: Condition) -> Floats:
+    """For rows that break the condition, a small cost that grows with how far a number is from passing it."""
+    gaps = np.full(len(table), np.nan)
+    match condition:
+        case Comparison(left, sign, right) if sign != "!=":
+            gaps = np.abs(_amounts(index, values(index, table, left)) - _amounts(index, values(index, table, right)))
+        case Test(Variable() as subject, attribute, Compared() | Between() as allowed) if not index.asks(condition):
+            ends: list[Term] = [allowed.bound] if isinstance(allowed, Compared) else [allowed.low, allowed.high]
+            relation = index.relation(attribute, 2)
+            for hits in relation.find({0: table[subject]}, table.scenes):
+                rows, facts = hits.pairs()
+                own = _amounts(index, relation.columns[1][facts])
+                for end in index.symbols.measure(index.symbols.intern_all(ends))[1]:
+                    np.fmin.at(gaps, rows, np.abs(own - end))
+        case _:
+            return np.zeros(len(table))
+    costs: Floats = np.fmin(np.ceil(np.log1p(gaps) * _WIDEST_MISS / 64), _WIDEST_MISS)
+    return costs
+
+
+def _amounts(index: Index, nodes: Ints) -> Floats:
+    return index.symbols.measure(index.symbols_of(nodes))[1]
