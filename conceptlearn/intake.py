@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
+from itertools import compress
 
 from conceptlearn.core.background import Background
 from conceptlearn.core.dataset import Dataset
@@ -11,7 +13,7 @@ from conceptlearn.core.errors import InputError
 from conceptlearn.core.example import Example
 from conceptlearn.core.table import Table, Words
 from conceptlearn.core.terms import IT
-from conceptlearn.formats.aiming import aimed_at, target_of
+from conceptlearn.formats.aiming import aimed_at, check_learnable, target_of
 from conceptlearn.formats.conforming import Expectations, comparable, conformed
 from conceptlearn.formats.memory import as_dataset, of_table, parts_of
 from conceptlearn.formats.rdf.naming import under_names
@@ -28,11 +30,20 @@ class Intake(Keeper):
         self._ahead: tuple[Table, int, list[Example]] | None = None
         """The table being observed, and a run of its rows from the given one on."""
 
+    def _saved(self, kept: Sequence[Example]) -> Dataset:
+        """Without examples to show them, the model lists the names that it has seen in the columns that it tests."""
+        saved = super()._saved(kept)
+        lists = {name: it for concept in self._targets for name, it in self._value_lists(concept).items()}
+        if kept or not lists:
+            return saved
+        vocabulary = replace(saved.vocabulary, notations={**saved.vocabulary.notations, **lists})
+        return replace(saved, background=replace(saved.background, vocabulary=vocabulary))
+
     def _joined(self, background: Background, examples: Sequence[Example]) -> Background:
         joined = self._background.joined(background)
         if not isinstance(examples, Table):
             check_values(examples, joined.vocabulary)
-        if joined.vocabulary is not self.vocabulary:
+        if joined.vocabulary.attributes != self.vocabulary.attributes:
             check_values(self.examples, joined.vocabulary)
         return joined
 
@@ -43,6 +54,9 @@ class Intake(Keeper):
         if target not in columns and any(target in part.concepts for part in others):
             return others
         aimed = [comparable(self._aimed(it, target, positive)) if isinstance(it, Table) else it for it in parts]
+        for table in aimed:
+            if isinstance(table, Table):
+                check_learnable(table, is_chosen=target is not None or table.concept in self._learners)
         return [of_table(it) if isinstance(it, Table) else it for it in aimed]
 
     def _aimed(self, rows: Table, target: str | None, positive: str | None) -> Table:
@@ -57,7 +71,8 @@ class Intake(Keeper):
             raise InputError(f"the model's positive class is '{known.positive}', so it cannot be '{positive}'")
         if known is None:
             rows = aimed_at(rows, concept, positive)
-        table = conformed(rows, Expectations(concept, known, self.vocabulary, self._seen, self._seen if known else ()))
+        seen, needed = self._values_seen(), self._seen if known else ()
+        table = conformed(rows, Expectations(concept, known, self.vocabulary, seen, needed, is_learning=True))
         if table.outcome is None:
             raise InputError(f"the table has no column '{concept}' to learn from", table.places.of(0))
         return table if known else table.aimed(concept, rows.outcome, rows.positive)
@@ -105,7 +120,8 @@ class Intake(Keeper):
         """Note the spellings in a table model's examples."""
         if isinstance(examples, Table):
             for name, column in examples.columns.items():
-                self._seen.setdefault(name, set()).update(column.values if isinstance(column, Words) else ())
+                present = compress(column.values, column.counts.tolist()) if isinstance(column, Words) else ()
+                self._seen.setdefault(name, set()).update(present)
             return
         for example in examples if concept in self._targets else ():
             for name, args in example.facts:

@@ -11,12 +11,14 @@ from numpy.typing import NDArray
 
 from conceptlearn.classes import asking_of_all
 from conceptlearn.core.background import Background
+from conceptlearn.core.columns import denial
 from conceptlearn.core.conditions import Condition, Link, Test, atoms, predicates
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.decision import Decision, Formula, Target
 from conceptlearn.core.definitions import Block, Rule
 from conceptlearn.core.errors import InputError, did_you_mean
 from conceptlearn.core.example import Example
+from conceptlearn.core.notation import Notation
 from conceptlearn.core.table import NO_LABEL, Amounts, Table
 from conceptlearn.core.terms import UNKNOWN, Term
 from conceptlearn.core.verdict import Verdict
@@ -25,7 +27,8 @@ from conceptlearn.formats.aiming import top_of
 from conceptlearn.formats.conforming import Expectations, conformed, mentioned_values
 from conceptlearn.formats.memory import Examples, as_dataset, of_table, parts_of
 from conceptlearn.formats.rdf.naming import under_names
-from conceptlearn.formats.spellings import listed, matched_names
+from conceptlearn.formats.spellings import confusable, listed, matched_names
+from conceptlearn.formats.unseen import Unseen, counted, remarks
 from conceptlearn.learners.base import Learner, Start
 from conceptlearn.learners.methods import learner_for
 from conceptlearn.learners.tabulating import YES
@@ -35,6 +38,10 @@ from conceptlearn.matching import decisions
 from conceptlearn.matching.arrays import Mask
 from conceptlearn.matching.index import Index
 from conceptlearn.matching.locking import Turns
+
+MAX_VERDICTS_A_BATCH = 10_000
+MAX_VALUES_LISTED = 200
+"""A model does not list the names of a column that had more, and so cannot say of a value there that it is new."""
 
 _Result = TypeVar("_Result")
 
@@ -52,7 +59,7 @@ class Predictor:
         """Each column that was learned from, with its names as they were spelled there."""
         self._edition = object()
         """Replaced at each change, so that a table is aimed anew."""
-        self._expected: tuple[object, Any] = None, None
+        self._expected: tuple[object, Expectations] | None = None
         """An edition and a concept, and what that expects of a table."""
         self._last_world = LastWorld()
         self._turns = Turns()
@@ -93,19 +100,33 @@ class Predictor:
 
     def classify_all(self, data: Examples) -> list[Verdict]:
         """Every example's verdict, with its reason."""
-        return [verdict for verdicts in self._each(data, self._verdicts) for verdict in verdicts]
+        return list(self.classify_each(data))
 
-    def predict(self, data: Examples) -> NDArray[Any]:
+    def classify_each(self, data: Examples) -> Iterator[Verdict]:
+        """The same verdicts one by one, worked out in batches, so that they need not all fit in memory."""
+        for part in self._each(data, lambda part: part):
+            for start in range(0, len(part), MAX_VERDICTS_A_BATCH):
+                with self._turns, np.errstate(over="ignore", invalid="ignore"), _turns_at(part):
+                    verdicts = self._verdicts(part, slice(start, start + MAX_VERDICTS_A_BATCH))
+                yield from verdicts
+
+    def predict(self, data: Examples, *, typed: bool = True) -> NDArray[Any]:
         """Every example's prediction: the fast path. A data set is indexed once, on first use.
 
-        A table model gives its target's values: text, or numbers. Any other gives true or false.
+        A table model gives its target's values, and any other true or false. Classes are text, unless they were
+        learned from numbers or Booleans in a data frame and are wanted so `typed`.
         """
-        parts = self._each(data, self._predictions)
+        parts = self._each(data, self._typed_predictions if typed else self._predictions)
         return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
-    def labels(self, data: Examples) -> list[Term | None]:
+    def labels(self, data: Examples, *, typed: bool = True) -> list[Term | None]:
         """Every example's own label, in the form of a prediction."""
-        return [label for labels in self._each(data, self._labels) for label in labels]
+        parts = self._each(data, lambda part: (self._labels(part), self._typed(part) if typed else {}))
+        return [values.get(label, label) for labels, values in parts for label in labels]
+
+    def unseen_values(self, data: Examples) -> Unseen:
+        """How many rows have each pair of a tested column and a name that the model has never seen there."""
+        return sum(self._each(data, lambda part: counted(part.examples, self._names_known(part))), Unseen())
 
     def score(self, data: Examples) -> tuple[int, int]:
         """How many labelled examples of its concepts the data has, and how many of them it predicts wrongly."""
@@ -148,7 +169,8 @@ class Predictor:
 
     def _each(self, data: Examples, work: Callable[[Dataset], _Result]) -> list[_Result]:
         """The work's result for each part, with no other thread at the model or at that part's index."""
-        data, results = as_dataset(data), []  # a caller's iterator may be slow, so it is read out of turn
+        # A caller's iterator may be slow, so it is read out of turn.
+        data, results = as_dataset(data, self.vocabulary), []
         with self._turns, np.errstate(over="ignore", invalid="ignore"):  # or a huge weight would print a warning
             for part in self._parts(data):
                 with _turns_at(part):
@@ -179,9 +201,12 @@ class Predictor:
         concept = self._concept_of(table)
         if concept is None:
             return table
-        if self._expected[0] != (self._edition, concept):
+        return conformed(table, self._expected_of(concept))
+
+    def _expected_of(self, concept: str) -> Expectations:
+        if self._expected is None or self._expected[0] != (self._edition, concept):
             self._expected = (self._edition, concept), self._expectations(concept)
-        return conformed(table, self._expected[1])
+        return self._expected[1]
 
     def _expectations(self, concept: str) -> Expectations:
         tested = mentioned_values(self._conditions(concept))
@@ -189,8 +214,42 @@ class Predictor:
             if isinstance(leaf.value, Formula):
                 tested |= {addend.attribute: {0} for addend in leaf.value.addends if addend.attribute not in tested}
         needed = tested.keys() - {rule.name for rule in self._background.rules}
-        values = self._seen | {name: named | self._seen.get(name, set()) for name, named in tested.items()}
-        return Expectations(concept, self._target(concept), self.vocabulary, values, needed)
+        seen = self._values_seen()
+        values = seen | {name: named | seen.get(name, set()) for name, named in tested.items()}
+        complete = {name for name, notation in self._value_lists(concept, tested).items() if not notation.more}
+        return Expectations(concept, self._target(concept), self.vocabulary, values, needed, complete)
+
+    def _values_seen(self) -> dict[str, set[Term]]:
+        """The names of each column, from the examples and from the lists of a saved model."""
+        saved = {name: it.values for name, it in self.vocabulary.notations.items() if it.values}
+        return self._seen | {name: {*values, *self._seen.get(name, ())} for name, values in saved.items()}
+
+    def _value_lists(self, concept: str, tested: Mapping[str, set[Term]] | None = None) -> dict[str, Notation]:
+        """For each column that is tested for a name, the names seen. Of very many, only those like the tested ones."""
+        lists, seen = {}, self._values_seen()
+        for name, named in (mentioned_values(self._conditions(concept)) if tested is None else tested).items():
+            own = {value for value in named if isinstance(value, str)}
+            values = {value for value in seen.get(name, ()) if isinstance(value, str)}
+            if own and values and name not in self.vocabulary.listed:
+                more = self.vocabulary.notations.get(name, Notation()).more
+                shown = values if len(values) <= MAX_VALUES_LISTED else confusable(values, own)
+                lists[name] = Notation(values=tuple(sorted(shown)), more=max(more, len(values) - len(shown)))
+        return lists
+
+    def _names_known(self, data: Dataset) -> dict[str, set[Term]]:
+        """For a table, all the names that the model knows in each column of which it has a whole list."""
+        if not isinstance(table := data.examples, Table) or table.concept not in self.concepts:
+            return {}
+        expected = self._expected_of(table.concept)
+        return {name: {*expected.values[name], *self.vocabulary.kinds} for name in sorted(expected.complete)}
+
+    def _typed(self, data: Dataset) -> dict[Any, Any]:
+        """Each class as the value that it was in the data frame that the model learned from, if that was no text."""
+        typed: dict[Any, Any] = {}
+        for concept in data.concepts:
+            if concept in self._targets and (notation := self.vocabulary.notations.get(concept)) and notation.type:
+                typed |= {name: notation.typed(name) for name in self._targets[concept].classes}
+        return typed
 
     def _decisions_of(self, concept: str) -> list[Decision]:
         return [self._decisions[concept]] if concept in self._decisions else self._learners[concept].decisions
@@ -237,18 +296,22 @@ class Predictor:
         return self._helpers[concept]
 
     def _outcomes(self, concept: str) -> tuple[bool | str, bool | str]:
-        """How false and true are said: false is the commonest class that is not the positive one."""
+        """How false and true are said: false is the class that is not the positive one, or the first of several."""
         target = self._targets.get(concept)
         if target is None or target.positive is None:
             return False, True
         others = (name for name in target.classes if name != target.positive)
-        return next(others, f"not {target.positive}"), target.positive
+        return next(others, denial(target.positive)), target.positive
 
-    def _verdicts(self, data: Dataset) -> list[Verdict]:
-        index = self._index(data)
+    def _verdicts(self, data: Dataset, batch: slice) -> list[Verdict]:
+        # Rows on their own are quick to index. A world is indexed once, and asked about a batch at a time.
+        if isinstance(data.examples, Table) and len(data) > MAX_VERDICTS_A_BATCH and not data.background.world:
+            data, batch = replace(data, examples=data.examples[batch]), slice(None)
+        index, in_batch = self._index(data), np.zeros(len(data), bool)
+        in_batch[batch] = True
         found: dict[int, Verdict] = {}
         for concept, among in self._asked(data):
-            among = np.ones(len(data), bool) if among is None else among
+            among = in_batch if among is None else among & in_batch
             if concept in self._decisions:
                 found |= decisions.verdicts(index, self._decisions[concept], among, self._targets.get(concept))
                 continue
@@ -260,10 +323,19 @@ class Predictor:
                 said = self._outcomes(concept)
                 verdicts = {at: replace(it, prediction=said[bool(it.prediction)]) for at, it in verdicts.items()}
             found |= verdicts
-        return [
-            found.get(at) or Verdict("maybe", False, f"the model has no definition of {data.examples[at].concept}")
-            for at in range(len(data))
-        ]
+        for at, remark in remarks(data.examples, self._names_known(data), in_batch).items():
+            found[at] = replace(found[at], reason=f"{found[at].reason}; {remark}")
+        if typed := self._typed(data):
+            found = {at: replace(it, prediction=typed.get(it.prediction, it.prediction)) for at, it in found.items()}
+        return [found[at] if at in found else _undefined(data.examples[at]) for at in range(len(data))[batch]]
+
+    def _typed_predictions(self, data: Dataset) -> NDArray[Any]:
+        predicted = self._predictions(data)
+        if not (typed := self._typed(data)):
+            return predicted
+        is_uniform = len(data.concepts) == 1 and len(set(map(type, typed.values()))) == 1
+        values = [typed.get(name, name) for name in predicted.tolist()]
+        return np.array(values) if is_uniform else np.array(values, object)
 
     def _predictions(self, data: Dataset) -> NDArray[Any]:
         index = self._index(data)
@@ -341,6 +413,10 @@ class Predictor:
             raise InputError(f"the model does not define '{example.concept}'{hint}", example.place)
         for concept in concepts:
             yield concept, None if len(data.concepts) == 1 else np.array([e.concept == concept for e in data.examples])
+
+
+def _undefined(example: Example) -> Verdict:
+    return Verdict("maybe", False, f"the model has no definition of {example.concept}")
 
 
 def _turns_at(data: Dataset) -> Turns:

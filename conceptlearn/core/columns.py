@@ -20,6 +20,14 @@ Rows: TypeAlias = NDArray[np.integer[Any]] | NDArray[np.bool_] | Sequence[int] |
 MOST_COMPARED = 1000
 """A column with more different names than this is not compared with another."""
 
+INFINITY = 1e100
+"""What an infinite cell is read as. It lies beyond every measurement, and can still be added up and squared."""
+
+
+def denial(positive: str) -> str:
+    """The one class that all the others make, beside a positive one."""
+    return f"not {positive}"
+
 
 def picked(array: NDArray[Any], rows: Rows) -> NDArray[Any]:
     return array[rows if isinstance(rows, slice | np.ndarray) else np.array(rows, np.int64)]
@@ -31,13 +39,18 @@ class Words:
 
     values: tuple[Term, ...]
     codes: NDArray[np.int32]
+    written: Words | None = field(default=None, repr=False)
+    """The cells before several spellings were read as one, since a model may tell those apart."""
 
     def __len__(self) -> int:
         return len(self.codes)
 
     def take(self, rows: Rows) -> Words:
         """These rows. `values` stays whole, so codes keep their meaning."""
-        return Words(self.values, picked(self.codes, rows))
+        return Words(self.values, picked(self.codes, rows), self.written and self.written.take(rows))
+
+    def as_written(self) -> Words:
+        return self.written or self
 
     def terms(self, rows: Rows = slice(None)) -> list[Term]:
         return list(map(self.values.__getitem__, picked(self.codes, rows).tolist()))
@@ -63,6 +76,9 @@ class Words:
             return Words(tuple(values), self.codes)
         return Words(tuple(places), np.array([places[value] for value in values], np.int32)[self.codes])
 
+    def against_the_rest(self, positive: str) -> Words:
+        return self.renamed([value if value in (positive, UNKNOWN) else denial(positive) for value in self.values])
+
 
 @dataclass(frozen=True, eq=False)
 class Amounts:
@@ -74,6 +90,8 @@ class Amounts:
     amounts: NDArray[np.float64]
     is_date: bool = False
     spellings: Mapping[float, str] = field(default_factory=dict, repr=False)
+    is_guessed: bool = False
+    """Whether nothing in the table showed the decimal mark, so that a model's own mark holds instead."""
 
     def __len__(self) -> int:
         return len(self.amounts)

@@ -19,7 +19,9 @@ from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.core.weights import Weights
 
 FORMAT = 1
-"""The newest format of saved models that this release reads, and the one that it writes."""
+"""The format of a saved model that needs no later one, so that earlier releases can still read it."""
+NEWEST_FORMAT = 2
+"""It adds the `column` statement."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +49,10 @@ class Dataset:
     weights: tuple[Weights, ...] = ()
     compiled: dict[str, Any] = field(default_factory=dict, init=False, repr=False)
     """Where the data set's index is kept between uses."""
+
+    def __post_init__(self) -> None:
+        if self.format is not None and self.vocabulary.notations:
+            object.__setattr__(self, "format", NEWEST_FORMAT)
 
     @property
     def vocabulary(self) -> Vocabulary:

@@ -15,6 +15,7 @@ from conceptlearn.core.background import Background
 from conceptlearn.core.columns import Amounts, Column, Rows, Words, picked
 from conceptlearn.core.errors import Place
 from conceptlearn.core.example import Example
+from conceptlearn.core.notation import Notation, joined_notations
 from conceptlearn.core.terms import IT, UNKNOWN, Fact
 from conceptlearn.core.vocabulary import Domain
 
@@ -23,6 +24,7 @@ __all__ = ["NO_LABEL", "Amounts", "Column", "Places", "Table", "TableAndExamples
 NO_LABEL = -1
 _LABELS = {1: True, 0: False, NO_LABEL: None}
 _ROWS_AT_A_TIME = 4096
+_NO_NOTATION = Notation()
 
 
 class Places(NamedTuple):
@@ -49,6 +51,7 @@ class Table(Sequence[Example]):
     `concept` names the target, `outcome` holds its values, and `positive` is the one that makes a label true.
     `left_out` gives the reason for each column that is no attribute.
     `declared` is what the files say beside the cells; `background` adds a domain for each of `columns`.
+    `notations` say how the cells were written, and `background` adds those of the attributes and the target.
 
     >>> table = Table.of({"size": Amounts(np.array([3.0])), "ripe": Words(("yes",), np.zeros(1, np.int32))}, "yes")
     >>> print(table[0])
@@ -63,6 +66,7 @@ class Table(Sequence[Example]):
     outcome: Column | None = None
     positive: str | None = None
     background: Background = field(default_factory=Background)
+    notations: Mapping[str, Notation] = field(default_factory=dict)
 
     @classmethod
     def of(cls, cells: Mapping[str, Column], positive: str | None = None, declared: Background | None = None) -> Table:
@@ -78,8 +82,19 @@ class Table(Sequence[Example]):
         for name, column in self.cells.items():
             if name != concept and name not in self.left_out and attributes.get(name, Domain()).type == "any":
                 attributes[name] = _domain_of(column)
-        background = replace(self.declared, vocabulary=replace(vocabulary, attributes=attributes))
+        notations = joined_notations(vocabulary.notations, self._notations_for(concept, outcome))
+        background = replace(self.declared, vocabulary=replace(vocabulary, attributes=attributes, notations=notations))
         return replace(self, concept=concept, outcome=outcome, positive=positive, background=background)
+
+    def _notations_for(self, concept: str, outcome: Column | None) -> dict[str, Notation]:
+        """Only classes have a type to remember, and nothing else."""
+        found = {}
+        for name, notation in self.notations.items():
+            if name == concept and isinstance(outcome, Words):
+                found[name] = Notation(type=notation.type)
+            elif name == concept or name not in self.left_out:
+                found[name] = replace(notation, type=None) if notation.type else notation
+        return {name: notation for name, notation in found.items() if notation != _NO_NOTATION}
 
     @cached_property
     def columns(self) -> Mapping[str, Column]:

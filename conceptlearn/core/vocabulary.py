@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
 from conceptlearn.core.errors import InputError
+from conceptlearn.core.notation import Notation, joined_notations
 from conceptlearn.core.reaching import reached
 from conceptlearn.core.spelling import quoted, spell_name
 from conceptlearn.core.terms import Number, Term, sort_key, spell
@@ -56,6 +57,8 @@ class Vocabulary:
     iris: Mapping[str, str] = field(default_factory=dict)
     """What each name from a knowledge base stands for: an IRI or, in `texts`, a literal."""
     texts: Mapping[str, str] = field(default_factory=dict)
+    notations: Mapping[str, Notation] = field(default_factory=dict)
+    """How the columns of a table were written."""
 
     @cached_property
     def taxonomy(self) -> nx.DiGraph[str | Number]:
@@ -133,6 +136,7 @@ class Vocabulary:
             self.operational | other.operational,
             _merged(self.iris, other.iris),
             _merged(self.texts, other.texts),
+            joined_notations(self.notations, other.notations),
         )
         return self if joined == self else joined
 
@@ -140,6 +144,7 @@ class Vocabulary:
         lines = [f"kind {spell_name(kind)}: {_listed(self.children[kind])}" for kind in sorted(self.children)]
         for name, domain in sorted(self.attributes.items()):
             lines.append(f"attribute {spell_name(name)}" + ("" if domain.type == "any" else f": {domain}"))
+        lines += [self.notations[name].statement(name) for name in sorted(self.notations)]
         for name in sorted(self.symmetric | self.transitive):
             properties = ["symmetric"] * (name in self.symmetric) + ["transitive"] * (name in self.transitive)
             lines.append(f"link {spell_name(name)}: {', '.join(properties)}")

@@ -1,24 +1,36 @@
-"""Choosing a table's target: its classes, the positive one, and the columns that only name the rows."""
+"""Choosing a table's target: its classes and the positive one."""
 
 import re
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
 
-from conceptlearn.core.columns import Amounts, Column, Words
+from conceptlearn.core.columns import INFINITY, Amounts, Column, Words, denial
 from conceptlearn.core.decision import Target
 from conceptlearn.core.errors import InputError, Place, did_you_mean
 from conceptlearn.core.table import Table
-from conceptlearn.core.terms import UNKNOWN
+from conceptlearn.core.terms import UNKNOWN, Term
 from conceptlearn.core.vocabulary import Domain
-from conceptlearn.formats.spellings import ANSWERS, Spellings, listed, matched_names, with_one_yes_and_no
+from conceptlearn.formats.identifiers import identifiers, personal_data
+from conceptlearn.formats.spellings import (
+    ANSWERS,
+    BLANK,
+    KnownValues,
+    Spellings,
+    listed,
+    matched_names,
+    respelt,
+    with_one_yes_and_no,
+)
 
-_LEAST_ROWS_WITH_IDS = 20
-_MOST_ROWS_AN_ID = 5
-_CALLED_AN_ID = re.compile(r"(?:\b|_)(?i:id)$|[a-z]I[dD]$")
+MAX_CLASSES = 2000
+MAX_RARE_CLASSES = 100
+"""The limit where a class has fewer than two rows on average, as in a column of free text."""
 _MOST_NUMBERED_CLASSES = 10
 _OPPOSITES = [("yes", "no"), ("true", "false"), ("positive", "negative"), ("pos", "neg"), ("1", "0"), ("1", "-1")]
 _OPPOSITES += [("+1", "-1"), ("+", "-"), ("y", "n"), ("t", "f"), ("tested_positive", "tested_negative")]
+_ANSWER_WORDS = {word for ways in ANSWERS for word in ways}
 _POSITIVE_BESIDE_ANYTHING = ("yes", "true", "positive")
 
 
@@ -30,28 +42,70 @@ def aimed_at(table: Table, target: str, positive: str | None = None) -> Table:
         raise InputError(f"there is no column '{target}'{hint} columns are {listed(table.cells)}", top_of(table))
     outcome, declared = table.cells[name], table.declared.vocabulary.attributes
     if positive is not None or _holds_classes(outcome):
-        outcome = with_one_yes_and_no(as_classes(outcome), declared.get(name, Domain()).values)
+        listed_classes = declared.get(name, Domain()).values
+        outcome = with_one_yes_and_no(as_classes(outcome, listed_classes), listed_classes)
     classes = classes_of(outcome)
     chosen = evident_positive(classes) if positive is None else _stated_positive(positive, classes, name, table)
-    return replace(table, left_out=_ids(table, name)).aimed(name, outcome, chosen)
+    if isinstance(outcome, Words) and chosen is not None and len({*classes, chosen}) > 2:
+        outcome = outcome.against_the_rest(chosen)
+    return replace(table, left_out=identifiers(table, name)).aimed(name, outcome, chosen)
 
 
 def target_of(table: Table, earlier: Target | None = None) -> Target:
     """What a model of the table predicts. A lone class gets an opposite, so that there is a way to say no."""
     classes, positive = classes_of(table.outcome), table.positive
     if earlier is not None:
-        made_up = {f"not {positive}"} if set(classes) - {positive} else set()
-        classes = tuple(name for name in dict.fromkeys(earlier.classes + classes) if name not in made_up)
+        classes = tuple(dict.fromkeys(earlier.classes + classes))
+    if positive is not None and len({*classes, positive}) > 2:
+        classes = tuple(dict.fromkeys(name if name == positive else denial(positive) for name in classes))
     if positive is not None and positive not in classes:
         classes = (*classes, positive)
     elif positive is not None and len(classes) == 1:
-        classes = (positive, _opposite(positive, dict(reversed(_OPPOSITES))) or f"not {positive}")
+        classes = (positive, _opposite(positive, dict(reversed(_OPPOSITES))) or denial(positive))
     return Target(table.concept, classes, positive)
 
 
-def as_classes(column: Column) -> Words:
-    words = column.as_written() if isinstance(column, Amounts) else column
-    return words.renamed([value if value is UNKNOWN else str(value) for value in words.values])
+def as_classes(column: Column, settled: Collection[Term] = ()) -> Words:
+    """The cells as text. A mark of a missing value, such as R's `NA`, is no class unless it is `settled` as one."""
+    words = respelt(column.as_written(), KnownValues(())) if isinstance(column, Amounts) else column
+    names = [value if value is UNKNOWN else str(value) for value in words.values]
+    blanks = _blanks(words) - set(settled)
+    return words.renamed([UNKNOWN if name in blanks else name for name in names])
+
+
+def _blanks(words: Words) -> set[str]:
+    names = {value for value in words.values if isinstance(value, str)}
+    blanks = set(filter(re.compile(BLANK).match, names)) if len(names) <= MAX_CLASSES else set()
+    others = names - blanks
+    could_be_classes = {name for name in blanks if name.lower() in ("unknown", "missing", "nan", "nat") or name == "Na"}
+    could_be_classes -= {"NaN", "nan", "NaT"}
+    if others and all(len(name) == 2 and name.isalpha() and name.isupper() and name != "NO" for name in others):
+        could_be_classes.add("NA")  # North America, beside EU and AS
+    if len(others) < 2 or not all(name.lstrip("-").isdecimal() or name.lower() in _ANSWER_WORDS for name in others):
+        could_be_classes |= {name for name in blanks if not any(map(str.isalpha, name))}  # as in `+` and `-`
+    return blanks - could_be_classes
+
+
+def check_learnable(table: Table, is_chosen: bool) -> None:
+    """Refuse a target that no model can predict, such as free text. It `is_chosen` if the user named it."""
+    outcome, name = table.outcome, table.concept
+    if isinstance(outcome, Amounts) and (infinite := abs(outcome.amounts) == INFINITY).any():
+        message = f"the target '{name}' holds an infinite number, which cannot be predicted; leave the cell empty"
+        raise InputError(message, table.places.of(int(infinite.argmax())))
+    if not isinstance(outcome, Words):
+        return
+    classes, rows = int(np.count_nonzero(outcome.counts)), len(table) - int(outcome.unknown.sum())
+    if classes > MAX_RARE_CLASSES and 2 * classes > rows:
+        fault = f"has {classes:,} different values in {rows:,} rows, as free text or an id has"
+    elif classes > MAX_CLASSES:
+        fault = f"has {classes:,} different values, and the limit is {MAX_CLASSES:,} classes"
+    elif not is_chosen and (kind := personal_data(name, outcome)):
+        fault = f"holds {kind}"
+    else:
+        return
+    subject = f"the target '{name}'" if is_chosen else f"the last column, '{name}', is taken for the target, but it"
+    advice = f"name the column to predict with --target (the columns are {listed(table.cells)})"
+    raise InputError(f"{subject} {fault}; {advice}", top_of(table))
 
 
 def classes_of(outcome: Column | None) -> tuple[str, ...]:
@@ -133,53 +187,3 @@ def _holds_classes(column: Column) -> bool:
     distinct = distinct[~np.isnan(distinct)]
     is_few = len(distinct) <= min(_MOST_NUMBERED_CLASSES, len(column) / 2)
     return len(distinct) <= 2 or (is_few and not (distinct % 1).any())
-
-
-def _ids(table: Table, target: str) -> dict[str, str]:
-    """The columns that only name the rows, each with the reason. Some attribute must remain."""
-    declared, others = table.declared.vocabulary.attributes, [name for name in table.cells if name != target]
-    ids = {}
-    for name in others if len(table) >= _LEAST_ROWS_WITH_IDS else ():
-        if declared.get(name, Domain()) == Domain():
-            column = _since_resuming(table.cells[name])
-            if _is_id(name, column):
-                ids[name] = "it differs in every row, as an id does"
-            elif isinstance(column, Words) and _nearly_all_differ(column) and not _is_known_elsewhere(name, table):
-                ids[name] = "it differs in nearly every row, as an id does"
-    return ids if len(ids) < len(others) else {}
-
-
-def _since_resuming(column: Column) -> Column:
-    """The rows of a resumed model were saved without their ids."""
-    if column.take(slice(1)).unknown[0] and not (unknown := column.unknown)[-_LEAST_ROWS_WITH_IDS:].any():
-        return column.take(slice(int(unknown.argmin()), None))
-    return column
-
-
-def _is_id(name: str, column: Column) -> bool:
-    """Whether it differs in every row, and holds text, or whole numbers that are consecutive or are called an id."""
-    if isinstance(column, Words):
-        return len(column.values) >= len(column) and column.counts.max() == 1 and not column.unknown.any()
-    amounts = column.amounts
-    if column.is_date or (amounts[:_LEAST_ROWS_WITH_IDS] % 1).any():
-        return False
-    if _CALLED_AN_ID.search(name):
-        return bool(np.diff(np.sort(amounts)).all())
-    return bool(amounts.max() == amounts.min() + len(amounts) - 1 and (np.diff(np.sort(amounts)) == 1).all())
-
-
-def _nearly_all_differ(column: Words) -> bool:
-    least = 0.9 * len(column)
-    if len(column.values) < least:
-        return False
-    counts = column.counts[[value is not UNKNOWN for value in column.values]]
-    return bool(np.count_nonzero(counts) >= least and counts.max() <= _MOST_ROWS_AN_ID)
-
-
-def _is_known_elsewhere(name: str, table: Table) -> bool:
-    """Whether the background may speak of the column's names, or a rule compare them with another column's."""
-    if table.declared.world or table.declared.rules or table.declared.vocabulary.kinds:
-        return True
-    names = {other: it.values for other, it in table.cells.items() if isinstance(it, Words)}
-    own = set(names.pop(name))
-    return any(2 * len(own.intersection(values)) > len(own) for values in names.values())

@@ -2,21 +2,30 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from conceptlearn.core.columns import MOST_COMPARED, Amounts, Column, Words
+from conceptlearn.core.columns import MOST_COMPARED, Amounts, Column, Words, denial
 from conceptlearn.core.conditions import Among, Between, Compared, Condition, Link, Test, atoms
 from conceptlearn.core.decision import Target
 from conceptlearn.core.errors import InputError, did_you_mean
+from conceptlearn.core.notation import Notation
 from conceptlearn.core.table import Places, Table
 from conceptlearn.core.terms import IT, UNKNOWN, Term, Variable, magnitude
 from conceptlearn.core.vocabulary import Domain, Vocabulary
 from conceptlearn.formats.aiming import as_classes, classes_of, evident_positive, top_of
 from conceptlearn.formats.conventions import Conventions
-from conceptlearn.formats.spellings import Spellings, folded, listed, matched_names, with_one_yes_and_no
+from conceptlearn.formats.notations import check_unit
+from conceptlearn.formats.spellings import (
+    KnownValues,
+    case_variants,
+    folded,
+    listed,
+    matched_names,
+    respelt,
+    with_one_yes_and_no,
+)
 from conceptlearn.language.values import suggestion
 
 
@@ -25,6 +34,7 @@ class Expectations:
     """What a model knows of a table. `target` is `None` unless it was made for one.
 
     `values` are those that it mentions for each attribute, and `needed` the columns that it tests.
+    For the `complete` columns, `values` are all that it has seen.
     """
 
     concept: str
@@ -32,6 +42,8 @@ class Expectations:
     vocabulary: Vocabulary
     values: Mapping[str, Collection[Term]] = field(default_factory=dict)
     needed: Collection[str] = ()
+    complete: Collection[str] = ()
+    is_learning: bool = False
 
 
 def mentioned_values(conditions: Iterable[Condition]) -> dict[str, set[Term]]:
@@ -61,8 +73,9 @@ def conformed(table: Table, expected: Expectations) -> Table:
         message = f"the model needs the column{'s' * (len(missing) > 1)} {listed(missing)}, which the table lacks"
         raise InputError(message + hint, top_of(table))
     known = {name for name in cells if name != concept and (name in attributes or name in expected.needed)}
+    reader = _Reader(expected, table.places, {names[name]: it for name, it in table.notations.items() if name in names})
     for name in sorted(known):
-        cells[name] = _conformed_column(name, cells[name], expected, table.places)
+        cells[name] = reader.column(name, cells[name])
     compared = [name for name in sorted(known) if any(isinstance(v, Variable) for v in expected.values.get(name, ()))]
     cells |= _spelled_alike({name: cells[name] for name in compared}, expected.vocabulary, expected.values)
     if expected.target is None:
@@ -74,8 +87,8 @@ def conformed(table: Table, expected: Expectations) -> Table:
     domains = {name: domain for name, domain in own.attributes.items() if name not in {*known, *left_out}}
     domains |= {name: attributes[name] for name in sorted(known) if name in attributes}
     declared = replace(table.declared, vocabulary=replace(own, attributes=domains))
-    outcome, positive = _outcome(cells.get(concept), expected, table.places)
-    return Table(cells, table.places, declared, left_out).aimed(concept, outcome, positive)
+    outcome, positive = reader.outcome(cells.get(concept))
+    return Table(cells, table.places, declared, left_out, notations=reader.notations).aimed(concept, outcome, positive)
 
 
 def comparable(table: Table) -> Table:
@@ -94,13 +107,17 @@ def comparable(table: Table) -> Table:
 def _spelled_alike(
     columns: Mapping[str, Column], vocabulary: Vocabulary, settled: Mapping[str, Collection[Term]]
 ) -> dict[str, Column]:
-    """The columns that change if each name is spelled as it is first met. Declared and settled names stay."""
+    """The columns that change if each name is spelled as it is first met. Declared and settled names stay,
+    and so do those that some column tells apart by their case.
+    """
     own = {name: {*vocabulary.attributes.get(name, Domain()).values, *settled.get(name, ())} for name in columns}
     first = {folded(it): it for name in columns for it in sorted(v for v in own[name] if isinstance(v, str))}
+    held = (it.values for it in columns.values() if isinstance(it, Words))
+    apart = {folded(group[0]) for values in (*held, *own.values()) for group in case_variants(values)}
     changed: dict[str, Column] = {}
     for name, column in columns.items():
         if isinstance(column, Words):
-            fixed = {*vocabulary.kinds, *own[name]}
+            fixed = {*vocabulary.kinds, *own[name], *(it for it in column.values if folded(str(it)) in apart)}
             values = [
                 first.setdefault(folded(it), it) if isinstance(it, str) and it not in fixed else it
                 for it in column.values
@@ -126,59 +143,82 @@ def check_declared(name: str, column: Column, vocabulary: Vocabulary, places: Pl
             raise InputError(message, places.of(rows[0]))
 
 
-def _conformed_column(name: str, column: Column, expected: Expectations, places: Places) -> Column:
-    kind, values = expected.vocabulary.attributes.get(name, Domain()).type, expected.values.get(name, ())
-    spellings = Spellings.declared(name, expected.vocabulary, values)
-    scales = _scales(values)
-    if kind not in ("any", "values"):
-        column = _as_amounts(name, column, kind == "date", places)
-    elif kind == "any" and scales in ({False}, {True}):
-        # A hand-written model declares nothing, so its values tell; but a column of names may hold a date.
-        try:
-            column = _as_amounts(name, column, True in scales, places)
-        except InputError:
-            if False in scales:
-                raise
-            column = _respelt(column, spellings)
-    elif kind == "any" and not scales and any(isinstance(value, Variable) for value in values):
-        # A rule may calculate with it.
-        with suppress(InputError):
-            column = _as_amounts(name, column, False, places)
-    elif kind == "values" or scales or name not in expected.needed or isinstance(column, Words):
-        column = _respelt(column, spellings)
-    check_declared(name, column, expected.vocabulary, places)
-    return column
+class _Reader:
+    """Reads columns as the model expects them. `notations` say how each was written."""
+
+    def __init__(self, expected: Expectations, places: Places, notations: dict[str, Notation]) -> None:
+        self._expected, self._places, self.notations = expected, places, notations
+
+    def column(self, name: str, column: Column) -> Column:
+        expected = self._expected
+        kind, values = expected.vocabulary.attributes.get(name, Domain()).type, expected.values.get(name, ())
+        scales = _scales(values)
+        if kind not in ("any", "values"):
+            column = self._as_amounts(name, column, kind == "date")
+        elif kind == "any" and scales in ({False}, {True}):
+            # A hand-written model declares nothing, so its values tell; but a column of names may hold a date.
+            try:
+                column = self._as_amounts(name, column, True in scales)
+            except InputError:
+                if False in scales:
+                    raise
+                column = self._as_names(name, column)
+        elif kind == "any" and not scales and any(isinstance(value, Variable) for value in values):
+            try:
+                column = self._as_amounts(name, column, False)  # a rule may calculate with it
+            except InputError:
+                column = self._as_names(name, column) if isinstance(column, Words) else column
+        elif kind == "values" or scales or name not in expected.needed or isinstance(column, Words):
+            column = self._as_names(name, column)
+        check_declared(name, column, expected.vocabulary, self._places)
+        return column
+
+    def outcome(self, column: Column | None) -> tuple[Column | None, str | None]:
+        target = self._expected.target
+        if column is None:
+            return None, target.positive if target else None
+        if target is None:
+            classes = as_classes(column)
+            return classes, evident_positive(classes_of(classes))
+        if not target.classes:
+            return self._as_amounts(target.column, column, False), None
+        known = KnownValues(target.classes)
+        classes = as_classes(respelt(column.as_written(), known), target.classes)
+        if not self._expected.is_learning:
+            classes = respelt(classes, KnownValues(target.classes, is_complete=len(target.classes) == 2))
+        classes = with_one_yes_and_no(classes, target.classes)
+        if target.positive is not None and denial(target.positive) in target.classes:
+            classes = classes.against_the_rest(target.positive)
+        return classes, target.positive
+
+    def _as_names(self, name: str, column: Column) -> Words:
+        expected = self._expected
+        values, is_complete = expected.values.get(name, ()), name in expected.complete
+        self.notations.pop(name, None)
+        known = KnownValues.declared(name, expected.vocabulary, values, is_complete, expected.is_learning)
+        return respelt(column.as_written(), known)
+
+    def _as_amounts(self, name: str, column: Column, is_date: bool) -> Column:
+        vocabulary = self._expected.vocabulary
+        found, learned = self.notations.get(name), vocabulary.notations.get(name)
+        if isinstance(column, Amounts) and column.is_date == is_date:
+            is_guessed = column.is_guessed and found and learned and found.decimal != learned.decimal
+            if not is_guessed:
+                if found:
+                    check_unit(name, column, found, learned, self._places)
+                return column
+            words = column.as_written()
+        else:
+            words = column.as_words() if isinstance(column, Amounts) else column
+        from conceptlearn.formats.tables.typist import Typist
+
+        typist = Typist(Vocabulary(notations=vocabulary.notations), self._places, Conventions())
+        column = typist.amounts(name, words, is_date)
+        self.notations |= typist.notations
+        return column
 
 
 def _scales(values: Iterable[Term]) -> set[bool | None]:
     """For each constant, whether it is a date; `None` for a name."""
     sizes = (magnitude(value) for value in values if isinstance(value, str | int | float))
     return {size.is_date if size else None for size in sizes}
-
-
-def _respelt(column: Column, spellings: Spellings) -> Words:
-    words = column.as_written() if isinstance(column, Amounts) else column
-    if not spellings:
-        return words
-    return words.renamed([it if it is UNKNOWN else spellings.of(str(it), str(it)) for it in words.values])
-
-
-def _as_amounts(name: str, column: Column, is_date: bool, places: Places) -> Column:
-    if isinstance(column, Amounts) and column.is_date == is_date:
-        return column
-    from conceptlearn.formats.tables.typist import Typist
-
-    words = column.as_words() if isinstance(column, Amounts) else column
-    return Typist(Vocabulary(), places, Conventions()).amounts(name, words, is_date)
-
-
-def _outcome(column: Column | None, expected: Expectations, places: Places) -> tuple[Column | None, str | None]:
-    target = expected.target
-    if column is None:
-        return None, target.positive if target else None
-    if target is None:
-        classes = as_classes(column)
-        return classes, evident_positive(classes_of(classes))
-    if not target.classes:
-        return _as_amounts(target.column, column, False, places), None
-    return with_one_yes_and_no(_respelt(column, Spellings(target.classes)), target.classes), target.positive

@@ -10,19 +10,22 @@ from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.errors import InputError, Place
 from conceptlearn.core.example import Example
 from conceptlearn.core.table import Table, TableAndExamples
+from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.formats.conventions import Conventions
 from conceptlearn.formats.files import Frame, Triples, is_frame, is_triple, read_files
 
 Examples: TypeAlias = Dataset | Iterable[Example] | Frame
 
 
-def as_dataset(data: Examples) -> Dataset:
+def as_dataset(data: Examples, model: Vocabulary | None = None) -> Dataset:
+    """The text in a data frame is read in the notations of the `model`."""
     if isinstance(data, Dataset):
         return data
     if isinstance(data, Table):
         return of_table(data)
     if is_frame(data):
-        return read_files([data], Conventions(), None)
+        known = Vocabulary(notations=model.notations) if model and model.notations else None
+        return read_files([data], Conventions(), known)
     things: list[object] = list(data) if isinstance(data, Iterable) and not isinstance(data, str) else [data]
     if things and is_triple(things[0]):
         return read_files([Triples(things)], Conventions(), None)

@@ -36,8 +36,8 @@ class DecisionMeaning(ConditionMeaning):
         return TargetDeclaration(Target(column.value), column.at)
 
     def class_target(self, column: Token, classes: Tokens, positive: Token | None) -> TargetDeclaration:
-        names = tuple(dict.fromkeys(map(_spelling, classes)))
-        chosen = None if positive is None else _spelling(positive)
+        names = tuple(dict.fromkeys(map(spelling_of, classes)))
+        chosen = None if positive is None else spelling_of(positive)
         if positive is not None and chosen not in names:
             self.page.error(positive.at, f"{shown(positive.value)} is not among the classes of {shown(column.value)}")
         return TargetDeclaration(Target(column.value, names, chosen), column.at)
@@ -72,7 +72,7 @@ class DecisionMeaning(ConditionMeaning):
         return self.if_case(keyword, (), then)
 
     def plain_leaf(self, value: Token, counts: Counts | None) -> Leaf:
-        self.notes.leaves.append(Named(_spelling(value), value.at))
+        self.notes.leaves.append(Named(spelling_of(value), value.at))
         return Leaf(value.value, *counts or ())
 
     def formula_leaf(self, formula: Token, counts: Counts | None) -> Leaf:
@@ -106,6 +106,6 @@ def parted(head: Token) -> tuple[str, tuple[Term, ...]]:
     return (head.value.functor, head.value.args) if head.type == "CALL" else (head.value, ())
 
 
-def _spelling(word: Token) -> str:
+def spelling_of(word: Token) -> str:
     """A class is text, so one that looks like a number keeps its digits as written."""
     return word.text if word.type == "NUMERAL" else str(word.value)

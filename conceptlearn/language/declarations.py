@@ -8,6 +8,7 @@ from conceptlearn.core.vocabulary import Domain, Vocabulary
 from conceptlearn.language.page import MOST_ERRORS, Page
 from conceptlearn.language.statements import (
     AttributeDeclaration,
+    ColumnDeclaration,
     Declaration,
     Identity,
     KindDeclaration,
@@ -25,6 +26,7 @@ class Declarations:
     def __init__(self, known: Vocabulary) -> None:
         self._children = {kind: dict.fromkeys(sorted(under, key=sort_key)) for kind, under in known.children.items()}
         self._attributes = dict(known.attributes)
+        self._notations = dict(known.notations)
         self._further_values: dict[str, list[Term]] = {}
         self._properties = {"symmetric": set(known.symmetric), "transitive": set(known.transitive)}
         self._operational = set(known.operational)
@@ -40,6 +42,8 @@ class Declarations:
                     self._edges.setdefault((kind, child), (len(self._edges), page, at))
             case AttributeDeclaration(name, domain, at):
                 self._add_attribute(name, domain, page, at)
+            case ColumnDeclaration(name, notation):
+                self._notations[name] = self._notations.get(name, notation).joined(notation)
             case LinkDeclaration(name, properties):
                 for word in properties:
                     self._properties[word].add(name)
@@ -67,6 +71,7 @@ class Declarations:
             frozenset(self._operational),
             dict(self._meanings["iri"]),
             dict(self._meanings["literal"]),
+            dict(self._notations),
         )
 
     def _add_attribute(self, name: str, domain: Domain, page: Page, at: int) -> None:

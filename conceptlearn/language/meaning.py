@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import re
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from conceptlearn.core.conditions import Link, Not
-from conceptlearn.core.dataset import FORMAT
+from conceptlearn.core.dataset import NEWEST_FORMAT
 from conceptlearn.core.definitions import Block, Line, Mark, Rule
+from conceptlearn.core.notation import SETTINGS, Notation
 from conceptlearn.core.terms import IT, UNKNOWN, Fact, Term, leaves
 from conceptlearn.core.vocabulary import Domain
 from conceptlearn.language.condition_meaning import ConditionMeaning, Conditions, Tokens
-from conceptlearn.language.decision_meaning import Counts, parted
+from conceptlearn.language.decision_meaning import Counts, parted, spelling_of
 from conceptlearn.language.statements import (
     LABELS,
     AttributeDeclaration,
     Change,
+    ColumnDeclaration,
     Definition,
     ExampleKey,
     ExampleStatement,
@@ -71,6 +73,18 @@ class Meaning(WeightsMeaning):
                 self.page.error(value.at, "'?' is not declared: any attribute may be unknown")
         return Domain("values", tuple(dict.fromkeys(value.value for value in values)))
 
+    def column_declaration(
+        self, name: Token, values: Tokens | None, settings: tuple[tuple[Named, Term], ...] | None
+    ) -> ColumnDeclaration:
+        chosen: dict[str, Any] = {}
+        for (setting, at), value in settings or ():
+            if fault := _fault_in_notation(setting, value):
+                self.page.error(at, fault)
+            else:
+                chosen[setting] = value
+        names = tuple(dict.fromkeys(map(spelling_of, values or ())))
+        return ColumnDeclaration(name.value, Notation(values=names, **chosen))
+
     def link_declaration(self, name: Token, *properties: Token) -> LinkDeclaration:
         return LinkDeclaration(name.value, frozenset(word.value for word in properties))
 
@@ -93,8 +107,8 @@ class Meaning(WeightsMeaning):
     def format(self, keyword: Token, version: Token) -> Format:
         if not re.compile(GAP).fullmatch(self.page.text, 0, keyword.at):
             self.page.error(keyword.at, "'format' must be the first statement of its file")
-        elif version.value not in range(1, FORMAT + 1):
-            self.page.error(version.at, f"there is no format {shown(version.value)}; the newest is {FORMAT}")
+        elif version.value not in range(1, NEWEST_FORMAT + 1):
+            self.page.error(version.at, f"there is no format {shown(version.value)}; the newest is {NEWEST_FORMAT}")
         return Format(version.value)
 
     def link_fact(self, call: Token) -> Facts:
@@ -197,6 +211,23 @@ class Meaning(WeightsMeaning):
                 self.page.error(term.at, f"the variable {shown(term.value)} cannot be in {where}; {advice}")
             elif term.parts:
                 self._refuse_variables(term.parts, where)
+
+
+def _fault_in_notation(setting: str, value: Term) -> str | None:
+    match setting:
+        case "decimal" if value not in ("point", "comma", "none"):
+            return "'decimal' is point, comma or none"
+        case "dates" if value not in ("day-first", "month-first"):
+            return "'dates' is day-first or month-first"
+        case "type" if value not in ("boolean", "integer", "float"):
+            return "'type' is boolean, integer or float"
+        case "unit" if not (isinstance(value, str) and value):
+            return "'unit' is a name, such as \"%\""
+        case "largest" if not (isinstance(value, int | float) and 0 < value <= 1):
+            return "'largest' is a number above 0, up to 1"
+        case "more" if not (isinstance(value, int) and value >= 0):
+            return "'more' is a whole number, 0 or more"
+    return None if setting in SETTINGS else f"a column has no setting {shown(setting)}; it has {', '.join(SETTINGS)}"
 
 
 def _named(name: Token) -> Named:

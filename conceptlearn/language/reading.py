@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from conceptlearn.core.conditions import Condition
-from conceptlearn.core.dataset import FORMAT, Dataset
+from conceptlearn.core.dataset import NEWEST_FORMAT, Dataset
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.errors import InputError, Problem
 from conceptlearn.core.vocabulary import Vocabulary
@@ -99,9 +99,9 @@ def _read(sources: Iterable[Source], known: Vocabulary | None, fast: bool) -> _R
 
 def refuse_future_format(page: Page) -> None:
     found = re.match(_FORMAT_LINE, page.text)
-    if found and float(found[1]) > FORMAT:
+    if found and float(found[1]) > NEWEST_FORMAT:
         page.error(
             found.start(1),
             f"this file is in format {shortened(found[1])}, but this release reads only up to format "
-            f"{FORMAT}; upgrade conceptlearn to read it",
+            f"{NEWEST_FORMAT}; upgrade conceptlearn to read it",
         )

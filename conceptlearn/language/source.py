@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from conceptlearn.core.errors import InputError, did_you_mean
+from conceptlearn.language.compression import decompressed
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
@@ -33,6 +34,7 @@ def source_from_path(path: str | os.PathLike[str], encoding: str | None = None) 
 
 def source_from_bytes(name: str, data: bytes, encoding: str | None = None) -> Source:
     """The text of some bytes: UTF-8, UTF-16 or Windows-1252, unless `encoding` names another."""
+    data = decompressed(name, data)
     text = _detected(data) if encoding is None else _decoded(name, data, encoding)
     if text is None or "\0" in text:
         tried = encoding or "UTF-8, UTF-16 or Windows-1252"

@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeAlias
 
 from conceptlearn.core.decision import Decision, Target
 from conceptlearn.core.definitions import Block, Rule
+from conceptlearn.core.notation import Notation
 from conceptlearn.core.terms import Fact, Number, Term
 from conceptlearn.core.vocabulary import Domain
 from conceptlearn.core.weights import Weights
@@ -28,6 +29,11 @@ class AttributeDeclaration(NamedTuple):
     name: str
     domain: Domain
     at: int
+
+
+class ColumnDeclaration(NamedTuple):
+    name: str
+    notation: Notation
 
 
 class LinkDeclaration(NamedTuple):
@@ -158,7 +164,9 @@ class WeightsStatement(NamedTuple):
     at: int
 
 
-Declaration: TypeAlias = KindDeclaration | AttributeDeclaration | LinkDeclaration | Operational | Identity
+Declaration: TypeAlias = (
+    KindDeclaration | AttributeDeclaration | ColumnDeclaration | LinkDeclaration | Operational | Identity
+)
 Statement: TypeAlias = (
     Declaration
     | TargetDeclaration

@@ -82,15 +82,14 @@ def restored(examples: Sequence[Example], target: Target, background: Background
 
 
 def two_sided(table: Table) -> Table:
-    """Beside a positive class, all the others count as the commonest of them."""
-    outcome = table.outcome
-    if table.positive is None or not isinstance(outcome, Words) or np.count_nonzero(outcome.counts) <= 2:
+    """Beside a positive class, several others count as one, such as `not good`."""
+    outcome, positive = table.outcome, table.positive
+    if positive is None or not isinstance(outcome, Words):
         return table
-    kept = table.positive, UNKNOWN
-    counts = zip(outcome.counts.tolist(), outcome.values, strict=True)
-    _, other = min((-count, str(value)) for count, value in counts if value not in kept)
-    merged = outcome.renamed([value if value in kept else other for value in outcome.values])
-    return table.aimed(table.concept, merged, table.positive)
+    present = {value for value, count in zip(outcome.values, outcome.counts.tolist(), strict=True) if count}
+    if len(present - {positive, UNKNOWN}) < 2:
+        return table
+    return table.aimed(table.concept, outcome.against_the_rest(positive), positive)
 
 
 def _written(examples: list[Example], concept: str, said: tuple[Term, Term], background: Background) -> Table:

@@ -45,9 +45,12 @@ def test_a_target_in_doubt_gets_the_choices(command, options, message):
     assert result.status == 2 and message in result.err
 
 
-def test_false_is_the_commonest_other_class(command):
+def test_the_other_classes_are_the_positive_ones_denial(command):
     command("learn pets.csv --positive CAT -o m.concept")
-    assert answers(command("classify m.concept pets.csv --json"))[::5] == [("yes", "cat", "cat"), ("no", "dog", "pony")]
+    assert answers(command("classify m.concept pets.csv --json"))[::5] == [
+        ("yes", "cat", "cat"),
+        ("no", "not cat", "not cat"),
+    ]
 
 
 def test_what_is_not_learned_from_is_told(command):

@@ -105,7 +105,7 @@ ERRORS = [
     ("^?it [sky = sunny]", "cannot be in a fact"),
     ("sky(^?it, sunny)", "cannot be in a fact"),
     ("positive c(^?x)", "arguments"),
-    ("# new\nformat ^2\n%% anything {{", "upgrade"),
+    ("# new\nformat ^3\n%% anything {{", "upgrade"),
     ("format ^0", "no format"),
     ("a: k\n^format 1", "first statement"),
     ("concept c(?x) { }\nconcept ^c { }", "0 here, but 1 at f:1:1"),

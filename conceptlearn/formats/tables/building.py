@@ -9,6 +9,7 @@ import polars as pl
 from conceptlearn.core.background import Background
 from conceptlearn.core.columns import Words
 from conceptlearn.core.errors import InputError, Problem, did_you_mean
+from conceptlearn.core.notation import Notation, joined_notations
 from conceptlearn.core.table import Places, Table
 from conceptlearn.core.vocabulary import Domain, Vocabulary
 from conceptlearn.formats.aiming import aimed_at
@@ -26,9 +27,19 @@ def table_of(
     for sheet in sheets:
         if not len(sheet.lines) or not sheet.columns:
             raise InputError("the table has a header, but no rows", sheet.header)
-        declared = declared.joined(Background(Vocabulary(attributes=_new_domains(sheet, declared.vocabulary))))
+        declared = declared.joined(Background(Vocabulary(attributes=new_domains(sheet, declared.vocabulary))))
     as_names = {name for sheet in sheets for name in sheet.nominal}
-    table, warnings = typed_table(_stacked(sheets), _places(sheets), declared, known, conventions, as_names)
+    table, warnings = typed_table(
+        _stacked(sheets),
+        _places(sheets),
+        declared,
+        known,
+        conventions,
+        as_names,
+        verbatim={name for sheet in sheets for name in sheet.verbatim},
+        separator=sheets[0].separator,
+        types=sheets[0].notations,
+    )
     return table, [warning for sheet in sheets for warning in sheet.warnings] + warnings
 
 
@@ -39,22 +50,31 @@ def typed_table(
     known: Vocabulary | None,
     conventions: Conventions,
     as_names: Collection[str] = (),
+    *,
+    verbatim: Collection[str] = (),
+    separator: str | None = None,
+    types: Mapping[str, Notation] | None = None,
 ) -> tuple[Table, list[Problem]]:
-    """The same for raw columns. Those in `as_names` are text whatever they look like."""
+    """The same for raw columns. The other arguments are as in a `Sheet`."""
     vocabulary = declared.vocabulary
     names = matched_names(stacked, vocabulary.attributes)
     nominal = {names.get(name, name) for name in as_names}
     nominal |= {name for name, domain in known.attributes.items() if domain == Domain()} if known else set()
-    typist = Typist(vocabulary, places, conventions)
+    notations = joined_notations(known.notations if known else {}, vocabulary.notations)
+    typist = Typist(replace(vocabulary, notations=notations), places, conventions, separator)
     cells = typist.columns(
-        {names[name]: series for name, series in stacked.items()}, nominal, known.attributes if known else ()
+        {names[name]: series for name, series in stacked.items()},
+        nominal,
+        known.attributes if known else (),
+        {names.get(name, name) for name in verbatim},
     )
     for name, column in cells.items():
         check_declared(name, column, vocabulary, places)
-    return aimed_at(Table(cells, places, declared), list(cells)[-1]), typist.warnings
+    found = joined_notations(typist.notations, {names[name]: it for name, it in (types or {}).items()})
+    return aimed_at(Table(cells, places, declared, notations=found), list(cells)[-1]), typist.warnings
 
 
-def _new_domains(sheet: Sheet, vocabulary: Vocabulary) -> dict[str, Domain]:
+def new_domains(sheet: Sheet, vocabulary: Vocabulary) -> dict[str, Domain]:
     """A file's own declarations add to other lists of values, and give way to anything else."""
     earlier = {name: vocabulary.attributes.get(name, Domain()) for name in sheet.declared}
     return {

@@ -49,9 +49,14 @@ class Dates:
         """The known cells that are no date."""
 
     @cached_property
-    def orders(self) -> set[DateOrder]:
+    def shown(self) -> set[DateOrder]:
         """The orders that some cell can be read only in."""
         return {order for order in _ORDERS if self._only(order).any()}
+
+    @cached_property
+    def doubtful(self) -> pl.Series:
+        """The cells, such as `01/02/2020`, that the order decides."""
+        return self._days["day-first"].ne(self._days["month-first"]).fill_null(False)
 
     def doubt(self, stated: DateOrder | None) -> tuple[str, Place] | None:
         """Cells such as `24/01/15` may have the year first, or be no dates at all. A year varies less than a day."""
@@ -61,21 +66,22 @@ class Dates:
         parts = self.texts.cells.filter(is_short).str.extract_groups(_THREE_SHORT).struct.unnest().cast(pl.Int32)
         first, middle, last = parts.get_columns()
         may_start_with_year = (middle <= 12).all() and (last <= 31).all() and first.n_unique() <= last.n_unique()
-        if len(self.orders) == 1 and not may_start_with_year:
+        if len(self.shown) == 1 and not may_start_with_year:
             return None
         cell, place = self.texts.first(is_short)
         return f"'{cell}' could be several dates; write the whole year, or give --dates", place
 
-    def amounts(self, stated: DateOrder | None) -> pl.Series:
-        orders, name = {stated} if stated else self.orders, self.texts.name
+    def amounts(self, settled: DateOrder | None) -> pl.Series:
+        """Without a `settled` order, the cells must show one or need none."""
+        orders, name = {settled} if settled else self.shown, self.texts.name
         if len(orders) > 1:
             (cell, place), (other, elsewhere) = (self.texts.first(self._only(order)) for order in _ORDERS)
             message = (
                 f"in column '{name}', '{cell}' has the day first, but '{other}' on line {elsewhere.line} the month"
             )
             raise InputError(message, place)
-        if not orders and (doubtful := self._days["day-first"].ne(self._days["month-first"])).any():
-            cell, place = self.texts.first(doubtful)
+        if not orders and self.doubtful.any():
+            cell, place = self.texts.first(self.doubtful)
             advice = "write year-month-day, or give --dates day-first or --dates month-first"
             raise InputError(f"'{cell}' in column '{name}' could have the day or the month first; {advice}", place)
         order: DateOrder = "month-first" if "month-first" in orders else "day-first"

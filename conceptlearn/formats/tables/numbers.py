@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from functools import cached_property
 
 import polars as pl
 
@@ -14,6 +15,7 @@ from conceptlearn.formats.tables.texts import Texts
 
 _SPACERS = " '\u2019\u00a0\u202f\u2009"
 _CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD)"
+_SYMBOLS = {"USD": "$", "CAD": "$", "AUD": "$", "US$": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "CNY": "¥", "INR": "₹"}
 
 
 class Numbers:
@@ -21,16 +23,21 @@ class Numbers:
 
     def __init__(self, texts: Texts) -> None:
         self.texts = texts
-        written = texts.cells.str.replace_many(NARROW | {"\u2212": "-"})
+        written = texts.cells.str.replace_many(NARROW | {"\u2212": "-", "\u221e": "inf"})
         self._units = written.str.extract(f"({_CURRENCY}|%)")
         cells = self._cells = _bare(written) if self._units.count() or written.str.ends_with(")").any() else written
         self._by_point = _parsed(cells, ".", ",")
         self._by_comma = _parsed(cells, ",", ".") if cells.str.contains("[.,]").any() else self._by_point
         self.has_units = cells is not written
         # Most who put these signs first write a decimal point.
-        self._suggests_point = self.has_units and written.str.contains(r"^[-(]?[$£¥₹]").any()
+        self.suggests_point = self.has_units and bool(written.str.contains(r"^[-(]?[$£¥₹].*,").any())
         self.strangers = cells.is_not_null() & self._by_point.is_null() & self._by_comma.is_null()
         """The known cells that are no number."""
+
+    @property
+    def unit(self) -> str | None:
+        units = self._units.drop_nulls()
+        return _SYMBOLS.get(units[0], units[0]) if len(units) else None
 
     def mixed_units(self) -> tuple[str, Place] | None:
         """Amounts in two currencies cannot be put in order, and a 12 among percentages may or may not be 12%."""
@@ -54,30 +61,54 @@ class Numbers:
         is_long = cells.str.contains(r"^[+-]?[0-9]+$") & (self._by_point.abs() >= LARGEST_EXACT)
         return bool((cells.str.contains(r"^[+-]?0[0-9]") | is_long).any())
 
-    @property
-    def marks(self) -> set[Decimal]:
+    @cached_property
+    def shown(self) -> set[Decimal]:
         """The decimal marks that some cell can be read only by."""
         readings: dict[Decimal, pl.Series] = {
             "point": self._by_point.is_not_null() & self._by_comma.is_null(),
             "comma": self._by_comma.is_not_null() & self._by_point.is_null(),
         }
-        marks = {mark for mark, cells in readings.items() if cells.any()}
-        return marks or ({"point"} if self._suggests_point else set())
+        return {mark for mark, cells in readings.items() if cells.any()}
 
-    def amounts(self, stated: Decimal | None, elsewhere: Collection[Decimal]) -> pl.Series:
-        """A cell such as `1,234` goes by the rest of its column, else by the marks `elsewhere` in the table."""
-        marks = {stated} if stated else self.marks or set(elsewhere)
-        doubtful = self._by_point.ne(self._by_comma) & (
-            self._cells.str.contains(",", literal=True) | (self._units != "%").fill_null(False)
+    @cached_property
+    def doubtful(self) -> pl.Series:
+        """The cells, such as `1,234` and `8.500`, that the decimal mark decides."""
+        return self._by_point.ne(self._by_comma).fill_null(False)
+
+    @property
+    def has_doubtful_comma(self) -> bool:
+        return bool(self._cells.filter(self.doubtful).str.contains(",", literal=True).any())
+
+    def guessed_mark(self, has_semicolons: bool) -> Decimal | None:
+        """What the cells suggest where none shows the mark, or `None` if that is too little to go by.
+
+        `8.500` has three decimals, unless a sign of thousands goes with it: whole numbers in the hundreds beside it,
+        a last zero that the whole numbers lack, or a file with semicolons. One sign is a doubt, and two settle it.
+        """
+        if self.has_doubtful_comma:
+            return "point" if self.suggests_point else None
+        whole = self._by_point.filter(~self.doubtful).abs()
+        if self.unit == "%" or (whole >= 1000).any():
+            return "point"
+        has_hundreds = (whole >= 100).any()
+        has_last_zero = (whole > 0).any() and self._cells.filter(self.doubtful).str.ends_with("0").any()
+        if has_hundreds and (has_last_zero or has_semicolons):
+            return "comma"
+        is_doubtful = has_hundreds or has_last_zero or has_semicolons or self.unit not in (None, "$", "£")
+        return None if is_doubtful else "point"
+
+    def refusal(self) -> InputError:
+        cell, place = self.texts.first(self.doubtful)
+        return InputError(
+            f"'{cell}' in column '{self.texts.name}' could be {cell.replace(',', '').replace('.', '')} or "
+            f"{cell.replace(',', '.')}; say which mark is decimal with --decimal point or --decimal comma",
+            place,
         )
-        if len(marks) != 1 and doubtful.any():
-            cell, place = self.texts.first(doubtful)
-            raise InputError(
-                f"'{cell}' in column '{self.texts.name}' could be {cell.replace(',', '').replace('.', '')} or "
-                f"{cell.replace(',', '.')}; say which mark is decimal with --decimal point or --decimal comma",
-                place,
-            )
-        first, second = (self._by_comma, self._by_point) if marks == {"comma"} else (self._by_point, self._by_comma)
+
+    def amounts(self, mark: Decimal | None, otherwise: Collection[Decimal] = ()) -> pl.Series:
+        """The `mark` decides the doubtful cells; without one, the marks that are shown do, or else the others."""
+        is_comma = ({mark} if mark else self.shown or set(otherwise)) == {"comma"}
+        first, second = (self._by_comma, self._by_point) if is_comma else (self._by_point, self._by_comma)
         return first.zip_with(first.is_not_null(), second)
 
 

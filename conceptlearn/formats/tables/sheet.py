@@ -10,6 +10,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from conceptlearn.core.errors import InputError, Place, Problem
+from conceptlearn.core.notation import Notation
 from conceptlearn.core.vocabulary import Domain
 
 LARGEST_EXACT = 2**53
@@ -18,7 +19,10 @@ LARGEST_EXACT = 2**53
 
 @dataclass
 class Sheet:
-    """`nominal` columns are text whatever they look like."""
+    """`nominal` columns are text whatever they look like, and in `verbatim` ones even `?` is a value.
+
+    `separator` is that of a delimited file. `notations` say what a data frame knows of its columns' types.
+    """
 
     header: Place
     columns: dict[str, pl.Series]
@@ -26,6 +30,9 @@ class Sheet:
     declared: Mapping[str, Domain] = field(default_factory=dict)
     nominal: frozenset[str] = frozenset()
     warnings: list[Problem] = field(default_factory=list)
+    verbatim: frozenset[str] = frozenset()
+    separator: str | None = None
+    notations: Mapping[str, Notation] = field(default_factory=dict)
 
 
 def series_of(cells: Sequence[object]) -> pl.Series:

@@ -26,12 +26,14 @@ class Texts:
     places: Places
 
     @classmethod
-    def of(cls, name: str, series: pl.Series, places: Places) -> Texts:
+    def of(cls, name: str, series: pl.Series, places: Places, is_verbatim: bool = False) -> Texts:
         cells, codes = _coded(series if isinstance(series.dtype, pl.Enum) else as_text(series))
         cells = cells.str.strip_chars()
         if not is_ascii(cells):
             cells = cells.str.strip_chars("\u200b\ufeff").str.normalize("NFC")
-        return cls(name, cells.set(cells.is_in(["", "?"]).fill_null(False), None), codes, places)
+        return cls(
+            name, cells.set(cells.is_in([""] if is_verbatim else ["", "?"]).fill_null(False), None), codes, places
+        )
 
     @cached_property
     def counts(self) -> NDArray[np.intp]:

@@ -5,14 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 
 from conceptlearn.core.columns import Amounts, Rows, Words, picked
-from conceptlearn.formats.spellings import Spellings
 from conceptlearn.formats.tables.texts import Texts
-from conceptlearn.formats.tables.words import words_of
+from conceptlearn.formats.tables.words import as_written
 
 
 @dataclass(frozen=True, eq=False)
 class Tidied(Amounts):
-    """Dates, amounts with a unit, or those among which a word such as `n/a` was taken for unknown."""
+    """Dates, amounts with a unit or a guessed decimal mark, or those among which `n/a` was taken for unknown."""
 
     written: Texts = field(kw_only=True, repr=False)
 
@@ -21,4 +20,4 @@ class Tidied(Amounts):
         return replace(self, amounts=picked(self.amounts, rows), written=written)
 
     def as_written(self) -> Words:
-        return words_of(self.written, Spellings(()))
+        return as_written(self.written)

@@ -6,56 +6,72 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from conceptlearn.core.columns import Amounts, Column, Words
+from conceptlearn.core.columns import INFINITY, Amounts, Column, Words
 from conceptlearn.core.errors import InputError, Problem
+from conceptlearn.core.notation import Notation
 from conceptlearn.core.table import Places
 from conceptlearn.core.vocabulary import Domain, Vocabulary
-from conceptlearn.formats.conventions import Conventions, Decimal
-from conceptlearn.formats.spellings import Spellings
+from conceptlearn.formats.conventions import Conventions
+from conceptlearn.formats.notations import check_unit, notation_of
+from conceptlearn.formats.spellings import BLANK, KnownValues
 from conceptlearn.formats.tables.dates import Dates
+from conceptlearn.formats.tables.locale import Locale
 from conceptlearn.formats.tables.numbers import Numbers
 from conceptlearn.formats.tables.texts import Texts
 from conceptlearn.formats.tables.tidied import Tidied
-from conceptlearn.formats.tables.words import texts_of, words_of
+from conceptlearn.formats.tables.words import as_written, texts_of, words_of
 
 _MOST_SPELLINGS = 1000
 _CELLS_TO_JUDGE_BY = 50
 _LOOKS_MEASURED = r"(?i)^[-+(\u2212]?[$€£¥]? ?[0-9][-0-9/.,: ]*[%$€£)]?$"
-_NO_AMOUNT = r"(?i)^(n[./]?a\.?|<na>|nat|null|missing|unknown|[-.\u2013\u2014]+|#n/a|#[a-z/0]+[!?])$"
-"""What people, programs and spreadsheets write where a number or a date is lacking."""
 _AMOUNTS_A_STRAY = 20
 _ADVICE = "an unknown value is written ? or left empty"
 
 
 class Typist:
-    """Types the columns of one table. `warnings` gathers what the user may not expect."""
+    """Types the columns of one table.
 
-    def __init__(self, vocabulary: Vocabulary, places: Places, conventions: Conventions) -> None:
+    `notations` gathers how each was written, and `warnings` what the user may not expect.
+    """
+
+    def __init__(
+        self, vocabulary: Vocabulary, places: Places, conventions: Conventions, separator: str | None = None
+    ) -> None:
         self._vocabulary, self._places, self._conventions = vocabulary, places, conventions
+        self._locale = Locale(conventions, vocabulary.notations, separator)
         self._tidied: dict[str, Texts] = {}
         """The columns that could have been names, as they were written."""
+        self.notations: dict[str, Notation] = {}
         self.warnings: list[Problem] = []
 
     def columns(
-        self, raw: Mapping[str, pl.Series], nominal: Collection[str], learned: Collection[str]
+        self,
+        raw: Mapping[str, pl.Series],
+        nominal: Collection[str],
+        learned: Collection[str],
+        verbatim: Collection[str],
     ) -> dict[str, Column]:
-        """The type of a `learned` column is a model's finding, not its user's demand."""
-        readings = {name: self._reading(name, cells, name in nominal, name in learned) for name, cells in raw.items()}
-        marks = {mark for reading in readings.values() if isinstance(reading, Numbers) for mark in reading.marks}
-        return {name: self._column(name, reading, marks) for name, reading in readings.items()}
+        """The type of a `learned` column is a model's finding, not its user's demand. The model spells its names."""
+        readings = {
+            name: self._reading(name, cells, name in nominal, name in learned, name in verbatim)
+            for name, cells in raw.items()
+        }
+        for name, reading in readings.items():
+            self._locale.take_in(name, reading)
+        return {name: self._column(name, reading, name in learned) for name, reading in readings.items()}
 
     def amounts(self, name: str, words: Words, is_date: bool) -> Column:
-        """A column that was taken for names, as the numbers or dates that it has to be."""
+        """A column that was read without the model, as the numbers or dates that the model expects."""
         texts = _without_blanks(Texts(name, texts_of(words), words.codes, self._places))
-        return self._column(name, _demanded(Dates(texts) if is_date else Numbers(texts)), ())
+        return self._column(name, _demanded(Dates(texts) if is_date else Numbers(texts)), is_learned=True)
 
     def _reading(
-        self, name: str, series: pl.Series, is_nominal: bool, is_learned: bool
+        self, name: str, series: pl.Series, is_nominal: bool, is_learned: bool, is_verbatim: bool
     ) -> Amounts | Numbers | Dates | Texts:
         declared = self._vocabulary.attributes.get(name, Domain()).type
         if series.dtype.is_float() and declared in ("any", "number", "range") and not is_nominal:
             return Amounts(series.to_numpy())
-        texts = Texts.of(name, series, self._places)
+        texts = Texts.of(name, series, self._places, is_verbatim)
         if declared in ("number", "range", "date"):
             reading = (Dates if declared == "date" else Numbers)(_without_blanks(texts))
             return _demanded(self._without_strays(reading) if is_learned else reading)
@@ -79,7 +95,8 @@ class Typist:
         if reading.strangers.any():
             self._warn_if_nearly_ordered(filled, reading.strangers)
             return None
-        doubt = reading.mixed_units() if isinstance(reading, Numbers) else reading.doubt(self._conventions.dates)
+        order = self._conventions.dates or self._vocabulary.notations.get(texts.name, Notation()).dates
+        doubt = reading.mixed_units() if isinstance(reading, Numbers) else reading.doubt(order)
         if doubt and texts.name not in self._vocabulary.attributes:
             self.warnings.append(Problem(f"{_as_names(texts)}, since {doubt[0]}", doubt[1], True))
         return None if doubt else reading
@@ -106,25 +123,53 @@ class Typist:
             message = f"{_as_names(texts)}, since '{cell}' is no number or date"
             self.warnings.append(Problem(f"{message}; {_ADVICE}", place, True))
 
-    def _column(self, name: str, reading: Amounts | Numbers | Dates | Texts, marks: Collection[Decimal]) -> Column:
+    def _column(self, name: str, reading: Amounts | Numbers | Dates | Texts, is_learned: bool) -> Column:
         if isinstance(reading, Texts):
-            return words_of(reading, Spellings.declared(name, self._vocabulary))
-        if isinstance(reading, Numbers):
+            if is_learned and name not in self._vocabulary.listed:
+                return as_written(reading)
+            words, warnings = words_of(reading, KnownValues.declared(name, self._vocabulary))
+            self.warnings += warnings
+            return words
+        is_guessed = False
+        if isinstance(reading, Dates):
+            order = self._locale.order_of(reading)
+            column, notation = _spread(reading.texts, reading.amounts(order), is_date=True), Notation(dates=order)
+        elif isinstance(reading, Numbers):
             if mixed := reading.mixed_units():
                 raise InputError(f"column '{name}' holds numbers, but {mixed[0]}", mixed[1])
-            reading = _spread(reading.texts, reading.amounts(self._conventions.decimal, marks), is_date=False)
-        elif isinstance(reading, Dates):
-            reading = _spread(reading.texts, reading.amounts(self._conventions.dates), is_date=True)
-        if (infinite := np.isinf(reading.amounts)).any():
-            message = f"column '{name}' holds an infinite number; write a finite one, or ? for an unknown value"
-            raise InputError(message, self._places.of(int(infinite.argmax())))
-        if name in self._tidied:
-            return Tidied(reading.amounts, reading.is_date, reading.spellings, written=self._tidied[name])
-        return reading
+            mark, is_guessed = self._locale.mark_of(reading)
+            if is_guessed:
+                self._note_guess(reading, mark)
+            column = self._finite(name, _spread(reading.texts, reading.amounts(mark), is_date=False))
+            notation = notation_of(column, mark, reading.unit)
+        else:
+            column = self._finite(name, reading)
+            notation = notation_of(column)
+        check_unit(name, column, notation, self._vocabulary.notations.get(name), self._places)
+        self.notations[name] = notation
+        if name not in self._tidied:
+            return column
+        written = self._tidied[name]
+        return Tidied(column.amounts, column.is_date, column.spellings, written=written, is_guessed=is_guessed)
+
+    def _note_guess(self, numbers: Numbers, mark: str | None) -> None:
+        name = numbers.texts.name
+        self._tidied.setdefault(name, numbers.texts)
+        if mark == "comma":
+            cell, place = numbers.texts.first(numbers.doubtful)
+            message = f"'{cell}' in column '{name}' is read as {cell.replace('.', '')}"
+            self.warnings.append(Problem(f"{message}; if the point is decimal, give --decimal point", place, True))
+
+    def _finite(self, name: str, column: Amounts) -> Amounts:
+        if not (infinite := np.isinf(column.amounts)).any():
+            return column
+        message = f"column '{name}' holds an infinite number, which is read as {INFINITY} with its sign"
+        self.warnings.append(Problem(message, self._places.of(int(infinite.argmax())), True))
+        return replace(column, amounts=np.where(infinite, np.copysign(INFINITY, column.amounts), column.amounts))
 
 
 def _without_blanks(texts: Texts) -> Texts:
-    return texts.without(texts.cells.str.contains(_NO_AMOUNT))
+    return texts.without(texts.cells.str.contains(BLANK))
 
 
 def _starts_with_names(texts: Texts) -> bool:

@@ -1,0 +1,156 @@
+"""The columns that identify a row or a person. A model that tested one would memorize and leak its examples."""
+
+import re
+from itertools import compress, islice
+
+import numpy as np
+
+from conceptlearn.core.columns import Amounts, Column, Words
+from conceptlearn.core.table import Table
+from conceptlearn.core.terms import UNKNOWN
+from conceptlearn.core.vocabulary import Domain
+
+MIN_ROWS = 20
+"""With fewer rows, a column may differ in nearly every one, or count them, by chance."""
+MIN_ROWS_ALL_DIFFERENT = 6
+MAX_ROWS_AN_ID = 5
+_VALUES_TO_JUDGE_BY = 200
+
+_FORMS = {
+    "e-mail addresses": r".*[^\s@]@[^\s@]+\.[^\W\d_]{2,}>?",
+    "phone numbers": r"(?:\+?1[ .-]?)?(?:\(\d{3}\) ?|\d{3}[ .-])\d{3}[ .-]\d{4}(?: ?x\d+)?"
+    r"|\+\d(?:[ ()./-]{0,2}\d){7,14}",
+    "personal numbers": r"\d{3}-\d\d-\d{4}|\d{4}(?:[ -]\d{4}){3}|[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){3,7}(?: ?[A-Z\d]{1,3})?",
+    "IP addresses": r"(?:(?:25[0-5]|2[0-4]\d|1?\d?\d)\.){3}(?:25[0-5]|2[0-4]\d|1?\d?\d)",
+}
+"""What a cell shows by itself."""
+
+# The patterns below match the words of a header, in lower case and parted by single spaces.
+_PERSON = (
+    r"(?:person|customer|client|patient|employee|user|student|member|owner|contact|applicant|passenger|borrower|"
+    r"(?:card ?)?holder|subscriber|respondent|participant|donor|guest|kunde)"
+)
+_NUMBER = r"(?:no|nr|num|number|nummer|numero|#)"
+_PERSONAL_NAME = re.compile(
+    rf"(?:{_PERSON} ?)?(?:(?:first|last|full|given|family|middle|maiden|sur|fore|nick|vor|nach|f|l) ?name)"
+    rf"|prénom|apellidos?|{_PERSON} ?name|login"
+)
+_MAYBE_PERSONAL_NAME = re.compile(rf"names?|nom|nombre|nome|naam|{_PERSON}")
+_PERSONAL_NUMBER = re.compile(
+    rf"(?:.* )?(?:(?:tele|cell|mobile)?(?:phone|fon)|tel|mobile|cell|fax|ssn|sin|nino?|nhs|mrn|passport|iban|"
+    rf"social security|national insurance|credit card|(?:card|account|licen[cs]e|tax|insurance|contact)(?= ?{_NUMBER}))"
+    rf"(?: ?{_NUMBER})?(?: \d)?"
+)
+_ADDRESS = re.compile(r"(?:.* )?(?:address|addr|adresse|street|anschrift)(?: line)?(?: \d)?")
+_ID = re.compile(r"(?:.* )?(?:id|uid|uuid|guid|identifier)|id .*|(?:user|row|customer|patient|order|record)id")
+_SERIAL = re.compile(rf"(?:.* )?(?:{_NUMBER}|index|idx|key|serial)|.*nummer|unnamed \d+|row ?(?:names?|num)?")
+_COUNTED = re.compile(rf"{_PERSON}|record|case|obs|observation|subject|sample|order|invoice|ticket|item|code|ref")
+_MEASURE = re.compile(
+    r"(?:.* )?(?:x|t|(?:year|month|week|day|hour|minute|second|time|step|period|quarter|epoch|cycle|round|age|size|"
+    r"dose|level|length|height|width|depth|weight|distance|speed|temp|temperature|score|count|amount|quantity|price|"
+    r"value|jahr|monat|woche|tag|alter)s?)(?: .*)?"
+)
+_FULL_NAME = re.compile(r"[^\W\d_][\w.'\u2019-]*(?:,? [^\W\d_][\w.'\u2019-]*)+")
+
+
+def identifiers(table: Table, target: str) -> dict[str, str]:
+    """The columns to leave out, each with the reason. One that the user has declared stays."""
+    declared, found = table.declared.vocabulary, {}
+    for name, column in table.cells.items():
+        if name == target or name in declared.notations or declared.attributes.get(name, Domain()) != Domain():
+            continue
+        if kind := personal_data(name, column):
+            found[name] = f"it holds {kind}, which identify people"
+        elif isinstance(column, Words) and (why := _names_rows(name, column, table)):
+            found[name] = f"it differs in {why} row, as an id does"
+        elif isinstance(column, Amounts) and _numbers_rows(name, column, table):
+            found[name] = "it differs in every row, as an id does"
+    return found
+
+
+def personal_data(name: str, column: Column) -> str | None:
+    """What the column holds that identifies people, going by its cells and its header, however many rows it has."""
+    header = _words_of(name)
+    if isinstance(column, Amounts):
+        if column.is_date or not _PERSONAL_NUMBER.fullmatch(header):
+            return None
+        known = column.amounts[~column.unknown]
+        return "personal numbers" if len(known) and not (known % 1).any() and np.median(known) >= 1e5 else None
+    present = compress(column.values, column.counts.tolist())
+    cells = list(islice((value for value in present if isinstance(value, str)), _VALUES_TO_JUDGE_BY))
+
+    def mostly(form: str | re.Pattern[str]) -> bool:
+        return 2 * sum(len(cell) < 200 and bool(re.fullmatch(form, cell)) for cell in cells) > len(cells)
+
+    for kind, form in _FORMS.items():
+        if mostly(form):
+            return kind
+    if _PERSONAL_NUMBER.fullmatch(header) and mostly(r"(?:\D*\d){6}.*"):
+        return "personal numbers"
+    if _ADDRESS.fullmatch(header) and mostly(r"(?=.*\d)(?=.*[^\W\d_]{3}).* .*"):
+        return "addresses"
+    if _PERSONAL_NAME.fullmatch(header) and not mostly("(?i)yes|no|true|false|y|n"):
+        return "names"
+    # A few phrases under `customer` are more likely kinds of customer.
+    is_varied = len(cells) > MAX_ROWS_AN_ID or 2 * len(cells) > len(column) or header.startswith("n")
+    return "names" if _MAYBE_PERSONAL_NAME.fullmatch(header) and is_varied and mostly(_FULL_NAME) else None
+
+
+def _words_of(header: str) -> str:
+    """
+    >>> _words_of("loanID"), _words_of("Phone_No.")
+    ('loan id', 'phone no')
+    """
+    return " ".join(re.findall(r"[^\W\d_]+|\d+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header))).lower()
+
+
+def _names_rows(name: str, column: Words, table: Table) -> str | None:
+    """Whether the names differ in `every` row that has one, or in `nearly every` one."""
+    counts = column.counts
+    if UNKNOWN in column.values:
+        counts = np.delete(counts, column.values.index(UNKNOWN))
+    rows, names = int(counts.sum()), int(np.count_nonzero(counts))
+    if rows < 2 or names < 0.9 * rows:
+        return None
+    header = _words_of(name)
+    if names == rows and (rows >= MIN_ROWS or _ID.fullmatch(header)):
+        return "every"
+    if names == rows:
+        is_telling = rows >= MIN_ROWS_ALL_DIFFERENT or _MAYBE_PERSONAL_NAME.fullmatch(header)
+        return "every" if is_telling and not _is_known_elsewhere(name, table) else None
+    if rows >= MIN_ROWS and counts.max() <= MAX_ROWS_AN_ID and not _is_known_elsewhere(name, table):
+        return "nearly every"
+    return None
+
+
+def _numbers_rows(name: str, column: Amounts, table: Table) -> bool:
+    """Whether whole numbers that all differ are called an id, or count the rows. A measurement may do neither."""
+    header = _words_of(name)
+    is_named = bool(_ID.fullmatch(header) or _SERIAL.fullmatch(header))
+    is_counted = bool(_COUNTED.fullmatch(header))
+    is_first = name == next(iter(table.cells)) and not _MEASURE.fullmatch(header)
+    if column.is_date or not (is_named or is_counted or is_first):
+        return False
+    numbers = column.amounts[~column.unknown]
+    if len(numbers) < 2 or (numbers[:MIN_ROWS] % 1).any() or not (gaps := np.diff(np.sort(numbers))).all():
+        return False
+    if _ID.fullmatch(header):
+        return True
+    if len(table.cells) == 2:
+        return False
+    if is_named or is_counted:
+        # An `index` or a `number` may be a measurement too, but is then neither consecutive nor long.
+        is_long = is_named and numbers.min() >= 1000 and not (numbers % 1).any()
+        return len(numbers) >= MIN_ROWS_ALL_DIFFERENT and bool(is_long or (gaps == 1).all())
+    # The rows of a resumed model were saved without their ids, and the new ones go on from there.
+    is_from_start = numbers[0] in (0, 1) or column.unknown[0]
+    return len(numbers) >= MIN_ROWS and is_from_start and bool((np.diff(numbers) == 1).all())
+
+
+def _is_known_elsewhere(name: str, table: Table) -> bool:
+    """Whether the background may speak of the column's names, or a rule compare them with another column's."""
+    if table.declared.world or table.declared.rules or table.declared.vocabulary.kinds:
+        return True
+    names = {other: it.values for other, it in table.cells.items() if isinstance(it, Words)}
+    own = set(names.pop(name)) - {UNKNOWN}
+    return any(2 * len(own.intersection(values)) > len(own) for values in names.values())

@@ -1,0 +1,91 @@
+"""Settling the decimal mark and the order of dates for the cells that could be read either way.
+
+The user's option comes first, then what the column's own cells show, then what a model remembers of the column.
+Numbers then go by the table's other columns, and last by a guess. What none of these settles is refused.
+"""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from conceptlearn.core.columns import Amounts
+from conceptlearn.core.notation import Notation
+from conceptlearn.formats.conventions import Conventions, DateOrder, Decimal
+from conceptlearn.formats.tables.dates import Dates
+from conceptlearn.formats.tables.numbers import Numbers
+
+_ROWS_TO_JUDGE_BY = 1000
+
+
+class Mark(NamedTuple):
+    """`decimal` is `None` where no cell shows or needs one."""
+
+    decimal: Decimal | None
+    is_guessed: bool = False
+
+
+class Locale:
+    """Every column of the table is taken in before any is settled."""
+
+    def __init__(self, conventions: Conventions, learned: Mapping[str, Notation], separator: str | None) -> None:
+        self._conventions, self._learned, self._separator = conventions, learned, separator
+        self._learned_marks = {it.decimal for it in learned.values()} - {None, "none"}
+        self._marks: set[Decimal] = set()
+        self._departures: set[str] = set()
+        """The marks and orders in which columns depart from the model: a sign that the table is from elsewhere."""
+
+    def take_in(self, name: str, reading: object) -> None:
+        learned = self._learned.get(name, Notation())
+        if isinstance(reading, Numbers):
+            self._take_in_marks(reading.shown, learned)
+            if reading.suggests_point and not reading.shown and learned.decimal != "comma":
+                self._marks.add("point")
+        elif isinstance(reading, Amounts) and self._separator:
+            # A long file's plain numbers are parsed as it is split, so these had a decimal point.
+            first = reading.amounts[:_ROWS_TO_JUDGE_BY]
+            self._take_in_marks({"point"} if (first > np.floor(first)).any() else set(), learned)
+        elif isinstance(reading, Dates) and learned.dates:
+            self._departures |= reading.shown - {learned.dates}
+
+    def mark_of(self, numbers: Numbers) -> Mark:
+        stated, shown = self._conventions.decimal, numbers.shown
+        if not numbers.doubtful.any():
+            return Mark(min(shown) if len(shown) == 1 else None if not shown else stated)
+        if stated or len(shown) == 1:
+            return Mark(stated or min(shown))
+        learned = self._learned.get(numbers.texts.name, Notation()).decimal
+        has_semicolons = self._separator == ";"
+        if learned == "comma" and "point" not in self._departures:
+            return Mark("comma")
+        # Semicolons part the cells where the comma is decimal.
+        may_be_point = not (has_semicolons and numbers.has_doubtful_comma)
+        if learned == "point" and "comma" not in self._departures and may_be_point:
+            return Mark("point")
+        if shown or learned in ("point", "comma"):
+            raise numbers.refusal()
+        if len(self._marks) == 1:
+            return Mark(min(self._marks))
+        if learned and not self._marks and self._learned_marks == {"comma"} and not numbers.has_doubtful_comma:
+            return Mark("comma")
+        if learned and self._learned_marks == {"point"} and numbers.has_doubtful_comma and may_be_point:
+            return Mark("point")
+        guess = numbers.guessed_mark(has_semicolons)
+        # A column that was learned from whole numbers is as likely to have thousands as three decimals.
+        if guess is None or (learned and guess == "point" and not numbers.suggests_point):
+            raise numbers.refusal()
+        return Mark(guess, is_guessed=True)
+
+    def order_of(self, dates: Dates) -> DateOrder | None:
+        """`None` if no cell needs an order, or nothing settles it."""
+        if not dates.shown and not dates.doubtful.any():
+            return None
+        if self._conventions.dates or dates.shown:
+            return self._conventions.dates or (min(dates.shown) if len(dates.shown) == 1 else None)
+        learned = self._learned.get(dates.texts.name, Notation()).dates
+        return None if self._departures & {"day-first", "month-first"} - {learned} else learned
+
+    def _take_in_marks(self, shown: set[Decimal], learned: Notation) -> None:
+        self._marks |= shown
+        if learned.decimal:
+            self._departures |= shown - (self._learned_marks if learned.decimal == "none" else {learned.decimal})
