@@ -5,6 +5,9 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
 
 from conceptlearn.core.conditions import predicates
 from conceptlearn.core.dataset import FORMAT, Dataset
@@ -18,6 +21,7 @@ from conceptlearn.formats.rdf.naming import with_names_in_use
 from conceptlearn.formats.storage import Destination
 from conceptlearn.learners.base import Learner
 from conceptlearn.learners.keeping import MEMORY, SLACK, thinned
+from conceptlearn.learners.rarity import classes_of, quotas_for_rare_classes, tree_pilot
 from conceptlearn.learners.relabelling import relabelled
 from conceptlearn.learners.tabulating import picked, with_outcome
 from conceptlearn.predictor import Predictor
@@ -143,11 +147,15 @@ class Keeper(Predictor):
             del learner.trace[:-most]
         if learner.count > slack * most:
             kept = learner.kept
-            numbers = thinned(
-                len(kept), tally.sampled, max(tally.seen, len(kept)), learner.pivotal(), most, learner.seed
+            weights = np.ones(len(kept))
+            weights[: tally.sampled] += max(0, tally.seen - len(kept)) / max(1, tally.sampled)
+            quotas = quotas_for_rare_classes(
+                classes_of(kept), weights, partial(tree_pilot, learner, kept), learner.seed
             )
+            numbers = thinned(weights, most, learner.seed, learner.pivotal(), quotas).numbers
             learner.keep_only(picked(kept, numbers))
-            self.notes += [SAMPLED.format(most)] * (not tally.sampled)
+            if not tally.sampled:
+                self.notes.append(SAMPLED.format(most))
             tally.sampled = len(numbers)
 
     def _recall(self, settings: Mapping[str, Mapping[str, Term]]) -> None:

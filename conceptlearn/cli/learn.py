@@ -191,7 +191,10 @@ def _sum_up(model: cl.Model, data: cl.Dataset, stream: "cl.Stream | None") -> No
     fit = counted(errors, "error") if deviation is None else f"root mean squared error {deviation:.4g}"
     if stream is not None and stream.accuracy is not None and deviation is None:
         note(f"Running accuracy (predict, then learn) over {counted(stream.seen, 'example')}: {stream.accuracy:.3f}.")
-    note(f"{counted(examples, 'example')}, {fit}.")
+    if stream is not None and stream.represented > len(data):
+        note(f"On the {examples:,} examples that were kept of {stream.represented:,}: {fit}.")
+    else:
+        note(f"{counted(examples, 'example')}, {fit}.")
     questions = model.questions[:_MOST_ANSWERED]
     asked = questions if data.has_rows else [replace(question, background=data.background) for question in questions]
     for example, verdict in zip(questions, model.classify_all(asked), strict=True):

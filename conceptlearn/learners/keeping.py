@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from conceptlearn.core.conditions import Among, Between, Compared, Condition, Kind, Test
 from conceptlearn.core.description import Description
-from conceptlearn.matching.arrays import Ints, Mask
+from conceptlearn.matching.arrays import Floats, Ints, Mask
 from conceptlearn.matching.coverage import cover
 from conceptlearn.matching.index import Index
 
@@ -18,32 +19,53 @@ SLACK = 1.5
 _WITNESSES = 2
 
 
-def thinned(count: int, older: int, seen: int, pinned: Iterable[int], most: int, seed: int) -> Ints:
-    """Which of `count` examples to keep, in order: the `pinned`, and an even sample of all that were `seen`.
+class Quota(NamedTuple):
+    """Some examples, which may fill up to this share of a sample even if an even sample would hold fewer."""
 
-    The first `older` are what is left of an earlier sample, so each stands for several.
+    members: Mask
+    share: float
+
+
+class Thinned(NamedTuple):
+    """The examples that stay, in order, and how many each now stands for."""
+
+    numbers: Ints
+    weights: Floats
+
+
+def thinned(weights: Floats, most: int, seed: int, pinned: Iterable[int] = (), quotas: Iterable[Quota] = ()) -> Thinned:
+    """The `pinned` examples, and a sample of the others that is even within each of the `quotas` and in the rest.
+
+    Each example stands for as many as its weight, since it may be what is left of an earlier sample.
     """
-    weights = np.ones(count)
-    weights[:older] = max(1, (seen - count + older) / max(1, older))
-    pins = np.fromiter(set(pinned), np.int64)
-    weights[pins] = 0
-    room = min(max(0, most - len(pins)), count - len(pins))
-    if not room:
-        return np.sort(pins)
+    chances = np.zeros(len(weights))
+    chances[np.fromiter(pinned, np.int64)] = 1
+    is_open = chances == 0
+    room = max(0, most - int(chances.sum()))
+    chances[is_open] = _chances(weights[is_open], room)
+    left = room
+    for members, share in quotas:
+        own = members & is_open
+        if (places := min(int(share * room), int(own.sum()))) > chances[own].sum():
+            is_open &= ~own
+            left -= places
+            chances[own], chances[is_open] = _chances(weights[own], places), _chances(weights[is_open], left)
     # Systematic sampling gives each exactly its chance, which drawing one by one would not.
-    chance = np.random.default_rng([abs(seed), seen])
-    order = chance.permutation(np.flatnonzero(weights))
-    shares = _capped(weights[order], room)
-    ends = np.floor(np.concatenate([[0], shares.cumsum()]) + chance.uniform(1e-6, 1 - 1e-6))
-    return np.union1d(pins, order[np.diff(ends) > 0][:room])
+    random = np.random.default_rng([abs(seed), round(weights.sum())])
+    order = random.permutation(len(weights))
+    ends = np.floor(np.concatenate([[0], chances[order].cumsum()]) + random.uniform(1e-3, 1 - 1e-3))
+    numbers = np.union1d(np.flatnonzero(chances == 1), order[np.diff(ends) > 0])
+    return Thinned(numbers, weights[numbers] / chances[numbers])
 
 
-def _capped(weights: np.ndarray, total: int) -> np.ndarray:
-    """Chances in proportion to the weights that sum to the total, none above 1. There are two weights at most."""
-    shares: np.ndarray = weights * total / weights.sum()
-    if (is_sure := shares >= 1).any() and not is_sure.all():
-        shares = np.where(is_sure, 1, (total - is_sure.sum()) / (~is_sure).sum())
-    return shares
+def _chances(weights: Floats, total: int) -> Floats:
+    """Chances in proportion to the weights that sum to the total, none above 1."""
+    if not 0 < total < len(weights):
+        return np.full(len(weights), float(total > 0))
+    falling = np.sort(weights)[::-1]
+    # If the heaviest k are certain, the others share the remaining places. The least k that fits is the answer.
+    scales = falling[::-1].cumsum()[::-1][:total] / (total - np.arange(total))
+    return np.minimum(1, weights / scales[np.argmax(falling[:total] <= scales)])
 
 
 def witnesses(index: Index, positive: Mask, descriptions: Sequence[Description]) -> Iterator[int]:

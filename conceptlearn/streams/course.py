@@ -2,18 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import compress
 from typing import Any, NamedTuple, cast
+
+import numpy as np
 
 from conceptlearn.core.background import Background
 from conceptlearn.core.dataset import Dataset
+from conceptlearn.core.errors import ConceptError
 from conceptlearn.core.example import Example
 from conceptlearn.core.table import Table
 from conceptlearn.formats.aiming import evident_positive
 from conceptlearn.formats.conventions import Conventions
 from conceptlearn.formats.spellings import matched_names
 from conceptlearn.formats.streaming import Row, table_from
+from conceptlearn.matching.arrays import Ints, Mask
 from conceptlearn.model import Model
 from conceptlearn.streams.handover import undecided
 from conceptlearn.streams.sample import Item
@@ -25,7 +31,6 @@ _SPREADS = 3
 class Judgement(NamedTuple):
     """`is_wrong` is `None` where there is no label. `is_open` says that the examples so far did not decide it."""
 
-    label: object
     is_wrong: bool | None
     is_open: bool
 
@@ -88,19 +93,48 @@ class Course:
         def judged(batch: Sequence[Item]) -> list[Judgement]:
             data = self.data(batch, model)
             if not data.has_rows and not set(data.concepts) & set(model.concepts):
-                return [Judgement(e.label, None if self.target else True, False) for e in data]
+                return [Judgement(None if self.target else True, False)] * len(data)
             labels, said, open_ = model.labels(data), model.predict(data).tolist(), undecided(model, data).tolist()
             if is_numeric:
                 pairs = zip(cast(list[float | None], labels), said, strict=True)
-                return [Judgement(None, None if own is None else abs(own - it) > tolerance, False) for own, it in pairs]
+                return [Judgement(None if own is None else abs(own - it) > tolerance, False) for own, it in pairs]
             positive = next((target.positive for target in model.targets.values()), None)
             wrong = (
                 None if own is None else own != it if positive is None else (own == positive) != (it == positive)
                 for own, it in zip(labels, said, strict=True)
             )
-            return list(map(Judgement, labels, wrong, open_))
+            return list(map(Judgement, wrong, open_))
 
         return judged
+
+    def labels(self, items: Sequence[Item]) -> list[Hashable]:
+        """As they were written. A row without one has `None`."""
+        labels: list[Hashable] = []
+        for item in items:
+            if isinstance(item, Row):
+                at = _column_of(self.target, item.names)
+                labels.append(None if at is None else item.cells[at] or None)
+            else:
+                labels.append((item.concept, item.label))
+        return labels
+
+    def without_label(self, item: Item) -> Hashable:
+        if not isinstance(item, Row):
+            return replace(item, label=None)
+        at = _column_of(self.target, item.names)
+        return item.cells if at is None else item.cells[:at] + item.cells[at + 1 :]
+
+    def pilot(self, items: Sequence[Item], training: Ints, is_rare: Mask) -> Mask | None:
+        """The items for which a tree, learned from some of them, predicts a rare class. `None` for numbers."""
+        try:
+            model = self.learned([items[at] for at in training.tolist()], "tree")
+            if any(not target.classes for target in model.targets.values()):
+                return None
+            data = self.data(items, model)
+            rare = set(compress(model.labels(data), is_rare))
+            return np.array([said in rare for said in model.predict(data).tolist()])
+        except ConceptError:
+            return np.zeros(len(items), bool)  # the working model reports what is wrong with the items
 
     def with_background(self, background: Background) -> bool:
         """Take in what an example brings with it, and say whether that was anything."""
@@ -114,3 +148,9 @@ class Course:
             return self
         stated = None if target.positive == evident_positive(target.classes) else target.positive
         return replace(self, target=target.column, positive=self.positive or stated)
+
+
+@lru_cache(maxsize=1024)
+def _column_of(target: str | None, names: tuple[str, ...]) -> int | None:
+    name = matched_names([target], names)[target] if target else None
+    return names.index(name) if name in names else None

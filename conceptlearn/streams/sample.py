@@ -3,70 +3,90 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Hashable, Iterable
-from typing import TypeAlias
+from collections.abc import Hashable, Iterable, Sequence
+from functools import partial
+from typing import Protocol, TypeAlias
+
+import numpy as np
 
 from conceptlearn.core.example import Example
 from conceptlearn.formats.streaming import Row
-from conceptlearn.learners.keeping import SLACK, thinned
+from conceptlearn.learners.keeping import SLACK, Thinned, some_of_each, thinned
+from conceptlearn.learners.rarity import quotas_for_rare_classes
+from conceptlearn.matching.arrays import Ints, Mask
 
 Item: TypeAlias = Example | Row
 
 LONGEST_RECALL = 2000
 
 
+class Classes(Protocol):
+    """What a sample needs to know of its items' classes."""
+
+    def labels(self, items: Sequence[Item]) -> list[Hashable]: ...
+    def without_label(self, item: Item) -> Hashable: ...
+    def pilot(self, items: Sequence[Item], training: Ints, is_rare: Mask) -> Mask | None: ...
+
+
 class Sample:
     """`items` are in the order in which they came. `seen` counts all that they stand for."""
 
-    def __init__(self, most: int, seed: int, items: Iterable[Item] = (), seen: int = 0) -> None:
-        self.most, self.seed = most, seed
+    def __init__(self, most: int, seed: int, classes: Classes, items: Iterable[Item] = (), seen: int = 0) -> None:
+        self.most, self.seed, self._classes = most, seed, classes
         self.items = list(items)
         self.seen = max(seen, len(self.items))
         self.recent: deque[Item] = deque(maxlen=min(LONGEST_RECALL, most))
         self.has_lost = self.seen > len(self.items)
         """Whether some distinct example has gone."""
-        self._older = len(self.items) if self.has_lost else 0
+        self._weights = np.full(len(self.items), self.seen / max(1, len(self.items)))
+        """How many examples each of the first items stands for. The later ones stand for themselves."""
         self._pins: deque[Item] = deque(maxlen=most // 2)
         self.resting: list[Item] = []
         """Those that the latest model's conditions rest on."""
-        self._labels: dict[object, Item] = {}
 
-    def add(self, item: Item, label: object, is_pivotal: bool) -> None:
+    def add(self, item: Item, is_pivotal: bool) -> None:
         self.items.append(item)
         self.recent.append(item)
         self.seen += 1
         if is_pivotal:
             self._pins.append(item)
-        if label not in self._labels and len(self._labels) < self.most // 10:
-            self._labels[label] = item  # so that a rare class is not sampled away
         if len(self.items) > SLACK * self.most:
-            self.items, self.has_lost = self.at_most(self.most)
-            self._older = len(self.items)
+            (numbers, self._weights), self.has_lost = self._thinned(self.most)
+            self.items = [self.items[at] for at in numbers.tolist()]
 
     def at_most(self, most: int) -> tuple[list[Item], bool]:
         """So many of the items, and whether some distinct example is missing from them."""
         if len(self.items) <= most:
             return list(self.items), self.has_lost
-        distinct = None if self.has_lost else self._distinct(most)
+        kept, has_lost = self._thinned(most)
+        return [self.items[at] for at in kept.numbers.tolist()], has_lost
+
+    def _thinned(self, most: int) -> tuple[Thinned, bool]:
+        weights = np.concatenate([self._weights, np.ones(len(self.items) - len(self._weights))])
+        labels = self._classes.labels(self.items)
+        if not self.has_lost and (distinct := self._distinct(most)):
+            return thinned(weights, most, self.seed, distinct), False
         marked = {id(item) for item in [*self.resting, *reversed(self._pins)][: max(len(self.resting), most // 2)]}
-        marked.update(map(id, self._labels.values()))
-        pinned = distinct or [at for at, item in enumerate(self.items) if id(item) in marked][-most:]
-        numbers = thinned(len(self.items), self._older, self.seen, pinned, most, self.seed)
-        return [self.items[at] for at in numbers.tolist()], distinct is None
+        pinned = {at for at, item in enumerate(self.items) if id(item) in marked}
+        if len(of_each_class := some_of_each(labels)) <= most // 5:
+            pinned.update(of_each_class)
+        quotas = quotas_for_rare_classes(labels, weights, partial(self._classes.pilot, self.items), self.seed)
+        return thinned(weights, most, self.seed, sorted(pinned)[-most:], quotas), True
 
     def _distinct(self, most: int) -> list[int] | None:
-        """One of each, unless they are too many."""
+        """One of each, unless they are too many, or some differ only in label: a wrong one would then seem common."""
         first: dict[Hashable, int] = {}
         for at, item in enumerate(self.items):
             first.setdefault(item.cells if isinstance(item, Row) else item, at)
             if len(first) > most:
                 return None
-        return list(first.values())
+        unlabelled = {self._classes.without_label(self.items[at]) for at in first.values()}
+        return list(first.values()) if len(unlabelled) == len(first) else None
 
     def latest(self, count: int) -> list[Item]:
         return list(self.recent)[-count:]
 
     def begun_again(self, items: list[Item]) -> Sample:
-        sample = Sample(self.most, self.seed, items)
+        sample = Sample(self.most, self.seed, self._classes, items)
         sample.recent.extend(items)
         return sample

@@ -74,7 +74,7 @@ class Stream:
         self._course = Course(blank, choices, target, positive, ignore, how, name, background, ignored).aimed_like(
             earlier
         )
-        self._sample = Sample(memory, seed, items, seen)
+        self._sample = Sample(memory, seed, self._course, items, seen)
         self._is_strict = choices["method"] in _EXACT
         self._forgets, self._answer = forget, answer
         self._watch, self._questions = Watch(), list[Example]()
@@ -96,6 +96,11 @@ class Stream:
     def accuracy(self) -> float | None:
         """The share of the examples that were predicted rightly before they were learned from."""
         return 1 - self.errors / self.judged if self.judged else None
+
+    @property
+    def represented(self) -> int:
+        """How many examples those that are kept stand for: all since any change, and a resumed model's."""
+        return self._sample.seen
 
     def take(self, examples: Dataset | Iterable[object]) -> None:
         """Examples, rows of a table, or dictionaries that are rows. After an error, those before it have been taken."""
@@ -187,7 +192,7 @@ class Stream:
     def _judged(self, items: list[Item]) -> list[Judgement]:
         """Of the items, or of those before the first that the working model cannot read."""
         if self._judge is None:
-            return [Judgement(None, None, True)] * len(items)
+            return [Judgement(None, True)] * len(items)
         try:
             return self._judge(items)
         except InputError:
@@ -197,16 +202,16 @@ class Stream:
                 if not isinstance(items[0], Row):
                     raise
                 self._course.data([*self._sample.latest(_SHORT), *items])  # refuses what a file of them would
-                return [Judgement(None, None, True)]
+                return [Judgement(None, True)]
             self._learned_at = 0  # a few rows have misled it about a column
-            return [Judgement(None, True, True)]
+            return [Judgement(True, True)]
 
     def _note(self, item: Item, judgement: Judgement) -> bool:
         """Take one item in, and say whether the working model has changed."""
-        label, is_wrong, is_open = judgement
+        is_wrong, is_open = judgement
         sample, working, had_lost = self._sample, self._working, self._sample.has_lost
         is_news = bool(is_wrong or is_open)
-        sample.add(item, label, is_news and (self._is_strict or (working is not None and working.method in _EXACT)))
+        sample.add(item, is_news and (self._is_strict or (working is not None and working.method in _EXACT)))
         if sample.has_lost and not had_lost:
             self._tell(SAMPLED.format(sample.most))
         self.seen += 1

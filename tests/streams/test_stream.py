@@ -3,6 +3,7 @@
 from itertools import product
 from random import Random
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -89,7 +90,8 @@ def test_past_its_memory_a_model_keeps_what_its_conditions_rest_on(method, tmp_p
 @given(st.integers(1, 60), st.integers(0, 60), st.integers(0, 500), st.integers(1, 80), st.data())
 def test_thinning_keeps_just_so_many(count, older, more, most, data):
     pins = data.draw(st.sets(st.integers(0, count - 1), max_size=min(count, most)))
-    kept = thinned(count, min(older, count), count + more, pins, most, 0).tolist()
+    weights = np.where(np.arange(count) < older, 1 + more / max(1, older), 1)
+    kept = thinned(weights, most, 0, pins).numbers.tolist()
     assert pins <= set(kept)
     assert len(set(kept)) == min(count, most)
 
