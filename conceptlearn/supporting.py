@@ -79,7 +79,7 @@ def _findings(model: Model, data: Dataset) -> Iterator[_Finding]:
         decisions = [decision for decision in model.decisions if decision.target == concept]
         for number, decision in enumerate(decisions, 1):
             prefix = f"tree {number}, " * (len(decisions) > 1)
-            yield from _Paths(index, decision, own, model.labels(data)).findings(prefix)
+            yield from _Paths(index, decision, own, model.labels(data, typed=False)).findings(prefix)
 
 
 def _alternatives(model: Model, concept: str) -> Iterator[tuple[str, Description, list[str]]]:

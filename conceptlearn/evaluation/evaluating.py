@@ -195,7 +195,7 @@ class _Trial:
         named, began = None if method == DEFAULT else method, perf_counter()
         try:
             model = learn(training, method=named, seed=self.seed, time_limit=self.time_limit, **self.settings[method])
-            predictions = self.sample.as_labels(model.predict(questions)).astype(self.sample.labels.dtype)
+            predictions = model.predict(questions, typed=False).astype(self.sample.labels.dtype)
         except ConceptError as error:
             return _Run(self._guesses(split), perf_counter() - began, error=error)
         if any(note.startswith("Ctrl-C") for note in model.notes):

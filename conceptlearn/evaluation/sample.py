@@ -15,7 +15,7 @@ from conceptlearn.core.columns import Amounts, Column, Words
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.errors import InputError, did_you_mean
 from conceptlearn.core.table import Table
-from conceptlearn.formats.aiming import aimed_at, classes_of, no_positive, target_of, top_of
+from conceptlearn.formats.aiming import aimed_at, check_learnable, no_positive, target_of, top_of
 from conceptlearn.formats.conforming import Expectations, conformed
 from conceptlearn.formats.memory import of_table, parts_of, start_of
 from conceptlearn.formats.rdf.naming import under_names
@@ -26,11 +26,8 @@ from conceptlearn.matching.arrays import Ints
 
 @dataclass(frozen=True)
 class Sample:
-    """With `only`, a table's other classes count as one."""
-
     concept: str
     data: Dataset
-    only: str | None = None
     notes: tuple[str, ...] = ()
 
     def __len__(self) -> int:
@@ -41,17 +38,12 @@ class Sample:
         """Floats for a target of numbers, and otherwise objects."""
         table = self.data.examples
         if isinstance(table, Table) and table.outcome is not None:
-            return self.as_labels(table.outcome.as_array())
+            return table.outcome.as_array()
         return np.array([example.label for example in table], object)
 
     @property
     def is_numeric(self) -> bool:
         return bool(self.labels.dtype == float)
-
-    def as_labels(self, predictions: NDArray[Any]) -> NDArray[Any]:
-        if self.only is None:
-            return predictions
-        return np.where(predictions == self.only, self.only, f"not {self.only}").astype(object)
 
     def to_learn_from(self, numbers: Ints) -> Dataset:
         """These examples, with no trace of the values that only the others have."""
@@ -81,10 +73,10 @@ def sample_of(data: Dataset, target: str | None, positive: str | None, ignore: S
         [table] = tables
         if target is not None or positive is not None:
             table = aimed_at(table, target or table.concept, positive)
-        is_one_of_many = positive is not None and len(classes_of(table.outcome)) > 2
+        check_learnable(table, is_chosen=target is not None)
         [aimed] = ignoring([of_table(table)], ignore)
         assert isinstance(aimed.examples, Table)
-        sample = _of_table(aimed.examples, table.positive if is_one_of_many else None)
+        sample = _of_table(aimed.examples)
         notes = [f"The column '{name}' is left out: {why}." for name, why in table.left_out.items()]
         notes += ["The examples beside the table are left out."] * any(map(len, others))
         return replace(sample, notes=(*notes, *sample.notes))
@@ -104,17 +96,17 @@ def held_out(test: Dataset, training: Sample) -> Sample:
         table = conformed(first, expected)
         if table.outcome is None:
             raise InputError(f"the test table has no column '{known.concept}' to check against", top_of(table))
-        return _of_table(table, training.only)
+        return _of_table(table)
     shared = training.data.background
     test = aimed_at_class(under_names(test, shared.vocabulary, [training.concept]), training.concept)[0]
     background = (replace(shared, world=()) if test.background.world else shared).joined(test.background)
     return _of_examples(replace(test, background=background), training.concept)
 
 
-def _of_table(table: Table, only: str | None) -> Sample:
+def _of_table(table: Table) -> Sample:
     if table.outcome is None or (unknown := table.outcome.unknown).all():
         raise no_positive(table)
-    return Sample(table.concept, of_table(table.take(~unknown)), only, _unlabelled(int(unknown.sum()), "row"))
+    return Sample(table.concept, of_table(table.take(~unknown)), _unlabelled(int(unknown.sum()), "row"))
 
 
 def _of_examples(data: Dataset, target: str | None) -> Sample:

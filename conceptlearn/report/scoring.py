@@ -96,7 +96,8 @@ class _Marks:
     """How far off the model is on each example: by so much for a number, else by 0 or 1."""
 
     def __init__(self, model: Model, concept: str, data: Dataset, is_numeric: bool) -> None:
-        self._examples, self._labels, self._said = data.examples, model.labels(data), model.predict(data).tolist()
+        self._examples, self._labels = data.examples, model.labels(data, typed=False)
+        self._said = model.predict(data, typed=False).tolist()
         self.labelled: Mask = np.array([label is not None for label in self._labels], bool)
         if len(data.concepts) > 1:
             self.labelled &= np.array([example.concept == concept for example in data], bool)

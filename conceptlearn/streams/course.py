@@ -15,6 +15,7 @@ from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.errors import ConceptError
 from conceptlearn.core.example import Example
 from conceptlearn.core.table import Table
+from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.formats.aiming import evident_positive
 from conceptlearn.formats.conventions import Conventions
 from conceptlearn.formats.spellings import matched_names
@@ -94,7 +95,7 @@ class Course:
             data = self.data(batch, model)
             if not data.has_rows and not set(data.concepts) & set(model.concepts):
                 return [Judgement(None if self.target else True, False)] * len(data)
-            labels, said, open_ = model.labels(data), model.predict(data).tolist(), undecided(model, data).tolist()
+            labels, said = model.labels(data, typed=False), model.predict(data, typed=False).tolist()
             if is_numeric:
                 pairs = zip(cast(list[float | None], labels), said, strict=True)
                 return [Judgement(None if own is None else abs(own - it) > tolerance, False) for own, it in pairs]
@@ -103,7 +104,7 @@ class Course:
                 None if own is None else own != it if positive is None else (own == positive) != (it == positive)
                 for own, it in zip(labels, said, strict=True)
             )
-            return list(map(Judgement, wrong, open_))
+            return list(map(Judgement, wrong, undecided(model, data).tolist()))
 
         return judged
 
@@ -140,6 +141,10 @@ class Course:
         """Take in what an example brings with it, and say whether that was anything."""
         before, self.background = self.background, self.background.joined(background)
         return self.background is not before
+
+    def with_notations(self, table: Dataset) -> None:
+        """Remember how a table's columns were written, since its rows are kept in a standard spelling."""
+        self.with_background(Background(Vocabulary(notations=table.vocabulary.notations)))
 
     def aimed_like(self, earlier: Model) -> Course:
         """A positive class that was only evident is looked for again, since new classes may have come."""

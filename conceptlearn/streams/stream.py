@@ -106,6 +106,8 @@ class Stream:
         """Examples, rows of a table, or dictionaries that are rows. After an error, those before it have been taken."""
         if isinstance(examples, Dataset) and not examples.has_rows:
             self._is_stale |= self._course.with_background(examples.background)
+        elif isinstance(examples, Dataset):
+            self._course.with_notations(examples)
         for batch in in_batches(examples, self._course.name, self.seen):
             for is_question, run in groupby(batch, lambda item: isinstance(item, Example) and item.label is None):
                 if items := self._own(list(run)):
@@ -125,6 +127,7 @@ class Stream:
             self._course.with_background(data.background)
         else:
             self._course.with_background(cast(Table, data.examples).declared)
+            self._course.with_notations(data)
         more = [item for batch in in_batches(data, self._course.name, 0) for item in self._own(batch)]
         if not more:
             raise InputError("there are no examples to go on with", start_of(data))
