@@ -8,13 +8,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.errors import InputError, Problem
 from conceptlearn.formats.conventions import Conventions
-from conceptlearn.formats.files import ENDINGS, PathLike, read_files
+from conceptlearn.formats.files import PathLike, format_of, read_files
 from conceptlearn.formats.memory import as_dataset, start_of
 from conceptlearn.formats.streaming import STREAMED, Row, batches, table_from
 from conceptlearn.formats.streaming.scenes import scene_batches
@@ -76,7 +75,7 @@ def _parted(
     model: Predictor, names: list[str], conventions: Conventions, warn: Callable[[Problem], None]
 ) -> tuple[Dataset, Iterator[_Part]]:
     """The background, and the parts. Files that cannot be taken apart are read together, as one."""
-    formats = {name: ENDINGS.get(Path(name).suffix.lower(), conventions.format) for name in names}
+    formats = {name: format_of(name, conventions.format) for name in names}
     if not model.vocabulary.iris and all(formats[name] in STREAMED and os.path.isfile(name) for name in names):
         tables = [name for name in names if formats[name] != "concept"]
         scenes = {name for name in formats if formats[name] == "concept" and _has_only_examples(name, conventions)}

@@ -15,8 +15,9 @@ from conceptlearn.core.errors import InputError, Problem
 from conceptlearn.core.table import TableAndExamples
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.formats.conventions import Conventions, Format
-from conceptlearn.formats.rdf.nodes import Graph, Marked
+from conceptlearn.formats.rdf.nodes import Graph, Marked, declared_encoding
 from conceptlearn.language import Source, check_sources, read_sources, source_from_bytes, source_from_path
+from conceptlearn.language.compression import decompressed, plain_path
 
 if TYPE_CHECKING:
     from conceptlearn.formats.tables.sheet import Sheet
@@ -30,6 +31,11 @@ ENDINGS: Mapping[str, Format] = {
     ".tab": "tsv",
     ".xlsx": "xlsx",
     ".xlsm": "xlsx",
+    ".xlsb": "xlsx",
+    ".xls": "xlsx",
+    ".ods": "xlsx",
+    ".parquet": "parquet",
+    ".pq": "parquet",
     ".arff": "arff",
     ".jsonl": "jsonl",
     ".ndjson": "jsonl",
@@ -39,18 +45,24 @@ ENDINGS: Mapping[str, Format] = {
     ".n": "prolog",
     ".ttl": "turtle",
     ".n3": "turtle",
+    ".trig": "trig",
     ".nt": "ntriples",
+    ".nq": "nquads",
     ".rdf": "rdf",
     ".rdfs": "rdf",
     ".owl": "rdf",
     ".xml": "rdf",
     ".jsonld": "jsonld",
 }
-_GRAPHS = ("rdf", "turtle", "ntriples", "rdfxml", "jsonld")
+_LOOSE_ENDINGS: Mapping[str, Format] = {".data": "csv", ".dat": "csv", ".json": "json"}
+"""Several formats use these, so they give way to `--format`."""
+_GRAPHS = ("rdf", "turtle", "trig", "ntriples", "nquads", "rdfxml", "jsonld")
+_JSON_LD = re.compile(rb'"@(?:context|graph|id)"\s*:')
 _LIST = re.compile(r"(?:(pos)|neg)(?:itives?|atives?)?\.txt", re.IGNORECASE)
 _EXAMPLE = re.compile(r"^\s*(positive|negative|ask)[ \t]+\S", re.MULTILINE)
 """Tells a lesson that happens to be called pos.txt from a list of individuals."""
 _FOLDER = ("bk.pl", "bias.pl", "exs.pl")
+_SML_BENCH = ("pos.pl", "neg.pl")
 
 
 class Frame(Protocol):
@@ -95,7 +107,7 @@ class _Opened:
 
 
 def read_files(inputs: Iterable[Given], conventions: Conventions, known: Vocabulary | None) -> Dataset:
-    opened = _opened(inputs, conventions)
+    opened = _opened(inputs, conventions, known)
     if opened.problems:
         raise InputError(opened.problems)
     try:
@@ -110,14 +122,14 @@ def _of_another_format(error: InputError) -> InputError | None:
     first, *_ = error.problems
     if not first.place or first.place.line > 1 or len(error.problems) < 2:
         return None
-    if Path(first.place.file).suffix.lower() in ENDINGS:
+    if plain_path(first.place.file).suffix.lower() in ENDINGS:
         return None
-    advice = f"name another with --format, or use one of the endings {' '.join(ENDINGS)}"
+    advice = f"name another with --format, or use one of the endings {' '.join([*ENDINGS, *_LOOSE_ENDINGS])}"
     return InputError(f"{first.message}; the format was taken to be .concept, so {advice}", first.place)
 
 
 def check_files(inputs: Iterable[Given], conventions: Conventions) -> list[Problem]:
-    opened = _opened(inputs, conventions)
+    opened = _opened(inputs, conventions, None)
     problems = opened.problems + check_sources(opened.sources)
     goes_on = (
         opened.sheets
@@ -141,12 +153,18 @@ def check_files(inputs: Iterable[Given], conventions: Conventions) -> list[Probl
 
 def file_of(path: PathLike) -> str:
     """The path, without the sheet that `book.xlsx#2024` names."""
-    found = re.match(r"(?is)(.*\.xls[xm])#.", os.fspath(path))
+    found = re.match(r"(?is)(.*\.(?:xls[xmb]?|ods)(?:\.gz)?)#.", os.fspath(path))
     return found[1] if found and not os.path.exists(path) else os.fspath(path)
 
 
+def format_of(name: str, stated: Format = "concept") -> Format:
+    """By the file's ending, before any `.gz`, or else as stated."""
+    ending = plain_path(name).suffix.lower()
+    return ENDINGS.get(ending) or (_LOOSE_ENDINGS.get(ending, stated) if stated == "concept" else stated)
+
+
 def is_prolog(name: str) -> bool:
-    return ENDINGS.get(Path(name).suffix.lower()) == "prolog"
+    return format_of(name) == "prolog"
 
 
 def _with_others(data: Dataset, opened: _Opened, conventions: Conventions, known: Vocabulary | None) -> Dataset:
@@ -177,27 +195,35 @@ def _with_table(data: Dataset, sheets: list[Sheet], conventions: Conventions, kn
     )
 
 
-def _opened(inputs: Iterable[Given], conventions: Conventions) -> _Opened:
+def _opened(inputs: Iterable[Given], conventions: Conventions, known: Vocabulary | None) -> _Opened:
     opened = _Opened()
     for given in (one for path in inputs for one in _files_of(path)):
         try:
-            _open(given, conventions, opened)
+            _open(given, conventions, known, opened)
         except InputError as error:
             opened.problems += error.problems
     return opened
 
 
 def _files_of(given: Given) -> list[Given]:
-    """A folder means those of Popper's files that it has, or else its two lists of individuals."""
+    """A folder means those of Popper's or SML-Bench's files that it has, or else its two lists of individuals."""
     if not isinstance(given, str | os.PathLike) or given == "-" or not os.path.isdir(given):
         return [given]
-    for names in _FOLDER, ("pos.txt", "neg.txt"):
-        if paths := [path for name in names if os.path.exists(path := os.path.join(given, name))]:
-            return [*paths]
-    return [given]
+    folder = os.fspath(given)
+
+    def present(*names: str) -> list[Given]:
+        paths = (_plain_or_compressed(os.path.join(folder, name)) for name in names)
+        return [path for path in paths if os.path.exists(path)]
+
+    programs = present(*_FOLDER) if present("exs.pl") else present(*_FOLDER, *_SML_BENCH)
+    return programs or present("pos.txt", "neg.txt") or [given]
 
 
-def _open(given: Given, conventions: Conventions, opened: _Opened) -> None:
+def _plain_or_compressed(path: str) -> str:
+    return path if os.path.exists(path) else f"{path}.gz"
+
+
+def _open(given: Given, conventions: Conventions, known: Vocabulary | None, opened: _Opened) -> None:
     if isinstance(given, Listed):
         label, listed = given
         if isinstance(listed, str | os.PathLike):
@@ -211,22 +237,26 @@ def _open(given: Given, conventions: Conventions, opened: _Opened) -> None:
     elif isinstance(given, str | os.PathLike) and (book := file_of(given)) != os.fspath(given):
         from conceptlearn.formats.tables.xlsx import read_xlsx
 
-        opened.sheets.append(read_xlsx(book, _content(book), os.fspath(given)[len(book) + 1 :]))
+        data, sheet = decompressed(book, _content(book)), os.fspath(given)[len(book) + 1 :]
+        opened.sheets.append(read_xlsx(book, data, conventions, known, sheet))
     elif isinstance(given, str | os.PathLike):
         name, data = ("<stdin>", sys.stdin.buffer.read()) if given == "-" else (os.fspath(given), _content(given))
-        _open_file(name, data, conventions, opened)
+        _open_file(name, decompressed(name, data), conventions, known, opened)
     else:
         from conceptlearn.formats.tables.frames import read_frame
 
         opened.sheets.append(read_frame(given))
 
 
-def _open_file(name: str, data: bytes, conventions: Conventions, opened: _Opened) -> None:
-    format = ENDINGS.get(Path(name).suffix.lower(), conventions.format)
+def _open_file(name: str, data: bytes, conventions: Conventions, known: Vocabulary | None, opened: _Opened) -> None:
+    format = format_of(name, conventions.format)
+    if format == "json" and _JSON_LD.search(data):
+        format = "jsonld"
     if format not in ("concept", "prolog", *_GRAPHS):
-        return opened.sheets.append(_sheet(name, data, format, conventions.encoding))
-    source = source_from_bytes(name, data, conventions.encoding)
-    if (listing := _LIST.fullmatch(Path(name).name)) and not _EXAMPLE.search(source.text):
+        return opened.sheets.append(_sheet(name, data, replace(conventions, format=format), known))
+    encoding = conventions.encoding or (declared_encoding(data) if format in _GRAPHS else None)
+    source = source_from_bytes(name, data, encoding)
+    if (listing := _LIST.fullmatch(plain_path(name).name)) and not _EXAMPLE.search(source.text):
         opened.lists.append(Marked(bool(listing[1]), source))
     elif format in _GRAPHS:
         from conceptlearn.formats.rdf.parsing import add_file
@@ -236,15 +266,22 @@ def _open_file(name: str, data: bytes, conventions: Conventions, opened: _Opened
         (opened.programs if format == "prolog" else opened.sources).append(source)
 
 
-def _sheet(name: str, data: bytes, format: Format, encoding: str | None) -> Sheet:
+def _sheet(name: str, data: bytes, conventions: Conventions, known: Vocabulary | None) -> Sheet:
     from conceptlearn.formats.tables import arff, delimited, json_lines, xlsx
 
-    if format == "xlsx":
-        return xlsx.read_xlsx(name, data)
-    if format in ("csv", "tsv"):
-        return delimited.read_delimited(name, data, encoding, "," if format == "csv" else "\t")
-    source = source_from_bytes(name, data, encoding)
-    return arff.read_arff(source) if format == "arff" else json_lines.read_json_lines(source)
+    if conventions.format == "xlsx":
+        return xlsx.read_xlsx(name, data, conventions, known)
+    if conventions.format in ("csv", "tsv"):
+        return delimited.read_delimited(name, data, conventions, known)
+    if conventions.format == "parquet":
+        from conceptlearn.formats.tables.parquet import read_parquet
+
+        return read_parquet(name, data)
+    source = source_from_bytes(name, data, conventions.encoding)
+    if conventions.format == "arff":
+        return arff.read_arff(source)
+    wanted = conventions.wanted_columns(known)
+    return (json_lines.read_json if conventions.format == "json" else json_lines.read_json_lines)(source, wanted)
 
 
 def _content(path: PathLike) -> bytes:

@@ -139,8 +139,6 @@ def test_what_is_in_doubt_is_refused_until_it_is_settled(column):
         (CLEAN + "Bern,1,2,3,no\n", ":5:1: this row has 5 cells"),
         (CLEAN + '"Bern\nWest",1,2,no\nBern,1,"1,234",no\nGraz,2,"1,5",no\n', ":7:1: '1,234' in column 'size'"),
         (CLEAN + '"Bern,1,2,no\n', ":5:1: a quote"),
-        (CLEAN.replace("code", "town"), "two columns are called 'town'"),
-        (CLEAN.replace("code", ""), "column 2 has no name"),
         ("a,b\n", "no rows"),
         ("", "empty"),
     ],

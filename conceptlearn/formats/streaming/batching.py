@@ -9,6 +9,7 @@ from conceptlearn.formats.conventions import Conventions
 from conceptlearn.formats.streaming.rows import Row
 from conceptlearn.formats.streaming.scenes import scene_batches
 from conceptlearn.formats.streaming.text import blocks, with_newlines
+from conceptlearn.language.compression import decompressed_chunks
 
 STREAMED = ("concept", "csv", "tsv", "jsonl")
 
@@ -28,12 +29,11 @@ def batches(
     format = conventions.format
     if format not in STREAMED:
         raise InputError(f"{name}: only {', '.join(STREAMED)} can be read as they arrive, not {format}")
-    text = blocks(chunks, conventions.encoding, name)
+    text = with_newlines(blocks(decompressed_chunks(name, chunks), conventions.encoding, name))
     if format == "concept":
-        return scene_batches(with_newlines(text), name, beside, known)
+        return scene_batches(text, name, beside, known)
     from conceptlearn.formats.streaming import records
 
     if format == "jsonl":
-        return records.json_batches(with_newlines(text), name)
-    columns = known.attributes if known else ()
-    return records.delimited_batches(text, name, "," if format == "csv" else "\t", columns, warn)
+        return records.json_batches(text, name)
+    return records.delimited_batches(text, name, conventions, known, warn)

@@ -1,22 +1,22 @@
 """CSV, TSV and JSON Lines, a few whole rows at a time."""
 
-import io
 from collections import deque
-from collections.abc import Callable, Collection, Iterable, Iterator
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from itertools import chain
 
 import numpy as np
-import polars as pl
 
 from conceptlearn.core.errors import InputError, Place, Problem
+from conceptlearn.core.vocabulary import Vocabulary
+from conceptlearn.formats.conventions import Conventions
 from conceptlearn.formats.streaming.rows import Row
-from conceptlearn.formats.streaming.text import count_lines
-from conceptlearn.formats.tables.delimited import fitted, records_of, separator_of
 from conceptlearn.formats.tables.footers import looks_like_a_total, without_footers
-from conceptlearn.formats.tables.grid import ROWS_TO_JUDGE_BY, Record, column_name, find_header, sheet_of
-from conceptlearn.formats.tables.json_lines import object_at
+from conceptlearn.formats.tables.grid import Layout
+from conceptlearn.formats.tables.json_lines import has_a_value, names_of, object_at
+from conceptlearn.formats.tables.layout import OPENING_CHARACTERS, OPENING_ROWS, opening_of
 from conceptlearn.formats.tables.sheet import Sheet, series_of
+from conceptlearn.formats.tables.splitting import Record, Splitter
 
 LONGEST_ROW = 2**20
 """Characters in a row that a quote keeps open."""
@@ -32,22 +32,25 @@ def json_batches(blocks: Iterable[str], file: str) -> Iterator[list[Row]]:
 
 
 def delimited_batches(
-    blocks: Iterator[str], file: str, usual_separator: str, columns: Collection[str], warn: Callable[[Problem], None]
+    blocks: Iterator[str],
+    file: str,
+    conventions: Conventions,
+    known: Vocabulary | None,
+    warn: Callable[[Problem], None],
 ) -> Iterator[list[Row]]:
-    """A line that names only known `columns` is the header for certain."""
-    judged, arrived = _opening(blocks, file, usual_separator, columns)
-    separator = separator_of(judged, usual_separator)
-    records = list(records_of(file, judged, separator, is_whole=False))
-    at, titles = find_header(file, records)
-    body = _Body(file, separator, records[at], warn)
-    for title in titles:
-        warn(title)
-    foot = _Foot()
+    arrived = _opening(blocks, file, conventions, known)
+    separator, opening = opening_of(file, arrived, conventions, known)
+    layout = opening.layout()
+    for warning in layout.warnings:
+        warn(warning)
+    splitter, body, foot = Splitter(file, separator), _Body(layout, warn), _Foot()
     for block in chain([arrived], blocks):
-        yield from _before_any_error(foot.passed(body.rows(block)))
+        yield from _before_any_error(foot.passed(body.rows(splitter.records(block))))
+        if splitter.held_size > LONGEST_ROW:
+            message = f"a quote makes this row longer than {LONGEST_ROW:,} characters, which a stream cannot take"
+            raise InputError(message, Place(file, splitter.open_since))
+    yield from _before_any_error(foot.passed(body.rows(splitter.rest())))
     yield from _before_any_error(foot.rest(warn))
-    if body.unclosed:
-        raise body.unclosed
 
 
 def _before_any_error(rows: Iterator[Row]) -> Iterator[list[Row]]:
@@ -65,66 +68,29 @@ def _before_any_error(rows: Iterator[Row]) -> Iterator[list[Row]]:
 
 def _json_rows(block: str, file: str, first_line: int) -> Iterator[Row]:
     for line, text in enumerate(map(str.strip, block.split("\n")), first_line):
-        if text:
-            place = Place(file, line, 1, text)
-            found = object_at(place)
-            cells = tuple([None if cell is None else str(cell) for cell in found.values()])
-            try:
-                names = _names(tuple(found))
-                filled = "".join(filter(None, cells)).strip().encode()
-            except UnicodeError:
-                raise InputError("this line has half of a surrogate pair, which is no character", place) from None
-            except InputError as error:
-                raise InputError(error.problems[0].message, place) from None
-            if filled:
-                yield Row(file, line, names, cells)
+        found = object_at(Place(file, line, 1, text)) if text else {}
+        if has_a_value(found):
+            yield Row(file, line, names_of(tuple(found)), tuple(found.values()))
 
 
-@lru_cache(maxsize=256)
-def _names(keys: tuple[str, ...]) -> tuple[str, ...]:
-    names = tuple(column_name(key.encode().decode()) for key in keys)
-    if len(set(names) - {""}) < len(names):
-        raise InputError("each key needs a name of its own")
-    return names
-
-
-def _opening(blocks: Iterator[str], file: str, usual: str, columns: Collection[str]) -> tuple[str, str]:
-    """The fewest lines that show the header, and all the text that has come with them."""
-    arrived, taken = "", 0
+def _opening(blocks: Iterator[str], file: str, conventions: Conventions, known: Vocabulary | None) -> str:
+    """The text that has come by the time that the layout is settled, or that a file would be judged by."""
+    arrived = ""
     for block in blocks:
         arrived += block
-        lines = io.StringIO(arrived, newline="").readlines()
-        for count in range(taken + 1, len(lines) + 1):
-            judged = "".join(lines[:count])
-            is_long = count >= ROWS_TO_JUDGE_BY or len(judged) > LONGEST_ROW
-            if is_long or _shows_header(judged, file, usual, columns):
-                return judged, arrived
-        taken = len(lines)
-    return arrived, arrived
-
-
-def _shows_header(text: str, file: str, usual: str, columns: Collection[str]) -> bool:
-    try:
-        records = [record for record in records_of(file, text, separator_of(text, usual)) if record.filled]
-        at, _ = find_header(file, records)
-    except InputError:
-        return False
-    header, *below = records[at:]
-    if not below:
-        return False
-    named, width = header.filled, len(header.cells)
-    if len(below) >= _MOST_ROWS_IN_DOUBT or all(column_name(header.cells[at]) in columns for at in named):
-        return True
-    # A title has fewer cells than the lines below it. So has the header of a table with an index, but only by that.
-    fits = all(len(row.cells) == width and {*row.filled} <= {0, *named} for row in below)
-    return fits and len(named) > 1
+        if arrived.count("\n") > OPENING_ROWS or len(arrived) > 16 * OPENING_CHARACTERS:
+            break
+        with suppress(InputError):
+            if opening_of(file, arrived, conventions, known)[1].is_settled:
+                break
+    return arrived
 
 
 class _Foot:
     """Holds back the rows that may be totals or notes, until another row shows that the table goes on."""
 
     def __init__(self) -> None:
-        self._latest: deque[Row] = deque(maxlen=ROWS_TO_JUDGE_BY)
+        self._latest: deque[Row] = deque(maxlen=OPENING_ROWS)
         self._held: list[Row] = []
 
     def passed(self, rows: Iterator[Row]) -> Iterator[Row]:
@@ -164,57 +130,33 @@ class _Foot:
 
 
 class _Body:
-    """Reads a table's text from its start, and gives the rows below the header."""
+    """Makes rows of the records below the header."""
 
-    def __init__(self, file: str, separator: str, header: Record, warn: Callable[[Problem], None]) -> None:
-        self._file, self._separator, self._header, self._warn = file, separator, header, warn
-        self._place = header.place(file, separator)
-        empty = [pl.Series(dtype=pl.String)] * len(header.cells)
-        self._names = tuple(sheet_of(self._place, header.cells, empty, np.empty(0, np.int32)).columns)
-        self._named = header.filled
-        self._held, self._line, self._after_return = "", 1, False
+    def __init__(self, layout: Layout, warn: Callable[[Problem], None]) -> None:
+        self._layout, self._warn = layout, warn
         self._warned: set[str] = set()
-        self.unclosed: InputError | None = None
-        """What is wrong if the text ends here."""
 
-    def rows(self, block: str) -> Iterator[Row]:
-        file, header, names = self._file, self._header, self._names
-        for record in self._records(block):
-            line, cells = record
-            if line <= header.line or not "".join(cells).strip():
+    def rows(self, records: Iterator[Record]) -> Iterator[Row]:
+        layout = self._layout
+        names, positions, repeatable = tuple(layout.names.values()), list(layout.names), layout.repeatable
+        is_whole = positions == [*range(width := layout.width)]
+        for record in records:
+            line, cells, _ = record
+            if line < layout.first_line or not "".join(cells).strip():
                 continue
-            if len(cells) != len(header.cells):
-                cells = fitted(record, header, file, self._separator)
-            if cells == header.cells and len(cells) > 1:
-                self._warn_once("the header is repeated, and such rows are not read", Place(file, line))
-            else:
-                yield Row(file, line, names, tuple(cells) if len(cells) == len(names) else self._under_names(record))
+            if len(cells) != width:
+                cells = layout.fitted(record)
+            for at in layout.margins:
+                if cells[at].strip():
+                    self._warn_once(layout.in_the_margin(at, line))
+            if cells in repeatable:
+                self._warn_once(layout.repeated_at(line))
+            elif is_whole:
+                yield Row(layout.file, line, names, tuple(cells), layout.types)
+            elif "".join(own := tuple([cells[at] for at in positions])).strip():
+                yield Row(layout.file, line, names, own, layout.types)
 
-    def _records(self, block: str) -> Iterator[Record]:
-        text = self._held + (block.removeprefix("\n") if self._after_return and not self._held else block)
-        self._after_return = block.endswith("\r")
-        if self.unclosed and '"' not in block:
-            self._held = text
-        else:
-            first_line = self._line
-            self._held, self._line, self.unclosed = "", first_line + count_lines(text), None
-            try:
-                yield from records_of(self._file, text, self._separator, first_line=first_line)
-            except InputError as error:
-                self._line, self.unclosed = (error.problems[0].place or self._place).line, error
-                self._held = "".join(io.StringIO(text, newline="").readlines()[self._line - first_line :])
-        if self.unclosed and len(self._held) > LONGEST_ROW:
-            raise self.unclosed
-
-    def _under_names(self, record: Record) -> tuple[str, ...]:
-        for at in record.filled:
-            if at < self._named[0] and at == record.filled[0]:
-                self._warn_once(f"column {at + 1} has no name, so it is left out as an index", self._place)
-            elif at not in self._named:
-                raise InputError(f"column {at + 1} has no name in the header", self._place)
-        return tuple([record.cells[at] for at in self._named])
-
-    def _warn_once(self, message: str, place: Place) -> None:
-        if message not in self._warned:
-            self._warned.add(message)
-            self._warn(Problem(message, place, True))
+    def _warn_once(self, warning: Problem) -> None:
+        if warning.message not in self._warned:
+            self._warned.add(warning.message)
+            self._warn(warning)

@@ -1,11 +1,13 @@
 """Rows of raw cells, and the tables that they make."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import groupby, repeat
 from operator import attrgetter
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -16,18 +18,23 @@ from conceptlearn.core.table import Places, Table
 from conceptlearn.core.terms import UNKNOWN
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.formats.conventions import Conventions
+from conceptlearn.formats.keys import Cells, Names, columns_of
 from conceptlearn.formats.spellings import matched_names
+
+if TYPE_CHECKING:
+    from conceptlearn.formats.tables.grid import Types
 
 _LOOKS_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}")
 
 
 class Row(NamedTuple):
-    """One row as it was written. Its `names` are shared with its neighbours."""
+    """One row as it was written. It shares its `names`, and any `types` of its header, with its neighbours."""
 
     file: str
     line: int
     names: tuple[str, ...]
     cells: tuple[str | None, ...]
+    types: Types = ()
 
 
 def table_from(
@@ -36,13 +43,22 @@ def table_from(
     """One row or more, typed as a file of them would be. A name that a row lacks is unknown there."""
     import polars as pl
 
-    from conceptlearn.formats.tables.building import typed_table
+    from conceptlearn.formats.tables.building import _new_domains, typed_table
+    from conceptlearn.formats.tables.grid import declared_by
+    from conceptlearn.formats.tables.sheet import Sheet
 
     files = {file: code for code, file in enumerate(dict.fromkeys(row.file for row in rows))}
     codes = np.array([files[row.file] for row in rows], np.int32)
     places = Places(Words(tuple(files), codes), np.array([row.line for row in rows], np.int32))
-    columns = {name: pl.Series(cells, dtype=pl.String) for name, cells in _columns(rows).items()}
-    table, warnings = typed_table(columns, places, declared, known, conventions)
+    wanted = conventions.wanted_columns(known)
+    cells, warnings = columns_of(_under_one_spelling(rows), wanted, places.of(0))
+    columns = {name: pl.Series(column, dtype=pl.String) for name, column in cells}
+    domains, nominal = declared_by(rows[-1].types)
+    if domains:
+        sheet = Sheet(places.of(0), columns, places.lines, domains)
+        declared = declared.joined(Background(Vocabulary(attributes=_new_domains(sheet, declared.vocabulary))))
+    table, more = typed_table(columns, places, declared, known, conventions, nominal)
+    warnings += more
     return Dataset(table, table.background, files=tuple(files), warnings=tuple(warnings))
 
 
@@ -54,21 +70,16 @@ def rows_of(table: Table) -> list[Row]:
     return list(map(Row, map(str, files.terms()), lines.tolist(), repeat(names), cells))
 
 
-def _columns(rows: Sequence[Row]) -> dict[str, list[str | None]]:
-    columns: dict[str, list[str | None]] = {}
-    count = 0
+def _under_one_spelling(rows: Sequence[Row]) -> list[tuple[Names, Cells]]:
+    """Each row's names and cells. A later file may spell a name in another letter case."""
+    records: list[tuple[Names, Cells]] = []
+    seen: set[str] = set()
     for (file, names), run in groupby(rows, attrgetter("file", "names")):
-        block = [row.cells for row in run]
         if file != rows[0].file:
-            names = tuple(map(matched_names(names, columns).__getitem__, names))
-        for name, cells in zip(names, zip(*block, strict=True), strict=True):
-            column = columns.setdefault(name, [])
-            column += repeat(None, count - len(column))
-            column += cells
-        count += len(block)
-    for column in columns.values():
-        column += repeat(None, count - len(column))
-    return columns
+            names = tuple(map(matched_names(names, seen).__getitem__, names))
+        seen.update(names)
+        records += [(names, row.cells) for row in run]
+    return records
 
 
 def _written(column: Column) -> list[str | None]:

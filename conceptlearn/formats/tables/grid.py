@@ -1,114 +1,135 @@
-"""Rows of cells as people lay them out: titles, then a header, then the data, with empty rows anywhere."""
+"""The cells of a table's body, put under the names that its layout gives them."""
 
 import unicodedata
-from collections import Counter
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from conceptlearn.core.errors import InputError, Place, Problem
+from conceptlearn.core.vocabulary import Domain
 from conceptlearn.formats.tables.sheet import Sheet
+from conceptlearn.formats.tables.splitting import Record
 
-ROWS_TO_JUDGE_BY = 200
+Types: TypeAlias = tuple[tuple[str, str, tuple[str, ...]], ...]
+"""What a header declares: a column's name, its type and any list of its values."""
 
 
-class Record(NamedTuple):
-    line: int
-    cells: Sequence[str]
+class Layout(NamedTuple):
+    """`first` is the header, or else the first example. `heading` has every row of the header, if there is one.
+
+    `names` gives the columns to read by position, with the default target last. `margins` have no name or content.
+    """
+
+    file: str
+    first: Record
+    heading: Sequence[Record]
+    first_line: int
+    names: dict[int, str]
+    margins: Sequence[int]
+    types: Types
+    warnings: Sequence[Problem]
 
     @property
-    def filled(self) -> list[int]:
-        return [at for at, cell in enumerate(self.cells) if cell.strip()]
+    def width(self) -> int:
+        return len(self.first.cells)
 
-    def place(self, file: str, separator: str = ", ") -> Place:
-        return Place(file, self.line, 1, separator.join(self.cells))
+    @property
+    def last(self) -> int:
+        """The position that each row must reach."""
+        return max(self.names)
 
+    @property
+    def repeatable(self) -> list[list[str]]:
+        """The rows of the header that cannot be examples too. They recur where files were joined."""
+        rows = [row.cells for row in self.heading if any(map(str.isalpha, "".join(row.cells)))]
+        return [cells for cells in rows if len(cells) == self.width > 1]
 
-def find_header(file: str, records: Sequence[Record]) -> tuple[int, list[Problem]]:
-    """Which record is the header, and a warning for each title above it."""
-    rows = [(at, record) for at, record in enumerate(records[:ROWS_TO_JUDGE_BY]) if record.filled]
-    if not rows:
-        raise InputError("the table is empty", Place(file))
-    titles: list[Problem] = []
-    for skipped, (at, record) in enumerate(rows):
-        if not _is_title(record, [below for _, below in rows[skipped + 1 :]]):
-            return at, titles
-        titles.append(Problem("this line is above the header, and is not read", record.place(file, " "), True))
-    return rows[0][0], []
+    def fitted(self, record: Record) -> list[str]:
+        """The cells of a row that differs from the table in width, if it does so only by an empty margin."""
+        count, width = len(record.cells), self.width
+        if count > self.last and record.filled[-1] < width:
+            return [*record.cells, *[""] * width][:width]
+        found = f"this row has {count} cell{'' if count == 1 else 's'}"
+        advice = "put quotes round a cell that holds the separator" if count > width else "write ? for an unknown value"
+        above = "the header" if self.heading else "the first row"
+        raise InputError(f"{found}, but {above} has {width}; {advice}", record.place(self.file))
 
+    def in_the_margin(self, at: int, line: int) -> Problem:
+        message = f"column {at + 1} has no name and is empty at the top of the table, so it is not read"
+        return Problem(message, Place(self.file, line), True)
 
-def _is_title(record: Record, below: Sequence[Record]) -> bool:
-    if not below:
-        return False
-    width = Counter(len(row.cells) for row in reversed(below)).most_common(1)[0][0]
-    fullest = max((row for row in below if len(row.cells) == width), key=lambda row: len(row.filled))
-    if record.cells[0].startswith("# ") and len(record.cells) != width:
-        return True
-    if len(record.filled) >= len(fullest.filled) and len(record.cells) == width:
-        return False
-    if len(record.filled) == 1 and (len(fullest.filled) > 2 or record.filled[0] <= fullest.filled[0]):
-        return True
-    # It may be a header that lacks a name, unless a better one follows.
-    return _is_like_a_header(fullest, [row for row in below if row.line > fullest.line])
-
-
-def _is_like_a_header(record: Record, below: Sequence[Record]) -> bool:
-    names = [record.cells[at].strip() for at in record.filled]
-    if len(below) < 2 or len(set(names)) < len(names) or not all(any(map(str.isalpha, name)) for name in names):
-        return False
-    return not any(name and name == cell for row in below for name, cell in zip(record.cells, row.cells, strict=False))
-
-
-def ragged(place: Place, cells: int, width: int) -> InputError:
-    advice = "put quotes round a cell that holds the separator" if cells > width else "write ? for an unknown value"
-    return InputError(f"this row has {cells} cell{'s' * (cells != 1)}, but the header has {width}; {advice}", place)
+    def repeated_at(self, line: int) -> Problem:
+        return Problem("the header is repeated, and such rows are not read", Place(self.file, line), True)
 
 
 def column_name(text: str) -> str:
     return unicodedata.normalize("NFC", text.strip())
 
 
-def sheet_of(header: Place, names: Sequence[str], columns: Sequence[pl.Series], lines: NDArray[np.int32]) -> Sheet:
-    """The columns under their names, without the empty rows and the empty margins."""
-    sheet = Sheet(header, {}, lines)
-    empty = _rows_where([_is_blank(pl.col(str(at)), column) for at, column in enumerate(columns)], columns)
-    repeats = _repeated_headers(names, columns)
-    if len(repeats):
-        place = Place(header.file, int(lines[repeats[0]]))
-        sheet.warnings.append(
-            Problem(f"the header is repeated, and {len(repeats):,} such rows are not read", place, True)
-        )
-    if len(empty) or len(repeats):
-        kept = np.delete(np.arange(len(lines)), np.concatenate([empty, repeats]))
-        columns, sheet.lines = [column.gather(kept) for column in columns], lines[kept]
-    is_first = True
-    for number, (name, column) in enumerate(zip(map(column_name, names), columns, strict=True), 1):
-        if name in sheet.columns:
-            raise InputError(f"two columns are called '{name}'; rename column {number}", header)
-        if name:
-            sheet.columns[name] = column
-        elif column.to_frame("cell").select(_is_blank(pl.col("cell"), column).all()).item():
-            continue
-        elif is_first and column.n_unique() == len(column):
-            message = f"column {number} has no name and differs in every row, so it is left out as an index"
-            sheet.warnings.append(Problem(message, header, True))
-        else:
-            raise InputError(f"column {number} has no name in the header", header)
-        is_first = False
-    return sheet
+def unique_names(texts: Iterable[str]) -> list[str]:
+    """
+    >>> unique_names(["town", "", " town", "town_2"])
+    ['town', 'column2', 'town_3', 'town_2']
+    """
+    names = list(map(column_name, texts))
+    given = set(names)
+    if len(given) == len(names) and "" not in given:
+        return names
+    copies: dict[str, int] = {}
+    for at, written in enumerate(names):
+        name = stem = written or f"column{at + 1}"
+        while name in copies or (name != written and name in given):
+            copies[stem] = copies.get(stem, 1) + 1
+            name = f"{stem}_{copies[stem]}"
+        names[at], copies[name] = name, 1
+    return names
 
 
-def _is_blank(cell: pl.Expr, column: pl.Series) -> pl.Expr:
+def declared_by(types: Types) -> tuple[dict[str, Domain], frozenset[str]]:
+    """The domains that the types declare, and the columns that are names whatever they look like."""
+    domains = {name: Domain("number") for name, type, _ in types if type == "number"}
+    domains |= {name: Domain("values", values) for name, _, values in types if values}
+    return domains, frozenset(name for name, type, values in types if type in ("nominal", "string") and not values)
+
+
+def sheet_of(layout: Layout, columns: Sequence[pl.Series], lines: NDArray[np.int32]) -> Sheet:
+    """`columns` are all those of the body, by position."""
+    named = {name: columns[at] for at, name in layout.names.items()}
+    sheet = Sheet(layout.first.place(layout.file), named, lines, *declared_by(layout.types))
+    sheet.warnings += layout.warnings
+    for at in layout.margins:
+        if not (is_blank := columns[at].to_frame("cell").select(_is_blank("cell", columns[at])).to_series()).all():
+            sheet.warnings.append(layout.in_the_margin(at, int(lines[is_blank.arg_min()])))
+    for cells in layout.repeatable if not any(column.dtype.is_float() for column in columns) else ():
+        tests = [pl.col(str(at)).cast(pl.String).fill_null("") == cell for at, cell in enumerate(cells)]
+        if len(repeats := _rows_where(tests, columns)):
+            if cells == layout.first.cells:
+                sheet.warnings.append(layout.repeated_at(int(lines[repeats[0]])))
+            sheet = _without(sheet, np.flatnonzero(np.isin(sheet.lines, lines[repeats])))
+    return without_empty_rows(sheet)
+
+
+def without_empty_rows(sheet: Sheet) -> Sheet:
+    columns = list(sheet.columns.values())
+    return _without(sheet, _rows_where([_is_blank(str(at), column) for at, column in enumerate(columns)], columns))
+
+
+def _without(sheet: Sheet, rows: NDArray[np.int64]) -> Sheet:
+    if not len(rows):
+        return sheet
+    kept = np.delete(np.arange(len(sheet.lines)), rows)
+    return replace(
+        sheet, columns={name: it.gather(kept) for name, it in sheet.columns.items()}, lines=sheet.lines[kept]
+    )
+
+
+def _is_blank(name: str, column: pl.Series) -> pl.Expr:
+    cell = pl.col(name)
     return cell.is_null() if column.dtype.is_float() else cell.cast(pl.String).str.strip_chars().fill_null("") == ""
-
-
-def _repeated_headers(names: Sequence[str], columns: Sequence[pl.Series]) -> NDArray[np.int64]:
-    if len(columns) < 2 or any(column.dtype.is_float() for column in columns):
-        return np.empty(0, np.int64)
-    return _rows_where([pl.col(str(at)).cast(pl.String) == name for at, name in enumerate(names)], columns)
 
 
 def _rows_where(tests: Sequence[pl.Expr], columns: Sequence[pl.Series]) -> NDArray[np.int64]:

@@ -1,4 +1,4 @@
-"""Excel workbooks."""
+"""Workbooks of Excel and LibreOffice."""
 
 import io
 import re
@@ -10,11 +10,15 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from conceptlearn.core.errors import InputError, Place, Problem
+from conceptlearn.core.vocabulary import Vocabulary
+from conceptlearn.formats.conventions import Conventions
 from conceptlearn.formats.extras import library
 from conceptlearn.formats.spellings import listed
 from conceptlearn.formats.tables.footers import without_footers
-from conceptlearn.formats.tables.grid import ROWS_TO_JUDGE_BY, Record, find_header, sheet_of
+from conceptlearn.formats.tables.grid import sheet_of
+from conceptlearn.formats.tables.layout import OPENING_ROWS, Opening
 from conceptlearn.formats.tables.sheet import Sheet, series_of, text_of
+from conceptlearn.formats.tables.splitting import Record
 
 MOST_CELLS = 30_000_000
 """In the rectangle from A1 to the furthest cells, if most of it is empty."""
@@ -36,13 +40,15 @@ class _Page(NamedTuple):
     cells: Callable[..., _Cells]
 
 
-def read_xlsx(file: str, data: bytes, wanted: str | None = None) -> Sheet:
+def read_xlsx(
+    file: str, data: bytes, conventions: Conventions, known: Vocabulary | None, wanted: str | None = None
+) -> Sheet:
     """The `wanted` sheet, or else the first that is more than a cover."""
     pages = _pages(file, data, wanted)
     tables = [page for page in pages if page.width > 1 and page.height > 1] or pages[:1]
     least = _LEAST_SHARE * max(page.width * page.height for page in tables)
     page = next(page for page in tables if page.width * page.height >= least or page.height > _LONGEST_COVER)
-    sheet = _sheet(f"{file}#{wanted}" if wanted else file, _rows(file, page))
+    sheet = _sheet(f"{file}#{wanted}" if wanted else file, _rows(file, page), conventions, known)
     if others := [other.name for other in pages if other is not page]:
         message = f"only the sheet '{page.name}' is read, not {listed(others)}; to choose, write '{file}#SHEET'"
         sheet.warnings.insert(0, Problem(message, Place(file), True))
@@ -54,7 +60,7 @@ def _pages(file: str, data: bytes, wanted: str | None) -> list[_Page]:
     calamine = library("python_calamine", "xlsx", file)
     xmls = _sheets_as_xml(data)
     _refuse_vast_sheets(file, xmls)
-    has_merges = any(b"mergeCell" in xml for xml in xmls)  # calamine reads a sheet again to find them
+    has_merges = not xmls or any(b"mergeCell" in xml for xml in xmls)  # calamine reads a sheet again to find them
     del xmls
     try:
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
@@ -68,7 +74,7 @@ def _pages(file: str, data: bytes, wanted: str | None) -> list[_Page]:
     if not any(page.height for page in pages):
         raise InputError("the table is empty", Place(file))
     return [
-        _Page(page.name, page.width, page.height, page.merged_cell_ranges if has_merges else [], page.to_python)
+        _Page(page.name, page.width, page.height, (has_merges and page.merged_cell_ranges) or [], page.to_python)
         for page in pages
         if page.height
     ]
@@ -89,14 +95,13 @@ def _rows(file: str, page: _Page) -> _Cells:
     return rows
 
 
-def _sheet(file: str, rows: _Cells) -> Sheet:
-    records = [Record(line, list(map(text_of, row))) for line, row in enumerate(rows[:ROWS_TO_JUDGE_BY], 1)]
-    at, titles = find_header(file, records)
-    columns = [series_of(list(map(_cell, column[1:]))) for column in zip(*rows[at:], strict=True)]
-    lines = np.arange(at + 2, len(rows) + 1, dtype=np.int32)
-    sheet = sheet_of(records[at].place(file), records[at].cells, columns, lines)
-    sheet.warnings[:0] = titles
-    return without_footers(sheet)
+def _sheet(file: str, rows: _Cells, conventions: Conventions, known: Vocabulary | None) -> Sheet:
+    records = [Record(line, list(map(text_of, row))) for line, row in enumerate(rows[:OPENING_ROWS], 1)]
+    layout = Opening(file, records, conventions, known).layout()
+    body = rows[layout.first_line - 1 :]
+    cells = zip(*body, strict=True) if body else [()] * layout.width
+    lines = np.arange(layout.first_line, len(rows) + 1, dtype=np.int32)
+    return without_footers(sheet_of(layout, [series_of(list(map(_cell, column))) for column in cells], lines))
 
 
 def _sheets_as_xml(data: bytes) -> list[bytes]:

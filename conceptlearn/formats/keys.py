@@ -1,0 +1,81 @@
+"""Records that need not all have the same keys, as the columns of a table. Files and streams share this."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
+from typing import TypeAlias
+
+from conceptlearn.core.errors import Place, Problem
+from conceptlearn.formats.spellings import listed, matched_names
+
+OPENING_RECORDS = 20
+"""So many records settle which key is the last column."""
+MAX_CELLS_A_VALUE = 50
+"""Columns are dense, so this bounds a table by what was written. A key in one record of 50 is always read."""
+MAX_FREE_CELLS = 2**21
+"""A table of this size may be as sparse as it likes."""
+
+Names: TypeAlias = tuple[str, ...]
+Cells: TypeAlias = Sequence[str | None]
+
+
+def last_key(records: Sequence[Names]) -> str:
+    """The default target: the key that most of the opening records end with, passing over optional keys.
+
+    >>> last_key([("x", "ok", "note"), ("x", "ok"), ("ok",), ("x", "ok", "site")])
+    'ok'
+    """
+    opening = [names for names in records[:OPENING_RECORDS] if names] or [next(filter(None, records))]
+    counts = Counter(name for names in opening for name in names)
+    usual = [[name for name in names if 3 * counts[name] > 2 * len(opening)] for names in opening]
+    return Counter(names[-1] for names in (usual if any(usual) else opening) if names).most_common(1)[0][0]
+
+
+def rival_of_last_key(opening: Sequence[Names]) -> str | None:
+    """An optional key that ends many records. It may be a note, or a label that some records lack."""
+    endings = Counter(names[-1] for names in opening if names)
+    if endings:
+        del endings[last_key(opening)]
+    return next((name for name, count in endings.most_common(1) if 4 * count > len(opening)), None)
+
+
+def fits_densely(rows: int, columns: int, values: int) -> bool:
+    return rows * columns <= max(MAX_FREE_CELLS, MAX_CELLS_A_VALUE * values)
+
+
+def columns_of(
+    records: Sequence[tuple[Names, Cells]], wanted: Collection[str], place: Place
+) -> tuple[Iterator[tuple[str, Cells]], list[Problem]]:
+    """Each column in turn, ending with the default target, and a warning if some keys are too rare to be read."""
+    runs: dict[str, list[tuple[int, Cells]]] = {}
+    start = 0
+    for names, run in groupby(records, itemgetter(0)):
+        block = [cells for _, cells in run]
+        for name, cells in zip(names, zip(*block, strict=True), strict=True):
+            runs.setdefault(name, []).append((start, cells))
+        start += len(block)
+    target = last_key([names for names, _ in records])
+    runs[target] = runs.pop(target)
+    counts = Counter({name: sum(len(cells) for _, cells in own) for name, own in runs.items()})
+    rare = _too_rare(counts, len(records), {target, *wanted})
+    message = f"{len(rare):,} keys are too rare to be read as columns: {listed(rare)}"
+    most = f"; none is in more than {max(rare.values(), default=0):,} of the {len(records):,} records"
+    columns = ((name, _filled(own, len(records))) for name, own in runs.items() if name not in rare)
+    return columns, [Problem(message + most, place, True)] if rare else []
+
+
+def _too_rare(counts: Counter[str], rows: int, wanted: Collection[str]) -> dict[str, int]:
+    """The rarest keys, without which the table fits. Keys that are as rare as each other go together."""
+    values = counts.total()
+    ranked = enumerate(counts.most_common(), 1)
+    bound = next((count for rank, (_, count) in ranked if not fits_densely(rows, rank, values)), 0)
+    names = matched_names(counts, wanted) if bound else {}
+    return {name: count for name, count in counts.items() if count <= bound and names[name] not in wanted}
+
+
+def _filled(runs: list[tuple[int, Cells]], rows: int) -> Cells:
+    column: list[str | None] = [None] * rows
+    for start, cells in runs:
+        column[start : start + len(cells)] = cells
+    return column

@@ -1,0 +1,110 @@
+"""Whether a row names the columns or is an example, judged by how each cell compares with those below it."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import pairwise
+from typing import NamedTuple
+
+from conceptlearn.formats.tables.splitting import Record
+
+_UNKNOWN = frozenset({"", "?", "-", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "#N/A"})
+_AMOUNT = re.compile(r"[\W_]*+\d(?:[\d\W]|[eET][-+]?\d)*+Z?")
+"""A number, a date or a time, however it is written."""
+_YEARS = range(1800, 2101)
+_MOSTLY = 0.9
+_UNLIKELY = 0.2
+_MIN_EVEN_SERIES, _MIN_RISING_SERIES = 4, 7
+_MIN_ROWS_FOR_A_RANGE = 10
+
+
+class Signs(NamedTuple):
+    """How many of a row's cells show each sign. A cell may show none.
+
+    `captions` are words above amounts, and `outsiders` differ in another way from all that is below them.
+    `values` are like what is below them. `amounts` counts the numbers and dates in the row.
+    """
+
+    captions: int
+    outsiders: int
+    values: int
+    amounts: int
+    width: int
+
+    @property
+    def names(self) -> int:
+        """The weight of the signs of a header. A rare value is an outsider too, so a caption counts double."""
+        return 2 * self.captions + self.outsiders
+
+    @property
+    def is_header(self) -> bool | None:
+        """`None` if the cells leave it in doubt. A row of words with no sign either way is a header, as is usual."""
+        if self.names > (self.values if self.captions else 3 * self.values) or not (self.values or self.amounts):
+            return True
+        return False if not self.names and 2 * self.values > self.width else None
+
+
+def signs_of(row: Record, below: Sequence[Record]) -> Signs:
+    cells = {at: row.cells[at].strip() for at in row.filled}
+    below = [other for other in below if other.cells != row.cells] or below
+    amounts = [at for at, cell in cells.items() if is_amount(cell)]
+    # Years and question numbers are names, if the rows below do not count up in the same way.
+    series = set(amounts) if _counts_up(row, amounts) and not any(_counts_up(it, amounts) for it in below) else set()
+    found = Counter("outsider" if at in series else _sign(cell, column_of(below, at)) for at, cell in cells.items())
+    return Signs(found["caption"], found["outsider"], found["value"], len(amounts), len(cells))
+
+
+def column_of(rows: Sequence[Record], at: int) -> list[str]:
+    """The known cells at one position."""
+    return [cell for row in rows if at < len(row.cells) and (cell := row.cells[at].strip()) not in _UNKNOWN]
+
+
+def is_amount(cell: str) -> bool:
+    return _AMOUNT.fullmatch(cell) is not None
+
+
+def holds_amounts(column: Sequence[str]) -> bool:
+    return bool(column) and sum(map(is_amount, column)) >= _MOSTLY * len(column)
+
+
+def _sign(cell: str, column: list[str]) -> str | None:
+    counts = Counter(column)
+    if cell in _UNKNOWN or cell in counts:
+        return "value"
+    if holds_amounts(column):
+        if not is_amount(cell):
+            return "caption"
+        if _is_in_range(cell, column):
+            return "value"
+        return "outsider" if len(column) >= _MIN_ROWS_FOR_A_RANGE or _number(cell) in _YEARS else None
+    # The share of values seen once estimates the chance of a new one (Good, 1953).
+    seen_once = sum(count == 1 for count in counts.values())
+    return "outsider" if (seen_once + 1) / (len(column) + 1) <= _UNLIKELY else None
+
+
+def _is_in_range(cell: str, column: list[str]) -> bool:
+    """Within the column's range, widened by its own length at each end. Dates are compared by their form."""
+    numbers = [number for number in map(_number, column) if number is not None]
+    if (own := _number(cell)) is None or not numbers:
+        return re.sub(r"\d+", "0", cell) in {re.sub(r"\d+", "0", other) for other in column}
+    low, high = min(numbers), max(numbers)
+    return 2 * low - high <= own <= 2 * high - low
+
+
+def _counts_up(row: Record, positions: list[int]) -> bool:
+    """Whether the cells are years in order, a long rising series, or the 0, 1, 2 that pandas calls columns."""
+    numbers = [_number(row.cells[at]) for at in positions if at < len(row.cells)]
+    if len(known := [number for number in numbers if number is not None]) < max(2, len(positions)):
+        return False
+    steps = {round(second - first, 6) for first, second in pairwise(known)}
+    if all(number in _YEARS for number in known):
+        return min(steps) > 0 or max(steps) < 0
+    least = _MIN_EVEN_SERIES if len(steps) == 1 else _MIN_RISING_SERIES
+    return known == [*range(len(row.cells))] or (len(known) >= least and min(steps) > 0)
+
+
+def _number(cell: str) -> float | None:
+    with suppress(ValueError):
+        return float(cell.replace(",", "."))
+    return None

@@ -1,0 +1,254 @@
+"""How a table is laid out, as its opening rows show: titles, a header or none, and rows that annotate the header.
+
+Files, workbooks and streams all go by this one judgement.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate
+
+from conceptlearn.core.errors import InputError, Place, Problem
+from conceptlearn.core.vocabulary import Vocabulary
+from conceptlearn.formats.conventions import Conventions
+from conceptlearn.formats.spellings import listed, matched_names
+from conceptlearn.formats.tables.annotations import Annotation, annotations_in, may_annotate, without_prefix
+from conceptlearn.formats.tables.grid import Layout, column_name, unique_names
+from conceptlearn.formats.tables.header import column_of, holds_amounts, signs_of
+from conceptlearn.formats.tables.splitting import Record, Splitter, separator_of
+
+OPENING_ROWS = 200
+OPENING_CHARACTERS = 2**18
+_ROWS_THAT_SETTLE = 20
+"""A stream waits for no more, unless its header is still in doubt."""
+_MIN_ROWS_UNDER_UNITS = 3
+_NUMBERED = re.compile(r"column([1-9]\d*)")
+
+
+@dataclass
+class Opening:
+    """The first rows of a table, and what its user and a model's vocabulary say of it."""
+
+    file: str
+    records: Sequence[Record]
+    conventions: Conventions
+    known: Vocabulary | None
+    _warnings: list[Problem] = field(init=False, default_factory=list)
+
+    def __post_init__(self) -> None:
+        rows = [record for record in self.records[:OPENING_ROWS] if record.filled]
+        if not rows:
+            raise InputError("the table is empty", Place(self.file))
+        self._expected = {*(self.known.attributes if self.known else ())}
+        self._wanted = self.conventions.wanted_columns(self.known)
+        at = next(at for at, row in enumerate(rows) if not self._is_title(row, rows[at + 1 :]))
+        self._titles, self._first, self._below = rows[:at], rows[at], rows[at + 1 :]
+        if _lacks_name_of_row_names(self._first, self._below) and self.conventions.header != "no":
+            self._first = self._first._replace(cells=["", *self._first.cells])
+        self._signs = signs_of(self._first, self._below[annotations_in(self._below)[1] :])
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether a stream may go by these rows without waiting for more."""
+        first, below, signs = self._first, self._below, self._signs
+        has_header = self._has_header()
+        if has_header is None:
+            return False
+        if len(below) >= _ROWS_THAT_SETTLE:
+            return True
+        # A title has fewer cells than the rows below it. So has a header above an index, but only by that.
+        fits = all(len(row.cells) == len(first.cells) and {*row.filled} <= {0, *first.filled} for row in below)
+        if not has_header:
+            is_expected = self.conventions.header == "no" or (self._expects_no_header and signs.amounts > 0)
+            return is_expected and fits and (len(first.filled) > 1 or bool(below))
+        if all(map(may_annotate, below)):
+            return False
+        is_plain = self.conventions.header == "yes" or (signs.captions > 0 and not signs.values)
+        return self._names_known_columns(first) or (is_plain and fits and len(first.filled) > 1)
+
+    def layout(self) -> Layout:
+        has_header = self._has_header()
+        if has_header is None:
+            raise InputError(self._doubt(), self._first.place(self.file))
+        for title in self._titles:
+            self._warn(f"this line is above the {'header' if has_header else 'table'}, and is not read", title)
+        return self._under_a_header() if has_header else self._without_a_header()
+
+    def _is_title(self, row: Record, below: Sequence[Record]) -> bool:
+        if not below:
+            return False
+        width = Counter(len(other.cells) for other in reversed(below)).most_common(1)[0][0]
+        fullest = max((other for other in below if len(other.cells) == width), key=lambda other: len(other.filled))
+        if row.cells[0].startswith("# ") and len(row.cells) != width:
+            return True
+        if len(row.cells) == width and (len(row.filled) >= len(fullest.filled) or self.conventions.header == "no"):
+            return False
+        if len(row.filled) == 1 and (len(fullest.filled) > 2 or row.filled[0] <= fullest.filled[0]):
+            return not self._names_known_columns(row) or any(map(self._names_known_columns, below))
+        # It may be a header that lacks a name, unless a better one follows.
+        rest = [other for other in below if other.line > fullest.line]
+        if may_annotate(fullest) or not rest:
+            return False
+        signs = signs_of(fullest, rest)
+        is_like_a_header = signs.names > 0 or (len(rest) > 1 and not signs.amounts and not row.text.startswith('"'))
+        return is_like_a_header and not signs.values and len(below) - len(rest) <= _ROWS_THAT_SETTLE
+
+    def _has_header(self) -> bool | None:
+        if self.conventions.header:
+            return self.conventions.header == "yes"
+        signs = self._signs
+        if self._names_known_columns(self._first) or annotations_in(self._below)[1] or self._has_units_row():
+            return True
+        if self._expects_no_header:
+            return signs.names > 0 and signs.is_header is True
+        if self._expected and not signs.names and self._wanted.isdisjoint(self._names_in(self._first)):
+            return None
+        # Above a table that seems to have no header, a title may well be one.
+        has_titles = any(not title.cells[0].startswith("#") for title in self._titles)
+        return None if signs.is_header is False and (has_titles or self._expected) else signs.is_header
+
+    def _doubt(self) -> str:
+        if self._expected and self._wanted.isdisjoint(self._names_in(self._first)):
+            return (
+                f"this row names none of the model's columns, which are {listed(sorted(self._expected))}; add a "
+                "header, or give --header no if the columns are those that the model learned from, in the same order"
+            )
+        return "it is not evident whether this row names the columns or is an example; give --header yes or --header no"
+
+    @property
+    def _expects_no_header(self) -> bool:
+        return bool(self._expected) and all(map(_NUMBERED.fullmatch, self._expected))
+
+    def _names_in(self, row: Record) -> list[str]:
+        names = {without_prefix(column_name(row.cells[at]))[0] for at in row.filled}
+        return list(matched_names(names, self._wanted).values())
+
+    def _names_known_columns(self, row: Record) -> bool:
+        """Whether most of its cells are a model's columns, or it has most of those."""
+        named = len(self._expected.intersection(self._names_in(row)))
+        return 2 * named > min(len(self._expected), len(row.filled))
+
+    def _has_units_row(self) -> bool:
+        """Whether the second row belongs to the header: it has units, or the names under a merged cell."""
+        if len(self._below) <= _MIN_ROWS_UNDER_UNITS:
+            return False
+        row, *rest = self._below
+        signs = signs_of(row, rest)
+        if not signs.captions or signs.values or signs.amounts:
+            return False
+        # One word among amounts may only stand for a missing value.
+        is_plain = signs.captions > 1 or row.filled != self._first.filled
+        return is_plain and signs_of(self._first, rest).is_header is True
+
+    def _under_a_header(self) -> Layout:
+        annotations, count = annotations_in(self._below)
+        cells = list(map(column_name, self._first.cells))
+        if not count and self._has_units_row():
+            count, second = 1, self._below[0]
+            if {*second.filled} <= {*self._first.filled}:
+                self._warn("this row has words above numbers, so it is taken for units and is not read", second)
+            else:
+                cells = [column_name(lower) or upper for upper, lower in zip(cells, second.cells + cells, strict=False)]
+        elif not count:
+            cells, prefixes = map(list, zip(*map(without_prefix, cells), strict=True))
+            annotations = dict(enumerate(prefixes))
+        heading, rows = [self._first, *self._below[:count]], self._below[count:]
+        names = dict(enumerate(unique_names(cells)))
+        margins = [at for at, cell in enumerate(cells) if not cell and not column_of(rows, at)]
+        margins = [at for at in margins if names[at] not in self._wanted]
+        names = {at: name for at, name in names.items() if at not in margins}
+        first = next(iter(names))
+        if not cells[first] and names[first] not in self._wanted and _all_differ(column_of(rows, first)):
+            self._warn(f"column {first + 1} has no name and differs in every row, so it is left out as an index")
+            del names[first]
+        if renamed := [name for at, name in names.items() if name != cells[at]]:
+            self._warn(f"columns with a blank or repeated name are called {listed(renamed)}")
+        # Notes beside a table have no name, and must not become its target.
+        target = max(names, key=lambda at: (bool(cells[at]) or 2 * len(column_of(rows, at)) > len(rows), at))
+        names = self._by_role(
+            {**{at: it for at, it in names.items() if at != target}, target: names[target]}, annotations
+        )
+        types = tuple((names[at], it.type, it.values) for at, it in annotations.items() if at in names and it.type)
+        first_line = heading[-1].line + heading[-1].text.count("\n") + 1
+        return Layout(self.file, self._first, heading, first_line, names, margins, types, self._warnings)
+
+    def _by_role(self, names: dict[int, str], annotations: dict[int, Annotation]) -> dict[int, str]:
+        """The columns to read, with the class last. One that the user or a model asks for is read in any case."""
+        roles = {at: annotations[at].role for at in names if at in annotations and annotations[at].role}
+        if not self._expected and (weights := [names[at] for at, role in roles.items() if role == "weight"]):
+            message = f"column '{weights[0]}' holds weights, but all rows count alike; mark it ignore, or repeat rows"
+            raise InputError(message, self._first.place(self.file))
+        matched = matched_names(names.values(), self._wanted)
+        classes = [at for at, role in roles.items() if role == "class"]
+        target = [at for at in roles if matched[names[at]] == self.conventions.concept] or classes[-1:]
+        unread = [at for at in roles if at not in target and matched[names[at]] not in self._expected]
+        if unread and not self._expected:
+            self._warn(f"the header marks {listed([names[at] for at in unread])} as not to be learned from")
+        return {at: names[at] for at in sorted(names, key=target.__contains__) if at not in unread}
+
+    def _without_a_header(self) -> Layout:
+        rows = [self._first, *self._below]
+        width = max(row.filled[-1] + 1 for row in rows if len(row.cells) == len(self._first.cells))
+        if self._expected:
+            names = self._names_by_position(width)
+        else:
+            names = unique_names([""] * width)
+            if not self.conventions.header:
+                called = f"so the columns are called {names[0]} to {names[-1]}; if it is a header, give --header yes"
+                self._warn(f"this row is read as an example, {called}")
+        margins = [*range(len(names), len(self._first.cells))]
+        return Layout(self.file, self._first, [], self._first.line, dict(enumerate(names)), margins, (), self._warnings)
+
+    def _names_by_position(self, filled: int) -> list[str]:
+        """A model's columns in the order that it learned them in, with or without the target."""
+        order = list(getattr(self.known, "columns", ()))
+        if not order and self._expects_no_header:
+            last = max(int(name.removeprefix("column")) for name in self._expected)
+            order = unique_names([""] * max(last, filled))
+        if not order:
+            message = "the model does not record the order of its columns, so the table needs a header"
+            raise InputError(f"{message} that names {listed(sorted(self._expected))}", self._first.place(self.file))
+        target = getattr(self.known, "target_column", self.conventions.concept)
+        choices = order, [name for name in order if name != target], [name for name in order if name in self._expected]
+        for names in choices:
+            if filled <= len(names) <= len(self._first.cells):
+                return names
+        message = f"this row has {filled} cells, but the model learned from {len(order)} columns: {listed(order)}"
+        raise InputError(f"{message}; add a header that says which these are", self._first.place(self.file))
+
+    def _warn(self, message: str, row: Record | None = None) -> None:
+        self._warnings.append(Problem(message, (row or self._first).place(self.file), True))
+
+
+def opening_of(file: str, text: str, conventions: Conventions, known: Vocabulary | None) -> tuple[str, Opening]:
+    """The separator and the opening of some delimited text. A bad row ends the opening, and is reported later."""
+    lines = text.split("\n", OPENING_ROWS + 1)
+    sizes = accumulate(map(len, lines[:OPENING_ROWS]))
+    count = max(_ROWS_THAT_SETTLE, sum(size <= OPENING_CHARACTERS for size in sizes))
+    is_one_column = known is not None and column_name(lines[0]) in known.attributes
+    usual = "\t" if conventions.format == "tsv" else ","
+    separator = "\t" if is_one_column else separator_of("\n".join(lines[:count]), usual)
+    splitter, records = Splitter(file, separator), list[Record]()
+    try:
+        records += splitter.records("\n".join(lines[:count]))
+        records += splitter.rest() if count >= len(lines) or not records else ()
+    except InputError:
+        if not records:
+            raise
+    return separator, Opening(file, records, conventions, known)
+
+
+def _lacks_name_of_row_names(header: Record, rows: Sequence[Record]) -> bool:
+    """R's `write.table` starts each row with its name, and leaves that column out of the header."""
+    width = len(header.cells) + 1
+    if not rows or any(len(row.cells) != width for row in rows) or not column_of(rows, width - 1):
+        return False
+    names = [row.cells[0].strip() for row in rows]
+    are_numbered = names == [str(number) for number in range(1, len(rows) + 1)]
+    are_names = len(rows) > 1 and (are_numbered or not holds_amounts(names))
+    return _all_differ(names) and (are_names or rows[0].text.startswith('"'))
+
+
+def _all_differ(cells: Sequence[str]) -> bool:
+    return len(set(cells)) == len(cells)
