@@ -6,13 +6,17 @@ is of its concepts. So a batch is put to it together with a little of what came 
 
 import gc
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from typing import cast
 
 import conceptlearn as cl
 from conceptlearn.cli.output import note
 from conceptlearn.core.background import Background
+from conceptlearn.core.notation import Notation
+from conceptlearn.core.table import Table
 from conceptlearn.formats.conventions import Conventions
+from conceptlearn.formats.notations import read_one_way
 from conceptlearn.formats.spellings import matched_names
 from conceptlearn.formats.streaming import Row, arriving, batches, table_from
 
@@ -84,6 +88,8 @@ class _Rows:
         """The opening rows, and the first to have each of the model's columns."""
         self._unseen = dict.fromkeys([*model.vocabulary.attributes, *model.concepts])
         self._warned: set[str] = set()
+        self._so_far: Mapping[str, Notation] = {}
+        """How the earlier rows were written."""
 
     def take(self, rows: list[Row]) -> None:
         try:
@@ -105,6 +111,7 @@ class _Rows:
         if self._how.format == "jsonl" and (awaited := [name for name in unseen if name not in self._model.concepts]):
             before = [*before, Row(rows[0].file, 0, tuple(awaited), (None,) * len(awaited))]
         data = self._typed([*before, *rows])
+        self._so_far = read_one_way(self._so_far, cast(Table, data.examples).notations)
         for warning in data.warnings if len(self._earlier) < _OPENING_ROWS else ():
             if warning.message not in self._warned:
                 self._warned.add(warning.message)
@@ -121,7 +128,14 @@ class _Rows:
         return kept, unseen
 
     def _typed(self, rows: list[Row]) -> cl.Dataset:
-        return table_from(rows, self._declared, self._model.vocabulary, self._how)
+        """A decimal mark or an order of dates that earlier rows have shown holds for later ones too."""
+        known = self._model.vocabulary
+        notations = dict(known.notations)
+        for name, shown in self._so_far.items():
+            learned = notations.get(name, Notation())
+            decimal = shown.decimal if shown.decimal in ("point", "comma") else learned.decimal
+            notations[name] = replace(learned, decimal=decimal, dates=shown.dates or learned.dates)
+        return table_from(rows, self._declared, replace(known, notations=notations), self._how)
 
 
 def _one_of_each_shape(rows: Iterable[Row]) -> Iterable[Row]:

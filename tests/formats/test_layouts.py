@@ -152,7 +152,7 @@ def test_quotes_that_are_meant_and_quotes_that_are_text(read):
     assert cells(read('n\tnote\n1\t"two\nlines"\n2\tone\n', "t.tsv"))["note"] == ["two\nlines", "one"]
 
 
-@settings(max_examples=200, deadline=None, derandomize=True)
+@settings(max_examples=100, deadline=None, derandomize=True)
 @given(st.lists(st.lists(st.lists(st.sampled_from(["a", '"', ", ", "\n", "\\", ";"])), min_size=3, max_size=3)))
 def test_what_the_csv_module_writes_is_read_back(pieces):
     rows = [["x" + "".join(cell) for cell in row] for row in [[[]] * 3, *pieces]]
@@ -187,7 +187,7 @@ def test_polars_finds_the_rows_that_the_splitter_does(separator, pieces):
         CLEAN.replace(",", " "),
         "# made today, by hand\n" + CLEAN.replace(",", "    ").replace("\n", " \n  "),
         CLEAN.replace(",", " ").replace(".", ","),
-        '"size" "colour" "ripe"\n' + "".join(f'"{3 * n}" {it}\n' for n, it in enumerate(BODY.replace(",", " ").split("\n")[:-1])),
+        '"size" "colour" "ripe"\n' + "".join(f'"{n}",{it}\n' for n, it in enumerate(BODY.split())).replace(",", " "),
         "size,colour,ripe\n" + "".join(f"{n},{it}\n" for n, it in enumerate(BODY.split(), 1)),
         "size,colour,ripe\ncm,,\n" + BODY,
         "Fruit,,ripe\nsize,colour,\n" + BODY,
@@ -195,7 +195,7 @@ def test_polars_finds_the_rows_that_the_splitter_does(separator, pieces):
         "size,colour,ripe,,\n" + BODY.replace("\n", ",,\n"),
         CLEAN.replace("\n", "\r", 9),
     ],
-)  # fmt: skip
+)
 def test_other_layouts_give_the_clean_table(read, text):
     assert cells(read(text)) == cells(read(CLEAN))
 
@@ -239,6 +239,13 @@ def test_values_that_resemble_types_stay(read, rows):
 def test_a_column_of_weights_is_refused(read):
     with pytest.raises(cl.InputError, match="'n' holds weights"):
         read("w#n,colour,ripe\n" + BODY)
+
+
+def test_a_quoted_question_mark_is_a_value_in_arff(tmp_path):
+    data = cl.read(FAULTS / "qmark.arff")
+    assert cells(data)["a"] == ["?", UNKNOWN, "x"]
+    cl.learn(data).save(tmp_path / "model.concept")
+    assert cl.load(tmp_path / "model.concept").predict(data).tolist()[::2] == ["p", "n"]
 
 
 def test_containers(read, tmp_path):

@@ -7,6 +7,7 @@ from conceptlearn.core.errors import InputError
 from conceptlearn.core.strips import Domain, Parameters
 from conceptlearn.core.terms import Fact
 from conceptlearn.core.traces import Glimpse, Observed, Trace
+from conceptlearn.formats.conventions import Conventions
 from conceptlearn.formats.pddl.logs import MEANS_FAILURE, Log
 from conceptlearn.formats.pddl.parsing import Group
 from conceptlearn.formats.pddl.traces import Recorder
@@ -40,7 +41,7 @@ def tabled_traces(source: Source, domain: Domain) -> list[Trace]:
 
 class _FactTable:
     def __init__(self, source: Source, domain: Domain) -> None:
-        sheet = read_delimited(source.name, source.text.encode(), "utf-8", ",")
+        sheet = read_delimited(source.name, source.text.encode(), Conventions("utf-8", "csv", header="yes"), None)
         self._log = Log(source)
         self.recorder = Recorder(self._log, domain)
         self.starts = [self._log.start_of_line(line) for line in sheet.lines.tolist()]

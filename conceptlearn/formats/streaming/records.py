@@ -43,7 +43,7 @@ def delimited_batches(
     layout = opening.layout()
     for warning in layout.warnings:
         warn(warning)
-    splitter, body, foot = Splitter(file, separator), _Body(layout, warn), _Foot()
+    splitter, body, foot = Splitter(file, separator), _Body(layout, separator, warn), _Foot()
     for block in chain([arrived], blocks):
         yield from _before_any_error(foot.passed(body.rows(splitter.records(block))))
         if splitter.held_size > LONGEST_ROW:
@@ -132,8 +132,8 @@ class _Foot:
 class _Body:
     """Makes rows of the records below the header."""
 
-    def __init__(self, layout: Layout, warn: Callable[[Problem], None]) -> None:
-        self._layout, self._warn = layout, warn
+    def __init__(self, layout: Layout, separator: str, warn: Callable[[Problem], None]) -> None:
+        self._layout, self._separator, self._warn = layout, separator, warn
         self._warned: set[str] = set()
 
     def rows(self, records: Iterator[Record]) -> Iterator[Row]:
@@ -152,9 +152,9 @@ class _Body:
             if cells in repeatable:
                 self._warn_once(layout.repeated_at(line))
             elif is_whole:
-                yield Row(layout.file, line, names, tuple(cells), layout.types)
+                yield Row(layout.file, line, names, tuple(cells), layout.types, self._separator)
             elif "".join(own := tuple([cells[at] for at in positions])).strip():
-                yield Row(layout.file, line, names, own, layout.types)
+                yield Row(layout.file, line, names, own, layout.types, self._separator)
 
     def _warn_once(self, warning: Problem) -> None:
         if warning.message not in self._warned:

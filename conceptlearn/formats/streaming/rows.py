@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import groupby, repeat
@@ -14,6 +13,7 @@ import numpy as np
 from conceptlearn.core.background import Background
 from conceptlearn.core.columns import Amounts, Column, Words
 from conceptlearn.core.dataset import Dataset
+from conceptlearn.core.notation import Notation
 from conceptlearn.core.table import Places, Table
 from conceptlearn.core.terms import UNKNOWN
 from conceptlearn.core.vocabulary import Vocabulary
@@ -24,17 +24,16 @@ from conceptlearn.formats.spellings import matched_names
 if TYPE_CHECKING:
     from conceptlearn.formats.tables.grid import Types
 
-_LOOKS_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}")
-
 
 class Row(NamedTuple):
-    """One row as it was written. It shares its `names`, and any `types` of its header, with its neighbours."""
+    """One row as it was written. It shares its `names`, `types` and `separator` with the rest of its file."""
 
     file: str
     line: int
     names: tuple[str, ...]
     cells: tuple[str | None, ...]
     types: Types = ()
+    separator: str | None = None
 
 
 def table_from(
@@ -43,7 +42,7 @@ def table_from(
     """One row or more, typed as a file of them would be. A name that a row lacks is unknown there."""
     import polars as pl
 
-    from conceptlearn.formats.tables.building import _new_domains, typed_table
+    from conceptlearn.formats.tables.building import new_domains, typed_table
     from conceptlearn.formats.tables.grid import declared_by
     from conceptlearn.formats.tables.sheet import Sheet
 
@@ -56,8 +55,8 @@ def table_from(
     domains, nominal = declared_by(rows[-1].types)
     if domains:
         sheet = Sheet(places.of(0), columns, places.lines, domains)
-        declared = declared.joined(Background(Vocabulary(attributes=_new_domains(sheet, declared.vocabulary))))
-    table, more = typed_table(columns, places, declared, known, conventions, nominal)
+        declared = declared.joined(Background(Vocabulary(attributes=new_domains(sheet, declared.vocabulary))))
+    table, more = typed_table(columns, places, declared, known, conventions, nominal, separator=rows[-1].separator)
     warnings += more
     return Dataset(table, table.background, files=tuple(files), warnings=tuple(warnings))
 
@@ -65,7 +64,8 @@ def table_from(
 def rows_of(table: Table) -> list[Row]:
     """All the table's cells as text that `table_from` reads back, under any conventions."""
     names = tuple(table.cells)
-    cells = zip(*map(_written, table.cells.values()), strict=True)
+    notations = table.background.vocabulary.notations
+    cells = zip(*(_written(it, notations.get(name, Notation())) for name, it in table.cells.items()), strict=True)
     files, lines = table.places
     return list(map(Row, map(str, files.terms()), lines.tolist(), repeat(names), cells))
 
@@ -82,16 +82,16 @@ def _under_one_spelling(rows: Sequence[Row]) -> list[tuple[Names, Cells]]:
     return records
 
 
-def _written(column: Column) -> list[str | None]:
+def _written(column: Column, notation: Notation) -> list[str | None]:
     if isinstance(column, Words):
         texts, codes = [None if value is UNKNOWN else str(value) for value in column.values], column.codes
     else:
         amounts, codes = column.distinct()
-        texts = [_spelled(column, amount) for amount in amounts]
+        texts = [_spelled(column, amount, notation) for amount in amounts]
     return list(map(texts.__getitem__, codes.tolist()))
 
 
-def _spelled(column: Amounts, amount: float) -> str | None:
+def _spelled(column: Amounts, amount: float, notation: Notation) -> str | None:
     if (term := column.term(amount)) is UNKNOWN:
         return None
     if column.is_date:
@@ -100,4 +100,4 @@ def _spelled(column: Amounts, amount: float) -> str | None:
     with suppress(KeyError, ValueError):
         if float(column.spellings[amount]) == amount:
             text = column.spellings[amount]
-    return f"{text}0" if _LOOKS_GROUPED.fullmatch(text) else text
+    return notation.cell(text)

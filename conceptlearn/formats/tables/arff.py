@@ -20,6 +20,8 @@ _EMPTY = re.compile(rf"({_QUOTED}|%.*)|(?:^|(?<=,))\s*+(?=[,%]|$)")
 _NOT_PLAIN = re.compile(r"""['"{}%]""")
 _ESCAPE = re.compile(r"\\(?:([0-3][0-7]{2}|[0-7]{1,2})|u([0-9a-fA-F]{4})|(.))")
 _LETTERS = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
+_QUOTED_MARK = "\0?"
+"""Stands for a quoted `?`, which is a value, until the bare ones have become null."""
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _FIELDS = {"yy": "%y", "MMM": "%b", "MMMM": "%B", "EEEE": "%A", "SSS": "%f"}
 _FIELDS |= {letter: f"%{code}" for letter, code in zip("yMdDEHhmsaZX", "YmdjaHIMSpzz", strict=True)}
@@ -61,8 +63,12 @@ def read_arff(source: Source) -> Sheet:
             raise InputError(message, Place(source.name, number, 1, line)) from None
     if zeros is None:
         raise InputError("this is not valid ARFF: it has no @data line", Place(source.name))
-    columns = {}
+    columns, verbatim = {}, set()
     for (name, attribute), texts in zip(attributes.items(), _transposed(rows, len(zeros)), strict=True):
+        if (texts == _QUOTED_MARK).any():
+            is_value = attribute.type == "string" or "?" in attribute.values
+            texts = texts.replace({"?": None, _QUOTED_MARK: "?" if is_value else None})
+            verbatim.add(name)
         columns[name] = _typed(texts, attribute)
         if (wrong := columns[name].is_null() & ~texts.is_in(["", "?"])).any():
             at = int(wrong.arg_true()[0])
@@ -72,7 +78,9 @@ def read_arff(source: Source) -> Sheet:
     declared = {name: Domain("values", it.values) for name, it in attributes.items() if it.values}
     declared |= {name: Domain("date") for name, it in attributes.items() if it.type == "date"}
     texts_only = frozenset(name for name, it in attributes.items() if it.type == "string")
-    return Sheet(Place(source.name), columns, np.array(numbers, np.int32), declared, texts_only)
+    return Sheet(
+        Place(source.name), columns, np.array(numbers, np.int32), declared, texts_only, verbatim=frozenset(verbatim)
+    )
 
 
 def _tokens(line: str) -> list[str]:
@@ -84,6 +92,11 @@ def _tokens(line: str) -> list[str]:
 
 def _text(token: str) -> str:
     return _ESCAPE.sub(_escaped, token[1:-1]) if token[0] in "'\"" else token
+
+
+def _value(token: str) -> str:
+    text = _text(token)
+    return _QUOTED_MARK if text == "?" != token else text
 
 
 def _escaped(found: re.Match[str]) -> str:
@@ -115,8 +128,9 @@ def _attribute(type: str, rest: list[str]) -> _Attribute:
     if type == "{":
         if rest[-1:] != ["}"] or len(rest) < 2 or not {"{", "}"}.isdisjoint(rest[:-1]):
             raise _Invalid("a list holds at least one value and ends in }, and a value with a brace needs quotes")
-        values = [_text(token).strip() for token in rest[:-1]]
-        return _Attribute("nominal", values[0], tuple(dict.fromkeys(it for it in values if it not in ("", "?"))))
+        values = [_value(token).strip() for token in rest[:-1]]
+        listed = dict.fromkeys(it.replace(_QUOTED_MARK, "?") for it in values if it not in ("", "?"))
+        return _Attribute("nominal", values[0], tuple(listed))
     if type == "date":
         pattern = _text(rest[0]) if rest and rest[0] != "{" else ""
         return _Attribute(type, _EPOCH.strftime(_for_strptime(pattern) or "%Y-%m-%d"), pattern=pattern)
@@ -143,7 +157,7 @@ def _row(line: str, zeros: list[str]) -> list[str] | None:
         tokens = _tokens(_EMPTY.sub(lambda found: found[1] or "?", line))
     if tokens and len(tokens) != len(zeros):
         raise _Invalid(f"expected {len(zeros)} values, not {len(tokens)}; a value with a space needs quotes")
-    return list(map(_text, tokens))
+    return list(map(_value, tokens))
 
 
 def _filled(tokens: list[str], zeros: list[str]) -> list[str]:
@@ -152,7 +166,7 @@ def _filled(tokens: list[str], zeros: list[str]) -> list[str]:
         if not (place.isdecimal() and len(place) < 10 and int(place) < len(row)) or int(place) in seen:
             raise _Invalid(f"a sparse row's places go from 0 to {len(row) - 1}, each once, so {place} cannot be here")
         seen.add(int(place))
-        row[int(place)] = _text(value)
+        row[int(place)] = _value(value)
     return row
 
 

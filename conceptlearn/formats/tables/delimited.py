@@ -7,6 +7,7 @@ quotes and cannot name a line, so whatever it leaves in doubt is read again by `
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -34,7 +35,7 @@ def read_delimited(file: str, data: bytes, conventions: Conventions, known: Voca
     separator, opening = opening_of(file, _first_lines(data, OPENING_ROWS + 1), conventions, known)
     layout = opening.layout()
     sheet = _read_quickly(data, separator, layout) if len(data) > _SAMPLE_BYTES and separator != SPACES else None
-    return without_footers(sheet or _read_exactly(data, separator, layout))
+    return replace(without_footers(sheet or _read_exactly(data, separator, layout)), separator=separator)
 
 
 def _utf8(file: str, data: bytes, encoding: str | None) -> bytes:

@@ -202,19 +202,16 @@ class Opening:
 
     def _names_by_position(self, filled: int) -> list[str]:
         """A model's columns in the order that it learned them in, with or without the target."""
-        order = list(getattr(self.known, "columns", ()))
-        if not order and self._expects_no_header:
-            last = max(int(name.removeprefix("column")) for name in self._expected)
-            order = unique_names([""] * max(last, filled))
-        if not order:
-            message = "the model does not record the order of its columns, so the table needs a header"
-            raise InputError(f"{message} that names {listed(sorted(self._expected))}", self._first.place(self.file))
-        target = getattr(self.known, "target_column", self.conventions.concept)
-        choices = order, [name for name in order if name != target], [name for name in order if name in self._expected]
-        for names in choices:
-            if filled <= len(names) <= len(self._first.cells):
-                return names
-        message = f"this row has {filled} cells, but the model learned from {len(order)} columns: {listed(order)}"
+        if not self._expects_no_header:
+            message = "the model knows its columns by name, so the table needs a header that names"
+            raise InputError(f"{message} {listed(sorted(self._expected))}", self._first.place(self.file))
+        attributes = sorted(self._expected, key=lambda name: int(name.removeprefix("column")))
+        count = max(filled, int(attributes[-1].removeprefix("column")))
+        if count <= len(self._first.cells):
+            return unique_names([""] * count)
+        if len(attributes) == len(self._first.cells):
+            return attributes
+        message = f"this row has {len(self._first.cells)} cells, but the model learned from {listed(attributes)}"
         raise InputError(f"{message}; add a header that says which these are", self._first.place(self.file))
 
     def _warn(self, message: str, row: Record | None = None) -> None:

@@ -137,8 +137,8 @@ class Splitter:
 
     def _width(self, line: str) -> int:
         """A comma before a space is taken for punctuation, unless the row above is written in that way."""
-        cells, above = self._cells(line), self._previous
-        if self._separator == "\t" or above.text.count(f"{self._separator} ") >= max(1, len(above.cells) - 1):
+        cells, above = self._cells(line), re.sub('"[^"]*"', "x", self._previous.text)
+        if self._separator == "\t" or 0 < above.count(self._separator) == above.count(f"{self._separator} "):
             return len(cells)
         return len(cells) - sum(cell.startswith(" ") for cell in cells[1:])
 
