@@ -42,6 +42,14 @@ def planted(random: Random, variables: int, rows: int, idle: int, error: float) 
     return len(laws) == 1 and laws[0].record().get("powers") in expected, seconds
 
 
+def fractional(random: Random) -> bool:
+    """Whether 60 rows of y = 3 x^p, with 1% error and an idle column, give that law alone, with p right to 0.02."""
+    power, (x, idle) = random.choice([-1, 1]) * random.uniform(0.3, 4), random.uniform(1, 10, (2, 60))
+    laws, _ = timed({"x": x, "idle": idle, "y": 3 * x**power * random.normal(1, 0.01, 60)})
+    powers = laws[0].record().get("powers") if len(laws) == 1 else None
+    return isinstance(powers, dict) and powers.keys() == {"x", "y"} and abs(powers["x"] / powers["y"] + power) < 0.02
+
+
 CURVES: dict[str, tuple[Callable[[Random, Any], Any], int | None]] = {
     "exponential": (lambda random, x: np.exp(random.choice([-1, 1]) * random.uniform(0.1, 0.5) * x), 0),
     "quadratic": (lambda random, x: np.polyval(random.uniform([1, -6, 20], [3, -2, 60]), x), 3),
@@ -66,6 +74,7 @@ def main(trials: int) -> None:
         runs = trials if case in usual else max(trials // 5, 1)
         found, seconds = zip(*(planted(random, *case) for _ in range(runs)), strict=True)
         print(f"{case}: {sum(found)} of {runs}, {max(seconds):.2f} s", flush=True)
+    print(f"any exponent: {sum(fractional(random) for _ in range(4 * trials))} of {4 * trials} right", flush=True)
     for curve in CURVES:
         print(f"{curve}: {sum(curved(random, curve) for _ in range(trials))} of {trials} right", flush=True)
     print("rows, columns: false alarms")

@@ -71,6 +71,27 @@ def test_a_shape_that_is_not_among_the_forms_gets_no_stand_in(random):
         found(x=x, z=z, y=noisy(x**2 + x * z + 7, random))
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_falling_power_is_not_lost_to_a_rough_polynomial(seed):
+    random = np.random.default_rng(seed)
+    x, idle = random.uniform(1, 10, (2, 60))
+    laws = found(x=x, idle=idle, y=noisy(3 / x**1.5, random))
+    assert [(it["powers"], it["constant"]) for it in laws.records()] == [({"x": 3, "y": 2}, pytest.approx(9, rel=0.01))]
+
+
+@pytest.mark.parametrize("power", [1.4, -0.37, 2.1, 8])
+def test_a_power_law_has_any_exponent(power, random):
+    x, idle = random.uniform(1, 10, (2, 60))
+    (record,) = found(x=x, idle=idle, y=noisy(3 * x**power, random)).records()
+    assert record["powers"] == {"y": 1, "x": pytest.approx(-power, abs=0.01)}
+    assert record["constant"] == pytest.approx(3, rel=0.02)
+
+
+def test_whole_and_fitted_powers_stand_together(random):
+    a, b = random.uniform(1, 10, (2, 20))
+    assert equations(y=-2 * a**1.234 / b**2, a=a, b=b) == ["y * b^2 / a^1.234 = -2"]
+
+
 def test_each_wire_has_its_resistance():
     (law,) = found(wire=list("aaabbb"), V=[2, 4, 6, 5, 10, 15], I=[1, 2, 3, 1, 2, 3])
     assert (law.form.nominal, law.constants) == ("wire", pytest.approx({"a": 2, "b": 5}))

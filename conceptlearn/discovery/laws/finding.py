@@ -12,6 +12,7 @@ from conceptlearn.discovery.laws.fitting import Fit, fitted, steady
 from conceptlearn.discovery.laws.law import ONE, Form, Law
 from conceptlearn.discovery.laws.measurements import Measurements, measurements_of
 from conceptlearn.discovery.laws.proposing import (
+    MOST_FACTORS,
     Log,
     constant_products,
     exponentials,
@@ -60,6 +61,8 @@ def find_laws(data: Examples) -> Laws:
         laws = _laws(table, log)
     notes += [f"Met a limit: {limit}." for limit in sorted(log.limits)]
     if not laws:
+        if len(table.names) > MOST_FACTORS:
+            notes.append(f"Met a limit: a law of more than {MOST_FACTORS} columns was not looked for.")
         reason = "no law: no product of powers, line, polynomial or exponential fits closely, and better than luck."
         failure = NoAnswer("\n".join([reason, *notes]))
         failure.trace = "\n".join(log.trace)
@@ -84,17 +87,20 @@ def _candidates(table: Measurements, log: Log) -> list[Fit]:
         sample = table.sample(nominal)
         forms = list(constant_products(sample, nominal, log))
         if nominal is None:
-            forms += [*sums(sample, log), *straight_lines(sample, [form.left for form in forms], log)]
+            promising = [form.left for form in forms if not form.has_free_powers]
+            forms += [*sums(sample, log), *straight_lines(sample, promising, log)]
             forms += [*exponentials(sample, log), *polynomials(sample, log)]
         fits += [fit for form in dict.fromkeys(forms) if (fit := fitted(form, sample))]
-    bent = [fit for fit in fits if fit.scatter < fit.distance]
+    bent = [fit for fit in fits if fit.scatter is not None]
     fits = [fit for fit in fits if fit.holds and not any(_is_stand_in(fit, other) for other in bent)]
     return sorted(fits, key=lambda fit: _complexity(fit.law.form, table.names))
 
 
 def _is_stand_in(fit: Fit, bent: Fit) -> bool:
     """Whether some of its columns are known to lie on a surface far more closely than it says."""
-    return bent.law.form.names <= fit.law.form.names and fit.distance > max(2.5 * bent.scatter, _AS_GOOD_AS_EXACT)
+    if bent.scatter is None or not bent.law.form.names <= fit.law.form.names:
+        return False
+    return fit.distance > max(2.5 * bent.scatter, _AS_GOOD_AS_EXACT)
 
 
 def _complexity(form: Form, names: tuple[str, ...]) -> tuple[float, ...]:
@@ -152,6 +158,7 @@ def _already_tie(fits: list[Fit], names: frozenset[str]) -> bool:
 
 def _direction(fit: Fit) -> dict[str, float]:
     """Powers are exact where slopes are measured, so they show when two columns cancel at once."""
-    left, right, nominal, exponent = fit.law.form
-    direction: dict[str, float] = dict(left) if right == (ONE,) and exponent is None else fit.slopes
+    left, right, nominal, exponent, has_free_powers = fit.law.form
+    is_exact = right == (ONE,) and exponent is None and not has_free_powers
+    direction = dict(left) if is_exact else fit.slopes
     return direction if nominal is None else direction | {nominal: np.log(2 + abs(sum(fit.law.constants.values())))}

@@ -13,7 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from conceptlearn.discovery.laws.bending import bends_away, share_of_noise
-from conceptlearn.discovery.laws.law import ONE, Form, Law
+from conceptlearn.discovery.laws.exponents import fitted_exponents
+from conceptlearn.discovery.laws.law import ONE, Form, Law, product_of
 from conceptlearn.discovery.laws.measurements import FEWEST_ROWS, Array, Measurements
 
 FARTHEST = 0.13
@@ -35,15 +36,15 @@ class Fit(NamedTuple):
 
     law: Law
     distance: float
-    scatter: float
-    """The part of the distance that is noise. It is less only where the rows lie on a surface of another shape."""
+    scatter: float | None
+    """Where the rows lie on a surface of another shape, how far from that they are. Otherwise `None`."""
     evidence: float
     slopes: dict[str, float]
 
     @property
     def holds(self) -> bool:
         loosest = _LOOSEST_SUM if len(self.law.coefficients) > 1 else _LOOSEST_PRODUCT
-        return self.law.error <= loosest and self.evidence >= LEAST_EVIDENCE and self.scatter == self.distance
+        return self.law.error <= loosest and self.evidence >= LEAST_EVIDENCE and self.scatter is None
 
 
 def fitted(form: Form, data: Measurements, strays: Array | None = None) -> Fit | None:
@@ -59,6 +60,10 @@ def fitted(form: Form, data: Measurements, strays: Array | None = None) -> Fit |
     if amounts.shape[1] < FEWEST_ROWS:
         return None
     present, groups = np.unique(words.codes[known] if words else np.zeros(known.sum(), int), return_inverse=True)
+    if form.has_free_powers:
+        if (exponents := fitted_exponents(amounts, groups)) is None:
+            return None
+        form = form._replace(left=product_of(columns, exponents))
     powers = np.array([[dict(product).get(name, 0) for name in columns] for product in form.products])
     if np.linalg.matrix_rank(powers[1:] - powers[0]) < min(len(form.right), 2):
         # Such as x / y + y / x = 2, which is x = y with its error squared.
@@ -83,15 +88,18 @@ def fitted(form: Form, data: Measurements, strays: Array | None = None) -> Fit |
     if not (distance <= FARTHEST and surface.imbalance(by_row) <= FARTHEST):
         return None
     different = len(groups) if len(columns) == 1 else surface.different_rows()
-    evidence = (different - len(multiples) - bool(rate)) * -log(distance) - form.cost(len(data.names))
+    shape_parameters = bool(rate) + (len(columns) - 1 if form.has_free_powers else 0)
+    evidence = (different - len(multiples) - shape_parameters) * -log(distance) - form.cost(len(data.names))
     errors = surface.errors(by_row)
-    is_close = _rms(errors) <= (_CLOSE_PRODUCT if form.right == (ONE,) and not rate else _CLOSE_SUM)
-    scatter = distance
+    is_close = _rms(errors) <= (_CLOSE_PRODUCT if form.right == (ONE,) and not shape_parameters else _CLOSE_SUM)
+    scatter = None
     if len(columns) > 1 and evidence >= LEAST_EVIDENCE and not is_close:
         gaps, others = surface.gaps(by_row), np.delete(amounts, abs(slopes).mean(axis=1).argmax(), axis=0)
-        scatter *= share_of_noise(gaps, others)
+        if share_of_noise(gaps, others) < 1:
+            # The gaps are on another scale than the distances, and would make the noise look smaller than it is.
+            scatter = distance * share_of_noise(np.sign(gaps) * distances.clip(max=0.5), others)
         is_rough_line = len(columns) == 2 and form.right != (ONE,) and _rms(errors) > _ROUGH
-        if scatter == distance and is_rough_line and bends_away(gaps, amounts):
+        if scatter is None and is_rough_line and bends_away(gaps, amounts):
             return None
     multiples = multiples * np.exp(-rate * start)
     if rate and not 0 < abs(multiples[0]) < np.inf:
@@ -208,7 +216,7 @@ class _Surface:
     def _product(self, powers: Array) -> Array:
         product = np.ones(len(self.groups))
         for at in powers.nonzero()[0]:
-            product *= self.amounts[at] ** int(powers[at])
+            product *= self.amounts[at] ** powers[at]
         return product
 
     def _spread(self, amounts: Array, has_one_sign: bool) -> float:

@@ -9,22 +9,26 @@ from typing import NamedTuple, TypeAlias
 
 from conceptlearn.core.spelling import spell_name
 
-Product: TypeAlias = tuple[tuple[str, int], ...]
+Product: TypeAlias = tuple[tuple[str, float], ...]
 """Columns with their powers. The empty product is 1."""
 ONE: Product = ()
 _MOST_SHOWN = 30
+_COST_OF_A_FRACTION = 2.6
+"""A fitted power costs a little more than a small ratio of whole ones, and much less than a polynomial."""
 
 
 class Form(NamedTuple):
     """`left` is a sum of multiples of the products in `right`. With a `nominal`, each value has its own multiple.
 
     With an `exponent`, `left` is a multiple of the exponential of a multiple of that column.
+    If it `has_free_powers`, those of `left` are fitted to the rows, and need not be whole numbers.
     """
 
     left: Product
     right: tuple[Product, ...] = (ONE,)
     nominal: str | None = None
     exponent: str | None = None
+    has_free_powers: bool = False
 
     @property
     def products(self) -> list[Product]:
@@ -42,8 +46,9 @@ class Form(NamedTuple):
     def cost(self, width: int) -> float:
         """About the logarithm of how many forms are as simple as this, in a table of `width` numeric columns."""
         powers = [power for product in self.products for _, power in product]
-        spelling = sum(2 + log(abs(power)) for power in powers) - 3
+        spelling = sum(2 + (_COST_OF_A_FRACTION if power % 1 else log(abs(power))) for power in powers) - 3
         extras = len(self.right) - 1 + (self.nominal is not None) + 1.5 * (self.exponent is not None)
+        extras += 0.1 if self.has_free_powers else 0  # so that the same law with fixed powers comes first
         return log(comb(width, len(self.columns))) + spelling + extras
 
 
@@ -68,7 +73,7 @@ class Law:
 
     @property
     def equation(self) -> str:
-        left, right, nominal, exponent = self.form
+        left, right, nominal, exponent, _ = self.form
         if exponent is not None:
             growth = _spell_sum([(self.rate, ((exponent, 1),))])
             return f"{spell_product(left)} = {self.coefficients[0]:.5g} * exp({growth})"
@@ -92,7 +97,7 @@ class Law:
 
     def record(self) -> dict[str, object]:
         """The law as JSON."""
-        left, right, nominal, exponent = self.form
+        left, right, nominal, exponent, _ = self.form
         numbers: dict[str, object]
         if exponent is not None:
             numbers = {"left": dict(left), "constant": self.coefficients[0], "exponent": exponent, "rate": self.rate}
@@ -109,8 +114,10 @@ class Law:
         return {"text": self.equation, **numbers, **fit}
 
 
-def product_of(names: Iterable[str], powers: Iterable[int]) -> Product:
-    return tuple((name, int(power)) for name, power in zip(names, powers, strict=True) if power)
+def product_of(names: Iterable[str], powers: Iterable[float]) -> Product:
+    return tuple(
+        (name, float(power) if power % 1 else int(power)) for name, power in zip(names, powers, strict=True) if power
+    )
 
 
 def spell_product(product: Product) -> str:
@@ -118,12 +125,13 @@ def spell_product(product: Product) -> str:
     >>> spell_product((("P", 1), ("N", -1), ("V", 1), ("T", -2)))
     'P * V / (N * T^2)'
     """
-    above, below = (
-        [spell_name(name) + f"^{abs(power)}" * (abs(power) > 1) for name, power in product if power * sign > 0]
-        for sign in (1, -1)
-    )
+    above, below = ([_spell_power(name, abs(power)) for name, power in product if power * sign > 0] for sign in (1, -1))
     divisor = f"({' * '.join(below)})" if len(below) > 1 else "".join(below)
     return (" * ".join(above) or "1") + (divisor and f" / {divisor}")
+
+
+def _spell_power(name: str, power: float) -> str:
+    return spell_name(name) if power == 1 else f"{spell_name(name)}^{power}"
 
 
 def _spell_sum(multiples: Iterable[tuple[float, Product]]) -> str:

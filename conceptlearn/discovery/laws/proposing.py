@@ -44,6 +44,7 @@ def constant_products(data: Measurements, nominal: str | None, log: Log) -> Iter
         yield from (Form(((name, 1),), nominal=nominal) for name in data.names)
     groups = None if nominal is None else data.nominals[nominal].codes
     for sets, covariances, directions in _related_sets(logarithms, groups, MOST_FACTORS, log):
+        yield from (_with_free_powers(data, columns, nominal) for columns in sets)
         powers = _whole_powers(directions)
         variances = np.einsum("sti,sij,stj->st", powers, covariances, powers).clip(0)
         apart = np.einsum("sti,sii->st", powers**2, covariances)
@@ -62,6 +63,13 @@ def constant_products(data: Measurements, nominal: str | None, log: Log) -> Iter
                     f"formed {spell_product(term)}: varies by {by:.1%}{within}" for term, by in formed.items()
                 ]
             yield Form(product_of(names, powers[at, best]), nominal=nominal)
+
+
+def _with_free_powers(data: Measurements, columns: Array, nominal: str | None) -> Form:
+    """The power 1 goes to a column with negative values, or else to the last, which is most often the result."""
+    dependent = max(columns.tolist(), key=lambda column: (bool((data.amounts[column] < 0).any()), column))
+    ordered = [dependent, *(column for column in columns.tolist() if column != dependent)]
+    return Form(tuple((data.names[column], 1) for column in ordered), nominal=nominal, has_free_powers=True)
 
 
 def sums(data: Measurements, log: Log) -> Iterator[Form]:
