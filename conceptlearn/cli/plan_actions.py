@@ -4,10 +4,11 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from conceptlearn.cli.options import Encoding, Json, refuse_to_overwrite
+from conceptlearn.cli.options import Encoding, Json
 from conceptlearn.cli.output import counted, note, print_json
 from conceptlearn.core.errors import InputError
-from conceptlearn.formats.storage import write_atomically
+from conceptlearn.formats.pddl.domains import DOMAIN_FILE
+from conceptlearn.formats.storage import Destination
 
 
 def actions(
@@ -35,10 +36,10 @@ def actions(
 
     if not traces:
         raise InputError("conceptlearn: give at least one trace after the domain; see --help")
-    refuse_to_overwrite(output, (domain, *traces))
+    destination = None if output is None else Destination(output, DOMAIN_FILE).checked([domain, *traces])
     model = learn_actions(domain, traces, encoding=encoding)
-    if output is not None:
-        write_atomically(output, f"{model}\n")
+    if destination is not None:
+        destination.write(f"{model}\n")
     if json:
         print_json(model.report())
     elif output is None:

@@ -6,9 +6,10 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from conceptlearn import planning
-from conceptlearn.cli.options import Encoding, Json, refuse_to_overwrite
+from conceptlearn.cli.options import Encoding, Json
 from conceptlearn.cli.output import note, print_json
-from conceptlearn.formats.storage import write_atomically
+from conceptlearn.formats.pddl.domains import DOMAIN_FILE
+from conceptlearn.formats.storage import Destination
 
 
 def macros(
@@ -39,10 +40,10 @@ def macros(
         The seconds that each run of the planner may take.
     """
     inputs = [domain, *problems, *(f"{os.path.splitext(problem)[0]}.plan" for problem in problems)]
-    refuse_to_overwrite(output, inputs)
+    destination = None if output is None else Destination(output, DOMAIN_FILE).checked(inputs)
     result = planning.learn_macros(domain, problems, planner=planner, time_limit=time_limit, encoding=encoding)
-    if output is not None:
-        write_atomically(output, f"{result.domain}\n")
+    if destination is not None:
+        destination.write(f"{result.domain}\n")
     for text in result.notes:
         note(text)
     if json:

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from conceptlearn import InputError
+from conceptlearn.cli import run
 from conceptlearn.core.strips import bracketed
 from conceptlearn.planning import read_domain, read_plan, read_problem
 from conceptlearn.planning.actions import Fact, Glimpse, Trace, learn_actions, parse_traces, read_traces
@@ -134,3 +135,11 @@ def test_a_bad_table_is_refused(text, message):
     with pytest.raises(InputError) as error:
         parse_traces(text, LAMP, "t")
     assert message in str(error.value)
+
+
+@pytest.mark.parametrize("inputs", [("actions", "courier.trace"), ("macros", "courier-1.pddl")])
+def test_a_domain_replaces_only_a_domain(courier_folder, inputs):
+    (subcommand, file), before = inputs, Path("courier-2.pddl").read_text()
+    assert run(["plan", subcommand, "courier.pddl", file, "-o", "courier-2.pddl"]) == 2
+    assert Path("courier-2.pddl").read_text() == before
+    assert [run(["plan", subcommand, "courier.pddl", file, "-o", "new.pddl"]) for _ in range(2)] == [0, 0]

@@ -11,8 +11,10 @@ from conceptlearn.core.terms import Term
 from conceptlearn.formats.pddl.declarations import Declarations, cost_of, hierarchy, sections_by_name
 from conceptlearn.formats.pddl.names import Names, Spelling, refusal
 from conceptlearn.formats.pddl.parsing import Document, Group
+from conceptlearn.formats.storage import FileKind
 from conceptlearn.language.source import Source, source_from_path
 
+DOMAIN_FILE = FileKind("a PDDL domain", rb"(?i)(?:\xef\xbb\xbf)?(?:\s|;[^\n]*+)*+\(\s*define\s*\(\s*domain\b")
 _SECTIONS = [":requirements", ":types", ":constants", ":predicates", ":functions", ":action", ":supplied"]
 _PARTS = [":parameters", ":precondition", ":effect", ":steps"]
 
