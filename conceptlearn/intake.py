@@ -36,7 +36,10 @@ class Intake(Keeper):
         lists = {name: it for concept in self._targets for name, it in self._value_lists(concept).items()}
         if kept or not lists:
             return saved
-        vocabulary = replace(saved.vocabulary, notations={**saved.vocabulary.notations, **lists})
+        notations = saved.vocabulary.notations
+        for name, it in lists.items():
+            lists[name] = replace(notations.get(name, it), values=it.values, more=it.more)
+        vocabulary = replace(saved.vocabulary, notations={**notations, **lists})
         return replace(saved, background=replace(saved.background, vocabulary=vocabulary))
 
     def _joined(self, background: Background, examples: Sequence[Example]) -> Background:

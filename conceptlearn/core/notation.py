@@ -10,7 +10,7 @@ from typing import Literal
 from conceptlearn.core.spelling import spell_name
 from conceptlearn.core.terms import Number, spell
 
-SETTINGS = ("decimal", "unit", "largest", "dates", "type", "more")
+SETTINGS = ("decimal", "unit", "largest", "dates", "type", "more", "position", "columns")
 _LOOKS_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}")
 
 
@@ -31,6 +31,10 @@ class Notation:
     """The names that the column held."""
     more: int = 0
     """How many other names it held, where they are too many to list."""
+    position: int = 0
+    """The column's place in the table, counted from 1, by which it is found in a file without a header."""
+    columns: int = 0
+    """For the target, how many columns the table had."""
 
     def joined(self, later: Notation) -> Notation:
         """This notation, with its gaps filled from a later one."""
@@ -46,12 +50,16 @@ class Notation:
             self.type or later.type,
             tuple(dict.fromkeys(self.values + later.values)),
             max(self.more, later.more),
+            self.position or later.position,
+            self.columns or later.columns,
         )
 
     def unusual(self) -> Notation | None:
         """What a reader would not assume, if anything: the part that a printed model shows."""
         minds_case = len({value.casefold() for value in self.values}) < len(self.values)
-        part = replace(self, values=self.values if minds_case else (), more=self.more if minds_case else 0)
+        part = replace(self, position=0, columns=0)
+        if not minds_case:
+            part = replace(part, values=(), more=0)
         if self.decimal != "comma" and not self.unit:
             part = replace(part, decimal=None, largest=None)
         return None if part == Notation() else part

@@ -87,13 +87,15 @@ class Table(Sequence[Example]):
         return replace(self, concept=concept, outcome=outcome, positive=positive, background=background)
 
     def _notations_for(self, concept: str, outcome: Column | None) -> dict[str, Notation]:
-        """Only classes have a type to remember, and nothing else."""
+        """Classes are not read as amounts, and only they have a type to remember."""
         found = {}
         for name, notation in self.notations.items():
             if name == concept and isinstance(outcome, Words):
-                found[name] = Notation(type=notation.type)
+                found[name] = Notation(type=notation.type, position=notation.position)
             elif name == concept or name not in self.left_out:
                 found[name] = replace(notation, type=None) if notation.type else notation
+        if concept in found and found[concept].position:
+            found[concept] = replace(found[concept], columns=len(self.cells))
         return {name: notation for name, notation in found.items() if notation != _NO_NOTATION}
 
     @cached_property

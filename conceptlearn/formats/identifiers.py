@@ -6,6 +6,8 @@ from itertools import compress, islice
 import numpy as np
 
 from conceptlearn.core.columns import Amounts, Column, Words
+from conceptlearn.core.notation import Notation
+from conceptlearn.core.spelling import spell_name
 from conceptlearn.core.table import Table
 from conceptlearn.core.terms import UNKNOWN
 from conceptlearn.core.vocabulary import Domain
@@ -21,7 +23,7 @@ _FORMS = {
     "phone numbers": r"(?:\+?1[ .-]?)?(?:\(\d{3}\) ?|\d{3}[ .-])\d{3}[ .-]\d{4}(?: ?x\d+)?"
     r"|\+\d(?:[ ()./-]{0,2}\d){7,14}",
     "personal numbers": r"\d{3}-\d\d-\d{4}|\d{4}(?:[ -]\d{4}){3}|[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){3,7}(?: ?[A-Z\d]{1,3})?",
-    "IP addresses": r"(?:(?:25[0-5]|2[0-4]\d|1?\d?\d)\.){3}(?:25[0-5]|2[0-4]\d|1?\d?\d)",
+    "IP addresses": r"(?=\d\d)(?:(?:25[0-5]|2[0-4]\d|1?\d?\d)\.){3}(?:25[0-5]|2[0-4]\d|1?\d?\d)",
 }
 """What a cell shows by itself."""
 
@@ -43,12 +45,13 @@ _PERSONAL_NUMBER = re.compile(
 )
 _ADDRESS = re.compile(r"(?:.* )?(?:address|addr|adresse|street|anschrift)(?: line)?(?: \d)?")
 _ID = re.compile(r"(?:.* )?(?:id|uid|uuid|guid|identifier)|id .*|(?:user|row|customer|patient|order|record)id")
+_PERSONAL_ID = re.compile(rf"{_PERSON}n? ?(?:id|{_NUMBER})")
 _SERIAL = re.compile(rf"(?:.* )?(?:{_NUMBER}|index|idx|key|serial)|.*nummer|unnamed \d+|row ?(?:names?|num)?")
 _COUNTED = re.compile(rf"{_PERSON}|record|case|obs|observation|subject|sample|order|invoice|ticket|item|code|ref")
 _MEASURE = re.compile(
     r"(?:.* )?(?:x|t|(?:year|month|week|day|hour|minute|second|time|step|period|quarter|epoch|cycle|round|age|size|"
     r"dose|level|length|height|width|depth|weight|distance|speed|temp|temperature|score|count|amount|quantity|price|"
-    r"value|jahr|monat|woche|tag|alter)s?)(?: .*)?"
+    r"value|duration|trial|iteration|generation|jahr|monat|woche|tag|alter)s?)(?: .*)?"
 )
 _FULL_NAME = re.compile(r"[^\W\d_][\w.'\u2019-]*(?:,? [^\W\d_][\w.'\u2019-]*)+")
 
@@ -57,14 +60,16 @@ def identifiers(table: Table, target: str) -> dict[str, str]:
     """The columns to leave out, each with the reason. One that the user has declared stays."""
     declared, found = table.declared.vocabulary, {}
     for name, column in table.cells.items():
-        if name == target or name in declared.notations or declared.attributes.get(name, Domain()) != Domain():
+        notation = declared.notations.get(name)
+        if name == target or notation == Notation() or declared.attributes.get(name, Domain()) != Domain():
             continue
-        if kind := personal_data(name, column):
+        # A column that a model has kept is not personal, but may have had too few rows to show that it is an id.
+        if notation is None and (kind := personal_data(name, column)):
             found[name] = f"it holds {kind}, which identify people"
-        elif isinstance(column, Words) and (why := _names_rows(name, column, table)):
-            found[name] = f"it differs in {why} row, as an id does"
-        elif isinstance(column, Amounts) and _numbers_rows(name, column, table):
-            found[name] = "it differs in every row, as an id does"
+        elif notation is None and _PERSONAL_ID.fullmatch(_words_of(name)) and not _is_known_elsewhere(name, table):
+            found[name] = "it holds personal numbers, which identify people"
+        elif why := _as_id(name, column, table):
+            found[name] = why
     return found
 
 
@@ -104,53 +109,56 @@ def _words_of(header: str) -> str:
     return " ".join(re.findall(r"[^\W\d_]+|\d+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header))).lower()
 
 
-def _names_rows(name: str, column: Words, table: Table) -> str | None:
-    """Whether the names differ in `every` row that has one, or in `nearly every` one."""
-    counts = column.counts
-    if UNKNOWN in column.values:
-        counts = np.delete(counts, column.values.index(UNKNOWN))
-    rows, names = int(counts.sum()), int(np.count_nonzero(counts))
-    if rows < 2 or names < 0.9 * rows:
-        return None
+def _as_id(name: str, column: Column, table: Table) -> str | None:
+    """Why the column is taken for an id of the rows. A measurement may differ in every row too, and is none."""
     header = _words_of(name)
-    if names == rows and (rows >= MIN_ROWS or _ID.fullmatch(header)):
-        return "every"
-    if names == rows:
-        is_telling = rows >= MIN_ROWS_ALL_DIFFERENT or _MAYBE_PERSONAL_NAME.fullmatch(header)
-        return "every" if is_telling and not _is_known_elsewhere(name, table) else None
-    if rows >= MIN_ROWS and counts.max() <= MAX_ROWS_AN_ID and not _is_known_elsewhere(name, table):
-        return "nearly every"
+    if isinstance(column, Words):
+        counts = np.delete(column.counts, column.values.index(UNKNOWN)) if UNKNOWN in column.values else column.counts
+    elif column.is_date or table.notations.get(name, Notation()).unit or (column.amounts[:MIN_ROWS] % 1 > 0).any():
+        return None
+    elif _ID.fullmatch(header):
+        counts = np.unique(column.amounts[~column.unknown], return_counts=True)[1]
+    else:
+        return _as_serial_number(name, column, table)
+    rows, different = int(counts.sum()), int(np.count_nonzero(counts))
+    if different == rows > 1:
+        is_certain = rows >= MIN_ROWS or _ID.fullmatch(header)
+        is_likely = rows >= MIN_ROWS_ALL_DIFFERENT or _MAYBE_PERSONAL_NAME.fullmatch(header)
+        if is_certain or (is_likely and not _is_known_elsewhere(name, table)):
+            return "it differs in every row, as an id does"
+    elif rows >= MIN_ROWS and counts.max() <= MAX_ROWS_AN_ID:
+        is_likely = different >= (MIN_ROWS if _ID.fullmatch(header) else 0.9 * rows)
+        if is_likely and not _is_known_elsewhere(name, table):
+            return "each of its values stands for a row or a few, as an id does"
     return None
 
 
-def _numbers_rows(name: str, column: Amounts, table: Table) -> bool:
-    """Whether whole numbers that all differ are called an id, or count the rows. A measurement may do neither."""
+def _as_serial_number(name: str, column: Amounts, table: Table) -> str | None:
+    """For whole numbers that all differ, the header must suggest an id, or the first column count the rows."""
     header = _words_of(name)
-    is_named = bool(_ID.fullmatch(header) or _SERIAL.fullmatch(header))
-    is_counted = bool(_COUNTED.fullmatch(header))
+    is_named, is_counted = _SERIAL.fullmatch(header), _COUNTED.fullmatch(header)
     is_first = name == next(iter(table.cells)) and not _MEASURE.fullmatch(header)
-    if column.is_date or not (is_named or is_counted or is_first):
-        return False
+    if len(table.cells) == 2 or not (is_named or is_counted or is_first):
+        return None
     numbers = column.amounts[~column.unknown]
-    if len(numbers) < 2 or (numbers[:MIN_ROWS] % 1).any() or not (gaps := np.diff(np.sort(numbers))).all():
-        return False
-    if _ID.fullmatch(header):
-        return True
-    if len(table.cells) == 2:
-        return False
+    if len(numbers) < MIN_ROWS_ALL_DIFFERENT:
+        return None
     if is_named or is_counted:
         # An `index` or a `number` may be a measurement too, but is then neither consecutive nor long.
-        is_long = is_named and numbers.min() >= 1000 and not (numbers % 1).any()
-        return len(numbers) >= MIN_ROWS_ALL_DIFFERENT and bool(is_long or (gaps == 1).all())
+        gaps, is_long = np.diff(np.sort(numbers)), is_named and numbers.min() >= 1000 and not (numbers % 1).any()
+        return "it differs in every row, as an id does" if (gaps == 1).all() or (is_long and gaps.all()) else None
     # The rows of a resumed model were saved without their ids, and the new ones go on from there.
     is_from_start = numbers[0] in (0, 1) or column.unknown[0]
-    return len(numbers) >= MIN_ROWS and is_from_start and bool((np.diff(numbers) == 1).all())
+    if len(numbers) >= MIN_ROWS and is_from_start and (np.diff(numbers) == 1).all():
+        declaration = f"attribute {spell_name(name)}: number"
+        return f"it counts the rows, as an id does; to keep it, give a .concept file that says `{declaration}`"
+    return None
 
 
 def _is_known_elsewhere(name: str, table: Table) -> bool:
-    """Whether the background may speak of the column's names, or a rule compare them with another column's."""
+    """Whether the background may speak of the column's values, or a rule compare them with another column's."""
     if table.declared.world or table.declared.rules or table.declared.vocabulary.kinds:
         return True
     names = {other: it.values for other, it in table.cells.items() if isinstance(it, Words)}
-    own = set(names.pop(name)) - {UNKNOWN}
+    own = set(names.pop(name, ())) - {UNKNOWN}
     return any(2 * len(own.intersection(values)) > len(own) for values in names.values())

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from math import ceil, floor, log10
+from unicodedata import category
 
 import numpy as np
 
@@ -41,6 +42,8 @@ def check_unit(name: str, column: Amounts, found: Notation, learned: Notation | 
         problem = f"learned column '{name}' from percentages, but this cell has no % sign; write it with one"
     elif found.unit == "%" and learned.largest is None:
         problem = f"learned column '{name}' from plain numbers, but here it has percentages; write it without % signs"
+    elif found.unit and found.unit != "%" and all(category(letter) != "Sc" for letter in found.unit):
+        problem = f"learned column '{name}' from plain numbers, but here it is in {found.unit}; write it without that"
     else:
         return
     if wrong.any():

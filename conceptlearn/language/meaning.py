@@ -225,8 +225,8 @@ def _fault_in_notation(setting: str, value: Term) -> str | None:
             return "'unit' is a name, such as \"%\""
         case "largest" if not (isinstance(value, int | float) and 0 < value <= 1):
             return "'largest' is a number above 0, up to 1"
-        case "more" if not (isinstance(value, int) and value >= 0):
-            return "'more' is a whole number, 0 or more"
+        case "more" | "position" | "columns" if not (isinstance(value, int) and value >= 0):
+            return f"'{setting}' is a whole number, 0 or more"
     return None if setting in SETTINGS else f"a column has no setting {shown(setting)}; it has {', '.join(SETTINGS)}"
 
 

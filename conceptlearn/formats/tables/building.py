@@ -38,7 +38,7 @@ def table_of(
         as_names,
         verbatim={name for sheet in sheets for name in sheet.verbatim},
         separator=sheets[0].separator,
-        types=sheets[0].notations,
+        typed=sheets[0].notations,
     )
     return table, [warning for sheet in sheets for warning in sheet.warnings] + warnings
 
@@ -53,7 +53,7 @@ def typed_table(
     *,
     verbatim: Collection[str] = (),
     separator: str | None = None,
-    types: Mapping[str, Notation] | None = None,
+    typed: Mapping[str, Notation] | None = None,
 ) -> tuple[Table, list[Problem]]:
     """The same for raw columns. The other arguments are as in a `Sheet`."""
     vocabulary = declared.vocabulary
@@ -70,7 +70,8 @@ def typed_table(
     )
     for name, column in cells.items():
         check_declared(name, column, vocabulary, places)
-    found = joined_notations(typist.notations, {names[name]: it for name, it in (types or {}).items()})
+    found = joined_notations(typist.notations, {names[name]: it for name, it in (typed or {}).items()})
+    found = joined_notations(found, {name: Notation(position=at) for at, name in enumerate(cells, 1)})
     return aimed_at(Table(cells, places, declared, notations=found), list(cells)[-1]), typist.warnings
 
 

@@ -17,6 +17,9 @@ _TIME = (
     r" ?(?<half>[ap]m)? ?(?:Z|UTC|(?<sign>[+-])(?<zone_hour>[0-9]{2}):?(?<zone_minute>[0-9]{2})?)?$"
 )
 _DAY = r"^(\w{1,9}[-/., ]{1,3}\w{1,9}[-/., ]{1,3}[0-9]{4}|[0-9]{4}[-/., ]{1,3}\w{1,9}[-/., ]{1,3}\w{1,4})$"
+_MONTH = r"^(19|20)[0-9]{2}-(0[1-9]|1[0-2])$"
+_NAMED_MONTH = r"^[A-Za-z]{3,9}[- ](19|20)[0-9]{2}$"
+_WEEKDAY = r"^(?i:mon|tue|wed|thu|fri|sat|sun)[A-Za-z]*,? +"
 _SHORT_YEAR = r"^([0-9]{1,2}/[0-9]{1,2}/|[0-9]{1,2}[- ][A-Za-z]{3,9}[- ])"
 _THREE_SHORT = r"^([0-9]{1,2})/([0-9]{1,2})/([0-9]{2})(?:[^0-9]|$)"
 _SERIAL = r"^[2-6][0-9]{4}(\.[0-9]+)?$"
@@ -37,6 +40,7 @@ class Dates:
         # A year from 40 to 68 could be of either century, and stays no date.
         written = written.str.replace(_SHORT_YEAR + "([0-3][0-9])$", "${1}20$2")
         written = written.str.replace(_SHORT_YEAR + "(69|[7-9][0-9])$", "${1}19$2")
+        written = written.str.replace(_MONTH, "$0-01").str.replace(_NAMED_MONTH, "1 $0").str.replace(_WEEKDAY, "")
         serials = texts.cells.str.extract(_SERIAL, 0).cast(pl.Float64) - _SERIAL_OF_1970
         distinct = written.filter(written.str.contains(_DAY)).unique().to_list()
         self._days = {

@@ -7,8 +7,9 @@ import numpy as np
 import polars as pl
 
 from conceptlearn.core.errors import InputError, Place
+from conceptlearn.core.notation import Notation
 from conceptlearn.formats.tables.grid import column_name
-from conceptlearn.formats.tables.sheet import Sheet, raw, series_of
+from conceptlearn.formats.tables.sheet import SECONDS, Sheet, raw, series_of
 
 _PLACE = Place("<frame>")
 
@@ -24,7 +25,14 @@ def read_frame(native: Any) -> Sheet:
         raise InputError("two columns of the data frame have the same name")
     nominal = frozenset(name for name, column in columns.items() if column.dtype in (nw.Categorical, nw.Enum))
     cells = {name: _raw(column) for name, column in columns.items()}
-    return Sheet(_PLACE, cells, np.arange(1, len(frame) + 1, dtype=np.int32), nominal=nominal)
+    notations = {name: _notation(column) for name, column in columns.items()}
+    return Sheet(_PLACE, cells, np.arange(1, len(frame) + 1, dtype=np.int32), nominal=nominal, notations=notations)
+
+
+def _notation(column: nw.Series[Any]) -> Notation:
+    if column.dtype == nw.Duration:
+        return Notation(unit=SECONDS)
+    return Notation()
 
 
 def _raw(column: nw.Series[Any]) -> pl.Series:
@@ -32,6 +40,8 @@ def _raw(column: nw.Series[Any]) -> pl.Series:
         return _by_value(column)
     if isinstance(native := column.to_native(), pl.Series):
         return raw(native, _PLACE)
+    if column.dtype == nw.Duration and (array := column.to_numpy()).dtype.kind == "m":
+        return pl.Series(array / np.timedelta64(1, "s"))
     is_plain = column.dtype.is_numeric() or (column.dtype == nw.Datetime and not column.dtype.time_zone)  # type: ignore[attr-defined]
     if is_plain and (array := column.to_numpy()).dtype != object:
         array = array.astype("datetime64[us]") if array.dtype.kind == "M" else array

@@ -10,12 +10,18 @@ import polars as pl
 from conceptlearn.core.errors import InputError, Place
 from conceptlearn.formats.conventions import Decimal
 from conceptlearn.formats.spellings import NARROW
-from conceptlearn.formats.tables.sheet import LARGEST_EXACT
+from conceptlearn.formats.tables.sheet import LARGEST_EXACT, SECONDS
 from conceptlearn.formats.tables.texts import Texts
 
 _SPACERS = " '\u2019\u00a0\u202f\u2009"
 _CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD)"
 _SYMBOLS = {"USD": "$", "CAD": "$", "AUD": "$", "US$": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "CNY": "¥", "INR": "₹"}
+_MEASURED = r"^(.*[0-9]) ?([\p{L}°][\p{L}°/²³]{0,9})$"
+_MULTIPLIERS = ["k", "K", "M", "B", "bn", "mn", "Mio", "thousand", "million", "billion"]
+_DURATION = (
+    r"^(?:(?<days>-?[0-9]{1,6}) days?,? \+?)?(?<hours>[0-9]{1,6}):(?<minutes>[0-5][0-9])"
+    r"(?::(?<seconds>[0-5][0-9](?:\.[0-9]+)?))?(?: ?(?<half>(?i:[ap]m)))?$"
+)
 
 
 class Numbers:
@@ -24,8 +30,8 @@ class Numbers:
     def __init__(self, texts: Texts) -> None:
         self.texts = texts
         written = texts.cells.str.replace_many(NARROW | {"\u2212": "-", "\u221e": "inf"})
-        self._units = written.str.extract(f"({_CURRENCY}|%)")
-        cells = self._cells = _bare(written) if self._units.count() or written.str.ends_with(")").any() else written
+        cells, self._units = self._without_units(written)
+        self._cells = cells
         self._by_point = _parsed(cells, ".", ",")
         self._by_comma = _parsed(cells, ",", ".") if cells.str.contains("[.,]").any() else self._by_point
         self.has_units = cells is not written
@@ -34,10 +40,23 @@ class Numbers:
         self.strangers = cells.is_not_null() & self._by_point.is_null() & self._by_comma.is_null()
         """The known cells that are no number."""
 
+    @staticmethod
+    def _without_units(written: pl.Series) -> tuple[pl.Series, pl.Series]:
+        """The bare numbers, and each one's unit."""
+        units = written.str.extract(f"({_CURRENCY}|%)")
+        if units.count():
+            return _bare(written), units.replace(_SYMBOLS)
+        return _bare(written) if written.str.ends_with(")").any() else written, units
+
     @property
     def unit(self) -> str | None:
         units = self._units.drop_nulls()
-        return _SYMBOLS.get(units[0], units[0]) if len(units) else None
+        return units[0] if len(units) else None
+
+    @property
+    def has_one_unit(self) -> bool:
+        """Whether all the cells have the same unit, or all have none."""
+        return self._units.filter(self._cells.is_not_null()).n_unique() == 1
 
     def mixed_units(self) -> tuple[str, Place] | None:
         """Amounts in two currencies cannot be put in order, and a 12 among percentages may or may not be 12%."""
@@ -110,6 +129,24 @@ class Numbers:
         is_comma = ({mark} if mark else self.shown or set(otherwise)) == {"comma"}
         first, second = (self._by_comma, self._by_point) if is_comma else (self._by_point, self._by_comma)
         return first.zip_with(first.is_not_null(), second)
+
+
+class Measures(Numbers):
+    """Numbers that are followed by a unit, as in `12.5 kg`, and durations or times such as `1:30:00`, in seconds."""
+
+    @staticmethod
+    def _without_units(written: pl.Series) -> tuple[pl.Series, pl.Series]:
+        parts = written.str.extract_groups(_DURATION).struct.unnest()
+        if parts["hours"].count() == written.count():
+            days, hours, minutes, seconds = parts.drop("half").cast(pl.Float64).fill_null(0).get_columns()
+            hours = (hours % 12 + 12 * (parts["half"].str.to_lowercase() == "pm").cast(pl.Float64)).fill_null(hours)
+            total = (((days * 24 + hours) * 60 + minutes) * 60 + seconds).round(6).set(written.is_null(), None)
+            # The exponent keeps three decimals from looking like thousands.
+            return total.cast(pl.String) + "e0", pl.Series([SECONDS] * len(written))
+        units = written.str.extract(_MEASURED, 2)
+        is_multiple = units.is_in(_MULTIPLIERS).fill_null(False)
+        singular = units.set(is_multiple, None).str.replace(r"^(\p{L}{3,})s$", "$1")
+        return written.zip_with(is_multiple, written.str.replace(_MEASURED, "$1")), singular
 
 
 def _bare(cells: pl.Series) -> pl.Series:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import timedelta
 
 import numpy as np
 import polars as pl
@@ -15,6 +16,8 @@ from conceptlearn.core.vocabulary import Domain
 
 LARGEST_EXACT = 2**53
 """From here on a float cannot tell neighbouring whole numbers apart."""
+SECONDS = "s"
+"""The unit that durations are read in."""
 
 
 @dataclass
@@ -40,6 +43,8 @@ def series_of(cells: Sequence[object]) -> pl.Series:
     types = set(map(type, cells)) - {type(None)}
     if types <= {str}:
         return pl.Series(cells, dtype=pl.String)
+    if types == {timedelta}:
+        return pl.Series(cells, dtype=pl.Duration).dt.total_microseconds() / 1e6
     if types == {float}:
         return pl.Series(cells, dtype=pl.Float64)
     return pl.Series([None if cell is None else text_of(cell) for cell in cells], dtype=pl.String)

@@ -12,15 +12,17 @@ from conceptlearn.core.notation import Notation
 from conceptlearn.core.table import Places
 from conceptlearn.core.vocabulary import Domain, Vocabulary
 from conceptlearn.formats.conventions import Conventions
+from conceptlearn.formats.identifiers import personal_data
 from conceptlearn.formats.notations import check_unit, notation_of
 from conceptlearn.formats.spellings import BLANK, KnownValues
 from conceptlearn.formats.tables.dates import Dates
 from conceptlearn.formats.tables.locale import Locale
-from conceptlearn.formats.tables.numbers import Numbers
+from conceptlearn.formats.tables.numbers import Measures, Numbers
 from conceptlearn.formats.tables.texts import Texts
 from conceptlearn.formats.tables.tidied import Tidied
 from conceptlearn.formats.tables.words import as_written, texts_of, words_of
 
+MAX_MEASURES_AS_NAMES = 20
 _MOST_SPELLINGS = 1000
 _CELLS_TO_JUDGE_BY = 50
 _LOOKS_MEASURED = r"(?i)^[-+(\u2212]?[$€£¥]? ?[0-9][-0-9/.,: ]*[%$€£)]?$"
@@ -62,8 +64,8 @@ class Typist:
 
     def amounts(self, name: str, words: Words, is_date: bool) -> Column:
         """A column that was read without the model, as the numbers or dates that the model expects."""
-        texts = _without_blanks(Texts(name, texts_of(words), words.codes, self._places))
-        return self._column(name, _demanded(Dates(texts) if is_date else Numbers(texts)), is_learned=True)
+        reading = _expected(Texts(name, texts_of(words), words.codes, self._places), is_date)
+        return self._column(name, _demanded(self._without_strays(reading)), is_learned=True)
 
     def _reading(
         self, name: str, series: pl.Series, is_nominal: bool, is_learned: bool, is_verbatim: bool
@@ -73,7 +75,7 @@ class Typist:
             return Amounts(series.to_numpy())
         texts = Texts.of(name, series, self._places, is_verbatim)
         if declared in ("number", "range", "date"):
-            reading = (Dates if declared == "date" else Numbers)(_without_blanks(texts))
+            reading = _expected(texts, is_date=declared == "date")
             return _demanded(self._without_strays(reading) if is_learned else reading)
         if declared == "values" or is_nominal or _starts_with_names(texts):
             return texts
@@ -89,6 +91,8 @@ class Typist:
         reading: Numbers | Dates = Numbers(filled)
         if reading.strangers.any():
             reading = min(reading, Dates(filled), key=lambda it: it.strangers.sum())
+        if reading.strangers.any() and _is_varied(filled) and (measures := _measures(filled)):
+            return measures
         if isinstance(reading, Numbers) and reading.are_codes:
             return None
         reading = self._without_strays(reading)
@@ -116,6 +120,8 @@ class Typist:
         return type(reading)(texts.without(strays))
 
     def _warn_if_nearly_ordered(self, texts: Texts, strangers: pl.Series) -> None:
+        if personal_data(texts.name, as_written(texts)):
+            return  # the column is left out, and the warning would quote from it
         known = texts.cells.count()
         nearly = max(known - int(strangers.sum()), int(texts.cells.str.contains(_LOOKS_MEASURED).sum()))
         if nearly >= 4 and nearly >= 0.7 * known:
@@ -179,7 +185,25 @@ def _starts_with_names(texts: Texts) -> bool:
         return True
     if len(first.cells) < _CELLS_TO_JUDGE_BY or first.cells.str.contains(_LOOKS_MEASURED).any():
         return False
-    return Numbers(first).strangers.all() and Dates(first).strangers.all()
+    return Numbers(first).strangers.all() and Dates(first).strangers.all() and not _measures(first)
+
+
+def _is_varied(texts: Texts) -> bool:
+    """A few cells that recur, such as `36 months` and `60 months`, read better as names."""
+    return texts.cells.count() > min(MAX_MEASURES_AS_NAMES, len(texts.codes) / 2)
+
+
+def _measures(texts: Texts) -> Measures | None:
+    measures = Measures(texts)
+    return measures if measures.has_one_unit and not measures.strangers.any() and not measures.are_codes else None
+
+
+def _expected(texts: Texts, is_date: bool) -> Numbers | Dates:
+    filled = _without_blanks(texts)
+    if is_date:
+        return Dates(filled)
+    numbers = Numbers(filled)
+    return min(numbers, Measures(filled), key=lambda it: it.strangers.sum()) if numbers.strangers.any() else numbers
 
 
 def _as_names(texts: Texts) -> str:
