@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from conceptlearn.core.bias import Bias
 from conceptlearn.core.definitions import Rule
@@ -14,6 +14,18 @@ from conceptlearn.core.terms import IT, Fact, Term, leaves, spell
 from conceptlearn.core.vocabulary import Vocabulary
 
 _Item = TypeVar("_Item")
+
+
+class AsWritten(NamedTuple):
+    """What Prolog can tell about its files' facts, and a set of facts with one form for each number cannot."""
+
+    repeats: Mapping[tuple[str, int], tuple[tuple[Term, ...], ...]] = {}
+    """All the facts, in order, of each predicate that states one twice."""
+    floats: frozenset[int] = frozenset()
+    """The whole numbers that are written as floats."""
+
+    def joined(self, other: AsWritten) -> AsWritten:
+        return AsWritten({**self.repeats, **other.repeats}, self.floats | other.floats)
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +40,9 @@ class Background:
     bias: Bias | None = None
     individuals: tuple[str, ...] = ()
     """The named things of a knowledge base. They are never saved."""
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    """The other names of individuals (`owl:sameAs`), each with the name that holds the facts. They are never saved."""
+    written: AsWritten = field(default_factory=AsWritten)
 
     @cached_property
     def names(self) -> frozenset[Term]:
@@ -52,16 +67,17 @@ class Background:
         world, individuals = _united(self.world, other.world), _united(self.individuals, other.individuals)
         rules = tuple(dict.fromkeys(self.rules + other.rules))
         functions = {**self.functions, **other.functions}
+        aliases = {**self.aliases, **other.aliases}
         is_same = len(world) == len(self.world) and len(rules) == len(self.rules) and functions == self.functions
-        bias = other.bias or self.bias
+        bias, written = other.bias or self.bias, self.written.joined(other.written)
         if (
             is_same
             and vocabulary is self.vocabulary
-            and bias == self.bias
-            and len(individuals) == len(self.individuals)
+            and (bias, written) == (self.bias, self.written)
+            and (len(individuals), len(aliases)) == (len(self.individuals), len(self.aliases))
         ):
             return self
-        return Background(vocabulary, world, rules, functions, bias, individuals)
+        return Background(vocabulary, world, rules, functions, bias, individuals, aliases, written)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Background) or self._content() != other._content():

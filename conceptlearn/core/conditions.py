@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
+from conceptlearn.core.clauses import calls_in, holds_goals, nested
 from conceptlearn.core.spelling import spell_name
 from conceptlearn.core.terms import IT, Binding, Compound, Term, Variable, leaves, replaced, sort_key, spell, spell_call
 
@@ -294,6 +295,8 @@ def predicates(conditions: Iterable[Condition]) -> Iterator[str]:
     for atom in atoms(conditions):
         if isinstance(atom, Kind):
             yield from sorted(atom.kinds)
+        elif isinstance(atom, Link) and holds_goals(atom):
+            yield from (called[0] for called in calls_in(nested(atom.args[1])) if called)
         elif not isinstance(atom, Comparison):
             yield atom.name if isinstance(atom, Link) else atom.attribute
 

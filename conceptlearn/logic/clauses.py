@@ -64,16 +64,20 @@ class Program:
             written += (atom.left, atom.right) if isinstance(atom, Comparison) else ()
         return frozenset(term for expression in written for term in operands(expression))
 
-    def clause(self, head: Sequence[Term], body: Sequence[Condition], rule: Rule | None = None) -> Clause:
-        return _Compiler(self, rule, body, variables_in(*head)).clause(head)
+    def clause(
+        self, head: Sequence[Term], body: Sequence[Condition], rule: Rule | None = None, in_order: bool = False
+    ) -> Clause:
+        return _Compiler(self, rule, body, variables_in(*head), in_order).clause(head)
 
     def predicate(self, signature: Signature) -> Predicate:
         if signature not in self._predicates:
             rules = self.theory.rules.get(signature)
+            is_procedure = signature in self.theory.procedures
             self._predicates[signature] = Predicate(
-                Listing(signature[:1], signature[1]),
+                None if is_procedure else Listing(signature[:1], signature[1]),
                 self.demands.levels.get(signature, 0),
                 (lambda: [self.clause(rule.head, rule.body, rule) for rule in rules]) if rules else None,
+                signature[0] if is_procedure else None,
             )
         return self._predicates[signature]
 
@@ -93,9 +97,14 @@ class _Compiler:
     """One clause in the making. Its `scope` is the variables that are not local to a `not` or a count."""
 
     def __init__(
-        self, program: Program, rule: Rule | None, body: Sequence[Condition], given: Collection[Variable]
+        self,
+        program: Program,
+        rule: Rule | None,
+        body: Sequence[Condition],
+        given: Collection[Variable],
+        in_order: bool,
     ) -> None:
-        self._program, self._rule, self._body = program, rule, body
+        self._program, self._rule, self._body, self._in_order = program, rule, body, in_order
         self._vocabulary = program.theory.vocabulary
         self._scope = {*given, *shared_variables(body)} - {IT}
         self._slots: dict[Variable, Slot] = {}
@@ -105,7 +114,7 @@ class _Compiler:
         steps = self._conjunction(self._body, set(variables_in(*head)))
         if counts:
             steps += (Accept(None, values[-1:], mask_of(values[-1:]), accepts=None),)
-        return Clause(values, steps, tuple(self._slots), self._rule)
+        return Clause(values, steps, tuple(self._slots), self._rule, self._in_order)
 
     def _slot(self, variable: Variable) -> Slot:
         return self._slots.setdefault(variable, slot(len(self._slots)))
@@ -184,7 +193,7 @@ class _Compiler:
         outer = [variable for variable in variables(condition) if variable in self._scope]
         counts = isinstance(condition, Count)
         head = [*outer, condition.variable] if isinstance(condition, Count) else outer
-        compiler = _Compiler(self._program, self._rule, condition.conditions, head)
+        compiler = _Compiler(self._program, self._rule, condition.conditions, head, self._in_order)
         level = self._program.demands.level(condition.conditions)
         predicate = Predicate(None, level, lambda: [compiler.clause(head, counts=counts)])
         args = self._values(outer)
@@ -197,7 +206,10 @@ class _Compiler:
         head = [variable for variable in variables(choice) if variable in outside and variable != IT]
 
         def compiled() -> list[Clause]:
-            return [_Compiler(self._program, self._rule, one, self._scope).clause(head) for one in choice.options]
+            return [
+                _Compiler(self._program, self._rule, one, self._scope, self._in_order).clause(head)
+                for one in choice.options
+            ]
 
         predicate = Predicate(None, self._program.demands.level([choice]), compiled)
         options = tuple(self._conjunction(option, outside) for option in choice.options)

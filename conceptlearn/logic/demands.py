@@ -62,6 +62,8 @@ class Demands:
         name, arity = signature
         if name in self._theory.functions:
             return set(range(inputs(self._theory.functions[name], arity)))
+        if signature in self._theory.procedures:
+            return set(range(arity))
         return self._places.get(signature, set())
 
     def _needed(self, rule: Rule) -> set[int]:

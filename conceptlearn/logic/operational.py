@@ -6,7 +6,9 @@ from conceptlearn.logic.theory import Signature, Theory, spoken
 
 
 class Operational:
-    """The predicates declared so or, where none is, those without rules of the user's. Functions always are."""
+    """The predicates declared so or, where none is, those without rules of the user's. Functions and procedures
+    always are.
+    """
 
     def __init__(self, theory: Theory) -> None:
         self._theory, self._declared = theory, theory.vocabulary.operational
@@ -17,7 +19,7 @@ class Operational:
 
     def allows(self, signature: Signature) -> bool:
         name = spoken(signature[0])
-        if name in self._theory.functions:
+        if name in self._theory.functions or signature in self._theory.procedures:
             return True
         return name in self._declared if self._declared else not self.has_rules(signature)
 

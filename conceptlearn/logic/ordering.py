@@ -33,7 +33,12 @@ class Plan:
         return self._spliced[step]
 
     def _next(self, known: int) -> Step:
-        ready = [step for step in self.steps if not step.needs & ~known]
+        steps = self.steps
+        if self.clause.is_in_order and (call := next(filter(_calls_procedure, steps), None)):
+            steps = steps[: steps.index(call)]
+            if all(step.needs & ~known for step in steps):
+                return next((step for step in steps if isinstance(step, Call)), call)
+        ready = [step for step in steps if not step.needs & ~known]
         if ready:
             step = min(ready, key=_urgency_with_unknowns if self.links_first else _urgency)
             if self._recurs_blindly(step, known):
@@ -63,6 +68,10 @@ class Plan:
         step = min(numeric, key=lambda step: not step.needs & ~known & ~worked_out)
         variable = self.clause.variables[_lowest(step.needs & ~known & ~worked_out or step.needs & ~known)]
         raise Unworkable(f"{variable} has no value when {step.condition or 'a test'} needs it")
+
+
+def _calls_procedure(step: Step) -> bool:
+    return isinstance(step, Call) and step.predicate.procedure is not None
 
 
 def _lowest(mask: int) -> int:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
-from conceptlearn.core.conditions import Condition, Kind, Link, shared_variables, variables_in
+from conceptlearn.core.conditions import Condition, Kind, Link, link, shared_variables, variables_in
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.example import Example
 from conceptlearn.core.terms import IT, Fact, Term, Variable
@@ -13,15 +14,22 @@ from conceptlearn.logic.clauses import Program
 from conceptlearn.logic.evidence import Reading
 from conceptlearn.logic.proof import Proof
 from conceptlearn.logic.stated import Situation, Stated
-from conceptlearn.logic.steps import Predicate
+from conceptlearn.logic.steps import Predicate, mask_of
 from conceptlearn.logic.tables import Derivation, Result, Tables, extended
-from conceptlearn.logic.tabling import Search, TooManyInferences
-from conceptlearn.logic.theory import Theory
-from conceptlearn.logic.unification import Values, internal, slot
+from conceptlearn.logic.tabling import Search
+from conceptlearn.logic.theory import Signature, Theory
+from conceptlearn.logic.unification import TooManyInferences, Values, internal, slot
+
+if TYPE_CHECKING:
+    from conceptlearn.logic.database import Database, Procedures
 
 __all__ = ["MOST_INFERENCES", "Answer", "Prover", "TooManyInferences"]
 
 MOST_INFERENCES = 2_000_000
+INFERENCES_A_FACT = 100
+"""A goal gets so many more for each fact, so that the limit stops endless rules, and not large data."""
+_STEPS_AN_INFERENCE = 4
+"""So many steps of the Prolog interpreter take about as long as an inference."""
 _MOST_KEPT = 500_000
 """Kept tables are dropped once this many inferences have gone into them."""
 
@@ -54,6 +62,10 @@ class Prover:
         self.inferences = 0
         self.program = Program(theory)
         self._tables: Tables = {}
+        self._entries: dict[Signature, Predicate] = {}
+        self._limit = MOST_INFERENCES
+        self._database: Database | None = None
+        self._situation: Situation
         self.set_world(theory.background.world)
 
     def set_world(self, facts: Sequence[Fact]) -> None:
@@ -68,15 +80,17 @@ class Prover:
         *,
         possibly: bool = False,
         first: bool = False,
-        limit: int = MOST_INFERENCES,
+        limit: int | None = None,
         head: Sequence[Term] | None = None,
+        in_order: bool = False,
     ) -> list[Answer]:
         """The distinct answers that are certain or, with `possibly`, that unknowns leave open as well.
 
         They bind the variables of `head`: by default, all that are not local to a `not` or a count.
+        A procedure is called as late as possible or, with `in_order`, where it is written.
         """
         wanted = [v for v in (shared_variables(conditions) if head is None else variables_in(*head)) if v != IT]
-        clause = self.program.clause(wanted, conditions)
+        clause = self.program.clause(wanted, conditions, in_order=in_order)
         goal = Predicate(None, self.program.demands.level(conditions), lambda: [clause])
         args = tuple(map(slot, range(len(wanted))))
         results = self._search(goal, args, len(args), scene, possibly, first, limit)
@@ -88,7 +102,7 @@ class Prover:
         return Predicate(None, self.program.demands.level(rule.body), lambda: [clause])
 
     def solve_by(
-        self, shortcut: Predicate, goal: Link | Kind, scene: Example | None = None, limit: int = MOST_INFERENCES
+        self, shortcut: Predicate, goal: Link | Kind, scene: Example | None = None, limit: int | None = None
     ) -> Answer | None:
         """The first certain answer that one rule, for the goal's predicate, gives."""
         terms = goal.args if isinstance(goal, Link) else (goal.subject,)
@@ -101,24 +115,64 @@ class Prover:
         return None
 
     def _search(
-        self, goal: Predicate, args: Values, slots: int, scene: Example | None, possibly: bool, first: bool, limit: int
+        self,
+        goal: Predicate,
+        args: Values,
+        slots: int,
+        scene: Example | None,
+        possibly: bool,
+        first: bool,
+        limit: int | None,
     ) -> list[Result]:
         if scene is not self._scene:
             self._enter(scene)
         elif not self.keep_tables or self.inferences - self._kept_since > _MOST_KEPT:
             self._forget()
-        search = Search(self.program, self._situation, self._tables, limit)
+        self._limit = MOST_INFERENCES + INFERENCES_A_FACT * self._situation.size if limit is None else limit
+        search = Search(self.program, self._situation, self._tables, self._limit, self._interpreted)
         try:
             return search.answers(goal, args, slots, possibly, first)
         finally:
             self.inferences += search.inferences
 
+    def _interpreted(self, search: Search, name: str, args: Values, slots: int) -> Iterator[Values]:
+        from conceptlearn.logic.database import Database
+        from conceptlearn.logic.interpreter import Interpreter
+
+        self._database = self._database or Database(self._procedures, self._situation, self._asked)
+        at_limit = f"stopped at the limit of {self._limit:,} inferences; it may never end"
+        interpreter = Interpreter(self._database, search.left * _STEPS_AN_INFERENCE, at_limit)
+        try:
+            yield from interpreter.answers(name, args, slots)
+        finally:
+            search.inferences += interpreter.steps // _STEPS_AN_INFERENCE
+
+    @cached_property
+    def _procedures(self) -> Procedures:
+        from conceptlearn.logic.database import Procedures
+
+        return Procedures(self.theory)
+
+    def _asked(self, signature: Signature, args: Values) -> list[Values]:
+        """The interpreter's call of a predicate that has no clauses for it. The search under way keeps its tables."""
+        names = tuple(Variable(f"x{at}") for at in range(len(args)))
+        if signature not in self._entries:
+            self._entries[signature] = self.shortcut(Rule(signature[0], names, (link(signature[0], *names),)))
+        tables = self._inner_tables.pop() if self._inner_tables else {}
+        search = Search(self.program, self._situation, tables, self._limit, self._interpreted)
+        found = search.answers(self._entries[signature], args, max(0, mask_of(args).bit_length() - 1), False, False)
+        self._inner_tables.append(tables)
+        self.inferences += search.inferences
+        return [values or () for values, _ in found]
+
     def _enter(self, scene: Example | None) -> None:
         self._scene = scene
+        self._database = None
         stated = Stated(scene.facts if scene else (), self.theory.vocabulary, in_scene=True)
         self._situation = Situation(self._world, stated, scene.args if scene else ())
         self._forget()
 
     def _forget(self) -> None:
         self._tables.clear()
+        self._inner_tables: list[Tables] = []
         self._kept_since = self.inferences

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,14 +15,15 @@ from conceptlearn.core.conditions import Comparison, Condition, atoms, shared_va
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.errors import InputError, did_you_mean
 from conceptlearn.core.example import Example
+from conceptlearn.core.renaming import renamed_conditions
 from conceptlearn.core.terms import IT, Term, Variable, sort_key
 from conceptlearn.logic.deriving import TooManyFacts
 from conceptlearn.logic.failure import Failure, nearest_failure
 from conceptlearn.logic.knowledge import Knowledge
 from conceptlearn.logic.proof import Proof
-from conceptlearn.logic.prover import MOST_INFERENCES, Prover, TooManyInferences
+from conceptlearn.logic.prover import Answer, Prover, TooManyInferences
 from conceptlearn.logic.theory import Theory, spoken
-from conceptlearn.matching.arrays import NO_INTS, Ints, distinct_rows
+from conceptlearn.matching.arrays import NO_INTS, Ints, distinct_rows, ranges
 from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.index import Index
 from conceptlearn.matching.planning import plans
@@ -61,7 +62,10 @@ class Answers:
 
     def why(self, at: int) -> list[Proof]:
         """A proof for each of the goal's conditions."""
-        binding = {Variable(name): term for name, term in self[at].items()}
+        aliases = self.query.background.aliases
+        binding = {Variable(name): aliases.get(it, it) if isinstance(it, str) else it for name, it in self[at].items()}
+        if self.query.uses_procedures:  # with its values filled in, the goal would be another call
+            return list(self.query.found[int(self.scenes[at]), tuple(binding.values())].proofs)
         goal = [substituted(condition, binding) for condition in self.query.goal]
         return list(self.query.prover.solve(goal, self.example(at), first=True)[0].proofs)
 
@@ -96,10 +100,16 @@ class Answers:
 
 class Query:
     def __init__(self, goal: Sequence[Condition], background: Background, examples: Sequence[Example]) -> None:
+        if aliases := background.aliases:
+            goal = renamed_conditions(goal, lambda name: aliases.get(name, name))
         self.goal, self.background, self.theory = tuple(goal), background, Theory(background)
         self.examples = [Example(""), *(example for example in examples if example.facts)]
         self.variables = [variable for variable in shared_variables(self.goal) if variable != IT]
         self.is_about_scenes = not background.world
+        needed = self.theory.needed_by(used for used, _ in self.theory.mentioned(self.goal))
+        self.uses_procedures = not self.theory.procedures.isdisjoint(needed)
+        self.found: dict[tuple[int, tuple[Term, ...]], Answer] = {}
+        """With procedures, the prover's answer for each scene and row of values."""
 
     @cached_property
     def prover(self) -> Prover:
@@ -109,14 +119,14 @@ class Query:
         if possibly and not any(e.has_unknowns for e in [Example("", facts=self.background.world), *self.examples]):
             return Answers(self, [], NO_INTS, [NO_INTS] * len(self.variables))
         symbols, rows = self._found(possibly)
-        return self._ordered(symbols, rows, besides)
+        return self._ordered(symbols, _with_aliases(symbols, rows, self.background.aliases), besides)
 
     def _found(self, possibly: bool) -> tuple[Symbols, list[Ints]]:
         """The prover follows a goal's constants, and can take nested terms. Otherwise joins are far faster."""
         whole = Rule("the goal", tuple(self.variables), self.goal)
         asked = {used for used, _ in self.theory.mentioned(self.goal)}
-        if not self.theory.can_list(whole, self.theory.on_request):
-            return self._proved(possibly, MOST_INFERENCES)
+        if self.uses_procedures or not self.theory.can_list(whole, self.theory.on_request):
+            return self._proved(possibly)
         has_constants = bool(
             Rule("", (), tuple(c for c in self.goal if not isinstance(c, Comparison))).constants - {IT}
         )
@@ -128,17 +138,25 @@ class Query:
         except TooManyFacts:
             if has_constants:
                 with suppress(TooManyInferences):
-                    return self._proved(possibly, MOST_INFERENCES)
+                    return self._proved(possibly)
             raise
 
-    def _proved(self, possibly: bool, limit: int) -> tuple[Symbols, list[Ints]]:
-        symbols, scenes, cells = Symbols(), [], []
+    def _proved(self, possibly: bool, limit: int | None = None) -> tuple[Symbols, list[Ints]]:
+        symbols, scenes = Symbols(), []
+        cells: list[Term] = []
         for scene, example in enumerate(self.examples):
             for answer in self.prover.solve(
-                self.goal, example if scene else None, possibly=possibly, limit=limit, first=not self.variables
+                self.goal,
+                example if scene else None,
+                possibly=possibly,
+                limit=limit,
+                first=not self.variables,
+                in_order=True,
             ):
                 scenes.append(scene)
-                cells += [answer.binding.get(variable, variable) for variable in self.variables]
+                cells += (values := tuple(answer.binding.get(variable, variable) for variable in self.variables))
+                if self.uses_procedures:
+                    self.found.setdefault((scene, values), answer)
         return symbols, [
             np.array(scenes, np.int64),
             *symbols.intern_all(cells).reshape(len(scenes), len(self.variables)).T,
@@ -175,3 +193,18 @@ class Query:
             kept = kept[(scenes[kept] == 0) | ~np.isin(alike[kept], alike[scenes == 0])]
         kept = kept[kept >= known]
         return Answers(self, [symbols[symbol] for symbol in used], scenes[kept], [column[kept] for column in columns])
+
+
+def _with_aliases(symbols: Symbols, rows: list[Ints], aliases: Mapping[str, str]) -> list[Ints]:
+    """Each answer under every name of its individuals."""
+    if not aliases:
+        return rows
+    others, owners = symbols.intern_all(list(aliases)), symbols.intern_all(list(aliases.values()))
+    everything = np.arange(len(symbols))
+    owners, names = np.append(everything, owners), np.append(everything, others)
+    names, counts = names[np.argsort(owners, kind="stable")], np.bincount(owners)
+    starts = counts.cumsum() - counts
+    for at in range(1, len(rows)):
+        origins, places = ranges(starts[rows[at]], counts[rows[at]])
+        rows = [names[places] if other == at else column[origins] for other, column in enumerate(rows)]
+    return rows

@@ -40,6 +40,14 @@ class Relation:
             (self._vague if has_unknowns and _holds_unknown(row.args) else self._known).append(row)
         self._indexes: dict[tuple[int, ...], dict[object, list[Row]]] = {}
 
+    @property
+    def has_unknowns(self) -> bool:
+        return bool(self._vague)
+
+    @property
+    def arguments(self) -> list[Values]:
+        return [row.args for row in self._known]
+
     def matching(self, args: Values, slots: int, possibly: bool) -> Iterator[Match]:
         """The matches of a call whose slots are numbered in order from 0."""
         is_vague = possibly and _holds_unknown(args)
@@ -82,6 +90,7 @@ class Stated:
 
     def __init__(self, facts: Sequence[Fact], vocabulary: Vocabulary, in_scene: bool) -> None:
         self._facts, self._vocabulary, self._in_scene = facts, vocabulary, in_scene
+        self.size = len(facts)
         self._relations: dict[Listing, Relation | None] = {}
 
     @cached_property
@@ -127,6 +136,7 @@ class Situation:
         self._world, self._scene = world, scene
         self._named = {leaf: None for arg in args for leaf in leaves(arg) if isinstance(leaf, str)}
         self._relations: dict[Listing, list[Relation]] = {}
+        self.size = world.size + scene.size
         self.has_unknowns = world.has_unknowns or scene.has_unknowns or _holds_unknown(args)
 
     @cached_property

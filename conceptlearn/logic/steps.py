@@ -110,6 +110,8 @@ class Clause:
     steps: tuple[Step, ...]
     variables: tuple[Variable, ...]
     rule: Rule | None
+    is_in_order: bool = False
+    """Whether each call of a procedure has its turn where it is written, as in a Prolog query."""
     plans: dict[bool, Plan] = field(default_factory=dict)
     """Where the search keeps its orders of the steps, for certain and for possible answers."""
 
@@ -120,9 +122,17 @@ class Clause:
 class Predicate:
     """Stated facts, clauses or both. It negates only predicates of a lower `level`."""
 
-    def __init__(self, listing: Listing | None, level: int, compiled: Callable[[], list[Clause]] | None) -> None:
+    def __init__(
+        self,
+        listing: Listing | None,
+        level: int,
+        compiled: Callable[[], list[Clause]] | None,
+        procedure: str | None = None,
+    ) -> None:
         self.listing, self.level, self._compiled = listing, level, compiled
-        self.has_clauses = compiled is not None
+        self.procedure = procedure
+        """The name under which the Prolog interpreter answers for it, facts included."""
+        self.has_clauses = compiled is not None or procedure is not None
 
     @cached_property
     def clauses(self) -> list[Clause]:

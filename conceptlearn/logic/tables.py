@@ -52,9 +52,9 @@ class Relayed(NamedTuple):
 
     table: Table
     values: Values
-    evidence: Derivation | Row
+    evidence: Derivation | Row | None
 
-    def unwound(self) -> Derivation | Row:
+    def unwound(self) -> Derivation | Row | None:
         """The evidence as if the answer had gone back through each caller."""
         table, values, evidence = self
         while table.caller:

@@ -8,10 +8,9 @@ order of the rules. After Chen and Warren, "Tabled evaluation with delaying" (19
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 
-from conceptlearn.core.errors import InputError
 from conceptlearn.core.terms import UNKNOWN
 from conceptlearn.logic.clauses import Program
 from conceptlearn.logic.inline import applied, passed
@@ -37,6 +36,7 @@ from conceptlearn.logic.unification import (
     NESTED,
     Environment,
     Slot,
+    TooManyInferences,
     Unworkable,
     Values,
     checked_size,
@@ -54,14 +54,15 @@ _ANSWER_BULK, _TABLE_BULK = 2, 5
 """What is kept counts towards the limit too, so that it bounds memory as well as time."""
 
 
-class TooManyInferences(InputError):
-    """The search for proofs passed its limit."""
+Run = Callable[["Search", str, Values, int], Iterator[Values]]
+"""The Prolog interpreter's answers to a call of a procedure. It adds its work to the search's."""
 
 
 class Search:
     """One goal's work. Afterwards `tables` holds only complete ones, however the search ended."""
 
-    def __init__(self, program: Program, situation: Situation, tables: Tables, limit: int) -> None:
+    def __init__(self, program: Program, situation: Situation, tables: Tables, limit: int, run: Run) -> None:
+        self._run_procedure = run
         self._program, self._situation, self._tables = program, situation, tables
         self._stacks: list[list[tuple[Table, Iterator[State]]]] = []
         self._new: list[Key] = []
@@ -75,14 +76,20 @@ class Search:
     def answers(self, goal: Predicate, args: Values, slots: int, possibly: bool, first: bool) -> list[Result]:
         self._stacks = [[] for _ in range(goal.level + 1)]
         possibly = possibly and self._situation.has_unknowns
-        table = self._opened(Table(goal, slots, possibly, 1 if first or not slots else None), args)
+        table = Table(goal, slots, possibly, 1 if first or not slots else None)
         finished = 0
         try:
+            self._opened(table, args)
             self._run(table)
             finished = next((level for level, stack in enumerate(self._stacks) if stack), len(self._stacks))
         finally:
             self._keep_complete(finished)
         return table.answers
+
+    @property
+    def left(self) -> int:
+        """The inferences that it may still make."""
+        return self._limit - self.inferences - self._bulk
 
     def _keep_complete(self, finished_levels: int) -> None:
         for key in self._new:
@@ -145,7 +152,7 @@ class Search:
         values = variant(map(slot, range(plan.size, plan.size + table.slots)), env, [])
         return self._add(table, values, Derivation(plan.clause, env, trail))
 
-    def _add(self, table: Table, values: Values, evidence: Derivation | Row) -> None:
+    def _add(self, table: Table, values: Values, evidence: Derivation | Row | None) -> None:
         self._weigh(values)
         kept = Relayed(table, values, evidence) if table.owner else evidence
         table = table.owner or table
@@ -262,6 +269,13 @@ class Search:
             if values is not None and not table.closed:
                 self._add(table, values, row)
         is_vague = table.possibly and UNKNOWN in args
+        if predicate.procedure is not None and is_vague:
+            self._add(table, (UNKNOWN,) * table.slots, None)
+        elif predicate.procedure is not None:
+            for values in self._run_procedure(self, predicate.procedure, args, table.slots):
+                self._add(table, values, None)
+                if (table.owner or table).closed:
+                    break
         self._push(table, self._started(table, predicate.clauses if is_vague else predicate.candidates(args), args))
         return table
 

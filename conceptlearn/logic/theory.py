@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import filterfalse
 
 import networkx as nx
 
 from conceptlearn.core.background import Background
+from conceptlearn.core.clauses import Clause, calls_in, clause_of, holds_goals, is_clause, nested
 from conceptlearn.core.conditions import (
     Arithmetic,
     Comparison,
@@ -50,14 +52,23 @@ def signature(rule: Rule) -> Signature:
 
 
 class Theory:
-    """`rules` holds the user's, and those that `symmetric` and `transitive` stand for, which have no place."""
+    """`rules` holds the user's, and those that `symmetric` and `transitive` stand for, which have no place.
+
+    `clauses` holds those for the Prolog interpreter. A predicate that only it can answer is one of the `procedures`,
+    and is in `rules` too, though it may have none.
+    """
 
     def __init__(self, background: Background) -> None:
         self.background, self.vocabulary = background, background.vocabulary
         self.functions = background.functions
         self.rules: dict[Signature, list[Rule]] = {}
         transitive = self.vocabulary.transitive
-        for rule in background.rules:
+        self.clauses: dict[Signature, list[Clause]] = {}
+        for rule in filter(is_clause, background.rules):
+            self.clauses.setdefault(signature(rule), []).append(clause_of(rule))
+        self.procedures = {one for one, its in self.clauses.items() if not all(clause.is_copy for clause in its)}
+        self.rules |= {one: [] for one in self.clauses if one in self.procedures}
+        for rule in filterfalse(is_clause, background.rules):
             is_step = rule.name in transitive and len(rule.head) == 2
             rule = replace(rule, name=direct(rule.name)) if is_step else rule
             self.rules.setdefault(signature(rule), []).append(rule)
@@ -75,6 +86,8 @@ class Theory:
         """Each predicate that the conditions ask about, and whether under a `not` or an `at most`."""
         for condition in conditions:
             match condition:
+                case Link(_, args) if holds_goals(condition):
+                    yield from ((one, negated) for one in calls_in(nested(args[1])) if one)
                 case Link(name, args):
                     yield (name, len(args)), negated
                 case Test(attribute=name):
@@ -93,6 +106,9 @@ class Theory:
         graph.add_nodes_from(self.rules)
         for head, rules in self.rules.items():
             graph.add_edges_from((head, used) for rule in rules for used, _ in self.mentioned(rule.body))
+        for head, clauses in self.clauses.items():
+            bodies = (clause.body for clause in clauses if not clause.is_copy)
+            graph.add_edges_from((head, used) for body in bodies for used in calls_in(body) if used)
         return graph
 
     @cached_property
@@ -122,7 +138,8 @@ class Theory:
         """The defined predicates whose facts cannot be listed, and are proved a goal at a time instead."""
         found: set[Signature] = set()
         for group in dict.fromkeys(self.groups.values()):
-            if not all(self.can_list(rule, found) for member in group for rule in self.rules.get(member, ())):
+            rules = (rule for member in group for rule in self.rules.get(member, ()))
+            if not group.isdisjoint(self.procedures) or not all(self.can_list(rule, found) for rule in rules):
                 found |= group
         return found
 

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import Any, NamedTuple, TypeAlias
 
+from conceptlearn.core.errors import InputError
 from conceptlearn.core.terms import IT, UNKNOWN, Compound, Term, Variable
 
 Value: TypeAlias = Any
@@ -41,6 +42,10 @@ NESTED = frozenset({Compound, Open})
 
 class Unworkable(Exception):
     """A step that cannot be taken. Whoever knows the rule turns it into an `InputError`."""
+
+
+class TooManyInferences(InputError):
+    """The search for proofs passed its limit."""
 
 
 @cache

@@ -202,6 +202,7 @@ class Index:
         for possibly in False, True:
             self._relations.pop(((name, arity), possibly), None)
             self._relations |= {} if facts is None else {((name, arity), possibly): facts}
+        vars(self).pop("kinds_and_values", None)
         self.memo.clear()
 
     def _possible(self, name: str, arity: int) -> Relation:

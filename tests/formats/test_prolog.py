@@ -207,18 +207,14 @@ def test_errors_give_their_place(text, message):
 @pytest.mark.parametrize(
     ("rule", "why"),
     [
-        ("odd(X) :- (long(X), ! ; red(X)).", "a cut inside brackets"),
-        ("odd(X) :- long(Y), !, has_car(X, Y). long(c2).", "its cut keeps only the first"),
-        ("odd(X) :- (has_car(Y, Z) -> true), Z = X.", "its `->` keeps only the first"),
-        ("odd(X) :- memberchk(Y, [a, b]), has_car(X, Y).", "its `memberchk` keeps only the first"),
-        (r"odd(X) :- (has_car(X, Y) ; long(X)), \+ long(Y).", "it tests a variable that a `;`, an `=` or a call"),
-        ("odd(X) :- Y = Z, Y == Z, long(X).", "it tests a variable that a `;`, an `=` or a call"),
         ("odd(X), long(X) => red(X).", "written with `=>`"),
         (":- forall(long(X), assertz(odd(X))).", "a directive changes it"),
         (":- table odd(max). odd(X) :- long(X).", "its table has modes"),
-        ("odd(X) :- findall(Y, long(Y), X).", "findall/3, which no file defines"),
-        ("odd(X) :- long(Y), X is sin(Y).", "the function sin/1"),
-        (r"odd(X) :- long(X), \+ even(X).", "negation through recursion"),
+        ("odd(X) :- findall(Y, short(Y), X).", "short/1, which no file defines"),
+        ("odd(X) :- long(X), assertz(red(X)).", "assertz/1, a built-in of SWI-Prolog that conceptlearn does not run"),
+        ("odd(X) :- random_member(X, [a]).", "random_member/2, a built-in"),
+        ("odd(X) :- long(X), !. :- table odd/1.", "it is tabled, and its goals must run in order"),
+        (r"odd(X) :- long(X), \+ even(X). :- table odd/1.", "negation through recursion"),
         (f"odd({list(range(300))}).", "more than 200"),
     ],
     ids=lambda text: text[:20],
@@ -233,17 +229,6 @@ def test_a_rule_that_cannot_run_is_an_error_only_if_needed(rule, why):
     Path("bias.pl").write_text(f"{BIAS}body_pred(even,1).")
     with pytest.raises(cl.InputError, match=f"rules.pl:2:1: the rule for odd/1 .*{why}.*the bias needs even/1"):
         cl.read(".", "rules.pl")
-
-
-@pytest.mark.parametrize(
-    "rules", ["size(X, small) :- long(X), !. size(_, big).", r"size(X, Y) :- \+ long(Y), has_car(X, Y)."]
-)
-def test_a_bias_may_not_leave_open_what_a_rule_takes_as_given(rules):
-    text = f"{BK}{rules}\n{BIAS}body_pred(size,2). direction(size,(in,in))."
-    assert not read(text).warnings
-    data = read(text.replace("(in,in)", "(in,out)"))
-    assert data.background.bias.inputs["size", 2] == {0, 1}
-    assert "size/2 only to test" in data.warnings[0].message
 
 
 def test_directives_that_change_what_is_read():
@@ -272,9 +257,3 @@ def test_plain_files_build_no_grammar():
 def test_a_variable_has_a_value_just_when_it_has_in_prolog(body, expected):
     data = read(f"{BK}{EXS}odd(X) :- {body}.")
     assert cl.load(cl.parse("rule f(?t) if odd(?t)")).predict(data).tolist() == expected
-
-
-def test_a_test_of_what_a_call_leaves_open_is_refused():
-    data = read(r"any(a, _). via(X, Y) :- any(X, Y). odd(X) :- via(X, Y), Y \= b. fine(X) :- via(X, c), X \= b.")
-    assert {rule.name for rule in data.background.rules} == {"any", "via", "fine"}
-    assert "odd/1 cannot be run: it tests a variable" in data.warnings[0].message

@@ -6,9 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from conceptlearn.core.bias import Bias, Signature
+from conceptlearn.core.conditions import Comparison, link
+from conceptlearn.core.definitions import Rule
 from conceptlearn.core.terms import Compound, Term, Variable, leaves, replaced
 from conceptlearn.formats.prolog.clauses import Clause
-from conceptlearn.formats.prolog.terms import parts_of, spell_term
+from conceptlearn.formats.prolog.terms import parts_of, spell_term, subterms
 
 _LIMITS = ("max_vars", "max_body", "max_clauses")
 POPPER = frozenset(
@@ -88,7 +90,9 @@ def popper_bias(declarations: Sequence[Clause], single_types: frozenset[str]) ->
     )
 
 
-def aleph_bias(directives: Sequence[Clause]) -> Bias | None:
+def aleph_bias(directives: Sequence[Clause]) -> tuple[Bias | None, list[Rule]]:
+    """The bias, and a rule for each mode that has a pattern, such as `+list = [-any|-list]`."""
+    patterns: dict[Rule, Signature] = {}
     heads: dict[Signature, None] = {}
     moded: set[Signature] = set()
     determined: set[Signature] = set()
@@ -98,6 +102,10 @@ def aleph_bias(directives: Sequence[Clause]) -> Bias | None:
         match term:
             case Compound("modeh" | "modeb" | "mode" as word, (_, Compound() | str() as atom)):
                 name, args = atom if isinstance(atom, Compound) else (atom, ())
+                if word != "modeh" and (name == "=" or any(map(_is_pattern, args))):
+                    rule, marked = _pattern_rule(name, args)
+                    patterns[rule] = name, len(args)
+                    name, args = rule.name, marked
                 if word == "modeh":
                     heads[name, len(args)] = None
                 else:
@@ -118,16 +126,44 @@ def aleph_bias(directives: Sequence[Clause]) -> Bias | None:
             case Compound("modeh" | "modeb" | "mode" as word):
                 page.error(at, f"{word} takes a count and a predicate, as in {word}(*, parent(+person, -person))")
     if not modes and not determined:
-        return None if max_body is None else Bias(max_body=max_body)
+        return None if max_body is None else Bias(max_body=max_body), []
+    determined |= {(rule.name, len(rule.head)) for rule, called in patterns.items() if called in determined}
     body = (moded & determined if moded else determined) if determined else moded
     bias = Bias(tuple(heads), frozenset(body) if moded or determined else None, max_body=max_body, invention=False)
-    return replace(
+    bias = replace(
         bias,
         types=dict(_types(modes)),
         inputs={one: frozenset.intersection(*(_marked(mode, "+") for mode in its)) for one, its in modes.items()},
         constants={one: places for one, its in modes.items() if (places := frozenset().union(*map(_constants, its)))},
         recursion=not body.isdisjoint(heads),
     )
+    return bias, [rule for rule in patterns if (rule.name, len(rule.head)) in body]
+
+
+def _is_marked(term: Term) -> bool:
+    return isinstance(term, Compound) and term.functor in ("+", "-", "#") and len(term.args) == 1
+
+
+def _is_pattern(term: Term) -> bool:
+    return not _is_marked(term) and any(map(_is_marked, subterms(term)))
+
+
+def _pattern_rule(name: str, args: Sequence[Term]) -> tuple[Rule, tuple[Term, ...]]:
+    """A predicate with an argument for each `+`, `-` and `#` of the mode, named as the goal is written; and those."""
+    marked: dict[Variable, Term] = {}
+
+    def general(term: Term) -> Term:
+        if _is_marked(term):
+            marked[variable := Variable(chr(ord("A") + len(marked) % 26) * (len(marked) // 26 + 1))] = term
+            return variable
+        return Compound(term.functor, tuple(map(general, term.args))) if isinstance(term, Compound) else term
+
+    goal = Compound(name, tuple(map(general, args)))
+    if name == "=" and len(args) == 2:
+        rule = Rule(" = ".join(map(spell_term, goal.args)), (*marked,), (Comparison(goal.args[0], "=", goal.args[1]),))
+    else:
+        rule = Rule(spell_term(goal), (*marked,), (link(name, *goal.args),))
+    return rule, tuple(marked.values())
 
 
 def _types(modes: dict[Signature, list[list[tuple[str, str]]]]) -> Iterator[tuple[Signature, tuple[str, ...]]]:

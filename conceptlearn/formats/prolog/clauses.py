@@ -19,6 +19,7 @@ _ESCAPE = r"\\(?:x[0-9a-fA-F]+\\?|[0-7]+\\?|[\s\S])"
 _QUOTED = "|".join(rf"{quote}(?:[^{quote}\\]|{_ESCAPE})*+{quote}" for quote in "'\"`")
 _SYMBOLS = r"(?!/\*)[-+*/\\^<>=~:.?@#$&]++"
 _CLAUSE = rf"(?:0'(?:{_ESCAPE}|''|.)|[1-9][0-9]?'\w|\w++|{_QUOTED}|{_COMMENT}|(?!{_STOP}){_SYMBOLS}|[^.'\"`/])*+"
+_CLINGO_DIRECTIVE = r"#(?:const|defined|show|external|include|script|heuristic|minimize)\b"
 _ONE_OF_A_TYPE = (
     r":-\s*clause\((\w+)\)\s*,\s*#count\s*\{\s*(\w+)\s*:\s*var_type\(\s*\1\s*,\s*\2\s*,\s*([a-z]\w*)\s*\)\s*\}"
     r"\s*!=\s*1\s*\."
@@ -55,7 +56,9 @@ class Cutter:
 
     def clauses(self, page: Page) -> Iterator[Run | Clause | SingleType | Unreadable]:
         text, skip = page.text, re.compile(_GAP).match
-        at = text.find("\n") + 1 if text.startswith("#!") else 0
+        at = 0
+        if text.startswith("#") and not re.match(_CLINGO_DIRECTIVE, text):  # SWI-Prolog skips such a first line
+            at = text.find("\n") + 1 or len(text)
         while (gap := skip(text, at)) and (at := gap.end()) < len(text):
             if self._plain and (run := self._plain.run(page, at)):
                 yield run

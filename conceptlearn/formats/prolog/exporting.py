@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from conceptlearn.core.background import Background
 from conceptlearn.core.bias import Signature
+from conceptlearn.core.clauses import BUILT_IN, clause_of, is_clause
 from conceptlearn.core.conditions import Condition, Count, Link, inner
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.definitions import Rule
@@ -15,7 +16,6 @@ from conceptlearn.core.terms import UNKNOWN, Compound, Variable, leaves
 from conceptlearn.formats.files import is_prolog
 from conceptlearn.formats.prolog.blocks import rules_of
 from conceptlearn.formats.prolog.goals import HELPERS, Calls, ClauseWriter, Unbound, Unsayable, operand
-from conceptlearn.formats.prolog.library import library_rules
 from conceptlearn.formats.prolog.program import spelled
 from conceptlearn.formats.prolog.reserved import is_reserved
 from conceptlearn.formats.prolog.terms import spell_term
@@ -31,23 +31,28 @@ def program_of(model: Dataset) -> str:
     background, vocabulary = model.background, model.vocabulary
     own = _definitions(model)
     rules = [*own, *(rule for rule in background.rules if _counts(rule, model)), *_closures(background)]
-    theory = Theory(Background(replace(vocabulary, symmetric=frozenset(), transitive=frozenset()), rules=tuple(rules)))
     asked = list(dict.fromkeys(signature(rule) for rule in rules if rule.name in model.methods))
+    # A second copy of these would give each answer twice, which their callers can tell.
+    clauses = {signature(rule): clause_of(rule) for rule in rules if is_clause(rule)}
+    rules = [rule for rule in rules if signature(rule) not in clauses or rule in own]
+    theory = Theory(Background(replace(vocabulary, symmetric=frozenset(), transitive=frozenset()), rules=tuple(rules)))
     if not asked:
         raise InputError("the model has no rule or concept to write in Prolog")
     needed = theory.needed_by(asked)
     written = {one: [rule for rule in theory.rules.get(one, ()) if not _is_foreign(rule)] for one in needed}
-    foreign = {one for one in needed if any(map(_is_foreign, theory.rules.get(one, ())))}
+    foreign = {one for one in needed if one in clauses or any(map(_is_foreign, theory.rules.get(one, ())))}
     facts = [fact for fact in background.world if (fact.link, len(fact.args)) in written]
-    stated = [one for one in needed if one not in theory.rules]
-    defined = [one for one in dict.fromkeys([*asked, *reversed(needed)]) if written[one]]
+    stated = [one for one in needed if one not in theory.rules and one not in clauses]
+    defined = [one for one in dict.fromkeys([*asked, *reversed(needed)]) if written.get(one)]
     _refuse_predicates([*stated, *defined], background)
     if unknown := next((fact for fact in facts if UNKNOWN in leaves(Compound(*fact))), None):
         raise InputError(f"the fact {unknown} cannot be written in Prolog, which has no unknown value")
-    calls = _calls(theory, needed, foreign)
+    calls = _calls(theory, needed, Calls(theory.vocabulary, {}, foreign, clauses.keys()))
     helpers: set[str] = set()
-    clauses = ["\n".join(_clause(rule, calls, theory, helpers) for rule in written[one]) for one in defined]
+    texts = ["\n".join(_clause(rule, calls, theory, helpers) for rule in written[one]) for one in defined]
+    theirs = [one for one in sorted({*needed, *asked}) if one in clauses and clauses[one].number != BUILT_IN]
     declarations = [
+        f"% Load the Prolog files that define {', '.join(map(spelled, theirs))} too." if theirs else "",
         _directive("dynamic", stated),
         # Otherwise the file that is loaded last would take a predicate's other clauses away.
         _directive("multifile", [*defined, *((fact.link, len(fact.args)) for fact in facts)]),
@@ -55,7 +60,7 @@ def program_of(model: Dataset) -> str:
     ]
     parts = [
         "\n".join(filter(None, [_OPENING, *declarations])),
-        *clauses,
+        *texts,
         "\n".join(f"{spell_term(Compound(*fact)) if fact.args else operand(fact.link)}." for fact in facts),
         *(HELPERS[name] for name in sorted(helpers)),
     ]
@@ -91,8 +96,8 @@ def _closures(background: Background) -> Iterator[Rule]:
 
 
 def _is_foreign(rule: Rule) -> bool:
-    """Whether Prolog has it already: from the user's file, or in its library."""
-    return (rule.place is not None and is_prolog(rule.place.file)) or rule in library_rules(signature(rule))
+    """Whether Prolog has it already, from the user's file."""
+    return is_clause(rule) or (rule.place is not None and is_prolog(rule.place.file))
 
 
 def _refuse_predicates(predicates: Iterable[Signature], background: Background) -> None:
@@ -109,10 +114,10 @@ def _refuse_predicates(predicates: Iterable[Signature], background: Background) 
         raise InputError(f"{spelled((name, arity))} cannot be written in Prolog: {why}")
 
 
-def _calls(theory: Theory, needed: Sequence[Signature], foreign: Collection[Signature]) -> Calls:
+def _calls(theory: Theory, needed: Sequence[Signature], calls: Calls) -> Calls:
     """Each defined predicate starts by demanding all its arguments, and gives up those that it can do without."""
     demands: dict[Signature, frozenset[int]] = {}
-    calls = Calls(theory.vocabulary, demands, foreign)
+    calls = calls._replace(demands=demands)
     for group in dict.fromkeys(theory.groups[one] for one in needed if one in theory.rules):
         rules = [rule for member in group for rule in theory.rules[member]]
         demands |= {member: frozenset(range(member[1])) for member in group}

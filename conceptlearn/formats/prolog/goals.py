@@ -70,6 +70,8 @@ class Calls(NamedTuple):
     vocabulary: Vocabulary
     demands: Mapping[Signature, frozenset[int]]
     foreign: Collection[Signature]
+    procedures: Collection[Signature]
+    """Those that may tell 3 from 3.0, and so are called with a whole number as it stands."""
 
 
 def operand(term: Term) -> str:
@@ -177,7 +179,7 @@ class ClauseWriter:
         """A whole number becomes a variable, which a goal added to `before` tries as 3 and as 3.0."""
         spelled = []
         for arg in args:
-            if isinstance(arg, int):
+            if isinstance(arg, int) and (name, len(args)) not in self._calls.procedures:
                 before.append(self._member(stand_in := next(self._fresh), [arg]))
                 arg = stand_in
             spelled.append(self._spell(arg))

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
+from conceptlearn.core.clauses import STRING, list_of
 from conceptlearn.core.terms import Compound, Term
-from conceptlearn.formats.prolog.terms import STRING, list_of
 
 _TABLE = (
     (1200, "xfx", ":- --> =>"),

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from conceptlearn.core.clauses import NIL
 from conceptlearn.core.terms import Term, Variable
 from conceptlearn.formats.grammars import parser_of
 from conceptlearn.formats.prolog.operators import STRINGS, Item, Misread, Operators
-from conceptlearn.formats.prolog.terms import NIL, number_of, unquoted
+from conceptlearn.formats.prolog.terms import number_of, unquoted
 
 if TYPE_CHECKING:
     from lark import Lark, Token

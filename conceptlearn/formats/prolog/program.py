@@ -1,21 +1,26 @@
-"""Which background rules can be run. A predicate is kept whole or skipped whole, with all that rests on it."""
+"""How each predicate of a Prolog program is run: as rules, by the interpreter, or not at all.
+
+A predicate is kept whole or skipped whole, with all that rests on it.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cache
+from dataclasses import dataclass, field
 
-from conceptlearn.core.bias import Bias, Signature
+from conceptlearn.core.bias import Signature
+from conceptlearn.core.clauses import BUILT_IN, Clause, as_rule, calls_in, holds_goals, nested
 from conceptlearn.core.conditions import Condition, Kind, Link, Not, Test, inner
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.errors import InputError, Place, Problem
 from conceptlearn.core.reaching import reached
-from conceptlearn.core.terms import Fact
-from conceptlearn.formats.prolog.bound import Bound
-from conceptlearn.formats.prolog.cuts import Mode, OpenPlaces, Written, calls_in, calls_of, deciding_places, denials
-from conceptlearn.formats.prolog.library import LIBRARY, library_rules
-from conceptlearn.formats.prolog.rules import Unrunnable, rule_of
+from conceptlearn.core.terms import Compound, Fact, Variable
+from conceptlearn.formats.prolog.reserved import is_in_swi_prolog
+from conceptlearn.formats.prolog.rules import Impure, rule_of
+from conceptlearn.formats.prolog.terms import depth_of
+
+MAX_RULE_DEPTH = 90
+"""`.concept` text nests 100 deep at most. A deeper clause goes to the interpreter, whose clauses are saved flat."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,119 +33,157 @@ class Skipped(Problem):
 
 @dataclass
 class Program:
-    clauses: dict[Signature, list[Written]] = field(default_factory=dict)
-    rules: dict[Signature, list[Rule]] = field(default_factory=dict)
+    """`starts` gives, for each clause, how many of the files' facts come before it."""
+
+    clauses: dict[Signature, list[Clause]] = field(default_factory=dict)
+    starts: dict[Signature, list[int]] = field(default_factory=dict)
     faults: dict[Signature, tuple[str, Place | None]] = field(default_factory=dict)
+    tabled: set[Signature] = field(default_factory=set)
 
-    def translate(self, facts: Sequence[Fact], bias: Bias | None) -> tuple[Bias | None, list[Problem]]:
-        """Where only the bias's open arguments stop a predicate, the bias is narrowed, with a warning."""
-        unread = dict(self.faults)
-        self._translate(facts, bias)
-        stopped = {one: fault for one, fault in self.faults.items() if bias and one in bias.inputs}
-        if not (bias and stopped):
-            return bias, []
-        bias = replace(bias, inputs={**bias.inputs, **{one: frozenset(range(one[1])) for one in stopped}})
-        self.rules, self.faults = {}, unread
-        self._translate(facts, bias)
-        told = "rules will use {} only to test arguments that have values, since otherwise {}"
-        mended = ((one, *fault) for one, fault in stopped.items() if one not in self.faults)
-        return bias, [Problem(told.format(spelled(one), why), place, True) for one, why, place in mended]
+    def add(self, clause: Clause, facts_before: int) -> None:
+        signature = clause.head.functor, len(clause.head.args)
+        self.clauses.setdefault(signature, []).append(clause)
+        self.starts.setdefault(signature, []).append(facts_before)
 
-    def _translate(self, facts: Sequence[Fact], bias: Bias | None) -> None:
-        """Makes the rules. They do not depend on the bias, which a model's later users need not have."""
 
-        @cache
-        def is_function(used: Signature, open: frozenset[int]) -> bool:
-            if used in self.clauses or used in LIBRARY:
-                return False
-            rows = {args for name, args in facts if name == used[0] and len(args) == used[1]}
-            return len(rows) == len({tuple(arg for at, arg in enumerate(row) if at not in open) for row in rows})
+class Translation:
+    """`defined` holds the predicates that need no clause, and `asked` those that a bias or a definition calls."""
 
-        left_open = OpenPlaces(self.clauses)
-        own_modes = self._modes(left_open)
-        # A place that takes a constant has it by the time that a learned rule runs.
-        constants = (bias and bias.constants) or {}
-        inputs = [(one, its.union(constants.get(one, ()))) for one, its in bias.inputs.items()] if bias else []
-        asked = [(one, Mode(frozenset(range(one[1])) - given)) for one, given in inputs]
-        other_modes = calls_of(self.clauses, asked, left_open)
-        for one, mode in asked:
-            other_modes.setdefault(one, set()).add(mode)
-        for own, clauses in self.clauses.items():
-            modes, place = own_modes.get(own, {Mode()}), next((it.place for it in clauses if it.guard), None)
-            open = frozenset().union(*(deciding_places(clauses, mode) for mode in modes))
-            ordered = sorted(modes | other_modes.get(own, set()), key=lambda mode: tuple(map(sorted, mode)))
+    def __init__(self, program: Program, defined: Collection[Signature], asked: Collection[Signature]) -> None:
+        from conceptlearn.logic.interpreter import is_builtin
+
+        self._program, self._clauses, self._faults = program, program.clauses, dict(program.faults)
+        self._defined, self._is_builtin = {*defined, *program.clauses, *program.faults}, is_builtin
+        self._asked = asked
+        self._calls = {own: {one for it in its for one in calls_in(it.body)} for own, its in self._clauses.items()}
+        self._callers: dict[Signature | None, set[Signature]] = {}
+        for own, its in self._calls.items():
+            for used in its:
+                self._callers.setdefault(used, set()).add(own)
+        self._procedures: set[Signature] = set()
+        self._open: set[Signature] = set()
+        self._rules: dict[Signature, list[Rule]] = {}
+        self._refuse_missing()
+        self._settle(list(self._clauses))
+        self._settle_negation_through_recursion()
+        self.skipped = list(self._skipped())
+        self.interpreted = self._reached_from_procedures()
+
+    def is_built_in(self, signature: Signature) -> bool:
+        return signature not in self._defined and self._is_builtin(signature)
+
+    def is_procedure(self, signature: Signature) -> bool:
+        return signature in self._procedures
+
+    def grounds(self, signature: Signature) -> bool:
+        return signature not in self._open
+
+    def _refuse_missing(self) -> None:
+        for own, clauses in self._clauses.items():
+            for clause in clauses:
+                for used in calls_in(clause.body):
+                    if used and used not in self._defined and not self._is_builtin(used):
+                        self._faults.setdefault(own, (f"it calls {undefined(used)}", clause.place))
+
+    def _settle(self, waiting: list[Signature]) -> None:
+        """A predicate is taken to be pure, and to give its arguments values, until a clause shows otherwise."""
+        while waiting:
+            own = waiting.pop()
+            if own in self._procedures or own in self._faults:
+                continue
             try:
-                for mode in ordered:
-                    if unsure := (deciding_places(clauses, mode) ^ open) | (mode.partial & open):
-                        why = f"its cut gives other answers when argument {min(unsure) + 1} has no value yet"
-                        raise Unrunnable(f"{why}; give that its value after the cut")
-                earlier: list[Written] = []
-                for clause in clauses:
-                    place = clause.place
-                    rule = rule_of(clause, denials(earlier, clause.head, open), ordered, is_function, left_open)
-                    self.rules.setdefault(own, []).append(rule)
-                    # With nothing open, a call that reaches a final cut is true whatever else is.
-                    if clause.guard is not None and (open or clause.rest != "true"):
-                        earlier.append(clause)
-            except Unrunnable as why:
-                self.faults.setdefault(own, (str(why), place))
+                made = [self._rule(clause, own in self._program.tabled) for clause in self._clauses[own]]
+            except Impure:
+                self._interpret(own, "its goals must run in order")
+            else:
+                self._rules[own] = [rule for rule, _ in made]
+                if own in self._open or all(grounds for _, grounds in made):
+                    continue
+                self._open.add(own)
+            waiting += sorted(self._callers.get(own, ()))
 
-    def _modes(self, left_open: OpenPlaces) -> dict[Signature, set[Mode]]:
-        """How the clauses call each predicate, when those that no other calls are asked about ground arguments."""
-        used = {
-            one
-            for own, clauses in self.clauses.items()
-            for clause in clauses
-            for one, _ in calls_in(clause.body, Bound())
-            if one != own
-        }
-        return calls_of(self.clauses, [(own, Mode()) for own in self.clauses if own not in used], left_open)
+    def _rule(self, clause: Clause, is_tabled: bool) -> tuple[Rule, bool]:
+        if max(depth_of(clause.head), depth_of(clause.body)) > MAX_RULE_DEPTH:
+            raise Impure
+        return rule_of(clause, self, is_tabled)
 
-    def complete(self, defined: Collection[Signature]) -> list[Skipped]:
-        """Adds the library's rules that are called, and drops what cannot be run, given what else is `defined`."""
-        for own, rules in list(self.rules.items()):
-            for rule in rules:
-                for used, _ in called(rule.body):
-                    if used in self.rules or used in defined or used in self.faults:
-                        continue
-                    if used in LIBRARY:
-                        self.rules[used] = list(library_rules(used))
-                    else:
-                        why = f"it calls {spelled(used)}, which no file defines"
-                        self.faults.setdefault(own, (why, rule.place))
-        callers = self._callers()
-        self._refuse_negation_through_recursion(callers)
-        skipped = []
-        for own, (why, place) in self.faults.items():
-            skipped.append(_skipped(own, why, place, lost := reached(own, callers)))
-            for one in lost:
-                self.rules.pop(one, None)
-                callers.pop(one, None)  # so each is told of once
-        return skipped
+    def _interpret(self, own: Signature, why: str) -> None:
+        self._rules.pop(own, None)
+        self._procedures.add(own)
+        if own in self._program.tabled:
+            self._faults[own] = f"it is tabled, and {why}", self._clauses[own][0].place
 
-    def _refuse_negation_through_recursion(self, callers: dict[Signature, set[Signature]]) -> None:
+    def _settle_negation_through_recursion(self) -> None:
         denied = [
-            (own, used, rule.place)
-            for own, rules in self.rules.items()
-            for rule in rules
-            for used, negated in called(rule.body)
-            if negated and used in self.rules
+            (own, used)
+            for own, rules in self._rules.items()
+            for used, negated in called(condition for rule in rules for condition in rule.body)
+            if negated and used in self._clauses
         ]
-        if denied:
-            import networkx as nx
+        for own, used in denied:
+            if own in self._rules and used in reached(own, self._callers):
+                self._interpret(own, "has negation through recursion")
+                self._settle(sorted(self._callers.get(own, ())))
 
-            graph: nx.DiGraph[Signature] = nx.DiGraph((used, own) for used, its in callers.items() for own in its)
-            groups = {one: at for at, group in enumerate(nx.strongly_connected_components(graph)) for one in group}
-            for own, used, place in denied:
-                if groups[own] == groups[used]:
-                    self.faults.setdefault(own, ("it has negation through recursion", place))
+    def _skipped(self) -> Iterator[Skipped]:
+        for own, (why, place) in self._faults.items():
+            lost = reached(own, self._callers)
+            fault = f"the rule for {spelled(own)} cannot be run: {why}"
+            names = ", ".join(map(spelled, [own, *sorted(lost - {own})]))
+            yield Skipped(f"{fault}; skipping {names}", place, True, fault, frozenset(lost))
+            for one in lost:
+                self._rules.pop(one, None)
+                self._procedures.discard(one)
+                self._callers.pop(one, None)  # so each is told of once
 
-    def _callers(self) -> dict[Signature, set[Signature]]:
-        callers: dict[Signature, set[Signature]] = {}
-        for own, rules in self.rules.items():
-            for used, _ in called(condition for rule in rules for condition in rule.body):
-                callers.setdefault(used, set()).add(own)
-        return callers
+    def _reached_from_procedures(self) -> set[Signature]:
+        """The predicates that the interpreter may call. A tabled one is left to the prover."""
+        found = set(self._procedures)
+        waiting = list(found)
+        while waiting:
+            calls = self._calls.get(waiting.pop(), set())
+            if None in calls:  # the goal is not known until it is called
+                return self._defined - self._program.tabled
+            waiting += (new := {one for one in calls if one and one not in found} - self._program.tabled)
+            found |= new
+        return found
+
+    def split(self, facts: Sequence[Fact]) -> tuple[list[Rule], list[Fact]]:
+        """The rules, and the facts that stay in the world. One that follows a clause keeps its place as a clause."""
+        ordered = {own: list(zip(self._program.starts[own], its, strict=True)) for own, its in self._kept_in_order()}
+        lost = {one for warning in self.skipped for one in warning.lost}
+        world, rules = [], {own: its[:] for own, its in self._rules.items()}
+        for at, fact in enumerate(facts):
+            own = fact.link, len(fact.args)
+            if own in ordered and at >= ordered[own][0][0]:
+                ordered[own].append((at, Clause(0, Compound(*fact), "true", ordered[own][0][1].place)))
+                if own in rules:
+                    rules[own].append(Rule(*fact, (), rules[own][0].place))
+            elif own not in lost:
+                world.append(fact)
+        for own, its in ordered.items():
+            is_copy = own in self._rules
+            for number, (_, clause) in enumerate(sorted(its, key=lambda pair: pair[0]), 1):
+                rules.setdefault(own, []).append(as_rule(clause._replace(number=number, is_copy=is_copy)))
+        return [*(rule for own in self._clauses for rule in rules.get(own, ())), *self._built_ins()], world
+
+    def _kept_in_order(self) -> Iterator[tuple[Signature, list[Clause]]]:
+        for own, clauses in self._clauses.items():
+            if own in self._procedures or (own in self._rules and own in self.interpreted):
+                yield own, clauses
+
+    def _built_ins(self) -> Iterator[Rule]:
+        """A clause for each built-in that an ordinary rule calls."""
+        used = {one for rules in self._rules.values() for rule in rules for one, _ in called(rule.body)}
+        for name, arity in sorted(filter(self.is_built_in, used.union(self._asked))):
+            head = Compound(name, tuple(Variable(f"X{at + 1}") for at in range(arity)))
+            yield as_rule(Clause(BUILT_IN, head, "true"))
+
+
+def undefined(signature: Signature) -> str:
+    if is_in_swi_prolog(signature):
+        return f"{spelled(signature)}, a built-in of SWI-Prolog that conceptlearn does not run"
+    return f"{spelled(signature)}, which no file defines"
 
 
 def refuse_needed(warnings: Iterable[Problem], needed: Collection[Signature], by: str) -> None:
@@ -158,6 +201,8 @@ def called(conditions: Iterable[Condition], negated: bool = False) -> Iterator[t
     """Each predicate that the conditions name, and whether under a `not`."""
     for condition in conditions:
         match condition:
+            case Link(_, args) if holds_goals(condition):
+                yield from ((one, negated) for one in calls_in(nested(args[1])) if one)
             case Link(name, args):
                 yield (name, len(args)), negated
             case Kind(kinds=kinds):
@@ -170,9 +215,3 @@ def called(conditions: Iterable[Condition], negated: bool = False) -> Iterator[t
 
 def spelled(signature: Signature) -> str:
     return f"{signature[0]}/{signature[1]}"
-
-
-def _skipped(own: Signature, why: str, place: Place | None, lost: set[Signature]) -> Skipped:
-    fault = f"the rule for {spelled(own)} cannot be run: {why}"
-    names = ", ".join(map(spelled, [own, *sorted(lost - {own})]))
-    return Skipped(f"{fault}; skipping {names}", place, True, fault, frozenset(lost))

@@ -6,25 +6,31 @@ import os
 import re
 from collections.abc import Iterator
 from operator import itemgetter
-from pathlib import Path
 
+from conceptlearn.core import clauses
 from conceptlearn.core.bias import Signature
+from conceptlearn.core.clauses import NIL, items_of
 from conceptlearn.core.conditions import variables_in
 from conceptlearn.core.terms import Compound, Fact, Term
 from conceptlearn.formats.prolog.bias import ALEPH, AMBIGUOUS, POPPER
 from conceptlearn.formats.prolog.clauses import Clause, Cutter, SingleType, Unreadable
+from conceptlearn.formats.prolog.grammar_rules import grammar_clause
 from conceptlearn.formats.prolog.operators import KINDS, STRINGS
 from conceptlearn.formats.prolog.plain import Run
 from conceptlearn.formats.prolog.program import Program
-from conceptlearn.formats.prolog.rules import Unrunnable, written
-from conceptlearn.formats.prolog.terms import NIL, depth_of, items_of, parts_of, spell_term, subterms
+from conceptlearn.formats.prolog.rules import with_named_blanks
+from conceptlearn.formats.prolog.terms import depth_of, parts_of, spell_term, subterms
+from conceptlearn.language.compression import plain_path
 from conceptlearn.language.page import Page
 from conceptlearn.language.source import Source, source_from_path
 
-DEEPEST = 200
+MAX_DEPTH = 200
 """Each item of a list is a level, and whatever walks a term recurses."""
 
 _LABELS = {".f": True, ".n": False}
+_LISTS = {"pos.pl": True, "neg.pl": False}
+"""SML-Bench's files of examples, unless they hold one of `_NO_LIST`: a rule, or Popper's `pos(...)`."""
+_NO_LIST = r"(?m)^[^%\n]*?(?:\)\s*:-|\b(?:pos|neg)\(\s*\w+\()"
 _SECTIONS = {"begin_in_pos": True, "begin_in_neg": False, "end_in_pos": None, "end_in_neg": None}
 _SWITCHES = frozenset({"{}", "allow_singletons", "non_datalog", "functional", "enable_negation"})
 _HARMLESS = frozenset({"style_check", "use_module", "module", "set_prolog_flag"})
@@ -40,8 +46,8 @@ class Sorter:
     def __init__(self, encoding: str | None, fast: bool) -> None:
         self._encoding, self._cutter = encoding, Cutter(fast)
         self._seen: set[str] = set()
-        self._cut: set[Signature] = set()
         self._special = {name for name, _ in POPPER | AMBIGUOUS}
+        self._lists: dict[Page, bool] = {}
         self.pages: list[Page] = []
         self.facts: list[Fact] = []
         self.examples: list[Run] = []
@@ -63,7 +69,10 @@ class Sorter:
         self.pages.append(page)
         if any(word in page.text for word in ("_pred(", "max_", "enable_")) and re.search(_POPPER_PAGE, page.text):
             self.popper_pages.add(page)
-        label, open_ifs = _LABELS.get(Path(page.name).suffix.lower()), 0
+        path, open_ifs = plain_path(page.name), 0
+        label = _LABELS.get(path.suffix.lower())
+        if path.name.lower() in _LISTS and not re.search(_NO_LIST, page.text):
+            label = self._lists[page] = _LISTS[path.name.lower()]
         for clause in self._cutter.clauses(page):
             match clause:
                 case Clause(Compound(":-", (Compound(word, _) | str(word),))) if word in _CONDITIONAL:
@@ -91,6 +100,15 @@ class Sorter:
                 case Clause():
                     self._clause(clause, label)
 
+    def label_by_name(self) -> None:
+        """A lone pos.pl or neg.pl holds facts after all, if the other files have examples of other predicates only."""
+        listed = [run for run in self.examples if run.page in self._lists]
+        others = [run for run in self.examples if run.page not in self._lists]
+        names = {run.facts[0].link for run in others}
+        if len({*self._lists.values()}) == 1 and names and all(run.facts[0].link not in names for run in listed):
+            self.examples = others
+            self.facts += [fact for run in listed for fact in run.facts]
+
     def _run(self, run: Run, label: bool | None) -> None:
         if run.labels is None and label is not None and run.facts:
             run.labels = [label] * len(run.facts)
@@ -104,9 +122,6 @@ class Sorter:
                     self.popper.append(Clause(Compound(*fact) if fact.args else fact.link, run.page, at))
                 elif (fact.link, len(fact.args)) in AMBIGUOUS:
                     self.doubtful.append(Run(run.page, at, at, [fact]))
-                elif (fact.link, len(fact.args)) in self._cut:  # a cut before it may shut it out
-                    later = written(Compound(*fact), "true", run.page.place(at))
-                    self.program.clauses[fact.link, len(fact.args)].append(later)
                 else:
                     self.facts.append(fact)
 
@@ -119,10 +134,9 @@ class Sorter:
                 return page.error(at, "an example is a ground fact, not a rule; list the examples that it gives")
             case Compound(":-", (left, right)):
                 head, body = left, right
-            case Compound("-->", (Compound(name, args), _)):
-                return self._fault((name, len(args) + 2), "it is a grammar rule", clause)
-            case Compound("-->", (str(name), _)):
-                return self._fault((name, 2), "it is a grammar rule", clause)
+            case Compound("-->", (left, right)) if depth_of(term) <= MAX_DEPTH:
+                head, body = grammar_clause(left, right)
+                term = Compound(":-", (head, body))
             case Compound("pos" | "neg" as sign, (Compound() as example,)):
                 head, label = example, sign == "pos"
             case Compound("=>", (Compound(",", (Compound(name, args), _)) | Compound(name, args), _)):
@@ -135,8 +149,8 @@ class Sorter:
             return page.error(at, f"a clause starts with the name of a predicate, not with {spell_term(head)}")
         if head.functor == ",":
             return page.error(at, "a comma joins these facts; end each with a full stop")
-        signature, is_too_deep = (head.functor, len(head.args)), depth_of(term) > DEEPEST
-        too_deep = f"it has a list or term more than {DEEPEST} long or deep"
+        signature, is_too_deep = (head.functor, len(head.args)), depth_of(term) > MAX_DEPTH
+        too_deep = f"it has a list or term more than {MAX_DEPTH} long or deep"
         if label is not None:
             if is_too_deep or body is not None or variables_in(head):
                 return page.error(at, f"this is no example: {too_deep if is_too_deep else 'it is not a ground fact'}")
@@ -150,14 +164,8 @@ class Sorter:
         elif body is None and not variables_in(head):
             self._run(Run(page, at, at, [Fact(*head)]), None)
         else:
-            try:
-                one = written(head, "true" if body is None else body, page.place(at))
-            except Unrunnable as why:
-                return self._fault(signature, str(why), clause)
-            self.program.clauses.setdefault(signature, []).append(one)
-            if one.guard is not None:
-                self._cut.add(signature)
-                self._special.add(head.functor)
+            written = clauses.Clause(0, head, "true" if body is None else body, page.place(at))
+            self.program.add(with_named_blanks(written), len(self.facts))
 
     def _fault(self, signature: Signature, why: str, clause: Clause) -> None:
         self.program.faults.setdefault(signature, (why, clause.page.place(clause.at)))
@@ -176,12 +184,14 @@ class Sorter:
             match goal:
                 case Compound("set_prolog_flag", ("double_quotes", str(value))) if value in STRINGS:
                     self._cutter.operators.string = STRINGS[value]
-                case Compound(name, args) if (name, len(args)) in ALEPH and depth_of(goal) > DEEPEST:
-                    clause.page.error(clause.at, f"this has a list or term more than {DEEPEST} long or deep")
+                case Compound(name, args) if (name, len(args)) in ALEPH and depth_of(goal) > MAX_DEPTH:
+                    clause.page.error(clause.at, f"this has a list or term more than {MAX_DEPTH} long or deep")
                 case Compound(name, args) if (name, len(args)) in ALEPH:
                     self.aleph.append(clause._replace(term=goal))
                 case Compound("dynamic" | "discontiguous" | "multifile" | "table", (listed, *_)):
                     self.dynamic.update(_indicators(listed))
+                    if goal.functor == "table":
+                        self.program.tabled.update(_indicators(listed))
                 case Compound("op", (int(priority), str(kind), names)) if kind in KINDS:
                     for one in _listed(names):
                         self._cutter.operators.declare(priority, kind, str(one))

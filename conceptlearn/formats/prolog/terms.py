@@ -5,29 +5,13 @@ take it apart. A string is `"$string"(text)`, because it is not the atom of the 
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
+from conceptlearn.core.clauses import NIL, STRING, items_of
 from conceptlearn.core.terms import Compound, Number, Term, Variable, number
-
-CONS, NIL, STRING = "[|]", "[]", "$string"
 
 _ESCAPES = dict(zip("abefnrstv\\'\"`", "\a\b\x1b\f\n\r \t\v\\'\"`", strict=True))
 _ESCAPE = r"\\(?:x([0-9a-fA-F]+)\\?|u([0-9a-fA-F]{4})|U([0-9a-fA-F]{8})|([0-7]+)\\?|(c\s*|\n[^\S\n]*)|(.))"
-
-
-def list_of(items: Sequence[Term], tail: Term = NIL) -> Term:
-    for item in reversed(items):
-        tail = Compound(CONS, (item, tail))
-    return tail
-
-
-def items_of(term: Term) -> tuple[list[Term], Term]:
-    """The first items of a list, and its tail: `NIL` if those are all."""
-    items = []
-    while isinstance(term, Compound) and term.functor == CONS and len(term.args) == 2:
-        items.append(term.args[0])
-        term = term.args[1]
-    return items, term
 
 
 def parts_of(term: Term, operator: str = ",") -> Iterator[Term]:
@@ -39,14 +23,6 @@ def parts_of(term: Term, operator: str = ",") -> Iterator[Term]:
             waiting += reversed(term.args)
         else:
             yield term
-
-
-def joined(terms: Sequence[Term]) -> Term:
-    """The conjunction of some goals, or a tuple."""
-    *first, term = terms or ["true"]
-    for one in reversed(first):
-        term = Compound(",", (one, term))
-    return term
 
 
 def subterms(term: Term) -> Iterator[Compound]:
@@ -97,10 +73,11 @@ def number_of(text: str) -> Number:
         if max(int(digit, 36) for digit in digits) >= int(radix):
             raise ValueError(f"{digits} is not a number in base {radix}")
         return int(digits, int(radix))
+    text = re.sub(r"[_\s]", "", text)
     try:
         if text[:2] in ("0x", "0o", "0b"):
             return int(text, 0)
-        value = int(text) if text.lstrip("-").replace("_", "").isdigit() else float(text)
+        value = int(text) if text.lstrip("-").isdigit() else float(text)
     except ValueError:
         value = float("inf")
     if abs(value) == float("inf"):
