@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, product
+from math import prod
 
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.strips import Call, State, Task, unmet
@@ -79,7 +80,9 @@ def _replay(plan: Sequence[Call], mapping: Mapping[str, str], task: Task) -> Ada
         stop = f"at step {end}, {plan[end - 1]}: {failures[end]}" if end in failures else "at the end of the plan"
     steps = [step for number, step in taken.items() if number <= end]
     said = [change for number, change in changes.items() if number < end or not fewest]
-    if not fewest and len(shorter := _tidied(task, steps)) < len(steps):
+    if not fewest and len(steps) > _LONGEST_TIDIED:
+        said.append(f"needless steps were not looked for, since the plan has more than {_LONGEST_TIDIED} steps")
+    elif not fewest and len(shorter := _tidied(task, steps)) < len(steps):
         said.append(f"needless here, and left out: {len(steps) - len(shorter)} of the {len(steps)} steps replayed")
         steps = shorter
     reached = _carried_out(task, steps, frozenset(task.init))[1]
@@ -100,7 +103,10 @@ def _counterpart(old: Call, mapping: Mapping[str, str], task: Task, state: State
         own = [] if arg is None else [arg]
         choices.append(own if parameter in ends else list(dict.fromkeys([*own, *task.of_type(types)])))
     others = (Call(old.name, choice) for choice in islice(product(*choices), _MOST_SUBSTITUTES))
-    return next((other for other in others if not obstacle(task, other, state)), None), why
+    substitute = next((other for other in others if not obstacle(task, other, state)), None)
+    if substitute is None and (count := prod(map(len, choices))) > _MOST_SUBSTITUTES:
+        why += f"; only {_MOST_SUBSTITUTES:,} of the {count:,} other choices of objects were tried"
+    return substitute, why
 
 
 def _missing(task: Task, state: State) -> int:
@@ -120,7 +126,7 @@ def _carried_out(task: Task, steps: Sequence[Call], state: State) -> tuple[list[
 def _tidied(task: Task, steps: list[Call]) -> list[Call]:
     """Without each step that the goal can do without, and those that rest on it (Nakhost and Müller 2010)."""
     state, at = frozenset(task.init), 0
-    while at < len(steps) <= _LONGEST_TIDIED:
+    while at < len(steps):
         rest, last = _carried_out(task, steps[at + 1 :], state)
         if task.lacks(last):
             state, at = task.domain.ground(steps[at]).applied(state), at + 1

@@ -101,7 +101,10 @@ class Agenda:
             self._offer(some)
             self._links.append((link, some))
             degrees, things = np.unique(link.degrees(some.cases), return_counts=True)
-            for rank, degree in enumerate(degrees[things >= FEWEST_CASES][:MOST_COUNTS].tolist()):
+            common = degrees[things >= FEWEST_CASES].tolist()
+            if len(common) > MOST_COUNTS:
+                self.limits_met.add(f"counts (the lowest {MOST_COUNTS} of each link)")
+            for rank, degree in enumerate(common[:MOST_COUNTS]):
                 yield concepts.with_exactly(link, some, degree, rank)
             for other, _ in self._links:
                 yield from self._chain(link, other)

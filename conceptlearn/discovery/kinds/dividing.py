@@ -18,7 +18,7 @@ MOST_GROUPS = 32
 MOST_ROWS = 2000
 """Of more rows the search sees a sample, and the rest go to their likeliest group."""
 
-_MOST_SUBGROUPS = 8
+MOST_SUBGROUPS = 8
 _FEWEST_STARTS, _MOST_STARTS = 2, 8
 _CELLS_TO_SEARCH = 300_000
 _ROWS_AT_A_TIME = 20_000
@@ -48,7 +48,7 @@ class _Grouping:
 def divided(cells: Cells, rows: Ints, chance: np.random.Generator, is_top: bool, fewest: int = 1) -> list[Ints]:
     """The rows in their main groups, largest first. There are `fewest` or more, if the evidence bears that."""
     seen = rows if len(rows) <= MOST_ROWS else chance.choice(rows, MOST_ROWS, replace=False)
-    best = _best_of_each_count(cells.take(seen), MOST_GROUPS if is_top else _MOST_SUBGROUPS, chance)
+    best = _best_of_each_count(cells.take(seen), MOST_GROUPS if is_top else MOST_SUBGROUPS, chance)
     ladder = best[:1]
     for grouping in best:
         if grouping.evidence > ladder[-1].evidence + (_LEAST_EVIDENCE if is_top else _LEAST_EVIDENCE_BELOW):

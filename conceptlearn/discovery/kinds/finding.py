@@ -9,7 +9,7 @@ from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.terms import UNKNOWN, Term
 from conceptlearn.discovery.kinds.describing import describe
-from conceptlearn.discovery.kinds.dividing import MOST_GROUPS, MOST_ROWS, divided, parted_by_label
+from conceptlearn.discovery.kinds.dividing import MOST_GROUPS, MOST_ROWS, MOST_SUBGROUPS, divided, parted_by_label
 from conceptlearn.discovery.kinds.mixture import MOST_VALUES, Cells
 from conceptlearn.discovery.kinds.naming import fresh, joined_by_label, label_of, list_members, list_values, name_all
 from conceptlearn.discovery.kinds.result import FoundKind, Kinds, every
@@ -42,10 +42,11 @@ def find_kinds(
     groups = divided(cells, np.arange(things.count), chance, is_top=True, fewest=len(classes_of(things.labels)))
     groups = groups if things.labels is None else _with_every_label(cells, groups, things.labels)
     kinds = [FoundKind(rows, _subkinds(cells, rows, chance) if len(groups) > 1 else []) for rows in groups]
+    most_subkinds = max(len(kind.subkinds) for kind in kinds)
     kinds = joined_by_label(kinds, things.labels)
     taken = _names_in_use(data, things)
     name_all(kinds, things.labels, taken)
-    notes = [*things.notes, *_limits_met(things, len(groups)), *_disagreement(kinds, things.labels)]
+    notes = [*things.notes, *_limits_met(things, len(groups), most_subkinds), *_disagreement(kinds, things.labels)]
     if len(kinds) == 1:
         return Kinds(kinds, things.noun, notes)
     for column in things.members:
@@ -82,11 +83,13 @@ def _names_in_use(data: Dataset, things: Things) -> set[Term]:
     return taken | {*things.columns, *data.vocabulary.kinds, *data.background.names, *data.concepts}
 
 
-def _limits_met(things: Things, count: int) -> Iterator[str]:
+def _limits_met(things: Things, count: int, most_subkinds: int) -> Iterator[str]:
     if things.count > MOST_ROWS:
         yield f"The groups were found in a sample of {MOST_ROWS:,} {things.noun}s, and the rest joined the likeliest."
     if count == MOST_GROUPS:
         yield f"The search stops at {MOST_GROUPS} groups, and there may be more."
+    if most_subkinds == MOST_SUBGROUPS:
+        yield f"The search stops at {MOST_SUBGROUPS} groups within a group, and there may be more."
     for name, column in things.columns.items():
         if isinstance(column, Words) and len(set(column.values) - {UNKNOWN}) > MOST_VALUES:
             yield f"Only the {MOST_VALUES} commonest values of '{name}' helped to form the groups."

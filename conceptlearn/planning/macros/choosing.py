@@ -57,7 +57,7 @@ class Chooser:
         accounts = sorted(map(self._counted, chunks), key=self._estimate)
         hopeful = [account for account in accounts if not account.objection]
         for account in hopeful[_MOST_REHEARSED:]:
-            account.objection = "others save more steps for their ground actions"
+            account.objection = f"only the {_MOST_REHEARSED} most promising candidates were rehearsed"
         kept = self._chosen(hopeful[:_MOST_REHEARSED]) if hopeful else []
         for account in kept:
             account.chunk = self._without_idle_cues(account.chunk)

@@ -49,12 +49,14 @@ class Chunk:
         return any(cue.is_goal for cue in self.cues)
 
 
-def chunks(domain: Domain, solved: Sequence[Solved]) -> Iterator[Chunk]:
-    """The sequences that save most steps, each under a few choices of cues."""
+def chunks(domain: Domain, solved: Sequence[Solved], notes: list[str]) -> Iterator[Chunk]:
+    """The sequences that save most steps, each under a few choices of cues. `notes` gains any limit that is met."""
     found = sequences(domain, solved)
     saved = {
         steps: len(separate(uses)) * (len(steps) - 1) for steps, uses in found.items() if len(uses) >= _FEWEST_USES
     }
+    if len(saved) > _MOST_SEQUENCES:
+        notes.append(f"Of {len(saved):,} repeated sequences, only the {_MOST_SEQUENCES} most promising were tried.")
     declared = {types for task, _ in solved for types in task.everything.values()}
     given = [{"init": set(task.init), "goal": set(task.goal)} for task, _ in solved]
     for steps in sorted(saved, key=lambda steps: -saved[steps])[:_MOST_SEQUENCES]:

@@ -11,7 +11,7 @@ from typing import TypeAlias
 from conceptlearn.core.errors import InputError, Place
 from conceptlearn.core.strips import Call, Domain, Task
 from conceptlearn.formats.pddl import read_domain, read_plan, read_problem
-from conceptlearn.planning.macros.choosing import Account, Chooser
+from conceptlearn.planning.macros.choosing import MOST_MACROS, Account, Chooser
 from conceptlearn.planning.macros.chunking import chunks, with_macros
 from conceptlearn.planning.macros.results import Macro, Macros
 from conceptlearn.planning.macros.sequences import Solved
@@ -50,23 +50,25 @@ def learn_macros(
     for number in unsolved:
         found[number] = runs[number].plan
     solved = [Solved(task, plan) for task, plan in zip(tasks, found, strict=True) if plan is not None]
-    notes = tuple(
-        f"{tasks[n].file or tasks[n].name} is left out: {runs[n].failure}." for n in unsolved if found[n] is None
-    )
+    notes = [f"{tasks[n].file or tasks[n].name} is left out: {runs[n].failure}." for n in unsolved if found[n] is None]
 
     chooser = Chooser(solved)
-    accounts = chooser.judged(list(chunks(domain, solved)))
+    accounts = chooser.judged(list(chunks(domain, solved, notes)))
     gain = None
     if planner:
         timed = {number: run for number, run in runs.items() if found[number] is not None}
         hopeful = [account for account in accounts if not account.objection]
         gain = vetted(planner, [tasks[number] for number in timed], list(timed.values()), hopeful)
     kept = [account for account in accounts if not account.objection]
+    if len(kept) == MOST_MACROS:
+        notes.append(f"The search stops at {MOST_MACROS} macros, and more may help.")
     faster = with_macros(domain, [account.chunk for account in kept])
     names = [name for name in faster.actions if name not in domain.actions]
     rejected = tuple(_told(account, account.chunk.macro.name) for account in accounts if account.objection)
     steps = sum(len(plan) for _, plan in solved)
-    return Macros(faster, tuple(map(_told, kept, names)), rejected, len(solved), steps, chooser.own_count, gain, notes)
+    return Macros(
+        faster, tuple(map(_told, kept, names)), rejected, len(solved), steps, chooser.own_count, gain, tuple(notes)
+    )
 
 
 def _domain(given: Domain | File, encoding: str | None) -> Domain:
