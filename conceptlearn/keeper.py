@@ -15,9 +15,11 @@ from conceptlearn.core.errors import InputError, did_you_mean
 from conceptlearn.core.example import Example
 from conceptlearn.core.renaming import names_in
 from conceptlearn.core.terms import Term
+from conceptlearn.core.vocabulary import Domain, Vocabulary
 from conceptlearn.formats.exports import exporter_for
 from conceptlearn.formats.files import PathLike
 from conceptlearn.formats.rdf.naming import with_names_in_use
+from conceptlearn.formats.spellings import matched_names
 from conceptlearn.formats.storage import Destination
 from conceptlearn.learners.base import Learner
 from conceptlearn.learners.keeping import MEMORY, SLACK, thinned
@@ -172,7 +174,8 @@ class Keeper(Predictor):
     def _settings(self, learner: Learner) -> dict[str, Term]:
         settings, tally = dict(learner.settings), self._tallies.get(learner.concept, Tally())
         settings |= {"memory": self.memory} if self.memory else {}
-        settings |= {f"ignored-{n}": name for n, name in enumerate(self._ignored, 1) if self.memory}
+        if self.memory or learner.saves_examples:
+            settings |= {f"ignored-{n}": name for n, name in enumerate(self._ignored, 1)}
         settings |= {f"function-{n}": name for n, name in enumerate(self._functions_used(learner.concept), 1)}
         settings |= {"seen": tally.seen} if tally.sampled else {}
         return settings | ({"picked": "by-default"} if self._is_picked else {})
@@ -186,6 +189,7 @@ class Keeper(Predictor):
     def _saved(self, kept: Sequence[Example]) -> Dataset:
         learners = self._learners.values()
         background = self._background if kept else replace(self._background, world=self._own_world.world)
+        background = replace(background, vocabulary=self._without_ignored(background.vocabulary))
         saved = Dataset(
             # An example that goes by its file and line keeps that name.
             [replace(e, background=background, own_name=e.own_name if e.args or not e.place else e.name) for e in kept],
@@ -201,6 +205,18 @@ class Keeper(Predictor):
             weights=tuple(it for learner in learners for it in learner.weights),
         )
         return self._with_own_iris(saved) if self.vocabulary.iris else saved
+
+    def _without_ignored(self, vocabulary: Vocabulary) -> Vocabulary:
+        """The declaration of an ignored attribute may list its values."""
+        if not self._ignored:
+            return vocabulary
+        ignored = set(matched_names(self._ignored, {*vocabulary.attributes, *vocabulary.notations}).values())
+        ignored -= set(predicates(condition for concept in self.concepts for condition in self._conditions(concept)))
+        return replace(
+            vocabulary,
+            attributes={name: Domain() if name in ignored else it for name, it in vocabulary.attributes.items()},
+            notations={name: it for name, it in vocabulary.notations.items() if name not in ignored},
+        )
 
     def _with_own_iris(self, data: Dataset) -> Dataset:
         used = names_in(data, (condition for concept in self.concepts for condition in self._conditions(concept)))

@@ -9,6 +9,7 @@ from cyclopts import Parameter
 import conceptlearn as cl
 from conceptlearn.cli.interrupts import stopping_at_ctrl_c
 from conceptlearn.cli.options import Dates, Decimal, Encoding, File, Format, Header, Negatives, Positives, read_and_warn
+from conceptlearn.cli.output import note
 from conceptlearn.core.errors import did_you_mean
 from conceptlearn.core.table import Table
 from conceptlearn.formats.aiming import aimed_at
@@ -71,13 +72,16 @@ def show(
     how = Conventions(encoding, format, decimal, dates, header, concept)
     data = read_and_warn(files, how, loaded.vocabulary if loaded else None, positives, negatives)
     if is_report:
-        from conceptlearn.report import report_of
+        from conceptlearn.report.page import report_of, shows_examples
 
         is_rules_alone = data.background.rules and not (data.examples or target)
         loaded = loaded or (cl.load(data) if is_model(data) or is_rules_alone else None)
         with stopping_at_ctrl_c():
             page = report_of(data, loaded, method=method, target=target, positive=positive)
-        return destination.write(page)
+        destination.write(page)
+        if shows_examples(page):
+            note(f"{output} shows examples in full, so share it only where you would share the data.")
+        return
     if loaded is None:
         data = _aimed(data, target, positive)
     if example:

@@ -49,6 +49,13 @@ def report_of(data: Dataset, model: Model | None = None, **learn_options: Any) -
     return _page(model.concepts, header, _sections(model, examples))
 
 
+def shows_examples(page: str) -> bool:
+    """Whether a report holds any of the data, in a lesson or among the mistakes. No name can pass for these tags."""
+    return any(
+        start in page for start in ('<section class="lesson"', '<section class="failure"', '<ul class="mistakes"')
+    )
+
+
 def _sections(model: Model, data: Dataset) -> Iterator[Element]:
     gallery = Gallery()
     for number, concept in enumerate(model.concepts, 1):

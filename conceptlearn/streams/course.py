@@ -16,7 +16,7 @@ from conceptlearn.core.errors import ConceptError
 from conceptlearn.core.example import Example
 from conceptlearn.core.table import Table
 from conceptlearn.core.vocabulary import Vocabulary
-from conceptlearn.formats.aiming import evident_positive
+from conceptlearn.formats.aiming import aimed_at, check_learnable, evident_positive
 from conceptlearn.formats.conventions import Conventions
 from conceptlearn.formats.spellings import matched_names
 from conceptlearn.formats.streaming import Row, table_from
@@ -49,6 +49,7 @@ class Course:
     name: str
     background: Background
     ignored_before: Sequence[str] = ()
+    is_target_chosen: bool = True
 
     def data(self, items: Sequence[Item], model: Model | None = None) -> Dataset:
         if not items or not isinstance(items[0], Row):
@@ -70,6 +71,8 @@ class Course:
     def learned(self, items: Sequence[Item], method: str | None = None, **how: Any) -> Model:
         """`how` is passed to `Model.learn`. Another `method` stands in for the course's own."""
         data = self.data(items)
+        if not self.is_target_chosen and isinstance(data.examples, Table) and self.target in data.examples.cells:
+            check_learnable(aimed_at(data.examples, self.target), is_chosen=False)
         stated = (
             data.examples.cells
             if isinstance(data.examples, Table)

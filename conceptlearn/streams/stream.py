@@ -17,7 +17,7 @@ from conceptlearn.core.table import Table
 from conceptlearn.core.verdict import Verdict
 from conceptlearn.formats.conventions import Conventions
 from conceptlearn.formats.memory import start_of
-from conceptlearn.formats.streaming import Row
+from conceptlearn.formats.streaming import OPENING_RECORDS, Row, last_key
 from conceptlearn.keeper import SAMPLED
 from conceptlearn.learners.keeping import MEMORY
 from conceptlearn.learners.methods import FEW_ROWS
@@ -74,6 +74,9 @@ class Stream:
         self._course = Course(blank, choices, target, positive, ignore, how, name, background, ignored).aimed_like(
             earlier
         )
+        self._course.is_target_chosen = self._course.target is not None
+        self._opening: list[tuple[str, ...]] = []
+        """The names in each of the first rows, which settle the default target."""
         self._sample = Sample(memory, seed, self._course, items, seen)
         self._is_strict = choices["method"] in _EXACT
         self._forgets, self._answer = forget, answer
@@ -164,13 +167,23 @@ class Stream:
         if self._sample.items and isinstance(items[0], Row) != isinstance(self._sample.items[0], Row):
             raise InputError("a stream is of a table's rows or of examples, and cannot turn from one to the other")
         if isinstance(first := items[0], Row):
-            self._course.target = self._course.target or first.names[-1]
+            self._aim(cast(list[Row], items))
             return items
         examples = [item for item in items if isinstance(item, Example) and self._course.target in (None, item.concept)]
         for background in {id(example.background): example.background for example in examples}.values():
             self._course.with_background(background)
         self._others = self._others or [first]
         return [*examples]
+
+    def _aim(self, rows: list[Row]) -> None:
+        """The default target is the one that a file of the same rows would have."""
+        if self._course.is_target_chosen or len(self._opening) >= OPENING_RECORDS:
+            return
+        self._opening += [row.names for row in rows[: OPENING_RECORDS - len(self._opening)]]
+        if any(self._opening) and (target := last_key(self._opening)) != self._course.target:
+            self._course.target, self._working, self._judge = target, None, None
+            self._watch, self._learned_at, self._is_stale = Watch(), 0, True
+            self.judged = self.errors = 0
 
     def _ask(self, questions: list[Any]) -> None:
         if self._answer and self._sample.seen > self._learned_at and (self._is_stale or self._sample.seen < _SHORT):

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 
@@ -127,3 +128,12 @@ def test_a_contradiction_loses_only_the_example_to_blame(command, folder):  # no
         "learn - --method near-miss -o m.concept", LESSON + LINES[0].replace("negative ripe e0", "positive ripe odd")
     )
     assert (result.status, kept(folder)) == (1, 30)
+
+
+@pytest.mark.parametrize("name", ["late.jsonl", "sensors.jsonl"])
+def test_a_stream_of_records_has_the_target_of_its_file(command, folder, name):  # noqa: F811
+    text = (Path(__file__).parents[1] / "faults" / "tables" / name).read_text()
+    text = '{"early": 1, "remark": "set up"}\n' + text
+    (folder / name).write_text(text)
+    streamed, whole = command("learn - --format jsonl", text), command(f"learn {name}")
+    assert (streamed.status, streamed.out) == (0, whole.out)
