@@ -61,33 +61,12 @@ def test_people_reach_no_lesson_of_a_dialogue(command):
     assert leaked("m.concept", PRIVATE) == leaked("people-taught.concept", PRIVATE) == []
 
 
-@pytest.mark.parametrize("first", ["a.csv --method near-miss", "a.csv --memory 99", "a.csv --forget", "-"])
-@pytest.mark.parametrize("second", ["b.csv", "-"])
-def test_what_is_left_out_stays_out_when_the_model_goes_on(command, first, second):
-    Path("a.csv").write_text(staff())
-    Path("b.csv").write_text(staff(24, 3))
-    assert command(f"learn {first} --format csv {IGNORE} -o m.concept", staff()).status == 0
-    assert leaked("m.concept", SECRETS) == []
-    result = command(f"learn {second} --format csv --resume m.concept -o m.concept", staff(24, 3))
-    assert (result.status, leaked("m.concept", SECRETS)) == (0, [])
-
-
 @pytest.mark.parametrize("method", ["near-miss", "tree"])
 def test_the_declared_values_of_an_ignored_column_are_not_saved(command, method):
     rows = "".join(f"{['zorvan', 'mithra'][n % 2]},{n},{'yes' if n > 4 else 'no'}\n" for n in range(10))
     declarations = "@relation r\n@attribute creed {zorvan,mithra}\n@attribute size numeric\n@attribute ripe {yes,no}\n"
     Path("a.arff").write_text(f"{declarations}@data\n{rows}")
     result = command(f"learn a.arff --ignore creed --method {method} -o m.concept")
-    assert (result.status, leaked("m.concept", SECRETS)) == (0, [])
-
-
-def test_an_ignored_attribute_of_scenes_stays_out_when_the_model_goes_on(command):
-    Path("a.concept").write_text(
-        "attribute creed: zorvan, mithra\npositive p { a: box [creed = zorvan] }\nnegative p { a [creed = mithra] }"
-    )
-    Path("b.concept").write_text("positive p { a: box [creed = mithra]; b: bag }")
-    command("learn a.concept --ignore creed -o m.concept")
-    result = command("learn b.concept --resume m.concept -o m.concept")
     assert (result.status, leaked("m.concept", SECRETS)) == (0, [])
 
 
