@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass, field, replace
 
 from conceptlearn.core.conditions import (
+    Arithmetic,
+    Comparison,
     Condition,
     Kind,
     Link,
@@ -20,15 +22,27 @@ from conceptlearn.core.conditions import (
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.example import Example
-from conceptlearn.core.terms import IT, Binding, Compound, Variable, spell
+from conceptlearn.core.terms import IT, Binding, Term, Variable, replaced, spell
 from conceptlearn.logic.evidence import spoken_rule
 from conceptlearn.logic.proof import indented
-from conceptlearn.logic.prover import MOST_INFERENCES, Answer, Prover
+from conceptlearn.logic.prover import MOST_INFERENCES, Answer, Prover, TooManyInferences
 from conceptlearn.logic.regression import Regression
 from conceptlearn.logic.theory import direct
+from conceptlearn.matching.reasons import shortened
 
-DEEPEST = 12
-MOST_ATTEMPTS = 300
+MAX_DEPTH = 12
+"""Rules within rules that are looked into."""
+
+MAX_ATTEMPTS = 300
+"""Rules that are looked into, at all depths together."""
+
+MAX_GOALS = 5_000
+"""Conditions that are put to the prover, after which each rule keeps the best attempt that it has."""
+
+MAX_LISTING = 50_000
+"""Inferences that go into listing one condition's answers, which may be endless."""
+
+_CUT_SHORT = "the search for a nearer failure reached its limit"
 
 
 @dataclass(frozen=True)
@@ -49,6 +63,7 @@ class Failure:
     lacks: tuple[Lack, ...]
     untried: tuple[Condition, ...] = ()
     rule: Rule | None = None
+    is_cut_short: bool = False
 
     @property
     def missing(self) -> tuple[Condition, ...]:
@@ -58,8 +73,11 @@ class Failure:
     @property
     def reason(self) -> str:
         remarks = {lack.condition: lack.remark for lack in self._deepest()}
-        said = [f"{condition} does not hold{remark and f' ({remark})'}" for condition, remark in remarks.items()]
-        return " and ".join(said) or "every condition that could be tried holds"
+        said = [
+            f"{shortened(condition)} does not hold{remark and f' ({remark})'}" for condition, remark in remarks.items()
+        ]
+        reason = " and ".join(said) or "every condition that could be tried holds"
+        return f"{reason}; {_CUT_SHORT}" if self.is_cut_short else reason
 
     @property
     def closeness(self) -> float:
@@ -73,67 +91,143 @@ class Failure:
         for lack in self.lacks:
             yield from lack.nearest._deepest() if lack.nearest else [lack]
 
-    def _lines(self, depth: int) -> Iterator[tuple[int, str, str]]:
+    def _lines(self, depth: int, nearest: str) -> Iterator[tuple[int, str, str]]:
         yield from ((depth, str(condition), "holds") for condition in self.met)
         for lack in self.lacks:
             remark, rule = lack.remark, lack.nearest and lack.nearest.rule
             if rule:
-                remark = f"nearest is {f'the rule at {rule.place.file}:{rule.place.line}' if rule.place else rule}"
+                remark = f"{nearest} is {f'the rule at {rule.place.file}:{rule.place.line}' if rule.place else rule}"
             yield depth, str(lack.condition), f"fails{remark and f': {remark}'}"
-            yield from lack.nearest._lines(depth + 1) if lack.nearest else ()
+            yield from lack.nearest._lines(depth + 1, nearest) if lack.nearest else ()
         yield from ((depth, str(condition), "not reached") for condition in self.untried)
 
     def __str__(self) -> str:
-        return indented(self._lines(0))
+        lines = indented(self._lines(0, "the nearest found" if self.is_cut_short else "nearest"))
+        return f"{lines}\n# {_CUT_SHORT.capitalize()}." if self.is_cut_short else lines
 
 
 def nearest_failure(prover: Prover, conditions: Sequence[Condition], scene: Example | None = None) -> Failure:
-    """How near a goal with no proof comes to one. The search is greedy, and bounded in depth and work."""
-    return _Inquiry(prover, scene).attempt(conditions, shared_variables(conditions), ())
+    """How near a goal with no proof comes to one. The search is bounded in depth and work."""
+    inquiry = _Inquiry(prover, scene)
+    failure = inquiry.attempt(conditions, shared_variables(conditions), (), frozenset())
+    return replace(failure, is_cut_short=inquiry.is_cut_short)
+
+
+@dataclass(frozen=True)
+class _Partial:
+    """An attempt under way. Conditions go by their numbers, and a failed one may have a remark."""
+
+    pending: tuple[int, ...]
+    binding: Binding = field(default_factory=dict)
+    met: tuple[int, ...] = ()
+    failed: Mapping[int, str] = field(default_factory=dict)
+    untried: tuple[int, ...] = ()
+
+    @property
+    def faults(self) -> int:
+        return len(self.failed) + len(self.untried)
+
+    @property
+    def known(self) -> Binding:
+        """The values that are settled. One that holds a variable may yet be narrowed."""
+        return {variable: term for variable, term in self.binding.items() if not set(variables_in(term)) - {IT}}
 
 
 class _Inquiry:
     def __init__(self, prover: Prover, scene: Example | None) -> None:
         self._prover, self._theory, self._scene = prover, prover.theory, scene
         self._last_inference = prover.inferences + MOST_INFERENCES
-        self._attempts = 0
+        self._attempts = self._goals = 0
+        self.is_cut_short = False
 
-    def attempt(self, conditions: Sequence[Condition], scope: Sequence[Variable], path: tuple[Rule, ...]) -> Failure:
-        """Each condition in turn is kept if it can be met along with those kept so far."""
+    def attempt(
+        self, conditions: Sequence[Condition], scope: Sequence[Variable], path: tuple[Rule, ...], own: Set[Term]
+    ) -> Failure:
+        """The attempt that leaves the fewest conditions unmet, by depth-first branch and bound.
+
+        It follows the conditions outwards from the goal's `own` terms.
+        """
         self._attempts += 1
-        pending = list(conditions)
-        met: list[Condition] = []
-        failed: list[Condition] = []
-        untried: list[Condition] = []
-        binding: Binding = {}
-        while pending:
-            unbound = {v for v in scope if v != IT and variables_in(binding.get(v, v))}
-            wanted_by = self._prover.program.demands.wanted_by
-            ready = [c for c in pending if unbound.isdisjoint(variables_in(*wanted_by(c)))]
-            if failed and not ready:
+        best: _Partial | None = None
+        branches = [iter([_Partial(tuple(range(len(conditions))))])]
+        while branches and (best is None or best.faults > 1):
+            if (partial := next(branches[-1], None)) is None:
+                branches.pop()
+            elif best is not None and partial.faults >= best.faults:
+                continue
+            elif not partial.pending:
+                best = partial
+            elif best is not None and (self._goals >= MAX_GOALS or self._prover.inferences >= self._last_inference):
+                self.is_cut_short = True
                 break
-            condition = (ready or pending)[0]
-            pending.remove(condition)
+            else:
+                branches.append(self._continued(partial, conditions, scope, own))
+        assert best is not None
+        filled = [substituted(condition, best.binding) for condition in conditions]
+        lacks = (
+            Lack(filled[at], remark) if remark else self._lack(filled[at], scope, path)
+            for at, remark in sorted(best.failed.items())
+        )
+        met, untried = (tuple(filled[at] for at in sorted(numbers)) for numbers in (best.met, best.untried))
+        return Failure(met, tuple(lacks), untried)
+
+    def _continued(
+        self, partial: _Partial, conditions: Sequence[Condition], scope: Sequence[Variable], own: Set[Term]
+    ) -> Iterator[_Partial]:
+        """The attempt with one more condition settled, in each way that it can be."""
+        known = partial.known
+        filled = [substituted(condition, known) for condition in conditions]
+        unbound = [set(variables(condition)).intersection(scope) - {IT} for condition in filled]
+        near = {IT, *own, *known.values()}
+        far = {at for at in partial.pending if near.isdisjoint(_terms(filled[at]))}
+        reached = _reached(partial, unbound, far)
+        wanted_by = self._prover.program.demands.wanted_by
+        ready = [at for at in reached if unbound[at].isdisjoint(variables_in(*wanted_by(filled[at])))]
+        if not ready and partial.faults:
+            yield replace(partial, pending=(), untried=partial.untried + partial.pending)
+            return
+        at = min(ready or reached, key=lambda at: (bool(unbound[at]), at in far))
+        rest = replace(partial, pending=tuple(other for other in partial.pending if other != at))
+        try:
+            answers = self._answers([*(filled[it] for it in partial.met if unbound[it]), filled[at]], scope)
+        except InputError as error:
+            self.is_cut_short |= isinstance(error, TooManyInferences)
+            yield replace(rest, untried=(*rest.untried, at))
+            return
+        used, unequal = {filled[it] for it in partial.met}, [filled[it] for it in rest.pending]
+        taken: list[Term] = []
+        for answer in answers:
+            # The same child twice is no attempt at two children.
+            if substituted(filled[at], answer.binding) in used and (same := _same_twice(unequal, answer.binding)):
+                taken += same[:1]
+            else:
+                yield replace(rest, binding={**known, **answer.binding}, met=(*rest.met, at))
+        if len(taken) == len(answers):
+            remark = f"there is none other than {' and '.join(map(spell, taken))}" if taken else ""
+            yield replace(rest, failed={**rest.failed, at: remark})
+
+    def _answers(self, goal: Sequence[Condition], scope: Sequence[Variable]) -> list[Answer]:
+        """All the goal's answers or, if they are too much work to list, its first."""
+        self._goals += 1
+        if head := _head(goal, scope):
             try:
-                answer = self._first([*met, condition], scope)
-            except InputError:
-                untried.append(condition)
-                continue
-            if failed and answer and any(isinstance(t, Compound) and variables_in(t) for t in answer.binding.values()):
-                # It was left to invent a term that the failed condition should have given it.
-                untried.append(condition)
-                continue
-            (met if answer else failed).append(condition)
-            binding = answer.binding if answer else binding
-        lacks = tuple(self._lack(substituted(condition, binding), scope, path) for condition in failed)
-        rest = tuple(substituted(condition, binding) for condition in (*untried, *pending))
-        return Failure(tuple(substituted(condition, binding) for condition in met), lacks, rest)
+                return self._prover.solve(goal, self._scene, head=head, limit=min(self._limit, MAX_LISTING))
+            except TooManyInferences:
+                first = self._first(goal, scope)
+                self.is_cut_short |= first is not None
+        else:
+            first = self._first(goal, scope)
+        return [first] if first else []
 
     def _first(self, goal: Sequence[Condition], scope: Sequence[Variable], possibly: bool = False) -> Answer | None:
-        head = [variable for variable in scope if any(variable in variables(condition) for condition in goal)]
-        limit = max(self._last_inference - self._prover.inferences, 0) // 4 + 1000
-        answers = self._prover.solve(goal, self._scene, first=True, head=head, limit=limit, possibly=possibly)
+        head = _head(goal, scope)
+        answers = self._prover.solve(goal, self._scene, first=True, head=head, limit=self._limit, possibly=possibly)
         return answers[0] if answers else None
+
+    @property
+    def _limit(self) -> int:
+        """One goal gets a share of the inferences that are left, so that it cannot starve the rest."""
+        return max(self._last_inference - self._prover.inferences, 0) // 4 + 1000
 
     def _lack(self, condition: Condition, scope: Sequence[Variable], path: tuple[Rule, ...]) -> Lack:
         # As the body of a rule, a condition is equal to one that differs only in its variables' names.
@@ -142,8 +236,10 @@ class _Inquiry:
             return Lack(condition, "it would rest on itself", is_circular=True)
         tries = []
         for rule, body, inner_scope in self._alternatives(condition, scope):
-            if len(path) < DEEPEST and self._attempts < MOST_ATTEMPTS:
-                tries.append(replace(self.attempt(body, inner_scope, (*path, asked)), rule=rule))
+            if len(path) >= MAX_DEPTH or self._attempts >= MAX_ATTEMPTS:
+                self.is_cut_short = True
+                break
+            tries.append(replace(self.attempt(body, inner_scope, (*path, asked), set(_terms(condition))), rule=rule))
         nearest = max((one for one in tries if one.lacks), key=lambda one: one.closeness, default=None)
         if nearest and nearest.closeness >= 0:
             return Lack(condition, nearest=nearest)
@@ -175,6 +271,8 @@ class _Inquiry:
     def _remark(self, condition: Condition, scope: Sequence[Variable]) -> str:
         if self._first([condition], scope, possibly=True):
             return "it turns on an unknown"
+        if _same_twice([condition], {}):
+            return "the two must differ"
         if isinstance(condition, Not) and (found := self._first(condition.conditions, scope)):
             return f"in fact {', '.join(str(proof.condition) for proof in found.proofs)}"
         if isinstance(condition, Test) and not set(variables(condition)) - {IT}:
@@ -182,3 +280,34 @@ class _Inquiry:
             if found := self._first([Link(condition.attribute, (condition.subject, value))], [value]):
                 return f"it is {spell(found.binding[value])}"
         return ""
+
+
+def _reached(partial: _Partial, unbound: Sequence[set[Variable]], far: Set[int]) -> list[int]:
+    """The pending conditions that do not wait on a failed one. Those that are `far` name none of the goal's objects.
+
+    What a failed condition should have given is not looked for elsewhere, among other examples' objects.
+    """
+    orphans = {variable for at in (*partial.failed, *partial.untried) for variable in unbound[at]}
+    stranded = set(orphans)
+    while more := {v for at in partial.pending if unbound[at] & stranded for v in unbound[at]} - stranded:
+        stranded |= more
+    return [at for at in partial.pending if unbound[at].isdisjoint(stranded if at in far else orphans)]
+
+
+def _head(goal: Sequence[Condition], scope: Sequence[Variable]) -> list[Variable]:
+    return [v for v in scope if v != IT and any(v in variables(condition) for condition in goal)]
+
+
+def _terms(condition: Condition) -> tuple[Term, ...]:
+    if isinstance(condition, Link):
+        return condition.args
+    return (condition.subject,) if isinstance(condition, Kind | Test) else ()
+
+
+def _same_twice(conditions: Iterable[Condition], binding: Binding) -> list[Term]:
+    """The terms that the binding would put on both sides of a `!=`."""
+    sides = [(it.left, it.right) for it in conditions if isinstance(it, Comparison) and it.sign == "!="]
+    plain = [
+        (left, right) for left, right in sides if not isinstance(left, Arithmetic) and not isinstance(right, Arithmetic)
+    ]
+    return [term for left, right in plain if (term := replaced(left, binding)) == replaced(right, binding)]

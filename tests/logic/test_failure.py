@@ -63,3 +63,40 @@ def test_something_is_always_missing(scene):
 def test_a_condition_does_not_invent_what_a_failed_one_should_give():
     data = cl.parse("rule s(?u, ?w) if r(?u, ?v), t(?v, ?w); rule r(f(?u), ?u); rule t(g(?u), 0)")
     assert cl.query(data, "s(a, ?w)").why_not().reason == "r(a, ?v) does not hold"
+
+
+TRAINS = """rule heavy(?t) if car(?t, ?c), load(?c, ?l), round(?l), weight(?l, ?w), ?w > 3
+rule nice(?t) if red(?c), long(?c), open(?c), car(?t, ?c)
+rule two(?t) if car(?t, ?a), car(?t, ?b), ?a != ?b
+rule coupled(?a, ?b) if car(?t, ?a), car(?t, ?b), ?a != ?b
+car(t, c1); long(c1); car(t, c2); open(c2); red(c2)
+car(u, d); load(d, l); round(l); weight(l, 5); red(d); long(d); open(d)
+"""
+
+
+@pytest.mark.parametrize(
+    ("goal", "met", "reason"),
+    [
+        ("heavy(t)", "car(t, c1)", "load(c1, ?l) does not hold"),
+        ("heavy(nobody)", "", "car(nobody, ?c) does not hold"),
+        ("nice(t)", "red(c2), open(c2), car(t, c2)", "long(c2) does not hold"),
+        ("two(u)", "car(u, d)", "car(u, ?b) does not hold (there is none other than d)"),
+        ("coupled(d, d)", "car(u, d), car(u, d)", "d != d does not hold (the two must differ)"),
+    ],
+)
+def test_it_meets_all_that_it_can_with_the_goals_own_objects(goal, met, reason):
+    found = failure(TRAINS, goal)
+    assert (", ".join(map(str, found.lacks[0].nearest.met)), found.reason) == (met, reason)
+
+
+def test_a_search_that_was_cut_short_says_so(monkeypatch):
+    assert "limit" not in str(failure(TRAINS, "nice(t)"))
+    monkeypatch.setattr("conceptlearn.logic.failure.MAX_GOALS", 1)
+    found = failure(TRAINS, "nice(t)")
+    assert "the nearest found is" in str(found) and found.reason.endswith("reached its limit")
+
+
+def test_endless_answers_are_not_listed(monkeypatch):
+    monkeypatch.setattr("conceptlearn.logic.failure.MAX_LISTING", 200)
+    found = failure("rule nat(z); rule nat(s(?n)) if nat(?n)", "nat(?n), odd(?n)")
+    assert found.reason == "odd(z) does not hold; the search for a nearer failure reached its limit"
