@@ -14,8 +14,13 @@ Answer: TypeAlias = Literal["yes", "no", "maybe"]
 class Verdict:
     """`binding` says which object played each part, in the match or else in the closest attempt.
 
-    Where there are many classes, or a number is predicted, `answer` is `None`. A table's class is text.
+    Where there are many classes, or a number is predicted, `answer` is `None`.
     `broken` holds the conditions that the reason blames.
+
+    A verdict is true if it predicts the concept or a table's positive class, and a `maybe` is as true as its guess.
+
+    >>> [bool(verdict) for verdict in (Verdict("no", "not good", ""), Verdict("maybe", True, ""))]
+    [False, True]
     """
 
     answer: Answer | None
@@ -23,6 +28,20 @@ class Verdict:
     reason: str
     binding: Mapping[str, Term] = field(default_factory=dict)
     broken: tuple[Condition, ...] = field(default=(), compare=False, repr=False)
+    _guess: bool | None = field(default=None, compare=False, repr=False)
+    """The prediction of a `maybe` as true or false, which a copy keeps when it is given the name of a class."""
+
+    def __post_init__(self) -> None:
+        if self.answer == "maybe" and isinstance(self.prediction, bool):
+            object.__setattr__(self, "_guess", self.prediction)
+
+    def __bool__(self) -> bool:
+        if isinstance(self.prediction, bool):
+            return self.prediction
+        truth = self._guess if self.answer in (None, "maybe") else self.answer == "yes"
+        if truth is None:
+            raise TypeError(f"a verdict of {self.prediction!r} is neither true nor false; compare its `prediction`")
+        return truth
 
     def __str__(self) -> str:
         return f"{self.answer or self.prediction}: {self.reason}"
