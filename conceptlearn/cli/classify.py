@@ -1,9 +1,12 @@
 """`conceptlearn classify`"""
 
 import sys
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice, repeat
+from typing import Any
 
 import conceptlearn as cl
+from conceptlearn.cli.findings import Findings, Survey
 from conceptlearn.cli.options import (
     Dates,
     Decimal,
@@ -19,9 +22,13 @@ from conceptlearn.cli.options import (
 from conceptlearn.cli.output import note, print_json
 from conceptlearn.core.errors import Place
 from conceptlearn.core.spelling import quoted
+from conceptlearn.core.verdict import Answer
 from conceptlearn.formats.conventions import Conventions
 from conceptlearn.formats.memory import start_of
-from conceptlearn.formats.spellings import listed
+
+Record = dict[str, Any]
+
+_NAMES_AT_A_TIME = 10_000
 
 
 def classify(
@@ -54,50 +61,22 @@ def classify(
     """
     loaded = cl.load(model)
     how = Conventions(encoding, format, decimal, dates, header, next(reversed(loaded.concepts), None))
-    if (jobs != 1 or scheduler is not None) and "-" not in files:
-        return _classify_apart(loaded, files, how, jobs, scheduler, json)
     report = _Report(loaded, json)
-    if (beside := _beside_a_stream(files, how, loaded)) is not None:
+    if (jobs != 1 or scheduler is not None) and "-" not in files:
+        refuse_unknown_options(files)
+        report.answer_apart(files, how, jobs, scheduler)
+        start: Place | None = Place(files[0])
+    elif (beside := _beside_a_stream(files, how, loaded)) is not None:
         from conceptlearn.cli.classify_stream import answer_as_they_arrive
 
-        answer_as_they_arrive(loaded, beside, how, report.answer)
-        start: Place | None = Place("<stdin>")
+        answer_as_they_arrive(loaded, beside, how, report.answer_batch)
+        start = Place("<stdin>")
     else:
         data = loaded.posed(read_and_warn(files, how, loaded.vocabulary))
         start = start_of(data)
         if data.examples:
-            _check_that_facts_are_given(loaded, data)
-            report.answer(data)
+            report.answer_whole(data)
     report.finish(start)
-
-
-def _classify_apart(
-    model: cl.Model, files: tuple[str, ...], how: Conventions, jobs: int, scheduler: str | None, json: bool
-) -> None:
-    from conceptlearn.many_files import classified
-
-    refuse_unknown_options(files)
-    for record in classified(model, files, how, jobs, scheduler, lambda warning: note(str(warning))):
-        if json:
-            print_json(record)
-        else:
-            print(
-                verdict_line(record["example"], cl.Verdict(record["verdict"], record["prediction"], record["reason"]))
-            )
-
-
-def _check_that_facts_are_given(model: cl.Model, data: cl.Dataset) -> None:
-    """What is unstated is false, so a forgotten file or a misspelt name would get a confident `no`."""
-    if data.has_rows or data.vocabulary.iris or any(example.facts or not example.args for example in data):
-        return
-    world = data.background.world
-    if not world and (missing := model.missing_links(data)):
-        message = f"the model asks about {', '.join(missing)}, but the files have only examples and no facts"
-        raise cl.InputError(f"{message}; give the file of facts too", start_of(data))
-    unmentioned = {arg for example in data for arg in example.args if isinstance(arg, str)}
-    unmentioned.difference_update(arg for fact in world for arg in fact.args)
-    if world and unmentioned and not data.background.rules:
-        note(f"No fact mentions {listed(sorted(unmentioned))}. Is a name misspelt, or a file missing?")
 
 
 class _Report:
@@ -105,35 +84,71 @@ class _Report:
 
     def __init__(self, model: cl.Model, json: bool) -> None:
         self._model, self._json = model, json
-        self._missing: list[str] | None = None
-        self._is_counted = not json
-        self._labelled = self._errors = 0
+        self._survey = Survey(is_scored=not json)
+        self._findings: Findings | None = None
 
-    def answer(self, data: cl.Dataset, skipped: int = 0) -> None:
-        model = self._model
-        verdicts = model.classify_all(data)
-        for name, label, verdict in islice(zip(data.names, model.labels(data), verdicts, strict=True), skipped, None):
-            if self._json:
-                answer = {"example": name, "verdict": verdict.answer, "prediction": verdict.prediction}
-                print_json(answer | {"label": label, "reason": verdict.reason})
-            else:
-                print(verdict_line(name, verdict))
-        sys.stdout.flush()
-        if self._missing != []:
-            self._missing = [link for link in model.missing_links(data) if link in (self._missing or [link])]
-        self._is_counted &= all(isinstance(verdict.prediction, bool | str) for verdict in verdicts)
-        if self._is_counted:
-            labelled, errors = model.score(data)
-            self._labelled += labelled
-            self._errors += errors
+    def answer_whole(self, data: cl.Dataset) -> None:
+        self._findings = self._survey(self._model, data)
+        self._findings.check(start_of(data))
+        self._print(self._records(data))
+
+    def answer_batch(self, data: cl.Dataset, skipped: int) -> None:
+        """A stream may never end, so facts that it seems to lack are mentioned at once."""
+        self._print(islice(self._records(data), skipped, None))
+        is_first = self._findings is None
+        self._add(findings := self._survey(self._model, data))
+        if is_first and findings.lacks_facts:
+            note("<stdin>: warning: no facts have been given so far, and what is not stated is taken as false")
+
+    def answer_apart(self, files: tuple[str, ...], how: Conventions, jobs: int, scheduler: str | None) -> None:
+        from conceptlearn.many_files import classified
+
+        records = classified(
+            self._model, files, how, jobs, scheduler, lambda it: note(str(it)), self._survey, self._add
+        )
+        held = []
+        for record in records:  # Until a part with facts comes, the files may yet be refused.
+            held.append(record)
+            if self._findings is not None and not self._findings.lacks_facts:
+                return self._print(chain(held, records))
 
     def finish(self, start: Place | None) -> None:
-        if self._missing is None:
+        if self._findings is None:
             raise cl.InputError(f"there are no examples to classify: write {_how_to_ask(self._model)}", start)
-        if self._missing:
-            note(f"The model uses {', '.join(self._missing)}, of which the files have no fact. Is a file missing?")
-        if self._is_counted and self._labelled:
-            note(f"{self._labelled - self._errors:,} of {self._labelled:,} labels predicted.")
+        self._findings.check(start)
+        for sentence in self._findings.notes():
+            note(sentence)
+
+    def _add(self, findings: Findings) -> None:
+        if self._findings is None:
+            self._findings = findings
+        else:
+            self._findings.add(findings)
+
+    def _records(self, data: cl.Dataset) -> Iterator[Record]:
+        labels = self._model.labels(data) if self._json else repeat(None, len(data))
+        for name, label, it in zip(_names(data), labels, self._model.classify_each(data), strict=True):
+            yield {
+                "example": name,
+                "verdict": it.answer,
+                "prediction": it.prediction,
+                "label": label,
+                "reason": it.reason,
+            }
+
+    def _print(self, records: Iterable[Record]) -> None:
+        for it in records:
+            if self._json:
+                print_json(it)
+            else:
+                sys.stdout.write(f"{_line(it['example'], it['verdict'], it['prediction'], it['reason'])}\n")
+        sys.stdout.flush()
+
+
+def _names(data: cl.Dataset) -> Iterator[str]:
+    """The examples' names, without holding those of a million rows at once."""
+    for start in range(0, len(data), _NAMES_AT_A_TIME):
+        yield from cl.Dataset(data.examples[start : start + _NAMES_AT_A_TIME]).names
 
 
 def _how_to_ask(model: cl.Model) -> str:
@@ -154,13 +169,16 @@ def _beside_a_stream(files: tuple[str, ...], how: Conventions, model: cl.Model) 
 
 
 def verdict_line(name: str, verdict: cl.Verdict) -> str:
-    prediction = verdict.prediction
+    return _line(name, verdict.answer, verdict.prediction, verdict.reason)
+
+
+def _line(name: str, answer: Answer | None, prediction: object, reason: str) -> str:
     said = ("yes" if prediction else "no") if isinstance(prediction, bool) else _printable(str(prediction))
-    if verdict.answer == "maybe":
+    if answer == "maybe":
         said = f"maybe (best guess: {said})"
-    elif verdict.answer not in (None, said.lower()):
-        said = f"{verdict.answer} ({said})"
-    return f"{_printable(name)}: {said}: {verdict.reason}"
+    elif answer not in (None, said.lower()):
+        said = f"{answer} ({said})"
+    return f"{_printable(name)}: {said}: {reason}"
 
 
 def _printable(text: str) -> str:

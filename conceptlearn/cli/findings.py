@@ -1,0 +1,83 @@
+"""What `classify` has to say of its input as a whole, gathered a part at a time."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from conceptlearn.core.dataset import Dataset
+from conceptlearn.core.errors import InputError, Place
+from conceptlearn.core.terms import Fact, Term
+from conceptlearn.formats.spellings import listed
+from conceptlearn.formats.unseen import Unseen, notes_on_unseen
+from conceptlearn.predictor import Predictor
+
+
+@dataclass
+class Findings:
+    """What is unstated is false, so a forgotten file or a misspelt name would otherwise get a confident `no`."""
+
+    missing: list[str]
+    """The links that the model uses, and of which there is no fact."""
+    are_tuples: bool
+    """Whether every example has only arguments, so that all that is known of it must be in the world."""
+    has_world: bool
+    unmentioned: set[str]
+    """The examples' arguments that no fact mentions."""
+    unseen: Unseen
+    labelled: int
+    errors: int
+
+    def add(self, other: "Findings") -> None:
+        self.missing = [link for link in self.missing if link in other.missing]
+        self.are_tuples &= other.are_tuples
+        self.has_world |= other.has_world
+        self.unmentioned |= other.unmentioned
+        self.unseen.update(other.unseen)
+        self.labelled += other.labelled
+        self.errors += other.errors
+
+    @property
+    def lacks_facts(self) -> bool:
+        return self.are_tuples and not self.has_world and bool(self.missing)
+
+    def check(self, start: Place | None) -> None:
+        if self.lacks_facts:
+            message = f"the model asks about {', '.join(self.missing)}, but the files have only examples and no facts"
+            raise InputError(f"{message}; give the file of facts too", start)
+
+    def notes(self) -> Iterator[str]:
+        if self.are_tuples and self.unmentioned:
+            yield f"No fact mentions {listed(sorted(self.unmentioned))}. Is a name misspelt, or a file missing?"
+        if self.missing:
+            yield f"The model uses {', '.join(self.missing)}, of which the files have no fact. Is a file missing?"
+        yield from notes_on_unseen(self.unseen)
+        if self.labelled:
+            yield f"{self.labelled - self.errors:,} of {self.labelled:,} labels predicted."
+
+
+class Survey:
+    """Gives the findings of one part. It can be pickled, to run where the part is classified."""
+
+    def __init__(self, is_scored: bool) -> None:
+        self._is_scored = is_scored
+        self._world: tuple[Fact, ...] = ()
+        self._mentioned: set[Term] = set()
+
+    def __call__(self, model: Predictor, data: Dataset) -> Findings:
+        are_tuples = not (data.has_rows or data.vocabulary.iris) and all(it.args and not it.facts for it in data)
+        is_scored = self._is_scored and all(target.classes for target in model.targets.values())
+        return Findings(
+            model.missing_links(data),
+            are_tuples,
+            bool(data.background.world),
+            self._unmentioned(data) if are_tuples else set(),
+            model.unseen_values(data),
+            *(model.score(data) if is_scored and model.rmse(data) is None else (0, 0)),
+        )
+
+    def _unmentioned(self, data: Dataset) -> set[str]:
+        world = data.background.world
+        if not world or data.background.rules:
+            return set()
+        if world is not self._world:  # The batches of a stream share one world.
+            self._world, self._mentioned = world, {arg for fact in world for arg in fact.args}
+        return {arg for example in data for arg in example.args if isinstance(arg, str)} - self._mentioned
