@@ -1,60 +1,90 @@
-"""A table model as one SQL expression over the table's columns, in which NULL is unknown."""
+"""A table model as one SQL expression over the table's columns, for SQLite, DuckDB and PostgreSQL.
 
-from collections import Counter
+The three agree on little about types, so every cell is read by way of its text. SQLite needs more: it takes a quoted
+name that is no column for a string, reads any text as the number 0, and has no type for dates. What only SQLite is to
+read stands in a nested comment, which it ends at the first `*/` and the others at the last.
+"""
+
 from collections.abc import Iterator, Sequence
 
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.decision import Formula
 from conceptlearn.core.errors import InputError
+from conceptlearn.core.spelling import visible
+from conceptlearn.core.terms import magnitude
 from conceptlearn.formats.rowwise.checks import Blank, Cell, Check, Compare, Constant, Junction, Member, Value, all_of
 from conceptlearn.formats.rowwise.program import Answer, Branch, Program, program_of
+from conceptlearn.formats.rowwise.spellings import Spelled
 from conceptlearn.formats.rowwise.translating import Unsayable
-from conceptlearn.formats.spellings import folded
 
 # SQLite's parser holds 100 symbols, of which a CASE takes five and a bracket three; a chain may have 1,000 links.
-_DEEPEST_CASE = 8
-_DEEPEST_BRACKETS = 12
-_LONGEST_CHAIN = 100
+MAX_CASE_DEPTH = 6
+MAX_BRACKET_DEPTH = 12
+MAX_CHAIN = 100
+_EXACT_DIGITS = 15
 _JULIAN_1970 = 2440587.5
-_DATES_ELSEWHERE = f"""\
-/* julianday is SQLite's. Elsewhere, define it first.
-   PostgreSQL: CREATE FUNCTION julianday(d timestamp) RETURNS float8
-     RETURN extract(epoch FROM d) / 86400 + {_JULIAN_1970}
-   DuckDB: CREATE MACRO julianday(d) AS epoch(d::timestamp) / 86400 + {_JULIAN_1970} */
-"""
+_SECONDS_A_DAY = 86400
 _BITS = {"true": "1", "false": "0"}
 """How SQLite stores truth values."""
+_SQLITE_ONLY = "/* /* */"
 
 
 def expression_of(model: Dataset) -> str:
     try:
         program = program_of(model)
-        has_dates = any(cell.scale == "date" for cell in program.cells.values())
-        return _DATES_ELSEWHERE * has_dates + _Writer(program).expression() + "\n"
+        text = _Writer(program).expression()
+        if program.cells:
+            cells = ",\n".join(f"  {_in_sqlite(cell)} AS {_name(cell)}" for cell in program.cells.values())
+            opening = "(/* SQLite alone reads what stands in a nested comment: /* */ SELECT -- */"
+            text = f"{opening}\n{text}\n{_SQLITE_ONLY} FROM (SELECT\n{cells}\n) -- */\n)"
+        return text + "\n"
     except Unsayable as reason:
         raise InputError(f"the model cannot be written in SQL: {reason}") from None
+
+
+def _in_sqlite(cell: Cell) -> str:
+    """The cell, checked. A name in backticks must be a column, and a bad JSON path is the one way to raise an error."""
+    if "/*" in cell.column or "*/" in cell.column:
+        raise Unsayable(f"the column name '{cell.column}' holds the mark of a comment")
+    it = _quoted(cell.column, "`")
+    if cell.scale == "name":
+        return f"TRIM({it}, CHAR(9, 10, 13, 32))"
+    if cell.scale == "number":
+        # Only QUOTE writes all of a double's digits.
+        good = f"{it} = CAST({it} AS NUMERIC) THEN QUOTE(MAX(-1e100, MIN(1e100, CAST({it} AS REAL))))"
+    else:
+        seconds = f"ROUND((julianday({it}) - {_JULIAN_1970}) * {_SECONDS_A_DAY}, 3)"
+        good = f"{it} GLOB '*-*' AND julianday({it}) THEN {seconds}"
+    error = f"json_extract('0', 'not {'a plain number' if cell.scale == 'number' else 'an ISO date'}: ' || {it})"
+    return f"CASE WHEN {good}\n    WHEN {it} GLOB '*[0-9]*' OR {it} LIKE '%inf' THEN {error} END"
 
 
 class _Writer:
     def __init__(self, program: Program) -> None:
         self._program = program
-        self._caseless = {column: _caseless(names) for column, names in program.names.items()}
+        # A column has one type, so `3` beside `not 3` stays text.
+        is_uniform = len(set(map(type, program.typed.values()))) == 1
+        self._typed = program.typed if is_uniform else {}
+        self._gives_numbers = False
 
     def expression(self) -> str:
         trees, classes = self._program.trees, self._program.classes
         if len(trees) == 1:
-            return self._case(trees[0], 0)
-        votes = [f"\n    ({self._case(tree, 2)})" for tree in trees]
-        if not classes:
-            return f"(({_chain(' +', votes)}\n) / {len(trees)}.0)"
-        ranks = " ".join(f"WHEN {_literal(name)} THEN {rank}" for rank, name in enumerate(classes))
+            text = self._case(trees[0], 0)
+        else:
+            votes = [f"\n    ({self._case(tree, 2)})" for tree in trees]
+            text = self._vote(votes) if classes else f"({_chain(' +', votes)}\n) / {len(trees)}.0"
+        return f"CAST({text} AS FLOAT8)" if self._gives_numbers else text
+
+    def _vote(self, votes: Sequence[str]) -> str:
+        ranks = " ".join(f"WHEN {self._then(name, 0)} THEN {rank}" for rank, name in enumerate(self._program.classes))
         order = f"ORDER BY COUNT(*) DESC, CASE vote {ranks} END"
         return (
             f"(WITH votes (vote) AS (VALUES{','.join(votes)}\n) SELECT vote FROM votes GROUP BY vote {order} LIMIT 1)"
         )
 
     def _case(self, branches: Sequence[Branch], depth: int) -> str:
-        *tested, last = branches if depth < _DEEPEST_CASE else _flattened(branches, True)
+        *tested, last = branches if depth < MAX_CASE_DEPTH else _flattened(branches, True)
         if not tested:
             return self._then(last.then, depth)
         lines = [f"WHEN {self._check(check)} THEN {self._then(then, depth + 1)}" for check, then in tested]
@@ -65,45 +95,63 @@ class _Writer:
     def _then(self, then: Answer | list[Branch], depth: int) -> str:
         if isinstance(then, list):
             return self._case(then, depth)
-        if not isinstance(then, Formula):
-            return _literal(then)
-        terms = [_literal(then.constant)]
-        for weight, column, fallback in then.addends:
+        answer = self._typed.get(then, then) if isinstance(then, str) else then
+        self._gives_numbers |= isinstance(answer, float | Formula)
+        if not isinstance(answer, Formula):
+            return _literal(answer)
+        terms = [_literal(answer.constant)]
+        for weight, column, fallback in answer.addends:
             cell = self._program.cells[column]
-            amount = _value(cell) + (f" - {_JULIAN_1970}" if cell.scale == "date" else "")
+            amount = _value(cell) + (f" / {_SECONDS_A_DAY}.0" if cell.scale == "date" else "")
             terms.append(f"{_literal(float(weight))} * COALESCE({amount}, {_literal(fallback or 0)})")
         return f"({_chain(' + ', terms)})"
 
     def _check(self, check: Check, depth: int = 0) -> str:
-        if depth > _DEEPEST_BRACKETS:
+        if depth > MAX_BRACKET_DEPTH:
             raise Unsayable("its conditions are nested more deeply than SQLite can read")
         match check:
             case Junction(word, parts):
                 text = _chain(f" {word.upper()} ", [self._check(part, depth + 1) for part in parts])
                 return f"({text})" if depth else text
+            case Blank(cell, wanted) if cell.scale == "name":
+                return _spelled(f"COALESCE({_value(cell)}, '')", self._program.readers[cell.column].blank, wanted)
             case Blank(cell, wanted):
-                return f"{_name(cell)} IS {'' if wanted else 'NOT '}NULL"
-            case Member():
-                return self._member(check)
+                return f"{_value(cell)} IS {'' if wanted else 'NOT '}NULL"
+            case Member(cell, values, wanted) if cell.scale == "name":
+                return _spelled(_value(cell), self._spellings(check), wanted)
+            case Member(cell, values, wanted):
+                return _among(_value(cell), list(map(_value, values)), wanted)
+            case Compare(left, sign, right) if left.scale == "name":
+                return f"{'' if sign == '=' else 'NOT '}{self._same(left, right)}"
             case Compare(left, sign, right):
-                sides = [f"LOWER(TRIM({_value(it)}))" if it.scale == "name" else _value(it) for it in (left, right)]
-                return f" {sign.replace('!=', '<>')} ".join(sides)
+                return f"{_value(left)} {sign.replace('!=', '<>')} {_value(right)}"
         return _literal(check)
 
-    def _member(self, check: Member) -> str:
-        cell, caseless = _value(check.cell), self._caseless[check.cell.column]
-        exact = [_value(value) for value in check.values if value.value not in caseless]
-        lowered = [one for value in check.values if value.value in caseless for one in _lowered(str(value.value))]
-        if lowered and all(name.lower() in _BITS for name in self._program.names[check.cell.column]):
-            cell, lowered = f"CAST({cell} AS TEXT)", [*lowered, *(_BITS[name] for name in lowered)]
-        elif any(any(map(str.isalpha, name)) for name in self._program.names[check.cell.column]):
-            cell = f"TRIM({cell})"  # names that are all digits may be stored as numbers
-        tests = [
-            _among(text, values, check.wanted)
-            for text, values in [(cell, exact), (f"LOWER({cell})", list(map(_literal, lowered)))]
-            if values
-        ]
-        return tests[0] if len(tests) == 1 else f"({(' OR ' if check.wanted else ' AND ').join(tests)})"
+    def _spellings(self, check: Member) -> Spelled:
+        """The cells that are among the values or, where those are not wanted, also the unknown ones."""
+        reader = self._program.readers[check.cell.column]
+        spelled = Spelled().plus(*(reader.spelled(str(value.value)) for value in check.values))
+        bits = [bit for word, bit in _BITS.items() if word in spelled.caseless and not reader.knows(bit)]
+        return spelled.plus(Spelled(tuple(bits)), Spelled() if check.wanted else reader.blank)
+
+    def _same(self, left: Value, right: Value) -> str:
+        one, other = _value(left), _value(right)
+        alike = [f"LENGTH({one}) > 1", f"LOWER({one}) = LOWER({other})"]
+        if apart := self._program.kept_apart(left, right):
+            alike.append(_among(f"LOWER({one})", list(map(_literal, apart)), False))
+        return f"({one} = {other} OR {' AND '.join(alike)})"
+
+
+def _spelled(text: str, spelled: Spelled, wanted: bool) -> str:
+    """Whether the text is one of the spellings. A whole number may come from a column with decimals, as `1.00`."""
+    lowered = [one for name in spelled.caseless for one in _lowered(name)]
+    exact = list(spelled.exact)
+    whole = [f"{name}." for name in exact if name.removeprefix("-").isdecimal() and name == str(int(name))]
+    if lowered and all(name.lower() == name.upper() for name in exact):
+        lowered, exact = [*lowered, *exact], []
+    ways = [(text, exact), (f"LOWER({text})", lowered), (f"RTRIM({text}, '0')", whole)]
+    tests = [_among(side, list(map(_literal, names)), wanted) for side, names in ways if names]
+    return tests[0] if len(tests) == 1 else f"({(' OR ' if wanted else ' AND ').join(tests)})"
 
 
 def _among(text: str, values: Sequence[str], wanted: bool) -> str:
@@ -112,16 +160,10 @@ def _among(text: str, values: Sequence[str], wanted: bool) -> str:
     return f"{text} {'IN' if wanted else 'NOT IN'} ({', '.join(values)})"
 
 
-def _caseless(names: set[str]) -> set[str]:
-    """Those that the model reads in any letter case: not single letters, nor names that are settled apart."""
-    alike = Counter(map(folded, names))
-    return {name for name in names if len(name) > 1 and name.lower() != name.upper() and alike[folded(name)] == 1}
-
-
 def _lowered(name: str) -> list[str]:
     """What LOWER makes of a name's usual spellings. In SQLite it changes only ASCII."""
     spellings = name.lower(), name, name.upper(), name.title(), name.capitalize()
-    return sorted({name.upper().lower(), *(it.encode().lower().decode() for it in spellings)})
+    return sorted({name, name.upper().lower(), *(it.encode().lower().decode() for it in spellings)})
 
 
 def _flattened(branches: Sequence[Branch], above: Check) -> Iterator[Branch]:
@@ -132,29 +174,51 @@ def _flattened(branches: Sequence[Branch], above: Check) -> Iterator[Branch]:
 
 
 def _chain(link: str, parts: Sequence[str]) -> str:
-    if len(parts) <= _LONGEST_CHAIN:
+    if len(parts) <= MAX_CHAIN:
         return link.join(parts)
-    starts = range(0, len(parts), _LONGEST_CHAIN)
-    return _chain(link, [f"({link.join(parts[at : at + _LONGEST_CHAIN])})" for at in starts])
+    starts = range(0, len(parts), MAX_CHAIN)
+    return _chain(link, [f"({link.join(parts[at : at + MAX_CHAIN])})" for at in starts])
 
 
 def _value(value: Value) -> str:
-    if isinstance(value, Cell | Constant):
-        text = _name(value) if isinstance(value, Cell) else _literal(value.value)
-        return f"julianday({text})" if value.scale == "date" else text
+    if isinstance(value, Cell):
+        return _cell(value)
+    if isinstance(value, Constant):
+        size = magnitude(value.value) if value.scale == "date" else None
+        if size is None:
+            return _literal(value.value)
+        seconds = round(size.amount * _SECONDS_A_DAY, 5)
+        return f"{int(seconds) if seconds % 1 == 0 else seconds} /* {value.value} */"
     left, right = _value(value.left), _value(value.right)
-    return f"(1.0 * {left} / NULLIF({right}, 0))" if value.sign == "/" else f"({left} {value.sign} {right})"
+    return f"(1e0 * {left} / NULLIF({right}, 0))" if value.sign == "/" else f"({left} {value.sign} {right})"
+
+
+def _cell(cell: Cell) -> str:
+    """By way of its text, a `real` 0.1 is 0.1, and an enum or a Boolean is a name. A date is seconds since 1970."""
+    it = _name(cell)
+    text = f"CAST({it} AS TEXT)"
+    if cell.scale == "name":
+        return f"TRIM({text})"
+    if cell.scale == "number":
+        return f"NULLIF(CAST({text} AS FLOAT8), 'NaN')"
+    if "\n" in it:
+        raise Unsayable(f"the name of the date column {cell.column!a} holds a line break")
+    zoned, plain = (f"EXTRACT(EPOCH FROM CAST({it} AS {type}))" for type in ("TIMESTAMPTZ", "TIMESTAMP"))
+    return f"({_SQLITE_ONLY} {it} -- */ CASE WHEN {text} ~ '.*:.*[Z+-].*' THEN {zoned} ELSE {plain} END\n    )"
 
 
 def _literal(value: bool | str | float) -> str:
     if isinstance(value, str):
         return _quoted(value, "'")
-    return str(value).upper() if isinstance(value, bool) else str(value)
+    if isinstance(value, bool):
+        return str(value).upper()
+    # Without an exponent DuckDB reads a decimal, and does not always round a long one to the nearest double.
+    return f"{value}e0" if len(str(value)) > _EXACT_DIGITS and "e" not in str(value) else str(value)
 
 
 def _quoted(text: str, quote: str) -> str:
-    if "\0" in text:
-        raise Unsayable(f"{text!r} holds a null character")
+    if visible(text) != text:
+        raise Unsayable(f"{text!a} holds a control character, for which the databases share no escape")
     return quote + text.replace(quote, quote * 2) + quote
 
 

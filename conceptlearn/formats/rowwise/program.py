@@ -10,9 +10,10 @@ from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.decision import Case, Decision, Formula, Leaf
 from conceptlearn.core.definitions import Mark
 from conceptlearn.core.terms import Number
-from conceptlearn.formats.rowwise.checks import Cell, Check
+from conceptlearn.formats.rowwise.checks import Cell, Check, Value
+from conceptlearn.formats.rowwise.spellings import Reader
 from conceptlearn.formats.rowwise.translating import CERTAINLY, POSSIBLY, Question, Scope, Translator, Unsayable
-from conceptlearn.formats.spellings import listed
+from conceptlearn.formats.spellings import case_variants, listed
 from conceptlearn.learners.tabulating import NO, YES
 
 Answer: TypeAlias = bool | str | Number | Formula
@@ -28,16 +29,24 @@ class Branch(NamedTuple):
 
 
 class Program(NamedTuple):
-    """The last branch of each run always applies. `names` are the settled spellings of each column's values.
+    """The last branch of each run always applies. `names` are each column's tested values, which `readers` spell.
 
     Several trees vote among the `classes`, of which the earlier wins a tie. With no classes they give their mean.
+    `typed` gives the classes that were numbers or Booleans in a data frame.
     """
 
     target: str
     trees: list[list[Branch]]
     cells: Mapping[str, Cell]
     names: Mapping[str, set[str]]
+    readers: Mapping[str, Reader]
+    typed: Mapping[str, str | Number]
     classes: tuple[bool | str, ...] = ()
+
+    def kept_apart(self, *values: Value) -> list[str]:
+        """In lower case, the names of these columns that differ from another only in letter case."""
+        columns = (value.column for value in values if isinstance(value, Cell))
+        return sorted({group[0].lower() for column in columns for group in case_variants(self.names[column])})
 
 
 def program_of(model: Dataset) -> Program:
@@ -65,7 +74,9 @@ def _of_decisions(model: Dataset, decisions: Sequence[Decision]) -> Program:
     said: dict[Answer, Answer] = {YES: True, NO: False} if concept in model.methods.keys() - model.targets else {}
     trees = [_branches(decision.cases, translator, {}, said) for decision in decisions]
     classes = model.targets[concept].classes if concept in model.targets else (True, False) if said else ()
-    return Program(concept, trees, translator.cells, translator.names, classes)
+    return Program(
+        concept, trees, translator.cells, translator.names, translator.readers, _typed(model, concept), classes
+    )
 
 
 def _branches(
@@ -93,7 +104,14 @@ def _of_alternatives(model: Dataset, concept: str) -> Program:
     translator = Translator(model.background, [*conditions, *(condition for body in bodies for condition in body)])
     no, yes = _outcomes(model, concept)
     branches = [*(Branch(translator.conjunction(body, {}, question), yes) for body in bodies), Branch(True, no)]
-    return Program(concept, [_reachable(branches)], translator.cells, translator.names)
+    return Program(
+        concept, [_reachable(branches)], translator.cells, translator.names, translator.readers, _typed(model, concept)
+    )
+
+
+def _typed(model: Dataset, concept: str) -> dict[str, str | Number]:
+    notation, target = model.vocabulary.notations.get(concept), model.targets.get(concept)
+    return {name: notation.typed(name) for name in target.classes} if notation and notation.type and target else {}
 
 
 def _bodies(model: Dataset, concept: str) -> tuple[list[tuple[Condition, ...]], Question]:
@@ -107,7 +125,8 @@ def _bodies(model: Dataset, concept: str) -> tuple[list[tuple[Condition, ...]], 
     if method in _BY_BLOCKS:
         return [block.expected.conditions for block in model.blocks], POSSIBLY
     if method == "explain" and not model.learned:
-        return [rule.body for rule in given], POSSIBLY
+        is_printed = any(rule.rows is not None for rule in given)  # the rule learner's, which go by what is certain
+        return [rule.body for rule in given], CERTAINLY if is_printed else POSSIBLY
     if method != "version-space":
         raise Unsayable(f"a model learned by {method} is not a set of tests on columns; {_INSTEAD}")
     if len(model.blocks) != 1 or model.blocks[0].marked(Mark.USUALLY):

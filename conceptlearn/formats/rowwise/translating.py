@@ -26,6 +26,7 @@ from conceptlearn.core.conditions import (
     spell_expression,
     variables_in,
 )
+from conceptlearn.core.notation import Notation
 from conceptlearn.core.terms import IT, Term, Variable, magnitude, sort_key
 from conceptlearn.core.vocabulary import Domain
 from conceptlearn.formats.conforming import mentioned_values
@@ -43,6 +44,7 @@ from conceptlearn.formats.rowwise.checks import (
     any_of,
     within,
 )
+from conceptlearn.formats.rowwise.spellings import Reader
 
 Scope = dict[Variable, Value]
 
@@ -72,7 +74,7 @@ CERTAINLY, POSSIBLY = Question(), Question(possibly=True)
 
 
 class Translator:
-    """`cells` are the columns met so far, and `names` the values whose spelling is settled for each."""
+    """`cells` are the columns met so far. `names` are each one's tested values, which `readers` spell."""
 
     def __init__(self, background: Background, conditions: Sequence[Condition], weighed: Sequence[str] = ()) -> None:
         self._vocabulary = background.vocabulary
@@ -80,13 +82,15 @@ class Translator:
         self._mentioned: Mapping[str, set[Term]] = {**{name: {0} for name in weighed}, **mentioned_values(conditions)}
         self.cells: dict[str, Cell] = {}
         self.names: dict[str, set[str]] = {}
+        self.readers: dict[str, Reader] = {}
 
     def cell(self, column: str) -> Cell:
         if column in self._derived:
             raise Unsayable(f"'{column}' is worked out by a rule, and is no column")
         if column not in self.cells:
             self.cells[column] = Cell(column, self._scale(column))
-            self.names[column] = set(map(str, self._domain(column).values))
+            self.names[column] = set()
+            self.readers[column] = Reader(column, self._vocabulary, self._mentioned.get(column, ()))
         return self.cells[column]
 
     def conjunction(self, conditions: Sequence[Condition], scope: Scope, question: Question = CERTAINLY) -> Check:
@@ -176,6 +180,11 @@ class Translator:
             what = " and ".join(f"'{cell.column}'" for cell in cells) or "constants"
             raise Unsayable(f"a comparison of {what} needs two numbers or two dates; declare the columns' types")
         check: Check = Compare(left, sign if question.wanted else _OPPOSITES[sign], right)
+        if left.scale == "name":
+            for cell in cells:
+                self.names[cell.column].update(map(str, self._domain(cell.column).values))
+                self.names[cell.column].update(self._vocabulary.notations.get(cell.column, Notation()).values)
+            check = all_of([check, *(Blank(cell, False) for cell in cells)])
         # A division by zero has no result, so the comparison fails.
         zeros = any_of(Compare(it, "=", Constant(0, "number")) for it in (*_divisors(left), *_divisors(right)))
         check = any_of([check, not question.wanted and all_of([zeros, *(Blank(cell, False) for cell in cells)])])
