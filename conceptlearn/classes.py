@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import repeat
 
 from conceptlearn.core.background import Background
-from conceptlearn.core.conditions import Kind, Link, link, predicates, variables, variables_in
+from conceptlearn.core.conditions import Count, Not, link, predicates, variables_in
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.description import Description
@@ -16,8 +16,11 @@ from conceptlearn.core.example import Example
 from conceptlearn.core.terms import Fact, Variable
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.formats.memory import start_of
+from conceptlearn.formats.rdf.aliases import under_holders
 from conceptlearn.formats.rdf.examples import every_individual, not_in_graph
+from conceptlearn.formats.rdf.expressions import included_kinds
 from conceptlearn.formats.rdf.naming import local_name, under_names
+from conceptlearn.formats.rdf.standard import is_standard
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.matching.coverage import cover, extensions, heads
 
@@ -26,6 +29,7 @@ _X = Variable("x")
 
 def aimed_at_class(data: Dataset, target: str | None) -> tuple[Dataset, str | None]:
     """If the target is a class and has no examples, its members are positives and the other individuals negatives."""
+    data = under_holders(data)
     background = data.background
     if background.individuals and target and local_name(target) in data.concepts:
         return data, local_name(target)
@@ -56,7 +60,7 @@ def asking_of_all(data: Dataset, concepts: Iterable[str]) -> Dataset:
     for concept in concepts:
         named = _namesakes(data.vocabulary, concept, classes)
         members = _membership(data, named[0]) if len(named) == 1 else []
-        data = every_individual(data, concept, members if any(members) else repeat(None))
+        data = every_individual(data, concept, members if any(members) else repeat(None), every_name=True)
     return data
 
 
@@ -70,9 +74,7 @@ def kept_out(background: Background, concept: str) -> Background:
     if namesakes[1:]:
         namesakes = sorted({*namesakes} & {*_classes(background)}) or namesakes
     out = set(namesakes)
-    equivalences = [
-        (rule.name, *predicates(rule.body)) for rule in _axioms(background) if isinstance(rule.body[0], Kind)
-    ]
+    equivalences = [(rule.name, kind) for rule in _axioms(background) for kind in included_kinds(rule)]
     while (
         more := {*(str(it) for name in out for it in vocabulary.below(name)), *(b for a, b in equivalences if a in out)}
         - out
@@ -102,13 +104,15 @@ def without_names(background: Background, out: set[str]) -> Background:
         for it in sorted(vocabulary.children[kind] & out, key=str)
     ]
     inferences = [rule for rule in axioms if rule.name not in out and not out.isdisjoint(predicates(rule.body))]
-    world = [fact for fact in background.world if fact.link not in out]
+    # Under a sub-property of rdf:type, a fact names the class as an argument.
+    world = [fact for fact in background.world if fact.link not in out and out.isdisjoint(fact.args)]
     index = indexed([Example("")], background) if inferences else None
     for rule in inferences:
         assert index is not None
         head, start = variables_in(*rule.head), heads(index, Description((), ()))
-        found = extensions(index, start, rule.body, variables(rule.body[0]), False, False)
-        world += [Fact(rule.name, args) for args in zip(*(index.terms(found[part]) for part in head), strict=True)]
+        found = extensions(index, start, rule.body, head, False, False)
+        columns = [index.terms(found[it]) if isinstance(it, Variable) else [it] * len(found) for it in rule.head]
+        world += [Fact(rule.name, args) for args in zip(*columns, strict=True)]
     rules = tuple(rule for rule in background.rules if rule.name not in out and rule not in inferences)
     children = {kind: under - out for kind, under in vocabulary.children.items() if kind not in out and under - out}
     vocabulary = replace(vocabulary, children=children, transitive=vocabulary.transitive - out)
@@ -116,16 +120,17 @@ def without_names(background: Background, out: set[str]) -> Background:
 
 
 def _axioms(background: Background) -> list[Rule]:
-    return [
-        rule
-        for rule in background.rules
-        if rule.name in background.vocabulary.iris and len(rule.body) == 1 and isinstance(rule.body[0], Kind | Link)
-    ]
+    """The rules that a graph's schema can give: about its own names, and without negation."""
+    own = (rule for rule in background.rules if rule.name in background.vocabulary.iris and rule.body)
+    return [rule for rule in own if not any(isinstance(condition, Not | Count) for condition in rule.body)]
 
 
 def _classes(background: Background) -> list[str]:
     names = {name for name, args in background.world if len(args) == 1}
-    names.update(map(str, background.vocabulary.kinds), (rule.name for rule in background.rules if len(rule.head) == 1))
+    for kind, under in background.vocabulary.children.items():
+        if not is_standard(background.vocabulary.iris.get(kind, "")):
+            names.update([kind], map(str, under))
+    names.update(rule.name for rule in background.rules if len(rule.head) == 1)
     return sorted(names & background.vocabulary.iris.keys())
 
 

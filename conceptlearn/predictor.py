@@ -26,6 +26,7 @@ from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.formats.aiming import top_of
 from conceptlearn.formats.conforming import Expectations, conformed, mentioned_values
 from conceptlearn.formats.memory import Examples, as_dataset, of_table, parts_of
+from conceptlearn.formats.rdf.aliases import held_by, under_holders
 from conceptlearn.formats.rdf.naming import under_names
 from conceptlearn.formats.spellings import confusable, listed, matched_names
 from conceptlearn.formats.unseen import Unseen, counted, remarks
@@ -162,6 +163,9 @@ class Predictor:
                 is_agreed = edition is self._edition and vocabulary is data.vocabulary
                 if (posed := data if is_agreed else under_names(data, self.vocabulary, self.concepts)) is data:
                     self._last_world.agreed = self._edition, data.vocabulary
+                if posed.background.aliases:
+                    conditions = (condition for name in self.concepts for condition in self._conditions(name))
+                    posed = held_by(posed, conditions, [*self.rules, *self._background.rules])
                 posed = posed if posed.examples else asking_of_all(posed, self._classes())
                 data.compiled.update({"posed for": self._edition, "posed": posed})
             found: Dataset = data.compiled["posed"]
@@ -188,7 +192,7 @@ class Predictor:
         """The data in order, with each table aimed at the model's target."""
         data = as_dataset(data)
         if not data.has_rows:
-            return [self.posed(data)]
+            return [under_holders(self.posed(data))]
         with self._turns, _turns_at(data):
             compiled = data.compiled.copy()  # another model may learn from the data meanwhile
             if compiled.get("edition") is self._edition:

@@ -13,6 +13,7 @@ def export(model: str, /, *, to: str) -> None:
     model
         A saved model, or a file with a hand-written `concept`, `predict` or `rule`.
     to
-        The language: `prolog`; for a table's model, `sql` or `python`; for a graph's, `sparql` or `owl`.
+        The language: `prolog`; for a table's model, `sql` or `python`; for a graph's, `sparql`, `owl` (in
+        Turtle) or `rdfxml` (the same ontology in RDF/XML).
     """
     print(cl.export(model, to=to), end="")

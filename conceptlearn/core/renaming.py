@@ -39,6 +39,7 @@ def renamed_background(background: Background, new: Renaming) -> Background:
         world=_facts(background.world, new),
         rules=tuple(_rule(rule, new) for rule in background.rules),
         individuals=_terms(background.individuals, new),
+        aliases={new(alias): new(name) for alias, name in background.aliases.items()},
     )
 
 
@@ -50,7 +51,7 @@ def names_in(data: Dataset, conditions: Iterable[Condition] = ()) -> set[str]:
         found.add(name)
         return name
 
-    bare = replace(data.background, vocabulary=replace(data.vocabulary, iris={}, texts={}), individuals=())
+    bare = replace(data.background, vocabulary=replace(data.vocabulary, iris={}, texts={}), individuals=(), aliases={})
     renamed(replace(data, background=bare), noted)
     renamed_conditions(conditions, noted)
     return found

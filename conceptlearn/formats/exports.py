@@ -15,6 +15,7 @@ EXPORTERS = {
     "python": ("python", "module_of"),
     "sparql": ("semantic.sparql", "query_of"),
     "owl": ("semantic.owl", "ontology_of"),
+    "rdfxml": ("semantic.rdfxml", "document_of"),
 }
 """Each language's module and function. A run imports only the one that it uses."""
 

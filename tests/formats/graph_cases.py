@@ -12,6 +12,7 @@ BASE = "http://example.org/"
 PREFIXES = f"""
 @prefix : <{BASE}> .
 @prefix owl: <http://www.w3.org/2002/07/owl#> .
+@prefix rdf: <http://www.w3.org/1999/02/22-rdf-syntax-ns#> .
 @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
 @prefix xsd: <http://www.w3.org/2001/XMLSchema#> .
 """
@@ -59,6 +60,41 @@ def graphs(odd=True):
         st.sampled_from([":a a owl:NamedIndividual .", ":f a owl:Class .", ":size rdfs:domain :A ."]),
     )
     parts = st.lists(facts, min_size=8, max_size=20), st.lists(axioms, max_size=5)
+    return st.builds(lambda facts, axioms: "\n".join([SEED, *facts, *axioms]), *parts)
+
+
+def expressions(restrictions, depth=2):
+    """Class expressions, with the given sorts of restriction."""
+    named = filled(":{}", classes)
+    if not depth:
+        return named
+    inner = expressions(restrictions, depth - 1)
+    return st.one_of(
+        named,
+        filled("[ a owl:Class ; owl:intersectionOf ( {} {} ) ]", named, inner),
+        filled("[ a owl:Restriction ; owl:onProperty :{} ; owl:hasValue :{} ]", links, people),
+        filled("[ a owl:Restriction ; owl:onProperty :{} ; owl:{}ValuesFrom {} ]", links, restrictions, inner),
+    )
+
+
+def ontologies(*more):
+    """Graphs with axioms of OWL 2 RL that go beyond RDFS. `more` are further statements to draw from."""
+    nodes, named = st.sampled_from([":a", ":b", ":c", ":d", ":e", ":f", "_:n"]), filled(":{}", classes)
+    facts = st.one_of(filled("{} :{} {} .", nodes, links, nodes), filled("{} a :{} .", nodes, classes))
+    axioms = st.one_of(
+        filled("{} owl:sameAs {} .", nodes, nodes),
+        filled("{} rdfs:subClassOf {} .", expressions(["some"]), expressions(["all"])),
+        filled("{} owl:equivalentClass {} .", named, expressions(["some"], 1)),
+        filled("[ owl:unionOf ( {} {} ) ] rdfs:subClassOf {} .", named, expressions(["some"], 1), named),
+        filled("[ owl:oneOf ( :{} :g ) ] rdfs:subClassOf {} .", people, named),
+        filled(":{} owl:propertyChainAxiom ( :{} :{} ) .", links, links, links),
+        filled(":{} {} :{} .", links, ["rdfs:subPropertyOf", "owl:inverseOf"], links),
+        filled(":{} rdfs:{} {} .", links, ["domain", "range"], named),
+        filled(":sort rdfs:subPropertyOf rdf:type . {} :sort {} .", nodes, named),
+        filled(":match rdfs:subPropertyOf owl:sameAs . {} :match {} .", nodes, nodes),
+        *(filled(template, nodes, links, *rest) for template, *rest in more),
+    )
+    parts = st.lists(facts, min_size=4, max_size=10), st.lists(axioms, min_size=1, max_size=4)
     return st.builds(lambda facts, axioms: "\n".join([SEED, *facts, *axioms]), *parts)
 
 

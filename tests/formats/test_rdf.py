@@ -27,6 +27,11 @@ KIN = """
 FATHER = "rule Father(?a) if ?a: Man, child(?a, ?b) (3 of 3)"
 
 
+def definition(printed):
+    """Without the names and axioms that follow it."""
+    return str(printed).split("\n\n")[0]
+
+
 @pytest.fixture
 def write(folder):  # noqa: F811
     def write(text, name="g.ttl"):
@@ -114,7 +119,7 @@ def test_no_two_things_share_a_name(iris, texts):
 
 def test_a_class_is_kept_out_of_its_own_definition(write):
     data = cl.read(write(KIN))
-    assert str(cl.learn(data, target="Father")) == str(cl.learn(data, target=f"{NS}Father")) == FATHER
+    assert definition(cl.learn(data, target="Father")) == definition(cl.learn(data, target=f"{NS}Father")) == FATHER
     assert cl.learn(data, target="Father").score(data) == (11, 0)
 
 
@@ -132,7 +137,7 @@ def test_three_ways_to_give_examples(write, command):  # noqa: F811
         "--positives Father/pos.txt --negatives Father/neg.txt",
         "--target Father",
     ):
-        assert command(f"learn g.ttl {examples}").out == f"{FATHER}\n"
+        assert definition(command(f"learn g.ttl {examples}").out) == FATHER
 
 
 def test_a_model_knows_its_iris_on_another_graph(write, command):  # noqa: F811
@@ -217,14 +222,14 @@ def test_the_embedding_example_finds_the_others():
 
 def test_an_ignored_class_is_not_used_and_does_not_leak(write):
     model = cl.learn(data := cl.read(write(KIN + ":Man rdfs:subClassOf :Adult .")), target="Father", ignore=f"{NS}Man")
-    assert "Man" not in str(model)
+    assert "Man" not in definition(model)
     assert model.score(data) == (11, 0)
 
 
 def test_what_follows_from_an_ignored_property_stays(write):
     text = ":w rdfs:subPropertyOf :u . :a :w :z ; a :T . :b :u :z ; a :T . :c :v :z . :d :v :y ."
     model = cl.learn(data := cl.read(write(text)), target="T", ignore="w")
-    assert (str(model), model.score(data)) == ("rule T(?a) if u(?a, ?b) (2 of 2)", (6, 0))
+    assert (definition(model), model.score(data)) == ("rule T(?a) if u(?a, ?b) (2 of 2)", (6, 0))
 
 
 def test_a_graph_without_the_class_has_no_labels(write):
@@ -234,10 +239,4 @@ def test_a_graph_without_the_class_has_no_labels(write):
 
 def test_a_class_may_be_defined_by_a_value(write):
     text = "".join(f":p{n} :livesIn :land{n % 10} {'; a :T' * (n % 10 == 3)} ." for n in range(60))
-    assert str(cl.learn(cl.read(write(text)), target="T")) == "rule T(?a) if livesIn(?a, land3) (6 of 6)"
-
-
-def test_the_warning_says_that_same_as_pools_no_facts():
-    data = cl.read([("ann", "owl:sameAs", "anna"), ("ann", "a", "Nurse"), ("anna", "a", "Pilot")])
-    assert ["owl:sameAs joins stay different things" in warning.message for warning in data.warnings] == [True]
-    assert data.background.individuals == ("ann", "anna")
+    assert definition(cl.learn(cl.read(write(text)), target="T")) == "rule T(?a) if livesIn(?a, land3) (6 of 6)"

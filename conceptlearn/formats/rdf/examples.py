@@ -40,10 +40,20 @@ def listed_examples(lists: Iterable[Marked], concept: str) -> Iterator[Example]:
                 yield Example(concept, label, (), (name,), None, nothing, place)
 
 
-def resolved(data: Dataset, vocabulary: Vocabulary) -> Dataset:
-    """What was written beside a graph, with its short names in place of whole IRIs."""
-    names = {iri: name for name, iri in vocabulary.iris.items()}
-    return renamed(data, lambda name: name if name in vocabulary.iris else names.get(name.strip("<>"), name))
+def resolved(data: Dataset, graph: Background) -> Dataset:
+    """What was written beside a graph, with its short names in place of whole IRIs, and without its aliases."""
+    iris, aliases = graph.vocabulary.iris, graph.aliases
+    names = {iri: name for name, iri in iris.items()}
+    short = renamed(data, lambda name: name if name in iris else names.get(name.strip("<>"), name))
+    if not aliases:
+        return short
+    held = renamed(short, lambda name: aliases.get(name, name))
+    background = replace(held.background, vocabulary=short.vocabulary)
+    examples = [
+        replace(new, own_name=old.own_name if new.args == old.args else old.name)
+        for old, new in zip(short, held, strict=True)
+    ]
+    return replace(held, examples=examples, background=background)
 
 
 def check_examples(examples: Iterable[Example], background: Background) -> None:
@@ -83,7 +93,12 @@ def _likeness(word: str, other: str) -> int:
     return sum(map(eq, word, other)) + sum(map(eq, word[::-1], other[::-1]))
 
 
-def every_individual(data: Dataset, concept: str, labels: Iterable[bool | None]) -> Dataset:
-    pairs = zip(data.background.individuals, labels, strict=False)
+def every_individual(data: Dataset, concept: str, labels: Iterable[bool | None], every_name: bool = False) -> Dataset:
+    """With an example for each individual or, if asked, for each of its names."""
+    pairs = list(zip(data.background.individuals, labels, strict=False))
+    if every_name and (aliases := data.background.aliases):
+        known = dict(pairs)
+        pairs += [(alias, known[holder]) for alias, holder in aliases.items() if holder in known]
+        pairs.sort(key=lambda pair: data.vocabulary.iris[pair[0]])
     examples = [Example(concept, label, (), (name,), None, data.background) for name, label in pairs]
     return replace(data, examples=[*data.examples, *examples])

@@ -13,6 +13,7 @@ from conceptlearn.core.renaming import renamed
 from conceptlearn.core.terms import magnitude
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.formats.rdf.nodes import BLANK
+from conceptlearn.formats.rdf.standard import is_standard
 
 ABSOLUTE = re.compile(r"(?:[a-zA-Z][\w+.-]*://|urn:)\S+")
 
@@ -26,14 +27,18 @@ def local_name(iri: str) -> str:
 
 
 def names_for(
-    iris: Iterable[str], texts: Iterable[str], known: Vocabulary, concepts: Collection[str]
+    iris: Iterable[str], texts: Iterable[str], known: Vocabulary, concepts: Collection[str], aliases: Collection[str]
 ) -> tuple[dict[str, str], dict[str, str]]:
-    """The name of each IRI, and of each text. `known` names stand, and no IRI gets that of one of the `concepts`."""
+    """The name of each IRI, and of each text. `known` names stand, and no IRI gets that of one of the `concepts`.
+
+    The `aliases` are among the IRIs. They get a short name only if no other IRI wants it.
+    """
     taken = {*known.iris, *known.texts}
     old = {iri: name for name, iri in known.iris.items() if name not in concepts}
     short = {iri: local_name(iri) for iri in iris}
     _check_bases(short, old)
-    rivals = Counter(name for iri, name in short.items() if iri not in old)
+    rivals = Counter(name for iri, name in short.items() if iri not in old and iri not in aliases)
+    other_rivals = Counter(short[iri] for iri in aliases if iri not in old)
 
     def unused(name: str, around: str) -> str:
         while name in taken or name.startswith(BLANK):
@@ -42,7 +47,8 @@ def names_for(
         return name
 
     def for_iri(iri: str, name: str) -> str:
-        is_free = rivals[name] == 1 and name not in taken and name not in concepts and not magnitude(name)
+        is_alone = rivals[name] + other_rivals[name] == 1 if iri in aliases else rivals[name] == 1
+        is_free = is_alone and name not in taken and name not in concepts and not magnitude(name)
         return unused(name if is_free else f"<{iri}>" if iri in concepts else iri, "<{}>")
 
     by_iri = {iri: old.get(iri) or for_iri(iri, name) for iri, name in short.items()}
@@ -55,7 +61,8 @@ def under_names(data: Dataset, known: Vocabulary, concepts: Collection[str]) -> 
     own = data.vocabulary
     if own.iris.keys().isdisjoint(concepts) and (own.iris is known.iris or not (known.iris or known.texts)):
         return data
-    by_iri, by_text = names_for(own.iris.values(), own.texts.values(), known, concepts)
+    aliases = {own.iris[name] for name in data.background.aliases}
+    by_iri, by_text = names_for(own.iris.values(), own.texts.values(), known, concepts, aliases)
     changes = {name: by_iri[iri] for name, iri in own.iris.items() if by_iri[iri] != name}
     changes |= {name: by_text[text] for name, text in own.texts.items() if by_text[text] != name}
     return renamed(data, lambda name: changes.get(name, name)) if changes else data
@@ -71,7 +78,11 @@ def _check_bases(short: Mapping[str, str], old: Mapping[str, str]) -> None:
 
 
 def with_names_in_use(vocabulary: Vocabulary, used: Collection[str]) -> Vocabulary:
-    """Without the graph's other names, which would tell of its individuals. A name that is a whole IRI means that."""
+    """Without the graph's other names, which would tell of its individuals. A name that is a whole IRI means that.
+
+    The W3C's names stay, since they tell the SPARQL export what the graph needs of it.
+    """
+    used = [*used, *(name for name, iri in vocabulary.iris.items() if is_standard(iri))]
     iris = {
         name: vocabulary.iris.get(name, name) for name in used if name in vocabulary.iris or ABSOLUTE.fullmatch(name)
     }

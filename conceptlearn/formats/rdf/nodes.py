@@ -7,10 +7,22 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, TypeGuard
+
+import numpy as np
 
 from conceptlearn.core.terms import Number, number
-from conceptlearn.formats.rdf.standard import BOOLEAN, DATES, FLOATS, INTEGERS, NUMBERS, XSD
+from conceptlearn.formats.rdf.standard import (
+    BOOLEAN,
+    DATES,
+    FLOATS,
+    INTEGERS,
+    NORMALIZED,
+    NUMBERS,
+    TOKEN,
+    XSD,
+    is_standard,
+)
 from conceptlearn.language.source import Source
 
 BLANK = "_:"
@@ -35,6 +47,7 @@ class Graph:
     """Each predicate's subjects and objects, and how many blank nodes have been numbered.
 
     `documents` gives each that a relative IRI leads to its name among the `shortened` ones.
+    `respelled` gives, by datatype, the properties with a literal that SPARQL engines do not all load alike.
     """
 
     files: list[str] = field(default_factory=list)
@@ -42,6 +55,7 @@ class Graph:
     blanks: int = 0
     documents: dict[str, str] = field(default_factory=dict)
     shortened: set[str] = field(default_factory=set)
+    respelled: dict[str, set[str]] = field(default_factory=dict)
 
     def blank(self) -> str:
         self.blanks += 1
@@ -63,6 +77,11 @@ def declared_encoding(data: bytes) -> str | None:
 
 def is_iri(node: Node) -> bool:
     return isinstance(node, str) and not node.startswith(BLANK)
+
+
+def is_own(node: object) -> TypeGuard[str]:
+    """Whether it is an IRI of the graph's own, and so may be a class or a property."""
+    return isinstance(node, str) and not node.startswith(BLANK) and not is_standard(node)
 
 
 def literal(text: str, datatype: str) -> Text | Number | None:
@@ -89,7 +108,20 @@ def literal(text: str, datatype: str) -> Text | Number | None:
         if moment is None or bool(moment[2]) == (datatype == XSD + "date"):
             return None
         return _moment(*moment.groups(""))
+    if datatype in (TOKEN, NORMALIZED):
+        text = re.sub(r"[\t\n\r]", " ", text)
+        return Text(re.sub(" +", " ", text).strip(" ") if datatype == TOKEN else text)
     return Text(text)
+
+
+def is_respelled(text: str, datatype: str, found: Node) -> bool:
+    """Whether some engines load the literal as another: they round an `xsd:float`, or tidy a token's spaces."""
+    if isinstance(found, Text):
+        return datatype in (TOKEN, NORMALIZED) and found.text != text
+    if datatype != XSD + "float":
+        return False
+    with np.errstate(over="ignore"):
+        return float(str(np.float32(found))) != float(found)
 
 
 def _moment(day: str, time: str, fraction: str, zone: str) -> Text | None:

@@ -8,7 +8,10 @@ PREFIXES = {"rdf": RDF, "rdfs": RDFS, "owl": OWL, "xsd": XSD}
 BUILT_IN = (RDF, RDFS, OWL)
 
 TYPE = RDF + "type"
-INDIVIDUAL_TYPES = frozenset({OWL + "NamedIndividual", OWL + "Thing"})
+SAME_AS = OWL + "sameAs"
+NAMED_INDIVIDUAL = OWL + "NamedIndividual"
+DATA_PROPERTY = OWL + "DatatypeProperty"
+INDIVIDUAL_TYPES = frozenset({NAMED_INDIVIDUAL, OWL + "Thing"})
 
 _UNBOUNDED = float("inf")
 INTEGERS = {
@@ -31,8 +34,13 @@ FLOATS = frozenset({XSD + "float", XSD + "double"})
 NUMBERS = frozenset({*INTEGERS, *FLOATS, XSD + "decimal"})
 DATES = frozenset({XSD + "date", XSD + "dateTime", XSD + "dateTimeStamp"})
 BOOLEAN = XSD + "boolean"
+TOKEN, NORMALIZED = XSD + "token", XSD + "normalizedString"
 
 
 def prefixed(iri: str) -> str:
     """`owl:Thing` for one of these, and any other IRI as it is."""
     return next((f"{short}:{iri[len(long) :]}" for short, long in PREFIXES.items() if iri.startswith(long)), iri)
+
+
+def is_standard(iri: str) -> bool:
+    return iri.startswith((*BUILT_IN, XSD))

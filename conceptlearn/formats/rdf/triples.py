@@ -12,7 +12,7 @@ from typing import Any
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.terms import number
 from conceptlearn.formats.rdf.naming import ABSOLUTE
-from conceptlearn.formats.rdf.nodes import BLANK, Graph, Node, Text, literal
+from conceptlearn.formats.rdf.nodes import BLANK, Graph, Node, Text, is_respelled, literal
 from conceptlearn.formats.rdf.standard import BUILT_IN, FLOATS, PREFIXES, TYPE, XSD, prefixed
 
 
@@ -38,7 +38,7 @@ def add_triples(graph: Graph, triples: Iterable[Any]) -> None:
         predicate = TYPE if link == "a" else thing(link)
         is_name = type(it) is str and (link in linking or predicate.startswith(BUILT_IN))
         is_thing = is_name or type(it).__name__ in ("URIRef", "BNode", "NamedNode", "BlankNode")
-        value = thing(it) if is_thing else _value(it, f"the {predicate} of {subject}")
+        value = thing(it) if is_thing else _value(graph, it, subject, predicate)
         graph.pairs.setdefault(predicate, []).append((thing(subject), value))
 
 
@@ -50,7 +50,8 @@ def _parts(triple: Any) -> tuple[Any, Any, Any]:
     return triple[0], triple[1], triple[2]
 
 
-def _value(term: Any, whose: str) -> Node:
+def _value(graph: Graph, term: Any, subject: object, predicate: str) -> Node:
+    whose = f"the {predicate} of {subject}"
     if type(term).__name__ == "Literal":
         text = str(term) if isinstance(term, str) else term.value
         datatype = str(getattr(term.datatype, "value", term.datatype))
@@ -58,6 +59,8 @@ def _value(term: Any, whose: str) -> Node:
         text = {"nan": "NaN", "inf": "INF", "-inf": "-INF"}.get(text, text) if datatype in FLOATS else text
         if (found := literal(text, datatype)) is None:
             raise InputError(f"'{text}' does not fit its type, {prefixed(datatype)}: it is {whose}")
+        if is_respelled(text, datatype, found):
+            graph.respelled.setdefault(datatype, set()).add(predicate)
         return found
     if isinstance(term, bool | str):
         return Text(str(term).lower() if isinstance(term, bool) else term)

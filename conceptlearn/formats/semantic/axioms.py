@@ -2,21 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
-from conceptlearn.core.conditions import Link, predicates
+from conceptlearn.core.conditions import Comparison, Kind, Link, OneOf, atoms, predicates
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.terms import Term, Variable, spell
+from conceptlearn.formats.rdf.expressions import included_kinds
+from conceptlearn.formats.semantic.defining import Definition
 from conceptlearn.formats.semantic.formulas import Group, Typed, any_of
 from conceptlearn.formats.semantic.names import Names
 from conceptlearn.formats.semantic.paths import Step, steps_of
-from conceptlearn.formats.semantic.phrases import inverse, named
-from conceptlearn.formats.semantic.unfolding import Unfolder, included_kinds
+from conceptlearn.formats.semantic.phrases import inverse, listing, named
+from conceptlearn.formats.semantic.unfolding import Unfolder
 from conceptlearn.logic.theory import Signature
 
 
 class NamingUnfolder(Unfolder):
     """A class or property that rests on axioms alone stays a name."""
+
+    def __init__(self, definition: Definition) -> None:
+        super().__init__(definition)
+        self._axiomatic: dict[Signature, bool] = {}
 
     def kind(self, subject: Term, kinds: Iterable[str]) -> Group:
         kept = sorted(name for name in kinds if self._is_axiomatic((name, 1)))
@@ -31,7 +37,9 @@ class NamingUnfolder(Unfolder):
         return self.edge(start, Step(name), end)
 
     def holds_literals(self, name: str) -> bool:
-        return any(one in self.vocabulary.attributes for one, _ in self.beneath([(name, 2)]))
+        return name in self.vocabulary.attributes or any(
+            step.name in self.vocabulary.attributes for step in self.paths.included(Step(name))
+        )
 
     def beneath(self, wanted: Iterable[Signature]) -> list[Signature]:
         """The predicates, and all whose facts can make theirs true."""
@@ -40,15 +48,19 @@ class NamingUnfolder(Unfolder):
             children = self.vocabulary.children.get(name, ()) if arity == 1 else ()
             inner = {(child, 1) for child in children if isinstance(child, str)}
             for rule in self.rules.get((name, arity), ()):
-                inner |= {(used, 1 if included_kinds(rule) else 2) for used in predicates(rule.body)}
+                for atom in atoms(rule.body):
+                    inner |= {(used, 1 if isinstance(atom, Kind) else 2) for used in predicates([atom])}
             found += sorted(inner.difference(found))
         return found
 
-    def axioms(self, predicate: Signature, names: Names) -> Iterator[str]:
-        """What the model holds of one class or property."""
+    def axioms(self, predicate: Signature, names: Names, general: Callable[[Rule], str]) -> Iterator[str]:
+        """What the model holds of one class or property. `general` writes a rule that needs a class expression."""
         name, arity = predicate
         for rule in self.rules.get(predicate, ()):
-            yield from _axioms(rule, names) or ()
+            if simple := _axioms(rule, names):
+                yield from simple
+            elif self._is_axiomatic(predicate):
+                yield general(rule)
         if arity == 1:
             children = sorted(filter(names.is_iri, self.vocabulary.children.get(name, ())), key=spell)
             yield from (f"{names.iri(child)} rdfs:subClassOf {names.iri(name)} ." for child in children)
@@ -57,9 +69,19 @@ class NamingUnfolder(Unfolder):
             yield from [f"{names.iri(name)} a owl:{word}Property ."] if name in links else []
 
     def _is_axiomatic(self, predicate: Signature) -> bool:
-        beneath, names = self.beneath([predicate]), Names(self.vocabulary)
-        rules = (rule for one in beneath for rule in self.rules.get(one, ()))
-        return all(name in self.vocabulary.iris for name, _ in beneath) and all(_axioms(rule, names) for rule in rules)
+        if predicate not in self._axiomatic:
+            beneath, names = self.beneath([predicate]), Names(self.vocabulary)
+            rules = (rule for one in beneath for rule in self.rules.get(one, ()))
+            self._axiomatic[predicate] = all(name in self.vocabulary.iris for name, _ in beneath) and all(
+                _axioms(rule, names) or _is_inclusion(rule) for rule in rules
+            )
+        return self._axiomatic[predicate]
+
+
+def _is_inclusion(rule: Rule) -> bool:
+    """Whether it says, without negation, that some things are in a class or have a certain value."""
+    is_positive = all(isinstance(it, Kind | Link | OneOf | Comparison) for it in rule.body)
+    return is_positive and len(rule.head) <= 2 and sum(isinstance(it, Variable) for it in rule.head) == 1
 
 
 def _axioms(rule: Rule, names: Names) -> list[str] | None:
@@ -73,7 +95,10 @@ def _axioms(rule: Rule, names: Names) -> list[str] | None:
             it == end
         ):
             return [f"{names.iri(name)} rdfs:{'domain' if it == start else 'range'} {own} ."]
-        case (_, _), (Link(name),) if steps := steps_of(rule):
-            link = named(names.iri(name))
-            return [f"{(inverse(link) if steps[0].is_inverse else link).turtle} rdfs:subPropertyOf {own} ."]
+        case (_, _), _ if steps := steps_of(rule):
+            links = [(named(names.iri(step.name)), step.is_inverse) for step in steps]
+            first, *others = ((inverse(link) if is_inverse else link).turtle for link, is_inverse in links)
+            if others:
+                return [f"{own} owl:propertyChainAxiom {listing([first, *others])} ."]
+            return [f"{first} rdfs:subPropertyOf {own} ."]
     return None

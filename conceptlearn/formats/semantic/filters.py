@@ -6,31 +6,49 @@ No expression gives an error, so each can be negated.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from conceptlearn.core.conditions import Arithmetic, Comparison, Expression, has_arithmetic, operands, variables
-from conceptlearn.core.terms import Term, Variable, magnitude
+from conceptlearn.core.terms import Term, Variable, magnitude, spell
+from conceptlearn.formats.rdf.standard import prefixed
 from conceptlearn.formats.semantic.formulas import Listed
-from conceptlearn.formats.semantic.names import Names, nameless, quoted
+from conceptlearn.formats.semantic.names import Names, Unsayable, nameless, quoted
+from conceptlearn.formats.semantic.unfolding import Unfolder
 
 NEVER = "1 = 0"  # rdflib drops a plain FILTER(false)
 _ZONE = '"(Z|[+-][0-9]{2}:[0-9]{2})$"'
 _DATE = '"^[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])(T[0-9]{2}:[0-9]{2}(:[0-9]{2}([.][0-9]+)?)?)?$"'
+_INSTANT = '"^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]+)?$"'
 _MIDNIGHT = "0000-00-00T00:00:00"
 _MAYBE_TYPED = re.compile(r"true|false|[+-]?(inf|nan)|[0-9.+-][0-9.:TZe+-]*", re.IGNORECASE)
 
 
 class Filters:
-    def __init__(self, names: Names, values: set[Variable]) -> None:
-        self._names, self._values = names, values
+    """`same` is the path from an individual to each of its names, if it may have several."""
+
+    def __init__(self, names: Names, unfolder: Unfolder, same: str) -> None:
+        self._names, self._unfolder, self._values, self._same = names, unfolder, unfolder.values, same
+
+    def check_spelling(self, *tested: Variable) -> None:
+        """Refuses a test on literals that engines do not all load alike."""
+        for name in (self._unfolder.respelled[it] for it in tested if it in self._unfolder.respelled):
+            datatype = prefixed(self._unfolder.peculiarities.respelled[name])
+            if datatype == "xsd:float":
+                why, instead = "has more digits than that type holds, and some engines round it", "xsd:double"
+            else:
+                why, instead = "has spaces that some engines remove", "xsd:string"
+            raise Unsayable(f"an {datatype} value of {spell(name)} {why}; give those values the type {instead}")
 
     def listed(self, listed: Listed) -> str:
+        self.check_spelling(listed.variable)
         it = str(listed.variable)
         numbers = [value for value in listed.values if isinstance(value, int | float)]
         named = [value for value in listed.values if isinstance(value, str)]
         iris = [name for name in named if self._names.is_iri(name)]
         texts = [self._text(name, listed.variable in self._values) for name in named if name not in iris]
         tests = [_among(it, map(self._names.iri, iris))] if iris else []
+        if self._same:
+            tests += [self._are_aliases(self._names.iri(name), it) for name in iris]
         if numbers:
             is_whole = all(isinstance(value, int) for value in numbers)
             amount = it if is_whole else _double(it)
@@ -47,12 +65,17 @@ class Filters:
         left, sign, right = comparison.left, comparison.sign, comparison.right
         is_plain = not has_arithmetic([comparison])
         named = variables(comparison)
+        self.check_spelling(*named)
         if is_plain and sign in ("=", "!=") and len(named) == 2:
+            one, other = str(left), str(right)
             if self._values.isdisjoint(named):
-                return f"{'!' * (sign == '!=')}sameTerm({left}, {right})"
-            is_same = f"{identity(str(left))} = {identity(str(right))}"
-            at_once = f"{_has_time(str(left))} && {_has_time(str(right))} && {_instant(left)} = {_instant(right)}"
-            return f"{'!' * (sign == '!=')}(COALESCE({is_same}, false) || COALESCE({at_once}, false))"
+                ways = [f"sameTerm({one}, {other})"]
+            else:
+                at_once = f"{_has_time(one)} && {_has_time(other)} && {_instant(left)} = {_instant(right)}"
+                ways = [f"COALESCE({identity(one)} = {identity(other)}, false)", f"COALESCE({at_once}, false)"]
+            if self._same and self._unfolder.literals.isdisjoint(named):
+                ways.append(self._are_aliases(one, other))
+            return either(ways) if sign == "=" else f"!{either(ways)}"
         constants = [term for side in (left, right) for term in operands(side) if not isinstance(term, Variable)]
         cases = []
         if all(isinstance(term, int | float) for term in constants):
@@ -79,6 +102,9 @@ class Filters:
             return _string(self._text(term, is_value=False))
         return self._names.iri(term)
 
+    def _are_aliases(self, one: str, other: str) -> str:
+        return f"EXISTS {{ {one} {self._same} {other} }}"
+
     def _text(self, name: str, is_value: bool) -> str:
         if not is_value and not self._names.is_text(name):
             raise nameless(name)
@@ -88,6 +114,35 @@ class Filters:
 def identity(it: str) -> str:
     """One term for all the literals that are the same value."""
     return f"IF(isLiteral({it}), IF({_is_number(it)}, {_double(it)}, {_as_text(it)}), {it})"
+
+
+def counted(it: Variable, fresh: Callable[[str], Variable]) -> tuple[list[str], str]:
+    """Some BINDs, and one term for all the literals that are the same value, one instant in any zone included.
+
+    SPARQL cannot move a time to another zone, so the minutes are counted, from a year that starts in March.
+    """
+    time, year, zone = fresh("time"), fresh("year"), fresh("zone")
+    is_instant = (
+        f"isLiteral({it}) && REGEX({_zoneless(str(it))}, {_INSTANT}) && ({_has_time(str(it))} || {_is_tidy(it)})"
+    )
+    month = f"(MONTH({time}) + IF(MONTH({time}) < 3, 9, -3))"
+    leaps = f"FLOOR({year} / 4) - FLOOR({year} / 100) + FLOOR({year} / 400)"
+    days = f"365 * {year} + {leaps} + FLOOR((153 * {month} + 2) / 5) + DAY({time})"
+    east = f"xsd:integer(SUBSTR({zone}, 2, 2)) * 60 + xsd:integer(SUBSTR({zone}, 5, 2))"
+    offset = f'IF(STRLEN({zone}) < 6, 0, IF(STRSTARTS({zone}, "-"), -1, 1) * ({east}))'
+    minutes = f"xsd:integer(({days}) * 1440 + HOURS({time}) * 60 + MINUTES({time}) - {offset})"
+    binds = [
+        f"BIND(IF({is_instant}, {_instant(it)}, {_instant('1970-01-01')}) AS {time})",
+        f"BIND(YEAR({time}) - IF(MONTH({time}) < 3, 1, 0) AS {year})",
+        f"BIND(TZ({time}) AS {zone})",
+    ]
+    seconds = f'REPLACE(CONCAT(SUBSTR({_zoneless(str(it))}, 17, 3), ".", SUBSTR({_zoneless(str(it))}, 21)), "0+$", "")'
+    return binds, f"IF({is_instant}, STRDT(CONCAT(STR({minutes}), {seconds}), rdfs:Literal), {identity(str(it))})"
+
+
+def _is_tidy(it: Variable) -> str:
+    """Whether a text is spelled as the reader spells a time."""
+    return f'!REGEX(STR({it}), "[.][0-9]*0$")'
 
 
 def either(tests: Iterable[str]) -> str:

@@ -8,6 +8,7 @@ from urllib.parse import quote
 
 from conceptlearn.core.conditions import Comparison, has_arithmetic
 from conceptlearn.core.dataset import Dataset
+from conceptlearn.core.definitions import Rule
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.terms import Term, Variable
 from conceptlearn.formats.rdf.standard import PREFIXES
@@ -52,7 +53,8 @@ def ontology_of(model: Dataset) -> str:
     except Unsayable as why:
         hint = "`learn --set language=owl` keeps to what OWL can say"
         raise InputError(f"the model cannot be written in OWL: {why}; {hint}") from None
-    own = f"<urn:conceptlearn:{quote(definition.concept, safe='')}>"
+    name = quote(definition.concept, safe="")
+    own = f"<urn:conceptlearn:{name}>"
     comments = [
         "Written by conceptlearn. In Manchester syntax:",
         "",
@@ -65,7 +67,7 @@ def ontology_of(model: Dataset) -> str:
     parts = [
         "\n".join(f"# {comment}".rstrip() for comment in comments),
         "\n".join(f"@prefix {prefix}: <{iri}> ." for prefix, iri in {**names.prefixes, **PREFIXES}.items()),
-        "[] a owl:Ontology .",
+        f"<urn:conceptlearn:{name}:ontology> a owl:Ontology .",
         f"{own} a owl:Class ; owl:equivalentClass {phrase.turtle} .",
         "\n".join(background),
     ]
@@ -84,12 +86,26 @@ class _Writer:
         """A declaration of each name, without which tools guess its sort, and the axioms that the model rests on."""
         unfolder, names = self._unfolder, self._names
         beneath = [one for one in unfolder.beneath(self._used) if names.is_iri(one[0])]
+        axioms = dict.fromkeys(axiom for one in beneath for axiom in unfolder.axioms(one, names, self._inclusion))
         for name, arity in beneath:
-            is_data = self._used.get((name, arity)) or unfolder.holds_literals(name)
+            is_data = arity == 2 and (self._used.get((name, arity)) or unfolder.holds_literals(name))
             sort = "Class" if arity == 1 else "DatatypeProperty" if is_data else "ObjectProperty"
             yield f"{names.iri(name)} a owl:{sort} ."
         yield from (f"{individual} a owl:NamedIndividual ." for individual in sorted(self._individuals))
-        yield from dict.fromkeys(axiom for one in beneath for axiom in unfolder.axioms(one, names))
+        yield from axioms
+
+    def _inclusion(self, rule: Rule) -> str:
+        """A rule with one variable in its head, as a general class axiom."""
+        it = self._unfolder.fresh("x")
+        args = [it if isinstance(term, Variable) else term for term in rule.head]
+        narrow = self.described(it, self._unfolder.unfolded(rule, args))
+        if len(args) == 1:
+            return f"{narrow.turtle} rdfs:subClassOf {self._names.iri(rule.name)} ."
+        [value] = (term for term in args if term != it)
+        is_data = not self._names.is_iri(value)
+        link = self._link(Step(rule.name), args[0] != it, is_data)
+        wide = phrases.value(link, ranges.literal(value, self._names) if is_data else self._one(value))
+        return f"{narrow.turtle} rdfs:subClassOf {wide.turtle} ."
 
     def described(self, it: Variable, group: Group, is_data: bool = False) -> Phrase:
         """The class, or the data range, of all that the variable can be."""
@@ -156,7 +172,7 @@ class _Writer:
         filler, is_data = self._filler(counted, branch, edge)
         count = phrases.at_least(limit, self._link(edge.path, edge.start != it, is_data), filler, is_data)
         transitive = self._unfolder.vocabulary.transitive
-        if any(name in transitive for name, _ in self._unfolder.beneath([(edge.path.name, 2)])):
+        if any(step.name in transitive for step in self._unfolder.paths.included(edge.path)):
             count = replace(count.doubted(_NOT_SIMPLE), opposite=phrases.negated(count).doubted(_NOT_SIMPLE))
         return phrases.every([count, *(self.described(it, other) for other in branches if other is not branch)])
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -62,6 +62,31 @@ def last_steps(path: Path) -> Iterator[Step]:
             yield from last_steps(part)
 
 
+def all_steps(path: Path) -> Iterator[Step]:
+    if isinstance(path, Step):
+        yield path
+    else:
+        for part in [path.path] if isinstance(path, Repeated) else path.paths:
+            yield from all_steps(part)
+
+
+def inverted(path: Path) -> Path:
+    if isinstance(path, Step):
+        return Step(path.name, not path.is_inverse)
+    if isinstance(path, Repeated):
+        return Repeated(inverted(path.path))
+    parts = tuple(map(inverted, path.paths))
+    return Choice(parts) if isinstance(path, Choice) else Chain(parts[::-1])
+
+
+def passes_through(path: Path, properties: Collection[str]) -> str | None:
+    """One of the properties, if the path may reach a value of theirs and go back from it."""
+    if isinstance(path, Choice):
+        return next(filter(None, (passes_through(part, properties) for part in path.paths)), None)
+    steps = [step for step in all_steps(path) if step.name in properties]
+    return steps[0].name if len({step.is_inverse for step in steps}) > 1 else None
+
+
 def walk(start: Term, conditions: Sequence[Condition], end: Term) -> list[Step] | None:
     """The steps from one variable to another, if the conditions say nothing else."""
     waiting, visited, steps = list(conditions), [start], []
@@ -94,8 +119,8 @@ class Paths:
         """A link as a path over stated triples, and the rules (each maybe inverted) that add to that path."""
         if step.name in within:
             raise recursion(step.name)
-        included = self._included(step)
-        closures = {frozenset(self._included(one)) for one in included if self._is_transitive(one.name)}
+        included = self.included(step)
+        closures = {frozenset(self.included(one)) for one in included if self._is_transitive(one.name)}
         widest = sorted(sorted(steps) for steps in closures if not any(steps < other for other in closures))
         single = [one for one in included if not any(one in steps for steps in widest)]
         paths: list[Path] = [one for one in single if self._is_stated(one.name)]
@@ -121,7 +146,7 @@ class Paths:
             raise recursion(within[0])
         return self.along(steps, within)
 
-    def _included(self, step: Step) -> list[Step]:
+    def included(self, step: Step) -> list[Step]:
         found = [step]
         for one in found:
             inner = [Step(one.name, not one.is_inverse)] if one.name in self._vocabulary.symmetric else []

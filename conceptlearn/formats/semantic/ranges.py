@@ -31,6 +31,15 @@ def within(bounds: Sequence[tuple[str, Term]]) -> Phrase:
     )
 
 
+def literal(value: Term, names: Names) -> str:
+    if not isinstance(value, str):
+        return f"{Decimal(str(value)):f}"
+    text = names.text(value)
+    if magnitude(text):
+        return f'"{text}"^^xsd:{"dateTime" if "T" in text else "date"}'
+    return text if text in ("true", "false") else quoted(text)
+
+
 def among(values: Sequence[Term], names: Names) -> Phrase:
     if any(map(names.is_iri, values)):
         raise Unsayable("a property has both individuals and literals as values")

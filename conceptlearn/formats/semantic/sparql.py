@@ -8,13 +8,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from conceptlearn.core.conditions import Arithmetic, Comparison, variables_in
+from conceptlearn.core.conditions import Arithmetic, Comparison, Link, predicates, variables_in
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.errors import InputError
-from conceptlearn.core.terms import Term, Variable
+from conceptlearn.core.terms import Term, Variable, spell
 from conceptlearn.formats.rdf.standard import PREFIXES
 from conceptlearn.formats.semantic.defining import definition_of
-from conceptlearn.formats.semantic.filters import NEVER, Filters, either, identity
+from conceptlearn.formats.semantic.filters import NEVER, Filters, counted, either
 from conceptlearn.formats.semantic.formulas import (
     Absent,
     AtLeast,
@@ -52,12 +52,14 @@ def query_of(model: Dataset) -> str:
 class _Writer:
     def __init__(self, unfolder: Unfolder, names: Names) -> None:
         self._names, self._fresh, self._values = names, unfolder.fresh, unfolder.values
-        self._filters = Filters(names, self._values)
+        self._unfolder, self._same = unfolder, _same_path(unfolder, names)
+        self._filters = Filters(names, unfolder, self._same)
+        self._type = f"{self._same}/a" if self._same else "a"
         self._groups = 0
 
     def select(self, formula: Group, head: Sequence[Variable]) -> str:
         body = union(map(str, self._cases(formula, head, Pattern(), answers=head)))
-        guards = [self._individual(variable) for variable in head if variable not in self._values]
+        guards = [self._individual(variable) for variable in head if variable not in self._unfolder.literals]
         return f"SELECT DISTINCT {' '.join(map(str, head))} WHERE {braced(body, *guards)}"
 
     def _alone(self, group: Group, wanted: Sequence[Variable], outer: Pattern) -> str:
@@ -100,7 +102,7 @@ class _Writer:
             waiting.remove(part)
             if isinstance(part, Edge):
                 is_open = part.end in group.own and uses.count(part.end) == 1 and part.start != part.end
-                self._edge(part, first_steps(part.path) if is_open else part.path, pattern)
+                self._edge(part, first_steps(part.path) if is_open else part.path, pattern, is_open)
             elif isinstance(part, Typed):
                 self._typed(part, pattern)
             else:
@@ -126,20 +128,26 @@ class _Writer:
             return _is_open(part, bound) and bool(shared) and self._values.isdisjoint(shared) and shared <= _given(part)
         return isinstance(part, Edge | Typed)
 
-    def _edge(self, edge: Edge, path: Path, pattern: Pattern) -> None:
-        end = edge.end
-        if isinstance(end, Variable) and end in self._values and end in {*pattern.bound, edge.start}:
-            end = self._fresh(end.name)
-            pattern.tests.append(self._filters.comparison(Comparison(end, "=", edge.end)))
-        pattern.add(f"{self._node(edge.start)} {self._path(path)} {self._node(end)} .", variables_in(edge.start, end))
+    def _edge(self, edge: Edge, path: Path, pattern: Pattern, is_open: bool) -> None:
+        ends: list[Term] = []
+        for term in edge.start, edge.end:
+            if isinstance(term, Variable) and term in self._values and term in {*pattern.bound, *ends}:
+                ends.append(self._unfolder.like(term))
+                pattern.tests.append(self._filters.comparison(Comparison(ends[-1], "=", term)))
+            else:
+                ends.append(term)
+        text = self._path(path, is_inside=bool(self._same))
+        if self._same and not is_open and edge.end not in self._unfolder.literals:
+            text += f"/{self._same}"
+        pattern.add(f"{self._node(ends[0])} {text} {self._node(ends[1])} .", variables_in(*ends))
 
     def _typed(self, typed: Typed, pattern: Pattern) -> None:
         subject, classes = self._node(typed.subject), list(map(self._names.iri, typed.classes))
         if len(classes) == 1:
-            pattern.add(f"{subject} a {classes[0]} .", free(typed))
+            pattern.add(f"{subject} {self._type} {classes[0]} .", free(typed))
         else:
             kind = self._fresh("class")
-            pattern.add(f"{subject} a {kind} .", free(typed))
+            pattern.add(f"{subject} {self._type} {kind} .", free(typed))
             pattern.tests.append(f"{kind} IN ({', '.join(classes)})")
 
     def _assign(self, waiting: list[Part], pattern: Pattern) -> None:
@@ -148,16 +156,20 @@ class _Writer:
             match part:
                 case Listed(variable, (value,), True) if variable not in pattern.bound:
                     text, is_value = self._filters.term(value), not self._names.is_iri(value)
+                    is_thing = not is_value
                 case Comparison(left, "=", right) if len(set(free(part)) - pattern.bound) == 1:
                     one, other = (right, left) if pattern.bound.issuperset(variables_in(left)) else (left, right)
                     if not isinstance(one, Variable) or one in variables_in(other):
                         continue
                     text = self._filters.amount(other) if isinstance(other, Arithmetic) else str(other)
                     variable, is_value = one, isinstance(other, Arithmetic) or other in self._values
+                    is_thing = not isinstance(other, Arithmetic) and other not in self._unfolder.literals
                 case _:
                     continue
             self._values.update([variable] if is_value else [])
-            pattern.add(f"BIND({text} AS {variable})", [variable])
+            self._unfolder.literals.update([] if is_thing else [variable])
+            line = f"{text} {self._same} {variable} ." if self._same and is_thing else f"BIND({text} AS {variable})"
+            pattern.add(line, [variable])
             return self._assign(waiting, pattern)
         return None
 
@@ -185,14 +197,31 @@ class _Writer:
 
     def _count(self, count: AtLeast, pattern: Pattern) -> str:
         keys, body = free(count), self._apart(count.group, [count.variable], pattern)
-        counted = identity(str(count.variable)) if count.variable in self._values else count.variable
-        having = f"HAVING (COUNT(DISTINCT {counted}) >= {count.limit})"
+        it, each = count.variable, str(count.variable)
+        if self._same and it not in self._unfolder.literals:
+            # Of an individual's names, the first is counted.
+            alias, first, listed = self._fresh("alias"), self._fresh("first"), " ".join(map(str, [*keys, it]))
+            inner = braced(braced(body), f"{it} {self._same} {alias} .")
+            body, each = (
+                braced(f"SELECT {listed} (MIN({alias}) AS {first}) WHERE {inner}", f"GROUP BY {listed}"),
+                str(first),
+            )
+        if it in self._values:
+            self._filters.check_spelling(it)
+            binds, value = counted(it, self._fresh)
+            body, each = "\n".join([braced(body), *binds]), f"IF(isLiteral({it}), {value}, {each})"
+        having = f"HAVING (COUNT(DISTINCT {each}) >= {count.limit})"
         if listed := " ".join(map(str, keys)):
             return braced(f"SELECT {listed} WHERE {braced(body)}", f"GROUP BY {listed} {having}")
         return braced(f"SELECT (COUNT(*) AS {self._fresh('rows')}) WHERE {braced(body)}", having)
 
     def _anything(self, it: Variable, is_answer: bool) -> str:
         """Whatever a fact is about. An answer may also be an individual of which nothing is said."""
+        peculiarities = self._unfolder.peculiarities
+        if not is_answer and (peculiarities.has_lone or peculiarities.mixed):
+            what = "individuals that are in no fact" if peculiarities.has_lone else "links to literals"
+            raise Unsayable(f"no link gives {it} a value, and its graph has {what}; add a condition on {it}")
+        asked, it = it, self._fresh("named") if self._same else it
         link, other, kind = map(self._fresh, ["link", "other", "class"])
         declared = f" || {kind} IN (owl:NamedIndividual, owl:Thing)" if is_answer else ""
         is_fact = filtered(f"!{_is_standard(link, 'rdf', 'rdfs', 'owl')}")
@@ -202,7 +231,19 @@ class _Writer:
             f"{it} {link} {other} .\n{is_fact}",
             f"{other} {link} {it} .\n{is_fact}\nFILTER(!isLiteral({it}))",
         ]
-        return braced(f"SELECT DISTINCT {it} WHERE {braced(union(ways))}")
+        if is_answer and self._same:
+            ways.append(f"{it} owl:sameAs {other} .\nFILTER(!isLiteral({other}) && !sameTerm({it}, {other}))")
+        if is_answer and peculiarities.has_lone and (constants := self._constants_of_axioms()):
+            ways.append(f"VALUES {it} {{ {' '.join(constants)} }}")
+        body = union(ways)
+        if self._same:
+            body = f"{braced(body)}\n{it} {self._same} {asked} ."
+        return braced(f"SELECT DISTINCT {asked} WHERE {braced(body)}")
+
+    def _constants_of_axioms(self) -> list[str]:
+        is_iri = self._names.is_iri
+        rules = (rule for (name, _), rules in self._unfolder.rules.items() if is_iri(name) for rule in rules)
+        return sorted({self._names.iri(it) for rule in rules for it in rule.constants if is_iri(it)})
 
     def _individual(self, it: Variable) -> str:
         kind = self._fresh("class")
@@ -210,7 +251,7 @@ class _Writer:
         test = filtered(f"{is_schema} && {kind} NOT IN (owl:NamedIndividual, owl:Thing, rdfs:Resource)")
         return (
             f"# {it} is an individual: no blank node, class or property.\n"
-            f"FILTER(isIRI({it}))\nFILTER NOT EXISTS {braced(f'{it} a {kind} .', test)}"
+            f"FILTER(isIRI({it}))\nFILTER NOT EXISTS {braced(f'{it} {self._type} {kind} .', test)}"
         )
 
     def _node(self, term: Term) -> str:
@@ -218,12 +259,29 @@ class _Writer:
 
     def _path(self, path: Path, is_inside: bool = False) -> str:
         if isinstance(path, Step):
-            return "^" * path.is_inverse + self._names.iri(path.name)
+            step = "^" * path.is_inverse + self._names.iri(path.name)
+            return f"({self._same}/{step})" if self._same else step
         if isinstance(path, Repeated):
             once = self._path(path.path)
             return f"{once}+" if isinstance(path.path, Step) and not path.path.is_inverse else f"({once})+"
         text = ("|" if isinstance(path, Choice) else "/").join(self._path(part, True) for part in path.paths)
         return f"({text})" if is_inside else text
+
+
+def _same_path(unfolder: Unfolder, names: Names) -> str:
+    """The path from an individual to each of its names, or nothing if each has one name."""
+    if (same_as := unfolder.peculiarities.same_as) is None:
+        return ""
+    properties = ["owl:sameAs"]
+    for rule in unfolder.rules.get((same_as, 2), ()):
+        first = rule.body[0] if rule.body else None
+        if not isinstance(first, Link) or first.args != rule.head or len(rule.body) > 2:
+            raise Unsayable(
+                f"in its graph, {spell(next(predicates(rule.body), same_as))} makes several IRIs one individual, "
+                "which no path can follow; state owl:sameAs between them, and learn again"
+            )
+        properties.append(names.iri(first.name))
+    return f"({'|'.join(f'{it}|^{it}' for it in properties)})*"
 
 
 def _given(formula: Part | Group) -> set[Variable]:

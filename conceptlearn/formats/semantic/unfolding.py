@@ -28,6 +28,8 @@ from conceptlearn.core.conditions import (
 )
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.terms import IT, UNKNOWN, Compound, Term, Variable, replaced, sort_key, spell
+from conceptlearn.formats.rdf.expressions import included_kinds
+from conceptlearn.formats.rdf.peculiarities import peculiarities_of
 from conceptlearn.formats.semantic.defining import Definition
 from conceptlearn.formats.semantic.formulas import (
     FALSE,
@@ -44,7 +46,19 @@ from conceptlearn.formats.semantic.formulas import (
     none_of,
 )
 from conceptlearn.formats.semantic.names import Unsayable, nameless
-from conceptlearn.formats.semantic.paths import Path, Paths, Repeated, Step, choice, last_steps, recursion, walk
+from conceptlearn.formats.semantic.paths import (
+    Path,
+    Paths,
+    Repeated,
+    Step,
+    all_steps,
+    choice,
+    inverted,
+    last_steps,
+    passes_through,
+    recursion,
+    walk,
+)
 from conceptlearn.logic.calculating import compares
 from conceptlearn.logic.theory import signature
 
@@ -55,15 +69,22 @@ _Scope = Mapping[Variable, Term]
 
 
 class Unfolder:
-    """`values` are the variables that stand for an attribute's literal."""
+    """`values` are the variables that may stand for a literal, and `literals` those of them that always do.
+
+    `respelled` gives the property of each variable whose literal an engine may load as another.
+    """
 
     def __init__(self, definition: Definition) -> None:
         self.rules, self.vocabulary = definition.rules, definition.vocabulary
         self.paths = Paths(self.rules, self.vocabulary)
+        self.peculiarities = peculiarities_of(self.vocabulary)
         self.values: set[Variable] = set()
+        self.literals: set[Variable] = set()
+        self.respelled: dict[Variable, str] = {}
+        self._valued = {*self.vocabulary.attributes, *self.peculiarities.mixed}
         self._names: set[str] = set()
         self._uses: Counter[str] = Counter()
-        self._open: list[Rule] = []
+        self._open: list[tuple[Rule, tuple[Term, ...]]] = []
         self._size = 0
         self._concept = definition.concept
         self.head = tuple(self.fresh(variable.name) for variable in definition.head)
@@ -81,23 +102,48 @@ class Unfolder:
         self._names.add(name)
         return Variable(name)
 
+    def like(self, value: Variable) -> Variable:
+        """A new variable for the same sort of value."""
+        self.values.add(new := self.fresh(value.name))
+        return new
+
     def kind(self, subject: Term, kinds: Iterable[str]) -> Group:
         """Subclasses and equivalents only include one class in another, so they may form any cycle."""
-        found, others = sorted(kinds), []
-        for name in found:
-            inner = {kind for kind in self.vocabulary.children.get(name, ()) if isinstance(kind, str)}
-            for rule in self.rules.get((name, 1), ()):
-                inner |= included_kinds(rule)
-                others += [] if included_kinds(rule) else [rule]
-            found += sorted(inner.difference(found))
+        found = self._included(kinds)
         for name in found:
             is_known = name in self.vocabulary.iris or name in self.vocabulary.texts
             if not (is_known or name in self.vocabulary.children or (name, 1) in self.rules):
                 raise nameless(name)
-        classes = tuple(name for name in found if name in self.vocabulary.iris)
+        rules = [rule for name in found for rule in self.rules.get((name, 1), ()) if not _presupposes(rule, found)]
+        moves = {rule: steps for rule in rules if (steps := self._class_move(rule, found))}
+        others = [rule for rule in rules if rule not in moves]
+        directly = self._member(subject, found, others)
+        if not moves:
+            return directly
+        path = choice(self.paths.along(steps, (rule.name,)) for rule, steps in moves.items())
+        way = self.edge(subject, Repeated(path), end := self.fresh("on"))
+        return any_of([directly, all_of([way, Group((), (end,)), self._member(end, found, others)])])
+
+    def _included(self, kinds: Iterable[str]) -> list[str]:
+        found = sorted(kinds)
+        for name in found:
+            inner = {kind for kind in self.vocabulary.children.get(name, ()) if isinstance(kind, str)}
+            inner.update(*map(included_kinds, self.rules.get((name, 1), ())))
+            found += sorted(inner.difference(found))
+        return found
+
+    def _member(self, subject: Term, kinds: Sequence[str], rules: Sequence[Rule]) -> Group:
+        classes = tuple(name for name in kinds if name in self.vocabulary.iris)
         stated = [Group((Typed(subject, classes),))] if classes and not self._is_literal(subject) else []
-        texts = [name for name in found if name in self.vocabulary.texts]
-        return any_of([*stated, self._listed(subject, texts), *self._applied(others, (subject,))])
+        texts = [name for name in kinds if name in self.vocabulary.texts]
+        return any_of([*stated, self._listed(subject, texts), *self._applied(rules, (subject,))])
+
+    def _class_move(self, rule: Rule, kinds: Sequence[str]) -> list[Step] | None:
+        """The steps, if a graph's axiom says only that they lead from one member of these classes to another."""
+        for call in rule.body if rule.name in self.vocabulary.iris else ():
+            if isinstance(call, Kind) and set(self._included(call.kinds)) == set(kinds):
+                return walk(rule.head[0], [condition for condition in rule.body if condition != call], call.subject)
+        return None
 
     def link(self, name: str, start: Term, end: Term) -> Group:
         path, others = self.paths.split(Step(name))
@@ -107,19 +153,32 @@ class Unfolder:
 
     def edge(self, start: Term, path: Path, end: Term) -> Group:
         """A literal has many spellings, so it is tested and not looked up."""
-        gives_value = any(s.name in self.vocabulary.attributes and not s.is_inverse for s in last_steps(path))
+        if any(step.name == self.peculiarities.same_as for step in all_steps(path)):
+            raise Unsayable("it asks about owl:sameAs, which is no link; use = instead")
+        if name := passes_through(path, self._valued):
+            raise Unsayable(f"a path through {spell(name)} may pass a literal, which a path cannot match by value")
         ends, tests = [], []
-        for term, is_value in (start, False), (end, gives_value):
-            if self._is_literal(term, is_value):
+        for term, steps in (start, [*last_steps(inverted(path))]), (end, [*last_steps(path)]):
+            sources = [step.name for step in steps if step.name in self._valued and not step.is_inverse]
+            is_literal = len(sources) == len(steps) and self.peculiarities.mixed.isdisjoint(sources)
+            if is_constant := self._is_literal(term, is_literal):
                 tests.append(Group((Listed(value := self.fresh("value"), (term,)),), (value,)))
-                term, is_value = value, True
-            if is_value and isinstance(term, Variable):
+                term = value
+            if isinstance(term, Variable) and (sources or is_constant):
                 self.values.add(term)
+                if is_literal or is_constant:
+                    self.literals.add(term)
+                if respelled := [name for name in sources if name in self.peculiarities.respelled]:
+                    self.respelled[term] = respelled[0]
             ends.append(term)
         return all_of([Group((Edge(ends[0], path, ends[1]),)), *tests])
 
     def unfolded(self, rule: Rule, args: Sequence[Term]) -> Group:
-        if any(rule is other for other in self._open):
+        """A goal is no help in its own proof. One that comes back again and again with new variables has no end."""
+        earlier = [its for other, its in self._open if other is rule]
+        if tuple(args) in earlier:
+            return FALSE
+        if len(earlier) > 1:
             raise recursion(rule.name)
         if len(self._open) > DEEPEST:
             raise Unsayable(f"its rules are nested more than {DEEPEST} deep")
@@ -132,7 +191,9 @@ class Unfolder:
                 scope[term] = arg
             else:
                 matches.append(self._comparison(Comparison(arg, "=", _resolved(term, scope))))
-        self._open.append(rule)
+        if FALSE in matches:
+            return FALSE
+        self._open.append((rule, tuple(args)))
         body = self._group(rule.body, scope)
         self._open.pop()
         return all_of([*matches, body])
@@ -256,12 +317,9 @@ class Unfolder:
         return not isinstance(term, Variable)
 
 
-def included_kinds(rule: Rule) -> frozenset[str]:
-    """The kinds, if the rule says only that their members are of its own."""
-    match rule.body:
-        case (Kind(Variable() as subject, kinds),) if rule.head == (subject,):
-            return kinds
-    return frozenset()
+def _presupposes(rule: Rule, kinds: Collection[str]) -> bool:
+    """Whether the rule applies only to what is of one of the kinds already."""
+    return any(isinstance(it, Kind) and (it.subject,) == rule.head and it.kinds.issubset(kinds) for it in rule.body)
 
 
 def _move(rule: Rule) -> tuple[int, list[Step]] | None:
