@@ -49,6 +49,8 @@ class Keeper(Predictor):
         """How many examples it keeps and saves, whatever its method. `None` leaves that to the method."""
         self.notes: list[str] = []
         """What a user should know about how the model was learned, such as the method that was picked."""
+        self.limits: list[str] = []
+        """Those of the notes that name a limit which cut a search short."""
         self.saved_examples = 0
         """How many training examples the latest `save` wrote into the file."""
         self._tallies: dict[str, Tally] = {}
@@ -174,8 +176,7 @@ class Keeper(Predictor):
     def _settings(self, learner: Learner) -> dict[str, Term]:
         settings, tally = dict(learner.settings), self._tallies.get(learner.concept, Tally())
         settings |= {"memory": self.memory} if self.memory else {}
-        if self.memory or learner.saves_examples:
-            settings |= {f"ignored-{n}": name for n, name in enumerate(self._ignored, 1)}
+        settings |= {f"ignored-{n}": name for n, name in enumerate(self._ignored, 1)}
         settings |= {f"function-{n}": name for n, name in enumerate(self._functions_used(learner.concept), 1)}
         settings |= {"seen": tally.seen} if tally.sampled else {}
         return settings | ({"picked": "by-default"} if self._is_picked else {})

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from textwrap import indent
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from conceptlearn.api import learn, load, read
 from conceptlearn.core.background import fact_lines
@@ -16,8 +16,9 @@ from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.errors import InputError, NoAnswer, Place
 from conceptlearn.core.example import Example
 from conceptlearn.core.terms import Fact, Term
+from conceptlearn.formats.conventions import DateOrder, Decimal, Header
 from conceptlearn.formats.files import PathLike
-from conceptlearn.formats.storage import write_atomically
+from conceptlearn.formats.storage import Destination, check_writable, write_atomically
 from conceptlearn.language import Source, read_sources
 from conceptlearn.model import Model
 
@@ -59,16 +60,23 @@ class Teaching:
         method: str | None = None,
         target: str | None = None,
         positive: str | None = None,
+        decimal: Decimal | None = None,
+        dates: DateOrder | None = None,
+        header: Header | None = None,
     ) -> None:
         self.files = [os.fspath(file) for file in files]
         if not files or "-" in self.files:
             raise InputError("give at least one file; standard input is for the answers")
-        data = read(self.files, concept=target)
+        self.reading: dict[str, Any] = {"decimal": decimal, "dates": dates, "header": header}
+        """The options with which the files are read."""
+        data = read(self.files, concept=target, **self.reading)
         self.lesson = Path(lesson) if lesson is not None else _beside(self.files[0], target)
         if lesson is None:
             self.files = [file for file in self.files if not _is_same(file, self.lesson)]
         if self.lesson.suffix != ".concept" or any(_is_same(file, self.lesson) for file in self.files):
             raise InputError(f"{self.lesson}: the answers need a .concept file of their own")
+        if Destination(self.lesson).is_of_its_kind:
+            raise InputError(f"{self.lesson}: this is a saved model, and the answers need a file of their own")
         is_model = data.format is not None or bool(data.blocks or data.decisions)
         self.resume = self.files.pop(0) if is_model else None
         """The file of the model that it goes on from, if any."""
@@ -176,7 +184,8 @@ class Teaching:
     def _learned(self) -> tuple[Model, dict[_Content, Example]]:
         """The model, and its labelled examples. It starts from the files each time, so a replay cannot differ."""
         files, start = [*self.files, *filter(Path.exists, [self.lesson])], self._start
-        data = read(files, known=start.vocabulary if start else None, concept=self.target) if files else Dataset()
+        known = start.vocabulary if start else None
+        data = read(files, known=known, concept=self.target, **self.reading) if files else Dataset()
         if start is not None and not data.has_rows and all(example.label is None for example in data):
             model = start.resumed(self.method)
         else:
@@ -209,6 +218,7 @@ class Teaching:
         return replace(question, own_name=next(free))
 
     def _append(self, entry: str) -> None:
+        check_writable(self.lesson)
         try:
             with self.lesson.open("ab") as file:
                 file.write(entry.encode())

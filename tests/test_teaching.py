@@ -195,3 +195,18 @@ def test_a_typed_question_sees_the_world(piped, start):
     questions = "ask grandparent(ann, cy)\nask grandparent(ann, ed)\nask grandparent(ed, ann)\n"
     _, out, _ = piped(f"{questions}negative grandparent(di, bob)\n{questions}", start)
     assert re.findall(r"grandparent\(\w+, \w+\): (\w+)", out) == ["yes", "yes", "no"] * 2
+
+
+def test_the_answers_go_to_neither_a_saved_model_nor_a_read_only_file(piped):
+    cl.learn(cl.read("arch.concept")).save("m.concept")
+    Path("locked.concept").write_text("# mine\n")
+    Path("locked.concept").chmod(0o444)
+    for file in map(Path, ["m.concept", "locked.concept"]):
+        before = file.read_text()
+        assert (piped("yes\n", "arch.concept", "--lesson", str(file))[0], file.read_text()) == (2, before)
+
+
+def test_a_table_is_read_as_the_options_say_and_replayed_so(piped):
+    Path("a.csv").write_text("price;dear\n950;no\n8.500;yes\n9.500;yes\n700;no\n9.000;\n")
+    status, out, _ = piped("positive dear [price = 8000]\n", "a.csv", "--decimal", "comma")
+    assert (status, "9500" in out, out.rstrip().endswith("--decimal comma")) == (0, True, True)

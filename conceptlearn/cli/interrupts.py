@@ -29,16 +29,18 @@ def noticing_ctrl_c() -> Iterator[threading.Event]:
     signal.signal(signal.SIGINT, notice)
     try:
         yield pressed
+    except Exception:
+        if pressed.is_set():
+            raise KeyboardInterrupt from None  # a search that was cut short has not shown that nothing fits
+        raise
     finally:
         signal.signal(signal.SIGINT, handler)
 
 
 @contextmanager
 def stopping_at_ctrl_c() -> Iterator[None]:
-    """Raise `KeyboardInterrupt` at the end of the block if something in it caught one, even if it then failed."""
+    """Raise `KeyboardInterrupt` at the end of the block if something in it caught one."""
     with noticing_ctrl_c() as pressed:
-        try:
-            yield
-        finally:
-            if pressed.is_set():
-                raise KeyboardInterrupt
+        yield
+    if pressed.is_set():
+        raise KeyboardInterrupt

@@ -15,10 +15,10 @@ from cyclopts import Parameter
 import conceptlearn as cl
 from conceptlearn.cli.classify import verdict_line
 from conceptlearn.cli.interrupts import stopping_at_ctrl_c
-from conceptlearn.cli.options import refuse_unknown_options
+from conceptlearn.cli.options import Dates, Decimal, Header, refuse_unknown_options
 from conceptlearn.cli.output import note, note_saved_examples
 from conceptlearn.core.spelling import spell_name
-from conceptlearn.formats.storage import Destination
+from conceptlearn.formats.storage import Destination, check_writable
 
 _HELP = """\
   yes, no    answer the question (a first letter will do, for any of these)
@@ -39,6 +39,9 @@ def teach(
     method: str | None = None,
     target: str | None = None,
     positive: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
+    decimal: Decimal = None,
+    dates: Dates = None,
+    header: Header = None,
 ) -> None:
     """Answer the learner's questions, and see the definition change.
 
@@ -60,11 +63,21 @@ def teach(
     refuse_unknown_options(files)
     destination = None if output is None else Destination(output).checked(files)
     with stopping_at_ctrl_c():
-        teaching = cl.Teaching(*files, lesson=lesson, method=method, target=target, positive=positive)
+        teaching = cl.Teaching(
+            *files,
+            lesson=lesson,
+            method=method,
+            target=target,
+            positive=positive,
+            decimal=decimal,
+            dates=dates,
+            header=header,
+        )
     if destination and destination.path == os.path.realpath(teaching.lesson):
         raise cl.InputError(f"{output}: the model would overwrite the lesson")
-    for warning in teaching.warnings:
-        note(str(warning))
+    check_writable(teaching.lesson)
+    for text in (*map(str, teaching.warnings), *teaching.model.notes):
+        note(text)
     if sys.stdin.isatty():
         with suppress(ImportError):
             import_module("readline")  # gives `input` its editing keys
@@ -180,8 +193,8 @@ def _is_open(text: str) -> bool:
 
 
 def _replay(teaching: "cl.Teaching") -> str:
-    names = ["resume", "method", "target", "positive"]
-    options = [word for name in names if (value := getattr(teaching, name)) for word in (f"--{name}", value)]
+    chosen = {name: getattr(teaching, name) for name in ["resume", "method", "target", "positive"]} | teaching.reading
+    options = [word for name, value in chosen.items() if value for word in (f"--{name}", value)]
     return shlex.join(["conceptlearn", "learn", *teaching.files, str(teaching.lesson), *options])
 
 

@@ -90,6 +90,7 @@ def evaluate(
             raise errors[0]
         classes = () if sample.is_numeric else _classes(sample, asked, runs.values())
         results = [trial.result(name, splits, runs[name], classes) for name in runs]
+        notes += _limits_reached(runs)
         if curve:
             results = trial.with_curves(results, splits, jobs, progress)
     return Evaluation(
@@ -125,6 +126,13 @@ def _doubts_on_test(sample: Sample, asked: Sample) -> Iterator[str]:
         yield f"every test example is {_spelled(*labels)}, so the scores say nothing of the other classes"
 
 
+def _limits_reached(runs: Mapping[str, Sequence[_Run]]) -> Iterator[str]:
+    """A low score may be due to a search that was cut short. The first such model speaks for the others."""
+    for method, own in runs.items():
+        if cut_short := [run for run in own if run.limits]:
+            yield f"{method}, in {len(cut_short)} of {len(own)} runs: {' '.join(cut_short[0].limits)}"
+
+
 def _spelled(label: object) -> str:
     if isinstance(label, bool):
         return "positive" if label else "negative"
@@ -139,6 +147,7 @@ class _Run(NamedTuple):
     size: int = 1
     method: str = BASELINE
     error: ConceptError | None = None
+    limits: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -200,7 +209,7 @@ class _Trial:
             return _Run(self._guesses(split), perf_counter() - began, error=error)
         if any(note.startswith("Ctrl-C") for note in model.notes):
             raise KeyboardInterrupt  # the learner took it as a time limit, which would spoil the comparison
-        return _Run(predictions, perf_counter() - began, model.size, model.method)
+        return _Run(predictions, perf_counter() - began, model.size, model.method, limits=model.limits)
 
     def _guesses(self, split: Fold) -> NDArray[Any]:
         labels = self.sample.labels[split.training]

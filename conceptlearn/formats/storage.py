@@ -44,6 +44,17 @@ class Destination:
         """Whether a write would replace something. An empty file, as `mktemp` makes, has nothing to lose."""
         return os.path.isfile(self.path) and os.path.getsize(self.path) > 0
 
+    @property
+    def is_of_its_kind(self) -> bool:
+        if not self.has_content:
+            return False
+        with (
+            _reporting_failure(self.name),
+            open(self.path, "rb") as file,
+            mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content,
+        ):
+            return re.match(self.kind.signature, content) is not None
+
     def checked(self, inputs: Iterable[str | None] = ()) -> "Destination":
         """Itself, unless a write would fail or lose data. A command calls this before it starts its work."""
         from conceptlearn.formats.files import file_of
@@ -67,13 +78,7 @@ class Destination:
         raise InputError(f"{self.name}: another writer has changed it, so it is left alone; this result is in {aside}")
 
     def _check_kind(self) -> None:
-        if not self.has_content:
-            return
-        with _reporting_failure(self.name), open(self.path, "rb") as file:
-            content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-        with content:
-            is_same_kind = re.match(self.kind.signature, content) is not None
-        if not is_same_kind:
+        if self.has_content and not self.is_of_its_kind:
             raise InputError(
                 f"{self.name}: this file is not {self.kind.description}, so it is not overwritten; "
                 "give another name, or remove the file first"

@@ -3,7 +3,7 @@
 To keep every example of the rare class and few of the others would make it look common: a region where it is 3 in 10
 would seem to be 9 in 10. So the sample favours a region instead, with all the examples in it, whatever their class.
 That leaves each class's share of any part of it as it was. As in local case-control sampling (Fithian and Hastie
-2014), the region comes from a pilot model. The pilot sees few common examples, so its region has a margin.
+2014), the region comes from pilot models. They see few common examples, so the region has a margin.
 """
 
 from collections.abc import Callable, Hashable, Sequence
@@ -22,8 +22,8 @@ from conceptlearn.logic.indexing import indexed
 from conceptlearn.matching.arrays import Floats, Ints, Mask
 from conceptlearn.search.budget import Budget
 
-Pilot: TypeAlias = Callable[[Ints, Mask], Mask | None]
-"""Learns from the examples of these numbers, and says for which of all the examples it predicts a rare class.
+Pilot: TypeAlias = Callable[[Sequence[Ints], Mask], Mask | None]
+"""Learns a model from each set of examples, and says for which of all the examples any predicts a rare class.
 
 The mask marks the examples of rare classes. `None` means that the labels are not classes.
 """
@@ -33,7 +33,9 @@ _RARITY = 20
 _REGION_SHARE = 0.4
 _OUTLIER_SHARE = 0.02
 """Of the sample, for rare examples outside the region. They let a later pilot find more, but they bias the sample."""
-MAX_PILOT_RARE, MAX_PILOT_COMMON = 500, 500
+_PILOTS = 3
+"""One pilot's margin may be thin by chance, and an example that is once dropped is lost."""
+MAX_PILOT_RARE, MAX_PILOT_COMMON = 300, 300
 
 
 def quotas_for_rare_classes(labels: Sequence[Hashable], weights: Floats, pilot: Pilot, seed: int) -> list[Quota]:
@@ -46,8 +48,9 @@ def quotas_for_rare_classes(labels: Sequence[Hashable], weights: Floats, pilot: 
         return []
     rare, common = np.flatnonzero(is_rare), np.flatnonzero(is_labelled & ~is_rare)
     rare = rare[thinned(weights[rare], MAX_PILOT_RARE, seed).numbers]
-    common = common[thinned(weights[common], min(MAX_PILOT_COMMON, len(labels) // 10 + 1), seed).numbers]
-    region = pilot(np.union1d(rare, common), is_rare)
+    most = min(MAX_PILOT_COMMON, len(labels) // 10 + 1)
+    draws = (common[thinned(weights[common], most, abs(seed) + n).numbers] for n in range(_PILOTS))
+    region = pilot([np.union1d(rare, drawn) for drawn in draws], is_rare)
     if region is None:
         return []
     return [Quota(region, _REGION_SHARE), Quota(is_rare & ~region, _OUTLIER_SHARE)]
@@ -60,10 +63,13 @@ def classes_of(examples: Sequence[Example]) -> Sequence[Hashable]:
     return examples.outcome.terms() if isinstance(examples.outcome, Words) else [None] * len(examples)
 
 
-def tree_pilot(learner: Learner, examples: Sequence[Example], training: Ints, is_rare: Mask) -> Mask:
+def tree_pilot(learner: Learner, examples: Sequence[Example], trainings: Sequence[Ints], is_rare: Mask) -> Mask:
     """A `Pilot` over a learner's examples."""
-    tree = learner_for("tree")(Start(learner.concept, learner.background, seed=learner.seed))
-    tree.learn(picked(examples, training), learner.background, Budget(), trace=False)
     index, rare = indexed(examples, learner.background), set(compress(classes_of(examples), is_rare))
-    said = tree.outcomes(index, None) if isinstance(examples, Table) else tree.predictions(index, None)
-    return np.array([label in rare for label in said.tolist()])
+    region = np.zeros(len(examples), bool)
+    for training in trainings:
+        tree = learner_for("tree")(Start(learner.concept, learner.background, seed=learner.seed))
+        tree.learn(picked(examples, training), learner.background, Budget(), trace=False)
+        said = tree.outcomes(index, None) if isinstance(examples, Table) else tree.predictions(index, None)
+        region |= [label in rare for label in said.tolist()]
+    return region

@@ -21,7 +21,8 @@ _LONGEST_MODEL = 50_000
 
 def definition_section(model: Model, concept: str, data: Dataset, is_lesson: bool, gallery: Gallery) -> Element:
     scores = scores_of(model, concept, data)
-    text = clipped(str(model._learners.get(concept) or scores.decision), _LONGEST_MODEL)
+    own = model if model.concepts == [concept] else model._learners.get(concept) or scores.decision
+    text = clipped(str(own), _LONGEST_MODEL)
     whole = tag("details", tag("summary", "The whole model as text"), tag("pre", text))
     if not scores.parts:
         whole.set("open", "")

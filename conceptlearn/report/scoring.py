@@ -1,7 +1,7 @@
 """A definition's parts (blocks, rules or leaves), each with the examples that it decides and those it gets wrong."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import hypot, sqrt
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from conceptlearn.core.definitions import Block, Rule
 from conceptlearn.core.example import Example
 from conceptlearn.core.table import Table
 from conceptlearn.core.terms import Term
+from conceptlearn.formats.spellings import matched_names
 from conceptlearn.logic.verdicts import derived_by
 from conceptlearn.matching import decisions, verdicts
 from conceptlearn.matching.arrays import Floats, Mask
@@ -97,6 +98,7 @@ class _Marks:
 
     def __init__(self, model: Model, concept: str, data: Dataset, is_numeric: bool) -> None:
         self._examples, self._labels = data.examples, model.labels(data, typed=False)
+        self._model = model
         self._said = model.predict(data, typed=False).tolist()
         self.labelled: Mask = np.array([label is not None for label in self._labels], bool)
         if len(data.concepts) > 1:
@@ -117,5 +119,14 @@ class _Marks:
         tally.wrong += len(wrong)
         tally.distance = hypot(tally.distance, np.hypot.reduce(self._gaps[wrong], initial=0))
         worst = wrong[np.argsort(-self._gaps[wrong], kind="stable")[:MOST_MISTAKES]].tolist()
-        new = [Mistake(self._examples[at], self._labels[at], self._said[at], self._gaps[at]) for at in worst]
+        new = [Mistake(self._shown(at), self._labels[at], self._said[at], self._gaps[at]) for at in worst]
         tally.mistakes = sorted(tally.mistakes + new, key=lambda mistake: -mistake.gap)[:MOST_MISTAKES]
+
+    def _shown(self, at: int) -> Example:
+        """The example without what the model ignores, and a row without the columns that it was not learned from."""
+        example, model = self._examples[at], self._model
+        links = {fact.link for fact in example.facts}
+        if example.origin and example.concept in model._learners and example.concept in model.targets:
+            links &= model.vocabulary.attributes.keys()
+        links -= set(matched_names(model._ignored, links).values())
+        return replace(example, facts=tuple(fact for fact in example.facts if fact.link in links))

@@ -128,15 +128,15 @@ class Course:
         at = _column_of(self.target, item.names)
         return item.cells if at is None else item.cells[:at] + item.cells[at + 1 :]
 
-    def pilot(self, items: Sequence[Item], training: Ints, is_rare: Mask) -> Mask | None:
+    def pilot(self, items: Sequence[Item], trainings: Sequence[Ints], is_rare: Mask) -> Mask | None:
         """The items for which a tree, learned from some of them, predicts a rare class. `None` for numbers."""
         try:
-            model = self.learned([items[at] for at in training.tolist()], "tree")
-            if any(not target.classes for target in model.targets.values()):
+            models = [self.learned([items[at] for at in training.tolist()], "tree") for training in trainings]
+            if any(not target.classes for target in models[0].targets.values()):
                 return None
-            data = self.data(items, model)
-            rare = set(compress(model.labels(data), is_rare))
-            return np.array([said in rare for said in model.predict(data).tolist()])
+            data = self.data(items, models[0])
+            rare = set(compress(models[0].labels(data), is_rare))
+            return np.array([[said in rare for said in model.predict(data).tolist()] for model in models]).any(axis=0)
         except ConceptError:
             return np.zeros(len(items), bool)  # the working model reports what is wrong with the items
 

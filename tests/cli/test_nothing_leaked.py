@@ -143,7 +143,8 @@ def test_a_stream_does_not_take_a_personal_column_for_its_target(command):
 def test_a_report_says_so_only_if_it_shows_rows(command):
     Path("a.csv").write_text(staff(count=60))
     Path("b.csv").write_text(staff(count=60).replace(",9,yes", ",9,no", 1))
-    command("learn a.csv --method tree -o m.concept")
+    command(f"learn a.csv --method tree {IGNORE} -o m.concept")
     assert "shows examples" not in command("show a.csv --model m.concept -o a.html").err
     assert "shows examples" in command("show b.csv --model m.concept -o b.html").err
-    assert leaked("b.html", SECRETS[:2]) == []
+    assert leaked("b.html", SECRETS) == []
+    assert "size = 9" in Path("b.html").read_text()

@@ -55,7 +55,7 @@ def test_a_costly_replay_skips_to_the_settled_model_and_says_so(monkeypatch):
     monkeypatch.setattr(replaying, "MOST_CHANGES", 2)
     turns = replay(data := bundled("arch")).turns
     assert turns[2].steps[0].operator == "settle"
-    assert turns[-1].after.text == str(cl.learn(data))
+    assert turns[-1].after.text == str(cl.learn(data)).split("\n\n")[0]
     assert "after number 2 are taken together" in cl.report_of(data)
 
 
