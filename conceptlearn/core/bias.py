@@ -13,7 +13,8 @@ class Bias:
     `body` lists the predicates that a rule may use. For a predicate's positions, `types` names each
     one's type, `inputs` holds those that must already have a value, and `constants` those where a
     constant may stand. A rule has just one variable of each of the `single_types`. `max_body` counts
-    conditions.
+    conditions. Popper's format cannot declare a threshold or a place for a constant, so where
+    `can_declare_constants` is false, a learner may use them if it finds little without.
     """
 
     heads: tuple[Signature, ...] = ()
@@ -27,3 +28,4 @@ class Bias:
     max_clauses: int | None = None
     recursion: bool = True
     invention: bool = True
+    can_declare_constants: bool = True

@@ -48,10 +48,6 @@ class RuleLearner(Learner):
         return np.zeros(index.size, bool)
 
     @property
-    def printed(self) -> list[Rule]:
-        return self.rules
-
-    @property
     def conditions(self) -> list[Condition]:
         return [condition for rule in self.printed for condition in rule.body]
 

@@ -30,6 +30,10 @@ class Budget:
         """Whether the user set a time limit. A search that would stop at its limit of work then goes on."""
         return self._deadline is not None
 
+    @property
+    def seconds_left(self) -> float | None:
+        return None if self._deadline is None else max(0, self._deadline - monotonic())
+
     def cut_short(self, sentence: str) -> None:
         """Record that a limit ended a part of the search. The sentence names the limit, and any advice that helps."""
         if sentence not in self.limits:

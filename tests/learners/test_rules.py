@@ -59,7 +59,7 @@ def errors(model, data):
 
 
 def lines(model):
-    return re.sub(r" \(\d+ of \d+\)", "", str(model)).splitlines()
+    return re.sub(r" \(\d+ of \d+\)", "", str(model).split("\n\n")[0]).splitlines()
 
 
 @pytest.mark.parametrize(

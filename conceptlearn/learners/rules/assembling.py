@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from conceptlearn.core.conditions import Link
+from conceptlearn.core.conditions import Comparison, Link, atoms, is_prohibition, variables_in
 from conceptlearn.learners.rules.growing import Body as Body
 from conceptlearn.learners.rules.growing import Growth, Lead
 from conceptlearn.learners.rules.growing import Shape as Shape
@@ -66,6 +66,11 @@ class Assembler:
         errors = self.scorer.error_bits(*np.bitwise_count(self.union(bodies) & self.classes).sum(axis=1, dtype=int))
         return Program(float(errors) + sum(self.pool[body][1] for body in bodies), tuple(bodies))
 
+    def errors(self, bodies: Sequence[Body]) -> int:
+        """The positives that the rules miss, and the negatives that they cover."""
+        found, admitted, _ = self.counts(self.union(bodies)[:, None], self.everything)
+        return self.scorer.positives - int(found[0]) + int(admitted[0])
+
     def note(self, *bodies: Body) -> None:
         """Put them in the pool."""
         if fresh := [body for body in bodies if body not in self.pool]:
@@ -80,8 +85,11 @@ class Assembler:
         """With no negatives, a rule has to say how the arguments are linked, or it says next to nothing."""
         if body and not self.shape.can_run(body):
             return _UNRUNNABLE_BITS
-        head = set(self.shape.head)
-        if self.scorer.negatives or len(head) < 2:
+        if self.scorer.negatives or len(self.shape.head) < 2:
+            return 0
+        said = atoms(c for number in body for c in self.parts[number].conditions if not is_prohibition(c))
+        named = {c.left for c in said if isinstance(c, Comparison) and c.sign == "=" and not variables_in(c.right)}
+        if len(head := set(self.shape.head) - named) < 2 and len(body) > 1:
             return 0
         links = ([c for c in self.parts[number].conditions if isinstance(c, Link)] for number in body)
         return 0 if any(head <= {arg for link in found for arg in link.args} for found in links) else _LOOSE_BITS

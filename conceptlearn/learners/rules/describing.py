@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import compress
 from math import log2
 
 import numpy as np
@@ -12,6 +13,7 @@ from conceptlearn.core.conditions import (
     Comparison,
     Condition,
     Kind,
+    OneOf,
     Sign,
     Test,
     has_value,
@@ -19,14 +21,17 @@ from conceptlearn.core.conditions import (
     substituted,
 )
 from conceptlearn.core.terms import IT, Variable
+from conceptlearn.learners.rules.constants import nameable
 from conceptlearn.learners.rules.language import Language, Sort
-from conceptlearn.learners.rules.parts import Addition, Offer
+from conceptlearn.learners.rules.parts import Addition, Bits, Offer
 from conceptlearn.learners.rules.scoring import CONDITION_BITS, CONSTANT_BITS, DENIAL_BITS, MEMBER_BITS, THRESHOLD_BITS
 from conceptlearn.matching.arrays import Floats, Ints, Mask, distinct, run_starts
 from conceptlearn.search.traits import SUBJECT, denial
 
 _MOST_CUTS = 12
-_LONGEST_SET = 12
+_LONGEST_SET = 32
+_RARE_CONSTANTS = 32
+_WORDS_AT_ONCE = 2**22
 
 
 def described(
@@ -37,18 +42,58 @@ def described(
     covered, slots = examples[starts], traits.slots(nodes, examples)
     count = int(covered.searchsorted(positives))
     if traits.stated:
-        words = traits.bits.take(slots, axis=0)
-        words = np.bitwise_or.reduceat(words, starts) if len(starts) < len(slots) else words
+        words = _by_example(traits.bits, slots, starts)
         anywhere, half = traits.unpacked(np.bitwise_or.reduce(words)), len(traits.stated)
         telling = np.flatnonzero(anywhere[:half] & anywhere[half:] & language.suiting(sort))
         if len(telling):
             yield from _traits(language, subject, traits.unpacked(words), telling, covered, count)
+    yield from rare_constants(language, positives, subject, sort, nodes, examples)
     if language.takes_thresholds and count:
         for at, (attribute, scale) in enumerate(traits.scales if _has_amounts(language, sort) else ()):
             if attribute is not None or sort in language.measures:
                 reach = np.maximum.reduceat(traits.extremes[slots, 2 * at : 2 * at + 2], starts)
                 if np.isfinite(reach).any():
                     yield _thresholds(language, subject, attribute, scale, reach, covered, count)
+
+
+def _by_example(bits: Bits, slots: Ints, starts: Ints) -> Bits:
+    """The traits that some row of each example has. A long table is taken a word at a time, to bound the memory."""
+    if len(starts) == len(slots):
+        return bits.take(slots, axis=0)
+    if len(slots) * bits.shape[1] <= _WORDS_AT_ONCE:
+        return np.bitwise_or.reduceat(bits.take(slots, axis=0), starts)
+    return np.column_stack([np.bitwise_or.reduceat(word.take(slots), starts) for word in bits.T])
+
+
+def rare_constants(
+    language: Language, positives: int, subject: Variable, sort: Sort, nodes: Ints, examples: Ints
+) -> Iterator[Offer]:
+    """Of the constants that are too many to be traits, those that most favour the positives."""
+    if (is_rare := language.rare(sort)) is None:
+        return
+    rows = np.flatnonzero(is_rare.take(nodes, mode="clip"))
+    pairs = distinct(nodes[rows] << 32 | examples[rows])
+    values, owners = pairs >> 32, pairs & 0xFFFFFFFF
+    starts = run_starts(values)
+    if len(starts) == len(pairs):
+        return
+    totals, found = np.diff(starts, append=len(pairs)), np.add.reduceat(owners < positives, starts, dtype=int)
+    covered = examples[run_starts(examples)]
+    count = int(covered.searchsorted(positives))
+    rate = (count + 0.5) / (len(covered) + 1)
+    gains = found * np.log2((found + 0.5) / (totals + 1) / rate)
+    # Among many constants some favour the positives by luck, so the choice is charged in full.
+    bits = CONDITION_BITS + CONSTANT_BITS + log2(len(starts))
+    best = np.argsort(-gains, kind="stable")[:_RARE_CONSTANTS]
+    best = best[(found[best] > 1) & (gains[best] > log2(len(starts)) / 2)]
+    held = np.zeros((len(best), len(covered)), bool)
+    for line, start, total in zip(held, starts[best], totals[best], strict=True):
+        line[covered.searchsorted(owners[start : start + total])] = True
+    terms = language.index.terms(values[starts[best]])
+    is_kept = np.array([bool(nameable([term])) for term in terms], bool)
+    is_kept &= ~language.identities.are_private(held.T[:count], covered[:count])
+    kept = list(compress(terms, is_kept))
+    yield Offer(held[is_kept], covered, bits, 1, 0, lambda at: ((Comparison(subject, "=", kept[at]),), {}))
 
 
 def _has_amounts(language: Language, sort: Sort) -> bool:
@@ -59,26 +104,41 @@ def _traits(
     language: Language, subject: Variable, held: Mask, telling: Ints, covered: Ints, count: int
 ) -> Iterator[Offer]:
     stated = language.traits.stated
-    is_constant = language.is_constant[telling]
-    bits = CONDITION_BITS + 0.5 * log2(1 + len(telling)) + CONSTANT_BITS * is_constant
+    deniable = _without_names(language, telling, held, covered)
+    affirmable = deniable
+    if language.identities.are_repeated:
+        affirmable = _without_names(language, deniable, held[:count], covered[:count])
+    least = CONDITION_BITS + 0.5 * log2(1 + len(deniable))
 
-    def said(at: int) -> Condition:
-        return substituted(stated[telling[at]], {SUBJECT: subject})
+    def said(trait: int) -> Condition:
+        return substituted(stated[trait], {SUBJECT: subject})
 
-    yield Offer(held[:, telling].T, covered, bits, 1, 0, lambda at: ((said(at),), {}), opens=True)
+    bits = least + CONSTANT_BITS * language.is_constant[affirmable]
+    yield Offer(held[:, affirmable].T, covered, bits, 1, 0, lambda at: ((said(affirmable[at]),), {}), opens=True)
     yield Offer(
-        held[:, telling + len(stated)].T,
+        held[:, deniable + len(stated)].T,
         covered,
-        bits + DENIAL_BITS,
+        least + CONSTANT_BITS * language.is_constant[deniable] + DENIAL_BITS,
         1,
         0,
-        lambda at: ((denial(said(at)),), {}),
+        lambda at: ((denial(said(deniable[at])),), {}),
         denies=True,
     )
+    is_telling = np.zeros(len(stated), bool)
+    is_telling[affirmable] = True
     for group in language.choices:
-        members = group[np.isin(group, telling)]
+        members = group[is_telling[group]]
         if len(members) > 2 and count:
-            yield _sets(language, subject, members, held[:, members], covered, count, float(bits.min()))
+            cost = least + CONSTANT_BITS * language.is_constant[members[0]]
+            yield _sets(language, subject, members, held[:, members], covered, count, float(cost))
+
+
+def _without_names(language: Language, traits: Ints, held: Mask, examples: Ints) -> Ints:
+    """Without the constants and values that just one of these examples has."""
+    names = np.flatnonzero(language.may_be_a_name[traits])
+    if not len(names):
+        return traits
+    return np.delete(traits, names[language.identities.are_private(held[:, traits[names]], examples)])
 
 
 def _sets(
@@ -90,13 +150,18 @@ def _sets(
 
     def build(at: int) -> Addition:
         traits = [language.traits.stated[member] for member in members[order[: at + 2]]]
+        if isinstance(traits[0], Comparison):
+            return (OneOf(tuple((substituted(trait, {SUBJECT: subject}),) for trait in sorted(traits, key=str))),), {}
         values = [value for trait in traits for value in listed(trait)]
         if isinstance(first := traits[0], Test):
             return (has_value(subject, first.attribute, *values),), {}
         return (Kind(subject, frozenset(map(str, values))),), {}
 
     unions = np.logical_or.accumulate(held[:, order], axis=1)[:, 1:].T
-    return Offer(unions, covered, bits + MEMBER_BITS * np.arange(1, len(order)), 1, 0, build)
+    # An attribute or a scene's kinds give a short list to choose from. Other members are conditions in their own right.
+    first = language.traits.stated[members[0]]
+    is_listed = isinstance(first, Test) or (isinstance(first, Kind) and language.index.has_scene_facts)
+    return Offer(unions, covered, bits + (MEMBER_BITS if is_listed else bits) * np.arange(1, len(order)), 1, 0, build)
 
 
 def _thresholds(

@@ -3,7 +3,18 @@
 from collections.abc import Sequence
 
 from conceptlearn.core.bias import Bias
-from conceptlearn.core.conditions import Condition, Count, Kind, Link, Not, variables, variables_in
+from conceptlearn.core.conditions import (
+    Comparison,
+    Condition,
+    Count,
+    Kind,
+    Link,
+    Not,
+    OneOf,
+    inner,
+    variables,
+    variables_in,
+)
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.terms import IT, Variable
 
@@ -29,4 +40,8 @@ def _inputs(condition: Condition, bias: Bias) -> set[Variable]:
             return set(variables_in(*(args[at] for at in bias.inputs.get((name, len(args)), ()))))
         case Kind(_, kinds) if not any(bias.inputs.get((kind, 1)) for kind in kinds):
             return set()
+        case Comparison(Variable(), "=", right) if not variables_in(right):
+            return set()
+        case OneOf():
+            return set().union(*(_inputs(option, bias) for option in inner(condition)))
     return set(variables(condition))

@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import islice, product
+from itertools import combinations, islice, product
 from typing import NamedTuple
 
 from conceptlearn.core.terms import Variable
 from conceptlearn.learners.rules.language import Language, Role, Sort
-
-_MOST_PATTERNS = 48
 
 
 class Scope(NamedTuple):
@@ -63,9 +61,24 @@ def _patterns(language: Language, scope: Scope, role: Role, entry: Variable) -> 
         is_test = len(role.inputs) == len(role.sorts) == 2 and role.name != language.concept
         may_be_new = (is_test or at not in role.inputs) and sort not in language.bias.single_types
         choices.append([*known, *[None] * may_be_new])
-    distinct = (args for args in product(*choices) if len(set(args) - {None}) + args.count(None) == len(args))
-    for args in islice(distinct, _MOST_PATTERNS):
+    most = language.effort.patterns
+    fillings = list(islice(_fillings(choices), most + 1))
+    if len(fillings) > most:
+        language.limits[f"only {most:,} ways to fill in the arguments of {role.name} were tried"] = None
+    for args in sorted(fillings[:most], key=lambda args: list(map(list.index, choices, args))):
         fresh = tuple([at for at, arg in enumerate(args) if arg is None])
         if len(fresh) <= scope.room + 1:
             bound = tuple([(at, arg) for at, arg in enumerate(args) if arg is not None and at != role.position])
             yield Pattern(args, fresh, not role.inputs.isdisjoint(fresh), not set(own).isdisjoint(args), bound)
+
+
+def _fillings(choices: list[list[Variable | None]]) -> Iterator[tuple[Variable | None, ...]]:
+    """A choice for each position, with no variable twice. Those that reuse the fewest variables come first."""
+    known = [[arg for arg in options if arg is not None] for options in choices]
+    optional = [at for at, options in enumerate(choices) if None in options and known[at]]
+    fixed = [[None] if None in options else options for options in choices]
+    for count in range(min(len(optional), len(set().union(*known))) + 1):
+        for reusing in combinations(optional, count):
+            for args in product(*(known[at] if at in reusing else options for at, options in enumerate(fixed))):
+                if len(set(args) - {None}) + args.count(None) == len(args):
+                    yield args

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial, reduce
-from itertools import product
+from itertools import combinations, product
 from operator import and_
 from typing import NamedTuple
 
@@ -16,7 +16,8 @@ import numpy as np
 
 from conceptlearn.core.conditions import Comparison, Condition, Link, Not, Sign, link, variables
 from conceptlearn.core.terms import Variable
-from conceptlearn.learners.rules.describing import described
+from conceptlearn.learners.rules.describing import described, rare_constants
+from conceptlearn.learners.rules.effort import MAX_MATCHES
 from conceptlearn.learners.rules.entering import Entries, Scope
 from conceptlearn.learners.rules.language import Role, Sort
 from conceptlearn.learners.rules.parts import Addition, Offer, Part
@@ -25,14 +26,9 @@ from conceptlearn.learners.rules.scoring import BACKWARD_BITS, COMPARISON_BITS, 
 from conceptlearn.matching.arrays import Ints, Mask, distinct_rows, run_starts
 from conceptlearn.matching.bindings import Bindings
 
-MOST_HITS = 120_000
-"""A link that would give a part more rows than this, or than `_WIDEST` for each that it has, is not followed.
+_LINKS_A_WORD = 63
+"""The links that are tried in pairs at one time, each as one bit of a word."""
 
-The scenes' own facts may always be gone through once, however crowded the scenes are.
-"""
-
-_WIDEST = 60
-_MOST_MEETING = 63
 _LONGEST_QUANTIFIED = 2
 _ORDERS: tuple[Sign, ...] = ("<", "<=")
 
@@ -61,6 +57,10 @@ class _Opening(NamedTuple):
         args = [arg or (given or {}).get(at) or next(names) for at, arg in enumerate(self.args)]
         links = (link(self.role.name, *args),) if self.role.name else ()
         return (links, {args[at]: self.role.sorts[at] for at in self.fresh}), args
+
+
+_End = tuple[_Opening, int]
+"""A link, and the position of one of its new variables."""
 
 
 class Expansion:
@@ -108,9 +108,20 @@ class Expansion:
         ends = [(opening, at) for opening in openings for at in opening.fresh if opening.role.name]
         for sort in dict.fromkeys(opening.role.sorts[at] for opening, at in ends):
             alike = [(opening, at) for opening, at in ends if opening.role.sorts[at] == sort]
-            yield from self._meetings(alike[:_MOST_MEETING])
-            if sort in self.language.measures:
-                yield from self._comparisons([end for end in alike if not end[0].waits], sort)
+            for block in _blocks(self._first(alike, self.language.effort.paired_links, "tried in pairs")):
+                yield from self._meetings(block)
+        # Two columns of numbers may share no value and yet be comparable, unless declared types say otherwise.
+        numeric: dict[Sort, list[_End]] = {}
+        for opening, at in ends:
+            if (sort := opening.role.sorts[at]) in self.language.measures and not opening.waits:
+                numeric.setdefault(sort if self.language.is_typed else None, []).append((opening, at))
+        for comparable in numeric.values():
+            yield from self._comparisons(comparable)
+
+    def _first(self, ends: list[_End], most: int, how: str) -> list[_End]:
+        if len(ends) > most:
+            self.language.limits[f"only {most} of the links from one thing were {how}"] = None
+        return ends[:most]
 
     def _names(self) -> Iterator[Variable]:
         return (Variable(f"v{number}") for number in range(self.part.variables, self.part.variables + 99))
@@ -127,7 +138,10 @@ class Expansion:
                 patterns = [one for one in patterns if any(role.sorts[at] in towards for at in one.fresh)]
             hits = role.relation.find({role.position: nodes}, goals) if patterns else []
             count = sum([int(np.add.reduce(hit.counts)) for hit in hits])
-            if not 0 < count <= max(min(MOST_HITS, _WIDEST * len(goals) + 2000), len(role.relation.scene_rows)):
+            if count > self._most_matches(role):
+                self.language.too_wide.add(role.name)
+                continue
+            if not count:
                 continue
             self.work += count * len(patterns) + 2000
             rows, facts = _in_order([hit.pairs() for hit in hits])
@@ -144,6 +158,17 @@ class Expansion:
                 (kept,) = reduce(and_, map(agreeing.__getitem__, bound)).nonzero()
                 if len(kept):
                     yield _Opening(role, args, fresh, waits, is_own, rows.take(kept), facts.take(kept))
+
+    def _most_matches(self, role: Role) -> int:
+        """A link from a parent to its own rows is followed however many they are. One back through a hub is not.
+
+        The first kind starts from one match an example, and leads to a new sort of thing.
+        """
+        effort, rows = self.language.effort, len(self.table)
+        others = {sort for at, sort in enumerate(role.sorts) if at != role.position}
+        if rows == len(self.covered) and others.isdisjoint(self.part.sorts.values()):
+            return max(MAX_MATCHES, len(role.relation))
+        return max(min(effort.matches, effort.fan_out * rows + 2000), len(role.relation), rows)
 
     def _not_itself(self, role: Role, rows: Ints, facts: Ints) -> tuple[Ints, Ints]:
         """An example is no evidence for itself."""
@@ -203,7 +228,9 @@ class Expansion:
         return (Not(openings[at].built(self._names())[0][0]),), {}
 
     def _with_next_step(self, opening: _Opening) -> Iterator[Offer]:
-        if opening.role.is_attribute and not self.language.index.knowledge:
+        # An attribute's values are traits of its subject already, but for the rare ones.
+        only_rare = opening.role.is_attribute and not self.language.index.knowledge
+        if only_rare and self.language.rare(opening.role.sorts[1]) is None:
             return
         (links, sorts), args = opening.built(self._names())
         examples, bits = self.table.goals.take(opening.rows), self.bits * len(links) + opening.extra_bits
@@ -216,9 +243,10 @@ class Expansion:
         for at in opening.fresh:
             nodes, sort = opening.nodes(at), opening.role.sorts[at]
             self.work += len(nodes) + 4000
-            offers = list(described(self.language, self.positives, args[at], sort, nodes, examples))
+            describe = rare_constants if only_rare else described
+            offers = list(describe(self.language, self.positives, args[at], sort, nodes, examples))
             others = [v for v, own in self.part.sorts.items() if own == sort]
-            if others and sort not in self.language.measures and not self.language.only_trees:
+            if others and sort not in self.language.measures and not (self.language.only_trees or only_rare):
                 starts = run_starts(examples)
                 differs = np.array([nodes != self.nodes[other].take(opening.rows) for other in others])
                 held = np.logical_or.reduceat(differs, starts, axis=1)
@@ -246,9 +274,10 @@ class Expansion:
         ):
             (links, sorts), _ = opening.built(self._names())
             ((thing, sort),) = sorts.items()
-            tally = Tally(self.language, links, thing, sort, self.table.goals, [rows, opening.nodes(*opening.fresh)])
+            ends = [rows, opening.nodes(*opening.fresh)]
+            tally = Tally(self.language, links, thing, sort, self.table.goals, ends)
             self.work += tally.work
-            yield from tally.offers(self.bits * len(links) + opening.extra_bits)
+            yield from tally.offers(self.bits * len(links) + opening.extra_bits, self.positives)
 
     def _between_variables(self) -> Iterator[Offer]:
         index, sorts = self.language.index, self.part.sorts
@@ -269,7 +298,7 @@ class Expansion:
             held, bits = self._by_example([rows[at] for at in telling]), CONDITION_BITS + DENIAL_BITS
             yield Offer(held, self.covered, bits, 1, 0, lambda at: ((conditions[telling[at]],), {}), True)
 
-    def _meetings(self, ends: list[tuple[_Opening, int]]) -> Iterator[Offer]:
+    def _meetings(self, ends: list[_End]) -> Iterator[Offer]:
         """Two links that lead to the same new thing."""
         if len(ends) < 2 or not any(opening.is_own for opening, _ in ends):
             return
@@ -294,25 +323,27 @@ class Expansion:
                 build = partial(self._meeting, opening, at, [ends[n] for n in others])
                 yield Offer(held, covered, 2 * self.bits, 2, len(opening.fresh) + extra - 1, build, self.part.size == 0)
 
-    def _meeting(self, opening: _Opening, position: int, others: list[tuple[_Opening, int]], at: int) -> Addition:
+    def _meeting(self, opening: _Opening, position: int, others: list[_End], at: int) -> Addition:
         names = self._names()
         (links, sorts), args = opening.built(names)
         (more, more_sorts), _ = others[at][0].built(names, {others[at][1]: args[position]})
         return (*links, *more), sorts | more_sorts
 
-    def _comparisons(self, ends: list[tuple[_Opening, int]], sort: Sort) -> Iterator[Offer]:
+    def _comparisons(self, ends: list[_End]) -> Iterator[Offer]:
         """Two links that lead to numbers, one of them less than the other."""
         index, count = self.language.index, len(self.table)
-        ends = [(opening, at) for opening, at in ends if len(opening.fresh) == 1][:16]
+        ends = [(opening, at) for opening, at in ends if len(opening.fresh) == 1]
+        ends = self._first(ends, self.language.effort.compared_links, "compared by their numbers")
         lowest, highest = np.full((len(ends), count), np.inf), np.full((len(ends), count), -np.inf)
         for line, (opening, at) in enumerate(ends):
             amounts = index.symbols.measure(index.symbols_of(opening.nodes(at)))[1]
             np.fmin.at(lowest[line], opening.rows, amounts)
             np.fmax.at(highest[line], opening.rows, amounts)
+        bottoms, tops = lowest.min(axis=1).tolist(), highest.max(axis=1).tolist()
         pairs = [
             (i, j)
             for i, j in product(range(len(ends)), repeat=2)
-            if i != j and (ends[i][0].is_own or ends[j][0].is_own)
+            if i != j and (ends[i][0].is_own or ends[j][0].is_own) and tops[i] >= bottoms[j] and tops[j] >= bottoms[i]
         ]
         if not pairs:
             return
@@ -326,6 +357,16 @@ class Expansion:
 
         held = self._by_example(np.concatenate([low < high, low <= high]))
         yield Offer(held, self.covered, self.bits + COMPARISON_BITS, 3, 2, build)
+
+
+def _blocks(ends: list[_End]) -> Iterator[list[_End]]:
+    """Groups that each fit in a word, such that any two of the ends are together in some group."""
+    half = _LINKS_A_WORD // 2
+    if len(ends) <= _LINKS_A_WORD:
+        yield ends
+        return
+    for one, other in combinations(range(0, len(ends), half), 2):
+        yield ends[one : one + half] + ends[other : other + half]
 
 
 def _reached(ends: list[tuple[Ints, Ints]], height: int) -> tuple[Ints, Ints]:

@@ -8,6 +8,7 @@ import numpy as np
 from conceptlearn.core.background import Background
 from conceptlearn.core.example import Example
 from conceptlearn.learners.rules.language import Language
+from conceptlearn.learners.rules.reasons import on_effort
 from conceptlearn.learners.rules.sampling import sampled
 from conceptlearn.learners.rules.scoring import Scorer
 from conceptlearn.learners.rules.searching import Search
@@ -25,6 +26,8 @@ def searched(examples: Sequence[Example], wanted: Mask, background: Background, 
     search = Search(language, Scorer(len(positives), len(negatives), 0), budget)
     if len(positives) and len(negatives):
         search.run()
+        if search.errors and (limits := list(on_effort(search))):
+            budget.cut_short(f"The search for features of {concept} was cut short: {'; '.join(limits)}.")
     return search
 
 

@@ -17,6 +17,7 @@ from conceptlearn.core.conditions import (
     Kind,
     Link,
     Not,
+    Sign,
     Test,
     size,
     substituted,
@@ -107,12 +108,12 @@ def _with_best_bounds(index: Index, scorer: Scorer, rule: Rule, others: Mask) ->
                 continue
         turn = 1 if sign == ">=" else -1
         reach = _reach(index, replace(rule, body=(*rule.body[:at], *rule.body[at + 1 :], measuring)), turn)
-        if (cut := _best_cut(scorer, reach, others)) is not None:
-            bound = number(turn * cut)
+        if (gap := _best_gap(scorer, reach, others)) is not None:
+            order, bound = _bound_within(*gap, sign)
             moved = (
-                replace(condition, allowed=Compared(sign, bound))
+                replace(condition, allowed=Compared(order, bound))
                 if isinstance(condition, Test)
-                else Comparison(subject, sign, bound)
+                else Comparison(subject, order, bound)
             )
             rule = replace(rule, body=(*rule.body[:at], moved, *rule.body[at + 1 :]))
     return rule
@@ -128,8 +129,8 @@ def _reach(index: Index, rule: Rule, turn: int) -> Floats:
     return reach
 
 
-def _best_cut(scorer: Scorer, reach: Floats, others: Mask) -> float | None:
-    """The plainest number near the middle of the gap that parts the classes best."""
+def _best_gap(scorer: Scorer, reach: Floats, others: Mask) -> tuple[float, float] | None:
+    """The gap that parts the classes best: the highest amount to exclude, and the lowest to cover."""
     values = distinct(reach[np.isfinite(reach) & ~others])
     if len(values) < 2:
         return None
@@ -140,9 +141,18 @@ def _best_cut(scorer: Scorer, reach: Floats, others: Mask) -> float | None:
     bits = scorer.error_bits(*counts)
     best = np.flatnonzero(bits <= bits.min() + 1e-9)
     at = int(best[len(best) // 2])
-    low, high = float(values[max(0, at - 1)]), float(values[at])
+    return float(values[max(0, at - 1)]), float(values[at])
+
+
+def _bound_within(low: float, high: float, sign: Sign) -> tuple[Sign, Term]:
+    """Zero, where the gap parts the negative numbers from the rest; else the plainest number near its middle."""
+    if sign == "<=" and low <= 0 < high:
+        return "<", 0
+    if sign == ">=" and low < 0 <= high:
+        return ">=", 0
     plain = (round((low + high) / 2 + 1e-12, places) for places in range(15))
-    return next((cut for cut in plain if low < cut <= high), high)
+    cut = next((cut for cut in plain if low < cut <= high), high)
+    return sign, number(cut if sign == ">=" else -cut)
 
 
 def readable(rule: Rule, bias: Bias | None = None) -> Rule:

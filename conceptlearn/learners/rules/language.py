@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Hashable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
+from copy import copy
+from dataclasses import dataclass, replace
 from math import log2
+from typing import NamedTuple
 
 import numpy as np
 
 from conceptlearn.core.bias import Bias, Signature
 from conceptlearn.core.conditions import Comparison, Condition, Kind, Link, Test, has_value, listed
-from conceptlearn.core.terms import IT, UNKNOWN, Term, Variable, magnitude, sort_key
+from conceptlearn.core.terms import IT, Term, Variable, magnitude, sort_key
+from conceptlearn.learners.rules.constants import Identities, nameable
+from conceptlearn.learners.rules.effort import Effort
 from conceptlearn.learners.rules.sorts import Sorts, are_numbers
 from conceptlearn.matching.arrays import Ints, Mask
 from conceptlearn.matching.index import Index
-from conceptlearn.matching.relation import Relation
+from conceptlearn.matching.relation import WORLD, Relation
 from conceptlearn.search.traits import SUBJECT, Bits, Traits
 
 Sort = Hashable
@@ -23,9 +27,13 @@ Sort = Hashable
 MOST_VARIABLES = 12
 MOST_CONDITIONS = 20
 
-_MOST_TRAITS = 1024
-_FEW_VALUES = 32
+MAX_TRAIT_CELLS = 2**28
+"""Things times traits, at two bits each. Past this, the traits that fewest things have are left out."""
+
+_LEAST_TRAITS = 1024
+_LISTED_VALUES = 32
 _COMMON_SHARE = 0.02
+_ENOUGH_SCENES = 20
 _SCENE = "", 2
 """A made-up link from an example to each object of its scene."""
 
@@ -43,24 +51,46 @@ class Role:
     is_symmetric: bool
 
 
+class _Trait(NamedTuple):
+    """`sort` is `None` for any. Only numbers need telling apart: a name has the trait or not."""
+
+    condition: Condition
+    sort: Sort
+    facts: int
+    may_be_a_name: bool = False
+
+
 class Language:
     """`extra` holds predicates that the index only assumes: the concept itself, and helpers.
 
     With `only_trees`, links have two places, and no condition but the link that finds a variable ties it to another.
+    `limits` gathers a clause for each limit that keeps something out of a search in this language, and
+    `too_wide` the links that were not followed from some part.
     """
 
     def __init__(
-        self, index: Index, concept: str, arity: int, extra: Mapping[Signature, Signature], only_trees: bool = False
+        self,
+        index: Index,
+        concept: str,
+        arity: int,
+        extra: Mapping[Signature, Signature],
+        only_trees: bool = False,
+        effort: Effort | None = None,
+        bias: Bias | None = None,
     ) -> None:
+        self.limits: dict[str, None] = {}
+        self.omissions: list[str] = []
+        self.too_wide: set[str] = set()
         self.index, self.concept, self.only_trees = index, concept, only_trees
-        self.bias = bias = index.background.bias or Bias()
+        self.bias = bias = bias or index.background.bias or Bias()
         self.head = tuple(Variable(f"x{at}") for at in range(arity))
-        self.most_variables = (bias.max_vars or MOST_VARIABLES) - arity
-        self.most_conditions = bias.max_body or MOST_CONDITIONS
         usable = [one for one in index.signatures if one[0] != concept and (bias.body is None or one in bias.body)]
         usable = [one for one in usable if one[1] in (1, 2) or not only_trees]
         relations = {one: index.relation(*one, possibly=False) for one in (*usable, *extra)}
         relations = {one: relation for one, relation in relations.items() if len(relation)}
+        self.effort = effort or Effort.usual(sum(map(len, relations.values())))
+        if index.size >= _ENOUGH_SCENES:
+            relations = {one: rows for one, rows in relations.items() if not _is_of_one_scene(rows)}
         links = {one: relation for one, relation in relations.items() if one[1] > 1 or one in extra}
         if index.has_scene_facts and len(index.scene_objects) and not only_trees:
             objects = index.scene_objects
@@ -74,15 +104,43 @@ class Language:
         # Aleph allows thresholds through tests that have no facts, such as `gteq(+size, #float)`.
         has_tests = any(places and one not in relations for one, places in (bias.constants or {}).items())
         self.measures = {sort for sort in self._numeric(links) if has_tests or self._takes_constants(sort)}
-        stated = dict(self._traits(relations, links))
-        self.traits = Traits(index, list(stated)[:_MOST_TRAITS], possibly=False)
-        self._trait_sorts = list(stated.values())[:_MOST_TRAITS]
+        facts = {one: relation for one, relation in relations.items() if one not in extra}
+        self.identities = Identities(index, [self.head_sorts[arg] for arg in self.head], facts, self.sorts)
+        self._is_rare: dict[Sort, Mask] = {}
+        offered = self._within_memory(list(self._traits(relations, links)))
+        self.traits = Traits(index, [trait.condition for trait in offered], possibly=False)
+        self._trait_sorts = [trait.sort for trait in offered]
+        self.may_be_a_name = np.array([trait.may_be_a_name for trait in offered], bool)
         self._is_synonym = self._synonyms()
         self._suiting: dict[Sort, Mask] = {}
         self.takes_thresholds = bias.constants is None or bool(bias.constants)
         self.is_constant = np.array([isinstance(trait, Comparison) for trait in self.traits.stated], bool)
         self.choices = self._choices()
         self.has_outputs = len(bias.inputs.get((concept, arity), self.head)) < arity
+
+    @property
+    def most_variables(self) -> int:
+        """Beside those of the head."""
+        return self.bias.max_vars - len(self.head) if self.bias.max_vars else max(MOST_VARIABLES - len(self.head), 6)
+
+    @property
+    def most_conditions(self) -> int:
+        return self.bias.max_body or MOST_CONDITIONS
+
+    def within(self, effort: Effort | None = None, bias: Bias | None = None) -> Language:
+        """The same language for another search, within other limits on its effort or on the size of its rules."""
+        other = copy(self)
+        other.effort, other.bias = effort or self.effort, bias or self.bias
+        other.limits, other.too_wide = dict.fromkeys(self.omissions), set()
+        return other
+
+    def with_constants(self) -> Language:
+        """The same, with the constants and thresholds that its bias had no way to allow."""
+        bias = replace(self.bias, constants=None, can_declare_constants=True)
+        other = Language(self.index, self.concept, len(self.head), {}, self.only_trees, self.effort, bias)
+        for clause in self.omissions:
+            other.omit(clause)
+        return other
 
     def _assign_sorts(
         self,
@@ -93,7 +151,8 @@ class Language:
         """Declared types if every predicate has them, else what the facts show."""
         index, target = self.index, (self.concept, len(self.head))
         declared = {one: self.bias.types.get(extra.get(one, one)) for one in (target, *relations, *links) if one[1]}
-        if declared and all(declared.values()):
+        self.is_typed = bool(declared) and all(declared.values())
+        if self.is_typed:
             self.sorts: dict[Signature, tuple[Sort, ...]] = {one: tuple(types or ()) for one, types in declared.items()}
             own: Sort = None
         else:
@@ -102,6 +161,10 @@ class Language:
             # Names that stand in one argument of the examples are of one sort. Numbers may be a mere sample.
             names = [at for at, column in enumerate(arguments.columns) if not are_numbers(index, column)]
             found = Sorts(index, linking | {(self.concept, -1): arguments.picking(*names)})
+            # The negatives may range over all numbers, so the positives say as much about an argument's sort.
+            positive = np.flatnonzero([bool(example.label) for example in index.examples] if self.head else [])
+            for at in sorted(set(range(len(self.head))).difference(names)):
+                found.unite(found.nearest(arguments.columns[at]), found.nearest(arguments.columns[at][positive]))
             others = {**relations, target: arguments}
             self.sorts = {one: tuple(found.of[one, at] for at in range(one[1])) for one in links if one not in extra}
             self.sorts |= {
@@ -139,66 +202,115 @@ class Language:
             self.sorts[one][at] == sort for one, positions in constants.items() if one in self.sorts for at in positions
         )
 
-    def _traits(
-        self, relations: Mapping[Signature, Relation], links: Mapping[Signature, Relation]
-    ) -> Iterator[tuple[Condition, Sort]]:
-        """Each with its sort, or `None` for any. Only numbers need telling apart: a name has the trait or not."""
+    def _traits(self, relations: Mapping[Signature, Relation], links: Mapping[Signature, Relation]) -> Iterator[_Trait]:
         index, vocabulary = self.index, self.index.vocabulary
         for (name, arity), relation in relations.items():
             if arity == 0:
-                yield Link(name, ()), self.head_sorts.get(IT, "itself")
+                yield _Trait(Link(name, ()), self.head_sorts.get(IT, "itself"), len(relation))
             elif arity == 1 and name != self.concept:
                 sort = self.sorts[name, 1][0] if are_numbers(index, relation.columns[0]) else None
-                kinds = sorted(vocabulary.above(name), key=sort_key)
-                yield from ((Kind(SUBJECT, frozenset({str(kind)})), sort) for kind in kinds)
-        by_sort: dict[Sort, list[Ints]] = {}
-        sorts = self.sorts
-        if index.background.individuals:
-            # The examples may be all of a graph's individuals, which makes one sort of people and of places.
-            found = Sorts(index, links)
-            sorts = {one: tuple(found.of[one, at] for at in range(one[1])) for one in links}
+                for kind in sorted(vocabulary.above(name), key=sort_key):
+                    yield _Trait(Kind(SUBJECT, frozenset({str(kind)})), sort, len(relation))
         for (name, arity), relation in links.items():
             if arity == 2 and name in vocabulary.attributes:
-                values = self._frequent([relation.columns[1]])
-                kinds = list(
-                    dict.fromkeys(k for value in values for k in sorted(vocabulary.above(value), key=sort_key))
-                )
-                yield from ((has_value(SUBJECT, name, kind), None) for kind in kinds)
-            elif name:
-                for sort, column in zip(sorts[name, arity], relation.columns, strict=True):
-                    by_sort.setdefault(sort, []).append(column)
-        described = {sorts[one][0] for one in links if one in sorts}
-        for sort, columns in by_sort.items():
-            if self._takes_constants(sort):
-                values = self._frequent(columns, only_common=sort in described)
-                own = sort if sorts is self.sorts else None
-                yield from ((Comparison(SUBJECT, "=", value), own if magnitude(value) else None) for value in values)
+                values, are_categories = self._common(relation.columns[1], [self.sorts[name, 2][1]])
+                for value, count in values.items():
+                    for kind in sorted(vocabulary.above(value), key=sort_key):
+                        yield _Trait(has_value(SUBJECT, name, kind), None, count, not are_categories)
+        yield from self._constants(links)
 
-    def _frequent(self, columns: list[Ints], only_common: bool = False) -> list[Term]:
-        """The values worth naming: all of a few, else those that are common."""
-        nodes = np.concatenate(columns)
-        nodes, counts = np.unique(nodes[nodes >= self.index.private], return_counts=True)
-        if len(nodes) > _FEW_VALUES or only_common:
-            least = max(_COMMON_SHARE * counts.sum(), 8 if only_common else 2)
-            nodes = (
-                nodes[counts >= least]
-                if only_common or are_numbers(self.index, nodes)
-                else nodes[np.argsort(-counts, kind="stable")[:256]]
-            )
-        return sorted(
-            (term for term in self.index.terms(nodes) if term is not UNKNOWN and not _is_blank(term)), key=sort_key
-        )
+    def _constants(self, links: Mapping[Signature, Relation]) -> Iterator[_Trait]:
+        """The common terms of the links, and the classes that stand as an argument of the examples."""
+        sorts = self.sorts
+        if self.index.background.individuals:
+            # The examples may be all of a graph's individuals, which makes one sort of people and of places.
+            found = Sorts(self.index, links)
+            sorts = {one: tuple(found.of[one, at] for at in range(one[1])) for one in links}
+        by_sort: dict[Sort, list[tuple[Sort, Ints]]] = {}
+        for one, relation in links.items():
+            if one[0] and not (one[1] == 2 and one[0] in self.index.vocabulary.attributes):
+                for sort, own, column in zip(sorts[one], self.sorts[one], relation.columns, strict=True):
+                    if self._takes_constants(own) and own not in self.identities.own_sorts:
+                        by_sort.setdefault(sort, []).append((own, column))
+        described = {sorts[one][0] for one in links}
+        for sort, places in by_sort.items():
+            owns, columns = zip(*places, strict=True)
+            values, are_categories = self._common(np.concatenate(columns), owns, are_things=sort in described)
+            for value, count in values.items():
+                own = owns[0] if sorts is self.sorts and magnitude(value) else None
+                yield _Trait(Comparison(SUBJECT, "=", value), own, count, not are_categories)
+        for at, classes in self.identities.classes():
+            if self._takes_constants(sort := self.head_sorts[self.head[at]]):
+                for value in classes:
+                    yield _Trait(
+                        Comparison(SUBJECT, "=", value), sort if magnitude(value) else None, self.index.size, True
+                    )
+
+    def _common(self, column: Ints, sorts: Iterable[Sort], are_things: bool = False) -> tuple[dict[Term, int], bool]:
+        """The values that become traits, with their counts, and whether they are categories.
+
+        Those are all of a few, else the common ones. The other names are offered only where the positives have them.
+        """
+        index = self.index
+        nodes, counts = np.unique(column[(column >= index.private) & (column != index.unknown)], return_counts=True)
+        is_common = np.ones(len(nodes), bool)
+        if len(nodes) > _LISTED_VALUES or are_things:
+            is_common = counts >= max(_COMMON_SHARE * counts.sum(), 8 if are_things else 2)
+            rare = nodes[~is_common & (counts > 1)]
+            if len(rare) and not (are_numbers(index, nodes) and not are_things):
+                for sort in sorts:
+                    self._is_rare.setdefault(sort, np.zeros(index.private + len(index.symbols) + 1, bool))[rare] = True
+        found = dict(zip(index.terms(nodes[is_common]), counts[is_common].tolist(), strict=True))
+        return {term: found[term] for term in nameable(found)}, self.identities.are_categories(nodes)
+
+    def omit(self, clause: str) -> None:
+        """Record a limit that no effort lifts."""
+        self.omissions.append(clause)
+        self.limits[clause] = None
+
+    def rare(self, sort: Sort) -> Mask | None:
+        """For each node, whether it is a constant of this sort that is too rare to be a trait."""
+        return self._is_rare.get(sort)
+
+    def _within_memory(self, traits: list[_Trait]) -> list[_Trait]:
+        """Each once. One that is said of two sorts is said of any."""
+        once: dict[Condition, _Trait] = {}
+        for trait in traits:
+            first = once.setdefault(trait.condition, trait)
+            once[trait.condition] = first._replace(sort=first.sort if first.sort == trait.sort else None)
+        most = max(_LEAST_TRAITS, MAX_TRAIT_CELLS // (self.index.private + len(self.index.symbols)))
+        if len(once) <= most:
+            return list(once.values())
+        self.omit(f"only the commonest {most:,} of {len(once):,} kinds and values were tried")
+        return sorted(once.values(), key=lambda trait: -trait.facts)[:most]
 
     def _choices(self) -> list[Ints]:
-        """The groups of traits that a set can list: the values of one attribute, and the lowest kinds."""
-        groups: dict[str | None, list[int]] = {}
+        """The groups of traits that a set can list: the values of one attribute, the lowest kinds, and constants."""
+        groups: dict[object, list[int]] = {}
         children = self.index.vocabulary.children
         for at, trait in enumerate(self.traits.stated):
             if isinstance(trait, Test) and not any(magnitude(value) or value in children for value in listed(trait)):
                 groups.setdefault(trait.attribute, []).append(at)
-            elif isinstance(trait, Kind) and self.index.has_scene_facts and children.keys().isdisjoint(trait.kinds):
-                groups.setdefault(None, []).append(at)
-        return [np.array(group) for group in groups.values() if len(group) > 2]
+            elif isinstance(trait, Kind) and children.keys().isdisjoint(trait.kinds):
+                groups.setdefault(Kind, []).append(at)
+            elif isinstance(trait, Comparison) and isinstance(trait.right, str) and not self.only_trees:
+                groups.setdefault(Comparison, []).append(at)
+        kinds = [] if self.index.has_scene_facts else groups.pop(Kind, [])
+        return [np.array(group) for group in (*groups.values(), *self._exclusive(kinds)) if len(group) > 2]
+
+    def _exclusive(self, kinds: list[int]) -> list[list[int]]:
+        """A world's kinds, in families of which no thing has two, as a Prolog file writes an attribute's values."""
+        families: list[tuple[list[int], Mask]] = []
+        for at in kinds:
+            members = self.holders(self.traits.bits, np.array([at]))[0]
+            for family, taken in families:
+                if self._trait_sorts[family[0]] == self._trait_sorts[at] and not (taken & members).any():
+                    family.append(at)
+                    taken |= members
+                    break
+            else:
+                families.append(([at], members))
+        return [family for family, _ in families]
 
     def _synonyms(self) -> Mask:
         """The derived kinds that have the same members as an earlier one, as equivalent classes do."""
@@ -231,9 +343,9 @@ class Language:
         return [(a.name, b.name) for a in roles for b in roles if a.sorts == b.sorts and a.name < b.name]
 
 
-def _is_blank(term: Term) -> bool:
-    """A graph's blank node has another name each time that the graph is written."""
-    return isinstance(term, str) and term.startswith("_:")
+def _is_of_one_scene(facts: Relation) -> bool:
+    """A predicate that only one example has is that example's name in disguise."""
+    return len(facts) > 0 and WORLD != facts.scenes.min() == facts.scenes.max()
 
 
 def _each_once(index: Index, roles: list[Role], assumed: Collection[Signature]) -> list[Role]:

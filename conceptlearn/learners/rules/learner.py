@@ -9,34 +9,40 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from conceptlearn.core.conditions import predicates, variables_in
+from conceptlearn.core.conditions import predicates
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.errors import InputError, NoAnswer
 from conceptlearn.core.example import Example
+from conceptlearn.core.table import Table
 from conceptlearn.core.verdict import Verdict
-from conceptlearn.learners.base import Start
+from conceptlearn.learners.base import Start, placed
 from conceptlearn.learners.ruled import RuleLearner
-from conceptlearn.learners.rules import complement, owl
-from conceptlearn.learners.rules.finishing import finished, readable
-from conceptlearn.learners.rules.hedging import hedged
+from conceptlearn.learners.rules import owl, own_facts
+from conceptlearn.learners.rules.attempt import Attempt
+from conceptlearn.learners.rules.finishing import readable
+from conceptlearn.learners.rules.judging import is_recursive
 from conceptlearn.learners.rules.language import Language
-from conceptlearn.learners.rules.reasons import reasons_for, twins
-from conceptlearn.learners.rules.recursion import shorter_by_reuse
+from conceptlearn.learners.rules.reasons import limits_met
+from conceptlearn.learners.rules.recursion import may_recurse
 from conceptlearn.learners.rules.sampling import in_proportion, labels_of, sampled, strangers
 from conceptlearn.learners.rules.scoring import Scorer
 from conceptlearn.learners.rules.searching import Search
+from conceptlearn.learners.rules.twins import twins
 from conceptlearn.learners.tabulating import picked
 from conceptlearn.logic.indexing import indexed
-from conceptlearn.logic.verdicts import derived_by, rule_verdicts
+from conceptlearn.logic.verdicts import derived_by
 from conceptlearn.matching.arrays import Ints, Mask
 from conceptlearn.matching.index import Index
 from conceptlearn.search.record import Step
 
 _MOST_PASSES = 3
 _MOST_ADDED = 500
-_FEW_POSITIVES = 8
 _RECOUNT = 3
 """Running the rules on all the examples takes up to about so many times as long as indexing them."""
+
+_NO_NEGATIVES = "with no negative example, nothing that was tried sets the positives apart from other things"
+_NO_BETTER = "none of those that were tried does better than chance"
+_NOT_WORTH_A_RULE = "no rule that was tried fits enough of the rest to be told from chance"
 
 
 class Rules(RuleLearner):
@@ -56,12 +62,20 @@ class Rules(RuleLearner):
         return self.rules
 
     def predictions(self, index: Index, among: Mask | None) -> Mask:
-        """The rules were scored by what they derive, so a `maybe` is guessed false."""
-        return derived_by(index, self.own, among)
+        return own_facts.predictions(index, self.own, among)
 
     def verdicts(self, index: Index, among: Mask) -> dict[int, Verdict]:
-        found = rule_verdicts(index, self.own, among)
-        return {at: replace(verdict, prediction=verdict.answer == "yes") for at, verdict in found.items()}
+        return own_facts.verdicts(index, self.own, among)
+
+    def _step(self, example: Example) -> list[Step]:
+        """The first few examples may allow no rule yet. Only one that contradicts another is refused."""
+        try:
+            return super()._step(example)
+        except NoAnswer as error:
+            if error.examples:
+                raise
+            self._rules, self._is_settled = [], True
+            return [Step("search", example, str(error))]
 
     def _learned(self, examples: Sequence[Example], rules: list[Rule]) -> tuple[list[Rule], list[Step]]:
         if rules:
@@ -80,9 +94,9 @@ class Rules(RuleLearner):
                 whole()
         for passes in range(1, _MOST_PASSES + 1):
             chosen = chosen[np.argsort(~positive[chosen], kind="stable")]
-            search = self._search_on(picked(examples, chosen), int(positive[chosen].sum()))
-            rules = self._program(search)
-            covers = self._covers(rules, examples, search, chosen, whole)
+            searched = chosen
+            attempt = self._best_attempt(self._search_on(picked(examples, chosen), int(positive[chosen].sum())))
+            rules, covers = self._counted(attempt, examples, chosen, whole)
             wrong = np.logical_or.reduce([np.zeros_like(positive), *covers]) != positive
             is_misled = (
                 passes == 1 and wrong[chosen].any() and wrong.sum() > positive.sum() and not self.budget.is_spent
@@ -94,10 +108,12 @@ class Rules(RuleLearner):
                 break
             chosen = np.concatenate([chosen, sampled(np.flatnonzero(wrong), _MOST_ADDED)])
         counted = [
-            replace(r, right=int((c & positive).sum()), rows=int(c.sum())) for r, c in zip(rules, covers, strict=False)
+            replace(rule, right=int((cover & positive).sum()), rows=int(cover.sum()))
+            for rule, cover in zip(rules, covers, strict=False)
         ]
-        counted.sort(key=lambda rule: (self.concept in predicates(rule.body), -(rule.right or 0)))
-        self._account_for(search, wrong[chosen], bool(rules))
+        counted.sort(key=lambda rule: (is_recursive(rule), -(rule.right or 0)))
+        if not self.budget.ran_out:
+            self._account_for(attempt, wrong, searched, bool(rules))
         steps = [Step("add-alternative", None, str(rule)) for rule in counted]
         return [*counted, *rules[len(covers) :]], steps
 
@@ -106,93 +122,123 @@ class Rules(RuleLearner):
             index = indexed(these, background, self.concept)
             return Language(index, self.concept, len(these[0].args), {}, only_trees=self._is_for_owl)
 
-        background = self.background
+        background, calls = self.background, self.budget.share(1)
+        calls.limits = []
         if background.rules and examples[0].args and not any(example.facts for example in examples):
             from conceptlearn.learners.rules.calling import with_calls_made
 
-            background = with_calls_made(background, self.concept, examples, self.budget)
+            background = with_calls_made(background, self.concept, examples, calls)
         language, negatives = language_of(examples), len(examples) - positives
         unlabelled, weight = strangers(language, examples, negatives)
         language = language_of([*examples, *unlabelled]) if unlabelled else language
+        for clause in calls.limits:
+            language.omit(clause)
         return Search(language, Scorer(positives, negatives, len(unlabelled), weight), self.budget)
 
-    def _program(self, search: Search) -> list[Rule]:
+    def _best_attempt(self, search: Search) -> Attempt:
         """Ctrl-C ends the search as a time limit does."""
-        rules = None
+        best = Attempt(search, self._search_on)
         try:
-            search.run()
-            search = _if_exact(search) or search
-            if not self.budget.is_spent:
-                found = [search.rule(body) for body in search.best.bodies]
-                rules = finished(search.index, search.scorer, found, only_trees=self._is_for_owl)
-                rules = rules if self._is_for_owl else shorter_by_reuse(search, rules)
-                rules = self._by_the_negatives(search, rules) or rules
-                if len(rules) == 1 and not search.errors and not search.scorer.strangers:
-                    rules = [hedged(search.language, search.scorer.positives, search.scorer.negatives, rules[0])]
+            best.run(self.budget)
+            if other := best.with_constants():
+                best = self._better(best, other)
+                if best is other:
+                    self._note("No good rule was found within the bias, so constants and thresholds were allowed.")
+            if other := best.widened():
+                best = self._better(best, other)
+                best.widest = other.search
         except KeyboardInterrupt:
             self.budget.interrupt()
-        rules = [search.rule(body) for body in search.best.bodies] if rules is None else rules
-        return [readable(rule, search.language.bias) for rule in rules]
+        return best
 
-    def _by_the_negatives(self, search: Search, rules: list[Rule]) -> list[Rule]:
-        """One rule that denies a program for the negatives, if that program is the shorter."""
-        is_as_searched = len(rules) == len(search.best.bodies) and self.concept not in predicates(
-            condition for rule in rules for condition in rule.body
-        )
-        if type(search) is not Search or not is_as_searched or not complement.is_worth_trying(search):
-            return []
-        scorer = search.scorer
-        turned = picked(search.index.examples, np.roll(np.arange(search.index.size), scorer.negatives))
-        other = self._search_on(turned, scorer.negatives)
-        other.run()
-        if not other.best.bodies or not all(other.best.bodies) or other.best.bits >= search.best.bits:
-            return []
-        found = finished(other.index, other.scorer, [*map(other.rule, other.best.bodies)], only_trees=self._is_for_owl)
-        found = [readable(rule) for rule in found]
-        return (
-            [complement.denied(found)]
-            if all(
-                rule.body and len(rule.head) == len(variables_in(*rule.head)) and rule.head == found[0].head
-                for rule in found
+    def _better(self, first: Attempt, second: Attempt) -> Attempt:
+        share = second.search.budget
+        second.run(self.budget)
+        if share.ran_out:
+            second.search.language.limits["the time limit ended the search, so another run may give another model"] = (
+                None
             )
-            else []
-        )
+        return second if second.bits < first.bits - 1e-6 else first
 
-    def _covers(
-        self, rules: list[Rule], examples: Sequence[Example], search: Search, chosen: Ints, whole: Callable[[], Index]
-    ) -> list[Mask]:
-        """What each of the concept's own rules covers, as printed. `whole` gives the index of all the examples."""
+    def _counted(
+        self, attempt: Attempt, examples: Sequence[Example], chosen: Ints, whole: Callable[[], Index]
+    ) -> tuple[list[Rule], list[Mask]]:
+        """The program without any idle rule, and the examples that each of the concept's own rules covers.
+
+        A program that holds of everything is none. A base case that covers no example by itself is credited
+        with those that are derived from it.
+        """
+        rules, index = attempt.program, attempt.search.index
         own = [rule for rule in rules if rule.name == self.concept]
-        is_plain = {rule.name for rule in rules}.isdisjoint(name for rule in rules for name in predicates(rule.body))
-        if is_plain and len(chosen) == len(examples) and search.index.background is self.background:
-            return [derived_by(search.index, [rule])[np.argsort(chosen)] for rule in own]
-        known = self.background
-        index = whole() if is_plain else indexed(examples, replace(known, rules=(*known.rules, *rules)))
-        return [derived_by(index, [rule]) for rule in own]
+        helpers = rules[len(own) :]
+        is_plain = not helpers and not any(map(is_recursive, own))
+
+        def covers_of(own: list[Rule]) -> list[Mask]:
+            if is_plain and len(chosen) == len(examples) and index.background is self.background:
+                return [derived_by(index, [rule])[np.argsort(chosen)] for rule in own]
+            running = whole() if is_plain else self._index_with(examples, [*own, *helpers])
+            return [own_facts.predictions(running, [rule]) for rule in own]
+
+        covers = dict(zip(own, covers_of(own), strict=True))
+        covered = np.logical_or.reduce([np.zeros(len(examples), bool), *covers.values()])
+        if covered.all() and not self._excludes_a_stranger(attempt, is_plain):
+            return [], []
+        for rule in [rule for rule in own if not covers[rule].any()]:
+            rest = covers_of([other for other in covers if other != rule])
+            covers[rule] = covered & ~np.logical_or.reduce([np.zeros_like(covered), *rest])
+            if not covers[rule].any():
+                del covers[rule]
+        used = set(predicates(condition for rule in covers for condition in rule.body))
+        return [*covers, *(rule for rule in helpers if rule.name in used)], list(covers.values())
+
+    def _excludes_a_stranger(self, attempt: Attempt, is_plain: bool) -> bool:
+        """The search may have seen only some facts of a background rule, so it is the rule itself that is asked."""
+        index, rules = attempt.search.index, attempt.program
+        unlabelled = np.arange(index.size)[attempt.search.scorer.classes[2]]
+        if not len(unlabelled):
+            return False
+        if is_plain and index.background is self.background:
+            return not derived_by(index, rules)[unlabelled].all()
+        running = self._index_with(picked(index.examples, unlabelled), rules)
+        return not derived_by(running, [rule for rule in rules if rule.name == self.concept]).all()
+
+    def _index_with(self, examples: Sequence[Example], rules: list[Rule]) -> Index:
+        return indexed(examples, replace(self.background, rules=(*self.background.rules, *rules)))
 
     def _what_they_share(self, examples: Sequence[Example]) -> list[Rule]:
-        """Scenes have no strangers to compare with, so positives alone give their most specific description."""
+        """Scenes give no unlabelled tuples to stand in for negatives, so positives give their most specific rule."""
         from conceptlearn.learners.near_miss.learner import NearMiss
 
         learner = NearMiss(Start(self.concept, self.background))
         learner.learn(picked(examples, sampled(np.arange(len(examples)))), self.background, self.budget, trace=False)
-        return [readable(block.as_rule(block.whole)) for block in learner.blocks]
+        rules = [readable(block.as_rule(block.whole)) for block in learner.blocks]
+        # A table of one class has a constant model, as it has with any other method.
+        if not all(rule.body for rule in rules) and not isinstance(examples, Table):
+            raise NoAnswer(f"no rule for {self.concept} was found: {_NO_NEGATIVES}")
+        index = indexed(examples, self.background)
+        counts = [int(derived_by(index, [rule]).sum()) for rule in rules]
+        return [replace(rule, right=count, rows=count) for rule, count in zip(rules, counts, strict=True)]
 
-    def _account_for(self, search: Search, wrong: Mask, has_rules: bool) -> None:
-        reasons = list(reasons_for(search, wrong)) if wrong.any() and not self.budget.ran_out else []
-        if not has_rules and not self.budget.ran_out:
-            why = reasons or ["no rule tells the positives from the negatives better than chance would"]
-            raise NoAnswer(
-                f"no rule for {self.concept} was found: {'; '.join(why)}", [twin.name for twin in twins(search, wrong)]
-            )
-        for reason in reasons:
+    def _account_for(self, attempt: Attempt, wrong: Mask, searched: Ints, has_rules: bool) -> None:
+        """Say why some examples are `wrong`. The search saw those that are `searched`."""
+        search = attempt.widest or attempt.search
+        if attempt.judge.has_own_facts and not may_recurse(search.language):
+            why = "the bias does not allow it" if not search.language.bias.recursion else "it is not tried here"
+            self._note(f"The facts of {self.concept} in the background are not used: that takes recursion, and {why}.")
+        if not wrong.any():
+            return
+        pair = twins(search, wrong[searched])
+        limits = limits_met(search)
+        if len(searched) < len(wrong):
+            limits.append(f"the search saw a sample of {len(searched):,} of the {len(wrong):,} examples")
+        reasons = []
+        if pair:
+            positive, negative = map(placed, pair)
+            reasons.append(f"nothing was found that tells the positive {positive} from the negative {negative}")
+        if not has_rules:
+            if not pair:
+                reasons.append(_NO_BETTER if search.scorer.negatives else _NO_NEGATIVES)
+            message = f"no rule for {self.concept} was found: {'; '.join([*reasons, *limits])}"
+            raise NoAnswer(message, [twin.name for twin in pair])
+        for reason in [*reasons, *(["; ".join(limits)] if limits else [])] or [_NOT_WORTH_A_RULE]:
             self._note(f"Not every example is fitted: {reason}.")
-
-
-def _if_exact(failed: Search) -> Search | None:
-    """A few positives cost so little to list that no rule pays. One rule that fits them all is still an answer."""
-    if failed.best.bodies or failed.scorer.positives > _FEW_POSITIVES or failed.budget.is_spent:
-        return None
-    search = Search(failed.language, failed.scorer.trusting(), failed.budget)
-    search.run()
-    return search if len(search.best.bodies) == 1 and not search.errors else None

@@ -63,13 +63,14 @@ class Tally:
             telling = np.sort(telling[np.argsort(-frequency, kind="stable")[:room]])
         return telling, language.holders(words, telling)
 
-    def offers(self, link_bits: float) -> Iterator[Offer]:
+    def offers(self, link_bits: float, positives: int) -> Iterator[Offer]:
         """What is unknown may be one more thing, so with unknowns there are only lower limits."""
         bits = link_bits + CONDITION_BITS + 0.5 * log2(1 + len(self.traits))
+        count = int(self.covered.searchsorted(positives))
         if self.links:
-            yield from self._limits(self.totals[None], link_bits, is_qualified=False)
+            yield from self._limits(self.totals[None], count, link_bits, is_qualified=False)
         if len(self.traits):
-            yield from self._limits(self.counts, bits, is_qualified=True)
+            yield from self._limits(self.counts, count, bits, is_qualified=True)
         if len(self.traits) and self.links and not self.language.index.has_unknowns:
             for is_only, exceptions in (False, self.counts), (True, self.totals - self.counts):
                 held = self._by_example(np.logical_or, exceptions == 0)
@@ -79,12 +80,12 @@ class Tally:
     def _by_example(self, reduction: np.ufunc, lines: NDArray[Any]) -> NDArray[Any]:
         return reduction.reduceat(lines, self.starts, axis=1) if len(self.starts) < lines.shape[1] else lines
 
-    def _limits(self, counts: NDArray[Any], bits: float, is_qualified: bool) -> Iterator[Offer]:
+    def _limits(self, counts: NDArray[Any], positives: int, bits: float, is_qualified: bool) -> Iterator[Offer]:
         """At least 1 and at most 0 are left out: they are said more simply without a count."""
         sides = [(True, self._by_example(np.maximum, counts))]
         sides += [] if self.language.index.has_unknowns else [(False, self._by_example(np.minimum, counts))]
         for is_least, reach in sides:
-            lines, limits, choices = _steps(reach)
+            lines, limits, choices = _steps(reach, positives, is_least)
             held = (reach[lines] >= limits[:, None]) == is_least
             costs = bits + COUNT_BITS + 0.5 * np.log2(1 + choices) + DENIAL_BITS * (not is_least)
             build = partial(self._count, is_least, lines if is_qualified else None, limits)
@@ -102,10 +103,26 @@ class Tally:
         return (count if is_least else denial(count),), {}
 
 
-def _steps(reach: Ints) -> tuple[Ints, Ints, Floats]:
-    """Evenly spread limits from 2 up that part a line's examples: their lines, themselves, and how many a line has."""
+def _steps(reach: Ints, positives: int, is_least: bool) -> tuple[Ints, Ints, Floats]:
+    """Limits from 2 up that part a line's examples: their lines, themselves, and how many a line has.
+
+    They are spread evenly. Where that skips some numbers, the one that parts the classes best is added.
+    """
     lowest = np.maximum(reach.min(axis=1), 1)
     span = np.maximum(reach.max(axis=1) - lowest, 0)
     choices = np.minimum(span, _MOST_LIMITS)
     lines, steps = np.nonzero(np.arange(_MOST_LIMITS) < choices[:, None])
-    return lines, lowest[lines] + 1 + steps * span[lines] // choices[lines], choices[lines].astype(float)
+    limits = lowest[lines] + 1 + steps * span[lines] // choices[lines]
+    wide = np.flatnonzero(span > _MOST_LIMITS)
+    best = np.array([_best_limit(reach[line], positives, is_least) for line in wide], np.int64)
+    lines = np.append(lines, wide)
+    return lines, np.append(limits, best), choices[lines].astype(float)
+
+
+def _best_limit(counts: Ints, positives: int, is_least: bool) -> int:
+    """The n for which "at least n", or else its denial, misjudges the fewest examples."""
+    size = int(counts.max()) + 1
+    surplus = np.bincount(counts[:positives], minlength=size) - np.bincount(counts[positives:], minlength=size)
+    below = surplus.cumsum()[1:-1] * (1 if is_least else -1)
+    best = np.flatnonzero(below == below.min())
+    return 2 + int(best[len(best) // 2])

@@ -1,48 +1,93 @@
-"""Why a program leaves some examples unfitted."""
+"""Why a program leaves some examples unfitted: each limit that cut its search short, with advice only if it helps."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
 
-import numpy as np
+from conceptlearn.learners.rules.assembling import Assembler, Program
+from conceptlearn.learners.rules.searching import Search
 
-from conceptlearn.core.example import Example
-from conceptlearn.learners.base import placed
-from conceptlearn.learners.rules.searching import MOST_WORK, Search
-from conceptlearn.matching.arrays import Mask
-
-
-def reasons_for(search: Search, wrong: Mask) -> Iterator[str]:
-    """`wrong` marks the examples that the program misjudges."""
-    found = list(_limits_met(search))
-    if pair := twins(search, wrong):
-        yield f"nothing was found that tells the positive {placed(pair[0])} from the negative {placed(pair[1])}"
-    yield from found
-    if not pair and not found and search.best.bodies:
-        yield (
-            "the search reached its limit of work"
-            if search.work > MOST_WORK
-            else "the rest look like noise, since fitting them costs more than listing them"
-        )
+_MAX_NAMED = 3
+_NO_LIMIT = 99
+_NOUNS = {"max_body": "conditions in a rule", "max_vars": "variables in a rule", "max_clauses": "rules"}
 
 
-def _limits_met(search: Search) -> Iterator[str]:
-    bias, assembler = search.language.bias, search.assembler
-    for name, limit in ("max_body", bias.max_body), ("max_vars", bias.max_vars):
-        if limit and name in assembler.limits_met:
-            yield f"a better rule would pass the limit {name}({limit})"
-    if len(search.best.bodies) == assembler.most_rules:
-        yield f"the program has reached the limit max_clauses({assembler.most_rules})"
+def limits_met(search: Search) -> list[str]:
+    """A clause for each."""
+    limits = [*_on_size(search), *_on_directions(search), *on_effort(search)]
+    if search.is_out_of_work and search.was_gaining and not search.budget.is_timed:
+        limits.append("it was still gaining, and --time-limit lets it go on")
+    return limits
+
+
+def on_effort(search: Search) -> Iterator[str]:
+    language = search.language
+    if names := sorted(language.too_wide - {"", language.concept}):
+        more = f" and {len(names) - _MAX_NAMED} more" if len(names) > _MAX_NAMED else ""
+        yield f"some uses of {', '.join(names[:_MAX_NAMED])}{more} passed the limit on matches and were not tried"
+    yield from language.limits
+    if search.is_out_of_work:
+        yield "the search reached its limit of work"
+
+
+def _on_size(search: Search) -> Iterator[str]:
+    """A declared limit is named whenever the search ran into it, and one of ours if a better program lies beyond."""
+    language, assembler = search.language, search.assembler
+    sizes = {
+        "max_body": language.most_conditions,
+        "max_vars": language.most_variables + len(language.head),
+        "max_clauses": assembler.most_rules,
+    }
+    is_full = len(search.best.bodies) == assembler.most_rules
+    met = [name for name in sizes if name in assembler.limits_met or (name == "max_clauses" and is_full)]
+    if not met:
+        return
+    program, errors = _without_limits(search)
+    needs = _needs(search, program) if program.bits < search.best.bits else {}
+    passed = {name: need for name, need in needs.items() if need > sizes[name]}
+    for name in met:
+        if not getattr(language.bias, name) and (name in passed or name == "max_clauses"):
+            yield f"the search is limited to {sizes[name]} {_NOUNS[name]}"
+    if declared := {name: sizes[name] for name in met if getattr(language.bias, name)}:
+        raised = {name: need for name, need in passed.items() if getattr(language.bias, name)}
+        advice = _advice(search, raised) if raised and 2 * errors < search.errors else ""
+        yield f"the search kept within the declared {_spelled(declared)}{advice}"
+
+
+def _without_limits(search: Search) -> tuple[Program, int]:
+    """A program of any size from the parts so far, and its errors. This costs less than a round of the search."""
+    shape = search.assembler.shape
+    rules = max(shape.most_rules, search.language.effort.rules)
+    shape = shape._replace(most_conditions=_NO_LIMIT, most_variables=_NO_LIMIT, most_rules=rules, depth=shape.depth + 4)
+    free = Assembler(search.parts, search.scorer, search.assembler.classes, shape)
+    program = free.afresh(1000, search.budget.is_left)
+    return program, free.errors(program.bodies)
+
+
+def _needs(search: Search, program: Program) -> dict[str, int]:
+    bodies, parts = list(map(list, program.bodies)), search.parts
+    return {
+        "max_body": max((int(parts.sizes[body].sum()) for body in bodies), default=0),
+        "max_vars": max((int(parts.variables[body].sum()) for body in bodies), default=0) + len(search.language.head),
+        "max_clauses": len(bodies),
+    }
+
+
+def _advice(search: Search, raised: dict[str, Any]) -> str:
+    """The higher limits, if a search within them does remove most of the errors."""
+    again = Search(search.language.within(bias=replace(search.language.bias, **raised)), search.scorer, search.budget)
+    again.run()
+    if 2 * again.errors >= search.errors:
+        return ""
+    return f", and with {_spelled(raised)} it fits {search.errors - again.errors:,} more"
+
+
+def _on_directions(search: Search) -> Iterator[str]:
+    assembler = search.assembler
     forbidden = (bits for body, (bits, _) in assembler.pool.items() if body and not assembler.shape.can_run(body))
     if any(search.scorer.bits_of(search.parts.unpacked(bits)) < search.best.bits / 2 for bits in forbidden):
         yield "a better rule would use an output too early for the declared directions"
 
 
-def twins(search: Search, wrong: Mask) -> list[Example]:
-    """A positive and a negative, one of them misjudged, that every part covers alike."""
-    parts, positives = search.parts, search.scorer.positives
-    octets = np.ascontiguousarray(parts.covers[:, :: len(parts) // 4096 + 1].T).view(np.uint8)
-    held = np.unpackbits(octets, axis=1, count=len(wrong), bitorder="little")
-    kinds: dict[bytes, list[int]] = {}
-    for at, column in enumerate(np.packbits(held, axis=0).T):
-        kinds.setdefault(column.tobytes(), []).append(at)
-    alike = (group for group in kinds.values() if group[0] < positives <= group[-1] and wrong[group].any())
-    return next(([search.index.examples[group[0]], search.index.examples[group[-1]]] for group in alike), [])
+def _spelled(limits: dict[str, int]) -> str:
+    return " and ".join(f"{name}({limit})" for name, limit in limits.items())

@@ -11,7 +11,8 @@ from conceptlearn.core.example import Example
 from conceptlearn.core.table import Table
 from conceptlearn.core.terms import UNKNOWN, Term, sort_key
 from conceptlearn.learners.rules.language import Language
-from conceptlearn.matching.arrays import Ints, Mask, distinct
+from conceptlearn.learners.rules.sorts import are_numbers
+from conceptlearn.matching.arrays import NO_INTS, Ints, Mask, distinct
 
 MOST_OF_A_CLASS = 2000
 
@@ -40,17 +41,26 @@ def strangers(language: Language, examples: Sequence[Example], negatives: int) -
     index, arity = language.index, len(language.head)
     if index.has_scene_facts or not arity or negatives >= (_ENOUGH_NEGATIVES if arity > 1 else 3):
         return [], 0
-    domains: list[list[Term]] = []
-    for at, sort in enumerate(language.head_sorts.values()):
-        columns = [role.relation.columns[role.position] for role in language.roles.get(sort, ())]
-        nodes = np.concatenate(columns) if columns else index.objects.columns[0]
-        terms = {*index.terms(distinct(nodes)), *(example.args[at] for example in examples)} - {UNKNOWN}
-        domains.append(sorted(terms, key=sort_key))
+    domains = [sorted(_domain(language, at, examples) - {UNKNOWN}, key=sort_key) for at in range(arity)]
     known, total, random = {example.args for example in examples}, prod(map(len, domains)), Random(0)
+    known.update(zip(*map(index.terms, index.stated(language.concept, arity).columns), strict=True))
     drawn = (
         product(*domains)
         if total <= _MOST_STRANGERS + len(known)
         else (tuple(map(random.choice, domains)) for _ in range(_MOST_STRANGERS))
     )
-    found = [Example(language.concept, False, (), args) for args in dict.fromkeys(drawn) if args not in known]
-    return found, (total - len(known)) / max(1, len(found))
+    found = [Example(language.concept, None, (), args) for args in dict.fromkeys(drawn) if args not in known]
+    return found, max(1, total - len(known)) / max(1, len(found))
+
+
+def _domain(language: Language, at: int, examples: Sequence[Example]) -> set[Term]:
+    """What an argument might have been: anything of its sort. A class that no fact mentions has only its own values."""
+    index, own = language.index, {example.args[at] for example in examples}
+    roles = language.roles.get(language.head_sorts[language.head[at]], ())
+    columns = [role.relation.columns[role.position] for role in roles]
+    if not columns and not own.isdisjoint(index.background.names):
+        is_numeric = not any(isinstance(term, str) for term in own)
+        kinds = (index.relation(name, 1).columns[0] for name, arity in index.signatures if arity == 1)
+        things = index.objects.columns[0][index.objects.world_rows]
+        columns = [nodes for nodes in kinds if are_numbers(index, nodes)] if is_numeric else [things]
+    return own.union(index.terms(distinct(np.concatenate([NO_INTS, *columns]))))

@@ -11,7 +11,6 @@ from conceptlearn.learners.rules.language import Language
 from conceptlearn.learners.rules.searching import Search
 from conceptlearn.matching.coverage import cover
 
-_MOST_LINKS = 6
 _MOST_BASES = 4
 _MOST_STEPS = 24
 _MOST_OFFERED = 3
@@ -62,4 +61,4 @@ def _steps(language: Language) -> Iterator[tuple[dict[Variable, Variable], tuple
 def _links_within(language: Language, argument: Variable) -> list[str]:
     sort = language.head_sorts[argument]
     roles = (role for role in language.roles.get(sort, ()) if role.sorts == (sort, sort) and role.position == 0)
-    return [role.name for role in roles if role.name != language.concept][:_MOST_LINKS]
+    return [role.name for role in roles if role.name != language.concept]

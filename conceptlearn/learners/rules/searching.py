@@ -12,6 +12,7 @@ from conceptlearn.core.description import Description
 from conceptlearn.core.terms import IT
 from conceptlearn.learners.rules.assembling import Assembler, Program
 from conceptlearn.learners.rules.directions import running_order
+from conceptlearn.learners.rules.effort import MOST_WORK as MOST_WORK
 from conceptlearn.learners.rules.entering import Entries
 from conceptlearn.learners.rules.expanding import Expansion
 from conceptlearn.learners.rules.growing import Body, Lead, Shape
@@ -24,15 +25,11 @@ from conceptlearn.matching.coverage import extensions, heads
 from conceptlearn.matching.planning import meets
 from conceptlearn.search.budget import Budget
 
-MOST_WORK = 60_000_000
-"""About a second. It counts the cells of tables and the words of bits that have been gone over."""
-
-MOST_RULES = 60
-
 _SHORTENING_WORK = 2_000_000
 """An exact program can only get shorter. That is worth as much work as found it, and this much more."""
 
 _PATIENCE = 3
+_DEEPER = 4
 _LEADS_A_ROUND = 10
 _OPENINGS_A_ROUND = 6
 _ROWS_AN_EXAMPLE = 24
@@ -50,7 +47,10 @@ class Search:
         for line, examples in zip(members, scorer.classes, strict=True):
             line[examples] = True
         shape = Shape(
-            language.head, language.most_conditions, language.most_variables, language.bias.max_clauses or MOST_RULES
+            language.head,
+            language.most_conditions,
+            language.most_variables,
+            language.bias.max_clauses or language.effort.rules,
         )
         shape = shape._replace(is_relational=True, can_run=self._can_run)
         self.assembler = Assembler(self.parts, scorer, self.parts.packed(members), shape)
@@ -61,6 +61,9 @@ class Search:
         self._most_rows = max(4000, _ROWS_AN_EXAMPLE * self.index.size)
         self._expanded: set[object] = set()
         self._work = 0
+        self.was_gaining = False
+        """Whether the program was still getting better when the work ran out."""
+        self.is_out_of_work = False
         # What is absent from every positive says nothing until some negatives have it.
         self._has_negatives = scorer.negatives > 2 or (scorer.negatives > 0 and not scorer.strangers)
 
@@ -70,26 +73,34 @@ class Search:
 
     @property
     def errors(self) -> int:
-        found, admitted, _ = self.assembler.counts(
-            self.assembler.union(self.best.bodies)[:, None], self.assembler.everything
-        )
-        return self.scorer.positives - int(found[0]) + int(admitted[0])
+        return self.assembler.errors(self.best.bodies)
 
-    def run(self, most_work: int = MOST_WORK) -> None:
+    def run(self, most_work: int = 0) -> None:
+        """Unless `most_work` is given, the language's effort says how much."""
+        effort = self.language.effort
+        most_work = most_work or effort.work
         self._expand(self.root)
         self.parts.close_round()
-        idle, rounds, enough = 0, 0, most_work
+        idle, rounds, enough, work_at_gain = 0, 0, most_work, 0
         while len(self.parts) and not self.budget.is_spent:
             before = self.best.bits
             is_strict = rounds % 2 == 0 or not (self.errors or self.scorer.strangers)
             self.best, leads = self.assembler.revised(self.best, 1000 if is_strict else 2, self.budget.is_left)
             errors = self.errors
+            self._deepen()
             self.budget.tell(f"{len(self.best.bodies)} rules, {errors} errors, {len(self.parts):,} parts tried")
             idle, rounds = 0 if self.best.bits < before - 1 else idle + 1, rounds + 1
             if not idle:
                 enough = most_work if errors else min(most_work, 2 * self.work + _SHORTENING_WORK)
-            patience = _PATIENCE if errors or self.scorer.strangers else 1 + (self.work < most_work // 20)
-            if idle >= patience + (self.work < most_work // 10) * bool(errors) * 3 or self.work > enough:
+                work_at_gain = self.work
+            if idle >= self._patience(errors, most_work) and not (
+                errors and self.work < work_at_gain + effort.idle_work
+            ):
+                return
+            if self.work > enough:
+                if errors and not is_strict:
+                    self.best = self.assembler.revised(self.best, 1000, self.budget.is_left)[0]
+                self.is_out_of_work, self.was_gaining = self.errors > 0, self.best.bits < before - 1
                 return
             chosen = [
                 *self._chosen(leads),
@@ -101,6 +112,20 @@ class Search:
                 if not self.budget.is_spent and self.work < enough * 1.2:
                     self._expand(self.parts[numbers[0]] if len(numbers) == 1 else self._together(*numbers))
             self.parts.close_round()
+
+    def _deepen(self) -> None:
+        """The beam joins only a few parts, unless the best program shows that more may pay."""
+        shape = self.assembler.shape
+        if any(len(body) >= shape.depth for body in self.best.bodies):
+            self.assembler.shape = shape._replace(depth=shape.depth + _DEEPER)
+
+    def _patience(self, errors: int, most_work: int) -> int:
+        """How many rounds may pass without a gain: more while there are errors, and while rounds are cheap."""
+        if errors:
+            return 2 * _PATIENCE if self.work < most_work // 10 else _PATIENCE
+        if self.scorer.strangers:
+            return _PATIENCE
+        return 2 if self.work < most_work // 20 else 1
 
     def _chosen(self, leads: list[list[Lead]]) -> list[Body]:
         """The best lead of each search in turn. Every third is a pair, where there are any."""
@@ -153,11 +178,16 @@ class Search:
     def _keep_table(self, part: Part, table: Bindings) -> None:
         forgettable = [variable for variable in part.sorts if variable not in self.root.sorts][:-1]
         self._work += len(table) * len(table.columns)
-        while len(table) > self._most_rows and forgettable:
+        while len(table) > self._room(part) and forgettable:
             oldest = forgettable.pop(0)
             part.sorts = {variable: sort for variable, sort in part.sorts.items() if variable != oldest}
             table = table.only(part.sorts).without_repeats()
         part.table = table
+
+    def _room(self, part: Part) -> int:
+        """A part may keep as many matches as its parent, so that a link with many rows a parent can be built on."""
+        inherited = part.parent.table if part.parent else None
+        return max(self._most_rows, len(inherited or ()))
 
     def _together(self, first: int, second: int) -> Part:
         """Two parts as one, so that a link between them can be found."""

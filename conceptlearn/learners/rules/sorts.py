@@ -37,11 +37,18 @@ class Sorts:
                 self._sizes.append(0)
             first, *others = alike or [len(self.members) - 1]
             for other in others:
-                self.members[first] |= self.members[other]
-                self.members[other][:], self._sizes[other] = False, 0
-            self.of = {known: first if sort in others else sort for known, sort in self.of.items()} | {position: first}
+                self.unite(first, other)
+            self.of[position] = first
             self.members[first][nodes] = True
             self._sizes[first] = int(np.count_nonzero(self.members[first]))
+
+    def unite(self, first: int | None, other: int | None) -> None:
+        if first is None or other is None or first == other:
+            return
+        self.members[first] |= self.members[other]
+        self.members[other][:] = False
+        self._sizes[first], self._sizes[other] = int(np.count_nonzero(self.members[first])), 0
+        self.of = {position: first if sort == other else sort for position, sort in self.of.items()}
 
     def _distinct(self, column: Ints) -> Ints:
         seen = np.zeros(self._span, bool)

@@ -1,0 +1,56 @@
+"""The limits on one search for rules, and the wider ones of a second attempt."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+MOST_WORK = 60_000_000
+"""About a second. Work counts the cells of tables and the words of bits that have been gone over."""
+
+MAX_MATCHES = 4_000_000
+"""Of one link from one part, with any effort. They take about half a gigabyte."""
+
+_WORK_A_FACT = 300
+
+
+@dataclass(frozen=True)
+class Effort:
+    """The defaults keep the common search quick. Each is named to the user if it leaves examples unfitted."""
+
+    work: int = MOST_WORK
+    idle_work: int = 0
+    """How long the search goes on without a gain, once its usual patience has run out."""
+    matches: int = 120_000
+    """How many matches a link may give a part. A link may always give as many as it has facts."""
+    fan_out: int = 60
+    """How many matches a link may give, on average, for each that the part has."""
+    patterns: int = 48
+    """The ways to fill in the arguments of one link."""
+    paired_links: int = 63
+    """The links from a part that are tried in pairs, to see whether they lead to the same thing."""
+    compared_links: int = 32
+    """The links from a part whose numbers are compared in pairs."""
+    rules: int = 60
+    programs: int = 60
+    """The recursive programs that are judged by running them."""
+    slow_programs: int = 4
+    """How many of those may derive a great many facts."""
+
+    @classmethod
+    def usual(cls, facts: int) -> Effort:
+        return cls(work=max(MOST_WORK, _WORK_A_FACT * facts))
+
+    def widened(self, seconds: float | None) -> Effort:
+        """With a time limit, the clock bounds the work, and a tenth of the limit may pass without a gain."""
+        return Effort(
+            work=max(2 * self.work, int(MOST_WORK * (seconds or 0))),
+            idle_work=int(MOST_WORK * (seconds or 0) / 10),
+            matches=MAX_MATCHES,
+            fan_out=MAX_MATCHES,
+            patterns=1000,
+            paired_links=500,
+            compared_links=128,
+            rules=500,
+            programs=300,
+            slow_programs=12,
+        )
