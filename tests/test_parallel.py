@@ -106,7 +106,9 @@ def test_forest(where, table, monkeypatch):
     assert (many.decisions, str(many)) == (one.decisions, str(one))
 
 
-def test_tables_in_parts(where, table, tmp_path, monkeypatch):
+@pytest.mark.parametrize("read_whole", [0, 2**20])
+def test_tables_in_parts(where, table, tmp_path, monkeypatch, read_whole):
+    monkeypatch.setattr(many_files, "MAX_BYTES_READ_WHOLE", read_whole)
     monkeypatch.setattr(many_files, "_ROWS_A_PART", 70)
     (other := tmp_path / "more.csv").write_text('hue,size,ripe\nred,0.9,\n"green",,no\n')
     model = cl.learn(cl.read(table), method="tree")

@@ -13,8 +13,12 @@ OPENING_RECORDS = 20
 """So many records settle which key is the last column."""
 MAX_CELLS_A_VALUE = 50
 """Columns are dense, so this bounds a table by what was written. A key in one record of 50 is always read."""
-MAX_FREE_CELLS = 2**21
-"""A table of this size may be as sparse as it likes."""
+MAX_FREE_COLUMNS = 200
+"""A table with so few keys may be as sparse as it likes."""
+MAX_FREE_CELLS = 2**22
+"""Memory is no reason to leave keys out of a table of this size."""
+MIN_RECORDS_A_KEY = 5
+"""In a wider and sparser table, a key needs so many records. Among hundreds, fewer would fit a class by chance."""
 
 Names: TypeAlias = tuple[str, ...]
 Cells: TypeAlias = Sequence[str | None]
@@ -41,7 +45,7 @@ def rival_of_last_key(opening: Sequence[Names]) -> str | None:
 
 
 def fits_densely(rows: int, columns: int, values: int) -> bool:
-    return rows * columns <= max(MAX_FREE_CELLS, MAX_CELLS_A_VALUE * values)
+    return columns <= MAX_FREE_COLUMNS or rows * columns <= MAX_CELLS_A_VALUE * values
 
 
 def columns_of(
@@ -68,10 +72,15 @@ def columns_of(
 def _too_rare(counts: Counter[str], rows: int, wanted: Collection[str]) -> dict[str, int]:
     """The rarest keys, without which the table fits. Keys that are as rare as each other go together."""
     values = counts.total()
+    if fits_densely(rows, len(counts), values):
+        return {}
     ranked = enumerate(counts.most_common(), 1)
-    bound = next((count for rank, (_, count) in ranked if not fits_densely(rows, rank, values)), 0)
-    names = matched_names(counts, wanted) if bound else {}
-    return {name: count for name, count in counts.items() if count <= bound and names[name] not in wanted}
+    past = (
+        count for rank, (_, count) in ranked if rows * rank > MAX_FREE_CELLS and not fits_densely(rows, rank, values)
+    )
+    least = min(max(MIN_RECORDS_A_KEY, next(past, 0) + 1), rows / MAX_CELLS_A_VALUE)
+    names = matched_names(counts, wanted)
+    return {name: count for name, count in counts.items() if count < least and names[name] not in wanted}
 
 
 def _filled(runs: list[tuple[int, Cells]], rows: int) -> Cells:

@@ -133,6 +133,17 @@ def test_a_model_learned_with_a_header_asks_for_one(read):
     for asked in "20.5,red\n", BODY:
         with pytest.raises(cl.InputError, match="--header no"):
             read(asked, known=model.vocabulary)
+    assert model.predict(read("20.5,red\n1.5,red\n", known=model.vocabulary, header="no")).tolist() == ["yes", "no"]
+    with pytest.raises(cl.InputError, match="4 cells, but the model learned from 3"):
+        read("7,20.5,red,yes\n", known=model.vocabulary, header="no")
+
+
+@pytest.mark.parametrize("asked", ["yes,x1,20.5\nno,x2,1.5\n", "x1,20.5\nx2,1.5\n", "20.5\n1.5\n"])
+def test_rows_without_a_header_may_lack_the_target_and_the_ids(read, tmp_path, asked):
+    rows = "".join(f"{['no', 'yes'][n > 10]},id{n},{n}.5\n" for n in range(30))
+    cl.learn(read(rows), target="column1").save(tmp_path / "model.concept")
+    model = cl.load(tmp_path / "model.concept")
+    assert model.predict(read(asked, known=model.vocabulary)).tolist() == ["yes", "no"]
 
 
 @pytest.mark.parametrize("closing", ["fine", 'he said "hi" and left', 'a nail of 5"', '"Also open'])
@@ -149,6 +160,7 @@ def test_a_stray_quote_never_takes_in_rows(monkeypatch, read, closing, gap, padd
 def test_quotes_that_are_meant_and_quotes_that_are_text(read):
     text = 'n,note,ok\n1,"12 Elm St, Flat 4\nBern, CH",yes\n2,"Hi" he said,no\n3,"a \\"b\\", c",no\n4,5" nail,no\n'
     assert cells(read(text))["note"] == ["12 Elm St, Flat 4\nBern, CH", '"Hi" he said', 'a "b", c', '5" nail']
+    assert cells(read('n,note\n1,one\n2,"Step 1\nStep 2: f(a,b)"\n'))["note"] == ["one", "Step 1\nStep 2: f(a,b)"]
     assert cells(read('n\tnote\n1\t"two\nlines"\n2\tone\n', "t.tsv"))["note"] == ["two\nlines", "one"]
 
 

@@ -48,7 +48,8 @@ def annotations_in(rows: Sequence[Record]) -> tuple[dict[int, Annotation], int]:
         types, roles = dict(enumerate(map(_type, rows[0].cells))), dict(enumerate(map(_role, rows[1].cells)))
         return {at: _with_role(types.get(at, Annotation()), roles.get(at, "")) for at in types | roles}, 2
     if rows and _are_types(rows[0], rows[1:], False):
-        return dict(enumerate(map(_type, rows[0].cells))), 1
+        has_empty_roles = len(rows) > 1 and rows[1].line > rows[0].line + 1
+        return {at: _with_role(it, "") if has_empty_roles else it for at, it in enumerate(map(_type, rows[0].cells))}, 1
     if rows and _has_roles(rows[0]) and _is_apart(rows[0], rows[1:]) and _has_a_whole_word(rows[0]):
         return {at: Annotation(role=_role(cell)) for at, cell in enumerate(rows[0].cells)}, 1
     return {}, 0

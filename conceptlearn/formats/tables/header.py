@@ -78,6 +78,8 @@ def _sign(cell: str, column: list[str]) -> str | None:
         if _is_in_range(cell, column):
             return "value"
         return "outsider" if len(column) >= _MIN_ROWS_FOR_A_RANGE or _number(cell) in _YEARS else None
+    if is_amount(cell) and len(column) >= _MIN_ROWS_FOR_A_RANGE and not any(map(is_amount, column)):
+        return "outsider"
     # The share of values seen once estimates the chance of a new one (Good, 1953).
     seen_once = sum(count == 1 for count in counts.values())
     return "outsider" if (seen_once + 1) / (len(column) + 1) <= _UNLIKELY else None

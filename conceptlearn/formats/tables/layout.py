@@ -183,6 +183,8 @@ class Opening:
         classes = [at for at, role in roles.items() if role == "class"]
         target = [at for at in roles if matched[names[at]] == self.conventions.concept] or classes[-1:]
         unread = [at for at in roles if at not in target and matched[names[at]] not in self._expected]
+        if len(unread) == len(names):
+            return names
         if unread and not self._expected:
             self._warn(f"the header marks {listed([names[at] for at in unread])} as not to be learned from")
         return {at: names[at] for at in sorted(names, key=target.__contains__) if at not in unread}
@@ -201,18 +203,21 @@ class Opening:
         return Layout(self.file, self._first, [], self._first.line, dict(enumerate(names)), margins, (), self._warnings)
 
     def _names_by_position(self, filled: int) -> list[str]:
-        """A model's columns in the order that it learned them in, with or without the target."""
-        if not self._expects_no_header:
-            message = "the model knows its columns by name, so the table needs a header that names"
-            raise InputError(f"{message} {listed(sorted(self._expected))}", self._first.place(self.file))
-        attributes = sorted(self._expected, key=lambda name: int(name.removeprefix("column")))
-        count = max(filled, int(attributes[-1].removeprefix("column")))
-        if count <= len(self._first.cells):
-            return unique_names([""] * count)
-        if len(attributes) == len(self._first.cells):
-            return attributes
-        message = f"this row has {len(self._first.cells)} cells, but the model learned from {listed(attributes)}"
-        raise InputError(f"{message}; add a header that says which these are", self._first.place(self.file))
+        """A model's columns in the order that it learned them in: all, all but the target, or its attributes alone."""
+        notations = self.known.notations if self.known else {}
+        named = {notation.position: name for name, notation in notations.items() if notation.position}
+        target = next((name for name, notation in notations.items() if notation.columns), None)
+        place = self._first.place(self.file)
+        if target is None or not self._expected <= {*named.values()}:
+            message = "the model does not record the order of its columns, so the table needs a header that names"
+            raise InputError(f"{message} {listed(sorted(self._expected))}", place)
+        order = unique_names(named.get(position, "") for position in range(1, notations[target].columns + 1))
+        choices = order, [name for name in order if name != target], [name for name in order if name in self._expected]
+        for names in choices:
+            if filled <= len(names) <= len(self._first.cells):
+                return names
+        message = f"this row has {filled} cells, but the model learned from {len(order)} columns: {listed(order)}"
+        raise InputError(f"{message}; add a header that says which these are", place)
 
     def _warn(self, message: str, row: Record | None = None) -> None:
         self._warnings.append(Problem(message, (row or self._first).place(self.file), True))

@@ -17,6 +17,8 @@ _SEPARATORS = ",;\t|"
 _SEPARATOR = re.compile(f"[{_SEPARATORS}]")
 _DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d)")
 _ALIGNED_NUMBERS = re.compile(r"\d {2,}[-.\d]")
+_NUMBER = re.compile(r" *-?[\d.]+")
+_PROSE = re.compile(r"[^\W\d]{5}|\S \S")
 _INSIDE = r'(?:[^"]++|"")*+'
 _STILL_OPEN = re.compile(_INSIDE)
 
@@ -102,7 +104,7 @@ class Splitter:
             self._line += 1
             if self._held:
                 yield from self._continued(line)
-            elif '"' in line and self._open.fullmatch(self._separator + line):
+            elif line.count('"') % 2 and self._open.fullmatch(self._separator + line):
                 self._held, self.held_size = [line], len(line)
             elif line and not line.isspace():
                 yield self._record(self._line, line)
@@ -130,17 +132,23 @@ class Splitter:
             yield self._record(self._line - len(lines) + 1, "\n".join(lines))
 
     def _holds_rows(self) -> bool:
-        """Whether most of the held lines, each read by itself, are as wide as a row."""
-        widths = [self._width(line) for line in self._held if line.strip()]
-        is_row = len(widths) > 1 and widths[0] >= max(2, len(self._previous.cells))
-        return is_row and 2 * widths.count(widths[0]) > len(widths)
+        """Whether most of the held lines, each read by itself, are like a row."""
+        if self._held[0].count(self._separator) + 1 < len(self._previous.cells):
+            return False  # the usual case, and quick to see
+        rows = [self._as_a_row(line) for line in self._held if line.strip()]
+        first = rows[0]
+        if len(rows) < 2 or len(first) < max(2, len(self._previous.cells)):
+            return False
+        numeric = [at for at, cell in enumerate(first) if _NUMBER.fullmatch(cell) and self._separator != "\t"]
+        alike = sum(len(row) == len(first) and not any(_PROSE.search(row[at]) for at in numeric) for row in rows)
+        return 2 * alike > len(rows)
 
-    def _width(self, line: str) -> int:
+    def _as_a_row(self, line: str) -> list[str]:
         """A comma before a space is taken for punctuation, unless the row above is written in that way."""
         cells, above = self._cells(line), re.sub('"[^"]*"', "x", self._previous.text)
         if self._separator == "\t" or 0 < above.count(self._separator) == above.count(f"{self._separator} "):
-            return len(cells)
-        return len(cells) - sum(cell.startswith(" ") for cell in cells[1:])
+            return cells
+        return [cell for at, cell in enumerate(cells) if not (at and cell.startswith(" "))]
 
     def _despite_a_stray_quote(self) -> Iterator[Record]:
         first, *others = self._held
