@@ -65,7 +65,7 @@ def _chances(weights: Floats, total: int) -> Floats:
     falling = np.sort(weights)[::-1]
     # If the heaviest k are certain, the others share the remaining places. The least k that fits is the answer.
     scales = falling[::-1].cumsum()[::-1][:total] / (total - np.arange(total))
-    return np.minimum(1, weights / scales[np.argmax(falling[:total] <= scales)])
+    return np.minimum(1, weights / float(scales[np.argmax(falling[:total] <= scales)]))
 
 
 def witnesses(index: Index, positive: Mask, descriptions: Sequence[Description]) -> Iterator[int]:

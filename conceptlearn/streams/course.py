@@ -72,7 +72,7 @@ class Course:
         """`how` is passed to `Model.learn`. Another `method` stands in for the course's own."""
         data = self.data(items)
         if not self.is_target_chosen and isinstance(data.examples, Table) and self.target in data.examples.cells:
-            check_learnable(aimed_at(data.examples, self.target), is_chosen=False)
+            check_learnable(aimed_at(data.examples, str(self.target)), is_chosen=False)
         stated = (
             data.examples.cells
             if isinstance(data.examples, Table)
@@ -136,7 +136,8 @@ class Course:
                 return None
             data = self.data(items, models[0])
             rare = set(compress(models[0].labels(data), is_rare))
-            return np.array([[said in rare for said in model.predict(data).tolist()] for model in models]).any(axis=0)
+            predictions = zip(*(model.predict(data).tolist() for model in models), strict=True)
+            return np.array([not rare.isdisjoint(said) for said in predictions])
         except ConceptError:
             return np.zeros(len(items), bool)  # the working model reports what is wrong with the items
 
