@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from conceptlearn.core.conditions import Between, Compared, Comparison, Condition, Link, Test, variables
+from conceptlearn.core.conditions import Between, Compared, Comparison, Condition, Kind, Link, Test, variables
 from conceptlearn.core.description import Description
 from conceptlearn.core.terms import Term, Variable
 from conceptlearn.matching.alignment import Judge
@@ -22,6 +22,7 @@ from conceptlearn.matching.choices import Choice, choices
 from conceptlearn.matching.comparing import values
 from conceptlearn.matching.index import Index
 from conceptlearn.matching.offers import Offer
+from conceptlearn.matching.properties import holders
 from conceptlearn.matching.steps import clashes
 
 MAX_ROWS = 2**17
@@ -35,6 +36,7 @@ ASKING_COST = 16
 
 # An attempt's cost is its faults and then, to settle ties, the rest. Whole numbers add up alike in any order.
 _FAULT = 2.0**40
+_WRONG_CONSTANT = 2.0**31
 _SAME_OBJECT_TWICE = 2.0**30
 _BROKEN_LINK = 2.0**29
 _MINOR_CONDITION = 2.0**23
@@ -92,19 +94,26 @@ class _Search(Judge):
         self, index: Index, description: Description, faults: Floats, start: Bindings, ceilings: Floats, candidates: int
     ) -> None:
         super().__init__(index, description)
-        is_link = np.array([isinstance(condition, Link) for condition in self.conditions], bool)
-        self.costs = np.where(
-            faults > 0, faults * _FAULT + is_link * _BROKEN_LINK, _MINOR_CONDITION * np.where(is_link, 1.25, 1)
-        )
         self.start = Bindings.start(start.scenes, start.columns)
         self.choices = choices(self, start.columns)
-        # Of two links to one object, a reader follows the first and blames the second.
-        self.costs[[choice.suppliers[0] for choice in self.choices if choice.suppliers and not choice.in_scene]] += (
-            _FIRST_LINK
-        )
+        self.costs = faults * _FAULT + [self._reluctance(at, fault > 0) for at, fault in enumerate(faults)]
         self.ceilings = ceilings * _FAULT
         self.floors = np.full(len(start), np.inf)
         self.candidates = max(1, candidates // ASKING_COST) if any(map(index.asks, self.conditions)) else candidates
+
+    def _reluctance(self, at: int, is_fault: bool) -> float:
+        """Of attempts with as many faults, a reader picks the one that keeps the structure and fails a test."""
+        condition, index = self.conditions[at], self.index
+        if not is_fault:
+            return _MINOR_CONDITION * (1.25 if isinstance(condition, Link) else 1)
+        if isinstance(condition, Link):
+            # Of two links to one object, a reader follows the first and blames the second.
+            is_first = any(choice.suppliers[:1] == [at] and not choice.in_scene for choice in self.choices)
+            return _BROKEN_LINK + (_FIRST_LINK if is_first else 0)
+        # A kind with one member is how a rule without constants names one: `?n: three`.
+        if isinstance(condition, Kind) and not (index.has_scene_facts or index.asks(condition)):
+            return _WRONG_CONSTANT if holders(index, condition, possibly=True).size == 1 else 0
+        return 0
 
     def run(self) -> Iterator[_Rows]:
         table = self.start

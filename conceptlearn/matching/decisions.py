@@ -61,7 +61,7 @@ def verdicts(index: Index, decision: Decision, among: Mask, target: Target | Non
     The answer is `yes` or `no` where the `target` has a positive class and at most one other, else `None`.
     """
     leaves, predictions = outcomes(index, decision, among)
-    amounts, found = _amounts(index, decision, leaves), {}
+    amounts, found = _amounts(index, decision, leaves), dict[int, Verdict]()
     for at, rows in _groups(leaves):
         path = decision.path(at)
         opening, closing = _way(path), f", so {spell_name(decision.target)} is {path.leaf}"
@@ -71,6 +71,9 @@ def verdicts(index: Index, decision: Decision, among: Mask, target: Target | Non
             matches = witnesses(index, description, among=leaves == at)
             bindings = dict(zip(matches.goals.tolist(), matches.spelled(index), strict=True))
         values = _own_values(index, path, rows)
+        if not bindings and not any(values) and isinstance(label := path.leaf.value, str):
+            found |= dict.fromkeys(rows.tolist(), Verdict(answer_for(label, target), label, opening + closing))
+            continue
         for example, prediction, own in zip(rows.tolist(), predictions[rows].tolist(), values, strict=True):
             binding = bindings.get(example, {})
             reason = opening + (f" by {cast(binding)}" if binding else "") + own + closing

@@ -62,7 +62,9 @@ def _unexplained(is_defined: bool, fits: bool, is_open: bool, guess: bool) -> Ve
         return Verdict("maybe", guess, "its conditions are neither certainly met nor certainly broken")
     if fits:
         return Verdict("no", False, "its conditions cannot all be met")
-    misfit = "its arguments do not fit the concept's" if is_defined else "no positive example has been seen"
+    misfit = (
+        "its arguments do not fit the concept's" if is_defined else "the model has no definition that anything meets"
+    )
     return Verdict("no", False, misfit)
 
 
