@@ -13,10 +13,11 @@ import numpy as np
 from conceptlearn.core.conditions import Comparison, Condition, Expression, Link, OneOf, variables
 from conceptlearn.core.description import Description
 from conceptlearn.core.terms import IT, Variable
-from conceptlearn.matching.arrays import Floats, Ints, Mask, places_in_run
+from conceptlearn.matching.arrays import Floats, Ints, Mask, places_in_run, run_starts
 from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.coverage import heads
 from conceptlearn.matching.index import Index
+from conceptlearn.matching.offers import Offer
 from conceptlearn.matching.planning import meets, plans
 from conceptlearn.matching.running import MOST_ROWS, solutions
 from conceptlearn.matching.steps import clashes
@@ -117,11 +118,27 @@ class _Beam(Judge):
         }
         while free:
             del free[variable := max(free, key=free.__getitem__)]
-            table, broken = self._extended(table, broken, variable)
+            table, broken = self._extended_in_parts(table, broken, variable)
             neighbours = {other for at in self.about[variable] for other in self.reads[at] if other in free}
             free |= {other: self.ties(other, table.columns.keys()) for other in neighbours}
         best = self._best(table.goals, self._costs_of(table, broken), np.ones_like(self.widths))
         return Attempts(table.take(best), broken[:, best].T)
+
+    def _extended_in_parts(self, table: Bindings, broken: Mask, variable: Variable) -> tuple[Bindings, Mask]:
+        """A link into the world may offer thousands of objects for each row, so the rows take turns."""
+        mine = (self.conditions[at] for at in self.about[variable]) if self.index.has_world else ()
+        offers = [Offer.of(self.index, table, it, variable) for it in mine if self._leads_out(it, variable, table)]
+        turns = sum((offer.counts for offer in offers), np.zeros(len(table), np.int64)).cumsum() // MOST_ROWS
+        if not turns.any():
+            return self._extended(table, broken, variable)
+        first, *later = np.split(np.arange(len(table)), run_starts(turns)[1:])
+        grown, failed = self._extended(table.take(first), broken[:, first], variable)
+        for rows in later:
+            more, also_failed = self._extended(table.take(rows), broken[:, rows], variable)
+            grown, failed = Bindings.stacked([grown, more]), np.hstack([failed, also_failed])
+            best = self._best(grown.goals, self._costs_of(grown, failed), self.widths)
+            grown, failed = grown.take(best), failed[:, best]
+        return grown, failed
 
     def _extended(self, table: Bindings, broken: Mask, variable: Variable) -> tuple[Bindings, Mask]:
         """The best rows with one more variable. A link with an open end is broken if nothing can end it."""

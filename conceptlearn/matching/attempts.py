@@ -16,7 +16,7 @@ from conceptlearn.core.conditions import Between, Compared, Comparison, Conditio
 from conceptlearn.core.description import Description
 from conceptlearn.core.terms import Term, Variable
 from conceptlearn.matching.alignment import Judge
-from conceptlearn.matching.arrays import Floats, Ints, Mask, distinct_rows, run_starts
+from conceptlearn.matching.arrays import Floats, Ints, Mask, distinct_rows, places_in_run, run_starts
 from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.choices import Choice, choices
 from conceptlearn.matching.comparing import values
@@ -33,6 +33,8 @@ HUB_RATIO = 4
 
 ASKING_COST = 16
 """A candidate that has to be put to the prover counts as this many."""
+
+_SMALL_SCENE = 8
 
 # An attempt's cost is its faults and then, to settle ties, the rest. Whole numbers add up alike in any order.
 _FAULT = 2.0**40
@@ -82,12 +84,6 @@ class _Rows(NamedTuple):
     def take(self, rows: Ints) -> _Rows:
         return _Rows(self.table.take(rows), self.broken[:, rows], self.costs[rows])
 
-    def best(self, live: Sequence[Variable]) -> _Rows:
-        """Of each example's rows that agree on the `live` variables, the cheapest."""
-        order = np.lexsort((self.costs, self.table.goals))
-        keys = self.table.only(live).take(order)
-        return self.take(order[np.sort(distinct_rows([keys.goals, *keys.columns.values()])[0])])
-
 
 class _Search(Judge):
     def __init__(
@@ -125,7 +121,7 @@ class _Search(Judge):
         while waiting:
             turn, rows = waiting.pop()
             if turn == len(self.choices):
-                yield rows.best([]) if self.choices else rows
+                yield rows
                 continue
             offers, least = self._offers(rows, self.choices[turn])
             wanted = np.maximum(sum((offer.counts for offer in offers), np.zeros(len(rows.table))), 1)
@@ -135,7 +131,7 @@ class _Search(Judge):
                 parts = np.split(np.arange(len(batches)), run_starts(batches)[1:])
                 waiting += [(turn, rows.take(part)) for part in reversed(parts)]
             else:
-                waiting.append((turn + 1, self._extended(rows, self.choices[turn], offers, least)))
+                waiting.append((turn + 1, self._extended(rows, turn, offers, least)))
 
     def _offers(self, rows: _Rows, choice: Choice) -> tuple[list[Offer], list[Floats]]:
         """Where each row's candidates come from, and the least that one which only that source lists can cost."""
@@ -164,10 +160,8 @@ class _Search(Judge):
         # A row with no candidate goes on with the part unfilled, which counts as one.
         counts[len(counts) - size :] = ~counts.reshape(len(offers) + 1, size).any(axis=0)
         allowed = counts.copy()
-        if (crowded := np.flatnonzero(np.bincount(goals, counts)[goals] > self.candidates)).size:
-            order = crowded[
-                np.lexsort((np.tile(np.arange(size), len(offers) + 1)[crowded], costs[crowded], goals[crowded]))
-            ]
+        if (crowded := np.flatnonzero((counts > 0) & (np.bincount(goals, counts) > self.candidates)[goals])).size:
+            order = crowded[_cheapest_first(goals[crowded], costs[crowded])]
             before = counts[order].cumsum() - counts[order]
             starts = run_starts(goals[order])
             before -= np.repeat(before[starts], np.diff(starts, append=len(order)))
@@ -177,8 +171,9 @@ class _Search(Judge):
         allowed = allowed.reshape(len(offers) + 1, size)
         return allowed[:-1], allowed.sum(axis=0) > 0
 
-    def _extended(self, rows: _Rows, choice: Choice, offers: list[Offer], least: list[Floats]) -> _Rows:
+    def _extended(self, rows: _Rows, turn: int, offers: list[Offer], least: list[Floats]) -> _Rows:
         """The rows with one more variable."""
+        choice = self.choices[turn]
         variable = choice.variable
         if not len(rows.table):
             return rows._replace(table=rows.table.plus({variable: rows.table.goals}))
@@ -200,7 +195,22 @@ class _Search(Judge):
         kept = costs < self.ceilings[table.goals]
         if choice.guides:
             kept &= ~broken[choice.suppliers].all(axis=0) | (nodes == self.index.nobody)
-        return _Rows(table, broken, costs).take(np.flatnonzero(kept)).best(self._live(table))
+        return self._pruned(_Rows(table, broken, costs), np.flatnonzero(kept), self.choices[turn + 1 :])
+
+    def _pruned(self, rows: _Rows, kept: Ints, later: Sequence[Choice]) -> _Rows:
+        """The kept rows, each example's cheapest first. Of those that the later choices cannot tell apart, one."""
+        kept = kept[_cheapest_first(rows.table.goals[kept], rows.costs[kept])]
+        filled = rows.table.columns.keys()
+        if not (later and self.description.of_scene):
+            awaited = {variable for reads in self.reads if not reads <= filled for variable in reads}
+            keys = rows.table.only(awaited - self.start.columns.keys()).take(kept)
+            kept = kept[np.sort(distinct_rows([keys.goals, *keys.columns.values()])[0])]
+        if later and later[0].in_scene:
+            # Each row will offer the whole scene, so most would never have their turn.
+            is_spare = places_in_run(rows.table.goals[kept]) > self.candidates // _SMALL_SCENE
+            np.minimum.at(self.floors, rows.table.goals[kept[is_spare]], rows.costs[kept[is_spare]])
+            kept = kept[~is_spare]
+        return rows.take(kept)
 
     def _candidates(
         self, table: Bindings, choice: Choice, offers: list[Offer], allowances: Ints, has_turn: Mask
@@ -223,13 +233,12 @@ class _Search(Judge):
             taken |= ~is_somebody & (np.bincount(parents)[parents] > 1)
         return parents[~taken], nodes[~taken]
 
-    def _live(self, table: Bindings) -> list[Variable]:
-        """The filled variables on which the rest of the search depends."""
-        filled = table.columns.keys()
-        if self.description.of_scene and not filled >= set(self.parts):
-            return [variable for variable in filled if variable not in self.start.columns]
-        awaited = {variable for reads in self.reads if not reads <= filled for variable in reads}
-        return [variable for variable in filled if variable in awaited and variable not in self.start.columns]
+
+def _cheapest_first(goals: Ints, costs: Floats) -> Ints:
+    """The order by goal and then by cost. Sorting on one key, where both fit into it, is several times as fast."""
+    if goals.max(initial=0) < 2**15 and costs.max(initial=0) < 2**48:
+        return np.argsort(goals << 48 | costs.astype(np.int64), kind="stable")
+    return np.lexsort((costs, goals))
 
 
 def _misses(index: Index, table: Bindings, condition: Condition) -> Floats:

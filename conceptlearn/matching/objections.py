@@ -1,6 +1,6 @@
 """The reason for a `no` or a `maybe`: the closest attempt at any of a concept's blocks, and what is wrong with it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from conceptlearn.core.definitions import Block, Line, Mark
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.terms import Variable, spell
 from conceptlearn.core.verdict import Answer, Verdict
-from conceptlearn.matching.arrays import Floats, Mask
+from conceptlearn.matching.arrays import Floats, Ints, Mask
 from conceptlearn.matching.attempts import Attempts, best_attempts
 from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.choices import Choice
@@ -20,6 +20,9 @@ from conceptlearn.matching.reasons import cast, evidence, named, shortened
 
 FIRST_CANDIDATES, MAX_CANDIDATES = 1024, 16_384
 """The candidates that an example tries for each variable: at first, and if a closer attempt may have been missed."""
+
+MAX_NEAR_MISS = 2
+"""The second, wider search looks only for attempts with so few faults. To look for worse ones would cost far more."""
 
 MAX_FAILURES_TOLD = 3
 
@@ -59,24 +62,27 @@ class _Contest:
         self.entries: list[tuple[int, Attempts]] = []
         self.winners = np.full(index.size, -1)
         self.in_doubt: Mask = np.logical_or.reduce(among)
+        self._fewest_possible = 0 if answer == "maybe" and index.has_unknowns else 1
         self._barred = np.inf if answer == "no" else 1 + max(len(block.lines) for block in blocks)
         self._faults, self._ranks = np.full(index.size, np.inf), np.zeros(index.size)
-        self._floors = np.full(index.size, np.inf)
 
     def run(self) -> None:
-        self._round(FIRST_CANDIDATES, ties=True)
+        self._round(FIRST_CANDIDATES, lambda examples: self._faults[examples] + 1)
         if self.answer == "maybe":
             self._start_from_matches()
-        self._round(MAX_CANDIDATES, ties=False)
+        self._round(MAX_CANDIDATES, lambda examples: np.minimum(self._faults[examples], MAX_NEAR_MISS + 1))
 
-    def _round(self, candidates: int, ties: bool) -> None:
+    def _round(self, candidates: int, ceilings: Callable[[Ints], Floats]) -> None:
+        """The examples in doubt attempt each block, for fewer faults than their ceilings."""
         if not self.in_doubt.any():
             return
-        self._floors[:] = np.inf
+        floors = np.full(self.index.size, np.inf)
         for at, block in enumerate(self.blocks):
-            self._enter(at, heads(self.index, block.whole, self.among[at] & self.in_doubt), candidates, ties)
-        fewest_possible = 0 if self.answer == "maybe" and self.index.has_unknowns else 1
-        self.in_doubt &= self._faults > np.maximum(self._floors, fewest_possible)
+            start = heads(self.index, block.whole, self.among[at] & self.in_doubt)
+            ceiling = ceilings(start.goals)
+            untried = np.minimum(self._enter(at, start, candidates, ceiling), ceiling)
+            floors[start.goals] = np.minimum(floors[start.goals], untried)
+        self.in_doubt &= self._faults > np.maximum(floors, self._fewest_possible)
 
     def _start_from_matches(self) -> None:
         """Where the search missed the objects that meet every `must`, the matcher finds them."""
@@ -84,34 +90,32 @@ class _Contest:
         for at, block in enumerate(self.blocks):
             for description in [block.required, block.whole] if self.index.has_world else [block.required]:
                 start = witnesses(self.index, description, possibly=True, among=self.among[at] & missed)
-                self._enter(at, start, FIRST_CANDIDATES, ties=True)
-        self.in_doubt &= self._faults > 0
+                self._enter(at, start, FIRST_CANDIDATES, self._faults[start.goals] + 1)
+        self.in_doubt |= missed & (self.winners >= 0)
+        self.in_doubt &= self._faults > self._fewest_possible
 
-    def _enter(self, at: int, start: Bindings, candidates: int, ties: bool) -> None:
+    def _enter(self, at: int, start: Bindings, candidates: int, ceilings: Floats) -> Floats:
+        """Let the attempts at one block compete, and give the fewest faults that an untried one could have."""
         if not len(start):
-            return
+            return ceilings
         block = self.blocks[at]
         is_must = np.array([mark is Mark.MUST for mark, _ in block.lines], bool)
         weights: Floats = is_must.astype(float) if self.answer == "no" else np.where(is_must, float(self._barred), 1)
-        ceilings = np.minimum(self._faults[start.goals] + ties, self._barred)
+        ceilings = np.minimum(ceilings, self._barred)
         try:
             attempts, floors = best_attempts(self.index, block.whole, weights, start, ceilings, candidates)
         except InputError:
             # An attempt goes on past a broken condition, which may have kept the prover from such an error.
-            self._floors[start.goals] = 0
-            return
-        self._floors[start.goals] = np.minimum(self._floors[start.goals], floors)
+            return np.zeros(len(start))
         examples, broken = attempts.table.goals, attempts.broken
         faults = broken @ weights
         ranks = (broken & ~is_must).sum(axis=1) + 1 / (2 + (~broken).sum(axis=1))
         wins = (faults < self._faults[examples]) | (ranks < self._ranks[examples])
         winners = examples[wins]
-        self._faults[winners], self._ranks[winners], self.winners[winners] = (
-            faults[wins],
-            ranks[wins],
-            len(self.entries),
-        )
+        self._faults[winners], self._ranks[winners] = faults[wins], ranks[wins]
+        self.winners[winners] = len(self.entries)
         self.entries.append((at, attempts.where(wins)))
+        return floors
 
 
 class _Failures:

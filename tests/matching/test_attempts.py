@@ -10,9 +10,10 @@ from hypothesis import strategies as st
 import conceptlearn as cl
 from conceptlearn.core.conditions import Kind, Link, Test, variables
 from conceptlearn.core.definitions import Block, Line, Mark, Rule
+from conceptlearn.core.description import Description
 from conceptlearn.core.terms import IT, Variable
 from conceptlearn.logic.verdicts import rule_verdicts
-from conceptlearn.matching import attempts, objections
+from conceptlearn.matching import alignment, attempts, objections
 from conceptlearn.matching.index import Index
 from conceptlearn.matching.verdicts import verdicts
 from tests import oracle
@@ -241,3 +242,16 @@ def test_in_a_world_it_is_the_closest_among_the_examples_own_objects(facts, cond
     if CUT_SHORT not in verdict.reason:
         fewest = min(faults(body, data.examples[0], {A: "e", B: b, C: c}) for b, c in product("pqr", repeat=2))
         assert faults(body, data.examples[0], attempt_of(verdict)) == fewest
+
+
+@settings(max_examples=40)
+@given(graphs(), patterns([B, C]))
+def test_a_learners_alignment_is_the_same_when_rows_take_turns(facts, conditions):
+    data = cl.parse(f"{facts}; has(e, p); has(e, q); has(e, r); has(f, s); has(f, t); ask f(e); ask f(f)")
+    index, description = Index(data.examples, data.background), Description((A,), (Link("has", (A, B)), *conditions))
+    whole = alignment.closest(index, description, [1] * len(description.conditions))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(alignment, "MOST_ROWS", 2)
+        parted = alignment.closest(index, description, [1] * len(description.conditions))
+    assert parted.table.spelled(index) == whole.table.spelled(index)
+    assert (parted.broken == whole.broken).all()
