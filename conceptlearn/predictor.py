@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from conceptlearn.classes import asking_of_all
 from conceptlearn.core.background import Background
+from conceptlearn.core.clauses import COPY, PROCEDURE
 from conceptlearn.core.columns import denial
 from conceptlearn.core.conditions import Condition, Link, Test, atoms, predicates
 from conceptlearn.core.dataset import Dataset
@@ -41,8 +42,10 @@ from conceptlearn.matching.index import Index
 from conceptlearn.matching.locking import Turns
 
 MAX_VERDICTS_A_BATCH = 10_000
-MAX_VALUES_LISTED = 200
+MAX_VALUES_LISTED = 1000
 """A model does not list the names of a column that had more, and so cannot say of a value there that it is new."""
+FEW_VALUES, MIN_ROWS_A_VALUE = 12, 3
+"""Nor does it list more than a few names that seldom recur, since those may identify rows."""
 
 _Result = TypeVar("_Result")
 
@@ -144,6 +147,8 @@ class Predictor:
         """The links and attributes that the model uses, and of which the data has no fact at all."""
         stated = set().union(*self._each(data, lambda part: {name for name, _ in self._index(part).signatures}))
         stated |= {
+            PROCEDURE,
+            COPY,
             *self.concepts,
             *self._background.functions,
             *(rule.name for rule in (*self._background.rules, *self.rules)),
@@ -230,14 +235,16 @@ class Predictor:
 
     def _value_lists(self, concept: str, tested: Mapping[str, set[Term]] | None = None) -> dict[str, Notation]:
         """For each column that is tested for a name, the names seen. Of very many, only those like the tested ones."""
-        lists, seen = {}, self._values_seen()
+        lists, seen, learner = {}, self._values_seen(), self._learners.get(concept)
+        rows, is_nearest = (learner.count, learner.method == "nearest") if learner else (0, False)
+        most = min(MAX_VALUES_LISTED, max(FEW_VALUES, rows // MIN_ROWS_A_VALUE))
         for name, named in (mentioned_values(self._conditions(concept)) if tested is None else tested).items():
             own = {value for value in named if isinstance(value, str)}
             values = {value for value in seen.get(name, ()) if isinstance(value, str)}
-            if own and values and name not in self.vocabulary.listed:
-                more = self.vocabulary.notations.get(name, Notation()).more
-                shown = values if len(values) <= MAX_VALUES_LISTED else confusable(values, own)
-                lists[name] = Notation(values=tuple(sorted(shown)), more=max(more, len(values) - len(shown)))
+            if (own or is_nearest) and values and name not in self.vocabulary.listed:
+                saved = self.vocabulary.notations.get(name, Notation())
+                shown = values if len(values) <= max(most, len(saved.values)) else confusable(values, own)
+                lists[name] = Notation(values=tuple(sorted(shown)), more=max(saved.more, len(values) - len(shown)))
         return lists
 
     def _names_known(self, data: Dataset) -> dict[str, set[Term]]:

@@ -12,13 +12,14 @@ from conceptlearn.core.vocabulary import Domain, Vocabulary
 _MOST_LISTED = 12
 NARROW = {chr(code + 0xFEE0): chr(code) for code in range(0x21, 0x7F)}
 """The usual form of each full-width character, which East Asian keyboards type."""
-_NARROWING = str.maketrans(NARROW)
+_PLAIN = str.maketrans(NARROW | {"\u2018": "'", "\u2019": "'", "\u201c": '"', "\u201d": '"'})
 ANSWERS = ("yes", "true", "y"), ("no", "false", "n")
 """The ways to say each, the best first."""
 _MOST_WITH_ANSWERS = 50
 _PAIRS = ("yes", "no"), ("true", "false"), ("y", "n"), ("t", "f"), ("1", "0")
 _TRUTHS = {word: word == pair[0] for pair in _PAIRS for word in pair}
 _SHORT_WORDS = ("no", "ok")
+_INNER_CAPITAL = re.compile(r"aA|AAa")
 _ALLELES = re.compile(r"(.)\1+|(?:(.)\2)+")
 BLANK = r"(?i)^(n[./]?a\.?|<na>|na[nt]|null|missing|unknown|[-.\u2013\u2014]+|#n/a|#[a-z/0]+[!?])$"
 """What people, programs and spreadsheets write where a value is lacking."""
@@ -26,7 +27,12 @@ BLANK = r"(?i)^(n[./]?a\.?|<na>|na[nt]|null|missing|unknown|[-.\u2013\u2014]+|#n
 
 def folded(text: str) -> str:
     """What spellings of one value share. Single letters stay apart, since codes often use both cases."""
-    return text if len(text) == 1 else (text if text.isascii() else text.translate(_NARROWING)).casefold()
+    return text if len(text) == 1 else _plain(text).casefold()
+
+
+def _plain(text: str) -> str:
+    """With single, ordinary spaces, and ordinary letters and quotes."""
+    return " ".join((text if text.isascii() else text.translate(_PLAIN)).split())
 
 
 def is_one_word(spellings: Iterable[str]) -> bool:
@@ -35,7 +41,7 @@ def is_one_word(spellings: Iterable[str]) -> bool:
     >>> [is_one_word(it.split()) for it in ["red Red RED", "DE de", "iPhone iphone", "AA aa", "Co CO", "aBc AbC"]]
     [True, True, True, False, False, False]
     """
-    forms = {spelling.translate(_NARROWING) for spelling in spellings}
+    forms = set(map(_plain, spellings))
     lower = min(forms).lower()
     letters = "".join(filter(str.islower, lower))
     if len(forms) == 1 or lower in _SHORT_WORDS:
@@ -44,7 +50,11 @@ def is_one_word(spellings: Iterable[str]) -> bool:
         return False
     if len(letters) <= 2:
         return all(form.islower() or form.isupper() for form in forms)
-    return sum(form not in (form.lower(), form.upper(), form.title(), form.capitalize()) for form in forms) <= 1
+    return sum(not form.isupper() and bool(_INNER_CAPITAL.search(_cases(form))) for form in forms) <= 1
+
+
+def _cases(text: str) -> str:
+    return "".join("A" if it.isupper() else "a" if it.isalnum() else " " for it in text)
 
 
 def case_variants(values: Iterable[Term]) -> list[list[str]]:
@@ -202,6 +212,7 @@ def matched_names(names: Collection[str], known: Collection[str]) -> dict[str, s
     """For each column, the known name that differs from its own only in letter case, or else its own."""
     free = Spellings(name for name in known if name not in names)
     matches = {name: name if name in known else str(free.of(name, name)) for name in names}
+    matches |= {name: name.swapcase() for name in names if name not in known and name.swapcase() in free}
     return matches if len(set(matches.values())) == len(matches) else {name: name for name in names}
 
 

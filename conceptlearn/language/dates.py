@@ -1,7 +1,7 @@
 """Dates as people write them, turned into ISO 8601."""
 
 import re
-from datetime import date
+from datetime import date, datetime
 
 from conceptlearn.core.terms import magnitude
 
@@ -16,7 +16,7 @@ def iso_date(text: str) -> str:
     ('2020-01-05', '2020-01-05', '2020-12-25')
     """
     if magnitude(iso := text.replace(" ", "T")):
-        return iso
+        return datetime.fromisoformat(iso).isoformat().removesuffix("T00:00:00")  # as a table's cell is spelled
     found = re.fullmatch(_PARTS, text.strip().lower(), re.ASCII)
     if found is None:
         raise ValueError("write it as year-month-day")

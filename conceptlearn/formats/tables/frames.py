@@ -1,6 +1,8 @@
 """Data frames of pandas, polars, and whatever else narwhals knows. Rows are counted from 1."""
 
-from typing import Any
+import sys
+from numbers import Integral, Real
+from typing import Any, Final
 
 import narwhals as nw
 import numpy as np
@@ -8,21 +10,24 @@ import polars as pl
 
 from conceptlearn.core.errors import InputError, Place
 from conceptlearn.core.notation import Notation
-from conceptlearn.formats.tables.grid import column_name
+from conceptlearn.formats.tables.grid import unique_names
 from conceptlearn.formats.tables.sheet import SECONDS, Sheet, raw, series_of
 
 _PLACE = Place("<frame>")
+_ROWS_TO_JUDGE_BY = 100
+_TYPES: Final = ("boolean", (bool, np.bool_)), ("integer", Integral), ("float", Real)
 
 
 def read_frame(native: Any) -> Sheet:
+    if isinstance(native, sys.modules["pandas"].DataFrame if "pandas" in sys.modules else ()):
+        # Only pandas allows a name twice, which narwhals refuses.
+        native = native.set_axis(unique_names(map(str, native.columns)), axis="columns")
     try:
         frame = nw.from_native(native)
     except (TypeError, ValueError) as error:
         raise InputError(f"this data frame cannot be read: {error}") from None
     frame = frame.collect() if isinstance(frame, nw.LazyFrame) else frame
-    columns = {column_name(str(column.name)): column for column in frame.iter_columns()}
-    if len(columns) < len(frame.columns):
-        raise InputError("two columns of the data frame have the same name")
+    columns = dict(zip(unique_names(map(str, frame.columns)), frame.iter_columns(), strict=True))
     nominal = frozenset(name for name, column in columns.items() if column.dtype in (nw.Categorical, nw.Enum))
     cells = {name: _raw(column) for name, column in columns.items()}
     notations = {name: _notation(column) for name, column in columns.items()}
@@ -30,8 +35,14 @@ def read_frame(native: Any) -> Sheet:
 
 
 def _notation(column: nw.Series[Any]) -> Notation:
+    """The type goes by the values, since a column of objects or categories may hold numbers or Booleans too."""
     if column.dtype == nw.Duration:
         return Notation(unit=SECONDS)
+    first = column.head(_ROWS_TO_JUDGE_BY).drop_nulls()
+    types = set(map(type, (first if len(first) else column.drop_nulls().head(_ROWS_TO_JUDGE_BY)).to_list()))
+    for name, kinds in _TYPES:
+        if types and all(issubclass(it, kinds) for it in types):
+            return Notation(type=name)
     return Notation()
 
 

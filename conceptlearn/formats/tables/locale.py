@@ -59,7 +59,7 @@ class Locale:
         if learned == "comma" and "point" not in self._departures:
             return Mark("comma")
         # Semicolons part the cells where the comma is decimal.
-        may_be_point = not (has_semicolons and numbers.has_doubtful_comma)
+        may_be_point = not (has_semicolons and numbers.has_doubtful_comma) or self._marks == {"point"}
         if learned == "point" and "comma" not in self._departures and may_be_point:
             return Mark("point")
         if shown or learned in ("point", "comma"):

@@ -28,7 +28,7 @@ def words_of(texts: Texts, declared: KnownValues) -> tuple[Words, list[Problem]]
     written, cells = as_written(texts), texts.cells
     if not declared and len(cells) > MAX_SPELLINGS_OF_ANSWERS:
         lowered = (cells if is_ascii(cells) else cells.str.normalize("NFKC").str.to_uppercase()).str.to_lowercase()
-        if lowered.hash().n_unique() == len(written.values):
+        if lowered.str.replace_all(r"\W", "").hash().n_unique() == len(written.values):
             return written, []
     words = respelt(written, declared)
     if len(words.values) == len(written.values):
