@@ -123,7 +123,7 @@ def _as_id(name: str, column: Column, table: Table) -> str | None:
     rows, different = int(counts.sum()), int(np.count_nonzero(counts))
     if different == rows > 1:
         is_certain = rows >= MIN_ROWS or _ID.fullmatch(header)
-        is_likely = rows >= MIN_ROWS_ALL_DIFFERENT or _MAYBE_PERSONAL_NAME.fullmatch(header)
+        is_likely = rows >= MIN_ROWS_ALL_DIFFERENT or bool(_MAYBE_PERSONAL_NAME.fullmatch(header))
         if is_certain or (is_likely and not _is_known_elsewhere(name, table)):
             return "it differs in every row, as an id does"
     elif rows >= MIN_ROWS and counts.max() <= MAX_ROWS_AN_ID:

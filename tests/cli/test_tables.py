@@ -33,7 +33,7 @@ def test_a_saved_model_decides_the_spelling_and_order_of_columns(command):
 
 def test_a_column_of_text_stays_text_among_digits():
     model = cl.learn(pd.DataFrame({"doors": ["2", "more", "4"], "ok": [1, 0, 0]}))
-    assert model.predict(pd.DataFrame({"doors": [2, 4]})).tolist() == ["1", "0"]
+    assert model.predict(pd.DataFrame({"doors": [2, 4]})).tolist() == [1, 0]
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""`format 1` models as earlier releases wrote them. Add to them; never write one again.
+"""Models of every format, as earlier releases wrote them. Add to them; never write one again.
 
 NAME.concept is a model. NAME.json names its method and its file of questions, and has the answers that it gave.
 """

@@ -2,7 +2,7 @@
 
 import sys
 from numbers import Integral, Real
-from typing import Any, Final
+from typing import Any
 
 import narwhals as nw
 import numpy as np
@@ -15,7 +15,11 @@ from conceptlearn.formats.tables.sheet import SECONDS, Sheet, raw, series_of
 
 _PLACE = Place("<frame>")
 _ROWS_TO_JUDGE_BY = 100
-_TYPES: Final = ("boolean", (bool, np.bool_)), ("integer", Integral), ("float", Real)
+_TYPES = {
+    Notation(type="boolean"): (bool, np.bool_),
+    Notation(type="integer"): (Integral,),
+    Notation(type="float"): (Real,),
+}
 
 
 def read_frame(native: Any) -> Sheet:
@@ -40,9 +44,9 @@ def _notation(column: nw.Series[Any]) -> Notation:
         return Notation(unit=SECONDS)
     first = column.head(_ROWS_TO_JUDGE_BY).drop_nulls()
     types = set(map(type, (first if len(first) else column.drop_nulls().head(_ROWS_TO_JUDGE_BY)).to_list()))
-    for name, kinds in _TYPES:
+    for notation, kinds in _TYPES.items():
         if types and all(issubclass(it, kinds) for it in types):
-            return Notation(type=name)
+            return notation
     return Notation()
 
 
