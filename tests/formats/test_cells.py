@@ -128,7 +128,7 @@ def test_a_measurement_is_no_id(name, cells, second):
         ("Order No.", range(5000, 9000, 100)),
         ("loanID", [4, 9, 2]),
         ("id", [row // 3 for row in range(90)]),
-        ("animal", "ant bee cat dog eel fox".split()),
+        ("animal", ["ant", "bee", "cat", "dog", "eel", "fox"]),
         ("name", ["Ann", "Bo"]),
         ("name", ["Ann Lee", "Bo Diaz"] * 20),
         ("Last_Name", ["Lee", "Lee", "Diaz"]),

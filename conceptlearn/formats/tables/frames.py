@@ -39,11 +39,15 @@ def read_frame(native: Any) -> Sheet:
 
 
 def _notation(column: nw.Series[Any]) -> Notation:
-    """The type goes by the values, since a column of objects or categories may hold numbers or Booleans too."""
-    if column.dtype == nw.Duration:
+    dtype = column.dtype
+    if dtype == nw.Duration:
         return Notation(unit=SECONDS)
-    first = column.head(_ROWS_TO_JUDGE_BY).drop_nulls()
-    types = set(map(type, (first if len(first) else column.drop_nulls().head(_ROWS_TO_JUDGE_BY)).to_list()))
+    if dtype.is_numeric():
+        return Notation(type="integer" if dtype.is_integer() else "float")
+    if dtype == nw.String or dtype.is_temporal():
+        return Notation()
+    # A column of objects or categories may hold numbers or Booleans too.
+    types = set(map(type, column.drop_nulls().head(_ROWS_TO_JUDGE_BY).to_list()))
     for notation, kinds in _TYPES.items():
         if types and all(issubclass(it, kinds) for it in types):
             return notation
