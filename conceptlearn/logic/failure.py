@@ -42,6 +42,8 @@ MAX_GOALS = 5_000
 MAX_LISTING = 50_000
 """Inferences that go into listing one condition's answers, which may be endless."""
 
+MAX_INFERENCES_A_VERDICT = 20_000
+
 _CUT_SHORT = "the search for a nearer failure reached its limit"
 
 
@@ -108,9 +110,16 @@ class Failure:
 
 def nearest_failure(prover: Prover, conditions: Sequence[Condition], scene: Example | None = None) -> Failure:
     """How near a goal with no proof comes to one. The search is bounded in depth and work."""
-    inquiry = _Inquiry(prover, scene)
+    inquiry = _Inquiry(prover, scene, MOST_INFERENCES)
     failure = inquiry.attempt(conditions, shared_variables(conditions), (), frozenset())
     return replace(failure, is_cut_short=inquiry.is_cut_short)
+
+
+def why_unproved(prover: Prover, goal: Condition, scene: Example | None = None) -> str:
+    """The reason for a verdict on a goal that is known to have no proof. It is quick, since examples are many."""
+    inquiry = _Inquiry(prover, scene, MAX_INFERENCES_A_VERDICT, gives_up=True)
+    lack = inquiry.lack(goal, shared_variables([goal]), ())
+    return f"the rules do not prove {goal}" if inquiry.is_cut_short else Failure((), (lack,)).reason
 
 
 @dataclass(frozen=True)
@@ -134,9 +143,12 @@ class _Partial:
 
 
 class _Inquiry:
-    def __init__(self, prover: Prover, scene: Example | None) -> None:
+    """One that `gives_up` stops at the first limit that it reaches, since its result will then not be used."""
+
+    def __init__(self, prover: Prover, scene: Example | None, inferences: int, gives_up: bool = False) -> None:
+        self._gives_up = gives_up
         self._prover, self._theory, self._scene = prover, prover.theory, scene
-        self._last_inference = prover.inferences + MOST_INFERENCES
+        self._last_inference = prover.inferences + inferences
         self._attempts = self._goals = 0
         self.is_cut_short = False
 
@@ -157,7 +169,7 @@ class _Inquiry:
                 continue
             elif not partial.pending:
                 best = partial
-            elif best is not None and (self._goals >= MAX_GOALS or self._prover.inferences >= self._last_inference):
+            elif best is not None and self._is_spent:
                 self.is_cut_short = True
                 break
             else:
@@ -165,7 +177,7 @@ class _Inquiry:
         assert best is not None
         filled = [substituted(condition, best.binding) for condition in conditions]
         lacks = (
-            Lack(filled[at], remark) if remark else self._lack(filled[at], scope, path)
+            Lack(filled[at], remark) if remark else self.lack(filled[at], scope, path)
             for at, remark in sorted(best.failed.items())
         )
         met, untried = (tuple(filled[at] for at in sorted(numbers)) for numbers in (best.met, best.untried))
@@ -225,24 +237,34 @@ class _Inquiry:
         return answers[0] if answers else None
 
     @property
+    def _has_given_up(self) -> bool:
+        return self._gives_up and self.is_cut_short
+
+    @property
+    def _is_spent(self) -> bool:
+        return self._goals >= MAX_GOALS or self._prover.inferences >= self._last_inference or self._has_given_up
+
+    @property
     def _limit(self) -> int:
         """One goal gets a share of the inferences that are left, so that it cannot starve the rest."""
         return max(self._last_inference - self._prover.inferences, 0) // 4 + 1000
 
-    def _lack(self, condition: Condition, scope: Sequence[Variable], path: tuple[Rule, ...]) -> Lack:
+    def lack(self, condition: Condition, scope: Sequence[Variable], path: tuple[Rule, ...]) -> Lack:
         # As the body of a rule, a condition is equal to one that differs only in its variables' names.
         asked = Rule("", (), (condition,))
         if asked in path:
             return Lack(condition, "it would rest on itself", is_circular=True)
         tries = []
         for rule, body, inner_scope in self._alternatives(condition, scope):
-            if len(path) >= MAX_DEPTH or self._attempts >= MAX_ATTEMPTS:
+            if len(path) >= MAX_DEPTH or self._attempts >= MAX_ATTEMPTS or self._has_given_up:
                 self.is_cut_short = True
                 break
             tries.append(replace(self.attempt(body, inner_scope, (*path, asked), set(_terms(condition))), rule=rule))
         nearest = max((one for one in tries if one.lacks), key=lambda one: one.closeness, default=None)
         if nearest and nearest.closeness >= 0:
             return Lack(condition, nearest=nearest)
+        if self._has_given_up:
+            return Lack(condition)
         try:
             return Lack(condition, self._remark(condition, scope))
         except InputError:

@@ -108,7 +108,7 @@ def _said(index: Index, table: Bindings, condition: Condition, bindings: list[di
             undecided = meets(index, table, [condition], possibly=True).tolist()
             pairs = zip(bindings, undecided, strict=True)
             return ("" if vague else _denied(condition, binding) for binding, vague in pairs)
-        case Kind(_, kinds) if index.asks(condition) or any(index.is_derived(kind, 1) for kind in kinds):
+        case Kind() | Test() if _is_left_to_rules(index, condition):
             pairs = zip(bindings, meets(index, table, [condition], possibly=True).tolist(), strict=True)
             return ("" if vague else f"nothing shows {_spelled(condition, binding)}" for binding, vague in pairs)
         case Kind(subject) | Test(subject) if subject == IT or not variables(condition) or subject in table.columns:
@@ -128,6 +128,12 @@ def _said(index: Index, table: Bindings, condition: Condition, bindings: list[di
             counts = tally(index, table, condition, possibly=False).tolist()
             return (f"there {'is' if count == 1 else 'are'} {count}" for count in counts)
     return iter([""] * len(table))
+
+
+def _is_left_to_rules(index: Index, condition: Kind | Test) -> bool:
+    """Whether the subject's listed kinds or values would not tell the whole story."""
+    kinds = condition.kinds if isinstance(condition, Kind) else ()
+    return index.asks(condition) or any(index.is_derived(kind, 1) for kind in kinds)
 
 
 def _spelled(condition: Condition, binding: Binding) -> str:
