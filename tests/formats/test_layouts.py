@@ -94,6 +94,7 @@ def test_a_header_may_look_like_numbers(read, header):
         BODY,
         "?,red,no\n" + BODY,
         "NA,,no\n" + BODY,
+        "0,1,2\n1,1,0\n0,1,2\n",
         "a,x,yes\nb,y,no\na,y,no\nb,x,yes\n",
         "".join(f"{1990 + n},{1995 + 2 * n},{n % 2}\n" for n in range(30)),
         "".join(f"name{n},2020-01-{n + 1:02},{n % 2}\n" for n in range(30)),
@@ -113,6 +114,7 @@ def test_a_first_row_like_the_others_is_an_example(read, body):
         "3.5,green,yes\n" + BODY,
         "pending,red,yes\n" + BODY,
         "1,2,yes\n5,9,no\n",
+        "0,1,2\n1,1,0\n0,2,2\n",
     ],
 )
 def test_a_first_row_in_doubt_is_refused_until_it_is_settled(read, text):
@@ -219,6 +221,7 @@ def test_a_header_that_lacks_a_name_does_not_shift_the_columns(read):
 
 def test_blank_and_repeated_names(read):
     assert list(cells(read("a,,a\n" + BODY))) == ["a", "column2", "a_2"]
+    assert list(cells(read(",name,town\nr1,Ann,Bern\nr2,Bo,Graz\nr3,Cy,Linz\n"))) == ["name", "town"]
     assert read("size,colour,ripe,\n" + BODY.replace("\n", ",\n").replace(",\n", ",see me\n", 1)).concepts == ["ripe"]
 
 

@@ -67,6 +67,8 @@ def test_a_stream_has_the_rows_of_the_file(read, foot):
 def test_subtotals(read):
     text = BODY.replace("nail", "Small total,$3.50,\nnail") + "Large total,$12,\nTotal,$15.50,\n"
     assert items(read(text)) == ITEMS
+    streamed = batches(text.encode().splitlines(keepends=True), Conventions(format="csv"))
+    assert [row.cells[0] for batch in streamed for row in batch] == ITEMS
 
 
 def test_a_merged_cell_stands_in_each_of_its_rows(book):

@@ -11,7 +11,7 @@ from conceptlearn.core.errors import InputError, Place, Problem
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.formats.conventions import Conventions
 from conceptlearn.formats.streaming.rows import Row
-from conceptlearn.formats.tables.footers import looks_like_a_total, without_footers
+from conceptlearn.formats.tables.footers import ends_in_a_subtotal, looks_like_a_total, without_footers
 from conceptlearn.formats.tables.grid import Layout
 from conceptlearn.formats.tables.json_lines import has_a_value, names_of, object_at
 from conceptlearn.formats.tables.layout import OPENING_CHARACTERS, OPENING_ROWS, opening_of
@@ -20,6 +20,9 @@ from conceptlearn.formats.tables.splitting import Record, Splitter
 
 LONGEST_ROW = 2**20
 """Characters in a row that a quote keeps open."""
+
+MAX_CELLS_SUMMED = 50_000
+"""The latest cells that are kept, to check a total against."""
 
 _MOST_ROWS_IN_DOUBT = 10
 
@@ -43,14 +46,14 @@ def delimited_batches(
     layout = opening.layout()
     for warning in layout.warnings:
         warn(warning)
-    splitter, body, foot = Splitter(file, separator), _Body(layout, separator, warn), _Foot()
+    splitter, body, foot = Splitter(file, separator), _Body(layout, separator, warn), _Foot(layout.width, warn)
     for block in chain([arrived], blocks):
         yield from _before_any_error(foot.passed(body.rows(splitter.records(block))))
         if splitter.held_size > LONGEST_ROW:
             message = f"a quote makes this row longer than {LONGEST_ROW:,} characters, which a stream cannot take"
             raise InputError(message, Place(file, splitter.open_since))
     yield from _before_any_error(foot.passed(body.rows(splitter.rest())))
-    yield from _before_any_error(foot.rest(warn))
+    yield from _before_any_error(foot.rest())
 
 
 def _before_any_error(rows: Iterator[Row]) -> Iterator[list[Row]]:
@@ -89,9 +92,12 @@ def _opening(blocks: Iterator[str], file: str, conventions: Conventions, known: 
 class _Foot:
     """Holds back the rows that may be totals or notes, until another row shows that the table goes on."""
 
-    def __init__(self) -> None:
-        self._latest: deque[Row] = deque(maxlen=OPENING_ROWS)
+    def __init__(self, width: int, warn: Callable[[Problem], None]) -> None:
+        self._warn = warn
+        self._latest: deque[Row] = deque(maxlen=max(OPENING_ROWS, MAX_CELLS_SUMMED // width))
         self._held: list[Row] = []
+        self._summed_until: int | None = 0
+        """The line of the last subtotal. As in a file, the search ends at a row that only looks like one."""
 
     def passed(self, rows: Iterator[Row]) -> Iterator[Row]:
         try:
@@ -104,17 +110,24 @@ class _Foot:
             yield from self._released()
             raise
 
-    def rest(self, warn: Callable[[Problem], None]) -> Iterator[Row]:
+    def rest(self) -> Iterator[Row]:
         """The held rows that are data after all."""
         if self._held:
-            rows = [*self._latest, *self._held]
-            columns = dict(
-                zip(rows[0].names, map(series_of, zip(*(row.cells for row in rows), strict=True)), strict=True)
-            )
-            sheet = without_footers(Sheet(Place(rows[0].file), columns, np.array([row.line for row in rows], np.int32)))
-            yield from (row for row in self._held if row.line in sheet.lines)
-            for warning in sheet.warnings if self._held[-1].line not in sheet.lines else ():
-                warn(warning)
+            sheet = without_footers(_sheet([*self._latest, *self._held]))
+            self._held = [row for row in self._held if row.line in sheet.lines]
+            yield from self._released()
+            for warning in sheet.warnings:
+                self._warn(warning)
+
+    def _is_subtotal(self, row: Row) -> bool:
+        if self._summed_until is None or not looks_like_a_total([cell or "" for cell in row.cells]):
+            return False
+        is_first = not self._summed_until
+        summed = [above for above in self._latest if above.line > self._summed_until]
+        self._summed_until = row.line if ends_in_a_subtotal(_sheet([*summed, row])) else None
+        if is_first and self._summed_until:
+            self._warn(Problem("this row is a subtotal, and such rows are not read", Place(row.file, row.line), True))
+        return self._summed_until is not None
 
     def _is_in_doubt(self, row: Row) -> bool:
         before = self._latest[-1]
@@ -124,9 +137,20 @@ class _Foot:
         return (is_set_off and not any(row.cells[1:])) or looks_like_a_total([cell or "" for cell in row.cells])
 
     def _released(self, *more: Row) -> list[Row]:
-        rows, self._held = [*self._held, *more], []
-        self._latest += rows
-        return rows
+        rows = []
+        for row in self._held:
+            if not self._is_subtotal(row):
+                rows.append(row)
+                self._latest.append(row)
+        self._held = []
+        self._latest += more
+        return [*rows, *more]
+
+
+def _sheet(rows: list[Row]) -> Sheet:
+    columns = map(series_of, zip(*(row.cells for row in rows), strict=True))
+    lines = np.array([row.line for row in rows], np.int32)
+    return Sheet(Place(rows[0].file), dict(zip(rows[0].names, columns, strict=True)), lines)
 
 
 class _Body:

@@ -40,10 +40,8 @@ def table_from(
     rows: Sequence[Row], declared: Background, known: Vocabulary | None, conventions: Conventions
 ) -> Dataset:
     """One row or more, typed as a file of them would be. A name that a row lacks is unknown there."""
-    import polars as pl
-
     from conceptlearn.formats.tables.building import new_domains, typed_table
-    from conceptlearn.formats.tables.grid import declared_by
+    from conceptlearn.formats.tables.grid import declared_by, raw_column
     from conceptlearn.formats.tables.sheet import Sheet
 
     files = {file: code for code, file in enumerate(dict.fromkeys(row.file for row in rows))}
@@ -51,7 +49,8 @@ def table_from(
     places = Places(Words(tuple(files), codes), np.array([row.line for row in rows], np.int32))
     wanted = conventions.wanted_columns(known)
     cells, warnings = columns_of(_under_one_spelling(rows), wanted, places.of(0))
-    columns = {name: pl.Series(column, dtype=pl.String) for name, column in cells}
+    numeric = {name for name, domain in known.attributes.items() if domain.type == "number"} if known else set()
+    columns = {name: raw_column(column, name in numeric) for name, column in cells}
     domains, nominal = declared_by(rows[-1].types)
     if domains:
         sheet = Sheet(places.of(0), columns, places.lines, domains)

@@ -41,6 +41,12 @@ def without_footers(sheet: Sheet) -> Sheet:
     )
 
 
+def ends_in_a_subtotal(sheet: Sheet) -> bool:
+    """Whether the last row is called a total, and sums all the others."""
+    rows, last = _Rows(sheet), len(sheet.lines) - 1
+    return [*rows.subtotals(last + 1)] == [last]
+
+
 def looks_like_a_total(cells: Sequence[str]) -> bool:
     """A word such as `Total`, and then nothing but numbers and blanks."""
     at, label = next(((at, cell) for at, cell in enumerate(cells) if cell.strip()), (0, ""))

@@ -1,5 +1,6 @@
 """The cells of a table's body, put under the names that its layout gives them."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -13,6 +14,8 @@ from conceptlearn.core.errors import InputError, Place, Problem
 from conceptlearn.core.vocabulary import Domain
 from conceptlearn.formats.tables.sheet import Sheet
 from conceptlearn.formats.tables.splitting import Record
+
+_WHOLE = re.compile(r"0|-?[1-9][0-9]{0,8}")
 
 Types: TypeAlias = tuple[tuple[str, str, tuple[str, ...]], ...]
 """What a header declares: a column's name, its type and any list of its values."""
@@ -87,6 +90,13 @@ def unique_names(texts: Iterable[str]) -> list[str]:
             name = f"{stem}_{copies[stem]}"
         names[at], copies[name] = name, 1
     return names
+
+
+def raw_column(cells: Sequence[str | None], is_numeric: bool = False) -> pl.Series:
+    """Small whole numbers are given as floats, which loses nothing and spares the typing of a column of text."""
+    distinct = {cell for cell in set(cells) if cell is not None}
+    column = pl.Series(cells, dtype=pl.String)
+    return column.cast(pl.Float64) if (distinct or is_numeric) and all(map(_WHOLE.fullmatch, distinct)) else column
 
 
 def declared_by(types: Types) -> tuple[dict[str, Domain], frozenset[str]]:

@@ -47,11 +47,15 @@ class Signs(NamedTuple):
 
 def signs_of(row: Record, below: Sequence[Record]) -> Signs:
     cells = {at: row.cells[at].strip() for at in row.filled}
-    below = [other for other in below if other.cells != row.cells] or below
+    if any(map(str.isalpha, "".join(row.cells))):
+        below = [other for other in below if other.cells != row.cells] or below  # the header may be repeated
+    signs = {at: _sign(cell, column_of(below, at)) for at, cell in cells.items()}
     amounts = [at for at, cell in cells.items() if is_amount(cell)]
-    # Years and question numbers are names, if the rows below do not count up in the same way.
-    series = set(amounts) if _counts_up(row, amounts) and not any(_counts_up(it, amounts) for it in below) else set()
-    found = Counter("outsider" if at in series else _sign(cell, column_of(below, at)) for at, cell in cells.items())
+    # Years and question numbers are names, unless the rows below count up too, or hold the same numbers.
+    if _counts_up(row, amounts) and not any(_counts_up(other, amounts) for other in below):
+        all_recur = all(cells[at] in column_of(below, at) for at in amounts)
+        signs |= dict.fromkeys(amounts, None if all_recur else "outsider")
+    found = Counter(signs.values())
     return Signs(found["caption"], found["outsider"], found["value"], len(amounts), len(cells))
 
 

@@ -11,7 +11,7 @@ import polars as pl
 
 from conceptlearn.core.errors import InputError, Place, Problem
 from conceptlearn.formats.keys import OPENING_RECORDS, columns_of, fits_densely, last_key, rival_of_last_key
-from conceptlearn.formats.tables.grid import unique_names, without_empty_rows
+from conceptlearn.formats.tables.grid import raw_column, unique_names, without_empty_rows
 from conceptlearn.formats.tables.sheet import Sheet, raw
 from conceptlearn.language import Source
 
@@ -88,7 +88,7 @@ def _sheet(file: str, records: list[_Record], lines: list[int], wanted: Collecti
     if not wanted and (rival := rival_of_last_key(opening)):
         message = f"'{last_key(opening)}' counts as the last column, since many records lack '{rival}'"
         warnings.append(Problem(f"{message}; to learn another, give --target", header, True))
-    series = {name: pl.Series(cells, dtype=pl.String) for name, cells in columns}
+    series = {name: raw_column(cells) for name, cells in columns}
     return Sheet(header, series, np.array(lines, np.int32), warnings=warnings)
 
 

@@ -91,7 +91,8 @@ class Opening:
         if may_annotate(fullest) or not rest:
             return False
         signs = signs_of(fullest, rest)
-        is_like_a_header = signs.names > 0 or (len(rest) > 1 and not signs.amounts and not row.text.startswith('"'))
+        may_be_above_an_index = row.text.startswith('"') or row.filled == [*range(1, width)]
+        is_like_a_header = signs.names > 0 or (len(rest) > 1 and not signs.amounts and not may_be_above_an_index)
         return is_like_a_header and not signs.values and len(below) - len(rest) <= _ROWS_THAT_SETTLE
 
     def _has_header(self) -> bool | None:
