@@ -249,8 +249,9 @@ class Stream:
         return 1 if self._learned_at < _SCENES_TO_WORK_ON else 3
 
     def _to_work_on(self) -> list[Item]:
-        is_table = isinstance(self._sample.items[0], Row)
-        return self._sample.at_most(self._sample.most if is_table else min(self._sample.most, _SCENES_TO_WORK_ON))[0]
+        if isinstance(self._sample.items[0], Row):
+            return list(self._sample.items)  # to thin them would cost more than it saved
+        return self._sample.at_most(min(self._sample.most, _SCENES_TO_WORK_ON))[0]
 
     def _quick_method(self) -> str | None:
         """The default tries one method after another, which is too slow to do again and again."""
