@@ -23,9 +23,11 @@ class FileKind(NamedTuple):
 
 MODEL = FileKind(
     "a saved model",
-    # A lesson may start with `format 1` too, but only a model says how it was learned before its first example.
-    rb"(?s)(?:\xef\xbb\xbf)?(?:\s|#[^\n]*+)*+format +\d+\s"
-    rb"(?:[^\n]*+(?:\n|\Z)(?![ \t]*(?:learned|positive|negative|ask)\s))*+(?:\Z|[^\n]*+\nlearned\s)",
+    rb"""(?mx)
+    (?:\xef\xbb\xbf)? (?:[ \t\r]* (?:\#.*)? \n)* format\ +\d+ [ \t\r]* $
+    # A lesson may start with `format 1` too. It has examples, and does not say how it was learned.
+    (?: (?s:.*?) ^learned\s | (?! (?s:.*?) ^[ \t]* (?:positive|negative|ask)\s ) )
+    """,
 )
 
 

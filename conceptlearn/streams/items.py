@@ -10,8 +10,6 @@ from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.example import Example
 from conceptlearn.core.table import Table
-from conceptlearn.formats.files import is_frame
-from conceptlearn.formats.memory import as_dataset
 from conceptlearn.formats.streaming import Row, rows_of
 from conceptlearn.streams.sample import Item
 
@@ -20,9 +18,9 @@ _BATCH = 2048
 
 def in_batches(things: Dataset | Iterable[object], name: str, before: int) -> Iterator[list[Item]]:
     """If the iterator fails, what it gave until then comes first."""
-    if not isinstance(things, Iterable) and not is_frame(things):
+    if not isinstance(things, Iterable):
         raise InputError(f"expected examples or rows, not {type(things).__name__}")
-    things = as_dataset(things).examples if isinstance(things, Dataset) or is_frame(things) else things
+    things = things.examples if isinstance(things, Dataset) else things
     left = _items(rows_of(things) if isinstance(things, Table) else things, name, before)
     while True:
         batch: list[Item] = []

@@ -16,7 +16,8 @@ from conceptlearn.core.example import Example
 from conceptlearn.core.table import Table
 from conceptlearn.core.verdict import Verdict
 from conceptlearn.formats.conventions import Conventions
-from conceptlearn.formats.memory import start_of
+from conceptlearn.formats.files import is_frame
+from conceptlearn.formats.memory import as_dataset, start_of
 from conceptlearn.formats.streaming import OPENING_RECORDS, Row, last_key
 from conceptlearn.keeper import SAMPLED
 from conceptlearn.learners.keeping import MEMORY
@@ -107,6 +108,8 @@ class Stream:
 
     def take(self, examples: Dataset | Iterable[object]) -> None:
         """Examples, rows of a table, or dictionaries that are rows. After an error, those before it have been taken."""
+        if is_frame(examples):
+            examples = as_dataset(examples)
         if isinstance(examples, Dataset) and not examples.has_rows:
             self._is_stale |= self._course.with_background(examples.background)
         elif isinstance(examples, Dataset):

@@ -19,6 +19,8 @@ NOT_MODELS = {
     "bk.pl": "parent(ann, bob).\n",
     "lesson.concept": "positive ripe [size = 3]\n",
     "versioned.concept": "format 1\n# learned by hand\npositive ripe [size = 3]\n",
+    "short.concept": "format 1\npositive ripe [size = 3]\n",
+    "spaced.data": "format 1 x\n2 3 4\n",
     "written.concept": "concept ripe {\n  must [size = 3]\n}\n",
     "book.xlsx": "PK\x03\x04\x00",
 }

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import polars as pl
 import pytest
 
 import conceptlearn as cl
@@ -45,3 +46,8 @@ def test_plain_numbers_after_percentages_are_refused(command):  # noqa: F811
     for line in "evaluate a.csv --test b.csv", "learn b.csv --resume m", "learn - --format csv --resume m -o m":
         result = command(line, later)
         assert (result.status, "'share'" in result.err, Path("m").read_text()) == (2, True, before)
+
+
+def test_a_streamed_frame_keeps_the_type_of_its_labels():
+    frame = pl.DataFrame({"size": [n % 9 + 0.5 for n in range(90)], "grade": [n % 9 // 3 for n in range(90)]})
+    assert cl.learn(frame, forget=True).predict(frame).tolist() == frame["grade"].to_list()
