@@ -24,12 +24,15 @@ from conceptlearn.formats.spellings import (
     with_one_yes_and_no,
 )
 
-MAX_CLASSES = 2000
-MAX_RARE_CLASSES = 100
-"""The limit where a class has fewer than two rows on average, as in a column of free text."""
+MAX_CLASSES, MAX_RARE_CLASSES = 2000, 100
+"""Classes are rare if they have fewer than two rows on average, as in a column of free text."""
+MAX_CLASSES_UNASKED, MAX_RARE_CLASSES_UNASKED = 1000, 20
+"""The same for a column that is the target only because it is the last."""
 _MOST_NUMBERED_CLASSES = 10
 _OPPOSITES = [("yes", "no"), ("true", "false"), ("positive", "negative"), ("pos", "neg"), ("1", "0"), ("1", "-1")]
 _OPPOSITES += [("+1", "-1"), ("+", "-"), ("y", "n"), ("t", "f"), ("tested_positive", "tested_negative")]
+_LOOKALIKES = ("Na", "Nan", "Nat", "nat", "NAT")
+"""Names that only resemble the marks of a missing value."""
 _ANSWER_WORDS = {word for ways in ANSWERS for word in ways}
 _POSITIVE_BESIDE_ANYTHING = ("yes", "true", "positive")
 
@@ -77,8 +80,7 @@ def _blanks(words: Words) -> set[str]:
     names = {value for value in words.values if isinstance(value, str)}
     blanks = set(filter(re.compile(BLANK).match, names)) if len(names) <= MAX_CLASSES else set()
     others = names - blanks
-    could_be_classes = {name for name in blanks if name.lower() in ("unknown", "missing", "nan", "nat") or name == "Na"}
-    could_be_classes -= {"NaN", "nan", "NaT"}
+    could_be_classes = {name for name in blanks if name.lower() in ("unknown", "missing") or name in _LOOKALIKES}
     if others and all(len(name) == 2 and name.isalpha() and name.isupper() and name != "NO" for name in others):
         could_be_classes.add("NA")  # North America, beside EU and AS
     if len(others) < 2 or not all(name.lstrip("-").isdecimal() or name.lower() in _ANSWER_WORDS for name in others):
@@ -87,7 +89,14 @@ def _blanks(words: Words) -> set[str]:
 
 
 def check_learnable(table: Table, is_chosen: bool) -> None:
-    """Refuse a target that no model can predict, such as free text. It `is_chosen` if the user named it."""
+    """Refuse a table that no model can be learned from. The target `is_chosen` if the user named it."""
+    _check_target(table, is_chosen)
+    if table.left_out and not table.columns and not table.declared.rules:
+        name, why = next(iter(table.left_out.items()))
+        raise InputError(f"no column is left to learn from; '{name}' is left out because {why}", top_of(table))
+
+
+def _check_target(table: Table, is_chosen: bool) -> None:
     outcome, name = table.outcome, table.concept
     if isinstance(outcome, Amounts) and (infinite := abs(outcome.amounts) == INFINITY).any():
         message = f"the target '{name}' holds an infinite number, which cannot be predicted; leave the cell empty"
@@ -95,10 +104,11 @@ def check_learnable(table: Table, is_chosen: bool) -> None:
     if not isinstance(outcome, Words):
         return
     classes, rows = int(np.count_nonzero(outcome.counts)), len(table) - int(outcome.unknown.sum())
-    if classes > MAX_RARE_CLASSES and 2 * classes > rows:
+    most, most_rare = (MAX_CLASSES, MAX_RARE_CLASSES) if is_chosen else (MAX_CLASSES_UNASKED, MAX_RARE_CLASSES_UNASKED)
+    if classes > most_rare and 2 * classes > rows:
         fault = f"has {classes:,} different values in {rows:,} rows, as free text or an id has"
-    elif classes > MAX_CLASSES:
-        fault = f"has {classes:,} different values, and the limit is {MAX_CLASSES:,} classes"
+    elif classes > most:
+        fault = f"has {classes:,} different values" + (f", and the limit is {most:,} classes" if is_chosen else "")
     elif not is_chosen and (kind := personal_data(name, outcome)):
         fault = f"holds {kind}"
     else:

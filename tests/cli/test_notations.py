@@ -114,6 +114,7 @@ ANSWERS = ["no"], ["yes"]
         (POINT, ["8,500"], "yes"),
         (POINT, ["8,500", "2,5"], "no no"),
         (COMMA, ["8,500", "8.500"], "no yes"),
+        (COMMA, ["8.500", "4.200", "1.5"], "--decimal"),
         (WHOLE, ["8.500", "950"], "yes no"),
         (WHOLE, ["8.500"], "--decimal"),
         (WHOLE, ["17%"], "column 'x' from plain numbers"),
@@ -147,7 +148,7 @@ def test_new_cells(command, lesson, cells, meant):
     else:
         assert result.status == 2 and meant in result.err
         with pytest.raises(cl.InputError):
-            model.predict(cl.read("new.csv"))
+            model.predict(pl.DataFrame({"x": cells}))
 
 
 def test_a_table_from_another_locale_is_not_read_by_the_models_mark():

@@ -179,6 +179,11 @@ def test_free_text_is_no_target():
         cl.learn(pl.DataFrame({"ok": ["yes", "no"], "from": ["a@example.org", "b@example.org"]}))
 
 
+def test_ids_alone_teach_nothing():
+    with pytest.raises(cl.InputError, match=r"no column is left.*'pupil'"):
+        cl.learn(pl.DataFrame({"pupil": list("abcdefgh"), "ok": ["yes", "no"] * 4}))
+
+
 def test_a_frames_names_may_repeat():
     assert list(cl.read(pd.DataFrame([[1, 2, 3]], columns=["a", "a", ""])).examples.cells) == ["a", "a_2", "column3"]
 

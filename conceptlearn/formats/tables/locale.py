@@ -52,9 +52,13 @@ class Locale:
         stated, shown = self._conventions.decimal, numbers.shown
         if not numbers.doubtful.any():
             return Mark(min(shown) if len(shown) == 1 else None if not shown else stated)
-        if stated or len(shown) == 1:
-            return Mark(stated or min(shown))
+        if stated:
+            return Mark(stated)
         learned = self._learned.get(numbers.texts.name, Notation()).decimal
+        if len(shown) == 1:
+            if learned not in (None, "none", *shown) and numbers.is_mostly_doubtful:
+                raise numbers.refusal()
+            return Mark(min(shown))
         has_semicolons = self._separator == ";"
         if learned == "comma" and "point" not in self._departures:
             return Mark("comma")

@@ -95,6 +95,12 @@ class Numbers:
         return self._by_point.ne(self._by_comma).fill_null(False)
 
     @property
+    def is_mostly_doubtful(self) -> bool:
+        """Whether fewer rows show a mark than need one, so that the mark may be a slip."""
+        shows = self._by_point.is_null() != self._by_comma.is_null()
+        return bool(self.texts.counts[shows.to_numpy()].sum() < self.texts.counts[self.doubtful.to_numpy()].sum())
+
+    @property
     def has_doubtful_comma(self) -> bool:
         return bool(self._cells.filter(self.doubtful).str.contains(",", literal=True).any())
 
