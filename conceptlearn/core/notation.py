@@ -23,7 +23,7 @@ class Notation:
     unit: str | None = None
     """A percent sign, a currency or a unit of measurement."""
     largest: Number | None = None
-    """For fractions and percentages up to 1, a bound on their size, which tells whether 0.5 stands for 50%."""
+    """For numbers up to 1, a bound on their size. It tells whether 0.5 may stand for 50%, and `yes` for 1."""
     dates: Literal["day-first", "month-first"] | None = None
     type: Literal["boolean", "integer", "float"] | None = None
     """The type that a target's classes had in a data frame, and that predictions get."""

@@ -21,7 +21,8 @@ def notation_of(column: Amounts, mark: str | None = None, unit: str | None = Non
     first = amounts[:_ROWS_TO_JUDGE_BY]
     has_fractions = bool((first > np.floor(first)).any() or (amounts > np.floor(amounts)).any())
     largest = None
-    if (has_fractions or unit == "%") and not (abs(first) > 1).any() and 0 < (top := np.nanmax(abs(amounts))) <= 1:
+    is_small = not (abs(first) > 1).any() and not column.unknown.all()
+    if is_small and 0 < (top := np.nanmax(abs(amounts))) <= 1 and (has_fractions or unit or np.nanmin(amounts) >= 0):
         # One digit is enough, and gives away no row's own value.
         exponent = max(floor(log10(top)), -9)
         largest = number(float(f"{ceil(round(top / 10.0**exponent, 9)) or 1}e{exponent}"))

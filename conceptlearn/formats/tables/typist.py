@@ -14,7 +14,7 @@ from conceptlearn.core.vocabulary import Domain, Vocabulary
 from conceptlearn.formats.conventions import Conventions
 from conceptlearn.formats.identifiers import personal_data
 from conceptlearn.formats.notations import check_unit, notation_of
-from conceptlearn.formats.spellings import BLANK, KnownValues
+from conceptlearn.formats.spellings import ANSWERS, BLANK, KnownValues
 from conceptlearn.formats.tables.dates import Dates
 from conceptlearn.formats.tables.locale import Locale
 from conceptlearn.formats.tables.numbers import Measures, Numbers
@@ -27,6 +27,8 @@ _MOST_SPELLINGS = 1000
 _CELLS_TO_JUDGE_BY = 50
 _LOOKS_MEASURED = r"(?i)^[-+(\u2212]?[$€£¥]? ?[0-9][-0-9/.,: ]*[%$€£)]?$"
 _AMOUNTS_A_STRAY = 20
+_BITS = {rf"(?i)^({'|'.join(ways)})$": bit for ways, bit in zip(ANSWERS, "10", strict=True)}
+"""What yes and no are in a column that was learned from 1 and 0."""
 _ADVICE = "an unknown value is written ? or left empty"
 
 
@@ -64,7 +66,7 @@ class Typist:
 
     def amounts(self, name: str, words: Words, is_date: bool) -> Column:
         """A column that was read without the model, as the numbers or dates that the model expects."""
-        reading = _expected(Texts(name, texts_of(words), words.codes, self._places), is_date)
+        reading = self._expected(Texts(name, texts_of(words), words.codes, self._places), is_date)
         return self._column(name, _demanded(self._without_strays(reading)), is_learned=True)
 
     def _reading(
@@ -75,7 +77,7 @@ class Typist:
             return Amounts(series.to_numpy())
         texts = Texts.of(name, series, self._places, is_verbatim)
         if declared in ("number", "range", "date"):
-            reading = _expected(texts, is_date=declared == "date")
+            reading = self._expected(texts, is_date=declared == "date")
             return _demanded(self._without_strays(reading) if is_learned else reading)
         if declared == "values" or is_nominal or _starts_with_names(texts):
             return texts
@@ -83,6 +85,18 @@ class Typist:
         if found is not None and (found.texts is not texts or isinstance(found, Dates) or found.has_units):
             self._tidied[name] = texts
         return found or texts
+
+    def _expected(self, texts: Texts, is_date: bool) -> Numbers | Dates:
+        """The reading of a column whose type is declared or learned."""
+        filled = _without_blanks(texts)
+        if is_date:
+            return Dates(filled)
+        learned = self._vocabulary.notations.get(texts.name, Notation())
+        if (learned.decimal, learned.unit, learned.largest) == ("none", None, 1):
+            for answer, bit in _BITS.items():
+                filled = replace(filled, cells=filled.cells.str.replace(answer, bit))
+        numbers = Numbers(filled)
+        return min(numbers, Measures(filled), key=lambda it: it.strangers.sum()) if numbers.strangers.any() else numbers
 
     def _measured(self, texts: Texts) -> Numbers | Dates | None:
         filled = _without_blanks(texts)
@@ -196,14 +210,6 @@ def _is_varied(texts: Texts) -> bool:
 def _measures(texts: Texts) -> Measures | None:
     measures = Measures(texts)
     return measures if measures.has_one_unit and not measures.strangers.any() and not measures.are_codes else None
-
-
-def _expected(texts: Texts, is_date: bool) -> Numbers | Dates:
-    filled = _without_blanks(texts)
-    if is_date:
-        return Dates(filled)
-    numbers = Numbers(filled)
-    return min(numbers, Measures(filled), key=lambda it: it.strangers.sum()) if numbers.strangers.any() else numbers
 
 
 def _as_names(texts: Texts) -> str:
