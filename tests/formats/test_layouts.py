@@ -114,13 +114,15 @@ def test_a_first_row_like_the_others_is_an_example(read, body):
         "3.5,green,yes\n" + BODY,
         "pending,red,yes\n" + BODY,
         "1,2,yes\n5,9,no\n",
+        "New York,yes\nNew Delhi,no\n" * 9,
         "0,1,2\n1,1,0\n0,2,2\n",
     ],
 )
 def test_a_first_row_in_doubt_is_refused_until_it_is_settled(read, text):
     with pytest.raises(cl.InputError, match=r":1:1: .*--header yes or --header no"):
         read(text)
-    assert len(read(text, header="no")) == text.count("\n") == len(read(text, header="yes")) + 1
+    assert len(read(text, header="no")) == text.count("\n")
+    assert list(cells(read(text, header="yes"))) == text.partition("\n")[0].split(",")
 
 
 @pytest.mark.parametrize("asked", ["20.5,red,yes\n", "20.5,red\n", "20.5,red,\n", "20.5,green\n1.5,red\n"])
@@ -128,6 +130,10 @@ def test_a_model_learned_without_a_header_needs_none(read, asked):
     model = cl.learn(read(BODY))
     data = read(asked, known=model.vocabulary)
     assert model.predict(data).tolist() == ["yes", "no"][: asked.count("\n")]
+
+
+def test_a_first_row_with_blanks_is_no_title(read):
+    assert len(read("20.5,,\n" + BODY, known=cl.learn(read(BODY)).vocabulary)) == 31
 
 
 def test_a_model_learned_with_a_header_asks_for_one(read):
@@ -203,15 +209,23 @@ def test_polars_finds_the_rows_that_the_splitter_does(separator, pieces):
         CLEAN.replace(",", " ").replace(".", ","),
         '"size" "colour" "ripe"\n' + "".join(f'"{n}",{it}\n' for n, it in enumerate(BODY.split())).replace(",", " "),
         "size,colour,ripe\n" + "".join(f"{n},{it}\n" for n, it in enumerate(BODY.split(), 1)),
-        "size,colour,ripe\ncm,,\n" + BODY,
+        "size,colour,ripe\ncm,-,\n" + BODY,
         "Fruit,,ripe\nsize,colour,\n" + BODY,
         "size,colour,ripe\nfloat,str,bool\n" + BODY,
+        "size,colour,ripe\nREAL,VARCHAR(9),enum\ninput,input,output\n" + BODY,
         "size,colour,ripe,,\n" + BODY.replace("\n", ",,\n"),
         CLEAN.replace("\n", "\r", 9),
     ],
 )
 def test_other_layouts_give_the_clean_table(read, text):
     assert cells(read(text)) == cells(read(CLEAN))
+
+
+def test_spaces_are_separators_only_where_nothing_else_is(read):
+    assert list(cells(read("# x y\n1.5e+00 1\n2.5e+00 0\n"))) == ["x", "y"]
+    assert list(cells(read("My table\nfull name,ok\nAnn 1,0\nBo 2,1\nCy 3,1\n"))) == ["full name", "ok"]
+    model = cl.learn(read("New York,yes\nNew Delhi,no\n" * 9, header="no"))
+    assert model.predict(read("New York\n", known=model.vocabulary)).tolist() == ["yes"]
 
 
 def test_a_header_that_lacks_a_name_does_not_shift_the_columns(read):
@@ -249,6 +263,10 @@ def test_types_and_roles_are_declarations(read, header):
 )
 def test_values_that_resemble_types_stay(read, rows):
     assert len(read("x,y\n" + rows)) == rows.count("\n")
+
+
+def test_a_row_may_equal_the_row_of_types(read):
+    assert len(read("x,y\nd,d\n,class\n" + "d,d\na,b\n" * 3)) == 6
 
 
 def test_a_column_of_weights_is_refused(read):

@@ -54,6 +54,8 @@ def delimited_batches(
             raise InputError(message, Place(file, splitter.open_since))
     yield from _before_any_error(foot.passed(body.rows(splitter.rest())))
     yield from _before_any_error(foot.rest())
+    if foot.is_empty:
+        raise InputError("the table has a header, but no rows", layout.first.place(file))
 
 
 def _before_any_error(rows: Iterator[Row]) -> Iterator[list[Row]]:
@@ -98,6 +100,10 @@ class _Foot:
         self._held: list[Row] = []
         self._summed_until: int | None = 0
         """The line of the last subtotal. As in a file, the search ends at a row that only looks like one."""
+
+    @property
+    def is_empty(self) -> bool:
+        return not self._latest
 
     def passed(self, rows: Iterator[Row]) -> Iterator[Row]:
         try:

@@ -13,13 +13,14 @@ from conceptlearn.formats.tables.splitting import Record
 
 _TYPE_WORDS = {
     "number": "continuous c numeric n number real float double dbl int integer int64 float64",
-    "nominal": "discrete d categorical category nominal factor fct binary bool boolean logical lgl str chr object",
+    "nominal": "discrete d categorical category nominal factor fct binary bool boolean logical lgl str chr object"
+    " char varchar enum",
     "string": "string s text",
     "time": "time t date datetime",
 }
 _TYPES = {word: type for type, words in _TYPE_WORDS.items() for word in words.split()}
 _ROLES = {word: role for role in ("class", "ignore", "meta", "weight") for word in (role, role[0])}
-_ROLES |= {"target": "class", "feature": ""}
+_ROLES |= {"target": "class", "output": "class", "feature": "", "input": ""}
 _PREFIX = re.compile(r"(?!#)([cimw]?)([CDNST]?)([cimw]?)#(\S.*)")
 
 
@@ -39,15 +40,20 @@ def without_prefix(name: str) -> tuple[str, Annotation]:
 
 def may_annotate(row: Record) -> bool:
     """Whether the row has the form of types or of roles. Only the rows below it can tell that it is no example."""
-    return _has_types(row) or _has_roles(row)
+    return (_has_types(row) and any(_plain(cell) in _TYPES for cell in row.cells)) or _has_roles(row)
 
 
 def annotations_in(rows: Sequence[Record]) -> tuple[dict[int, Annotation], int]:
     """By position, those at the top of the rows under a header; and how many rows they take."""
-    if len(rows) > 1 and _has_roles(rows[1]) and _is_apart(rows[1], rows[2:]) and _are_types(rows[0], rows[2:], True):
+    if (
+        len(rows) > 1
+        and _has_roles(rows[1])
+        and _is_apart(rows[1], rows[2:])
+        and _are_types(rows[0], rows[2:], rows[1])
+    ):
         types, roles = dict(enumerate(map(_type, rows[0].cells))), dict(enumerate(map(_role, rows[1].cells)))
         return {at: _with_role(types.get(at, Annotation()), roles.get(at, "")) for at in types | roles}, 2
-    if rows and _are_types(rows[0], rows[1:], False):
+    if rows and _are_types(rows[0], rows[1:]):
         has_empty_roles = len(rows) > 1 and rows[1].line > rows[0].line + 1
         return {at: _with_role(it, "") if has_empty_roles else it for at, it in enumerate(map(_type, rows[0].cells))}, 1
     if rows and _has_roles(rows[0]) and _is_apart(rows[0], rows[1:]) and _has_a_whole_word(rows[0]):
@@ -55,13 +61,13 @@ def annotations_in(rows: Sequence[Record]) -> tuple[dict[int, Annotation], int]:
     return {}, 0
 
 
-def _are_types(row: Record, below: Sequence[Record], has_roles: bool) -> bool:
+def _are_types(row: Record, below: Sequence[Record], roles: Record | None = None) -> bool:
     """Single letters and lists of words are ordinary values too, so the cells below must bear them out."""
-    if not _has_types(row) or not _is_apart(row, below):
+    if not _has_types(row) or not (_is_apart(row, below) or (roles and _has_a_whole_word(roles))):
         return False
     types = [(_type(row.cells[at]), column_of(below, at)) for at in row.filled]
-    if has_roles or _has_a_whole_word(row):
-        return has_roles or all(not it.values or {*column} <= {*it.values} for it, column in types)
+    if roles or _has_a_whole_word(row):
+        return roles is not None or all(not it.values or {*column} <= {*it.values} for it, column in types)
     fit = (
         holds_amounts(column) if it.type == "number" else {*column} <= {*(it.values or column)} for it, column in types
     )
@@ -102,7 +108,7 @@ def _with_role(annotation: Annotation, role: str) -> Annotation:
 
 
 def _plain(cell: str) -> str:
-    return cell.strip(" <>").lower()
+    return re.sub(r"\([\d,]+\)$", "", cell.strip(" <>")).lower()
 
 
 def _words(cell: str) -> list[str]:

@@ -48,8 +48,9 @@ class Layout(NamedTuple):
     @property
     def repeatable(self) -> list[list[str]]:
         """The rows of the header that cannot be examples too. They recur where files were joined."""
-        rows = [row.cells for row in self.heading if any(map(str.isalpha, "".join(row.cells)))]
-        return [cells for cells in rows if len(cells) == self.width > 1]
+        rows = [row.cells for row in self.heading if len(row.cells) == self.width > 1]
+        least = (1 if cells == self.first.cells else 2 for cells in rows)  # a type such as `d` may be a value too
+        return [cells for cells, n in zip(rows, least, strict=True) if re.search(rf"[^\W\d]{{{n}}}", " ".join(cells))]
 
     def fitted(self, record: Record) -> list[str]:
         """The cells of a row that differs from the table in width, if it does so only by an empty margin."""

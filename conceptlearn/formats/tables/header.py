@@ -10,6 +10,7 @@ from typing import NamedTuple
 from conceptlearn.formats.tables.splitting import Record
 
 _UNKNOWN = frozenset({"", "?", "-", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "#N/A"})
+_MAY_BE_UNKNOWN = frozenset({"unknown", "missing", "none", "inf", "-inf", "."})
 _AMOUNT = re.compile(r"[\W_]*+\d(?:[\d\W]|[eET][-+]?\d)*+Z?")
 """A number, a date or a time, however it is written."""
 _YEARS = range(1800, 2101)
@@ -46,9 +47,17 @@ class Signs(NamedTuple):
 
 
 def signs_of(row: Record, below: Sequence[Record]) -> Signs:
+    others = [other for other in below if other.cells != row.cells]
+    signs = _signs_among(row, others)
+    if len(others) == len(below) or signs.captions:
+        return signs
+    # The row recurs, as an example may, but so does the header where files were joined.
+    with_copies = _signs_among(row, below)
+    return with_copies if signs.amounts or signs.values else with_copies._replace(outsiders=signs.outsiders)
+
+
+def _signs_among(row: Record, below: Sequence[Record]) -> Signs:
     cells = {at: row.cells[at].strip() for at in row.filled}
-    if any(map(str.isalpha, "".join(row.cells))):
-        below = [other for other in below if other.cells != row.cells] or below  # the header may be repeated
     signs = {at: _sign(cell, column_of(below, at)) for at, cell in cells.items()}
     amounts = [at for at, cell in cells.items() if is_amount(cell)]
     # Years and question numbers are names, unless the rows below count up too, or hold the same numbers.
@@ -78,7 +87,7 @@ def _sign(cell: str, column: list[str]) -> str | None:
         return "value"
     if holds_amounts(column):
         if not is_amount(cell):
-            return "caption"
+            return None if cell.lower() in _MAY_BE_UNKNOWN else "caption"
         if _is_in_range(cell, column):
             return "value"
         return "outsider" if len(column) >= _MIN_ROWS_FOR_A_RANGE or _number(cell) in _YEARS else None

@@ -10,13 +10,13 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 
 from conceptlearn.core.errors import InputError, Place, Problem
-from conceptlearn.core.vocabulary import Vocabulary
+from conceptlearn.core.vocabulary import Domain, Vocabulary
 from conceptlearn.formats.conventions import Conventions
 from conceptlearn.formats.spellings import listed, matched_names
 from conceptlearn.formats.tables.annotations import Annotation, annotations_in, may_annotate, without_prefix
 from conceptlearn.formats.tables.grid import Layout, column_name, unique_names
-from conceptlearn.formats.tables.header import column_of, holds_amounts, signs_of
-from conceptlearn.formats.tables.splitting import Record, Splitter, separator_of
+from conceptlearn.formats.tables.header import column_of, holds_amounts, is_amount, signs_of
+from conceptlearn.formats.tables.splitting import SPACES, Record, Splitter, separator_of
 
 OPENING_ROWS = 200
 OPENING_CHARACTERS = 2**18
@@ -42,6 +42,7 @@ class Opening:
             raise InputError("the table is empty", Place(self.file))
         self._expected = {*(self.known.attributes if self.known else ())}
         self._wanted = self.conventions.wanted_columns(self.known)
+        rows = [*map(_uncommented, rows, rows[1:]), rows[-1]]
         at = next(at for at, row in enumerate(rows) if not self._is_title(row, rows[at + 1 :]))
         self._titles, self._first, self._below = rows[:at], rows[at], rows[at + 1 :]
         if _lacks_name_of_row_names(self._first, self._below) and self.conventions.header != "no":
@@ -80,9 +81,10 @@ class Opening:
             return False
         width = Counter(len(other.cells) for other in reversed(below)).most_common(1)[0][0]
         fullest = max((other for other in below if len(other.cells) == width), key=lambda other: len(other.filled))
-        if row.cells[0].startswith("# ") and len(row.cells) != width:
+        if (row.text or row.cells[0]).startswith(("# ", '"# ')) and len(row.cells) != width:
             return True
-        if len(row.cells) == width and (len(row.filled) >= len(fullest.filled) or self.conventions.header == "no"):
+        is_headerless = self.conventions.header == "no" or self._expects_no_header
+        if len(row.cells) == width and (len(row.filled) >= len(fullest.filled) or is_headerless):
             return False
         if len(row.filled) == 1 and (len(fullest.filled) > 2 or row.filled[0] <= fullest.filled[0]):
             return not self._names_known_columns(row) or any(map(self._names_known_columns, below))
@@ -135,11 +137,12 @@ class Opening:
         if len(self._below) <= _MIN_ROWS_UNDER_UNITS:
             return False
         row, *rest = self._below
+        row = row._replace(cells=[cell if cell.strip() != "-" else "" for cell in row.cells])
         signs = signs_of(row, rest)
         if not signs.captions or signs.values or signs.amounts:
             return False
         # One word among amounts may only stand for a missing value.
-        is_plain = signs.captions > 1 or row.filled != self._first.filled
+        is_plain = signs.captions > 1 or signs.width == 1 < len(row.cells) or not {*row.filled} <= {*self._first.filled}
         return is_plain and signs_of(self._first, rest).is_header is True
 
     def _under_a_header(self) -> Layout:
@@ -229,9 +232,13 @@ def opening_of(file: str, text: str, conventions: Conventions, known: Vocabulary
     lines = text.split("\n", OPENING_ROWS + 1)
     sizes = accumulate(map(len, lines[:OPENING_ROWS]))
     count = max(_ROWS_THAT_SETTLE, sum(size <= OPENING_CHARACTERS for size in sizes))
-    is_one_column = known is not None and column_name(lines[0]) in known.attributes
     usual = "\t" if conventions.format == "tsv" else ","
-    separator = "\t" if is_one_column else separator_of("\n".join(lines[:count]), usual)
+    separator = separator_of("\n".join(lines[:count]), usual)
+    attributes = known.attributes if known else {}
+    if column_name(lines[0]) in attributes:
+        separator = "\t"  # a lone column, whose cells may hold spaces and decimal commas
+    elif separator == SPACES and attributes == {"column1": Domain()}:
+        separator = usual
     splitter, records = Splitter(file, separator), list[Record]()
     try:
         records += splitter.records("\n".join(lines[:count]))
@@ -240,6 +247,12 @@ def opening_of(file: str, text: str, conventions: Conventions, known: Vocabulary
         if not records:
             raise
     return separator, Opening(file, records, conventions, known)
+
+
+def _uncommented(row: Record, following: Record) -> Record:
+    """NumPy's `savetxt` writes the header as a comment, whose mark is a cell of its own between spaces."""
+    is_header = row.cells[0] == "#" and row.text.startswith("# ") and len(row.cells) == len(following.cells) + 1
+    return row._replace(cells=row.cells[1:]) if is_header and all(map(is_amount, following.cells)) else row
 
 
 def _lacks_name_of_row_names(header: Record, rows: Sequence[Record]) -> bool:

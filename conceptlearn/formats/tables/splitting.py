@@ -15,10 +15,11 @@ SPACES = " "
 
 _SEPARATORS = ",;\t|"
 _SEPARATOR = re.compile(f"[{_SEPARATORS}]")
-_DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d)")
+_DECIMAL_COMMA = re.compile(r"(?<!\S)-?\d+,\d+(?!\S)")
 _ALIGNED_NUMBERS = re.compile(r"\d {2,}[-.\d]")
 _NUMBER = re.compile(r" *-?[\d.]+")
 _PROSE = re.compile(r"[^\W\d]{5}|\S \S")
+_LINES_UNDER_A_TITLE = 5
 _INSIDE = r'(?:[^"]++|"")*+'
 _STILL_OPEN = re.compile(_INSIDE)
 
@@ -66,12 +67,12 @@ def _are_spaced(lines: list[str]) -> bool:
         return False
     if all(_ALIGNED_NUMBERS.search(line) for line in lines):
         lines = [line.replace("\t", " ") for line in lines]
-    if _SEPARATOR.search(lines[0]) or len(lines[0].split()) < 2:
+    first = lines[0]
+    lines = [_DECIMAL_COMMA.sub("0", line) for line in lines]
+    if len(first.split()) < 2 or any(map(_SEPARATOR.search, [first, *lines[:_LINES_UNDER_A_TITLE]])):
         return False
-    widths = Counter(len(line.split()) for line in lines if not _SEPARATOR.search(_DECIMAL_COMMA.sub("", line)))
-    width, count = widths.most_common(1)[0]
-    is_csv_under_a_title = width < 2 or (any("," in line for line in lines) and len(lines[0].split()) != width)
-    return 2 * count > len(lines) and not is_csv_under_a_title
+    width, count = Counter(len(line.split()) for line in lines if not _SEPARATOR.search(line)).most_common(1)[0]
+    return width > 1 and 2 * count > len(lines)
 
 
 class Splitter:
