@@ -104,8 +104,11 @@ def without_names(background: Background, out: set[str]) -> Background:
         for it in sorted(vocabulary.children[kind] & out, key=str)
     ]
     inferences = [rule for rule in axioms if rule.name not in out and not out.isdisjoint(predicates(rule.body))]
-    # Under a sub-property of rdf:type, a fact names the class as an argument.
-    world = [fact for fact in background.world if fact.link not in out and out.isdisjoint(fact.args)]
+    # A sub-property of rdf:type states a class too, as its argument.
+    typing = {(by, rule.name) for rule in axioms if rule.name in out & rule.constants for by in predicates(rule.body)}
+    world = [fact for fact in background.world if fact.link not in out]
+    if typing:
+        world = [fact for fact in world if typing.isdisjoint((fact.link, arg) for arg in fact.args)]
     index = indexed([Example("")], background) if inferences else None
     for rule in inferences:
         assert index is not None

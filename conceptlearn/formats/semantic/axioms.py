@@ -34,6 +34,7 @@ class NamingUnfolder(Unfolder):
             return super().link(name, start, end)
         if isinstance(end, Variable) and self.holds_literals(name):
             self.values.add(end)
+            self.literals.add(end)
         return self.edge(start, Step(name), end)
 
     def holds_literals(self, name: str) -> bool:

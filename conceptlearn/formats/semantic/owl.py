@@ -178,7 +178,7 @@ class _Writer:
 
     def _filler(self, other: Variable, branch: Group, edge: Edge) -> tuple[Phrase, bool]:
         rest = Group(tuple(part for part in branch.parts if part != edge), tuple(v for v in branch.own if v != other))
-        is_data = other in self._unfolder.values or any(self._tests_literal(part, other) for part in rest.parts)
+        is_data = other in self._unfolder.literals or any(self._tests_literal(part, other) for part in rest.parts)
         return self.described(other, rest, is_data), is_data
 
     def _tests_literal(self, part: Part, it: Variable) -> bool:
