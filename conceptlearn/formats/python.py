@@ -24,7 +24,10 @@ def _name(cell, exact, caseless):
         return None
     text = str(cell).lower() if str(cell) in ("True", "False") and not isinstance(cell, str) else str(cell).strip()
     text = normalize("NFC", text)
-    return exact.get(text, exact.get(_plain(text), caseless.get(text.lower(), text)))
+    for spellings, key in (exact, text), (exact, _plain(text)), (caseless, " ".join(text.lower().split())):
+        if key in spellings:
+            return spellings[key]
+    return caseless.get(text.lower(), text)
 
 
 def _plain(text):

@@ -81,6 +81,9 @@ def test_codes(database, type):  # noqa: F811
 
 def test_letter_case_and_blanks(database):  # noqa: F811
     check(database, learned(["AA", "Aa", "aa"], ["a", "b", "c"]), "TEXT", ["AA", "Aa", "aa", "aA", "n/a"])
+    check(
+        database, learned(["Côte d'Or", "Jura"], ["a", "b"]), "TEXT", ["CÔTE D'OR", "côte d\u2019or", "jura"], "a a b"
+    )
     model = loaded("column x: red, blue\npredict t { if [x != red] then a; if [x is unknown] then b; else c }")
     check(database, model, "TEXT", ["blue", "", "?", "N/A", None, "RED", "green"], "a b b b b c a")
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from conceptlearn.core.notation import Notation
 from conceptlearn.core.terms import UNKNOWN, Term
 from conceptlearn.core.vocabulary import Vocabulary
-from conceptlearn.formats.spellings import KnownValues
+from conceptlearn.formats.spellings import KnownValues, folded
 
 _ANSWERS = ("yes", "no", "true", "false", "y", "n", "t", "f", "1", "0")
 _BLANKS = ("na", "n/a", "n.a.", "<na>", "#n/a", "nan", "nat", "null", "missing", "unknown", "-", "--", ".")
@@ -38,7 +38,7 @@ class Reader:
 
     def spelled(self, name: str) -> Spelled:
         unpadded = [name.lstrip("0") or "0"] if name.isdecimal() else []
-        return self._read_as(name, [name, *unpadded, *_ANSWERS])
+        return self._read_as(name, [name, folded(name), name.replace("'", "\u2019"), *unpadded, *_ANSWERS])
 
     def knows(self, name: str) -> bool:
         return name in self._known

@@ -54,10 +54,11 @@ class _Writer:
         self._names, self._fresh, self._values = names, unfolder.fresh, unfolder.values
         self._unfolder, self._same = unfolder, _same_path(unfolder, names)
         self._filters = Filters(names, unfolder, self._same)
-        self._type = f"{self._same}/a" if self._same else "a"
+        self._type = f"(a|{self._same}/a)" if self._same else "a"
         self._groups = 0
 
     def select(self, formula: Group, head: Sequence[Variable]) -> str:
+        self._values -= {*head, *_things(formula, self._unfolder)} - self._unfolder.literals
         body = union(map(str, self._cases(formula, head, Pattern(), answers=head)))
         guards = [self._individual(variable) for variable in head if variable not in self._unfolder.literals]
         return f"SELECT DISTINCT {' '.join(map(str, head))} WHERE {braced(body, *guards)}"
@@ -130,15 +131,22 @@ class _Writer:
 
     def _edge(self, edge: Edge, path: Path, pattern: Pattern, is_open: bool) -> None:
         ends: list[Term] = []
-        for term in edge.start, edge.end:
-            if isinstance(term, Variable) and term in self._values and term in {*pattern.bound, *ends}:
+        for term, may_be_literal in (edge.start, self._unfolder.may_start_at_literal(path)), (edge.end, True):
+            if (
+                may_be_literal
+                and isinstance(term, Variable)
+                and term in self._values
+                and term in {*pattern.bound, *ends}
+            ):
                 ends.append(self._unfolder.like(term))
                 pattern.tests.append(self._filters.comparison(Comparison(ends[-1], "=", term)))
             else:
                 ends.append(term)
         text = self._path(path, is_inside=bool(self._same))
-        if self._same and not is_open and edge.end not in self._unfolder.literals:
-            text += f"/{self._same}"
+        if self._same:
+            last = "" if is_open or edge.end in self._unfolder.literals else f"/{self._same}"
+            # Engines take a bare sequence apart, and may then start from an end that has no value yet.
+            text = f"({self._path(path, is_plain=True)}|{text}{last})"
         pattern.add(f"{self._node(ends[0])} {text} {self._node(ends[1])} .", variables_in(*ends))
 
     def _typed(self, typed: Typed, pattern: Pattern) -> None:
@@ -257,14 +265,16 @@ class _Writer:
     def _node(self, term: Term) -> str:
         return str(term) if isinstance(term, Variable) else self._names.iri(term)
 
-    def _path(self, path: Path, is_inside: bool = False) -> str:
+    def _path(self, path: Path, is_inside: bool = False, is_plain: bool = False) -> str:
+        """Unless it `is_plain`, each step may start from any of an individual's names."""
         if isinstance(path, Step):
             step = "^" * path.is_inverse + self._names.iri(path.name)
-            return f"({self._same}/{step})" if self._same else step
+            return f"{self._same}/{step}" if self._same and not is_plain else step
         if isinstance(path, Repeated):
-            once = self._path(path.path)
-            return f"{once}+" if isinstance(path.path, Step) and not path.path.is_inverse else f"({once})+"
-        text = ("|" if isinstance(path, Choice) else "/").join(self._path(part, True) for part in path.paths)
+            once = self._path(path.path, is_plain=is_plain)
+            return f"{once}+" if once[0] not in "(^" and isinstance(path.path, Step) else f"({once})+"
+        parts = (self._path(part, True, is_plain) for part in path.paths)
+        text = ("|" if isinstance(path, Choice) else "/").join(parts)
         return f"({text})" if is_inside else text
 
 
@@ -282,6 +292,22 @@ def _same_path(unfolder: Unfolder, names: Names) -> str:
             )
         properties.append(names.iri(first.name))
     return f"({'|'.join(f'{it}|^{it}' for it in properties)})*"
+
+
+def _things(formula: Part | Group, unfolder: Unfolder) -> set[Variable]:
+    """The variables that are the subject of a triple in their own group. Joins on them need not compare by value."""
+    match formula:
+        case Group(parts, own):
+            subjects = {part.subject for part in parts if isinstance(part, Typed)}
+            subjects |= {
+                it.start for it in parts if isinstance(it, Edge) and not unfolder.may_start_at_literal(it.path)
+            }
+            return {it for it in own if it in subjects}.union(*(_things(part, unfolder) for part in parts))
+        case Either(options):
+            return set().union(*(_things(option, unfolder) for option in options))
+        case Absent(group) | AtLeast(group=group):
+            return _things(group, unfolder)
+    return set()
 
 
 def _given(formula: Part | Group) -> set[Variable]:

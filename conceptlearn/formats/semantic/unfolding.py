@@ -102,6 +102,9 @@ class Unfolder:
         self._names.add(name)
         return Variable(name)
 
+    def may_start_at_literal(self, path: Path) -> bool:
+        return any(step.name in self._valued and not step.is_inverse for step in last_steps(inverted(path)))
+
     def like(self, value: Variable) -> Variable:
         """A new variable for the same sort of value."""
         self.values.add(new := self.fresh(value.name))
