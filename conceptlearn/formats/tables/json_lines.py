@@ -61,6 +61,9 @@ def read_json_lines(source: Source, wanted: Collection[str]) -> Sheet:
 
 def object_at(place: Place) -> _Record:
     """The cells on a line, with numbers as they are written."""
+    if place.text.startswith("["):
+        message = "each line must be one JSON object; for an array of records, use the ending .json or --format json"
+        raise InputError(message, place)
     try:
         return _record(_parsed(place.text), place, "\\u" in place.text)
     except json.JSONDecodeError as error:
