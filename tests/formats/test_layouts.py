@@ -210,6 +210,7 @@ def test_polars_finds_the_rows_that_the_splitter_does(separator, pieces):
         '"size" "colour" "ripe"\n' + "".join(f'"{n}",{it}\n' for n, it in enumerate(BODY.split())).replace(",", " "),
         "size,colour,ripe\n" + "".join(f"{n},{it}\n" for n, it in enumerate(BODY.split(), 1)),
         "size,colour,ripe\ncm,-,\n" + BODY,
+        "size,colour,ripe\n-,-,\n" + BODY,
         "Fruit,,ripe\nsize,colour,\n" + BODY,
         "size,colour,ripe\nfloat,str,bool\n" + BODY,
         "size,colour,ripe\nREAL,VARCHAR(9),enum\ninput,input,output\n" + BODY,

@@ -148,7 +148,10 @@ class Opening:
     def _under_a_header(self) -> Layout:
         annotations, count = annotations_in(self._below)
         cells = list(map(column_name, self._first.cells))
-        if not count and self._has_units_row():
+        if not count and self._below and _is_all_dashes(self._below[0]):
+            count = 1
+            self._warn("this row has nothing but dashes, and is not read", self._below[0])
+        elif not count and self._has_units_row():
             count, second = 1, self._below[0]
             if {*second.filled} <= {*self._first.filled}:
                 self._warn("this row has words above numbers, so it is taken for units and is not read", second)
@@ -264,6 +267,11 @@ def _lacks_name_of_row_names(header: Record, rows: Sequence[Record]) -> bool:
     are_numbered = names == [str(number) for number in range(1, len(rows) + 1)]
     are_names = len(rows) > 1 and (are_numbered or not holds_amounts(names))
     return _all_differ(names) and (are_names or rows[0].text.startswith('"'))
+
+
+def _is_all_dashes(row: Record) -> bool:
+    """As under the header of a query's result, or where no column has a unit."""
+    return len(row.cells) > 1 and not "".join(row.cells).strip("- ")
 
 
 def _all_differ(cells: Sequence[str]) -> bool:
