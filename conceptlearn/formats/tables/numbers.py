@@ -30,6 +30,8 @@ class Numbers:
     def __init__(self, texts: Texts) -> None:
         self.texts = texts
         written = texts.cells.str.replace_many(NARROW | {"\u2212": "-", "\u221e": "inf"})
+        if written.str.ends_with("-").any():  # as ledgers write a debt; a school mark such as `2-` has no decimals
+            written = written.str.replace(r"^([0-9].*[.,][0-9]{2})-$", "-$1")
         cells, self._units = self._without_units(written)
         self._cells = cells
         self._by_point = _parsed(cells, ".", ",")
