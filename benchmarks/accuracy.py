@@ -7,6 +7,7 @@ from statistics import mean
 from typing import NamedTuple
 
 import conceptlearn as cl
+from benchmarks.classifying import seconds_to_classify
 from benchmarks.planted import Planted, lesson
 from benchmarks.tables import print_heading, print_row
 from benchmarks.timing import timed
@@ -22,13 +23,14 @@ class Outcome(NamedTuple):
     seed: int
     accuracy: float
     seconds: float
+    classifying: float
 
 
 def outcome(setting: str, seed: int) -> Outcome:
     planted = SETTINGS[setting](seed)
     model, seconds = timed(lambda: cl.learn(planted.train))
     tested, errors = model.score(planted.test)
-    return Outcome(seed, 1 - errors / tested, seconds)
+    return Outcome(seed, 1 - errors / tested, seconds, seconds_to_classify(model, planted.test))
 
 
 def report(setting: str, outcomes: list[Outcome]) -> None:
@@ -40,6 +42,7 @@ def report(setting: str, outcomes: list[Outcome]) -> None:
         f"{worst.accuracy:.3f} ({worst.seed})",
         f"{mean(o.seconds for o in outcomes):.2f}",
         f"{slowest.seconds:.2f} ({slowest.seed})",
+        f"{max(o.classifying for o in outcomes):.2f}",
     )
 
 
@@ -50,7 +53,15 @@ def main() -> None:
     parser.add_argument("--first-seed", type=int, default=1000, help="lower seeds are for tuning")
     options = parser.parse_args()
     seeds = range(options.first_seed, options.first_seed + options.lessons)
-    print_heading("Setting", "Mean accuracy", "At 0.9 or more", "Worst (seed)", "Mean seconds", "Slowest (seed)")
+    print_heading(
+        "Setting",
+        "Mean accuracy",
+        "At 0.9 or more",
+        "Worst (seed)",
+        "Mean seconds",
+        "Slowest (seed)",
+        "Slowest classify",
+    )
     for setting in options.setting or SETTINGS:
         report(setting, [outcome(setting, seed) for seed in seeds])
 

@@ -104,9 +104,11 @@ def write_graph(folder: Path, triples: int) -> None:
 
 def unseen_f1(model: Path, graph: Path, test: Path) -> float:
     import conceptlearn as cl
+    from benchmarks.classifying import seconds_to_classify
 
-    data = cl.read(graph, test)
-    pairs = list(zip(cl.load(model).predict(data).tolist(), (e.label for e in data.examples), strict=True))
+    data, loaded = cl.read(graph, test), cl.load(model)
+    seconds_to_classify(loaded, data)
+    pairs = list(zip(loaded.predict(data).tolist(), (e.label for e in data.examples), strict=True))
     return 2 * pairs.count((True, True)) / sum(map(sum, pairs))
 
 

@@ -1,6 +1,7 @@
 """The rule learner on relational tasks, beside Popper and Aleph: `python -m benchmarks.relations FOLDER`.
 
 Each task is a folder with Popper's `bk.pl` and `bias.pl`, and examples in `train.pl` and `test.pl`.
+Each of our models also goes through `classify`, and the run stops if that fails or differs from `predict`.
 A peer's figures come from `FOLDER/peers.tsv`, unless its command is given, and it is timed in this run.
 """
 
@@ -13,7 +14,7 @@ import shlex
 import signal
 import subprocess
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -37,6 +38,11 @@ class Process(NamedTuple):
     megabytes: float
 
 
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
+
+
 class Result(NamedTuple):
     seconds: float
     megabytes: float
@@ -45,6 +51,8 @@ class Result(NamedTuple):
     found: float | None = None
     """When Popper first logged its last program, by the clock."""
     remark: str = ""
+    classifying: Cost | None = None
+    """Of `classify` on the test examples, with their reasons."""
 
 
 def measured(command: Sequence[str], folder: Path) -> Process:
@@ -94,6 +102,21 @@ def scored(model_files: Sequence[Path], task: Path) -> tuple[float, int]:
     return mean(map(mean, right.values())), sum(1 + size(rule.body) for rule in rules)
 
 
+def classified(model: Path, task: Path) -> Cost:
+    files = [str(task / "bk.pl"), str(task / "test.pl")]
+    process = measured([sys.executable, "-m", "conceptlearn", "classify", str(model), *files, "--json"], model.parent)
+    if process.status:
+        raise SystemExit(f"classify on {task.name} ended with status {process.status}: {process.errors[-500:]}")
+    import conceptlearn as cl  # only now, or it would count towards that process's memory
+
+    records = list(map(json.loads, process.output.splitlines()))
+    if [record["prediction"] for record in records] != cl.load(model).predict(cl.read(files)).tolist():
+        raise SystemExit(f"classify differs from predict on {task.name}")
+    if not all(record["reason"] for record in records):
+        raise SystemExit(f"classify gave a verdict with no reason on {task.name}")
+    return Cost(process.seconds, process.megabytes)
+
+
 def failed(process: Process, who: str) -> Result:
     print(f"{who} ended with status {process.status}: {process.errors[-500:]}", file=sys.stderr)
     return Result(process.seconds, process.megabytes, 0.5, 0, remark="failed")
@@ -106,7 +129,8 @@ def ours(task: Path, scratch: Path, with_bias: bool) -> Result:
     if process.status:
         return failed(process, f"conceptlearn on {task.name}")
     accuracy, _ = apart(scored, [model], task)
-    return Result(process.seconds, process.megabytes, accuracy, json.loads(process.output)["size"])
+    size, classifying = json.loads(process.output)["size"], apart(classified, model, task)
+    return Result(process.seconds, process.megabytes, accuracy, size, classifying=classifying)
 
 
 def peer_result(process: Process, program: str, task: Path, scratch: Path, found: float | None = None) -> Result:
@@ -218,6 +242,12 @@ def cells(result: Result | None) -> str:
     return f"{seconds} | {result.megabytes:.0f} | {result.accuracy:.3f} | {result.size}"
 
 
+def classifying_cells(results: Iterable[Result]) -> str:
+    """The most that any of these results' models took."""
+    costs = [result.classifying for result in results if result.classifying is not None]
+    return f"{max(it.seconds for it in costs):.2f} | {max(it.megabytes for it in costs):.0f}" if costs else " |"
+
+
 def summary(tasks: Sequence[dict[str, Result]]) -> list[str]:
     lines = []
     for key, title in COLUMNS.items():
@@ -234,6 +264,9 @@ def summary(tasks: Sequence[dict[str, Result]]) -> list[str]:
     peers = [[it.accuracy for key, it in row.items() if key not in ("ours", "unbiased")] for row in tasks]
     if all(peers):
         lines.append(f"- The best peer run on each task: accuracy {mean(map(max, peers)):.3f}")
+    if costs := [it.classifying for row in tasks for it in row.values() if it.classifying is not None]:
+        seconds, (longest, largest) = geometric_mean(it.seconds for it in costs), map(max, zip(*costs, strict=True))
+        lines.append(f"- classify: {seconds:.2f} s; at most {longest:.2f} s and {largest:.0f} MB")
     return lines
 
 
@@ -248,8 +281,9 @@ def main() -> None:
     if not tasks:
         parser.error(f"no such task in {options.folder}")
     peers, rows = recorded(options.folder), []
-    print(f"| Task | {' | '.join(f'{title}: CPU s | MB | accuracy | size' for title in COLUMNS.values())} |")
-    print("|---" + "|--:" * 4 * len(COLUMNS) + "|")
+    titles = " | ".join(f"{title}: CPU s | MB | accuracy | size" for title in COLUMNS.values())
+    print(f"| Task | {titles} | classify: CPU s | MB |")
+    print("|---" + "|--:" * (4 * len(COLUMNS) + 2) + "|")
     for task in tasks:
         with TemporaryDirectory() as name:
             scratch = Path(name)
@@ -257,7 +291,8 @@ def main() -> None:
             row |= {"popper": popper(options.popper, task, scratch)} if options.popper else {}
             row |= {"aleph": aleph(options.aleph, task, scratch)} if options.aleph else {}
         rows.append(row)
-        print(f"| {task.name} | {' | '.join(cells(row.get(key)) for key in COLUMNS)} |", flush=True)
+        learning = " | ".join(cells(row.get(key)) for key in COLUMNS)
+        print(f"| {task.name} | {learning} | {classifying_cells(row.values())} |", flush=True)
     print("\nGeometric means of CPU seconds, and means of balanced test accuracy:\n")
     print("\n".join(summary(rows)))
 

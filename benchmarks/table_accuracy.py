@@ -17,6 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import conceptlearn as cl
+from benchmarks.classifying import seconds_to_classify
 from benchmarks.timing import timed
 from benchmarks.trees import FOLDS, Result, mean, peer, score, truth
 from conceptlearn.core.table import Table, Words
@@ -49,6 +50,7 @@ def compare(paths: list[Path], method: str | None, with_ripper: bool) -> None:
             taught, held = table.take(~is_held), table.take(is_held)
             model, seconds = timed(partial(cl.learn, taught, method=method))
             results.append(Result(score(model.predict(held), truth(held)), model.size, seconds))
+            seconds_to_classify(model, held)
             picked[model.method] += 1
         pairs.append((mean(results), mean([rival(table, fold) for fold in folds])))
         print(f"{path.stem:18} {pairs[-1][0]}   {name} {pairs[-1][1]}   {dict(picked)}", flush=True)

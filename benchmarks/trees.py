@@ -20,6 +20,7 @@ from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import conceptlearn as cl
+from benchmarks.classifying import seconds_to_classify
 from conceptlearn.core.table import Amounts, Table, Words
 
 FOLDS = 5
@@ -54,6 +55,7 @@ def ours(method: str, table: Table, is_held: NDArray[np.bool_]) -> Result:
     began = process_time()
     model = cl.learn(taught, method=method)
     seconds = process_time() - began
+    seconds_to_classify(model, held)
     return Result(score(model.predict(held), truth(held)), model.size, seconds)
 
 
