@@ -16,6 +16,10 @@ from conceptlearn.formats.aiming import no_positive
 from conceptlearn.formats.memory import of_table, start_of
 from conceptlearn.formats.spellings import listed, matched_names
 from conceptlearn.learners.base import Learner
+from conceptlearn.learners.limits import stated_limits
+
+_OBEY_LIMITS = "rules", "tree", "genetic"
+_READ_COLUMNS_ALONE = "perceptron", "nearest"
 
 
 class Lesson(NamedTuple):
@@ -104,14 +108,23 @@ def _without(data: Dataset, names: set[str]) -> Dataset:
     return replace(data, examples=examples, background=background)
 
 
+def notes_on_background(lesson: Lesson, learner: Learner) -> list[str]:
+    """What of the background the method does not heed."""
+    background, notes = lesson.background, []
+    if (limits := stated_limits(background)) and learner.method not in _OBEY_LIMITS:
+        notes.append(f"{learner.method} does not keep to {', '.join(limits)}; --method rules and tree do.")
+    has_knowledge = background.rules or background.world
+    if isinstance(lesson.labelled, Table) and has_knowledge and learner.method in _READ_COLUMNS_ALONE:
+        notes.append(f"{learner.method} does not use the background's rules and facts; --method rules and tree do.")
+    return notes
+
+
 def notes_on(lesson: Lesson) -> list[str]:
     """What of a table is not learned from."""
     table = lesson.labelled
     if not isinstance(table, Table):
         return []
     notes = [f"The column '{name}' is left out: {why}." for name, why in table.left_out.items()]
-    if table.positive is None and (lesson.background.rules or lesson.background.world):
-        notes.append("The background's rules and facts are not used: they serve one class, which --positive names.")
     if count := len(lesson.unlabelled):
         rows = "1 row has no label and is" if count == 1 else f"{count:,} rows have no label and are"
         notes.append(f"{rows} not learned from; the first is {lesson.unlabelled[0].name}.")

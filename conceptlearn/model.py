@@ -23,7 +23,7 @@ from conceptlearn.learners.base import Learner, Start
 from conceptlearn.learners.keeping import MEMORY
 from conceptlearn.learners.methods import Choice, are_plain_rows, default_methods, learner_for
 from conceptlearn.learners.options import as_term, check_names, chosen
-from conceptlearn.lessons import Lesson, can_take, ignoring, lessons_of, notes_on
+from conceptlearn.lessons import Lesson, can_take, ignoring, lessons_of, notes_on, notes_on_background
 from conceptlearn.loading import learners_in, with_earlier
 from conceptlearn.parallel import is_spread, spread
 from conceptlearn.printing import implied_targets, printed
@@ -170,6 +170,7 @@ class Model(Intake):
                     lesson.concept in ready and with_earlier(self._learners, lesson.concept, background) is background
                 )
                 learner = ready[lesson.concept] if is_ready else self._taught(lesson, background, budget, trace)
+                self.notes += notes_on_background(lesson, learner)
                 is_new = lesson.concept not in self._learners
                 self._adopt(learner, background, lesson.labelled)
                 self._count(learner, len(lesson.labelled), is_whole=True)

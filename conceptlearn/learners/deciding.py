@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import chain
 from typing import Any
 
@@ -20,6 +21,7 @@ from conceptlearn.core.terms import Term
 from conceptlearn.core.verdict import Verdict
 from conceptlearn.learners.base import Learner, Start
 from conceptlearn.learners.keeping import some_of_each
+from conceptlearn.learners.limits import with_allowed_columns
 from conceptlearn.learners.tabulating import NO, YES, are_rows, as_table
 from conceptlearn.matching import decisions
 from conceptlearn.matching.arrays import Mask
@@ -43,6 +45,8 @@ class DecisionLearner(Learner):
     def __init__(self, start: Start) -> None:
         super().__init__(start)
         self.is_tracing = False
+        self.remarks: list[str] = []
+        """What a reader should know about the latest definition. `learn` makes them notes."""
         self._latest: list[Example] = []
         """The last of the batches, while examples are being added to it."""
         self._batches: tuple[Sequence[Example], ...] = (start.examples,) if start.examples else ()
@@ -58,6 +62,14 @@ class DecisionLearner(Learner):
         example = next(example for example in examples if not are_rows([example]))
         message = f"{self.method} learns from rows of attributes, but {example.name} has objects or arguments"
         raise InputError(f"{message}; try --method rules", example.place)
+
+    def _flags(self, table: Table) -> Sequence[tuple[tuple[Condition, ...], Mask]]:
+        """What the background says of the rows, as conditions and the rows that meet them."""
+        if not (self.background.rules or self.background.world or self.background.functions):
+            return ()
+        from conceptlearn.learners.propositional import background_flags
+
+        return background_flags(table, self.background, self.budget)
 
     @property
     def decisions(self) -> list[Decision]:
@@ -140,6 +152,7 @@ class DecisionLearner(Learner):
             self.budget, self.is_tracing = budget, trace
             self._add(examples, background)
             self.settle()
+            self.notes += self.remarks
             self.budget, self.is_tracing = Budget(), False
 
     def observe(self, example: Example, background: Background) -> list[Step]:
@@ -197,7 +210,8 @@ class DecisionLearner(Learner):
         if not self._batches:
             self._decisions = []
         elif all(map(are_rows, self._batches)):
-            self._decisions = self._decided(as_table(self._batches, self.concept, self.background))
+            table = replace(as_table(self._batches, self.concept, self.background), background=self.background)
+            self._decisions = self._decided(with_allowed_columns(table, self.background))
         else:
             self._decisions = self._decided_on_scenes(of_one_arity(self.kept))
         return []

@@ -9,6 +9,7 @@ from conceptlearn.core.errors import InputError, did_you_mean
 from conceptlearn.core.example import Example
 from conceptlearn.core.table import Amounts, Table
 from conceptlearn.learners.base import Learner
+from conceptlearn.learners.limits import stated_limits
 from conceptlearn.search.budget import Budget
 
 METHODS = {
@@ -50,7 +51,7 @@ def learner_for(method: str, is_for_rows: bool = False) -> type[Learner]:
 
 
 def are_plain_rows(examples: Sequence[Example], background: Background) -> bool:
-    """Whether they are a table to be learned from its columns alone. Background rules serve only two classes."""
+    """Whether they are a table for a rule list. With a background and a positive class, the rules are relational."""
     return isinstance(examples, Table) and (examples.positive is None or not (background.rules or background.world))
 
 
@@ -64,6 +65,8 @@ def default_methods(
         return _for_a_table(examples, background, budget, has_options)
     if any(example.args for example in examples) and not any(example.facts for example in examples):
         return [Choice("rules", "the examples are tuples over a shared world")]
+    if stated_limits(background):
+        return [Choice("rules", "the bias sets limits on rules")]
     if has_options:
         return [Choice("rules", "options are set, and near-miss takes none")]
     exact = Choice("near-miss", "it fits every example, and marks what the negatives show to matter")
@@ -76,6 +79,8 @@ def _for_a_table(table: Table, background: Background, budget: Budget, has_optio
         return [Choice("tree", "the target is a number")]
     if has_options:
         return [Choice("tree", "options are set, and rules take none")]
+    if stated_limits(background):
+        return [Choice("rules", "the bias sets limits on rules")]
     is_plain = are_plain_rows(table, background)
     if len(table) < FEW_ROWS:
         exact = Choice("version-space", "the rows are too few to hold some out, and one conjunction fits them all")

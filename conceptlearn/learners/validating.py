@@ -5,13 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from conceptlearn.core.decision import Decision
-from conceptlearn.core.table import Table
+from conceptlearn.core.table import Table, Words
 from conceptlearn.learners.methods import Choice
 from conceptlearn.learners.rules.listing import rule_list
 from conceptlearn.learners.tabulating import two_sided
 from conceptlearn.learners.trees.coding import coded
 from conceptlearn.learners.trees.settings import Settings
 from conceptlearn.learners.trees.tree import tree_of
+from conceptlearn.learners.weighting import representative_rows
 from conceptlearn.matching.decisions import outcomes
 from conceptlearn.matching.index import Index
 from conceptlearn.search.budget import Budget
@@ -21,6 +22,7 @@ _FOLDS = 5
 _ENOUGH_HELD = 600
 """No further fold is tried once so many rows have been held out."""
 _MOST_ROWS = 8_000
+_MIN_OF_A_CLASS = 200
 
 
 def rules_or_tree(table: Table, budget: Budget) -> Choice:
@@ -41,8 +43,11 @@ def rules_or_tree(table: Table, budget: Budget) -> Choice:
 
 def _folds(table: Table) -> Iterator[tuple[Table, Table]]:
     """Seeded, and with the classes dealt evenly."""
-    assert table.outcome is not None
-    rows = np.random.default_rng(0).permutation(len(table))[:_MOST_ROWS]
+    assert isinstance(table.outcome, Words)
+    rows = np.random.default_rng(0).permutation(len(table))
+    if len(table) > _MOST_ROWS:
+        chosen, _ = representative_rows(table, table.outcome.codes.astype(np.int64), _MOST_ROWS, _MIN_OF_A_CLASS)
+        rows = np.random.default_rng(0).permutation(chosen)
     for fold in dealt(table.outcome.as_array().astype(str), rows, _FOLDS):
         yield table.take(fold.training), table.take(fold.test)
 

@@ -1,10 +1,11 @@
 """The columns of arrays and data frames, typed by their dtypes. No text is parsed, and no column is left out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import UTC, date, datetime
 from decimal import Decimal
 from numbers import Real
 from typing import Any
+from zlib import crc32
 
 import narwhals as nw
 import numpy as np
@@ -42,6 +43,19 @@ def column_of(name: str, cells: NDArray[Any], is_nominal: bool = False) -> Colum
         if all(issubclass(it, date) for it in types):
             return _amounts(name, np.array(list(map(_days, values))), True)
     return words_of([UNKNOWN if value is None else name_of(value) for value in values])
+
+
+def row_hashes(columns: Iterable[Column]) -> NDArray[np.uint64]:
+    """A number for each row that depends on its cells alone."""
+    hashes = np.zeros(1, np.uint64)
+    for column in columns:
+        if isinstance(column, Words):
+            cells = np.array([crc32(str(it).encode(errors="replace")) for it in column.values], np.uint64)[column.codes]
+        else:
+            cells = np.where(column.unknown, np.inf, column.amounts + 0.0).view(np.uint64)
+        hashes = (hashes ^ cells ^ (cells >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)
+        hashes ^= hashes >> np.uint64(29)
+    return hashes
 
 
 def words_of(terms: Sequence[Term]) -> Words:

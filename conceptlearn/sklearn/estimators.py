@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from numbers import Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from narwhals.dependencies import is_into_dataframe
 from numpy.typing import NDArray
+from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils import check_array, check_consistent_length, check_random_state, column_or_1d
+from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -18,17 +21,19 @@ from conceptlearn.core.columns import Amounts, Column, Words
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.table import Places, Table
 from conceptlearn.formats.aiming import classes_of, evident_positive
+from conceptlearn.learners.weighting import weighted, weights_of
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.matching.arrays import Floats, Ints
 from conceptlearn.matching.decisions import outcomes
 from conceptlearn.model import Model
-from conceptlearn.sklearn.cells import arrays_of, column_of, name_of
+from conceptlearn.sklearn.cells import arrays_of, column_of, name_of, row_hashes
 
 _TIE_BREAK = 1e-6
+MAX_SPARSE_CELLS = 10**8
 
 
 class _Estimator(BaseEstimator):  # type: ignore[misc]
-    """Parameters other than `random_state` go to `learn`, unless they are `None`."""
+    """Parameters other than `random_state` and `class_weight` go to `learn`, unless they are `None`."""
 
     _method: ClassVar[str]
     model_: Model
@@ -36,7 +41,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.string = True
+        tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.sparse = True
         return tags
 
     def _training(self, X: Any, y: Any) -> tuple[Table, NDArray[Any]]:
@@ -65,11 +70,19 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
             return arrays_of(X)
         # NumPy would turn the numbers in lists of mixed cells into text.
         X = np.array(X, object) if isinstance(X, list) else X
-        return list(validate_data(self, X, reset=reset, dtype=None, ensure_all_finite=False).T)
+        X = validate_data(self, X, reset=reset, accept_sparse="csc", dtype=None, ensure_all_finite=False)
+        return _columns_of_sparse(X) if issparse(X) else list(X.T)
 
-    def _learned(self, rows: Table, outcome: Column, positive: str | None = None) -> Model:
+    def _lesson(self, rows: Table, outcome: Column, weights: Floats, costs: Floats, positive: str | None) -> Table:
+        """In an order that depends on the rows alone, so that a weight of 2 and a copy give the same model."""
+        if not (weights * costs).any():
+            raise ValueError("Sample weights must contain at least one non-zero number.")
         table = replace(rows, cells={**rows.cells, self._target: outcome}).aimed(self._target, outcome, positive)
-        options = {name: value for name, value in self.get_params().items() if value is not None}
+        order = np.argsort(row_hashes(table.cells.values()), kind="stable")
+        return weighted(table.take(order), weights[order], costs[order])
+
+    def _learned(self, table: Table) -> Model:
+        options = {name: it for name, it in self.get_params().items() if it is not None and name != "class_weight"}
         seed = options.pop("random_state", 0)
         seed = seed if isinstance(seed, int) else int(check_random_state(seed).randint(2**31 - 1))
         try:
@@ -85,18 +98,24 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
 
 
 class _Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
-    def fit(self, X: Any, y: Any) -> Self:
+    class_weight: Any
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         rows, targets = self._training(X, y)
         check_classification_targets(targets)
         self.classes_, codes = np.unique(targets, return_inverse=True)
         self._places = {name_of(label): at for at, label in enumerate(self.classes_.tolist())}
         outcome = Words(tuple(self._places), codes.astype(np.int32))
         positive = evident_positive(classes_of(outcome)) if len(self.classes_) == 2 else None
-        self.model_ = self._learned(rows, outcome, positive)
-        groups, count = self._groups(rows.aimed(self._target, None, None))
+        costs = np.ones(len(rows)) if self.class_weight is None else compute_sample_weight(self.class_weight, targets)
+        table = self._lesson(rows, outcome, _weights(sample_weight, len(rows)), _weights(costs, len(rows)), positive)
+        self.model_ = self._learned(table)
+        assert isinstance(table.outcome, Words)
+        groups, count = self._groups(table)
+        keys = groups * len(self.classes_) + table.outcome.codes
+        counts = np.bincount(keys, weights_of(table), count * len(self.classes_)).reshape(count, -1)
         # Each group gets one more row, shared out as the classes are.
-        self._counts = np.tile(outcome.counts / len(outcome), (count, 1))
-        np.add.at(self._counts, (groups, codes), 1)
+        self._counts = counts + counts.sum(axis=0) / counts.sum()
         return self
 
     def predict(self, X: Any) -> NDArray[Any]:
@@ -127,8 +146,8 @@ class RuleClassifier(_Classifier):
 
     _method = "rules"
 
-    def __init__(self, *, time_limit: float | None = None, random_state: Any = None) -> None:
-        self.time_limit, self.random_state = time_limit, random_state
+    def __init__(self, *, time_limit: float | None = None, class_weight: Any = None, random_state: Any = None) -> None:
+        self.time_limit, self.class_weight, self.random_state = time_limit, class_weight, random_state
 
 
 class TreeClassifier(_Classifier):
@@ -143,10 +162,11 @@ class TreeClassifier(_Classifier):
         split: str | None = None,
         prune: bool = True,
         depth: int | None = None,
+        class_weight: Any = None,
         random_state: Any = None,
     ) -> None:
         self.criterion, self.split, self.prune, self.depth = criterion, split, prune, depth
-        self.random_state = random_state
+        self.class_weight, self.random_state = class_weight, random_state
 
 
 class TreeRegressor(RegressorMixin, _Estimator):  # type: ignore[misc]
@@ -159,13 +179,32 @@ class TreeRegressor(RegressorMixin, _Estimator):  # type: ignore[misc]
     ) -> None:
         self.linear, self.prune, self.depth, self.random_state = linear, prune, depth, random_state
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         rows, targets = self._training(X, y)
-        self.model_ = self._learned(rows, Amounts(check_array(targets, ensure_2d=False, dtype=float, input_name="y")))
+        outcome = Amounts(check_array(targets, ensure_2d=False, dtype=float, input_name="y"))
+        weights = _weights(sample_weight, len(rows))
+        self.model_ = self._learned(self._lesson(rows, outcome, weights, np.ones(len(rows)), None))
         return self
 
     def predict(self, X: Any) -> Floats:
         return self._predictions(self._questions(X)).astype(float)
+
+
+def _weights(given: Any, count: int) -> Floats:
+    if given is None or isinstance(given, Real):
+        given = np.full(count, 1 if given is None else given)
+    weights: Floats = check_array(given, ensure_2d=False, dtype=float, input_name="sample_weight")
+    if weights.shape != (count,):
+        raise ValueError(f"sample_weight has the shape {weights.shape}, but there are {count} rows")
+    if (weights < 0).any():
+        raise ValueError("Negative values in data passed to `sample_weight` or `class_weight`")
+    return weights
+
+
+def _columns_of_sparse(X: Any) -> list[NDArray[Any]]:
+    if X.shape[0] * X.shape[1] > MAX_SPARSE_CELLS:
+        raise ValueError("too large")
+    return list(X.toarray(order="F").T)
 
 
 def _table(cells: dict[str, Column]) -> Table:

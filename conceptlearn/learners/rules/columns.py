@@ -11,7 +11,18 @@ from typing import NamedTuple
 import numpy as np
 
 from conceptlearn.core.columns import MOST_COMPARED
-from conceptlearn.core.conditions import Compared, Comparison, Condition, IsUnknown, Link, OneOf, Sign, Test, has_value
+from conceptlearn.core.conditions import (
+    Compared,
+    Comparison,
+    Condition,
+    IsUnknown,
+    Link,
+    OneOf,
+    Sign,
+    Test,
+    has_value,
+    size,
+)
 from conceptlearn.core.table import Amounts, Column, Table, Words
 from conceptlearn.core.terms import IT, UNKNOWN, Term, Variable, sort_key
 from conceptlearn.core.vocabulary import Vocabulary
@@ -20,7 +31,7 @@ from conceptlearn.learners.rules.parts import Addition, Offer, Packed, Part, Par
 from conceptlearn.learners.rules.scoring import COMPARISON_BITS, CONDITION_BITS
 from conceptlearn.matching.arrays import Floats, Ints, Mask, run_starts
 
-_CHOICE_SHARE = 0.6
+CHOICE_SHARE = 0.6
 """What share of its true code length a choice among columns, values or cuts is charged."""
 
 _MOST_CUTS = 24
@@ -43,10 +54,15 @@ class _Tests(NamedTuple):
     test: Callable[[int], Condition]
 
 
-def table_parts(table: Table, classes: Ints, compares: bool = True) -> Parts:
-    """`classes` numbers each row's class. It only suggests which values go together."""
+def table_parts(
+    table: Table, classes: Ints, compares: bool = True, flags: Sequence[tuple[tuple[Condition, ...], Mask]] = ()
+) -> Parts:
+    """`classes` numbers each row's class. It only suggests which values go together.
+
+    `flags` are further conditions on offer, each with the rows that meet them.
+    """
     parts = Parts(len(table))
-    packed = Packed(parts, _offers(table, classes, compares))
+    packed = Packed(parts, chain(_offers(table, classes, compares), _flag_offers(flags)))
     covered = np.bitwise_count(packed.covers).sum(axis=1)
     parts.add(Part(None, (), {}), packed, np.flatnonzero((covered > 0) & (covered < len(table))))
     parts.close_round()
@@ -54,7 +70,7 @@ def table_parts(table: Table, classes: Ints, compares: bool = True) -> Parts:
 
 
 def _offers(table: Table, classes: Ints, compares: bool) -> Iterator[Offer]:
-    rows, column_bits = np.arange(len(table)), CONDITION_BITS + _CHOICE_SHARE * log2(1 + len(table.columns))
+    rows, column_bits = np.arange(len(table)), CONDITION_BITS + CHOICE_SHARE * log2(1 + len(table.columns))
     for name, column in table.columns.items():
         unknown, blank = column.unknown, Test(IT, name, IsUnknown())
         blanks = np.count_nonzero(unknown)
@@ -63,14 +79,23 @@ def _offers(table: Table, classes: Ints, compares: bool) -> Iterator[Offer]:
             if isinstance(column, Words)
             else _of_amounts(name, column)
         ):
-            yield Offer(held, rows, column_bits + _CHOICE_SHARE * bits, 1, 0, partial(_either, [test]))
+            yield Offer(held, rows, column_bits + CHOICE_SHARE * bits, 1, 0, partial(_either, [test]))
             if blanks > 0.01 * len(table):
                 build = partial(_either, [test, partial(_same, blank)])
-                yield Offer(held | unknown, rows, column_bits + _CHOICE_SHARE * bits + 2, 1, 0, build)
+                yield Offer(held | unknown, rows, column_bits + CHOICE_SHARE * bits + 2, 1, 0, build)
         if blanks:
             yield Offer(unknown[None], rows, column_bits + 1, 1, 0, partial(_either, [partial(_same, blank)]))
     for held, comparison in _comparisons(table) if compares else ():
         yield Offer(held, rows, 2 * column_bits + COMPARISON_BITS / 2, 1, 0, comparison)
+
+
+def _flag_offers(flags: Sequence[tuple[tuple[Condition, ...], Mask]]) -> Iterator[Offer]:
+    def addition(conditions: tuple[Condition, ...], _: int) -> Addition:
+        return conditions, {}
+
+    for conditions, met in flags:
+        bits = CONDITION_BITS * size(conditions) + CHOICE_SHARE * log2(1 + len(flags))
+        yield Offer(met[None], np.arange(len(met)), bits, 1, 0, partial(addition, conditions))
 
 
 def _same(condition: Condition, _: int) -> Condition:
@@ -103,13 +128,13 @@ def _of_words(name: str, column: Words, classes: Ints, vocabulary: Vocabulary) -
     differs = ~is_value[:40] & is_known
     yield _Tests(differs.take(column.codes, axis=1), one + 1, lambda at: Test(IT, name, Compared("!=", values[at])))
     if len(values) <= _ALL_SETS:
-        sets = [list(s) for size in range(2, len(values) - 1) for s in combinations(range(len(values)), size)]
+        sets = [list(s) for count in range(2, len(values) - 1) for s in combinations(range(len(values)), count)]
     else:
         sets = []
         for number in np.argsort(-np.bincount(classes), kind="stable")[:8].tolist():
             share = np.bincount(column.codes[classes == number], minlength=len(counts))[codes] / counts[codes]
             ordered = np.argsort(-share, kind="stable").tolist()
-            sets += [ordered[:size] for size in range(2, min(len(values) - 1, 24))]
+            sets += [ordered[:count] for count in range(2, min(len(values) - 1, 24))]
     if sets:
         held = np.array([np.logical_or.reduce(is_value[members]) for members in sets]).take(column.codes, axis=1)
         bits = one + 1.5 * np.array([min(len(members), len(values) - len(members)) for members in sets])

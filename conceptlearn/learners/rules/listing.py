@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
+from conceptlearn.core.bias import Bias
 from conceptlearn.core.conditions import Compared, Condition, Test
 from conceptlearn.core.decision import Case, Decision, Leaf
 from conceptlearn.core.definitions import Rule
@@ -16,17 +17,23 @@ from conceptlearn.learners.rules.assembling import Assembler, Program
 from conceptlearn.learners.rules.columns import cut_tests, table_parts
 from conceptlearn.learners.rules.growing import Body, Shape
 from conceptlearn.learners.rules.parts import Bits, Parts
-from conceptlearn.learners.rules.sampling import sampled
 from conceptlearn.learners.rules.scoring import Scorer
+from conceptlearn.learners.weighting import representative_rows, shown, weights_of
+from conceptlearn.logic.indexing import indexed
 from conceptlearn.matching.arrays import Floats, Mask
 from conceptlearn.matching.coverage import cover
-from conceptlearn.matching.index import Index
 from conceptlearn.search.budget import Budget
-from conceptlearn.search.naming import lettered
+from conceptlearn.search.naming import all_variables, lettered
 from conceptlearn.search.operators import joined_bounds
 
-MOST_ROWS = 50_000
+MAX_ROWS = 50_000
 """Of a longer table the search sees a seeded sample. The counts are of every row."""
+
+MIN_OF_A_CLASS = 1000
+"""The sample has so many rows of a rare class, or all of them."""
+
+MAX_RULES_A_CLASS = 2000
+MAX_CONDITIONS = 24
 
 _SMALL = 200_000
 """With fewer words than this in the parts' bits, the search is wider, and two classes are tried in both orders."""
@@ -41,32 +48,58 @@ _Case = tuple[int, tuple[Condition, ...]]
 
 
 @np.errstate(over="ignore", invalid="ignore")  # The gap between two huge numbers may be infinite.
-def rule_list(table: Table, budget: Budget) -> Decision:
+def rule_list(table: Table, budget: Budget, flags: Sequence[tuple[tuple[Condition, ...], Mask]] = ()) -> Decision:
+    """`flags` are conditions that may be used beside the columns, each with the rows that meet them."""
     assert isinstance(table.outcome, Words)
-    outcome, counts = table.outcome, table.outcome.counts
+    outcome, bias = table.outcome, table.background.bias or Bias()
+    counts = np.bincount(outcome.codes, weights_of(table), len(outcome.values))
     order = [int(code) for code in np.argsort(counts, kind="stable") if counts[code]]
     ranks = np.argsort(np.argsort(counts, kind="stable"))[outcome.codes]
-    rows = sampled(np.arange(len(table)), MOST_ROWS)
+    rows, inflation = representative_rows(table, outcome.codes.astype(np.int64), MAX_ROWS, MIN_OF_A_CLASS)
     rows = rows[np.argsort(ranks[rows], kind="stable")]
     sample, classes = table.take(rows), outcome.codes[rows].astype(np.int64)
-    parts = table_parts(sample, classes)
+    parts = table_parts(sample, classes, flags=[(conditions, met[rows]) for conditions, met in flags])
+    parts.bits *= inflation  # copies of a row are no further evidence for a condition
     members = {code: parts.packed((classes == code)[None])[0] for code in order}
 
     def cases() -> Iterator[_Case]:
         """One at a time, so that finishing and counting a class's rules falls within the time limit."""
         left = np.ones(len(sample), bool)
-        for code, body in _listed(parts, members, budget):
+        for code, body in _listed(parts, members, bias, budget):
             conditions, covered = sharpened(sample, parts, body, classes == code, left)
             left &= ~covered
             yield code, conditions
 
-    return _counted(table, outcome, cases())
+    decision = _counted(table, cases())
+    if bias.max_clauses is None or len(decision.cases) <= bias.max_clauses + 1:
+        return decision
+    budget.cut_short(f"The limit max_clauses({bias.max_clauses}) left out some rules that would have paid.")
+    return _counted(table, _widest(decision, outcome, bias.max_clauses))
 
 
-def _listed(parts: Parts, members: dict[int, Bits], budget: Budget) -> Iterator[tuple[int, Body]]:
+def _widest(decision: Decision, outcome: Words, count: int) -> list[_Case]:
+    """The rules that are right about most rows, in their order."""
+    codes = {str(value): code for code, value in enumerate(outcome.values)}
+    leaves = decision.outcomes[:-1]
+    kept = sorted(range(len(leaves)), key=lambda at: -(leaves[at].right or 0))[:count]
+    return [(codes[str(leaves[at].value)], decision.cases[at].conditions) for at in sorted(kept)]
+
+
+def _shape(parts: Parts, bias: Bias, width: int) -> Shape:
+    def is_within_limits(body: Body) -> bool:
+        conditions = [it for at, number in enumerate(body) for it in parts[number].apart([IT], f"p{at}")[0]]
+        is_short = bias.max_body is None or len(conditions) <= bias.max_body
+        # The row itself is one variable.
+        return is_short and (bias.max_vars is None or len({IT, *all_variables(tuple(conditions))}) <= bias.max_vars)
+
+    shape = Shape(most_rules=MAX_RULES_A_CLASS, width=width, depth=bias.max_body or MAX_CONDITIONS)
+    return shape if bias.max_body is None and bias.max_vars is None else shape._replace(can_run=is_within_limits)
+
+
+def _listed(parts: Parts, members: dict[int, Bits], bias: Bias, budget: Budget) -> Iterator[tuple[int, Body]]:
     """Each rule with its class."""
     order, is_small = list(members), parts.covers.size * len(members) < _SMALL
-    shape = Shape(most_rules=2000, width=3 if is_small else 2, depth=12)
+    shape = _shape(parts, bias, 3 if is_small else 2)
     left = np.bitwise_or.reduce(list(members.values()))
     count, was_cut_short = 0, False
     for at in range(len(order) - 1 if len(parts) else 0):
@@ -84,6 +117,8 @@ def _listed(parts: Parts, members: dict[int, Bits], budget: Budget) -> Iterator[
         if parts.examples >= FEW_ROWS and _is_luck(assembler, best):
             best = assembler.program([])
         was_cut_short |= share.ran_out
+        if len(best.bodies) >= MAX_RULES_A_CLASS:
+            budget.cut_short(f"A class reached the limit of {MAX_RULES_A_CLASS:,} rules. A tree has no such limit.")
         budget.tell(f"{(count := count + len(best.bodies))} rules")
         left &= ~assembler.union(best.bodies)
         yield from ((order[at], body) for body in _widest_first(assembler, best))
@@ -114,7 +149,9 @@ def sharpened(table: Table, parts: Parts, body: Body, wanted: Mask, left: Mask) 
     masks = [parts.unpacked(parts.covers[:, number]) for number in body]
     for at, group in enumerate(groups):
         match group:
-            case [Test(_, name, Compared("<" | ">=" as sign))] if isinstance(column := table.columns[name], Amounts):
+            case [Test(subject, name, Compared("<" | ">=" as sign))] if subject == IT and isinstance(
+                column := table.columns.get(name), Amounts
+            ):
                 rows = np.logical_and.reduce([left, ~column.unknown, *masks[:at], *masks[at + 1 :]])
                 if gap := _best_gap(column.amounts[rows], wanted[rows], masks[at][rows], sign == "<"):
                     test = cut_tests(name, column, *gap)[sign == ">="]
@@ -143,22 +180,35 @@ def _best_gap(amounts: Floats, wanted: Mask, held: Mask, is_upper_bound: bool) -
     return float(distinct[gap]), float(distinct[gap + 1])
 
 
-def _counted(table: Table, outcome: Words, bodies: Iterable[_Case]) -> Decision:
+def _counted(table: Table, bodies: Iterable[_Case]) -> Decision:
     """The list as the matcher runs it. The last case names the commonest class among the rows that reach it."""
-    index, left = Index(table, table.background), np.ones(len(table), bool)
+    index, left = indexed(table, table.background), np.ones(len(table), bool)
     kept: list[tuple[int, tuple[Condition, ...], Mask]] = []
-
-    def leaf(code: int, rows: Mask) -> Leaf:
-        return Leaf(str(outcome.values[code]), int(rows.sum()), int(np.count_nonzero(outcome.codes[rows] == code)))
-
     for code, conditions in bodies:
         rows = cover(index, Rule("", (), conditions).description, among=left)
-        counts = np.bincount(outcome.codes[rows], minlength=len(outcome.values))
+        counts = _class_counts(table, rows)
         if conditions and counts[code] == counts.max() > 0:
             kept.append((code, conditions, rows))
             left &= ~rows
-    last = int((np.bincount(outcome.codes[left]) if left.any() else outcome.counts).argmax())
+    last = int(_class_counts(table, left if left.any() else ~left).argmax())
     while kept and kept[-1][0] == last:
         left |= kept.pop()[2]
-    cases = [Case(conditions, leaf(code, rows)) for code, conditions, rows in kept]
-    return Decision(table.concept, (*cases, Case((), leaf(last, left))))
+    cases = [Case(conditions, leaf_for(table, rows, code)) for code, conditions, rows in kept]
+    return Decision(table.concept, (*cases, Case((), leaf_for(table, left, last))))
+
+
+def leaf_for(table: Table, rows: Mask, code: int | None = None) -> Leaf:
+    """The leaf that gives these rows a class, by default their commonest."""
+    assert isinstance(table.outcome, Words)
+    counts = _class_counts(table, rows)
+    code = int(counts.argmax()) if code is None else code
+    return Leaf(str(table.outcome.values[code]), shown(counts.sum()), shown(counts[code]))
+
+
+def _class_counts(table: Table, rows: Mask) -> Floats:
+    assert isinstance(table.outcome, Words)
+    weights = weights_of(table)
+    counts = np.bincount(
+        table.outcome.codes[rows], None if weights is None else weights[rows], len(table.outcome.values)
+    )
+    return counts.astype(float)

@@ -16,6 +16,8 @@ from conceptlearn.matching.arrays import Floats, Ints, run_starts
 Tally: TypeAlias = NDArray[Any]
 
 _EMPTY_CELLS_A_ROW = 3
+_TINY = 1e-10
+"""Less than any row's weight, and more than the rounding in a sum of weights."""
 
 
 class Impurity:
@@ -23,8 +25,7 @@ class Impurity:
 
     def __init__(self, criterion: str, is_numeric: bool, most_rows: int) -> None:
         self.criterion, self.is_numeric = criterion, is_numeric
-        counts = np.arange(most_rows + 1.0)
-        self._bits = counts * np.log2(np.maximum(counts, 1))
+        self._bits = times_log(np.arange(most_rows + 1.0))
 
     def rows(self, tally: Tally) -> NDArray[Any]:
         counts: NDArray[Any] = tally[0] if self.is_numeric else tally.sum(axis=0)
@@ -32,14 +33,19 @@ class Impurity:
 
     def __call__(self, tally: Tally) -> Floats:
         if self.is_numeric:
-            return np.asarray(-(tally[1] ** 2) / np.maximum(tally[0], 1))
+            return np.asarray(-(tally[1] ** 2) / np.maximum(tally[0], _TINY))
         if self.criterion != "gini":
             return self.entropy(tally)
         rows = tally.sum(axis=0)
-        return np.asarray(rows - (tally * tally).sum(axis=0) / np.maximum(rows, 1))
+        return np.asarray(rows - (tally * tally).sum(axis=0) / np.maximum(rows, _TINY))
 
     def entropy(self, tally: Tally) -> Floats:
-        return np.asarray(self._bits.take(tally.sum(axis=0)) - self._bits.take(tally).sum(axis=0))
+        bits = times_log if tally.dtype.kind == "f" else self._bits.take
+        return np.asarray(bits(tally.sum(axis=0)) - bits(tally).sum(axis=0))
+
+
+def times_log(amounts: NDArray[Any]) -> Floats:
+    return np.asarray(amounts * np.log2(np.maximum(amounts, _TINY)))
 
 
 class Cells(NamedTuple):
@@ -50,41 +56,46 @@ class Cells(NamedTuple):
     tally: Tally
 
 
-def tallied(groups: Ints, count: int, goal: NDArray[Any], classes: int) -> Tally:
+def tallied(groups: Ints, count: int, goal: NDArray[Any], classes: int, weights: Floats | None = None) -> Tally:
     """The tally of each of `count` groups. With no classes, the goal is numbers."""
     if not classes:
-        return np.array([np.bincount(groups, minlength=count), np.bincount(groups, goal, count)])
-    return np.bincount(goal * count + groups, minlength=classes * count).reshape(classes, count)
+        sums = np.bincount(groups, goal if weights is None else goal * weights, count)
+        return np.array([np.bincount(groups, weights, count), sums])
+    return np.bincount(goal * count + groups, weights, classes * count).reshape(classes, count)
 
 
-def cells_of(bins: NDArray[Any], nodes: Ints, goal: NDArray[Any], classes: int, width: int) -> Cells:
+def cells_of(
+    bins: NDArray[Any], nodes: Ints, goal: NDArray[Any], classes: int, width: int, weights: Floats | None = None
+) -> Cells:
     """`bins` has a line for each row, and `nodes` says in order where each row is."""
     slots = bins.shape[1]
     count = (int(nodes[-1]) + 1) * slots * width
     if count * max(classes, 1) <= _EMPTY_CELLS_A_ROW * bins.size:
         keys = bins + np.arange(slots) * width
         keys += (nodes * (slots * width) + (goal * count if classes else 0))[:, None]
+        each = None if weights is None else weights.repeat(slots)
         if classes:
-            tally = np.bincount(keys.ravel(), minlength=classes * count).reshape(classes, count)
+            tally = np.bincount(keys.ravel(), each, classes * count).reshape(classes, count)
         else:
-            tally = tallied(keys.ravel(), count, goal.repeat(slots), 0)
+            tally = tallied(keys.ravel(), count, goal.repeat(slots), 0, each)
         held = np.flatnonzero(tally.any(axis=0))
         return Cells(*np.divmod(held, width), tally.take(held, axis=1))
     # Small nodes leave most bins empty, so sorting is cheaper. The low bits carry each row's class or number.
-    shift = (classes or len(goal)).bit_length()
+    carries_class = bool(classes) and weights is None
+    shift = (classes if carries_class else len(goal)).bit_length()
     whole: Any = np.int32 if count << shift < 2**31 else np.int64
     keys = bins.astype(whole) + np.arange(slots, dtype=whole) * width
     keys <<= shift
-    keys += ((nodes * (slots * width) << shift) + (goal if classes else np.arange(len(goal)))).astype(whole)[:, None]
+    low_bits = goal if carries_class else np.arange(len(goal))
+    keys += ((nodes * (slots * width) << shift) + low_bits).astype(whole)[:, None]
     keys = np.sort(keys, axis=None)
     places, carried = keys >> shift, (keys & ((1 << shift) - 1)).astype(np.int64)
     starts = run_starts(places)
     groups = np.arange(len(starts)).repeat(run_lengths(starts, len(places)))
     held = places[starts].astype(np.int64)
     segments = held // width
-    return Cells(
-        segments, held - segments * width, tallied(groups, len(held), carried if classes else goal[carried], classes)
-    )
+    goal, weights = carried if carries_class else goal[carried], None if weights is None else weights[carried]
+    return Cells(segments, held - segments * width, tallied(groups, len(held), goal, classes, weights))
 
 
 def run_lengths(starts: Ints, total: int) -> Ints:

@@ -12,9 +12,11 @@ from numpy.typing import NDArray
 
 from conceptlearn.core.columns import Amounts, Words
 from conceptlearn.core.conditions import Condition, has_value, size
+from conceptlearn.core.decision import spell_conjunction
 from conceptlearn.core.table import Table
 from conceptlearn.core.terms import IT, UNKNOWN, Term, sort_key
 from conceptlearn.core.vocabulary import Vocabulary
+from conceptlearn.learners.weighting import weights_of
 from conceptlearn.matching.arrays import Floats, Ints, Mask
 
 MET = 1
@@ -52,9 +54,13 @@ class Coded:
     outcome: NDArray[Any]
     classes: tuple[str, ...] = ()
     head: tuple[Term, ...] = ()
+    weights: Floats | None = None
 
     def __len__(self) -> int:
         return len(self.outcome)
+
+    def weights_at(self, rows: Ints) -> Floats | None:
+        return None if self.weights is None else self.weights[rows]
 
     @cached_property
     def width(self) -> int:
@@ -103,7 +109,8 @@ class Coded:
         return self.outcome if self.classes else (self.outcome - self.centre) / self.scale
 
 
-def coded(table: Table) -> Coded:
+def coded(table: Table, flags: Sequence[tuple[tuple[Condition, ...], Mask]] = ()) -> Coded:
+    """`flags` are conditions that may be tested beside the columns, each with the rows that meet them."""
     features: list[Feature] = []
     count = len(table.columns) or 1
     bins = len(table) if len(table) * count <= _EXACT_CELLS else max(_LEAST_BINS, _BINS_OF_A_TABLE // count)
@@ -113,15 +120,17 @@ def coded(table: Table) -> Coded:
         else:
             # Kinds come first, so that they win a tie with the set of their values.
             features += [*_kinds(name, column, table.background.vocabulary), _named(name, column)]
-    outcome = table.outcome
+    features += [flag(spell_conjunction(conditions), conditions, met) for conditions, met in flags]
+    outcome, weights = table.outcome, weights_of(table)
     assert outcome is not None
     if isinstance(outcome, Amounts):
-        return Coded(table.concept, features, outcome.amounts)
+        return Coded(table.concept, features, outcome.amounts, weights=weights)
     counts, values = outcome.counts, outcome.values
     order = sorted(np.flatnonzero(counts), key=lambda at: (-counts[at], values[at] != table.positive, str(values[at])))
     places = np.zeros(len(values), np.int64)
     places[order] = np.arange(len(order))
-    return Coded(table.concept, features, places[outcome.codes], tuple(str(values[at]) for at in order))
+    classes = tuple(str(values[at]) for at in order)
+    return Coded(table.concept, features, places[outcome.codes], classes, weights=weights)
 
 
 def flag(name: str, conditions: tuple[Condition, ...], met: Mask) -> Feature:

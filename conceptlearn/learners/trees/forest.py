@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from conceptlearn.core.decision import Decision, Leaf
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.spelling import spell_name
+from conceptlearn.core.table import Table
 from conceptlearn.core.terms import Term, number
 from conceptlearn.core.verdict import Verdict
 from conceptlearn.learners.base import Start
@@ -92,6 +93,9 @@ class Forest(TreeLearner):
         self.importances = {name: round(shares[name], 4) for name in sorted(shares, key=lambda name: -shares[name])}
         if self.is_tracing:
             self.trace += [Step("grow", None, f"tree {at} has {it.leaves:,} leaves") for at, it in enumerate(trees, 1)]
+        return trees
+
+    def _with_pockets(self, trees: list[Decision], table: Table) -> list[Decision]:
         return trees
 
     def _sowings(self, data: Coded) -> Iterator[tuple[Ints, Settings]]:
@@ -184,5 +188,6 @@ def _grove(shared: tuple[Coded, Budget], sowing: tuple[Ints, Settings]) -> _Grov
 
 
 def _means(data: Coded, nodes: Nodes) -> Callable[[int], Leaf]:
-    means, rows = (data.centre + data.scale * nodes.tally[1] / nodes.rows).tolist(), nodes.rows.tolist()
+    means = (data.centre + data.scale * nodes.tally[1] / nodes.rows).tolist()
+    rows = nodes.rows.astype(np.int64).tolist()
     return lambda node: Leaf(rounded(means[node], data.scale * 1e-7), rows[node])

@@ -48,7 +48,8 @@ class Grower:
         merits: dict[int, Floats] = {}
         while count := levels[-1] - levels[-2]:
             tally, errors = self._measured(rows, nodes, count)
-            is_open = (errors > 0) & (self._impurity.rows(tally) >= self.least_rows)
+            rows_held = self._impurity.rows(tally) if data.weights is None else np.bincount(nodes, minlength=count)
+            is_open = (errors > 0) & (rows_held >= self.least_rows)
             is_open &= depths < (self.settings.depth or _MOST_LEVELS)
             is_open &= self._slots > 0 and (len(levels) == 2 or not self.budget.is_spent)
             rows, nodes = rows[stays := is_open[nodes]], nodes[stays]
@@ -66,11 +67,12 @@ class Grower:
         return Nodes(joined, np.hstack(tallies), np.concatenate(all_errors), levels[:-1], merits, not data.classes)
 
     def _measured(self, rows: Ints, nodes: Ints, count: int) -> tuple[Tally, Floats]:
-        goal = self.data.goal[rows]
-        tally = tallied(nodes, count, goal, len(self.data.classes))
+        goal, weights = self.data.goal[rows], self.data.weights_at(rows)
+        tally = tallied(nodes, count, goal, len(self.data.classes), weights)
         if self.data.classes:
             return tally, (tally.sum(axis=0) - tally.max(axis=0)).astype(float)
-        errors = np.bincount(nodes, (goal - (tally[1] / tally[0])[nodes]) ** 2, count)
+        squares = (goal - (tally[1] / tally[0])[nodes]) ** 2
+        errors = np.bincount(nodes, squares if weights is None else squares * weights, count)
         return tally, np.where(errors > 1e-24 * tally[0], errors, 0)
 
     def _sent_on(self, splits: Splits, rows: Ints, nodes: Ints) -> tuple[Ints, Ints]:
@@ -115,7 +117,7 @@ class Grower:
             bins = data.bins[rows[:, None], features[nodes]]
         else:
             features, bins = np.arange(slots)[None].repeat(count, axis=0), data.bins.take(rows, axis=0)
-        cells = cells_of(bins, nodes, goal, len(totals) if data.classes else 0, data.width)
+        cells = cells_of(bins, nodes, goal, len(totals) if data.classes else 0, data.width, data.weights_at(rows))
         contest = Contest(
             cells, totals.repeat(slots, axis=1), self._impurity, self._price(totals, errors).repeat(slots)
         )
@@ -147,14 +149,15 @@ class Grower:
     def _local(self, rows: Ints, nodes: Ints, count: int) -> tuple[NDArray[Any], Tally]:
         """The goal and its tally. Each node numbers only its own classes, or measures from its own mean."""
         goal, classes = self.data.goal[rows], len(self.data.classes)
-        totals = tallied(nodes, count, goal, classes)
+        weights = self.data.weights_at(rows)
+        totals = tallied(nodes, count, goal, classes, weights)
         if classes in (1, 2):
             return goal, totals
         if classes:
             goal = ((totals > 0).cumsum(axis=0) - 1)[goal, nodes]
-            return goal, tallied(nodes, count, goal, int(goal.max()) + 1)
+            return goal, tallied(nodes, count, goal, int(goal.max()) + 1, weights)
         goal = goal - (totals[1] / totals[0])[nodes]
-        return goal, tallied(nodes, count, goal, 0)
+        return goal, tallied(nodes, count, goal, 0, weights)
 
     def _price(self, totals: Tally, errors: Floats) -> Floats:
         """What a bit is worth at each node, in the units of the impurity."""
@@ -162,7 +165,7 @@ class Grower:
             return np.zeros(len(errors))
         if not self.data.classes:
             return np.asarray(errors / totals[0] / 4)
-        return self._impurity(totals) / self._impurity.entropy(totals)
+        return self._impurity(totals) / np.maximum(self._impurity.entropy(totals), 1e-12)
 
     def _compete(self, contest: Contest, features: Ints) -> None:
         is_ordered: Mask = self.data.is_ordered[features]
@@ -183,7 +186,8 @@ class Grower:
         amounts, is_new = amounts[order], np.ones(len(rows), bool)
         is_new[1:] = (amounts[1:] != amounts[:-1]) | (nodes[1:] != nodes[:-1])
         amounts, nodes = amounts[is_new], nodes[is_new]
-        tally = tallied(is_new.cumsum() - 1, len(nodes), goal[order], len(totals) if self.data.classes else 0)
+        classes, weights = len(totals) if self.data.classes else 0, self.data.weights_at(rows[order])
+        tally = tallied(is_new.cumsum() - 1, len(nodes), goal[order], classes, weights)
         starts = run_starts(nodes)
         lengths = run_lengths(starts, len(nodes))
         left = running(tally, starts, lengths) + sure[:, nodes]

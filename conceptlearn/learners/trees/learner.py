@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
 
+from conceptlearn.core.bias import Bias
 from conceptlearn.core.decision import Decision, spell_conjunction
 from conceptlearn.core.example import Example
 from conceptlearn.core.table import Table
 from conceptlearn.learners.deciding import DecisionLearner
+from conceptlearn.learners.pockets import Room, with_pockets
 from conceptlearn.learners.trees.coding import Coded, coded
 from conceptlearn.learners.trees.settings import CRITERIA, SPLITS, Settings
 from conceptlearn.learners.trees.tree import Tree, tree_of
@@ -36,7 +39,23 @@ class TreeLearner(DecisionLearner):
         return sum(decision.leaves for decision in self.decisions)
 
     def _decided(self, table: Table) -> list[Decision]:
-        return self._grown(coded(table))
+        return self._with_pockets(self._grown(coded(table, self._flags(table))), table)
+
+    def _with_pockets(self, trees: list[Decision], table: Table) -> list[Decision]:
+        """Only pruning hides a pocket, and only a binary tree has the form to show one."""
+        settings, [tree] = self._settings, trees
+        if settings.prune and settings.split == "binary":
+            spare = settings.leaves - tree.leaves if settings.leaves else None
+            room = Room(settings.depth or None, spare, is_tree=True)
+            tree, self.remarks = with_pockets(tree, table, self.budget, room)
+        return [tree]
+
+    @property
+    def _settings(self) -> Settings:
+        """The options, within the limits of any bias: a rule is a way to a leaf."""
+        settings, bias = Settings(**self.chosen, seed=self.seed), self.background.bias or Bias()
+        depth = min(filter(None, [settings.depth, bias.max_body]), default=0)
+        return replace(settings, depth=depth, leaves=0 if bias.max_clauses is None else bias.max_clauses + 1)
 
     def _decided_on_scenes(self, examples: Sequence[Example]) -> list[Decision]:
         from conceptlearn.learners.trees.scenes import described
@@ -44,7 +63,7 @@ class TreeLearner(DecisionLearner):
         return self._grown(described(examples, self.background, self.concept, self.budget))
 
     def _grown(self, data: Coded) -> list[Decision]:
-        settings = Settings(**self.chosen, seed=self.seed)
+        settings = self._settings
         tree = tree_of(data, settings, self.budget, self.is_tracing)
         self.trace += _story(tree, settings) if self.is_tracing else ()
         return [tree.decision()]
@@ -64,7 +83,7 @@ def _story(tree: Tree, settings: Settings) -> Iterator[Step]:
         gains = ", ".join(f"{_name(data, at)} {merits[at]:.4f}" for at in ranked[:_MOST_GAINS_TOLD])
         measure = _MEASURES[settings.criterion] if data.classes else "fall in variance"
         chosen = _name(data, nodes.splits.feature[node])
-        where = f"{', '.join(path) or 'the root'} ({nodes.rows[node]:,} rows)"
+        where = f"{', '.join(path) or 'the root'} ({nodes.rows[node]:,.0f} rows)"
         yield Step("split", None, f"{where} on {chosen}; {measure}: {gains}")
         waiting += [(child, (*path, writer.way(child) or f"not {chosen}")) for child in reversed(children)]
     if leaves < tree.unpruned:

@@ -28,6 +28,8 @@ class Lines:
         self.data, self.nodes = data, nodes
         self.names, self.means, self.spreads, terms = _terms(data, _MOST_TERMS * has_terms)
         self.table = np.column_stack([*terms, np.ones(len(data)), data.goal])
+        if data.weights is not None:
+            self.table *= np.sqrt(data.weights)[:, None]  # so that every product of two cells has the row's weight
         self.products = self._products(visits)
 
     def constants(self) -> Floats:

@@ -68,8 +68,9 @@ class Nodes:
         return self.levels[-1]
 
     @cached_property
-    def rows(self) -> Ints:
-        return np.asarray(self.tally[0] if self.is_numeric else self.tally.sum(axis=0), np.int64)
+    def rows(self) -> Tally:
+        """How many rows each has or, if they are weighted, how much they weigh."""
+        return np.asarray(self.tally[0] if self.is_numeric else self.tally.sum(axis=0))
 
     @cached_property
     def first_child(self) -> Ints:

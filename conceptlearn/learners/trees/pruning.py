@@ -59,7 +59,7 @@ def pruned(nodes: Nodes, errors: Floats, losses: Floats, prices: Floats) -> Prun
     return Pruned(is_split, roots[:, 1], roots[:, 2])
 
 
-def fair_price(errors: Floats, deals: float) -> int:
+def fair_price(errors: Floats, deals: float, design_effect: float = 1) -> int:
     """The place of the highest price that makes hardly more errors than the best, over so many `deals` of the rows."""
-    errors = errors / max(deals, 1)
+    errors = errors / max(deals, 1) / design_effect
     return int(np.flatnonzero(errors <= errors.min() + _TOLERANCE * np.sqrt(errors.min()))[-1])

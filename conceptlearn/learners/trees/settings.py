@@ -10,7 +10,7 @@ SPLITS = "binary", "values"
 
 @dataclass(frozen=True)
 class Settings:
-    """`depth` limits the splits on a path, and `features` those that a node may look at; 0 is no limit."""
+    """`depth` limits a path's splits, `features` those that a node sees, and `leaves` the size; 0 is no limit."""
 
     criterion: str = CRITERIA[0]
     split: str = SPLITS[0]
@@ -19,6 +19,7 @@ class Settings:
     depth: int = 0
     features: int = 0
     seed: int = 0
+    leaves: int = 0
 
     def __post_init__(self) -> None:
         for name, value, choices in ("criterion", self.criterion, CRITERIA), ("split", self.split, SPLITS):

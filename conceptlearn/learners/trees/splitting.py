@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import ArrayLike
 
-from conceptlearn.learners.trees.cells import Cells, Impurity, Tally, first_best, run_lengths, running
+from conceptlearn.learners.trees.cells import Cells, Impurity, Tally, first_best, run_lengths, running, times_log
 from conceptlearn.matching.arrays import Floats, Ints, Mask, run_starts
 
 _CLASSES_TO_ORDER_BY = 3
@@ -71,7 +71,7 @@ class Contest:
         places = self.starts[self.cells.segments] + self.branch
         sizes = np.bincount(places, self.impurity.rows(self.cells.tally), len(places))
         rows = self.impurity.rows(self.totals)
-        bits = rows * np.log2(rows) - np.add.reduceat(sizes * np.log2(np.maximum(sizes, 1)), self.starts)
+        bits = times_log(rows) - np.add.reduceat(times_log(sizes), self.starts)
         return np.asarray(np.maximum(bits, 1e-9))
 
     def _cells_in(self, segments: Mask) -> Ints:

@@ -17,6 +17,7 @@ from conceptlearn.learners.trees.nodes import Nodes
 from conceptlearn.learners.trees.pruning import PRICES, fair_price, folds_of, pruned
 from conceptlearn.learners.trees.settings import Settings
 from conceptlearn.learners.trees.writing import Writer
+from conceptlearn.learners.weighting import design_effect, shown
 from conceptlearn.matching.arrays import Floats, Ints, Mask
 from conceptlearn.search.budget import Budget
 
@@ -66,11 +67,28 @@ def tree_of(data: Coded, settings: Settings, budget: Budget | None = None, keeps
     else:
         is_split, leaf = _pruned_numbers(Lines(data, nodes, _visits(data, nodes, samples), settings.linear), held)
     is_split = is_split if settings.prune else nodes.splits.branches > 0
+    if settings.leaves:
+        is_split = _with_few_leaves(nodes, is_split, settings.leaves)
     return Tree(Writer(data, nodes, is_split, leaf, settings), _leaves_of_first(nodes))
+
+
+def _with_few_leaves(nodes: Nodes, is_split: Mask, most: int) -> Mask:
+    """The first tree's splits, those above the most errors first, for as long as there are leaves to spare."""
+    kept, spare, waiting = np.zeros_like(is_split), most - 1, [0]
+    while waiting := [node for node in waiting if is_split[node] and nodes.splits.branches[node] - 1 <= spare]:
+        node = max(waiting, key=nodes.errors.__getitem__)
+        first, branches = int(nodes.first_child[node]), int(nodes.splits.branches[node])
+        kept[node], spare = True, spare - (branches - 1)
+        waiting = [*(other for other in waiting if other != node), *range(first, first + branches)]
+    # A split whose branches all end in one class says nothing.
+    errors = np.where(kept | np.isin(nodes.parent, np.flatnonzero(kept)), nodes.errors, nodes.errors.max() + 1)
+    return kept & pruned(nodes, errors, errors, np.zeros(1)).is_split[:, 0]
 
 
 def class_leaves(data: Coded, nodes: Nodes) -> Callable[[int], Leaf]:
     verdicts, rows, right = nodes.verdict.tolist(), nodes.rows.tolist(), nodes.tally.max(axis=0).tolist()
+    if data.weights is not None:
+        rows, right = list(map(shown, rows)), list(map(shown, right))
     return lambda node: Leaf(data.classes[verdicts[node]], rows[node], right[node])
 
 
@@ -79,10 +97,15 @@ def _visits(data: Coded, nodes: Nodes, samples: list[Ints]) -> list[tuple[Ints, 
 
 
 def _pruned_classes(data: Coded, nodes: Nodes, held: list[tuple[Ints, Ints]]) -> Mask:
-    wrong = [at[nodes.verdict[at] != data.goal[rows]] for rows, at in held]
-    losses = np.bincount(np.concatenate([np.zeros(0, np.int64), *wrong]), minlength=len(nodes)).astype(float)
+    losses = np.zeros(len(nodes))
+    for rows, at in held:
+        is_wrong = nodes.verdict[at] != data.goal[rows]
+        np.add.at(losses, at[is_wrong], 1.0 if data.weights is None else data.weights[rows[is_wrong]])
     found = pruned(nodes, nodes.errors, losses, PRICES)
-    return found.is_split[:, fair_price(found.losses.sum(axis=0), len(held[0][0]) / len(data)) if held else 0]
+    if not held:
+        return found.is_split[:, 0]
+    deals = len(held[0][0]) / len(data)
+    return found.is_split[:, fair_price(found.losses.sum(axis=0), deals, design_effect(data.weights))]
 
 
 def _pruned_numbers(lines: Lines, held: list[tuple[Ints, Ints]]) -> tuple[Mask, Callable[[int], Leaf]]:
@@ -104,7 +127,7 @@ def _pruned_numbers(lines: Lines, held: list[tuple[Ints, Ints]]) -> tuple[Mask, 
     for weights in map(lines.weights, PULLS if held and lines.names else ()):
         fits.append(fitted(weights, lines.errors(weights), 10 if is_steps else 1 + _LINEAR_MUST_SAVE))
     _, is_split, weights, errors = min(fits, key=lambda fit: fit.loss)
-    return is_split, lambda node: Leaf(lines.formula(node, weights[node], errors[node]), int(nodes.rows[node]))
+    return is_split, lambda node: Leaf(lines.formula(node, weights[node], errors[node]), shown(nodes.rows[node]))
 
 
 def _leaves_of_first(nodes: Nodes) -> int:

@@ -17,6 +17,7 @@ from conceptlearn.learners.trees.coding import MET, Coded, Feature
 from conceptlearn.learners.trees.linear import rounded
 from conceptlearn.learners.trees.nodes import Nodes
 from conceptlearn.learners.trees.settings import Settings
+from conceptlearn.learners.weighting import shown
 from conceptlearn.matching.arrays import Mask
 from conceptlearn.search.naming import all_variables, lettered, renamed
 
@@ -145,7 +146,7 @@ class Writer:
             sides, node = [*sides, self.leaf(side)], onward
         if len(sides) < 2:
             return None
-        rest = Leaf(value, sum(it.rows or 0 for it in sides), sum(it.right or 0 for it in sides))
+        rest = Leaf(value, shown(sum(it.rows or 0 for it in sides)), shown(sum(it.right or 0 for it in sides)))
         return Case(tuple(conditions), self._then(node, depth, (*above, *conditions))), Case((), rest)
 
     def _apart_from(self, side: int, child: int) -> Conditions:
