@@ -1,6 +1,7 @@
 """Rules or a tree for a table? Each is tried on training rows that it has not seen."""
 
 from collections.abc import Iterator
+from math import sqrt
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from conceptlearn.learners.tabulating import two_sided
 from conceptlearn.learners.trees.coding import coded
 from conceptlearn.learners.trees.settings import Settings
 from conceptlearn.learners.trees.tree import tree_of
-from conceptlearn.learners.weighting import representative_rows
+from conceptlearn.learners.weighting import repeated_rows, representative_rows
 from conceptlearn.matching.decisions import outcomes
 from conceptlearn.matching.index import Index
 from conceptlearn.search.budget import Budget
@@ -26,19 +27,25 @@ _MIN_OF_A_CLASS = 200
 
 
 def rules_or_tree(table: Table, budget: Budget) -> Choice:
-    held, right, size = 0, np.zeros(2, int), np.zeros(2, int)
+    held, commonest, right, size = 0, 0, np.zeros(2, int), np.zeros(2, int)
     for taught, unseen in _folds(two_sided(table)):
         found = rule_list(taught, budget), tree_of(coded(taught), Settings(), budget).decision()
         if budget.is_spent:
             return Choice("tree", "there was no time to compare it with rules")
-        held += len(unseen)
+        assert isinstance(unseen.outcome, Words)
+        held, commonest = held + len(unseen), commonest + int(unseen.outcome.counts.max())
         right += [_right(decision, unseen) for decision in found]
         size += [decision.size for decision in found]
         if held >= _ENOUGH_HELD:
             break
-    method = "rules" if (right[0], -size[0]) >= (right[1], -size[1]) else "tree"
     why = f"of {held:,} training rows held out, rules got {right[0]:,} right and a tree {right[1]:,}"
-    return Choice(method, why + ", so the shorter is taken" * bool(right[0] == right[1]))
+    shorter = "rules" if size[0] <= size[1] else "tree"
+    if right[0] == right[1]:
+        return Choice(shorter, f"{why}, so the shorter is taken")
+    # About two standard errors of the number that guessing the commonest class gets right.
+    if right.max() - commonest < 2 * sqrt(commonest * (held - commonest) / held):
+        return Choice(shorter, f"{why}; neither is clearly better than guessing, so the shorter is taken")
+    return Choice("rules" if right[0] > right[1] else "tree", why)
 
 
 def _folds(table: Table) -> Iterator[tuple[Table, Table]]:
@@ -48,7 +55,7 @@ def _folds(table: Table) -> Iterator[tuple[Table, Table]]:
     if len(table) > _MOST_ROWS:
         chosen, _ = representative_rows(table, table.outcome.codes.astype(np.int64), _MOST_ROWS, _MIN_OF_A_CLASS)
         rows = np.random.default_rng(0).permutation(chosen)
-    for fold in dealt(table.outcome.as_array().astype(str), rows, _FOLDS):
+    for fold in dealt(table.outcome.as_array().astype(str), rows, _FOLDS, repeated_rows(table)):
         yield table.take(fold.training), table.take(fold.test)
 
 

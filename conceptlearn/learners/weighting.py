@@ -10,12 +10,14 @@ from conceptlearn.core.columns import Rows, picked
 from conceptlearn.core.table import Table
 from conceptlearn.core.terms import Number, number
 from conceptlearn.matching.arrays import Floats, Ints
+from conceptlearn.search.copies import copies_in
 
 MAX_MEAN_REPEATS = 10
 """Whole weights with a higher mean are taken as relative, like any other weights, and not as numbers of copies."""
 
 _DRAWS_A_ROW = 4
 _MIN_DRAWS = 2000
+_MISLEADING_COPIES = 1.6
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -76,10 +78,11 @@ def representative_rows(table: Table, classes: Ints, most: int, least_of_a_class
         order = np.argsort(classes, kind="stable")
         ends = weights[order].cumsum()
         rows = order[ends.searchsorted((np.arange(count) + 0.5) * (ends[-1] / count))]
-        copies = np.bincount(rows)
-        return np.sort(rows), float(copies @ copies / count)
+        copies = np.bincount(rows, minlength=len(table))
+        by_class = np.bincount(classes, copies**2) / np.maximum(np.bincount(classes, copies), 1)
+        return np.sort(rows), float(by_class.max())
     if len(table) <= most:
-        return np.arange(len(table)), 1.0
+        return np.arange(len(table)), _copies_a_row(table)
     random = np.random.default_rng(0)
     is_drawn = np.zeros(len(table), bool)
     is_drawn[random.choice(len(table), most, replace=False)] = True
@@ -88,4 +91,15 @@ def representative_rows(table: Table, classes: Ints, most: int, least_of_a_class
     missing = np.minimum(counts, min(least_of_a_class, most // len(counts))) - drawn
     for code in np.flatnonzero(missing > 0).tolist():
         is_drawn[random.choice(np.flatnonzero((classes == code) & ~is_drawn), missing[code], replace=False)] = True
-    return np.flatnonzero(is_drawn), 1.0
+    return np.flatnonzero(is_drawn), _copies_a_row(table.take(is_drawn))
+
+
+def _copies_a_row(table: Table) -> float:
+    copies = repeated_rows(table)
+    return 1 if copies is None else len(copies) / len(np.unique(copies))
+
+
+def repeated_rows(table: Table) -> Ints | None:
+    """A number for each row that it shares with its copies, if there are enough of those to mislead a learner."""
+    copies = copies_in(table)
+    return copies if copies is not None and len(copies) >= _MISLEADING_COPIES * len(np.unique(copies)) else None

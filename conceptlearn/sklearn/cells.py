@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from conceptlearn.core.columns import Amounts, Column, Words
 from conceptlearn.core.terms import UNKNOWN, Term, number
+from conceptlearn.search.copies import row_keys
 
 
 def arrays_of(frame: Any) -> list[NDArray[Any]]:
@@ -47,15 +48,13 @@ def column_of(name: str, cells: NDArray[Any], is_nominal: bool = False) -> Colum
 
 def row_hashes(columns: Iterable[Column]) -> NDArray[np.uint64]:
     """A number for each row that depends on its cells alone."""
-    hashes = np.zeros(1, np.uint64)
-    for column in columns:
-        if isinstance(column, Words):
-            cells = np.array([crc32(str(it).encode(errors="replace")) for it in column.values], np.uint64)[column.codes]
-        else:
-            cells = np.where(column.unknown, np.inf, column.amounts + 0.0).view(np.uint64)
-        hashes = (hashes ^ cells ^ (cells >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)
-        hashes ^= hashes >> np.uint64(29)
-    return hashes
+    return row_keys(map(_content, columns))
+
+
+def _content(column: Column) -> NDArray[Any]:
+    if isinstance(column, Amounts):
+        return column.amounts
+    return np.array([crc32(str(value).encode(errors="replace")) for value in column.values])[column.codes]
 
 
 def words_of(terms: Sequence[Term]) -> Words:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from numbers import Real
 from typing import Any, ClassVar, Self
+from warnings import warn
 
 import numpy as np
 from narwhals.dependencies import is_into_dataframe
@@ -18,6 +19,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from conceptlearn.api import learn
 from conceptlearn.core.columns import Amounts, Column, Words
+from conceptlearn.core.conditions import predicates
+from conceptlearn.core.decision import Formula
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.table import Places, Table
 from conceptlearn.formats.aiming import classes_of, evident_positive
@@ -27,9 +30,9 @@ from conceptlearn.matching.arrays import Floats, Ints
 from conceptlearn.matching.decisions import outcomes
 from conceptlearn.model import Model
 from conceptlearn.sklearn.cells import arrays_of, column_of, name_of, row_hashes
+from conceptlearn.sklearn.sparse import dense_columns, most_columns, telling_columns, varying_columns
 
 _TIE_BREAK = 1e-6
-MAX_SPARSE_CELLS = 10**8
 
 
 class _Estimator(BaseEstimator):  # type: ignore[misc]
@@ -44,39 +47,73 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.sparse = True
         return tags
 
-    def _training(self, X: Any, y: Any) -> tuple[Table, NDArray[Any]]:
+    def _training(self, X: Any, y: Any) -> tuple[Any, NDArray[Any]]:
+        """The checked columns, or a sparse matrix; and the targets."""
         if y is None:
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None")
         arrays = self._arrays(X, reset=True)
         targets = check_array(column_or_1d(y, warn=True), ensure_2d=False, dtype=None, input_name="y", estimator=self)
-        check_consistent_length(arrays[0], targets)
-        names = list(getattr(self, "feature_names_in_", (f"x{at}" for at in range(len(arrays)))))
+        check_consistent_length(arrays if issparse(arrays) else arrays[0], targets)
+        self._names = list(getattr(self, "feature_names_in_", (f"x{at}" for at in range(self.n_features_in_))))
+        self._target = str(getattr(y, "name", None) or "target")
+        while self._target in self._names:
+            self._target += "_"
+        return arrays, targets
+
+    def _rows(self, arrays: Any, outcome: Column, weights: Floats) -> Table:
+        columns = self._screened(arrays, outcome, weights) if issparse(arrays) else np.arange(len(arrays))
+        arrays = dense_columns(arrays, columns) if issparse(arrays) else arrays
+        names = [self._names[at] for at in columns]
         cells = {name: column_of(name, array) for name, array in zip(names, arrays, strict=True)}
         self._nominal = {name for name, column in cells.items() if isinstance(column, Words)}
-        self._names, self._target = names, str(getattr(y, "name", None) or "target")
-        while self._target in names:
-            self._target += "_"
-        return _table(cells), targets
+        return _table(cells)
+
+    def _screened(self, matrix: Any, outcome: Column, weights: Floats) -> Ints:
+        columns, most = varying_columns(matrix), most_columns(matrix.shape[0])
+        if len(columns) <= most:
+            return columns
+        warn(
+            f"Of the sparse matrix's {len(columns):,} columns, only the {most:,} that go most with y are learned from.",
+            stacklevel=2,
+        )
+        if isinstance(outcome, Words):
+            goals = (outcome.codes == np.arange(len(outcome.values))[:, None]).astype(float)
+        else:
+            goals = outcome.amounts[None]
+        return columns[telling_columns(matrix[:, columns], goals, weights, most)]
 
     def _questions(self, X: Any) -> Table:
         check_is_fitted(self, "model_")
-        columns = zip(self._names, self._arrays(X, reset=False), strict=True)
-        cells = {name: column_of(name, array, name in self._nominal) for name, array in columns}
+        arrays, columns = self._arrays(X, reset=False), np.arange(len(self._names))
+        if issparse(arrays):
+            columns = self._columns_in_use()
+            arrays = dense_columns(arrays, columns)
+        named = zip((self._names[at] for at in columns), arrays, strict=True)
+        cells = {name: column_of(name, array, name in self._nominal) for name, array in named}
         return _table(cells).aimed(self._target, None, None)
 
-    def _arrays(self, X: Any, reset: bool) -> list[NDArray[Any]]:
+    def _columns_in_use(self) -> Ints:
+        """Those that the model reads, and the first, so that there is one."""
+        [decision] = self.model_.decisions
+        used = {name for _, case in decision.walk() for name in predicates(case.conditions)}
+        formulas = (leaf.value for leaf in decision.outcomes if isinstance(leaf.value, Formula))
+        used |= {addend.attribute for formula in formulas for addend in formula.addends}
+        return np.array([at for at, name in enumerate(self._names) if at == 0 or name in used])
+
+    def _arrays(self, X: Any, reset: bool) -> Any:
         if is_into_dataframe(X) and all(X.shape):
             validate_data(self, X, reset=reset, skip_check_array=True)
             return arrays_of(X)
         # NumPy would turn the numbers in lists of mixed cells into text.
         X = np.array(X, object) if isinstance(X, list) else X
         X = validate_data(self, X, reset=reset, accept_sparse="csc", dtype=None, ensure_all_finite=False)
-        return _columns_of_sparse(X) if issparse(X) else list(X.T)
+        return X if issparse(X) else list(X.T)
 
-    def _lesson(self, rows: Table, outcome: Column, weights: Floats, costs: Floats, positive: str | None) -> Table:
+    def _lesson(self, arrays: Any, outcome: Column, weights: Floats, costs: Floats, positive: str | None) -> Table:
         """In an order that depends on the rows alone, so that a weight of 2 and a copy give the same model."""
         if not (weights * costs).any():
             raise ValueError("Sample weights must contain at least one non-zero number.")
+        rows = self._rows(arrays, outcome, weights * costs)
         table = replace(rows, cells={**rows.cells, self._target: outcome}).aimed(self._target, outcome, positive)
         order = np.argsort(row_hashes(table.cells.values()), kind="stable")
         return weighted(table.take(order), weights[order], costs[order])
@@ -101,14 +138,15 @@ class _Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
     class_weight: Any
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        rows, targets = self._training(X, y)
+        arrays, targets = self._training(X, y)
         check_classification_targets(targets)
         self.classes_, codes = np.unique(targets, return_inverse=True)
         self._places = {name_of(label): at for at, label in enumerate(self.classes_.tolist())}
         outcome = Words(tuple(self._places), codes.astype(np.int32))
         positive = evident_positive(classes_of(outcome)) if len(self.classes_) == 2 else None
-        costs = np.ones(len(rows)) if self.class_weight is None else compute_sample_weight(self.class_weight, targets)
-        table = self._lesson(rows, outcome, _weights(sample_weight, len(rows)), _weights(costs, len(rows)), positive)
+        costs = None if self.class_weight is None else compute_sample_weight(self.class_weight, targets)
+        weights, costs = _weights(sample_weight, len(targets)), _weights(costs, len(targets))
+        table = self._lesson(arrays, outcome, weights, costs, positive)
         self.model_ = self._learned(table)
         assert isinstance(table.outcome, Words)
         groups, count = self._groups(table)
@@ -180,10 +218,10 @@ class TreeRegressor(RegressorMixin, _Estimator):  # type: ignore[misc]
         self.linear, self.prune, self.depth, self.random_state = linear, prune, depth, random_state
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        rows, targets = self._training(X, y)
+        arrays, targets = self._training(X, y)
         outcome = Amounts(check_array(targets, ensure_2d=False, dtype=float, input_name="y"))
-        weights = _weights(sample_weight, len(rows))
-        self.model_ = self._learned(self._lesson(rows, outcome, weights, np.ones(len(rows)), None))
+        weights = _weights(sample_weight, len(targets))
+        self.model_ = self._learned(self._lesson(arrays, outcome, weights, np.ones(len(targets)), None))
         return self
 
     def predict(self, X: Any) -> Floats:
@@ -199,12 +237,6 @@ def _weights(given: Any, count: int) -> Floats:
     if (weights < 0).any():
         raise ValueError("Negative values in data passed to `sample_weight` or `class_weight`")
     return weights
-
-
-def _columns_of_sparse(X: Any) -> list[NDArray[Any]]:
-    if X.shape[0] * X.shape[1] > MAX_SPARSE_CELLS:
-        raise ValueError("too large")
-    return list(X.toarray(order="F").T)
 
 
 def _table(cells: dict[str, Column]) -> Table:

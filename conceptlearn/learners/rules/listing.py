@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from math import log2
 
 import numpy as np
 
@@ -41,6 +42,10 @@ _SMALL = 200_000
 
 _NEGATIVE_WEIGHT = 5
 """How many of its own class a rule has to cover to make up for one row of another."""
+
+_ROWS_TO_PAY_IN_FULL = 100
+_EVIDENCE_A_BIT = 1 / 8
+"""For each bit that it costs, a rule that often errs must give so many bits of evidence against an even chance."""
 
 
 _Case = tuple[int, tuple[Condition, ...]]
@@ -114,8 +119,10 @@ def _listed(parts: Parts, members: dict[int, Bits], bias: Bias, budget: Budget) 
             if (other := turned.afresh(_NEGATIVE_WEIGHT, share.is_left, best.bits)) < best and share.is_left():
                 assembler, best, order = turned, other, order[::-1]
         best = assembler.exchanged(best, share.is_left)
-        if parts.examples >= FEW_ROWS and _is_luck(assembler, best):
+        if parts.examples >= FEW_ROWS and _is_luck(assembler, best, len(order)):
             best = assembler.program([])
+        if parts.examples >= FEW_ROWS and len(order) == 2:
+            best = assembler.program([body for body in best.bodies if not _is_a_toss_up(assembler, body)])
         was_cut_short |= share.ran_out
         if len(best.bodies) >= MAX_RULES_A_CLASS:
             budget.cut_short(f"A class reached the limit of {MAX_RULES_A_CLASS:,} rules. A tree has no such limit.")
@@ -132,10 +139,23 @@ def _assembler(parts: Parts, wanted: Bits, others: Bits, shape: Shape) -> Assemb
     return Assembler(parts, scorer.trusting() if parts.examples < FEW_ROWS else scorer, classes, shape)
 
 
-def _is_luck(assembler: Assembler, program: Program) -> bool:
+def _is_luck(assembler: Assembler, program: Program, classes: int) -> bool:
     """The score gives an error a least price, so among mixed labels any lucky run would pay for a rule."""
     found, admitted, _ = np.bitwise_count(assembler.union(program.bodies) & assembler.classes).sum(axis=1).tolist()
-    return assembler.scorer.information(found, admitted) < sum(assembler.pool[body][1] for body in program.bodies) / 2
+    cost = sum(assembler.pool[body][1] for body in program.bodies)
+    # One of many classes may have too few rows to pay in full, as may any class of a short table.
+    is_short_of_rows = classes > 2 or assembler.parts.examples < _ROWS_TO_PAY_IN_FULL
+    return assembler.scorer.information(found, admitted) < (cost / 2 if is_short_of_rows else cost)
+
+
+def _is_a_toss_up(assembler: Assembler, body: Body) -> bool:
+    """Whether a rule is right so little more often than wrong that its conditions may have been fitted to luck."""
+    covered, bits = assembler.pool[body]
+    found, admitted, _ = np.bitwise_count(covered & assembler.classes).sum(axis=1).tolist()
+    if admitted <= found / 4:
+        return False
+    evidence = found * log2(2 * max(found, 1) / (found + admitted)) + admitted * log2(2 * admitted / (found + admitted))
+    return bool(evidence < bits * _EVIDENCE_A_BIT)
 
 
 def _widest_first(assembler: Assembler, program: Program) -> list[Body]:

@@ -16,7 +16,7 @@ from conceptlearn.core.decision import spell_conjunction
 from conceptlearn.core.table import Table
 from conceptlearn.core.terms import IT, UNKNOWN, Term, sort_key
 from conceptlearn.core.vocabulary import Vocabulary
-from conceptlearn.learners.weighting import weights_of
+from conceptlearn.learners.weighting import repeated_rows, weights_of
 from conceptlearn.matching.arrays import Floats, Ints, Mask
 
 MET = 1
@@ -55,12 +55,17 @@ class Coded:
     classes: tuple[str, ...] = ()
     head: tuple[Term, ...] = ()
     weights: Floats | None = None
+    table: Table | None = None
 
     def __len__(self) -> int:
         return len(self.outcome)
 
     def weights_at(self, rows: Ints) -> Floats | None:
         return None if self.weights is None else self.weights[rows]
+
+    @property
+    def copies(self) -> Ints | None:
+        return None if self.table is None else repeated_rows(self.table)
 
     @cached_property
     def width(self) -> int:
@@ -124,13 +129,13 @@ def coded(table: Table, flags: Sequence[tuple[tuple[Condition, ...], Mask]] = ()
     outcome, weights = table.outcome, weights_of(table)
     assert outcome is not None
     if isinstance(outcome, Amounts):
-        return Coded(table.concept, features, outcome.amounts, weights=weights)
+        return Coded(table.concept, features, outcome.amounts, weights=weights, table=table)
     counts, values = outcome.counts, outcome.values
     order = sorted(np.flatnonzero(counts), key=lambda at: (-counts[at], values[at] != table.positive, str(values[at])))
     places = np.zeros(len(values), np.int64)
     places[order] = np.arange(len(order))
     classes = tuple(str(values[at]) for at in order)
-    return Coded(table.concept, features, places[outcome.codes], classes, weights=weights)
+    return Coded(table.concept, features, places[outcome.codes], classes, weights=weights, table=table)
 
 
 def flag(name: str, conditions: tuple[Condition, ...], met: Mask) -> Feature:

@@ -29,18 +29,22 @@ class Pruned(NamedTuple):
     leaves: Floats
 
 
-def folds_of(outcome: Floats | Ints, seed: int) -> list[Fold]:
-    """Stratified. A small table is dealt several times, a large one sampled, and a tiny one not at all."""
+def folds_of(outcome: Floats | Ints, seed: int, copies: Ints | None = None) -> list[Fold]:
+    """Stratified. A small table is dealt several times, a large one sampled, and a tiny one not at all.
+
+    Rows that share a number in `copies` stay on one side.
+    """
     random, count = np.random.default_rng(abs(seed)), len(outcome)
     if count < _FEW_ROWS:
         return []
     if count > _LARGE:
         order = random.permutation(count)
+        order = order if copies is None else order[copies].argsort(kind="stable")
         cut = max(_LARGE * 3 // 4, count // 5)
         return [Fold(np.sort(order[:cut]), np.sort(order[cut : 3 * cut]))]
     folds = []
     for _ in range(min(3, max(1, _ROWS_TO_VALIDATE // count))):
-        folds += dealt(outcome, random.random(count).argsort(), _FOLDS)
+        folds += dealt(outcome, random.random(count).argsort(), _FOLDS, copies)
     return folds[: 2 if count > _LARGE // 2 else None]
 
 
@@ -62,4 +66,7 @@ def pruned(nodes: Nodes, errors: Floats, losses: Floats, prices: Floats) -> Prun
 def fair_price(errors: Floats, deals: float, design_effect: float = 1) -> int:
     """The place of the highest price that makes hardly more errors than the best, over so many `deals` of the rows."""
     errors = errors / max(deals, 1) / design_effect
+    unsplit = errors[-1]
+    if unsplit - errors.min() < min(np.sqrt(unsplit), unsplit / 4):
+        return len(errors) - 1  # no tree is clearly better than guessing
     return int(np.flatnonzero(errors <= errors.min() + _TOLERANCE * np.sqrt(errors.min()))[-1])

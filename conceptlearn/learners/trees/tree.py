@@ -57,7 +57,7 @@ class Tree:
 
 def tree_of(data: Coded, settings: Settings, budget: Budget | None = None, keeps_merits: bool = False) -> Tree:
     """The trees that set the price of a leaf are grown beside the real one, which is the first."""
-    folds = folds_of(data.outcome, settings.seed) if settings.prune else []
+    folds = folds_of(data.outcome, settings.seed, data.copies) if settings.prune else []
     samples = [np.arange(len(data)), *(fold.training for fold in folds)]
     least_rows = 2 + settings.prune * len(data) // (_ROWS_A_SPLIT if data.classes else _ROWS_A_NUMERIC_SPLIT)
     nodes = Grower(data, settings, least_rows, keeps_merits=keeps_merits, budget=budget or Budget()).grown(samples)
