@@ -85,6 +85,14 @@ def ignoring(parts: Sequence[Dataset], names: Collection[str]) -> list[Dataset]:
     return [_without(part, set(matched)) for part in parts]
 
 
+def still_to_ignore(parts: Sequence[Dataset], earlier: Collection[str]) -> list[str]:
+    """Of the names that a model was told to ignore before, those that these parts have too."""
+    if not earlier:
+        return []
+    known = {name for part in parts for name in _predicates(part)}.difference(*(part.concepts for part in parts))
+    return [name for name, own in matched_names(earlier, known).items() if own in known]
+
+
 def _predicates(data: Dataset) -> list[str]:
     shared = [*(fact.link for fact in data.background.world), *(rule.name for rule in data.background.rules)]
     if isinstance(data.examples, Table):

@@ -23,7 +23,7 @@ from conceptlearn.learners.base import Learner, Start
 from conceptlearn.learners.keeping import MEMORY
 from conceptlearn.learners.methods import Choice, are_plain_rows, default_methods, learner_for
 from conceptlearn.learners.options import as_term, check_names, chosen
-from conceptlearn.lessons import Lesson, can_take, ignoring, lessons_of, notes_on, notes_on_background
+from conceptlearn.lessons import Lesson, can_take, ignoring, lessons_of, notes_on, notes_on_background, still_to_ignore
 from conceptlearn.loading import learners_in, with_earlier
 from conceptlearn.parallel import is_spread, spread
 from conceptlearn.printing import implied_targets, printed
@@ -156,7 +156,9 @@ class Model(Intake):
             learner = self._learner(target, [], background)
             learner.take_advice()
             return self._adopt(learner, background, [])
-        parts = ignoring(self._to_learn_from(data, target, positive), ignore)
+        parts = self._to_learn_from(data, target, positive)
+        ignore = [*ignore, *still_to_ignore(parts, self._ignored)]
+        parts = ignoring(parts, ignore)
         tables = [part.examples for part in parts if isinstance(part.examples, Table)]
         if positive is not None and not tables:
             raise InputError("--positive names a class of a table, but there is no table", start_of(data))
@@ -183,10 +185,11 @@ class Model(Intake):
             self._background = self._joined(data.background, [])  # the axioms on what was ignored still hold
         if tables and not ignore:
             data.compiled.update(edition=self._edition, parts=parts)
-        self.notes += dict.fromkeys(budget.limits)
         if budget.ran_out:
             cause = "Ctrl-C" if budget.was_interrupted else "The time limit"
-            self.notes.append(f"{cause} ended the search, so another run may give another model.")
+            budget.cut_short(f"{cause} ended the search, so another run may give another model.")
+        self.notes += dict.fromkeys(budget.limits)
+        self.limits += dict.fromkeys(budget.limits)
 
     def _learned_apart(self, lessons: Sequence[Lesson], trace: bool) -> dict[str, Learner]:
         """New concepts without arguments, each on a core of its own. One that may use an earlier is learned again."""

@@ -8,15 +8,16 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from conceptlearn.core.background import Background
-from conceptlearn.core.conditions import Condition, Link, Test, atoms, predicates
+from conceptlearn.core.conditions import Condition, IsUnknown, Link, Test, atoms, predicates
 from conceptlearn.core.dataset import Dataset
-from conceptlearn.core.decision import Decision, Target
+from conceptlearn.core.decision import Decision, Formula, Target
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.renaming import names_in
 from conceptlearn.core.terms import IT
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.formats.aiming import evident_positive
 from conceptlearn.formats.rdf.naming import with_names_in_use
+from conceptlearn.formats.rdf.standard import is_standard
 from conceptlearn.learners.base import Learner
 
 
@@ -28,18 +29,26 @@ def printed(saved: Dataset, learners: Sequence[Learner], written: Sequence[Decis
         return definitions
     conditions = [condition for learner in defining for condition in learner.conditions]
     conditions += [condition for it in written for _, case in it.walk() for condition in case.conditions]
+    conditions += _columns_in_formulas(saved)
     shown = [rule for learner in defining for rule in learner.printed]
     theories = [learner.concept for learner in defining if learner.method == "explain"]
     needed = _needed(saved, conditions, shown, theories)
     calls_python = any(name.startswith("function-") for own in saved.settings.values() for name in own)
     if calls_python or any(learner.needs_its_method for learner in defining):
         methods = Dataset(background=needed, methods=saved.methods, settings=saved.settings, targets=saved.targets)
-        learned = Dataset(blocks=saved.blocks, learned=saved.learned, decisions=saved.decisions, weights=saved.weights)
-        return "\n\n".join(filter(None, [str(learned), str(methods)]))
+        if shown:
+            learned = Dataset(blocks=saved.blocks, learned=saved.learned, decisions=saved.decisions)
+            definitions = str(replace(learned, weights=saved.weights))
+        return f"{definitions}\n\n{methods}"
     rest = replace(needed, rules=tuple(rule for rule in needed.rules if rule not in shown))
     targets = [str(target) for target in saved.targets.values() if not _is_implied(target, saved.decisions)]
     heading = "# The background that the answers depend on.\n" if rest.rules else ""
     return "\n\n".join(filter(None, [definitions, "\n".join(targets), heading + str(rest)]))
+
+
+def _columns_in_formulas(saved: Dataset) -> list[Condition]:
+    formulas = (leaf.value for it in saved.decisions for leaf in it.outcomes if isinstance(leaf.value, Formula))
+    return [Test(IT, addend.attribute, IsUnknown()) for formula in formulas for addend in formula.addends]
 
 
 def implied_targets(decisions: Iterable[Decision]) -> dict[str, Target]:
@@ -66,7 +75,9 @@ def _needed(saved: Dataset, conditions: list[Condition], shown: Sequence[Rule], 
     for rule in background.rules:
         rules_of.setdefault(rule.name, []).append(rule)
     conditions, used = list(conditions), set[str]()
-    waiting = {*theories, *_names(conditions, shown)}
+    # The exports allow for what a graph says under the W3C's own names, such as `owl:sameAs`.
+    standard = (name for name, iri in vocabulary.iris.items() if is_standard(iri))
+    waiting = {*theories, *_names(conditions, shown), *standard}
     while waiting:
         used |= waiting
         rules = [rule for name in waiting for rule in rules_of.get(name, ())]
@@ -81,6 +92,11 @@ def _needed(saved: Dataset, conditions: list[Condition], shown: Sequence[Rule], 
         vocabulary.transitive & used,
         iris=vocabulary.iris,
         texts=vocabulary.texts,
+        notations={
+            name: unusual
+            for name, notation in vocabulary.notations.items()
+            if (name in used or name in saved.targets) and (unusual := notation.unusual())
+        },
     )
     if vocabulary.iris:
         declared = with_names_in_use(declared, {*used, *saved.methods})

@@ -101,6 +101,14 @@ def test_tables(classes, positive, method, tmp_path):
     assert_alike(model, pd.DataFrame({"a": [1, 5, None], "colour": ["red", None, "blue"]}), tmp_path)
 
 
+def test_a_version_space_keeps_its_verdicts(tmp_path):
+    data = cl.read(EXAMPLES / "enjoy-sport.concept")
+    model = cl.learn(data, method="version-space")
+    printed = cl.load(cl.parse(str(model))).classify_all(data)
+    assert [it.answer for it in printed] == [it.answer for it in model.classify_all(data)]
+    assert all(it.prediction == (it.answer == "yes") for it in printed)
+
+
 def test_a_graph_keeps_its_names(tmp_path):
     bowed, others = ["violin", "viola", "cello"], ["guitar", "oud", "saw", "crotales", "dulcimer"]
     model = cl.learn(cl.read(EXAMPLES / "orchestra.ttl", positives=bowed, negatives=others, concept="Bowed"))

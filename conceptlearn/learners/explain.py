@@ -21,10 +21,11 @@ from conceptlearn.core.verdict import Verdict
 from conceptlearn.learners.base import Start, placed
 from conceptlearn.learners.particulars import particulars
 from conceptlearn.learners.ruled import RuleLearner
+from conceptlearn.learners.rules import own_facts
 from conceptlearn.learners.specializing import specialized
 from conceptlearn.logic.advice import unfolded
 from conceptlearn.logic.explanation import explained
-from conceptlearn.logic.failure import nearest_failure
+from conceptlearn.logic.failure import nearest_failure, why_unproved
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.logic.prover import Prover
 from conceptlearn.logic.subsumption import without_subsumed
@@ -155,7 +156,7 @@ class Explain(RuleLearner):
 
     def predictions(self, index: Index, among: Mask | None) -> Mask:
         if self._is_printed_program:
-            return derived_by(index, self._written, among)
+            return own_facts.predictions(index, self._written, among)
         yes = derived_by(index, self.rules, among)
         rest = ~yes if among is None else among & ~yes
         return yes | derived_by(
@@ -164,8 +165,7 @@ class Explain(RuleLearner):
 
     def verdicts(self, index: Index, among: Mask) -> dict[int, Verdict]:
         if self._is_printed_program:
-            found = rule_verdicts(index, self._written, among)
-            return {at: replace(verdict, prediction=verdict.answer == "yes") for at, verdict in found.items()}
+            return own_facts.verdicts(index, self._written, among)
         found = rule_verdicts(index, self.rules, among, "learned rule") if self.rules else {}
         rest = among & ~derived_by(index, self.rules, among)
         for at, verdict in self._theory_verdicts(index, rest).items():
@@ -191,7 +191,7 @@ class Explain(RuleLearner):
             for at, verdict in found.items():
                 example = index.examples[at]
                 goal = self._goal(example)
-                reason = nearest_failure(prover, [goal], example).reason if verdict.answer == "no" else ""
+                reason = why_unproved(prover, goal, example) if verdict.answer == "no" else ""
                 hedge = " but for an unknown" * (verdict.answer == "maybe")
                 found[at] = Verdict(verdict.answer, verdict.prediction, reason or f"the rules prove {goal}{hedge}")
         return found

@@ -30,6 +30,8 @@ def rules_or_tree(table: Table, budget: Budget) -> Choice:
     held, commonest, right, size = 0, 0, np.zeros(2, int), np.zeros(2, int)
     for taught, unseen in _folds(two_sided(table)):
         found = rule_list(taught, budget), tree_of(coded(taught), Settings(), budget).decision()
+        if budget.was_interrupted:
+            raise KeyboardInterrupt
         if budget.is_spent:
             return Choice("tree", "there was no time to compare it with rules")
         assert isinstance(unseen.outcome, Words)

@@ -70,10 +70,13 @@ def rule_list(table: Table, budget: Budget, flags: Sequence[tuple[tuple[Conditio
     def cases() -> Iterator[_Case]:
         """One at a time, so that finishing and counting a class's rules falls within the time limit."""
         left = np.ones(len(sample), bool)
-        for code, body in _listed(parts, members, bias, budget):
-            conditions, covered = sharpened(sample, parts, body, classes == code, left)
-            left &= ~covered
-            yield code, conditions
+        try:
+            for code, body in _listed(parts, members, bias, budget):
+                conditions, covered = sharpened(sample, parts, body, classes == code, left)
+                left &= ~covered
+                yield code, conditions
+        except KeyboardInterrupt:
+            budget.interrupt()
 
     decision = _counted(table, cases())
     if bias.max_clauses is None or len(decision.cases) <= bias.max_clauses + 1:

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from conceptlearn.core.definitions import Block
+from conceptlearn.core.background import Background
+from conceptlearn.core.definitions import Block, Mark
 from conceptlearn.core.errors import InputError, NoAnswer
 from conceptlearn.core.example import Example
 from conceptlearn.core.table import Table
@@ -18,6 +19,7 @@ from conceptlearn.learners.version_space.space import Space, Vote
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.matching import verdicts
 from conceptlearn.matching.arrays import Mask
+from conceptlearn.matching.coverage import cover
 from conceptlearn.matching.index import Index
 from conceptlearn.search.record import Step
 
@@ -36,6 +38,30 @@ class VersionSpace(Learner):
         self._space: Space = RowSpace([], self.background)
         self._is_unbuilt = bool(start.examples)
         self._unkept = 0
+        self._is_printed = bool(start.blocks) and not start.examples
+        """Whether it was read from its printed form. That gives the verdicts, but no vote: a `maybe` is guessed no."""
+        if self._is_printed:
+            self._blocks = list(start.blocks or ())
+
+    @property
+    def needs_its_method(self) -> bool:
+        """Hand-written blocks are alternatives, but `yes` needs every member of S; and they guess otherwise."""
+        return bool(self.blocks) and any(block.marked(Mark.USUALLY) or len(self.blocks) > 1 for block in self.blocks)
+
+    def _rest_on(self, background: Background) -> None:
+        if self._is_printed:
+            raise InputError(f"a printed version space has no examples, so resume {self.concept} from the saved model")
+        super()._rest_on(background)
+
+    def _printed_verdicts(self, index: Index, among: Mask) -> dict[int, Verdict]:
+        found = verdicts.verdicts(index, self.blocks, among)
+        is_yes = self.predictions(index, among)
+        for at, verdict in found.items():
+            if verdict.answer == "yes" and not is_yes[at]:
+                found[at] = replace(verdict, answer="maybe", prediction=False, reason="the hypotheses disagree")
+            else:
+                found[at] = replace(verdict, prediction=bool(is_yes[at]))
+        return found
 
     def __getstate__(self) -> dict[str, object]:
         """A space holds an index, so a copy builds its own from the examples."""
@@ -146,11 +172,15 @@ class VersionSpace(Learner):
         return steps
 
     def predictions(self, index: Index, among: Mask | None) -> Mask:
+        if self._is_printed:
+            return np.asarray(np.all([cover(index, block.whole, among=among) for block in self.blocks], axis=0))
         yes, maybe = self.space.answers(index, np.ones(index.size, bool) if among is None else among)
         yes[maybe] = [vote.yes > vote.no for vote in self.space.votes(index, maybe)]
         return yes
 
     def verdicts(self, index: Index, among: Mask) -> dict[int, Verdict]:
+        if self._is_printed:
+            return self._printed_verdicts(index, among)
         space = self.space
         yes, maybe = space.answers(index, among)
         votes = dict(zip(np.flatnonzero(maybe).tolist(), space.votes(index, maybe), strict=True))
@@ -199,7 +229,8 @@ class VersionSpace(Learner):
         }
 
     def __str__(self) -> str:
-        return "".join(f"# {line}\n" for line in telling.summary(self.space)) + super().__str__()
+        summary = [] if self._is_printed else telling.summary(self.space)
+        return "".join(f"# {line}\n" for line in summary) + super().__str__()
 
 
 def _tally(answer: Answer, vote: Vote | None, count: int | None) -> str:

@@ -49,7 +49,7 @@ def summary(space: Space) -> list[str]:
     general, count = first_of_g(space, _MOST_SHOWN), space.count
     lines = [f"S: {said(member)}" for member in space.specific[:_MOST_SHOWN]] or ["S: nothing"]
     lines += [f"S: and {len(space.specific) - _MOST_SHOWN} more"] * (len(space.specific) > _MOST_SHOWN)
-    lines += [f"G: {said(member)}" for member in general.members]
+    lines += dict.fromkeys(f"G: {said(member)}" for member in general.members)
     if not space.specific and not general.members and not general.goes_on and count is None:
         return [*lines, "G and the count wait for a positive, which shows what the values can be"]
     if general.goes_on or not general.members:
