@@ -9,7 +9,8 @@ import numpy as np
 from conceptlearn.classes import ignored_names, without_names
 from conceptlearn.core.background import Background
 from conceptlearn.core.dataset import Dataset
-from conceptlearn.core.errors import InputError, did_you_mean
+from conceptlearn.core.decision import Formula
+from conceptlearn.core.errors import InputError, NoAnswer, did_you_mean
 from conceptlearn.core.example import Example
 from conceptlearn.core.table import Amounts, Table
 from conceptlearn.formats.aiming import no_positive
@@ -114,6 +115,35 @@ def _without(data: Dataset, names: set[str]) -> Dataset:
         for e in data.examples
     ]
     return replace(data, examples=examples, background=background)
+
+
+def check_result(lesson: Lesson, learner: Learner, is_picked: bool) -> list[str]:
+    """Refuse a definition that says nothing of its examples, or give a note on it.
+
+    A table's constant is only refused where the method `is_picked` by default and there was nothing to learn from.
+    Otherwise it is the best guess that the rows allow, which a fold or an estimator must be able to give.
+    """
+    examples, concept = lesson.labelled, lesson.concept
+    if any(not block.lines for block in learner.blocks) and not learner.given and learner.method != "version-space":
+        raise NoAnswer(
+            f"no definition of {concept} was found: its positives have nothing in common, and no negative shows what "
+            "it excludes. Add some negative examples"
+        )
+    if not isinstance(examples, Table):
+        return []
+    if not examples.columns:
+        causes = "".join(f"; '{name}' is left out: {why}" for name, why in examples.left_out.items())
+        raise NoAnswer(f"the table has no column to learn {concept} from{causes}")
+    if len(learner.decisions) != 1 or learner.decisions[0].leaves > 1:
+        return []
+    [leaf] = learner.decisions[0].outcomes
+    if isinstance(leaf.value, Formula) or learner.background.bias is not None:
+        return []
+    if not isinstance(leaf.value, str) or leaf.right != leaf.rows:
+        return [f"No condition was found that predicts {concept} better than chance, so every row gets one answer."]
+    if is_picked:
+        raise NoAnswer(f"every row has {concept} = {leaf.value}, so nothing is told apart. Add rows of another class")
+    return [f"Every row has {concept} = {leaf.value}, so the model says that of any row."]
 
 
 def notes_on_background(lesson: Lesson, learner: Learner) -> list[str]:

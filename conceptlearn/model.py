@@ -23,7 +23,16 @@ from conceptlearn.learners.base import Learner, Start
 from conceptlearn.learners.keeping import MEMORY
 from conceptlearn.learners.methods import Choice, are_plain_rows, default_methods, learner_for
 from conceptlearn.learners.options import as_term, check_names, chosen
-from conceptlearn.lessons import Lesson, can_take, ignoring, lessons_of, notes_on, notes_on_background, still_to_ignore
+from conceptlearn.lessons import (
+    Lesson,
+    can_take,
+    check_result,
+    ignoring,
+    lessons_of,
+    notes_on,
+    notes_on_background,
+    still_to_ignore,
+)
 from conceptlearn.loading import learners_in, with_earlier
 from conceptlearn.parallel import is_spread, spread
 from conceptlearn.printing import implied_targets, printed
@@ -174,6 +183,8 @@ class Model(Intake):
                 learner = ready[lesson.concept] if is_ready else self._taught(lesson, background, budget, trace)
                 self.notes += notes_on_background(lesson, learner)
                 is_new = lesson.concept not in self._learners
+                if is_new and not budget.ran_out and learner.method != "nearest":
+                    self.notes += check_result(lesson, learner, is_picked=self._method is None)
                 self._adopt(learner, background, lesson.labelled)
                 self._count(learner, len(lesson.labelled), is_whole=True)
                 if self.memory and is_new and len(lesson.labelled) <= self.memory:

@@ -20,6 +20,8 @@ from conceptlearn.formats.rdf.naming import with_names_in_use
 from conceptlearn.formats.rdf.standard import is_standard
 from conceptlearn.learners.base import Learner
 
+_SETTINGS_THAT_ANSWER = "function-", "theory"
+
 
 def printed(saved: Dataset, learners: Sequence[Learner], written: Sequence[Decision]) -> str:
     """`saved` is the model as it would be saved without examples, and `written` are its hand-written decisions."""
@@ -33,9 +35,12 @@ def printed(saved: Dataset, learners: Sequence[Learner], written: Sequence[Decis
     shown = [rule for learner in defining for rule in learner.printed]
     theories = [learner.concept for learner in defining if learner.method == "explain"]
     needed = _needed(saved, conditions, shown, theories)
-    calls_python = any(name.startswith("function-") for own in saved.settings.values() for name in own)
-    if calls_python or any(learner.needs_its_method for learner in defining):
-        methods = Dataset(background=needed, methods=saved.methods, settings=saved.settings, targets=saved.targets)
+    settings = {
+        concept: {name: it for name, it in own.items() if name.startswith(_SETTINGS_THAT_ANSWER)}
+        for concept, own in saved.settings.items()
+    }
+    if any(settings.values()) or any(learner.needs_its_method for learner in defining):
+        methods = Dataset(background=needed, methods=saved.methods, settings=settings, targets=saved.targets)
         if shown:
             learned = Dataset(blocks=saved.blocks, learned=saved.learned, decisions=saved.decisions)
             definitions = str(replace(learned, weights=saved.weights))

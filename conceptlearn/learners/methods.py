@@ -70,7 +70,7 @@ def default_methods(
     if has_options:
         return [Choice("rules", "options are set, and near-miss takes none")]
     exact = Choice("near-miss", "it fits every example, and marks what the negatives show to matter")
-    tolerant = Choice("rules", "no short definition fits every example, so some labels may be wrong")
+    tolerant = Choice("rules", "a quick search found no short definition that fits every example")
     return [exact, tolerant] if len(examples) >= _ENOUGH_FOR_NOISE else [exact]
 
 

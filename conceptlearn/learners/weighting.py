@@ -17,7 +17,7 @@ MAX_MEAN_REPEATS = 10
 
 _DRAWS_A_ROW = 4
 _MIN_DRAWS = 2000
-_MISLEADING_COPIES = 1.6
+_MISLEADING_COPIES = 1.5
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -96,10 +96,16 @@ def representative_rows(table: Table, classes: Ints, most: int, least_of_a_class
 
 def _copies_a_row(table: Table) -> float:
     copies = repeated_rows(table)
-    return 1 if copies is None else len(copies) / len(np.unique(copies))
+    return 1 if copies is None else _usual_copies(copies)
+
+
+def _usual_copies(copies: Ints) -> float:
+    """The mean number of copies of a row, where one row with very many, such as a blank one, counts for little."""
+    sizes = np.unique(copies, return_counts=True)[1]
+    return float(np.minimum(sizes, 2 * np.median(sizes)).mean())
 
 
 def repeated_rows(table: Table) -> Ints | None:
     """A number for each row that it shares with its copies, if there are enough of those to mislead a learner."""
     copies = copies_in(table)
-    return copies if copies is not None and len(copies) >= _MISLEADING_COPIES * len(np.unique(copies)) else None
+    return copies if copies is not None and _usual_copies(copies) >= _MISLEADING_COPIES else None

@@ -34,7 +34,9 @@ class Goal(NamedTuple):
 
 
 class Beam:
-    def __init__(self, proposer: Proposer, goal: Goal, width: int, budget: Budget) -> None:
+    def __init__(self, proposer: Proposer, goal: Goal, width: int, budget: Budget, until: float = np.inf) -> None:
+        """The search ends when the budget's count of work reaches `until`."""
+        self.until = until
         self.proposer, self.goal, self.width, self.budget = proposer, goal, width, budget
         self.positives, self.negatives = int(goal.positive.sum()), int(goal.negative.sum())
         self.to_beat = np.array(-np.inf)
@@ -47,7 +49,7 @@ class Beam:
             return None
         best, level, idle = start, [start], 0
         records = [-np.inf] * _STAGES
-        while level and idle < _PATIENCE and not self.budget.is_spent:
+        while level and idle < _PATIENCE and self.budget.work < self.until and not self.budget.is_spent:
             if not best.count(self.goal.negative):
                 self.to_beat = _worth(self._kept(best), _totals(best)[1])
             level = self._next_level([draft for draft in level if draft.count(self.goal.negative)])

@@ -24,7 +24,9 @@ SUBJECT = Variable("subject")
 """What a trait is said of. Its other variables are local."""
 
 _OTHER = Variable("other")
-_MOST_TRAITS = 384
+MAX_TRAITS = 384
+_LONG_ENOUGH_FOR_IDS = 20
+"""In a lesson of so many examples, a kind or value that one example alone has is that example's id."""
 _FEW_VALUES = 12
 
 Bits = NDArray[np.uint64]
@@ -126,17 +128,19 @@ class CommonTraits(Traits):
         self.index = index
         self.individuals: set[Condition] = set()
         """The traits that name a thing of the world which no scene speaks of: the last resort of a search."""
+        self.left_out = 0
+        """How many kinds and values are not on offer."""
         wanted = list(self._common(positive, counting))
         self.asserted = len(wanted)
         """How many traits, from the first, may be asked for. The rest are only ever denied."""
-        super().__init__(
-            index, [*wanted, *self._roles(), *(self._counts(wanted) if counting else ())][: 2 * _MOST_TRAITS]
-        )
+        denied = [*self._roles(), *(self._counts(wanted) if counting else ())]
+        super().__init__(index, [*wanted, *denied][: 2 * MAX_TRAITS])
 
     def _common(self, positive: Mask, individuals: bool) -> Iterator[Condition]:
         """Kinds, values and shared things, those of the positives' scenes first."""
         index, vocabulary = self.index, self.index.vocabulary
         weight = np.append(np.where(positive, index.size, 1), index.size)
+        has_ids = index.size >= _LONG_ENOUGH_FOR_IDS and positive.sum() > 1
         counts: Counter[Condition] = Counter()
 
         def tallied(relation: Relation, position: int) -> Iterator[tuple[Term, int]]:
@@ -145,6 +149,12 @@ class CommonTraits(Traits):
             terms = [index.symbols[symbol] for symbol in nodes.tolist()]
             known = sorted(zip(terms, totals, strict=True), key=lambda pair: sort_key(pair[0]))
             few = len(known) <= _FEW_VALUES
+            if has_ids and not few:
+                holders = np.unique(codes << 32 | (relation.scenes + 1))
+                is_alone = np.bincount(holders >> 32) == 1
+                is_alone[codes[relation.scenes == WORLD]] = False
+                ids = {term for term, alone in zip(terms, is_alone.tolist(), strict=True) if alone}
+                known = [(term, n) for term, n in known if term not in ids or len(vocabulary.above(term)) > 1]
             return (
                 (t, n) for t, n in known if t is not UNKNOWN and not holds_own_name(t) and (few or magnitude(t) is None)
             )
@@ -167,7 +177,11 @@ class CommonTraits(Traits):
         self.individuals = {trait for trait in counts if isinstance(trait, Comparison) and trait.right in unspoken}
         for trait in () if individuals else self.individuals:
             del counts[trait]
-        return (trait for trait, _ in counts.most_common(_MOST_TRAITS))
+        self.left_out = max(0, len(counts) - MAX_TRAITS)
+        ranked = [trait for trait, _ in counts.most_common()]
+        # A total's remainder counts the negatives that have the trait, and those that many have are worth denying.
+        of_negatives = sorted(ranked[MAX_TRAITS * 7 // 8 :], key=lambda trait: -(counts[trait] % max(1, index.size)))
+        return iter([*ranked[: MAX_TRAITS * 7 // 8], *of_negatives][:MAX_TRAITS])
 
     def _roles(self) -> Iterator[Link]:
         for name, arity in self.index.signatures:

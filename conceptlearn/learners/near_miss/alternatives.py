@@ -17,8 +17,10 @@ from conceptlearn.search.budget import Budget
 from conceptlearn.search.draft import Draft, head_for
 from conceptlearn.search.lesson import Lesson
 from conceptlearn.search.luck import ENOUGH_TO_TELL, TOO_REGULAR, chance
+from conceptlearn.search.proposals import MOST_OBJECTS
 from conceptlearn.search.proposer import Proposer
 from conceptlearn.search.tightening import tightened
+from conceptlearn.search.traits import MAX_TRAITS
 
 _NARROW = 2
 _WIDTH = 8
@@ -27,17 +29,57 @@ _WORK_FOR_WIDE_SEARCHES = 60_000_000
 _MOST_WHEN_SIMPLE = 4
 _DEAREST_WHEN_SIMPLE = 16
 _MOST_TO_POLISH = 6
+_QUICK_WIDTH = 4
+_NOT_SIMPLE = "no short definition was found that fits every example"
+
+MAX_WORK_WHEN_SIMPLE = 8_000_000
+"""For each alternative, while another method stands ready: about four seconds."""
 
 
 class Alternatives:
-    def __init__(self, lesson: Lesson, proposer: Proposer, budget: Budget) -> None:
+    def __init__(self, lesson: Lesson, proposer: Proposer, budget: Budget, until: float = np.inf) -> None:
+        """With `until`, the search is narrow, and gives up when the budget's count of work reaches it."""
+        self._until, self._is_quick = until, until < np.inf
         self.lesson, self.proposer, self.budget, self.index = lesson, proposer, budget, lesson.index
         self._wide_until = budget.work + _WORK_FOR_WIDE_SEARCHES
+        self._was_narrowed = self._ran_out_of_objects = False
 
     def covering(self, positives: Mask) -> list[Description]:
+        found = self._covering(positives)
+        self._until = np.inf
+        if self.budget.ran_out:
+            return list(map(_description, found))
+        descriptions = self._tightened(self._merged(found, positives), positives)
+        if len(descriptions) > 1:
+            self._name_limits()
+        return descriptions
+
+    def untightened(self, positives: Mask) -> list[Description]:
+        return list(map(_description, self._covering(positives)))
+
+    def _name_limits(self) -> None:
+        """Those that may have kept the search from a definition with fewer alternatives."""
+        if self._was_narrowed:
+            self.budget.cut_short(
+                "The search reached its limit of work and went on more narrowly, so a shorter definition may exist. "
+                "With --time-limit it stays wide until the time is up."
+            )
+        if self._ran_out_of_objects:
+            self.budget.cut_short(
+                f"The search reached its limit of {MOST_OBJECTS} objects, so a shorter definition with more may exist."
+            )
+        if self.proposer.traits.left_out:
+            self.budget.cut_short(
+                f"The search tried the {MAX_TRAITS} commonest kinds and values, and left out "
+                f"{self.proposer.traits.left_out:,}. --method rules has no such limit."
+            )
+
+    def _covering(self, positives: Mask) -> list[Draft | Description]:
         found: list[Draft | Description] = []
         remaining = positives.copy()
         while remaining.any() and not (found and self.budget.is_spent):
+            if self.budget.wants_simple and not self._is_quick:
+                self._until = self.budget.work + MAX_WORK_WHEN_SIMPLE
             found.append(self._for_all(remaining) or self._for_most(remaining) or self._for_first(remaining))
             before = int(remaining.sum())
             remaining &= ~self._covers(found[-1])
@@ -46,11 +88,12 @@ class Alternatives:
             is_long = (
                 len(found) + remaining.any() > _MOST_WHEN_SIMPLE or conditions > positives.sum() + _MOST_WHEN_SIMPLE * 4
             )
-            if self.budget.wants_simple and (is_long or is_slow or _looks_like_luck(found[-1])):
-                raise NoAnswer("no short definition fits every example")
-        if self.budget.ran_out:
-            return [alternative.description if isinstance(alternative, Draft) else alternative for alternative in found]
-        return self._tightened(self._merged(found, positives), positives)
+            is_luck = _looks_like_luck(
+                found[-1], before - remaining.sum() if len(found) + remaining.any() > 1 else None
+            )
+            if self.budget.wants_simple and (is_long or is_slow or is_luck):
+                raise NoAnswer(_NOT_SIMPLE)
+        return found
 
     @cached_property
     def _counting_proposer(self) -> Proposer:
@@ -58,14 +101,24 @@ class Alternatives:
 
     @property
     def _may_search_widely(self) -> bool:
-        return self.budget.work < self._wide_until and not self.budget.is_spent
+        is_narrowed = self.budget.work >= self._wide_until and not self.budget.is_timed
+        self._was_narrowed |= is_narrowed
+        return not is_narrowed and not self.budget.is_spent
 
     def _covers(self, found: Draft | Description) -> Mask:
-        return self.lesson.taken_in(found.description if isinstance(found, Draft) else found)
+        return self.lesson.taken_in(_description(found))
 
     def _beam(self, start: Draft, positives: Mask, least: int, width: int, counting: bool = False) -> Draft | None:
         proposer = self._counting_proposer if counting else self.proposer
-        return Beam(proposer, Goal(positives, self.lesson.negative, least), width, self.budget).search(start)
+        width = min(width, _QUICK_WIDTH) if self._is_quick else width
+        draft = Beam(proposer, Goal(positives, self.lesson.negative, least), width, self.budget, self._until).search(
+            start
+        )
+        if draft is not None and draft.count(self.lesson.negative):
+            self._ran_out_of_objects |= draft.added_objects >= MOST_OBJECTS
+            if self.budget.work >= self._until:
+                raise NoAnswer(_NOT_SIMPLE)
+        return draft
 
     def _start(self, positives: Mask) -> Draft:
         head = head_for(self.lesson.forms[int(positives.argmax())].anonymous.args)
@@ -160,8 +213,16 @@ class Alternatives:
         return tightened(self.proposer, draft.restricted(positives))
 
 
-def _looks_like_luck(found: Draft | Description) -> bool:
-    """Wrong labels are fitted by a pile of prohibitions and narrow bounds, or by a whole scene."""
+def _description(found: Draft | Description) -> Description:
+    return found.description if isinstance(found, Draft) else found
+
+
+def _looks_like_luck(found: Draft | Description, gained: int | None) -> bool:
+    """Wrong labels are fitted by a pile of prohibitions and narrow bounds, or by a whole scene.
+
+    One of several alternatives must also have `gained` more positives than it costs.
+    """
     if isinstance(found, Draft):
-        return sum(step.cost for step in found.steps) > _DEAREST_WHEN_SIMPLE
+        cost = sum(step.cost for step in found.steps)
+        return cost > _DEAREST_WHEN_SIMPLE or (gained is not None and gained < cost)
     return len(found.conditions) > 2 * _DEAREST_WHEN_SIMPLE

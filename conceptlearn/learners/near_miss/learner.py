@@ -11,12 +11,14 @@ import numpy as np
 from conceptlearn.core.background import Background
 from conceptlearn.core.conditions import OneOf, inner
 from conceptlearn.core.definitions import Block, Line, Mark
+from conceptlearn.core.errors import NoAnswer
 from conceptlearn.core.example import Example
 from conceptlearn.learners.base import Learner, Start
 from conceptlearn.learners.near_miss.alternatives import Alternatives
 from conceptlearn.learners.near_miss.exact import refuse_twins
 from conceptlearn.learners.near_miss.marking import marked
 from conceptlearn.learners.near_miss.naming import named
+from conceptlearn.learners.near_miss.scouting import LONG_LESSON, is_promising
 from conceptlearn.learners.near_miss.story import Story, new_demands
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.matching.alignment import closest
@@ -112,6 +114,9 @@ class NearMiss(Learner):
         return steps
 
     def _settled(self) -> list[Block]:
+        is_long = self.budget.wants_simple and self.count >= LONG_LESSON and any(it.label for it in self.examples)
+        if is_long and not is_promising(list(self.examples), self.background, self.budget):
+            raise NoAnswer("no short definition was found for a sample of the examples")
         lesson = self._lesson(self.examples)
         if not self.given:
             return self._searched(lesson, Proposer(lesson.index, lesson.positive), []) if lesson.positive.any() else []

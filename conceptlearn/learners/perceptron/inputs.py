@@ -14,7 +14,7 @@ from conceptlearn.matching.arrays import Floats
 from conceptlearn.matching.coverage import cover, witnesses
 from conceptlearn.matching.index import Index
 
-_MOST_VALUES = 64
+MAX_VALUES = 64
 _YES_FOR = {"no": "yes", "false": "true", "No": "Yes", "False": "True", "NO": "YES", "FALSE": "TRUE"}
 _VALUE = Variable("value")
 
@@ -75,5 +75,5 @@ def rounded(amount: float, digits: int) -> Number:
 
 def _values(column: Words) -> list[Term]:
     counts = {value: count for value, count in zip(column.values, column.counts.tolist(), strict=True) if count}
-    commonest = sorted(counts, key=lambda value: (-counts[value], sort_key(value)))[:_MOST_VALUES]
+    commonest = sorted(counts, key=lambda value: (-counts[value], sort_key(value)))[:MAX_VALUES]
     return sorted(commonest, key=sort_key)

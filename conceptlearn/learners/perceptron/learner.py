@@ -14,13 +14,13 @@ from conceptlearn.core.decision import Decision
 from conceptlearn.core.definitions import Block
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.example import Example
-from conceptlearn.core.table import Table
+from conceptlearn.core.table import Table, Words
 from conceptlearn.core.terms import IT, Variable
 from conceptlearn.core.verdict import Verdict
 from conceptlearn.core.weights import Input, Measure, Weights
 from conceptlearn.learners.base import Start
 from conceptlearn.learners.deciding import DecisionLearner, of_one_arity
-from conceptlearn.learners.perceptron.inputs import matrix_of, plain_inputs, scaled_inputs
+from conceptlearn.learners.perceptron.inputs import MAX_VALUES, matrix_of, plain_inputs, scaled_inputs
 from conceptlearn.learners.perceptron.network import Network
 from conceptlearn.learners.perceptron.telling import Reasons, steps_of
 from conceptlearn.learners.perceptron.training import Regime, Training, winners
@@ -141,6 +141,11 @@ class Perceptron(DecisionLearner):
         table = as_table(batches, self.concept, self.background)
         if isinstance(table.outcome, Amounts):
             raise InputError(f"a perceptron needs classes, but '{self.concept}' holds numbers; try --method tree")
+        if len(table) > _MOST_ROWS:
+            self.budget.cut_short(f"The perceptron learned from a sample of {_MOST_ROWS:,} rows, which is its limit.")
+        for name, column in table.columns.items():
+            if isinstance(column, Words) and np.count_nonzero(column.counts) > MAX_VALUES:
+                self.budget.cut_short(f"The perceptron weighs only the {MAX_VALUES} commonest values of '{name}'.")
         return table.take(sampled(np.arange(len(table)), _MOST_ROWS))
 
     def _first(self, lesson: Sequence[Example]) -> Network:

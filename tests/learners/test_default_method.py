@@ -1,0 +1,66 @@
+"""What the default costs on long lessons, and what is not a result."""
+
+import random
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import conceptlearn as cl
+from conceptlearn.learners.near_miss import learner as near_miss
+from conceptlearn.learners.near_miss.scouting import LONG_LESSON
+
+
+def stacks(noise):
+    chance, lines = random.Random(0), []
+    for n in range(LONG_LESSON):
+        kinds = chance.choices(["brick", "wedge", "ball"], k=3)
+        label = (kinds[0] == "wedge") != (chance.random() < noise)
+        parts = (f"{it}: {kind} [size = {chance.randrange(9)}]" for it, kind in zip("abc", kinds, strict=True))
+        lines.append(f"{'positive' if label else 'negative'} p s{n} {{ {'; '.join(parts)}; on(a, b) }}")
+    return cl.parse("\n".join(lines))
+
+
+def test_a_long_noisy_lesson_is_never_searched_whole_by_near_miss(monkeypatch):
+    monkeypatch.setattr(near_miss.NearMiss, "_lesson", lambda *_: pytest.fail("the whole lesson was searched"))
+    data = stacks(0.1)
+    assert str(cl.learn(data)) == str(cl.learn(data, method="rules"))
+
+
+def test_a_long_clean_lesson_still_gets_near_miss():
+    model = cl.learn(data := stacks(0))
+    assert (model.method, model.score(data)) == ("near-miss", (LONG_LESSON, 0))
+
+
+def test_ids_do_not_crowd_out_a_value_that_only_negatives_have():
+    lines = [
+        f"{'negative' if n % 4 == 0 else 'positive'} safe {{ "
+        + "; ".join(f"o{at} [serial = s{n}_{at}]" for at in range(20))
+        + f"; x: cup; x [holds = {'poison' if n % 4 == 0 else f'drink{n % 30}'}] }}"
+        for n in range(60)
+    ]
+    model = cl.learn(cl.parse("\n".join(lines)), method="near-miss")
+    assert len(model.blocks) == 1
+    assert "poison" in str(model)
+
+
+@pytest.mark.parametrize("method", [None, "rules", "tree", "version-space", "near-miss"])
+def test_a_table_of_ids_alone_has_no_result(method):
+    frame = pd.DataFrame({"id": [f"row-{n}" for n in range(60)], "y": ["yes", "no", "no"] * 20})
+    with pytest.raises((cl.NoAnswer, cl.InputError)):
+        cl.learn(frame, method=method)
+
+
+def test_a_table_of_one_class_has_no_result():
+    with pytest.raises(cl.NoAnswer, match="every row has y = yes"):
+        cl.learn(pd.DataFrame({"a": np.arange(40) % 7, "y": "yes"}))
+
+
+def test_positives_with_nothing_in_common_have_no_result():
+    with pytest.raises(cl.NoAnswer, match="nothing in common"):
+        cl.learn(cl.parse("positive p [a = 1]; positive p [b = 2]"))
+
+
+def test_a_constant_is_called_one():
+    frame = pd.DataFrame({"a": np.arange(200) % 2, "y": np.where(np.arange(200) // 2 % 5, "no", "yes")})
+    assert any("better than chance" in note for note in cl.learn(frame).notes)
