@@ -131,7 +131,7 @@ def check_result(lesson: Lesson, learner: Learner, is_picked: bool) -> list[str]
         )
     if not isinstance(examples, Table):
         return []
-    if not examples.columns:
+    if not examples.columns and (is_picked or examples.left_out):
         causes = "".join(f"; '{name}' is left out: {why}" for name, why in examples.left_out.items())
         raise NoAnswer(f"the table has no column to learn {concept} from{causes}")
     if len(learner.decisions) != 1 or learner.decisions[0].leaves > 1:

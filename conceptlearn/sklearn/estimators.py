@@ -10,7 +10,7 @@ from warnings import warn
 import numpy as np
 from narwhals.dependencies import is_into_dataframe
 from numpy.typing import NDArray
-from scipy.sparse import issparse
+from scipy.sparse import issparse  # type: ignore[import-untyped]
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils import check_array, check_consistent_length, check_random_state, column_or_1d
 from sklearn.utils.class_weight import compute_sample_weight

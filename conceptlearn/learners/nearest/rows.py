@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from conceptlearn.core.columns import Amounts, Column
+from conceptlearn.core.columns import INFINITY, Amounts, Column
 from conceptlearn.core.terms import Term, sort_key
 from conceptlearn.learners.nearest.voting import Neighbours
 from conceptlearn.learners.readings import amounts_in, words_in
@@ -38,7 +38,7 @@ class Axis:
     def of(cls, name: str, column: Column) -> Axis | None:
         """None for a column in which the rows do not differ."""
         if isinstance(column, Amounts):
-            known = column.amounts[~column.unknown]
+            known = column.amounts[np.abs(column.amounts) < INFINITY]
             span = float(known.max() / 2 - known.min() / 2) if len(known) else 0
             return cls(name, None, float(np.median(known / 2)), span) if span else None
         values = sorted((v for v, count in zip(column.values, column.counts, strict=True) if count), key=sort_key)
@@ -49,7 +49,8 @@ class Axis:
         column = Amounts(np.full(size, np.nan)) if column is None else column
         if self.places is None:
             # Halves, so that no difference overflows.
-            shares = (amounts_in(column).amounts / 2 - self.middle) / self.span
+            amounts = amounts_in(column).amounts
+            shares = np.where(np.abs(amounts) == INFINITY, np.sign(amounts), (amounts / 2 - self.middle) / self.span)
             return np.where(np.isnan(shares), 0, shares.clip(-_FURTHEST, _FURTHEST))
         words = words_in(column)
         return np.array([self.places.get(value, -1) for value in words.values], np.int64)[words.codes]

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from conceptlearn.core.columns import Amounts, Column, Words
-from conceptlearn.core.conditions import IsUnknown, Link, Test, has_value
+from conceptlearn.core.columns import INFINITY, Amounts, Column, Words
+from conceptlearn.core.conditions import Compared, IsUnknown, Link, Test, has_value
 from conceptlearn.core.description import Description
 from conceptlearn.core.terms import IT, UNKNOWN, Number, Term, Variable, number, sort_key
 from conceptlearn.core.weights import Input, Measure
@@ -15,6 +15,7 @@ from conceptlearn.matching.coverage import cover, witnesses
 from conceptlearn.matching.index import Index
 
 MAX_VALUES = 64
+_CUTS = 16
 _YES_FOR = {"no": "yes", "false": "true", "No": "Yes", "False": "True", "NO": "YES", "FALSE": "TRUE"}
 _VALUE = Variable("value")
 
@@ -41,7 +42,11 @@ def scaled_inputs(columns: Mapping[str, Column]) -> Iterator[Input]:
                 yield (Test(IT, name, IsUnknown()) if value is UNKNOWN else has_value(IT, name, value),)
             continue
         known = column.amounts[~column.unknown]
-        if len(known) and known.min() < known.max():
+        if INFINITY in np.abs(known):
+            # A sum cannot hold an infinite cell, so such a column is weighed by its side of each of a few cuts.
+            cuts = np.unique(np.quantile(known, np.arange(1, _CUTS) / _CUTS, method="lower"))
+            yield from ((Test(IT, name, Compared(">", number(cut))),) for cut in cuts.tolist() if cut < known.max())
+        elif len(known) and known.min() < known.max():
             largest = np.abs(known).max()
             mean, spread = (known / largest).mean() * largest, (known / largest).std() * largest
             yield Measure(name, number(round(float(mean), 2 - int(np.floor(np.log10(spread))))), rounded(spread, 3))

@@ -7,6 +7,7 @@ from math import floor, log10
 
 import numpy as np
 
+from conceptlearn.core.columns import INFINITY
 from conceptlearn.core.decision import Addend, Formula
 from conceptlearn.core.terms import Number, number
 from conceptlearn.learners.trees.coding import Coded
@@ -107,7 +108,7 @@ def _terms(data: Coded, most: int) -> tuple[list[str], list[float], list[float],
         if feature.column is not None and len(known := feature.column.amounts[~feature.column.unknown]):
             with np.errstate(over="ignore", invalid="ignore"):
                 spread = float(known.std())
-            if 0 < spread < np.inf and known.min() < known.max():
+            if 0 < spread < np.inf and known.min() < known.max() and INFINITY not in np.abs(known):
                 mean = float(rounded(known.mean(), spread / 100))
                 found.append((feature.name, mean, spread, np.nan_to_num((feature.column.amounts - mean) / spread)))
     best = sorted(sorted(range(len(found)), key=lambda at: -abs(found[at][3] @ data.goal))[:most])

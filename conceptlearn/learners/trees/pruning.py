@@ -16,6 +16,8 @@ _ROWS_TO_VALIDATE = 4000
 _LARGE = 40_000
 _TOLERANCE = 0.2
 """How many standard errors a smaller tree may lose."""
+_LUCKY_SAVING = 5
+"""A leaf may save so many errors by luck. A tree of such leaves has to be clearly better than guessing."""
 
 PRICES = np.array([0, 0.2, 0.3, 0.4, 0.51, 0.7, *(1.01 * 2 ** (np.arange(24) / 2))])
 """Of a leaf, in wrong rows."""
@@ -66,7 +68,6 @@ def pruned(nodes: Nodes, errors: Floats, losses: Floats, prices: Floats) -> Prun
 def fair_price(errors: Floats, deals: float, design_effect: float = 1) -> int:
     """The place of the highest price that makes hardly more errors than the best, over so many `deals` of the rows."""
     errors = errors / max(deals, 1) / design_effect
-    unsplit = errors[-1]
-    if unsplit - errors.min() < min(np.sqrt(unsplit), unsplit / 4):
-        return len(errors) - 1  # no tree is clearly better than guessing
-    return int(np.flatnonzero(errors <= errors.min() + _TOLERANCE * np.sqrt(errors.min()))[-1])
+    fair, unsplit = int(np.flatnonzero(errors <= errors.min() + _TOLERANCE * np.sqrt(errors.min()))[-1]), errors[-1]
+    is_like_guessing = unsplit - errors.min() < min(np.sqrt(unsplit), unsplit / 4)
+    return len(errors) - 1 if is_like_guessing and PRICES[fair] < _LUCKY_SAVING else fair
