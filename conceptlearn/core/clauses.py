@@ -65,7 +65,7 @@ def holds_goals(condition: object) -> bool:
     """Whether the condition is the body of a clause."""
     if getattr(condition, "name", None) not in (PROCEDURE, COPY):
         return False
-    args = getattr(condition, "args", ())
+    args: Sequence[Term] = getattr(condition, "args", ())
     return len(args) == 2 and isinstance(args[0], int)
 
 

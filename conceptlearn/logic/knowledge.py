@@ -1,7 +1,8 @@
 """Rules as background knowledge: an index that also knows what follows from its facts.
 
 A predicate is derived when it is first asked about, with only those that it needs. One whose facts
-cannot be listed, and a Python function, is asked about a row at a time instead.
+cannot be listed, and a Python function, is asked about a row at a time instead. So is a link that
+has far more facts than the data has, such as the closure of a long chain.
 """
 
 from __future__ import annotations
@@ -19,15 +20,24 @@ from conceptlearn.core.errors import InputError
 from conceptlearn.core.terms import IT, Term, Variable, spell
 from conceptlearn.core.vocabulary import Domain
 from conceptlearn.logic import functions
-from conceptlearn.logic.deriving import MOST_FACTS, Fixpoint, ranges_over_objects
+from conceptlearn.logic.deriving import MOST_FACTS, Fixpoint, TooManyFacts, ranges_over_objects
+from conceptlearn.logic.excerpt import excerpt
+from conceptlearn.logic.on_demand import OnDemand, can_answer
 from conceptlearn.logic.prover import Prover
 from conceptlearn.logic.theory import Signature, Theory, spoken
+from conceptlearn.matching.arrays import NO_INTS
 from conceptlearn.matching.bindings import Bindings
+from conceptlearn.matching.comparing import values
+from conceptlearn.matching.coverage import matched
 from conceptlearn.matching.index import Index
 from conceptlearn.matching.relation import WORLD, Relation
 
-_MOST_TRIED = 200_000
+MAX_TRIED = 200_000
 """A learner is offered a predicate that is asked a row at a time only if it has so few rows to try."""
+
+MAX_LISTED = 300_000
+LISTED_A_FACT = 4
+"""A link is answered on demand, if it can be, once it has this many facts and so many more for each stated one."""
 
 _SUBJECTS = tuple(map(Variable, "ab"))
 
@@ -38,7 +48,11 @@ class Knowledge:
         self._facts: dict[tuple[Signature, bool], Fixpoint] = {}
         self._tried: dict[Signature, Relation] = {}
         self._answers: dict[tuple[Condition, int, bool], list[dict[Variable, Term]]] = {}
+        self._on_demand: dict[Signature, OnDemand | None] = {}
+        self._excerpts: dict[Signature, Relation] = {}
         self.offered: list[Signature] = []
+        self.limits: list[str] = []
+        """A clause for each predicate of which a learner is offered a part, or nothing."""
 
     @cached_property
     def prover(self) -> Prover:
@@ -50,20 +64,56 @@ class Knowledge:
     def relation(self, name: str, arity: int, possibly: bool) -> Relation:
         if (name, arity) in self._tried:
             return self._tried[name, arity]
+        return self._excerpts[name, arity] if (name, arity) in self._excerpts else self._listed(name, arity, possibly)
+
+    def _listed(self, name: str, arity: int, possibly: bool) -> Relation:
         if (name, arity) not in self.theory.rules or (name, arity) in self.theory.on_request:
             return self.index.stated(spoken(name), arity, possibly)
+        if ((name, arity), possibly) not in self._facts and (large := self._demanded((name, arity))):
+            return large.everything(self.most_facts)
         if ((name, arity), possibly) not in self._facts:
-            for needed in self.theory.needed_by([(name, arity)]):
-                # What a `not` asks about is needed in the other mode, so a lower group is derived in both.
-                for mode in {True, not self.index.has_unknowns}:
-                    self._derive(needed, mode)
+            self._derive_below((name, arity))
+            self._derive((name, arity), self.most_facts)
         return self._facts[(name, arity), possibly].facts[name, arity].relation
 
-    def _derive(self, wanted: Signature, possibly: bool) -> None:
+    def _derive_below(self, wanted: Signature) -> None:
+        for needed in self.theory.needed_by([wanted]):
+            if needed not in self.theory.groups[wanted] and not self._demanded(needed):
+                self._derive(needed, self.most_facts)
+
+    def _demanded(self, wanted: Signature) -> OnDemand | None:
+        """What answers for the predicate, if it proves too large to list. Otherwise this may have listed it."""
+        if wanted not in self._on_demand:
+            self._on_demand[wanted] = None
+            most = MAX_LISTED + LISTED_A_FACT * self.index.fact_count
+            if most < self.most_facts and self._can_demand(wanted):
+                self._derive_below(wanted)
+                try:
+                    self._derive(wanted, most)
+                except TooManyFacts:
+                    in_scenes = self._depends_on_scenes(self.theory.groups[wanted])
+                    self._on_demand[wanted] = OnDemand(self.index, self.theory, wanted, in_scenes)
+        return self._on_demand[wanted]
+
+    def _can_demand(self, wanted: Signature) -> bool:
+        index, theory = self.index, self.theory
+        if wanted not in theory.rules or wanted in theory.on_request or wanted[0] in index.vocabulary.attributes:
+            return False
+        if (wanted, True) in self._facts or not can_answer(theory, wanted):
+            return False
+        used = [(spoken(name), arity) for name, arity in theory.needed_by([wanted])] if index.has_unknowns else []
+        return all(len(index.stated(*one, True)) == len(index.stated(*one, False)) for one in used)
+
+    def _derive(self, wanted: Signature, most: int) -> None:
+        # What a `not` asks about is needed in the other mode, so a group is derived in both.
+        for possibly in {True, not self.index.has_unknowns}:
+            self._derive_one(wanted, possibly, most)
+
+    def _derive_one(self, wanted: Signature, possibly: bool, most: int) -> None:
         if wanted not in self.theory.rules or wanted in self.theory.on_request or (wanted, possibly) in self._facts:
             return
         group = self.theory.groups[wanted]
-        fixpoint = Fixpoint(self.index, self.theory, group, possibly, self._depends_on_scenes(group), self.most_facts)
+        fixpoint = Fixpoint(self.index, self.theory, group, possibly, self._depends_on_scenes(group), most)
         self._facts |= {(member, possibly): fixpoint for member in group}
         try:
             fixpoint.run()
@@ -76,7 +126,10 @@ class Knowledge:
         index, rules = self.index, [rule for member in group for rule in self.theory.rules[member]]
         used = {used for rule in rules for used, _ in self.theory.mentioned(rule.body)} - group
         stated = (index.stated(spoken(name), arity, True) for name, arity in group)
-        if any(len(facts.scene_rows) for facts in (*stated, *(index.relation(*one) for one in sorted(used)))):
+        listed = (index.relation(*one) for one in sorted(used) if not self._demanded(one))
+        if any(len(facts.scene_rows) for facts in (*stated, *listed)):
+            return True
+        if any((large := self._demanded(one)) and large.in_scenes for one in used):
             return True
         named = {term for rule in rules for term in rule.constants}
         own = index.scene_objects.columns[0][index.scene_objects.columns[0] < index.private]
@@ -85,15 +138,28 @@ class Knowledge:
         return len(own) > 0 and (any(map(ranges_over_objects, rules)) or not named.isdisjoint(index.terms(own)))
 
     def asks(self, condition: Condition) -> bool:
-        """Whether the condition has to be put to the prover, a row at a time."""
+        """Whether the condition has to be asked about a row at a time."""
+        if self._large(condition):
+            return True
         if not (self.theory.on_request or self.theory.functions) or not isinstance(condition, Link | Kind | Test):
             return False
         used = (one for one, _ in self.theory.mentioned([condition]) if one not in self._tried)
         return any(one in self.theory.on_request or one[0] in self.theory.functions for one in used)
 
+    def _large(self, condition: Condition) -> OnDemand | None:
+        if not isinstance(condition, Link) or (one := (condition.name, len(condition.args))) in self._excerpts:
+            return None
+        return self._demanded(one)
+
+    def subjects(self, condition: Condition) -> Relation | None:
+        large = self._large(condition)
+        return large.subjects if large else None
+
     def answers(self, condition: Condition, questions: Bindings, possibly: bool) -> Bindings:
         """For each question, every way to meet the condition: a row with the values of its other variables."""
         index = self.index
+        if isinstance(condition, Link) and (large := self._large(condition)):
+            return self._looked_up(large, condition, questions, possibly)
         fresh = [v for v in variables(condition) if v != IT and v not in questions.columns]
         goals, cells = [], []
         scenes = questions.scenes.tolist()
@@ -108,6 +174,23 @@ class Knowledge:
         symbols = index.symbols.intern_all(cells).reshape(len(goals), len(fresh))
         return found.plus({variable: index.nodes(symbols[:, at], found.scenes) for at, variable in enumerate(fresh)})
 
+    def _looked_up(self, large: OnDemand, condition: Link, questions: Bindings, possibly: bool) -> Bindings:
+        index, known = self.index, {IT, *questions.columns}
+        places = [at for at, arg in enumerate(condition.args) if known.issuperset(variables_in(arg))]
+        given = {at: values(index, questions, condition.args[at]) for at in places}
+        is_vague = possibly and any((nodes == index.unknown).any() for nodes in given.values())
+        if given and not is_vague:
+            rows, *nodes = large.facts(questions.scenes, given)
+            found = questions.take(rows)
+        else:
+            listed = large.everything(self.most_facts)
+            pairs = [hits.pairs() for hits in listed.find({}, questions.scenes)]
+            rows, facts = (np.concatenate([NO_INTS, *(pair[side] for pair in pairs)]) for side in (0, 1))
+            found, nodes = questions.take(rows), [column[facts] for column in listed.columns]
+        found = matched(index, found, condition.args, nodes, is_vague)
+        found = found.only(variable for variable in variables(condition) if variable not in known)
+        return found.take(np.argsort(found.goals, kind="stable"))
+
     def _proved(self, goal: Condition, scene: int, possibly: bool) -> list[dict[Variable, Term]]:
         example = self.index.examples[scene] if scene < self.index.size else None
         key = goal, scene if example and example.facts else WORLD, possibly
@@ -118,7 +201,7 @@ class Knowledge:
 
     def offer_all_but(self, concept: str) -> None:
         """Let a learner see every predicate, except those that rest on what it is to learn."""
-        theory = self.theory
+        theory, excerpts = self.theory, {}
         for name, arity in sorted({*theory.rules, *self._tests()}):
             if name != spoken(name) or any(spoken(used) == concept for used, _ in theory.needed_by([(name, arity)])):
                 continue
@@ -126,7 +209,16 @@ class Knowledge:
                 if not 0 < arity <= len(_SUBJECTS) or (rows := self._tried_on_scenes(name, arity)) is None:
                     continue
                 self._tried[name, arity] = rows
-            self.offered += [(name, arity)] if len(self.index.relation(name, arity)) else []
+            elif large := self._demanded((name, arity)):
+                excerpts[name, arity] = excerpt(self.index, large)
+                self.limits.append(
+                    f"{name} has over {MAX_LISTED:,} facts, so the search saw only those nearest to the examples"
+                )
+            if (name, arity) in excerpts or len(self.index.relation(name, arity)):
+                self.offered.append((name, arity))
+        # Only now, so that the predicates that rest on them were derived from all their facts.
+        self._excerpts = excerpts
+        self.offered = [one for one in self.offered if len(self.index.relation(*one))]
         vocabulary = self.index.vocabulary
         measures = [name for name, arity in self.offered if arity == 2 and self._is_measure(name)]
         if added := {name: Domain() for name in measures if name not in vocabulary.attributes}:
@@ -153,7 +245,8 @@ class Knowledge:
             index.scene_objects.scenes.tolist(), index.terms(index.scene_objects.columns[0]), strict=True
         ):
             things[scene][term] = None
-        if sum(len(terms) ** arity for terms in things) > _MOST_TRIED:
+        if sum(len(terms) ** arity for terms in things) > MAX_TRIED:
+            self.limits.append(f"{name}/{arity} was not tried, since it would take more than {MAX_TRIED:,} calls")
             return None
         scenes: list[int] = []
         cells: list[Term] = []

@@ -17,7 +17,7 @@ from conceptlearn.core.errors import InputError, did_you_mean
 from conceptlearn.core.example import Example
 from conceptlearn.core.renaming import renamed_conditions
 from conceptlearn.core.terms import IT, Term, Variable, sort_key
-from conceptlearn.logic.deriving import TooManyFacts
+from conceptlearn.logic.deriving import MOST_FACTS, TooManyFacts
 from conceptlearn.logic.failure import Failure, nearest_failure
 from conceptlearn.logic.knowledge import Knowledge
 from conceptlearn.logic.proof import Proof
@@ -27,7 +27,7 @@ from conceptlearn.matching.arrays import NO_INTS, Ints, distinct_rows, ranges
 from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.index import Index
 from conceptlearn.matching.planning import plans
-from conceptlearn.matching.running import solutions
+from conceptlearn.matching.running import MOST_ROWS, solutions
 from conceptlearn.matching.symbols import Symbols
 
 _FIRST_TRY = 50_000
@@ -168,7 +168,11 @@ class Query:
         start = Bindings.start(np.arange(index.size), {})
         with index.strictly(lambda what: InputError(f"in the goal: {what}")):
             steps = plans(index, self.goal, (), self.variables, possibly, needed=self.variables)
-            parts = [part for plan in steps for part in solutions(plan, start, self.variables)]
+            parts, size = [], 0
+            for part in (part for plan in steps for part in solutions(plan, start, self.variables)):
+                parts.append(part if len(part) < MOST_ROWS else part.without_repeats())
+                if (size := size + len(parts[-1])) > MOST_FACTS:
+                    raise TooManyFacts(f"the goal has more than {MOST_FACTS:,} answers, which is the limit")
         if not parts:
             return index.symbols, [NO_INTS] * (1 + len(self.variables))
         table = Bindings.stacked(parts)

@@ -85,8 +85,8 @@ def matched(
     index: Index, table: Bindings, terms: Sequence[Term], nodes: Sequence[Ints], vague: bool = False
 ) -> Bindings:
     """The rows whose nodes, a column for each term, fit the terms; with the values of the terms' variables."""
-    flattener = Flattener(index, ())
-    pattern = Pattern(index, tuple(map(flattener.term, terms)), frozenset({IT}), vague)
+    flattener = Flattener(index, table.columns)
+    pattern = Pattern(index, tuple(map(flattener.term, terms)), frozenset({IT, *table.columns}), vague)
     table = pattern.unify(table, np.arange(len(table)), dict(enumerate(nodes)))
     for whole, functor, args in reversed(flattener.unpackings):
         table = Unpack(whole, functor, Pattern(index, args, frozenset({IT, *table.columns}), vague)).apply(table)

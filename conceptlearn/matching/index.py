@@ -64,6 +64,7 @@ class Index:
         self._cells = self.symbols.intern_all(list(chain.from_iterable(rows)))
         self._rows = self._group(list(map(itemgetter(0), facts)))
         self.has_scene_facts = len(facts) > len(self.background.world) or bool(self.columns)
+        self.fact_count = len(facts) + self.size * len(self.columns)
         self.has_world = bool(self.background.world)
         self.has_unknowns = bool((self._cells == self.symbols.intern(UNKNOWN)).any())
         self.has_unknowns |= any(column.unknown.any() for column in self.columns.values())

@@ -200,9 +200,19 @@ class _Planner:
         if described := next((variable for variable in unbound if self.properties[variable]), None):
             self._choose(described)
             return True
+        is_open = isinstance(ready, Link) and {*unbound} == {*ready.args}
+        if is_open and (subjects := self.index.knowledge.subjects(ready)) is not None:
+            self._add_join(subjects, unbound[:1])
+            return True
         self.asks.remove(ready)
         self.steps.append(
-            Ask(self.index.knowledge, ready, [v for v in variables(ready) if v not in unbound], self.possibly)
+            Ask(
+                self.index.knowledge,
+                ready,
+                [v for v in variables(ready) if v not in unbound],
+                self.possibly,
+                bool(unbound),
+            )
         )
         self.bound.update(unbound)
         return True

@@ -13,13 +13,14 @@ from conceptlearn.core.terms import Variable
 from conceptlearn.matching.arrays import Ints, Mask, distinct_rows, places_in_run
 from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.relation import Hits
-from conceptlearn.matching.steps import Distinct, Join, Step
+from conceptlearn.matching.steps import Ask, Distinct, Join, Step
 
 MOST_ROWS = 2**18
 """How many rows one join may make at a time."""
 
 _WIDE_PASS = 8
 """Breadth-first passes take this many times more, since they merge rows only within a part."""
+_FIRST_QUESTIONS = 16
 
 
 class _OverBudget(Exception):
@@ -44,6 +45,10 @@ def solutions(steps: Sequence[Step], table: Bindings, keep: Collection[Variable]
     """Every solution's values for the variables in `keep`, in parts, perhaps with repeats."""
     for at, step in enumerate(steps):
         if not len(table):
+            return
+        if _may_multiply(step, table):
+            for answered in _answered_in_parts(step, table):
+                yield from solutions(steps[at + 1 :], answered, keep)
             return
         if not isinstance(step, Join):
             table = step.apply(table)
@@ -74,6 +79,10 @@ class _Search:
         for at in range(start, len(self.steps)):
             step = self.steps[at]
             if not len(table):
+                return
+            if _may_multiply(step, table):
+                for answered in _answered_in_parts(step, table, self.met):
+                    self.run(at + 1, answered)
                 return
             if not isinstance(step, Join):
                 table = step.apply(table)
@@ -131,6 +140,20 @@ class _Search:
             grown = step.apply(questions.take(part))
             answers[grown.goals[self._completable(steps[1:], grown)]] = True
         return answers[asked]
+
+
+def _may_multiply(step: Step, table: Bindings) -> bool:
+    return isinstance(step, Ask) and step.has_open_ends and len(table) > _FIRST_QUESTIONS
+
+
+def _answered_in_parts(step: Step, table: Bindings, met: Mask | None = None) -> Iterator[Bindings]:
+    """How many answers a question has is not known beforehand, so each part is sized by the last one's."""
+    rows, size = np.arange(len(table)), _FIRST_QUESTIONS
+    while len(rows):
+        answered = step.apply(table.take(rows[:size]))
+        yield answered
+        rows = rows[size:] if met is None else rows[size:][~met[table.goals[rows[size:]]]]
+        size = max(1, min(4 * size, size * MOST_ROWS * _WIDE_PASS // (2 * len(answered) + 1)))
 
 
 def _reads(steps: Sequence[Step]) -> list[Variable]:

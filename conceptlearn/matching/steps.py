@@ -208,6 +208,7 @@ class Ask:
     condition: Condition
     reads: Sequence[Variable]
     possibly: bool
+    has_open_ends: bool
 
     def apply(self, table: Bindings) -> Bindings:
         questions, asked = table.only(self.reads).questions()

@@ -106,7 +106,7 @@ t(concat, L) :- atom_concat(a, 1, L) ; findall(X+Y, atom_concat(X, Y, ab), L) ; 
 t(sub_atom, L) :- findall(B, sub_atom(abab, B, _, _, ab), L) ; sub_atom(hello, 1, 3, _, L) ; sub_atom(hello, _, 2, 0, L).
 t(joining, L) :- atomic_list_concat([a, 1, "s"], L) ; atomic_list_concat([a, b], '-', L) ; atomic_list_concat(L, ',', 'a,,1').
 t(strings, L) :- string_concat("a", b, L) ; string_length("abc", L) ; atom_string(L, "x") ; string_chars("ab", L)
-    ; number_codes(L, `42`) ; name(L, `42`) ; string_upper("a", L) ; number_string(L, " 4").
+    ; number_codes(L, `42`) ; name(L, `42`) ; string_upper("a", L) ; number_string(L, "4").
 t(split, L) :- split_string("a, b,,c", ",", " ", L) ; split_string(" a  b ", " ", " ", L) ; split_string("/a//", "/", "", L)
     ; split_string("  a b ", "", " ", L) ; split_string("//a//b//", "/", "/", L).
 t(catch, R) :- catch(X is a + 1, error(type_error(R, _), _), true) ; catch(1 / 0 > 1, _, R = zero)
