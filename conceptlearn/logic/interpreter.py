@@ -350,7 +350,9 @@ def _built(pattern: Value, env: list[Value]) -> Value:
             value = env[pattern.index] = Ref()
         return value
     if type(pattern) is Open:
-        return Open(pattern.functor, tuple([_built(arg, env) for arg in pattern.args]))
+        # The hot spot: most arguments are slots that have a value, and `Open(...)` costs a call in Python.
+        args = [(type(arg) is Slot and env[arg.index]) or _built(arg, env) for arg in pattern.args]
+        return tuple.__new__(Open, (pattern.functor, tuple(args)))
     return pattern
 
 

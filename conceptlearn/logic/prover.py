@@ -18,7 +18,7 @@ from conceptlearn.logic.steps import Predicate, mask_of
 from conceptlearn.logic.tables import Derivation, Result, Tables, extended
 from conceptlearn.logic.tabling import Search
 from conceptlearn.logic.theory import Signature, Theory
-from conceptlearn.logic.unification import TooManyInferences, Values, internal, slot
+from conceptlearn.logic.unification import TooManyInferences, Values, internal, resolved, slot
 
 if TYPE_CHECKING:
     from conceptlearn.logic.database import Database, Procedures
@@ -114,6 +114,22 @@ class Prover:
             return Answer(Derivation(clause, env, (clause.steps[0], evidence, None)), wanted)
         return None
 
+    def instances(self, name: str, args: Sequence[Term], limit: int | None = None) -> list[tuple[Term, ...]]:
+        """The ground arguments of each answer to one call in the world. For many calls it is faster than `solve`."""
+        wanted = variables_in(*args)
+        call = tuple(internal(term, lambda variable: slot(wanted.index(variable))) for term in args)
+        found = self._search(self._entry((name, len(args))), call, len(wanted), None, False, False, limit)
+        rows = (
+            tuple(resolved(arg, list(values or ())) for arg in call) for values, _ in found if not mask_of(values or ())
+        )
+        return list(rows)
+
+    def _entry(self, signature: Signature) -> Predicate:
+        if signature not in self._entries:
+            names = tuple(Variable(f"x{at}") for at in range(signature[1]))
+            self._entries[signature] = self.shortcut(Rule(signature[0], names, (link(signature[0], *names),)))
+        return self._entries[signature]
+
     def _search(
         self,
         goal: Predicate,
@@ -155,12 +171,9 @@ class Prover:
 
     def _asked(self, signature: Signature, args: Values) -> list[Values]:
         """The interpreter's call of a predicate that has no clauses for it. The search under way keeps its tables."""
-        names = tuple(Variable(f"x{at}") for at in range(len(args)))
-        if signature not in self._entries:
-            self._entries[signature] = self.shortcut(Rule(signature[0], names, (link(signature[0], *names),)))
         tables = self._inner_tables.pop() if self._inner_tables else {}
         search = Search(self.program, self._situation, tables, self._limit, self._interpreted)
-        found = search.answers(self._entries[signature], args, max(0, mask_of(args).bit_length() - 1), False, False)
+        found = search.answers(self._entry(signature), args, max(0, mask_of(args).bit_length() - 1), False, False)
         self._inner_tables.append(tables)
         self.inferences += search.inferences
         return [values or () for values, _ in found]

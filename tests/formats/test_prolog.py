@@ -60,6 +60,7 @@ def test_poppers_files(paths):
         max_body=3,
         max_clauses=2,
         invention=False,
+        can_declare_constants=False,
     )
     assert data.background == cl.read("bk.pl").background and len(data.background.world) == 6
     assert [(e.name, e.label, e.place.line, e.place.column) for e in data] == [

@@ -247,3 +247,22 @@ def test_sml_benchs_lists_of_examples(tmp_path):
 
 def test_a_first_line_that_starts_with_a_hash_is_skipped():
     assert [example.name for example in cl.read(FAULTS / "prolog/hash_line.pl")] == ["f(a)"]
+
+
+AGES = "".join(f"age(p{n}, {n * 37 % 90}). " for n in range(200))
+
+
+def test_a_learner_sees_what_a_ground_call_of_a_procedure_gives():
+    grades = "grade(S,a) :- age(S,X), X >= 60, !. grade(S,b) :- age(S,X), X >= 30, !. grade(_,c). "
+    modes = ":- modeh(1,f(+p)). :- modeb(1,grade(+p,#g)). "
+    data = read(
+        AGES + grades + modes + "".join(f"{'pos' if n * 37 % 90 >= 30 else 'neg'}(f(p{n})). " for n in range(30))
+    )
+    assert str(cl.learn(data)).startswith("rule f(?a) if grade(?a, b)")
+
+
+def test_a_procedure_with_too_many_pairs_is_tried_near_the_examples():
+    older = "older(X,Y) :- age(X,A), age(Y,B), A > B, !. head_pred(f,2). body_pred(older,2). direction(older,(in,in)). "
+    signs = ["pos" if n * 37 % 90 > (n + 50) * 37 % 90 else "neg" for n in range(40)]
+    data = read(AGES + older + "".join(f"{sign}(f(p{n},p{n + 50})). " for n, sign in enumerate(signs)))
+    assert str(cl.learn(data)).startswith("rule f(?a, ?b) if older(?a, ?b)")

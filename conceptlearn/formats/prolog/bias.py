@@ -87,6 +87,7 @@ def popper_bias(declarations: Sequence[Clause], single_types: frozenset[str]) ->
         limits.get("max_clauses"),
         recursion="enable_recursion" in said,
         invention="enable_pi" in said,
+        can_declare_constants=False,
     )
 
 
