@@ -1,6 +1,6 @@
 """The attempt that a reason quotes: objects of the example's own that break as few conditions as they can.
 
-This is a beam search with branch and bound (Land and Doig 1960), for many examples at once. It fills one variable at a
+This is a beam search with branch and bound, for many examples at once. It fills one variable at a
 time, and tries a limited number of candidates for each example, the most promising first. The least that a candidate
 which it left untried could have cost tells whether its result is the closest attempt, or only the best that it found.
 """
@@ -35,6 +35,7 @@ ASKING_COST = 16
 """A candidate that has to be put to the prover counts as this many."""
 
 _SMALL_SCENE = 8
+"""Rows are kept as if a scene had so few objects, which is enough for a larger one too."""
 
 # An attempt's cost is its faults and then, to settle ties, the rest. Whole numbers add up alike in any order.
 _FAULT = 2.0**40

@@ -152,13 +152,8 @@ class _Failures:
         self._counts += rows
         self._counts[list(lacks)] += 1
         rows = rows & has_room
-        whys = dict(
-            zip(
-                np.flatnonzero(rows).tolist(),
-                evidence(self._index, self._table.where(rows), line.condition),
-                strict=True,
-            )
-        )
+        facts = evidence(self._index, self._table.where(rows), line.condition)
+        whys = dict(zip(np.flatnonzero(rows).tolist(), facts, strict=True))
         whys |= {row: why for row, why in lacks.items() if has_room[row]}
         mark = ("must " if line.mark is Mark.MUST else "usually ") if self._block.whole.of_scene else ""
         said = f"`{mark}{shortened(line.condition)}` {verb}" if whys else ""
