@@ -158,6 +158,28 @@ def test_a_model_finds_its_constant_under_another_name():
     assert predicted(model, data) == {f"{BASE}a"}
 
 
+def test_a_model_that_names_one_individual_twice_is_refused():
+    iris = "".join(f'; iri {name} = "{BASE}{name}"' for name in ("p", "usa", "america"))
+    model = cl.load(cl.parse(f"rule t(?x) if p(?x, usa), not p(?x, america){iris}"))
+    with pytest.raises(cl.InputError, match="in this graph they are the same"):
+        model.predict(read(":a :p :america . :america owl:sameAs :usa ."))
+
+
+def test_the_graphs_own_names_stay_short():
+    data = read(":a :sameAs :b ; owl:sameAs <urn:other:a> ; :float '0.123456789'^^xsd:float .")
+    assert answers(data, "sameAs(a, ?y), float(a, ?v)") == ["b 0.123456789"]
+
+
+def test_a_printed_model_gives_the_same_query():
+    graph = ":match rdfs:subPropertyOf owl:sameAs . :a :match :b ; :p 1, :z . :c :p 1.0 ."
+    model = loaded(graph, "rule t(?x) if p(?x, ?v), p(?y, ?v), ?y != ?x")[1]
+    assert in_oxigraph(cl.load(cl.parse(str(model))).export("sparql"), graph) == [BASE + it for it in "abc"]
+
+
+def test_a_link_that_also_holds_literals_is_written_in_owl():
+    assert ":p some :B" in loaded(SEED + ":c :p 'Bob' .", "rule t(?x) if p(?x, ?y), ?y: B")[1].export("owl")
+
+
 def test_a_class_under_a_sub_property_of_type_is_kept_out(tmp_path):
     graph = ":sort rdfs:subPropertyOf rdf:type ." + TWO_SOURCES.replace("a :Father", ":sort :Father")
     (tmp_path / "g.ttl").write_text(PREFIXES + graph)

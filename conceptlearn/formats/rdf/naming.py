@@ -31,14 +31,15 @@ def names_for(
 ) -> tuple[dict[str, str], dict[str, str]]:
     """The name of each IRI, and of each text. `known` names stand, and no IRI gets that of one of the `concepts`.
 
-    The `aliases` are among the IRIs. They get a short name only if no other IRI wants it.
+    The `aliases` are among the IRIs. They and the W3C's IRIs get a short name only if no other IRI wants it.
     """
     taken = {*known.iris, *known.texts}
     old = {iri: name for name, iri in known.iris.items() if name not in concepts}
     short = {iri: local_name(iri) for iri in iris}
     _check_bases(short, old)
-    rivals = Counter(name for iri, name in short.items() if iri not in old and iri not in aliases)
-    other_rivals = Counter(short[iri] for iri in aliases if iri not in old)
+    yielding = {*aliases, *filter(is_standard, short)}
+    rivals = Counter(name for iri, name in short.items() if iri not in old and iri not in yielding)
+    other_rivals = Counter(short[iri] for iri in yielding if iri not in old)
 
     def unused(name: str, around: str) -> str:
         while name in taken or name.startswith(BLANK):
@@ -47,7 +48,7 @@ def names_for(
         return name
 
     def for_iri(iri: str, name: str) -> str:
-        is_alone = rivals[name] + other_rivals[name] == 1 if iri in aliases else rivals[name] == 1
+        is_alone = rivals[name] + other_rivals[name] == 1 if iri in yielding else rivals[name] == 1
         is_free = is_alone and name not in taken and name not in concepts and not magnitude(name)
         return unused(name if is_free else f"<{iri}>" if iri in concepts else iri, "<{}>")
 

@@ -210,10 +210,8 @@ class _Writer:
             # Of an individual's names, the first is counted.
             alias, first, listed = self._fresh("alias"), self._fresh("first"), " ".join(map(str, [*keys, it]))
             inner = braced(braced(body), f"{it} {self._same} {alias} .")
-            body, each = (
-                braced(f"SELECT {listed} (MIN({alias}) AS {first}) WHERE {inner}", f"GROUP BY {listed}"),
-                str(first),
-            )
+            body = braced(f"SELECT {listed} (MIN({alias}) AS {first}) WHERE {inner}", f"GROUP BY {listed}")
+            each = str(first)
         if it in self._values:
             self._filters.check_spelling(it)
             binds, value = counted(it, self._fresh)
