@@ -45,7 +45,9 @@ def _number(cell):
     text = str(cell).strip().lower()  # by way of the text, a 32-bit 0.1 is 0.1
     if text.lstrip("+-") in ("inf", "infinity"):
         return -1e100 if text.startswith("-") else 1e100
-    return float(text) if any(map(str.isdigit, text)) else {"true": 1.0, "false": 0.0}.get(text, nan)
+    if text in ("yes", "true", "y", "no", "false", "n"):
+        return float(text in ("yes", "true", "y"))
+    return float(text) if any(map(str.isdigit, text)) else nan
 """,
     "date": """\
 def _date(cell):

@@ -16,6 +16,7 @@ from conceptlearn.formats.rowwise.checks import Blank, Cell, Check, Compare, Con
 from conceptlearn.formats.rowwise.program import Answer, Branch, Program, program_of
 from conceptlearn.formats.rowwise.spellings import Spelled
 from conceptlearn.formats.rowwise.translating import Unsayable
+from conceptlearn.formats.spellings import ANSWERS
 
 # SQLite's parser holds 100 symbols, of which a CASE takes five and a bracket three; a chain may have 1,000 links.
 MAX_CASE_DEPTH = 6
@@ -52,6 +53,8 @@ def _in_sqlite(cell: Cell) -> str:
     if cell.scale == "number":
         # Only QUOTE writes all of a double's digits.
         good = f"{it} = CAST({it} AS NUMERIC) THEN QUOTE(MAX(-1e100, MIN(1e100, CAST({it} AS REAL))))"
+        for ways, bit in zip(ANSWERS, "10", strict=True) if cell.may_be_bits else ():
+            good += f"\n    WHEN {_among(f'LOWER({it})', list(map(_literal, ways)), True)} THEN {bit}"
     else:
         seconds = f"ROUND((julianday({it}) - {_JULIAN_1970}) * {_SECONDS_A_DAY}, 3)"
         good = f"{it} GLOB '*-*' AND julianday({it}) THEN {seconds}"
@@ -200,6 +203,8 @@ def _cell(cell: Cell) -> str:
     if cell.scale == "name":
         return f"TRIM({text})"
     if cell.scale == "number":
+        if cell.may_be_bits:
+            text = f"REPLACE(REPLACE({text}, 'true', '1'), 'false', '0')"
         return f"NULLIF(CAST({text} AS FLOAT8), 'NaN')"
     if "\n" in it:
         raise Unsayable(f"the name of the date column {cell.column!a} holds a line break")

@@ -73,6 +73,11 @@ def test_yes_and_no(database, words, type, cells):  # noqa: F811
     check(database, learned(list(words), ["go", "stay"]), type, cells)
 
 
+@pytest.mark.parametrize(("type", "cells"), [("BOOLEAN", [True, False]), ("TEXT", ["true", "false"])])
+def test_booleans_for_a_column_that_was_learned_from_1_and_0(database, type, cells):  # noqa: F811
+    check(database, learned([1, 0], ["go", "stay"]), type, cells, "go stay")
+
+
 @pytest.mark.parametrize("type", ["INTEGER", "REAL", "NUMERIC(9, 2)", "TEXT"])
 def test_codes(database, type):  # noqa: F811
     check(database, learned(["02134", "10001", "00501"], ["near", "far", "far"]), type, [2134, 10001, 501, 21340])

@@ -14,8 +14,11 @@ Scale: TypeAlias = Literal["name", "number", "date"]
 
 @dataclass(frozen=True)
 class Cell:
+    """A column of numbers that `may_be_bits` is only ever told 0 from 1, so yes and no may stand for those."""
+
     column: str
     scale: Scale
+    may_be_bits: bool = False
 
 
 @dataclass(frozen=True)

@@ -88,7 +88,8 @@ class Translator:
         if column in self._derived:
             raise Unsayable(f"'{column}' is worked out by a rule, and is no column")
         if column not in self.cells:
-            self.cells[column] = Cell(column, self._scale(column))
+            bounds = [term for term in self._mentioned.get(column, ()) if not isinstance(term, Variable)]
+            self.cells[column] = Cell(column, self._scale(column), all(bound in (0, 0.5, 1) for bound in bounds))
             self.names[column] = set()
             self.readers[column] = Reader(column, self._vocabulary, self._mentioned.get(column, ()))
         return self.cells[column]
