@@ -48,7 +48,6 @@ class Course:
     conventions: Conventions
     name: str
     background: Background
-    ignored_before: Sequence[str] = ()
     is_target_chosen: bool = True
 
     def data(self, items: Sequence[Item], model: Model | None = None) -> Dataset:
@@ -73,19 +72,8 @@ class Course:
         data = self.data(items)
         if not self.is_target_chosen and isinstance(data.examples, Table) and self.target in data.examples.cells:
             check_learnable(aimed_at(data.examples, str(self.target)), is_chosen=False)
-        stated = (
-            data.examples.cells
-            if isinstance(data.examples, Table)
-            else {f.link for e in data for f in e.facts}
-            if self.ignored_before
-            else ()
-        )
-        ignore = [
-            *self.ignore,
-            *(name for name, own in matched_names(self.ignored_before, stated).items() if own in stated),
-        ]
         model = self.blank.resumed(**({"method": method, "memory": self.choices["memory"]} if method else self.choices))
-        model.learn(data, target=self.target, positive=self.positive, ignore=ignore, **how)
+        model.learn(data, target=self.target, positive=self.positive, ignore=self.ignore, **how)
         model.notes[:0] = map(str, data.warnings)
         return model
 

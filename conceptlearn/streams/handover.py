@@ -30,7 +30,6 @@ class Heritage(NamedTuple):
     background: Background
     items: list[Item]
     seen: int
-    ignored: list[str]
 
 
 def taken_apart(model: Model, method: str | None, choices: Mapping[str, Any]) -> Heritage:
@@ -59,7 +58,7 @@ def taken_apart(model: Model, method: str | None, choices: Mapping[str, Any]) ->
     choices = {"method": method, **options, **choices}
     Model(**choices)  # for its errors, which should not wait for the stream's end
     seen = sum(tally.seen for tally in model._tallies.values())
-    return Heritage(blank, choices, model._background, items, seen if items else 0, [*model._ignored])
+    return Heritage(blank, choices, model._background, items, seen if items else 0)
 
 
 def can_start_over(model: Model, data: Dataset) -> bool:

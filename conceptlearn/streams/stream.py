@@ -70,11 +70,9 @@ class Stream:
         earlier = resume or Model()
         memory = (earlier.memory or MEMORY) if memory is None else memory
         chosen = {"seed": seed, "jobs": jobs, "memory": memory, **options}
-        blank, choices, background, items, seen, ignored = taken_apart(earlier, method, chosen)
+        blank, choices, background, items, seen = taken_apart(earlier, method, chosen)
         how = conventions or Conventions(decimal="point")
-        self._course = Course(blank, choices, target, positive, ignore, how, name, background, ignored).aimed_like(
-            earlier
-        )
+        self._course = Course(blank, choices, target, positive, ignore, how, name, background).aimed_like(earlier)
         self._course.is_target_chosen = self._course.target is not None
         self._opening: list[tuple[str, ...]] = []
         """The names in each of the first rows, which settle the default target."""

@@ -148,3 +148,24 @@ def test_a_report_says_so_only_if_it_shows_rows(command):
     assert "shows examples" in command("show b.csv --model m.concept -o b.html").err
     assert leaked("b.html", SECRETS) == []
     assert "size = 9" in Path("b.html").read_text()
+
+
+@pytest.mark.parametrize("first", ["a.csv --method near-miss", "a.csv --memory 99", "a.csv --forget", "-"])
+@pytest.mark.parametrize("second", ["b.csv", "-"])
+def test_what_is_left_out_stays_out_when_the_model_goes_on(command, first, second):
+    Path("a.csv").write_text(staff())
+    Path("b.csv").write_text(staff(24, 3))
+    assert command(f"learn {first} --format csv {IGNORE} -o m.concept", staff()).status == 0
+    assert leaked("m.concept", SECRETS) == []
+    result = command(f"learn {second} --format csv --resume m.concept -o m.concept", staff(24, 3))
+    assert (result.status, leaked("m.concept", SECRETS)) == (0, [])
+
+
+def test_an_ignored_attribute_of_scenes_stays_out_when_the_model_goes_on(command):
+    Path("a.concept").write_text(
+        "attribute creed: zorvan, mithra\npositive p { a: box [creed = zorvan] }\nnegative p { a [creed = mithra] }"
+    )
+    Path("b.concept").write_text("positive p { a: box [creed = mithra]; b: bag }")
+    command("learn a.concept --ignore creed -o m.concept")
+    result = command("learn b.concept --resume m.concept -o m.concept")
+    assert (result.status, leaked("m.concept", SECRETS)) == (0, [])

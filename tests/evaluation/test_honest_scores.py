@@ -103,3 +103,8 @@ def test_rows_have_one_key_exactly_when_they_are_equal(rows):
     assert len(set(keys)) == len(set(plain)) == len(set(zip(keys, plain, strict=True)))
     if (copies := copies_among(columns)) is not None:
         assert copies.tolist() == [plain.index(row) for row in plain]
+
+
+def test_a_search_that_was_cut_short_is_named():
+    evaluation = cl.evaluate(cl.read(DUP), method="rules", folds=2, time_limit=1e-9)
+    assert any(note.startswith("rules, in 2 of 2 runs: The time limit") for note in evaluation.notes)
