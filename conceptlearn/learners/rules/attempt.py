@@ -57,14 +57,12 @@ class Attempt:
             self._finished = shorter_by_reuse(self.judge, self._finished)
             self._finished = self._by_the_negatives() or self._finished
 
-    def with_constants(self) -> Attempt | None:
-        """Another attempt, if the result is poor and the bias had no way to allow constants and thresholds."""
+    def loosened(self) -> Attempt | None:
+        """Another attempt, if the result is poor and a guess about the language may be to blame."""
         search = self.search
-        if search.language.bias.can_declare_constants or not self._may_go_on() or not self._is_poor():
+        if not self._may_go_on() or not self._is_poor() or (language := search.language.loosened()) is None:
             return None
-        return Attempt(
-            Search(search.language.with_constants(), search.scorer, search.budget.share(1 / 2)), self._searcher
-        )
+        return Attempt(Search(language, search.scorer, search.budget.share(1 / 2)), self._searcher)
 
     def widened(self) -> Attempt | None:
         """Another attempt, if errors remain and the user has given time, or a limit may explain a poor result."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 MOST_WORK = 60_000_000
 """About a second. Work counts the cells of tables and the words of bits that have been gone over."""
@@ -35,6 +35,8 @@ class Effort:
     """The recursive programs that are judged by running them."""
     slow_programs: int = 4
     """How many of those may derive a great many facts."""
+    unites_sorts: bool = False
+    """Whether any shared value makes two argument positions one sort."""
 
     @classmethod
     def usual(cls, facts: int) -> Effort:
@@ -42,7 +44,8 @@ class Effort:
 
     def widened(self, seconds: float | None) -> Effort:
         """With a time limit, the clock bounds the work, and a tenth of the limit may pass without a gain."""
-        return Effort(
+        return replace(
+            self,
             work=max(2 * self.work, int(MOST_WORK * (seconds or 0))),
             idle_work=int(MOST_WORK * (seconds or 0) / 10),
             matches=MAX_MATCHES,

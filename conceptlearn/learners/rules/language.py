@@ -134,10 +134,15 @@ class Language:
         other.limits, other.too_wide = dict.fromkeys(self.omissions), set()
         return other
 
-    def with_constants(self) -> Language:
-        """The same, with the constants and thresholds that its bias had no way to allow."""
-        bias = replace(self.bias, constants=None, can_declare_constants=True)
-        other = Language(self.index, self.concept, len(self.head), {}, self.only_trees, self.effort, bias)
+    def loosened(self) -> Language | None:
+        """Without the guesses that narrow it, if there are any: sorts that share values, and a ban on constants."""
+        bias = self.bias
+        if bias.can_declare_constants and not self._sorts_overlap:
+            return None
+        if not bias.can_declare_constants:
+            bias = replace(bias, constants=None, can_declare_constants=True)
+        effort = replace(self.effort, unites_sorts=True)
+        other = Language(self.index, self.concept, len(self.head), {}, self.only_trees, effort, bias)
         for clause in self.omissions:
             other.omit(clause)
         return other
@@ -152,6 +157,7 @@ class Language:
         index, target = self.index, (self.concept, len(self.head))
         declared = {one: self.bias.types.get(extra.get(one, one)) for one in (target, *relations, *links) if one[1]}
         self.is_typed = bool(declared) and all(declared.values())
+        self._sorts_overlap = False
         if self.is_typed:
             self.sorts: dict[Signature, tuple[Sort, ...]] = {one: tuple(types or ()) for one, types in declared.items()}
             own: Sort = None
@@ -160,11 +166,12 @@ class Language:
             linking = {one: relation for one, relation in links.items() if one not in extra}
             # Names that stand in one argument of the examples are of one sort. Numbers may be a mere sample.
             names = [at for at, column in enumerate(arguments.columns) if not are_numbers(index, column)]
-            found = Sorts(index, linking | {(self.concept, -1): arguments.picking(*names)})
+            found = Sorts(index, linking | {(self.concept, -1): arguments.picking(*names)}, self.effort.unites_sorts)
             # The negatives may range over all numbers, so the positives say as much about an argument's sort.
             positive = np.flatnonzero([bool(example.label) for example in index.examples] if self.head else [])
             for at in sorted(set(range(len(self.head))).difference(names)):
                 found.unite(found.nearest(arguments.columns[at]), found.nearest(arguments.columns[at][positive]))
+            self._sorts_overlap = found.overlap
             others = {**relations, target: arguments}
             self.sorts = {one: tuple(found.of[one, at] for at in range(one[1])) for one in links if one not in extra}
             self.sorts |= {

@@ -140,9 +140,9 @@ class Rules(RuleLearner):
         best = Attempt(search, self._search_on)
         try:
             best.run(self.budget)
-            if other := best.with_constants():
+            if other := best.loosened():
                 best = self._better(best, other)
-                if best is other:
+                if best is other and not search.language.bias.can_declare_constants:
                     self._note("No good rule was found within the bias, so constants and thresholds were allowed.")
             if other := best.widened():
                 best = self._better(best, other)

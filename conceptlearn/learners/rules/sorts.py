@@ -15,10 +15,13 @@ _SAMPLE = 8
 
 
 class Sorts:
-    """Names that overlap at all are one sort. Numbers overlap by accident, so they must be about as many, too."""
+    """Names that overlap at all are one sort. Numbers overlap by accident, so they must be about as many, too.
 
-    def __init__(self, index: Index, relations: Mapping[Signature, Relation]) -> None:
-        self.index = index
+    If `is_lenient`, any shared value makes two positions one sort.
+    """
+
+    def __init__(self, index: Index, relations: Mapping[Signature, Relation], is_lenient: bool = False) -> None:
+        self.index, self.is_lenient = index, is_lenient
         # A table's values get their nodes only when a column is first read.
         highest = (int(column.max()) + 1 for relation in relations.values() for column in relation.columns)
         self._span = max([*highest, index.private + len(index.symbols)])
@@ -50,6 +53,11 @@ class Sorts:
         self._sizes[first], self._sizes[other] = int(np.count_nonzero(self.members[first])), 0
         self.of = {position: first if sort == other else sort for position, sort in self.of.items()}
 
+    @property
+    def overlap(self) -> bool:
+        """Whether some value is of two sorts, so that keeping them apart may be wrong."""
+        return sum(self._sizes) > np.count_nonzero(np.logical_or.reduce(self.members))
+
     def _distinct(self, column: Ints) -> Ints:
         seen = np.zeros(self._span, bool)
         seen[column] = True
@@ -59,6 +67,8 @@ class Sorts:
     def _is_alike(self, nodes: Ints, sort: int) -> bool:
         shared = int(np.count_nonzero(self.members[sort][nodes]))
         fewer, more = sorted([len(nodes), self._sizes[sort]])
+        if self.is_lenient:
+            return shared > 0
         if shared and are_numbers(self.index, nodes):
             return shared >= 0.5 * fewer and fewer >= 0.3 * more
         return shared > 0 and shared >= 0.05 * fewer
