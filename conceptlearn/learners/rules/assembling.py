@@ -133,6 +133,22 @@ class Assembler:
         best, leads = self.exchanged(min(self.improved(best.bodies), fresh), may_go_on), list(self._leads.values())
         return best, leads[count:] + leads[:count]
 
+    def by_class(self, best: Program, classes: Sequence[int]) -> tuple[Program, list[list[Lead]]]:
+        """Seek rules within each of these parts that holds a missed positive; and give each search's leads.
+
+        Such a part names a class in the head. Neither it nor what goes with it need gain anything alone.
+        """
+        missed, leads = self.classes[0] & ~self.union(best.bodies), []
+        sides = self.classes[0], self.classes[1] | self.classes[2]
+        for number in [number for number in classes if (self.parts.lines[number] & missed).any()]:
+            within = self.parts.lines[number] & (missed | sides[1])
+            growth = Growth(self.parts, self.scorer, self.shape, sides, within[None])
+            joined = (tuple(sorted({number, *body})) for body in growth.rules)
+            self.note(*(body for body in joined if self.parts.sizes[list(body)].sum() <= self.shape.most_conditions))
+            self.work += growth.work
+            leads += growth.leads
+        return self.improved(best.bodies) if leads else best, leads
+
     def afresh(self, weight: float, may_go_on: Callable[[], bool], to_beat: float = np.inf) -> Program:
         """Cover the positives rule by rule, each negative counting `weight` times, while that saves bits."""
         bodies: list[Body] = []

@@ -68,7 +68,7 @@ class Attempt:
         """Another attempt, if errors remain and the user has given time, or a limit may explain a poor result."""
         search, language, budget = self.search, self.search.language, self.search.budget
         is_full = len(search.best.bodies) == language.effort.rules and not language.bias.max_clauses
-        is_limited = search.is_out_of_work or language.too_wide or len(language.limits) > len(language.omissions)
+        is_limited = search.is_out_of_work or search.idle_rounds or language.too_wide or language.limits
         if not self._may_go_on() or not (budget.is_timed or is_full or (is_limited and self._is_poor())):
             return None
         wider = language.within(effort=language.effort.widened(budget.seconds_left))

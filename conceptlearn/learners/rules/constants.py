@@ -16,6 +16,7 @@ from conceptlearn.matching.relation import Relation
 FEW_VALUES = 5
 """So few values are categories, even if only one example has one of them. Among more, such a value is a name."""
 
+_FEW_UNIQUE_VALUES = 3
 _USES_OF_A_CATEGORY = 3
 
 
@@ -88,9 +89,11 @@ class Identities:
         nodes = np.concatenate([NO_INTS, *(c for relation in self._relations.values() for c in relation.columns)])
         return nodes[nodes < self.index.private]
 
-    def are_categories(self, nodes: Ints) -> bool:
-        """Whether these distinct nodes are a few plain values, of which nothing is said."""
-        return len(nodes) <= FEW_VALUES and not self._is_subject.take(nodes, mode="clip").any()
+    def are_categories(self, nodes: Ints, columns: Sequence[Ints]) -> bool:
+        """Whether these distinct nodes of the columns are a few plain values, of which nothing is said."""
+        if len(nodes) > FEW_VALUES or self._is_subject.take(nodes, mode="clip").any():
+            return False
+        return len(nodes) <= _FEW_UNIQUE_VALUES or any(len(distinct(column)) < len(column) for column in columns)
 
     def are_private(self, held: Mask, examples: Ints) -> Mask:
         """For each column of `held`, which has a row for each of the `examples`: whether just one id meets it."""

@@ -30,6 +30,8 @@ class Effort:
     """The links from a part that are tried in pairs, to see whether they lead to the same thing."""
     compared_links: int = 32
     """The links from a part whose numbers are compared in pairs."""
+    variables: int = 12
+    conditions: int = 20
     rules: int = 60
     programs: int = 60
     """The recursive programs that are judged by running them."""
@@ -47,12 +49,14 @@ class Effort:
         return replace(
             self,
             work=max(2 * self.work, int(MOST_WORK * (seconds or 0))),
-            idle_work=int(MOST_WORK * (seconds or 0) / 10),
+            idle_work=max(MOST_WORK // 4, int(MOST_WORK * (seconds or 0) / 10)),
             matches=MAX_MATCHES,
             fan_out=MAX_MATCHES,
             patterns=1000,
             paired_links=500,
             compared_links=128,
+            variables=24,
+            conditions=40,
             rules=500,
             programs=300,
             slow_programs=12,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from math import log2
@@ -24,14 +24,12 @@ from conceptlearn.search.traits import SUBJECT, Bits, Traits
 
 Sort = Hashable
 
-MOST_VARIABLES = 12
-MOST_CONDITIONS = 20
-
 MAX_TRAIT_CELLS = 2**28
 """Things times traits, at two bits each. Past this, the traits that fewest things have are left out."""
 
 _LEAST_TRAITS = 1024
 _LISTED_VALUES = 32
+_LISTED_NAMES = 256
 _COMMON_SHARE = 0.02
 _ENOUGH_SCENES = 20
 _SCENE = "", 2
@@ -121,11 +119,13 @@ class Language:
     @property
     def most_variables(self) -> int:
         """Beside those of the head."""
-        return self.bias.max_vars - len(self.head) if self.bias.max_vars else max(MOST_VARIABLES - len(self.head), 6)
+        if self.bias.max_vars:
+            return self.bias.max_vars - len(self.head)
+        return max(self.effort.variables - len(self.head), self.effort.variables // 2)
 
     @property
     def most_conditions(self) -> int:
-        return self.bias.max_body or MOST_CONDITIONS
+        return self.bias.max_body or self.effort.conditions
 
     def within(self, effort: Effort | None = None, bias: Bias | None = None) -> Language:
         """The same language for another search, within other limits on its effort or on the size of its rules."""
@@ -220,7 +220,7 @@ class Language:
                     yield _Trait(Kind(SUBJECT, frozenset({str(kind)})), sort, len(relation))
         for (name, arity), relation in links.items():
             if arity == 2 and name in vocabulary.attributes:
-                values, are_categories = self._common(relation.columns[1], [self.sorts[name, 2][1]])
+                values, are_categories = self._common(relation.columns[1:], [self.sorts[name, 2][1]])
                 for value, count in values.items():
                     for kind in sorted(vocabulary.above(value), key=sort_key):
                         yield _Trait(has_value(SUBJECT, name, kind), None, count, not are_categories)
@@ -242,7 +242,7 @@ class Language:
         described = {sorts[one][0] for one in links}
         for sort, places in by_sort.items():
             owns, columns = zip(*places, strict=True)
-            values, are_categories = self._common(np.concatenate(columns), owns, are_things=sort in described)
+            values, are_categories = self._common(columns, owns, are_things=sort in described)
             for value, count in values.items():
                 own = owns[0] if sorts is self.sorts and magnitude(value) else None
                 yield _Trait(Comparison(SUBJECT, "=", value), own, count, not are_categories)
@@ -253,22 +253,28 @@ class Language:
                         Comparison(SUBJECT, "=", value), sort if magnitude(value) else None, self.index.size, True
                     )
 
-    def _common(self, column: Ints, sorts: Iterable[Sort], are_things: bool = False) -> tuple[dict[Term, int], bool]:
+    def _common(
+        self, columns: Sequence[Ints], sorts: Iterable[Sort], are_things: bool = False
+    ) -> tuple[dict[Term, int], bool]:
         """The values that become traits, with their counts, and whether they are categories.
 
         Those are all of a few, else the common ones. The other names are offered only where the positives have them.
         """
-        index = self.index
+        index, column = self.index, np.concatenate(columns)
         nodes, counts = np.unique(column[(column >= index.private) & (column != index.unknown)], return_counts=True)
         is_common = np.ones(len(nodes), bool)
         if len(nodes) > _LISTED_VALUES or are_things:
             is_common = counts >= max(_COMMON_SHARE * counts.sum(), 8 if are_things else 2)
+            is_nominal = are_things or not are_numbers(index, nodes)
+            if is_nominal and not are_things:
+                commonest = np.argsort(-counts, kind="stable")[:_LISTED_NAMES]
+                is_common[commonest] = counts[commonest] > 1
             rare = nodes[~is_common & (counts > 1)]
-            if len(rare) and not (are_numbers(index, nodes) and not are_things):
+            if len(rare) and is_nominal:
                 for sort in sorts:
                     self._is_rare.setdefault(sort, np.zeros(index.private + len(index.symbols) + 1, bool))[rare] = True
         found = dict(zip(index.terms(nodes[is_common]), counts[is_common].tolist(), strict=True))
-        return {term: found[term] for term in nameable(found)}, self.identities.are_categories(nodes)
+        return {term: found[term] for term in nameable(found)}, self.identities.are_categories(nodes, columns)
 
     def omit(self, clause: str) -> None:
         """Record a limit that no effort lifts."""

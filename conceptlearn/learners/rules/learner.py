@@ -37,6 +37,9 @@ from conceptlearn.search.record import Step
 
 _MOST_PASSES = 3
 _MOST_ADDED = 500
+_CLEARLY_BETTER = 0.95
+"""A longer search finds more rules that fit by luck, so its program must take at most this share of the bits."""
+
 _RECOUNT = 3
 """Running the rules on all the examples takes up to about so many times as long as indexing them."""
 
@@ -158,7 +161,7 @@ class Rules(RuleLearner):
             second.search.language.limits["the time limit ended the search, so another run may give another model"] = (
                 None
             )
-        return second if second.bits < first.bits - 1e-6 else first
+        return second if second.bits < _CLEARLY_BETTER * first.bits else first
 
     def _counted(
         self, attempt: Attempt, examples: Sequence[Example], chosen: Ints, whole: Callable[[], Index]
@@ -226,6 +229,8 @@ class Rules(RuleLearner):
             why = "the bias does not allow it" if not search.language.bias.recursion else "it is not tried here"
             self._note(f"The facts of {self.concept} in the background are not used: that takes recursion, and {why}.")
         if not wrong.any():
+            for clause in search.language.omissions:
+                self._note(f"A shorter program may have been missed: {clause}.")
             return
         pair = twins(search, wrong[searched])
         limits = limits_met(search)

@@ -15,6 +15,8 @@ _NOUNS = {"max_body": "conditions in a rule", "max_vars": "variables in a rule",
 def limits_met(search: Search) -> list[str]:
     """A clause for each."""
     limits = [*_on_size(search), *_on_directions(search), *on_effort(search)]
+    if search.idle_rounds:
+        limits.append(f"the search stopped after {search.idle_rounds} rounds without a gain")
     if search.is_out_of_work and search.was_gaining and not search.budget.is_timed:
         limits.append("it was still gaining, and --time-limit lets it go on")
     return limits

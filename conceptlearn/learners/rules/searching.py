@@ -6,7 +6,7 @@ from itertools import takewhile, zip_longest
 
 import numpy as np
 
-from conceptlearn.core.conditions import Condition, Kind, Link, predicates, variables_in
+from conceptlearn.core.conditions import Comparison, Condition, Kind, Link, predicates, variables_in
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.description import Description
 from conceptlearn.core.terms import IT
@@ -30,6 +30,7 @@ _SHORTENING_WORK = 2_000_000
 
 _PATIENCE = 3
 _DEEPER = 4
+_MUCH_BETTER = 0.9
 _LEADS_A_ROUND = 10
 _OPENINGS_A_ROUND = 6
 _ROWS_AN_EXAMPLE = 24
@@ -61,9 +62,11 @@ class Search:
         self._most_rows = max(4000, _ROWS_AN_EXAMPLE * self.index.size)
         self._expanded: set[object] = set()
         self._work = 0
-        self.was_gaining = False
-        """Whether the program was still getting better when the work ran out."""
         self.is_out_of_work = False
+        self.was_gaining = False
+        """Whether the program was still getting much better when the work ran out."""
+        self.idle_rounds = 0
+        """The rounds without a gain after which the search gave up, if it did."""
         # What is absent from every positive says nothing until some negatives have it.
         self._has_negatives = scorer.negatives > 2 or (scorer.negatives > 0 and not scorer.strangers)
 
@@ -81,11 +84,14 @@ class Search:
         most_work = most_work or effort.work
         self._expand(self.root)
         self.parts.close_round()
+        classes = self._classes()
         idle, rounds, enough, work_at_gain = 0, 0, most_work, 0
         while len(self.parts) and not self.budget.is_spent:
             before = self.best.bits
             is_strict = rounds % 2 == 0 or not (self.errors or self.scorer.strangers)
             self.best, leads = self.assembler.revised(self.best, 1000 if is_strict else 2, self.budget.is_left)
+            self.best, more = self.assembler.by_class(self.best, classes)
+            leads += more
             errors = self.errors
             self._deepen()
             self.budget.tell(f"{len(self.best.bodies)} rules, {errors} errors, {len(self.parts):,} parts tried")
@@ -93,14 +99,14 @@ class Search:
             if not idle:
                 enough = most_work if errors else min(most_work, 2 * self.work + _SHORTENING_WORK)
                 work_at_gain = self.work
-            if idle >= self._patience(errors, most_work) and not (
-                errors and self.work < work_at_gain + effort.idle_work
-            ):
+            is_persisting = errors > 0 and self.work < work_at_gain + effort.idle_work
+            if idle >= self._patience(errors, most_work) and not is_persisting:
+                self.idle_rounds = idle
                 return
             if self.work > enough:
                 if errors and not is_strict:
                     self.best = self.assembler.revised(self.best, 1000, self.budget.is_left)[0]
-                self.is_out_of_work, self.was_gaining = self.errors > 0, self.best.bits < before - 1
+                self.is_out_of_work, self.was_gaining = self.errors > 0, self.best.bits < _MUCH_BETTER * before
                 return
             chosen = [
                 *self._chosen(leads),
@@ -112,6 +118,14 @@ class Search:
                 if not self.budget.is_spent and self.work < enough * 1.2:
                     self._expand(self.parts[numbers[0]] if len(numbers) == 1 else self._together(*numbers))
             self.parts.close_round()
+
+    def _classes(self) -> list[int]:
+        """The parts that put a constant in the head."""
+        if len(self.language.head) < 2 or not self.language.is_constant.any():
+            return []
+        short = np.flatnonzero((self.parts.sizes == 1) & (self.parts.variables == 0) & ~self.parts.is_twin).tolist()
+        said = ((number, self.parts[number].added[0]) for number in short)
+        return [n for n, c in said if isinstance(c, Comparison) and c.sign == "=" and not variables_in(c.right)]
 
     def _deepen(self) -> None:
         """The beam joins only a few parts, unless the best program shows that more may pay."""
