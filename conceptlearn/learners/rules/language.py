@@ -166,7 +166,8 @@ class Language:
             linking = {one: relation for one, relation in links.items() if one not in extra}
             # Names that stand in one argument of the examples are of one sort. Numbers may be a mere sample.
             names = [at for at, column in enumerate(arguments.columns) if not are_numbers(index, column)]
-            found = Sorts(index, linking | {(self.concept, -1): arguments.picking(*names)}, self.effort.unites_sorts)
+            named = arguments.plus(index.stated(*target)).picking(*names)
+            found = Sorts(index, linking | {(self.concept, -1): named}, self.effort.unites_sorts)
             # The negatives may range over all numbers, so the positives say as much about an argument's sort.
             positive = np.flatnonzero([bool(example.label) for example in index.examples] if self.head else [])
             for at in sorted(set(range(len(self.head))).difference(names)):
@@ -309,6 +310,9 @@ class Language:
             elif isinstance(trait, Comparison) and isinstance(trait.right, str) and not self.only_trees:
                 groups.setdefault(Comparison, []).append(at)
         kinds = [] if self.index.has_scene_facts else groups.pop(Kind, [])
+        if self.bias.max_body or self.bias.max_clauses:
+            # A declared size counts each predicate and each constant, so a set of them would get round it.
+            kinds, groups[Comparison] = [], []
         return [np.array(group) for group in (*groups.values(), *self._exclusive(kinds)) if len(group) > 2]
 
     def _exclusive(self, kinds: list[int]) -> list[list[int]]:

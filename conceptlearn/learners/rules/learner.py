@@ -51,6 +51,8 @@ _NOT_WORTH_A_RULE = "no rule that was tried fits enough of the rest to be told f
 class Rules(RuleLearner):
     method = "rules"
     options: ClassVar[Mapping[str, Any]] = owl.OPTIONS
+    _has_all_examples = False
+    """Examples that come one by one may allow no rule yet. Only one that contradicts another is then refused."""
 
     @property
     def own(self) -> list[Rule]:
@@ -70,15 +72,12 @@ class Rules(RuleLearner):
     def verdicts(self, index: Index, among: Mask) -> dict[int, Verdict]:
         return own_facts.verdicts(index, self.own, among)
 
-    def _step(self, example: Example) -> list[Step]:
-        """The first few examples may allow no rule yet. Only one that contradicts another is refused."""
+    def learn(self, examples: Sequence[Example], background: Background, budget: Budget, trace: bool) -> None:
+        self._has_all_examples = True
         try:
-            return super()._step(example)
-        except NoAnswer as error:
-            if error.examples:
-                raise
-            self._rules, self._is_settled = [], True
-            return [Step("search", example, str(error))]
+            super().learn(examples, background, budget, trace)
+        finally:
+            self._has_all_examples = False
 
     def _learned(self, examples: Sequence[Example], rules: list[Rule]) -> tuple[list[Rule], list[Step]]:
         if rules:
@@ -217,6 +216,8 @@ class Rules(RuleLearner):
         rules = [readable(block.as_rule(block.whole)) for block in learner.blocks]
         # A table of one class has a constant model, as it has with any other method.
         if not all(rule.body for rule in rules) and not isinstance(examples, Table):
+            if not self._has_all_examples:
+                return []
             raise NoAnswer(f"no rule for {self.concept} was found: {_NO_NEGATIVES}")
         index = indexed(examples, self.background)
         counts = [int(derived_by(index, [rule]).sum()) for rule in rules]
@@ -241,6 +242,8 @@ class Rules(RuleLearner):
             positive, negative = map(placed, pair)
             reasons.append(f"nothing was found that tells the positive {positive} from the negative {negative}")
         if not has_rules:
+            if not pair and not self._has_all_examples:
+                return
             if not pair:
                 reasons.append(_NO_BETTER if search.scorer.negatives else _NO_NEGATIVES)
             message = f"no rule for {self.concept} was found: {'; '.join([*reasons, *limits])}"

@@ -30,6 +30,7 @@ _SHORTENING_WORK = 2_000_000
 
 _PATIENCE = 3
 _DEEPER = 4
+_MANY_RULES = 5
 _MUCH_BETTER = 0.9
 _LEADS_A_ROUND = 10
 _OPENINGS_A_ROUND = 6
@@ -93,14 +94,15 @@ class Search:
             self.best, more = self.assembler.by_class(self.best, classes)
             leads += more
             errors = self.errors
+            is_wanting = errors > 0 or self._is_a_list()
             self._deepen()
             self.budget.tell(f"{len(self.best.bodies)} rules, {errors} errors, {len(self.parts):,} parts tried")
             idle, rounds = 0 if self.best.bits < before - 1 else idle + 1, rounds + 1
             if not idle:
-                enough = most_work if errors else min(most_work, 2 * self.work + _SHORTENING_WORK)
+                enough = most_work if is_wanting else min(most_work, 2 * self.work + _SHORTENING_WORK)
                 work_at_gain = self.work
-            is_persisting = errors > 0 and self.work < work_at_gain + effort.idle_work
-            if idle >= self._patience(errors, most_work) and not is_persisting:
+            is_persisting = is_wanting and self.work < work_at_gain + effort.idle_work
+            if idle >= self._patience(is_wanting, most_work) and not is_persisting:
                 self.idle_rounds = idle
                 return
             if self.work > enough:
@@ -127,15 +129,19 @@ class Search:
         said = ((number, self.parts[number].added[0]) for number in short)
         return [n for n, c in said if isinstance(c, Comparison) and c.sign == "=" and not variables_in(c.right)]
 
+    def _is_a_list(self) -> bool:
+        """Whether the program does little more than list its cases. A short rule for them all may yet be found."""
+        return len(self.best.bodies) >= _MANY_RULES and self.best.bits > self.assembler.program([]).bits / 4
+
     def _deepen(self) -> None:
         """The beam joins only a few parts, unless the best program shows that more may pay."""
         shape = self.assembler.shape
         if any(len(body) >= shape.depth for body in self.best.bodies):
             self.assembler.shape = shape._replace(depth=shape.depth + _DEEPER)
 
-    def _patience(self, errors: int, most_work: int) -> int:
-        """How many rounds may pass without a gain: more while there are errors, and while rounds are cheap."""
-        if errors:
+    def _patience(self, is_wanting: bool, most_work: int) -> int:
+        """How many rounds may pass without a gain: more while the program is wanting, and while rounds are cheap."""
+        if is_wanting:
             return 2 * _PATIENCE if self.work < most_work // 10 else _PATIENCE
         if self.scorer.strangers:
             return _PATIENCE
