@@ -128,6 +128,8 @@ def _traits(
     is_telling[affirmable] = True
     for group in language.choices:
         members = group[is_telling[group]]
+        if not _is_listed(language, group[0]):
+            members = members[held[:, members].sum(axis=0) > 1]  # or the set would be a list of the examples
         if len(members) > 2 and count:
             cost = least + CONSTANT_BITS * language.is_constant[members[0]]
             yield _sets(language, subject, members, held[:, members], covered, count, float(cost))
@@ -139,6 +141,12 @@ def _without_names(language: Language, traits: Ints, held: Mask, examples: Ints)
     if not len(names):
         return traits
     return np.delete(traits, names[language.identities.are_private(held[:, traits[names]], examples)])
+
+
+def _is_listed(language: Language, trait: int) -> bool:
+    """An attribute or a scene's kinds give a short list to choose from. Other members are conditions of their own."""
+    said = language.traits.stated[trait]
+    return isinstance(said, Test) or (isinstance(said, Kind) and language.index.has_scene_facts)
 
 
 def _sets(
@@ -158,10 +166,8 @@ def _sets(
         return (Kind(subject, frozenset(map(str, values))),), {}
 
     unions = np.logical_or.accumulate(held[:, order], axis=1)[:, 1:].T
-    # An attribute or a scene's kinds give a short list to choose from. Other members are conditions in their own right.
-    first = language.traits.stated[members[0]]
-    is_listed = isinstance(first, Test) or (isinstance(first, Kind) and language.index.has_scene_facts)
-    return Offer(unions, covered, bits + (MEMBER_BITS if is_listed else bits) * np.arange(1, len(order)), 1, 0, build)
+    member_bits = MEMBER_BITS if _is_listed(language, members[0]) else bits
+    return Offer(unions, covered, bits + member_bits * np.arange(1, len(order)), 1, 0, build)
 
 
 def _thresholds(

@@ -37,6 +37,7 @@ class Effort:
     """The recursive programs that are judged by running them."""
     slow_programs: int = 4
     """How many of those may derive a great many facts."""
+    derived_facts: int = 6_000_000
     unites_sorts: bool = False
     """Whether any shared value makes two argument positions one sort."""
 
@@ -50,7 +51,7 @@ class Effort:
             self,
             work=max(2 * self.work, int(MOST_WORK * (seconds or 0))),
             idle_work=max(MOST_WORK // 4, int(MOST_WORK * (seconds or 0) / 10)),
-            matches=MAX_MATCHES,
+            matches=MAX_MATCHES if seconds else MAX_MATCHES // 8,
             fan_out=MAX_MATCHES,
             patterns=1000,
             paired_links=500,
@@ -59,5 +60,6 @@ class Effort:
             conditions=40,
             rules=500,
             programs=300,
-            slow_programs=12,
+            slow_programs=12 if seconds else self.slow_programs,
+            derived_facts=20_000_000 if seconds else self.derived_facts,
         )

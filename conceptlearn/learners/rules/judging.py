@@ -86,12 +86,12 @@ class Judge:
         return self._covers[key]
 
     def run_in_full(self, rules: list[Rule]) -> bool:
-        """Judge a program that was put off, within no limit but the engine's; unless too many have been."""
+        """Judge a program that was put off, within a far higher limit; unless too many have been."""
         if self._slow_runs >= self.language.effort.slow_programs:
             return False
         self._slow_runs += 1
         self.put_off.remove(rules)
-        self._covers[frozenset(rules)] = self._derived(rules, None)
+        self._covers[frozenset(rules)] = self._derived(rules, self.language.effort.derived_facts)
         return True
 
     def _may_run(self, rules: Sequence[Rule]) -> bool:
@@ -103,19 +103,19 @@ class Judge:
             return False
         return True
 
-    def _derived(self, rules: Sequence[Rule], most_facts: int | None) -> Mask | None:
-        from conceptlearn.logic.deriving import MOST_FACTS, TooManyFacts
+    def _derived(self, rules: Sequence[Rule], most_facts: int) -> Mask | None:
+        from conceptlearn.logic.deriving import TooManyFacts
 
         self._runs += 1
         program = list(map(readable, rules))
         try:
-            with self._running(program, most_facts or MOST_FACTS):
+            with self._running(program, most_facts):
                 if self.has_own_facts and self._bits(rules, derived_by(self.index, program)) > self._least_bits:
                     return None  # it loses even with the examples' own facts, and hiding those takes many runs
                 return own_facts.predictions(self.index, program)
         except TooManyFacts:
-            if most_facts is None:
-                self.language.limits[f"a recursive program was dropped for deriving over {MOST_FACTS:,} facts"] = None
+            if most_facts > QUICK_FACTS:
+                self.language.limits[f"a recursive program was dropped for deriving over {most_facts:,} facts"] = None
             else:
                 self._runs += 4
                 self.put_off.append(list(rules))

@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from conceptlearn.core.background import Background
 from conceptlearn.core.conditions import predicates
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.errors import InputError, NoAnswer
@@ -33,6 +34,7 @@ from conceptlearn.logic.indexing import indexed
 from conceptlearn.logic.verdicts import derived_by
 from conceptlearn.matching.arrays import Ints, Mask
 from conceptlearn.matching.index import Index
+from conceptlearn.search.budget import Budget
 from conceptlearn.search.record import Step
 
 _MOST_PASSES = 3

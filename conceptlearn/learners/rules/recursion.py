@@ -6,12 +6,14 @@ that the rules would never derive. So it only suggests rules; each program is ju
 
 from __future__ import annotations
 
+from dataclasses import replace
 from itertools import count
 
 import numpy as np
 
 from conceptlearn.core.bias import Signature
 from conceptlearn.core.definitions import Rule
+from conceptlearn.learners.rules.effort import Effort
 from conceptlearn.learners.rules.finishing import BITS_A_CONDITION, finished, program_bits
 from conceptlearn.learners.rules.judging import QUICK_FACTS, Judge, is_recursive
 from conceptlearn.learners.rules.language import Language
@@ -69,7 +71,9 @@ def _with_slow_programs(judge: Judge, best: list[Rule]) -> list[Rule]:
     search = judge.search
     for rules in sorted(judge.put_off, key=program_bits):
         tolerated = 0 if search.budget.is_timed else _TOLERATED_ERRORS * search.scorer.positives
-        is_good = judge.errors(best) <= tolerated and program_bits(best) <= program_bits(rules)
+        errors = judge.errors(best)
+        # An exact program may still be only the first few steps of a closure, written out.
+        is_good = errors <= tolerated if errors else program_bits(best) <= 2 * program_bits(rules)
         if is_good or search.budget.is_spent or not judge.run_in_full(rules):
             break
         best = min(best, rules, key=judge.bits)
@@ -103,7 +107,8 @@ def _search_with_the_positives(first: Search, helpers: dict[Signature, Signature
 
 def _searched_again(first: Search, extra: dict[Signature, Signature]) -> Search:
     known, work = first.language, first.language.effort.work
-    language = Language(first.index, known.concept, len(known.head), extra, effort=known.effort, bias=known.bias)
+    effort = replace(known.effort, matches=Effort.matches, fan_out=Effort.fan_out, idle_work=0)
+    language = Language(first.index, known.concept, len(known.head), extra, effort=effort, bias=known.bias)
     search = Search(language, first.scorer, first.budget)
     search.run(min(work // 4, 2 * first.work + work // 20))
     return search

@@ -232,8 +232,14 @@ class Search:
             return
         self._expanded.add(key)
         expansion = Expansion(self._entries, part, table, self.scorer.positives, self._has_negatives)
-        in_time = takewhile(lambda _: part is self.root or not self.budget.is_spent, expansion.offers())
-        packed = Packed(self.parts, in_time)
+        room = max(MOST_WORK, 2 * self.language.effort.work - self.work)
+
+        def may_go_on(_: object) -> bool:
+            if expansion.work > room:
+                self.language.limits["one step of the search was too large to finish"] = None
+            return expansion.work <= room and (part is self.root or not self.budget.is_spent)
+
+        packed = Packed(self.parts, takewhile(may_go_on, expansion.offers()))
         self._work += expansion.work + packed.cells // 8 + 3000 * len(packed.offers)
         found = np.bitwise_count(packed.covers & self.assembler.classes[0]).sum(axis=1, dtype=int)
         covered = np.bitwise_count(packed.covers).sum(axis=1, dtype=int)
