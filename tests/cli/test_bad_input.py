@@ -86,7 +86,10 @@ def test_a_wrong_call(command, line, message):
 @pytest.mark.parametrize("form", SAVED_AS)
 def test_however_a_file_was_saved_it_reads_the_same(command, form):
     Path("saved.concept").write_bytes(SAVED_AS[form])
-    assert command("learn saved.concept")[:2] == (0, "concept goûter {\n  usually ?a: café\n}\n")
+    assert command("learn saved.concept")[:2] == (
+        0,
+        "concept goûter {\n  usually ?a: café\n}\n\nkind café: crème, thé\n",
+    )
 
 
 def test_any_other_encoding_can_be_named(command):

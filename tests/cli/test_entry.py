@@ -15,7 +15,9 @@ def test_no_command_is_a_wrong_call(command):
     assert command("").status == 2
 
 
-@pytest.mark.parametrize(("lesson", "status"), [("positive é", 0), ("positive é; negative é", 1), ("positive é {", 2)])
+@pytest.mark.parametrize(
+    ("lesson", "status"), [("positive é [size = 1]", 0), ("positive é; negative é", 1), ("positive é {", 2)]
+)
 def test_the_process_ends_with_the_status_and_writes_utf_8(monkeypatch, lesson, status):
     monkeypatch.setenv("PYTHONIOENCODING", "ascii")
     call = [sys.executable, "-m", "conceptlearn", "learn", "-"]
