@@ -46,7 +46,8 @@ class Symbols:
 
     def measure(self, symbols: Ints) -> tuple[Ints, Floats]:
         """Each symbol's scale (`UNORDERED`, `NUMBER` or `DATE`) and its amount on that scale."""
-        if missing := len(self) - len(self._scales):
+        if len(self) > len(self._scales):
+            missing = len(self) + len(self) // 4 - len(self._scales)  # with room, since each round may add a number
             self._scales = np.append(self._scales, np.full(missing, _NOT_MEASURED))
             self._amounts = np.append(self._amounts, np.full(missing, np.nan))
         scales = self._scales[symbols]
