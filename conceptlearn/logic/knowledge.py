@@ -8,7 +8,6 @@ has far more facts than the data has, such as the closure of a long chain.
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from itertools import product
@@ -23,7 +22,7 @@ from conceptlearn.logic import functions
 from conceptlearn.logic.deriving import MOST_FACTS, Fixpoint, TooManyFacts, ranges_over_objects
 from conceptlearn.logic.excerpt import excerpt
 from conceptlearn.logic.on_demand import OnDemand, can_answer
-from conceptlearn.logic.prover import Prover
+from conceptlearn.logic.prover import Prover, TooManyInferences
 from conceptlearn.logic.theory import Signature, Theory, spoken
 from conceptlearn.matching.arrays import NO_INTS
 from conceptlearn.matching.bindings import Bindings
@@ -252,10 +251,16 @@ class Knowledge:
         cells: list[Term] = []
         for scene, terms in enumerate(things):
             for args in product(terms, repeat=arity):
-                with suppress(InputError):
-                    if self._proved(link(name, *args), scene, False):
-                        scenes.append(scene)
-                        cells += args
+                try:
+                    holds = self._proved(link(name, *args), scene, False)
+                except TooManyInferences:
+                    self.limits.append(f"{name}/{arity} was not tried, since a call passed the limit on inferences")
+                    return None
+                except InputError:
+                    continue
+                if holds:
+                    scenes.append(scene)
+                    cells += args
         return self._rows(scenes, cells, arity, name in self.theory.functions or not index.spoken_of)
 
     def _rows(self, scenes: Sequence[int], cells: Sequence[Term], arity: int, anywhere: bool) -> Relation:

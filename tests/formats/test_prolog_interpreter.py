@@ -266,3 +266,7 @@ def test_a_procedure_with_too_many_pairs_is_tried_near_the_examples():
     signs = ["pos" if n * 37 % 90 > (n + 50) * 37 % 90 else "neg" for n in range(40)]
     data = read(AGES + older + "".join(f"{sign}(f(p{n},p{n + 50})). " for n, sign in enumerate(signs)))
     assert str(cl.learn(data)).startswith("rule f(?a, ?b) if older(?a, ?b)")
+
+
+def test_a_fact_may_hold_an_expression():
+    assert list(cl.query(read("cost(a, 2 * 3). cost(b, 4). dear(X) :- cost(X, C), C > 5."), "dear(?x)")) == [{"x": "a"}]

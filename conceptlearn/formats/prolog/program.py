@@ -39,6 +39,7 @@ class Program:
     starts: dict[Signature, list[int]] = field(default_factory=dict)
     faults: dict[Signature, tuple[str, Place | None]] = field(default_factory=dict)
     tabled: set[Signature] = field(default_factory=set)
+    has_expressions: bool = False
 
     def add(self, clause: Clause, facts_before: int) -> None:
         signature = clause.head.functor, len(clause.head.args)
@@ -54,7 +55,7 @@ class Translation:
 
         self._program, self._clauses, self._faults = program, program.clauses, dict(program.faults)
         self._defined, self._is_builtin = {*defined, *program.clauses, *program.faults}, is_builtin
-        self._asked = asked
+        self._asked, self.has_expressions = asked, program.has_expressions
         self._calls = {own: {one for it in its for one in calls_in(it.body)} for own, its in self._clauses.items()}
         self._callers: dict[Signature | None, set[Signature]] = {}
         for own, its in self._calls.items():

@@ -43,6 +43,9 @@ class Impure(Exception):
 class Callees(Protocol):
     """What is known so far of the predicates that a clause may call."""
 
+    has_expressions: bool
+    """Whether a variable may stand for a term such as `2 * 3`, which only the interpreter works out."""
+
     def is_built_in(self, signature: Signature) -> bool: ...
 
     def is_procedure(self, signature: Signature) -> bool: ...
@@ -63,6 +66,19 @@ def with_named_blanks(clause: Clause) -> Clause:
     return clause._replace(
         head=Compound(clause.head.functor, tuple(map(named, clause.head.args))), body=named(clause.body)
     )
+
+
+def passes_expression(clause: Term) -> bool:
+    """Whether a sum, product or quotient stands as an argument, other than of arithmetic."""
+    waiting = [clause]
+    while waiting:
+        if not isinstance(term := waiting.pop(), Compound) or term.functor == "is" or term.functor in _ORDERS:
+            continue
+        is_operation = term.functor in ("+", "*", "/") and len(term.args) == 2
+        if is_operation and not any(isinstance(leaf, str) for leaf in leaves(term)):
+            return True
+        waiting += term.args
+    return False
 
 
 def rule_of(clause: Clause, callees: Callees, is_tabled: bool) -> tuple[Rule, bool]:
@@ -139,6 +155,8 @@ class _Translator:
         return (link(name, *args),)
 
     def _arithmetic(self, name: str, left: Term, right: Term, bound: Bound) -> tuple[Condition, ...]:
+        if self._callees.has_expressions and variables_in(right, *([] if name == "is" else [left])):
+            raise Impure
         steps: list[Condition] = []
         first = left if name == "is" else self._expression(left, steps)
         second = self._expression(right, steps)

@@ -18,7 +18,7 @@ from conceptlearn.formats.prolog.grammar_rules import grammar_clause
 from conceptlearn.formats.prolog.operators import KINDS, STRINGS
 from conceptlearn.formats.prolog.plain import Run
 from conceptlearn.formats.prolog.program import Program
-from conceptlearn.formats.prolog.rules import with_named_blanks
+from conceptlearn.formats.prolog.rules import passes_expression, with_named_blanks
 from conceptlearn.formats.prolog.terms import depth_of, parts_of, spell_term, subterms
 from conceptlearn.language.compression import plain_path
 from conceptlearn.language.page import Page
@@ -151,6 +151,8 @@ class Sorter:
             return page.error(at, "a comma joins these facts; end each with a full stop")
         signature, is_too_deep = (head.functor, len(head.args)), depth_of(term) > MAX_DEPTH
         too_deep = f"it has a list or term more than {MAX_DEPTH} long or deep"
+        if label is None and not is_too_deep and passes_expression(term):
+            self.program.has_expressions = True
         if label is not None:
             if is_too_deep or body is not None or variables_in(head):
                 return page.error(at, f"this is no example: {too_deep if is_too_deep else 'it is not a ground fact'}")

@@ -41,6 +41,8 @@ Arguments = tuple[Term, ...]
 def with_calls_made(background: Background, concept: str, examples: Sequence[Example], budget: Budget) -> Background:
     """Each such predicate is called on the examples' arguments and the world's terms, then on the results."""
     theory, bias = Theory(background), background.bias or Bias()
+    if not theory.on_request:
+        return background
     needs = {one: set(theory.needed_by([one])) for one in theory.rules}
     usable = [one for one in sorted(needs) if all(name != concept for name, _ in needs[one])]
     usable = [one for one in usable if bias.body is None or one in bias.body]
