@@ -142,3 +142,9 @@ def test_a_higher_limit_is_advised_only_if_it_helps(tmp_path, is_planted, advice
     (tmp_path / "task.pl").write_text(text)
     message = said(cl.read(tmp_path / "task.pl"))
     assert [word for word in message.split() if word.startswith("max_vars(") and "(3)" not in word] == advice
+
+
+def test_lists_that_no_part_tells_apart_are_not_called_alike(tmp_path):
+    cases = "".join(f"pos(f([{2 * n},2])). neg(f([{2 * n + 1},2])).\n" for n in range(5))
+    (tmp_path / "task.pl").write_text("tail([_|T], T).\n" + cases)
+    assert ALIKE not in said(cl.read(tmp_path / "task.pl"))

@@ -135,7 +135,7 @@ class Rules(RuleLearner):
         language, negatives = language_of(examples), len(examples) - positives
         unlabelled, weight = strangers(language, examples, negatives)
         language = language_of([*examples, *unlabelled]) if unlabelled else language
-        for clause in calls.limits:
+        for clause in (*calls.limits, *(language.index.knowledge.limits if language.index.knowledge else ())):
             language.omit(clause)
         return Search(language, Scorer(positives, negatives, len(unlabelled), weight), self.budget)
 
@@ -178,7 +178,7 @@ class Rules(RuleLearner):
         is_plain = not helpers and not any(map(is_recursive, own))
 
         def covers_of(own: list[Rule]) -> list[Mask]:
-            if is_plain and len(chosen) == len(examples) and index.background is self.background:
+            if is_plain and len(chosen) == len(examples) and self._has_all_facts(index):
                 return [derived_by(index, [rule])[np.argsort(chosen)] for rule in own]
             running = whole() if is_plain else self._index_with(examples, [*own, *helpers])
             return [own_facts.predictions(running, [rule]) for rule in own]
@@ -201,10 +201,14 @@ class Rules(RuleLearner):
         unlabelled = np.arange(index.size)[attempt.search.scorer.classes[2]]
         if not len(unlabelled):
             return False
-        if is_plain and index.background is self.background:
+        if is_plain and self._has_all_facts(index):
             return not derived_by(index, rules)[unlabelled].all()
         running = self._index_with(picked(index.examples, unlabelled), rules)
         return not derived_by(running, [rule for rule in rules if rule.name == self.concept]).all()
+
+    def _has_all_facts(self, index: Index) -> bool:
+        """Whether the search's index answers as the background does, rather than from a part of its facts."""
+        return index.background is self.background and not (index.knowledge and index.knowledge.limits)
 
     def _index_with(self, examples: Sequence[Example], rules: list[Rule]) -> Index:
         return indexed(examples, replace(self.background, rules=(*self.background.rules, *rules)))

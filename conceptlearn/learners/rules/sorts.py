@@ -56,7 +56,7 @@ class Sorts:
     @property
     def overlap(self) -> bool:
         """Whether some value is of two sorts, so that keeping them apart may be wrong."""
-        return sum(self._sizes) > np.count_nonzero(np.logical_or.reduce(self.members))
+        return sum(self._sizes) > int(np.count_nonzero(np.logical_or.reduce(self.members)))
 
     def _distinct(self, column: Ints) -> Ints:
         seen = np.zeros(self._span, bool)

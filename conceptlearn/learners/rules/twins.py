@@ -88,8 +88,11 @@ class _World:
 
     def _is_an_id(self, term: Term) -> bool:
         """A number has an order and may be compared, unless it only labels facts."""
-        is_label = term in self.subjects and all(term not in fact.args[1:] for fact in self.about[term])
-        return term not in self.fixed and (isinstance(term, str) or is_label)
+        if term in self.fixed or isinstance(term, Compound):
+            return False
+        if isinstance(term, str):
+            return True
+        return term in self.subjects and all(term not in fact.args[1:] for fact in self.about[term])
 
     def _own(self, example: Example) -> set[Term]:
         """A scene's objects. Their names mean nothing outside it."""
