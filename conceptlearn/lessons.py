@@ -10,15 +10,19 @@ from conceptlearn.classes import ignored_names, without_names
 from conceptlearn.core.background import Background
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.decision import Formula
+from conceptlearn.core.definitions import Block
 from conceptlearn.core.errors import InputError, NoAnswer, did_you_mean
 from conceptlearn.core.example import Example
 from conceptlearn.core.table import Amounts, Table
+from conceptlearn.core.terms import IT, Variable, magnitude, spell_call
 from conceptlearn.formats.aiming import no_positive
+from conceptlearn.formats.conforming import mentioned_values
 from conceptlearn.formats.memory import of_table, start_of
 from conceptlearn.formats.spellings import listed, matched_names
 from conceptlearn.learners.base import Learner
 from conceptlearn.learners.limits import stated_limits
 
+_ENOUGH_TO_TELL_AN_ID = 20
 _OBEY_LIMITS = "rules", "tree", "genetic"
 _READ_COLUMNS_ALONE = "perceptron", "nearest"
 
@@ -124,11 +128,8 @@ def check_result(lesson: Lesson, learner: Learner, is_picked: bool) -> list[str]
     Otherwise it is the best guess that the rows allow, which a fold or an estimator must be able to give.
     """
     examples, concept = lesson.labelled, lesson.concept
-    if any(not block.lines for block in learner.blocks) and not learner.given and learner.method != "version-space":
-        raise NoAnswer(
-            f"no definition of {concept} was found: its positives have nothing in common, and no negative shows what "
-            "it excludes. Add some negative examples"
-        )
+    if learner.blocks and not learner.given and learner.method != "version-space":
+        _check_blocks(learner.blocks, examples)
     if not isinstance(examples, Table):
         return []
     if not examples.columns and (is_picked or examples.left_out):
@@ -144,6 +145,28 @@ def check_result(lesson: Lesson, learner: Learner, is_picked: bool) -> list[str]
     if is_picked:
         raise NoAnswer(f"every row has {concept} = {leaf.value}, so nothing is told apart. Add rows of another class")
     return [f"Every row has {concept} = {leaf.value}, so the model says that of any row."]
+
+
+def _check_blocks(blocks: Sequence[Block], examples: Sequence[Example]) -> None:
+    opening = f"no definition of {blocks[0].concept} was found"
+    for block in blocks:
+        if not block.lines and any(not isinstance(term, Variable) for term in block.head):
+            raise NoAnswer(
+                f"{opening} that does not name the example {spell_call(block.concept, block.head)} itself. "
+                "--method rules can leave an example unfitted"
+            )
+        if not block.lines:
+            raise NoAnswer(f"{opening}: its positives have nothing in common, and no negative shows what it excludes")
+    if len(examples) < _ENOUGH_TO_TELL_AN_ID or isinstance(examples, Table):
+        return
+    for attribute, named in mentioned_values(c for block in blocks for c in block.required.conditions).items():
+        values = [args[1] for it in examples for name, args in it.facts if name == attribute and args[:1] == (IT,)]
+        is_id = len(set(values)) == len(values) == len(examples) and all(magnitude(it) is None for it in values)
+        if is_id and not named.isdisjoint(values):
+            raise NoAnswer(
+                f"{opening} that does not name examples by '{attribute}', which differs in every one of them. "
+                f"Leave it out with --ignore {attribute}"
+            )
 
 
 def notes_on_background(lesson: Lesson, learner: Learner) -> list[str]:

@@ -117,6 +117,11 @@ class _Search:
                     choices.pop()
                     backtracks, at = max(0, backtracks - 1), -1
             if repair is None:
+                if choices:
+                    self.budget.cut_short(
+                        f"The search reached its limit of {_MOST_BACKTRACKS} backtracks, so it may have more "
+                        "alternatives than it needs. --method near-miss searches more widely."
+                    )
                 at, choices = stuck, []
                 self._see(at)
                 repair = self._split(blocks, number)

@@ -61,6 +61,19 @@ def test_positives_with_nothing_in_common_have_no_result():
         cl.learn(cl.parse("positive p [a = 1]; positive p [b = 2]"))
 
 
+@pytest.mark.parametrize("method", [None, "current-best"])
+def test_a_list_of_the_examples_own_tags_is_no_result(method):
+    lesson = "\n".join(f"{'positive' if n % 3 else 'negative'} p [tag = t{n}]" for n in range(30))
+    with pytest.raises(cl.NoAnswer, match="--ignore tag"):
+        cl.learn(cl.parse(lesson), method=method)
+
+
+def test_an_examples_own_argument_is_no_result():
+    lesson = "a, b, e, f: person; parent(a, b); positive p(a); positive p(e); negative p(b); negative p(f)"
+    with pytest.raises(cl.NoAnswer, match="does not name the example p"):
+        cl.learn(cl.parse(lesson), method="near-miss")
+
+
 def test_a_constant_is_called_one():
     frame = pd.DataFrame({"a": np.arange(200) % 2, "y": np.where(np.arange(200) // 2 % 5, "no", "yes")})
     assert any("better than chance" in note for note in cl.learn(frame).notes)

@@ -7,7 +7,7 @@ import numpy as np
 
 from conceptlearn.learners.genetic.breeding import Breeder, RuleSet
 from conceptlearn.learners.rules.assembling import Program
-from conceptlearn.learners.rules.searching import MOST_WORK, Search
+from conceptlearn.learners.rules.searching import Search
 
 _CROSSOVER = 0.4
 _PATIENCE = 25
@@ -24,7 +24,14 @@ class Evolution(Search):
         self.population, self.generations = population, generations
         self.history: list[str] = []
 
-    def run(self, most_work: int = MOST_WORK) -> None:
+    def run(self, most_work: int = 0) -> None:
+        """With a time limit, the clock bounds the gene pool in place of the count of work."""
+        limit = most_work or (np.inf if self.budget.is_timed else self.language.effort.work)
+        self._evolve(limit)
+        if self.errors and self._work >= limit:
+            self.budget.cut_short("The gene pool stopped growing at the limit of work. With --time-limit it grows on.")
+
+    def _evolve(self, most_work: float) -> None:
         self._expand(self.root)
         self.parts.close_round()
         if not len(self.parts):
@@ -41,6 +48,11 @@ class Evolution(Search):
                 return
             if generation % _GENERATIONS_A_GROWTH == 0:
                 self._grow(living, most_work)
+        if self.errors and idle < _GENERATIONS_A_GROWTH:
+            self.budget.cut_short(
+                f"The population was still improving after {self.generations} generations. "
+                "--set generations=N allows more."
+            )
 
     def _child(self, living: list[Program]) -> RuleSet:
         """Each parent wins a tournament of two: the living are in order of fitness."""
@@ -62,7 +74,7 @@ class Evolution(Search):
             kinds.setdefault(covers[at].tobytes(), programs[at])
         return list(kinds.values())[: self.population]
 
-    def _grow(self, living: list[Program], most_work: int) -> None:
+    def _grow(self, living: list[Program], most_work: float) -> None:
         """Add to the gene pool: longer forms of the parts that the fittest use, and of the shortest unused ones."""
         bodies = [body for program in living for body in program.bodies]
         used = dict.fromkeys(it for body in bodies for it in [*combinations(body, 1), *combinations(body, 2)])
