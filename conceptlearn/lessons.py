@@ -155,8 +155,8 @@ def _check_blocks(blocks: Sequence[Block], examples: Sequence[Example]) -> None:
                 f"{opening} that does not name the example {spell_call(block.concept, block.head)} itself. "
                 "--method rules can leave an example unfitted"
             )
-        if not block.lines:
-            raise NoAnswer(f"{opening}: its positives have nothing in common, and no negative shows what it excludes")
+        if not block.lines and len(set(block.head)) == len(block.head):
+            raise NoAnswer(f"{opening} but one that holds of everything. Add negatives to show what it excludes")
     if len(examples) < _ENOUGH_TO_TELL_AN_ID or isinstance(examples, Table):
         return
     for attribute, named in mentioned_values(c for block in blocks for c in block.required.conditions).items():

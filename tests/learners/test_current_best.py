@@ -3,7 +3,7 @@ from random import Random
 from hypothesis import given, settings
 
 import conceptlearn as cl
-from tests.learners.test_near_miss_properties import assert_fits, lessons
+from tests.learners.test_near_miss_properties import assert_fits, learned, lessons
 
 COLUMNS = ["Alt", "Bar", "Fri", "Hun", "Pat", "Price", "Rain", "Res", "Type", "Est"]
 RESTAURANT = """\
@@ -55,7 +55,7 @@ def test_it_backs_up_when_no_repair_fits():
 @settings(max_examples=60)
 @given(lessons())
 def test_it_fits_any_lesson_that_a_concept_labelled(lesson):
-    assert_fits(cl.learn(lesson, method="current-best"), lesson)
+    assert_fits(learned(lesson, "current-best"), lesson)
 
 
 def test_a_bound_moves_rather_than_an_alternative_being_added():

@@ -57,7 +57,7 @@ def test_a_table_of_one_class_has_no_result():
 
 
 def test_positives_with_nothing_in_common_have_no_result():
-    with pytest.raises(cl.NoAnswer, match="nothing in common"):
+    with pytest.raises(cl.NoAnswer, match="holds of everything"):
         cl.learn(cl.parse("positive p [a = 1]; positive p [b = 2]"))
 
 

@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 
 import conceptlearn as cl
@@ -21,6 +21,16 @@ def lessons(draw):
     return [replace(e, label=e.label != flipped, own_name=f"e{at}") for at, e in enumerate(labelled)]
 
 
+def learned(lesson, method="near-miss", **options):
+    """Positives alone may have no definition but one that holds of everything, which is refused."""
+    try:
+        return cl.learn(lesson, method=method, **options)
+    except cl.NoAnswer as error:
+        if "holds of everything" in str(error) and all(example.label for example in lesson):
+            reject()
+        raise
+
+
 def assert_fits(model, lesson):
     for example, verdict in zip(lesson, model.classify_all(lesson), strict=True):
         vague = example.has_unknowns or cl.Example("", facts=example.background.world).has_unknowns
@@ -30,7 +40,7 @@ def assert_fits(model, lesson):
 @settings(max_examples=120)
 @given(lessons())
 def test_the_model_fits_any_lesson_that_a_concept_labelled(lesson):
-    model = cl.learn(lesson, method="near-miss")
+    model = learned(lesson)
     assert_fits(model, lesson)
     assert cl.parse(f"{lesson[0].background.vocabulary}\n{model}").blocks == tuple(dict.fromkeys(model.blocks))
 
@@ -44,7 +54,7 @@ def test_order_and_names_change_no_verdict(examples, random):
         names = dict(zip(strategies.SCENE_OBJECTS, random.sample("pqrstu", 4), strict=True))
         other = strategies.renamed(example, names)
         shuffled.append(replace(other, facts=tuple(random.sample(other.facts, len(other.facts)))))
-    one, other = (cl.learn(taught, method="near-miss").classify_all(examples) for taught in (lesson, shuffled))
+    one, other = (learned(taught).classify_all(examples) for taught in (lesson, shuffled))
     assert [(v.answer, v.prediction) for v in one] == [(v.answer, v.prediction) for v in other]
 
 
@@ -52,11 +62,11 @@ def test_order_and_names_change_no_verdict(examples, random):
 @given(lessons(), st.integers(1, 4))
 def test_one_by_one_with_a_save_between_gives_the_whole_lessons_model(tmp_path_factory, lesson, split):
     path = tmp_path_factory.mktemp("model") / "model.concept"
-    cl.learn(lesson[:split], method="near-miss", trace=True).save(path)
+    learned(lesson[:split], trace=True).save(path)
     model = cl.load(path)
     for example in lesson[split:]:
         assert model.observe(example)
-    assert model.blocks == cl.learn(lesson, method="near-miss").blocks
+    assert model.blocks == learned(lesson).blocks
 
 
 @pytest.mark.parametrize(

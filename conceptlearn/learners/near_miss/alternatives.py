@@ -64,6 +64,8 @@ class Alternatives:
                 "The search reached its limit of work and went on more narrowly, so a shorter definition may exist. "
                 "With --time-limit it stays wide until the time is up."
             )
+        for clause in self.index.knowledge.limits if self.index.knowledge else ():
+            self.budget.cut_short(f"A shorter definition may exist: {clause}.")
         if self._ran_out_of_objects:
             self.budget.cut_short(
                 f"The search reached its limit of {MOST_OBJECTS} objects, so a shorter definition with more may exist."
