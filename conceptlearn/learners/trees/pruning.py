@@ -69,5 +69,5 @@ def fair_price(errors: Floats, deals: float, design_effect: float = 1) -> int:
     """The place of the highest price that makes hardly more errors than the best, over so many `deals` of the rows."""
     errors = errors / max(deals, 1) / design_effect
     fair, unsplit = int(np.flatnonzero(errors <= errors.min() + _TOLERANCE * np.sqrt(errors.min()))[-1]), errors[-1]
-    is_like_guessing = unsplit - errors.min() < min(np.sqrt(unsplit), unsplit / 4)
+    is_like_guessing = unsplit - errors.min() < min(np.sqrt(unsplit / 2), unsplit / 4)
     return len(errors) - 1 if is_like_guessing and PRICES[fair] < _LUCKY_SAVING else fair
