@@ -1,7 +1,6 @@
 """The parameters that several commands share."""
 
 import os
-from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Annotated
 
@@ -58,11 +57,3 @@ def beside_a_stream(
         return None
     beside = read_files(files[:-1], how, known)
     return None if beside.vocabulary.iris else beside
-
-
-def refuse_to_overwrite(output: str | None, files: Iterable[str]) -> None:
-    from conceptlearn.formats.files import file_of
-
-    existing = filter(os.path.exists, map(file_of, files))
-    if output and os.path.isfile(output) and any(os.path.samefile(file, output) for file in existing):
-        raise InputError(f"{output}: the result would overwrite one of the files that it is made from")
