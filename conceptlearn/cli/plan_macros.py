@@ -43,7 +43,9 @@ def macros(
     destination = None if output is None else Destination(output, DOMAIN_FILE).checked(inputs)
     result = planning.learn_macros(domain, problems, planner=planner, time_limit=time_limit, encoding=encoding)
     if destination is not None:
-        destination.write(f"{result.domain}\n")
+        # A macro's own comments mark the file as one that a later run may replace.
+        mark = "" if result.kept else f"; Steps learned from: {result.steps:,}. No macro was kept.\n"
+        destination.write(f"{result.domain}\n{mark}")
     for text in result.notes:
         note(text)
     if json:

@@ -138,8 +138,10 @@ def test_a_bad_table_is_refused(text, message):
 
 
 @pytest.mark.parametrize("inputs", [("actions", "courier.trace"), ("macros", "courier-1.pddl")])
-def test_a_domain_replaces_only_a_domain(courier_folder, inputs):
-    (subcommand, file), before = inputs, Path("courier-2.pddl").read_text()
-    assert run(["plan", subcommand, "courier.pddl", file, "-o", "courier-2.pddl"]) == 2
-    assert Path("courier-2.pddl").read_text() == before
+@pytest.mark.parametrize("other", ["courier-2.pddl", "by-hand.pddl"])
+def test_a_domain_replaces_only_a_learned_domain(courier_folder, inputs, other):
+    Path("by-hand.pddl").write_text((FAULTS / "d.pddl").read_text())
+    (subcommand, file), before = inputs, Path(other).read_text()
+    assert run(["plan", subcommand, "courier.pddl", file, "-o", other]) == 2
+    assert Path(other).read_text() == before
     assert [run(["plan", subcommand, "courier.pddl", file, "-o", "new.pddl"]) for _ in range(2)] == [0, 0]

@@ -14,7 +14,10 @@ from conceptlearn.formats.pddl.parsing import Document, Group
 from conceptlearn.formats.storage import FileKind
 from conceptlearn.language.source import Source, source_from_path
 
-DOMAIN_FILE = FileKind("a PDDL domain", rb"(?i)(?:\xef\xbb\xbf)?(?:\s|;[^\n]*+)*+\(\s*define\s*\(\s*domain\b")
+DOMAIN_FILE = FileKind(
+    "a domain that conceptlearn wrote", rb"(?s)\(define \(domain .*?\n *(?:; Steps learned from: |;conceptlearn )"
+)
+"""Its comments tell it from a hand-written domain, which must never be overwritten."""
 _SECTIONS = [":requirements", ":types", ":constants", ":predicates", ":functions", ":action", ":supplied"]
 _PARTS = [":parameters", ":precondition", ":effect", ":steps"]
 
