@@ -128,11 +128,17 @@ def check_result(lesson: Lesson, learner: Learner, is_picked: bool) -> list[str]
     Otherwise it is the best guess that the rows allow, which a fold or an estimator must be able to give.
     """
     examples, concept = lesson.labelled, lesson.concept
+    is_table = isinstance(examples, Table)
+    if not is_table and learner.needs_negatives and all(it.label and not it.origin for it in examples):
+        raise NoAnswer(
+            f"every example of {concept} is positive, so --method {learner.method} would say yes to everything. "
+            "Add negatives, or try --method rules or near-miss, which can learn from positives alone"
+        )
+    if learner.method == "nearest":
+        return []  # it has no definition to check
     if learner.blocks and not learner.given and learner.method != "version-space":
         _check_blocks(learner.blocks, examples)
-    if not isinstance(examples, Table):
-        return []
-    if not examples.columns and (is_picked or examples.left_out):
+    if isinstance(examples, Table) and not examples.columns and (is_picked or examples.left_out):
         causes = "".join(f"; '{name}' is left out: {why}" for name, why in examples.left_out.items())
         raise NoAnswer(f"the table has no column to learn {concept} from{causes}")
     if len(learner.decisions) != 1 or learner.decisions[0].leaves > 1:
@@ -140,8 +146,11 @@ def check_result(lesson: Lesson, learner: Learner, is_picked: bool) -> list[str]
     [leaf] = learner.decisions[0].outcomes
     if isinstance(leaf.value, Formula) or learner.background.bias is not None:
         return []
+    one = "row" if is_table else "example"
     if not isinstance(leaf.value, str) or leaf.right != leaf.rows:
-        return [f"No condition was found that predicts {concept} better than chance, so every row gets one answer."]
+        return [f"No condition was found that predicts {concept} better than chance, so every {one} gets one answer."]
+    if not is_table:
+        return []
     if is_picked:
         raise NoAnswer(f"every row has {concept} = {leaf.value}, so nothing is told apart. Add rows of another class")
     return [f"Every row has {concept} = {leaf.value}, so the model says that of any row."]

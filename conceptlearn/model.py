@@ -183,7 +183,7 @@ class Model(Intake):
                 learner = ready[lesson.concept] if is_ready else self._taught(lesson, background, budget, trace)
                 self.notes += notes_on_background(lesson, learner)
                 is_new = lesson.concept not in self._learners
-                if is_new and not budget.ran_out and learner.method != "nearest":
+                if is_new and not budget.ran_out:
                     self.notes += check_result(lesson, learner, is_picked=self._method is None)
                 self._adopt(learner, background, lesson.labelled)
                 self._count(learner, len(lesson.labelled), is_whole=True)

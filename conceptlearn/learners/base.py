@@ -180,6 +180,11 @@ class Learner(ABC):
         return self.rules
 
     @property
+    def needs_negatives(self) -> bool:
+        """Whether it would say yes to everything if it learned from positives alone."""
+        return False
+
+    @property
     def needs_its_method(self) -> bool:
         """Whether its definition would give other answers if it were read as hand-written."""
         return False

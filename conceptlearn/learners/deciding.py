@@ -119,6 +119,10 @@ class DecisionLearner(Learner):
         return self.chosen_by_user
 
     @property
+    def needs_negatives(self) -> bool:
+        return self.target is None
+
+    @property
     def needs_its_method(self) -> bool:
         """A hand-written `predict` gives the classes yes and no, where this gives true and false."""
         return self.target is None and bool(self.decisions)

@@ -61,6 +61,29 @@ def test_positives_with_nothing_in_common_have_no_result():
         cl.learn(cl.parse("positive p [a = 1]; positive p [b = 2]"))
 
 
+@pytest.mark.parametrize("method", ["tree", "forest", "perceptron", "nearest"])
+@pytest.mark.parametrize(
+    "lesson",
+    [
+        "positive p { a: brick; on(a, b) }; positive p { c: brick; on(c, d) }",
+        "parent(a, b); parent(b, c); positive p(a, b); positive p(b, c)",
+        "positive p [a = 1]; positive p [a = 2]",
+    ],
+)
+def test_a_method_that_needs_negatives_refuses_positives_alone(lesson, method):
+    with pytest.raises(cl.NoAnswer, match="would say yes to everything"):
+        cl.learn(cl.parse(lesson), method=method)
+
+
+def test_a_genetic_search_gives_no_rule_that_holds_of_everything():
+    assert not cl.learn(cl.parse("positive p { a: brick }; positive p { on(c, d) }"), method="genetic").rules
+
+
+def test_a_constant_tree_on_scenes_is_called_one():
+    lesson = "\n".join(f"{'positive' if n % 4 else 'negative'} p s{n} {{ on(a, b) }}" for n in range(24))
+    assert any("better than chance" in note for note in cl.learn(cl.parse(lesson), method="tree").notes)
+
+
 @pytest.mark.parametrize("method", [None, "current-best"])
 def test_a_list_of_the_examples_own_tags_is_no_result(method):
     lesson = "\n".join(f"{'positive' if n % 3 else 'negative'} p [tag = t{n}]" for n in range(30))

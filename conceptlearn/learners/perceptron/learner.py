@@ -96,6 +96,11 @@ class Perceptron(DecisionLearner):
         return self._loaded is None
 
     @property
+    def needs_negatives(self) -> bool:
+        """The textbook's rule only corrects the weights that it is given."""
+        return super().needs_negatives and not (self._is_plain or self._loaded)
+
+    @property
     def _can_wait(self) -> bool:
         return not (self._is_plain or self._loaded)
 
