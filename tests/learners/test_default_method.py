@@ -76,7 +76,8 @@ def test_a_method_that_needs_negatives_refuses_positives_alone(lesson, method):
 
 
 def test_a_genetic_search_gives_no_rule_that_holds_of_everything():
-    assert not cl.learn(cl.parse("positive p { a: brick }; positive p { on(c, d) }"), method="genetic").rules
+    with pytest.raises(cl.NoAnswer, match="no negative example"):
+        cl.learn(cl.parse("positive p { a: brick }; positive p { on(c, d) }"), method="genetic")
 
 
 def test_a_constant_tree_on_scenes_is_called_one():

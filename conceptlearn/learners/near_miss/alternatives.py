@@ -42,7 +42,7 @@ class Alternatives:
         self._until, self._is_quick = until, until < np.inf
         self.lesson, self.proposer, self.budget, self.index = lesson, proposer, budget, lesson.index
         self._wide_until = budget.work + _WORK_FOR_WIDE_SEARCHES
-        self._was_narrowed = self._ran_out_of_objects = False
+        self._was_narrowed = self._ran_out_of_objects = self._took_last_resort = False
 
     def covering(self, positives: Mask) -> list[Description]:
         found = self._covering(positives)
@@ -50,21 +50,25 @@ class Alternatives:
         if self.budget.ran_out:
             return list(map(_description, found))
         descriptions = self._tightened(self._merged(found, positives), positives)
-        if len(descriptions) > 1:
+        if len(descriptions) > 1 or self._took_last_resort:
             self._name_limits()
         return descriptions
 
     def untightened(self, positives: Mask) -> list[Description]:
         return list(map(_description, self._covering(positives)))
 
+    @property
+    def _knowledge_limits(self) -> list[str]:
+        return self.index.knowledge.limits if self.index.knowledge else []
+
     def _name_limits(self) -> None:
-        """Those that may have kept the search from a definition with fewer alternatives."""
+        """Those that may have kept the search from a shorter definition."""
         if self._was_narrowed:
             self.budget.cut_short(
                 "The search reached its limit of work and went on more narrowly, so a shorter definition may exist. "
                 "With --time-limit it stays wide until the time is up."
             )
-        for clause in self.index.knowledge.limits if self.index.knowledge else ():
+        for clause in self._knowledge_limits:
             self.budget.cut_short(f"A shorter definition may exist: {clause}.")
         if self._ran_out_of_objects:
             self.budget.cut_short(
@@ -155,7 +159,17 @@ class Alternatives:
 
     def _for_first(self, positives: Mask) -> Draft | Description:
         seed = int(positives.argmax())
-        return self._for_all(self.lesson.only(seed)) or exact_description(self.lesson, seed)
+        if found := self._for_all(self.lesson.only(seed)):
+            return found
+        self._took_last_resort = True
+        try:
+            return exact_description(self.lesson, seed)
+        except NoAnswer as error:
+            if not self._knowledge_limits:
+                raise
+            # What the search did not see may tell the examples apart, so their labels are not to blame.
+            names, causes = " from ".join(error.examples), "; ".join(self._knowledge_limits)
+            raise NoAnswer(f"no definition was found that tells {names}: {causes}", error.examples) from None
 
     def _loosened(self, draft: Draft, positives: Mask) -> Draft:
         """Without the steps that the search took on its way, and that no negative needs."""

@@ -24,7 +24,7 @@ _SHORTLIST = 4
 _BUCKETS = 1024
 _AT_A_TIME = 128
 _MOST_ROLES = 64
-_MOST_OF_THE_WORLD = 24
+MAX_WORLD_FACTS = 24
 _NEARNESS = (0.1, 0.3)
 """A number is also said to lie within these shares of its attribute's range, so that a near one matches in part."""
 
@@ -34,6 +34,7 @@ class Scenes:
 
     def __init__(self, examples: Sequence[Example], background: Background) -> None:
         self.background = Background(background.vocabulary)
+        self._lacks_world_facts = False
         forms = self._forms(examples, background)
         amounts: dict[str, list[float]] = {}
         for name, args in (fact for form in forms for fact in form.facts):
@@ -42,6 +43,19 @@ class Scenes:
         self._ranges = {name: max(found) - min(found) for name, found in amounts.items()}
         self._descriptions = list(map(self._described, forms))
         self._profiles = np.array(list(map(_profile, forms)))
+
+    def limits(self, count: int) -> Iterator[str]:
+        """A sentence for each limit that may hide one of the `count` nearest scenes."""
+        if len(self._descriptions) > count + _SHORTLIST:
+            yield (
+                f"An example is aligned only with the {count + _SHORTLIST} kept examples whose facts are most like "
+                "its own, so a nearer one may be missed."
+            )
+        if self._lacks_world_facts:
+            yield (
+                f"Examples are compared on at most {MAX_WORLD_FACTS} of the world's facts about each object, and "
+                f"{2 * MAX_WORLD_FACTS} about those linked to them; some have more. --method rules uses them all."
+            )
 
     def neighbours(self, examples: Sequence[Example], background: Background, count: int) -> Neighbours:
         forms = self._forms(examples, background)
@@ -85,11 +99,16 @@ class Scenes:
         forms = []
         for example in examples:
             names = [*example.args, *(name for fact in example.facts for name in objects_of(fact, attributes))]
-            shared = [fact for name in dict.fromkeys(names) for fact in about.get(name, [])[:_MOST_OF_THE_WORLD]]
+            shared = [fact for name in dict.fromkeys(names) for fact in about.get(name, [])[:MAX_WORLD_FACTS]]
             reached = dict.fromkeys(name for fact in shared for name in objects_of(fact, attributes))
-            further = [fact for name in reached for fact in led.get(name, [])[:_MOST_OF_THE_WORLD]]
+            further = [fact for name in reached for fact in led.get(name, [])[:MAX_WORLD_FACTS]]
             taken = set(shared)
-            shared += [fact for fact in dict.fromkeys(further) if fact not in taken][: 2 * _MOST_OF_THE_WORLD]
+            further = [fact for fact in dict.fromkeys(further) if fact not in taken]
+            shared += further[: 2 * MAX_WORLD_FACTS]
+            known = [*(about.get(name, []) for name in names), *(led.get(name, []) for name in reached)]
+            self._lacks_world_facts |= len(further) > 2 * MAX_WORLD_FACTS or any(
+                len(facts) > MAX_WORLD_FACTS for facts in known
+            )
             facts = (*example.facts, *(fact for fact in shared if fact.link != example.concept))
             forms.append(canonical_form(replace(example, facts=facts), self.background).anonymous)
         return forms

@@ -36,8 +36,8 @@ CHOICE_SHARE = 0.6
 
 _MOST_CUTS = 24
 _ALL_SETS = 5
-_MOST_VALUES = 300
-_MOST_PAIRS = 140
+MAX_VALUES = 300
+MAX_PAIRS = 140
 _FEW_AMOUNTS = 6
 _SIGNS: tuple[Sign, ...] = ("=", "!=", "<", "<=", ">", ">=")
 _ONE, _OTHER = Variable("a"), Variable("b")
@@ -67,6 +67,22 @@ def table_parts(
     parts.add(Part(None, (), {}), packed, np.flatnonzero((covered > 0) & (covered < len(table))))
     parts.close_round()
     return parts
+
+
+def omissions(table: Table, wrong: Mask) -> Iterator[str]:
+    """A sentence for each limit that kept tests from the search which might have put the `wrong` rows right."""
+    for name, column in table.columns.items():
+        if isinstance(column, Words) and len(column.values) > MAX_VALUES:
+            counts = column.counts * [value is not UNKNOWN for value in column.values]
+            rare = np.argsort(-counts, kind="stable")[MAX_VALUES:]
+            # A value that one row has is never tested, whatever the limit.
+            if (np.bincount(column.codes[wrong], minlength=len(counts))[rare] > 1).any():
+                yield f"Only the {MAX_VALUES} commonest values of '{name}' were tried. --method tree tries them all."
+    if len(list(islice(_alike(table), MAX_PAIRS + 1))) > MAX_PAIRS:
+        yield (
+            f"No two columns were compared, since more than {MAX_PAIRS} pairs hold like values. "
+            "With fewer columns (--ignore) they are."
+        )
 
 
 def _offers(table: Table, classes: Ints, compares: bool) -> Iterator[Offer]:
@@ -110,7 +126,7 @@ def _of_words(name: str, column: Words, classes: Ints, vocabulary: Vocabulary) -
     """Each value, each kind of values, and sets: all of them for a few values, else those that suit a class."""
     counts = column.counts
     is_known = np.array([value is not UNKNOWN for value in column.values], bool)
-    common = np.argsort(-counts * is_known, kind="stable")[:_MOST_VALUES]
+    common = np.argsort(-counts * is_known, kind="stable")[:MAX_VALUES]
     codes = common[(counts * is_known)[common] > 0]
     if len(codes) > _ALL_SETS and len(column) >= FEW_ROWS:
         codes = codes[counts[codes] > 1]  # a name that one row has, among many names, says nothing of another row
@@ -174,8 +190,8 @@ def cut_tests(name: str, column: Amounts, low: float, high: float) -> tuple[Test
 def _comparisons(table: Table) -> Iterator[tuple[Mask, Callable[[int], Addition]]]:
     """Between columns that hold much the same values, if there are not too many such pairs to tell from luck."""
     places: dict[Term, float] = {}
-    pairs = list(islice(_alike(table), _MOST_PAIRS + 1))
-    if len(pairs) > _MOST_PAIRS:
+    pairs = list(islice(_alike(table), MAX_PAIRS + 1))
+    if len(pairs) > MAX_PAIRS:
         return
     numbers = {name: _as_numbers(table.columns[name], places) for name in dict.fromkeys(chain(*pairs))}
     for one, other in pairs:

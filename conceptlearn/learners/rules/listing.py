@@ -15,7 +15,7 @@ from conceptlearn.core.table import Amounts, Table, Words
 from conceptlearn.core.terms import IT
 from conceptlearn.learners.methods import FEW_ROWS
 from conceptlearn.learners.rules.assembling import Assembler, Program
-from conceptlearn.learners.rules.columns import cut_tests, table_parts
+from conceptlearn.learners.rules.columns import cut_tests, omissions, table_parts
 from conceptlearn.learners.rules.growing import Body, Shape
 from conceptlearn.learners.rules.parts import Bits, Parts
 from conceptlearn.learners.rules.scoring import Scorer
@@ -23,6 +23,7 @@ from conceptlearn.learners.weighting import representative_rows, shown, weights_
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.matching.arrays import Floats, Mask
 from conceptlearn.matching.coverage import cover
+from conceptlearn.matching.decisions import outcomes
 from conceptlearn.search.budget import Budget
 from conceptlearn.search.naming import all_variables, lettered
 from conceptlearn.search.operators import joined_bounds
@@ -79,10 +80,26 @@ def rule_list(table: Table, budget: Budget, flags: Sequence[tuple[tuple[Conditio
             budget.interrupt()
 
     decision = _counted(table, cases())
+    _name_limits(table, sample, decision, budget)
     if bias.max_clauses is None or len(decision.cases) <= bias.max_clauses + 1:
         return decision
     budget.cut_short(f"The limit max_clauses({bias.max_clauses}) left out some rules that would have paid.")
     return _counted(table, _widest(decision, outcome, bias.max_clauses))
+
+
+def _name_limits(table: Table, sample: Table, decision: Decision, budget: Budget) -> None:
+    """A list that gets every row right lost nothing by them, and a hopeful's notes are not read."""
+    if budget.wants_simple or budget.ran_out or all(leaf.right == leaf.rows for leaf in decision.outcomes):
+        return
+    if len(table) > MAX_ROWS:
+        budget.cut_short(
+            f"The rules were sought in a sample of {len(sample):,} of the {len(table):,} rows, so a rare pattern "
+            "may be missed. --method tree learns from every row."
+        )
+    assert sample.outcome is not None
+    wrong = outcomes(indexed(sample, table.background), decision).predictions != sample.outcome.as_array()
+    for sentence in omissions(sample, wrong):
+        budget.cut_short(sentence)
 
 
 def _widest(decision: Decision, outcome: Words, count: int) -> list[_Case]:
@@ -129,6 +146,10 @@ def _listed(parts: Parts, members: dict[int, Bits], bias: Bias, budget: Budget) 
         was_cut_short |= share.ran_out
         if len(best.bodies) >= MAX_RULES_A_CLASS:
             budget.cut_short(f"A class reached the limit of {MAX_RULES_A_CLASS:,} rules. A tree has no such limit.")
+        if bias.max_body is None and _needs_longer_rules(assembler, best):
+            budget.cut_short(
+                f"A rule reached the limit of {MAX_CONDITIONS} conditions. A bias can set max_body higher."
+            )
         budget.tell(f"{(count := count + len(best.bodies))} rules")
         left &= ~assembler.union(best.bodies)
         yield from ((order[at], body) for body in _widest_first(assembler, best))
@@ -140,6 +161,12 @@ def _assembler(parts: Parts, wanted: Bits, others: Bits, shape: Shape) -> Assemb
     classes = np.array([wanted, others, others & ~others])
     scorer = Scorer(*np.bitwise_count(classes).sum(axis=1).tolist())
     return Assembler(parts, scorer.trusting() if parts.examples < FEW_ROWS else scorer, classes, shape)
+
+
+def _needs_longer_rules(assembler: Assembler, program: Program) -> bool:
+    """Whether errors remain, and a rule that grew to the greatest length still covers rows of another class."""
+    longest = (covered for body, (covered, _) in assembler.pool.items() if len(body) >= MAX_CONDITIONS)
+    return any((covered & assembler.classes[1]).any() for covered in longest) and assembler.errors(program.bodies) > 0
 
 
 def _is_luck(assembler: Assembler, program: Program, classes: int) -> bool:

@@ -56,6 +56,8 @@ class Coded:
     head: tuple[Term, ...] = ()
     weights: Floats | None = None
     table: Table | None = None
+    omission: str = ""
+    """A sentence on the features that a limit left out, if one did."""
 
     def __len__(self) -> int:
         return len(self.outcome)

@@ -84,6 +84,8 @@ class Forest(TreeLearner):
             for grove in groves:
                 np.add.at(gains, grove.features, grove.gains)
                 trees += grove.trees
+                for sentence in grove.limits:
+                    self.budget.cut_short(sentence)
                 self.budget.tell(f"{len(trees)} trees")
                 if self.budget.is_spent:
                     break
@@ -174,6 +176,7 @@ class _Grove(NamedTuple):
     trees: list[Decision]
     features: Ints
     gains: Floats
+    limits: list[str]
 
 
 def _grove(shared: tuple[Coded, Budget], sowing: tuple[Ints, Settings]) -> _Grove:
@@ -184,7 +187,8 @@ def _grove(shared: tuple[Coded, Budget], sowing: tuple[Ints, Settings]) -> _Grov
     is_written = pruned(nodes, nodes.errors, nodes.errors, np.zeros(1)).is_split[:, 0]
     writer = Writer(data, nodes, is_written, (class_leaves if data.classes else _means)(data, nodes), settings)
     trees, is_split = list(map(writer.decision, range(nodes.levels[1]))), nodes.splits.branches > 0
-    return _Grove(trees, nodes.splits.feature[is_split], np.maximum(nodes.splits.gain[is_split], 0))
+    limits = [*budget.limits, *writer.limits(trees)]
+    return _Grove(trees, nodes.splits.feature[is_split], np.maximum(nodes.splits.gain[is_split], 0), limits)
 
 
 def _means(data: Coded, nodes: Nodes) -> Callable[[int], Leaf]:

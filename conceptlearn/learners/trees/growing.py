@@ -18,7 +18,7 @@ from conceptlearn.learners.trees.splitting import Contest
 from conceptlearn.matching.arrays import Floats, Ints, Mask, run_starts
 from conceptlearn.search.budget import Budget
 
-_MOST_LEVELS = 2000
+MAX_LEVELS = 2000
 _MOST_DRAWS = 6
 _ENTRIES_A_BATCH = 400_000
 """Rows times features times classes: few enough to stay in the processor's cache."""
@@ -50,7 +50,9 @@ class Grower:
             tally, errors = self._measured(rows, nodes, count)
             rows_held = self._impurity.rows(tally) if data.weights is None else np.bincount(nodes, minlength=count)
             is_open = (errors > 0) & (rows_held >= self.least_rows)
-            is_open &= depths < (self.settings.depth or _MOST_LEVELS)
+            if not self.settings.depth and (is_open & (depths >= MAX_LEVELS)).any():
+                self.budget.cut_short(f"A path reached the limit of {MAX_LEVELS:,} splits. --set depth=N allows more.")
+            is_open &= depths < (self.settings.depth or MAX_LEVELS)
             is_open &= self._slots > 0 and (len(levels) == 2 or not self.budget.is_spent)
             rows, nodes = rows[stays := is_open[nodes]], nodes[stays]
             splits, told = self._level(rows, nodes, errors)

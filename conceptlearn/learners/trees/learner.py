@@ -66,7 +66,10 @@ class TreeLearner(DecisionLearner):
         settings = self._settings
         tree = tree_of(data, settings, self.budget, self.is_tracing)
         self.trace += _story(tree, settings) if self.is_tracing else ()
-        return [tree.decision()]
+        trees = [tree.decision()]
+        for sentence in tree.writer.limits(trees):
+            self.budget.cut_short(sentence)
+        return trees
 
 
 def _story(tree: Tree, settings: Settings) -> Iterator[Step]:

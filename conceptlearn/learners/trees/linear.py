@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from itertools import pairwise
-from math import floor, log10
+from math import floor, log, log10, sqrt
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,9 +18,18 @@ from conceptlearn.matching.arrays import Floats, Ints, run_starts
 PULLS = 40.0, 10.0, 2.0, 0.2, 1e-7
 """How many rows' worth of trust a node may put in its parent's weights."""
 
-_MOST_TERMS = 16
+MAX_TERMS = 16
 _SLIGHT = 0.05
 """A term that moves a leaf's predictions by less than this share of their error is left out."""
+
+_BEYOND_CHANCE = 2
+
+
+class _Term(NamedTuple):
+    name: str
+    mean: float
+    spread: float
+    values: Floats
 
 
 class Lines:
@@ -27,11 +37,28 @@ class Lines:
 
     def __init__(self, data: Coded, nodes: Nodes, visits: list[tuple[Ints, Ints]], has_terms: bool) -> None:
         self.data, self.nodes = data, nodes
-        self.names, self.means, self.spreads, terms = _terms(data, _MOST_TERMS * has_terms)
-        self.table = np.column_stack([*terms, np.ones(len(data)), data.goal])
+        found = _terms(data) if has_terms else []
+        ranked = sorted(range(len(found)), key=lambda at: -abs(found[at].values @ data.goal))
+        terms = [found[at] for at in sorted(ranked[:MAX_TERMS])]
+        self._left_out = [found[at].values for at in ranked[MAX_TERMS:]]
+        self.names = [term.name for term in terms]
+        self.means, self.spreads = [term.mean for term in terms], [term.spread for term in terms]
+        self.table = np.column_stack([*(term.values for term in terms), np.ones(len(data)), data.goal])
         if data.weights is not None:
             self.table *= np.sqrt(data.weights)[:, None]  # so that every product of two cells has the row's weight
         self.products = self._products(visits)
+
+    def lacks_a_term(self) -> bool:
+        """Whether a column that was left out goes, beyond chance, with the errors of one formula for all the rows."""
+        if not self._left_out:
+            return False
+        inputs, goal = self.table[:, :-1], self.table[:, -1]
+        residuals = goal - inputs @ np.linalg.lstsq(inputs.T @ inputs, inputs.T @ goal)[0]
+        if (error := float(residuals.std())) < 1e-9:
+            return False
+        scores = [abs(values @ residuals) / (error * sqrt(len(goal))) for values in self._left_out]
+        # The largest of n standard normal scores is about the root of 2 ln n.
+        return bool(max(scores) > sqrt(2 * log(len(scores))) + _BEYOND_CHANCE)
 
     def constants(self) -> Floats:
         weights = np.zeros((len(self.nodes), len(self.names) + 1))
@@ -101,16 +128,14 @@ def rounded(amount: float, grain: float) -> Number:
     return number(round(float(amount), -floor(log10(grain))) if grain > 0 else float(amount))
 
 
-def _terms(data: Coded, most: int) -> tuple[list[str], list[float], list[float], list[Floats]]:
-    """The columns of numbers that go most with the outcome. An unknown value counts as the column's mean."""
+def _terms(data: Coded) -> list[_Term]:
+    """The columns of numbers, standardized. An unknown value counts as the column's mean."""
     found = []
-    for feature in data.features if most else ():
+    for feature in data.features:
         if feature.column is not None and len(known := feature.column.amounts[~feature.column.unknown]):
             with np.errstate(over="ignore", invalid="ignore"):
                 spread = float(known.std())
             if 0 < spread < np.inf and known.min() < known.max() and INFINITY not in np.abs(known):
                 mean = float(rounded(known.mean(), spread / 100))
-                found.append((feature.name, mean, spread, np.nan_to_num((feature.column.amounts - mean) / spread)))
-    best = sorted(sorted(range(len(found)), key=lambda at: -abs(found[at][3] @ data.goal))[:most])
-    names, means, spreads, terms = ([found[at][part] for at in best] for part in range(4))
-    return names, means, spreads, terms  # type: ignore[return-value]
+                found.append(_Term(feature.name, mean, spread, np.nan_to_num((feature.column.amounts - mean) / spread)))
+    return found

@@ -22,7 +22,7 @@ from conceptlearn.logic.verdicts import derived_by
 from conceptlearn.search.budget import Budget
 from conceptlearn.search.naming import lettered
 
-_MOST_PARTS = 200
+MAX_PARTS = 200
 
 
 def described(examples: Sequence[Example], background: Background, concept: str, budget: Budget) -> Coded:
@@ -37,14 +37,22 @@ def described(examples: Sequence[Example], background: Background, concept: str,
     index = search.index if search.index.size == len(examples) else indexed(examples, background, concept)
     best = finished(search.index, search.scorer, [search.rule(body) for body in search.best.bodies])
     features: dict[bytes, Feature] = {}
+    telling = telling_parts(search)
+    promising = _promising(search, telling)
     # Among equals the shortest comes first, and so wins a tie.
-    for rule in sorted([*best, *(search.rule((at,)) for at in _promising(search))], key=_length):
+    for rule in sorted([*best, *(search.rule((at,)) for at in promising)], key=_length):
         if (tidy := readable(rule)).head != head:
             tidy = lettered(rule)
         if tidy.body and tidy.head == head:
             met = derived_by(index, [tidy])
             features.setdefault(met.tobytes(), flag(", ".join(map(str, tidy.body)), tidy.body, met))
-    return Coded(concept, list(features.values()), outcome, (YES, NO), head)
+    omission = ""
+    if not set(telling) <= set(promising):
+        omission = (
+            f"Only the {len(promising):,} shortest and most telling of the {len(telling):,} descriptions "
+            "that the search found were tried as tests."
+        )
+    return Coded(concept, list(features.values()), outcome, (YES, NO), head, omission=omission)
 
 
 def _length(rule: Rule) -> tuple[int, bool]:
@@ -52,8 +60,7 @@ def _length(rule: Rule) -> tuple[int, bool]:
     return size(rule.body), all(map(is_prohibition, rule.body))
 
 
-def _promising(search: Search) -> list[int]:
+def _promising(search: Search, telling: list[int]) -> list[int]:
     """The parts of the best rules, the shortest parts, and those that go most with the label for their length."""
-    telling = telling_parts(search)
     shortest = sorted(telling, key=search.parts.bits.__getitem__)
-    return list(dict.fromkeys(chain(*search.best.bodies, shortest[: _MOST_PARTS // 2], telling[: _MOST_PARTS // 2])))
+    return list(dict.fromkeys(chain(*search.best.bodies, shortest[: MAX_PARTS // 2], telling[: MAX_PARTS // 2])))

@@ -12,7 +12,7 @@ import numpy as np
 from conceptlearn.core.decision import Decision, Leaf
 from conceptlearn.learners.trees.coding import Coded
 from conceptlearn.learners.trees.growing import Grower
-from conceptlearn.learners.trees.linear import PULLS, Lines
+from conceptlearn.learners.trees.linear import MAX_TERMS, PULLS, Lines
 from conceptlearn.learners.trees.nodes import Nodes
 from conceptlearn.learners.trees.pruning import PRICES, fair_price, folds_of, pruned
 from conceptlearn.learners.trees.settings import Settings
@@ -57,15 +57,17 @@ class Tree:
 
 def tree_of(data: Coded, settings: Settings, budget: Budget | None = None, keeps_merits: bool = False) -> Tree:
     """The trees that set the price of a leaf are grown beside the real one, which is the first."""
+    budget = budget or Budget()
     folds = folds_of(data.outcome, settings.seed, data.copies) if settings.prune else []
     samples = [np.arange(len(data)), *(fold.training for fold in folds)]
     least_rows = 2 + settings.prune * len(data) // (_ROWS_A_SPLIT if data.classes else _ROWS_A_NUMERIC_SPLIT)
-    nodes = Grower(data, settings, least_rows, keeps_merits=keeps_merits, budget=budget or Budget()).grown(samples)
+    nodes = Grower(data, settings, least_rows, keeps_merits=keeps_merits, budget=budget).grown(samples)
     held = _visits(data, nodes, [samples[0][:0], *(fold.test for fold in folds)])
     if data.classes:
         is_split, leaf = _pruned_classes(data, nodes, held), class_leaves(data, nodes)
     else:
-        is_split, leaf = _pruned_numbers(Lines(data, nodes, _visits(data, nodes, samples), settings.linear), held)
+        lines = Lines(data, nodes, _visits(data, nodes, samples), settings.linear)
+        is_split, leaf = _pruned_numbers(lines, held, budget)
     is_split = is_split if settings.prune else nodes.splits.branches > 0
     if settings.leaves:
         is_split = _with_few_leaves(nodes, is_split, settings.leaves)
@@ -108,7 +110,7 @@ def _pruned_classes(data: Coded, nodes: Nodes, held: list[tuple[Ints, Ints]]) ->
     return found.is_split[:, fair_price(found.losses.sum(axis=0), deals, design_effect(data.weights))]
 
 
-def _pruned_numbers(lines: Lines, held: list[tuple[Ints, Ints]]) -> tuple[Mask, Callable[[int], Leaf]]:
+def _pruned_numbers(lines: Lines, held: list[tuple[Ints, Ints]], budget: Budget) -> tuple[Mask, Callable[[int], Leaf]]:
     """Constant leaves, unless linear ones do clearly better on the rows held out."""
     nodes = lines.nodes
     prices = 1e-12 + np.concatenate([[0], 2.0 ** np.arange(-24, 1, 0.75)]) * nodes.errors[0]
@@ -126,7 +128,11 @@ def _pruned_numbers(lines: Lines, held: list[tuple[Ints, Ints]]) -> tuple[Mask, 
     fits = [fitted(lines.constants(), nodes.errors, 1)]
     for weights in map(lines.weights, PULLS if held and lines.names else ()):
         fits.append(fitted(weights, lines.errors(weights), 10 if is_steps else 1 + _LINEAR_MUST_SAVE))
-    _, is_split, weights, errors = min(fits, key=lambda fit: fit.loss)
+    _, is_split, weights, errors = best = min(fits, key=lambda fit: fit.loss)
+    if best is not fits[0] and lines.lacks_a_term():
+        budget.cut_short(
+            f"A leaf's formula is limited to {MAX_TERMS} columns, and others also go with {lines.data.concept}."
+        )
     return is_split, lambda node: Leaf(lines.formula(node, weights[node], errors[node]), shown(nodes.rows[node]))
 
 

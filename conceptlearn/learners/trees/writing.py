@@ -6,7 +6,7 @@ nest only as deep as the logarithm of the rows.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from math import floor
 
 from conceptlearn.core.conditions import Compared, Condition, IsUnknown, OneOf, Test, has_value, variables_in
@@ -23,7 +23,7 @@ from conceptlearn.search.naming import all_variables, lettered, renamed
 
 Conditions = tuple[Condition, ...]
 
-_DEEPEST = DEEPEST_CASES - 10
+MAX_NESTING = DEEPEST_CASES - 10
 _LONGEST_SET_IN_A_CHAIN = 8
 
 
@@ -48,14 +48,22 @@ class Writer:
         for child, one in zip((nodes.first_child[at] + splits.branch)[kept].tolist(), bins[kept].tolist(), strict=True):
             self._bins.setdefault(child, []).append(one)
         self._tests: dict[tuple[object, ...], Conditions] = {}
+        self._was_too_deep = False
 
     def decision(self, root: int) -> Decision:
         return Decision(self.data.concept, self._cases(root, 1, ()), self.data.head)
 
+    def limits(self, trees: Sequence[Decision]) -> Iterator[str]:
+        """A sentence for each limit that kept the trees that it wrote from fitting their rows."""
+        if self._was_too_deep:
+            yield f"A branch was ended at the limit of {MAX_NESTING} nested cases."
+        if self.data.omission and any(leaf.right != leaf.rows for tree in trees for leaf in tree.outcomes):
+            yield self.data.omission
+
     def _cases(self, node: int, depth: int, above: Conditions) -> tuple[Case, ...]:
         cases: list[Case] = []
         while children := self.children(node := self._settled(node)):
-            if self.joins and depth < _DEEPEST // 2 and (chain := self._chain(node, depth, above)):
+            if self.joins and depth < MAX_NESTING // 2 and (chain := self._chain(node, depth, above)):
                 return (*cases, *chain)
             last = self._otherwise(node)
             for child in children:
@@ -111,7 +119,10 @@ class Writer:
 
     def _then(self, node: int, depth: int, above: Conditions) -> Leaf | tuple[Case, ...]:
         node = self._settled(node)
-        return self._cases(node, depth + 1, above) if self._branches[node] and depth < _DEEPEST else self.leaf(node)
+        if self._branches[node] and depth < MAX_NESTING:
+            return self._cases(node, depth + 1, above)
+        self._was_too_deep |= bool(self._branches[node])
+        return self.leaf(node)
 
     def _otherwise(self, node: int) -> int | None:
         """The child that is the `else`. With a branch a value, those that no row has here get one of their own."""

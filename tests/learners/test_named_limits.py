@@ -1,0 +1,152 @@
+"""A limit is named in the notes when it cuts a search short, and only then. Each test lowers one."""
+
+import random
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import conceptlearn as cl
+
+
+def numbers(label, rows=300, columns=3):
+    cells = np.random.default_rng(0).random((rows, columns)).round(4)
+    return pd.DataFrame(cells, columns=[f"x{at}" for at in range(columns)]).assign(y=label(cells))
+
+
+def classes(is_yes, **size):
+    return numbers(lambda x: np.where(is_yes(x), "yes", "no"), **size)
+
+
+def corner():
+    return classes(lambda x: (x > 0.3).all(axis=1))
+
+
+def noisy():
+    return classes(lambda x: (x[:, 0] > 0.5) != (np.arange(len(x)) % 20 == 0))
+
+
+def diagonal():
+    return classes(lambda x: x[:, 0] > x[:, 1])
+
+
+def parity():
+    return classes(lambda x: (x > 0.5).sum(axis=1) % 2 == 0)
+
+
+def total():
+    return numbers(lambda x: x.sum(axis=1))
+
+
+def towns():
+    return pd.DataFrame({"town": [f"t{n % 8}" for n in range(160)], "y": ["yes", "no"] * 80})
+
+
+def stacks(is_positive, count=30, noise=0.0):
+    chance, lines = random.Random(0), []
+    for n in range(count):
+        kinds = chance.choices(["brick", "wedge", "ball"], k=3)
+        label = is_positive(*kinds) != (chance.random() < noise)
+        parts = "; ".join(f"{it}: {kind}" for it, kind in zip("abc", kinds, strict=True))
+        lines.append(f"{'positive' if label else 'negative'} p s{n} {{ {parts}; on(a, b); on(b, c) }}")
+    return cl.parse("\n".join(lines))
+
+
+def either():
+    return stacks(lambda a, b, c: a == "wedge" or (b, c) == ("ball", "brick"))
+
+
+def simple():
+    return stacks(lambda a, b, c: (a, c) == ("wedge", "ball"), count=40)
+
+
+def noisy_stacks():
+    return stacks(lambda a, b, c: a == "wedge", count=60, noise=0.15)
+
+
+def family():
+    return cl.parse("parent(a, b); parent(a, c); parent(a, d); positive p(a); negative p(b)")
+
+
+LIMITS = [
+    ("learners.rules.listing.MAX_ROWS", 100, noisy, "rules", "sought in a sample"),
+    ("learners.rules.listing.MAX_CONDITIONS", 2, corner, "rules", "limit of 2 conditions"),
+    ("learners.rules.listing.MAX_RULES_A_CLASS", 1, parity, "rules", "limit of 1 rules"),
+    ("learners.rules.columns.MAX_VALUES", 2, towns, "rules", "2 commonest values of 'town'"),
+    ("learners.rules.columns.MAX_PAIRS", 2, diagonal, "rules", "No two columns were compared"),
+    ("learners.trees.writing.MAX_NESTING", 1, parity, "tree", "nested cases"),
+    ("learners.trees.writing.MAX_NESTING", 1, parity, "forest", "nested cases"),
+    ("learners.trees.growing.MAX_LEVELS", 2, corner, "tree", "limit of 2 splits"),
+    ("learners.trees.linear.MAX_TERMS", 2, total, "tree", "formula is limited"),
+    ("learners.nearest.scenes.MAX_WORLD_FACTS", 2, family, "nearest", "of the world's facts"),
+    ("learners.perceptron.learner._MOST_ROWS", 100, corner, "perceptron", "sample of 100 rows"),
+    ("learners.perceptron.learner.MAX_VALUES", 4, towns, "perceptron", "4 commonest values of 'town'"),
+    ("learners.current_best._MOST_BACKTRACKS", 0, either, "current-best", "limit of 0 backtracks"),
+    ("learners.near_miss.alternatives._WORK_FOR_WIDE_SEARCHES", 0, either, "near-miss", "more narrowly"),
+    ("search.traits.MAX_TRAITS", 2, either, "near-miss", "commonest kinds and values"),
+]
+
+
+def says(model, words):
+    return any(words in note for note in model.notes)
+
+
+def learned(data, method, **options):
+    return cl.learn(data, method=method, **options, **({"trees": 3} if method == "forest" else {}))
+
+
+@pytest.mark.parametrize(("constant", "value", "data", "method", "words"), LIMITS)
+def test_a_limit_is_named_once_it_is_reached(constant, value, data, method, words, monkeypatch):
+    assert not says(learned(data(), method), words)
+    monkeypatch.setattr(f"conceptlearn.{constant}", value)
+    assert says(learned(data(), method), words)
+
+
+@pytest.mark.parametrize(
+    ("constant", "value", "data", "method"),
+    [
+        ("rules.listing.MAX_ROWS", 100, towns, "rules"),
+        ("rules.columns.MAX_PAIRS", 2, corner, "rules"),
+        ("trees.linear.MAX_TERMS", 2, lambda: numbers(lambda x: x[:, 0] + x[:, 1], columns=9), "tree"),
+        ("trees.scenes.MAX_PARTS", 2, simple, "tree"),
+    ],
+)
+def test_a_limit_that_cost_nothing_is_not_named(constant, value, data, method, monkeypatch):
+    monkeypatch.setattr(f"conceptlearn.learners.{constant}", value)
+    assert not learned(data(), method).limits
+
+
+def test_descriptions_that_a_tree_was_not_offered_are_named(monkeypatch):
+    assert says(learned(noisy_stacks(), "tree"), "were tried as tests")
+    monkeypatch.setattr("conceptlearn.learners.trees.scenes.MAX_PARTS", 10_000)
+    assert not says(learned(noisy_stacks(), "tree"), "were tried as tests")
+
+
+def test_the_limit_on_objects_is_named(monkeypatch):
+    assert not learned(simple(), "near-miss").limits
+    for module in "learners.near_miss.alternatives", "search.proposer", "search.link_proposals", "search.tightening":
+        monkeypatch.setattr(f"conceptlearn.{module}.MOST_OBJECTS", 1)
+    assert says(learned(simple(), "near-miss"), "limit of 1 objects")
+
+
+def test_near_miss_names_a_function_that_it_did_not_try(monkeypatch):
+    rule = "rule differ(?a, ?b) if ?a != ?b"
+    data = cl.parse(f"{rule}; positive p {{ on(a, b) }}; positive p {{ near(a, b) }}; negative p {{ a: box }}")
+    assert not says(learned(data, "near-miss"), "was not tried")
+    monkeypatch.setattr("conceptlearn.logic.knowledge.MAX_TRIED", 0)
+    assert says(learned(data, "near-miss"), "was not tried")
+
+
+def test_the_gene_pools_limit_of_work_is_named(monkeypatch):
+    monkeypatch.setattr("conceptlearn.learners.rules.searching.Search._work", 10**12)
+    assert says(learned(noisy_stacks(), "genetic", generations=2), "gene pool")
+
+
+def test_the_shortlist_of_scenes_is_named_if_it_leaves_one_out():
+    assert not learned(stacks(lambda a, b, c: a == "wedge", count=5), "nearest").limits
+    assert says(learned(either(), "nearest"), "aligned only with the 5")
+
+
+def test_the_last_generation_is_named_if_errors_remain():
+    assert says(learned(noisy_stacks(), "genetic", generations=1), "after 1 generations")
+    assert not learned(simple(), "genetic").limits
