@@ -123,22 +123,31 @@ def test_descriptions_that_a_tree_was_not_offered_are_named(monkeypatch):
 
 
 def test_the_limit_on_objects_is_named(monkeypatch):
-    assert not learned(simple(), "near-miss").limits
+    data = cl.parse(
+        "positive p { a: wedge; b: ball; on(a, b) }; positive p { a: box; b: brick; near(a, b) }\n"
+        "negative p { a: wedge; b: box; on(a, b) }; negative p { a: ball; b: brick; near(a, b) }\n"
+        "negative p { a: wedge; b: brick }; negative p { a: box; b: ball }"
+    )
+    assert not learned(data, "near-miss").limits
     for module in "learners.near_miss.alternatives", "search.proposer", "search.link_proposals", "search.tightening":
-        monkeypatch.setattr(f"conceptlearn.{module}.MOST_OBJECTS", 1)
-    assert says(learned(simple(), "near-miss"), "limit of 1 objects")
+        monkeypatch.setattr(f"conceptlearn.{module}.MOST_OBJECTS", 0)
+    assert says(learned(data, "near-miss"), "limit of 0 objects")
 
 
 def test_near_miss_names_a_function_that_it_did_not_try(monkeypatch):
-    rule = "rule differ(?a, ?b) if ?a != ?b"
-    data = cl.parse(f"{rule}; positive p {{ on(a, b) }}; positive p {{ near(a, b) }}; negative p {{ a: box }}")
+    rule = "rule less(?a, ?b) if ?a < ?b"
+    positives = "positive p { on(a, b) }; positive p { near(a, b) }"
+    negatives = "negative p { on(a, b); near(a, b) }; negative p { a: box; over(a, b) }"
+    data = cl.parse("\n".join([rule, positives, negatives]))
     assert not says(learned(data, "near-miss"), "was not tried")
     monkeypatch.setattr("conceptlearn.logic.knowledge.MAX_TRIED", 0)
     assert says(learned(data, "near-miss"), "was not tried")
 
 
 def test_the_gene_pools_limit_of_work_is_named(monkeypatch):
-    monkeypatch.setattr("conceptlearn.learners.rules.searching.Search._work", 10**12)
+    assert not says(learned(noisy_stacks(), "genetic", generations=2), "gene pool")
+    monkeypatch.setattr("conceptlearn.learners.rules.effort.MOST_WORK", 1)
+    monkeypatch.setattr("conceptlearn.learners.rules.effort._WORK_A_FACT", 0)
     assert says(learned(noisy_stacks(), "genetic", generations=2), "gene pool")
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import combinations
 
@@ -58,7 +59,7 @@ class Alternatives:
         return list(map(_description, self._covering(positives)))
 
     @property
-    def _knowledge_limits(self) -> list[str]:
+    def _knowledge_limits(self) -> Sequence[str]:
         return self.index.knowledge.limits if self.index.knowledge else []
 
     def _name_limits(self) -> None:
