@@ -75,7 +75,11 @@ class TestHardCases:
 
     def test_one_class_and_a_column_of_blanks(self, method):
         frame = numbers(30).assign(b=np.nan, ok="fine")
-        assert accuracy(cl.learn(frame, method=method), frame) == 1
+        if method is None:
+            with pytest.raises(cl.NoAnswer, match="every row has ok = fine"):
+                cl.learn(frame)
+        else:
+            assert accuracy(cl.learn(frame, method=method), frame) == 1
 
     def test_labels_that_are_noise_give_a_short_model(self, method):
         frame = numbers(400, "abcd")
@@ -112,7 +116,9 @@ def test_no_rule_is_outvoted_or_bounded_twice():
 def test_an_id_is_not_memorized(rows):
     labels = np.random.default_rng(0).choice(["a", "b"], rows)
     for ids in range(rows), [f"p{at}" for at in range(rows)]:
-        assert cl.learn(pd.DataFrame({"id": ids, "kind": labels}), method="rules").size == 1
+        with pytest.raises(cl.InputError, match="no column is left to learn from"):
+            cl.learn(pd.DataFrame({"id": ids, "kind": labels}), method="rules")
+        assert cl.learn(pd.DataFrame({"id": ids, "site": "north", "kind": labels}), method="rules").size == 1
 
 
 def test_consecutive_numbers_still_give_a_threshold():
