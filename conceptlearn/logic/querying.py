@@ -106,8 +106,10 @@ class Query:
         self.examples = [Example(""), *(example for example in examples if example.facts)]
         self.variables = [variable for variable in shared_variables(self.goal) if variable != IT]
         self.is_about_scenes = not background.world
-        needed = self.theory.needed_by(used for used, _ in self.theory.mentioned(self.goal))
-        self.uses_procedures = not self.theory.procedures.isdisjoint(needed)
+        asked = {used for used, _ in self.theory.mentioned(self.goal)}
+        self.needed = asked.union(self.theory.needed_by(asked))
+        """The predicates that the goal calls, directly or through rules."""
+        self.uses_procedures = not self.theory.procedures.isdisjoint(self.needed)
         self.found: dict[tuple[int, tuple[Term, ...]], Answer] = {}
         """With procedures, the prover's answer for each scene and row of values."""
 
