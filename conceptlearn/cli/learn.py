@@ -135,6 +135,14 @@ def learn(
             if earlier is not None and earlier.memory and not data.has_rows:
                 # Its examples stand in the world that it saved.
                 data = as_dataset([*model.examples, *(example for example in data if example.label is None)])
+    # All that can fail comes before the save, so that a run which fails leaves the file as it was.
+    warnings = _giveaways(data, model.concepts, ignore or ()) if data.vocabulary.iris else []
+    text = model.in_words() if words else str(model)
+    if json:
+        record = _record(model, data, stream, began)
+        record |= ({"trace": model.trace} if trace else {}) | ({"words": text} if words else {})
+    else:
+        summary = list(_summary(model, data, stream))
     if destination is not None and interrupted.is_set():
         note(f"The run was interrupted, so nothing is saved in {destination.name}.")
     elif destination is not None:
@@ -142,18 +150,14 @@ def learn(
         note_saved_examples(model.saved_examples, destination.name)
         if checkpoints is not None:
             checkpoints.discard()
-    for text in (*model.notes, *(_giveaways(data, model.concepts, ignore or ()) if data.vocabulary.iris else ())):
-        note(text)
+    for line in (*model.notes, *warnings):
+        note(line)
     if json:
-        print_json(
-            _record(model, data, stream, began)
-            | ({"trace": model.trace} if trace else {})
-            | ({"words": model.in_words()} if words else {})
-        )
+        print_json(record)
     else:
-        text = model.in_words() if words else model
         print(f"{indent(model.trace, '# ')}\n\n{text}" if trace else text, flush=True)
-        _sum_up(model, data, stream)
+        for line in summary:
+            note(line)
     return INTERRUPTED if interrupted.is_set() else 0
 
 
@@ -186,21 +190,21 @@ def _record(model: cl.Model, data: cl.Dataset, stream: "cl.Stream | None", began
     return record | model.report()
 
 
-def _sum_up(model: cl.Model, data: cl.Dataset, stream: "cl.Stream | None") -> None:
+def _summary(model: cl.Model, data: cl.Dataset, stream: "cl.Stream | None") -> Iterator[str]:
     (examples, errors), deviation = model.score(data), model.rmse(data)
     fit = counted(errors, "error") if deviation is None else f"root mean squared error {deviation:.4g}"
     if stream is not None and stream.accuracy is not None and deviation is None:
-        note(f"Running accuracy (predict, then learn) over {counted(stream.seen, 'example')}: {stream.accuracy:.3f}.")
+        yield f"Running accuracy (predict, then learn) over {counted(stream.seen, 'example')}: {stream.accuracy:.3f}."
     if stream is not None and stream.represented > len(data):
-        note(f"On the {examples:,} examples that were kept of {stream.represented:,}: {fit}.")
+        yield f"On the {examples:,} examples that were kept of {stream.represented:,}: {fit}."
     else:
-        note(f"{counted(examples, 'example')}, {fit}.")
+        yield f"{counted(examples, 'example')}, {fit}."
     questions = model.questions[:_MOST_ANSWERED]
     asked = questions if data.has_rows else [replace(question, background=data.background) for question in questions]
     for example, verdict in zip(questions, model.classify_all(asked), strict=True):
-        note(verdict_line(example.name, verdict))
+        yield verdict_line(example.name, verdict)
     if len(model.questions) > _MOST_ANSWERED:
-        note(f"`classify` answers all {len(model.questions):,} questions.")
+        yield f"`classify` answers all {len(model.questions):,} questions."
 
 
 def _giveaways(data: cl.Dataset, concepts: Iterable[str], ignore: Sequence[str]) -> list[str]:

@@ -9,7 +9,7 @@ import numpy as np
 from conceptlearn.core.columns import MOST_COMPARED, Amounts, Column, Words, denial
 from conceptlearn.core.conditions import Among, Between, Compared, Condition, Link, Test, atoms
 from conceptlearn.core.decision import Target
-from conceptlearn.core.errors import InputError, did_you_mean
+from conceptlearn.core.errors import InputError, Place, did_you_mean
 from conceptlearn.core.notation import Notation
 from conceptlearn.core.table import Places, Table
 from conceptlearn.core.terms import IT, UNKNOWN, Term, Variable, magnitude
@@ -68,10 +68,7 @@ def conformed(table: Table, expected: Expectations) -> Table:
     concept, attributes = expected.concept, expected.vocabulary.attributes
     names = matched_names(table.cells, {concept, *attributes, *expected.needed})
     cells = {names[name]: column for name, column in table.cells.items()}
-    if missing := sorted(set(expected.needed) - cells.keys()):
-        hint = did_you_mean(missing[0], cells.keys() - attributes.keys() - {concept}) or f"; it has {listed(cells)}"
-        message = f"the model needs the column{'s' * (len(missing) > 1)} {listed(missing)}, which the table lacks"
-        raise InputError(message + hint, top_of(table))
+    check_columns(cells, expected.needed, {concept, *attributes}, top_of(table))
     known = {name for name in cells if name != concept and (name in attributes or name in expected.needed)}
     reader = _Reader(expected, table.places, {names[name]: it for name, it in table.notations.items() if name in names})
     for name in sorted(known):
@@ -89,6 +86,14 @@ def conformed(table: Table, expected: Expectations) -> Table:
     declared = replace(table.declared, vocabulary=replace(own, attributes=domains))
     outcome, positive = reader.outcome(cells.get(concept))
     return Table(cells, table.places, declared, left_out, notations=reader.notations).aimed(concept, outcome, positive)
+
+
+def check_columns(columns: Collection[str], needed: Collection[str], known: Collection[str], place: Place) -> None:
+    """Refuse a table that lacks a needed column. One that is not `known` to the model may be it under a new name."""
+    if missing := sorted(set(needed).difference(columns)):
+        hint = did_you_mean(missing[0], set(columns).difference(known)) or f"; it has {listed(columns)}"
+        message = f"the model needs the column{'s' * (len(missing) > 1)} {listed(missing)}, which the table lacks"
+        raise InputError(message + hint, place)
 
 
 def comparable(table: Table) -> Table:

@@ -11,6 +11,7 @@ from conceptlearn.core.background import Background
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.table import Table
+from conceptlearn.formats.spellings import matched_names
 from conceptlearn.formats.streaming import Row, rows_of
 from conceptlearn.keeper import Tally
 from conceptlearn.learners.base import Start
@@ -66,6 +67,14 @@ def can_start_over(model: Model, data: Dataset) -> bool:
     is_alike = isinstance(data.examples, Table) if model.targets else not data.has_rows
     is_whole = all(learner.is_whole for learner in model._learners.values())
     return bool(model.memory) and is_whole and is_alike and not (data.vocabulary.iris or model.vocabulary.iris)
+
+
+def columns_learned_from(model: Model, target: str | None, ignore: Sequence[str]) -> set[str]:
+    """The columns that a table needs for the model to go on with it, the target among them."""
+    if target is None or target not in model.targets:
+        return set()
+    ignored = matched_names([*ignore, *model._ignored], model._seen).values()
+    return {target, *model._seen}.difference(ignored)
 
 
 def rested_on(model: Model, items: Sequence[Item]) -> list[Item]:

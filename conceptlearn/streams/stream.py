@@ -6,18 +6,21 @@ rests on the examples' order alone, so the result does not depend on how they we
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import count, groupby
 from typing import Any, cast
 
 from conceptlearn.core.dataset import Dataset
-from conceptlearn.core.errors import ConceptError, InputError, NoAnswer
+from conceptlearn.core.errors import ConceptError, InputError, NoAnswer, Place
 from conceptlearn.core.example import Example
 from conceptlearn.core.table import Table
 from conceptlearn.core.verdict import Verdict
+from conceptlearn.formats.aiming import top_of
+from conceptlearn.formats.conforming import check_columns
 from conceptlearn.formats.conventions import Conventions
-from conceptlearn.formats.files import is_frame
+from conceptlearn.formats.files import format_of, is_frame
 from conceptlearn.formats.memory import as_dataset, start_of
+from conceptlearn.formats.spellings import matched_names
 from conceptlearn.formats.streaming import OPENING_RECORDS, Row, last_key
 from conceptlearn.keeper import SAMPLED
 from conceptlearn.learners.keeping import MEMORY
@@ -25,7 +28,7 @@ from conceptlearn.learners.methods import FEW_ROWS
 from conceptlearn.model import Model
 from conceptlearn.streams.course import Course, Judgement
 from conceptlearn.streams.drift import Watch
-from conceptlearn.streams.handover import as_sample_of, rested_on, taken_apart
+from conceptlearn.streams.handover import as_sample_of, columns_learned_from, rested_on, taken_apart
 from conceptlearn.streams.items import in_batches
 from conceptlearn.streams.sample import Item, Sample
 
@@ -74,6 +77,7 @@ class Stream:
         how = conventions or Conventions(decimal="point")
         self._course = Course(blank, choices, target, positive, ignore, how, name, background).aimed_like(earlier)
         self._course.is_target_chosen = self._course.target is not None
+        self._needed = columns_learned_from(earlier, self._course.target, ignore)
         self._opening: list[tuple[str, ...]] = []
         """The names in each of the first rows, which settle the default target."""
         self._sample = Sample(memory, seed, self._course, items, seen)
@@ -111,6 +115,7 @@ class Stream:
         if isinstance(examples, Dataset) and not examples.has_rows:
             self._is_stale |= self._course.with_background(examples.background)
         elif isinstance(examples, Dataset):
+            self._check_table(examples)
             self._course.with_notations(examples)
         for batch in in_batches(examples, self._course.name, self.seen):
             for is_question, run in groupby(batch, lambda item: isinstance(item, Example) and item.label is None):
@@ -130,6 +135,7 @@ class Stream:
         if not data.has_rows:
             self._course.with_background(data.background)
         else:
+            self._check_table(data)
             self._course.with_background(cast(Table, data.examples).declared)
             self._course.with_notations(data)
         more = [item for batch in in_batches(data, self._course.name, 0) for item in self._own(batch)]
@@ -168,6 +174,8 @@ class Stream:
         if self._sample.items and isinstance(items[0], Row) != isinstance(self._sample.items[0], Row):
             raise InputError("a stream is of a table's rows or of examples, and cannot turn from one to the other")
         if isinstance(first := items[0], Row):
+            if first.separator is not None:  # its names are a header, not the keys of one record
+                self._check_columns(first.names, Place(first.file))
             self._aim(cast(list[Row], items))
             return items
         examples = [item for item in items if isinstance(item, Example) and self._course.target in (None, item.concept)]
@@ -175,6 +183,16 @@ class Stream:
             self._course.with_background(background)
         self._others = self._others or [first]
         return [*examples]
+
+    def _check_table(self, data: Dataset) -> None:
+        """Every key of JSON Lines is optional."""
+        if isinstance(table := data.examples, Table) and all(format_of(name) != "jsonl" for name in data.files):
+            self._check_columns(table.cells, top_of(table))
+
+    def _check_columns(self, names: Collection[str], place: Place) -> None:
+        """A renamed column would otherwise become a second one, with each unknown in half of the rows."""
+        if self._needed:
+            check_columns(matched_names(names, self._needed).values(), self._needed, self._needed, place)
 
     def _aim(self, rows: list[Row]) -> None:
         """The default target is the one that a file of the same rows would have."""
