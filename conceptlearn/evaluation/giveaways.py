@@ -14,9 +14,11 @@ from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.example import objects_of
 from conceptlearn.core.table import Table
 from conceptlearn.core.terms import Term, Variable, spell, spell_call
+from conceptlearn.evaluation.repeats import copies_of
 from conceptlearn.evaluation.sample import Sample
 from conceptlearn.evaluation.splitting import codes_of
 from conceptlearn.matching.arrays import Floats, Ints
+from conceptlearn.search.copies import row_keys
 
 _LEAST_EXAMPLES, _LEAST_OUTSIDE_COMMONEST = 10, 4
 """With fewer, some property would often fit by luck."""
@@ -37,6 +39,8 @@ class Clue(NamedTuple):
 
 def giveaways(sample: Sample) -> list[str]:
     labels: NDArray[Any] = sample.labels if sample.is_numeric else codes_of(sample.labels)
+    counted = _without_copies(sample, labels)
+    labels = labels[counted]
     spread = labels.var() * len(labels) if sample.is_numeric else len(labels) - np.bincount(labels).max()
     if len(labels) < _LEAST_EXAMPLES or not spread or (not sample.is_numeric and spread < _LEAST_OUTSIDE_COMMONEST):
         return []
@@ -44,7 +48,7 @@ def giveaways(sample: Sample) -> list[str]:
     found: dict[str | None, str] = {}
     best: dict[str | None, tuple[float, str, bool]] = {}
     for text, name, values in _clues(sample.data):
-        share = left(values, labels) / spread
+        share = left(values[counted], labels) / spread
         best[name] = min(best.get(name, (np.inf, "", False)), (share, text, bool(values.dtype == float)))
         if share <= _MOST_LEFT:
             found.setdefault(name, f"{text} alone gives the label away")
@@ -55,6 +59,13 @@ def giveaways(sample: Sample) -> list[str]:
             found[name] = f"{text} alone nearly gives the label away, in all but {share * spread:,.0f} examples"
     advice = "; if it is not known beforehand, leave it out with --ignore {}"
     return [said + ("" if name is None else advice.format(spell(name))) for name, said in found.items()]
+
+
+def _without_copies(sample: Sample, labels: NDArray[Any]) -> Ints | slice:
+    """Any value predicts the label of its own copies. Copies that differ in their label count once for each."""
+    if (copies := copies_of(sample)) is None:
+        return slice(None)
+    return np.unique(row_keys([copies, labels]), return_index=True)[1]
 
 
 def _clues(data: Dataset) -> Iterator[Clue]:
