@@ -1,5 +1,6 @@
 """A table model as a Python module that needs only the standard library, and has `predict(row)`."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from conceptlearn.core.dataset import Dataset
@@ -42,6 +43,10 @@ def _same(one, other, apart):
 """,
     "number": """\
 def _number(cell):
+    if hasattr(cell, "total_seconds"):
+        return cell.total_seconds()
+    if getattr(getattr(cell, "dtype", None), "kind", None) == "m":  # a duration of NumPy's
+        return float(cell / type(cell)(1, "s"))
     text = str(cell).strip().lower()  # by way of the text, a 32-bit 0.1 is 0.1
     if text.lstrip("+-") in ("inf", "infinity"):
         return -1e100 if text.startswith("-") else 1e100
@@ -63,6 +68,8 @@ _IMPORTS = {
     "name": "from unicodedata import normalize",
 }
 _LONGEST_SUM = 50
+_NOT_ALWAYS_TEXT = re.compile(r"-?\d|\(|(True|False)$")
+"""A frame's columns may be named by numbers, dates, tuples or Booleans, which the model knows as text."""
 
 
 def module_of(model: Dataset) -> str:
@@ -153,7 +160,10 @@ def _reader(program: Program) -> str:
     for column, cell in program.cells.items():
         spellings = f", *_SPELLINGS[{column!a}]" if cell.scale == "name" else ""
         lines.append(f"    {column!a}: _{cell.scale}(row[{column!a}]{spellings}),")
-    return _function("_read", ["return {", *lines, "}"])
+    lines = ["return {", *lines, "}"]
+    if any(map(_NOT_ALWAYS_TEXT.match, program.cells)):
+        lines.insert(0, "row = {str(name): row[name] for name in row.keys()}")
+    return _function("_read", lines)
 
 
 def _literal(value: str | Number) -> str:
