@@ -165,7 +165,12 @@ def query(data: Dataset, goal: str) -> Answers:
     background = data.background
     if data.learned:
         background = replace(background, rules=(*background.rules, *data.learned))
-    return Query(parse_goal(goal), background, data.examples).answers()
+    asked = Query(parse_goal(goal), background, data.examples)
+    if data.warnings:
+        from conceptlearn.formats.prolog.program import refuse_needed
+
+        refuse_needed(data.warnings, asked.needed, "the goal")
+    return asked.answers()
 
 
 def export(model: Model | PathLike, *, to: str) -> str:

@@ -48,10 +48,6 @@ def query(
     """
     data = read_and_warn(files, Conventions(encoding, format, decimal, dates, header), None)
     answers = cl.query(data, goal)
-    if data.warnings:
-        from conceptlearn.formats.prolog.program import refuse_needed
-
-        refuse_needed(data.warnings, answers.query.needed, "the goal")
     for at, text in enumerate(_texts(answers, json, 1 if why else _LINES_AT_A_TIME)):
         if why:
             proof = "\n".join(map(str, answers.why(at)))
