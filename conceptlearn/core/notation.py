@@ -10,7 +10,7 @@ from typing import Literal
 from conceptlearn.core.spelling import spell_name
 from conceptlearn.core.terms import Number, spell
 
-SETTINGS = ("decimal", "unit", "largest", "dates", "type", "more", "position", "columns")
+SETTINGS = ("decimal", "unit", "largest", "dates", "time", "type", "more", "position", "columns")
 _LOOKS_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}")
 
 
@@ -25,6 +25,8 @@ class Notation:
     largest: Number | None = None
     """For numbers up to 1, a bound on their size. It tells whether 0.5 may stand for 50%, and `yes` for 1."""
     dates: Literal["day-first", "month-first"] | None = None
+    time: Literal["h:mm", "clock"] | None = None
+    """Why `02:10` is hours and minutes in a column of seconds: it had such cells, or it held times of day."""
     type: Literal["boolean", "integer", "float"] | None = None
     """The type that a target's classes had in a data frame, and that predictions get."""
     values: tuple[str, ...] = ()
@@ -47,6 +49,7 @@ class Notation:
             self.unit or later.unit,
             largest,
             self.dates or later.dates,
+            self.time or later.time,
             self.type or later.type,
             tuple(dict.fromkeys(self.values + later.values)),
             max(self.more, later.more),

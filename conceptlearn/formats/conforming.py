@@ -215,9 +215,11 @@ class _Reader:
             words = column.as_written()
         else:
             words = column.as_words() if isinstance(column, Amounts) else column
+        from conceptlearn.formats.tables.tidied import Tidied
         from conceptlearn.formats.tables.typist import Typist
 
-        typist = Typist(Vocabulary(notations=vocabulary.notations), self._places, Conventions())
+        separator = column.separator if isinstance(column, Tidied) else None
+        typist = Typist(Vocabulary(notations=vocabulary.notations), self._places, Conventions(), separator)
         column = typist.amounts(name, words, is_date)
         self.notations |= typist.notations
         return column

@@ -48,6 +48,7 @@ _ID = re.compile(r"(?:.* )?(?:id|uid|uuid|guid|identifier)|id .*|(?:user|row|cus
 _PERSONAL_ID = re.compile(rf"{_PERSON}n? ?(?:id|{_NUMBER})")
 _SERIAL = re.compile(rf"(?:.* )?(?:{_NUMBER}|index|idx|key|serial)|.*nummer|unnamed \d+|row ?(?:names?|num)?")
 _COUNTED = re.compile(rf"{_PERSON}|record|case|obs|observation|subject|sample|order|invoice|ticket|item|code|ref")
+_MEASURED_INDEX = re.compile(rf"(?!(?:.* )?(?:row|line|{_COUNTED.pattern}) index$).+ index")
 _MEASURE = re.compile(
     r"(?:.* )?(?:x|t|(?:year|month|week|day|hour|minute|second|time|step|period|quarter|epoch|cycle|round|age|size|"
     r"dose|level|length|height|width|depth|weight|distance|speed|temp|temperature|score|count|amount|quantity|price|"
@@ -145,7 +146,11 @@ def _as_serial_number(name: str, column: Amounts, table: Table) -> str | None:
         return None
     if is_named or is_counted:
         # An `index` or a `number` may be a measurement too, but is then neither consecutive nor long.
-        gaps, is_long = np.diff(np.sort(numbers)), is_named and numbers.min() >= 1000 and not (numbers % 1).any()
+        # One that names what it is an index of, as `price index` does, may be long as well.
+        gaps = np.diff(np.sort(numbers))
+        is_long = (
+            is_named and not _MEASURED_INDEX.fullmatch(header) and numbers.min() >= 1000 and not (numbers % 1).any()
+        )
         return "it differs in every row, as an id does" if (gaps == 1).all() or (is_long and gaps.all()) else None
     # The rows of a resumed model were saved without their ids, and the new ones go on from there.
     is_from_start = numbers[0] in (0, 1) or column.unknown[0]

@@ -36,6 +36,15 @@ def learned(low, high, **options):
     return cl.load("m.concept")
 
 
+def test_commas_between_the_cells_count_against_a_decimal_comma(command):
+    model, cells = learned(*COMMA), ["8,500", "8.500"]
+    Path("semicolons.csv").write_text(table(cells, ";"))
+    Path("commas.csv").write_text(table(cells))
+    assert said(command("classify m.concept semicolons.csv --json")) == ["no", "yes"]
+    assert model.predict(pl.DataFrame({"x": cells})).tolist() == ["no", "yes"]
+    assert "--decimal" in command("classify m.concept commas.csv").err
+
+
 @pytest.mark.parametrize("how", ["de-new.csv", "de-new.csv --jobs 2", "- --format csv"])
 def test_the_decimal_mark_is_remembered(command, how):
     command("learn de-train.csv -o m.concept")
@@ -110,11 +119,12 @@ ANSWERS = ["no"], ["yes"]
 @pytest.mark.parametrize(
     ("lesson", "cells", "meant"),
     [
-        (POINT, ["8.500", "950"], "no no"),
+        (POINT, ["8.500", "950"], "--decimal"),
+        (POINT, ["8.125", "950"], "no no"),
         (POINT, ["8,500"], "yes"),
         (POINT, ["8,500.25-", "8,500.25"], "no yes"),
         (POINT, ["8,500", "2,5"], "no no"),
-        (COMMA, ["8,500", "8.500"], "no yes"),
+        (COMMA, ["8.500", "950"], "yes no"),
         (COMMA, ["8.500", "4.200", "1.5"], "--decimal"),
         (WHOLE, ["8.500", "950"], "yes no"),
         (WHOLE, ["8.500"], "--decimal"),

@@ -13,7 +13,7 @@ from conceptlearn.formats.conventions import Conventions
 from conceptlearn.formats.streaming.rows import Row
 from conceptlearn.formats.tables.footers import ends_in_a_subtotal, looks_like_a_total, without_footers
 from conceptlearn.formats.tables.grid import Layout
-from conceptlearn.formats.tables.json_lines import has_a_value, names_of, object_at
+from conceptlearn.formats.tables.json_lines import names_of, object_at
 from conceptlearn.formats.tables.layout import OPENING_CHARACTERS, OPENING_ROWS, opening_of
 from conceptlearn.formats.tables.sheet import Sheet, series_of
 from conceptlearn.formats.tables.splitting import Record, Splitter
@@ -74,7 +74,7 @@ def _before_any_error(rows: Iterator[Row]) -> Iterator[list[Row]]:
 def _json_rows(block: str, file: str, first_line: int) -> Iterator[Row]:
     for line, text in enumerate(map(str.strip, block.split("\n")), first_line):
         found = object_at(Place(file, line, 1, text)) if text else {}
-        if has_a_value(found):
+        if found:
             yield Row(file, line, names_of(tuple(found)), tuple(found.values()))
 
 

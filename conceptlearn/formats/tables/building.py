@@ -61,6 +61,8 @@ def typed_table(
     nominal = {names.get(name, name) for name in as_names}
     nominal |= {name for name, domain in known.attributes.items() if domain == Domain()} if known else set()
     notations = joined_notations(known.notations if known else {}, vocabulary.notations)
+    if separator == "," and len(stacked) == 1:
+        separator = None  # no comma parts the cells of a single column
     typist = Typist(replace(vocabulary, notations=notations), places, conventions, separator)
     cells = typist.columns(
         {names[name]: series for name, series in stacked.items()},

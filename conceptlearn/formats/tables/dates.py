@@ -20,8 +20,8 @@ _DAY = r"^(\w{1,9}[-/., ]{1,3}\w{1,9}[-/., ]{1,3}[0-9]{4}|[0-9]{4}[-/., ]{1,3}\w
 _MONTH = r"^(19|20)[0-9]{2}-(0[1-9]|1[0-2])$"
 _NAMED_MONTH = r"^[A-Za-z]{3,9}[- ](19|20)[0-9]{2}$"
 _WEEKDAY = r"^(?i:mon|tue|wed|thu|fri|sat|sun)[A-Za-z]*,? +"
-_SHORT_YEAR = r"^([0-9]{1,2}/[0-9]{1,2}/|[0-9]{1,2}[- ][A-Za-z]{3,9}[- ])"
-_THREE_SHORT = r"^([0-9]{1,2})/([0-9]{1,2})/([0-9]{2})(?:[^0-9]|$)"
+_SHORT_YEAR = r"^([0-9]{1,2}/[0-9]{1,2}/|[0-9]{2}\.[0-9]{2}\.|[0-9]{1,2}[- ][A-Za-z]{3,9}[- ])"
+_THREE_SHORT = r"^([0-9]{1,2})[/.]([0-9]{1,2})[/.]([0-9]{2})(?:[^0-9]|$)"
 _SERIAL = r"^[2-6][0-9]{4}(\.[0-9]+)?$"
 """A spreadsheet's count of days, from 1954 to 2091: what a date becomes when it loses its format."""
 _SERIAL_OF_1970 = 25569
@@ -101,6 +101,14 @@ class Dates:
     def _only(self, order: DateOrder) -> pl.Series:
         other = next(days for its_order, days in self._days.items() if its_order != order)
         return self._days[order].is_not_null() & other.is_null()
+
+
+def doubt_of_century(cell: str) -> str | None:
+    """What to tell the user of a cell that lacks only its century to be a date."""
+    found = re.match(_SHORT_YEAR + r"([4-5][0-9]|6[0-8])(?![0-9])", cell)
+    if found and any(_days(f"{found[1]}19{found[2]}", order) is not None for order in _ORDERS):
+        return f"the century of '{cell}' is in doubt; write the years with four digits"
+    return None
 
 
 def _days(text: str, order: DateOrder) -> float | None:

@@ -11,7 +11,7 @@ import polars as pl
 
 from conceptlearn.core.errors import InputError, Place, Problem
 from conceptlearn.formats.keys import OPENING_RECORDS, columns_of, fits_densely, last_key, rival_of_last_key
-from conceptlearn.formats.tables.grid import raw_column, unique_names, without_empty_rows
+from conceptlearn.formats.tables.grid import raw_column, unique_names
 from conceptlearn.formats.tables.sheet import Sheet, raw
 from conceptlearn.language import Source
 
@@ -45,7 +45,7 @@ def read_json(source: Source, wanted: Collection[str]) -> Sheet:
 def read_json_lines(source: Source, wanted: Collection[str]) -> Sheet:
     """The `wanted` keys are read however rare they are."""
     texts = pl.Series([source.text]).str.replace_all("\r\n?", "\n").str.split("\n").explode().str.strip_chars()
-    rows = (texts != "").arg_true()
+    rows = ((texts != "") & ~texts.str.contains(r"^\{\s*\}$")).arg_true()
     texts, lines = texts.gather(rows), rows.to_numpy().astype(np.int32) + 1
     columns = _read_quickly(texts, Place(source.name)) if len(lines) > _FEW_LINES else None
     count = _FEW_LINES if columns else len(lines)
@@ -56,7 +56,7 @@ def read_json_lines(source: Source, wanted: Collection[str]) -> Sheet:
         return sheet
     target = list(sheet.columns)[-1]
     columns[target] = columns.pop(target)
-    return without_empty_rows(Sheet(sheet.header, columns, lines, warnings=sheet.warnings))
+    return Sheet(sheet.header, columns, lines, warnings=sheet.warnings)
 
 
 def object_at(place: Place) -> _Record:
@@ -71,21 +71,17 @@ def object_at(place: Place) -> _Record:
         raise InputError(f"each line must be one JSON object: {error.msg.lower()}", at) from None
 
 
-def has_a_value(record: _Record) -> bool:
-    return any(cell and not cell.isspace() for cell in record.values())
-
-
 @lru_cache(maxsize=256)
 def names_of(keys: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(unique_names(keys))
 
 
 def _sheet(file: str, records: list[_Record], lines: list[int], wanted: Collection[str]) -> Sheet:
-    lines = [line for line, record in zip(lines, records, strict=True) if has_a_value(record)]
+    lines = [line for line, record in zip(lines, records, strict=True) if record]
     if not lines:
         raise InputError("the table is empty", Place(file))
     header = Place(file, lines[0])
-    rows = [(names_of(tuple(record)), tuple(record.values())) for record in filter(has_a_value, records)]
+    rows = [(names_of(tuple(record)), tuple(record.values())) for record in records if record]
     columns, warnings = columns_of(rows, wanted, header)
     opening = [names for names, _ in rows[:OPENING_RECORDS]]
     if not wanted and (rival := rival_of_last_key(opening)):

@@ -61,17 +61,17 @@ class Locale:
             return Mark(min(shown))
         has_semicolons = self._separator == ";"
         if learned == "comma" and "point" not in self._departures:
-            return Mark("comma")
+            return self._remembered("comma", numbers)
         # Semicolons part the cells where the comma is decimal.
         may_be_point = not (has_semicolons and numbers.has_doubtful_comma) or self._marks == {"point"}
         if learned == "point" and "comma" not in self._departures and may_be_point:
-            return Mark("point")
+            return self._remembered("point", numbers)
         if shown or learned in ("point", "comma"):
             raise numbers.refusal()
         if len(self._marks) == 1:
             return Mark(min(self._marks))
         if learned and not self._marks and self._learned_marks == {"comma"} and not numbers.has_doubtful_comma:
-            return Mark("comma")
+            return self._remembered("comma", numbers)
         if learned and self._learned_marks == {"point"} and numbers.has_doubtful_comma and may_be_point:
             return Mark("point")
         guess = numbers.guessed_mark(has_semicolons)
@@ -88,6 +88,18 @@ class Locale:
             return self._conventions.dates or (min(dates.shown) if len(dates.shown) == 1 else None)
         learned = self._learned.get(dates.texts.name, Notation()).dates
         return None if self._departures & {"day-first", "month-first"} - {learned} else learned
+
+    def _remembered(self, mark: Decimal, numbers: Numbers) -> Mark:
+        """The model's mark, unless the table's own signs point against it and no other column bears it out."""
+        if self._marks == {mark}:
+            return Mark(mark)
+        if mark == "point":
+            is_opposed = self._separator == ";" or numbers.guessed_mark(has_semicolons=False) == "comma"
+        else:
+            is_opposed = self._separator == "," and numbers.guessed_mark(has_semicolons=False) != "comma"
+        if is_opposed:
+            raise numbers.refusal()
+        return Mark(mark)
 
     def _take_in_marks(self, shown: set[Decimal], learned: Notation) -> None:
         self._marks |= shown

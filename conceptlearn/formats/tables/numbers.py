@@ -2,17 +2,25 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection
 from functools import cached_property
+from typing import Literal
 
 import polars as pl
 
 from conceptlearn.core.errors import InputError, Place
+from conceptlearn.core.spelling import spell_name
 from conceptlearn.formats.conventions import Decimal
 from conceptlearn.formats.spellings import NARROW
 from conceptlearn.formats.tables.sheet import LARGEST_EXACT, SECONDS
 from conceptlearn.formats.tables.texts import Texts
 
+MAX_CODES = 30
+MIN_ROWS_A_CODE = 3
+MIN_MINUTES_OF_A_CLOCK = 40
+_HHMM = r"^(([01]?[0-9]|2[0-3])[0-5][0-9]|2400)$"
+_TIME_HEADER = re.compile(r"(?i)(time|zeit|hhmm|departure|arrival)[\W_]*(utc|local)?\W*$|^time[\W_]+of\b")
 _SPACERS = " '\u2019\u00a0\u202f\u2009"
 _CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD)"
 _SYMBOLS = {"USD": "$", "CAD": "$", "AUD": "$", "US$": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "CNY": "¥", "INR": "₹"}
@@ -74,6 +82,35 @@ class Numbers:
             return None
         other, place = self.texts.first(is_odd)
         return f"it has both '{cell}' and '{other}'; keep to one unit", place
+
+    def twin_codes(self, min_rows: int = MIN_ROWS_A_CODE) -> tuple[str, Place] | None:
+        """Among a few recurring cells, `1.1` and `1.10` are two codes. `5` and `5.0` are one measurement."""
+        if self.has_units or self._cells.count() > MAX_CODES or not self._by_point.is_duplicated().any():
+            return None
+        recurs = pl.Series(self.texts.counts >= min_rows) & self._cells.str.contains(r"^[0-9]+\.[0-9]+$")
+        cells = pl.DataFrame({"cell": self._cells, "number": self._by_point}).filter(recurs).unique("cell")
+        twins = cells.filter(pl.col("number").is_duplicated()).sort("number", "cell")
+        # Where most numbers have two spellings, the rows come from two sources that round differently.
+        if not 0 < twins["number"].n_unique() <= max(1, self._by_point.drop_nulls().n_unique() // 2):
+            return None
+        cell, other = twins["cell"].head(2)
+        declaration = f"attribute {spell_name(self.texts.name)}: number"
+        advice = f"if they are one number, give a .concept file that says `{declaration}`"
+        return f"both '{cell}' and '{other}' recur, as codes do; {advice}", self.texts.first(self._cells == other)[1]
+
+    @property
+    def time(self) -> Literal["h:mm", "clock"] | None:
+        """As in a `Notation`."""
+        return None
+
+    @property
+    def are_clock_times(self) -> bool:
+        """Whether the cells are times such as `0647`, going by the header or by minutes that fill the hour."""
+        cells = self._cells.drop_nulls()
+        if not cells.str.contains(_HHMM).all():
+            return False
+        fill_the_day = cells.str.tail(2).n_unique() >= MIN_MINUTES_OF_A_CLOCK and cells.str.head(-2).n_unique() >= 8
+        return fill_the_day or bool(_TIME_HEADER.search(self.texts.name))
 
     @property
     def are_codes(self) -> bool:
@@ -141,6 +178,17 @@ class Numbers:
 
 class Measures(Numbers):
     """Numbers that are followed by a unit, as in `12.5 kg`, and durations or times such as `1:30:00`, in seconds."""
+
+    @property
+    def time(self) -> Literal["h:mm", "clock"] | None:
+        cells = self.texts.cells
+        if self.unit != SECONDS or not cells.str.contains(":", literal=True).any():
+            return None
+        if cells.str.contains(r"^[0-9]+:[0-9]{2}$").any():
+            return "h:mm"
+        hours = self._by_point.drop_nulls() / 3600
+        is_daytime = (hours < 24).all() and 2 * (hours >= 6).sum() > len(hours)
+        return "clock" if is_daytime or cells.str.contains("(?i)[ap]m$").any() else None
 
     @staticmethod
     def _without_units(written: pl.Series) -> tuple[pl.Series, pl.Series]:

@@ -14,6 +14,8 @@ class Tidied(Amounts):
     """Dates, amounts with a unit or a guessed decimal mark, or those among which `n/a` was taken for unknown."""
 
     written: Texts = field(kw_only=True, repr=False)
+    separator: str | None = field(default=None, kw_only=True)
+    """That of the file, which is a sign of its decimal mark."""
 
     def take(self, rows: Rows) -> Tidied:
         written = replace(self.written, codes=picked(self.written.codes, rows), places=self.written.places.take(rows))

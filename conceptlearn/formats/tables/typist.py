@@ -15,7 +15,7 @@ from conceptlearn.formats.conventions import Conventions
 from conceptlearn.formats.identifiers import personal_data
 from conceptlearn.formats.notations import check_unit, notation_of
 from conceptlearn.formats.spellings import ANSWERS, BLANK, KnownValues
-from conceptlearn.formats.tables.dates import Dates
+from conceptlearn.formats.tables.dates import Dates, doubt_of_century
 from conceptlearn.formats.tables.locale import Locale
 from conceptlearn.formats.tables.numbers import Measures, Numbers
 from conceptlearn.formats.tables.texts import Texts
@@ -42,6 +42,7 @@ class Typist:
         self, vocabulary: Vocabulary, places: Places, conventions: Conventions, separator: str | None = None
     ) -> None:
         self._vocabulary, self._places, self._conventions = vocabulary, places, conventions
+        self._separator = separator
         self._locale = Locale(conventions, vocabulary.notations, separator)
         self._tidied: dict[str, Texts] = {}
         """The columns that could have been names, as they were written."""
@@ -82,7 +83,7 @@ class Typist:
         if declared == "values" or is_nominal or _starts_with_names(texts):
             return texts
         found = self._measured(texts)
-        if found is not None and (found.texts is not texts or isinstance(found, Dates) or found.has_units):
+        if found is not None and (found.texts is not texts or _loses_spelling(found)):
             self._tidied[name] = texts
         return found or texts
 
@@ -107,14 +108,16 @@ class Typist:
             reading = min(reading, Dates(filled), key=lambda it: it.strangers.sum())
         if reading.strangers.any() and _is_varied(filled) and (measures := _measures(filled)):
             return measures
-        if isinstance(reading, Numbers) and reading.are_codes:
+        if isinstance(reading, Numbers) and reading.are_codes and not reading.are_clock_times:
             return None
         reading = self._without_strays(reading)
         if reading.strangers.any():
             self._warn_if_nearly_ordered(filled, reading.strangers)
             return None
         order = self._conventions.dates or self._vocabulary.notations.get(texts.name, Notation()).dates
-        doubt = reading.mixed_units() if isinstance(reading, Numbers) else reading.doubt(order)
+        doubt = (
+            (reading.mixed_units() or reading.twin_codes()) if isinstance(reading, Numbers) else reading.doubt(order)
+        )
         if doubt and texts.name not in self._vocabulary.attributes:
             self.warnings.append(Problem(f"{_as_names(texts)}, since {doubt[0]}", doubt[1], True))
         return None if doubt else reading
@@ -140,8 +143,8 @@ class Typist:
         nearly = max(known - int(strangers.sum()), int(texts.cells.str.contains(_LOOKS_MEASURED).sum()))
         if nearly >= 4 and nearly >= 0.7 * known:
             cell, place = texts.first(strangers)
-            message = f"{_as_names(texts)}, since '{cell}' is no number or date"
-            self.warnings.append(Problem(f"{message}; {_ADVICE}", place, True))
+            why = doubt_of_century(cell) or f"'{cell}' is no number or date; {_ADVICE}"
+            self.warnings.append(Problem(f"{_as_names(texts)}, since {why}", place, True))
 
     def _column(self, name: str, reading: Amounts | Numbers | Dates | Texts, is_learned: bool) -> Column:
         if isinstance(reading, Texts):
@@ -161,7 +164,7 @@ class Typist:
             if is_guessed:
                 self._note_guess(reading, mark)
             column = self._finite(name, _spread(reading.texts, reading.amounts(mark), is_date=False))
-            notation = notation_of(column, mark, reading.unit)
+            notation = replace(notation_of(column, mark, reading.unit), time=reading.time)
         else:
             column = self._finite(name, reading)
             notation = notation_of(column)
@@ -170,7 +173,14 @@ class Typist:
         if name not in self._tidied:
             return column
         written = self._tidied[name]
-        return Tidied(column.amounts, column.is_date, column.spellings, written=written, is_guessed=is_guessed)
+        return Tidied(
+            column.amounts,
+            column.is_date,
+            column.spellings,
+            written=written,
+            is_guessed=is_guessed,
+            separator=self._separator,
+        )
 
     def _note_guess(self, numbers: Numbers, mark: str | None) -> None:
         name = numbers.texts.name
@@ -190,6 +200,11 @@ class Typist:
 
 def _without_blanks(texts: Texts) -> Texts:
     return texts.without(texts.cells.str.contains(BLANK))
+
+
+def _loses_spelling(reading: Numbers | Dates) -> bool:
+    """Whether the amounts alone would not give the cells back to a model that knows them as names."""
+    return isinstance(reading, Dates) or reading.has_units or reading.are_codes or bool(reading.twin_codes(min_rows=1))
 
 
 def _starts_with_names(texts: Texts) -> bool:
@@ -223,8 +238,9 @@ def _noun(reading: Numbers | Dates) -> str:
 def _demanded(reading: Numbers | Dates) -> Numbers | Dates:
     if reading.strangers.any():
         cell, place = reading.texts.first(reading.strangers)
-        message = f"column '{reading.texts.name}' holds {_noun(reading)}s, but '{cell}' is not one"
-        raise InputError(f"{message}; {_ADVICE}", place)
+        doubt = doubt_of_century(cell) if isinstance(reading, Dates) else None
+        why = doubt or f"'{cell}' is not one; {_ADVICE}"
+        raise InputError(f"column '{reading.texts.name}' holds {_noun(reading)}s, but {why}", place)
     return reading
 
 
