@@ -6,7 +6,7 @@ import pytest
 
 from conceptlearn import many_files
 
-TRAINING = "price;ok\n" + "".join(f"{n * 400}.5;{'yes' if n > 4 else 'no'}\n" for n in range(12))
+TRAINING = "price;ok\n" + "".join(f"{n * 400};{'yes' if n > 4 else 'no'}\n" for n in range(12))
 
 
 @pytest.fixture
