@@ -31,6 +31,13 @@ def test_one_cell_settles_the_decimal_mark_of_all(answers, how, shown_at):
     assert answers(rows, how) == expected
 
 
+@pytest.mark.parametrize("how", ["asked.csv", "asked.csv --jobs 2", "-"])
+def test_one_cell_does_not_overrule_a_learned_mark(answers, command, how):
+    Path("training.csv").write_text(TRAINING.replace("0;", "0.5;"))
+    command("learn training.csv --method tree -o model.concept")
+    assert "--decimal" in answers(["2,5"] + ["8.500"] * 6, how)
+
+
 def test_parts_of_a_very_long_table_that_disagree_are_refused(answers, monkeypatch):
     monkeypatch.setattr(many_files, "MAX_BYTES_READ_WHOLE", 0)
     rows = ["8.500"] * 6 + ["2,5"]
