@@ -66,6 +66,8 @@ class Fixpoint:
         self.facts = {member: RowSet(self._stated(member), scenes, nodes) for member in sorted(group)}
         self._scenes = np.arange(index.size + 1)
         self._inventive_rows = 0
+        self._has_grown = True
+        """Whether there are facts that the members of kinds in the index's memo may lack."""
         self._plans: dict[int, list[list[Step]]] = {}
 
     def _stated(self, member: Signature) -> Relation:
@@ -116,6 +118,7 @@ class Fixpoint:
                 with self.index.strictly(lambda what, rule=variant.rule: rule_error(rule, what)):  # type: ignore[misc]
                     for rows in self._fired(variant, news):
                         found.setdefault(head, []).append(self.facts[head].add(rows))
+                        self._has_grown |= len(found[head][-1]) > 0
                         self._inventive_rows += len(rows) * (bool(news) and len(self.index.symbols) > symbols)
                         if self._inventive_rows > MOST_INVENTIVE_ROWS:
                             raise _endless([one.rule for one in variants])
@@ -134,7 +137,9 @@ class Fixpoint:
             table = matched(index, start, variant.args, rows.columns, self.possibly and index.has_unknowns)
         keep = [variable for variable in variables_in(*rule.head) if variable != IT]
         if variant.rereads or id(variant) not in self._plans:
-            index.memo.clear()
+            if self._has_grown:
+                index.memo.clear()
+                self._has_grown = False
             chosen = rule.description.variables
             self._plans[id(variant)] = list(
                 plans(index, variant.rest, table.columns, chosen, self.possibly, needed=keep)

@@ -45,6 +45,7 @@ class Knowledge:
     def __init__(self, index: Index, theory: Theory, most_facts: int = MOST_FACTS) -> None:
         self.index, self.theory, self.most_facts = index, theory, most_facts
         self._facts: dict[tuple[Signature, bool], Fixpoint] = {}
+        self._derived: set[Signature] = set()
         self._tried: dict[Signature, Relation] = {}
         self._answers: dict[tuple[Condition, int, bool], list[dict[Variable, Term]]] = {}
         self._on_demand: dict[Signature, OnDemand | None] = {}
@@ -76,9 +77,10 @@ class Knowledge:
         return self._facts[(name, arity), possibly].facts[name, arity].relation
 
     def _derive_below(self, wanted: Signature) -> None:
-        for needed in self.theory.needed_by([wanted]):
+        for needed in self.theory.needed_by([wanted], self._derived):
             if needed not in self.theory.groups[wanted] and not self._demanded(needed):
                 self._derive(needed, self.most_facts)
+                self._derived.add(needed)
 
     def _demanded(self, wanted: Signature) -> OnDemand | None:
         """What answers for the predicate, if it proves too large to list. Otherwise this may have listed it."""
@@ -201,8 +203,9 @@ class Knowledge:
     def offer_all_but(self, concept: str) -> None:
         """Let a learner see every predicate, except those that rest on what it is to learn."""
         theory, excerpts = self.theory, {}
+        circular = theory.resting_on_name(concept)
         for name, arity in sorted({*theory.rules, *self._tests()}):
-            if name != spoken(name) or any(spoken(used) == concept for used, _ in theory.needed_by([(name, arity)])):
+            if name != spoken(name) or (name, arity) in circular:
                 continue
             if (name, arity) in theory.on_request or name in theory.functions:
                 if not 0 < arity <= len(_SUBJECTS) or (rows := self._tried_on_scenes(name, arity)) is None:

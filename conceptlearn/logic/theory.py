@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import filterfalse
@@ -119,11 +119,24 @@ class Theory:
         groups = (frozenset(condensed.nodes[node]["members"]) for node in order)
         return {member: group for group in groups for member in sorted(group)}
 
-    def needed_by(self, wanted: Iterable[Signature]) -> list[Signature]:
-        """The predicates, and all that their rules lead to, each after all that it needs."""
-        found = {one for one in wanted if one in self.graph}
-        found.update(*(nx.descendants(self.graph, one) for one in list(found)))
-        return [one for one in self.groups if one in found]
+    @cached_property
+    def _order(self) -> dict[Signature, int]:
+        return {one: at for at, one in enumerate(self.groups)}
+
+    def needed_by(self, wanted: Iterable[Signature], done: Container[Signature] = ()) -> list[Signature]:
+        """The predicates, and all that their rules lead to, each after all that it needs.
+
+        Those that are `done` are left out, with whatever only they lead to.
+        """
+        return sorted(_reached(self.graph.succ, wanted, done), key=self._order.__getitem__)
+
+    def resting_on(self, used: Iterable[Signature]) -> set[Signature]:
+        """The predicates, and all whose rules lead to them."""
+        return _reached(self.graph.pred, used, ())
+
+    def resting_on_name(self, name: str) -> set[Signature]:
+        """The same for the predicates that the user calls by this name, with any number of arguments."""
+        return self.resting_on(one for one in self.graph if spoken(one[0]) == name)
 
     def _refuse_negation_through_recursion(self) -> None:
         for head, rules in self.rules.items():
@@ -191,6 +204,18 @@ class Theory:
         ):
             return given
         return None
+
+
+def _reached(
+    edges: Mapping[Signature, Iterable[Signature]], starts: Iterable[Signature], avoided: Container[Signature]
+) -> set[Signature]:
+    found: set[Signature] = set()
+    pending = [one for one in starts if one in edges]
+    while pending:
+        if (one := pending.pop()) not in found and one not in avoided:
+            found.add(one)
+            pending += edges[one]
+    return found
 
 
 def _is_identity(condition: Condition) -> bool:

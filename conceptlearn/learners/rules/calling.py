@@ -43,12 +43,11 @@ def with_calls_made(background: Background, concept: str, examples: Sequence[Exa
     theory, bias = Theory(background), background.bias or Bias()
     if not theory.on_request:
         return background
-    needs = {one: set(theory.needed_by([one])) for one in theory.rules}
-    usable = [one for one in sorted(needs) if all(name != concept for name, _ in needs[one])]
+    usable = sorted(theory.rules.keys() - theory.resting_on_name(concept))
     usable = [one for one in usable if bias.body is None or one in bias.body]
     if theory.on_request.isdisjoint(usable):
         return background
-    replaced = {one for one in needs if not needs[one].isdisjoint(theory.on_request)}
+    replaced = theory.resting_on(theory.on_request)
     caller = _Caller(theory, bias, budget, [Fact(concept, example.args) for example in examples])
     inputs = {one: caller.inputs_of(one) for one in usable if one in replaced and not caller.is_threshold(one)}
     facts = caller.facts(inputs)
