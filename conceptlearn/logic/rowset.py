@@ -4,22 +4,59 @@ from math import prod
 
 import numpy as np
 
-from conceptlearn.matching.arrays import Ints, distinct_rows
+from conceptlearn.matching.arrays import Ints, distinct_rows, found_in, run_starts
 from conceptlearn.matching.relation import Relation
 
 _MOST_FLAGS = 2**28
 _MOST_FLAGS_FOR_SCENES = 2**23
 """A scene's objects are in no other, so nearly all of these flags stand for no possible row."""
 
+_MAX_KEYS = 2**62
+_RUN_GROWTH = 4
+
+
+class _Flags:
+    """A set of numbers, as a flag for each."""
+
+    def __init__(self, span: int) -> None:
+        self._flags = np.zeros(span, bool)
+
+    def add(self, keys: Ints) -> Ints:
+        """The places of those keys that were not there before, each once."""
+        new = np.flatnonzero(~self._flags.take(keys))
+        new = new[distinct_rows([keys[new]])[0]]
+        self._flags[keys[new]] = True
+        return new
+
+
+class _Runs:
+    """The same, as a few sorted arrays of falling length: a log-structured merge tree (O'Neil et al. 1996)."""
+
+    def __init__(self) -> None:
+        self._runs: list[Ints] = []
+
+    def add(self, keys: Ints) -> Ints:
+        new = np.argsort(keys)
+        new = new[run_starts(keys[new])]
+        for run in self._runs:
+            new = new[~found_in(run, keys[new])[0]]
+        if len(run := keys[new]):
+            while self._runs and len(self._runs[-1]) <= _RUN_GROWTH * len(run):
+                run = np.sort(np.concatenate([self._runs.pop(), run]), kind="stable")
+            self._runs.append(run)
+        return new
+
 
 class RowSet:
-    """A flag for every possible row where that is affordable, else a hash set of the rows' bytes."""
+    """Each row is known by one number while all possible rows can be numbered, and by its bytes after that."""
 
     def __init__(self, first: Relation, scenes: int, nodes: int) -> None:
         self._parts = [first.where(np.empty(0, np.int64))]
         self._radixes = [scenes + 1, *[nodes] * len(first.columns)]
-        most = _MOST_FLAGS if scenes <= 1 else _MOST_FLAGS_FOR_SCENES
-        self._flags = np.zeros(prod(self._radixes), bool) if prod(self._radixes) <= most else None
+        span, most = prod(self._radixes), _MOST_FLAGS if scenes <= 1 else _MOST_FLAGS_FOR_SCENES
+        self._keys: _Flags | _Runs | None = None
+        if span <= _MAX_KEYS:
+            self._keys = _Flags(span) if span <= most else _Runs()
         self._seen: set[bytes] = set()
         self.size = 0
         self.add(first)
@@ -33,17 +70,14 @@ class RowSet:
     def add(self, rows: Relation) -> Relation:
         """Those of the rows that were not there before, each once."""
         columns = [rows.scenes + 1, *rows.columns]
-        if self._flags is not None and any(c.max(initial=0) >= r for c, r in zip(columns, self._radixes, strict=True)):
-            self._flags, self._seen = None, set(_packed(self.relation))
-        if self._flags is None:
+        if self._keys is not None and any(c.max(initial=0) >= r for c, r in zip(columns, self._radixes, strict=True)):
+            self._keys, self._seen = None, set(_packed(self.relation))
+        if self._keys is None:
             places = {row: at for at, row in enumerate(_packed(rows)) if row not in self._seen}
             self._seen.update(places)
             new: Ints = np.fromiter(places.values(), np.int64, len(places))
         else:
-            keys = np.ravel_multi_index(columns, self._radixes)
-            new = np.flatnonzero(~self._flags.take(keys))
-            new = new[distinct_rows([keys[new]])[0]]
-            self._flags[keys[new]] = True
+            new = self._keys.add(np.ravel_multi_index(columns, self._radixes))
         added = rows.where(new)
         self._parts += [added] if len(added) else []
         self.size += len(added)

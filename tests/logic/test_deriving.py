@@ -45,11 +45,12 @@ def test_bottom_up_agrees_with_the_naive_engine(example):
     assert_derives_as_the_naive_engine(example)
 
 
+@pytest.mark.parametrize("limit", ["_MOST_FLAGS", "_MAX_KEYS"])
 @settings(max_examples=20)
 @given(strategies.scenes())
-def test_rows_are_told_apart_without_flags_too(example):
+def test_rows_are_told_apart_without_flags_too(limit, example):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(rowset, "_MOST_FLAGS", 0)
+        patch.setattr(rowset, limit, 0)
         assert_derives_as_the_naive_engine(example)
 
 
