@@ -128,8 +128,9 @@ def _traits(
     is_telling[affirmable] = True
     for group in language.choices:
         members = group[is_telling[group]]
-        if not _is_listed(language, group[0]):
-            members = members[held[:, members].sum(axis=0) > 1]  # or the set would be a list of the examples
+        # What one example alone has is its id in disguise. Of an attribute's values, only categories are left by now.
+        if not isinstance(stated[group[0]], Test):
+            members = members[held[:, members].sum(axis=0) > 1]
         if len(members) > 2 and count:
             cost = least + CONSTANT_BITS * language.is_constant[members[0]]
             yield _sets(language, subject, members, held[:, members], covered, count, float(cost))

@@ -169,8 +169,7 @@ class Rules(RuleLearner):
     ) -> tuple[list[Rule], list[Mask]]:
         """The program without any idle rule, and the examples that each of the concept's own rules covers.
 
-        A program that holds of everything is none. A base case that covers no example by itself is credited
-        with those that are derived from it.
+        A program that holds of everything is none.
         """
         rules, index = attempt.program, attempt.search.index
         own = [rule for rule in rules if rule.name == self.concept]
@@ -187,11 +186,7 @@ class Rules(RuleLearner):
         covered = np.logical_or.reduce([np.zeros(len(examples), bool), *covers.values()])
         if covered.all() and not self._excludes_a_stranger(attempt, is_plain):
             return [], []
-        for rule in [rule for rule in own if not covers[rule].any()]:
-            rest = covers_of([other for other in covers if other != rule])
-            covers[rule] = covered & ~np.logical_or.reduce([np.zeros_like(covered), *rest])
-            if not covers[rule].any():
-                del covers[rule]
+        covers = _without_idle_rules(covers, labels_of(examples), covers_of)
         used = set(predicates(condition for rule in covers for condition in rule.body))
         return [*covers, *(rule for rule in helpers if rule.name in used)], list(covers.values())
 
@@ -256,3 +251,22 @@ class Rules(RuleLearner):
             raise NoAnswer(message, [twin.name for twin in pair])
         for reason in [*reasons, *(["; ".join(limits)] if limits else [])] or [_NOT_WORTH_A_RULE]:
             self._note(f"Not every example is fitted: {reason}.")
+
+
+def _without_idle_rules(
+    covers: dict[Rule, Mask], positive: Mask, covers_of: Callable[[list[Rule]], list[Mask]]
+) -> dict[Rule, Mask]:
+    """A rule that covers no positive stays only as a base case from which some positive is derived.
+
+    If it covers no example by itself, it is credited with those that would be lost without it.
+    """
+    nothing, credits = np.zeros_like(positive), {}
+    for rule in [rule for rule, cover in covers.items() if not (cover & positive).any()]:
+        others = [other for other in covers if other != rule]
+        rest = covers_of(others)
+        lost = np.logical_or.reduce(list(covers.values())) & ~np.logical_or.reduce([nothing, *rest])
+        if not (lost & positive).any():
+            covers = dict(zip(others, rest, strict=True))
+        elif not covers[rule].any():
+            credits[rule] = lost
+    return covers | credits
