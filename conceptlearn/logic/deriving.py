@@ -43,10 +43,11 @@ class TooManyFacts(InputError):
 
 
 class _Variant(NamedTuple):
-    """A rule with one of its conditions matched by new facts only. With no `source`, the rule whole."""
+    """A rule with one of its conditions matched by new facts only. With no `sources`, the rule whole."""
 
     rule: Rule
-    source: Signature | None
+    sources: frozenset[Signature]
+    """The members of the group that the condition asks about: several, for a kind that has others below it."""
     args: tuple[Term, ...]
     rest: tuple[Condition, ...]
     rereads: bool
@@ -66,8 +67,8 @@ class Fixpoint:
         self.facts = {member: RowSet(self._stated(member), scenes, nodes) for member in sorted(group)}
         self._scenes = np.arange(index.size + 1)
         self._inventive_rows = 0
-        self._has_grown = True
-        """Whether there are facts that the members of kinds in the index's memo may lack."""
+        self._is_memo_stale = True
+        """A round needs only the facts of the rounds before it, so the members of a kind are listed once in each."""
         self._plans: dict[int, list[list[Step]]] = {}
 
     def _stated(self, member: Signature) -> Relation:
@@ -78,7 +79,7 @@ class Fixpoint:
 
     def run(self) -> None:
         symbols, inventive = len(self.index.symbols), 0
-        whole = [_Variant(rule, None, (), rule.body, True) for rule in self.rules]
+        whole = [_Variant(rule, frozenset(), (), rule.body, True) for rule in self.rules]
         later = [variant for rule in self.rules for variant in self._variants(rule)]
         signs = {c.sign for variant in later for c in atoms(variant.rule.body) if isinstance(c, Comparison)}
         most_rounds = symbols + (MOST_BOUNDED_ROUNDS if signs - {"="} else MOST_INVENTIVE_ROUNDS)
@@ -92,33 +93,37 @@ class Fixpoint:
         self.index.memo.clear()
 
     def _variants(self, rule: Rule) -> Iterator[_Variant]:
-        def recursive(conditions: Sequence[Condition]) -> list[Signature]:
-            return [used for used, _ in self.theory.mentioned(conditions) if used in self.group]
-
-        if recursive([c for c in rule.body if not isinstance(c, Link | Kind | Test)]):
-            yield _Variant(rule, None, (), rule.body, True)
+        if any(self._recursive(c) for c in rule.body if not isinstance(c, Link | Kind | Test)):
+            yield _Variant(rule, frozenset(), (), rule.body, True)
             return
-        for at, condition in enumerate(rule.body):
+        asked = list(map(self._recursive, rule.body))
+        rereads = sum(map(bool, asked)) > 1
+        for at, (condition, sources) in enumerate(zip(rule.body, asked, strict=True)):
             others = rule.body[:at] + rule.body[at + 1 :]
-            for source in recursive([condition]):
-                match condition:
-                    case Link(name, args) if name not in self.theory.vocabulary.attributes or variables_in(args[-1]):
-                        yield _Variant(rule, source, args, others, bool(recursive(others)))
-                    case Kind(subject):
-                        yield _Variant(rule, source, (subject,), others, bool(recursive(others)))
-                    case Link(args=(subject, _)) | Test(subject):
-                        yield _Variant(rule, source, (subject, _VALUE), rule.body, True)
+            if not sources:
+                continue
+            match condition:
+                case Link(name, args) if name not in self.theory.vocabulary.attributes or variables_in(args[-1]):
+                    yield _Variant(rule, sources, args, others, rereads)
+                case Kind(subject):
+                    yield _Variant(rule, sources, (subject,), others, rereads)
+                case Link(args=(subject, _)) | Test(subject):
+                    yield _Variant(rule, sources, (subject, _VALUE), rule.body, True)
+
+    def _recursive(self, condition: Condition) -> frozenset[Signature]:
+        return self.group.intersection(used for used, _ in self.theory.mentioned([condition]))
 
     def _round(self, variants: Sequence[_Variant], news: dict[Signature, Relation]) -> dict[Signature, Relation]:
         found: dict[Signature, list[Relation]] = {}
-        symbols = len(self.index.symbols)
+        self._is_memo_stale = True
+        symbols, grown = len(self.index.symbols), {member for member, rows in news.items() if len(rows)}
         for variant in variants:
-            if variant.source is None or len(news.get(variant.source, ())):
+            fresh = [news[member] for member in sorted(variant.sources & grown)]
+            if fresh or not variant.sources:
                 head = signature(variant.rule)
                 with self.index.strictly(lambda what, rule=variant.rule: rule_error(rule, what)):  # type: ignore[misc]
-                    for rows in self._fired(variant, news):
+                    for rows in self._fired(variant, fresh):
                         found.setdefault(head, []).append(self.facts[head].add(rows))
-                        self._has_grown |= len(found[head][-1]) > 0
                         self._inventive_rows += len(rows) * (bool(news) and len(self.index.symbols) > symbols)
                         if self._inventive_rows > MOST_INVENTIVE_ROWS:
                             raise _endless([one.rule for one in variants])
@@ -127,19 +132,19 @@ class Fixpoint:
                             raise TooManyFacts(error.problems)
         return {head: parts[0].plus(*parts[1:]) if len(parts) > 1 else parts[0] for head, parts in found.items()}
 
-    def _fired(self, variant: _Variant, news: dict[Signature, Relation]) -> Iterator[Relation]:
+    def _fired(self, variant: _Variant, fresh: Sequence[Relation]) -> Iterator[Relation]:
         index, rule = self.index, variant.rule
-        if variant.source is None:
+        if not fresh:
             table = Bindings(self._scenes[:-1] if self.in_scenes else self._scenes[-1:], self._scenes, {})
         else:
-            rows = news[variant.source]
+            rows = fresh[0].plus(*fresh[1:]) if len(fresh) > 1 else fresh[0]
             start = Bindings(rows.scenes if self.in_scenes else np.full(len(rows), index.size), self._scenes, {})
             table = matched(index, start, variant.args, rows.columns, self.possibly and index.has_unknowns)
         keep = [variable for variable in variables_in(*rule.head) if variable != IT]
         if variant.rereads or id(variant) not in self._plans:
-            if self._has_grown:
+            if self._is_memo_stale:
                 index.memo.clear()
-                self._has_grown = False
+                self._is_memo_stale = False
             chosen = rule.description.variables
             self._plans[id(variant)] = list(
                 plans(index, variant.rest, table.columns, chosen, self.possibly, needed=keep)

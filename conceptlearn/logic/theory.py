@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import filterfalse
+from itertools import filterfalse, repeat
 
 import networkx as nx
 
@@ -62,6 +62,7 @@ class Theory:
         self.background, self.vocabulary = background, background.vocabulary
         self.functions = background.functions
         self.rules: dict[Signature, list[Rule]] = {}
+        self._kinds: dict[frozenset[str], list[Signature]] = {}
         transitive = self.vocabulary.transitive
         self.clauses: dict[Signature, list[Clause]] = {}
         for rule in filter(is_clause, background.rules):
@@ -93,11 +94,16 @@ class Theory:
                 case Test(attribute=name):
                     yield (name, 2), negated
                 case Kind(kinds=kinds):
-                    below = {name for kind in kinds for name in self.vocabulary.below(kind) if isinstance(name, str)}
-                    yield from (((name, 1), negated) for name in sorted(below))
+                    yield from zip(self._below(kinds), repeat(negated))
                 case Not() | Count() | OneOf():
                     denies = isinstance(condition, Not) or (isinstance(condition, Count) and condition.side == "most")
                     yield from self.mentioned(inner(condition), negated or denies)
+
+    def _below(self, kinds: frozenset[str]) -> list[Signature]:
+        if kinds not in self._kinds:
+            below = {name for kind in kinds for name in self.vocabulary.below(kind) if isinstance(name, str)}
+            self._kinds[kinds] = [(name, 1) for name in sorted(below)]
+        return self._kinds[kinds]
 
     @cached_property
     def graph(self) -> nx.DiGraph[Signature]:
@@ -141,7 +147,7 @@ class Theory:
     def _refuse_negation_through_recursion(self) -> None:
         for head, rules in self.rules.items():
             for rule in rules:
-                for used, negated in self.mentioned(rule.body):
+                for used, negated in self.mentioned(c for c in rule.body if not isinstance(c, Kind)):
                     if negated and used in self.groups[head]:
                         loop = "itself" if used == head else f"{spoken(used[0])}, which depends on it"
                         raise rule_error(rule, f"negation through recursion has no one meaning, and it negates {loop}")
@@ -150,6 +156,8 @@ class Theory:
     def on_request(self) -> set[Signature]:
         """The defined predicates whose facts cannot be listed, and are proved a goal at a time instead."""
         found: set[Signature] = set()
+        if not self.procedures and all(self.can_list(rule, found) for rules in self.rules.values() for rule in rules):
+            return found  # without the graph, which is large under a deep hierarchy of kinds
         for group in dict.fromkeys(self.groups.values()):
             rules = (rule for member in group for rule in self.rules.get(member, ()))
             if not group.isdisjoint(self.procedures) or not all(self.can_list(rule, found) for rule in rules):
@@ -172,7 +180,7 @@ class Theory:
         given, asking = set(known), []
         for condition in body:
             if isinstance(condition, Link | Kind | Test):
-                is_listed = on_request.isdisjoint(used for used, _ in self.mentioned([condition]))
+                is_listed = not on_request or on_request.isdisjoint(used for used, _ in self.mentioned([condition]))
                 given.update(variables(condition) if is_listed else ())
                 asking += [] if is_listed else [condition]
         equations = [

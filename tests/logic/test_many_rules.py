@@ -1,15 +1,21 @@
 """Thousands of rules, such as an ontology's class definitions, cost no more than their number."""
 
-from itertools import pairwise
+from itertools import pairwise, product
 
 import networkx as nx
 from hypothesis import given
 from hypothesis import strategies as st
 
 import conceptlearn as cl
+from conceptlearn.core.conditions import Kind
+from conceptlearn.core.description import Description
+from conceptlearn.core.terms import Variable
 from conceptlearn.logic import theory
+from conceptlearn.logic.indexing import indexed
 from conceptlearn.logic.theory import Theory
+from conceptlearn.matching.coverage import cover
 
+X = Variable("x")
 NAMES = st.sampled_from("abcdef")
 
 
@@ -34,3 +40,30 @@ def test_a_chain_of_definitions_is_not_walked_again_for_each(monkeypatch):
     cases = "".join(f"p{n}: d000; n{n}: other; positive f(p{n}); negative f(n{n})\n" for n in range(5))
     assert len(cl.learn(cl.parse(chain + "rule tail(pair(?h, ?t), ?t)\n" + cases), method="rules").rules) == 1
     assert sum(map(len, walked)) < 10 * len(names)
+
+
+@given(
+    st.lists(st.tuples(*[st.integers(0, 5)] * 3), min_size=1, max_size=8),
+    st.lists(st.integers(0, 5), min_size=5, max_size=5),
+    st.lists(st.tuples(st.integers(0, 4), st.integers(0, 4)), max_size=8),
+)
+def test_classes_that_are_defined_by_each_other_in_a_hierarchy(definitions, stated, links):
+    def with_parents(kind):
+        return {kind} | (with_parents((kind - 1) // 2) if kind else set())
+
+    kinds = [with_parents(kind) for kind in stated]
+    for _ in range(30):
+        for (head, own, other), (a, b) in product(definitions, links):
+            if own in kinds[a] and other in kinds[b]:
+                kinds[a] |= with_parents(head)
+    text = [
+        *(f"kind k{(kind - 1) // 2}: k{kind}" for kind in range(1, 6)),
+        *(f"rule k{head}(?x) if ?x: k{own}, r(?x, ?y), ?y: k{other}" for head, own, other in definitions),
+        *(f"t{thing}: k{kind}" for thing, kind in enumerate(stated)),
+        *(f"r(t{a}, t{b})" for a, b in links),
+    ]
+    data = cl.parse("\n".join([*text, *(f"ask f(t{thing})" for thing in range(5))]))
+    index = indexed(data.examples, data.background)
+    for kind in range(6):
+        members = cover(index, Description((X,), (Kind(X, frozenset({f"k{kind}"})),), False))
+        assert members.tolist() == [kind in its for its in kinds]
