@@ -148,3 +148,20 @@ def test_lists_that_no_part_tells_apart_are_not_called_alike(tmp_path):
     cases = "".join(f"pos(f([{2 * n},2])). neg(f([{2 * n + 1},2])).\n" for n in range(5))
     (tmp_path / "task.pl").write_text("tail([_|T], T).\n" + cases)
     assert ALIKE not in said(cl.read(tmp_path / "task.pl"))
+
+
+def test_a_forbidden_recursion_is_advised_before_longer_rules(tmp_path):
+    text = "head_pred(above,2). body_pred(boss,2). max_vars(3).\n"
+    random, above = Random(0), {0: set()}
+    for n in range(1, 40):
+        boss = random.randrange(n)
+        above[n] = {boss, *above[boss]}
+        text += f"boss(e{boss},e{n}).\n"
+    for sign, holds in ("pos", True), ("neg", False):
+        pairs = [(one, other) for one in above for other in above if (one in above[other]) == holds]
+        text += "".join(f"{sign}(above(e{one},e{other})).\n" for one, other in random.sample(pairs, 40))
+    (tmp_path / "task.pl").write_text(text)
+    assert "and with enable_recursion it fits" in said(cl.read(tmp_path / "task.pl"))
+    (tmp_path / "task.pl").write_text("enable_recursion.\n" + text)
+    data = cl.read(tmp_path / "task.pl")
+    assert errors(cl.learn(data), data) == 0

@@ -4,7 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from conceptlearn.core.bias import Bias
+from conceptlearn.core.definitions import Rule
 from conceptlearn.learners.rules.assembling import Assembler, Program
+from conceptlearn.learners.rules.judging import Judge, is_recursive
+from conceptlearn.learners.rules.recursion import may_recurse, shorter_by_reuse
 from conceptlearn.learners.rules.searching import Search
 
 _MAX_NAMED = 3
@@ -76,12 +80,26 @@ def _needs(search: Search, program: Program) -> dict[str, int]:
 
 
 def _advice(search: Search, raised: dict[str, Any]) -> str:
-    """The higher limits, if a search within them does remove most of the errors."""
-    again = Search(search.language.within(bias=replace(search.language.bias, **raised)), search.scorer, search.budget)
+    """The change to the bias that gives the best program, if a search with it does remove most of the errors.
+
+    Longer rules may only write out the first steps of a recursion that the bias forbids, so that is tried too.
+    """
+    bias = search.language.bias
+    judge, rules = _searched_with(search, replace(bias, **raised))
+    results = [(judge.errors(rules), judge.bits(rules), _spelled(raised))]
+    if not bias.recursion and may_recurse(search.language.within(bias=replace(bias, recursion=True))):
+        judge, rules = _searched_with(search, replace(bias, recursion=True))
+        if any(map(is_recursive, rules := shorter_by_reuse(judge, rules))):
+            setting = f"a modeb for {search.language.concept}" if bias.can_declare_constants else "enable_recursion"
+            results.append((judge.errors(rules), judge.bits(rules), setting))
+    errors, _, change = min(results)
+    return f", and with {change} it fits {search.errors - errors:,} more" if 2 * errors < search.errors else ""
+
+
+def _searched_with(search: Search, bias: Bias) -> tuple[Judge, list[Rule]]:
+    again = Search(search.language.within(bias=bias), search.scorer, search.budget)
     again.run()
-    if 2 * again.errors >= search.errors:
-        return ""
-    return f", and with {_spelled(raised)} it fits {search.errors - again.errors:,} more"
+    return Judge(again), list(map(again.rule, again.best.bodies))
 
 
 def _on_directions(search: Search) -> Iterator[str]:
