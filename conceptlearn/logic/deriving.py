@@ -68,7 +68,7 @@ class Fixpoint:
         self._scenes = np.arange(index.size + 1)
         self._inventive_rows = 0
         self._is_memo_stale = True
-        """A round needs only the facts of the rounds before it, so the members of a kind are listed once in each."""
+        """Whether facts have been derived that the members of kinds in the index's memo may lack."""
         self._plans: dict[int, list[list[Step]]] = {}
 
     def _stated(self, member: Signature) -> Relation:
@@ -115,7 +115,6 @@ class Fixpoint:
 
     def _round(self, variants: Sequence[_Variant], news: dict[Signature, Relation]) -> dict[Signature, Relation]:
         found: dict[Signature, list[Relation]] = {}
-        self._is_memo_stale = True
         symbols, grown = len(self.index.symbols), {member for member, rows in news.items() if len(rows)}
         for variant in variants:
             fresh = [news[member] for member in sorted(variant.sources & grown)]
@@ -124,6 +123,7 @@ class Fixpoint:
                 with self.index.strictly(lambda what, rule=variant.rule: rule_error(rule, what)):  # type: ignore[misc]
                     for rows in self._fired(variant, fresh):
                         found.setdefault(head, []).append(self.facts[head].add(rows))
+                        self._is_memo_stale |= len(found[head][-1]) > 0
                         self._inventive_rows += len(rows) * (bool(news) and len(self.index.symbols) > symbols)
                         if self._inventive_rows > MOST_INVENTIVE_ROWS:
                             raise _endless([one.rule for one in variants])
