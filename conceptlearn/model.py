@@ -180,7 +180,11 @@ class Model(Intake):
                 is_ready = (
                     lesson.concept in ready and with_earlier(self._learners, lesson.concept, background) is background
                 )
-                learner = ready[lesson.concept] if is_ready else self._taught(lesson, background, budget, trace)
+                if is_ready:
+                    learner, limits = ready[lesson.concept]
+                    budget.limits += limits
+                else:
+                    learner = self._taught(lesson, background, budget, trace)
                 self.notes += notes_on_background(lesson, learner)
                 is_new = lesson.concept not in self._learners
                 if is_new and not budget.ran_out:
@@ -202,16 +206,16 @@ class Model(Intake):
         self.notes += dict.fromkeys(budget.limits)
         self.limits += dict.fromkeys(budget.limits)
 
-    def _learned_apart(self, lessons: Sequence[Lesson], trace: bool) -> dict[str, Learner]:
+    def _learned_apart(self, lessons: Sequence[Lesson], trace: bool) -> dict[str, tuple[Learner, list[str]]]:
         """New concepts without arguments, each on a core of its own. One that may use an earlier is learned again."""
         apart = [it for it in lessons if it.labelled and not it.labelled[0].args]
         is_plain = not self._learners and len({it.concept for it in apart}) == len(apart) > 1
         if not (is_plain and is_spread(self._jobs)):
             return {}
-        learners = spread(
+        results = spread(
             _alone, (self, trace), apart, self._jobs, is_large=sum(len(it.labelled) for it in apart) > _WORTH_A_PROCESS
         )
-        return {learner.concept: learner for learner in learners if learner is not None}
+        return {learner.concept: (learner, limits) for learner, limits in filter(None, results)}
 
     def _taught(self, lesson: Lesson, background: Background, budget: Budget, trace: bool) -> Learner:
         """The concept's learner once it has taken the lesson: the first of the default methods that can."""
@@ -359,14 +363,14 @@ class Model(Intake):
         self._remember(learner.concept, examples)
 
 
-def _alone(shared: tuple[Model, bool], lesson: Lesson) -> Learner | None:
-    """Its errors and notes wait for the lesson's turn."""
+def _alone(shared: tuple[Model, bool], lesson: Lesson) -> tuple[Learner, list[str]] | None:
+    """The learner, and the limits that its search met. Its errors and notes wait for the lesson's turn."""
     model, trace = copy(shared[0]), shared[1]
     model.notes = []
     with suppress(ConceptError):
         learner = model._taught(lesson, model._joined(lesson.background, lesson.labelled), budget := Budget(), trace)
-        learner.notes[:] = [*model.notes, *learner.notes, *budget.limits]
-        return learner
+        learner.notes[:0] = model.notes
+        return learner, budget.limits
     return None
 
 

@@ -159,3 +159,18 @@ def test_the_shortlist_of_scenes_is_named_if_it_leaves_one_out():
 def test_the_last_generation_is_named_if_errors_remain():
     assert says(learned(noisy_stacks(), "genetic", generations=1), "after 1 generations")
     assert not learned(simple(), "genetic").limits
+
+
+def test_concepts_that_are_learned_apart_name_their_limits(monkeypatch):
+    taught = cl.Model._taught
+
+    def cut_short(model, lesson, background, budget, trace):
+        budget.cut_short("A limit was met.")
+        return taught(model, lesson, background, budget, trace)
+
+    monkeypatch.setattr(cl.Model, "_taught", cut_short)
+    monkeypatch.setattr("conceptlearn.parallel.spreading._PATIENCE", float("inf"))  # so that the patch applies
+    data = cl.parse("positive p [a = 1]; negative p [a = 2]; positive q [b = 1]; negative q [b = 2]")
+    one, two = (cl.learn(data, jobs=jobs) for jobs in (1, 2))
+    assert two.limits == one.limits == ["A limit was met."]
+    assert two.notes == one.notes
