@@ -15,6 +15,7 @@ from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.errors import InputError, Problem
 from conceptlearn.core.notation import Notation
 from conceptlearn.core.table import Table
+from conceptlearn.core.verdict import record_of
 from conceptlearn.formats.conventions import Conventions
 from conceptlearn.formats.files import PathLike, format_of, read_files
 from conceptlearn.formats.memory import as_dataset, start_of
@@ -239,7 +240,5 @@ def _scenes(sources: list[Source], beside: Dataset, model: Predictor) -> Dataset
 
 
 def _records(model: Predictor, data: Dataset) -> Iterator[Record]:
-    if not data.examples:
-        return
-    for name, label, it in zip(data.names, model.labels(data), model.classify_each(data), strict=True):
-        yield {"example": name, "verdict": it.answer, "prediction": it.prediction, "label": label, "reason": it.reason}
+    if data.examples:
+        yield from map(record_of, data.names, model.labels(data), model.classify_each(data))

@@ -22,7 +22,7 @@ from conceptlearn.cli.options import (
 from conceptlearn.cli.output import note, print_json
 from conceptlearn.core.errors import Place
 from conceptlearn.core.spelling import quoted
-from conceptlearn.core.verdict import Answer
+from conceptlearn.core.verdict import Answer, record_of
 from conceptlearn.formats.conventions import Conventions
 from conceptlearn.formats.memory import start_of
 
@@ -127,14 +127,7 @@ class _Report:
 
     def _records(self, data: cl.Dataset) -> Iterator[Record]:
         labels = self._model.labels(data) if self._json else repeat(None, len(data))
-        for name, label, it in zip(_names(data), labels, self._model.classify_each(data), strict=True):
-            yield {
-                "example": name,
-                "verdict": it.answer,
-                "prediction": it.prediction,
-                "label": label,
-                "reason": it.reason,
-            }
+        return map(record_of, _names(data), labels, self._model.classify_each(data))
 
     def _print(self, records: Iterable[Record]) -> None:
         for it in records:

@@ -38,6 +38,9 @@ def read_and_warn(
 ) -> "cl.Dataset":
     refuse_unknown_options(files)
     data = cl.read(files, known=known, positives=positives, negatives=negatives, **asdict(how))
+    from conceptlearn.formats.files import check_settled
+
+    check_settled(data)
     for warning in data.warnings:
         note(str(warning))
     return data

@@ -12,7 +12,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from conceptlearn.core.terms import UNKNOWN, Term, number
+from conceptlearn.core.errors import Problem
+from conceptlearn.core.terms import UNKNOWN, Duration, Term, number
 
 Rows: TypeAlias = NDArray[np.integer[Any]] | NDArray[np.bool_] | Sequence[int] | slice
 """Some rows of a table: their numbers, a mask, or a slice."""
@@ -91,7 +92,11 @@ class Amounts:
     is_date: bool = False
     spellings: Mapping[float, str] = field(default_factory=dict, repr=False)
     is_guessed: bool = False
-    """Whether nothing in the table showed the decimal mark, so that a model's own mark holds instead."""
+    """Whether the cells could be read in another way, so that a model's own notation holds instead."""
+    time_parts: int = 0
+    """For seconds that were written as `3:45` or `1:02:03`, how many parts a threshold is spelled with."""
+    doubt: Problem | None = None
+    """Why the amounts must not be used, unless a model's notation settles how to read the cells."""
 
     def __len__(self) -> int:
         return len(self.amounts)
@@ -108,11 +113,13 @@ class Amounts:
         if isnan(amount):
             return UNKNOWN
         if not self.is_date:
-            return number(float(amount))
+            return Duration(amount, self.time_parts == 3) if self.time_parts else number(float(amount))
         moment = datetime(1970, 1, 1) + timedelta(milliseconds=round(amount * 86_400_000))
         return moment.isoformat().removesuffix("T00:00:00")
 
     def terms(self, rows: Rows = slice(None)) -> list[Term]:
+        if self.time_parts:  # Equal terms are shared between columns, so an age of 45 could be shown as 0:45.
+            return replace(self, time_parts=0).terms(rows)
         amounts = picked(self.amounts, rows)
         terms: list[Term] = amounts.tolist()
         for at in np.flatnonzero(self.is_date | ~(amounts > np.floor(amounts))).tolist():

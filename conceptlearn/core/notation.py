@@ -5,10 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from conceptlearn.core.spelling import spell_name
 from conceptlearn.core.terms import Number, spell
+
+TimeForm: TypeAlias = Literal["m:ss", "h:mm", "clock", "either"]
+"""What `02:10` is in a column of seconds. `clock` is a time of day, and `either` is read as m:ss for want of a sign."""
 
 SETTINGS = ("decimal", "unit", "largest", "dates", "time", "type", "more", "position", "columns")
 _LOOKS_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}")
@@ -25,8 +28,7 @@ class Notation:
     largest: Number | None = None
     """For numbers up to 1, a bound on their size. It tells whether 0.5 may stand for 50%, and `yes` for 1."""
     dates: Literal["day-first", "month-first"] | None = None
-    time: Literal["h:mm", "clock"] | None = None
-    """Why `02:10` is hours and minutes in a column of seconds: it had such cells, or it held times of day."""
+    time: TimeForm | None = None
     type: Literal["boolean", "integer", "float"] | None = None
     """The type that a target's classes had in a data frame, and that predictions get."""
     values: tuple[str, ...] = ()
@@ -49,7 +51,7 @@ class Notation:
             self.unit or later.unit,
             largest,
             self.dates or later.dates,
-            self.time or later.time,
+            later.time if (self.time, later.time) == ("either", "m:ss") else self.time or later.time,
             self.type or later.type,
             tuple(dict.fromkeys(self.values + later.values)),
             max(self.more, later.more),

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from conceptlearn.core.background import Background
 from conceptlearn.core.columns import Amounts, Column, Rows, Words, picked
-from conceptlearn.core.errors import Place
+from conceptlearn.core.errors import InputError, Place
 from conceptlearn.core.example import Example
 from conceptlearn.core.notation import Notation, joined_notations
 from conceptlearn.core.terms import IT, UNKNOWN, Fact
@@ -101,7 +101,14 @@ class Table(Sequence[Example]):
     @cached_property
     def columns(self) -> Mapping[str, Column]:
         """The attributes: every column but the target and those left out."""
+        self.check_settled()
         return {name: column for name, column in self.cells.items() if name not in {self.concept, *self.left_out}}
+
+    def check_settled(self) -> None:
+        """Refuse cells that can be read in two ways. They are kept until they are used, for a model to settle."""
+        for column in self.cells.values():
+            if isinstance(column, Amounts) and column.doubt:
+                raise InputError([column.doubt])
 
     @cached_property
     def labels(self) -> NDArray[np.int8]:

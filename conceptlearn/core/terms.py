@@ -35,6 +35,40 @@ class Compound(NamedTuple):
     args: tuple[Term, ...]
 
 
+class Duration(float):
+    """A number of seconds that `.concept` text spells as `m:ss` or `h:mm:ss`. It is an ordinary number otherwise.
+
+    >>> spell(Duration(4530)), spell(Duration(3723.5, has_hours=True)), Duration.parse("75:30")
+    ('75:30', '1:02:03.5', 4530)
+    """
+
+    __slots__ = ("has_hours",)
+    has_hours: bool
+
+    def __new__(cls, seconds: float, has_hours: bool = False) -> Duration:
+        made = super().__new__(cls, seconds)
+        made.has_hours = has_hours
+        return made
+
+    @classmethod
+    def parse(cls, text: str) -> Duration:
+        whole, _, fraction = text.partition(".")
+        parts = whole.split(":")
+        seconds = sum(int(part) * 60**power for power, part in enumerate(reversed(parts)))
+        return cls(float(f"{seconds}.{fraction}"), len(parts) == 3)
+
+    def __repr__(self) -> str:
+        return repr(number(float(self)))
+
+    def spelled(self) -> str:
+        whole, point, fraction = repr(self).partition(".")
+        if not whole.isdecimal() or "e" in fraction:
+            return repr(self)
+        minutes, seconds = divmod(int(whole), 60)
+        start = f"{minutes // 60}:{minutes % 60:02}" if self.has_hours else minutes
+        return f"{start}:{seconds:02}{point}{fraction}"
+
+
 Number: TypeAlias = int | float
 Term: TypeAlias = str | int | float | Unknown | Variable | Compound
 Binding: TypeAlias = Mapping[Variable, Term]
@@ -62,6 +96,8 @@ def spell(term: Term) -> str:
         return spell_name(term)
     if isinstance(term, Compound):
         return spell_call(*term)
+    if isinstance(term, Duration):
+        return term.spelled()
     return "?" if term is UNKNOWN else str(term)
 
 

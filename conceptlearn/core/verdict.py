@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from conceptlearn.core.conditions import Condition
 from conceptlearn.core.terms import Number, Term
@@ -45,3 +45,14 @@ class Verdict:
 
     def __str__(self) -> str:
         return f"{self.answer or self.prediction}: {self.reason}"
+
+
+def record_of(example: str, label: object, verdict: Verdict) -> dict[str, Any]:
+    """What `classify --json` prints for an example."""
+    return {
+        "example": example,
+        "verdict": verdict.answer,
+        "prediction": verdict.prediction,
+        "label": label,
+        "reason": verdict.reason,
+    }

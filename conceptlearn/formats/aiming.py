@@ -47,7 +47,7 @@ def aimed_at(table: Table, target: str, positive: str | None = None) -> Table:
     if positive is not None or _holds_classes(outcome):
         listed_classes = declared.get(name, Domain()).values
         outcome = with_one_yes_and_no(as_classes(outcome, listed_classes), listed_classes)
-    classes = classes_of(outcome)
+    classes = classes_by_frequency(outcome)
     chosen = evident_positive(classes) if positive is None else _stated_positive(positive, classes, name, table)
     if isinstance(outcome, Words) and chosen is not None and len({*classes, chosen}) > 2:
         outcome = outcome.against_the_rest(chosen)
@@ -56,7 +56,7 @@ def aimed_at(table: Table, target: str, positive: str | None = None) -> Table:
 
 def target_of(table: Table, earlier: Target | None = None) -> Target:
     """What a model of the table predicts. A lone class gets an opposite, so that there is a way to say no."""
-    classes, positive = classes_of(table.outcome), table.positive
+    classes, positive = classes_by_frequency(table.outcome), table.positive
     if earlier is not None:
         classes = tuple(dict.fromkeys(earlier.classes + classes))
     if positive is not None and len({*classes, positive}) > 2:
@@ -118,13 +118,16 @@ def _check_target(table: Table, is_chosen: bool) -> None:
     raise InputError(f"{subject} {fault}; {advice}", top_of(table))
 
 
-def classes_of(outcome: Column | None) -> tuple[str, ...]:
+def classes_by_frequency(outcome: Column | None) -> tuple[str, ...]:
     """Commonest first."""
     if not isinstance(outcome, Words):
         return ()
     counts = dict(zip(outcome.values, outcome.counts.tolist(), strict=True))
     present = (value for value, count in counts.items() if count and isinstance(value, str))
     return tuple(sorted(present, key=lambda value: (-counts[value], value)))
+
+
+classes_of = classes_by_frequency
 
 
 def evident_positive(classes: tuple[str, ...]) -> str | None:
@@ -147,7 +150,7 @@ def evident_positive(classes: tuple[str, ...]) -> str | None:
 
 def no_positive(table: Table) -> InputError:
     """Why a method that tells positives from negatives cannot learn this target."""
-    classes, name = classes_of(table.outcome), table.concept
+    classes, name = classes_by_frequency(table.outcome), table.concept
     if isinstance(table.outcome, Amounts) and not table.outcome.unknown.all():
         return InputError(
             f"the target '{name}' holds numbers, but this method needs classes; use --method tree, or name another "

@@ -12,9 +12,9 @@ from conceptlearn.core.decision import Target
 from conceptlearn.core.errors import InputError, Place, did_you_mean
 from conceptlearn.core.notation import Notation
 from conceptlearn.core.table import Places, Table
-from conceptlearn.core.terms import IT, UNKNOWN, Term, Variable, magnitude
+from conceptlearn.core.terms import IT, UNKNOWN, Duration, Term, Variable, magnitude
 from conceptlearn.core.vocabulary import Domain, Vocabulary
-from conceptlearn.formats.aiming import as_classes, classes_of, evident_positive, top_of
+from conceptlearn.formats.aiming import as_classes, classes_by_frequency, evident_positive, top_of
 from conceptlearn.formats.conventions import Conventions
 from conceptlearn.formats.notations import check_unit
 from conceptlearn.formats.spellings import (
@@ -163,9 +163,9 @@ class _Reader:
         elif kind == "any" and scales in ({False}, {True}):
             # A hand-written model declares nothing, so its values tell; but a column of names may hold a date.
             try:
-                column = self._as_amounts(name, column, True in scales)
+                column = _with_instants_as_spelled(self._as_amounts(name, column, True in scales), values)
             except InputError:
-                if False in scales:
+                if False in scales or (isinstance(column, Amounts) and column.doubt):
                     raise
                 column = self._as_names(name, column)
         elif kind == "any" and not scales and any(isinstance(value, Variable) for value in values):
@@ -184,7 +184,7 @@ class _Reader:
             return None, target.positive if target else None
         if target is None:
             classes = as_classes(column)
-            return classes, evident_positive(classes_of(classes))
+            return classes, evident_positive(classes_by_frequency(classes))
         if not target.classes:
             return self._as_amounts(target.column, column, False), None
         known = KnownValues(target.classes)
@@ -204,11 +204,23 @@ class _Reader:
         return respelt(column.as_written(), known)
 
     def _as_amounts(self, name: str, column: Column, is_date: bool) -> Column:
-        vocabulary = self._expected.vocabulary
-        found, learned = self.notations.get(name), vocabulary.notations.get(name)
+        notations = self._expected.vocabulary.notations
+        found, learned = self.notations.get(name), notations.get(name)
+        # A hand-written `9:30` is on the scale of the cells that are written like it.
+        if not learned and any(
+            isinstance(it, Duration) and not it.has_hours for it in self._expected.values.get(name, ())
+        ):
+            notations = {**notations, name: (learned := Notation(time="m:ss"))}
         if isinstance(column, Amounts) and column.is_date == is_date:
-            is_guessed = column.is_guessed and found and learned and found.decimal != learned.decimal
-            if not is_guessed:
+            if column.doubt and found and learned and found.dates not in (None, learned.dates):
+                raise InputError([column.doubt])  # the table's other dates are not in the model's order
+            is_guessed = (
+                column.is_guessed
+                and found
+                and learned
+                and (found.decimal, found.time) != (learned.decimal, learned.time)
+            )
+            if not is_guessed and not column.doubt:
                 if found:
                     check_unit(name, column, found, learned, self._places)
                 return column
@@ -219,10 +231,21 @@ class _Reader:
         from conceptlearn.formats.tables.typist import Typist
 
         separator = column.separator if isinstance(column, Tidied) else None
-        typist = Typist(Vocabulary(notations=vocabulary.notations), self._places, Conventions(), separator)
+        typist = Typist(Vocabulary(notations=notations), self._places, Conventions(), separator)
         column = typist.amounts(name, words, is_date)
         self.notations |= typist.notations
         return column
+
+
+def _with_instants_as_spelled(column: Column, values: Iterable[Term]) -> Column:
+    """A date is a name, so cells must be spelled as a hand-written `2020-01-05T13:30` is, to be equal to it."""
+    if not isinstance(column, Amounts) or not column.is_date:
+        return column
+    spelled = {column.term(size.amount): it for it in sorted(values, key=str) if (size := magnitude(it))}
+    if all(usual == own for usual, own in spelled.items()):
+        return column
+    amounts, codes = column.distinct()
+    return Words(tuple(spelled.get(term, term) for term in map(column.term, amounts)), codes)
 
 
 def _scales(values: Iterable[Term]) -> set[bool | None]:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias, TypeGuar
 
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.errors import InputError, Problem
-from conceptlearn.core.table import TableAndExamples
+from conceptlearn.core.table import Table, TableAndExamples
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.formats.conventions import Conventions, Format
 from conceptlearn.formats.rdf.nodes import Graph, Marked, declared_encoding
@@ -142,6 +142,7 @@ def check_files(inputs: Iterable[Given], conventions: Conventions) -> list[Probl
             data = replace(read_sources(opened.sources), warnings=())
             data = _with_others(data, opened, conventions, None)
             problems += data.warnings
+            check_settled(data)
             if data.background.rules:
                 from conceptlearn.logic.theory import Theory
 
@@ -149,6 +150,13 @@ def check_files(inputs: Iterable[Given], conventions: Conventions) -> list[Probl
         except InputError as error:
             problems += error.problems
     return problems
+
+
+def check_settled(data: Dataset) -> None:
+    """Refuse a table with cells that only a model could settle."""
+    table = data.examples.table if isinstance(data.examples, TableAndExamples) else data.examples
+    if isinstance(table, Table):
+        table.check_settled()
 
 
 def file_of(path: PathLike) -> str:

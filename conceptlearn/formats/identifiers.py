@@ -11,6 +11,7 @@ from conceptlearn.core.spelling import spell_name
 from conceptlearn.core.table import Table
 from conceptlearn.core.terms import UNKNOWN
 from conceptlearn.core.vocabulary import Domain
+from conceptlearn.formats.row_order import is_sorted_by_target
 
 MIN_ROWS = 20
 """With fewer rows, a column may differ in nearly every one, or count them, by chance."""
@@ -49,11 +50,7 @@ _PERSONAL_ID = re.compile(rf"{_PERSON}n? ?(?:id|{_NUMBER})")
 _SERIAL = re.compile(rf"(?:.* )?(?:{_NUMBER}|index|idx|key|serial)|.*nummer|unnamed \d+|row ?(?:names?|num)?")
 _COUNTED = re.compile(rf"{_PERSON}|record|case|obs|observation|subject|sample|order|invoice|ticket|item|code|ref")
 _MEASURED_INDEX = re.compile(rf"(?!(?:.* )?(?:row|line|{_COUNTED.pattern}) index$).+ index")
-_MEASURE = re.compile(
-    r"(?:.* )?(?:x|t|(?:year|month|week|day|hour|minute|second|time|step|period|quarter|epoch|cycle|round|age|size|"
-    r"dose|level|length|height|width|depth|weight|distance|speed|temp|temperature|score|count|amount|quantity|price|"
-    r"value|duration|trial|iteration|generation|jahr|monat|woche|tag|alter)s?)(?: .*)?"
-)
+_PLACEHOLDER = re.compile(r"n|i|column 1")
 _FULL_NAME = re.compile(r"[^\W\d_][\w.'\u2019-]*(?:,? [^\W\d_][\w.'\u2019-]*)+")
 
 
@@ -69,7 +66,7 @@ def identifiers(table: Table, target: str) -> dict[str, str]:
             found[name] = f"it holds {kind}, which identify people"
         elif notation is None and _PERSONAL_ID.fullmatch(_words_of(name)) and not _is_known_elsewhere(name, table):
             found[name] = "it holds personal numbers, which identify people"
-        elif why := _as_id(name, column, table):
+        elif why := _as_id(name, column, table, table.cells[target]):
             found[name] = why
     return found
 
@@ -110,7 +107,7 @@ def _words_of(header: str) -> str:
     return " ".join(re.findall(r"[^\W\d_]+|\d+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header))).lower()
 
 
-def _as_id(name: str, column: Column, table: Table) -> str | None:
+def _as_id(name: str, column: Column, table: Table, outcome: Column) -> str | None:
     """Why the column is taken for an id of the rows. A measurement may differ in every row too, and is none."""
     header = _words_of(name)
     if isinstance(column, Words):
@@ -120,7 +117,7 @@ def _as_id(name: str, column: Column, table: Table) -> str | None:
     elif _ID.fullmatch(header):
         counts = np.unique(column.amounts[~column.unknown], return_counts=True)[1]
     else:
-        return _as_serial_number(name, column, table)
+        return _as_serial_number(name, column, table, outcome)
     rows, different = int(counts.sum()), int(np.count_nonzero(counts))
     if different == rows > 1:
         is_certain = rows >= MIN_ROWS or _ID.fullmatch(header)
@@ -134,12 +131,11 @@ def _as_id(name: str, column: Column, table: Table) -> str | None:
     return None
 
 
-def _as_serial_number(name: str, column: Amounts, table: Table) -> str | None:
-    """For whole numbers that all differ, the header must suggest an id, or the first column count the rows."""
+def _as_serial_number(name: str, column: Amounts, table: Table, outcome: Column) -> str | None:
+    """For whole numbers that all differ, the header must suggest an id, or the first column number sorted rows."""
     header = _words_of(name)
     is_named, is_counted = _SERIAL.fullmatch(header), _COUNTED.fullmatch(header)
-    is_first = name == next(iter(table.cells)) and not _MEASURE.fullmatch(header)
-    if len(table.cells) == 2 or not (is_named or is_counted or is_first):
+    if len(table.cells) == 2 or not (is_named or is_counted or name == next(iter(table.cells))):
         return None
     numbers = column.amounts[~column.unknown]
     if len(numbers) < MIN_ROWS_ALL_DIFFERENT:
@@ -153,10 +149,15 @@ def _as_serial_number(name: str, column: Amounts, table: Table) -> str | None:
         )
         return "it differs in every row, as an id does" if (gaps == 1).all() or (is_long and gaps.all()) else None
     # The rows of a resumed model were saved without their ids, and the new ones go on from there.
-    is_from_start = numbers[0] in (0, 1) or column.unknown[0]
-    if len(numbers) >= MIN_ROWS and is_from_start and (np.diff(numbers) == 1).all():
-        declaration = f"attribute {spell_name(name)}: number"
-        return f"it counts the rows, as an id does; to keep it, give a .concept file that says `{declaration}`"
+    is_resumed = column.unknown[0]
+    if len(numbers) < MIN_ROWS or not (is_resumed or numbers[0] in (0, 1)) or (np.diff(numbers) != 1).any():
+        return None
+    advice = f"to keep it, give a .concept file that says `attribute {spell_name(name)}: number`"
+    if is_resumed or _PLACEHOLDER.fullmatch(header):
+        return f"it counts the rows, as an id does; {advice}"
+    others = [it for other, it in table.cells.items() if other != name and it is not outcome]
+    if is_sorted_by_target(outcome, others):
+        return f"it counts rows that were sorted by the target, so it would give the target away; {advice}"
     return None
 
 

@@ -33,11 +33,6 @@ def notation_of(column: Amounts, mark: str | None = None, unit: str | None = Non
 
 def check_unit(name: str, column: Amounts, found: Notation, learned: Notation | None, places: Places) -> None:
     """Refuse amounts in another unit than was learned. Percentages and fractions of the same size are one scale."""
-    if learned and found.time == "h:mm" and learned.unit == found.unit and not learned.time:
-        problem = f"the model learned column '{name}' from durations with seconds, so a cell such as 02:10 could be"
-        advice = "write all three parts, as in 0:02:10 or 2:10:00"
-        place = places.of(int(column.unknown.argmin()))
-        raise InputError(f"{problem} minutes and seconds or hours and minutes; {advice}", place)
     if learned is None or found.unit == learned.unit or not (learned.decimal or learned.unit):
         return
     wrong = ~column.unknown

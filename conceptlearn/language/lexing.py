@@ -4,12 +4,14 @@ import re
 
 from conceptlearn.core.terms import UNKNOWN, Term, Variable
 from conceptlearn.language.grammar import Automaton
-from conceptlearn.language.words import BLANKS, BREAK, LETTER, NAME_CHARACTER, QUOTED, BadWord, Token, term_of
+from conceptlearn.language.words import BLANKS, BREAK, DURATION, LETTER, NAME_CHARACTER, QUOTED, BadWord, Token, term_of
 
 ENDINGS = frozenset({"\n", ";", "}", ""})
 
 _BARE = rf"{NAME_CHARACTER}++(?:(?:\.|(?<=[0-9][eE])\+){NAME_CHARACTER}++)*+"
-_TOKEN = rf"{BLANKS}(?:#.*+)?+(({_BARE}|{QUOTED}|\?{LETTER}*+)|\.\.|[!<>]=|\\[\\\"]|[\s\S]|)"
+_TOKEN = (
+    rf"{BLANKS}(?:#.*+)?+(({DURATION}(?!{NAME_CHARACTER})|{_BARE}|{QUOTED}|\?{LETTER}*+)|\.\.|[!<>]=|\\[\\\"]|[\s\S]|)"
+)
 _AFTER_A_NAME = rf"{BLANKS}(?:[(:,=!<>+*/%]|-\s|(\[))"
 _COUNTS = rf"\({BREAK}{_BARE}{BREAK}(?:of|rows?)(?!{NAME_CHARACTER})"
 _BY_A_METHOD = rf'{BLANKS}by(?!{NAME_CHARACTER}){BLANKS}(?:"|{NAME_CHARACTER})'

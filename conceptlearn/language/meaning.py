@@ -219,8 +219,8 @@ def _fault_in_notation(setting: str, value: Term) -> str | None:
             return "'decimal' is point, comma or none"
         case "dates" if value not in ("day-first", "month-first"):
             return "'dates' is day-first or month-first"
-        case "time" if value not in ("h:mm", "clock"):
-            return "'time' is \"h:mm\" or clock"
+        case "time" if value not in ("m:ss", "h:mm", "clock", "either"):
+            return '\'time\' is "m:ss", "h:mm", clock or either'
         case "type" if value not in ("boolean", "integer", "float"):
             return "'type' is boolean, integer or float"
         case "unit" if not (isinstance(value, str) and value):

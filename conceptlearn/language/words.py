@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from conceptlearn.core.spelling import is_name_character
-from conceptlearn.core.terms import UNKNOWN, Number, Term, Variable, number, spell
+from conceptlearn.core.terms import UNKNOWN, Duration, Number, Term, Variable, number, spell
 
 # `re` has no class for combining marks, so these take all but ASCII's signs, and `term_of` is exact.
 LETTER = r"[^\s\x00-/:-@\[-^`{-\x7f]"
@@ -19,6 +19,8 @@ QUOTED = r'"(?:[^"\\\n]++|\\.)*+"'
 BLANKS = r"[^\S\n]*+"
 BREAK = r"\s*+(?:#.*+\s*+)*+"
 GAP = r"[\s;]*+(?:#.*+[\s;]*+)*+"
+
+DURATION = r"[0-9]{1,9}+(?::[0-5][0-9]){1,2}+(?:\.[0-9]++)?+"
 
 _NUMBER = r"-?[0-9]++(\.[0-9]++)?([eE][+-]?[0-9]++)?"
 _LONGEST_SHOWN = 60
@@ -53,6 +55,8 @@ def term_of(word: str) -> Term:
         return UNKNOWN
     if numeral := re.fullmatch(_NUMBER, word):
         return _number(word, is_whole=numeral.lastindex is None)
+    if ":" in word and re.fullmatch(DURATION, word):
+        return Duration.parse(word)
     name = _composed(word.removeprefix("?"))
     return Variable(name) if word[0] == "?" else name
 

@@ -114,7 +114,7 @@ def test_a_first_row_like_the_others_is_an_example(read, body):
         "3.5,green,yes\n" + BODY,
         "pending,red,yes\n" + BODY,
         "1,2,yes\n5,9,no\n",
-        "New York,yes\nNew Delhi,no\n" * 9,
+        "New York,open\nNew Delhi,shut\n" * 9,
         "0,1,2\n1,1,0\n0,2,2\n",
     ],
 )

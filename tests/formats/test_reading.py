@@ -117,11 +117,11 @@ def test_what_a_column_holds(column, written, meant):
     assert column(*written) == meant
 
 
-def test_what_is_in_doubt_is_refused_until_it_is_settled(column):
+def test_what_is_in_doubt_is_refused_until_it_is_settled(read, column):
     with pytest.raises(cl.InputError, match=r":3:1: '1,234'.*--decimal"):
         column("5", "1,234")
     with pytest.raises(cl.InputError, match=r":2:1: '01/02/2020'.*--dates"):
-        column("01/02/2020")
+        cl.learn(read("x;y\n01/02/2020;a\n"))
     with pytest.raises(cl.InputError, match=r"'1.200 €'.*--decimal"):
         column("1.200 €")
     for first, second in ("$5", "€6"), ("5%", "6"):

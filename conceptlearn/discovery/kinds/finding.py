@@ -14,7 +14,7 @@ from conceptlearn.discovery.kinds.mixture import MOST_VALUES, Cells
 from conceptlearn.discovery.kinds.naming import fresh, joined_by_label, label_of, list_members, list_values, name_all
 from conceptlearn.discovery.kinds.result import FoundKind, Kinds, every
 from conceptlearn.discovery.kinds.things import Things, things_of
-from conceptlearn.formats.aiming import classes_of
+from conceptlearn.formats.aiming import classes_by_frequency
 from conceptlearn.formats.memory import Examples, as_dataset
 from conceptlearn.matching.arrays import Ints
 
@@ -39,7 +39,9 @@ def find_kinds(
     data = as_dataset(data)
     things = things_of(data, [ignore] if isinstance(ignore, str) else ignore, labels, names)
     cells, chance = Cells.of(things.columns.values(), things.count), np.random.default_rng(seed)
-    groups = divided(cells, np.arange(things.count), chance, is_top=True, fewest=len(classes_of(things.labels)))
+    groups = divided(
+        cells, np.arange(things.count), chance, is_top=True, fewest=len(classes_by_frequency(things.labels))
+    )
     groups = groups if things.labels is None else _with_every_label(cells, groups, things.labels)
     kinds = [FoundKind(rows, _subkinds(cells, rows, chance) if len(groups) > 1 else []) for rows in groups]
     most_subkinds = max(len(kind.subkinds) for kind in kinds)
@@ -63,7 +65,7 @@ def find_kinds(
 
 def _with_every_label(cells: Cells, groups: list[Ints], labels: Words) -> list[Ints]:
     """A group that holds a label which no group bears is parted, so that the user's kind is not lost."""
-    lost = set(classes_of(labels)) - {label_of(FoundKind(rows), labels) for rows in groups}
+    lost = set(classes_by_frequency(labels)) - {label_of(FoundKind(rows), labels) for rows in groups}
     codes = np.where(labels.unknown, -1, labels.codes)
     return [
         part

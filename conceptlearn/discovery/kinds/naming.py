@@ -7,7 +7,7 @@ import numpy as np
 from conceptlearn.core.columns import Words
 from conceptlearn.core.terms import UNKNOWN, Term, sort_key
 from conceptlearn.discovery.kinds.result import FoundKind, every
-from conceptlearn.formats.aiming import classes_of
+from conceptlearn.formats.aiming import classes_by_frequency
 from conceptlearn.matching.arrays import Mask
 
 _SHARE_OF_A_VALUE = 2 / 3
@@ -15,7 +15,7 @@ _SHARE_OF_A_VALUE = 2 / 3
 
 def label_of(kind: FoundKind, labels: Words | None) -> str | None:
     """The commonest label among its rows."""
-    return next(iter(classes_of(labels and labels.take(kind.rows))), None)
+    return next(iter(classes_by_frequency(labels and labels.take(kind.rows))), None)
 
 
 def joined_by_label(kinds: Sequence[FoundKind], labels: Words | None) -> list[FoundKind]:

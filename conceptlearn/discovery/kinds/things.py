@@ -12,6 +12,7 @@ from conceptlearn.core.errors import InputError, did_you_mean
 from conceptlearn.core.table import Table, TableAndExamples
 from conceptlearn.core.terms import IT, UNKNOWN, Compound, Fact, Term, magnitude, sort_key
 from conceptlearn.formats.aiming import as_classes
+from conceptlearn.formats.files import check_settled
 from conceptlearn.formats.memory import start_of
 from conceptlearn.formats.spellings import listed, matched_names
 
@@ -39,6 +40,7 @@ class Things:
 
 def things_of(data: Dataset, ignore: Iterable[str], labels: str | None, names: str | None) -> Things:
     table = data.examples.table if isinstance(data.examples, TableAndExamples) else data.examples
+    check_settled(data)
     things = Things("row", len(table), table.cells) if isinstance(table, Table) else _objects(data)
     if things.count < _FEWEST_THINGS:
         message = f"finding kinds takes {_FEWEST_THINGS} rows or objects at least, and the data has {things.count}"

@@ -39,6 +39,7 @@ def table_of(
         verbatim={name for sheet in sheets for name in sheet.verbatim},
         separator=sheets[0].separator,
         typed=sheets[0].notations,
+        may_defer=known is None,
     )
     return table, [warning for sheet in sheets for warning in sheet.warnings] + warnings
 
@@ -54,16 +55,17 @@ def typed_table(
     verbatim: Collection[str] = (),
     separator: str | None = None,
     typed: Mapping[str, Notation] | None = None,
+    may_defer: bool = False,
 ) -> tuple[Table, list[Problem]]:
-    """The same for raw columns. The other arguments are as in a `Sheet`."""
+    """The same for raw columns. The other arguments are as in a `Sheet` and a `Typist`."""
     vocabulary = declared.vocabulary
     names = matched_names(stacked, vocabulary.attributes)
     nominal = {names.get(name, name) for name in as_names}
     nominal |= {name for name, domain in known.attributes.items() if domain == Domain()} if known else set()
     notations = joined_notations(known.notations if known else {}, vocabulary.notations)
     if separator == "," and len(stacked) == 1:
-        separator = None  # no comma parts the cells of a single column
-    typist = Typist(replace(vocabulary, notations=notations), places, conventions, separator)
+        separator = "\t"  # no comma parts the cells of a single column, and a tab is a sign of neither mark
+    typist = Typist(replace(vocabulary, notations=notations), places, conventions, separator, may_defer)
     cells = typist.columns(
         {names[name]: series for name, series in stacked.items()},
         nominal,

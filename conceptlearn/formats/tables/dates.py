@@ -20,8 +20,8 @@ _DAY = r"^(\w{1,9}[-/., ]{1,3}\w{1,9}[-/., ]{1,3}[0-9]{4}|[0-9]{4}[-/., ]{1,3}\w
 _MONTH = r"^(19|20)[0-9]{2}-(0[1-9]|1[0-2])$"
 _NAMED_MONTH = r"^[A-Za-z]{3,9}[- ](19|20)[0-9]{2}$"
 _WEEKDAY = r"^(?i:mon|tue|wed|thu|fri|sat|sun)[A-Za-z]*,? +"
-_SHORT_YEAR = r"^([0-9]{1,2}/[0-9]{1,2}/|[0-9]{2}\.[0-9]{2}\.|[0-9]{1,2}[- ][A-Za-z]{3,9}[- ])"
-_THREE_SHORT = r"^([0-9]{1,2})[/.]([0-9]{1,2})[/.]([0-9]{2})(?:[^0-9]|$)"
+_SHORT_YEAR = r"^([0-9]{1,2}[-/.][0-9]{1,2}[-/.]|[0-9]{1,2}[- ][A-Za-z]{3,9}[- ])"
+_THREE_SHORT = r"^([0-9]{1,2})[-/.]([0-9]{1,2})[-/.]([0-9]{2})(?:[^0-9]|$)"
 _SERIAL = r"^[2-6][0-9]{4}(\.[0-9]+)?$"
 """A spreadsheet's count of days, from 1954 to 2091: what a date becomes when it loses its format."""
 _SERIAL_OF_1970 = 25569
@@ -70,10 +70,17 @@ class Dates:
         parts = self.texts.cells.filter(is_short).str.extract_groups(_THREE_SHORT).struct.unnest().cast(pl.Int32)
         first, middle, last = parts.get_columns()
         may_start_with_year = (middle <= 12).all() and (last <= 31).all() and first.n_unique() <= last.n_unique()
-        if len(self.shown) == 1 and not may_start_with_year:
+        # With points the day comes first, so `1.13.10` is more likely a version.
+        may_be_version = "month-first" in self.shown and self.texts.cells.str.contains(r"^[0-9]+\.").any()
+        if len(self.shown) == 1 and not may_start_with_year and not may_be_version:
             return None
         cell, place = self.texts.first(is_short)
         return f"'{cell}' could be several dates; write the whole year, or give --dates", place
+
+    def refusal(self) -> InputError:
+        cell, place = self.texts.first(self.doubtful)
+        problem = f"'{cell}' in column '{self.texts.name}' could have the day or the month first"
+        return InputError(f"{problem}; write year-month-day, or give --dates day-first or --dates month-first", place)
 
     def amounts(self, settled: DateOrder | None) -> pl.Series:
         """Without a `settled` order, the cells must show one or need none."""
@@ -85,9 +92,7 @@ class Dates:
             )
             raise InputError(message, place)
         if not orders and self.doubtful.any():
-            cell, place = self.texts.first(self.doubtful)
-            advice = "write year-month-day, or give --dates day-first or --dates month-first"
-            raise InputError(f"'{cell}' in column '{name}' could have the day or the month first; {advice}", place)
+            raise self.refusal()
         order: DateOrder = "month-first" if "month-first" in orders else "day-first"
         if (wrong := self._days[order].is_null() & self.texts.cells.is_not_null()).any():
             cell, place = self.texts.first(wrong)

@@ -11,9 +11,9 @@ import polars as pl
 from conceptlearn.core.errors import InputError, Place
 from conceptlearn.core.notation import Notation
 from conceptlearn.formats.tables.grid import unique_names
-from conceptlearn.formats.tables.sheet import SECONDS, Sheet, raw, series_of
+from conceptlearn.formats.tables.sheet import FRAME, SECONDS, Sheet, raw, series_of
 
-_PLACE = Place("<frame>")
+_PLACE = Place(FRAME)
 _ROWS_TO_JUDGE_BY = 100
 _TYPES = {
     Notation(type="boolean"): (bool, np.bool_),

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import pairwise
+from math import prod
 from typing import NamedTuple
 
 from conceptlearn.formats.tables.splitting import Record
@@ -18,6 +19,9 @@ _MOSTLY = 0.9
 _UNLIKELY = 0.2
 _MIN_EVEN_SERIES, _MIN_RISING_SERIES = 4, 7
 _MIN_ROWS_FOR_A_RANGE = 10
+_MIN_ROWS_OF_WORDS = 8
+_MIN_WORDS_A_SENTENCE = 4
+_ANSWERS = frozenset({"yes", "no", "true", "false"})
 
 
 class Signs(NamedTuple):
@@ -25,6 +29,8 @@ class Signs(NamedTuple):
 
     `captions` are words above amounts, and `outsiders` differ in another way from all that is below them.
     `values` are like what is below them. `amounts` counts the numbers and dates in the row.
+    `lookalikes` have the form of the codes, addresses or sentences below them.
+    `chance` estimates how likely an example is to have so many words that never recur.
     """
 
     captions: int
@@ -32,6 +38,8 @@ class Signs(NamedTuple):
     values: int
     amounts: int
     width: int
+    lookalikes: int = 0
+    chance: float = 0
 
     @property
     def names(self) -> int:
@@ -40,7 +48,9 @@ class Signs(NamedTuple):
 
     @property
     def is_header(self) -> bool | None:
-        """`None` if the cells leave it in doubt. A row of words with no sign either way is a header, as is usual."""
+        """`None` if the cells leave it in doubt. In a few rows of words with no sign either way, it is a header."""
+        if not self.captions and not self.values and (self.lookalikes >= max(1, self.names) or self.chance > _UNLIKELY):
+            return None
         if self.names > (self.values if self.captions else 3 * self.values) or not (self.values or self.amounts):
             return True
         return False if not self.names and 2 * self.values > self.width else None
@@ -65,7 +75,12 @@ def _signs_among(row: Record, below: Sequence[Record]) -> Signs:
         all_recur = all(cells[at] in column_of(below, at) for at in amounts)
         signs |= dict.fromkeys(amounts, None if all_recur else "outsider")
     found = Counter(signs.values())
-    return Signs(found["caption"], found["outsider"], found["value"], len(amounts), len(cells))
+    if len(below) < _MIN_ROWS_OF_WORDS or found["caption"] or found["value"]:
+        return Signs(found["caption"], found["outsider"], found["value"], len(amounts), len(cells))
+    columns = {at: column_of(below, at) for at in cells}
+    lookalikes = sum(signs[at] is None and _looks_like(cell, columns[at]) for at, cell in cells.items())
+    chance = 0 if found["outsider"] else prod(map(_chance_of_a_new_value, columns.values()))
+    return Signs(0, found["outsider"], 0, len(amounts), len(cells), lookalikes, chance)
 
 
 def column_of(rows: Sequence[Record], at: int) -> list[str]:
@@ -82,8 +97,7 @@ def holds_amounts(column: Sequence[str]) -> bool:
 
 
 def _sign(cell: str, column: list[str]) -> str | None:
-    counts = Counter(column)
-    if cell in _UNKNOWN or cell in counts:
+    if cell in _UNKNOWN or cell in column:
         return "value"
     if holds_amounts(column):
         if not is_amount(cell):
@@ -93,9 +107,29 @@ def _sign(cell: str, column: list[str]) -> str | None:
         return "outsider" if len(column) >= _MIN_ROWS_FOR_A_RANGE or _number(cell) in _YEARS else None
     if is_amount(cell) and len(column) >= _MIN_ROWS_FOR_A_RANGE and not any(map(is_amount, column)):
         return "outsider"
-    # The share of values seen once estimates the chance of a new one (Good, 1953).
-    seen_once = sum(count == 1 for count in counts.values())
-    return "outsider" if (seen_once + 1) / (len(column) + 1) <= _UNLIKELY else None
+    if cell.lower() in _ANSWERS and column and _ANSWERS.issuperset(map(str.lower, column)):
+        return "value"
+    return "outsider" if _chance_of_a_new_value(column) <= _UNLIKELY else None
+
+
+def _chance_of_a_new_value(column: list[str]) -> float:
+    """Estimated by the share of values seen once (Good, 1953)."""
+    seen_once = sum(count == 1 for count in Counter(column).values())
+    return (seen_once + 1) / (len(column) + 1)
+
+
+def _looks_like(cell: str, column: list[str]) -> bool:
+    form = _form(cell)
+    return form is not None and 2 * sum(_form(other) == form for other in column) > len(column)
+
+
+def _form(cell: str) -> str | None:
+    """What a cell shows that a column's name seldom does. A survey's question is a name."""
+    if "@" in cell or "://" in cell:
+        return "address"
+    if len(cell.split()) >= _MIN_WORDS_A_SENTENCE:
+        return None if cell.endswith(("?", ":")) else "sentence"
+    return re.sub(r"[^\W\d]", "a", re.sub(r"\d+", "0", cell)) if re.search(r"\d", cell) else None
 
 
 def _is_in_range(cell: str, column: list[str]) -> bool:

@@ -32,6 +32,7 @@ class Locale:
         self._conventions, self._learned, self._separator = conventions, learned, separator
         self._learned_marks = {it.decimal for it in learned.values()} - {None, "none"}
         self._marks: set[Decimal] = set()
+        self._orders: set[DateOrder] = set()
         self._departures: set[str] = set()
         """The marks and orders in which columns depart from the model: a sign that the table is from elsewhere."""
 
@@ -45,8 +46,15 @@ class Locale:
             # A long file's plain numbers are parsed as it is split, so these had a decimal point.
             first = reading.amounts[:_ROWS_TO_JUDGE_BY]
             self._take_in_marks({"point"} if (first > np.floor(first)).any() else set(), learned)
-        elif isinstance(reading, Dates) and learned.dates:
-            self._departures |= reading.shown - {learned.dates}
+        elif isinstance(reading, Dates):
+            self._orders |= reading.shown
+            if learned.dates:
+                self._departures |= reading.shown - {learned.dates}
+
+    @property
+    def order_elsewhere(self) -> DateOrder | None:
+        """The order that the table's other dates show."""
+        return min(self._orders) if len(self._orders) == 1 else None
 
     def mark_of(self, numbers: Numbers) -> Mark:
         stated, shown = self._conventions.decimal, numbers.shown
@@ -96,7 +104,8 @@ class Locale:
         if mark == "point":
             is_opposed = self._separator == ";" or numbers.guessed_mark(has_semicolons=False) == "comma"
         else:
-            is_opposed = self._separator == "," and numbers.guessed_mark(has_semicolons=False) != "comma"
+            # A frame, a workbook or JSON has no separator, and writes its own numbers with a point.
+            is_opposed = self._separator in (",", None) and numbers.guessed_mark(has_semicolons=False) != "comma"
         if is_opposed:
             raise numbers.refusal()
         return Mark(mark)

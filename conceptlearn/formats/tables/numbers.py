@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Collection
 from functools import cached_property
-from typing import Literal
 
 import polars as pl
 
@@ -13,7 +12,7 @@ from conceptlearn.core.errors import InputError, Place
 from conceptlearn.core.spelling import spell_name
 from conceptlearn.formats.conventions import Decimal
 from conceptlearn.formats.spellings import NARROW
-from conceptlearn.formats.tables.sheet import LARGEST_EXACT, SECONDS
+from conceptlearn.formats.tables.sheet import FRAME, LARGEST_EXACT
 from conceptlearn.formats.tables.texts import Texts
 
 MAX_CODES = 30
@@ -26,10 +25,6 @@ _CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD)"
 _SYMBOLS = {"USD": "$", "CAD": "$", "AUD": "$", "US$": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "CNY": "¥", "INR": "₹"}
 _MEASURED = r"^(.*[0-9]) ?([\p{L}°][\p{L}°/²³]{0,9})$"
 _MULTIPLIERS = ["k", "K", "M", "B", "bn", "mn", "Mio", "thousand", "million", "billion"]
-_DURATION = (
-    r"^(?:(?<days>-?[0-9]{1,6}) days?,? \+?)?(?<hours>[0-9]{1,6}):(?<minutes>[0-5][0-9])"
-    r"(?::(?<seconds>[0-5][0-9](?:\.[0-9]+)?))?(?: ?(?<half>(?i:[ap]m)))?$"
-)
 
 
 class Numbers:
@@ -50,8 +45,7 @@ class Numbers:
         self.strangers = cells.is_not_null() & self._by_point.is_null() & self._by_comma.is_null()
         """The known cells that are no number."""
 
-    @staticmethod
-    def _without_units(written: pl.Series) -> tuple[pl.Series, pl.Series]:
+    def _without_units(self, written: pl.Series) -> tuple[pl.Series, pl.Series]:
         """The bare numbers, and each one's unit."""
         units = written.str.extract(f"({_CURRENCY}|%)")
         if units.count():
@@ -97,11 +91,6 @@ class Numbers:
         declaration = f"attribute {spell_name(self.texts.name)}: number"
         advice = f"if they are one number, give a .concept file that says `{declaration}`"
         return f"both '{cell}' and '{other}' recur, as codes do; {advice}", self.texts.first(self._cells == other)[1]
-
-    @property
-    def time(self) -> Literal["h:mm", "clock"] | None:
-        """As in a `Notation`."""
-        return None
 
     @property
     def are_clock_times(self) -> bool:
@@ -163,9 +152,12 @@ class Numbers:
 
     def refusal(self) -> InputError:
         cell, place = self.texts.first(self.doubtful)
+        options = "--decimal point or --decimal comma"
+        if place.file == FRAME:
+            options = 'cl.read(frame, decimal="point") or decimal="comma"'
         return InputError(
             f"'{cell}' in column '{self.texts.name}' could be {cell.replace(',', '').replace('.', '')} or "
-            f"{cell.replace(',', '.')}; say which mark is decimal with --decimal point or --decimal comma",
+            f"{cell.replace(',', '.')}; say which mark is decimal with {options}",
             place,
         )
 
@@ -177,28 +169,9 @@ class Numbers:
 
 
 class Measures(Numbers):
-    """Numbers that are followed by a unit, as in `12.5 kg`, and durations or times such as `1:30:00`, in seconds."""
+    """Numbers that are followed by a unit, as in `12.5 kg`."""
 
-    @property
-    def time(self) -> Literal["h:mm", "clock"] | None:
-        cells = self.texts.cells
-        if self.unit != SECONDS or not cells.str.contains(":", literal=True).any():
-            return None
-        if cells.str.contains(r"^[0-9]+:[0-9]{2}$").any():
-            return "h:mm"
-        hours = self._by_point.drop_nulls() / 3600
-        is_daytime = (hours < 24).all() and 2 * (hours >= 6).sum() > len(hours)
-        return "clock" if is_daytime or cells.str.contains("(?i)[ap]m$").any() else None
-
-    @staticmethod
-    def _without_units(written: pl.Series) -> tuple[pl.Series, pl.Series]:
-        parts = written.str.extract_groups(_DURATION).struct.unnest()
-        if parts["hours"].count() == written.count():
-            days, hours, minutes, seconds = parts.drop("half").cast(pl.Float64).fill_null(0).get_columns()
-            hours = (hours % 12 + 12 * (parts["half"].str.to_lowercase() == "pm").cast(pl.Float64)).fill_null(hours)
-            total = (((days * 24 + hours) * 60 + minutes) * 60 + seconds).round(6).set(written.is_null(), None)
-            # The exponent keeps three decimals from looking like thousands.
-            return total.cast(pl.String) + "e0", pl.Series([SECONDS] * len(written))
+    def _without_units(self, written: pl.Series) -> tuple[pl.Series, pl.Series]:
         units = written.str.extract(_MEASURED, 2)
         is_multiple = units.is_in(_MULTIPLIERS).fill_null(False)
         singular = units.set(is_multiple, None).str.replace(r"^(\p{L}{3,})s$", "$1")

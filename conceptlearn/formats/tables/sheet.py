@@ -16,6 +16,8 @@ from conceptlearn.core.vocabulary import Domain
 
 LARGEST_EXACT = 2**53
 """From here on a float cannot tell neighbouring whole numbers apart."""
+FRAME = "<frame>"
+"""What stands for a file's name where the rows come from a data frame."""
 SECONDS = "s"
 """The unit that durations are read in."""
 

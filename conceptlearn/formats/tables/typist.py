@@ -11,11 +11,12 @@ from conceptlearn.core.errors import InputError, Problem
 from conceptlearn.core.notation import Notation
 from conceptlearn.core.table import Places
 from conceptlearn.core.vocabulary import Domain, Vocabulary
-from conceptlearn.formats.conventions import Conventions
+from conceptlearn.formats.conventions import Conventions, DateOrder
 from conceptlearn.formats.identifiers import personal_data
 from conceptlearn.formats.notations import check_unit, notation_of
 from conceptlearn.formats.spellings import ANSWERS, BLANK, KnownValues
 from conceptlearn.formats.tables.dates import Dates, doubt_of_century
+from conceptlearn.formats.tables.durations import Durations
 from conceptlearn.formats.tables.locale import Locale
 from conceptlearn.formats.tables.numbers import Measures, Numbers
 from conceptlearn.formats.tables.texts import Texts
@@ -36,13 +37,19 @@ class Typist:
     """Types the columns of one table.
 
     `notations` gathers how each was written, and `warnings` what the user may not expect.
+    If it `may_defer`, dates of unknown order are not refused but marked with their `doubt`.
     """
 
     def __init__(
-        self, vocabulary: Vocabulary, places: Places, conventions: Conventions, separator: str | None = None
+        self,
+        vocabulary: Vocabulary,
+        places: Places,
+        conventions: Conventions,
+        separator: str | None = None,
+        may_defer: bool = False,
     ) -> None:
         self._vocabulary, self._places, self._conventions = vocabulary, places, conventions
-        self._separator = separator
+        self._separator, self._may_defer = separator, may_defer
         self._locale = Locale(conventions, vocabulary.notations, separator)
         self._tidied: dict[str, Texts] = {}
         """The columns that could have been names, as they were written."""
@@ -97,7 +104,9 @@ class Typist:
             for answer, bit in _BITS.items():
                 filled = replace(filled, cells=filled.cells.str.replace(answer, bit))
         numbers = Numbers(filled)
-        return min(numbers, Measures(filled), key=lambda it: it.strangers.sum()) if numbers.strangers.any() else numbers
+        if not numbers.strangers.any():
+            return numbers
+        return min(numbers, Measures(filled), Durations(filled), key=lambda it: it.strangers.sum())
 
     def _measured(self, texts: Texts) -> Numbers | Dates | None:
         filled = _without_blanks(texts)
@@ -106,21 +115,27 @@ class Typist:
         reading: Numbers | Dates = Numbers(filled)
         if reading.strangers.any():
             reading = min(reading, Dates(filled), key=lambda it: it.strangers.sum())
-        if reading.strangers.any() and _is_varied(filled) and (measures := _measures(filled)):
-            return measures
+        if reading.strangers.any() and _is_varied(filled):
+            if measures := _measures(filled):
+                return measures
+            if filled.cells.str.contains(":", literal=True).any():
+                reading = min(reading, Durations(filled), key=lambda it: it.strangers.sum())
         if isinstance(reading, Numbers) and reading.are_codes and not reading.are_clock_times:
             return None
         reading = self._without_strays(reading)
         if reading.strangers.any():
             self._warn_if_nearly_ordered(filled, reading.strangers)
             return None
-        order = self._conventions.dates or self._vocabulary.notations.get(texts.name, Notation()).dates
+        order = self._stated_order(texts.name)
         doubt = (
             (reading.mixed_units() or reading.twin_codes()) if isinstance(reading, Numbers) else reading.doubt(order)
         )
         if doubt and texts.name not in self._vocabulary.attributes:
             self.warnings.append(Problem(f"{_as_names(texts)}, since {doubt[0]}", doubt[1], True))
         return None if doubt else reading
+
+    def _stated_order(self, name: str) -> DateOrder | None:
+        return self._conventions.dates or self._vocabulary.notations.get(name, Notation()).dates
 
     def _without_strays(self, reading: Numbers | Dates) -> Numbers | Dates:
         """A few words among many different amounts, such as `pending`, stand where an amount is lacking."""
@@ -156,7 +171,17 @@ class Typist:
         is_guessed = False
         if isinstance(reading, Dates):
             order = self._locale.order_of(reading)
+            if doubt := reading.doubt(self._stated_order(name)):
+                raise InputError(f"in column '{name}', {doubt[0]}", doubt[1])
+            if not order and not reading.shown and reading.doubtful.any() and self._may_defer and name in self._tidied:
+                self.notations[name] = Notation(dates=self._locale.order_elsewhere)
+                unknown = np.full(len(reading.texts.codes), np.nan)
+                return Tidied(unknown, True, doubt=reading.refusal().problems[0], written=self._tidied[name])
             column, notation = _spread(reading.texts, reading.amounts(order), is_date=True), Notation(dates=order)
+        elif isinstance(reading, Durations):
+            reading, is_guessed = reading.settled(self._vocabulary.notations.get(name)), True
+            column = replace(_spread(reading.texts, reading.amounts("point"), False), time_parts=reading.time_parts)
+            notation = replace(notation_of(column, "point", reading.unit), time=reading.form)
         elif isinstance(reading, Numbers):
             if mixed := reading.mixed_units():
                 raise InputError(f"column '{name}' holds numbers, but {mixed[0]}", mixed[1])
@@ -164,7 +189,7 @@ class Typist:
             if is_guessed:
                 self._note_guess(reading, mark)
             column = self._finite(name, _spread(reading.texts, reading.amounts(mark), is_date=False))
-            notation = replace(notation_of(column, mark, reading.unit), time=reading.time)
+            notation = notation_of(column, mark, reading.unit)
         else:
             column = self._finite(name, reading)
             notation = notation_of(column)
@@ -177,6 +202,7 @@ class Typist:
             column.amounts,
             column.is_date,
             column.spellings,
+            time_parts=column.time_parts,
             written=written,
             is_guessed=is_guessed,
             separator=self._separator,
@@ -214,7 +240,7 @@ def _starts_with_names(texts: Texts) -> bool:
         return True
     if len(first.cells) < _CELLS_TO_JUDGE_BY or first.cells.str.contains(_LOOKS_MEASURED).any():
         return False
-    return Numbers(first).strangers.all() and Dates(first).strangers.all() and not _measures(first)
+    return all(reading(first).strangers.all() for reading in (Numbers, Dates, Durations)) and not _measures(first)
 
 
 def _is_varied(texts: Texts) -> bool:
