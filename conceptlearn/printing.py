@@ -20,7 +20,7 @@ from conceptlearn.formats.rdf.naming import with_names_in_use
 from conceptlearn.formats.rdf.standard import is_standard
 from conceptlearn.learners.base import Learner
 
-_SETTINGS_THAT_ANSWER = "function-", "theory"
+_SETTINGS_THAT_ANSWER = "function-", "theory", "vote"
 
 
 def printed(saved: Dataset, learners: Sequence[Learner], written: Sequence[Decision]) -> str:
