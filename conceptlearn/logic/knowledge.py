@@ -14,7 +14,7 @@ from itertools import product
 
 import numpy as np
 
-from conceptlearn.core.conditions import Condition, Kind, Link, Test, link, substituted, variables, variables_in
+from conceptlearn.core.conditions import Condition, Kind, Link, Test, atoms, link, substituted, variables, variables_in
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.terms import IT, Term, Variable, spell
 from conceptlearn.core.vocabulary import Domain
@@ -125,7 +125,8 @@ class Knowledge:
 
     def _depends_on_scenes(self, group: frozenset[Signature]) -> bool:
         index, rules = self.index, [rule for member in group for rule in self.theory.rules[member]]
-        used = {used for rule in rules for used, _ in self.theory.mentioned(rule.body)} - group
+        conditions = set(atoms(condition for rule in rules for condition in rule.body))
+        used = {used for used, _ in self.theory.mentioned(conditions)} - group
         stated = (index.stated(spoken(name), arity, True) for name, arity in group)
         listed = (index.relation(*one) for one in sorted(used) if not self._demanded(one))
         if any(len(facts.scene_rows) for facts in (*stated, *listed)):

@@ -17,7 +17,7 @@ from conceptlearn.logic.stated import Situation, Stated
 from conceptlearn.logic.steps import Predicate, mask_of
 from conceptlearn.logic.tables import Derivation, Result, Tables, extended
 from conceptlearn.logic.tabling import Search
-from conceptlearn.logic.theory import Signature, Theory
+from conceptlearn.logic.theory import Signature, Theory, rule_error
 from conceptlearn.logic.unification import TooManyInferences, Values, internal, resolved, slot
 
 if TYPE_CHECKING:
@@ -123,6 +123,21 @@ class Prover:
             tuple(resolved(arg, list(values or ())) for arg in call) for values, _ in found if not mask_of(values or ())
         )
         return list(rows)
+
+    def conclusions(self, rules: Sequence[Rule], limit: int) -> list[list[tuple[Term, ...]]]:
+        """For each rule, the arguments of all that it concludes in the world. One search serves them all."""
+        width = max(len(rule.head) for rule in rules)
+        heads = [(at, *rule.head, *[0] * (width - len(rule.head))) for at, rule in enumerate(rules)]
+        clauses = [self.program.clause(head, rule.body, rule) for head, rule in zip(heads, rules, strict=True)]
+        goal = Predicate(None, max(self.program.demands.level(rule.body) for rule in rules), lambda: clauses)
+        found: list[list[tuple[Term, ...]]] = [[] for _ in rules]
+        for values, _ in self._search(goal, tuple(map(slot, range(width + 1))), width + 1, None, False, False, limit):
+            assert values is not None
+            rule = rules[values[0]]
+            if mask_of(values):
+                raise rule_error(rule, "it holds for any value, so its answers cannot be listed")
+            found[values[0]].append(values[1 : len(rule.head) + 1])
+        return found
 
     def _entry(self, signature: Signature) -> Predicate:
         if signature not in self._entries:

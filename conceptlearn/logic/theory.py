@@ -33,6 +33,10 @@ from conceptlearn.core.terms import IT, Compound, Variable
 Signature = tuple[str, int]
 """A predicate's name and its number of arguments."""
 
+MAX_DIRECT_KINDS = 16
+_HUB = -1
+"""In place of an arity: a node of the graph that stands for more kinds than that, and is no predicate."""
+
 _DIRECT = "\0"
 _X, _Y, _Z = map(Variable, "xyz")
 
@@ -107,11 +111,24 @@ class Theory:
 
     @cached_property
     def graph(self) -> nx.DiGraph[Signature]:
-        """An edge from each defined predicate to each that its rules ask about."""
+        """An edge from each defined predicate to each that its rules ask about.
+
+        The way to a kind with many below it leads through one shared node, or the edges would be quadratic in number.
+        """
         graph: nx.DiGraph[Signature] = nx.DiGraph()
         graph.add_nodes_from(self.rules)
+        hubs: dict[frozenset[str], Signature] = {}
         for head, rules in self.rules.items():
-            graph.add_edges_from((head, used) for rule in rules for used, _ in self.mentioned(rule.body))
+            for atom in atoms(condition for rule in rules for condition in rule.body):
+                if not isinstance(atom, Kind) or len(self._below(atom.kinds)) <= MAX_DIRECT_KINDS:
+                    graph.add_edges_from((head, used) for used, _ in self.mentioned([atom]))
+                    continue
+                if atom.kinds not in hubs:
+                    hubs[atom.kinds] = f"\0{len(hubs)}", _HUB
+                    graph.add_edges_from(zip(repeat(hubs[atom.kinds]), self._below(atom.kinds)))
+                graph.add_edge(head, hubs[atom.kinds])
+                if graph.has_edge(hubs[atom.kinds], head):
+                    graph.add_edge(head, head)
         for head, clauses in self.clauses.items():
             bodies = (clause.body for clause in clauses if not clause.is_copy)
             graph.add_edges_from((head, used) for body in bodies for used in calls_in(body) if used)
@@ -122,7 +139,7 @@ class Theory:
         """Each predicate's group of mutually recursive ones. A predicate comes after all that it needs."""
         condensed = nx.condensation(self.graph)
         order = reversed(list(nx.topological_sort(condensed)))
-        groups = (frozenset(condensed.nodes[node]["members"]) for node in order)
+        groups = (frozenset(_without_hubs(condensed.nodes[node]["members"])) for node in order)
         return {member: group for group in groups for member in sorted(group)}
 
     @cached_property
@@ -147,7 +164,7 @@ class Theory:
     def _refuse_negation_through_recursion(self) -> None:
         for head, rules in self.rules.items():
             for rule in rules:
-                for used, negated in self.mentioned(c for c in rule.body if not isinstance(c, Kind)):
+                for used, negated in self.mentioned(filter(_may_negate, rule.body)):
                     if negated and used in self.groups[head]:
                         loop = "itself" if used == head else f"{spoken(used[0])}, which depends on it"
                         raise rule_error(rule, f"negation through recursion has no one meaning, and it negates {loop}")
@@ -223,7 +240,17 @@ def _reached(
         if (one := pending.pop()) not in found and one not in avoided:
             found.add(one)
             pending += edges[one]
-    return found
+    return _without_hubs(found)
+
+
+def _without_hubs(nodes: Iterable[Signature]) -> set[Signature]:
+    return {one for one in nodes if one[1] != _HUB}
+
+
+def _may_negate(condition: Condition) -> bool:
+    if isinstance(condition, OneOf):
+        return any(map(_may_negate, inner(condition)))
+    return isinstance(condition, Not | Count)
 
 
 def _is_identity(condition: Condition) -> bool:

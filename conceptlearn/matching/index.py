@@ -39,8 +39,10 @@ class Index:
         self.background = background
         self.vocabulary = background.vocabulary
         self.symbols = Symbols()
-        self.memo: dict[object, NodeSet] = {}
+        self.memo: dict[object, NodeSet | Relation] = {}
+        self.memo_bytes = 0
         self._relations: dict[tuple[Signature, bool], Relation] = {}
+        self.assumed: set[Signature] = set()
         self.knowledge: Derived | None = None
         self.arithmetic_error: Callable[[str], Exception] | None = None
         self.columns: Mapping[str, Column] = {}
@@ -200,6 +202,10 @@ class Index:
 
     def assume(self, name: str, arity: int, facts: Relation | None) -> None:
         """Let these stand as the predicate's facts, until `None` is given."""
+        if facts is None:
+            self.assumed.discard((name, arity))
+        else:
+            self.assumed.add((name, arity))
         for possibly in False, True:
             self._relations.pop(((name, arity), possibly), None)
             self._relations |= {} if facts is None else {((name, arity), possibly): facts}

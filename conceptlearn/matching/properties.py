@@ -13,24 +13,34 @@ from conceptlearn.matching.relation import NodeSet, Relation
 from conceptlearn.matching.symbols import measured
 
 _MEMO_BYTES = 2**26
+_DERIVED = "derived"
+_FEW_KINDS = 8
 
 
 def holders(index: Index, condition: Kind | Test, possibly: bool) -> NodeSet:
     """The nodes that meet the condition as its subject or, with `possibly`, do not break it."""
     possibly = possibly and index.has_unknowns
     column = index.column(condition.attribute) if isinstance(condition, Test) and condition.subject == IT else None
-    asked = condition.kinds if isinstance(condition, Kind) else (condition.attribute, condition.allowed)
-    key = asked, possibly, column is None
+    key = _asked(condition), possibly, column is None
     found = index.memo.get(key)
-    if found is None:
+    if not isinstance(found, NodeSet):
         if column is not None and isinstance(condition, Test):
             found = _rows_allowed(index, column, condition.allowed, possibly)
         else:
             found = _holders(index, condition, possibly)
-        if len(index.memo) * len(found.mask) > _MEMO_BYTES:
-            index.memo.clear()
-        index.memo[key] = found
+        _remember(index, key, found, len(found.mask))
     return found
+
+
+def forget(index: Index, condition: Kind | Test) -> None:
+    """Drop what is remembered of the condition's holders, since rules have added to them."""
+    for possibly in False, True:
+        index.memo.pop((_asked(condition), possibly, True), None)
+        index.memo.pop((_asked(condition), possibly, _DERIVED), None)
+
+
+def _asked(condition: Kind | Test) -> object:
+    return condition.kinds if isinstance(condition, Kind) else (condition.attribute, condition.allowed)
 
 
 def _rows_allowed(index: Index, column: Column, allowed: Allowed, possibly: bool) -> NodeSet:
@@ -58,7 +68,27 @@ def property_rows(index: Index, condition: Kind | Test, possibly: bool, own_kind
     if isinstance(condition, Kind) and not own_kinds:
         kept &= relation.columns[0] != relation.columns[1]
     rows = relation.picking(0).where(np.flatnonzero(kept))
-    return rows.plus(*(index.relation(kind, 1, possibly) for kind in _derived_kinds(index, condition)))
+    return rows.plus(*_derived_rows(index, condition, possibly))
+
+
+def _derived_rows(index: Index, condition: Kind | Test, possibly: bool) -> list[Relation]:
+    """The members of the derived kinds that the condition allows. Those of many kinds are put together once."""
+    key = _asked(condition), possibly, _DERIVED
+    if isinstance(gathered := index.memo.get(key), Relation):
+        return [gathered]
+    parts = [index.relation(kind, 1, possibly) for kind in _derived_kinds(index, condition)]
+    if len(parts) > _FEW_KINDS:
+        parts = [parts[0].plus(*filter(len, parts[1:]))]
+        _remember(index, key, parts[0], 16 * len(parts[0]))
+    return parts
+
+
+def _remember(index: Index, key: object, found: NodeSet | Relation, size: int) -> None:
+    index.memo_bytes = size + (index.memo_bytes if index.memo else 0)
+    if index.memo_bytes > _MEMO_BYTES:
+        index.memo.clear()
+        index.memo_bytes = size
+    index.memo[key] = found
 
 
 def _derived_kinds(index: Index, condition: Kind | Test) -> list[str]:

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 
 import conceptlearn as cl
-from conceptlearn.core.terms import UNKNOWN, Fact
+from conceptlearn.core.terms import IT, UNKNOWN, Fact
 from conceptlearn.logic import deriving, rowset
 from conceptlearn.logic.indexing import indexed
 from tests.logic import naive, strategies
@@ -52,6 +52,26 @@ def test_rows_are_told_apart_without_flags_too(limit, example):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(rowset, limit, 0)
         assert_derives_as_the_naive_engine(example)
+
+
+@settings(max_examples=100)
+@given(strategies.scenes())
+def test_the_prover_may_finish_a_recursion(example):
+    known = tuple(fact for fact in (*example.background.world, *example.facts) if UNKNOWN not in fact.args)
+    world = replace(example.background, world=tuple(fact for fact in known if IT not in fact.args))
+    with pytest.MonkeyPatch.context() as patch:
+        for name, value in ("MIN_DEEP_ROUNDS", 0), ("_ROUNDS_A_RULE", 0), ("_FEW_ROWS", 1000):
+            patch.setattr(deriving, name, value)
+        assert_derives_as_the_naive_engine(replace(example, facts=(), background=world))
+
+
+def test_a_deep_recursion_does_not_take_a_round_for_each_fact(monkeypatch):
+    rounds, run = [], deriving.Fixpoint._round
+    monkeypatch.setattr(deriving.Fixpoint, "_round", lambda *arguments: rounds.append(1) or run(*arguments))
+    chain = "".join(f"e(n{n}, n{n + 1})\n" for n in range(3000))
+    data = cl.parse(chain + "d(n0, 0); rule d(?b, ?m) if d(?a, ?n), e(?a, ?b), ?m = ?n + 1")
+    assert {answer["x"]: answer["n"] for answer in cl.query(data, "d(?x, ?n)")} == {f"n{n}": n for n in range(3001)}
+    assert len(rounds) < 500
 
 
 def answers(text):

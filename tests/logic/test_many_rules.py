@@ -3,6 +3,7 @@
 from itertools import pairwise, product
 
 import networkx as nx
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -10,9 +11,10 @@ import conceptlearn as cl
 from conceptlearn.core.conditions import Kind
 from conceptlearn.core.description import Description
 from conceptlearn.core.terms import Variable
-from conceptlearn.logic import theory
+from conceptlearn.logic import deriving, theory
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.logic.theory import Theory
+from conceptlearn.matching import properties
 from conceptlearn.matching.coverage import cover
 
 X = Variable("x")
@@ -46,8 +48,9 @@ def test_a_chain_of_definitions_is_not_walked_again_for_each(monkeypatch):
     st.lists(st.tuples(*[st.integers(0, 5)] * 3), min_size=1, max_size=8),
     st.lists(st.integers(0, 5), min_size=5, max_size=5),
     st.lists(st.tuples(st.integers(0, 4), st.integers(0, 4)), max_size=8),
+    st.booleans(),
 )
-def test_classes_that_are_defined_by_each_other_in_a_hierarchy(definitions, stated, links):
+def test_classes_that_are_defined_by_each_other_in_a_hierarchy(definitions, stated, links, as_if_large):
     def with_parents(kind):
         return {kind} | (with_parents((kind - 1) // 2) if kind else set())
 
@@ -63,7 +66,22 @@ def test_classes_that_are_defined_by_each_other_in_a_hierarchy(definitions, stat
         *(f"r(t{a}, t{b})" for a, b in links),
     ]
     data = cl.parse("\n".join([*text, *(f"ask f(t{thing})" for thing in range(5))]))
-    index = indexed(data.examples, data.background)
-    for kind in range(6):
-        members = cover(index, Description((X,), (Kind(X, frozenset({f"k{kind}"})),), False))
-        assert members.tolist() == [kind in its for its in kinds]
+    with pytest.MonkeyPatch.context() as patch:
+        if as_if_large:
+            patch.setattr(theory, "MAX_DIRECT_KINDS", 0)
+            patch.setattr(properties, "_FEW_KINDS", 0)
+        index = indexed(data.examples, data.background)
+        for kind in range(6):
+            members = cover(index, Description((X,), (Kind(X, frozenset({f"k{kind}"})),), False))
+            assert members.tolist() == [kind in its for its in kinds]
+
+
+def test_a_round_runs_only_the_rules_whose_kinds_have_grown(monkeypatch):
+    count, fired, run = 100, [], deriving.Fixpoint._fired
+    monkeypatch.setattr(deriving.Fixpoint, "_fired", lambda *arguments: fired.append(1) or run(*arguments))
+    text = [f"kind thing: {', '.join(f'k{n}' for n in range(count))}; t{count}: k0"]
+    for n in range(count):
+        text.append(f"rule k{n}(?x) if ?x: thing, one of {{ ?x: odd; all of {{ r(?x, ?y); ?y: k{(n + 1) % count} }} }}")
+        text.append(f"t{n}: thing; r(t{n}, t{n + 1})")
+    assert list(cl.query(cl.parse("\n".join(text)), "?x: k0")) == [{"x": "t0"}, {"x": f"t{count}"}]
+    assert count < len(fired) < 3 * count
