@@ -1,7 +1,8 @@
 """Prolog clauses that keep their order, held as rules so that they are saved and joined with the others.
 
 `grade(S, a) :- score(S, 95), !.` is `rule grade(?S, a) if "$prolog"(1, ","(score(?S, 95), "!"))`, where 1 is the
-clause's place in its predicate. A predicate with such clauses is a *procedure*, which `logic.interpreter` runs.
+clause's place in its predicate. It is printed as a `prolog` statement (see `prolog_writing`).
+A predicate with such clauses is a *procedure*, which `logic.interpreter` runs.
 A predicate that has ordinary rules, and that a procedure calls, also has a *copy* of its clauses: the caller can see
 the order of its answers and their repeats.
 """
@@ -9,9 +10,10 @@ the order of its answers and their repeats.
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import count
 from typing import TYPE_CHECKING, NamedTuple
 
-from conceptlearn.core.terms import Compound, Term, Variable
+from conceptlearn.core.terms import Compound, Term, Variable, leaves
 
 if TYPE_CHECKING:
     from conceptlearn.core.definitions import Rule
@@ -78,6 +80,27 @@ def clause_of(rule: Rule) -> Clause:
     assert isinstance(number, int)
     head = Compound(rule.name, tuple(map(nested, rule.head)))
     return Clause(number, head, nested(body), rule.place, link.name == COPY)
+
+
+def with_named_blanks(clause: Clause) -> Clause:
+    """Each `_` gets a name of its own."""
+    fresh = fresh_variables(clause.head, clause.body)
+
+    def named(term: Term) -> Term:
+        items, tail = items_of(term)
+        if items:
+            return list_of(list(map(named, items)), named(tail))
+        if isinstance(term, Compound):
+            return Compound(term.functor, tuple(map(named, term.args)))
+        return next(fresh) if term == Variable("_") else term
+
+    head = Compound(clause.head.functor, tuple(map(named, clause.head.args)))
+    return clause._replace(head=head, body=named(clause.body))
+
+
+def fresh_variables(*terms: Term) -> Iterator[Variable]:
+    taken = {leaf for term in terms for leaf in leaves(term)}
+    return (one for n in count(1) if (one := Variable(f"_{n}")) not in taken)
 
 
 def _flattened(term: Term) -> Term:

@@ -141,11 +141,12 @@ def sort_key(term: Term) -> tuple[int, Number, str]:
 
 def leaves(term: Term) -> Iterator[Term]:
     """The term itself or, if it is nested, the plain terms inside it."""
-    if isinstance(term, Compound):
-        for arg in term.args:
-            yield from leaves(arg)
-    else:
-        yield term
+    waiting = [term]
+    while waiting:
+        if isinstance(term := waiting.pop(), Compound):
+            waiting += reversed(term.args)
+        else:
+            yield term
 
 
 def replaced(term: Term, replacements: Mapping[Term, Term] | Binding) -> Term:

@@ -58,9 +58,14 @@ def nested(functor: str, args: Values) -> Value:
 
 
 def internal(term: Term, slot_of: Callable[[Variable], Slot]) -> Value:
-    if isinstance(term, Compound):
-        return nested(term.functor, tuple([internal(arg, slot_of) for arg in term.args]))
-    return slot_of(term) if isinstance(term, Variable) and term != IT else term
+    outer = []
+    while isinstance(term, Compound) and term.args:  # a loop over last arguments, since a list may be long
+        outer.append((term.functor, [internal(arg, slot_of) for arg in term.args[:-1]]))
+        term = term.args[-1]
+    value = slot_of(term) if isinstance(term, Variable) and term != IT else term
+    for functor, args in reversed(outer):
+        value = nested(functor, (*args, value))
+    return value
 
 
 def external(value: Value, env: Environment, variable_of: Callable[[int], Variable]) -> Term:

@@ -13,13 +13,13 @@ from hypothesis import strategies as st
 
 import conceptlearn as cl
 from conceptlearn.core.bias import Bias
+from conceptlearn.core.prolog_operators import Operators
+from conceptlearn.core.prolog_syntax import spell_term
 from conceptlearn.core.terms import Compound, Fact
-from conceptlearn.formats.prolog.operators import Operators
-from conceptlearn.formats.prolog.parsing import term_of
 from conceptlearn.formats.prolog.plain import PlainReader
 from conceptlearn.formats.prolog.reading import read_prolog
-from conceptlearn.formats.prolog.terms import spell_term
 from conceptlearn.language import Source
+from conceptlearn.language.prolog_parsing import term_of
 
 BK = "has_car(t1, c1). has_car(t2, c2).\nlong(c1). red(red).\ntype(c1, wagon). direction(t1, north).\n"
 EXS = "% examples\npos(f(t1)).\n  neg(f(t2)).\n"
@@ -216,7 +216,7 @@ def test_errors_give_their_place(text, message):
         ("odd(X) :- random_member(X, [a]).", "random_member/2, a built-in"),
         ("odd(X) :- long(X), !. :- table odd/1.", "it is tabled, and its goals must run in order"),
         (r"odd(X) :- long(X), \+ even(X). :- table odd/1.", "negation through recursion"),
-        (f"odd({list(range(300))}).", "more than 200"),
+        (f"odd({'a-' * 201}a).", "more than 200"),
     ],
     ids=lambda text: text[:20],
 )

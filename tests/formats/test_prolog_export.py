@@ -10,8 +10,8 @@ import pytest
 
 import conceptlearn as cl
 from conceptlearn.cli import run
+from conceptlearn.core.prolog_syntax import spell_term
 from conceptlearn.core.terms import Compound
-from conceptlearn.formats.prolog.terms import spell_term
 from tests.logic.strategies import CONSTANTS, DERIVED, random_scene
 
 needs_swipl = pytest.mark.skipif(not shutil.which("swipl"), reason="SWI-Prolog (swipl) is not installed")

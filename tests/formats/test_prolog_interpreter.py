@@ -11,12 +11,12 @@ import pytest
 
 import conceptlearn as cl
 from conceptlearn.cli import run
+from conceptlearn.core.prolog_operators import Operators
+from conceptlearn.core.prolog_syntax import spell_term
 from conceptlearn.core.terms import Compound, Variable, spell
-from conceptlearn.formats.prolog.operators import Operators
-from conceptlearn.formats.prolog.parsing import term_of
 from conceptlearn.formats.prolog.reading import read_prolog
-from conceptlearn.formats.prolog.terms import spell_term
 from conceptlearn.language import Source
+from conceptlearn.language.prolog_parsing import term_of
 from conceptlearn.logic import interpreter, prover
 
 FAULTS = Path(__file__).parents[1] / "faults"

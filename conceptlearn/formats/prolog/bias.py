@@ -8,9 +8,9 @@ from dataclasses import replace
 from conceptlearn.core.bias import Bias, Signature
 from conceptlearn.core.conditions import Comparison, link
 from conceptlearn.core.definitions import Rule
+from conceptlearn.core.prolog_syntax import parts_of, spell_term, subterms
 from conceptlearn.core.terms import Compound, Term, Variable, leaves, replaced
 from conceptlearn.formats.prolog.clauses import Clause
-from conceptlearn.formats.prolog.terms import parts_of, spell_term, subterms
 
 _LIMITS = ("max_vars", "max_body", "max_clauses")
 POPPER = frozenset(

@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from conceptlearn.core.prolog_operators import Misread, Operators
 from conceptlearn.core.terms import Term
-from conceptlearn.formats.prolog.operators import Misread, Operators
-from conceptlearn.formats.prolog.parsing import term_of
 from conceptlearn.formats.prolog.plain import PlainReader, Run
 from conceptlearn.language.page import Page
+from conceptlearn.language.prolog_parsing import term_of
 
 _COMMENT = r"%[^\n]*+|/\*[\s\S]*?\*/"
 _GAP = rf"(?:\s++|{_COMMENT})*+"

@@ -12,13 +12,13 @@ from conceptlearn.core.conditions import Condition, Count, Link, inner
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.errors import InputError
+from conceptlearn.core.prolog_syntax import spell_term
 from conceptlearn.core.terms import UNKNOWN, Compound, Variable, leaves
 from conceptlearn.formats.files import is_prolog
 from conceptlearn.formats.prolog.blocks import rules_of
 from conceptlearn.formats.prolog.goals import HELPERS, Calls, ClauseWriter, Unbound, Unsayable, operand
 from conceptlearn.formats.prolog.program import spelled
 from conceptlearn.formats.prolog.reserved import is_reserved
-from conceptlearn.formats.prolog.terms import spell_term
 from conceptlearn.logic.theory import Theory, signature
 
 _OPENING = """\

@@ -32,11 +32,11 @@ from conceptlearn.core.conditions import (
     variables_in,
 )
 from conceptlearn.core.definitions import Rule
+from conceptlearn.core.prolog_operators import Operators
+from conceptlearn.core.prolog_syntax import spell_atom, spell_term
 from conceptlearn.core.terms import IT, UNKNOWN, Term, Variable, leaves, magnitude, replaced, sort_key
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.formats.prolog.blocks import Apart
-from conceptlearn.formats.prolog.operators import Operators
-from conceptlearn.formats.prolog.terms import spell_atom, spell_term
 
 HELPERS = {
     "conceptlearn_is": """\

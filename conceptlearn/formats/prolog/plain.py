@@ -17,8 +17,8 @@ from conceptlearn.core.background import Background
 from conceptlearn.core.clauses import joined, list_of
 from conceptlearn.core.errors import Place
 from conceptlearn.core.example import Example
+from conceptlearn.core.prolog_syntax import number_of
 from conceptlearn.core.terms import Compound, Fact, Term, Variable
-from conceptlearn.formats.prolog.terms import number_of
 from conceptlearn.language.page import Page
 
 _NAME = r"[a-z][a-zA-Z0-9_]*+\w*+"  # ASCII first, which is matched twice as fast

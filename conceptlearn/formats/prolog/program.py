@@ -13,11 +13,11 @@ from conceptlearn.core.clauses import BUILT_IN, Clause, as_rule, calls_in, holds
 from conceptlearn.core.conditions import Condition, Kind, Link, Not, Test, inner
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.errors import InputError, Place, Problem
+from conceptlearn.core.prolog_syntax import depth_of
 from conceptlearn.core.reaching import reached
 from conceptlearn.core.terms import Compound, Fact, Variable
 from conceptlearn.formats.prolog.reserved import is_in_swi_prolog
 from conceptlearn.formats.prolog.rules import Impure, rule_of
-from conceptlearn.formats.prolog.terms import depth_of
 
 MAX_RULE_DEPTH = 90
 """`.concept` text nests 100 deep at most. A deeper clause goes to the interpreter, whose clauses are saved flat."""

@@ -7,12 +7,10 @@ in some calls only, a cut, and most built-ins make a clause impure, and the inte
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
-from itertools import count
 from typing import Protocol
 
 from conceptlearn.core.bias import Signature
-from conceptlearn.core.clauses import NIL, Clause, items_of
+from conceptlearn.core.clauses import NIL, Clause, fresh_variables, items_of
 from conceptlearn.core.conditions import (
     Arithmetic,
     ArithmeticSign,
@@ -26,9 +24,9 @@ from conceptlearn.core.conditions import (
     variables_in,
 )
 from conceptlearn.core.definitions import Rule
+from conceptlearn.core.prolog_syntax import parts_of
 from conceptlearn.core.terms import Compound, Term, Variable, leaves, replaced
 from conceptlearn.formats.prolog.bound import Bound
-from conceptlearn.formats.prolog.terms import parts_of
 
 _ORDERS: dict[str, Sign] = {"<": "<", "=<": "<=", ">": ">", ">=": ">=", "=:=": "=", "=\\=": "!="}
 _ORDERS |= {"#<": "<", "#=<": "<=", "#>": ">", "#>=": ">=", "#=": "=", "#\\=": "!="}
@@ -54,20 +52,6 @@ class Callees(Protocol):
         """Whether every answer gives each argument a value."""
 
 
-def with_named_blanks(clause: Clause) -> Clause:
-    """Each `_` gets a name of its own."""
-    fresh = _fresh(clause.head, clause.body)
-
-    def named(term: Term) -> Term:
-        if isinstance(term, Compound):
-            return Compound(term.functor, tuple(map(named, term.args)))
-        return next(fresh) if term == Variable("_") else term
-
-    return clause._replace(
-        head=Compound(clause.head.functor, tuple(map(named, clause.head.args))), body=named(clause.body)
-    )
-
-
 def passes_expression(clause: Term) -> bool:
     """Whether a sum, product or quotient stands as an argument, other than of arithmetic."""
     waiting = [clause]
@@ -88,15 +72,10 @@ def rule_of(clause: Clause, callees: Callees, is_tabled: bool) -> tuple[Rule, bo
     return Rule(*clause.head, body, clause.place), bound.has(clause.head) or not bound.is_reached
 
 
-def _fresh(*terms: Term) -> Iterator[Variable]:
-    taken = variables_in(*terms)
-    return (one for n in count(1) if (one := Variable(f"_{n}")) not in taken)
-
-
 class _Translator:
     def __init__(self, clause: Clause, callees: Callees, is_tabled: bool) -> None:
         whole = Compound(":-", (clause.head, clause.body))
-        self._fresh, self._uses = _fresh(whole), Counter(leaves(whole))
+        self._fresh, self._uses = fresh_variables(whole), Counter(leaves(whole))
         self._callees, self._is_tabled = callees, is_tabled
 
     def conditions(self, goal: Term, bound: Bound) -> tuple[Condition, ...]:

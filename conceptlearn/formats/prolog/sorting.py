@@ -9,23 +9,20 @@ from operator import itemgetter
 
 from conceptlearn.core import clauses
 from conceptlearn.core.bias import Signature
-from conceptlearn.core.clauses import NIL, items_of
+from conceptlearn.core.clauses import NIL, items_of, with_named_blanks
 from conceptlearn.core.conditions import variables_in
+from conceptlearn.core.prolog_operators import KINDS, STRINGS
+from conceptlearn.core.prolog_syntax import MAX_DEPTH, depth_of, nesting_of, parts_of, spell_term, subterms
 from conceptlearn.core.terms import Compound, Fact, Term
 from conceptlearn.formats.prolog.bias import ALEPH, AMBIGUOUS, POPPER
 from conceptlearn.formats.prolog.clauses import Clause, Cutter, SingleType, Unreadable
 from conceptlearn.formats.prolog.grammar_rules import grammar_clause
-from conceptlearn.formats.prolog.operators import KINDS, STRINGS
 from conceptlearn.formats.prolog.plain import Run
 from conceptlearn.formats.prolog.program import Program
-from conceptlearn.formats.prolog.rules import passes_expression, with_named_blanks
-from conceptlearn.formats.prolog.terms import depth_of, parts_of, spell_term, subterms
+from conceptlearn.formats.prolog.rules import passes_expression
 from conceptlearn.language.compression import plain_path
 from conceptlearn.language.page import Page
 from conceptlearn.language.source import Source, source_from_path
-
-MAX_DEPTH = 200
-"""Each item of a list is a level, and whatever walks a term recurses."""
 
 _LABELS = {".f": True, ".n": False}
 _LISTS = {"pos.pl": True, "neg.pl": False}
@@ -151,19 +148,19 @@ class Sorter:
             return page.error(at, "a comma joins these facts; end each with a full stop")
         signature, is_too_deep = (head.functor, len(head.args)), depth_of(term) > MAX_DEPTH
         too_deep = f"it has a list or term more than {MAX_DEPTH} long or deep"
-        if label is None and not is_too_deep and passes_expression(term):
+        if label is None and passes_expression(term):
             self.program.has_expressions = True
         if label is not None:
             if is_too_deep or body is not None or variables_in(head):
                 return page.error(at, f"this is no example: {too_deep if is_too_deep else 'it is not a ground fact'}")
             self.examples.append(Run(page, at, at, [Fact(*head)], [label]))
-        elif is_too_deep:
-            self._fault(signature, too_deep, clause)
+        elif is_too_deep and nesting_of(term) > MAX_DEPTH:
+            self._fault(signature, f"it has a term that is nested more than {MAX_DEPTH} deep", clause)
         elif page in self.popper_pages and (body is not None and signature in POPPER | AMBIGUOUS):
             self.popper_rules.append(clause)
         elif page in self.popper_pages and head.functor in _SWITCHES:
             self.constraints.append((page, at))
-        elif body is None and not variables_in(head):
+        elif body is None and not variables_in(head) and not is_too_deep:
             self._run(Run(page, at, at, [Fact(*head)]), None)
         else:
             written = clauses.Clause(0, head, "true" if body is None else body, page.place(at))

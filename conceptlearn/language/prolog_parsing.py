@@ -7,10 +7,10 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from conceptlearn.core.clauses import NIL
+from conceptlearn.core.prolog_operators import STRINGS, Item, Misread, Operators
+from conceptlearn.core.prolog_syntax import number_of, unquoted
 from conceptlearn.core.terms import Term, Variable
-from conceptlearn.formats.grammars import parser_of
-from conceptlearn.formats.prolog.operators import STRINGS, Item, Misread, Operators
-from conceptlearn.formats.prolog.terms import number_of, unquoted
+from conceptlearn.language.grammar import grammar_text
 
 if TYPE_CHECKING:
     from lark import Lark, Token
@@ -40,7 +40,9 @@ def term_of(text: str, operators: Operators) -> Term:
 
 @cache
 def _parser() -> Lark:
-    return parser_of("prolog.lark", _Items())
+    from lark import Lark
+
+    return Lark(grammar_text("prolog.lark"), parser="lalr", lexer="basic", transformer=_Items())
 
 
 class _Items:
