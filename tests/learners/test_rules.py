@@ -179,9 +179,8 @@ def test_directions_are_kept(read):
     task = WORLD + examples({(b, a) for a, b in GRAND}, PAIRS) + bias
     model = cl.learn(read(task + "direction(f,(in,in))."))
     assert lines(model) == ["rule f(?a, ?b) if parent(?b, ?c), parent(?c, ?a)"]
-    model = cl.learn(read(task + "direction(f,(in,out))."))
-    assert "parent(?b" not in str(model)
-    assert "directions" in " ".join(model.notes)
+    with pytest.raises(cl.NoAnswer, match="directions"):
+        cl.learn(read(task + "direction(f,(in,out))."))
 
 
 def test_an_output_is_found_before_it_is_tested(read):

@@ -10,10 +10,11 @@ from conceptlearn.core.conditions import variables_in
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.example import Example
 from conceptlearn.learners.rules import complement
-from conceptlearn.learners.rules.finishing import finished, readable
+from conceptlearn.learners.rules.finishing import finished, program_bits, readable
 from conceptlearn.learners.rules.judging import Judge, is_recursive
 from conceptlearn.learners.rules.recursion import shorter_by_reuse
 from conceptlearn.learners.rules.searching import Search
+from conceptlearn.learners.rules.significance import choice_bits, significant_rules
 from conceptlearn.learners.tabulating import picked
 from conceptlearn.search.budget import Budget
 
@@ -31,6 +32,11 @@ class Attempt:
     def __init__(self, search: Search, searcher: Searcher) -> None:
         self.search, self.judge, self._searcher = search, Judge(search), searcher
         self._finished: list[Rule] | None = None
+        self._of_negatives: tuple[Search, list[Rule]] | None = None
+        """The search and the rules for the negatives, if the program denies those."""
+        self._plain: list[Rule] | None = None
+        """The search's own best rules, finished."""
+        self.was_pruned = self.may_be_luck = False
         self.widest: Search | None = None
         """A later search within wider limits, if there was one. Its limits are the ones to report."""
 
@@ -53,9 +59,32 @@ class Attempt:
             self.search, self.judge = exact, Judge(exact)
         search = self.search
         if not budget.is_spent:
-            self._finished = finished(search.index, search.scorer, self.rules, only_trees=search.language.only_trees)
-            self._finished = shorter_by_reuse(self.judge, self._finished)
+            plain = finished(search.index, search.scorer, self.rules, only_trees=search.language.only_trees)
+            self._finished = self._plain = plain
+            self._finished = shorter_by_reuse(self.judge, plain)
             self._finished = self._by_the_negatives() or self._finished
+        self._drop_lucky_rules()
+
+    def _drop_lucky_rules(self) -> None:
+        """Leave out the rules that chance explains, which may be all. A recursive program stands or falls whole."""
+        search, rules = self._of_negatives or (self.search, self.rules)
+        searched = rules if self._of_negatives or self._plain is None else self._plain
+        bodies = dict(zip(searched, search.best.bodies, strict=True))
+        groups = [rules] if any(map(is_recursive, rules)) else [[rule] for rule in rules]
+        covers, costs = [], []
+        for group in groups:
+            if len(group) == 1 and (body := bodies.get(group[0])):
+                covers.append(search.parts.unpacked(search.assembler.pool[body][0]))
+                costs.append(choice_bits(search, body))
+            elif all(rule.body for rule in group) and (covered := self.judge.covered(group)) is not None:
+                covers.append(covered)
+                costs.append(program_bits(group))
+        if not groups or len(covers) < len(groups):
+            return
+        places, self.may_be_luck = significant_rules(search.scorer, np.array(covers), costs)
+        kept = [rule for at in places for rule in groups[at]]
+        self.was_pruned = len(kept) < len(rules)
+        self._finished = [complement.denied(kept)] if self._of_negatives and kept else kept
 
     def loosened(self) -> Attempt | None:
         """Another attempt, if the result is poor and a guess about the language may be to blame."""
@@ -78,7 +107,7 @@ class Attempt:
         search = self.search
         if type(search) is not Search or search.budget.is_spent:
             return False
-        return not any(search.best.bodies) or bool(search.errors and self.judge.errors(self.rules))
+        return not any(search.best.bodies) or self.was_pruned or bool(search.errors and self.judge.errors(self.rules))
 
     @property
     def bits(self) -> float:
@@ -105,7 +134,10 @@ class Attempt:
         found = [*map(readable, finished(other.index, other.scorer, found, only_trees=search.language.only_trees))]
         head = found[0].head
         is_deniable = len(head) == len(variables_in(*head)) and all(rule.body and rule.head == head for rule in found)
-        return [complement.denied(found)] if is_deniable else []
+        if not is_deniable:
+            return []
+        self._of_negatives = other, found
+        return [complement.denied(found)]
 
 
 def _if_exact(failed: Search) -> Search | None:

@@ -29,8 +29,6 @@ from conceptlearn.matching.arrays import Floats, Ints, Mask, distinct, run_start
 from conceptlearn.search.traits import SUBJECT, denial
 
 _MOST_CUTS = 12
-_LONGEST_SET = 32
-_RARE_CONSTANTS = 32
 _WORDS_AT_ONCE = 2**22
 
 
@@ -84,8 +82,11 @@ def rare_constants(
     gains = found * np.log2((found + 0.5) / (totals + 1) / rate)
     # Among many constants some favour the positives by luck, so the choice is charged in full.
     bits = CONDITION_BITS + CONSTANT_BITS + log2(len(starts))
-    best = np.argsort(-gains, kind="stable")[:_RARE_CONSTANTS]
+    best = np.argsort(-gains, kind="stable")
     best = best[(found[best] > 1) & (gains[best] > log2(len(starts)) / 2)]
+    if len(best) > (most := language.effort.rare_constants):
+        language.widths.add(f"{most:,} rare constants")
+        best = best[:most]
     held = np.zeros((len(best), len(covered)), bool)
     for line, start, total in zip(held, starts[best], totals[best], strict=True):
         line[covered.searchsorted(owners[start : start + total])] = True
@@ -155,7 +156,11 @@ def _sets(
 ) -> Offer:
     """The values in order of how well each goes with the positives, and each beginning of that list."""
     rate = count / len(covered)
-    order = np.argsort(-(held[:count].sum(axis=0) + rate) / (held.sum(axis=0) + 1), kind="stable")[:-1][:_LONGEST_SET]
+    order = np.argsort(-(held[:count].sum(axis=0) + rate) / (held.sum(axis=0) + 1), kind="stable")[:-1]
+    if len(order) > (most := language.effort.set_members):
+        if held[:count, order[most:]].any():
+            language.widths.add(f"{most:,} members of a set")
+        order = order[:most]
 
     def build(at: int) -> Addition:
         traits = [language.traits.stated[member] for member in members[order[: at + 2]]]

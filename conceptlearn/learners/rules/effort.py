@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from math import ceil, sqrt
 
 MOST_WORK = 60_000_000
 """About a second. Work counts the cells of tables and the words of bits that have been gone over."""
@@ -11,6 +12,7 @@ MAX_MATCHES = 4_000_000
 """Of one link from one part, with any effort. They take about half a gigabyte."""
 
 _WORK_A_FACT = 300
+_MAX_WIDENING = 16
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,15 @@ class Effort:
     """The links from a part that are tried in pairs, to see whether they lead to the same thing."""
     compared_links: int = 32
     """The links from a part whose numbers are compared in pairs."""
+    beam: int = 3
+    """The partial rules that are extended at each step."""
+    kept_parts: int = 600
+    """The new parts that are kept from one expansion."""
+    rows: int = 24
+    """The matches of a part for each example, past which it forgets variables or is not joined to another."""
+    set_members: int = 32
+    rare_constants: int = 32
+    """The rare constants that are offered for one variable."""
     variables: int = 12
     conditions: int = 20
     rules: int = 60
@@ -46,7 +57,11 @@ class Effort:
         return cls(work=max(MOST_WORK, _WORK_A_FACT * facts))
 
     def widened(self, seconds: float | None) -> Effort:
-        """With a time limit, the clock bounds the work, and a tenth of the limit may pass without a gain."""
+        """With a time limit, the clock bounds the work, and a tenth of the limit may pass without a gain.
+
+        Only a time limit widens the beam and what it chooses from, since within a fixed work width would cost depth.
+        """
+        times = min(_MAX_WIDENING, 1 + ceil(sqrt(seconds / 10))) if seconds else 1
         return replace(
             self,
             work=max(2 * self.work, int(MOST_WORK * (seconds or 0))),
@@ -56,6 +71,11 @@ class Effort:
             patterns=1000,
             paired_links=500,
             compared_links=128,
+            beam=times * self.beam,
+            kept_parts=times * self.kept_parts,
+            rows=times * self.rows,
+            set_members=4 * times * self.set_members,
+            rare_constants=4 * times * self.rare_constants,
             variables=24,
             conditions=40,
             rules=500,

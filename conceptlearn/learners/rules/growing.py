@@ -151,6 +151,8 @@ class Growth:
         is_plain = [[all(self.parts.sizes.item(number) == 1 for number in body)] for _, body in self._level]
         plain = self._leading(np.where((self._sizes == 1) & is_plain, gains, _NEVER), self.shape.plain_width)
         stems = self._leading(gains, self.shape.width) | plain
+        if "beam" not in self.limits_met and gains.max() > _NEVER:
+            self.limits_met.add("beam")
         for (search, body), (gain, _, _) in stems.items():
             self.rules[body] = None
             if len(body) <= 3:

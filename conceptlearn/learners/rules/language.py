@@ -31,6 +31,7 @@ _LEAST_TRAITS = 1024
 _LISTED_VALUES = 32
 _LISTED_NAMES = 256
 _COMMON_SHARE = 0.02
+_LEAST_USES = 8
 _ENOUGH_SCENES = 20
 _SCENE = "", 2
 """A made-up link from an example to each object of its scene."""
@@ -62,8 +63,8 @@ class Language:
     """`extra` holds predicates that the index only assumes: the concept itself, and helpers.
 
     With `only_trees`, links have two places, and no condition but the link that finds a variable ties it to another.
-    `limits` gathers a clause for each limit that keeps something out of a search in this language, and
-    `too_wide` the links that were not followed from some part.
+    `limits` gathers a clause for each limit that keeps something out of a search in this language,
+    `too_wide` the links that were not followed from some part, and `widths` the choices that kept only the best few.
     """
 
     def __init__(
@@ -79,6 +80,7 @@ class Language:
         self.limits: dict[str, None] = {}
         self.omissions: list[str] = []
         self.too_wide: set[str] = set()
+        self.widths: set[str] = set()
         self.index, self.concept, self.only_trees = index, concept, only_trees
         self.bias = bias = bias or index.background.bias or Bias()
         self.head = tuple(Variable(f"x{at}") for at in range(arity))
@@ -131,7 +133,7 @@ class Language:
         """The same language for another search, within other limits on its effort or on the size of its rules."""
         other = copy(self)
         other.effort, other.bias = effort or self.effort, bias or self.bias
-        other.limits, other.too_wide = dict.fromkeys(self.omissions), set()
+        other.limits, other.too_wide, other.widths = dict.fromkeys(self.omissions), set(), set()
         return other
 
     def loosened(self) -> Language | None:
@@ -265,8 +267,9 @@ class Language:
         nodes, counts = np.unique(column[(column >= index.private) & (column != index.unknown)], return_counts=True)
         is_common = np.ones(len(nodes), bool)
         if len(nodes) > _LISTED_VALUES or are_things:
-            is_common = counts >= max(_COMMON_SHARE * counts.sum(), 8 if are_things else 2)
             is_nominal = are_things or not are_numbers(index, nodes)
+            # Among many measurements a few are equal by accident, and a test for that value only picks out examples.
+            is_common = counts >= max(_COMMON_SHARE * counts.sum(), _LEAST_USES)
             if is_nominal and not are_things:
                 commonest = np.argsort(-counts, kind="stable")[:_LISTED_NAMES]
                 is_common[commonest] = counts[commonest] > 1

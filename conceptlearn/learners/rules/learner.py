@@ -48,6 +48,7 @@ _RECOUNT = 3
 _NO_NEGATIVES = "with no negative example, nothing that was tried sets the positives apart from other things"
 _NO_BETTER = "none of those that were tried does better than chance"
 _NOT_WORTH_A_RULE = "no rule that was tried fits enough of the rest to be told from chance"
+_MAY_BE_LUCK = "Some of these rules may fit by chance: too few examples bear them out. More examples would tell."
 
 
 class Rules(RuleLearner):
@@ -230,12 +231,14 @@ class Rules(RuleLearner):
         if attempt.judge.has_own_facts and not may_recurse(search.language):
             why = "the bias does not allow it" if not search.language.bias.recursion else "it is not tried here"
             self._note(f"The facts of {self.concept} in the background are not used: that takes recursion, and {why}.")
+        if attempt.may_be_luck and has_rules:
+            self._note(_MAY_BE_LUCK)
         if not wrong.any():
             for clause in search.language.omissions:
                 self._note(f"A shorter program may have been missed: {clause}.")
             return
         pair = twins(search, wrong[searched])
-        limits = limits_met(search)
+        limits = limits_met(search, is_printed=search is attempt.search and not attempt.was_pruned)
         if len(searched) < len(wrong):
             limits.append(f"the search saw a sample of {len(searched):,} of the {len(wrong):,} examples")
         reasons = []
@@ -249,6 +252,8 @@ class Rules(RuleLearner):
                 reasons.append(_NO_BETTER if search.scorer.negatives else _NO_NEGATIVES)
             message = f"no rule for {self.concept} was found: {'; '.join([*reasons, *limits])}"
             raise NoAnswer(message, [twin.name for twin in pair])
+        if attempt.was_pruned and not pair:
+            limits.insert(0, _NOT_WORTH_A_RULE)
         for reason in [*reasons, *(["; ".join(limits)] if limits else [])] or [_NOT_WORTH_A_RULE]:
             self._note(f"Not every example is fitted: {reason}.")
 

@@ -59,6 +59,7 @@ class Tally:
         anywhere = traits.unpacked(np.bitwise_or.reduce(words))
         telling = np.flatnonzero(anywhere[:half] & anywhere[half:] & language.suiting(sort) & ~language.is_constant)
         if len(telling) > (room := _MOST_CELLS // max(len(nodes), len(self.totals))):
+            language.limits["the rarest kinds and values were not counted"] = None
             frequency = traits.unpacked(words[:: len(words) // 512 + 1])[:, telling].sum(axis=0)
             telling = np.sort(telling[np.argsort(-frequency, kind="stable")[:room]])
         return telling, language.holders(words, telling)

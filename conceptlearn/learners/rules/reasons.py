@@ -16,12 +16,12 @@ _NO_LIMIT = 99
 _NOUNS = {"max_body": "conditions in a rule", "max_vars": "variables in a rule", "max_clauses": "rules"}
 
 
-def limits_met(search: Search) -> list[str]:
-    """A clause for each."""
+def limits_met(search: Search, is_printed: bool) -> list[str]:
+    """A clause for each. Its last gain is a reason to go on only if its program `is_printed`, whole."""
     limits = [*_on_size(search), *_on_directions(search), *on_effort(search)]
     if search.idle_rounds:
         limits.append(f"the search stopped after {search.idle_rounds} rounds without a gain")
-    if search.is_out_of_work and search.was_gaining and not search.budget.is_timed:
+    if search.is_out_of_work and search.was_gaining and is_printed and not search.budget.is_timed:
         limits.append("it was still gaining, and --time-limit lets it go on")
     return limits
 
@@ -32,6 +32,10 @@ def on_effort(search: Search) -> Iterator[str]:
         more = f" and {len(names) - _MAX_NAMED} more" if len(names) > _MAX_NAMED else ""
         yield f"some uses of {', '.join(names[:_MAX_NAMED])}{more} passed the limit on matches and were not tried"
     yield from language.limits
+    widths = [f"{language.effort.beam} partial rules"] if "beam" in search.assembler.limits_met else []
+    if widths := [*widths, *sorted(language.widths)]:
+        listed = " and ".join(filter(None, [", ".join(widths[:-1]), widths[-1]]))
+        yield f"each step kept only the best {listed}"
     if search.is_out_of_work:
         yield "the search reached its limit of work"
 

@@ -34,9 +34,8 @@ _MANY_RULES = 5
 _MUCH_BETTER = 0.9
 _LEADS_A_ROUND = 10
 _OPENINGS_A_ROUND = 6
-_ROWS_AN_EXAMPLE = 24
-_MOST_KEPT = 600
 _LONGEST_DENIED = 3
+_TOO_MANY_MATCHES = "some conditions had too many matches to be extended in every way"
 
 
 class Search:
@@ -54,13 +53,13 @@ class Search:
             language.most_variables,
             language.bias.max_clauses or language.effort.rules,
         )
-        shape = shape._replace(is_relational=True, can_run=self._can_run)
+        shape = shape._replace(width=language.effort.beam, is_relational=True, can_run=self._can_run)
         self.assembler = Assembler(self.parts, scorer, self.parts.packed(members), shape)
         self.best: Program = min(self.assembler.program([]), self.assembler.program([()]))
         self.root = Part(None, (), dict(language.head_sorts))
         self.root.table = heads(self.index, Description(language.head, (), of_scene=False))
         self._entries = Entries(language)
-        self._most_rows = max(4000, _ROWS_AN_EXAMPLE * self.index.size)
+        self._most_rows = max(4000, language.effort.rows * self.index.size)
         self._expanded: set[object] = set()
         self._work = 0
         self.is_out_of_work = False
@@ -108,7 +107,9 @@ class Search:
             if self.work > enough:
                 if errors and not is_strict:
                     self.best = self.assembler.revised(self.best, 1000, self.budget.is_left)[0]
-                self.is_out_of_work, self.was_gaining = self.errors > 0, self.best.bits < _MUCH_BETTER * before
+                self.is_out_of_work = self.errors > 0
+                # The first round always gains, since it starts from no rule.
+                self.was_gaining = rounds > 1 and self.best.bits < _MUCH_BETTER * before
                 return
             chosen = [
                 *self._chosen(leads),
@@ -199,6 +200,7 @@ class Search:
         forgettable = [variable for variable in part.sorts if variable not in self.root.sorts][:-1]
         self._work += len(table) * len(table.columns)
         while len(table) > self._room(part) and forgettable:
+            self.language.limits[_TOO_MANY_MATCHES] = None
             oldest = forgettable.pop(0)
             part.sorts = {variable: sort for variable, sort in part.sorts.items() if variable != oldest}
             table = table.only(part.sorts).without_repeats()
@@ -220,7 +222,10 @@ class Search:
         )
         starts = right.goals.searchsorted(left.goals)
         counts = right.goals.searchsorted(left.goals, "right") - starts
-        rows, partners = ranges(starts, counts if counts.sum() <= 2 * self._most_rows else counts * 0)
+        if counts.sum() > 2 * self._most_rows:
+            self.language.limits[_TOO_MANY_MATCHES] = None
+            counts *= 0
+        rows, partners = ranges(starts, counts)
         columns = {renaming[variable]: nodes[partners] for variable, nodes in right.columns.items()}
         self._keep_table(part, left.take(rows).plus(columns))
         return part
@@ -259,9 +264,10 @@ class Search:
 
     def _worth_keeping(self, packed: Packed, part: Part, found: Ints, covered: Ints) -> Mask:
         """The lines that cover enough positives to pay; the most telling, if they are many."""
-        positives, most = self.scorer.positives, _MOST_KEPT * (8 if part.size == 0 else 1)
+        positives, most = self.scorer.positives, self.language.effort.kept_parts * (8 if part.size == 0 else 1)
         is_kept: Mask = found >= min(2, positives // 20 + 1)
         if np.count_nonzero(is_kept) > most:
+            self.language.widths.add(f"{self.language.effort.kept_parts:,} new conditions")
             scores = (found - covered * positives / self.index.size) / np.sqrt(covered + 1) + found / positives
             is_opening = packed.where(lambda offer: offer.opens and offer.size <= 1 and offer.variables > 0)
             scores[is_opening] = np.inf

@@ -1,0 +1,104 @@
+"""Which rules of a program chance could explain, given how many others the search had to choose from.
+
+The evidence for a program is Fisher's exact test on what it covers, in bits. Choosing each part costs the logarithm
+of the number of parts that are no longer than it, which is a Bonferroni correction by layers of length. The margin is
+the evidence less that cost. The search's own score is more lenient, so that weak rules can lead it to good ones.
+"""
+
+from collections.abc import Sequence
+from math import lgamma, log, log2
+from typing import NamedTuple
+
+import numpy as np
+
+from conceptlearn.learners.rules.scoring import ENOUGH_FOR_NOISE, Scorer
+from conceptlearn.learners.rules.searching import Search
+from conceptlearn.matching.arrays import Mask
+
+MIN_MARGIN = 6.0
+"""In bits, a significance level of 1 in 64."""
+
+MIN_EXAMPLES = 20
+"""A shorter lesson was chosen by a teacher, and could seldom pass a test. It keeps its rules."""
+
+_MAX_UNPROVEN_RULES = 2
+"""An exact program that fails the test is still an answer if it is this short. A longer one only lists its cases."""
+
+_LENGTH_SHARE, _LENGTH_AMONG_STRANGERS = 0.5, 2.0
+"""Times a part's length, the least that it costs. Among many strangers, each narrowing step buys more evidence."""
+
+_TOLERANCE = 1.0
+"""Rules are dropped from a significant program only if that raises the margin by more than so many bits."""
+
+_EXACTNESS_BITS = 8.0
+"""The same for an exact program, since a clean lesson may have few examples of one of its cases."""
+
+
+class Finding(NamedTuple):
+    kept: list[int]
+    """The places of the rules to keep."""
+    may_be_luck: bool = False
+    """Whether they are kept although chance could explain them."""
+
+
+def significant_rules(scorer: Scorer, covers: Mask, costs: Sequence[float]) -> Finding:
+    """For rules that cover these lines of the scorer's examples, and took so many bits to choose."""
+    everything, examples = list(range(len(covers))), scorer.positives + scorer.negatives
+    covered = np.logical_or.reduce(covers)
+    is_exact = covered[scorer.classes[0]].all() and not covered[scorer.classes[1]].any()
+    path = _selections(scorer.positives, covers, costs)
+    whole = path[0][0]
+    best = max(margin for margin, _ in path)
+    if examples < MIN_EXAMPLES:
+        return Finding(everything, may_be_luck=whole < MIN_MARGIN and len(covers) > 1)
+    if is_exact and whole >= MIN_MARGIN and examples >= ENOUGH_FOR_NOISE:
+        return Finding(everything)
+    is_plausible = best >= MIN_MARGIN or len(covers) <= _MAX_UNPROVEN_RULES
+    if is_exact and is_plausible and best - whole <= _EXACTNESS_BITS:
+        return Finding(everything, may_be_luck=whole < max(MIN_MARGIN, best - _TOLERANCE))
+    if best < MIN_MARGIN:
+        return Finding([])
+    return Finding(next(kept for margin, kept in path if margin >= max(MIN_MARGIN, best - _TOLERANCE)))
+
+
+def evidence(covered: Mask, positives: int) -> float:
+    """Minus the logarithm of the chance that as many examples, picked at random, hold at least as many positives.
+
+    The positives come first. The terms of the hypergeometric tail fall ever faster, so a geometric series bounds it.
+    """
+    found, admitted = int(np.count_nonzero(covered[:positives])), int(np.count_nonzero(covered[positives:]))
+    others = len(covered) - positives
+    ratio = (positives - found) * admitted / ((found + 1) * (others - admitted + 1))
+    if ratio >= 1:
+        return 0
+    ways = _ways(positives, found) + _ways(others, admitted)
+    return max(0, _ways(positives + others, found + admitted) - ways + log2(1 - ratio))
+
+
+def _selections(positives: int, covers: Mask, costs: Sequence[float]) -> list[tuple[float, list[int]]]:
+    """Forward selection: the margin and the rules of each program on the way, the whole one first."""
+    kept: list[int] = []
+    left, covered, bits, path = set(range(len(covers))), np.zeros(covers.shape[1], bool), 0.0, []
+    while left:
+        _, best = max((evidence(covered | covers[at], positives) - costs[at], at) for at in left)
+        left.remove(best)
+        kept, covered, bits = sorted([*kept, best]), covered | covers[best], bits + costs[best]
+        path.append((evidence(covered, positives) - bits + _orders(len(kept)), kept))
+    return path[::-1]
+
+
+def choice_bits(search: Search, body: Sequence[int]) -> float:
+    """A long part was steered towards the labels, past rivals that were never built, so its length sets a floor."""
+    lengths = search.parts.bits[list(body)]
+    rivals = (search.parts.bits[~search.parts.is_twin] <= lengths[:, None] + 1e-9).sum(axis=1)
+    floor = lengths * (_LENGTH_AMONG_STRANGERS if search.scorer.strangers else _LENGTH_SHARE)
+    return float(np.maximum(np.log2(np.maximum(1, rivals)), floor).sum()) - _orders(len(body))
+
+
+def _orders(count: int) -> float:
+    """The bits that are saved because the order of so many things does not matter."""
+    return lgamma(count + 1) / log(2)
+
+
+def _ways(among: int, chosen: int) -> float:
+    return _orders(among) - _orders(chosen) - _orders(among - chosen)
