@@ -190,11 +190,12 @@ def _rows(name: str, conventions: Conventions, model: Predictor, warn: Callable[
 
 
 def _row_parts(tables: Iterable[Iterator[Row]]) -> Iterator[_Part]:
-    """Files share a part only under the same columns, so that one which a file lacks is missed."""
+    """Files share a part only with the same separator and columns, so that a column which a file lacks is missed."""
     part: list[Row] = []
     for rows in tables:
         for at, row in enumerate(rows):
-            if len(part) >= _ROWS_A_PART or (part and not at and row.names != part[-1].names):
+            is_unlike = part and not at and (row.names, row.separator) != (part[-1].names, part[-1].separator)
+            if len(part) >= _ROWS_A_PART or is_unlike:
                 yield _packed(part)
                 part = []
             part.append(row)

@@ -213,7 +213,7 @@ class _Reader:
             notations = {**notations, name: (learned := Notation(time="m:ss"))}
         if isinstance(column, Amounts) and column.is_date == is_date:
             if column.doubt and found and learned and found.dates not in (None, learned.dates):
-                raise InputError([column.doubt])  # the table's other dates are not in the model's order
+                raise InputError([column.doubt])  # the rest of the table points to another order than the model's
             is_guessed = (
                 column.is_guessed
                 and found

@@ -17,6 +17,7 @@ MIN_ROWS = 20
 """With fewer rows, a column may differ in nearly every one, or count them, by chance."""
 MIN_ROWS_ALL_DIFFERENT = 6
 MAX_ROWS_AN_ID = 5
+MIN_LONG_ID = 10**8
 _VALUES_TO_JUDGE_BY = 200
 
 _FORMS = {
@@ -50,6 +51,8 @@ _PERSONAL_ID = re.compile(rf"{_PERSON}n? ?(?:id|{_NUMBER})")
 _SERIAL = re.compile(rf"(?:.* )?(?:{_NUMBER}|index|idx|key|serial)|.*nummer|unnamed \d+|row ?(?:names?|num)?")
 _COUNTED = re.compile(rf"{_PERSON}|record|case|obs|observation|subject|sample|order|invoice|ticket|item|code|ref")
 _MEASURED_INDEX = re.compile(rf"(?!(?:.* )?(?:row|line|{_COUNTED.pattern}) index$).+ index")
+_MEASURED_NUMBER = re.compile(rf"(?!(?:.* )?(?:row|serial|{_COUNTED.pattern}) number$).+ number")
+_AMOUNT = re.compile(r"[-+]?[\d.,]+ [^\W\d_]{1,10}|[$€£¥] ?[\d.,]+")
 _PLACEHOLDER = re.compile(r"n|i|column 1")
 _FULL_NAME = re.compile(r"[^\W\d_][\w.'\u2019-]*(?:,? [^\W\d_][\w.'\u2019-]*)+")
 
@@ -119,6 +122,12 @@ def _as_id(name: str, column: Column, table: Table, outcome: Column) -> str | No
     else:
         return _as_serial_number(name, column, table, outcome)
     rows, different = int(counts.sum()), int(np.count_nonzero(counts))
+    if isinstance(column, Words) and 2 * different > rows and not _ID.fullmatch(header) and _holds_amounts(column):
+        return (
+            "its amounts have different units, and so no order; to use it, write them in one"
+            if rows >= MIN_ROWS
+            else None
+        )
     if different == rows > 1:
         is_certain = rows >= MIN_ROWS or _ID.fullmatch(header)
         is_likely = rows >= MIN_ROWS_ALL_DIFFERENT or bool(_MAYBE_PERSONAL_NAME.fullmatch(header))
@@ -131,6 +140,10 @@ def _as_id(name: str, column: Column, table: Table, outcome: Column) -> str | No
     return None
 
 
+def _holds_amounts(column: Words) -> bool:
+    return all(it is UNKNOWN or _AMOUNT.fullmatch(str(it)) for it in column.values[:_VALUES_TO_JUDGE_BY])
+
+
 def _as_serial_number(name: str, column: Amounts, table: Table, outcome: Column) -> str | None:
     """For whole numbers that all differ, the header must suggest an id, or the first column number sorted rows."""
     header = _words_of(name)
@@ -140,6 +153,7 @@ def _as_serial_number(name: str, column: Amounts, table: Table, outcome: Column)
     numbers = column.amounts[~column.unknown]
     if len(numbers) < MIN_ROWS_ALL_DIFFERENT:
         return None
+    advice = f"to keep it, give a .concept file that says `attribute {spell_name(name)}: number`"
     if is_named or is_counted:
         # An `index` or a `number` may be a measurement too, but is then neither consecutive nor long.
         # One that names what it is an index of, as `price index` does, may be long as well.
@@ -147,12 +161,15 @@ def _as_serial_number(name: str, column: Amounts, table: Table, outcome: Column)
         is_long = (
             is_named and not _MEASURED_INDEX.fullmatch(header) and numbers.min() >= 1000 and not (numbers % 1).any()
         )
-        return "it differs in every row, as an id does" if (gaps == 1).all() or (is_long and gaps.all()) else None
+        # Short ids are given out in order or within a narrow range, which a `Reynolds number` does not keep to.
+        if _MEASURED_NUMBER.fullmatch(header) and 2 * numbers.min() < numbers.max() < MIN_LONG_ID:
+            is_long = is_long and (np.diff(numbers) > 0).all()
+        is_id = (gaps == 1).all() or (is_long and gaps.all())
+        return f"it differs in every row, as an id does; {advice}" if is_id else None
     # The rows of a resumed model were saved without their ids, and the new ones go on from there.
     is_resumed = column.unknown[0]
     if len(numbers) < MIN_ROWS or not (is_resumed or numbers[0] in (0, 1)) or (np.diff(numbers) != 1).any():
         return None
-    advice = f"to keep it, give a .concept file that says `attribute {spell_name(name)}: number`"
     if is_resumed or _PLACEHOLDER.fullmatch(header):
         return f"it counts the rows, as an id does; {advice}"
     others = [it for other, it in table.cells.items() if other != name and it is not outcome]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
 from conceptlearn.core.columns import Words
 from conceptlearn.core.terms import UNKNOWN, Term
@@ -15,13 +15,15 @@ NARROW = {chr(code + 0xFEE0): chr(code) for code in range(0x21, 0x7F)}
 _PLAIN = str.maketrans(NARROW | {"\u2018": "'", "\u2019": "'", "\u201c": '"', "\u201d": '"'})
 ANSWERS = ("yes", "true", "y"), ("no", "false", "n")
 """The ways to say each, the best first."""
+_BITS = "1", "0"
+_ANSWERS_AND_BITS = {*ANSWERS[0], *ANSWERS[1], *_BITS}
 _MOST_WITH_ANSWERS = 50
 _PAIRS = ("yes", "no"), ("true", "false"), ("y", "n"), ("t", "f"), ("1", "0")
 _TRUTHS = {word: word == pair[0] for pair in _PAIRS for word in pair}
 _SHORT_WORDS = ("no", "ok")
 _INNER_CAPITAL = re.compile(r"aA|AAa")
 _ALLELES = re.compile(r"(.)\1+|(?:(.)\2)+")
-BLANK = r"(?i)^(n[./]?a\.?|<na>|na[nt]|null|missing|unknown|[-.\u2013\u2014]+|#n/a|#[a-z/0]+[!?])$"
+BLANK = r"(?i)^(n[./]?a\.?|<na>|na[nt]|null|\\n|missing|unknown|[-.\u2013\u2014]+|#n/a|#[a-z/0]+[!?])$"
 """What people, programs and spreadsheets write where a value is lacking."""
 
 
@@ -169,7 +171,7 @@ def respelt(words: Words, known: KnownValues) -> Words:
             # Of spellings that are as common as each other, the one in lower case wins.
             commonest |= dict.fromkeys(group, max(group, key=lambda value: (rows[value], value)))
         words = words.renamed([commonest.get(value, value) for value in words.values])
-    if all(value is UNKNOWN or any(str(value).lower() in ways for ways in ANSWERS) for value in words.values):
+    if all(value is UNKNOWN or str(value).lower() in _ANSWERS_AND_BITS for value in words.values):
         return with_one_yes_and_no(words, [value for value in words.values if value in known])
     return words
 
@@ -194,14 +196,18 @@ def with_one_yes_and_no(words: Words, settled: Collection[Term] = ()) -> Words:
     """`Y`, `true` and `Yes` as one value, unless they are `settled` apart.
 
     Beside other letters, or where nothing says the opposite, `Y` is only a code.
+    Where nothing else occurs, 1 and 0 together are yes and no as well.
     """
     if len(words.values) > _MOST_WITH_ANSWERS or len(settled) > _MOST_WITH_ANSWERS:
         return words
     names = sorted(name for name in {*words.values, *settled} if isinstance(name, str))
     are_codes = any(len(name) == 1 and name.isalpha() and name not in "yYnN" for name in names)
-    are_codes |= not all(any(name.lower() in ways for name in names) for ways in ANSWERS)
+    answers: Sequence[tuple[str, ...]] = ANSWERS
+    if (settled or {*_BITS} <= {*names}) and _ANSWERS_AND_BITS.issuperset(map(str.lower, names)):
+        answers = [(*ways, bit) for ways, bit in zip(ANSWERS, _BITS, strict=True)]
+    are_codes |= not all(any(name.lower() in ways for name in names) for ways in answers)
     meant: dict[Term, str] = {}
-    for ways in ANSWERS:
+    for ways in answers:
         alike = [name for way in ways if len(way) > 1 or not are_codes for name in names if name.lower() == way]
         alike.sort(key=lambda name: name not in settled)
         meant |= {name: alike[0] for name in alike[1:] if name not in settled}

@@ -9,7 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import conceptlearn as cl
+from conceptlearn.core.background import Background
 from conceptlearn.core.terms import UNKNOWN, Duration, spell
+from conceptlearn.formats.conventions import Conventions
+from conceptlearn.formats.streaming.rows import rows_of, table_from
 from conceptlearn.language.words import term_of
 
 
@@ -112,3 +115,12 @@ def test_a_hand_written_threshold_is_on_the_scale_of_the_cells():
 @given(st.floats(allow_nan=False, allow_infinity=False, max_value=1e10), st.booleans())
 def test_a_duration_reads_back(seconds, has_hours):
     assert term_of(spell(Duration(seconds, has_hours))) == seconds
+
+
+@pytest.mark.parametrize("cells", [RACES, TRACKS, CLOCK])
+def test_kept_rows_are_read_beside_new_ones(cells):
+    table = cl.read(frame(cells[0] + cells[1])).examples
+    rows = rows_of(table)
+    rows.append(rows[0]._replace(cells=(cells[0][0], "a")))
+    seconds = table_from(rows, Background(table.background.vocabulary), None, Conventions()).examples.cells["x"].terms()
+    assert seconds == [*table.cells["x"].terms(), seconds[0]]

@@ -103,3 +103,58 @@ def test_an_instant_is_met_however_it_is_spelled(block, instant):
     model = cl.load(cl.parse(block.format(instant)))
     verdicts = model.classify_all(pl.DataFrame({"x": ["2020-01-05 13:30", "2020-01-05T13:30:00", "2020-01-05 13:31"]}))
     assert [it.prediction in (True, "yes") for it in verdicts] == [True, True, False]
+
+
+def two_files(folder, first, second):
+    for name, text in ("a.csv", first), ("b.csv", second):
+        (folder / name).write_text(text)
+    return folder / "a.csv", folder / "b.csv"
+
+
+def test_files_of_two_locales_settle_nothing_for_each_other(tmp_path):
+    files = two_files(tmp_path, "x;y\n7499,50;yes\n", 'x,y\n"6,559",no\n')
+    with pytest.raises(cl.InputError, match=r"b.csv:2:1: '6,559'.*--decimal"):
+        cl.read(*files)
+    assert cl.read(*files, decimal="point").examples.cells["x"].terms() == [7499.5, 6559]
+    files = two_files(tmp_path, "x;y\n7499,50;yes\n", "x,y\n6.559,no\n")
+    assert cl.read(*files).examples.cells["x"].terms() == [7499.5, 6.559]
+
+
+@pytest.mark.parametrize("text", ["x;k\n01/09/2023;a\n", "x,k\n01.09.2023,a\n", "x\tk\n01/09/2023\t1,5\n"])
+def test_european_dates_do_not_follow_an_american_model(text, tmp_path):
+    model = cl.learn(labelled([f"{month}/{day}/2023" for month in (2, 10) for day in range(13, 28)]))
+    (file := tmp_path / "t.csv").write_text(text)
+    for known in None, model.vocabulary:
+        with pytest.raises(cl.InputError, match="--dates"):
+            model.predict(cl.read(file, known=known))
+
+
+def test_ones_and_zeros_beside_yes_and_no(tmp_path):
+    data = cl.read(*two_files(tmp_path, "x,y\n5,1\n2,0\n3,\\N\n", "x,y\n6,yes\n1,no\n"))
+    assert data.examples.labels.tolist() == [1, 0, -1, 1, 0]
+
+
+@pytest.mark.parametrize(
+    ("cells", "terms"),
+    [
+        ("896.3K|1.9M|950", [896300, 1900000, 950]),
+        ("$19k|$1.25M|$2bn", [19000, 1250000, 2 * 10**9]),
+        ("300 K|310 K|305 K", [300, 310, 305]),
+        ("12A|3B|4K", ["12A", "3B", "4K"]),
+        ("03/2022|4/2022|2022/11", ["2022-03-01", "2022-04-01", "2022-11-01"]),
+        ("2020Q1|Q4 2020|2021-Q2", ["2020-01-01", "2020-10-01", "2021-04-01"]),
+    ],
+)
+def test_multipliers_months_and_quarters(cells, terms):
+    assert cl.read(labelled(cells.split("|"))).examples.cells["x"].terms() == terms
+
+
+def test_amounts_in_two_units_are_not_called_an_id():
+    data = cl.read(labelled([f"{row} {'MG'[row % 2]}B" for row in ROWS]))
+    assert "keep to one unit" in str(data.warnings[0]) and "different units" in data.examples.left_out["x"]
+
+
+@pytest.mark.parametrize(("name", "is_kept"), [("Reynolds number", True), ("order number", False)])
+def test_a_number_of_something_may_be_a_measurement(name, is_kept):
+    data = cl.read(labelled(random.Random(0).sample(range(10**6, 5 * 10**6), 40), name))
+    assert (name in data.examples.columns) == is_kept

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from conceptlearn.core.background import Background
-from conceptlearn.core.columns import Words
+from conceptlearn.core.columns import Amounts, Words
 from conceptlearn.core.errors import InputError, Problem, did_you_mean
 from conceptlearn.core.notation import Notation, joined_notations
 from conceptlearn.core.table import Places, Table
@@ -28,20 +28,47 @@ def table_of(
         if not len(sheet.lines) or not sheet.columns:
             raise InputError("the table has a header, but no rows", sheet.header)
         declared = declared.joined(Background(Vocabulary(attributes=new_domains(sheet, declared.vocabulary))))
-    as_names = {name for sheet in sheets for name in sheet.nominal}
-    table, warnings = typed_table(
+    table, warnings = _typed(sheets, declared, known, conventions, may_defer=known is None)
+    if len({sheet.separator for sheet in sheets}) > 1:
+        table = _read_apart(table, sheets, known, conventions)
+    return table, [warning for sheet in sheets for warning in sheet.warnings] + warnings
+
+
+def _read_apart(table: Table, sheets: Sequence[Sheet], known: Vocabulary | None, conventions: Conventions) -> Table:
+    """Files with different separators may be of different locales, so one's cells settle nothing for the other's."""
+    separators = np.repeat([sheet.separator or "" for sheet in sheets], [len(sheet.lines) for sheet in sheets])
+    cells = dict(table.cells)
+    for separator in dict.fromkeys(sheet.separator for sheet in sheets):
+        part, _ = _typed([it for it in sheets if it.separator == separator], table.declared, known, conventions)
+        for own, name in matched_names(part.cells, cells).items():
+            column, whole = part.cells[own], cells[name]
+            if isinstance(column, Amounts) and isinstance(whole, Amounts) and column.is_date == whole.is_date:
+                amounts = whole.amounts.copy()
+                amounts[separators == (separator or "")] = column.amounts
+                if not np.array_equal(amounts, whole.amounts, equal_nan=True):
+                    cells[name] = replace(whole, amounts=amounts, is_guessed=False)
+    return aimed_at(replace(table, cells=cells), table.concept)
+
+
+def _typed(
+    sheets: Sequence[Sheet],
+    declared: Background,
+    known: Vocabulary | None,
+    conventions: Conventions,
+    may_defer: bool = False,
+) -> tuple[Table, list[Problem]]:
+    return typed_table(
         _stacked(sheets),
         _places(sheets),
         declared,
         known,
         conventions,
-        as_names,
+        as_names={name for sheet in sheets for name in sheet.nominal},
         verbatim={name for sheet in sheets for name in sheet.verbatim},
         separator=sheets[0].separator,
         typed=sheets[0].notations,
-        may_defer=known is None,
+        may_defer=may_defer,
     )
-    return table, [warning for sheet in sheets for warning in sheet.warnings] + warnings
 
 
 def typed_table(

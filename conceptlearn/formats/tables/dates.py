@@ -17,7 +17,13 @@ _TIME = (
     r" ?(?<half>[ap]m)? ?(?:Z|UTC|(?<sign>[+-])(?<zone_hour>[0-9]{2}):?(?<zone_minute>[0-9]{2})?)?$"
 )
 _DAY = r"^(\w{1,9}[-/., ]{1,3}\w{1,9}[-/., ]{1,3}[0-9]{4}|[0-9]{4}[-/., ]{1,3}\w{1,9}[-/., ]{1,3}\w{1,4})$"
-_MONTH = r"^(19|20)[0-9]{2}-(0[1-9]|1[0-2])$"
+_YEAR = r"(?<year>(?:19|20)[0-9]{2})"
+_MONTHS = rf"^{_YEAR}[-/](?<month>0[1-9]|1[0-2])$", rf"^(?<month>0?[1-9]|1[0-2])[-/]{_YEAR}$"
+_QUARTERS = {
+    pattern: f"$year-{3 * quarter - 2}-01"
+    for quarter in range(1, 5)
+    for pattern in (rf"^{_YEAR}[- ]?Q{quarter}$", rf"^Q{quarter}[-/ ]?{_YEAR}$")
+}
 _NAMED_MONTH = r"^[A-Za-z]{3,9}[- ](19|20)[0-9]{2}$"
 _WEEKDAY = r"^(?i:mon|tue|wed|thu|fri|sat|sun)[A-Za-z]*,? +"
 _SHORT_YEAR = r"^([0-9]{1,2}[-/.][0-9]{1,2}[-/.]|[0-9]{1,2}[- ][A-Za-z]{3,9}[- ])"
@@ -40,7 +46,12 @@ class Dates:
         # A year from 40 to 68 could be of either century, and stays no date.
         written = written.str.replace(_SHORT_YEAR + "([0-3][0-9])$", "${1}20$2")
         written = written.str.replace(_SHORT_YEAR + "(69|[7-9][0-9])$", "${1}19$2")
-        written = written.str.replace(_MONTH, "$0-01").str.replace(_NAMED_MONTH, "1 $0").str.replace(_WEEKDAY, "")
+        for month in _MONTHS:
+            written = written.str.replace(month, "$year-$month-01")
+        if written.str.contains("Q", literal=True).any():
+            for quarter, start in _QUARTERS.items():
+                written = written.str.replace(quarter, start)
+        written = written.str.replace(_NAMED_MONTH, "1 $0").str.replace(_WEEKDAY, "")
         serials = texts.cells.str.extract(_SERIAL, 0).cast(pl.Float64) - _SERIAL_OF_1970
         distinct = written.filter(written.str.contains(_DAY)).unique().to_list()
         self._days = {
@@ -62,6 +73,10 @@ class Dates:
         """The cells, such as `01/02/2020`, that the order decides."""
         return self._days["day-first"].ne(self._days["month-first"]).fill_null(False)
 
+    @property
+    def have_points(self) -> bool:
+        return bool(self.texts.cells.str.contains(r"^[0-9]{1,2}\.").any())
+
     def doubt(self, stated: DateOrder | None) -> tuple[str, Place] | None:
         """Cells such as `24/01/15` may have the year first, or be no dates at all. A year varies less than a day."""
         is_short = self.texts.cells.str.contains(_THREE_SHORT)
@@ -71,7 +86,7 @@ class Dates:
         first, middle, last = parts.get_columns()
         may_start_with_year = (middle <= 12).all() and (last <= 31).all() and first.n_unique() <= last.n_unique()
         # With points the day comes first, so `1.13.10` is more likely a version.
-        may_be_version = "month-first" in self.shown and self.texts.cells.str.contains(r"^[0-9]+\.").any()
+        may_be_version = "month-first" in self.shown and self.have_points
         if len(self.shown) == 1 and not may_start_with_year and not may_be_version:
             return None
         cell, place = self.texts.first(is_short)

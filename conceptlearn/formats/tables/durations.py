@@ -16,6 +16,8 @@ _DURATION = (
     r"^(?:(?<days>-?[0-9]{1,6}) days?,? \+?)?(?<first>[0-9]{1,6}):(?<second>[0-5][0-9])"
     r"(?::(?<third>[0-5][0-9]))?(?:[.,](?<fraction>[0-9]+))?(?: ?(?<half>(?i:[ap]m)))?$"
 )
+_IN_SECONDS = rf"^(-?[0-9.]+) {SECONDS}$"
+"""As the rows that a model has kept are written, when it goes on learning."""
 
 
 class Durations(Numbers):
@@ -97,5 +99,6 @@ class Durations(Numbers):
         lacks_hours = self._is_short & (parts["fraction"].is_not_null() | (self.time_parts == 2))
         seconds = (minutes.zip_with(lacks_hours, minutes * 60 + third) + fraction).round(6)
         # The exponent keeps three decimals from looking like thousands. Any other cell is made no number.
-        cells = (seconds.cast(pl.String) + "e0").zip_with(is_duration, written + ":")
+        seconds = seconds.zip_with(is_duration, written.str.extract(_IN_SECONDS).cast(pl.Float64, strict=False))
+        cells = (seconds.cast(pl.String) + "e0").fill_null(written + ":")
         return cells, pl.Series([SECONDS] * len(written))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from conceptlearn.formats.tables.splitting import Record
 
-_UNKNOWN = frozenset({"", "?", "-", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "#N/A"})
+_UNKNOWN = frozenset({"", "?", "-", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "#N/A", "\\N"})
 _MAY_BE_UNKNOWN = frozenset({"unknown", "missing", "none", "inf", "-inf", "."})
 _AMOUNT = re.compile(r"[\W_]*+\d(?:[\d\W]|[eET][-+]?\d)*+Z?")
 """A number, a date or a time, however it is written."""

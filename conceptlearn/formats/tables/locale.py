@@ -34,7 +34,7 @@ class Locale:
         self._marks: set[Decimal] = set()
         self._orders: set[DateOrder] = set()
         self._departures: set[str] = set()
-        """The marks and orders in which columns depart from the model: a sign that the table is from elsewhere."""
+        """The marks in which columns depart from the model: a sign that the table is from elsewhere."""
 
     def take_in(self, name: str, reading: object) -> None:
         learned = self._learned.get(name, Notation())
@@ -48,13 +48,6 @@ class Locale:
             self._take_in_marks({"point"} if (first > np.floor(first)).any() else set(), learned)
         elif isinstance(reading, Dates):
             self._orders |= reading.shown
-            if learned.dates:
-                self._departures |= reading.shown - {learned.dates}
-
-    @property
-    def order_elsewhere(self) -> DateOrder | None:
-        """The order that the table's other dates show."""
-        return min(self._orders) if len(self._orders) == 1 else None
 
     def mark_of(self, numbers: Numbers) -> Mark:
         stated, shown = self._conventions.decimal, numbers.shown
@@ -95,7 +88,15 @@ class Locale:
         if self._conventions.dates or dates.shown:
             return self._conventions.dates or (min(dates.shown) if len(dates.shown) == 1 else None)
         learned = self._learned.get(dates.texts.name, Notation()).dates
-        return None if self._departures & {"day-first", "month-first"} - {learned} else learned
+        is_from_elsewhere = "point" in self._departures and "comma" in self._learned_marks
+        return None if is_from_elsewhere or self.suggested_order(dates) not in (None, learned) else learned
+
+    def suggested_order(self, dates: Dates) -> DateOrder | None:
+        """What the rest of the table points to. It is too little to settle the order, but enough to doubt a model's."""
+        if self._orders:
+            return min(self._orders) if len(self._orders) == 1 else None
+        # Where the month comes first, dates have no points, and the comma is not decimal.
+        return "day-first" if self._separator == ";" or "comma" in self._marks or dates.have_points else None
 
     def _remembered(self, mark: Decimal, numbers: Numbers) -> Mark:
         """The model's mark, unless the table's own signs point against it and no other column bears it out."""

@@ -16,6 +16,7 @@ from conceptlearn.formats.tables.sheet import FRAME, LARGEST_EXACT
 from conceptlearn.formats.tables.texts import Texts
 
 MAX_CODES = 30
+MAX_UNITS = 5
 MIN_ROWS_A_CODE = 3
 MIN_MINUTES_OF_A_CLOCK = 40
 _HHMM = r"^(([01]?[0-9]|2[0-3])[0-5][0-9]|2400)$"
@@ -24,7 +25,11 @@ _SPACERS = " '\u2019\u00a0\u202f\u2009"
 _CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD)"
 _SYMBOLS = {"USD": "$", "CAD": "$", "AUD": "$", "US$": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "CNY": "¥", "INR": "₹"}
 _MEASURED = r"^(.*[0-9]) ?([\p{L}°][\p{L}°/²³]{0,9})$"
-_MULTIPLIERS = ["k", "K", "M", "B", "bn", "mn", "Mio", "thousand", "million", "billion"]
+_POWERS_OF_TEN = {
+    word: power
+    for power, words in {"e3": "k K thousand", "e6": "M mn Mio million", "e9": "B bn billion"}.items()
+    for word in words.split()
+}
 
 
 class Numbers:
@@ -58,9 +63,12 @@ class Numbers:
         return units[0] if len(units) else None
 
     @property
-    def has_one_unit(self) -> bool:
-        """Whether all the cells have the same unit, or all have none."""
-        return self._units.filter(self._cells.is_not_null()).n_unique() == 1
+    def has_units_throughout(self) -> bool:
+        """Whether all the cells have a unit, or none has. Different single letters, as in `12A`, make codes."""
+        units = self._units.filter(self._cells.is_not_null()).unique()
+        if len(units) == 1:
+            return True
+        return not units.has_nulls() and len(units) <= MAX_UNITS and bool((units.str.len_chars() > 1).any())
 
     def mixed_units(self) -> tuple[str, Place] | None:
         """Amounts in two currencies cannot be put in order, and a 12 among percentages may or may not be 12%."""
@@ -169,13 +177,17 @@ class Numbers:
 
 
 class Measures(Numbers):
-    """Numbers that are followed by a unit, as in `12.5 kg`."""
+    """Numbers that are followed by a unit, as in `12.5 kg`, or by a multiplier, as in `1.9M`."""
 
     def _without_units(self, written: pl.Series) -> tuple[pl.Series, pl.Series]:
-        units = written.str.extract(_MEASURED, 2)
-        is_multiple = units.is_in(_MULTIPLIERS).fill_null(False)
-        singular = units.set(is_multiple, None).str.replace(r"^(\p{L}{3,})s$", "$1")
-        return written.zip_with(is_multiple, written.str.replace(_MEASURED, "$1")), singular
+        bare, units = written.str.replace(_MEASURED, "$1"), written.str.extract(_MEASURED, 2)
+        suffixes = set(units.drop_nulls().unique())
+        # On its own after a space, a `K` is more likely kelvin, and a lone `B` is a letter of a code or bytes.
+        is_unit = len(suffixes) == 1 and (suffixes == {"B"} or written.str.contains(" [KM]$").any())
+        if suffixes and suffixes <= _POWERS_OF_TEN.keys() and not is_unit:
+            bare, currencies = super()._without_units(bare)
+            return bare + units.replace_strict(_POWERS_OF_TEN, default="", return_dtype=pl.String), currencies
+        return bare, units.str.replace(r"^(\p{L}{3,})s$", "$1")
 
 
 def _bare(cells: pl.Series) -> pl.Series:

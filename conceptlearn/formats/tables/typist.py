@@ -19,6 +19,7 @@ from conceptlearn.formats.tables.dates import Dates, doubt_of_century
 from conceptlearn.formats.tables.durations import Durations
 from conceptlearn.formats.tables.locale import Locale
 from conceptlearn.formats.tables.numbers import Measures, Numbers
+from conceptlearn.formats.tables.sheet import SECONDS
 from conceptlearn.formats.tables.texts import Texts
 from conceptlearn.formats.tables.tidied import Tidied
 from conceptlearn.formats.tables.words import as_written, texts_of, words_of
@@ -106,7 +107,11 @@ class Typist:
         numbers = Numbers(filled)
         if not numbers.strangers.any():
             return numbers
-        return min(numbers, Measures(filled), Durations(filled), key=lambda it: it.strangers.sum())
+        if _has_colons(filled):
+            durations = Durations(filled)
+            if learned.unit == SECONDS or durations.strangers.sum() < numbers.strangers.sum():
+                return durations
+        return min(numbers, Measures(filled), key=lambda it: it.strangers.sum())
 
     def _measured(self, texts: Texts) -> Numbers | Dates | None:
         filled = _without_blanks(texts)
@@ -117,8 +122,8 @@ class Typist:
             reading = min(reading, Dates(filled), key=lambda it: it.strangers.sum())
         if reading.strangers.any() and _is_varied(filled):
             if measures := _measures(filled):
-                return measures
-            if filled.cells.str.contains(":", literal=True).any():
+                reading = measures
+            elif _has_colons(filled):
                 reading = min(reading, Durations(filled), key=lambda it: it.strangers.sum())
         if isinstance(reading, Numbers) and reading.are_codes and not reading.are_clock_times:
             return None
@@ -174,7 +179,7 @@ class Typist:
             if doubt := reading.doubt(self._stated_order(name)):
                 raise InputError(f"in column '{name}', {doubt[0]}", doubt[1])
             if not order and not reading.shown and reading.doubtful.any() and self._may_defer and name in self._tidied:
-                self.notations[name] = Notation(dates=self._locale.order_elsewhere)
+                self.notations[name] = Notation(dates=self._locale.suggested_order(reading))
                 unknown = np.full(len(reading.texts.codes), np.nan)
                 return Tidied(unknown, True, doubt=reading.refusal().problems[0], written=self._tidied[name])
             column, notation = _spread(reading.texts, reading.amounts(order), is_date=True), Notation(dates=order)
@@ -228,6 +233,10 @@ def _without_blanks(texts: Texts) -> Texts:
     return texts.without(texts.cells.str.contains(BLANK))
 
 
+def _has_colons(texts: Texts) -> bool:
+    return bool(texts.cells.str.contains(":", literal=True).any())
+
+
 def _loses_spelling(reading: Numbers | Dates) -> bool:
     """Whether the amounts alone would not give the cells back to a model that knows them as names."""
     return isinstance(reading, Dates) or reading.has_units or reading.are_codes or bool(reading.twin_codes(min_rows=1))
@@ -250,7 +259,9 @@ def _is_varied(texts: Texts) -> bool:
 
 def _measures(texts: Texts) -> Measures | None:
     measures = Measures(texts)
-    return measures if measures.has_one_unit and not measures.strangers.any() and not measures.are_codes else None
+    return (
+        measures if measures.has_units_throughout and not measures.strangers.any() and not measures.are_codes else None
+    )
 
 
 def _as_names(texts: Texts) -> str:
