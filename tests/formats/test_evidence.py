@@ -120,7 +120,7 @@ def test_files_of_two_locales_settle_nothing_for_each_other(tmp_path):
     assert cl.read(*files).examples.cells["x"].terms() == [7499.5, 6.559]
 
 
-@pytest.mark.parametrize("text", ["x;k\n01/09/2023;a\n", "x,k\n01.09.2023,a\n", "x\tk\n01/09/2023\t1,5\n"])
+@pytest.mark.parametrize("text", ["x;k\n01/09/2023;a\n", "x,k\n01.09.2023,a\n", "x\tprice\n01/09/2023\t1,5\n"])
 def test_european_dates_do_not_follow_an_american_model(text, tmp_path):
     model = cl.learn(labelled([f"{month}/{day}/2023" for month in (2, 10) for day in range(13, 28)]))
     (file := tmp_path / "t.csv").write_text(text)
