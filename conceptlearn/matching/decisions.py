@@ -6,17 +6,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from conceptlearn.core.conditions import Link, Test, atoms, breadth
+from conceptlearn.core.conditions import IsUnknown, Link, Test, atoms, breadth
 from conceptlearn.core.decision import Decision, Formula, Leaf, Path, Target
 from conceptlearn.core.description import Description
 from conceptlearn.core.spelling import spell_name
 from conceptlearn.core.table import Table
-from conceptlearn.core.terms import IT, Variable, number
+from conceptlearn.core.terms import IT, UNKNOWN, Variable, number
 from conceptlearn.core.verdict import Answer, Verdict
 from conceptlearn.matching.arrays import Floats, Ints, Mask
 from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.coverage import witnesses
 from conceptlearn.matching.index import Index
+from conceptlearn.matching.planning import meets
 from conceptlearn.matching.reasons import MAX_LISTED, brief, cast, described, named, stated
 from conceptlearn.matching.routing import Matcher, Router
 
@@ -136,7 +137,7 @@ def _way(path: Path) -> str:
 
 
 def _own_values(index: Index, path: Path, rows: Ints) -> list[str]:
-    """For each of these examples, its values for the attributes whose sets are too long to be shown."""
+    """For each of these examples, its values that the path tests and does not show: unknown, or of a long set."""
     passed = path.passed if len(path.passed) <= _MOST_PASSED_SHOWN else ()
     tests = {
         atom.attribute: atom
@@ -144,11 +145,32 @@ def _own_values(index: Index, path: Path, rows: Ints) -> list[str]:
         for atom in atoms(conditions)
         if isinstance(atom, Test) and atom.subject == IT and breadth(atom) > MAX_LISTED
     }
-    if not tests:
-        return [""] * len(rows)
-    table = Bindings.start(rows, {})
-    said = [[described(IT, test, terms) for terms in stated(index, table, test)] for test in tests.values()]
-    return [f" ({'; '.join(parts)})" for parts in zip(*said, strict=True)]
+    table, said = Bindings.start(rows, {}), dict[int, list[str]]()
+    for test in tests.values():
+        for at, terms in enumerate(stated(index, table, test)):
+            said.setdefault(at, []).append(described(IT, test, terms))
+    for attribute in _tested(path) if index.has_unknowns else ():
+        test = Test(IT, attribute, IsUnknown())
+        if attribute not in tests and test not in path.conditions:
+            text = described(IT, test, [UNKNOWN])
+            for at in np.flatnonzero(meets(index, table, [test], possibly=False)).tolist():
+                said.setdefault(at, []).append(text)
+    told = [""] * len(rows)
+    for at, parts in said.items():
+        more = f"; and {len(parts) - MAX_LISTED} more" if len(parts) > MAX_LISTED else ""
+        told[at] = f" ({'; '.join(parts[:MAX_LISTED])}{more})"
+    return told
+
+
+def _tested(path: Path) -> list[str]:
+    """The example's own attributes that the way to the leaf asks about."""
+    found = {}
+    for atom in atoms(condition for conditions in (*path.passed, path.conditions) for condition in conditions):
+        if isinstance(atom, Test) and atom.subject == IT:
+            found[atom.attribute] = True
+        elif isinstance(atom, Link) and len(atom.args) == 2 and atom.args[0] == IT:
+            found[atom.name] = True
+    return list(found)
 
 
 def _stand_ins(leaf: Leaf, amounts: dict[str, Floats], example: int) -> str:

@@ -25,7 +25,7 @@ from conceptlearn.core.conditions import (
 )
 from conceptlearn.core.decision import spell_conjunction
 from conceptlearn.core.spelling import spell_name
-from conceptlearn.core.terms import IT, Binding, Term, Variable, replaced, sort_key, spell
+from conceptlearn.core.terms import IT, UNKNOWN, Binding, Term, Variable, replaced, sort_key, spell
 from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.index import Index
 from conceptlearn.matching.planning import meets, plans, tally
@@ -107,7 +107,7 @@ def _said(index: Index, table: Bindings, condition: Condition, bindings: list[di
         case Link() | Comparison():
             undecided = meets(index, table, [condition], possibly=True).tolist()
             pairs = zip(bindings, undecided, strict=True)
-            return ("" if vague else _denied(condition, binding) for binding, vague in pairs)
+            return (_unknowns(binding, condition) if vague else _denied(condition, binding) for binding, vague in pairs)
         case Kind() | Test() if _is_left_to_rules(index, condition):
             pairs = zip(bindings, meets(index, table, [condition], possibly=True).tolist(), strict=True)
             return ("" if vague else f"nothing shows {_spelled(condition, binding)}" for binding, vague in pairs)
@@ -140,12 +140,21 @@ def _spelled(condition: Condition, binding: Binding) -> str:
     return str(shortened(substituted(condition, binding)))
 
 
+def _unknowns(binding: Binding, condition: Condition) -> str:
+    unknown = [f"{variable} is unknown" for variable in variables(condition) if binding.get(variable) is UNKNOWN]
+    return "; ".join(unknown)
+
+
 def _denied(condition: Link | Comparison, binding: Binding) -> str:
     filled = substituted(condition, binding)
     if not isinstance(filled, Comparison):
         return f"there is no {filled}"
-    if filled.left == filled.right and len(variables(condition)) == 2 and not has_arithmetic([condition]):
-        return f"both are {spell_expression(filled.left)}"
+    if filled.sign in ("=", "!=") and not has_arithmetic([condition]):
+        known = [variable for variable in variables(condition) if variable in binding]
+        if len(variables(condition)) == len(known) == 1:
+            return f"{known[0]} is {spell(binding[known[0]])}"
+        if filled.left == filled.right:
+            return f"both are {spell_expression(filled.left)}"
     return f"it is false that {filled}"
 
 
@@ -189,8 +198,12 @@ def described(subject: Term, condition: Kind | Test, terms: list[Term]) -> str:
     if isinstance(condition, Kind):
         if len(terms) > MAX_LISTED:
             return f"nothing shows {shortened(replace(condition, subject=subject))}"
+        if not terms and subject != IT and len(condition.kinds) == 1:
+            return f"there is no {Link(min(condition.kinds), (subject,))}"
         return f"{who}: {' & '.join(map(spell, terms))}" if terms else f"{who} has no kind"
     attribute = spell_name(condition.attribute)
+    if terms == [UNKNOWN]:
+        return f"{attribute} is unknown" if subject == IT else f"the {attribute} of {who} is unknown"
     if len(terms) > MAX_LISTED:
         return f"{who} has {len(terms):,} values of {attribute}, from {spell(terms[0])} to {spell(terms[-1])}"
     return f"{who} has {attribute} = {' and '.join(map(spell, terms))}" if terms else f"{who} has no {attribute}"

@@ -56,7 +56,7 @@ OWNS = "rule f(?p, ?c) if owns(?p, ?x), colour(?x, ?c), big(?x), round(?x)"
             TWO_CHILDREN + ", girl(?a), girl(?b)",
             "parent(p, k); girl(k); parent(p, l)",
             "f(p)",
-            "`?b: girl` fails (l has no kind)",
+            "`?b: girl` fails (there is no girl(l))",
         ),
         (
             "rule f(?a, ?b) if parent(?p, ?a), parent(?p, ?b), ?a != ?b",

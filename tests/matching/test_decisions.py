@@ -45,7 +45,9 @@ def test_verdicts():
     found = judged(PLAY)
     assert [verdict.answer for verdict in found] == ["no", "no", "yes", "yes"]
     assert found[0].reason == "`[outlook = sunny, humidity > 70]` is met, so play is no (3 of 3)"
-    assert found[3].reason.endswith("and `[outlook = rainy]` are not met, so play is yes (9 of 11)")
+    assert found[3].reason.endswith(
+        "and `[outlook = rainy]` are not met (humidity is unknown), so play is yes (9 of 11)"
+    )
     assert judged("predict p { else x }") == []
 
 
