@@ -198,6 +198,11 @@ class Meaning(WeightsMeaning):
         rule = Rule(*parted(head), body or (), self.page.place(keyword.at), right=right, rows=rows)
         return Definition(rule, self.notes, head.at)
 
+    def prolog(self, keyword: Token, role: Token, number: Token | None, text: Token) -> Definition:
+        from conceptlearn.language.prolog_statement import prolog_rule
+
+        return Definition(prolog_rule(self.page, keyword, role, number, text), self.notes, text.at)
+
     def learned_rule(self, rule: Definition) -> Definition:
         return rule._replace(is_learned=True)
 
