@@ -113,7 +113,8 @@ def unseen_f1(model: Path, graph: Path, test: Path) -> float:
 
 
 def tell(title: str, score: float, process: Process, with_rules: bool) -> None:
-    rules = [line for line in process.output.splitlines() if line.startswith("rule ")]
+    definition = process.output.partition("\n# The background")[0]
+    rules = [line for line in definition.splitlines() if line.startswith("rule ")]
     print(f"| {title} | {score:.3f} | {process.seconds:.2f} | {process.megabytes:.0f} | {len(rules)} |", flush=True)
     if with_rules:
         print(process.output, file=sys.stderr)

@@ -28,6 +28,9 @@ from conceptlearn.search.budget import Budget
 _SHORTENING_WORK = 2_000_000
 """An exact program can only get shorter. That is worth as much work as found it, and this much more."""
 
+_OVERTIME = 3
+"""While each round makes the program much better, the search goes on to so many times its limit of work."""
+
 _PATIENCE = 3
 _DEEPER = 4
 _MANY_RULES = 5
@@ -104,12 +107,14 @@ class Search:
             if idle >= self._patience(is_wanting, most_work) and not is_persisting:
                 self.idle_rounds = idle
                 return
+            # The first round always gains, since it starts from no rule.
+            is_gaining = errors > 0 and rounds > 1 and self.best.bits < _MUCH_BETTER * before
+            if self.work > enough and is_gaining and self.work < _OVERTIME * most_work:
+                enough = self.work + most_work // 2
             if self.work > enough:
                 if errors and not is_strict:
                     self.best = self.assembler.revised(self.best, 1000, self.budget.is_left)[0]
-                self.is_out_of_work = self.errors > 0
-                # The first round always gains, since it starts from no rule.
-                self.was_gaining = rounds > 1 and self.best.bits < _MUCH_BETTER * before
+                self.is_out_of_work, self.was_gaining = self.errors > 0, is_gaining
                 return
             chosen = [
                 *self._chosen(leads),
