@@ -165,8 +165,8 @@ def popper(command: str, task: Path, scratch: Path) -> Result:
 def aleph_task(task: Path) -> str:
     """Popper's bias as modes. By default the first argument is the input; if nothing gives it, any other is."""
     import conceptlearn as cl
+    from conceptlearn.core.prolog_syntax import spell_term
     from conceptlearn.core.terms import Compound
-    from conceptlearn.formats.prolog.terms import spell_term
 
     data = cl.read(task / "bias.pl", task / "train.pl")
     bias = data.background.bias

@@ -248,8 +248,8 @@ class Rules(RuleLearner):
         if not has_rules:
             if not pair and not self._has_all_examples:
                 return
-            if not pair:
-                reasons.append(_NO_BETTER if search.scorer.negatives else _NO_NEGATIVES)
+            if not pair or attempt.was_pruned:
+                reasons.insert(0, _NO_BETTER if search.scorer.negatives else _NO_NEGATIVES)
             message = f"no rule for {self.concept} was found: {'; '.join([*reasons, *limits])}"
             raise NoAnswer(message, [twin.name for twin in pair])
         if attempt.was_pruned and not pair:

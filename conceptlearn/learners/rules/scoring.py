@@ -37,7 +37,7 @@ _MISSED_BITS = 40
 """What a missed positive costs where there are too few negatives to tell noise by."""
 
 _TRUSTED_BITS = 16
-ENOUGH_FOR_NOISE = 60
+_ENOUGH_FOR_NOISE = 60
 """The further a lesson falls short of so many examples, the more each of its labels is trusted."""
 
 
@@ -50,7 +50,7 @@ class Scorer:
 
     def __init__(self, positives: int, negatives: int, strangers: int, stranger_weight: float = 1) -> None:
         self.stranger_weight = stranger_weight
-        self._trust = _ERROR_BITS + _TRUSTED_BITS * max(0, 1 - (positives + negatives) / ENOUGH_FOR_NOISE)
+        self._trust = _ERROR_BITS + _TRUSTED_BITS * max(0, 1 - (positives + negatives) / _ENOUGH_FOR_NOISE)
         ends = np.cumsum([0, positives, negatives, strangers]).tolist()
         self.classes = list(map(slice, ends, ends[1:]))
         self.positives, self.negatives, self.strangers = positives, negatives, strangers

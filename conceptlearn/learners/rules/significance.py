@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from conceptlearn.learners.rules.scoring import ENOUGH_FOR_NOISE, Scorer
+from conceptlearn.learners.rules.scoring import Scorer
 from conceptlearn.learners.rules.searching import Search
 from conceptlearn.matching.arrays import Mask
 
@@ -27,11 +27,14 @@ _MAX_UNPROVEN_RULES = 2
 _LENGTH_SHARE, _LENGTH_AMONG_STRANGERS = 0.5, 2.0
 """Times a part's length, the least that it costs. Among many strangers, each narrowing step buys more evidence."""
 
-_TOLERANCE = 1.0
-"""Rules are dropped from a significant program only if that raises the margin by more than so many bits."""
+_MARGIN_A_RULE = 4.0
+"""What each further rule must add, or it may only be a patch for some wrong labels."""
 
-_EXACTNESS_BITS = 8.0
-"""The same for an exact program, since a clean lesson may have few examples of one of its cases."""
+_EXACTNESS_BITS = 12.0
+"""How far an exact program may fall short of that, since a clean lesson can have few examples of one of its cases."""
+
+_SURELY_CLEAN = 100
+"""Noise among so many examples is seldom fitted exactly, so a program that does fit them keeps all its rules."""
 
 
 class Finding(NamedTuple):
@@ -47,18 +50,18 @@ def significant_rules(scorer: Scorer, covers: Mask, costs: Sequence[float]) -> F
     covered = np.logical_or.reduce(covers)
     is_exact = covered[scorer.classes[0]].all() and not covered[scorer.classes[1]].any()
     path = _selections(scorer.positives, covers, costs)
-    whole = path[0][0]
-    best = max(margin for margin, _ in path)
-    if examples < MIN_EXAMPLES:
-        return Finding(everything, may_be_luck=whole < MIN_MARGIN and len(covers) > 1)
-    if is_exact and whole >= MIN_MARGIN and examples >= ENOUGH_FOR_NOISE:
+    worths = [(margin - _MARGIN_A_RULE * len(kept), kept) for margin, kept in path if margin >= MIN_MARGIN]
+    best, kept = max(worths, default=(0.0, []))
+    if kept == everything:
         return Finding(everything)
-    is_plausible = best >= MIN_MARGIN or len(covers) <= _MAX_UNPROVEN_RULES
-    if is_exact and is_plausible and best - whole <= _EXACTNESS_BITS:
-        return Finding(everything, may_be_luck=whole < max(MIN_MARGIN, best - _TOLERANCE))
-    if best < MIN_MARGIN:
-        return Finding([])
-    return Finding(next(kept for margin, kept in path if margin >= max(MIN_MARGIN, best - _TOLERANCE)))
+    if examples < MIN_EXAMPLES:
+        return Finding(everything, may_be_luck=len(covers) > 1 and path[0][0] < MIN_MARGIN)
+    if kept:
+        whole = path[0][0] - _MARGIN_A_RULE * len(covers)
+        is_plausible = examples >= _SURELY_CLEAN or best - whole <= _EXACTNESS_BITS
+    else:
+        is_plausible = len(covers) <= _MAX_UNPROVEN_RULES
+    return Finding(everything, may_be_luck=True) if is_exact and is_plausible else Finding(kept)
 
 
 def evidence(covered: Mask, positives: int) -> float:
