@@ -9,6 +9,7 @@ from functools import cached_property
 from itertools import combinations, groupby
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from conceptlearn.core.clauses import clause_of, is_clause
 from conceptlearn.core.conditions import (
     Comparison,
     Condition,
@@ -153,6 +154,11 @@ class Rule:
         return hash((self.name, self.description))
 
     def __str__(self) -> str:
+        if is_clause(self) and self.rows is None:
+            from conceptlearn.core.prolog_writing import statement
+
+            if written := statement(clause_of(self)):
+                return written
         parts = [text for _, run in groupby(self.body, _described_variable) for text in phrases(run)]
         body = f" if {', '.join(parts)}" if parts else ""
         counts = "" if self.rows is None else f" ({Leaf(self.name, self.rows, self.right).counts})"
