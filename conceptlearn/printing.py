@@ -8,19 +8,23 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from conceptlearn.core.background import Background
-from conceptlearn.core.conditions import Condition, IsUnknown, Link, Test, atoms, predicates
+from conceptlearn.core.conditions import Among, Condition, IsUnknown, Link, Test, atoms, predicates
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.decision import Decision, Formula, Target
 from conceptlearn.core.definitions import Rule
+from conceptlearn.core.notation import Notation
 from conceptlearn.core.renaming import names_in
-from conceptlearn.core.terms import IT
+from conceptlearn.core.terms import IT, Term
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.formats.aiming import evident_positive
+from conceptlearn.formats.conforming import mentioned_values
 from conceptlearn.formats.rdf.naming import with_names_in_use
 from conceptlearn.formats.rdf.standard import is_standard
+from conceptlearn.formats.spellings import KnownValues
 from conceptlearn.learners.base import Learner
 
 _SETTINGS_THAT_ANSWER = "function-", "theory", "vote"
+_ANSWERS = "yes", "no", "true", "false", "y", "n", "t", "f", "1", "0"
 
 
 def printed(saved: Dataset, learners: Sequence[Learner], written: Sequence[Decision]) -> str:
@@ -97,15 +101,46 @@ def _needed(saved: Dataset, conditions: list[Condition], shown: Sequence[Rule], 
         vocabulary.transitive & used,
         iris=vocabulary.iris,
         texts=vocabulary.texts,
-        notations={
-            name: unusual
-            for name, notation in vocabulary.notations.items()
-            if (name in used or name in saved.targets) and (unusual := notation.unusual())
-        },
+        notations=_notations(saved, conditions, used),
     )
     if vocabulary.iris:
         declared = with_names_in_use(declared, {*used, *saved.methods})
     return Background(declared, world, tuple(rule for rule in background.rules if rule.name in used))
+
+
+def _notations(saved: Dataset, conditions: Sequence[Condition], used: set[str]) -> dict[str, Notation]:
+    """What a reader would not assume of each column, with its list of values only where that can change an answer."""
+    vocabulary, tested, notations = saved.vocabulary, mentioned_values(conditions), {}
+    minding = _minding_unknowns(conditions) if saved.decisions else tested.keys()
+    for name, notation in vocabulary.notations.items():
+        part = notation.unusual() or Notation()
+        if notation.values and name in tested:
+            settles_unknowns = name in minding and not notation.more
+            if settles_unknowns or _list_settles_spellings(notation, {*tested[name], *vocabulary.kinds}):
+                part = replace(part, values=notation.values, more=notation.more)
+        if (name in used or name in saved.targets) and part != Notation():
+            notations[name] = part
+    return notations
+
+
+def _minding_unknowns(conditions: Sequence[Condition]) -> set[str]:
+    """The columns in which a decision may tell an unknown cell from a name that it does not mention.
+
+    Only a column's whole list of values makes a mark such as `n/a` unknown.
+    """
+    return set(predicates(it for it in conditions if not (isinstance(it, Test) and isinstance(it.allowed, Among))))
+
+
+def _list_settles_spellings(notation: Notation, tested: set[Term]) -> bool:
+    """Whether some cell is a tested value with the column's list and not without it, or the other way round."""
+    with_list, without = KnownValues({*notation.values, *tested}, not notation.more), KnownValues(tested)
+    cells = {
+        spelling
+        for value in (*notation.values, *_ANSWERS)
+        for spelling in (value, value.lower(), value.upper(), value.title(), value.lstrip("0"))
+    }
+    readings = ({with_list.of(cell, cell), without.of(cell, cell)} for cell in cells)
+    return any(len(both) > 1 and not both.isdisjoint(tested) for both in readings)
 
 
 def _names(conditions: Iterable[Condition], rules: Iterable[Rule]) -> set[str]:

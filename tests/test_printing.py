@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import conceptlearn as cl
 
@@ -122,3 +124,34 @@ def test_a_python_function_is_asked_for():
     model = cl.learn(cl.parse(lesson).with_functions(triple=lambda n: n % 3 == 0))
     with pytest.raises(cl.InputError, match="needs a Python function for triple"):
         cl.load(cl.parse(str(model)))
+
+
+def test_the_values_of_a_column_are_printed_only_where_they_can_change_an_answer(tmp_path):
+    model = cl.learn(pd.DataFrame({"member": ["Y", "N"] * 10, "ok": ["yes", "no"] * 10}))
+    assert str(model).endswith("}\n\ncolumn member: N, Y")
+    answers = assert_alike(model, pd.DataFrame({"member": ["TRUE", "FALSE", "1", "0"]}), tmp_path)
+    assert [prediction for _, prediction in answers] == ["yes", "no", "yes", "no"]
+    assert str(cl.learn(pd.DataFrame({"sky": ["sunny", "rainy"] * 10, "ok": ["yes", "no"] * 10}))).endswith("}")
+
+
+COLUMNS = [
+    ["Y", "N"], ["yes", "no"], ["t", "f"], ["True", "False", "maybe"], ["N", "S", "E"], ["yes", "no", None],
+    ["red", "Blue", "dark green"], ["red", "blue", None], ["NY", "CA", "NA"], ["AA", "Aa", "aa"], ["Co", "Fe", "Na"],
+    ["02134", "10001", "00501"], ["02134", "2134", "x1"], ["iPhone", "Pixel", "n/a"],
+]  # fmt: skip
+STRANGERS = ["TRUE", "false", "1", "0", "t", "F", "y", "N", "Yes", "NO", "n/a", "NA", "-", "unknown", "other", None]
+RESPELLINGS = [str, str.upper, str.lower, str.title, " {} ".format, lambda it: it.lstrip("0"), "{}.0".format]
+
+
+@settings(max_examples=150, deadline=None)
+@given(st.data(), st.sampled_from(COLUMNS), st.sampled_from(["rules", "tree", "near-miss", "perceptron"]))
+def test_printed_and_saved_models_read_respelled_cells_alike(tmp_path_factory, data, values, method):
+    chosen = data.draw(st.sets(st.sampled_from(values), min_size=1, max_size=len(values) - 1))
+    rows = pd.DataFrame([(it, "good" if it in chosen else "bad") for it in values] * 10, columns=["x", "class"])
+    try:
+        model = cl.learn(rows, method=method, positive="good")
+    except cl.NoAnswer:
+        return
+    cells = [respell(value) for value in filter(None, values) for respell in RESPELLINGS] + STRANGERS
+    asks = pd.DataFrame({"x": data.draw(st.lists(st.sampled_from(cells), min_size=1, max_size=8)), "other": 1})
+    assert_alike(model, asks, tmp_path_factory.mktemp("model"))
