@@ -7,7 +7,7 @@ from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.decision import Formula
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.terms import Number
-from conceptlearn.formats.rowwise.checks import Blank, Cell, Check, Compare, Constant, Junction, Member, Value
+from conceptlearn.formats.rowwise.checks import GROUPED, Blank, Cell, Check, Compare, Constant, Junction, Member, Value
 from conceptlearn.formats.rowwise.program import Answer, Branch, Program, program_of
 from conceptlearn.formats.rowwise.translating import Unsayable
 
@@ -62,6 +62,12 @@ def _date(cell):
     return (moment if moment.tzinfo else moment.replace(tzinfo=timezone.utc)).timestamp() / 86400
 """,
 }
+_UNGROUPED = f"""\
+def _ungrouped(cell):
+    if isinstance(cell, str) and fullmatch("{GROUPED}", cell.strip()):
+        raise ValueError(f"not a plain number: {{cell!r}}; the model learned from decimal commas, so give a number")
+    return cell
+"""
 _IMPORTS = {
     "date": "from datetime import datetime, timezone",
     "number": "from math import isnan, nan",
@@ -79,11 +85,13 @@ def module_of(model: Dataset) -> str:
         raise InputError(f"the model cannot be written in Python: {reason}") from None
     scales = sorted({cell.scale for cell in program.cells.values()})
     imports = "".join(f"{line}\n" for scale, line in _IMPORTS.items() if scale in {*scales, "number"})
+    readers = [_READERS[scale] for scale in scales]
+    if any(cell.groups_by_points for cell in program.cells.values()):
+        imports += "from re import fullmatch\n"
+        readers.append(_UNGROUPED)
     opening = f"{_OPENING}\n{imports}\nTARGET = {program.target!a}\n"
     functions = _Writer(program).functions()
-    return "\n\n".join(
-        [opening + _spellings(program), *functions, _reader(program), *map(_READERS.__getitem__, scales)]
-    )
+    return "\n\n".join([opening + _spellings(program), *functions, _reader(program), *readers])
 
 
 class _Writer:
@@ -159,7 +167,8 @@ def _reader(program: Program) -> str:
     lines = []
     for column, cell in program.cells.items():
         spellings = f", *_SPELLINGS[{column!a}]" if cell.scale == "name" else ""
-        lines.append(f"    {column!a}: _{cell.scale}(row[{column!a}]{spellings}),")
+        text = f"_ungrouped(row[{column!a}])" if cell.groups_by_points else f"row[{column!a}]"
+        lines.append(f"    {column!a}: _{cell.scale}({text}{spellings}),")
     lines = ["return {", *lines, "}"]
     if any(map(_NOT_ALWAYS_TEXT.match, program.cells)):
         lines.insert(0, "row = {str(name): row[name] for name in row.keys()}")

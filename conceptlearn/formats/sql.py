@@ -12,7 +12,18 @@ from conceptlearn.core.decision import Formula
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.spelling import visible
 from conceptlearn.core.terms import magnitude
-from conceptlearn.formats.rowwise.checks import Blank, Cell, Check, Compare, Constant, Junction, Member, Value, all_of
+from conceptlearn.formats.rowwise.checks import (
+    GROUPED,
+    Blank,
+    Cell,
+    Check,
+    Compare,
+    Constant,
+    Junction,
+    Member,
+    Value,
+    all_of,
+)
 from conceptlearn.formats.rowwise.program import Answer, Branch, Program, program_of
 from conceptlearn.formats.rowwise.spellings import Spelled
 from conceptlearn.formats.rowwise.translating import Unsayable
@@ -59,6 +70,10 @@ def _in_sqlite(cell: Cell) -> str:
         seconds = f"ROUND((julianday({it}) - {_JULIAN_1970}) * {_SECONDS_A_DAY}, 3)"
         good = f"{it} GLOB '*-*' AND julianday({it}) THEN {seconds}"
     error = f"json_extract('0', 'not {'a plain number' if cell.scale == 'number' else 'an ISO date'}: ' || {it})"
+    if cell.groups_by_points:
+        digits = f"LTRIM(TRIM({it}), '+-')"
+        is_grouped = f"{digits} GLOB '[1-9]*.[0-9][0-9][0-9]' AND LENGTH({digits}) <= 7"
+        good = f"TYPEOF({it}) = 'text' AND {is_grouped} THEN {error}\n    WHEN {good}"
     return f"CASE WHEN {good}\n    WHEN {it} GLOB '*[0-9]*' OR {it} LIKE '%inf' THEN {error} END"
 
 
@@ -202,12 +217,16 @@ def _cell(cell: Cell) -> str:
     text = f"CAST({it} AS TEXT)"
     if cell.scale == "name":
         return f"TRIM({text})"
+    if "\n" in it and (cell.scale == "date" or cell.groups_by_points):
+        raise Unsayable(f"the name of the column {cell.column!a} holds a line break")
     if cell.scale == "number":
+        if cell.groups_by_points:
+            is_text = f"CAST(pg_typeof({it}) AS TEXT) ~ '.*(char|text).*'"
+            checked = f"WHEN {is_text} AND {text} ~ '^ *{GROUPED} *$' THEN 'not a plain number: ' || {text}"
+            text = f"({_SQLITE_ONLY} {text} -- */ CASE {checked} ELSE {text} END\n    )"
         if cell.may_be_bits:
             text = f"REPLACE(REPLACE({text}, 'true', '1'), 'false', '0')"
         return f"NULLIF(CAST({text} AS FLOAT8), 'NaN')"
-    if "\n" in it:
-        raise Unsayable(f"the name of the date column {cell.column!a} holds a line break")
     zoned, plain = (f"EXTRACT(EPOCH FROM CAST({it} AS {type}))" for type in ("TIMESTAMPTZ", "TIMESTAMP"))
     return f"({_SQLITE_ONLY} {it} -- */ CASE WHEN {text} ~ '.*:.*[Z+-].*' THEN {zoned} ELSE {plain} END\n    )"
 

@@ -144,3 +144,15 @@ def test_python_reads_a_32_bit_float_as_it_is_written():
 def test_a_control_character_is_refused():
     with pytest.raises(cl.InputError, match="control character"):
         asking('= "a\\u001bb"').export("sql")
+
+
+def test_text_with_a_point_for_thousands_is_an_error_after_decimal_commas(database):  # noqa: F811
+    model = learned(["1.200,50", "7.400,25"], ["small", "big"])
+    check(database, model, "TEXT", ["8.5", "8500", "0.125", "8500.125", None])
+    assert database.answers(model.export("sql"), {"x": "DECIMAL(9, 3)"}, [{"x": "8.500"}]) == ["small"]
+    assert by_python(model, [{"x": 8.125}]) == ["small"]
+    for type in "TEXT", "VARCHAR(9)":
+        with pytest.raises(Exception, match="not a plain number"):
+            database.answers(model.export("sql"), {"x": type}, [{"x": "8.500"}])
+    with pytest.raises(ValueError, match="not a plain number"):
+        by_python(model, [{"x": "-8.500"}])

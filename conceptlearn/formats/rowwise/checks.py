@@ -11,14 +11,21 @@ from conceptlearn.core.terms import Number
 
 Scale: TypeAlias = Literal["name", "number", "date"]
 
+GROUPED = r"[-+]?[1-9][0-9]{0,2}[.][0-9]{3}"
+"""Text whose point may be decimal or mark the thousands."""
+
 
 @dataclass(frozen=True)
 class Cell:
-    """A column of numbers that `may_be_bits` is only ever told 0 from 1, so yes and no may stand for those."""
+    """A column of numbers that `may_be_bits` is only ever told 0 from 1, so yes and no may stand for those.
+
+    In one that `groups_by_points`, the model takes the text `8.500` for 8500, so an export must not read it as 8.5.
+    """
 
     column: str
     scale: Scale
     may_be_bits: bool = False
+    groups_by_points: bool = False
 
 
 @dataclass(frozen=True)

@@ -89,10 +89,16 @@ class Translator:
             raise Unsayable(f"'{column}' is worked out by a rule, and is no column")
         if column not in self.cells:
             bounds = [term for term in self._mentioned.get(column, ()) if not isinstance(term, Variable)]
-            self.cells[column] = Cell(column, self._scale(column), all(bound in (0, 0.5, 1) for bound in bounds))
+            may_be_bits = all(bound in (0, 0.5, 1) for bound in bounds)
+            self.cells[column] = Cell(column, self._scale(column), may_be_bits, self._groups_by_points(column))
             self.names[column] = set()
             self.readers[column] = Reader(column, self._vocabulary, self._mentioned.get(column, ()))
         return self.cells[column]
+
+    def _groups_by_points(self, column: str) -> bool:
+        """A column of whole numbers goes by the decimal mark of the others."""
+        marks = {name: notation.decimal for name, notation in self._vocabulary.notations.items()}
+        return marks.get(column) == "comma" or (marks.get(column) == "none" and "comma" in marks.values())
 
     def conjunction(self, conditions: Sequence[Condition], scope: Scope, question: Question = CERTAINLY) -> Check:
         """The variables that the conditions give a value are added to the `scope`."""
