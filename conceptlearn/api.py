@@ -124,19 +124,29 @@ def learn(
     if forget or isinstance(data, Iterator) or earlier is not None:
         from conceptlearn.streams import Stream
         from conceptlearn.streams.handover import can_start_over
+    notes: list[str] = []
     with on_cluster(scheduler):
         if forget or isinstance(data, Iterator):
             stream = Stream(method, resume=earlier, forget=forget, **aim, **options)
             stream.take(data if isinstance(data, Iterable) else as_dataset(data))
             model = stream.model(**how)
             model.notes[:0] = stream.notes
-        elif earlier is not None and can_start_over(earlier, data := as_dataset(data)):
+        elif earlier is not None and can_start_over(earlier, data := read_noting(data, notes)):
             stream = Stream(method, resume=earlier, **aim, **options)
             model = stream.model_with(as_dataset(data), **how)
         else:
             model = (Model if earlier is None else earlier.resumed)(method, **options)
-            model.learn(data, **aim, **how)
+            model.learn(read_noting(data, notes), **aim, **how)
+    model.notes[:0] = [note for note in notes if note not in model.notes]
     return model
+
+
+def read_noting(data: Examples, notes: list[str]) -> Dataset:
+    """A data frame's warnings are added to the notes, since the caller has no data set to find them in."""
+    dataset = as_dataset(data)
+    if is_frame(data):
+        notes += map(str, dataset.warnings)
+    return dataset
 
 
 def _to_resume(path: PathLike, data: Examples) -> Model:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.errors import InputError, Place
+from conceptlearn.core.table import Table
 from conceptlearn.core.terms import Fact, Term
-from conceptlearn.formats.spellings import listed
+from conceptlearn.formats.spellings import listed, matched_names
 from conceptlearn.formats.unseen import Unseen, notes_on_unseen
 from conceptlearn.predictor import Predictor
 
@@ -22,6 +23,9 @@ class Findings:
     has_world: bool
     unmentioned: set[str]
     """The examples' arguments that no fact mentions."""
+    empty: list[str]
+    """The tested columns in which every cell is unknown."""
+    rows: int
     unseen: Unseen
     labelled: int
     errors: int
@@ -31,6 +35,8 @@ class Findings:
         self.are_tuples &= other.are_tuples
         self.has_world |= other.has_world
         self.unmentioned |= other.unmentioned
+        self.empty = [name for name in self.empty if name in other.empty]
+        self.rows += other.rows
         self.unseen.update(other.unseen)
         self.labelled += other.labelled
         self.errors += other.errors
@@ -49,6 +55,8 @@ class Findings:
             yield f"No fact mentions {listed(sorted(self.unmentioned))}. Is a name misspelt, or a file missing?"
         if self.missing:
             yield f"The model uses {', '.join(self.missing)}, of which the files have no fact. Is a file missing?"
+        for name in self.empty if self.rows > 1 else ():
+            yield f"The model tests column '{name}', which is empty or unknown in all {self.rows:,} rows."
         yield from notes_on_unseen(self.unseen)
         if self.labelled:
             yield f"{self.labelled - self.errors:,} of {self.labelled:,} labels predicted."
@@ -70,6 +78,8 @@ class Survey:
             are_tuples,
             bool(data.background.world),
             self._unmentioned(data) if are_tuples else set(),
+            _empty_columns(model, data),
+            len(data),
             model.unseen_values(data),
             *(model.score(data) if is_scored and model.rmse(data) is None else (0, 0)),
         )
@@ -81,3 +91,11 @@ class Survey:
         if world is not self._world:  # The batches of a stream share one world.
             self._world, self._mentioned = world, {arg for fact in world for arg in fact.args}
         return {arg for example in data for arg in example.args if isinstance(arg, str)} - self._mentioned
+
+
+def _empty_columns(model: Predictor, data: Dataset) -> list[str]:
+    if not isinstance(table := data.examples, Table):
+        return []
+    empty = [name for name, column in table.cells.items() if column.unknown.all()]
+    tested = model.missing_links(Dataset()) if empty else []
+    return [name for name in matched_names(empty, tested).values() if name in tested]

@@ -14,14 +14,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from conceptlearn.api import learn
+from conceptlearn.api import learn, read_noting
 from conceptlearn.core.errors import ConceptError, InputError, NoAnswer
 from conceptlearn.evaluation.giveaways import giveaways
 from conceptlearn.evaluation.repeats import copies_of, overlap
 from conceptlearn.evaluation.results import Evaluation, Failure, Point, Result, confusion_of, scores_of
-from conceptlearn.evaluation.sample import Sample, held_out, sample_of
+from conceptlearn.evaluation.sample import Sample, held_out, sample_of, two_sided
 from conceptlearn.evaluation.splitting import stratified_folds, thinned
-from conceptlearn.formats.memory import Examples, as_dataset
+from conceptlearn.formats.memory import Examples
 from conceptlearn.learners.methods import learner_for
 from conceptlearn.learners.options import check_names
 from conceptlearn.parallel import check_jobs, on_cluster, spread
@@ -65,8 +65,10 @@ def evaluate(
     check_jobs(jobs)
     methods = list(dict.fromkeys(_names(method))) or [DEFAULT]
     settings = _shared_out(options, methods)
-    sample = sample_of(as_dataset(data), target, None if positive is None else str(positive), _names(ignore))
-    notes, warnings = list(sample.notes), giveaways(sample)
+    notes: list[str] = []
+    sample = sample_of(read_noting(data, notes), target, None if positive is None else str(positive), _names(ignore))
+    notes += sample.notes
+    warnings = giveaways(sample)
     if test is None:
         asked, copies = sample, copies_of(sample)
         splits = stratified_folds(sample.labels, _fold_count(folds, len(sample)), seed, copies)
@@ -75,7 +77,7 @@ def evaluate(
             distinct = len(np.unique(copies))
             notes.append(f"Only {distinct:,} of the {len(sample):,} examples are distinct; copies stay in one fold.")
     elif folds is None:
-        asked = held_out(as_dataset(test), sample)
+        sample, asked = two_sided(sample, held_out(read_noting(test, notes), sample))
         splits = [Fold(np.arange(len(sample)), np.arange(len(asked)))]
         _refuse_one_class(sample, asked)
         notes += [f"In the test data, {note}" for note in asked.notes]

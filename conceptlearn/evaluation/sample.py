@@ -103,6 +103,25 @@ def held_out(test: Dataset, training: Sample) -> Sample:
     return _of_examples(replace(test, background=background), training.concept)
 
 
+def two_sided(training: Sample, test: Sample) -> tuple[Sample, Sample]:
+    """A model of one class is scored against all the others, so a class that only the test table has joins those."""
+    known, asked = training.data.examples, test.data.examples
+    if not (isinstance(known, Table) and isinstance(asked, Table)) or (positive := known.positive) is None:
+        return training, test
+    if {*test.labels.tolist()} <= {*target_of(known).classes}:
+        return training, test
+    return _against_the_rest(training, positive), _against_the_rest(test, positive)
+
+
+def _against_the_rest(sample: Sample, positive: str) -> Sample:
+    table = sample.data.examples
+    assert isinstance(table, Table)
+    assert isinstance(table.outcome, Words)
+    return replace(
+        sample, data=of_table(table.aimed(table.concept, table.outcome.against_the_rest(positive), positive))
+    )
+
+
 def _of_table(table: Table) -> Sample:
     if table.outcome is None or (unknown := table.outcome.unknown).all():
         raise no_positive(table)

@@ -7,7 +7,7 @@ from operator import itemgetter
 from typing import TypeAlias
 
 from conceptlearn.core.errors import Place, Problem
-from conceptlearn.formats.spellings import listed, matched_names
+from conceptlearn.formats.spellings import case_variants, listed, matched_names
 
 OPENING_RECORDS = 20
 """So many records settle which key is the last column."""
@@ -52,6 +52,7 @@ def columns_of(
     records: Sequence[tuple[Names, Cells]], wanted: Collection[str], place: Place
 ) -> tuple[Iterator[tuple[str, Cells]], list[Problem]]:
     """Each column in turn, ending with the default target, and a warning if some keys are too rare to be read."""
+    records = _in_one_letter_case(records, wanted)
     runs: dict[str, list[tuple[int, Cells]]] = {}
     start = 0
     for names, run in groupby(records, itemgetter(0)):
@@ -67,6 +68,20 @@ def columns_of(
     most = f"; none is in more than {max(rare.values(), default=0):,} of the {len(records):,} records"
     columns = ((name, _filled(own, len(records))) for name, own in runs.items() if name not in rare)
     return columns, [Problem(message + most, place, True)] if rare else []
+
+
+def _in_one_letter_case(
+    records: Sequence[tuple[Names, Cells]], wanted: Collection[str]
+) -> Sequence[tuple[Names, Cells]]:
+    """Keys that differ only in letter case are one column, unless a record has two of them or a model knows two."""
+    layouts = dict.fromkeys(names for names, _ in records)
+    groups = case_variants(dict.fromkeys(name for names in layouts for name in names))
+    if not groups:
+        return records
+    apart = {name for names in (*layouts, wanted) for group in case_variants(names) for name in group}
+    spellings = {name: group[0] for group in groups if apart.isdisjoint(group) for name in group}
+    renamed = {names: tuple(spellings.get(name, name) for name in names) for names in layouts}
+    return [(renamed[names], cells) for names, cells in records]
 
 
 def _too_rare(counts: Counter[str], rows: int, wanted: Collection[str]) -> dict[str, int]:

@@ -24,6 +24,8 @@ from conceptlearn.core.decision import Formula
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.table import Places, Table
 from conceptlearn.formats.aiming import classes_of, evident_positive
+from conceptlearn.formats.memory import of_table
+from conceptlearn.formats.unseen import notes_on_unseen
 from conceptlearn.learners.weighting import weighted, weights_of
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.matching.arrays import Floats, Ints
@@ -128,10 +130,14 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
             raise ValueError(str(error)) from error
 
     def _predictions(self, rows: Table) -> NDArray[Any]:
+        data = of_table(rows)
         try:
-            return self.model_.predict(rows)
+            predictions = self.model_.predict(data)
         except InputError as error:
             raise ValueError(str(error)) from error
+        for note in notes_on_unseen(self.model_.unseen_values(data)):
+            warn(note, stacklevel=2)
+        return predictions
 
 
 class _Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]

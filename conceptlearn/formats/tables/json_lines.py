@@ -11,6 +11,7 @@ import polars as pl
 
 from conceptlearn.core.errors import InputError, Place, Problem
 from conceptlearn.formats.keys import OPENING_RECORDS, columns_of, fits_densely, last_key, rival_of_last_key
+from conceptlearn.formats.spellings import case_variants
 from conceptlearn.formats.tables.grid import raw_column, unique_names
 from conceptlearn.formats.tables.sheet import Sheet, raw
 from conceptlearn.language import Source
@@ -98,7 +99,8 @@ def _read_quickly(texts: pl.Series, place: Place) -> dict[str, pl.Series] | None
     data = texts.str.join("\n").item().encode()
     with suppress(pl.exceptions.PolarsError, InputError):
         schema = pl.scan_ndjson(data, infer_schema_length=None).collect_schema()
-        if unique_names(schema) == list(schema) and fits_densely(len(texts), len(schema), data.count(b'":')):
+        has_plain_keys = unique_names(schema) == list(schema) and not case_variants(schema)
+        if has_plain_keys and fits_densely(len(texts), len(schema), data.count(b'":')):
             frame = pl.read_ndjson(data, schema=schema)
             return {column.name: raw(column, place) for column in frame} if len(frame) == len(texts) else None
     return None

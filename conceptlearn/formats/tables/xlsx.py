@@ -3,7 +3,7 @@
 import io
 import re
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from typing import NamedTuple, TypeAlias
 
@@ -13,9 +13,10 @@ from conceptlearn.core.errors import InputError, Place, Problem
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.formats.conventions import Conventions
 from conceptlearn.formats.extras import library
-from conceptlearn.formats.spellings import listed
+from conceptlearn.formats.spellings import listed, matched_names
 from conceptlearn.formats.tables.footers import without_footers
-from conceptlearn.formats.tables.grid import sheet_of
+from conceptlearn.formats.tables.formulas import Address, column_number, uncalculated_formulas
+from conceptlearn.formats.tables.grid import Layout, sheet_of
 from conceptlearn.formats.tables.layout import OPENING_ROWS, Opening
 from conceptlearn.formats.tables.sheet import Sheet, series_of, text_of
 from conceptlearn.formats.tables.splitting import Record
@@ -44,24 +45,26 @@ def read_xlsx(
     file: str, data: bytes, conventions: Conventions, known: Vocabulary | None, wanted: str | None = None
 ) -> Sheet:
     """The `wanted` sheet, or else the first that is more than a cover."""
-    pages = _pages(file, data, wanted)
+    xmls = _sheets_as_xml(data)
+    _refuse_vast_sheets(file, xmls.values())
+    has_merges = not xmls or any(b"mergeCell" in xml for xml in xmls.values())  # calamine reads again to find them
+    uncalculated = uncalculated_formulas(data, xmls)
+    del xmls
+    pages = _pages(file, data, wanted, has_merges)
     tables = [page for page in pages if page.width > 1 and page.height > 1] or pages[:1]
     least = _LEAST_SHARE * max(page.width * page.height for page in tables)
     page = next(page for page in tables if page.width * page.height >= least or page.height > _LONGEST_COVER)
-    sheet = _sheet(f"{file}#{wanted}" if wanted else file, _rows(file, page), conventions, known)
+    name = f"{file}#{wanted}" if wanted else file
+    sheet = _sheet(name, _rows(file, page), conventions, known, uncalculated.get(page.name, []))
     if others := [other.name for other in pages if other is not page]:
         message = f"only the sheet '{page.name}' is read, not {listed(others)}; to choose, write '{file}#SHEET'"
         sheet.warnings.insert(0, Problem(message, Place(file), True))
     return sheet
 
 
-def _pages(file: str, data: bytes, wanted: str | None) -> list[_Page]:
+def _pages(file: str, data: bytes, wanted: str | None, has_merges: bool) -> list[_Page]:
     """The wanted one, or all that are visible and not empty."""
     calamine = library("python_calamine", "xlsx", file)
-    xmls = _sheets_as_xml(data)
-    _refuse_vast_sheets(file, xmls)
-    has_merges = not xmls or any(b"mergeCell" in xml for xml in xmls)  # calamine reads a sheet again to find them
-    del xmls
     try:
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
         if wanted is not None and wanted not in book.sheet_names:
@@ -95,27 +98,46 @@ def _rows(file: str, page: _Page) -> _Cells:
     return rows
 
 
-def _sheet(file: str, rows: _Cells, conventions: Conventions, known: Vocabulary | None) -> Sheet:
+def _sheet(
+    file: str, rows: _Cells, conventions: Conventions, known: Vocabulary | None, uncalculated: list[Address]
+) -> Sheet:
     records = [Record(line, list(map(text_of, row))) for line, row in enumerate(rows[:OPENING_ROWS], 1)]
     layout = Opening(file, records, conventions, known).layout()
     body = rows[layout.first_line - 1 :]
     cells = zip(*body, strict=True) if body else [()] * layout.width
     lines = np.arange(layout.first_line, len(rows) + 1, dtype=np.int32)
-    return without_footers(sheet_of(layout, [series_of(list(map(_cell, column))) for column in cells], lines))
+    sheet = without_footers(sheet_of(layout, [series_of(list(map(_cell, column))) for column in cells], lines))
+    if uncalculated:
+        _refuse_formulas(uncalculated, layout, sheet, conventions.wanted_columns(known) if known else ())
+    return sheet
 
 
-def _sheets_as_xml(data: bytes) -> list[bytes]:
+def _refuse_formulas(cells: list[Address], layout: Layout, sheet: Sheet, wanted: Collection[str]) -> None:
+    """Those in a total at the foot do no harm, nor do those in a column that a model does not know."""
+    matched = matched_names(layout.names.values(), wanted)
+    names = {at: name for at, name in layout.names.items() if not wanted or matched[name] in wanted}
+    lines = {layout.first.line, *sheet.lines.tolist()}
+    for line, at in cells:
+        if at in names and line in lines:
+            raise InputError(
+                f"column '{names[at]}' has formulas whose values are not stored in the workbook; recalculate and "
+                "save it in Excel or LibreOffice, or write values in place of the formulas",
+                Place(layout.file, line),
+            )
+
+
+def _sheets_as_xml(data: bytes) -> dict[str, bytes]:
     with suppress(Exception), zipfile.ZipFile(io.BytesIO(data)) as archive:  # calamine says what is wrong with it
-        return [archive.read(name) for name in archive.namelist() if "worksheets/" in name]
-    return []
+        return {name: archive.read(name) for name in archive.namelist() if "worksheets/" in name}
+    return {}
 
 
-def _refuse_vast_sheets(file: str, sheets: list[bytes]) -> None:
+def _refuse_vast_sheets(file: str, sheets: Iterable[bytes]) -> None:
     """calamine sets memory aside for the whole rectangle, and ends the process if there is too little."""
     for xml in sheets:
         if all(re.search(sign, xml) for sign in _FAR) and (cells := re.findall(_FILLED, xml)):
             column = max({letters for letters, _ in cells}, key=lambda letters: (len(letters), letters))
-            width = sum((letter - ord("@")) * 26**at for at, letter in enumerate(reversed(column)))
+            width = column_number(column)
             height = max(int(row) for _, row in cells)
             if width * height > max(MOST_CELLS, 10 * len(cells)):
                 message = f"a sheet is nearly empty, yet reaches column {column.decode()} and row {height:,}"
