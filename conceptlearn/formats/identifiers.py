@@ -11,6 +11,7 @@ from conceptlearn.core.spelling import spell_name
 from conceptlearn.core.table import Table
 from conceptlearn.core.terms import UNKNOWN
 from conceptlearn.core.vocabulary import Domain
+from conceptlearn.formats.given_names import GIVEN_NAMES
 from conceptlearn.formats.row_order import is_sorted_by_target
 
 MIN_ROWS = 20
@@ -23,15 +24,19 @@ _VALUES_TO_JUDGE_BY = 200
 _FORMS = {
     "e-mail addresses": r".*[^\s@]@[^\s@]+\.[^\W\d_]{2,}>?",
     "phone numbers": r"(?:\+?1[ .-]?)?(?:\(\d{3}\) ?|\d{3}[ .-])\d{3}[ .-]\d{4}(?: ?x\d+)?"
-    r"|\+\d(?:[ ()./-]{0,2}\d){7,14}",
-    "personal numbers": r"\d{3}-\d\d-\d{4}|\d{4}(?:[ -]\d{4}){3}|[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){3,7}(?: ?[A-Z\d]{1,3})?",
+    r"|\+\d(?:[ ()./-]{0,2}\d){7,14}"
+    r"|(?=(?:\D*\d){10,12}$)\(?0[1-9]\d{0,3}\)?(?:[ /-]\d{3,8}){1,2}|0[1-9](?:[ .]\d\d){4}",
+    "personal numbers": r"\d{3}-\d\d-\d{4}|\d{4}(?:[ -]\d{4}){3}|3\d{3}[ -]\d{6}[ -]\d{4,5}"
+    r"|[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){3,7}(?: ?[A-Z\d]{1,3})?",
     "IP addresses": r"(?=\d\d)(?:(?:25[0-5]|2[0-4]\d|1?\d?\d)\.){3}(?:25[0-5]|2[0-4]\d|1?\d?\d)",
+    "addresses": r"\d+[A-Za-z]?,? (?:[A-Z\d][\w.'-]* ){1,3}(?=[A-Z])(?i:street|st|road|rd|avenue|ave|blvd)\b.*"
+    r"|[\w -]+(?:stra(?:ß|ss)e|str\.|gasse|straat) \d+.*",
 }
 """What a cell shows by itself."""
 
 # The patterns below match the words of a header, in lower case and parted by single spaces.
 _PERSON = (
-    r"(?:person|customer|client|patient|employee|user|student|member|owner|contact|applicant|passenger|borrower|"
+    r"(?:person|customer|cust|client|patient|employee|emp|user|student|member|owner|contact|applicant|passenger|borrower|"
     r"(?:card ?)?holder|subscriber|respondent|participant|donor|guest|kunde)"
 )
 _NUMBER = r"(?:no|nr|num|number|nummer|numero|#)"
@@ -40,10 +45,19 @@ _PERSONAL_NAME = re.compile(
     rf"|prénom|apellidos?|{_PERSON} ?name|login"
 )
 _MAYBE_PERSONAL_NAME = re.compile(rf"names?|nom|nombre|nome|naam|{_PERSON}")
+_ROLE = re.compile(
+    rf"(?:.* )?(?:{_PERSON}|rep|representative|salesperson|agent|manager|supervisor|assignee|assigned to|doctor|"
+    r"physician|teacher|driver|author|spouse|guardian|kin|\w+ed by)(?: name)?|name .*(?:first|last).*"
+)
+_NAMED_AFTER_PEOPLE = re.compile(r"(?:.* )?(?:brand|make|manufacturer|school|airport|station|team|product)(?: name)?")
 _PERSONAL_NUMBER = re.compile(
     rf"(?:.* )?(?:(?:tele|cell|mobile)?(?:phone|fon)|tel|mobile|cell|fax|ssn|sin|nino?|nhs|mrn|passport|iban|"
-    rf"social security|national insurance|credit card|(?:card|account|licen[cs]e|tax|insurance|contact)(?= ?{_NUMBER}))"
-    rf"(?: ?{_NUMBER})?(?: \d)?"
+    rf"social security|national insurance|(?:credit|debit) card|driv(?:ers?|er s|ing) licen[cs]e|"
+    rf"(?:card|account|licen[cs]e|tax|insurance|contact)(?= ?{_NUMBER}))"
+    rf"(?: ?{_NUMBER})?(?: (?:\d|home|work|office|private|business|primary|secondary))?"
+)
+_BIRTH = re.compile(
+    r"(?:.* )?(?:dob|d o b|birth|birth ?(?:date|day|dt)|dateofbirth|born|geburts(?:datum|tag)|naissance)"
 )
 _ADDRESS = re.compile(r"(?:.* )?(?:address|addr|adresse|street|anschrift)(?: line)?(?: \d)?")
 _ID = re.compile(r"(?:.* )?(?:id|uid|uuid|guid|identifier)|id .*|(?:user|row|customer|patient|order|record)id")
@@ -55,6 +69,12 @@ _MEASURED_NUMBER = re.compile(rf"(?!(?:.* )?(?:row|serial|{_COUNTED.pattern}) nu
 _AMOUNT = re.compile(r"[-+]?[\d.,]+ [^\W\d_]{1,10}|[$€£¥] ?[\d.,]+")
 _PLACEHOLDER = re.compile(r"n|i|column 1")
 _FULL_NAME = re.compile(r"[^\W\d_][\w.'\u2019-]*(?:,? [^\W\d_][\w.'\u2019-]*)+")
+_CAPITALIZED = r"[^\W\d_a-z][^\W\d_]*(?:[.'\u2019-][^\W\d_]*)*"
+_PROPER_NAME = re.compile(rf"{_CAPITALIZED}(?:,? (?:(?:van|von|de|der|da|di|la|bin) )*{_CAPITALIZED}){{1,4}}")
+_TITLES = ("mr", "mrs", "ms", "miss", "dr", "prof", "herr", "frau", "mme")
+_MIN_DIFFERENT_PEOPLE = 3
+_MIN_DIFFERENT_CARDS = 5
+_MAX_KINDS_OF_A_ROLE = 12
 
 
 def identifiers(table: Table, target: str) -> dict[str, str]:
@@ -78,8 +98,11 @@ def personal_data(name: str, column: Column) -> str | None:
     """What the column holds that identifies people, going by its cells and its header, however many rows it has."""
     header = _words_of(name)
     if isinstance(column, Amounts):
-        if column.is_date or not _PERSONAL_NUMBER.fullmatch(header):
-            return None
+        if column.is_date:
+            return "dates of birth" if _BIRTH.fullmatch(header) else None
+        if not _PERSONAL_NUMBER.fullmatch(header):
+            first = column.amounts[:_VALUES_TO_JUDGE_BY]
+            return "personal numbers" if _are_cards([f"{it:.0f}" for it in first[first >= 1e13]]) else None
         known = column.amounts[~column.unknown]
         return "personal numbers" if len(known) and not (known % 1).any() and np.median(known) >= 1e5 else None
     present = compress(column.values, column.counts.tolist())
@@ -91,15 +114,39 @@ def personal_data(name: str, column: Column) -> str | None:
     for kind, form in _FORMS.items():
         if mostly(form):
             return kind
-    if _PERSONAL_NUMBER.fullmatch(header) and mostly(r"(?:\D*\d){6}.*"):
+    if _are_cards(cells) or (_PERSONAL_NUMBER.fullmatch(header) and mostly(r"(?:\D*\d){6}.*")):
         return "personal numbers"
     if _ADDRESS.fullmatch(header) and mostly(r"(?=.*\d)(?=.*[^\W\d_]{3}).* .*"):
         return "addresses"
     if _PERSONAL_NAME.fullmatch(header) and not mostly("(?i)yes|no|true|false|y|n"):
         return "names"
+    if mostly(_PROPER_NAME) and not _NAMED_AFTER_PEOPLE.fullmatch(header) and _are_people(cells, header):
+        return "names"
     # A few phrases under `customer` are more likely kinds of customer.
     is_varied = len(cells) > MAX_ROWS_AN_ID or 2 * len(cells) > len(column) or header.startswith("n")
     return "names" if _MAYBE_PERSONAL_NAME.fullmatch(header) and is_varied and mostly(_FULL_NAME) else None
+
+
+def _are_people(names: list[str], header: str) -> bool:
+    """Whether capitalized phrases are people, and not places or products: by their titles and given names.
+
+    Under a role such as `sales rep`, fewer signs will do, and so will more names than there would be kinds of agent.
+    """
+    # The given name comes first, or else after the comma.
+    starts = [name.rpartition(", ")[2].partition(" ")[0].rstrip(".").lower() for name in names]
+    given = [start for start in starts if start in GIVEN_NAMES or start in _TITLES]
+    if _ROLE.fullmatch(header):
+        return 5 * len(given) >= len(names) or len(set(starts)) > _MAX_KINDS_OF_A_ROLE
+    people = len({start for start in given if start not in _TITLES}) + sum(it in _TITLES for it in given)
+    return people >= _MIN_DIFFERENT_PEOPLE and 3 * len(given) >= len(names)
+
+
+def _are_cards(cells: list[str]) -> bool:
+    """Whether nearly all are numbers of payment cards, whose last digit checks the others (Luhn, ISO/IEC 7812-1)."""
+    different = set(cells)
+    numbers = [[*map(int, reversed(cell))] for cell in different if re.fullmatch(r"[2-6][0-9]{13,18}", cell)]
+    sums = (sum(digits[::2]) + sum(sum(divmod(2 * digit, 10)) for digit in digits[1::2]) for digits in numbers)
+    return len(different) >= _MIN_DIFFERENT_CARDS and sum(total % 10 == 0 for total in sums) >= 0.9 * len(different)
 
 
 def _words_of(header: str) -> str:
