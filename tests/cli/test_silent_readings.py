@@ -50,7 +50,7 @@ def test_formulas_that_were_never_calculated_are_refused(command, model, line, s
 
 
 def test_formulas_that_do_no_harm_are_read(command, model):
-    save_book([HEADER, *MARGINS, ("Total", "=SUM(B2:B31)")])
+    save_book([HEADER, *MARGINS, (None, "=SUM(B2:B31)")])
     assert command("learn t.xlsx").out == model
     save_book([(*HEADER, "double"), *((*row, "=2*B2") for row in MARGINS)])
     assert "30 of 30 labels" in command("classify m.concept t.xlsx").err
@@ -93,10 +93,46 @@ def test_an_estimator_warns_of_values_that_it_has_never_seen():
 def test_a_key_may_change_its_letter_case(command, model, folder, count):
     records = [{"colour": "red", "margin": 250}, {"colour": "red", "Margin": 20}] * count
     (folder / "new.jsonl").write_text(text := "\n".join(map(json.dumps, records)))
-    for result in command("classify m.concept new.jsonl --json"), command("classify m.concept - --json --format jsonl", text):
+    for result in (
+        command("classify m.concept new.jsonl --json"),
+        command("classify m.concept - --json --format jsonl", text),
+    ):
         assert [record["prediction"] for record in result.records] == ["yes", "no"] * count
 
 
 def test_keys_that_share_a_record_stay_apart(folder):
     (folder / "t.jsonl").write_text('{"Co": 1, "CO": 2, "ok": "yes"}\n{"CO": 3, "ok": "no"}\n')
     assert list(cl.read("t.jsonl").examples.cells) == ["Co", "CO", "ok"]
+
+
+QUESTIONS = "Which colour?", "What is your margin?", "Would you buy?"
+IMPORT_IDS = [f'"{{""ImportId"":""QID{n}""}}"' for n in range(3)]
+TOPS = [
+    "# exported 2024, by lab, v2\n# units: y\n" + csv(HEADER),
+    "#lab one,two,three\n" + csv(HEADER),
+    csv(HEADER, QUESTIONS),
+    csv(HEADER, QUESTIONS, IMPORT_IDS),
+    csv(HEADER, QUESTIONS, ("Q1", "Q2", "Q3")),
+]
+
+
+@pytest.mark.parametrize("top", TOPS)
+def test_comments_and_a_surveys_header_rows_are_not_examples(command, model, folder, top):
+    (folder / "new.csv").write_text(text := top + csv(*MARGINS))
+    for result in command("learn new.csv"), command("learn - --format csv", text):
+        assert result.out == model
+        assert "30 examples" in result.err
+    assert "30 of 30 labels" in command("classify m.concept new.csv").err
+
+
+def test_a_header_may_start_with_the_mark_of_a_comment(folder):
+    (folder / "t.csv").write_text(csv(("# tag", "margin", "ok"), ("#red", 5, "no"), *MARGINS))
+    assert len(cl.read("t.csv")) == 31
+
+
+def test_an_assumed_encoding_is_named(folder):
+    (folder / "t.csv").write_text("city,size,ok\nRome,1,no\nШцждя,2,yes\n", encoding="cp1251")
+    [warning] = cl.read("t.csv").warnings
+    assert warning.place.line == 3
+    assert "read as Windows-1252; if its letters look wrong, give --encoding" in warning.message
+    assert not cl.read("t.csv", encoding="cp1251").warnings

@@ -11,7 +11,7 @@ from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.formats.spellings import KnownValues, folded
 
 _ANSWERS = ("yes", "no", "true", "false", "y", "n", "t", "f", "1", "0")
-_BLANKS = ("na", "n/a", "n.a.", "<na>", "#n/a", "nan", "nat", "null", "missing", "unknown", "-", "--", ".")
+_BLANKS = ("na", "n/a", "n.a.", "<na>", "#n/a", "nan", "nat", "null", "missing", "unknown", "-", "--", ".", "\\n")
 
 
 class Spelled(NamedTuple):

@@ -13,6 +13,7 @@ from itertools import islice
 import numpy as np
 import polars as pl
 
+from conceptlearn.core.errors import Problem
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.formats.conventions import Conventions
 from conceptlearn.formats.tables.footers import without_footers
@@ -20,7 +21,7 @@ from conceptlearn.formats.tables.grid import Layout, sheet_of
 from conceptlearn.formats.tables.layout import OPENING_ROWS, opening_of
 from conceptlearn.formats.tables.sheet import LARGEST_EXACT, Sheet
 from conceptlearn.formats.tables.splitting import SPACES, Record, Splitter
-from conceptlearn.language import source_from_bytes
+from conceptlearn.language.source import Assumed, source_from_bytes
 
 _SAMPLE_LINES = 1000
 _SAMPLE_BYTES = 2**18
@@ -31,18 +32,22 @@ _GROUPED_NUMBER = re.compile(r"-?\d{1,3}\.\d{3}|\??", re.ASCII)
 
 
 def read_delimited(file: str, data: bytes, conventions: Conventions, known: Vocabulary | None) -> Sheet:
-    data = _utf8(file, data, conventions.encoding)
+    data, warnings = _utf8(file, data, conventions.encoding)
     separator, opening = opening_of(file, _first_lines(data, OPENING_ROWS + 1), conventions, known)
     layout = opening.layout()
     sheet = _read_quickly(data, separator, layout) if len(data) > _SAMPLE_BYTES and separator != SPACES else None
-    return replace(without_footers(sheet or _read_exactly(data, separator, layout)), separator=separator)
+    sheet = without_footers(sheet or _read_exactly(data, separator, layout))
+    return replace(sheet, separator=separator, warnings=warnings + sheet.warnings)
 
 
-def _utf8(file: str, data: bytes, encoding: str | None) -> bytes:
-    """With no carriage return but before a newline."""
+def _utf8(file: str, data: bytes, encoding: str | None) -> tuple[bytes, list[Problem]]:
+    """With no carriage return but before a newline, and with any warning about the encoding."""
+    warnings = []
     if encoding is not None or not data.isascii() or b"\0" in data:  # decoding would copy the whole file
-        data = source_from_bytes(file, data, encoding).text.replace("\n\ufeff", "\n").encode()
-    return re.sub(rb"\r(?!\n)", b"\n", data) if b"\r" in data else data
+        source = source_from_bytes(file, data, encoding)
+        data = source.text.replace("\n\ufeff", "\n").encode()
+        warnings = [source.warning()] if isinstance(source, Assumed) else []
+    return re.sub(rb"\r(?!\n)", b"\n", data) if b"\r" in data else data, warnings
 
 
 def _first_lines(data: bytes, count: int) -> str:

@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate
+from itertools import accumulate, dropwhile
 
 from conceptlearn.core.errors import InputError, Place, Problem
 from conceptlearn.core.vocabulary import Domain, Vocabulary
@@ -22,7 +22,12 @@ OPENING_ROWS = 200
 OPENING_CHARACTERS = 2**18
 _ROWS_THAT_SETTLE = 20
 """A stream waits for no more, unless its header is still in doubt."""
+MAX_SECOND_HEADER_ROWS = 2
 _MIN_ROWS_UNDER_UNITS = 3
+_MIN_CELLS_ALL_UNLIKE = 3
+"""An example may have a rare value or two, but hardly in every one of so many columns."""
+_QUALTRICS = '{"ImportId":'
+"""Starts each cell in the last header row of a survey from Qualtrics."""
 _NUMBERED = re.compile(r"column([1-9]\d*)")
 
 
@@ -83,6 +88,8 @@ class Opening:
         fullest = max((other for other in below if len(other.cells) == width), key=lambda other: len(other.filled))
         if (row.text or row.cells[0]).startswith(("# ", '"# ')) and len(row.cells) != width:
             return True
+        if self._is_comment(row, below):
+            return True
         is_headerless = self.conventions.header == "no" or self._expects_no_header
         if len(row.cells) == width and (len(row.filled) >= len(fullest.filled) or is_headerless):
             return False
@@ -97,11 +104,23 @@ class Opening:
         is_like_a_header = signs.names > 0 or (len(rest) > 1 and not signs.amounts and not may_be_above_an_index)
         return is_like_a_header and not signs.values and len(below) - len(rest) <= _ROWS_THAT_SETTLE
 
+    def _is_comment(self, row: Record, below: Sequence[Record]) -> bool:
+        """A line that starts with `#` and has as many cells as the table may be its header, unless another follows."""
+        if not _has_comment_mark(row) or self._names_known_columns(row):
+            return False
+        if not (table := list(dropwhile(_has_comment_mark, below))):
+            return False
+        first, *rest = table
+        signs = signs_of(first, rest)
+        is_header = signs.names > 1 and not signs.values and signs.width == len(first.cells) and not may_annotate(first)
+        is_headerless = self.conventions.header == "no" and row.cells[0].startswith("# ")
+        return is_header or is_headerless or self._names_known_columns(first)
+
     def _has_header(self) -> bool | None:
         if self.conventions.header:
             return self.conventions.header == "yes"
         signs = self._signs
-        if self._names_known_columns(self._first) or annotations_in(self._below)[1] or self._has_units_row():
+        if self._names_known_columns(self._first) or annotations_in(self._below)[1] or self._second_header_rows():
             return True
         if self._expects_no_header:
             return signs.names > 0 and signs.is_header is True
@@ -132,18 +151,27 @@ class Opening:
         named = len(self._expected.intersection(self._names_in(row)))
         return 2 * named > min(len(self._expected), len(row.filled))
 
-    def _has_units_row(self) -> bool:
-        """Whether the second row belongs to the header: it has units, or the names under a merged cell."""
-        if len(self._below) <= _MIN_ROWS_UNDER_UNITS:
-            return False
-        row, *rest = self._below
+    def _second_header_rows(self) -> int:
+        """How many more rows belong to the header: units, the names under a merged cell, or a survey's questions."""
+        for count in range(MAX_SECOND_HEADER_ROWS, 0, -1):
+            rows, rest = self._below[:count], self._below[count:]
+            if len(rows) == count and all(rows[-1].cells[at].startswith(_QUALTRICS) for at in rows[-1].filled):
+                return count
+            are_words = len(rest) >= _MIN_ROWS_UNDER_UNITS and all(self._may_head(row, rest) for row in rows)
+            if are_words and signs_of(self._first, rest).is_header is True:
+                return count
+        return 0
+
+    def _may_head(self, row: Record, rest: Sequence[Record]) -> bool:
         row = row._replace(cells=[cell if cell.strip() != "-" else "" for cell in row.cells])
         signs = signs_of(row, rest)
-        if not signs.captions or signs.values or signs.amounts:
+        if signs.values or signs.amounts:
             return False
+        if signs.captions + signs.outsiders == len(self._first.filled) >= _MIN_CELLS_ALL_UNLIKE:
+            return True
         # One word among amounts may only stand for a missing value.
         is_plain = signs.captions > 1 or signs.width == 1 < len(row.cells) or not {*row.filled} <= {*self._first.filled}
-        return is_plain and signs_of(self._first, rest).is_header is True
+        return is_plain and signs.captions > 0
 
     def _under_a_header(self) -> Layout:
         annotations, count = annotations_in(self._below)
@@ -151,12 +179,12 @@ class Opening:
         if not count and self._below and _is_all_dashes(self._below[0]):
             count = 1
             self._warn("this row has nothing but dashes, and is not read", self._below[0])
-        elif not count and self._has_units_row():
-            count, second = 1, self._below[0]
-            if {*second.filled} <= {*self._first.filled}:
-                self._warn("this row has words above numbers, so it is taken for units and is not read", second)
-            else:
-                cells = [column_name(lower) or upper for upper, lower in zip(cells, second.cells + cells, strict=False)]
+        elif not count and (count := self._second_header_rows()):
+            for row in self._below[:count]:
+                if {*row.filled} <= {*self._first.filled}:
+                    self._warn("this row is unlike the others, so it is taken for units or titles and is not read", row)
+                else:
+                    cells = [column_name(low) or upper for upper, low in zip(cells, row.cells + cells, strict=False)]
         elif not count:
             cells, prefixes = map(list, zip(*map(without_prefix, cells), strict=True))
             annotations = dict(enumerate(prefixes))
@@ -250,6 +278,11 @@ def opening_of(file: str, text: str, conventions: Conventions, known: Vocabulary
         if not records:
             raise
     return separator, Opening(file, records, conventions, known)
+
+
+def _has_comment_mark(row: Record) -> bool:
+    """A colour such as `#ff0000`, a rank such as `#1` and a spreadsheet's `#N/A` are cells."""
+    return re.match(r"#(?![0-9A-Fa-f]{3,8}$|\d|N/A|\S+[!?]$).", row.cells[0]) is not None
 
 
 def _uncommented(row: Record, following: Record) -> Record:

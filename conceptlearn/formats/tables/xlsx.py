@@ -113,7 +113,7 @@ def _sheet(
 
 
 def _refuse_formulas(cells: list[Address], layout: Layout, sheet: Sheet, wanted: Collection[str]) -> None:
-    """Those in a total at the foot do no harm, nor do those in a column that a model does not know."""
+    """Those in a row that is not read do no harm, nor do those in a column that a model does not know."""
     matched = matched_names(layout.names.values(), wanted)
     names = {at: name for at, name in layout.names.items() if not wanted or matched[name] in wanted}
     lines = {layout.first.line, *sheet.lines.tolist()}
