@@ -56,7 +56,9 @@ def test_python_reads_by_the_model_too():
     text = pd.read_csv("de-new.csv", sep=";", dtype=str)
     for data in cl.read("de-new.csv"), cl.read("de-new.csv", known=model.vocabulary), text, cl.read(text):
         assert model.predict(data).tolist() == ["yes", "no", "yes"]
-    assert model.predict(cl.read(text[:1])).tolist() == ["yes"]
+    with pytest.raises(cl.InputError, match="decimal="):
+        model.predict(cl.read(text[:1]))
+    assert model.predict(cl.read(text[:1], decimal="comma")).tolist() == ["yes"]
     assert model.predict(cl.read(text[:1], decimal="point")).tolist() == ["no"]
     assert model.predict(pd.DataFrame({"Betrag": [8.5, 8500]})).tolist() == ["no", "yes"]
 
@@ -130,7 +132,7 @@ ANSWERS = ["no"], ["yes"]
         (WHOLE, ["8.500"], "--decimal"),
         (WHOLE, ["17%"], "column 'x' from plain numbers"),
         (WHOLE, ["17 kg"], "column 'x' from plain numbers"),
-        (WHOLE, ["17k"], "'17k' is not one"),
+        (WHOLE, ["17x2"], "'17x2' is not one"),
         (WHOLE, ["$17", "$3000", "inf", "-inf"], "no yes yes no"),
         (RATES, ["2.5"], "column 'x' from percentages"),
         (RATES, ["0.8"], "column 'x' from percentages"),

@@ -51,6 +51,8 @@ def answers(model, cells):
         ("1:23.45 1:24,5 1:25", [83.45, 84.5, 85]),
         ("09:31 17:46 12:02", [34260, 63960, 43320]),
         ("9:30 17:45:10 12:00", [34200, 63910, 43200]),
+        ("1h49m 45m 2h", [6540, 2700, 7200]),
+        ("90s 2min 1.5hours", [90, 120, 5400]),
         ("0:03:45 1:02:03 0:00:09", [225, 3723, 9]),
     ],
 )
@@ -92,6 +94,11 @@ def test_times_of_day_take_seconds_too():
 def test_minutes_beside_hours_after_three_parts():
     model = learn([f"0:{n}:07" for n in range(20, 45)], [f"1:{n}:07" for n in range(20, 45)])
     assert answers(model, ["31:10", "1:32:03"]) == "no yes"
+
+
+def test_durations_with_units():
+    model = learn([f"{n}m" for n in range(20, 45)], [f"1h {n}m" for n in range(20, 45)])
+    assert [answers(model, [cell]) for cell in ("30m", "2h", "95 min", "1:30:00")] == ["no", "yes", "yes", "yes"]
 
 
 def test_a_mixture_in_doubt_is_refused_until_it_is_declared(tmp_path):

@@ -62,6 +62,11 @@ def test_a_first_row_of_words_that_may_be_an_example_is_refused(rows, tmp_path):
     assert len(cl.read(file, header="no")) == len(rows)
 
 
+def test_a_frame_as_pandas_prints_it(tmp_path):
+    (file := tmp_path / "t.dat").write_text("   size   ok\n0   2.5  yes\n1   4.0   no\n2   1.5  yes\n")
+    assert cl.read(file).examples.cells["size"].terms() == [2.5, 4, 1.5]
+
+
 def test_a_lone_yes_above_noes_is_an_example(tmp_path):
     (file := tmp_path / "t.csv").write_text("New York,yes\nNew Delhi,no\n" * 9)
     assert len(cl.read(file)) == 18
@@ -140,7 +145,7 @@ def test_ones_and_zeros_beside_yes_and_no(tmp_path):
         ("896.3K|1.9M|950", [896300, 1900000, 950]),
         ("$19k|$1.25M|$2bn", [19000, 1250000, 2 * 10**9]),
         ("300 K|310 K|305 K", [300, 310, 305]),
-        ("12A|3B|4K", ["12A", "3B", "4K"]),
+        ("12K|3B|4K", ["12K", "3B", "4K"]),
         ("03/2022|4/2022|2022/11", ["2022-03-01", "2022-04-01", "2022-11-01"]),
         ("2020Q1|Q4 2020|2021-Q2", ["2020-01-01", "2020-10-01", "2021-04-01"]),
     ],
@@ -158,3 +163,11 @@ def test_amounts_in_two_units_are_not_called_an_id():
 def test_a_number_of_something_may_be_a_measurement(name, is_kept):
     data = cl.read(labelled(random.Random(0).sample(range(10**6, 5 * 10**6), 40), name))
     assert (name in data.examples.columns) == is_kept
+
+
+def test_parquet_with_bytes_or_an_extension_type(tmp_path):
+    labelled([b"red", b"blue"], key=[b"\xff\x00", b"\xfe\x01"]).write_parquet(file := tmp_path / "t.parquet")
+    assert cl.read(file).examples.cells["x"].terms() == ["red", "blue"]
+    labelled(pl.Series([18798, 18901]).ext.to(pl.Extension("pandas.period", pl.Int64))).write_parquet(file)
+    with pytest.raises(cl.InputError, match=r"column 'x' has the type pandas\.period"):
+        cl.read(file)

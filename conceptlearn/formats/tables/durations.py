@@ -16,8 +16,9 @@ _DURATION = (
     r"^(?:(?<days>-?[0-9]{1,6}) days?,? \+?)?(?<first>[0-9]{1,6}):(?<second>[0-5][0-9])"
     r"(?::(?<third>[0-5][0-9]))?(?:[.,](?<fraction>[0-9]+))?(?: ?(?<half>(?i:[ap]m)))?$"
 )
-_IN_SECONDS = rf"^(-?[0-9.]+) {SECONDS}$"
-"""As the rows that a model has kept are written, when it goes on learning."""
+_UNITS = {"d|days?": 86400, "h|hrs?|hours?": 3600, "m|mins?|minutes?": 60, "s|secs?|seconds?": 1}
+_WITH_UNITS = "^" + "".join(rf"(?:([0-9]+(?:\.[0-9]+)?) ?(?:{names}),? ?)?" for names in _UNITS) + "$"
+"""As in `1h 49m`. The rows that a model has kept are written so too, when it goes on learning."""
 
 
 class Durations(Numbers):
@@ -99,6 +100,12 @@ class Durations(Numbers):
         lacks_hours = self._is_short & (parts["fraction"].is_not_null() | (self.time_parts == 2))
         seconds = (minutes.zip_with(lacks_hours, minutes * 60 + third) + fraction).round(6)
         # The exponent keeps three decimals from looking like thousands. Any other cell is made no number.
-        seconds = seconds.zip_with(is_duration, written.str.extract(_IN_SECONDS).cast(pl.Float64, strict=False))
+        seconds = seconds.zip_with(is_duration, _with_units(written))
         cells = (seconds.cast(pl.String) + "e0").fill_null(written + ":")
         return cells, pl.Series([SECONDS] * len(written))
+
+
+def _with_units(written: pl.Series) -> pl.Series:
+    counts = written.str.extract_groups(_WITH_UNITS).struct.unnest().cast(pl.Float64)
+    parts = [pl.col(name) * seconds for name, seconds in zip(counts.columns, _UNITS.values(), strict=True)]
+    return counts.select(pl.when(pl.any_horizontal(pl.all().is_not_null())).then(pl.sum_horizontal(parts))).to_series()

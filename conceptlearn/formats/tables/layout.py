@@ -297,7 +297,8 @@ def _lacks_name_of_row_names(header: Record, rows: Sequence[Record]) -> bool:
     if not rows or any(len(row.cells) != width for row in rows) or not column_of(rows, width - 1):
         return False
     names = [row.cells[0].strip() for row in rows]
-    are_numbered = names == [str(number) for number in range(1, len(rows) + 1)]
+    start = 0 if len(rows) > 1 and names[0] == "0" else 1  # pandas prints a frame in the same way
+    are_numbered = names == [str(number) for number in range(start, start + len(rows))]
     are_names = len(rows) > 1 and (are_numbered or not holds_amounts(names))
     return _all_differ(names) and (are_names or rows[0].text.startswith('"'))
 

@@ -106,7 +106,8 @@ class Locale:
             is_opposed = self._separator == ";" or numbers.guessed_mark(has_semicolons=False) == "comma"
         else:
             # A frame, a workbook or JSON has no separator, and writes its own numbers with a point.
-            is_opposed = self._separator in (",", None) and numbers.guessed_mark(has_semicolons=False) != "comma"
+            suggests_point = self._separator == "," or (self._separator is None and not numbers.has_doubtful_comma)
+            is_opposed = suggests_point and numbers.guessed_mark(has_semicolons=False) != "comma"
         if is_opposed:
             raise numbers.refusal()
         return Mark(mark)

@@ -162,7 +162,7 @@ class Numbers:
         cell, place = self.texts.first(self.doubtful)
         options = "--decimal point or --decimal comma"
         if place.file == FRAME:
-            options = 'cl.read(frame, decimal="point") or decimal="comma"'
+            options += ", which in Python is cl.read(frame, decimal=...)"
         return InputError(
             f"'{cell}' in column '{self.texts.name}' could be {cell.replace(',', '').replace('.', '')} or "
             f"{cell.replace(',', '.')}; say which mark is decimal with {options}",
@@ -182,8 +182,9 @@ class Measures(Numbers):
     def _without_units(self, written: pl.Series) -> tuple[pl.Series, pl.Series]:
         bare, units = written.str.replace(_MEASURED, "$1"), written.str.extract(_MEASURED, 2)
         suffixes = set(units.drop_nulls().unique())
-        # On its own after a space, a `K` is more likely kelvin, and a lone `B` is a letter of a code or bytes.
-        is_unit = len(suffixes) == 1 and (suffixes == {"B"} or written.str.contains(" [KM]$").any())
+        # On its own after a space, a `K` is more likely kelvin, and without `M` a `B` is bytes or part of a code.
+        is_kelvin = len(suffixes) == 1 and written.str.contains(" [KM]$").any()
+        is_unit = is_kelvin or ("B" in suffixes and "M" not in suffixes and not written.str.contains(_CURRENCY).any())
         if suffixes and suffixes <= _POWERS_OF_TEN.keys() and not is_unit:
             bare, currencies = super()._without_units(bare)
             return bare + units.replace_strict(_POWERS_OF_TEN, default="", return_dtype=pl.String), currencies

@@ -64,7 +64,16 @@ def as_text(series: pl.Series) -> pl.Series:
 
 def raw(series: pl.Series, place: Place) -> pl.Series:
     """A column of any polars type as text or floats."""
-    if series.dtype.is_nested() or series.dtype in (pl.Object, pl.Binary):
+    if isinstance(series.dtype, pl.Extension):
+        kind, series = series.dtype.ext_name(), series.ext.storage()
+        if series.dtype not in (pl.String, pl.Binary):
+            raise InputError(f"column '{series.name}' has the type {kind}; convert it to numbers, dates or text", place)
+    if series.dtype == pl.Binary:  # Hive and Impala store text so, and others their ids
+        try:
+            series = series.cast(pl.String)
+        except pl.exceptions.PolarsError:
+            series = series.bin.encode("hex")
+    if series.dtype.is_nested() or series.dtype == pl.Object:
         raise InputError(f"column '{series.name}' holds lists or objects, but a cell must be a single value", place)
     series = series.alias("")  # polars would take a name such as `^a.*$` for a pattern
     if series.dtype == pl.Float32:

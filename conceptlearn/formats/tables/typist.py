@@ -107,11 +107,11 @@ class Typist:
         numbers = Numbers(filled)
         if not numbers.strangers.any():
             return numbers
-        if _has_colons(filled):
-            durations = Durations(filled)
-            if learned.unit == SECONDS or durations.strangers.sum() < numbers.strangers.sum():
-                return durations
-        return min(numbers, Measures(filled), key=lambda it: it.strangers.sum())
+        measures, durations = Measures(filled), Durations(filled)
+        is_in_seconds = measures.unit == SECONDS and not measures.strangers.any() and not measures.mixed_units()
+        if learned.unit == SECONDS and not is_in_seconds and durations.strangers.sum() < filled.cells.count():
+            return durations
+        return min(numbers, measures, durations, key=lambda it: it.strangers.sum())
 
     def _measured(self, texts: Texts) -> Numbers | Dates | None:
         filled = _without_blanks(texts)
@@ -121,10 +121,10 @@ class Typist:
         if reading.strangers.any():
             reading = min(reading, Dates(filled), key=lambda it: it.strangers.sum())
         if reading.strangers.any() and _is_varied(filled):
-            if measures := _measures(filled):
-                reading = measures
-            elif _has_colons(filled):
-                reading = min(reading, Durations(filled), key=lambda it: it.strangers.sum())
+            measures = _measures(filled)
+            if measures and not measures.mixed_units():
+                return measures
+            reading = min(reading, Durations(filled), measures or reading, key=lambda it: it.strangers.sum())
         if isinstance(reading, Numbers) and reading.are_codes and not reading.are_clock_times:
             return None
         reading = self._without_strays(reading)
@@ -231,10 +231,6 @@ class Typist:
 
 def _without_blanks(texts: Texts) -> Texts:
     return texts.without(texts.cells.str.contains(BLANK))
-
-
-def _has_colons(texts: Texts) -> bool:
-    return bool(texts.cells.str.contains(":", literal=True).any())
 
 
 def _loses_spelling(reading: Numbers | Dates) -> bool:
