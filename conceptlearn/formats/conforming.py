@@ -220,7 +220,8 @@ class _Reader:
                 and learned
                 and (found.decimal, found.time) != (learned.decimal, learned.time)
             )
-            if not is_guessed and not column.doubt:
+            may_be_duration = found and learned and found.unit not in (None, "s") and learned.unit == "s"  # as `30m` is
+            if not (is_guessed or may_be_duration or column.doubt):
                 if found:
                     check_unit(name, column, found, learned, self._places)
                 return column
