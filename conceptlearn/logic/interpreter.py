@@ -160,7 +160,7 @@ class Interpreter:
         goal: Value = goals and deref(goals[0])
         if type(goal) in NESTED and goal.functor not in CONTROL and is_builtin((goal.functor, len(goal.args))):
             what = f"{what}, in {goal.functor}/{len(goal.args)}"
-        return goals[2].error(what) if goals and goals[2] else InputError(what)
+        return goals[2].error(what) if goals and goals[2] else InputError(f"in a Prolog procedure: {what}")
 
     def _run(self, goals: _Goals) -> bool:
         choices = self._choices
