@@ -201,11 +201,7 @@ def check_forms(method, case, folder):
     assert answers(cl.load(folder / "again.concept"), questions) == expected
 
     if method not in SUMMARIZED:
-        printed = answers(cl.load(cl.parse(str(model))), questions)
-        assert printed[0] == verdicts, str(model)
-        # A version space guesses by a vote, which needs the examples that are never printed.
-        compared = [at for at, it in enumerate(verdicts) if it != "maybe" or model.method != "version-space"]
-        assert [printed[1][at] for at in compared] == alike([predictions[at] for at in compared]), str(model)
+        assert answers(cl.load(cl.parse(str(model))), questions) == (verdicts, alike(predictions)), str(model)
 
     for language in filter(RUNNERS.__contains__, case.exports):
         try:

@@ -108,7 +108,7 @@ def test_a_version_space_keeps_its_verdicts(tmp_path):
     model = cl.learn(data, method="version-space")
     printed = cl.load(cl.parse(str(model))).classify_all(data)
     assert [it.answer for it in printed] == [it.answer for it in model.classify_all(data)]
-    assert all(it.prediction == (it.answer == "yes") for it in printed)
+    assert [it.prediction for it in printed] == model.predict(data).tolist()
 
 
 def test_a_graph_keeps_its_names(tmp_path):

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from conceptlearn.core.conditions import Compared, Condition, Count, Link, Test, has_value
-from conceptlearn.core.terms import IT, UNKNOWN, Term, Variable, sort_key
+from conceptlearn.core.terms import IT, UNKNOWN, Term, Variable, magnitude, sort_key
 from conceptlearn.core.vocabulary import Domain, Vocabulary
 from conceptlearn.learners.version_space.factors import Option
 from conceptlearn.matching.arrays import NO_INTS, Floats, Ints, Mask
@@ -83,11 +83,23 @@ class Axis(ABC):
     @property
     def is_stated(self) -> Condition:
         """The weakest condition there is: it has some value."""
-        return Count("least", 1, Variable("value"), (Link(self.attribute, (IT, Variable("value"))),))
+        return is_stated(self.attribute)
+
+    @property
+    @abstractmethod
+    def any_test(self) -> list[Condition]:
+        """`is_stated` as plain tests, one of which every value passes."""
 
     def differing(self, row: int) -> Condition:
         value = self.value(row)
         return self.is_stated if value is None or value is UNKNOWN else Test(IT, self.attribute, Compared("!=", value))
+
+    def _equal_or_not(self, value: Term) -> list[Condition]:
+        return [has_value(IT, self.attribute, value), Test(IT, self.attribute, Compared("!=", value))]
+
+
+def is_stated(attribute: str) -> Condition:
+    return Count("least", 1, Variable("value"), (Link(attribute, (IT, Variable("value"))),))
 
 
 def bits(mask: Mask) -> int:
@@ -150,6 +162,24 @@ class NamesAxis(Axis):
     def _conditions(self, extents: Sequence[frozenset[Term]]) -> list[Condition]:
         lowest = (extent for extent in extents if not any(other < extent for other in extents))
         return [has_value(IT, self.attribute, self._extents[extent]) for extent in lowest]
+
+    @property
+    def any_test(self) -> list[Condition]:
+        return self._equal_or_not(self._known[0]) if self._known else [self.is_stated]
+
+    @property
+    def telling_values(self) -> list[Term] | None:
+        """The values in the examples on which the options depend, with `?` for an absent one. `None` if there are none.
+
+        An empty list says only that the values are names, although those of S look like numbers.
+        """
+        if not self._extents:
+            return None
+        if self.declared:
+            absent: list[Term] = [UNKNOWN] if None in self.values else []
+            return [value for value in self._known if value not in self.declared] + absent or None
+        values: list[Term] = [value for value in self._known if self.is_unseen or value in self.vocabulary.children]
+        return values if values or any(map(magnitude, self._extents.values())) else None
 
     def value(self, row: int) -> Value:
         return self.values[int(self.codes[row])]

@@ -31,8 +31,8 @@ class TooMuchWork(Exception):
 
 
 class Product:
-    def __init__(self, factors: Sequence[Factor], negatives: int) -> None:
-        self.factors, self.everyone = factors, (1 << negatives) - 1
+    def __init__(self, factors: Sequence[Factor], negatives: int, max_work: int = MOST_WORK) -> None:
+        self.factors, self.everyone, self.max_work = factors, (1 << negatives) - 1, max_work
         reach = [_union(option.excluded for option in factor) for factor in factors]
         self.order = _closing_order(reach, negatives)
         self.later = [0] * (len(factors) + 1)
@@ -54,7 +54,7 @@ class Product:
                 if weight:
                     merged[option.excluded] += weight
             work += len(ways) * len(merged)
-            if work > MOST_WORK:
+            if work > self.max_work:
                 raise TooMuchWork
             after: defaultdict[int, float] = defaultdict(int)
             for left, count in ways.items():

@@ -64,6 +64,12 @@ class IntervalAxis(Axis):
     def _compared(self, sign: Sign, bound: float) -> Condition:
         return Test(IT, self.attribute, Compared(sign, self.column.term(bound)))
 
+    @property
+    def any_test(self) -> list[Condition]:
+        if self.is_unseen:
+            return self._equal_or_not(self.column.term(float(np.nanmin(self.amounts))))
+        return [self._compared(">=", self.low), self._compared("<=", self.high)]
+
     def value(self, row: int) -> Value:
         if self.absent is not None and self.absent[row]:
             return None

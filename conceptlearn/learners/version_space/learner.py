@@ -1,25 +1,27 @@
 """Candidate elimination as a learner. Nothing here lists G, except to show its first members."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
 from conceptlearn.core.background import Background
-from conceptlearn.core.definitions import Block, Mark
+from conceptlearn.core.conditions import Condition
+from conceptlearn.core.definitions import Block
 from conceptlearn.core.errors import InputError, NoAnswer
 from conceptlearn.core.example import Example
 from conceptlearn.core.table import Table
+from conceptlearn.core.terms import Term
 from conceptlearn.core.verdict import Answer, Verdict
 from conceptlearn.learners.base import Learner, Start, placed
-from conceptlearn.learners.version_space import pac, telling
+from conceptlearn.learners.version_space import pac, printed, telling
 from conceptlearn.learners.version_space.rows import RowSpace, are_rows
 from conceptlearn.learners.version_space.scenes import space_of_scenes
-from conceptlearn.learners.version_space.space import Space, Vote
+from conceptlearn.learners.version_space.space import Electorate, Space, Vote
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.matching import verdicts
 from conceptlearn.matching.arrays import Mask
-from conceptlearn.matching.coverage import cover
 from conceptlearn.matching.index import Index
 from conceptlearn.search.record import Step
 
@@ -39,29 +41,34 @@ class VersionSpace(Learner):
         self._is_unbuilt = bool(start.examples)
         self._unkept = 0
         self._is_printed = bool(start.blocks) and not start.examples
-        """Whether it was read from its printed form. That gives the verdicts, but no vote: a `maybe` is guessed no."""
+        """Whether it was read from its printed form, from whose blocks the hypotheses are rebuilt."""
         if self._is_printed:
-            self._blocks = list(start.blocks or ())
+            self._blocks, self._basis = list(start.blocks or ()), printed.basis_in(start.settings)
+            self._rebuilt = printed.electorate(self._blocks, self.background, self._basis)
 
     @property
     def needs_its_method(self) -> bool:
-        """Hand-written blocks are alternatives, but `yes` needs every member of S; and they guess otherwise."""
-        return bool(self.blocks) and any(block.marked(Mark.USUALLY) or len(self.blocks) > 1 for block in self.blocks)
+        """Hand-written blocks are alternatives, but `yes` needs every member of S; and they guess without a vote."""
+        return bool(self.blocks)
+
+    @property
+    def settings(self) -> Mapping[str, Term]:
+        if not self.blocks:
+            return {}
+        return printed.settings_of(self._basis if self._is_printed else self.space.basis)
+
+    @property
+    def conditions(self) -> list[Condition]:
+        return [*super().conditions, *self._electorate.wider_kinds] if self.blocks else []
+
+    @property
+    def _electorate(self) -> Electorate:
+        return self._rebuilt if self._is_printed else self.space
 
     def _rest_on(self, background: Background) -> None:
         if self._is_printed:
             raise InputError(f"a printed version space has no examples, so resume {self.concept} from the saved model")
         super()._rest_on(background)
-
-    def _printed_verdicts(self, index: Index, among: Mask) -> dict[int, Verdict]:
-        found = verdicts.verdicts(index, self.blocks, among)
-        is_yes = self.predictions(index, among)
-        for at, verdict in found.items():
-            if verdict.answer == "yes" and not is_yes[at]:
-                found[at] = replace(verdict, answer="maybe", prediction=False, reason="the hypotheses disagree")
-            else:
-                found[at] = replace(verdict, prediction=bool(is_yes[at]))
-        return found
 
     def __getstate__(self) -> dict[str, object]:
         """A space holds an index, so a copy builds its own from the examples."""
@@ -154,7 +161,7 @@ class VersionSpace(Learner):
         return space.blocks(self.concept)
 
     def _step(self, example: Example) -> list[Step]:
-        if self.count > _MOST_RETOLD and self._blocks and self._plainly_fits(self._blocks, example):
+        if self.count > _MOST_RETOLD and len(self._blocks) == 1 and self._plainly_fits(self._blocks, example):
             return [Step("no change", example, "every hypothesis agrees with it already")]
         alone, examples = indexed([example], self.background), list(self.examples)
         if self._is_unbuilt:
@@ -172,27 +179,25 @@ class VersionSpace(Learner):
         return steps
 
     def predictions(self, index: Index, among: Mask | None) -> Mask:
-        if self._is_printed:
-            return np.asarray(np.all([cover(index, block.whole, among=among) for block in self.blocks], axis=0))
-        yes, maybe = self.space.answers(index, np.ones(index.size, bool) if among is None else among)
-        yes[maybe] = [vote.yes > vote.no for vote in self.space.votes(index, maybe)]
+        yes, maybe = self._electorate.answers(index, np.ones(index.size, bool) if among is None else among)
+        yes[maybe] = [vote.is_yes for vote in self._electorate.votes(index, maybe)]
         return yes
 
     def verdicts(self, index: Index, among: Mask) -> dict[int, Verdict]:
-        if self._is_printed:
-            return self._printed_verdicts(index, among)
-        space = self.space
-        yes, maybe = space.answers(index, among)
-        votes = dict(zip(np.flatnonzero(maybe).tolist(), space.votes(index, maybe), strict=True))
-        details = verdicts.verdicts(index, self.blocks[:_MOST_EXPLAINING], among) if self.blocks else {}
+        yes, maybe = self._electorate.answers(index, among)
+        votes = dict(zip(np.flatnonzero(maybe).tolist(), self._electorate.votes(index, maybe), strict=True))
+        count = None if self._is_printed else self.space.count
+        details: dict[int, Verdict] = {}
+        with suppress(InputError):  # The blocks only add to the reasons, and may have too many choices to match.
+            details = verdicts.verdicts(index, self.blocks[:_MOST_EXPLAINING], among) if self.blocks else {}
         found = {}
         for at in np.flatnonzero(among).tolist():
             answer: Answer = "yes" if yes[at] else "maybe" if maybe[at] else "no"
             vote, detail = votes.get(at), details.get(at)
-            reason = _tally(answer, vote, space.count)
+            reason = _tally(answer, vote, count)
             if detail is not None and detail.answer == answer:
                 reason += f": {detail.reason}"
-            prediction = vote.yes > vote.no if vote else answer == "yes"
+            prediction = vote.is_yes if vote else answer == "yes"
             if detail is None:
                 found[at] = Verdict(answer, prediction, reason)
             else:
@@ -234,8 +239,8 @@ class VersionSpace(Learner):
 
 
 def _tally(answer: Answer, vote: Vote | None, count: int | None) -> str:
-    if vote and vote.is_exact:
-        undecided = (count or 0) - vote.yes - vote.no
+    if vote and vote.is_exact and count is not None:
+        undecided = count - vote.yes - vote.no
         rest = f", and {undecided:,} turn on an unknown" if undecided else ""
         return f"{vote.yes:,} of the {count:,} hypotheses cover it{rest}"
     if answer == "maybe":
@@ -248,7 +253,7 @@ def _tally(answer: Answer, vote: Vote | None, count: int | None) -> str:
 def _least_conflict(examples: list[Example], collapses: Callable[[list[Example]], bool]) -> list[Example]:
     """Some that collapse the space, none of which can be left out. The last of the shortest such prefix is one."""
     culprits: list[Example] = []
-    while not collapses(culprits):
+    while examples and not collapses(culprits):
         low, high = 0, len(examples)
         while high - low > 1:
             middle = (low + high) // 2

@@ -10,7 +10,7 @@ from math import log, prod
 import numpy as np
 
 from conceptlearn.core.background import Background
-from conceptlearn.core.conditions import Condition, IsUnknown, OneOf, Test, has_value
+from conceptlearn.core.conditions import Among, Condition, IsUnknown, OneOf, Test, has_value
 from conceptlearn.core.definitions import Block, Line, Mark
 from conceptlearn.core.description import Description
 from conceptlearn.core.example import Example
@@ -18,9 +18,9 @@ from conceptlearn.core.table import Amounts, Column, Table, Words
 from conceptlearn.core.terms import IT, UNKNOWN, Fact, Term, magnitude
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.learners.version_space.axes import Axis, NamesAxis, Value
-from conceptlearn.learners.version_space.factors import Product, TooMuchWork, weakest_excluding
+from conceptlearn.learners.version_space.factors import MOST_WORK, Product, TooMuchWork, weakest_excluding
 from conceptlearn.learners.version_space.intervals import IntervalAxis
-from conceptlearn.learners.version_space.space import Capacity, Space, Vote
+from conceptlearn.learners.version_space.space import Capacity, Space, Vote, VoteBasis
 from conceptlearn.matching.arrays import Ints, Mask
 from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.coverage import cover, cover_any
@@ -43,18 +43,28 @@ def are_rows(examples: Sequence[Example]) -> bool:
 
 
 class RowSpace(Space):
-    """`pinned` supposes values for attributes that are unknown in every positive."""
+    """`pinned` supposes values for attributes that are unknown in every positive.
 
-    def __init__(self, examples: Sequence[Example], background: Background, pinned: Row | None = None) -> None:
-        self.examples, self.background = examples, background
+    The attributes in `names` hold names, and have those values besides the examples'.
+    """
+
+    def __init__(
+        self,
+        examples: Sequence[Example],
+        background: Background,
+        pinned: Row | None = None,
+        names: Mapping[str, Sequence[Value]] | None = None,
+        max_work: int = MOST_WORK,
+    ) -> None:
+        self.examples, self.background, self._names = examples, background, names
         labels = examples.labels == 1 if isinstance(examples, Table) else np.array([e.label for e in examples], bool)
         self.positives, negatives = np.flatnonzero(labels), np.flatnonzero(~labels)
-        self.axes = list(_axes(examples, self.positives, background.vocabulary, pinned or {}))
+        self.axes = list(_axes(examples, self.positives, background.vocabulary, pinned or {}, names or {}))
         self.negatives = self._nearest(negatives)
         by_axis = [axis.factors(self.negatives) for axis in self.axes]
         self.is_listed = all(factors is not None for factors in by_axis)
         self.factors = [(axis, f) for axis, factors in zip(self.axes, by_axis, strict=True) for f in factors or ()]
-        self.product = Product([factor.options for _, factor in self.factors], len(self.negatives))
+        self.product = Product([factor.options for _, factor in self.factors], len(self.negatives), max_work)
         self.unseen = [axis for axis in self.axes if axis.is_unseen]
         self.members = self._members() if len(self.positives) else []
         self.has_collapsed = bool(len(self.positives)) and not self.members
@@ -81,7 +91,7 @@ class RowSpace(Space):
         if not choices or prod(map(len, choices.values())) > _MOST_MEMBERS:
             return [self] if all(self._demands()) else []
         pins = (dict(zip(choices, values, strict=True)) for values in product(*choices.values()))
-        return [member for pinned in pins for member in RowSpace(self.examples, self.background, pinned).members]
+        return [it for pinned in pins for it in RowSpace(self.examples, self.background, pinned, self._names).members]
 
     def _conditions(self) -> list[Condition]:
         unknown: list[Condition] = [Test(IT, axis.attribute, IsUnknown()) for axis in self.unseen]
@@ -98,7 +108,12 @@ class RowSpace(Space):
 
     @cached_property
     def required(self) -> Description:
-        demands = sorted(self._demands(), key=lambda options: (len(options), list(map(str, options))))
+        stated = {axis.is_stated: axis for axis in self.axes}
+        demands = [
+            [test for option in options for test in (stated[option].any_test if option in stated else [option])]
+            for options in self._demands()
+        ]
+        demands.sort(key=lambda options: (len(options), list(map(str, options))))
         musts = (
             options[0] if len(options) == 1 else OneOf(tuple((o,) for o in dict.fromkeys(options)))
             for options in demands
@@ -106,10 +121,9 @@ class RowSpace(Space):
         return Description((), tuple(joined_bounds(dict.fromkeys(musts))))
 
     def blocks(self, concept: str) -> list[Block]:
-        usual = dict.fromkeys(condition for description in self.specific for condition in description.conditions)
         blocks = []
-        for member in self.members:
-            musts = member.required.conditions
+        for member, own in zip(self.members, self.specific, strict=True):
+            musts, usual = member.required.conditions, own.conditions
             lines = [Line(Mark.MUST, c) for c in musts] + [Line(Mark.USUALLY, c) for c in usual if c not in musts]
             blocks.append(Block(concept, (), tuple(lines)))
         return blocks
@@ -139,7 +153,7 @@ class RowSpace(Space):
     @property
     def capacity(self) -> Capacity:
         """Two rows fix an attribute's interval, or its place in a tree, and that bounds the VC dimension."""
-        untaught = list(_axes(self.examples, self.positives[:0], self.background.vocabulary, {}))
+        untaught = list(_axes(self.examples, self.positives[:0], self.background.vocabulary, {}, {}))
         sizes = [axis.variety for axis in untaught]
         known = [size for size in sizes if size is not None]
         return Capacity(log(1 + prod(known)) if len(known) == len(sizes) else None, 2 * len(untaught))
@@ -159,6 +173,21 @@ class RowSpace(Space):
         rows = list(zip(*columns, strict=True)) if names else [()] * len(asked)
         votes = {row: self._vote(dict(zip(names, row, strict=True))) for row in set(rows)}
         return [votes[row] for row in rows]
+
+    @property
+    def basis(self) -> VoteBasis:
+        values = {axis.attribute: axis.telling_values for axis in self.axes if isinstance(axis, NamesAxis)}
+        return VoteBasis(False, self._total is not None, {name: it for name, it in values.items() if it is not None})
+
+    @property
+    def wider_kinds(self) -> list[Condition]:
+        kinds = self.background.vocabulary.children
+        tests = (test for _, factor in self.factors for option in factor.options for test in option.conditions)
+        return [
+            test
+            for test in tests
+            if isinstance(test, Test) and isinstance(test.allowed, Among) and not test.allowed.values.isdisjoint(kinds)
+        ]
 
     @cached_property
     def _totals(self) -> dict[tuple[tuple[float, ...], ...], float]:
@@ -211,17 +240,25 @@ class RowSpace(Space):
         return abs(yes - no) / (yes + no) if yes and no else 1 + (not yes)
 
 
-def _axes(examples: Sequence[Example], positives: Ints, vocabulary: Vocabulary, pinned: Row) -> Iterator[Axis]:
+def _axes(
+    examples: Sequence[Example],
+    positives: Ints,
+    vocabulary: Vocabulary,
+    pinned: Row,
+    names: Mapping[str, Sequence[Value]],
+) -> Iterator[Axis]:
     """An attribute with no known value at all says nothing, and is left out."""
-    columns = examples.columns.items() if isinstance(examples, Table) else _columns(examples, vocabulary)
+    columns = examples.columns.items() if isinstance(examples, Table) else _columns(examples, vocabulary, names)
     for name, column, *absent in columns:
         if isinstance(column, Amounts) and not np.isnan(column.amounts).all():
             yield IntervalAxis(name, column, absent[0] if absent else None, positives, vocabulary, pinned.get(name))
-        elif isinstance(column, Words) and any(value not in (UNKNOWN, None) for value in column.values):
+        elif isinstance(column, Words) and (name in names or any(it not in (UNKNOWN, None) for it in column.values)):
             yield NamesAxis(name, column.values, column.codes, positives, vocabulary, pinned.get(name))
 
 
-def _columns(examples: Sequence[Example], vocabulary: Vocabulary) -> Iterator[tuple[str, Column, Mask]]:
+def _columns(
+    examples: Sequence[Example], vocabulary: Vocabulary, names: Mapping[str, Sequence[Value]]
+) -> Iterator[tuple[str, Column, Mask]]:
     cells: dict[str, list[Value]] = {}
     for row, example in enumerate(examples):
         for name, (_, value) in example.facts:
@@ -229,12 +266,15 @@ def _columns(examples: Sequence[Example], vocabulary: Vocabulary) -> Iterator[tu
                 cells[name] = [None] * len(examples)
             cells[name][row] = value
     for name, values in cells.items():
-        distinct: dict[Value, int] = {value: code for code, value in enumerate(dict.fromkeys(values))}
+        distinct: dict[Value, int] = {
+            value: code for code, value in enumerate(dict.fromkeys([*values, *names.get(name, ())]))
+        }
         codes = np.fromiter(map(distinct.__getitem__, values), np.int32, len(values))
         known: list[Term] = [value for value in distinct if value is not None and value is not UNKNOWN]
         sizes = {value: size for value in known if (size := magnitude(value)) and len(vocabulary.above(value)) == 1}
         absent = codes == distinct.get(None, -1)
-        if name in vocabulary.listed or len(sizes) < len(known) or len({s.is_date for s in sizes.values()}) != 1:
+        is_named = name in vocabulary.listed or name in names
+        if is_named or len(sizes) < len(known) or len({s.is_date for s in sizes.values()}) != 1:
             yield name, Words(tuple(distinct), codes), absent  # type: ignore[arg-type]
         else:
             amounts = np.array([sizes[value].amount if value in sizes else np.nan for value in distinct], float)

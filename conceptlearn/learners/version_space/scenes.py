@@ -8,21 +8,23 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import permutations
 from math import log
+from operator import or_
 
 import numpy as np
 
 from conceptlearn.core.background import Background
-from conceptlearn.core.conditions import Condition, OneOf, substituted, variables
+from conceptlearn.core.conditions import Among, Compared, Condition, Kind, OneOf, Test, substituted, variables
 from conceptlearn.core.definitions import Block, Line, Mark
 from conceptlearn.core.description import Description
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.example import Example
+from conceptlearn.core.terms import Term, sort_key
 from conceptlearn.learners.version_space.factors import MOST_WORK, Option, Product, TooMuchWork
-from conceptlearn.learners.version_space.seed import Seed
-from conceptlearn.learners.version_space.space import Capacity, Space, Vote
+from conceptlearn.learners.version_space.seed import Ladders, Seed
+from conceptlearn.learners.version_space.space import Capacity, Electorate, Space, Vote, VoteBasis
 from conceptlearn.matching.arrays import Mask
 from conceptlearn.matching.index import Index
 from conceptlearn.search.lesson import Lesson
@@ -37,20 +39,12 @@ def space_of_scenes(examples: Sequence[Example], background: Background) -> Spac
     return (SceneSpace if any(e.label for e in examples) else _NoPositiveScene)(examples, background)
 
 
-class SceneSpace(Space):
-    def __init__(self, examples: Sequence[Example], background: Background) -> None:
-        self.examples, self.lesson = examples, Lesson(examples, background)
-        lesson = self.lesson
-        self.seed = seed = Seed(lesson)
+class SceneElectorate(Electorate):
+    """The hypotheses that generalize one of the `members` of S, and that lie within none of the `negatives`."""
+
+    def __init__(self, seed: Ladders, members: list[int], negatives: list[int], max_work: int = MOST_WORK) -> None:
+        self.seed, self.members, self.negatives, self._max_work = seed, members, negatives, max_work
         self._images: dict[int, list[int]] = {}
-        self.negatives = _largest(m for masks in seed.castings(lesson.index, lesson.negative, False) for m in masks)
-        self.members = [seed.everything] if self._is_consistent(seed.everything) else []
-        for masks in seed.castings(lesson.index, lesson.positive, True):
-            if not all(any(not member & ~mask for mask in masks) for member in self.members):
-                common = _largest(member & mask for member in self.members for mask in masks)
-                self.members = self._most_specific([member for member in common if self._is_consistent(member)])
-        self.has_collapsed = not self.members
-        self.specific = [self._described(member) for member in self.members]
 
     def _is_consistent(self, hypothesis: int) -> bool:
         return all(hypothesis & ~negative for negative in self.negatives)
@@ -72,6 +66,84 @@ class SceneSpace(Space):
             self._images[hypothesis] = list({int.from_bytes(row.tobytes(), "little") for row in rows})
         return self._images[hypothesis]
 
+    def _canonical(self, hypothesis: int) -> int:
+        return min(image for image in self._recast(hypothesis) if image.bit_count() == hypothesis.bit_count())
+
+    def _conditions(self, mask: int) -> list[Condition]:
+        return [self.seed.conditions[at] for at in _members(mask)]
+
+    def _weaker(self, hypothesis: int) -> list[int]:
+        wider = (hypothesis & ~(1 << at) for at in _members(self.seed.lowest(hypothesis)))
+        return [other for other in wider if self._is_consistent(other)]
+
+    @cached_property
+    def _hypotheses(self) -> list[int] | None:
+        found = {self._canonical(member): member for member in self.members}
+        pending, work = list(self.members), 0
+        while pending:
+            for wider in self._weaker(pending.pop()):
+                work += 10 + len(self._sources) + len(self.negatives) // 4
+                if work > self._max_work:
+                    return None
+                if (form := self._canonical(wider)) not in found:
+                    found[form] = wider
+                    pending.append(wider)
+        return list(found.values())
+
+    def answers(self, index: Index, among: Mask) -> tuple[Mask, Mask]:
+        yes, maybe = np.zeros_like(among), np.zeros_like(among)
+        for at, certain, possible in self._cast(index, among):
+            yes[at] = all(any(not member & ~mask for mask in certain) for member in self.members)
+            maybe[at] = any(self._is_consistent(member & mask) for member in self.members for mask in possible)
+        return yes, maybe & ~yes
+
+    def _cast(self, index: Index, among: Mask) -> Iterator[tuple[int, list[int], list[int]]]:
+        certain = self.seed.castings(index, among, False)
+        possible = self.seed.castings(index, among, True) if index.has_unknowns else certain
+        return zip(np.flatnonzero(among).tolist(), certain, possible, strict=True)
+
+    def votes(self, index: Index, among: Mask) -> list[Vote]:
+        votes = []
+        for _, certain, possible in self._cast(index, among):
+            if self._hypotheses is None:
+                kept = max(
+                    ((m & mask).bit_count() / (m.bit_count() or 1) for m in self.members for mask in possible),
+                    default=0,
+                )
+                votes.append(Vote(kept * 0.6, 1 - kept * 0.6, False))
+                continue
+            yes, unbroken = (
+                sum(any(not hypothesis & ~mask for mask in masks) for hypothesis in self._hypotheses)
+                for masks in (certain, possible)
+            )
+            votes.append(Vote(yes, len(self._hypotheses) - unbroken, self.seed.is_finite))
+        return votes
+
+    @property
+    def _used(self) -> list[Condition]:
+        """The conditions that some hypothesis has."""
+        return self._conditions(reduce(or_, self.members, 0))
+
+    @property
+    def wider_kinds(self) -> list[Condition]:
+        return [c for c in self._used if isinstance(c, Kind) or (isinstance(c, Test) and isinstance(c.allowed, Among))]
+
+
+class SceneSpace(SceneElectorate, Space):
+    def __init__(self, examples: Sequence[Example], background: Background) -> None:
+        self.examples, self.lesson = examples, Lesson(examples, background)
+        lesson = self.lesson
+        seed = Seed(lesson)
+        negatives = _largest(m for masks in seed.castings(lesson.index, lesson.negative, False) for m in masks)
+        super().__init__(seed, [], negatives)
+        self.members = [seed.everything] if self._is_consistent(seed.everything) else []
+        for masks in seed.castings(lesson.index, lesson.positive, True):
+            if not all(any(not member & ~mask for mask in masks) for member in self.members):
+                common = _largest(member & mask for member in self.members for mask in masks)
+                self.members = self._most_specific([member for member in common if self._is_consistent(member)])
+        self.has_collapsed = not self.members
+        self.specific = [self._described(member) for member in self.members]
+
     def _most_specific(self, hypotheses: list[int]) -> list[int]:
         kept: list[int] = []
         for hypothesis in hypotheses:
@@ -81,22 +153,12 @@ class SceneSpace(Space):
                 raise InputError(f"S has more than {MOST_MEMBERS} members for these scenes; use --method near-miss")
         return kept
 
-    def _canonical(self, hypothesis: int) -> int:
-        return min(image for image in self._recast(hypothesis) if image.bit_count() == hypothesis.bit_count())
-
-    def _conditions(self, mask: int) -> list[Condition]:
-        return [self.seed.conditions[at] for at in _members(mask)]
-
     def _described(self, hypothesis: int) -> Description:
         return Description(self.seed.head, tuple(joined_bounds(self._conditions(self.seed.lowest(hypothesis)))))
 
     def _demands(self, member: int) -> list[int]:
         """For each nearest casting of a negative, the member's conditions that it breaks."""
         return [member & ~met for met in _largest(member & negative for negative in self.negatives)]
-
-    def _weaker(self, hypothesis: int) -> list[int]:
-        wider = (hypothesis & ~(1 << at) for at in _members(self.seed.lowest(hypothesis)))
-        return [other for other in wider if self._is_consistent(other)]
 
     def blocks(self, concept: str) -> list[Block]:
         blocks = []
@@ -127,20 +189,6 @@ class SceneSpace(Space):
                 elif (tried := tried + 100) > MOST_WORK:
                     raise TooMuchWork
 
-    @cached_property
-    def _hypotheses(self) -> list[int] | None:
-        found = {self._canonical(member): member for member in self.members}
-        pending, work = list(self.members), 0
-        while pending:
-            for wider in self._weaker(pending.pop()):
-                work += 10 + len(self._sources) + len(self.negatives) // 4
-                if work > MOST_WORK:
-                    return None
-                if (form := self._canonical(wider)) not in found:
-                    found[form] = wider
-                    pending.append(wider)
-        return list(found.values())
-
     @property
     def count(self) -> int | None:
         return len(self._hypotheses) if self.seed.is_finite and self._hypotheses is not None else None
@@ -150,34 +198,18 @@ class SceneSpace(Space):
         """Once one positive is seen, every hypothesis is some of its conditions."""
         return Capacity(len(self.seed.conditions) * log(2) if self.seed.is_finite else None, None)
 
-    def answers(self, index: Index, among: Mask) -> tuple[Mask, Mask]:
-        yes, maybe = np.zeros_like(among), np.zeros_like(among)
-        for at, certain, possible in self._cast(index, among):
-            yes[at] = all(any(not member & ~mask for mask in certain) for member in self.members)
-            maybe[at] = any(self._is_consistent(member & mask) for member in self.members for mask in possible)
-        return yes, maybe & ~yes
-
-    def _cast(self, index: Index, among: Mask) -> Iterator[tuple[int, list[int], list[int]]]:
-        certain = self.seed.castings(index, among, False)
-        possible = self.seed.castings(index, among, True) if index.has_unknowns else certain
-        return zip(np.flatnonzero(among).tolist(), certain, possible, strict=True)
-
-    def votes(self, index: Index, among: Mask) -> list[Vote]:
-        votes = []
-        for _, certain, possible in self._cast(index, among):
-            if self._hypotheses is None:
-                kept = max(
-                    ((m & mask).bit_count() / (m.bit_count() or 1) for m in self.members for mask in possible),
-                    default=0,
-                )
-                votes.append(Vote(kept * 0.6, 1 - kept * 0.6, False))
-                continue
-            yes, unbroken = (
-                sum(any(not hypothesis & ~mask for mask in masks) for hypothesis in self._hypotheses)
-                for masks in (certain, possible)
-            )
-            votes.append(Vote(yes, len(self._hypotheses) - unbroken, self.seed.is_finite))
-        return votes
+    @property
+    def basis(self) -> VoteBasis:
+        bounds: dict[str, set[Term]] = {}
+        for test in self._used:
+            if (
+                isinstance(test, Test)
+                and isinstance(test.allowed, Compared)
+                and not self.seed.is_ranged(test.attribute)
+            ):
+                bounds.setdefault(test.attribute, set()).add(test.allowed.bound)
+        values = {name: sorted(it, key=sort_key) for name, it in bounds.items()}
+        return VoteBasis(True, self._hypotheses is not None, values)
 
     def essential(self) -> list[int]:
         return list(range(len(self.examples)))
@@ -223,6 +255,10 @@ class _NoPositiveScene(Space):
 
     def votes(self, index: Index, among: Mask) -> list[Vote]:
         return [Vote(0, 1, False)] * int(among.sum())
+
+    @property
+    def basis(self) -> VoteBasis:
+        return VoteBasis(True, False, {})
 
     def essential(self) -> list[int]:
         return list(range(len(self.examples)))

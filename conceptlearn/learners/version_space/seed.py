@@ -13,7 +13,7 @@ from conceptlearn.core.conditions import Compared, Condition, Kind, Link, Sign, 
 from conceptlearn.core.description import Description
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.terms import IT, UNKNOWN, Term, Variable, magnitude, replaced, sort_key
-from conceptlearn.core.vocabulary import Domain
+from conceptlearn.core.vocabulary import Domain, Vocabulary
 from conceptlearn.matching.arrays import Mask
 from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.coverage import heads
@@ -35,54 +35,14 @@ _WIDEST_RANGE = 64
 _ROWS_A_PASS = 2**16
 
 
-class Seed:
+class Ladders:
     """`conditions` come in ladders, most general first; `above[i]` holds those that condition `i` implies."""
 
-    def __init__(self, lesson: Lesson) -> None:
-        self.lesson, self.vocabulary, index = lesson, lesson.vocabulary, lesson.index
-        sizes = np.bincount(index.scene_objects.scenes, minlength=index.size)
-        at = min(np.flatnonzero(lesson.positive).tolist(), key=lambda at: (lesson.vague[at], sizes[at]))
-        form = lesson.forms[at]
-        objects = index.terms(index.scene_objects.columns[0][index.scene_objects.scenes == at])
-        cast = self._named([*dict.fromkeys([*form.anonymous.args, *sorted(objects, key=sort_key)])], form.names)
-        self.head = tuple(cast[arg] for arg in form.anonymous.args)
-        self.parts = [variable for variable in cast.values() if variable not in self.head]
-        if len(self.parts) > MOST_PARTS:
-            raise InputError(
-                f"a version space takes a positive of at most {MOST_PARTS} objects, but the smallest, "
-                f"{lesson.examples[at].name}, has {len(self.parts)}; use --method near-miss"
-            )
-        scene = np.array([at])
-        row = Bindings.start(scene, {variable: index.nodes_of(term, scene) for term, variable in cast.items()})
+    def __init__(self, vocabulary: Vocabulary, head: tuple[Term, ...], parts: list[Variable]) -> None:
+        self.vocabulary, self.head, self.parts = vocabulary, head, parts
         self.conditions: list[Condition] = []
         self.above: list[int] = []
         self.is_finite = True
-        links = [self.turned(link) for _, link in LinkProposer(index).links_among(row)]
-        links += [
-            Link(name, tuple(replaced(arg, cast) for arg in args))
-            for name, args in form.anonymous.facts
-            if self._is_link(name, args)
-        ]
-        events = (Link(name, ()) for name, arity in index.signatures if arity == 0 and index.is_derived(name, 0))
-        links += [event for event in events if meets(index, row, [event], possibly=False)[0]]
-        for link in dict.fromkeys(map(self.turned, links)):
-            self._add([link])
-        for subject in [IT, *cast.values()]:
-            self._describe(index, row, subject)
-        self.everything = (1 << len(self.conditions)) - 1
-
-    def _is_link(self, name: str, args: tuple[Term, ...]) -> bool:
-        return len(args) != 1 and UNKNOWN not in args and not (len(args) == 2 and name in self.vocabulary.attributes)
-
-    @staticmethod
-    def _named(objects: list[Term], names: dict[Term, Term]) -> dict[Term, Variable]:
-        cast: dict[Term, Variable] = {}
-        for number, term in enumerate(objects):
-            wish = Variable(re.sub(r"\W", "_", str(names.get(term, ""))))
-            cast[term] = Variable(f"x{number + 1}") if wish in (IT, Variable("")) else wish
-            while cast[term] in list(cast.values())[:-1]:
-                cast[term] = Variable(f"{cast[term].name}_")
-        return cast
 
     def turned(self, condition: Condition) -> Condition:
         """A symmetric link in its one spelling."""
@@ -90,7 +50,7 @@ class Seed:
             return Link(condition.name, tuple(sorted(condition.args, key=sort_key)))
         return condition
 
-    def _add(self, ladder: Iterable[Condition]) -> None:
+    def add(self, ladder: Iterable[Condition]) -> None:
         implied = 0
         for condition in ladder:
             if condition not in self.conditions:
@@ -100,18 +60,25 @@ class Seed:
             self.above[at] |= implied
             implied = self.above[at] | 1 << at
 
-    def _describe(self, index: Index, row: Bindings, subject: Variable) -> None:
-        for kind in stated(index, row, Kind(subject, frozenset()))[0]:
-            for pair in self._steps_down_to(kind):
-                self._add(Kind(subject, frozenset({str(name)})) for name in pair)
-        for name in [name for name, arity in index.signatures if arity == 2 and name in self.vocabulary.attributes]:
-            for value in stated(index, row, has_value(subject, name))[0]:
-                if magnitude(value) and name not in self.vocabulary.listed and len(self.vocabulary.above(value)) == 1:
-                    self._add_bounds(index, subject, name, value)
-                elif value is not UNKNOWN and not holds_own_name(value):
-                    for pair in self._steps_down_to(value):
-                        tests = (has_value(subject, name, kind) for kind in pair)
-                        self._add(test for test in tests if not exhausts(test, self.vocabulary))
+    def add_kind(self, subject: Term, kind: Term) -> None:
+        for pair in self._steps_down_to(kind):
+            self.add(Kind(subject, frozenset({str(name)})) for name in pair)
+
+    def add_value(self, subject: Term, name: str, value: Term, seen: Iterable[Term]) -> None:
+        """`seen` are the attribute's values, which are the bounds on a number outside a declared range."""
+        if self.is_amount(name, value):
+            self._add_bounds(subject, name, value, seen)
+        elif value is not UNKNOWN and not holds_own_name(value):
+            for pair in self._steps_down_to(value):
+                tests = (has_value(subject, name, kind) for kind in pair)
+                self.add(test for test in tests if not exhausts(test, self.vocabulary))
+
+    def is_amount(self, name: str, value: Term) -> bool:
+        return bool(magnitude(value)) and name not in self.vocabulary.listed and len(self.vocabulary.above(value)) == 1
+
+    def is_ranged(self, name: str) -> bool:
+        domain = self.vocabulary.attributes.get(name, Domain())
+        return domain.type == "range" and domain.high - domain.low < _WIDEST_RANGE
 
     def _steps_down_to(self, term: Term) -> Iterator[tuple[Term, ...]]:
         above = self.vocabulary.above
@@ -119,13 +86,13 @@ class Seed:
             yield (kind,)
             yield from ((higher, kind) for higher in sorted(above(kind) - {kind}, key=sort_key))
 
-    def _add_bounds(self, index: Index, subject: Variable, name: str, value: Term) -> None:
+    def _add_bounds(self, subject: Term, name: str, value: Term, seen: Iterable[Term]) -> None:
         domain, size = self.vocabulary.attributes.get(name, Domain()), magnitude(value)
-        is_ranged = domain.type == "range" and domain.high - domain.low < _WIDEST_RANGE
+        is_ranged = self.is_ranged(name)
         self.is_finite &= is_ranged
-        seen = range(domain.low, domain.high + 1) if is_ranged else index.terms(index.relation(name, 2).values[0])
+        terms = range(domain.low, domain.high + 1) if is_ranged else seen
         alike = [
-            (other, term) for term in seen if (other := magnitude(term)) and size and other.is_date == size.is_date
+            (other, term) for term in terms if (other := magnitude(term)) and size and other.is_date == size.is_date
         ]
         ordered = [term for _, term in sorted(alike)]
         sides: list[tuple[Sign, Sign, list[Term]]] = [(">=", ">", ordered), ("<=", "<", ordered[::-1])]
@@ -136,7 +103,7 @@ class Seed:
                 if is_ranged
                 else [(s, b) for b in bounds for s in (closed, strict)][:-1]
             )
-            self._add(Test(subject, name, Compared(sign, bound)) for sign, bound in steps)
+            self.add(Test(subject, name, Compared(sign, bound)) for sign, bound in steps)
 
     def closure(self, places: Iterable[int]) -> int:
         mask = 0
@@ -193,3 +160,61 @@ class Seed:
                 tables.append(grown.where(~clashes(index, grown, part, list(table.columns))))
             table = Bindings.stacked(tables)
         return table
+
+
+class Seed(Ladders):
+    """The conditions that the lesson's smallest positive meets."""
+
+    def __init__(self, lesson: Lesson) -> None:
+        index = lesson.index
+        sizes = np.bincount(index.scene_objects.scenes, minlength=index.size)
+        at = min(np.flatnonzero(lesson.positive).tolist(), key=lambda at: (lesson.vague[at], sizes[at]))
+        form = lesson.forms[at]
+        objects = index.terms(index.scene_objects.columns[0][index.scene_objects.scenes == at])
+        cast = self._named([*dict.fromkeys([*form.anonymous.args, *sorted(objects, key=sort_key)])], form.names)
+        head = tuple(cast[arg] for arg in form.anonymous.args)
+        super().__init__(lesson.vocabulary, head, [variable for variable in cast.values() if variable not in head])
+        if len(self.parts) > MOST_PARTS:
+            raise InputError(
+                f"a version space takes a positive of at most {MOST_PARTS} objects, but the smallest, "
+                f"{lesson.examples[at].name}, has {len(self.parts)}; use --method near-miss"
+            )
+        scene = np.array([at])
+        row = Bindings.start(scene, {variable: index.nodes_of(term, scene) for term, variable in cast.items()})
+        links = [self.turned(link) for _, link in LinkProposer(index).links_among(row)]
+        links += [
+            Link(name, tuple(replaced(arg, cast) for arg in args))
+            for name, args in form.anonymous.facts
+            if self._is_link(name, args)
+        ]
+        events = (Link(name, ()) for name, arity in index.signatures if arity == 0 and index.is_derived(name, 0))
+        links += [event for event in events if meets(index, row, [event], possibly=False)[0]]
+        for link in dict.fromkeys(map(self.turned, links)):
+            self.add([link])
+        for subject in [IT, *cast.values()]:
+            self._describe(index, row, subject)
+        self.everything = (1 << len(self.conditions)) - 1
+
+    def _is_link(self, name: str, args: tuple[Term, ...]) -> bool:
+        return len(args) != 1 and UNKNOWN not in args and not (len(args) == 2 and name in self.vocabulary.attributes)
+
+    @staticmethod
+    def _named(objects: list[Term], names: dict[Term, Term]) -> dict[Term, Variable]:
+        cast: dict[Term, Variable] = {}
+        for number, term in enumerate(objects):
+            wish = Variable(re.sub(r"\W", "_", str(names.get(term, ""))))
+            cast[term] = Variable(f"x{number + 1}") if wish in (IT, Variable("")) else wish
+            while cast[term] in list(cast.values())[:-1]:
+                cast[term] = Variable(f"{cast[term].name}_")
+        return cast
+
+    def _describe(self, index: Index, row: Bindings, subject: Variable) -> None:
+        for kind in stated(index, row, Kind(subject, frozenset()))[0]:
+            self.add_kind(subject, kind)
+        for name in [name for name, arity in index.signatures if arity == 2 and name in self.vocabulary.attributes]:
+            for value in stated(index, row, has_value(subject, name))[0]:
+                self.add_value(subject, name, value, _values_of(index, name))
+
+
+def _values_of(index: Index, attribute: str) -> Iterator[Term]:
+    yield from index.terms(index.relation(attribute, 2).values[0])

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from conceptlearn.core.conditions import Between, Condition, Test
+from conceptlearn.core.conditions import Between, Condition, Count, Test, predicates
 from conceptlearn.core.definitions import phrases
 from conceptlearn.core.description import Description
 from conceptlearn.core.example import Example
+from conceptlearn.core.spelling import spell_name
 from conceptlearn.learners.version_space.factors import TooMuchWork
 from conceptlearn.learners.version_space.space import Space
 from conceptlearn.matching.coverage import cover
@@ -37,7 +38,10 @@ def first_of_g(space: Space, most: int) -> Boundary:
 
 
 def said(description: Description) -> str:
-    return "; ".join(phrases(description.conditions)) or "anything"
+    """G has no weakest condition on an attribute that a negative leaves unknown, so that is said in words."""
+    tests = [condition for condition in description.conditions if not isinstance(condition, Count)]
+    unknown = predicates(condition for condition in description.conditions if isinstance(condition, Count))
+    return "; ".join([*phrases(tests), *(f"any test of {spell_name(name)}" for name in unknown)]) or "anything"
 
 
 def has_converged(space: Space) -> bool:
