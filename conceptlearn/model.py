@@ -20,6 +20,7 @@ from conceptlearn.formats.rdf.naming import under_names
 from conceptlearn.formats.storage import Destination
 from conceptlearn.intake import Intake
 from conceptlearn.learners.base import Learner, Start
+from conceptlearn.learners.fallback import Fallback
 from conceptlearn.learners.keeping import MEMORY
 from conceptlearn.learners.methods import Choice, are_plain_rows, default_methods, learner_for
 from conceptlearn.learners.options import as_term, check_names, chosen
@@ -86,7 +87,10 @@ class Model(Intake):
         if data.format is None and not data.examples:
             model._background = model._with_own_iris(data).background
         if not model.concepts and data.format is None:
-            hint = "; to learn one from its examples, use `learn`" if data.examples else ""
+            if data.examples:
+                hint = "; to learn one from its examples, use `learn`"
+            else:
+                hint = ". The methods forest and nearest print only a summary; save them with `learn -o FILE`"
             raise InputError(f"this is not a model: it defines no concept{hint}", start_of(data))
         return model
 
@@ -221,21 +225,26 @@ class Model(Intake):
         """The concept's learner once it has taken the lesson: the first of the default methods that can."""
         known = with_earlier(self._learners, lesson.concept, background)
         *hopeful, last = self._choices(lesson.concept, lesson.labelled, background, budget)
-        was_cut_short = False
+
+        def fresh(choice: Choice) -> Learner:
+            return self._fresh(choice, lesson.concept, lesson.labelled, known)
+
+        fallback = Fallback(self._learners.get(lesson.concept) or fresh(last), lesson.labelled, known, budget, trace)
         for choice in hopeful:
-            learner, share = self._fresh(choice, lesson.concept, lesson.labelled, known), budget.for_a_hopeful()
+            learner, share = fresh(choice), budget.for_a_hopeful(fallback.finds_noise)
+            has_answer = False
             with suppress(NoAnswer):
                 learner.learn(lesson.labelled, known, share, trace=False)
-                if not share.ran_out:
-                    last = choice
-                    budget.limits += share.limits
-                    break
-            was_cut_short |= share.ran_out
-        if last not in hopeful or trace:
-            learner = self._learners.get(lesson.concept) or self._fresh(last, lesson.concept, lesson.labelled, known)
-            learner.learn(lesson.labelled, known, budget, trace)
-        if was_cut_short and last not in hopeful:
-            last = last._replace(why=f"{hopeful[-1].method} did not finish in half of the time limit")
+                has_answer = True
+            if share.ran_out:
+                last = last._replace(why=f"{choice.method} did not finish in half of the time limit")
+            elif has_answer:
+                budget.limits += share.limits
+                if trace:
+                    (learner := fresh(choice)).learn(lesson.labelled, known, budget, trace)
+                self._announce(lesson.concept, choice)
+                return learner
+        learner = fallback.taught()
         self._announce(lesson.concept, last)
         return learner
 

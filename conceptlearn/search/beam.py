@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import heapq
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import count, islice
 from typing import NamedTuple
 
@@ -43,8 +43,11 @@ class Beam:
         self.seen: set[tuple[int, ...]] = set()
         self.order = count()
 
-    def search(self, start: Draft) -> Draft | None:
-        """The best draft found. It covers a negative only if every draft that was tried does."""
+    def search(self, start: Draft, is_hopeless: Callable[[Draft], bool] | None = None) -> Draft | None:
+        """The best draft found. It covers a negative only if every draft that was tried does.
+
+        After each level, `is_hopeless` is shown the best draft so far, and may end the search.
+        """
         if start.count(self.goal.positive) < self.goal.least:
             return None
         best, level, idle = start, [start], 0
@@ -59,6 +62,8 @@ class Beam:
                 kept = self._kept(draft)
                 if (gain := self._gain(kept)) > records[draft.stage] + _LUCKY_SHARE * kept[1]:
                     records[draft.stage], idle = float(gain), 0
+            if is_hopeless and is_hopeless(best):
+                break
         return best
 
     def _kept(self, draft: Draft) -> Floats:

@@ -21,6 +21,8 @@ class Budget:
         self.work = 0
         self.wants_simple = False
         """Whether to give up on a lesson that needs a long definition, since another method stands ready."""
+        self.finds_noise: Callable[[], bool] | None = None
+        """Runs the method that stands ready, and says whether it takes many of the labels for noise."""
         self.ran_out = False
         self.limits: list[str] = []
         """A sentence for each limit that cut the search short. They become notes of the model."""
@@ -45,10 +47,10 @@ class Budget:
         share.limits = self.limits
         return share
 
-    def for_a_hopeful(self) -> "Budget":
+    def for_a_hopeful(self, finds_noise: Callable[[], bool] | None = None) -> "Budget":
         """For a method that may give way to another: half of the time that is left, and limits of its own."""
         share = self.share(1 / 2)
-        share.wants_simple, share.limits = True, []
+        share.wants_simple, share.limits, share.finds_noise = True, [], finds_noise
         return share
 
     @contextmanager

@@ -7,13 +7,15 @@ import pandas as pd
 import pytest
 
 import conceptlearn as cl
+from conceptlearn.learners.near_miss import alternatives
 from conceptlearn.learners.near_miss import learner as near_miss
 from conceptlearn.learners.near_miss.scouting import LONG_LESSON
+from conceptlearn.learners.rules.learner import Rules
 
 
-def stacks(noise):
+def stacks(noise, count=LONG_LESSON):
     chance, lines = random.Random(0), []
-    for n in range(LONG_LESSON):
+    for n in range(count):
         kinds = chance.choices(["brick", "wedge", "ball"], k=3)
         label = (kinds[0] == "wedge") != (chance.random() < noise)
         parts = (f"{it}: {kind} [size = {chance.randrange(9)}]" for it, kind in zip("abc", kinds, strict=True))
@@ -30,6 +32,26 @@ def test_a_long_noisy_lesson_is_never_searched_whole_by_near_miss(monkeypatch):
 def test_a_long_clean_lesson_still_gets_near_miss():
     model = cl.learn(data := stacks(0))
     assert (model.method, model.score(data)) == ("near-miss", (LONG_LESSON, 0))
+
+
+def test_a_short_noisy_lesson_goes_to_rules_before_alternatives_are_sought(monkeypatch):
+    monkeypatch.setattr(alternatives, "_WORK_TO_SHOW_PROMISE", 0)
+    monkeypatch.setattr(alternatives.Alternatives, "_loosened", lambda *_: pytest.fail("alternatives were sought"))
+    runs, learned = [], Rules._learned
+    monkeypatch.setattr(Rules, "_learned", lambda *args: runs.append(1) or learned(*args))
+    model = cl.learn(data := stacks(0.25, 120))
+    assert (model.method, len(runs)) == ("rules", 1)
+    assert str(model) == str(cl.learn(data, method="rules"))
+
+
+def test_a_clean_lesson_goes_back_to_near_miss_after_the_test_for_noise(monkeypatch):
+    monkeypatch.setattr(alternatives, "_WORK_TO_SHOW_PROMISE", 0)
+    lines = (
+        f"{'positive' if n % 4 < 2 else 'negative'} p s{n} {{ {['on', 'by', 'under', 'near'][n % 4]}(a, b) }}"
+        for n in range(48)
+    )
+    model = cl.learn(data := cl.parse("\n".join(lines)))
+    assert (model.method, model.score(data), model.limits) == ("near-miss", (48, 0), [])
 
 
 def test_ids_do_not_crowd_out_a_value_that_only_negatives_have():

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import combinations
 
 import numpy as np
@@ -36,10 +36,16 @@ _NOT_SIMPLE = "no short definition was found that fits every example"
 MAX_WORK_WHEN_SIMPLE = 8_000_000
 """For each alternative, while another method stands ready: about four seconds."""
 
+_WORK_TO_SHOW_PROMISE = 400_000
+_PROMISING_SHARE = 0.1
+"""With so much work, a description of all the positives should exclude this share of the negatives, beyond its cost."""
+_LUCKY_NEGATIVES = 6
+
 
 class Alternatives:
     def __init__(self, lesson: Lesson, proposer: Proposer, budget: Budget, until: float = np.inf) -> None:
         """With `until`, the search is narrow, and gives up when the budget's count of work reaches it."""
+        self._began, self._has_promise = budget.work, False
         self._until, self._is_quick = until, until < np.inf
         self.lesson, self.proposer, self.budget, self.index = lesson, proposer, budget, lesson.index
         self._wide_until = budget.work + _WORK_FOR_WIDE_SEARCHES
@@ -118,14 +124,37 @@ class Alternatives:
     def _beam(self, start: Draft, positives: Mask, least: int, width: int, counting: bool = False) -> Draft | None:
         proposer = self._counting_proposer if counting else self.proposer
         width = min(width, _QUICK_WIDTH) if self._is_quick else width
-        draft = Beam(proposer, Goal(positives, self.lesson.negative, least), width, self.budget, self._until).search(
-            start
-        )
+        beam = Beam(proposer, Goal(positives, self.lesson.negative, least), width, self.budget, self._until)
+        is_on_trial = self.budget.wants_simple and self._until < np.inf
+        watch = partial(self._is_hopeless, self.budget.work) if least == positives.sum() else self._give_way_to_noise
+        draft = beam.search(start, watch if is_on_trial else None)
         if draft is not None and draft.count(self.lesson.negative):
             self._ran_out_of_objects |= draft.added_objects >= MOST_OBJECTS
             if self.budget.work >= self._until:
                 raise NoAnswer(_NOT_SIMPLE)
         return draft
+
+    def _is_hopeless(self, began: int, best: Draft) -> bool:
+        """Whether a trial's search for one description of all the positives has stalled, or is fitting luck."""
+        negatives, cost = int(self.lesson.negative.sum()), _cost(best)
+        admitted = best.count(self.lesson.negative)
+        enough = min(_PROMISING_SHARE * negatives + _LUCKY_NEGATIVES, negatives / 2)
+        is_promising = not admitted or negatives - admitted - cost >= enough
+        self._has_promise |= is_promising and best.count(self.lesson.positive) == self.lesson.positive.sum()
+        has_stalled = not is_promising and self.budget.work - began >= _WORK_TO_SHOW_PROMISE
+        return (has_stalled and self._fears_noise) or (admitted > 0 and cost > _DEAREST_WHEN_SIMPLE)
+
+    @property
+    def _fears_noise(self) -> bool:
+        """With a time limit, a trial has its share of the time whatever the lesson."""
+        return self.budget.finds_noise is not None and not self.budget.is_timed
+
+    def _give_way_to_noise(self, _: Draft | None = None) -> bool:
+        """Alternatives are costly to seek. If the positives share nothing, the other method goes first."""
+        is_costly = not self._has_promise and self.budget.work - self._began >= _WORK_TO_SHOW_PROMISE
+        if is_costly and self._fears_noise and self.budget.finds_noise and self.budget.finds_noise():
+            raise NoAnswer(_NOT_SIMPLE)
+        return False
 
     def _start(self, positives: Mask) -> Draft:
         head = head_for(self.lesson.forms[int(positives.argmax())].anonymous.args)
@@ -154,6 +183,7 @@ class Alternatives:
         return self._if_it_fits(self._beam(start, positives, count, width, counting=True), positives)
 
     def _for_most(self, positives: Mask) -> Draft | Description | None:
+        self._give_way_to_noise()
         draft = self._beam(self._start(positives), positives, 1, _WIDE if self._may_search_widely else _NARROW)
         found = self._if_it_fits(draft, positives)
         return self._loosened(found, positives) if isinstance(found, Draft) and not self.budget.ran_out else found
@@ -234,12 +264,16 @@ def _description(found: Draft | Description) -> Description:
     return found.description if isinstance(found, Draft) else found
 
 
+def _cost(draft: Draft) -> float:
+    return sum(step.cost for step in draft.steps)
+
+
 def _looks_like_luck(found: Draft | Description, gained: int | None) -> bool:
     """Wrong labels are fitted by a pile of prohibitions and narrow bounds, or by a whole scene.
 
     One of several alternatives must also have `gained` more positives than it costs.
     """
     if isinstance(found, Draft):
-        cost = sum(step.cost for step in found.steps)
+        cost = _cost(found)
         return cost > _DEAREST_WHEN_SIMPLE or (gained is not None and gained < cost)
     return len(found.conditions) > 2 * _DEAREST_WHEN_SIMPLE

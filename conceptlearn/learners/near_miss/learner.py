@@ -117,6 +117,8 @@ class NearMiss(Learner):
         is_long = self.budget.wants_simple and self.count >= LONG_LESSON and any(it.label for it in self.examples)
         if is_long and not is_promising(list(self.examples), self.background, self.budget):
             raise NoAnswer("no short definition was found for a sample of the examples")
+        if is_long:
+            self.budget.finds_noise = None  # the sample has shown that there is none
         lesson = self._lesson(self.examples)
         if not self.given:
             return self._searched(lesson, Proposer(lesson.index, lesson.positive), []) if lesson.positive.any() else []
