@@ -156,6 +156,15 @@ def check_result(lesson: Lesson, learner: Learner, is_picked: bool) -> list[str]
     return [f"Every row has {concept} = {leaf.value}, so the model says that of any row."]
 
 
+def check_timed_out_result(learner: Learner) -> None:
+    """Refuse a definition that gives every example one answer because the search had no time to find a condition."""
+    leaves = (leaf for decision in learner.decisions for leaf in decision.outcomes)
+    has_formula = any(isinstance(leaf.value, Formula) for leaf in leaves)
+    holds_of_everything = any(not block.lines for block in learner.blocks)
+    if holds_of_everything or not (learner.conditions or has_formula):
+        raise NoAnswer(f"the time limit ended the search before it found a definition of {learner.concept}; allow more")
+
+
 def _check_blocks(blocks: Sequence[Block], examples: Sequence[Example]) -> None:
     opening = f"no definition of {blocks[0].concept} was found"
     for block in blocks:

@@ -28,6 +28,7 @@ from conceptlearn.lessons import (
     Lesson,
     can_take,
     check_result,
+    check_timed_out_result,
     ignoring,
     lessons_of,
     notes_on,
@@ -193,6 +194,8 @@ class Model(Intake):
                 is_new = lesson.concept not in self._learners
                 if is_new and not budget.ran_out:
                     self.notes += check_result(lesson, learner, is_picked=self._method is None)
+                elif is_new and not budget.was_interrupted:
+                    check_timed_out_result(learner)
                 self._adopt(learner, background, lesson.labelled)
                 self._count(learner, len(lesson.labelled), is_whole=True)
                 if self.memory and is_new and len(lesson.labelled) <= self.memory:

@@ -187,3 +187,12 @@ def test_a_signal_in_a_stream_does_not_replace_another_model(command, model, mon
     assert (result.status, model.read_bytes()) == (130, before)
     assert "ripe" in result.out
     assert len(cl.load("m-partial.concept").examples) == 30
+
+
+@pytest.mark.parametrize("arguments", ["arch.concept", "arch.concept --method rules", "long.csv --method rules"])
+def test_a_search_that_had_no_time_replaces_nothing(command, model, arguments):
+    Path("long.csv").write_text("size,ripe\n" + "".join(f"{n % 9},{'yes' if n % 9 > 4 else 'no'}\n" for n in range(60)))
+    before = contents()
+    result = command(f"learn {arguments} --time-limit 1e-9 -o {model}")
+    assert (result.status, result.out, contents()) == (1, "", before)
+    assert "the time limit ended the search" in result.err
