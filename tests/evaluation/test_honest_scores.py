@@ -106,5 +106,5 @@ def test_rows_have_one_key_exactly_when_they_are_equal(rows):
 
 
 def test_a_search_that_was_cut_short_is_named():
-    evaluation = cl.evaluate(cl.read(DUP), method="rules", folds=2, time_limit=1e-9)
-    assert any(note.startswith("rules, in 2 of 2 runs: The time limit") for note in evaluation.notes)
+    evaluation = cl.evaluate(cl.read(DUP), method="forest", folds=2, time_limit=1e-9)
+    assert any(note.startswith("forest, in 2 of 2 runs: The time limit") for note in evaluation.notes)

@@ -1,6 +1,5 @@
 """The rule learner on small tasks whose answers are known."""
 
-import json
 import os
 import re
 import subprocess
@@ -270,8 +269,9 @@ def test_wrong_labels_need_no_option_and_the_errors_are_those_of_the_printed_rul
     assert printed.predict(planted.train).tolist() == model.predict(planted.train).tolist()
 
 
-def test_near_miss_leaves_time_for_rules():
-    model = cl.learn(lesson(3, 60, 60, noise=0.1).train, time_limit=1e-6)
+def test_near_miss_leaves_time_for_rules(monkeypatch):
+    monkeypatch.setattr("conceptlearn.search.budget.Budget.for_a_hopeful", lambda budget, *_: type(budget)(1e-9))
+    model = cl.learn(lesson(3, 60, 60, noise=0.1).train)
     assert (model.method, "half of the time limit" in " ".join(model.notes)) == ("rules", True)
 
 
@@ -284,11 +284,11 @@ def test_ctrl_c_keeps_the_best_program_so_far(read):
     assert str(model).startswith("rule f")
 
 
-def test_a_time_limit_that_has_passed_is_no_error(read, tmp_path, capsys):
+def test_a_time_limit_that_leaves_no_rule_is_named(read, tmp_path, capsys):
     read(WORLD + examples(GREAT, PAIRS))
-    assert run(["learn", str(tmp_path / "task.pl"), "--time-limit", "0.000001", "--json"]) == 0
+    assert run(["learn", str(tmp_path / "task.pl"), "--time-limit", "0.000001", "--json"]) == 1
     printed = capsys.readouterr()
-    assert json.loads(printed.out)["examples"] == 116
+    assert not printed.out
     assert "time limit" in printed.err
 
 
