@@ -46,8 +46,10 @@ class Durations(Numbers):
         is_learned = learned is not None and learned.unit == SECONDS
         if not form and has_short and (shown is None or (is_learned and shown != "m:ss")):
             cell, place = self.texts.first(self._is_short)
-            cause = f"the model learned column '{name}' from durations with seconds" if is_learned else None
-            problem = f"{cause or f'column {name!r} has cells with three parts too'}, so '{cell}' could be"
+            cause = f"column '{name}' has cells with three parts too"
+            if is_learned:
+                cause = f"the model learned column '{name}' from durations with seconds"
+            problem = f"{cause}, so '{cell}' could be"
             declaration = f'column {spell_name(name)} [time = "m:ss"]'
             advice = f'write all three parts, or give a .concept file that says `{declaration}` or "h:mm"'
             raise InputError(f"{problem} minutes and seconds or hours and minutes; {advice}", place)

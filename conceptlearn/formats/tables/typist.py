@@ -122,7 +122,8 @@ class Typist:
             reading = min(reading, Dates(filled), key=lambda it: it.strangers.sum())
         if reading.strangers.any() and _is_varied(filled):
             measures = _measures(filled)
-            if measures and not measures.mixed_units():
+            may_be_duration = self._vocabulary.notations.get(texts.name, Notation()).unit == SECONDS
+            if measures and not measures.mixed_units() and (measures.unit == SECONDS or not may_be_duration):
                 return measures
             reading = min(reading, Durations(filled), measures or reading, key=lambda it: it.strangers.sum())
         if isinstance(reading, Numbers) and reading.are_codes and not reading.are_clock_times:
