@@ -27,11 +27,14 @@ _MAX_UNPROVEN_RULES = 2
 _LENGTH_SHARE, _LENGTH_AMONG_STRANGERS = 0.5, 2.0
 """Times a part's length, the least that it costs. Among many strangers, each narrowing step buys more evidence."""
 
-_MARGIN_A_RULE = 4.0
-"""What each further rule must add, or it may only be a patch for some wrong labels."""
+_ENOUGH_TO_PASS = 60
+"""With fewer examples even a true rule may fall short, so a program with half the margin is kept, with a doubt."""
 
-_EXACTNESS_BITS = 12.0
-"""How far an exact program may fall short of that, since a clean lesson can have few examples of one of its cases."""
+_LIKELY_RULE_BITS, _SURE_RULE_BITS = 1.0, 4.0
+"""What each further rule must add to the margin to be kept, and to be more than a possible patch for wrong labels."""
+
+_EXACTNESS_BITS = 8.0
+"""How far an exact program may fall below its best part, since a clean lesson can have few examples of one case."""
 
 _SURELY_CLEAN = 100
 """Noise among so many examples is seldom fitted exactly, so a program that does fit them keeps all its rules."""
@@ -50,18 +53,24 @@ def significant_rules(scorer: Scorer, covers: Mask, costs: Sequence[float]) -> F
     covered = np.logical_or.reduce(covers)
     is_exact = covered[scorer.classes[0]].all() and not covered[scorer.classes[1]].any()
     path = _selections(scorer.positives, covers, costs)
-    worths = [(margin - _MARGIN_A_RULE * len(kept), kept) for margin, kept in path if margin >= MIN_MARGIN]
-    best, kept = max(worths, default=(0.0, []))
-    if kept == everything:
-        return Finding(everything)
     if examples < MIN_EXAMPLES:
         return Finding(everything, may_be_luck=len(covers) > 1 and path[0][0] < MIN_MARGIN)
+    least = MIN_MARGIN if examples >= _ENOUGH_TO_PASS else MIN_MARGIN / 2
+    best, kept = _best(path, least, _LIKELY_RULE_BITS)
     if kept:
-        whole = path[0][0] - _MARGIN_A_RULE * len(covers)
+        whole = path[0][0] - _LIKELY_RULE_BITS * len(covers)
         is_plausible = examples >= _SURELY_CLEAN or best - whole <= _EXACTNESS_BITS
     else:
         is_plausible = len(covers) <= _MAX_UNPROVEN_RULES
-    return Finding(everything, may_be_luck=True) if is_exact and is_plausible else Finding(kept)
+    if is_exact and is_plausible:
+        kept = everything
+    return Finding(kept, may_be_luck=len(kept) > len(_best(path, MIN_MARGIN, _SURE_RULE_BITS)[1]))
+
+
+def _best(path: list[tuple[float, list[int]]], least: float, bits_a_rule: float) -> tuple[float, list[int]]:
+    """Of the programs with at least this margin, the best when each rule is charged so much more; else no rules."""
+    charged = ((margin - bits_a_rule * len(kept), kept) for margin, kept in path if margin >= least)
+    return max(charged, default=(0.0, []))
 
 
 def evidence(covered: Mask, positives: int) -> float:
