@@ -328,11 +328,8 @@ class Model(Intake):
     def _fresh(self, choice: Choice, concept: str, examples: Sequence[Example], background: Background) -> Learner:
         learner = learner_for(choice.method, are_plain_rows(examples, background))
         settings = {name: value for name, value in self._options.items() if name in learner.options}
-        return learner(
-            Start(
-                concept, background, settings=settings, seed=self._seed, jobs=self._jobs, memory=self.memory or MEMORY
-            )
-        )
+        start = Start(concept, background, settings=settings, seed=self._seed, jobs=self._jobs)
+        return learner(replace(start, memory=self.memory or MEMORY, is_doubtful=choice.is_doubtful))
 
     def _choices(
         self, concept: str, examples: Sequence[Example], background: Background, budget: Budget

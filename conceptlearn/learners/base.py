@@ -52,6 +52,8 @@ class Start:
     memory: int = MEMORY
     is_whole: bool = False
     """Whether the definition came from these examples alone, and so can be learned again from them."""
+    is_doubtful: bool = False
+    """Whether a definition that chance explains is to give way to a constant."""
 
 
 class Learner(ABC):

@@ -22,6 +22,7 @@ from conceptlearn.core.verdict import Verdict
 from conceptlearn.learners.base import Learner, Start
 from conceptlearn.learners.keeping import some_of_each
 from conceptlearn.learners.limits import with_allowed_columns
+from conceptlearn.learners.significance import constant_if_lucky
 from conceptlearn.learners.tabulating import NO, YES, are_rows, as_table
 from conceptlearn.matching import decisions
 from conceptlearn.matching.arrays import Mask
@@ -44,7 +45,7 @@ class DecisionLearner(Learner):
 
     def __init__(self, start: Start) -> None:
         super().__init__(start)
-        self.is_tracing = False
+        self.is_tracing, self._is_doubtful = False, start.is_doubtful
         self.remarks: list[str] = []
         """What a reader should know about the latest definition. `learn` makes them notes."""
         self._latest: list[Example] = []
@@ -215,7 +216,11 @@ class DecisionLearner(Learner):
             self._decisions = []
         elif all(map(are_rows, self._batches)):
             table = replace(as_table(self._batches, self.concept, self.background), background=self.background)
-            self._decisions = self._decided(with_allowed_columns(table, self.background))
+            self._decisions = self._decided(table := with_allowed_columns(table, self.background))
+            if self._is_doubtful and (constant := constant_if_lucky(self._decisions[0], table)):
+                self._decisions, self.remarks = [constant], []
+                if self.is_tracing:
+                    self.trace.append(Step("prune", None, "every case goes, since chance explains them"))
         else:
             self._decisions = self._decided_on_scenes(of_one_arity(self.kept))
         return []

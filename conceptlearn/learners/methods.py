@@ -39,6 +39,8 @@ _ENOUGH_FOR_NOISE = 40
 class Choice(NamedTuple):
     method: str
     why: str
+    is_doubtful: bool = False
+    """Whether it did no better than guessing on held-out rows, so that its result may be luck."""
 
 
 def learner_for(method: str, is_for_rows: bool = False) -> type[Learner]:

@@ -24,6 +24,8 @@ _ENOUGH_HELD = 600
 """No further fold is tried once so many rows have been held out."""
 _MOST_ROWS = 8_000
 _MIN_OF_A_CLASS = 200
+_ERRORS_BEYOND_DOUBT = 3
+"""The folds share their rows, and so their luck. A smaller lead, in standard errors, does not vouch for the result."""
 
 
 def rules_or_tree(table: Table, budget: Budget) -> Choice:
@@ -42,12 +44,14 @@ def rules_or_tree(table: Table, budget: Budget) -> Choice:
             break
     why = f"of {held:,} training rows held out, rules got {right[0]:,} right and a tree {right[1]:,}"
     shorter = "rules" if size[0] <= size[1] else "tree"
+    # The standard error is that of the number which guessing the commonest class gets right.
+    lead, standard_error = int(right.max()) - commonest, sqrt(commonest * (held - commonest) / held)
+    is_doubtful = lead < _ERRORS_BEYOND_DOUBT * standard_error
     if right[0] == right[1]:
-        return Choice(shorter, f"{why}, so the shorter is taken")
-    # About two standard errors of the number that guessing the commonest class gets right.
-    if right.max() - commonest < 2 * sqrt(commonest * (held - commonest) / held):
-        return Choice(shorter, f"{why}; neither is clearly better than guessing, so the shorter is taken")
-    return Choice("rules" if right[0] > right[1] else "tree", why)
+        return Choice(shorter, f"{why}, so the shorter is taken", is_doubtful)
+    if lead < 2 * standard_error:
+        return Choice(shorter, f"{why}; neither is clearly better than guessing, so the shorter is taken", is_doubtful)
+    return Choice("rules" if right[0] > right[1] else "tree", why, is_doubtful)
 
 
 def _folds(table: Table) -> Iterator[tuple[Table, Table]]:
