@@ -94,7 +94,7 @@ class _Search:
     def run(self) -> tuple[list[Block], list[Step]]:
         blocks, steps = list(self.given), list[Step]()
         choices: list[tuple[int, Iterator[_Repair]]] = []
-        at, backtracks = 0, _MOST_BACKTRACKS
+        at, backtracks = 0, self.budget.scaled(_MOST_BACKTRACKS)
         while at < len(self.order) and not self.budget.is_spent:
             if agreeing := self._agreeing(blocks, at):
                 steps += (Step("no change", it, _AGREES) for it in self.examples[at : at + agreeing])
@@ -119,8 +119,9 @@ class _Search:
             if repair is None:
                 if choices:
                     self.budget.cut_short(
-                        f"The search reached its limit of {_MOST_BACKTRACKS} backtracks, so it may have more "
-                        "alternatives than it needs. --method near-miss searches more widely."
+                        f"The search reached its limit of {self.budget.scaled(_MOST_BACKTRACKS)} backtracks, so it "
+                        "may have more alternatives than it needs. --method near-miss searches more widely."
+                        + self.budget.advice
                     )
                 at, choices = stuck, []
                 self._see(at)

@@ -6,6 +6,10 @@ from time import monotonic
 
 _WORK_A_STEP = 5_000
 
+_SECONDS_A_SCALE = 5
+MAX_SCALE = 16
+"""A time limit raises a search's limits of size by their usual value for each few seconds, up to so many times."""
+
 
 def _say_nothing(_: str) -> None:
     """Not a lambda, so that a model can be pickled."""
@@ -18,6 +22,7 @@ class Budget:
         self.tell = progress or _say_nothing
         self.was_interrupted = False
         self._deadline = None if seconds is None else monotonic() + seconds
+        self._scale = min(1 + (seconds or 0) / _SECONDS_A_SCALE, MAX_SCALE)
         self.work = 0
         self.wants_simple = False
         """Whether to give up on a lesson that needs a long definition, since another method stands ready."""
@@ -36,6 +41,17 @@ class Budget:
     def seconds_left(self) -> float | None:
         return None if self._deadline is None else max(0, self._deadline - monotonic())
 
+    def scaled(self, limit: int) -> int:
+        """A limit on the size of a search, such as the rows that it sees, as the time limit raises it."""
+        return int(limit * self._scale)
+
+    @property
+    def advice(self) -> str:
+        """To follow the sentence that names a `scaled` limit."""
+        if self._scale >= MAX_SCALE:
+            return ""
+        return " A longer --time-limit raises this limit." if self.is_timed else " --time-limit raises this limit."
+
     def cut_short(self, sentence: str) -> None:
         """Record that a limit ended a part of the search. The sentence names the limit, and any advice that helps."""
         if sentence not in self.limits:
@@ -44,7 +60,7 @@ class Budget:
     def share(self, fraction: float) -> "Budget":
         """So much of the time that is left. The limits that it reaches are this budget's too."""
         share = Budget(None if self._deadline is None else (self._deadline - monotonic()) * fraction, self.tell)
-        share.limits = self.limits
+        share.limits, share._scale = self.limits, self._scale
         return share
 
     def for_a_hopeful(self, finds_noise: Callable[[], bool] | None = None) -> "Budget":

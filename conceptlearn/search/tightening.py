@@ -33,7 +33,7 @@ from conceptlearn.search.operators import both_ways, widened, without_implied
 from conceptlearn.search.proposals import MOST_OBJECTS
 from conceptlearn.search.proposer import Proposer
 
-_LONGEST_SET = 12
+MAX_SET = 12
 _TIDY_SCENE = 6
 """Where the positives have about this many objects or fewer, none of them is taken for clutter."""
 
@@ -164,7 +164,7 @@ def _generalized(index: Index, rows: Bindings, pending: list[Condition], answers
         missed = [answers[row] for row in np.flatnonzero(~meets(index, rows, [condition], possibly=True)).tolist()]
         if not missed:
             done.append(condition)
-        elif breadth(condition) < _LONGEST_SET:
+        elif breadth(condition) < MAX_SET:
             # The two extremes close an interval in two steps.
             values = (min if lowest_next else max)(missed, key=lambda values: sort_key(values[0]))
             values = [value for value in values if not holds_own_name(value)]

@@ -42,6 +42,17 @@ def towns():
     return pd.DataFrame({"town": [f"t{n % 8}" for n in range(160)], "y": ["yes", "no"] * 80})
 
 
+def noisy_towns():
+    return towns().assign(y=["yes" if (n % 2 == 0) != (n % 23 == 0) else "no" for n in range(160)])
+
+
+def towns_or_size():
+    cells = [(town, size) for town in range(6) for size in range(4)]
+    labels = ["positive" if (town < 2 and size < 2) or (town > 3 and size > 1) else "negative" for town, size in cells]
+    lines = (f"{label} p [town = t{town}, size = {size}]" for label, (town, size) in zip(labels, cells, strict=True))
+    return cl.parse("\n".join(lines))
+
+
 def stacks(is_positive, count=30, noise=0.0):
     chance, lines = random.Random(0), []
     for n in range(count):
@@ -74,6 +85,10 @@ LIMITS = [
     ("learners.rules.listing.MAX_RULES_A_CLASS", 1, parity, "rules", "limit of 1 rules"),
     ("learners.rules.columns.MAX_VALUES", 2, towns, "rules", "2 commonest values of 'town'"),
     ("learners.rules.columns.MAX_PAIRS", 2, diagonal, "rules", "No two columns were compared"),
+    ("learners.rules.columns.MAX_SET", 2, noisy_towns, "rules", "many values of 'town'"),
+    ("learners.trees.tree._ROWS_A_SPLIT", 2, corner, "tree", "is not split"),
+    ("learners.nearest.tuning._MOST_TRIED", 100, noisy, "nearest", "by trying 100 of the rows"),
+    ("learners.near_miss.alternatives.MAX_SET", 2, towns_or_size, "near-miss", "at most 2 values"),
     ("learners.trees.writing.MAX_NESTING", 1, parity, "tree", "nested cases"),
     ("learners.trees.writing.MAX_NESTING", 1, parity, "forest", "nested cases"),
     ("learners.trees.growing.MAX_LEVELS", 2, corner, "tree", "limit of 2 splits"),
@@ -114,6 +129,24 @@ def test_a_limit_is_named_once_it_is_reached(constant, value, data, method, word
 def test_a_limit_that_cost_nothing_is_not_named(constant, value, data, method, monkeypatch):
     monkeypatch.setattr(f"conceptlearn.learners.{constant}", value)
     assert not learned(data(), method).limits
+
+
+RAISED = ["MAX_ROWS", "MAX_VALUES", "MAX_PAIRS", "MAX_SET", "_ROWS_A_SPLIT", "_MOST_ROWS"]
+
+
+@pytest.mark.parametrize(
+    ("constant", "value", "data", "method", "words"),
+    [it for it in LIMITS if it[0].endswith(tuple(RAISED)) and (it[3] in ("rules", "tree") or "ROWS" in it[0])],
+)
+def test_a_time_limit_raises_a_limit_of_size(constant, value, data, method, words, monkeypatch):
+    monkeypatch.setattr(f"conceptlearn.{constant}", value)
+    assert says(learned(data(), method), "--time-limit raises")
+    assert not says(learned(data(), method, time_limit=600), words)
+
+
+def test_inputs_that_a_perceptron_was_not_offered_are_named_if_errors_remain():
+    assert says(learned(noisy_stacks(), "perceptron"), "short descriptions are inputs")
+    assert not learned(simple(), "perceptron").limits
 
 
 def test_descriptions_that_a_tree_was_not_offered_are_named(monkeypatch):

@@ -8,9 +8,10 @@ from itertools import combinations
 
 import numpy as np
 
-from conceptlearn.core.conditions import Link, is_prohibition, variables
+from conceptlearn.core.conditions import Among, Link, Test, is_prohibition, variables
 from conceptlearn.core.description import Description
 from conceptlearn.core.errors import NoAnswer
+from conceptlearn.core.terms import Term
 from conceptlearn.learners.near_miss.exact import exact_description
 from conceptlearn.matching.arrays import Mask
 from conceptlearn.search.beam import Beam, Goal
@@ -20,7 +21,7 @@ from conceptlearn.search.lesson import Lesson
 from conceptlearn.search.luck import ENOUGH_TO_TELL, TOO_REGULAR, chance
 from conceptlearn.search.proposals import MOST_OBJECTS
 from conceptlearn.search.proposer import Proposer
-from conceptlearn.search.tightening import tightened
+from conceptlearn.search.tightening import MAX_SET, tightened
 from conceptlearn.search.traits import MAX_TRAITS
 
 _NARROW = 2
@@ -58,7 +59,7 @@ class Alternatives:
             return list(map(_description, found))
         descriptions = self._tightened(self._merged(found, positives), positives)
         if len(descriptions) > 1 or self._took_last_resort:
-            self._name_limits()
+            self._name_limits(descriptions)
         return descriptions
 
     def untightened(self, positives: Mask) -> list[Description]:
@@ -68,7 +69,7 @@ class Alternatives:
     def _knowledge_limits(self) -> Sequence[str]:
         return self.index.knowledge.limits if self.index.knowledge else []
 
-    def _name_limits(self) -> None:
+    def _name_limits(self, descriptions: Sequence[Description]) -> None:
         """Those that may have kept the search from a shorter definition."""
         if self._was_narrowed:
             self.budget.cut_short(
@@ -80,6 +81,16 @@ class Alternatives:
         if self._ran_out_of_objects:
             self.budget.cut_short(
                 f"The search reached its limit of {MOST_OBJECTS} objects, so a shorter definition with more may exist."
+            )
+        named: dict[str, set[Term]] = {}
+        for test in (it for description in descriptions for it in description.conditions if isinstance(it, Test)):
+            named.setdefault(test.attribute, set()).update(
+                test.allowed.values if isinstance(test.allowed, Among) else ()
+            )
+        for attribute in (name for name, values in named.items() if len(values) > MAX_SET):
+            self.budget.cut_short(
+                f"One condition lists at most {MAX_SET} values, and the alternatives name more of '{attribute}'. "
+                "A `kind` that groups them may give a shorter definition."
             )
         if self.proposer.traits.left_out:
             self.budget.cut_short(

@@ -88,8 +88,8 @@ class Nearest(DecisionLearner):
             self._add(examples, background)
             of_one_arity([e for batch in self._batches for e in (batch[:1] if isinstance(batch, Table) else batch)])
             self.trace += [Step("keep", None, f"{len(examples):,} examples, each with its label")] * trace
-            if not are_rows(examples) and (memory := self.memory) and memory.rows is None:
-                for sentence in memory.scenes.limits(memory.count):
+            if memory := self.memory:
+                for sentence in memory.scenes.limits(memory.count) if memory.rows is None else memory.limits:
                     budget.cut_short(sentence)
 
     def _observed(self, example: Example, background: Background) -> list[Step]:

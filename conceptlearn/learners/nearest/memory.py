@@ -41,8 +41,9 @@ class Memory:
 
             self.scenes = Scenes(examples, background)
             count = count or (_SCENES_VOTING if len(examples) >= _LEAST_SCENES_TO_VOTE else 1)
+            self.limits: list[str] = []
         else:
-            count = tune(self.rows, self.outcomes, min(count, len(examples)))
+            count, self.limits = tune(self.rows, self.outcomes, min(count, len(examples)))
         self.count = min(count, len(examples))
 
     def neighbours(self, index: Index, asked: Ints) -> Iterator[tuple[Ints, Neighbours]]:

@@ -14,10 +14,13 @@ _MOST_TRIED = 1000
 _BINS = 8
 
 
-def tune(rows: Rows, outcomes: NDArray[Any], count: int) -> int:
-    """Set the weights of the rows' columns, and give the number of neighbours: `count`, unless that is 0."""
+def tune(rows: Rows, outcomes: NDArray[Any], count: int) -> tuple[int, list[str]]:
+    """Set the weights of the rows' columns, and give the number of neighbours: `count`, unless that is 0.
+
+    With it comes a sentence if only a sample of the rows was tried, and some of those were got wrong.
+    """
     if rows.size < _LEAST_ROWS or not rows.axes:
-        return count or 1
+        return count or 1, []
     counts = [count] if count else [it for it in _COUNTS if it * it <= rows.size]
     tried = np.sort(np.random.default_rng(0).permutation(rows.size)[:_MOST_TRIED])
     relevance = np.array([_information(_binned(column), _binned(outcomes)) for column in rows.cells]) + 1e-4
@@ -27,7 +30,9 @@ def tune(rows: Rows, outcomes: NDArray[Any], count: int) -> int:
         losses.append(_losses(rows, outcomes, tried, counts))
     best, at = divmod(int(np.argmin(losses)), len(counts))
     rows.weights = choices[best]
-    return counts[at]
+    if len(tried) == rows.size or not np.min(losses):
+        return counts[at], []
+    return counts[at], [f"The weights and the number of neighbours were chosen by trying {len(tried):,} of the rows."]
 
 
 def _losses(rows: Rows, outcomes: NDArray[Any], tried: Ints, counts: list[int]) -> Floats:

@@ -23,8 +23,12 @@ def features(
     """The head, and on it the parts of the best rules and those that go most with the label."""
     search = searched(examples, labels_of(examples), background, budget)
     best, sizes = search.best.bodies, search.parts.sizes
-    short = [part for part in telling_parts(search) if sizes[part] <= _LONGEST_FEATURE][:_MOST_FEATURES]
-    bodies = [*best] * (len(best) > 1) + [(part,) for part in (*chain(*best), *short)]
+    short = [part for part in telling_parts(search) if sizes[part] <= _LONGEST_FEATURE]
+    # The best rules are inputs too. If they fit every example, no further input is needed.
+    if len(short) > (most := budget.scaled(_MOST_FEATURES)) and search.errors:
+        sentence = f"Besides the parts of the best rules, only {most} of {len(short):,} short descriptions are inputs."
+        budget.cut_short(sentence + budget.advice)
+    bodies = [*best] * (len(best) > 1) + [(part,) for part in (*chain(*best), *short[:most])]
     rules = [(search.rule(body), readable(search.rule(body))) for body in dict.fromkeys(bodies) if body]
     # The inputs share one head, so a rule that put a constant there keeps its comparison instead.
     head = readable(search.rule(())).head

@@ -146,12 +146,13 @@ class Perceptron(DecisionLearner):
         table = as_table(batches, self.concept, self.background)
         if isinstance(table.outcome, Amounts):
             raise InputError(f"a perceptron needs classes, but '{self.concept}' holds numbers; try --method tree")
-        if len(table) > _MOST_ROWS:
-            self.budget.cut_short(f"The perceptron learned from a sample of {_MOST_ROWS:,} rows, which is its limit.")
+        if len(table) > (rows := self.budget.scaled(_MOST_ROWS)):
+            sentence = f"The perceptron learned from a sample of {rows:,} rows, which is its limit."
+            self.budget.cut_short(sentence + self.budget.advice)
         for name, column in table.columns.items():
             if isinstance(column, Words) and np.count_nonzero(column.counts) > MAX_VALUES:
                 self.budget.cut_short(f"The perceptron weighs only the {MAX_VALUES} commonest values of '{name}'.")
-        return table.take(sampled(np.arange(len(table)), _MOST_ROWS))
+        return table.take(sampled(np.arange(len(table)), rows))
 
     def _first(self, lesson: Sequence[Example]) -> Network:
         names, counts = np.unique(_classes(lesson), return_counts=True)

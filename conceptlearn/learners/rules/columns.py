@@ -12,6 +12,7 @@ import numpy as np
 
 from conceptlearn.core.columns import MOST_COMPARED
 from conceptlearn.core.conditions import (
+    Among,
     Compared,
     Comparison,
     Condition,
@@ -20,9 +21,11 @@ from conceptlearn.core.conditions import (
     OneOf,
     Sign,
     Test,
+    atoms,
     has_value,
     size,
 )
+from conceptlearn.core.decision import Decision
 from conceptlearn.core.table import Amounts, Column, Table, Words
 from conceptlearn.core.terms import IT, UNKNOWN, Term, Variable, sort_key
 from conceptlearn.core.vocabulary import Vocabulary
@@ -30,14 +33,19 @@ from conceptlearn.learners.methods import FEW_ROWS
 from conceptlearn.learners.rules.parts import Addition, Offer, Packed, Part, Parts
 from conceptlearn.learners.rules.scoring import COMPARISON_BITS, CONDITION_BITS
 from conceptlearn.matching.arrays import Floats, Ints, Mask, run_starts
+from conceptlearn.search.budget import Budget
 
 CHOICE_SHARE = 0.6
 """What share of its true code length a choice among columns, values or cuts is charged."""
 
 _MOST_CUTS = 24
 _ALL_SETS = 5
+_CLASSES_WITH_SETS = 8
 MAX_VALUES = 300
 MAX_PAIRS = 140
+MAX_SET = 23
+MAX_VALUE_CELLS = 200_000_000
+"""Values times rows. A time limit raises the number of values only while their tests fit in memory."""
 _FEW_AMOUNTS = 6
 _SIGNS: tuple[Sign, ...] = ("=", "!=", "<", "<=", ">", ">=")
 _ONE, _OTHER = Variable("a"), Variable("b")
@@ -54,44 +62,75 @@ class _Tests(NamedTuple):
     test: Callable[[int], Condition]
 
 
+class Widths(NamedTuple):
+    """How many values of a column are on offer, how many a set may have, and how many pairs of columns are compared."""
+
+    values: int
+    members: int
+    pairs: int
+
+    @classmethod
+    def of(cls, table: Table, budget: Budget) -> Widths:
+        affordable = MAX_VALUE_CELLS // max(1, len(table))
+        values = max(MAX_VALUES, min(budget.scaled(MAX_VALUES), affordable))
+        members = max(MAX_SET, min(budget.scaled(MAX_SET), affordable // _CLASSES_WITH_SETS))
+        return cls(values, members, budget.scaled(MAX_PAIRS))
+
+
 def table_parts(
-    table: Table, classes: Ints, compares: bool = True, flags: Sequence[tuple[tuple[Condition, ...], Mask]] = ()
+    table: Table,
+    classes: Ints,
+    compares: bool = True,
+    flags: Sequence[tuple[tuple[Condition, ...], Mask]] = (),
+    widths: Widths | None = None,
 ) -> Parts:
     """`classes` numbers each row's class. It only suggests which values go together.
 
     `flags` are further conditions on offer, each with the rows that meet them.
     """
     parts = Parts(len(table))
-    packed = Packed(parts, chain(_offers(table, classes, compares), _flag_offers(flags)))
+    widths = widths or Widths.of(table, Budget())
+    packed = Packed(parts, chain(_offers(table, classes, compares, widths), _flag_offers(flags)))
     covered = np.bitwise_count(packed.covers).sum(axis=1)
     parts.add(Part(None, (), {}), packed, np.flatnonzero((covered > 0) & (covered < len(table))))
     parts.close_round()
     return parts
 
 
-def omissions(table: Table, wrong: Mask) -> Iterator[str]:
+def omissions(table: Table, wrong: Mask, decision: Decision, widths: Widths) -> Iterator[str]:
     """A sentence for each limit that kept tests from the search which might have put the `wrong` rows right."""
     for name, column in table.columns.items():
-        if isinstance(column, Words) and len(column.values) > MAX_VALUES:
+        if isinstance(column, Words) and len(column.values) > widths.values:
             counts = column.counts * [value is not UNKNOWN for value in column.values]
-            rare = np.argsort(-counts, kind="stable")[MAX_VALUES:]
+            rare = np.argsort(-counts, kind="stable")[widths.values :]
             # A value that one row has is never tested, whatever the limit.
             if (np.bincount(column.codes[wrong], minlength=len(counts))[rare] > 1).any():
-                yield f"Only the {MAX_VALUES} commonest values of '{name}' were tried. --method tree tries them all."
-    if len(list(islice(_alike(table), MAX_PAIRS + 1))) > MAX_PAIRS:
+                tried = f"Only the {widths.values:,} commonest values of '{name}' were tried."
+                yield f"{tried} --method tree tries them all."
+    named: dict[str, set[Term]] = {}
+    for test in atoms(it for case in decision.cases for it in case.conditions):
+        match test:
+            case Test(_, name, Among(values)):
+                named.setdefault(name, set()).update(values)
+            case Test(_, name, Compared("!=", value)):
+                named.setdefault(name, set()).add(value)
+    for name, listed in named.items():
+        if isinstance(table.columns.get(name), Words) and len(listed) >= widths.members:
+            yield f"The rules name many values of '{name}', and a set of values has at most {widths.members}."
+    if len(list(islice(_alike(table), widths.pairs + 1))) > widths.pairs:
         yield (
-            f"No two columns were compared, since more than {MAX_PAIRS} pairs hold like values. "
+            f"No two columns were compared, since more than {widths.pairs:,} pairs hold like values. "
             "With fewer columns (--ignore) they are."
         )
 
 
-def _offers(table: Table, classes: Ints, compares: bool) -> Iterator[Offer]:
+def _offers(table: Table, classes: Ints, compares: bool, widths: Widths) -> Iterator[Offer]:
     rows, column_bits = np.arange(len(table)), CONDITION_BITS + CHOICE_SHARE * log2(1 + len(table.columns))
     for name, column in table.columns.items():
         unknown, blank = column.unknown, Test(IT, name, IsUnknown())
         blanks = np.count_nonzero(unknown)
         for held, bits, test in (
-            _of_words(name, column, classes, table.background.vocabulary)
+            _of_words(name, column, classes, table.background.vocabulary, widths)
             if isinstance(column, Words)
             else _of_amounts(name, column)
         ):
@@ -101,7 +140,7 @@ def _offers(table: Table, classes: Ints, compares: bool) -> Iterator[Offer]:
                 yield Offer(held | unknown, rows, column_bits + CHOICE_SHARE * bits + 2, 1, 0, build)
         if blanks:
             yield Offer(unknown[None], rows, column_bits + 1, 1, 0, partial(_either, [partial(_same, blank)]))
-    for held, comparison in _comparisons(table) if compares else ():
+    for held, comparison in _comparisons(table, widths.pairs) if compares else ():
         yield Offer(held, rows, 2 * column_bits + COMPARISON_BITS / 2, 1, 0, comparison)
 
 
@@ -122,11 +161,11 @@ def _either(tests: Sequence[Callable[[int], Condition]], at: int) -> Addition:
     return (OneOf(tuple((test(at),) for test in tests)) if len(tests) > 1 else tests[0](at),), {}
 
 
-def _of_words(name: str, column: Words, classes: Ints, vocabulary: Vocabulary) -> Iterator[_Tests]:
+def _of_words(name: str, column: Words, classes: Ints, vocabulary: Vocabulary, widths: Widths) -> Iterator[_Tests]:
     """Each value, each kind of values, and sets: all of them for a few values, else those that suit a class."""
     counts = column.counts
     is_known = np.array([value is not UNKNOWN for value in column.values], bool)
-    common = np.argsort(-counts * is_known, kind="stable")[:MAX_VALUES]
+    common = np.argsort(-counts * is_known, kind="stable")[: widths.values]
     codes = common[(counts * is_known)[common] > 0]
     if len(codes) > _ALL_SETS and len(column) >= FEW_ROWS:
         codes = codes[counts[codes] > 1]  # a name that one row has, among many names, says nothing of another row
@@ -147,10 +186,10 @@ def _of_words(name: str, column: Words, classes: Ints, vocabulary: Vocabulary) -
         sets = [list(s) for count in range(2, len(values) - 1) for s in combinations(range(len(values)), count)]
     else:
         sets = []
-        for number in np.argsort(-np.bincount(classes), kind="stable")[:8].tolist():
+        for number in np.argsort(-np.bincount(classes), kind="stable")[:_CLASSES_WITH_SETS].tolist():
             share = np.bincount(column.codes[classes == number], minlength=len(counts))[codes] / counts[codes]
             ordered = np.argsort(-share, kind="stable").tolist()
-            sets += [ordered[:count] for count in range(2, min(len(values) - 1, 24))]
+            sets += [ordered[:count] for count in range(2, min(len(values) - 1, widths.members + 1))]
     if sets:
         held = np.array([np.logical_or.reduce(is_value[members]) for members in sets]).take(column.codes, axis=1)
         bits = one + 1.5 * np.array([min(len(members), len(values) - len(members)) for members in sets])
@@ -187,11 +226,11 @@ def cut_tests(name: str, column: Amounts, low: float, high: float) -> tuple[Test
     return Test(IT, name, Compared("<", bound)), Test(IT, name, Compared(">=", bound))
 
 
-def _comparisons(table: Table) -> Iterator[tuple[Mask, Callable[[int], Addition]]]:
+def _comparisons(table: Table, max_pairs: int) -> Iterator[tuple[Mask, Callable[[int], Addition]]]:
     """Between columns that hold much the same values, if there are not too many such pairs to tell from luck."""
     places: dict[Term, float] = {}
-    pairs = list(islice(_alike(table), MAX_PAIRS + 1))
-    if len(pairs) > MAX_PAIRS:
+    pairs = list(islice(_alike(table), max_pairs + 1))
+    if len(pairs) > max_pairs:
         return
     numbers = {name: _as_numbers(table.columns[name], places) for name in dict.fromkeys(chain(*pairs))}
     for one, other in pairs:

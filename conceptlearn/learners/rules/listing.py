@@ -15,7 +15,7 @@ from conceptlearn.core.table import Amounts, Table, Words
 from conceptlearn.core.terms import IT
 from conceptlearn.learners.methods import FEW_ROWS
 from conceptlearn.learners.rules.assembling import Assembler, Program
-from conceptlearn.learners.rules.columns import cut_tests, omissions, table_parts
+from conceptlearn.learners.rules.columns import Widths, cut_tests, omissions, table_parts
 from conceptlearn.learners.rules.growing import Body, Shape
 from conceptlearn.learners.rules.parts import Bits, Parts
 from conceptlearn.learners.rules.scoring import Scorer
@@ -61,10 +61,13 @@ def rule_list(table: Table, budget: Budget, flags: Sequence[tuple[tuple[Conditio
     counts = np.bincount(outcome.codes, weights_of(table), len(outcome.values))
     order = [int(code) for code in np.argsort(counts, kind="stable") if counts[code]]
     ranks = np.argsort(np.argsort(counts, kind="stable"))[outcome.codes]
-    rows, inflation = representative_rows(table, outcome.codes.astype(np.int64), MAX_ROWS, MIN_OF_A_CLASS)
+    rows, inflation = representative_rows(
+        table, outcome.codes.astype(np.int64), budget.scaled(MAX_ROWS), MIN_OF_A_CLASS
+    )
     rows = rows[np.argsort(ranks[rows], kind="stable")]
     sample, classes = table.take(rows), outcome.codes[rows].astype(np.int64)
-    parts = table_parts(sample, classes, flags=[(conditions, met[rows]) for conditions, met in flags])
+    flags = [(conditions, met[rows]) for conditions, met in flags]
+    parts = table_parts(sample, classes, flags=flags, widths=Widths.of(sample, budget))
     parts.bits *= inflation  # copies of a row are no further evidence for a condition
     members = {code: parts.packed((classes == code)[None])[0] for code in order}
 
@@ -91,15 +94,15 @@ def _name_limits(table: Table, sample: Table, decision: Decision, budget: Budget
     """A list that gets every row right lost nothing by them, and a hopeful's notes are not read."""
     if budget.wants_simple or budget.ran_out or all(leaf.right == leaf.rows for leaf in decision.outcomes):
         return
-    if len(table) > MAX_ROWS:
+    if len(table) > budget.scaled(MAX_ROWS):
         budget.cut_short(
             f"The rules were sought in a sample of {len(sample):,} of the {len(table):,} rows, so a rare pattern "
-            "may be missed. --method tree learns from every row."
+            "may be missed. --method tree learns from every row." + budget.advice
         )
     assert sample.outcome is not None
     wrong = outcomes(indexed(sample, table.background), decision).predictions != sample.outcome.as_array()
-    for sentence in omissions(sample, wrong):
-        budget.cut_short(sentence)
+    for sentence in omissions(sample, wrong, decision, Widths.of(sample, budget)):
+        budget.cut_short(sentence + budget.advice)
 
 
 def _widest(decision: Decision, outcome: Words, count: int) -> list[_Case]:

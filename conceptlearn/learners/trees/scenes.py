@@ -38,7 +38,7 @@ def described(examples: Sequence[Example], background: Background, concept: str,
     best = finished(search.index, search.scorer, [search.rule(body) for body in search.best.bodies])
     features: dict[bytes, Feature] = {}
     telling = telling_parts(search)
-    promising = _promising(search, telling)
+    promising = _promising(search, telling, budget.scaled(MAX_PARTS))
     # Among equals the shortest comes first, and so wins a tie.
     for rule in sorted([*best, *(search.rule((at,)) for at in promising)], key=_length):
         if (tidy := readable(rule)).head != head:
@@ -50,7 +50,7 @@ def described(examples: Sequence[Example], background: Background, concept: str,
     if not set(telling) <= set(promising):
         omission = (
             f"Only the {len(promising):,} shortest and most telling of the {len(telling):,} descriptions "
-            "that the search found were tried as tests."
+            "that the search found were tried as tests." + budget.advice
         )
     return Coded(concept, list(features.values()), outcome, (YES, NO), head, omission=omission)
 
@@ -60,7 +60,7 @@ def _length(rule: Rule) -> tuple[int, bool]:
     return size(rule.body), all(map(is_prohibition, rule.body))
 
 
-def _promising(search: Search, telling: list[int]) -> list[int]:
+def _promising(search: Search, telling: list[int], most: int) -> list[int]:
     """The parts of the best rules, the shortest parts, and those that go most with the label for their length."""
     shortest = sorted(telling, key=search.parts.bits.__getitem__)
-    return list(dict.fromkeys(chain(*search.best.bodies, shortest[: MAX_PARTS // 2], telling[: MAX_PARTS // 2])))
+    return list(dict.fromkeys(chain(*search.best.bodies, shortest[: most // 2], telling[: most // 2])))

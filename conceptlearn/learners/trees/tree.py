@@ -60,7 +60,8 @@ def tree_of(data: Coded, settings: Settings, budget: Budget | None = None, keeps
     budget = budget or Budget()
     folds = folds_of(data.outcome, settings.seed, data.copies) if settings.prune else []
     samples = [np.arange(len(data)), *(fold.training for fold in folds)]
-    least_rows = 2 + settings.prune * len(data) // (_ROWS_A_SPLIT if data.classes else _ROWS_A_NUMERIC_SPLIT)
+    rows_a_split = budget.scaled(_ROWS_A_SPLIT if data.classes else _ROWS_A_NUMERIC_SPLIT)
+    least_rows = 2 + settings.prune * len(data) // rows_a_split
     nodes = Grower(data, settings, least_rows, keeps_merits=keeps_merits, budget=budget).grown(samples)
     held = _visits(data, nodes, [samples[0][:0], *(fold.test for fold in folds)])
     if data.classes:
@@ -71,7 +72,22 @@ def tree_of(data: Coded, settings: Settings, budget: Budget | None = None, keeps
     is_split = is_split if settings.prune else nodes.splits.branches > 0
     if settings.leaves:
         is_split = _with_few_leaves(nodes, is_split, settings.leaves)
-    return Tree(Writer(data, nodes, is_split, leaf, settings), _leaves_of_first(nodes))
+    tree = Tree(Writer(data, nodes, is_split, leaf, settings), _leaves_of_first(nodes))
+    if least_rows > 2 and _has_a_stunted_leaf(tree.writer, least_rows):
+        sentence = f"In a table of this size, a branch with fewer than {least_rows:,} rows is not split."
+        budget.cut_short(sentence + budget.advice)
+    return tree
+
+
+def _has_a_stunted_leaf(writer: Writer, least_rows: int) -> bool:
+    """Whether pruning kept a leaf that has errors, and too few rows to have been offered a split."""
+    nodes, waiting = writer.nodes, [0]
+    while waiting:
+        node = waiting.pop()
+        if nodes.rows[node] < least_rows and nodes.errors[node] > 0:
+            return True
+        waiting += writer.children(node)
+    return False
 
 
 def _with_few_leaves(nodes: Nodes, is_split: Mask, most: int) -> Mask:
