@@ -127,9 +127,6 @@ def classes_by_frequency(outcome: Column | None) -> tuple[str, ...]:
     return tuple(sorted(present, key=lambda value: (-counts[value], value)))
 
 
-classes_of = classes_by_frequency
-
-
 def evident_positive(classes: tuple[str, ...]) -> str | None:
     """The class whose own spelling says that it is the positive one.
 

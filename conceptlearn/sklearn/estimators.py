@@ -23,7 +23,7 @@ from conceptlearn.core.conditions import predicates
 from conceptlearn.core.decision import Formula
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.table import Places, Table
-from conceptlearn.formats.aiming import classes_of, evident_positive
+from conceptlearn.formats.aiming import classes_by_frequency, evident_positive
 from conceptlearn.formats.memory import of_table
 from conceptlearn.formats.unseen import notes_on_unseen
 from conceptlearn.learners.weighting import weighted, weights_of
@@ -149,7 +149,7 @@ class _Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
         self.classes_, codes = np.unique(targets, return_inverse=True)
         self._places = {name_of(label): at for at, label in enumerate(self.classes_.tolist())}
         outcome = Words(tuple(self._places), codes.astype(np.int32))
-        positive = evident_positive(classes_of(outcome)) if len(self.classes_) == 2 else None
+        positive = evident_positive(classes_by_frequency(outcome)) if len(self.classes_) == 2 else None
         costs = None if self.class_weight is None else compute_sample_weight(self.class_weight, targets)
         weights, costs = _weights(sample_weight, len(targets)), _weights(costs, len(targets))
         table = self._lesson(arrays, outcome, weights, costs, positive)
