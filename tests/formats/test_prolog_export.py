@@ -160,7 +160,6 @@ def test_prolog_rules_stay_in_their_own_file(tmp_path, capsys):
         ("rule f() if [sky = sunny]", "the example itself"),
         ("rule f(?x) if p(?x), not q(?x, ?y), not r(?y)", r"no link gives \?y a value"),
         ("rule f(?x) if length(?x, 2)", "length/2 .* reserves"),
-        ("rule f(?x) if ?x [born < 2020-01-01]", "dates"),
         ("rule f(?x) if at least 2 ?y { p(?x, ?y); f(?y) }", "counts its own results"),
         ("rule f(?x) if p(?x, ?y)\na [p = ?]", "no unknown value"),
     ],
@@ -174,3 +173,26 @@ def test_what_cannot_be_said_is_refused(text, reason):
 def test_an_unknown_language_is_refused():
     with pytest.raises(cl.InputError, match="did you mean 'prolog'"):
         cl.export(cl.Model(), to="prolg")
+
+
+@needs_swipl
+@pytest.mark.parametrize(
+    "body",
+    [
+        "at(?x, ?a), at(?y, ?b), ?a < ?b",
+        "at(?x, ?a), at(?y, ?b), ?a >= ?b",
+        "at(?x, ?a), at(?y, ?b), ?a < 2020-01-05, not { 2020-01-05 <= ?b }",
+        "?x [at in 1950-01-01..2020-01-05], ?y [at > 3]",
+    ],
+)
+def test_an_export_orders_dates_as_its_model(body, tmp_path):
+    days = ["2020-01-05", "1931-12-31", "0800-03-01", "2020-02-30", "2020-13-01", "2020-1-5", "20200105", "2020-W02"]
+    times = [f"2020-01-05T{time}" for time in ("00:00", "10:30", "10:30:00", "10:30:00.25", "10:30:00Z", "25:00")]
+    values = [*(f"'{text}'" for text in (*days, *times)), '"2021-01-01"', "3", "4.5", "soon", "f(1)"]
+    world = "".join(f"at(o{n}, {value}).\n" for n, value in enumerate(values))
+    (tmp_path / "bk.pl").write_text(world)
+    model = cl.load(cl.parse(f"rule f(?x, ?y) if {body}"))
+    questions = [("f", pair) for pair in product([f"o{n}" for n in range(len(values))], repeat=2)]
+    expected = predictions(model, cl.read(tmp_path / "bk.pl").background, questions)
+    assert any(expected)
+    assert swipl(tmp_path, [world, model.export("prolog")], [called(*one) for one in questions]) == expected

@@ -102,13 +102,10 @@ def _is_foreign(rule: Rule) -> bool:
 
 def _refuse_predicates(predicates: Iterable[Signature], background: Background) -> None:
     for name, arity in predicates:
-        domain = background.vocabulary.attributes.get(name)
         if name in background.functions:
             why = "it is a Python function"
-        elif is_reserved((name, arity)) or name in HELPERS:
+        elif is_reserved((name, arity)) or name in (*HELPERS, "conceptlearn_seconds"):
             why = "SWI-Prolog reserves that name; rename it"
-        elif domain and domain.type == "date":
-            why = "it holds dates, which Prolog does not order"
         else:
             continue
         raise InputError(f"{spelled((name, arity))} cannot be written in Prolog: {why}")

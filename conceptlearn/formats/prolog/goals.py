@@ -49,6 +49,27 @@ conceptlearn_is(Value, Expression) :-
 conceptlearn_mod(Left, Right, Rest) :-
     A is rational(Left), B is rational(Right), R is A - B * floor(A rdiv B),
     ( integer(R) -> Rest = R ; Rest is float(R) ).""",
+    "conceptlearn_amounts": """\
+% Two numbers as they are, or two ISO dates in seconds. Nothing else has an order.
+conceptlearn_amounts(Left, Right, A, B) :-
+    (   number(Left)
+    ->  number(Right), A = Left, B = Right
+    ;   conceptlearn_seconds(Left, A), conceptlearn_seconds(Right, B)
+    ).
+conceptlearn_seconds(Date, Seconds) :-
+    atom(Date),
+    atom_codes(Date, Codes),
+    findall(S, (lists:member(C, Codes), ( between(48, 57, C) -> S = 48 ; S = C )), Shape),
+    (   lists:append(`0000-00-00T00:00:00.0`, Fraction, Shape)
+    ->  forall(lists:member(F, Fraction), F =:= 48), Rest = 'Z'
+    ;   memberchk(Shape-Rest, [`0000-00-00`-'T00:00:00Z', `0000-00-00T00:00`-':00Z', `0000-00-00T00:00:00`-'Z'])
+    ),
+    atom_concat(Date, Rest, Whole),
+    parse_time(Whole, iso_8601, Seconds),
+    % parse_time/3 takes the 30th of February for a day in March.
+    stamp_date_time(Seconds, Moment, 'UTC'),
+    format_time(atom(Same), '-%m-%dT%H:%M:%S', Moment),
+    sub_atom(Whole, 4, _, _, Same).""",
 }
 _SIGNS = {"<": "<", "<=": "=<", ">": ">", ">=": ">=", "=": "=:=", "!=": "=\\="}
 _OPERATORS = Operators()
@@ -230,8 +251,13 @@ class ClauseWriter:
                 return [member if sign == "=" else f"\\+ {member}"]
             return [f"{first} = {second}" if sign == "=" else f"{first} \\== {second}"]
         terms = [term for side in (left, right) for term in operands(side)]
-        if any(isinstance(term, str) and magnitude(term) for term in terms):
-            raise Unsayable("it compares dates, which Prolog does not order")
+        dates = [term for term in terms if isinstance(term, str) and magnitude(term)]
+        # A model does not record whether a link holds numbers or dates, so two variables may be either.
+        if all(isinstance(side, Variable) or side in dates for side in (left, right)):
+            self.helpers.add("conceptlearn_amounts")
+            first, second = (self._spell(next(self._fresh)) for _ in range(2))
+            measured = f"conceptlearn_amounts({', '.join(map(self._spell, terms))}, {first}, {second})"
+            return [measured, f"{first} {_SIGNS[sign]} {second}"]
         if not all(_is_numeric(side) for side in (left, right)):
             return ["fail"]
         goals = [f"number({self._spell(one)})" for one in variables_in(*([left] if was_bound else []), right)]
