@@ -5,7 +5,7 @@ A round runs only the rules that ask about something which the last round added 
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain
 from typing import NamedTuple, TypeAlias
@@ -84,6 +84,7 @@ class Fixpoint:
         self.facts = {member: self._row_set(self._stated(member)) for member in sorted(group)}
         self._scenes = np.arange(index.size + 1)
         self._inventive_rows = 0
+        self._charge: Callable[[int], None] | None = None
         self._plans: dict[int, list[list[Step]]] = {}
         self._asked: dict[Condition, _Source] = {}
         self._readers: dict[_Source, list[_Variant]] = {}
@@ -98,8 +99,9 @@ class Fixpoint:
         is_closure = arity == 2 and name in self.theory.vocabulary.transitive
         return facts.where(np.empty(0, np.int64)) if is_closure else facts
 
-    def run(self) -> None:
-        index = self.index
+    def run(self, charge: Callable[[int], None] | None = None) -> None:
+        """`charge` is told the size of each join beforehand."""
+        index, self._charge = self.index, charge
         symbols, inventive = len(index.symbols), 0
         for rule in self.rules:
             self._watch(rule)
@@ -230,7 +232,7 @@ class Fixpoint:
             if not variant.rereads:
                 self._plans[id(variant)] = planned
         for steps in planned:
-            for part in solutions(steps, table, keep):
+            for part in solutions(steps, table, keep, self._charge):
                 scenes = part.goals if self.in_scenes else np.full(len(part), WORLD)
                 yield Relation(scenes, [nodes_of(index, part, term) for term in rule.head], index.private)
 

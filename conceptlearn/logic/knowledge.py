@@ -7,7 +7,7 @@ has far more facts than the data has, such as the closure of a long chain.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import product
@@ -42,8 +42,12 @@ _SUBJECTS = tuple(map(Variable, "ab"))
 
 
 class Knowledge:
-    def __init__(self, index: Index, theory: Theory, most_facts: int = MOST_FACTS) -> None:
+    def __init__(
+        self, index: Index, theory: Theory, most_facts: int = MOST_FACTS, charge: Callable[[int], None] | None = None
+    ) -> None:
         self.index, self.theory, self.most_facts = index, theory, most_facts
+        self.charge = charge
+        """Is told the size of each join that lists a predicate's facts, and may raise an error to prevent it."""
         self._facts: dict[tuple[Signature, bool], Fixpoint] = {}
         self._derived: set[Signature] = set()
         self._tried: dict[Signature, Relation] = {}
@@ -117,7 +121,7 @@ class Knowledge:
         fixpoint = Fixpoint(self.index, self.theory, group, possibly, self._depends_on_scenes(group), most)
         self._facts |= {(member, possibly): fixpoint for member in group}
         try:
-            fixpoint.run()
+            fixpoint.run(self.charge)
         except BaseException:
             for member in group:
                 del self._facts[member, possibly]

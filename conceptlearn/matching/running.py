@@ -5,7 +5,7 @@ drop out. Where that keeps failing, the same plan without its `Distinct` steps p
 that plan may forget columns, so it is polynomial where listing paths is not.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 
 import numpy as np
 
@@ -41,14 +41,19 @@ def solvable(steps: Sequence[Step], table: Bindings) -> Mask:
     return search.met
 
 
-def solutions(steps: Sequence[Step], table: Bindings, keep: Collection[Variable]) -> Iterator[Bindings]:
-    """Every solution's values for the variables in `keep`, in parts, perhaps with repeats."""
+def solutions(
+    steps: Sequence[Step], table: Bindings, keep: Collection[Variable], charge: Callable[[int], None] | None = None
+) -> Iterator[Bindings]:
+    """Every solution's values for the variables in `keep`, in parts, perhaps with repeats.
+
+    `charge` is told how many rows each join is about to make, and may raise an error to prevent it.
+    """
     for at, step in enumerate(steps):
         if not len(table):
             return
         if _may_multiply(step, table):
             for answered in _answered_in_parts(step, table):
-                yield from solutions(steps[at + 1 :], answered, keep)
+                yield from solutions(steps[at + 1 :], answered, keep, charge)
             return
         if not isinstance(step, Join):
             table = step.apply(table)
@@ -56,10 +61,13 @@ def solutions(steps: Sequence[Step], table: Bindings, keep: Collection[Variable]
         live = table.only([*keep, *_reads(steps[at:])])
         table = live.without_repeats() if len(live.columns) < len(table.columns) else table
         hits = step.hits(table)
-        parts = _parts(_work(hits, table), MOST_ROWS * _WIDE_PASS)
+        work = _work(hits, table)
+        if charge:
+            charge(int(work.sum()))
+        parts = _parts(work, MOST_ROWS * _WIDE_PASS)
         if len(parts) > 1:
             for part in parts:
-                yield from solutions(steps[at + 1 :], step.apply(table.take(part)), keep)
+                yield from solutions(steps[at + 1 :], step.apply(table.take(part)), keep, charge)
             return
         table = step.joined(table, hits)
     if len(table):

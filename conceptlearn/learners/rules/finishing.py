@@ -109,7 +109,7 @@ def _with_best_bounds(index: Index, scorer: Scorer, rule: Rule, others: Mask) ->
         turn = 1 if sign == ">=" else -1
         reach = _reach(index, replace(rule, body=(*rule.body[:at], *rule.body[at + 1 :], measuring)), turn)
         if (gap := _best_gap(scorer, reach, others)) is not None:
-            order, bound = _bound_within(*gap, sign)
+            order, bound = bound_within(*gap, sign)
             moved = (
                 replace(condition, allowed=Compared(order, bound))
                 if isinstance(condition, Test)
@@ -144,7 +144,7 @@ def _best_gap(scorer: Scorer, reach: Floats, others: Mask) -> tuple[float, float
     return float(values[max(0, at - 1)]), float(values[at])
 
 
-def _bound_within(low: float, high: float, sign: Sign) -> tuple[Sign, Term]:
+def bound_within(low: float, high: float, sign: Sign) -> tuple[Sign, Term]:
     """Zero, where the gap parts the negative numbers from the rest; else the plainest number near its middle."""
     if sign == "<=" and low <= 0 < high:
         return "<", 0

@@ -22,8 +22,14 @@ from conceptlearn.matching.coverage import cover_any
 QUICK_FACTS = 300_000
 """A program that derives more facts than this is put off until the quicker ones have been judged."""
 
+_JOINED_ROWS_A_FACT = 40
+_WORK_A_JOINED_ROW = 30
 _MEMORIZING_BITS = 12
 _X, _Y = map(Variable, "xy")
+
+
+class _TooManyRows(Exception):
+    pass
 
 
 def is_recursive(rule: Rule) -> bool:
@@ -39,7 +45,7 @@ class Judge:
         self.has_own_facts = len(self.index.stated(self.language.concept, len(self.language.head))) > 0
         self.put_off: list[list[Rule]] = []
         self._covers: dict[frozenset[Rule], Mask | None] = {}
-        self._runs = self._slow_runs = 0
+        self.runs = self._slow_runs = 0
         self._least_bits = np.inf
 
     def definitions(self, rules: Sequence[Rule]) -> list[Rule]:
@@ -98,7 +104,7 @@ class Judge:
         has_base = self.has_own_facts or not all(map(is_recursive, rules))
         if not has_base or not all(map(_can_be_derived, rules)) or self.search.budget.is_spent:
             return False
-        if self._runs >= (most := self.language.effort.programs):
+        if self.runs >= (most := self.language.effort.programs):
             self.language.limits[f"only {most} recursive programs were run"] = None
             return False
         return True
@@ -106,7 +112,7 @@ class Judge:
     def _derived(self, rules: Sequence[Rule], most_facts: int) -> Mask | None:
         from conceptlearn.logic.deriving import TooManyFacts
 
-        self._runs += 1
+        self.runs += 1
         program = list(map(readable, rules))
         try:
             with self._running(program, most_facts):
@@ -114,22 +120,43 @@ class Judge:
                     return None  # it loses even with the examples' own facts, and hiding those takes many runs
                 return own_facts.predictions(self.index, program)
         except TooManyFacts:
-            if most_facts > QUICK_FACTS:
-                self.language.limits[f"a recursive program was dropped for deriving over {most_facts:,} facts"] = None
-            else:
-                self._runs += 4
-                self.put_off.append(list(rules))
-            return None
+            excess, may_finish = f"deriving over {most_facts:,} facts", most_facts == QUICK_FACTS
+        except _TooManyRows:
+            most_rows = self._most_rows(most_facts)
+            excess = f"joining over {most_rows:,} rows"
+            may_finish = most_rows < self._most_rows(self.language.effort.derived_facts)
+        self.runs += 4 if most_facts == QUICK_FACTS else 0
+        if may_finish:
+            self.put_off.append(list(rules))
+        else:
+            self.language.limits[f"a recursive program was dropped for {excess}"] = None
+        return None
+
+    def _most_rows(self, most_facts: int) -> int:
+        """How many rows the joins of one program may make. A few facts can take a great many to derive.
+
+        A closure joins each link with at most as many facts as there are things, so it stays within the square.
+        """
+        links = sum(map(len, {role.relation for roles in self.language.roles.values() for role in roles}))
+        ample = self.language.effort.work // _WORK_A_JOINED_ROW + (4 * links) ** 2
+        return min(ample, _JOINED_ROWS_A_FACT * most_facts)
 
     @contextmanager
     def _running(self, program: Sequence[Rule], most_facts: int) -> Iterator[None]:
         from conceptlearn.logic.knowledge import Knowledge
         from conceptlearn.logic.theory import Theory
 
-        index = self.index
+        index, rows_left = self.index, self._most_rows(most_facts)
+
+        def charge(rows: int) -> None:
+            nonlocal rows_left
+            rows_left -= rows
+            if rows_left < 0:
+                raise _TooManyRows
+
         known, background = index.knowledge, index.background
         index.background = replace(background, rules=(*background.rules, *program))
-        index.knowledge = Knowledge(index, Theory(index.background), most_facts)
+        index.knowledge = Knowledge(index, Theory(index.background), most_facts, charge)
         index.memo.clear()
         try:
             yield

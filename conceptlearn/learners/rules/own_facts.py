@@ -91,7 +91,7 @@ def _hiding(index: Index, rule: Rule, hidden: Mask) -> Iterator[None]:
     examples, facts = _numbered(index, rule)
     index.assume(*signature, index.stated(*signature).where(~np.isin(facts, examples[hidden])))
     if isinstance(known, Knowledge):
-        index.knowledge = Knowledge(index, known.theory, known.most_facts)
+        index.knowledge = Knowledge(index, known.theory, known.most_facts, known.charge)
     try:
         yield
     finally:

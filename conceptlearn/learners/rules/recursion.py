@@ -7,22 +7,26 @@ that the rules would never derive. So it only suggests rules; each program is ju
 from __future__ import annotations
 
 from dataclasses import replace
-from itertools import count
+from itertools import count, takewhile
 
 import numpy as np
 
 from conceptlearn.core.bias import Signature
 from conceptlearn.core.definitions import Rule
+from conceptlearn.learners.rules.closures import closures
 from conceptlearn.learners.rules.effort import Effort
 from conceptlearn.learners.rules.finishing import BITS_A_CONDITION, finished, program_bits
 from conceptlearn.learners.rules.judging import QUICK_FACTS, Judge, is_recursive
 from conceptlearn.learners.rules.language import Language
-from conceptlearn.learners.rules.schemas import closures, folded
+from conceptlearn.learners.rules.schemas import folded
 from conceptlearn.learners.rules.scoring import RULE_BITS
 from conceptlearn.learners.rules.searching import Search
 from conceptlearn.matching.relation import WORLD, Relation
 
 _SHORTEST_REUSE = 2 * RULE_BITS + 3 * BITS_A_CONDITION
+_CHOICE_BITS = RULE_BITS + BITS_A_CONDITION
+"""A closure is one of few programs, so it is preferred to one of very many that is only this much shorter."""
+
 _MAX_HELPERS = 4
 _MAX_SUGGESTED = 6
 _TOLERATED_ERRORS = 0.05
@@ -42,6 +46,8 @@ def shorter_by_reuse(judge: Judge, plain: list[Rule]) -> list[Rule]:
     is_settled = program_bits(plain) <= _SHORTEST_REUSE and not first.errors and not first.scorer.strangers
     if is_settled or first.budget.is_spent:
         return plain
+    if recursive and (closure := _exact_closure(judge)) and judge.bits(closure) < judge.bits(plain):
+        return closure
     helpers = _assume_helpers(judge)
     if not (recursive or helpers):
         return plain
@@ -51,7 +57,9 @@ def shorter_by_reuse(judge: Judge, plain: list[Rule]) -> list[Rule]:
     suggested = [second.rule(body) for body in second.best.bodies]
     runner_ups = [second.rule(body) for body in second.assembler.best_alone(50)]
     programs = [plain, suggested if any(map(is_recursive, suggested)) else finished(index, first.scorer, suggested)]
-    programs += [*closures(second.language), *folded(first, plain)] if recursive else []
+    programs.sort(key=judge.bits)  # so that they are run before the closures use up the runs
+    shaped = list(closures(judge, second.language)) if recursive else []
+    programs += [*shaped, *folded(first, plain)] if recursive else []
     spare = [*suggested, *[rule for rule in runner_ups if is_recursive(rule)][:_MAX_SUGGESTED]]
     best = _with_slow_programs(judge, min(programs, key=judge.bits))
     if any(map(is_recursive, [*spare, *best])):
@@ -61,9 +69,22 @@ def shorter_by_reuse(judge: Judge, plain: list[Rule]) -> list[Rule]:
         third = _searched_again(first, helpers)
         best = min(best, finished(index, first.scorer, list(map(third.rule, third.best.bodies))), key=judge.bits)
     best = _with_slow_programs(judge, best)
+    if shaped and any(map(is_recursive, best)):
+        closure = min(shaped, key=judge.bits)
+        if judge.errors(closure) <= judge.errors(best) and judge.bits(closure) < judge.bits(best) + _CHOICE_BITS:
+            best = closure
     if judge.put_off:
-        language.limits[f"some recursive programs that derive over {QUICK_FACTS:,} facts were not run"] = None
+        slow = f"some recursive programs that derive over {QUICK_FACTS:,} facts, or take as long, were not run"
+        language.limits[slow] = None
     return best
+
+
+def _exact_closure(judge: Judge) -> list[Rule] | None:
+    """The shortest closure that fits every example, which makes a second search needless."""
+    if judge.search.scorer.strangers or judge.has_own_facts:
+        return None
+    offered = takewhile(lambda _: judge.runs < judge.language.effort.programs // 2, closures(judge, judge.language))
+    return min((rules for rules in offered if not judge.errors(rules)), key=judge.bits, default=None)
 
 
 def _with_slow_programs(judge: Judge, best: list[Rule]) -> list[Rule]:

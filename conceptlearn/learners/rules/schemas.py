@@ -1,4 +1,4 @@
-"""Recursive programs of common shapes, which need no positive to follow from another one."""
+"""Recursive programs made of a short rule and a step, which need no positive to follow from another one."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -14,19 +14,6 @@ from conceptlearn.matching.coverage import cover
 _MOST_BASES = 4
 _MOST_STEPS = 24
 _MOST_OFFERED = 3
-_X, _Y, _Z = map(Variable, "xyz")
-
-
-def closures(language: Language) -> Iterator[list[Rule]]:
-    """Between two things of one sort: a link, or either of two, followed any number of times."""
-    sorts, name = tuple(language.head_sorts.values()), language.concept
-    links = _links_within(language, language.head[0]) if len(sorts) == 2 and sorts[0] == sorts[1] else []
-    for one in links:
-        for step in Link(one, (_X, _Y)), Link(one, (_Y, _X)):
-            yield [Rule(name, (_X, _Y), (step,)), Rule(name, (_X, _Z), (step, Link(name, (_Y, _Z))))]
-    chained = Rule(name, (_X, _Z), (Link(name, (_X, _Y)), Link(name, (_Y, _Z))))
-    for pair in combinations(links if len(links) <= 3 else [], 2):
-        yield [*(Rule(name, (_X, _Y), (Link(one, (_X, _Y)),)) for one in pair), chained]
 
 
 def folded(search: Search, plain: Sequence[Rule]) -> list[list[Rule]]:
@@ -50,7 +37,7 @@ def _steps(language: Language) -> Iterator[tuple[dict[Variable, Variable], tuple
     """One or two of the arguments, each moved along a link."""
     after = {arg: Variable(f"next{arg.name}") for arg in language.head}
     moves = {
-        arg: [Link(name, ends) for name in _links_within(language, arg) for ends in [(arg, new), (new, arg)]]
+        arg: [Link(name, ends) for name in links_within(language, arg) for ends in [(arg, new), (new, arg)]]
         for arg, new in after.items()
     }
     for args in chain(combinations(after, 1), combinations(after, 2)):
@@ -58,7 +45,7 @@ def _steps(language: Language) -> Iterator[tuple[dict[Variable, Variable], tuple
             yield {arg: after[arg] for arg in args}, links
 
 
-def _links_within(language: Language, argument: Variable) -> list[str]:
+def links_within(language: Language, argument: Variable) -> list[str]:
     sort = language.head_sorts[argument]
     roles = (role for role in language.roles.get(sort, ()) if role.sorts == (sort, sort) and role.position == 0)
     return [role.name for role in roles if role.name != language.concept]

@@ -1,0 +1,137 @@
+"""Reachability between two things of one sort: a link that is followed any number of times.
+
+The link may have further arguments, such as a weight or a status. Each variant of a closure is offered only if
+the plainer one, when it was run, erred in the way that the variant can mend.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from conceptlearn.core.conditions import Comparison, Condition, Link, Sign, substituted
+from conceptlearn.core.definitions import Rule
+from conceptlearn.core.terms import Number, Variable
+from conceptlearn.learners.rules.finishing import bound_within
+from conceptlearn.learners.rules.judging import Judge
+from conceptlearn.learners.rules.language import Language, Role
+from conceptlearn.learners.rules.schemas import links_within
+
+MAX_CONSTANTS = 8
+"""The values of one further argument that are tried as a constant, the commonest first."""
+
+_FEW_MISSED = 0.2
+"""A closure is narrowed only if it misses at most this share of the positives."""
+_X, _Y, _Z = map(Variable, "xyz")
+
+_Step = tuple[Condition, ...]
+"""Conditions that lead from `_X` to `_Y`."""
+
+
+class _Fit(NamedTuple):
+    found: int
+    missed: int
+    admitted: int
+
+
+def closures(judge: Judge, language: Language) -> Iterator[list[Rule]]:
+    """Of each link, in one direction or in both, and of either of two links."""
+    sorts, name = tuple(language.head_sorts.values()), language.concept
+    if len(sorts) != 2 or sorts[0] != sorts[1]:
+        return
+    for role in language.roles.get(sorts[0], ()):
+        for end in range(role.position + 1, len(role.sorts)):
+            if role.name not in ("", name) and role.sorts[end] == sorts[0]:
+                yield from (rules for rules in _closures_of(judge, role, end) if _is_within_bias(language, rules))
+    links = links_within(language, language.head[0])
+    chained = Rule(name, (_X, _Z), (Link(name, (_X, _Y)), Link(name, (_Y, _Z))))
+    for pair in combinations(links if len(links) <= 3 else [], 2):
+        yield [*(Rule(name, (_X, _Y), (Link(one, (_X, _Y)),)) for one in pair), chained]
+
+
+def _closures_of(judge: Judge, role: Role, end: int) -> Iterator[list[Rule]]:
+    further = {at: Variable(f"v{at}") for at in range(len(role.sorts)) if at not in (role.position, end)}
+    ways: list[list[_Step]] = []
+    for start, stop in (_X, _Y), (_Y, _X):
+        args = further | {role.position: start, end: stop}
+        ways.append([(Link(role.name, tuple(args[at] for at in sorted(args))),)])
+    # The closure in both directions holds of all that the other two do, and may be far larger.
+    fits = [_fit(judge, steps) for steps in ways]
+    if all(fit is None or (fit.missed and fit.found > (0 if further else fit.admitted)) for fit in fits):
+        ways.append([*ways[0], *ways[1]])
+    for steps in ways:
+        yield _program(judge, steps)
+        fit = _fit(judge, steps)
+        if fit and fit.admitted and fit.missed <= _FEW_MISSED * (fit.found + fit.missed):
+            for at, variable in further.items():
+                tests = _tests(judge, steps, role, at, variable)
+                yield from (_program(judge, _narrowed(steps, test)) for test in tests)
+
+
+def _tests(judge: Judge, steps: list[_Step], role: Role, at: int, variable: Variable) -> Iterator[Comparison]:
+    """What a further argument may have to be: a common value, anything but one of a few, or within a bound."""
+    language = judge.language
+    nodes, counts = np.unique(role.relation.columns[at], return_counts=True)
+    values = judge.index.terms(nodes[np.argsort(-counts, kind="stable")])
+    numbers = sorted(value for value in values if isinstance(value, int | float))
+    if len(numbers) > 2 and language.takes_thresholds and role.sorts[at] in language.measures:
+        for sign in "<=", ">=":
+            yield from _bound(judge, steps, variable, sign, numbers)
+    allowed = {trait.right for trait in language.traits.stated if isinstance(trait, Comparison)}
+    constants = [value for value in values if value in allowed] if len(values) > 1 else []
+    if len(constants) > MAX_CONSTANTS:
+        language.limits[f"a closure of {role.name} was tried with only {MAX_CONSTANTS} of its values"] = None
+    yield from (Comparison(variable, "=", value) for value in constants[:MAX_CONSTANTS])
+    if 2 < len(values) <= MAX_CONSTANTS:
+        yield from (Comparison(variable, "!=", value) for value in constants)
+
+
+def _bound(
+    judge: Judge, steps: list[_Step], variable: Variable, sign: Sign, numbers: list[Number]
+) -> Iterator[Comparison]:
+    """A looser bound covers more, so bisection finds where the missed positives balance the admitted negatives."""
+    turn = 1 if sign == ">=" else -1
+    amounts = sorted(turn * number for number in numbers)
+    low, high = 1, len(amounts) - 1
+    while low <= high:
+        middle = (low + high) // 2
+        test = Comparison(variable, *bound_within(amounts[middle - 1], amounts[middle], sign))
+        if (fit := _fit(judge, _narrowed(steps, test))) is None:
+            return
+        yield test
+        # Where both errors are many, no bound on this side can fit.
+        if fit.missed == fit.admitted or min(fit.missed, fit.admitted) > _FEW_MISSED * (fit.found + fit.missed):
+            return
+        low, high = (low, middle - 1) if fit.missed > fit.admitted else (middle + 1, high)
+
+
+def _narrowed(steps: list[_Step], test: Comparison) -> list[_Step]:
+    assert isinstance(test.left, Variable)
+    if test.sign == "=" and isinstance(test.right, str | int | float):
+        return [tuple(substituted(condition, {test.left: test.right}) for condition in step) for step in steps]
+    return [(*step, test) for step in steps]
+
+
+def _program(judge: Judge, steps: list[_Step]) -> list[Rule]:
+    name = judge.language.concept
+    bases = [Rule(name, (_X, _Y), step) for step in steps]
+    return [*bases, *(replace(base, head=(_X, _Z), body=(*base.body, Link(name, (_Y, _Z)))) for base in bases)]
+
+
+def _fit(judge: Judge, steps: list[_Step]) -> _Fit | None:
+    """`None` if the program was not run to its end. Unlabelled tuples count as negatives where there are none."""
+    if (covered := judge.covered(_program(judge, steps))) is None:
+        return None
+    scorer = judge.search.scorer
+    found, admitted, strangers = (int(covered[members].sum()) for members in scorer.classes)
+    return _Fit(found, scorer.positives - found, admitted if scorer.negatives else strangers)
+
+
+def _is_within_bias(language: Language, rules: list[Rule]) -> bool:
+    longest = rules[-1]
+    has_room = len(longest.description.variables) - len(language.head) <= language.most_variables
+    return has_room and len(longest.body) <= language.most_conditions
