@@ -10,10 +10,11 @@ from dataclasses import replace
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.renaming import renamed
-from conceptlearn.core.terms import magnitude
+from conceptlearn.core.terms import Fact, magnitude
 from conceptlearn.core.vocabulary import Vocabulary
-from conceptlearn.formats.rdf.nodes import BLANK
-from conceptlearn.formats.rdf.standard import is_standard
+from conceptlearn.formats.rdf.nodes import BLANK, literal
+from conceptlearn.formats.rdf.peculiarities import peculiarities_of
+from conceptlearn.formats.rdf.standard import YEAR, is_standard
 
 ABSOLUTE = re.compile(r"(?:[a-zA-Z][\w+.-]*://|urn:)\S+")
 
@@ -59,6 +60,7 @@ def names_for(
 
 def under_names(data: Dataset, known: Vocabulary, concepts: Collection[str]) -> Dataset:
     """The data, with `known` names for what both speak of, and with other names where they would clash."""
+    data = with_years_as_known(data, known)
     own = data.vocabulary
     if own.iris.keys().isdisjoint(concepts) and (own.iris is known.iris or not (known.iris or known.texts)):
         return data
@@ -67,6 +69,27 @@ def under_names(data: Dataset, known: Vocabulary, concepts: Collection[str]) -> 
     changes = {name: by_iri[iri] for name, iri in own.iris.items() if by_iri[iri] != name}
     changes |= {name: by_text[text] for name, text in own.texts.items() if by_text[text] != name}
     return renamed(data, lambda name: changes.get(name, name)) if changes else data
+
+
+def with_years_as_known(data: Dataset, known: Vocabulary) -> Dataset:
+    """A model that names a property's years as text, as those of earlier releases do, is given them as text."""
+    own = data.vocabulary
+    spelled = {year: text for text in known.texts.values() if isinstance(year := literal(text, YEAR), int)}
+    if not spelled or peculiarities_of(known).years:
+        return data
+    asked = set(known.iris.values())
+    links = {name for name in peculiarities_of(own).years if own.iris.get(name) in asked}
+    dated = {fact for fact in data.background.world if fact.link in links and isinstance(fact.args[-1], int)}
+    years = {int(str(fact.args[-1])) for fact in dated}
+    if years.isdisjoint(spelled):
+        return data
+    texts = {year: spelled.get(year, f"{year:04}") for year in sorted(years)}
+    names = names_for((), texts.values(), own, (), ())[1]
+    by_year: dict[object, str] = {year: names[text] for year, text in texts.items()}
+    world = (Fact(it.link, (it.args[0], by_year[it.args[1]])) if it in dated else it for it in data.background.world)
+    vocabulary = replace(own, texts={**own.texts, **{name: text for text, name in names.items()}})
+    background = replace(data.background, vocabulary=vocabulary, world=tuple(world))
+    return replace(data, background=background, examples=[replace(it, background=background) for it in data.examples])
 
 
 def _check_bases(short: Mapping[str, str], old: Mapping[str, str]) -> None:

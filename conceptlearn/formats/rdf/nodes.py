@@ -15,12 +15,15 @@ from conceptlearn.core.terms import Number, number
 from conceptlearn.formats.rdf.standard import (
     BOOLEAN,
     DATES,
+    DURATIONS,
     FLOATS,
     INTEGERS,
     NORMALIZED,
     NUMBERS,
     TOKEN,
+    UNORDERED,
     XSD,
+    YEAR,
     is_standard,
 )
 from conceptlearn.language.source import Source
@@ -31,6 +34,10 @@ _WHOLE = re.compile(r"[-+]?[0-9]+")
 _DECIMAL = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)")
 _FLOAT = re.compile(rf"{_DECIMAL.pattern}([eE][-+]?[0-9]+)?|[-+]?INF|NaN")
 _MOMENT = re.compile(r"(-?\d{4,}-\d\d-\d\d)(T\d\d:\d\d:\d\d)?((?<=:\d\d)\.\d+)?(Z|[-+][01]\d:[0-5]\d)?", re.ASCII)
+YEAR_FORM = "(-?[0-9]{4,15})(Z|[+-][0-9]{2}:[0-9]{2})?"
+_YEAR = re.compile(YEAR_FORM)
+_PLAIN_CALENDAR = re.compile(r"(?!24:)\d\d:\d\d:\d\d|[-\d]+")
+_NOTABLE = frozenset({*UNORDERED, YEAR, TOKEN, NORMALIZED, XSD + "float"})
 _DECLARATION = re.compile(rb"""\s*<\?xml[^>]*?\sencoding\s*=\s*["'](?!utf-?(?:8|16))([\w.:-]+)""", re.IGNORECASE)
 _TRUTHS = {"true": "true", "1": "true", "false": "false", "0": "false"}
 
@@ -48,6 +55,7 @@ class Graph:
 
     `documents` gives each that a relative IRI leads to its name among the `shortened` ones.
     `respelled` gives, by datatype, the properties with a literal that SPARQL engines do not all load alike.
+    `typed` gives likewise those with a year, or with a literal whose order is not used.
     """
 
     files: list[str] = field(default_factory=list)
@@ -56,6 +64,16 @@ class Graph:
     documents: dict[str, str] = field(default_factory=dict)
     shortened: set[str] = field(default_factory=set)
     respelled: dict[str, set[str]] = field(default_factory=dict)
+    typed: dict[str, set[str]] = field(default_factory=dict)
+
+    def peculiar(self, text: str, datatype: str, found: Node) -> list[set[str]]:
+        """The sets that a property belongs in if it has this literal."""
+        if datatype not in _NOTABLE:
+            return []
+        sets = [self.respelled.setdefault(datatype, set())] if _is_respelled(text, datatype, found) else []
+        if datatype in UNORDERED or (datatype == YEAR and isinstance(found, int)):
+            sets.append(self.typed.setdefault(datatype, set()))
+        return sets
 
     def blank(self) -> str:
         self.blanks += 1
@@ -101,6 +119,8 @@ def literal(text: str, datatype: str) -> Text | Number | None:
         low, high = INTEGERS[datatype]
         whole = int(amount) if abs(amount) < 2**53 else int(text.lstrip("+-0")) * (1 if amount > 0 else -1)
         return whole if low <= whole <= high else None
+    if datatype == YEAR and (year := _YEAR.fullmatch(text.strip())):
+        return int(year[1])
     if datatype == BOOLEAN:
         return Text(_TRUTHS[text.strip().lower()]) if text.strip().lower() in _TRUTHS else None
     if datatype in DATES:
@@ -114,8 +134,10 @@ def literal(text: str, datatype: str) -> Text | Number | None:
     return Text(text)
 
 
-def is_respelled(text: str, datatype: str, found: Node) -> bool:
-    """Whether some engines load the literal as another: they round an `xsd:float`, or tidy a token's spaces."""
+def _is_respelled(text: str, datatype: str, found: Node) -> bool:
+    """Whether some engines load the literal as another: they round an `xsd:float`, or tidy a token or a time."""
+    if datatype in UNORDERED:
+        return datatype in DURATIONS or not _PLAIN_CALENDAR.fullmatch(text)
     if isinstance(found, Text):
         return datatype in (TOKEN, NORMALIZED) and found.text != text
     if datatype != XSD + "float":

@@ -12,7 +12,7 @@ from xml.parsers import expat
 
 from conceptlearn.core.errors import InputError, Place
 from conceptlearn.formats.extras import library
-from conceptlearn.formats.rdf.nodes import Graph, Node, is_respelled, literal
+from conceptlearn.formats.rdf.nodes import Graph, Node, literal
 from conceptlearn.formats.rdf.standard import BUILT_IN, prefixed
 from conceptlearn.language.compression import plain_path
 from conceptlearn.language.page import Page
@@ -87,8 +87,9 @@ def _add(graph: Graph, quads: Any, oxigraph: Any, source: Source, base: str) -> 
             if quad.predicate.value.startswith(BUILT_IN):
                 return 0  # no fact is made of it
             raise _misfit(source, quad)
-        elif is_respelled(term.value, term.datatype.value, found):
-            graph.respelled.setdefault(term.datatype.value, set()).add(_portable(quad.predicate.value, base, graph))
+        elif sets := graph.peculiar(term.value, term.datatype.value, found):
+            for properties in sets:
+                properties.add(_portable(quad.predicate.value, base, graph))
             return found  # not remembered, since another property may have it too
         nodes[term] = found
         return found

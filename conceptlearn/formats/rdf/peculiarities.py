@@ -7,8 +7,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from conceptlearn.core.vocabulary import Vocabulary
-from conceptlearn.formats.rdf.nodes import is_own
-from conceptlearn.formats.rdf.standard import DATA_PROPERTY, NAMED_INDIVIDUAL, SAME_AS, XSD, is_standard
+from conceptlearn.formats.rdf.nodes import Graph, is_own
+from conceptlearn.formats.rdf.standard import DATA_PROPERTY, NAMED_INDIVIDUAL, SAME_AS, XSD, YEAR, is_standard
 
 
 class Peculiarities(NamedTuple):
@@ -16,17 +16,19 @@ class Peculiarities(NamedTuple):
 
     `mixed` are the properties with both things and literals as values. `respelled` gives the datatype of each with a
     literal that engines do not all load alike. `has_lone` says that some individual is in no fact.
+    `years` are the properties with an `xsd:gYear`, which is a number to the model but not to an engine.
     """
 
     same_as: str | None
     mixed: frozenset[str]
     respelled: Mapping[str, str]
     has_lone: bool
+    years: frozenset[str]
 
 
-def noting(vocabulary: Vocabulary, mixed: Collection[str], respelled: Mapping[str, set[str]]) -> Vocabulary:
+def noting(vocabulary: Vocabulary, mixed: Collection[str], graph: Graph) -> Vocabulary:
     """With a kind for each sort of peculiar property. Everything is still called by its IRI."""
-    sorts = {DATA_PROPERTY: mixed, **respelled}
+    sorts = {DATA_PROPERTY: mixed, YEAR: graph.typed.get(YEAR, ()), **graph.respelled}
     kinds = {kind: own for kind in sorted(sorts) if (own := frozenset(filter(is_own, sorts[kind])))}
     return replace(vocabulary, children={**vocabulary.children, **kinds})
 
@@ -39,7 +41,8 @@ def marks(has_aliases: bool, has_lone: bool) -> set[str]:
 def peculiarities_of(vocabulary: Vocabulary) -> Peculiarities:
     names = {iri: name for name, iri in vocabulary.iris.items() if is_standard(iri)}
     under = {iri: frozenset(map(str, vocabulary.children.get(name, ()))) for iri, name in names.items()}
+    years = under.pop(YEAR, frozenset())
     respelled = {name: iri for iri in sorted(under) if iri.startswith(XSD) for name in under[iri]}
     return Peculiarities(
-        names.get(SAME_AS), under.get(DATA_PROPERTY, frozenset()), respelled, NAMED_INDIVIDUAL in names
+        names.get(SAME_AS), under.get(DATA_PROPERTY, frozenset()), respelled, NAMED_INDIVIDUAL in names, years
     )

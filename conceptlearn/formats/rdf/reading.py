@@ -19,10 +19,10 @@ from conceptlearn.formats.rdf.equality import merged, same_by_keys
 from conceptlearn.formats.rdf.examples import check_examples, concept_for, listed_examples, resolved
 from conceptlearn.formats.rdf.expressions import TEXT, Key
 from conceptlearn.formats.rdf.extending import in_standard_words, steps_under
-from conceptlearn.formats.rdf.naming import local_name, names_for
+from conceptlearn.formats.rdf.naming import local_name, names_for, with_years_as_known
 from conceptlearn.formats.rdf.nodes import Graph, Marked, Node, Text, is_iri, is_own
 from conceptlearn.formats.rdf.peculiarities import marks, noting
-from conceptlearn.formats.rdf.standard import BUILT_IN, INDIVIDUAL_TYPES, RDFS, SAME_AS, TYPE
+from conceptlearn.formats.rdf.standard import BUILT_IN, INDIVIDUAL_TYPES, RDFS, SAME_AS, TYPE, UNORDERED, prefixed
 
 
 def with_graph(data: Dataset, graph: Graph, lists: Sequence[Marked], concept: str | None) -> Dataset:
@@ -36,6 +36,7 @@ def with_graph(data: Dataset, graph: Graph, lists: Sequence[Marked], concept: st
             raise InputError("a list of individuals needs the graph beside it", listed[0].place if listed else None)
         return resolved(data, data.background)
     own, said = _entailed(in_standard_words(graph), data.vocabulary, data.concepts)
+    own = with_years_as_known(Dataset(background=own), data.vocabulary).background
     data = resolved(data, own)
     background = own.joined(data.background)
     check_examples(data.examples, background)
@@ -64,6 +65,12 @@ def _entailed(stated: Graph, known: Vocabulary, concepts: Collection[str]) -> tu
     if schema.unused:
         counts = ", ".join(f"{what} ({count:,})" for what, count in sorted(schema.unused.items()))
         warnings.append(f"these axioms are not used, or only in part: {counts}")
+    for datatype in sorted(UNORDERED.intersection(graph.typed)):
+        if names := ", ".join(sorted(map(local_name, filter(is_own, graph.typed[datatype])))):
+            warnings.append(
+                f"the {prefixed(datatype)} values of {names} are read as text, so no rule can use their order; "
+                "to have it used, give them as numbers or dates"
+            )
     for (one, other), key in list(inferred.items())[:1]:
         more = f" (and likewise {len(inferred) - 1:,} more)" if len(inferred) > 1 else ""
         cause = f"{key.axiom} on {local_name(next(it.name for it in key.body if isinstance(it, Link)))}"
@@ -98,7 +105,7 @@ def _background(
     things = {str(node) for node in nodes if is_iri(node)} | lone
     aliases = {alias: holder for alias, holder in standing.items() if is_iri(alias)}
 
-    axioms = Background(noting(schema.vocabulary, schema.valued & schema.linking, graph.respelled), rules=schema.rules)
+    axioms = Background(noting(schema.vocabulary, schema.valued & schema.linking, graph), rules=schema.rules)
     spoken_of = names_in(Dataset(background=axioms), (condition for key in schema.keys for condition in key.body))
     nodes.update(Text(name.removeprefix(TEXT)) for name in spoken_of if name.startswith(TEXT))
     spoken_of = {name for name in spoken_of if not name.startswith(TEXT)} | marks(bool(standing), bool(lone))

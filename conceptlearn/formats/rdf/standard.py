@@ -33,6 +33,10 @@ INTEGERS = {
 FLOATS = frozenset({XSD + "float", XSD + "double"})
 NUMBERS = frozenset({*INTEGERS, *FLOATS, XSD + "decimal"})
 DATES = frozenset({XSD + "date", XSD + "dateTime", XSD + "dateTimeStamp"})
+YEAR = XSD + "gYear"
+DURATIONS = frozenset({XSD + "duration", XSD + "dayTimeDuration", XSD + "yearMonthDuration"})
+UNORDERED = frozenset({*DURATIONS, *(XSD + name for name in ("time", "gYearMonth", "gMonth", "gMonthDay", "gDay"))})
+"""These have an order in XML Schema, but are read as text."""
 BOOLEAN = XSD + "boolean"
 TOKEN, NORMALIZED = XSD + "token", XSD + "normalizedString"
 

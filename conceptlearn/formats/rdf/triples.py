@@ -12,7 +12,7 @@ from typing import Any
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.terms import number
 from conceptlearn.formats.rdf.naming import ABSOLUTE
-from conceptlearn.formats.rdf.nodes import BLANK, Graph, Node, Text, is_respelled, literal
+from conceptlearn.formats.rdf.nodes import BLANK, Graph, Node, Text, literal
 from conceptlearn.formats.rdf.standard import BUILT_IN, FLOATS, PREFIXES, TYPE, XSD, prefixed
 
 
@@ -59,8 +59,8 @@ def _value(graph: Graph, term: Any, subject: object, predicate: str) -> Node:
         text = {"nan": "NaN", "inf": "INF", "-inf": "-INF"}.get(text, text) if datatype in FLOATS else text
         if (found := literal(text, datatype)) is None:
             raise InputError(f"'{text}' does not fit its type, {prefixed(datatype)}: it is {whose}")
-        if is_respelled(text, datatype, found):
-            graph.respelled.setdefault(datatype, set()).add(predicate)
+        for properties in graph.peculiar(text, datatype, found):
+            properties.add(predicate)
         return found
     if isinstance(term, bool | str):
         return Text(str(term).lower() if isinstance(term, bool) else term)

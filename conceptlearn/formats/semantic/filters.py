@@ -10,7 +10,8 @@ from collections.abc import Callable, Iterable
 
 from conceptlearn.core.conditions import Arithmetic, Comparison, Expression, has_arithmetic, operands, variables
 from conceptlearn.core.terms import Term, Variable, magnitude, spell
-from conceptlearn.formats.rdf.standard import prefixed
+from conceptlearn.formats.rdf.nodes import YEAR_FORM
+from conceptlearn.formats.rdf.standard import DURATIONS, UNORDERED, prefixed
 from conceptlearn.formats.semantic.formulas import Listed
 from conceptlearn.formats.semantic.names import Names, Unsayable, nameless, quoted
 from conceptlearn.formats.semantic.unfolding import Unfolder
@@ -28,13 +29,17 @@ class Filters:
 
     def __init__(self, names: Names, unfolder: Unfolder, same: str) -> None:
         self._names, self._unfolder, self._values, self._same = names, unfolder, unfolder.values, same
+        self.has_years = bool(unfolder.peculiarities.years)
 
     def check_spelling(self, *tested: Variable) -> None:
         """Refuses a test on literals that engines do not all load alike."""
         for name in (self._unfolder.respelled[it] for it in tested if it in self._unfolder.respelled):
-            datatype = prefixed(self._unfolder.peculiarities.respelled[name])
+            datatype = prefixed(iri := self._unfolder.peculiarities.respelled[name])
             if datatype == "xsd:float":
                 why, instead = "has more digits than that type holds, and some engines round it", "xsd:double"
+            elif iri in UNORDERED:
+                why = "is compared as text, and some engines respell it"
+                instead = "xsd:decimal, in one unit" if iri in DURATIONS else "xsd:string"
             else:
                 why, instead = "has spaces that some engines remove", "xsd:string"
             raise Unsayable(f"an {datatype} value of {spell(name)} {why}; give those values the type {instead}")
@@ -51,12 +56,14 @@ class Filters:
             tests += [self._are_aliases(self._names.iri(name), it) for name in iris]
         if numbers:
             is_whole = all(isinstance(value, int) for value in numbers)
-            amount = it if is_whole else _double(it)
-            tests.append(f"isNumeric({it}) && {either(f'{amount} = {_number(n, is_whole)}' for n in numbers)}")
+            amount = _whole(it, self.has_years) if is_whole else _double(it, self.has_years)
+            is_number = _is_number(it, True) if self.has_years else f"isNumeric({it})"
+            tests.append(f"{is_number} && {either(f'{amount} = {_number(n, is_whole)}' for n in numbers)}")
         for moment in (text for text in texts if magnitude(text) and len(text) >= len(_MIDNIGHT)):
             tests.append(f"COALESCE({_has_time(it)} && {_instant(listed.variable)} = {_instant(moment)}, false)")
         if any(map(_MAYBE_TYPED.fullmatch, texts)):
-            tests.append(f"isLiteral({it}) && !({_is_number(it)}) && {_among(_as_text(it), map(_string, texts))}")
+            is_text = f"isLiteral({it}) && !({_is_number(it, self.has_years)})"
+            tests.append(f"{is_text} && {_among(_as_text(it), map(_string, texts))}")
         elif texts:
             tests.append(f"isLiteral({it}) && {_among(f'STR({it})', map(_string, texts))}")
         return " || ".join(tests) if listed.wanted else f"!({' || '.join(tests)})"
@@ -72,7 +79,8 @@ class Filters:
                 ways = [f"sameTerm({one}, {other})"]
             else:
                 at_once = f"{_has_time(one)} && {_has_time(other)} && {_instant(left)} = {_instant(right)}"
-                ways = [f"COALESCE({identity(one)} = {identity(other)}, false)", f"COALESCE({at_once}, false)"]
+                are_equal = " = ".join(identity(it, self.has_years) for it in (one, other))
+                ways = [f"COALESCE({are_equal}, false)", f"COALESCE({at_once}, false)"]
             if self._same and self._unfolder.literals.isdisjoint(named):
                 ways.append(self._are_aliases(one, other))
             return either(ways) if sign == "=" else f"!{either(ways)}"
@@ -80,8 +88,12 @@ class Filters:
         cases = []
         if all(isinstance(term, int | float) for term in constants):
             is_whole = is_plain and any(isinstance(term, int) for term in constants)
-            first, second = (str(side) if is_whole else self.amount(side) for side in (left, right))
-            cases.append(" && ".join([*(_is_number(str(it)) for it in named), f"{first} {sign} {second}"]))
+            first, second = (
+                _whole(str(side), self.has_years and side in named) if is_whole else self.amount(side)
+                for side in (left, right)
+            )
+            guards = [_is_number(str(it), self.has_years) for it in named]
+            cases.append(" && ".join([*guards, f"{first} {sign} {second}"]))
         if is_plain and all(isinstance(term, str) and magnitude(term) for term in constants):
             guards = [f"isLiteral({it}) && REGEX({_zoneless(str(it))}, {_DATE})" for it in named]
             cases.append(" && ".join([*guards, f"COALESCE({_instant(left)} {sign} {_instant(right)}, false)"]))
@@ -89,7 +101,9 @@ class Filters:
 
     def amount(self, expression: Expression) -> str:
         if not isinstance(expression, Arithmetic):
-            return _number(expression) if isinstance(expression, int | float) else _double(self.term(expression))
+            if isinstance(expression, int | float):
+                return _number(expression)
+            return _double(self.term(expression), self.has_years)
         left, right = self.amount(expression.left), self.amount(expression.right)
         if expression.sign == "%":
             return f"({left} - {right} * FLOOR({left} / {right}))"
@@ -111,12 +125,12 @@ class Filters:
         return self._names.text(name)
 
 
-def identity(it: str) -> str:
+def identity(it: str, has_years: bool) -> str:
     """One term for all the literals that are the same value."""
-    return f"IF(isLiteral({it}), IF({_is_number(it)}, {_double(it)}, {_as_text(it)}), {it})"
+    return f"IF(isLiteral({it}), IF({_is_number(it, has_years)}, {_double(it, has_years)}, {_as_text(it)}), {it})"
 
 
-def counted(it: Variable, fresh: Callable[[str], Variable]) -> tuple[list[str], str]:
+def counted(it: Variable, fresh: Callable[[str], Variable], has_years: bool) -> tuple[list[str], str]:
     """Some BINDs, and one term for all the literals that are the same value, one instant in any zone included.
 
     SPARQL cannot move a time to another zone, so the minutes are counted, from a year that starts in March.
@@ -137,7 +151,8 @@ def counted(it: Variable, fresh: Callable[[str], Variable]) -> tuple[list[str], 
         f"BIND(TZ({time}) AS {zone})",
     ]
     seconds = f'REPLACE(CONCAT(SUBSTR({_zoneless(str(it))}, 17, 3), ".", SUBSTR({_zoneless(str(it))}, 21)), "0+$", "")'
-    return binds, f"IF({is_instant}, STRDT(CONCAT(STR({minutes}), {seconds}), rdfs:Literal), {identity(str(it))})"
+    other = identity(str(it), has_years)
+    return binds, f"IF({is_instant}, STRDT(CONCAT(STR({minutes}), {seconds}), rdfs:Literal), {other})"
 
 
 def _is_tidy(it: Variable) -> str:
@@ -165,13 +180,20 @@ def _number(value: float, is_whole: bool = False) -> str:
     return str(value) if is_whole or "e" in str(value) else f"{value}e0"
 
 
-def _double(it: str) -> str:
+def _double(it: str, has_years: bool) -> str:
     """By way of the text, since the float, the decimal and the double 0.1 are three numbers to an engine."""
-    return f"xsd:double(STR({it}))"
+    return f'xsd:double(REPLACE(STR({it}), {_ZONE}, ""))' if has_years else f"xsd:double(STR({it}))"
 
 
-def _is_number(it: str) -> str:
-    return f'isNumeric({it}) && !REGEX(STR({it}), "INF|NaN", "i")'
+def _whole(it: str, has_years: bool) -> str:
+    """The number as it is, since a double would round a large integer."""
+    return f"IF(isNumeric({it}), {it}, {_double(it, True)})" if has_years else it
+
+
+def _is_number(it: str, has_years: bool) -> str:
+    is_finite = f'isNumeric({it}) && !REGEX(STR({it}), "INF|NaN", "i")'
+    is_year = f'isLiteral({it}) && DATATYPE({it}) = xsd:gYear && REGEX(STR({it}), "^{YEAR_FORM}$")'
+    return f"({is_finite} || {is_year})" if has_years else is_finite
 
 
 def _as_text(it: str) -> str:

@@ -81,6 +81,7 @@ class _Writer:
         """Each class and property that is named, and whether literals are asked of it."""
         self._individuals: set[str] = set()
         self._size = 0
+        self._years: set[Variable] = set()
 
     def background(self) -> Iterator[str]:
         """A declaration of each name, without which tools guess its sort, and the axioms that the model rests on."""
@@ -123,7 +124,7 @@ class _Writer:
                 bounds.append(_bound(part, is_data))
             else:
                 found.append(self._said(it, part, is_data))
-        return phrases.every([*found, *([ranges.within(bounds)] if bounds else [])], is_data)
+        return phrases.every([*found, *([ranges.within(bounds, it in self._years)] if bounds else [])], is_data)
 
     def _said(self, it: Variable, part: Part, is_data: bool) -> Phrase:
         match part:
@@ -132,7 +133,10 @@ class _Writer:
             case Absent(group):
                 return phrases.negated(self.described(it, group, is_data), is_data)
             case Listed(_, values, wanted):
-                listed = ranges.among(values, self._names) if is_data else phrases.one_of([*map(self._one, values)])
+                if is_data:
+                    listed = ranges.among(values, self._names, it in self._years)
+                else:
+                    listed = phrases.one_of([*map(self._one, values)])
                 return listed if wanted else phrases.negated(listed, is_data)
         if is_data:
             raise Unsayable("it goes on from a literal, or compares two values")
@@ -179,6 +183,9 @@ class _Writer:
     def _filler(self, other: Variable, branch: Group, edge: Edge) -> tuple[Phrase, bool]:
         rest = Group(tuple(part for part in branch.parts if part != edge), tuple(v for v in branch.own if v != other))
         is_data = other in self._unfolder.literals or any(self._tests_literal(part, other) for part in rest.parts)
+        below = (one.name for step in _steps(edge.path) for one in self._unfolder.paths.included(step))
+        if not self._unfolder.peculiarities.years.isdisjoint(below):
+            self._years.add(other)
         return self.described(other, rest, is_data), is_data
 
     def _tests_literal(self, part: Part, it: Variable) -> bool:

@@ -214,7 +214,7 @@ class _Writer:
             each = str(first)
         if it in self._values:
             self._filters.check_spelling(it)
-            binds, value = counted(it, self._fresh)
+            binds, value = counted(it, self._fresh, self._filters.has_years)
             body, each = "\n".join([braced(body), *binds]), f"IF(isLiteral({it}), {value}, {each})"
         having = f"HAVING (COUNT(DISTINCT {each}) >= {count.limit})"
         if listed := " ".join(map(str, keys)):
