@@ -1,6 +1,6 @@
 """Labelled examples made ready for a search whose result depends on neither their order nor their names."""
 
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from conceptlearn.core.description import Description
 from conceptlearn.core.example import Example, objects_of
 from conceptlearn.core.labelling import canonical_numbers
 from conceptlearn.core.terms import Fact, Term, leaves, replaced
+from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.matching.arrays import Mask
 from conceptlearn.matching.coverage import cover
@@ -37,8 +38,10 @@ class Lesson:
     ) -> None:
         """`forms` remembers the examples' canonical forms from one lesson to the next on one background."""
         self.background = background
-        self._forms = forms = {} if forms is None else forms
-        forms.update({e: canonical_form(e, background) for e in examples if e not in forms})
+        self.plain = _plain_attributes(examples, background)
+        """Attributes whose values are only named like objects. A form that was remembered may not allow for them."""
+        self._forms = forms = {} if forms is None or self.plain else forms
+        forms.update({e: canonical_form(e, background, self.plain) for e in examples if e not in forms})
         distinct: dict[tuple[str, bool | None], Example] = {}
         for example in sorted(examples, key=lambda e: (sorted(map(str, forms[e].names.values())), e.name)):
             distinct.setdefault((forms[example].key, example.label), example)
@@ -75,7 +78,24 @@ class Lesson:
         return chosen
 
 
-def canonical_form(example: Example, background: Background) -> Form:
+def self_valued(examples: Iterable[Example], vocabulary: Vocabulary) -> set[str]:
+    """The undeclared attributes that give some object its own name as a value, as in `db [role = db]`."""
+    names = vocabulary.attributes.keys() - vocabulary.listed
+    facts = (fact for example in (examples if names else ()) for fact in example.facts)
+    return {link for link, args in facts if link in names and len(args) == 2 and args[0] == args[1]}
+
+
+def _plain_attributes(examples: Sequence[Example], background: Background) -> frozenset[str]:
+    """Such an attribute does not refer to objects if another of its values is a name that is no object."""
+    suspects, plain = self_valued(examples, background.vocabulary), set[str]()
+    for example in examples if suspects else ():
+        objects = {name for fact in example.facts for name in objects_of(fact, background.vocabulary.attributes)}
+        values = ((link, args[1]) for link, args in example.facts if link in suspects and len(args) == 2)
+        plain.update(link for link, value in values if isinstance(value, str) and value not in objects)
+    return frozenset(plain)
+
+
+def canonical_form(example: Example, background: Background, plain: frozenset[str] = frozenset()) -> Form:
     attributes, symmetric = background.vocabulary.attributes, background.vocabulary.symmetric
     facts = dict.fromkeys(example.facts)
     if symmetric:
@@ -85,7 +105,7 @@ def canonical_form(example: Example, background: Background) -> Form:
     # A name that a rule or a function may know is more than a name.
     own = set() if background.functions else own - background.names - background.rule_constants
     own.difference_update(background.shared_values)
-    listed = background.vocabulary.listed
+    listed = background.vocabulary.listed | plain
     statements = [_statement(fact, own, listed) for fact in stated]
     numbers = canonical_numbers(statements)
     renaming: dict[Term, Term] = {name: f"{_BLANK}{number}" for name, number in numbers.items()}

@@ -10,7 +10,7 @@ from conceptlearn.core.example import Example, objects_of
 from conceptlearn.core.terms import UNKNOWN, Fact, Term, Variable, replaced
 from conceptlearn.learners.base import placed
 from conceptlearn.matching.coverage import cover, witnesses
-from conceptlearn.search.lesson import Lesson
+from conceptlearn.search.lesson import Lesson, self_valued
 
 
 def exact_description(lesson: Lesson, seed: int) -> Description:
@@ -30,15 +30,21 @@ def exact_description(lesson: Lesson, seed: int) -> Description:
                 description = stricter
                 break
         else:
-            raise contradiction(lesson.examples[seed], lesson.examples[negative])
+            raise contradiction(lesson, lesson.examples[seed], lesson.examples[negative])
     return description
 
 
-def contradiction(positive: Example, negative: Example) -> NoAnswer:
+def contradiction(lesson: Lesson, positive: Example, negative: Example) -> NoAnswer:
+    advice = "Correct a label, or add the fact in which they differ"
+    if name := min(self_valued(lesson.examples, lesson.vocabulary) - lesson.plain, default=None):
+        advice += (
+            f". The values of {name} were taken for the objects of the same names; "
+            f"if they are plain values, list them with `attribute {name}: …`"
+        )
     return NoAnswer(
         f"no definition of {positive.concept} fits: the positive {placed(positive)} and the negative "
         f"{placed(negative)} contradict each other, since nothing but their objects' names tells them apart. "
-        "Correct a label, or add the fact in which they differ",
+        f"{advice}",
         [positive.name, negative.name],
     )
 
@@ -86,7 +92,7 @@ def refuse_twins(lesson: Lesson) -> None:
     """Twins lie side by side in a lesson, negatives first. Twins with unknowns may both be `maybe`."""
     pairs = zip(lesson.forms, lesson.forms[1:], lesson.examples, lesson.examples[1:], lesson.vague, strict=False)
     errors = [
-        contradiction(positive, negative)
+        contradiction(lesson, positive, negative)
         for form, next_form, negative, positive, vague in pairs
         if form.key == next_form.key and negative.label != positive.label and not vague
     ]

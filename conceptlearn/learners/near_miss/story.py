@@ -47,7 +47,7 @@ class Story:
         """Each condition in which the example differs from the block, and in words how."""
         told: dict[Condition, str] = {}
         description, only = self._plain(block).whole, self.lesson.only(self.lesson.number(self.example))
-        names = canonical_form(self.example, self.lesson.background).names
+        names = canonical_form(self.example, self.lesson.background, self.lesson.plain).names
         for attempt, lacking, extra in negatives_differences(
             self.proposer, description, only, self.lesson.taken_in(description)
         ):

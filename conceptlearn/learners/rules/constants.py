@@ -91,9 +91,13 @@ class Identities:
 
     def are_categories(self, nodes: Ints, columns: Sequence[Ints]) -> bool:
         """Whether these distinct nodes of the columns are a few plain values, of which nothing is said."""
-        if len(nodes) > FEW_VALUES or self._is_subject.take(nodes, mode="clip").any():
+        if len(nodes) > FEW_VALUES or not self.are_values(nodes):
             return False
         return len(nodes) <= _FEW_UNIQUE_VALUES or any(len(distinct(column)) < len(column) for column in columns)
+
+    def are_values(self, nodes: Ints) -> bool:
+        """Whether nothing is said of any of them."""
+        return not self._is_subject.take(nodes, mode="clip").any()
 
     def are_private(self, held: Mask, examples: Ints) -> Mask:
         """For each column of `held`, which has a row for each of the `examples`: whether just one id meets it."""

@@ -33,7 +33,7 @@ _WORDS_AT_ONCE = 2**22
 
 
 def described(
-    language: Language, positives: int, subject: Variable, sort: Sort, nodes: Ints, examples: Ints
+    language: Language, positives: int, subject: Variable, sort: Sort, nodes: Ints, examples: Ints, is_amount: bool
 ) -> Iterator[Offer]:
     """`nodes` are the subject's values in some rows, and `examples` those rows' examples, in order."""
     traits, starts = language.traits, run_starts(examples)
@@ -48,7 +48,7 @@ def described(
     yield from rare_constants(language, positives, subject, sort, nodes, examples)
     if language.takes_thresholds and count:
         for at, (attribute, scale) in enumerate(traits.scales if _has_amounts(language, sort) else ()):
-            if attribute is not None or sort in language.measures:
+            if attribute is not None or is_amount:
                 reach = np.maximum.reduceat(traits.extremes[slots, 2 * at : 2 * at + 2], starts)
                 if np.isfinite(reach).any():
                     yield _thresholds(language, subject, attribute, scale, reach, covered, count)

@@ -14,16 +14,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from conceptlearn.core.conditions import Comparison, Condition, Link, Not, Sign, link, variables
+from conceptlearn.core.bias import Signature
+from conceptlearn.core.conditions import Comparison, Condition, Link, Not, Sign, link, predicates, variables
 from conceptlearn.core.terms import Variable
 from conceptlearn.learners.rules.describing import described, rare_constants
 from conceptlearn.learners.rules.effort import MAX_MATCHES
 from conceptlearn.learners.rules.entering import Entries, Scope
 from conceptlearn.learners.rules.language import Role, Sort
+from conceptlearn.learners.rules.narrowing import MIN_COLUMNS, Column, Narrowing
 from conceptlearn.learners.rules.parts import Addition, Offer, Part
 from conceptlearn.learners.rules.quantifying import Tally
 from conceptlearn.learners.rules.scoring import BACKWARD_BITS, COMPARISON_BITS, CONDITION_BITS, DENIAL_BITS
-from conceptlearn.matching.arrays import Ints, Mask, distinct_rows, run_starts
+from conceptlearn.matching.arrays import Ints, Mask, distinct, distinct_rows, run_starts
 from conceptlearn.matching.bindings import Bindings
 
 _LINKS_A_WORD = 63
@@ -50,6 +52,9 @@ class _Opening(NamedTuple):
 
     def nodes(self, position: int) -> Ints:
         return self.role.relation.columns[position].take(self.facts)
+
+    def place(self, position: int) -> tuple[Signature, int]:
+        return (self.role.name, len(self.args)), position
 
     def built(
         self, names: Iterator[Variable], given: dict[int, Variable] | None = None
@@ -91,6 +96,7 @@ class Expansion:
                 self.part.sorts[variable],
                 self.nodes[variable],
                 self.table.goals,
+                self._is_amount(variable),
             )
         yield from () if self.language.only_trees else self._between_variables()
         openings = [opening for variable in self.own for opening in self._openings(variable)]
@@ -98,6 +104,7 @@ class Expansion:
         yield from self._links([opening for opening in ready if opening.role.name])
         for opening in ready:
             yield from self._with_next_step(opening)
+            yield from self._narrowed(opening)
             yield from self._quantified(opening)
         yield from () if self.language.only_trees else self._joining(openings)
 
@@ -113,7 +120,7 @@ class Expansion:
         # Two columns of numbers may share no value and yet be comparable, unless declared types say otherwise.
         numeric: dict[Sort, list[_End]] = {}
         for opening, at in ends:
-            if (sort := opening.role.sorts[at]) in self.language.measures and not opening.waits:
+            if self.language.is_amount(sort := opening.role.sorts[at], [opening.place(at)]) and not opening.waits:
                 numeric.setdefault(sort if self.language.is_typed else None, []).append((opening, at))
         for comparable in numeric.values():
             yield from self._comparisons(comparable)
@@ -122,6 +129,11 @@ class Expansion:
         if len(ends) > most:
             self.language.limits[f"only {most} of the links from one thing were {how}"] = None
         return ends[:most]
+
+    def _is_amount(self, variable: Variable) -> bool:
+        links = (one for one in self._known if isinstance(one, Link))
+        places = (((one.name, len(one.args)), one.args.index(variable)) for one in links if variable in one.args)
+        return self.language.is_amount(self.part.sorts[variable], () if variable in self.language.head else places)
 
     def _names(self) -> Iterator[Variable]:
         return (Variable(f"v{number}") for number in range(self.part.variables, self.part.variables + 99))
@@ -243,16 +255,18 @@ class Expansion:
         for at in opening.fresh:
             nodes, sort = opening.nodes(at), opening.role.sorts[at]
             self.work += len(nodes) + 4000
-            describe = rare_constants if only_rare else described
+            is_amount = self.language.is_amount(sort, [opening.place(at)])
+            describe = rare_constants if only_rare else partial(described, is_amount=is_amount)
             offers = list(describe(self.language, self.positives, args[at], sort, nodes, examples))
             others = [v for v, own in self.part.sorts.items() if own == sort]
-            if others and sort not in self.language.measures and not (self.language.only_trees or only_rare):
+            if others and not is_amount and not (self.language.only_trees or only_rare):
                 starts = run_starts(examples)
                 differs = np.array([nodes != self.nodes[other].take(opening.rows) for other in others])
                 held = np.logical_or.reduceat(differs, starts, axis=1)
                 lines = np.flatnonzero(~np.logical_and.reduce(differs, axis=1))
                 build = partial(_differing, args[at], [others[line] for line in lines])
                 offers.append(Offer(held[lines], examples[starts], CONDITION_BITS + DENIAL_BITS, 1, 0, build, True))
+            offers += self._repeats(opening, args, at, examples)
             for offer in (offer for offer in offers if links or not offer.denies):
                 yield offer._replace(
                     bits=offer.bits + bits,
@@ -261,6 +275,35 @@ class Expansion:
                     build=partial(_after, links, sorts, offer.build),
                     opens=offer.opens and self.part.size == 0,
                 )
+
+    def _narrowed(self, opening: _Opening) -> Iterator[Offer]:
+        """A wide link that the part does not have yet, with several tests on its columns."""
+        role, language = opening.role, self.language
+        if len(opening.fresh) < MIN_COLUMNS or self.part.size > 1 or len(opening.rows) <= 2 * len(self.covered):
+            return
+        if role.name in predicates(self._known):
+            return
+        (links, sorts), args = opening.built(self._names())
+        columns = [
+            Column(args[at], role.sorts[at], opening.nodes(at), language.is_amount(role.sorts[at], [opening.place(at)]))
+            for at in opening.fresh
+        ]
+        narrowing = Narrowing(language, columns, self.table.goals.take(opening.rows), self.positives)
+        for offer in narrowing.offers():
+            bits, build = offer.bits + self.bits + opening.extra_bits, partial(_after, links, sorts, offer.build)
+            yield offer._replace(bits=bits, size=offer.size + 1, variables=len(sorts), build=build)
+        self.work += narrowing.work
+
+    def _repeats(self, opening: _Opening, args: list[Variable], at: int, examples: Ints) -> Iterator[Offer]:
+        """That a new variable equals the link's entry, or an earlier new one. The rule then repeats that variable."""
+        role = opening.role
+        if self.language.only_trees or role.name in ("", self.language.concept):
+            return
+        for other in role.position, *opening.fresh[: opening.fresh.index(at)]:
+            if role.sorts[other] == role.sorts[at] and (same := opening.nodes(at) == opening.nodes(other)).any():
+                starts = run_starts(examples)
+                held, build = np.logical_or.reduceat(same, starts)[None], partial(_equal, args[at], args[other])
+                yield Offer(held, examples[starts], CONDITION_BITS + DENIAL_BITS, 1, 0, build)
 
     def _quantified(self, opening: _Opening) -> Iterator[Offer]:
         """Where a link leads to one thing at most, there is nothing to count."""
@@ -277,7 +320,20 @@ class Expansion:
             ends = [rows, opening.nodes(*opening.fresh)]
             tally = Tally(self.language, links, thing, sort, self.table.goals, ends)
             self.work += tally.work
-            yield from tally.offers(self.bits * len(links) + opening.extra_bits, self.positives)
+            bits = self.bits * len(links) + opening.extra_bits + self._frequency_bits(opening, sort)
+            yield from tally.offers(bits, self.positives)
+
+    def _frequency_bits(self, opening: _Opening, counted: Sort) -> int:
+        """How many examples share a value is a fact about the sample, and among a few values it picks some by luck.
+
+        Such a count pays a bit for each value, so that a set of the values is preferred unless it is long.
+        """
+        language, entry = self.language, opening.args[opening.role.position]
+        if entry in language.head_sorts or counted not in language.head_sorts.values():
+            return 0
+        values = distinct(opening.nodes(opening.role.position))
+        is_shared = values[0] >= language.index.private and language.identities.are_values(values)
+        return len(values) if is_shared and len(values) <= language.effort.set_members else 0
 
     def _between_variables(self) -> Iterator[Offer]:
         index, sorts = self.language.index, self.part.sorts
@@ -289,7 +345,7 @@ class Expansion:
                     signs: list[Sign] = ["!=", "="] if self.part.parent is None else ["!="]
                     conditions += [Comparison(one, sign, other) for sign in signs]
                     rows += [(self.nodes[one] == self.nodes[other]) == (sign == "=") for sign in signs]
-                if sorts[one] in self.language.measures:
+                if self._is_amount(one) and self._is_amount(other):
                     low, high = (index.symbols.measure(index.symbols_of(self.nodes[v]))[1] for v in (one, other))
                     conditions += [Comparison(one, sign, other) for sign in _ORDERS]
                     rows += [low < high, low <= high]
@@ -402,6 +458,10 @@ def _in_order(pairs: list[tuple[Ints, Ints]]) -> tuple[Ints, Ints]:
 
 def _differing(variable: Variable, others: list[Variable], at: int) -> Addition:
     return (Comparison(others[at], "!=", variable),), {}
+
+
+def _equal(variable: Variable, other: Variable, _: int) -> Addition:
+    return (Comparison(variable, "=", other),), {}
 
 
 def _after(

@@ -75,11 +75,13 @@ def _shortened(index: Index, scorer: Scorer, rule: Rule, others: Mask, only_tree
 
 def _shorter(rule: Rule) -> Iterator[Rule]:
     """Without one condition, or with two links made one. Parts cannot share a link, though they may need the same."""
+    # An argument may be an id, so it takes over no other variable's threshold.
+    ordered = {v for c in rule.body if isinstance(c, Comparison) and c.sign not in ("=", "!=") for v in variables(c)}
     for one, other in combinations([c for c in rule.body if isinstance(c, Link)], 2):
         if (one.name, len(one.args)) == (other.name, len(other.args)):
             pairs = [(old, new) for new, old in zip(one.args, other.args, strict=True) if old != new]
             merging = {old: new for old, new in pairs if isinstance(old, Variable) and old not in (IT, *rule.head)}
-            if len(merging) == len(pairs):
+            if len(merging) == len(pairs) and not any(merging.get(v) in rule.head for v in ordered):
                 yield replace(rule, body=tuple(dict.fromkeys(substituted(c, merging) for c in rule.body)))
     for at in reversed(range(len(rule.body))):
         yield replace(rule, body=rule.body[:at] + rule.body[at + 1 :])

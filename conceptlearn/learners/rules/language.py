@@ -16,10 +16,12 @@ from conceptlearn.core.conditions import Comparison, Condition, Kind, Link, Test
 from conceptlearn.core.terms import IT, Term, Variable, magnitude, sort_key
 from conceptlearn.learners.rules.constants import Identities, nameable
 from conceptlearn.learners.rules.effort import Effort
+from conceptlearn.learners.rules.measures import Measures, may_be_row_numbers
 from conceptlearn.learners.rules.sorts import Sorts, are_numbers
 from conceptlearn.matching.arrays import Ints, Mask
 from conceptlearn.matching.index import Index
 from conceptlearn.matching.relation import WORLD, Relation
+from conceptlearn.matching.symbols import UNORDERED
 from conceptlearn.search.traits import SUBJECT, Bits, Traits
 
 Sort = Hashable
@@ -32,6 +34,8 @@ _LISTED_VALUES = 32
 _LISTED_NAMES = 256
 _COMMON_SHARE = 0.02
 _LEAST_USES = 8
+_USES_OF_A_CODE = 4
+"""A few whole numbers that are each used so often, on average, may be codes, which a set can list."""
 _ENOUGH_SCENES = 20
 _SCENE = "", 2
 """A made-up link from an example to each object of its scene."""
@@ -101,11 +105,10 @@ class Language:
             self._add_roles(signature, relation, bias.inputs.get(extra.get(signature, signature), frozenset()))
         self.roles = {sort: _each_once(index, roles, extra) for sort, roles in self.roles.items()}
         self.link_bits = 0.5 * log2(2 + len(links))
-        # Aleph allows thresholds through tests that have no facts, such as `gteq(+size, #float)`.
-        has_tests = any(places and one not in relations for one, places in (bias.constants or {}).items())
-        self.measures = {sort for sort in self._numeric(links) if has_tests or self._takes_constants(sort)}
         facts = {one: relation for one, relation in relations.items() if one not in extra}
         self.identities = Identities(index, [self.head_sorts[arg] for arg in self.head], facts, self.sorts)
+        self._find_measures(relations, links)
+        self._codes: set[Term] = set()
         self._is_rare: dict[Sort, Mask] = {}
         offered = self._within_memory(list(self._traits(relations, links)))
         self.traits = Traits(index, [trait.condition for trait in offered], possibly=False)
@@ -137,9 +140,9 @@ class Language:
         return other
 
     def loosened(self) -> Language | None:
-        """Without the guesses that narrow it, if there are any: sorts that share values, and a ban on constants."""
+        """Without the guesses that narrow it, if any: sorts kept apart, row numbers, and a ban on constants."""
         bias = self.bias
-        if bias.can_declare_constants and not self._sorts_overlap:
+        if bias.can_declare_constants and not self._has_guessed:
             return None
         if not bias.can_declare_constants:
             bias = replace(bias, constants=None, can_declare_constants=True)
@@ -159,7 +162,7 @@ class Language:
         index, target = self.index, (self.concept, len(self.head))
         declared = {one: self.bias.types.get(extra.get(one, one)) for one in (target, *relations, *links) if one[1]}
         self.is_typed = bool(declared) and all(declared.values())
-        self._sorts_overlap = False
+        self._has_guessed = False
         if self.is_typed:
             self.sorts: dict[Signature, tuple[Sort, ...]] = {one: tuple(types or ()) for one, types in declared.items()}
             own: Sort = None
@@ -174,7 +177,7 @@ class Language:
             positive = np.flatnonzero([bool(example.label) for example in index.examples] if self.head else [])
             for at in sorted(set(range(len(self.head))).difference(names)):
                 found.unite(found.nearest(arguments.columns[at]), found.nearest(arguments.columns[at][positive]))
-            self._sorts_overlap = found.overlap
+            self._has_guessed = found.overlap
             others = {**relations, target: arguments}
             self.sorts = {one: tuple(found.of[one, at] for at in range(one[1])) for one in links if one not in extra}
             self.sorts |= {
@@ -196,15 +199,25 @@ class Language:
             role = Role(name, position, relation, sorts, inputs, is_attribute, is_symmetric)
             self.roles.setdefault(sorts[position], []).append(role)
 
-    def _numeric(self, links: Mapping[Signature, Relation]) -> set[Sort]:
-        """The sorts of numbers, except those that name things: the subjects of links to other sorts."""
-        columns = [
-            (self.sorts[one][at], column) for one, rows in links.items() for at, column in enumerate(rows.columns)
-        ]
-        arguments = self.index.arguments(len(self.head), np.arange(self.index.size)).columns
-        columns += zip(self.head_sorts.values(), arguments, strict=False)
-        subjects = {sorts[0] for one in links if len(set(sorts := self.sorts[one])) > 1}
-        return {sort for sort, column in columns if are_numbers(self.index, column)} - subjects
+    def _find_measures(self, relations: Mapping[Signature, Relation], links: Mapping[Signature, Relation]) -> None:
+        head_sorts, identities = [self.head_sorts[arg] for arg in self.head], self.identities
+        self._measures = Measures(self.index, head_sorts, links, self.sorts, identities, self.is_typed)
+        # Aleph allows thresholds through tests that have no facts, such as `gteq(+size, #float)`.
+        has_tests = any(places and one not in relations for one, places in (self.bias.constants or {}).items())
+        self.measures = {sort for sort in self._measures.sorts if has_tests or self._takes_constants(sort)}
+        kinds = [rows for one, rows in relations.items() if one[1] == 1 and one not in links]
+        for at in () if self.effort.unites_sorts else identities.positions:
+            is_unlinked = head_sorts[at] in self.measures and head_sorts[at] not in self.roles
+            if is_unlinked and may_be_row_numbers(self.index, identities.arguments[at], kinds):
+                self.measures.remove(head_sorts[at])
+                self._has_guessed = True
+
+    def is_amount(self, sort: Sort, places: Iterable[tuple[Signature, int]]) -> bool:
+        """Whether a variable of this sort, which stands in these places of links, may be compared by size."""
+        if sort not in self._measures.mixed:
+            return sort in self.measures
+        places = list(places)
+        return sort in self.measures and bool(places) and self._measures.places.issuperset(places)
 
     def _takes_constants(self, sort: Sort) -> bool:
         constants = self.bias.constants
@@ -223,7 +236,7 @@ class Language:
                     yield _Trait(Kind(SUBJECT, frozenset({str(kind)})), sort, len(relation))
         for (name, arity), relation in links.items():
             if arity == 2 and name in vocabulary.attributes:
-                values, are_categories = self._common(relation.columns[1:], [self.sorts[name, 2][1]])
+                values, are_categories = self._common([_values_of(index, relation)], [self.sorts[name, 2][1]])
                 for value, count in values.items():
                     for kind in sorted(vocabulary.above(value), key=sort_key):
                         yield _Trait(has_value(SUBJECT, name, kind), None, count, not are_categories)
@@ -267,16 +280,18 @@ class Language:
         nodes, counts = np.unique(column[(column >= index.private) & (column != index.unknown)], return_counts=True)
         is_common = np.ones(len(nodes), bool)
         if len(nodes) > _LISTED_VALUES or are_things:
-            is_nominal = are_things or not are_numbers(index, nodes)
+            is_name = are_things | (index.symbols.measure(index.symbols_of(nodes))[0] == UNORDERED)
             # Among many measurements a few are equal by accident, and a test for that value only picks out examples.
             is_common = counts >= max(_COMMON_SHARE * counts.sum(), _LEAST_USES)
-            if is_nominal and not are_things:
-                commonest = np.argsort(-counts, kind="stable")[:_LISTED_NAMES]
+            if not are_things:
+                commonest = np.flatnonzero(is_name)[np.argsort(-counts[is_name], kind="stable")[:_LISTED_NAMES]]
                 is_common[commonest] = counts[commonest] > 1
-            rare = nodes[~is_common & (counts > 1)]
-            if len(rare) and is_nominal:
+            rare = nodes[is_name & ~is_common & (counts > 1)]
+            if len(rare):
                 for sort in sorts:
                     self._is_rare.setdefault(sort, np.zeros(index.private + len(index.symbols) + 1, bool))[rare] = True
+        elif counts.sum() >= _USES_OF_A_CODE * len(nodes):
+            self._codes.update(term for term in index.terms(nodes) if isinstance(term, int))
         found = dict(zip(index.terms(nodes[is_common]), counts[is_common].tolist(), strict=True))
         return {term: found[term] for term in nameable(found)}, self.identities.are_categories(nodes, columns)
 
@@ -306,17 +321,20 @@ class Language:
         groups: dict[object, list[int]] = {}
         children = self.index.vocabulary.children
         for at, trait in enumerate(self.traits.stated):
-            if isinstance(trait, Test) and not any(magnitude(value) or value in children for value in listed(trait)):
+            if isinstance(trait, Test) and all(self._is_listable(v) and v not in children for v in listed(trait)):
                 groups.setdefault(trait.attribute, []).append(at)
             elif isinstance(trait, Kind) and children.keys().isdisjoint(trait.kinds):
                 groups.setdefault(Kind, []).append(at)
-            elif isinstance(trait, Comparison) and isinstance(trait.right, str) and not self.only_trees:
+            elif isinstance(trait, Comparison) and self._is_listable(trait.right) and not self.only_trees:
                 groups.setdefault(Comparison, []).append(at)
         kinds = [] if self.index.has_scene_facts else groups.pop(Kind, [])
         if self.bias.max_body or self.bias.max_clauses:
             # A declared size counts each predicate and each constant, so a set of them would get round it.
             kinds, groups[Comparison] = [], []
         return [np.array(group) for group in (*groups.values(), *self._exclusive(kinds)) if len(group) > 2]
+
+    def _is_listable(self, value: object) -> bool:
+        return isinstance(value, str) or value in self._codes
 
     def _exclusive(self, kinds: list[int]) -> list[list[int]]:
         """A world's kinds, in families of which no thing has two, as a Prolog file writes an attribute's values."""
@@ -361,6 +379,14 @@ class Language:
         counts = Counter(role.sorts for role in roles)
         roles = [role for role in roles if len(role.sorts) == 2 and counts[role.sorts] <= 3]
         return [(a.name, b.name) for a in roles for b in roles if a.sorts == b.sorts and a.name < b.name]
+
+
+def _values_of(index: Index, attribute: Relation) -> Ints:
+    """A value may only happen to be named like an object of its scene, unless all are and so refer to other objects."""
+    subjects, values = attribute.columns
+    if (values < index.private).all() and not (subjects == values).any():
+        return values
+    return index.symbols_of(values) + index.private
 
 
 def _is_of_one_scene(facts: Relation) -> bool:

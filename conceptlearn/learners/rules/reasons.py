@@ -5,11 +5,14 @@ from dataclasses import replace
 from typing import Any
 
 from conceptlearn.core.bias import Bias
+from conceptlearn.core.clauses import CONS
 from conceptlearn.core.definitions import Rule
+from conceptlearn.core.terms import Compound, spell
 from conceptlearn.learners.rules.assembling import Assembler, Program
 from conceptlearn.learners.rules.judging import Judge, is_recursive
 from conceptlearn.learners.rules.recursion import may_recurse, shorter_by_reuse
 from conceptlearn.learners.rules.searching import Search
+from conceptlearn.matching.arrays import distinct
 
 _MAX_NAMED = 3
 _NO_LIMIT = 99
@@ -18,7 +21,7 @@ _NOUNS = {"max_body": "conditions in a rule", "max_vars": "variables in a rule",
 
 def limits_met(search: Search, is_printed: bool) -> list[str]:
     """A clause for each. Its last gain is a reason to go on only if its program `is_printed`, whole."""
-    limits = [*_on_size(search), *_on_directions(search), *on_effort(search)]
+    limits = [*_on_size(search), *_on_directions(search), *on_effort(search), *_on_nested_terms(search)]
     if search.idle_rounds:
         limits.append(f"the search stopped after {search.idle_rounds} rounds without a gain")
     if search.is_out_of_work and search.was_gaining and is_printed and not search.budget.is_timed:
@@ -111,6 +114,19 @@ def _on_directions(search: Search) -> Iterator[str]:
     forbidden = (bits for body, (bits, _) in assembler.pool.items() if body and not assembler.shape.can_run(body))
     if any(search.scorer.bits_of(search.parts.unpacked(bits)) < search.best.bits / 2 for bits in forbidden):
         yield "a better rule would use an output too early for the declared directions"
+
+
+def _on_nested_terms(search: Search) -> Iterator[str]:
+    """Unless the background has rules, which may take such terms apart."""
+    index = search.index
+    if index.background.rules or Compound not in set(map(type, index.symbols.terms)):
+        return
+    for name, arity in index.stated_signatures:
+        terms = (term for column in index.stated(name, arity).columns for term in index.terms(distinct(column)))
+        if nested := next((term for term in terms if isinstance(term, Compound)), None):
+            what = "the lists" if nested.functor == CONS else f"nested terms, such as {spell(nested)}"
+            yield f"rules do not look inside {what} in {name}, so state their parts as arguments of facts"
+            return
 
 
 def _spelled(limits: dict[str, int]) -> str:

@@ -11,7 +11,7 @@ from conceptlearn.matching.relation import Relation
 
 Position = tuple[Signature, int]
 
-_SAMPLE = 8
+_SAMPLE = 512
 
 
 class Sorts:
@@ -82,7 +82,15 @@ class Sorts:
 
 
 def are_numbers(index: Index, nodes: Ints) -> bool:
-    """Whether a sample of the nodes that are known are all numbers or dates."""
-    sample = nodes[:: len(nodes) // _SAMPLE + 1]
-    sample = sample[sample != index.unknown]
-    return len(sample) > 0 and bool(index.symbols.measure(index.symbols_of(sample))[0].all())
+    """Whether most of the different values are numbers or dates. The rest may be placeholders, such as `na`."""
+    scales = sampled_scales(index, nodes)
+    return 2 * int(np.count_nonzero(scales)) > len(scales)
+
+
+def sampled_scales(index: Index, nodes: Ints) -> Ints:
+    """The scale of each different known value, or of a sample of them. A name's is zero."""
+    symbols = np.flatnonzero(np.bincount(index.symbols_of(nodes[nodes != index.unknown])))
+    if len(symbols) > _SAMPLE:
+        # Steps of the golden ratio do not fall in with any period in the facts, as even steps would.
+        symbols = symbols[(np.arange(_SAMPLE) * 0.6180339887 % 1 * len(symbols)).astype(int)]
+    return index.symbols.measure(symbols)[0]

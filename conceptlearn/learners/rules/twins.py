@@ -101,12 +101,11 @@ class _World:
 
     def _form(self, example: Example, facts: Iterable[Fact], things: Collection[Term]) -> frozenset[object]:
         """The example and the facts, with the `things` numbered by their part in them."""
-        statements = [
-            (
-                repr((name, [None if arg in things else arg for arg in args])),
-                tuple(arg for arg in args if arg in things),
-            )
-            for name, args in sorted([("", (IT, *example.args)), *facts], key=repr)
-        ]
+        statements = []
+        for name, args in sorted([("", (IT, *example.args)), *facts], key=repr):
+            # An attribute's value may only happen to be named like one of the things.
+            objects = args[:1] if len(args) == 2 and name in self.attributes else args
+            said = [None if arg in things else arg for arg in objects], args[len(objects) :]
+            statements.append((repr((name, said)), tuple(arg for arg in objects if arg in things)))
         numbers = canonical_numbers(statements)
         return frozenset((said, tuple(numbers[thing] for thing in of)) for said, of in statements)
