@@ -59,9 +59,7 @@ def _closures_of(judge: Judge, role: Role, end: int) -> Iterator[list[Rule]]:
     for start, stop in (_X, _Y), (_Y, _X):
         args = further | {role.position: start, end: stop}
         ways.append([(Link(role.name, tuple(args[at] for at in sorted(args))),)])
-    # The closure in both directions holds of all that the other two do, and may be far larger.
-    fits = [_fit(judge, steps) for steps in ways]
-    if all(fit is None or (fit.missed and fit.found > (0 if further else fit.admitted)) for fit in fits):
+    if _may_go_both_ways([_fit(judge, steps) for steps in ways], can_narrow=bool(further)):
         ways.append([*ways[0], *ways[1]])
     for steps in ways:
         yield _program(judge, steps)
@@ -70,6 +68,13 @@ def _closures_of(judge: Judge, role: Role, end: int) -> Iterator[list[Rule]]:
             for at, variable in further.items():
                 tests = _tests(judge, steps, role, at, variable)
                 yield from (_program(judge, _narrowed(steps, test)) for test in tests)
+
+
+def _may_go_both_ways(fits: list[_Fit | None], can_narrow: bool) -> bool:
+    """The closure in both directions covers all that the two directed ones do, and may be far larger."""
+    known = [fit for fit in fits if fit]
+    is_promising = not known or any(fit.found for fit in known)
+    return is_promising and all(fit.missed and (can_narrow or fit.found >= fit.admitted) for fit in known)
 
 
 def _tests(judge: Judge, steps: list[_Step], role: Role, at: int, variable: Variable) -> Iterator[Comparison]:
