@@ -21,7 +21,7 @@ from conceptlearn.search.budget import Budget
 from conceptlearn.search.lesson import Form, Lesson
 from conceptlearn.search.proposer import Proposer
 
-LONG_LESSON = 500
+LONG_LESSON = 1000
 MAX_SCOUTING_WORK = 2_000_000
 """About a second."""
 
