@@ -126,7 +126,9 @@ class Intake(Keeper):
                 present = compress(column.values, column.counts.tolist()) if isinstance(column, Words) else ()
                 self._seen.setdefault(name, set()).update(present)
             return
+        dated = {name for name, domain in self.vocabulary.attributes.items() if domain.type == "date"}
         for example in examples if concept in self._targets else ():
             for name, args in example.facts:
                 if len(args) == 2 and args[0] == IT:
-                    self._seen.setdefault(name, set()).update(args[1:] if isinstance(args[1], str) else ())
+                    is_name = isinstance(args[1], str) and name not in dated
+                    self._seen.setdefault(name, set()).update(args[1:] if is_name else ())
