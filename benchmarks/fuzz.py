@@ -29,8 +29,8 @@ from benchmarks.fuzz_targets import TARGETS
 from conceptlearn import ConceptError
 
 _HANG_SECONDS = 5
-_MOST_BYTES = 2**31
-_LONGEST = 50_000
+_MAX_BYTES = 2**31
+_MAX_INPUT_BYTES = 50_000
 _TOKEN = re.compile(rb"[\w.+-]+|\s+|.", re.DOTALL)
 _NUMBER = re.compile(rb"\d+(\.\d+)?")
 _NUMBERS = [b"0", b"-1", b"-0.0", b"1e308", b"1e999", b"1e-999", b"1e99999999", b"nan", b"inf", b"999999", b"9" * 19]
@@ -119,7 +119,7 @@ def _outcome(name: str, path: Path, folder: Path) -> str:
 
 
 def _work(name: str, seconds: float, path: Path, folder: Path) -> None:
-    resource.setrlimit(resource.RLIMIT_DATA, (_MOST_BYTES, _MOST_BYTES))
+    resource.setrlimit(resource.RLIMIT_DATA, (_MAX_BYTES, _MAX_BYTES))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     signal.signal(signal.SIGPROF, _hang)
     warnings.simplefilter("error", RuntimeWarning)
@@ -127,7 +127,7 @@ def _work(name: str, seconds: float, path: Path, folder: Path) -> None:
     while process_time() < seconds:
         data = random.choice(list(found.values()) if found and random.random() < 0.3 else seeds)
         for _ in range(random.choice([1, 1, 1, 2, 2, 3, 6])):
-            data = mutated(data, random.choice(seeds), random)[:_LONGEST]
+            data = mutated(data, random.choice(seeds), random)[:_MAX_INPUT_BYTES]
         path.write_bytes(data)
         _inputs.get_obj().value += 1
         gist = _outcome(name, path, folder)

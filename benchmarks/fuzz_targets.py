@@ -18,7 +18,7 @@ from conceptlearn.formats.pddl.traces import read_traces
 from conceptlearn.language import parse_goal
 
 ROOT = Path(__file__).parent.parent
-_LONGEST_SEED = 6000
+_MAX_SEED_BYTES = 6000
 _ARFF = b"""% a comment
 @relation kites
 @attribute 'line length' numeric
@@ -40,7 +40,7 @@ class Target(NamedTuple):
 
 
 def _files(*patterns: str) -> list[bytes]:
-    return [path.read_bytes()[:_LONGEST_SEED] for pattern in patterns for path in sorted(ROOT.glob(pattern))]
+    return [path.read_bytes()[:_MAX_SEED_BYTES] for pattern in patterns for path in sorted(ROOT.glob(pattern))]
 
 
 def _quoted(tests: str, sign: str) -> list[bytes]:

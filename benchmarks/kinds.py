@@ -12,10 +12,10 @@ from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score
 
 import conceptlearn as cl
-from conceptlearn.core.table import Amounts, Table, Words
+from conceptlearn.core.table import Nominal, Numeric, Table
 from conceptlearn.core.terms import UNKNOWN
 from conceptlearn.discovery.kinds import find_kinds
-from conceptlearn.discovery.kinds.mixture import Cells
+from conceptlearn.discovery.kinds.mixture import EncodedRows
 
 GOAL = ["zoo", "soybean", "vote", "iris", "wine"]
 OTHERS = ["breast-w", "glass", "ionosphere", "mushroom", "splice", "credit-g", "hypothyroid"]
@@ -26,8 +26,8 @@ def k_means(table, is_scaled):
     """Given the number of classes, on one-hot values, with unknowns at the mean."""
     lines = []
     for column in table.columns.values():
-        if isinstance(column, Words):
-            lines.append(Cells.of([column], len(table)).points())
+        if isinstance(column, Nominal):
+            lines.append(EncodedRows.of([column], len(table)).points())
         elif not column.unknown.all():
             amounts = np.nan_to_num(column.amounts - np.nanmean(column.amounts))
             lines.append(amounts[:, None] / ((amounts.std() or 1) if is_scaled else 1))
@@ -57,12 +57,12 @@ def planted(chance, count):
     cells = {}
     for at in range(5):
         amounts = chance.normal(0, 4 * (at > 0), count)[truth] + chance.normal(size=len(truth))
-        cells[f"x{at}"] = Amounts(np.where(chance.random(len(truth)) < 0.1, np.nan, amounts))
+        cells[f"x{at}"] = Numeric(np.where(chance.random(len(truth)) < 0.1, np.nan, amounts))
     for at in range(7):
         is_typical = chance.random(len(truth)) < 0.8 * (at > 0)
         codes = np.where(is_typical, chance.integers(4, size=count)[truth], chance.integers(4, size=len(truth)))
         codes = np.where(chance.random(len(truth)) < 0.1, 4, codes).astype(np.int32)
-        cells[f"w{at}"] = Words((*"abcd", UNKNOWN), codes)
+        cells[f"w{at}"] = Nominal((*"abcd", UNKNOWN), codes)
     return Table.of(cells), truth
 
 
@@ -79,7 +79,7 @@ def recover_planted():
 def help_a_learner(folder):
     """A lesson names three animals of a class and three of others, and says nothing else about them."""
     table = cl.read(folder / "zoo.csv").examples
-    names = Words(tuple(f"animal-{row}" for row in range(len(table))), np.arange(len(table), dtype=np.int32))
+    names = Nominal(tuple(f"animal-{row}" for row in range(len(table))), np.arange(len(table), dtype=np.int32))
     kinds = str(find_kinds(Table.of({"name": names, **table.columns})))
     print("\nzoo by name: balanced accuracy on the animals that the lesson leaves out")
     for method in "near-miss", "version-space":

@@ -18,7 +18,7 @@ from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.definitions import Block, Line, Mark
 from conceptlearn.core.example import Example
 from conceptlearn.core.terms import Fact, Number, Variable, number
-from conceptlearn.core.vocabulary import Domain, Vocabulary
+from conceptlearn.core.vocabulary import AttributeDomain, Vocabulary
 
 CONCEPT = "planted"
 
@@ -26,7 +26,7 @@ _KIND = "kind"
 _LINK_NAMES = ("on", "faces", "holds", "near")
 _NOMINAL_ATTRIBUTES = ("colour", "texture", "pose")
 _NUMERIC_ATTRIBUTES = ("size", "weight")
-_MOST_ATTEMPTS = 1000
+_MAX_ATTEMPTS = 1000
 
 Value = str | Number
 
@@ -65,7 +65,7 @@ def lesson(
         random.shuffle(plan)
         made = []
         for position, (label, turn) in enumerate(plan, start=1):
-            for _ in range(_MOST_ATTEMPTS):
+            for _ in range(_MAX_ATTEMPTS):
                 broken = 0 if label else random.randint(1, differences)
                 scene = _random_scene(random, words, patterns[turn % alternatives], broken, clutter)
                 if any(pattern.is_in(scene) for pattern in patterns) == label:
@@ -188,11 +188,11 @@ def _random_words(random: Random) -> _Words:
     attributes = {}
     for name in _NOMINAL_ATTRIBUTES[: random.randint(2, 3)]:
         features[name] = [f"{name}{i}" for i in range(1, random.randint(3, 6) + 1)]
-        attributes[name] = Domain("values", tuple(features[name]))
+        attributes[name] = AttributeDomain("values", tuple(features[name]))
     for name in _NUMERIC_ATTRIBUTES[: random.randint(1, 2)]:
         is_whole = random.random() < 0.5
         features[name] = range(random.randint(10, 20)) if is_whole else [number(i / 100) for i in range(1000)]
-        attributes[name] = Domain("number")
+        attributes[name] = AttributeDomain("number")
     links = random.sample(_LINK_NAMES, random.randint(2, 4))
     return _Words(Vocabulary(children, attributes, frozenset(links) & {"near"}), links, features)
 

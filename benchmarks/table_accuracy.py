@@ -20,13 +20,13 @@ import conceptlearn as cl
 from benchmarks.classifying import seconds_to_classify
 from benchmarks.timing import timed
 from benchmarks.trees import FOLDS, Result, mean, peer, score, truth
-from conceptlearn.core.table import Table, Words
+from conceptlearn.core.table import Nominal, Table
 
 
 def ripper(table: Table, is_held: NDArray[np.bool_]) -> Result:
     """It learns rules for the rarer class. Its size counts rules and conditions, as ours does."""
     frame = import_module("pandas").DataFrame(
-        {name: it.as_array().astype(str if isinstance(it, Words) else float) for name, it in table.columns.items()}
+        {name: it.as_array().astype(str if isinstance(it, Nominal) else float) for name, it in table.columns.items()}
     )
     names, counts = np.unique(truth(table), return_counts=True)
     is_rare = truth(table) == names[counts.argmin()]
@@ -42,7 +42,7 @@ def compare(paths: list[Path], method: str | None, with_ripper: bool) -> None:
     for path in paths:
         table = cl.read(path).examples
         assert isinstance(table, Table)
-        if not isinstance(table.outcome, Words) or (with_ripper and len(table.outcome.values) != 2):
+        if not isinstance(table.outcome, Nominal) or (with_ripper and len(table.outcome.values) != 2):
             continue
         folds = [np.arange(len(table)) % FOLDS == fold for fold in range(FOLDS)]
         results, picked = [], Counter[str]()

@@ -21,7 +21,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import conceptlearn as cl
 from benchmarks.classifying import seconds_to_classify
-from conceptlearn.core.table import Amounts, Table, Words
+from conceptlearn.core.table import Nominal, Numeric, Table
 
 FOLDS = 5
 PEERS = {
@@ -62,7 +62,7 @@ def ours(method: str, table: Table, is_held: NDArray[np.bool_]) -> Result:
 def peer(method: str, table: Table, is_held: NDArray[np.bool_]) -> Result:
     """It gets a dummy column for each value."""
     columns = [
-        it.amounts[:, None] if isinstance(it, Amounts) else it.codes[:, None] == np.arange(len(it.values))
+        it.amounts[:, None] if isinstance(it, Numeric) else it.codes[:, None] == np.arange(len(it.values))
         for it in table.columns.values()
     ]
     cells, own = np.hstack(columns).astype(float), truth(table)
@@ -85,7 +85,7 @@ def compare(paths: list[Path], method: str) -> None:
         assert isinstance(table, Table)
         folds = [np.arange(len(table)) % FOLDS == fold for fold in range(FOLDS)]
         own, other = (mean([run(method, table, fold) for fold in folds]) for run in (ours, peer))
-        pairs.setdefault("classes" if isinstance(table.outcome, Words) else "numbers", []).append((own, other))
+        pairs.setdefault("classes" if isinstance(table.outcome, Nominal) else "numbers", []).append((own, other))
         print(f"{path.stem:18} {own}   scikit-learn {other}", flush=True)
     for kind, found in pairs.items():
         own, other = (mean(list(side)) for side in zip(*found, strict=True))
@@ -105,8 +105,8 @@ def large_tables(rows: int) -> Iterator[tuple[str, NDArray[Any], NDArray[Any]]]:
 
 def race(taught: int = 200_000, held: int = 50_000) -> None:
     for name, cells, labels in large_tables(taught + held):
-        columns = {f"x{at}": Amounts(np.ascontiguousarray(line)) for at, line in enumerate(cells.T)}
-        table = Table.of({**columns, "label": Words(("no", "yes"), labels.astype(np.int32))}, "yes")
+        columns = {f"x{at}": Numeric(np.ascontiguousarray(line)) for at, line in enumerate(cells.T)}
+        table = Table.of({**columns, "label": Nominal(("no", "yes"), labels.astype(np.int32))}, "yes")
         own, other = (run("tree", table, np.arange(len(table)) >= taught) for run in (ours, peer))
         print(f"{name:12} {own}   scikit-learn {other}   {other.seconds / own.seconds:.1f} times as fast", flush=True)
 

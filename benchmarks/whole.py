@@ -25,7 +25,7 @@ from benchmarks.analogy import planted
 from benchmarks.relations import LIMIT, measured
 from benchmarks.timing import timed, typical_seconds
 
-MOST_GROWTH = 12
+MAX_GROWTH = 12
 _NOTICEABLE_SECONDS, _NOTICEABLE_MEGABYTES = 0.25, 50
 """A ratio of smaller figures is mostly noise."""
 
@@ -179,7 +179,7 @@ def cell(name: str, figures: list[float]) -> str:
         f"{figure:.0f}" if is_memory else f"{1000 * figure:,.{int(figure < 0.01)}f}" for figure in figures
     )
     floor = _NOTICEABLE_MEGABYTES if is_memory else _NOTICEABLE_SECONDS
-    return f"**{text}**" if figures[2] > max(floor, MOST_GROWTH * figures[1]) else text
+    return f"**{text}**" if figures[2] > max(floor, MAX_GROWTH * figures[1]) else text
 
 
 def print_table(rows: Iterator[tuple[str, list[Costs]]]) -> None:

@@ -15,7 +15,7 @@ from conceptlearn.formats.conventions import Conventions, DateOrder, Decimal, Fo
 from conceptlearn.formats.files import (
     Frame,
     Given,
-    Listed,
+    ListedIndividuals,
     PathLike,
     Triples,
     check_files,
@@ -53,7 +53,11 @@ def read(
     `decimal`, `dates` and `header` settle what a table leaves in doubt.
     `positives` and `negatives` list a graph's individuals, in a file or in memory, as examples of the `concept`.
     """
-    lists = [Listed(label, listed) for label, listed in [(True, positives), (False, negatives)] if listed is not None]
+    lists = [
+        ListedIndividuals(label, listed)
+        for label, listed in [(True, positives), (False, negatives)]
+        if listed is not None
+    ]
     how = Conventions(encoding, format, decimal, dates, header, concept)
     return read_files([*_flattened(paths), *lists], how, known)
 

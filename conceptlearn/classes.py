@@ -16,10 +16,10 @@ from conceptlearn.core.example import Example
 from conceptlearn.core.terms import Fact, Variable
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.formats.memory import start_of
-from conceptlearn.formats.rdf.aliases import under_holders
+from conceptlearn.formats.rdf.aliases import with_canonical_examples
 from conceptlearn.formats.rdf.examples import every_individual, not_in_graph
 from conceptlearn.formats.rdf.expressions import included_kinds
-from conceptlearn.formats.rdf.naming import local_name, under_names
+from conceptlearn.formats.rdf.naming import local_name, with_known_names
 from conceptlearn.formats.rdf.standard import is_standard
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.matching.coverage import cover, extensions, heads
@@ -27,9 +27,9 @@ from conceptlearn.matching.coverage import cover, extensions, heads
 _X = Variable("x")
 
 
-def aimed_at_class(data: Dataset, target: str | None) -> tuple[Dataset, str | None]:
+def with_target_class(data: Dataset, target: str | None) -> tuple[Dataset, str | None]:
     """If the target is a class and has no examples, its members are positives and the other individuals negatives."""
-    data = under_holders(data)
+    data = with_canonical_examples(data)
     background = data.background
     if background.individuals and target and local_name(target) in data.concepts:
         return data, local_name(target)
@@ -47,14 +47,14 @@ def aimed_at_class(data: Dataset, target: str | None) -> tuple[Dataset, str | No
         raise InputError(not_in_graph(target, classes, data.vocabulary, "a class of the graph"), start_of(data))
     iri = data.vocabulary.iris[named[0]]
     concept = local_name(iri)
-    data = under_names(data, Vocabulary(), [concept])
+    data = with_known_names(data, Vocabulary(), [concept])
     labels = _membership(data, next(name for name, own in data.vocabulary.iris.items() if own == iri))
     if not any(labels):
         raise InputError(f"the class '{target}' has no members to learn from", start_of(data))
     return every_individual(data, concept, labels), concept
 
 
-def asking_of_all(data: Dataset, concepts: Iterable[str]) -> Dataset:
+def with_every_individual(data: Dataset, concepts: Iterable[str]) -> Dataset:
     """A question for each individual. Where the graph has members of a class of that name, they are labels."""
     classes = _classes(data.background)
     for concept in concepts:
@@ -64,7 +64,7 @@ def asking_of_all(data: Dataset, concepts: Iterable[str]) -> Dataset:
     return data
 
 
-def kept_out(background: Background, concept: str) -> Background:
+def without_target_class(background: Background, concept: str) -> Background:
     """Without the class (or else the property) of the concept's name, and the classes under it or equal to it."""
     vocabulary = background.vocabulary
     # It has given up its short name to the concept.

@@ -11,12 +11,12 @@ from conceptlearn.core.background import Background
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.example import Example
-from conceptlearn.core.table import Table, Words
+from conceptlearn.core.table import Nominal, Table
 from conceptlearn.core.terms import IT
-from conceptlearn.formats.aiming import aimed_at, check_learnable, target_of
-from conceptlearn.formats.conforming import Expectations, comparable, conformed
-from conceptlearn.formats.memory import as_dataset, of_table, parts_of
-from conceptlearn.formats.rdf.naming import under_names
+from conceptlearn.formats.aiming import check_learnable, target_of, with_target
+from conceptlearn.formats.conforming import TableSchema, fit_to_schema, with_shared_spellings
+from conceptlearn.formats.memory import as_dataset, dataset_of_table, parts_of
+from conceptlearn.formats.rdf.naming import with_known_names
 from conceptlearn.formats.spellings import Spellings, matched_names
 from conceptlearn.keeper import Keeper
 from conceptlearn.language.values import check_values
@@ -56,11 +56,13 @@ class Intake(Keeper):
         columns = [name for part in parts if isinstance(part, Table) for name in part.cells]
         if target not in columns and any(target in part.concepts for part in others):
             return others
-        aimed = [comparable(self._aimed(it, target, positive)) if isinstance(it, Table) else it for it in parts]
+        aimed = [
+            with_shared_spellings(self._aimed(it, target, positive)) if isinstance(it, Table) else it for it in parts
+        ]
         for table in aimed:
             if isinstance(table, Table):
                 check_learnable(table, is_chosen=target is not None or table.concept in self._learners)
-        return [of_table(it) if isinstance(it, Table) else it for it in aimed]
+        return [dataset_of_table(it) if isinstance(it, Table) else it for it in aimed]
 
     def _aimed(self, rows: Table, target: str | None, positive: str | None) -> Table:
         """The rows aimed as is asked, or as the model's earlier rows were."""
@@ -69,13 +71,13 @@ class Intake(Keeper):
         if known is None and target is None:
             concept = next((name for name in self._learners if name in rows.cells), None)
         if concept not in self._learners:
-            return rows if target is None and positive is None else aimed_at(rows, target or rows.concept, positive)
+            return rows if target is None and positive is None else with_target(rows, target or rows.concept, positive)
         if known and positive is not None and Spellings(known.classes).of(positive, positive) != known.positive:
             raise InputError(f"the model's positive class is '{known.positive}', so it cannot be '{positive}'")
         if known is None:
-            rows = aimed_at(rows, concept, positive)
+            rows = with_target(rows, concept, positive)
         seen, needed = self._values_seen(), self._seen if known else ()
-        table = conformed(rows, Expectations(concept, known, self.vocabulary, seen, needed, is_learning=True))
+        table = fit_to_schema(rows, TableSchema(concept, known, self.vocabulary, seen, needed, is_learning=True))
         if table.outcome is None:
             raise InputError(f"the table has no column '{concept}' to learn from", table.places.of(0))
         return table if known else table.aimed(concept, rows.outcome, rows.positive)
@@ -88,7 +90,7 @@ class Intake(Keeper):
             if table.outcome is None or table.outcome.unknown.all():
                 raise InputError(f"{example.name} has no label, so nothing can be learned from it", example.place)
         elif example.background.vocabulary.iris:
-            given = under_names(as_dataset(given), self.vocabulary, [example.concept]).examples
+            given = with_known_names(as_dataset(given), self.vocabulary, [example.concept]).examples
         return given[0], given
 
     def _row_ahead(self, table: Table, row: int) -> Example | None:
@@ -123,7 +125,7 @@ class Intake(Keeper):
         """Note the spellings in a table model's examples."""
         if isinstance(examples, Table):
             for name, column in examples.columns.items():
-                present = compress(column.values, column.counts.tolist()) if isinstance(column, Words) else ()
+                present = compress(column.values, column.counts.tolist()) if isinstance(column, Nominal) else ()
                 self._seen.setdefault(name, set()).update(present)
             return
         dated = {name for name, domain in self.vocabulary.attributes.items() if domain.type == "date"}

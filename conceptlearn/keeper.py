@@ -15,24 +15,24 @@ from conceptlearn.core.errors import InputError, did_you_mean
 from conceptlearn.core.example import Example
 from conceptlearn.core.renaming import names_in
 from conceptlearn.core.terms import Term
-from conceptlearn.core.vocabulary import Domain, Vocabulary
+from conceptlearn.core.vocabulary import AttributeDomain, Vocabulary
 from conceptlearn.formats.exports import exporter_for
 from conceptlearn.formats.files import PathLike
 from conceptlearn.formats.rdf.naming import with_names_in_use
 from conceptlearn.formats.spellings import matched_names
 from conceptlearn.formats.storage import Destination
 from conceptlearn.learners.base import Learner
-from conceptlearn.learners.keeping import MEMORY, SLACK, thinned
+from conceptlearn.learners.keeping import MEMORY, SLACK, subsample
 from conceptlearn.learners.rarity import classes_of, quotas_for_rare_classes, tree_pilot
 from conceptlearn.learners.relabelling import relabelled
-from conceptlearn.learners.tabulating import picked, with_outcome
+from conceptlearn.learners.tabulating import examples_at, with_outcome
 from conceptlearn.predictor import Predictor
 
 SAMPLED = "Past its memory of {:,}, the model keeps those that its conditions rest on, and a sample of the rest."
 
 
 @dataclass
-class Tally:
+class ExampleCounts:
     """Of one concept's examples, how many were `seen`; how many of those kept are a sample; and how many came whole."""
 
     seen: int = 0
@@ -53,7 +53,7 @@ class Keeper(Predictor):
         """Those of the notes that name a limit which cut a search short."""
         self.saved_examples = 0
         """How many training examples the latest `save` wrote into the file."""
-        self._tallies: dict[str, Tally] = {}
+        self._tallies: dict[str, ExampleCounts] = {}
         self._is_picked = False
         """Whether the default picked the methods for a stream, and so may pick others when it goes on."""
         self._ignored: dict[str, None] = {}
@@ -69,7 +69,7 @@ class Keeper(Predictor):
     def retract(self, name: str) -> None:
         """Forget the examples of this name, as if they had never been seen. They may be ones that did not fit."""
         holders, self._lessons = self._holding(name), {}
-        self._edition = object()
+        self._revision = object()
         for learner, named in holders:
             learner.retract(named)
 
@@ -86,7 +86,7 @@ class Keeper(Predictor):
             changed[learner.concept] = learner.afresh(examples)
         self._learners, self._lessons = self._learners | changed, {}
         self._targets |= {concept: learner.target for concept, learner in changed.items() if learner.target}
-        self._edition = object()
+        self._revision = object()
 
     def save(self, path: PathLike) -> None:
         """Write the model as `.concept` text. The file is replaced whole, or not at all.
@@ -94,7 +94,7 @@ class Keeper(Predictor):
         Only a saved model is replaced, and only a writable one. `saved_examples` then counts the examples in the file.
         If it was loaded from that file and someone else has saved there since, it goes beside theirs, with an error.
         """
-        self._settle()
+        self._refit()
         kept: list[Example] = []
         for learner in self._learners.values():
             if learner.saves_examples or (self.memory and learner.is_whole):
@@ -121,10 +121,10 @@ class Keeper(Predictor):
             return map(with_outcome, self._with_repeats(learner))
         return self._with_repeats(learner) if learner.can_thin else learner.examples
 
-    def _settle(self) -> None:
-        with self._turns:
+    def _refit(self) -> None:
+        with self._lock:
             for learner in self._learners.values():
-                learner.settle()
+                learner.refit()
 
     def _holding(self, name: str) -> list[tuple[Learner, list[Example]]]:
         held = [(learner, [*learner.kept, *learner.refused]) for learner in self._learners.values()]
@@ -137,7 +137,7 @@ class Keeper(Predictor):
 
     def _count(self, learner: Learner, new: int, is_whole: bool) -> None:
         """Note some new examples. A file is learned from whole, and stays so unless the model is to save it."""
-        tally = self._tallies.get(learner.concept) or self._tallies.setdefault(learner.concept, Tally())
+        tally = self._tallies.get(learner.concept) or self._tallies.setdefault(learner.concept, ExampleCounts())
         tally.seen += new
         self._lessons.pop(learner.concept, None)
         if is_whole and not self.memory and not (learner.saves_examples and learner.can_thin):
@@ -145,7 +145,7 @@ class Keeper(Predictor):
         self._thin(learner, 1 if is_whole else SLACK)
 
     def _thin(self, learner: Learner, slack: float) -> None:
-        tally = self._tallies.get(learner.concept) or Tally()
+        tally = self._tallies.get(learner.concept) or ExampleCounts()
         most = max(self.memory or MEMORY, tally.whole)
         if len(learner.trace) > SLACK * most and slack > 1:
             del learner.trace[:-most]
@@ -156,8 +156,8 @@ class Keeper(Predictor):
             quotas = quotas_for_rare_classes(
                 classes_of(kept), weights, partial(tree_pilot, learner, kept), learner.seed
             )
-            numbers = thinned(weights, most, learner.seed, learner.pivotal(), quotas).numbers
-            learner.keep_only(picked(kept, numbers))
+            numbers = subsample(weights, most, learner.seed, learner.pivotal(), quotas).numbers
+            learner.keep_only(examples_at(kept, numbers))
             if not tally.sampled:
                 self.notes.append(SAMPLED.format(most))
             tally.sampled = len(numbers)
@@ -169,12 +169,12 @@ class Keeper(Predictor):
                 self.memory, self._is_picked = memory, own.get("picked") == "by-default"
             self._ignored |= {str(it): None for name, it in own.items() if name.startswith("ignored-")}
             if isinstance(seen := own.get("seen"), int) and concept in self._learners:
-                self._tallies[concept] = Tally(seen, self._learners[concept].count)
+                self._tallies[concept] = ExampleCounts(seen, self._learners[concept].count)
         for concept, learner in self._learners.items():
-            self._tallies.setdefault(concept, Tally(learner.count, 0, 0 if self.memory else learner.count))
+            self._tallies.setdefault(concept, ExampleCounts(learner.count, 0, 0 if self.memory else learner.count))
 
     def _settings(self, learner: Learner) -> dict[str, Term]:
-        settings, tally = dict(learner.settings), self._tallies.get(learner.concept, Tally())
+        settings, tally = dict(learner.settings), self._tallies.get(learner.concept, ExampleCounts())
         settings |= {"memory": self.memory} if self.memory else {}
         settings |= {f"ignored-{n}": name for n, name in enumerate(self._ignored, 1)}
         settings |= {f"function-{n}": name for n, name in enumerate(self._functions_used(learner.concept), 1)}
@@ -215,7 +215,9 @@ class Keeper(Predictor):
         ignored -= set(predicates(condition for concept in self.concepts for condition in self._conditions(concept)))
         return replace(
             vocabulary,
-            attributes={name: Domain() if name in ignored else it for name, it in vocabulary.attributes.items()},
+            attributes={
+                name: AttributeDomain() if name in ignored else it for name, it in vocabulary.attributes.items()
+            },
             notations={name: it for name, it in vocabulary.notations.items() if name not in ignored},
         )
 

@@ -13,12 +13,12 @@ from conceptlearn.core.decision import Formula
 from conceptlearn.core.definitions import Block
 from conceptlearn.core.errors import InputError, NoAnswer, did_you_mean
 from conceptlearn.core.example import Example
-from conceptlearn.core.table import Amounts, Table
+from conceptlearn.core.table import Numeric, Table
 from conceptlearn.core.terms import IT, Variable, magnitude, spell_call
 from conceptlearn.formats.aiming import no_positive
 from conceptlearn.formats.conforming import mentioned_values
-from conceptlearn.formats.memory import of_table, start_of
-from conceptlearn.formats.spellings import listed, matched_names
+from conceptlearn.formats.memory import dataset_of_table, start_of
+from conceptlearn.formats.spellings import matched_names, spell_list
 from conceptlearn.learners.base import Learner
 from conceptlearn.learners.limits import stated_limits
 
@@ -27,14 +27,14 @@ _OBEY_LIMITS = "rules", "tree", "genetic"
 _READ_COLUMNS_ALONE = "perceptron", "nearest"
 
 
-class Lesson(NamedTuple):
+class LearningTask(NamedTuple):
     concept: str
     labelled: Sequence[Example]
     unlabelled: Sequence[Example]
     background: Background
 
 
-def lessons_of(parts: Sequence[Dataset], target: str | None) -> list[Lesson]:
+def tasks_of(parts: Sequence[Dataset], target: str | None) -> list[LearningTask]:
     """The lessons on the `target` concept, or on every concept. A table stays a table."""
     concepts = list(dict.fromkeys(concept for part in parts for concept in part.concepts))
     ruled = [rule.name for part in parts for rule in part.background.rules]
@@ -51,28 +51,30 @@ def lessons_of(parts: Sequence[Dataset], target: str | None) -> list[Lesson]:
     return sorted(lessons, key=lambda lesson: not lesson.labelled)
 
 
-def _lesson(data: Dataset, concept: str) -> Lesson:
+def _lesson(data: Dataset, concept: str) -> LearningTask:
     table = data.examples
     if not isinstance(table, Table):
         examples = [example for example in data.examples if example.concept == concept]
         labelled = [example for example in examples if example.label is not None]
-        return Lesson(concept, labelled, [example for example in examples if example.label is None], data.background)
+        return LearningTask(
+            concept, labelled, [example for example in examples if example.label is None], data.background
+        )
     known = np.zeros(len(table), bool) if table.outcome is None else ~table.outcome.unknown
     if not known.any():
         raise no_positive(table)
     if known.all():
-        return Lesson(concept, table, (), data.background)
-    return Lesson(concept, table.take(known), table.take((~known).nonzero()[0]), data.background)
+        return LearningTask(concept, table, (), data.background)
+    return LearningTask(concept, table.take(known), table.take((~known).nonzero()[0]), data.background)
 
 
 def can_take(learner: type[Learner], examples: Sequence[Example]) -> bool:
     """Only some methods learn a table with no positive class."""
     if not isinstance(examples, Table) or examples.positive is not None:
         return True
-    return learner.takes_numbers if isinstance(examples.outcome, Amounts) else learner.takes_classes
+    return learner.takes_numbers if isinstance(examples.outcome, Numeric) else learner.takes_classes
 
 
-def ignoring(parts: Sequence[Dataset], names: Collection[str]) -> list[Dataset]:
+def without_ignored(parts: Sequence[Dataset], names: Collection[str]) -> list[Dataset]:
     """The data without these columns, attributes, kinds or links."""
     if not names:
         return list(parts)
@@ -85,7 +87,7 @@ def ignoring(parts: Sequence[Dataset], names: Collection[str]) -> list[Dataset]:
         if any(name in part.concepts for part in parts):
             raise InputError(f"'{name}' is the target, so it cannot be ignored; name another with --target")
         if name not in known:
-            hint = did_you_mean(name, known) or f"; the data has {listed(known)}"
+            hint = did_you_mean(name, known) or f"; the data has {spell_list(known)}"
             raise InputError(f"there is no '{name}' to ignore{hint}", start_of(parts[0]))
     return [_without(part, set(matched)) for part in parts]
 
@@ -113,7 +115,7 @@ def _without(data: Dataset, names: set[str]) -> Dataset:
     if isinstance(table, Table):
         left_out = {**table.left_out, **{name: "it is ignored" for name in table.cells if name in names}}
         table = replace(table, left_out=left_out, declared=background)
-        return of_table(table.aimed(table.concept, table.outcome, table.positive))
+        return dataset_of_table(table.aimed(table.concept, table.outcome, table.positive))
     examples = [
         replace(e, facts=tuple(fact for fact in e.facts if fact.link not in names), background=background)
         for e in data.examples
@@ -121,7 +123,7 @@ def _without(data: Dataset, names: set[str]) -> Dataset:
     return replace(data, examples=examples, background=background)
 
 
-def check_result(lesson: Lesson, learner: Learner, is_picked: bool) -> list[str]:
+def check_result(lesson: LearningTask, learner: Learner, is_picked: bool) -> list[str]:
     """Refuse a definition that says nothing of its examples, or give a note on it.
 
     A table's constant is only refused where the method `is_picked` by default and there was nothing to learn from.
@@ -187,7 +189,7 @@ def _check_blocks(blocks: Sequence[Block], examples: Sequence[Example]) -> None:
             )
 
 
-def notes_on_background(lesson: Lesson, learner: Learner) -> list[str]:
+def notes_on_background(lesson: LearningTask, learner: Learner) -> list[str]:
     """What of the background the method does not heed."""
     background, notes = lesson.background, []
     if (limits := stated_limits(background)) and learner.method not in _OBEY_LIMITS:
@@ -198,7 +200,7 @@ def notes_on_background(lesson: Lesson, learner: Learner) -> list[str]:
     return notes
 
 
-def notes_on(lesson: Lesson) -> list[str]:
+def notes_on_task(lesson: LearningTask) -> list[str]:
     """What of a table is not learned from."""
     table = lesson.labelled
     if not isinstance(table, Table):

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from itertools import takewhile
 
-from conceptlearn.classes import kept_out
+from conceptlearn.classes import without_target_class
 from conceptlearn.core.background import Background
 from conceptlearn.core.conditions import predicates
 from conceptlearn.core.dataset import Dataset
@@ -13,7 +13,7 @@ from conceptlearn.core.errors import InputError
 from conceptlearn.formats.memory import start_of
 from conceptlearn.learners.base import Learner, Start
 from conceptlearn.learners.methods import learner_for
-from conceptlearn.learners.tabulating import are_rows, restored
+from conceptlearn.learners.tabulating import are_rows, restored_table
 
 _OF_THE_MODEL = ("memory", "seen", "picked", "ignored", "function")
 """The settings that are not the learner's own."""
@@ -28,7 +28,7 @@ def learners_in(data: Dataset, is_saved: bool) -> dict[str, Learner]:
             start = _saved_start(data, concept, with_earlier(learners, concept, data.background))
             learner = learner_for(data.methods[concept], bool(start.decisions))
             if start.examples and start.target and not learner.saves_examples and are_rows(start.examples):
-                start = replace(start, examples=restored(start.examples, start.target, start.background))
+                start = replace(start, examples=restored_table(start.examples, start.target, start.background))
             learners[concept] = learner(replace(start, is_whole=bool(start.examples)))
         else:
             blocks = [block for block in data.blocks if block.concept == concept]
@@ -58,7 +58,7 @@ def _refuse_missing_functions(data: Dataset) -> None:
 def with_earlier(learners: Mapping[str, Learner], concept: str, background: Background) -> Background:
     """With the concepts that were learned before this one, as rules; and without a graph's class of its name."""
     if background.vocabulary.iris:
-        background = kept_out(background, concept)
+        background = without_target_class(background, concept)
     earlier = takewhile(lambda learner: learner.concept != concept, learners.values())
     rules = [rule for learner in earlier for rule in learner.as_background]
     return replace(background, rules=(*background.rules, *rules)) if rules else background

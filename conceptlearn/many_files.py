@@ -20,11 +20,11 @@ from conceptlearn.formats.conventions import Conventions
 from conceptlearn.formats.files import PathLike, format_of, read_files
 from conceptlearn.formats.memory import as_dataset, start_of
 from conceptlearn.formats.notations import read_one_way
-from conceptlearn.formats.streaming import STREAMED, Row, batches, table_from
+from conceptlearn.formats.streaming import STREAMED, RawRow, batches, table_from
 from conceptlearn.formats.streaming.scenes import scene_batches
 from conceptlearn.language import Source, source_from_path
 from conceptlearn.language.words import QUOTED
-from conceptlearn.parallel import check_jobs, spread
+from conceptlearn.parallel import check_jobs, parallel_map
 from conceptlearn.parallel.cluster import connected, using
 from conceptlearn.predictor import Predictor
 
@@ -87,7 +87,7 @@ def classified(
     with connected(scheduler) as client:
         data, parts = _parted(task, names, warn)
         with using(client):  # only for the call, or the reader's own work would go to the cluster between records
-            answers = spread(_answered, task._replace(data=data), parts, jobs)
+            answers = parallel_map(_answered, task._replace(data=data), parts, jobs)
         with closing(answers):
             for part in answers:
                 notations = read_one_way(notations, part.notations)
@@ -178,7 +178,7 @@ def _scene_parts(task: _Task, names: list[str], scenes: set[str], beside: Datase
         yield sources
 
 
-def _rows(name: str, conventions: Conventions, model: Predictor, warn: Callable[[Problem], None]) -> Iterator[Row]:
+def _rows(name: str, conventions: Conventions, model: Predictor, warn: Callable[[Problem], None]) -> Iterator[RawRow]:
     try:
         with open(name, "rb") as file:
             chunks = iter(partial(file.read, _BYTES_A_READ), b"")
@@ -189,9 +189,9 @@ def _rows(name: str, conventions: Conventions, model: Predictor, warn: Callable[
         raise InputError(f"{name}: cannot be read: {error.strerror}") from None
 
 
-def _row_parts(tables: Iterable[Iterator[Row]]) -> Iterator[_Part]:
+def _row_parts(tables: Iterable[Iterator[RawRow]]) -> Iterator[_Part]:
     """Files share a part only with the same separator and columns, so that a column which a file lacks is missed."""
-    part: list[Row] = []
+    part: list[RawRow] = []
     for rows in tables:
         for at, row in enumerate(rows):
             is_unlike = part and not at and (row.names, row.separator) != (part[-1].names, part[-1].separator)
@@ -203,7 +203,7 @@ def _row_parts(tables: Iterable[Iterator[Row]]) -> Iterator[_Part]:
         yield _packed(part)
 
 
-def _packed(rows: list[Row]) -> bytes:
+def _packed(rows: list[RawRow]) -> bytes:
     """Parts wait their turn, and as objects they would take many times the memory, and be slow to pickle."""
     return marshal.dumps(list(map(tuple, rows)))
 
@@ -226,7 +226,7 @@ def _answered(task: _Task, part: _Part) -> _Answers:
     if isinstance(part, slice):
         data = replace(shared, examples=shared.examples[part])
     elif isinstance(part, bytes):
-        rows = list(map(Row._make, marshal.loads(part)))
+        rows = list(map(RawRow._make, marshal.loads(part)))
         data = table_from(rows, shared.background, model.vocabulary, conventions)
         notations = cast(Table, data.examples).notations
     else:

@@ -8,7 +8,7 @@ from copy import copy
 from dataclasses import replace
 from importlib import import_module
 
-from conceptlearn.classes import aimed_at_class
+from conceptlearn.classes import with_target_class
 from conceptlearn.core.background import Background
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.errors import ConceptError, InputError, NoAnswer
@@ -16,30 +16,30 @@ from conceptlearn.core.example import Example
 from conceptlearn.core.table import Table
 from conceptlearn.formats.aiming import no_positive, target_of
 from conceptlearn.formats.memory import Examples, as_dataset, start_of
-from conceptlearn.formats.rdf.naming import under_names
+from conceptlearn.formats.rdf.naming import with_known_names
 from conceptlearn.formats.storage import Destination
 from conceptlearn.intake import Intake
 from conceptlearn.learners.base import Learner, Start
 from conceptlearn.learners.fallback import Fallback
 from conceptlearn.learners.keeping import MEMORY
-from conceptlearn.learners.methods import Choice, are_plain_rows, default_methods, learner_for
-from conceptlearn.learners.options import as_term, check_names, chosen
+from conceptlearn.learners.methods import MethodChoice, are_plain_rows, default_methods, learner_for
+from conceptlearn.learners.options import as_term, check_names, option_values
 from conceptlearn.lessons import (
-    Lesson,
+    LearningTask,
     can_take,
     check_result,
     check_timed_out_result,
-    ignoring,
-    lessons_of,
-    notes_on,
     notes_on_background,
+    notes_on_task,
     still_to_ignore,
+    tasks_of,
+    without_ignored,
 )
 from conceptlearn.loading import learners_in, with_earlier
-from conceptlearn.parallel import is_spread, spread
+from conceptlearn.parallel import is_parallel, parallel_map
 from conceptlearn.printing import implied_targets, printed
 from conceptlearn.search.budget import Budget
-from conceptlearn.search.record import Step, story
+from conceptlearn.search.record import Step, trace_text
 
 _WORTH_A_PROCESS = 2000
 """Examples."""
@@ -63,7 +63,7 @@ class Model(Intake):
     ) -> None:
         if method is not None:
             check_names(options, learner_for(method).options, method)
-            chosen(learner_for(method).options, options)
+            option_values(learner_for(method).options, options)
         super().__init__(memory)
         self._method, self._seed, self._jobs = method, seed, jobs
         self._options = {name: as_term(value) for name, value in options.items()}
@@ -99,7 +99,7 @@ class Model(Intake):
         self, method: str | None = None, *, seed: int = 0, jobs: int = 1, memory: int | None = None, **options: object
     ) -> Model:
         """A copy to go on learning with: by another method, if one is named."""
-        self._settle()
+        self._refit()
         model = Model(method, seed=seed, jobs=jobs, memory=self.memory if memory is None else memory, **options)
         model._home, model._is_picked = self._home, self._is_picked and method is None
         model._ignored, model._lessons = dict(self._ignored), dict(self._lessons)
@@ -132,19 +132,19 @@ class Model(Intake):
     @property
     def size(self) -> int:
         """The number of conditions, plus one for each alternative."""
-        with self._turns:
+        with self._lock:
             return sum(it.size for it in self._learners.values()) + sum(it.size for it in self._decisions.values())
 
     @property
     def steps(self) -> list[Step]:
         """What `observe`, or learning with `trace`, has done so far."""
-        self._settle()
+        self._refit()
         return [step for learner in self._learners.values() for step in learner.trace]
 
     @property
     def trace(self) -> str:
         """The `steps` as a story."""
-        return story(self.steps)
+        return trace_text(self.steps)
 
     def learn(
         self,
@@ -163,8 +163,8 @@ class Model(Intake):
         """
         data, budget = as_dataset(data), Budget(time_limit, progress)
         if data.vocabulary.iris:
-            data, target = aimed_at_class(data, target)
-            data = under_names(data, self.vocabulary, [*self.concepts, *data.concepts])
+            data, target = with_target_class(data, target)
+            data = with_known_names(data, self.vocabulary, [*self.concepts, *data.concepts])
         if target is not None and self._takes_advice(data, target):
             background = self._joined(data.background, [])
             learner = self._learner(target, [], background)
@@ -172,16 +172,16 @@ class Model(Intake):
             return self._adopt(learner, background, [])
         parts = self._to_learn_from(data, target, positive)
         ignore = [*ignore, *still_to_ignore(parts, self._ignored)]
-        parts = ignoring(parts, ignore)
+        parts = without_ignored(parts, ignore)
         tables = [part.examples for part in parts if isinstance(part.examples, Table)]
         if positive is not None and not tables:
             raise InputError("--positive names a class of a table, but there is no table", start_of(data))
-        lessons = lessons_of(parts, tables[0].concept if tables and target is not None else target)
+        lessons = tasks_of(parts, tables[0].concept if tables and target is not None else target)
         ready = {} if time_limit else self._learned_apart(lessons, trace)
         for lesson in lessons:
             if lesson.labelled:
                 background = self._joined(lesson.background, lesson.labelled)
-                self.notes += notes_on(lesson)
+                self.notes += notes_on_task(lesson)
                 is_ready = (
                     lesson.concept in ready and with_earlier(self._learners, lesson.concept, background) is background
                 )
@@ -206,30 +206,30 @@ class Model(Intake):
         if ignore and data.background.individuals:
             self._background = self._joined(data.background, [])  # the axioms on what was ignored still hold
         if tables and not ignore:
-            data.compiled.update(edition=self._edition, parts=parts)
+            data.compiled.update(edition=self._revision, parts=parts)
         if budget.ran_out:
             cause = "Ctrl-C" if budget.was_interrupted else "The time limit"
             budget.cut_short(f"{cause} ended the search, so another run may give another model.")
         self.notes += dict.fromkeys(budget.limits)
         self.limits += dict.fromkeys(budget.limits)
 
-    def _learned_apart(self, lessons: Sequence[Lesson], trace: bool) -> dict[str, tuple[Learner, list[str]]]:
+    def _learned_apart(self, lessons: Sequence[LearningTask], trace: bool) -> dict[str, tuple[Learner, list[str]]]:
         """New concepts without arguments, each on a core of its own. One that may use an earlier is learned again."""
         apart = [it for it in lessons if it.labelled and not it.labelled[0].args]
         is_plain = not self._learners and len({it.concept for it in apart}) == len(apart) > 1
-        if not (is_plain and is_spread(self._jobs)):
+        if not (is_plain and is_parallel(self._jobs)):
             return {}
-        results = spread(
+        results = parallel_map(
             _alone, (self, trace), apart, self._jobs, is_large=sum(len(it.labelled) for it in apart) > _WORTH_A_PROCESS
         )
         return {learner.concept: (learner, limits) for learner, limits in filter(None, results)}
 
-    def _taught(self, lesson: Lesson, background: Background, budget: Budget, trace: bool) -> Learner:
+    def _taught(self, lesson: LearningTask, background: Background, budget: Budget, trace: bool) -> Learner:
         """The concept's learner once it has taken the lesson: the first of the default methods that can."""
         known = with_earlier(self._learners, lesson.concept, background)
         *hopeful, last = self._choices(lesson.concept, lesson.labelled, background, budget)
 
-        def fresh(choice: Choice) -> Learner:
+        def fresh(choice: MethodChoice) -> Learner:
             return self._fresh(choice, lesson.concept, lesson.labelled, known)
 
         fallback = Fallback(self._learners.get(lesson.concept) or fresh(last), lesson.labelled, known, budget, trace)
@@ -255,7 +255,7 @@ class Model(Intake):
         """Learn from one more example, and return what that did. After an error the model is as it was."""
         if example.origin and (row := self._row_ahead(*example.origin)):
             example, learner = row, self._learners[row.concept]
-            steps, self._edition = learner.observe(row, learner.background), object()
+            steps, self._revision = learner.observe(row, learner.background), object()
         else:
             example, given = self._as_given(example)
             background = self._joined(example.background, given)
@@ -269,7 +269,7 @@ class Model(Intake):
 
     def suggest(self, candidates: Examples | None = None) -> Example | None:
         """The example most worth labelling: one of the candidates (by default, `questions`), or one made up."""
-        self._settle()
+        self._refit()
         asks = list(self.questions) if candidates is None else [e for part in self._parts(candidates) for e in part]
         for concept, learner in self._learners.items():
             if (question := learner.suggest([ask for ask in asks if ask.concept == concept])) is not None:
@@ -286,19 +286,19 @@ class Model(Intake):
 
     def report(self) -> dict[str, object]:
         """What the method has to add about its result, ready for JSON."""
-        self._settle()
+        self._refit()
         return {key: value for learner in self._learners.values() for key, value in learner.report().items()}
 
     def in_words(self) -> str:
         """The definitions as English sentences, a line for each."""
         from conceptlearn.views.wording import in_words
 
-        self._settle()
+        self._refit()
         return "\n".join(in_words([*self._learners.values(), *self._decisions.values()], self.vocabulary))
 
     def __str__(self) -> str:
         """The definitions and what they depend on: text that reads back as a model with the same answers."""
-        with self._turns:
+        with self._lock:
             return printed(self._saved([]), [*self._learners.values()], [*self._decisions.values()])
 
     def __repr__(self) -> str:
@@ -325,7 +325,9 @@ class Model(Intake):
         self._announce(concept, choice)
         return self._learners.get(concept) or self._fresh(choice, concept, examples, background)
 
-    def _fresh(self, choice: Choice, concept: str, examples: Sequence[Example], background: Background) -> Learner:
+    def _fresh(
+        self, choice: MethodChoice, concept: str, examples: Sequence[Example], background: Background
+    ) -> Learner:
         learner = learner_for(choice.method, are_plain_rows(examples, background))
         settings = {name: value for name, value in self._options.items() if name in learner.options}
         start = Start(concept, background, settings=settings, seed=self._seed, jobs=self._jobs)
@@ -333,13 +335,13 @@ class Model(Intake):
 
     def _choices(
         self, concept: str, examples: Sequence[Example], background: Background, budget: Budget
-    ) -> list[Choice]:
+    ) -> list[MethodChoice]:
         if concept in self._decisions:
             raise InputError(f"'{concept}' is defined by a hand-written `predict`, which cannot go on learning")
         if known := self._learners.get(concept):
-            choices = [Choice(known.method, "")] * can_take(type(known), examples)
+            choices = [MethodChoice(known.method, "")] * can_take(type(known), examples)
         else:
-            named = [Choice(self._method, "")] if self._method else []
+            named = [MethodChoice(self._method, "")] if self._method else []
             choices = named or default_methods(concept, examples, background, budget, bool(self._options))
             is_for_rows = are_plain_rows(examples, background)
             choices = [choice for choice in choices if can_take(learner_for(choice.method, is_for_rows), examples)]
@@ -350,7 +352,7 @@ class Model(Intake):
             check_names(self._options, names, choices[-1].method)
         return choices
 
-    def _announce(self, concept: str, choice: Choice) -> None:
+    def _announce(self, concept: str, choice: MethodChoice) -> None:
         self.notes += [f"Learning {concept} by {choice.method}: {choice.why}."] * bool(choice.why)
 
     def _takes_advice(self, data: Dataset, target: str) -> bool:
@@ -364,7 +366,7 @@ class Model(Intake):
         return next(iter(self._learners.values()))
 
     def _adopt(self, learner: Learner, background: Background, examples: Sequence[Example]) -> None:
-        self._learners[learner.concept], self._background, self._edition = learner, background, object()
+        self._learners[learner.concept], self._background, self._revision = learner, background, object()
         self.notes += learner.notes
         learner.notes.clear()
         if isinstance(examples, Table):
@@ -372,7 +374,7 @@ class Model(Intake):
         self._remember(learner.concept, examples)
 
 
-def _alone(shared: tuple[Model, bool], lesson: Lesson) -> tuple[Learner, list[str]] | None:
+def _alone(shared: tuple[Model, bool], lesson: LearningTask) -> tuple[Learner, list[str]] | None:
     """The learner, and the limits that its search met. Its errors and notes wait for the lesson's turn."""
     model, trace = copy(shared[0]), shared[1]
     model.notes = []

@@ -9,10 +9,10 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from conceptlearn.classes import asking_of_all
+from conceptlearn.classes import with_every_individual
 from conceptlearn.core.background import Background
 from conceptlearn.core.clauses import COPY, PROCEDURE
-from conceptlearn.core.columns import denial
+from conceptlearn.core.columns import negated_class
 from conceptlearn.core.conditions import Condition, Link, Test, atoms, predicates
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.decision import Decision, Formula, Target
@@ -20,26 +20,26 @@ from conceptlearn.core.definitions import Block, Rule
 from conceptlearn.core.errors import InputError, did_you_mean
 from conceptlearn.core.example import Example
 from conceptlearn.core.notation import Notation
-from conceptlearn.core.table import NO_LABEL, Amounts, Table
+from conceptlearn.core.table import NO_LABEL, Numeric, Table
 from conceptlearn.core.terms import UNKNOWN, Term
 from conceptlearn.core.verdict import Verdict
 from conceptlearn.core.vocabulary import Vocabulary
-from conceptlearn.formats.aiming import top_of
-from conceptlearn.formats.conforming import Expectations, conformed, mentioned_values
-from conceptlearn.formats.memory import Examples, as_dataset, of_table, parts_of
-from conceptlearn.formats.rdf.aliases import held_by, under_holders
-from conceptlearn.formats.rdf.naming import under_names
-from conceptlearn.formats.spellings import confusable, listed, matched_names
-from conceptlearn.formats.unseen import Unseen, counted, remarks
+from conceptlearn.formats.aiming import start_of_table
+from conceptlearn.formats.conforming import TableSchema, fit_to_schema, mentioned_values
+from conceptlearn.formats.memory import Examples, as_dataset, dataset_of_table, parts_of
+from conceptlearn.formats.rdf.aliases import with_canonical_examples, with_canonical_individuals
+from conceptlearn.formats.rdf.naming import with_known_names
+from conceptlearn.formats.spellings import confusable, matched_names, spell_list
+from conceptlearn.formats.unseen import Unseen, count_unseen, remarks_on_unseen
 from conceptlearn.learners.base import Learner, Start
 from conceptlearn.learners.methods import learner_for
 from conceptlearn.learners.tabulating import YES
 from conceptlearn.logic.indexing import indexed
-from conceptlearn.logic.lone import LastWorld
+from conceptlearn.logic.lone import WorldCache
 from conceptlearn.matching import decisions
 from conceptlearn.matching.arrays import Mask
 from conceptlearn.matching.index import Index
-from conceptlearn.matching.locking import Turns
+from conceptlearn.matching.locking import PicklableLock
 
 MAX_VERDICTS_A_BATCH = 10_000
 MAX_VALUES_LISTED = 1000
@@ -61,12 +61,12 @@ class Predictor:
         self._own_world = Background()
         self._seen: dict[str, set[Term]] = {}
         """Each column that was learned from, with its names as they were spelled there."""
-        self._edition = object()
+        self._revision = object()
         """Replaced at each change, so that a table is aimed anew."""
-        self._expected: tuple[object, Expectations] | None = None
+        self._expected: tuple[object, TableSchema] | None = None
         """An edition and a concept, and what that expects of a table."""
-        self._last_world = LastWorld()
-        self._turns = Turns()
+        self._last_world = WorldCache()
+        self._lock = PicklableLock()
         """Held while a learner is asked, since it may settle then. It is taken before a data set's."""
 
     @property
@@ -75,19 +75,19 @@ class Predictor:
 
     @property
     def blocks(self) -> list[Block]:
-        with self._turns:
+        with self._lock:
             return [block for learner in self._learners.values() for block in learner.blocks]
 
     @property
     def rules(self) -> list[Rule]:
         """The learned rules."""
-        with self._turns:
+        with self._lock:
             return [rule for learner in self._learners.values() for rule in learner.rules]
 
     @property
     def decisions(self) -> list[Decision]:
         """The `predict` blocks. Each reads as `rules()`."""
-        with self._turns:
+        with self._lock:
             return [decision for concept in self.concepts for decision in self._decisions_of(concept)]
 
     @property
@@ -110,7 +110,7 @@ class Predictor:
         """The same verdicts one by one, worked out in batches, so that they need not all fit in memory."""
         for part in self._each(data, lambda part: part):
             for start in range(0, len(part), MAX_VERDICTS_A_BATCH):
-                with self._turns, np.errstate(over="ignore", invalid="ignore"), _turns_at(part):
+                with self._lock, np.errstate(over="ignore", invalid="ignore"), _lock_of(part):
                     verdicts = self._verdicts(part, slice(start, start + MAX_VERDICTS_A_BATCH))
                 yield from verdicts
 
@@ -130,7 +130,7 @@ class Predictor:
 
     def unseen_values(self, data: Examples) -> Unseen:
         """How many rows have each pair of a tested column and a name that the model has never seen there."""
-        return sum(self._each(data, lambda part: counted(part.examples, self._names_known(part))), Unseen())
+        return sum(self._each(data, lambda part: count_unseen(part.examples, self._names_known(part))), Unseen())
 
     def score(self, data: Examples) -> tuple[int, int]:
         """How many labelled examples of its concepts the data has, and how many of them it predicts wrongly."""
@@ -162,17 +162,17 @@ class Predictor:
         """A graph under the model's names, and with a question for each individual if it has no examples."""
         if not data.vocabulary.iris:
             return data
-        with self._turns, _turns_at(data):
-            if data.compiled.get("posed for") is not self._edition:
+        with self._lock, _lock_of(data):
+            if data.compiled.get("posed for") is not self._revision:
                 edition, vocabulary = self._last_world.agreed
-                is_agreed = edition is self._edition and vocabulary is data.vocabulary
-                if (posed := data if is_agreed else under_names(data, self.vocabulary, self.concepts)) is data:
-                    self._last_world.agreed = self._edition, data.vocabulary
+                is_agreed = edition is self._revision and vocabulary is data.vocabulary
+                if (posed := data if is_agreed else with_known_names(data, self.vocabulary, self.concepts)) is data:
+                    self._last_world.agreed = self._revision, data.vocabulary
                 if posed.background.aliases:
                     conditions = (condition for name in self.concepts for condition in self._conditions(name))
-                    posed = held_by(posed, conditions, [*self.rules, *self._background.rules])
-                posed = posed if posed.examples else asking_of_all(posed, self._classes())
-                data.compiled.update({"posed for": self._edition, "posed": posed})
+                    posed = with_canonical_individuals(posed, conditions, [*self.rules, *self._background.rules])
+                posed = posed if posed.examples else with_every_individual(posed, self._classes())
+                data.compiled.update({"posed for": self._revision, "posed": posed})
             found: Dataset = data.compiled["posed"]
         return found
 
@@ -180,9 +180,9 @@ class Predictor:
         """The work's result for each part, with no other thread at the model or at that part's index."""
         # A caller's iterator may be slow, so it is read out of turn.
         data, results = as_dataset(data, self.vocabulary), []
-        with self._turns, np.errstate(over="ignore", invalid="ignore"):  # or a huge weight would print a warning
+        with self._lock, np.errstate(over="ignore", invalid="ignore"):  # or a huge weight would print a warning
             for part in self._parts(data):
-                with _turns_at(part):
+                with _lock_of(part):
                     results.append(work(part))
         return results
 
@@ -197,27 +197,27 @@ class Predictor:
         """The data in order, with each table aimed at the model's target."""
         data = as_dataset(data)
         if not data.has_rows:
-            return [under_holders(self.posed(data))]
-        with self._turns, _turns_at(data):
+            return [with_canonical_examples(self.posed(data))]
+        with self._lock, _lock_of(data):
             compiled = data.compiled.copy()  # another model may learn from the data meanwhile
-            if compiled.get("edition") is self._edition:
+            if compiled.get("edition") is self._revision:
                 return list(compiled["parts"])
-            parts = [of_table(self._conformed(it)) if isinstance(it, Table) else it for it in parts_of(data)]
-            data.compiled.update(edition=self._edition, parts=parts)
+            parts = [dataset_of_table(self._conformed(it)) if isinstance(it, Table) else it for it in parts_of(data)]
+            data.compiled.update(edition=self._revision, parts=parts)
             return list(parts)
 
     def _conformed(self, table: Table) -> Table:
         concept = self._concept_of(table)
         if concept is None:
             return table
-        return conformed(table, self._expected_of(concept))
+        return fit_to_schema(table, self._expected_of(concept))
 
-    def _expected_of(self, concept: str) -> Expectations:
-        if self._expected is None or self._expected[0] != (self._edition, concept):
-            self._expected = (self._edition, concept), self._expectations(concept)
+    def _expected_of(self, concept: str) -> TableSchema:
+        if self._expected is None or self._expected[0] != (self._revision, concept):
+            self._expected = (self._revision, concept), self._expectations(concept)
         return self._expected[1]
 
-    def _expectations(self, concept: str) -> Expectations:
+    def _expectations(self, concept: str) -> TableSchema:
         tested = mentioned_values(self._conditions(concept))
         for leaf in (leaf for decision in self._decisions_of(concept) for leaf in decision.outcomes):
             if isinstance(leaf.value, Formula):
@@ -226,7 +226,7 @@ class Predictor:
         seen = self._values_seen()
         values = seen | {name: named | seen.get(name, set()) for name, named in tested.items()}
         complete = {name for name, notation in self._value_lists(concept, tested).items() if not notation.more}
-        return Expectations(concept, self._target(concept), self.vocabulary, values, needed, complete)
+        return TableSchema(concept, self._target(concept), self.vocabulary, values, needed, complete)
 
     def _values_seen(self) -> dict[str, set[Term]]:
         """The names of each column, from the examples and from the lists of a saved model."""
@@ -276,8 +276,10 @@ class Predictor:
             return next(iter(concepts), None)
         columns = [name for name in matched_names(table.cells, concepts).values() if name in concepts]
         if not columns:
-            message = f"the model defines {listed(concepts)}; give the table a column named after the one to predict"
-            raise InputError(message, top_of(table))
+            message = (
+                f"the model defines {spell_list(concepts)}; give the table a column named after the one to predict"
+            )
+            raise InputError(message, start_of_table(table))
         return columns[-1]
 
     def _target(self, concept: str) -> Target | None:
@@ -312,7 +314,7 @@ class Predictor:
         if target is None or target.positive is None:
             return False, True
         others = (name for name in target.classes if name != target.positive)
-        return next(others, denial(target.positive)), target.positive
+        return next(others, negated_class(target.positive)), target.positive
 
     def _verdicts(self, data: Dataset, batch: slice) -> list[Verdict]:
         # Rows on their own are quick to index. A world is indexed once, and asked about a batch at a time.
@@ -334,7 +336,7 @@ class Predictor:
                 said = self._outcomes(concept)
                 verdicts = {at: replace(it, prediction=said[bool(it.prediction)]) for at, it in verdicts.items()}
             found |= verdicts
-        for at, remark in remarks(data.examples, self._names_known(data), in_batch).items():
+        for at, remark in remarks_on_unseen(data.examples, self._names_known(data), in_batch).items():
             found[at] = replace(found[at], reason=f"{found[at].reason}; {remark}")
         if typed := self._typed(data):
             found = {at: replace(it, prediction=typed.get(it.prediction, it.prediction)) for at, it in found.items()}
@@ -391,7 +393,7 @@ class Predictor:
 
     def _gaps(self, data: Dataset) -> NDArray[Any]:
         """How far off the prediction is, for each row that has a number to predict."""
-        if not (isinstance(table := data.examples, Table) and isinstance(table.outcome, Amounts)):
+        if not (isinstance(table := data.examples, Table) and isinstance(table.outcome, Numeric)):
             return np.zeros(0)
         gaps: NDArray[Any] = (table.outcome.amounts - self._predictions(data))[~table.outcome.unknown]
         return gaps
@@ -430,6 +432,6 @@ def _undefined(example: Example) -> Verdict:
     return Verdict("maybe", False, f"the model has no definition of {example.concept}")
 
 
-def _turns_at(data: Dataset) -> Turns:
-    turns: Turns = data.compiled.get("turns") or data.compiled.setdefault("turns", Turns())
+def _lock_of(data: Dataset) -> PicklableLock:
+    turns: PicklableLock = data.compiled.get("turns") or data.compiled.setdefault("turns", PicklableLock())
     return turns

@@ -23,7 +23,7 @@ from conceptlearn.language import Source, read_sources
 from conceptlearn.model import Model
 
 _TYPED = "<typed>"
-_MOST_SUPPOSED = 256
+_MAX_SUPPOSED = 256
 """How many answers are tried out in the search for a question that has not been skipped."""
 
 _Content = tuple[str, tuple[Term, ...], frozenset[Fact]]
@@ -83,7 +83,7 @@ class Teaching:
         self._start = None if self.resume is None else load(self.resume)
         self.method, self.target, self.positive = method, target, positive
         self.warnings = data.warnings
-        self._turns: list[_Turn] = []
+        self._lock: list[_Turn] = []
         self._skipped: set[_Content] = set()
         self._next: Example | None = None
         self._coming = self._questions()
@@ -127,21 +127,21 @@ class Teaching:
             comment = "\n# Set aside, since no definition fits it and the rest:" + indent(turn.entry, "# ")
             self._replace(turn.entry, comment)
             self._known = self._known | {_content(example): example for example in examples}
-            self._turns.append(turn._replace(entry=comment))
+            self._lock.append(turn._replace(entry=comment))
             self._ask_afresh()
             raise
         except InputError:
             self._replace(turn.entry, "")
             raise
-        self._turns.append(turn)
+        self._lock.append(turn)
         self._ask_afresh()
 
     def undo(self) -> Sequence[Example]:
         """Take this dialogue's last answer out of the model and the lesson, and return its examples."""
-        if not self._turns:
+        if not self._lock:
             raise InputError(f"there is nothing to undo; to change an earlier dialogue's answer, edit {self.lesson}")
-        self._replace(self._turns[-1].entry, "")
-        examples, _, self.model, self._known = self._turns.pop()
+        self._replace(self._lock[-1].entry, "")
+        examples, _, self.model, self._known = self._lock.pop()
         self._ask_afresh()
         return examples
 
@@ -197,7 +197,7 @@ class Teaching:
         asks = [ask for ask in self.model.questions if _content(ask) not in self._known]
         for label in False, True:
             model, supposed = self.model, set[_Content]()
-            for _ in range(_MOST_SUPPOSED):
+            for _ in range(_MAX_SUPPOSED):
                 question = model.suggest([ask for ask in asks if _content(ask) not in self._skipped])
                 if question is None or _content(question) in supposed:
                     break

@@ -23,7 +23,7 @@ from conceptlearn.core.conditions import (
 from conceptlearn.core.definitions import Block, Line, Mark
 from conceptlearn.core.example import Example
 from conceptlearn.core.terms import IT, UNKNOWN, Compound, Fact, Variable, replaced
-from conceptlearn.core.vocabulary import Domain, Vocabulary
+from conceptlearn.core.vocabulary import AttributeDomain, Vocabulary
 
 CONCEPT = "target"
 SCENE_OBJECTS = ("a", "b", "c", "d")
@@ -38,7 +38,7 @@ VOCABULARY = Vocabulary(
         "pointed": frozenset({"wedge", "cone"}),
         "warm": frozenset({"red", "orange"}),
     },
-    attributes={"colour": Domain("values", COLOURS), "size": Domain("number")},
+    attributes={"colour": AttributeDomain("values", COLOURS), "size": AttributeDomain("number")},
     symmetric=frozenset({"touches"}),
 )
 

@@ -18,7 +18,7 @@ from conceptlearn.cli import run
 from conceptlearn.core.errors import ConceptError, InputError, NoAnswer, Place
 from conceptlearn.formats.conventions import Conventions
 from conceptlearn.learners.trees import forest
-from conceptlearn.parallel import on_cluster, spread, spreading
+from conceptlearn.parallel import on_cluster, parallel_map, spreading
 
 TOWER = "concept tower {\n must ?a: block\n must above(?a, ?b)\n must ?b: wedge\n}"
 
@@ -71,14 +71,14 @@ def in_parts(model, files, *where):
 
 def test_results_come_in_order_from_other_processes(where):
     with on_cluster(where[1]):
-        found = list(spread(lambda base, item: (base + item[0], os.getpid()), 5, zip(range(40)), where[0]))
+        found = list(parallel_map(lambda base, item: (base + item[0], os.getpid()), 5, zip(range(40)), where[0]))
     assert [number for number, _ in found] == list(range(5, 45))
     assert os.getpid() not in {process for _, process in found}
 
 
 def test_small_work_and_work_that_cannot_travel_stay_here():
-    assert set(spread(lambda *_: os.getpid(), None, range(9), 2)) == {os.getpid()}
-    assert set(spread(lambda *_: os.getpid(), threading.Lock(), range(9), 2, is_large=True)) == {os.getpid()}
+    assert set(parallel_map(lambda *_: os.getpid(), None, range(9), 2)) == {os.getpid()}
+    assert set(parallel_map(lambda *_: os.getpid(), threading.Lock(), range(9), 2, is_large=True)) == {os.getpid()}
 
 
 def test_one_job_imports_no_library_for_many():
@@ -149,7 +149,7 @@ def test_the_first_error_arrives_whole_after_the_results_before_it(where):
         return number
 
     with on_cluster(where[1]):
-        results = spread(work, None, count(), where[0])
+        results = parallel_map(work, None, count(), where[0])
         assert list(islice(results, 3)) == [0, 1, 2]
         with pytest.raises(InputError, match=r"^a\.csv:3:1: bad 3$"):
             next(results)
@@ -174,7 +174,7 @@ def test_a_worker_killed_halfway_changes_no_answer(cluster, table, tmp_path):
 
 def test_a_process_that_dies_is_reported():
     with pytest.raises(ConceptError, match="a worker process died"):
-        list(spread(lambda *_: os._exit(1), None, range(2), 2, is_large=True))
+        list(parallel_map(lambda *_: os._exit(1), None, range(2), 2, is_large=True))
 
 
 def test_a_scheduler_that_does_not_answer(table, capsys, monkeypatch):

@@ -18,7 +18,7 @@ from hypothesis import strategies as st
 import conceptlearn as cl
 from benchmarks.planted import lesson
 from conceptlearn.cli import run
-from conceptlearn.learners.near_miss.blaming import Blame, Demands
+from conceptlearn.learners.near_miss.blaming import Blame, SlotHypotheses
 from conceptlearn.learners.near_miss.probing import probes
 from conceptlearn.learners.near_miss.varying import objects_in
 
@@ -183,7 +183,7 @@ def test_blame_is_that_of_listing_every_concept(answers):
     assume(concepts)
     chances = np.array([prior[list(concept)].prod() for concept in concepts])
     yes, no = ([changes for changes, label in answers if label == wanted] for wanted in (True, False))
-    blame = Blame(dict.fromkeys("abc", Demands(prior, meets)), yes, no)
+    blame = Blame(dict.fromkeys("abc", SlotHypotheses(prior, meets)), yes, no)
     expected = chances @ [allows(concept, {"a": 1, "b": 2}) for concept in concepts] / chances.sum()
     assert blame.weights @ (blame.passing("a", 1) * blame.passing("b", 2)) == pytest.approx(expected)
 

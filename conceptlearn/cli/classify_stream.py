@@ -18,10 +18,10 @@ from conceptlearn.core.table import Table
 from conceptlearn.formats.conventions import Conventions
 from conceptlearn.formats.notations import read_one_way
 from conceptlearn.formats.spellings import matched_names
-from conceptlearn.formats.streaming import Row, arriving, batches, table_from
+from conceptlearn.formats.streaming import RawRow, arriving, batches, table_from
 
 _OPENING_ROWS = 200
-_MOST_HELD = 1000
+_MAX_HELD = 1000
 """Examples of other concepts at the start, before the input is taken to be meant for another model."""
 
 Answer = Callable[[cl.Dataset, int], None]
@@ -29,7 +29,7 @@ Answer = Callable[[cl.Dataset, int], None]
 
 
 def answer_as_they_arrive(model: cl.Model, beside: cl.Dataset, how: Conventions, answer: Answer) -> None:
-    scenes, rows = _Scenes(model, answer), _Rows(model, beside.background, how, answer)
+    scenes, rows = _Scenes(model, answer), _RowBatches(model, beside.background, how, answer)
     for batch in batches(arriving(sys.stdin.buffer), how, beside, model.vocabulary, warn=lambda it: note(str(it))):
         if isinstance(batch, list):
             rows.take(batch)
@@ -63,7 +63,7 @@ class _Scenes:
         try:
             self._answer(data, 0)
         except cl.InputError:
-            if own or len(data) > _MOST_HELD:
+            if own or len(data) > _MAX_HELD:
                 raise
             self._held = data
         else:
@@ -81,17 +81,17 @@ class _Scenes:
         self._meaning = meaning
 
 
-class _Rows:
+class _RowBatches:
     def __init__(self, model: cl.Model, declared: Background, how: Conventions, answer: Answer) -> None:
         self._model, self._declared, self._how, self._answer = model, declared, how, answer
-        self._earlier: list[Row] = []
+        self._earlier: list[RawRow] = []
         """The opening rows, and the first to have each of the model's columns."""
         self._unseen = dict.fromkeys([*model.vocabulary.attributes, *model.concepts])
         self._warned: set[str] = set()
         self._so_far: Mapping[str, Notation] = {}
         """How the earlier rows were written."""
 
-    def take(self, rows: list[Row]) -> None:
+    def take(self, rows: list[RawRow]) -> None:
         try:
             self._answer_all(rows)
         except cl.InputError as error:
@@ -104,12 +104,12 @@ class _Rows:
         if self._earlier:
             self._model.missing_links(self._typed(self._earlier))  # refuses a table without a column that is needed
 
-    def _answer_all(self, rows: list[Row]) -> None:
+    def _answer_all(self, rows: list[RawRow]) -> None:
         kept, unseen = self._worth_keeping(rows)
         before = self._earlier
         # A key that no line has had so far may yet come.
         if self._how.format == "jsonl" and (awaited := [name for name in unseen if name not in self._model.concepts]):
-            before = [*before, Row(rows[0].file, 0, tuple(awaited), (None,) * len(awaited))]
+            before = [*before, RawRow(rows[0].file, 0, tuple(awaited), (None,) * len(awaited))]
         data = self._typed([*before, *rows])
         self._so_far = read_one_way(self._so_far, cast(Table, data.examples).notations)
         for warning in data.warnings if len(self._earlier) < _OPENING_ROWS else ():
@@ -119,7 +119,7 @@ class _Rows:
         self._answer(replace(data, examples=data.examples[len(before) :]), 0)
         self._earlier, self._unseen = self._earlier + kept, unseen
 
-    def _worth_keeping(self, rows: list[Row]) -> tuple[list[Row], dict[str, None]]:
+    def _worth_keeping(self, rows: list[RawRow]) -> tuple[list[RawRow], dict[str, None]]:
         kept, unseen = rows[: max(0, _OPENING_ROWS - len(self._earlier))], self._unseen
         for row in _one_of_each_shape(rows):
             if shown := unseen.keys() & matched_names(row.names, unseen).values():
@@ -127,7 +127,7 @@ class _Rows:
                 kept += [] if row in kept else [row]
         return kept, unseen
 
-    def _typed(self, rows: list[Row]) -> cl.Dataset:
+    def _typed(self, rows: list[RawRow]) -> cl.Dataset:
         """A decimal mark or an order of dates that earlier rows have shown holds for later ones too."""
         known = self._model.vocabulary
         notations = dict(known.notations)
@@ -138,5 +138,5 @@ class _Rows:
         return table_from(rows, self._declared, replace(known, notations=notations), self._how)
 
 
-def _one_of_each_shape(rows: Iterable[Row]) -> Iterable[Row]:
+def _one_of_each_shape(rows: Iterable[RawRow]) -> Iterable[RawRow]:
     return {row.names: row for row in rows}.values()

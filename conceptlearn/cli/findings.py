@@ -7,7 +7,7 @@ from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.errors import InputError, Place
 from conceptlearn.core.table import Table
 from conceptlearn.core.terms import Fact, Term
-from conceptlearn.formats.spellings import listed, matched_names
+from conceptlearn.formats.spellings import matched_names, spell_list
 from conceptlearn.formats.unseen import Unseen, notes_on_unseen
 from conceptlearn.predictor import Predictor
 
@@ -52,7 +52,7 @@ class Findings:
 
     def notes(self) -> Iterator[str]:
         if self.are_tuples and self.unmentioned:
-            yield f"No fact mentions {listed(sorted(self.unmentioned))}. Is a name misspelt, or a file missing?"
+            yield f"No fact mentions {spell_list(sorted(self.unmentioned))}. Is a name misspelt, or a file missing?"
         if self.missing:
             yield f"The model uses {', '.join(self.missing)}, of which the files have no fact. Is a file missing?"
         for name in self.empty if self.rows > 1 else ():

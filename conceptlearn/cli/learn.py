@@ -14,7 +14,7 @@ from cyclopts import Parameter
 
 import conceptlearn as cl
 from conceptlearn.api import check_limits
-from conceptlearn.classes import aimed_at_class
+from conceptlearn.classes import with_target_class
 from conceptlearn.cli.classify import verdict_line
 from conceptlearn.cli.interrupts import INTERRUPTED, noticing_ctrl_c
 from conceptlearn.cli.options import (
@@ -37,7 +37,7 @@ from conceptlearn.formats.memory import as_dataset
 from conceptlearn.formats.storage import Destination
 from conceptlearn.parallel import on_cluster
 
-_MOST_ANSWERED = 10
+_MAX_ANSWERED = 10
 
 
 def learn(
@@ -129,7 +129,7 @@ def learn(
                 interrupted.set()  # a signal is how an endless stream ends, but no reason to replace another model
             model, data = stream.model(trace=trace, time_limit=time_limit, progress=progress), stream.kept()
         else:
-            data, chosen["target"] = aimed_at_class(read_and_warn(files, how, known, positives, negatives), target)
+            data, chosen["target"] = with_target_class(read_and_warn(files, how, known, positives, negatives), target)
             left = time_limit and max(time_limit - (perf_counter() - began), min(time_limit, 0.01))
             model = cl.learn(data, time_limit=left, progress=progress, trace=trace, **chosen)
             if earlier is not None and earlier.memory and not data.has_rows:
@@ -199,22 +199,22 @@ def _summary(model: cl.Model, data: cl.Dataset, stream: "cl.Stream | None") -> I
         yield f"On the {examples:,} examples that were kept of {stream.represented:,}: {fit}."
     else:
         yield f"{counted(examples, 'example')}, {fit}."
-    questions = model.questions[:_MOST_ANSWERED]
+    questions = model.questions[:_MAX_ANSWERED]
     asked = questions if data.has_rows else [replace(question, background=data.background) for question in questions]
     for example, verdict in zip(questions, model.classify_all(asked), strict=True):
         yield verdict_line(example.name, verdict)
-    if len(model.questions) > _MOST_ANSWERED:
+    if len(model.questions) > _MAX_ANSWERED:
         yield f"`classify` answers all {len(model.questions):,} questions."
 
 
 def _giveaways(data: cl.Dataset, concepts: Iterable[str], ignore: Sequence[str]) -> list[str]:
     """A graph has many properties that its user did not pick, and one may restate the label."""
-    from conceptlearn.evaluation.giveaways import giveaways
+    from conceptlearn.evaluation.giveaways import target_leaks
     from conceptlearn.evaluation.sample import sample_of
 
     labelled = {example.concept for example in data if example.label is not None}
     samples = (sample_of(data, concept, None, ignore) for concept in concepts if concept in labelled)
-    return [f"warning: {warning}" for sample in samples for warning in giveaways(sample)]
+    return [f"warning: {warning}" for sample in samples for warning in target_leaks(sample)]
 
 
 def options_in(settings: Iterable[str]) -> dict[str, Any]:

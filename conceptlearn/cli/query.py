@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from conceptlearn.logic.querying import Answers
 
 _LINES_AT_A_TIME = 2**16
-_MOST_UNDECIDED = 10
+_MAX_UNDECIDED = 10
 
 
 def query(
@@ -56,7 +56,7 @@ def query(
     undecided = answers.undecided
     if undecided and answers.columns:
         note(f"{counted(len(undecided), 'more answer' if answers else 'answer')} would turn on an unknown:")
-        note(indent(next(_texts(undecided, False, _MOST_UNDECIDED)), "  ").rstrip())
+        note(indent(next(_texts(undecided, False, _MAX_UNDECIDED)), "  ").rstrip())
     if not answers:
         failure = str(answers.why_not()) if why else ""
         (note if json else print)(f"{'maybe' if undecided else 'no'}\n{indent(failure, '  ')}".rstrip())

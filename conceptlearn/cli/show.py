@@ -12,14 +12,14 @@ from conceptlearn.cli.options import Dates, Decimal, Encoding, File, Format, Hea
 from conceptlearn.cli.output import note
 from conceptlearn.core.errors import did_you_mean
 from conceptlearn.core.table import Table
-from conceptlearn.formats.aiming import aimed_at
+from conceptlearn.formats.aiming import with_target
 from conceptlearn.formats.conventions import Conventions
-from conceptlearn.formats.memory import of_table
+from conceptlearn.formats.memory import dataset_of_table
 from conceptlearn.formats.storage import Destination, FileKind
 from conceptlearn.pictures.drawing import View, is_model
 from conceptlearn.pictures.picture import ENDINGS, KINDS, Picture, format_of, graphviz
 
-_MOST_COMPARED = 1000
+_MAX_COMPARED = 1000
 
 
 def show(
@@ -126,7 +126,7 @@ def _aimed(data: cl.Dataset, target: str | None, positive: str | None) -> cl.Dat
     if target is None and positive is None:
         return data
     if isinstance(data.examples, Table):
-        return of_table(aimed_at(data.examples, target or data.examples.concept, positive))
+        return dataset_of_table(with_target(data.examples, target or data.examples.concept, positive))
     if positive is not None:
         raise cl.InputError("--positive names a class of a table, and these files are not one table")
     if not (examples := [example for example in data.examples if example.concept == target]):
@@ -137,5 +137,5 @@ def _aimed(data: cl.Dataset, target: str | None, positive: str | None) -> cl.Dat
 def _only(data: cl.Dataset, wanted: list[str]) -> cl.Dataset:
     names = data.names
     for name in sorted(set(wanted).difference(names)):
-        raise cl.InputError(f"no example is called '{name}'{did_you_mean(name, names[:_MOST_COMPARED])}")
+        raise cl.InputError(f"no example is called '{name}'{did_you_mean(name, names[:_MAX_COMPARED])}")
     return cl.Dataset([data.examples[at] for at, name in enumerate(names) if name in wanted], data.background)

@@ -11,7 +11,7 @@ from conceptlearn.core.errors import did_you_mean
 from conceptlearn.core.spelling import quoted
 from conceptlearn.formats.conventions import Conventions
 
-_MOST_NAMES = 8
+_MAX_NAMES = 8
 
 
 def support(
@@ -55,5 +55,5 @@ def support(
 
 
 def _some(names: Sequence[str]) -> str:
-    shown = ", ".join(name if name.isprintable() else quoted(name) for name in names[:_MOST_NAMES]) or "none"
-    return shown + (f" and {len(names) - _MOST_NAMES:,} more" if len(names) > _MOST_NAMES else "")
+    shown = ", ".join(name if name.isprintable() else quoted(name) for name in names[:_MAX_NAMES]) or "none"
+    return shown + (f" and {len(names) - _MAX_NAMES:,} more" if len(names) > _MAX_NAMES else "")

@@ -43,7 +43,7 @@ _GOAL_PLACES: dict[tuple[str, int], dict[int, int]] = {
 """For each meta-predicate, the arguments that it calls, and how many arguments it adds to each."""
 
 
-class Clause(NamedTuple):
+class PrologClause(NamedTuple):
     number: int
     head: Compound
     body: Term
@@ -51,7 +51,7 @@ class Clause(NamedTuple):
     is_copy: bool = False
 
 
-def as_rule(clause: Clause) -> Rule:
+def as_rule(clause: PrologClause) -> Rule:
     from conceptlearn.core.conditions import Link
     from conceptlearn.core.definitions import Rule
 
@@ -71,7 +71,7 @@ def holds_goals(condition: object) -> bool:
     return len(args) == 2 and isinstance(args[0], int)
 
 
-def clause_of(rule: Rule) -> Clause:
+def clause_of(rule: Rule) -> PrologClause:
     from conceptlearn.core.conditions import Link
 
     link = rule.body[0]
@@ -79,10 +79,10 @@ def clause_of(rule: Rule) -> Clause:
     number, body = link.args
     assert isinstance(number, int)
     head = Compound(rule.name, tuple(map(nested, rule.head)))
-    return Clause(number, head, nested(body), rule.place, link.name == COPY)
+    return PrologClause(number, head, nested(body), rule.place, link.name == COPY)
 
 
-def with_named_blanks(clause: Clause) -> Clause:
+def with_named_blanks(clause: PrologClause) -> PrologClause:
     """Each `_` gets a name of its own."""
     fresh = fresh_variables(clause.head, clause.body)
 
@@ -125,7 +125,7 @@ def nested(term: Term) -> Term:
     args = [nested(arg) for arg in term.args]
     if term.functor == _LIST:
         return list_of(args[:-1], args[-1])
-    return joined(args) if term.functor == "," and len(args) > 2 else Compound(term.functor, tuple(args))
+    return conjunction_of(args) if term.functor == "," and len(args) > 2 else Compound(term.functor, tuple(args))
 
 
 def calls_in(goal: Term) -> Iterator[tuple[str, int] | None]:
@@ -165,7 +165,7 @@ def items_of(term: Term) -> tuple[list[Term], Term]:
     return items, term
 
 
-def joined(terms: Sequence[Term]) -> Term:
+def conjunction_of(terms: Sequence[Term]) -> Term:
     """The conjunction of some goals, or a tuple."""
     *first, term = terms or ["true"]
     for one in reversed(first):

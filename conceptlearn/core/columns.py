@@ -18,43 +18,43 @@ from conceptlearn.core.terms import UNKNOWN, Duration, Term, number
 Rows: TypeAlias = NDArray[np.integer[Any]] | NDArray[np.bool_] | Sequence[int] | slice
 """Some rows of a table: their numbers, a mask, or a slice."""
 
-MOST_COMPARED = 1000
+MAX_COMPARED = 1000
 """A column with more different names than this is not compared with another."""
 
 INFINITY = 1e100
 """What an infinite cell is read as. It lies beyond every measurement, and can still be added up and squared."""
 
 
-def denial(positive: str) -> str:
+def negated_class(positive: str) -> str:
     """The one class that all the others make, beside a positive one."""
     return f"not {positive}"
 
 
-def picked(array: NDArray[Any], rows: Rows) -> NDArray[Any]:
+def items_at(array: NDArray[Any], rows: Rows) -> NDArray[Any]:
     return array[rows if isinstance(rows, slice | np.ndarray) else np.array(rows, np.int64)]
 
 
 @dataclass(frozen=True, eq=False)
-class Words:
+class Nominal:
     """A column of names: each row's place in `values`, where `UNKNOWN` may stand too."""
 
     values: tuple[Term, ...]
     codes: NDArray[np.int32]
-    written: Words | None = field(default=None, repr=False)
+    written: Nominal | None = field(default=None, repr=False)
     """The cells before several spellings were read as one, since a model may tell those apart."""
 
     def __len__(self) -> int:
         return len(self.codes)
 
-    def take(self, rows: Rows) -> Words:
+    def take(self, rows: Rows) -> Nominal:
         """These rows. `values` stays whole, so codes keep their meaning."""
-        return Words(self.values, picked(self.codes, rows), self.written and self.written.take(rows))
+        return Nominal(self.values, items_at(self.codes, rows), self.written and self.written.take(rows))
 
-    def as_written(self) -> Words:
+    def as_written(self) -> Nominal:
         return self.written or self
 
     def terms(self, rows: Rows = slice(None)) -> list[Term]:
-        return list(map(self.values.__getitem__, picked(self.codes, rows).tolist()))
+        return list(map(self.values.__getitem__, items_at(self.codes, rows).tolist()))
 
     @cached_property
     def counts(self) -> NDArray[np.intp]:
@@ -70,19 +70,21 @@ class Words:
     def as_array(self) -> NDArray[Any]:
         return np.fromiter(self.values, object, len(self.values))[self.codes]
 
-    def renamed(self, values: Sequence[Term]) -> Words:
+    def renamed(self, values: Sequence[Term]) -> Nominal:
         """With another term for each of `values`. Those that get the same one become one."""
         places = {value: at for at, value in enumerate(dict.fromkeys(values))}
         if len(places) == len(values):
-            return Words(tuple(values), self.codes)
-        return Words(tuple(places), np.array([places[value] for value in values], np.int32)[self.codes])
+            return Nominal(tuple(values), self.codes)
+        return Nominal(tuple(places), np.array([places[value] for value in values], np.int32)[self.codes])
 
-    def against_the_rest(self, positive: str) -> Words:
-        return self.renamed([value if value in (positive, UNKNOWN) else denial(positive) for value in self.values])
+    def against_the_rest(self, positive: str) -> Nominal:
+        return self.renamed(
+            [value if value in (positive, UNKNOWN) else negated_class(positive) for value in self.values]
+        )
 
 
 @dataclass(frozen=True, eq=False)
-class Amounts:
+class Numeric:
     """A column of numbers, or of dates as days since 1970. NaN is unknown.
 
     A column with few distinct amounts keeps their `spellings`, since it may turn out to hold classes.
@@ -101,13 +103,13 @@ class Amounts:
     def __len__(self) -> int:
         return len(self.amounts)
 
-    def take(self, rows: Rows) -> Amounts:
-        return replace(self, amounts=picked(self.amounts, rows))
+    def take(self, rows: Rows) -> Numeric:
+        return replace(self, amounts=items_at(self.amounts, rows))
 
     def term(self, amount: float) -> Term:
         """The number or ISO date that an amount stands for.
 
-        >>> Amounts(np.empty(0)).term(3.0), Amounts(np.empty(0), is_date=True).term(1.5)
+        >>> Numeric(np.empty(0)).term(3.0), Numeric(np.empty(0), is_date=True).term(1.5)
         (3, '1970-01-02T12:00:00')
         """
         if isnan(amount):
@@ -120,7 +122,7 @@ class Amounts:
     def terms(self, rows: Rows = slice(None)) -> list[Term]:
         if self.time_parts:  # Equal terms are shared between columns, so an age of 45 could be shown as 0:45.
             return replace(self, time_parts=0).terms(rows)
-        amounts = picked(self.amounts, rows)
+        amounts = items_at(self.amounts, rows)
         terms: list[Term] = amounts.tolist()
         for at in np.flatnonzero(self.is_date | ~(amounts > np.floor(amounts))).tolist():
             terms[at] = self.term(amounts.item(at))
@@ -142,14 +144,16 @@ class Amounts:
         )
         return amounts.tolist(), codes.astype(np.int32)
 
-    def as_written(self) -> Words:
+    def as_written(self) -> Nominal:
         """The cells as names, with any word that was taken for unknown."""
         return self.as_words()
 
-    def as_words(self) -> Words:
+    def as_words(self) -> Nominal:
         """The same cells as text, spelled as they were written."""
         amounts, codes = self.distinct()
-        return Words(tuple(UNKNOWN if isnan(x) else self.spellings.get(x) or str(self.term(x)) for x in amounts), codes)
+        return Nominal(
+            tuple(UNKNOWN if isnan(x) else self.spellings.get(x) or str(self.term(x)) for x in amounts), codes
+        )
 
 
-Column: TypeAlias = Words | Amounts
+Column: TypeAlias = Nominal | Numeric

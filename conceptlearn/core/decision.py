@@ -15,7 +15,7 @@ from conceptlearn.core.errors import Place
 from conceptlearn.core.spelling import quoted, spell_name
 from conceptlearn.core.terms import IT, Number, Term, number, spell_call
 
-DEEPEST_CASES = 80
+MAX_CASES_DEPTH = 80
 """Levels of cases. The rest of the reader's limit on nesting is left to their conditions."""
 
 
@@ -129,8 +129,8 @@ class Decision:
         for depth, case in self.walk():
             if not isinstance(case.then, Leaf):
                 _check_run(case.then)
-            if depth > DEEPEST_CASES:
-                raise ValueError(f"the cases are nested too deeply: the limit is {DEEPEST_CASES} levels")
+            if depth > MAX_CASES_DEPTH:
+                raise ValueError(f"the cases are nested too deeply: the limit is {MAX_CASES_DEPTH} levels")
 
     def walk(self) -> Iterator[tuple[int, Case]]:
         """Every case in the order of the text, with its depth counted from 1."""

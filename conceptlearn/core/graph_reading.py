@@ -18,7 +18,7 @@ from conceptlearn.core.background import Background
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.example import Example
 from conceptlearn.core.terms import IT, UNKNOWN, Compound, Fact, Term, number, sort_key
-from conceptlearn.core.vocabulary import Domain, Vocabulary
+from conceptlearn.core.vocabulary import AttributeDomain, Vocabulary
 
 KIND: Final = "kind"
 LINK: Final = "link"
@@ -81,7 +81,7 @@ def example_from_graph(
     for node, places in long_links.items():
         facts += _long_link_facts(node, graph.nodes[node], places, names)
     attributes += filter(_is_displaced_attribute, other_facts)
-    vocabulary = Vocabulary(attributes={fact.link: Domain() for fact in attributes})
+    vocabulary = Vocabulary(attributes={fact.link: AttributeDomain() for fact in attributes})
     given = [args] if isinstance(args, str) else args
     terms = tuple(names[arg] if arg in graph and arg in names else _term(arg, "an argument") for arg in given)
     label = None if label is None else bool(label)

@@ -12,7 +12,7 @@ from typing import TypeVar
 Thing = TypeVar("Thing", bound=Hashable)
 _Statement = tuple[str, tuple[Thing, ...]]
 
-_MOST_ROUNDS = 48
+_MAX_ROUNDS = 48
 
 
 def canonical_numbers(statements: Sequence[_Statement[Thing]]) -> dict[Thing, int]:
@@ -28,7 +28,7 @@ def canonical_numbers(statements: Sequence[_Statement[Thing]]) -> dict[Thing, in
     colours = _ranks({thing: tuple(sorted(found)) for thing, found in parts.items()})
     links = [statement for statement in statements if len(statement[1]) > 1]
     linked = {thing for _, things in links for thing in things}
-    for _ in range(_MOST_ROUNDS):
+    for _ in range(_MAX_ROUNDS):
         sizes = Counter(colours.values())
         tied = {thing for thing in linked if sizes[colours[thing]] > 1}
         if not tied:

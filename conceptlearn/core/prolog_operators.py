@@ -57,7 +57,7 @@ class Misread(Exception):
         self.at, self.message = at, message
 
 
-class Operators:
+class OperatorTable:
     """For each name, its priority and the highest priorities of its operands."""
 
     def __init__(self) -> None:

@@ -3,22 +3,22 @@
 import re
 from collections import Counter
 
-from conceptlearn.core.clauses import BUILT_IN, NIL, STRING, Clause, items_of
-from conceptlearn.core.prolog_operators import Operators
+from conceptlearn.core.clauses import BUILT_IN, NIL, STRING, PrologClause, items_of
+from conceptlearn.core.prolog_operators import OperatorTable
 from conceptlearn.core.prolog_syntax import spell_atom, spell_term
 from conceptlearn.core.spelling import quoted
 from conceptlearn.core.terms import UNKNOWN, Compound, Term, Variable
 
-_OPERATORS = Operators()
+_OPERATORS = OperatorTable()
 _CLAUSE, _ARGUMENT, _NEGATED = 1200, 999, 900
 """The highest priority that may stand in each place without brackets."""
 
 
-def statement(clause: Clause) -> str | None:
+def statement(clause: PrologClause) -> str | None:
     """`None` if Prolog has no way to write one of its terms.
 
     >>> x = Variable("X")
-    >>> print(statement(Clause(1, Compound("big", (x,)), Compound(",", (Compound(">", (x, 9)), "!")))))
+    >>> print(statement(PrologClause(1, Compound("big", (x,)), Compound(",", (Compound(">", (x, 9)), "!")))))
     prolog clause 1 "big(X) :- X > 9, !."
     """
     term: Term = clause.head if clause.head.args else clause.head.functor

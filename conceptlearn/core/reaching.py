@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 Node = TypeVar("Node", bound=Hashable)
 
 
-def reached(start: Node, edges: Mapping[Any, Iterable[Node]]) -> set[Node]:
+def reachable_from(start: Node, edges: Mapping[Any, Iterable[Node]]) -> set[Node]:
     """The start, and everything that edges lead to from it."""
     found, waiting = {start}, [start]
     while waiting:

@@ -12,14 +12,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from conceptlearn.core.background import Background
-from conceptlearn.core.columns import Amounts, Column, Rows, Words, picked
+from conceptlearn.core.columns import Column, Nominal, Numeric, Rows, items_at
 from conceptlearn.core.errors import InputError, Place
 from conceptlearn.core.example import Example
 from conceptlearn.core.notation import Notation, joined_notations
 from conceptlearn.core.terms import IT, UNKNOWN, Fact
-from conceptlearn.core.vocabulary import Domain
+from conceptlearn.core.vocabulary import AttributeDomain
 
-__all__ = ["NO_LABEL", "Amounts", "Column", "Places", "Table", "TableAndExamples", "Words"]
+__all__ = ["NO_LABEL", "Column", "Nominal", "Numeric", "Places", "Table", "TableAndExamples"]
 
 NO_LABEL = -1
 _LABELS = {1: True, 0: False, NO_LABEL: None}
@@ -30,15 +30,15 @@ _NO_NOTATION = Notation()
 class Places(NamedTuple):
     """Where each row was written."""
 
-    files: Words
+    files: Nominal
     lines: NDArray[np.int32]
 
     @classmethod
     def within(cls, file: str, lines: NDArray[np.int32]) -> Places:
-        return cls(Words((file,), np.zeros(len(lines), np.int32)), lines)
+        return cls(Nominal((file,), np.zeros(len(lines), np.int32)), lines)
 
     def take(self, rows: Rows) -> Places:
-        return Places(self.files.take(rows), picked(self.lines, rows))
+        return Places(self.files.take(rows), items_at(self.lines, rows))
 
     def of(self, row: int) -> Place:
         return Place(str(self.files.values[self.files.codes[row]]), int(self.lines[row]))
@@ -53,7 +53,7 @@ class Table(Sequence[Example]):
     `declared` is what the files say beside the cells; `background` adds a domain for each of `columns`.
     `notations` say how the cells were written, and `background` adds those of the attributes and the target.
 
-    >>> table = Table.of({"size": Amounts(np.array([3.0])), "ripe": Words(("yes",), np.zeros(1, np.int32))}, "yes")
+    >>> table = Table.of({"size": Numeric(np.array([3.0])), "ripe": Nominal(("yes",), np.zeros(1, np.int32))}, "yes")
     >>> print(table[0])
     positive ripe [size = 3]
     """
@@ -80,7 +80,7 @@ class Table(Sequence[Example]):
         vocabulary = self.declared.vocabulary
         attributes = {name: domain for name, domain in vocabulary.attributes.items() if name != concept}
         for name, column in self.cells.items():
-            if name != concept and name not in self.left_out and attributes.get(name, Domain()).type == "any":
+            if name != concept and name not in self.left_out and attributes.get(name, AttributeDomain()).type == "any":
                 attributes[name] = _domain_of(column)
         notations = joined_notations(vocabulary.notations, self._notations_for(concept, outcome))
         background = replace(self.declared, vocabulary=replace(vocabulary, attributes=attributes, notations=notations))
@@ -90,7 +90,7 @@ class Table(Sequence[Example]):
         """Classes are not read as amounts, and only they have a type to remember."""
         found = {}
         for name, notation in self.notations.items():
-            if name == concept and isinstance(outcome, Words):
+            if name == concept and isinstance(outcome, Nominal):
                 found[name] = Notation(type=notation.type, position=notation.position)
             elif name == concept or name not in self.left_out:
                 found[name] = replace(notation, type=None) if notation.type else notation
@@ -107,13 +107,13 @@ class Table(Sequence[Example]):
     def check_settled(self) -> None:
         """Refuse cells that can be read in two ways. They are kept until they are used, for a model to settle."""
         for column in self.cells.values():
-            if isinstance(column, Amounts) and column.doubt:
+            if isinstance(column, Numeric) and column.doubt:
                 raise InputError([column.doubt])
 
     @cached_property
     def labels(self) -> NDArray[np.int8]:
         """1 for a positive row, 0 for a negative one, and `NO_LABEL` for the rest."""
-        if not isinstance(self.outcome, Words) or self.positive is None:
+        if not isinstance(self.outcome, Nominal) or self.positive is None:
             return np.full(len(self), NO_LABEL, np.int8)
         by_value = [NO_LABEL if value is UNKNOWN else value == self.positive for value in self.outcome.values]
         return np.array(by_value, np.int8)[self.outcome.codes]
@@ -180,11 +180,11 @@ class TableAndExamples(Sequence[Example]):
 
 def _facts(name: str, column: Column, rows: slice) -> list[Fact]:
     terms = column.terms(rows)
-    if isinstance(column, Amounts) and not column.spellings:
+    if isinstance(column, Numeric) and not column.spellings:
         return list(map(Fact._make, zip(repeat(name), zip(repeat(IT), terms))))
     facts = {term: Fact(name, (IT, term)) for term in set(terms)}
     return list(map(facts.__getitem__, terms))
 
 
-def _domain_of(column: Column) -> Domain:
-    return Domain() if isinstance(column, Words) else Domain("date" if column.is_date else "number")
+def _domain_of(column: Column) -> AttributeDomain:
+    return AttributeDomain() if isinstance(column, Nominal) else AttributeDomain("date" if column.is_date else "number")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal
 
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.notation import Notation, joined_notations
-from conceptlearn.core.reaching import reached
+from conceptlearn.core.reaching import reachable_from
 from conceptlearn.core.spelling import quoted, spell_name
 from conceptlearn.core.terms import Number, Term, sort_key, spell
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, slots=True)
-class Domain:
+class AttributeDomain:
     """An attribute's values: `any`, the listed `values`, a `number`, a `date` or a whole-number `range`."""
 
     type: Literal["any", "values", "number", "date", "range"] = "any"
@@ -26,14 +26,14 @@ class Domain:
     low: int = 0
     high: int = 0
 
-    def joined(self, other: Domain) -> Domain | None:
+    def joined(self, other: AttributeDomain) -> AttributeDomain | None:
         """The domain that takes in both, or `None` where they are of different sorts."""
         if "any" in (self.type, other.type):
             return other if self.type == "any" else self
         if self.type != other.type:
-            return Domain("number") if {self.type, other.type} == {"number", "range"} else None
+            return AttributeDomain("number") if {self.type, other.type} == {"number", "range"} else None
         values = tuple(dict.fromkeys(self.values + other.values))
-        return Domain(self.type, values, min(self.low, other.low), max(self.high, other.high))
+        return AttributeDomain(self.type, values, min(self.low, other.low), max(self.high, other.high))
 
     def __str__(self) -> str:
         if self.type == "values":
@@ -50,7 +50,7 @@ class Vocabulary:
     """
 
     children: Mapping[str, frozenset[str | Number]] = field(default_factory=dict)
-    attributes: Mapping[str, Domain] = field(default_factory=dict)
+    attributes: Mapping[str, AttributeDomain] = field(default_factory=dict)
     symmetric: frozenset[str] = frozenset()
     transitive: frozenset[str] = frozenset()
     operational: frozenset[str] = frozenset()
@@ -105,7 +105,7 @@ class Vocabulary:
         if kind not in edges:
             return frozenset({kind})
         if (kind, upward) not in self._reached:
-            self._reached[kind, upward] = frozenset(reached(kind, edges))
+            self._reached[kind, upward] = frozenset(reachable_from(kind, edges))
         return self._reached[kind, upward]
 
     def nearest_above(self, kinds: Iterable[Term]) -> list[Term]:

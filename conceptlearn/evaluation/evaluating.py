@@ -16,15 +16,15 @@ from numpy.typing import NDArray
 
 from conceptlearn.api import learn, read_noting
 from conceptlearn.core.errors import ConceptError, InputError, NoAnswer
-from conceptlearn.evaluation.giveaways import giveaways
+from conceptlearn.evaluation.giveaways import target_leaks
 from conceptlearn.evaluation.repeats import copies_of, overlap
-from conceptlearn.evaluation.results import Evaluation, Failure, Point, Result, confusion_of, scores_of
-from conceptlearn.evaluation.sample import Sample, held_out, sample_of, two_sided
-from conceptlearn.evaluation.splitting import stratified_folds, thinned
+from conceptlearn.evaluation.results import Evaluation, FoldFailure, Point, Result, confusion_of, scores_of
+from conceptlearn.evaluation.sample import LabelledSample, held_out, sample_of, two_sided
+from conceptlearn.evaluation.splitting import cross_validation_folds, thinned
 from conceptlearn.formats.memory import Examples
 from conceptlearn.learners.methods import learner_for
 from conceptlearn.learners.options import check_names
-from conceptlearn.parallel import check_jobs, on_cluster, spread
+from conceptlearn.parallel import check_jobs, on_cluster, parallel_map
 from conceptlearn.search.folds import Fold
 
 DEFAULT, BASELINE = "default", "baseline"
@@ -68,10 +68,10 @@ def evaluate(
     notes: list[str] = []
     sample = sample_of(read_noting(data, notes), target, None if positive is None else str(positive), _names(ignore))
     notes += sample.notes
-    warnings = giveaways(sample)
+    warnings = target_leaks(sample)
     if test is None:
         asked, copies = sample, copies_of(sample)
-        splits = stratified_folds(sample.labels, _fold_count(folds, len(sample)), seed, copies)
+        splits = cross_validation_folds(sample.labels, _fold_count(folds, len(sample)), seed, copies)
         _refuse_one_class(sample, asked)
         if copies is not None:
             distinct = len(np.unique(copies))
@@ -108,7 +108,7 @@ def evaluate(
     )
 
 
-def _refuse_one_class(sample: Sample, asked: Sample) -> None:
+def _refuse_one_class(sample: LabelledSample, asked: LabelledSample) -> None:
     """A model that says the same of everything would get a perfect score."""
     labels = {*sample.labels.tolist(), *asked.labels.tolist()}
     if len(labels) == 1:
@@ -118,7 +118,7 @@ def _refuse_one_class(sample: Sample, asked: Sample) -> None:
         )
 
 
-def _doubts_on_test(sample: Sample, asked: Sample) -> Iterator[str]:
+def _doubts_on_test(sample: LabelledSample, asked: LabelledSample) -> Iterator[str]:
     if repeated := overlap(sample, asked):
         yield (
             f"the training data also holds {repeated:,} of the {len(asked):,} test examples; "
@@ -128,7 +128,7 @@ def _doubts_on_test(sample: Sample, asked: Sample) -> Iterator[str]:
         yield f"every test example is {_spelled(*labels)}, so the scores say nothing of the other classes"
 
 
-def _limits_reached(runs: Mapping[str, Sequence[_Run]]) -> Iterator[str]:
+def _limits_reached(runs: Mapping[str, Sequence[_FoldResult]]) -> Iterator[str]:
     """A low score may be due to a search that was cut short. The first such model speaks for the others."""
     for method, own in runs.items():
         if cut_short := [run for run in own if run.limits]:
@@ -141,7 +141,7 @@ def _spelled(label: object) -> str:
     return f"labelled '{label}'"
 
 
-class _Run(NamedTuple):
+class _FoldResult(NamedTuple):
     """One method on one split."""
 
     predictions: NDArray[Any]
@@ -154,26 +154,28 @@ class _Run(NamedTuple):
 
 @dataclass(frozen=True)
 class _Trial:
-    sample: Sample
-    asked: Sample
+    sample: LabelledSample
+    asked: LabelledSample
     settings: Mapping[str, Mapping[str, Any]]
     seed: int
     time_limit: float | None
 
     def runs(
         self, methods: Sequence[str], splits: Sequence[Fold], jobs: int, progress: Callable[[str], None] | None
-    ) -> dict[str, list[_Run]]:
+    ) -> dict[str, list[_FoldResult]]:
         tasks = [(method, split) for method in methods if method != BASELINE for split in splits]
         is_large = sum(len(split.training) for _, split in tasks) >= _MANY_EXAMPLES
-        runs: dict[str, list[_Run]] = {method: [] for method in methods}
-        with closing(spread(_Trial._learned, self, tasks, jobs, is_large=is_large)) as learned:
+        runs: dict[str, list[_FoldResult]] = {method: [] for method in methods}
+        with closing(parallel_map(_Trial._learned, self, tasks, jobs, is_large=is_large)) as learned:
             for method, (number, split) in product(methods, enumerate(splits, 1)):
                 if progress:
                     progress(f"{method}: fold {number} of {len(splits)}, {len(split.training):,} examples")
-                runs[method].append(_Run(self._guesses(split), 0) if method == BASELINE else next(learned))
+                runs[method].append(_FoldResult(self._guesses(split), 0) if method == BASELINE else next(learned))
         return runs
 
-    def result(self, method: str, splits: Sequence[Fold], runs: list[_Run], classes: tuple[str | bool, ...]) -> Result:
+    def result(
+        self, method: str, splits: Sequence[Fold], runs: list[_FoldResult], classes: tuple[str | bool, ...]
+    ) -> Result:
         labels = np.concatenate([self.asked.labels[split.test] for split in splits])
         predictions = np.concatenate([run.predictions for run in runs])
         answered = [run for run in runs if run.error is None]
@@ -184,7 +186,7 @@ class _Trial:
             fmean(run.size for run in answered) if answered else None,
             sum(run.seconds for run in runs),
             Counter(run.method for run in answered if method == DEFAULT),
-            tuple(Failure(number, str(run.error)) for number, run in enumerate(runs, 1) if run.error),
+            tuple(FoldFailure(number, str(run.error)) for number, run in enumerate(runs, 1) if run.error),
             confusion_of(labels, predictions, classes) if classes and answered else None,
         )
 
@@ -200,7 +202,7 @@ class _Trial:
                 points[method].append(Point(size, self.result(method, fewer, runs, ()).scores))
         return [replace(it, curve=(*points[it.method], Point(most, it.scores))) for it in results]
 
-    def _learned(self, task: tuple[str, Fold]) -> _Run:
+    def _learned(self, task: tuple[str, Fold]) -> _FoldResult:
         method, split = task
         training, questions = self.sample.to_learn_from(split.training), self.asked.to_ask(split.test)
         named, began = None if method == DEFAULT else method, perf_counter()
@@ -208,10 +210,10 @@ class _Trial:
             model = learn(training, method=named, seed=self.seed, time_limit=self.time_limit, **self.settings[method])
             predictions = model.predict(questions, typed=False).astype(self.sample.labels.dtype)
         except ConceptError as error:
-            return _Run(self._guesses(split), perf_counter() - began, error=error)
+            return _FoldResult(self._guesses(split), perf_counter() - began, error=error)
         if any(note.startswith("Ctrl-C") for note in model.notes):
             raise KeyboardInterrupt  # the learner took it as a time limit, which would spoil the comparison
-        return _Run(predictions, perf_counter() - began, model.size, model.method, limits=model.limits)
+        return _FoldResult(predictions, perf_counter() - began, model.size, model.method, limits=model.limits)
 
     def _guesses(self, split: Fold) -> NDArray[Any]:
         labels = self.sample.labels[split.training]
@@ -241,7 +243,9 @@ def _fold_count(folds: int | str | None, examples: int) -> int:
     return int(folds)
 
 
-def _classes(sample: Sample, asked: Sample, runs: Iterable[list[_Run]]) -> tuple[str | bool, ...]:
+def _classes(
+    sample: LabelledSample, asked: LabelledSample, runs: Iterable[list[_FoldResult]]
+) -> tuple[str | bool, ...]:
     said = {label for own in runs for run in own for label in run.predictions.tolist()}
     others = sorted({*said, *asked.labels.tolist()})
     return tuple(dict.fromkeys([*_commonest_first(sample.labels.tolist()), *others]))

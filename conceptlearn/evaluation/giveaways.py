@@ -8,24 +8,24 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from conceptlearn.classes import kept_out
-from conceptlearn.core.columns import Words
+from conceptlearn.classes import without_target_class
+from conceptlearn.core.columns import Nominal
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.example import objects_of
 from conceptlearn.core.table import Table
 from conceptlearn.core.terms import Term, Variable, spell, spell_call
 from conceptlearn.evaluation.repeats import copies_of
-from conceptlearn.evaluation.sample import Sample
+from conceptlearn.evaluation.sample import LabelledSample
 from conceptlearn.evaluation.splitting import codes_of
 from conceptlearn.matching.arrays import Floats, Ints
 from conceptlearn.search.copies import row_keys
 
-_LEAST_EXAMPLES, _LEAST_OUTSIDE_COMMONEST = 10, 4
+_MIN_EXAMPLES, _MIN_OUTSIDE_COMMONEST = 10, 4
 """With fewer, some property would often fit by luck."""
-_MOST_VALUES = 50
-_MOST_LEFT = 0.02
+_MAX_VALUES = 50
+_MAX_LEFT = 0.02
 """The share of the baseline's errors, or of the variance, that a giveaway may leave."""
-_NEARLY, _LEAST_FOR_NEARLY = 0.15, 30
+_NEARLY, _MIN_FOR_NEARLY = 0.15, 30
 """A class is often a measurement cut in two, with a few exceptions. So one far ahead of all else may leave more."""
 
 
@@ -37,12 +37,12 @@ class Clue(NamedTuple):
     values: NDArray[Any]
 
 
-def giveaways(sample: Sample) -> list[str]:
+def target_leaks(sample: LabelledSample) -> list[str]:
     labels: NDArray[Any] = sample.labels if sample.is_numeric else codes_of(sample.labels)
     counted = _without_copies(sample, labels)
     labels = labels[counted]
     spread = labels.var() * len(labels) if sample.is_numeric else len(labels) - np.bincount(labels).max()
-    if len(labels) < _LEAST_EXAMPLES or not spread or (not sample.is_numeric and spread < _LEAST_OUTSIDE_COMMONEST):
+    if len(labels) < _MIN_EXAMPLES or not spread or (not sample.is_numeric and spread < _MIN_OUTSIDE_COMMONEST):
         return []
     left = _variance_left if sample.is_numeric else _errors_left
     found: dict[str | None, str] = {}
@@ -50,9 +50,9 @@ def giveaways(sample: Sample) -> list[str]:
     for text, name, values in _clues(sample.data):
         share = left(values[counted], labels) / spread
         best[name] = min(best.get(name, (np.inf, "", False)), (share, text, bool(values.dtype == float)))
-        if share <= _MOST_LEFT:
+        if share <= _MAX_LEFT:
             found.setdefault(name, f"{text} alone gives the label away")
-    if not found and best and not sample.is_numeric and spread >= _LEAST_FOR_NEARLY:
+    if not found and best and not sample.is_numeric and spread >= _MIN_FOR_NEARLY:
         name, *others = sorted(best, key=best.__getitem__)
         share, text, is_measure = best[name]
         if is_measure and share <= _NEARLY and all(best[other][0] > 2 * share for other in others):
@@ -61,7 +61,7 @@ def giveaways(sample: Sample) -> list[str]:
     return [said + ("" if name is None else advice.format(spell(name))) for name, said in found.items()]
 
 
-def _without_copies(sample: Sample, labels: NDArray[Any]) -> Ints | slice:
+def _without_copies(sample: LabelledSample, labels: NDArray[Any]) -> Ints | slice:
     """Any value predicts the label of its own copies. Copies that differ in their label count once for each."""
     if (copies := copies_of(sample)) is None:
         return slice(None)
@@ -71,7 +71,7 @@ def _without_copies(sample: Sample, labels: NDArray[Any]) -> Ints | slice:
 def _clues(data: Dataset) -> Iterator[Clue]:
     if isinstance(data.examples, Table):
         for name, column in data.examples.columns.items():
-            yield Clue(f"the column '{name}'", name, column.codes if isinstance(column, Words) else column.amounts)
+            yield Clue(f"the column '{name}'", name, column.codes if isinstance(column, Nominal) else column.amounts)
     else:
         yield from _of_scenes(data)
         yield from _of_arguments(data)
@@ -101,8 +101,8 @@ def _of_attribute(name: str, sets: list[frozenset[Term]]) -> Iterator[Clue]:
     numbers = [[value for value in own if isinstance(value, int | float)] or [np.nan] for own in sets]
     yield from (Clue(text, name, np.array(list(map(end, numbers)), float)) for end in (min, max))
     # A value that few have cannot be a class in disguise.
-    for value, count in Counter(value for own in sets for value in own).most_common(_MOST_VALUES):
-        if count >= _LEAST_OUTSIDE_COMMONEST:
+    for value, count in Counter(value for own in sets for value in own).most_common(_MAX_VALUES):
+        if count >= _MIN_OUTSIDE_COMMONEST:
             yield Clue(text, name, np.array([value in own for own in sets], np.int64))
 
 
@@ -112,7 +112,7 @@ def _of_arguments(data: Dataset) -> Iterator[Clue]:
     arity = min(map(len, tuples))
     world: dict[tuple[str, int], set[tuple[Term, ...]]] = defaultdict(set)
     firsts = {arg for args in tuples for arg in args}
-    for name, args in kept_out(data.background, data.concepts[0]).world if arity else ():
+    for name, args in without_target_class(data.background, data.concepts[0]).world if arity else ():
         if args and args[0] in firsts:
             world[name, len(args)].add(args)
     head = tuple(Variable(f"arg{at + 1}") for at in range(arity))

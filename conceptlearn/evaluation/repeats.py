@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from conceptlearn.core.columns import Amounts, Column
+from conceptlearn.core.columns import Column, Numeric
 from conceptlearn.core.table import Table
-from conceptlearn.evaluation.sample import Sample
+from conceptlearn.evaluation.sample import LabelledSample
 from conceptlearn.learners.tabulating import are_rows, as_table
 from conceptlearn.matching.arrays import Ints
 from conceptlearn.search.copies import copies_by_key, copies_in, row_keys
 from conceptlearn.search.lesson import canonical_form
 
 
-def copies_of(sample: Sample) -> Ints | None:
+def copies_of(sample: LabelledSample) -> Ints | None:
     """A number for each example, which it shares with its copies. Labels and the names of objects do not count."""
     examples = sample.data.examples
     if are_rows(examples):
@@ -23,7 +23,7 @@ def copies_of(sample: Sample) -> Ints | None:
     return copies_by_key(_scene_keys(sample))
 
 
-def overlap(training: Sample, test: Sample) -> int:
+def overlap(training: LabelledSample, test: LabelledSample) -> int:
     """How many of the test examples equal a training example."""
     known, asked = training.data.examples, test.data.examples
     if not (isinstance(known, Table) and isinstance(asked, Table)):
@@ -36,7 +36,7 @@ def overlap(training: Sample, test: Sample) -> int:
     return int(np.isin(rows[len(known) :], rows[: len(known)]).sum())
 
 
-def _scene_keys(sample: Sample) -> list[Hashable]:
+def _scene_keys(sample: LabelledSample) -> list[Hashable]:
     """A tuple with no scene of its own goes by its arguments."""
     background = sample.data.background
     return [canonical_form(it, background).key if it.facts else it.args for it in sample.data]
@@ -44,8 +44,8 @@ def _scene_keys(sample: Sample) -> list[Hashable]:
 
 def _joined(first: Column, second: Column) -> NDArray[Any]:
     """Both columns' cells, coded alike."""
-    if isinstance(first, Amounts) and isinstance(second, Amounts):
+    if isinstance(first, Numeric) and isinstance(second, Numeric):
         return np.concatenate([first.amounts, second.amounts])
-    parts = [it.as_words() if isinstance(it, Amounts) else it for it in (first, second)]
+    parts = [it.as_words() if isinstance(it, Numeric) else it for it in (first, second)]
     codes: dict[object, int] = {}
     return np.concatenate([np.array([codes.setdefault(v, len(codes)) for v in it.values])[it.codes] for it in parts])

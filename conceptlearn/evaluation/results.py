@@ -19,7 +19,7 @@ class Point(NamedTuple):
     scores: Scores
 
 
-class Failure(NamedTuple):
+class FoldFailure(NamedTuple):
     fold: int
     reason: str
 
@@ -37,7 +37,7 @@ class Result:
     size: float | None
     seconds: float
     chosen: Mapping[str, int]
-    failures: tuple[Failure, ...]
+    failures: tuple[FoldFailure, ...]
     confusion: list[list[int]] | None
     curve: tuple[Point, ...] = ()
 

@@ -10,22 +10,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from conceptlearn.classes import aimed_at_class
-from conceptlearn.core.columns import Amounts, Column, Words
+from conceptlearn.classes import with_target_class
+from conceptlearn.core.columns import Column, Nominal, Numeric
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.errors import InputError, did_you_mean
 from conceptlearn.core.table import Table
-from conceptlearn.formats.aiming import aimed_at, check_learnable, no_positive, target_of, top_of
-from conceptlearn.formats.conforming import Expectations, conformed
-from conceptlearn.formats.memory import of_table, parts_of, start_of
-from conceptlearn.formats.rdf.naming import under_names
-from conceptlearn.formats.spellings import listed
-from conceptlearn.lessons import ignoring
+from conceptlearn.formats.aiming import check_learnable, no_positive, start_of_table, target_of, with_target
+from conceptlearn.formats.conforming import TableSchema, fit_to_schema
+from conceptlearn.formats.memory import dataset_of_table, parts_of, start_of
+from conceptlearn.formats.rdf.naming import with_known_names
+from conceptlearn.formats.spellings import spell_list
+from conceptlearn.lessons import without_ignored
 from conceptlearn.matching.arrays import Ints
 
 
 @dataclass(frozen=True)
-class Sample:
+class LabelledSample:
     concept: str
     data: Dataset
     notes: tuple[str, ...] = ()
@@ -51,7 +51,7 @@ class Sample:
             return replace(self.data, examples=[table[at] for at in numbers.tolist()])
         table = table.take(numbers)
         cells = {name: _compact(column) for name, column in table.cells.items()}
-        return of_table(replace(table, cells=cells, outcome=table.outcome and _compact(table.outcome)))
+        return dataset_of_table(replace(table, cells=cells, outcome=table.outcome and _compact(table.outcome)))
 
     def to_ask(self, numbers: Ints) -> Dataset:
         """These examples, without their labels."""
@@ -59,11 +59,11 @@ class Sample:
             return replace(self.data, examples=[replace(table[at], label=None) for at in numbers.tolist()])
         table = table.take(numbers)
         cells = {name: column for name, column in table.cells.items() if name != self.concept}
-        return of_table(replace(table, cells=cells, outcome=None))
+        return dataset_of_table(replace(table, cells=cells, outcome=None))
 
 
-def sample_of(data: Dataset, target: str | None, positive: str | None, ignore: Sequence[str]) -> Sample:
-    data, target = aimed_at_class(data, target)
+def sample_of(data: Dataset, target: str | None, positive: str | None, ignore: Sequence[str]) -> LabelledSample:
+    data, target = with_target_class(data, target)
     parts = parts_of(data)
     tables = [part for part in parts if isinstance(part, Table)]
     others = [part for part in parts if isinstance(part, Dataset)]
@@ -72,9 +72,9 @@ def sample_of(data: Dataset, target: str | None, positive: str | None, ignore: S
             raise InputError("the rows come from several tables; read those together as one")
         [table] = tables
         if target is not None or positive is not None:
-            table = aimed_at(table, target or table.concept, positive)
+            table = with_target(table, target or table.concept, positive)
         check_learnable(table, is_chosen=target is not None)
-        [aimed] = ignoring([of_table(table)], ignore)
+        [aimed] = without_ignored([dataset_of_table(table)], ignore)
         assert isinstance(aimed.examples, Table)
         sample = _of_table(aimed.examples)
         notes = [f"The column '{name}' is left out: {why}." for name, why in table.left_out.items()]
@@ -82,28 +82,28 @@ def sample_of(data: Dataset, target: str | None, positive: str | None, ignore: S
         return replace(sample, notes=(*notes, *sample.notes))
     if positive is not None:
         raise InputError("--positive names a class of a table, but there is no table", start_of(data))
-    return _of_examples(ignoring(others[:1], ignore)[0], target)
+    return _of_examples(without_ignored(others[:1], ignore)[0], target)
 
 
-def held_out(test: Dataset, training: Sample) -> Sample:
+def held_out(test: Dataset, training: LabelledSample) -> LabelledSample:
     """The test data, read as the training data is. Without a world of its own, it shares theirs."""
     known, first = training.data.examples, parts_of(test)[0]
     if isinstance(known, Table) != isinstance(first, Table):
         raise InputError("the training and test data must both be tables, or neither", start_of(test))
     if isinstance(known, Table) and isinstance(first, Table):
-        values = {name: column.values for name, column in known.columns.items() if isinstance(column, Words)}
-        expected = Expectations(known.concept, target_of(known), known.background.vocabulary, values, known.columns)
-        table = conformed(first, expected)
+        values = {name: column.values for name, column in known.columns.items() if isinstance(column, Nominal)}
+        expected = TableSchema(known.concept, target_of(known), known.background.vocabulary, values, known.columns)
+        table = fit_to_schema(first, expected)
         if table.outcome is None:
-            raise InputError(f"the test table has no column '{known.concept}' to check against", top_of(table))
+            raise InputError(f"the test table has no column '{known.concept}' to check against", start_of_table(table))
         return _of_table(table)
     shared = training.data.background
-    test = aimed_at_class(under_names(test, shared.vocabulary, [training.concept]), training.concept)[0]
+    test = with_target_class(with_known_names(test, shared.vocabulary, [training.concept]), training.concept)[0]
     background = (replace(shared, world=()) if test.background.world else shared).joined(test.background)
     return _of_examples(replace(test, background=background), training.concept)
 
 
-def two_sided(training: Sample, test: Sample) -> tuple[Sample, Sample]:
+def two_sided(training: LabelledSample, test: LabelledSample) -> tuple[LabelledSample, LabelledSample]:
     """A model of one class is scored against all the others, so a class that only the test table has joins those."""
     known, asked = training.data.examples, test.data.examples
     if not (isinstance(known, Table) and isinstance(asked, Table)) or (positive := known.positive) is None:
@@ -113,22 +113,22 @@ def two_sided(training: Sample, test: Sample) -> tuple[Sample, Sample]:
     return _against_the_rest(training, positive), _against_the_rest(test, positive)
 
 
-def _against_the_rest(sample: Sample, positive: str) -> Sample:
+def _against_the_rest(sample: LabelledSample, positive: str) -> LabelledSample:
     table = sample.data.examples
     assert isinstance(table, Table)
-    assert isinstance(table.outcome, Words)
+    assert isinstance(table.outcome, Nominal)
     return replace(
-        sample, data=of_table(table.aimed(table.concept, table.outcome.against_the_rest(positive), positive))
+        sample, data=dataset_of_table(table.aimed(table.concept, table.outcome.against_the_rest(positive), positive))
     )
 
 
-def _of_table(table: Table) -> Sample:
+def _of_table(table: Table) -> LabelledSample:
     if table.outcome is None or (unknown := table.outcome.unknown).all():
         raise no_positive(table)
-    return Sample(table.concept, of_table(table.take(~unknown)), _unlabelled(int(unknown.sum()), "row"))
+    return LabelledSample(table.concept, dataset_of_table(table.take(~unknown)), _unlabelled(int(unknown.sum()), "row"))
 
 
-def _of_examples(data: Dataset, target: str | None) -> Sample:
+def _of_examples(data: Dataset, target: str | None) -> LabelledSample:
     concepts = list(dict.fromkeys(example.concept for example in data if example.label is not None))
     if target is not None and target not in concepts:
         raise InputError(
@@ -137,11 +137,13 @@ def _of_examples(data: Dataset, target: str | None) -> Sample:
     if not concepts:
         raise InputError("there are no labelled examples to evaluate on", start_of(data))
     if target is None and len(concepts) > 1:
-        raise InputError(f"there are examples of {listed(concepts)}; name one with --target", start_of(data))
+        raise InputError(f"there are examples of {spell_list(concepts)}; name one with --target", start_of(data))
     concept = target or concepts[0]
     own = [example for example in data if example.concept == concept]
     labelled = [example for example in own if example.label is not None]
-    return Sample(concept, replace(data, examples=labelled), notes=_unlabelled(len(own) - len(labelled), "example"))
+    return LabelledSample(
+        concept, replace(data, examples=labelled), notes=_unlabelled(len(own) - len(labelled), "example")
+    )
 
 
 def _unlabelled(count: int, noun: str) -> tuple[str, ...]:
@@ -150,7 +152,7 @@ def _unlabelled(count: int, noun: str) -> tuple[str, ...]:
 
 
 def _compact(column: Column) -> Column:
-    if isinstance(column, Amounts) or column.counts.all():
+    if isinstance(column, Numeric) or column.counts.all():
         return column
     present, codes = np.unique(column.codes, return_inverse=True)
-    return Words(tuple(column.values[at] for at in present.tolist()), codes.astype(np.int32))
+    return Nominal(tuple(column.values[at] for at in present.tolist()), codes.astype(np.int32))

@@ -6,18 +6,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from conceptlearn.matching.arrays import Ints
-from conceptlearn.search.folds import Fold, by_stratum, dealt
+from conceptlearn.search.folds import Fold, by_stratum, stratified_folds
 
 _BANDS = 10
 
 
-def stratified_folds(labels: NDArray[Any], folds: int, seed: int, copies: Ints | None = None) -> list[Fold]:
+def cross_validation_folds(labels: NDArray[Any], folds: int, seed: int, copies: Ints | None = None) -> list[Fold]:
     """Each class is shuffled, and dealt out in turn. Examples that share a number in `copies` stay together.
 
-    >>> [sorted(np.array([*"aaaabb"])[split.test].tolist()) for split in stratified_folds(np.array([*"aaaabb"]), 2, 0)]
+    >>> labels = np.array([*"aaaabb"])
+    >>> [sorted(labels[split.test].tolist()) for split in cross_validation_folds(labels, 2, 0)]
     [['a', 'a', 'b'], ['a', 'a', 'b']]
     """
-    return dealt(_strata(labels), _shuffled(len(labels), seed), folds, copies)
+    return stratified_folds(_strata(labels), _shuffled(len(labels), seed), folds, copies)
 
 
 def thinned(split: Fold, labels: NDArray[Any], size: int, seed: int) -> Fold:

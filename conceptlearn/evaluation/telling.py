@@ -6,13 +6,13 @@ from conceptlearn.core.spelling import visible
 from conceptlearn.evaluation.results import Evaluation, Result
 
 _HEADINGS = {"accuracy": "accuracy", "balanced_accuracy": "balanced", "r2": "R²", "mean_error": "mean error"}
-_MOST_CLASSES_SHOWN = 30
+_MAX_CLASSES_SHOWN = 30
 
 
 def told(evaluation: Evaluation) -> str:
     parts = [f"{_opening(evaluation)}\n", _scores(evaluation), *_remarks(evaluation)]
     parts += [f"\n{_curve(evaluation)}"] if evaluation.baseline.curve else []
-    if len(evaluation.classes) > _MOST_CLASSES_SHOWN:
+    if len(evaluation.classes) > _MAX_CLASSES_SHOWN:
         parts.append(f"\nA confusion matrix of {len(evaluation.classes):,} classes is given only as JSON.")
     elif evaluation.classes:
         parts += [f"\n{_confusion(result, evaluation.classes)}" for result in evaluation.results if result.has_answer]

@@ -6,31 +6,31 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from conceptlearn.core.columns import MOST_COMPARED, Amounts, Column, Words, denial
+from conceptlearn.core.columns import MAX_COMPARED, Column, Nominal, Numeric, negated_class
 from conceptlearn.core.conditions import Among, Between, Compared, Condition, Link, Test, atoms
 from conceptlearn.core.decision import Target
 from conceptlearn.core.errors import InputError, Place, did_you_mean
 from conceptlearn.core.notation import Notation
 from conceptlearn.core.table import Places, Table
 from conceptlearn.core.terms import IT, UNKNOWN, Duration, Term, Variable, magnitude
-from conceptlearn.core.vocabulary import Domain, Vocabulary
-from conceptlearn.formats.aiming import as_classes, classes_by_frequency, evident_positive, top_of
+from conceptlearn.core.vocabulary import AttributeDomain, Vocabulary
+from conceptlearn.formats.aiming import as_classes, classes_by_frequency, evident_positive, start_of_table
 from conceptlearn.formats.conventions import Conventions
 from conceptlearn.formats.notations import check_unit
 from conceptlearn.formats.spellings import (
     KnownValues,
     case_variants,
     folded,
-    listed,
     matched_names,
     respelt,
+    spell_list,
     with_one_yes_and_no,
 )
 from conceptlearn.language.values import suggestion
 
 
 @dataclass(frozen=True)
-class Expectations:
+class TableSchema:
     """What a model knows of a table. `target` is `None` unless it was made for one.
 
     `values` are those that it mentions for each attribute, and `needed` the columns that it tests.
@@ -63,14 +63,16 @@ def mentioned_values(conditions: Iterable[Condition]) -> dict[str, set[Term]]:
     return found
 
 
-def conformed(table: Table, expected: Expectations) -> Table:
+def fit_to_schema(table: Table, expected: TableSchema) -> Table:
     """The table with the model's names, types and spellings, aimed at the model's target."""
     concept, attributes = expected.concept, expected.vocabulary.attributes
     names = matched_names(table.cells, {concept, *attributes, *expected.needed})
     cells = {names[name]: column for name, column in table.cells.items()}
-    check_columns(cells, expected.needed, {concept, *attributes}, top_of(table))
+    check_columns(cells, expected.needed, {concept, *attributes}, start_of_table(table))
     known = {name for name in cells if name != concept and (name in attributes or name in expected.needed)}
-    reader = _Reader(expected, table.places, {names[name]: it for name, it in table.notations.items() if name in names})
+    reader = _ColumnReader(
+        expected, table.places, {names[name]: it for name, it in table.notations.items() if name in names}
+    )
     for name in sorted(known):
         cells[name] = reader.column(name, cells[name])
     compared = [name for name in sorted(known) if any(isinstance(v, Variable) for v in expected.values.get(name, ()))]
@@ -91,15 +93,15 @@ def conformed(table: Table, expected: Expectations) -> Table:
 def check_columns(columns: Collection[str], needed: Collection[str], known: Collection[str], place: Place) -> None:
     """Refuse a table that lacks a needed column. One that is not `known` to the model may be it under a new name."""
     if missing := sorted(set(needed).difference(columns)):
-        hint = did_you_mean(missing[0], set(columns).difference(known)) or f"; it has {listed(columns)}"
-        message = f"the model needs the column{'s' * (len(missing) > 1)} {listed(missing)}, which the table lacks"
+        hint = did_you_mean(missing[0], set(columns).difference(known)) or f"; it has {spell_list(columns)}"
+        message = f"the model needs the column{'s' * (len(missing) > 1)} {spell_list(missing)}, which the table lacks"
         raise InputError(message + hint, place)
 
 
-def comparable(table: Table) -> Table:
+def with_shared_spellings(table: Table) -> Table:
     """The table with one spelling for a name in all the columns that a rule might compare."""
     short = {
-        name: it for name, it in table.columns.items() if isinstance(it, Words) and len(it.values) <= MOST_COMPARED
+        name: it for name, it in table.columns.items() if isinstance(it, Nominal) and len(it.values) <= MAX_COMPARED
     }
     names = {name: {folded(str(value)) for value in it.values if value is not UNKNOWN} for name, it in short.items()}
     holders = Counter(value for values in names.values() for value in values)
@@ -115,13 +117,15 @@ def _spelled_alike(
     """The columns that change if each name is spelled as it is first met. Declared and settled names stay,
     and so do those that some column tells apart by their case.
     """
-    own = {name: {*vocabulary.attributes.get(name, Domain()).values, *settled.get(name, ())} for name in columns}
+    own = {
+        name: {*vocabulary.attributes.get(name, AttributeDomain()).values, *settled.get(name, ())} for name in columns
+    }
     first = {folded(it): it for name in columns for it in sorted(v for v in own[name] if isinstance(v, str))}
-    held = (it.values for it in columns.values() if isinstance(it, Words))
+    held = (it.values for it in columns.values() if isinstance(it, Nominal))
     apart = {folded(group[0]) for values in (*held, *own.values()) for group in case_variants(values)}
     changed: dict[str, Column] = {}
     for name, column in columns.items():
-        if isinstance(column, Words):
+        if isinstance(column, Nominal):
             fixed = {*vocabulary.kinds, *own[name], *(it for it in column.values if folded(str(it)) in apart)}
             values = [
                 first.setdefault(folded(it), it) if isinstance(it, str) and it not in fixed else it
@@ -133,30 +137,30 @@ def _spelled_alike(
 
 def check_declared(name: str, column: Column, vocabulary: Vocabulary, places: Places) -> None:
     """Refuse the first cell that is not among the column's declared values, or in its range."""
-    domain = vocabulary.attributes.get(name, Domain())
-    if isinstance(column, Words) and domain.type == "values":
+    domain = vocabulary.attributes.get(name, AttributeDomain())
+    if isinstance(column, Nominal) and domain.type == "values":
         allowed = {UNKNOWN, *domain.values}
         wrong = np.array([value not in allowed for value in column.values])
         if wrong.any() and (rows := np.flatnonzero(wrong[column.codes])).size:
             value = column.terms(rows[:1])[0]
-            hint = suggestion(value, domain.values) or f"; its values are {listed(domain.values)}"
+            hint = suggestion(value, domain.values) or f"; its values are {spell_list(domain.values)}"
             raise InputError(f"'{value}' is not a value of '{name}'{hint}", places.of(rows[0]))
-    elif isinstance(column, Amounts) and domain.type == "range":
+    elif isinstance(column, Numeric) and domain.type == "range":
         amounts = column.amounts
         if (rows := np.flatnonzero((amounts < domain.low) | (amounts > domain.high) | (amounts % 1 > 0))).size:
             message = f"'{name}' is a whole number in {domain}, but {column.terms(rows[:1])[0]} is not"
             raise InputError(message, places.of(rows[0]))
 
 
-class _Reader:
+class _ColumnReader:
     """Reads columns as the model expects them. `notations` say how each was written."""
 
-    def __init__(self, expected: Expectations, places: Places, notations: dict[str, Notation]) -> None:
+    def __init__(self, expected: TableSchema, places: Places, notations: dict[str, Notation]) -> None:
         self._expected, self._places, self.notations = expected, places, notations
 
     def column(self, name: str, column: Column) -> Column:
         expected = self._expected
-        kind, values = expected.vocabulary.attributes.get(name, Domain()).type, expected.values.get(name, ())
+        kind, values = expected.vocabulary.attributes.get(name, AttributeDomain()).type, expected.values.get(name, ())
         scales = _scales(values)
         if kind not in ("any", "values"):
             column = self._as_amounts(name, column, kind == "date")
@@ -165,15 +169,15 @@ class _Reader:
             try:
                 column = _with_instants_as_spelled(self._as_amounts(name, column, True in scales), values)
             except InputError:
-                if False in scales or (isinstance(column, Amounts) and column.doubt):
+                if False in scales or (isinstance(column, Numeric) and column.doubt):
                     raise
                 column = self._as_names(name, column)
         elif kind == "any" and not scales and any(isinstance(value, Variable) for value in values):
             try:
                 column = self._as_amounts(name, column, False)  # a rule may calculate with it
             except InputError:
-                column = self._as_names(name, column) if isinstance(column, Words) else column
-        elif kind == "values" or scales or name not in expected.needed or isinstance(column, Words):
+                column = self._as_names(name, column) if isinstance(column, Nominal) else column
+        elif kind == "values" or scales or name not in expected.needed or isinstance(column, Nominal):
             column = self._as_names(name, column)
         check_declared(name, column, expected.vocabulary, self._places)
         return column
@@ -192,11 +196,11 @@ class _Reader:
         if not self._expected.is_learning:
             classes = respelt(classes, KnownValues(target.classes, is_complete=len(target.classes) == 2))
         classes = with_one_yes_and_no(classes, target.classes)
-        if target.positive is not None and denial(target.positive) in target.classes:
+        if target.positive is not None and negated_class(target.positive) in target.classes:
             classes = classes.against_the_rest(target.positive)
         return classes, target.positive
 
-    def _as_names(self, name: str, column: Column) -> Words:
+    def _as_names(self, name: str, column: Column) -> Nominal:
         expected = self._expected
         values, is_complete = expected.values.get(name, ()), name in expected.complete
         self.notations.pop(name, None)
@@ -211,7 +215,7 @@ class _Reader:
             isinstance(it, Duration) and not it.has_hours for it in self._expected.values.get(name, ())
         ):
             notations = {**notations, name: (learned := Notation(time="m:ss"))}
-        if isinstance(column, Amounts) and column.is_date == is_date:
+        if isinstance(column, Numeric) and column.is_date == is_date:
             if column.doubt and found and learned and found.dates not in (None, learned.dates):
                 raise InputError([column.doubt])  # the rest of the table points to another order than the model's
             is_guessed = (
@@ -227,12 +231,12 @@ class _Reader:
                 return column
             words = column.as_written()
         else:
-            words = column.as_words() if isinstance(column, Amounts) else column
-        from conceptlearn.formats.tables.tidied import Tidied
-        from conceptlearn.formats.tables.typist import Typist
+            words = column.as_words() if isinstance(column, Numeric) else column
+        from conceptlearn.formats.tables.tidied import FormattedNumeric
+        from conceptlearn.formats.tables.typist import TypeInference
 
-        separator = column.separator if isinstance(column, Tidied) else None
-        typist = Typist(Vocabulary(notations=notations), self._places, Conventions(), separator)
+        separator = column.separator if isinstance(column, FormattedNumeric) else None
+        typist = TypeInference(Vocabulary(notations=notations), self._places, Conventions(), separator)
         column = typist.amounts(name, words, is_date)
         self.notations |= typist.notations
         return column
@@ -240,13 +244,13 @@ class _Reader:
 
 def _with_instants_as_spelled(column: Column, values: Iterable[Term]) -> Column:
     """A date is a name, so cells must be spelled as a hand-written `2020-01-05T13:30` is, to be equal to it."""
-    if not isinstance(column, Amounts) or not column.is_date:
+    if not isinstance(column, Numeric) or not column.is_date:
         return column
     spelled = {column.term(size.amount): it for it in sorted(values, key=str) if (size := magnitude(it))}
     if all(usual == own for usual, own in spelled.items()):
         return column
     amounts, codes = column.distinct()
-    return Words(tuple(spelled.get(term, term) for term in map(column.term, amounts)), codes)
+    return Nominal(tuple(spelled.get(term, term) for term in map(column.term, amounts)), codes)
 
 
 def _scales(values: Iterable[Term]) -> set[bool | None]:

@@ -15,7 +15,7 @@ from conceptlearn.core.errors import InputError, Problem
 from conceptlearn.core.table import Table, TableAndExamples
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.formats.conventions import Conventions, Format
-from conceptlearn.formats.rdf.nodes import Graph, Marked, declared_encoding
+from conceptlearn.formats.rdf.nodes import Graph, LabelledIndividuals, declared_encoding
 from conceptlearn.language import Source, check_sources, read_sources, source_from_bytes, source_from_path
 from conceptlearn.language.compression import decompressed, plain_path
 
@@ -82,14 +82,14 @@ class Triples(NamedTuple):
     triples: Iterable[object]
 
 
-class Listed(NamedTuple):
+class ListedIndividuals(NamedTuple):
     """Individuals with one label: a file with one on each line, or the names themselves."""
 
     label: bool
     individuals: PathLike | Iterable[object]
 
 
-Given: TypeAlias = PathLike | Frame | Triples | Listed
+Given: TypeAlias = PathLike | Frame | Triples | ListedIndividuals
 
 
 def is_triple(thing: object) -> bool:
@@ -102,7 +102,7 @@ class _Opened:
     programs: list[Source] = field(default_factory=list)
     sheets: list[Sheet] = field(default_factory=list)
     graph: Graph = field(default_factory=Graph)
-    lists: list[Marked] = field(default_factory=list)
+    lists: list[LabelledIndividuals] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
 
 
@@ -232,12 +232,12 @@ def _plain_or_compressed(path: str) -> str:
 
 
 def _open(given: Given, conventions: Conventions, known: Vocabulary | None, opened: _Opened) -> None:
-    if isinstance(given, Listed):
+    if isinstance(given, ListedIndividuals):
         label, listed = given
         if isinstance(listed, str | os.PathLike):
-            opened.lists.append(Marked(label, source_from_path(listed, conventions.encoding)))
+            opened.lists.append(LabelledIndividuals(label, source_from_path(listed, conventions.encoding)))
         else:
-            opened.lists.append(Marked(label, [str(name) for name in listed]))
+            opened.lists.append(LabelledIndividuals(label, [str(name) for name in listed]))
     elif isinstance(given, Triples):
         from conceptlearn.formats.rdf.triples import add_triples
 
@@ -265,7 +265,7 @@ def _open_file(name: str, data: bytes, conventions: Conventions, known: Vocabula
     encoding = conventions.encoding or (declared_encoding(data) if format in _GRAPHS else None)
     source = source_from_bytes(name, data, encoding)
     if (listing := _LIST.fullmatch(plain_path(name).name)) and not _EXAMPLE.search(source.text):
-        opened.lists.append(Marked(bool(listing[1]), source))
+        opened.lists.append(LabelledIndividuals(bool(listing[1]), source))
     elif format in _GRAPHS:
         from conceptlearn.formats.rdf.parsing import add_file
 

@@ -5,12 +5,12 @@ from itertools import compress, islice
 
 import numpy as np
 
-from conceptlearn.core.columns import Amounts, Column, Words
+from conceptlearn.core.columns import Column, Nominal, Numeric
 from conceptlearn.core.notation import Notation
 from conceptlearn.core.spelling import spell_name
 from conceptlearn.core.table import Table
 from conceptlearn.core.terms import UNKNOWN
-from conceptlearn.core.vocabulary import Domain
+from conceptlearn.core.vocabulary import AttributeDomain
 from conceptlearn.formats.given_names import GIVEN_NAMES
 from conceptlearn.formats.row_order import is_sorted_by_target
 
@@ -82,7 +82,11 @@ def identifiers(table: Table, target: str) -> dict[str, str]:
     declared, found = table.declared.vocabulary, {}
     for name, column in table.cells.items():
         notation = declared.notations.get(name)
-        if name == target or notation == Notation() or declared.attributes.get(name, Domain()) != Domain():
+        if (
+            name == target
+            or notation == Notation()
+            or declared.attributes.get(name, AttributeDomain()) != AttributeDomain()
+        ):
             continue
         # A column that a model has kept is not personal, but may have had too few rows to show that it is an id.
         if notation is None and (kind := personal_data(name, column)):
@@ -97,7 +101,7 @@ def identifiers(table: Table, target: str) -> dict[str, str]:
 def personal_data(name: str, column: Column) -> str | None:
     """What the column holds that identifies people, going by its cells and its header, however many rows it has."""
     header = _words_of(name)
-    if isinstance(column, Amounts):
+    if isinstance(column, Numeric):
         if column.is_date:
             return "dates of birth" if _BIRTH.fullmatch(header) else None
         if not _PERSONAL_NUMBER.fullmatch(header):
@@ -160,7 +164,7 @@ def _words_of(header: str) -> str:
 def _as_id(name: str, column: Column, table: Table, outcome: Column) -> str | None:
     """Why the column is taken for an id of the rows. A measurement may differ in every row too, and is none."""
     header = _words_of(name)
-    if isinstance(column, Words):
+    if isinstance(column, Nominal):
         counts = np.delete(column.counts, column.values.index(UNKNOWN)) if UNKNOWN in column.values else column.counts
     elif column.is_date or table.notations.get(name, Notation()).unit or (column.amounts[:MIN_ROWS] % 1 > 0).any():
         return None
@@ -169,7 +173,7 @@ def _as_id(name: str, column: Column, table: Table, outcome: Column) -> str | No
     else:
         return _as_serial_number(name, column, table, outcome)
     rows, different = int(counts.sum()), int(np.count_nonzero(counts))
-    if isinstance(column, Words) and 2 * different > rows and not _ID.fullmatch(header) and _holds_amounts(column):
+    if isinstance(column, Nominal) and 2 * different > rows and not _ID.fullmatch(header) and _holds_amounts(column):
         return (
             "its amounts have different units, and so no order; to use it, write them in one"
             if rows >= MIN_ROWS
@@ -187,11 +191,11 @@ def _as_id(name: str, column: Column, table: Table, outcome: Column) -> str | No
     return None
 
 
-def _holds_amounts(column: Words) -> bool:
+def _holds_amounts(column: Nominal) -> bool:
     return all(it is UNKNOWN or _AMOUNT.fullmatch(str(it)) for it in column.values[:_VALUES_TO_JUDGE_BY])
 
 
-def _as_serial_number(name: str, column: Amounts, table: Table, outcome: Column) -> str | None:
+def _as_serial_number(name: str, column: Numeric, table: Table, outcome: Column) -> str | None:
     """For whole numbers that all differ, the header must suggest an id, or the first column number sorted rows."""
     header = _words_of(name)
     is_named, is_counted = _SERIAL.fullmatch(header), _COUNTED.fullmatch(header)
@@ -229,6 +233,6 @@ def _is_known_elsewhere(name: str, table: Table) -> bool:
     """Whether the background may speak of the column's values, or a rule compare them with another column's."""
     if table.declared.world or table.declared.rules or table.declared.vocabulary.kinds:
         return True
-    names = {other: it.values for other, it in table.cells.items() if isinstance(it, Words)}
+    names = {other: it.values for other, it in table.cells.items() if isinstance(it, Nominal)}
     own = set(names.pop(name, ())) - {UNKNOWN}
     return any(2 * len(own.intersection(values)) > len(own) for values in names.values())

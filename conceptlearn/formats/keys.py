@@ -7,7 +7,7 @@ from operator import itemgetter
 from typing import TypeAlias
 
 from conceptlearn.core.errors import Place, Problem
-from conceptlearn.formats.spellings import case_variants, listed, matched_names
+from conceptlearn.formats.spellings import case_variants, matched_names, spell_list
 
 OPENING_RECORDS = 20
 """So many records settle which key is the last column."""
@@ -64,7 +64,7 @@ def columns_of(
     runs[target] = runs.pop(target)
     counts = Counter({name: sum(len(cells) for _, cells in own) for name, own in runs.items()})
     rare = _too_rare(counts, len(records), {target, *wanted})
-    message = f"{len(rare):,} keys are too rare to be read as columns: {listed(rare)}"
+    message = f"{len(rare):,} keys are too rare to be read as columns: {spell_list(rare)}"
     most = f"; none is in more than {max(rare.values(), default=0):,} of the {len(records):,} records"
     columns = ((name, _filled(own, len(records))) for name, own in runs.items() if name not in rare)
     return columns, [Problem(message + most, place, True)] if rare else []

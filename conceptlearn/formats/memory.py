@@ -22,7 +22,7 @@ def as_dataset(data: Examples, model: Vocabulary | None = None) -> Dataset:
     if isinstance(data, Dataset):
         return data
     if isinstance(data, Table):
-        return of_table(data)
+        return dataset_of_table(data)
     if is_frame(data):
         known = Vocabulary(notations=model.notations) if model and model.notations else None
         return read_files([data], Conventions(), known)
@@ -37,7 +37,7 @@ def as_dataset(data: Examples, model: Vocabulary | None = None) -> Dataset:
     return Dataset(examples, reduce(Background.joined, backgrounds) if backgrounds else Background())
 
 
-def of_table(table: Table) -> Dataset:
+def dataset_of_table(table: Table) -> Dataset:
     return Dataset(table, table.background, files=tuple(map(str, table.places.files.values)))
 
 

@@ -6,7 +6,7 @@ from unicodedata import category
 
 import numpy as np
 
-from conceptlearn.core.columns import Amounts
+from conceptlearn.core.columns import Numeric
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.notation import Notation, joined_notations
 from conceptlearn.core.table import Places
@@ -15,7 +15,7 @@ from conceptlearn.core.terms import number
 _ROWS_TO_JUDGE_BY = 1000
 
 
-def notation_of(column: Amounts, mark: str | None = None, unit: str | None = None) -> Notation:
+def notation_of(column: Numeric, mark: str | None = None, unit: str | None = None) -> Notation:
     """That of a column of numbers. Without a `mark`, they came as numbers and not as text."""
     amounts = column.amounts
     first = amounts[:_ROWS_TO_JUDGE_BY]
@@ -31,7 +31,7 @@ def notation_of(column: Amounts, mark: str | None = None, unit: str | None = Non
     return Notation("point" if mark or (has_fractions and unit != "%") else "none", unit, largest)
 
 
-def check_unit(name: str, column: Amounts, found: Notation, learned: Notation | None, places: Places) -> None:
+def check_unit(name: str, column: Numeric, found: Notation, learned: Notation | None, places: Places) -> None:
     """Refuse amounts in another unit than was learned. Percentages and fractions of the same size are one scale."""
     if learned is None or found.unit == learned.unit or not (learned.decimal or learned.unit):
         return

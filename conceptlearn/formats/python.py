@@ -7,8 +7,18 @@ from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.decision import Formula
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.terms import Number
-from conceptlearn.formats.rowwise.checks import GROUPED, Blank, Cell, Check, Compare, Constant, Junction, Member, Value
-from conceptlearn.formats.rowwise.program import Answer, Branch, Program, program_of
+from conceptlearn.formats.rowwise.checks import (
+    GROUPED,
+    Blank,
+    Cell,
+    CellComparison,
+    Check,
+    Constant,
+    Junction,
+    Member,
+    Value,
+)
+from conceptlearn.formats.rowwise.program import Answer, Branch, RowProgram, program_of
 from conceptlearn.formats.rowwise.translating import Unsayable
 
 _OPENING = '''\
@@ -73,7 +83,7 @@ _IMPORTS = {
     "number": "from math import isnan, nan",
     "name": "from unicodedata import normalize",
 }
-_LONGEST_SUM = 50
+_MAX_SUM_LENGTH = 50
 _NOT_ALWAYS_TEXT = re.compile(r"-?\d|\(|(True|False)$")
 """A frame's columns may be named by numbers, dates, tuples or Booleans, which the model knows as text."""
 
@@ -90,12 +100,12 @@ def module_of(model: Dataset) -> str:
         imports += "from re import fullmatch\n"
         readers.append(_UNGROUPED)
     opening = f"{_OPENING}\n{imports}\nTARGET = {program.target!a}\n"
-    functions = _Writer(program).functions()
+    functions = _PythonWriter(program).functions()
     return "\n\n".join([opening + _spellings(program), *functions, _reader(program), *readers])
 
 
-class _Writer:
-    def __init__(self, program: Program) -> None:
+class _PythonWriter:
+    def __init__(self, program: RowProgram) -> None:
         self._program = program
 
     def functions(self) -> list[str]:
@@ -122,7 +132,7 @@ class _Writer:
         terms = [str(answer.constant)]
         for weight, column, fallback in answer.addends:
             terms.append(f"{weight} * ({fallback or 0} if isnan(row[{column!a}]) else row[{column!a}])")
-        return " + ".join(terms) if len(terms) <= _LONGEST_SUM else f"sum([{', '.join(terms)}])"
+        return " + ".join(terms) if len(terms) <= _MAX_SUM_LENGTH else f"sum([{', '.join(terms)}])"
 
     def _check(self, check: Check, is_inner: bool = False) -> str:
         match check:
@@ -136,12 +146,12 @@ class _Writer:
                 return f"{_value(cell)} == {texts}" if len(values) == 1 else f"{_value(cell)} in ({texts})"
             case Member(cell, values, _):
                 return f"{_blank(cell, False)} and {_value(cell)} not in [{', '.join(map(_value, values))}]"
-            case Compare(left, sign, right) if left.scale == "name":
+            case CellComparison(left, sign, right) if left.scale == "name":
                 same = f"_same({_value(left)}, {_value(right)}, {self._program.kept_apart(left, right)!a})"
                 return same if sign == "=" else f"not {same}"
-            case Compare(left, "!=", right):
+            case CellComparison(left, "!=", right):
                 return f"abs({_value(left)} - {_value(right)}) > 0"
-            case Compare(left, sign, right):
+            case CellComparison(left, sign, right):
                 return f"{_value(left)} {'==' if sign == '=' else sign} {_value(right)}"
         return str(check)
 
@@ -150,7 +160,7 @@ def _function(name: str, lines: Sequence[str]) -> str:
     return f"def {name}(row):\n" + "".join(f"    {line}\n" for line in lines)
 
 
-def _spellings(program: Program) -> str:
+def _spellings(program: RowProgram) -> str:
     lines = []
     for column in (column for column, cell in program.cells.items() if cell.scale == "name"):
         reader = program.readers[column]
@@ -162,7 +172,7 @@ def _spellings(program: Program) -> str:
     return f"\n{comment}\n_SPELLINGS = {{\n{''.join(lines)}}}\n" if lines else ""
 
 
-def _reader(program: Program) -> str:
+def _reader(program: RowProgram) -> str:
     """An unknown name is read as None, and an unknown amount as NaN, which is neither less nor more than any."""
     lines = []
     for column, cell in program.cells.items():

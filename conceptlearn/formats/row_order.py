@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from conceptlearn.core.columns import Amounts, Column, Words
+from conceptlearn.core.columns import Column, Nominal, Numeric
 
 MIN_SHARE_OF_A_TREND = 0.5
 """Of the variance of the row numbers within a class, what a column must explain to follow their order."""
@@ -19,7 +19,7 @@ def is_sorted_by_target(target: Column, others: Sequence[Column]) -> bool:
     The other columns must tell of the target as well, and must not go on rising or falling within a class.
     """
     rows = np.flatnonzero(~target.unknown)
-    values = (target.codes if isinstance(target, Words) else target.amounts)[rows]
+    values = (target.codes if isinstance(target, Nominal) else target.amounts)[rows]
     steps = np.diff(values)
     starts = np.flatnonzero(steps) + 1
     is_monotonic = bool((steps >= 0).all() or (steps <= 0).all())
@@ -44,7 +44,7 @@ def _explained(numbers: NDArray[np.float64], column: Column) -> float:
     if known.sum() < 3 or not np.ptp(numbers[known]):
         return 0
     deviations = numbers[known] - numbers[known].mean()
-    if isinstance(column, Amounts):
+    if isinstance(column, Numeric):
         ranks = np.unique(column.amounts[known], return_inverse=True)[1]
         share, freedom = np.corrcoef(deviations, ranks)[0, 1] ** 2 if ranks.any() else 0, 1
     else:

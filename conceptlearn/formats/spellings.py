@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterable, Sequence
 
-from conceptlearn.core.columns import Words
+from conceptlearn.core.columns import Nominal
 from conceptlearn.core.terms import UNKNOWN, Term
-from conceptlearn.core.vocabulary import Domain, Vocabulary
+from conceptlearn.core.vocabulary import AttributeDomain, Vocabulary
 
-_MOST_LISTED = 12
+_MAX_LISTED = 12
 NARROW = {chr(code + 0xFEE0): chr(code) for code in range(0x21, 0x7F)}
 """The usual form of each full-width character, which East Asian keyboards type."""
 _PLAIN = str.maketrans(NARROW | {"\u2018": "'", "\u2019": "'", "\u201c": '"', "\u201d": '"'})
@@ -17,7 +17,7 @@ ANSWERS = ("yes", "true", "y"), ("no", "false", "n")
 """The ways to say each, the best first."""
 _BITS = "1", "0"
 _ANSWERS_AND_BITS = {*ANSWERS[0], *ANSWERS[1], *_BITS}
-_MOST_WITH_ANSWERS = 50
+_MAX_WITH_ANSWERS = 50
 _PAIRS = ("yes", "no"), ("true", "false"), ("y", "n"), ("t", "f"), ("1", "0")
 _TRUTHS = {word: word == pair[0] for pair in _PAIRS for word in pair}
 _SHORT_WORDS = ("no", "ok")
@@ -123,7 +123,7 @@ class KnownValues(Spellings):
         minds_case: bool = False,
     ) -> KnownValues:
         """An attribute's listed values or, if it has none, every name in the taxonomy and the `others`."""
-        if values := vocabulary.attributes.get(attribute, Domain()).values:
+        if values := vocabulary.attributes.get(attribute, AttributeDomain()).values:
             return cls(values, is_complete=True)
         return cls([*vocabulary.kinds, *others], is_complete, minds_case)
 
@@ -158,7 +158,7 @@ class KnownValues(Spellings):
         return ways
 
 
-def respelt(words: Words, known: KnownValues) -> Words:
+def respelt(words: Nominal, known: KnownValues) -> Nominal:
     """Each name as it is `known` or else, where several spellings are plainly one word, as most rows spell it."""
     values = list(words.values)
     if known:
@@ -192,13 +192,13 @@ def _likeness(text: str) -> str:
     return whole if point and whole.lstrip("-").isdecimal() and set(fraction) == {"0"} else folded(text)
 
 
-def with_one_yes_and_no(words: Words, settled: Collection[Term] = ()) -> Words:
+def with_one_yes_and_no(words: Nominal, settled: Collection[Term] = ()) -> Nominal:
     """`Y`, `true` and `Yes` as one value, unless they are `settled` apart.
 
     Beside other letters, or where nothing says the opposite, `Y` is only a code.
     Where nothing else occurs, 1 and 0 together are yes and no as well.
     """
-    if len(words.values) > _MOST_WITH_ANSWERS or len(settled) > _MOST_WITH_ANSWERS:
+    if len(words.values) > _MAX_WITH_ANSWERS or len(settled) > _MAX_WITH_ANSWERS:
         return words
     names = sorted(name for name in {*words.values, *settled} if isinstance(name, str))
     are_codes = any(len(name) == 1 and name.isalpha() and name not in "yYnN" for name in names)
@@ -222,6 +222,6 @@ def matched_names(names: Collection[str], known: Collection[str]) -> dict[str, s
     return matches if len(set(matches.values())) == len(matches) else {name: name for name in names}
 
 
-def listed(names: Collection[object]) -> str:
-    shown = ", ".join(f"'{name}'" for name in list(names)[:_MOST_LISTED])
-    return shown + (f" and {len(names) - _MOST_LISTED:,} more" if len(names) > _MOST_LISTED else "")
+def spell_list(names: Collection[object]) -> str:
+    shown = ", ".join(f"'{name}'" for name in list(names)[:_MAX_LISTED])
+    return shown + (f" and {len(names) - _MAX_LISTED:,} more" if len(names) > _MAX_LISTED else "")

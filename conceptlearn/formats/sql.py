@@ -16,15 +16,15 @@ from conceptlearn.formats.rowwise.checks import (
     GROUPED,
     Blank,
     Cell,
+    CellComparison,
     Check,
-    Compare,
     Constant,
     Junction,
     Member,
     Value,
     all_of,
 )
-from conceptlearn.formats.rowwise.program import Answer, Branch, Program, program_of
+from conceptlearn.formats.rowwise.program import Answer, Branch, RowProgram, program_of
 from conceptlearn.formats.rowwise.spellings import Spelled
 from conceptlearn.formats.rowwise.translating import Unsayable
 from conceptlearn.formats.spellings import ANSWERS
@@ -44,7 +44,7 @@ _SQLITE_ONLY = "/* /* */"
 def expression_of(model: Dataset) -> str:
     try:
         program = program_of(model)
-        text = _Writer(program).expression()
+        text = _SqlWriter(program).expression()
         if program.cells:
             cells = ",\n".join(f"  {_in_sqlite(cell)} AS {_name(cell)}" for cell in program.cells.values())
             opening = "(/* SQLite alone reads what stands in a nested comment: /* */ SELECT -- */"
@@ -77,8 +77,8 @@ def _in_sqlite(cell: Cell) -> str:
     return f"CASE WHEN {good}\n    WHEN {it} GLOB '*[0-9]*' OR {it} LIKE '%inf' THEN {error} END"
 
 
-class _Writer:
-    def __init__(self, program: Program) -> None:
+class _SqlWriter:
+    def __init__(self, program: RowProgram) -> None:
         self._program = program
         # A column has one type, so `3` beside `not 3` stays text.
         is_uniform = len(set(map(type, program.typed.values()))) == 1
@@ -139,9 +139,9 @@ class _Writer:
                 return _spelled(_value(cell), self._spellings(check), wanted)
             case Member(cell, values, wanted):
                 return _among(_value(cell), list(map(_value, values)), wanted)
-            case Compare(left, sign, right) if left.scale == "name":
+            case CellComparison(left, sign, right) if left.scale == "name":
                 return f"{'' if sign == '=' else 'NOT '}{self._same(left, right)}"
-            case Compare(left, sign, right):
+            case CellComparison(left, sign, right):
                 return f"{_value(left)} {sign.replace('!=', '<>')} {_value(right)}"
         return _literal(check)
 

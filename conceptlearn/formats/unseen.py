@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from conceptlearn.core.example import Example
 from conceptlearn.core.spelling import spell_name
-from conceptlearn.core.table import Table, Words
+from conceptlearn.core.table import Nominal, Table
 from conceptlearn.core.terms import UNKNOWN, Term, spell
 
 MAX_VALUES_SHOWN = 5
@@ -17,14 +17,16 @@ Unseen = Counter[tuple[str, Term]]
 """The number of rows with each column and value. Those of several parts of a table can be added up."""
 
 
-def counted(rows: Sequence[Example], known: Mapping[str, Collection[Term]]) -> Unseen:
+def count_unseen(rows: Sequence[Example], known: Mapping[str, Collection[Term]]) -> Unseen:
     found = Unseen()
     for name, column, is_new in _columns(rows, known):
         found.update((name, value) for value in column.terms(is_new))
     return found
 
 
-def remarks(rows: Sequence[Example], known: Mapping[str, Collection[Term]], among: NDArray[np.bool_]) -> dict[int, str]:
+def remarks_on_unseen(
+    rows: Sequence[Example], known: Mapping[str, Collection[Term]], among: NDArray[np.bool_]
+) -> dict[int, str]:
     """What the reason of each row with such a name adds."""
     tests: dict[int, list[str]] = {}
     for name, column, is_new in _columns(rows, known):
@@ -57,9 +59,9 @@ def notes_on_unseen(unseen: Unseen) -> list[str]:
 
 def _columns(
     rows: Sequence[Example], known: Mapping[str, Collection[Term]]
-) -> Iterator[tuple[str, Words, NDArray[np.bool_]]]:
+) -> Iterator[tuple[str, Nominal, NDArray[np.bool_]]]:
     for name, values in known.items():
-        if isinstance(rows, Table) and isinstance(column := rows.cells.get(name), Words):
+        if isinstance(rows, Table) and isinstance(column := rows.cells.get(name), Nominal):
             is_new = np.array([value is not UNKNOWN and value not in values for value in column.values], bool)
             if is_new.any():
                 yield name, column, is_new[column.codes]

@@ -21,14 +21,14 @@ from conceptlearn.language.declarations import Declarations
 from conceptlearn.language.page import Page
 from conceptlearn.language.statements import (
     DecisionStatement,
-    Definition,
+    DefinitionStatement,
     ExampleKey,
     ExampleStatement,
     Facts,
     Format,
     Learned,
     Removal,
-    Skipped,
+    SkippedStatement,
     Statement,
     TargetDeclaration,
     WeightsStatement,
@@ -94,7 +94,7 @@ class Builder:
                 return self._example(statement, page)
             case Facts():
                 self._add_to_world(statement, page)
-            case Definition():
+            case DefinitionStatement():
                 self._define(statement, page)
             case DecisionStatement(decision):
                 known = self._targets.get(decision.target)
@@ -111,7 +111,7 @@ class Builder:
                 self._format = version
             case Learned():
                 self._note_method(statement, page)
-            case Skipped(names):
+            case SkippedStatement(names):
                 self._skipped_names |= names
             case _:
                 self._declarations.add(statement, page)
@@ -156,7 +156,7 @@ class Builder:
         self._world.update(dict.fromkeys(self._values.facts(written, page)))
         self._outdate("background")
 
-    def _define(self, written: Definition, page: Page) -> None:
+    def _define(self, written: DefinitionStatement, page: Page) -> None:
         defined = self._values.definition(written, page)
         if isinstance(defined, Rule):
             if written.is_learned:

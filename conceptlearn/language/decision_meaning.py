@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from typing import NamedTuple, TypeAlias
 
-from conceptlearn.core.decision import DEEPEST_CASES, Addend, Case, Decision, Formula, Leaf, Target
+from conceptlearn.core.decision import MAX_CASES_DEPTH, Addend, Case, Decision, Formula, Leaf, Target
 from conceptlearn.core.terms import Number, Term
 from conceptlearn.language.condition_meaning import ConditionMeaning, Conditions, Tokens
-from conceptlearn.language.statements import DecisionStatement, Named, Skipped, TargetDeclaration
+from conceptlearn.language.statements import DecisionStatement, Named, SkippedStatement, TargetDeclaration
 from conceptlearn.language.words import Token, shown
 
 Counts: TypeAlias = tuple[Number, Number | None]
 
 
-class _Run(NamedTuple):
+class _CaseList(NamedTuple):
     """The cases in a pair of braces, and how many levels they make."""
 
     cases: tuple[Case, ...]
@@ -27,7 +27,7 @@ class _Written(NamedTuple):
 
 
 class DecisionMeaning(ConditionMeaning):
-    """A `predict` with a fault in its shape is `Skipped`, since no `Decision` can hold it."""
+    """A `predict` with a fault in its shape is `SkippedStatement`, since no `Decision` can hold it."""
 
     member = ConditionMeaning._only
     classes = ConditionMeaning._all
@@ -42,15 +42,15 @@ class DecisionMeaning(ConditionMeaning):
             self.page.error(positive.at, f"{shown(positive.value)} is not among the classes of {shown(column.value)}")
         return TargetDeclaration(Target(column.value, names, chosen), column.at)
 
-    def decision(self, keyword: Token, head: Token, run: _Run) -> DecisionStatement | Skipped:
-        if run.depth > DEEPEST_CASES and not self.has_gaps:
-            self.page.error(keyword.at, f"the cases are nested too deeply: the limit is {DEEPEST_CASES} levels")
-        if run.depth > DEEPEST_CASES or self.has_gaps or not run.cases:
-            return Skipped()
+    def decision(self, keyword: Token, head: Token, run: _CaseList) -> DecisionStatement | SkippedStatement:
+        if run.depth > MAX_CASES_DEPTH and not self.has_gaps:
+            self.page.error(keyword.at, f"the cases are nested too deeply: the limit is {MAX_CASES_DEPTH} levels")
+        if run.depth > MAX_CASES_DEPTH or self.has_gaps or not run.cases:
+            return SkippedStatement()
         target, args = parted(head)
         return DecisionStatement(Decision(target, run.cases, args, self.page.place(keyword.at)), self.notes, head.at)
 
-    def cases(self, _opening: Token, *parts: _Written | Token) -> _Run:
+    def cases(self, _opening: Token, *parts: _Written | Token) -> _CaseList:
         written = [part for part in parts if isinstance(part, _Written)]
         last = next((i for i, part in enumerate(written) if not part.case.conditions), None)
         depth = 1 + max((part.depth for part in written), default=0)
@@ -59,16 +59,16 @@ class DecisionMeaning(ConditionMeaning):
         elif last is not None and written[last + 1 :]:
             self.page.error(written[last + 1].at, "this case is never reached, for it comes after an 'else'")
         is_sound = last == len(written) - 1 and all(part.case.then for part in written)
-        return _Run(tuple(part.case for part in written) if is_sound else (), depth)
+        return _CaseList(tuple(part.case for part in written) if is_sound else (), depth)
 
-    def if_case(self, keyword: Token, conditions: Conditions, *rest: Token | Leaf | _Run) -> _Written:
+    def if_case(self, keyword: Token, conditions: Conditions, *rest: Token | Leaf | _CaseList) -> _Written:
         then = rest[-1]
         assert not isinstance(then, Token)  # only the keyword `then` is one
         if isinstance(then, Leaf):
             return _Written(Case(conditions, then), keyword.at, 0)
         return _Written(Case(conditions, then.cases), keyword.at, then.depth)
 
-    def else_case(self, keyword: Token, then: Leaf | _Run) -> _Written:
+    def else_case(self, keyword: Token, then: Leaf | _CaseList) -> _Written:
         return self.if_case(keyword, (), then)
 
     def plain_leaf(self, value: Token, counts: Counts | None) -> Leaf:

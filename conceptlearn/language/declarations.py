@@ -4,8 +4,8 @@ from graphlib import CycleError, TopologicalSorter
 
 from conceptlearn.core.errors import Place
 from conceptlearn.core.terms import Term, sort_key
-from conceptlearn.core.vocabulary import Domain, Vocabulary
-from conceptlearn.language.page import MOST_ERRORS, Page
+from conceptlearn.core.vocabulary import AttributeDomain, Vocabulary
+from conceptlearn.language.page import MAX_ERRORS, Page
 from conceptlearn.language.statements import (
     AttributeDeclaration,
     ColumnDeclaration,
@@ -13,11 +13,11 @@ from conceptlearn.language.statements import (
     Identity,
     KindDeclaration,
     LinkDeclaration,
-    Operational,
+    OperationalDeclaration,
 )
 from conceptlearn.language.words import shortened, shown
 
-_LONGEST_CYCLE_SHOWN = 8
+_MAX_CYCLE_SHOWN_LENGTH = 8
 
 
 class Declarations:
@@ -47,7 +47,7 @@ class Declarations:
             case LinkDeclaration(name, properties):
                 for word in properties:
                     self._properties[word].add(name)
-            case Operational(names):
+            case OperationalDeclaration(names):
                 self._operational.update(names)
             case Identity(word, name, meaning, at):
                 if (first := self._meanings[word].setdefault(name, meaning)) != meaning:
@@ -55,14 +55,14 @@ class Declarations:
 
     def vocabulary(self) -> Vocabulary:
         """Everything declared, once each cycle of kinds is reported and cut."""
-        for _ in range(MOST_ERRORS):
+        for _ in range(MAX_ERRORS):
             if not self._cut_a_cycle():
                 break
         self._edges.clear()  # a later cycle needs a later edge, and these hold on to their pages
         while self._further_values:
             name, values = self._further_values.popitem()
             listed = dict.fromkeys((*self._attributes[name].values, *values))
-            self._attributes[name] = Domain("values", tuple(listed))
+            self._attributes[name] = AttributeDomain("values", tuple(listed))
         return Vocabulary(
             {kind: frozenset(under) for kind, under in self._children.items()},
             dict(self._attributes),
@@ -74,8 +74,8 @@ class Declarations:
             dict(self._notations),
         )
 
-    def _add_attribute(self, name: str, domain: Domain, page: Page, at: int) -> None:
-        earlier = self._attributes.get(name, Domain())
+    def _add_attribute(self, name: str, domain: AttributeDomain, page: Page, at: int) -> None:
+        earlier = self._attributes.get(name, AttributeDomain())
         if domain.type == "any" and name in self._attributes:
             return
         if earlier.type == domain.type == "values":  # joined later and at once, to keep the time linear
@@ -105,7 +105,7 @@ class Declarations:
             return False
         kind, child = last = max(written, key=lambda edge: self._edges[edge][0])
         start = edges.index(last)
-        names = [shown(name) for name in (upward[start:] + upward[:start])[:_LONGEST_CYCLE_SHOWN]]
+        names = [shown(name) for name in (upward[start:] + upward[:start])[:_MAX_CYCLE_SHOWN_LENGTH]]
         chain = " is a kind of ".join([*names, *["..."] * (len(upward) > len(names)), shown(child)])
         _, page, at = self._edges[last]
         page.error(at, f"the kinds form a cycle: {chain}")

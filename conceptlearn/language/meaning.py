@@ -10,7 +10,7 @@ from conceptlearn.core.dataset import NEWEST_FORMAT
 from conceptlearn.core.definitions import Block, Line, Mark, Rule
 from conceptlearn.core.notation import SETTINGS, Notation
 from conceptlearn.core.terms import IT, UNKNOWN, Fact, Term, leaves
-from conceptlearn.core.vocabulary import Domain
+from conceptlearn.core.vocabulary import AttributeDomain
 from conceptlearn.language.condition_meaning import ConditionMeaning, Conditions, Tokens
 from conceptlearn.language.decision_meaning import Counts, parted, spelling_of
 from conceptlearn.language.statements import (
@@ -18,7 +18,7 @@ from conceptlearn.language.statements import (
     AttributeDeclaration,
     Change,
     ColumnDeclaration,
-    Definition,
+    DefinitionStatement,
     ExampleKey,
     ExampleStatement,
     Facts,
@@ -28,7 +28,7 @@ from conceptlearn.language.statements import (
     Learned,
     LinkDeclaration,
     Named,
-    Operational,
+    OperationalDeclaration,
     Removal,
     Spot,
     Without,
@@ -48,30 +48,30 @@ class Meaning(WeightsMeaning):
     def kind_declaration(self, kind: Token, *children: Token) -> KindDeclaration:
         return KindDeclaration(kind.value, tuple((child.value, child.at) for child in children))
 
-    def attribute_declaration(self, name: Token, domain: Domain | None) -> AttributeDeclaration:
-        return AttributeDeclaration(name.value, domain or Domain(), name.at)
+    def attribute_declaration(self, name: Token, domain: AttributeDomain | None) -> AttributeDeclaration:
+        return AttributeDeclaration(name.value, domain or AttributeDomain(), name.at)
 
-    def number_domain(self) -> Domain:
-        return Domain("number")
+    def number_domain(self) -> AttributeDomain:
+        return AttributeDomain("number")
 
-    def date_domain(self) -> Domain:
-        return Domain("date")
+    def date_domain(self) -> AttributeDomain:
+        return AttributeDomain("date")
 
-    def range_domain(self, low: Token, high: Token) -> Domain:
+    def range_domain(self, low: Token, high: Token) -> AttributeDomain:
         if not (isinstance(low.value, int) and isinstance(high.value, int)):
             self.page.error(low.at, "a declared range is of whole numbers; for others, declare 'number'")
         elif low.value > high.value:
             self.page.error(low.at, f"the range is empty; did you mean '{high.value}..{low.value}'?")
         else:
-            return Domain("range", low=low.value, high=high.value)
-        return Domain("number")
+            return AttributeDomain("range", low=low.value, high=high.value)
+        return AttributeDomain("number")
 
-    def listed_domain(self, *values: Token) -> Domain:
+    def listed_domain(self, *values: Token) -> AttributeDomain:
         self._refuse_variables(values, "a declaration")
         for value in values:
             if UNKNOWN in leaves(value.value):
                 self.page.error(value.at, "'?' is not declared: any attribute may be unknown")
-        return Domain("values", tuple(dict.fromkeys(value.value for value in values)))
+        return AttributeDomain("values", tuple(dict.fromkeys(value.value for value in values)))
 
     def column_declaration(
         self, name: Token, values: Tokens | None, settings: tuple[tuple[Named, Term], ...] | None
@@ -88,8 +88,8 @@ class Meaning(WeightsMeaning):
     def link_declaration(self, name: Token, *properties: Token) -> LinkDeclaration:
         return LinkDeclaration(name.value, frozenset(word.value for word in properties))
 
-    def operational(self, *names: Token) -> Operational:
-        return Operational(tuple(name.value for name in names))
+    def operational(self, *names: Token) -> OperationalDeclaration:
+        return OperationalDeclaration(tuple(name.value for name in names))
 
     def stands_for(self, word: Token) -> Token:
         return word
@@ -183,31 +183,31 @@ class Meaning(WeightsMeaning):
     def lines(self, *groups: list[Line]) -> tuple[Line, ...]:
         return tuple(line for group in groups for line in group)
 
-    def block(self, keyword: Token, head: Token, lines: tuple[Line, ...]) -> Definition:
-        return Definition(Block(*parted(head), lines, self.page.place(keyword.at)), self.notes, head.at)
+    def block(self, keyword: Token, head: Token, lines: tuple[Line, ...]) -> DefinitionStatement:
+        return DefinitionStatement(Block(*parted(head), lines, self.page.place(keyword.at)), self.notes, head.at)
 
-    def given_block(self, block: Definition) -> Definition:
+    def given_block(self, block: DefinitionStatement) -> DefinitionStatement:
         return block._replace(is_given=True)
 
     def rule(
         self, keyword: Token, head: Token, _if: Token | None, body: Conditions | None, counts: Counts | None
-    ) -> Definition:
+    ) -> DefinitionStatement:
         if head.type == "CALL":
             self._note_call(head)
         rows, right = counts or (None, None)
         rule = Rule(*parted(head), body or (), self.page.place(keyword.at), right=right, rows=rows)
-        return Definition(rule, self.notes, head.at)
+        return DefinitionStatement(rule, self.notes, head.at)
 
-    def prolog(self, keyword: Token, role: Token, number: Token | None, text: Token) -> Definition:
+    def prolog(self, keyword: Token, role: Token, number: Token | None, text: Token) -> DefinitionStatement:
         from conceptlearn.language.prolog_statement import prolog_rule
 
-        return Definition(prolog_rule(self.page, keyword, role, number, text), self.notes, text.at)
+        return DefinitionStatement(prolog_rule(self.page, keyword, role, number, text), self.notes, text.at)
 
-    def learned_rule(self, rule: Definition) -> Definition:
+    def learned_rule(self, rule: DefinitionStatement) -> DefinitionStatement:
         return rule._replace(is_learned=True)
 
-    def goal(self, body: Conditions) -> Definition:
-        return Definition(Rule("goal", (), body), self.notes, 0)
+    def goal(self, body: Conditions) -> DefinitionStatement:
+        return DefinitionStatement(Rule("goal", (), body), self.notes, 0)
 
     def _refuse_variables(self, terms: Tokens, where: str) -> None:
         for term in terms:

@@ -8,7 +8,7 @@ from itertools import accumulate
 from conceptlearn.core.errors import Place, Problem
 from conceptlearn.language.source import Source
 
-MOST_ERRORS = 100
+MAX_ERRORS = 100
 
 
 class Page:
@@ -39,13 +39,13 @@ class Page:
     @property
     def is_hopeless(self) -> bool:
         """Whether further errors would go unreported, so that looking for them is wasted."""
-        return len(self.errors) >= MOST_ERRORS
+        return len(self.errors) >= MAX_ERRORS
 
 
 def problems_of(pages: Iterable[Page]) -> list[Problem]:
     """The first errors and all the warnings, in the order of the text."""
     problems = []
-    room = MOST_ERRORS
+    room = MAX_ERRORS
     for page in pages:
         errors = [(at, message, False) for at, message in sorted(page.errors)[:room]]
         room -= len(errors)

@@ -9,26 +9,26 @@ from functools import cached_property
 from itertools import islice
 
 from conceptlearn.core.terms import Fact
-from conceptlearn.core.vocabulary import Domain
+from conceptlearn.core.vocabulary import AttributeDomain
 from conceptlearn.language import recovery
 from conceptlearn.language.grammar import FINISH, Automaton
 from conceptlearn.language.lexing import ENDINGS, Lexer
 from conceptlearn.language.meaning import Meaning
 from conceptlearn.language.page import Page
-from conceptlearn.language.plain import PlainReader
+from conceptlearn.language.plain import FastPath
 from conceptlearn.language.plain_decisions import PlainDecisions
 from conceptlearn.language.statements import (
     AttributeDeclaration,
-    Definition,
+    DefinitionStatement,
     ExampleStatement,
     Facts,
-    Skipped,
+    SkippedStatement,
     Spot,
     Statement,
 )
 from conceptlearn.language.words import GAP, Token, shown
 
-DEEPEST = 100
+MAX_DEPTH = 100
 """Braces, brackets, `not`s and arithmetic signs all count, for each is a level to whatever recurses."""
 
 _DEEPENING = frozenset({"NOT", "PLUS", "MINUS", "STAR", "SLASH", "PERCENT"})
@@ -43,7 +43,7 @@ def statements(page: Page, span: tuple[int, int] | None = None, fast: bool = Tru
     return _Parser(page, *(span or (0, len(page.text))), fast).statements()
 
 
-def goal(page: Page) -> Definition | None:
+def goal(page: Page) -> DefinitionStatement | None:
     """A page that holds only conditions, as the body of a rule, unless it cannot be read."""
     return _GoalParser(page, 0, len(page.text), fast=False).goal()
 
@@ -92,7 +92,7 @@ class _Parser:
         self.meaning = Meaning(page)
         self.automaton = Automaton(self.meaning)
         self.lexer = Lexer(page.text, end, self.automaton)
-        self.plain = PlainReader(page.text, end, self.meaning.bracketed.setdefault) if fast else None
+        self.plain = FastPath(page.text, end, self.meaning.bracketed.setdefault) if fast else None
         self.decisions = PlainDecisions(page, end, self.meaning.bracketed.setdefault)
         self.match_gap = re.compile(GAP).match
         self.levels: list[_Level] = []
@@ -114,7 +114,7 @@ class _Parser:
                 statement = self._statement()
             if len(bracketed) > announced:
                 new = list(islice(reversed(bracketed), len(bracketed) - announced))
-                yield from (AttributeDeclaration(name, Domain(), start) for name in reversed(new))
+                yield from (AttributeDeclaration(name, AttributeDomain(), start) for name in reversed(new))
                 announced = len(bracketed)
             yield statement
 
@@ -198,11 +198,11 @@ class _Parser:
             level.operators += 1
         elif token.text == "{" and self.previous is not None:
             level.operators += self.previous.type != "NOT"  # `not { }` is one level
-        if level.depth > DEEPEST:
+        if level.depth > MAX_DEPTH:
             if token.text in ("(", "["):
                 self.brackets.pop()
             what = "braces, brackets, 'not's and arithmetic signs"
-            raise _Refused(token, f"this is nested too deeply: the limit is {DEEPEST} levels of {what}")
+            raise _Refused(token, f"this is nested too deeply: the limit is {MAX_DEPTH} levels of {what}")
 
     def _end(self, token: Token) -> Statement | None:
         level = self.levels[-1]
@@ -256,7 +256,7 @@ class _Parser:
         self._forget(resume=self._resumption(token))
         self.meaning.has_gaps = True
         if len(self.levels) == 1:
-            return Skipped(self.lexer.names(start, self.at))
+            return SkippedStatement(self.lexer.names(start, self.at))
         if self.page.is_hopeless or self.at == self.end:
             return self._supply_braces(complain=self._unclosed_braces > 0 and not self.page.is_hopeless)
         return None
@@ -323,9 +323,9 @@ class _Parser:
 class _GoalParser(_Parser):
     whole = "goal"
 
-    def goal(self) -> Definition | None:
+    def goal(self) -> DefinitionStatement | None:
         statement = self._statement()
-        if not isinstance(statement, Definition):
+        if not isinstance(statement, DefinitionStatement):
             return None
         self.at += self.page.text.startswith((".", "?"), self.at)
         if self._skip_gap() < self.end:

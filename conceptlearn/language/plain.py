@@ -13,7 +13,7 @@ from conceptlearn.core.terms import IT, Fact, Term
 from conceptlearn.language.statements import LABELS, ExampleStatement, Facts, Named
 from conceptlearn.language.words import BLANKS, BREAK, GAP, QUOTED, BadWord, term_of
 
-_LONGEST_RUN = 1000
+_MAX_RUN_LENGTH = 1000
 """Statements. It bounds how much is read again to find the place of one bad value."""
 
 WORD = rf"(?:[^\s!-*,/:-@\[-^`{{-~]++|{QUOTED}|\?)"
@@ -43,7 +43,7 @@ class Memo(dict[str, Value]):
         return value
 
 
-class PlainReader:
+class FastPath:
     """Reads from `text[:end]`, and tells `note_attribute` of each name met in square brackets."""
 
     def __init__(self, text: str, end: int, note_attribute: Callable[[str], None]) -> None:
@@ -53,7 +53,7 @@ class PlainReader:
         self._match_closing = re.compile(rf"\}}{END}").match
         self._find_words = re.compile(rf"#.*|({WORD})").findall
         self._terms = Memo(term_of)
-        reader: PlainReader = weakref.proxy(self)  # a cycle would keep the text until the collector runs
+        reader: FastPath = weakref.proxy(self)  # a cycle would keep the text until the collector runs
         self._names: Memo[str] = Memo(lambda word: reader._name(word))
         self._kinds = Memo(lambda text: [reader._names[word] for word in reader._words(text)])
         self._settings = Memo(lambda text: reader._pairs(text))
@@ -91,7 +91,7 @@ class PlainReader:
         text, end, match, words = self._text, self._end, self._match_facts, self._words
         terms, names, add, new = self._terms, self._names, facts.append, tuple.__new__
         term = terms.__getitem__
-        for _ in range(_LONGEST_RUN):
+        for _ in range(_MAX_RUN_LENGTH):
             found = match(text, at, end)
             if found is None:
                 break

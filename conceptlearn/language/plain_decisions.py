@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from conceptlearn.core.conditions import Allowed, Among, Compared, Condition, IsUnknown, OneOf, Test
-from conceptlearn.core.decision import DEEPEST_CASES, Case, Decision, Leaf
+from conceptlearn.core.decision import MAX_CASES_DEPTH, Case, Decision, Leaf
 from conceptlearn.core.terms import IT, UNKNOWN, Term
 from conceptlearn.language.page import Page
 from conceptlearn.language.plain import END, WORD, Memo
@@ -24,7 +24,7 @@ _LINE = (
 _TEST = rf"({WORD}) (?:([<>!]?=|[<>]) ({WORD})|in ({WORD}(?: \| {WORD})*+)|is unknown)( or unknown)?(?:, (?!$)|$)"
 
 
-class _Tests(NamedTuple):
+class _Bracket(NamedTuple):
     """What a pair of square brackets holds, and the offset there of each attribute and each value."""
 
     conditions: tuple[Condition, ...]
@@ -59,7 +59,7 @@ class PlainDecisions:
         cases: list[Case] = []
         conditions: tuple[Condition, ...]
         outer: list[tuple[tuple[Condition, ...], list[Case]]] = []
-        while (line := match(text, at, self._end)) and len(outer) < DEEPEST_CASES:
+        while (line := match(text, at, self._end)) and len(outer) < MAX_CASES_DEPTH:
             at, conditions = line.end(), ()
             if line[1] and not outer:
                 return tuple(cases), line.end(1)
@@ -82,7 +82,7 @@ class PlainDecisions:
         raise BadWord
 
 
-def _tests(text: str) -> _Tests:
+def _tests(text: str) -> _Bracket:
     conditions: list[Condition] = []
     attributes, noted, at = [], [], 0
     while at < len(text):
@@ -97,7 +97,7 @@ def _tests(text: str) -> _Tests:
         conditions.append(OneOf(((test,), (Test(IT, name, IsUnknown()),))) if found[5] else test)
         attributes.append(Named(name, found.start()))
         noted += [((name, value), offset) for value, offset in values]
-    return _Tests(tuple(conditions), attributes, noted)
+    return _Bracket(tuple(conditions), attributes, noted)
 
 
 def _leaf(text: str) -> tuple[Leaf, str]:

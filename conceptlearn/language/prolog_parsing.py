@@ -7,7 +7,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from conceptlearn.core.clauses import NIL
-from conceptlearn.core.prolog_operators import STRINGS, Item, Misread, Operators
+from conceptlearn.core.prolog_operators import STRINGS, Item, Misread, OperatorTable
 from conceptlearn.core.prolog_syntax import number_of, unquoted
 from conceptlearn.core.terms import Term, Variable
 from conceptlearn.language.grammar import grammar_text
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _OPENINGS = {"'": "quote", '"': "quote", "`": "quote", "/": "comment"}
 
 
-def term_of(text: str, operators: Operators) -> Term:
+def term_of(text: str, operators: OperatorTable) -> Term:
     """Raises `Misread`. Each `_` is `Variable("_")`, for the caller to tell apart."""
     from lark.exceptions import UnexpectedCharacters, UnexpectedToken
 

@@ -1,15 +1,15 @@
 """What a `prolog` statement stands for. Its clause is only parsed: nothing is run."""
 
-from conceptlearn.core.clauses import BUILT_IN, Clause, as_rule, with_named_blanks
+from conceptlearn.core.clauses import BUILT_IN, PrologClause, as_rule, with_named_blanks
 from conceptlearn.core.definitions import Rule
-from conceptlearn.core.prolog_operators import Misread, Operators
+from conceptlearn.core.prolog_operators import Misread, OperatorTable
 from conceptlearn.core.prolog_syntax import MAX_DEPTH, nesting_of
 from conceptlearn.core.terms import Compound, Term
 from conceptlearn.language.page import Page
 from conceptlearn.language.prolog_parsing import term_of
 from conceptlearn.language.words import Token
 
-_OPERATORS = Operators()
+_OPERATORS = OperatorTable()
 
 
 def prolog_rule(page: Page, keyword: Token, role: Token, number: Token | None, text: Token) -> Rule:
@@ -24,7 +24,7 @@ def prolog_rule(page: Page, keyword: Token, role: Token, number: Token | None, t
     except Misread as error:
         page.error(text.at, f"this is not a Prolog clause: {error.message}")
         return Rule(role.value, (), (), place)
-    return as_rule(with_named_blanks(Clause(order, head, body, place, role.value == "copy")))
+    return as_rule(with_named_blanks(PrologClause(order, head, body, place, role.value == "copy")))
 
 
 def _parts(text: str) -> tuple[Compound, Term]:

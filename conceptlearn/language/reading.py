@@ -16,7 +16,7 @@ from conceptlearn.language.slips import warn_of_slips
 from conceptlearn.language.source import Source
 from conceptlearn.language.statements import (
     DecisionStatement,
-    Definition,
+    DefinitionStatement,
     ExampleStatement,
     Facts,
     Statement,
@@ -27,7 +27,13 @@ from conceptlearn.language.words import GAP, shortened
 
 _FORMAT_LINE = rf"{GAP}format[^\S\n]+([0-9]+(?:\.[0-9]+)?)"
 
-_STAGES: dict[type, int] = {Facts: 1, Definition: 1, DecisionStatement: 1, WeightsStatement: 1, ExampleStatement: 2}
+_STAGES: dict[type, int] = {
+    Facts: 1,
+    DefinitionStatement: 1,
+    DecisionStatement: 1,
+    WeightsStatement: 1,
+    ExampleStatement: 2,
+}
 """Declarations come first, then the background that they check, then the examples that share it."""
 
 

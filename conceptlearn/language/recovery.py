@@ -10,7 +10,7 @@ from conceptlearn.language.words import BREAK, QUOTED, Token, shortened, shown_c
 # Escapes and blank lines are taken whole, so that no stretch of text is scanned again and again.
 _PASSED_OVER = rf'{QUOTED}|\\[\\"]|#.*|(?:,|(?<![\w-])if(?![\w-])){BREAK}|\n{BREAK}(?=\{{)'
 _LANDMARKS = rf"{_PASSED_OVER}|([\n;(){{}}\[\]])(?:(?<=\n){BREAK})?"
-_LONGEST_BRACKET = 1000
+_MAX_BRACKET_LENGTH = 1000
 """Statement ends. A bracket that is open for longer is taken to be never closed."""
 
 _DESCRIPTIONS = {
@@ -21,7 +21,7 @@ _DESCRIPTIONS = {
     FINISH: "the end of the statement",
 }
 _SIGN_GROUPS = {"a comparison": {"=", "!=", "<", "<=", ">", ">="}, "": {"+", "-", "*", "/", "%"}}
-_MOST_KEYWORDS_LISTED = 5
+_MAX_KEYWORDS_LISTED = 5
 
 
 def after_brackets(text: str, at: int, end: int, depth: int) -> int | None:
@@ -30,7 +30,7 @@ def after_brackets(text: str, at: int, end: int, depth: int) -> int | None:
     for landmark in re.compile(_LANDMARKS).finditer(text, at, end):
         sign = landmark[1]
         statement_ends += sign in ("\n", ";")
-        if sign in ("{", "}") or statement_ends > _LONGEST_BRACKET:
+        if sign in ("{", "}") or statement_ends > _MAX_BRACKET_LENGTH:
             break
         depth += (sign in ("(", "[")) - (sign in (")", "]"))
         if depth == 0:
@@ -103,7 +103,7 @@ def _described(token: Token, whole: str) -> str:
 
 
 def _choices(expected: Set[str], signs: Set[str]) -> str:
-    if sum(sign.isalpha() for sign in signs) > _MOST_KEYWORDS_LISTED:
+    if sum(sign.isalpha() for sign in signs) > _MAX_KEYWORDS_LISTED:
         return "a declaration, a fact, an example, a concept or a rule"
     groups = {name: group for name, group in _SIGN_GROUPS.items() if group <= signs}
     choices = [f"'{sign}'" for sign in sorted(signs - set().union(*groups.values()))]

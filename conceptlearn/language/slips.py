@@ -12,7 +12,7 @@ from conceptlearn.language.page import Page
 from conceptlearn.language.parsing import located
 from conceptlearn.language.statements import (
     DecisionStatement,
-    Definition,
+    DefinitionStatement,
     ExampleStatement,
     Facts,
     Statement,
@@ -21,8 +21,8 @@ from conceptlearn.language.statements import (
 from conceptlearn.language.words import shown
 
 _SHORTEST_COMPARED = 3
-_LONGEST_COMPARED = 60
-_MOST_OF_A_SORT = 100
+_MAX_COMPARED_LENGTH = 60
+_MAX_OF_A_SORT = 100
 
 
 class _Use(NamedTuple):
@@ -70,7 +70,7 @@ def warn_of_slips(statements: Sequence[tuple[Statement, Page]], vocabulary: Voca
     _warn_of_arities(concepts)
     _warn_of_shared_names(statements)
     for statement, page in statements:
-        if isinstance(statement, Definition):
+        if isinstance(statement, DefinitionStatement):
             _warn_of_tied_negations(statement, page)
             _warn_of_unmeasured(statement, page)
 
@@ -79,7 +79,7 @@ def _tallied(statements: Iterable[tuple[Statement, Page]]) -> tuple[_Tally, _Tal
     links, concepts = _Tally(), _Tally()
     arities: dict[str, int] = {}  # blocks that disagree are an error already
     for statement, page in statements:
-        if isinstance(statement, Definition | DecisionStatement | WeightsStatement):
+        if isinstance(statement, DefinitionStatement | DecisionStatement | WeightsStatement):
             for name, arity, at in statement.notes.mentions:
                 links.add(name, arity, page, at)
             defined = statement.defined
@@ -111,7 +111,7 @@ def _misspellings(tally: _Tally, declared: set[str]) -> list[tuple[str, int, str
             common.setdefault(key, []).append(name)
     found: list[tuple[str, int, str]] = []
     for name, arity in tally.counts:
-        if uses[name] == 1 and name not in declared and len(found) < _MOST_OF_A_SORT:
+        if uses[name] == 1 and name not in declared and len(found) < _MAX_OF_A_SORT:
             near = [it for key in _shortenings(name) for it in common.get(key, ()) if _is_slip(name, it)]
             if near:
                 found.append((name, arity, max(near, key=lambda it: (uses[it], it))))
@@ -121,7 +121,7 @@ def _misspellings(tally: _Tally, declared: set[str]) -> list[tuple[str, int, str
 def _shortenings(name: str) -> Iterator[str]:
     """Names one edit apart share one of these, which spares comparing every pair."""
     yield (name := name.casefold())
-    if _SHORTEST_COMPARED <= len(name) <= _LONGEST_COMPARED:
+    if _SHORTEST_COMPARED <= len(name) <= _MAX_COMPARED_LENGTH:
         yield from (name[:i] + name[i + 1 :] for i in range(len(name)) if not name[i].isdigit())
 
 
@@ -139,7 +139,7 @@ def _warn_of_arities(links: _Tally) -> None:
     usual: dict[str, int] = {}
     warnings = 0
     for (name, arity), _ in links.counts.most_common():
-        if usual.setdefault(name, arity) != arity and (warnings := warnings + 1) <= _MOST_OF_A_SORT:
+        if usual.setdefault(name, arity) != arity and (warnings := warnings + 1) <= _MAX_OF_A_SORT:
             arguments = "1 argument" if arity == 1 else f"{arity} arguments"
             links.firsts[name, arity].warn(f"{shown(name)} has {arguments} here, but {usual[name]} elsewhere")
 
@@ -154,7 +154,7 @@ def _warn_of_shared_names(statements: Iterable[tuple[Statement, Page]]) -> None:
                 page.warn(at, f"the example at {first_page.place(first_at)} is also called {shown(name)}")
 
 
-def _warn_of_tied_negations(written: Definition, page: Page) -> None:
+def _warn_of_tied_negations(written: DefinitionStatement, page: Page) -> None:
     defined = written.defined
     conditions = defined.body if isinstance(defined, Rule) else defined.whole.conditions
     negated = Counter(v for it in conditions if isinstance(it, Not) for v in variables(it))
@@ -169,7 +169,7 @@ def _warn_of_tied_negations(written: Definition, page: Page) -> None:
             )
 
 
-def _warn_of_unmeasured(written: Definition, page: Page) -> None:
+def _warn_of_unmeasured(written: DefinitionStatement, page: Page) -> None:
     defined = written.defined
     parts = list(atoms(defined.body if isinstance(defined, Rule) else defined.whole.conditions))
     ordered = [it for it in parts if isinstance(it, Comparison) and it.sign not in ("=", "!=")]

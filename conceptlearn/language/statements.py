@@ -11,7 +11,7 @@ from conceptlearn.core.decision import Decision, Target
 from conceptlearn.core.definitions import Block, Rule
 from conceptlearn.core.notation import Notation
 from conceptlearn.core.terms import Fact, Number, Term
-from conceptlearn.core.vocabulary import Domain
+from conceptlearn.core.vocabulary import AttributeDomain
 from conceptlearn.core.weights import Weights
 
 
@@ -27,7 +27,7 @@ class KindDeclaration(NamedTuple):
 
 class AttributeDeclaration(NamedTuple):
     name: str
-    domain: Domain
+    domain: AttributeDomain
     at: int
 
 
@@ -41,7 +41,7 @@ class LinkDeclaration(NamedTuple):
     properties: frozenset[str]
 
 
-class Operational(NamedTuple):
+class OperationalDeclaration(NamedTuple):
     names: tuple[str, ...]
 
 
@@ -70,7 +70,7 @@ class Learned(NamedTuple):
     settings: tuple[tuple[Named, Term], ...] = ()
 
 
-class Skipped(NamedTuple):
+class SkippedStatement(NamedTuple):
     """A statement that could not be read. Its names may be what later statements seem to lack."""
 
     names: frozenset[Term] = frozenset()
@@ -144,7 +144,7 @@ class Notes:
     weighted: list[Named] = field(default_factory=list)
 
 
-class Definition(NamedTuple):
+class DefinitionStatement(NamedTuple):
     defined: Block | Rule
     notes: Notes
     at: int
@@ -165,17 +165,17 @@ class WeightsStatement(NamedTuple):
 
 
 Declaration: TypeAlias = (
-    KindDeclaration | AttributeDeclaration | ColumnDeclaration | LinkDeclaration | Operational | Identity
+    KindDeclaration | AttributeDeclaration | ColumnDeclaration | LinkDeclaration | OperationalDeclaration | Identity
 )
 Statement: TypeAlias = (
     Declaration
     | TargetDeclaration
     | Format
     | Learned
-    | Skipped
+    | SkippedStatement
     | Change
     | ExampleStatement
-    | Definition
+    | DefinitionStatement
     | DecisionStatement
     | WeightsStatement
 )

@@ -21,15 +21,15 @@ from conceptlearn.core.definitions import Block, Line, Rule
 from conceptlearn.core.errors import InputError, did_you_mean
 from conceptlearn.core.example import Example
 from conceptlearn.core.terms import UNKNOWN, Fact, Term, magnitude, spell
-from conceptlearn.core.vocabulary import Domain, Vocabulary
+from conceptlearn.core.vocabulary import AttributeDomain, Vocabulary
 from conceptlearn.language.dates import iso_date
 from conceptlearn.language.page import Page
 from conceptlearn.language.parsing import located
-from conceptlearn.language.statements import DecisionStatement, Definition, Facts, WeightsStatement
+from conceptlearn.language.statements import DecisionStatement, DefinitionStatement, Facts, WeightsStatement
 from conceptlearn.language.words import shortened, shown
 
-_MOST_COMPARED = 2000
-_MOST_LISTED = 8
+_MAX_COMPARED = 2000
+_MAX_LISTED = 8
 
 
 class _BadValue(Exception):
@@ -38,7 +38,7 @@ class _BadValue(Exception):
 
 def suggestion(term: Term, choices: Iterable[Term]) -> str:
     """`did_you_mean` at a bounded cost: only the first choices are compared."""
-    names = (shortened(choice) for choice in islice(choices, _MOST_COMPARED) if isinstance(choice, str))
+    names = (shortened(choice) for choice in islice(choices, _MAX_COMPARED) if isinstance(choice, str))
     return did_you_mean(shortened(term), names) if isinstance(term, str) else ""
 
 
@@ -85,7 +85,7 @@ class Values:
                 page.error(spot.value, bad[fact])
         return [respelt.get(fact, fact) for fact in facts] if respelt else facts
 
-    def definition(self, written: Definition, page: Page) -> Block | Rule:
+    def definition(self, written: DefinitionStatement, page: Page) -> Block | Rule:
         """The rule or block with its dates in ISO form. Bad values are reported to the page."""
         check, defined = _ConditionCheck(self, written, page), written.defined
         if isinstance(defined, Block):
@@ -130,7 +130,7 @@ class Values:
             raise _BadValue(f"only numbers and dates have an order, and {shown(value)} is neither")
         return value
 
-    def _typed(self, attribute: str, domain: Domain, value: Term) -> Term:
+    def _typed(self, attribute: str, domain: AttributeDomain, value: Term) -> Term:
         if value is UNKNOWN or (domain.type != "date" and isinstance(value, int | float)):
             return value
         if variables_in(value):
@@ -142,15 +142,15 @@ class Values:
         except ValueError as cause:
             raise _BadValue(f"{shown(value)} will not do as a date for {shown(attribute)}: {cause}") from None
 
-    def _check_listed(self, attribute: str, domain: Domain, value: Term, or_kind: bool) -> None:
+    def _check_listed(self, attribute: str, domain: AttributeDomain, value: Term, or_kind: bool) -> None:
         kinds = self._vocabulary.children if or_kind else {}
         if value in self._excused or variables_in(value):
             return
         if value in kinds and not self._good[attribute].isdisjoint(self._vocabulary.below(value)):
             return
-        listed = ", ".join(shortened(spell(it)) for it in domain.values[:_MOST_LISTED])
-        more = ", ..." if len(domain.values) > _MOST_LISTED else ""
-        others = (*domain.values[:_MOST_COMPARED], *(kind for kind in kinds if kind != value))
+        listed = ", ".join(shortened(spell(it)) for it in domain.values[:_MAX_LISTED])
+        more = ", ..." if len(domain.values) > _MAX_LISTED else ""
+        others = (*domain.values[:_MAX_COMPARED], *(kind for kind in kinds if kind != value))
         hint = suggestion(value, others) or f"; its values are {listed}{more}"
         if len(domain.values) == 1 and (meant := suggestion(domain.values[0], ["number", "date"])):
             hint = f"; it is declared with the one value {listed}{meant}"
@@ -158,7 +158,9 @@ class Values:
 
 
 class _ConditionCheck:
-    def __init__(self, values: Values, written: Definition | DecisionStatement | WeightsStatement, page: Page) -> None:
+    def __init__(
+        self, values: Values, written: DefinitionStatement | DecisionStatement | WeightsStatement, page: Page
+    ) -> None:
         self._values, self._written, self._page = values, written, page
 
     def all(self, conditions: Iterable[Condition]) -> tuple[Condition, ...]:

@@ -23,7 +23,7 @@ GAP = r"[\s;]*+(?:#.*+[\s;]*+)*+"
 DURATION = r"[0-9]{1,9}+(?::[0-5][0-9]){1,2}+(?:\.[0-9]++)?+"
 
 _NUMBER = r"-?[0-9]++(\.[0-9]++)?([eE][+-]?[0-9]++)?"
-_LONGEST_SHOWN = 60
+_MAX_SHOWN_LENGTH = 60
 
 
 class BadWord(Exception):
@@ -101,4 +101,4 @@ def shown(term: Term) -> str:
 
 
 def shortened(text: str) -> str:
-    return text if len(text) <= _LONGEST_SHOWN else f"{text[:_LONGEST_SHOWN]}..."
+    return text if len(text) <= _MAX_SHOWN_LENGTH else f"{text[:_MAX_SHOWN_LENGTH]}..."

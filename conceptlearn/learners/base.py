@@ -22,7 +22,7 @@ from conceptlearn.core.terms import Term
 from conceptlearn.core.verdict import Verdict
 from conceptlearn.core.weights import Weights
 from conceptlearn.learners.keeping import MEMORY, some_of_each, witnesses
-from conceptlearn.learners.options import chosen
+from conceptlearn.learners.options import option_values
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.matching import verdicts
 from conceptlearn.matching.arrays import Mask
@@ -30,7 +30,7 @@ from conceptlearn.matching.coverage import cover_any
 from conceptlearn.matching.index import Index
 from conceptlearn.matching.single import all_met, cells_of
 from conceptlearn.search.budget import Budget
-from conceptlearn.search.record import Step, story
+from conceptlearn.search.record import Step, trace_text
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ class Learner(ABC):
             start.memory,
             {name: it for name, it in start.settings.items() if name in self.options},
         )
-        self.chosen = chosen(self.options, start.settings)
+        self.chosen = option_values(self.options, start.settings)
         self._examples = dict.fromkeys(start.examples)
         self._unlisted: Sequence[Example] = ()
         self.trace: list[Step] = []
@@ -91,7 +91,7 @@ class Learner(ABC):
         self.notes: list[str] = []
         self.budget = Budget()
         self._blocks = list(start.given if start.blocks is None else start.blocks)
-        self._is_settled = start.blocks is not None or not start.examples
+        self._is_fitted = start.blocks is not None or not start.examples
 
     @abstractmethod
     def _step(self, example: Example) -> list[Step]:
@@ -168,7 +168,7 @@ class Learner(ABC):
 
     @property
     def blocks(self) -> list[Block]:
-        self.settle()
+        self.refit()
         return self._blocks
 
     @property
@@ -209,11 +209,11 @@ class Learner(ABC):
         """Learn with no example at all."""
         raise InputError(f"{self.method} needs examples to learn from")
 
-    def settle(self) -> None:
-        if self._is_settled:
+    def refit(self) -> None:
+        if self._is_fitted:
             return
         before, self._blocks = self._blocks, self._settled()
-        self._is_settled = True
+        self._is_fitted = True
         if self.trace and set(before) != set(self._blocks):
             text = "\n".join(map(str, self._blocks))
             self.trace.append(Step("search", None, f"a search over all the examples replaces the model\n{text}"))
@@ -227,7 +227,7 @@ class Learner(ABC):
                 self._tell(examples)
             else:
                 self._keep_all(examples)
-            self.settle()
+            self.refit()
             self.budget = Budget()
 
     def _keep_all(self, examples: Sequence[Example]) -> None:
@@ -255,8 +255,8 @@ class Learner(ABC):
     def retract(self, examples: Iterable[Example]) -> None:
         for example in examples:
             del (self.examples if example in self.examples else self.refused)[example]
-        self._is_settled = False
-        self.settle()
+        self._is_fitted = False
+        self.refit()
         for example in list(self.refused):
             del self.refused[example]
             with suppress(NoAnswer):
@@ -322,8 +322,8 @@ class Learner(ABC):
         """A new kind or a new fact of the world may change what the kept examples mean."""
         before, self.background = self.background, background
         if background is not before and self.examples and _changes_meaning(before, background):
-            self._is_settled = False
-            self.settle()
+            self._is_fitted = False
+            self.refit()
 
     def _keep(self, example: Example) -> bool:
         if example.label is None:
@@ -336,7 +336,7 @@ class Learner(ABC):
         if example in self.examples:
             return False
         self.examples[example] = None
-        self._is_settled = False
+        self._is_fitted = False
         return True
 
     @contextmanager
@@ -347,7 +347,7 @@ class Learner(ABC):
             yield
         except BaseException as error:
             if isinstance(error, NoAnswer):
-                error.trace = story(self.trace[steps:])
+                error.trace = trace_text(self.trace[steps:])
             vars(self).update(state)
             while len(self.examples) > count:
                 self.examples.popitem()
@@ -362,7 +362,7 @@ def _changes_meaning(before: Background, after: Background) -> bool:
     )
 
 
-def placed(example: Example) -> str:
+def name_and_place(example: Example) -> str:
     """The example's name, and its file and line where that adds something."""
     place = example.place and f"{example.place.file}:{example.place.line}"
     return example.name if place in (None, example.name) else f"{example.name} ({place})"

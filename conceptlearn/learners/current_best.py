@@ -20,23 +20,23 @@ from conceptlearn.core.description import Description
 from conceptlearn.core.example import Example
 from conceptlearn.core.terms import Term, magnitude
 from conceptlearn.learners.base import Learner
-from conceptlearn.learners.near_miss.exact import exact_description, refuse_twins
-from conceptlearn.learners.near_miss.naming import named
-from conceptlearn.matching.alignment import closest
+from conceptlearn.learners.near_miss.exact import most_specific_description, refuse_indiscernible
+from conceptlearn.learners.near_miss.naming import with_readable_names
+from conceptlearn.matching.alignment import closest_alignment
 from conceptlearn.matching.arrays import Mask
 from conceptlearn.matching.reasons import stated
 from conceptlearn.matching.single import cells_of
 from conceptlearn.search.beam import Beam, Goal
 from conceptlearn.search.budget import Budget
-from conceptlearn.search.draft import Draft, head_for
-from conceptlearn.search.lesson import Lesson
+from conceptlearn.search.draft import SearchNode, head_for
+from conceptlearn.search.lesson import TrainingSet
 from conceptlearn.search.operators import drop_link, generalize, without_implied
-from conceptlearn.search.proposer import Proposer
+from conceptlearn.search.proposer import RefinementOperator
 from conceptlearn.search.record import Step
 
 _AGREES = "the hypothesis agrees with it"
 _BRANCHES = 3
-_MOST_BACKTRACKS = 40
+_MAX_BACKTRACKS = 40
 _WIDTH = 3
 _LONG, _GROWTH = 200, 2
 """A search goes over every example, so in a long lesson it waits until they have doubled."""
@@ -48,7 +48,9 @@ class CurrentBest(Learner):
 
     def _searched(self) -> tuple[list[Block], list[Step]]:
         examples = list(self.examples)
-        return _Search(self.concept, examples, Lesson(examples, self.background), self.budget, self.given).run()
+        return _BacktrackingSearch(
+            self.concept, examples, TrainingSet(examples, self.background), self.budget, self.given
+        ).run()
 
     def _settled(self) -> list[Block]:
         return self._searched()[0]
@@ -58,7 +60,7 @@ class CurrentBest(Learner):
             return [Step("no change", example, _AGREES)]
         if _LONG < self.count < self._searched_at * _GROWTH and self._is_new_row(example):
             return [Step("keep", example, "the hypothesis is repaired when it is next used")]
-        (self._blocks, steps), self._is_settled, self._searched_at = self._searched(), True, self.count
+        (self._blocks, steps), self._is_fitted, self._searched_at = self._searched(), True, self.count
         return steps[next(at for at, step in enumerate(steps) if step.example is example) :]
 
     def _is_new_row(self, example: Example) -> bool:
@@ -69,7 +71,7 @@ class CurrentBest(Learner):
 
     def _tell(self, examples: Sequence[Example]) -> None:
         new = {id(example) for example in examples if self._keep(example)}
-        (self._blocks, steps), self._is_settled = self._searched(), True
+        (self._blocks, steps), self._is_fitted = self._searched(), True
         self.trace += steps[next((at for at, step in enumerate(steps) if id(step.example) in new), len(steps)) :]
 
 
@@ -79,22 +81,22 @@ class _Repair(NamedTuple):
     change: str
 
 
-class _Search:
+class _BacktrackingSearch:
     def __init__(
-        self, concept: str, examples: list[Example], lesson: Lesson, budget: Budget, given: Sequence[Block]
+        self, concept: str, examples: list[Example], lesson: TrainingSet, budget: Budget, given: Sequence[Block]
     ) -> None:
-        refuse_twins(lesson)
+        refuse_indiscernible(lesson)
         self.concept, self.examples, self.budget, self.given = concept, examples, budget, given
         self.lesson, self.index = lesson, lesson.index
         self.order = np.array([lesson.number(example) for example in examples], int)
-        self.proposer = Proposer(lesson.index, lesson.positive)
+        self.refiner = RefinementOperator(lesson.index, lesson.positive)
         self.seen: Mask = np.zeros(lesson.index.size, bool)
         self._covers: dict[tuple[object, ...], Mask] = {}
 
     def run(self) -> tuple[list[Block], list[Step]]:
         blocks, steps = list(self.given), list[Step]()
         choices: list[tuple[int, Iterator[_Repair]]] = []
-        at, backtracks = 0, self.budget.scaled(_MOST_BACKTRACKS)
+        at, backtracks = 0, self.budget.scaled(_MAX_BACKTRACKS)
         while at < len(self.order) and not self.budget.is_spent:
             if agreeing := self._agreeing(blocks, at):
                 steps += (Step("no change", it, _AGREES) for it in self.examples[at : at + agreeing])
@@ -119,7 +121,7 @@ class _Search:
             if repair is None:
                 if choices:
                     self.budget.cut_short(
-                        f"The search reached its limit of {self.budget.scaled(_MOST_BACKTRACKS)} backtracks, so it "
+                        f"The search reached its limit of {self.budget.scaled(_MAX_BACKTRACKS)} backtracks, so it "
                         "may have more alternatives than it needs. --method near-miss searches more widely."
                         + self.budget.advice
                     )
@@ -134,7 +136,7 @@ class _Search:
             text = "\n  or ".join(str(block.whole) for block in blocks)
             steps.append(Step(repair.operator, self.examples[at], f"{repair.change}\nhypothesis: {text or 'nothing'}"))
             at += 1
-        return [named(self.lesson, block) for block in blocks], steps
+        return [with_readable_names(self.lesson, block) for block in blocks], steps
 
     def _see(self, last: int) -> None:
         self.seen = np.zeros_like(self.seen)
@@ -150,7 +152,7 @@ class _Search:
         """The positives that the block takes in, and the negatives that it admits."""
         key = block.head, block.lines
         if key not in self._covers:
-            self._covers[key] = self.lesson.taken_in(block.whole) | self.lesson.admitted(block.whole)
+            self._covers[key] = self.lesson.true_positives(block.whole) | self.lesson.false_positives(block.whole)
         return self._covers[key]
 
     def _excludes(self, block: Block) -> bool:
@@ -162,7 +164,7 @@ class _Search:
 
     def _generalized(self, blocks: list[Block], number: int) -> Iterator[_Repair]:
         for at, block in enumerate(blocks):
-            table, broken = closest(self.index, block.whole, [1] * len(block.lines), self.lesson.only(number))
+            table, broken = closest_alignment(self.index, block.whole, [1] * len(block.lines), self.lesson.only(number))
             failing = [line.condition for line, fails in zip(block.lines, broken.sum(axis=0), strict=True) if fails]
             dropped, widened, operator = block, block, "drop-link"
             for condition in failing:
@@ -198,13 +200,13 @@ class _Search:
     def _alternative(self, positives: Mask) -> Block:
         """A short description of some of the positives, as many as can be, that excludes the negatives so far."""
         number, negatives = int(positives.argmax()), self.seen & self.lesson.negative
-        start = Draft.empty(self.index, head_for(self.lesson.forms[number].anonymous.args), positives | negatives)
-        draft = Beam(self.proposer, Goal(positives, negatives, 1), _WIDTH, Budget()).search(start)
+        start = SearchNode.empty(self.index, head_for(self.lesson.forms[number].anonymous.args), positives | negatives)
+        draft = Beam(self.refiner, Goal(positives, negatives, 1), _WIDTH, Budget()).search(start)
         if draft is not None:
             block = self._block(draft.description)
             if self._excludes(block) and self._cover(block)[positives].any():
                 return block
-        return self._block(exact_description(self.lesson, number))
+        return self._block(most_specific_description(self.lesson, number))
 
     def _specialized(self, blocks: list[Block], number: int) -> Iterator[_Repair]:
         guilty = [at for at, block in enumerate(blocks) if self._cover(block)[number]]
@@ -218,12 +220,12 @@ class _Search:
     def _narrower(self, block: Block, number: int) -> list[Block]:
         """The block with one more condition, which keeps its positives so far and excludes the negative."""
         positives = self._cover(block) & self.seen & self.lesson.positive
-        draft = Draft.empty(self.index, block.head, positives | self.lesson.only(number)).meeting(
+        draft = SearchNode.empty(self.index, block.head, positives | self.lesson.only(number)).meeting(
             block.whole.conditions
         )
         offers = [
             (family.cost[at], -family.surprise[at], order, at, family)
-            for order, family in enumerate(self.proposer.proposals(draft))
+            for order, family in enumerate(self.refiner.proposals(draft))
             for at in np.flatnonzero((family.kept[0] == positives.sum()) & (family.kept[1] == 0)).tolist()
         ]
         refined = (

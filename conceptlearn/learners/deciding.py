@@ -16,7 +16,7 @@ from conceptlearn.core.decision import Decision, Target
 from conceptlearn.core.definitions import Block
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.example import Example
-from conceptlearn.core.table import Table, Words
+from conceptlearn.core.table import Nominal, Table
 from conceptlearn.core.terms import Term
 from conceptlearn.core.verdict import Verdict
 from conceptlearn.learners.base import Learner, Start
@@ -30,7 +30,7 @@ from conceptlearn.matching.index import Index
 from conceptlearn.search.budget import Budget
 from conceptlearn.search.record import Step
 
-_MOST_RETOLD = 50
+_MAX_RETOLD = 50
 
 
 class DecisionLearner(Learner):
@@ -74,7 +74,7 @@ class DecisionLearner(Learner):
 
     @property
     def decisions(self) -> list[Decision]:
-        self.settle()
+        self.refit()
         return self._decisions
 
     @property
@@ -106,11 +106,11 @@ class DecisionLearner(Learner):
         kept = self.kept
         if not isinstance(kept, Table):
             return some_of_each(example.label for example in kept)
-        return some_of_each(kept.outcome.codes.tolist()) if isinstance(kept.outcome, Words) else ()
+        return some_of_each(kept.outcome.codes.tolist()) if isinstance(kept.outcome, Nominal) else ()
 
     def keep_only(self, examples: Sequence[Example]) -> None:
         self._batches = (examples,)
-        self._is_settled &= self.can_thin
+        self._is_fitted &= self.can_thin
 
     def undecided(self, index: Index) -> Mask:
         return np.zeros(index.size, bool)
@@ -156,13 +156,13 @@ class DecisionLearner(Learner):
         with self._undone_on_error():
             self.budget, self.is_tracing = budget, trace
             self._add(examples, background)
-            self.settle()
+            self.refit()
             self.notes += self.remarks
             self.budget, self.is_tracing = Budget(), False
 
     def observe(self, example: Example, background: Background) -> list[Step]:
         """In a long lesson one example seldom changes anything, so the learning waits until the model is used."""
-        is_long = bool(self._batches) and (self._batches[-1] is self._latest or self.count >= _MOST_RETOLD)
+        is_long = bool(self._batches) and (self._batches[-1] is self._latest or self.count >= _MAX_RETOLD)
         is_sound = is_long and (example.label is not None or example.origin) and self._is_like_the_rest(example)
         if not (is_sound and self._can_wait):
             return self._observed(example, background)
@@ -170,7 +170,7 @@ class DecisionLearner(Learner):
             self._latest = []
             self._batches = (*self._batches, self._latest)
         self._latest.append(example)
-        self.background, self._is_settled = background, False
+        self.background, self._is_fitted = background, False
         self.trace.append(step := Step("keep", example, "it counts when the model is next used"))
         return [step]
 
@@ -196,8 +196,8 @@ class DecisionLearner(Learner):
     def retract(self, examples: Iterable[Example]) -> None:
         names = {example.name for example in examples}
         left = ([example for example in batch if example.name not in names] for batch in self._batches)
-        self._batches, self._is_settled = tuple(filter(None, left)), False
-        self.settle()
+        self._batches, self._is_fitted = tuple(filter(None, left)), False
+        self.refit()
 
     def _add(self, examples: Sequence[Example], background: Background) -> None:
         if self._is_cut_off:
@@ -206,7 +206,7 @@ class DecisionLearner(Learner):
         for example in () if isinstance(examples, Table) else examples:
             if example.label is None and not example.origin:
                 raise InputError(f"{example.name} has no label, so nothing can be learned from it", example.place)
-        self._batches, self.background, self._is_settled = (*self._batches, examples), background, False
+        self._batches, self.background, self._is_fitted = (*self._batches, examples), background, False
 
     def _step(self, example: Example) -> list[Step]:
         return self.observe(example, self.background)

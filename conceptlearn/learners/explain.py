@@ -18,25 +18,25 @@ from conceptlearn.core.errors import InputError, NoAnswer, did_you_mean
 from conceptlearn.core.example import Example
 from conceptlearn.core.terms import IT, Term, Variable
 from conceptlearn.core.verdict import Verdict
-from conceptlearn.learners.base import Start, placed
+from conceptlearn.learners.base import Start, name_and_place
 from conceptlearn.learners.particulars import particulars
 from conceptlearn.learners.ruled import RuleLearner
 from conceptlearn.learners.rules import own_facts
 from conceptlearn.learners.specializing import specialized
-from conceptlearn.logic.advice import unfolded
-from conceptlearn.logic.explanation import explained
+from conceptlearn.logic.advice import operationalize
+from conceptlearn.logic.explanation import explanation_based_generalization
 from conceptlearn.logic.failure import nearest_failure, why_unproved
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.logic.prover import Prover
 from conceptlearn.logic.subsumption import without_subsumed
-from conceptlearn.logic.theory import Theory, spoken
+from conceptlearn.logic.theory import Theory, user_name
 from conceptlearn.logic.verdicts import derived_by, rule_verdicts
 from conceptlearn.matching.arrays import Mask
 from conceptlearn.matching.index import Index
 from conceptlearn.search.record import Step
 
 _REFUTED = {"theory": "refuted"}
-_MOST_NAMED = 5
+_MAX_NAMED = 5
 _TOO_FEW = (
     "The theory was refuted by negatives that the model does not keep, so a new rule covers only what is like its "
     "positive. Give them again for a more general one."
@@ -59,7 +59,7 @@ class Explain(RuleLearner):
 
     @property
     def settings(self) -> Mapping[str, Term]:
-        self.settle()
+        self.refit()
         return _REFUTED if self.is_refuted else {}
 
     @property
@@ -102,7 +102,9 @@ class Explain(RuleLearner):
     def take_advice(self) -> None:
         """Unfold the theory into operational rules, with no example."""
         signatures = dict.fromkeys((self.concept, len(rule.head)) for rule in self._written)
-        self._start = self._rules = [rule for signature in signatures for rule in unfolded(self._theory, signature)]
+        self._start = self._rules = [
+            rule for signature in signatures for rule in operationalize(self._theory, signature)
+        ]
         self.trace += [Step("unfold", None, str(rule)) for rule in self._rules]
 
     def _learned(self, examples: Sequence[Example], rules: list[Rule]) -> tuple[list[Rule], list[Step]]:
@@ -115,7 +117,7 @@ class Explain(RuleLearner):
             example = examples[at := int(pending.argmax())]
             pending[at] = False
             if answers := prover.solve([self._goal(example)], example, first=True):
-                rule = explained(self._theory, answers[0].proofs[0])
+                rule = explanation_based_generalization(self._theory, answers[0].proofs[0])
                 is_doubted = self._was_refuted and self._undoes_specializing(rule)
                 if is_doubted and not derived_by(index, [rule], ~positive).any():
                     rule = replace(rule, body=(*rule.body, *particulars(rule, example, self.background)))
@@ -125,11 +127,9 @@ class Explain(RuleLearner):
                 pending &= ~derived_by(index, [rule], pending)
             else:
                 why = (
-                    nearest_failure(prover, [self._goal(example)], example).reason
-                    if len(unproved) < _MOST_NAMED
-                    else ""
+                    nearest_failure(prover, [self._goal(example)], example).reason if len(unproved) < _MAX_NAMED else ""
                 )
-                unproved.append((example, f"the theory cannot prove the positive {placed(example)}: {why}"))
+                unproved.append((example, f"the theory cannot prove the positive {name_and_place(example)}: {why}"))
                 steps += [Step("no proof", example, why)] if why else []
         self._report(unproved, bool(rules))
         wrong = derived_by(index, self._theory_rules(index), ~positive)
@@ -147,8 +147,8 @@ class Explain(RuleLearner):
         return not self._start or any(without_subsumed([old, rule]) == [rule] for old in self._start)
 
     def _report(self, unproved: list[tuple[Example, str]], has_rules: bool) -> None:
-        lines = [line for _, line in unproved[:_MOST_NAMED]]
-        lines += [f"and {len(unproved) - _MOST_NAMED:,} more positives"] * (len(unproved) > _MOST_NAMED)
+        lines = [line for _, line in unproved[:_MAX_NAMED]]
+        lines += [f"and {len(unproved) - _MAX_NAMED:,} more positives"] * (len(unproved) > _MAX_NAMED)
         if unproved and not has_rules:
             raise NoAnswer("\n".join(lines), [example.name for example, _ in unproved])
         for line in lines:
@@ -201,7 +201,7 @@ class Explain(RuleLearner):
         """The learned rules, and the rules of whatever they still rest on; or the theory, if none is learned."""
         theory, rules = self._theory, self.rules or ([] if self.is_refuted else self._written)
         needed = {
-            (spoken(name), arity)
+            (user_name(name), arity)
             for name, arity in theory.needed_by(u for r in rules for u, _ in theory.mentioned(r.body))
         }
         return list(dict.fromkeys([*rules, *(r for r in self.background.rules if (r.name, len(r.head)) in needed)]))

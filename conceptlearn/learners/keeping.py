@@ -26,14 +26,16 @@ class Quota(NamedTuple):
     share: float
 
 
-class Thinned(NamedTuple):
+class Subsample(NamedTuple):
     """The examples that stay, in order, and how many each now stands for."""
 
     numbers: Ints
     weights: Floats
 
 
-def thinned(weights: Floats, most: int, seed: int, pinned: Iterable[int] = (), quotas: Iterable[Quota] = ()) -> Thinned:
+def subsample(
+    weights: Floats, most: int, seed: int, pinned: Iterable[int] = (), quotas: Iterable[Quota] = ()
+) -> Subsample:
     """The `pinned` examples, and a sample of the others that is even within each of the `quotas` and in the rest.
 
     Each example stands for as many as its weight, since it may be what is left of an earlier sample.
@@ -55,7 +57,7 @@ def thinned(weights: Floats, most: int, seed: int, pinned: Iterable[int] = (), q
     order = random.permutation(len(weights))
     ends = np.floor(np.concatenate([[0], chances[order].cumsum()]) + random.uniform(1e-3, 1 - 1e-3))
     numbers = np.union1d(np.flatnonzero(chances == 1), order[np.diff(ends) > 0])
-    return Thinned(numbers, weights[numbers] / chances[numbers])
+    return Subsample(numbers, weights[numbers] / chances[numbers])
 
 
 def _chances(weights: Floats, total: int) -> Floats:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from conceptlearn.core.background import Background
 from conceptlearn.core.errors import InputError, did_you_mean
 from conceptlearn.core.example import Example
-from conceptlearn.core.table import Amounts, Table
+from conceptlearn.core.table import Numeric, Table
 from conceptlearn.learners.base import Learner
 from conceptlearn.learners.limits import stated_limits
 from conceptlearn.search.budget import Budget
@@ -36,7 +36,7 @@ _ENOUGH_FOR_NOISE = 40
 """In a shorter lesson a wrong label cannot be told from an exception, so contradictions are reported."""
 
 
-class Choice(NamedTuple):
+class MethodChoice(NamedTuple):
     method: str
     why: str
     is_doubtful: bool = False
@@ -59,36 +59,38 @@ def are_plain_rows(examples: Sequence[Example], background: Background) -> bool:
 
 def default_methods(
     concept: str, examples: Sequence[Example], background: Background, budget: Budget, has_options: bool
-) -> list[Choice]:
+) -> list[MethodChoice]:
     """The methods to try in turn: each but the last gives way if it cannot fit the examples simply."""
     if any(rule.name == concept for rule in background.rules):
-        return [Choice("explain", "it has rules, which can explain the examples")]
+        return [MethodChoice("explain", "it has rules, which can explain the examples")]
     if isinstance(examples, Table):
         return _for_a_table(examples, background, budget, has_options)
     if any(example.args for example in examples) and not any(example.facts for example in examples):
-        return [Choice("rules", "the examples are tuples over a shared world")]
+        return [MethodChoice("rules", "the examples are tuples over a shared world")]
     if stated_limits(background):
-        return [Choice("rules", "the bias sets limits on rules")]
+        return [MethodChoice("rules", "the bias sets limits on rules")]
     if has_options:
-        return [Choice("rules", "options are set, and near-miss takes none")]
-    exact = Choice("near-miss", "it fits every example, and marks what the negatives show to matter")
-    tolerant = Choice("rules", "a quick search found no short definition that fits every example")
+        return [MethodChoice("rules", "options are set, and near-miss takes none")]
+    exact = MethodChoice("near-miss", "it fits every example, and marks what the negatives show to matter")
+    tolerant = MethodChoice("rules", "a quick search found no short definition that fits every example")
     return [exact, tolerant] if len(examples) >= _ENOUGH_FOR_NOISE else [exact]
 
 
-def _for_a_table(table: Table, background: Background, budget: Budget, has_options: bool) -> list[Choice]:
-    if isinstance(table.outcome, Amounts):
-        return [Choice("tree", "the target is a number")]
+def _for_a_table(table: Table, background: Background, budget: Budget, has_options: bool) -> list[MethodChoice]:
+    if isinstance(table.outcome, Numeric):
+        return [MethodChoice("tree", "the target is a number")]
     if has_options:
-        return [Choice("tree", "options are set, and rules take none")]
+        return [MethodChoice("tree", "options are set, and rules take none")]
     if stated_limits(background):
-        return [Choice("rules", "the bias sets limits on rules")]
+        return [MethodChoice("rules", "the bias sets limits on rules")]
     is_plain = are_plain_rows(table, background)
     if len(table) < FEW_ROWS:
-        exact = Choice("version-space", "the rows are too few to hold some out, and one conjunction fits them all")
-        return [exact, Choice("tree" if is_plain else "rules", "the rows are too few to hold some out")]
+        exact = MethodChoice(
+            "version-space", "the rows are too few to hold some out, and one conjunction fits them all"
+        )
+        return [exact, MethodChoice("tree" if is_plain else "rules", "the rows are too few to hold some out")]
     if not is_plain:
-        return [Choice("rules", "they can use the background knowledge")]
+        return [MethodChoice("rules", "they can use the background knowledge")]
     from conceptlearn.learners.validating import rules_or_tree
 
     return [rules_or_tree(table, budget.for_a_hopeful())]

@@ -30,7 +30,7 @@ def as_term(value: object) -> Term:
     return ",".join(map(str, value)) if isinstance(value, Iterable) else str(value)
 
 
-def chosen(defaults: Mapping[str, Any], settings: Mapping[str, object]) -> dict[str, Any]:
+def option_values(defaults: Mapping[str, Any], settings: Mapping[str, object]) -> dict[str, Any]:
     """Every option's value. A default that is a tuple of words lists the choices, and stands for the first."""
     values = {name: it[0] if _is_choice(it) else it for name, it in defaults.items()}
     return values | {name: _read(name, as_term(it), defaults[name]) for name, it in settings.items() if name in values}

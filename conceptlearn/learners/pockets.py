@@ -18,8 +18,8 @@ from numpy.typing import NDArray
 from conceptlearn.core.conditions import Compared, Condition, Test
 from conceptlearn.core.decision import Case, Decision, Leaf, spell_conjunction
 from conceptlearn.core.description import Description
-from conceptlearn.core.table import Amounts, Table, Words
-from conceptlearn.learners.rules.columns import CHOICE_SHARE, cut_tests, table_parts
+from conceptlearn.core.table import Nominal, Numeric, Table
+from conceptlearn.learners.rules.columns import CHOICE_SHARE, cut_tests, table_components
 from conceptlearn.learners.rules.listing import MAX_ROWS, MIN_OF_A_CLASS, leaf_for
 from conceptlearn.learners.rules.parts import Bits, overlaps
 from conceptlearn.learners.weighting import representative_rows, weights_of
@@ -44,7 +44,7 @@ _WIDTH = 4
 Conditions = tuple[Condition, ...]
 
 
-class Room(NamedTuple):
+class SizeLimits(NamedTuple):
     """How many conditions a way to a leaf may have, and how many cases may be added. `None` is no limit."""
 
     conditions: int | None = None
@@ -53,10 +53,10 @@ class Room(NamedTuple):
     """In a tree, the tests that were passed over are on the way to a leaf too."""
 
 
-def with_pockets(decision: Decision, table: Table, budget: Budget, room: Room) -> tuple[Decision, list[str]]:
+def with_subgroups(decision: Decision, table: Table, budget: Budget, room: SizeLimits) -> tuple[Decision, list[str]]:
     """The decision with a case for each pocket, and a note on each class that has some."""
     outcome, weights = table.outcome, weights_of(table)
-    if not isinstance(outcome, Words) or not _may_hide_a_class(decision, outcome):
+    if not isinstance(outcome, Nominal) or not _may_hide_a_class(decision, outcome):
         return decision, []
     index = indexed(table, table.background)
     (leaves,) = leaves_in(index, [decision])
@@ -65,7 +65,7 @@ def with_pockets(decision: Decision, table: Table, budget: Budget, room: Room) -
     for at, code in _hiding_places(decision, outcome, leaves, weights):
         path, left, cases = decision.path(at), leaves == at, list[Case]()
         used = len(path.conditions) + (len(path.passed) if room.is_tree else 0)
-        search = _Search(table.take(left), code, budget)
+        search = _SubgroupSearch(table.take(left), code, budget)
         while len(cases) < spare:
             length = len(table) if room.conditions is None else room.conditions - used
             if not (conditions := search.next_pocket(length)):
@@ -85,7 +85,7 @@ def _at(weights: Floats | None, rows: Mask) -> Floats | None:
     return None if weights is None else weights[rows]
 
 
-def _may_hide_a_class(decision: Decision, outcome: Words) -> bool:
+def _may_hide_a_class(decision: Decision, outcome: Nominal) -> bool:
     """A quick test from the leaves' own counts, which spares most tables a pass over their rows."""
     most_wrong = max((leaf.rows or 0) - (leaf.right or 0) for leaf in decision.outcomes)
     return bool(most_wrong >= _shares_to_hide(outcome.counts[outcome.counts > 0]).min())
@@ -97,7 +97,7 @@ def _shares_to_hide(totals: NDArray[Any]) -> Floats:
 
 
 def _hiding_places(
-    decision: Decision, outcome: Words, leaves: NDArray[Any], weights: Floats | None
+    decision: Decision, outcome: Nominal, leaves: NDArray[Any], weights: Floats | None
 ) -> Iterator[tuple[int, int]]:
     """Each leaf to search, with the class of which it hides the largest share."""
     count = len(outcome.values)
@@ -111,7 +111,7 @@ def _hiding_places(
             yield at, code
 
 
-def _note(outcome: Words, code: int, conditions: Conditions, rows: Mask) -> str:
+def _note(outcome: Nominal, code: int, conditions: Conditions, rows: Mask) -> str:
     inside, count = int(np.count_nonzero(outcome.codes[rows] == code)), int(rows.sum())
     return (
         f"Where `{spell_conjunction(conditions)}`, {inside:,} of {count:,} rows are {outcome.values[code]} "
@@ -141,17 +141,17 @@ class _Test:
     bits: float
 
 
-class _Search:
+class _SubgroupSearch:
     """A beam search among one leaf's rows. Each pocket that is found takes its rows away from the next."""
 
     def __init__(self, table: Table, code: int, budget: Budget) -> None:
-        assert isinstance(table.outcome, Words)
+        assert isinstance(table.outcome, Nominal)
         is_wanted = (table.outcome.codes == code).astype(np.int64)
         rows, self.inflation = representative_rows(table, is_wanted, MAX_ROWS, MIN_OF_A_CLASS)
         self.table, self.budget = table.take(rows), budget
         self.wanted: Mask = is_wanted[rows] == 1
         self.left: Mask = np.ones(len(rows), bool)
-        self.parts = table_parts(self.table, is_wanted[rows], compares=False)
+        self.parts = table_components(self.table, is_wanted[rows], compares=False)
         # The rule learner charges a choice less than its code length. Here only the full price keeps noise out.
         self.prices: Floats = self.parts.bits / CHOICE_SHARE - 1
 
@@ -199,11 +199,11 @@ class _Search:
     def _sharpen(self, test: _Test, others: Mask) -> None:
         """Move a cut from its quantile to the gap where it tells most."""
         match test.conditions:
-            case [Test(_, name, Compared("<" | ">=" as sign))] if isinstance(self.table.columns[name], Amounts):
+            case [Test(_, name, Compared("<" | ">=" as sign))] if isinstance(self.table.columns[name], Numeric):
                 column = self.table.columns[name]
             case _:
                 return
-        assert isinstance(column, Amounts)
+        assert isinstance(column, Numeric)
         rows = others & ~column.unknown
         amounts, places = np.unique(column.amounts[rows], return_inverse=True)
         if len(amounts) < 2:

@@ -12,9 +12,9 @@ import numpy as np
 from conceptlearn.core.background import Background
 from conceptlearn.core.conditions import Condition, predicates, size
 from conceptlearn.core.definitions import Rule
-from conceptlearn.core.table import Table, Words
-from conceptlearn.learners.rules.features import searched, telling_parts
-from conceptlearn.learners.rules.finishing import finished, readable
+from conceptlearn.core.table import Nominal, Table
+from conceptlearn.learners.rules.features import discriminating_components, run_feature_search
+from conceptlearn.learners.rules.finishing import pruned_program, readable
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.logic.verdicts import derived_by
 from conceptlearn.matching.arrays import Mask
@@ -38,9 +38,13 @@ def background_flags(table: Table, background: Background, budget: Budget) -> li
     rules: dict[Rule, None] = {}
     sides = list(_sides(table))
     for done, wanted in enumerate(sides):
-        search = searched(table, wanted, background, budget.share(1 / (len(sides) - done + 1)))
-        best = finished(search.index, search.scorer, [search.rule(body) for body in search.best.bodies])
-        telling = [at for at in telling_parts(search) if not known.isdisjoint(predicates(search.parts[at].conditions))]
+        search = run_feature_search(table, wanted, background, budget.share(1 / (len(sides) - done + 1)))
+        best = pruned_program(search.index, search.scorer, [search.rule(body) for body in search.best.bodies])
+        telling = [
+            at
+            for at in discriminating_components(search)
+            if not known.isdisjoint(predicates(search.parts[at].conditions))
+        ]
         shortest = sorted(telling, key=search.parts.bits.__getitem__)
         parts = chain(*search.best.bodies, shortest[:_PARTS_A_CLASS], telling[:_PARTS_A_CLASS])
         rules |= dict.fromkeys(map(readable, [*best, *(search.rule((at,)) for at in parts)]))
@@ -56,7 +60,7 @@ def _sides(table: Table) -> Iterator[Mask]:
     """The rows of each class, or those above each of a few quantiles of a number."""
     outcome = table.outcome
     assert outcome is not None
-    if isinstance(outcome, Words):
+    if isinstance(outcome, Nominal):
         sides = [outcome.codes == code for code in np.flatnonzero(outcome.counts)]
     else:
         sides = [outcome.amounts > cut for cut in np.unique(np.quantile(outcome.amounts, _QUANTILES))]

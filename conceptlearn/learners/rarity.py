@@ -13,11 +13,11 @@ from typing import TypeAlias
 import numpy as np
 
 from conceptlearn.core.example import Example
-from conceptlearn.core.table import Table, Words
+from conceptlearn.core.table import Nominal, Table
 from conceptlearn.learners.base import Learner, Start
-from conceptlearn.learners.keeping import Quota, thinned
+from conceptlearn.learners.keeping import Quota, subsample
 from conceptlearn.learners.methods import learner_for
-from conceptlearn.learners.tabulating import picked
+from conceptlearn.learners.tabulating import examples_at
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.matching.arrays import Floats, Ints, Mask
 from conceptlearn.search.budget import Budget
@@ -47,9 +47,9 @@ def quotas_for_rare_classes(labels: Sequence[Hashable], weights: Floats, pilot: 
     if not is_rare.any():
         return []
     rare, common = np.flatnonzero(is_rare), np.flatnonzero(is_labelled & ~is_rare)
-    rare = rare[thinned(weights[rare], MAX_PILOT_RARE, seed).numbers]
+    rare = rare[subsample(weights[rare], MAX_PILOT_RARE, seed).numbers]
     most = min(MAX_PILOT_COMMON, len(labels) // 10 + 1)
-    draws = (common[thinned(weights[common], most, abs(seed) + n).numbers] for n in range(_PILOTS))
+    draws = (common[subsample(weights[common], most, abs(seed) + n).numbers] for n in range(_PILOTS))
     region = pilot([np.union1d(rare, drawn) for drawn in draws], is_rare)
     if region is None:
         return []
@@ -60,7 +60,7 @@ def classes_of(examples: Sequence[Example]) -> Sequence[Hashable]:
     """A row's class, or another example's label. A number is no class."""
     if not isinstance(examples, Table):
         return [example.label for example in examples]
-    return examples.outcome.terms() if isinstance(examples.outcome, Words) else [None] * len(examples)
+    return examples.outcome.terms() if isinstance(examples.outcome, Nominal) else [None] * len(examples)
 
 
 def tree_pilot(learner: Learner, examples: Sequence[Example], trainings: Sequence[Ints], is_rare: Mask) -> Mask:
@@ -69,7 +69,7 @@ def tree_pilot(learner: Learner, examples: Sequence[Example], trainings: Sequenc
     region = np.zeros(len(examples), bool)
     for training in trainings:
         tree = learner_for("tree")(Start(learner.concept, learner.background, seed=learner.seed))
-        tree.learn(picked(examples, training), learner.background, Budget(), trace=False)
+        tree.learn(examples_at(examples, training), learner.background, Budget(), trace=False)
         said = tree.outcomes(index, None) if isinstance(examples, Table) else tree.predictions(index, None)
         region |= [label in rare for label in said.tolist()]
     return region

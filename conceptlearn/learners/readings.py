@@ -2,20 +2,20 @@
 
 import numpy as np
 
-from conceptlearn.core.columns import Amounts, Column, Words
+from conceptlearn.core.columns import Column, Nominal, Numeric
 from conceptlearn.core.terms import magnitude
 
 
-def amounts_in(column: Column) -> Amounts:
+def as_numeric(column: Column) -> Numeric:
     """Its numbers or dates. Any other value is unknown."""
-    if isinstance(column, Amounts):
+    if isinstance(column, Numeric):
         return column
     sizes = map(magnitude, column.values)
-    return Amounts(np.array([size.amount if size else np.nan for size in sizes], float)[column.codes])
+    return Numeric(np.array([size.amount if size else np.nan for size in sizes], float)[column.codes])
 
 
-def words_in(column: Column) -> Words:
-    if isinstance(column, Words):
+def as_nominal(column: Column) -> Nominal:
+    if isinstance(column, Nominal):
         return column
     amounts, codes = column.distinct()
-    return Words(tuple(map(column.term, amounts)), codes)
+    return Nominal(tuple(map(column.term, amounts)), codes)

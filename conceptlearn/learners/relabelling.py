@@ -9,7 +9,7 @@ from conceptlearn.core.errors import InputError, did_you_mean
 from conceptlearn.core.example import Example
 from conceptlearn.core.terms import IT, Fact, Term, number
 from conceptlearn.learners.base import Learner
-from conceptlearn.learners.tabulating import are_rows, restored, with_outcome
+from conceptlearn.learners.tabulating import are_rows, restored_table, with_outcome
 
 _TRUTHS = {"positive": True, "yes": True, "true": True, "negative": False, "no": False, "false": False}
 
@@ -28,7 +28,7 @@ def relabelled(
         else row
         for row in map(with_outcome, examples)
     ]
-    return restored(rows, target, learner.background)
+    return restored_table(rows, target, learner.background)
 
 
 def _truth(label: bool | str | float, target: Target | None) -> bool:

@@ -34,7 +34,7 @@ class RuleLearner(Learner):
 
     @property
     def rules(self) -> list[Rule]:
-        self.settle()
+        self.refit()
         return self._rules
 
     @property
@@ -59,7 +59,7 @@ class RuleLearner(Learner):
         """Many examples are kept as they came, since hashing them all would cost more than the search."""
         if self.count or not examples or (not isinstance(examples, Table) and len({len(e.args) for e in examples}) > 1):
             return super()._keep_all(examples)
-        self._unlisted, self._is_settled = examples, False
+        self._unlisted, self._is_fitted = examples, False
 
     def _settled(self) -> list[Block]:
         self._rules = self._learned(self._unlisted or list(self.examples), list(self._start))[0]
@@ -69,13 +69,13 @@ class RuleLearner(Learner):
         new = {id(example) for example in examples if self._keep(example)}
         self._rules, steps = self._learned(list(self.examples), list(self._start))
         self.trace += [step for step in steps if step.example is None or id(step.example) in new]
-        self._is_settled = True
+        self._is_fitted = True
 
     def _step(self, example: Example) -> list[Step]:
         if self._agrees(example):
             return [Step("no change", example, "the rules agree with it")]
         before, (self._rules, steps) = self._rules, self._learned(list(self.examples), list(self._start))
-        self._is_settled = True
+        self._is_fitted = True
         told = [step for step in steps if step.example in (None, example)]
         text = "\n".join(map(str, self._rules))
         return told or [
@@ -83,17 +83,17 @@ class RuleLearner(Learner):
         ]
 
     def _agrees(self, example: Example) -> bool:
-        was_settled, self._is_settled = self._is_settled, True
+        was_fitted, self._is_fitted = self._is_fitted, True
         verdict = self.verdicts(self._index_of(example), np.ones(1, bool))[0]
-        self._is_settled = was_settled
+        self._is_fitted = was_fitted
         return verdict.answer == "no" if not example.label else verdict.answer == "yes" and self._is_by_rule(example)
 
     def _is_by_rule(self, example: Example) -> bool:
         return bool(derived_by(self._index_of(example), [rule for rule in self._rules if rule.name == self.concept])[0])
 
     def _index_of(self, example: Example) -> Index:
-        was_settled, self._is_settled = self._is_settled, True
-        rules, self._is_settled = self.as_background, was_settled
+        was_fitted, self._is_fitted = self._is_fitted, True
+        rules, self._is_fitted = self.as_background, was_fitted
         return indexed([example], replace(self.background, rules=(*self.background.rules, *rules)))
 
     def _note(self, text: str) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from conceptlearn.core.conditions import Condition, Link, Test, atoms, breadth
 from conceptlearn.core.decision import Case, Decision, Leaf
-from conceptlearn.core.table import Table, Words
+from conceptlearn.core.table import Nominal, Table
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.matching.arrays import Ints
 from conceptlearn.matching.decisions import leaves_in
@@ -20,7 +20,7 @@ MARGIN_BITS = 1
 def constant_if_lucky(decision: Decision, table: Table) -> Decision | None:
     """The commonest class, unless the decision as a whole, or one of its leaves, shortens the code of the labels."""
     outcome = table.outcome
-    if decision.leaves == 1 or not isinstance(outcome, Words):
+    if decision.leaves == 1 or not isinstance(outcome, Nominal):
         return None
     (leaves,) = leaves_in(indexed(table, table.background), [decision])
     counts = np.zeros((decision.leaves, len(outcome.values)), np.int64)
@@ -53,7 +53,7 @@ def _price(table: Table, conditions: Iterable[Condition]) -> float:
             bits += log2(max(1, len(table.columns)))
         if isinstance(atom, Test):
             column = table.columns.get(atom.attribute)
-            if isinstance(column, Words):
+            if isinstance(column, Nominal):
                 values = int(np.count_nonzero(column.counts))
                 bits += min(breadth(atom) * log2(values), values - 1, len(table)) if values > 2 else 0
             else:

@@ -8,18 +8,18 @@ from conceptlearn.core.conditions import Not
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.errors import NoAnswer
 from conceptlearn.core.example import Example
-from conceptlearn.learners.base import placed
-from conceptlearn.learners.near_miss.exact import refuse_twins
+from conceptlearn.learners.base import name_and_place
+from conceptlearn.learners.near_miss.exact import refuse_indiscernible
 from conceptlearn.learners.particulars import particulars
 from conceptlearn.matching.arrays import Mask
 from conceptlearn.matching.coverage import cover
 from conceptlearn.search.beam import Beam, Goal
 from conceptlearn.search.budget import Budget
-from conceptlearn.search.draft import Draft
-from conceptlearn.search.lesson import Lesson
+from conceptlearn.search.draft import SearchNode
+from conceptlearn.search.lesson import TrainingSet
 from conceptlearn.search.naming import lettered
 from conceptlearn.search.operators import without_implied
-from conceptlearn.search.proposer import Proposer
+from conceptlearn.search.proposer import RefinementOperator
 from conceptlearn.search.record import Step
 
 _WIDTH = 8
@@ -29,9 +29,9 @@ def specialized(
     rules: Sequence[Rule], examples: Sequence[Example], background: Background, budget: Budget
 ) -> tuple[list[Rule], list[Step]]:
     """Each rule as it is or, if it covers a negative, as narrower rules that keep its positives."""
-    lesson = Lesson(examples, background)
-    refuse_twins(lesson)
-    proposer = Proposer(lesson.index, lesson.positive, counting=True)
+    lesson = TrainingSet(examples, background)
+    refuse_indiscernible(lesson)
+    refiner = RefinementOperator(lesson.index, lesson.positive, counting=True)
     found: list[Rule] = []
     steps = []
     for rule in rules:
@@ -42,7 +42,7 @@ def specialized(
         negative = lesson.examples[int(wrong.argmax())]
         positives = cover(lesson.index, rule.description, among=lesson.positive)
         if positives.any():
-            narrower = list(_narrower(rule, lesson, proposer, positives, wrong, budget))
+            narrower = list(_narrower(rule, lesson, refiner, positives, wrong, budget))
         else:
             narrower = [_with_exceptions(rule, lesson, background)]
         found += narrower
@@ -50,7 +50,7 @@ def specialized(
     return found, steps
 
 
-def _with_exceptions(rule: Rule, lesson: Lesson, background: Background) -> Rule:
+def _with_exceptions(rule: Rule, lesson: TrainingSet, background: Background) -> Rule:
     """With no positive to show what matters, exclude only what is just like a negative."""
     narrower = rule
     while (wrong := cover(lesson.index, narrower.description, among=lesson.negative)).any():
@@ -58,8 +58,8 @@ def _with_exceptions(rule: Rule, lesson: Lesson, background: Background) -> Rule
         exception = Not(particulars(narrower, negative, background))
         if not exception.conditions or exception in narrower.body:
             raise NoAnswer(
-                f"the learned `{rule}` covers the negative {placed(negative)}, and no positive at hand shows how they "
-                "differ; a saved model keeps none, so give its positives again",
+                f"the learned `{rule}` covers the negative {name_and_place(negative)}, and no positive at hand "
+                "shows how they differ; a saved model keeps none, so give its positives again",
                 [negative.name],
             )
         narrower = replace(narrower, body=(*narrower.body, exception))
@@ -67,17 +67,18 @@ def _with_exceptions(rule: Rule, lesson: Lesson, background: Background) -> Rule
 
 
 def _narrower(
-    rule: Rule, lesson: Lesson, proposer: Proposer, positives: Mask, negatives: Mask, budget: Budget
+    rule: Rule, lesson: TrainingSet, refiner: RefinementOperator, positives: Mask, negatives: Mask, budget: Budget
 ) -> Iterator[Rule]:
     while positives.any() and not budget.is_spent:
-        start = Draft.empty(lesson.index, rule.head, positives | negatives, of_scene=False).meeting(rule.body)
-        draft = Beam(proposer, Goal(positives, negatives, 1), _WIDTH, budget).search(start)
+        start = SearchNode.empty(lesson.index, rule.head, positives | negatives, of_scene=False).meeting(rule.body)
+        draft = Beam(refiner, Goal(positives, negatives, 1), _WIDTH, budget).search(start)
         if draft is None or cover(lesson.index, draft.description, among=negatives).any():
             left = negatives if draft is None else cover(lesson.index, draft.description, among=negatives)
             positive, negative = (lesson.examples[int(mask.argmax())] for mask in (positives, left))
             raise NoAnswer(
-                f"the theory proves both the positive {placed(positive)} and the negative {placed(negative)}, and no "
-                "condition was found that tells them apart. Correct a label, or add the fact in which they differ",
+                f"the theory proves both the positive {name_and_place(positive)} and the negative "
+                f"{name_and_place(negative)}, and no condition was found that tells them apart. "
+                "Correct a label, or add the fact in which they differ",
                 [positive.name, negative.name],
             )
         body = without_implied([*rule.body, *draft.conditions[len(rule.body) :]], lesson.vocabulary)

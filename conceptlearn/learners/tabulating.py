@@ -7,7 +7,7 @@ from itertools import groupby
 import numpy as np
 
 from conceptlearn.core.background import Background
-from conceptlearn.core.columns import Amounts, Column, Words
+from conceptlearn.core.columns import Column, Nominal, Numeric
 from conceptlearn.core.decision import Target
 from conceptlearn.core.example import Example
 from conceptlearn.core.table import Places, Table
@@ -42,7 +42,7 @@ def as_table(batches: Sequence[Sequence[Example]], concept: str, background: Bac
     if len(runs) == len(read) == 1:
         return two_sided(read[0])
     positive = read[0].positive if read else YES
-    classes = (value for it in read if isinstance(it.outcome, Words) for value in it.outcome.values)
+    classes = (value for it in read if isinstance(it.outcome, Nominal) for value in it.outcome.values)
     negative = next((value for value in classes if value not in (positive, UNKNOWN)), NO)
     said = negative, positive or YES
     tables = [run if isinstance(run, Table) else _written(run, concept, said, background) for run in runs]
@@ -54,7 +54,7 @@ def as_table(batches: Sequence[Sequence[Example]], concept: str, background: Bac
     return two_sided(Table(cells | {concept: outcome}, places, background).aimed(concept, outcome, positive))
 
 
-def picked(examples: Sequence[Example], numbers: Ints) -> Sequence[Example]:
+def examples_at(examples: Sequence[Example], numbers: Ints) -> Sequence[Example]:
     return examples.take(numbers) if isinstance(examples, Table) else [examples[at] for at in numbers.tolist()]
 
 
@@ -66,7 +66,7 @@ def with_outcome(example: Example) -> Example:
     return replace(example, facts=facts, label=example.label is not False, own_name=example.name)
 
 
-def restored(examples: Sequence[Example], target: Target, background: Background) -> Table:
+def restored_table(examples: Sequence[Example], target: Target, background: Background) -> Table:
     """Saved rows as a table again. One that was saved without its class gets the one that its label means."""
     other = next((name for name in target.classes if name != target.positive), NO)
     said = other, target.positive or YES
@@ -84,7 +84,7 @@ def restored(examples: Sequence[Example], target: Target, background: Background
 def two_sided(table: Table) -> Table:
     """Beside a positive class, several others count as one, such as `not good`."""
     outcome, positive = table.outcome, table.positive
-    if positive is None or not isinstance(outcome, Words):
+    if positive is None or not isinstance(outcome, Nominal):
         return table
     present = {value for value, count in zip(outcome.values, outcome.counts.tolist(), strict=True) if count}
     if len(present - {positive, UNKNOWN}) < 2:
@@ -109,28 +109,28 @@ def _column(terms: list[Term], is_listed: bool) -> Column:
     if is_listed or scales not in ({False}, {True}):
         return _words(terms)
     amounts: dict[Term, float] = {term: size.amount for term, size in sizes.items() if size}
-    return Amounts(np.array([amounts.get(term, np.nan) for term in terms], float), True in scales)
+    return Numeric(np.array([amounts.get(term, np.nan) for term in terms], float), True in scales)
 
 
-def _words(terms: list[Term]) -> Words:
+def _words(terms: list[Term]) -> Nominal:
     places = {term: at for at, term in enumerate(dict.fromkeys(terms))}
-    return Words(tuple(places), np.array([places[term] for term in terms], np.int32))
+    return Nominal(tuple(places), np.array([places[term] for term in terms], np.int32))
 
 
 def _stacked(parts: list[Column | int]) -> Column:
     """A number stands for so many unknown cells."""
     known = [part for part in parts if not isinstance(part, int) and not part.unknown.all()]
-    if known and isinstance(first := known[0], Amounts) and all(isinstance(part, Amounts) for part in known):
+    if known and isinstance(first := known[0], Numeric) and all(isinstance(part, Numeric) for part in known):
         amounts = [
-            it.amounts if isinstance(it, Amounts) else np.full(it if isinstance(it, int) else len(it), np.nan)
+            it.amounts if isinstance(it, Numeric) else np.full(it if isinstance(it, int) else len(it), np.nan)
             for it in parts
         ]
-        return Amounts(np.concatenate(amounts), first.is_date)
-    columns = [Words((UNKNOWN,), np.zeros(it, np.int32)) if isinstance(it, int) else it for it in parts]
-    return _stacked_words([it if isinstance(it, Words) else _words(it.terms()) for it in columns])
+        return Numeric(np.concatenate(amounts), first.is_date)
+    columns = [Nominal((UNKNOWN,), np.zeros(it, np.int32)) if isinstance(it, int) else it for it in parts]
+    return _stacked_words([it if isinstance(it, Nominal) else _words(it.terms()) for it in columns])
 
 
-def _stacked_words(parts: list[Words]) -> Words:
+def _stacked_words(parts: list[Nominal]) -> Nominal:
     places = {value: at for at, value in enumerate(dict.fromkeys(value for part in parts for value in part.values))}
     codes = [np.array([places[value] for value in part.values], np.int32)[part.codes] for part in parts]
-    return Words(tuple(places), np.concatenate(codes))
+    return Nominal(tuple(places), np.concatenate(codes))

@@ -6,37 +6,37 @@ from math import sqrt
 import numpy as np
 
 from conceptlearn.core.decision import Decision
-from conceptlearn.core.table import Table, Words
-from conceptlearn.learners.methods import Choice
+from conceptlearn.core.table import Nominal, Table
+from conceptlearn.learners.methods import MethodChoice
 from conceptlearn.learners.rules.listing import rule_list
 from conceptlearn.learners.tabulating import two_sided
-from conceptlearn.learners.trees.coding import coded
-from conceptlearn.learners.trees.settings import Settings
+from conceptlearn.learners.trees.coding import binned
+from conceptlearn.learners.trees.settings import TreeSettings
 from conceptlearn.learners.trees.tree import tree_of
 from conceptlearn.learners.weighting import repeated_rows, representative_rows
 from conceptlearn.matching.decisions import outcomes
 from conceptlearn.matching.index import Index
 from conceptlearn.search.budget import Budget
-from conceptlearn.search.folds import dealt
+from conceptlearn.search.folds import stratified_folds
 
 _FOLDS = 5
 _ENOUGH_HELD = 600
 """No further fold is tried once so many rows have been held out."""
-_MOST_ROWS = 8_000
+_MAX_ROWS = 8_000
 _MIN_OF_A_CLASS = 200
 _ERRORS_BEYOND_DOUBT = 3
 """The folds share their rows, and so their luck. A smaller lead, in standard errors, does not vouch for the result."""
 
 
-def rules_or_tree(table: Table, budget: Budget) -> Choice:
+def rules_or_tree(table: Table, budget: Budget) -> MethodChoice:
     held, commonest, right, size = 0, 0, np.zeros(2, int), np.zeros(2, int)
     for taught, unseen in _folds(two_sided(table)):
-        found = rule_list(taught, budget), tree_of(coded(taught), Settings(), budget).decision()
+        found = rule_list(taught, budget), tree_of(binned(taught), TreeSettings(), budget).decision()
         if budget.was_interrupted:
             raise KeyboardInterrupt
         if budget.is_spent:
-            return Choice("tree", "there was no time to compare it with rules")
-        assert isinstance(unseen.outcome, Words)
+            return MethodChoice("tree", "there was no time to compare it with rules")
+        assert isinstance(unseen.outcome, Nominal)
         held, commonest = held + len(unseen), commonest + int(unseen.outcome.counts.max())
         right += [_right(decision, unseen) for decision in found]
         size += [decision.size for decision in found]
@@ -48,20 +48,22 @@ def rules_or_tree(table: Table, budget: Budget) -> Choice:
     lead, standard_error = int(right.max()) - commonest, sqrt(commonest * (held - commonest) / held)
     is_doubtful = lead < _ERRORS_BEYOND_DOUBT * standard_error
     if right[0] == right[1]:
-        return Choice(shorter, f"{why}, so the shorter is taken", is_doubtful)
+        return MethodChoice(shorter, f"{why}, so the shorter is taken", is_doubtful)
     if lead < 2 * standard_error:
-        return Choice(shorter, f"{why}; neither is clearly better than guessing, so the shorter is taken", is_doubtful)
-    return Choice("rules" if right[0] > right[1] else "tree", why, is_doubtful)
+        return MethodChoice(
+            shorter, f"{why}; neither is clearly better than guessing, so the shorter is taken", is_doubtful
+        )
+    return MethodChoice("rules" if right[0] > right[1] else "tree", why, is_doubtful)
 
 
 def _folds(table: Table) -> Iterator[tuple[Table, Table]]:
     """Seeded, and with the classes dealt evenly."""
-    assert isinstance(table.outcome, Words)
+    assert isinstance(table.outcome, Nominal)
     rows = np.random.default_rng(0).permutation(len(table))
-    if len(table) > _MOST_ROWS:
-        chosen, _ = representative_rows(table, table.outcome.codes.astype(np.int64), _MOST_ROWS, _MIN_OF_A_CLASS)
+    if len(table) > _MAX_ROWS:
+        chosen, _ = representative_rows(table, table.outcome.codes.astype(np.int64), _MAX_ROWS, _MIN_OF_A_CLASS)
         rows = np.random.default_rng(0).permutation(chosen)
-    for fold in dealt(table.outcome.as_array().astype(str), rows, _FOLDS, repeated_rows(table)):
+    for fold in stratified_folds(table.outcome.as_array().astype(str), rows, _FOLDS, repeated_rows(table)):
         yield table.take(fold.training), table.take(fold.test)
 
 

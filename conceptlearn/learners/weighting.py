@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, fields, replace
 
 import numpy as np
 
-from conceptlearn.core.columns import Rows, picked
+from conceptlearn.core.columns import Rows, items_at
 from conceptlearn.core.table import Table
 from conceptlearn.core.terms import Number, number
 from conceptlearn.matching.arrays import Floats, Ints
@@ -29,7 +29,7 @@ class WeightedTable(Table):
     def take(self, rows: Rows) -> WeightedTable:
         taken = super().take(rows)
         assert isinstance(taken, WeightedTable)
-        return replace(taken, weights=picked(self.weights, rows))
+        return replace(taken, weights=items_at(self.weights, rows))
 
 
 def weighted(table: Table, sample_weights: Floats, costs: Floats) -> Table:
@@ -57,7 +57,7 @@ def weights_of(table: Table) -> Floats | None:
     return table.weights if isinstance(table, WeightedTable) else None
 
 
-def shown(count: float) -> Number:
+def printed_weight(count: float) -> Number:
     """A sum of weights, as a leaf prints it."""
     return number(round(float(count), 2))
 

@@ -8,13 +8,13 @@ from typing import NamedTuple
 from conceptlearn.core.conditions import Condition, Kind, Link, OneOf, Test, link
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.errors import InputError, did_you_mean
-from conceptlearn.logic.operational import Operational
+from conceptlearn.logic.operational import Operationality
 from conceptlearn.logic.regression import Atom, Body, Head, Regression, arguments
 from conceptlearn.logic.simplifying import simplified
 from conceptlearn.logic.subsumption import reduced, without_subsumed
-from conceptlearn.logic.theory import Signature, Theory, direct, spoken
+from conceptlearn.logic.theory import Signature, Theory, direct, user_name
 
-MOST_RULES = 1_000
+MAX_RULES = 1_000
 _STEPS_A_RULE = 200
 
 
@@ -27,7 +27,7 @@ class _Branch(NamedTuple):
     leaves: Body = ()
 
 
-def unfolded(theory: Theory, signature: Signature, *, limit: int = MOST_RULES) -> list[Rule]:
+def operationalize(theory: Theory, signature: Signature, *, limit: int = MAX_RULES) -> list[Rule]:
     """Every way to unfold the predicate's rules, less those that are contradictory or subsumed.
 
     A recursive call stays as it is, as does a `not`, a count, or a predicate with neither rules nor
@@ -35,7 +35,7 @@ def unfolded(theory: Theory, signature: Signature, *, limit: int = MOST_RULES) -
     """
     name, arity = signature
     if signature not in theory.rules:
-        nearest = did_you_mean(name, {spoken(other) for other, _ in theory.rules} - {name})
+        nearest = did_you_mean(name, {user_name(other) for other, _ in theory.rules} - {name})
         raise InputError(f"no rule concludes '{name}' with {arity} argument{'s' * (arity != 1)}{nearest}")
     unfolder = _Unfolder(theory)
     branches = list(unfolder.starts(signature))[::-1]
@@ -55,7 +55,7 @@ def unfolded(theory: Theory, signature: Signature, *, limit: int = MOST_RULES) -
 
 class _Unfolder:
     def __init__(self, theory: Theory) -> None:
-        self._theory, self._operational = theory, Operational(theory)
+        self._theory, self._operational = theory, Operationality(theory)
         self._facts: dict[Signature, list[Rule]] = {}
         for name, args in theory.background.world:
             is_pair = len(args) == 2
@@ -84,7 +84,7 @@ class _Unfolder:
             yield branch._replace(leaves=(*branch.leaves, condition))
 
     def _keeps(self, atom: Atom) -> bool:
-        if isinstance(atom, Link) and atom.name != spoken(atom.name):
+        if isinstance(atom, Link) and atom.name != user_name(atom.name):
             return False
         used = [signature for signature, _ in self._theory.mentioned([atom])]
         return self._operational.keeps(atom) or not any(map(self._can_unfold, used))
@@ -93,7 +93,7 @@ class _Unfolder:
         return self._operational.has_rules(signature) or signature in self._facts
 
     def _through(self, branch: _Branch, atom: Atom, used: Signature, path: frozenset[Signature]) -> Iterator[_Branch]:
-        name = spoken(used[0])
+        name = user_name(used[0])
         is_step = name != used[0]
         if used in path or not self._can_unfold(used) or (self._operational.allows(used) and not is_step):
             leaf = atom if isinstance(atom, Test) else link(name, *arguments(atom))

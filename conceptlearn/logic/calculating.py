@@ -10,7 +10,7 @@ from conceptlearn.core.terms import UNKNOWN, Number, Term, magnitude, number, sp
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.logic.unification import Environment, Unworkable, Value, resolved
 
-MOST_BITS = 14_000
+MAX_BITS = 14_000
 """About 4,200 digits: Python refuses to print much more."""
 
 _NUMBERS = frozenset({int, float})
@@ -41,7 +41,7 @@ def calculated(left: Term, sign: str, right: Term) -> Number:
         raise Unworkable(f"division by zero in {spell(left)} {sign} {spell(right)}") from None
     except OverflowError:
         result = math.inf
-    if result.bit_length() > MOST_BITS if isinstance(result, int) else not math.isfinite(result):
+    if result.bit_length() > MAX_BITS if isinstance(result, int) else not math.isfinite(result):
         raise Unworkable("its numbers seem to grow for ever: one is too large to hold")
     return number(result)
 

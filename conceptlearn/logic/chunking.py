@@ -20,11 +20,11 @@ TOLERATED_LOSS = 0.03
 """No more is explained while chunks have lost more than this share of the work done without them."""
 INFERENCES_A_STEP = 25
 """Generalizing one condition of a proof takes about as long as this many inferences."""
-_LONGEST_PROOF = 500
+_MAX_PROOF_LENGTH = 500
 
 
 @dataclass(eq=False)
-class Chunk:
+class RuleChunk:
     """Each use is taken to save its `worth`, the cost of the proof that taught it.
 
     `cost` is that of explaining it and of every try, failed or not. A new chunk has saved nothing,
@@ -50,7 +50,7 @@ class Chunker:
 
     def __init__(self, prover: Prover) -> None:
         self._prover, self._explainer = prover, Explainer(prover.theory, keep_facts=True)
-        self.chunks: dict[Signature, list[Chunk]] = {}
+        self.chunks: dict[Signature, list[RuleChunk]] = {}
         self._unaided = self._loss = 0
 
     @property
@@ -75,7 +75,7 @@ class Chunker:
             chunks += self._learned(answers[0], worth)
         return answers[0] if answers else None
 
-    def _tried(self, chunk: Chunk, goal: Link | Kind, scene: Example | None) -> Answer | None:
+    def _tried(self, chunk: RuleChunk, goal: Link | Kind, scene: Example | None) -> Answer | None:
         before = self._prover.inferences
         try:
             answer = self._prover.solve_by(chunk.shortcut, goal, scene, limit=2 * chunk.worth)
@@ -92,16 +92,16 @@ class Chunker:
         self._loss += cost - saving
         return answer
 
-    def _learned(self, answer: Answer, worth: int) -> list[Chunk]:
+    def _learned(self, answer: Answer, worth: int) -> list[RuleChunk]:
         (proof,) = answer.proofs
         if proof.rule is None:
             return []
         before = self.overhead
         try:
-            rule = self._explainer.explained(proof, min(worth, _LONGEST_PROOF))
+            rule = self._explainer.explained(proof, min(worth, _MAX_PROOF_LENGTH))
         except InputError:
             return []
         finally:
             cost = self.overhead - before
             self._loss += cost
-        return [Chunk(rule, worth, cost, cost + worth, cost, self._prover.shortcut(rule))]
+        return [RuleChunk(rule, worth, cost, cost + worth, cost, self._prover.shortcut(rule))]

@@ -29,30 +29,30 @@ from conceptlearn.core.conditions import (
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.terms import IT, Term, Variable
 from conceptlearn.logic.calculating import acceptor
-from conceptlearn.logic.demands import Demands, in_the_open
+from conceptlearn.logic.demands import Stratification, in_the_open
 from conceptlearn.logic.stated import Listing
 from conceptlearn.logic.steps import (
     Accept,
     Apply,
-    AtLeast,
     AtMost,
-    Call,
+    CallPredicate,
     Choose,
     Clause,
-    Compare,
+    CompareTerms,
+    CountAtLeast,
+    Instruction,
     Predicate,
-    Step,
     mask_of,
 )
 from conceptlearn.logic.theory import Signature, Theory, direct
 from conceptlearn.logic.unification import Slot, Value, Values, internal, slot
 
 
-class Program:
+class CompiledTheory:
     """A theory's predicates, each compiled when it is first called."""
 
     def __init__(self, theory: Theory) -> None:
-        self.theory, self.demands = theory, Demands(theory)
+        self.theory, self.demands = theory, Stratification(theory)
         self._predicates: dict[Signature | frozenset[str], Predicate] = {}
 
     @cached_property
@@ -98,7 +98,7 @@ class _Compiler:
 
     def __init__(
         self,
-        program: Program,
+        program: CompiledTheory,
         rule: Rule | None,
         body: Sequence[Condition],
         given: Collection[Variable],
@@ -127,8 +127,8 @@ class _Compiler:
             return Arithmetic(self._value(expression.left), expression.sign, self._value(expression.right))
         return internal(expression, self._slot)
 
-    def _conjunction(self, conditions: Sequence[Condition], outside: set[Variable]) -> tuple[Step, ...]:
-        steps: list[Step] = []
+    def _conjunction(self, conditions: Sequence[Condition], outside: set[Variable]) -> tuple[Instruction, ...]:
+        steps: list[Instruction] = []
         for index, condition in enumerate(conditions):
             if isinstance(condition, OneOf):
                 others = (*conditions[:index], *conditions[index + 1 :])
@@ -137,7 +137,7 @@ class _Compiler:
                 steps += self._steps(condition)
         return tuple(steps)
 
-    def _steps(self, condition: Condition) -> Iterator[Step]:
+    def _steps(self, condition: Condition) -> Iterator[Instruction]:
         match condition:
             case Link(name, (subject, value)) if name in self._vocabulary.attributes and not variables_in(value):
                 yield from self._test(condition, has_value(subject, name, value))
@@ -152,19 +152,19 @@ class _Compiler:
                 sides = self._values((left, right))
                 sums = [side for side in sides if isinstance(side, Arithmetic)]
                 needs = mask_of(sums if sign == "=" else sides)
-                yield Compare(condition, sides, needs, sign=sign, has_arithmetic=bool(sums))
+                yield CompareTerms(condition, sides, needs, sign=sign, has_arithmetic=bool(sums))
             case Not() | Count():
                 yield self._enclosed(condition)
 
-    def _call(self, condition: Condition, name: str, terms: Sequence[Term], **traits: Any) -> Step:
+    def _call(self, condition: Condition, name: str, terms: Sequence[Term], **traits: Any) -> Instruction:
         args, signature = self._values(terms), (name, len(terms))
         places = self._program.demands.places(signature)
         needs = mask_of(args[place] for place in places)
         if function := self._program.theory.functions.get(name):
             return Apply(condition, args, needs, name=name, function=function, inputs=len(places))
-        return Call(condition, args, needs, predicate=self._program.predicate(signature), **traits)
+        return CallPredicate(condition, args, needs, predicate=self._program.predicate(signature), **traits)
 
-    def _kind(self, kind: Kind) -> Step:
+    def _kind(self, kind: Kind) -> Instruction:
         below = frozenset(name for one in kind.kinds for name in self._vocabulary.below(one) if isinstance(name, str))
         binding = (c for c in in_the_open(self._body) if isinstance(c, Link) or getattr(c, "sign", "") == "=")
         is_linked = any(kind.subject in variables(condition) for condition in binding)
@@ -173,14 +173,14 @@ class _Compiler:
             return self._call(kind, min(below), [kind.subject], **traits)
         args = self._values([kind.subject])
         needs = mask_of(args) if any(self._program.demands.places((name, 1)) for name in below) else 0
-        return Call(kind, args, needs, predicate=self._program.any_kind(below), **traits)
+        return CallPredicate(kind, args, needs, predicate=self._program.any_kind(below), **traits)
 
-    def _test(self, condition: Condition, test: Test) -> Iterator[Step]:
+    def _test(self, condition: Condition, test: Test) -> Iterator[Instruction]:
         name = test.attribute
         match test.allowed:
             case IsUnknown():
                 predicate = Predicate(Listing((name, direct(name)), 2, of_unknowns=True), 0, None)
-                yield Call(condition, self._values([test.subject]), predicate=predicate, is_about_subject=True)
+                yield CallPredicate(condition, self._values([test.subject]), predicate=predicate, is_about_subject=True)
             case Among(values) if len(values) == 1 and not values & self._vocabulary.children.keys():
                 yield self._call(condition, name, [test.subject, *values], is_about_subject=True)
             case allowed:
@@ -189,7 +189,7 @@ class _Compiler:
                 args = self._values([value])
                 yield Accept(None, args, mask_of(args), accepts=acceptor(allowed, self._vocabulary))
 
-    def _enclosed(self, condition: Not | Count) -> Step:
+    def _enclosed(self, condition: Not | Count) -> Instruction:
         outer = [variable for variable in variables(condition) if variable in self._scope]
         counts = isinstance(condition, Count)
         head = [*outer, condition.variable] if isinstance(condition, Count) else outer
@@ -198,11 +198,11 @@ class _Compiler:
         predicate = Predicate(None, level, lambda: [compiler.clause(head, counts=counts)])
         args = self._values(outer)
         if isinstance(condition, Count) and condition.side == "least":
-            return AtLeast(condition, args, mask_of(args), predicate=predicate, limit=condition.limit)
+            return CountAtLeast(condition, args, mask_of(args), predicate=predicate, limit=condition.limit)
         limit = condition.limit if isinstance(condition, Count) else 0
         return AtMost(condition, args, mask_of(args), predicate=predicate, limit=limit, counts=counts)
 
-    def _choice(self, choice: OneOf, outside: set[Variable]) -> Step:
+    def _choice(self, choice: OneOf, outside: set[Variable]) -> Instruction:
         head = [variable for variable in variables(choice) if variable in outside and variable != IT]
 
         def compiled() -> list[Clause]:

@@ -7,7 +7,14 @@ from functools import partial
 
 from conceptlearn.core.clauses import BUILT_IN
 from conceptlearn.core.terms import UNKNOWN, Compound
-from conceptlearn.logic.interpreter import Definition, Procedure, Signature, is_builtin, with_answer, with_slots
+from conceptlearn.logic.interpreter import (
+    PredicateDefinition,
+    Procedure,
+    Signature,
+    is_builtin,
+    with_answer,
+    with_slots,
+)
 from conceptlearn.logic.prolog_terms import Ref
 from conceptlearn.logic.stated import Listing, Situation
 from conceptlearn.logic.theory import Theory
@@ -32,29 +39,29 @@ class Procedures(dict[Signature, Procedure | None]):
 class Database:
     def __init__(self, procedures: Procedures, situation: Situation, ask: Ask) -> None:
         self._procedures, self._theory, self._situation, self._ask = procedures, procedures.theory, situation, ask
-        self._definitions: dict[Signature, Definition | None] = {}
+        self._definitions: dict[Signature, PredicateDefinition | None] = {}
 
     def is_float(self, value: Value) -> bool:
         return isinstance(value, float) or (isinstance(value, int) and value in self._theory.background.written.floats)
 
-    def definition(self, signature: Signature) -> Definition | None:
+    def definition(self, signature: Signature) -> PredicateDefinition | None:
         if signature not in self._definitions:
             self._definitions[signature] = self._defined(signature)
         return self._definitions[signature]
 
-    def _defined(self, signature: Signature) -> Definition | None:
+    def _defined(self, signature: Signature) -> PredicateDefinition | None:
         theory, (name, arity) = self._theory, signature
         procedure = self._procedures[signature]
         is_derived = theory.rules.get(signature) or name in theory.functions
         is_derived = is_derived or (arity == 1 and name in theory.vocabulary.children)
         if is_derived and signature not in theory.clauses:
-            return Definition(partial(self._asked, signature), None)
+            return PredicateDefinition(partial(self._asked, signature), None)
         if self._situation.relations(Listing((name,), arity)):
-            return Definition(self._facts(signature), procedure)
+            return PredicateDefinition(self._facts(signature), procedure)
         if procedure or not is_builtin(signature):
             if not procedure and signature not in theory.graph:
                 raise Unworkable(f"it calls {name}/{arity}, which has no clause and is not a built-in that runs here")
-            return Definition(None, procedure)
+            return PredicateDefinition(None, procedure)
         return None
 
     def _asked(self, signature: Signature, args: Values) -> list[Values]:

@@ -33,7 +33,7 @@ def in_the_open(conditions: Iterable[Condition]) -> Iterator[Condition]:
             yield condition
 
 
-class Demands:
+class Stratification:
     def __init__(self, theory: Theory) -> None:
         self._theory = theory
         self.levels: dict[Signature, int] = {}

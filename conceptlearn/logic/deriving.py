@@ -18,7 +18,7 @@ from conceptlearn.core.errors import InputError
 from conceptlearn.core.terms import IT, Term, Variable
 from conceptlearn.logic.prover import Prover
 from conceptlearn.logic.rowset import RowSet
-from conceptlearn.logic.theory import Signature, Theory, rule_error, signature, spoken
+from conceptlearn.logic.theory import Signature, Theory, rule_error, signature, user_name
 from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.coverage import matched
 from conceptlearn.matching.index import Index
@@ -26,19 +26,19 @@ from conceptlearn.matching.planning import plans
 from conceptlearn.matching.properties import forget, property_rows
 from conceptlearn.matching.relation import WORLD, Relation
 from conceptlearn.matching.running import solutions
-from conceptlearn.matching.steps import Step, nodes_of
+from conceptlearn.matching.steps import PlanStep, nodes_of
 
-MOST_FACTS = 30_000_000
+MAX_FACTS = 30_000_000
 """How many facts one group of predicates may have."""
 
-MOST_NEW_TERMS = 2_000_000
-MOST_INVENTIVE_ROUNDS = 10_000
+MAX_NEW_TERMS = 2_000_000
+MAX_INVENTIVE_ROUNDS = 10_000
 """In how many rounds a group's arithmetic may come to a new number, beyond one for each term of the data."""
 
-MOST_BOUNDED_ROUNDS = 120_000
+MAX_BOUNDED_ROUNDS = 120_000
 """The same, where a recursive rule has a comparison that may be what stops it."""
 
-MOST_INVENTIVE_ROWS = 100_000_000
+MAX_INVENTIVE_ROWS = 100_000_000
 """How many conclusions, repeats included, may be drawn in such rounds."""
 
 MIN_DEEP_ROUNDS = 256
@@ -85,7 +85,7 @@ class Fixpoint:
         self._scenes = np.arange(index.size + 1)
         self._inventive_rows = 0
         self._charge: Callable[[int], None] | None = None
-        self._plans: dict[int, list[list[Step]]] = {}
+        self._plans: dict[int, list[list[PlanStep]]] = {}
         self._asked: dict[Condition, _Source] = {}
         self._readers: dict[_Source, list[_Variant]] = {}
         self._sources: dict[Signature, list[_Source]] = {}
@@ -95,7 +95,7 @@ class Fixpoint:
 
     def _stated(self, member: Signature) -> Relation:
         name, arity = member
-        facts = self.index.stated(spoken(name), arity, self.possibly)
+        facts = self.index.stated(user_name(name), arity, self.possibly)
         is_closure = arity == 2 and name in self.theory.vocabulary.transitive
         return facts.where(np.empty(0, np.int64)) if is_closure else facts
 
@@ -107,7 +107,7 @@ class Fixpoint:
             self._watch(rule)
         later = [variant.rule for variants in self._readers.values() for variant in variants]
         signs = {c.sign for rule in later for c in atoms(rule.body) if isinstance(c, Comparison)}
-        most_rounds = symbols + (MOST_BOUNDED_ROUNDS if signs - {"="} else MOST_INVENTIVE_ROUNDS)
+        most_rounds = symbols + (MAX_BOUNDED_ROUNDS if signs - {"="} else MAX_INVENTIVE_ROUNDS)
         rounds, next_proof = 0, MIN_DEEP_ROUNDS + index.fact_count // _FACTS_A_ROUND
         next_proof += _ROUNDS_A_RULE * len(index.background.rules)
         index.memo.clear()
@@ -120,7 +120,7 @@ class Fixpoint:
             before = len(index.symbols)
             news = self._round((variant, rows) for source, rows in news.items() for variant in self._readers[source])
             inventive += len(index.symbols) > before
-            if inventive > most_rounds or len(index.symbols) - symbols > MOST_NEW_TERMS:
+            if inventive > most_rounds or len(index.symbols) - symbols > MAX_NEW_TERMS:
                 raise _endless(later)
         index.memo.clear()
 
@@ -182,7 +182,7 @@ class Fixpoint:
                             found.setdefault(source, []).append(added)
                     if fresh is not None and len(self.index.symbols) > symbols:
                         self._inventive_rows += len(rows)
-                    if self._inventive_rows > MOST_INVENTIVE_ROWS:
+                    if self._inventive_rows > MAX_INVENTIVE_ROWS:
                         raise _endless([one.rule for variants in self._readers.values() for one in variants])
                     if self.facts[head].size > self.most:
                         error = rule_error(variant.rule, f"it gives more than {self.most:,} facts")

@@ -11,10 +11,10 @@ from conceptlearn.core.conditions import Condition, Link, substituted
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.terms import Term, Variable
 from conceptlearn.logic.proof import Proof
-from conceptlearn.logic.stated import Row
-from conceptlearn.logic.steps import AtLeast, Choose, Step
+from conceptlearn.logic.stated import StatedFact
+from conceptlearn.logic.steps import Choose, CountAtLeast, Instruction
 from conceptlearn.logic.tables import Derivation, Relayed
-from conceptlearn.logic.theory import direct, spoken
+from conceptlearn.logic.theory import direct, user_name
 from conceptlearn.logic.unification import external, slot, walked
 
 
@@ -23,7 +23,7 @@ class Reading:
 
     def __init__(self, derivation: Derivation) -> None:
         self._clause, self._env, trail = derivation
-        self._evidence: dict[Step, Any] = {}
+        self._evidence: dict[Instruction, Any] = {}
         while trail:
             step, self._evidence[step], trail = trail
 
@@ -37,14 +37,14 @@ class Reading:
 
         return {variable: external(slot(index), self._env, variable_of) for index, variable in enumerate(names)}
 
-    def proofs(self, steps: Iterable[Step] | None = None) -> tuple[Proof, ...]:
+    def proofs(self, steps: Iterable[Instruction] | None = None) -> tuple[Proof, ...]:
         steps = self._clause.steps if steps is None else steps
         return tuple(self._proof(step, step.condition) for step in steps if step.condition)
 
-    def _proof(self, step: Step, written: Condition) -> Proof:
+    def _proof(self, step: Instruction, written: Condition) -> Proof:
         condition = _spoken(substituted(written, self.binding))
         evidence: Any = self._evidence.get(step)
-        if isinstance(step, AtLeast):
+        if isinstance(step, CountAtLeast):
             return Proof(condition, expand=lambda: tuple(p for _, one in evidence for p in Reading(one).proofs()))
         if not isinstance(step, Choose):
             return proof_from(condition, evidence)
@@ -53,14 +53,14 @@ class Reading:
         return Proof(condition, option=step.predicate.clauses.index(evidence.clause), expand=Reading(evidence).proofs)
 
 
-def proof_from(condition: Condition, evidence: Derivation | Relayed | Row | None) -> Proof:
+def proof_from(condition: Condition, evidence: Derivation | Relayed | StatedFact | None) -> Proof:
     if isinstance(evidence, Relayed):
         evidence = evidence.unwound()
     if isinstance(evidence, Derivation) and _only_passes_on(evidence):
         return proof_from(condition, evidence.trail[1] if evidence.trail else None)
     if evidence is None:
         return Proof(condition)
-    if isinstance(evidence, Row):
+    if isinstance(evidence, StatedFact):
         return Proof(condition, fact=evidence.fact, in_scene=evidence.in_scene)
     rule = evidence.clause.rule
     return Proof(condition, rule and spoken_rule(rule), expand=Reading(evidence).proofs)
@@ -76,10 +76,10 @@ def spoken_rule(rule: Rule) -> Rule:
     body = tuple(map(_spoken, rule.body))
     return (
         rule
-        if spoken(rule.name) == rule.name and body == rule.body
-        else replace(rule, name=spoken(rule.name), body=body)
+        if user_name(rule.name) == rule.name and body == rule.body
+        else replace(rule, name=user_name(rule.name), body=body)
     )
 
 
 def _spoken(condition: Condition) -> Condition:
-    return Link(spoken(condition.name), condition.args) if isinstance(condition, Link) else condition
+    return Link(user_name(condition.name), condition.args) if isinstance(condition, Link) else condition

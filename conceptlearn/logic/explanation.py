@@ -11,19 +11,19 @@ from conceptlearn.core.conditions import Condition, Kind, Link, OneOf, Test, lin
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.terms import Variable
-from conceptlearn.logic.operational import Operational
+from conceptlearn.logic.operational import Operationality
 from conceptlearn.logic.proof import Proof
 from conceptlearn.logic.regression import Atom, Head, Regression, arguments
 from conceptlearn.logic.simplifying import simplified
 from conceptlearn.logic.subsumption import reduced
 from conceptlearn.logic.theory import Theory
 
-MOST_STEPS = 20_000
+MAX_STEPS = 20_000
 _Pending = list[tuple[Condition, Proof | None]]
 """General conditions, each with the proof of its instance. The last is next."""
 
 
-def explained(theory: Theory, proof: Proof, *, keep_facts: bool = False) -> Rule:
+def explanation_based_generalization(theory: Theory, proof: Proof, *, keep_facts: bool = False) -> Rule:
     """The most general rule that has this proof.
 
     A world's fact of a predicate that is not operational is built into the rule. With `keep_facts`
@@ -37,10 +37,10 @@ class Explainer:
 
     def __init__(self, theory: Theory, *, keep_facts: bool = False) -> None:
         self._vocabulary, self._keep_facts = theory.vocabulary, keep_facts
-        self._operational = Operational(theory)
+        self._operational = Operationality(theory)
         self.steps = self.tries = 0
 
-    def explained(self, proof: Proof, limit: int = MOST_STEPS) -> Rule:
+    def explained(self, proof: Proof, limit: int = MAX_STEPS) -> Rule:
         regression = Regression(self._vocabulary)
         name, head, pending = _start(regression, proof)
         leaves: list[Condition] = []

@@ -25,7 +25,7 @@ from conceptlearn.core.example import Example
 from conceptlearn.core.terms import IT, Binding, Term, Variable, replaced, spell
 from conceptlearn.logic.evidence import spoken_rule
 from conceptlearn.logic.proof import indented
-from conceptlearn.logic.prover import MOST_INFERENCES, Answer, Prover, TooManyInferences
+from conceptlearn.logic.prover import MAX_INFERENCES, Answer, Prover, TooManyInferences
 from conceptlearn.logic.regression import Regression
 from conceptlearn.logic.theory import direct
 from conceptlearn.matching.reasons import shortened
@@ -53,12 +53,12 @@ class Lack:
 
     condition: Condition
     remark: str = ""
-    nearest: Failure | None = None
+    nearest: ProofFailure | None = None
     is_circular: bool = False
 
 
 @dataclass(frozen=True)
-class Failure:
+class ProofFailure:
     """The conditions of a goal, or of a `rule`: those `met`, those that fail, and those that wait on them."""
 
     met: tuple[Condition, ...]
@@ -108,9 +108,9 @@ class Failure:
         return f"{lines}\n# {_CUT_SHORT.capitalize()}." if self.is_cut_short else lines
 
 
-def nearest_failure(prover: Prover, conditions: Sequence[Condition], scene: Example | None = None) -> Failure:
+def nearest_failure(prover: Prover, conditions: Sequence[Condition], scene: Example | None = None) -> ProofFailure:
     """How near a goal with no proof comes to one. The search is bounded in depth and work."""
-    inquiry = _Inquiry(prover, scene, MOST_INFERENCES)
+    inquiry = _Inquiry(prover, scene, MAX_INFERENCES)
     failure = inquiry.attempt(conditions, shared_variables(conditions), (), frozenset())
     return replace(failure, is_cut_short=inquiry.is_cut_short)
 
@@ -119,7 +119,7 @@ def why_unproved(prover: Prover, goal: Condition, scene: Example | None = None) 
     """The reason for a verdict on a goal that is known to have no proof. It is quick, since examples are many."""
     inquiry = _Inquiry(prover, scene, MAX_INFERENCES_A_VERDICT, gives_up=True)
     lack = inquiry.lack(goal, shared_variables([goal]), ())
-    return f"the rules do not prove {goal}" if inquiry.is_cut_short else Failure((), (lack,)).reason
+    return f"the rules do not prove {goal}" if inquiry.is_cut_short else ProofFailure((), (lack,)).reason
 
 
 @dataclass(frozen=True)
@@ -154,7 +154,7 @@ class _Inquiry:
 
     def attempt(
         self, conditions: Sequence[Condition], scope: Sequence[Variable], path: tuple[Rule, ...], own: Set[Term]
-    ) -> Failure:
+    ) -> ProofFailure:
         """The attempt that leaves the fewest conditions unmet, by depth-first branch and bound.
 
         It follows the conditions outwards from the goal's `own` terms.
@@ -181,7 +181,7 @@ class _Inquiry:
             for at, remark in sorted(best.failed.items())
         )
         met, untried = (tuple(filled[at] for at in sorted(numbers)) for numbers in (best.met, best.untried))
-        return Failure(met, tuple(lacks), untried)
+        return ProofFailure(met, tuple(lacks), untried)
 
     def _continued(
         self, partial: _Partial, conditions: Sequence[Condition], scope: Sequence[Variable], own: Set[Term]

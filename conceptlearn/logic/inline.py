@@ -3,11 +3,11 @@
 from conceptlearn.core.terms import UNKNOWN
 from conceptlearn.logic.calculating import compares, worked_out
 from conceptlearn.logic.functions import called
-from conceptlearn.logic.steps import Accept, Apply, Compare
+from conceptlearn.logic.steps import Accept, Apply, CompareTerms
 from conceptlearn.logic.unification import NESTED, Environment, checked_size, resolved, unify
 
 
-def passed(step: Compare | Accept, env: Environment, possibly: bool) -> bool:
+def passed(step: CompareTerms | Accept, env: Environment, possibly: bool) -> bool:
     if isinstance(step, Accept):
         value = resolved(step.args[0], env)
         return possibly if value is UNKNOWN else step.accepts is None or step.accepts(value)

@@ -11,15 +11,15 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
-from conceptlearn.core.clauses import Clause
+from conceptlearn.core.clauses import PrologClause
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.terms import Compound, Variable
 from conceptlearn.logic import prolog_lists, prolog_text  # noqa: F401 (they add to BUILTINS)
 from conceptlearn.logic.prolog_builtins import BUILTINS, Collect, extended
 from conceptlearn.logic.prolog_terms import Ref, Thrown, copied, deref, has_form, normalized, rebuilt, term, unify
 from conceptlearn.logic.unification import (
-    DEEPEST_TERM,
-    LARGEST_TERM,
+    MAX_TERM,
+    MAX_TERM_DEPTH,
     NESTED,
     Open,
     Slot,
@@ -54,7 +54,7 @@ def is_builtin(signature: Signature) -> bool:
 class Compiled:
     """A clause whose variables are slots, with the goals of its body last first."""
 
-    def __init__(self, clause: Clause) -> None:
+    def __init__(self, clause: PrologClause) -> None:
         slots: dict[Variable, Slot] = {}
 
         def slot_of(variable: Variable) -> Slot:
@@ -77,7 +77,7 @@ class Compiled:
 class Procedure:
     """A predicate's clauses, indexed by their first argument."""
 
-    def __init__(self, clauses: Iterable[Clause]) -> None:
+    def __init__(self, clauses: Iterable[PrologClause]) -> None:
         self._clauses = [Compiled(clause) for clause in clauses]
         self._general = [clause for clause in self._clauses if clause.key is None]
         self._by_key: dict[object, list[Compiled]] = {}
@@ -94,15 +94,15 @@ class Procedure:
         return self._clauses if key is None else self._by_key.get(key, self._general)
 
 
-class Definition(NamedTuple):
+class PredicateDefinition(NamedTuple):
     """`rows` gives the arguments of the facts that may fit a call. They come before the clauses."""
 
     rows: Callable[[Values], Sequence[Values]] | None
     procedure: Procedure | None
 
 
-class Database(Protocol):
-    def definition(self, signature: Signature) -> Definition | None:
+class ClauseSource(Protocol):
+    def definition(self, signature: Signature) -> PredicateDefinition | None:
         """`None` for a built-in."""
 
     def is_float(self, value: Value) -> bool: ...
@@ -120,7 +120,7 @@ class _Catch(NamedTuple):
 class Interpreter:
     """One call's work. `steps` counts each goal, clause and fact that is tried."""
 
-    def __init__(self, database: Database, limit: int, at_limit: str) -> None:
+    def __init__(self, database: ClauseSource, limit: int, at_limit: str) -> None:
         self._database, self._limit, self._at_limit = database, limit, at_limit
         self._trail: list[Ref] = []
         self._choices: list[tuple[int, _Alternatives, _Goals]] = []
@@ -135,7 +135,7 @@ class Interpreter:
             try:
                 checked_size(found := with_slots(refs))
             except Unworkable:
-                size = f"a list of over {DEEPEST_TERM} items, or a term of over {LARGEST_TERM:,} parts"
+                size = f"a list of over {MAX_TERM_DEPTH} items, or a term of over {MAX_TERM:,} parts"
                 raise self._error(f"an answer to {name}/{len(args)} holds {size}, which is the limit") from None
             found = tuple(map(normalized, found))
             if any(isinstance(value, float) and not math.isfinite(value) for value in found):
@@ -273,7 +273,7 @@ class Interpreter:
             return self._choose((one, cut, clause, pending, rest) for one in goal)
         return self._call(goal, (), goals)
 
-    def _resolve(self, definition: Definition, args: Values, goals: Any) -> Any:
+    def _resolve(self, definition: PredicateDefinition, args: Values, goals: Any) -> Any:
         rows = definition.rows(args) if definition.rows else ()
         clauses = definition.procedure.candidates(args) if definition.procedure else ()
         options: Sequence[Any] = [*rows, *clauses] if rows and clauses else rows or clauses

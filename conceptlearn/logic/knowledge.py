@@ -17,13 +17,13 @@ import numpy as np
 from conceptlearn.core.conditions import Condition, Kind, Link, Test, atoms, link, substituted, variables, variables_in
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.terms import IT, Term, Variable, spell
-from conceptlearn.core.vocabulary import Domain
+from conceptlearn.core.vocabulary import AttributeDomain
 from conceptlearn.logic import functions
-from conceptlearn.logic.deriving import MOST_FACTS, Fixpoint, TooManyFacts, ranges_over_objects
+from conceptlearn.logic.deriving import MAX_FACTS, Fixpoint, TooManyFacts, ranges_over_objects
 from conceptlearn.logic.excerpt import excerpt
 from conceptlearn.logic.on_demand import OnDemand, can_answer
 from conceptlearn.logic.prover import Prover, TooManyInferences
-from conceptlearn.logic.theory import Signature, Theory, spoken
+from conceptlearn.logic.theory import Signature, Theory, user_name
 from conceptlearn.matching.arrays import NO_INTS
 from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.comparing import values
@@ -43,7 +43,7 @@ _SUBJECTS = tuple(map(Variable, "ab"))
 
 class Knowledge:
     def __init__(
-        self, index: Index, theory: Theory, most_facts: int = MOST_FACTS, charge: Callable[[int], None] | None = None
+        self, index: Index, theory: Theory, most_facts: int = MAX_FACTS, charge: Callable[[int], None] | None = None
     ) -> None:
         self.index, self.theory, self.most_facts = index, theory, most_facts
         self.charge = charge
@@ -63,7 +63,7 @@ class Knowledge:
         return Prover(self.theory)
 
     def defines(self, name: str, arity: int) -> bool:
-        return (name, arity) in self.theory.rules or (name, arity) in self._tried or name != spoken(name)
+        return (name, arity) in self.theory.rules or (name, arity) in self._tried or name != user_name(name)
 
     def relation(self, name: str, arity: int, possibly: bool) -> Relation:
         if (name, arity) in self._tried:
@@ -72,7 +72,7 @@ class Knowledge:
 
     def _listed(self, name: str, arity: int, possibly: bool) -> Relation:
         if (name, arity) not in self.theory.rules or (name, arity) in self.theory.on_request:
-            return self.index.stated(spoken(name), arity, possibly)
+            return self.index.stated(user_name(name), arity, possibly)
         if ((name, arity), possibly) not in self._facts and (large := self._demanded((name, arity))):
             return large.everything(self.most_facts)
         if ((name, arity), possibly) not in self._facts:
@@ -106,7 +106,7 @@ class Knowledge:
             return False
         if (wanted, True) in self._facts or not can_answer(theory, wanted):
             return False
-        used = [(spoken(name), arity) for name, arity in theory.needed_by([wanted])] if index.has_unknowns else []
+        used = [(user_name(name), arity) for name, arity in theory.needed_by([wanted])] if index.has_unknowns else []
         return all(len(index.stated(*one, True)) == len(index.stated(*one, False)) for one in used)
 
     def _derive(self, wanted: Signature, most: int) -> None:
@@ -131,7 +131,7 @@ class Knowledge:
         index, rules = self.index, [rule for member in group for rule in self.theory.rules[member]]
         conditions = set(atoms(condition for rule in rules for condition in rule.body))
         used = {used for used, _ in self.theory.mentioned(conditions)} - group
-        stated = (index.stated(spoken(name), arity, True) for name, arity in group)
+        stated = (index.stated(user_name(name), arity, True) for name, arity in group)
         listed = (index.relation(*one) for one in sorted(used) if not self._demanded(one))
         if any(len(facts.scene_rows) for facts in (*stated, *listed)):
             return True
@@ -210,7 +210,7 @@ class Knowledge:
         theory, excerpts = self.theory, {}
         circular = theory.resting_on_name(concept)
         for name, arity in sorted({*theory.rules, *self._tests()}):
-            if name != spoken(name) or (name, arity) in circular:
+            if name != user_name(name) or (name, arity) in circular:
                 continue
             if (name, arity) in theory.on_request or name in theory.functions:
                 if not 0 < arity <= len(_SUBJECTS) or (rows := self._tried_on_scenes(name, arity)) is None:
@@ -228,7 +228,7 @@ class Knowledge:
         self.offered = [one for one in self.offered if len(self.index.relation(*one))]
         vocabulary = self.index.vocabulary
         measures = [name for name, arity in self.offered if arity == 2 and self._is_measure(name)]
-        if added := {name: Domain() for name in measures if name not in vocabulary.attributes}:
+        if added := {name: AttributeDomain() for name in measures if name not in vocabulary.attributes}:
             self.index.vocabulary = replace(vocabulary, attributes={**vocabulary.attributes, **added})
 
     def _is_measure(self, name: str) -> bool:

@@ -11,7 +11,7 @@ from conceptlearn.logic.indexing import indexed
 from conceptlearn.matching.index import Index
 
 
-class LastWorld:
+class WorldCache:
     """Keeps one index, with what the rules have derived there. A copy starts without it."""
 
     def __init__(self) -> None:
@@ -33,5 +33,5 @@ class LastWorld:
         index = self._last[3]
         return index if index.turn_to(examples[0]) else None
 
-    def __reduce__(self) -> tuple[type["LastWorld"], tuple[()]]:
-        return LastWorld, ()
+    def __reduce__(self) -> tuple[type["WorldCache"], tuple[()]]:
+        return WorldCache, ()

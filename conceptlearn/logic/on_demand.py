@@ -19,7 +19,7 @@ from conceptlearn.core.definitions import Rule
 from conceptlearn.core.terms import IT, Variable
 from conceptlearn.logic.deriving import TooManyFacts
 from conceptlearn.logic.reachability import Reachability
-from conceptlearn.logic.theory import Signature, Theory, rule_error, signature, spoken
+from conceptlearn.logic.theory import Signature, Theory, rule_error, signature, user_name
 from conceptlearn.matching.arrays import NO_INTS, Ints, distinct, distinct_rows
 from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.coverage import matched
@@ -84,7 +84,7 @@ class OnDemand:
     """With `in_scenes`, the facts may differ from one scene to another."""
 
     def __init__(self, index: Index, theory: Theory, wanted: Signature, in_scenes: bool) -> None:
-        self._index, self.in_scenes, self._name = index, in_scenes, spoken(wanted[0])
+        self._index, self.in_scenes, self._name = index, in_scenes, user_name(wanted[0])
         self._everything: Relation | None = None
         self._rules = rules = theory.rules[wanted]
         self._steps = [step for rule in rules if (step := _step_of(theory, rule))]

@@ -2,10 +2,10 @@
 
 from conceptlearn.core.conditions import Kind, Link
 from conceptlearn.logic.regression import Atom
-from conceptlearn.logic.theory import Signature, Theory, spoken
+from conceptlearn.logic.theory import Signature, Theory, user_name
 
 
-class Operational:
+class Operationality:
     """The predicates declared so or, where none is, those without rules of the user's. Functions and procedures
     always are.
     """
@@ -15,10 +15,10 @@ class Operational:
         self._defined = {(rule.name, len(rule.head)) for rule in theory.background.rules}
 
     def has_rules(self, signature: Signature) -> bool:
-        return (spoken(signature[0]), signature[1]) in self._defined
+        return (user_name(signature[0]), signature[1]) in self._defined
 
     def allows(self, signature: Signature) -> bool:
-        name = spoken(signature[0])
+        name = user_name(signature[0])
         if name in self._theory.functions or signature in self._theory.procedures:
             return True
         return name in self._declared if self._declared else not self.has_rules(signature)

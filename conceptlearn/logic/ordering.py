@@ -2,7 +2,17 @@
 
 from __future__ import annotations
 
-from conceptlearn.logic.steps import Accept, Apply, Call, Choose, Clause, Compare, Range, Step, mask_of
+from conceptlearn.logic.steps import (
+    Accept,
+    Apply,
+    CallPredicate,
+    Choose,
+    Clause,
+    CompareTerms,
+    Instruction,
+    Range,
+    mask_of,
+)
 from conceptlearn.logic.unification import Unworkable, slot
 
 
@@ -15,13 +25,13 @@ class Plan:
 
     __slots__ = ("_spliced", "choices", "clause", "links_first", "size", "steps")
 
-    def __init__(self, clause: Clause, steps: tuple[Step, ...], links_first: bool) -> None:
+    def __init__(self, clause: Clause, steps: tuple[Instruction, ...], links_first: bool) -> None:
         self.clause, self.steps, self.links_first = clause, steps, links_first
         self.size = len(clause.variables)
-        self.choices: dict[int, tuple[Step, Plan]] = {}
-        self._spliced: dict[Step, list[Plan]] = {}
+        self.choices: dict[int, tuple[Instruction, Plan]] = {}
+        self._spliced: dict[Instruction, list[Plan]] = {}
 
-    def choose(self, known: int) -> tuple[Step, Plan]:
+    def choose(self, known: int) -> tuple[Instruction, Plan]:
         step = self._next(known)
         rest = tuple(other for other in self.steps if other is not step)
         choice = self.choices[known] = step, Plan(self.clause, rest, self.links_first)
@@ -32,24 +42,26 @@ class Plan:
             self._spliced[step] = [Plan(self.clause, (*one, *self.steps), self.links_first) for one in step.options]
         return self._spliced[step]
 
-    def _next(self, known: int) -> Step:
+    def _next(self, known: int) -> Instruction:
         steps = self.steps
         if self.clause.is_in_order and (call := next(filter(_calls_procedure, steps), None)):
             steps = steps[: steps.index(call)]
             if all(step.needs & ~known for step in steps):
-                return next((step for step in steps if isinstance(step, Call)), call)
+                return next((step for step in steps if isinstance(step, CallPredicate)), call)
         ready = [step for step in steps if not step.needs & ~known]
         if ready:
             step = min(ready, key=_urgency_with_unknowns if self.links_first else _urgency)
             if self._recurs_blindly(step, known):
-                return next((s for s in ready if isinstance(s, Call) and s.is_plain_link and s.mask & known), step)
+                return next(
+                    (s for s in ready if isinstance(s, CallPredicate) and s.is_plain_link and s.mask & known), step
+                )
             return step
         # A predicate that would rather have its arguments may yet manage without them.
-        return next((step for step in self.steps if isinstance(step, Call)), None) or self._ranging(known)
+        return next((step for step in self.steps if isinstance(step, CallPredicate)), None) or self._ranging(known)
 
-    def _recurs_blindly(self, step: Step, known: int) -> bool:
+    def _recurs_blindly(self, step: Instruction, known: int) -> bool:
         """Whether it would list its own predicate in full, as `path(?x, ?y)` in a search back from the end."""
-        return isinstance(step, Call) and not step.mask & known and self.clause in step.predicate.clauses
+        return isinstance(step, CallPredicate) and not step.mask & known and self.clause in step.predicate.clauses
 
     def _ranging(self, known: int) -> Range:
         numeric = [step for step in self.steps if _needs_numbers(step)]
@@ -70,26 +82,26 @@ class Plan:
         raise Unworkable(f"{variable} has no value when {step.condition or 'a test'} needs it")
 
 
-def _calls_procedure(step: Step) -> bool:
-    return isinstance(step, Call) and step.predicate.procedure is not None
+def _calls_procedure(step: Instruction) -> bool:
+    return isinstance(step, CallPredicate) and step.predicate.procedure is not None
 
 
 def _lowest(mask: int) -> int:
     return (mask & -mask).bit_length() - 2
 
 
-def _needs_numbers(step: Step) -> bool:
-    if isinstance(step, Compare):
+def _needs_numbers(step: Instruction) -> bool:
+    if isinstance(step, CompareTerms):
         return step.has_arithmetic or step.sign != "!="
     return isinstance(step, Accept) and step.accepts is not None
 
 
-def _urgency(step: Step) -> int:
+def _urgency(step: Instruction) -> int:
     """A test that cannot go wrong comes first: it may be what keeps a later step from going wrong."""
-    return 0 if isinstance(step, Accept) or (isinstance(step, Compare) and not step.has_arithmetic) else 1
+    return 0 if isinstance(step, Accept) or (isinstance(step, CompareTerms) and not step.has_arithmetic) else 1
 
 
-def _urgency_with_unknowns(step: Step) -> int:
-    if isinstance(step, Call) and step.is_plain_link:
+def _urgency_with_unknowns(step: Instruction) -> int:
+    if isinstance(step, CallPredicate) and step.is_plain_link:
         return -2
     return -1 if isinstance(step, Choose) else _urgency(step)

@@ -14,7 +14,7 @@ from conceptlearn.core.terms import Fact
 if TYPE_CHECKING:
     import networkx as nx
 
-DEEPEST_INDENT = 20
+MAX_INDENT_DEPTH = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,8 +79,8 @@ class Proof:
 def indented(lines: Iterable[tuple[int, str, str]]) -> str:
     """A tree from each line's depth, text and remark. Past a point, depth is a number and not more spaces."""
     return "\n".join(
-        "  " * min(depth, DEEPEST_INDENT)
-        + (f"[{depth}] " if depth > DEEPEST_INDENT else "")
+        "  " * min(depth, MAX_INDENT_DEPTH)
+        + (f"[{depth}] " if depth > MAX_INDENT_DEPTH else "")
         + text
         + (remark and f"  # {remark}")
         for depth, text, remark in lines

@@ -10,27 +10,27 @@ from conceptlearn.core.conditions import Condition, Kind, Link, link, shared_var
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.example import Example
 from conceptlearn.core.terms import IT, Fact, Term, Variable
-from conceptlearn.logic.clauses import Program
+from conceptlearn.logic.clauses import CompiledTheory
 from conceptlearn.logic.evidence import Reading
 from conceptlearn.logic.proof import Proof
 from conceptlearn.logic.stated import Situation, Stated
 from conceptlearn.logic.steps import Predicate, mask_of
 from conceptlearn.logic.tables import Derivation, Result, Tables, extended
-from conceptlearn.logic.tabling import Search
+from conceptlearn.logic.tabling import TabledResolution
 from conceptlearn.logic.theory import Signature, Theory, rule_error
 from conceptlearn.logic.unification import TooManyInferences, Values, internal, resolved, slot
 
 if TYPE_CHECKING:
     from conceptlearn.logic.database import Database, Procedures
 
-__all__ = ["MOST_INFERENCES", "Answer", "Prover", "TooManyInferences"]
+__all__ = ["MAX_INFERENCES", "Answer", "Prover", "TooManyInferences"]
 
-MOST_INFERENCES = 2_000_000
+MAX_INFERENCES = 2_000_000
 INFERENCES_A_FACT = 100
 """A goal gets so many more for each fact, so that the limit stops endless rules, and not large data."""
 _STEPS_AN_INFERENCE = 4
 """So many steps of the Prolog interpreter take about as long as an inference."""
-_MOST_KEPT = 500_000
+_MAX_KEPT = 500_000
 """Kept tables are dropped once this many inferences have gone into them."""
 
 
@@ -60,10 +60,10 @@ class Prover:
     def __init__(self, theory: Theory, *, keep_tables: bool = True) -> None:
         self.theory, self.keep_tables = theory, keep_tables
         self.inferences = 0
-        self.program = Program(theory)
+        self.program = CompiledTheory(theory)
         self._tables: Tables = {}
         self._entries: dict[Signature, Predicate] = {}
-        self._limit = MOST_INFERENCES
+        self._limit = MAX_INFERENCES
         self._database: Database | None = None
         self._situation: Situation
         self.set_world(theory.background.world)
@@ -157,16 +157,16 @@ class Prover:
     ) -> list[Result]:
         if scene is not self._scene:
             self._enter(scene)
-        elif not self.keep_tables or self.inferences - self._kept_since > _MOST_KEPT:
+        elif not self.keep_tables or self.inferences - self._kept_since > _MAX_KEPT:
             self._forget()
-        self._limit = MOST_INFERENCES + INFERENCES_A_FACT * self._situation.size if limit is None else limit
-        search = Search(self.program, self._situation, self._tables, self._limit, self._interpreted)
+        self._limit = MAX_INFERENCES + INFERENCES_A_FACT * self._situation.size if limit is None else limit
+        search = TabledResolution(self.program, self._situation, self._tables, self._limit, self._interpreted)
         try:
             return search.answers(goal, args, slots, possibly, first)
         finally:
             self.inferences += search.inferences
 
-    def _interpreted(self, search: Search, name: str, args: Values, slots: int) -> Iterator[Values]:
+    def _interpreted(self, search: TabledResolution, name: str, args: Values, slots: int) -> Iterator[Values]:
         from conceptlearn.logic.database import Database
         from conceptlearn.logic.interpreter import Interpreter
 
@@ -187,7 +187,7 @@ class Prover:
     def _asked(self, signature: Signature, args: Values) -> list[Values]:
         """The interpreter's call of a predicate that has no clauses for it. The search under way keeps its tables."""
         tables = self._inner_tables.pop() if self._inner_tables else {}
-        search = Search(self.program, self._situation, tables, self._limit, self._interpreted)
+        search = TabledResolution(self.program, self._situation, tables, self._limit, self._interpreted)
         found = search.answers(self._entry(signature), args, max(0, mask_of(args).bit_length() - 1), False, False)
         self._inner_tables.append(tables)
         self.inferences += search.inferences

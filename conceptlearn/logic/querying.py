@@ -17,17 +17,17 @@ from conceptlearn.core.errors import InputError, did_you_mean
 from conceptlearn.core.example import Example
 from conceptlearn.core.renaming import renamed_conditions
 from conceptlearn.core.terms import IT, Term, Variable, sort_key
-from conceptlearn.logic.deriving import MOST_FACTS, TooManyFacts
-from conceptlearn.logic.failure import Failure, nearest_failure
+from conceptlearn.logic.deriving import MAX_FACTS, TooManyFacts
+from conceptlearn.logic.failure import ProofFailure, nearest_failure
 from conceptlearn.logic.knowledge import Knowledge
 from conceptlearn.logic.proof import Proof
 from conceptlearn.logic.prover import Answer, Prover, TooManyInferences
-from conceptlearn.logic.theory import Theory, spoken
+from conceptlearn.logic.theory import Theory, user_name
 from conceptlearn.matching.arrays import NO_INTS, Ints, distinct_rows, ranges
 from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.index import Index
 from conceptlearn.matching.planning import plans
-from conceptlearn.matching.running import MOST_ROWS, solutions
+from conceptlearn.matching.running import MAX_ROWS, solutions
 from conceptlearn.matching.symbols import Symbols
 
 _FIRST_TRY = 50_000
@@ -75,7 +75,7 @@ class Answers:
         background, theory = self.query.background, self.query.theory
         facts = chain(background.world, *(example.facts for example in self.query.examples))
         known = {*theory.rules, *((name, len(args)) for name, args in facts)}
-        names = {spoken(name) for name, _ in known}
+        names = {user_name(name) for name, _ in known}
         said = []
         for atom in atoms(self.query.goal):
             used = [one for one, _ in theory.mentioned([atom])]
@@ -89,7 +89,7 @@ class Answers:
         """The further answers that turn on an unknown."""
         return self.query.answers(possibly=True, besides=self)
 
-    def why_not(self) -> Failure:
+    def why_not(self) -> ProofFailure:
         """The nearest failure: in the scene where least is missing, for a goal with no answer."""
         scenes = [None, *self.query.examples[1:21]]
         failures = [nearest_failure(self.query.prover, self.query.goal, scene) for scene in scenes]
@@ -172,9 +172,9 @@ class Query:
             steps = plans(index, self.goal, (), self.variables, possibly, needed=self.variables)
             parts, size = [], 0
             for part in (part for plan in steps for part in solutions(plan, start, self.variables)):
-                parts.append(part if len(part) < MOST_ROWS else part.without_repeats())
-                if (size := size + len(parts[-1])) > MOST_FACTS:
-                    raise TooManyFacts(f"the goal has more than {MOST_FACTS:,} answers, which is the limit")
+                parts.append(part if len(part) < MAX_ROWS else part.without_repeats())
+                if (size := size + len(parts[-1])) > MAX_FACTS:
+                    raise TooManyFacts(f"the goal has more than {MAX_FACTS:,} answers, which is the limit")
         if not parts:
             return index.symbols, [NO_INTS] * (1 + len(self.variables))
         table = Bindings.stacked(parts)

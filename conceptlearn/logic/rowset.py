@@ -7,8 +7,8 @@ import numpy as np
 from conceptlearn.matching.arrays import Ints, distinct_rows, found_in, run_starts
 from conceptlearn.matching.relation import Relation
 
-_MOST_FLAGS = 2**28
-_MOST_FLAGS_FOR_SCENES = 2**23
+_MAX_FLAGS = 2**28
+_MAX_FLAGS_FOR_SCENES = 2**23
 """A scene's objects are in no other, so nearly all of these flags stand for no possible row."""
 
 _MAX_KEYS = 2**62
@@ -53,7 +53,7 @@ class RowSet:
     def __init__(self, first: Relation, scenes: int, nodes: int) -> None:
         self._parts = [first.where(np.empty(0, np.int64))]
         self._radixes = [scenes + 1, *[nodes] * len(first.columns)]
-        span, most = prod(self._radixes), _MOST_FLAGS if scenes <= 1 else _MOST_FLAGS_FOR_SCENES
+        span, most = prod(self._radixes), _MAX_FLAGS if scenes <= 1 else _MAX_FLAGS_FOR_SCENES
         self._keys: _Flags | _Runs | None = None
         if span <= _MAX_KEYS:
             self._keys = _Flags(span) if span <= most else _Runs()

@@ -27,7 +27,7 @@ from conceptlearn.logic.calculating import calculated, compares
 from conceptlearn.logic.regression import Regression
 from conceptlearn.logic.unification import Unworkable
 
-LONGEST_SUM = 24
+MAX_SUM_LENGTH = 24
 """An expression is not written into another past this many operands."""
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
@@ -149,7 +149,7 @@ def _inlined(body: list[Condition], in_head: set[Variable]) -> list[Condition]:
         if not isinstance(name, Variable) or name in fixed or name in variables_in(total):
             continue
         uses = {i: _written_in(comparisons[i], name, total) for i in users[name] & comparisons.keys() if i != index}
-        if uses and all(len([*operands(c.left), *operands(c.right)]) <= LONGEST_SUM for c in uses.values()):
+        if uses and all(len([*operands(c.left), *operands(c.right)]) <= MAX_SUM_LENGTH for c in uses.values()):
             del comparisons[index]
             first = min(uses)
             if set(variables(uses[first])) <= set(variables_in(total)):

@@ -13,7 +13,7 @@ from conceptlearn.core.errors import InputError
 from conceptlearn.core.example import Example
 from conceptlearn.core.terms import Fact
 from conceptlearn.language import parse, parse_goal
-from conceptlearn.logic.chunking import Chunk, Chunker
+from conceptlearn.logic.chunking import Chunker, RuleChunk
 from conceptlearn.logic.prover import Answer, Prover
 from conceptlearn.logic.theory import Theory
 
@@ -47,7 +47,7 @@ class Solver:
         return self._other_inferences + self._prover.inferences + self._chunker.overhead
 
     @property
-    def chunks(self) -> list[Chunk]:
+    def chunks(self) -> list[RuleChunk]:
         return [chunk for chunks in self._chunker.chunks.values() for chunk in chunks]
 
     def prove(self, goal: Goal, scene: Example | None = None) -> Answer | None:

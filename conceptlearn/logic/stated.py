@@ -22,23 +22,23 @@ class Listing(NamedTuple):
     of_unknowns: bool = False
 
 
-class Row(NamedTuple):
+class StatedFact(NamedTuple):
     args: Values
     fact: Fact
     in_scene: bool
 
 
-Match = tuple[Values | None, Row]
+Match = tuple[Values | None, StatedFact]
 """A row that was tried, with the values that it gives the call's slots, if it fits."""
 
 
-class Relation:
-    def __init__(self, rows: Iterable[Row], has_unknowns: bool) -> None:
-        self._known: list[Row] = []
-        self._vague: list[Row] = []
+class FactRelation:
+    def __init__(self, rows: Iterable[StatedFact], has_unknowns: bool) -> None:
+        self._known: list[StatedFact] = []
+        self._vague: list[StatedFact] = []
         for row in rows:
             (self._vague if has_unknowns and _holds_unknown(row.args) else self._known).append(row)
-        self._indexes: dict[tuple[int, ...], dict[object, list[Row]]] = {}
+        self._indexes: dict[tuple[int, ...], dict[object, list[StatedFact]]] = {}
 
     @property
     def has_unknowns(self) -> bool:
@@ -64,7 +64,7 @@ class Relation:
         if self._vague:
             yield from _unified(self._vague, args, slots, possibly)
 
-    def _index(self, positions: tuple[int, ...]) -> dict[object, list[Row]]:
+    def _index(self, positions: tuple[int, ...]) -> dict[object, list[StatedFact]]:
         if positions not in self._indexes:
             index = self._indexes[positions] = {}
             key = itemgetter(*positions)
@@ -73,7 +73,7 @@ class Relation:
         return self._indexes[positions]
 
 
-def _unified(rows: Iterable[Row], args: Values, slots: int, possibly: bool) -> Iterator[Match]:
+def _unified(rows: Iterable[StatedFact], args: Values, slots: int, possibly: bool) -> Iterator[Match]:
     for row in rows:
         env = [None] * slots
         # Unknowns go last, so that a repeated slot takes the value that is known.
@@ -91,7 +91,7 @@ class Stated:
     def __init__(self, facts: Sequence[Fact], vocabulary: Vocabulary, in_scene: bool) -> None:
         self._facts, self._vocabulary, self._in_scene = facts, vocabulary, in_scene
         self.size = len(facts)
-        self._relations: dict[Listing, Relation | None] = {}
+        self._relations: dict[Listing, FactRelation | None] = {}
 
     @cached_property
     def has_unknowns(self) -> bool:
@@ -118,14 +118,14 @@ class Stated:
                 rows.setdefault(args[::-1], fact)
         return found
 
-    def relation(self, listing: Listing) -> Relation | None:
+    def relation(self, listing: Listing) -> FactRelation | None:
         if listing not in self._relations:
             names, arity, of_unknowns = listing
             pairs = [pair for name in names for pair in self._by_predicate.get((name, arity), {}).items()]
             if of_unknowns:
                 pairs = [(args[:1], fact) for args, fact in pairs if args[1] is UNKNOWN]
-            rows = (Row(args, fact, self._in_scene) for args, fact in pairs)
-            self._relations[listing] = Relation(rows, self.has_unknowns) if pairs else None
+            rows = (StatedFact(args, fact, self._in_scene) for args, fact in pairs)
+            self._relations[listing] = FactRelation(rows, self.has_unknowns) if pairs else None
         return self._relations[listing]
 
 
@@ -135,7 +135,7 @@ class Situation:
     def __init__(self, world: Stated, scene: Stated, args: Sequence[Term]) -> None:
         self._world, self._scene = world, scene
         self._named = {leaf: None for arg in args for leaf in leaves(arg) if isinstance(leaf, str)}
-        self._relations: dict[Listing, list[Relation]] = {}
+        self._relations: dict[Listing, list[FactRelation]] = {}
         self.size = world.size + scene.size
         self.has_unknowns = world.has_unknowns or scene.has_unknowns or _holds_unknown(args)
 
@@ -149,7 +149,7 @@ class Situation:
     def is_value(self, term: Term) -> bool:
         return term in self._world.values or term in self._scene.values
 
-    def relations(self, listing: Listing) -> list[Relation]:
+    def relations(self, listing: Listing) -> list[FactRelation]:
         found = self._relations.get(listing)
         if found is None:
             both = self._world.relation(listing), self._scene.relation(listing)

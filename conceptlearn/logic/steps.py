@@ -26,7 +26,7 @@ TANGLED = 1
 
 
 @dataclass(eq=False, slots=True)
-class Step:
+class Instruction:
     """It waits until the slots that it `needs` are ground. A hidden step has no `condition`."""
 
     condition: Condition | None
@@ -39,7 +39,7 @@ class Step:
 
 
 @dataclass(eq=False, slots=True, kw_only=True)
-class Call(Step):
+class CallPredicate(Instruction):
     """A link, a kind, or the link behind a test."""
 
     predicate: Predicate
@@ -53,7 +53,7 @@ class Call(Step):
 
 
 @dataclass(eq=False, slots=True, kw_only=True)
-class Apply(Step):
+class Apply(Instruction):
     """A Python function of the first `inputs` arguments."""
 
     name: str
@@ -62,20 +62,20 @@ class Apply(Step):
 
 
 @dataclass(eq=False, slots=True, kw_only=True)
-class Compare(Step):
+class CompareTerms(Instruction):
     sign: str
     has_arithmetic: bool
 
 
 @dataclass(eq=False, slots=True, kw_only=True)
-class Accept(Step):
+class Accept(Instruction):
     """A test of one value. Without `accepts`, it just insists that there be one."""
 
     accepts: Callable[[Term], bool] | None
 
 
 @dataclass(eq=False, slots=True, kw_only=True)
-class AtMost(Step):
+class AtMost(Instruction):
     """A count, or with a limit of 0 a `not`, of the answers that the predicate has for the arguments."""
 
     predicate: Predicate
@@ -84,21 +84,21 @@ class AtMost(Step):
 
 
 @dataclass(eq=False, slots=True, kw_only=True)
-class AtLeast(Step):
+class CountAtLeast(Instruction):
     predicate: Predicate
     limit: int
 
 
 @dataclass(eq=False, slots=True, kw_only=True)
-class Choose(Step):
+class Choose(Instruction):
     """A `one of`. Ground, it is a call to the predicate; otherwise an option's steps join the clause's."""
 
     predicate: Predicate
-    options: tuple[tuple[Step, ...], ...]
+    options: tuple[tuple[Instruction, ...], ...]
 
 
 @dataclass(eq=False, slots=True)
-class Range(Step):
+class Range(Instruction):
     """Try each object for a slot that nothing else will bind."""
 
 
@@ -107,7 +107,7 @@ class Clause:
     """`rule` is the rule that it is, or that it is an auxiliary part of; a goal has none."""
 
     head: Values
-    steps: tuple[Step, ...]
+    steps: tuple[Instruction, ...]
     variables: tuple[Variable, ...]
     rule: Rule | None
     is_in_order: bool = False

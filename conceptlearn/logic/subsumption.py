@@ -28,7 +28,7 @@ from conceptlearn.core.definitions import Rule
 from conceptlearn.core.terms import IT, Compound, Term, Variable, replaced
 from conceptlearn.core.vocabulary import Vocabulary
 
-MOST_TRIES = 10_000
+MAX_TRIES = 10_000
 _MIRRORED = {">": "<", ">=": "<="}
 _Theta = dict[Variable, Term]
 
@@ -61,7 +61,7 @@ def reduced(rule: Rule, vocabulary: Vocabulary | None = None) -> tuple[Rule, int
             image = pattern.image_in(pattern, left_out=set(range(len(rule.body))) - needed | {index})
             if image is not None and _keeps_scope(rule, [rule.body[i] for i in sorted(image)]):
                 needed = image
-        if pattern.tries > MOST_TRIES:
+        if pattern.tries > MAX_TRIES:
             break
     return replace(rule, body=tuple(rule.body[index] for index in sorted(needed))), pattern.tries
 
@@ -120,7 +120,7 @@ class _Pattern:
         start = _matched(self.head, other.head, {})
         if start is None or not self.body:
             return None if start is None else set()
-        last_try = self.tries + MOST_TRIES
+        last_try = self.tries + MAX_TRIES
 
         def matches(term: Compound, theta: _Theta) -> Iterator[tuple[int, _Theta]]:
             for index, candidate in other.by_functor.get(term.functor, ()):

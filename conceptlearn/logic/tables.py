@@ -6,20 +6,20 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple, TypeAlias
 
 from conceptlearn.logic.ordering import Plan
-from conceptlearn.logic.stated import Row
-from conceptlearn.logic.steps import Clause, Predicate, Step, mask_of
+from conceptlearn.logic.stated import StatedFact
+from conceptlearn.logic.steps import Clause, Instruction, Predicate, mask_of
 from conceptlearn.logic.unification import Environment, Values, shifted
 
-Trail: TypeAlias = "tuple[Step, Any, Trail] | None"
+Trail: TypeAlias = "tuple[Instruction, Any, Trail] | None"
 """The last step that has evidence, that evidence, and the trail before it."""
 Result: TypeAlias = tuple[Values | None, Any]
 """Values for a call's slots, or `None` for a failed try, and the evidence."""
-State: TypeAlias = tuple["Table", Plan, Environment, int, Trail]
+State: TypeAlias = tuple["AnswerTable", Plan, Environment, int, Trail]
 """A clause part way through: its table, the steps left, the slots, the mask of ground ones, the trail."""
-Consumer: TypeAlias = tuple[State, Step, list[int]]
+Consumer: TypeAlias = tuple[State, Instruction, list[int]]
 """A clause that waits at a step for values for these slots."""
 Key: TypeAlias = tuple[Predicate, Values, bool]
-Tables: TypeAlias = dict[Key, "Table"]
+Tables: TypeAlias = dict[Key, "AnswerTable"]
 
 
 class Derivation(NamedTuple):
@@ -28,7 +28,7 @@ class Derivation(NamedTuple):
     trail: Trail
 
 
-class Table:
+class AnswerTable:
     """The answers to one call. Once it is `closed`, no more will come.
 
     A clause's last call may have just the answers of the clause itself. Its table then keeps none,
@@ -43,18 +43,18 @@ class Table:
         self.seen: set[Values] = set()
         self.consumers: list[Consumer] = []
         self.closed = False
-        self.owner: Table | None = None
+        self.owner: AnswerTable | None = None
         self.caller: Consumer | None = None
 
 
 class Relayed(NamedTuple):
     """Evidence for an answer that was handed straight to an owner."""
 
-    table: Table
+    table: AnswerTable
     values: Values
-    evidence: Derivation | Row | None
+    evidence: Derivation | StatedFact | None
 
-    def unwound(self) -> Derivation | Row | None:
+    def unwound(self) -> Derivation | StatedFact | None:
         """The evidence as if the answer had gone back through each caller."""
         table, values, evidence = self
         while table.caller:

@@ -12,25 +12,25 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 
 from conceptlearn.core.terms import UNKNOWN
-from conceptlearn.logic.clauses import Program
+from conceptlearn.logic.clauses import CompiledTheory
 from conceptlearn.logic.inline import applied, passed
 from conceptlearn.logic.ordering import Plan
-from conceptlearn.logic.stated import Row, Situation
+from conceptlearn.logic.stated import Situation, StatedFact
 from conceptlearn.logic.steps import (
     TANGLED,
     Accept,
     Apply,
-    AtLeast,
     AtMost,
-    Call,
+    CallPredicate,
     Choose,
     Clause,
-    Compare,
+    CompareTerms,
+    CountAtLeast,
+    Instruction,
     Predicate,
-    Step,
     ground_slots,
 )
-from conceptlearn.logic.tables import Derivation, Key, Relayed, Result, State, Table, Tables, Trail, extended
+from conceptlearn.logic.tables import AnswerTable, Derivation, Key, Relayed, Result, State, Tables, Trail, extended
 from conceptlearn.logic.unification import (
     LOOSE,
     NESTED,
@@ -54,19 +54,19 @@ _ANSWER_BULK, _TABLE_BULK = 2, 5
 """What is kept counts towards the limit too, so that it bounds memory as well as time."""
 
 
-Run = Callable[["Search", str, Values, int], Iterator[Values]]
+Run = Callable[["TabledResolution", str, Values, int], Iterator[Values]]
 """The Prolog interpreter's answers to a call of a procedure. It adds its work to the search's."""
 
 
-class Search:
+class TabledResolution:
     """One goal's work. Afterwards `tables` holds only complete ones, however the search ended."""
 
-    def __init__(self, program: Program, situation: Situation, tables: Tables, limit: int, run: Run) -> None:
+    def __init__(self, program: CompiledTheory, situation: Situation, tables: Tables, limit: int, run: Run) -> None:
         self._run_procedure = run
         self._program, self._situation, self._tables = program, situation, tables
-        self._stacks: list[list[tuple[Table, Iterator[State]]]] = []
+        self._stacks: list[list[tuple[AnswerTable, Iterator[State]]]] = []
         self._new: list[Key] = []
-        self._relayed: dict[Key, Table] = {}
+        self._relayed: dict[Key, AnswerTable] = {}
         self._limit = limit
         self._alarm = limit - limit // 10
         self._busy: Counter[Clause] = Counter()
@@ -76,7 +76,7 @@ class Search:
     def answers(self, goal: Predicate, args: Values, slots: int, possibly: bool, first: bool) -> list[Result]:
         self._stacks = [[] for _ in range(goal.level + 1)]
         possibly = possibly and self._situation.has_unknowns
-        table = Table(goal, slots, possibly, 1 if first or not slots else None)
+        table = AnswerTable(goal, slots, possibly, 1 if first or not slots else None)
         finished = 0
         try:
             self._opened(table, args)
@@ -101,7 +101,7 @@ class Search:
                 del self._tables[key]
         self._stacks.clear()
 
-    def _run(self, goal: Table) -> None:
+    def _run(self, goal: AnswerTable) -> None:
         stacks = self._stacks
         while not goal.closed:
             for stack in stacks:
@@ -132,14 +132,14 @@ class Search:
             error = busiest.error(f"stopped at the limit of {self._limit:,} inferences; it may never end")
             raise TooManyInferences(error.problems)
 
-    def _advance(self, table: Table, plan: Plan, env: Environment, known: int, trail: Trail) -> None:
+    def _advance(self, table: AnswerTable, plan: Plan, env: Environment, known: int, trail: Trail) -> None:
         """Take the steps that have one outcome at most, up to one that has to search."""
         while plan.steps:
             step, plan = plan.choices.get(known) or plan.choose(known)
             self.inferences += 1
-            if isinstance(step, Call):
+            if isinstance(step, CallPredicate):
                 return self._call((table, plan, env, known, trail), step)
-            if isinstance(step, Compare | Accept):
+            if isinstance(step, CompareTerms | Accept):
                 if not passed(step, env, table.possibly):
                     return None
             elif isinstance(step, Apply):
@@ -152,7 +152,7 @@ class Search:
         values = variant(map(slot, range(plan.size, plan.size + table.slots)), env, [])
         return self._add(table, values, Derivation(plan.clause, env, trail))
 
-    def _add(self, table: Table, values: Values, evidence: Derivation | Row | None) -> None:
+    def _add(self, table: AnswerTable, values: Values, evidence: Derivation | StatedFact | None) -> None:
         self._weigh(values)
         kept = Relayed(table, values, evidence) if table.owner else evidence
         table = table.owner or table
@@ -163,7 +163,7 @@ class Search:
         self._bulk += _ANSWER_BULK
         table.closed = len(table.answers) == table.most
         for state, step, free in reversed(table.consumers):
-            if isinstance(step, AtLeast):
+            if isinstance(step, CountAtLeast):
                 if len(table.answers) == step.limit:
                     self._resume(state, step, [], [((), table.answers[:])])
             elif not state[0].closed:
@@ -174,7 +174,7 @@ class Search:
         if not NESTED.isdisjoint(map(type, values)):
             self._bulk += checked_size(values) // _PARTS_AN_INFERENCE
 
-    def _call(self, state: State, step: Call) -> None:
+    def _call(self, state: State, step: CallPredicate) -> None:
         table, plan, env, known, trail = state
         if table.possibly and step.is_plain_link:
             env = [None if value is UNKNOWN and step.mask & (2 << i) else value for i, value in enumerate(env)]
@@ -198,7 +198,7 @@ class Search:
         facts = self._facts(step.predicate, args, len(free), table.possibly)
         return self._resume(state, step, free, facts)
 
-    def _relays(self, state: State, step: Call, args: Values, free: list[int]) -> bool:
+    def _relays(self, state: State, step: CallPredicate, args: Values, free: list[int]) -> bool:
         """Let a last, recursive call answer for its caller, unless its answers are wanted elsewhere too."""
         table, plan, env, _, _ = state
         owner, key = table.owner or table, (step.predicate, args, table.possibly)
@@ -209,7 +209,7 @@ class Search:
             self._weigh(args)
             self._bulk += _TABLE_BULK
             self._relayed[key] = owner
-            relay = Table(step.predicate, table.slots, table.possibly, None)
+            relay = AnswerTable(step.predicate, table.slots, table.possibly, None)
             relay.owner, relay.caller = owner, (state, step, free)
             self._opened(relay, args)
         return self._relayed[key] is owner
@@ -227,7 +227,7 @@ class Search:
             return relations[0].matching(args, slots, possibly)
         return chain.from_iterable([relation.matching(args, slots, possibly) for relation in relations])
 
-    def _branch(self, state: State, step: Step) -> None:
+    def _branch(self, state: State, step: Instruction) -> None:
         table, plan, env, known, trail = state
         free: list[int] = []
         args = variant(step.args, env, free)
@@ -235,7 +235,7 @@ class Search:
             possibly = self._situation.has_unknowns and not table.possibly
             denied = self._table(step.predicate, (*args, slot(0)) if step.counts else args, step.counts, possibly)
             self._push(table, _unless_more(state, denied, step.limit))
-        elif isinstance(step, AtLeast):
+        elif isinstance(step, CountAtLeast):
             asked = self._table(step.predicate, (*args, slot(0)), 1, table.possibly) if step.limit > 0 else None
             if asked is None or len(asked.answers) >= step.limit:
                 self._resume(state, step, [], [((), asked.answers[: step.limit] if asked else [])])
@@ -251,18 +251,18 @@ class Search:
         else:
             self._consume(state, step, free, self._table(step.predicate, args, 0, table.possibly))
 
-    def _table(self, predicate: Predicate, args: Values, slots: int, possibly: bool) -> Table:
+    def _table(self, predicate: Predicate, args: Values, slots: int, possibly: bool) -> AnswerTable:
         self._weigh(args)
         key = predicate, args, possibly
         table = self._tables.get(key)
         if table is None:
-            table = self._tables[key] = Table(predicate, slots, possibly, None if slots else 1)
+            table = self._tables[key] = AnswerTable(predicate, slots, possibly, None if slots else 1)
             self._new.append(key)
             self._bulk += _TABLE_BULK
             self._opened(table, args)
         return table
 
-    def _opened(self, table: Table, args: Values) -> Table:
+    def _opened(self, table: AnswerTable, args: Values) -> AnswerTable:
         predicate = table.predicate
         for values, row in self._facts(predicate, args, table.slots, table.possibly):
             self.inferences += 1
@@ -279,7 +279,7 @@ class Search:
         self._push(table, self._started(table, predicate.clauses if is_vague else predicate.candidates(args), args))
         return table
 
-    def _started(self, table: Table, clauses: list[Clause], args: Values) -> Iterator[State]:
+    def _started(self, table: AnswerTable, clauses: list[Clause], args: Values) -> Iterator[State]:
         """Each clause whose head fits. The call's slots come after the clause's own."""
         for clause in clauses:
             self.inferences += 1
@@ -295,19 +295,21 @@ class Search:
             else:
                 yield table, plan, env, ground_slots(env, plan.size), None
 
-    def _consume(self, state: State, step: Step, free: list[int], asked: Table) -> None:
+    def _consume(self, state: State, step: Instruction, free: list[int], asked: AnswerTable) -> None:
         if asked.answers:
             self._resume(state, step, free, islice(asked.answers, len(asked.answers)))
         if not asked.closed:
             asked.consumers.append((state, step, free))
 
-    def _resume(self, state: State, step: Step, free: list[int], results: Iterable[Result]) -> None:
+    def _resume(self, state: State, step: Instruction, free: list[int], results: Iterable[Result]) -> None:
         self._stacks[state[0].predicate.level].append((state[0], self._continued(state, step, free, results)))
 
-    def _push(self, table: Table, states: Iterator[State]) -> None:
+    def _push(self, table: AnswerTable, states: Iterator[State]) -> None:
         self._stacks[table.predicate.level].append((table, states))
 
-    def _continued(self, state: State, step: Step, free: list[int], results: Iterable[Result]) -> Iterator[State]:
+    def _continued(
+        self, state: State, step: Instruction, free: list[int], results: Iterable[Result]
+    ) -> Iterator[State]:
         table, plan, before, known, trail = state
         for values, evidence in results:
             self.inferences += 1
@@ -325,7 +327,7 @@ class Search:
             yield table, plan, env, now_known, (step, evidence, trail)
 
 
-def _unless_more(state: State, denied: Table, limit: int) -> Iterator[State]:
+def _unless_more(state: State, denied: AnswerTable, limit: int) -> Iterator[State]:
     """As a generator, it looks at the table only when its turn comes, and the lower levels are done."""
     if len(denied.answers) <= limit:
         yield state

@@ -10,7 +10,7 @@ from itertools import filterfalse, repeat
 import networkx as nx
 
 from conceptlearn.core.background import Background
-from conceptlearn.core.clauses import Clause, calls_in, clause_of, holds_goals, is_clause, nested
+from conceptlearn.core.clauses import PrologClause, calls_in, clause_of, holds_goals, is_clause, nested
 from conceptlearn.core.conditions import (
     Arithmetic,
     Comparison,
@@ -46,7 +46,7 @@ def direct(name: str) -> str:
     return name + _DIRECT
 
 
-def spoken(name: str) -> str:
+def user_name(name: str) -> str:
     """The user's name for a predicate."""
     return name.removesuffix(_DIRECT)
 
@@ -68,7 +68,7 @@ class Theory:
         self.rules: dict[Signature, list[Rule]] = {}
         self._kinds: dict[frozenset[str], list[Signature]] = {}
         transitive = self.vocabulary.transitive
-        self.clauses: dict[Signature, list[Clause]] = {}
+        self.clauses: dict[Signature, list[PrologClause]] = {}
         for rule in filter(is_clause, background.rules):
             self.clauses.setdefault(signature(rule), []).append(clause_of(rule))
         self.procedures = {one for one, its in self.clauses.items() if not all(clause.is_copy for clause in its)}
@@ -78,7 +78,7 @@ class Theory:
             rule = replace(rule, name=direct(rule.name)) if is_step else rule
             self.rules.setdefault(signature(rule), []).append(rule)
         for name, arity in list(self.rules):
-            if arity == 2 and spoken(name) in self.vocabulary.symmetric:
+            if arity == 2 and user_name(name) in self.vocabulary.symmetric:
                 self.rules[name, 2].append(Rule(name, (_X, _Y), (Link(name, (_Y, _X)),)))
         for name in sorted(transitive):
             self.rules[name, 2] = [
@@ -159,14 +159,14 @@ class Theory:
 
     def resting_on_name(self, name: str) -> set[Signature]:
         """The same for the predicates that the user calls by this name, with any number of arguments."""
-        return self.resting_on(one for one in self.graph if spoken(one[0]) == name)
+        return self.resting_on(one for one in self.graph if user_name(one[0]) == name)
 
     def _refuse_negation_through_recursion(self) -> None:
         for head, rules in self.rules.items():
             for rule in rules:
                 for used, negated in self.mentioned(filter(_may_negate, rule.body)):
                     if negated and used in self.groups[head]:
-                        loop = "itself" if used == head else f"{spoken(used[0])}, which depends on it"
+                        loop = "itself" if used == head else f"{user_name(used[0])}, which depends on it"
                         raise rule_error(rule, f"negation through recursion has no one meaning, and it negates {loop}")
 
     @cached_property
@@ -263,4 +263,4 @@ def _is_identity(condition: Condition) -> bool:
 
 def rule_error(rule: Rule, what: str) -> InputError:
     """An error that names the rule and its line."""
-    return InputError(f"in the rule for {spoken(rule.name)}: {what}", rule.place)
+    return InputError(f"in the rule for {user_name(rule.name)}: {what}", rule.place)

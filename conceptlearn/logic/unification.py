@@ -18,8 +18,8 @@ Value: TypeAlias = Any
 Values: TypeAlias = tuple[Value, ...]
 Environment: TypeAlias = list[Value]
 
-DEEPEST_TERM = 200
-LARGEST_TERM = 10_000
+MAX_TERM_DEPTH = 200
+MAX_TERM = 10_000
 
 
 class Slot:
@@ -159,12 +159,12 @@ def checked_size(values: Iterable[Value]) -> int:
     """How many parts the nested terms among the values have. Too many, or too deep, is `Unworkable`."""
     size = 0
     level = [value for value in values if type(value) in NESTED]
-    for _ in range(DEEPEST_TERM + 1):
+    for _ in range(MAX_TERM_DEPTH + 1):
         if not level:
             return size
         parts = [arg for value in level for arg in value.args]
         size += len(parts)
-        if size > LARGEST_TERM:
-            raise Unworkable(f"its terms seem to grow for ever: one has over {LARGEST_TERM:,} parts")
+        if size > MAX_TERM:
+            raise Unworkable(f"its terms seem to grow for ever: one has over {MAX_TERM:,} parts")
         level = [part for part in parts if type(part) in NESTED]
-    raise Unworkable(f"its terms seem to grow for ever: one is nested over {DEEPEST_TERM} deep")
+    raise Unworkable(f"its terms seem to grow for ever: one is nested over {MAX_TERM_DEPTH} deep")

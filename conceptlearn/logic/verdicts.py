@@ -17,7 +17,7 @@ from conceptlearn.matching.index import Index
 
 
 @dataclass(frozen=True, eq=False)
-class _Body(Block):
+class _RuleAsBlock(Block):
     """A rule as a block, in which every condition is a `must` and variables range freely."""
 
     @cached_property
@@ -39,7 +39,7 @@ def _fault(rule: Rule, what: str) -> InputError:
 
 def rule_verdicts(index: Index, rules: Sequence[Rule], among: Mask, noun: str = "rule") -> dict[int, Verdict]:
     derived_by(index, rules, among)  # for its errors: the closest attempts below forgive bad arithmetic
-    blocks = [_Body(rule.name, rule.head, tuple(Line(Mark.MUST, c) for c in rule.body)) for rule in rules]
+    blocks = [_RuleAsBlock(rule.name, rule.head, tuple(Line(Mark.MUST, c) for c in rule.body)) for rule in rules]
     bare = noun.removeprefix("the ")
     titles = [
         f" of {f'{noun} {number}' if len(rules) > 1 else f'the {bare}'}"

@@ -17,9 +17,9 @@ from conceptlearn.matching.arrays import Floats, Ints, Mask, places_in_run, run_
 from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.coverage import heads
 from conceptlearn.matching.index import Index
-from conceptlearn.matching.offers import Offer
+from conceptlearn.matching.offers import Candidates
 from conceptlearn.matching.planning import meets, plans
-from conceptlearn.matching.running import MOST_ROWS, solutions
+from conceptlearn.matching.running import MAX_ROWS, solutions
 from conceptlearn.matching.steps import clashes
 
 _ROWS_AN_EXAMPLE = 1024
@@ -28,30 +28,30 @@ _ABSENCE = 1 / 1024
 """The cost of a part that nobody plays. It only settles ties."""
 
 
-class Attempts(NamedTuple):
+class Alignments(NamedTuple):
     """A row for each example whose arguments fit the head; `broken` has a column for each condition."""
 
     table: Bindings
     broken: Mask
 
 
-def closest(
+def closest_alignment(
     index: Index,
     description: Description,
     costs: Sequence[float],
     among: Mask | None = None,
     start: Bindings | None = None,
-) -> Attempts:
+) -> Alignments:
     """The attempt of each example whose broken conditions cost least, going on from `start` if given."""
     table = heads(index, description, among) if start is None else start
     objects = np.bincount(index.scene_objects.scenes, minlength=index.size) + 1
     widths = np.maximum(_NARROWEST_BEAM, _ROWS_AN_EXAMPLE // objects)
-    batches = (widths * objects)[table.goals].cumsum() // MOST_ROWS
+    batches = (widths * objects)[table.goals].cumsum() // MAX_ROWS
     found = [
         _Beam(index, description, np.array(costs, float), widths).run(table.take(rows))
         for rows in np.split(np.arange(len(table)), np.flatnonzero(np.diff(batches)) + 1)
     ]
-    return Attempts(Bindings.stacked([table for table, _ in found]), np.concatenate([broken for _, broken in found]))
+    return Alignments(Bindings.stacked([table for table, _ in found]), np.concatenate([broken for _, broken in found]))
 
 
 class Judge:
@@ -107,7 +107,7 @@ class _Beam(Judge):
         super().__init__(index, description)
         self.costs, self.widths = costs, widths
 
-    def run(self, table: Bindings) -> Attempts:
+    def run(self, table: Bindings) -> Alignments:
         broken = np.zeros((len(self.conditions), len(table)), bool)
         ready = [at for at, reads in enumerate(self.reads) if reads <= table.columns.keys()]
         broken[ready] = self.judged(table, ready)
@@ -122,13 +122,13 @@ class _Beam(Judge):
             neighbours = {other for at in self.about[variable] for other in self.reads[at] if other in free}
             free |= {other: self.ties(other, table.columns.keys()) for other in neighbours}
         best = self._best(table.goals, self._costs_of(table, broken), np.ones_like(self.widths))
-        return Attempts(table.take(best), broken[:, best].T)
+        return Alignments(table.take(best), broken[:, best].T)
 
     def _extended_in_parts(self, table: Bindings, broken: Mask, variable: Variable) -> tuple[Bindings, Mask]:
         """A link into the world may offer thousands of objects for each row, so the rows take turns."""
         mine = (self.conditions[at] for at in self.about[variable]) if self.index.has_world else ()
-        offers = [Offer.of(self.index, table, it, variable) for it in mine if self._leads_out(it, variable, table)]
-        turns = sum((offer.counts for offer in offers), np.zeros(len(table), np.int64)).cumsum() // MOST_ROWS
+        offers = [Candidates.of(self.index, table, it, variable) for it in mine if self._leads_out(it, variable, table)]
+        turns = sum((offer.counts for offer in offers), np.zeros(len(table), np.int64)).cumsum() // MAX_ROWS
         if not turns.any():
             return self._extended(table, broken, variable)
         first, *later = np.split(np.arange(len(table)), run_starts(turns)[1:])

@@ -18,10 +18,10 @@ from conceptlearn.core.terms import Term, Variable
 from conceptlearn.matching.alignment import Judge
 from conceptlearn.matching.arrays import Floats, Ints, Mask, distinct_rows, places_in_run, run_starts
 from conceptlearn.matching.bindings import Bindings
-from conceptlearn.matching.choices import Choice, choices
+from conceptlearn.matching.choices import VariableChoice, choices
 from conceptlearn.matching.comparing import values
 from conceptlearn.matching.index import Index
-from conceptlearn.matching.offers import Offer
+from conceptlearn.matching.offers import Candidates
 from conceptlearn.matching.properties import holders
 from conceptlearn.matching.steps import clashes
 
@@ -44,7 +44,7 @@ _SAME_OBJECT_TWICE = 2.0**30
 _BROKEN_LINK = 2.0**29
 _MINOR_CONDITION = 2.0**23
 _FIRST_LINK = 2.0**22
-_WIDEST_MISS = 2.0**21
+_MAX_MISS = 2.0**21
 _UNFILLED_PART = 1.0
 
 
@@ -53,7 +53,7 @@ class Attempts(NamedTuple):
 
     table: Bindings
     broken: Mask
-    choices: Sequence[Choice]
+    choices: Sequence[VariableChoice]
 
     def where(self, rows: Mask) -> Attempts:
         return Attempts(self.table.where(rows), self.broken[rows], self.choices)
@@ -67,7 +67,7 @@ def best_attempts(
     `faults` says what each broken condition counts for. An example may try so many `candidates` for each variable.
     The second result has, for each row of `start`, the fewest faults that an attempt which was not tried could have.
     """
-    search = _Search(index, description, faults, start, ceilings, candidates)
+    search = _AttemptSearch(index, description, faults, start, ceilings, candidates)
     found = list(search.run())
     table = Bindings.stacked([rows.table for rows in found]).only(description.variables)
     broken = np.concatenate([rows.broken.T for rows in found])
@@ -75,18 +75,18 @@ def best_attempts(
     return Attempts(table, broken, search.choices), np.floor(search.floors / _FAULT)
 
 
-class _Rows(NamedTuple):
+class _PartialAttempts(NamedTuple):
     """Partial attempts. `broken` has a line for each condition."""
 
     table: Bindings
     broken: Mask
     costs: Floats
 
-    def take(self, rows: Ints) -> _Rows:
-        return _Rows(self.table.take(rows), self.broken[:, rows], self.costs[rows])
+    def take(self, rows: Ints) -> _PartialAttempts:
+        return _PartialAttempts(self.table.take(rows), self.broken[:, rows], self.costs[rows])
 
 
-class _Search(Judge):
+class _AttemptSearch(Judge):
     def __init__(
         self, index: Index, description: Description, faults: Floats, start: Bindings, ceilings: Floats, candidates: int
     ) -> None:
@@ -112,12 +112,12 @@ class _Search(Judge):
             return _WRONG_CONSTANT if holders(index, condition, possibly=True).size == 1 else 0
         return 0
 
-    def run(self) -> Iterator[_Rows]:
+    def run(self) -> Iterator[_PartialAttempts]:
         table = self.start
         broken = np.zeros((len(self.conditions), len(table)), bool)
         ready = [at for at, reads in enumerate(self.reads) if reads <= table.columns.keys()]
         broken[ready] = self.judged(table, ready)
-        rows = _Rows(table, broken, self.costs @ broken)
+        rows = _PartialAttempts(table, broken, self.costs @ broken)
         waiting = [(0, rows.take(np.flatnonzero(rows.costs < self.ceilings)))]
         while waiting:
             turn, rows = waiting.pop()
@@ -134,25 +134,25 @@ class _Search(Judge):
             else:
                 waiting.append((turn + 1, self._extended(rows, turn, offers, least)))
 
-    def _offers(self, rows: _Rows, choice: Choice) -> tuple[list[Offer], list[Floats]]:
+    def _offers(self, rows: _PartialAttempts, choice: VariableChoice) -> tuple[list[Candidates], list[Floats]]:
         """Where each row's candidates come from, and the least that one which only that source lists can cost."""
         table = rows.table
-        suppliers = [Offer.of(self.index, table, self.conditions[at], choice.variable) for at in choice.suppliers]
+        suppliers = [Candidates.of(self.index, table, self.conditions[at], choice.variable) for at in choice.suppliers]
         if choice.in_scene:
             narrow, links = suppliers, choice.suppliers
-            wide = [Offer.of_scene(self.index, table, choice.variable)]
+            wide = [Candidates.of_scene(self.index, table, choice.variable)]
             listed = np.ones((len(links), len(table)), bool)
         else:
             fewest = np.maximum(np.min([offer.counts for offer in suppliers], axis=0), 1) if suppliers else 1
             wide = suppliers[:1] + [offer.where(offer.counts <= HUB_RATIO * fewest) for offer in suppliers[1:]]
             links, total = choice.guides, sum(offer.counts for offer in wide)
-            guides = [Offer.of(self.index, table, self.conditions[at], choice.variable) for at in links]
+            guides = [Candidates.of(self.index, table, self.conditions[at], choice.variable) for at in links]
             listed = np.array([guide.counts < total for guide in guides], bool).reshape(len(links), len(table))
             narrow = [guide.where(is_listed) for guide, is_listed in zip(guides, listed, strict=True)]
         unlinked = rows.costs + self.costs[links] @ (listed & ~rows.broken[links])
         return narrow + wide, [rows.costs] * len(narrow) + [unlinked] * len(wide)
 
-    def _allowances(self, rows: _Rows, offers: list[Offer], least: list[Floats]) -> tuple[Ints, Mask]:
+    def _allowances(self, rows: _PartialAttempts, offers: list[Candidates], least: list[Floats]) -> tuple[Ints, Mask]:
         """How many candidates each offer may list for each row, cheapest first, and which rows have their turn."""
         size = len(rows.table)
         goals, costs = np.tile(rows.table.goals, len(offers) + 1), np.concatenate([*least, rows.costs])
@@ -172,7 +172,9 @@ class _Search(Judge):
         allowed = allowed.reshape(len(offers) + 1, size)
         return allowed[:-1], allowed.sum(axis=0) > 0
 
-    def _extended(self, rows: _Rows, turn: int, offers: list[Offer], least: list[Floats]) -> _Rows:
+    def _extended(
+        self, rows: _PartialAttempts, turn: int, offers: list[Candidates], least: list[Floats]
+    ) -> _PartialAttempts:
         """The rows with one more variable."""
         choice = self.choices[turn]
         variable = choice.variable
@@ -187,7 +189,7 @@ class _Search(Judge):
                 fails = self.judged(table, [at])[0]
                 costs[fails] += _misses(self.index, table.only(variables(condition)).where(fails), condition)
             elif self.is_listed(condition):
-                fails = Offer.of(self.index, table, condition, variable).counts == 0
+                fails = Candidates.of(self.index, table, condition, variable).counts == 0
             else:
                 continue
             costs += self.costs[at] * (fails & ~broken[at])
@@ -196,9 +198,9 @@ class _Search(Judge):
         kept = costs < self.ceilings[table.goals]
         if choice.guides:
             kept &= ~broken[choice.suppliers].all(axis=0) | (nodes == self.index.nobody)
-        return self._pruned(_Rows(table, broken, costs), np.flatnonzero(kept), self.choices[turn + 1 :])
+        return self._pruned(_PartialAttempts(table, broken, costs), np.flatnonzero(kept), self.choices[turn + 1 :])
 
-    def _pruned(self, rows: _Rows, kept: Ints, later: Sequence[Choice]) -> _Rows:
+    def _pruned(self, rows: _PartialAttempts, kept: Ints, later: Sequence[VariableChoice]) -> _PartialAttempts:
         """The kept rows, each example's cheapest first. Of those that the later choices cannot tell apart, one."""
         kept = kept[_cheapest_first(rows.table.goals[kept], rows.costs[kept])]
         filled = rows.table.columns.keys()
@@ -214,7 +216,7 @@ class _Search(Judge):
         return rows.take(kept)
 
     def _candidates(
-        self, table: Bindings, choice: Choice, offers: list[Offer], allowances: Ints, has_turn: Mask
+        self, table: Bindings, choice: VariableChoice, offers: list[Candidates], allowances: Ints, has_turn: Mask
     ) -> tuple[Ints, Ints]:
         """Pairs of a row and a node for the variable, which is nobody where that may be the best that is left."""
         variable, turns = choice.variable, np.flatnonzero(has_turn)
@@ -258,7 +260,7 @@ def _misses(index: Index, table: Bindings, condition: Condition) -> Floats:
                     np.fmin.at(gaps, rows, np.abs(own - end))
         case _:
             return np.zeros(len(table))
-    costs: Floats = np.fmin(np.ceil(np.log1p(gaps) * _WIDEST_MISS / 64), _WIDEST_MISS)
+    costs: Floats = np.fmin(np.ceil(np.log1p(gaps) * _MAX_MISS / 64), _MAX_MISS)
     return costs
 
 

@@ -13,7 +13,7 @@ from conceptlearn.core.terms import IT, Variable
 from conceptlearn.matching.alignment import Judge
 
 
-class Choice(NamedTuple):
+class VariableChoice(NamedTuple):
     """One variable's turn. Conditions go by their numbers.
 
     A candidate meets one of the `suppliers` or, `in_scene`, is any object of the example's scene.
@@ -27,7 +27,7 @@ class Choice(NamedTuple):
     rivals: list[Variable]
 
 
-def choices(judge: Judge, bound: Collection[Variable]) -> list[Choice]:
+def choices(judge: Judge, bound: Collection[Variable]) -> list[VariableChoice]:
     """A choice for each part that is not `bound`, depth first, so that a branch is judged before the next begins."""
     index, of_scene = judge.index, judge.description.of_scene
     depths = {} if of_scene and index.has_scene_facts else _depths(judge, bound)
@@ -52,7 +52,7 @@ def choices(judge: Judge, bound: Collection[Variable]) -> list[Choice]:
             suppliers = _describing(judge, variable)
             in_scene = not suppliers and variable not in judge.values
         guides = [at for at in leading if at not in suppliers and judge.is_listed(judge.conditions[at])]
-        found.append(Choice(variable, suppliers, guides, in_scene, _rivals(judge, variable)))
+        found.append(VariableChoice(variable, suppliers, guides, in_scene, _rivals(judge, variable)))
         known.add(variable)
         free.remove(variable)
     return found

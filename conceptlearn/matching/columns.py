@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from conceptlearn.core.columns import Amounts, Column, Words
+from conceptlearn.core.columns import Column, Nominal, Numeric
 from conceptlearn.core.conditions import Allowed, Among, Between, Compared, IsUnknown
 from conceptlearn.core.terms import Term, magnitude
 from conceptlearn.core.vocabulary import Vocabulary
@@ -57,13 +57,13 @@ class ColumnRelation(Relation):
 
 def coded(column: Column) -> tuple[Sequence[Term], NDArray[np.int32]]:
     """The column's distinct terms, and each row's place among them."""
-    if isinstance(column, Words):
+    if isinstance(column, Nominal):
         return column.values, column.codes
     amounts, codes = column.distinct()
-    return Amounts(np.array(amounts), column.is_date).terms(), codes
+    return Numeric(np.array(amounts), column.is_date).terms(), codes
 
 
-def allowed_amounts(column: Amounts, allowed: Allowed, vocabulary: Vocabulary, possibly: bool) -> Mask:
+def allowed_amounts(column: Numeric, allowed: Allowed, vocabulary: Vocabulary, possibly: bool) -> Mask:
     match allowed:
         case IsUnknown():
             return column.unknown
@@ -78,12 +78,12 @@ def allowed_amounts(column: Amounts, allowed: Allowed, vocabulary: Vocabulary, p
     return passing | column.unknown if possibly else passing
 
 
-def _amount(column: Amounts, term: Term) -> float:
+def _amount(column: Numeric, term: Term) -> float:
     """NaN, which no comparison holds for, where the term is not on the column's scale."""
     size = magnitude(term)
     return float(size.amount) if size and size.is_date == column.is_date else np.nan
 
 
-def _among(column: Amounts, values: frozenset[Term], vocabulary: Vocabulary) -> Mask:
+def _among(column: Numeric, values: frozenset[Term], vocabulary: Vocabulary) -> Mask:
     terms = values.union(*map(vocabulary.below, values))
     return np.isin(column.amounts, [x for term in terms if column.term(x := _amount(column, term)) == term])

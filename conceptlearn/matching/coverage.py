@@ -17,7 +17,7 @@ from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.expanding import Flattener
 from conceptlearn.matching.index import Index
 from conceptlearn.matching.planning import plans
-from conceptlearn.matching.steps import Pattern, Step, Unpack
+from conceptlearn.matching.steps import Pattern, PlanStep, Unpack
 
 
 def cover(index: Index, description: Description, possibly: bool = False, among: Mask | None = None) -> Mask:
@@ -93,7 +93,7 @@ def matched(
     return table
 
 
-def _plans(index: Index, description: Description, table: Bindings, possibly: bool) -> Iterator[list[Step]]:
+def _plans(index: Index, description: Description, table: Bindings, possibly: bool) -> Iterator[list[PlanStep]]:
     if not len(table):
         return iter(())
     return plans(index, description.conditions, table.columns, description.variables, possibly, description.of_scene)

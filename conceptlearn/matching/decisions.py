@@ -22,7 +22,7 @@ from conceptlearn.matching.reasons import MAX_LISTED, brief, cast, described, na
 from conceptlearn.matching.routing import Matcher, Router
 
 _VALUE = Variable("value")
-_MOST_PASSED_SHOWN = 3
+_MAX_PASSED_SHOWN = 3
 
 
 class Outcomes(NamedTuple):
@@ -126,7 +126,7 @@ def _amounts(index: Index, decision: Decision, leaves: Ints) -> dict[str, Floats
 
 def _way(path: Path) -> str:
     parts = []
-    if len(path.passed) > _MOST_PASSED_SHOWN:
+    if len(path.passed) > _MAX_PASSED_SHOWN:
         parts.append(f"{len(path.passed)} earlier cases are not met")
     elif path.passed:
         passed = " and ".join(f"`{brief(conditions)}`" for conditions in path.passed)
@@ -138,7 +138,7 @@ def _way(path: Path) -> str:
 
 def _own_values(index: Index, path: Path, rows: Ints) -> list[str]:
     """For each of these examples, its values that the path tests and does not show: unknown, or of a long set."""
-    passed = path.passed if len(path.passed) <= _MOST_PASSED_SHOWN else ()
+    passed = path.passed if len(path.passed) <= _MAX_PASSED_SHOWN else ()
     tests = {
         atom.attribute: atom
         for conditions in (*passed, path.conditions)

@@ -23,7 +23,7 @@ from conceptlearn.core.errors import InputError
 from conceptlearn.core.terms import IT, Compound, Term, Variable
 from conceptlearn.matching.index import Index
 
-MOST_CASES = 4096
+MAX_CASES = 4096
 
 
 class Unpacking(NamedTuple):
@@ -50,8 +50,8 @@ def cases(
             done.append(case)
         elif isinstance(choice := case[at], OneOf):
             pending += ([*case[:at], *option, *case[at + 1 :]] for option in reversed(choice.options))
-        if len(done) + len(pending) > MOST_CASES:
-            raise InputError(f"the `one of` conditions of a description make more than {MOST_CASES} cases")
+        if len(done) + len(pending) > MAX_CASES:
+            raise InputError(f"the `one of` conditions of a description make more than {MAX_CASES} cases")
     return done
 
 

@@ -21,7 +21,7 @@ from conceptlearn.core.conditions import Condition
 from conceptlearn.core.example import Example
 from conceptlearn.core.table import Column, Table
 from conceptlearn.core.terms import IT, UNKNOWN, Compound, Fact, Term, leaves, spell
-from conceptlearn.core.vocabulary import Domain, Vocabulary
+from conceptlearn.core.vocabulary import AttributeDomain, Vocabulary
 from conceptlearn.matching.arrays import NO_INTS, Ints, Mask, distinct, distinct_rows, found_in, ranges, row_keys
 from conceptlearn.matching.columns import ColumnRelation, coded
 from conceptlearn.matching.derived import Derived
@@ -291,4 +291,4 @@ class Index:
 def _with_columns(vocabulary: Vocabulary, columns: Mapping[str, Column]) -> Vocabulary:
     if columns.keys() <= vocabulary.attributes.keys():
         return vocabulary
-    return replace(vocabulary, attributes={**dict.fromkeys(columns, Domain()), **vocabulary.attributes})
+    return replace(vocabulary, attributes={**dict.fromkeys(columns, AttributeDomain()), **vocabulary.attributes})

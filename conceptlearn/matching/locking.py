@@ -3,7 +3,7 @@
 from threading import RLock
 
 
-class Turns:
+class PicklableLock:
     """A re-entrant lock that does not stop its owner from being pickled: a copy has a lock of its own."""
 
     def __init__(self) -> None:
@@ -15,5 +15,5 @@ class Turns:
     def __exit__(self, *_: object) -> None:
         self._lock.release()
 
-    def __reduce__(self) -> tuple[type["Turns"], tuple[()]]:
-        return Turns, ()
+    def __reduce__(self) -> tuple[type["PicklableLock"], tuple[()]]:
+        return PicklableLock, ()

@@ -12,7 +12,7 @@ from conceptlearn.core.verdict import Answer, Verdict
 from conceptlearn.matching.arrays import Floats, Ints, Mask
 from conceptlearn.matching.attempts import Attempts, best_attempts
 from conceptlearn.matching.bindings import Bindings
-from conceptlearn.matching.choices import Choice
+from conceptlearn.matching.choices import VariableChoice
 from conceptlearn.matching.coverage import heads, witnesses
 from conceptlearn.matching.index import Index
 from conceptlearn.matching.planning import meets
@@ -187,7 +187,7 @@ def _lacks(index: Index, block: Block, attempts: Attempts) -> dict[int, dict[int
     return found
 
 
-def _lacking(index: Index, table: Bindings, condition: Condition, choice: Choice) -> Iterator[str]:
+def _lacking(index: Index, table: Bindings, condition: Condition, choice: VariableChoice) -> Iterator[str]:
     """For each row, that nothing meets the condition, or nothing that is not taken; empty where something does."""
     unequal = [Comparison(choice.variable, "!=", rival) for rival in choice.rivals]
     has_any = meets(index, table, [condition], possibly=True)

@@ -14,20 +14,20 @@ from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.index import Index
 from conceptlearn.matching.planning import plans
 from conceptlearn.matching.running import solutions
-from conceptlearn.matching.steps import Join, Pattern, Step
+from conceptlearn.matching.steps import Join, Pattern, PlanStep
 
 
 @dataclass(frozen=True)
-class Offer:
+class Candidates:
     """`counts` has, for each row, at least the number of its candidates. Where that cannot be told, it has 1."""
 
     variable: Variable
     rows: Bindings
-    plans: Sequence[Sequence[Step]]
+    plans: Sequence[Sequence[PlanStep]]
     counts: Ints
 
     @classmethod
-    def of(cls, index: Index, table: Bindings, condition: Condition, variable: Variable) -> Offer:
+    def of(cls, index: Index, table: Bindings, condition: Condition, variable: Variable) -> Candidates:
         free = shared_variables([condition])
         rows = Bindings.start(table.scenes, table.only(variables(condition)).columns)
         return cls._planned(
@@ -35,19 +35,19 @@ class Offer:
         )
 
     @classmethod
-    def of_scene(cls, index: Index, table: Bindings, variable: Variable) -> Offer:
+    def of_scene(cls, index: Index, table: Bindings, variable: Variable) -> Candidates:
         """The objects of each row's scene."""
         join = Join(index.scene_objects, Pattern(index, (variable,), frozenset({IT}), vague=False))
         return cls._planned(variable, Bindings.start(table.scenes, {}), [[join]])
 
     @classmethod
-    def _planned(cls, variable: Variable, rows: Bindings, plans: Sequence[Sequence[Step]]) -> Offer:
+    def _planned(cls, variable: Variable, rows: Bindings, plans: Sequence[Sequence[PlanStep]]) -> Candidates:
         counts = np.zeros(len(rows), np.int64)
         for steps in plans:
             counts += sum(hits.counts for hits in steps[0].hits(rows)) if steps and isinstance(steps[0], Join) else 1
         return cls(variable, rows, plans, counts)
 
-    def where(self, rows: Mask) -> Offer:
+    def where(self, rows: Mask) -> Candidates:
         """The same offer, with nothing for the other rows."""
         return replace(self, counts=self.counts * rows)
 

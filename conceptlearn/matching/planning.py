@@ -33,7 +33,7 @@ from conceptlearn.matching.index import Index
 from conceptlearn.matching.properties import holders, property_rows
 from conceptlearn.matching.relation import NodeSet, Relation
 from conceptlearn.matching.running import solutions, solvable
-from conceptlearn.matching.steps import Ask, Assign, Distinct, Filter, Join, Pattern, Step, Unpack, nodes_of
+from conceptlearn.matching.steps import Ask, Assign, Distinct, Filter, Join, Pattern, PlanStep, Unpack, nodes_of
 
 
 def plans(
@@ -44,7 +44,7 @@ def plans(
     possibly: bool,
     of_scene: bool = False,
     needed: Collection[Variable] = (),
-) -> Iterator[list[Step]]:
+) -> Iterator[list[PlanStep]]:
     """Plans whose solutions, together, are those of the conditions.
 
     `bound` variables have columns already, `chosen` ones are not local, and `needed` ones get a
@@ -147,9 +147,9 @@ class _Planner:
             if isinstance(test, Kind | Test) and test.subject not in self.bound:
                 self.properties[test.subject].append(holders(index, test, possibly))
         self.kept_apart: list[Variable] = []
-        self.steps: list[Step] = []
+        self.steps: list[PlanStep] = []
 
-    def plan(self, anchors: Collection[Variable]) -> list[Step]:
+    def plan(self, anchors: Collection[Variable]) -> list[PlanStep]:
         wanted = self.wanted
         while True:
             self._test_what_is_settled()
@@ -164,20 +164,20 @@ class _Planner:
                 results = {variable for _, variable, _ in self._equations()}
                 self._choose(min(free, key=lambda variable: (variable in results, self._share(variable))))
 
-    def _is_settled(self, variable: Variable) -> bool:
+    def _is_fitted(self, variable: Variable) -> bool:
         """Bound, and not to an unknown that a later link could still make definite."""
         later: list[Link | Unpacking] = [*self.links, *self.unpackings] if self.vague else []
         return variable in self.bound and not any(variable in link.args for link in later)
 
     def _test_what_is_settled(self) -> None:
-        for variable in [v for v in self.to_keep_apart if self._is_settled(v)]:
+        for variable in [v for v in self.to_keep_apart if self._is_fitted(v)]:
             self.to_keep_apart.remove(variable)
             if self.kept_apart:
                 self.steps.append(Distinct(self.index, [variable, *self.kept_apart]))
             self.kept_apart.append(variable)
         waiting = []
         for test, reads in self.tests:
-            if all(map(self._is_settled, reads)) and not (self.index.arithmetic_error and has_arithmetic([test])):
+            if all(map(self._is_fitted, reads)) and not (self.index.arithmetic_error and has_arithmetic([test])):
                 self.steps.append(Filter(reads, partial(_passes, self.index, test, self.possibly)))
             else:
                 waiting.append((test, reads))
@@ -185,7 +185,7 @@ class _Planner:
 
     def _calculate(self) -> bool:
         """Where arithmetic can be an error, it waits for every condition that might guard it."""
-        ready = next((pair for pair in self.tests if all(map(self._is_settled, pair[1]))), None)
+        ready = next((pair for pair in self.tests if all(map(self._is_fitted, pair[1]))), None)
         if ready:
             self.tests.remove(ready)
             self.steps.append(Filter(ready[1], partial(_passes, self.index, ready[0], self.possibly)))
@@ -249,7 +249,7 @@ class _Planner:
     def _assign(self) -> bool:
         for equation, variable, expression in self._equations():
             reads = variables_in(expression)
-            if all(map(self._is_settled, reads)) and not (
+            if all(map(self._is_fitted, reads)) and not (
                 self.vague and any(variable in link.args for link in self.links)
             ):
                 value = partial(values, self.index, expression=expression)

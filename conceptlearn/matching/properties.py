@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from conceptlearn.core.columns import Column, Words
+from conceptlearn.core.columns import Column, Nominal
 from conceptlearn.core.conditions import Allowed, Among, Between, Compared, IsUnknown, Kind, Test
 from conceptlearn.core.terms import IT, UNKNOWN, Term
 from conceptlearn.matching.arrays import Ints, Mask
@@ -44,7 +44,7 @@ def _asked(condition: Kind | Test) -> object:
 
 
 def _rows_allowed(index: Index, column: Column, allowed: Allowed, possibly: bool) -> NodeSet:
-    if isinstance(column, Words):
+    if isinstance(column, Nominal):
         rows = allows(index, allowed, index.symbols.intern_all(column.values), possibly).take(column.codes)
     else:
         rows = allowed_amounts(column, allowed, index.vocabulary, possibly)

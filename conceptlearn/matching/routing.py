@@ -8,7 +8,7 @@ from functools import partial, reduce
 
 import numpy as np
 
-from conceptlearn.core.columns import Words
+from conceptlearn.core.columns import Nominal
 from conceptlearn.core.conditions import (
     Among,
     Between,
@@ -104,7 +104,7 @@ class Router:
         if not isinstance(condition, Test) or condition.subject != IT or condition.attribute not in self.columns:
             raise _NeedsMatcher
         column = self.columns[condition.attribute]
-        if isinstance(column, Words):
+        if isinstance(column, Nominal):
             if condition not in self._allowed:
                 self._allowed[condition] = self._allowed_words(condition, column)
             return self._allowed[condition][column.codes[rows]]
@@ -122,7 +122,7 @@ class Router:
                 return np.asarray(np.logical_or.reduce([amounts == _amount(value, False) for value in values]))
         raise _NeedsMatcher
 
-    def _allowed_words(self, test: Test, column: Words) -> Mask:
+    def _allowed_words(self, test: Test, column: Nominal) -> Mask:
         match test.allowed:
             case IsUnknown():
                 return np.array([value is UNKNOWN for value in column.values])

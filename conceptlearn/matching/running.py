@@ -13,9 +13,9 @@ from conceptlearn.core.terms import Variable
 from conceptlearn.matching.arrays import Ints, Mask, distinct_rows, places_in_run
 from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.relation import Hits
-from conceptlearn.matching.steps import Ask, Distinct, Join, Step
+from conceptlearn.matching.steps import Ask, Distinct, Join, PlanStep
 
-MOST_ROWS = 2**18
+MAX_ROWS = 2**18
 """How many rows one join may make at a time."""
 
 _WIDE_PASS = 8
@@ -27,22 +27,22 @@ class _OverBudget(Exception):
     pass
 
 
-def witnesses(steps: Sequence[Step], table: Bindings) -> list[Bindings]:
+def witnesses(steps: Sequence[PlanStep], table: Bindings) -> list[Bindings]:
     """Tables that hold, between them, a solution for each goal that has one, and perhaps several."""
-    search = _Search(steps, len(table.goal_scenes))
+    search = _Executor(steps, len(table.goal_scenes))
     search.run(0, table)
     return search.found
 
 
-def solvable(steps: Sequence[Step], table: Bindings) -> Mask:
+def solvable(steps: Sequence[PlanStep], table: Bindings) -> Mask:
     """For each goal, whether it has a solution."""
-    search = _Search(steps, len(table.goal_scenes), keep=False)
+    search = _Executor(steps, len(table.goal_scenes), keep=False)
     search.run(0, table)
     return search.met
 
 
 def solutions(
-    steps: Sequence[Step], table: Bindings, keep: Collection[Variable], charge: Callable[[int], None] | None = None
+    steps: Sequence[PlanStep], table: Bindings, keep: Collection[Variable], charge: Callable[[int], None] | None = None
 ) -> Iterator[Bindings]:
     """Every solution's values for the variables in `keep`, in parts, perhaps with repeats.
 
@@ -64,7 +64,7 @@ def solutions(
         work = _work(hits, table)
         if charge:
             charge(int(work.sum()))
-        parts = _parts(work, MOST_ROWS * _WIDE_PASS)
+        parts = _parts(work, MAX_ROWS * _WIDE_PASS)
         if len(parts) > 1:
             for part in parts:
                 yield from solutions(steps[at + 1 :], step.apply(table.take(part)), keep, charge)
@@ -74,8 +74,8 @@ def solutions(
         yield table.only(keep)
 
 
-class _Search:
-    def __init__(self, steps: Sequence[Step], goals: int, keep: bool = True) -> None:
+class _Executor:
+    def __init__(self, steps: Sequence[PlanStep], goals: int, keep: bool = True) -> None:
         self.steps = steps
         self.met = np.zeros(goals, bool)
         self.keep = keep
@@ -97,7 +97,7 @@ class _Search:
                 continue
             hits = step.hits(table)
             work = sum(int(hit.counts.sum()) for hit in hits)
-            if work > MOST_ROWS and len(table) > 1:
+            if work > MAX_ROWS and len(table) > 1:
                 return self._run_in_rounds(at, table, _work(hits, table))
             self.effort += work
             table = step.joined(table, hits)
@@ -111,13 +111,13 @@ class _Search:
         rows = rows[np.argsort(places_in_run(table.goals[rows]), kind="stable")]
         began, rounds, pruned = self.effort, 0, False
         while len(rows):
-            taken = max(1, int(work[rows].cumsum().searchsorted(MOST_ROWS, "right")))
+            taken = max(1, int(work[rows].cumsum().searchsorted(MAX_ROWS, "right")))
             self.run(at, table.take(rows[:taken]))
             rows = rows[taken:][~self.met[table.goals[rows[taken:]]]]
             rounds += 1
             if len(rows) and not pruned and rounds.bit_count() == 1:
                 # Pruning may cost more than it saves, so it gets a share of what the search has spent.
-                self.allowance = 4 * (self.effort - began) + MOST_ROWS * _WIDE_PASS
+                self.allowance = 4 * (self.effort - began) + MAX_ROWS * _WIDE_PASS
                 try:
                     relaxed = [step for step in self.steps[at:] if not isinstance(step, Distinct)]
                     rows, pruned = rows[self._completable(relaxed, table.take(rows))], True
@@ -134,7 +134,7 @@ class _Search:
             columns += list(np.sort(taken, axis=0))
         return distinct_rows([table.goals, *columns])[0]
 
-    def _completable(self, steps: Sequence[Step], table: Bindings) -> Mask:
+    def _completable(self, steps: Sequence[PlanStep], table: Bindings) -> Mask:
         """For each row, whether the steps lead from it to a solution."""
         if not steps or not len(table):
             return np.ones(len(table), bool)
@@ -144,27 +144,27 @@ class _Search:
         self.allowance -= int(work.sum())
         if self.allowance < 0:
             raise _OverBudget
-        for part in _parts(work, MOST_ROWS * _WIDE_PASS):
+        for part in _parts(work, MAX_ROWS * _WIDE_PASS):
             grown = step.apply(questions.take(part))
             answers[grown.goals[self._completable(steps[1:], grown)]] = True
         return answers[asked]
 
 
-def _may_multiply(step: Step, table: Bindings) -> bool:
+def _may_multiply(step: PlanStep, table: Bindings) -> bool:
     return isinstance(step, Ask) and step.has_open_ends and len(table) > _FIRST_QUESTIONS
 
 
-def _answered_in_parts(step: Step, table: Bindings, met: Mask | None = None) -> Iterator[Bindings]:
+def _answered_in_parts(step: PlanStep, table: Bindings, met: Mask | None = None) -> Iterator[Bindings]:
     """How many answers a question has is not known beforehand, so each part is sized by the last one's."""
     rows, size = np.arange(len(table)), _FIRST_QUESTIONS
     while len(rows):
         answered = step.apply(table.take(rows[:size]))
         yield answered
         rows = rows[size:] if met is None else rows[size:][~met[table.goals[rows[size:]]]]
-        size = max(1, min(4 * size, size * MOST_ROWS * _WIDE_PASS // (2 * len(answered) + 1)))
+        size = max(1, min(4 * size, size * MAX_ROWS * _WIDE_PASS // (2 * len(answered) + 1)))
 
 
-def _reads(steps: Sequence[Step]) -> list[Variable]:
+def _reads(steps: Sequence[PlanStep]) -> list[Variable]:
     return list(dict.fromkeys(variable for step in steps for variable in step.reads))
 
 

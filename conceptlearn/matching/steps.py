@@ -17,7 +17,7 @@ from conceptlearn.matching.index import Index
 from conceptlearn.matching.relation import Hits, NodeSet, Relation
 
 
-class Step(Protocol):
+class PlanStep(Protocol):
     @property
     def reads(self) -> Sequence[Variable]:
         """The variables, bound before this step, that it needs."""

@@ -1,4 +1,4 @@
-"""`spread`: one function mapped over items, here, on other cores or on a cluster."""
+"""`parallel_map`: one function mapped over items, here, on other cores or on a cluster."""
 
 import os
 from collections.abc import Callable, Generator, Iterable, Iterator
@@ -21,7 +21,7 @@ _PATIENCE = 0.5
 """About the seconds that it takes to start the workers."""
 
 
-def spread(
+def parallel_map(
     work: Callable[[_Shared, _Item], _Result],
     shared: _Shared,
     items: Iterable[_Item],
@@ -34,17 +34,17 @@ def spread(
     Unless the work `is_large`, it begins here, and processes are started only if it lasts.
     Within `on_cluster`, all of it goes to the cluster, whatever `jobs` is.
 
-    >>> list(spread(pow, 2, range(5), jobs=2))
+    >>> list(parallel_map(pow, 2, range(5), jobs=2))
     [1, 2, 4, 8, 16]
     """
     task, left = partial(work, shared), iter(items)
-    if not is_spread(jobs):
+    if not is_parallel(jobs):
         return (task(item) for item in left)
     client = current_client.get()
     return _shared_out(task, left, jobs, client, 0 if is_large or client is not None else _PATIENCE)
 
 
-def is_spread(jobs: int) -> bool:
+def is_parallel(jobs: int) -> bool:
     """Whether work may leave this process. A worker does not pass on its own."""
     return (jobs > 1 or current_client.get() is not None) and not is_in_worker()
 

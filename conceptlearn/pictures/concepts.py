@@ -6,11 +6,11 @@ from conceptlearn.core.conditions import Condition, Kind, Link, Not, OneOf, Test
 from conceptlearn.core.decision import Leaf, spell_conjunction
 from conceptlearn.core.definitions import Block, Line, Mark, Rule
 from conceptlearn.core.terms import Term, spell_call
-from conceptlearn.pictures.markup import AMBER, BLUE, GREY, RED, RULE, TINTS, Text, first_of, heading, remark, stack
+from conceptlearn.pictures.markup import AMBER, BLUE, GREY, RED, RULE, TINTS, Label, first_of, heading, remark, stack
 from conceptlearn.pictures.networks import Pen, Stroke, network, plain
 from conceptlearn.pictures.panels import Panel
 
-_MOST_OPTIONS, _MOST_CHOICES = 8, 6
+_MAX_OPTIONS, _MAX_CHOICES = 8, 6
 _PENS = {
     Mark.MUST: Pen(Mark.MUST.value, BLUE, weight=2),
     Mark.EXPECTED: Pen("usually {}, else guess no", GREY, "dashed"),
@@ -25,14 +25,14 @@ def block_panel(
 ) -> Panel:
     """Lines that are not among the `old` ones are highlighted."""
     strokes: list[Stroke] = []
-    choices: list[list[Text]] = []
+    choices: list[list[Label]] = []
     for line in sorted(block.lines, key=lambda line: line.mark is not Mark.MUST):
         pen = _PENS[line.mark]
         condition, pen = _stroke(line.condition, pen, _MUST_NOT if line.mark is Mark.MUST else None)
         pen = pen if old is None or line in old else pen._replace(fill=TINTS[AMBER])
-        if isinstance(condition, OneOf) and not condition.lenient_test and len(choices) < _MOST_CHOICES:
+        if isinstance(condition, OneOf) and not condition.lenient_test and len(choices) < _MAX_CHOICES:
             options = [pen._replace(words="• {}", weight=1).text(spell_conjunction(it)) for it in condition.options]
-            choices.append([pen.text("one of"), *first_of(options, _MOST_OPTIONS)])
+            choices.append([pen.text("one of"), *first_of(options, _MAX_OPTIONS)])
         else:
             strokes.append(Stroke(condition, pen))
     caption = [heading(f"concept {head_of(block.concept, block.head)}{title}")]

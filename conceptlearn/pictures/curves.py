@@ -5,7 +5,7 @@ from math import floor, log
 
 from conceptlearn.core.errors import InputError
 from conceptlearn.evaluation.results import Evaluation
-from conceptlearn.pictures.markup import AMBER, BLUE, GREEN, GREY, INK, RED, TINTS, Text, heading, remark, stack
+from conceptlearn.pictures.markup import AMBER, BLUE, GREEN, GREY, INK, RED, TINTS, Label, heading, remark, stack
 from conceptlearn.pictures.panels import FONTS, bracketed, digraph
 from conceptlearn.pictures.picture import Picture
 
@@ -25,7 +25,7 @@ class _Sheet:
         self.lines.append(f"{name} {bracketed({'pos': f'{spot[0]:.1f},{spot[1]:.1f}!', **settings})}")
         return name
 
-    def write(self, spot: _Spot, text: Text) -> None:
+    def write(self, spot: _Spot, text: Label) -> None:
         self.put(spot, label=stack([text]))
 
     def line(self, start: _Spot, end: _Spot, **settings: object) -> None:
@@ -56,7 +56,7 @@ def curve_picture(evaluation: Evaluation) -> Picture:
 
     sheet = _Sheet()
     sheet.write((_WIDTH / 2, _HEIGHT + 28), heading(f"{name} on unseen examples of {evaluation.target}"))
-    sheet.write((_WIDTH / 2, -36), Text("examples learned from", GREY))
+    sheet.write((_WIDTH / 2, -36), Label("examples learned from", GREY))
     for step in range(_GRID_LINES + 1):
         height = _HEIGHT * step / _GRID_LINES
         sheet.line((0, height), (_WIDTH, height), color=TINTS[GREY] if step else GREY)
@@ -80,4 +80,4 @@ def curve_picture(evaluation: Evaluation) -> Picture:
 
 def _add_key(sheet: _Sheet, height: float, name: str, colour: str) -> None:
     """A label is centred on its node, so one of a fixed width is what starts where its neighbours do."""
-    sheet.write((_WIDTH + 94, height), Text(name, colour, room=100))
+    sheet.write((_WIDTH + 94, height), Label(name, colour, room=100))

@@ -14,14 +14,14 @@ from conceptlearn.core.table import Table
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.evaluation.results import Evaluation
 from conceptlearn.formats.memory import as_dataset
-from conceptlearn.logic.operational import Operational
+from conceptlearn.logic.operational import Operationality
 from conceptlearn.logic.proof import Proof
 from conceptlearn.model import Model
 from conceptlearn.pictures.concepts import block_panel, rule_panel
 from conceptlearn.pictures.curves import curve_picture
 from conceptlearn.pictures.hierarchies import proof_panel, taxonomy_panel
 from conceptlearn.pictures.lessons import examples_picture, steps_picture
-from conceptlearn.pictures.models import MOST_PARTS, model_panels, space_panel
+from conceptlearn.pictures.models import MAX_PARTS, model_panels, space_panel
 from conceptlearn.pictures.panels import Panel, composed
 from conceptlearn.pictures.picture import Picture
 from conceptlearn.pictures.scenes import world_panel
@@ -100,7 +100,7 @@ def _of_data(data: Dataset, view: View | None, model: Model | None, method: str 
     if model or view:
         raise InputError("there are no examples to draw")
     if rules := data.background.rules:
-        return _of_parts([rule_panel(rule, data.vocabulary.symmetric) for rule in rules[:MOST_PARTS]], len(rules))
+        return _of_parts([rule_panel(rule, data.vocabulary.symmetric) for rule in rules[:MAX_PARTS]], len(rules))
     if data.background.world:
         return composed([world_panel(data.background)])
     if data.vocabulary.children:
@@ -125,5 +125,5 @@ def _of_parts(panels: Sequence[Panel], parts: int) -> Picture:
 def _of_goal(data: Dataset, goal: str) -> Picture:
     if not (answers := query(data, goal)):
         raise NoAnswer(f"nothing proves {goal}; `query --why` shows the nearest failure")
-    panel = proof_panel(answers.why(0), Operational(answers.query.theory).keeps)
+    panel = proof_panel(answers.why(0), Operationality(answers.query.theory).keeps)
     return composed([panel], [f"The first of {len(answers):,} answers."] * (len(answers) > 1))

@@ -8,11 +8,11 @@ from conceptlearn.core.errors import InputError
 from conceptlearn.core.terms import Term, sort_key
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.logic.proof import Proof
-from conceptlearn.pictures.markup import GREEN, GREY, INK, RULE, TINTS, WHITE, Text, counted, heading, remark, stack
+from conceptlearn.pictures.markup import GREEN, GREY, INK, RULE, TINTS, WHITE, Label, counted, heading, remark, stack
 from conceptlearn.pictures.networks import plain
 from conceptlearn.pictures.panels import Panel
 
-_MOST_STEPS, _MOST_KINDS, _MOST_CHILDREN = 40, 40, 12
+_MAX_STEPS, _MAX_KINDS, _MAX_CHILDREN = 40, 40, 12
 _BOX = {"shape": "box", "style": "rounded,filled", "color": RULE, "fillcolor": WHITE, "margin": "0.1,0.04", "height": 0}
 
 
@@ -27,8 +27,8 @@ def proof_panel(proofs: Sequence[Proof], is_operational: Callable[[Link | Kind |
         condition, children = proof.condition, proof.children
         is_kept = is_operational and isinstance(condition, Link | Kind | Test) and is_operational(condition)
         is_frontier = not is_below and bool(is_kept or not children)
-        shown = children[:_MOST_CHILDREN] if len(seen) < _MOST_STEPS else ()
-        texts = [Text(str(condition), GREY if is_below else INK, is_frontier)]
+        shown = children[:_MAX_CHILDREN] if len(seen) < _MAX_STEPS else ()
+        texts = [Label(str(condition), GREY if is_below else INK, is_frontier)]
         if proof.fact and str(proof.fact) != str(condition):
             texts.append(remark(f"stated: {proof.fact}"))
         texts += [remark(f"rests on {len(children) - len(shown):,} more, not drawn")] * (len(shown) < len(children))
@@ -48,13 +48,13 @@ def taxonomy_panel(vocabulary: Vocabulary) -> Panel:
     lower = {child for below in children.values() for child in below}
     roots = sorted(children.keys() - lower, key=lambda kind: (-len(children[kind]), kind))
     panel = Panel([heading("The taxonomy")], "right")
-    waiting: deque[Term] = deque(roots[:_MOST_CHILDREN])
+    waiting: deque[Term] = deque(roots[:_MAX_CHILDREN])
     seen = set(waiting)
     while waiting:
         kind = waiting.popleft()
         below = sorted(children.get(kind, ()), key=sort_key) if isinstance(kind, str) else []
-        shown = below[:_MOST_CHILDREN] if len(seen) + min(len(below), _MOST_CHILDREN) <= _MOST_KINDS else []
-        texts = [Text(plain(kind), is_bold=bool(below))]
+        shown = below[:_MAX_CHILDREN] if len(seen) + min(len(below), _MAX_CHILDREN) <= _MAX_KINDS else []
+        texts = [Label(plain(kind), is_bold=bool(below))]
         texts += [remark(f"{len(below) - len(shown):,} more directly under it")] * (len(shown) < len(below))
         panel.node(kind, stack(texts, padding=1), **_BOX | ({"fillcolor": TINTS[GREY]} if below else {}))
         for child in shown:

@@ -8,10 +8,10 @@ from typing import NamedTuple
 INK, GREY, RULE, PAPER, WHITE = "#1f2933", "#5f6b7a", "#c5ced8", "#f6f8fa", "#ffffff"
 BLUE, GREEN, RED, AMBER = "#1d5fa8", "#1a7446", "#b42323", "#96590a"
 TINTS = {BLUE: "#e0ecfa", GREEN: "#dff3e6", RED: "#fce5e3", AMBER: "#fdf0d2", GREY: "#e9edf2"}
-_MOST_LINES = 4
+_MAX_LINES = 4
 
 
-class Text(NamedTuple):
+class Label(NamedTuple):
     """`width` is where it wraps, in characters. `room` is the least that its cell takes, in points."""
 
     words: str
@@ -23,39 +23,39 @@ class Text(NamedTuple):
     room: int = 0
 
 
-def heading(words: str, colour: str = INK) -> Text:
-    return Text(words, colour, is_bold=True, size=13, width=56)
+def heading(words: str, colour: str = INK) -> Label:
+    return Label(words, colour, is_bold=True, size=13, width=56)
 
 
-def remark(words: str) -> Text:
-    return Text(words, GREY, size=10, width=64)
+def remark(words: str) -> Label:
+    return Label(words, GREY, size=10, width=64)
 
 
-def written(text: Text) -> str:
+def written(text: Label) -> str:
     r"""Graphviz expands `\N` and its kin even in markup, so a backslash is doubled.
 
-    >>> print(written(Text("<b>&\\N\n")))
+    >>> print(written(Label("<b>&\\N\n")))
     <font color="#1f2933" point-size="11">&lt;b&gt;&amp;\\N\\n<br align="left"/></font>
     """
-    words = text.words[: text.width * (_MOST_LINES + 1)]
+    words = text.words[: text.width * (_MAX_LINES + 1)]
     words = "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in words)
-    lines = wrap(words, text.width, max_lines=_MOST_LINES, placeholder=" …", break_on_hyphens=False) or [" "]
+    lines = wrap(words, text.width, max_lines=_MAX_LINES, placeholder=" …", break_on_hyphens=False) or [" "]
     body = "".join(escape(line).replace("\\", "\\\\") + '<br align="left"/>' for line in lines)
     return f'<font color="{text.colour}" point-size="{text.size}">{f"<b>{body}</b>" if text.is_bold else body}</font>'
 
 
-def grid(rows: Iterable[Sequence[Text]], border: str | None = None, padding: int = 3, weight: int = 1) -> str:
+def grid(rows: Iterable[Sequence[Label]], border: str | None = None, padding: int = 3, weight: int = 1) -> str:
     """A label of cells. With a `border` it is a white card."""
     lines = "".join(f"<tr>{''.join(map(_cell, row))}</tr>" for row in rows)
     frame = f'border="{weight}" color="{border}" bgcolor="{WHITE}"' if border else 'border="0"'
     return f'<<table {frame} cellborder="0" cellspacing="0" cellpadding="{padding}">{lines}</table>>'
 
 
-def stack(texts: Iterable[Text], border: str | None = None, padding: int = 3, weight: int = 1) -> str:
+def stack(texts: Iterable[Label], border: str | None = None, padding: int = 3, weight: int = 1) -> str:
     return grid(([text] for text in texts), border, padding, weight)
 
 
-def first_of(texts: Sequence[Text], most: int) -> list[Text]:
+def first_of(texts: Sequence[Label], most: int) -> list[Label]:
     return list(texts) if len(texts) <= most else [*texts[: most - 1], remark(f"and {len(texts) - most + 1:,} more")]
 
 
@@ -63,7 +63,7 @@ def counted(count: float, noun: str) -> str:
     return f"{count:,.0f} {noun}{'' if count == 1 else 's'}"
 
 
-def _cell(text: Text) -> str:
+def _cell(text: Label) -> str:
     fill = f' bgcolor="{text.fill}"' if text.fill else ""
     room = f' width="{text.room}"' if text.room else ""
     return f'<td align="left"{fill}{room}>{written(text)}</td>'

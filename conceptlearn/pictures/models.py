@@ -9,12 +9,12 @@ from conceptlearn.core.weights import Weights
 from conceptlearn.language import parse
 from conceptlearn.model import Model
 from conceptlearn.pictures.concepts import block_panel, rule_panel
-from conceptlearn.pictures.markup import BLUE, GREEN, GREY, RULE, TINTS, Text, first_of, heading, remark, stack
+from conceptlearn.pictures.markup import BLUE, GREEN, GREY, RULE, TINTS, Label, first_of, heading, remark, stack
 from conceptlearn.pictures.panels import Panel
 from conceptlearn.pictures.trees import decision_panel, weights_panel
 
-MOST_PARTS = 12
-_MOST_NOTES, _MOST_MEMBERS, _TIPS_IN_A_FOREST = 16, 6, 6
+MAX_PARTS = 12
+_MAX_NOTES, _MAX_MEMBERS, _TIPS_IN_A_FOREST = 16, 6, 6
 
 
 def model_panels(model: Model, old: Container[Line] | None = None) -> tuple[list[Panel], int]:
@@ -26,7 +26,7 @@ def model_panels(model: Model, old: Container[Line] | None = None) -> tuple[list
     for concept in model.concepts:
         trees = [decision for decision in decisions if decision.target == concept]
         if sums := [it for it in weights if it.target == concept]:
-            panels += map(weights_panel, sums[:MOST_PARTS])
+            panels += map(weights_panel, sums[:MAX_PARTS])
             parts += len(sums)
         elif len(trees) > 1:
             panels += [_in_words(model), decision_panel(trees[0], f": tree 1 of {len(trees):,}", _TIPS_IN_A_FOREST)]
@@ -35,12 +35,12 @@ def model_panels(model: Model, old: Container[Line] | None = None) -> tuple[list
             parts += 1
         elif not any(rule.name == concept for rule in model.rules):
             blocks = [block for block in model.blocks if block.concept == concept]
-            for at, block in enumerate(blocks[:MOST_PARTS], 1):
+            for at, block in enumerate(blocks[:MAX_PARTS], 1):
                 panels.append(block_panel(block, symmetric, f": {at} of {len(blocks):,}" * (len(blocks) > 1), old))
             parts += len(blocks)
     rules = [rule for rule in model.rules if all(decision.target != rule.name for decision in decisions)]
-    panels += [rule_panel(rule, symmetric) for rule in rules[:MOST_PARTS]]
-    return panels[:MOST_PARTS] or [_in_words(model)], parts + len(rules)
+    panels += [rule_panel(rule, symmetric) for rule in rules[:MAX_PARTS]]
+    return panels[:MAX_PARTS] or [_in_words(model)], parts + len(rules)
 
 
 def space_panel(model: Model) -> Panel:
@@ -55,7 +55,7 @@ def space_panel(model: Model) -> Panel:
         return panel
     panel.caption.append(remark("Arrows lead from the general to the specific."))
     count = "The" if report["count"] is None else f"{report['count']:,}"
-    between = stack([Text(f"{count} hypotheses from G to S", is_bold=True), remark("Each fits every example.")])
+    between = stack([Label(f"{count} hypotheses from G to S", is_bold=True), remark("Each fits every example.")])
     panel.node("between", between, shape="box", style="rounded,dashed", color=GREY)
     for key in _add_boundary(panel, "G: most general", report["general"], BLUE, report["more_general"]):
         panel.edge(key, "between")
@@ -65,8 +65,8 @@ def space_panel(model: Model) -> Panel:
 
 
 def _add_boundary(panel: Panel, name: str, members: Sequence[str], colour: str, goes_on: bool) -> list[tuple[str, int]]:
-    title = Text(name, colour, is_bold=True, size=10, fill=TINTS[colour])
-    texts = [Text(member, width=40) for member in members[:_MOST_MEMBERS]]
+    title = Label(name, colour, is_bold=True, size=10, fill=TINTS[colour])
+    texts = [Label(member, width=40) for member in members[:_MAX_MEMBERS]]
     if goes_on or len(texts) < len(members):
         texts.append(remark("and more" if goes_on else f"and {len(members) - len(texts):,} more"))
     for at, text in enumerate(texts):
@@ -81,8 +81,8 @@ def _weights(model: Model) -> Sequence[Weights]:
 
 
 def _in_words(model: Model) -> Panel:
-    lines = [Text(line.removeprefix("#").strip(), width=60) for line in str(model).split("\n") if line]
+    lines = [Label(line.removeprefix("#").strip(), width=60) for line in str(model).split("\n") if line]
     panel = Panel([heading(", ".join(model.concepts) or "An empty model"), remark(model.method)])
     if lines:
-        panel.node("words", stack(first_of(lines, _MOST_NOTES), RULE))
+        panel.node("words", stack(first_of(lines, _MAX_NOTES), RULE))
     return panel

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from conceptlearn.pictures.markup import GREY, PAPER, RULE, Text, remark, stack
+from conceptlearn.pictures.markup import GREY, PAPER, RULE, Label, remark, stack
 from conceptlearn.pictures.picture import Picture
 
 Settings = Mapping[str, object]
@@ -15,7 +15,7 @@ FONTS = 'graph [fontname="Helvetica"]; node [fontname="Helvetica"]; edge [fontna
 class Panel:
     """Nodes go by any key, and are numbered in the DOT. `direction` is the way that the graph grows."""
 
-    caption: list[Text]
+    caption: list[Label]
     direction: Literal["down", "right"] = "down"
     nodes: dict[Hashable, Settings] = field(default_factory=dict)
     edges: list[tuple[Hashable, Hashable, Settings]] = field(default_factory=list)
@@ -23,7 +23,7 @@ class Panel:
     def node(self, key: Hashable, label: str, **settings: object) -> None:
         self.nodes[key] = {"label": label, **settings}
 
-    def edge(self, tail: Hashable, head: Hashable, label: Text | None = None, **settings: object) -> None:
+    def edge(self, tail: Hashable, head: Hashable, label: Label | None = None, **settings: object) -> None:
         self.edges.append((tail, head, settings | ({"label": stack([label])} if label else {})))
 
     def statements(self, number: int, is_packed: bool) -> Iterator[str]:

@@ -10,11 +10,11 @@ from conceptlearn.core.terms import IT, Fact, Term, Variable, sort_key
 from conceptlearn.core.verdict import Verdict
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.pictures.concepts import forbidden_by
-from conceptlearn.pictures.markup import AMBER, BLUE, GREEN, GREY, PAPER, RED, RULE, TINTS, Text, grid, heading, remark
+from conceptlearn.pictures.markup import AMBER, BLUE, GREEN, GREY, PAPER, RED, RULE, TINTS, Label, grid, heading, remark
 from conceptlearn.pictures.networks import Pen, Stroke, network, plain
 from conceptlearn.pictures.panels import Panel
 
-_MOST_COLUMNS, _MOST_NEAR = 12, 200
+_MAX_COLUMNS, _MAX_NEAR = 12, 200
 _LABELS = {True: ("positive", GREEN), False: ("negative", RED), None: ("ask", AMBER)}
 _ANSWERS = {"yes": GREEN, "no": RED, "maybe": AMBER, None: BLUE}
 _MISSING = Pen("✗ missing: {}", RED, "dashed", 1.5, "onormal", TINTS[RED])
@@ -62,32 +62,32 @@ def is_row(example: Example) -> bool:
 
 def rows_panel(rows: Sequence[Example], verdicts: Sequence[Verdict] = ()) -> Panel:
     names = list(dict.fromkeys(fact.link for row in rows for fact in row.facts))
-    titles = ["example", *map(plain, names[:_MOST_COLUMNS]), "label", *["the model"] * bool(verdicts)]
-    lines = [[Text(title, is_bold=True, fill=TINTS[GREY], width=20) for title in titles]]
+    titles = ["example", *map(plain, names[:_MAX_COLUMNS]), "label", *["the model"] * bool(verdicts)]
+    lines = [[Label(title, is_bold=True, fill=TINTS[GREY], width=20) for title in titles]]
     for at, row in enumerate(rows):
-        values = ([plain(fact.args[1]) for fact in row.facts if fact.link == name] for name in names[:_MOST_COLUMNS])
-        texts = [Text(row.name, GREY), *(Text(", ".join(said), width=24) for said in values), _label(row)]
+        values = ([plain(fact.args[1]) for fact in row.facts if fact.link == name] for name in names[:_MAX_COLUMNS])
+        texts = [Label(row.name, GREY), *(Label(", ".join(said), width=24) for said in values), _label(row)]
         texts += [_answer(verdicts[at])] if verdicts else []
         lines.append([text._replace(fill=PAPER if at % 2 else None) for text in texts])
     panel = Panel([heading(", ".join(dict.fromkeys(plain(row.concept) for row in rows)))])
-    panel.caption += [remark(f"The first {_MOST_COLUMNS} of {len(names):,} attributes.")] * (len(names) > _MOST_COLUMNS)
+    panel.caption += [remark(f"The first {_MAX_COLUMNS} of {len(names):,} attributes.")] * (len(names) > _MAX_COLUMNS)
     panel.node("rows", grid(lines, RULE, padding=5))
     return panel
 
 
-def _label(example: Example) -> Text:
+def _label(example: Example) -> Label:
     word, colour = _LABELS[example.label]
     if example.origin and (outcome := example.origin[0].outcome) is not None:
         [value] = outcome.terms(slice(example.origin[1], example.origin[1] + 1))
-        return Text(plain(value), BLUE if example.label is None else colour, is_bold=True)
-    return Text(f"{word} {plain(example.concept)}", colour, is_bold=True)
+        return Label(plain(value), BLUE if example.label is None else colour, is_bold=True)
+    return Label(f"{word} {plain(example.concept)}", colour, is_bold=True)
 
 
-def _answer(verdict: Verdict) -> Text:
+def _answer(verdict: Verdict) -> Label:
     guess = {True: "yes", False: "no"}[verdict.prediction] if isinstance(verdict.prediction, bool) else None
     said = guess or (f"{verdict.prediction:g}" if isinstance(verdict.prediction, float) else plain(verdict.prediction))
     words = f"maybe (best guess: {said})" if verdict.answer == "maybe" else said
-    return Text(f"→ {words}", _ANSWERS[verdict.answer], is_bold=True)
+    return Label(f"→ {words}", _ANSWERS[verdict.answer], is_bold=True)
 
 
 def _conditions(facts: Iterable[Fact], vocabulary: Vocabulary) -> list[Condition]:
@@ -108,4 +108,4 @@ def _unordered(condition: Condition, vocabulary: Vocabulary) -> Condition:
 def _around(objects: Iterable[Term], background: Background) -> list[Fact]:
     if not (wanted := set(objects)):
         return []
-    return list(islice((fact for fact in background.world if not wanted.isdisjoint(fact.args)), _MOST_NEAR))
+    return list(islice((fact for fact in background.world if not wanted.isdisjoint(fact.args)), _MAX_NEAR))

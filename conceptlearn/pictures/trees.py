@@ -17,7 +17,7 @@ from conceptlearn.pictures.markup import (
     RED,
     RULE,
     TINTS,
-    Text,
+    Label,
     counted,
     grid,
     heading,
@@ -27,12 +27,12 @@ from conceptlearn.pictures.markup import (
 from conceptlearn.pictures.networks import plain
 from conceptlearn.pictures.panels import Panel
 
-_MOST_TIPS, _MOST_BRANCHES, _MOST_LISTED = 16, 8, 24
+_MAX_TIPS, _MAX_BRANCHES, _MAX_LISTED = 16, 8, 24
 _CLASS_FILLS = TINTS[BLUE], TINTS[AMBER], "#ece2f8", "#d7f0f0", "#f8e0ee", "#e9efcf"
 """No green or red: a class is not good or bad."""
 
 
-def decision_panel(decision: Decision, title: str = "", most_tips: int = _MOST_TIPS) -> Panel:
+def decision_panel(decision: Decision, title: str = "", most_tips: int = _MAX_TIPS) -> Panel:
     panel = Panel([heading(f"predict {head_of(decision.target, decision.head)}{title}")])
     classes = sorted({leaf.value for leaf in decision.outcomes if isinstance(leaf.value, str)})
     fills: dict[object, str] = dict(zip(classes, _CLASS_FILLS, strict=False))
@@ -50,11 +50,11 @@ def weights_panel(weights: Weights) -> Panel:
     panel.caption.append(remark(f"The sum speaks for it above {weights.threshold:g}."))
     pulls = [abs(amount) * ((on.spread or 1) if isinstance(on, Measure) else 1) for amount, on in weights.terms]
     rows = []
-    for at in sorted(range(len(pulls)), key=lambda at: -pulls[at])[:_MOST_LISTED]:
+    for at in sorted(range(len(pulls)), key=lambda at: -pulls[at])[:_MAX_LISTED]:
         amount, on = weights.terms[at]
         colour, bar = BLUE if amount > 0 else RED, "█" * round(10 * pulls[at] / (max(pulls) or 1))
         said = f"times {plain(on.attribute)}" if isinstance(on, Measure) else f"if {spell_conjunction(on)}"
-        rows.append([Text(f"{amount:+.4g}", colour, is_bold=True), Text(said), Text(bar, colour, size=8)])
+        rows.append([Label(f"{amount:+.4g}", colour, is_bold=True), Label(said), Label(bar, colour, size=8)])
     panel.caption += [remark(f"The {len(rows)} heaviest of {len(pulls):,} terms.")] * (len(rows) < len(pulls))
     if rows:
         panel.node("terms", grid(rows, RULE, padding=4))
@@ -64,9 +64,9 @@ def weights_panel(weights: Weights) -> Panel:
 def _add_list(panel: Panel, decision: Decision, fills: dict[object, str]) -> None:
     rows = []
     for at, (case, leaf) in enumerate(zip(decision.cases, decision.outcomes, strict=True)):
-        if at < _MOST_LISTED or not case.conditions:
+        if at < _MAX_LISTED or not case.conditions:
             said = f"if {spell_conjunction(case.conditions)}" if case.conditions else "else"
-            texts = remark(str(at + 1)), Text(said, width=70), _value(leaf, fills), remark(leaf.counts)
+            texts = remark(str(at + 1)), Label(said, width=70), _value(leaf, fills), remark(leaf.counts)
             rows.append([text._replace(fill=text.fill or (PAPER if at % 2 else None)) for text in texts])
     panel.caption.append(remark("The first line that holds decides."))
     panel.caption += [remark(f"Drawn: {len(rows)} of {decision.leaves:,} lines.")] * (len(rows) < decision.leaves)
@@ -82,16 +82,16 @@ def _add_tree(panel: Panel, decision: Decision, fills: dict[object, str], most_t
         if isinstance(then, Leaf):
             drawn += 1
             panel.node(path, stack([_value(then, fills), *[remark(then.counts)] * bool(then.counts)], RULE))
-        elif path and tips + min(len(then), _MOST_BRANCHES) - 1 > most_tips:
+        elif path and tips + min(len(then), _MAX_BRANCHES) - 1 > most_tips:
             _add_summary(panel, path, then)
         else:
-            question, answers = _question(then[:_MOST_BRANCHES], len(then))
+            question, answers = _question(then[:_MAX_BRANCHES], len(then))
             look = {"shape": "box", "style": "rounded,filled", "fillcolor": "white", "margin": 0.04, "height": 0.3}
-            panel.node(path, stack([Text(question, is_bold=True, width=30)]), **look, color=GREY)
-            shown = then if len(then) <= _MOST_BRANCHES else then[: _MOST_BRANCHES - 1]
-            tips += min(len(then), _MOST_BRANCHES) - 1
+            panel.node(path, stack([Label(question, is_bold=True, width=30)]), **look, color=GREY)
+            shown = then if len(then) <= _MAX_BRANCHES else then[: _MAX_BRANCHES - 1]
+            tips += min(len(then), _MAX_BRANCHES) - 1
             for at, case in enumerate(shown):
-                panel.edge(path, (*path, at), Text(answers[at], size=10, width=24))
+                panel.edge(path, (*path, at), Label(answers[at], size=10, width=24))
                 waiting.append(((*path, at), case.then))
             if rest := then[len(shown) :]:
                 panel.edge(path, (*path, -1), remark(f"{len(rest):,} more cases"), style="dashed")
@@ -107,7 +107,7 @@ def _add_summary(panel: Panel, path: tuple[int, ...], cases: Sequence[Case]) -> 
         if isinstance(leaf.value, str):
             votes[leaf.value] += round(leaf.rows or 1)
     rows = sum(leaf.rows or 0 for leaf in leaves)
-    texts = [Text(f"{len(leaves):,} leaves"), *[remark(counted(rows, "row"))] * bool(rows)]
+    texts = [Label(f"{len(leaves):,} leaves"), *[remark(counted(rows, "row"))] * bool(rows)]
     texts += [remark(words) for name, _ in votes.most_common(1) for words in ("most often", plain(name))]
     panel.node(path, stack(texts, padding=1), shape="box", style="dashed", color=GREY, margin=0.05)
 
@@ -143,6 +143,6 @@ def _branch(conditions: Sequence[Condition], attribute: str | None) -> str:
     return spell_conjunction(conditions) or "else"
 
 
-def _value(leaf: Leaf, fills: dict[object, str]) -> Text:
+def _value(leaf: Leaf, fills: dict[object, str]) -> Label:
     said = plain(leaf.value) if isinstance(leaf.value, str) else str(replace(leaf, rows=None, right=None))
-    return Text(said, is_bold=True, fill=fills.get(leaf.value, TINTS[GREY]), width=28)
+    return Label(said, is_bold=True, fill=fills.get(leaf.value, TINTS[GREY]), width=28)

@@ -16,7 +16,7 @@ from conceptlearn.core.description import Description
 from conceptlearn.core.example import Example
 from conceptlearn.core.strips import EQUAL, Call, Task
 from conceptlearn.core.terms import Fact, Term, Variable
-from conceptlearn.matching.alignment import closest
+from conceptlearn.matching.alignment import closest_alignment
 from conceptlearn.matching.index import Index
 
 _SORT, _GOAL, _START, _ROLE, _NAME = 64.0, 4.0, 1.0, 1 / 16, 1 / 256
@@ -36,7 +36,7 @@ def alignment(solved: Task, plan: Sequence[Call], new: Task) -> dict[str, str]:
     mapping = {name: name for name in solved.domain.constants}
     if costs and scene:
         index = Index([Example("problem", None, scene)], Background())
-        table = closest(index, Description((), tuple(costs)), list(costs.values())).table
+        table = closest_alignment(index, Description((), tuple(costs)), list(costs.values())).table
         for name, part in parts.items():
             [found] = index.terms(table[part])
             if isinstance(found, str) and found in new.objects:

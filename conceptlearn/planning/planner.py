@@ -23,7 +23,7 @@ from conceptlearn.planning.running import check_tasks
 _LAST_WORDS = 300
 
 
-class Run(NamedTuple):
+class PlannerRun(NamedTuple):
     """What a planner did: a plan, or else the `failure`."""
 
     plan: list[Call] | None
@@ -44,7 +44,7 @@ class Planner:
             raise InputError(f"the planner's time limit must be a number of seconds above 0, not {self.time_limit}")
         self._words()
 
-    def solve(self, task: Task) -> Run:
+    def solve(self, task: Task) -> PlannerRun:
         check_tasks(task)
         with tempfile.TemporaryDirectory(prefix="conceptlearn-", ignore_cleanup_errors=True) as folder:
             paths = {"{domain}": "domain.pddl", "{problem}": "problem.pddl", "{plan}": "problem.pddl.soln"}
@@ -56,16 +56,16 @@ class Planner:
                 words = [word.replace(mark, path) for word in words]
             status, seconds, said = self._run(words, folder)
             if status is None:
-                return Run(None, seconds, f"the planner was stopped after {self.time_limit:g} s", timed_out=True)
+                return PlannerRun(None, seconds, f"the planner was stopped after {self.time_limit:g} s", timed_out=True)
             if not os.path.isfile(paths["{plan}"]):
                 where = "{plan}" if "{plan}" in self.command else "{problem}.soln"
                 what = f"failed with status {status}" if status else f"wrote no plan to {where}"
-                return Run(None, seconds, f"the planner {what}" + (said and f"; it ended with: {said}"))
+                return PlannerRun(None, seconds, f"the planner {what}" + (said and f"; it ended with: {said}"))
             try:
-                return Run(read_plan(paths["{plan}"], task), seconds)
+                return PlannerRun(read_plan(paths["{plan}"], task), seconds)
             except InputError as error:
                 message = error.problems[0].message.removeprefix(f"{paths['{plan}']}: ")
-                return Run(None, seconds, f"the planner's plan cannot be read: {message}")
+                return PlannerRun(None, seconds, f"the planner's plan cannot be read: {message}")
 
     def _words(self) -> list[str]:
         try:

@@ -13,8 +13,8 @@ from conceptlearn.core.terms import Term
 from conceptlearn.planning.aligning import alignment
 from conceptlearn.planning.running import Plan, check_tasks, obstacle, states, steps_of
 
-_MOST_SUBSTITUTES = 2_000
-_LONGEST_TIDIED = 300
+_MAX_SUBSTITUTES = 2_000
+_MAX_TIDIED_LENGTH = 300
 """Looking for needless steps is quadratic in the plan's length."""
 
 
@@ -80,8 +80,8 @@ def _replay(plan: Sequence[Call], mapping: Mapping[str, str], task: Task) -> Ada
         stop = f"at step {end}, {plan[end - 1]}: {failures[end]}" if end in failures else "at the end of the plan"
     steps = [step for number, step in taken.items() if number <= end]
     said = [change for number, change in changes.items() if number < end or not fewest]
-    if not fewest and len(steps) > _LONGEST_TIDIED:
-        said.append(f"needless steps were not looked for, since the plan has more than {_LONGEST_TIDIED} steps")
+    if not fewest and len(steps) > _MAX_TIDIED_LENGTH:
+        said.append(f"needless steps were not looked for, since the plan has more than {_MAX_TIDIED_LENGTH} steps")
     elif not fewest and len(shorter := _tidied(task, steps)) < len(steps):
         said.append(f"needless here, and left out: {len(steps) - len(shorter)} of the {len(steps)} steps replayed")
         steps = shorter
@@ -102,10 +102,10 @@ def _counterpart(old: Call, mapping: Mapping[str, str], task: Task, state: State
     for arg, (parameter, types) in zip(args, action.parameters.items(), strict=True):
         own = [] if arg is None else [arg]
         choices.append(own if parameter in ends else list(dict.fromkeys([*own, *task.of_type(types)])))
-    others = (Call(old.name, choice) for choice in islice(product(*choices), _MOST_SUBSTITUTES))
+    others = (Call(old.name, choice) for choice in islice(product(*choices), _MAX_SUBSTITUTES))
     substitute = next((other for other in others if not obstacle(task, other, state)), None)
-    if substitute is None and (count := prod(map(len, choices))) > _MOST_SUBSTITUTES:
-        why += f"; only {_MOST_SUBSTITUTES:,} of the {count:,} other choices of objects were tried"
+    if substitute is None and (count := prod(map(len, choices))) > _MAX_SUBSTITUTES:
+        why += f"; only {_MAX_SUBSTITUTES:,} of the {count:,} other choices of objects were tried"
     return substitute, why
 
 

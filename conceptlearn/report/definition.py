@@ -11,18 +11,18 @@ from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.model import Model
 from conceptlearn.report.gallery import Gallery
 from conceptlearn.report.markup import Content, clipped, counted, tag
-from conceptlearn.report.scoring import Mistake, Scores, Tally, scores_of
+from conceptlearn.report.scoring import Mistake, PartScore, Scores, scores_of
 from conceptlearn.views import sentences
 
-_LONGEST_RULE = 2000
-_LONGEST_EXAMPLE = 600
-_LONGEST_MODEL = 50_000
+_MAX_RULE_LENGTH = 2000
+_MAX_EXAMPLE_LENGTH = 600
+_MAX_MODEL_LENGTH = 50_000
 
 
 def definition_section(model: Model, concept: str, data: Dataset, is_lesson: bool, gallery: Gallery) -> Element:
     scores = scores_of(model, concept, data)
     own = model if model.concepts == [concept] else model._learners.get(concept) or scores.decision
-    text = clipped(str(own), _LONGEST_MODEL)
+    text = clipped(str(own), _MAX_MODEL_LENGTH)
     whole = tag("details", tag("summary", "The whole model as text"), tag("pre", text))
     if not scores.parts:
         whole.set("open", "")
@@ -52,10 +52,10 @@ def _parts(scores: Scores, concept: str, vocabulary: Vocabulary, gallery: Galler
         yield tag(
             "article.part",
             tag("h3", title),
-            tag("p.words", clipped(_in_words(part, scores, vocabulary), _LONGEST_RULE)),
+            tag("p.words", clipped(_in_words(part, scores, vocabulary), _MAX_RULE_LENGTH)),
             tag(
                 "div.panes",
-                tag("pre", clipped(str(part), _LONGEST_RULE)),
+                tag("pre", clipped(str(part), _MAX_RULE_LENGTH)),
                 gallery.picture(part, f"{title}, drawn") if is_drawn else None,
             ),
             [
@@ -86,7 +86,7 @@ def _rest(scores: Scores) -> Element | None:
     return tag("article.part", tag("h3", title), counts, _mistakes(scores.rest, scores))
 
 
-def _counts(tally: Tally, scores: Scores, opening: str) -> Content:
+def _counts(tally: PartScore, scores: Scores, opening: str) -> Content:
     examples = f"{opening} {counted(tally.examples, 'example')}"
     if not tally.examples:
         return f"{examples}."
@@ -97,7 +97,7 @@ def _counts(tally: Tally, scores: Scores, opening: str) -> Content:
     return [f"{examples}: {right:,} right, {tally.wrong:,} wrong. ", bar]
 
 
-def _mistakes(tally: Tally, scores: Scores) -> Element | None:
+def _mistakes(tally: PartScore, scores: Scores) -> Element | None:
     if not tally.wrong:
         return None
     shown = len(tally.mistakes)
@@ -112,7 +112,7 @@ def _mistakes(tally: Tally, scores: Scores) -> Element | None:
 def _mistake(mistake: Mistake) -> Element:
     told = f" is {_said(mistake.label)}, but the model says {_said(mistake.prediction)}."
     # A row of many classes is neither positive nor negative, so it prints as a question.
-    text = clipped(str(mistake.example).removeprefix("ask "), _LONGEST_EXAMPLE)
+    text = clipped(str(mistake.example).removeprefix("ask "), _MAX_EXAMPLE_LENGTH)
     return tag("li", tag("b", clipped(mistake.example.name, 120)), clipped(told, 300), tag("pre", text))
 
 

@@ -7,14 +7,14 @@ from xml.etree.ElementTree import Element
 from conceptlearn.pictures import draw
 from conceptlearn.report.markup import tag
 
-MOST_PICTURES = 40
-_MOST_BYTES = 1_000_000
+MAX_PICTURES = 40
+_MAX_BYTES = 1_000_000
 
 
 class Gallery:
     def __init__(self) -> None:
-        self._pictures = MOST_PICTURES if find_spec("pygraphviz") else 0
-        self._bytes = _MOST_BYTES
+        self._pictures = MAX_PICTURES if find_spec("pygraphviz") else 0
+        self._bytes = _MAX_BYTES
 
     def picture(self, thing: object, description: str) -> Element | None:
         """As an image, an SVG keeps its styles and identifiers to itself."""

@@ -8,22 +8,22 @@ from conceptlearn.report.marking import marked_example, marked_model
 from conceptlearn.report.markup import Content, clipped, counted, tag
 from conceptlearn.report.replaying import Replay, Turn
 
-_LONGEST_TEXT = 3000
-_LONGEST_NAME = 120
+_MAX_TEXT_LENGTH = 3000
+_MAX_NAME_LENGTH = 120
 _ALL_EXAMPLES = 2_000_000
 """Characters, shared among the examples that change nothing."""
-_OPEN_ROWS, _MOST_ROWS = 6, 60
+_OPEN_ROWS, _MAX_ROWS = 6, 60
 _FEW_TURNS = 12
 """In so short a lesson, an example is drawn even if it changes nothing."""
 
 
 def lesson_section(replay: Replay, key: str, gallery: Gallery) -> Element:
     turns, articles, last_change = replay.turns, [], 0
-    room = min(_LONGEST_TEXT, _ALL_EXAMPLES // max(1, len(turns)))
+    room = min(_MAX_TEXT_LENGTH, _ALL_EXAMPLES // max(1, len(turns)))
     for number, turn in enumerate(turns, 1):
         is_drawn = (turn.is_change or len(turns) <= _FEW_TURNS) and _has_objects(turn)
         example = [
-            marked_example(turn.example, turn.steps, _LONGEST_TEXT if turn.is_change else room),
+            marked_example(turn.example, turn.steps, _MAX_TEXT_LENGTH if turn.is_change else room),
             gallery.picture(turn.example, "The example, drawn") if is_drawn else None,
         ]
         models = _changed_models(turn, gallery) if turn.is_change else _same_model(turn, key, last_change)
@@ -57,7 +57,7 @@ def _contents(replay: Replay, key: str) -> Content:
             "li",
             tag(
                 "a",
-                f"{number}. {clipped(turn.example.name, _LONGEST_NAME)} ",
+                f"{number}. {clipped(turn.example.name, _MAX_NAME_LENGTH)} ",
                 _operators(turn),
                 href=f"#{key}-{number}",
             ),
@@ -87,7 +87,7 @@ def _operators(turn: Turn) -> Element:
 
 def _title(turn: Turn, number: int, count: int) -> Element:
     label = "positive" if turn.example.label else "negative"
-    name = clipped(turn.example.name, _LONGEST_NAME)
+    name = clipped(turn.example.name, _MAX_NAME_LENGTH)
     return tag("h3", tag("small", f"{number:,} of {count:,}"), f" {name} ", tag(f"span.{label}", label))
 
 
@@ -98,10 +98,10 @@ def _story(turn: Turn) -> Content:
         told = [("dt", "difference", text) for text in step.differences]
         told.insert(_OPEN_ROWS - 1, ("dt.operator", step.operator, step.change.strip("\n")))  # not folded away
         lines |= dict.fromkeys(told)
-    rows = [[tag(kind, term), tag("dd", clipped(text, _LONGEST_TEXT))] for kind, term, text in lines]
-    rest = rows[_OPEN_ROWS:_MOST_ROWS]
+    rows = [[tag(kind, term), tag("dd", clipped(text, _MAX_TEXT_LENGTH))] for kind, term, text in lines]
+    rest = rows[_OPEN_ROWS:_MAX_ROWS]
     summary = tag(
-        "summary", counted(len(rest), "more line"), f" of {len(rows) - _OPEN_ROWS:,}" * (len(rows) > _MOST_ROWS)
+        "summary", counted(len(rest), "more line"), f" of {len(rows) - _OPEN_ROWS:,}" * (len(rows) > _MAX_ROWS)
     )
     return [tag("dl", rows[:_OPEN_ROWS]), tag("details", summary, tag("dl", rest)) if rest else None]
 

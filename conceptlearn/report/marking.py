@@ -11,7 +11,7 @@ from conceptlearn.core.terms import IT, spell
 from conceptlearn.report.markup import Content, clipped, counted, tag
 from conceptlearn.search.record import Step
 
-_LONGEST_MODEL = 3000
+_MAX_MODEL_LENGTH = 3000
 _LINES_AHEAD = 5
 """Of a long model's first changed line."""
 
@@ -58,11 +58,11 @@ def marked_model(text: str, other: str, mark: str) -> Element:
     lines = text.split("\n")
     shared = set(other.split("\n") if other else lines)
     first = next((at for at, line in enumerate(lines) if line not in shared), 0)
-    start, room = max(0, first - _LINES_AHEAD) if len(text) > _LONGEST_MODEL else 0, _LONGEST_MODEL
+    start, room = max(0, first - _LINES_AHEAD) if len(text) > _MAX_MODEL_LENGTH else 0, _MAX_MODEL_LENGTH
     shown = [tag("span", f"… {counted(start, 'line')}\n")] if start else []
     for at, line in enumerate(lines[start:], start):
         if room <= 0:
             return tag("pre", shown, tag("span", f"… {counted(len(lines) - at, 'more line')}\n"))
-        shown.append(tag("span" if line in shared else mark, clipped(line, _LONGEST_MODEL), "\n"))
+        shown.append(tag("span" if line in shared else mark, clipped(line, _MAX_MODEL_LENGTH), "\n"))
         room -= len(line) + 1
     return tag("pre", shown)

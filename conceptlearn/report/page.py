@@ -12,7 +12,7 @@ from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.errors import NoAnswer
 from conceptlearn.formats.memory import as_dataset
 from conceptlearn.formats.storage import FileKind
-from conceptlearn.lessons import ignoring, lessons_of
+from conceptlearn.lessons import tasks_of, without_ignored
 from conceptlearn.model import Model
 from conceptlearn.report.definition import definition_section
 from conceptlearn.report.gallery import Gallery
@@ -22,9 +22,9 @@ from conceptlearn.report.replaying import METHODS, Replay, replayed
 
 REPORT = FileKind("a report that conceptlearn wrote", r"<!DOCTYPE html>\s*<html[^\n]* · conceptlearn</title>".encode())
 
-_MOST_NOTES = 20
-_MOST_CULPRITS = 6
-_LONGEST_MESSAGE = 4000
+_MAX_NOTES = 20
+_MAX_CULPRITS = 6
+_MAX_MESSAGE_LENGTH = 4000
 
 
 def report_of(data: Dataset, model: Model | None = None, **learn_options: Any) -> str:
@@ -43,7 +43,7 @@ def report_of(data: Dataset, model: Model | None = None, **learn_options: Any) -
     except NoAnswer as failure:
         return _failure_page(data, failure, learn_options)
     examples = data if len(data) else as_dataset(model.examples)
-    notes = [tag("li", clipped(note, _LONGEST_MESSAGE)) for note in model.notes[:_MOST_NOTES]]
+    notes = [tag("li", clipped(note, _MAX_MESSAGE_LENGTH)) for note in model.notes[:_MAX_NOTES]]
     about = [f"Method: {model.method}"] * bool(model.method)
     header = [tag("p.about", " · ".join([*about, *data.files[:5]])), tag("ul.notes", notes) if notes else None]
     return _page(model.concepts, header, _sections(model, examples))
@@ -70,9 +70,9 @@ def _sections(model: Model, data: Dataset) -> Iterator[Element]:
 def _failure_page(data: Dataset, failure: NoAnswer, options: Mapping[str, Any]) -> str:
     replays, gallery = list(_until_refused(data, options)), Gallery()
     lessons = [lesson_section(replay, f"c{number}", gallery) for number, replay in enumerate(replays, 1)]
-    named = [at for at, name in enumerate(data.names) if name in failure.examples][:_MOST_CULPRITS]
-    culprits = tag("div.panes", (tag("pre", clipped(str(data.examples[at]), _LONGEST_MESSAGE)) for at in named))
-    message = tag("p.lines", clipped(str(failure), _LONGEST_MESSAGE))
+    named = [at for at, name in enumerate(data.names) if name in failure.examples][:_MAX_CULPRITS]
+    culprits = tag("div.panes", (tag("pre", clipped(str(data.examples[at]), _MAX_MESSAGE_LENGTH)) for at in named))
+    message = tag("p.lines", clipped(str(failure), _MAX_MESSAGE_LENGTH))
     why = tag("section.failure", tag("h2", "Nothing fits"), message, culprits)
     return _page([replay.concept for replay in replays] or data.concepts, None, [why, lessons])
 
@@ -83,7 +83,7 @@ def _until_refused(data: Dataset, options: Mapping[str, Any]) -> Iterator[Replay
     if data.vocabulary.iris or options.get("resume") is not None:
         return
     parts = model._to_learn_from(data, target, options.get("positive"))
-    for lesson in lessons_of(ignoring(parts, [ignore] if isinstance(ignore, str) else ignore), None):
+    for lesson in tasks_of(without_ignored(parts, [ignore] if isinstance(ignore, str) else ignore), None):
         if lesson.labelled and (data.has_rows or target in (None, lesson.concept)):
             learner = model._learner(lesson.concept, lesson.labelled, lesson.background)
             if learner.method in METHODS:

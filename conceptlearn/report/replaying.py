@@ -19,9 +19,9 @@ from conceptlearn.search.record import Step
 METHODS = ("near-miss", "version-space", "current-best", "explain")
 """Those that learn from one example after another."""
 
-MOST_EXAMPLES = 2000
-MOST_CHANGES = 60
-MOST_WORK = 2_500_000
+MAX_EXAMPLES = 2000
+MAX_CHANGES = 60
+MAX_WORK = 2_500_000
 """Of the searches in a long lesson, since each goes over all the examples so far."""
 SHORT_LESSON = 100
 
@@ -65,7 +65,7 @@ def replayed(like: Learner, examples: Sequence[Example], is_settled: bool) -> Re
     If that one `is_settled` on these examples, a replay that grows too costly skips to its model.
     If not, nothing fits them, and the replay ends at the first refusal.
     """
-    shown = list(examples[:MOST_EXAMPLES])
+    shown = list(examples[:MAX_EXAMPLES])
     start = Start(like.concept, like.background, like.given, settings=like.chosen_by_user)
     learner = Forewarned(start, shown) if isinstance(like, NearMiss) else type(like)(start)
     state, changes = _state_of(like.given), 0
@@ -73,7 +73,7 @@ def replayed(like: Learner, examples: Sequence[Example], is_settled: bool) -> Re
     for example in shown:
         turns.append(turn := _turn(learner, example, state))
         state, changes = turn.after, changes + turn.is_change
-        is_costly = changes >= MOST_CHANGES or (len(shown) > SHORT_LESSON and learner.budget.work > MOST_WORK)
+        is_costly = changes >= MAX_CHANGES or (len(shown) > SHORT_LESSON and learner.budget.work > MAX_WORK)
         if is_costly or (turn.refusal and not is_settled):
             break
     singly = len(turns)

@@ -20,8 +20,8 @@ from conceptlearn.matching.arrays import Floats, Mask
 from conceptlearn.matching.index import Index
 from conceptlearn.model import Model
 
-MOST_PARTS = 200
-MOST_MISTAKES = 8
+MAX_PARTS = 200
+MAX_MISTAKES = 8
 """Listed for each part."""
 
 
@@ -33,7 +33,7 @@ class Mistake(NamedTuple):
 
 
 @dataclass
-class Tally:
+class PartScore:
     """Of so many `examples`, those that are `wrong`, and the worst `mistakes`: the first, or the furthest off."""
 
     examples: int = 0
@@ -49,10 +49,10 @@ class Tally:
 class Scores(NamedTuple):
     """`rest` are the examples that no listed part decides. `decision` is the one whose leaves are the parts."""
 
-    parts: list[tuple[Block | Rule | Path, Tally]]
+    parts: list[tuple[Block | Rule | Path, PartScore]]
     unlisted: int
-    whole: Tally
-    rest: Tally
+    whole: PartScore
+    rest: PartScore
     decision: Decision | None
     is_numeric: bool
 
@@ -66,8 +66,8 @@ def scores_of(model: Model, concept: str, data: Dataset) -> Scores:
     found += decision.rules() if decision else []
     is_numeric = target is not None and not target.classes
     is_numeric |= decision is not None and not isinstance(decision.outcomes[0].value, str)
-    parts = [(part, Tally()) for part in found[:MOST_PARTS]]
-    scores = Scores(parts, len(found) - len(parts), Tally(), Tally(), decision, is_numeric)
+    parts = [(part, PartScore()) for part in found[:MAX_PARTS]]
+    scores = Scores(parts, len(found) - len(parts), PartScore(), PartScore(), decision, is_numeric)
     for some in model._parts(data) if len(data) else ():
         if concept not in some.concepts:
             continue
@@ -113,14 +113,14 @@ class _Marks:
         else:
             self._gaps[self.labelled] = own != said
 
-    def add_to(self, tally: Tally, met: Mask) -> None:
+    def add_to(self, tally: PartScore, met: Mask) -> None:
         wrong = np.flatnonzero(met & (self._gaps > 0))
         tally.examples += int(met.sum())
         tally.wrong += len(wrong)
         tally.distance = hypot(tally.distance, np.hypot.reduce(self._gaps[wrong], initial=0))
-        worst = wrong[np.argsort(-self._gaps[wrong], kind="stable")[:MOST_MISTAKES]].tolist()
+        worst = wrong[np.argsort(-self._gaps[wrong], kind="stable")[:MAX_MISTAKES]].tolist()
         new = [Mistake(self._shown(at), self._labels[at], self._said[at], self._gaps[at]) for at in worst]
-        tally.mistakes = sorted(tally.mistakes + new, key=lambda mistake: -mistake.gap)[:MOST_MISTAKES]
+        tally.mistakes = sorted(tally.mistakes + new, key=lambda mistake: -mistake.gap)[:MAX_MISTAKES]
 
     def _shown(self, at: int) -> Example:
         """The example without what the model ignores, and a row without the columns that it was not learned from."""

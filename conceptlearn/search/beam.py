@@ -11,9 +11,9 @@ import numpy as np
 
 from conceptlearn.matching.arrays import Floats, Mask
 from conceptlearn.search.budget import Budget
-from conceptlearn.search.draft import Draft
+from conceptlearn.search.draft import SearchNode
 from conceptlearn.search.proposals import Proposals
-from conceptlearn.search.proposer import Proposer
+from conceptlearn.search.proposer import RefinementOperator
 
 _PATIENCE = 4
 """How many levels may pass with no better draft."""
@@ -22,7 +22,7 @@ _LUCKY_SHARE = 0.08
 """A draft is no better for excluding less than this share of the negatives that are left."""
 
 _STAGES = 3
-_Entry = tuple[float, int, Draft, Proposals | None, int]
+_Entry = tuple[float, int, SearchNode, Proposals | None, int]
 
 
 class Goal(NamedTuple):
@@ -34,16 +34,18 @@ class Goal(NamedTuple):
 
 
 class Beam:
-    def __init__(self, proposer: Proposer, goal: Goal, width: int, budget: Budget, until: float = np.inf) -> None:
+    def __init__(
+        self, refiner: RefinementOperator, goal: Goal, width: int, budget: Budget, until: float = np.inf
+    ) -> None:
         """The search ends when the budget's count of work reaches `until`."""
         self.until = until
-        self.proposer, self.goal, self.width, self.budget = proposer, goal, width, budget
+        self.refiner, self.goal, self.width, self.budget = refiner, goal, width, budget
         self.positives, self.negatives = int(goal.positive.sum()), int(goal.negative.sum())
         self.to_beat = np.array(-np.inf)
         self.seen: set[tuple[int, ...]] = set()
         self.order = count()
 
-    def search(self, start: Draft, is_hopeless: Callable[[Draft], bool] | None = None) -> Draft | None:
+    def search(self, start: SearchNode, is_hopeless: Callable[[SearchNode], bool] | None = None) -> SearchNode | None:
         """The best draft found. It covers a negative only if every draft that was tried does.
 
         After each level, `is_hopeless` is shown the best draft so far, and may end the search.
@@ -66,14 +68,14 @@ class Beam:
                 break
         return best
 
-    def _kept(self, draft: Draft) -> Floats:
+    def _kept(self, draft: SearchNode) -> Floats:
         return np.array([draft.count(self.goal.positive), draft.count(self.goal.negative)], float)
 
     def _could_win(self, kept: Floats, cost: Floats) -> Mask:
         """Refining never gains a positive or saves a cost."""
         return (kept[0] >= self.goal.least) & (_worth(kept, cost) > self.to_beat + 1e-9)  # type: ignore[no-any-return]
 
-    def _rank(self, draft: Draft) -> tuple[bool, float, float]:
+    def _rank(self, draft: SearchNode) -> tuple[bool, float, float]:
         kept = self._kept(draft)
         return not kept[1], float(self._gain(kept) if kept[1] else _worth(kept, _totals(draft)[1])), self._score(draft)
 
@@ -87,17 +89,17 @@ class Beam:
         scores: Floats = self._gain(kept) + kept[0] / self.positives * surprise - cost
         return scores
 
-    def _score(self, draft: Draft) -> float:
+    def _score(self, draft: SearchNode) -> float:
         return float(self._scores(self._kept(draft), *_totals(draft)))
 
-    def _next_level(self, level: Sequence[Draft]) -> list[Draft]:
+    def _next_level(self, level: Sequence[SearchNode]) -> list[SearchNode]:
         """Each stage has a beam of its own, so that lucky tests cannot crowd out the links."""
         queues: list[list[_Entry]] = [[] for _ in range(_STAGES)]
         for draft in level:
             self.budget.spend(len(draft.table) * (len(draft.variables) + 1))
             stage = draft.stage
             (surprise, cost), negatives = _totals(draft), draft.count(self.goal.negative)
-            for family in self.proposer.proposals(draft):
+            for family in self.refiner.proposals(draft):
                 useful = self._could_win(family.kept, cost + family.cost)
                 if family.family in ("threshold", "denial", "no link", "comparison"):
                     useful &= family.kept[1] < negatives
@@ -109,7 +111,7 @@ class Beam:
                     queues[max(stage, family.stage)].append((-scores[at], next(self.order), draft, family, at))
         return [draft for queue in queues for draft in islice(self._best_first(queue), self.width)]
 
-    def _best_first(self, queue: list[_Entry]) -> Iterator[Draft]:
+    def _best_first(self, queue: list[_Entry]) -> Iterator[SearchNode]:
         """Each proposal is applied when its estimate leads, and is taken if it then still leads."""
         heapq.heapify(queue)
         while queue:
@@ -133,5 +135,5 @@ def _worth(kept: Floats, cost: Floats) -> Floats:
     return worth
 
 
-def _totals(draft: Draft) -> tuple[Floats, Floats]:
+def _totals(draft: SearchNode) -> tuple[Floats, Floats]:
     return np.array(sum(step.surprise for step in draft.steps)), np.array(sum(step.cost for step in draft.steps))

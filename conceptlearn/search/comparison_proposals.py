@@ -8,7 +8,7 @@ from conceptlearn.core.conditions import Comparison, Condition, Link, Sign
 from conceptlearn.core.terms import Variable
 from conceptlearn.matching.arrays import Floats, Ints
 from conceptlearn.matching.index import Index
-from conceptlearn.search.draft import Draft
+from conceptlearn.search.draft import SearchNode
 from conceptlearn.search.proposals import COSTS, Proposals
 from conceptlearn.search.traits import Traits
 
@@ -27,7 +27,7 @@ class ComparisonProposer:
                 values[slots] = np.where(relation.columns[1] == index.unknown, _ANY, relation.columns[1])
                 values[np.bincount(slots, minlength=len(values)) > 1] = _ANY
 
-    def proposals(self, draft: Draft, slots: Ints, labels: Floats) -> Proposals:
+    def proposals(self, draft: SearchNode, slots: Ints, labels: Floats) -> Proposals:
         """`slots` has a line for each of the draft's variables."""
         offers: list[tuple[str, int, Sign, int]] = []
         held = []

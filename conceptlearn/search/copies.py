@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from conceptlearn.core.table import Table, Words
+from conceptlearn.core.table import Nominal, Table
 from conceptlearn.matching.arrays import Ints
 
 MIN_DISTINCT = 5
@@ -24,7 +24,7 @@ _MEASUREMENT_VALUES = 50
 
 def copies_in(table: Table) -> Ints | None:
     """`copies_among` the table's attributes."""
-    return copies_among([it.codes if isinstance(it, Words) else it.amounts for it in table.columns.values()])
+    return copies_among([it.codes if isinstance(it, Nominal) else it.amounts for it in table.columns.values()])
 
 
 def copies_among(columns: Sequence[NDArray[Any]]) -> Ints | None:

@@ -19,7 +19,7 @@ from conceptlearn.matching.planning import meets
 
 _ROWS_IN_ALL = 2**16
 _ROWS_AN_EXAMPLE = 128
-_FEWEST_ROWS = 8
+_MIN_ROWS = 8
 _ROWS_AT_ONCE = 2**19
 _USUAL_CROWDING = 4
 """A row costs a search as much as its objects have links, so denser scenes get fewer rows."""
@@ -41,7 +41,7 @@ class Refinement:
 
 
 @dataclass(frozen=True, eq=False)
-class Draft:
+class SearchNode:
     """`table` holds the possible matches in order of example: all of them, unless it is `cut`."""
 
     index: Index
@@ -53,7 +53,7 @@ class Draft:
     of_scene: bool = True
 
     @classmethod
-    def empty(cls, index: Index, head: tuple[Term, ...], among: Mask, of_scene: bool = True) -> Draft:
+    def empty(cls, index: Index, head: tuple[Term, ...], among: Mask, of_scene: bool = True) -> SearchNode:
         return cls(index, head, among, heads(index, Description(head, (), of_scene), among), of_scene=of_scene)
 
     @property
@@ -91,13 +91,13 @@ class Draft:
         sums = sorted(int((nodes * (nodes + 1)).sum()) for nodes in self.table.columns.values())
         return len(self.table), int(self.covered.sum()), *sums
 
-    def refined(self, refinement: Refinement) -> Draft:
+    def refined(self, refinement: Refinement) -> SearchNode:
         steps = (*self.steps, refinement)
         if not refinement.fresh:
             table = self.table.where(meets(self.index, self.table, refinement.conditions, possibly=True))
             return replace(self, table=table, steps=steps)
         most = max(_ROWS_AN_EXAMPLE, _ROWS_IN_ALL // max(8, len(self.covered)))
-        most = max(_FEWEST_ROWS, int(most / max(1, self.index.crowding / _USUAL_CROWDING)))
+        most = max(_MIN_ROWS, int(most / max(1, self.index.crowding / _USUAL_CROWDING)))
         table, *more = self._extensions(refinement, most)
         if more:
             table = Bindings.stacked([table, *more])
@@ -137,7 +137,7 @@ class Draft:
     def stands_for_objects(self, variable: Variable) -> bool:
         return bool(self.index.is_object.has(self.table[variable], self.table.scenes).any())
 
-    def completed(self) -> Draft:
+    def completed(self) -> SearchNode:
         """With a row again for each example that lost all its own to the cut."""
         if not self.cut:
             return self
@@ -146,10 +146,10 @@ class Draft:
         found = witnesses(self.index, self.description, possibly=True, among=lost)
         return replace(self, table=Bindings.stacked([self.table, found]).without_repeats()) if len(found) else self
 
-    def restricted(self, among: Mask) -> Draft:
+    def restricted(self, among: Mask) -> SearchNode:
         return replace(self, among=among, table=self.table.where(among[self.table.goals]))
 
-    def meeting(self, conditions: Sequence[Condition]) -> Draft:
+    def meeting(self, conditions: Sequence[Condition]) -> SearchNode:
         """Refined by the conditions, each as soon as it adds the fewest objects."""
         draft, pending = self, list(conditions)
         chosen = Description(self.head, tuple(conditions)).variables
@@ -166,8 +166,8 @@ class Draft:
         unused = (Variable(f"v{i}") for i in range(len(self.table.columns) + count))
         return tuple(variable for variable in unused if variable not in self.table.columns)[:count]
 
-    def rebuilt(self, steps: Sequence[Refinement], among: Mask) -> Draft:
-        draft = Draft.empty(self.index, self.head, among, self.of_scene)
+    def rebuilt(self, steps: Sequence[Refinement], among: Mask) -> SearchNode:
+        draft = SearchNode.empty(self.index, self.head, among, self.of_scene)
         for step in steps:
             draft = draft.refined(step)
         return draft.completed()

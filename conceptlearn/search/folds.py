@@ -13,14 +13,15 @@ class Fold(NamedTuple):
     test: Ints
 
 
-def dealt(strata: NDArray[Any], shuffled: Ints, count: int, copies: Ints | None = None) -> list[Fold]:
+def stratified_folds(strata: NDArray[Any], shuffled: Ints, count: int, copies: Ints | None = None) -> list[Fold]:
     """The `shuffled` examples, a stratum at a time, dealt out in turn to so many folds.
 
     Examples that share a number in `copies` go to one fold. If there are fewer such groups than folds, each is a fold.
 
-    >>> [fold.test.tolist() for fold in dealt(np.array([*"aabbaa"]), np.arange(6), 2)]
+    >>> [fold.test.tolist() for fold in stratified_folds(np.array([*"aabbaa"]), np.arange(6), 2)]
     [[0, 2, 4], [1, 3, 5]]
-    >>> [fold.test.tolist() for fold in dealt(np.array([*"aabbaa"]), np.arange(6), 2, np.array([0, 0, 2, 3, 4, 4]))]
+    >>> copies = np.array([0, 0, 2, 3, 4, 4])
+    >>> [fold.test.tolist() for fold in stratified_folds(np.array([*"aabbaa"]), np.arange(6), 2, copies)]
     [[0, 1, 2], [3, 4, 5]]
     """
     examples = by_stratum(strata, shuffled)

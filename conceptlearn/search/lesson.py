@@ -19,7 +19,7 @@ from conceptlearn.matching.coverage import cover
 _BLANK = "\0"
 
 
-class Form(NamedTuple):
+class CanonicalForm(NamedTuple):
     """An example with its own objects renamed by their parts, and the way back to their `names`.
 
     Examples that differ only in their objects' names and their facts' order have the same `key`.
@@ -30,11 +30,11 @@ class Form(NamedTuple):
     names: dict[Term, Term]
 
 
-class Lesson:
+class TrainingSet:
     """The distinct examples, in an order fixed by their structure, and an index of their anonymous forms."""
 
     def __init__(
-        self, examples: Sequence[Example], background: Background, forms: dict[Example, Form] | None = None
+        self, examples: Sequence[Example], background: Background, forms: dict[Example, CanonicalForm] | None = None
     ) -> None:
         """`forms` remembers the examples' canonical forms from one lesson to the next on one background."""
         self.background = background
@@ -59,12 +59,12 @@ class Lesson:
             world_is_vague = Example("", facts=background.world).has_unknowns
             self.vague[:] = [world_is_vague or example.has_unknowns for example in self.examples]
 
-    def admitted(self, description: Description) -> Mask:
+    def false_positives(self, description: Description) -> Mask:
         """The negatives that the description lets in. One with unknowns may stay undecided."""
-        admitted = cover(self.index, description, possibly=True, among=self.negative & ~self.vague)
-        return admitted | cover(self.index, description, among=self.negative & self.vague)
+        false_positives = cover(self.index, description, possibly=True, among=self.negative & ~self.vague)
+        return false_positives | cover(self.index, description, among=self.negative & self.vague)
 
-    def taken_in(self, description: Description) -> Mask:
+    def true_positives(self, description: Description) -> Mask:
         """The positives that the description does not shut out."""
         return cover(self.index, description, possibly=True, among=self.positive)
 
@@ -95,7 +95,7 @@ def _plain_attributes(examples: Sequence[Example], background: Background) -> fr
     return frozenset(plain)
 
 
-def canonical_form(example: Example, background: Background, plain: frozenset[str] = frozenset()) -> Form:
+def canonical_form(example: Example, background: Background, plain: frozenset[str] = frozenset()) -> CanonicalForm:
     attributes, symmetric = background.vocabulary.attributes, background.vocabulary.symmetric
     facts = dict.fromkeys(example.facts)
     if symmetric:
@@ -113,7 +113,7 @@ def canonical_form(example: Example, background: Background, plain: frozenset[st
     texts = [(said, [numbers[name] for name in names]) for said, names in statements]
     order = sorted(range(len(rest)), key=lambda i: texts[i + 1])
     anonymous = replace(example, facts=tuple([rest[i] for i in order]), args=head.args)
-    return Form(f"{len(rest):9} {sorted(texts)}", anonymous, {new: old for old, new in renaming.items()})
+    return CanonicalForm(f"{len(rest):9} {sorted(texts)}", anonymous, {new: old for old, new in renaming.items()})
 
 
 def holds_own_name(term: Term) -> bool:

@@ -12,20 +12,20 @@ from conceptlearn.matching.arrays import Floats, Ints, distinct_rows
 from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.index import Index
 from conceptlearn.matching.relation import WORLD, Relation
-from conceptlearn.search.draft import Draft
-from conceptlearn.search.proposals import COSTS, MOST_OBJECTS, Proposals
+from conceptlearn.search.draft import SearchNode
+from conceptlearn.search.proposals import COSTS, MAX_OBJECTS, Proposals
 
 _NEW = -1
 
 
-class LinkProposer:
+class LinkRefiner:
     def __init__(self, index: Index) -> None:
         self.index, objects = index, index.scene_objects
         self._objects_a_scene = max(1, len(objects) / max(1, index.size) + len(index.objects) - len(objects))
         self._roles, self._incidence = _incidence(index)
         self._degrees = np.bincount(self._incidence.columns[1], minlength=len(self._roles)) / (len(index.objects) or 1)
 
-    def components(self, draft: Draft, labels: Floats) -> Proposals:
+    def components(self, draft: SearchNode, labels: Floats) -> Proposals:
         """A link between objects that are all new."""
         links = [(name, arity) for name, arity, position in self._roles if position == 0]
         facts = np.zeros((self.index.size, len(links)))
@@ -42,7 +42,7 @@ class LinkProposer:
         costs = np.full(len(links), COSTS["link"])
         return Proposals("component", labels @ (facts[draft.covered] > used), surprise, costs, build)
 
-    def proposals(self, draft: Draft, nodes: Ints, scenes: Ints, labels: Floats) -> Iterator[Proposals]:
+    def proposals(self, draft: SearchNode, nodes: Ints, scenes: Ints, labels: Floats) -> Iterator[Proposals]:
         """Links from the draft's objects to each other or to new ones, and the absence of the first sort."""
         if not self._roles:
             return
@@ -56,7 +56,7 @@ class LinkProposer:
         news = ((patterns[1:] == _NEW) & (np.arange(len(patterns) - 1)[:, None] < arities)).sum(axis=0)
         lacking = counts < np.diff(draft.starts, append=len(draft.table))
         chance = self._degrees[patterns[0]] / self._objects_a_scene ** (arities - 1 - news)
-        room = MOST_OBJECTS - draft.added_objects
+        room = MAX_OBJECTS - draft.added_objects
         denied = np.flatnonzero((news == 0) & lacking.any(axis=1))
 
         def asking(family: str, asked: Ints) -> Proposals:

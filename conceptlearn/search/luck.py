@@ -21,13 +21,13 @@ ENOUGH_TO_TELL = 10
 """With fewer positives than this, luck cannot be told from law."""
 
 
-def is_luck(condition: Condition, chance_: float, positives: int) -> bool:
+def is_insignificant(condition: Condition, chance_: float, positives: int) -> bool:
     """Whether most things meet a condition, and there are enough positives to see that it says nothing."""
     common = log(0.9 if breadth(condition) == 1 else 0.7)
     return positives >= ENOUGH_TO_TELL and chance_ > common and positives * chance_ > TOO_REGULAR
 
 
-def chance(index: Index, condition: Condition, among: Sequence[Condition]) -> float:
+def log_chance(index: Index, condition: Condition, among: Sequence[Condition]) -> float:
     """The logarithm of the chance that things picked at random meet the condition."""
     objects = max(1, len(index.objects))
     if isinstance(condition, Kind | Test):
@@ -53,5 +53,5 @@ def chance(index: Index, condition: Condition, among: Sequence[Condition]) -> fl
         if not ends:
             return min(0, log(facts / objects / max(1, len(index.scene_objects) / index.size)))
         traits = [c for c in among if isinstance(c, Kind | Test) and c.subject in ends and breadth(c) == 1]
-        return min(0, log(facts / objects) + sum(chance(index, trait, among) for trait in traits))
+        return min(0, log(facts / objects) + sum(log_chance(index, trait, among) for trait in traits))
     return 0

@@ -16,7 +16,7 @@ def lettered(rule: Rule, keep: Collection[Variable] = ()) -> Rule:
     used = dict.fromkeys([*variables_in(*rule.head), *all_variables(rule.body)])
     renaming: dict[Variable, Term] = {v: v if v in keep or v == IT else next(unused) for v in used}
     head = tuple(replaced(term, renaming) for term in rule.head)
-    return replace(rule, head=head, body=tuple(renamed(condition, renaming) for condition in rule.body))
+    return replace(rule, head=head, body=tuple(with_renamed_variables(condition, renaming) for condition in rule.body))
 
 
 def all_variables(conditions: tuple[Condition, ...]) -> Iterator[Variable]:
@@ -27,14 +27,14 @@ def all_variables(conditions: tuple[Condition, ...]) -> Iterator[Variable]:
         yield from all_variables(inner(condition))
 
 
-def renamed(condition: Condition, renaming: Binding) -> Condition:
+def with_renamed_variables(condition: Condition, renaming: Binding) -> Condition:
     """Unlike a substitution, this reaches the variable that a count counts."""
     match condition:
         case Count(side, limit, variable, conditions):
-            parts = tuple(renamed(part, renaming) for part in conditions)
+            parts = tuple(with_renamed_variables(part, renaming) for part in conditions)
             return Count(side, limit, Variable(str(renaming[variable])[1:]), parts)
         case Not(conditions):
-            return Not(tuple(renamed(part, renaming) for part in conditions))
+            return Not(tuple(with_renamed_variables(part, renaming) for part in conditions))
         case OneOf(options):
-            return OneOf(tuple(tuple(renamed(part, renaming) for part in option) for option in options))
+            return OneOf(tuple(tuple(with_renamed_variables(part, renaming) for part in option) for option in options))
     return substituted(condition, renaming)

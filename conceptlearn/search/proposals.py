@@ -8,7 +8,7 @@ from conceptlearn.core.terms import Variable
 from conceptlearn.matching.arrays import Floats
 from conceptlearn.search.draft import Refinement
 
-MOST_OBJECTS = 12
+MAX_OBJECTS = 12
 """How many objects a search adds to a description."""
 
 COSTS = {

@@ -26,15 +26,15 @@ from conceptlearn.core.terms import IT, Term, Variable
 from conceptlearn.matching.arrays import Floats, Mask, distinct, run_starts
 from conceptlearn.matching.index import Index
 from conceptlearn.search.comparison_proposals import ComparisonProposer
-from conceptlearn.search.draft import Draft
-from conceptlearn.search.link_proposals import LinkProposer
-from conceptlearn.search.proposals import COSTS, MOST_OBJECTS, Proposals
+from conceptlearn.search.draft import SearchNode
+from conceptlearn.search.link_proposals import LinkRefiner
+from conceptlearn.search.proposals import COSTS, MAX_OBJECTS, Proposals
 from conceptlearn.search.traits import SUBJECT, CommonTraits, denial
 
-_MOST_CUTS = 12
+_MAX_CUTS = 12
 
 
-class Proposer:
+class RefinementOperator:
     def __init__(self, index: Index, positive: Mask, counting: bool = False) -> None:
         self.index = index
         self.labels: Floats = np.array([positive, ~positive], float)
@@ -56,10 +56,10 @@ class Proposer:
         self._is_identity = np.array([isinstance(trait, Comparison) for trait in traits.stated], bool)
         self._costs = np.array([COSTS["individual"] * (trait in traits.individuals) for trait in traits.stated])
         self._denial_costs = self._costs + [COSTS["count" if isinstance(t, Count) else "denial"] for t in traits.stated]
-        self.links = LinkProposer(index)
+        self.links = LinkRefiner(index)
         self._comparisons = ComparisonProposer(index, traits) if counting else None
 
-    def proposals(self, draft: Draft) -> Iterator[Proposals]:
+    def proposals(self, draft: SearchNode) -> Iterator[Proposals]:
         if not len(draft.table):
             return
         table, traits = draft.table, self.traits
@@ -69,7 +69,7 @@ class Proposer:
         labels = self.labels[:, draft.covered]
         present = traits.unpacked(np.bitwise_or.reduceat(traits.bits[slots], draft.starts, axis=1))
         yield from self._traits(draft, subjects, present, labels)
-        if draft.added_objects < MOST_OBJECTS:
+        if draft.added_objects < MAX_OBJECTS:
             yield self._objects(draft, present, labels)
             yield self.links.components(draft, labels)
         if traits.scales:
@@ -91,7 +91,9 @@ class Proposer:
             self._shares[key] = (sample.sum(axis=0) + 0.5) / (len(sample) + 0.5)
         return self._shares[key]
 
-    def _traits(self, draft: Draft, subjects: list[Variable], present: Mask, labels: Floats) -> Iterator[Proposals]:
+    def _traits(
+        self, draft: SearchNode, subjects: list[Variable], present: Mask, labels: Floats
+    ) -> Iterator[Proposals]:
         stated, asserted = self.traits.stated, self.traits.asserted
         kept = np.moveaxis(labels.astype(np.float32) @ present.astype(np.float32), 1, 0).astype(float)
         holds, fails = kept[:, :, : len(stated)], kept[:, :, len(stated) :]
@@ -119,7 +121,7 @@ class Proposer:
             lambda at: (denial(_said_of(stated[denied[at]], subjects[whom[at]], draft)), ()),
         )
 
-    def _objects(self, draft: Draft, present: Mask, labels: Floats) -> Proposals:
+    def _objects(self, draft: SearchNode, present: Mask, labels: Floats) -> Proposals:
         """One more object of the scene, with a trait and no link."""
         stated, asserted = self.traits.stated, self.traits.asserted
         taken = (~present[1:, :, len(stated) : len(stated) + asserted]).sum(axis=0)
@@ -139,7 +141,7 @@ class Proposer:
         reach = np.moveaxis(reach, 1, 0).reshape(reach.shape[1], -1)
         sides = np.flatnonzero(np.isfinite(reach).any(axis=0))
         ordered = np.sort(reach[labels[0] > 0][:, sides], axis=0)
-        picks = distinct(np.linspace(0, len(ordered) - 1, _MOST_CUTS, endpoint=False, dtype=int))
+        picks = distinct(np.linspace(0, len(ordered) - 1, _MAX_CUTS, endpoint=False, dtype=int))
         cuts = ordered[picks] if len(ordered) else ordered
         fresh = np.isfinite(cuts)
         fresh[1:] &= cuts[1:] != cuts[:-1]
@@ -161,7 +163,7 @@ class Proposer:
         return Proposals("threshold", labels @ (reach[:, which] >= bounds), np.zeros(len(bounds)), costs, build)
 
 
-def _said_of(trait: Condition, subject: Variable, draft: Draft) -> Condition:
+def _said_of(trait: Condition, subject: Variable, draft: SearchNode) -> Condition:
     """The trait for one variable, with local variables that no other condition of the draft has."""
     step = len(draft.steps)
     local: dict[Variable, Term] = {v: Variable(f"{v.name}_{step}") for v in variables(trait)}

@@ -12,12 +12,12 @@ from conceptlearn.core.example import Example
 from conceptlearn.core.terms import IT, UNKNOWN, Fact, Term, number, sort_key
 from conceptlearn.matching.coverage import witnesses
 from conceptlearn.matching.properties import allows
-from conceptlearn.search.lesson import Lesson, holds_own_name
+from conceptlearn.search.lesson import TrainingSet, holds_own_name
 
-_MOST_TRIED = 3
+_MAX_TRIED = 3
 
 
-def near_misses(lesson: Lesson, description: Description, condition: Condition) -> Iterator[Example]:
+def near_misses(lesson: TrainingSet, description: Description, condition: Condition) -> Iterator[Example]:
     """The plainest positive with one fact changed, in a few ways. It may still match by other objects."""
     matches = witnesses(lesson.index, description, among=lesson.positive).take(slice(1))
     for at, binding in zip(matches.goals.tolist(), matches.spelled(lesson.index), strict=True):
@@ -29,7 +29,7 @@ def near_misses(lesson: Lesson, description: Description, condition: Condition) 
                 yield replace(example, label=None, own_name=None, place=None, facts=(*kept, *instead))
 
 
-def _answers(lesson: Lesson, fact: Fact, condition: Condition) -> bool:
+def _answers(lesson: TrainingSet, fact: Fact, condition: Condition) -> bool:
     match condition:
         case Link(name, args):
             turned = name in lesson.vocabulary.symmetric and fact.args == args[::-1]
@@ -41,21 +41,21 @@ def _answers(lesson: Lesson, fact: Fact, condition: Condition) -> bool:
     return False
 
 
-def _replacements(lesson: Lesson, condition: Condition) -> Iterator[tuple[Fact, ...]]:
+def _replacements(lesson: TrainingSet, condition: Condition) -> Iterator[tuple[Fact, ...]]:
     """Other kinds or values, the nearest first; and last, nothing at all."""
     if isinstance(condition, Kind):
         stated = {name for name, arity in lesson.index.signatures if arity == 1}
         others = _relatives(lesson, set(condition.kinds), set(stated))
         outside = (str(kind) for kind in others if condition.kinds.isdisjoint(lesson.vocabulary.above(kind)))
-        yield from [(Fact(kind, (condition.subject,)),) for kind in outside][:_MOST_TRIED]
+        yield from [(Fact(kind, (condition.subject,)),) for kind in outside][:_MAX_TRIED]
     elif isinstance(condition, Test):
         yield from [(Fact(condition.attribute, (condition.subject, v)),) for v in _failing(lesson, condition)][
-            :_MOST_TRIED
+            :_MAX_TRIED
         ]
     yield ()
 
 
-def _relatives(lesson: Lesson, allowed: set[Term], seen: set[Term]) -> list[Term]:
+def _relatives(lesson: TrainingSet, allowed: set[Term], seen: set[Term]) -> list[Term]:
     """The lowest kinds and the `seen` ones, those that share most ancestors with the allowed first."""
     vocabulary = lesson.vocabulary
     ancestors = set().union(*map(vocabulary.above, allowed))
@@ -63,7 +63,7 @@ def _relatives(lesson: Lesson, allowed: set[Term], seen: set[Term]) -> list[Term
     return sorted(family | seen, key=lambda term: (-len(ancestors & vocabulary.above(term)), sort_key(term)))
 
 
-def _failing(lesson: Lesson, test: Test) -> list[Term]:
+def _failing(lesson: TrainingSet, test: Test) -> list[Term]:
     index, domain = lesson.index, lesson.vocabulary.attributes[test.attribute]
     seen = {term for term in index.terms(index.relation(test.attribute, 2).values[0]) if not holds_own_name(term)}
     match test.allowed:

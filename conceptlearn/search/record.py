@@ -27,7 +27,7 @@ class Step:
         return f"{self.operator}: {self.change}".replace(": \n", ":\n", 1)
 
 
-def story(steps: Iterable[Step]) -> str:
+def trace_text(steps: Iterable[Step]) -> str:
     """The steps as text, example by example."""
     paragraphs = []
     for _, group in groupby(steps, key=lambda step: id(step.example)):

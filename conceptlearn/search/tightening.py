@@ -26,22 +26,22 @@ from conceptlearn.matching.index import Index
 from conceptlearn.matching.planning import meets
 from conceptlearn.matching.reasons import stated
 from conceptlearn.matching.symbols import DATE, NUMBER
-from conceptlearn.search.draft import Draft, Refinement
+from conceptlearn.search.draft import Refinement, SearchNode
 from conceptlearn.search.lesson import holds_own_name
 from conceptlearn.search.luck import ENOUGH_TO_TELL
 from conceptlearn.search.operators import both_ways, widened, without_implied
-from conceptlearn.search.proposals import MOST_OBJECTS
-from conceptlearn.search.proposer import Proposer
+from conceptlearn.search.proposals import MAX_OBJECTS
+from conceptlearn.search.proposer import RefinementOperator
 
 MAX_SET = 12
 _TIDY_SCENE = 6
 """Where the positives have about this many objects or fewer, none of them is taken for clutter."""
 
 
-def tightened(proposer: Proposer, draft: Draft) -> Description:
+def least_general_generalization(refiner: RefinementOperator, draft: SearchNode) -> Description:
     """The draft with all that its examples have in common. They are all taken to be positives."""
-    draft = _Grower(proposer, draft).grown()
-    rows = _typical_rows(proposer, draft)
+    draft = _Grower(refiner, draft).grown()
+    rows = _typical_rows(refiner, draft)
     shared = [condition for subject in [IT, *draft.variables] for condition in _shared(draft, rows, subject)]
     conditions = without_implied([*draft.conditions, *shared], draft.index.vocabulary)
     return _with_constants(draft.index, Description(draft.head, tuple(conditions)))
@@ -50,15 +50,15 @@ def tightened(proposer: Proposer, draft: Draft) -> Description:
 class _Grower:
     """Adds the links, objects and traits that keep every example, the most surprising first."""
 
-    def __init__(self, proposer: Proposer, draft: Draft) -> None:
-        self.proposer, self.draft, self.index = proposer, draft, draft.index
+    def __init__(self, refiner: RefinementOperator, draft: SearchNode) -> None:
+        self.refiner, self.draft, self.index = refiner, draft, draft.index
         self.examples = len(draft.covered)
         sizes = np.bincount(self.index.scene_objects.scenes, minlength=self.index.size)[draft.covered]
         self.alike = sizes.min() == sizes.max() and (sizes.min() <= _TIDY_SCENE or self.examples < ENOUGH_TO_TELL)
         self.tidy = self.alike or (sizes.min() <= _TIDY_SCENE and np.median(sizes) <= sizes.min() + 1)
         self.in_scene = self.index.node_set(self.index.scene_objects.columns[0], self.index.scene_objects.scenes)
 
-    def grown(self) -> Draft:
+    def grown(self) -> SearchNode:
         while wider := next(filter(None, map(self._applied, self._candidates())), None):
             self.draft = wider
         return self.draft
@@ -67,7 +67,7 @@ class _Grower:
         said = both_ways(self.draft.conditions, self.index.vocabulary)
         ranked = [
             (family.family in ("component", "object"), -family.surprise[at], number, at, family)
-            for number, family in enumerate(self.proposer.proposals(self.draft))
+            for number, family in enumerate(self.refiner.proposals(self.draft))
             if family.family in ("link", "held link", "trait", "component", "object")
             for at in np.flatnonzero(family.kept[0] == self.examples).tolist()
         ]
@@ -75,7 +75,7 @@ class _Grower:
             refinement = family.refinement(at)
             if not isinstance(refinement.conditions[0], Comparison) and refinement.conditions[0] not in said:
                 yield refinement
-        if self.tidy and self.draft.added_objects < MOST_OBJECTS:
+        if self.tidy and self.draft.added_objects < MAX_OBJECTS:
             yield Refinement((), self.draft.fresh_variables(1), surprise=-np.inf)
 
     def _may_be_clutter(self, refinement: Refinement, luck: float) -> bool:
@@ -86,7 +86,7 @@ class _Grower:
         is_first = self.tidy and not self.draft.variables
         return not self.alike and not is_first and luck > -log(20 * self.examples)
 
-    def _applied(self, refinement: Refinement) -> Draft | None:
+    def _applied(self, refinement: Refinement) -> SearchNode | None:
         luck = self.examples * log(1 - exp(-min(exp(-refinement.surprise), 30)))
         if refinement.fresh and self._may_be_clutter(refinement, luck):
             return None
@@ -103,9 +103,9 @@ class _Grower:
         return draft
 
 
-def _typical_rows(proposer: Proposer, draft: Draft) -> Bindings:
+def _typical_rows(refiner: RefinementOperator, draft: SearchNode) -> Bindings:
     """For each example, the match that is most like the other examples' matches."""
-    table, traits = draft.table, proposer.traits
+    table, traits = draft.table, refiner.traits
     counts = np.diff(draft.starts, append=len(table))
     if len(table) == len(counts):
         return table
@@ -133,7 +133,7 @@ def _typical_rows(proposer: Proposer, draft: Draft) -> Bindings:
     return table.take(chosen)
 
 
-def _shared(draft: Draft, rows: Bindings, subject: Variable) -> Iterator[Condition]:
+def _shared(draft: SearchNode, rows: Bindings, subject: Variable) -> Iterator[Condition]:
     """The first example's kinds and values for the subject, generalized to take in the others'."""
     index = draft.index
     questions: list[Kind | Test] = [Kind(subject, frozenset())]
@@ -173,7 +173,7 @@ def _generalized(index: Index, rows: Bindings, pending: list[Condition], answers
     return done
 
 
-def _identity(draft: Draft, rows: Bindings, subject: Variable) -> Iterator[Condition]:
+def _identity(draft: SearchNode, rows: Bindings, subject: Variable) -> Iterator[Condition]:
     """Which value or thing of the world the variable is, or between which numbers it lies."""
     index = draft.index
     rows = rows.where(rows[subject] != index.unknown)

@@ -11,7 +11,7 @@ import narwhals as nw
 import numpy as np
 from numpy.typing import NDArray
 
-from conceptlearn.core.columns import Amounts, Column, Words
+from conceptlearn.core.columns import Column, Nominal, Numeric
 from conceptlearn.core.terms import UNKNOWN, Term, number
 from conceptlearn.search.copies import row_keys
 
@@ -52,14 +52,14 @@ def row_hashes(columns: Iterable[Column]) -> NDArray[np.uint64]:
 
 
 def _content(column: Column) -> NDArray[Any]:
-    if isinstance(column, Amounts):
+    if isinstance(column, Numeric):
         return column.amounts
     return np.array([crc32(str(value).encode(errors="replace")) for value in column.values])[column.codes]
 
 
-def words_of(terms: Sequence[Term]) -> Words:
+def words_of(terms: Sequence[Term]) -> Nominal:
     places = {term: at for at, term in enumerate(sorted(set(terms), key=str))}
-    return Words(tuple(places), np.fromiter(map(places.__getitem__, terms), np.int32, len(terms)))
+    return Nominal(tuple(places), np.fromiter(map(places.__getitem__, terms), np.int32, len(terms)))
 
 
 def name_of(cell: object) -> str:
@@ -69,10 +69,10 @@ def name_of(cell: object) -> str:
     return str(number(float(cell)) if isinstance(cell, float) else cell)
 
 
-def _amounts(name: str, amounts: NDArray[np.float64], is_date: bool) -> Amounts:
+def _amounts(name: str, amounts: NDArray[np.float64], is_date: bool) -> Numeric:
     if np.isinf(amounts).any():
         raise ValueError(f"the column '{name}' contains infinity")
-    return Amounts(amounts, is_date)
+    return Numeric(amounts, is_date)
 
 
 def _days(day: date | None) -> float:

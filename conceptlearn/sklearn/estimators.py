@@ -18,13 +18,13 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from conceptlearn.api import learn
-from conceptlearn.core.columns import Amounts, Column, Words
+from conceptlearn.core.columns import Column, Nominal, Numeric
 from conceptlearn.core.conditions import predicates
 from conceptlearn.core.decision import Formula
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.table import Places, Table
 from conceptlearn.formats.aiming import classes_by_frequency, evident_positive
-from conceptlearn.formats.memory import of_table
+from conceptlearn.formats.memory import dataset_of_table
 from conceptlearn.formats.unseen import notes_on_unseen
 from conceptlearn.learners.weighting import weighted, weights_of
 from conceptlearn.logic.indexing import indexed
@@ -67,7 +67,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         arrays = dense_columns(arrays, columns) if issparse(arrays) else arrays
         names = [self._names[at] for at in columns]
         cells = {name: column_of(name, array) for name, array in zip(names, arrays, strict=True)}
-        self._nominal = {name for name, column in cells.items() if isinstance(column, Words)}
+        self._nominal = {name for name, column in cells.items() if isinstance(column, Nominal)}
         return _table(cells)
 
     def _screened(self, matrix: Any, outcome: Column, weights: Floats) -> Ints:
@@ -78,7 +78,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
             f"Of the sparse matrix's {len(columns):,} columns, only the {most:,} that go most with y are learned from.",
             stacklevel=2,
         )
-        if isinstance(outcome, Words):
+        if isinstance(outcome, Nominal):
             goals = (outcome.codes == np.arange(len(outcome.values))[:, None]).astype(float)
         else:
             goals = outcome.amounts[None]
@@ -130,7 +130,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
             raise ValueError(str(error)) from error
 
     def _predictions(self, rows: Table) -> NDArray[Any]:
-        data = of_table(rows)
+        data = dataset_of_table(rows)
         try:
             predictions = self.model_.predict(data)
         except InputError as error:
@@ -148,13 +148,13 @@ class _Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
         check_classification_targets(targets)
         self.classes_, codes = np.unique(targets, return_inverse=True)
         self._places = {name_of(label): at for at, label in enumerate(self.classes_.tolist())}
-        outcome = Words(tuple(self._places), codes.astype(np.int32))
+        outcome = Nominal(tuple(self._places), codes.astype(np.int32))
         positive = evident_positive(classes_by_frequency(outcome)) if len(self.classes_) == 2 else None
         costs = None if self.class_weight is None else compute_sample_weight(self.class_weight, targets)
         weights, costs = _weights(sample_weight, len(targets)), _weights(costs, len(targets))
         table = self._lesson(arrays, outcome, weights, costs, positive)
         self.model_ = self._learned(table)
-        assert isinstance(table.outcome, Words)
+        assert isinstance(table.outcome, Nominal)
         groups, count = self._groups(table)
         keys = groups * len(self.classes_) + table.outcome.codes
         counts = np.bincount(keys, weights_of(table), count * len(self.classes_)).reshape(count, -1)
@@ -225,7 +225,7 @@ class TreeRegressor(RegressorMixin, _Estimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         arrays, targets = self._training(X, y)
-        outcome = Amounts(check_array(targets, ensure_2d=False, dtype=float, input_name="y"))
+        outcome = Numeric(check_array(targets, ensure_2d=False, dtype=float, input_name="y"))
         weights = _weights(sample_weight, len(targets))
         self.model_ = self._learned(self._lesson(arrays, outcome, weights, np.ones(len(targets)), None))
         return self

@@ -21,9 +21,9 @@ from conceptlearn.core.definitions import Rule
 from conceptlearn.core.example import Example
 from conceptlearn.formats.memory import as_dataset
 from conceptlearn.language import parse
-from conceptlearn.learners.rules.features import searched, telling_parts
+from conceptlearn.learners.rules.features import discriminating_components, run_feature_search
 from conceptlearn.learners.rules.finishing import readable
-from conceptlearn.learners.rules.searching import Search
+from conceptlearn.learners.rules.searching import RuleSearch
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.logic.verdicts import derived_by
 from conceptlearn.matching.arrays import Floats
@@ -57,7 +57,7 @@ class RelationalFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         classes = _classes(data, y)
         self._background = background = parse(self.background, "<background>").background.joined(data.background)
         budget, index = Budget(self.time_limit), indexed(data.examples, background)
-        rankings = [_telling_rules(searched(data.examples, wanted, background, budget)) for wanted in classes]
+        rankings = [_telling_rules(run_feature_search(data.examples, wanted, background, budget)) for wanted in classes]
         in_turn = (rule for rank in zip_longest(*rankings) for rule in rank if rule)
         by_cover: dict[bytes, Rule] = {}
         for rule in islice(in_turn, _TRIED_FOR_EACH * self.n_features):
@@ -104,8 +104,8 @@ def _classes(data: Dataset, y: Any) -> list[NDArray[np.bool_]]:
     return [labels == label for label in classes[::-1]]
 
 
-def _telling_rules(search: Search) -> Iterator[Rule]:
+def _telling_rules(search: RuleSearch) -> Iterator[Rule]:
     """The best rules, and then the best parts."""
-    for body in (*search.best.bodies, *((number,) for number in telling_parts(search))):
+    for body in (*search.best.bodies, *((number,) for number in discriminating_components(search))):
         if (rule := readable(search.rule(body))).body:
             yield rule

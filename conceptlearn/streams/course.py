@@ -16,10 +16,10 @@ from conceptlearn.core.errors import ConceptError
 from conceptlearn.core.example import Example
 from conceptlearn.core.table import Table
 from conceptlearn.core.vocabulary import Vocabulary
-from conceptlearn.formats.aiming import aimed_at, check_learnable, evident_positive
+from conceptlearn.formats.aiming import check_learnable, evident_positive, with_target
 from conceptlearn.formats.conventions import Conventions
 from conceptlearn.formats.spellings import matched_names
-from conceptlearn.formats.streaming import Row, table_from
+from conceptlearn.formats.streaming import RawRow, table_from
 from conceptlearn.matching.arrays import Ints, Mask
 from conceptlearn.model import Model
 from conceptlearn.streams.handover import undecided
@@ -51,9 +51,9 @@ class Course:
     is_target_chosen: bool = True
 
     def data(self, items: Sequence[Item], model: Model | None = None) -> Dataset:
-        if not items or not isinstance(items[0], Row):
+        if not items or not isinstance(items[0], RawRow):
             return Dataset(cast(Sequence[Example], items), self.background, files=(self.name,))
-        rows = cast(Sequence[Row], items)
+        rows = cast(Sequence[RawRow], items)
         if model is None:
             return table_from(rows, self.background, None, self.conventions)
         # A key that these rows all lack is unknown in them, not missing from the table.
@@ -71,7 +71,7 @@ class Course:
         """`how` is passed to `Model.learn`. Another `method` stands in for the course's own."""
         data = self.data(items)
         if not self.is_target_chosen and isinstance(data.examples, Table) and self.target in data.examples.cells:
-            check_learnable(aimed_at(data.examples, str(self.target)), is_chosen=False)
+            check_learnable(with_target(data.examples, str(self.target)), is_chosen=False)
         model = self.blank.resumed(**({"method": method, "memory": self.choices["memory"]} if method else self.choices))
         model.learn(data, target=self.target, positive=self.positive, ignore=self.ignore, **how)
         model.notes[:0] = map(str, data.warnings)
@@ -103,7 +103,7 @@ class Course:
         """As they were written. A row without one has `None`."""
         labels: list[Hashable] = []
         for item in items:
-            if isinstance(item, Row):
+            if isinstance(item, RawRow):
                 at = _column_of(self.target, item.names)
                 labels.append(None if at is None else item.cells[at] or None)
             else:
@@ -111,7 +111,7 @@ class Course:
         return labels
 
     def without_label(self, item: Item) -> Hashable:
-        if not isinstance(item, Row):
+        if not isinstance(item, RawRow):
             return replace(item, label=None)
         at = _column_of(self.target, item.names)
         return item.cells if at is None else item.cells[:at] + item.cells[at + 1 :]

@@ -12,10 +12,10 @@ from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.table import Table
 from conceptlearn.formats.spellings import matched_names
-from conceptlearn.formats.streaming import Row, rows_of
-from conceptlearn.keeper import Tally
+from conceptlearn.formats.streaming import RawRow, rows_of
+from conceptlearn.keeper import ExampleCounts
 from conceptlearn.learners.base import Start
-from conceptlearn.learners.tabulating import are_rows, restored, with_outcome
+from conceptlearn.learners.tabulating import are_rows, restored_table, with_outcome
 from conceptlearn.matching.arrays import Mask
 from conceptlearn.model import Model
 from conceptlearn.streams.sample import Item
@@ -46,7 +46,7 @@ def taken_apart(model: Model, method: str | None, choices: Mapping[str, Any]) ->
         is_table = learner.target is not None and len(kept) > 0 and are_rows(kept)
         own: list[Item] = [*kept]
         if is_table and learner.target:
-            own = [*rows_of(restored([*map(with_outcome, kept)], learner.target, learner.background))]
+            own = [*rows_of(restored_table([*map(with_outcome, kept)], learner.target, learner.background))]
         items += own
         options |= learner.chosen_by_user if method in (None, learner.method) else {}
         del blank._learners[concept]
@@ -81,7 +81,7 @@ def rested_on(model: Model, items: Sequence[Item]) -> list[Item]:
     """Those of the items that the conditions of a model of them rest on."""
     examples = [kept[at] for it in model._learners.values() if (kept := it.kept) for at in it.pivotal()]
     names, same = {example.name for example in examples}, set(map(id, examples))
-    return [it for it in items if (f"{it.file}:{it.line}" in names if isinstance(it, Row) else id(it) in same)]
+    return [it for it in items if (f"{it.file}:{it.line}" in names if isinstance(it, RawRow) else id(it) in same)]
 
 
 def as_sample_of(model: Model, seen: int, is_picked: bool) -> Model:
@@ -89,7 +89,7 @@ def as_sample_of(model: Model, seen: int, is_picked: bool) -> Model:
     kept = sum(learner.count for learner in model._learners.values())
     model._is_picked = is_picked
     for concept, learner in model._learners.items() if seen > kept else ():
-        model._tallies[concept] = Tally(seen * learner.count // max(1, kept), learner.count)
+        model._tallies[concept] = ExampleCounts(seen * learner.count // max(1, kept), learner.count)
     return model
 
 

@@ -10,7 +10,7 @@ from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.example import Example
 from conceptlearn.core.table import Table
-from conceptlearn.formats.streaming import Row, rows_of
+from conceptlearn.formats.streaming import RawRow, rows_of
 from conceptlearn.streams.sample import Item
 
 _BATCH = 2048
@@ -34,7 +34,7 @@ def in_batches(things: Dataset | Iterable[object], name: str, before: int) -> It
 
 
 def _items(things: Iterable[object], name: str, before: int) -> Iterator[Item]:
-    table, first, rows = None, 0, list[Row]()
+    table, first, rows = None, 0, list[RawRow]()
     names: tuple[str, ...] = ()
     for line, thing in enumerate(things, before + 1):
         if isinstance(thing, Example) and thing.origin:
@@ -42,11 +42,11 @@ def _items(things: Iterable[object], name: str, before: int) -> Iterator[Item]:
                 table, first = thing.origin
                 rows = rows_of(table[first : first + (_BATCH if line > before + 1 else 1)])
             yield rows[thing.origin[1] - first]
-        elif isinstance(thing, Example | Row):
+        elif isinstance(thing, Example | RawRow):
             yield thing
         elif isinstance(thing, Mapping) and thing:
             names = names if names == (own := tuple(map(str, thing))) else own
-            yield Row(name, line, names, tuple(map(_text, thing.values())))
+            yield RawRow(name, line, names, tuple(map(_text, thing.values())))
         else:
             raise InputError(f"expected an example, or a row as a dictionary, not {thing!r:.60}")
 

@@ -10,14 +10,14 @@ from typing import Protocol, TypeAlias
 import numpy as np
 
 from conceptlearn.core.example import Example
-from conceptlearn.formats.streaming import Row
-from conceptlearn.learners.keeping import SLACK, Thinned, some_of_each, thinned
+from conceptlearn.formats.streaming import RawRow
+from conceptlearn.learners.keeping import SLACK, Subsample, some_of_each, subsample
 from conceptlearn.learners.rarity import quotas_for_rare_classes
 from conceptlearn.matching.arrays import Ints, Mask
 
-Item: TypeAlias = Example | Row
+Item: TypeAlias = Example | RawRow
 
-LONGEST_RECALL = 2000
+MAX_RECALL_LENGTH = 2000
 
 
 class Classes(Protocol):
@@ -28,14 +28,14 @@ class Classes(Protocol):
     def pilot(self, items: Sequence[Item], trainings: Sequence[Ints], is_rare: Mask) -> Mask | None: ...
 
 
-class Sample:
+class Reservoir:
     """`items` are in the order in which they came. `seen` counts all that they stand for."""
 
     def __init__(self, most: int, seed: int, classes: Classes, items: Iterable[Item] = (), seen: int = 0) -> None:
         self.most, self.seed, self._classes = most, seed, classes
         self.items = list(items)
         self.seen = max(seen, len(self.items))
-        self.recent: deque[Item] = deque(maxlen=min(LONGEST_RECALL, most))
+        self.recent: deque[Item] = deque(maxlen=min(MAX_RECALL_LENGTH, most))
         self.has_lost = self.seen > len(self.items)
         """Whether some distinct example has gone."""
         self._weights = np.full(len(self.items), self.seen / max(1, len(self.items)))
@@ -61,23 +61,23 @@ class Sample:
         kept, has_lost = self._thinned(most)
         return [self.items[at] for at in kept.numbers.tolist()], has_lost
 
-    def _thinned(self, most: int) -> tuple[Thinned, bool]:
+    def _thinned(self, most: int) -> tuple[Subsample, bool]:
         weights = np.concatenate([self._weights, np.ones(len(self.items) - len(self._weights))])
         labels = self._classes.labels(self.items)
         if not self.has_lost and (distinct := self._distinct(most)):
-            return thinned(weights, most, self.seed, distinct), False
+            return subsample(weights, most, self.seed, distinct), False
         marked = {id(item) for item in [*self.resting, *reversed(self._pins)][: max(len(self.resting), most // 2)]}
         pinned = {at for at, item in enumerate(self.items) if id(item) in marked}
         if len(of_each_class := some_of_each(labels)) <= most // 5:
             pinned.update(of_each_class)
         quotas = quotas_for_rare_classes(labels, weights, partial(self._classes.pilot, self.items), self.seed)
-        return thinned(weights, most, self.seed, sorted(pinned)[-most:], quotas), True
+        return subsample(weights, most, self.seed, sorted(pinned)[-most:], quotas), True
 
     def _distinct(self, most: int) -> list[int] | None:
         """One of each, unless they are too many, or some differ only in label: a wrong one would then seem common."""
         first: dict[Hashable, int] = {}
         for at, item in enumerate(self.items):
-            first.setdefault(item.cells if isinstance(item, Row) else item, at)
+            first.setdefault(item.cells if isinstance(item, RawRow) else item, at)
             if len(first) > most:
                 return None
         unlabelled = {self._classes.without_label(self.items[at]) for at in first.values()}
@@ -86,7 +86,7 @@ class Sample:
     def latest(self, count: int) -> list[Item]:
         return list(self.recent)[-count:]
 
-    def begun_again(self, items: list[Item]) -> Sample:
-        sample = Sample(self.most, self.seed, self._classes, items)
+    def begun_again(self, items: list[Item]) -> Reservoir:
+        sample = Reservoir(self.most, self.seed, self._classes, items)
         sample.recent.extend(items)
         return sample

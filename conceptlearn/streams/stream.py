@@ -15,13 +15,13 @@ from conceptlearn.core.errors import ConceptError, InputError, NoAnswer, Place
 from conceptlearn.core.example import Example
 from conceptlearn.core.table import Table
 from conceptlearn.core.verdict import Verdict
-from conceptlearn.formats.aiming import top_of
+from conceptlearn.formats.aiming import start_of_table
 from conceptlearn.formats.conforming import check_columns
 from conceptlearn.formats.conventions import Conventions
 from conceptlearn.formats.files import format_of, is_frame
 from conceptlearn.formats.memory import as_dataset, start_of
 from conceptlearn.formats.spellings import matched_names
-from conceptlearn.formats.streaming import OPENING_RECORDS, Row, last_key
+from conceptlearn.formats.streaming import OPENING_RECORDS, RawRow, last_key
 from conceptlearn.keeper import SAMPLED
 from conceptlearn.learners.keeping import MEMORY
 from conceptlearn.learners.methods import FEW_ROWS
@@ -30,7 +30,7 @@ from conceptlearn.streams.course import Course, Judgement
 from conceptlearn.streams.drift import Watch
 from conceptlearn.streams.handover import as_sample_of, columns_learned_from, rested_on, taken_apart
 from conceptlearn.streams.items import in_batches
-from conceptlearn.streams.sample import Item, Sample
+from conceptlearn.streams.sample import Item, Reservoir
 
 _EXACT = ("near-miss", "version-space", "current-best")
 """The methods that trust every label."""
@@ -38,8 +38,8 @@ _GROWTH = 1 / 5
 """After an error, the working model is learned again once the lesson has grown by this share."""
 _SCENES_TO_WORK_ON = 600
 _SHORT = 100
-_MOST_LEFT_OUT = 5
-_LEAST_AT_A_TIME, _MOST_AT_A_TIME = 64, 2048
+_MAX_LEFT_OUT = 5
+_MIN_AT_A_TIME, _MAX_AT_A_TIME = 64, 2048
 
 
 class Stream:
@@ -80,7 +80,7 @@ class Stream:
         self._needed = columns_learned_from(earlier, self._course.target, ignore)
         self._opening: list[tuple[str, ...]] = []
         """The names in each of the first rows, which settle the default target."""
-        self._sample = Sample(memory, seed, self._course, items, seen)
+        self._sample = Reservoir(memory, seed, self._course, items, seen)
         self._is_strict = choices["method"] in _EXACT
         self._forgets, self._answer = forget, answer
         self._watch, self._questions = Watch(), list[Example]()
@@ -157,7 +157,7 @@ class Stream:
                 if is_default:
                     break
                 blamed = [item for item in items if _name(item) in error.examples]
-                if not blamed or left_out == _MOST_LEFT_OUT:
+                if not blamed or left_out == _MAX_LEFT_OUT:
                     raise
                 items = [item for item in items if item is not blamed[-1]]
         return as_sample_of(self._course.learned(items, "nearest"), self._sample.seen, True)
@@ -171,12 +171,12 @@ class Stream:
         return self._course.data(self._sample.at_most(self._sample.most)[0])
 
     def _own(self, items: list[Item]) -> list[Item]:
-        if self._sample.items and isinstance(items[0], Row) != isinstance(self._sample.items[0], Row):
+        if self._sample.items and isinstance(items[0], RawRow) != isinstance(self._sample.items[0], RawRow):
             raise InputError("a stream is of a table's rows or of examples, and cannot turn from one to the other")
-        if isinstance(first := items[0], Row):
+        if isinstance(first := items[0], RawRow):
             if first.separator is not None:  # its names are a header, not the keys of one record
                 self._check_columns(first.names, Place(first.file))
-            self._aim(cast(list[Row], items))
+            self._aim(cast(list[RawRow], items))
             return items
         examples = [item for item in items if isinstance(item, Example) and self._course.target in (None, item.concept)]
         for background in {id(example.background): example.background for example in examples}.values():
@@ -187,14 +187,14 @@ class Stream:
     def _check_table(self, data: Dataset) -> None:
         """Every key of JSON Lines is optional."""
         if isinstance(table := data.examples, Table) and all(format_of(name) != "jsonl" for name in data.files):
-            self._check_columns(table.cells, top_of(table))
+            self._check_columns(table.cells, start_of_table(table))
 
     def _check_columns(self, names: Collection[str], place: Place) -> None:
         """A renamed column would otherwise become a second one, with each unknown in half of the rows."""
         if self._needed:
             check_columns(matched_names(names, self._needed).values(), self._needed, self._needed, place)
 
-    def _aim(self, rows: list[Row]) -> None:
+    def _aim(self, rows: list[RawRow]) -> None:
         """The default target is the one that a file of the same rows would have."""
         if self._course.is_target_chosen or len(self._opening) >= OPENING_RECORDS:
             return
@@ -218,7 +218,7 @@ class Stream:
     def _learn(self, items: list[Item]) -> None:
         at = 0
         while at < len(items):
-            size = min(_MOST_AT_A_TIME, max(_LEAST_AT_A_TIME, self._sample.seen // 4))
+            size = min(_MAX_AT_A_TIME, max(_MIN_AT_A_TIME, self._sample.seen // 4))
             for judgement in self._judged(items[at : at + size]):
                 at += 1
                 if self._note(items[at - 1], judgement):
@@ -234,7 +234,7 @@ class Stream:
             if len(items) > 1:
                 return self._judged(items[: len(items) // 2])
             if self._sample.seen >= _SHORT:
-                if not isinstance(items[0], Row):
+                if not isinstance(items[0], RawRow):
                     raise
                 self._course.data([*self._sample.latest(_SHORT), *items])  # refuses what a file of them would
                 return [Judgement(None, True)]
@@ -261,21 +261,21 @@ class Stream:
 
     def _growth(self) -> float:
         """Under noise the errors never stop, and a search of scenes is dear. A change is for the watch to find."""
-        if self._working is None or self._is_strict or isinstance(self._sample.items[0], Row):
+        if self._working is None or self._is_strict or isinstance(self._sample.items[0], RawRow):
             return _GROWTH
         if self._working.method in _EXACT:
             return 1 if self._has_branched else _GROWTH
         return 1 if self._learned_at < _SCENES_TO_WORK_ON else 3
 
     def _to_work_on(self) -> list[Item]:
-        if isinstance(self._sample.items[0], Row):
+        if isinstance(self._sample.items[0], RawRow):
             return list(self._sample.items)  # to thin them would cost more than it saved
         return self._sample.at_most(min(self._sample.most, _SCENES_TO_WORK_ON))[0]
 
     def _quick_method(self) -> str | None:
         """The default tries one method after another, which is too slow to do again and again."""
         course, items = self._course, self._sample.items
-        is_plain = isinstance(items[0], Row) and not (course.background.rules or course.background.world)
+        is_plain = isinstance(items[0], RawRow) and not (course.background.rules or course.background.world)
         is_free = course.choices["method"] is None and course.choices.keys() <= {"method", "seed", "jobs", "memory"}
         if is_free and not is_plain and self._working and self._working.method == "rules" and len(items) >= _SHORT:
             return "rules"
@@ -327,7 +327,7 @@ class Stream:
             self._change(len(recent))
             self._watch, self._learned_at = Watch(), 0 if self._forgets else self._learned_at
         else:
-            self._watch.settle()
+            self._watch.accept()
             self._work_with(model, items)
 
     def _change(self, since: int) -> None:
@@ -339,4 +339,4 @@ class Stream:
 
 
 def _name(item: Item) -> str:
-    return f"{item.file}:{item.line}" if isinstance(item, Row) else item.name
+    return f"{item.file}:{item.line}" if isinstance(item, RawRow) else item.name

@@ -16,7 +16,7 @@ from conceptlearn.core.definitions import Block, Line, Mark
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.example import Example
 from conceptlearn.core.terms import IT, UNKNOWN, Compound, Fact, Variable
-from conceptlearn.core.vocabulary import Domain, Vocabulary
+from conceptlearn.core.vocabulary import AttributeDomain, Vocabulary
 from tests.oracle import verdict
 from tests.strategies import VOCABULARY, backgrounds, blocks, examples
 
@@ -72,7 +72,7 @@ def test_an_example_from_a_graph_has_the_same_objects_and_values(example, block)
 
 @given(st.lists(AWKWARD_FACTS, unique=True), st.sets(AWKWARD_WORDS))
 def test_no_fact_is_lost_whatever_it_is_called(facts, attributes):
-    background = Background(Vocabulary(attributes=dict.fromkeys(attributes, Domain())))
+    background = Background(Vocabulary(attributes=dict.fromkeys(attributes, AttributeDomain())))
     example = Example("c", facts=tuple(facts), background=background)
     assert Example.from_graph(example.graph, concept="c") == example
 
@@ -99,7 +99,7 @@ def test_nodes_never_merge_and_arguments_follow_them():
 
 def test_node_data_are_attributes():
     example = Example.from_graph(one_node(kind="cup", size=1), concept="c", label=np.True_, name="mug")
-    assert example.background.vocabulary.attributes == {"size": Domain()}
+    assert example.background.vocabulary.attributes == {"size": AttributeDomain()}
     assert (example.label, example.name) == (True, "mug")
 
 

@@ -126,9 +126,9 @@ def test_bad_input(base, target, cause):
 
 def test_limits_are_told(monkeypatch):
     base, target, _ = planted(0, 1, False, things=20, facts=20)
-    monkeypatch.setattr(aligning, "_MOST_GUESSES", 1)
+    monkeypatch.setattr(aligning, "_MAX_GUESSES", 1)
     assert "met its limit" in between(base, target).notes[0]
-    monkeypatch.setattr(pairings, "MOST_CELLS", 100)
+    monkeypatch.setattr(pairings, "MAX_CELLS", 100)
     with pytest.raises(cl.InputError, match="too large"):
         between(base, target)
 

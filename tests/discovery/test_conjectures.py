@@ -139,7 +139,7 @@ def test_too_little_to_go_on():
 
 
 def test_a_limit_is_reported(monkeypatch):
-    monkeypatch.setattr(agenda, "MOST_INVENTIONS", 1)
+    monkeypatch.setattr(agenda, "MAX_INVENTIONS", 1)
     assert any("limit on chained links" in note for note in find_conjectures(cl.parse(couples())).notes)
 
 

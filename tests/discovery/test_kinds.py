@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 
 import conceptlearn as cl
 from conceptlearn.cli import run
-from conceptlearn.core.columns import Amounts, Words
+from conceptlearn.core.columns import Nominal, Numeric
 from conceptlearn.core.terms import UNKNOWN
 from conceptlearn.discovery.kinds import find_kinds
-from conceptlearn.discovery.kinds.mixture import Cells, memberships, shares_of
+from conceptlearn.discovery.kinds.mixture import EncodedRows, memberships, shares_of
 
 PANTRY = Path(__file__).parents[2] / "examples" / "pantry.csv"
 FAMILIES = [["crow", "jay", "wren"], ["cod", "eel", "pike"], ["ant", "bee", "fly"]]
@@ -138,8 +138,8 @@ def test_any_table_gives_text_that_reads_back(rows, copies):
 def test_shares_agree_with_a_product_over_known_cells(seed):
     chance = np.random.default_rng(seed)
     amounts = np.where(chance.random(20) < 0.2, np.nan, chance.normal(size=20))
-    words = Words(("a", "b", UNKNOWN), chance.permutation(20).astype(np.int32) % 3)
-    cells = Cells.of([words, Amounts(amounts)], 20).take(np.arange(20))
+    words = Nominal(("a", "b", UNKNOWN), chance.permutation(20).astype(np.int32) % 3)
+    cells = EncodedRows.of([words, Numeric(amounts)], 20).take(np.arange(20))
     tally = cells.tally(memberships(np.arange(20) % 3))
     frequencies, means, variances = cells.estimates(tally)
     for row, shares in enumerate(shares_of(cells.likelihoods(tally))):

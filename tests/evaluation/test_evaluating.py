@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import conceptlearn as cl
 from conceptlearn.cli import run
 from conceptlearn.evaluation import evaluating
-from conceptlearn.evaluation.splitting import stratified_folds, thinned
+from conceptlearn.evaluation.splitting import cross_validation_folds, thinned
 
 
 def fruit(count=60, seed=0):
@@ -28,7 +28,7 @@ def scenes(extra=""):
 @given(st.lists(st.sampled_from("abc"), min_size=5), st.integers(2, 5), st.integers(-5, 5))
 def test_folds_divide_every_class_evenly(labels, folds, seed):
     labels = np.array(labels, object)
-    splits = stratified_folds(labels, folds, seed)
+    splits = cross_validation_folds(labels, folds, seed)
     assert sorted(at for split in splits for at in split.test) == list(range(len(labels)))
     assert all(sorted([*split.training, *split.test]) == list(range(len(labels))) for split in splits)
     assert all(np.ptp([(labels[split.test] == label).sum() for split in splits]) <= 1 for label in "abc")

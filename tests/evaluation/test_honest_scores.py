@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import conceptlearn as cl
 from conceptlearn.search.copies import copies_among, row_keys
-from conceptlearn.search.folds import dealt
+from conceptlearn.search.folds import stratified_folds
 from tests.cli.conftest import command, folder  # noqa: F401
 
 DUP = Path(__file__).parents[1] / "faults" / "tables" / "dup.csv"
@@ -88,10 +88,10 @@ def test_positives_alone_get_no_score(command):  # noqa: F811
 def test_folds_keep_groups_whole_and_single_examples_as_they_were(pairs, count, random):
     strata, groups = np.array(pairs).T
     order = np.array(random.sample(range(len(pairs)), len(pairs)))
-    folds = dealt(strata, order, count, groups)
+    folds = stratified_folds(strata, order, count, groups)
     assert sorted(at for fold in folds for at in fold.test) == list(range(len(pairs)))
     assert all(len(fold.test) and set(groups[fold.test]).isdisjoint(groups[fold.training]) for fold in folds)
-    alone, plain = dealt(strata, order, count, np.arange(len(pairs))), dealt(strata, order, count)
+    alone, plain = stratified_folds(strata, order, count, np.arange(len(pairs))), stratified_folds(strata, order, count)
     assert [fold.test.tolist() for fold in alone] == [fold.test.tolist() for fold in plain if len(fold.test)]
 
 

@@ -13,10 +13,10 @@ from hypothesis import strategies as st
 
 import conceptlearn as cl
 from conceptlearn.core.bias import Bias
-from conceptlearn.core.prolog_operators import Operators
+from conceptlearn.core.prolog_operators import OperatorTable
 from conceptlearn.core.prolog_syntax import spell_term
 from conceptlearn.core.terms import Compound, Fact
-from conceptlearn.formats.prolog.plain import PlainReader
+from conceptlearn.formats.prolog.plain import PrologFastPath
 from conceptlearn.formats.prolog.reading import read_prolog
 from conceptlearn.language import Source
 from conceptlearn.language.prolog_parsing import term_of
@@ -160,8 +160,8 @@ def test_plain_runs_read_as_the_grammar_does(text):
 def test_plain_clauses_read_as_the_grammar_does(pieces):
     text = "".join(pieces)
     for end in range(len(text) + 1):
-        if found := PlainReader().clause(f"{text[:end]} .", 0):
-            assert found == (term_of(text[:end], Operators()), end + 2)
+        if found := PrologFastPath().clause(f"{text[:end]} .", 0):
+            assert found == (term_of(text[:end], OperatorTable()), end + 2)
 
 
 def test_long_runs():

@@ -11,7 +11,7 @@ import pytest
 
 import conceptlearn as cl
 from conceptlearn.cli import run
-from conceptlearn.core.prolog_operators import Operators
+from conceptlearn.core.prolog_operators import OperatorTable
 from conceptlearn.core.prolog_syntax import spell_term
 from conceptlearn.core.terms import Compound, Variable, spell
 from conceptlearn.formats.prolog.reading import read_prolog
@@ -39,7 +39,7 @@ def swipl(paths, goals, folder):
     done = subprocess.run(command, capture_output=True, text=True, timeout=60, stdin=subprocess.DEVNULL)
     assert done.stderr == ""
     blocks = done.stdout.split("%\n")[:-1]
-    return [{blanked(term_of(line, Operators())) for line in block.splitlines()} for block in blocks]
+    return [{blanked(term_of(line, OperatorTable())) for line in block.splitlines()} for block in blocks]
 
 
 def blanked(term):
@@ -231,7 +231,7 @@ def test_long_lists_and_deep_recursion():
 )
 def test_what_cannot_be_answered_is_an_error_and_never_no(clauses, message, monkeypatch):
     monkeypatch.setattr(interpreter, "MAX_PENDING", 1000)
-    monkeypatch.setattr(prover, "MOST_INFERENCES", 5000)
+    monkeypatch.setattr(prover, "MAX_INFERENCES", 5000)
     with pytest.raises(cl.InputError, match=f"x.pl:1:1: .*{message}"):
         cl.query(read(clauses), "f(?x)")
 

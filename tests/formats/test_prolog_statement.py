@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import conceptlearn as cl
-from conceptlearn.core.clauses import STRING, Clause, as_rule, clause_of, list_of
+from conceptlearn.core.clauses import STRING, PrologClause, as_rule, clause_of, list_of
 from conceptlearn.core.terms import Compound, Variable
 from conceptlearn.formats.prolog.reading import read_prolog
 from conceptlearn.language import Source
@@ -28,7 +28,7 @@ def read(text):
 
 @given(st.sampled_from(["f", "is", "-", "Big"]), st.lists(TERMS, max_size=2), TERMS, st.booleans())
 def test_a_printed_clause_reads_back(name, args, body, is_copy):
-    clause = Clause(2, Compound(name, tuple(args)), body, None, is_copy)
+    clause = PrologClause(2, Compound(name, tuple(args)), body, None, is_copy)
     text = str(as_rule(clause))
     (rule,) = cl.parse(text).background.rules
     assert text.startswith("prolog ") and clause_of(rule)._replace(place=None) == clause

@@ -117,7 +117,7 @@ def test_the_background_stays_one_object_while_nothing_is_new():
 
 
 def test_like_remembers_only_the_latest(monkeypatch):
-    monkeypatch.setattr(scenes, "MOST_NAMES", 2)
+    monkeypatch.setattr(scenes, "MAX_NAMES", 2)
     assert len(flat([b"ask p a\nask p b\nask p c\nask p like b\n"])) == 4
     with pytest.raises(cl.InputError, match="only the latest 2"):
         flat([b"ask p a\nask p b\nask p c\nask p like a\n"])

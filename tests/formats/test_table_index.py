@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import conceptlearn as cl
-from conceptlearn.core.table import Amounts, Table, Words
+from conceptlearn.core.table import Nominal, Numeric, Table
 from conceptlearn.core.terms import UNKNOWN
 from conceptlearn.matching.index import Index
 from conceptlearn.matching.verdicts import verdicts
@@ -48,8 +48,8 @@ def test_a_table_and_its_examples_get_the_same_verdicts(rows, lines, world):
     body = "; ".join(f"{'must' if 'not' in condition else mark} {condition}" for mark, condition in lines)
     data = cl.parse(f"kind warm: red, orange\n{world}\nconcept ok {{ {body} }}")
     colour, size, cost, day = np.array(rows, float).T
-    cells = {"colour": Words(COLOURS, colour.astype(np.int32)), "size": Amounts(size), "cost": Amounts(cost)}
-    cells |= {"day": Amounts(day, is_date=True), "ok": Words(("yes",), np.zeros(len(rows), np.int32))}
+    cells = {"colour": Nominal(COLOURS, colour.astype(np.int32)), "size": Numeric(size), "cost": Numeric(cost)}
+    cells |= {"day": Numeric(day, is_date=True), "ok": Nominal(("yes",), np.zeros(len(rows), np.int32))}
     table = Table.of(cells, "yes", data.background)
     by_column, by_row = (
         verdicts(Index(examples, table.background), data.blocks, np.ones(len(rows), bool))

@@ -13,7 +13,7 @@ from conceptlearn.core.decision import Addend, Case, Decision, Formula, Leaf, Ta
 from conceptlearn.core.definitions import Block, Line, Mark, Rule
 from conceptlearn.core.example import Example
 from conceptlearn.core.terms import IT, UNKNOWN, Compound, Fact, Variable, number
-from conceptlearn.core.vocabulary import Domain, Vocabulary
+from conceptlearn.core.vocabulary import AttributeDomain, Vocabulary
 
 SAMPLES = sorted((Path(__file__).parents[1] / "samples").glob("*.concept"))
 
@@ -102,8 +102,15 @@ examples = st.builds(
     st.none() | names,
 )
 domains = st.one_of(
-    st.sampled_from([Domain(), Domain("number"), Domain("date"), Domain("range", low=-2, high=7)]),
-    tuples(constants, 1).map(lambda values: Domain("values", tuple(dict.fromkeys(values)))),
+    st.sampled_from(
+        [
+            AttributeDomain(),
+            AttributeDomain("number"),
+            AttributeDomain("date"),
+            AttributeDomain("range", low=-2, high=7),
+        ]
+    ),
+    tuples(constants, 1).map(lambda values: AttributeDomain("values", tuple(dict.fromkeys(values)))),
 )
 
 
@@ -122,7 +129,7 @@ def dataset(shown=(), world=(), rules=(), blocks=(), given=(), attributes=(), **
     said += [it for decision in rest.get("decisions", ()) for _, case in decision.walk() for it in case.conditions]
     bracketed = {it.attribute for it in c.atoms(said) if isinstance(it, c.Test)}
     bracketed |= {fact.link for example in shown for fact in example.facts if fact.args[:1] == (IT,)}
-    vocabulary = Vocabulary(attributes=dict.fromkeys(bracketed | set(attributes), Domain()))
+    vocabulary = Vocabulary(attributes=dict.fromkeys(bracketed | set(attributes), AttributeDomain()))
     background = Background(vocabulary, tuple(dict.fromkeys(world)), tuple(dict.fromkeys(rules)))
     shown = tuple(replace(example, background=background) for example in shown)
     return Dataset(shown, background, blocks=blocks, given=given, **rest)

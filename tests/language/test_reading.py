@@ -6,7 +6,7 @@ from conceptlearn.core import conditions as c
 from conceptlearn.core.definitions import Mark
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.terms import IT, UNKNOWN, Compound, Fact, Variable
-from conceptlearn.core.vocabulary import Domain
+from conceptlearn.core.vocabulary import AttributeDomain
 from conceptlearn.language import Source, parse, read_sources
 from conceptlearn.language.building import Builder
 from conceptlearn.language.page import Page
@@ -112,7 +112,7 @@ def test_files_are_one_data_set():
     dataset = read_sources([one, two, Source("three", "attribute h: number")])
     assert dataset.files == ("one", "two", "three")
     assert (len(dataset.blocks), len(dataset.background.rules), len(dataset.background.world)) == (1, 1, 1)
-    assert dataset.vocabulary.attributes == {"h": Domain("number")}
+    assert dataset.vocabulary.attributes == {"h": AttributeDomain("number")}
     assert all(example.background is dataset.background for example in dataset)
     assert [example.name for example in dataset] == ["e", "two:2"]
     assert str(dataset.blocks[0].place) == "one:1:39"

@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 import conceptlearn as cl
-from conceptlearn.core.table import Amounts, Table, Words
+from conceptlearn.core.table import Nominal, Numeric, Table
 
 
 def slope(seed, has_classes=True):
     a, b, noise = np.random.default_rng(seed).random((3, 300))
-    outcome = Words(("low", "mid", "high"), ((a + b) * 1.5).astype(np.int32)) if has_classes else Amounts(a + b)
-    return Table.of({"a": Amounts(a), "noise": Amounts(noise), "b": Amounts(b), "y": outcome})
+    outcome = Nominal(("low", "mid", "high"), ((a + b) * 1.5).astype(np.int32)) if has_classes else Numeric(a + b)
+    return Table.of({"a": Numeric(a), "noise": Numeric(noise), "b": Numeric(b), "y": outcome})
 
 
 def test_a_forest_beats_a_tree_on_a_slope():

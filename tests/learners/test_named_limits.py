@@ -87,16 +87,16 @@ LIMITS = [
     ("learners.rules.columns.MAX_PAIRS", 2, diagonal, "rules", "No two columns were compared"),
     ("learners.rules.columns.MAX_SET", 2, noisy_towns, "rules", "many values of 'town'"),
     ("learners.trees.tree._ROWS_A_SPLIT", 2, corner, "tree", "is not split"),
-    ("learners.nearest.tuning._MOST_TRIED", 100, noisy, "nearest", "by trying 100 of the rows"),
+    ("learners.nearest.tuning._MAX_TRIED", 100, noisy, "nearest", "by trying 100 of the rows"),
     ("learners.near_miss.alternatives.MAX_SET", 2, towns_or_size, "near-miss", "at most 2 values"),
     ("learners.trees.writing.MAX_NESTING", 1, parity, "tree", "nested cases"),
     ("learners.trees.writing.MAX_NESTING", 1, parity, "forest", "nested cases"),
     ("learners.trees.growing.MAX_LEVELS", 2, corner, "tree", "limit of 2 splits"),
     ("learners.trees.linear.MAX_TERMS", 2, total, "tree", "formula is limited"),
     ("learners.nearest.scenes.MAX_WORLD_FACTS", 2, family, "nearest", "of the world's facts"),
-    ("learners.perceptron.learner._MOST_ROWS", 100, corner, "perceptron", "sample of 100 rows"),
+    ("learners.perceptron.learner._MAX_ROWS", 100, corner, "perceptron", "sample of 100 rows"),
     ("learners.perceptron.learner.MAX_VALUES", 4, towns, "perceptron", "4 commonest values of 'town'"),
-    ("learners.current_best._MOST_BACKTRACKS", 0, either, "current-best", "limit of 0 backtracks"),
+    ("learners.current_best._MAX_BACKTRACKS", 0, either, "current-best", "limit of 0 backtracks"),
     ("learners.near_miss.alternatives._WORK_FOR_WIDE_SEARCHES", 0, either, "near-miss", "more narrowly"),
     ("search.traits.MAX_TRAITS", 2, either, "near-miss", "commonest kinds and values"),
 ]
@@ -131,7 +131,7 @@ def test_a_limit_that_cost_nothing_is_not_named(constant, value, data, method, m
     assert not learned(data(), method).limits
 
 
-RAISED = ["MAX_ROWS", "MAX_VALUES", "MAX_PAIRS", "MAX_SET", "_ROWS_A_SPLIT", "_MOST_ROWS"]
+RAISED = ["MAX_ROWS", "MAX_VALUES", "MAX_PAIRS", "MAX_SET", "_ROWS_A_SPLIT", "_MAX_ROWS"]
 
 
 @pytest.mark.parametrize(
@@ -163,7 +163,7 @@ def test_the_limit_on_objects_is_named(monkeypatch):
     )
     assert not learned(data, "near-miss").limits
     for module in "learners.near_miss.alternatives", "search.proposer", "search.link_proposals", "search.tightening":
-        monkeypatch.setattr(f"conceptlearn.{module}.MOST_OBJECTS", 0)
+        monkeypatch.setattr(f"conceptlearn.{module}.MAX_OBJECTS", 0)
     assert says(learned(data, "near-miss"), "limit of 0 objects")
 
 
@@ -179,7 +179,7 @@ def test_near_miss_names_a_function_that_it_did_not_try(monkeypatch):
 
 def test_the_gene_pools_limit_of_work_is_named(monkeypatch):
     assert not says(learned(noisy_stacks(), "genetic", generations=2), "gene pool")
-    monkeypatch.setattr("conceptlearn.learners.rules.effort.MOST_WORK", 1)
+    monkeypatch.setattr("conceptlearn.learners.rules.effort.MAX_WORK", 1)
     monkeypatch.setattr("conceptlearn.learners.rules.effort._WORK_A_FACT", 0)
     assert says(learned(noisy_stacks(), "genetic", generations=2), "gene pool")
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import conceptlearn as cl
-from conceptlearn.core.columns import Amounts, Column, Words
+from conceptlearn.core.columns import Column, Nominal, Numeric
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.learners.nearest.rows import Rows
 
@@ -18,9 +18,9 @@ def test_the_shortlist_loses_no_neighbour() -> None:
     random, size = np.random.default_rng(0), 700
     amounts, few, many = (random.integers(top, size=size).astype(np.int32) for top in (11, 3, 80))
     columns: dict[str, Column] = {
-        "amount": Amounts(amounts.astype(float) + 1e9),
-        "few": Words(tuple("abc"), few),
-        "many": Words(tuple(f"v{at}" for at in range(80)), many),
+        "amount": Numeric(amounts.astype(float) + 1e9),
+        "few": Nominal(tuple("abc"), few),
+        "many": Nominal(tuple(f"v{at}" for at in range(80)), many),
     }
     rows = Rows(columns, size)
     squares = np.square(amounts[:, None] - amounts) + 100 * (few[:, None] != few) + 100 * (many[:, None] != many)

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 import conceptlearn as cl
 from conceptlearn.core.definitions import Rule
-from conceptlearn.learners.rules.assembling import Assembler
-from conceptlearn.learners.rules.columns import table_parts
+from conceptlearn.learners.rules.assembling import Combiner
+from conceptlearn.learners.rules.columns import table_components
 from conceptlearn.learners.rules.growing import Growth, Shape
 from conceptlearn.learners.rules.parts import overlaps
 from conceptlearn.learners.rules.scoring import Scorer
@@ -39,7 +39,7 @@ def random_table(tmp_path_factory):
         rows = [CELLS, *([random.choice(cells) for cells in CELLS.values()] for _ in range(90))]
         (folder / "rows.csv").write_text("".join(",".join(row) + "\n" for row in rows))
         table = cl.read(folder / "kinds.concept", folder / "rows.csv").examples
-        return table, table_parts(table, table.outcome.codes.astype(int))
+        return table, table_components(table, table.outcome.codes.astype(int))
 
     return made
 
@@ -47,7 +47,7 @@ def random_table(tmp_path_factory):
 def assembler_of(table, parts):
     wanted = table.outcome.codes == 0
     classes = parts.packed(np.array([wanted, ~wanted, wanted & ~wanted]))
-    return Assembler(parts, Scorer(int(wanted.sum()), int((~wanted).sum()), 0).trusting(), classes, Shape())
+    return Combiner(parts, Scorer(int(wanted.sum()), int((~wanted).sum()), 0).trusting(), classes, Shape())
 
 
 @pytest.mark.parametrize(("words", "columns"), [(0, 3), (3, 5), (40, 700), (1100, 60)])

@@ -5,7 +5,7 @@ from itertools import pairwise
 import pytest
 
 import conceptlearn as cl
-from conceptlearn.learners.rules.attempt import Attempt
+from conceptlearn.learners.rules.attempt import SearchRun
 from conceptlearn.logic import knowledge
 from tests.learners.test_rules_results import lines, task
 
@@ -33,7 +33,7 @@ def test_kinds_of_one_scene_form_no_set():
 
 def learned_from(monkeypatch, program, data):
     """As if the search had found this program."""
-    monkeypatch.setattr(Attempt, "program", list(cl.parse(program).background.rules))
+    monkeypatch.setattr(SearchRun, "program", list(cl.parse(program).background.rules))
     return [str(rule) for rule in cl.learn(data, method="rules").rules]
 
 

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 
 import conceptlearn as cl
 from conceptlearn.core.conditions import inner
-from conceptlearn.learners.rules.language import Language
+from conceptlearn.learners.rules.language import LanguageBias
 from conceptlearn.learners.rules.owl import has_cycle
 from conceptlearn.learners.rules.scoring import Scorer
-from conceptlearn.learners.rules.searching import Search
+from conceptlearn.learners.rules.searching import RuleSearch
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.matching.coverage import cover
 from conceptlearn.search.budget import Budget
@@ -49,8 +49,8 @@ def test_each_part_covers_what_its_conditions_do(seed, arity, in_scenes, unknown
     data = lesson(seed, arity, in_scenes or not arity, unknowns)
     examples = list(data.examples)
     index, positives = indexed(examples, data.background, "c"), sum(example.label for example in examples)
-    language = Language(index, "c", arity, {}, only_trees := only_trees and arity == 1)
-    search = Search(language, Scorer(positives, len(examples) - positives, 0), Budget())
+    language = LanguageBias(index, "c", arity, {}, only_trees := only_trees and arity == 1)
+    search = RuleSearch(language, Scorer(positives, len(examples) - positives, 0), Budget())
     search.run(1_000_000)
     parts = search.parts
     numbers = Random(seed).sample(range(len(parts)), min(len(parts), 1000))

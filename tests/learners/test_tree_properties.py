@@ -10,20 +10,20 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import conceptlearn as cl
-from conceptlearn.core.table import Amounts, Table, Words
+from conceptlearn.core.table import Nominal, Numeric, Table
 from conceptlearn.core.terms import UNKNOWN
 from conceptlearn.learners.trees.cells import cells_of
-from conceptlearn.learners.trees.coding import coded
+from conceptlearn.learners.trees.coding import binned
 from conceptlearn.learners.trees.growing import Grower
 from conceptlearn.learners.trees.pruning import pruned
-from conceptlearn.learners.trees.settings import CRITERIA, SPLITS, Settings
+from conceptlearn.learners.trees.settings import CRITERIA, SPLITS, TreeSettings
 from conceptlearn.learners.trees.tree import tree_of
 from conceptlearn.matching.decisions import outcomes
 from conceptlearn.matching.index import Index
 from conceptlearn.matching.routing import Matcher, Router
 
 seeds = st.integers(0, 10**6)
-any_settings = st.builds(Settings, st.sampled_from(CRITERIA), st.sampled_from(SPLITS), st.booleans())
+any_settings = st.builds(TreeSettings, st.sampled_from(CRITERIA), st.sampled_from(SPLITS), st.booleans())
 
 
 def random_table(seed, classes, rows=None):
@@ -34,9 +34,9 @@ def random_table(seed, classes, rows=None):
     word = random.integers(random.choice([5, 6]), size=rows).astype(np.int32)
     size, digit = random.normal(size=rows), random.integers(4, size=rows)
     signal = (size > 0) + word % 2 + (digit == 1) + (random.random(rows) < 0.2)
-    outcome = Words(tuple("pqr"), (signal % classes).astype(np.int32)) if classes else Amounts(signal + size)
-    columns = {"size": Amounts(size + blanks[0]), "digit": Amounts(digit + blanks[1])}
-    return Table.of({**columns, "word": Words((*"abcde", UNKNOWN), word), "y": outcome})
+    outcome = Nominal(tuple("pqr"), (signal % classes).astype(np.int32)) if classes else Numeric(signal + size)
+    columns = {"size": Numeric(size + blanks[0]), "digit": Numeric(digit + blanks[1])}
+    return Table.of({**columns, "word": Nominal((*"abcde", UNKNOWN), word), "y": outcome})
 
 
 def impurity(outcomes, criterion):
@@ -61,7 +61,7 @@ def every_split(table):
 def test_the_first_split_is_the_best_of_all(seed, classes, criterion):
     table = random_table(seed, classes)
     outcomes = table.outcome.as_array()
-    decision = tree_of(coded(table), Settings(criterion, prune=False, depth=1)).decision()
+    decision = tree_of(binned(table), TreeSettings(criterion, prune=False, depth=1)).decision()
     is_first = Matcher(Index(table, table.background), np.ones(len(table), bool)).leaves(decision) == 0
 
     def left(side):
@@ -74,7 +74,7 @@ def test_the_first_split_is_the_best_of_all(seed, classes, criterion):
 @given(seeds, st.sampled_from([0, 2, 3]), any_settings)
 def test_the_text_sends_rows_where_its_counts_say(seed, classes, how):
     table, others = random_table(seed, classes), random_table(seed + 1, classes)
-    decision = tree_of(coded(table), how).decision()
+    decision = tree_of(binned(table), how).decision()
     assert cl.parse(str(decision)).decisions == (decision,)
     for rows in others, table:
         among = np.ones(len(rows), bool)
@@ -102,8 +102,8 @@ def test_histograms_count_each_row(seed, classes, width):
 @settings(max_examples=20)
 @given(seeds, st.sampled_from([0.3, 0.7, 1.1, 2.3]))
 def test_pruning_finds_the_cheapest_subtree(seed, price):
-    data = coded(random_table(seed, 3))
-    nodes = Grower(data, Settings()).grown([np.arange(len(data))])
+    data = binned(random_table(seed, 3))
+    nodes = Grower(data, TreeSettings()).grown([np.arange(len(data))])
 
     def cheapest(node):
         children = np.flatnonzero(nodes.parent == node)
@@ -115,14 +115,14 @@ def test_pruning_finds_the_cheapest_subtree(seed, price):
 
 def test_a_threshold_inside_a_bin_is_exact():
     x = np.random.default_rng(0).random(600_000)
-    table = Table.of({"x": Amounts(x), "y": Words(("a", "b"), (x > 0.31415).astype(np.int32))})
-    tree = tree_of(coded(table), Settings())
+    table = Table.of({"x": Numeric(x), "y": Nominal(("a", "b"), (x > 0.31415).astype(np.int32))})
+    tree = tree_of(binned(table), TreeSettings())
     predictions = outcomes(Index(table, table.background), tree.decision()).predictions
     assert tree.leaves == 2 and (predictions == table.outcome.as_array()).all()
 
 
 def test_trees_grown_together_are_as_if_alone():
-    data, samples = coded(random_table(0, 3, 20_000)), [np.arange(15_000), np.arange(5000, 20_000)]
-    grower = Grower(data, Settings(depth=5))
+    data, samples = binned(random_table(0, 3, 20_000)), [np.arange(15_000), np.arange(5000, 20_000)]
+    grower = Grower(data, TreeSettings(depth=5))
     alone = np.concatenate([grower.grown([sample]).rows for sample in samples])
     assert sorted(grower.grown(samples).rows) == sorted(alone)

@@ -6,7 +6,7 @@ the one looks at the other. A possible fact may hold an unknown, and then stands
 
 from conceptlearn.core.conditions import IsUnknown, Kind, Link, Test, shared_variables, variables, variables_in
 from conceptlearn.core.terms import IT, UNKNOWN, Fact, Variable, replaced
-from conceptlearn.logic.theory import Theory, direct, spoken
+from conceptlearn.logic.theory import Theory, direct, user_name
 from tests import oracle
 
 
@@ -19,7 +19,7 @@ def derived(background, example, possibly=False):
         for mode, facts in situation.known.items():
             while new := {fact for rule in rules for fact in situation.conclusions(rule, mode)} - facts:
                 facts |= new
-    return {fact for fact in situation.known[possibly] if fact.link == spoken(fact.link)}
+    return {fact for fact in situation.known[possibly] if fact.link == user_name(fact.link)}
 
 
 class Situation(oracle.Situation):

@@ -23,7 +23,7 @@ from conceptlearn.core.conditions import (
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.example import Example
 from conceptlearn.core.terms import UNKNOWN, Fact, Variable
-from conceptlearn.core.vocabulary import Domain, Vocabulary
+from conceptlearn.core.vocabulary import AttributeDomain, Vocabulary
 
 # A place holds an object (o), a number (n) or a colour (c).
 STATED = {"brick": "o", "wedge": "o", "on": "oo", "near": "oo", "inside": "oo", "size": "on", "colour": "oc"}
@@ -33,7 +33,7 @@ CONSTANTS = {"o": ["a", "b", "c"], "n": [0, 1, 2, 3], "c": ["red", "orange", "bl
 NAMES = {"o": "xyz", "n": "mn", "c": "k"}
 VOCABULARY = Vocabulary(
     children={"block": frozenset({"brick", "wedge"}), "warm": frozenset({"red", "orange"})},
-    attributes={"size": Domain("number"), "score": Domain("number"), "colour": Domain()},
+    attributes={"size": AttributeDomain("number"), "score": AttributeDomain("number"), "colour": AttributeDomain()},
     symmetric=frozenset({"near"}),
     transitive=frozenset({"inside"}),
 )

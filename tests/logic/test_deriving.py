@@ -45,7 +45,7 @@ def test_bottom_up_agrees_with_the_naive_engine(example):
     assert_derives_as_the_naive_engine(example)
 
 
-@pytest.mark.parametrize("limit", ["_MOST_FLAGS", "_MAX_KEYS"])
+@pytest.mark.parametrize("limit", ["_MAX_FLAGS", "_MAX_KEYS"])
 @settings(max_examples=20)
 @given(strategies.scenes())
 def test_rows_are_told_apart_without_flags_too(limit, example):
@@ -129,7 +129,7 @@ def test_large_whole_numbers_stay_exact():
     ],
 )
 def test_a_bad_rule_is_named_with_its_line(rule, message, monkeypatch):
-    monkeypatch.setattr(deriving, "MOST_INVENTIVE_ROUNDS", 50)
+    monkeypatch.setattr(deriving, "MAX_INVENTIVE_ROUNDS", 50)
     with pytest.raises(cl.InputError, match=f"<text>:2:.* rule for p: .*{message}"):
         cl.query(cl.parse(f"d(a, 0)\n{rule}"), "p(?y)")
 

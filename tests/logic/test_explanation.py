@@ -8,9 +8,9 @@ from conceptlearn.core.conditions import Count, Not, link
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.terms import Fact, Variable
 from conceptlearn.language import parse, parse_goal
-from conceptlearn.logic.advice import unfolded
-from conceptlearn.logic.explanation import explained
-from conceptlearn.logic.operational import Operational
+from conceptlearn.logic.advice import operationalize
+from conceptlearn.logic.explanation import explanation_based_generalization
+from conceptlearn.logic.operational import Operationality
 from conceptlearn.logic.prover import Prover
 from conceptlearn.logic.subsumption import subsumes, without_subsumed
 from conceptlearn.logic.theory import Theory
@@ -26,7 +26,9 @@ def explain(text, goal, **options):
     dataset = parse(text)
     theory = Theory(dataset.background)
     scene = dataset.examples[0] if dataset.examples else None
-    return explained(theory, Prover(theory).solve(parse_goal(goal), scene, first=True)[0].proofs[0], **options)
+    return explanation_based_generalization(
+        theory, Prover(theory).solve(parse_goal(goal), scene, first=True)[0].proofs[0], **options
+    )
 
 
 def test_safe_to_stack_gives_the_rule_in_its_comment():
@@ -152,13 +154,13 @@ def conclusions(learned, scene):
 @given(scenes(unknowns=False), scenes(unknowns=False))
 def test_an_explained_rule_covers_its_example_and_follows_from_the_theory(scene, other):
     theory, other = Theory(scene.background), replace(other, background=scene.background)
-    prover, operational, true = Prover(theory), Operational(theory), derived(scene.background, other)
+    prover, operational, true = Prover(theory), Operationality(theory), derived(scene.background, other)
     for name, sorts in DERIVED.items():
         goal = link(name, *(Variable(f"v{place}") for place in range(len(sorts))))
         for answer in prover.solve([goal], scene)[-1:]:
             (proof,) = answer.proofs
             if proof.rule:
-                learned = explained(theory, proof)
+                learned = explanation_based_generalization(theory, proof)
                 assert Fact(name, tuple(answer.binding.values())) in conclusions(learned, scene)
                 assert conclusions(learned, other) <= true
                 stated = {(fact.link, len(fact.args)) for fact in scene.facts}
@@ -171,7 +173,7 @@ def test_an_explained_rule_covers_its_example_and_follows_from_the_theory(scene,
 def test_advice_follows_from_the_theory(scene):
     theory, true = Theory(scene.background), derived(scene.background, scene)
     for signature in [("r", 1), ("s", 2)]:
-        for learned in unfolded(theory, signature)[:4] if signature in theory.rules else ():
+        for learned in operationalize(theory, signature)[:4] if signature in theory.rules else ():
             assert conclusions(learned, scene) <= true
 
 
@@ -179,7 +181,7 @@ def test_advice_takes_every_branch_that_is_not_contradictory():
     text = """rule play(?c) if held(?c), safe(?c), rank(?c, ?r), ?r < 9
     rule safe(?c) if one of { low(?c); not held(?c); all of { rank(?c, ?r); ?r > 11; 1 > 2 } }
     rule safe(?c) if under(?c, ?d), safe(?d); rule low(?c) if club(?c)"""
-    assert unfolded(Theory(parse(text).background), ("play", 1)) == [
+    assert operationalize(Theory(parse(text).background), ("play", 1)) == [
         rule("play(?c) if held(?c), club(?c), rank(?c, ?r), ?r < 9"),
         rule("play(?c) if held(?c), under(?c, ?d), safe(?d), rank(?c, ?r), ?r < 9"),
     ]
@@ -188,11 +190,11 @@ def test_advice_takes_every_branch_that_is_not_contradictory():
 def test_advice_has_limits():
     text = "rule p if a(), b(); rule a if one of { x(); y() }; rule b if one of { u(); v() }"
     theory = Theory(parse(text).background)
-    assert len(unfolded(theory, ("p", 0), limit=4)) == 4
+    assert len(operationalize(theory, ("p", 0), limit=4)) == 4
     with pytest.raises(InputError, match="more than 3 ways"):
-        unfolded(theory, ("p", 0), limit=3)
+        operationalize(theory, ("p", 0), limit=3)
     with pytest.raises(InputError, match="no rule concludes 'p' with 1 argument"):
-        unfolded(theory, ("p", 1))
+        operationalize(theory, ("p", 1))
 
 
 @pytest.mark.parametrize(

@@ -45,7 +45,7 @@ def test_a_rule_body_covers_what_brute_force_finds(case):
 def test_taking_joins_in_parts_changes_nothing(case, most_rows):
     (block,), examples, index = case
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(running, "MOST_ROWS", most_rows)
+        patch.setattr(running, "MAX_ROWS", most_rows)
         assert_covers_as_the_oracle(block.whole, examples, index)
 
 

@@ -249,9 +249,9 @@ def test_in_a_world_it_is_the_closest_among_the_examples_own_objects(facts, cond
 def test_a_learners_alignment_is_the_same_when_rows_take_turns(facts, conditions):
     data = cl.parse(f"{facts}; has(e, p); has(e, q); has(e, r); has(f, s); has(f, t); ask f(e); ask f(f)")
     index, description = Index(data.examples, data.background), Description((A,), (Link("has", (A, B)), *conditions))
-    whole = alignment.closest(index, description, [1] * len(description.conditions))
+    whole = alignment.closest_alignment(index, description, [1] * len(description.conditions))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(alignment, "MOST_ROWS", 2)
-        parted = alignment.closest(index, description, [1] * len(description.conditions))
+        patch.setattr(alignment, "MAX_ROWS", 2)
+        parted = alignment.closest_alignment(index, description, [1] * len(description.conditions))
     assert parted.table.spelled(index) == whole.table.spelled(index)
     assert (parted.broken == whole.broken).all()

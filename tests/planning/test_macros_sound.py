@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from conceptlearn.core.strips import EQUAL, Action, Call, Domain, Task
 from conceptlearn.core.terms import Fact, Variable
 from conceptlearn.planning import expanded, learn_macros, parse_domain, prepared, states
-from conceptlearn.planning.macros.chunking import Chunk, with_macros
+from conceptlearn.planning.macros.chunking import MacroChunk, with_macros
 from conceptlearn.planning.macros.composing import composed, kept_apart
 from conceptlearn.planning.macros.grounding import Grounder
 from conceptlearn.planning.running import obstacle
@@ -42,7 +42,7 @@ def random_chunk(rng, domain):
         terms = [*map(Variable, "abc"), *(["k"] if rng.random() < 0.3 else [])]
         steps = [Call(rng.choice("pqr"), tuple(rng.choices(terms, k=2))) for _ in range(rng.randint(2, 4))]
         if macro := composed(domain, steps):
-            return Chunk(macro, tuple(kept_apart(domain, macro)), (), ())
+            return MacroChunk(macro, tuple(kept_apart(domain, macro)), (), ())
         domain.actions.update(random_domain(rng).actions)
         vars(domain).pop("changing", None)
 

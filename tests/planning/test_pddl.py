@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import conceptlearn as cl
 from conceptlearn.core.terms import Fact
-from conceptlearn.formats.pddl.parsing import Document, Group
+from conceptlearn.formats.pddl.parsing import Document, SExpression
 from conceptlearn.language import Source
 from conceptlearn.planning import parse_domain, parse_plan, parse_problem, states
 
@@ -140,7 +140,7 @@ def test_runs_of_facts_read_as_single_groups_do(tree, data):
         return "(" + "".join(spelled(part) + data.draw(gaps) for part in node) + ")"
 
     def plain(node):
-        if isinstance(node, Group):
+        if isinstance(node, SExpression):
             assert text[node.at] == "("
             return [plain(item) for item in node.items]
         return node

@@ -6,7 +6,7 @@ import pytest
 import conceptlearn as cl
 from benchmarks.planted import lesson
 from conceptlearn.report import gallery, replaying
-from conceptlearn.report.scoring import MOST_MISTAKES, scores_of
+from conceptlearn.report.scoring import MAX_MISTAKES, scores_of
 from tests.report.lessons import bundled, hostile, noisy_table
 
 
@@ -52,7 +52,7 @@ def test_matching_ahead_takes_the_steps_that_observe_takes(seed, monkeypatch):
 
 
 def test_a_costly_replay_skips_to_the_settled_model_and_says_so(monkeypatch):
-    monkeypatch.setattr(replaying, "MOST_CHANGES", 2)
+    monkeypatch.setattr(replaying, "MAX_CHANGES", 2)
     turns = replay(data := bundled("arch")).turns
     assert turns[2].steps[0].operator == "settle"
     assert turns[-1].after.text == str(cl.learn(data)).split("\n\n")[0]
@@ -60,7 +60,7 @@ def test_a_costly_replay_skips_to_the_settled_model_and_says_so(monkeypatch):
 
 
 def test_a_long_lesson_is_cut_and_says_so(monkeypatch):
-    monkeypatch.setattr(replaying, "MOST_EXAMPLES", 2)
+    monkeypatch.setattr(replaying, "MAX_EXAMPLES", 2)
     html = cl.report_of(bundled("arch"))
     assert html.count('class="turn') == 2
     assert "the first 2 of the lesson's" in html
@@ -81,7 +81,7 @@ def test_the_rules_counts_add_up_to_the_score(method, tmp_path):
     scores = scores_of(model, "weight", data)
     tallies = [tally for _, tally in scores.parts]
     assert (sum(it.examples for it in tallies), sum(it.wrong for it in tallies)) == model.score(data)
-    assert all(len(it.mistakes) == min(it.wrong, MOST_MISTAKES) for it in tallies)
+    assert all(len(it.mistakes) == min(it.wrong, MAX_MISTAKES) for it in tallies)
     html = cl.report_of(data, model)
     assert len(texts(html, 'p class="words"')) == len(tallies) > 1
     assert data.names[3] in texts(html, "b")

@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from conceptlearn.matching.index import Index
-from conceptlearn.search.draft import Draft
-from conceptlearn.search.proposer import Proposer
+from conceptlearn.search.draft import SearchNode
+from conceptlearn.search.proposer import RefinementOperator
 from tests import oracle, strategies
 
 
@@ -16,9 +16,9 @@ def test_a_proposal_keeps_no_more_examples_than_it_promises(data):
     background = replace(data.draw(strategies.backgrounds()), world=())
     examples = data.draw(st.lists(strategies.examples(background), min_size=3, max_size=3))
     index, positive = Index(examples, background), np.array([True, True, False])
-    proposer, draft = Proposer(index, positive, counting=True), Draft.empty(index, (), np.ones(3, bool))
+    refiner, draft = RefinementOperator(index, positive, counting=True), SearchNode.empty(index, (), np.ones(3, bool))
     for _ in range(4):
-        offers = [(family, at) for family in proposer.proposals(draft) for at in range(family.kept.shape[1])]
+        offers = [(family, at) for family in refiner.proposals(draft) for at in range(family.kept.shape[1])]
         if not offers:
             break
         for family, at in offers[:: len(offers) // 6 + 1]:

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import conceptlearn as cl
-from conceptlearn.learners.keeping import Quota, _chances, thinned
+from conceptlearn.learners.keeping import Quota, _chances, subsample
 from tests.cli.conftest import command, folder  # noqa: F401
 
 
@@ -74,7 +74,7 @@ def test_chances_are_those_of_capping_again_and_again(weights, total):
 @given(st.lists(st.tuples(st.integers(1, 9), st.booleans()), min_size=1), st.integers(1, 20), st.integers(0, 9))
 def test_a_quota_is_filled_and_the_sample_is_no_larger(pairs, most, seed):
     weights, members = np.array([it for it, _ in pairs], float), np.array([it for _, it in pairs])
-    kept = thinned(weights, most, seed, quotas=[Quota(members, 0.5)])
+    kept = subsample(weights, most, seed, quotas=[Quota(members, 0.5)])
     assert len(kept.numbers) == min(most, len(pairs))
     assert all(kept.weights >= weights[kept.numbers])
     if members.sum() <= most // 2:

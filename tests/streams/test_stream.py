@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import conceptlearn as cl
 from benchmarks.streams import stagger
-from conceptlearn.learners.keeping import thinned
+from conceptlearn.learners.keeping import subsample
 from conceptlearn.streams.drift import Watch
 
 INCREMENTAL = ["near-miss", "version-space", "current-best", "tree", "perceptron"]
@@ -91,7 +91,7 @@ def test_past_its_memory_a_model_keeps_what_its_conditions_rest_on(method, tmp_p
 def test_thinning_keeps_just_so_many(count, older, more, most, data):
     pins = data.draw(st.sets(st.integers(0, count - 1), max_size=min(count, most)))
     weights = np.where(np.arange(count) < older, 1 + more / max(1, older), 1)
-    kept = thinned(weights, most, 0, pins).numbers.tolist()
+    kept = subsample(weights, most, 0, pins).numbers.tolist()
     assert pins <= set(kept)
     assert len(set(kept)) == min(count, most)
 

@@ -17,15 +17,15 @@ from conceptlearn.core.terms import Fact, Variable
 from conceptlearn.discovery.analogy.believing import Temper, guess
 from conceptlearn.discovery.analogy.pairings import TIES, Pairings
 from conceptlearn.discovery.analogy.structure import Flat, Part
-from conceptlearn.matching.alignment import closest
+from conceptlearn.matching.alignment import closest_alignment
 from conceptlearn.matching.arrays import Ints
 from conceptlearn.matching.coverage import heads
 from conceptlearn.matching.index import Index
 
-_MOST_LOOSE = 10
+_MAX_LOOSE = 10
 """How many of the least supported parts a repair places afresh."""
-_MOST_REPAIRS, _MOST_SEEDS = 5, 2
-_MOST_GROWN = 1000
+_MAX_REPAIRS, _MAX_SEEDS = 5, 2
+_MAX_GROWN = 1000
 """Slots of a base whose assignment is also grown from a single pair."""
 _TEMPERS = (
     Temper(rounds=40, trust=2.0, least_weight=0.3),
@@ -33,7 +33,7 @@ _TEMPERS = (
     Temper(rounds=80, trust=4.0, least_weight=0.0),
     Temper(rounds=140, trust=4.0, least_weight=0.0),
 )
-_MOST_GUESSES, _AGREEING = 40, 3
+_MAX_GUESSES, _AGREEING = 40, 3
 _WORK = 150_000_000
 """Cells of the pairings that the guesses' rounds may visit, after which no guess is begun."""
 
@@ -47,11 +47,11 @@ class Alignment(NamedTuple):
 def align(pairings: Pairings) -> Alignment:
     best, is_settled = _best_guess(pairings)
     # Beliefs about a long chain settle on pieces that do not meet, where a beam just follows it.
-    for seed in _seeds(pairings) if len(pairings.owners) <= _MOST_GROWN else ():
+    for seed in _seeds(pairings) if len(pairings.owners) <= _MAX_GROWN else ():
         if not pairings.is_perfect(best):
             best = max(best, _completed(pairings, seed), key=pairings.score)
-    for _ in range(_MOST_REPAIRS):
-        firmest = np.argsort(pairings.support(best), kind="stable")[_MOST_LOOSE:]
+    for _ in range(_MAX_REPAIRS):
+        firmest = np.argsort(pairings.support(best), kind="stable")[_MAX_LOOSE:]
         repaired = _completed(pairings, {part: best[part] for part in firmest.tolist()})
         if pairings.score(repaired) <= pairings.score(best):
             break
@@ -64,7 +64,7 @@ def align(pairings: Pairings) -> Alignment:
 def _best_guess(pairings: Pairings) -> tuple[Ints, bool]:
     random = np.random.default_rng(0)
     guesses, scores, work = [], [], 0
-    for temper in islice(cycle(_TEMPERS), _MOST_GUESSES):
+    for temper in islice(cycle(_TEMPERS), _MAX_GUESSES):
         guesses.append(guess(pairings, temper, random))
         scores.append(pairings.score(guesses[-1]))
         work += temper.rounds * pairings.work
@@ -81,7 +81,7 @@ def _seeds(pairings: Pairings) -> list[dict[int, int]]:
     role = min((role for role in ours if role in theirs), key=lambda role: len(theirs[role]), default=None)
     if role is None:
         return [{}]
-    return [{pairings.ours[ours[role][0]]: pairings.theirs[partner]} for partner in theirs[role][:_MOST_SEEDS]]
+    return [{pairings.ours[ours[role][0]]: pairings.theirs[partner]} for partner in theirs[role][:_MAX_SEEDS]]
 
 
 def _by_role(links: Iterable[Flat]) -> dict[tuple[str, ...], list[Part]]:
@@ -113,5 +113,5 @@ def _completed(pairings: Pairings, firm: Mapping[int, int]) -> Ints:
     node_of = dict(zip(index.terms(objects), objects.tolist(), strict=True))
     nodes = np.array([*(node_of[f"_{n}"] for n in theirs.values()), index.nobody])
     start = heads(index, description, None).plus({variables[part]: nodes[[n]] for part, n in firm.items()})
-    table = closest(index, description, list(costs.values()), start=start).table
+    table = closest_alignment(index, description, list(costs.values()), start=start).table
     return np.array([(nodes == table[variable][0]).argmax() for variable in variables])

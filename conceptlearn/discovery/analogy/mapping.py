@@ -11,7 +11,7 @@ from conceptlearn.core.terms import IT, UNKNOWN, Compound, Fact, Term, leaves, s
 from conceptlearn.discovery.analogy.aligning import align
 from conceptlearn.discovery.analogy.inferring import inferences
 from conceptlearn.discovery.analogy.pairings import TIES, Pairings
-from conceptlearn.discovery.analogy.structure import MOST_ORDERS, Flat, Function, Grammar, Part
+from conceptlearn.discovery.analogy.structure import MAX_ORDERS, Flat, Function, Grammar, Part
 from conceptlearn.formats.memory import start_of
 
 _IN_A_SYSTEM = 0.5
@@ -82,7 +82,7 @@ def find_analogy(base: Dataset, target: Dataset) -> Analogy:
     partners = {part: partners[part] for link in matched for part in link.parts}
     notes = {
         "The search met its limit, so a better mapping may exist.": not is_settled,
-        f"Only {MOST_ORDERS} orders of a statement's symmetric links were tried.": grammar.has_skipped_orders,
+        f"Only {MAX_ORDERS} orders of a statement's symmetric links were tried.": grammar.has_skipped_orders,
         "Rules were not used: only stated facts are compared.": base.background.rules or target.background.rules,
     }
     return Analogy(

@@ -14,14 +14,14 @@ from conceptlearn.core.errors import InputError
 from conceptlearn.discovery.analogy.structure import Flat, Part
 from conceptlearn.matching.arrays import Floats, Ints
 
-MOST_CELLS = 10_000_000
+MAX_CELLS = 10_000_000
 _DENSE = 50
 """A matrix product is quicker than a list of pairings once one pair of parts in so many is linked."""
 TIES = 0.25
 """What all attributes and equal names weigh together: less than any difference in structure."""
 
 
-class Block(NamedTuple):
+class PairingGroup(NamedTuple):
     """The pairings of links with one number of parts: a row for each place, and a column for each pairing."""
 
     slots: Ints
@@ -47,17 +47,17 @@ class Pairings:
         for link in self.target:
             offers.setdefault(link.shape, []).append([self.theirs[part] for part in link.parts])
         self.cells = sum(len(link.parts) * (len(offers[link.shape]) + self.nobody) for link in self.base)
-        if self.cells > MOST_CELLS:
+        if self.cells > MAX_CELLS:
             raise InputError(
                 f"the descriptions are too large to compare: there are {self.cells:,} ways to pair their parts, "
-                f"and the limit is {MOST_CELLS:,}"
+                f"and the limit is {MAX_CELLS:,}"
             )
         self._ceiling = _ceiling(self.base, self.target)
         self.blocks = self._blocks({shape: np.array(rows).T for shape, rows in offers.items()})
         self.work = len(self.owners) * self.nobody + sum(it.slots.size for it in self.blocks if it.table is None)
         """About how many cells a round of belief propagation visits."""
 
-    def _blocks(self, offers: Mapping[str, Ints]) -> list[Block]:
+    def _blocks(self, offers: Mapping[str, Ints]) -> list[PairingGroup]:
         groups: dict[int | str, list[tuple[Ints, Ints, Floats, Floats]]] = {}
         tables: dict[int | str, Floats] = {}
         for shape, partners in offers.items():
@@ -73,7 +73,9 @@ class Pairings:
             group = groups.setdefault(link.shape if link.shape in tables else size, [])
             group.append((slots, partners, np.full(count, weight), np.full(count, rarity)))
             slot += size
-        return [Block._make([*map(np.hstack, zip(*it, strict=True)), tables.get(key)]) for key, it in groups.items()]
+        return [
+            PairingGroup._make([*map(np.hstack, zip(*it, strict=True)), tables.get(key)]) for key, it in groups.items()
+        ]
 
     def score(self, assignment: Ints) -> float:
         """The weight of the links that an assignment matches."""

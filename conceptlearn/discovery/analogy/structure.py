@@ -13,7 +13,7 @@ from typing import NamedTuple, TypeAlias
 
 from conceptlearn.core.terms import Compound, Term, spell
 
-MOST_ORDERS = 64
+MAX_ORDERS = 64
 """How many ways round a statement's symmetric links are tried."""
 _CONNECTIVES = frozenset({"and", "or", "not", "implies", "cause", "causes"})
 _UNORDERED = frozenset({"and", "or"})
@@ -106,9 +106,9 @@ class Grammar:
         ways: Iterable[tuple[Term, ...]] = product(*map(self.orders, args))
         if name in _UNORDERED or (name in self._symmetric and len(args) == 2):
             ways = (order for way in ways for order in permutations(way))
-        found = list(islice(ways, MOST_ORDERS + 1))
-        self.has_skipped_orders |= len(found) > MOST_ORDERS
-        return [Compound(name, way) for way in dict.fromkeys(found[:MOST_ORDERS])]
+        found = list(islice(ways, MAX_ORDERS + 1))
+        self.has_skipped_orders |= len(found) > MAX_ORDERS
+        return [Compound(name, way) for way in dict.fromkeys(found[:MAX_ORDERS])]
 
     def distinct(self, statements: Iterable[Compound]) -> list[Compound]:
         """Without those that only repeat an earlier one the other way round."""

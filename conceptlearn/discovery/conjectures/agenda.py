@@ -11,13 +11,13 @@ from conceptlearn.discovery.conjectures.concepts import NEARLY, Concept
 from conceptlearn.discovery.conjectures.world import World
 from conceptlearn.matching.arrays import found_in
 
-FEWEST_CASES = 3
-MOST_COUNTS = 4
-MOST_GIVEN = 400
-MOST_INVENTIONS = 1_000
-MOST_ROWS = 8_000_000
+MIN_CASES = 3
+MAX_COUNTS = 4
+MAX_GIVEN = 400
+MAX_INVENTIONS = 1_000
+MAX_ROWS = 8_000_000
 _ROWS_A_LOOK = 200
-_MOST_ROWS_AT_ONCE = MOST_ROWS // 16
+_MAX_ROWS_AT_ONCE = MAX_ROWS // 16
 
 
 class _Allowance:
@@ -28,7 +28,7 @@ class _Allowance:
         self._inventions = self._rows = 0
 
     def is_left(self, rows: int = 0) -> bool:
-        is_left = self._inventions < MOST_INVENTIONS and self._rows < MOST_ROWS and rows <= _MOST_ROWS_AT_ONCE
+        is_left = self._inventions < MAX_INVENTIONS and self._rows < MAX_ROWS and rows <= _MAX_ROWS_AT_ONCE
         if not is_left:
             self._limits_met.add(self._operator)
         return is_left
@@ -66,9 +66,9 @@ class Agenda:
 
     def run(self) -> None:
         commonest = sorted(self.world.given, key=lambda concept: -len(concept.cases))
-        if len(commonest) > MOST_GIVEN:
+        if len(commonest) > MAX_GIVEN:
             self.limits_met.add("given predicates")
-        for concept in commonest[:MOST_GIVEN]:
+        for concept in commonest[:MAX_GIVEN]:
             self._offer(concept)
         while self._waiting:
             concept = heappop(self._waiting)[-1]
@@ -85,7 +85,7 @@ class Agenda:
     def _offer(self, concept: Concept) -> None:
         # What narrows nothing is no new concept, but it is news that everything has the same count.
         is_new = concept.origin == "counted" or all(len(concept.cases) < len(wide.cases) for wide in concept.wider)
-        if len(concept.cases) >= FEWEST_CASES and is_new and (concept.origin == "given" or _varies(concept)):
+        if len(concept.cases) >= MIN_CASES and is_new and (concept.origin == "given" or _varies(concept)):
             heappush(self._waiting, (concept.cost, -concept.arity, -len(concept.cases), next(self._arrivals), concept))
 
     def _from_link(self, ways: list[Concept]) -> Iterator[Concept]:
@@ -101,10 +101,10 @@ class Agenda:
             self._offer(some)
             self._links.append((link, some))
             degrees, things = np.unique(link.degrees(some.cases), return_counts=True)
-            common = degrees[things >= FEWEST_CASES].tolist()
-            if len(common) > MOST_COUNTS:
-                self.limits_met.add(f"counts (the lowest {MOST_COUNTS} of each link)")
-            for rank, degree in enumerate(common[:MOST_COUNTS]):
+            common = degrees[things >= MIN_CASES].tolist()
+            if len(common) > MAX_COUNTS:
+                self.limits_met.add(f"counts (the lowest {MAX_COUNTS} of each link)")
+            for rank, degree in enumerate(common[:MAX_COUNTS]):
                 yield concepts.with_exactly(link, some, degree, rank)
             for other, _ in self._links:
                 yield from self._chain(link, other)
@@ -118,7 +118,7 @@ class Agenda:
         for other in self._kinds if self._joins.is_left() else ():
             smaller = min(len(kind.cases), len(other.cases))
             if (kind.is_simple or other.origin == "given") and self._joins.looks(smaller):
-                is_narrower = FEWEST_CASES <= kind.shared(other) < smaller
+                is_narrower = MIN_CASES <= kind.shared(other) < smaller
                 if is_narrower and self._joins.invents(smaller):
                     yield concepts.both(other, kind)
         if kind.is_simple:
@@ -129,13 +129,13 @@ class Agenda:
     def _chain(self, first: Concept, second: Concept) -> Iterator[Concept]:
         if self._chains.looks(len(first.cases)):
             paths = int(second.degrees(first.columns[1]).sum())
-            if paths >= FEWEST_CASES and self._chains.invents(paths):
+            if paths >= MIN_CASES and self._chains.invents(paths):
                 yield concepts.chained(first, second)
 
     def _follow(self, link: Concept, some: Concept, kind: Concept) -> Iterator[Concept]:
         if self._follows.looks(len(link.cases)):
             reached = int(found_in(kind.cases, link.columns[1])[0].sum())
-            if FEWEST_CASES <= reached < len(link.cases) and self._follows.invents(reached):
+            if MIN_CASES <= reached < len(link.cases) and self._follows.invents(reached):
                 yield concepts.with_one_that_is(link, some, kind)
 
 

@@ -8,15 +8,15 @@ import numpy as np
 from conceptlearn.core.conditions import Link
 from conceptlearn.core.errors import InputError, NoAnswer
 from conceptlearn.core.terms import spell
-from conceptlearn.discovery.conjectures.agenda import FEWEST_CASES, Agenda
+from conceptlearn.discovery.conjectures.agenda import MIN_CASES, Agenda
 from conceptlearn.discovery.conjectures.concepts import VARIABLES, Concept
 from conceptlearn.discovery.conjectures.noticing import Finding, noticed
 from conceptlearn.discovery.conjectures.results import Conjecture, Conjectures, Invention
 from conceptlearn.discovery.conjectures.sifting import news
-from conceptlearn.discovery.conjectures.world import MOST_VALUES, World
+from conceptlearn.discovery.conjectures.world import MAX_VALUES, World
 from conceptlearn.formats.memory import Examples, as_dataset, start_of
 
-_FEWEST_SHOWN = 10
+_MIN_SHOWN = 10
 
 
 def find_conjectures(data: Examples, *, top: int = 20) -> Conjectures:
@@ -33,11 +33,11 @@ def find_conjectures(data: Examples, *, top: int = 20) -> Conjectures:
     if world.measures:
         names = ", ".join(map(spell, world.measures[:5])) + ", …" * (len(world.measures) > 5)
         notes.append(
-            f"Attributes with more than {MOST_VALUES} values were left out: {names}. "
+            f"Attributes with more than {MAX_VALUES} values were left out: {names}. "
             "For measurements, use `discover laws` or `discover kinds`."
         )
     if not agenda.taken:
-        raise NoAnswer(" ".join([f"nothing to build on: no link, kind or value has {FEWEST_CASES} cases.", *notes]))
+        raise NoAnswer(" ".join([f"nothing to build on: no link, kind or value has {MIN_CASES} cases.", *notes]))
     chosen = list(islice(news(noticed(agenda), agenda), top + 1))
     if agenda.limits_met:
         notes.append(f"The search met its limit on {', '.join(sorted(agenda.limits_met))}, so it may have missed some.")
@@ -51,7 +51,7 @@ def _shown(agenda: Agenda, chosen: list[Finding], top: int) -> list[Concept]:
     """The concepts that the conjectures name, and the first new concepts of the agenda."""
     new = (one for one in agenda.taken if one.origin != "given" and one not in agenda.twins)
     everything = len(agenda.world.things)
-    wanted = list(islice((one for one in new if len(one.cases) < everything**one.arity), max(top // 2, _FEWEST_SHOWN)))
+    wanted = list(islice((one for one in new if len(one.cases) < everything**one.arity), max(top // 2, _MIN_SHOWN)))
     used = [side for finding in chosen for side in (finding.conclusion, finding.premise)]
     names = {one.name for one in wanted + used[::2]} | {name for one in used + wanted for name in _counts_in(one)}
     return [one for one in agenda.taken if one.name in names and one.origin != "given"]

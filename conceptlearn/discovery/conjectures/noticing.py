@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from conceptlearn.discovery.conjectures.agenda import FEWEST_CASES, Agenda
+from conceptlearn.discovery.conjectures.agenda import MIN_CASES, Agenda
 from conceptlearn.discovery.conjectures.concepts import Concept
 from conceptlearn.matching.arrays import NO_INTS, Ints, ranges
 
-LEAST_CONFIDENCE, LEAST_FOR_LINKS = 0.9, 0.7
+MIN_CONFIDENCE, MIN_FOR_LINKS = 0.9, 0.7
 """A law of links may have more exceptions, since a knowledge base seldom states every link."""
 _SPARE_BITS = 4
 """A finding must be 16 times less likely than the best that luck gives among the concepts as simple as its own."""
@@ -56,7 +56,7 @@ class _Comparison:
         self.concepts = [concept for concept in agenda.taken if concept.arity == arity]
         self.conclusions = [one for one in self.concepts if one.is_simple and one not in self.twins]
         self.everything = len(agenda.world.things) ** arity
-        self.least = LEAST_CONFIDENCE if arity == 1 else LEAST_FOR_LINKS
+        self.least = MIN_CONFIDENCE if arity == 1 else MIN_FOR_LINKS
         self._ranks = {concept: rank for rank, concept in enumerate(self.concepts, 1)}
         self._certain = _Overlaps([one.cases for one in self.conclusions])
         self._open = _Overlaps([one.open_cases for one in self.conclusions])
@@ -95,7 +95,7 @@ class _Comparison:
     def _of_premise(self, premise: Concept, unturned: Concept) -> Iterator[Finding]:
         tests, supports = self._tally(premise)
         unsure = self._certain(premise.open_cases)
-        for at in np.flatnonzero((supports >= FEWEST_CASES) & (supports >= self.least * tests)).tolist():
+        for at in np.flatnonzero((supports >= MIN_CASES) & (supports >= self.least * tests)).tolist():
             conclusion, tried, support = self.conclusions[at], int(tests[at]), int(supports[at])
             evidence = min(_surprise(tried, support, *rate) for rate in self._base_rates(premise, at))
             if evidence > self._luck(unturned, conclusion) and premise is not conclusion:

@@ -15,16 +15,16 @@ from conceptlearn.core.terms import IT, Fact, Term, replaced, sort_key
 from conceptlearn.discovery.conjectures.concepts import VARIABLES, Concept, X, given
 from conceptlearn.formats.memory import parts_of
 from conceptlearn.logic.indexing import indexed
-from conceptlearn.logic.theory import Theory, spoken
+from conceptlearn.logic.theory import Theory, user_name
 from conceptlearn.matching.arrays import NO_INTS, Ints, run_starts
 from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.planning import plans
 from conceptlearn.matching.relation import WORLD, Relation
 from conceptlearn.matching.running import solutions
 
-MOST_EXAMPLES = 5_000
-MOST_PLACES = 4
-MOST_VALUES = 12
+MAX_EXAMPLES = 5_000
+MAX_PLACES = 4
+MAX_VALUES = 12
 """An attribute with more values than this is a measure or a name, and gives no concepts."""
 
 
@@ -35,7 +35,7 @@ class World:
         self.background = self._merged(data)
         self.index = indexed([], self.background)
         self.theory = Theory(self.background)
-        derived = {one for one in self.theory.rules.keys() - self.theory.on_request if one[0] == spoken(one[0])}
+        derived = {one for one in self.theory.rules.keys() - self.theory.on_request if one[0] == user_name(one[0])}
         kinds = {(kind, 1) for kind in self.background.vocabulary.children}
         signatures = sorted({*self.index.stated_signatures, *derived, *kinds})
         self._names = {name for name, _ in signatures}
@@ -48,9 +48,9 @@ class World:
     def _merged(self, data: Dataset) -> Background:
         """Each scene and row joins the world, under names of its own."""
         background, examples = data.background, list[Example]()
-        stride = max(1, -(-len(data) // MOST_EXAMPLES))
+        stride = max(1, -(-len(data) // MAX_EXAMPLES))
         if stride > 1:
-            self.notes.append(f"Only one example in {stride} was used, since the limit is {MOST_EXAMPLES:,}.")
+            self.notes.append(f"Only one example in {stride} was used, since the limit is {MAX_EXAMPLES:,}.")
         for part in parts_of(data):
             if isinstance(part, Table):
                 part = part.aimed("", None, None)
@@ -71,11 +71,11 @@ class World:
         if arity == 2 and name in index.vocabulary.attributes:
             values = np.unique(index.relation(name, 2, False).columns[1])
             if not index.is_object.mask.take(values, mode="clip").any():
-                self.measures += [name] * (len(values) > MOST_VALUES)
-                for value in sorted(index.terms(values), key=sort_key) if len(values) <= MOST_VALUES else ():
+                self.measures += [name] * (len(values) > MAX_VALUES)
+                for value in sorted(index.terms(values), key=sort_key) if len(values) <= MAX_VALUES else ():
                     yield self.extended(given(f"{name}_{value}", has_value(X, name, value)))
                 return
-        if arity > MOST_PLACES or self._radix**arity >= 2**63:
+        if arity > MAX_PLACES or self._radix**arity >= 2**63:
             self.notes.append(f"'{name}' was left out, since a link of {arity} places is past the limit.")
         elif arity:
             yield self.extended(given(name, link(name, *VARIABLES[:arity])))

@@ -11,23 +11,30 @@ from itertools import combinations
 import networkx as nx
 import numpy as np
 
-from conceptlearn.discovery.kinds.mixture import Cells, Tally, memberships, renumbered, settled, shares_of
+from conceptlearn.discovery.kinds.mixture import (
+    EncodedRows,
+    SufficientStatistics,
+    memberships,
+    renumbered,
+    settled,
+    shares_of,
+)
 from conceptlearn.matching.arrays import Floats, Ints
 
-MOST_GROUPS = 32
-MOST_ROWS = 2000
+MAX_GROUPS = 32
+MAX_ROWS = 2000
 """Of more rows the search sees a sample, and the rest go to their likeliest group."""
 
-MOST_SUBGROUPS = 8
-_FEWEST_STARTS, _MOST_STARTS = 2, 8
+MAX_SUBGROUPS = 8
+_MIN_STARTS, _MAX_STARTS = 2, 8
 _CELLS_TO_SEARCH = 300_000
 _ROWS_AT_A_TIME = 20_000
-_LEAST_EVIDENCE = 1.0
-_LEAST_EVIDENCE_BELOW = 8.0
+_MIN_EVIDENCE = 1.0
+_MIN_EVIDENCE_BELOW = 8.0
 _MAJOR_SHARE, _MINOR_SHARE = 0.15, 0.05
 _CLEAR_DOUBT = 0.03
 _BORNE_OUT = 0.9
-_NO_VALLEY, _FEWEST_BETWEEN, _UNLIKE_VARIANCES = 0.7, 3, 10
+_NO_VALLEY, _MIN_BETWEEN, _UNLIKE_VARIANCES = 0.7, 3, 10
 
 
 @dataclass(frozen=True)
@@ -38,20 +45,20 @@ class _Grouping:
     doubt: float
     spread: Floats
     groups: Ints
-    tally: Tally
+    tally: SufficientStatistics
 
     @property
     def count(self) -> int:
         return len(self.tally.rows)
 
 
-def divided(cells: Cells, rows: Ints, chance: np.random.Generator, is_top: bool, fewest: int = 1) -> list[Ints]:
+def divided(cells: EncodedRows, rows: Ints, chance: np.random.Generator, is_top: bool, fewest: int = 1) -> list[Ints]:
     """The rows in their main groups, largest first. There are `fewest` or more, if the evidence bears that."""
-    seen = rows if len(rows) <= MOST_ROWS else chance.choice(rows, MOST_ROWS, replace=False)
-    best = _best_of_each_count(cells.take(seen), MOST_GROUPS if is_top else MOST_SUBGROUPS, chance)
+    seen = rows if len(rows) <= MAX_ROWS else chance.choice(rows, MAX_ROWS, replace=False)
+    best = _best_of_each_count(cells.take(seen), MAX_GROUPS if is_top else MAX_SUBGROUPS, chance)
     ladder = best[:1]
     for grouping in best:
-        if grouping.evidence > ladder[-1].evidence + (_LEAST_EVIDENCE if is_top else _LEAST_EVIDENCE_BELOW):
+        if grouping.evidence > ladder[-1].evidence + (_MIN_EVIDENCE if is_top else _MIN_EVIDENCE_BELOW):
             ladder.append(grouping)
     main = next(at for at in range(len(ladder)) if _is_enough(ladder, at))
     if _is_one_cloud(cells.take(seen), ladder[main]):
@@ -65,7 +72,7 @@ def divided(cells: Cells, rows: Ints, chance: np.random.Generator, is_top: bool,
     return sorted((rows[groups == group] for group in np.unique(groups)), key=lambda part: (-len(part), part[0]))
 
 
-def parted_by_label(cells: Cells, rows: Ints, codes: Ints) -> list[Ints]:
+def parted_by_label(cells: EncodedRows, rows: Ints, codes: Ints) -> list[Ints]:
     """The rows around their labelled ones, if the cells bear the labels out. A code below 0 is no label."""
     is_known = codes >= 0
     wanted = renumbered(codes[is_known])
@@ -93,7 +100,7 @@ def _is_enough(ladder: list[_Grouping], at: int) -> bool:
     return True
 
 
-def _is_one_cloud(cells: Cells, grouping: _Grouping) -> bool:
+def _is_one_cloud(cells: EncodedRows, grouping: _Grouping) -> bool:
     """Whether the groups are mere slices: alike in nominal values and spread, with no thin stretch between them."""
     counts = grouping.tally.values
     expected = counts @ cells.owners @ cells.owners.T * cells.frequencies
@@ -109,7 +116,7 @@ def _is_one_cloud(cells: Cells, grouping: _Grouping) -> bool:
         lengths = (way**2 / grouping.spread).sum(axis=1)
         along = ((cells.amounts[rows] - centres[one]) * way / grouping.spread).sum(axis=1)
         near, between, far = np.histogram(along[lengths > 0] / lengths[lengths > 0], 3, (-0.25, 1.25))[0]
-        if between >= max(_FEWEST_BETWEEN, _NO_VALLEY * min(near, far) - min(near, far) ** 0.5 / 2):
+        if between >= max(_MIN_BETWEEN, _NO_VALLEY * min(near, far) - min(near, far) ** 0.5 / 2):
             joined.add_edge(one, other)
     return nx.is_connected(joined)
 
@@ -120,10 +127,10 @@ def _cost_to_tell(coarse: _Grouping, fine: _Grouping) -> float:
     return float(-(both * np.log(np.maximum(both, 1) / both.sum(axis=1, keepdims=True))).sum())
 
 
-def _best_of_each_count(cells: Cells, most: int, chance: np.random.Generator) -> list[_Grouping]:
+def _best_of_each_count(cells: EncodedRows, most: int, chance: np.random.Generator) -> list[_Grouping]:
     points = cells.points()
     best: dict[int, _Grouping] = {}
-    for _ in range(min(_MOST_STARTS, max(_FEWEST_STARTS, _CELLS_TO_SEARCH * most // MOST_GROUPS // points.size))):
+    for _ in range(min(_MAX_STARTS, max(_MIN_STARTS, _CELLS_TO_SEARCH * most // MAX_GROUPS // points.size))):
         for grouping in _merged_down(cells, _scattered(points, min(most, len(points) // 2), chance)):
             if grouping.evidence > best.setdefault(grouping.count, grouping).evidence:
                 best[grouping.count] = grouping
@@ -144,7 +151,7 @@ def _scattered(points: Floats, count: int, chance: np.random.Generator) -> Ints:
     return renumbered(groups)
 
 
-def _merged_down(cells: Cells, groups: Ints) -> Iterator[_Grouping]:
+def _merged_down(cells: EncodedRows, groups: Ints) -> Iterator[_Grouping]:
     while True:
         groups = settled(cells.expecting(cells.tally(memberships(groups))), groups)
         tally = cells.tally(memberships(groups))
@@ -154,6 +161,9 @@ def _merged_down(cells: Cells, groups: Ints) -> Iterator[_Grouping]:
         if len(tally.rows) == 1:
             return
         one, other = np.triu_indices(len(tally.rows), 1)
-        apart, together = cells.fit(tally), cells.fit(Tally(*(sums[one] + sums[other] for sums in tally)))
+        apart, together = (
+            cells.fit(tally),
+            cells.fit(SufficientStatistics(*(sums[one] + sums[other] for sums in tally))),
+        )
         pair = (apart[one] + apart[other] - together).argmin()
         groups = renumbered(np.where(groups == other[pair], one[pair], groups))

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from conceptlearn.core.columns import Words
+from conceptlearn.core.columns import Nominal
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.terms import UNKNOWN, Term
 from conceptlearn.discovery.kinds.describing import describe
-from conceptlearn.discovery.kinds.dividing import MOST_GROUPS, MOST_ROWS, MOST_SUBGROUPS, divided, parted_by_label
-from conceptlearn.discovery.kinds.mixture import MOST_VALUES, Cells
+from conceptlearn.discovery.kinds.dividing import MAX_GROUPS, MAX_ROWS, MAX_SUBGROUPS, divided, parted_by_label
+from conceptlearn.discovery.kinds.mixture import MAX_VALUES, EncodedRows
 from conceptlearn.discovery.kinds.naming import fresh, joined_by_label, label_of, list_members, list_values, name_all
 from conceptlearn.discovery.kinds.result import FoundKind, Kinds, every
 from conceptlearn.discovery.kinds.things import Things, things_of
@@ -18,7 +18,7 @@ from conceptlearn.formats.aiming import classes_by_frequency
 from conceptlearn.formats.memory import Examples, as_dataset
 from conceptlearn.matching.arrays import Ints
 
-_FEWEST_TO_DIVIDE = 4
+_MIN_TO_DIVIDE = 4
 
 
 def find_kinds(
@@ -38,7 +38,7 @@ def find_kinds(
         raise InputError(f"the seed must be 0 or more, not {seed}")
     data = as_dataset(data)
     things = things_of(data, [ignore] if isinstance(ignore, str) else ignore, labels, names)
-    cells, chance = Cells.of(things.columns.values(), things.count), np.random.default_rng(seed)
+    cells, chance = EncodedRows.of(things.columns.values(), things.count), np.random.default_rng(seed)
     groups = divided(
         cells, np.arange(things.count), chance, is_top=True, fewest=len(classes_by_frequency(things.labels))
     )
@@ -54,7 +54,7 @@ def find_kinds(
     for column in things.members:
         list_members(kinds, column)
     for attribute, values in things.columns.items():
-        if isinstance(values, Words) and attribute not in things.made_up:
+        if isinstance(values, Nominal) and attribute not in things.made_up:
             list_values(kinds, attribute, values, taken)
     needs_rules = not things.members and things.made_up.isdisjoint(things.columns)
     root = fresh(f"any-{things.noun}", taken) if needs_rules else None
@@ -63,7 +63,7 @@ def find_kinds(
     return found
 
 
-def _with_every_label(cells: Cells, groups: list[Ints], labels: Words) -> list[Ints]:
+def _with_every_label(cells: EncodedRows, groups: list[Ints], labels: Nominal) -> list[Ints]:
     """A group that holds a label which no group bears is parted, so that the user's kind is not lost."""
     lost = set(classes_by_frequency(labels)) - {label_of(FoundKind(rows), labels) for rows in groups}
     codes = np.where(labels.unknown, -1, labels.codes)
@@ -74,30 +74,30 @@ def _with_every_label(cells: Cells, groups: list[Ints], labels: Words) -> list[I
     ]
 
 
-def _subkinds(cells: Cells, rows: Ints, chance: np.random.Generator) -> list[FoundKind]:
-    parts = divided(cells, rows, chance, is_top=False) if len(rows) >= _FEWEST_TO_DIVIDE else []
+def _subkinds(cells: EncodedRows, rows: Ints, chance: np.random.Generator) -> list[FoundKind]:
+    parts = divided(cells, rows, chance, is_top=False) if len(rows) >= _MIN_TO_DIVIDE else []
     return [FoundKind(part) for part in parts] if len(parts) > 1 else []
 
 
 def _names_in_use(data: Dataset, things: Things) -> set[Term]:
     columns = [*things.columns.values(), *things.members]
-    taken = {value for column in columns if isinstance(column, Words) for value in column.values}
+    taken = {value for column in columns if isinstance(column, Nominal) for value in column.values}
     return taken | {*things.columns, *data.vocabulary.kinds, *data.background.names, *data.concepts}
 
 
 def _limits_met(things: Things, count: int, most_subkinds: int) -> Iterator[str]:
-    if things.count > MOST_ROWS:
-        yield f"The groups were found in a sample of {MOST_ROWS:,} {things.noun}s, and the rest joined the likeliest."
-    if count == MOST_GROUPS:
-        yield f"The search stops at {MOST_GROUPS} groups, and there may be more."
-    if most_subkinds == MOST_SUBGROUPS:
-        yield f"The search stops at {MOST_SUBGROUPS} groups within a group, and there may be more."
+    if things.count > MAX_ROWS:
+        yield f"The groups were found in a sample of {MAX_ROWS:,} {things.noun}s, and the rest joined the likeliest."
+    if count == MAX_GROUPS:
+        yield f"The search stops at {MAX_GROUPS} groups, and there may be more."
+    if most_subkinds == MAX_SUBGROUPS:
+        yield f"The search stops at {MAX_SUBGROUPS} groups within a group, and there may be more."
     for name, column in things.columns.items():
-        if isinstance(column, Words) and len(set(column.values) - {UNKNOWN}) > MOST_VALUES:
-            yield f"Only the {MOST_VALUES} commonest values of '{name}' helped to form the groups."
+        if isinstance(column, Nominal) and len(set(column.values) - {UNKNOWN}) > MAX_VALUES:
+            yield f"Only the {MAX_VALUES} commonest values of '{name}' helped to form the groups."
 
 
-def _disagreement(kinds: list[FoundKind], labels: Words | None) -> Iterator[str]:
+def _disagreement(kinds: list[FoundKind], labels: Nominal | None) -> Iterator[str]:
     if labels is None:
         return
     known = int((~labels.unknown).sum())

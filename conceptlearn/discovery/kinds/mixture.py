@@ -13,10 +13,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from conceptlearn.core.columns import Amounts, Column, Words
+from conceptlearn.core.columns import Column, Nominal, Numeric
 from conceptlearn.matching.arrays import Floats, Ints, Mask
 
-MOST_VALUES = 64
+MAX_VALUES = 64
 """A column's rarer values count as unknown."""
 
 _FEW_AMOUNTS = 6
@@ -25,11 +25,11 @@ _VARIANCE_PRIOR = 2.0
 _COARSEST_GRAIN = 0.25
 _LONG_TAIL = 1.5
 _WILD = 3
-_MOST_ROUNDS = 20
+_MAX_ROUNDS = 20
 _log_gamma = np.vectorize(lgamma, otypes=[float])
 
 
-class Tally(NamedTuple):
+class SufficientStatistics(NamedTuple):
     """Sums over rows, a line for each group. They add up when groups merge."""
 
     rows: Floats
@@ -40,7 +40,7 @@ class Tally(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Cells:
+class EncodedRows:
     """Rows as numbers. `values` marks each nominal value, and `owners` gives the column of each.
 
     `amounts` are standardized, and 0 where not `known`. `grain` is the least variance that their rounding allows,
@@ -56,12 +56,12 @@ class Cells:
     spread: Floats
 
     @classmethod
-    def of(cls, columns: Iterable[Column], count: int) -> Cells:
+    def of(cls, columns: Iterable[Column], count: int) -> EncodedRows:
         marks, numeric = [], []
         for column in map(_as_modelled, columns):
-            if isinstance(column, Words):
+            if isinstance(column, Nominal):
                 counts = np.bincount(column.codes[~column.unknown])
-                common = np.argsort(-counts, kind="stable")[: min(MOST_VALUES, np.count_nonzero(counts))]
+                common = np.argsort(-counts, kind="stable")[: min(MAX_VALUES, np.count_nonzero(counts))]
                 marks += [column.codes[:, None] == common] * (len(common) > 1)
             else:
                 numeric.append(_standardized(column.amounts))
@@ -78,7 +78,7 @@ class Cells:
     def __len__(self) -> int:
         return len(self.values)
 
-    def take(self, rows: Ints) -> Cells:
+    def take(self, rows: Ints) -> EncodedRows:
         """These rows, ready for arithmetic. Until then a mark takes one byte."""
         return replace(self, values=self.values[rows].astype(float), amounts=self.amounts[rows], known=self.known[rows])
 
@@ -87,17 +87,17 @@ class Cells:
         unknown = 1 - self.values @ self.owners @ self.owners.T
         return np.hstack([self.values + unknown * self.frequencies, self.amounts])
 
-    def tally(self, shares: Floats) -> Tally:
+    def tally(self, shares: Floats) -> SufficientStatistics:
         lines = self.values, self.known, self.amounts, self.amounts**2
-        return Tally(shares.sum(axis=0), *(shares.T @ line for line in lines))
+        return SufficientStatistics(shares.sum(axis=0), *(shares.T @ line for line in lines))
 
-    def expecting(self, tally: Tally) -> Cells:
+    def expecting(self, tally: SufficientStatistics) -> EncodedRows:
         """With the spread that these groups have in common, so that tight groups are as likely as loose ones."""
         scatter = (tally.squares - tally.sums**2 / np.maximum(tally.known, 1)).sum(axis=0)
         freedom = np.maximum(tally.known - 1, 0).sum(axis=0)
         return replace(self, spread=np.maximum((scatter + 1 / len(self)) / (freedom + 1 / len(self)), self.grain))
 
-    def estimates(self, tally: Tally) -> tuple[Floats, Floats, Floats]:
+    def estimates(self, tally: SufficientStatistics) -> tuple[Floats, Floats, Floats]:
         """Each group's log frequencies, means and variances."""
         counts = tally.values + _VALUE_PRIOR * self.frequencies
         means = tally.sums / (tally.known + self.spread)
@@ -105,20 +105,20 @@ class Cells:
         variances = np.maximum(scatter / (tally.known + _VARIANCE_PRIOR), self.grain)
         return np.log(counts / (counts @ self.owners @ self.owners.T)), means, variances
 
-    def likelihoods(self, tally: Tally) -> Floats:
+    def likelihoods(self, tally: SufficientStatistics) -> Floats:
         """The log probability of each row together with each group."""
         frequencies, means, variances = self.estimates(tally)
         misfit = self.amounts**2 @ (1 / variances).T - 2 * self.amounts @ (means / variances).T
         misfit += self.known @ (means**2 / variances + np.log(variances)).T
         return np.asarray(np.log((tally.rows + 1e-9) / tally.rows.sum()) + self.values @ frequencies.T - misfit / 2)
 
-    def fit(self, tally: Tally) -> Floats:
+    def fit(self, tally: SufficientStatistics) -> Floats:
         """How well each group fits its own rows: a log likelihood, up to a constant."""
         frequencies, _, variances = self.estimates(tally)
         of_cells = (tally.values * frequencies).sum(axis=1) - (tally.known * np.log(variances)).sum(axis=1) / 2
         return np.asarray(of_cells + tally.rows * np.log(tally.rows))
 
-    def evidence(self, tally: Tally) -> float:
+    def evidence(self, tally: SufficientStatistics) -> float:
         """The log probability of the cells and the grouping, up to a constant, with all parameters integrated out."""
         prior, count = _VALUE_PRIOR * self.frequencies, len(tally.rows)
         nominal = (_log_gamma(tally.values + prior) - _log_gamma(prior)).sum()
@@ -131,10 +131,10 @@ class Cells:
         return float(nominal + numeric.sum() + grouping)
 
 
-def settled(cells: Cells, groups: Ints) -> Ints:
+def settled(cells: EncodedRows, groups: Ints) -> Ints:
     """Each row's likeliest group after EM from this grouping. Groups that lose all their rows go."""
     shares = memberships(groups)
-    for _ in range(_MOST_ROUNDS):
+    for _ in range(_MAX_ROUNDS):
         likelihoods = cells.likelihoods(cells.tally(shares))
         earlier, groups = groups, likelihoods.argmax(axis=1)
         if (earlier == groups).all():
@@ -159,7 +159,7 @@ def renumbered(groups: Ints) -> Ints:
 
 def _as_modelled(column: Column) -> Column:
     """A few numbers that recur are codes or counts, which no bell curve fits."""
-    if isinstance(column, Amounts):
+    if isinstance(column, Numeric):
         known = column.amounts[~column.unknown]
         if len(np.unique(known)) <= max(2, min(_FEW_AMOUNTS, len(known) / 8)):
             return column.as_words()

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from conceptlearn.core.columns import Words
+from conceptlearn.core.columns import Nominal
 from conceptlearn.core.terms import UNKNOWN, Term, sort_key
 from conceptlearn.discovery.kinds.result import FoundKind, every
 from conceptlearn.formats.aiming import classes_by_frequency
@@ -13,12 +13,12 @@ from conceptlearn.matching.arrays import Mask
 _SHARE_OF_A_VALUE = 2 / 3
 
 
-def label_of(kind: FoundKind, labels: Words | None) -> str | None:
+def label_of(kind: FoundKind, labels: Nominal | None) -> str | None:
     """The commonest label among its rows."""
     return next(iter(classes_by_frequency(labels and labels.take(kind.rows))), None)
 
 
-def joined_by_label(kinds: Sequence[FoundKind], labels: Words | None) -> list[FoundKind]:
+def joined_by_label(kinds: Sequence[FoundKind], labels: Nominal | None) -> list[FoundKind]:
     """Groups that have the same label become the subkinds of one."""
     alike: dict[object, list[FoundKind]] = {}
     for kind in kinds:
@@ -30,7 +30,7 @@ def joined_by_label(kinds: Sequence[FoundKind], labels: Words | None) -> list[Fo
     return sorted(joined, key=lambda kind: -len(kind.rows)) if len(joined) > 1 else list(kinds)
 
 
-def name_all(kinds: Sequence[FoundKind], labels: Words | None, taken: set[Term], stem: str = "kind") -> None:
+def name_all(kinds: Sequence[FoundKind], labels: Nominal | None, taken: set[Term], stem: str = "kind") -> None:
     """A kind is called by its label, unless a broader one is, and else by its place under its parent."""
     given: set[str | None] = {None}
     level = [(f"{stem}-{number}", kind) for number, kind in enumerate(kinds, 1)]
@@ -50,7 +50,7 @@ def fresh(name: str, taken: set[Term]) -> str:
     return name
 
 
-def list_members(kinds: Sequence[FoundKind], column: Words) -> None:
+def list_members(kinds: Sequence[FoundKind], column: Nominal) -> None:
     """Each name goes directly under the narrowest kind that it is typical of."""
     typical = _typical(kinds, column)
     for kind in every(kinds):
@@ -58,7 +58,7 @@ def list_members(kinds: Sequence[FoundKind], column: Words) -> None:
         kind.members += _values(column, own)
 
 
-def list_values(kinds: Sequence[FoundKind], attribute: str, column: Words, taken: set[Term]) -> None:
+def list_values(kinds: Sequence[FoundKind], attribute: str, column: Nominal, taken: set[Term]) -> None:
     """The values that are typical of a kind make a kind of their own, if they are several and not all."""
     typical = _typical(kinds, column)
     present = len(_values(column, column.counts > 0))
@@ -77,7 +77,7 @@ def list_values(kinds: Sequence[FoundKind], attribute: str, column: Words, taken
         declared(kind, present)
 
 
-def _typical(kinds: Sequence[FoundKind], column: Words) -> Mapping[FoundKind, Mask]:
+def _typical(kinds: Sequence[FoundKind], column: Nominal) -> Mapping[FoundKind, Mask]:
     """The values of which a kind has most rows, and clearly more than its size alone would give it."""
     typical: dict[FoundKind, Mask] = {}
     waiting = [(kind, column.counts > 0, len(column)) for kind in kinds]
@@ -89,5 +89,5 @@ def _typical(kinds: Sequence[FoundKind], column: Words) -> Mapping[FoundKind, Ma
     return typical
 
 
-def _values(column: Words, chosen: Mask) -> list[Term]:
+def _values(column: Nominal, chosen: Mask) -> list[Term]:
     return sorted({column.values[code] for code in np.flatnonzero(chosen).tolist()} - {UNKNOWN}, key=sort_key)

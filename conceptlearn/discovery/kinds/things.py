@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from conceptlearn.core.columns import Amounts, Column, Words
+from conceptlearn.core.columns import Column, Nominal, Numeric
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.errors import InputError, did_you_mean
 from conceptlearn.core.table import Table, TableAndExamples
@@ -14,9 +14,9 @@ from conceptlearn.core.terms import IT, UNKNOWN, Compound, Fact, Term, magnitude
 from conceptlearn.formats.aiming import as_classes
 from conceptlearn.formats.files import check_settled
 from conceptlearn.formats.memory import start_of
-from conceptlearn.formats.spellings import listed, matched_names
+from conceptlearn.formats.spellings import matched_names, spell_list
 
-_FEWEST_THINGS = 3
+_MIN_THINGS = 3
 _DISTINCT_IN_NAMES = 0.9
 _UNKNOWN_IN_LABELS = 0.6
 
@@ -31,8 +31,8 @@ class Things:
     noun: str
     count: int
     columns: Mapping[str, Column]
-    members: Sequence[Words] = ()
-    labels: Words | None = None
+    members: Sequence[Nominal] = ()
+    labels: Nominal | None = None
     made_up: frozenset[str] = frozenset()
     are_in_world: bool = False
     notes: list[str] = field(default_factory=list)
@@ -42,14 +42,16 @@ def things_of(data: Dataset, ignore: Iterable[str], labels: str | None, names: s
     table = data.examples.table if isinstance(data.examples, TableAndExamples) else data.examples
     check_settled(data)
     things = Things("row", len(table), table.cells) if isinstance(table, Table) else _objects(data)
-    if things.count < _FEWEST_THINGS:
-        message = f"finding kinds takes {_FEWEST_THINGS} rows or objects at least, and the data has {things.count}"
+    if things.count < _MIN_THINGS:
+        message = f"finding kinds takes {_MIN_THINGS} rows or objects at least, and the data has {things.count}"
         raise InputError(message, start_of(data))
 
     def column_called(name: str) -> str:
         if (match := matched_names([name], things.columns)[name]) not in things.columns:
             hint = did_you_mean(name, things.columns).replace("?", "? The") or "; the"
-            raise InputError(f"there is no column '{name}'{hint} columns are {listed(things.columns)}", start_of(data))
+            raise InputError(
+                f"there is no column '{name}'{hint} columns are {spell_list(things.columns)}", start_of(data)
+            )
         return match
 
     labels, names = labels and column_called(labels), names and column_called(names)
@@ -62,7 +64,7 @@ def things_of(data: Dataset, ignore: Iterable[str], labels: str | None, names: s
             labels = last
             notes.append(f"The few known values of '{last}' name the groups, and play no part in forming them.")
         for name in [name for name in columns if name in table.left_out or _holds_names(columns[name])]:
-            if not names and isinstance(columns[name], Words) and name != labels:
+            if not names and isinstance(columns[name], Nominal) and name != labels:
                 names = name
                 notes.append(f"The column '{name}' names the rows.")
             elif name != labels:
@@ -83,22 +85,22 @@ def things_of(data: Dataset, ignore: Iterable[str], labels: str | None, names: s
 
 
 def _holds_few_labels(column: Column) -> bool:
-    return isinstance(column, Words) and _UNKNOWN_IN_LABELS <= column.unknown.mean() < 1
+    return isinstance(column, Nominal) and _UNKNOWN_IN_LABELS <= column.unknown.mean() < 1
 
 
 def _holds_names(column: Column) -> bool:
-    if isinstance(column, Amounts):
+    if isinstance(column, Numeric):
         return False
     return len(np.unique(column.codes[~column.unknown])) >= _DISTINCT_IN_NAMES * len(column)
 
 
 def _varies(column: Column) -> bool:
-    known = (column.codes if isinstance(column, Words) else column.amounts)[~column.unknown]
+    known = (column.codes if isinstance(column, Nominal) else column.amounts)[~column.unknown]
     return bool((known != known[:1]).any())
 
 
-def _as_names(column: Column) -> Words:
-    return column if isinstance(column, Words) else _words(column.terms())
+def _as_names(column: Column) -> Nominal:
+    return column if isinstance(column, Nominal) else _words(column.terms())
 
 
 def _objects(data: Dataset) -> Things:
@@ -171,9 +173,9 @@ def _column(terms: Sequence[Term]) -> Column:
     are_dates = {size.is_date for size in sizes.values() if size}
     if len(amounts) < len(sizes) or len(are_dates) != 1:
         return _words(terms)
-    return Amounts(np.array([amounts.get(term, np.nan) for term in terms], float), are_dates.pop())
+    return Numeric(np.array([amounts.get(term, np.nan) for term in terms], float), are_dates.pop())
 
 
-def _words(terms: Sequence[Term]) -> Words:
+def _words(terms: Sequence[Term]) -> Nominal:
     codes = {term: code for code, term in enumerate(dict.fromkeys(terms))}
-    return Words(tuple(codes), np.array([codes[term] for term in terms], np.int32))
+    return Nominal(tuple(codes), np.array([codes[term] for term in terms], np.int32))

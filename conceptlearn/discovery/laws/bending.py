@@ -8,20 +8,20 @@ import numpy as np
 from conceptlearn.discovery.laws.measurements import Array
 
 _BY_CHANCE = log(2e-4)
-_HIGHEST_DEGREE, _MOST_TERMS, _MOST_ROWS, _LEAST_FREEDOM = 6, 60, 1000, 4
+_HIGHEST_DEGREE, _MAX_TERMS, _MAX_ROWS, _MIN_FREEDOM = 6, 60, 1000, 4
 _ENOUGH_TO_BEND = 7
 
 
 def share_of_noise(gaps: Array, amounts: Array) -> float:
     """How much of the gaps is left by a polynomial in the amounts; 1 unless one explains most of them beyond chance."""
-    gaps = gaps[:_MOST_ROWS] - gaps[:_MOST_ROWS].mean()
-    lines = np.array([np.log(line) if (line > 0).all() else line for line in amounts[:, :_MOST_ROWS]])
+    gaps = gaps[:_MAX_ROWS] - gaps[:_MAX_ROWS].mean()
+    lines = np.array([np.log(line) if (line > 0).all() else line for line in amounts[:, :_MAX_ROWS]])
     lines = np.nan_to_num((lines - lines.mean(axis=1, keepdims=True)) / lines.std(axis=1, keepdims=True))
     basis, share = [np.ones(len(gaps))], 1.0
     for degree in range(1, _HIGHEST_DEGREE + 1):
         basis += [np.prod(some, axis=0) for some in combinations_with_replacement(lines, degree)]
         freedom = len(gaps) - len(basis)
-        if freedom < max(_LEAST_FREEDOM, len(gaps) / 3) or len(basis) > _MOST_TERMS:
+        if freedom < max(_MIN_FREEDOM, len(gaps) / 3) or len(basis) > _MAX_TERMS:
             break
         rest = gaps - np.linalg.lstsq(np.transpose(basis), gaps)[0] @ basis
         unexplained = max(float(rest @ rest / (gaps @ gaps)), 1e-30)

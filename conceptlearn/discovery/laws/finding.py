@@ -9,11 +9,11 @@ import numpy as np
 
 from conceptlearn.core.errors import NoAnswer
 from conceptlearn.discovery.laws.fitting import Fit, fitted, steady
-from conceptlearn.discovery.laws.law import ONE, Form, Law
+from conceptlearn.discovery.laws.law import ONE, Law, LawForm
 from conceptlearn.discovery.laws.measurements import Measurements, measurements_of
 from conceptlearn.discovery.laws.proposing import (
-    MOST_FACTORS,
-    Log,
+    MAX_FACTORS,
+    SearchLog,
     constant_products,
     exponentials,
     polynomials,
@@ -56,13 +56,13 @@ class _Kept:
 def find_laws(data: Examples) -> Laws:
     """The independent laws that the numeric columns of a table or data frame obey. Raises `NoAnswer` if none does."""
     notes: list[str] = []
-    table, log = measurements_of(as_dataset(data), notes), Log()
+    table, log = measurements_of(as_dataset(data), notes), SearchLog()
     with np.errstate(all="ignore"):
         laws = _laws(table, log)
     notes += [f"Met a limit: {limit}." for limit in sorted(log.limits)]
     if not laws:
-        if len(table.names) > MOST_FACTORS:
-            notes.append(f"Met a limit: a law of more than {MOST_FACTORS} columns was not looked for.")
+        if len(table.names) > MAX_FACTORS:
+            notes.append(f"Met a limit: a law of more than {MAX_FACTORS} columns was not looked for.")
         reason = "no law: no product of powers, line, polynomial or exponential fits closely, and better than luck."
         failure = NoAnswer("\n".join([reason, *notes]))
         failure.trace = "\n".join(log.trace)
@@ -70,7 +70,7 @@ def find_laws(data: Examples) -> Laws:
     return Laws(tuple(laws), tuple(notes), "\n".join(log.trace))
 
 
-def _laws(table: Measurements, log: Log) -> list[Law]:
+def _laws(table: Measurements, log: SearchLog) -> list[Law]:
     varies = np.nanmin(table.amounts, axis=1) < np.nanmax(table.amounts, axis=1)
     names = tuple(name for name, is_varied in zip(table.names, varies, strict=True) if is_varied)
     varied = replace(table, names=names, amounts=table.amounts[varies])
@@ -80,7 +80,7 @@ def _laws(table: Measurements, log: Log) -> list[Law]:
     return related + [law for law in constants if law and not law.form.names & used]
 
 
-def _candidates(table: Measurements, log: Log) -> list[Fit]:
+def _candidates(table: Measurements, log: SearchLog) -> list[Fit]:
     """Every proposal that holds in a sample of the rows, the simplest first."""
     fits = []
     for nominal in (None, *table.nominals):
@@ -103,14 +103,14 @@ def _is_stand_in(fit: Fit, bent: Fit) -> bool:
     return fit.distance > max(2.5 * bent.scatter, _AS_GOOD_AS_EXACT)
 
 
-def _complexity(form: Form, names: tuple[str, ...]) -> tuple[float, ...]:
+def _complexity(form: LawForm, names: tuple[str, ...]) -> tuple[float, ...]:
     """Of arrangements that cost the same, I * L = a - b * I goes before I = ..., and y = a * t^2 before t^2 = ..."""
     is_part = any(set(form.left) < set(product) for product in form.right)
     divisions, degree = sum(power < 0 for _, power in form.left), sum(abs(power) for _, power in form.left)
     return len(form.names), round(form.cost(len(names)), 6), is_part, divisions, degree, -names.index(form.left[0][0])
 
 
-def _independent(candidates: list[Fit], table: Measurements, log: Log) -> list[Law]:
+def _independent(candidates: list[Fit], table: Measurements, log: SearchLog) -> list[Law]:
     """Those that hold in all the rows, and neither follow from simpler ones nor are rough versions of others."""
     kept: list[_Kept] = []
     for fit in candidates:

@@ -14,12 +14,12 @@ import numpy as np
 
 from conceptlearn.discovery.laws.bending import bends_away, share_of_noise
 from conceptlearn.discovery.laws.exponents import fitted_exponents
-from conceptlearn.discovery.laws.law import ONE, Form, Law, product_of
-from conceptlearn.discovery.laws.measurements import FEWEST_ROWS, Array, Measurements
+from conceptlearn.discovery.laws.law import ONE, Law, LawForm, product_of
+from conceptlearn.discovery.laws.measurements import MIN_ROWS, Array, Measurements
 
 FARTHEST = 0.13
 """Beyond this distance there may be a trend, but no law."""
-LEAST_EVIDENCE = 6.5
+MIN_EVIDENCE = 6.5
 _LOOSEST_SUM, _LOOSEST_PRODUCT = 0.15, 0.5
 """The largest errors. High powers of columns that cross zero can be near every row and still predict nothing."""
 _STRAY = 0.25
@@ -44,10 +44,10 @@ class Fit(NamedTuple):
     @property
     def holds(self) -> bool:
         loosest = _LOOSEST_SUM if len(self.law.coefficients) > 1 else _LOOSEST_PRODUCT
-        return self.law.error <= loosest and self.evidence >= LEAST_EVIDENCE and self.scatter is None
+        return self.law.error <= loosest and self.evidence >= MIN_EVIDENCE and self.scatter is None
 
 
-def fitted(form: Form, data: Measurements, strays: Array | None = None) -> Fit | None:
+def fitted(form: LawForm, data: Measurements, strays: Array | None = None) -> Fit | None:
     """The form fitted to the rows where its columns are known, unless those are too few or too much alike."""
     columns = form.columns
     places = [data.names.index(name) for name in columns]
@@ -57,7 +57,7 @@ def fitted(form: Form, data: Measurements, strays: Array | None = None) -> Fit |
     if strays is not None:
         known[strays] = False
     amounts = amounts[:, known]
-    if amounts.shape[1] < FEWEST_ROWS:
+    if amounts.shape[1] < MIN_ROWS:
         return None
     present, groups = np.unique(words.codes[known] if words else np.zeros(known.sum(), int), return_inverse=True)
     if form.has_free_powers:
@@ -93,7 +93,7 @@ def fitted(form: Form, data: Measurements, strays: Array | None = None) -> Fit |
     errors = surface.errors(by_row)
     is_close = _rms(errors) <= (_CLOSE_PRODUCT if form.right == (ONE,) and not shape_parameters else _CLOSE_SUM)
     scatter = None
-    if len(columns) > 1 and evidence >= LEAST_EVIDENCE and not is_close:
+    if len(columns) > 1 and evidence >= MIN_EVIDENCE and not is_close:
         gaps, others = surface.gaps(by_row), np.delete(amounts, abs(slopes).mean(axis=1).argmax(), axis=0)
         if share_of_noise(gaps, others) < 1:
             # The gaps are on another scale than the distances, and would make the noise look smaller than it is.
@@ -128,8 +128,8 @@ def steady(name: str, amounts: Array, width: int) -> Law | None:
     error = _rms(errors)
     # Years and serial numbers are large beside their spread, but they are counted, not measured.
     is_measured = (amounts % 1).any() and error <= _STEADY
-    if error == 0 or (is_measured and (len(amounts) - 1) * -log(10 * error) >= LEAST_EVIDENCE + log(width)):
-        return Law(Form(((name, 1),)), (mean,), {}, error, float(errors.max()), len(amounts))
+    if error == 0 or (is_measured and (len(amounts) - 1) * -log(10 * error) >= MIN_EVIDENCE + log(width)):
+        return Law(LawForm(((name, 1),)), (mean,), {}, error, float(errors.max()), len(amounts))
     return None
 
 

@@ -12,12 +12,12 @@ from conceptlearn.core.spelling import spell_name
 Product: TypeAlias = tuple[tuple[str, float], ...]
 """Columns with their powers. The empty product is 1."""
 ONE: Product = ()
-_MOST_SHOWN = 30
+_MAX_SHOWN = 30
 _COST_OF_A_FRACTION = 2.6
 """A fitted power costs a little more than a small ratio of whole ones, and much less than a polynomial."""
 
 
-class Form(NamedTuple):
+class LawForm(NamedTuple):
     """`left` is a sum of multiples of the products in `right`. With a `nominal`, each value has its own multiple.
 
     With an `exponent`, `left` is a multiple of the exponential of a multiple of that column.
@@ -60,7 +60,7 @@ class Law:
     fractions of the constant, or for a sum, of the root mean square of the left side.
     """
 
-    form: Form
+    form: LawForm
     coefficients: tuple[float, ...]
     constants: Mapping[str, float]
     error: float
@@ -79,8 +79,8 @@ class Law:
             return f"{spell_product(left)} = {self.coefficients[0]:.5g} * exp({growth})"
         if nominal is not None:
             shown = [f"{constant:.5g} for {spell_name(value)}" for value, constant in self.constants.items()]
-            if len(shown) > _MOST_SHOWN:
-                shown[_MOST_SHOWN:] = [f"and {len(shown) - _MOST_SHOWN:,} more"]
+            if len(shown) > _MAX_SHOWN:
+                shown[_MAX_SHOWN:] = [f"and {len(shown) - _MAX_SHOWN:,} more"]
             return f"{spell_product(left)} = a constant for each {spell_name(nominal)}: {', '.join(shown)}"
         multiples = list(zip(self.coefficients, right, strict=True))
         multiples.insert(0, multiples.pop(next((at for at, each in enumerate(self.coefficients) if each > 0), 0)))

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from conceptlearn.core.columns import Amounts, Words
+from conceptlearn.core.columns import Nominal, Numeric
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.spelling import spell_name
@@ -19,9 +19,9 @@ from conceptlearn.formats.memory import parts_of, start_of
 
 Array: TypeAlias = NDArray[Any]
 
-FEWEST_ROWS = 3
-MOST_COLUMNS = 200
-MOST_NOMINALS = 8
+MIN_ROWS = 3
+MAX_COLUMNS = 200
+MAX_NOMINALS = 8
 _SAMPLED_ROWS = 120
 _SAMPLED_VALUES = 20
 _ID = re.compile(r"(.*[\W_])?(id|index|row|no|nr)\.?|#|unnamed.*", re.IGNORECASE)
@@ -33,7 +33,7 @@ class Measurements:
 
     names: tuple[str, ...]
     amounts: Array
-    nominals: dict[str, Words]
+    nominals: dict[str, Nominal]
 
     def sample(self, nominal: str | None = None) -> Measurements:
         """Few enough rows to search on. With a `nominal`, they share its commonest values, so that these repeat."""
@@ -63,30 +63,30 @@ def measurements_of(data: Dataset, notes: list[str]) -> Measurements:
     table = next((part for part in parts_of(data) if isinstance(part, Table)), None)
     if table is None:
         raise InputError("laws are found in a table of measurements, such as a CSV file, and there is none", start)
-    if len(table) < FEWEST_ROWS:
-        raise InputError(f"a law needs at least {FEWEST_ROWS} rows, and the table has {len(table)}", start)
+    if len(table) < MIN_ROWS:
+        raise InputError(f"a law needs at least {MIN_ROWS} rows, and the table has {len(table)}", start)
     numbers, nominals = {}, {}
     for name, column in table.cells.items():
         if reason := _why_useless(name, column):
             notes.append(f"Left out {spell_name(name)}: {reason}.")
-        elif isinstance(column, Amounts):
+        elif isinstance(column, Numeric):
             numbers[name] = np.where(np.isfinite(column.amounts), column.amounts, np.nan)
         elif np.count_nonzero(column.counts) > 1:
             nominals[name] = column
     if not numbers:
         raise InputError(" ".join(["the table has no numeric column to find a law in.", *notes]).rstrip("."), start)
-    if len(numbers) > MOST_COLUMNS:
-        raise InputError(f"the table has {len(numbers):,} numeric columns; the limit is {MOST_COLUMNS}", start)
-    if len(nominals) > MOST_NOMINALS:
-        notes.append(f"Met a limit: only the first {MOST_NOMINALS} nominal columns were tried.")
-    return Measurements(tuple(numbers), np.array(list(numbers.values())), dict(list(nominals.items())[:MOST_NOMINALS]))
+    if len(numbers) > MAX_COLUMNS:
+        raise InputError(f"the table has {len(numbers):,} numeric columns; the limit is {MAX_COLUMNS}", start)
+    if len(nominals) > MAX_NOMINALS:
+        notes.append(f"Met a limit: only the first {MAX_NOMINALS} nominal columns were tried.")
+    return Measurements(tuple(numbers), np.array(list(numbers.values())), dict(list(nominals.items())[:MAX_NOMINALS]))
 
 
-def _why_useless(name: str, column: Amounts | Words) -> str | None:
+def _why_useless(name: str, column: Numeric | Nominal) -> str | None:
     known = np.count_nonzero(~column.unknown)
-    if known < FEWEST_ROWS:
-        return f"it has fewer than {FEWEST_ROWS} known cells"
-    if isinstance(column, Words):
+    if known < MIN_ROWS:
+        return f"it has fewer than {MIN_ROWS} known cells"
+    if isinstance(column, Nominal):
         return "it is text that differs in every row" if column.counts.max() == 1 else None
     if column.is_date:
         return "it holds dates"

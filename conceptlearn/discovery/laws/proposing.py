@@ -13,16 +13,16 @@ from math import comb
 
 import numpy as np
 
-from conceptlearn.discovery.laws.law import ONE, Form, Product, product_of, spell_product
+from conceptlearn.discovery.laws.law import ONE, LawForm, Product, product_of, spell_product
 from conceptlearn.discovery.laws.measurements import Array, Measurements
 
-MOST_FACTORS = 7
+MAX_FACTORS = 7
 HIGHEST_POWER = 6
-MOST_SETS = 3000
+MAX_SETS = 3000
 """Sets of columns of one size. Past it, only the most promising smaller sets are extended."""
-MOST_LEFT, MOST_RIGHT = 8000, 250
+MAX_LEFT, MAX_RIGHT = 8000, 250
 """Products tried on each side of a straight line."""
-MOST_FORMS = 200
+MAX_FORMS = 200
 """Forms of one kind and size that are passed on to be fitted."""
 _TRACED_SETS = 3
 _NEARLY, _BEST_OF_A_COLUMN = 0.1, 4
@@ -30,20 +30,20 @@ _NEARLY, _BEST_OF_A_COLUMN = 0.1, 4
 
 
 @dataclass
-class Log:
+class SearchLog:
     """What the search did, and the limits that it met."""
 
     trace: list[str] = field(default_factory=list)
     limits: set[str] = field(default_factory=set)
 
 
-def constant_products(data: Measurements, nominal: str | None, log: Log) -> Iterator[Form]:
+def constant_products(data: Measurements, nominal: str | None, log: SearchLog) -> Iterator[LawForm]:
     """For each set of columns that move together, the product of their powers that varies least."""
     logarithms = np.log(abs(np.where(data.amounts == 0, np.nan, data.amounts)))
     if nominal is not None:
-        yield from (Form(((name, 1),), nominal=nominal) for name in data.names)
+        yield from (LawForm(((name, 1),), nominal=nominal) for name in data.names)
     groups = None if nominal is None else data.nominals[nominal].codes
-    for sets, covariances, directions in _related_sets(logarithms, groups, MOST_FACTORS, log):
+    for sets, covariances, directions in _related_sets(logarithms, groups, MAX_FACTORS, log):
         yield from (_with_free_powers(data, columns, nominal) for columns in sets)
         powers = _whole_powers(directions)
         variances = np.einsum("sti,sij,stj->st", powers, covariances, powers).clip(0)
@@ -62,35 +62,35 @@ def constant_products(data: Measurements, nominal: str | None, log: Log) -> Iter
                 log.trace += [
                     f"formed {spell_product(term)}: varies by {by:.1%}{within}" for term, by in formed.items()
                 ]
-            yield Form(product_of(names, powers[at, best]), nominal=nominal)
+            yield LawForm(product_of(names, powers[at, best]), nominal=nominal)
 
 
-def _with_free_powers(data: Measurements, columns: Array, nominal: str | None) -> Form:
+def _with_free_powers(data: Measurements, columns: Array, nominal: str | None) -> LawForm:
     """The power 1 goes to a column with negative values, or else to the last, which is most often the result."""
     dependent = max(columns.tolist(), key=lambda column: (bool((data.amounts[column] < 0).any()), column))
     ordered = [dependent, *(column for column in columns.tolist() if column != dependent)]
-    return Form(tuple((data.names[column], 1) for column in ordered), nominal=nominal, has_free_powers=True)
+    return LawForm(tuple((data.names[column], 1) for column in ordered), nominal=nominal, has_free_powers=True)
 
 
-def sums(data: Measurements, log: Log) -> Iterator[Form]:
+def sums(data: Measurements, log: SearchLog) -> Iterator[LawForm]:
     """One column as a sum of multiples of others."""
-    for sets, _, _ in _related_sets(data.amounts, None, MOST_FACTORS, log):
+    for sets, _, _ in _related_sets(data.amounts, None, MAX_FACTORS, log):
         for columns in sets:
             *right, left = (((data.names[column], 1),) for column in columns)
-            yield Form(left, (*right, ONE))
-            yield Form(left, tuple(right)) if len(right) > 1 else Form(((right[0][0][0], 1), (left[0][0], -1)))
+            yield LawForm(left, (*right, ONE))
+            yield LawForm(left, tuple(right)) if len(right) > 1 else LawForm(((right[0][0][0], 1), (left[0][0], -1)))
 
 
-def straight_lines(data: Measurements, promising: list[Product], log: Log) -> Iterator[Form]:
+def straight_lines(data: Measurements, promising: list[Product], log: SearchLog) -> Iterator[LawForm]:
     """Pairs of products of which one is nearly linear in the other. `promising` ones are tried beside the simplest."""
-    simplest = list(islice(_products(data.names), MOST_LEFT + 1))
-    if len(simplest) > MOST_LEFT:
-        log.limits.add(f"only the {MOST_LEFT:,} simplest products were tried in linear laws")
+    simplest = list(islice(_products(data.names), MAX_LEFT + 1))
+    if len(simplest) > MAX_LEFT:
+        log.limits.add(f"only the {MAX_LEFT:,} simplest products were tried in linear laws")
     # A factor of a nearly constant product may be standing in for a sum, as T does for T + 273.
     shortened = [term[:at] + term[at + 1 :] for term in promising for at in range(len(term) + 1)]
     inverted = [tuple((name, -power) for name, power in term) for term in shortened]
     lefts = [term for term in dict.fromkeys(simplest + shortened + inverted) if any(power > 0 for _, power in term)]
-    rights = lefts[:MOST_RIGHT]
+    rights = lefts[:MAX_RIGHT]
     values, uses = _values(lefts, data)
     unexplained, rows = _unexplained(values, values[: len(rights)])
     degrees = abs(uses).sum(axis=1)
@@ -109,9 +109,9 @@ def straight_lines(data: Measurements, promising: list[Product], log: Log) -> It
             yield from (_line(lefts[left], rights[right]) for left in sorted(best) if ranked[left, right] < 0)
 
 
-def exponentials(data: Measurements, log: Log) -> Iterator[Form]:
+def exponentials(data: Measurements, log: SearchLog) -> Iterator[LawForm]:
     """Simple products whose logarithm is nearly linear in another column."""
-    lefts = [term for term in islice(_products(data.names), MOST_LEFT) if term[-1][1] > 0]
+    lefts = [term for term in islice(_products(data.names), MAX_LEFT) if term[-1][1] > 0]
     values, uses = _values(lefts, data)
     unexplained, rows = _unexplained(np.log(abs(values)), data.amounts)
     scores = (rows.clip(max=30) - 2) / 2 * np.log(unexplained) + abs(uses).sum(axis=1, keepdims=True)
@@ -119,10 +119,10 @@ def exponentials(data: Measurements, log: Log) -> Iterator[Form]:
     log.trace.append(f"compared the logarithms of {len(lefts):,} products with each column, for exponentials")
     for name, line in zip(data.names, scores.T, strict=True):
         best = np.argsort(line, kind="stable")[:_BEST_OF_A_COLUMN]
-        yield from (Form(lefts[at], exponent=name) for at in best if line[at] < 0)
+        yield from (LawForm(lefts[at], exponent=name) for at in best if line[at] < 0)
 
 
-def polynomials(data: Measurements, log: Log) -> Iterator[Form]:
+def polynomials(data: Measurements, log: SearchLog) -> Iterator[LawForm]:
     """One column as three or four powers of another, up to the third. Shorter ones are straight lines."""
     centred, known = _centred(data.amounts)
     scaled = np.nan_to_num(centred / abs(centred).max(axis=1, keepdims=True))
@@ -136,19 +136,21 @@ def polynomials(data: Measurements, log: Log) -> Iterator[Form]:
         terms = [*(((name, power),) for power in (3, 2, 1)), ONE]
         for left in np.argsort(unexplained, kind="stable")[:_BEST_OF_A_COLUMN]:
             if unexplained[left] < _NEARLY:
-                yield from (Form(((data.names[left], 1),), (*right,)) for right in [*combinations(terms, 3), terms])
+                yield from (LawForm(((data.names[left], 1),), (*right,)) for right in [*combinations(terms, 3), terms])
 
 
-def _line(left: Product, right: Product) -> Form:
+def _line(left: Product, right: Product) -> LawForm:
     """Multiplied out if the right side divides, so that z / x = y / x + 1 reads z = y + x."""
     divisor = tuple((name, -power) for name, power in right if power < 0)
     powers = dict(left)
     for name, power in divisor:
         powers[name] = powers.get(name, 0) + power
-    return Form(product_of(powers, powers.values()), (tuple(factor for factor in right if factor[1] > 0), divisor))
+    return LawForm(product_of(powers, powers.values()), (tuple(factor for factor in right if factor[1] > 0), divisor))
 
 
-def _related_sets(lines: Array, groups: Array | None, largest: int, log: Log) -> Iterator[tuple[Array, Array, Array]]:
+def _related_sets(
+    lines: Array, groups: Array | None, largest: int, log: SearchLog
+) -> Iterator[tuple[Array, Array, Array]]:
     """For each size, the sets of lines that are nearest to a linear relation in which every one has a part.
 
     Each comes with its covariances and the direction of that relation.
@@ -156,7 +158,7 @@ def _related_sets(lines: Array, groups: Array | None, largest: int, log: Log) ->
     width, rows = lines.shape
     parents: list[list[int]] = [[line] for line in range(width)]
     for size in range(2, min(largest, width, rows) + 1):
-        if size == 2 or comb(width, size) <= MOST_SETS:
+        if size == 2 or comb(width, size) <= MAX_SETS:
             sets = np.array(list(combinations(range(width), size)))
         else:
             log.limits.add("only the most promising of the larger sets of columns were tried")
@@ -172,11 +174,11 @@ def _related_sets(lines: Array, groups: Array | None, largest: int, log: Log) ->
         # A column has a part if its loading stands out from the noise, and the others have no relation without it.
         has_parts = (counts * (loadings**2).min(axis=1) > 6 * least) & (values[:, 1] > 1.5 * least)
         order = np.lexsort((least, ~has_parts))
-        parents = sets[order[: MOST_SETS // width]].tolist()
+        parents = sets[order[: MAX_SETS // width]].tolist()
         chosen = order[(has_parts & is_usable & (least < 0.1))[order]]
-        if len(chosen) > MOST_FORMS:
-            log.limits.add(f"only the {MOST_FORMS} closest relations of each size were fitted")
-        chosen = chosen[:MOST_FORMS]
+        if len(chosen) > MAX_FORMS:
+            log.limits.add(f"only the {MAX_FORMS} closest relations of each size were fitted")
+        chosen = chosen[:MAX_FORMS]
         yield sets[chosen], covariances[chosen], (loadings / spreads)[chosen]
 
 

@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from conceptlearn.core.strips import ANYTHING, OBJECT, Parameters, Types
 from conceptlearn.core.terms import Number, Variable, number
 from conceptlearn.formats.pddl.names import BEYOND_STRIPS, Spelling, refusal
-from conceptlearn.formats.pddl.parsing import Document, Group
+from conceptlearn.formats.pddl.parsing import Document, SExpression
 
 
-def hierarchy(document: Document, sections: Iterable[Group]) -> dict[str, Types]:
+def hierarchy(document: Document, sections: Iterable[SExpression]) -> dict[str, Types]:
     """Each type's parents. Standing as a parent declares a type too."""
     spelling = Spelling([OBJECT])
     parents: dict[str, Types] = {}
@@ -22,13 +22,13 @@ def hierarchy(document: Document, sections: Iterable[Group]) -> dict[str, Types]
     return {name: parents.get(name, ANYTHING) for name in spelling.values() if name != OBJECT}
 
 
-class Declarations:
+class TypedLists:
     """Reads lists whose types are those of a domain."""
 
     def __init__(self, document: Document, types: Iterable[str]) -> None:
         self.document, self.types = document, Spelling([OBJECT, *types])
 
-    def objects(self, sections: Iterable[Group]) -> dict[str, Types]:
+    def objects(self, sections: Iterable[SExpression]) -> dict[str, Types]:
         spelling = Spelling()
         found: dict[str, Types] = {}
         for section in sections:
@@ -39,7 +39,9 @@ class Declarations:
                 found[name] = _merged(found.get(name, ()), types)
         return found
 
-    def parameters(self, group: Group, items: Sequence[str | Group], may_repeat: bool = False) -> Parameters:
+    def parameters(
+        self, group: SExpression, items: Sequence[str | SExpression], may_repeat: bool = False
+    ) -> Parameters:
         """A predicate's names mean nothing, so some domains repeat one."""
         found, taken = {}, set[str]()
         for word, types in self._typed(group, items):
@@ -53,7 +55,7 @@ class Declarations:
             found[Variable(word[1:])] = types
         return found
 
-    def _typed(self, group: Group, items: Sequence[str | Group]) -> Iterator[tuple[str, Types]]:
+    def _typed(self, group: SExpression, items: Sequence[str | SExpression]) -> Iterator[tuple[str, Types]]:
         def known(word: str) -> str:
             if word.lower() not in self.types:
                 raise self.document.error(self.types.unknown("type", word), group, word)
@@ -62,7 +64,7 @@ class Declarations:
         return _typed(self.document, group, items, known)
 
 
-def cost_of(document: Document, word: str, group: Group) -> Number:
+def cost_of(document: Document, word: str, group: SExpression) -> Number:
     try:
         if 0 <= float(word) < math.inf:
             return number(float(word))
@@ -76,18 +78,18 @@ def _merged(first: Types, second: Types) -> Types:
 
 
 def _typed(
-    document: Document, group: Group, items: Sequence[str | Group], resolve: Callable[[str], str]
+    document: Document, group: SExpression, items: Sequence[str | SExpression], resolve: Callable[[str], str]
 ) -> Iterator[tuple[str, Types]]:
     names: list[str] = []
     rest = iter(items)
     for item in rest:
-        if isinstance(item, Group):
+        if isinstance(item, SExpression):
             raise document.error("expected a name here, not a bracket", item)
         if item[0] != "-":
             names.append(item)
             continue
         kind = item[1:] or next(rest, None)
-        if kind is None or (isinstance(kind, Group) and (kind.head != "either" or len(kind.items) < 2)):
+        if kind is None or (isinstance(kind, SExpression) and (kind.head != "either" or len(kind.items) < 2)):
             raise document.error("expected a type, or (either TYPE …), after '-'", group, kind)
         types = tuple(dict.fromkeys(map(resolve, [kind] if isinstance(kind, str) else document.words(kind)[1:])))
         yield from ((name, types) for name in names)
@@ -95,9 +97,11 @@ def _typed(
     yield from ((name, ANYTHING) for name in names)
 
 
-def sections_by_name(document: Document, sections: Iterable[Group], known: Sequence[str]) -> dict[str, list[Group]]:
+def sections_by_name(
+    document: Document, sections: Iterable[SExpression], known: Sequence[str]
+) -> dict[str, list[SExpression]]:
     """Sections may come in any order. One that is not `known` is refused."""
-    found: dict[str, list[Group]] = {name: [] for name in known}
+    found: dict[str, list[SExpression]] = {name: [] for name in known}
     for section in sections:
         if section.head not in found:
             message = Spelling(known).unknown("section", section.head)

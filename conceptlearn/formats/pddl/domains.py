@@ -8,9 +8,9 @@ from dataclasses import replace
 
 from conceptlearn.core.strips import EQUAL, TOTAL_COST, Action, Domain, Parameters, Supply
 from conceptlearn.core.terms import Term
-from conceptlearn.formats.pddl.declarations import Declarations, cost_of, hierarchy, sections_by_name
-from conceptlearn.formats.pddl.names import Names, Spelling, refusal
-from conceptlearn.formats.pddl.parsing import Document, Group
+from conceptlearn.formats.pddl.declarations import TypedLists, cost_of, hierarchy, sections_by_name
+from conceptlearn.formats.pddl.names import DomainNames, Spelling, refusal
+from conceptlearn.formats.pddl.parsing import Document, SExpression
 from conceptlearn.formats.storage import FileKind
 from conceptlearn.language.source import Source, source_from_path
 
@@ -35,7 +35,7 @@ def _domain(document: Document, bodies: bool) -> Domain:
     name, groups = document.definition("domain")
     sections = sections_by_name(document, groups, _SECTIONS)
     types = hierarchy(document, sections[":types"])
-    declared = Declarations(document, types)
+    declared = TypedLists(document, types)
     predicates = _signatures(declared, sections[":predicates"], "predicate")
     functions = _signatures(declared, sections[":functions"], "function")
     domain = Domain(name, types, declared.objects(sections[":constants"]), predicates, functions)
@@ -49,7 +49,7 @@ def _domain(document: Document, bodies: bool) -> Domain:
     domain = replace(domain, actions=actions)
     if not bodies:
         return domain
-    names = Names(document, domain, ())
+    names = DomainNames(document, domain, ())
     actions = {name: _action(names.within(it.parameters), it, parts[name]) for name, it in actions.items()}
     for name, action in actions.items():
         if any(actions[step.name].steps for step in action.steps):
@@ -58,7 +58,7 @@ def _domain(document: Document, bodies: bool) -> Domain:
     return replace(domain, actions=actions, supplied=supplied)
 
 
-def _signatures(declared: Declarations, sections: Iterable[Group], what: str) -> dict[str, Parameters]:
+def _signatures(declared: TypedLists, sections: Iterable[SExpression], what: str) -> dict[str, Parameters]:
     found, spelling = {}, Spelling()
     for section in sections:
         for item in section.items[1:]:
@@ -72,7 +72,7 @@ def _signatures(declared: Declarations, sections: Iterable[Group], what: str) ->
     return found
 
 
-def _new_name(document: Document, group: Group, position: int, what: str, spelling: Spelling) -> str:
+def _new_name(document: Document, group: SExpression, position: int, what: str, spelling: Spelling) -> str:
     name = group.items[position] if position < len(group.items) else None
     if not isinstance(name, str) or name[0] in ":?" or name.lower() in ("and", "not", EQUAL):
         raise document.error(f"expected the {what}'s name", group, name)
@@ -81,24 +81,24 @@ def _new_name(document: Document, group: Group, position: int, what: str, spelli
     return spelling.declare(name)
 
 
-def _parts(document: Document, section: Group) -> dict[str, Group]:
-    found: dict[str, Group] = {}
+def _parts(document: Document, section: SExpression) -> dict[str, SExpression]:
+    found: dict[str, SExpression] = {}
     rest = iter(section.items[2:])
     for key in rest:
-        if isinstance(key, Group):
+        if isinstance(key, SExpression):
             raise document.error(
                 "expected :parameters, :precondition or :effect before this; is an 'and' missing?", key
             )
         if key.lower() not in _PARTS:
             raise document.error(Spelling(_PARTS[:3]).unknown("part of an action", key), section, key)
         value = next(rest, None)
-        if not isinstance(value, Group) or key.lower() in found:
+        if not isinstance(value, SExpression) or key.lower() in found:
             raise document.error(f"{key} must stand once, with brackets after it", section, key)
         found[key.lower()] = value
-    return dict.fromkeys(_PARTS, Group((), section.at)) | found
+    return dict.fromkeys(_PARTS, SExpression((), section.at)) | found
 
 
-def _action(names: Names, signature: Action, parts: Mapping[str, Group]) -> Action:
+def _action(names: DomainNames, signature: Action, parts: Mapping[str, SExpression]) -> Action:
     condition, effect, macro = parts[":precondition"], parts[":effect"], parts[":steps"]
     needs, forbids = names.literals(names.conjuncts(condition, condition))
     effects = names.conjuncts(effect, effect)
@@ -110,9 +110,9 @@ def _action(names: Names, signature: Action, parts: Mapping[str, Group]) -> Acti
     return Action(signature.name, signature.parameters, needs, forbids, adds, deletes, costs, steps)
 
 
-def _cost(names: Names, group: Group) -> Term:
+def _cost(names: DomainNames, group: SExpression) -> Term:
     match group.items:
-        case [_, Group() as total, amount] if total.head == TOTAL_COST and len(total.items) == 1:
+        case [_, SExpression() as total, amount] if total.head == TOTAL_COST and len(total.items) == 1:
             if isinstance(amount, str):
                 return cost_of(names.document, amount, group)
             if amount.head != TOTAL_COST:
@@ -120,7 +120,7 @@ def _cost(names: Names, group: Group) -> Term:
     raise names.document.error(f"{refusal('increase')}, except for adding a cost to ({TOTAL_COST})", group)
 
 
-def _supply(document: Document, section: Group, predicates: Spelling) -> tuple[str, Supply]:
+def _supply(document: Document, section: SExpression, predicates: Spelling) -> tuple[str, Supply]:
     match [word.lower() for word in document.words(section)[1:]]:
         case [name, "distinct"] if name in predicates:
             return predicates[name], Supply("distinct")

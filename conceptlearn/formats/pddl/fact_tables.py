@@ -8,8 +8,8 @@ from conceptlearn.core.strips import Domain, Parameters
 from conceptlearn.core.terms import Fact
 from conceptlearn.core.traces import Glimpse, Observed, Trace
 from conceptlearn.formats.conventions import Conventions
-from conceptlearn.formats.pddl.logs import MEANS_FAILURE, Log
-from conceptlearn.formats.pddl.parsing import Group
+from conceptlearn.formats.pddl.logs import MEANS_FAILURE, JsonLog
+from conceptlearn.formats.pddl.parsing import SExpression
 from conceptlearn.formats.pddl.traces import Recorder
 from conceptlearn.formats.tables.delimited import read_delimited
 from conceptlearn.formats.tables.sheet import as_text
@@ -42,7 +42,7 @@ def tabled_traces(source: Source, domain: Domain) -> list[Trace]:
 class _FactTable:
     def __init__(self, source: Source, domain: Domain) -> None:
         sheet = read_delimited(source.name, source.text.encode(), Conventions("utf-8", "csv", header="yes"), None)
-        self._log = Log(source)
+        self._log = JsonLog(source)
         self.recorder = Recorder(self._log, domain)
         self.starts = [self._log.start_of_line(line) for line in sheet.lines.tolist()]
         self._actions = {name: action.parameters for name, action in domain.actions.items()}
@@ -84,7 +84,7 @@ class _FactTable:
         unknown = frozenset(fact for fact, value in values.items() if value is None)
         return Glimpse(true, unknown=unknown) if unknown else true
 
-    def step(self, row: int) -> Group | None:
+    def step(self, row: int) -> SExpression | None:
         cell = self._cells[self._steps][row]
         if cell.lower() in ("", "?", "-", "na", "nan", "none") and cell not in self._actions:
             return None
@@ -100,13 +100,13 @@ class _FactTable:
             raise InputError(message, self._log.place(self.starts[row]))
         return _TRUTH[cell.lower()]
 
-    def _phrase(self, text: str, at: int, signatures: Mapping[str, Parameters]) -> Group:
+    def _phrase(self, text: str, at: int, signatures: Mapping[str, Parameters]) -> SExpression:
         """A fact or step as it is written in a log, or as one word such as `at_box_hall`."""
         group = self._log.phrase(text, at)
         if len(group.items) == 1 and _key(group.head) not in map(_key, signatures):
             ways = _splits(str(group.items[0]), signatures)
             if len(ways) == 1:
-                return Group(ways[0], at)
+                return SExpression(ways[0], at)
             if ways or any(_key(group.head).startswith(f"{_key(name)}-") for name in signatures):
                 message = f"it is not clear where the names in '{text}' end; write it with spaces, as 'at box hall'"
                 raise InputError(message, self._log.place(at))

@@ -6,7 +6,7 @@ import re
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.strips import Domain
 from conceptlearn.core.traces import Observed, Trace
-from conceptlearn.formats.pddl.parsing import Document, Group
+from conceptlearn.formats.pddl.parsing import Document, SExpression
 from conceptlearn.formats.pddl.traces import Recorder
 from conceptlearn.language.source import Source
 
@@ -17,7 +17,7 @@ _KEYS = {"trace", "episode", "state", "action", "args", "next", "next_state", *M
 
 
 def logged_traces(source: Source, domain: Domain) -> list[Trace]:
-    log = Log(source)
+    log = JsonLog(source)
     recorder, episode = Recorder(log, domain), None
     entries = [(log.entry(line), line.start()) for line in _LINE.finditer(source.text)]
     states_follow = _states_follow(log, entries)
@@ -44,7 +44,7 @@ def logged_traces(source: Source, domain: Domain) -> list[Trace]:
     return recorder.traces
 
 
-def _states_follow(log: "Log", entries: list[tuple[dict[str, object], int]]) -> bool:
+def _states_follow(log: "JsonLog", entries: list[tuple[dict[str, object], int]]) -> bool:
     """A log that opens with a state alone gives each action with its result, unless its first success repeats that."""
     if not entries or "action" in entries[0][0]:
         return False
@@ -52,13 +52,13 @@ def _states_follow(log: "Log", entries: list[tuple[dict[str, object], int]]) -> 
     return success.get("state") != entries[0][0].get("state")
 
 
-class Log(Document):
+class JsonLog(Document):
     """Makes groups of JSON values, so that names are looked up as in PDDL. Each stands at the start of its line."""
 
     def __init__(self, source: Source) -> None:
         self.name, self.text = source
 
-    def error(self, message: str, group: Group, item: str | Group | None = None) -> InputError:
+    def error(self, message: str, group: SExpression, item: str | SExpression | None = None) -> InputError:
         word = str(group.items[0]) if group.items else ""
         return InputError(message, self.place(group.at + max(0, self.place(group.at).text.strip().find(word))))
 
@@ -75,21 +75,21 @@ class Log(Document):
             raise InputError(message, self.place(line.start()))
         return {key.lower(): value for key, value in entry.items() if value is not None}
 
-    def phrase(self, value: object, at: int) -> Group:
+    def phrase(self, value: object, at: int) -> SExpression:
         words = _WORD.findall(value) if isinstance(value, str) else value
         if not isinstance(words, list) or not words or not all(map(_is_name, words)):
             message = 'expected a name and its objects, as "at box hall" or ["at", "box", "hall"]'
             raise InputError(message, self.place(at))
-        return Group(words, at)
+        return SExpression(words, at)
 
-    def phrases(self, values: object, at: int) -> list[Group]:
+    def phrases(self, values: object, at: int) -> list[SExpression]:
         if not isinstance(values, list):
             raise InputError('a state is a list of facts, or {"true": […], "false": […]}', self.place(at))
         return [self.phrase(value, at) for value in values]
 
-    def step(self, entry: dict[str, object], at: int) -> Group:
+    def step(self, entry: dict[str, object], at: int) -> SExpression:
         args = self.phrase(entry["args"], at).items if entry.get("args") else ()
-        return Group([*self.phrase(entry["action"], at).items, *args], at)
+        return SExpression([*self.phrase(entry["action"], at).items, *args], at)
 
     def has_failed(self, entry: dict[str, object], at: int) -> bool:
         for key in MEANS_FAILURE:
@@ -102,7 +102,7 @@ def _is_name(word: object) -> bool:
     return isinstance(word, str) and word != "" and word.isprintable()
 
 
-def _state(recorder: Recorder, log: Log, value: object, at: int) -> Observed:
+def _state(recorder: Recorder, log: JsonLog, value: object, at: int) -> Observed:
     if isinstance(value, dict) and value.keys() <= {"true", "false"}:
         return recorder.state(log.phrases(value.get("true", []), at), log.phrases(value.get("false", []), at), True)
     return recorder.state(log.phrases(value, at), [], False)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from conceptlearn.core.errors import did_you_mean
 from conceptlearn.core.strips import EQUAL, Call, Domain, Parameters
 from conceptlearn.core.terms import Compound, Fact, Term, Variable
-from conceptlearn.formats.pddl.parsing import Document, Group
+from conceptlearn.formats.pddl.parsing import Document, SExpression
 
 BEYOND_STRIPS = {
     **dict.fromkeys(["or", "imply"], "disjunctive conditions"),
@@ -42,7 +42,7 @@ class Spelling(dict[str, str]):
         return f"unknown {what} '{word}'{did_you_mean(word, self.values())}"
 
 
-class Names:
+class DomainNames:
     """Reads facts and steps in a domain's words. With `objects=None` any name is an object, spelled as it first is."""
 
     def __init__(self, document: Document, domain: Domain, objects: Iterable[str] | None = None) -> None:
@@ -56,21 +56,21 @@ class Names:
             "action": Spelling(domain.actions),
         }
 
-    def within(self, parameters: Parameters) -> Names:
+    def within(self, parameters: Parameters) -> DomainNames:
         """Take these as the only variables from now on."""
         self.variables = Spelling(map(str, parameters))
         return self
 
-    def fact(self, group: Group) -> Fact:
+    def fact(self, group: SExpression) -> Fact:
         return Fact(*self._applied(group, "predicate", self.domain.predicates))
 
-    def amount(self, group: Group) -> Compound:
+    def amount(self, group: SExpression) -> Compound:
         return Compound(*self._applied(group, "function", self.domain.functions))
 
-    def call(self, group: Group) -> Call:
+    def call(self, group: SExpression) -> Call:
         return Call(*self._applied(group, "action", self._actions), self.document.place(group.at))
 
-    def literals(self, groups: Iterable[Group]) -> tuple[tuple[Fact, ...], tuple[Fact, ...]]:
+    def literals(self, groups: Iterable[SExpression]) -> tuple[tuple[Fact, ...], tuple[Fact, ...]]:
         """The facts that are stated, and those that are denied, without repeats."""
         stated: dict[Fact, None] = {}
         denied: dict[Fact, None] = {}
@@ -83,7 +83,7 @@ class Names:
             side[self._equality(group) if group.head == EQUAL else self.fact(group)] = None
         return tuple(stated), tuple(denied)
 
-    def conjuncts(self, item: str | Group, within: Group) -> list[Group]:
+    def conjuncts(self, item: str | SExpression, within: SExpression) -> list[SExpression]:
         """The parts of an `and`, however nested."""
         found, waiting = [], [(item, within)]
         while waiting:
@@ -94,8 +94,8 @@ class Names:
                 found.append(group)
         return found
 
-    def _equality(self, group: Group) -> Fact:
-        if any(isinstance(item, Group) for item in group.items):
+    def _equality(self, group: SExpression) -> Fact:
+        if any(isinstance(item, SExpression) for item in group.items):
             raise self.document.error(
                 "comparing numbers (numeric fluents) is beyond the STRIPS that is read here", group
             )
@@ -103,7 +103,9 @@ class Names:
             raise self.document.error(f"'=' takes 2 arguments, not {len(group.items) - 1}", group)
         return Fact(EQUAL, self._terms(self.document.words(group)[1:], group))
 
-    def _applied(self, group: Group, what: str, signatures: Mapping[str, Parameters]) -> tuple[str, tuple[Term, ...]]:
+    def _applied(
+        self, group: SExpression, what: str, signatures: Mapping[str, Parameters]
+    ) -> tuple[str, tuple[Term, ...]]:
         name = self._spellings[what].get(group.head)
         if name is None:
             if not group.head:
@@ -117,10 +119,10 @@ class Names:
             raise self.document.error(f"'{name}' takes {wanted} argument{'s' * (wanted != 1)}, not {len(args)}", group)
         return name, self._terms(args, group)
 
-    def _terms(self, words: Sequence[str], group: Group) -> tuple[Term, ...]:
+    def _terms(self, words: Sequence[str], group: SExpression) -> tuple[Term, ...]:
         return tuple([self.objects.get(word.lower()) or self._other(word, group) for word in words])
 
-    def _other(self, word: str, group: Group) -> Term:
+    def _other(self, word: str, group: SExpression) -> Term:
         if word[0] != "?":
             if self.is_open:
                 return self.objects.declare(word)

@@ -20,10 +20,10 @@ _BRACKET = re.compile(r";[^\r\n]*|\(\s*:?|\)")
 _LINE_END = re.compile(r"\r\n?|\n")
 
 
-class Group(NamedTuple):
+class SExpression(NamedTuple):
     """What stands in a pair of brackets, and the offset of the opening one."""
 
-    items: Sequence[str | Group]
+    items: Sequence[str | SExpression]
     at: int
 
     @property
@@ -41,7 +41,7 @@ class Document:
             items: Any = _parser().parse(self.text)
         except UnexpectedInput:
             raise self._unbalanced() from None
-        self.top = Group(items, 0)
+        self.top = SExpression(items, 0)
 
     @cached_property
     def _lines(self) -> list[int]:
@@ -55,30 +55,32 @@ class Document:
         start, end = self._lines[line - 1 : line + 1]
         return Place(self.name, line, at - start + 1, self.text[start:end].rstrip("\r\n"))
 
-    def error(self, message: str, group: Group, item: str | Group | None = None) -> InputError:
+    def error(self, message: str, group: SExpression, item: str | SExpression | None = None) -> InputError:
         """An error at the group, or at one of its items."""
-        at = item.at if isinstance(item, Group) else group.at
+        at = item.at if isinstance(item, SExpression) else group.at
         if isinstance(item, str):
             word = re.compile(rf";[^\r\n]*|(?<![^\s()])({re.escape(item)})(?![^\s();?])")
             at = next((found.start() for found in word.finditer(self.text, at) if found[1]), at)
         return InputError(message, self.place(at))
 
-    def group(self, item: str | Group, within: Group, expected: str) -> Group:
+    def group(self, item: str | SExpression, within: SExpression, expected: str) -> SExpression:
         if isinstance(item, str):
             raise self.error(f"expected {expected} in brackets, not '{item}'", within, item)
         return item
 
-    def words(self, group: Group) -> Sequence[str]:
+    def words(self, group: SExpression) -> Sequence[str]:
         for item in group.items:
             if not isinstance(item, str):
                 raise self.error("expected a name here, not a bracket", group, item)
         return group.items  # type: ignore[return-value]
 
-    def definition(self, kind: str) -> tuple[str, list[Group]]:
+    def definition(self, kind: str) -> tuple[str, list[SExpression]]:
         """The name and the sections of `(define (KIND name) …)`."""
         forms = [item for item in self.top.items if isinstance(item, str) or item.head != "in-package"]
         match forms:
-            case [Group([_, Group([str(found), str(name)]), *sections]) as whole, *rest] if whole.head == "define":
+            case [SExpression([_, SExpression([str(found), str(name)]), *sections]) as whole, *rest] if (
+                whole.head == "define"
+            ):
                 if found.lower() != kind:
                     raise self.error(f"expected a {kind}, but this defines a {found.lower()}", whole, found)
                 if rest:
@@ -114,18 +116,18 @@ def _parser() -> Lark:
 class _Groups:
     """A method for each rule of the grammar."""
 
-    def start(self, parts: Sequence[Token | Group]) -> list[str | Group]:
-        items: list[str | Group] = []
+    def start(self, parts: Sequence[Token | SExpression]) -> list[str | SExpression]:
+        items: list[str | SExpression] = []
         for part in parts:
-            if isinstance(part, Group):
+            if isinstance(part, SExpression):
                 items.append(part)
             elif part.type == "WORD":
                 items.append(part.value)
             else:
                 at = part.start_pos or 0
                 flat = _FLAT.finditer(part.value)
-                items += [Group(found[1].replace("?", " ?").split(), at + found.start()) for found in flat]
+                items += [SExpression(found[1].replace("?", " ?").split(), at + found.start()) for found in flat]
         return items
 
-    def group(self, parts: Sequence[Any]) -> Group:
-        return Group(self.start(parts[1:]), parts[0].start_pos)
+    def group(self, parts: Sequence[Any]) -> SExpression:
+        return SExpression(self.start(parts[1:]), parts[0].start_pos)

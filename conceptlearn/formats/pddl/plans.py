@@ -7,7 +7,7 @@ import re
 from operator import itemgetter
 
 from conceptlearn.core.strips import Call, Domain, Task
-from conceptlearn.formats.pddl.names import Names
+from conceptlearn.formats.pddl.names import DomainNames
 from conceptlearn.formats.pddl.parsing import Document
 from conceptlearn.language.source import Source, source_from_path
 
@@ -25,7 +25,7 @@ def parse_plan(text: str, of: Domain | Task, name: str = "<plan>") -> list[Call]
 
 
 def _plan(document: Document, of: Domain | Task) -> list[Call]:
-    names = Names(document, of.domain, of.objects) if isinstance(of, Task) else Names(document, of)
+    names = DomainNames(document, of.domain, of.objects) if isinstance(of, Task) else DomainNames(document, of)
     items = document.top.items
     steps = [item for item in items if not (isinstance(item, str) and _NUMBERING.fullmatch(item))]
     times = [float(found[1]) for item in items if isinstance(item, str) and (found := _TIME.fullmatch(item))]

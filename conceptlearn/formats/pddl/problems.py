@@ -9,10 +9,10 @@ from functools import cache
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.strips import EQUAL, TOTAL_COST, Domain, Task, bracketed
 from conceptlearn.core.terms import Compound, Fact, Number, Variable
-from conceptlearn.formats.pddl.declarations import Declarations, cost_of, sections_by_name
+from conceptlearn.formats.pddl.declarations import TypedLists, cost_of, sections_by_name
 from conceptlearn.formats.pddl.domains import read_domain
-from conceptlearn.formats.pddl.names import Names, Spelling, refusal
-from conceptlearn.formats.pddl.parsing import Document, Group
+from conceptlearn.formats.pddl.names import DomainNames, Spelling, refusal
+from conceptlearn.formats.pddl.parsing import Document, SExpression
 from conceptlearn.language.source import Source, source_from_path
 
 _SECTIONS = [":domain", ":requirements", ":objects", ":init", ":goal", ":metric"]
@@ -35,12 +35,12 @@ def _task(document: Document, domain: Domain) -> Task:
     if not sections[":goal"]:
         raise document.error("the problem has no (:goal …)", document.top, document.top.items[0])
     constants = Spelling(domain.constants)
-    objects = Declarations(document, domain.types).objects(sections[":objects"])
+    objects = TypedLists(document, domain.types).objects(sections[":objects"])
     objects = {name: types for name, types in objects.items() if name.lower() not in constants}
-    names = Names(document, domain, objects)
+    names = DomainNames(document, domain, objects)
     start = _contents(names, sections[":init"])
     for group in start:
-        if group.head == "at" and isinstance(group.items[-1], Group):
+        if group.head == "at" and isinstance(group.items[-1], SExpression):
             raise document.error(refusal("at TIME (fact)") + ": it is a timed initial literal", group)
     facts, goals = [group for group in start if group.head != EQUAL], _contents(names, sections[":goal"])
     init, denied = names.literals(facts)
@@ -50,7 +50,7 @@ def _task(document: Document, domain: Domain) -> Task:
     goal, avoid = names.literals(goals)
     for metric in sections[":metric"]:
         match metric.items:
-            case [_, str(way), Group([str(what)])] if (way.lower(), what.lower()) == ("minimize", TOTAL_COST):
+            case [_, str(way), SExpression([str(what)])] if (way.lower(), what.lower()) == ("minimize", TOTAL_COST):
                 continue
         raise document.error(f"{refusal(':metric')}, except for minimize ({TOTAL_COST})", metric)
     task = Task(name, domain, objects, init, goal, avoid, amounts, bool(sections[":metric"]), document.name)
@@ -58,7 +58,7 @@ def _task(document: Document, domain: Domain) -> Task:
     return task
 
 
-def _check_types(task: Task, names: Names, groups: Iterable[Group]) -> None:
+def _check_types(task: Task, names: DomainNames, groups: Iterable[SExpression]) -> None:
     """Refuses a fact that fits neither its predicate nor any action's use of it, as when its objects are swapped."""
     domain = task.domain
     declared = {name: list(parameters.values()) for name, parameters in domain.predicates.items()}
@@ -77,17 +77,17 @@ def _check_types(task: Task, names: Names, groups: Iterable[Group]) -> None:
                 raise _error_at(names, groups, fact, f"in {bracketed(*fact)}, '{arg}' is not of type {wanted}")
 
 
-def _error_at(names: Names, groups: Iterable[Group], fact: Fact, message: str) -> InputError:
+def _error_at(names: DomainNames, groups: Iterable[SExpression], fact: Fact, message: str) -> InputError:
     return names.document.error(message, next(it for it in groups if (fact,) in names.literals([it])))
 
 
-def _contents(names: Names, sections: Iterable[Group]) -> list[Group]:
+def _contents(names: DomainNames, sections: Iterable[SExpression]) -> list[SExpression]:
     return [group for section in sections for item in section.items[1:] for group in names.conjuncts(item, section)]
 
 
-def _amount(names: Names, group: Group) -> tuple[Compound, Number]:
+def _amount(names: DomainNames, group: SExpression) -> tuple[Compound, Number]:
     match group.items:
-        case [_, Group() as what, str(value)]:
+        case [_, SExpression() as what, str(value)]:
             is_total = what.head == TOTAL_COST and TOTAL_COST not in Spelling(names.domain.functions)
             return Compound(TOTAL_COST, ()) if is_total else names.amount(what), cost_of(names.document, value, group)
     raise names.document.error("expected (= (FUNCTION …) NUMBER)", group)

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from conceptlearn.core.strips import EQUAL, Call, Domain, bracketed
 from conceptlearn.core.terms import Fact
 from conceptlearn.core.traces import Glimpse, Observed, Trace
-from conceptlearn.formats.pddl.names import Names, Spelling
-from conceptlearn.formats.pddl.parsing import Document, Group
+from conceptlearn.formats.pddl.names import DomainNames, Spelling
+from conceptlearn.formats.pddl.parsing import Document, SExpression
 from conceptlearn.language.source import Source, source_from_path
 
 _IS_OPEN_WORLD = {"trajectory": False, "": False, "observation": True}
@@ -58,13 +58,13 @@ class Recorder:
     """Gathers one file's states and steps into traces, in the domain's spelling."""
 
     def __init__(self, document: Document, domain: Domain) -> None:
-        self.document, self.names = document, Names(document, domain)
+        self.document, self.names = document, DomainNames(document, domain)
         self.traces: list[Trace] = []
         self.states: list[Observed] = [None]
         self._steps: list[Call | None] = []
         self._failed: set[int] = set()
         self._notes: dict[str, str] = {}
-        self._facts: dict[tuple[str | Group, ...], Fact] = {}
+        self._facts: dict[tuple[str | SExpression, ...], Fact] = {}
         self._actions, self._predicates = Spelling(domain.actions), Spelling(domain.predicates)
 
     def note(self, text: str, at: int) -> None:
@@ -72,7 +72,7 @@ class Recorder:
         if text not in self._notes:
             self._notes[text] = f"{self.document.place(at)}: {text}"
 
-    def facts(self, groups: Iterable[Group]) -> frozenset[Fact]:
+    def facts(self, groups: Iterable[SExpression]) -> frozenset[Fact]:
         """States repeat their facts, so each wording is looked up once."""
         found = []
         for group in groups:
@@ -83,14 +83,14 @@ class Recorder:
                 self._facts[tuple(group.items)] = found[-1]
         return frozenset(found)
 
-    def state(self, true: Iterable[Group], false: Sequence[Group], is_open_world: bool) -> Observed:
+    def state(self, true: Iterable[SExpression], false: Sequence[SExpression], is_open_world: bool) -> Observed:
         stated, denied = self.facts(true), self.facts(false)
         for group in false if not stated.isdisjoint(denied) else ():
             if both := stated & self.facts([group]):
                 raise self.document.error(f"this state says that {bracketed(*min(both))} is true and false", group)
         return Glimpse(stated, denied) if is_open_world else stated
 
-    def step(self, group: Group, has_failed: bool) -> None:
+    def step(self, group: SExpression, has_failed: bool) -> None:
         if has_failed:
             self._failed.add(len(self._steps))
         self._steps.append(self.names.call(self._respelled(group, self._actions)))
@@ -101,10 +101,10 @@ class Recorder:
         self._steps.append(None)
         self.states.append(None)
 
-    def mark_status(self, section: Group) -> None:
+    def mark_status(self, section: SExpression) -> None:
         """SAM's `(:transition_status (success))` or `(failure)` follows the step that it is about."""
         match section.items:
-            case [_, str(status) | Group([str(status)])] if status.lower() in _STATUSES and self._steps:
+            case [_, str(status) | SExpression([str(status)])] if status.lower() in _STATUSES and self._steps:
                 if status.lower() == "failure":
                     self._failed.add(len(self._steps) - 1)
             case _:
@@ -116,7 +116,7 @@ class Recorder:
             self.traces.append(Trace(self.states, self._steps, frozenset(self._failed), self.document.name, notes))
         self.states, self._steps, self._failed = [None], [], set()
 
-    def _respelled(self, group: Group, declared: Spelling) -> Group:
+    def _respelled(self, group: SExpression, declared: Spelling) -> SExpression:
         """Tools that cannot write `-` in a name put `_` for it."""
         if group.head in declared:
             return group
@@ -124,10 +124,10 @@ class Recorder:
         if len(alike) != 1:
             return group
         self.note(f"'{group.items[0]}' is read as the domain's '{alike[0]}': they differ only in - and _.", group.at)
-        return Group([alike[0], *group.items[1:]], group.at)
+        return SExpression([alike[0], *group.items[1:]], group.at)
 
 
-def _record(recorder: Recorder, section: Group, is_open_world: bool) -> None:
+def _record(recorder: Recorder, section: SExpression, is_open_world: bool) -> None:
     document = recorder.document
     if section.head in _STATES:
         if recorder.states[-1] is not None:
@@ -143,7 +143,7 @@ def _record(recorder: Recorder, section: Group, is_open_world: bool) -> None:
         raise document.error("expected (:state …), (:action …) or (:failed …)", section)
 
 
-def _literals(recorder: Recorder, state: Group) -> tuple[list[Group], list[Group]]:
+def _literals(recorder: Recorder, state: SExpression) -> tuple[list[SExpression], list[SExpression]]:
     true, false = [], []
     for item in state.items[1:]:
         group = recorder.document.group(item, state, "a fact")

@@ -10,7 +10,7 @@ from conceptlearn.core.conditions import Comparison, link
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.prolog_syntax import parts_of, spell_term, subterms
 from conceptlearn.core.terms import Compound, Term, Variable, leaves, replaced
-from conceptlearn.formats.prolog.clauses import Clause
+from conceptlearn.formats.prolog.clauses import SourceClause
 
 _LIMITS = ("max_vars", "max_body", "max_clauses")
 POPPER = frozenset(
@@ -22,7 +22,7 @@ AMBIGUOUS = frozenset({("type", 2), ("direction", 2), ("constant", 2)})
 ALEPH = frozenset({("modeh", 2), ("modeb", 2), ("mode", 2), ("determination", 2), ("set", 2), ("aleph_set", 2)})
 
 
-def derived(rule: Clause, stated: Sequence[Clause]) -> list[Clause] | None:
+def derived(rule: SourceClause, stated: Sequence[SourceClause]) -> list[SourceClause] | None:
     """The declarations that a rule such as `body_pred(P,1) :- constant(P,_)` makes, if it is that simple."""
     assert isinstance(rule.term, Compound)
     head, body = rule.term.args
@@ -47,7 +47,7 @@ def _matches(pattern: Term, term: Term, binding: dict[Variable, Term]) -> bool:
     return pattern == term
 
 
-def popper_bias(declarations: Sequence[Clause], single_types: frozenset[str]) -> Bias:
+def popper_bias(declarations: Sequence[SourceClause], single_types: frozenset[str]) -> Bias:
     heads: dict[Signature, None] = {}
     body: set[Signature] = set()
     types: dict[Signature, tuple[str, ...]] = {}
@@ -91,7 +91,7 @@ def popper_bias(declarations: Sequence[Clause], single_types: frozenset[str]) ->
     )
 
 
-def aleph_bias(directives: Sequence[Clause]) -> tuple[Bias | None, list[Rule]]:
+def aleph_bias(directives: Sequence[SourceClause]) -> tuple[Bias | None, list[Rule]]:
     """The bias, and a rule for each mode that has a pattern, such as `+list = [-any|-list]`."""
     patterns: dict[Rule, Signature] = {}
     heads: dict[Signature, None] = {}

@@ -12,7 +12,7 @@ from conceptlearn.core.errors import InputError
 from conceptlearn.core.terms import Variable
 from conceptlearn.core.vocabulary import Vocabulary
 
-_MOST_CLAUSES = 1000
+_MAX_CLAUSES = 1000
 
 
 class Apart(Comparison):
@@ -33,9 +33,9 @@ def rules_of(block: Block, vocabulary: Vocabulary) -> list[Rule]:
 
 def _rules(block: Block, description: Description, vocabulary: Vocabulary) -> Iterator[Rule | None]:
     """A rule for each way through its `one of`s, or `None` for a way that needs a scene."""
-    ways = list(islice(_ways(description.conditions), _MOST_CLAUSES + 1))
-    if len(ways) > _MOST_CLAUSES:
-        raise _refusal(block, f"its `one of`s make more than {_MOST_CLAUSES:,} clauses")
+    ways = list(islice(_ways(description.conditions), _MAX_CLAUSES + 1))
+    if len(ways) > _MAX_CLAUSES:
+        raise _refusal(block, f"its `one of`s make more than {_MAX_CLAUSES:,} clauses")
     for way in ways:
         own = variables_in(*block.head)
         used = {variable for condition in way for variable in variables(condition)}

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from conceptlearn.core.prolog_operators import Misread, Operators
+from conceptlearn.core.prolog_operators import Misread, OperatorTable
 from conceptlearn.core.terms import Term
-from conceptlearn.formats.prolog.plain import PlainReader, Run
+from conceptlearn.formats.prolog.plain import FactRun, PrologFastPath
 from conceptlearn.language.page import Page
 from conceptlearn.language.prolog_parsing import term_of
 
@@ -26,7 +26,7 @@ _ONE_OF_A_TYPE = (
 )
 
 
-class Clause(NamedTuple):
+class SourceClause(NamedTuple):
     term: Term
     page: Page
     at: int
@@ -51,10 +51,10 @@ class Cutter:
     """Without `fast`, the grammar alone reads the clauses: the result is the same."""
 
     def __init__(self, fast: bool = True) -> None:
-        self.operators = Operators()
-        self._plain = PlainReader() if fast else None
+        self.operators = OperatorTable()
+        self._plain = PrologFastPath() if fast else None
 
-    def clauses(self, page: Page) -> Iterator[Run | Clause | SingleType | Unreadable]:
+    def clauses(self, page: Page) -> Iterator[FactRun | SourceClause | SingleType | Unreadable]:
         text, skip = page.text, re.compile(_GAP).match
         at = 0
         if text.startswith("#") and not re.match(_CLINGO_DIRECTIVE, text):  # SWI-Prolog skips such a first line
@@ -64,7 +64,7 @@ class Cutter:
                 yield run
                 at = run.end
             elif self._plain and (plain := self._plain.clause(text, at)):
-                yield Clause(plain[0], page, at)
+                yield SourceClause(plain[0], page, at)
                 at = plain[1]
             elif found := re.compile(_ONE_OF_A_TYPE).match(text, at):
                 yield SingleType(found[3])
@@ -74,7 +74,7 @@ class Cutter:
                 yield self._clause(page, at, end)
                 at = end + 1
 
-    def _clause(self, page: Page, start: int, end: int) -> Clause | Unreadable:
+    def _clause(self, page: Page, start: int, end: int) -> SourceClause | Unreadable:
         text = page.text[start:end]
         try:
             term = term_of(text, self.operators)
@@ -82,7 +82,7 @@ class Cutter:
             return Unreadable(text, start, start + min(error.at, len(text.rstrip())), error.message)
         if end == len(page.text):
             return Unreadable(text, start, start + len(text.rstrip()), "expected a full stop at the end of the clause")
-        return Clause(term, page, start)
+        return SourceClause(term, page, start)
 
 
 def _end_of_clause(text: str, start: int) -> int:

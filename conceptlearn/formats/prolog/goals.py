@@ -32,7 +32,7 @@ from conceptlearn.core.conditions import (
     variables_in,
 )
 from conceptlearn.core.definitions import Rule
-from conceptlearn.core.prolog_operators import Operators
+from conceptlearn.core.prolog_operators import OperatorTable
 from conceptlearn.core.prolog_syntax import spell_atom, spell_term
 from conceptlearn.core.terms import IT, UNKNOWN, Term, Variable, leaves, magnitude, replaced, sort_key
 from conceptlearn.core.vocabulary import Vocabulary
@@ -72,7 +72,7 @@ conceptlearn_seconds(Date, Seconds) :-
     sub_atom(Whole, 4, _, _, Same).""",
 }
 _SIGNS = {"<": "<", "<=": "=<", ">": ">", ">=": ">=", "=": "=:=", "!=": "=\\="}
-_OPERATORS = Operators()
+_OPERATORS = OperatorTable()
 _Option = Callable[[set[Variable]], list[str]]
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import count
 
-from conceptlearn.core.clauses import CONS, NIL, STRING, items_of, joined, list_of
+from conceptlearn.core.clauses import CONS, NIL, STRING, conjunction_of, items_of, list_of
 from conceptlearn.core.conditions import variables_in
 from conceptlearn.core.terms import Compound, Term, Variable
 
@@ -16,7 +16,7 @@ def grammar_clause(head: Term, body: Term) -> tuple[Term, Term]:
     if isinstance(head, Compound) and head.functor == "," and len(head.args) == 2:  # words to put back
         middle = next(fresh)
         goals = [_goal(body, before, middle, fresh), _goal(head.args[1], after, middle, fresh)]
-        return _extended(head.args[0], before, after), joined(goals)
+        return _extended(head.args[0], before, after), conjunction_of(goals)
     return _extended(head, before, after), _goal(body, before, after, fresh)
 
 
@@ -35,11 +35,11 @@ def _goal(body: Term, before: Term, after: Term, fresh: Iterator[Variable]) -> T
         case Compound(";" | "|", options):
             return Compound(";", tuple(_goal(option, before, after, fresh) for option in options))
         case Compound("\\+", (denied,)):
-            return joined([Compound("\\+", (_goal(denied, before, next(fresh), fresh),)), same])
+            return conjunction_of([Compound("\\+", (_goal(denied, before, next(fresh), fresh),)), same])
         case Compound("{}", (goal,)):
-            return joined([goal, same])
+            return conjunction_of([goal, same])
         case "!":
-            return joined([body, same])
+            return conjunction_of([body, same])
         case Compound(functor, (str(text),)) if functor == STRING:
             return Compound("=", (before, list_of([ord(letter) for letter in text], after)))
         case Variable():

@@ -14,7 +14,7 @@ from functools import cached_property
 from itertools import repeat
 
 from conceptlearn.core.background import Background
-from conceptlearn.core.clauses import joined, list_of
+from conceptlearn.core.clauses import conjunction_of, list_of
 from conceptlearn.core.errors import Place
 from conceptlearn.core.example import Example
 from conceptlearn.core.prolog_syntax import number_of
@@ -43,7 +43,7 @@ class _Words(dict[str, Term]):
 
 
 @dataclass
-class Run:
+class FactRun:
     """Facts from `start` to `end` of a page, and whether each is an example: `labels`, if they are."""
 
     page: Page
@@ -72,7 +72,7 @@ class Run:
 class ListedExample(Example):
     """An example that works out its place only when it is asked for it."""
 
-    _at: tuple[Run, int]
+    _at: tuple[FactRun, int]
 
     @cached_property
     def place(self) -> Place:
@@ -80,22 +80,22 @@ class ListedExample(Example):
         return run.page.place(run.offsets[index])
 
 
-class PlainReader:
+class PrologFastPath:
     def __init__(self) -> None:
         self._word = _Words().__getitem__
         self._match_facts, self._match_examples = re.compile(_FACTS).match, re.compile(_EXAMPLES).match
 
-    def run(self, page: Page, start: int) -> Run | None:
+    def run(self, page: Page, start: int) -> FactRun | None:
         """The run that starts here, if one does. A directive that changes nothing is a run of no facts."""
         if found := self._match_facts(page.text, start):
             parts = found[0].replace(")", "(").split("(")
-            return Run(page, start, found.end(), self._facts(map(self._word, parts[:-1:2]), parts[1::2]))
+            return FactRun(page, start, found.end(), self._facts(map(self._word, parts[:-1:2]), parts[1::2]))
         if found := self._match_examples(page.text, start):
             parts = found[0].replace("))", "(").split("(")
             facts = self._facts(repeat(self._word(found[1])), parts[2::3])
-            return Run(page, start, found.end(), facts, [sign[-1] == "s" for sign in parts[:-1:3]])
+            return FactRun(page, start, found.end(), facts, [sign[-1] == "s" for sign in parts[:-1:3]])
         if page.text.startswith(":-", start) and (found := re.compile(_IDLE).match(page.text, start)):
-            return Run(page, start, found.end(), [])
+            return FactRun(page, start, found.end(), [])
         return None
 
     def _facts(self, names: Iterator[Term], listed: list[str]) -> list[Fact]:
@@ -121,9 +121,11 @@ class PlainReader:
             elif word:
                 terms.append(Variable(word) if word[0] == "_" or word[0].isupper() else self._word(word))
             elif stop and not opened:
-                return joined(terms) if head is None else Compound(":-", (head, joined(terms))), piece.end()
+                return conjunction_of(terms) if head is None else Compound(
+                    ":-", (head, conjunction_of(terms))
+                ), piece.end()
             elif sign == ":-" and head is None and not opened:
-                head, terms = joined(terms), []
+                head, terms = conjunction_of(terms), []
             elif sign != ",":
                 if not opened or (term := self._closed(opened[-1][0], terms, sign)) is None:
                     break
@@ -138,4 +140,4 @@ class PlainReader:
             return Compound(str(self._word(opening[:-1])), tuple(terms)) if closing == ")" else None
         if closing == ",)" and len(terms) == 1:  # Popper's tuple of one
             return Compound(",", (terms[0],))
-        return joined(terms) if closing in (")", ",)") else None
+        return conjunction_of(terms) if closing in (")", ",)") else None

@@ -9,12 +9,12 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from conceptlearn.core.bias import Signature
-from conceptlearn.core.clauses import BUILT_IN, Clause, as_rule, calls_in, holds_goals, nested
+from conceptlearn.core.clauses import BUILT_IN, PrologClause, as_rule, calls_in, holds_goals, nested
 from conceptlearn.core.conditions import Condition, Kind, Link, Not, Test, inner
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.errors import InputError, Place, Problem
 from conceptlearn.core.prolog_syntax import depth_of
-from conceptlearn.core.reaching import reached
+from conceptlearn.core.reaching import reachable_from
 from conceptlearn.core.terms import Compound, Fact, Variable
 from conceptlearn.formats.prolog.reserved import is_in_swi_prolog
 from conceptlearn.formats.prolog.rules import Impure, rule_of
@@ -24,7 +24,7 @@ MAX_RULE_DEPTH = 90
 
 
 @dataclass(frozen=True, slots=True)
-class Skipped(Problem):
+class SkippedRule(Problem):
     """The warning for a rule that cannot be run. `lost` holds its predicate and those that rest on it."""
 
     fault: str = ""
@@ -32,16 +32,16 @@ class Skipped(Problem):
 
 
 @dataclass
-class Program:
+class PrologProgram:
     """`starts` gives, for each clause, how many of the files' facts come before it."""
 
-    clauses: dict[Signature, list[Clause]] = field(default_factory=dict)
+    clauses: dict[Signature, list[PrologClause]] = field(default_factory=dict)
     starts: dict[Signature, list[int]] = field(default_factory=dict)
     faults: dict[Signature, tuple[str, Place | None]] = field(default_factory=dict)
     tabled: set[Signature] = field(default_factory=set)
     has_expressions: bool = False
 
-    def add(self, clause: Clause, facts_before: int) -> None:
+    def add(self, clause: PrologClause, facts_before: int) -> None:
         signature = clause.head.functor, len(clause.head.args)
         self.clauses.setdefault(signature, []).append(clause)
         self.starts.setdefault(signature, []).append(facts_before)
@@ -50,7 +50,7 @@ class Program:
 class Translation:
     """`defined` holds the predicates that need no clause, and `asked` those that a bias or a definition calls."""
 
-    def __init__(self, program: Program, defined: Collection[Signature], asked: Collection[Signature]) -> None:
+    def __init__(self, program: PrologProgram, defined: Collection[Signature], asked: Collection[Signature]) -> None:
         from conceptlearn.logic.interpreter import is_builtin
 
         self._program, self._clauses, self._faults = program, program.clauses, dict(program.faults)
@@ -65,7 +65,7 @@ class Translation:
         self._open: set[Signature] = set()
         self._rules: dict[Signature, list[Rule]] = {}
         self._refuse_missing()
-        self._settle(list(self._clauses))
+        self._propagate(list(self._clauses))
         self._settle_negation_through_recursion()
         self.skipped = list(self._skipped())
         self.interpreted = self._reached_from_procedures()
@@ -86,7 +86,7 @@ class Translation:
                     if used and used not in self._defined and not self._is_builtin(used):
                         self._faults.setdefault(own, (f"it calls {undefined(used)}", clause.place))
 
-    def _settle(self, waiting: list[Signature]) -> None:
+    def _propagate(self, waiting: list[Signature]) -> None:
         """A predicate is taken to be pure, and to give its arguments values, until a clause shows otherwise."""
         while waiting:
             own = waiting.pop()
@@ -103,7 +103,7 @@ class Translation:
                 self._open.add(own)
             waiting += sorted(self._callers.get(own, ()))
 
-    def _rule(self, clause: Clause, is_tabled: bool) -> tuple[Rule, bool]:
+    def _rule(self, clause: PrologClause, is_tabled: bool) -> tuple[Rule, bool]:
         if max(depth_of(clause.head), depth_of(clause.body)) > MAX_RULE_DEPTH:
             raise Impure
         return rule_of(clause, self, is_tabled)
@@ -122,16 +122,16 @@ class Translation:
             if negated and used in self._clauses
         ]
         for own, used in denied:
-            if own in self._rules and used in reached(own, self._callers):
+            if own in self._rules and used in reachable_from(own, self._callers):
                 self._interpret(own, "has negation through recursion")
-                self._settle(sorted(self._callers.get(own, ())))
+                self._propagate(sorted(self._callers.get(own, ())))
 
-    def _skipped(self) -> Iterator[Skipped]:
+    def _skipped(self) -> Iterator[SkippedRule]:
         for own, (why, place) in self._faults.items():
-            lost = reached(own, self._callers)
+            lost = reachable_from(own, self._callers)
             fault = f"the rule for {spelled(own)} cannot be run: {why}"
             names = ", ".join(map(spelled, [own, *sorted(lost - {own})]))
-            yield Skipped(f"{fault}; skipping {names}", place, True, fault, frozenset(lost))
+            yield SkippedRule(f"{fault}; skipping {names}", place, True, fault, frozenset(lost))
             for one in lost:
                 self._rules.pop(one, None)
                 self._procedures.discard(one)
@@ -157,7 +157,7 @@ class Translation:
         for at, fact in enumerate(facts):
             own = fact.link, len(fact.args)
             if own in ordered and at >= ordered[own][0][0]:
-                ordered[own].append((at, Clause(0, Compound(*fact), "true", ordered[own][0][1].place)))
+                ordered[own].append((at, PrologClause(0, Compound(*fact), "true", ordered[own][0][1].place)))
                 if own in rules:
                     rules[own].append(Rule(*fact, (), rules[own][0].place))
             elif own not in lost:
@@ -168,7 +168,7 @@ class Translation:
                 rules.setdefault(own, []).append(as_rule(clause._replace(number=number, is_copy=is_copy)))
         return [*(rule for own in self._clauses for rule in rules.get(own, ())), *self._built_ins()], world
 
-    def _kept_in_order(self) -> Iterator[tuple[Signature, list[Clause]]]:
+    def _kept_in_order(self) -> Iterator[tuple[Signature, list[PrologClause]]]:
         for own, clauses in self._clauses.items():
             if own in self._procedures or (own in self._rules and own in self.interpreted):
                 yield own, clauses
@@ -178,7 +178,7 @@ class Translation:
         used = {one for rules in self._rules.values() for rule in rules for one, _ in called(rule.body)}
         for name, arity in sorted(filter(self.is_built_in, used.union(self._asked))):
             head = Compound(name, tuple(Variable(f"X{at + 1}") for at in range(arity)))
-            yield as_rule(Clause(BUILT_IN, head, "true"))
+            yield as_rule(PrologClause(BUILT_IN, head, "true"))
 
 
 def undefined(signature: Signature) -> str:
@@ -192,7 +192,7 @@ def refuse_needed(warnings: Iterable[Problem], needed: Collection[Signature], by
     errors = [
         Problem(f"{warning.fault}; {by} needs {spelled(min(wanted))}", warning.place)
         for warning in warnings
-        if isinstance(warning, Skipped) and (wanted := warning.lost.intersection(needed))
+        if isinstance(warning, SkippedRule) and (wanted := warning.lost.intersection(needed))
     ]
     if errors:
         raise InputError(errors)

@@ -14,7 +14,7 @@ from conceptlearn.core.definitions import Rule
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.terms import Compound, Fact, Term
 from conceptlearn.formats.prolog.bias import aleph_bias, derived, popper_bias
-from conceptlearn.formats.prolog.clauses import Clause
+from conceptlearn.formats.prolog.clauses import SourceClause
 from conceptlearn.formats.prolog.program import Translation, called, refuse_needed
 from conceptlearn.formats.prolog.sorting import Sorter
 from conceptlearn.language.page import Page, problems_of
@@ -90,7 +90,7 @@ def _bias(sorter: Sorter) -> tuple[Bias | None, list[Rule]]:
         is_tuple = isinstance(fact.args[1], Compound) and fact.args[1].functor == ","
         is_named = fact.args[0] in named or (fact.link == "constant" and bool(sorter.popper_rules))
         if is_beside + is_tuple + is_named >= 2:
-            stated.append(Clause(Compound(*fact), run.page, run.start))
+            stated.append(SourceClause(Compound(*fact), run.page, run.start))
         else:
             sorter.facts.append(fact)
     for rule in sorter.popper_rules:

@@ -10,7 +10,7 @@ from collections import Counter
 from typing import Protocol
 
 from conceptlearn.core.bias import Signature
-from conceptlearn.core.clauses import NIL, Clause, fresh_variables, items_of
+from conceptlearn.core.clauses import NIL, PrologClause, fresh_variables, items_of
 from conceptlearn.core.conditions import (
     Arithmetic,
     ArithmeticSign,
@@ -65,7 +65,7 @@ def passes_expression(clause: Term) -> bool:
     return False
 
 
-def rule_of(clause: Clause, callees: Callees, is_tabled: bool) -> tuple[Rule, bool]:
+def rule_of(clause: PrologClause, callees: Callees, is_tabled: bool) -> tuple[Rule, bool]:
     """The rule, and whether it gives each argument a value. A tabled clause may call a procedure to test values."""
     bound = Bound(variables_in(clause.head))
     body = _Translator(clause, callees, is_tabled).conditions(clause.body, bound)
@@ -73,7 +73,7 @@ def rule_of(clause: Clause, callees: Callees, is_tabled: bool) -> tuple[Rule, bo
 
 
 class _Translator:
-    def __init__(self, clause: Clause, callees: Callees, is_tabled: bool) -> None:
+    def __init__(self, clause: PrologClause, callees: Callees, is_tabled: bool) -> None:
         whole = Compound(":-", (clause.head, clause.body))
         self._fresh, self._uses = fresh_variables(whole), Counter(leaves(whole))
         self._callees, self._is_tabled = callees, is_tabled

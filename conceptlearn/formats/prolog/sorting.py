@@ -15,10 +15,10 @@ from conceptlearn.core.prolog_operators import KINDS, STRINGS
 from conceptlearn.core.prolog_syntax import MAX_DEPTH, depth_of, nesting_of, parts_of, spell_term, subterms
 from conceptlearn.core.terms import Compound, Fact, Term
 from conceptlearn.formats.prolog.bias import ALEPH, AMBIGUOUS, POPPER
-from conceptlearn.formats.prolog.clauses import Clause, Cutter, SingleType, Unreadable
+from conceptlearn.formats.prolog.clauses import Cutter, SingleType, SourceClause, Unreadable
 from conceptlearn.formats.prolog.grammar_rules import grammar_clause
-from conceptlearn.formats.prolog.plain import Run
-from conceptlearn.formats.prolog.program import Program
+from conceptlearn.formats.prolog.plain import FactRun
+from conceptlearn.formats.prolog.program import PrologProgram
 from conceptlearn.formats.prolog.rules import passes_expression
 from conceptlearn.language.compression import plain_path
 from conceptlearn.language.page import Page
@@ -47,15 +47,15 @@ class Sorter:
         self._lists: dict[Page, bool] = {}
         self.pages: list[Page] = []
         self.facts: list[Fact] = []
-        self.examples: list[Run] = []
-        self.program = Program()
+        self.examples: list[FactRun] = []
+        self.program = PrologProgram()
         self.dynamic: set[Signature] = set()
-        self.popper: list[Clause] = []
-        self.popper_rules: list[Clause] = []
+        self.popper: list[SourceClause] = []
+        self.popper_rules: list[SourceClause] = []
         self.popper_pages: set[Page] = set()
-        self.doubtful: list[Run] = []
+        self.doubtful: list[FactRun] = []
         self.single_types: set[str] = set()
-        self.aleph: list[Clause] = []
+        self.aleph: list[SourceClause] = []
         self.constraints: list[tuple[Page, int]] = []
 
     def add(self, source: Source) -> None:
@@ -72,13 +72,15 @@ class Sorter:
             label = self._lists[page] = _LISTS[path.name.lower()]
         for clause in self._cutter.clauses(page):
             match clause:
-                case Clause(Compound(":-", (Compound(word, _) | str(word),))) if word in _CONDITIONAL:
+                case SourceClause(Compound(":-", (Compound(word, _) | str(word),))) if word in _CONDITIONAL:
                     open_ifs += _CONDITIONAL[word]
-                case Run(start=at, facts=[_, *_]) | Clause(at=at) if open_ifs > 0 and not _is_directive(clause):
+                case FactRun(start=at, facts=[_, *_]) | SourceClause(at=at) if open_ifs > 0 and not _is_directive(
+                    clause
+                ):
                     page.error(at, "`:- if` is not run, so this may or may not be meant; keep one branch, without it")
-                case Clause(Compound(":", (str(), term))):
+                case SourceClause(Compound(":", (str(), term))):
                     self._clause(clause._replace(term=term), label)
-                case Run():
+                case FactRun():
                     self._run(clause, label)
                 case SingleType(type):
                     self.single_types.add(type)
@@ -88,13 +90,13 @@ class Sorter:
                     page.error(at, message)
                     if page.is_hopeless:
                         return
-                case Clause("end_of_file"):
+                case SourceClause("end_of_file"):
                     return
-                case Clause(Compound(":-" | "?-", (str(word),))) if word in _SECTIONS:
+                case SourceClause(Compound(":-" | "?-", (str(word),))) if word in _SECTIONS:
                     label = _SECTIONS[word]
-                case Clause(Compound(":-" | "?-", (goals,))):
+                case SourceClause(Compound(":-" | "?-", (goals,))):
                     self._directives(clause, goals)
-                case Clause():
+                case SourceClause():
                     self._clause(clause, label)
 
     def label_by_name(self) -> None:
@@ -106,7 +108,7 @@ class Sorter:
             self.examples = others
             self.facts += [fact for run in listed for fact in run.facts]
 
-    def _run(self, run: Run, label: bool | None) -> None:
+    def _run(self, run: FactRun, label: bool | None) -> None:
         if run.labels is None and label is not None and run.facts:
             run.labels = [label] * len(run.facts)
         if run.labels is not None:
@@ -116,13 +118,13 @@ class Sorter:
         else:
             for fact, at in zip(run.facts, run.offsets, strict=True):
                 if (fact.link, len(fact.args)) in POPPER:
-                    self.popper.append(Clause(Compound(*fact) if fact.args else fact.link, run.page, at))
+                    self.popper.append(SourceClause(Compound(*fact) if fact.args else fact.link, run.page, at))
                 elif (fact.link, len(fact.args)) in AMBIGUOUS:
-                    self.doubtful.append(Run(run.page, at, at, [fact]))
+                    self.doubtful.append(FactRun(run.page, at, at, [fact]))
                 else:
                     self.facts.append(fact)
 
-    def _clause(self, clause: Clause, label: bool | None) -> None:
+    def _clause(self, clause: SourceClause, label: bool | None) -> None:
         term, page, at = clause
         head: Term = term
         body: Term | None = None
@@ -153,7 +155,7 @@ class Sorter:
         if label is not None:
             if is_too_deep or body is not None or variables_in(head):
                 return page.error(at, f"this is no example: {too_deep if is_too_deep else 'it is not a ground fact'}")
-            self.examples.append(Run(page, at, at, [Fact(*head)], [label]))
+            self.examples.append(FactRun(page, at, at, [Fact(*head)], [label]))
         elif is_too_deep and nesting_of(term) > MAX_DEPTH:
             self._fault(signature, f"it has a term that is nested more than {MAX_DEPTH} deep", clause)
         elif page in self.popper_pages and (body is not None and signature in POPPER | AMBIGUOUS):
@@ -161,15 +163,15 @@ class Sorter:
         elif page in self.popper_pages and head.functor in _SWITCHES:
             self.constraints.append((page, at))
         elif body is None and not variables_in(head) and not is_too_deep:
-            self._run(Run(page, at, at, [Fact(*head)]), None)
+            self._run(FactRun(page, at, at, [Fact(*head)]), None)
         else:
-            written = clauses.Clause(0, head, "true" if body is None else body, page.place(at))
+            written = clauses.PrologClause(0, head, "true" if body is None else body, page.place(at))
             self.program.add(with_named_blanks(written), len(self.facts))
 
-    def _fault(self, signature: Signature, why: str, clause: Clause) -> None:
+    def _fault(self, signature: Signature, why: str, clause: SourceClause) -> None:
         self.program.faults.setdefault(signature, (why, clause.page.place(clause.at)))
 
-    def _directives(self, clause: Clause, goals: Term) -> None:
+    def _directives(self, clause: SourceClause, goals: Term) -> None:
         """Nothing is executed: a directive that declares nothing of use here is passed over."""
         for part in subterms(goals):
             match part.functor, part.args:
@@ -201,7 +203,7 @@ class Sorter:
                 case Compound(name, _) if clause.page in self.popper_pages and name not in _HARMLESS:
                     return self.constraints.append((clause.page, clause.at))
 
-    def _load(self, files: Term, clause: Clause) -> None:
+    def _load(self, files: Term, clause: SourceClause) -> None:
         for name in _listed(files):
             if isinstance(name, str):
                 paths = (os.path.join(os.path.dirname(clause.page.name), name + ending) for ending in (".pl", ""))
@@ -211,9 +213,11 @@ class Sorter:
                     clause.page.warn(clause.at, f"there is no file '{name}' to load")
 
 
-def _is_directive(clause: Run | Clause) -> bool:
+def _is_directive(clause: FactRun | SourceClause) -> bool:
     return (
-        isinstance(clause, Clause) and isinstance(clause.term, Compound) and clause.term == (":-", clause.term.args[:1])
+        isinstance(clause, SourceClause)
+        and isinstance(clause.term, Compound)
+        and clause.term == (":-", clause.term.args[:1])
     )
 
 

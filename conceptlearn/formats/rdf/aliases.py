@@ -13,7 +13,7 @@ from conceptlearn.core.example import Example
 from conceptlearn.core.renaming import names_in, renamed
 
 
-def under_holders(data: Dataset) -> Dataset:
+def with_canonical_examples(data: Dataset) -> Dataset:
     """The examples, each about the names that hold the facts. An example keeps the name that it was given."""
     aliases = data.background.aliases
     if not aliases:
@@ -29,7 +29,7 @@ def _under_holders(example: Example, aliases: Mapping[str, str]) -> Example:
     return example if args == example.args else replace(example, args=args, own_name=example.name)
 
 
-def held_by(data: Dataset, conditions: Iterable[Condition], rules: Iterable[Rule]) -> Dataset:
+def with_canonical_individuals(data: Dataset, conditions: Iterable[Condition], rules: Iterable[Rule]) -> Dataset:
     """The graph, with each individual's facts under the name that a model's conditions and rules have for it."""
     aliases, chosen = data.background.aliases, dict[str, str]()
     for name in sorted(names_in(Dataset(learned=tuple(rules)), conditions)):

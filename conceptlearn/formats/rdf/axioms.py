@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from conceptlearn.core.conditions import Comparison, Link, link
 from conceptlearn.core.definitions import Rule
-from conceptlearn.core.reaching import reached
+from conceptlearn.core.reaching import reachable_from
 from conceptlearn.core.terms import Number, Variable
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.formats.rdf.expressions import TEXT, Body, Expressions, Key, Unusable, X, included_kinds
@@ -56,10 +56,10 @@ class Schema(NamedTuple):
 
 
 def schema_of(graph: Graph) -> Schema:
-    return _Reader(graph).schema()
+    return _AxiomReader(graph).schema()
 
 
-class _Reader:
+class _AxiomReader:
     def __init__(self, graph: Graph) -> None:
         self._graph, self._expressions = graph, Expressions(graph)
         self._unused = Counter(_unused(graph))
@@ -207,7 +207,7 @@ class _Existentials:
         narrower: dict[str, list[str]] = {}
         for child, parent in [*_taxonomy(expressions.rules)[0], *graph.pairs.get(RDFS + "subPropertyOf", ())]:
             narrower.setdefault(str(parent), []).append(child)
-        self._below = cache(lambda name: reached(name, narrower))
+        self._below = cache(lambda name: reachable_from(name, narrower))
         self._kinds: dict[str, dict[str, set[str]]] = {}
         for kind, property, filler in expressions.existentials:
             self._kinds.setdefault(property, {}).setdefault(filler, set()).add(kind)
@@ -246,7 +246,7 @@ def _sorts(graph: Graph, rules: Iterable[Rule]) -> tuple[set[str], set[str]]:
             valued.append(rule.name)
         else:
             linking.append(rule.name)
-    return reached("", {**wider, "": valued}) - {""}, reached("", {**wider, "": linking}) - {""}
+    return reachable_from("", {**wider, "": valued}) - {""}, reachable_from("", {**wider, "": linking}) - {""}
 
 
 def _hierarchy(under: list[tuple[str, str]]) -> tuple[dict[str, frozenset[str | Number]], list[tuple[str, str]]]:

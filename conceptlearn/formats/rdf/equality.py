@@ -9,7 +9,7 @@ from conceptlearn.core.background import Background
 from conceptlearn.core.conditions import Link, predicates
 from conceptlearn.core.description import Description
 from conceptlearn.core.example import Example
-from conceptlearn.core.reaching import reached
+from conceptlearn.core.reaching import reachable_from
 from conceptlearn.core.terms import Term
 from conceptlearn.formats.rdf.expressions import Key
 from conceptlearn.formats.rdf.nodes import Graph, Node, is_iri, is_own
@@ -125,5 +125,5 @@ def _part_for(background: Background, keys: Iterable[Key]) -> Background:
     uses[""] = [name for key in keys for name in predicates(key.body)]
     for rule in background.rules:
         uses.setdefault(rule.name, []).extend(predicates(rule.body))
-    needed = reached("", uses)
+    needed = reachable_from("", uses)
     return replace(background, world=tuple(fact for fact in background.world if fact.link in needed))

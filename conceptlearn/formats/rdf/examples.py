@@ -15,21 +15,21 @@ from conceptlearn.core.example import Example, objects_of
 from conceptlearn.core.renaming import renamed
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.formats.rdf.naming import local_name
-from conceptlearn.formats.rdf.nodes import Marked
+from conceptlearn.formats.rdf.nodes import LabelledIndividuals
 from conceptlearn.language.source import Source
 
-_MOST_NAMED = 10
-_MOST_COMPARED = 2000
+_MAX_NAMED = 10
+_MAX_COMPARED = 2000
 _LINE_END = re.compile(r"\r\n?|\n")
 
 
-def concept_for(lists: Iterable[Marked]) -> str:
+def concept_for(lists: Iterable[LabelledIndividuals]) -> str:
     """The name of the lists' folder."""
     files = (it.listed.name for it in lists if isinstance(it.listed, Source))
     return next((os.path.basename(os.path.dirname(os.path.abspath(file))) for file in files), "") or "target"
 
 
-def listed_examples(lists: Iterable[Marked], concept: str) -> Iterator[Example]:
+def listed_examples(lists: Iterable[LabelledIndividuals], concept: str) -> Iterator[Example]:
     nothing = Background()
     for label, listed in lists:
         lines = _LINE_END.split(listed.text) if isinstance(listed, Source) else listed
@@ -65,7 +65,7 @@ def check_examples(examples: Iterable[Example], background: Background) -> None:
         own = {name for fact in example.facts for name in objects_of(fact, ())} if strangers else ()
         for name in (name for name in strangers if name not in own and name not in background.names):
             problems.append(Problem(not_in_graph(name, background.individuals, vocabulary), example.place))
-        if len(problems) >= _MOST_NAMED:
+        if len(problems) >= _MAX_NAMED:
             break
     if problems:
         raise InputError(problems)
@@ -75,13 +75,13 @@ def not_in_graph(word: str, names: Collection[str], vocabulary: Vocabulary, what
     short = local_name(word)
     shorts = {name: local_name(vocabulary.iris.get(name, name)) for name in names}
     if namesakes := [vocabulary.iris.get(name, name) for name, own in shorts.items() if own == short]:
-        choices = " or ".join(f"'{iri}'" for iri in namesakes[:_MOST_NAMED])
+        choices = " or ".join(f"'{iri}'" for iri in namesakes[:_MAX_NAMED])
         return (
             f"'{word}' is {'ambiguous' if word == short and namesakes[1:] else f'not {what}'}; did you mean {choices}?"
         )
     # Comparing is slow, so only the names with most of its letters in their places are tried.
     low = short.lower()
-    near = sorted(shorts, key=lambda name: -_likeness(low, shorts[name].lower()))[:_MOST_COMPARED]
+    near = sorted(shorts, key=lambda name: -_likeness(low, shorts[name].lower()))[:_MAX_COMPARED]
     hint = did_you_mean(short, (shorts[name] for name in near))
     if hint and word != short:
         nearest = next(name for name in near if hint.endswith(f"'{shorts[name]}'?"))

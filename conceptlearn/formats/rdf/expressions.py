@@ -13,7 +13,7 @@ from typing import NamedTuple, TypeAlias
 from conceptlearn.core.conditions import Comparison, Condition, Kind, Link, OneOf, link
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.terms import Term, Variable
-from conceptlearn.formats.rdf.nodes import Graph, Node, Text, is_iri, is_own
+from conceptlearn.formats.rdf.nodes import Graph, Node, TextLiteral, is_iri, is_own
 from conceptlearn.formats.rdf.standard import OWL, RDF, RDFS
 
 MAX_DEPTH = 40
@@ -198,4 +198,4 @@ def _any_of(ways: Sequence[Body]) -> Body:
 def _constant(node: Node) -> Term:
     if isinstance(node, str) and not is_iri(node):
         raise Unusable  # a blank node has no name outside its file
-    return TEXT + node.text if isinstance(node, Text) else node
+    return TEXT + node.text if isinstance(node, TextLiteral) else node

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from conceptlearn.core.reaching import reached
+from conceptlearn.core.reaching import reachable_from
 from conceptlearn.formats.rdf.nodes import Graph, Node, is_own
 from conceptlearn.formats.rdf.standard import BUILT_IN, OWL, RDFS, SAME_AS, TYPE
 
@@ -47,7 +47,7 @@ def steps_under(graph: Graph) -> dict[str, list[Step]]:
                     step = narrow, is_backward != (word == OWL + "inverseOf")
                     narrower.setdefault((wide, is_backward), []).append(step)
     tops = sorted(top for top in narrower if top[0].startswith(BUILT_IN) and not top[1])
-    return {top[0]: sorted(reached(top, narrower) - {top}) for top in tops}
+    return {top[0]: sorted(reachable_from(top, narrower) - {top}) for top in tops}
 
 
 def followed(graph: Graph, step: Step) -> Iterator[tuple[str, Node]]:
@@ -68,5 +68,5 @@ def _implied(graph: Graph) -> Iterator[tuple[str, str, Node]]:
     for child, parent in graph.pairs.get(RDFS + "subClassOf", ()):
         subclasses.setdefault(parent, []).append(child)
     for trait in sorted(_TRAITS & subclasses.keys()):
-        kinds = reached(trait, subclasses) - {trait}
+        kinds = reachable_from(trait, subclasses) - {trait}
         yield from ((subject, TYPE, trait) for subject, kind in graph.pairs.get(TYPE, ()) if kind in kinds)

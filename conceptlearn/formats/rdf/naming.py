@@ -58,7 +58,7 @@ def names_for(
     return by_iri, {text: old[text] if text in old else unused(text, "'{}'") for text in texts}
 
 
-def under_names(data: Dataset, known: Vocabulary, concepts: Collection[str]) -> Dataset:
+def with_known_names(data: Dataset, known: Vocabulary, concepts: Collection[str]) -> Dataset:
     """The data, with `known` names for what both speak of, and with other names where they would clash."""
     data = with_years_as_known(data, known)
     own = data.vocabulary

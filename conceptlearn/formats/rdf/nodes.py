@@ -1,4 +1,4 @@
-"""A graph before it has names. A node is an IRI, a blank node (`_:1`), a number or a `Text`."""
+"""A graph before it has names. A node is an IRI, a blank node (`_:1`), a number or a `TextLiteral`."""
 
 from __future__ import annotations
 
@@ -42,11 +42,11 @@ _DECLARATION = re.compile(rb"""\s*<\?xml[^>]*?\sencoding\s*=\s*["'](?!utf-?(?:8|
 _TRUTHS = {"true": "true", "1": "true", "false": "false", "0": "false"}
 
 
-class Text(NamedTuple):
+class TextLiteral(NamedTuple):
     text: str
 
 
-Node: TypeAlias = str | Text | Number
+Node: TypeAlias = str | TextLiteral | Number
 
 
 @dataclass
@@ -80,7 +80,7 @@ class Graph:
         return f"{BLANK}{self.blanks}"
 
 
-class Marked(NamedTuple):
+class LabelledIndividuals(NamedTuple):
     """Individuals with one label: the lines of a file, or names in memory."""
 
     label: bool
@@ -102,7 +102,7 @@ def is_own(node: object) -> TypeGuard[str]:
     return isinstance(node, str) and not node.startswith(BLANK) and not is_standard(node)
 
 
-def literal(text: str, datatype: str) -> Text | Number | None:
+def literal(text: str, datatype: str) -> TextLiteral | Number | None:
     """What a literal stands for, or `None` if it does not fit its type.
 
     >>> literal("3.0", XSD + "double"), literal("2020-01-05+02:00", XSD + "date"), literal("many", XSD + "int")
@@ -113,7 +113,7 @@ def literal(text: str, datatype: str) -> Text | Number | None:
         if not (_WHOLE if datatype in INTEGERS else _FLOAT if datatype in FLOATS else _DECIMAL).fullmatch(text):
             return None
         if not math.isfinite(amount := float(text)):
-            return Text(text)
+            return TextLiteral(text)
         if datatype not in INTEGERS:
             return number(amount)
         low, high = INTEGERS[datatype]
@@ -122,7 +122,7 @@ def literal(text: str, datatype: str) -> Text | Number | None:
     if datatype == YEAR and (year := _YEAR.fullmatch(text.strip())):
         return int(year[1])
     if datatype == BOOLEAN:
-        return Text(_TRUTHS[text.strip().lower()]) if text.strip().lower() in _TRUTHS else None
+        return TextLiteral(_TRUTHS[text.strip().lower()]) if text.strip().lower() in _TRUTHS else None
     if datatype in DATES:
         moment = _MOMENT.fullmatch(text.strip())
         if moment is None or bool(moment[2]) == (datatype == XSD + "date"):
@@ -130,15 +130,15 @@ def literal(text: str, datatype: str) -> Text | Number | None:
         return _moment(*moment.groups(""))
     if datatype in (TOKEN, NORMALIZED):
         text = re.sub(r"[\t\n\r]", " ", text)
-        return Text(re.sub(" +", " ", text).strip(" ") if datatype == TOKEN else text)
-    return Text(text)
+        return TextLiteral(re.sub(" +", " ", text).strip(" ") if datatype == TOKEN else text)
+    return TextLiteral(text)
 
 
 def _is_respelled(text: str, datatype: str, found: Node) -> bool:
     """Whether some engines load the literal as another: they round an `xsd:float`, or tidy a token or a time."""
     if datatype in UNORDERED:
         return datatype in DURATIONS or not _PLAIN_CALENDAR.fullmatch(text)
-    if isinstance(found, Text):
+    if isinstance(found, TextLiteral):
         return datatype in (TOKEN, NORMALIZED) and found.text != text
     if datatype != XSD + "float":
         return False
@@ -146,17 +146,17 @@ def _is_respelled(text: str, datatype: str, found: Node) -> bool:
         return float(str(np.float32(found))) != float(found)
 
 
-def _moment(day: str, time: str, fraction: str, zone: str) -> Text | None:
+def _moment(day: str, time: str, fraction: str, zone: str) -> TextLiteral | None:
     """A day as it is written, and a time in UTC."""
     fraction = fraction.rstrip("0").rstrip(".")
     is_end_of_day = time + fraction == "T24:00:00"
     if day[4] != "-" or day.startswith("0000"):
-        return Text(day + time + fraction)  # Python has no such year, so it stays unordered
+        return TextLiteral(day + time + fraction)  # Python has no such year, so it stays unordered
     try:
         moment = datetime.fromisoformat(day + ("T00:00:00" if is_end_of_day or not time else time) + zone)
         in_utc = moment + timedelta(is_end_of_day) - (moment.utcoffset() or timedelta()) if time else moment
     except ValueError:
         return None
     except OverflowError:
-        return Text(day + time + fraction)
-    return Text(in_utc.replace(tzinfo=None).isoformat() + fraction if time else day)
+        return TextLiteral(day + time + fraction)
+    return TextLiteral(in_utc.replace(tzinfo=None).isoformat() + fraction if time else day)

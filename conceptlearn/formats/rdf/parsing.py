@@ -34,7 +34,7 @@ _DECLARED_ENCODING = re.compile(r"""\A(\s*<\?xml[^>]*?)\s+encoding\s*=\s*["'][^"
 _POSITION = re.compile(r"^Parser error (at|between) [^:]*: ")
 _RELATIVE = "x-relative:"
 """The scheme of a file's base, which tells what rests on it from an IRI that was written whole."""
-DEEPEST = 500
+MAX_DEPTH = 500
 _JSON_FILLING = re.compile(r'(?:"(?:[^"\\]++|\\.)*+"?|[^"{}\[\]]++)++', re.DOTALL)
 _TURTLE_PARTS = re.compile(r"""(<<|>>)|<[^<>\s]*+>|#.*|"(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]++|\\.)*+'?""")
 
@@ -154,10 +154,10 @@ def _check_nesting(source: Source, syntax: str) -> None:
     signs: Iterable[str] = ()
     if syntax == "jsonld":
         signs = _JSON_FILLING.sub("", source.text)
-    elif source.text.count("<<") > DEEPEST:
+    elif source.text.count("<<") > MAX_DEPTH:
         signs = filter(None, _TURTLE_PARTS.findall(source.text))
-    if max(accumulate(1 if sign in ("{", "[", "<<") else -1 for sign in signs), default=0) > DEEPEST:
-        raise InputError(f"this is nested too deeply: the limit is {DEEPEST} levels", Place(source.name))
+    if max(accumulate(1 if sign in ("{", "[", "<<") else -1 for sign in signs), default=0) > MAX_DEPTH:
+        raise InputError(f"this is nested too deeply: the limit is {MAX_DEPTH} levels", Place(source.name))
 
 
 def _place(source: Source, line: int, column: int) -> Place:

@@ -13,19 +13,19 @@ from conceptlearn.core.definitions import Rule
 from conceptlearn.core.errors import InputError, Place, Problem
 from conceptlearn.core.renaming import names_in, renamed_background, renamed_conditions
 from conceptlearn.core.terms import Fact, Term, Variable
-from conceptlearn.core.vocabulary import Domain, Vocabulary
+from conceptlearn.core.vocabulary import AttributeDomain, Vocabulary
 from conceptlearn.formats.rdf.axioms import Schema, schema_of
 from conceptlearn.formats.rdf.equality import merged, same_by_keys
 from conceptlearn.formats.rdf.examples import check_examples, concept_for, listed_examples, resolved
 from conceptlearn.formats.rdf.expressions import TEXT, Key
 from conceptlearn.formats.rdf.extending import in_standard_words, steps_under
 from conceptlearn.formats.rdf.naming import local_name, names_for, with_years_as_known
-from conceptlearn.formats.rdf.nodes import Graph, Marked, Node, Text, is_iri, is_own
+from conceptlearn.formats.rdf.nodes import Graph, LabelledIndividuals, Node, TextLiteral, is_iri, is_own
 from conceptlearn.formats.rdf.peculiarities import marks, noting
 from conceptlearn.formats.rdf.standard import BUILT_IN, INDIVIDUAL_TYPES, RDFS, SAME_AS, TYPE, UNORDERED, prefixed
 
 
-def with_graph(data: Dataset, graph: Graph, lists: Sequence[Marked], concept: str | None) -> Dataset:
+def with_graph(data: Dataset, graph: Graph, lists: Sequence[LabelledIndividuals], concept: str | None) -> Dataset:
     """With no graph, as in test files that share the training data's, the names are those that the data knows."""
     listed = list(listed_examples(lists, local_name(concept) if concept else concept_for(lists)))
     if data.has_rows:
@@ -107,14 +107,14 @@ def _background(
 
     axioms = Background(noting(schema.vocabulary, schema.valued & schema.linking, graph), rules=schema.rules)
     spoken_of = names_in(Dataset(background=axioms), (condition for key in schema.keys for condition in key.body))
-    nodes.update(Text(name.removeprefix(TEXT)) for name in spoken_of if name.startswith(TEXT))
+    nodes.update(TextLiteral(name.removeprefix(TEXT)) for name in spoken_of if name.startswith(TEXT))
     spoken_of = {name for name in spoken_of if not name.startswith(TEXT)} | marks(bool(standing), bool(lone))
-    texts = sorted(node.text for node in nodes if isinstance(node, Text))
+    texts = sorted(node.text for node in nodes if isinstance(node, TextLiteral))
     iris = sorted({*things, *aliases, *kinds, *links, *spoken_of})
     by_iri, by_text = names_for(iris, texts, known, concepts, aliases)
-    terms: dict[Node, Term] = {node: node for node in nodes if not isinstance(node, Text)}
+    terms: dict[Node, Term] = {node: node for node in nodes if not isinstance(node, TextLiteral)}
     terms.update(by_iri.items())
-    terms.update((Text(text), name) for text, name in by_text.items())
+    terms.update((TextLiteral(text), name) for text, name in by_text.items())
 
     world = [Fact(by_iri[kind], (terms[member],)) for kind in sorted(kinds) for member in dict.fromkeys(kinds[kind])]
     for predicate, pairs in links.items():
@@ -127,7 +127,7 @@ def _background(
     axioms = renamed_background(axioms, named)
     vocabulary = replace(
         axioms.vocabulary,
-        attributes={by_iri[it]: Domain() for it in sorted(schema.valued - schema.linking)},
+        attributes={by_iri[it]: AttributeDomain() for it in sorted(schema.valued - schema.linking)},
         iris={name: iri for iri, name in by_iri.items()},
         texts={name: text for text, name in by_text.items()},
     )

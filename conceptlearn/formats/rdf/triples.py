@@ -12,7 +12,7 @@ from typing import Any
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.terms import number
 from conceptlearn.formats.rdf.naming import ABSOLUTE
-from conceptlearn.formats.rdf.nodes import BLANK, Graph, Node, Text, literal
+from conceptlearn.formats.rdf.nodes import BLANK, Graph, Node, TextLiteral, literal
 from conceptlearn.formats.rdf.standard import BUILT_IN, FLOATS, PREFIXES, TYPE, XSD, prefixed
 
 
@@ -63,9 +63,11 @@ def _value(graph: Graph, term: Any, subject: object, predicate: str) -> Node:
             properties.add(predicate)
         return found
     if isinstance(term, bool | str):
-        return Text(str(term).lower() if isinstance(term, bool) else term)
+        return TextLiteral(str(term).lower() if isinstance(term, bool) else term)
     if isinstance(term, date):
-        return literal(term.isoformat(), XSD + ("dateTime" if hasattr(term, "hour") else "date")) or Text(str(term))
+        return literal(term.isoformat(), XSD + ("dateTime" if hasattr(term, "hour") else "date")) or TextLiteral(
+            str(term)
+        )
     if isinstance(term, Real | Decimal) and math.isfinite(term):
         return int(term) if isinstance(term, Integral) else number(float(term))
     raise InputError(f"an object is an IRI, text, a finite number, a truth value or a date, but {whose} is {term!r}")

@@ -46,7 +46,7 @@ Value: TypeAlias = Cell | Constant | Calculation
 
 
 @dataclass(frozen=True)
-class Compare:
+class CellComparison:
     left: Value
     sign: Sign
     right: Value
@@ -73,7 +73,7 @@ class Junction:
     parts: tuple[Check, ...]
 
 
-Check: TypeAlias = bool | Compare | Member | Blank | Junction
+Check: TypeAlias = bool | CellComparison | Member | Blank | Junction
 
 
 def all_of(checks: Iterable[Check]) -> Check:

@@ -13,7 +13,7 @@ from conceptlearn.core.terms import Number
 from conceptlearn.formats.rowwise.checks import Cell, Check, Value
 from conceptlearn.formats.rowwise.spellings import Reader
 from conceptlearn.formats.rowwise.translating import CERTAINLY, POSSIBLY, Question, Scope, Translator, Unsayable
-from conceptlearn.formats.spellings import case_variants, listed
+from conceptlearn.formats.spellings import case_variants, spell_list
 from conceptlearn.learners.tabulating import NO, YES
 
 Answer: TypeAlias = bool | str | Number | Formula
@@ -28,7 +28,7 @@ class Branch(NamedTuple):
     then: Answer | list[Branch]
 
 
-class Program(NamedTuple):
+class RowProgram(NamedTuple):
     """The last branch of each run always applies. `names` are each column's tested values, which `readers` spell.
 
     Several trees vote among the `classes`, of which the earlier wins a tie. With no classes they give their mean.
@@ -49,11 +49,11 @@ class Program(NamedTuple):
         return sorted({group[0].lower() for column in columns for group in case_variants(self.names[column])})
 
 
-def program_of(model: Dataset) -> Program:
+def program_of(model: Dataset) -> RowProgram:
     """Raises `Unsayable`."""
     concepts = list(dict.fromkeys([*model.methods, *(decision.target for decision in model.decisions)]))
     if len(concepts) != 1:
-        raise Unsayable(f"it defines {listed(concepts) or 'nothing'}, and an export predicts one thing")
+        raise Unsayable(f"it defines {spell_list(concepts) or 'nothing'}, and an export predicts one thing")
     if any(it.head for it in model.decisions) or any(it.head for it in model.blocks):
         raise Unsayable(f"'{concepts[0]}' has arguments, so it is not about a table's rows; try --to prolog")
     if model.decisions:
@@ -61,7 +61,7 @@ def program_of(model: Dataset) -> Program:
     return _of_alternatives(model, concepts[0])
 
 
-def _of_decisions(model: Dataset, decisions: Sequence[Decision]) -> Program:
+def _of_decisions(model: Dataset, decisions: Sequence[Decision]) -> RowProgram:
     conditions = [condition for it in decisions for _, case in it.walk() for condition in case.conditions]
     formulas = (leaf.value for it in decisions for leaf in it.outcomes if isinstance(leaf.value, Formula))
     weighed = list(dict.fromkeys(addend.attribute for formula in formulas for addend in formula.addends))
@@ -74,7 +74,7 @@ def _of_decisions(model: Dataset, decisions: Sequence[Decision]) -> Program:
     said: dict[Answer, Answer] = {YES: True, NO: False} if concept in model.methods.keys() - model.targets else {}
     trees = [_branches(decision.cases, translator, {}, said) for decision in decisions]
     classes = model.targets[concept].classes if concept in model.targets else (True, False) if said else ()
-    return Program(
+    return RowProgram(
         concept, trees, translator.cells, translator.names, translator.readers, _typed(model, concept), classes
     )
 
@@ -98,13 +98,13 @@ def _reachable(branches: list[Branch]) -> list[Branch]:
     return [branch for branch in branches[: last + 1] if branch.check is not False]
 
 
-def _of_alternatives(model: Dataset, concept: str) -> Program:
+def _of_alternatives(model: Dataset, concept: str) -> RowProgram:
     bodies, question = _bodies(model, concept)
     conditions = [condition for block in model.blocks for condition in block.whole.conditions]
     translator = Translator(model.background, [*conditions, *(condition for body in bodies for condition in body)])
     no, yes = _outcomes(model, concept)
     branches = [*(Branch(translator.conjunction(body, {}, question), yes) for body in bodies), Branch(True, no)]
-    return Program(
+    return RowProgram(
         concept, [_reachable(branches)], translator.cells, translator.names, translator.readers, _typed(model, concept)
     )
 

@@ -28,14 +28,14 @@ from conceptlearn.core.conditions import (
 )
 from conceptlearn.core.notation import Notation
 from conceptlearn.core.terms import IT, Term, Variable, magnitude, sort_key
-from conceptlearn.core.vocabulary import Domain
+from conceptlearn.core.vocabulary import AttributeDomain
 from conceptlearn.formats.conforming import mentioned_values
 from conceptlearn.formats.rowwise.checks import (
     Blank,
     Calculation,
     Cell,
+    CellComparison,
     Check,
-    Compare,
     Constant,
     Member,
     Scale,
@@ -110,8 +110,8 @@ class Translator:
                 checks.append(question.wanted if is_settled else Blank(self.cell(link.name), question.possibly))
         return question.every([*checks, *(self._condition(condition, scope, question) for condition in rest)])
 
-    def _domain(self, column: str) -> Domain:
-        return self._vocabulary.attributes.get(column, Domain())
+    def _domain(self, column: str) -> AttributeDomain:
+        return self._vocabulary.attributes.get(column, AttributeDomain())
 
     def _scale(self, column: str) -> Scale:
         """As declared or, in a hand-written model, as the constants tell."""
@@ -186,14 +186,14 @@ class Translator:
         if left.scale != right.scale or (left.scale == "name" and sign in _ORDERS):
             what = " and ".join(f"'{cell.column}'" for cell in cells) or "constants"
             raise Unsayable(f"a comparison of {what} needs two numbers or two dates; declare the columns' types")
-        check: Check = Compare(left, sign if question.wanted else _OPPOSITES[sign], right)
+        check: Check = CellComparison(left, sign if question.wanted else _OPPOSITES[sign], right)
         if left.scale == "name":
             for cell in cells:
                 self.names[cell.column].update(map(str, self._domain(cell.column).values))
                 self.names[cell.column].update(self._vocabulary.notations.get(cell.column, Notation()).values)
             check = all_of([check, *(Blank(cell, False) for cell in cells)])
         # A division by zero has no result, so the comparison fails.
-        zeros = any_of(Compare(it, "=", Constant(0, "number")) for it in (*_divisors(left), *_divisors(right)))
+        zeros = any_of(CellComparison(it, "=", Constant(0, "number")) for it in (*_divisors(left), *_divisors(right)))
         check = any_of([check, not question.wanted and all_of([zeros, *(Blank(cell, False) for cell in cells)])])
         return any_of([check, *(Blank(cell, True) for cell in cells if question.possibly)])
 

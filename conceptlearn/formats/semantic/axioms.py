@@ -8,10 +8,10 @@ from conceptlearn.core.conditions import Comparison, Kind, Link, OneOf, atoms, p
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.terms import Term, Variable, spell
 from conceptlearn.formats.rdf.expressions import included_kinds
-from conceptlearn.formats.semantic.defining import Definition
-from conceptlearn.formats.semantic.formulas import Group, Typed, any_of
-from conceptlearn.formats.semantic.names import Names
-from conceptlearn.formats.semantic.paths import Step, steps_of
+from conceptlearn.formats.semantic.defining import ExportedConcept
+from conceptlearn.formats.semantic.formulas import Exists, Typed, any_of
+from conceptlearn.formats.semantic.names import IriNames
+from conceptlearn.formats.semantic.paths import PathStep, steps_of
 from conceptlearn.formats.semantic.phrases import inverse, listing, named
 from conceptlearn.formats.semantic.unfolding import Unfolder
 from conceptlearn.logic.theory import Signature
@@ -20,26 +20,26 @@ from conceptlearn.logic.theory import Signature
 class NamingUnfolder(Unfolder):
     """A class or property that rests on axioms alone stays a name."""
 
-    def __init__(self, definition: Definition) -> None:
+    def __init__(self, definition: ExportedConcept) -> None:
         super().__init__(definition)
         self._axiomatic: dict[Signature, bool] = {}
 
-    def kind(self, subject: Term, kinds: Iterable[str]) -> Group:
+    def kind(self, subject: Term, kinds: Iterable[str]) -> Exists:
         kept = sorted(name for name in kinds if self._is_axiomatic((name, 1)))
-        stated = [Group((Typed(subject, tuple(kept)),))] if kept else []
+        stated = [Exists((Typed(subject, tuple(kept)),))] if kept else []
         return any_of([*stated, super().kind(subject, set(kinds).difference(kept))])
 
-    def link(self, name: str, start: Term, end: Term) -> Group:
+    def link(self, name: str, start: Term, end: Term) -> Exists:
         if not self._is_axiomatic((name, 2)):
             return super().link(name, start, end)
         if isinstance(end, Variable) and self.holds_literals(name):
             self.values.add(end)
             self.literals.add(end)
-        return self.edge(start, Step(name), end)
+        return self.edge(start, PathStep(name), end)
 
     def holds_literals(self, name: str) -> bool:
         return name in self.vocabulary.attributes or any(
-            step.name in self.vocabulary.attributes for step in self.paths.included(Step(name))
+            step.name in self.vocabulary.attributes for step in self.paths.included(PathStep(name))
         )
 
     def beneath(self, wanted: Iterable[Signature]) -> list[Signature]:
@@ -54,7 +54,7 @@ class NamingUnfolder(Unfolder):
             found += sorted(inner.difference(found))
         return found
 
-    def axioms(self, predicate: Signature, names: Names, general: Callable[[Rule], str]) -> Iterator[str]:
+    def axioms(self, predicate: Signature, names: IriNames, general: Callable[[Rule], str]) -> Iterator[str]:
         """What the model holds of one class or property. `general` writes a rule that needs a class expression."""
         name, arity = predicate
         for rule in self.rules.get(predicate, ()):
@@ -71,7 +71,7 @@ class NamingUnfolder(Unfolder):
 
     def _is_axiomatic(self, predicate: Signature) -> bool:
         if predicate not in self._axiomatic:
-            beneath, names = self.beneath([predicate]), Names(self.vocabulary)
+            beneath, names = self.beneath([predicate]), IriNames(self.vocabulary)
             rules = (rule for one in beneath for rule in self.rules.get(one, ()))
             self._axiomatic[predicate] = all(name in self.vocabulary.iris for name, _ in beneath) and all(
                 _axioms(rule, names) or _is_inclusion(rule) for rule in rules
@@ -85,7 +85,7 @@ def _is_inclusion(rule: Rule) -> bool:
     return is_positive and len(rule.head) <= 2 and sum(isinstance(it, Variable) for it in rule.head) == 1
 
 
-def _axioms(rule: Rule, names: Names) -> list[str] | None:
+def _axioms(rule: Rule, names: IriNames) -> list[str] | None:
     if not all(map(names.is_iri, [rule.name, *predicates(rule.body)])):
         return None
     own = names.iri(rule.name)

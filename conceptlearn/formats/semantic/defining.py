@@ -18,7 +18,7 @@ from conceptlearn.learners.tabulating import YES
 from conceptlearn.logic.theory import Signature, signature
 
 
-class Definition(NamedTuple):
+class ExportedConcept(NamedTuple):
     """`rules` are the concept's own and those of the background, by what they define."""
 
     concept: str
@@ -27,7 +27,7 @@ class Definition(NamedTuple):
     vocabulary: Vocabulary
 
 
-def definition_of(model: Dataset) -> Definition:
+def definition_of(model: Dataset) -> ExportedConcept:
     iris = model.vocabulary.iris
     if not iris:
         raise Unsayable("it was not learned from a graph, so its names have no IRIs")
@@ -46,7 +46,7 @@ def definition_of(model: Dataset) -> Definition:
     for rule in others:
         if rule.name != concept:
             rules.setdefault(signature(rule), []).append(rule)
-    return Definition(concept, head, rules, model.vocabulary)
+    return ExportedConcept(concept, head, rules, model.vocabulary)
 
 
 def _concept(model: Dataset) -> str:

@@ -12,8 +12,8 @@ from conceptlearn.core.conditions import Arithmetic, Comparison, Expression, has
 from conceptlearn.core.terms import Term, Variable, magnitude, spell
 from conceptlearn.formats.rdf.nodes import YEAR_FORM
 from conceptlearn.formats.rdf.standard import DURATIONS, UNORDERED, prefixed
-from conceptlearn.formats.semantic.formulas import Listed
-from conceptlearn.formats.semantic.names import Names, Unsayable, nameless, quoted
+from conceptlearn.formats.semantic.formulas import Membership
+from conceptlearn.formats.semantic.names import IriNames, Unsayable, nameless, quoted
 from conceptlearn.formats.semantic.unfolding import Unfolder
 
 NEVER = "1 = 0"  # rdflib drops a plain FILTER(false)
@@ -27,7 +27,7 @@ _MAYBE_TYPED = re.compile(r"true|false|[+-]?(inf|nan)|[0-9.+-][0-9.:TZe+-]*", re
 class Filters:
     """`same` is the path from an individual to each of its names, if it may have several."""
 
-    def __init__(self, names: Names, unfolder: Unfolder, same: str) -> None:
+    def __init__(self, names: IriNames, unfolder: Unfolder, same: str) -> None:
         self._names, self._unfolder, self._values, self._same = names, unfolder, unfolder.values, same
         self.has_years = bool(unfolder.peculiarities.years)
 
@@ -44,7 +44,7 @@ class Filters:
                 why, instead = "has spaces that some engines remove", "xsd:string"
             raise Unsayable(f"an {datatype} value of {spell(name)} {why}; give those values the type {instead}")
 
-    def listed(self, listed: Listed) -> str:
+    def listed(self, listed: Membership) -> str:
         self.check_spelling(listed.variable)
         it = str(listed.variable)
         numbers = [value for value in listed.values if isinstance(value, int | float)]

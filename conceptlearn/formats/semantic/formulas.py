@@ -25,7 +25,7 @@ class Typed:
 
 
 @dataclass(frozen=True)
-class Listed:
+class Membership:
     """The variable is one of the values or, if that is not `wanted`, none of them."""
 
     variable: Variable
@@ -34,7 +34,7 @@ class Listed:
 
 
 @dataclass(frozen=True)
-class Group:
+class Exists:
     """Some values of its `own` variables meet all the parts."""
 
     parts: tuple[Part, ...] = ()
@@ -43,12 +43,12 @@ class Group:
 
 @dataclass(frozen=True)
 class Either:
-    options: tuple[Group, ...]
+    options: tuple[Exists, ...]
 
 
 @dataclass(frozen=True)
 class Absent:
-    group: Group
+    group: Exists
 
 
 @dataclass(frozen=True)
@@ -57,65 +57,65 @@ class AtLeast:
 
     limit: int
     variable: Variable
-    group: Group
+    group: Exists
 
 
-Part: TypeAlias = Edge | Typed | Listed | Comparison | Either | Absent | AtLeast
+Part: TypeAlias = Edge | Typed | Membership | Comparison | Either | Absent | AtLeast
 
-TRUE = Group()
-FALSE = Group((Either(()),))
+TRUE = Exists()
+FALSE = Exists((Either(()),))
 
 
-def all_of(groups: Iterable[Group]) -> Group:
+def all_of(groups: Iterable[Exists]) -> Exists:
     groups = list(groups)
     parts = tuple(dict.fromkeys(part for group in groups for part in group.parts))
-    return FALSE if FALSE in groups else Group(parts, tuple(variable for group in groups for variable in group.own))
+    return FALSE if FALSE in groups else Exists(parts, tuple(variable for group in groups for variable in group.own))
 
 
-def any_of(groups: Iterable[Group]) -> Group:
+def any_of(groups: Iterable[Exists]) -> Exists:
     options = [option for group in groups for option in options_of(group)]
     if TRUE in options:
         return TRUE
-    return options[0] if len(options) == 1 else Group((Either(tuple(options)),))
+    return options[0] if len(options) == 1 else Exists((Either(tuple(options)),))
 
 
-def none_of(group: Group) -> Group:
-    return TRUE if group == FALSE else FALSE if group == TRUE else Group((Absent(group),))
+def none_of(group: Exists) -> Exists:
+    return TRUE if group == FALSE else FALSE if group == TRUE else Exists((Absent(group),))
 
 
-def options_of(group: Group) -> tuple[Group, ...]:
+def options_of(group: Exists) -> tuple[Exists, ...]:
     match group:
-        case Group((Either(options),), ()):
+        case Exists((Either(options),), ()):
             return options
     return (group,)
 
 
-def cases_of(group: Group, choice: Either) -> list[Group]:
+def cases_of(group: Exists, choice: Either) -> list[Exists]:
     """The group with each option in place of the choice."""
-    rest = Group(tuple(part for part in group.parts if part != choice), group.own)
+    rest = Exists(tuple(part for part in group.parts if part != choice), group.own)
     return [all_of([rest, option]) for option in choice.options]
 
 
-def branches_of(group: Group) -> list[Group]:
+def branches_of(group: Exists) -> list[Exists]:
     """The parts, in sets that share none of the group's own variables."""
-    branches: list[Group] = []
+    branches: list[Exists] = []
     for part in group.parts:
         own = [variable for variable in free(part) if variable in group.own]
         joined = [branch for branch in branches if not set(own).isdisjoint(branch.own)]
         parts = (*(one for branch in joined for one in branch.parts), part)
-        merged = Group(parts, tuple(dict.fromkeys([*(v for branch in joined for v in branch.own), *own])))
+        merged = Exists(parts, tuple(dict.fromkeys([*(v for branch in joined for v in branch.own), *own])))
         branches = [*(branch for branch in branches if branch not in joined), merged]
     return branches
 
 
-def free(formula: Part | Group) -> tuple[Variable, ...]:
+def free(formula: Part | Exists) -> tuple[Variable, ...]:
     """The variables that it shares with what is around it."""
     match formula:
         case Edge(start, _, end) | Comparison(start, _, end):
             return variables_in(start, end)
-        case Typed(subject) | Listed(subject):
+        case Typed(subject) | Membership(subject):
             return variables_in(subject)
-        case Group(parts, own):
+        case Exists(parts, own):
             return tuple(dict.fromkeys(v for part in parts for v in free(part) if v not in own))
         case Either(options):
             return tuple(dict.fromkeys(v for option in options for v in free(option)))

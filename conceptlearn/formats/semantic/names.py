@@ -17,7 +17,7 @@ class Unsayable(Exception):
     """The language cannot say it. The message says why."""
 
 
-class Names:
+class IriNames:
     """Spells IRIs, and remembers the prefixes that it gave out."""
 
     def __init__(self, vocabulary: Vocabulary) -> None:

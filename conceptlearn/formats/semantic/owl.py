@@ -20,20 +20,20 @@ from conceptlearn.formats.semantic.formulas import (
     AtLeast,
     Edge,
     Either,
-    Group,
-    Listed,
+    Exists,
+    Membership,
     Part,
     Typed,
     branches_of,
     cases_of,
     free,
 )
-from conceptlearn.formats.semantic.names import Names, Unsayable
-from conceptlearn.formats.semantic.paths import Choice, Path, Step
+from conceptlearn.formats.semantic.names import IriNames, Unsayable
+from conceptlearn.formats.semantic.paths import Path, PathAlternative, PathStep
 from conceptlearn.formats.semantic.phrases import Phrase
 from conceptlearn.logic.theory import Signature
 
-MOST_CLASSES = 5_000
+MAX_CLASSES = 5_000
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _NOT_SIMPLE = "OWL 2 DL allows no count of a transitive property, so a reasoner may reject this"
 
@@ -46,8 +46,8 @@ def ontology_of(model: Dataset) -> str:
     try:
         if len(definition.head) > 1:
             raise Unsayable(f"it has {len(definition.head)} arguments, and a class has one")
-        names, unfolder = Names(model.vocabulary), NamingUnfolder(definition)
-        writer = _Writer(unfolder, names)
+        names, unfolder = IriNames(model.vocabulary), NamingUnfolder(definition)
+        writer = _OwlWriter(unfolder, names)
         phrase = writer.described(unfolder.head[0], unfolder.formula())
         background = list(writer.background())
     except Unsayable as why:
@@ -74,8 +74,8 @@ def ontology_of(model: Dataset) -> str:
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
-class _Writer:
-    def __init__(self, unfolder: NamingUnfolder, names: Names) -> None:
+class _OwlWriter:
+    def __init__(self, unfolder: NamingUnfolder, names: IriNames) -> None:
         self._unfolder, self._names = unfolder, names
         self._used: dict[Signature, bool] = {}
         """Each class and property that is named, and whether literals are asked of it."""
@@ -104,15 +104,15 @@ class _Writer:
             return f"{narrow.turtle} rdfs:subClassOf {self._names.iri(rule.name)} ."
         [value] = (term for term in args if term != it)
         is_data = not self._names.is_iri(value)
-        link = self._link(Step(rule.name), args[0] != it, is_data)
+        link = self._link(PathStep(rule.name), args[0] != it, is_data)
         wide = phrases.value(link, ranges.literal(value, self._names) if is_data else self._one(value))
         return f"{narrow.turtle} rdfs:subClassOf {wide.turtle} ."
 
-    def described(self, it: Variable, group: Group, is_data: bool = False) -> Phrase:
+    def described(self, it: Variable, group: Exists, is_data: bool = False) -> Phrase:
         """The class, or the data range, of all that the variable can be."""
         self._size += 1
-        if self._size > MOST_CLASSES:
-            raise Unsayable(f"its alternatives make more than {MOST_CLASSES:,} classes")
+        if self._size > MAX_CLASSES:
+            raise Unsayable(f"its alternatives make more than {MAX_CLASSES:,} classes")
         if not {it}.issuperset(free(group)):
             raise Unsayable("its links form a cycle, or two of its variables are compared")
         found, bounds = [], []
@@ -132,7 +132,7 @@ class _Writer:
                 return phrases.some_of([self.described(it, option, is_data) for option in options], is_data)
             case Absent(group):
                 return phrases.negated(self.described(it, group, is_data), is_data)
-            case Listed(_, values, wanted):
+            case Membership(_, values, wanted):
                 if is_data:
                     listed = ranges.among(values, self._names, it in self._years)
                 else:
@@ -153,7 +153,7 @@ class _Writer:
                 return self._counted(it, limit, counted, group)
         raise Unsayable("it has a condition that no link ties to the individual")
 
-    def _linked(self, it: Variable, branch: Group, is_data: bool) -> Phrase:
+    def _linked(self, it: Variable, branch: Exists, is_data: bool) -> Phrase:
         """A branch of the tree: one link from the variable, and what is said of its other end."""
         ties = [part for part in branch.parts if it in free(part)]
         if choice := next((part for part in ties if isinstance(part, Either)), None):
@@ -167,11 +167,11 @@ class _Writer:
         links = (self._link(step, edge.start != it, is_data) for step in _steps(edge.path))
         return phrases.some_of([phrases.some(link, filler, is_data) for link in links])
 
-    def _counted(self, it: Variable, limit: int, counted: Variable, group: Group) -> Phrase:
-        branches = branches_of(Group(group.parts, (*group.own, counted)))
-        branch = next((one for one in branches if counted in one.own), Group())
+    def _counted(self, it: Variable, limit: int, counted: Variable, group: Exists) -> Phrase:
+        branches = branches_of(Exists(group.parts, (*group.own, counted)))
+        branch = next((one for one in branches if counted in one.own), Exists())
         edge = _only_tie(it, branch)
-        if {edge.start, edge.end} != {it, counted} or not isinstance(edge.path, Step):
+        if {edge.start, edge.end} != {it, counted} or not isinstance(edge.path, PathStep):
             raise Unsayable("it counts things that are not one link away")
         filler, is_data = self._filler(counted, branch, edge)
         count = phrases.at_least(limit, self._link(edge.path, edge.start != it, is_data), filler, is_data)
@@ -180,8 +180,8 @@ class _Writer:
             count = replace(count.doubted(_NOT_SIMPLE), opposite=phrases.negated(count).doubted(_NOT_SIMPLE))
         return phrases.every([count, *(self.described(it, other) for other in branches if other is not branch)])
 
-    def _filler(self, other: Variable, branch: Group, edge: Edge) -> tuple[Phrase, bool]:
-        rest = Group(tuple(part for part in branch.parts if part != edge), tuple(v for v in branch.own if v != other))
+    def _filler(self, other: Variable, branch: Exists, edge: Edge) -> tuple[Phrase, bool]:
+        rest = Exists(tuple(part for part in branch.parts if part != edge), tuple(v for v in branch.own if v != other))
         is_data = other in self._unfolder.literals or any(self._tests_literal(part, other) for part in rest.parts)
         below = (one.name for step in _steps(edge.path) for one in self._unfolder.paths.included(step))
         if not self._unfolder.peculiarities.years.isdisjoint(below):
@@ -189,11 +189,11 @@ class _Writer:
         return self.described(other, rest, is_data), is_data
 
     def _tests_literal(self, part: Part, it: Variable) -> bool:
-        if isinstance(part, Listed):
+        if isinstance(part, Membership):
             return part.variable == it and not all(map(self._names.is_iri, part.values))
         return isinstance(part, Comparison) and free(part) == (it,)
 
-    def _link(self, step: Step, is_backward: bool, is_data: bool = False) -> Phrase:
+    def _link(self, step: PathStep, is_backward: bool, is_data: bool = False) -> Phrase:
         self._used[step.name, 2] = is_data or self._used.get((step.name, 2), False)
         link = phrases.named(self._names.iri(step.name))
         if step.is_inverse == is_backward:
@@ -207,7 +207,7 @@ class _Writer:
         return individual
 
 
-def _only_tie(it: Variable, branch: Group) -> Edge:
+def _only_tie(it: Variable, branch: Exists) -> Edge:
     ties = [part for part in branch.parts if it in free(part)]
     if any(isinstance(part, Comparison) and len(free(part)) > 1 for part in branch.parts):
         raise Unsayable("two of its variables are compared")
@@ -218,10 +218,10 @@ def _only_tie(it: Variable, branch: Group) -> Edge:
     return ties[0]
 
 
-def _steps(path: Path) -> list[Step]:
-    if isinstance(path, Choice):
+def _steps(path: Path) -> list[PathStep]:
+    if isinstance(path, PathAlternative):
         return [step for option in path.paths for step in _steps(option)]
-    if not isinstance(path, Step):
+    if not isinstance(path, PathStep):
         raise Unsayable("it is recursive")
     return [path]
 

@@ -15,13 +15,13 @@ from conceptlearn.logic.theory import Signature
 
 
 @dataclass(frozen=True, order=True)
-class Step:
+class PathStep:
     name: str
     is_inverse: bool = False
 
 
 @dataclass(frozen=True)
-class Choice:
+class PathAlternative:
     paths: tuple[Path, ...]
 
 
@@ -37,33 +37,35 @@ class Repeated:
     path: Path
 
 
-Path: TypeAlias = Step | Choice | Chain | Repeated
+Path: TypeAlias = PathStep | PathAlternative | Chain | Repeated
 
 
 def choice(paths: Iterable[Path]) -> Path:
-    options = tuple(dict.fromkeys(one for path in paths for one in (path.paths if type(path) is Choice else [path])))
-    return options[0] if len(options) == 1 else Choice(options)
+    options = tuple(
+        dict.fromkeys(one for path in paths for one in (path.paths if type(path) is PathAlternative else [path]))
+    )
+    return options[0] if len(options) == 1 else PathAlternative(options)
 
 
 def first_steps(path: Path) -> Path:
     """A simpler path that leads somewhere from the same nodes."""
     if isinstance(path, Repeated):
         return first_steps(path.path)
-    return choice(map(first_steps, path.paths)) if isinstance(path, Choice) else path
+    return choice(map(first_steps, path.paths)) if isinstance(path, PathAlternative) else path
 
 
-def last_steps(path: Path) -> Iterator[Step]:
-    if isinstance(path, Step):
+def last_steps(path: Path) -> Iterator[PathStep]:
+    if isinstance(path, PathStep):
         yield path
     elif isinstance(path, Repeated):
         yield from last_steps(path.path)
     else:
-        for part in path.paths if isinstance(path, Choice) else path.paths[-1:]:
+        for part in path.paths if isinstance(path, PathAlternative) else path.paths[-1:]:
             yield from last_steps(part)
 
 
-def all_steps(path: Path) -> Iterator[Step]:
-    if isinstance(path, Step):
+def all_steps(path: Path) -> Iterator[PathStep]:
+    if isinstance(path, PathStep):
         yield path
     else:
         for part in [path.path] if isinstance(path, Repeated) else path.paths:
@@ -71,23 +73,23 @@ def all_steps(path: Path) -> Iterator[Step]:
 
 
 def inverted(path: Path) -> Path:
-    if isinstance(path, Step):
-        return Step(path.name, not path.is_inverse)
+    if isinstance(path, PathStep):
+        return PathStep(path.name, not path.is_inverse)
     if isinstance(path, Repeated):
         return Repeated(inverted(path.path))
     parts = tuple(map(inverted, path.paths))
-    return Choice(parts) if isinstance(path, Choice) else Chain(parts[::-1])
+    return PathAlternative(parts) if isinstance(path, PathAlternative) else Chain(parts[::-1])
 
 
 def passes_through(path: Path, properties: Collection[str]) -> str | None:
     """One of the properties, if the path may reach a value of theirs and go back from it."""
-    if isinstance(path, Choice):
+    if isinstance(path, PathAlternative):
         return next(filter(None, (passes_through(part, properties) for part in path.paths)), None)
     steps = [step for step in all_steps(path) if step.name in properties]
     return steps[0].name if len({step.is_inverse for step in steps}) > 1 else None
 
 
-def walk(start: Term, conditions: Sequence[Condition], end: Term) -> list[Step] | None:
+def walk(start: Term, conditions: Sequence[Condition], end: Term) -> list[PathStep] | None:
     """The steps from one variable to another, if the conditions say nothing else."""
     waiting, visited, steps = list(conditions), [start], []
     while waiting:
@@ -95,13 +97,13 @@ def walk(start: Term, conditions: Sequence[Condition], end: Term) -> list[Step] 
         if link is None:
             return None
         waiting.remove(link)
-        steps.append(Step(link.name, link.args[0] != visited[-1]))
+        steps.append(PathStep(link.name, link.args[0] != visited[-1]))
         visited.append(link.args[not steps[-1].is_inverse])
     is_simple = len({term for term in visited if isinstance(term, Variable)}) == len(visited)
     return steps if steps and is_simple and visited[-1] == end else None
 
 
-def steps_of(rule: Rule, is_inverse: bool = False) -> list[Step] | None:
+def steps_of(rule: Rule, is_inverse: bool = False) -> list[PathStep] | None:
     return walk(rule.head[is_inverse], rule.body, rule.head[not is_inverse])
 
 
@@ -115,7 +117,7 @@ class Paths:
     def __init__(self, rules: Mapping[Signature, Sequence[Rule]], vocabulary: Vocabulary) -> None:
         self._rules, self._vocabulary = rules, vocabulary
 
-    def split(self, step: Step, within: tuple[str, ...] = ()) -> tuple[Path | None, list[tuple[Rule, bool]]]:
+    def split(self, step: PathStep, within: tuple[str, ...] = ()) -> tuple[Path | None, list[tuple[Rule, bool]]]:
         """A link as a path over stated triples, and the rules (each maybe inverted) that add to that path."""
         if step.name in within:
             raise recursion(step.name)
@@ -130,7 +132,7 @@ class Paths:
             paths += [Repeated(choice([*stated, *chains]))] if stated or chains else []
         return choice(paths) if paths else None, self._others(single)
 
-    def along(self, steps: Sequence[Step], within: tuple[str, ...]) -> Path:
+    def along(self, steps: Sequence[PathStep], within: tuple[str, ...]) -> Path:
         """The steps one after another, for the recursive link that is last `within`."""
         paths = []
         for step in steps:
@@ -146,16 +148,16 @@ class Paths:
             raise recursion(within[0])
         return self.along(steps, within)
 
-    def included(self, step: Step) -> list[Step]:
+    def included(self, step: PathStep) -> list[PathStep]:
         found = [step]
         for one in found:
-            inner = [Step(one.name, not one.is_inverse)] if one.name in self._vocabulary.symmetric else []
+            inner = [PathStep(one.name, not one.is_inverse)] if one.name in self._vocabulary.symmetric else []
             walks = (steps_of(rule, one.is_inverse) for rule in self._rules.get((one.name, 2), ()))
             inner += [steps[0] for steps in walks if steps and len(steps) == 1]
             found += [other for other in dict.fromkeys(inner) if other not in found]
         return found
 
-    def _others(self, steps: Iterable[Step]) -> list[tuple[Rule, bool]]:
+    def _others(self, steps: Iterable[PathStep]) -> list[tuple[Rule, bool]]:
         return [
             (rule, step.is_inverse)
             for step in steps
@@ -173,4 +175,4 @@ class Paths:
 
 
 def _says_transitive(rule: Rule) -> bool:
-    return steps_of(rule) == [Step(rule.name)] * 2
+    return steps_of(rule) == [PathStep(rule.name)] * 2

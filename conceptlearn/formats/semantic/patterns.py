@@ -11,7 +11,7 @@ from conceptlearn.formats.semantic.filters import NEVER
 
 
 @dataclass
-class Pattern:
+class GroupPattern:
     """A group being written. `sources` gave the `bound` variables their values, here or further out."""
 
     bound: set[Variable] = field(default_factory=set)
@@ -26,17 +26,17 @@ class Pattern:
             self.sources.append(line)
             self.bound |= fresh
 
-    def inner(self) -> Pattern:
-        return Pattern(set(self.bound), list(self.sources), is_in_exists=self.is_in_exists)
+    def inner(self) -> GroupPattern:
+        return GroupPattern(set(self.bound), list(self.sources), is_in_exists=self.is_in_exists)
 
-    def in_exists(self) -> Pattern:
+    def in_exists(self) -> GroupPattern:
         return replace(self, is_in_exists=True)
 
     def __str__(self) -> str:
         return "\n".join([*self.lines, *map(filtered, dict.fromkeys(self.tests))])
 
 
-def exists(pattern: Pattern, wanted: bool = True) -> str:
+def exists(pattern: GroupPattern, wanted: bool = True) -> str:
     if pattern.lines:
         return f"{'' if wanted else 'NOT '}EXISTS {braced(str(pattern))}"
     return f"{'' if wanted else '!'}({' && '.join(f'({test})' for test in pattern.tests) or '1 = 1'})"

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 
 from conceptlearn.core.terms import Term, magnitude
-from conceptlearn.formats.semantic.names import Names, Unsayable, quoted
+from conceptlearn.formats.semantic.names import IriNames, Unsayable, quoted
 from conceptlearn.formats.semantic.phrases import Phrase, one_of, restricted, some_of
 
 _NUMBERS = ("xsd:decimal", "xsd:double", "xsd:float")
@@ -42,7 +42,7 @@ def _year(sign: str, bound: float) -> str:
     return f"{year:04}" if year >= 0 else f"{year:05}"
 
 
-def literal(value: Term, names: Names) -> str:
+def literal(value: Term, names: IriNames) -> str:
     if not isinstance(value, str):
         return f"{Decimal(str(value)):f}"
     text = names.text(value)
@@ -51,7 +51,7 @@ def literal(value: Term, names: Names) -> str:
     return text if text in ("true", "false") else quoted(text)
 
 
-def among(values: Sequence[Term], names: Names, has_years: bool = False) -> Phrase:
+def among(values: Sequence[Term], names: IriNames, has_years: bool = False) -> Phrase:
     if any(map(names.is_iri, values)):
         raise Unsayable("a property has both individuals and literals as values")
     texts = [names.text(value) for value in values if isinstance(value, str) and not magnitude(value)]

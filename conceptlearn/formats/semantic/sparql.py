@@ -20,8 +20,8 @@ from conceptlearn.formats.semantic.formulas import (
     AtLeast,
     Edge,
     Either,
-    Group,
-    Listed,
+    Exists,
+    Membership,
     Part,
     Typed,
     branches_of,
@@ -29,19 +29,19 @@ from conceptlearn.formats.semantic.formulas import (
     free,
     options_of,
 )
-from conceptlearn.formats.semantic.names import Names, Unsayable
-from conceptlearn.formats.semantic.paths import Choice, Path, Repeated, Step, first_steps
-from conceptlearn.formats.semantic.patterns import Pattern, braced, exists, filtered, union
+from conceptlearn.formats.semantic.names import IriNames, Unsayable
+from conceptlearn.formats.semantic.paths import Path, PathAlternative, PathStep, Repeated, first_steps
+from conceptlearn.formats.semantic.patterns import GroupPattern, braced, exists, filtered, union
 from conceptlearn.formats.semantic.unfolding import Unfolder
 
-MOST_GROUPS = 20_000
+MAX_GROUPS = 20_000
 
 
 def query_of(model: Dataset) -> str:
     try:
         definition = definition_of(model)
-        names, unfolder = Names(model.vocabulary), Unfolder(definition)
-        select = _Writer(unfolder, names).select(unfolder.formula(), unfolder.head)
+        names, unfolder = IriNames(model.vocabulary), Unfolder(definition)
+        select = _SparqlWriter(unfolder, names).select(unfolder.formula(), unfolder.head)
     except Unsayable as why:
         raise InputError(f"the model cannot be written in SPARQL: {why}") from None
     prefixes = {**names.prefixes, **{prefix: iri for prefix, iri in PREFIXES.items() if f"{prefix}:" in select}}
@@ -49,35 +49,35 @@ def query_of(model: Dataset) -> str:
     return "\n".join([opening, *(f"PREFIX {prefix}: <{iri}>" for prefix, iri in prefixes.items()), "", select, ""])
 
 
-class _Writer:
-    def __init__(self, unfolder: Unfolder, names: Names) -> None:
+class _SparqlWriter:
+    def __init__(self, unfolder: Unfolder, names: IriNames) -> None:
         self._names, self._fresh, self._values = names, unfolder.fresh, unfolder.values
         self._unfolder, self._same = unfolder, _same_path(unfolder, names)
         self._filters = Filters(names, unfolder, self._same)
         self._type = f"(a|{self._same}/a)" if self._same else "a"
         self._groups = 0
 
-    def select(self, formula: Group, head: Sequence[Variable]) -> str:
+    def select(self, formula: Exists, head: Sequence[Variable]) -> str:
         self._values -= {*head, *_things(formula, self._unfolder)} - self._unfolder.literals
-        body = union(map(str, self._cases(formula, head, Pattern(), answers=head)))
+        body = union(map(str, self._cases(formula, head, GroupPattern(), answers=head)))
         guards = [self._individual(variable) for variable in head if variable not in self._unfolder.literals]
         return f"SELECT DISTINCT {' '.join(map(str, head))} WHERE {braced(body, *guards)}"
 
-    def _alone(self, group: Group, wanted: Sequence[Variable], outer: Pattern) -> str:
-        return union(map(str, self._cases(group, wanted, Pattern(is_in_exists=outer.is_in_exists))))
+    def _alone(self, group: Exists, wanted: Sequence[Variable], outer: GroupPattern) -> str:
+        return union(map(str, self._cases(group, wanted, GroupPattern(is_in_exists=outer.is_in_exists))))
 
     def _cases(
-        self, group: Group, wanted: Sequence[Variable], outer: Pattern, answers: Sequence[Variable] = ()
-    ) -> Iterator[Pattern]:
+        self, group: Exists, wanted: Sequence[Variable], outer: GroupPattern, answers: Sequence[Variable] = ()
+    ) -> Iterator[GroupPattern]:
         """Patterns, one of which matches where the group is met. Each gives the `wanted` variables values."""
         for option in options_of(group):
             self._groups += 1
-            if self._groups > MOST_GROUPS:
-                raise Unsayable(f"its alternatives make more than {MOST_GROUPS:,} groups")
+            if self._groups > MAX_GROUPS:
+                raise Unsayable(f"its alternatives make more than {MAX_GROUPS:,} groups")
             pattern = outer.inner()
             waiting = self._join(option, wanted, pattern)
             if any(self._is_source(part, pattern.bound) for part in waiting):
-                self._nest(Group(tuple(waiting), option.own), pattern)
+                self._nest(Exists(tuple(waiting), option.own), pattern)
                 yield pattern
                 continue
             self._assign(waiting, pattern)
@@ -94,7 +94,7 @@ class _Writer:
                 self._test(part, pattern)
             yield pattern
 
-    def _join(self, group: Group, wanted: Sequence[Variable], pattern: Pattern) -> list[Part]:
+    def _join(self, group: Exists, wanted: Sequence[Variable], pattern: GroupPattern) -> list[Part]:
         """Writes the parts that give values, each next to what is known, and returns the others."""
         waiting = list(group.parts)
         uses = [*wanted, *(variable for part in group.parts for variable in free(part))]
@@ -107,20 +107,20 @@ class _Writer:
             elif isinstance(part, Typed):
                 self._typed(part, pattern)
             else:
-                pattern.add(self._alone(Group((part,)), free(part), pattern), free(part))
+                pattern.add(self._alone(Exists((part,)), free(part), pattern), free(part))
             if pattern.is_in_exists and not wanted:
                 break
         return waiting
 
-    def _nest(self, rest: Group, pattern: Pattern) -> None:
+    def _nest(self, rest: Exists, pattern: GroupPattern) -> None:
         """One triple to an EXISTS: a planner that does not know which values it will be given may scan the graph."""
-        for branch in branches_of(Group(rest.parts, tuple(v for v in rest.own if v not in pattern.bound))):
+        for branch in branches_of(Exists(rest.parts, tuple(v for v in rest.own if v not in pattern.bound))):
             if branch.own or self._is_source(branch.parts[0], pattern.bound):
                 self._exists(branch, pattern)
             else:
                 self._test(branch.parts[0], pattern)
 
-    def _exists(self, group: Group, pattern: Pattern) -> None:
+    def _exists(self, group: Exists, pattern: GroupPattern) -> None:
         pattern.tests.append(" || ".join(map(exists, self._cases(group, (), pattern.in_exists()))) or NEVER)
 
     def _is_source(self, part: Part, bound: set[Variable]) -> bool:
@@ -129,7 +129,7 @@ class _Writer:
             return _is_open(part, bound) and bool(shared) and self._values.isdisjoint(shared) and shared <= _given(part)
         return isinstance(part, Edge | Typed)
 
-    def _edge(self, edge: Edge, path: Path, pattern: Pattern, is_open: bool) -> None:
+    def _edge(self, edge: Edge, path: Path, pattern: GroupPattern, is_open: bool) -> None:
         ends: list[Term] = []
         for term, may_be_literal in (edge.start, self._unfolder.may_start_at_literal(path)), (edge.end, True):
             if (
@@ -149,7 +149,7 @@ class _Writer:
             text = f"({self._path(path, is_plain=True)}|{text}{last})"
         pattern.add(f"{self._node(ends[0])} {text} {self._node(ends[1])} .", variables_in(*ends))
 
-    def _typed(self, typed: Typed, pattern: Pattern) -> None:
+    def _typed(self, typed: Typed, pattern: GroupPattern) -> None:
         subject, classes = self._node(typed.subject), list(map(self._names.iri, typed.classes))
         if len(classes) == 1:
             pattern.add(f"{subject} {self._type} {classes[0]} .", free(typed))
@@ -158,11 +158,11 @@ class _Writer:
             pattern.add(f"{subject} {self._type} {kind} .", free(typed))
             pattern.tests.append(f"{kind} IN ({', '.join(classes)})")
 
-    def _assign(self, waiting: list[Part], pattern: Pattern) -> None:
+    def _assign(self, waiting: list[Part], pattern: GroupPattern) -> None:
         """Equations give their values to the variables that nothing else does."""
         for part in waiting:
             match part:
-                case Listed(variable, (value,), True) if variable not in pattern.bound:
+                case Membership(variable, (value,), True) if variable not in pattern.bound:
                     text, is_value = self._filters.term(value), not self._names.is_iri(value)
                     is_thing = not is_value
                 case Comparison(left, "=", right) if len(set(free(part)) - pattern.bound) == 1:
@@ -181,9 +181,9 @@ class _Writer:
             return self._assign(waiting, pattern)
         return None
 
-    def _test(self, part: Part, pattern: Pattern) -> None:
+    def _test(self, part: Part, pattern: GroupPattern) -> None:
         match part:
-            case Listed():
+            case Membership():
                 pattern.tests.append(self._filters.listed(part))
             case Comparison():
                 pattern.tests.append(self._filters.comparison(part))
@@ -194,16 +194,16 @@ class _Writer:
             case Absent(group):
                 pattern.tests += [exists(case, wanted=False) for case in self._cases(group, (), pattern.in_exists())]
             case _:
-                self._exists(Group((part,)), pattern)
+                self._exists(Exists((part,)), pattern)
 
-    def _apart(self, group: Group, own: Sequence[Variable], outer: Pattern) -> str:
+    def _apart(self, group: Exists, own: Sequence[Variable], outer: GroupPattern) -> str:
         """A group that cannot see the outer one, and so repeats the sources of the values that it only tests."""
         keys = [variable for variable in free(group) if variable not in own]
         if self._values.isdisjoint(keys) and _given(group).issuperset(keys):
             return self._alone(group, [*keys, *own], outer)
         return union("\n".join([*outer.sources, str(case)]) for case in self._cases(group, own, outer))
 
-    def _count(self, count: AtLeast, pattern: Pattern) -> str:
+    def _count(self, count: AtLeast, pattern: GroupPattern) -> str:
         keys, body = free(count), self._apart(count.group, [count.variable], pattern)
         it, each = count.variable, str(count.variable)
         if self._same and it not in self._unfolder.literals:
@@ -265,18 +265,18 @@ class _Writer:
 
     def _path(self, path: Path, is_inside: bool = False, is_plain: bool = False) -> str:
         """Unless it `is_plain`, each step may start from any of an individual's names."""
-        if isinstance(path, Step):
+        if isinstance(path, PathStep):
             step = "^" * path.is_inverse + self._names.iri(path.name)
             return f"{self._same}/{step}" if self._same and not is_plain else step
         if isinstance(path, Repeated):
             once = self._path(path.path, is_plain=is_plain)
-            return f"{once}+" if once[0] not in "(^" and isinstance(path.path, Step) else f"({once})+"
+            return f"{once}+" if once[0] not in "(^" and isinstance(path.path, PathStep) else f"({once})+"
         parts = (self._path(part, True, is_plain) for part in path.paths)
-        text = ("|" if isinstance(path, Choice) else "/").join(parts)
+        text = ("|" if isinstance(path, PathAlternative) else "/").join(parts)
         return f"({text})" if is_inside else text
 
 
-def _same_path(unfolder: Unfolder, names: Names) -> str:
+def _same_path(unfolder: Unfolder, names: IriNames) -> str:
     """The path from an individual to each of its names, or nothing if each has one name."""
     if (same_as := unfolder.peculiarities.same_as) is None:
         return ""
@@ -292,10 +292,10 @@ def _same_path(unfolder: Unfolder, names: Names) -> str:
     return f"({'|'.join(f'{it}|^{it}' for it in properties)})*"
 
 
-def _things(formula: Part | Group, unfolder: Unfolder) -> set[Variable]:
+def _things(formula: Part | Exists, unfolder: Unfolder) -> set[Variable]:
     """The variables that are the subject of a triple in their own group. Joins on them need not compare by value."""
     match formula:
-        case Group(parts, own):
+        case Exists(parts, own):
             subjects = {part.subject for part in parts if isinstance(part, Typed)}
             subjects |= {
                 it.start for it in parts if isinstance(it, Edge) and not unfolder.may_start_at_literal(it.path)
@@ -308,9 +308,9 @@ def _things(formula: Part | Group, unfolder: Unfolder) -> set[Variable]:
     return set()
 
 
-def _given(formula: Part | Group) -> set[Variable]:
+def _given(formula: Part | Exists) -> set[Variable]:
     """The variables that triples give a value, however it is met."""
-    if isinstance(formula, Group):
+    if isinstance(formula, Exists):
         return set().union(*map(_given, formula.parts))
     if isinstance(formula, Either) and formula.options:
         return set.intersection(*map(_given, formula.options))
@@ -322,10 +322,10 @@ def _is_open(choice: Either, bound: set[Variable]) -> bool:
     return not bound.issuperset(free(choice)) or _counts(choice)
 
 
-def _counts(part: Part | Group) -> bool:
+def _counts(part: Part | Exists) -> bool:
     """In an EXISTS, engines would work a count out again for each row."""
-    if isinstance(part, Group | Either):
-        return any(map(_counts, part.parts if isinstance(part, Group) else part.options))
+    if isinstance(part, Exists | Either):
+        return any(map(_counts, part.parts if isinstance(part, Exists) else part.options))
     return _counts(part.group) if isinstance(part, Absent) else isinstance(part, AtLeast)
 
 

@@ -30,15 +30,15 @@ from conceptlearn.core.definitions import Rule
 from conceptlearn.core.terms import IT, UNKNOWN, Compound, Term, Variable, replaced, sort_key, spell
 from conceptlearn.formats.rdf.expressions import included_kinds
 from conceptlearn.formats.rdf.peculiarities import peculiarities_of
-from conceptlearn.formats.semantic.defining import Definition
+from conceptlearn.formats.semantic.defining import ExportedConcept
 from conceptlearn.formats.semantic.formulas import (
     FALSE,
     TRUE,
     Absent,
     AtLeast,
     Edge,
-    Group,
-    Listed,
+    Exists,
+    Membership,
     Typed,
     all_of,
     any_of,
@@ -49,8 +49,8 @@ from conceptlearn.formats.semantic.names import Unsayable, nameless
 from conceptlearn.formats.semantic.paths import (
     Path,
     Paths,
+    PathStep,
     Repeated,
-    Step,
     all_steps,
     choice,
     inverted,
@@ -62,8 +62,8 @@ from conceptlearn.formats.semantic.paths import (
 from conceptlearn.logic.calculating import compares
 from conceptlearn.logic.theory import signature
 
-MOST_CONDITIONS = 20_000
-DEEPEST = 40
+MAX_CONDITIONS = 20_000
+MAX_DEPTH = 40
 
 _Scope = Mapping[Variable, Term]
 
@@ -74,7 +74,7 @@ class Unfolder:
     `respelled` gives the property of each variable whose literal an engine may load as another.
     """
 
-    def __init__(self, definition: Definition) -> None:
+    def __init__(self, definition: ExportedConcept) -> None:
         self.rules, self.vocabulary = definition.rules, definition.vocabulary
         self.paths = Paths(self.rules, self.vocabulary)
         self.peculiarities = peculiarities_of(self.vocabulary)
@@ -89,7 +89,7 @@ class Unfolder:
         self._concept = definition.concept
         self.head = tuple(self.fresh(variable.name) for variable in definition.head)
 
-    def formula(self) -> Group:
+    def formula(self) -> Exists:
         if not self.rules[self._concept, len(self.head)]:
             return FALSE
         return self._condition(link(self._concept, *self.head), {variable: variable for variable in self.head})
@@ -110,7 +110,7 @@ class Unfolder:
         self.values.add(new := self.fresh(value.name))
         return new
 
-    def kind(self, subject: Term, kinds: Iterable[str]) -> Group:
+    def kind(self, subject: Term, kinds: Iterable[str]) -> Exists:
         """Subclasses and equivalents only include one class in another, so they may form any cycle."""
         found = self._included(kinds)
         for name in found:
@@ -125,7 +125,7 @@ class Unfolder:
             return directly
         path = choice(self.paths.along(steps, (rule.name,)) for rule, steps in moves.items())
         way = self.edge(subject, Repeated(path), end := self.fresh("on"))
-        return any_of([directly, all_of([way, Group((), (end,)), self._member(end, found, others)])])
+        return any_of([directly, all_of([way, Exists((), (end,)), self._member(end, found, others)])])
 
     def _included(self, kinds: Iterable[str]) -> list[str]:
         found = sorted(kinds)
@@ -135,26 +135,26 @@ class Unfolder:
             found += sorted(inner.difference(found))
         return found
 
-    def _member(self, subject: Term, kinds: Sequence[str], rules: Sequence[Rule]) -> Group:
+    def _member(self, subject: Term, kinds: Sequence[str], rules: Sequence[Rule]) -> Exists:
         classes = tuple(name for name in kinds if name in self.vocabulary.iris)
-        stated = [Group((Typed(subject, classes),))] if classes and not self._is_literal(subject) else []
+        stated = [Exists((Typed(subject, classes),))] if classes and not self._is_literal(subject) else []
         texts = [name for name in kinds if name in self.vocabulary.texts]
         return any_of([*stated, self._listed(subject, texts), *self._applied(rules, (subject,))])
 
-    def _class_move(self, rule: Rule, kinds: Sequence[str]) -> list[Step] | None:
+    def _class_move(self, rule: Rule, kinds: Sequence[str]) -> list[PathStep] | None:
         """The steps, if a graph's axiom says only that they lead from one member of these classes to another."""
         for call in rule.body if rule.name in self.vocabulary.iris else ():
             if isinstance(call, Kind) and set(self._included(call.kinds)) == set(kinds):
                 return walk(rule.head[0], [condition for condition in rule.body if condition != call], call.subject)
         return None
 
-    def link(self, name: str, start: Term, end: Term) -> Group:
-        path, others = self.paths.split(Step(name))
+    def link(self, name: str, start: Term, end: Term) -> Exists:
+        path, others = self.paths.split(PathStep(name))
         forward, backward = ([rule for rule, is_inverse in others if is_inverse == way] for way in (False, True))
         stated = self.edge(start, path, end) if path else FALSE
         return any_of([stated, *self._applied(forward, (start, end)), *self._applied(backward, (end, start))])
 
-    def edge(self, start: Term, path: Path, end: Term) -> Group:
+    def edge(self, start: Term, path: Path, end: Term) -> Exists:
         """A literal has many spellings, so it is tested and not looked up."""
         if any(step.name == self.peculiarities.same_as for step in all_steps(path)):
             raise Unsayable("it asks about owl:sameAs, which is no link; use = instead")
@@ -165,7 +165,7 @@ class Unfolder:
             sources = [step.name for step in steps if step.name in self._valued and not step.is_inverse]
             is_literal = len(sources) == len(steps) and self.peculiarities.mixed.isdisjoint(sources)
             if is_constant := self._is_literal(term, is_literal):
-                tests.append(Group((Listed(value := self.fresh("value"), (term,)),), (value,)))
+                tests.append(Exists((Membership(value := self.fresh("value"), (term,)),), (value,)))
                 term = value
             if isinstance(term, Variable) and (sources or is_constant):
                 self.values.add(term)
@@ -174,17 +174,17 @@ class Unfolder:
                 if respelled := [name for name in sources if name in self.peculiarities.respelled]:
                     self.respelled[term] = respelled[0]
             ends.append(term)
-        return all_of([Group((Edge(ends[0], path, ends[1]),)), *tests])
+        return all_of([Exists((Edge(ends[0], path, ends[1]),)), *tests])
 
-    def unfolded(self, rule: Rule, args: Sequence[Term]) -> Group:
+    def unfolded(self, rule: Rule, args: Sequence[Term]) -> Exists:
         """A goal is no help in its own proof. One that comes back again and again with new variables has no end."""
         earlier = [its for other, its in self._open if other is rule]
         if tuple(args) in earlier:
             return FALSE
         if len(earlier) > 1:
             raise recursion(rule.name)
-        if len(self._open) > DEEPEST:
-            raise Unsayable(f"its rules are nested more than {DEEPEST} deep")
+        if len(self._open) > MAX_DEPTH:
+            raise Unsayable(f"its rules are nested more than {MAX_DEPTH} deep")
         if IT in rule.constants or UNKNOWN in rule.constants:
             raise Unsayable(f"the rule for {spell(rule.name)} speaks of an unknown or of the example itself")
         scope: dict[Variable, Term] = {}
@@ -201,7 +201,7 @@ class Unfolder:
         self._open.pop()
         return all_of([*matches, body])
 
-    def _applied(self, rules: Sequence[Rule], args: Sequence[Term]) -> list[Group]:
+    def _applied(self, rules: Sequence[Rule], args: Sequence[Term]) -> list[Exists]:
         """A rule that only moves one argument along a path, and asks again, is that path repeated."""
         moves = [(rule, _move(rule)) for rule in rules]
         ending = [rule for rule, move in moves if move is None]
@@ -217,26 +217,26 @@ class Unfolder:
             path = choice(self.paths.along(move[1], (name,)) for _, move in moves if move and move[0] == place)
             for way, ends in list(ways):
                 step = self.edge(ends[place], Repeated(path), end := self.fresh("on"))
-                ways.append((all_of([way, step, Group((), (end,))]), (*ends[:place], end, *ends[place + 1 :])))
+                ways.append((all_of([way, step, Exists((), (end,))]), (*ends[:place], end, *ends[place + 1 :])))
         last = [rule for rule in own if _move(rule) is None]
         if any(name in predicates(rule.body) for rule in last):
             raise recursion(name)
         further = (all_of([way, any_of(self.unfolded(rule, ends) for rule in last)]) for way, ends in ways[1:])
         return [*(self.unfolded(rule, args) for rule in ending), *further]
 
-    def _group(self, conditions: Sequence[Condition], outer: _Scope, chosen: Collection[Variable] = ()) -> Group:
+    def _group(self, conditions: Sequence[Condition], outer: _Scope, chosen: Collection[Variable] = ()) -> Exists:
         """A variable that only one `one of` mentions is `chosen` in each of its options."""
         shared = {*shared_variables(conditions), *chosen}.difference(outer)
         uses = Counter(variable for condition in conditions for variable in variables(condition))
         later = {v for c in conditions if isinstance(c, OneOf) for v in variables(c) if v in shared and uses[v] == 1}
         own = {variable: self.fresh(variable.name) for variable in uses if variable in shared - later}
         scope = {**outer, **own}
-        return all_of([Group((), tuple(own.values())), *(self._condition(c, scope, later) for c in conditions)])
+        return all_of([Exists((), tuple(own.values())), *(self._condition(c, scope, later) for c in conditions)])
 
-    def _condition(self, condition: Condition, scope: _Scope, chosen: Collection[Variable] = ()) -> Group:
+    def _condition(self, condition: Condition, scope: _Scope, chosen: Collection[Variable] = ()) -> Exists:
         self._size += 1
-        if self._size > MOST_CONDITIONS:
-            raise Unsayable(f"its rules unfold to more than {MOST_CONDITIONS:,} conditions")
+        if self._size > MAX_CONDITIONS:
+            raise Unsayable(f"its rules unfold to more than {MAX_CONDITIONS:,} conditions")
         match condition:
             case Not(conditions):
                 return self._denied(self._group(conditions, scope))
@@ -262,21 +262,21 @@ class Unfolder:
         assert isinstance(comparison, Comparison)
         return self._comparison(comparison)
 
-    def _at_least(self, limit: int, count: Count, scope: _Scope) -> Group:
+    def _at_least(self, limit: int, count: Count, scope: _Scope) -> Exists:
         counted = self.fresh(count.variable.name)
         group = self._group(count.conditions, {**scope, count.variable: counted})
         if limit > 1 and group != FALSE:
-            return Group((AtLeast(limit, counted, group),))
-        return self._denied(none_of(all_of([Group((), (counted,)), group]))) if limit > 0 else TRUE
+            return Exists((AtLeast(limit, counted, group),))
+        return self._denied(none_of(all_of([Exists((), (counted,)), group]))) if limit > 0 else TRUE
 
-    def _denied(self, group: Group) -> Group:
+    def _denied(self, group: Exists) -> Exists:
         """Two `not`s cancel, unless that would give a literal to a variable that ranges over objects."""
         match group:
-            case Group((Absent(denied),), ()) if self.values.isdisjoint(free(denied)):
+            case Exists((Absent(denied),), ()) if self.values.isdisjoint(free(denied)):
                 return denied
         return none_of(group)
 
-    def _test(self, subject: Term, attribute: str, allowed: Allowed) -> Group:
+    def _test(self, subject: Term, attribute: str, allowed: Allowed) -> Exists:
         if isinstance(allowed, Among) and len(named := self._below(allowed.values)) == 1:
             return self.link(attribute, subject, _resolved(named[0], {}))
         linked = self.link(attribute, subject, value := self.fresh(attribute))
@@ -288,12 +288,12 @@ class Unfolder:
             case Compared(sign, bound):
                 tests = [self._comparison(Comparison(value, sign, bound))]
             case Between(low, high):
-                tests = [Group((Comparison(value, ">=", low), Comparison(value, "<=", high)))]
+                tests = [Exists((Comparison(value, ">=", low), Comparison(value, "<=", high)))]
             case _:
                 tests = [FALSE]  # nothing in a graph is unknown
-        return all_of([Group((), (value,)), linked, *tests])
+        return all_of([Exists((), (value,)), linked, *tests])
 
-    def _comparison(self, comparison: Comparison) -> Group:
+    def _comparison(self, comparison: Comparison) -> Exists:
         left, sign, right = comparison.left, comparison.sign, comparison.right
         if not has_arithmetic([comparison]):
             if not variables(comparison) or (left == right and sign in ("=", "!=")):
@@ -301,11 +301,11 @@ class Unfolder:
             for one, other in (left, right), (right, left):
                 if sign in ("=", "!=") and isinstance(one, Variable) and isinstance(other, str | int | float):
                     return self._listed(one, [other], sign == "=")
-        return Group((comparison,))
+        return Exists((comparison,))
 
-    def _listed(self, term: Term, values: Sequence[Term], wanted: bool = True) -> Group:
+    def _listed(self, term: Term, values: Sequence[Term], wanted: bool = True) -> Exists:
         if isinstance(term, Variable) and values:
-            return Group((Listed(term, tuple(_resolved(value, {}) for value in values), wanted),))
+            return Exists((Membership(term, tuple(_resolved(value, {}) for value in values), wanted),))
         return TRUE if (term in values) == wanted else FALSE
 
     def _below(self, values: Iterable[Term]) -> list[Term]:
@@ -325,7 +325,7 @@ def _presupposes(rule: Rule, kinds: Collection[str]) -> bool:
     return any(isinstance(it, Kind) and (it.subject,) == rule.head and it.kinds.issubset(kinds) for it in rule.body)
 
 
-def _move(rule: Rule) -> tuple[int, list[Step]] | None:
+def _move(rule: Rule) -> tuple[int, list[PathStep]] | None:
     """The one place in which the rule's call of itself differs from its head, and the steps between the two."""
     for call in rule.body:
         args = call.args if isinstance(call, Link) else (call.subject,) if isinstance(call, Kind) else ()

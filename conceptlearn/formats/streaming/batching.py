@@ -6,7 +6,7 @@ from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.errors import InputError, Problem
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.formats.conventions import Conventions
-from conceptlearn.formats.streaming.rows import Row
+from conceptlearn.formats.streaming.rows import RawRow
 from conceptlearn.formats.streaming.scenes import scene_batches
 from conceptlearn.formats.streaming.text import blocks, with_newlines
 from conceptlearn.language.compression import decompressed_chunks
@@ -21,7 +21,7 @@ def batches(
     known: Vocabulary | None = None,
     name: str = "<stdin>",
     warn: Callable[[Problem], None] = lambda problem: None,
-) -> Iterator[Dataset | list[Row]]:
+) -> Iterator[Dataset | list[RawRow]]:
     """The examples or rows that each chunk completes. All that precede a bad line come before its error.
 
     `beside` is what other files say, and `known` a model's vocabulary. `warn` hears of a table's unread lines.

@@ -10,7 +10,7 @@ import numpy as np
 from conceptlearn.core.errors import InputError, Place, Problem
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.formats.conventions import Conventions
-from conceptlearn.formats.streaming.rows import Row
+from conceptlearn.formats.streaming.rows import RawRow
 from conceptlearn.formats.tables.footers import ends_in_a_subtotal, looks_like_a_total, without_footers
 from conceptlearn.formats.tables.grid import Layout
 from conceptlearn.formats.tables.json_lines import names_of, object_at
@@ -18,16 +18,16 @@ from conceptlearn.formats.tables.layout import OPENING_CHARACTERS, OPENING_ROWS,
 from conceptlearn.formats.tables.sheet import Sheet, series_of
 from conceptlearn.formats.tables.splitting import Record, Splitter
 
-LONGEST_ROW = 2**20
+MAX_ROW_LENGTH = 2**20
 """Characters in a row that a quote keeps open."""
 
 MAX_CELLS_SUMMED = 50_000
 """The latest cells that are kept, to check a total against."""
 
-_MOST_ROWS_IN_DOUBT = 10
+_MAX_ROWS_IN_DOUBT = 10
 
 
-def json_batches(blocks: Iterable[str], file: str) -> Iterator[list[Row]]:
+def json_batches(blocks: Iterable[str], file: str) -> Iterator[list[RawRow]]:
     line = 1
     for block in blocks:
         yield from _before_any_error(_json_rows(block, file, line))
@@ -40,17 +40,17 @@ def delimited_batches(
     conventions: Conventions,
     known: Vocabulary | None,
     warn: Callable[[Problem], None],
-) -> Iterator[list[Row]]:
+) -> Iterator[list[RawRow]]:
     arrived = _opening(blocks, file, conventions, known)
     separator, opening = opening_of(file, arrived, conventions, known)
     layout = opening.layout()
     for warning in layout.warnings:
         warn(warning)
-    splitter, body, foot = Splitter(file, separator), _Body(layout, separator, warn), _Foot(layout.width, warn)
+    splitter, body, foot = Splitter(file, separator), _BodyReader(layout, separator, warn), _Foot(layout.width, warn)
     for block in chain([arrived], blocks):
         yield from _before_any_error(foot.passed(body.rows(splitter.records(block))))
-        if splitter.held_size > LONGEST_ROW:
-            message = f"a quote makes this row longer than {LONGEST_ROW:,} characters, which a stream cannot take"
+        if splitter.held_size > MAX_ROW_LENGTH:
+            message = f"a quote makes this row longer than {MAX_ROW_LENGTH:,} characters, which a stream cannot take"
             raise InputError(message, Place(file, splitter.open_since))
     yield from _before_any_error(foot.passed(body.rows(splitter.rest())))
     yield from _before_any_error(foot.rest())
@@ -58,8 +58,8 @@ def delimited_batches(
         raise InputError("the table has a header, but no rows", layout.first.place(file))
 
 
-def _before_any_error(rows: Iterator[Row]) -> Iterator[list[Row]]:
-    batch: list[Row] = []
+def _before_any_error(rows: Iterator[RawRow]) -> Iterator[list[RawRow]]:
+    batch: list[RawRow] = []
     failure = None
     try:
         batch.extend(rows)
@@ -71,11 +71,11 @@ def _before_any_error(rows: Iterator[Row]) -> Iterator[list[Row]]:
         raise failure
 
 
-def _json_rows(block: str, file: str, first_line: int) -> Iterator[Row]:
+def _json_rows(block: str, file: str, first_line: int) -> Iterator[RawRow]:
     for line, text in enumerate(map(str.strip, block.split("\n")), first_line):
         found = object_at(Place(file, line, 1, text)) if text else {}
         if found:
-            yield Row(file, line, names_of(tuple(found)), tuple(found.values()))
+            yield RawRow(file, line, names_of(tuple(found)), tuple(found.values()))
 
 
 def _opening(blocks: Iterator[str], file: str, conventions: Conventions, known: Vocabulary | None) -> str:
@@ -96,8 +96,8 @@ class _Foot:
 
     def __init__(self, width: int, warn: Callable[[Problem], None]) -> None:
         self._warn = warn
-        self._latest: deque[Row] = deque(maxlen=max(OPENING_ROWS, MAX_CELLS_SUMMED // width))
-        self._held: list[Row] = []
+        self._latest: deque[RawRow] = deque(maxlen=max(OPENING_ROWS, MAX_CELLS_SUMMED // width))
+        self._held: list[RawRow] = []
         self._summed_until: int | None = 0
         """The line of the last subtotal. As in a file, the search ends at a row that only looks like one."""
 
@@ -105,10 +105,10 @@ class _Foot:
     def is_empty(self) -> bool:
         return not self._latest
 
-    def passed(self, rows: Iterator[Row]) -> Iterator[Row]:
+    def passed(self, rows: Iterator[RawRow]) -> Iterator[RawRow]:
         try:
             for row in rows:
-                if self._latest and len(self._held) < _MOST_ROWS_IN_DOUBT and self._is_in_doubt(row):
+                if self._latest and len(self._held) < _MAX_ROWS_IN_DOUBT and self._is_in_doubt(row):
                     self._held.append(row)
                 else:
                     yield from self._released(row)
@@ -116,7 +116,7 @@ class _Foot:
             yield from self._released()
             raise
 
-    def rest(self) -> Iterator[Row]:
+    def rest(self) -> Iterator[RawRow]:
         """The held rows that are data after all."""
         if self._held:
             sheet = without_footers(_sheet([*self._latest, *self._held]))
@@ -125,7 +125,7 @@ class _Foot:
             for warning in sheet.warnings:
                 self._warn(warning)
 
-    def _is_subtotal(self, row: Row) -> bool:
+    def _is_subtotal(self, row: RawRow) -> bool:
         if self._summed_until is None or not looks_like_a_total([cell or "" for cell in row.cells]):
             return False
         is_first = not self._summed_until
@@ -135,14 +135,14 @@ class _Foot:
             self._warn(Problem("this row is a subtotal, and such rows are not read", Place(row.file, row.line), True))
         return self._summed_until is not None
 
-    def _is_in_doubt(self, row: Row) -> bool:
+    def _is_in_doubt(self, row: RawRow) -> bool:
         before = self._latest[-1]
         if all(row.cells) or all(own or not above for own, above in zip(row.cells, before.cells, strict=True)):
             return False
         is_set_off = bool(self._held) or row.line > before.line + 1
         return (is_set_off and not any(row.cells[1:])) or looks_like_a_total([cell or "" for cell in row.cells])
 
-    def _released(self, *more: Row) -> list[Row]:
+    def _released(self, *more: RawRow) -> list[RawRow]:
         rows = []
         for row in self._held:
             if not self._is_subtotal(row):
@@ -153,20 +153,20 @@ class _Foot:
         return [*rows, *more]
 
 
-def _sheet(rows: list[Row]) -> Sheet:
+def _sheet(rows: list[RawRow]) -> Sheet:
     columns = map(series_of, zip(*(row.cells for row in rows), strict=True))
     lines = np.array([row.line for row in rows], np.int32)
     return Sheet(Place(rows[0].file), dict(zip(rows[0].names, columns, strict=True)), lines)
 
 
-class _Body:
+class _BodyReader:
     """Makes rows of the records below the header."""
 
     def __init__(self, layout: Layout, separator: str, warn: Callable[[Problem], None]) -> None:
         self._layout, self._separator, self._warn = layout, separator, warn
         self._warned: set[str] = set()
 
-    def rows(self, records: Iterator[Record]) -> Iterator[Row]:
+    def rows(self, records: Iterator[Record]) -> Iterator[RawRow]:
         layout = self._layout
         names, positions, repeatable = tuple(layout.names.values()), list(layout.names), layout.repeatable
         is_whole = positions == [*range(width := layout.width)]
@@ -182,9 +182,9 @@ class _Body:
             if cells in repeatable:
                 self._warn_once(layout.repeated_at(line))
             elif is_whole:
-                yield Row(layout.file, line, names, tuple(cells), layout.types, self._separator)
+                yield RawRow(layout.file, line, names, tuple(cells), layout.types, self._separator)
             elif "".join(own := tuple([cells[at] for at in positions])).strip():
-                yield Row(layout.file, line, names, own, layout.types, self._separator)
+                yield RawRow(layout.file, line, names, own, layout.types, self._separator)
 
     def _warn_once(self, warning: Problem) -> None:
         if warning.message not in self._warned:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from conceptlearn.core.background import Background
-from conceptlearn.core.columns import Amounts, Column, Words
+from conceptlearn.core.columns import Column, Nominal, Numeric
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.notation import Notation
 from conceptlearn.core.table import Places, Table
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from conceptlearn.formats.tables.grid import Types
 
 
-class Row(NamedTuple):
+class RawRow(NamedTuple):
     """One row as it was written. It shares its `names`, `types` and `separator` with the rest of its file."""
 
     file: str
@@ -37,7 +37,7 @@ class Row(NamedTuple):
 
 
 def table_from(
-    rows: Sequence[Row], declared: Background, known: Vocabulary | None, conventions: Conventions
+    rows: Sequence[RawRow], declared: Background, known: Vocabulary | None, conventions: Conventions
 ) -> Dataset:
     """One row or more, typed as a file of them would be. A name that a row lacks is unknown there."""
     from conceptlearn.formats.tables.building import new_domains, typed_table
@@ -46,7 +46,7 @@ def table_from(
 
     files = {file: code for code, file in enumerate(dict.fromkeys(row.file for row in rows))}
     codes = np.array([files[row.file] for row in rows], np.int32)
-    places = Places(Words(tuple(files), codes), np.array([row.line for row in rows], np.int32))
+    places = Places(Nominal(tuple(files), codes), np.array([row.line for row in rows], np.int32))
     wanted = conventions.wanted_columns(known)
     cells, warnings = columns_of(_under_one_spelling(rows), wanted, places.of(0))
     numeric = {name for name, domain in known.attributes.items() if domain.type == "number"} if known else set()
@@ -60,16 +60,16 @@ def table_from(
     return Dataset(table, table.background, files=tuple(files), warnings=tuple(warnings))
 
 
-def rows_of(table: Table) -> list[Row]:
+def rows_of(table: Table) -> list[RawRow]:
     """All the table's cells as text that `table_from` reads back, under any conventions."""
     names = tuple(table.cells)
     notations = table.background.vocabulary.notations
     cells = zip(*(_written(it, notations.get(name, Notation())) for name, it in table.cells.items()), strict=True)
     files, lines = table.places
-    return list(map(Row, map(str, files.terms()), lines.tolist(), repeat(names), cells))
+    return list(map(RawRow, map(str, files.terms()), lines.tolist(), repeat(names), cells))
 
 
-def _under_one_spelling(rows: Sequence[Row]) -> list[tuple[Names, Cells]]:
+def _under_one_spelling(rows: Sequence[RawRow]) -> list[tuple[Names, Cells]]:
     """Each row's names and cells. A later file may spell a name in another letter case."""
     records: list[tuple[Names, Cells]] = []
     seen: set[str] = set()
@@ -82,7 +82,7 @@ def _under_one_spelling(rows: Sequence[Row]) -> list[tuple[Names, Cells]]:
 
 
 def _written(column: Column, notation: Notation) -> list[str | None]:
-    if isinstance(column, Words):
+    if isinstance(column, Nominal):
         texts, codes = [None if value is UNKNOWN else str(value) for value in column.values], column.codes
     else:
         amounts, codes = column.distinct()
@@ -90,7 +90,7 @@ def _written(column: Column, notation: Notation) -> list[str | None]:
     return list(map(texts.__getitem__, codes.tolist()))
 
 
-def _spelled(column: Amounts, amount: float, notation: Notation) -> str | None:
+def _spelled(column: Numeric, amount: float, notation: Notation) -> str | None:
     if (term := column.term(amount)) is UNKNOWN:
         return None
     if column.is_date:

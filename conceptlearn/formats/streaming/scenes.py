@@ -8,7 +8,7 @@ from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.errors import InputError, Place, Problem
 from conceptlearn.core.example import Example
 from conceptlearn.core.vocabulary import Vocabulary
-from conceptlearn.formats.streaming.text import LONGEST
+from conceptlearn.formats.streaming.text import MAX_LENGTH
 from conceptlearn.language.building import Builder
 from conceptlearn.language.page import Page, problems_of
 from conceptlearn.language.parsing import statements
@@ -16,7 +16,7 @@ from conceptlearn.language.reading import refuse_future_format
 from conceptlearn.language.source import Source
 from conceptlearn.language.words import GAP, NAME_CHARACTER, QUOTED
 
-MOST_NAMES = 10_000
+MAX_NAMES = 10_000
 """The latest named examples, which are all that `like` can refer to."""
 
 _INERT = re.compile(rf"({QUOTED})|#.*")
@@ -30,7 +30,7 @@ def scene_batches(
     blocks: Iterable[str], name: str, beside: Dataset | None, known: Vocabulary | None
 ) -> Iterator[Dataset]:
     """Each data set has one background: that of all its examples."""
-    builder = Builder(known, None if beside is None else beside.background, MOST_NAMES)
+    builder = Builder(known, None if beside is None else beside.background, MAX_NAMES)
     for named in () if beside is None or beside.has_rows else beside:
         builder.remember(named)
     told = builder.dataset(())
@@ -88,8 +88,8 @@ def _pages(blocks: Iterable[str], name: str) -> Iterator[Page]:
             size += len(rest)
             if _runs_into_another(held):
                 break
-        if size > LONGEST:
-            message = f"this statement is longer than {LONGEST:,} characters; is a brace or a bracket never closed?"
+        if size > MAX_LENGTH:
+            message = f"this statement is longer than {MAX_LENGTH:,} characters; is a brace or a bracket never closed?"
             raise InputError(message, Place(name, lines_before + 1))
     if held:
         yield Page(Source(name, "".join(held)), lines_before)

@@ -7,7 +7,7 @@ from itertools import chain
 
 from conceptlearn.core.errors import InputError, Place
 
-LONGEST = 2**24
+MAX_LENGTH = 2**24
 """Characters in a line, or in a statement of several lines."""
 
 _UNDECODED = "[\0\ud800-\udfff]"
@@ -36,7 +36,7 @@ def blocks(chunks: Iterable[bytes], encoding: str | None, name: str) -> Iterator
         message = f"this is not text in {tried}; if it is text, give its encoding"
         raise InputError(message, Place(name, lines_before + 1)) from None
     except _Endless:
-        raise InputError(f"this line is longer than {LONGEST:,} characters", Place(name, lines_before + 1)) from None
+        raise InputError(f"this line is longer than {MAX_LENGTH:,} characters", Place(name, lines_before + 1)) from None
 
 
 def with_newlines(blocks: Iterable[str]) -> Iterator[str]:
@@ -87,7 +87,7 @@ def _whole_lines(texts: Iterable[str]) -> Iterator[str]:
             held, size = [], 0
         held.append(text[end:])
         size += len(text) - end
-        if size > LONGEST:
+        if size > MAX_LENGTH:
             raise _Endless
     yield "".join(held).removeprefix("\ufeff")
 

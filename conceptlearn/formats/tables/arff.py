@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from conceptlearn.core.errors import InputError, Place
-from conceptlearn.core.vocabulary import Domain
+from conceptlearn.core.vocabulary import AttributeDomain
 from conceptlearn.formats.tables.sheet import Sheet
 from conceptlearn.language.page import Page
 from conceptlearn.language.source import Source
@@ -75,8 +75,8 @@ def read_arff(source: Source) -> Sheet:
             wanted = f"dates as {attribute.pattern}" if attribute.pattern else "numbers"
             place = Place(source.name, numbers[at], 1, lines[numbers[at] - 1])
             raise InputError(f"column '{name}' holds {wanted}, but '{texts[at]}' is not one", place)
-    declared = {name: Domain("values", it.values) for name, it in attributes.items() if it.values}
-    declared |= {name: Domain("date") for name, it in attributes.items() if it.type == "date"}
+    declared = {name: AttributeDomain("values", it.values) for name, it in attributes.items() if it.values}
+    declared |= {name: AttributeDomain("date") for name, it in attributes.items() if it.type == "date"}
     texts_only = frozenset(name for name, it in attributes.items() if it.type == "string")
     return Sheet(
         Place(source.name), columns, np.array(numbers, np.int32), declared, texts_only, verbatim=frozenset(verbatim)

@@ -7,17 +7,17 @@ import numpy as np
 import polars as pl
 
 from conceptlearn.core.background import Background
-from conceptlearn.core.columns import Amounts, Words
+from conceptlearn.core.columns import Nominal, Numeric
 from conceptlearn.core.errors import InputError, Problem, did_you_mean
 from conceptlearn.core.notation import Notation, joined_notations
 from conceptlearn.core.table import Places, Table
-from conceptlearn.core.vocabulary import Domain, Vocabulary
-from conceptlearn.formats.aiming import aimed_at
+from conceptlearn.core.vocabulary import AttributeDomain, Vocabulary
+from conceptlearn.formats.aiming import with_target
 from conceptlearn.formats.conforming import check_declared
 from conceptlearn.formats.conventions import Conventions
 from conceptlearn.formats.spellings import matched_names
 from conceptlearn.formats.tables.sheet import Sheet, as_text
-from conceptlearn.formats.tables.typist import Typist
+from conceptlearn.formats.tables.typist import TypeInference
 
 
 def table_of(
@@ -42,12 +42,12 @@ def _read_apart(table: Table, sheets: Sequence[Sheet], known: Vocabulary | None,
         part, _ = _typed([it for it in sheets if it.separator == separator], table.declared, known, conventions)
         for own, name in matched_names(part.cells, cells).items():
             column, whole = part.cells[own], cells[name]
-            if isinstance(column, Amounts) and isinstance(whole, Amounts) and column.is_date == whole.is_date:
+            if isinstance(column, Numeric) and isinstance(whole, Numeric) and column.is_date == whole.is_date:
                 amounts = whole.amounts.copy()
                 amounts[separators == (separator or "")] = column.amounts
                 if not np.array_equal(amounts, whole.amounts, equal_nan=True):
                     cells[name] = replace(whole, amounts=amounts, is_guessed=False)
-    return aimed_at(replace(table, cells=cells), table.concept)
+    return with_target(replace(table, cells=cells), table.concept)
 
 
 def _typed(
@@ -84,15 +84,15 @@ def typed_table(
     typed: Mapping[str, Notation] | None = None,
     may_defer: bool = False,
 ) -> tuple[Table, list[Problem]]:
-    """The same for raw columns. The other arguments are as in a `Sheet` and a `Typist`."""
+    """The same for raw columns. The other arguments are as in a `Sheet` and a `TypeInference`."""
     vocabulary = declared.vocabulary
     names = matched_names(stacked, vocabulary.attributes)
     nominal = {names.get(name, name) for name in as_names}
-    nominal |= {name for name, domain in known.attributes.items() if domain == Domain()} if known else set()
+    nominal |= {name for name, domain in known.attributes.items() if domain == AttributeDomain()} if known else set()
     notations = joined_notations(known.notations if known else {}, vocabulary.notations)
     if separator == "," and len(stacked) == 1:
         separator = "\t"  # no comma parts the cells of a single column, and a tab is a sign of neither mark
-    typist = Typist(replace(vocabulary, notations=notations), places, conventions, separator, may_defer)
+    typist = TypeInference(replace(vocabulary, notations=notations), places, conventions, separator, may_defer)
     cells = typist.columns(
         {names[name]: series for name, series in stacked.items()},
         nominal,
@@ -103,12 +103,12 @@ def typed_table(
         check_declared(name, column, vocabulary, places)
     found = joined_notations(typist.notations, {names[name]: it for name, it in (typed or {}).items()})
     found = joined_notations(found, {name: Notation(position=at) for at, name in enumerate(cells, 1)})
-    return aimed_at(Table(cells, places, declared, notations=found), list(cells)[-1]), typist.warnings
+    return with_target(Table(cells, places, declared, notations=found), list(cells)[-1]), typist.warnings
 
 
-def new_domains(sheet: Sheet, vocabulary: Vocabulary) -> dict[str, Domain]:
+def new_domains(sheet: Sheet, vocabulary: Vocabulary) -> dict[str, AttributeDomain]:
     """A file's own declarations add to other lists of values, and give way to anything else."""
-    earlier = {name: vocabulary.attributes.get(name, Domain()) for name in sheet.declared}
+    earlier = {name: vocabulary.attributes.get(name, AttributeDomain()) for name in sheet.declared}
     return {
         name: replace(domain, values=tuple(v for v in domain.values if v not in set(map(str, earlier[name].values))))
         for name, domain in sheet.declared.items()
@@ -118,7 +118,7 @@ def new_domains(sheet: Sheet, vocabulary: Vocabulary) -> dict[str, Domain]:
 
 def _places(sheets: Sequence[Sheet]) -> Places:
     codes = np.arange(len(sheets), dtype=np.int32).repeat([len(sheet.lines) for sheet in sheets])
-    files = Words(tuple(sheet.header.file for sheet in sheets), codes)
+    files = Nominal(tuple(sheet.header.file for sheet in sheets), codes)
     return Places(files, np.concatenate([sheet.lines for sheet in sheets]))
 
 

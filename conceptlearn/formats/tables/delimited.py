@@ -19,14 +19,14 @@ from conceptlearn.formats.conventions import Conventions
 from conceptlearn.formats.tables.footers import without_footers
 from conceptlearn.formats.tables.grid import Layout, sheet_of
 from conceptlearn.formats.tables.layout import OPENING_ROWS, opening_of
-from conceptlearn.formats.tables.sheet import LARGEST_EXACT, Sheet
+from conceptlearn.formats.tables.sheet import MAX_EXACT, Sheet
 from conceptlearn.formats.tables.splitting import SPACES, Record, Splitter
 from conceptlearn.language.source import Assumed, source_from_bytes
 
 _SAMPLE_LINES = 1000
 _SAMPLE_BYTES = 2**18
 _CHUNK_BYTES = 2**18
-_LEAST_MEASUREMENTS = 50
+_MIN_MEASUREMENTS = 50
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?([eE][-+]?\d+)?|\??", re.ASCII)
 _GROUPED_NUMBER = re.compile(r"-?\d{1,3}\.\d{3}|\??", re.ASCII)
 
@@ -130,7 +130,7 @@ def _frame(data: bytes, separator: str, first_line: int, types: Sequence[pl.Data
     except pl.exceptions.PolarsError:
         return None
     largest = pl.max_horizontal(pl.col(*unknowns).max(), -pl.col(*unknowns).min()) if unknowns else pl.lit(0)
-    return None if (frame.select(largest).item() or 0) >= LARGEST_EXACT else frame
+    return None if (frame.select(largest).item() or 0) >= MAX_EXACT else frame
 
 
 def _guessed_types(data: bytes, separator: str, rows: Sequence[Sequence[str]]) -> list[pl.DataType]:
@@ -139,7 +139,7 @@ def _guessed_types(data: bytes, separator: str, rows: Sequence[Sequence[str]]) -
     whole_numbers = []
     for at, cells in enumerate(zip(*rows, strict=True)):
         counts = Counter(cells)
-        is_varied = len(counts) >= _LEAST_MEASUREMENTS
+        is_varied = len(counts) >= _MIN_MEASUREMENTS
         may_be_grouped = is_varied and separator != "," and all(map(_GROUPED_NUMBER.fullmatch, counts))
         if is_varied and not may_be_grouped and all(map(_PLAIN_NUMBER.fullmatch, counts)):
             types.append(pl.Float64())

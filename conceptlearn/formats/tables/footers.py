@@ -18,14 +18,14 @@ _TOTAL = r"(?i)^\s*(?:(?:sub-?)?totals?\b.*|.*\s(?:sub-?)?totals?|sum|average|me
 _PLAIN_TOTAL = re.compile(r"(?i)(?:(?:grand |sub-?)?totals?|sum|average|mean)\s*:?")
 _AMOUNT = re.compile(r"\W*|\W*(?:[A-Z]{1,3}\W+)?\d[\d\W]*(?:[A-Z]{3})?")
 _LABELLING_COLUMNS = 3
-_MOST_AT_THE_FOOT = 10
-_LEAST_SUMMED = 3
+_MAX_AT_THE_FOOT = 10
+_MIN_SUMMED = 3
 
 
 def without_footers(sheet: Sheet) -> Sheet:
-    if len(sheet.columns) < 2 or len(sheet.lines) <= _LEAST_SUMMED:
+    if len(sheet.columns) < 2 or len(sheet.lines) <= _MIN_SUMMED:
         return sheet
-    rows = _Rows(sheet)
+    rows = _BodyRows(sheet)
     end = rows.end_of_data()
     unread = [*rows.subtotals(end), *range(end, len(sheet.lines))]
     if not unread:
@@ -43,7 +43,7 @@ def without_footers(sheet: Sheet) -> Sheet:
 
 def ends_in_a_subtotal(sheet: Sheet) -> bool:
     """Whether the last row is called a total, and sums all the others."""
-    rows, last = _Rows(sheet), len(sheet.lines) - 1
+    rows, last = _BodyRows(sheet), len(sheet.lines) - 1
     return [*rows.subtotals(last + 1)] == [last]
 
 
@@ -57,7 +57,7 @@ def _are_amounts(cells: Sequence[str]) -> bool:
     return all(len(cell) < 40 and _AMOUNT.fullmatch(cell) for cell in cells)
 
 
-class _Rows:
+class _BodyRows:
     def __init__(self, sheet: Sheet) -> None:
         self._sheet, self._columns = sheet, list(sheet.columns.values())
         self._running: dict[int, NDArray[np.float64]] = {}
@@ -69,7 +69,7 @@ class _Rows:
         """Where the totals and notes at the foot begin. Notes alone are set off by an empty row."""
         lines = self._sheet.lines
         end = len(lines)
-        for row in range(end - 1, max(end - 1 - _MOST_AT_THE_FOOT, _LEAST_SUMMED - 1), -1):
+        for row in range(end - 1, max(end - 1 - _MAX_AT_THE_FOOT, _MIN_SUMMED - 1), -1):
             cells = self.cells(row)
             if self._is_total(row, cells):
                 end = row
@@ -113,7 +113,7 @@ class _Rows:
     def _is_apart(self, at: int, row: int) -> bool:
         """Whether the cell is no ordinary value of its column: any row above that has it looks like a total too."""
         column = self._columns[at]
-        twins = (column.head(row) == column[row]).arg_true().head(_MOST_AT_THE_FOOT)
+        twins = (column.head(row) == column[row]).arg_true().head(_MAX_AT_THE_FOOT)
         return all("" in (cells := self.cells(twin)) and looks_like_a_total(cells) for twin in twins)
 
     def _sums(self, start: int, row: int, cells: list[str], must_all: bool = False) -> bool:
@@ -122,7 +122,7 @@ class _Rows:
         for at in (at for at, cell in enumerate(cells) if cell and _are_amounts([cell])):
             running = self._running_sums(at)
             own, above = running[row + 1] - running[row], running[row] - running[start]
-            is_telling = not must_all or np.count_nonzero(np.diff(running[: row + 1])) >= _LEAST_SUMMED
+            is_telling = not must_all or np.count_nonzero(np.diff(running[: row + 1])) >= _MIN_SUMMED
             matches.append(bool(own and is_telling and np.isclose(own, above, rtol=1e-4, atol=0)))
             if matches[-1] != must_all:
                 break

@@ -11,7 +11,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from conceptlearn.core.errors import InputError, Place, Problem
-from conceptlearn.core.vocabulary import Domain
+from conceptlearn.core.vocabulary import AttributeDomain
 from conceptlearn.formats.tables.sheet import Sheet
 from conceptlearn.formats.tables.splitting import Record
 
@@ -100,10 +100,10 @@ def raw_column(cells: Sequence[str | None], is_numeric: bool = False) -> pl.Seri
     return column.cast(pl.Float64) if (distinct or is_numeric) and all(map(_WHOLE.fullmatch, distinct)) else column
 
 
-def declared_by(types: Types) -> tuple[dict[str, Domain], frozenset[str]]:
+def declared_by(types: Types) -> tuple[dict[str, AttributeDomain], frozenset[str]]:
     """The domains that the types declare, and the columns that are names whatever they look like."""
-    domains = {name: Domain("number") for name, type, _ in types if type == "number"}
-    domains |= {name: Domain("values", values) for name, _, values in types if values}
+    domains = {name: AttributeDomain("number") for name, type, _ in types if type == "number"}
+    domains |= {name: AttributeDomain("values", values) for name, _, values in types if values}
     return domains, frozenset(name for name, type, values in types if type in ("nominal", "string") and not values)
 
 

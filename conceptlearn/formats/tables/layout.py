@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 from itertools import accumulate, dropwhile
 
 from conceptlearn.core.errors import InputError, Place, Problem
-from conceptlearn.core.vocabulary import Domain, Vocabulary
+from conceptlearn.core.vocabulary import AttributeDomain, Vocabulary
 from conceptlearn.formats.conventions import Conventions
-from conceptlearn.formats.spellings import listed, matched_names
+from conceptlearn.formats.spellings import matched_names, spell_list
 from conceptlearn.formats.tables.annotations import Annotation, annotations_in, may_annotate, without_prefix
 from conceptlearn.formats.tables.grid import Layout, column_name, unique_names
 from conceptlearn.formats.tables.header import column_of, holds_amounts, is_amount, signs_of
@@ -133,7 +133,7 @@ class Opening:
     def _doubt(self) -> str:
         if self._expected and self._wanted.isdisjoint(self._names_in(self._first)):
             return (
-                f"this row names none of the model's columns, which are {listed(sorted(self._expected))}; add a "
+                f"this row names none of the model's columns, which are {spell_list(sorted(self._expected))}; add a "
                 "header, or give --header no if the columns are those that the model learned from, in the same order"
             )
         return "it is not evident whether this row names the columns or is an example; give --header yes or --header no"
@@ -198,7 +198,7 @@ class Opening:
             self._warn(f"column {first + 1} has no name and differs in every row, so it is left out as an index")
             del names[first]
         if renamed := [name for at, name in names.items() if name != cells[at]]:
-            self._warn(f"columns with a blank or repeated name are called {listed(renamed)}")
+            self._warn(f"columns with a blank or repeated name are called {spell_list(renamed)}")
         # Notes beside a table have no name, and must not become its target.
         target = max(names, key=lambda at: (bool(cells[at]) or 2 * len(column_of(rows, at)) > len(rows), at))
         names = self._by_role(
@@ -221,7 +221,7 @@ class Opening:
         if len(unread) == len(names):
             return names
         if unread and not self._expected:
-            self._warn(f"the header marks {listed([names[at] for at in unread])} as not to be learned from")
+            self._warn(f"the header marks {spell_list([names[at] for at in unread])} as not to be learned from")
         return {at: names[at] for at in sorted(names, key=target.__contains__) if at not in unread}
 
     def _without_a_header(self) -> Layout:
@@ -245,13 +245,13 @@ class Opening:
         place = self._first.place(self.file)
         if target is None or not self._expected <= {*named.values()}:
             message = "the model does not record the order of its columns, so the table needs a header that names"
-            raise InputError(f"{message} {listed(sorted(self._expected))}", place)
+            raise InputError(f"{message} {spell_list(sorted(self._expected))}", place)
         order = unique_names(named.get(position, "") for position in range(1, notations[target].columns + 1))
         choices = order, [name for name in order if name != target], [name for name in order if name in self._expected]
         for names in choices:
             if filled <= len(names) <= len(self._first.cells):
                 return names
-        message = f"this row has {filled} cells, but the model learned from {len(order)} columns: {listed(order)}"
+        message = f"this row has {filled} cells, but the model learned from {len(order)} columns: {spell_list(order)}"
         raise InputError(f"{message}; add a header that says which these are", place)
 
     def _warn(self, message: str, row: Record | None = None) -> None:
@@ -268,7 +268,7 @@ def opening_of(file: str, text: str, conventions: Conventions, known: Vocabulary
     attributes = known.attributes if known else {}
     if column_name(lines[0]) in attributes:
         separator = "\t"  # a lone column, whose cells may hold spaces and decimal commas
-    elif separator == SPACES and attributes == {"column1": Domain()}:
+    elif separator == SPACES and attributes == {"column1": AttributeDomain()}:
         separator = usual
     splitter, records = Splitter(file, separator), list[Record]()
     try:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from conceptlearn.core.columns import Amounts
+from conceptlearn.core.columns import Numeric
 from conceptlearn.core.notation import Notation
 from conceptlearn.formats.conventions import Conventions, DateOrder, Decimal
 from conceptlearn.formats.tables.dates import Dates
@@ -18,7 +18,7 @@ from conceptlearn.formats.tables.numbers import Numbers
 _ROWS_TO_JUDGE_BY = 1000
 
 
-class Mark(NamedTuple):
+class DecimalMark(NamedTuple):
     """`decimal` is `None` where no cell shows or needs one."""
 
     decimal: Decimal | None
@@ -42,24 +42,24 @@ class Locale:
             self._take_in_marks(reading.shown, learned)
             if reading.suggests_point and not reading.shown and learned.decimal != "comma":
                 self._marks.add("point")
-        elif isinstance(reading, Amounts) and self._separator:
+        elif isinstance(reading, Numeric) and self._separator:
             # A long file's plain numbers are parsed as it is split, so these had a decimal point.
             first = reading.amounts[:_ROWS_TO_JUDGE_BY]
             self._take_in_marks({"point"} if (first > np.floor(first)).any() else set(), learned)
         elif isinstance(reading, Dates):
             self._orders |= reading.shown
 
-    def mark_of(self, numbers: Numbers) -> Mark:
+    def mark_of(self, numbers: Numbers) -> DecimalMark:
         stated, shown = self._conventions.decimal, numbers.shown
         if not numbers.doubtful.any():
-            return Mark(min(shown) if len(shown) == 1 else None if not shown else stated)
+            return DecimalMark(min(shown) if len(shown) == 1 else None if not shown else stated)
         if stated:
-            return Mark(stated)
+            return DecimalMark(stated)
         learned = self._learned.get(numbers.texts.name, Notation()).decimal
         if len(shown) == 1:
             if learned not in (None, "none", *shown) and numbers.is_mostly_doubtful:
                 raise numbers.refusal()
-            return Mark(min(shown))
+            return DecimalMark(min(shown))
         has_semicolons = self._separator == ";"
         if learned == "comma" and "point" not in self._departures:
             return self._remembered("comma", numbers)
@@ -70,16 +70,16 @@ class Locale:
         if shown or learned in ("point", "comma"):
             raise numbers.refusal()
         if len(self._marks) == 1:
-            return Mark(min(self._marks))
+            return DecimalMark(min(self._marks))
         if learned and not self._marks and self._learned_marks == {"comma"} and not numbers.has_doubtful_comma:
             return self._remembered("comma", numbers)
         if learned and self._learned_marks == {"point"} and numbers.has_doubtful_comma and may_be_point:
-            return Mark("point")
+            return DecimalMark("point")
         guess = numbers.guessed_mark(has_semicolons)
         # A column that was learned from whole numbers is as likely to have thousands as three decimals.
         if guess is None or (learned and guess == "point" and not numbers.suggests_point):
             raise numbers.refusal()
-        return Mark(guess, is_guessed=True)
+        return DecimalMark(guess, is_guessed=True)
 
     def order_of(self, dates: Dates) -> DateOrder | None:
         """`None` if no cell needs an order, or nothing settles it."""
@@ -98,10 +98,10 @@ class Locale:
         # Where the month comes first, dates have no points, and the comma is not decimal.
         return "day-first" if self._separator == ";" or "comma" in self._marks or dates.have_points else None
 
-    def _remembered(self, mark: Decimal, numbers: Numbers) -> Mark:
+    def _remembered(self, mark: Decimal, numbers: Numbers) -> DecimalMark:
         """The model's mark, unless the table's own signs point against it and no other column bears it out."""
         if self._marks == {mark}:
-            return Mark(mark)
+            return DecimalMark(mark)
         if mark == "point":
             is_opposed = self._separator == ";" or numbers.guessed_mark(has_semicolons=False) == "comma"
         else:
@@ -110,7 +110,7 @@ class Locale:
             is_opposed = suggests_point and numbers.guessed_mark(has_semicolons=False) != "comma"
         if is_opposed:
             raise numbers.refusal()
-        return Mark(mark)
+        return DecimalMark(mark)
 
     def _take_in_marks(self, shown: set[Decimal], learned: Notation) -> None:
         self._marks |= shown

@@ -12,7 +12,7 @@ from conceptlearn.core.errors import InputError, Place
 from conceptlearn.core.spelling import spell_name
 from conceptlearn.formats.conventions import Decimal
 from conceptlearn.formats.spellings import NARROW
-from conceptlearn.formats.tables.sheet import FRAME, LARGEST_EXACT
+from conceptlearn.formats.tables.sheet import FRAME, MAX_EXACT
 from conceptlearn.formats.tables.texts import Texts
 
 MAX_CODES = 30
@@ -113,7 +113,7 @@ class Numbers:
     def are_codes(self) -> bool:
         """Whether a cell would lose a leading zero, or some of its many digits."""
         cells = self._cells
-        is_long = cells.str.contains(r"^[+-]?[0-9]+$") & (self._by_point.abs() >= LARGEST_EXACT)
+        is_long = cells.str.contains(r"^[+-]?[0-9]+$") & (self._by_point.abs() >= MAX_EXACT)
         return bool((cells.str.contains(r"^[+-]?0[0-9]") | is_long).any())
 
     @cached_property

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 
 from conceptlearn.core.errors import InputError, Place, Problem
 from conceptlearn.core.notation import Notation
-from conceptlearn.core.vocabulary import Domain
+from conceptlearn.core.vocabulary import AttributeDomain
 
-LARGEST_EXACT = 2**53
+MAX_EXACT = 2**53
 """From here on a float cannot tell neighbouring whole numbers apart."""
 FRAME = "<frame>"
 """What stands for a file's name where the rows come from a data frame."""
@@ -32,7 +32,7 @@ class Sheet:
     header: Place
     columns: dict[str, pl.Series]
     lines: NDArray[np.int32]
-    declared: Mapping[str, Domain] = field(default_factory=dict)
+    declared: Mapping[str, AttributeDomain] = field(default_factory=dict)
     nominal: frozenset[str] = frozenset()
     warnings: list[Problem] = field(default_factory=list)
     verbatim: frozenset[str] = frozenset()
@@ -80,7 +80,7 @@ def raw(series: pl.Series, place: Place) -> pl.Series:
         return series.cast(pl.String).cast(pl.Float64)  # so that 0.1 stays 0.1
     if series.dtype.is_numeric():
         floats = series.cast(pl.Float64)
-        if series.dtype.is_float() or not (floats.abs() >= LARGEST_EXACT).any():
+        if series.dtype.is_float() or not (floats.abs() >= MAX_EXACT).any():
             return floats
     if series.dtype == pl.Duration:
         return series.dt.total_microseconds() / 1e6

@@ -4,22 +4,22 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 
-from conceptlearn.core.columns import Amounts, Rows, Words, picked
+from conceptlearn.core.columns import Nominal, Numeric, Rows, items_at
 from conceptlearn.formats.tables.texts import Texts
 from conceptlearn.formats.tables.words import as_written
 
 
 @dataclass(frozen=True, eq=False)
-class Tidied(Amounts):
+class FormattedNumeric(Numeric):
     """Dates, amounts with a unit or a guessed decimal mark, or those among which `n/a` was taken for unknown."""
 
     written: Texts = field(kw_only=True, repr=False)
     separator: str | None = field(default=None, kw_only=True)
     """That of the file, which is a sign of its decimal mark."""
 
-    def take(self, rows: Rows) -> Tidied:
-        written = replace(self.written, codes=picked(self.written.codes, rows), places=self.written.places.take(rows))
-        return replace(self, amounts=picked(self.amounts, rows), written=written)
+    def take(self, rows: Rows) -> FormattedNumeric:
+        written = replace(self.written, codes=items_at(self.written.codes, rows), places=self.written.places.take(rows))
+        return replace(self, amounts=items_at(self.amounts, rows), written=written)
 
-    def as_written(self) -> Words:
+    def as_written(self) -> Nominal:
         return as_written(self.written)

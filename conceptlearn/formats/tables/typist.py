@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from conceptlearn.core.columns import INFINITY, Amounts, Column, Words
+from conceptlearn.core.columns import INFINITY, Column, Nominal, Numeric
 from conceptlearn.core.errors import InputError, Problem
 from conceptlearn.core.notation import Notation
 from conceptlearn.core.table import Places
-from conceptlearn.core.vocabulary import Domain, Vocabulary
+from conceptlearn.core.vocabulary import AttributeDomain, Vocabulary
 from conceptlearn.formats.conventions import Conventions, DateOrder
 from conceptlearn.formats.identifiers import personal_data
 from conceptlearn.formats.notations import check_unit, notation_of
@@ -21,11 +21,11 @@ from conceptlearn.formats.tables.locale import Locale
 from conceptlearn.formats.tables.numbers import Measures, Numbers
 from conceptlearn.formats.tables.sheet import SECONDS
 from conceptlearn.formats.tables.texts import Texts
-from conceptlearn.formats.tables.tidied import Tidied
+from conceptlearn.formats.tables.tidied import FormattedNumeric
 from conceptlearn.formats.tables.words import as_written, texts_of, words_of
 
 MAX_MEASURES_AS_NAMES = 20
-_MOST_SPELLINGS = 1000
+_MAX_SPELLINGS = 1000
 _CELLS_TO_JUDGE_BY = 50
 _LOOKS_MEASURED = r"(?i)^[-+(\u2212]?[$€£¥]? ?[0-9][-0-9/.,: ]*[%$€£)]?$"
 _AMOUNTS_A_STRAY = 20
@@ -34,7 +34,7 @@ _BITS = {rf"(?i)^({'|'.join(ways)})$": bit for ways, bit in zip(ANSWERS, "10", s
 _ADVICE = "an unknown value is written ? or left empty"
 
 
-class Typist:
+class TypeInference:
     """Types the columns of one table.
 
     `notations` gathers how each was written, and `warnings` what the user may not expect.
@@ -73,17 +73,17 @@ class Typist:
             self._locale.take_in(name, reading)
         return {name: self._column(name, reading, name in learned) for name, reading in readings.items()}
 
-    def amounts(self, name: str, words: Words, is_date: bool) -> Column:
+    def amounts(self, name: str, words: Nominal, is_date: bool) -> Column:
         """A column that was read without the model, as the numbers or dates that the model expects."""
         reading = self._expected(Texts(name, texts_of(words), words.codes, self._places), is_date)
         return self._column(name, _demanded(self._without_strays(reading)), is_learned=True)
 
     def _reading(
         self, name: str, series: pl.Series, is_nominal: bool, is_learned: bool, is_verbatim: bool
-    ) -> Amounts | Numbers | Dates | Texts:
-        declared = self._vocabulary.attributes.get(name, Domain()).type
+    ) -> Numeric | Numbers | Dates | Texts:
+        declared = self._vocabulary.attributes.get(name, AttributeDomain()).type
         if series.dtype.is_float() and declared in ("any", "number", "range") and not is_nominal:
-            return Amounts(series.to_numpy())
+            return Numeric(series.to_numpy())
         texts = Texts.of(name, series, self._places, is_verbatim)
         if declared in ("number", "range", "date"):
             reading = self._expected(texts, is_date=declared == "date")
@@ -167,7 +167,7 @@ class Typist:
             why = doubt_of_century(cell) or f"'{cell}' is no number or date; {_ADVICE}"
             self.warnings.append(Problem(f"{_as_names(texts)}, since {why}", place, True))
 
-    def _column(self, name: str, reading: Amounts | Numbers | Dates | Texts, is_learned: bool) -> Column:
+    def _column(self, name: str, reading: Numeric | Numbers | Dates | Texts, is_learned: bool) -> Column:
         if isinstance(reading, Texts):
             if is_learned and name not in self._vocabulary.listed:
                 return as_written(reading)
@@ -182,7 +182,7 @@ class Typist:
             if not order and not reading.shown and reading.doubtful.any() and self._may_defer and name in self._tidied:
                 self.notations[name] = Notation(dates=self._locale.suggested_order(reading))
                 unknown = np.full(len(reading.texts.codes), np.nan)
-                return Tidied(unknown, True, doubt=reading.refusal().problems[0], written=self._tidied[name])
+                return FormattedNumeric(unknown, True, doubt=reading.refusal().problems[0], written=self._tidied[name])
             column, notation = _spread(reading.texts, reading.amounts(order), is_date=True), Notation(dates=order)
         elif isinstance(reading, Durations):
             reading, is_guessed = reading.settled(self._vocabulary.notations.get(name)), True
@@ -204,7 +204,7 @@ class Typist:
         if name not in self._tidied:
             return column
         written = self._tidied[name]
-        return Tidied(
+        return FormattedNumeric(
             column.amounts,
             column.is_date,
             column.spellings,
@@ -222,7 +222,7 @@ class Typist:
             message = f"'{cell}' in column '{name}' is read as {cell.replace('.', '')}"
             self.warnings.append(Problem(f"{message}; if the point is decimal, give --decimal point", place, True))
 
-    def _finite(self, name: str, column: Amounts) -> Amounts:
+    def _finite(self, name: str, column: Numeric) -> Numeric:
         if not (infinite := np.isinf(column.amounts)).any():
             return column
         message = f"column '{name}' holds an infinite number, which is read as {INFINITY} with its sign"
@@ -278,10 +278,10 @@ def _demanded(reading: Numbers | Dates) -> Numbers | Dates:
     return reading
 
 
-def _spread(texts: Texts, distinct: pl.Series, is_date: bool) -> Amounts:
+def _spread(texts: Texts, distinct: pl.Series, is_date: bool) -> Numeric:
     amounts, spellings = distinct.to_numpy(), {}
-    if len(amounts) <= _MOST_SPELLINGS:
+    if len(amounts) <= _MAX_SPELLINGS:
         rarest_first = np.argsort(texts.counts, kind="stable") if distinct.is_duplicated().any() else slice(None)
         cells = texts.cells.to_numpy()[rarest_first]
         spellings = {x: cell for x, cell in zip(amounts[rarest_first].tolist(), cells, strict=True) if cell}
-    return Amounts(amounts[texts.codes], is_date, spellings)
+    return Numeric(amounts[texts.codes], is_date, spellings)

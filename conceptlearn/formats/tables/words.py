@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from conceptlearn.core.columns import Words
+from conceptlearn.core.columns import Nominal
 from conceptlearn.core.errors import Problem
 from conceptlearn.core.terms import UNKNOWN, Term
 from conceptlearn.formats.spellings import KnownValues, respelt
@@ -13,17 +13,17 @@ MAX_SPELLINGS_OF_ANSWERS = 50
 MAX_MERGERS_SHOWN = 3
 
 
-def as_written(texts: Texts) -> Words:
+def as_written(texts: Texts) -> Nominal:
     """Cells that were equal but for outer spaces are one value."""
     cells = texts.cells
     values: list[Term] = cells.to_list()
     for at in cells.is_null().arg_true():
         values[at] = UNKNOWN
-    words = Words(tuple(values), texts.codes)
+    words = Nominal(tuple(values), texts.codes)
     return words if cells.hash().n_unique() == len(cells) else words.renamed(values)
 
 
-def words_of(texts: Texts, declared: KnownValues) -> tuple[Words, list[Problem]]:
+def words_of(texts: Texts, declared: KnownValues) -> tuple[Nominal, list[Problem]]:
     """Each name spelled as declared, else as most rows spell it, and a warning if that joins undeclared names."""
     written, cells = as_written(texts), texts.cells
     if not declared and len(cells) > MAX_SPELLINGS_OF_ANSWERS:
@@ -37,7 +37,7 @@ def words_of(texts: Texts, declared: KnownValues) -> tuple[Words, list[Problem]]
     first_rows.sort()
     pairs = zip(first_rows.tolist(), written.terms(first_rows), words.terms(first_rows), strict=True)
     merged = [(row, old, new) for row, old, new in pairs if old != new and new is not UNKNOWN and new not in declared]
-    words = Words(words.values, words.codes, written)
+    words = Nominal(words.values, words.codes, written)
     if not merged:
         return words, []
     shown = ", ".join(f"'{old}' as '{new}'" for _, old, new in merged[:MAX_MERGERS_SHOWN])
@@ -47,5 +47,5 @@ def words_of(texts: Texts, declared: KnownValues) -> tuple[Words, list[Problem]]
     return words, [Problem(message, texts.places.of(merged[0][0]), True)]
 
 
-def texts_of(words: Words) -> pl.Series:
+def texts_of(words: Nominal) -> pl.Series:
     return pl.Series([None if value is UNKNOWN else str(value) for value in words.values], dtype=pl.String)

@@ -13,7 +13,7 @@ from conceptlearn.core.errors import InputError, Place, Problem
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.formats.conventions import Conventions
 from conceptlearn.formats.extras import library
-from conceptlearn.formats.spellings import listed, matched_names
+from conceptlearn.formats.spellings import matched_names, spell_list
 from conceptlearn.formats.tables.footers import without_footers
 from conceptlearn.formats.tables.formulas import Address, column_number, uncalculated_formulas
 from conceptlearn.formats.tables.grid import Layout, sheet_of
@@ -21,13 +21,13 @@ from conceptlearn.formats.tables.layout import OPENING_ROWS, Opening
 from conceptlearn.formats.tables.sheet import Sheet, series_of, text_of
 from conceptlearn.formats.tables.splitting import Record
 
-MOST_CELLS = 30_000_000
+MAX_CELLS = 30_000_000
 """In the rectangle from A1 to the furthest cells, if most of it is empty."""
 _FILLED = rb'<c r="([A-Z]{1,7})([0-9]{1,10})"[^<>]*+(?<!/)>'
 _FAR = rb'<c r="[A-Z]{1,2}+(?:[A-Z]|[4-9][0-9]{4}|[0-9]{6})', rb'<c r="[A-Z](?:[A-Z]|[0-9]{7})'
 """Quick signs: a sheet within ZZ39999, or within Z999999, cannot pass the limit."""
-_LEAST_SHARE = 0.1
-_LONGEST_COVER = 12
+_MIN_SHARE = 0.1
+_MAX_COVER_LENGTH = 12
 """A sheet of so few rows, with less than that share of the largest one's cells, is a cover or a summary."""
 
 _Cells: TypeAlias = list[list[object]]
@@ -52,12 +52,12 @@ def read_xlsx(
     del xmls
     pages = _pages(file, data, wanted, has_merges)
     tables = [page for page in pages if page.width > 1 and page.height > 1] or pages[:1]
-    least = _LEAST_SHARE * max(page.width * page.height for page in tables)
-    page = next(page for page in tables if page.width * page.height >= least or page.height > _LONGEST_COVER)
+    least = _MIN_SHARE * max(page.width * page.height for page in tables)
+    page = next(page for page in tables if page.width * page.height >= least or page.height > _MAX_COVER_LENGTH)
     name = f"{file}#{wanted}" if wanted else file
     sheet = _sheet(name, _rows(file, page), conventions, known, uncalculated.get(page.name, []))
     if others := [other.name for other in pages if other is not page]:
-        message = f"only the sheet '{page.name}' is read, not {listed(others)}; to choose, write '{file}#SHEET'"
+        message = f"only the sheet '{page.name}' is read, not {spell_list(others)}; to choose, write '{file}#SHEET'"
         sheet.warnings.insert(0, Problem(message, Place(file), True))
     return sheet
 
@@ -68,7 +68,7 @@ def _pages(file: str, data: bytes, wanted: str | None, has_merges: bool) -> list
     try:
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
         if wanted is not None and wanted not in book.sheet_names:
-            raise InputError(f"{file}: there is no sheet '{wanted}'; the sheets are {listed(book.sheet_names)}")
+            raise InputError(f"{file}: there is no sheet '{wanted}'; the sheets are {spell_list(book.sheet_names)}")
         visible = [it.name for it in book.sheets_metadata if it.visible == calamine.SheetVisibleEnum.Visible]
         names = [wanted] if wanted else visible
         pages = [book.get_sheet_by_name(name, load_merged_cells=has_merges) for name in names]
@@ -139,7 +139,7 @@ def _refuse_vast_sheets(file: str, sheets: Iterable[bytes]) -> None:
             column = max({letters for letters, _ in cells}, key=lambda letters: (len(letters), letters))
             width = column_number(column)
             height = max(int(row) for _, row in cells)
-            if width * height > max(MOST_CELLS, 10 * len(cells)):
+            if width * height > max(MAX_CELLS, 10 * len(cells)):
                 message = f"a sheet is nearly empty, yet reaches column {column.decode()} and row {height:,}"
                 raise InputError(f"{message}; clear the stray cells", Place(file))
 

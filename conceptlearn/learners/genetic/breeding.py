@@ -5,8 +5,8 @@ from random import Random
 
 import numpy as np
 
-from conceptlearn.learners.rules.assembling import Assembler, Body
-from conceptlearn.learners.rules.language import Language
+from conceptlearn.learners.rules.assembling import Body, Combiner
+from conceptlearn.learners.rules.language import LanguageBias
 from conceptlearn.learners.rules.parts import Bits
 from conceptlearn.matching.arrays import Ints
 
@@ -15,11 +15,11 @@ RuleSet = tuple[Body, ...]
 _DRAWN = 64
 """The parts that compete to be added. A single random one hardly ever helps among thousands."""
 
-_LONGEST_NEW_RULE = 6
+_MAX_NEW_RULE_LENGTH = 6
 
 
 class Breeder:
-    def __init__(self, assembler: Assembler, language: Language, seed: int) -> None:
+    def __init__(self, assembler: Combiner, language: LanguageBias, seed: int) -> None:
         self.assembler, self.language, self.parts = assembler, language, assembler.parts
         self.random = Random(seed)
         self._draws = np.random.default_rng(self.random.getrandbits(64))
@@ -55,7 +55,7 @@ class Breeder:
         word, bit = divmod(int(self._draws.choice(missed)), 64)
         fitting = np.flatnonzero(self.parts.covers[word] >> np.uint64(bit) & np.uint64(1))
         body: Body = ()
-        for _ in range(self.random.randint(2, _LONGEST_NEW_RULE)):
+        for _ in range(self.random.randint(2, _MAX_NEW_RULE_LENGTH)):
             before, body = body, self._with_condition(body, within, fitting)
             if body == before:
                 break
@@ -76,8 +76,8 @@ class Breeder:
         ]
         assembler.note(body)
         covers = np.column_stack([assembler.everything, parts.covers[:, numbers]])
-        found, admitted, strangers = assembler.counts(covers, within & assembler.pool[body][0])
-        odds = np.log2((found + 0.5) / (found + admitted + strangers + 1))
+        found, false_positives, strangers = assembler.counts(covers, within & assembler.pool[body][0])
+        odds = np.log2((found + 0.5) / (found + false_positives + strangers + 1))
         gains = (found * (odds - odds[0]))[1:]
         if not (gains > 0).any():
             return body

@@ -7,7 +7,7 @@ import numpy as np
 
 from conceptlearn.learners.genetic.breeding import Breeder, RuleSet
 from conceptlearn.learners.rules.assembling import Program
-from conceptlearn.learners.rules.searching import Search
+from conceptlearn.learners.rules.searching import RuleSearch
 
 _CROSSOVER = 0.4
 _PATIENCE = 25
@@ -15,10 +15,10 @@ _GENERATIONS_A_GROWTH = 4
 _PARTS_A_GROWTH = 8
 
 
-class Evolution(Search):
+class Evolution(RuleSearch):
     """Takes over from a search that has not begun. `history` has a line for each generation."""
 
-    def __init__(self, search: Search, seed: int, population: int, generations: int) -> None:
+    def __init__(self, search: RuleSearch, seed: int, population: int, generations: int) -> None:
         vars(self).update(vars(search))
         self.breeder = Breeder(self.assembler, self.language, seed)
         self.population, self.generations = population, generations

@@ -9,7 +9,7 @@ from conceptlearn.core.example import Example
 from conceptlearn.learners.base import Start
 from conceptlearn.learners.genetic.evolution import Evolution
 from conceptlearn.learners.rules.learner import Rules
-from conceptlearn.learners.rules.searching import Search
+from conceptlearn.learners.rules.searching import RuleSearch
 from conceptlearn.search.record import Step
 
 
@@ -29,7 +29,7 @@ class Genetic(Rules):
         found, steps = super()._learned(examples, rules)
         return found, [*(Step("generation", None, line) for line in self._history), *steps]
 
-    def _search_on(self, examples: Sequence[Example], positives: int) -> Search:
+    def _search_on(self, examples: Sequence[Example], positives: int) -> RuleSearch:
         search = super()._search_on(examples, positives)
         evolution = Evolution(search, self.seed, self.chosen["population"], self.chosen["generations"])
         self._history = evolution.history

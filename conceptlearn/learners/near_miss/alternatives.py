@@ -12,25 +12,25 @@ from conceptlearn.core.conditions import Among, Link, Test, is_prohibition, vari
 from conceptlearn.core.description import Description
 from conceptlearn.core.errors import NoAnswer
 from conceptlearn.core.terms import Term
-from conceptlearn.learners.near_miss.exact import exact_description
+from conceptlearn.learners.near_miss.exact import most_specific_description
 from conceptlearn.matching.arrays import Mask
 from conceptlearn.search.beam import Beam, Goal
 from conceptlearn.search.budget import Budget
-from conceptlearn.search.draft import Draft, head_for
-from conceptlearn.search.lesson import Lesson
-from conceptlearn.search.luck import ENOUGH_TO_TELL, TOO_REGULAR, chance
-from conceptlearn.search.proposals import MOST_OBJECTS
-from conceptlearn.search.proposer import Proposer
-from conceptlearn.search.tightening import MAX_SET, tightened
+from conceptlearn.search.draft import SearchNode, head_for
+from conceptlearn.search.lesson import TrainingSet
+from conceptlearn.search.luck import ENOUGH_TO_TELL, TOO_REGULAR, log_chance
+from conceptlearn.search.proposals import MAX_OBJECTS
+from conceptlearn.search.proposer import RefinementOperator
+from conceptlearn.search.tightening import MAX_SET, least_general_generalization
 from conceptlearn.search.traits import MAX_TRAITS
 
 _NARROW = 2
 _WIDTH = 8
 _WIDE = 16
 _WORK_FOR_WIDE_SEARCHES = 60_000_000
-_MOST_WHEN_SIMPLE = 4
+_MAX_WHEN_SIMPLE = 4
 _DEAREST_WHEN_SIMPLE = 16
-_MOST_TO_POLISH = 6
+_MAX_TO_POLISH = 6
 _QUICK_WIDTH = 4
 _NOT_SIMPLE = "no short definition was found that fits every example"
 
@@ -44,11 +44,11 @@ _LUCKY_NEGATIVES = 6
 
 
 class Alternatives:
-    def __init__(self, lesson: Lesson, proposer: Proposer, budget: Budget, until: float = np.inf) -> None:
+    def __init__(self, lesson: TrainingSet, refiner: RefinementOperator, budget: Budget, until: float = np.inf) -> None:
         """With `until`, the search is narrow, and gives up when the budget's count of work reaches it."""
         self._began, self._has_promise = budget.work, False
         self._until, self._is_quick = until, until < np.inf
-        self.lesson, self.proposer, self.budget, self.index = lesson, proposer, budget, lesson.index
+        self.lesson, self.refiner, self.budget, self.index = lesson, refiner, budget, lesson.index
         self._wide_until = budget.work + _WORK_FOR_WIDE_SEARCHES
         self._was_narrowed = self._ran_out_of_objects = self._took_last_resort = False
 
@@ -80,7 +80,7 @@ class Alternatives:
             self.budget.cut_short(f"A shorter definition may exist: {clause}.")
         if self._ran_out_of_objects:
             self.budget.cut_short(
-                f"The search reached its limit of {MOST_OBJECTS} objects, so a shorter definition with more may exist."
+                f"The search reached its limit of {MAX_OBJECTS} objects, so a shorter definition with more may exist."
             )
         named: dict[str, set[Term]] = {}
         for test in (it for description in descriptions for it in description.conditions if isinstance(it, Test)):
@@ -92,14 +92,14 @@ class Alternatives:
                 f"One condition lists at most {MAX_SET} values, and the alternatives name more of '{attribute}'. "
                 "A `kind` that groups them may give a shorter definition."
             )
-        if self.proposer.traits.left_out:
+        if self.refiner.traits.left_out:
             self.budget.cut_short(
                 f"The search tried the {MAX_TRAITS} commonest kinds and values, and left out "
-                f"{self.proposer.traits.left_out:,}. --method rules has no such limit."
+                f"{self.refiner.traits.left_out:,}. --method rules has no such limit."
             )
 
-    def _covering(self, positives: Mask) -> list[Draft | Description]:
-        found: list[Draft | Description] = []
+    def _covering(self, positives: Mask) -> list[SearchNode | Description]:
+        found: list[SearchNode | Description] = []
         remaining = positives.copy()
         while remaining.any() and not (found and self.budget.is_spent):
             if self.budget.wants_simple and not self._is_quick:
@@ -107,10 +107,12 @@ class Alternatives:
             found.append(self._for_all(remaining) or self._for_most(remaining) or self._for_first(remaining))
             before = int(remaining.sum())
             remaining &= ~self._covers(found[-1])
-            is_slow = remaining.sum() > 2 * (before - remaining.sum()) * (_MOST_WHEN_SIMPLE - len(found))
-            conditions = sum(len(alternative.conditions) for alternative in found if isinstance(alternative, Draft))
+            is_slow = remaining.sum() > 2 * (before - remaining.sum()) * (_MAX_WHEN_SIMPLE - len(found))
+            conditions = sum(
+                len(alternative.conditions) for alternative in found if isinstance(alternative, SearchNode)
+            )
             is_long = (
-                len(found) + remaining.any() > _MOST_WHEN_SIMPLE or conditions > positives.sum() + _MOST_WHEN_SIMPLE * 4
+                len(found) + remaining.any() > _MAX_WHEN_SIMPLE or conditions > positives.sum() + _MAX_WHEN_SIMPLE * 4
             )
             is_luck = _looks_like_luck(
                 found[-1], before - remaining.sum() if len(found) + remaining.any() > 1 else None
@@ -120,8 +122,8 @@ class Alternatives:
         return found
 
     @cached_property
-    def _counting_proposer(self) -> Proposer:
-        return Proposer(self.index, self.lesson.positive, counting=True)
+    def _counting_proposer(self) -> RefinementOperator:
+        return RefinementOperator(self.index, self.lesson.positive, counting=True)
 
     @property
     def _may_search_widely(self) -> bool:
@@ -129,59 +131,61 @@ class Alternatives:
         self._was_narrowed |= is_narrowed
         return not is_narrowed and not self.budget.is_spent
 
-    def _covers(self, found: Draft | Description) -> Mask:
-        return self.lesson.taken_in(_description(found))
+    def _covers(self, found: SearchNode | Description) -> Mask:
+        return self.lesson.true_positives(_description(found))
 
-    def _beam(self, start: Draft, positives: Mask, least: int, width: int, counting: bool = False) -> Draft | None:
-        proposer = self._counting_proposer if counting else self.proposer
+    def _beam(
+        self, start: SearchNode, positives: Mask, least: int, width: int, counting: bool = False
+    ) -> SearchNode | None:
+        refiner = self._counting_proposer if counting else self.refiner
         width = min(width, _QUICK_WIDTH) if self._is_quick else width
-        beam = Beam(proposer, Goal(positives, self.lesson.negative, least), width, self.budget, self._until)
+        beam = Beam(refiner, Goal(positives, self.lesson.negative, least), width, self.budget, self._until)
         is_on_trial = self.budget.wants_simple and self._until < np.inf
         watch = partial(self._is_hopeless, self.budget.work) if least == positives.sum() else self._give_way_to_noise
         draft = beam.search(start, watch if is_on_trial else None)
         if draft is not None and draft.count(self.lesson.negative):
-            self._ran_out_of_objects |= draft.added_objects >= MOST_OBJECTS
+            self._ran_out_of_objects |= draft.added_objects >= MAX_OBJECTS
             if self.budget.work >= self._until:
                 raise NoAnswer(_NOT_SIMPLE)
         return draft
 
-    def _is_hopeless(self, began: int, best: Draft) -> bool:
+    def _is_hopeless(self, began: int, best: SearchNode) -> bool:
         """Whether a trial's search for one description of all the positives has stalled, or is fitting luck."""
         negatives, cost = int(self.lesson.negative.sum()), _cost(best)
-        admitted = best.count(self.lesson.negative)
+        false_positives = best.count(self.lesson.negative)
         enough = min(_PROMISING_SHARE * negatives + _LUCKY_NEGATIVES, negatives / 2)
-        is_promising = not admitted or negatives - admitted - cost >= enough
+        is_promising = not false_positives or negatives - false_positives - cost >= enough
         self._has_promise |= is_promising and best.count(self.lesson.positive) == self.lesson.positive.sum()
         has_stalled = not is_promising and self.budget.work - began >= _WORK_TO_SHOW_PROMISE
-        return (has_stalled and self._fears_noise) or (admitted > 0 and cost > _DEAREST_WHEN_SIMPLE)
+        return (has_stalled and self._fears_noise) or (false_positives > 0 and cost > _DEAREST_WHEN_SIMPLE)
 
     @property
     def _fears_noise(self) -> bool:
         """With a time limit, a trial has its share of the time whatever the lesson."""
         return self.budget.finds_noise is not None and not self.budget.is_timed
 
-    def _give_way_to_noise(self, _: Draft | None = None) -> bool:
+    def _give_way_to_noise(self, _: SearchNode | None = None) -> bool:
         """Alternatives are costly to seek. If the positives share nothing, the other method goes first."""
         is_costly = not self._has_promise and self.budget.work - self._began >= _WORK_TO_SHOW_PROMISE
         if is_costly and self._fears_noise and self.budget.finds_noise and self.budget.finds_noise():
             raise NoAnswer(_NOT_SIMPLE)
         return False
 
-    def _start(self, positives: Mask) -> Draft:
+    def _start(self, positives: Mask) -> SearchNode:
         head = head_for(self.lesson.forms[int(positives.argmax())].anonymous.args)
-        return Draft.empty(self.index, head, positives | self.lesson.negative)
+        return SearchNode.empty(self.index, head, positives | self.lesson.negative)
 
-    def _if_it_fits(self, draft: Draft | None, positives: Mask) -> Draft | Description | None:
+    def _if_it_fits(self, draft: SearchNode | None, positives: Mask) -> SearchNode | Description | None:
         """The draft if it excludes the negatives or, if it does so only once tightened, that.
 
         Once time has run out, any draft will do.
         """
         if draft is None or not draft.count(self.lesson.negative) or self.budget.ran_out:
             return draft
-        description = tightened(self.proposer, draft.restricted(positives))
-        return None if self.lesson.admitted(description).any() else description
+        description = least_general_generalization(self.refiner, draft.restricted(positives))
+        return None if self.lesson.false_positives(description).any() else description
 
-    def _for_all(self, positives: Mask) -> Draft | Description | None:
+    def _for_all(self, positives: Mask) -> SearchNode | Description | None:
         count, start = int(positives.sum()), self._start(positives)
         if count > 1 and not self._may_search_widely:
             return None
@@ -193,19 +197,19 @@ class Alternatives:
         width = _WIDE if came_near and self._may_search_widely else _NARROW
         return self._if_it_fits(self._beam(start, positives, count, width, counting=True), positives)
 
-    def _for_most(self, positives: Mask) -> Draft | Description | None:
+    def _for_most(self, positives: Mask) -> SearchNode | Description | None:
         self._give_way_to_noise()
         draft = self._beam(self._start(positives), positives, 1, _WIDE if self._may_search_widely else _NARROW)
         found = self._if_it_fits(draft, positives)
-        return self._loosened(found, positives) if isinstance(found, Draft) and not self.budget.ran_out else found
+        return self._loosened(found, positives) if isinstance(found, SearchNode) and not self.budget.ran_out else found
 
-    def _for_first(self, positives: Mask) -> Draft | Description:
+    def _for_first(self, positives: Mask) -> SearchNode | Description:
         seed = int(positives.argmax())
         if found := self._for_all(self.lesson.only(seed)):
             return found
         self._took_last_resort = True
         try:
-            return exact_description(self.lesson, seed)
+            return most_specific_description(self.lesson, seed)
         except NoAnswer as error:
             if not self._knowledge_limits:
                 raise
@@ -213,18 +217,21 @@ class Alternatives:
             names, causes = " from ".join(error.examples), "; ".join(self._knowledge_limits)
             raise NoAnswer(f"no definition was found that tells {names}: {causes}", error.examples) from None
 
-    def _loosened(self, draft: Draft, positives: Mask) -> Draft:
+    def _loosened(self, draft: SearchNode, positives: Mask) -> SearchNode:
         """Without the steps that the search took on its way, and that no negative needs."""
         steps = list(draft.steps)
         for step in reversed(draft.steps):
             rest = [other for other in steps if other is not step]
             conditions = [condition for other in rest for condition in other.conditions]
             used = {variable for condition in conditions for variable in variables(condition)}
-            if used.isdisjoint(step.fresh) and not self.lesson.admitted(draft.description.keeping(conditions)).any():
+            if (
+                used.isdisjoint(step.fresh)
+                and not self.lesson.false_positives(draft.description.keeping(conditions)).any()
+            ):
                 steps = rest
         return draft.rebuilt(steps, draft.among | positives)
 
-    def _merged(self, found: list[Draft | Description], positives: Mask) -> list[Draft | Description]:
+    def _merged(self, found: list[SearchNode | Description], positives: Mask) -> list[SearchNode | Description]:
         """Fewer alternatives: none that the others make needless, and no two that one could replace."""
         covers = [self._covers(alternative) & positives for alternative in found]
         times = np.sum(covers, axis=0)
@@ -232,14 +239,14 @@ class Alternatives:
             if (times[covers[at]] > 1).all():
                 times, covers[at] = times - covers[at], np.zeros_like(positives)
         kept = [at for at in range(len(found)) if covers[at].any()]
-        if 2 < len(kept) <= _MOST_TO_POLISH:
+        if 2 < len(kept) <= _MAX_TO_POLISH:
             for one, other in combinations(kept, 2):
                 theirs = positives & (times == covers[one].astype(int) + covers[other])
                 if both := self._for_all(theirs):
                     return self._merged([both, *(found[at] for at in kept if at not in (one, other))], positives)
         return [found[at] for at in kept]
 
-    def _tightened(self, found: list[Draft | Description], positives: Mask) -> list[Description]:
+    def _tightened(self, found: list[SearchNode | Description], positives: Mask) -> list[Description]:
         """Each on the positives that it covers, less the odd one that another covers too and may rightly own."""
         covers = [self._covers(alternative) & positives for alternative in found]
         times = np.sum(covers, axis=0)
@@ -247,11 +254,13 @@ class Alternatives:
         for alternative, covered in zip(found, covers, strict=True):
             own = covered & (times == 1)
             own = own if own.sum() > 0.85 * covered.sum() else covered
-            if 1 < len(found) <= _MOST_TO_POLISH:
+            if 1 < len(found) <= _MAX_TO_POLISH:
                 alternative = self._for_all(own) or alternative
-            if isinstance(alternative, Draft):
+            if isinstance(alternative, SearchNode):
                 draft = self._loosened(alternative, own) if self.index.has_world else alternative
-                alternative = self._second_look(tightened(self.proposer, draft.rebuilt(draft.steps, own)), own)
+                alternative = self._second_look(
+                    least_general_generalization(self.refiner, draft.rebuilt(draft.steps, own)), own
+                )
             descriptions.append(alternative)
             times = times - covered + (self._covers(alternative) & positives)
         return descriptions
@@ -261,30 +270,32 @@ class Alternatives:
         count, conditions = int(positives.sum()), description.conditions
         sure = [c for c in conditions if not is_prohibition(c)]
         if count >= ENOUGH_TO_TELL:
-            sure = [c for c in sure if isinstance(c, Link) or count * chance(self.index, c, conditions) < TOO_REGULAR]
+            sure = [
+                c for c in sure if isinstance(c, Link) or count * log_chance(self.index, c, conditions) < TOO_REGULAR
+            ]
         if len(sure) == len(conditions) or not self._may_search_widely:
             return description
-        start = Draft.empty(self.index, description.head, positives | self.lesson.negative).meeting(sure)
+        start = SearchNode.empty(self.index, description.head, positives | self.lesson.negative).meeting(sure)
         draft = self._beam(start, positives, count, _WIDTH)
         if draft is None or draft.count(self.lesson.negative):
             return description
-        return tightened(self.proposer, draft.restricted(positives))
+        return least_general_generalization(self.refiner, draft.restricted(positives))
 
 
-def _description(found: Draft | Description) -> Description:
-    return found.description if isinstance(found, Draft) else found
+def _description(found: SearchNode | Description) -> Description:
+    return found.description if isinstance(found, SearchNode) else found
 
 
-def _cost(draft: Draft) -> float:
+def _cost(draft: SearchNode) -> float:
     return sum(step.cost for step in draft.steps)
 
 
-def _looks_like_luck(found: Draft | Description, gained: int | None) -> bool:
+def _looks_like_luck(found: SearchNode | Description, gained: int | None) -> bool:
     """Wrong labels are fitted by a pile of prohibitions and narrow bounds, or by a whole scene.
 
     One of several alternatives must also have `gained` more positives than it costs.
     """
-    if isinstance(found, Draft):
+    if isinstance(found, SearchNode):
         cost = _cost(found)
         return cost > _DEAREST_WHEN_SIMPLE or (gained is not None and gained < cost)
     return len(found.conditions) > 2 * _DEAREST_WHEN_SIMPLE

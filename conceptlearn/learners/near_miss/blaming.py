@@ -14,13 +14,13 @@ from numpy.typing import NDArray
 from conceptlearn.core.terms import Term
 from conceptlearn.matching.arrays import Mask
 
-_MOST_CASES = 128
+_MAX_CASES = 128
 
 Slot = TypeVar("Slot", bound=Hashable)
 Chances = NDArray[np.float64]
 
 
-class Demands(NamedTuple):
+class SlotHypotheses(NamedTuple):
     """What a concept may ask of one slot: how likely each demand is, and which of them each value `meets`."""
 
     prior: Chances
@@ -32,7 +32,7 @@ class Blame(Generic[Slot]):
 
     def __init__(
         self,
-        demands: Mapping[Slot, Demands],
+        demands: Mapping[Slot, SlotHypotheses],
         positives: Iterable[Mapping[Slot, Term | None]],
         negatives: Iterable[Mapping[Slot, Term | None]],
     ) -> None:
@@ -62,7 +62,7 @@ class Blame(Generic[Slot]):
         passing = np.column_stack([self.passing(*change) for change in changes]).round(12)
         masses = self.weights[:, None] * (1 - passing)
         masses[:, 1:] *= passing.cumprod(axis=1)[:, :-1]
-        likeliest = np.argsort(-masses, axis=None, kind="stable")[: min(_MOST_CASES, np.count_nonzero(masses))]
+        likeliest = np.argsort(-masses, axis=None, kind="stable")[: min(_MAX_CASES, np.count_nonzero(masses))]
         cases, culprits = np.divmod(likeliest, len(changes))
         for slot, _ in changes:
             self._by_case.setdefault(slot, np.tile(self._open[slot], (len(self.weights), 1)))

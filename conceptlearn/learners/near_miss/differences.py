@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from conceptlearn.core.conditions import Condition, Kind, Link, Not, atoms, is_prohibition, variables
 from conceptlearn.core.description import Description
-from conceptlearn.matching.alignment import closest
+from conceptlearn.matching.alignment import closest_alignment
 from conceptlearn.matching.arrays import Mask
 from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.coverage import cover, witnesses
 from conceptlearn.matching.index import Index
 from conceptlearn.search.operators import both_ways
-from conceptlearn.search.proposer import Proposer
+from conceptlearn.search.proposer import RefinementOperator
 
 
 class Differences(NamedTuple):
@@ -25,17 +25,17 @@ class Differences(NamedTuple):
 
 
 def negatives_differences(
-    proposer: Proposer, description: Description, negatives: Mask, positives: Mask
+    refiner: RefinementOperator, description: Description, negatives: Mask, positives: Mask
 ) -> Iterator[Differences]:
     """Each negative's fewest differences.
 
     Where the positives have stray links too, an extra link counts only if nothing else differs.
     """
-    index, conditions = proposer.index, description.conditions
-    table, broken = closest(index, description, [1 + isinstance(c, Link) / 64 for c in conditions], negatives)
-    strays = any(_extra_links(proposer, description, witnesses(index, description, True, positives)))
+    index, conditions = refiner.index, description.conditions
+    table, broken = closest_alignment(index, description, [1 + isinstance(c, Link) / 64 for c in conditions], negatives)
+    strays = any(_extra_links(refiner, description, witnesses(index, description, True, positives)))
     harmless: dict[Condition, bool] = {}
-    for row, links in enumerate(_extra_links(proposer, description, table)):
+    for row, links in enumerate(_extra_links(refiner, description, table)):
         attempt = table.take(slice(row, row + 1))
         lacking = _essential(index, attempt, [c for c, fails in zip(conditions, broken[row], strict=True) if fails])
         barred = {atom.name for atom in atoms(filter(is_prohibition, lacking)) if isinstance(atom, Link)}
@@ -59,13 +59,13 @@ def _essential(index: Index, attempt: Bindings, broken: list[Condition]) -> list
     return broken
 
 
-def _extra_links(proposer: Proposer, description: Description, table: Bindings) -> list[list[Link]]:
+def _extra_links(refiner: RefinementOperator, description: Description, table: Bindings) -> list[list[Link]]:
     """For each row, the links between its objects that the description does not ask for."""
     found: list[list[Link]] = [[] for _ in range(len(table))]
-    symmetric = proposer.index.vocabulary.symmetric
-    asked = both_ways(description.conditions, proposer.index.vocabulary)
+    symmetric = refiner.index.vocabulary.symmetric
+    asked = both_ways(description.conditions, refiner.index.vocabulary)
     denied = {c.conditions[0] for c in description.conditions if isinstance(c, Not) and len(c.conditions) == 1}
-    for row, link in proposer.links.links_among(table):
+    for row, link in refiner.links.links_among(table):
         if link.name in symmetric and Link(link.name, link.args[::-1]) in denied:
             link = Link(link.name, link.args[::-1])
         if link not in asked and link not in found[row]:

@@ -8,20 +8,20 @@ from conceptlearn.core.description import Description
 from conceptlearn.core.errors import NoAnswer
 from conceptlearn.core.example import Example, objects_of
 from conceptlearn.core.terms import UNKNOWN, Fact, Term, Variable, replaced
-from conceptlearn.learners.base import placed
+from conceptlearn.learners.base import name_and_place
 from conceptlearn.matching.coverage import cover, witnesses
-from conceptlearn.search.lesson import Lesson, self_valued
+from conceptlearn.search.lesson import TrainingSet, self_valued
 
 
-def exact_description(lesson: Lesson, seed: int) -> Description:
+def most_specific_description(lesson: TrainingSet, seed: int) -> Description:
     """Raises `NoAnswer` if a negative differs from the positive in nothing that can be said."""
     form, index = lesson.forms[seed], lesson.index
     parts: dict[Term, Term] = {name: Variable(f"v{i}") for i, name in enumerate(sorted(form.names, key=str))}
     values = (Variable(f"value{i}") for i in count())
     conditions = [c for fact in form.anonymous.facts for c in _asserting(lesson, fact, parts, values)]
     description = Description(tuple(replaced(arg, parts) for arg in form.anonymous.args), tuple(conditions))
-    while (admitted := lesson.admitted(description)).any():
-        negative = int(admitted.argmax())
+    while (false_positives := lesson.false_positives(description)).any():
+        negative = int(false_positives.argmax())
         only = lesson.only(negative)
         match = witnesses(index, description, not lesson.vague[negative], only).spelled(index)[0]
         for prohibition in _prohibitions(lesson, lesson.forms[negative].anonymous, match, len(description.conditions)):
@@ -34,7 +34,7 @@ def exact_description(lesson: Lesson, seed: int) -> Description:
     return description
 
 
-def contradiction(lesson: Lesson, positive: Example, negative: Example) -> NoAnswer:
+def contradiction(lesson: TrainingSet, positive: Example, negative: Example) -> NoAnswer:
     advice = "Correct a label, or add the fact in which they differ"
     if name := min(self_valued(lesson.examples, lesson.vocabulary) - lesson.plain, default=None):
         advice += (
@@ -42,14 +42,16 @@ def contradiction(lesson: Lesson, positive: Example, negative: Example) -> NoAns
             f"if they are plain values, list them with `attribute {name}: …`"
         )
     return NoAnswer(
-        f"no definition of {positive.concept} fits: the positive {placed(positive)} and the negative "
-        f"{placed(negative)} contradict each other, since nothing but their objects' names tells them apart. "
+        f"no definition of {positive.concept} fits: the positive {name_and_place(positive)} and the negative "
+        f"{name_and_place(negative)} contradict each other, since nothing but their objects' names tells them apart. "
         f"{advice}",
         [positive.name, negative.name],
     )
 
 
-def _asserting(lesson: Lesson, fact: Fact, parts: Mapping[Term, Term], values: Iterator[Variable]) -> list[Condition]:
+def _asserting(
+    lesson: TrainingSet, fact: Fact, parts: Mapping[Term, Term], values: Iterator[Variable]
+) -> list[Condition]:
     """An unknown is asked for as unknown and as some value, which leaves a twin with the other label `maybe`."""
     args = [next(values) if arg is UNKNOWN else replaced(arg, parts) for arg in fact.args]
     if fact.args[1:] == (UNKNOWN,):
@@ -57,7 +59,7 @@ def _asserting(lesson: Lesson, fact: Fact, parts: Mapping[Term, Term], values: I
     return [link(fact.link, *args)]
 
 
-def _prohibitions(lesson: Lesson, negative: Example, match: Mapping[Variable, Term], serial: int) -> Iterator[Not]:
+def _prohibitions(lesson: TrainingSet, negative: Example, match: Mapping[Variable, Term], serial: int) -> Iterator[Not]:
     """Each of the negative's facts in turn, and then all of them together."""
     attributes = lesson.vocabulary.attributes
     objects = dict.fromkeys(name for fact in negative.facts for name in objects_of(fact, attributes))
@@ -88,7 +90,7 @@ def _prohibitions(lesson: Lesson, negative: Example, match: Mapping[Variable, Te
     yield forbidding(negative.facts, True)
 
 
-def refuse_twins(lesson: Lesson) -> None:
+def refuse_indiscernible(lesson: TrainingSet) -> None:
     """Twins lie side by side in a lesson, negatives first. Twins with unknowns may both be `maybe`."""
     pairs = zip(lesson.forms, lesson.forms[1:], lesson.examples, lesson.examples[1:], lesson.vague, strict=False)
     errors = [

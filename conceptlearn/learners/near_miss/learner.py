@@ -15,18 +15,18 @@ from conceptlearn.core.errors import NoAnswer
 from conceptlearn.core.example import Example
 from conceptlearn.learners.base import Learner, Start
 from conceptlearn.learners.near_miss.alternatives import Alternatives
-from conceptlearn.learners.near_miss.exact import refuse_twins
+from conceptlearn.learners.near_miss.exact import refuse_indiscernible
 from conceptlearn.learners.near_miss.marking import marked
-from conceptlearn.learners.near_miss.naming import named
+from conceptlearn.learners.near_miss.naming import with_readable_names
 from conceptlearn.learners.near_miss.scouting import LONG_LESSON, is_promising
 from conceptlearn.learners.near_miss.story import Story, new_demands
 from conceptlearn.logic.indexing import indexed
-from conceptlearn.matching.alignment import closest
+from conceptlearn.matching.alignment import closest_alignment
 from conceptlearn.matching.arrays import Mask
 from conceptlearn.matching.coverage import cover_any
 from conceptlearn.matching.verdicts import answers
-from conceptlearn.search.lesson import Form, Lesson
-from conceptlearn.search.proposer import Proposer
+from conceptlearn.search.lesson import CanonicalForm, TrainingSet
+from conceptlearn.search.proposer import RefinementOperator
 from conceptlearn.search.questions import near_misses
 from conceptlearn.search.record import Step
 
@@ -36,13 +36,13 @@ class NearMiss(Learner):
 
     def __init__(self, start: Start) -> None:
         super().__init__(start)
-        self._forms: dict[Example, Form] = {}
+        self._forms: dict[Example, CanonicalForm] = {}
         self._forms_background: Background = self.background
 
-    def _lesson(self, examples: Iterable[Example]) -> Lesson:
+    def _lesson(self, examples: Iterable[Example]) -> TrainingSet:
         if self._forms_background is not self.background:
             self._forms, self._forms_background = {}, self.background
-        return Lesson(list(examples), self.background, self._forms)
+        return TrainingSet(list(examples), self.background, self._forms)
 
     def keep_only(self, examples: Sequence[Example]) -> None:
         super().keep_only(examples)
@@ -53,12 +53,12 @@ class NearMiss(Learner):
             why = "it is covered already" if example.label else "it is excluded already"
             return [Step("no change", example, why if self._blocks else "it is kept until there is a positive")]
         lesson = self._lesson(self.examples)
-        proposer = Proposer(lesson.index, lesson.positive)
-        story = Story(lesson, proposer, example, keep_musts=bool(self.given))
+        refiner = RefinementOperator(lesson.index, lesson.positive)
+        story = Story(lesson, refiner, example, keep_musts=bool(self.given))
         if revision := story.revised(self._blocks):
             self._blocks, steps = revision
             return steps or [Step("no change", example, "it turns on an unknown")]
-        before, self._blocks = (self._blocks, self._searched(lesson, proposer, self._blocks if self.given else []))
+        before, self._blocks = (self._blocks, self._searched(lesson, refiner, self._blocks if self.given else []))
         return self._told_search(lesson, story, before, example)
 
     def suggest(self, asks: Sequence[Example]) -> Example | None:
@@ -90,14 +90,14 @@ class NearMiss(Learner):
         maybe = answers(index, self.blocks)[1]
         differences = np.full(index.size, np.inf)
         for block in self.blocks if maybe.any() else ():
-            table, broken = closest(index, block.whole, [1] * len(block.lines), maybe)
+            table, broken = closest_alignment(index, block.whole, [1] * len(block.lines), maybe)
             differences[table.goals] = np.minimum(differences[table.goals], np.abs(broken.sum(axis=1) - 1))
         if not maybe.any():
             return asks[0] if asks and not self.blocks else None
         at = int(differences.argmin())
         return asks[at] if at < len(asks) else self._as_question(made[at - len(asks)])
 
-    def _told_search(self, lesson: Lesson, story: Story, before: list[Block], example: Example) -> list[Step]:
+    def _told_search(self, lesson: TrainingSet, story: Story, before: list[Block], example: Example) -> list[Step]:
         text = "\n".join(map(str, self._blocks))
         if not before:
             return [Step("start", example, f"the first positive becomes the model\n{text}")]
@@ -121,25 +121,29 @@ class NearMiss(Learner):
             self.budget.finds_noise = None  # the sample has shown that there is none
         lesson = self._lesson(self.examples)
         if not self.given:
-            return self._searched(lesson, Proposer(lesson.index, lesson.positive), []) if lesson.positive.any() else []
+            return (
+                self._searched(lesson, RefinementOperator(lesson.index, lesson.positive), [])
+                if lesson.positive.any()
+                else []
+            )
         blocks = list(self.given)
         ordered = sorted(lesson.examples, key=lambda example: not example.label)
         for taken, example in enumerate(ordered, 1):
             if not self._fits(blocks, example):
                 so_far = self._lesson(ordered[:taken])
-                proposer = Proposer(so_far.index, so_far.positive)
-                revision = Story(so_far, proposer, example, keep_musts=True).revised(blocks)
-                blocks = revision[0] if revision else self._searched(so_far, proposer, blocks)
+                refiner = RefinementOperator(so_far.index, so_far.positive)
+                revision = Story(so_far, refiner, example, keep_musts=True).revised(blocks)
+                blocks = revision[0] if revision else self._searched(so_far, refiner, blocks)
         return blocks
 
-    def _searched(self, lesson: Lesson, proposer: Proposer, kept: Sequence[Block]) -> list[Block]:
+    def _searched(self, lesson: TrainingSet, refiner: RefinementOperator, kept: Sequence[Block]) -> list[Block]:
         """Those of the `kept` blocks that exclude the negatives, and new ones for the other positives."""
-        refuse_twins(lesson)
-        kept = [block for block in kept if not lesson.admitted(block.required).any()]
+        refuse_indiscernible(lesson)
+        kept = [block for block in kept if not lesson.false_positives(block.required).any()]
         remaining: Mask = lesson.positive & ~cover_any(lesson.index, (b.whole for b in kept), possibly=True)
         found = []
-        for description in Alternatives(lesson, proposer, self.budget).covering(remaining):
-            block = None if self.budget.is_spent else marked(lesson, proposer, self.concept, description)
+        for description in Alternatives(lesson, refiner, self.budget).covering(remaining):
+            block = None if self.budget.is_spent else marked(lesson, refiner, self.concept, description)
             plain = Block(self.concept, description.head, tuple(Line(Mark.MUST, c) for c in description.conditions))
-            found.append((-int(lesson.taken_in(description).sum()), named(lesson, block or plain)))
+            found.append((-int(lesson.true_positives(description).sum()), with_readable_names(lesson, block or plain)))
         return [*kept, *(block for _, block in sorted(found, key=lambda pair: pair[0]))]

@@ -24,42 +24,48 @@ from conceptlearn.core.terms import IT, Number, number
 from conceptlearn.learners.near_miss.differences import as_one, negatives_differences
 from conceptlearn.matching.arrays import Mask
 from conceptlearn.matching.coverage import cover
-from conceptlearn.search.lesson import Lesson
-from conceptlearn.search.luck import ENOUGH_TO_TELL, TOO_REGULAR, chance, is_luck
-from conceptlearn.search.proposer import Proposer
+from conceptlearn.search.lesson import TrainingSet
+from conceptlearn.search.luck import ENOUGH_TO_TELL, TOO_REGULAR, is_insignificant, log_chance
+from conceptlearn.search.proposer import RefinementOperator
 
-_MOST_ALIGNED = 128
-_MOST_UNSETTLED = 12
-_MOST_CASES = 64
-_LONGEST_IDLE_SET = 4
+_MAX_ALIGNED = 128
+_MAX_UNSETTLED = 12
+_MAX_CASES = 64
+_MAX_IDLE_SET_LENGTH = 4
 
 
 def marked(
-    lesson: Lesson, proposer: Proposer, concept: str, description: Description, given: Iterable[Condition] = ()
+    lesson: TrainingSet,
+    refiner: RefinementOperator,
+    concept: str,
+    description: Description,
+    given: Iterable[Condition] = (),
 ) -> Block | None:
     """The description as a block that excludes the negatives, or `None` if it lets one in for good.
 
     The `given` conditions are `must` whatever the negatives say.
     """
-    marking = _Marking(lesson, proposer, description, given)
+    marking = _Marking(lesson, refiner, description, given)
     marking.drop_what_says_nothing()
     marking.require_single_differences()
     marking.weigh_several_differences()
     if not marking.tie_parts():
         return None
     block = Block(concept, description.head, tuple(marking.lines()))
-    is_sound = not lesson.admitted(block.whole).any() and lesson.taken_in(block.whole)[marking.positives].all()
+    is_sound = (
+        not lesson.false_positives(block.whole).any() and lesson.true_positives(block.whole)[marking.positives].all()
+    )
     return block if is_sound else None
 
 
 class _Marking:
     def __init__(
-        self, lesson: Lesson, proposer: Proposer, description: Description, given: Iterable[Condition]
+        self, lesson: TrainingSet, refiner: RefinementOperator, description: Description, given: Iterable[Condition]
     ) -> None:
-        self.lesson, self.proposer, self.index, self.description = lesson, proposer, lesson.index, description
+        self.lesson, self.refiner, self.index, self.description = lesson, refiner, lesson.index, description
         self.conditions = list(description.conditions)
-        self.positives = lesson.taken_in(description)
-        self.undecided = cover(self.index, description, True, lesson.negative & lesson.vague) & ~lesson.admitted(
+        self.positives = lesson.true_positives(description)
+        self.undecided = cover(self.index, description, True, lesson.negative & lesson.vague) & ~lesson.false_positives(
             description
         )
         self.negatives = lesson.negative & ~self.undecided
@@ -67,7 +73,7 @@ class _Marking:
         self.must = list(self.given)
         self.unsettled: list[list[Condition]] = []
         count = max(1, int(self.positives.sum()))
-        self.luck = {c: count * chance(self.index, c, self.conditions) for c in self.conditions}
+        self.luck = {c: count * log_chance(self.index, c, self.conditions) for c in self.conditions}
 
     def _admitted(self, conditions: Iterable[Condition]) -> Mask:
         return cover(self.index, self.description.keeping(conditions), True, self.negatives)
@@ -78,15 +84,19 @@ class _Marking:
 
     def drop_what_says_nothing(self) -> None:
         """An absent link is never `usually`, nor is plain luck: they stay only if a negative needs them."""
-        admitted, count = self.lesson.admitted(self.description), max(1, int(self.positives.sum()))
-        tests = [c for c in self.conditions if isinstance(c, Kind | Test) and is_luck(c, self.luck[c] / count, count)]
+        false_positives, count = self.lesson.false_positives(self.description), max(1, int(self.positives.sum()))
+        tests = [
+            c
+            for c in self.conditions
+            if isinstance(c, Kind | Test) and is_insignificant(c, self.luck[c] / count, count)
+        ]
         prohibitions = [c for c in reversed(self.conditions) if is_prohibition(c)]
         # A run that can go as a whole could go one by one, so a wide table's idle columns go in a few tries.
         runs = [[c for c in sorted(tests, key=lambda c: -self.luck[c]) + prohibitions if c not in self.given]]
         while runs:
             run = runs.pop()
             rest = self._without(*run)
-            if (self.lesson.admitted(self.description.keeping(rest)) == admitted).all():
+            if (self.lesson.false_positives(self.description.keeping(rest)) == false_positives).all():
                 self.conditions = rest
             elif half := len(run) // 2:
                 runs += [run[half:], run[:half]]
@@ -94,16 +104,16 @@ class _Marking:
 
     def require_single_differences(self) -> None:
         """Prohibitions wait, since the negative that breaks one may have other extra links."""
-        admitted = self._admitted(self.conditions)
-        self.singles = {c: self._admitted(self._without(c)) & ~admitted for c in self.conditions}
+        false_positives = self._admitted(self.conditions)
+        self.singles = {c: self._admitted(self._without(c)) & ~false_positives for c in self.conditions}
 
     def weigh_several_differences(self) -> None:
         """Align negatives with the description, to see all that each of them differs in."""
         pending = [c for c, negatives in self.singles.items() if negatives.any() and c not in self.must]
-        asked = _first(self._admitted(self.must + pending), _MOST_ALIGNED)
+        asked = _first(self._admitted(self.must + pending), _MAX_ALIGNED)
         for condition in pending:
             asked |= _first(self.singles[condition], 8)
-        found = negatives_differences(self.proposer, self.description, asked, self.positives) if asked.any() else ()
+        found = negatives_differences(self.refiner, self.description, asked, self.positives) if asked.any() else ()
         several = []
         for attempt, lacking, extra in found:
             alone = [c for c in pending if self.singles[c][attempt.goals[0]]]
@@ -121,12 +131,12 @@ class _Marking:
         """Past a few open questions, the simplest reading of the negatives serves a reader better."""
         linked = {IT, *variables_in(*self.description.head)}
         linked |= {variable for c in self.must if isinstance(c, Link) for variable in variables(c)}
-        del self.unsettled[_MOST_UNSETTLED:]
+        del self.unsettled[_MAX_UNSETTLED:]
         while (
             prod(
                 len(options) for options in self.unsettled if not all(linked.issuperset(variables(c)) for c in options)
             )
-            > _MOST_CASES
+            > _MAX_CASES
         ):
             self.unsettled.pop()
 
@@ -169,7 +179,7 @@ class _Marking:
                 if wider != condition:
                     yield Line(Mark.USUALLY, condition)
             elif not is_prohibition(condition) and (
-                condition in options or self.undecided.any() or breadth(condition) <= _LONGEST_IDLE_SET
+                condition in options or self.undecided.any() or breadth(condition) <= _MAX_IDLE_SET_LENGTH
             ):
                 yield Line(Mark.USUALLY, condition)
         yield from (Line(Mark.MUST, choice) for choice in self._choices())

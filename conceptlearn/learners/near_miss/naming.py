@@ -10,11 +10,11 @@ from conceptlearn.core.definitions import Block, Line
 from conceptlearn.core.terms import IT, Term, Variable
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.matching.coverage import witnesses
-from conceptlearn.search.lesson import Lesson
-from conceptlearn.search.naming import all_variables, renamed
+from conceptlearn.search.lesson import TrainingSet
+from conceptlearn.search.naming import all_variables, with_renamed_variables
 
 
-def named(lesson: Lesson, block: Block) -> Block:
+def with_readable_names(lesson: TrainingSet, block: Block) -> Block:
     names = _names(lesson, block)
     taken = {IT.name}
     letters = chain("xyzuvw", (f"x{i}" for i in count(7)))
@@ -30,7 +30,7 @@ def named(lesson: Lesson, block: Block) -> Block:
     for variable in all_variables(block.whole.conditions):
         if variable not in renaming and variable != IT:
             rename(variable, "other")
-    lines = (Line(mark, renamed(condition, renaming)) for mark, condition in block.lines)
+    lines = (Line(mark, with_renamed_variables(condition, renaming)) for mark, condition in block.lines)
     return tidied(replace(block.substituted(renaming), lines=tuple(lines)), lesson.vocabulary)
 
 
@@ -39,7 +39,7 @@ def tidied(block: Block, vocabulary: Vocabulary) -> Block:
     return replace(block, lines=tuple(sorted(dict.fromkeys(lines), key=lambda line: _order(line.condition))))
 
 
-def _names(lesson: Lesson, block: Block) -> dict[Variable, str]:
+def _names(lesson: TrainingSet, block: Block) -> dict[Variable, str]:
     """The names of the objects in one positive: one with the commonest set of names, and the least clutter."""
     matches = witnesses(lesson.index, block.whole, True, lesson.positive)
     casts = []

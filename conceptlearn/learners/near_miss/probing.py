@@ -17,13 +17,13 @@ from conceptlearn.core.example import Example
 from conceptlearn.core.terms import Term
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.learners.near_miss.blaming import Blame, Chances
-from conceptlearn.learners.near_miss.varying import Scene, Slot, Variations, objects_in
+from conceptlearn.learners.near_miss.varying import Scene, SceneSlot, Variations, objects_in
 
 _FEW_FACTS = 12
 """A scene this small is better asked about one change at a time, which is easier to judge."""
-_MOST_OBJECTS = 16
-_MOST_CHANGES = 16
-_MOST_NEW_LINKS = 10
+_MAX_OBJECTS = 16
+_MAX_CHANGES = 16
+_MAX_NEW_LINKS = 10
 """New links are seldom to blame, so they leave room for riskier changes."""
 _FINE = 1 / 24
 """An interval's end that is known to within this share of the range can wait."""
@@ -60,7 +60,7 @@ def probes(examples: Sequence[Example], vocabulary: Vocabulary) -> Iterator[Exam
         return
     objects = objects_in(seed.facts, vocabulary)
     is_family = all(e.args == seed.args and objects_in(e.facts, vocabulary) <= objects for e in examples)
-    if is_family and 0 < len(objects) <= _MOST_OBJECTS:
+    if is_family and 0 < len(objects) <= _MAX_OBJECTS:
         variations = Variations(seed, examples, vocabulary)
         if variations.is_simple:
             yield from map(variations.changed, _Probing(variations).questions())
@@ -82,7 +82,7 @@ class _Probing:
         while doubts:
             group = self._group(doubts)
             changes = {slot: value for doubt in group for slot, value in doubt.changes.items()}
-            spare = [(slot, value) for slot, value in idle if slot not in changes][: _MOST_CHANGES - len(group)]
+            spare = [(slot, value) for slot, value in idle if slot not in changes][: _MAX_CHANGES - len(group)]
             yield cleared | dict(spare) | changes
             doubts = [doubt for doubt in doubts if doubt not in group]
 
@@ -102,10 +102,10 @@ class _Probing:
         is_clearing = doubts[0].stage <= _Stage.SPARE_LINK
         has_others = any(it.stage == _Stage.UNTRIED and not self._adds_link(it) for it in doubts)
         for doubt in doubts[1:]:
-            if len(group) == _MOST_CHANGES or (is_clearing and doubt.stage > _Stage.SPARE_LINK):
+            if len(group) == _MAX_CHANGES or (is_clearing and doubt.stage > _Stage.SPARE_LINK):
                 break
             is_new_link = doubt.stage == _Stage.UNTRIED and self._adds_link(doubt)
-            if taken.isdisjoint(doubt.changes) and not (is_new_link and has_others and new_links == _MOST_NEW_LINKS):
+            if taken.isdisjoint(doubt.changes) and not (is_new_link and has_others and new_links == _MAX_NEW_LINKS):
                 riskier = chances * self._passing(doubt.changes)
                 if abs(riskier.sum() - 0.5) < abs(chances.sum() - 0.5) - _SETTLED / 2:
                     group.append(doubt)
@@ -121,7 +121,7 @@ class _Probing:
             if part not in self.scene.seed.args and (risk := self._risk(changes)) < _NEARLY_SURE:
                 yield _Doubt(_Stage.SPARE_OBJECT, risk, changes)
 
-    def _doubts(self, slot: Slot) -> Iterator[_Doubt]:
+    def _doubts(self, slot: SceneSlot) -> Iterator[_Doubt]:
         """The value that would tell most; for a number, one on each side."""
         sort, risks = self.scene.sorts[slot], self.risks[slot]
         values = [it for it in risks if _SETTLED < risks[it] < 1 - _SETTLED and (it is not None or sort == "link")]
@@ -141,7 +141,7 @@ class _Probing:
                     stage = _Stage.ROUGH_END if width > _FINE else _Stage.FINE_END
                     yield _Doubt(stage, -width * min(risk, 1 - risk), {slot: value})
 
-    def _doubt(self, slot: Slot, value: Term | None) -> _Doubt:
+    def _doubt(self, slot: SceneSlot, value: Term | None) -> _Doubt:
         risk, changes = self.risks[slot][value], {slot: value}
         if self.scene.sorts[slot] == "link":
             return _Doubt(_Stage.SPARE_LINK if risk < _LIKELY else _Stage.NEEDED_LINK, risk, changes)
@@ -151,7 +151,7 @@ class _Probing:
             return _Doubt(_Stage.SUSPECT, abs(risk - 0.5), changes)
         return _Doubt(_Stage.UNTRIED, risk, changes)
 
-    def _idle_changes(self) -> list[tuple[Slot, Term]]:
+    def _idle_changes(self) -> list[tuple[SceneSlot, Term]]:
         """Safe values that the learner has seen least, or it would take the seed's for a rule."""
         found = []
         for slot, risks in self.risks.items():
@@ -167,7 +167,7 @@ class _Probing:
                     found.append((start in unlike, -uses[start], slot, value))
         return [(slot, value) for *_, slot, value in sorted(found, key=lambda entry: entry[:2])]
 
-    def _rivals(self, slot: Slot) -> list[Slot]:
+    def _rivals(self, slot: SceneSlot) -> list[SceneSlot]:
         """The same slot of each object whose links this one's object has too."""
         alike = (other for other in self.risks if other.name == slot.name and len(other.args) == 1 and other != slot)
         return [other for other in alike if self._roles(other.args[0]) <= self._roles(slot.args[0])]
@@ -179,7 +179,7 @@ class _Probing:
             (at.name, -1 if at.name in symmetric else at.args.index(part)) for at in links if not self.uses[at][None]
         }
 
-    def _novelty(self, slot: Slot, value: Term) -> float:
+    def _novelty(self, slot: SceneSlot, value: Term) -> float:
         if self.scene.sorts[slot] == "number" and isinstance(value, int | float):
             return min(abs(value - seen) for seen in self.uses[slot] if isinstance(seen, int | float))
         return -self.uses[slot][value]

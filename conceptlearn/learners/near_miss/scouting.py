@@ -14,12 +14,12 @@ from conceptlearn.core.description import Description
 from conceptlearn.core.errors import NoAnswer
 from conceptlearn.core.example import Example
 from conceptlearn.learners.near_miss.alternatives import Alternatives
-from conceptlearn.learners.near_miss.exact import refuse_twins
+from conceptlearn.learners.near_miss.exact import refuse_indiscernible
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.matching.coverage import cover_any
 from conceptlearn.search.budget import Budget
-from conceptlearn.search.lesson import Form, Lesson
-from conceptlearn.search.proposer import Proposer
+from conceptlearn.search.lesson import CanonicalForm, TrainingSet
+from conceptlearn.search.proposer import RefinementOperator
 
 LONG_LESSON = 1000
 MAX_SCOUTING_WORK = 2_000_000
@@ -36,21 +36,23 @@ def is_promising(examples: Sequence[Example], background: Background, budget: Bu
     ordered = sorted(examples, key=lambda it: (bool(it.label), len(it.facts), it.own_name or ""))
     shuffled = [ordered[at] for at in np.random.default_rng(0).permutation(len(ordered))]
     window = [it for label in (True, False) for it in [e for e in shuffled if e.label is label][:_OF_A_CLASS]]
-    forms, until = dict[Example, Form](), budget.work + MAX_SCOUTING_WORK
+    forms, until = dict[Example, CanonicalForm](), budget.work + MAX_SCOUTING_WORK
     try:
-        found = _search(Lesson(window, background, forms), budget, until)
+        found = _search(TrainingSet(window, background, forms), budget, until)
         index = indexed(checked := shuffled[:_CHECKED], background)
         for _ in range(_FURTHER_SEARCHES):
             covered = cover_any(index, found, possibly=True).tolist()
             if not (wrong := [it for it, said in zip(checked, covered, strict=True) if said != it.label]):
                 break
             window += wrong[:_ADDED]
-            found = _search(Lesson(window, background, forms), budget, until)
+            found = _search(TrainingSet(window, background, forms), budget, until)
     except NoAnswer:
         return False
     return True
 
 
-def _search(lesson: Lesson, budget: Budget, until: int) -> list[Description]:
-    refuse_twins(lesson)
-    return Alternatives(lesson, Proposer(lesson.index, lesson.positive), budget, until).untightened(lesson.positive)
+def _search(lesson: TrainingSet, budget: Budget, until: int) -> list[Description]:
+    refuse_indiscernible(lesson)
+    return Alternatives(lesson, RefinementOperator(lesson.index, lesson.positive), budget, until).untightened(
+        lesson.positive
+    )

@@ -13,16 +13,16 @@ from conceptlearn.learners.near_miss.differences import negatives_differences
 from conceptlearn.learners.near_miss.marking import marked
 from conceptlearn.learners.near_miss.naming import tidied
 from conceptlearn.logic.indexing import indexed
-from conceptlearn.matching.alignment import closest
+from conceptlearn.matching.alignment import closest_alignment
 from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.coverage import cover
 from conceptlearn.matching.reasons import evidence, stated
 from conceptlearn.search.beam import Beam, Goal
 from conceptlearn.search.budget import Budget
-from conceptlearn.search.draft import Draft
-from conceptlearn.search.lesson import Lesson, canonical_form
+from conceptlearn.search.draft import SearchNode
+from conceptlearn.search.lesson import TrainingSet, canonical_form
 from conceptlearn.search.operators import add_link, generalize, implies, without_implied
-from conceptlearn.search.proposer import Proposer
+from conceptlearn.search.proposer import RefinementOperator
 from conceptlearn.search.record import Step
 
 Revision = tuple[list[Block], list[Step]]
@@ -35,8 +35,8 @@ _LINK_COST = 4
 class Story:
     """`lesson` ends with `example`. With `keep_musts`, a `must` stays one though no negative asks for it."""
 
-    def __init__(self, lesson: Lesson, proposer: Proposer, example: Example, keep_musts: bool) -> None:
-        self.lesson, self.proposer, self.example, self.keep_musts = lesson, proposer, example, keep_musts
+    def __init__(self, lesson: TrainingSet, refiner: RefinementOperator, example: Example, keep_musts: bool) -> None:
+        self.lesson, self.refiner, self.example, self.keep_musts = lesson, refiner, example, keep_musts
         self.alone = indexed([example], lesson.background, example.concept)
 
     def revised(self, blocks: Sequence[Block]) -> Revision | None:
@@ -49,7 +49,7 @@ class Story:
         description, only = self._plain(block).whole, self.lesson.only(self.lesson.number(self.example))
         names = canonical_form(self.example, self.lesson.background, self.lesson.plain).names
         for attempt, lacking, extra in negatives_differences(
-            self.proposer, description, only, self.lesson.taken_in(description)
+            self.refiner, description, only, self.lesson.true_positives(description)
         ):
             cast = {variable: names.get(term, term) for variable, term in attempt.spelled(self.lesson.index)[0].items()}
             columns = {v: self.alone.nodes_of(cast[v], attempt.goals * 0) for v in cast}
@@ -76,7 +76,7 @@ class Story:
     def _remarked(self, block: Block) -> Block | None:
         given = block.marked(Mark.MUST) if self.keep_musts else ()
         description = Description(block.head, block.whole.conditions)
-        found = marked(self.lesson, self.proposer, block.concept, description, given)
+        found = marked(self.lesson, self.refiner, block.concept, description, given)
         return found and tidied(found, self.lesson.vocabulary)
 
     def _specialized(self, blocks: Sequence[Block]) -> Revision | None:
@@ -87,7 +87,7 @@ class Story:
                 stricter = self._remarked(self._plain(block)) or self._with_new_conditions(block)
                 if (
                     stricter is None
-                    or (self.lesson.taken_in(block.whole) & ~self.lesson.taken_in(stricter.whole)).any()
+                    or (self.lesson.true_positives(block.whole) & ~self.lesson.true_positives(stricter.whole)).any()
                 ):
                     return None
                 revised[at] = stricter
@@ -96,7 +96,7 @@ class Story:
 
     def _with_new_conditions(self, block: Block) -> Block | None:
         """A hand-written block leaves things unsaid, so its positives may show what the negative lacks."""
-        positives = self.lesson.taken_in(block.whole)
+        positives = self.lesson.true_positives(block.whole)
         if not self.keep_musts:
             return None
         if not positives.any():
@@ -105,10 +105,10 @@ class Story:
                 "shows how it should differ. Add a positive, or change the concept",
                 [self.example.name],
             )
-        start = Draft.empty(self.lesson.index, block.head, positives | self.lesson.negative)
+        start = SearchNode.empty(self.lesson.index, block.head, positives | self.lesson.negative)
         start = start.meeting(block.whole.conditions)
         goal = Goal(positives, self.lesson.negative, int(positives.sum()))
-        draft = Beam(self.proposer, goal, _WIDTH, Budget()).search(start)
+        draft = Beam(self.refiner, goal, _WIDTH, Budget()).search(start)
         if draft is None or draft.count(self.lesson.negative):
             return None
         return self._remarked(reduce(add_link, draft.conditions[len(start.conditions) :], block))
@@ -117,7 +117,7 @@ class Story:
         attempts = []
         for at, block in enumerate(map(self._plain, blocks)):
             costs = [_LINK_COST if isinstance(condition, Link) else 1 for condition in block.whole.conditions]
-            table, broken = closest(self.alone, block.whole, costs)
+            table, broken = closest_alignment(self.alone, block.whole, costs)
             if len(table):
                 attempts.append((float(broken[0] @ costs), at, block, table, broken[0]))
         for _, at, block, attempt, broken in sorted(attempts, key=lambda entry: entry[:2])[:2]:
@@ -132,7 +132,7 @@ class Story:
         return None
 
     def _takes_in_more(self, block: Block, wider: Block) -> bool:
-        lost = self.lesson.taken_in(block.whole) & ~self.lesson.taken_in(wider.whole)
+        lost = self.lesson.true_positives(block.whole) & ~self.lesson.true_positives(wider.whole)
         return not lost.any() and bool(cover(self.alone, wider.whole, possibly=True).any())
 
     def _widen(self, block: Block, condition: Condition, attempt: Bindings) -> tuple[Block, Step]:
@@ -144,7 +144,7 @@ class Story:
 
 
 def new_demands(
-    lesson: Lesson, before: Sequence[Block], after: Block, example: Example, differences: Mapping[Condition, str]
+    lesson: TrainingSet, before: Sequence[Block], after: Block, example: Example, differences: Mapping[Condition, str]
 ) -> Iterator[Step]:
     """A step for each `must` that has come or gone since the last of the blocks `before`."""
     new, told = after.marked(Mark.MUST), tuple(differences.values())

@@ -13,7 +13,7 @@ import numpy as np
 from conceptlearn.core.example import Example, objects_of
 from conceptlearn.core.terms import Fact, Number, Term, number, sort_key
 from conceptlearn.core.vocabulary import Vocabulary
-from conceptlearn.learners.near_miss.blaming import Chances, Demands
+from conceptlearn.learners.near_miss.blaming import Chances, SlotHypotheses
 
 Sort = Literal["link", "absence", "kind", "value", "number"]
 
@@ -31,14 +31,14 @@ _CONDITIONS: dict[Sort, tuple[int, float]] = {
 _ODD_SET, _OPEN_END, _USUAL_REACH = 0.05, 0.15, 1 / 6
 
 
-class Slot(NamedTuple):
+class SceneSlot(NamedTuple):
     """An object's kind or attribute, or a link that may be there or not."""
 
     name: str
     args: tuple[Term, ...]
 
 
-Scene = dict[Slot, Term | None]
+Scene = dict[SceneSlot, Term | None]
 
 
 class Variations:
@@ -60,7 +60,7 @@ class Variations:
         slots = dict.fromkeys([*self.start, *absent, *stated])
         self.sorts = {slot: self._sort(slot) for slot in slots if self.objects(slot) <= parts}
 
-    def objects(self, slot: Slot) -> set[str]:
+    def objects(self, slot: SceneSlot) -> set[str]:
         return objects_in([Fact(*slot)], self.vocabulary)
 
     def changes(self, scene: Scene) -> Scene:
@@ -74,7 +74,7 @@ class Variations:
         ]
         return replace(self.seed, facts=tuple(facts))
 
-    def demands(self) -> dict[Slot, Demands]:
+    def demands(self) -> dict[SceneSlot, SlotHypotheses]:
         """A slot's last demand is none at all."""
         counts, demands = Counter(self.sorts.values()), {}
         for slot, sort in self.sorts.items():
@@ -83,21 +83,23 @@ class Variations:
             for value in [None, *(scene.get(slot) for scene in self._scenes)]:
                 meets.setdefault(value, np.zeros(len(prior), bool))
             prior = np.append(chance * prior / prior.sum(), 1 - chance)
-            demands[slot] = Demands(prior, {value: np.append(met, True) for value, met in meets.items()})
+            demands[slot] = SlotHypotheses(prior, {value: np.append(met, True) for value, met in meets.items()})
         return demands
 
     def _scene(self, example: Example) -> Scene:
         return dict(map(self._stating, example.facts))
 
-    def _stating(self, fact: Fact) -> tuple[Slot, Term]:
+    def _stating(self, fact: Fact) -> tuple[SceneSlot, Term]:
         name, args = fact
         if len(args) == 1:
-            return Slot(_KIND, args), name
+            return SceneSlot(_KIND, args), name
         if len(args) == 2 and name in self.vocabulary.attributes:
-            return Slot(name, args[:1]), args[1]
-        return Slot(name, tuple(sorted(args, key=sort_key)) if name in self.vocabulary.symmetric else args), _PRESENT
+            return SceneSlot(name, args[:1]), args[1]
+        return SceneSlot(
+            name, tuple(sorted(args, key=sort_key)) if name in self.vocabulary.symmetric else args
+        ), _PRESENT
 
-    def _sort(self, slot: Slot) -> Sort:
+    def _sort(self, slot: SceneSlot) -> Sort:
         if slot not in self.start:
             return "absence"
         if len(slot.args) != 1:
@@ -107,16 +109,16 @@ class Variations:
         is_listed = self.vocabulary.attributes[slot.name].type == "values"
         return "number" if isinstance(self.start[slot], int | float) and not is_listed else "value"
 
-    def _demands(self, slot: Slot) -> Demands:
+    def _demands(self, slot: SceneSlot) -> SlotHypotheses:
         start = self.start.get(slot)
         if start is None or len(slot.args) != 1:
             values = [None] if len(slot.args) == 1 else [None, _PRESENT]
-            return Demands(np.ones(1), {value: np.array([value == start]) for value in values})
+            return SlotHypotheses(np.ones(1), {value: np.array([value == start]) for value in values})
         if isinstance(start, int | float) and self.sorts[slot] == "number":
             return self._intervals(slot, start)
         return self._sets(slot, start)
 
-    def _sets(self, slot: Slot, start: Term) -> Demands:
+    def _sets(self, slot: SceneSlot, start: Term) -> SlotHypotheses:
         """The kinds above the value; where there is none, the value alone or, seldom, with others."""
         vocabulary, domain = self.vocabulary, self.vocabulary.attributes.get(slot.name)
         if domain and domain.type == "values":
@@ -135,9 +137,11 @@ class Variations:
         for other in (value for value in ordered if value != start and len(kinds) == 1):
             for odd in frozenset([start, other]), values - {other}:
                 sets.setdefault(odd, _ODD_SET / len(values))
-        return Demands(np.array([*sets.values()]), {value: np.array([value in it for it in sets]) for value in ordered})
+        return SlotHypotheses(
+            np.array([*sets.values()]), {value: np.array([value in it for it in sets]) for value in ordered}
+        )
 
-    def _intervals(self, slot: Slot, start: Number) -> Demands:
+    def _intervals(self, slot: SceneSlot, start: Number) -> SlotHypotheses:
         """Those around the value, the narrow ones likelier."""
         stated = [it for at, it in self.start.items() if at.name == slot.name and isinstance(it, int | float)]
         places = max(next((n for n in range(12) if round(value, n) == value), 12) for value in stated)
@@ -152,7 +156,7 @@ class Variations:
         at, distances = values.index(start), np.abs(np.array(values, float) - float(start)) / float(high - low or 1)
         lows, highs = np.arange(at + 1), np.arange(at, len(values))[::-1]
         prior = np.outer(_end_chances(distances[lows]), _end_chances(distances[highs])).ravel()
-        return Demands(prior, {value: np.outer(lows <= n, n <= highs).ravel() for n, value in enumerate(values)})
+        return SlotHypotheses(prior, {value: np.outer(lows <= n, n <= highs).ravel() for n, value in enumerate(values)})
 
 
 def _end_chances(distances: Chances) -> Chances:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from conceptlearn.core.background import Background
-from conceptlearn.core.columns import Amounts, Column, Words
+from conceptlearn.core.columns import Column, Nominal, Numeric
 from conceptlearn.core.conditions import Condition, Link
 from conceptlearn.core.decision import Decision
 from conceptlearn.core.definitions import Block
@@ -28,7 +28,7 @@ from conceptlearn.matching.index import Index
 from conceptlearn.search.budget import Budget
 from conceptlearn.search.record import Step
 
-_MOST_NAMED = 5
+_MAX_NAMED = 5
 
 
 class Nearest(DecisionLearner):
@@ -47,7 +47,7 @@ class Nearest(DecisionLearner):
         if self.chosen["neighbours"] < 0:
             raise InputError("the option 'neighbours' is 1 or more, or 0 to have it chosen")
         self._memory: Memory | None = None
-        self._is_settled = False
+        self._is_fitted = False
 
     @property
     def examples(self) -> dict[Example, None]:
@@ -68,7 +68,7 @@ class Nearest(DecisionLearner):
 
     @property
     def memory(self) -> Memory | None:
-        self.settle()
+        self.refit()
         return self._memory
 
     @property
@@ -141,9 +141,9 @@ class Nearest(DecisionLearner):
     def _column(self, examples: Sequence[Example]) -> Column:
         outcomes = list(map(self._outcome, examples))
         if not self.aim.classes and all(isinstance(outcome, int | float) for outcome in outcomes):
-            return Amounts(np.array(outcomes, float))
+            return Numeric(np.array(outcomes, float))
         names, codes = np.unique(list(map(str, outcomes)), return_inverse=True)
-        return Words(tuple(names.tolist()), codes.astype(np.int32))
+        return Nominal(tuple(names.tolist()), codes.astype(np.int32))
 
     def _outcome(self, example: Example) -> Term:
         for name, args in example.facts if self.target or example.own_name else ():
@@ -164,7 +164,7 @@ class Nearest(DecisionLearner):
         ]
         if memory.rows and (memory.rows.weights != 1).any():
             heaviest = (
-                memory.rows.axes[at].name for at in np.argsort(-memory.rows.weights, kind="stable")[:_MOST_NAMED]
+                memory.rows.axes[at].name for at in np.argsort(-memory.rows.weights, kind="stable")[:_MAX_NAMED]
             )
             lines.append(f"# The columns that count most: {', '.join(map(spell_name, heaviest))}.")
         return "\n".join(lines)
@@ -185,9 +185,9 @@ class _Names:
 
 def _reason(memory: Memory, names: _Names, value: Term, kept: Ints, distances: Floats) -> str:
     said = [memory.classes[it] if memory.classes else number(it) for it in memory.outcomes[kept].tolist()]
-    shown = zip(kept[:_MOST_NAMED].tolist(), said, distances.tolist(), strict=False)
+    shown = zip(kept[:_MAX_NAMED].tolist(), said, distances.tolist(), strict=False)
     listed = ", ".join(f"{names[at]} ({spell(own)}, at distance {distance:.3g})" for at, own, distance in shown)
-    listed += f" and {len(kept) - _MOST_NAMED} more" * (len(kept) > _MOST_NAMED)
+    listed += f" and {len(kept) - _MAX_NAMED} more" * (len(kept) > _MAX_NAMED)
     if len(kept) == 1:
         return f"the nearest example is {listed}"
     if not memory.classes:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from conceptlearn.core.background import Background
-from conceptlearn.core.columns import Amounts, Column
+from conceptlearn.core.columns import Column, Numeric
 from conceptlearn.core.example import Example
 from conceptlearn.core.table import Table
 from conceptlearn.core.terms import IT
@@ -19,7 +19,7 @@ from conceptlearn.learners.tabulating import are_rows, as_table
 from conceptlearn.matching.arrays import Ints
 from conceptlearn.matching.index import Index
 
-_LEAST_SCENES_TO_VOTE = 40
+_MIN_SCENES_TO_VOTE = 40
 _SCENES_VOTING = 5
 
 
@@ -30,7 +30,7 @@ class Memory:
         self.examples, self.background = examples, background
         self.classes: list[str] = []
         self.outcomes: NDArray[Any] = outcome.as_array()
-        if not isinstance(outcome, Amounts):
+        if not isinstance(outcome, Numeric):
             # The commonest class comes first, and so wins a tie that distance does not break.
             names, codes, counts = np.unique(self.outcomes.astype(str), return_inverse=True, return_counts=True)
             order = np.argsort(-counts, kind="stable")
@@ -40,7 +40,7 @@ class Memory:
             from conceptlearn.learners.nearest.scenes import Scenes
 
             self.scenes = Scenes(examples, background)
-            count = count or (_SCENES_VOTING if len(examples) >= _LEAST_SCENES_TO_VOTE else 1)
+            count = count or (_SCENES_VOTING if len(examples) >= _MIN_SCENES_TO_VOTE else 1)
             self.limits: list[str] = []
         else:
             count, self.limits = tune(self.rows, self.outcomes, min(count, len(examples)))

@@ -9,16 +9,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from conceptlearn.core.columns import INFINITY, Amounts, Column
+from conceptlearn.core.columns import INFINITY, Column, Numeric
 from conceptlearn.core.terms import Term, sort_key
 from conceptlearn.learners.nearest.voting import Neighbours
-from conceptlearn.learners.readings import amounts_in, words_in
+from conceptlearn.learners.readings import as_nominal, as_numeric
 from conceptlearn.matching.arrays import Floats, Ints
 
-_MOST_CELLS = 1 << 21
+_MAX_CELLS = 1 << 21
 """Distances that are held at a time."""
 
-_MOST_MARKED = 48
+_MAX_MARKED = 48
 """A column of more names is compared directly, and not through a coordinate for each."""
 
 _GROUPS = 256
@@ -26,7 +26,7 @@ _FURTHEST = 1e6
 
 
 @dataclass(frozen=True)
-class Axis:
+class Dimension:
     """A column of names, which have `places`, or of amounts, which count as a share of their range."""
 
     name: str
@@ -35,9 +35,9 @@ class Axis:
     span: float = 1
 
     @classmethod
-    def of(cls, name: str, column: Column) -> Axis | None:
+    def of(cls, name: str, column: Column) -> Dimension | None:
         """None for a column in which the rows do not differ."""
-        if isinstance(column, Amounts):
+        if isinstance(column, Numeric):
             known = column.amounts[np.abs(column.amounts) < INFINITY]
             span = float(known.max() / 2 - known.min() / 2) if len(known) else 0
             return cls(name, None, float(np.median(known / 2)), span) if span else None
@@ -46,13 +46,13 @@ class Axis:
 
     def read(self, column: Column | None, size: int) -> NDArray[Any]:
         """An unknown amount counts as the median, and an unknown name as a name of its own. A new name is -1."""
-        column = Amounts(np.full(size, np.nan)) if column is None else column
+        column = Numeric(np.full(size, np.nan)) if column is None else column
         if self.places is None:
             # Halves, so that no difference overflows.
-            amounts = amounts_in(column).amounts
+            amounts = as_numeric(column).amounts
             shares = np.where(np.abs(amounts) == INFINITY, np.sign(amounts), (amounts / 2 - self.middle) / self.span)
             return np.where(np.isnan(shares), 0, shares.clip(-_FURTHEST, _FURTHEST))
-        words = words_in(column)
+        words = as_nominal(column)
         return np.array([self.places.get(value, -1) for value in words.values], np.int64)[words.codes]
 
 
@@ -61,7 +61,7 @@ class Rows:
 
     def __init__(self, columns: Mapping[str, Column], size: int) -> None:
         self.size = size
-        self.axes = [axis for name in sorted(columns) if (axis := Axis.of(name, columns[name]))]
+        self.axes = [axis for name in sorted(columns) if (axis := Dimension.of(name, columns[name]))]
         self.cells = self.read(columns, size)
         self.weights: Floats = np.ones(len(self.axes))
 
@@ -76,14 +76,14 @@ class Rows:
         kept = self._points(self.cells, self.size)
         lengths = np.square(kept).sum(axis=1)
         kept = np.vstack([-2 * kept.T, lengths])
-        step = max(1, _MOST_CELLS // max(self.size, len(kept)))
+        step = max(1, _MAX_CELLS // max(self.size, len(kept)))
         for start in range(0, len(rows), step):
             batch = rows[start : start + step]
             own = [column[batch] for column in cells]
             points = self._points(own, len(batch))
             rough = np.column_stack([points, np.ones(len(batch), np.float32)]) @ kept
             for axis, weight, mine, theirs in zip(self.axes, self.weights, own, self.cells, strict=True):
-                if len(axis.places or ()) > _MOST_MARKED:
+                if len(axis.places or ()) > _MAX_MARKED:
                     rough += np.float32(weight) * (mine[:, None] != theirs)
             slack = 1e-5 * (1 + lengths.max() + np.square(points).sum(axis=1))
             asked, near = np.divmod(np.flatnonzero(rough <= (_bound(rough, count) + slack)[:, None]), self.size)
@@ -94,7 +94,7 @@ class Rows:
         for axis, weight, column in zip(self.axes, self.weights, cells, strict=True):
             if axis.places is None:
                 parts.append((column[:, None] * np.sqrt(weight)).astype(np.float32))
-            elif len(axis.places) <= _MOST_MARKED:
+            elif len(axis.places) <= _MAX_MARKED:
                 parts.append((column[:, None] == np.arange(len(axis.places))) * np.float32(np.sqrt(weight / 2)))
         return np.hstack(parts)
 

@@ -13,7 +13,7 @@ from conceptlearn.core.description import Description
 from conceptlearn.core.example import Example, objects_of
 from conceptlearn.core.terms import UNKNOWN, Fact, Term, Variable, replaced, sort_key, spell
 from conceptlearn.learners.nearest.voting import Neighbours
-from conceptlearn.matching.alignment import closest
+from conceptlearn.matching.alignment import closest_alignment
 from conceptlearn.matching.arrays import Floats, Ints
 from conceptlearn.matching.index import Index
 from conceptlearn.search.lesson import canonical_form, holds_own_name
@@ -23,7 +23,7 @@ _SHORTLIST = 4
 
 _BUCKETS = 1024
 _AT_A_TIME = 128
-_MOST_ROLES = 64
+_MAX_ROLES = 64
 MAX_WORLD_FACTS = 24
 _NEARNESS = (0.1, 0.3)
 """A number is also said to lie within these shares of its attribute's range, so that a near one matches in part."""
@@ -67,7 +67,7 @@ class Scenes:
             description, among = self._descriptions[kept], (shortlists == kept).any(axis=1)
             size, matched = len(description.conditions), np.zeros(len(forms))
             if size:
-                attempts = closest(index, description, [1] * size, among)
+                attempts = closest_alignment(index, description, [1] * size, among)
                 matched[attempts.table.goals] = size - attempts.broken.sum(axis=1)
             distances = size - matched + np.maximum(0, sizes - matched)
             found.append((np.flatnonzero(among), np.full(among.sum(), kept), distances[among]))
@@ -152,6 +152,6 @@ def _profile(form: Example) -> Floats:
             if holds_own_name(arg):
                 roles.setdefault(arg, []).append(f"{said}{at}")
         roles.setdefault(said, [said])
-    some = (sorted(set(own))[:_MOST_ROLES] for own in roles.values())
+    some = (sorted(set(own))[:_MAX_ROLES] for own in roles.values())
     pairs = (" ".join(pair) for own in some for pair in combinations_with_replacement(own, 2))
     return np.bincount([crc32(pair.encode()) % _BUCKETS for pair in pairs], minlength=_BUCKETS).astype(float)

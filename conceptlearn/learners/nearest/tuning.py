@@ -9,8 +9,8 @@ from conceptlearn.learners.nearest.rows import Rows
 from conceptlearn.matching.arrays import Floats, Ints
 
 _COUNTS = (1, 3, 5, 9, 15, 25)
-_LEAST_ROWS = 20
-_MOST_TRIED = 1000
+_MIN_ROWS = 20
+_MAX_TRIED = 1000
 _BINS = 8
 
 
@@ -19,10 +19,10 @@ def tune(rows: Rows, outcomes: NDArray[Any], count: int) -> tuple[int, list[str]
 
     With it comes a sentence if only a sample of the rows was tried, and some of those were got wrong.
     """
-    if rows.size < _LEAST_ROWS or not rows.axes:
+    if rows.size < _MIN_ROWS or not rows.axes:
         return count or 1, []
     counts = [count] if count else [it for it in _COUNTS if it * it <= rows.size]
-    tried = np.sort(np.random.default_rng(0).permutation(rows.size)[:_MOST_TRIED])
+    tried = np.sort(np.random.default_rng(0).permutation(rows.size)[:_MAX_TRIED])
     relevance = np.array([_information(_binned(column), _binned(outcomes)) for column in rows.cells]) + 1e-4
     choices = [np.ones(len(rows.axes)), (relevance / relevance.mean()).round(6)]
     losses = []

@@ -7,25 +7,25 @@ from conceptlearn.core.background import Background
 from conceptlearn.core.example import Example
 from conceptlearn.core.terms import Term
 from conceptlearn.core.weights import Input
-from conceptlearn.learners.rules.features import searched, telling_parts
+from conceptlearn.learners.rules.features import discriminating_components, run_feature_search
 from conceptlearn.learners.rules.finishing import readable
 from conceptlearn.learners.rules.sampling import labels_of
 from conceptlearn.search.budget import Budget
 from conceptlearn.search.naming import lettered
 
-_MOST_FEATURES = 12
-_LONGEST_FEATURE = 2
+_MAX_FEATURES = 12
+_MAX_FEATURE_LENGTH = 2
 
 
 def features(
     examples: Sequence[Example], background: Background, budget: Budget
 ) -> tuple[tuple[Term, ...], list[Input]]:
     """The head, and on it the parts of the best rules and those that go most with the label."""
-    search = searched(examples, labels_of(examples), background, budget)
+    search = run_feature_search(examples, labels_of(examples), background, budget)
     best, sizes = search.best.bodies, search.parts.sizes
-    short = [part for part in telling_parts(search) if sizes[part] <= _LONGEST_FEATURE]
+    short = [part for part in discriminating_components(search) if sizes[part] <= _MAX_FEATURE_LENGTH]
     # The best rules are inputs too. If they fit every example, no further input is needed.
-    if len(short) > (most := budget.scaled(_MOST_FEATURES)) and search.errors:
+    if len(short) > (most := budget.scaled(_MAX_FEATURES)) and search.errors:
         sentence = f"Besides the parts of the best rules, only {most} of {len(short):,} short descriptions are inputs."
         budget.cut_short(sentence + budget.advice)
     bodies = [*best] * (len(best) > 1) + [(part,) for part in (*chain(*best), *short[:most])]

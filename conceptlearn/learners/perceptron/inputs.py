@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from conceptlearn.core.columns import INFINITY, Amounts, Column, Words
+from conceptlearn.core.columns import INFINITY, Column, Nominal, Numeric
 from conceptlearn.core.conditions import Compared, IsUnknown, Link, Test, has_value
 from conceptlearn.core.description import Description
 from conceptlearn.core.terms import IT, UNKNOWN, Number, Term, Variable, number, sort_key
 from conceptlearn.core.weights import Input, Measure
-from conceptlearn.learners.readings import amounts_in
+from conceptlearn.learners.readings import as_numeric
 from conceptlearn.matching.arrays import Floats
 from conceptlearn.matching.coverage import cover, witnesses
 from conceptlearn.matching.index import Index
@@ -24,7 +24,7 @@ def plain_inputs(columns: Mapping[str, Column]) -> list[Input]:
     """As one would do by hand: a number as it stands, one input for yes or no, else one for each name."""
     inputs: list[Input] = []
     for name, column in columns.items():
-        if isinstance(column, Amounts):
+        if isinstance(column, Numeric):
             inputs.append(Measure(name))
         else:
             values = [value for value in _values(column) if value is not UNKNOWN]
@@ -36,7 +36,7 @@ def plain_inputs(columns: Mapping[str, Column]) -> list[Input]:
 def scaled_inputs(columns: Mapping[str, Column]) -> Iterator[Input]:
     """Each number with its mean and spread, and a test for each common name and for being unknown."""
     for name, column in columns.items():
-        if isinstance(column, Words):
+        if isinstance(column, Nominal):
             values = _values(column)
             for value in values if len(values) > 2 else values[1:]:
                 yield (Test(IT, name, IsUnknown()) if value is UNKNOWN else has_value(IT, name, value),)
@@ -58,7 +58,7 @@ def values_of(index: Index, head: tuple[Term, ...], on: Input) -> Floats:
     if not isinstance(on, Measure):
         return cover(index, Description(head, on, of_scene=False)).astype(float)
     if (column := index.column(on.attribute)) is not None:
-        amounts = amounts_in(column).amounts
+        amounts = as_numeric(column).amounts
     else:
         found = witnesses(index, Description(head, (Link(on.attribute, (IT, _VALUE)),), of_scene=False))
         amounts = np.full(index.size, np.nan)
@@ -78,7 +78,7 @@ def rounded(amount: float, digits: int) -> Number:
     return number(float(f"{amount:.{digits}g}"))
 
 
-def _values(column: Words) -> list[Term]:
+def _values(column: Nominal) -> list[Term]:
     counts = {value: count for value, count in zip(column.values, column.counts.tolist(), strict=True) if count}
     commonest = sorted(counts, key=lambda value: (-counts[value], sort_key(value)))[:MAX_VALUES]
     return sorted(commonest, key=sort_key)

@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from conceptlearn.core.background import Background
-from conceptlearn.core.columns import Amounts
+from conceptlearn.core.columns import Numeric
 from conceptlearn.core.conditions import Condition, Link
 from conceptlearn.core.decision import Decision
 from conceptlearn.core.definitions import Block
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.example import Example
-from conceptlearn.core.table import Table, Words
+from conceptlearn.core.table import Nominal, Table
 from conceptlearn.core.terms import IT, Variable
 from conceptlearn.core.verdict import Verdict
 from conceptlearn.core.weights import Input, Measure, Weights
@@ -35,8 +35,8 @@ from conceptlearn.search.record import Step
 _PRESENTATIONS = 50_000
 """Rows shown to it in all, by default: many epochs of a short table, and few of a long one."""
 
-_LEAST_EPOCHS, _MOST_EPOCHS = 3, 300
-_MOST_ROWS = 200_000
+_MIN_EPOCHS, _MAX_EPOCHS = 3, 300
+_MAX_ROWS = 200_000
 
 
 class Perceptron(DecisionLearner):
@@ -53,11 +53,11 @@ class Perceptron(DecisionLearner):
         self._network = Network.read(start.weights, self.aim.positive or YES) if start.weights else None
         self._loaded = None if start.examples else self._network
         """The weights to go on from, where the examples that gave them are gone."""
-        self._is_settled = self._network is not None or not start.examples
+        self._is_fitted = self._network is not None or not start.examples
 
     @property
     def network(self) -> Network | None:
-        self.settle()
+        self.refit()
         return self._network
 
     @property
@@ -113,7 +113,7 @@ class Perceptron(DecisionLearner):
                 self._start_afresh(network, example)
             else:
                 self._network = self._trained(network, self._lesson([[example]]), 1, is_tracing=True)
-            self._is_settled = True
+            self._is_fitted = True
             self.trace += [Step("no change", example, "the weights agree with it")] * (len(self.trace) == told)
             return self.trace[told:]
 
@@ -135,7 +135,7 @@ class Perceptron(DecisionLearner):
         self._network = self._loaded
         if self._batches:
             lesson = self._lesson(self._batches)
-            enough = min(_MOST_EPOCHS, max(_LEAST_EPOCHS, _PRESENTATIONS // len(lesson)))
+            enough = min(_MAX_EPOCHS, max(_MIN_EPOCHS, _PRESENTATIONS // len(lesson)))
             epochs = self.chosen["epochs"] or (1 if self._first_weights else enough)
             self._network = self._trained(self._loaded or self._first(lesson), lesson, epochs, self.is_tracing)
         return []
@@ -144,13 +144,13 @@ class Perceptron(DecisionLearner):
         if not all(map(are_rows, batches)):
             return of_one_arity([example for batch in batches for example in batch])
         table = as_table(batches, self.concept, self.background)
-        if isinstance(table.outcome, Amounts):
+        if isinstance(table.outcome, Numeric):
             raise InputError(f"a perceptron needs classes, but '{self.concept}' holds numbers; try --method tree")
-        if len(table) > (rows := self.budget.scaled(_MOST_ROWS)):
+        if len(table) > (rows := self.budget.scaled(_MAX_ROWS)):
             sentence = f"The perceptron learned from a sample of {rows:,} rows, which is its limit."
             self.budget.cut_short(sentence + self.budget.advice)
         for name, column in table.columns.items():
-            if isinstance(column, Words) and np.count_nonzero(column.counts) > MAX_VALUES:
+            if isinstance(column, Nominal) and np.count_nonzero(column.counts) > MAX_VALUES:
                 self.budget.cut_short(f"The perceptron weighs only the {MAX_VALUES} commonest values of '{name}'.")
         return table.take(sampled(np.arange(len(table)), rows))
 

@@ -15,7 +15,7 @@ from conceptlearn.search.budget import Budget
 
 _MARGIN = 1
 _DIGITS = 5
-_MOST_TOLD = 1000
+_MAX_TOLD = 1000
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ class Training:
                 for line, sign in lines:
                     late[line] += sign * (seen + at) * change
                 self.updates += 1
-                if tells and len(self.told) < _MOST_TOLD:
+                if tells and len(self.told) < _MAX_TOLD:
                     self.told.append(Update(self.epochs, row, [line for line, _ in lines], self._network(self.weights)))
             seen += len(rows)
             if (errors := self._errors(self.weights)) <= self.errors:

@@ -11,13 +11,13 @@ from conceptlearn.core.conditions import Comparison, Link, atoms, is_prohibition
 from conceptlearn.learners.rules.growing import Body as Body
 from conceptlearn.learners.rules.growing import Growth, Lead
 from conceptlearn.learners.rules.growing import Shape as Shape
-from conceptlearn.learners.rules.parts import Bits, Parts, overlaps, span
+from conceptlearn.learners.rules.parts import Bits, Components, overlaps, span
 from conceptlearn.learners.rules.scoring import RULE_BITS, Scorer
 from conceptlearn.matching.arrays import Floats, Ints
 
 _LOOSE_BITS = 40
 _UNRUNNABLE_BITS = 1e6
-_MOST_IDLE_RULES = 2
+_MAX_IDLE_RULES = 2
 _NEARLY, _FEW_POSITIVES = 0.7, 2
 """No rule is sought while the pool has one that adds this share of what the last one sought did, and a few more."""
 
@@ -30,13 +30,13 @@ class Program(NamedTuple):
     bodies: tuple[Body, ...]
 
 
-class Assembler:
+class Combiner:
     """`classes` has the positives, negatives and strangers as three lines of bits. Other examples are ignored.
 
     The `pool` has each rule found so far, with what it covers and its bits.
     """
 
-    def __init__(self, parts: Parts, scorer: Scorer, classes: Bits, shape: Shape) -> None:
+    def __init__(self, parts: Components, scorer: Scorer, classes: Bits, shape: Shape) -> None:
         self.parts, self.scorer, self.classes, self.shape = parts, scorer, classes, shape
         self._words = list(map(span, classes))
         self.everything: Bits = np.bitwise_or.reduce(self.classes)
@@ -68,8 +68,8 @@ class Assembler:
 
     def errors(self, bodies: Sequence[Body]) -> int:
         """The positives that the rules miss, and the negatives that they cover."""
-        found, admitted, _ = self.counts(self.union(bodies)[:, None], self.everything)
-        return self.scorer.positives - int(found[0]) + int(admitted[0])
+        found, false_positives, _ = self.counts(self.union(bodies)[:, None], self.everything)
+        return self.scorer.positives - int(found[0]) + int(false_positives[0])
 
     def note(self, *bodies: Body) -> None:
         """Put them in the pool."""
@@ -120,8 +120,8 @@ class Assembler:
     def _best_next(self, taken: Bits, weight: float) -> tuple[Body, float]:
         """The pool's rule that adds most positives, less `weight` for each negative that it adds; and how many."""
         bodies, covers, bits = self._columns()
-        found, admitted, strangers = self.counts(covers, ~taken)
-        worth = found - weight * (admitted + strangers * (self.scorer.positives / (1 + self.scorer.strangers)))
+        found, false_positives, strangers = self.counts(covers, ~taken)
+        worth = found - weight * (false_positives + strangers * (self.scorer.positives / (1 + self.scorer.strangers)))
         at = int(np.where(found > 0, worth - bits / 8, -np.inf).argmax())
         return bodies[at], float(worth[at])
 
@@ -153,7 +153,7 @@ class Assembler:
         """Cover the positives rule by rule, each negative counting `weight` times, while that saves bits."""
         bodies: list[Body] = []
         taken, least, idle, spent, enough = self.union([]), self.program([]).bits, 0, 0.0, np.inf
-        while len(bodies) < self.most_rules and idle < _MOST_IDLE_RULES and spent < to_beat and may_go_on():
+        while len(bodies) < self.most_rules and idle < _MAX_IDLE_RULES and spent < to_beat and may_go_on():
             body, worth = self._best_next(taken, weight) if bodies else ((), 0.0)
             if worth <= enough:
                 self._search([taken], may_go_on)

@@ -17,8 +17,8 @@ from conceptlearn.core.conditions import Comparison, Condition, Link, Sign, subs
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.terms import Number, Variable
 from conceptlearn.learners.rules.finishing import bound_within
-from conceptlearn.learners.rules.judging import Judge
-from conceptlearn.learners.rules.language import Language, Role
+from conceptlearn.learners.rules.judging import ProgramScorer
+from conceptlearn.learners.rules.language import LanguageBias, Role
 from conceptlearn.learners.rules.schemas import links_within
 
 MAX_CONSTANTS = 8
@@ -35,10 +35,10 @@ _Step = tuple[Condition, ...]
 class _Fit(NamedTuple):
     found: int
     missed: int
-    admitted: int
+    false_positives: int
 
 
-def closures(judge: Judge, language: Language) -> Iterator[list[Rule]]:
+def closures(judge: ProgramScorer, language: LanguageBias) -> Iterator[list[Rule]]:
     """Of each link, in one direction or in both, and of either of two links."""
     sorts, name = tuple(language.head_sorts.values()), language.concept
     if len(sorts) != 2 or sorts[0] != sorts[1]:
@@ -53,7 +53,7 @@ def closures(judge: Judge, language: Language) -> Iterator[list[Rule]]:
         yield [*(Rule(name, (_X, _Y), (Link(one, (_X, _Y)),)) for one in pair), chained]
 
 
-def _closures_of(judge: Judge, role: Role, end: int) -> Iterator[list[Rule]]:
+def _closures_of(judge: ProgramScorer, role: Role, end: int) -> Iterator[list[Rule]]:
     further = {at: Variable(f"v{at}") for at in range(len(role.sorts)) if at not in (role.position, end)}
     ways: list[list[_Step]] = []
     for start, stop in (_X, _Y), (_Y, _X):
@@ -64,7 +64,7 @@ def _closures_of(judge: Judge, role: Role, end: int) -> Iterator[list[Rule]]:
     for steps in ways:
         yield _program(judge, steps)
         fit = _fit(judge, steps)
-        if fit and fit.admitted and fit.missed <= _FEW_MISSED * (fit.found + fit.missed):
+        if fit and fit.false_positives and fit.missed <= _FEW_MISSED * (fit.found + fit.missed):
             for at, variable in further.items():
                 tests = _tests(judge, steps, role, at, variable)
                 yield from (_program(judge, _narrowed(steps, test)) for test in tests)
@@ -74,10 +74,10 @@ def _may_go_both_ways(fits: list[_Fit | None], can_narrow: bool) -> bool:
     """The closure in both directions covers all that the two directed ones do, and may be far larger."""
     known = [fit for fit in fits if fit]
     is_promising = not known or any(fit.found for fit in known)
-    return is_promising and all(fit.missed and (can_narrow or fit.found >= fit.admitted) for fit in known)
+    return is_promising and all(fit.missed and (can_narrow or fit.found >= fit.false_positives) for fit in known)
 
 
-def _tests(judge: Judge, steps: list[_Step], role: Role, at: int, variable: Variable) -> Iterator[Comparison]:
+def _tests(judge: ProgramScorer, steps: list[_Step], role: Role, at: int, variable: Variable) -> Iterator[Comparison]:
     """What a further argument may have to be: a common value, anything but one of a few, or within a bound."""
     language = judge.language
     nodes, counts = np.unique(role.relation.columns[at], return_counts=True)
@@ -96,7 +96,7 @@ def _tests(judge: Judge, steps: list[_Step], role: Role, at: int, variable: Vari
 
 
 def _bound(
-    judge: Judge, steps: list[_Step], variable: Variable, sign: Sign, numbers: list[Number]
+    judge: ProgramScorer, steps: list[_Step], variable: Variable, sign: Sign, numbers: list[Number]
 ) -> Iterator[Comparison]:
     """A looser bound covers more, so bisection finds where the missed positives balance the admitted negatives."""
     turn = 1 if sign == ">=" else -1
@@ -109,9 +109,11 @@ def _bound(
             return
         yield test
         # Where both errors are many, no bound on this side can fit.
-        if fit.missed == fit.admitted or min(fit.missed, fit.admitted) > _FEW_MISSED * (fit.found + fit.missed):
+        if fit.missed == fit.false_positives or min(fit.missed, fit.false_positives) > _FEW_MISSED * (
+            fit.found + fit.missed
+        ):
             return
-        low, high = (low, middle - 1) if fit.missed > fit.admitted else (middle + 1, high)
+        low, high = (low, middle - 1) if fit.missed > fit.false_positives else (middle + 1, high)
 
 
 def _narrowed(steps: list[_Step], test: Comparison) -> list[_Step]:
@@ -121,22 +123,22 @@ def _narrowed(steps: list[_Step], test: Comparison) -> list[_Step]:
     return [(*step, test) for step in steps]
 
 
-def _program(judge: Judge, steps: list[_Step]) -> list[Rule]:
+def _program(judge: ProgramScorer, steps: list[_Step]) -> list[Rule]:
     name = judge.language.concept
     bases = [Rule(name, (_X, _Y), step) for step in steps]
     return [*bases, *(replace(base, head=(_X, _Z), body=(*base.body, Link(name, (_Y, _Z)))) for base in bases)]
 
 
-def _fit(judge: Judge, steps: list[_Step]) -> _Fit | None:
+def _fit(judge: ProgramScorer, steps: list[_Step]) -> _Fit | None:
     """`None` if the program was not run to its end. Unlabelled tuples count as negatives where there are none."""
     if (covered := judge.covered(_program(judge, steps))) is None:
         return None
     scorer = judge.search.scorer
-    found, admitted, strangers = (int(covered[members].sum()) for members in scorer.classes)
-    return _Fit(found, scorer.positives - found, admitted if scorer.negatives else strangers)
+    found, false_positives, strangers = (int(covered[members].sum()) for members in scorer.classes)
+    return _Fit(found, scorer.positives - found, false_positives if scorer.negatives else strangers)
 
 
-def _is_within_bias(language: Language, rules: list[Rule]) -> bool:
+def _is_within_bias(language: LanguageBias, rules: list[Rule]) -> bool:
     longest = rules[-1]
     has_room = len(longest.description.variables) - len(language.head) <= language.most_variables
     return has_room and len(longest.body) <= language.most_conditions

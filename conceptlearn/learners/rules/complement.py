@@ -5,18 +5,19 @@ from collections.abc import Sequence
 from conceptlearn.core.conditions import Condition, Not
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.terms import IT, Variable
-from conceptlearn.learners.rules.searching import MOST_WORK, Search
-from conceptlearn.search.naming import all_variables, renamed
+from conceptlearn.learners.rules.effort import MAX_WORK
+from conceptlearn.learners.rules.searching import RuleSearch
+from conceptlearn.search.naming import all_variables, with_renamed_variables
 
-_CHEAP = MOST_WORK // 8
-_LEAST_OF_A_CLASS = 10
+_CHEAP = MAX_WORK // 8
+_MIN_OF_A_CLASS = 10
 
 
-def is_worth_trying(search: Search) -> bool:
+def is_worth_trying(search: RuleSearch) -> bool:
     """It doubles the work, so only where that was little. An unknown would leave every denial undecided."""
     scorer, index = search.scorer, search.index
     is_free = index.background.bias is None and not index.has_unknowns and not scorer.strangers
-    is_ample = min(scorer.positives, scorer.negatives) >= _LEAST_OF_A_CLASS
+    is_ample = min(scorer.positives, scorer.negatives) >= _MIN_OF_A_CLASS
     return is_free and is_ample and search.errors > 0 and search.work < _CHEAP and not search.budget.is_spent
 
 
@@ -25,7 +26,7 @@ def denied(rules: Sequence[Rule]) -> Rule:
     body: list[Condition] = []
     for at, rule in enumerate(rules):
         apart = {v: v if v in (IT, *rule.head) else Variable(f"n{at}{v.name}") for v in all_variables(rule.body)}
-        match [renamed(condition, apart) for condition in rule.body]:
+        match [with_renamed_variables(condition, apart) for condition in rule.body]:
             case [Not(conditions)] if len(conditions) == 1:
                 body += conditions
             case group:

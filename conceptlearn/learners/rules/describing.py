@@ -22,19 +22,19 @@ from conceptlearn.core.conditions import (
 )
 from conceptlearn.core.terms import IT, Variable
 from conceptlearn.learners.rules.constants import nameable
-from conceptlearn.learners.rules.language import Language, Sort
-from conceptlearn.learners.rules.parts import Addition, Bits, Offer
+from conceptlearn.learners.rules.language import LanguageBias, Sort
+from conceptlearn.learners.rules.parts import Addition, Bits, Refinements
 from conceptlearn.learners.rules.scoring import CONDITION_BITS, CONSTANT_BITS, DENIAL_BITS, MEMBER_BITS, THRESHOLD_BITS
 from conceptlearn.matching.arrays import Floats, Ints, Mask, distinct, run_starts
 from conceptlearn.search.traits import SUBJECT, denial
 
-_MOST_CUTS = 12
+_MAX_CUTS = 12
 _WORDS_AT_ONCE = 2**22
 
 
 def described(
-    language: Language, positives: int, subject: Variable, sort: Sort, nodes: Ints, examples: Ints, is_amount: bool
-) -> Iterator[Offer]:
+    language: LanguageBias, positives: int, subject: Variable, sort: Sort, nodes: Ints, examples: Ints, is_amount: bool
+) -> Iterator[Refinements]:
     """`nodes` are the subject's values in some rows, and `examples` those rows' examples, in order."""
     traits, starts = language.traits, run_starts(examples)
     covered, slots = examples[starts], traits.slots(nodes, examples)
@@ -64,8 +64,8 @@ def _by_example(bits: Bits, slots: Ints, starts: Ints) -> Bits:
 
 
 def rare_constants(
-    language: Language, positives: int, subject: Variable, sort: Sort, nodes: Ints, examples: Ints
-) -> Iterator[Offer]:
+    language: LanguageBias, positives: int, subject: Variable, sort: Sort, nodes: Ints, examples: Ints
+) -> Iterator[Refinements]:
     """Of the constants that are too many to be traits, those that most favour the positives."""
     if (is_rare := language.rare(sort)) is None:
         return
@@ -94,16 +94,16 @@ def rare_constants(
     is_kept = np.array([bool(nameable([term])) for term in terms], bool)
     is_kept &= ~language.identities.are_private(held.T[:count], covered[:count])
     kept = list(compress(terms, is_kept))
-    yield Offer(held[is_kept], covered, bits, 1, 0, lambda at: ((Comparison(subject, "=", kept[at]),), {}))
+    yield Refinements(held[is_kept], covered, bits, 1, 0, lambda at: ((Comparison(subject, "=", kept[at]),), {}))
 
 
-def _has_amounts(language: Language, sort: Sort) -> bool:
+def _has_amounts(language: LanguageBias, sort: Sort) -> bool:
     return sort in language.measures or any(role.is_attribute for role in language.roles.get(sort, ()))
 
 
 def _traits(
-    language: Language, subject: Variable, held: Mask, telling: Ints, covered: Ints, count: int
-) -> Iterator[Offer]:
+    language: LanguageBias, subject: Variable, held: Mask, telling: Ints, covered: Ints, count: int
+) -> Iterator[Refinements]:
     stated = language.traits.stated
     deniable = _without_names(language, telling, held, covered)
     affirmable = deniable
@@ -115,8 +115,8 @@ def _traits(
         return substituted(stated[trait], {SUBJECT: subject})
 
     bits = least + CONSTANT_BITS * language.is_constant[affirmable]
-    yield Offer(held[:, affirmable].T, covered, bits, 1, 0, lambda at: ((said(affirmable[at]),), {}), opens=True)
-    yield Offer(
+    yield Refinements(held[:, affirmable].T, covered, bits, 1, 0, lambda at: ((said(affirmable[at]),), {}), opens=True)
+    yield Refinements(
         held[:, deniable + len(stated)].T,
         covered,
         least + CONSTANT_BITS * language.is_constant[deniable] + DENIAL_BITS,
@@ -137,7 +137,7 @@ def _traits(
             yield _sets(language, subject, members, held[:, members], covered, count, float(cost))
 
 
-def _without_names(language: Language, traits: Ints, held: Mask, examples: Ints) -> Ints:
+def _without_names(language: LanguageBias, traits: Ints, held: Mask, examples: Ints) -> Ints:
     """Without the constants and values that just one of these examples has."""
     names = np.flatnonzero(language.may_be_a_name[traits])
     if not len(names):
@@ -145,15 +145,15 @@ def _without_names(language: Language, traits: Ints, held: Mask, examples: Ints)
     return np.delete(traits, names[language.identities.are_private(held[:, traits[names]], examples)])
 
 
-def _is_listed(language: Language, trait: int) -> bool:
+def _is_listed(language: LanguageBias, trait: int) -> bool:
     """An attribute or a scene's kinds give a short list to choose from. Other members are conditions of their own."""
     said = language.traits.stated[trait]
     return isinstance(said, Test) or (isinstance(said, Kind) and language.index.has_scene_facts)
 
 
 def _sets(
-    language: Language, subject: Variable, members: Ints, held: Mask, covered: Ints, count: int, bits: float
-) -> Offer:
+    language: LanguageBias, subject: Variable, members: Ints, held: Mask, covered: Ints, count: int, bits: float
+) -> Refinements:
     """The values in order of how well each goes with the positives, and each beginning of that list."""
     rate = count / len(covered)
     order = np.argsort(-(held[:count].sum(axis=0) + rate) / (held.sum(axis=0) + 1), kind="stable")[:-1]
@@ -173,14 +173,20 @@ def _sets(
 
     unions = np.logical_or.accumulate(held[:, order], axis=1)[:, 1:].T
     member_bits = MEMBER_BITS if _is_listed(language, members[0]) else bits
-    return Offer(unions, covered, bits + member_bits * np.arange(1, len(order)), 1, 0, build)
+    return Refinements(unions, covered, bits + member_bits * np.arange(1, len(order)), 1, 0, build)
 
 
 def _thresholds(
-    language: Language, subject: Variable, attribute: str | None, scale: int, reach: Floats, covered: Ints, count: int
-) -> Offer:
+    language: LanguageBias,
+    subject: Variable,
+    attribute: str | None,
+    scale: int,
+    reach: Floats,
+    covered: Ints,
+    count: int,
+) -> Refinements:
     """`reach` has each example's highest amount, and its lowest with the sign changed."""
-    most = _MOST_CUTS * (3 if subject == IT or subject in language.head else 1)
+    most = _MAX_CUTS * (3 if subject == IT or subject in language.head else 1)
     cuts = [_cuts(reach[:, side], count, most) for side in (0, 1)]
     sides, bounds = np.repeat([0, 1], list(map(len, cuts))), np.concatenate(cuts)
 
@@ -192,13 +198,13 @@ def _thresholds(
         ), {}
 
     bits = CONDITION_BITS + THRESHOLD_BITS + 0.5 * log2(1 + len(bounds))
-    return Offer(reach.T[sides] >= bounds[:, None], covered, bits, 1, 0, build)
+    return Refinements(reach.T[sides] >= bounds[:, None], covered, bits, 1, 0, build)
 
 
 def _cuts(reach: Floats, count: int, most: int) -> Floats:
     """Some of the positives' own amounts: spread evenly, and the one that parts the classes best."""
     mine, others = np.sort(reach[:count]), np.sort(reach[count:])
-    kept, admitted = count - mine.searchsorted(mine), len(others) - others.searchsorted(mine)
-    gain = kept * np.log((kept + 0.5) / (kept + admitted + 1) * len(reach) / count)
+    kept, false_positives = count - mine.searchsorted(mine), len(others) - others.searchsorted(mine)
+    gain = kept * np.log((kept + 0.5) / (kept + false_positives + 1) * len(reach) / count)
     cuts = distinct(np.append(mine[np.arange(most) * count // most], mine[gain.argmax()]))
     return cuts[np.isfinite(cuts)].astype(float)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from math import ceil, sqrt
 
-MOST_WORK = 60_000_000
+MAX_WORK = 60_000_000
 """About a second. Work counts the cells of tables and the words of bits that have been gone over."""
 
 MAX_MATCHES = 4_000_000
@@ -19,7 +19,7 @@ _MAX_WIDENING = 16
 class Effort:
     """The defaults keep the common search quick. Each is named to the user if it leaves examples unfitted."""
 
-    work: int = MOST_WORK
+    work: int = MAX_WORK
     idle_work: int = 0
     """How long the search goes on without a gain, once its usual patience has run out."""
     matches: int = 120_000
@@ -54,7 +54,7 @@ class Effort:
 
     @classmethod
     def usual(cls, facts: int) -> Effort:
-        return cls(work=max(MOST_WORK, _WORK_A_FACT * facts))
+        return cls(work=max(MAX_WORK, _WORK_A_FACT * facts))
 
     def widened(self, seconds: float | None) -> Effort:
         """With a time limit, the clock bounds the work, and a tenth of the limit may pass without a gain.
@@ -64,8 +64,8 @@ class Effort:
         times = min(_MAX_WIDENING, 1 + ceil(sqrt(seconds / 10))) if seconds else 1
         return replace(
             self,
-            work=max(2 * self.work, int(MOST_WORK * (seconds or 0))),
-            idle_work=max(MOST_WORK // 4, int(MOST_WORK * (seconds or 0) / 10)),
+            work=max(2 * self.work, int(MAX_WORK * (seconds or 0))),
+            idle_work=max(MAX_WORK // 4, int(MAX_WORK * (seconds or 0) / 10)),
             matches=MAX_MATCHES if seconds else MAX_MATCHES // 8,
             fan_out=MAX_MATCHES,
             patterns=1000,

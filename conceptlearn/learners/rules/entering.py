@@ -7,7 +7,7 @@ from itertools import combinations, islice, product
 from typing import NamedTuple
 
 from conceptlearn.core.terms import Variable
-from conceptlearn.learners.rules.language import Language, Role, Sort
+from conceptlearn.learners.rules.language import LanguageBias, Role, Sort
 
 
 class Scope(NamedTuple):
@@ -18,7 +18,7 @@ class Scope(NamedTuple):
     room: int
 
 
-class Pattern(NamedTuple):
+class LinkMode(NamedTuple):
     args: tuple[Variable | None, ...]
     """With `None` for a new variable."""
     fresh: tuple[int, ...]
@@ -33,18 +33,18 @@ class Pattern(NamedTuple):
 class Entries:
     """Many parts have the same sorts, so their patterns are remembered."""
 
-    def __init__(self, language: Language) -> None:
+    def __init__(self, language: LanguageBias) -> None:
         self.language = language
-        self._known: dict[tuple[Scope, Variable], list[tuple[Role, list[Pattern]]]] = {}
+        self._known: dict[tuple[Scope, Variable], list[tuple[Role, list[LinkMode]]]] = {}
 
-    def of(self, scope: Scope, entry: Variable) -> list[tuple[Role, list[Pattern]]]:
+    def of(self, scope: Scope, entry: Variable) -> list[tuple[Role, list[LinkMode]]]:
         if (scope, entry) not in self._known:
             roles = self.language.roles.get(dict(scope.sorts)[entry], ())
             self._known[scope, entry] = [(role, list(_patterns(self.language, scope, role, entry))) for role in roles]
         return self._known[scope, entry]
 
 
-def _patterns(language: Language, scope: Scope, role: Role, entry: Variable) -> Iterator[Pattern]:
+def _patterns(language: LanguageBias, scope: Scope, role: Role, entry: Variable) -> Iterator[LinkMode]:
     """The ways to fill the link's other positions, where no variable there would be a better entry."""
     fan_outs, own = role.relation.fan_outs, scope.own
     choices: list[list[Variable | None]] = []
@@ -69,7 +69,7 @@ def _patterns(language: Language, scope: Scope, role: Role, entry: Variable) -> 
         fresh = tuple([at for at, arg in enumerate(args) if arg is None])
         if len(fresh) <= scope.room + 1:
             bound = tuple([(at, arg) for at, arg in enumerate(args) if arg is not None and at != role.position])
-            yield Pattern(args, fresh, not role.inputs.isdisjoint(fresh), not set(own).isdisjoint(args), bound)
+            yield LinkMode(args, fresh, not role.inputs.isdisjoint(fresh), not set(own).isdisjoint(args), bound)
 
 
 def _fillings(choices: list[list[Variable | None]]) -> Iterator[tuple[Variable | None, ...]]:

@@ -22,8 +22,8 @@ from conceptlearn.learners.rules.effort import MAX_MATCHES
 from conceptlearn.learners.rules.entering import Entries, Scope
 from conceptlearn.learners.rules.language import Role, Sort
 from conceptlearn.learners.rules.narrowing import MIN_COLUMNS, Column, Narrowing
-from conceptlearn.learners.rules.parts import Addition, Offer, Part
-from conceptlearn.learners.rules.quantifying import Tally
+from conceptlearn.learners.rules.parts import Addition, Part, Refinements
+from conceptlearn.learners.rules.quantifying import LinkCounts
 from conceptlearn.learners.rules.scoring import BACKWARD_BITS, COMPARISON_BITS, CONDITION_BITS, DENIAL_BITS
 from conceptlearn.matching.arrays import Ints, Mask, distinct, distinct_rows, run_starts
 from conceptlearn.matching.bindings import Bindings
@@ -31,7 +31,7 @@ from conceptlearn.matching.bindings import Bindings
 _LINKS_A_WORD = 63
 """The links that are tried in pairs at one time, each as one bit of a word."""
 
-_LONGEST_QUANTIFIED = 2
+_MAX_QUANTIFIED_LENGTH = 2
 _ORDERS: tuple[Sign, ...] = ("<", "<=")
 
 
@@ -84,10 +84,10 @@ class Expansion:
         mentioned = {*language.head_sorts, *(v for c in part.conditions for v in variables(c))}
         self.may_deny = has_negatives and mentioned.issuperset(part.sorts)
 
-    def offers(self) -> Iterator[Offer]:
+    def offers(self) -> Iterator[Refinements]:
         return (offer for offer in self._offers() if self.may_deny or not offer.denies)
 
-    def _offers(self) -> Iterator[Offer]:
+    def _offers(self) -> Iterator[Refinements]:
         for variable in self.own:
             yield from described(
                 self.language,
@@ -108,7 +108,7 @@ class Expansion:
             yield from self._quantified(opening)
         yield from () if self.language.only_trees else self._joining(openings)
 
-    def _joining(self, openings: list[_Opening]) -> Iterator[Offer]:
+    def _joining(self, openings: list[_Opening]) -> Iterator[Refinements]:
         """Two links whose ends are the same thing, or are compared."""
         sorts = {opening.role.sorts[at] for opening in openings for at in opening.fresh}
         openings += [o for v in self.part.sorts if v not in self.own for o in self._openings(v, sorts)]
@@ -190,7 +190,7 @@ class Expansion:
         )
         return rows[other], facts[other]
 
-    def _links(self, openings: list[_Opening]) -> Iterator[Offer]:
+    def _links(self, openings: list[_Opening]) -> Iterator[Refinements]:
         for fresh in sorted({len(opening.fresh) for opening in openings}):
             alike = [opening for opening in openings if len(opening.fresh) == fresh]
             rows = np.zeros((len(alike), len(self.table)), bool)
@@ -201,7 +201,7 @@ class Expansion:
             # A value's traits are offered with its attribute, so the bare link seldom leads anywhere.
             is_useful = is_new & (~is_idle | [bool(fresh) and not o.role.is_attribute for o in alike])
             useful = [opening for opening, keep in zip(alike, is_useful, strict=True) if keep]
-            yield Offer(
+            yield Refinements(
                 self._by_example(rows[is_useful]),
                 self.covered,
                 self.bits + np.array([o.extra_bits for o in useful]),
@@ -214,7 +214,7 @@ class Expansion:
             deniable = [opening for opening, keep in zip(alike, is_deniable, strict=True) if keep]
             if not self.language.index.has_unknowns or not any(opening.role.is_attribute for opening in deniable):
                 bits = self.bits + DENIAL_BITS
-                yield Offer(
+                yield Refinements(
                     self._by_example(~rows[is_deniable]),
                     self.covered,
                     bits,
@@ -239,7 +239,7 @@ class Expansion:
     def _no_link(self, openings: list[_Opening], at: int) -> Addition:
         return (Not(openings[at].built(self._names())[0][0]),), {}
 
-    def _with_next_step(self, opening: _Opening) -> Iterator[Offer]:
+    def _with_next_step(self, opening: _Opening) -> Iterator[Refinements]:
         # An attribute's values are traits of its subject already, but for the rare ones.
         only_rare = opening.role.is_attribute and not self.language.index.knowledge
         if only_rare and self.language.rare(opening.role.sorts[1]) is None:
@@ -251,7 +251,7 @@ class Expansion:
             bits += self.bits
         if not links and self.part.variables < 2:
             everywhere = np.ones((1, len(self.covered)), bool)
-            yield Offer(everywhere, self.covered, 1 + bits, 0, 1, lambda _: ((), sorts), True)
+            yield Refinements(everywhere, self.covered, 1 + bits, 0, 1, lambda _: ((), sorts), True)
         for at in opening.fresh:
             nodes, sort = opening.nodes(at), opening.role.sorts[at]
             self.work += len(nodes) + 4000
@@ -265,7 +265,9 @@ class Expansion:
                 held = np.logical_or.reduceat(differs, starts, axis=1)
                 lines = np.flatnonzero(~np.logical_and.reduce(differs, axis=1))
                 build = partial(_differing, args[at], [others[line] for line in lines])
-                offers.append(Offer(held[lines], examples[starts], CONDITION_BITS + DENIAL_BITS, 1, 0, build, True))
+                offers.append(
+                    Refinements(held[lines], examples[starts], CONDITION_BITS + DENIAL_BITS, 1, 0, build, True)
+                )
             offers += self._repeats(opening, args, at, examples)
             for offer in (offer for offer in offers if links or not offer.denies):
                 yield offer._replace(
@@ -276,7 +278,7 @@ class Expansion:
                     opens=offer.opens and self.part.size == 0,
                 )
 
-    def _narrowed(self, opening: _Opening) -> Iterator[Offer]:
+    def _narrowed(self, opening: _Opening) -> Iterator[Refinements]:
         """A wide link that the part does not have yet, with several tests on its columns."""
         role, language = opening.role, self.language
         if len(opening.fresh) < MIN_COLUMNS or self.part.size > 1 or len(opening.rows) <= 2 * len(self.covered):
@@ -294,7 +296,7 @@ class Expansion:
             yield offer._replace(bits=bits, size=offer.size + 1, variables=len(sorts), build=build)
         self.work += narrowing.work
 
-    def _repeats(self, opening: _Opening, args: list[Variable], at: int, examples: Ints) -> Iterator[Offer]:
+    def _repeats(self, opening: _Opening, args: list[Variable], at: int, examples: Ints) -> Iterator[Refinements]:
         """That a new variable equals the link's entry, or an earlier new one. The rule then repeats that variable."""
         role = opening.role
         if self.language.only_trees or role.name in ("", self.language.concept):
@@ -303,12 +305,12 @@ class Expansion:
             if role.sorts[other] == role.sorts[at] and (same := opening.nodes(at) == opening.nodes(other)).any():
                 starts = run_starts(examples)
                 held, build = np.logical_or.reduceat(same, starts)[None], partial(_equal, args[at], args[other])
-                yield Offer(held, examples[starts], CONDITION_BITS + DENIAL_BITS, 1, 0, build)
+                yield Refinements(held, examples[starts], CONDITION_BITS + DENIAL_BITS, 1, 0, build)
 
-    def _quantified(self, opening: _Opening) -> Iterator[Offer]:
+    def _quantified(self, opening: _Opening) -> Iterator[Refinements]:
         """Where a link leads to one thing at most, there is nothing to count."""
         role, rows = opening.role, opening.rows
-        is_wanted = self.may_deny and self.part.size <= _LONGEST_QUANTIFIED and role.name != self.language.concept
+        is_wanted = self.may_deny and self.part.size <= _MAX_QUANTIFIED_LENGTH and role.name != self.language.concept
         if (
             is_wanted
             and len(opening.fresh) == 1
@@ -318,7 +320,7 @@ class Expansion:
             (links, sorts), _ = opening.built(self._names())
             ((thing, sort),) = sorts.items()
             ends = [rows, opening.nodes(*opening.fresh)]
-            tally = Tally(self.language, links, thing, sort, self.table.goals, ends)
+            tally = LinkCounts(self.language, links, thing, sort, self.table.goals, ends)
             self.work += tally.work
             bits = self.bits * len(links) + opening.extra_bits + self._frequency_bits(opening, sort)
             yield from tally.offers(bits, self.positives)
@@ -335,7 +337,7 @@ class Expansion:
         is_shared = values[0] >= language.index.private and language.identities.are_values(values)
         return len(values) if is_shared and len(values) <= language.effort.set_members else 0
 
-    def _between_variables(self) -> Iterator[Offer]:
+    def _between_variables(self) -> Iterator[Refinements]:
         index, sorts = self.language.index, self.part.sorts
         conditions: list[Comparison] = []
         rows: list[Mask] = []
@@ -352,9 +354,9 @@ class Expansion:
         telling = [at for at, line in enumerate(rows) if not line.all()]
         if telling:
             held, bits = self._by_example([rows[at] for at in telling]), CONDITION_BITS + DENIAL_BITS
-            yield Offer(held, self.covered, bits, 1, 0, lambda at: ((conditions[telling[at]],), {}), True)
+            yield Refinements(held, self.covered, bits, 1, 0, lambda at: ((conditions[telling[at]],), {}), True)
 
-    def _meetings(self, ends: list[_End]) -> Iterator[Offer]:
+    def _meetings(self, ends: list[_End]) -> Iterator[Refinements]:
         """Two links that lead to the same new thing."""
         if len(ends) < 2 or not any(opening.is_own for opening, _ in ends):
             return
@@ -377,7 +379,9 @@ class Expansion:
             for extra, others in sorted(by_extra.items()):
                 held = met & np.array([[1 << n] for n in others]) != 0
                 build = partial(self._meeting, opening, at, [ends[n] for n in others])
-                yield Offer(held, covered, 2 * self.bits, 2, len(opening.fresh) + extra - 1, build, self.part.size == 0)
+                yield Refinements(
+                    held, covered, 2 * self.bits, 2, len(opening.fresh) + extra - 1, build, self.part.size == 0
+                )
 
     def _meeting(self, opening: _Opening, position: int, others: list[_End], at: int) -> Addition:
         names = self._names()
@@ -385,7 +389,7 @@ class Expansion:
         (more, more_sorts), _ = others[at][0].built(names, {others[at][1]: args[position]})
         return (*links, *more), sorts | more_sorts
 
-    def _comparisons(self, ends: list[_End]) -> Iterator[Offer]:
+    def _comparisons(self, ends: list[_End]) -> Iterator[Refinements]:
         """Two links that lead to numbers, one of them less than the other."""
         index, count = self.language.index, len(self.table)
         ends = [(opening, at) for opening, at in ends if len(opening.fresh) == 1]
@@ -412,7 +416,7 @@ class Expansion:
             return (*one, *other, Comparison(next(iter(sorts)), _ORDERS[sign], next(iter(more)))), sorts | more
 
         held = self._by_example(np.concatenate([low < high, low <= high]))
-        yield Offer(held, self.covered, self.bits + COMPARISON_BITS, 3, 2, build)
+        yield Refinements(held, self.covered, self.bits + COMPARISON_BITS, 3, 2, build)
 
 
 def _blocks(ends: list[_End]) -> Iterator[list[_End]]:

@@ -7,23 +7,23 @@ import numpy as np
 
 from conceptlearn.core.background import Background
 from conceptlearn.core.example import Example
-from conceptlearn.learners.rules.language import Language
+from conceptlearn.learners.rules.language import LanguageBias
 from conceptlearn.learners.rules.reasons import on_effort
 from conceptlearn.learners.rules.sampling import sampled
 from conceptlearn.learners.rules.scoring import Scorer
-from conceptlearn.learners.rules.searching import Search
+from conceptlearn.learners.rules.searching import RuleSearch
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.matching.arrays import Mask
 from conceptlearn.search.budget import Budget
 
 
-def searched(examples: Sequence[Example], wanted: Mask, background: Background, budget: Budget) -> Search:
+def run_feature_search(examples: Sequence[Example], wanted: Mask, background: Background, budget: Budget) -> RuleSearch:
     """A finished search for what tells the `wanted` examples from the rest, on a sample of each."""
     positives, negatives = sampled(np.flatnonzero(wanted)), sampled(np.flatnonzero(~wanted))
     chosen = [replace(examples[at], label=bool(wanted[at])) for at in (*positives.tolist(), *negatives.tolist())]
     concept = chosen[0].concept
-    language = Language(indexed(chosen, background, concept), concept, len(chosen[0].args), {})
-    search = Search(language, Scorer(len(positives), len(negatives), 0), budget)
+    language = LanguageBias(indexed(chosen, background, concept), concept, len(chosen[0].args), {})
+    search = RuleSearch(language, Scorer(len(positives), len(negatives), 0), budget)
     if len(positives) and len(negatives):
         search.run()
         if search.errors and (limits := list(on_effort(search))):
@@ -31,13 +31,13 @@ def searched(examples: Sequence[Example], wanted: Mask, background: Background, 
     return search
 
 
-def telling_parts(search: Search) -> list[int]:
+def discriminating_components(search: RuleSearch) -> list[int]:
     """Those that tell some examples apart, best first: by chi-squared, less the bits that it takes to say them."""
     parts, total = search.parts, search.index.size
     if not len(parts):
         return []
-    found, admitted, _ = search.assembler.counts(parts.covers, search.assembler.everything)
-    share, covered = search.scorer.positives / total, (found + admitted).astype(float)
+    found, false_positives, _ = search.assembler.counts(parts.covers, search.assembler.everything)
+    share, covered = search.scorer.positives / total, (found + false_positives).astype(float)
     variance = covered * (1 - covered / total) * share * (1 - share)
     worth = (found - covered * share) ** 2 / np.maximum(variance, 1e-9) - parts.bits
     ranked = np.argsort(-worth, kind="stable")

@@ -49,7 +49,7 @@ def program_bits(rules: Sequence[Rule]) -> float:
     return sum(RULE_BITS + BITS_A_CONDITION * size(rule.body) for rule in rules) + 2 * BITS_A_CONDITION * ignored
 
 
-def finished(index: Index, scorer: Scorer, rules: Sequence[Rule], only_trees: bool = False) -> list[Rule]:
+def pruned_program(index: Index, scorer: Scorer, rules: Sequence[Rule], only_trees: bool = False) -> list[Rule]:
     rules, covers = list(rules), [cover(index, rule.description) for rule in rules]
     for at, rule in enumerate(rules):
         others = np.logical_or.reduce([np.zeros(index.size, bool), *covers[:at], *covers[at + 1 :]])

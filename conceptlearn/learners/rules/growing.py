@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from conceptlearn.core.terms import Variable
-from conceptlearn.learners.rules.parts import Bits, Parts, overlaps, span
+from conceptlearn.learners.rules.parts import Bits, Components, overlaps, span
 from conceptlearn.learners.rules.scoring import RULE_BITS, Scorer
 from conceptlearn.matching.arrays import Floats, Ints
 
@@ -56,7 +56,7 @@ class Growth:
     `rules` gets the good ones, and `leads` has a list for each search. Each rule on the beam is a row of the arrays.
     """
 
-    def __init__(self, parts: Parts, scorer: Scorer, shape: Shape, classes: Sequence[Bits], within: Bits) -> None:
+    def __init__(self, parts: Components, scorer: Scorer, shape: Shape, classes: Sequence[Bits], within: Bits) -> None:
         self.parts, self.shape, self._log2 = parts, shape, scorer.log2
         self.rules: dict[Body, None] = {}
         self.leads: list[list[Lead]] = [[] for _ in within]

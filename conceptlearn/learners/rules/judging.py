@@ -14,7 +14,7 @@ from conceptlearn.core.terms import Variable
 from conceptlearn.learners.rules import own_facts
 from conceptlearn.learners.rules.directions import running_order
 from conceptlearn.learners.rules.finishing import program_bits, readable
-from conceptlearn.learners.rules.searching import Search
+from conceptlearn.learners.rules.searching import RuleSearch
 from conceptlearn.logic.verdicts import derived_by
 from conceptlearn.matching.arrays import Mask
 from conceptlearn.matching.coverage import cover_any
@@ -36,10 +36,10 @@ def is_recursive(rule: Rule) -> bool:
     return rule.name in predicates(rule.body)
 
 
-class Judge:
+class ProgramScorer:
     """A program is given as the concept's own rules. `helpers` has the two links that each helper stands for."""
 
-    def __init__(self, search: Search) -> None:
+    def __init__(self, search: RuleSearch) -> None:
         self.search, self.index, self.language = search, search.index, search.language
         self.helpers: dict[str, tuple[str, str]] = {}
         self.has_own_facts = len(self.index.stated(self.language.concept, len(self.language.head))) > 0

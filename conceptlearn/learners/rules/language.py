@@ -29,11 +29,11 @@ Sort = Hashable
 MAX_TRAIT_CELLS = 2**28
 """Things times traits, at two bits each. Past this, the traits that fewest things have are left out."""
 
-_LEAST_TRAITS = 1024
+_MIN_TRAITS = 1024
 _LISTED_VALUES = 32
 _LISTED_NAMES = 256
 _COMMON_SHARE = 0.02
-_LEAST_USES = 8
+_MIN_USES = 8
 _USES_OF_A_CODE = 4
 """A few whole numbers that are each used so often, on average, may be codes, which a set can list."""
 _ENOUGH_SCENES = 20
@@ -63,7 +63,7 @@ class _Trait(NamedTuple):
     may_be_a_name: bool = False
 
 
-class Language:
+class LanguageBias:
     """`extra` holds predicates that the index only assumes: the concept itself, and helpers.
 
     With `only_trees`, links have two places, and no condition but the link that finds a variable ties it to another.
@@ -132,14 +132,14 @@ class Language:
     def most_conditions(self) -> int:
         return self.bias.max_body or self.effort.conditions
 
-    def within(self, effort: Effort | None = None, bias: Bias | None = None) -> Language:
+    def within(self, effort: Effort | None = None, bias: Bias | None = None) -> LanguageBias:
         """The same language for another search, within other limits on its effort or on the size of its rules."""
         other = copy(self)
         other.effort, other.bias = effort or self.effort, bias or self.bias
         other.limits, other.too_wide, other.widths = dict.fromkeys(self.omissions), set(), set()
         return other
 
-    def loosened(self) -> Language | None:
+    def loosened(self) -> LanguageBias | None:
         """Without the guesses that narrow it, if any: sorts kept apart, row numbers, and a ban on constants."""
         bias = self.bias
         if bias.can_declare_constants and not self._has_guessed:
@@ -147,7 +147,7 @@ class Language:
         if not bias.can_declare_constants:
             bias = replace(bias, constants=None, can_declare_constants=True)
         effort = replace(self.effort, unites_sorts=True)
-        other = Language(self.index, self.concept, len(self.head), {}, self.only_trees, effort, bias)
+        other = LanguageBias(self.index, self.concept, len(self.head), {}, self.only_trees, effort, bias)
         for clause in self.omissions:
             other.omit(clause)
         return other
@@ -282,7 +282,7 @@ class Language:
         if len(nodes) > _LISTED_VALUES or are_things:
             is_name = are_things | (index.symbols.measure(index.symbols_of(nodes))[0] == UNORDERED)
             # Among many measurements a few are equal by accident, and a test for that value only picks out examples.
-            is_common = counts >= max(_COMMON_SHARE * counts.sum(), _LEAST_USES)
+            is_common = counts >= max(_COMMON_SHARE * counts.sum(), _MIN_USES)
             if not are_things:
                 commonest = np.flatnonzero(is_name)[np.argsort(-counts[is_name], kind="stable")[:_LISTED_NAMES]]
                 is_common[commonest] = counts[commonest] > 1
@@ -310,7 +310,7 @@ class Language:
         for trait in traits:
             first = once.setdefault(trait.condition, trait)
             once[trait.condition] = first._replace(sort=first.sort if first.sort == trait.sort else None)
-        most = max(_LEAST_TRAITS, MAX_TRAIT_CELLS // (self.index.private + len(self.index.symbols)))
+        most = max(_MIN_TRAITS, MAX_TRAIT_CELLS // (self.index.private + len(self.index.symbols)))
         if len(once) <= most:
             return list(once.values())
         self.omit(f"only the commonest {most:,} of {len(once):,} kinds and values were tried")

@@ -16,20 +16,20 @@ from conceptlearn.core.errors import InputError, NoAnswer
 from conceptlearn.core.example import Example
 from conceptlearn.core.table import Table
 from conceptlearn.core.verdict import Verdict
-from conceptlearn.learners.base import Start, placed
+from conceptlearn.learners.base import Start, name_and_place
 from conceptlearn.learners.ruled import RuleLearner
 from conceptlearn.learners.rules import owl, own_facts
-from conceptlearn.learners.rules.attempt import Attempt
+from conceptlearn.learners.rules.attempt import SearchRun
 from conceptlearn.learners.rules.finishing import readable
 from conceptlearn.learners.rules.judging import is_recursive
-from conceptlearn.learners.rules.language import Language
+from conceptlearn.learners.rules.language import LanguageBias
 from conceptlearn.learners.rules.reasons import limits_met
 from conceptlearn.learners.rules.recursion import may_recurse
-from conceptlearn.learners.rules.sampling import in_proportion, labels_of, sampled, strangers
+from conceptlearn.learners.rules.sampling import in_proportion, labels_of, sampled, unlabelled_tuples
 from conceptlearn.learners.rules.scoring import Scorer
-from conceptlearn.learners.rules.searching import Search
-from conceptlearn.learners.rules.twins import twins
-from conceptlearn.learners.tabulating import picked
+from conceptlearn.learners.rules.searching import RuleSearch
+from conceptlearn.learners.rules.twins import indiscernible_pair
+from conceptlearn.learners.tabulating import examples_at
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.logic.verdicts import derived_by
 from conceptlearn.matching.arrays import Ints, Mask
@@ -37,8 +37,8 @@ from conceptlearn.matching.index import Index
 from conceptlearn.search.budget import Budget
 from conceptlearn.search.record import Step
 
-_MOST_PASSES = 3
-_MOST_ADDED = 500
+_MAX_PASSES = 3
+_MAX_ADDED = 500
 _CLEARLY_BETTER = 0.95
 """A longer search finds more rules that fit by luck, so its program must take at most this share of the bits."""
 
@@ -90,17 +90,19 @@ class Rules(RuleLearner):
             return [], []
         if self._is_for_owl:
             owl.check_examples(self.concept, examples, has_negatives=not positive.all())
-        if positive.all() and any(example.facts for example in picked(examples, np.arange(min(len(examples), 100)))):
+        if positive.all() and any(
+            example.facts for example in examples_at(examples, np.arange(min(len(examples), 100)))
+        ):
             return self._what_they_share(examples), []
         chosen = np.concatenate([sampled(np.flatnonzero(positive)), sampled(np.flatnonzero(~positive))])
         whole = cache(partial(indexed, examples, self.background))
         if len(chosen) < len(examples):
             with self.budget.reserving(_RECOUNT):
                 whole()
-        for passes in range(1, _MOST_PASSES + 1):
+        for passes in range(1, _MAX_PASSES + 1):
             chosen = chosen[np.argsort(~positive[chosen], kind="stable")]
             searched = chosen
-            attempt = self._best_attempt(self._search_on(picked(examples, chosen), int(positive[chosen].sum())))
+            attempt = self._best_attempt(self._search_on(examples_at(examples, chosen), int(positive[chosen].sum())))
             rules, covers = self._counted(attempt, examples, chosen, whole)
             wrong = np.logical_or.reduce([np.zeros_like(positive), *covers]) != positive
             is_misled = (
@@ -111,7 +113,7 @@ class Rules(RuleLearner):
                 continue
             if wrong[chosen].any() or not wrong.any() or self.budget.is_spent:
                 break
-            chosen = np.concatenate([chosen, sampled(np.flatnonzero(wrong), _MOST_ADDED)])
+            chosen = np.concatenate([chosen, sampled(np.flatnonzero(wrong), _MAX_ADDED)])
         counted = [
             replace(rule, right=int((cover & positive).sum()), rows=int(cover.sum()))
             for rule, cover in zip(rules, covers, strict=False)
@@ -122,10 +124,10 @@ class Rules(RuleLearner):
         steps = [Step("add-alternative", None, str(rule)) for rule in counted]
         return [*counted, *rules[len(covers) :]], steps
 
-    def _search_on(self, examples: Sequence[Example], positives: int) -> Search:
-        def language_of(these: Sequence[Example]) -> Language:
+    def _search_on(self, examples: Sequence[Example], positives: int) -> RuleSearch:
+        def language_of(these: Sequence[Example]) -> LanguageBias:
             index = indexed(these, background, self.concept)
-            return Language(index, self.concept, len(these[0].args), {}, only_trees=self._is_for_owl)
+            return LanguageBias(index, self.concept, len(these[0].args), {}, only_trees=self._is_for_owl)
 
         background, calls = self.background, self.budget.share(1)
         calls.limits = []
@@ -134,15 +136,15 @@ class Rules(RuleLearner):
 
             background = with_calls_made(background, self.concept, examples, calls)
         language, negatives = language_of(examples), len(examples) - positives
-        unlabelled, weight = strangers(language, examples, negatives)
+        unlabelled, weight = unlabelled_tuples(language, examples, negatives)
         language = language_of([*examples, *unlabelled]) if unlabelled else language
         for clause in (*calls.limits, *(language.index.knowledge.limits if language.index.knowledge else ())):
             language.omit(clause)
-        return Search(language, Scorer(positives, negatives, len(unlabelled), weight), self.budget)
+        return RuleSearch(language, Scorer(positives, negatives, len(unlabelled), weight), self.budget)
 
-    def _best_attempt(self, search: Search) -> Attempt:
+    def _best_attempt(self, search: RuleSearch) -> SearchRun:
         """Ctrl-C ends the search as a time limit does."""
-        best = Attempt(search, self._search_on)
+        best = SearchRun(search, self._search_on)
         try:
             best.run(self.budget)
             if other := best.loosened():
@@ -156,7 +158,7 @@ class Rules(RuleLearner):
             self.budget.interrupt()
         return best
 
-    def _better(self, first: Attempt, second: Attempt) -> Attempt:
+    def _better(self, first: SearchRun, second: SearchRun) -> SearchRun:
         share = second.search.budget
         second.run(self.budget)
         if share.ran_out:
@@ -166,7 +168,7 @@ class Rules(RuleLearner):
         return second if second.bits < _CLEARLY_BETTER * first.bits else first
 
     def _counted(
-        self, attempt: Attempt, examples: Sequence[Example], chosen: Ints, whole: Callable[[], Index]
+        self, attempt: SearchRun, examples: Sequence[Example], chosen: Ints, whole: Callable[[], Index]
     ) -> tuple[list[Rule], list[Mask]]:
         """The program without any idle rule, and the examples that each of the concept's own rules covers.
 
@@ -191,7 +193,7 @@ class Rules(RuleLearner):
         used = set(predicates(condition for rule in covers for condition in rule.body))
         return [*covers, *(rule for rule in helpers if rule.name in used)], list(covers.values())
 
-    def _excludes_a_stranger(self, attempt: Attempt, is_plain: bool) -> bool:
+    def _excludes_a_stranger(self, attempt: SearchRun, is_plain: bool) -> bool:
         """The search may have seen only some facts of a background rule, so it is the rule itself that is asked."""
         index, rules = attempt.search.index, attempt.program
         unlabelled = np.arange(index.size)[attempt.search.scorer.classes[2]]
@@ -199,7 +201,7 @@ class Rules(RuleLearner):
             return False
         if is_plain and self._has_all_facts(index):
             return not derived_by(index, rules)[unlabelled].all()
-        running = self._index_with(picked(index.examples, unlabelled), rules)
+        running = self._index_with(examples_at(index.examples, unlabelled), rules)
         return not derived_by(running, [rule for rule in rules if rule.name == self.concept]).all()
 
     def _has_all_facts(self, index: Index) -> bool:
@@ -214,7 +216,9 @@ class Rules(RuleLearner):
         from conceptlearn.learners.near_miss.learner import NearMiss
 
         learner = NearMiss(Start(self.concept, self.background))
-        learner.learn(picked(examples, sampled(np.arange(len(examples)))), self.background, self.budget, trace=False)
+        learner.learn(
+            examples_at(examples, sampled(np.arange(len(examples)))), self.background, self.budget, trace=False
+        )
         rules = [readable(block.as_rule(block.whole)) for block in learner.blocks]
         # A table of one class has a constant model, as it has with any other method.
         if not all(rule.body for rule in rules) and not isinstance(examples, Table):
@@ -225,7 +229,7 @@ class Rules(RuleLearner):
         counts = [int(derived_by(index, [rule]).sum()) for rule in rules]
         return [replace(rule, right=count, rows=count) for rule, count in zip(rules, counts, strict=True)]
 
-    def _account_for(self, attempt: Attempt, wrong: Mask, searched: Ints, has_rules: bool) -> None:
+    def _account_for(self, attempt: SearchRun, wrong: Mask, searched: Ints, has_rules: bool) -> None:
         """Say why some examples are `wrong`. The search saw those that are `searched`."""
         search = attempt.widest or attempt.search
         if attempt.judge.has_own_facts and not may_recurse(search.language):
@@ -237,13 +241,13 @@ class Rules(RuleLearner):
             for clause in search.language.omissions:
                 self._note(f"A shorter program may have been missed: {clause}.")
             return
-        pair = twins(search, wrong[searched])
+        pair = indiscernible_pair(search, wrong[searched])
         limits = limits_met(search, is_printed=search is attempt.search and not attempt.was_pruned)
         if len(searched) < len(wrong):
             limits.append(f"the search saw a sample of {len(searched):,} of the {len(wrong):,} examples")
         reasons = []
         if pair:
-            positive, negative = map(placed, pair)
+            positive, negative = map(name_and_place, pair)
             reasons.append(f"nothing was found that tells the positive {positive} from the negative {negative}")
         if not has_rules:
             if not pair and not self._has_all_examples:

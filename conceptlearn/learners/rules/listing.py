@@ -11,15 +11,15 @@ from conceptlearn.core.bias import Bias
 from conceptlearn.core.conditions import Compared, Condition, Test
 from conceptlearn.core.decision import Case, Decision, Leaf
 from conceptlearn.core.definitions import Rule
-from conceptlearn.core.table import Amounts, Table, Words
+from conceptlearn.core.table import Nominal, Numeric, Table
 from conceptlearn.core.terms import IT
 from conceptlearn.learners.methods import FEW_ROWS
-from conceptlearn.learners.rules.assembling import Assembler, Program
-from conceptlearn.learners.rules.columns import Widths, cut_tests, omissions, table_parts
+from conceptlearn.learners.rules.assembling import Combiner, Program
+from conceptlearn.learners.rules.columns import Widths, cut_tests, omissions, table_components
 from conceptlearn.learners.rules.growing import Body, Shape
-from conceptlearn.learners.rules.parts import Bits, Parts
+from conceptlearn.learners.rules.parts import Bits, Components
 from conceptlearn.learners.rules.scoring import Scorer
-from conceptlearn.learners.weighting import representative_rows, shown, weights_of
+from conceptlearn.learners.weighting import printed_weight, representative_rows, weights_of
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.matching.arrays import Floats, Mask
 from conceptlearn.matching.coverage import cover
@@ -56,7 +56,7 @@ _Case = tuple[int, tuple[Condition, ...]]
 @np.errstate(over="ignore", invalid="ignore")  # The gap between two huge numbers may be infinite.
 def rule_list(table: Table, budget: Budget, flags: Sequence[tuple[tuple[Condition, ...], Mask]] = ()) -> Decision:
     """`flags` are conditions that may be used beside the columns, each with the rows that meet them."""
-    assert isinstance(table.outcome, Words)
+    assert isinstance(table.outcome, Nominal)
     outcome, bias = table.outcome, table.background.bias or Bias()
     counts = np.bincount(outcome.codes, weights_of(table), len(outcome.values))
     order = [int(code) for code in np.argsort(counts, kind="stable") if counts[code]]
@@ -67,7 +67,7 @@ def rule_list(table: Table, budget: Budget, flags: Sequence[tuple[tuple[Conditio
     rows = rows[np.argsort(ranks[rows], kind="stable")]
     sample, classes = table.take(rows), outcome.codes[rows].astype(np.int64)
     flags = [(conditions, met[rows]) for conditions, met in flags]
-    parts = table_parts(sample, classes, flags=flags, widths=Widths.of(sample, budget))
+    parts = table_components(sample, classes, flags=flags, widths=Widths.of(sample, budget))
     parts.bits *= inflation  # copies of a row are no further evidence for a condition
     members = {code: parts.packed((classes == code)[None])[0] for code in order}
 
@@ -105,7 +105,7 @@ def _name_limits(table: Table, sample: Table, decision: Decision, budget: Budget
         budget.cut_short(sentence + budget.advice)
 
 
-def _widest(decision: Decision, outcome: Words, count: int) -> list[_Case]:
+def _widest(decision: Decision, outcome: Nominal, count: int) -> list[_Case]:
     """The rules that are right about most rows, in their order."""
     codes = {str(value): code for code, value in enumerate(outcome.values)}
     leaves = decision.outcomes[:-1]
@@ -113,7 +113,7 @@ def _widest(decision: Decision, outcome: Words, count: int) -> list[_Case]:
     return [(codes[str(leaves[at].value)], decision.cases[at].conditions) for at in sorted(kept)]
 
 
-def _shape(parts: Parts, bias: Bias, width: int) -> Shape:
+def _shape(parts: Components, bias: Bias, width: int) -> Shape:
     def is_within_limits(body: Body) -> bool:
         conditions = [it for at, number in enumerate(body) for it in parts[number].apart([IT], f"p{at}")[0]]
         is_short = bias.max_body is None or len(conditions) <= bias.max_body
@@ -124,7 +124,7 @@ def _shape(parts: Parts, bias: Bias, width: int) -> Shape:
     return shape if bias.max_body is None and bias.max_vars is None else shape._replace(can_run=is_within_limits)
 
 
-def _listed(parts: Parts, members: dict[int, Bits], bias: Bias, budget: Budget) -> Iterator[tuple[int, Body]]:
+def _listed(parts: Components, members: dict[int, Bits], bias: Bias, budget: Budget) -> Iterator[tuple[int, Body]]:
     """Each rule with its class."""
     order, is_small = list(members), parts.covers.size * len(members) < _SMALL
     shape = _shape(parts, bias, 3 if is_small else 2)
@@ -159,51 +159,57 @@ def _listed(parts: Parts, members: dict[int, Bits], bias: Bias, budget: Budget) 
     budget.ran_out |= was_cut_short
 
 
-def _assembler(parts: Parts, wanted: Bits, others: Bits, shape: Shape) -> Assembler:
+def _assembler(parts: Components, wanted: Bits, others: Bits, shape: Shape) -> Combiner:
     """For rules that tell the wanted rows from the others."""
     classes = np.array([wanted, others, others & ~others])
     scorer = Scorer(*np.bitwise_count(classes).sum(axis=1).tolist())
-    return Assembler(parts, scorer.trusting() if parts.examples < FEW_ROWS else scorer, classes, shape)
+    return Combiner(parts, scorer.trusting() if parts.examples < FEW_ROWS else scorer, classes, shape)
 
 
-def _needs_longer_rules(assembler: Assembler, program: Program) -> bool:
+def _needs_longer_rules(assembler: Combiner, program: Program) -> bool:
     """Whether errors remain, and a rule that grew to the greatest length still covers rows of another class."""
     longest = (covered for body, (covered, _) in assembler.pool.items() if len(body) >= MAX_CONDITIONS)
     return any((covered & assembler.classes[1]).any() for covered in longest) and assembler.errors(program.bodies) > 0
 
 
-def _is_luck(assembler: Assembler, program: Program, classes: int) -> bool:
+def _is_luck(assembler: Combiner, program: Program, classes: int) -> bool:
     """The score gives an error a least price, so among mixed labels any lucky run would pay for a rule."""
-    found, admitted, _ = np.bitwise_count(assembler.union(program.bodies) & assembler.classes).sum(axis=1).tolist()
+    found, false_positives, _ = (
+        np.bitwise_count(assembler.union(program.bodies) & assembler.classes).sum(axis=1).tolist()
+    )
     cost = sum(assembler.pool[body][1] for body in program.bodies)
     # One of many classes may have too few rows to pay in full, as may any class of a short table.
     is_short_of_rows = classes > 2 or assembler.parts.examples < _ROWS_TO_PAY_IN_FULL
-    return assembler.scorer.information(found, admitted) < (cost / 2 if is_short_of_rows else cost)
+    return assembler.scorer.information(found, false_positives) < (cost / 2 if is_short_of_rows else cost)
 
 
-def _is_a_toss_up(assembler: Assembler, body: Body) -> bool:
+def _is_a_toss_up(assembler: Combiner, body: Body) -> bool:
     """Whether a rule is right so little more often than wrong that its conditions may have been fitted to luck."""
     covered, bits = assembler.pool[body]
-    found, admitted, _ = np.bitwise_count(covered & assembler.classes).sum(axis=1).tolist()
-    if admitted <= found / 4:
+    found, false_positives, _ = np.bitwise_count(covered & assembler.classes).sum(axis=1).tolist()
+    if false_positives <= found / 4:
         return False
-    evidence = found * log2(2 * max(found, 1) / (found + admitted)) + admitted * log2(2 * admitted / (found + admitted))
+    evidence = found * log2(2 * max(found, 1) / (found + false_positives)) + false_positives * log2(
+        2 * false_positives / (found + false_positives)
+    )
     return bool(evidence < bits * _EVIDENCE_A_BIT)
 
 
-def _widest_first(assembler: Assembler, program: Program) -> list[Body]:
+def _widest_first(assembler: Combiner, program: Program) -> list[Body]:
     wanted = assembler.classes[0]
     return sorted(program.bodies, key=lambda body: -int(np.bitwise_count(assembler.pool[body][0] & wanted).sum()))
 
 
-def sharpened(table: Table, parts: Parts, body: Body, wanted: Mask, left: Mask) -> tuple[tuple[Condition, ...], Mask]:
+def sharpened(
+    table: Table, parts: Components, body: Body, wanted: Mask, left: Mask
+) -> tuple[tuple[Condition, ...], Mask]:
     """The rule's conditions, less needless ones, each cut moved to where it errs least; and the rows it covers."""
     groups = [parts[number].apart([IT], f"p{at}")[0] for at, number in enumerate(body)]
     masks = [parts.unpacked(parts.covers[:, number]) for number in body]
     for at, group in enumerate(groups):
         match group:
             case [Test(subject, name, Compared("<" | ">=" as sign))] if subject == IT and isinstance(
-                column := table.columns.get(name), Amounts
+                column := table.columns.get(name), Numeric
             ):
                 rows = np.logical_and.reduce([left, ~column.unknown, *masks[:at], *masks[at + 1 :]])
                 if gap := _best_gap(column.amounts[rows], wanted[rows], masks[at][rows], sign == "<"):
@@ -252,14 +258,14 @@ def _counted(table: Table, bodies: Iterable[_Case]) -> Decision:
 
 def leaf_for(table: Table, rows: Mask, code: int | None = None) -> Leaf:
     """The leaf that gives these rows a class, by default their commonest."""
-    assert isinstance(table.outcome, Words)
+    assert isinstance(table.outcome, Nominal)
     counts = _class_counts(table, rows)
     code = int(counts.argmax()) if code is None else code
-    return Leaf(str(table.outcome.values[code]), shown(counts.sum()), shown(counts[code]))
+    return Leaf(str(table.outcome.values[code]), printed_weight(counts.sum()), printed_weight(counts[code]))
 
 
 def _class_counts(table: Table, rows: Mask) -> Floats:
-    assert isinstance(table.outcome, Words)
+    assert isinstance(table.outcome, Nominal)
     weights = weights_of(table)
     counts = np.bincount(
         table.outcome.codes[rows], None if weights is None else weights[rows], len(table.outcome.values)

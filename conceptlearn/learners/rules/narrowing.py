@@ -14,8 +14,8 @@ import numpy as np
 
 from conceptlearn.core.conditions import Comparison, Condition, Sign, substituted
 from conceptlearn.core.terms import Variable
-from conceptlearn.learners.rules.language import Language, Sort
-from conceptlearn.learners.rules.parts import Offer
+from conceptlearn.learners.rules.language import LanguageBias, Sort
+from conceptlearn.learners.rules.parts import Refinements
 from conceptlearn.learners.rules.scoring import CONDITION_BITS, CONSTANT_BITS, THRESHOLD_BITS
 from conceptlearn.matching.arrays import Ints, Mask, distinct, run_starts
 from conceptlearn.search.traits import SUBJECT
@@ -46,7 +46,7 @@ class _Test(NamedTuple):
 class Narrowing:
     """`examples` has each fact's example, in order, and the first so many examples are the `positives`."""
 
-    def __init__(self, language: Language, columns: Sequence[Column], examples: Ints, positives: int) -> None:
+    def __init__(self, language: LanguageBias, columns: Sequence[Column], examples: Ints, positives: int) -> None:
         self.language, self.examples, self.positives = language, examples, positives
         by_column = [[*self._traits(column), *self._thresholds(column)] for column in columns]
         self.tests = [test for tests in by_column for test in tests] if sum(map(bool, by_column)) >= MIN_COLUMNS else []
@@ -79,16 +79,16 @@ class Narrowing:
             for sign, facts in sides.items():
                 yield _Test(Comparison(column.variable, sign, symbols.term_at(scale, cut)), bits, facts)
 
-    def offers(self) -> Iterator[Offer]:
+    def offers(self) -> Iterator[Refinements]:
         return (self._offer([[self.tests[at] for at in body] for body in level]) for level in list(self._levels())[1:])
 
-    def _offer(self, bodies: list[list[_Test]]) -> Offer:
+    def _offer(self, bodies: list[list[_Test]]) -> Refinements:
         starts = run_starts(self.examples)
         facts = np.array([np.logical_and.reduce([test.facts for test in body]) for body in bodies])
         bits = np.array([sum(test.bits for test in body) for body in bodies])
         additions = [tuple(test.condition for test in body) for body in bodies]
         held = np.logical_or.reduceat(facts, starts, axis=1)
-        return Offer(held, self.examples[starts], bits, len(bodies[0]), 0, lambda at: (additions[at], {}))
+        return Refinements(held, self.examples[starts], bits, len(bodies[0]), 0, lambda at: (additions[at], {}))
 
     def _levels(self) -> Iterator[list[tuple[int, ...]]]:
         """The best sets of one test, of two, and so on, while a further test gains."""

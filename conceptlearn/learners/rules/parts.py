@@ -14,7 +14,7 @@ from conceptlearn.core.terms import Variable
 from conceptlearn.learners.rules.language import Sort
 from conceptlearn.matching.arrays import Floats, Ints, Mask, ranges
 from conceptlearn.matching.bindings import Bindings
-from conceptlearn.search.naming import all_variables, renamed
+from conceptlearn.search.naming import all_variables, with_renamed_variables
 
 Bits = NDArray[np.uint64]
 Addition = tuple[tuple[Condition, ...], dict[Variable, Sort]]
@@ -69,10 +69,10 @@ class Part:
         conditions = self.conditions
         used = [*all_variables(conditions), *self.sorts]
         renaming: dict[Variable, Variable] = {v: v if v in head else Variable(f"{tag}{v.name}") for v in used}
-        return tuple(renamed(condition, renaming) for condition in conditions), renaming
+        return tuple(with_renamed_variables(condition, renaming) for condition in conditions), renaming
 
 
-class Offer(NamedTuple):
+class Refinements(NamedTuple):
     """Some ways to add to a part: `held` has a line for each, with a column for each of the `examples`.
 
     An offer that `opens` the way to others is kept even if it covers just what another part does.
@@ -93,8 +93,8 @@ class Offer(NamedTuple):
 class Packed:
     """The lines of some offers, one after another, as bits. `owners` has the place of each line's offer."""
 
-    def __init__(self, parts: Parts, offers: Iterable[Offer]) -> None:
-        self.offers: list[Offer] = []
+    def __init__(self, parts: Components, offers: Iterable[Refinements]) -> None:
+        self.offers: list[Refinements] = []
         covers, bits, self.cells = [parts.lines[:0]], list[float](), 0
         for offer in offers:
             if count := len(offer.held):
@@ -106,12 +106,12 @@ class Packed:
         counts = np.array(list(map(len, covers[1:])), int)
         self.owners, self.places = ranges(counts * 0, counts)
 
-    def where(self, holds: Callable[[Offer], object]) -> Mask:
+    def where(self, holds: Callable[[Refinements], object]) -> Mask:
         """The lines of the offers of which it holds."""
         return np.array([bool(holds(offer)) for offer in self.offers], bool)[self.owners]
 
 
-class Parts:
+class Components:
     """`covers` has a column a part, and `lines` the same as a line a part.
 
     A `twin` covers what a cheaper part does, and is only ever expanded.

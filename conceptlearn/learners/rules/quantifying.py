@@ -12,19 +12,19 @@ from numpy.typing import NDArray
 
 from conceptlearn.core.conditions import Condition, Count, Not, substituted
 from conceptlearn.core.terms import Variable
-from conceptlearn.learners.rules.language import Language, Sort
-from conceptlearn.learners.rules.parts import Addition, Offer
+from conceptlearn.learners.rules.language import LanguageBias, Sort
+from conceptlearn.learners.rules.parts import Addition, Refinements
 from conceptlearn.learners.rules.scoring import CONDITION_BITS, COUNT_BITS, DENIAL_BITS, GROUP_DENIAL_BITS
 from conceptlearn.matching.arrays import Floats, Ints, Mask, distinct_rows, run_starts
 from conceptlearn.search.traits import SUBJECT, denial
 
-_MOST_CELLS = 1_000_000
+_MAX_CELLS = 1_000_000
 """Of things by traits. Where there would be more, the rarest traits are not counted."""
 
-_MOST_LIMITS = 12
+_MAX_LIMITS = 12
 
 
-class Tally:
+class LinkCounts:
     """For each row of a table, how many things `links` lead to: in all, and with each of some traits.
 
     `goals` has each row's example. The link leads from `rows` to `nodes`, for which `thing` stands.
@@ -33,7 +33,7 @@ class Tally:
 
     def __init__(
         self,
-        language: Language,
+        language: LanguageBias,
         links: tuple[Condition, ...],
         thing: Variable,
         sort: Sort,
@@ -58,13 +58,13 @@ class Tally:
         words = traits.bits.take(traits.slots(nodes, scenes), axis=0)
         anywhere = traits.unpacked(np.bitwise_or.reduce(words))
         telling = np.flatnonzero(anywhere[:half] & anywhere[half:] & language.suiting(sort) & ~language.is_constant)
-        if len(telling) > (room := _MOST_CELLS // max(len(nodes), len(self.totals))):
+        if len(telling) > (room := _MAX_CELLS // max(len(nodes), len(self.totals))):
             language.limits["the rarest kinds and values were not counted"] = None
             frequency = traits.unpacked(words[:: len(words) // 512 + 1])[:, telling].sum(axis=0)
             telling = np.sort(telling[np.argsort(-frequency, kind="stable")[:room]])
         return telling, language.holders(words, telling)
 
-    def offers(self, link_bits: float, positives: int) -> Iterator[Offer]:
+    def offers(self, link_bits: float, positives: int) -> Iterator[Refinements]:
         """What is unknown may be one more thing, so with unknowns there are only lower limits."""
         bits = link_bits + CONDITION_BITS + 0.5 * log2(1 + len(self.traits))
         count = int(self.covered.searchsorted(positives))
@@ -76,12 +76,12 @@ class Tally:
             for is_only, exceptions in (False, self.counts), (True, self.totals - self.counts):
                 held = self._by_example(np.logical_or, exceptions == 0)
                 cost = bits + GROUP_DENIAL_BITS + DENIAL_BITS * is_only
-                yield Offer(held, self.covered, cost, 2, 1, partial(self._none, is_only), quantifies=True)
+                yield Refinements(held, self.covered, cost, 2, 1, partial(self._none, is_only), quantifies=True)
 
     def _by_example(self, reduction: np.ufunc, lines: NDArray[Any]) -> NDArray[Any]:
         return reduction.reduceat(lines, self.starts, axis=1) if len(self.starts) < lines.shape[1] else lines
 
-    def _limits(self, counts: NDArray[Any], positives: int, bits: float, is_qualified: bool) -> Iterator[Offer]:
+    def _limits(self, counts: NDArray[Any], positives: int, bits: float, is_qualified: bool) -> Iterator[Refinements]:
         """At least 1 and at most 0 are left out: they are said more simply without a count."""
         sides = [(True, self._by_example(np.maximum, counts))]
         sides += [] if self.language.index.has_unknowns else [(False, self._by_example(np.minimum, counts))]
@@ -90,7 +90,7 @@ class Tally:
             held = (reach[lines] >= limits[:, None]) == is_least
             costs = bits + COUNT_BITS + 0.5 * np.log2(1 + choices) + DENIAL_BITS * (not is_least)
             build = partial(self._count, is_least, lines if is_qualified else None, limits)
-            yield Offer(held, self.covered, costs, len(self.links) + is_qualified, 1, build, quantifies=True)
+            yield Refinements(held, self.covered, costs, len(self.links) + is_qualified, 1, build, quantifies=True)
 
     def _trait(self, line: int) -> Condition:
         return substituted(self.language.traits.stated[self.traits[line]], {SUBJECT: self.thing})
@@ -111,10 +111,10 @@ def _steps(reach: Ints, positives: int, is_least: bool) -> tuple[Ints, Ints, Flo
     """
     lowest = np.maximum(reach.min(axis=1), 1)
     span = np.maximum(reach.max(axis=1) - lowest, 0)
-    choices = np.minimum(span, _MOST_LIMITS)
-    lines, steps = np.nonzero(np.arange(_MOST_LIMITS) < choices[:, None])
+    choices = np.minimum(span, _MAX_LIMITS)
+    lines, steps = np.nonzero(np.arange(_MAX_LIMITS) < choices[:, None])
     limits = lowest[lines] + 1 + steps * span[lines] // choices[lines]
-    wide = np.flatnonzero(span > _MOST_LIMITS)
+    wide = np.flatnonzero(span > _MAX_LIMITS)
     best = np.array([_best_limit(reach[line], positives, is_least) for line in wide], np.int64)
     lines = np.append(lines, wide)
     return lines, np.append(limits, best), choices[lines].astype(float)

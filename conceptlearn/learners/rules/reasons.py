@@ -8,10 +8,10 @@ from conceptlearn.core.bias import Bias
 from conceptlearn.core.clauses import CONS
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.terms import Compound, spell
-from conceptlearn.learners.rules.assembling import Assembler, Program
-from conceptlearn.learners.rules.judging import Judge, is_recursive
+from conceptlearn.learners.rules.assembling import Combiner, Program
+from conceptlearn.learners.rules.judging import ProgramScorer, is_recursive
 from conceptlearn.learners.rules.recursion import may_recurse, shorter_by_reuse
-from conceptlearn.learners.rules.searching import Search
+from conceptlearn.learners.rules.searching import RuleSearch
 from conceptlearn.matching.arrays import distinct
 
 _MAX_NAMED = 3
@@ -19,7 +19,7 @@ _NO_LIMIT = 99
 _NOUNS = {"max_body": "conditions in a rule", "max_vars": "variables in a rule", "max_clauses": "rules"}
 
 
-def limits_met(search: Search, is_printed: bool) -> list[str]:
+def limits_met(search: RuleSearch, is_printed: bool) -> list[str]:
     """A clause for each. Its last gain is a reason to go on only if its program `is_printed`, whole."""
     limits = [*_on_size(search), *_on_directions(search), *on_effort(search), *_on_nested_terms(search)]
     if search.idle_rounds:
@@ -29,7 +29,7 @@ def limits_met(search: Search, is_printed: bool) -> list[str]:
     return limits
 
 
-def on_effort(search: Search) -> Iterator[str]:
+def on_effort(search: RuleSearch) -> Iterator[str]:
     language = search.language
     if names := sorted(language.too_wide - {"", language.concept}):
         more = f" and {len(names) - _MAX_NAMED} more" if len(names) > _MAX_NAMED else ""
@@ -43,7 +43,7 @@ def on_effort(search: Search) -> Iterator[str]:
         yield "the search reached its limit of work"
 
 
-def _on_size(search: Search) -> Iterator[str]:
+def _on_size(search: RuleSearch) -> Iterator[str]:
     """A declared limit is named whenever the search ran into it, and one of ours if a better program lies beyond."""
     language, assembler = search.language, search.assembler
     sizes = {
@@ -67,17 +67,17 @@ def _on_size(search: Search) -> Iterator[str]:
         yield f"the search kept within the declared {_spelled(declared)}{advice}"
 
 
-def _without_limits(search: Search) -> tuple[Program, int]:
+def _without_limits(search: RuleSearch) -> tuple[Program, int]:
     """A program of any size from the parts so far, and its errors. This costs less than a round of the search."""
     shape = search.assembler.shape
     rules = max(shape.most_rules, search.language.effort.rules)
     shape = shape._replace(most_conditions=_NO_LIMIT, most_variables=_NO_LIMIT, most_rules=rules, depth=shape.depth + 4)
-    free = Assembler(search.parts, search.scorer, search.assembler.classes, shape)
+    free = Combiner(search.parts, search.scorer, search.assembler.classes, shape)
     program = free.afresh(1000, search.budget.is_left)
     return program, free.errors(program.bodies)
 
 
-def _needs(search: Search, program: Program) -> dict[str, int]:
+def _needs(search: RuleSearch, program: Program) -> dict[str, int]:
     bodies, parts = list(map(list, program.bodies)), search.parts
     return {
         "max_body": max((int(parts.sizes[body].sum()) for body in bodies), default=0),
@@ -86,7 +86,7 @@ def _needs(search: Search, program: Program) -> dict[str, int]:
     }
 
 
-def _advice(search: Search, raised: dict[str, Any]) -> str:
+def _advice(search: RuleSearch, raised: dict[str, Any]) -> str:
     """The change to the bias that gives the best program, if a search with it does remove most of the errors.
 
     Longer rules may only write out the first steps of a recursion that the bias forbids, so that is tried too.
@@ -103,20 +103,20 @@ def _advice(search: Search, raised: dict[str, Any]) -> str:
     return f", and with {change} it fits {search.errors - errors:,} more" if 2 * errors < search.errors else ""
 
 
-def _searched_with(search: Search, bias: Bias) -> tuple[Judge, list[Rule]]:
-    again = Search(search.language.within(bias=bias), search.scorer, search.budget)
+def _searched_with(search: RuleSearch, bias: Bias) -> tuple[ProgramScorer, list[Rule]]:
+    again = RuleSearch(search.language.within(bias=bias), search.scorer, search.budget)
     again.run()
-    return Judge(again), list(map(again.rule, again.best.bodies))
+    return ProgramScorer(again), list(map(again.rule, again.best.bodies))
 
 
-def _on_directions(search: Search) -> Iterator[str]:
+def _on_directions(search: RuleSearch) -> Iterator[str]:
     assembler = search.assembler
     forbidden = (bits for body, (bits, _) in assembler.pool.items() if body and not assembler.shape.can_run(body))
     if any(search.scorer.bits_of(search.parts.unpacked(bits)) < search.best.bits / 2 for bits in forbidden):
         yield "a better rule would use an output too early for the declared directions"
 
 
-def _on_nested_terms(search: Search) -> Iterator[str]:
+def _on_nested_terms(search: RuleSearch) -> Iterator[str]:
     """Unless the background has rules, which may take such terms apart."""
     index = search.index
     if index.background.rules or Compound not in set(map(type, index.symbols.terms)):

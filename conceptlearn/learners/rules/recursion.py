@@ -15,12 +15,12 @@ from conceptlearn.core.bias import Signature
 from conceptlearn.core.definitions import Rule
 from conceptlearn.learners.rules.closures import closures
 from conceptlearn.learners.rules.effort import Effort
-from conceptlearn.learners.rules.finishing import BITS_A_CONDITION, finished, program_bits
-from conceptlearn.learners.rules.judging import QUICK_FACTS, Judge, is_recursive
-from conceptlearn.learners.rules.language import Language
+from conceptlearn.learners.rules.finishing import BITS_A_CONDITION, program_bits, pruned_program
+from conceptlearn.learners.rules.judging import QUICK_FACTS, ProgramScorer, is_recursive
+from conceptlearn.learners.rules.language import LanguageBias
 from conceptlearn.learners.rules.schemas import folded
 from conceptlearn.learners.rules.scoring import RULE_BITS
-from conceptlearn.learners.rules.searching import Search
+from conceptlearn.learners.rules.searching import RuleSearch
 from conceptlearn.matching.relation import WORLD, Relation
 
 _SHORTEST_REUSE = 2 * RULE_BITS + 3 * BITS_A_CONDITION
@@ -33,13 +33,13 @@ _TOLERATED_ERRORS = 0.05
 """As a share of the positives. With fewer errors than this, a slow program is not worth running."""
 
 
-def may_recurse(language: Language) -> bool:
+def may_recurse(language: LanguageBias) -> bool:
     return (
         language.bias.recursion and bool(language.head) and not (language.index.has_scene_facts or language.only_trees)
     )
 
 
-def shorter_by_reuse(judge: Judge, plain: list[Rule]) -> list[Rule]:
+def shorter_by_reuse(judge: ProgramScorer, plain: list[Rule]) -> list[Rule]:
     """The plain program, or a shorter one with recursion or the judge's helpers."""
     first, language, index = judge.search, judge.language, judge.index
     recursive = may_recurse(language)
@@ -56,7 +56,10 @@ def shorter_by_reuse(judge: Judge, plain: list[Rule]) -> list[Rule]:
         return plain
     suggested = [second.rule(body) for body in second.best.bodies]
     runner_ups = [second.rule(body) for body in second.assembler.best_alone(50)]
-    programs = [plain, suggested if any(map(is_recursive, suggested)) else finished(index, first.scorer, suggested)]
+    programs = [
+        plain,
+        suggested if any(map(is_recursive, suggested)) else pruned_program(index, first.scorer, suggested),
+    ]
     programs.sort(key=judge.bits)  # so that they are run before the closures use up the runs
     shaped = list(closures(judge, second.language)) if recursive else []
     programs += [*shaped, *folded(first, plain)] if recursive else []
@@ -67,7 +70,7 @@ def shorter_by_reuse(judge: Judge, plain: list[Rule]) -> list[Rule]:
     if helpers and any(map(is_recursive, suggested)) and judge.bits(suggested) > judge.bits(best):
         # Leaning on other positives looked so good that it hid what the helpers can do.
         third = _searched_again(first, helpers)
-        best = min(best, finished(index, first.scorer, list(map(third.rule, third.best.bodies))), key=judge.bits)
+        best = min(best, pruned_program(index, first.scorer, list(map(third.rule, third.best.bodies))), key=judge.bits)
     best = _with_slow_programs(judge, best)
     if shaped and any(map(is_recursive, best)):
         closure = min(shaped, key=judge.bits)
@@ -79,7 +82,7 @@ def shorter_by_reuse(judge: Judge, plain: list[Rule]) -> list[Rule]:
     return best
 
 
-def _exact_closure(judge: Judge) -> list[Rule] | None:
+def _exact_closure(judge: ProgramScorer) -> list[Rule] | None:
     """The shortest closure that fits every example, which makes a second search needless."""
     if judge.search.scorer.strangers or judge.has_own_facts:
         return None
@@ -87,7 +90,7 @@ def _exact_closure(judge: Judge) -> list[Rule] | None:
     return min((rules for rules in offered if not judge.errors(rules)), key=judge.bits, default=None)
 
 
-def _with_slow_programs(judge: Judge, best: list[Rule]) -> list[Rule]:
+def _with_slow_programs(judge: ProgramScorer, best: list[Rule]) -> list[Rule]:
     """While many errors remain, run the programs that were put off, the shortest first."""
     search = judge.search
     for rules in sorted(judge.put_off, key=program_bits):
@@ -101,7 +104,7 @@ def _with_slow_programs(judge: Judge, best: list[Rule]) -> list[Rule]:
     return best
 
 
-def _assume_helpers(judge: Judge) -> dict[Signature, Signature]:
+def _assume_helpers(judge: ProgramScorer) -> dict[Signature, Signature]:
     """Give the index the facts of each helper. The result has a link whose declarations each one takes."""
     language, index = judge.language, judge.index
     pairs = language.alike_links() if language.bias.invention and not language.only_trees else []
@@ -114,7 +117,7 @@ def _assume_helpers(judge: Judge) -> dict[Signature, Signature]:
     return {(name, 2): (pair[0], 2) for name, pair in judge.helpers.items()}
 
 
-def _search_with_the_positives(first: Search, helpers: dict[Signature, Signature]) -> Search:
+def _search_with_the_positives(first: RuleSearch, helpers: dict[Signature, Signature]) -> RuleSearch:
     """They stand as facts of the concept, beside those that the background states."""
     index, target = first.index, (first.language.concept, len(first.language.head))
     examples = index.arguments(target[1], np.arange(first.scorer.positives))
@@ -126,10 +129,10 @@ def _search_with_the_positives(first: Search, helpers: dict[Signature, Signature
         index.assume(*target, None)
 
 
-def _searched_again(first: Search, extra: dict[Signature, Signature]) -> Search:
+def _searched_again(first: RuleSearch, extra: dict[Signature, Signature]) -> RuleSearch:
     known, work = first.language, first.language.effort.work
     effort = replace(known.effort, matches=Effort.matches, fan_out=Effort.fan_out, idle_work=0)
-    language = Language(first.index, known.concept, len(known.head), extra, effort=effort, bias=known.bias)
-    search = Search(language, first.scorer, first.budget)
+    language = LanguageBias(first.index, known.concept, len(known.head), extra, effort=effort, bias=known.bias)
+    search = RuleSearch(language, first.scorer, first.budget)
     search.run(min(work // 4, 2 * first.work + work // 20))
     return search

@@ -10,22 +10,22 @@ import numpy as np
 from conceptlearn.core.example import Example
 from conceptlearn.core.table import Table
 from conceptlearn.core.terms import UNKNOWN, Term, sort_key
-from conceptlearn.learners.rules.language import Language
+from conceptlearn.learners.rules.language import LanguageBias
 from conceptlearn.learners.rules.sorts import are_numbers
 from conceptlearn.matching.arrays import NO_INTS, Ints, Mask, distinct
 
-MOST_OF_A_CLASS = 2000
+MAX_OF_A_CLASS = 2000
 
-_FEWEST_KEPT = 100
+_MIN_KEPT = 100
 _ENOUGH_NEGATIVES = 25
-_MOST_STRANGERS = 2000
+_MAX_STRANGERS = 2000
 
 
 def labels_of(examples: Sequence[Example]) -> Mask:
     return examples.labels == 1 if isinstance(examples, Table) else np.array([e.label for e in examples], bool)
 
 
-def sampled(numbers: Ints, most: int = MOST_OF_A_CLASS) -> Ints:
+def sampled(numbers: Ints, most: int = MAX_OF_A_CLASS) -> Ints:
     return numbers if len(numbers) <= most else np.sort(np.random.default_rng(0).choice(numbers, most, replace=False))
 
 
@@ -33,10 +33,12 @@ def in_proportion(positive: Mask) -> Ints:
     """A sample of the negatives, with positives as rare among them as they are in all, or nearly."""
     negatives = sampled(np.flatnonzero(~positive))
     fair = int(positive.sum()) * len(negatives) // max(1, int((~positive).sum()))
-    return np.concatenate([sampled(np.flatnonzero(positive), min(MOST_OF_A_CLASS, max(_FEWEST_KEPT, fair))), negatives])
+    return np.concatenate([sampled(np.flatnonzero(positive), min(MAX_OF_A_CLASS, max(_MIN_KEPT, fair))), negatives])
 
 
-def strangers(language: Language, examples: Sequence[Example], negatives: int) -> tuple[list[Example], float]:
+def unlabelled_tuples(
+    language: LanguageBias, examples: Sequence[Example], negatives: int
+) -> tuple[list[Example], float]:
     """Tuples of the right sorts that have no label, if they are needed; and how many each stands for."""
     index, arity = language.index, len(language.head)
     if index.has_scene_facts or not arity or negatives >= (_ENOUGH_NEGATIVES if arity > 1 else 3):
@@ -46,14 +48,14 @@ def strangers(language: Language, examples: Sequence[Example], negatives: int) -
     known.update(zip(*map(index.terms, index.stated(language.concept, arity).columns), strict=True))
     drawn = (
         product(*domains)
-        if total <= _MOST_STRANGERS + len(known)
-        else (tuple(map(random.choice, domains)) for _ in range(_MOST_STRANGERS))
+        if total <= _MAX_STRANGERS + len(known)
+        else (tuple(map(random.choice, domains)) for _ in range(_MAX_STRANGERS))
     )
     found = [Example(language.concept, None, (), args) for args in dict.fromkeys(drawn) if args not in known]
     return found, max(1, total - len(known)) / max(1, len(found))
 
 
-def _domain(language: Language, at: int, examples: Sequence[Example]) -> set[Term]:
+def _domain(language: LanguageBias, at: int, examples: Sequence[Example]) -> set[Term]:
     """What an argument might have been: anything of its sort. A class that no fact mentions has only its own values."""
     index, own = language.index, {example.args[at] for example in examples}
     roles = language.roles.get(language.head_sorts[language.head[at]], ())

@@ -7,22 +7,22 @@ from itertools import chain, combinations, islice, product
 from conceptlearn.core.conditions import Link, link, substituted
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.terms import Variable
-from conceptlearn.learners.rules.language import Language
-from conceptlearn.learners.rules.searching import Search
+from conceptlearn.learners.rules.language import LanguageBias
+from conceptlearn.learners.rules.searching import RuleSearch
 from conceptlearn.matching.coverage import cover
 
-_MOST_BASES = 4
-_MOST_STEPS = 24
-_MOST_OFFERED = 3
+_MAX_BASES = 4
+_MAX_STEPS = 24
+_MAX_OFFERED = 3
 
 
-def folded(search: Search, plain: Sequence[Rule]) -> list[list[Rule]]:
+def folded(search: RuleSearch, plain: Sequence[Rule]) -> list[list[Rule]]:
     """A short rule and a step, such as to the tail of a list, where the rule after one step also holds."""
     language, index, (positives, negatives, _) = search.language, search.index, search.scorer.classes
     found: list[tuple[int, list[Rule]]] = []
-    for base in sorted(plain, key=lambda rule: len(rule.body))[:_MOST_BASES]:
+    for base in sorted(plain, key=lambda rule: len(rule.body))[:_MAX_BASES]:
         others = ~cover(index, base.description)
-        for moved, links in islice(_steps(language), _MOST_STEPS):
+        for moved, links in islice(_steps(language), _MAX_STEPS):
             if search.budget.is_spent:
                 return []
             unfolded = replace(base, body=(*links, *(substituted(condition, moved) for condition in base.body)))
@@ -30,10 +30,10 @@ def folded(search: Search, plain: Sequence[Rule]) -> list[list[Rule]]:
             if (right := int(gained[positives].sum())) > 8 * gained[negatives].sum():
                 call = link(base.name, *(moved.get(arg, arg) for arg in language.head))
                 found.append((right, [base, replace(base, body=(*links, call))]))
-    return [rules for _, rules in sorted(found, key=lambda pair: -pair[0])[:_MOST_OFFERED]]
+    return [rules for _, rules in sorted(found, key=lambda pair: -pair[0])[:_MAX_OFFERED]]
 
 
-def _steps(language: Language) -> Iterator[tuple[dict[Variable, Variable], tuple[Link, ...]]]:
+def _steps(language: LanguageBias) -> Iterator[tuple[dict[Variable, Variable], tuple[Link, ...]]]:
     """One or two of the arguments, each moved along a link."""
     after = {arg: Variable(f"next{arg.name}") for arg in language.head}
     moves = {
@@ -45,7 +45,7 @@ def _steps(language: Language) -> Iterator[tuple[dict[Variable, Variable], tuple
             yield {arg: after[arg] for arg in args}, links
 
 
-def links_within(language: Language, argument: Variable) -> list[str]:
+def links_within(language: LanguageBias, argument: Variable) -> list[str]:
     sort = language.head_sorts[argument]
     roles = (role for role in language.roles.get(sort, ()) if role.sorts == (sort, sort) and role.position == 0)
     return [role.name for role in roles if role.name != language.concept]

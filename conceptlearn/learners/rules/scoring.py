@@ -25,7 +25,7 @@ COUNT_BITS = 2 * CONDITION_BITS + THRESHOLD_BITS + COMPARISON_BITS
 BACKWARD_BITS = 0.3
 """A link is most often meant from its first argument."""
 
-_LEAST_ERROR_BITS = 3.2
+_MIN_ERROR_BITS = 3.2
 """Where a quarter of the labels or more are missed, listing errors is so cheap that no rule would pay."""
 
 _ERROR_BITS = 0.5
@@ -64,27 +64,27 @@ class Scorer:
         scorer._trust = _ERROR_BITS + _TRUSTED_BITS
         return scorer
 
-    def error_bits(self, found: Ints, admitted: Ints, strangers: Ints) -> Floats:
+    def error_bits(self, found: Ints, false_positives: Ints, strangers: Ints) -> Floats:
         """For a program that covers so many positives, negatives and strangers."""
         missed = self.positives - found
         if self.strangers:
             unseen = _LUCKY_STRANGERS * max(0, 1 - 1 / self.stranger_weight)
             generality = np.log2(1 + (strangers + unseen) * self.stranger_weight / np.maximum(1, found))
-            bits: Floats = _GENERALITY * found * generality + (missed + admitted) * (
+            bits: Floats = _GENERALITY * found * generality + (missed + false_positives) * (
                 _MISSED_BITS + self.log2[self.strangers]
             )
             return bits
-        rest = self.positives + self.negatives - found - admitted
+        rest = self.positives + self.negatives - found - false_positives
         # A program that is wrong more often than not is no better for being predictably so.
-        backwards = np.maximum(0, admitted - found) * 2
-        trust = self._trust * (missed + admitted)
-        listing = self._listing(admitted, found + admitted) + self._listing(missed, rest)
-        total: Floats = np.maximum(listing, _LEAST_ERROR_BITS * (missed + admitted)) + backwards + trust
+        backwards = np.maximum(0, false_positives - found) * 2
+        trust = self._trust * (missed + false_positives)
+        listing = self._listing(false_positives, found + false_positives) + self._listing(missed, rest)
+        total: Floats = np.maximum(listing, _MIN_ERROR_BITS * (missed + false_positives)) + backwards + trust
         return total
 
-    def information(self, found: int, admitted: int) -> float:
+    def information(self, found: int, false_positives: int) -> float:
         """What knowing who is covered saves in listing the positives, with no least price for an error."""
-        positives, rows, covered = self.positives, self.positives + self.negatives, found + admitted
+        positives, rows, covered = self.positives, self.positives + self.negatives, found + false_positives
         errors, among = np.array([[positives, found, positives - found], [rows, covered, rows - covered]])
         before, inside, outside = self._listing(np.minimum(errors, among - errors), among).tolist()
         return float(before - inside - outside)

@@ -10,14 +10,14 @@ from conceptlearn.core.conditions import Comparison, Condition, Kind, Link, pred
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.description import Description
 from conceptlearn.core.terms import IT
-from conceptlearn.learners.rules.assembling import Assembler, Program
+from conceptlearn.learners.rules.assembling import Combiner, Program
 from conceptlearn.learners.rules.directions import running_order
-from conceptlearn.learners.rules.effort import MOST_WORK as MOST_WORK
+from conceptlearn.learners.rules.effort import MAX_WORK
 from conceptlearn.learners.rules.entering import Entries
 from conceptlearn.learners.rules.expanding import Expansion
 from conceptlearn.learners.rules.growing import Body, Lead, Shape
-from conceptlearn.learners.rules.language import Language
-from conceptlearn.learners.rules.parts import Packed, Part, Parts
+from conceptlearn.learners.rules.language import LanguageBias
+from conceptlearn.learners.rules.parts import Components, Packed, Part
 from conceptlearn.learners.rules.scoring import GROUP_DENIAL_BITS, Scorer
 from conceptlearn.matching.arrays import Ints, Mask, places_in_run, ranges
 from conceptlearn.matching.bindings import Bindings
@@ -37,16 +37,16 @@ _MANY_RULES = 5
 _MUCH_BETTER = 0.9
 _LEADS_A_ROUND = 10
 _OPENINGS_A_ROUND = 6
-_LONGEST_DENIED = 3
+_MAX_DENIED_LENGTH = 3
 _TOO_MANY_MATCHES = "some conditions had too many matches to be extended in every way"
 
 
-class Search:
+class RuleSearch:
     """`best` is always the best program so far."""
 
-    def __init__(self, language: Language, scorer: Scorer, budget: Budget) -> None:
+    def __init__(self, language: LanguageBias, scorer: Scorer, budget: Budget) -> None:
         self.language, self.scorer, self.budget, self.index = language, scorer, budget, language.index
-        self.parts = Parts(self.index.size)
+        self.parts = Components(self.index.size)
         members = np.zeros((3, self.index.size), bool)
         for line, examples in zip(members, scorer.classes, strict=True):
             line[examples] = True
@@ -57,7 +57,7 @@ class Search:
             language.bias.max_clauses or language.effort.rules,
         )
         shape = shape._replace(width=language.effort.beam, is_relational=True, can_run=self._can_run)
-        self.assembler = Assembler(self.parts, scorer, self.parts.packed(members), shape)
+        self.assembler = Combiner(self.parts, scorer, self.parts.packed(members), shape)
         self.best: Program = min(self.assembler.program([]), self.assembler.program([()]))
         self.root = Part(None, (), dict(language.head_sorts))
         self.root.table = heads(self.index, Description(language.head, (), of_scene=False))
@@ -242,7 +242,7 @@ class Search:
             return
         self._expanded.add(key)
         expansion = Expansion(self._entries, part, table, self.scorer.positives, self._has_negatives)
-        room = max(MOST_WORK, 2 * self.language.effort.work - self.work)
+        room = max(MAX_WORK, 2 * self.language.effort.work - self.work)
 
         def may_go_on(_: object) -> bool:
             if expansion.work > room:
@@ -256,7 +256,7 @@ class Search:
         is_kept = self._worth_keeping(packed, part, found, covered)
         self.parts.add(part, packed, is_kept.nonzero()[0])
         if self._may_deny(part):
-            sizes = range((1 if self.index.has_scene_facts else 2) - part.size, _LONGEST_DENIED - part.size + 1)
+            sizes = range((1 if self.index.has_scene_facts else 2) - part.size, _MAX_DENIED_LENGTH - part.size + 1)
             is_group = packed.where(lambda offer: offer.variables and not offer.quantifies and offer.size in sizes)
             is_kept |= _worth_denying(packed.owners, covered - 3 * found)
             self.parts.add(part, packed, (is_group & is_kept).nonzero()[0], GROUP_DENIAL_BITS)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from conceptlearn.learners.rules.scoring import Scorer
-from conceptlearn.learners.rules.searching import Search
+from conceptlearn.learners.rules.searching import RuleSearch
 from conceptlearn.matching.arrays import Mask
 
 MIN_MARGIN = 6.0
@@ -78,13 +78,13 @@ def evidence(covered: Mask, positives: int) -> float:
 
     The positives come first. The terms of the hypergeometric tail fall ever faster, so a geometric series bounds it.
     """
-    found, admitted = int(np.count_nonzero(covered[:positives])), int(np.count_nonzero(covered[positives:]))
+    found, false_positives = int(np.count_nonzero(covered[:positives])), int(np.count_nonzero(covered[positives:]))
     others = len(covered) - positives
-    ratio = (positives - found) * admitted / ((found + 1) * (others - admitted + 1))
+    ratio = (positives - found) * false_positives / ((found + 1) * (others - false_positives + 1))
     if ratio >= 1:
         return 0
-    ways = _ways(positives, found) + _ways(others, admitted)
-    return max(0, _ways(positives + others, found + admitted) - ways + log2(1 - ratio))
+    ways = _ways(positives, found) + _ways(others, false_positives)
+    return max(0, _ways(positives + others, found + false_positives) - ways + log2(1 - ratio))
 
 
 def _selections(positives: int, covers: Mask, costs: Sequence[float]) -> list[tuple[float, list[int]]]:
@@ -99,7 +99,7 @@ def _selections(positives: int, covers: Mask, costs: Sequence[float]) -> list[tu
     return path[::-1]
 
 
-def choice_bits(search: Search, body: Sequence[int]) -> float:
+def choice_bits(search: RuleSearch, body: Sequence[int]) -> float:
     """A long part was steered towards the labels, past rivals that were never built, so its length sets a floor."""
     lengths = search.parts.bits[list(body)]
     rivals = (search.parts.bits[~search.parts.is_twin] <= lengths[:, None] + 1e-9).sum(axis=1)

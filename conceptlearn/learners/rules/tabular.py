@@ -5,7 +5,7 @@ from conceptlearn.core.decision import Decision, spell_conjunction
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.table import Table
 from conceptlearn.learners.deciding import DecisionLearner
-from conceptlearn.learners.pockets import Room, with_pockets
+from conceptlearn.learners.pockets import SizeLimits, with_subgroups
 from conceptlearn.learners.rules.listing import rule_list
 from conceptlearn.learners.rules.owl import OPTIONS
 from conceptlearn.search.record import Step
@@ -21,7 +21,7 @@ class RuleList(DecisionLearner):
         decision = rule_list(table, self.budget, self._flags(table))
         bias = self.background.bias or Bias()
         spare = None if bias.max_clauses is None else bias.max_clauses + 1 - decision.leaves
-        decision, self.remarks = with_pockets(decision, table, self.budget, Room(bias.max_body, spare))
+        decision, self.remarks = with_subgroups(decision, table, self.budget, SizeLimits(bias.max_body, spare))
         for path in decision.rules() if self.is_tracing else ():
             said = f"{path.leaf.value} if {spell_conjunction(path.conditions)}"
             self.trace += [Step("add-alternative", None, said)] * bool(path.conditions)

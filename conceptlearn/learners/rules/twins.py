@@ -11,7 +11,7 @@ from conceptlearn.core.conditions import Comparison
 from conceptlearn.core.example import Example, objects_of
 from conceptlearn.core.labelling import canonical_numbers
 from conceptlearn.core.terms import IT, Compound, Fact, Term, leaves
-from conceptlearn.learners.rules.searching import Search
+from conceptlearn.learners.rules.searching import RuleSearch
 from conceptlearn.matching.arrays import Mask
 
 # These bound the search for a pair. Without one, nothing is said about the data.
@@ -20,7 +20,7 @@ _MAX_FACTS = 500
 _MAX_PARTS = 4096
 
 
-def twins(search: Search, wrong: Mask) -> list[Example]:
+def indiscernible_pair(search: RuleSearch, wrong: Mask) -> list[Example]:
     """Such a pair, one of which is misjudged; or nothing."""
     suspects = list(islice(_covered_alike(search, wrong), _MAX_PAIRS))
     if not suspects or search.index.background.functions:
@@ -29,7 +29,7 @@ def twins(search: Search, wrong: Mask) -> list[Example]:
     return next((list(pair) for pair in suspects if world.are_alike(*pair)), [])
 
 
-def _covered_alike(search: Search, wrong: Mask) -> Iterator[tuple[Example, Example]]:
+def _covered_alike(search: RuleSearch, wrong: Mask) -> Iterator[tuple[Example, Example]]:
     """Pairs that no part tells apart. That is no proof, since the search has tried only some parts."""
     parts, positives, examples = search.parts, search.scorer.positives, search.index.examples
     octets = np.ascontiguousarray(parts.covers[:, :: len(parts) // _MAX_PARTS + 1].T).view(np.uint8)
@@ -49,7 +49,7 @@ def _covered_alike(search: Search, wrong: Mask) -> Iterator[tuple[Example, Examp
 class _World:
     """The shared facts, by the terms that they mention."""
 
-    def __init__(self, search: Search) -> None:
+    def __init__(self, search: RuleSearch) -> None:
         self.background = background = search.index.background
         self.attributes = search.index.vocabulary.attributes
         self.about: dict[Term, list[Fact]] = {}

@@ -48,7 +48,7 @@ def times_log(amounts: NDArray[Any]) -> Floats:
     return np.asarray(amounts * np.log2(np.maximum(amounts, _TINY)))
 
 
-class Cells(NamedTuple):
+class Histograms(NamedTuple):
     """In order of segment, then of bin."""
 
     segments: Ints
@@ -66,7 +66,7 @@ def tallied(groups: Ints, count: int, goal: NDArray[Any], classes: int, weights:
 
 def cells_of(
     bins: NDArray[Any], nodes: Ints, goal: NDArray[Any], classes: int, width: int, weights: Floats | None = None
-) -> Cells:
+) -> Histograms:
     """`bins` has a line for each row, and `nodes` says in order where each row is."""
     slots = bins.shape[1]
     count = (int(nodes[-1]) + 1) * slots * width
@@ -79,7 +79,7 @@ def cells_of(
         else:
             tally = tallied(keys.ravel(), count, goal.repeat(slots), 0, each)
         held = np.flatnonzero(tally.any(axis=0))
-        return Cells(*np.divmod(held, width), tally.take(held, axis=1))
+        return Histograms(*np.divmod(held, width), tally.take(held, axis=1))
     # Small nodes leave most bins empty, so sorting is cheaper. The low bits carry each row's class or number.
     carries_class = bool(classes) and weights is None
     shift = (classes if carries_class else len(goal)).bit_length()
@@ -95,7 +95,7 @@ def cells_of(
     held = places[starts].astype(np.int64)
     segments = held // width
     goal, weights = carried if carries_class else goal[carried], None if weights is None else weights[carried]
-    return Cells(segments, held - segments * width, tallied(groups, len(held), goal, classes, weights))
+    return Histograms(segments, held - segments * width, tallied(groups, len(held), goal, classes, weights))
 
 
 def run_lengths(starts: Ints, total: int) -> Ints:

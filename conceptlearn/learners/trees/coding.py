@@ -10,7 +10,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from conceptlearn.core.columns import Amounts, Words
+from conceptlearn.core.columns import Nominal, Numeric
 from conceptlearn.core.conditions import Condition, has_value, size
 from conceptlearn.core.decision import spell_conjunction
 from conceptlearn.core.table import Table
@@ -26,7 +26,7 @@ _FEW_AMOUNTS = 6
 _SAMPLE = 20_000
 _EXACT_CELLS = 500_000
 """In a table with no more cells, each amount has a bin of its own."""
-_BINS_OF_A_TABLE, _LEAST_BINS = 4096, 255
+_BINS_OF_A_TABLE, _MIN_BINS = 4096, 255
 _BITS_A_CONDITION = 0.5
 
 
@@ -41,12 +41,12 @@ class Feature:
     type: Literal["words", "amounts", "digits", "flag"]
     codes: NDArray[Any]
     values: Sequence[Term] = ()
-    column: Amounts | None = None
+    column: Numeric | None = None
     conditions: tuple[Condition, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
-class Coded:
+class BinnedTable:
     """`outcome` holds places in `classes` or, if there are none, numbers."""
 
     concept: str
@@ -116,13 +116,13 @@ class Coded:
         return self.outcome if self.classes else (self.outcome - self.centre) / self.scale
 
 
-def coded(table: Table, flags: Sequence[tuple[tuple[Condition, ...], Mask]] = ()) -> Coded:
+def binned(table: Table, flags: Sequence[tuple[tuple[Condition, ...], Mask]] = ()) -> BinnedTable:
     """`flags` are conditions that may be tested beside the columns, each with the rows that meet them."""
     features: list[Feature] = []
     count = len(table.columns) or 1
-    bins = len(table) if len(table) * count <= _EXACT_CELLS else max(_LEAST_BINS, _BINS_OF_A_TABLE // count)
+    bins = len(table) if len(table) * count <= _EXACT_CELLS else max(_MIN_BINS, _BINS_OF_A_TABLE // count)
     for name, column in table.columns.items():
-        if isinstance(column, Amounts):
+        if isinstance(column, Numeric):
             features.append(_binned(name, column, bins))
         else:
             # Kinds come first, so that they win a tie with the set of their values.
@@ -130,28 +130,28 @@ def coded(table: Table, flags: Sequence[tuple[tuple[Condition, ...], Mask]] = ()
     features += [flag(spell_conjunction(conditions), conditions, met) for conditions, met in flags]
     outcome, weights = table.outcome, weights_of(table)
     assert outcome is not None
-    if isinstance(outcome, Amounts):
-        return Coded(table.concept, features, outcome.amounts, weights=weights, table=table)
+    if isinstance(outcome, Numeric):
+        return BinnedTable(table.concept, features, outcome.amounts, weights=weights, table=table)
     counts, values = outcome.counts, outcome.values
     order = sorted(np.flatnonzero(counts), key=lambda at: (-counts[at], values[at] != table.positive, str(values[at])))
     places = np.zeros(len(values), np.int64)
     places[order] = np.arange(len(order))
     classes = tuple(str(values[at]) for at in order)
-    return Coded(table.concept, features, places[outcome.codes], classes, weights=weights, table=table)
+    return BinnedTable(table.concept, features, places[outcome.codes], classes, weights=weights, table=table)
 
 
 def flag(name: str, conditions: tuple[Condition, ...], met: Mask) -> Feature:
     return Feature(name, "flag", np.where(met, MET, MET + 1).astype(np.uint8), conditions=conditions)
 
 
-def _named(name: str, column: Words) -> Feature:
+def _named(name: str, column: Nominal) -> Feature:
     present = (column.values[at] for at in np.flatnonzero(column.counts))
     values = sorted((value for value in present if value is not UNKNOWN), key=sort_key)
     places: dict[Term, int] = {value: at for at, value in enumerate(values, 1)}
     return Feature(name, "words", np.array([places.get(value, 0) for value in column.values])[column.codes], values)
 
 
-def _kinds(name: str, column: Words, vocabulary: Vocabulary) -> Iterator[Feature]:
+def _kinds(name: str, column: Nominal, vocabulary: Vocabulary) -> Iterator[Feature]:
     above = [vocabulary.above(value) for value in column.values] if vocabulary.children else []
     for kind in sorted({kind for kinds in above for kind in kinds if kind in vocabulary.children}, key=sort_key):
         is_under = np.array([kind in kinds for kinds in above])
@@ -159,7 +159,7 @@ def _kinds(name: str, column: Words, vocabulary: Vocabulary) -> Iterator[Feature
             yield flag(name, (has_value(IT, name, kind),), is_under[column.codes])
 
 
-def _binned(name: str, column: Amounts, most: int) -> Feature:
+def _binned(name: str, column: Numeric, most: int) -> Feature:
     """A bin for each amount or, where they are many, for each quantile."""
     amounts, unknown = column.amounts, column.unknown
     known = amounts[~unknown]

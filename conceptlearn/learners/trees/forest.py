@@ -19,19 +19,19 @@ from conceptlearn.core.table import Table
 from conceptlearn.core.terms import Term, number
 from conceptlearn.core.verdict import Verdict
 from conceptlearn.learners.base import Start
-from conceptlearn.learners.trees.coding import Coded
+from conceptlearn.learners.trees.coding import BinnedTable
 from conceptlearn.learners.trees.growing import Grower
 from conceptlearn.learners.trees.learner import TreeLearner
 from conceptlearn.learners.trees.linear import rounded
 from conceptlearn.learners.trees.nodes import Nodes
 from conceptlearn.learners.trees.pruning import pruned
-from conceptlearn.learners.trees.settings import Settings
+from conceptlearn.learners.trees.settings import TreeSettings
 from conceptlearn.learners.trees.tree import class_leaves
 from conceptlearn.learners.trees.writing import Writer
 from conceptlearn.matching import decisions
 from conceptlearn.matching.arrays import Floats, Ints, Mask
 from conceptlearn.matching.index import Index
-from conceptlearn.parallel import is_spread, spread
+from conceptlearn.parallel import is_parallel, parallel_map
 from conceptlearn.search.budget import Budget
 from conceptlearn.search.record import Step
 
@@ -40,7 +40,7 @@ _ROWS_A_SPLIT = 8000
 """A node needs one more row to be split for each so many of the table's."""
 _MANY_ROWS = 1_000_000
 """With so many in all the trees' samples, the workers are started at once."""
-_MOST_SHOWN = 20
+_MAX_SHOWN = 20
 _IMPORTANCE = "importance of "
 """How a saved model's settings name a feature's share."""
 
@@ -74,13 +74,13 @@ class Forest(TreeLearner):
     def report(self) -> dict[str, object]:
         return {"trees": len(self.decisions), "importances": self.importances}
 
-    def _grown(self, data: Coded) -> list[Decision]:
+    def _grown(self, data: BinnedTable) -> list[Decision]:
         trees: list[Decision] = []
         gains = np.zeros(len(data.features))
         # A deadline cannot travel, so a forest that is spread looks at the clock only between groves.
-        shared = data, Budget() if is_spread(self.jobs) else self.budget
+        shared = data, Budget() if is_parallel(self.jobs) else self.budget
         is_large = len(data) * self.chosen["trees"] >= _MANY_ROWS
-        with closing(spread(_grove, shared, self._sowings(data), self.jobs, is_large=is_large)) as groves:
+        with closing(parallel_map(_grove, shared, self._sowings(data), self.jobs, is_large=is_large)) as groves:
             for grove in groves:
                 np.add.at(gains, grove.features, grove.gains)
                 trees += grove.trees
@@ -100,11 +100,11 @@ class Forest(TreeLearner):
     def _with_pockets(self, trees: list[Decision], table: Table) -> list[Decision]:
         return trees
 
-    def _sowings(self, data: Coded) -> Iterator[tuple[Ints, Settings]]:
+    def _sowings(self, data: BinnedTable) -> Iterator[tuple[Ints, TreeSettings]]:
         """Samples of the rows, for as many trees at a time as is quick."""
         count, width = self.chosen["trees"], len(data.features)
         features = self.chosen["features"] or ceil(sqrt(width) if data.classes else width / 2)
-        settings = Settings(self.chosen["criterion"], prune=False, depth=self.chosen["depth"], features=features)
+        settings = TreeSettings(self.chosen["criterion"], prune=False, depth=self.chosen["depth"], features=features)
         random, together = np.random.default_rng(abs(self.seed)), 1 + _ROWS_AT_A_TIME // len(data)
         for done in range(0, count, together):
             samples = np.sort(random.integers(len(data), size=(min(together, count - done), len(data))))
@@ -154,11 +154,11 @@ class Forest(TreeLearner):
     def __str__(self) -> str:
         if not self.decisions:
             return super().__str__()
-        shown = list(self.importances.items())[:_MOST_SHOWN]
+        shown = list(self.importances.items())[:_MAX_SHOWN]
         lines = [f"{len(self.decisions):,} trees with {self.size:,} leaves vote on {spell_name(self.concept)}."]
         lines += ["Each feature's share of the gain:"] * bool(self.importances)
         lines += [f"  {share:6.1%}  {' '.join(name.splitlines())}" for name, share in shown]
-        lines += [f"  and {len(self.importances) - _MOST_SHOWN:,} more"] * (len(self.importances) > _MOST_SHOWN)
+        lines += [f"  and {len(self.importances) - _MAX_SHOWN:,} more"] * (len(self.importances) > _MAX_SHOWN)
         return "\n".join(f"# {line}" for line in lines)
 
 
@@ -179,7 +179,7 @@ class _Grove(NamedTuple):
     limits: list[str]
 
 
-def _grove(shared: tuple[Coded, Budget], sowing: tuple[Ints, Settings]) -> _Grove:
+def _grove(shared: tuple[BinnedTable, Budget], sowing: tuple[Ints, TreeSettings]) -> _Grove:
     (data, budget), (samples, settings) = shared, sowing
     least_rows = (2 if data.classes else 4) + len(data) // _ROWS_A_SPLIT
     nodes = Grower(data, settings, least_rows, budget=budget).grown(list(samples))
@@ -191,7 +191,7 @@ def _grove(shared: tuple[Coded, Budget], sowing: tuple[Ints, Settings]) -> _Grov
     return _Grove(trees, nodes.splits.feature[is_split], np.maximum(nodes.splits.gain[is_split], 0), limits)
 
 
-def _means(data: Coded, nodes: Nodes) -> Callable[[int], Leaf]:
+def _means(data: BinnedTable, nodes: Nodes) -> Callable[[int], Leaf]:
     means = (data.centre + data.scale * nodes.tally[1] / nodes.rows).tolist()
     rows = nodes.rows.astype(np.int64).tolist()
     return lambda node: Leaf(rounded(means[node], data.scale * 1e-7), rows[node])

@@ -11,15 +11,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from conceptlearn.learners.trees.cells import Impurity, Tally, cells_of, first_best, run_lengths, running, tallied
-from conceptlearn.learners.trees.coding import Coded
+from conceptlearn.learners.trees.coding import BinnedTable
 from conceptlearn.learners.trees.nodes import Nodes, Splits
-from conceptlearn.learners.trees.settings import Settings
+from conceptlearn.learners.trees.settings import TreeSettings
 from conceptlearn.learners.trees.splitting import Contest
 from conceptlearn.matching.arrays import Floats, Ints, Mask, run_starts
 from conceptlearn.search.budget import Budget
 
 MAX_LEVELS = 2000
-_MOST_DRAWS = 6
+_MAX_DRAWS = 6
 _ENTRIES_A_BATCH = 400_000
 """Rows times features times classes: few enough to stay in the processor's cache."""
 
@@ -28,8 +28,8 @@ _ENTRIES_A_BATCH = 400_000
 class Grower:
     """A node is split while it has at least `least_rows` rows, and some error."""
 
-    data: Coded
-    settings: Settings
+    data: BinnedTable
+    settings: TreeSettings
     least_rows: int = 2
     keeps_merits: bool = False
     budget: Budget = field(default_factory=Budget)
@@ -58,7 +58,7 @@ class Grower:
             splits, told = self._level(rows, nodes, errors)
             merits |= {levels[-2] + node: line for node, line in told.items()}
             if self._slots < len(data.features):
-                splits.branches[is_open & (splits.branches == 0) & (draws < _MOST_DRAWS)] = 1
+                splits.branches[is_open & (splits.branches == 0) & (draws < _MAX_DRAWS)] = 1
             found.append((splits._replace(keys=splits.keys + levels[-2] * data.width), tally, errors))
             rows, nodes = self._sent_on(splits, rows, nodes)
             draws = ((draws + 1) * (splits.branches == 1)).repeat(splits.branches)

@@ -13,13 +13,13 @@ from conceptlearn.core.decision import Decision, spell_conjunction
 from conceptlearn.core.example import Example
 from conceptlearn.core.table import Table
 from conceptlearn.learners.deciding import DecisionLearner
-from conceptlearn.learners.pockets import Room, with_pockets
-from conceptlearn.learners.trees.coding import Coded, coded
-from conceptlearn.learners.trees.settings import CRITERIA, SPLITS, Settings
+from conceptlearn.learners.pockets import SizeLimits, with_subgroups
+from conceptlearn.learners.trees.coding import BinnedTable, binned
+from conceptlearn.learners.trees.settings import CRITERIA, SPLITS, TreeSettings
 from conceptlearn.learners.trees.tree import Tree, tree_of
 from conceptlearn.search.record import Step
 
-_MOST_GAINS_TOLD = 12
+_MAX_GAINS_TOLD = 12
 _MEASURES = {"gain": "gain", "ratio": "gain ratio", "gini": "fall in Gini's index"}
 
 
@@ -39,21 +39,21 @@ class TreeLearner(DecisionLearner):
         return sum(decision.leaves for decision in self.decisions)
 
     def _decided(self, table: Table) -> list[Decision]:
-        return self._with_pockets(self._grown(coded(table, self._flags(table))), table)
+        return self._with_pockets(self._grown(binned(table, self._flags(table))), table)
 
     def _with_pockets(self, trees: list[Decision], table: Table) -> list[Decision]:
         """Only pruning hides a pocket, and only a binary tree has the form to show one."""
         settings, [tree] = self._settings, trees
         if settings.prune and settings.split == "binary":
             spare = settings.leaves - tree.leaves if settings.leaves else None
-            room = Room(settings.depth or None, spare, is_tree=True)
-            tree, self.remarks = with_pockets(tree, table, self.budget, room)
+            room = SizeLimits(settings.depth or None, spare, is_tree=True)
+            tree, self.remarks = with_subgroups(tree, table, self.budget, room)
         return [tree]
 
     @property
-    def _settings(self) -> Settings:
+    def _settings(self) -> TreeSettings:
         """The options, within the limits of any bias: a rule is a way to a leaf."""
-        settings, bias = Settings(**self.chosen, seed=self.seed), self.background.bias or Bias()
+        settings, bias = TreeSettings(**self.chosen, seed=self.seed), self.background.bias or Bias()
         depth = min(filter(None, [settings.depth, bias.max_body]), default=0)
         return replace(settings, depth=depth, leaves=0 if bias.max_clauses is None else bias.max_clauses + 1)
 
@@ -62,7 +62,7 @@ class TreeLearner(DecisionLearner):
 
         return self._grown(described(examples, self.background, self.concept, self.budget))
 
-    def _grown(self, data: Coded) -> list[Decision]:
+    def _grown(self, data: BinnedTable) -> list[Decision]:
         settings = self._settings
         tree = tree_of(data, settings, self.budget, self.is_tracing)
         self.trace += _story(tree, settings) if self.is_tracing else ()
@@ -72,7 +72,7 @@ class TreeLearner(DecisionLearner):
         return trees
 
 
-def _story(tree: Tree, settings: Settings) -> Iterator[Step]:
+def _story(tree: Tree, settings: TreeSettings) -> Iterator[Step]:
     writer, leaves = tree.writer, 0
     data, nodes = writer.data, writer.nodes
     waiting: list[tuple[int, tuple[str, ...]]] = [(0, ())]
@@ -83,7 +83,7 @@ def _story(tree: Tree, settings: Settings) -> Iterator[Step]:
             continue
         merits = nodes.merits[node] * (1 if data.classes else data.scale * data.scale)
         ranked = [at for at in np.argsort(-merits.round(9), kind="stable") if not np.isnan(merits[at])]
-        gains = ", ".join(f"{_name(data, at)} {merits[at]:.4f}" for at in ranked[:_MOST_GAINS_TOLD])
+        gains = ", ".join(f"{_name(data, at)} {merits[at]:.4f}" for at in ranked[:_MAX_GAINS_TOLD])
         measure = _MEASURES[settings.criterion] if data.classes else "fall in variance"
         chosen = _name(data, nodes.splits.feature[node])
         where = f"{', '.join(path) or 'the root'} ({nodes.rows[node]:,.0f} rows)"
@@ -95,6 +95,6 @@ def _story(tree: Tree, settings: Settings) -> Iterator[Step]:
         yield Step("join", None, f"{leaves:,} leaves become {tree.leaves:,}, since neighbours have the same class")
 
 
-def _name(data: Coded, at: int) -> str:
+def _name(data: BinnedTable, at: int) -> str:
     feature = data.features[at]
     return f"`{spell_conjunction(feature.conditions)}`" if feature.type == "flag" else feature.name

@@ -11,7 +11,7 @@ import numpy as np
 from conceptlearn.core.columns import INFINITY
 from conceptlearn.core.decision import Addend, Formula
 from conceptlearn.core.terms import Number, number
-from conceptlearn.learners.trees.coding import Coded
+from conceptlearn.learners.trees.coding import BinnedTable
 from conceptlearn.learners.trees.nodes import Nodes
 from conceptlearn.matching.arrays import Floats, Ints, run_starts
 
@@ -35,7 +35,7 @@ class _Term(NamedTuple):
 class Lines:
     """A node's `weights` are on the standardized terms, then a constant."""
 
-    def __init__(self, data: Coded, nodes: Nodes, visits: list[tuple[Ints, Ints]], has_terms: bool) -> None:
+    def __init__(self, data: BinnedTable, nodes: Nodes, visits: list[tuple[Ints, Ints]], has_terms: bool) -> None:
         self.data, self.nodes = data, nodes
         found = _terms(data) if has_terms else []
         ranked = sorted(range(len(found)), key=lambda at: -abs(found[at].values @ data.goal))
@@ -128,7 +128,7 @@ def rounded(amount: float, grain: float) -> Number:
     return number(round(float(amount), -floor(log10(grain))) if grain > 0 else float(amount))
 
 
-def _terms(data: Coded) -> list[_Term]:
+def _terms(data: BinnedTable) -> list[_Term]:
     """The columns of numbers, standardized. An unknown value counts as the column's mean."""
     found = []
     for feature in data.features:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from conceptlearn.learners.trees.cells import Tally
-from conceptlearn.learners.trees.coding import Coded
+from conceptlearn.learners.trees.coding import BinnedTable
 from conceptlearn.matching.arrays import Floats, Ints
 
 
@@ -33,7 +33,7 @@ class Splits(NamedTuple):
         feature, branches, no_keys = np.zeros(count, np.int64), np.zeros(count, np.int64), np.zeros(0, np.int64)
         return cls(feature, branches, np.full(count, np.nan), np.full(count, np.nan), np.zeros(count), no_keys, no_keys)
 
-    def ways(self, data: Coded, rows: Ints, nodes: Ints) -> Ints:
+    def ways(self, data: BinnedTable, rows: Ints, nodes: Ints) -> Ints:
         """The branch that each row takes at its node, or -1 if the node never saw its value."""
         features, cuts = self.feature[nodes], (self.low / 2 + self.high / 2)
         cuts = np.where((cuts < self.high) & (cuts >= self.low), cuts, self.low)[nodes]
@@ -99,7 +99,7 @@ class Nodes:
         start, stop = self.levels[level : level + 2]
         return start + self.splits.branches[start:stop].nonzero()[0]
 
-    def visits(self, data: Coded, rows: Ints, nodes: Ints) -> list[tuple[Ints, Ints]]:
+    def visits(self, data: BinnedTable, rows: Ints, nodes: Ints) -> list[tuple[Ints, Ints]]:
         """Level by level, the rows that are still on their way down from these nodes, and where they are."""
         found = []
         while len(rows):

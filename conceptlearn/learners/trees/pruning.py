@@ -8,7 +8,7 @@ import numpy as np
 
 from conceptlearn.learners.trees.nodes import Nodes
 from conceptlearn.matching.arrays import Floats, Ints, Mask
-from conceptlearn.search.folds import Fold, dealt
+from conceptlearn.search.folds import Fold, stratified_folds
 
 _FOLDS = 5
 _FEW_ROWS = 20
@@ -46,7 +46,7 @@ def folds_of(outcome: Floats | Ints, seed: int, copies: Ints | None = None) -> l
         return [Fold(np.sort(order[:cut]), np.sort(order[cut : 3 * cut]))]
     folds = []
     for _ in range(min(3, max(1, _ROWS_TO_VALIDATE // count))):
-        folds += dealt(outcome, random.random(count).argsort(), _FOLDS, copies)
+        folds += stratified_folds(outcome, random.random(count).argsort(), _FOLDS, copies)
     return folds[: 2 if count > _LARGE // 2 else None]
 
 

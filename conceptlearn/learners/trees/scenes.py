@@ -12,11 +12,11 @@ from conceptlearn.core.conditions import is_prohibition, size
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.example import Example
 from conceptlearn.core.terms import Variable
-from conceptlearn.learners.rules.features import searched, telling_parts
-from conceptlearn.learners.rules.finishing import finished, readable
-from conceptlearn.learners.rules.searching import Search
+from conceptlearn.learners.rules.features import discriminating_components, run_feature_search
+from conceptlearn.learners.rules.finishing import pruned_program, readable
+from conceptlearn.learners.rules.searching import RuleSearch
 from conceptlearn.learners.tabulating import NO, YES
-from conceptlearn.learners.trees.coding import Coded, Feature, flag
+from conceptlearn.learners.trees.coding import BinnedTable, Feature, flag
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.logic.verdicts import derived_by
 from conceptlearn.search.budget import Budget
@@ -25,19 +25,19 @@ from conceptlearn.search.naming import lettered
 MAX_PARTS = 200
 
 
-def described(examples: Sequence[Example], background: Background, concept: str, budget: Budget) -> Coded:
+def described(examples: Sequence[Example], background: Background, concept: str, budget: Budget) -> BinnedTable:
     """The examples with the positives first, and a flag for each description that tells some apart."""
     examples = sorted(examples, key=lambda example: not example.label)
     outcome = np.array([not example.label for example in examples], np.int64)
     negatives, arity = int(outcome.sum()), len(examples[0].args)
     head = lettered(Rule(concept, tuple(Variable(f"x{at}") for at in range(arity)), ())).head
     if negatives in (0, len(examples)):
-        return Coded(concept, [], outcome, (YES, NO), head)
-    search = searched(examples, outcome == 0, background, budget)
+        return BinnedTable(concept, [], outcome, (YES, NO), head)
+    search = run_feature_search(examples, outcome == 0, background, budget)
     index = search.index if search.index.size == len(examples) else indexed(examples, background, concept)
-    best = finished(search.index, search.scorer, [search.rule(body) for body in search.best.bodies])
+    best = pruned_program(search.index, search.scorer, [search.rule(body) for body in search.best.bodies])
     features: dict[bytes, Feature] = {}
-    telling = telling_parts(search)
+    telling = discriminating_components(search)
     promising = _promising(search, telling, budget.scaled(MAX_PARTS))
     # Among equals the shortest comes first, and so wins a tie.
     for rule in sorted([*best, *(search.rule((at,)) for at in promising)], key=_length):
@@ -52,7 +52,7 @@ def described(examples: Sequence[Example], background: Background, concept: str,
             f"Only the {len(promising):,} shortest and most telling of the {len(telling):,} descriptions "
             "that the search found were tried as tests." + budget.advice
         )
-    return Coded(concept, list(features.values()), outcome, (YES, NO), head, omission=omission)
+    return BinnedTable(concept, list(features.values()), outcome, (YES, NO), head, omission=omission)
 
 
 def _length(rule: Rule) -> tuple[int, bool]:
@@ -60,7 +60,7 @@ def _length(rule: Rule) -> tuple[int, bool]:
     return size(rule.body), all(map(is_prohibition, rule.body))
 
 
-def _promising(search: Search, telling: list[int], most: int) -> list[int]:
+def _promising(search: RuleSearch, telling: list[int], most: int) -> list[int]:
     """The parts of the best rules, the shortest parts, and those that go most with the label for their length."""
     shortest = sorted(telling, key=search.parts.bits.__getitem__)
     return list(dict.fromkeys(chain(*search.best.bodies, shortest[: most // 2], telling[: most // 2])))

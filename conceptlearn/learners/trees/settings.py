@@ -9,7 +9,7 @@ SPLITS = "binary", "values"
 
 
 @dataclass(frozen=True)
-class Settings:
+class TreeSettings:
     """`depth` limits a path's splits, `features` those that a node sees, and `leaves` the size; 0 is no limit."""
 
     criterion: str = CRITERIA[0]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import ArrayLike
 
-from conceptlearn.learners.trees.cells import Cells, Impurity, Tally, first_best, run_lengths, running, times_log
+from conceptlearn.learners.trees.cells import Histograms, Impurity, Tally, first_best, run_lengths, running, times_log
 from conceptlearn.matching.arrays import Floats, Ints, Mask, run_starts
 
 _CLASSES_TO_ORDER_BY = 3
@@ -18,7 +18,7 @@ class Contest:
     not win by luck. `scores` are after that charge, and `gains` before.
     """
 
-    def __init__(self, cells: Cells, totals: Tally, impurity: Impurity, price: Floats) -> None:
+    def __init__(self, cells: Histograms, totals: Tally, impurity: Impurity, price: Floats) -> None:
         self.cells, self.totals, self.impurity, self.price = cells, totals, impurity, price
         self.starts = run_starts(cells.segments)
         self.lengths = run_lengths(self.starts, len(cells.segments))

@@ -10,14 +10,14 @@ from typing import NamedTuple
 import numpy as np
 
 from conceptlearn.core.decision import Decision, Leaf
-from conceptlearn.learners.trees.coding import Coded
+from conceptlearn.learners.trees.coding import BinnedTable
 from conceptlearn.learners.trees.growing import Grower
 from conceptlearn.learners.trees.linear import MAX_TERMS, PULLS, Lines
 from conceptlearn.learners.trees.nodes import Nodes
 from conceptlearn.learners.trees.pruning import PRICES, fair_price, folds_of, pruned
-from conceptlearn.learners.trees.settings import Settings
+from conceptlearn.learners.trees.settings import TreeSettings
 from conceptlearn.learners.trees.writing import Writer
-from conceptlearn.learners.weighting import design_effect, shown
+from conceptlearn.learners.weighting import design_effect, printed_weight
 from conceptlearn.matching.arrays import Floats, Ints, Mask
 from conceptlearn.search.budget import Budget
 
@@ -55,7 +55,9 @@ class Tree:
         return self._decision.leaves
 
 
-def tree_of(data: Coded, settings: Settings, budget: Budget | None = None, keeps_merits: bool = False) -> Tree:
+def tree_of(
+    data: BinnedTable, settings: TreeSettings, budget: Budget | None = None, keeps_merits: bool = False
+) -> Tree:
     """The trees that set the price of a leaf are grown beside the real one, which is the first."""
     budget = budget or Budget()
     folds = folds_of(data.outcome, settings.seed, data.copies) if settings.prune else []
@@ -103,18 +105,18 @@ def _with_few_leaves(nodes: Nodes, is_split: Mask, most: int) -> Mask:
     return kept & pruned(nodes, errors, errors, np.zeros(1)).is_split[:, 0]
 
 
-def class_leaves(data: Coded, nodes: Nodes) -> Callable[[int], Leaf]:
+def class_leaves(data: BinnedTable, nodes: Nodes) -> Callable[[int], Leaf]:
     verdicts, rows, right = nodes.verdict.tolist(), nodes.rows.tolist(), nodes.tally.max(axis=0).tolist()
     if data.weights is not None:
-        rows, right = list(map(shown, rows)), list(map(shown, right))
+        rows, right = list(map(printed_weight, rows)), list(map(printed_weight, right))
     return lambda node: Leaf(data.classes[verdicts[node]], rows[node], right[node])
 
 
-def _visits(data: Coded, nodes: Nodes, samples: list[Ints]) -> list[tuple[Ints, Ints]]:
+def _visits(data: BinnedTable, nodes: Nodes, samples: list[Ints]) -> list[tuple[Ints, Ints]]:
     return nodes.visits(data, np.concatenate(samples), np.arange(len(samples)).repeat([len(it) for it in samples]))
 
 
-def _pruned_classes(data: Coded, nodes: Nodes, held: list[tuple[Ints, Ints]]) -> Mask:
+def _pruned_classes(data: BinnedTable, nodes: Nodes, held: list[tuple[Ints, Ints]]) -> Mask:
     losses = np.zeros(len(nodes))
     for rows, at in held:
         is_wrong = nodes.verdict[at] != data.goal[rows]
@@ -149,7 +151,9 @@ def _pruned_numbers(lines: Lines, held: list[tuple[Ints, Ints]], budget: Budget)
         budget.cut_short(
             f"A leaf's formula is limited to {MAX_TERMS} columns, and others also go with {lines.data.concept}."
         )
-    return is_split, lambda node: Leaf(lines.formula(node, weights[node], errors[node]), shown(nodes.rows[node]))
+    return is_split, lambda node: Leaf(
+        lines.formula(node, weights[node], errors[node]), printed_weight(nodes.rows[node])
+    )
 
 
 def _leaves_of_first(nodes: Nodes) -> int:

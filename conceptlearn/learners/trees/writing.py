@@ -10,27 +10,29 @@ from collections.abc import Callable, Iterator, Sequence
 from math import floor
 
 from conceptlearn.core.conditions import Compared, Condition, IsUnknown, OneOf, Test, has_value, variables_in
-from conceptlearn.core.decision import DEEPEST_CASES, Case, Decision, Leaf, spell_conjunction
+from conceptlearn.core.decision import MAX_CASES_DEPTH, Case, Decision, Leaf, spell_conjunction
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.terms import IT, Term, Variable
-from conceptlearn.learners.trees.coding import MET, Coded, Feature
+from conceptlearn.learners.trees.coding import MET, BinnedTable, Feature
 from conceptlearn.learners.trees.linear import rounded
 from conceptlearn.learners.trees.nodes import Nodes
-from conceptlearn.learners.trees.settings import Settings
-from conceptlearn.learners.weighting import shown
+from conceptlearn.learners.trees.settings import TreeSettings
+from conceptlearn.learners.weighting import printed_weight
 from conceptlearn.matching.arrays import Mask
-from conceptlearn.search.naming import all_variables, lettered, renamed
+from conceptlearn.search.naming import all_variables, lettered, with_renamed_variables
 
 Conditions = tuple[Condition, ...]
 
-MAX_NESTING = DEEPEST_CASES - 10
-_LONGEST_SET_IN_A_CHAIN = 8
+MAX_NESTING = MAX_CASES_DEPTH - 10
+_MAX_SET_IN_A_CHAIN_LENGTH = 8
 
 
 class Writer:
     """In a pruned binary tree, splits in a row whose side branches all end in one class become one case."""
 
-    def __init__(self, data: Coded, nodes: Nodes, is_split: Mask, leaf: Callable[[int], Leaf], how: Settings) -> None:
+    def __init__(
+        self, data: BinnedTable, nodes: Nodes, is_split: Mask, leaf: Callable[[int], Leaf], how: TreeSettings
+    ) -> None:
         self.data, self.nodes, self.leaf = data, nodes, leaf
         self.has_every_value = how.split == "values"
         self.joins = how.prune and bool(data.classes) and not self.has_every_value
@@ -157,7 +159,9 @@ class Writer:
             sides, node = [*sides, self.leaf(side)], onward
         if len(sides) < 2:
             return None
-        rest = Leaf(value, shown(sum(it.rows or 0 for it in sides)), shown(sum(it.right or 0 for it in sides)))
+        rest = Leaf(
+            value, printed_weight(sum(it.rows or 0 for it in sides)), printed_weight(sum(it.right or 0 for it in sides))
+        )
         return Case(tuple(conditions), self._then(node, depth, (*above, *conditions))), Case((), rest)
 
     def _apart_from(self, side: int, child: int) -> Conditions:
@@ -170,7 +174,7 @@ class Writer:
             return ()
         if len(others) == 1 < len(own) and others != [0] and not self._has_flags:
             return _or_unknown(Test(IT, feature.name, Compared("!=", feature.values[others[0] - 1])), own)
-        return self.test(child) if len(own) <= _LONGEST_SET_IN_A_CHAIN else ()
+        return self.test(child) if len(own) <= _MAX_SET_IN_A_CHAIN_LENGTH else ()
 
 
 def _apart(conditions: Sequence[Condition], used: Sequence[Condition], head: Sequence[Term]) -> tuple[Condition, ...]:
@@ -180,7 +184,7 @@ def _apart(conditions: Sequence[Condition], used: Sequence[Condition], head: Seq
     if not own:
         return tuple(conditions)
     marked: dict[Variable, Term] = {it: it if it in shared else Variable(f"#{it.name}") for it in (*shared, *own)}
-    body = tuple(renamed(condition, marked) for condition in conditions)
+    body = tuple(with_renamed_variables(condition, marked) for condition in conditions)
     return lettered(Rule("", (), body), {*shared, *all_variables(tuple(used))}).body
 
 

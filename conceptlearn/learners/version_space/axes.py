@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from conceptlearn.core.conditions import Compared, Condition, Count, Link, Test, has_value
 from conceptlearn.core.terms import IT, UNKNOWN, Term, Variable, magnitude, sort_key
-from conceptlearn.core.vocabulary import Domain, Vocabulary
+from conceptlearn.core.vocabulary import AttributeDomain, Vocabulary
 from conceptlearn.learners.version_space.factors import Option
 from conceptlearn.matching.arrays import NO_INTS, Floats, Ints, Mask
 
@@ -24,7 +24,7 @@ Value = Term | None
 """`None` where the example does not have the attribute."""
 
 _ANOTHER = "other"
-_MOST_VALUES = 2000
+_MAX_VALUES = 2000
 
 
 class Weighed(NamedTuple):
@@ -119,7 +119,7 @@ class NamesAxis(Axis):
         pinned: Value,
     ) -> None:
         self.attribute, self.values, self.codes, self.vocabulary = attribute, values, codes, vocabulary
-        self.declared = vocabulary.attributes.get(attribute, Domain()).values
+        self.declared = vocabulary.attributes.get(attribute, AttributeDomain()).values
         first = np.full(len(values), -1)
         first[codes[positives[::-1]]] = positives[::-1]
         held = [(values[code], int(first[code])) for code in np.flatnonzero(first >= 0).tolist()]
@@ -210,7 +210,7 @@ class NamesAxis(Axis):
         return len(factors[0].options) if factors else len(self._extents) + 1
 
     def factors(self, negatives: Ints) -> list[Weighed] | None:
-        if len(self._extents) > _MOST_VALUES:
+        if len(self._extents) > _MAX_VALUES:
             return None
         # Where a kind has several parents, their overlap is an option too.
         extents = list(self._extents)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from conceptlearn.core.conditions import Condition
 
-MOST_WORK = 300_000
+MAX_WORK = 300_000
 """How many steps a count, a vote or the search for members of G may take."""
 
 
@@ -31,7 +31,7 @@ class TooMuchWork(Exception):
 
 
 class Product:
-    def __init__(self, factors: Sequence[Factor], negatives: int, max_work: int = MOST_WORK) -> None:
+    def __init__(self, factors: Sequence[Factor], negatives: int, max_work: int = MAX_WORK) -> None:
         self.factors, self.everyone, self.max_work = factors, (1 << negatives) - 1, max_work
         reach = [_union(option.excluded for option in factor) for factor in factors]
         self.order = _closing_order(reach, negatives)
@@ -77,7 +77,7 @@ class Product:
             elif not left & ~self.later[place]:
                 factor = self.factors[self.order[place]]
                 work += len(factor) + len(needed)
-                if work > MOST_WORK:
+                if work > MAX_WORK:
                     raise TooMuchWork
                 stack.append((place + 1, left, needed, chosen))
                 for option in reversed(factor[1:]):

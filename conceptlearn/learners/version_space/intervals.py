@@ -8,15 +8,15 @@ from math import comb, inf, isinf, isnan
 import numpy as np
 
 from conceptlearn.core.conditions import Between, Compared, Condition, Sign, Test, has_value
-from conceptlearn.core.table import Amounts
+from conceptlearn.core.table import Numeric
 from conceptlearn.core.terms import IT, UNKNOWN, Term
-from conceptlearn.core.vocabulary import Domain, Vocabulary
+from conceptlearn.core.vocabulary import AttributeDomain, Vocabulary
 from conceptlearn.learners.version_space.axes import Axis, Value, Weighed, bits
 from conceptlearn.learners.version_space.factors import Option
 from conceptlearn.matching.arrays import Floats, Ints, Mask
 from conceptlearn.matching.symbols import measured
 
-_MOST_BOUNDS = 64
+_MAX_BOUNDS = 64
 """Before the first positive every pair of bounds is an option."""
 
 
@@ -26,14 +26,14 @@ class IntervalAxis(Axis):
     def __init__(
         self,
         attribute: str,
-        column: Amounts,
+        column: Numeric,
         absent: Mask | None,
         positives: Ints,
         vocabulary: Vocabulary,
         pinned: Value,
     ) -> None:
         self.attribute, self.column, self.amounts, self.absent = attribute, column, column.amounts, absent
-        domain = vocabulary.attributes.get(attribute, Domain())
+        domain = vocabulary.attributes.get(attribute, AttributeDomain())
         self.is_ranged = domain.type == "range"
         self.floor: float = domain.low if self.is_ranged else -inf
         self.ceiling: float = domain.high if self.is_ranged else inf
@@ -49,7 +49,7 @@ class IntervalAxis(Axis):
             self.low, self.high, self.witnesses = self.floor, self.ceiling, [int(positives[absent[positives].argmax()])]
         self.is_unseen = isnan(self.low)
         self.is_finite = self.is_free or (
-            self.is_ranged and not (self.is_unseen and self.ceiling - self.floor >= _MOST_BOUNDS)
+            self.is_ranged and not (self.is_unseen and self.ceiling - self.floor >= _MAX_BOUNDS)
         )
         self.specific = [] if self.is_unseen else self._between(self.low, self.high)
 
@@ -138,7 +138,7 @@ class IntervalAxis(Axis):
             range(int(self.floor), int(self.ceiling) + 1) if self.is_finite else amounts[np.isfinite(amounts)].tolist()
         )
         cuts = sorted({self.floor - 1, *inner, self.ceiling + 1})
-        if len(cuts) > _MOST_BOUNDS + 2:
+        if len(cuts) > _MAX_BOUNDS + 2:
             return None
         spans = [(i, i + width) for width in reversed(range(1, len(cuts))) for i in range(len(cuts) - width)]
         spans = [(i, j) for i, j in spans if cuts[j] - cuts[i] > self.is_ranged]

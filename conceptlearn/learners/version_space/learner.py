@@ -14,7 +14,7 @@ from conceptlearn.core.example import Example
 from conceptlearn.core.table import Table
 from conceptlearn.core.terms import Term
 from conceptlearn.core.verdict import Answer, Verdict
-from conceptlearn.learners.base import Learner, Start, placed
+from conceptlearn.learners.base import Learner, Start, name_and_place
 from conceptlearn.learners.version_space import pac, printed, telling
 from conceptlearn.learners.version_space.rows import RowSpace, are_rows
 from conceptlearn.learners.version_space.scenes import space_of_scenes
@@ -25,8 +25,8 @@ from conceptlearn.matching.arrays import Mask
 from conceptlearn.matching.index import Index
 from conceptlearn.search.record import Step
 
-_MOST_EXPLAINING = 8
-_MOST_RETOLD = 50
+_MAX_EXPLAINING = 8
+_MAX_RETOLD = 50
 """In a longer lesson, an example that changes nothing is not followed by S and G."""
 
 
@@ -74,11 +74,11 @@ class VersionSpace(Learner):
         """A space holds an index, so a copy builds its own from the examples."""
         if not self.examples:
             return vars(self)
-        return {**vars(self), "_space": RowSpace([], self.background), "_is_unbuilt": True, "_is_settled": False}
+        return {**vars(self), "_space": RowSpace([], self.background), "_is_unbuilt": True, "_is_fitted": False}
 
     @property
     def space(self) -> Space:
-        self.settle()
+        self.refit()
         return self._space
 
     def _space_of(self, examples: Sequence[Example]) -> Space:
@@ -95,7 +95,7 @@ class VersionSpace(Learner):
     def _refuse_collapse(self, space: Space, examples: Sequence[Example]) -> None:
         if space.has_collapsed:
             culprits = _least_conflict([examples[at] for at in space.essential()], self._collapses)
-            listed = "".join(f"\n  {'positive' if e.label else 'negative'} {placed(e)}" for e in culprits)
+            listed = "".join(f"\n  {'positive' if e.label else 'negative'} {name_and_place(e)}" for e in culprits)
             raise NoAnswer(
                 f"the version space of {self.concept} has collapsed: no conjunction fits these examples, though one "
                 f"would if any of them were left out:{listed}\n{self._likely_cause(culprits)}: try --method rules",
@@ -124,7 +124,7 @@ class VersionSpace(Learner):
         if self.examples:
             return super()._keep_all(self._worth_keeping(examples, space))
         self._unlisted = self._worth_keeping(examples, space)
-        self._space, self._blocks, self._is_settled = space, space.blocks(self.concept), True
+        self._space, self._blocks, self._is_fitted = space, space.blocks(self.concept), True
 
     def _tell(self, examples: Sequence[Example]) -> None:
         if isinstance(examples, Table) and len(examples) > self.memory_limit:
@@ -161,12 +161,12 @@ class VersionSpace(Learner):
         return space.blocks(self.concept)
 
     def _step(self, example: Example) -> list[Step]:
-        if self.count > _MOST_RETOLD and len(self._blocks) == 1 and self._plainly_fits(self._blocks, example):
+        if self.count > _MAX_RETOLD and len(self._blocks) == 1 and self._plainly_fits(self._blocks, example):
             return [Step("no change", example, "every hypothesis agrees with it already")]
         alone, examples = indexed([example], self.background), list(self.examples)
         if self._is_unbuilt:
             self._space, self._is_unbuilt = self._space_of(examples[:-1]), False
-        if len(examples) > _MOST_RETOLD:
+        if len(examples) > _MAX_RETOLD:
             yes, maybe = self._space.answers(alone, np.ones(1, bool))
             if not maybe[0] and yes[0] == example.label:
                 return [Step("no change", example, "every hypothesis agrees with it already")]
@@ -175,7 +175,7 @@ class VersionSpace(Learner):
         if after.has_collapsed:
             self.trace += steps
         self._refuse_collapse(after, examples)
-        self._space, self._blocks, self._is_settled = after, after.blocks(self.concept), True
+        self._space, self._blocks, self._is_fitted = after, after.blocks(self.concept), True
         return steps
 
     def predictions(self, index: Index, among: Mask | None) -> Mask:
@@ -189,7 +189,7 @@ class VersionSpace(Learner):
         count = None if self._is_printed else self.space.count
         details: dict[int, Verdict] = {}
         with suppress(InputError):  # The blocks only add to the reasons, and may have too many choices to match.
-            details = verdicts.verdicts(index, self.blocks[:_MOST_EXPLAINING], among) if self.blocks else {}
+            details = verdicts.verdicts(index, self.blocks[:_MAX_EXPLAINING], among) if self.blocks else {}
         found = {}
         for at in np.flatnonzero(among).tolist():
             answer: Answer = "yes" if yes[at] else "maybe" if maybe[at] else "no"
@@ -224,7 +224,7 @@ class VersionSpace(Learner):
         return pac.error_bound(self.space.capacity, len(self.examples) + self._unkept, confidence)
 
     def report(self) -> dict[str, object]:
-        general = telling.first_of_g(self.space, telling.MOST_LISTED)
+        general = telling.first_of_g(self.space, telling.MAX_LISTED)
         return {
             "specific": list(map(telling.said, self.space.specific)),
             "general": list(map(telling.said, general.members)),

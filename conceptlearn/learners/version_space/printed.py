@@ -25,14 +25,14 @@ from conceptlearn.core.definitions import Block, Mark
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.example import Example
 from conceptlearn.core.terms import IT, UNKNOWN, Compound, Fact, Term, sort_key
-from conceptlearn.core.vocabulary import Domain, Vocabulary
-from conceptlearn.learners.version_space.factors import MOST_WORK
+from conceptlearn.core.vocabulary import AttributeDomain, Vocabulary
+from conceptlearn.learners.version_space.factors import MAX_WORK
 from conceptlearn.learners.version_space.rows import RowSpace
 from conceptlearn.learners.version_space.scenes import SceneElectorate
 from conceptlearn.learners.version_space.seed import Ladders
 from conceptlearn.learners.version_space.space import Electorate, VoteBasis
 
-MAX_RECOUNT_WORK = 100 * MOST_WORK
+MAX_RECOUNT_WORK = 100 * MAX_WORK
 """The work of a count depends on the order of the negatives, so counting a space again may take more."""
 
 _VALUES = "vote-values-"
@@ -168,7 +168,7 @@ class _Columns(Ladders):
         return name not in self.names and super().is_amount(name, value)
 
     def declared(self, name: str) -> Sequence[Term]:
-        domain = self.vocabulary.attributes.get(name, Domain())
+        domain = self.vocabulary.attributes.get(name, AttributeDomain())
         return range(domain.low, domain.high + 1) if domain.type == "range" else domain.values
 
     def spans(self, block: Block) -> dict[str, list[Term]]:
@@ -203,6 +203,6 @@ class _Columns(Ladders):
 
     def _values_of(self, name: str, kind: Term) -> list[Term]:
         """Those of a kind that the attribute is known to take."""
-        below, listed = self.vocabulary.below(kind), self.vocabulary.attributes.get(name, Domain()).values
+        below, listed = self.vocabulary.below(kind), self.vocabulary.attributes.get(name, AttributeDomain()).values
         values = {*(listed or below - self.vocabulary.children.keys()), *self.names.get(name, ())}
         return sorted(below & values, key=sort_key)

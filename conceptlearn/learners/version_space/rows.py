@@ -14,11 +14,11 @@ from conceptlearn.core.conditions import Among, Condition, IsUnknown, OneOf, Tes
 from conceptlearn.core.definitions import Block, Line, Mark
 from conceptlearn.core.description import Description
 from conceptlearn.core.example import Example
-from conceptlearn.core.table import Amounts, Column, Table, Words
+from conceptlearn.core.table import Column, Nominal, Numeric, Table
 from conceptlearn.core.terms import IT, UNKNOWN, Fact, Term, magnitude
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.learners.version_space.axes import Axis, NamesAxis, Value
-from conceptlearn.learners.version_space.factors import MOST_WORK, Product, TooMuchWork, weakest_excluding
+from conceptlearn.learners.version_space.factors import MAX_WORK, Product, TooMuchWork, weakest_excluding
 from conceptlearn.learners.version_space.intervals import IntervalAxis
 from conceptlearn.learners.version_space.space import Capacity, Space, Vote, VoteBasis
 from conceptlearn.matching.arrays import Ints, Mask
@@ -28,8 +28,8 @@ from conceptlearn.matching.index import Index
 from conceptlearn.matching.reasons import stated
 from conceptlearn.search.operators import joined_bounds
 
-_MOST_MEMBERS = 256
-_MOST_COMPARED = 2000
+_MAX_MEMBERS = 256
+_MAX_COMPARED = 2000
 
 Row = Mapping[str, Value]
 
@@ -54,7 +54,7 @@ class RowSpace(Space):
         background: Background,
         pinned: Row | None = None,
         names: Mapping[str, Sequence[Value]] | None = None,
-        max_work: int = MOST_WORK,
+        max_work: int = MAX_WORK,
     ) -> None:
         self.examples, self.background, self._names = examples, background, names
         labels = examples.labels == 1 if isinstance(examples, Table) else np.array([e.label for e in examples], bool)
@@ -76,7 +76,7 @@ class RowSpace(Space):
         for axis in self.axes:
             distances += 0 if (distance := axis.distance(negatives)) is None else distance
         kept: list[int] = []
-        while len(negatives) and len(kept) < _MOST_COMPARED:
+        while len(negatives) and len(kept) < _MAX_COMPARED:
             kept.append(int(negatives[distances.argmin()]))
             places = np.arange(len(negatives))
             for axis in self.axes:
@@ -88,7 +88,7 @@ class RowSpace(Space):
     def _members(self) -> list[RowSpace]:
         """One space, or one for each way to fill the declared attributes that no positive has shown."""
         choices = {axis.attribute: values for axis in self.unseen if (values := axis.choices())}
-        if not choices or prod(map(len, choices.values())) > _MOST_MEMBERS:
+        if not choices or prod(map(len, choices.values())) > _MAX_MEMBERS:
             return [self] if all(self._demands()) else []
         pins = (dict(zip(choices, values, strict=True)) for values in product(*choices.values()))
         return [it for pinned in pins for it in RowSpace(self.examples, self.background, pinned, self._names).members]
@@ -250,9 +250,9 @@ def _axes(
     """An attribute with no known value at all says nothing, and is left out."""
     columns = examples.columns.items() if isinstance(examples, Table) else _columns(examples, vocabulary, names)
     for name, column, *absent in columns:
-        if isinstance(column, Amounts) and not np.isnan(column.amounts).all():
+        if isinstance(column, Numeric) and not np.isnan(column.amounts).all():
             yield IntervalAxis(name, column, absent[0] if absent else None, positives, vocabulary, pinned.get(name))
-        elif isinstance(column, Words) and (name in names or any(it not in (UNKNOWN, None) for it in column.values)):
+        elif isinstance(column, Nominal) and (name in names or any(it not in (UNKNOWN, None) for it in column.values)):
             yield NamesAxis(name, column.values, column.codes, positives, vocabulary, pinned.get(name))
 
 
@@ -275,7 +275,7 @@ def _columns(
         absent = codes == distinct.get(None, -1)
         is_named = name in vocabulary.listed or name in names
         if is_named or len(sizes) < len(known) or len({s.is_date for s in sizes.values()}) != 1:
-            yield name, Words(tuple(distinct), codes), absent  # type: ignore[arg-type]
+            yield name, Nominal(tuple(distinct), codes), absent  # type: ignore[arg-type]
         else:
             amounts = np.array([sizes[value].amount if value in sizes else np.nan for value in distinct], float)
-            yield name, Amounts(amounts[codes], sizes[known[0]].is_date), absent
+            yield name, Numeric(amounts[codes], sizes[known[0]].is_date), absent

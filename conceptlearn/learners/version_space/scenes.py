@@ -22,17 +22,17 @@ from conceptlearn.core.description import Description
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.example import Example
 from conceptlearn.core.terms import Term, sort_key
-from conceptlearn.learners.version_space.factors import MOST_WORK, Option, Product, TooMuchWork
+from conceptlearn.learners.version_space.factors import MAX_WORK, Option, Product, TooMuchWork
 from conceptlearn.learners.version_space.seed import Ladders, Seed
 from conceptlearn.learners.version_space.space import Capacity, Electorate, Space, Vote, VoteBasis
 from conceptlearn.matching.arrays import Mask
 from conceptlearn.matching.index import Index
-from conceptlearn.search.lesson import Lesson
+from conceptlearn.search.lesson import TrainingSet
 from conceptlearn.search.operators import joined_bounds
 from conceptlearn.search.questions import near_misses
 
-MOST_MEMBERS = 400
-_MOST_LARGEST = 5000
+MAX_MEMBERS = 400
+_MAX_LARGEST = 5000
 
 
 def space_of_scenes(examples: Sequence[Example], background: Background) -> Space:
@@ -42,7 +42,7 @@ def space_of_scenes(examples: Sequence[Example], background: Background) -> Spac
 class SceneElectorate(Electorate):
     """The hypotheses that generalize one of the `members` of S, and that lie within none of the `negatives`."""
 
-    def __init__(self, seed: Ladders, members: list[int], negatives: list[int], max_work: int = MOST_WORK) -> None:
+    def __init__(self, seed: Ladders, members: list[int], negatives: list[int], max_work: int = MAX_WORK) -> None:
         self.seed, self.members, self.negatives, self._max_work = seed, members, negatives, max_work
         self._images: dict[int, list[int]] = {}
 
@@ -131,7 +131,7 @@ class SceneElectorate(Electorate):
 
 class SceneSpace(SceneElectorate, Space):
     def __init__(self, examples: Sequence[Example], background: Background) -> None:
-        self.examples, self.lesson = examples, Lesson(examples, background)
+        self.examples, self.lesson = examples, TrainingSet(examples, background)
         lesson = self.lesson
         seed = Seed(lesson)
         negatives = _largest(m for masks in seed.castings(lesson.index, lesson.negative, False) for m in masks)
@@ -149,8 +149,8 @@ class SceneSpace(SceneElectorate, Space):
         for hypothesis in hypotheses:
             if not any(not hypothesis & ~image for other in kept for image in self._recast(other)):
                 kept.append(hypothesis)
-            if len(kept) > MOST_MEMBERS:
-                raise InputError(f"S has more than {MOST_MEMBERS} members for these scenes; use --method near-miss")
+            if len(kept) > MAX_MEMBERS:
+                raise InputError(f"S has more than {MAX_MEMBERS} members for these scenes; use --method near-miss")
         return kept
 
     def _described(self, hypothesis: int) -> Description:
@@ -186,7 +186,7 @@ class SceneSpace(SceneElectorate, Space):
                 if not self._weaker(hypothesis) and (form := self._canonical(hypothesis)) not in seen:
                     seen.add(form)
                     yield self._described(hypothesis)
-                elif (tried := tried + 100) > MOST_WORK:
+                elif (tried := tried + 100) > MAX_WORK:
                     raise TooMuchWork
 
     @property
@@ -277,8 +277,8 @@ def _largest(masks: Iterable[int]) -> list[int]:
     for mask in sorted(set(masks), key=lambda mask: (-mask.bit_count(), mask)):
         if all(mask & ~other for other in kept):
             kept.append(mask)
-        if len(kept) > _MOST_LARGEST:
+        if len(kept) > _MAX_LARGEST:
             raise InputError(
-                f"these scenes fit the smallest positive in over {_MOST_LARGEST:,} ways; use --method near-miss"
+                f"these scenes fit the smallest positive in over {_MAX_LARGEST:,} ways; use --method near-miss"
             )
     return kept

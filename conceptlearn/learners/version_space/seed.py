@@ -13,7 +13,7 @@ from conceptlearn.core.conditions import Compared, Condition, Kind, Link, Sign, 
 from conceptlearn.core.description import Description
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.terms import IT, UNKNOWN, Term, Variable, magnitude, replaced, sort_key
-from conceptlearn.core.vocabulary import Domain, Vocabulary
+from conceptlearn.core.vocabulary import AttributeDomain, Vocabulary
 from conceptlearn.matching.arrays import Mask
 from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.coverage import heads
@@ -21,17 +21,17 @@ from conceptlearn.matching.index import Index
 from conceptlearn.matching.planning import meets
 from conceptlearn.matching.reasons import stated
 from conceptlearn.matching.steps import clashes
-from conceptlearn.search.lesson import Lesson, holds_own_name
-from conceptlearn.search.link_proposals import LinkProposer
+from conceptlearn.search.lesson import TrainingSet, holds_own_name
+from conceptlearn.search.link_proposals import LinkRefiner
 from conceptlearn.search.operators import exhausts
 
-MOST_PARTS = 6
+MAX_PARTS = 6
 """How many objects the smallest positive may have, besides its arguments."""
 
-MOST_CASTINGS = 100_000
+MAX_CASTINGS = 100_000
 """In how many ways one scene's objects may be given those parts."""
 
-_WIDEST_RANGE = 64
+_MAX_RANGE = 64
 _ROWS_A_PASS = 2**16
 
 
@@ -77,8 +77,8 @@ class Ladders:
         return bool(magnitude(value)) and name not in self.vocabulary.listed and len(self.vocabulary.above(value)) == 1
 
     def is_ranged(self, name: str) -> bool:
-        domain = self.vocabulary.attributes.get(name, Domain())
-        return domain.type == "range" and domain.high - domain.low < _WIDEST_RANGE
+        domain = self.vocabulary.attributes.get(name, AttributeDomain())
+        return domain.type == "range" and domain.high - domain.low < _MAX_RANGE
 
     def _steps_down_to(self, term: Term) -> Iterator[tuple[Term, ...]]:
         above = self.vocabulary.above
@@ -87,7 +87,7 @@ class Ladders:
             yield from ((higher, kind) for higher in sorted(above(kind) - {kind}, key=sort_key))
 
     def _add_bounds(self, subject: Term, name: str, value: Term, seen: Iterable[Term]) -> None:
-        domain, size = self.vocabulary.attributes.get(name, Domain()), magnitude(value)
+        domain, size = self.vocabulary.attributes.get(name, AttributeDomain()), magnitude(value)
         is_ranged = self.is_ranged(name)
         self.is_finite &= is_ranged
         terms = range(domain.low, domain.high + 1) if is_ranged else seen
@@ -126,9 +126,9 @@ class Ladders:
         """For each example asked, the sets of conditions that its castings meet."""
         objects = np.bincount(index.scene_objects.scenes, minlength=index.size) - len(set(self.head))
         ways = {size: perm(max(size, len(self.parts)), len(self.parts)) for size in set(objects[among].tolist())}
-        if max(ways.values(), default=0) > MOST_CASTINGS:
+        if max(ways.values(), default=0) > MAX_CASTINGS:
             raise InputError(
-                f"a scene of {max(ways)} objects can play {len(self.parts)} parts in more than {MOST_CASTINGS:,} ways, "
+                f"a scene of {max(ways)} objects can play {len(self.parts)} parts in more than {MAX_CASTINGS:,} ways, "
                 "which is the limit of a version space; use --method near-miss"
             )
         start = heads(index, Description(self.head, ()), among)
@@ -165,7 +165,7 @@ class Ladders:
 class Seed(Ladders):
     """The conditions that the lesson's smallest positive meets."""
 
-    def __init__(self, lesson: Lesson) -> None:
+    def __init__(self, lesson: TrainingSet) -> None:
         index = lesson.index
         sizes = np.bincount(index.scene_objects.scenes, minlength=index.size)
         at = min(np.flatnonzero(lesson.positive).tolist(), key=lambda at: (lesson.vague[at], sizes[at]))
@@ -174,14 +174,14 @@ class Seed(Ladders):
         cast = self._named([*dict.fromkeys([*form.anonymous.args, *sorted(objects, key=sort_key)])], form.names)
         head = tuple(cast[arg] for arg in form.anonymous.args)
         super().__init__(lesson.vocabulary, head, [variable for variable in cast.values() if variable not in head])
-        if len(self.parts) > MOST_PARTS:
+        if len(self.parts) > MAX_PARTS:
             raise InputError(
-                f"a version space takes a positive of at most {MOST_PARTS} objects, but the smallest, "
+                f"a version space takes a positive of at most {MAX_PARTS} objects, but the smallest, "
                 f"{lesson.examples[at].name}, has {len(self.parts)}; use --method near-miss"
             )
         scene = np.array([at])
         row = Bindings.start(scene, {variable: index.nodes_of(term, scene) for term, variable in cast.items()})
-        links = [self.turned(link) for _, link in LinkProposer(index).links_among(row)]
+        links = [self.turned(link) for _, link in LinkRefiner(index).links_among(row)]
         links += [
             Link(name, tuple(replaced(arg, cast) for arg in args))
             for name, args in form.anonymous.facts

@@ -14,8 +14,8 @@ from conceptlearn.matching.coverage import cover
 from conceptlearn.matching.index import Index
 from conceptlearn.search.record import Step
 
-MOST_LISTED = 256
-_MOST_SHOWN = 10
+MAX_LISTED = 256
+_MAX_SHOWN = 10
 
 
 class Boundary(NamedTuple):
@@ -50,9 +50,9 @@ def has_converged(space: Space) -> bool:
 
 
 def summary(space: Space) -> list[str]:
-    general, count = first_of_g(space, _MOST_SHOWN), space.count
-    lines = [f"S: {said(member)}" for member in space.specific[:_MOST_SHOWN]] or ["S: nothing"]
-    lines += [f"S: and {len(space.specific) - _MOST_SHOWN} more"] * (len(space.specific) > _MOST_SHOWN)
+    general, count = first_of_g(space, _MAX_SHOWN), space.count
+    lines = [f"S: {said(member)}" for member in space.specific[:_MAX_SHOWN]] or ["S: nothing"]
+    lines += [f"S: and {len(space.specific) - _MAX_SHOWN} more"] * (len(space.specific) > _MAX_SHOWN)
     lines += dict.fromkeys(f"G: {said(member)}" for member in general.members)
     if not space.specific and not general.members and not general.goes_on and count is None:
         return [*lines, "G and the count wait for a positive, which shows what the values can be"]
@@ -78,7 +78,7 @@ def changes(before: Space, after: Space, example: Example, alone: Index) -> Iter
     else:
         for member in filter(is_wrong, gone):
             yield Step("remove from S", example, f"{said(member)} {fault}")
-    for member in filter(is_wrong, first_of_g(before, _MOST_SHOWN).members):
+    for member in filter(is_wrong, first_of_g(before, _MAX_SHOWN).members):
         fate = "" if example.label or after.has_collapsed else ", so it gives way to its specializations"
         yield Step("remove from G", example, f"{said(member)} {fault}{fate}")
     yield Step("space", example, "collapsed" if after.has_collapsed else "\n  ".join(["", *summary(after)]))

@@ -9,11 +9,11 @@ from conceptlearn.core.errors import Place
 from conceptlearn.core.strips import Call, bracketed
 from conceptlearn.planning.actions.beliefs import SLIP, Beliefs
 from conceptlearn.planning.actions.effects import ADD, DELETE, KEEP, Effects
-from conceptlearn.planning.actions.evidence import Attempt, Evidence, Sheet
+from conceptlearn.planning.actions.evidence import Evidence, ObservedStep, StateMatrix
 from conceptlearn.planning.actions.noise import Noise
 
 _FEW, _FEW_IN_ALL = 4, 0.05
-_MOST_FACTS_TOLD = 3
+_MAX_FACTS_TOLD = 3
 
 
 class Contradiction(NamedTuple):
@@ -25,7 +25,7 @@ class Contradiction(NamedTuple):
     reason: str
 
     @classmethod
-    def of(cls, attempt: Attempt, reason: str) -> "Contradiction":
+    def of(cls, attempt: ObservedStep, reason: str) -> "Contradiction":
         return cls(attempt.call, attempt.trace, attempt.number, reason)
 
     @property
@@ -38,14 +38,14 @@ class Contradiction(NamedTuple):
 
 def odd_steps(
     evidence: Evidence, beliefs: Beliefs, noise: Noise, effects: Mapping[str, Effects]
-) -> dict[Attempt, Contradiction]:
+) -> dict[ObservedStep, Contradiction]:
     """All that do not replay if they are few or there is no noise, else those that noise cannot explain."""
     outcomes = np.full(len(evidence.seen), KEEP, np.int8)
     for name, uses in evidence.successes.items():
         for effect in DELETE, ADD:
             outcomes[uses.before[:, effects[name].chosen == effect]] = effect
-    found: dict[Attempt, Contradiction] = {}
-    plain: dict[Attempt, Contradiction] = {}
+    found: dict[ObservedStep, Contradiction] = {}
+    plain: dict[ObservedStep, Contradiction] = {}
     for sheet in evidence.sheets:
         outcome, seen = sheet.of(outcomes)[:-1], sheet.of(evidence.seen)
         before, after = sheet.of(beliefs.past)[:-1], sheet.of(beliefs.future)[1:]
@@ -64,11 +64,11 @@ def odd_steps(
     return found | plain if not any(noise) or len(plain) <= max(_FEW, _FEW_IN_ALL * steps) else found
 
 
-def _reason(sheet: Sheet, attempt: Attempt, surprises: Mapping[int, bool]) -> str:
+def _reason(sheet: StateMatrix, attempt: ObservedStep, surprises: Mapping[int, bool]) -> str:
     if attempt.is_idle:
         return "it changes nothing; if it failed, mark it so"
     facts = list(sheet.columns)
     told = [f"{bracketed(*facts[at])} is {'true' if value else 'false'}" for at, value in surprises.items()]
-    more = [f"{len(told) - _MOST_FACTS_TOLD} more facts differ"] if len(told) > _MOST_FACTS_TOLD + 1 else []
-    listed = " and ".join(told[:_MOST_FACTS_TOLD] + more if more else told)
+    more = [f"{len(told) - _MAX_FACTS_TOLD} more facts differ"] if len(told) > _MAX_FACTS_TOLD + 1 else []
+    listed = " and ".join(told[:_MAX_FACTS_TOLD] + more if more else told)
     return f"{'it failed, yet ' if attempt.has_failed else ''}after it {listed}"

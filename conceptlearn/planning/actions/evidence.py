@@ -24,13 +24,13 @@ Flags: TypeAlias = NDArray[np.bool_]
 _Cell = TypeVar("_Cell", bound=np.generic)
 
 TRUE, UNSEEN, FALSE = 1, 0, -1
-_MOST_UNSEEN = 1000
-_MOST_ROWS = 1024
+_MAX_UNSEEN = 1000
+_MAX_ROWS = 1024
 """A longer trace takes several sheets, so that the cells do not grow with the square of its length."""
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Attempt:
+class ObservedStep:
     """A step, with its number in its trace (from 1) and the row of its sheet in which it is tried.
 
     It `is_idle` if it is said to succeed, yet leaves a whole state as it was.
@@ -44,10 +44,10 @@ class Attempt:
     row: int
 
 
-class Sheet:
+class StateMatrix:
     """A row for each state and a column for each fact. A failed step that no state follows takes no row."""
 
-    def __init__(self, states: Sequence[Observed], attempts: Sequence[Attempt]) -> None:
+    def __init__(self, states: Sequence[Observed], attempts: Sequence[ObservedStep]) -> None:
         self.states, self.attempts = states, attempts
         self.true = sorted(set().union(*map(true_in, states)))
         self.columns = {fact: column for column, fact in enumerate(self.true)}
@@ -78,7 +78,7 @@ class Uses:
     """Some of an action's steps. `before` and `after` have a row for each, with a cell for each candidate."""
 
     candidates: Sequence[Fact]
-    attempts: Sequence[Attempt]
+    attempts: Sequence[ObservedStep]
     before: Cells
     after: Cells
 
@@ -98,7 +98,7 @@ class Evidence:
         for sheet in self.sheets:
             sheet.start, size = size, size + sheet.size
         self.seen = np.zeros(size, np.int8)
-        steps: dict[str, list[tuple[Attempt, Cells, int]]] = defaultdict(list)
+        steps: dict[str, list[tuple[ObservedStep, Cells, int]]] = defaultdict(list)
         for sheet, columns in zip(self.sheets, touched, strict=True):
             sheet.fill(self.seen)
             for attempt in sheet.attempts:
@@ -113,26 +113,26 @@ class Evidence:
             self.failures[name] = uses.where([attempt.has_failed for attempt in attempts])
 
 
-def _sheets(trace: Trace) -> Iterator[Sheet]:
+def _sheets(trace: Trace) -> Iterator[StateMatrix]:
     states, failed = [trace.states[0]], set(trace.failed)
-    attempts: list[Attempt] = []
+    attempts: list[ObservedStep] = []
     for at, (call, after) in enumerate(zip(trace.steps, trace.states[1:], strict=True)):
         if call is None:
             # An unobserved step may have changed anything, so no belief is carried across it.
-            yield Sheet(states, attempts)
+            yield StateMatrix(states, attempts)
             states, attempts = [after], []
             continue
-        if len(states) >= _MOST_ROWS and states[-1] is not None:
-            yield Sheet(states, attempts)
+        if len(states) >= _MAX_ROWS and states[-1] is not None:
+            yield StateMatrix(states, attempts)
             states, attempts = states[-1:], []
         is_idle = at not in failed and isinstance(after, Set) and after == states[-1]
-        attempts.append(Attempt(call, at in failed, is_idle, trace.name, at + 1, len(states) - 1))
+        attempts.append(ObservedStep(call, at in failed, is_idle, trace.name, at + 1, len(states) - 1))
         if after is not None or at not in failed:
             states.append(after)
-    yield Sheet(states, attempts)
+    yield StateMatrix(states, attempts)
 
 
-def _candidates(domain: Domain, sheets: Sequence[Sheet]) -> dict[str, list[Fact]]:
+def _candidates(domain: Domain, sheets: Sequence[StateMatrix]) -> dict[str, list[Fact]]:
     found: dict[str, set[Fact]] = {name: set() for name in domain.actions}
     for sheet in sheets:
         about: dict[frozenset[Term], list[Fact]] = defaultdict(list)
@@ -151,7 +151,7 @@ def _candidates(domain: Domain, sheets: Sequence[Sheet]) -> dict[str, list[Fact]
         # What an action needs may have gone unseen every time.
         arities = {(link, len(args)) for sheet in sheets for link, args in sheet.true}
         for name, (link, arity) in product(found, arities):
-            if perm(len(parameters := domain.actions[name].parameters), arity) <= _MOST_UNSEEN:
+            if perm(len(parameters := domain.actions[name].parameters), arity) <= _MAX_UNSEEN:
                 found[name].update(Fact(link, terms) for terms in permutations(parameters, arity))
     return {name: _well_typed(domain, domain.actions[name], facts) for name, facts in found.items()}
 
@@ -173,7 +173,7 @@ def _well_typed(domain: Domain, action: Action, facts: set[Fact]) -> list[Fact]:
     return sorted(filter(fits, facts), key=order)
 
 
-def _touched(domain: Domain, sheet: Sheet, candidates: dict[str, list[Fact]]) -> dict[Call, Cells]:
+def _touched(domain: Domain, sheet: StateMatrix, candidates: dict[str, list[Fact]]) -> dict[Call, Cells]:
     """The columns that each step touches. The sheet gains those that it lacks."""
     touched = {}
     for call in dict.fromkeys(attempt.call for attempt in sheet.attempts):

@@ -13,13 +13,13 @@ from conceptlearn.formats.pddl import read_domain
 from conceptlearn.planning.actions.beliefs import Beliefs, beliefs_from
 from conceptlearn.planning.actions.contradictions import Contradiction, odd_steps
 from conceptlearn.planning.actions.effects import ADD, DELETE, Effects, likeliest_effects
-from conceptlearn.planning.actions.evidence import Attempt, Evidence, Uses
+from conceptlearn.planning.actions.evidence import Evidence, ObservedStep, Uses
 from conceptlearn.planning.actions.inputs import Given, loaded
 from conceptlearn.planning.actions.noise import Noise, estimated_noise
 from conceptlearn.planning.actions.preconditions import Literal, Precondition, precondition
 
 _ROUNDS = 3
-_MOST_TOLD = 20
+_MAX_TOLD = 20
 _IMPOSSIBLE = "never-seen"
 
 Path = str | os.PathLike[str]
@@ -116,7 +116,7 @@ def _beliefs_and_effects(evidence: Evidence, noise: Noise) -> tuple[Beliefs, dic
     return beliefs, effects
 
 
-def _trusted(uses: Uses, odd: Container[Attempt]) -> Uses:
+def _trusted(uses: Uses, odd: Container[ObservedStep]) -> Uses:
     """If one step that changes nothing is a failure that nobody marked, so may the others be."""
     hides_failures = any(attempt.is_idle and attempt in odd for attempt in uses.attempts)
     return uses.where([attempt not in odd and not (hides_failures and attempt.is_idle) for attempt in uses.attempts])
@@ -145,7 +145,7 @@ def _notes(noise: Noise, odd: Sequence[Contradiction], unseen: Sequence[str]) ->
     if any(noise):
         rates = f"{noise.dropped:.2%} of true facts are missing, and {noise.invented:.2%} of false ones are listed"
         yield f"The states look noisy: about {rates}."
-    yield from map(str, odd[:_MOST_TOLD])
-    if len(odd) > _MOST_TOLD:
+    yield from map(str, odd[:_MAX_TOLD])
+    if len(odd) > _MAX_TOLD:
         yield f"{len(odd):,} steps in all contradict the rest: an action may change more than its arguments."
     yield from (f"'{name}' is never seen to succeed, so no planner can use it." for name in unseen)

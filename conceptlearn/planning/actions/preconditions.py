@@ -14,7 +14,7 @@ from conceptlearn.core.strips import EQUAL, Action, Domain, bound, bracketed, ho
 from conceptlearn.core.terms import IT, Fact, Term
 from conceptlearn.planning.actions.beliefs import Beliefs
 from conceptlearn.planning.actions.effects import ADD, DELETE, KEEP, Effects, shares
-from conceptlearn.planning.actions.evidence import Attempt, Flags, Floats, Uses
+from conceptlearn.planning.actions.evidence import Flags, Floats, ObservedStep, Uses
 
 _SURE = 200
 """The odds at which a failure is taken to meet a condition, or to break it."""
@@ -36,7 +36,7 @@ class Precondition(NamedTuple):
     """Each condition with its mark, and the failures that nothing sets apart from the successes."""
 
     marks: dict[Literal, str]
-    unexplained: list[Attempt]
+    unexplained: list[ObservedStep]
 
 
 def precondition(
@@ -75,7 +75,7 @@ def _meets_all(conditions: Iterable[Floats], count: int) -> Flags:
 
 
 def _identities(
-    domain: Domain, action: Action, successes: Sequence[Attempt], failures: Sequence[Attempt]
+    domain: Domain, action: Action, successes: Sequence[ObservedStep], failures: Sequence[ObservedStep]
 ) -> dict[Literal, Floats]:
     """That two terms differ, or are one object, in every success; with the odds of that in each failure."""
     pairs: list[tuple[Term, Term]] = [
@@ -84,7 +84,7 @@ def _identities(
     ]
     facts = [Fact(EQUAL, pair) for pair in pairs]
 
-    def values(attempts: Sequence[Attempt]) -> Flags:
+    def values(attempts: Sequence[ObservedStep]) -> Flags:
         bindings = (dict(zip(action.parameters, attempt.call.args, strict=True)) for attempt in attempts)
         return np.array([[holds(fact, frozenset()) for fact in bound(facts, binding)] for binding in bindings], bool).T
 

@@ -13,8 +13,8 @@ from conceptlearn.core.terms import Fact, Term, Variable
 from conceptlearn.planning.macros.composing import Pair, composed, kept_apart
 from conceptlearn.planning.macros.sequences import Solved, Use, separate, sequences, unused
 
-_FEWEST_USES = 3
-_MOST_SEQUENCES = 60
+_MIN_USES = 3
+_MAX_SEQUENCES = 60
 
 
 class Cue(NamedTuple):
@@ -32,7 +32,7 @@ class Cue(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Chunk:
+class MacroChunk:
     """A macro, the pairs that make it sound, the cues that make it useful, and the uses that have those cues."""
 
     macro: Action
@@ -49,17 +49,15 @@ class Chunk:
         return any(cue.is_goal for cue in self.cues)
 
 
-def chunks(domain: Domain, solved: Sequence[Solved], notes: list[str]) -> Iterator[Chunk]:
+def chunks(domain: Domain, solved: Sequence[Solved], notes: list[str]) -> Iterator[MacroChunk]:
     """The sequences that save most steps, each under a few choices of cues. `notes` gains any limit that is met."""
     found = sequences(domain, solved)
-    saved = {
-        steps: len(separate(uses)) * (len(steps) - 1) for steps, uses in found.items() if len(uses) >= _FEWEST_USES
-    }
-    if len(saved) > _MOST_SEQUENCES:
-        notes.append(f"Of {len(saved):,} repeated sequences, only the {_MOST_SEQUENCES} most promising were tried.")
+    saved = {steps: len(separate(uses)) * (len(steps) - 1) for steps, uses in found.items() if len(uses) >= _MIN_USES}
+    if len(saved) > _MAX_SEQUENCES:
+        notes.append(f"Of {len(saved):,} repeated sequences, only the {_MAX_SEQUENCES} most promising were tried.")
     declared = {types for task, _ in solved for types in task.everything.values()}
     given = [{"init": set(task.init), "goal": set(task.goal)} for task, _ in solved]
-    for steps in sorted(saved, key=lambda steps: -saved[steps])[:_MOST_SEQUENCES]:
+    for steps in sorted(saved, key=lambda steps: -saved[steps])[:_MAX_SEQUENCES]:
         macro = composed(domain, steps)
         if macro is None or set(macro.adds) <= set(macro.needs):
             continue
@@ -67,8 +65,8 @@ def chunks(domain: Domain, solved: Sequence[Solved], notes: list[str]) -> Iterat
         met = {use: frozenset(_met(offered, macro, use, given[use.plan])) for use in found[steps]}
         for cues in _choices(offered, list(met.values())):
             uses = separate([use for use in met if cues <= met[use]])
-            if len(uses) >= _FEWEST_USES:
-                yield Chunk(macro, apart, tuple(cue for cue in offered if cue in cues), tuple(uses))
+            if len(uses) >= _MIN_USES:
+                yield MacroChunk(macro, apart, tuple(cue for cue in offered if cue in cues), tuple(uses))
 
 
 def _possible_cues(domain: Domain, macro: Action) -> list[Cue]:
@@ -93,7 +91,7 @@ def _choices(offered: Sequence[Cue], met: Sequence[frozenset[Cue]]) -> list[froz
     return list(dict.fromkeys(reduce(frozenset.intersection, group) for group in groups))
 
 
-def with_macros(domain: Domain, chosen: Iterable[Chunk]) -> Domain:
+def with_macros(domain: Domain, chosen: Iterable[MacroChunk]) -> Domain:
     """The domain with the macros after its own actions, which so win ties, and the predicates of their guards."""
     predicates, supplied = dict(domain.predicates), dict(domain.supplied)
     taken = {name.lower() for name in (*predicates, *domain.actions, *domain.functions, *domain.types)}

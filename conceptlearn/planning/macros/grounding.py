@@ -21,16 +21,16 @@ from conceptlearn.matching.arrays import Ints, Mask
 from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.coverage import extensions
 from conceptlearn.matching.index import Index
-from conceptlearn.planning.macros.chunking import Chunk
+from conceptlearn.planning.macros.chunking import MacroChunk
 
 ALWAYS = 0
 """The number of a fact that is true in every state, and pads the rows of `needs` and `adds`."""
 NEVER = 1
 """The same for one that is false, in `forbids` and `deletes`."""
-MOST_TUPLES = 2_000_000
+MAX_TUPLES = 2_000_000
 
 
-class Operators(NamedTuple):
+class GroundActions(NamedTuple):
     """A row for each ground action, with its facts that can change."""
 
     needs: Ints
@@ -38,11 +38,11 @@ class Operators(NamedTuple):
     adds: Ints
     deletes: Ints
 
-    def where(self, rows: Ints | Mask) -> Operators:
-        return Operators(*(table[rows] for table in self))
+    def where(self, rows: Ints | Mask) -> GroundActions:
+        return GroundActions(*(table[rows] for table in self))
 
     @classmethod
-    def stacked(cls, parts: Sequence[Operators]) -> Operators:
+    def stacked(cls, parts: Sequence[GroundActions]) -> GroundActions:
         return cls(*map(_padded, zip(*parts, strict=True), (ALWAYS, NEVER, ALWAYS, NEVER)))
 
 
@@ -62,7 +62,7 @@ class Grounder:
         self.task = task
         self._changing = task.domain.changing
         self._numbers: dict[tuple[str, tuple[Term, ...]], int] = {("always ", ()): ALWAYS, ("never ", ()): NEVER}
-        self._macros: dict[Chunk, Operators] = {}
+        self._macros: dict[MacroChunk, GroundActions] = {}
         # A space keeps these links apart from the domain's own.
         self._facts = [*self._fixed(task.init)]
         self._facts += [Fact(f"init {name}", args) for name, args in task.init]
@@ -75,7 +75,7 @@ class Grounder:
                 self._columns[name, position].add(arg)
 
     @cached_property
-    def own(self) -> list[Operators]:
+    def own(self) -> list[GroundActions]:
         """Those of each of the domain's own actions."""
         return list(map(self._operators, self.task.domain.actions.values()))
 
@@ -87,15 +87,15 @@ class Grounder:
     def own_tuples(self) -> int:
         return sum(map(self._tuples, self.task.domain.actions.values()))
 
-    def of(self, chunk: Chunk) -> Operators:
+    def of(self, chunk: MacroChunk) -> GroundActions:
         if chunk not in self._macros:
             self._macros[chunk] = self._operators(_guarded(chunk))
         return self._macros[chunk]
 
-    def count(self, chunk: Chunk) -> int:
+    def count(self, chunk: MacroChunk) -> int:
         return len(self._bindings(_guarded(chunk)))
 
-    def tuples(self, chunk: Chunk) -> int:
+    def tuples(self, chunk: MacroChunk) -> int:
         """What a grounder that does no joins must try: the product of each parameter's choices, taken alone."""
         return self._tuples(_guarded(chunk))
 
@@ -134,7 +134,7 @@ class Grounder:
         conditions = [*typed, *fixed.precondition.conditions]
         return extensions(self._index, start, conditions, list(action.parameters), possibly=False, of_scene=False)
 
-    def _operators(self, action: Action) -> Operators:
+    def _operators(self, action: Action) -> GroundActions:
         table = self._bindings(action)
         objects: dict[Term, list[Term]] = {v: self._index.terms(nodes) for v, nodes in table.columns.items()}
 
@@ -146,10 +146,10 @@ class Grounder:
             columns = [column(fact) for fact in facts if fact.link in self._changing]
             return np.array(columns, np.int64).reshape(len(columns), len(table)).T
 
-        return Operators(*map(numbers, (action.needs, action.forbids, action.adds, action.deletes)))
+        return GroundActions(*map(numbers, (action.needs, action.forbids, action.adds, action.deletes)))
 
 
-def _guarded(chunk: Chunk) -> Action:
+def _guarded(chunk: MacroChunk) -> Action:
     """The macro with its guards, in the links that a `Grounder` knows."""
     cues = [Fact(" ".join(supply), args) for supply, args in chunk.cues]
     apart = [Fact(EQUAL, pair) for pair in chunk.apart]

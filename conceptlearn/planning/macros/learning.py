@@ -11,7 +11,7 @@ from typing import TypeAlias
 from conceptlearn.core.errors import InputError, Place
 from conceptlearn.core.strips import Call, Domain, Task
 from conceptlearn.formats.pddl import read_domain, read_plan, read_problem
-from conceptlearn.planning.macros.choosing import MOST_MACROS, Account, Chooser
+from conceptlearn.planning.macros.choosing import MAX_MACROS, Account, Chooser
 from conceptlearn.planning.macros.chunking import chunks, with_macros
 from conceptlearn.planning.macros.results import Macro, Macros
 from conceptlearn.planning.macros.sequences import Solved
@@ -60,8 +60,8 @@ def learn_macros(
         hopeful = [account for account in accounts if not account.objection]
         gain = vetted(planner, [tasks[number] for number in timed], list(timed.values()), hopeful)
     kept = [account for account in accounts if not account.objection]
-    if len(kept) == MOST_MACROS:
-        notes.append(f"The search stops at {MOST_MACROS} macros, and more may help.")
+    if len(kept) == MAX_MACROS:
+        notes.append(f"The search stops at {MAX_MACROS} macros, and more may help.")
     faster = with_macros(domain, [account.chunk for account in kept])
     names = [name for name in faster.actions if name not in domain.actions]
     rejected = tuple(_told(account, account.chunk.macro.name) for account in accounts if account.objection)

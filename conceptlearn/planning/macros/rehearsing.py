@@ -14,13 +14,13 @@ from math import inf
 import numpy as np
 
 from conceptlearn.matching.arrays import Ints, Mask
-from conceptlearn.planning.macros.chunking import Chunk
-from conceptlearn.planning.macros.grounding import ALWAYS, Grounder, Operators
+from conceptlearn.planning.macros.chunking import MacroChunk
+from conceptlearn.planning.macros.grounding import ALWAYS, GroundActions, Grounder
 
 _FAR = 2**24
 """The distance of a fact that cannot be reached."""
-_MOST_EXPANSIONS = 300
-_MOST_WORK = 15_000_000
+_MAX_EXPANSIONS = 300
+_MAX_WORK = 15_000_000
 # The unit of work is one effect of one ground action, weighed once by the heuristic.
 _PER_TUPLE = 3
 _PER_GROUND_ACTION = 30
@@ -29,11 +29,11 @@ _SEARCH_WEIGHT = 3
 """Search grows faster than grounding does, so in the problems that matter it has a larger share."""
 
 
-def rehearsed(grounder: Grounder, macros: Sequence[Chunk], order: int, enough: float = inf) -> float:
+def rehearsed(grounder: Grounder, macros: Sequence[MacroChunk], order: int, enough: float = inf) -> float:
     """The work with these macros. `order` picks how ties fall. A search that is cut short is judged by its progress."""
     task, shuffler = grounder.task, np.random.default_rng(order)
     parts = [*grounder.own, *map(grounder.of, macros)]
-    operators = Operators.stacked([part.where(shuffler.permutation(len(part.needs))) for part in parts])
+    operators = GroundActions.stacked([part.where(shuffler.permutation(len(part.needs))) for part in parts])
     init, goal, avoid = map(grounder.numbered, (task.init, task.goal, task.avoid))
     start = np.zeros(grounder.fact_count, bool)
     start[init] = start[ALWAYS] = True
@@ -45,7 +45,7 @@ def rehearsed(grounder: Grounder, macros: Sequence[Chunk], order: int, enough: f
     per_state = _SEARCH_WEIGHT * (relaxation.size + glances)
     first = nearest = relaxation.lengths(start[None])[0]
     queue, seen, work = [(first, 0, start)], {start.tobytes()}, per_state
-    for _ in range(_MOST_EXPANSIONS):
+    for _ in range(_MAX_EXPANSIONS):
         if not queue:
             break
         length, _, state = heappop(queue)
@@ -53,7 +53,7 @@ def rehearsed(grounder: Grounder, macros: Sequence[Chunk], order: int, enough: f
             return float(grounding + work)
         nearest, usable = min(nearest, length), _usable(operators, state)
         work += per_state * len(usable)
-        if work > min(enough, _MOST_WORK):
+        if work > min(enough, _MAX_WORK):
             break
         fresh = {key: row for row in _successors(operators, usable, state) if (key := row.tobytes()) not in seen}
         for (key, row), length in zip(fresh.items(), relaxation.lengths(np.array([*fresh.values()])), strict=True):
@@ -63,17 +63,17 @@ def rehearsed(grounder: Grounder, macros: Sequence[Chunk], order: int, enough: f
     return float(grounding + work * (first + 1) / (first + 1 - nearest))
 
 
-def _tuples(grounder: Grounder, macros: Sequence[Chunk]) -> int:
+def _tuples(grounder: Grounder, macros: Sequence[MacroChunk]) -> int:
     """Each parameter beyond the domain's own counts double, as it would in a problem with twice the objects."""
     widest = max(len(action.parameters) for action in grounder.task.domain.actions.values())
     return grounder.own_tuples + sum(grounder.tuples(m) << max(0, len(m.macro.parameters) - widest) for m in macros)
 
 
-def _usable(operators: Operators, state: Mask) -> Ints:
+def _usable(operators: GroundActions, state: Mask) -> Ints:
     return np.flatnonzero(state[operators.needs].all(axis=1) & ~state[operators.forbids].any(axis=1))
 
 
-def _successors(operators: Operators, usable: Ints, state: Mask) -> Mask:
+def _successors(operators: GroundActions, usable: Ints, state: Mask) -> Mask:
     states, rows = np.repeat(state[None], len(usable), axis=0), np.arange(len(usable))[:, None]
     states[rows, operators.deletes[usable]] = False
     states[rows, operators.adds[usable]] = True
@@ -83,7 +83,7 @@ def _successors(operators: Operators, usable: Ints, state: Mask) -> Mask:
 class _Relaxation:
     """Plans that ignore deletes, for many states at once. Each fact comes from its cheapest achiever."""
 
-    def __init__(self, operators: Operators, goal: Ints) -> None:
+    def __init__(self, operators: GroundActions, goal: Ints) -> None:
         needs, adds = operators.needs, operators.adds
         achievers, slots = np.nonzero((adds != ALWAYS) & (adds[:, :, None] != needs[:, None, :]).all(axis=2))
         facts = adds[achievers, slots]

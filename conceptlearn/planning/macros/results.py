@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, field
 
 from conceptlearn.core.strips import Domain
 
-_MOST_SHOWN = 8
+_MAX_SHOWN = 8
 
 
 @dataclass(frozen=True)
@@ -95,9 +95,9 @@ class Macros:
 
     def _lines(self) -> Iterator[str]:
         yield f"Plans {self.plans:,}, steps {self.steps:,}, ground actions {self.ground_actions:,}."
-        yield from map(str, self.kept + self.rejected[:_MOST_SHOWN])
-        if len(self.rejected) > _MOST_SHOWN:
-            yield f"Rejected {len(self.rejected) - _MOST_SHOWN:,} more."
+        yield from map(str, self.kept + self.rejected[:_MAX_SHOWN])
+        if len(self.rejected) > _MAX_SHOWN:
+            yield f"Rejected {len(self.rejected) - _MAX_SHOWN:,} more."
         if not self.kept:
             yield "No macro is worth its cost, so the domain is as it was."
         elif self.gain:

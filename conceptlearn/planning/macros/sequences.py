@@ -8,8 +8,8 @@ from typing import NamedTuple
 from conceptlearn.core.strips import Action, Call, Domain, Task
 from conceptlearn.core.terms import Term, Variable
 
-LONGEST = 4
-_MOST_FOLLOWERS = 4
+MAX_LENGTH = 4
+_MAX_FOLLOWERS = 4
 _FARTHEST = 100
 
 
@@ -58,9 +58,9 @@ def _chains(domain: Domain, plan: Sequence[Call]) -> Iterator[tuple[int, ...]]:
 
     def grown(chain: tuple[int, ...]) -> Iterator[tuple[int, ...]]:
         related = [at for at in followers[chain[-1]] if _share_an_object(plan[chain[-1]], plan[at])]
-        for at in related[:_MOST_FOLLOWERS]:
+        for at in related[:_MAX_FOLLOWERS]:
             yield (longer := (*chain, at))
-            if len(longer) < LONGEST:
+            if len(longer) < MAX_LENGTH:
                 yield from grown(longer)
 
     for start in range(len(plan)):

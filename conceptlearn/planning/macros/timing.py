@@ -9,7 +9,7 @@ from conceptlearn.core.strips import Domain, Task
 from conceptlearn.planning.macros.choosing import Account
 from conceptlearn.planning.macros.chunking import with_macros
 from conceptlearn.planning.macros.results import Gain
-from conceptlearn.planning.planner import Planner, Run
+from conceptlearn.planning.planner import Planner, PlannerRun
 from conceptlearn.planning.running import states
 from conceptlearn.planning.translating import expanded, prepared
 
@@ -18,9 +18,9 @@ _CLEAR_FACTOR = 1.5
 _CLEAR_SECONDS = 0.2
 
 
-def first_runs(planner: Planner, tasks: Sequence[Task], unsolved: Sequence[int]) -> dict[int, Run]:
+def first_runs(planner: Planner, tasks: Sequence[Task], unsolved: Sequence[int]) -> dict[int, PlannerRun]:
     """Runs with no macros, by problem, smallest first. After one is out of time, only the unsolved are tried."""
-    runs: dict[int, Run] = {}
+    runs: dict[int, PlannerRun] = {}
     for number, task in sorted(enumerate(tasks), key=lambda pair: len(pair[1].init) + len(pair[1].goal)):
         if number in unsolved or not any(run.timed_out for run in runs.values()):
             run = _checked(planner, task, task.domain)
@@ -30,7 +30,7 @@ def first_runs(planner: Planner, tasks: Sequence[Task], unsolved: Sequence[int])
     return runs
 
 
-def vetted(planner: Planner, tasks: Sequence[Task], runs: list[Run], kept: Sequence[Account]) -> Gain:
+def vetted(planner: Planner, tasks: Sequence[Task], runs: list[PlannerRun], kept: Sequence[Account]) -> Gain:
     """Add the macros one by one, and enter an objection against each that clearly hurts, twice running."""
     best = runs
     for count, account in enumerate(kept, 1):
@@ -44,7 +44,9 @@ def vetted(planner: Planner, tasks: Sequence[Task], runs: list[Run], kept: Seque
     return Gain(len(tasks), _seconds(runs), _seconds(best), *timeouts)
 
 
-def _trial(planner: Planner, tasks: Sequence[Task], domain: Domain, to_beat: float) -> tuple[list[Run], str | None]:
+def _trial(
+    planner: Planner, tasks: Sequence[Task], domain: Domain, to_beat: float
+) -> tuple[list[PlannerRun], str | None]:
     """The runs, up to the first cause for a veto, and that cause."""
     runs = []
     for task in tasks:
@@ -59,16 +61,16 @@ def _trial(planner: Planner, tasks: Sequence[Task], domain: Domain, to_beat: flo
     return runs, None
 
 
-def _seconds(runs: Sequence[Run]) -> float:
+def _seconds(runs: Sequence[PlannerRun]) -> float:
     return sum(run.seconds for run in runs)
 
 
-def _checked(planner: Planner, task: Task, domain: Domain) -> Run:
+def _checked(planner: Planner, task: Task, domain: Domain) -> PlannerRun:
     """A run, which has failed if its plan does not solve the original problem."""
     run = planner.solve(prepared(task, domain))
     if run.plan is not None:
         try:
             states(task, expanded(run.plan, domain))
         except InputError as error:
-            return Run(None, run.seconds, f"the planner is wrong: {error.problems[0].message}")
+            return PlannerRun(None, run.seconds, f"the planner is wrong: {error.problems[0].message}")
     return run
