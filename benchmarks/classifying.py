@@ -2,7 +2,7 @@
 
 import conceptlearn as cl
 from benchmarks.timing import timed
-from conceptlearn.formats.memory import Examples
+from conceptlearn.formats.in_memory import Examples
 
 
 def seconds_to_classify(model: cl.Model, data: Examples) -> float:

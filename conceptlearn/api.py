@@ -23,14 +23,14 @@ from conceptlearn.formats.files import (
     is_triple,
     read_files,
 )
-from conceptlearn.formats.memory import Examples, as_dataset
+from conceptlearn.formats.in_memory import Examples, as_dataset
 from conceptlearn.formats.storage import Destination
 from conceptlearn.language import parse_goal
 from conceptlearn.model import Model
 from conceptlearn.parallel import check_jobs, on_cluster
 
 if TYPE_CHECKING:
-    from conceptlearn.logic.querying import Answers
+    from conceptlearn.logic.query import Answers
 
 Input = PathLike | Frame
 
@@ -174,7 +174,7 @@ def query(data: Dataset, goal: str) -> Answers:
     >>> list(cl.query(cl.parse("link above: transitive; above(lamp, desk); above(desk, rug)"), "above(lamp, ?x)"))
     [{'x': 'desk'}, {'x': 'rug'}]
     """
-    from conceptlearn.logic.querying import Query
+    from conceptlearn.logic.query import Query
 
     background = data.background
     if data.learned:

@@ -18,15 +18,15 @@ from conceptlearn.core.table import Table
 from conceptlearn.core.verdict import record_of
 from conceptlearn.formats.conventions import Conventions
 from conceptlearn.formats.files import PathLike, format_of, read_files
-from conceptlearn.formats.memory import as_dataset, start_of
+from conceptlearn.formats.in_memory import as_dataset, start_of
 from conceptlearn.formats.notations import read_one_way
 from conceptlearn.formats.streaming import STREAMED, RawRow, batches, table_from
 from conceptlearn.formats.streaming.scenes import scene_batches
 from conceptlearn.language import Source, source_from_path
-from conceptlearn.language.words import QUOTED
+from conceptlearn.language.tokens import QUOTED
+from conceptlearn.model.prediction import Predictor
 from conceptlearn.parallel import check_jobs, parallel_map
 from conceptlearn.parallel.cluster import connected, using
-from conceptlearn.predictor import Predictor
 
 Record: TypeAlias = dict[str, Any]
 _Findings = TypeVar("_Findings")

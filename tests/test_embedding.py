@@ -15,7 +15,7 @@ import pytest
 
 import conceptlearn as cl
 from conceptlearn.formats.pddl import read_domain
-from conceptlearn.learners.methods import METHODS
+from conceptlearn.learners.registry import METHODS
 from conceptlearn.matching.index import Index
 from tests.frozen import NAMES, model_of, questions_for
 

@@ -18,8 +18,8 @@ from hypothesis import strategies as st
 import conceptlearn as cl
 from conceptlearn import many_files
 from conceptlearn.formats.conventions import Conventions
-from conceptlearn.learners.methods import METHODS
-from conceptlearn.parallel import spreading
+from conceptlearn.learners.registry import METHODS
+from conceptlearn.parallel import dispatch
 from tests.formats.test_prolog_export import swipl
 
 SUMMARIZED = {"forest", "nearest"}
@@ -221,5 +221,5 @@ def check_forms(method, case, folder):
 @given(seed=st.integers(0, 2**32))
 def test_every_form_of_a_model_answers_alike(method, kind, seed):
     with TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
-        patch.setattr(spreading, "_PATIENCE", 0)  # so that even small work goes to the second job
+        patch.setattr(dispatch, "_PATIENCE", 0)  # so that even small work goes to the second job
         check_forms(method, kind(random.Random(seed)), Path(folder))

@@ -18,7 +18,7 @@ from conceptlearn.cli import run
 from conceptlearn.core.errors import ConceptError, InputError, NoAnswer, Place
 from conceptlearn.formats.conventions import Conventions
 from conceptlearn.learners.trees import forest
-from conceptlearn.parallel import on_cluster, parallel_map, spreading
+from conceptlearn.parallel import dispatch, on_cluster, parallel_map
 
 TOWER = "concept tower {\n must ?a: block\n must above(?a, ?b)\n must ?b: wedge\n}"
 
@@ -40,7 +40,7 @@ def cluster():
 @pytest.fixture(params=["cores", "cluster"])
 def where(request, monkeypatch):
     """The jobs and the scheduler. Even small work leaves this process."""
-    monkeypatch.setattr(spreading, "_PATIENCE", 0)
+    monkeypatch.setattr(dispatch, "_PATIENCE", 0)
     return (2, None) if request.param == "cores" else (1, request.getfixturevalue("cluster"))
 
 
@@ -82,7 +82,9 @@ def test_small_work_and_work_that_cannot_travel_stay_here():
 
 
 def test_one_job_imports_no_library_for_many():
-    code = "import sys, conceptlearn.evaluation.evaluating; assert not {'joblib', 'distributed'} & set(sys.modules)"
+    code = (
+        "import sys, conceptlearn.evaluation.cross_validation; assert not {'joblib', 'distributed'} & set(sys.modules)"
+    )
     subprocess.run([sys.executable, "-c", code], check=True)
 
 

@@ -18,9 +18,9 @@ from hypothesis import strategies as st
 import conceptlearn as cl
 from benchmarks.planted import lesson
 from conceptlearn.cli import run
-from conceptlearn.learners.near_miss.blaming import Blame, SlotHypotheses
-from conceptlearn.learners.near_miss.probing import probes
-from conceptlearn.learners.near_miss.varying import objects_in
+from conceptlearn.learners.near_miss.group_testing import Blame, SlotHypotheses
+from conceptlearn.learners.near_miss.membership_queries import probes
+from conceptlearn.learners.near_miss.scene_variations import objects_in
 
 ROOT = Path(__file__).parent.parent
 LESSON = Path("arch-taught.concept")

@@ -7,7 +7,7 @@ from hypothesis import given
 import conceptlearn as cl
 from conceptlearn.cli import _COMMANDS
 from conceptlearn.core.vocabulary import Vocabulary
-from conceptlearn.views.sentences import of_block
+from conceptlearn.views.words.sentences import of_block
 from tests.cli.conftest import command, folder  # noqa: F401
 from tests.language import strategies
 

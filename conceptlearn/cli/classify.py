@@ -21,10 +21,10 @@ from conceptlearn.cli.options import (
 )
 from conceptlearn.cli.output import note, print_json
 from conceptlearn.core.errors import Place
-from conceptlearn.core.spelling import quoted
+from conceptlearn.core.quoting import quoted
 from conceptlearn.core.verdict import Answer, record_of
 from conceptlearn.formats.conventions import Conventions
-from conceptlearn.formats.memory import start_of
+from conceptlearn.formats.in_memory import start_of
 
 Record = dict[str, Any]
 

@@ -87,7 +87,7 @@ def evaluate(
         raise cl.InputError(f"'{name}' is not one of a method's own options; see `evaluate --help`")
     if plot is not None:
         from conceptlearn.cli.show import prepare_to_write
-        from conceptlearn.pictures.picture import format_of
+        from conceptlearn.views.pictures.picture import format_of
 
         format_of(plot)
         prepare_to_write(plot, [*files, *(test or ()), positives, negatives])

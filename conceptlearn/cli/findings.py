@@ -9,7 +9,7 @@ from conceptlearn.core.table import Table
 from conceptlearn.core.terms import Fact, Term
 from conceptlearn.formats.spellings import matched_names, spell_list
 from conceptlearn.formats.unseen import Unseen, notes_on_unseen
-from conceptlearn.predictor import Predictor
+from conceptlearn.model.prediction import Predictor
 
 
 @dataclass

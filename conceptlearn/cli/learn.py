@@ -14,7 +14,6 @@ from cyclopts import Parameter
 
 import conceptlearn as cl
 from conceptlearn.api import check_limits
-from conceptlearn.classes import with_target_class
 from conceptlearn.cli.classify import verdict_line
 from conceptlearn.cli.interrupts import INTERRUPTED, noticing_ctrl_c
 from conceptlearn.cli.options import (
@@ -33,7 +32,8 @@ from conceptlearn.cli.options import (
 from conceptlearn.cli.output import counted, note, note_saved_examples, print_json, show_progress
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.formats.conventions import Conventions
-from conceptlearn.formats.memory import as_dataset
+from conceptlearn.formats.in_memory import as_dataset
+from conceptlearn.formats.rdf.target_class import with_target_class
 from conceptlearn.formats.storage import Destination
 from conceptlearn.parallel import on_cluster
 
@@ -209,8 +209,8 @@ def _summary(model: cl.Model, data: cl.Dataset, stream: "cl.Stream | None") -> I
 
 def _giveaways(data: cl.Dataset, concepts: Iterable[str], ignore: Sequence[str]) -> list[str]:
     """A graph has many properties that its user did not pick, and one may restate the label."""
-    from conceptlearn.evaluation.giveaways import target_leaks
     from conceptlearn.evaluation.sample import sample_of
+    from conceptlearn.evaluation.target_leakage import target_leaks
 
     labelled = {example.concept for example in data if example.label is not None}
     samples = (sample_of(data, concept, None, ignore) for concept in concepts if concept in labelled)

@@ -24,7 +24,7 @@ from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.formats.conventions import Conventions
 from conceptlearn.formats.storage import Destination
 from conceptlearn.formats.streaming import arriving, batches
-from conceptlearn.learners.keeping import MEMORY
+from conceptlearn.learners.subsampling import MEMORY
 from conceptlearn.model import Model
 from conceptlearn.streams import Stream
 

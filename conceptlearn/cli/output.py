@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
 from typing import Any, TextIO, cast
 
-from conceptlearn.core.spelling import visible
+from conceptlearn.core.quoting import visible
 
 
 def note(text: str) -> None:

@@ -18,7 +18,7 @@ from conceptlearn.core.terms import Term, spell
 from conceptlearn.formats.conventions import Conventions
 
 if TYPE_CHECKING:
-    from conceptlearn.logic.querying import Answers
+    from conceptlearn.logic.query import Answers
 
 _LINES_AT_A_TIME = 2**16
 _MAX_UNDECIDED = 10

@@ -12,12 +12,12 @@ from conceptlearn.cli.options import Dates, Decimal, Encoding, File, Format, Hea
 from conceptlearn.cli.output import note
 from conceptlearn.core.errors import did_you_mean
 from conceptlearn.core.table import Table
-from conceptlearn.formats.aiming import with_target
 from conceptlearn.formats.conventions import Conventions
-from conceptlearn.formats.memory import dataset_of_table
+from conceptlearn.formats.in_memory import dataset_of_table
 from conceptlearn.formats.storage import Destination, FileKind
-from conceptlearn.pictures.drawing import View, is_model
-from conceptlearn.pictures.picture import ENDINGS, KINDS, Picture, format_of, graphviz
+from conceptlearn.formats.target_selection import with_target
+from conceptlearn.views.pictures.drawing import View, is_model
+from conceptlearn.views.pictures.picture import ENDINGS, KINDS, Picture, format_of, graphviz
 
 _MAX_COMPARED = 1000
 
@@ -72,7 +72,7 @@ def show(
     how = Conventions(encoding, format, decimal, dates, header, concept)
     data = read_and_warn(files, how, loaded.vocabulary if loaded else None, positives, negatives)
     if is_report:
-        from conceptlearn.report.page import report_of, shows_examples
+        from conceptlearn.views.report.page import report_of, shows_examples
 
         is_rules_alone = data.background.rules and not (data.examples or target)
         loaded = loaded or (cl.load(data) if is_model(data) or is_rules_alone else None)
@@ -105,7 +105,7 @@ def prepare_to_write(output: str, inputs: list[str | None]) -> Destination:
 def _kind(format: str) -> FileKind:
     if format in KINDS:
         return KINDS[format]
-    from conceptlearn.report.page import REPORT
+    from conceptlearn.views.report.page import REPORT
 
     return REPORT
 

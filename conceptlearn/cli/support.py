@@ -8,7 +8,7 @@ import conceptlearn as cl
 from conceptlearn.cli.options import Dates, Decimal, Encoding, File, Format, Header, Json, read_and_warn
 from conceptlearn.cli.output import print_json
 from conceptlearn.core.errors import did_you_mean
-from conceptlearn.core.spelling import quoted
+from conceptlearn.core.quoting import quoted
 from conceptlearn.formats.conventions import Conventions
 
 _MAX_NAMES = 8

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 
 from conceptlearn.core.bias import Bias
 from conceptlearn.core.definitions import Rule
-from conceptlearn.core.spelling import spell_name
+from conceptlearn.core.quoting import spell_name
 from conceptlearn.core.terms import IT, Fact, Term, leaves, spell
 from conceptlearn.core.vocabulary import Vocabulary
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 from conceptlearn.core.clauses import calls_in, holds_goals, nested
-from conceptlearn.core.spelling import spell_name
+from conceptlearn.core.quoting import spell_name
 from conceptlearn.core.terms import IT, Binding, Compound, Term, Variable, leaves, replaced, sort_key, spell, spell_call
 
 Sign: TypeAlias = Literal["=", "!=", "<", "<=", ">", ">="]

@@ -12,7 +12,7 @@ from conceptlearn.core.decision import Decision, Target
 from conceptlearn.core.definitions import Block, Rule
 from conceptlearn.core.errors import Problem
 from conceptlearn.core.example import Example
-from conceptlearn.core.spelling import spell_name
+from conceptlearn.core.quoting import spell_name
 from conceptlearn.core.table import Table, TableAndExamples
 from conceptlearn.core.terms import Term, spell
 from conceptlearn.core.vocabulary import Vocabulary

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from conceptlearn.core.conditions import Condition, OneOf, Test, size
 from conceptlearn.core.errors import Place
-from conceptlearn.core.spelling import quoted, spell_name
+from conceptlearn.core.quoting import quoted, spell_name
 from conceptlearn.core.terms import IT, Number, Term, number, spell_call
 
 MAX_CASES_DEPTH = 80

@@ -26,7 +26,7 @@ from conceptlearn.core.conditions import (
 from conceptlearn.core.decision import Leaf
 from conceptlearn.core.description import Description, Shape, shape
 from conceptlearn.core.errors import Place
-from conceptlearn.core.spelling import spell_name
+from conceptlearn.core.quoting import spell_name
 from conceptlearn.core.terms import IT, Binding, Number, Term, Variable, replaced, spell_call
 
 if TYPE_CHECKING:
@@ -155,7 +155,7 @@ class Rule:
 
     def __str__(self) -> str:
         if is_clause(self) and self.rows is None:
-            from conceptlearn.core.prolog_writing import statement
+            from conceptlearn.core.prolog_writer import statement
 
             if written := statement(clause_of(self)):
                 return written

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count
 
+from conceptlearn.core.canonical_form import canonical_numbers
 from conceptlearn.core.conditions import (
     Condition,
     Count,
@@ -17,7 +18,6 @@ from conceptlearn.core.conditions import (
     variables,
     variables_in,
 )
-from conceptlearn.core.labelling import canonical_numbers
 from conceptlearn.core.terms import IT, Term, Variable, replaced, spell
 
 _Statement = tuple[str, tuple[Hashable, ...]]

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from conceptlearn.core.background import Background, fact_lines
 from conceptlearn.core.errors import Place
-from conceptlearn.core.spelling import spell_name
+from conceptlearn.core.quoting import spell_name
 from conceptlearn.core.terms import IT, UNKNOWN, Compound, Fact, Term, leaves, spell_call
 
 if TYPE_CHECKING:

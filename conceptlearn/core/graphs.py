@@ -14,7 +14,7 @@ import networkx as nx
 from conceptlearn.core.conditions import Condition, Kind, Link, Not, Test, variables
 from conceptlearn.core.definitions import Block, Line, Mark
 from conceptlearn.core.example import Example, objects_of
-from conceptlearn.core.graph_reading import FACTS, KIND, LINK, NAME, POSITION, example_from_graph
+from conceptlearn.core.from_graph import FACTS, KIND, LINK, NAME, POSITION, example_from_graph
 from conceptlearn.core.terms import IT, UNKNOWN, Term, Variable
 
 __all__ = ["block_graph", "example_from_graph", "example_graph"]

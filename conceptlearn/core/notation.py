@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
-from conceptlearn.core.spelling import spell_name
+from conceptlearn.core.quoting import spell_name
 from conceptlearn.core.terms import Number, spell
 
 TimeForm: TypeAlias = Literal["m:ss", "h:mm", "clock", "either"]

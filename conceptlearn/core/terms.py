@@ -12,7 +12,7 @@ from datetime import datetime
 from enum import Enum
 from typing import Final, NamedTuple, TypeAlias
 
-from conceptlearn.core.spelling import spell_name
+from conceptlearn.core.quoting import spell_name
 
 
 class Unknown(Enum):

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Literal
 
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.notation import Notation, joined_notations
-from conceptlearn.core.reaching import reachable_from
-from conceptlearn.core.spelling import quoted, spell_name
+from conceptlearn.core.quoting import quoted, spell_name
+from conceptlearn.core.reachability import reachable_from
 from conceptlearn.core.terms import Number, Term, sort_key, spell
 
 if TYPE_CHECKING:

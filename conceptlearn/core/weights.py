@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 from conceptlearn.core.conditions import Condition
 from conceptlearn.core.decision import spell_conjunction
 from conceptlearn.core.errors import Place
-from conceptlearn.core.spelling import spell_name
+from conceptlearn.core.quoting import spell_name
 from conceptlearn.core.terms import Number, Term, spell_call
 
 

@@ -76,7 +76,7 @@ class Evaluation:
         return record | {"results": [result.report() for result in self.results], "warnings": list(self.warnings)}
 
     def __str__(self) -> str:
-        from conceptlearn.evaluation.telling import told
+        from conceptlearn.evaluation.summary import told
 
         return told(self)
 

@@ -10,18 +10,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from conceptlearn.classes import with_target_class
 from conceptlearn.core.columns import Column, Nominal, Numeric
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.errors import InputError, did_you_mean
 from conceptlearn.core.table import Table
-from conceptlearn.formats.aiming import check_learnable, no_positive, start_of_table, target_of, with_target
-from conceptlearn.formats.conforming import TableSchema, fit_to_schema
-from conceptlearn.formats.memory import dataset_of_table, parts_of, start_of
-from conceptlearn.formats.rdf.naming import with_known_names
+from conceptlearn.formats.in_memory import dataset_of_table, parts_of, start_of
+from conceptlearn.formats.rdf.names import with_known_names
+from conceptlearn.formats.rdf.target_class import with_target_class
+from conceptlearn.formats.schema import TableSchema, fit_to_schema
 from conceptlearn.formats.spellings import spell_list
-from conceptlearn.lessons import without_ignored
+from conceptlearn.formats.target_selection import check_learnable, no_positive, start_of_table, target_of, with_target
 from conceptlearn.matching.arrays import Ints
+from conceptlearn.model.tasks import without_ignored
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.formats.conventions import Conventions, Format
 from conceptlearn.formats.rdf.nodes import Graph, LabelledIndividuals, declared_encoding
 from conceptlearn.language import Source, check_sources, read_sources, source_from_bytes, source_from_path
-from conceptlearn.language.compression import decompressed, plain_path
+from conceptlearn.language.source import decompressed, plain_path
 
 if TYPE_CHECKING:
     from conceptlearn.formats.tables.sheet import Sheet
@@ -177,12 +177,12 @@ def is_prolog(name: str) -> bool:
 
 def _with_others(data: Dataset, opened: _Opened, conventions: Conventions, known: Vocabulary | None) -> Dataset:
     if opened.programs:
-        from conceptlearn.formats.prolog.reading import read_prolog
+        from conceptlearn.formats.prolog.reader import read_prolog
 
         data = read_prolog(opened.programs, data, conventions.encoding)
     data = _with_table(data, opened.sheets, conventions, known)
     if opened.graph.files or opened.lists or (known and known.iris and not opened.sheets):
-        from conceptlearn.formats.rdf.reading import with_graph
+        from conceptlearn.formats.rdf.reader import with_graph
 
         data = with_graph(data, opened.graph, opened.lists, conventions.concept)
     return data
@@ -191,7 +191,7 @@ def _with_others(data: Dataset, opened: _Opened, conventions: Conventions, known
 def _with_table(data: Dataset, sheets: list[Sheet], conventions: Conventions, known: Vocabulary | None) -> Dataset:
     if not sheets:
         return data
-    from conceptlearn.formats.tables.building import table_of
+    from conceptlearn.formats.tables.builder import table_of
 
     table, warnings = table_of(sheets, data.background, known, conventions)
     return replace(
@@ -267,7 +267,7 @@ def _open_file(name: str, data: bytes, conventions: Conventions, known: Vocabula
     if (listing := _LIST.fullmatch(plain_path(name).name)) and not _EXAMPLE.search(source.text):
         opened.lists.append(LabelledIndividuals(bool(listing[1]), source))
     elif format in _GRAPHS:
-        from conceptlearn.formats.rdf.parsing import add_file
+        from conceptlearn.formats.rdf.parser import add_file
 
         add_file(opened.graph, source, format)
     else:

@@ -7,7 +7,7 @@ import numpy as np
 
 from conceptlearn.core.columns import Column, Nominal, Numeric
 from conceptlearn.core.notation import Notation
-from conceptlearn.core.spelling import spell_name
+from conceptlearn.core.quoting import spell_name
 from conceptlearn.core.table import Table
 from conceptlearn.core.terms import UNKNOWN
 from conceptlearn.core.vocabulary import AttributeDomain

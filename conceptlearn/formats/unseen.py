@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from conceptlearn.core.example import Example
-from conceptlearn.core.spelling import spell_name
+from conceptlearn.core.quoting import spell_name
 from conceptlearn.core.table import Nominal, Table
 from conceptlearn.core.terms import UNKNOWN, Term, spell
 

@@ -1,18 +1,9 @@
 """`.concept` text to data sets. The way back is `str`: everything in `core` prints as such text.
 
-`source` turns bytes into text; `parsing` turns text into `statements`, by the `grammar` or, for
-simple facts, by `plain`; `building` resolves and checks them one at a time; `reading` runs the whole.
+`source` turns bytes into text; the `parser` turns text into `statements`, by the `grammar` or, for simple
+facts, by the `fast_path`; the `builder` resolves and checks them one at a time; the `reader` runs the whole.
 """
 
-from typing import TYPE_CHECKING
+import lazy_loader
 
-from conceptlearn.lazy import names_on_demand
-
-if TYPE_CHECKING:
-    from conceptlearn.language.reading import check_sources, parse, parse_goal, read_sources
-    from conceptlearn.language.source import Source, source_from_bytes, source_from_path
-
-__all__ = ["Source", "check_sources", "parse", "parse_goal", "read_sources", "source_from_bytes", "source_from_path"]
-
-if not TYPE_CHECKING:
-    __getattr__, __dir__ = names_on_demand(globals(), ["language.source", "language.reading"])
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

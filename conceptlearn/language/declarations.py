@@ -15,7 +15,7 @@ from conceptlearn.language.statements import (
     LinkDeclaration,
     OperationalDeclaration,
 )
-from conceptlearn.language.words import shortened, shown
+from conceptlearn.language.tokens import shortened, shown
 
 _MAX_CYCLE_SHOWN_LENGTH = 8
 

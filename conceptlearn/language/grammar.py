@@ -7,7 +7,7 @@ from functools import cache
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
-from conceptlearn.language.words import Token
+from conceptlearn.language.tokens import Token
 
 FINISH = "$END"
 

@@ -8,8 +8,8 @@ from conceptlearn.core.terms import Term
 from conceptlearn.core.weights import Measure, Weight, Weights
 from conceptlearn.language.page import Page
 from conceptlearn.language.statements import DecisionStatement, Named, WeightsStatement
+from conceptlearn.language.tokens import shortened, shown
 from conceptlearn.language.values import Values, suggestion
-from conceptlearn.language.words import shortened, shown
 
 
 def resolved(

@@ -6,8 +6,8 @@ from conceptlearn.core.example import objects_of
 from conceptlearn.core.terms import IT, Fact, spell
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.language.statements import Removal, Without
+from conceptlearn.language.tokens import shortened, shown
 from conceptlearn.language.values import suggestion
-from conceptlearn.language.words import shortened, shown
 
 
 def changed(

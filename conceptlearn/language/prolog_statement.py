@@ -6,8 +6,8 @@ from conceptlearn.core.prolog_operators import Misread, OperatorTable
 from conceptlearn.core.prolog_syntax import MAX_DEPTH, nesting_of
 from conceptlearn.core.terms import Compound, Term
 from conceptlearn.language.page import Page
-from conceptlearn.language.prolog_parsing import term_of
-from conceptlearn.language.words import Token
+from conceptlearn.language.prolog_parser import term_of
+from conceptlearn.language.tokens import Token
 
 _OPERATORS = OperatorTable()
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Set
 from difflib import get_close_matches
 
 from conceptlearn.language.grammar import FINISH
-from conceptlearn.language.words import BREAK, QUOTED, Token, shortened, shown_character
+from conceptlearn.language.tokens import BREAK, QUOTED, Token, shortened, shown_character
 
 # Escapes and blank lines are taken whole, so that no stretch of text is scanned again and again.
 _PASSED_OVER = rf'{QUOTED}|\\[\\"]|#.*|(?:,|(?<![\w-])if(?![\w-])){BREAK}|\n{BREAK}(?=\{{)'

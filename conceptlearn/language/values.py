@@ -24,9 +24,9 @@ from conceptlearn.core.terms import UNKNOWN, Fact, Term, magnitude, spell
 from conceptlearn.core.vocabulary import AttributeDomain, Vocabulary
 from conceptlearn.language.dates import iso_date
 from conceptlearn.language.page import Page
-from conceptlearn.language.parsing import located
+from conceptlearn.language.parser import located
 from conceptlearn.language.statements import DecisionStatement, DefinitionStatement, Facts, WeightsStatement
-from conceptlearn.language.words import shortened, shown
+from conceptlearn.language.tokens import shortened, shown
 
 _MAX_COMPARED = 2000
 _MAX_LISTED = 8

@@ -21,16 +21,16 @@ from conceptlearn.core.example import Example
 from conceptlearn.core.terms import Term
 from conceptlearn.core.verdict import Verdict
 from conceptlearn.core.weights import Weights
-from conceptlearn.learners.keeping import MEMORY, some_of_each, witnesses
 from conceptlearn.learners.options import option_values
+from conceptlearn.learners.subsampling import MEMORY, some_of_each, witnesses
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.matching import verdicts
 from conceptlearn.matching.arrays import Mask
 from conceptlearn.matching.coverage import cover_any
 from conceptlearn.matching.index import Index
-from conceptlearn.matching.single import all_met, cells_of
+from conceptlearn.matching.single_row import all_met, cells_of
 from conceptlearn.search.budget import Budget
-from conceptlearn.search.record import Step, trace_text
+from conceptlearn.search.trace import Step, trace_text
 
 
 @dataclass(frozen=True)

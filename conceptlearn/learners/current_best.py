@@ -20,19 +20,19 @@ from conceptlearn.core.description import Description
 from conceptlearn.core.example import Example
 from conceptlearn.core.terms import Term, magnitude
 from conceptlearn.learners.base import Learner
-from conceptlearn.learners.near_miss.exact import most_specific_description, refuse_indiscernible
-from conceptlearn.learners.near_miss.naming import with_readable_names
+from conceptlearn.learners.near_miss.most_specific import most_specific_description, refuse_indiscernible
+from conceptlearn.learners.near_miss.names import with_readable_names
 from conceptlearn.matching.alignment import closest_alignment
 from conceptlearn.matching.arrays import Mask
 from conceptlearn.matching.reasons import stated
-from conceptlearn.matching.single import cells_of
+from conceptlearn.matching.single_row import cells_of
 from conceptlearn.search.beam import Beam, Goal
 from conceptlearn.search.budget import Budget
-from conceptlearn.search.draft import SearchNode, head_for
-from conceptlearn.search.lesson import TrainingSet
+from conceptlearn.search.node import SearchNode, head_for
 from conceptlearn.search.operators import drop_link, generalize, without_implied
-from conceptlearn.search.proposer import RefinementOperator
-from conceptlearn.search.record import Step
+from conceptlearn.search.refinement import RefinementOperator
+from conceptlearn.search.trace import Step
+from conceptlearn.search.training_set import TrainingSet
 
 _AGREES = "the hypothesis agrees with it"
 _BRANCHES = 3

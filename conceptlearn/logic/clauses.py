@@ -28,10 +28,9 @@ from conceptlearn.core.conditions import (
 )
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.terms import IT, Term, Variable
-from conceptlearn.logic.calculating import acceptor
-from conceptlearn.logic.demands import Stratification, in_the_open
-from conceptlearn.logic.stated import Listing
-from conceptlearn.logic.steps import (
+from conceptlearn.logic.arithmetic import acceptor
+from conceptlearn.logic.fact_store import Listing
+from conceptlearn.logic.instructions import (
     Accept,
     Apply,
     AtMost,
@@ -44,6 +43,7 @@ from conceptlearn.logic.steps import (
     Predicate,
     mask_of,
 )
+from conceptlearn.logic.stratification import Stratification, in_the_open
 from conceptlearn.logic.theory import Signature, Theory, direct
 from conceptlearn.logic.unification import Slot, Value, Values, internal, slot
 

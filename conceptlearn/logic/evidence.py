@@ -10,10 +10,10 @@ from typing import Any
 from conceptlearn.core.conditions import Condition, Link, substituted
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.terms import Term, Variable
+from conceptlearn.logic.answer_tables import Derivation, Relayed
+from conceptlearn.logic.fact_store import StatedFact
+from conceptlearn.logic.instructions import Choose, CountAtLeast, Instruction
 from conceptlearn.logic.proof import Proof
-from conceptlearn.logic.stated import StatedFact
-from conceptlearn.logic.steps import Choose, CountAtLeast, Instruction
-from conceptlearn.logic.tables import Derivation, Relayed
 from conceptlearn.logic.theory import direct, user_name
 from conceptlearn.logic.unification import external, slot, walked
 

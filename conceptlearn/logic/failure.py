@@ -23,10 +23,10 @@ from conceptlearn.core.definitions import Rule
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.example import Example
 from conceptlearn.core.terms import IT, Binding, Term, Variable, replaced, spell
+from conceptlearn.logic.ebl.regression import Regression
 from conceptlearn.logic.evidence import spoken_rule
 from conceptlearn.logic.proof import indented
 from conceptlearn.logic.prover import MAX_INFERENCES, Answer, Prover, TooManyInferences
-from conceptlearn.logic.regression import Regression
 from conceptlearn.logic.theory import direct
 from conceptlearn.matching.reasons import shortened
 

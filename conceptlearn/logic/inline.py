@@ -1,9 +1,9 @@
 """The steps that have one outcome at most. Each binds slots in place, and says whether it succeeded."""
 
 from conceptlearn.core.terms import UNKNOWN
-from conceptlearn.logic.calculating import compares, worked_out
+from conceptlearn.logic.arithmetic import compares, worked_out
 from conceptlearn.logic.functions import called
-from conceptlearn.logic.steps import Accept, Apply, CompareTerms
+from conceptlearn.logic.instructions import Accept, Apply, CompareTerms
 from conceptlearn.logic.unification import NESTED, Environment, checked_size, resolved, unify
 
 

@@ -19,14 +19,14 @@ from conceptlearn.core.errors import InputError
 from conceptlearn.core.terms import IT, Term, Variable, spell
 from conceptlearn.core.vocabulary import AttributeDomain
 from conceptlearn.logic import functions
-from conceptlearn.logic.deriving import MAX_FACTS, Fixpoint, TooManyFacts, ranges_over_objects
 from conceptlearn.logic.excerpt import excerpt
 from conceptlearn.logic.on_demand import OnDemand, can_answer
 from conceptlearn.logic.prover import Prover, TooManyInferences
+from conceptlearn.logic.semi_naive import MAX_FACTS, Fixpoint, TooManyFacts, ranges_over_objects
 from conceptlearn.logic.theory import Signature, Theory, user_name
 from conceptlearn.matching.arrays import NO_INTS
 from conceptlearn.matching.bindings import Bindings
-from conceptlearn.matching.comparing import values
+from conceptlearn.matching.comparisons import values
 from conceptlearn.matching.coverage import matched
 from conceptlearn.matching.index import Index
 from conceptlearn.matching.relation import WORLD, Relation

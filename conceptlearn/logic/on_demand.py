@@ -17,16 +17,16 @@ import numpy as np
 from conceptlearn.core.conditions import Link, variables, variables_in
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.terms import IT, Variable
-from conceptlearn.logic.deriving import TooManyFacts
 from conceptlearn.logic.reachability import Reachability
+from conceptlearn.logic.semi_naive import TooManyFacts
 from conceptlearn.logic.theory import Signature, Theory, rule_error, signature, user_name
 from conceptlearn.matching.arrays import NO_INTS, Ints, distinct, distinct_rows
 from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.coverage import matched
+from conceptlearn.matching.executor import solutions
 from conceptlearn.matching.index import Index
-from conceptlearn.matching.planning import plans
+from conceptlearn.matching.planner import plans
 from conceptlearn.matching.relation import WORLD, Relation
-from conceptlearn.matching.running import solutions
 from conceptlearn.matching.steps import nodes_of
 
 Rows = tuple[Ints, Ints, Ints]

@@ -10,18 +10,18 @@ from conceptlearn.core.conditions import Condition, Kind, Link, link, shared_var
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.example import Example
 from conceptlearn.core.terms import IT, Fact, Term, Variable
+from conceptlearn.logic.answer_tables import Derivation, Result, Tables, extended
 from conceptlearn.logic.clauses import CompiledTheory
 from conceptlearn.logic.evidence import Reading
+from conceptlearn.logic.fact_store import Situation, Stated
+from conceptlearn.logic.instructions import Predicate, mask_of
 from conceptlearn.logic.proof import Proof
-from conceptlearn.logic.stated import Situation, Stated
-from conceptlearn.logic.steps import Predicate, mask_of
-from conceptlearn.logic.tables import Derivation, Result, Tables, extended
 from conceptlearn.logic.tabling import TabledResolution
 from conceptlearn.logic.theory import Signature, Theory, rule_error
 from conceptlearn.logic.unification import TooManyInferences, Values, internal, resolved, slot
 
 if TYPE_CHECKING:
-    from conceptlearn.logic.database import Database, Procedures
+    from conceptlearn.logic.prolog.database import Database, Procedures
 
 __all__ = ["MAX_INFERENCES", "Answer", "Prover", "TooManyInferences"]
 
@@ -167,8 +167,8 @@ class Prover:
             self.inferences += search.inferences
 
     def _interpreted(self, search: TabledResolution, name: str, args: Values, slots: int) -> Iterator[Values]:
-        from conceptlearn.logic.database import Database
-        from conceptlearn.logic.interpreter import Interpreter
+        from conceptlearn.logic.prolog.database import Database
+        from conceptlearn.logic.prolog.interpreter import Interpreter
 
         self._database = self._database or Database(self._procedures, self._situation, self._asked)
         at_limit = f"stopped at the limit of {self._limit:,} inferences; it may never end"
@@ -180,7 +180,7 @@ class Prover:
 
     @cached_property
     def _procedures(self) -> Procedures:
-        from conceptlearn.logic.database import Procedures
+        from conceptlearn.logic.prolog.database import Procedures
 
         return Procedures(self.theory)
 

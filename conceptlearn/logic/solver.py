@@ -13,7 +13,7 @@ from conceptlearn.core.errors import InputError
 from conceptlearn.core.example import Example
 from conceptlearn.core.terms import Fact
 from conceptlearn.language import parse, parse_goal
-from conceptlearn.logic.chunking import Chunker, RuleChunk
+from conceptlearn.logic.ebl.chunking import Chunker, RuleChunk
 from conceptlearn.logic.prover import Answer, Prover
 from conceptlearn.logic.theory import Theory
 

@@ -12,11 +12,22 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 
 from conceptlearn.core.terms import UNKNOWN
+from conceptlearn.logic.answer_tables import (
+    AnswerTable,
+    Derivation,
+    Key,
+    Relayed,
+    Result,
+    State,
+    Tables,
+    Trail,
+    extended,
+)
 from conceptlearn.logic.clauses import CompiledTheory
+from conceptlearn.logic.fact_store import Situation, StatedFact
+from conceptlearn.logic.goal_order import Plan
 from conceptlearn.logic.inline import applied, passed
-from conceptlearn.logic.ordering import Plan
-from conceptlearn.logic.stated import Situation, StatedFact
-from conceptlearn.logic.steps import (
+from conceptlearn.logic.instructions import (
     TANGLED,
     Accept,
     Apply,
@@ -30,7 +41,6 @@ from conceptlearn.logic.steps import (
     Predicate,
     ground_slots,
 )
-from conceptlearn.logic.tables import AnswerTable, Derivation, Key, Relayed, Result, State, Tables, Trail, extended
 from conceptlearn.logic.unification import (
     LOOSE,
     NESTED,

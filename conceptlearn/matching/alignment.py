@@ -15,11 +15,11 @@ from conceptlearn.core.description import Description
 from conceptlearn.core.terms import IT, Variable
 from conceptlearn.matching.arrays import Floats, Ints, Mask, places_in_run, run_starts
 from conceptlearn.matching.bindings import Bindings
+from conceptlearn.matching.candidates import Candidates
 from conceptlearn.matching.coverage import heads
+from conceptlearn.matching.executor import MAX_ROWS, solutions
 from conceptlearn.matching.index import Index
-from conceptlearn.matching.offers import Candidates
-from conceptlearn.matching.planning import meets, plans
-from conceptlearn.matching.running import MAX_ROWS, solutions
+from conceptlearn.matching.planner import meets, plans
 from conceptlearn.matching.steps import clashes
 
 _ROWS_AN_EXAMPLE = 1024

@@ -18,12 +18,12 @@ from conceptlearn.core.terms import Term, Variable
 from conceptlearn.matching.alignment import Judge
 from conceptlearn.matching.arrays import Floats, Ints, Mask, distinct_rows, places_in_run, run_starts
 from conceptlearn.matching.bindings import Bindings
-from conceptlearn.matching.choices import VariableChoice, choices
-from conceptlearn.matching.comparing import values
+from conceptlearn.matching.candidates import Candidates
+from conceptlearn.matching.comparisons import values
 from conceptlearn.matching.index import Index
-from conceptlearn.matching.offers import Candidates
 from conceptlearn.matching.properties import holders
 from conceptlearn.matching.steps import clashes
+from conceptlearn.matching.variable_order import VariableChoice, choices
 
 MAX_ROWS = 2**17
 """Candidates that are held at a time, for all examples together."""

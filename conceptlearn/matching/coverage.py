@@ -11,12 +11,12 @@ import numpy as np
 from conceptlearn.core.conditions import Condition
 from conceptlearn.core.description import Description
 from conceptlearn.core.terms import IT, Term, Variable
-from conceptlearn.matching import running
+from conceptlearn.matching import executor
 from conceptlearn.matching.arrays import Ints, Mask
 from conceptlearn.matching.bindings import Bindings
-from conceptlearn.matching.expanding import Flattener
 from conceptlearn.matching.index import Index
-from conceptlearn.matching.planning import plans
+from conceptlearn.matching.normal_form import Flattener
+from conceptlearn.matching.planner import plans
 from conceptlearn.matching.steps import Pattern, PlanStep, Unpack
 
 
@@ -25,7 +25,7 @@ def cover(index: Index, description: Description, possibly: bool = False, among:
     table = heads(index, description, among)
     met = np.zeros(index.size, bool)
     for steps in _plans(index, description, table, possibly):
-        met |= running.solvable(steps, table.where(~met[table.goals]) if met.any() else table)
+        met |= executor.solvable(steps, table.where(~met[table.goals]) if met.any() else table)
     return met
 
 
@@ -44,7 +44,7 @@ def witnesses(index: Index, description: Description, possibly: bool = False, am
     columns = {variable: np.full(index.size, index.nobody) for variable in description.variables}
     met = np.zeros(index.size, bool)
     for steps in _plans(index, description, table, possibly):
-        for found in running.witnesses(steps, table.where(~met[table.goals])):
+        for found in executor.witnesses(steps, table.where(~met[table.goals])):
             met[found.goals] = True
             for variable, nodes in found.only(columns).columns.items():
                 columns[variable][found.goals] = nodes
@@ -64,7 +64,7 @@ def extensions(
     found = [
         part
         for steps in plans(index, conditions, table.columns, keep, possibly, of_scene, needed=fresh)
-        for part in running.solutions(steps, table, keep)
+        for part in executor.solutions(steps, table, keep)
     ]
     nothing = table.take(slice(0))
     return Bindings.stacked(found) if found else nothing.plus(dict.fromkeys(fresh, nothing.goals))

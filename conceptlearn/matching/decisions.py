@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from conceptlearn.core.conditions import IsUnknown, Link, Test, atoms, breadth
 from conceptlearn.core.decision import Decision, Formula, Leaf, Path, Target
 from conceptlearn.core.description import Description
-from conceptlearn.core.spelling import spell_name
+from conceptlearn.core.quoting import spell_name
 from conceptlearn.core.table import Table
 from conceptlearn.core.terms import IT, UNKNOWN, Variable, number
 from conceptlearn.core.verdict import Answer, Verdict
@@ -17,7 +17,7 @@ from conceptlearn.matching.arrays import Floats, Ints, Mask
 from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.coverage import witnesses
 from conceptlearn.matching.index import Index
-from conceptlearn.matching.planning import meets
+from conceptlearn.matching.planner import meets
 from conceptlearn.matching.reasons import MAX_LISTED, brief, cast, described, named, stated
 from conceptlearn.matching.routing import Matcher, Router
 

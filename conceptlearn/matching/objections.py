@@ -12,11 +12,11 @@ from conceptlearn.core.verdict import Answer, Verdict
 from conceptlearn.matching.arrays import Floats, Ints, Mask
 from conceptlearn.matching.attempts import Attempts, best_attempts
 from conceptlearn.matching.bindings import Bindings
-from conceptlearn.matching.choices import VariableChoice
 from conceptlearn.matching.coverage import heads, witnesses
 from conceptlearn.matching.index import Index
-from conceptlearn.matching.planning import meets
+from conceptlearn.matching.planner import meets
 from conceptlearn.matching.reasons import cast, evidence, named, shortened
+from conceptlearn.matching.variable_order import VariableChoice
 
 FIRST_CANDIDATES, MAX_CANDIDATES = 1024, 16_384
 """The candidates that an example tries for each variable: at first, and if a closer attempt may have been missed."""

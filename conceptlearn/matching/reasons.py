@@ -24,12 +24,12 @@ from conceptlearn.core.conditions import (
     variables,
 )
 from conceptlearn.core.decision import spell_conjunction
-from conceptlearn.core.spelling import spell_name
+from conceptlearn.core.quoting import spell_name
 from conceptlearn.core.terms import IT, UNKNOWN, Binding, Term, Variable, replaced, sort_key, spell
 from conceptlearn.matching.bindings import Bindings
+from conceptlearn.matching.executor import witnesses
 from conceptlearn.matching.index import Index
-from conceptlearn.matching.planning import meets, plans, tally
-from conceptlearn.matching.running import witnesses
+from conceptlearn.matching.planner import meets, plans, tally
 from conceptlearn.matching.steps import nodes_of
 
 MAX_LISTED = 8

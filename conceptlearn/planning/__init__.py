@@ -1,21 +1,22 @@
 """Planning: action models from traces, macros from plans, and plans by analogy.
 
-A name is imported when it is first used, so that a command loads only its own job.
+A learner is imported when it is first used, so that a command loads only its own job.
 """
 
 from typing import TYPE_CHECKING
 
-from conceptlearn.lazy import names_on_demand
+import lazy_loader
+
+from conceptlearn.core.strips import Action, Call, Domain, Task
+from conceptlearn.formats.pddl import parse_domain, parse_plan, parse_problem, read_domain, read_plan, read_problem
 
 if TYPE_CHECKING:
-    from conceptlearn.core.strips import Action, Call, Domain, Task
-    from conceptlearn.formats.pddl import parse_domain, parse_plan, parse_problem, read_domain, read_plan, read_problem
     from conceptlearn.planning.actions import learn_actions
+    from conceptlearn.planning.derivational_analogy import Adaptation, adapt
+    from conceptlearn.planning.execution import states
     from conceptlearn.planning.macros import learn_macros
     from conceptlearn.planning.planner import Planner
-    from conceptlearn.planning.replaying import Adaptation, adapt
-    from conceptlearn.planning.running import states
-    from conceptlearn.planning.translating import expanded, prepared
+    from conceptlearn.planning.translation import expanded, prepared
 
 __all__ = [
     "Action",
@@ -38,16 +39,14 @@ __all__ = [
     "states",
 ]
 
-_MODULES = [
-    "core.strips",
-    "formats.pddl",
-    "planning.running",
-    "planning.translating",
-    "planning.planner",
-    "planning.actions",
-    "planning.replaying",
-    "planning.macros",
-]
+_NAMES = {
+    "actions": ["learn_actions"],
+    "derivational_analogy": ["Adaptation", "adapt"],
+    "execution": ["states"],
+    "macros": ["learn_macros"],
+    "planner": ["Planner"],
+    "translation": ["expanded", "prepared"],
+}
 
 if not TYPE_CHECKING:
-    __getattr__, __dir__ = names_on_demand(globals(), _MODULES)
+    __getattr__, _, _ = lazy_loader.attach(__name__, submod_attrs=_NAMES)

@@ -18,7 +18,7 @@ from typing import NamedTuple
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.strips import Call, Task
 from conceptlearn.formats.pddl import read_plan
-from conceptlearn.planning.running import check_tasks
+from conceptlearn.planning.execution import check_tasks
 
 _LAST_WORDS = 300
 

@@ -11,9 +11,9 @@ import numpy as np
 
 from conceptlearn.matching.arrays import Floats, Mask
 from conceptlearn.search.budget import Budget
-from conceptlearn.search.draft import SearchNode
-from conceptlearn.search.proposals import Proposals
-from conceptlearn.search.proposer import RefinementOperator
+from conceptlearn.search.candidates import Proposals
+from conceptlearn.search.node import SearchNode
+from conceptlearn.search.refinement import RefinementOperator
 
 _PATIENCE = 4
 """How many levels may pass with no better draft."""

@@ -12,7 +12,7 @@ from conceptlearn.core.example import Example
 from conceptlearn.core.terms import IT, UNKNOWN, Fact, Term, number, sort_key
 from conceptlearn.matching.coverage import witnesses
 from conceptlearn.matching.properties import allows
-from conceptlearn.search.lesson import TrainingSet, holds_own_name
+from conceptlearn.search.training_set import TrainingSet, holds_own_name
 
 _MAX_TRIED = 3
 

@@ -15,10 +15,10 @@ from conceptlearn.core.terms import UNKNOWN, Term, Variable, magnitude, sort_key
 from conceptlearn.matching.arrays import NO_INTS, Floats, Ints, Mask, found_in
 from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.index import Index
-from conceptlearn.matching.planning import meets
+from conceptlearn.matching.planner import meets
 from conceptlearn.matching.relation import WORLD, Relation
 from conceptlearn.matching.symbols import DATE, NUMBER
-from conceptlearn.search.lesson import holds_own_name
+from conceptlearn.search.training_set import holds_own_name
 
 SUBJECT = Variable("subject")
 """What a trait is said of. Its other variables are local."""

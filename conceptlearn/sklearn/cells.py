@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from conceptlearn.core.columns import Column, Nominal, Numeric
 from conceptlearn.core.terms import UNKNOWN, Term, number
-from conceptlearn.search.copies import row_keys
+from conceptlearn.search.duplicates import row_keys
 
 
 def arrays_of(frame: Any) -> list[NDArray[Any]]:

@@ -23,10 +23,10 @@ from conceptlearn.core.conditions import predicates
 from conceptlearn.core.decision import Formula
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.table import Places, Table
-from conceptlearn.formats.aiming import classes_by_frequency, evident_positive
-from conceptlearn.formats.memory import dataset_of_table
+from conceptlearn.formats.in_memory import dataset_of_table
+from conceptlearn.formats.target_selection import classes_by_frequency, evident_positive
 from conceptlearn.formats.unseen import notes_on_unseen
-from conceptlearn.learners.weighting import weighted, weights_of
+from conceptlearn.learners.sample_weights import weighted, weights_of
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.matching.arrays import Floats, Ints
 from conceptlearn.matching.decisions import outcomes

@@ -19,11 +19,11 @@ from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.decision import spell_conjunction
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.example import Example
-from conceptlearn.formats.memory import as_dataset
+from conceptlearn.formats.in_memory import as_dataset
 from conceptlearn.language import parse
 from conceptlearn.learners.rules.features import discriminating_components, run_feature_search
-from conceptlearn.learners.rules.finishing import readable
-from conceptlearn.learners.rules.searching import RuleSearch
+from conceptlearn.learners.rules.pruning import readable
+from conceptlearn.learners.rules.search import RuleSearch
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.logic.verdicts import derived_by
 from conceptlearn.matching.arrays import Floats

@@ -13,12 +13,12 @@ from conceptlearn.core.errors import InputError
 from conceptlearn.core.table import Table
 from conceptlearn.formats.spellings import matched_names
 from conceptlearn.formats.streaming import RawRow, rows_of
-from conceptlearn.keeper import ExampleCounts
+from conceptlearn.learners.attribute_value import are_rows, restored_table, with_outcome
 from conceptlearn.learners.base import Start
-from conceptlearn.learners.tabulating import are_rows, restored_table, with_outcome
 from conceptlearn.matching.arrays import Mask
 from conceptlearn.model import Model
-from conceptlearn.streams.sample import Item
+from conceptlearn.model.store import ExampleCounts
+from conceptlearn.streams.reservoir import Item
 
 _GO_ON_WITHOUT_EXAMPLES = ("perceptron", "explain")
 

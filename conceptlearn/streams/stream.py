@@ -15,22 +15,22 @@ from conceptlearn.core.errors import ConceptError, InputError, NoAnswer, Place
 from conceptlearn.core.example import Example
 from conceptlearn.core.table import Table
 from conceptlearn.core.verdict import Verdict
-from conceptlearn.formats.aiming import start_of_table
-from conceptlearn.formats.conforming import check_columns
 from conceptlearn.formats.conventions import Conventions
 from conceptlearn.formats.files import format_of, is_frame
-from conceptlearn.formats.memory import as_dataset, start_of
+from conceptlearn.formats.in_memory import as_dataset, start_of
+from conceptlearn.formats.schema import check_columns
 from conceptlearn.formats.spellings import matched_names
 from conceptlearn.formats.streaming import OPENING_RECORDS, RawRow, last_key
-from conceptlearn.keeper import SAMPLED
-from conceptlearn.learners.keeping import MEMORY
-from conceptlearn.learners.methods import FEW_ROWS
+from conceptlearn.formats.target_selection import start_of_table
+from conceptlearn.learners.registry import FEW_ROWS
+from conceptlearn.learners.subsampling import MEMORY
 from conceptlearn.model import Model
-from conceptlearn.streams.course import Course, Judgement
+from conceptlearn.model.store import SAMPLED
 from conceptlearn.streams.drift import Watch
 from conceptlearn.streams.handover import as_sample_of, columns_learned_from, rested_on, taken_apart
 from conceptlearn.streams.items import in_batches
-from conceptlearn.streams.sample import Item, Reservoir
+from conceptlearn.streams.reservoir import Item, Reservoir
+from conceptlearn.streams.training import Course, Judgement
 
 _EXACT = ("near-miss", "version-space", "current-best")
 """The methods that trust every label."""

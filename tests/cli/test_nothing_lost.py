@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import conceptlearn as cl
-from conceptlearn.learners.rules.searching import RuleSearch
+from conceptlearn.learners.rules.search import RuleSearch
 from tests.streams.test_stream import fruit, written
 
 TABLE = "size,ripe\n" + "".join(f"{n},{'yes' if n > 4 else 'no'}\n" for n in range(10))

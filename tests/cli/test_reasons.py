@@ -3,8 +3,8 @@
 import pytest
 
 import conceptlearn as cl
-from conceptlearn import predictor
 from conceptlearn.cli.findings import Survey
+from conceptlearn.model import prediction
 
 RINGS = "format 1\nlearned active by rules\nlearned rule active(?m) if ring(?m, ?r), aromatic(?r)"
 WAYS = ["{}", "{} --jobs 2", "-"]
@@ -44,10 +44,10 @@ def test_a_long_set_gives_way_to_the_examples_own_value(definition, reason):
 def test_verdicts_are_printed_before_the_last_is_worked_out(command, folder, monkeypatch, capsys):
     (folder / "m.concept").write_text("predict big { if [size > 5] then yes; else no }")
     (folder / "t.csv").write_text("size\n" + "3\n7\n" * 15)
-    verdicts, printed = predictor.Predictor._verdicts, []
-    monkeypatch.setattr(predictor, "MAX_VERDICTS_A_BATCH", 10)
+    verdicts, printed = prediction.Predictor._verdicts, []
+    monkeypatch.setattr(prediction, "MAX_VERDICTS_A_BATCH", 10)
     monkeypatch.setattr(
-        predictor.Predictor, "_verdicts", lambda *args: printed.append(capsys.readouterr().out) or verdicts(*args)
+        prediction.Predictor, "_verdicts", lambda *args: printed.append(capsys.readouterr().out) or verdicts(*args)
     )
     command("classify m.concept t.csv")
     assert [text.count("\n") for text in printed] == [0, 10, 10]

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 import conceptlearn as cl
 from benchmarks.analogy import measure, planted
 from conceptlearn.cli.analogy import analogy
-from conceptlearn.discovery.analogy import aligning, find_analogy, pairings
+from conceptlearn.discovery.analogy import assignment, find_analogy, match_hypotheses
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -126,9 +126,9 @@ def test_bad_input(base, target, cause):
 
 def test_limits_are_told(monkeypatch):
     base, target, _ = planted(0, 1, False, things=20, facts=20)
-    monkeypatch.setattr(aligning, "_MAX_GUESSES", 1)
+    monkeypatch.setattr(assignment, "_MAX_GUESSES", 1)
     assert "met its limit" in between(base, target).notes[0]
-    monkeypatch.setattr(pairings, "MAX_CELLS", 100)
+    monkeypatch.setattr(match_hypotheses, "MAX_CELLS", 100)
     with pytest.raises(cl.InputError, match="too large"):
         between(base, target)
 

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 import conceptlearn as cl
 from conceptlearn.cli import run
-from conceptlearn.evaluation import evaluating
-from conceptlearn.evaluation.splitting import cross_validation_folds, thinned
+from conceptlearn.evaluation import cross_validation
+from conceptlearn.evaluation.splits import cross_validation_folds, thinned
 
 
 def fruit(count=60, seed=0):
@@ -54,7 +54,7 @@ def test_a_learner_sees_nothing_of_the_test_fold(monkeypatch):
         seen.append(data.examples)
         return cl.learn(data, **options)
 
-    monkeypatch.setattr(evaluating, "learn", spy)
+    monkeypatch.setattr(cross_validation, "learn", spy)
     cl.evaluate(fruit(12).with_columns(colour=pl.Series(list("abcdefghijkl"))), method="rules", folds=3)
     assert [len(table.cells["colour"].values) for table in seen] == [len(table) for table in seen] == [8, 8, 8]
 

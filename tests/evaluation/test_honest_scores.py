@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import conceptlearn as cl
-from conceptlearn.search.copies import copies_among, row_keys
+from conceptlearn.search.duplicates import copies_among, row_keys
 from conceptlearn.search.folds import stratified_folds
 from tests.cli.conftest import command, folder  # noqa: F401
 

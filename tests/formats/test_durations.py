@@ -13,7 +13,7 @@ from conceptlearn.core.background import Background
 from conceptlearn.core.terms import UNKNOWN, Duration, spell
 from conceptlearn.formats.conventions import Conventions
 from conceptlearn.formats.streaming.rows import rows_of, table_from
-from conceptlearn.language.words import term_of
+from conceptlearn.language.tokens import term_of
 
 
 def short(seconds):

@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 import conceptlearn as cl
-from conceptlearn.discovery.kinds.things import things_of
+from conceptlearn.discovery.kinds.instances import things_of
 
 ROWS = range(1, 61)
 

@@ -20,7 +20,7 @@ from conceptlearn.core.terms import UNKNOWN
 from conceptlearn.formats.conventions import Conventions
 from conceptlearn.formats.streaming import batches, table_from
 from conceptlearn.formats.tables import delimited
-from conceptlearn.formats.tables.splitting import Splitter
+from conceptlearn.formats.tables.records import Splitter
 
 FAULTS = Path(__file__).parents[1] / "faults" / "tables"
 BODY = "".join(f"{n * 7 % 23}.5,{['red', 'blue'][n % 2]},{['no', 'yes'][n * 7 % 23 > 10]}\n" for n in range(30))

@@ -16,10 +16,10 @@ from conceptlearn.core.bias import Bias
 from conceptlearn.core.prolog_operators import OperatorTable
 from conceptlearn.core.prolog_syntax import spell_term
 from conceptlearn.core.terms import Compound, Fact
-from conceptlearn.formats.prolog.plain import PrologFastPath
-from conceptlearn.formats.prolog.reading import read_prolog
+from conceptlearn.formats.prolog.fast_path import PrologFastPath
+from conceptlearn.formats.prolog.reader import read_prolog
 from conceptlearn.language import Source
-from conceptlearn.language.prolog_parsing import term_of
+from conceptlearn.language.prolog_parser import term_of
 
 BK = "has_car(t1, c1). has_car(t2, c2).\nlong(c1). red(red).\ntype(c1, wagon). direction(t1, north).\n"
 EXS = "% examples\npos(f(t1)).\n  neg(f(t2)).\n"

@@ -14,10 +14,11 @@ from conceptlearn.cli import run
 from conceptlearn.core.prolog_operators import OperatorTable
 from conceptlearn.core.prolog_syntax import spell_term
 from conceptlearn.core.terms import Compound, Variable, spell
-from conceptlearn.formats.prolog.reading import read_prolog
+from conceptlearn.formats.prolog.reader import read_prolog
 from conceptlearn.language import Source
-from conceptlearn.language.prolog_parsing import term_of
-from conceptlearn.logic import interpreter, prover
+from conceptlearn.language.prolog_parser import term_of
+from conceptlearn.logic import prover
+from conceptlearn.logic.prolog import interpreter
 
 FAULTS = Path(__file__).parents[1] / "faults"
 PROGRAMS = Path(__file__).with_name("prolog_programs.pl")

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 import conceptlearn as cl
 from conceptlearn.core.clauses import STRING, PrologClause, as_rule, clause_of, list_of
 from conceptlearn.core.terms import Compound, Variable
-from conceptlearn.formats.prolog.reading import read_prolog
+from conceptlearn.formats.prolog.reader import read_prolog
 from conceptlearn.language import Source
 
 SIGNS = [",", ";", "|", "->", ":-", "\\+", "-", "=", "\\=", "is", "mod", "dynamic", "^", "**", "!", "[]", "{}", "."]

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import conceptlearn as cl
-from conceptlearn.core.spelling import quoted
+from conceptlearn.core.quoting import quoted
 
 NAME, SIZE = 'it\'s "odd"\\ -- {x}', "size); --"
 ODD = 'o\'; """ \\ ü\nx'

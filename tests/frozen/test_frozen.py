@@ -1,7 +1,7 @@
 import pytest
 
 import conceptlearn as cl
-from conceptlearn.learners.methods import METHODS
+from conceptlearn.learners.registry import METHODS
 from tests.frozen import FOLDER, NAMES, model_of, questions_for, record_of
 
 

@@ -8,9 +8,9 @@ from conceptlearn.core.errors import InputError
 from conceptlearn.core.terms import IT, UNKNOWN, Compound, Fact, Variable
 from conceptlearn.core.vocabulary import AttributeDomain
 from conceptlearn.language import Source, parse, read_sources
-from conceptlearn.language.building import Builder
+from conceptlearn.language.builder import Builder
 from conceptlearn.language.page import Page
-from conceptlearn.language.parsing import statements
+from conceptlearn.language.parser import statements
 
 A, B, V = Variable("a"), Variable("b"), Variable("v")
 

@@ -9,7 +9,7 @@ from random import Random
 import pytest
 
 import conceptlearn as cl
-from conceptlearn.learners.methods import METHODS
+from conceptlearn.learners.registry import METHODS
 
 pytestmark = pytest.mark.parametrize("method", METHODS)
 

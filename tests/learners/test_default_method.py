@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 import conceptlearn as cl
-from conceptlearn.learners.near_miss import alternatives
 from conceptlearn.learners.near_miss import learner as near_miss
-from conceptlearn.learners.near_miss.scouting import LONG_LESSON
+from conceptlearn.learners.near_miss import sequential_covering
+from conceptlearn.learners.near_miss.windowing import LONG_LESSON
 from conceptlearn.learners.rules.learner import Rules
 
 
@@ -35,8 +35,10 @@ def test_a_long_clean_lesson_still_gets_near_miss():
 
 
 def test_a_short_noisy_lesson_goes_to_rules_before_alternatives_are_sought(monkeypatch):
-    monkeypatch.setattr(alternatives, "_WORK_TO_SHOW_PROMISE", 0)
-    monkeypatch.setattr(alternatives.Alternatives, "_loosened", lambda *_: pytest.fail("alternatives were sought"))
+    monkeypatch.setattr(sequential_covering, "_WORK_TO_SHOW_PROMISE", 0)
+    monkeypatch.setattr(
+        sequential_covering.Alternatives, "_loosened", lambda *_: pytest.fail("alternatives were sought")
+    )
     runs, learned = [], Rules._learned
     monkeypatch.setattr(Rules, "_learned", lambda *args: runs.append(1) or learned(*args))
     model = cl.learn(data := stacks(0.25, 120))
@@ -45,7 +47,7 @@ def test_a_short_noisy_lesson_goes_to_rules_before_alternatives_are_sought(monke
 
 
 def test_a_clean_lesson_goes_back_to_near_miss_after_the_test_for_noise(monkeypatch):
-    monkeypatch.setattr(alternatives, "_WORK_TO_SHOW_PROMISE", 0)
+    monkeypatch.setattr(sequential_covering, "_WORK_TO_SHOW_PROMISE", 0)
     lines = (
         f"{'positive' if n % 4 < 2 else 'negative'} p s{n} {{ {['on', 'by', 'under', 'near'][n % 4]}(a, b) }}"
         for n in range(48)

@@ -80,24 +80,24 @@ def family():
 
 
 LIMITS = [
-    ("learners.rules.listing.MAX_ROWS", 100, noisy, "rules", "sought in a sample"),
-    ("learners.rules.listing.MAX_CONDITIONS", 2, corner, "rules", "limit of 2 conditions"),
-    ("learners.rules.listing.MAX_RULES_A_CLASS", 1, parity, "rules", "limit of 1 rules"),
-    ("learners.rules.columns.MAX_VALUES", 2, towns, "rules", "2 commonest values of 'town'"),
-    ("learners.rules.columns.MAX_PAIRS", 2, diagonal, "rules", "No two columns were compared"),
-    ("learners.rules.columns.MAX_SET", 2, noisy_towns, "rules", "many values of 'town'"),
+    ("learners.rules.decision_list.MAX_ROWS", 100, noisy, "rules", "sought in a sample"),
+    ("learners.rules.decision_list.MAX_CONDITIONS", 2, corner, "rules", "limit of 2 conditions"),
+    ("learners.rules.decision_list.MAX_RULES_A_CLASS", 1, parity, "rules", "limit of 1 rules"),
+    ("learners.rules.table_refinement.MAX_VALUES", 2, towns, "rules", "2 commonest values of 'town'"),
+    ("learners.rules.table_refinement.MAX_PAIRS", 2, diagonal, "rules", "No two columns were compared"),
+    ("learners.rules.table_refinement.MAX_SET", 2, noisy_towns, "rules", "many values of 'town'"),
     ("learners.trees.tree._ROWS_A_SPLIT", 2, corner, "tree", "is not split"),
     ("learners.nearest.tuning._MAX_TRIED", 100, noisy, "nearest", "by trying 100 of the rows"),
-    ("learners.near_miss.alternatives.MAX_SET", 2, towns_or_size, "near-miss", "at most 2 values"),
-    ("learners.trees.writing.MAX_NESTING", 1, parity, "tree", "nested cases"),
-    ("learners.trees.writing.MAX_NESTING", 1, parity, "forest", "nested cases"),
-    ("learners.trees.growing.MAX_LEVELS", 2, corner, "tree", "limit of 2 splits"),
+    ("learners.near_miss.sequential_covering.MAX_SET", 2, towns_or_size, "near-miss", "at most 2 values"),
+    ("learners.trees.to_decision.MAX_NESTING", 1, parity, "tree", "nested cases"),
+    ("learners.trees.to_decision.MAX_NESTING", 1, parity, "forest", "nested cases"),
+    ("learners.trees.induction.MAX_LEVELS", 2, corner, "tree", "limit of 2 splits"),
     ("learners.trees.linear.MAX_TERMS", 2, total, "tree", "formula is limited"),
     ("learners.nearest.scenes.MAX_WORLD_FACTS", 2, family, "nearest", "of the world's facts"),
     ("learners.perceptron.learner._MAX_ROWS", 100, corner, "perceptron", "sample of 100 rows"),
     ("learners.perceptron.learner.MAX_VALUES", 4, towns, "perceptron", "4 commonest values of 'town'"),
     ("learners.current_best._MAX_BACKTRACKS", 0, either, "current-best", "limit of 0 backtracks"),
-    ("learners.near_miss.alternatives._WORK_FOR_WIDE_SEARCHES", 0, either, "near-miss", "more narrowly"),
+    ("learners.near_miss.sequential_covering._WORK_FOR_WIDE_SEARCHES", 0, either, "near-miss", "more narrowly"),
     ("search.traits.MAX_TRAITS", 2, either, "near-miss", "commonest kinds and values"),
 ]
 
@@ -120,8 +120,8 @@ def test_a_limit_is_named_once_it_is_reached(constant, value, data, method, word
 @pytest.mark.parametrize(
     ("constant", "value", "data", "method"),
     [
-        ("rules.listing.MAX_ROWS", 100, towns, "rules"),
-        ("rules.columns.MAX_PAIRS", 2, corner, "rules"),
+        ("rules.decision_list.MAX_ROWS", 100, towns, "rules"),
+        ("rules.table_refinement.MAX_PAIRS", 2, corner, "rules"),
         ("trees.linear.MAX_TERMS", 2, lambda: numbers(lambda x: x[:, 0] + x[:, 1], columns=9), "tree"),
         ("trees.scenes.MAX_PARTS", 2, simple, "tree"),
     ],
@@ -162,7 +162,7 @@ def test_the_limit_on_objects_is_named(monkeypatch):
         "negative p { a: wedge; b: brick }; negative p { a: box; b: ball }"
     )
     assert not learned(data, "near-miss").limits
-    for module in "learners.near_miss.alternatives", "search.proposer", "search.link_proposals", "search.tightening":
+    for module in "learners.near_miss.sequential_covering", "search.refinement", "search.link_refinement", "search.lgg":
         monkeypatch.setattr(f"conceptlearn.{module}.MAX_OBJECTS", 0)
     assert says(learned(data, "near-miss"), "limit of 0 objects")
 
@@ -202,7 +202,7 @@ def test_concepts_that_are_learned_apart_name_their_limits(monkeypatch):
         return taught(model, lesson, background, budget, trace)
 
     monkeypatch.setattr(cl.Model, "_taught", cut_short)
-    monkeypatch.setattr("conceptlearn.parallel.spreading._PATIENCE", float("inf"))  # so that the patch applies
+    monkeypatch.setattr("conceptlearn.parallel.dispatch._PATIENCE", float("inf"))  # so that the patch applies
     data = cl.parse("positive p [a = 1]; negative p [a = 2]; positive q [b = 1]; negative q [b = 2]")
     one, two = (cl.learn(data, jobs=jobs) for jobs in (1, 2))
     assert two.limits == one.limits == ["A limit was met."]

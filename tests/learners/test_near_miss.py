@@ -10,7 +10,7 @@ import pytest
 import conceptlearn as cl
 from benchmarks.inputs import crowds
 from conceptlearn.core.description import Description
-from conceptlearn.search import draft
+from conceptlearn.search import node
 
 ARCH = (files("conceptlearn.examples") / "arch.concept").read_text(encoding="utf-8")
 ARCH_MODEL = """concept arch {
@@ -263,6 +263,6 @@ def test_questions_settle_each_usually():
 def test_a_crowd_is_extended_a_few_rows_at_a_time(monkeypatch):
     data = cl.parse(crowds(30))
     at_once = str(cl.learn(data))
-    monkeypatch.setattr(draft, "_ROWS_AT_ONCE", 1)
+    monkeypatch.setattr(node, "_ROWS_AT_ONCE", 1)
     assert str(cl.learn(data)) == at_once
     assert "must on(?a, ?b)" in at_once

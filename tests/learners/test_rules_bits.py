@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 
 import conceptlearn as cl
 from conceptlearn.core.definitions import Rule
-from conceptlearn.learners.rules.assembling import Combiner
-from conceptlearn.learners.rules.columns import table_components
-from conceptlearn.learners.rules.growing import Growth, Shape
-from conceptlearn.learners.rules.parts import overlaps
-from conceptlearn.learners.rules.scoring import Scorer
+from conceptlearn.learners.rules.beam_search import Growth, Shape
+from conceptlearn.learners.rules.combine import Combiner
+from conceptlearn.learners.rules.components import overlaps
+from conceptlearn.learners.rules.mdl import Scorer
+from conceptlearn.learners.rules.table_refinement import table_components
 from conceptlearn.matching.coverage import cover
 from conceptlearn.matching.index import Index
 

@@ -6,7 +6,7 @@ import networkx as nx
 import pytest
 
 import conceptlearn as cl
-from conceptlearn.learners.rules import judging
+from conceptlearn.learners.rules import program_score
 
 
 def lesson(seed, fact, is_passable=lambda weight: True, kind=nx.DiGraph, links=70, flipped=0):
@@ -54,7 +54,7 @@ def test_a_closure_in_both_directions_survives_wrong_labels():
 
 
 def test_the_joins_of_a_program_count_against_the_work(monkeypatch):
-    monkeypatch.setattr(judging, "_JOINED_ROWS_A_FACT", 0)
+    monkeypatch.setattr(program_score, "_JOINED_ROWS_A_FACT", 0)
     model = cl.learn(lesson(1, "cable({a}, {b})", kind=nx.Graph, links=40))
     assert "reach(?c" not in str(model)
     assert any("a recursive program was dropped for joining over" in note for note in model.notes)

@@ -5,7 +5,7 @@ from itertools import pairwise
 import pytest
 
 import conceptlearn as cl
-from conceptlearn.learners.rules.attempt import SearchRun
+from conceptlearn.learners.rules.restarts import SearchRun
 from conceptlearn.logic import knowledge
 from tests.learners.test_rules_results import lines, task
 

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 
 import conceptlearn as cl
 from conceptlearn.core.conditions import inner
-from conceptlearn.learners.rules.language import LanguageBias
+from conceptlearn.learners.rules.language_bias import LanguageBias
+from conceptlearn.learners.rules.mdl import Scorer
 from conceptlearn.learners.rules.owl import has_cycle
-from conceptlearn.learners.rules.scoring import Scorer
-from conceptlearn.learners.rules.searching import RuleSearch
+from conceptlearn.learners.rules.search import RuleSearch
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.matching.coverage import cover
 from conceptlearn.search.budget import Budget

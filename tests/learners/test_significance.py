@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import conceptlearn as cl
-from conceptlearn.learners import deciding
+from conceptlearn.learners import decision_learner
 
 
 def table(seed, rows, label):
@@ -23,7 +23,7 @@ def test_random_labels_seldom_give_a_rule(monkeypatch):
         return random.random(len(frame)) < 0.5
 
     with_the_test = findings(coin)
-    monkeypatch.setattr(deciding, "constant_if_lucky", lambda *_: None)
+    monkeypatch.setattr(decision_learner, "constant_if_lucky", lambda *_: None)
     assert with_the_test <= 1
     assert with_the_test < findings(coin)
 

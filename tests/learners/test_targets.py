@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 import conceptlearn as cl
-from conceptlearn.learners.methods import METHODS
+from conceptlearn.learners.registry import METHODS
 
 SIZES = range(60)
 TARGETS = {

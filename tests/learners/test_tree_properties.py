@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 import conceptlearn as cl
 from conceptlearn.core.table import Nominal, Numeric, Table
 from conceptlearn.core.terms import UNKNOWN
-from conceptlearn.learners.trees.cells import cells_of
-from conceptlearn.learners.trees.coding import binned
-from conceptlearn.learners.trees.growing import Grower
+from conceptlearn.learners.trees.binning import binned
+from conceptlearn.learners.trees.histograms import cells_of
+from conceptlearn.learners.trees.induction import Grower
 from conceptlearn.learners.trees.pruning import pruned
 from conceptlearn.learners.trees.settings import CRITERIA, SPLITS, TreeSettings
 from conceptlearn.learners.trees.tree import tree_of

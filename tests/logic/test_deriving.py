@@ -6,7 +6,7 @@ from hypothesis import given, settings
 
 import conceptlearn as cl
 from conceptlearn.core.terms import IT, UNKNOWN, Fact
-from conceptlearn.logic import deriving, rowset
+from conceptlearn.logic import rowset, semi_naive
 from conceptlearn.logic.indexing import indexed
 from tests.logic import naive, strategies
 
@@ -61,13 +61,13 @@ def test_the_prover_may_finish_a_recursion(example):
     world = replace(example.background, world=tuple(fact for fact in known if IT not in fact.args))
     with pytest.MonkeyPatch.context() as patch:
         for name, value in ("MIN_DEEP_ROUNDS", 0), ("_ROUNDS_A_RULE", 0), ("_FEW_ROWS", 1000):
-            patch.setattr(deriving, name, value)
+            patch.setattr(semi_naive, name, value)
         assert_derives_as_the_naive_engine(replace(example, facts=(), background=world))
 
 
 def test_a_deep_recursion_does_not_take_a_round_for_each_fact(monkeypatch):
-    rounds, run = [], deriving.Fixpoint._round
-    monkeypatch.setattr(deriving.Fixpoint, "_round", lambda *arguments: rounds.append(1) or run(*arguments))
+    rounds, run = [], semi_naive.Fixpoint._round
+    monkeypatch.setattr(semi_naive.Fixpoint, "_round", lambda *arguments: rounds.append(1) or run(*arguments))
     chain = "".join(f"e(n{n}, n{n + 1})\n" for n in range(3000))
     data = cl.parse(chain + "d(n0, 0); rule d(?b, ?m) if d(?a, ?n), e(?a, ?b), ?m = ?n + 1")
     assert {answer["x"]: answer["n"] for answer in cl.query(data, "d(?x, ?n)")} == {f"n{n}": n for n in range(3001)}
@@ -129,7 +129,7 @@ def test_large_whole_numbers_stay_exact():
     ],
 )
 def test_a_bad_rule_is_named_with_its_line(rule, message, monkeypatch):
-    monkeypatch.setattr(deriving, "MAX_INVENTIVE_ROUNDS", 50)
+    monkeypatch.setattr(semi_naive, "MAX_INVENTIVE_ROUNDS", 50)
     with pytest.raises(cl.InputError, match=f"<text>:2:.* rule for p: .*{message}"):
         cl.query(cl.parse(f"d(a, 0)\n{rule}"), "p(?y)")
 

@@ -8,9 +8,9 @@ from conceptlearn.core.conditions import Count, Not, link
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.terms import Fact, Variable
 from conceptlearn.language import parse, parse_goal
-from conceptlearn.logic.advice import operationalize
-from conceptlearn.logic.explanation import explanation_based_generalization
-from conceptlearn.logic.operational import Operationality
+from conceptlearn.logic.ebl.advice import operationalize
+from conceptlearn.logic.ebl.generalization import explanation_based_generalization
+from conceptlearn.logic.ebl.operationality import Operationality
 from conceptlearn.logic.prover import Prover
 from conceptlearn.logic.subsumption import subsumes, without_subsumed
 from conceptlearn.logic.theory import Theory

@@ -11,7 +11,7 @@ import conceptlearn as cl
 from conceptlearn.core.conditions import Kind
 from conceptlearn.core.description import Description
 from conceptlearn.core.terms import Variable
-from conceptlearn.logic import deriving, theory
+from conceptlearn.logic import semi_naive, theory
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.logic.theory import Theory
 from conceptlearn.matching import properties
@@ -77,8 +77,8 @@ def test_classes_that_are_defined_by_each_other_in_a_hierarchy(definitions, stat
 
 
 def test_a_round_runs_only_the_rules_whose_kinds_have_grown(monkeypatch):
-    count, fired, run = 100, [], deriving.Fixpoint._fired
-    monkeypatch.setattr(deriving.Fixpoint, "_fired", lambda *arguments: fired.append(1) or run(*arguments))
+    count, fired, run = 100, [], semi_naive.Fixpoint._fired
+    monkeypatch.setattr(semi_naive.Fixpoint, "_fired", lambda *arguments: fired.append(1) or run(*arguments))
     text = [f"kind thing: {', '.join(f'k{n}' for n in range(count))}; t{count}: k0"]
     for n in range(count):
         text.append(f"rule k{n}(?x) if ?x: thing, one of {{ ?x: odd; all of {{ r(?x, ?y); ?y: k{(n + 1) % count} }} }}")

@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 
 import conceptlearn as cl
 from conceptlearn.language import parse_goal
-from conceptlearn.logic import knowledge, querying, reachability
+from conceptlearn.logic import knowledge, query, reachability
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.logic.reachability import Reachability
-from conceptlearn.matching import running
+from conceptlearn.matching import executor
 
 PROGRAMS = [
     "link p: transitive\nrule p(?x, ?y) if e(?x, ?y)",
@@ -57,12 +57,12 @@ def answers(data, goal):
 
 @pytest.mark.parametrize("program", PROGRAMS, ids=range(len(PROGRAMS)))
 def test_the_answers_are_those_of_the_whole_link(program, monkeypatch):
-    monkeypatch.setattr(querying, "_FIRST_TRY", 0)
+    monkeypatch.setattr(query, "_FIRST_TRY", 0)
     cases = [(random_data(program, seed), goal) for seed in range(3) for goal in GOALS]
     expected = [answers(*case) for case in cases]
     monkeypatch.setattr(knowledge, "MAX_LISTED", 0)
     monkeypatch.setattr(knowledge, "LISTED_A_FACT", 0)
-    monkeypatch.setattr(running, "_FIRST_QUESTIONS", 1)
+    monkeypatch.setattr(executor, "_FIRST_QUESTIONS", 1)
     assert [answers(*case) for case in cases] == expected
     data = cases[0][0]
     assert indexed([], data.background).asks(parse_goal("p(?x, ?y)")[0]) == (program != PROGRAMS[-1])

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from conceptlearn.matching import running
+from conceptlearn.matching import executor
 from conceptlearn.matching.coverage import cover, witnesses
 from conceptlearn.matching.index import Index
 from conceptlearn.matching.verdicts import predictions, verdicts
@@ -45,7 +45,7 @@ def test_a_rule_body_covers_what_brute_force_finds(case):
 def test_taking_joins_in_parts_changes_nothing(case, most_rows):
     (block,), examples, index = case
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(running, "MAX_ROWS", most_rows)
+        patch.setattr(executor, "MAX_ROWS", most_rows)
         assert_covers_as_the_oracle(block.whole, examples, index)
 
 

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 import conceptlearn as cl
 from conceptlearn.matching.coverage import cover
 from conceptlearn.matching.index import Index
-from conceptlearn.matching.single import all_met, cells_of
+from conceptlearn.matching.single_row import all_met, cells_of
 
 VALUES = st.sampled_from(["red", "blue", "warm", "1", "2.5", "7", "?", "2020-01-01"])
 DEMANDS = st.sampled_from(["= red", "= warm", "in blue | 7", "in 1..3", "> 2.5", "<= 1", "!= red", "is unknown"])

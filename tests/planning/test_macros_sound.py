@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from conceptlearn.core.strips import EQUAL, Action, Call, Domain, Task
 from conceptlearn.core.terms import Fact, Variable
 from conceptlearn.planning import expanded, learn_macros, parse_domain, prepared, states
+from conceptlearn.planning.execution import obstacle
 from conceptlearn.planning.macros.chunking import MacroChunk, with_macros
-from conceptlearn.planning.macros.composing import composed, kept_apart
+from conceptlearn.planning.macros.composition import composed, kept_apart
 from conceptlearn.planning.macros.grounding import Grounder
-from conceptlearn.planning.running import obstacle
 
 TYPES = {"thing": ("object",), "box": ("thing",), "room": ("object",)}
 OBJECTS = {"b": ("box",), "c": ("box",), "d": ("box",), "t": ("thing",), "r": ("room",)}

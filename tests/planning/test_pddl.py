@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import conceptlearn as cl
 from conceptlearn.core.terms import Fact
-from conceptlearn.formats.pddl.parsing import Document, SExpression
+from conceptlearn.formats.pddl.parser import Document, SExpression
 from conceptlearn.language import Source
 from conceptlearn.planning import parse_domain, parse_plan, parse_problem, states
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from conceptlearn.cli import run
 from conceptlearn.core.terms import Fact
 from conceptlearn.planning import adapt, parse_plan, read_domain, read_plan, read_problem, states
-from conceptlearn.planning.running import obstacle
+from conceptlearn.planning.execution import obstacle
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 DOMAIN = read_domain(EXAMPLES / "courier.pddl")

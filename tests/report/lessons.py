@@ -3,7 +3,7 @@
 from importlib.resources import files
 
 import conceptlearn as cl
-from conceptlearn.core.spelling import quoted
+from conceptlearn.core.quoting import quoted
 
 HOSTILE = ['<b>&"', "</script><script>document.title='run'</script>", "back\\slash", "line\nbreak", "[red]"]
 

@@ -5,8 +5,8 @@ import pytest
 
 import conceptlearn as cl
 from benchmarks.planted import lesson
-from conceptlearn.report import gallery, replaying
-from conceptlearn.report.scoring import MAX_MISTAKES, scores_of
+from conceptlearn.views.report import gallery, lesson_replay
+from conceptlearn.views.report.scores import MAX_MISTAKES, scores_of
 from tests.report.lessons import bundled, hostile, noisy_table
 
 
@@ -16,7 +16,7 @@ def texts(html, name):
 
 def replay(data, **options):
     [learner] = cl.learn(data, **options)._learners.values()
-    return replaying.replayed(learner, learner.kept, is_settled=True)
+    return lesson_replay.replayed(learner, learner.kept, is_settled=True)
 
 
 def test_the_arch_has_its_operators_and_its_differences_marked():
@@ -45,14 +45,14 @@ def test_other_methods_tell_their_lessons(name, method, operator):
 
 @pytest.mark.parametrize("seed", range(2))
 def test_matching_ahead_takes_the_steps_that_observe_takes(seed, monkeypatch):
-    monkeypatch.setattr(replaying, "_AHEAD", 4)
+    monkeypatch.setattr(lesson_replay, "_AHEAD", 4)
     data, model = lesson(seed, 15, 15, unseen=0).train, cl.Model("near-miss")
     expected = [[(step.operator, step.condition) for step in model.observe(example)] for example in data]
     assert [[(step.operator, step.condition) for step in turn.steps] for turn in replay(data).turns] == expected
 
 
 def test_a_costly_replay_skips_to_the_settled_model_and_says_so(monkeypatch):
-    monkeypatch.setattr(replaying, "MAX_CHANGES", 2)
+    monkeypatch.setattr(lesson_replay, "MAX_CHANGES", 2)
     turns = replay(data := bundled("arch")).turns
     assert turns[2].steps[0].operator == "settle"
     assert turns[-1].after.text == str(cl.learn(data)).split("\n\n")[0]
@@ -60,7 +60,7 @@ def test_a_costly_replay_skips_to_the_settled_model_and_says_so(monkeypatch):
 
 
 def test_a_long_lesson_is_cut_and_says_so(monkeypatch):
-    monkeypatch.setattr(replaying, "MAX_EXAMPLES", 2)
+    monkeypatch.setattr(lesson_replay, "MAX_EXAMPLES", 2)
     html = cl.report_of(bundled("arch"))
     assert html.count('class="turn') == 2
     assert "the first 2 of the lesson's" in html

@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from conceptlearn.matching.index import Index
-from conceptlearn.search.draft import SearchNode
-from conceptlearn.search.proposer import RefinementOperator
+from conceptlearn.search.node import SearchNode
+from conceptlearn.search.refinement import RefinementOperator
 from tests import oracle, strategies
 
 

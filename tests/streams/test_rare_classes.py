@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import conceptlearn as cl
-from conceptlearn.learners.keeping import Quota, _chances, subsample
+from conceptlearn.learners.subsampling import Quota, _chances, subsample
 from tests.cli.conftest import command, folder  # noqa: F401
 
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import conceptlearn as cl
 from benchmarks.streams import stagger
-from conceptlearn.learners.keeping import subsample
+from conceptlearn.learners.subsampling import subsample
 from conceptlearn.streams.drift import Watch
 
 INCREMENTAL = ["near-miss", "version-space", "current-best", "tree", "perceptron"]

@@ -13,14 +13,14 @@ from conceptlearn.core.example import Example, objects_of
 from conceptlearn.core.table import Table
 from conceptlearn.core.terms import IT, Fact, Term, replaced, sort_key
 from conceptlearn.discovery.conjectures.concepts import VARIABLES, Concept, X, given
-from conceptlearn.formats.memory import parts_of
+from conceptlearn.formats.in_memory import parts_of
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.logic.theory import Theory, user_name
 from conceptlearn.matching.arrays import NO_INTS, Ints, run_starts
 from conceptlearn.matching.bindings import Bindings
-from conceptlearn.matching.planning import plans
+from conceptlearn.matching.executor import solutions
+from conceptlearn.matching.planner import plans
 from conceptlearn.matching.relation import WORLD, Relation
-from conceptlearn.matching.running import solutions
 
 MAX_EXAMPLES = 5_000
 MAX_PLACES = 4

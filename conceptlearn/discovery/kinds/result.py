@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from conceptlearn.core.definitions import Rule
-from conceptlearn.core.spelling import spell_name
+from conceptlearn.core.quoting import spell_name
 from conceptlearn.core.terms import Term, spell
 from conceptlearn.matching.arrays import Ints
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from math import comb, log
 from typing import NamedTuple, TypeAlias
 
-from conceptlearn.core.spelling import spell_name
+from conceptlearn.core.quoting import spell_name
 
 Product: TypeAlias = tuple[tuple[str, float], ...]
 """Columns with their powers. The empty product is 1."""

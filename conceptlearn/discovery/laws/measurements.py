@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 from conceptlearn.core.columns import Nominal, Numeric
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.errors import InputError
-from conceptlearn.core.spelling import spell_name
+from conceptlearn.core.quoting import spell_name
 from conceptlearn.core.table import Table
-from conceptlearn.formats.memory import parts_of, start_of
+from conceptlearn.formats.in_memory import parts_of, start_of
 
 Array: TypeAlias = NDArray[Any]
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from conceptlearn.core.strips import ANYTHING, OBJECT, Parameters, Types
 from conceptlearn.core.terms import Number, Variable, number
 from conceptlearn.formats.pddl.names import BEYOND_STRIPS, Spelling, refusal
-from conceptlearn.formats.pddl.parsing import Document, SExpression
+from conceptlearn.formats.pddl.parser import Document, SExpression
 
 
 def hierarchy(document: Document, sections: Iterable[SExpression]) -> dict[str, Types]:

@@ -10,7 +10,7 @@ from conceptlearn.core.strips import EQUAL, TOTAL_COST, Action, Domain, Paramete
 from conceptlearn.core.terms import Term
 from conceptlearn.formats.pddl.declarations import TypedLists, cost_of, hierarchy, sections_by_name
 from conceptlearn.formats.pddl.names import DomainNames, Spelling, refusal
-from conceptlearn.formats.pddl.parsing import Document, SExpression
+from conceptlearn.formats.pddl.parser import Document, SExpression
 from conceptlearn.formats.storage import FileKind
 from conceptlearn.language.source import Source, source_from_path
 

@@ -9,7 +9,7 @@ from conceptlearn.core.terms import Fact
 from conceptlearn.core.traces import Glimpse, Observed, Trace
 from conceptlearn.formats.conventions import Conventions
 from conceptlearn.formats.pddl.logs import MEANS_FAILURE, JsonLog
-from conceptlearn.formats.pddl.parsing import SExpression
+from conceptlearn.formats.pddl.parser import SExpression
 from conceptlearn.formats.pddl.traces import Recorder
 from conceptlearn.formats.tables.delimited import read_delimited
 from conceptlearn.formats.tables.sheet import as_text

@@ -6,7 +6,7 @@ import re
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.strips import Domain
 from conceptlearn.core.traces import Observed, Trace
-from conceptlearn.formats.pddl.parsing import Document, SExpression
+from conceptlearn.formats.pddl.parser import Document, SExpression
 from conceptlearn.formats.pddl.traces import Recorder
 from conceptlearn.language.source import Source
 

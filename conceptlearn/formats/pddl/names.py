@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from conceptlearn.core.errors import did_you_mean
 from conceptlearn.core.strips import EQUAL, Call, Domain, Parameters
 from conceptlearn.core.terms import Compound, Fact, Term, Variable
-from conceptlearn.formats.pddl.parsing import Document, SExpression
+from conceptlearn.formats.pddl.parser import Document, SExpression
 
 BEYOND_STRIPS = {
     **dict.fromkeys(["or", "imply"], "disjunctive conditions"),

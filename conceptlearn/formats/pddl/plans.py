@@ -8,7 +8,7 @@ from operator import itemgetter
 
 from conceptlearn.core.strips import Call, Domain, Task
 from conceptlearn.formats.pddl.names import DomainNames
-from conceptlearn.formats.pddl.parsing import Document
+from conceptlearn.formats.pddl.parser import Document
 from conceptlearn.language.source import Source, source_from_path
 
 _NUMBERING = re.compile(r"[\d.]*:|[\d.]+|\[[\d.]+\]")

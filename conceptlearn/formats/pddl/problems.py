@@ -12,7 +12,7 @@ from conceptlearn.core.terms import Compound, Fact, Number, Variable
 from conceptlearn.formats.pddl.declarations import TypedLists, cost_of, sections_by_name
 from conceptlearn.formats.pddl.domains import read_domain
 from conceptlearn.formats.pddl.names import DomainNames, Spelling, refusal
-from conceptlearn.formats.pddl.parsing import Document, SExpression
+from conceptlearn.formats.pddl.parser import Document, SExpression
 from conceptlearn.language.source import Source, source_from_path
 
 _SECTIONS = [":domain", ":requirements", ":objects", ":init", ":goal", ":metric"]

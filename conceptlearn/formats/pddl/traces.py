@@ -8,7 +8,7 @@ from conceptlearn.core.strips import EQUAL, Call, Domain, bracketed
 from conceptlearn.core.terms import Fact
 from conceptlearn.core.traces import Glimpse, Observed, Trace
 from conceptlearn.formats.pddl.names import DomainNames, Spelling
-from conceptlearn.formats.pddl.parsing import Document, SExpression
+from conceptlearn.formats.pddl.parser import Document, SExpression
 from conceptlearn.language.source import Source, source_from_path
 
 _IS_OPEN_WORLD = {"trajectory": False, "": False, "observation": True}

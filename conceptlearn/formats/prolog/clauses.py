@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from conceptlearn.core.prolog_operators import Misread, OperatorTable
 from conceptlearn.core.terms import Term
-from conceptlearn.formats.prolog.plain import FactRun, PrologFastPath
+from conceptlearn.formats.prolog.fast_path import FactRun, PrologFastPath
 from conceptlearn.language.page import Page
-from conceptlearn.language.prolog_parsing import term_of
+from conceptlearn.language.prolog_parser import term_of
 
 _COMMENT = r"%[^\n]*+|/\*[\s\S]*?\*/"
 _GAP = rf"(?:\s++|{_COMMENT})*+"

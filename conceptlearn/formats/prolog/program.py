@@ -14,7 +14,7 @@ from conceptlearn.core.conditions import Condition, Kind, Link, Not, Test, inner
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.errors import InputError, Place, Problem
 from conceptlearn.core.prolog_syntax import depth_of
-from conceptlearn.core.reaching import reachable_from
+from conceptlearn.core.reachability import reachable_from
 from conceptlearn.core.terms import Compound, Fact, Variable
 from conceptlearn.formats.prolog.reserved import is_in_swi_prolog
 from conceptlearn.formats.prolog.rules import Impure, rule_of
@@ -51,7 +51,7 @@ class Translation:
     """`defined` holds the predicates that need no clause, and `asked` those that a bias or a definition calls."""
 
     def __init__(self, program: PrologProgram, defined: Collection[Signature], asked: Collection[Signature]) -> None:
-        from conceptlearn.logic.interpreter import is_builtin
+        from conceptlearn.logic.prolog.interpreter import is_builtin
 
         self._program, self._clauses, self._faults = program, program.clauses, dict(program.faults)
         self._defined, self._is_builtin = {*defined, *program.clauses, *program.faults}, is_builtin

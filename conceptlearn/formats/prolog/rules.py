@@ -26,7 +26,7 @@ from conceptlearn.core.conditions import (
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.prolog_syntax import parts_of
 from conceptlearn.core.terms import Compound, Term, Variable, leaves, replaced
-from conceptlearn.formats.prolog.bound import Bound
+from conceptlearn.formats.prolog.groundness import Bound
 
 _ORDERS: dict[str, Sign] = {"<": "<", "=<": "<=", ">": ">", ">=": ">=", "=:=": "=", "=\\=": "!="}
 _ORDERS |= {"#<": "<", "#=<": "<=", "#>": ">", "#>=": ">=", "#=": "=", "#\\=": "!="}

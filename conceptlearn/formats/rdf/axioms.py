@@ -12,11 +12,11 @@ from typing import NamedTuple
 
 from conceptlearn.core.conditions import Comparison, Link, link
 from conceptlearn.core.definitions import Rule
-from conceptlearn.core.reaching import reachable_from
+from conceptlearn.core.reachability import reachable_from
 from conceptlearn.core.terms import Number, Variable
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.formats.rdf.expressions import TEXT, Body, Expressions, Key, Unusable, X, included_kinds
-from conceptlearn.formats.rdf.extending import followed, steps_under
+from conceptlearn.formats.rdf.extensions import followed, steps_under
 from conceptlearn.formats.rdf.nodes import Graph, Node, is_iri, is_own
 from conceptlearn.formats.rdf.standard import BUILT_IN, OWL, RDF, RDFS, SAME_AS, TYPE, prefixed
 

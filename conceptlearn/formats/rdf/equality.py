@@ -9,7 +9,7 @@ from conceptlearn.core.background import Background
 from conceptlearn.core.conditions import Link, predicates
 from conceptlearn.core.description import Description
 from conceptlearn.core.example import Example
-from conceptlearn.core.reaching import reachable_from
+from conceptlearn.core.reachability import reachable_from
 from conceptlearn.core.terms import Term
 from conceptlearn.formats.rdf.expressions import Key
 from conceptlearn.formats.rdf.nodes import Graph, Node, is_iri, is_own

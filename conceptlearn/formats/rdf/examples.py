@@ -14,7 +14,7 @@ from conceptlearn.core.errors import InputError, Place, Problem, did_you_mean
 from conceptlearn.core.example import Example, objects_of
 from conceptlearn.core.renaming import renamed
 from conceptlearn.core.vocabulary import Vocabulary
-from conceptlearn.formats.rdf.naming import local_name
+from conceptlearn.formats.rdf.names import local_name
 from conceptlearn.formats.rdf.nodes import LabelledIndividuals
 from conceptlearn.language.source import Source
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.terms import number
-from conceptlearn.formats.rdf.naming import ABSOLUTE
+from conceptlearn.formats.rdf.names import ABSOLUTE
 from conceptlearn.formats.rdf.nodes import BLANK, Graph, Node, TextLiteral, literal
 from conceptlearn.formats.rdf.standard import BUILT_IN, FLOATS, PREFIXES, TYPE, XSD, prefixed
 

@@ -15,8 +15,8 @@ from conceptlearn.formats.tables.footers import ends_in_a_subtotal, looks_like_a
 from conceptlearn.formats.tables.grid import Layout
 from conceptlearn.formats.tables.json_lines import names_of, object_at
 from conceptlearn.formats.tables.layout import OPENING_CHARACTERS, OPENING_ROWS, opening_of
+from conceptlearn.formats.tables.records import Record, Splitter
 from conceptlearn.formats.tables.sheet import Sheet, series_of
-from conceptlearn.formats.tables.splitting import Record, Splitter
 
 MAX_ROW_LENGTH = 2**20
 """Characters in a row that a quote keeps open."""

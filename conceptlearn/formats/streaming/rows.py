@@ -40,7 +40,7 @@ def table_from(
     rows: Sequence[RawRow], declared: Background, known: Vocabulary | None, conventions: Conventions
 ) -> Dataset:
     """One row or more, typed as a file of them would be. A name that a row lacks is unknown there."""
-    from conceptlearn.formats.tables.building import new_domains, typed_table
+    from conceptlearn.formats.tables.builder import new_domains, typed_table
     from conceptlearn.formats.tables.grid import declared_by, raw_column
     from conceptlearn.formats.tables.sheet import Sheet
 

@@ -9,12 +9,12 @@ from conceptlearn.core.errors import InputError, Place, Problem
 from conceptlearn.core.example import Example
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.formats.streaming.text import MAX_LENGTH
-from conceptlearn.language.building import Builder
+from conceptlearn.language.builder import Builder
 from conceptlearn.language.page import Page, problems_of
-from conceptlearn.language.parsing import statements
-from conceptlearn.language.reading import refuse_future_format
+from conceptlearn.language.parser import statements
+from conceptlearn.language.reader import refuse_future_format
 from conceptlearn.language.source import Source
-from conceptlearn.language.words import GAP, NAME_CHARACTER, QUOTED
+from conceptlearn.language.tokens import GAP, NAME_CHARACTER, QUOTED
 
 MAX_NAMES = 10_000
 """The latest named examples, which are all that `like` can refer to."""

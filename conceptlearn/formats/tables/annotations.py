@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from conceptlearn.formats.tables.header import column_of, holds_amounts, signs_of
-from conceptlearn.formats.tables.splitting import Record
+from conceptlearn.formats.tables.records import Record
 
 _TYPE_WORDS = {
     "number": "continuous c numeric n number real float double dbl int integer int64 float64",

@@ -19,8 +19,8 @@ from conceptlearn.formats.conventions import Conventions
 from conceptlearn.formats.tables.footers import without_footers
 from conceptlearn.formats.tables.grid import Layout, sheet_of
 from conceptlearn.formats.tables.layout import OPENING_ROWS, opening_of
+from conceptlearn.formats.tables.records import SPACES, Record, Splitter
 from conceptlearn.formats.tables.sheet import MAX_EXACT, Sheet
-from conceptlearn.formats.tables.splitting import SPACES, Record, Splitter
 from conceptlearn.language.source import Assumed, source_from_bytes
 
 _SAMPLE_LINES = 1000

@@ -4,7 +4,7 @@ import polars as pl
 
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.notation import Notation, TimeForm
-from conceptlearn.core.spelling import spell_name
+from conceptlearn.core.quoting import spell_name
 from conceptlearn.formats.tables.numbers import Numbers
 from conceptlearn.formats.tables.sheet import SECONDS
 from conceptlearn.formats.tables.texts import Texts

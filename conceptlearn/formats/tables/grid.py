@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from conceptlearn.core.errors import InputError, Place, Problem
 from conceptlearn.core.vocabulary import AttributeDomain
+from conceptlearn.formats.tables.records import Record
 from conceptlearn.formats.tables.sheet import Sheet
-from conceptlearn.formats.tables.splitting import Record
 
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,8}")
 

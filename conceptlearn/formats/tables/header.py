@@ -8,7 +8,7 @@ from itertools import pairwise
 from math import prod
 from typing import NamedTuple
 
-from conceptlearn.formats.tables.splitting import Record
+from conceptlearn.formats.tables.records import Record
 
 _UNKNOWN = frozenset({"", "?", "-", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "#N/A", "\\N"})
 _MAY_BE_UNKNOWN = frozenset({"unknown", "missing", "none", "inf", "-inf", "."})

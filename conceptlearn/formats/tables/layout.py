@@ -16,7 +16,7 @@ from conceptlearn.formats.spellings import matched_names, spell_list
 from conceptlearn.formats.tables.annotations import Annotation, annotations_in, may_annotate, without_prefix
 from conceptlearn.formats.tables.grid import Layout, column_name, unique_names
 from conceptlearn.formats.tables.header import column_of, holds_amounts, is_amount, signs_of
-from conceptlearn.formats.tables.splitting import SPACES, Record, Splitter, separator_of
+from conceptlearn.formats.tables.records import SPACES, Record, Splitter, separator_of
 
 OPENING_ROWS = 200
 OPENING_CHARACTERS = 2**18

@@ -9,7 +9,7 @@ from functools import cached_property
 import polars as pl
 
 from conceptlearn.core.errors import InputError, Place
-from conceptlearn.core.spelling import spell_name
+from conceptlearn.core.quoting import spell_name
 from conceptlearn.formats.conventions import Decimal
 from conceptlearn.formats.spellings import NARROW
 from conceptlearn.formats.tables.sheet import FRAME, MAX_EXACT

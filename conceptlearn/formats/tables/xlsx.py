@@ -18,8 +18,8 @@ from conceptlearn.formats.tables.footers import without_footers
 from conceptlearn.formats.tables.formulas import Address, column_number, uncalculated_formulas
 from conceptlearn.formats.tables.grid import Layout, sheet_of
 from conceptlearn.formats.tables.layout import OPENING_ROWS, Opening
+from conceptlearn.formats.tables.records import Record
 from conceptlearn.formats.tables.sheet import Sheet, series_of, text_of
-from conceptlearn.formats.tables.splitting import Record
 
 MAX_CELLS = 30_000_000
 """In the rectangle from A1 to the furthest cells, if most of it is empty."""

@@ -5,9 +5,9 @@ from itertools import combinations
 
 import numpy as np
 
-from conceptlearn.learners.genetic.breeding import Breeder, RuleSet
-from conceptlearn.learners.rules.assembling import Program
-from conceptlearn.learners.rules.searching import RuleSearch
+from conceptlearn.learners.genetic.operators import Breeder, RuleSet
+from conceptlearn.learners.rules.combine import Program
+from conceptlearn.learners.rules.search import RuleSearch
 
 _CROSSOVER = 0.4
 _PATIENCE = 25

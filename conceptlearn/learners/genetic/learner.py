@@ -9,8 +9,8 @@ from conceptlearn.core.example import Example
 from conceptlearn.learners.base import Start
 from conceptlearn.learners.genetic.evolution import Evolution
 from conceptlearn.learners.rules.learner import Rules
-from conceptlearn.learners.rules.searching import RuleSearch
-from conceptlearn.search.record import Step
+from conceptlearn.learners.rules.search import RuleSearch
+from conceptlearn.search.trace import Step
 
 
 class Genetic(Rules):

@@ -13,7 +13,7 @@ from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.coverage import cover, witnesses
 from conceptlearn.matching.index import Index
 from conceptlearn.search.operators import both_ways
-from conceptlearn.search.proposer import RefinementOperator
+from conceptlearn.search.refinement import RefinementOperator
 
 
 class Differences(NamedTuple):

@@ -14,21 +14,21 @@ from conceptlearn.core.definitions import Block, Line, Mark
 from conceptlearn.core.errors import NoAnswer
 from conceptlearn.core.example import Example
 from conceptlearn.learners.base import Learner, Start
-from conceptlearn.learners.near_miss.alternatives import Alternatives
-from conceptlearn.learners.near_miss.exact import refuse_indiscernible
-from conceptlearn.learners.near_miss.marking import marked
-from conceptlearn.learners.near_miss.naming import with_readable_names
-from conceptlearn.learners.near_miss.scouting import LONG_LESSON, is_promising
-from conceptlearn.learners.near_miss.story import Story, new_demands
+from conceptlearn.learners.near_miss.marks import marked
+from conceptlearn.learners.near_miss.most_specific import refuse_indiscernible
+from conceptlearn.learners.near_miss.names import with_readable_names
+from conceptlearn.learners.near_miss.sequential_covering import Alternatives
+from conceptlearn.learners.near_miss.windowing import LONG_LESSON, is_promising
+from conceptlearn.learners.near_miss.winston import Story, new_demands
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.matching.alignment import closest_alignment
 from conceptlearn.matching.arrays import Mask
 from conceptlearn.matching.coverage import cover_any
 from conceptlearn.matching.verdicts import answers
-from conceptlearn.search.lesson import CanonicalForm, TrainingSet
-from conceptlearn.search.proposer import RefinementOperator
 from conceptlearn.search.questions import near_misses
-from conceptlearn.search.record import Step
+from conceptlearn.search.refinement import RefinementOperator
+from conceptlearn.search.trace import Step
+from conceptlearn.search.training_set import CanonicalForm, TrainingSet
 
 
 class NearMiss(Learner):
@@ -68,7 +68,7 @@ class NearMiss(Learner):
             and not self.given
             and not answers(indexed(asks, self.background), self.blocks)[1].any()
         ):
-            from conceptlearn.learners.near_miss.probing import probes
+            from conceptlearn.learners.near_miss.membership_queries import probes
 
             seen = {frozenset(example.facts) for example in self.examples}
             for probe in probes(list(self.examples), self.background.vocabulary):

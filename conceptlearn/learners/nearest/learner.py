@@ -14,19 +14,19 @@ from conceptlearn.core.decision import Decision
 from conceptlearn.core.definitions import Block
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.example import Example
-from conceptlearn.core.spelling import spell_name
+from conceptlearn.core.quoting import spell_name
 from conceptlearn.core.table import Table
 from conceptlearn.core.terms import IT, Term, Variable, number, spell
 from conceptlearn.core.verdict import Verdict
+from conceptlearn.learners.attribute_value import NO, YES, are_rows, as_table, with_outcome
 from conceptlearn.learners.base import Start
-from conceptlearn.learners.deciding import DecisionLearner, of_one_arity
-from conceptlearn.learners.nearest.memory import Memory
-from conceptlearn.learners.tabulating import NO, YES, are_rows, as_table, with_outcome
+from conceptlearn.learners.decision_learner import DecisionLearner, of_one_arity
+from conceptlearn.learners.nearest.instances import Memory
 from conceptlearn.matching.arrays import Floats, Ints, Mask
 from conceptlearn.matching.decisions import answer_for
 from conceptlearn.matching.index import Index
 from conceptlearn.search.budget import Budget
-from conceptlearn.search.record import Step
+from conceptlearn.search.trace import Step
 
 _MAX_NAMED = 5
 

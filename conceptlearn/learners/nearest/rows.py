@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from conceptlearn.core.columns import INFINITY, Column, Numeric
 from conceptlearn.core.terms import Term, sort_key
-from conceptlearn.learners.nearest.voting import Neighbours
-from conceptlearn.learners.readings import as_nominal, as_numeric
+from conceptlearn.learners.attribute_value import as_nominal, as_numeric
+from conceptlearn.learners.nearest.votes import Neighbours
 from conceptlearn.matching.arrays import Floats, Ints
 
 _MAX_CELLS = 1 << 21

@@ -12,11 +12,11 @@ from conceptlearn.core.conditions import Between, Comparison, Condition, Test, h
 from conceptlearn.core.description import Description
 from conceptlearn.core.example import Example, objects_of
 from conceptlearn.core.terms import UNKNOWN, Fact, Term, Variable, replaced, sort_key, spell
-from conceptlearn.learners.nearest.voting import Neighbours
+from conceptlearn.learners.nearest.votes import Neighbours
 from conceptlearn.matching.alignment import closest_alignment
 from conceptlearn.matching.arrays import Floats, Ints
 from conceptlearn.matching.index import Index
-from conceptlearn.search.lesson import canonical_form, holds_own_name
+from conceptlearn.search.training_set import canonical_form, holds_own_name
 
 _SHORTLIST = 4
 """How many more scenes are aligned than are wanted."""

@@ -8,10 +8,10 @@ from conceptlearn.core.example import Example
 from conceptlearn.core.terms import Term
 from conceptlearn.core.weights import Input
 from conceptlearn.learners.rules.features import discriminating_components, run_feature_search
-from conceptlearn.learners.rules.finishing import readable
+from conceptlearn.learners.rules.pruning import readable
 from conceptlearn.learners.rules.sampling import labels_of
 from conceptlearn.search.budget import Budget
-from conceptlearn.search.naming import lettered
+from conceptlearn.search.variable_names import lettered
 
 _MAX_FEATURES = 12
 _MAX_FEATURE_LENGTH = 2

@@ -9,7 +9,7 @@ from conceptlearn.core.conditions import Compared, IsUnknown, Link, Test, has_va
 from conceptlearn.core.description import Description
 from conceptlearn.core.terms import IT, UNKNOWN, Number, Term, Variable, number, sort_key
 from conceptlearn.core.weights import Input, Measure
-from conceptlearn.learners.readings import as_numeric
+from conceptlearn.learners.attribute_value import as_numeric
 from conceptlearn.matching.arrays import Floats
 from conceptlearn.matching.coverage import cover, witnesses
 from conceptlearn.matching.index import Index

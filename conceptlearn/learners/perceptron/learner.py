@@ -18,19 +18,19 @@ from conceptlearn.core.table import Nominal, Table
 from conceptlearn.core.terms import IT, Variable
 from conceptlearn.core.verdict import Verdict
 from conceptlearn.core.weights import Input, Measure, Weights
+from conceptlearn.learners.attribute_value import NO, YES, are_rows, as_table
 from conceptlearn.learners.base import Start
-from conceptlearn.learners.deciding import DecisionLearner, of_one_arity
+from conceptlearn.learners.decision_learner import DecisionLearner, of_one_arity
+from conceptlearn.learners.perceptron.explanations import Reasons, steps_of
 from conceptlearn.learners.perceptron.inputs import MAX_VALUES, matrix_of, plain_inputs, scaled_inputs
 from conceptlearn.learners.perceptron.network import Network
-from conceptlearn.learners.perceptron.telling import Reasons, steps_of
 from conceptlearn.learners.perceptron.training import Regime, Training, winners
 from conceptlearn.learners.rules.sampling import sampled
-from conceptlearn.learners.tabulating import NO, YES, are_rows, as_table
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.matching.arrays import Mask
 from conceptlearn.matching.decisions import answer_for
 from conceptlearn.matching.index import Index
-from conceptlearn.search.record import Step
+from conceptlearn.search.trace import Step
 
 _PRESENTATIONS = 50_000
 """Rows shown to it in all, by default: many epochs of a short table, and few of a long one."""

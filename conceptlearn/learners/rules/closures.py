@@ -16,9 +16,9 @@ import numpy as np
 from conceptlearn.core.conditions import Comparison, Condition, Link, Sign, substituted
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.terms import Number, Variable
-from conceptlearn.learners.rules.finishing import bound_within
-from conceptlearn.learners.rules.judging import ProgramScorer
-from conceptlearn.learners.rules.language import LanguageBias, Role
+from conceptlearn.learners.rules.language_bias import LanguageBias, Role
+from conceptlearn.learners.rules.program_score import ProgramScorer
+from conceptlearn.learners.rules.pruning import bound_within
 from conceptlearn.learners.rules.schemas import links_within
 
 MAX_CONSTANTS = 8

@@ -6,8 +6,8 @@ from conceptlearn.core.conditions import Condition, Not
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.terms import IT, Variable
 from conceptlearn.learners.rules.effort import MAX_WORK
-from conceptlearn.learners.rules.searching import RuleSearch
-from conceptlearn.search.naming import all_variables, with_renamed_variables
+from conceptlearn.learners.rules.search import RuleSearch
+from conceptlearn.search.variable_names import all_variables, with_renamed_variables
 
 _CHEAP = MAX_WORK // 8
 _MIN_OF_A_CLASS = 10

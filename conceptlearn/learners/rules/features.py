@@ -7,11 +7,11 @@ import numpy as np
 
 from conceptlearn.core.background import Background
 from conceptlearn.core.example import Example
-from conceptlearn.learners.rules.language import LanguageBias
-from conceptlearn.learners.rules.reasons import on_effort
+from conceptlearn.learners.rules.diagnosis import on_effort
+from conceptlearn.learners.rules.language_bias import LanguageBias
+from conceptlearn.learners.rules.mdl import Scorer
 from conceptlearn.learners.rules.sampling import sampled
-from conceptlearn.learners.rules.scoring import Scorer
-from conceptlearn.learners.rules.searching import RuleSearch
+from conceptlearn.learners.rules.search import RuleSearch
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.matching.arrays import Mask
 from conceptlearn.search.budget import Budget

@@ -16,26 +16,26 @@ from conceptlearn.core.errors import InputError, NoAnswer
 from conceptlearn.core.example import Example
 from conceptlearn.core.table import Table
 from conceptlearn.core.verdict import Verdict
+from conceptlearn.learners.attribute_value import examples_at
 from conceptlearn.learners.base import Start, name_and_place
-from conceptlearn.learners.ruled import RuleLearner
+from conceptlearn.learners.rule_learner import RuleLearner
 from conceptlearn.learners.rules import owl, own_facts
-from conceptlearn.learners.rules.attempt import SearchRun
-from conceptlearn.learners.rules.finishing import readable
-from conceptlearn.learners.rules.judging import is_recursive
-from conceptlearn.learners.rules.language import LanguageBias
-from conceptlearn.learners.rules.reasons import limits_met
+from conceptlearn.learners.rules.diagnosis import limits_met
+from conceptlearn.learners.rules.indiscernibility import indiscernible_pair
+from conceptlearn.learners.rules.language_bias import LanguageBias
+from conceptlearn.learners.rules.mdl import Scorer
+from conceptlearn.learners.rules.program_score import is_recursive
+from conceptlearn.learners.rules.pruning import readable
 from conceptlearn.learners.rules.recursion import may_recurse
+from conceptlearn.learners.rules.restarts import SearchRun
 from conceptlearn.learners.rules.sampling import in_proportion, labels_of, sampled, unlabelled_tuples
-from conceptlearn.learners.rules.scoring import Scorer
-from conceptlearn.learners.rules.searching import RuleSearch
-from conceptlearn.learners.rules.twins import indiscernible_pair
-from conceptlearn.learners.tabulating import examples_at
+from conceptlearn.learners.rules.search import RuleSearch
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.logic.verdicts import derived_by
 from conceptlearn.matching.arrays import Ints, Mask
 from conceptlearn.matching.index import Index
 from conceptlearn.search.budget import Budget
-from conceptlearn.search.record import Step
+from conceptlearn.search.trace import Step
 
 _MAX_PASSES = 3
 _MAX_ADDED = 500
@@ -132,7 +132,7 @@ class Rules(RuleLearner):
         background, calls = self.background, self.budget.share(1)
         calls.limits = []
         if background.rules and examples[0].args and not any(example.facts for example in examples):
-            from conceptlearn.learners.rules.calling import with_calls_made
+            from conceptlearn.learners.rules.grounding import with_calls_made
 
             background = with_calls_made(background, self.concept, examples, calls)
         language, negatives = language_of(examples), len(examples) - positives

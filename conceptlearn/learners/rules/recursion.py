@@ -15,12 +15,12 @@ from conceptlearn.core.bias import Signature
 from conceptlearn.core.definitions import Rule
 from conceptlearn.learners.rules.closures import closures
 from conceptlearn.learners.rules.effort import Effort
-from conceptlearn.learners.rules.finishing import BITS_A_CONDITION, program_bits, pruned_program
-from conceptlearn.learners.rules.judging import QUICK_FACTS, ProgramScorer, is_recursive
-from conceptlearn.learners.rules.language import LanguageBias
+from conceptlearn.learners.rules.language_bias import LanguageBias
+from conceptlearn.learners.rules.mdl import RULE_BITS
+from conceptlearn.learners.rules.program_score import QUICK_FACTS, ProgramScorer, is_recursive
+from conceptlearn.learners.rules.pruning import BITS_A_CONDITION, program_bits, pruned_program
 from conceptlearn.learners.rules.schemas import folded
-from conceptlearn.learners.rules.scoring import RULE_BITS
-from conceptlearn.learners.rules.searching import RuleSearch
+from conceptlearn.learners.rules.search import RuleSearch
 from conceptlearn.matching.relation import WORLD, Relation
 
 _SHORTEST_REUSE = 2 * RULE_BITS + 3 * BITS_A_CONDITION

@@ -10,7 +10,7 @@ import numpy as np
 from conceptlearn.core.example import Example
 from conceptlearn.core.table import Table
 from conceptlearn.core.terms import UNKNOWN, Term, sort_key
-from conceptlearn.learners.rules.language import LanguageBias
+from conceptlearn.learners.rules.language_bias import LanguageBias
 from conceptlearn.learners.rules.sorts import are_numbers
 from conceptlearn.matching.arrays import NO_INTS, Ints, Mask, distinct
 

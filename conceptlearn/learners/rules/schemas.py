@@ -7,8 +7,8 @@ from itertools import chain, combinations, islice, product
 from conceptlearn.core.conditions import Link, link, substituted
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.terms import Variable
-from conceptlearn.learners.rules.language import LanguageBias
-from conceptlearn.learners.rules.searching import RuleSearch
+from conceptlearn.learners.rules.language_bias import LanguageBias
+from conceptlearn.learners.rules.search import RuleSearch
 from conceptlearn.matching.coverage import cover
 
 _MAX_BASES = 4

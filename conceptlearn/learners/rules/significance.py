@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from conceptlearn.learners.rules.scoring import Scorer
-from conceptlearn.learners.rules.searching import RuleSearch
+from conceptlearn.learners.rules.mdl import Scorer
+from conceptlearn.learners.rules.search import RuleSearch
 from conceptlearn.matching.arrays import Mask
 
 MIN_MARGIN = 6.0

@@ -14,26 +14,26 @@ from numpy.typing import NDArray
 
 from conceptlearn.core.decision import Decision, Leaf
 from conceptlearn.core.errors import InputError
-from conceptlearn.core.spelling import spell_name
+from conceptlearn.core.quoting import spell_name
 from conceptlearn.core.table import Table
 from conceptlearn.core.terms import Term, number
 from conceptlearn.core.verdict import Verdict
 from conceptlearn.learners.base import Start
-from conceptlearn.learners.trees.coding import BinnedTable
-from conceptlearn.learners.trees.growing import Grower
+from conceptlearn.learners.trees.binning import BinnedTable
+from conceptlearn.learners.trees.induction import Grower
 from conceptlearn.learners.trees.learner import TreeLearner
 from conceptlearn.learners.trees.linear import rounded
 from conceptlearn.learners.trees.nodes import Nodes
 from conceptlearn.learners.trees.pruning import pruned
 from conceptlearn.learners.trees.settings import TreeSettings
+from conceptlearn.learners.trees.to_decision import Writer
 from conceptlearn.learners.trees.tree import class_leaves
-from conceptlearn.learners.trees.writing import Writer
 from conceptlearn.matching import decisions
 from conceptlearn.matching.arrays import Floats, Ints, Mask
 from conceptlearn.matching.index import Index
 from conceptlearn.parallel import is_parallel, parallel_map
 from conceptlearn.search.budget import Budget
-from conceptlearn.search.record import Step
+from conceptlearn.search.trace import Step
 
 _ROWS_AT_A_TIME = 200_000
 _ROWS_A_SPLIT = 8000

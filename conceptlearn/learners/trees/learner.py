@@ -12,12 +12,12 @@ from conceptlearn.core.bias import Bias
 from conceptlearn.core.decision import Decision, spell_conjunction
 from conceptlearn.core.example import Example
 from conceptlearn.core.table import Table
-from conceptlearn.learners.deciding import DecisionLearner
-from conceptlearn.learners.pockets import SizeLimits, with_subgroups
-from conceptlearn.learners.trees.coding import BinnedTable, binned
+from conceptlearn.learners.decision_learner import DecisionLearner
+from conceptlearn.learners.subgroups import SizeLimits, with_subgroups
+from conceptlearn.learners.trees.binning import BinnedTable, binned
 from conceptlearn.learners.trees.settings import CRITERIA, SPLITS, TreeSettings
 from conceptlearn.learners.trees.tree import Tree, tree_of
-from conceptlearn.search.record import Step
+from conceptlearn.search.trace import Step
 
 _MAX_GAINS_TOLD = 12
 _MEASURES = {"gain": "gain", "ratio": "gain ratio", "gini": "fall in Gini's index"}

@@ -11,7 +11,7 @@ import numpy as np
 from conceptlearn.core.columns import INFINITY
 from conceptlearn.core.decision import Addend, Formula
 from conceptlearn.core.terms import Number, number
-from conceptlearn.learners.trees.coding import BinnedTable
+from conceptlearn.learners.trees.binning import BinnedTable
 from conceptlearn.learners.trees.nodes import Nodes
 from conceptlearn.matching.arrays import Floats, Ints, run_starts
 

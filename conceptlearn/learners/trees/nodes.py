@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from conceptlearn.learners.trees.cells import Tally
-from conceptlearn.learners.trees.coding import BinnedTable
+from conceptlearn.learners.trees.binning import BinnedTable
+from conceptlearn.learners.trees.histograms import Tally
 from conceptlearn.matching.arrays import Floats, Ints
 
 

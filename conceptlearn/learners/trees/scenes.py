@@ -12,15 +12,15 @@ from conceptlearn.core.conditions import is_prohibition, size
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.example import Example
 from conceptlearn.core.terms import Variable
+from conceptlearn.learners.attribute_value import NO, YES
 from conceptlearn.learners.rules.features import discriminating_components, run_feature_search
-from conceptlearn.learners.rules.finishing import pruned_program, readable
-from conceptlearn.learners.rules.searching import RuleSearch
-from conceptlearn.learners.tabulating import NO, YES
-from conceptlearn.learners.trees.coding import BinnedTable, Feature, flag
+from conceptlearn.learners.rules.pruning import pruned_program, readable
+from conceptlearn.learners.rules.search import RuleSearch
+from conceptlearn.learners.trees.binning import BinnedTable, Feature, flag
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.logic.verdicts import derived_by
 from conceptlearn.search.budget import Budget
-from conceptlearn.search.naming import lettered
+from conceptlearn.search.variable_names import lettered
 
 MAX_PARTS = 200
 

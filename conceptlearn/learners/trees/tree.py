@@ -10,14 +10,14 @@ from typing import NamedTuple
 import numpy as np
 
 from conceptlearn.core.decision import Decision, Leaf
-from conceptlearn.learners.trees.coding import BinnedTable
-from conceptlearn.learners.trees.growing import Grower
+from conceptlearn.learners.sample_weights import design_effect, printed_weight
+from conceptlearn.learners.trees.binning import BinnedTable
+from conceptlearn.learners.trees.induction import Grower
 from conceptlearn.learners.trees.linear import MAX_TERMS, PULLS, Lines
 from conceptlearn.learners.trees.nodes import Nodes
 from conceptlearn.learners.trees.pruning import PRICES, fair_price, folds_of, pruned
 from conceptlearn.learners.trees.settings import TreeSettings
-from conceptlearn.learners.trees.writing import Writer
-from conceptlearn.learners.weighting import design_effect, printed_weight
+from conceptlearn.learners.trees.to_decision import Writer
 from conceptlearn.matching.arrays import Floats, Ints, Mask
 from conceptlearn.search.budget import Budget
 

@@ -15,7 +15,7 @@ from conceptlearn.core.table import Table
 from conceptlearn.core.terms import Term
 from conceptlearn.core.verdict import Answer, Verdict
 from conceptlearn.learners.base import Learner, Start, name_and_place
-from conceptlearn.learners.version_space import pac, printed, telling
+from conceptlearn.learners.version_space import boundary_text, pac, printed
 from conceptlearn.learners.version_space.rows import RowSpace, are_rows
 from conceptlearn.learners.version_space.scenes import space_of_scenes
 from conceptlearn.learners.version_space.space import Electorate, Space, Vote
@@ -23,7 +23,7 @@ from conceptlearn.logic.indexing import indexed
 from conceptlearn.matching import verdicts
 from conceptlearn.matching.arrays import Mask
 from conceptlearn.matching.index import Index
-from conceptlearn.search.record import Step
+from conceptlearn.search.trace import Step
 
 _MAX_EXPLAINING = 8
 _MAX_RETOLD = 50
@@ -171,7 +171,7 @@ class VersionSpace(Learner):
             if not maybe[0] and yes[0] == example.label:
                 return [Step("no change", example, "every hypothesis agrees with it already")]
         before, after = self._space, self._space_of(examples)
-        steps = list(telling.changes(before, after, example, alone))
+        steps = list(boundary_text.changes(before, after, example, alone))
         if after.has_collapsed:
             self.trace += steps
         self._refuse_collapse(after, examples)
@@ -224,17 +224,17 @@ class VersionSpace(Learner):
         return pac.error_bound(self.space.capacity, len(self.examples) + self._unkept, confidence)
 
     def report(self) -> dict[str, object]:
-        general = telling.first_of_g(self.space, telling.MAX_LISTED)
+        general = boundary_text.first_of_g(self.space, boundary_text.MAX_LISTED)
         return {
-            "specific": list(map(telling.said, self.space.specific)),
-            "general": list(map(telling.said, general.members)),
+            "specific": list(map(boundary_text.said, self.space.specific)),
+            "general": list(map(boundary_text.said, general.members)),
             "more_general": general.goes_on,
             "count": self.space.count,
-            "converged": telling.has_converged(self.space),
+            "converged": boundary_text.has_converged(self.space),
         }
 
     def __str__(self) -> str:
-        summary = [] if self._is_printed else telling.summary(self.space)
+        summary = [] if self._is_printed else boundary_text.summary(self.space)
         return "".join(f"# {line}\n" for line in summary) + super().__str__()
 
 

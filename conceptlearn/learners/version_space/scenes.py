@@ -27,9 +27,9 @@ from conceptlearn.learners.version_space.seed import Ladders, Seed
 from conceptlearn.learners.version_space.space import Capacity, Electorate, Space, Vote, VoteBasis
 from conceptlearn.matching.arrays import Mask
 from conceptlearn.matching.index import Index
-from conceptlearn.search.lesson import TrainingSet
 from conceptlearn.search.operators import joined_bounds
 from conceptlearn.search.questions import near_misses
+from conceptlearn.search.training_set import TrainingSet
 
 MAX_MEMBERS = 400
 _MAX_LARGEST = 5000

@@ -18,12 +18,12 @@ from conceptlearn.matching.arrays import Mask
 from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.coverage import heads
 from conceptlearn.matching.index import Index
-from conceptlearn.matching.planning import meets
+from conceptlearn.matching.planner import meets
 from conceptlearn.matching.reasons import stated
 from conceptlearn.matching.steps import clashes
-from conceptlearn.search.lesson import TrainingSet, holds_own_name
-from conceptlearn.search.link_proposals import LinkRefiner
+from conceptlearn.search.link_refinement import LinkRefiner
 from conceptlearn.search.operators import exhausts
+from conceptlearn.search.training_set import TrainingSet, holds_own_name
 
 MAX_PARTS = 6
 """How many objects the smallest positive may have, besides its arguments."""

@@ -12,8 +12,8 @@ from conceptlearn.core.traces import Glimpse, Trace, true_in
 from conceptlearn.formats.pddl import parse_problem
 from conceptlearn.formats.pddl.traces import parse_traces
 from conceptlearn.language.source import source_from_path
-from conceptlearn.planning.actions.checking import checked, renamed_for
 from conceptlearn.planning.actions.statics import unseen_predicates, with_static_facts
+from conceptlearn.planning.actions.validation import checked, renamed_for
 
 Given = Trace | Task | str | os.PathLike[str]
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from conceptlearn.core.strips import ANYTHING, Action, Domain, Parameters, Supply, Types, bound, bracketed
 from conceptlearn.core.terms import Fact, Term, Variable
-from conceptlearn.planning.macros.composing import Pair, composed, kept_apart
+from conceptlearn.planning.macros.composition import Pair, composed, kept_apart
 from conceptlearn.planning.macros.sequences import Solved, Use, separate, sequences, unused
 
 _MIN_USES = 3

@@ -1,0 +1,39 @@
+"""Bytes in any of the formats that can be read a part at a time."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from conceptlearn.core.dataset import Dataset
+from conceptlearn.core.errors import InputError, Problem
+from conceptlearn.core.vocabulary import Vocabulary
+from conceptlearn.formats.conventions import Conventions
+from conceptlearn.formats.streaming.rows import RawRow
+from conceptlearn.formats.streaming.scenes import scene_batches
+from conceptlearn.formats.streaming.text import blocks, with_newlines
+from conceptlearn.language.source import decompressed_chunks
+
+STREAMED = ("concept", "csv", "tsv", "jsonl")
+
+
+def batches(
+    chunks: Iterable[bytes],
+    conventions: Conventions,
+    beside: Dataset | None = None,
+    known: Vocabulary | None = None,
+    name: str = "<stdin>",
+    warn: Callable[[Problem], None] = lambda problem: None,
+) -> Iterator[Dataset | list[RawRow]]:
+    """The examples or rows that each chunk completes. All that precede a bad line come before its error.
+
+    `beside` is what other files say, and `known` a model's vocabulary. `warn` hears of a table's unread lines.
+    """
+    format = conventions.format
+    if format not in STREAMED:
+        raise InputError(f"{name}: only {', '.join(STREAMED)} can be read as they arrive, not {format}")
+    text = with_newlines(blocks(decompressed_chunks(name, chunks), conventions.encoding, name))
+    if format == "concept":
+        return scene_batches(text, name, beside, known)
+    from conceptlearn.formats.streaming import records
+
+    if format == "jsonl":
+        return records.json_batches(text, name)
+    return records.delimited_batches(text, name, conventions, known, warn)

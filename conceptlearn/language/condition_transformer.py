@@ -1,0 +1,190 @@
+"""What the grammar's rules for terms and conditions stand for. A method is named after its rule."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import count
+from typing import Literal, NamedTuple, TypeAlias
+
+from conceptlearn.core.conditions import (
+    Allowed,
+    Among,
+    Arithmetic,
+    Between,
+    Compared,
+    Comparison,
+    Condition,
+    Count,
+    Expression,
+    IsUnknown,
+    Kind,
+    Link,
+    Not,
+    OneOf,
+    Sign,
+    Test,
+    link,
+    variables_in,
+)
+from conceptlearn.core.terms import IT, UNKNOWN, Compound, Term, Variable
+from conceptlearn.language.page import Page
+from conceptlearn.language.statements import Mention, Notes
+from conceptlearn.language.tokens import Token
+
+Conditions: TypeAlias = tuple[Condition, ...]
+Tokens: TypeAlias = tuple[Token, ...]
+
+
+class _Demand(NamedTuple):
+    """A test in square brackets: on constants (`allowed`), or else `comparisons` with expressions."""
+
+    attribute: str
+    allowed: Allowed | None = None
+    comparisons: tuple[tuple[Sign, Expression], ...] = ()
+    or_unknown: bool = False
+
+
+class ConditionMeaning:
+    """`bracketed` gathers the names met in square brackets, and `notes` the places of one statement.
+
+    `has_gaps` says that part of that statement could not be read.
+    """
+
+    def __init__(self, page: Page) -> None:
+        self.page = page
+        self.bracketed: dict[str, None] = {}
+        self.begin_statement()
+
+    def begin_statement(self) -> None:
+        self.notes = Notes()
+        self.has_gaps = False
+        self._fresh_names = (f"value{i}" for i in count(1))
+
+    def _only(self, token: Token) -> Token:
+        return token
+
+    def _all(self, *tokens: Token) -> Tokens:
+        return tokens
+
+    head = side = sign = adding = multiplying = _only
+    subjects = tests = _all
+
+    def call(self, name: Token, *parts: Token) -> Token:
+        return Token("CALL", Compound(name.value, tuple([part.value for part in parts])), name.at, "", parts)
+
+    def arithmetic(self, left: Token, sign: Token, right: Token) -> Token:
+        return Token("ARITHMETIC", Arithmetic(left.value, sign.value, right.value), left.at)
+
+    def comparison(self, left: Token, sign: Token, right: Token) -> Conditions:
+        return (Comparison(left.value, sign.value, right.value),)
+
+    def link_condition(self, call: Token) -> Conditions:
+        self._note_call(call)
+        return (link(call.value.functor, *call.value.args),)
+
+    def kind_choices(self, *tokens: Token) -> list[frozenset[str]]:
+        names, signs = tokens[::2], tokens[1::2]
+        self.notes.mentions += [Mention(name.value, 1, name.at) for name in names]
+        if other := next((sign for sign in signs if sign.value != signs[0].value), None):
+            self.page.error(other.at, "'&' and '|' cannot be mixed; write two conditions")
+        if signs and signs[0].value == "|":
+            return [frozenset(name.value for name in names)]
+        return [frozenset({name.value}) for name in names]
+
+    def kind_conditions(
+        self, subjects: Tokens, kinds: list[frozenset[str]], demands: tuple[_Demand, ...] | None
+    ) -> Conditions:
+        conditions: list[Condition] = []
+        for subject in subjects:
+            conditions += [Kind(subject.value, choices) for choices in kinds]
+            conditions += [part for demand in demands or () for part in self._applied(demand, subject.value)]
+        return tuple(conditions)
+
+    def attribute_conditions(self, subjects: Tokens, demands: tuple[_Demand, ...]) -> Conditions:
+        return self.kind_conditions(subjects, [], demands)
+
+    def own_conditions(self, demands: tuple[_Demand, ...]) -> Conditions:
+        return tuple(part for demand in demands for part in self._applied(demand, IT))
+
+    def compared(self, name: Token, sign: Token, operand: Token) -> _Demand:
+        if sign.value == "=" and operand.value is UNKNOWN:
+            return self.is_unknown(name)
+        self._note_test(name, operand)
+        if operand.type == "ARITHMETIC" or variables_in(operand.value):
+            return _Demand(name.value, None, ((sign.value, operand.value),))
+        if sign.value == "=":
+            return _Demand(name.value, Among(frozenset({operand.value})))
+        return _Demand(name.value, Compared(sign.value, operand.value))
+
+    def among(self, name: Token, *values: Token) -> _Demand:
+        self._note_test(name, *values)
+        for value in values:
+            if variables_in(value.value):
+                self.page.error(value.at, "a list of values cannot hold a variable; use 'one of { ... }'")
+        return _Demand(name.value, Among(frozenset(value.value for value in values)))
+
+    def between(self, name: Token, low: Token, high: Token) -> _Demand:
+        self._note_test(name, low, high)
+        if variables_in(low.value, high.value):
+            return _Demand(name.value, None, ((">=", low.value), ("<=", high.value)))
+        return _Demand(name.value, Between(low.value, high.value))
+
+    def is_unknown(self, name: Token) -> _Demand:
+        self._note_test(name)
+        return _Demand(name.value, IsUnknown())
+
+    def or_unknown(self, demand: _Demand) -> _Demand:
+        return demand._replace(or_unknown=True)
+
+    def conjunction(self, *parts: Conditions) -> Conditions:
+        return tuple(condition for part in parts for condition in part)
+
+    group = conjunction
+
+    def negation(self, conditions: Conditions) -> Conditions:
+        return (Not(conditions),)
+
+    def count(self, side: Token, limit: Token, variable: Token, conditions: Conditions) -> Conditions:
+        if not isinstance(limit.value, int) or limit.value < 0:
+            self.page.error(limit.at, "a count is a whole number, 0 or more")
+        bound: Literal["least", "most"] = side.value
+        return (Count(bound, limit.value, variable.value, conditions),)
+
+    def one_of(self, *options: Conditions) -> Conditions:
+        return (OneOf(options),)
+
+    def _applied(self, demand: _Demand, subject: Term) -> Iterator[Condition]:
+        if demand.or_unknown:
+            known = tuple(self._applied(demand._replace(or_unknown=False), subject))
+            yield OneOf((known, (Test(subject, demand.attribute, IsUnknown()),)))
+            return
+        if demand.allowed is not None:
+            yield Test(subject, demand.attribute, demand.allowed)
+            return
+        sign, operand = demand.comparisons[0]
+        if sign == "=" and not isinstance(operand, Arithmetic):
+            yield Link(demand.attribute, (subject, operand))
+            return
+        value = Variable(next(name for name in self._fresh_names if name not in self._written_names))
+        yield Link(demand.attribute, (subject, value))
+        yield from (Comparison(value, sign, operand) for sign, operand in demand.comparisons)
+
+    @cached_property
+    def _written_names(self) -> frozenset[str]:
+        return frozenset(re.findall(r"\?(value[0-9]+)", self.page.text))
+
+    def _note_test(self, name: Token, *values: Token) -> None:
+        self.bracketed.setdefault(name.value)
+        self.notes.mentions.append(Mention(name.value, 2, name.at))
+        for value in values:
+            if value.value is UNKNOWN:
+                self.page.error(value.at, "'?' cannot be compared; write 'is unknown'")
+            self.notes.values.setdefault((name.value, value.value), []).append(value.at)
+
+    def _note_call(self, call: Token) -> None:
+        self.notes.mentions.append(Mention(call.value.functor, len(call.parts), call.at))
+        if len(call.parts) == 2:
+            value = call.parts[1]
+            self.notes.values.setdefault((call.value.functor, value.value), []).append(value.at)

@@ -1,0 +1,69 @@
+"""Making a learned block read well: variables named after the lesson's objects, lines in a fixed order."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+from itertools import chain, count
+
+from conceptlearn.core.conditions import Condition, Kind, Link, Not, OneOf, Test
+from conceptlearn.core.definitions import Block, Line
+from conceptlearn.core.terms import IT, Term, Variable
+from conceptlearn.core.vocabulary import Vocabulary
+from conceptlearn.matching.coverage import witnesses
+from conceptlearn.search.training_set import TrainingSet
+from conceptlearn.search.variable_names import all_variables, with_renamed_variables
+
+
+def with_readable_names(lesson: TrainingSet, block: Block) -> Block:
+    names = _names(lesson, block)
+    taken = {IT.name}
+    letters = chain("xyzuvw", (f"x{i}" for i in count(7)))
+    renaming: dict[Variable, Term] = {}
+
+    def rename(variable: Variable, wish: str) -> None:
+        name = next(name for name in chain([wish], (f"{wish}{i}" for i in count(2))) if name not in taken)
+        taken.add(name)
+        renaming[variable] = Variable(name)
+
+    for variable in sorted(block.whole.variables, key=lambda variable: variable not in names):
+        rename(variable, names.get(variable) or next(letters))
+    for variable in all_variables(block.whole.conditions):
+        if variable not in renaming and variable != IT:
+            rename(variable, "other")
+    lines = (Line(mark, with_renamed_variables(condition, renaming)) for mark, condition in block.lines)
+    return tidied(replace(block.substituted(renaming), lines=tuple(lines)), lesson.vocabulary)
+
+
+def tidied(block: Block, vocabulary: Vocabulary) -> Block:
+    lines = [Line(mark, _tidied(condition, vocabulary)) for mark, condition in block.lines]
+    return replace(block, lines=tuple(sorted(dict.fromkeys(lines), key=lambda line: _order(line.condition))))
+
+
+def _names(lesson: TrainingSet, block: Block) -> dict[Variable, str]:
+    """The names of the objects in one positive: one with the commonest set of names, and the least clutter."""
+    matches = witnesses(lesson.index, block.whole, True, lesson.positive)
+    casts = []
+    for example, binding in zip(matches.goals.tolist(), matches.spelled(lesson.index), strict=True):
+        own = lesson.forms[example].names
+        cast = {v: re.sub(r"\W", "_", str(own[term])) or "x" for v, term in binding.items() if term in own}
+        casts.append((len(own), tuple(sorted(cast.values())), tuple(cast.items())))
+    popularity = Counter(names for _, names, _ in casts)
+    return dict(min(casts, key=lambda cast: (-popularity[cast[1]], cast))[2]) if casts else {}
+
+
+def _tidied(condition: Condition, vocabulary: Vocabulary) -> Condition:
+    match condition:
+        case Link(name, (Variable() as one, Variable() as other)) if name in vocabulary.symmetric:
+            return Link(name, (min(one, other), max(one, other)))
+        case Not(conditions):
+            return Not(tuple(_tidied(part, vocabulary) for part in conditions))
+        case OneOf(options):
+            tidy = (tuple(_tidied(part, vocabulary) for part in option) for option in options)
+            return OneOf(tuple(sorted(tidy, key=lambda option: list(map(_order, option)))))
+    return condition
+
+
+def _order(condition: Condition) -> tuple[int, str, bool, str]:
+    if isinstance(condition, Kind | Test):
+        return 2, str(condition.subject), isinstance(condition, Test), str(condition)
+    return int(not isinstance(condition, Link)), "", isinstance(condition, OneOf), str(condition)

@@ -1,0 +1,301 @@
+"""The wider search: as few descriptions as will cover every positive and no negative."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property, partial
+from itertools import combinations
+
+import numpy as np
+
+from conceptlearn.core.conditions import Among, Link, Test, is_prohibition, variables
+from conceptlearn.core.description import Description
+from conceptlearn.core.errors import NoAnswer
+from conceptlearn.core.terms import Term
+from conceptlearn.learners.near_miss.most_specific import most_specific_description
+from conceptlearn.matching.arrays import Mask
+from conceptlearn.search.beam import Beam, Goal
+from conceptlearn.search.budget import Budget
+from conceptlearn.search.candidates import MAX_OBJECTS
+from conceptlearn.search.lgg import MAX_SET, least_general_generalization
+from conceptlearn.search.node import SearchNode, head_for
+from conceptlearn.search.refinement import RefinementOperator
+from conceptlearn.search.significance import ENOUGH_TO_TELL, TOO_REGULAR, log_chance
+from conceptlearn.search.training_set import TrainingSet
+from conceptlearn.search.traits import MAX_TRAITS
+
+_NARROW = 2
+_WIDTH = 8
+_WIDE = 16
+_WORK_FOR_WIDE_SEARCHES = 60_000_000
+_MAX_WHEN_SIMPLE = 4
+_DEAREST_WHEN_SIMPLE = 16
+_MAX_TO_POLISH = 6
+_QUICK_WIDTH = 4
+_NOT_SIMPLE = "no short definition was found that fits every example"
+
+MAX_WORK_WHEN_SIMPLE = 8_000_000
+"""For each alternative, while another method stands ready: about four seconds."""
+
+_WORK_TO_SHOW_PROMISE = 400_000
+_PROMISING_SHARE = 0.1
+"""With so much work, a description of all the positives should exclude this share of the negatives, beyond its cost."""
+_LUCKY_NEGATIVES = 6
+
+
+class Alternatives:
+    def __init__(self, lesson: TrainingSet, refiner: RefinementOperator, budget: Budget, until: float = np.inf) -> None:
+        """With `until`, the search is narrow, and gives up when the budget's count of work reaches it."""
+        self._began, self._has_promise = budget.work, False
+        self._until, self._is_quick = until, until < np.inf
+        self.lesson, self.refiner, self.budget, self.index = lesson, refiner, budget, lesson.index
+        self._wide_until = budget.work + _WORK_FOR_WIDE_SEARCHES
+        self._was_narrowed = self._ran_out_of_objects = self._took_last_resort = False
+
+    def covering(self, positives: Mask) -> list[Description]:
+        found = self._covering(positives)
+        self._until = np.inf
+        if self.budget.ran_out:
+            return list(map(_description, found))
+        descriptions = self._tightened(self._merged(found, positives), positives)
+        if len(descriptions) > 1 or self._took_last_resort:
+            self._name_limits(descriptions)
+        return descriptions
+
+    def untightened(self, positives: Mask) -> list[Description]:
+        return list(map(_description, self._covering(positives)))
+
+    @property
+    def _knowledge_limits(self) -> Sequence[str]:
+        return self.index.knowledge.limits if self.index.knowledge else []
+
+    def _name_limits(self, descriptions: Sequence[Description]) -> None:
+        """Those that may have kept the search from a shorter definition."""
+        if self._was_narrowed:
+            self.budget.cut_short(
+                "The search reached its limit of work and went on more narrowly, so a shorter definition may exist. "
+                "With --time-limit it stays wide until the time is up."
+            )
+        for clause in self._knowledge_limits:
+            self.budget.cut_short(f"A shorter definition may exist: {clause}.")
+        if self._ran_out_of_objects:
+            self.budget.cut_short(
+                f"The search reached its limit of {MAX_OBJECTS} objects, so a shorter definition with more may exist."
+            )
+        named: dict[str, set[Term]] = {}
+        for test in (it for description in descriptions for it in description.conditions if isinstance(it, Test)):
+            named.setdefault(test.attribute, set()).update(
+                test.allowed.values if isinstance(test.allowed, Among) else ()
+            )
+        for attribute in (name for name, values in named.items() if len(values) > MAX_SET):
+            self.budget.cut_short(
+                f"One condition lists at most {MAX_SET} values, and the alternatives name more of '{attribute}'. "
+                "A `kind` that groups them may give a shorter definition."
+            )
+        if self.refiner.traits.left_out:
+            self.budget.cut_short(
+                f"The search tried the {MAX_TRAITS} commonest kinds and values, and left out "
+                f"{self.refiner.traits.left_out:,}. --method rules has no such limit."
+            )
+
+    def _covering(self, positives: Mask) -> list[SearchNode | Description]:
+        found: list[SearchNode | Description] = []
+        remaining = positives.copy()
+        while remaining.any() and not (found and self.budget.is_spent):
+            if self.budget.wants_simple and not self._is_quick:
+                self._until = self.budget.work + MAX_WORK_WHEN_SIMPLE
+            found.append(self._for_all(remaining) or self._for_most(remaining) or self._for_first(remaining))
+            before = int(remaining.sum())
+            remaining &= ~self._covers(found[-1])
+            is_slow = remaining.sum() > 2 * (before - remaining.sum()) * (_MAX_WHEN_SIMPLE - len(found))
+            conditions = sum(
+                len(alternative.conditions) for alternative in found if isinstance(alternative, SearchNode)
+            )
+            is_long = (
+                len(found) + remaining.any() > _MAX_WHEN_SIMPLE or conditions > positives.sum() + _MAX_WHEN_SIMPLE * 4
+            )
+            is_luck = _looks_like_luck(
+                found[-1], before - remaining.sum() if len(found) + remaining.any() > 1 else None
+            )
+            if self.budget.wants_simple and (is_long or is_slow or is_luck):
+                raise NoAnswer(_NOT_SIMPLE)
+        return found
+
+    @cached_property
+    def _counting_proposer(self) -> RefinementOperator:
+        return RefinementOperator(self.index, self.lesson.positive, counting=True)
+
+    @property
+    def _may_search_widely(self) -> bool:
+        is_narrowed = self.budget.work >= self._wide_until and not self.budget.is_timed
+        self._was_narrowed |= is_narrowed
+        return not is_narrowed and not self.budget.is_spent
+
+    def _covers(self, found: SearchNode | Description) -> Mask:
+        return self.lesson.true_positives(_description(found))
+
+    def _beam(
+        self, start: SearchNode, positives: Mask, least: int, width: int, counting: bool = False
+    ) -> SearchNode | None:
+        refiner = self._counting_proposer if counting else self.refiner
+        width = min(width, _QUICK_WIDTH) if self._is_quick else width
+        beam = Beam(refiner, Goal(positives, self.lesson.negative, least), width, self.budget, self._until)
+        is_on_trial = self.budget.wants_simple and self._until < np.inf
+        watch = partial(self._is_hopeless, self.budget.work) if least == positives.sum() else self._give_way_to_noise
+        draft = beam.search(start, watch if is_on_trial else None)
+        if draft is not None and draft.count(self.lesson.negative):
+            self._ran_out_of_objects |= draft.added_objects >= MAX_OBJECTS
+            if self.budget.work >= self._until:
+                raise NoAnswer(_NOT_SIMPLE)
+        return draft
+
+    def _is_hopeless(self, began: int, best: SearchNode) -> bool:
+        """Whether a trial's search for one description of all the positives has stalled, or is fitting luck."""
+        negatives, cost = int(self.lesson.negative.sum()), _cost(best)
+        false_positives = best.count(self.lesson.negative)
+        enough = min(_PROMISING_SHARE * negatives + _LUCKY_NEGATIVES, negatives / 2)
+        is_promising = not false_positives or negatives - false_positives - cost >= enough
+        self._has_promise |= is_promising and best.count(self.lesson.positive) == self.lesson.positive.sum()
+        has_stalled = not is_promising and self.budget.work - began >= _WORK_TO_SHOW_PROMISE
+        return (has_stalled and self._fears_noise) or (false_positives > 0 and cost > _DEAREST_WHEN_SIMPLE)
+
+    @property
+    def _fears_noise(self) -> bool:
+        """With a time limit, a trial has its share of the time whatever the lesson."""
+        return self.budget.finds_noise is not None and not self.budget.is_timed
+
+    def _give_way_to_noise(self, _: SearchNode | None = None) -> bool:
+        """Alternatives are costly to seek. If the positives share nothing, the other method goes first."""
+        is_costly = not self._has_promise and self.budget.work - self._began >= _WORK_TO_SHOW_PROMISE
+        if is_costly and self._fears_noise and self.budget.finds_noise and self.budget.finds_noise():
+            raise NoAnswer(_NOT_SIMPLE)
+        return False
+
+    def _start(self, positives: Mask) -> SearchNode:
+        head = head_for(self.lesson.forms[int(positives.argmax())].anonymous.args)
+        return SearchNode.empty(self.index, head, positives | self.lesson.negative)
+
+    def _if_it_fits(self, draft: SearchNode | None, positives: Mask) -> SearchNode | Description | None:
+        """The draft if it excludes the negatives or, if it does so only once tightened, that.
+
+        Once time has run out, any draft will do.
+        """
+        if draft is None or not draft.count(self.lesson.negative) or self.budget.ran_out:
+            return draft
+        description = least_general_generalization(self.refiner, draft.restricted(positives))
+        return None if self.lesson.false_positives(description).any() else description
+
+    def _for_all(self, positives: Mask) -> SearchNode | Description | None:
+        count, start = int(positives.sum()), self._start(positives)
+        if count > 1 and not self._may_search_widely:
+            return None
+        first = self._beam(start, positives, count, _WIDTH)
+        found = self._if_it_fits(first, positives)
+        if first is None or found:
+            return found
+        came_near = first.count(self.lesson.negative) <= max(8, self.lesson.negative.sum() // 8)
+        width = _WIDE if came_near and self._may_search_widely else _NARROW
+        return self._if_it_fits(self._beam(start, positives, count, width, counting=True), positives)
+
+    def _for_most(self, positives: Mask) -> SearchNode | Description | None:
+        self._give_way_to_noise()
+        draft = self._beam(self._start(positives), positives, 1, _WIDE if self._may_search_widely else _NARROW)
+        found = self._if_it_fits(draft, positives)
+        return self._loosened(found, positives) if isinstance(found, SearchNode) and not self.budget.ran_out else found
+
+    def _for_first(self, positives: Mask) -> SearchNode | Description:
+        seed = int(positives.argmax())
+        if found := self._for_all(self.lesson.only(seed)):
+            return found
+        self._took_last_resort = True
+        try:
+            return most_specific_description(self.lesson, seed)
+        except NoAnswer as error:
+            if not self._knowledge_limits:
+                raise
+            # What the search did not see may tell the examples apart, so their labels are not to blame.
+            names, causes = " from ".join(error.examples), "; ".join(self._knowledge_limits)
+            raise NoAnswer(f"no definition was found that tells {names}: {causes}", error.examples) from None
+
+    def _loosened(self, draft: SearchNode, positives: Mask) -> SearchNode:
+        """Without the steps that the search took on its way, and that no negative needs."""
+        steps = list(draft.steps)
+        for step in reversed(draft.steps):
+            rest = [other for other in steps if other is not step]
+            conditions = [condition for other in rest for condition in other.conditions]
+            used = {variable for condition in conditions for variable in variables(condition)}
+            if (
+                used.isdisjoint(step.fresh)
+                and not self.lesson.false_positives(draft.description.keeping(conditions)).any()
+            ):
+                steps = rest
+        return draft.rebuilt(steps, draft.among | positives)
+
+    def _merged(self, found: list[SearchNode | Description], positives: Mask) -> list[SearchNode | Description]:
+        """Fewer alternatives: none that the others make needless, and no two that one could replace."""
+        covers = [self._covers(alternative) & positives for alternative in found]
+        times = np.sum(covers, axis=0)
+        for at in sorted(range(len(found)), key=lambda at: covers[at].sum()):
+            if (times[covers[at]] > 1).all():
+                times, covers[at] = times - covers[at], np.zeros_like(positives)
+        kept = [at for at in range(len(found)) if covers[at].any()]
+        if 2 < len(kept) <= _MAX_TO_POLISH:
+            for one, other in combinations(kept, 2):
+                theirs = positives & (times == covers[one].astype(int) + covers[other])
+                if both := self._for_all(theirs):
+                    return self._merged([both, *(found[at] for at in kept if at not in (one, other))], positives)
+        return [found[at] for at in kept]
+
+    def _tightened(self, found: list[SearchNode | Description], positives: Mask) -> list[Description]:
+        """Each on the positives that it covers, less the odd one that another covers too and may rightly own."""
+        covers = [self._covers(alternative) & positives for alternative in found]
+        times = np.sum(covers, axis=0)
+        descriptions = []
+        for alternative, covered in zip(found, covers, strict=True):
+            own = covered & (times == 1)
+            own = own if own.sum() > 0.85 * covered.sum() else covered
+            if 1 < len(found) <= _MAX_TO_POLISH:
+                alternative = self._for_all(own) or alternative
+            if isinstance(alternative, SearchNode):
+                draft = self._loosened(alternative, own) if self.index.has_world else alternative
+                alternative = self._second_look(
+                    least_general_generalization(self.refiner, draft.rebuilt(draft.steps, own)), own
+                )
+            descriptions.append(alternative)
+            times = times - covered + (self._covers(alternative) & positives)
+        return descriptions
+
+    def _second_look(self, description: Description, positives: Mask) -> Description:
+        """Explain the negatives afresh now that the parts are known, without what may be luck or a detour."""
+        count, conditions = int(positives.sum()), description.conditions
+        sure = [c for c in conditions if not is_prohibition(c)]
+        if count >= ENOUGH_TO_TELL:
+            sure = [
+                c for c in sure if isinstance(c, Link) or count * log_chance(self.index, c, conditions) < TOO_REGULAR
+            ]
+        if len(sure) == len(conditions) or not self._may_search_widely:
+            return description
+        start = SearchNode.empty(self.index, description.head, positives | self.lesson.negative).meeting(sure)
+        draft = self._beam(start, positives, count, _WIDTH)
+        if draft is None or draft.count(self.lesson.negative):
+            return description
+        return least_general_generalization(self.refiner, draft.restricted(positives))
+
+
+def _description(found: SearchNode | Description) -> Description:
+    return found.description if isinstance(found, SearchNode) else found
+
+
+def _cost(draft: SearchNode) -> float:
+    return sum(step.cost for step in draft.steps)
+
+
+def _looks_like_luck(found: SearchNode | Description, gained: int | None) -> bool:
+    """Wrong labels are fitted by a pile of prohibitions and narrow bounds, or by a whole scene.
+
+    One of several alternatives must also have `gained` more positives than it costs.
+    """
+    if isinstance(found, SearchNode):
+        cost = _cost(found)
+        return cost > _DEAREST_WHEN_SIMPLE or (gained is not None and gained < cost)
+    return len(found.conditions) > 2 * _DEAREST_WHEN_SIMPLE

@@ -1,0 +1,58 @@
+"""Whether a long lesson is worth the near-miss learner's search, judged on a window of it (Quinlan 1983).
+
+A search that fails on thousands of scenes costs many times what the rule learner does. If no short definition fits
+a sample, none fits the whole. A few wrong labels hide in a sample, but not among the examples that its definition
+gets wrong, so those join the window for another search.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from conceptlearn.core.background import Background
+from conceptlearn.core.description import Description
+from conceptlearn.core.errors import NoAnswer
+from conceptlearn.core.example import Example
+from conceptlearn.learners.near_miss.most_specific import refuse_indiscernible
+from conceptlearn.learners.near_miss.sequential_covering import Alternatives
+from conceptlearn.logic.indexing import indexed
+from conceptlearn.matching.coverage import cover_any
+from conceptlearn.search.budget import Budget
+from conceptlearn.search.refinement import RefinementOperator
+from conceptlearn.search.training_set import CanonicalForm, TrainingSet
+
+LONG_LESSON = 1000
+MAX_SCOUTING_WORK = 2_000_000
+"""About a second."""
+
+_OF_A_CLASS = 50
+_CHECKED = 1500
+_ADDED = 40
+_FURTHER_SEARCHES = 2
+
+
+def is_promising(examples: Sequence[Example], background: Background, budget: Budget) -> bool:
+    # Sorted first, so that the window does not depend on the examples' order.
+    ordered = sorted(examples, key=lambda it: (bool(it.label), len(it.facts), it.own_name or ""))
+    shuffled = [ordered[at] for at in np.random.default_rng(0).permutation(len(ordered))]
+    window = [it for label in (True, False) for it in [e for e in shuffled if e.label is label][:_OF_A_CLASS]]
+    forms, until = dict[Example, CanonicalForm](), budget.work + MAX_SCOUTING_WORK
+    try:
+        found = _search(TrainingSet(window, background, forms), budget, until)
+        index = indexed(checked := shuffled[:_CHECKED], background)
+        for _ in range(_FURTHER_SEARCHES):
+            covered = cover_any(index, found, possibly=True).tolist()
+            if not (wrong := [it for it, said in zip(checked, covered, strict=True) if said != it.label]):
+                break
+            window += wrong[:_ADDED]
+            found = _search(TrainingSet(window, background, forms), budget, until)
+    except NoAnswer:
+        return False
+    return True
+
+
+def _search(lesson: TrainingSet, budget: Budget, until: int) -> list[Description]:
+    refuse_indiscernible(lesson)
+    return Alternatives(lesson, RefinementOperator(lesson.index, lesson.positive), budget, until).untightened(
+        lesson.positive
+    )

@@ -1,0 +1,96 @@
+"""The methods by name, and the choice between them."""
+
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NamedTuple
+
+from conceptlearn.core.background import Background
+from conceptlearn.core.errors import InputError, did_you_mean
+from conceptlearn.core.example import Example
+from conceptlearn.core.table import Numeric, Table
+from conceptlearn.learners.base import Learner
+from conceptlearn.learners.table_bias import stated_limits
+from conceptlearn.search.budget import Budget
+
+METHODS = {
+    "near-miss": ("near_miss.learner", "NearMiss"),
+    "version-space": ("version_space.learner", "VersionSpace"),
+    "current-best": ("current_best", "CurrentBest"),
+    "explain": ("ebl.learner", "Explain"),
+    "rules": ("rules.learner", "Rules"),
+    "tree": ("trees.learner", "TreeLearner"),
+    "forest": ("trees.forest", "Forest"),
+    "genetic": ("genetic.learner", "Genetic"),
+    "perceptron": ("perceptron.learner", "Perceptron"),
+    "nearest": ("nearest.learner", "Nearest"),
+}
+"""Each method's module and class. A run imports only the one that it uses."""
+
+_FOR_ROWS = {"rules": ("rules.table_learner", "RuleList")}
+"""The form that a method takes for plain rows, where it has one of its own."""
+
+FEW_ROWS = 20
+"""The labels of a shorter table are trusted."""
+
+_ENOUGH_FOR_NOISE = 40
+"""In a shorter lesson a wrong label cannot be told from an exception, so contradictions are reported."""
+
+
+class MethodChoice(NamedTuple):
+    method: str
+    why: str
+    is_doubtful: bool = False
+    """Whether it did no better than guessing on held-out rows, so that its result may be luck."""
+
+
+def learner_for(method: str, is_for_rows: bool = False) -> type[Learner]:
+    if method not in METHODS:
+        hint = did_you_mean(method, METHODS) or f"; the methods are {', '.join(METHODS)}"
+        raise InputError(f"there is no method '{method}'{hint}")
+    module, name = _FOR_ROWS[method] if is_for_rows and method in _FOR_ROWS else METHODS[method]
+    learner: type[Learner] = getattr(import_module(f"conceptlearn.learners.{module}"), name)
+    return learner
+
+
+def are_plain_rows(examples: Sequence[Example], background: Background) -> bool:
+    """Whether they are a table for a rule list. With a background and a positive class, the rules are relational."""
+    return isinstance(examples, Table) and (examples.positive is None or not (background.rules or background.world))
+
+
+def default_methods(
+    concept: str, examples: Sequence[Example], background: Background, budget: Budget, has_options: bool
+) -> list[MethodChoice]:
+    """The methods to try in turn: each but the last gives way if it cannot fit the examples simply."""
+    if any(rule.name == concept for rule in background.rules):
+        return [MethodChoice("explain", "it has rules, which can explain the examples")]
+    if isinstance(examples, Table):
+        return _for_a_table(examples, background, budget, has_options)
+    if any(example.args for example in examples) and not any(example.facts for example in examples):
+        return [MethodChoice("rules", "the examples are tuples over a shared world")]
+    if stated_limits(background):
+        return [MethodChoice("rules", "the bias sets limits on rules")]
+    if has_options:
+        return [MethodChoice("rules", "options are set, and near-miss takes none")]
+    exact = MethodChoice("near-miss", "it fits every example, and marks what the negatives show to matter")
+    tolerant = MethodChoice("rules", "a quick search found no short definition that fits every example")
+    return [exact, tolerant] if len(examples) >= _ENOUGH_FOR_NOISE else [exact]
+
+
+def _for_a_table(table: Table, background: Background, budget: Budget, has_options: bool) -> list[MethodChoice]:
+    if isinstance(table.outcome, Numeric):
+        return [MethodChoice("tree", "the target is a number")]
+    if has_options:
+        return [MethodChoice("tree", "options are set, and rules take none")]
+    if stated_limits(background):
+        return [MethodChoice("rules", "the bias sets limits on rules")]
+    is_plain = are_plain_rows(table, background)
+    if len(table) < FEW_ROWS:
+        exact = MethodChoice(
+            "version-space", "the rows are too few to hold some out, and one conjunction fits them all"
+        )
+        return [exact, MethodChoice("tree" if is_plain else "rules", "the rows are too few to hold some out")]
+    if not is_plain:
+        return [MethodChoice("rules", "they can use the background knowledge")]
+    from conceptlearn.learners.model_selection import rules_or_tree
+
+    return [rules_or_tree(table, budget.for_a_hopeful())]

@@ -1,0 +1,129 @@
+"""The offers that speak of all the things that a link leads to: none that…, only…, at least n…, at most n…"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from math import log2
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from conceptlearn.core.conditions import Condition, Count, Not, substituted
+from conceptlearn.core.terms import Variable
+from conceptlearn.learners.rules.components import Addition, Refinements
+from conceptlearn.learners.rules.language_bias import LanguageBias, Sort
+from conceptlearn.learners.rules.mdl import CONDITION_BITS, COUNT_BITS, DENIAL_BITS, GROUP_DENIAL_BITS
+from conceptlearn.matching.arrays import Floats, Ints, Mask, distinct_rows, run_starts
+from conceptlearn.search.traits import SUBJECT, denial
+
+_MAX_CELLS = 1_000_000
+"""Of things by traits. Where there would be more, the rarest traits are not counted."""
+
+_MAX_LIMITS = 12
+
+
+class LinkCounts:
+    """For each row of a table, how many things `links` lead to: in all, and with each of some traits.
+
+    `goals` has each row's example. The link leads from `rows` to `nodes`, for which `thing` stands.
+    With no link, the things are the objects of the scene.
+    """
+
+    def __init__(
+        self,
+        language: LanguageBias,
+        links: tuple[Condition, ...],
+        thing: Variable,
+        sort: Sort,
+        goals: Ints,
+        ends: list[Ints],
+    ) -> None:
+        self.language, self.links, self.thing = language, links, thing
+        self.starts = run_starts(goals)
+        self.covered = goals[self.starts]
+        once = distinct_rows(ends)[0]
+        rows, nodes = ends[0][once], ends[1][once]
+        self.totals = np.bincount(rows, minlength=len(goals))
+        self.traits, held = self._telling(sort, nodes, goals[rows])
+        starts = run_starts(rows)
+        self.counts = np.zeros((len(held), len(goals)), np.int32)
+        self.counts[:, rows[starts]] = np.add.reduceat(held, starts, axis=1, dtype=np.int32)
+        self.work = 4 * len(rows) + (held.size + self.counts.size) // 2 + 6000
+
+    def _telling(self, sort: Sort, nodes: Ints, scenes: Ints) -> tuple[Ints, Mask]:
+        """The traits that some of the things have and some lack, and a line for each with the things that have it."""
+        language, traits, half = self.language, self.language.traits, len(self.language.traits.stated)
+        words = traits.bits.take(traits.slots(nodes, scenes), axis=0)
+        anywhere = traits.unpacked(np.bitwise_or.reduce(words))
+        telling = np.flatnonzero(anywhere[:half] & anywhere[half:] & language.suiting(sort) & ~language.is_constant)
+        if len(telling) > (room := _MAX_CELLS // max(len(nodes), len(self.totals))):
+            language.limits["the rarest kinds and values were not counted"] = None
+            frequency = traits.unpacked(words[:: len(words) // 512 + 1])[:, telling].sum(axis=0)
+            telling = np.sort(telling[np.argsort(-frequency, kind="stable")[:room]])
+        return telling, language.holders(words, telling)
+
+    def offers(self, link_bits: float, positives: int) -> Iterator[Refinements]:
+        """What is unknown may be one more thing, so with unknowns there are only lower limits."""
+        bits = link_bits + CONDITION_BITS + 0.5 * log2(1 + len(self.traits))
+        count = int(self.covered.searchsorted(positives))
+        if self.links:
+            yield from self._limits(self.totals[None], count, link_bits, is_qualified=False)
+        if len(self.traits):
+            yield from self._limits(self.counts, count, bits, is_qualified=True)
+        if len(self.traits) and self.links and not self.language.index.has_unknowns:
+            for is_only, exceptions in (False, self.counts), (True, self.totals - self.counts):
+                held = self._by_example(np.logical_or, exceptions == 0)
+                cost = bits + GROUP_DENIAL_BITS + DENIAL_BITS * is_only
+                yield Refinements(held, self.covered, cost, 2, 1, partial(self._none, is_only), quantifies=True)
+
+    def _by_example(self, reduction: np.ufunc, lines: NDArray[Any]) -> NDArray[Any]:
+        return reduction.reduceat(lines, self.starts, axis=1) if len(self.starts) < lines.shape[1] else lines
+
+    def _limits(self, counts: NDArray[Any], positives: int, bits: float, is_qualified: bool) -> Iterator[Refinements]:
+        """At least 1 and at most 0 are left out: they are said more simply without a count."""
+        sides = [(True, self._by_example(np.maximum, counts))]
+        sides += [] if self.language.index.has_unknowns else [(False, self._by_example(np.minimum, counts))]
+        for is_least, reach in sides:
+            lines, limits, choices = _steps(reach, positives, is_least)
+            held = (reach[lines] >= limits[:, None]) == is_least
+            costs = bits + COUNT_BITS + 0.5 * np.log2(1 + choices) + DENIAL_BITS * (not is_least)
+            build = partial(self._count, is_least, lines if is_qualified else None, limits)
+            yield Refinements(held, self.covered, costs, len(self.links) + is_qualified, 1, build, quantifies=True)
+
+    def _trait(self, line: int) -> Condition:
+        return substituted(self.language.traits.stated[self.traits[line]], {SUBJECT: self.thing})
+
+    def _none(self, is_only: bool, at: int) -> Addition:
+        return (Not((*self.links, denial(self._trait(at)) if is_only else self._trait(at))),), {}
+
+    def _count(self, is_least: bool, lines: Ints | None, limits: Ints, at: int) -> Addition:
+        conditions = self.links if lines is None else (*self.links, self._trait(lines[at]))
+        count = Count("least", int(limits[at]), self.thing, conditions)
+        return (count if is_least else denial(count),), {}
+
+
+def _steps(reach: Ints, positives: int, is_least: bool) -> tuple[Ints, Ints, Floats]:
+    """Limits from 2 up that part a line's examples: their lines, themselves, and how many a line has.
+
+    They are spread evenly. Where that skips some numbers, the one that parts the classes best is added.
+    """
+    lowest = np.maximum(reach.min(axis=1), 1)
+    span = np.maximum(reach.max(axis=1) - lowest, 0)
+    choices = np.minimum(span, _MAX_LIMITS)
+    lines, steps = np.nonzero(np.arange(_MAX_LIMITS) < choices[:, None])
+    limits = lowest[lines] + 1 + steps * span[lines] // choices[lines]
+    wide = np.flatnonzero(span > _MAX_LIMITS)
+    best = np.array([_best_limit(reach[line], positives, is_least) for line in wide], np.int64)
+    lines = np.append(lines, wide)
+    return lines, np.append(limits, best), choices[lines].astype(float)
+
+
+def _best_limit(counts: Ints, positives: int, is_least: bool) -> int:
+    """The n for which "at least n", or else its denial, misjudges the fewest examples."""
+    size = int(counts.max()) + 1
+    surplus = np.bincount(counts[:positives], minlength=size) - np.bincount(counts[positives:], minlength=size)
+    below = surplus.cumsum()[1:-1] * (1 if is_least else -1)
+    best = np.flatnonzero(below == below.min())
+    return 2 + int(best[len(best) // 2])

@@ -1,0 +1,1 @@
+"""Explanation-based generalization, and its uses for advice and for chunking."""

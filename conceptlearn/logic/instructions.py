@@ -1,0 +1,190 @@
+"""What the prover runs: clauses, whose conditions have become steps over numbered slots.
+
+A set of slots is a mask, in which slot `i` is the bit `2 << i`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from conceptlearn.core.conditions import Arithmetic, Condition
+from conceptlearn.core.definitions import Rule
+from conceptlearn.core.errors import InputError
+from conceptlearn.core.terms import Term, Variable
+from conceptlearn.logic.fact_store import Listing
+from conceptlearn.logic.theory import rule_error
+from conceptlearn.logic.unification import LOOSE, NESTED, Environment, Open, Slot, Value, Values, resolved
+
+if TYPE_CHECKING:
+    from conceptlearn.logic.goal_order import Plan
+
+TANGLED = 1
+"""In a mask of ground slots: some slot's value holds other slots, so binding one may ground another."""
+
+
+@dataclass(eq=False, slots=True)
+class Instruction:
+    """It waits until the slots that it `needs` are ground. A hidden step has no `condition`."""
+
+    condition: Condition | None
+    args: Values
+    needs: int = 0
+    mask: int = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.mask = mask_of(self.args)
+
+
+@dataclass(eq=False, slots=True, kw_only=True)
+class CallPredicate(Instruction):
+    """A link, a kind, or the link behind a test."""
+
+    predicate: Predicate
+    is_about_subject: bool = False
+    """A kind or test: it is undecided on an unknown subject, whatever the facts."""
+    is_plain_link: bool = False
+    """It can safely go first, and may say which value an unknown has to be."""
+    own_kinds: frozenset[str] = frozenset()
+    """The values that meet it just by being what they are."""
+    offers_values: bool = False
+
+
+@dataclass(eq=False, slots=True, kw_only=True)
+class Apply(Instruction):
+    """A Python function of the first `inputs` arguments."""
+
+    name: str
+    function: Callable[..., object]
+    inputs: int
+
+
+@dataclass(eq=False, slots=True, kw_only=True)
+class CompareTerms(Instruction):
+    sign: str
+    has_arithmetic: bool
+
+
+@dataclass(eq=False, slots=True, kw_only=True)
+class Accept(Instruction):
+    """A test of one value. Without `accepts`, it just insists that there be one."""
+
+    accepts: Callable[[Term], bool] | None
+
+
+@dataclass(eq=False, slots=True, kw_only=True)
+class AtMost(Instruction):
+    """A count, or with a limit of 0 a `not`, of the answers that the predicate has for the arguments."""
+
+    predicate: Predicate
+    limit: int
+    counts: bool
+
+
+@dataclass(eq=False, slots=True, kw_only=True)
+class CountAtLeast(Instruction):
+    predicate: Predicate
+    limit: int
+
+
+@dataclass(eq=False, slots=True, kw_only=True)
+class Choose(Instruction):
+    """A `one of`. Ground, it is a call to the predicate; otherwise an option's steps join the clause's."""
+
+    predicate: Predicate
+    options: tuple[tuple[Instruction, ...], ...]
+
+
+@dataclass(eq=False, slots=True)
+class Range(Instruction):
+    """Try each object for a slot that nothing else will bind."""
+
+
+@dataclass(eq=False)
+class Clause:
+    """`rule` is the rule that it is, or that it is an auxiliary part of; a goal has none."""
+
+    head: Values
+    steps: tuple[Instruction, ...]
+    variables: tuple[Variable, ...]
+    rule: Rule | None
+    is_in_order: bool = False
+    """Whether each call of a procedure has its turn where it is written, as in a Prolog query."""
+    plans: dict[bool, Plan] = field(default_factory=dict)
+    """Where the search keeps its orders of the steps, for certain and for possible answers."""
+
+    def error(self, what: str) -> InputError:
+        return rule_error(self.rule, what) if self.rule else InputError(f"in the goal: {what}")
+
+
+class Predicate:
+    """Stated facts, clauses or both. It negates only predicates of a lower `level`."""
+
+    def __init__(
+        self,
+        listing: Listing | None,
+        level: int,
+        compiled: Callable[[], list[Clause]] | None,
+        procedure: str | None = None,
+    ) -> None:
+        self.listing, self.level, self._compiled = listing, level, compiled
+        self.procedure = procedure
+        """The name under which the Prolog interpreter answers for it, facts included."""
+        self.has_clauses = compiled is not None or procedure is not None
+
+    @cached_property
+    def clauses(self) -> list[Clause]:
+        return self._compiled() if self._compiled else []
+
+    @cached_property
+    def _indexes(self) -> list[tuple[int, dict[object, list[int]], list[int]]]:
+        """For each place where some head is not a variable: the clauses by what stands there, and the rest."""
+        indexes = []
+        for place, column in enumerate(zip(*(clause.head for clause in self.clauses), strict=True)):
+            index: dict[object, list[int]] = {}
+            for number, value in enumerate(column):
+                index.setdefault(None if type(value) is Slot else outermost(value), []).append(number)
+            rest = index.pop(None, [])
+            if index:
+                indexes.append((place, index, rest))
+        return indexes
+
+    def candidates(self, args: Values) -> list[Clause]:
+        """The clauses that the most telling argument leaves, in order."""
+        fewest = self.clauses
+        for place, index, rest in self._indexes:
+            if type(args[place]) is not Slot:
+                fitting = index.get(outermost(args[place]), [])
+                if len(fitting) + len(rest) < len(fewest):
+                    fewest = [self.clauses[number] for number in sorted(fitting + rest)]
+        return fewest
+
+
+def outermost(value: Value) -> object:
+    return (value.functor, len(value.args)) if type(value) in NESTED else value
+
+
+def mask_of(values: Iterable[Value]) -> int:
+    mask = 0
+    for value in values:
+        if type(value) is Slot:
+            mask |= 2 << value.index
+        elif type(value) is Open:
+            mask |= mask_of(value.args)
+        elif type(value) is Arithmetic:
+            mask |= mask_of((value.left, value.right))
+    return mask
+
+
+def ground_slots(env: Environment, size: int) -> int:
+    """The mask of the first `size` slots that are ground."""
+    mask = 0
+    for index in range(size):
+        value = env[index]
+        if value is not None:
+            if type(value) in LOOSE:
+                value = env[index] = resolved(value, env)
+            mask |= TANGLED if type(value) in LOOSE else 2 << index
+    return mask

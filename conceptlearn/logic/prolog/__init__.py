@@ -1,0 +1,1 @@
+"""An interpreter for Prolog procedures, with the common built-in predicates."""

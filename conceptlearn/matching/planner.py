@@ -1,0 +1,303 @@
+"""Ordering a conjunction into steps: tests as soon as they can run, and the most selective join next."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import partial
+from math import prod
+
+import numpy as np
+
+from conceptlearn.core.conditions import (
+    Comparison,
+    Condition,
+    Count,
+    Expression,
+    Kind,
+    Link,
+    Not,
+    OneOf,
+    Test,
+    has_arithmetic,
+    shared_variables,
+    variables,
+    variables_in,
+)
+from conceptlearn.core.terms import IT, Term, Variable
+from conceptlearn.matching.arrays import Ints, Mask
+from conceptlearn.matching.bindings import Bindings
+from conceptlearn.matching.comparisons import compares, values
+from conceptlearn.matching.executor import solutions, solvable
+from conceptlearn.matching.index import Index
+from conceptlearn.matching.normal_form import Flattener, Unpacking, anchorings, cases
+from conceptlearn.matching.properties import holders, property_rows
+from conceptlearn.matching.relation import NodeSet, Relation
+from conceptlearn.matching.steps import Ask, Assign, Distinct, Filter, Join, Pattern, PlanStep, Unpack, nodes_of
+
+
+def plans(
+    index: Index,
+    conditions: Sequence[Condition],
+    bound: Collection[Variable],
+    chosen: Collection[Variable],
+    possibly: bool,
+    of_scene: bool = False,
+    needed: Collection[Variable] = (),
+) -> Iterator[list[PlanStep]]:
+    """Plans whose solutions, together, are those of the conditions.
+
+    `bound` variables have columns already, `chosen` ones are not local, and `needed` ones get a
+    value even if no condition mentions them.
+    """
+    bound = {*bound, IT}
+    for case in cases(conditions, bound, chosen, possibly and index.has_unknowns and not of_scene):
+        for anchors in anchorings(index, case, bound) if of_scene else [set()]:
+            planner = _Planner(index, case, bound, chosen, needed, possibly, of_scene)
+            yield planner.plan(anchors)
+
+
+def meets(index: Index, table: Bindings, conditions: Sequence[Condition], possibly: bool) -> Mask:
+    """For each row, whether the conditions can all be met. Their other variables are local."""
+    if len(conditions) == 1 and _is_plain_test(conditions[0], table) and not index.asks(conditions[0]):
+        return _passes(index, conditions[0], possibly, table)
+    used = table.only(variable for condition in conditions for variable in variables(condition))
+    if len(used.columns) < len(table.columns) and len(table) > 256 and len(conditions) > 1:
+        questions, asked = used.questions()
+    else:
+        questions, asked = Bindings.start(used.scenes, used.columns), None
+    met = np.zeros(len(questions), bool)
+    for steps in plans(index, conditions, used.columns, shared_variables(conditions), possibly):
+        met |= solvable(steps, questions.where(~met) if met.any() else questions)
+    return met if asked is None else met[asked]
+
+
+def _is_plain_test(condition: Condition, table: Bindings) -> bool:
+    """Whether the condition can be judged with no plan, since it has nothing to bind."""
+    known = {IT, *table.columns}
+    if isinstance(condition, Kind | Test):
+        return condition.subject in known
+    if isinstance(condition, Comparison):
+        return known.issuperset(variables(condition))
+    return not isinstance(condition, Link) and known.issuperset(shared_variables([condition]))
+
+
+def _passes(index: Index, condition: Condition, possibly: bool, table: Bindings) -> Mask:
+    match condition:
+        case Kind() | Test():
+            allowed = holders(index, condition, possibly)
+            return allowed.has(nodes_of(index, table, condition.subject), table.scenes_if(allowed.needs_scenes))
+        case Comparison():
+            return compares(index, table, condition, possibly)
+        case Not(conditions):
+            return ~meets(index, table, conditions, not possibly)
+        case OneOf(options):
+            met = np.zeros(len(table), bool)
+            for option in options:
+                met |= meets(index, table, option, possibly)
+            return met
+        case Count(side="least"):
+            return tally(index, table, condition, possibly) >= condition.limit
+        case Count():
+            return tally(index, table, condition, not possibly) <= condition.limit
+    return meets(index, table, [condition], possibly)
+
+
+def tally(index: Index, table: Bindings, count: Count, possibly: bool) -> Ints:
+    questions, asked = table.only(variables(count)).questions()
+    chosen, keep = {*shared_variables(count.conditions), count.variable}, [count.variable]
+    found = [
+        part.without_repeats()
+        for steps in plans(index, count.conditions, questions.columns, chosen, possibly, needed=keep)
+        for part in solutions(steps, questions, keep)
+    ]
+    if not found:
+        return np.zeros(len(table), np.int64)
+    return np.bincount(Bindings.stacked(found).without_repeats().goals, minlength=len(questions))[asked]
+
+
+class _Planner:
+    def __init__(
+        self,
+        index: Index,
+        case: Sequence[Condition],
+        bound: Collection[Variable],
+        chosen: Collection[Variable],
+        needed: Collection[Variable],
+        possibly: bool,
+        of_scene: bool,
+    ) -> None:
+        self.index, self.possibly, self.of_scene = index, possibly, of_scene
+        self.vague = possibly and index.has_unknowns
+        self.bound = set(bound)
+        flattener = Flattener(index, bound)
+        self.asks = [condition for condition in case if index.asks(condition)]
+        plain = [flattener.plain(condition) for condition in case if condition not in self.asks]
+        self.unpackings = flattener.unpackings
+        self.links = [condition for condition in plain if isinstance(condition, Link)]
+        shared = {*chosen, *bound, *(unpacking.whole for unpacking in self.unpackings)}
+        tests = [(test, [v for v in variables(test) if v in shared]) for test in plain if not isinstance(test, Link)]
+        self.tests = sorted(tests, key=lambda pair: isinstance(pair[0], Not | Count | OneOf))
+        mentioned = (v for condition in case for v in variables(condition) if v in shared)
+        self.wanted = list(dict.fromkeys([*mentioned, *needed]))
+        given = [variable for variable in chosen if variable in self.bound]
+        self.to_keep_apart = [v for v in dict.fromkeys(given + self.wanted) if v in chosen and of_scene]
+        self.properties: defaultdict[Term, list[NodeSet]] = defaultdict(list)
+        for test in plain:
+            if isinstance(test, Kind | Test) and test.subject not in self.bound:
+                self.properties[test.subject].append(holders(index, test, possibly))
+        self.kept_apart: list[Variable] = []
+        self.steps: list[PlanStep] = []
+
+    def plan(self, anchors: Collection[Variable]) -> list[PlanStep]:
+        wanted = self.wanted
+        while True:
+            self._test_what_is_settled()
+            if self._unpack() or self._join(connected=True) or self._calculate() or self._assign() or self._ask(False):
+                continue
+            if anchor := next((v for v in wanted if v in anchors and v not in self.bound), None):
+                self._choose(anchor)
+            elif not self._join(connected=False) and not self._find_nested_subject() and not self._ask(True):
+                free = [variable for variable in wanted if variable not in self.bound]
+                if not free:
+                    return self.steps
+                results = {variable for _, variable, _ in self._equations()}
+                self._choose(min(free, key=lambda variable: (variable in results, self._share(variable))))
+
+    def _is_fitted(self, variable: Variable) -> bool:
+        """Bound, and not to an unknown that a later link could still make definite."""
+        later: list[Link | Unpacking] = [*self.links, *self.unpackings] if self.vague else []
+        return variable in self.bound and not any(variable in link.args for link in later)
+
+    def _test_what_is_settled(self) -> None:
+        for variable in [v for v in self.to_keep_apart if self._is_fitted(v)]:
+            self.to_keep_apart.remove(variable)
+            if self.kept_apart:
+                self.steps.append(Distinct(self.index, [variable, *self.kept_apart]))
+            self.kept_apart.append(variable)
+        waiting = []
+        for test, reads in self.tests:
+            if all(map(self._is_fitted, reads)) and not (self.index.arithmetic_error and has_arithmetic([test])):
+                self.steps.append(Filter(reads, partial(_passes, self.index, test, self.possibly)))
+            else:
+                waiting.append((test, reads))
+        self.tests = waiting
+
+    def _calculate(self) -> bool:
+        """Where arithmetic can be an error, it waits for every condition that might guard it."""
+        ready = next((pair for pair in self.tests if all(map(self._is_fitted, pair[1]))), None)
+        if ready:
+            self.tests.remove(ready)
+            self.steps.append(Filter(ready[1], partial(_passes, self.index, ready[0], self.possibly)))
+        return ready is not None
+
+    def _ask(self, with_open_ends: bool) -> bool:
+        """What has to be asked waits until nothing else can give its variables a value."""
+        ready = next((c for c in self.asks if with_open_ends or self.bound.issuperset(variables(c))), None)
+        if ready is None or self.index.knowledge is None:
+            return False
+        unbound = [variable for variable in variables(ready) if variable not in self.bound]
+        if described := next((variable for variable in unbound if self.properties[variable]), None):
+            self._choose(described)
+            return True
+        is_open = isinstance(ready, Link) and {*unbound} == {*ready.args}
+        if is_open and (subjects := self.index.knowledge.subjects(ready)) is not None:
+            self._add_join(subjects, unbound[:1])
+            return True
+        self.asks.remove(ready)
+        self.steps.append(
+            Ask(
+                self.index.knowledge,
+                ready,
+                [v for v in variables(ready) if v not in unbound],
+                self.possibly,
+                bool(unbound),
+            )
+        )
+        self.bound.update(unbound)
+        return True
+
+    def _pattern(self, args: Iterable[Term]) -> Pattern:
+        pattern = Pattern(self.index, tuple(args), frozenset(self.bound), self.vague)
+        self.bound.update(variables_in(*pattern.args))
+        return pattern
+
+    def _unpack(self) -> bool:
+        ready = next((unpacking for unpacking in self.unpackings if unpacking.whole in self.bound), None)
+        if ready:
+            self.unpackings.remove(ready)
+            self.steps.append(Unpack(ready.whole, ready.functor, self._pattern(ready.args)))
+        return ready is not None
+
+    def _find_nested_subject(self) -> bool:
+        """`primitive(plus(?a, ?b))` is a kind whose subject only its own facts can supply."""
+        wholes = [unpacking.whole for unpacking in self.unpackings]
+        for test, _ in self.tests:
+            if isinstance(test, Kind | Test) and test.subject in wholes:
+                rows = property_rows(self.index, test, self.possibly)
+                self.steps.append(Join(rows, self._pattern([test.subject])))
+                return True
+        return False
+
+    def _equations(self) -> Iterator[tuple[Comparison, Variable, Expression]]:
+        for test, _ in self.tests:
+            if isinstance(test, Comparison) and test.sign == "=":
+                for one, other in (test.left, test.right), (test.right, test.left):
+                    if isinstance(one, Variable) and one not in self.bound:
+                        yield test, one, other
+
+    def _assign(self) -> bool:
+        for equation, variable, expression in self._equations():
+            reads = variables_in(expression)
+            if all(map(self._is_fitted, reads)) and not (
+                self.vague and any(variable in link.args for link in self.links)
+            ):
+                value = partial(values, self.index, expression=expression)
+                self.steps.append(Assign(self.index, variable, reads, value))
+                self.bound.add(variable)
+                self.tests = [pair for pair in self.tests if pair[0] != equation or self.index.has_unknowns]
+                return True
+        return False
+
+    def _join(self, connected: bool) -> bool:
+        links = [link for link in self.links if not connected or not self.bound.isdisjoint(link.args)]
+        if not links:
+            return False
+        link = min(links, key=self._growth) if len(links) > 1 else links[0]
+        self.links.remove(link)
+        self._add_join(self.index.relation(link.name, len(link.args), self.possibly), link.args)
+        return True
+
+    def _choose(self, variable: Variable) -> None:
+        objects = self.index.scene_objects if self.of_scene else self.index.objects
+        described = (t for t, _ in self.tests if isinstance(t, Kind | Test) and t.subject == variable)
+        # In a rule, what is stated or derived to be of a kind need not be an object: `even(?n)`.
+        if not self.of_scene and (test := next(described, None)):
+            objects = property_rows(self.index, test, self.possibly, own_kinds=False)
+        self._add_join(objects, [variable])
+
+    def _add_join(self, relation: Relation, args: Sequence[Term]) -> None:
+        fresh = [(at, arg) for at, arg in enumerate(args) if isinstance(arg, Variable) and arg not in self.bound]
+        wanted = sorted(
+            ((at, allowed) for at, arg in fresh for allowed in self.properties[arg]), key=lambda pair: pair[1].size
+        )
+        pattern = self._pattern(args)
+        if not self.vague:
+            subjects = {arg for _, arg in fresh}
+            self.tests = [(t, r) for t, r in self.tests if not (isinstance(t, Kind | Test) and t.subject in subjects)]
+        self.steps.append(Join(relation, pattern, wanted))
+
+    def _share(self, variable: Variable) -> float:
+        """About what share of the objects could stand for the variable."""
+        objects = len(self.index.objects) + 1
+        return prod([min(1, allowed.size / objects) for allowed in self.properties[variable]])
+
+    def _growth(self, link: Link) -> float:
+        """About how many rows the link makes of one."""
+        relation = self.index.relation(link.name, len(link.args), self.possibly)
+        fresh = [variable for variable in variables(link) if variable not in self.bound]
+        if not fresh:
+            return 0
+        in_scene = len(relation.world_rows) + len(relation.scene_rows) / max(1, self.index.size)
+        fixed = [relation.fan_outs[at] for at, arg in enumerate(link.args) if arg not in fresh]
+        return min(fixed, default=in_scene) * prod(map(self._share, fresh))

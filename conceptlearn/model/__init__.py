@@ -1,0 +1,5 @@
+"""`Model`: the learned definitions of one or more concepts, and what is needed to go on learning them."""
+
+from conceptlearn.model.model import Model
+
+__all__ = ["Model"]

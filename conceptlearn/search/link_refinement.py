@@ -1,0 +1,138 @@
+"""The proposals that add a link to a draft, or forbid one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from conceptlearn.core.conditions import Condition, Link, Not
+from conceptlearn.core.terms import Variable
+from conceptlearn.matching.arrays import Floats, Ints, distinct_rows
+from conceptlearn.matching.bindings import Bindings
+from conceptlearn.matching.index import Index
+from conceptlearn.matching.relation import WORLD, Relation
+from conceptlearn.search.candidates import COSTS, MAX_OBJECTS, Proposals
+from conceptlearn.search.node import SearchNode
+
+_NEW = -1
+
+
+class LinkRefiner:
+    def __init__(self, index: Index) -> None:
+        self.index, objects = index, index.scene_objects
+        self._objects_a_scene = max(1, len(objects) / max(1, index.size) + len(index.objects) - len(objects))
+        self._roles, self._incidence = _incidence(index)
+        self._degrees = np.bincount(self._incidence.columns[1], minlength=len(self._roles)) / (len(index.objects) or 1)
+
+    def components(self, draft: SearchNode, labels: Floats) -> Proposals:
+        """A link between objects that are all new."""
+        links = [(name, arity) for name, arity, position in self._roles if position == 0]
+        facts = np.zeros((self.index.size, len(links)))
+        for at, (name, arity) in enumerate(links):
+            scenes = self.index.relation(name, arity).scenes
+            facts[:, at] = np.bincount(scenes[scenes != WORLD], minlength=self.index.size)
+        used = [sum(isinstance(c, Link) and c.name == name for c in draft.conditions) for name, _ in links]
+
+        def build(at: int) -> tuple[Condition, tuple[Variable, ...]]:
+            fresh = draft.fresh_variables(links[at][1])
+            return Link(links[at][0], fresh), fresh
+
+        surprise = -np.log(np.maximum(facts.mean(axis=0), 1e-9))
+        costs = np.full(len(links), COSTS["link"])
+        return Proposals("component", labels @ (facts[draft.covered] > used), surprise, costs, build)
+
+    def proposals(self, draft: SearchNode, nodes: Ints, scenes: Ints, labels: Floats) -> Iterator[Proposals]:
+        """Links from the draft's objects to each other or to new ones, and the absence of the first sort."""
+        if not self._roles:
+            return
+        rows, patterns = self._incident_links(nodes, scenes)
+        first, codes = distinct_rows(list(patterns))
+        examples = len(draft.covered)
+        places = np.searchsorted(draft.covered, draft.table.goals)[rows]
+        counts = np.bincount(codes * examples + places, minlength=len(first) * examples).reshape(-1, examples)
+        patterns = patterns[:, first]
+        arities = np.array([arity for _, arity, _ in self._roles])[patterns[0]]
+        news = ((patterns[1:] == _NEW) & (np.arange(len(patterns) - 1)[:, None] < arities)).sum(axis=0)
+        lacking = counts < np.diff(draft.starts, append=len(draft.table))
+        chance = self._degrees[patterns[0]] / self._objects_a_scene ** (arities - 1 - news)
+        room = MAX_OBJECTS - draft.added_objects
+        denied = np.flatnonzero((news == 0) & lacking.any(axis=1))
+
+        def asking(family: str, asked: Ints) -> Proposals:
+            return Proposals(
+                family,
+                labels @ (counts[asked] > 0).T,
+                -np.log(chance[asked]),
+                np.full(len(asked), COSTS["link"]),
+                lambda at: self._link(patterns[:, asked[at]], draft.variables, draft.fresh_variables(news[asked[at]])),
+            )
+
+        yield asking("link", np.flatnonzero(np.where(news == 0, lacking.any(axis=1), news <= room)))
+        yield asking("held link", np.flatnonzero((news == 0) & ~lacking.any(axis=1)))
+        yield Proposals(
+            "no link",
+            labels @ lacking[denied].T,
+            np.zeros(len(denied)),
+            np.full(len(denied), COSTS["no link"]),
+            lambda at: (Not((self._link(patterns[:, denied[at]], draft.variables, ())[0],)), ()),
+        )
+
+    def links_among(self, table: Bindings) -> Iterator[tuple[int, Link]]:
+        """Each link between the objects of a row, with the row's number."""
+        if table.columns and self._roles and len(table):
+            rows, patterns = self._incident_links(np.array(list(table.columns.values())), table.scenes)
+            for row, pattern in zip(rows.tolist(), patterns.T, strict=True):
+                if _NEW not in pattern[1 : self._roles[pattern[0]][1] + 1]:
+                    yield row, self._link(pattern, list(table.columns), ())[0]
+
+    def _incident_links(self, nodes: Ints, scenes: Ints) -> tuple[Ints, Ints]:
+        """For each fact about an object in `nodes` (a variable a line): its row, and its pattern.
+
+        A pattern is a role and then, for each argument, the number of its variable or -1 for a new one.
+        """
+        count, incidence = nodes.shape[1], self._incidence
+        pairs = [hits.pairs() for hits in incidence.find({0: nodes.ravel()}, np.tile(scenes, len(nodes)))]
+        queries, facts = (np.concatenate(part) for part in zip(*pairs, strict=True))
+        subjects, rows = np.divmod(queries, count)
+        patterns = np.full((len(incidence.columns) - 1, len(facts)), _NEW)
+        patterns[0] = incidence.columns[1][facts]
+        positions = np.array([position for _, _, position in self._roles])[patterns[0]]
+        symmetric = np.array([a == 2 and n in self.index.vocabulary.symmetric for n, a, _ in self._roles])[patterns[0]]
+        leads = np.ones(len(facts), bool)
+        for position, column in enumerate(incidence.columns[2:]):
+            args, pattern = column[facts], patterns[position + 1]
+            for number in range(len(nodes)):
+                pattern[nodes[number][rows] == args] = number
+            pattern[~self.index.is_object.has(args, scenes[rows])] = _NEW
+            pattern[positions == position] = subjects[positions == position]
+            # A fact about several of the objects is met once from each: only the first counts.
+            leads &= (pattern == _NEW) | np.where(symmetric, pattern >= subjects, position >= positions)
+        return rows[leads], patterns[:, leads]
+
+    def _link(
+        self, pattern: Ints, subjects: list[Variable], fresh: tuple[Variable, ...]
+    ) -> tuple[Link, tuple[Variable, ...]]:
+        name, arity, _ = self._roles[pattern[0]]
+        unused = iter(fresh)
+        return Link(name, tuple(next(unused) if at == _NEW else subjects[at] for at in pattern[1 : arity + 1])), fresh
+
+
+def _incidence(index: Index) -> tuple[list[tuple[str, int, int]], Relation]:
+    """Each link's name, arity and position as a role; and a row for each fact and role: who, role, arguments."""
+    roles: list[tuple[str, int, int]] = []
+    parts = []
+    widest = max((arity for _, arity in index.signatures), default=0)
+    for name, arity in index.signatures:
+        relation = index.relation(name, arity)
+        if arity == 2 and name in index.vocabulary.attributes:
+            relation = relation.where(index.is_object.has(relation.columns[1], relation.scenes))
+        if arity < 2 or not len(relation):
+            continue
+        for position in range(1 if arity == 2 and name in index.vocabulary.symmetric else arity):
+            padding = [np.full(len(relation), index.nobody)] * (widest - arity)
+            columns = [relation.columns[position], np.full(len(relation), len(roles)), *relation.columns, *padding]
+            parts.append(Relation(relation.scenes, columns, index.private))
+            roles.append((name, arity, position))
+    nothing = np.empty(0, np.int64)
+    return roles, Relation(nothing, [nothing] * (max(widest, 2) + 2), index.private).plus(*parts)

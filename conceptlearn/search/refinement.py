@@ -1,0 +1,174 @@
+"""Every way to specialize a draft by one step, with about how many examples each would keep.
+
+The counts come from a few passes over the draft's table, whatever the number of proposals. They may
+be too high, never too low; the matcher has the last word on those that a search takes up.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from conceptlearn.core.conditions import (
+    Compared,
+    Comparison,
+    Condition,
+    Count,
+    Kind,
+    Sign,
+    Test,
+    substituted,
+    variables,
+    variables_in,
+)
+from conceptlearn.core.terms import IT, Term, Variable
+from conceptlearn.matching.arrays import Floats, Mask, distinct, run_starts
+from conceptlearn.matching.index import Index
+from conceptlearn.search.candidates import COSTS, MAX_OBJECTS, Proposals
+from conceptlearn.search.comparison_refinement import ComparisonProposer
+from conceptlearn.search.link_refinement import LinkRefiner
+from conceptlearn.search.node import SearchNode
+from conceptlearn.search.traits import SUBJECT, CommonTraits, denial
+
+_MAX_CUTS = 12
+
+
+class RefinementOperator:
+    def __init__(self, index: Index, positive: Mask, counting: bool = False) -> None:
+        self.index = index
+        self.labels: Floats = np.array([positive, ~positive], float)
+        self.traits = traits = CommonTraits(index, positive, counting)
+        self._trait_number = {trait: at for at, trait in enumerate(traits.stated)}
+        objects = index.scene_objects
+        everything = traits.unpacked(traits.bits[traits.slots(index.objects.columns[0], index.objects.scenes)])
+        self._sample = everything[:: len(everything) // 4096 + 1, : traits.asserted]
+        self._own = traits.unpacked(traits.bits[: index.size])[:, : traits.asserted]
+        self._in_scene = np.zeros((index.size, traits.asserted), np.int64)
+        if len(objects):
+            starts = run_starts(objects.scenes)
+            held = everything[len(everything) - len(objects) :, : traits.asserted]
+            self._in_scene[objects.scenes[starts]] = np.add.reduceat(held, starts, dtype=np.int64)
+        measured = traits.extremes[np.isfinite(traits.extremes[:, :-2]).any(axis=1) | (len(traits.scales) < 2)]
+        self._amounts = measured[:: len(measured) // 512 + 1]
+        self._shares: dict[tuple[bool, frozenset[int]], Floats] = {}
+        self._is_about_object = np.array([SUBJECT in variables(trait) for trait in traits.stated], bool)
+        self._is_identity = np.array([isinstance(trait, Comparison) for trait in traits.stated], bool)
+        self._costs = np.array([COSTS["individual"] * (trait in traits.individuals) for trait in traits.stated])
+        self._denial_costs = self._costs + [COSTS["count" if isinstance(t, Count) else "denial"] for t in traits.stated]
+        self.links = LinkRefiner(index)
+        self._comparisons = ComparisonProposer(index, traits) if counting else None
+
+    def proposals(self, draft: SearchNode) -> Iterator[Proposals]:
+        if not len(draft.table):
+            return
+        table, traits = draft.table, self.traits
+        subjects, scenes = [IT, *draft.variables], table.scenes
+        nodes = np.array([table[subject] for subject in subjects])
+        slots = traits.slots(nodes.ravel(), np.tile(scenes, len(subjects))).reshape(nodes.shape)
+        labels = self.labels[:, draft.covered]
+        present = traits.unpacked(np.bitwise_or.reduceat(traits.bits[slots], draft.starts, axis=1))
+        yield from self._traits(draft, subjects, present, labels)
+        if draft.added_objects < MAX_OBJECTS:
+            yield self._objects(draft, present, labels)
+            yield self.links.components(draft, labels)
+        if traits.scales:
+            reach = np.maximum.reduceat(traits.extremes[slots], draft.starts, axis=1)
+            yield self._thresholds(subjects, reach, labels)
+        if draft.variables:
+            yield from self.links.proposals(draft, nodes[1:], scenes, labels)
+        if self._comparisons and len(draft.variables) > 1:
+            yield self._comparisons.proposals(draft, slots[1:], labels)
+
+    def shares(self, subject: Term, conditions: tuple[Condition, ...]) -> Floats:
+        """For each trait, the share that has it among the things that meet the subject's conditions."""
+        own = (c for c in conditions if isinstance(c, Kind | Test) and c.subject == subject)
+        numbers = (self._trait_number.get(substituted(c, {subject: SUBJECT})) for c in own)  # type: ignore[dict-item]
+        key = subject == IT, frozenset(number for number in numbers if number is not None)
+        if key not in self._shares:
+            sample = self._own if key[0] else self._sample
+            sample = sample[sample[:, sorted(key[1])].all(axis=1)]
+            self._shares[key] = (sample.sum(axis=0) + 0.5) / (len(sample) + 0.5)
+        return self._shares[key]
+
+    def _traits(
+        self, draft: SearchNode, subjects: list[Variable], present: Mask, labels: Floats
+    ) -> Iterator[Proposals]:
+        stated, asserted = self.traits.stated, self.traits.asserted
+        kept = np.moveaxis(labels.astype(np.float32) @ present.astype(np.float32), 1, 0).astype(float)
+        holds, fails = kept[:, :, : len(stated)], kept[:, :, len(stated) :]
+        useful = holds.sum(axis=0) * fails.sum(axis=0) > 0
+        useful[1:] &= self._is_about_object
+        head = variables_in(*draft.head)
+        for at, subject in enumerate(subjects):
+            if subject == IT or (subject in head and draft.stands_for_objects(subject)):
+                useful[at] &= ~self._is_identity
+        surprise = -np.log([self.shares(subject, draft.conditions) for subject in subjects])
+        who, what = np.nonzero(useful[:, :asserted])
+        yield Proposals(
+            "trait",
+            holds[:, who, what],
+            np.where(self._is_identity[what], 0, surprise[who, what]),
+            self._costs[what] + COSTS["trait"],
+            lambda at: (_said_of(stated[what[at]], subjects[who[at]], draft), ()),
+        )
+        whom, denied = np.nonzero(useful)
+        yield Proposals(
+            "denial",
+            fails[:, whom, denied],
+            np.zeros(len(whom)),
+            self._denial_costs[denied],
+            lambda at: (denial(_said_of(stated[denied[at]], subjects[whom[at]], draft)), ()),
+        )
+
+    def _objects(self, draft: SearchNode, present: Mask, labels: Floats) -> Proposals:
+        """One more object of the scene, with a trait and no link."""
+        stated, asserted = self.traits.stated, self.traits.asserted
+        taken = (~present[1:, :, len(stated) : len(stated) + asserted]).sum(axis=0)
+        spare = self._in_scene[draft.covered] - (0 if self.index.has_world else taken)
+        what = np.flatnonzero(self._is_about_object[:asserted] & (spare > 0).any(axis=0))
+        fresh = draft.fresh_variables(1)
+        return Proposals(
+            "object",
+            labels @ (spare[:, what] > 0),
+            -np.log(self._in_scene.mean(axis=0)[what]),
+            np.full(len(what), COSTS["object"]),
+            lambda at: (_said_of(stated[what[at]], fresh[0], draft), fresh),
+        )
+
+    def _thresholds(self, subjects: list[Variable], reach: Floats, labels: Floats) -> Proposals:
+        """Bounds at some of the positives' own amounts, always with the one that keeps them all."""
+        reach = np.moveaxis(reach, 1, 0).reshape(reach.shape[1], -1)
+        sides = np.flatnonzero(np.isfinite(reach).any(axis=0))
+        ordered = np.sort(reach[labels[0] > 0][:, sides], axis=0)
+        picks = distinct(np.linspace(0, len(ordered) - 1, _MAX_CUTS, endpoint=False, dtype=int))
+        cuts = ordered[picks] if len(ordered) else ordered
+        fresh = np.isfinite(cuts)
+        fresh[1:] &= cuts[1:] != cuts[:-1]
+        bounds, which = cuts[fresh], sides[np.nonzero(fresh)[1]]
+
+        def build(at: int) -> tuple[Condition, tuple[Variable, ...]]:
+            subject, column = divmod(int(which[at]), 2 * len(self.traits.scales))
+            attribute, scale = self.traits.scales[column // 2]
+            sign: Sign = "<=" if column % 2 else ">="
+            bound = self.index.symbols.term_at(scale, -bounds[at] if column % 2 else bounds[at])
+            if attribute is None:
+                return Comparison(subjects[subject], sign, bound), ()
+            return Test(subjects[subject], attribute, Compared(sign, bound)), ()
+
+        # Of the things that have such an amount, the share that a bound lets through: a wide one is likely luck.
+        amounts = self._amounts[:, which % self._amounts.shape[1]]
+        share = ((amounts >= bounds).sum(axis=0) + 1) / (np.isfinite(amounts).sum(axis=0) + 1)
+        costs = COSTS["threshold"] + 3 * share**8
+        return Proposals("threshold", labels @ (reach[:, which] >= bounds), np.zeros(len(bounds)), costs, build)
+
+
+def _said_of(trait: Condition, subject: Variable, draft: SearchNode) -> Condition:
+    """The trait for one variable, with local variables that no other condition of the draft has."""
+    step = len(draft.steps)
+    local: dict[Variable, Term] = {v: Variable(f"{v.name}_{step}") for v in variables(trait)}
+    if isinstance(trait, Count):
+        counted = Variable(f"{trait.variable.name}_{step}")
+        parts = tuple(substituted(part, {trait.variable: counted}) for part in trait.conditions)
+        trait = Count(trait.side, trait.limit, counted, parts)
+    return substituted(trait, local | {SUBJECT: subject})

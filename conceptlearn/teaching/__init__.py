@@ -1,0 +1,1 @@
+"""Active learning: a dialogue in which the learner asks."""

@@ -1,0 +1,124 @@
+"""Conditions as boxes and arrows. A scene and a definition differ only in the pens that draw them."""
+
+from collections import Counter
+from collections.abc import Container, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from conceptlearn.core.conditions import Condition, Kind, Link, Test
+from conceptlearn.core.terms import IT, Term, Variable, spell
+from conceptlearn.views.pictures.markup import GREY, INK, RULE, TINTS, Label, counted, first_of, remark, stack
+from conceptlearn.views.pictures.panels import Panel
+
+_MAX_OBJECTS, _MAX_LINKS, _MAX_ROWS, _MAX_KINDS = 16, 32, 14, 4
+_MAX_BESIDE_A_LEVEL_LINK = 4
+_POINTING_UP = frozenset({"supports", "under", "below", "beneath"})
+"""Other links point down, so that a structure stands the right way up."""
+
+
+class Pen(NamedTuple):
+    """`words` has a place for what is said. `style` and `arrow` tell pens apart without colour."""
+
+    words: str = "{}"
+    colour: str = INK
+    style: str = "solid"
+    weight: float = 1
+    arrow: str = "normal"
+    fill: str | None = None
+
+    def text(self, said: str) -> Label:
+        return Label(self.words.format(said), self.colour, self.weight > 1, fill=self.fill)
+
+
+class Stroke(NamedTuple):
+    condition: Condition
+    pen: Pen = Pen()
+
+
+def plain(term: Term) -> str:
+    """A name on its own needs no quotes."""
+    return term if isinstance(term, str) and term.strip() else spell(term)
+
+
+def network(
+    caption: Sequence[Label],
+    strokes: Sequence[Stroke],
+    symmetric: Container[str] = (),
+    roles: Mapping[Term, str] = {},
+    colour: str = GREY,
+) -> Panel:
+    """`roles` say what part an object plays. Those objects stand out in the colour, and are the last to be left out."""
+    rows: dict[Term | None, list[Label]] = {term: [] for term in roles}
+    links: list[tuple[Link, Pen]] = []
+    for condition, pen in strokes:
+        if isinstance(condition, Kind | Test):
+            rows.setdefault(condition.subject, []).append(pen.text(_said(condition)))
+        elif isinstance(condition, Link) and len(condition.args) > 1 and all(map(_is_object, condition.args)):
+            links.append((condition, pen))
+            rows.update({arg: [] for arg in condition.args if arg not in rows})
+        else:
+            rows.setdefault(None, []).append(pen.text(str(condition)))
+    panel = Panel(list(caption))
+    shown = _nearest([term for term in rows if term is not None], [link for link, _ in links], roles)
+    for term in shown:
+        role, tint = roles.get(term), colour if term in roles else GREY
+        title = Label(" = ".join(filter(None, [role, plain(term)])), is_bold=True, fill=TINTS[tint])
+        texts = [title] * (term != IT) + first_of(rows[term], _MAX_ROWS)
+        panel.node(term, stack(texts, colour if term in roles else RULE, weight=1 + (term in roles)))
+    if None in rows:
+        panel.node(None, stack(first_of(rows[None], _MAX_ROWS), RULE))
+    drawn = [(link, pen) for link, pen in links if all(arg in shown for arg in link.args)][:_MAX_LINKS]
+    # A symmetric link lies level if it is the only one. Several would arch over each other.
+    is_level = sum(link.name in symmetric for link, _ in drawn) == 1 and len(shown) <= _MAX_BESIDE_A_LEVEL_LINK
+    for link, pen in drawn:
+        _add_link(panel, link, pen, link.name in symmetric, is_level and len(drawn) > 1)
+    if len(drawn) < len(links) or len(shown) < len(rows) - (None in rows):
+        panel.caption.append(remark(_summary(strokes, len(rows) - (None in rows), len(links), len(shown), len(drawn))))
+    return panel
+
+
+def _said(condition: Kind | Test) -> str:
+    return " | ".join(map(plain, sorted(condition.kinds))) if isinstance(condition, Kind) else condition.demand
+
+
+def _is_object(term: Term) -> bool:
+    return isinstance(term, str | Variable) and term != IT
+
+
+def _nearest(objects: Sequence[Term], links: Iterable[Link], first: Iterable[Term]) -> dict[Term, None]:
+    """As many objects as fit, spreading along the links so that what is drawn hangs together."""
+    if len(objects) <= _MAX_OBJECTS:
+        return dict.fromkeys(objects)
+    neighbours: dict[Term, list[Term]] = {}
+    for link in links:
+        for arg in link.args:
+            neighbours.setdefault(arg, []).extend(link.args[:_MAX_OBJECTS])
+    found, others = list(first), iter(objects)
+    for at in range(_MAX_OBJECTS):
+        if at == len(found):
+            found.append(next(term for term in others if term not in found))
+        found = list(dict.fromkeys([*found, *neighbours.get(found[at], ())]))[:_MAX_OBJECTS]
+    return dict.fromkeys(found)
+
+
+def _add_link(panel: Panel, link: Link, pen: Pen, is_symmetric: bool, is_level: bool) -> None:
+    label = pen.text(plain(link.name))._replace(size=10, width=24)
+    line = {"color": GREY if pen.colour == INK else pen.colour, "style": pen.style, "penwidth": pen.weight}
+    line |= {"arrowhead": pen.arrow}
+    if len(link.args) > 2:
+        panel.node((link, pen), stack([label]), shape="ellipse", margin=0, **line)
+        for place, arg in enumerate(link.args[:_MAX_OBJECTS], 1):
+            panel.edge((link, pen), arg, remark(str(place)), **line)
+    elif is_symmetric:
+        ends = {"dir": "both", "arrowtail": pen.arrow} if pen.arrow == "tee" else {"dir": "none"}
+        panel.edge(link.args[0], link.args[1], label, **line, **ends, **{"constraint": "false"} if is_level else {})
+    elif link.name in _POINTING_UP:
+        panel.edge(link.args[1], link.args[0], label, **line, dir="back", arrowtail=pen.arrow)
+    else:
+        panel.edge(link.args[0], link.args[1], label, **line)
+
+
+def _summary(strokes: Iterable[Stroke], objects: int, links: int, objects_drawn: int, links_drawn: int) -> str:
+    kinds = Counter(_said(condition) for condition, _ in strokes if isinstance(condition, Kind))
+    commonest = ", ".join(f"{count:,} {kind}" for kind, count in kinds.most_common(_MAX_KINDS))
+    drawn = f"Drawn: {objects_drawn} of {counted(objects, 'object')}, {links_drawn} of {counted(links, 'link')}."
+    return drawn + (commonest and f" In all: {commonest}{', …' * (len(kinds) > _MAX_KINDS)}")

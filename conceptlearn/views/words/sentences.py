@@ -1,0 +1,142 @@
+"""Definitions in plain words. The `.concept` text stays the exact one."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from string import ascii_uppercase
+
+from conceptlearn.core.conditions import Condition, Link, OneOf, variables_in
+from conceptlearn.core.decision import Decision, Formula, Leaf, Path
+from conceptlearn.core.definitions import Block, Mark, Rule
+from conceptlearn.core.description import Description
+from conceptlearn.core.terms import Term, Variable
+from conceptlearn.core.vocabulary import Vocabulary
+from conceptlearn.core.weights import Measure, Weights
+from conceptlearn.search.operators import without_implied
+from conceptlearn.views.words.clauses import Speaker
+from conceptlearn.views.words.english import a, listed, sentence, value, words
+
+_THERE_IS = re.compile(r"there (is|are) ")
+_HEAVIEST = 5
+
+
+def of_block(block: Block, vocabulary: Vocabulary) -> str:
+    """What makes a `yes` and then, if that is less, what it takes not to be a `no`.
+
+    >>> import conceptlearn as cl
+    >>> [block] = cl.parse("concept pile { must on(?a, ?b); must ?a: cup; usually ?b: tray }").blocks
+    >>> print(of_block(block, Vocabulary()))
+    A pile has a cup that is on a tray. It must have a cup that is on a thing; the rest is usual.
+    """
+    whole, musts = (without_implied(it, vocabulary) for it in (block.whole.conditions, block.marked(Mark.MUST)))
+    whole = [c for c in whole if not (isinstance(c, OneOf) and any({*option} <= {*whole} for option in c.options))]
+    first, least = (_spoken(block.whole.keeping(it), vocabulary) for it in (whole, musts))
+    if not block.head and (there := _THERE_IS.match(first)):
+        text = f"{a(words(block.concept))} has {first[there.end() :]}"
+    else:
+        text = _claim(block.concept, block.head, first)
+    linked = {term for condition in musts or whole if isinstance(condition, Link) for term in condition.args}
+    things = set(block.whole.keeping(musts or whole).variables)
+    text += "; these are different things" * (len(things) > 1 and not things <= linked)
+    if set(whole) == set(musts):
+        return sentence(text)
+    if not musts:
+        return f"{sentence(text)} All of this is usual; nothing has been shown to matter."
+    there = None if block.head else _THERE_IS.match(least)
+    needed = f"it must have {least[there.end() :]}" if there else f"what matters is that {least}"
+    rest = "the rest is usual" + ", and without some of it the guess is no" * bool(block.marked(Mark.EXPECTED))
+    return f"{sentence(text)} {sentence(f'{needed}; {rest}')}"
+
+
+def of_rule(rule: Rule, vocabulary: Vocabulary) -> str:
+    return sentence(_claim(rule.name, rule.head, _said(rule.body, rule.head, vocabulary)))
+
+
+def of_path(path: Path, decision: Decision, vocabulary: Vocabulary) -> str:
+    """It takes for granted that the paths before it did not apply."""
+    of = f" of {_things(decision.head)}" if len(decision.head) > 1 else ""
+    outcome = f"{words(decision.target)}{of} is {_outcome(path.leaf)}"
+    if not path.conditions:
+        return sentence(f"{'otherwise,' if path.passed else 'in every case,'} {outcome}")
+    return sentence(
+        f"if {_said(without_implied(path.conditions, vocabulary), decision.head, vocabulary)}, then {outcome}"
+    )
+
+
+def of_decision(decision: Decision, vocabulary: Vocabulary) -> Iterator[str]:
+    paths = decision.rules()
+    if len(paths) > 2:
+        yield "The first of these that applies decides."
+    yield from (counted(of_path(path, decision, vocabulary), path.leaf) for path in paths)
+
+
+def of_weights(weights: Weights, vocabulary: Vocabulary) -> str:
+    def spoken(on: Measure | tuple[Condition, ...]) -> str:
+        return f"{words(on.attribute)} is high" if isinstance(on, Measure) else _said(on, weights.head, vocabulary)
+
+    def force(weight: float, on: object) -> float:
+        return abs(weight * (on.spread if isinstance(on, Measure) and on.spread else 1))
+
+    heaviest = sorted(weights.terms, key=lambda term: -force(*term))[:_HEAVIEST]
+    claim = (
+        f"{words(weights.target)} is {value(weights.favoured)}"
+        if weights.favoured
+        else f"it is {a(words(weights.target))}"
+    )
+    sides = [
+        (side, [spoken(on) for weight, on in heaviest if (weight > 0) == is_for])
+        for side, is_for in [("for", True), ("against", False)]
+    ]
+    told = [f"What counts most {side} it: {'; '.join(reasons)}." for side, reasons in sides if reasons]
+    return " ".join([sentence(f"a sum of weights decides whether {claim}"), *told])
+
+
+def counted(text: str, leaf: Leaf) -> str:
+    return f"{text[:-1]} ({leaf.counts})." if leaf.counts else text
+
+
+def _said(conditions: Sequence[Condition], head: Sequence[Term], vocabulary: Vocabulary) -> str:
+    return _spoken(Description(tuple(head), tuple(conditions), of_scene=False), vocabulary)
+
+
+def _spoken(description: Description, vocabulary: Vocabulary) -> str:
+    first, *others = Speaker(description, vocabulary, _labels(description.head)).clauses() or [""]
+    return (
+        "; ".join([first, *others[:-1], *(f"and {last}" for last in others[-1:])])
+        if _has_lists(first, *others)
+        else listed([first, *others])
+    )
+
+
+def _has_lists(*clauses: str) -> bool:
+    return any(" and " in clause or "either " in clause or "," in clause or " that " in clause for clause in clauses)
+
+
+def _labels(head: Sequence[Term]) -> dict[Term, str]:
+    if len(head) == 1 and isinstance(head[0], Variable):
+        return {head[0]: "it"}
+    return {variable: ascii_uppercase[at % 26] + "'" * (at // 26) for at, variable in enumerate(variables_in(*head))}
+
+
+def _things(head: Sequence[Term]) -> str:
+    labels = _labels(head)
+    return listed(re.sub(r"\?\w+", lambda it: labels.get(Variable(it[0][1:]), it[0]), value(term)) for term in head)
+
+
+def _claim(concept: str, head: Sequence[Term], body: str) -> str:
+    if len(head) > 1 or (head and not isinstance(head[0], Variable)):
+        claim = f"{words(concept)} holds of {_things(head)}"
+    else:
+        claim = f"{'something' if head else 'an example'} counts as {words(concept)}"
+    return f"{claim} if {body}" if body else f"{claim} in every case"
+
+
+def _outcome(leaf: Leaf) -> str:
+    if isinstance(leaf.value, Formula):
+        addends = (
+            f"{'minus' if it.weight < 0 else 'plus'} {abs(it.weight)} times {words(it.attribute)}"
+            for it in leaf.value.addends
+        )
+        return " ".join([f"about {leaf.value.constant}", *addends])
+    return value(leaf.value) if isinstance(leaf.value, str) else f"about {leaf.value}"
