@@ -67,6 +67,10 @@ class NoAnswer(ConceptError):
         """The story of the examples up to here, if one was being told."""
 
 
+class NotExpressible(ConceptError):
+    """A hypothesis cannot be written in the form or language asked for. The message says why."""
+
+
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
     """The end of a message: the nearest choice, or nothing when none is near.
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.decision import Formula
-from conceptlearn.core.errors import InputError
+from conceptlearn.core.errors import InputError, NotExpressible
 from conceptlearn.core.terms import Number
 from conceptlearn.exporters.rowwise.checks import (
     GROUPED,
@@ -19,7 +19,6 @@ from conceptlearn.exporters.rowwise.checks import (
     Value,
 )
 from conceptlearn.exporters.rowwise.program import Answer, Branch, RowProgram, program_of
-from conceptlearn.exporters.rowwise.translation import Unsayable
 
 _OPENING = '''\
 """Written by conceptlearn. `predict(row)` takes a mapping from column names to cells.
@@ -91,7 +90,7 @@ _NOT_ALWAYS_TEXT = re.compile(r"-?\d|\(|(True|False)$")
 def module_of(model: Dataset) -> str:
     try:
         program = program_of(model)
-    except Unsayable as reason:
+    except NotExpressible as reason:
         raise InputError(f"the model cannot be written in Python: {reason}") from None
     scales = sorted({cell.scale for cell in program.cells.values()})
     imports = "".join(f"{line}\n" for scale, line in _IMPORTS.items() if scale in {*scales, "number"})

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.decision import Formula
-from conceptlearn.core.errors import InputError
+from conceptlearn.core.errors import InputError, NotExpressible
 from conceptlearn.core.quoting import visible
 from conceptlearn.core.terms import magnitude
 from conceptlearn.exporters.rowwise.checks import (
@@ -26,7 +26,6 @@ from conceptlearn.exporters.rowwise.checks import (
 )
 from conceptlearn.exporters.rowwise.program import Answer, Branch, RowProgram, program_of
 from conceptlearn.exporters.rowwise.spellings import Spelled
-from conceptlearn.exporters.rowwise.translation import Unsayable
 from conceptlearn.formats.spellings import ANSWERS
 
 # SQLite's parser holds 100 symbols, of which a CASE takes five and a bracket three; a chain may have 1,000 links.
@@ -50,14 +49,14 @@ def expression_of(model: Dataset) -> str:
             opening = "(/* SQLite alone reads what stands in a nested comment: /* */ SELECT -- */"
             text = f"{opening}\n{text}\n{_SQLITE_ONLY} FROM (SELECT\n{cells}\n) -- */\n)"
         return text + "\n"
-    except Unsayable as reason:
+    except NotExpressible as reason:
         raise InputError(f"the model cannot be written in SQL: {reason}") from None
 
 
 def _in_sqlite(cell: Cell) -> str:
     """The cell, checked. A name in backticks must be a column, and a bad JSON path is the one way to raise an error."""
     if "/*" in cell.column or "*/" in cell.column:
-        raise Unsayable(f"the column name '{cell.column}' holds the mark of a comment")
+        raise NotExpressible(f"the column name '{cell.column}' holds the mark of a comment")
     it = _quoted(cell.column, "`")
     if cell.scale == "name":
         return f"TRIM({it}, CHAR(9, 10, 13, 32))"
@@ -126,7 +125,7 @@ class _SqlWriter:
 
     def _check(self, check: Check, depth: int = 0) -> str:
         if depth > MAX_BRACKET_DEPTH:
-            raise Unsayable("its conditions are nested more deeply than SQLite can read")
+            raise NotExpressible("its conditions are nested more deeply than SQLite can read")
         match check:
             case Junction(word, parts):
                 text = _chain(f" {word.upper()} ", [self._check(part, depth + 1) for part in parts])
@@ -218,7 +217,7 @@ def _cell(cell: Cell) -> str:
     if cell.scale == "name":
         return f"TRIM({text})"
     if "\n" in it and (cell.scale == "date" or cell.groups_by_points):
-        raise Unsayable(f"the name of the column {cell.column!a} holds a line break")
+        raise NotExpressible(f"the name of the column {cell.column!a} holds a line break")
     if cell.scale == "number":
         if cell.groups_by_points:
             is_text = f"CAST(pg_typeof({it}) AS TEXT) ~ '.*(char|text).*'"
@@ -242,7 +241,7 @@ def _literal(value: bool | str | float) -> str:
 
 def _quoted(text: str, quote: str) -> str:
     if visible(text) != text:
-        raise Unsayable(f"{text!a} holds a control character, for which the databases share no escape")
+        raise NotExpressible(f"{text!a} holds a control character, for which the databases share no escape")
     return quote + text.replace(quote, quote * 2) + quote
 
 

@@ -32,6 +32,7 @@ from conceptlearn.core.conditions import (
     variables_in,
 )
 from conceptlearn.core.definitions import Rule
+from conceptlearn.core.errors import NotExpressible
 from conceptlearn.core.prolog_operators import OperatorTable
 from conceptlearn.core.prolog_syntax import spell_atom, spell_term
 from conceptlearn.core.terms import IT, UNKNOWN, Term, Variable, leaves, magnitude, replaced, sort_key
@@ -76,11 +77,7 @@ _OPERATORS = OperatorTable()
 _Option = Callable[[set[Variable]], list[str]]
 
 
-class Unsayable(Exception):
-    """Prolog cannot say it. The message says why."""
-
-
-class Unbound(Unsayable):
+class Unbound(NotExpressible):
     def __init__(self, variable: Variable) -> None:
         super().__init__(f"no link gives {variable} a value, and Prolog has no list of all objects to try")
 
@@ -106,9 +103,9 @@ class ClauseWriter:
 
     def __init__(self, rule: Rule, calls: Calls) -> None:
         if IT in rule.constants:
-            raise Unsayable("it speaks of the example itself, and a predicate has only its arguments")
+            raise NotExpressible("it speaks of the example itself, and a predicate has only its arguments")
         if UNKNOWN in rule.constants:
-            raise Unsayable("Prolog has no unknown value")
+            raise NotExpressible("Prolog has no unknown value")
         self._rule, self._calls, self._vocabulary = rule, calls, calls.vocabulary
         self._names: dict[Variable, Variable] = {}
         self._fresh = (Variable(f"v {n}") for n in count(1))  # the space keeps them apart from the rule's
@@ -282,7 +279,7 @@ class ClauseWriter:
     def _member(self, term: Term, values: Iterable[Term]) -> str:
         listed = sorted(values, key=sort_key)
         if any(leaf is UNKNOWN for value in listed for leaf in leaves(value)):
-            raise Unsayable("Prolog has no unknown value")
+            raise NotExpressible("Prolog has no unknown value")
         listed += [float(value) for value in listed if isinstance(value, int) and abs(value) < 2**53]
         return f"lists:member({self._spell(term)}, [{', '.join(map(spell_term, listed))}])"
 

@@ -11,11 +11,11 @@ from conceptlearn.core.clauses import BUILT_IN, clause_of, is_clause
 from conceptlearn.core.conditions import Condition, Count, Link, inner
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.definitions import Rule
-from conceptlearn.core.errors import InputError
+from conceptlearn.core.errors import InputError, NotExpressible
 from conceptlearn.core.prolog_syntax import spell_term
 from conceptlearn.core.terms import UNKNOWN, Compound, Variable, leaves
 from conceptlearn.exporters.prolog.blocks import rules_of
-from conceptlearn.exporters.prolog.goals import HELPERS, Calls, ClauseWriter, Unbound, Unsayable, operand
+from conceptlearn.exporters.prolog.goals import HELPERS, Calls, ClauseWriter, Unbound, operand
 from conceptlearn.formats.files import is_prolog
 from conceptlearn.formats.prolog.program import spelled
 from conceptlearn.formats.prolog.reserved import is_reserved
@@ -132,7 +132,7 @@ def _calls(theory: Theory, needed: Sequence[Signature], calls: Calls) -> Calls:
 def _can_order(rule: Rule, calls: Calls) -> bool:
     try:
         ClauseWriter(rule, calls).clause()
-    except Unsayable as why:
+    except NotExpressible as why:
         return not isinstance(why, Unbound)
     return True
 
@@ -144,7 +144,7 @@ def _clause(rule: Rule, calls: Calls, theory: Theory, helpers: set[str]) -> str:
     try:
         writer = ClauseWriter(rule, calls)
         text = writer.clause()
-    except Unsayable as why:
+    except NotExpressible as why:
         raise _refusal(rule, str(why)) from None
     helpers |= writer.helpers
     return text if rule.right is None else f"% Right on {rule.right:,} of {rule.rows:,} examples.\n{text}"

@@ -9,10 +9,11 @@ from conceptlearn.core.conditions import Condition
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.decision import Case, Decision, Formula, Leaf
 from conceptlearn.core.definitions import Mark
+from conceptlearn.core.errors import NotExpressible
 from conceptlearn.core.terms import Number
 from conceptlearn.exporters.rowwise.checks import Cell, Check, Value
 from conceptlearn.exporters.rowwise.spellings import Reader
-from conceptlearn.exporters.rowwise.translation import CERTAINLY, POSSIBLY, Question, Scope, Translator, Unsayable
+from conceptlearn.exporters.rowwise.translation import CERTAINLY, POSSIBLY, Question, Scope, Translator
 from conceptlearn.formats.spellings import case_variants, spell_list
 from conceptlearn.learners.attribute_value import NO, YES
 
@@ -50,12 +51,12 @@ class RowProgram(NamedTuple):
 
 
 def program_of(model: Dataset) -> RowProgram:
-    """Raises `Unsayable`."""
+    """Raises `NotExpressible`."""
     concepts = list(dict.fromkeys([*model.methods, *(decision.target for decision in model.decisions)]))
     if len(concepts) != 1:
-        raise Unsayable(f"it defines {spell_list(concepts) or 'nothing'}, and an export predicts one thing")
+        raise NotExpressible(f"it defines {spell_list(concepts) or 'nothing'}, and an export predicts one thing")
     if any(it.head for it in model.decisions) or any(it.head for it in model.blocks):
-        raise Unsayable(f"'{concepts[0]}' has arguments, so it is not about a table's rows; try --to prolog")
+        raise NotExpressible(f"'{concepts[0]}' has arguments, so it is not about a table's rows; try --to prolog")
     if model.decisions:
         return _of_decisions(model, model.decisions)
     return _of_alternatives(model, concepts[0])
@@ -68,7 +69,7 @@ def _of_decisions(model: Dataset, decisions: Sequence[Decision]) -> RowProgram:
     translator = Translator(model.background, conditions, weighed)
     for column in weighed:
         if translator.cell(column).scale == "name":
-            raise Unsayable(f"a formula weighs '{column}', which holds names")
+            raise NotExpressible(f"a formula weighs '{column}', which holds names")
     concept = decisions[0].target
     # Learned from examples rather than a table, the leaves yes and no stand for true and false.
     said: dict[Answer, Answer] = {YES: True, NO: False} if concept in model.methods.keys() - model.targets else {}
@@ -119,7 +120,7 @@ def _bodies(model: Dataset, concept: str) -> tuple[list[tuple[Condition, ...]], 
     method = model.methods[concept]
     given = [rule for rule in model.background.rules if rule.name == concept]
     if any(rule.head or rule.name != concept for rule in (*model.learned, *given)):
-        raise Unsayable("its rules have arguments, so they are not about a table's rows; try --to prolog")
+        raise NotExpressible("its rules have arguments, so they are not about a table's rows; try --to prolog")
     if method in _BY_RULES:
         return [rule.body for rule in model.learned], CERTAINLY
     if method in _BY_BLOCKS:
@@ -128,9 +129,9 @@ def _bodies(model: Dataset, concept: str) -> tuple[list[tuple[Condition, ...]], 
         is_printed = any(rule.rows is not None for rule in given)  # the rule learner's, which go by what is certain
         return [rule.body for rule in given], CERTAINLY if is_printed else POSSIBLY
     if method != "version-space":
-        raise Unsayable(f"a model learned by {method} is not a set of tests on columns; {_INSTEAD}")
+        raise NotExpressible(f"a model learned by {method} is not a set of tests on columns; {_INSTEAD}")
     if len(model.blocks) != 1 or model.blocks[0].marked(Mark.USUALLY):
-        raise Unsayable(f"a version space that has not converged predicts by a vote; {_INSTEAD}")
+        raise NotExpressible(f"a version space that has not converged predicts by a vote; {_INSTEAD}")
     return [model.blocks[0].whole.conditions], CERTAINLY
 
 

@@ -26,6 +26,7 @@ from conceptlearn.core.conditions import (
     spell_expression,
     variables_in,
 )
+from conceptlearn.core.errors import NotExpressible
 from conceptlearn.core.notation import Notation
 from conceptlearn.core.terms import IT, Term, Variable, magnitude, sort_key
 from conceptlearn.core.vocabulary import AttributeDomain
@@ -51,10 +52,6 @@ Scope = dict[Variable, Value]
 _OPPOSITES: dict[Sign, Sign] = {"=": "!=", "!=": "=", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 _ORDERS: dict[Sign, Callable[[Any, Any], bool]]
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
-
-
-class Unsayable(Exception):
-    """Why the model is not a matter of one row's cells."""
 
 
 class Question(NamedTuple):
@@ -86,7 +83,7 @@ class Translator:
 
     def cell(self, column: str) -> Cell:
         if column in self._derived:
-            raise Unsayable(f"'{column}' is worked out by a rule, and is no column")
+            raise NotExpressible(f"'{column}' is worked out by a rule, and is no column")
         if column not in self.cells:
             bounds = [term for term in self._mentioned.get(column, ()) if not isinstance(term, Variable)]
             may_be_bits = all(bound in (0, 0.5, 1) for bound in bounds)
@@ -134,7 +131,7 @@ class Translator:
                     if isinstance(one, Variable) and one not in scope and scope.keys() >= set(variables_in(other)):
                         scope[one] = self._value(other, scope)
                         if _divisors(scope[one]):
-                            raise Unsayable(f"{one} has no value where `{condition}` divides by zero")
+                            raise NotExpressible(f"{one} has no value where `{condition}` divides by zero")
                         return True
         return False
 
@@ -154,7 +151,7 @@ class Translator:
                 return self._test(cell, Among(frozenset(kinds)), question)
             case Comparison(left, sign, right):
                 return self._compared(self._value(left, scope), sign, self._value(right, scope), question)
-        raise Unsayable(f"`{condition}` is not about the columns of one row")
+        raise NotExpressible(f"`{condition}` is not about the columns of one row")
 
     def _test(self, cell: Cell, allowed: Allowed, question: Question) -> Check:
         match allowed:
@@ -185,7 +182,7 @@ class Translator:
         cells = [part for part in (*within(left), *within(right)) if isinstance(part, Cell)]
         if left.scale != right.scale or (left.scale == "name" and sign in _ORDERS):
             what = " and ".join(f"'{cell.column}'" for cell in cells) or "constants"
-            raise Unsayable(f"a comparison of {what} needs two numbers or two dates; declare the columns' types")
+            raise NotExpressible(f"a comparison of {what} needs two numbers or two dates; declare the columns' types")
         check: Check = CellComparison(left, sign if question.wanted else _OPPOSITES[sign], right)
         if left.scale == "name":
             for cell in cells:
@@ -203,7 +200,7 @@ class Translator:
             return self._member(cell, frozenset({bound.value}), question._replace(wanted=wanted))
         values, size = self._domain(cell.column).values, magnitude(bound.value)
         if not values:
-            raise Unsayable(f"'{cell.column}' is tested both as a name and by size; declare its type")
+            raise NotExpressible(f"'{cell.column}' is tested both as a name and by size; declare its type")
         sizes = {value: own for value in values if (own := magnitude(value))}
         passing = (it for it, own in sizes.items() if size and own.is_date == size.is_date and _ORDERS[sign](own, size))
         return self._member(cell, frozenset(passing), question)
@@ -211,19 +208,19 @@ class Translator:
     def _value(self, expression: Expression, scope: Scope) -> Value:
         if isinstance(expression, Variable):
             if expression not in scope:
-                raise Unsayable(f"{expression} does not stand for one cell of the row")
+                raise NotExpressible(f"{expression} does not stand for one cell of the row")
             return scope[expression]
         if not isinstance(expression, Arithmetic):
             return _constant(expression)
         left, right = self._value(expression.left, scope), self._value(expression.right, scope)
         if expression.sign == "%" or {left.scale, right.scale} != {"number"}:
-            raise Unsayable(f"`{expression}` is not a sum, difference, product or ratio of numbers")
+            raise NotExpressible(f"`{expression}` is not a sum, difference, product or ratio of numbers")
         return Calculation(left, expression.sign, right)
 
 
 def _constant(term: Term) -> Constant:
     if not isinstance(term, str | int | float):
-        raise Unsayable(f"no cell holds `{spell_expression(term)}`")
+        raise NotExpressible(f"no cell holds `{spell_expression(term)}`")
     size = magnitude(term)
     return Constant(term, "name" if size is None else "date" if size.is_date else "number")
 

@@ -9,11 +9,10 @@ from conceptlearn.core.conditions import Condition, Not, predicates, substituted
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.decision import Case, Decision, Leaf
 from conceptlearn.core.definitions import Rule
-from conceptlearn.core.errors import InputError
+from conceptlearn.core.errors import InputError, NotExpressible
 from conceptlearn.core.terms import Variable, spell
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.exporters.prolog.blocks import rules_of
-from conceptlearn.exporters.sparql_owl.names import Unsayable
 from conceptlearn.learners.attribute_value import YES
 from conceptlearn.logic.theory import Signature, signature
 
@@ -30,11 +29,11 @@ class ExportedConcept(NamedTuple):
 def definition_of(model: Dataset) -> ExportedConcept:
     iris = model.vocabulary.iris
     if not iris:
-        raise Unsayable("it was not learned from a graph, so its names have no IRIs")
+        raise NotExpressible("it was not learned from a graph, so its names have no IRIs")
     concept = _concept(model)
     own = _own_rules(model, concept)
     if len({len(rule.head) for rule in own}) > 1 or not all(rule.head for rule in own):
-        raise Unsayable(f"{spell(concept)} must have arguments, and the same number in every rule")
+        raise NotExpressible(f"{spell(concept)} must have arguments, and the same number in every rule")
     others = [
         *model.background.rules,
         *(rule for rule in model.learned if model.methods.get(rule.name) != "explain"),
@@ -68,15 +67,17 @@ def _concept(model: Dataset) -> str:
         if reached.issuperset(concepts):
             return concept
     if not concepts:
-        raise Unsayable("it has no rule or concept")
-    raise Unsayable(f"it has unrelated concepts ({', '.join(map(spell, concepts))}); learn and export one at a time")
+        raise NotExpressible("it has no rule or concept")
+    raise NotExpressible(
+        f"it has unrelated concepts ({', '.join(map(spell, concepts))}); learn and export one at a time"
+    )
 
 
 def _own_rules(model: Dataset, concept: str) -> list[Rule]:
     method = model.methods.get(concept)
     decisions = [decision for decision in model.decisions if decision.target == concept]
     if method == "version-space" or len(decisions) > 1:
-        raise Unsayable(f"{spell(concept)} is predicted by a vote; learn it with --method rules or tree")
+        raise NotExpressible(f"{spell(concept)} is predicted by a vote; learn it with --method rules or tree")
     rules = [rule for rule in model.learned if rule.name == concept]
     if method == "explain" and model.settings.get(concept, {}).get("theory") != "refuted":
         rules += [rule for rule in model.background.rules if rule.name == concept and rule not in rules]
@@ -85,12 +86,12 @@ def _own_rules(model: Dataset, concept: str) -> list[Rule]:
             rules += rules_of(block, model.vocabulary)
         except InputError:
             why = "has objects that no link ties to its arguments, or too many `one of`s"
-            raise Unsayable(f"the concept {spell(concept)} {why}") from None
+            raise NotExpressible(f"the concept {spell(concept)} {why}") from None
     for decision in decisions:
         target = model.targets.get(concept)
         positive = target.positive if target else YES
         if positive is None or (not target and any(leaf.value not in (YES, "no") for leaf in decision.outcomes)):
-            raise Unsayable(f"{spell(concept)} is a class or a number, not true or false")
+            raise NotExpressible(f"{spell(concept)} is a class or a number, not true or false")
         rules += [Rule(concept, decision.head, way) for way in _ways(decision, decision.cases, (), positive)]
     return rules
 

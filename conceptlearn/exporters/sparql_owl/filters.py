@@ -9,9 +9,10 @@ import re
 from collections.abc import Callable, Iterable
 
 from conceptlearn.core.conditions import Arithmetic, Comparison, Expression, has_arithmetic, operands, variables
+from conceptlearn.core.errors import NotExpressible
 from conceptlearn.core.terms import Term, Variable, magnitude, spell
 from conceptlearn.exporters.sparql_owl.formulas import Membership
-from conceptlearn.exporters.sparql_owl.names import IriNames, Unsayable, nameless, quoted
+from conceptlearn.exporters.sparql_owl.names import IriNames, nameless, quoted
 from conceptlearn.exporters.sparql_owl.unfolding import Unfolder
 from conceptlearn.formats.rdf.nodes import YEAR_FORM
 from conceptlearn.formats.rdf.standard import DURATIONS, UNORDERED, prefixed
@@ -42,7 +43,7 @@ class Filters:
                 instead = "xsd:decimal, in one unit" if iri in DURATIONS else "xsd:string"
             else:
                 why, instead = "has spaces that some engines remove", "xsd:string"
-            raise Unsayable(f"an {datatype} value of {spell(name)} {why}; give those values the type {instead}")
+            raise NotExpressible(f"an {datatype} value of {spell(name)} {why}; give those values the type {instead}")
 
     def listed(self, listed: Membership) -> str:
         self.check_spelling(listed.variable)

@@ -5,16 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 
+from conceptlearn.core.errors import NotExpressible
 from conceptlearn.core.terms import Term, spell
 from conceptlearn.core.vocabulary import Vocabulary
 
 _IRI = re.compile(r'(?:[A-Za-z][A-Za-z0-9+.-]*:|\./)[^\x00-\x20<>"{}|^`\\]*')
 _WITH_PLAIN_END = re.compile(r"(.*[#/])([A-Za-z_][A-Za-z0-9_-]*)")
 _ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t"}
-
-
-class Unsayable(Exception):
-    """The language cannot say it. The message says why."""
 
 
 class IriNames:
@@ -33,7 +30,7 @@ class IriNames:
         if iri is None:
             raise nameless(name)
         if not _IRI.fullmatch(iri):
-            raise Unsayable(f"{quoted(iri)} is not a valid IRI")
+            raise NotExpressible(f"{quoted(iri)} is not a valid IRI")
         if not (parts := _WITH_PLAIN_END.fullmatch(iri)):
             return f"<{iri}>"
         prefix = self._prefixes.setdefault(parts[1], f"ns{len(self._prefixes) + 1}" if self._prefixes else "")
@@ -49,10 +46,10 @@ class IriNames:
         return self._vocabulary.texts.get(name, name)
 
 
-def nameless(name: Term) -> Unsayable:
+def nameless(name: Term) -> NotExpressible:
     if isinstance(name, str) and name.startswith("_:"):
-        return Unsayable(f"it names the blank node {name}, which has no name outside its file")
-    return Unsayable(f"{spell(name)} has no IRI")
+        return NotExpressible(f"it names the blank node {name}, which has no name outside its file")
+    return NotExpressible(f"{spell(name)} has no IRI")
 
 
 def quoted(text: str) -> str:

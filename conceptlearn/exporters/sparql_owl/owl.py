@@ -9,7 +9,7 @@ from urllib.parse import quote
 from conceptlearn.core.conditions import Comparison, has_arithmetic
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.definitions import Rule
-from conceptlearn.core.errors import InputError
+from conceptlearn.core.errors import InputError, NotExpressible
 from conceptlearn.core.terms import Term, Variable
 from conceptlearn.exporters.sparql_owl import class_expressions, ranges
 from conceptlearn.exporters.sparql_owl.axioms import NamingUnfolder
@@ -28,7 +28,7 @@ from conceptlearn.exporters.sparql_owl.formulas import (
     cases_of,
     free,
 )
-from conceptlearn.exporters.sparql_owl.names import IriNames, Unsayable
+from conceptlearn.exporters.sparql_owl.names import IriNames
 from conceptlearn.exporters.sparql_owl.paths import Path, PathAlternative, PathStep
 from conceptlearn.formats.rdf.standard import PREFIXES
 from conceptlearn.logic.theory import Signature
@@ -41,16 +41,16 @@ _NOT_SIMPLE = "OWL 2 DL allows no count of a transitive property, so a reasoner 
 def ontology_of(model: Dataset) -> str:
     try:
         definition = definition_of(model)
-    except Unsayable as why:
+    except NotExpressible as why:
         raise InputError(f"the model cannot be written in OWL: {why}") from None
     try:
         if len(definition.head) > 1:
-            raise Unsayable(f"it has {len(definition.head)} arguments, and a class has one")
+            raise NotExpressible(f"it has {len(definition.head)} arguments, and a class has one")
         names, unfolder = IriNames(model.vocabulary), NamingUnfolder(definition)
         writer = _OwlWriter(unfolder, names)
         phrase = writer.described(unfolder.head[0], unfolder.formula())
         background = list(writer.background())
-    except Unsayable as why:
+    except NotExpressible as why:
         hint = "`learn --set language=owl` keeps to what OWL can say"
         raise InputError(f"the model cannot be written in OWL: {why}; {hint}") from None
     name = quote(definition.concept, safe="")
@@ -112,9 +112,9 @@ class _OwlWriter:
         """The class, or the data range, of all that the variable can be."""
         self._size += 1
         if self._size > MAX_CLASSES:
-            raise Unsayable(f"its alternatives make more than {MAX_CLASSES:,} classes")
+            raise NotExpressible(f"its alternatives make more than {MAX_CLASSES:,} classes")
         if not {it}.issuperset(free(group)):
-            raise Unsayable("its links form a cycle, or two of its variables are compared")
+            raise NotExpressible("its links form a cycle, or two of its variables are compared")
         found, bounds = [], []
         for branch in branches_of(group):
             part = branch.parts[0]
@@ -141,13 +141,13 @@ class _OwlWriter:
                     listed = class_expressions.one_of([*map(self._one, values)])
                 return listed if wanted else class_expressions.negated(listed, is_data)
         if is_data:
-            raise Unsayable("it goes on from a literal, or compares two values")
+            raise NotExpressible("it goes on from a literal, or compares two values")
         match part:
             case Typed(subject, classes) if subject == it:
                 self._used |= {(name, 1): False for name in classes}
                 return class_expressions.some_of([class_expressions.named(self._names.iri(name)) for name in classes])
             case Edge(start, _, end) if start == end == it:
-                raise Unsayable("its links form a cycle")
+                raise NotExpressible("its links form a cycle")
             case Edge(start, path, end) if it in (start, end):
                 other = self._one(end if start == it else start)
                 return class_expressions.some_of(
@@ -155,7 +155,7 @@ class _OwlWriter:
                 )
             case AtLeast(limit, counted, group):
                 return self._counted(it, limit, counted, group)
-        raise Unsayable("it has a condition that no link ties to the individual")
+        raise NotExpressible("it has a condition that no link ties to the individual")
 
     def _linked(self, it: Variable, branch: Exists, is_data: bool) -> Phrase:
         """A branch of the tree: one link from the variable, and what is said of its other end."""
@@ -165,7 +165,7 @@ class _OwlWriter:
                 [self.described(it, case, is_data) for case in cases_of(branch, choice)], is_data
             )
         if is_data:
-            raise Unsayable("it goes on from a literal, or compares two values")
+            raise NotExpressible("it goes on from a literal, or compares two values")
         edge = _only_tie(it, branch)
         other = edge.end if edge.start == it else edge.start
         assert isinstance(other, Variable)
@@ -178,7 +178,7 @@ class _OwlWriter:
         branch = next((one for one in branches if counted in one.own), Exists())
         edge = _only_tie(it, branch)
         if {edge.start, edge.end} != {it, counted} or not isinstance(edge.path, PathStep):
-            raise Unsayable("it counts things that are not one link away")
+            raise NotExpressible("it counts things that are not one link away")
         filler, is_data = self._filler(counted, branch, edge)
         count = class_expressions.at_least(limit, self._link(edge.path, edge.start != it, is_data), filler, is_data)
         transitive = self._unfolder.vocabulary.transitive
@@ -207,7 +207,7 @@ class _OwlWriter:
         if step.is_inverse == is_backward:
             return link
         if is_data or self._unfolder.holds_literals(step.name):
-            raise Unsayable("it goes on from a literal, or compares two values")
+            raise NotExpressible("it goes on from a literal, or compares two values")
         return class_expressions.inverse(link)
 
     def _one(self, name: Term) -> str:
@@ -218,11 +218,11 @@ class _OwlWriter:
 def _only_tie(it: Variable, branch: Exists) -> Edge:
     ties = [part for part in branch.parts if it in free(part)]
     if any(isinstance(part, Comparison) and len(free(part)) > 1 for part in branch.parts):
-        raise Unsayable("two of its variables are compared")
+        raise NotExpressible("two of its variables are compared")
     if len(ties) > 1:
-        raise Unsayable("its links form a cycle")
+        raise NotExpressible("its links form a cycle")
     if not ties or not isinstance(ties[0], Edge):
-        raise Unsayable("it has a variable that no one link ties to the individual")
+        raise NotExpressible("it has a variable that no one link ties to the individual")
     return ties[0]
 
 
@@ -230,7 +230,7 @@ def _steps(path: Path) -> list[PathStep]:
     if isinstance(path, PathAlternative):
         return [step for option in path.paths for step in _steps(option)]
     if not isinstance(path, PathStep):
-        raise Unsayable("it is recursive")
+        raise NotExpressible("it is recursive")
     return [path]
 
 
@@ -241,4 +241,4 @@ def _bound(comparison: Comparison, is_data: bool) -> tuple[str, Term]:
             return sign, right
         if isinstance(left, str | int | float):
             return _MIRRORED[sign], left
-    raise Unsayable("it calculates, or compares what is not a property's value with a constant")
+    raise NotExpressible("it calculates, or compares what is not a property's value with a constant")

@@ -8,9 +8,10 @@ from typing import TypeAlias
 
 from conceptlearn.core.conditions import Condition, Link
 from conceptlearn.core.definitions import Rule
+from conceptlearn.core.errors import NotExpressible
 from conceptlearn.core.terms import Term, Variable, spell
 from conceptlearn.core.vocabulary import Vocabulary
-from conceptlearn.exporters.sparql_owl.names import Unsayable, nameless
+from conceptlearn.exporters.sparql_owl.names import nameless
 from conceptlearn.logic.theory import Signature
 
 
@@ -107,8 +108,8 @@ def steps_of(rule: Rule, is_inverse: bool = False) -> list[PathStep] | None:
     return walk(rule.head[is_inverse], rule.body, rule.head[not is_inverse])
 
 
-def recursion(name: str) -> Unsayable:
-    return Unsayable(f"{spell(name)} is recursive, in a way that no property path can follow")
+def recursion(name: str) -> NotExpressible:
+    return NotExpressible(f"{spell(name)} is recursive, in a way that no property path can follow")
 
 
 class Paths:

@@ -6,9 +6,10 @@ import math
 from collections.abc import Sequence
 from decimal import Decimal
 
+from conceptlearn.core.errors import NotExpressible
 from conceptlearn.core.terms import Term, magnitude
 from conceptlearn.exporters.sparql_owl.class_expressions import Phrase, one_of, restricted, some_of
-from conceptlearn.exporters.sparql_owl.names import IriNames, Unsayable, quoted
+from conceptlearn.exporters.sparql_owl.names import IriNames, quoted
 
 _NUMBERS = ("xsd:decimal", "xsd:double", "xsd:float")
 """In OWL no two of these share a value. The integers are decimals."""
@@ -53,7 +54,7 @@ def literal(value: Term, names: IriNames) -> str:
 
 def among(values: Sequence[Term], names: IriNames, has_years: bool = False) -> Phrase:
     if any(map(names.is_iri, values)):
-        raise Unsayable("a property has both individuals and literals as values")
+        raise NotExpressible("a property has both individuals and literals as values")
     texts = [names.text(value) for value in values if isinstance(value, str) and not magnitude(value)]
     members = [*map(quoted, texts), *(f'"{text}"^^xsd:boolean' for text in texts if text in ("true", "false"))]
     ordered = [within([(">=", value), ("<=", value)], has_years) for value in values if magnitude(value)]

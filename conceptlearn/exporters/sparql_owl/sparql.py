@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 
 from conceptlearn.core.conditions import Arithmetic, Comparison, Link, predicates, variables_in
 from conceptlearn.core.dataset import Dataset
-from conceptlearn.core.errors import InputError
+from conceptlearn.core.errors import InputError, NotExpressible
 from conceptlearn.core.terms import Term, Variable, spell
 from conceptlearn.exporters.sparql_owl.definition import definition_of
 from conceptlearn.exporters.sparql_owl.filters import NEVER, Filters, counted, either
@@ -28,7 +28,7 @@ from conceptlearn.exporters.sparql_owl.formulas import (
     free,
     options_of,
 )
-from conceptlearn.exporters.sparql_owl.names import IriNames, Unsayable
+from conceptlearn.exporters.sparql_owl.names import IriNames
 from conceptlearn.exporters.sparql_owl.paths import Path, PathAlternative, PathStep, Repeated, first_steps
 from conceptlearn.exporters.sparql_owl.patterns import GroupPattern, braced, exists, filtered, union
 from conceptlearn.exporters.sparql_owl.unfolding import Unfolder
@@ -42,7 +42,7 @@ def query_of(model: Dataset) -> str:
         definition = definition_of(model)
         names, unfolder = IriNames(model.vocabulary), Unfolder(definition)
         select = _SparqlWriter(unfolder, names).select(unfolder.formula(), unfolder.head)
-    except Unsayable as why:
+    except NotExpressible as why:
         raise InputError(f"the model cannot be written in SPARQL: {why}") from None
     prefixes = {**names.prefixes, **{prefix: iri for prefix, iri in PREFIXES.items() if f"{prefix}:" in select}}
     opening = "# Written by conceptlearn. Run it on the graph as it was given, with no reasoner."
@@ -73,7 +73,7 @@ class _SparqlWriter:
         for option in options_of(group):
             self._groups += 1
             if self._groups > MAX_GROUPS:
-                raise Unsayable(f"its alternatives make more than {MAX_GROUPS:,} groups")
+                raise NotExpressible(f"its alternatives make more than {MAX_GROUPS:,} groups")
             pattern = outer.inner()
             waiting = self._join(option, wanted, pattern)
             if any(self._is_source(part, pattern.bound) for part in waiting):
@@ -226,7 +226,7 @@ class _SparqlWriter:
         peculiarities = self._unfolder.peculiarities
         if not is_answer and (peculiarities.has_lone or peculiarities.mixed):
             what = "individuals that are in no fact" if peculiarities.has_lone else "links to literals"
-            raise Unsayable(f"no link gives {it} a value, and its graph has {what}; add a condition on {it}")
+            raise NotExpressible(f"no link gives {it} a value, and its graph has {what}; add a condition on {it}")
         asked, it = it, self._fresh("named") if self._same else it
         link, other, kind = map(self._fresh, ["link", "other", "class"])
         declared = f" || {kind} IN (owl:NamedIndividual, owl:Thing)" if is_answer else ""
@@ -284,7 +284,7 @@ def _same_path(unfolder: Unfolder, names: IriNames) -> str:
     for rule in unfolder.rules.get((same_as, 2), ()):
         first = rule.body[0] if rule.body else None
         if not isinstance(first, Link) or first.args != rule.head or len(rule.body) > 2:
-            raise Unsayable(
+            raise NotExpressible(
                 f"in its graph, {spell(next(predicates(rule.body), same_as))} makes several IRIs one individual, "
                 "which no path can follow; state owl:sameAs between them, and learn again"
             )

@@ -27,6 +27,7 @@ from conceptlearn.core.conditions import (
     variables,
 )
 from conceptlearn.core.definitions import Rule
+from conceptlearn.core.errors import NotExpressible
 from conceptlearn.core.terms import IT, UNKNOWN, Compound, Term, Variable, replaced, sort_key, spell
 from conceptlearn.exporters.sparql_owl.definition import ExportedConcept
 from conceptlearn.exporters.sparql_owl.formulas import (
@@ -43,7 +44,7 @@ from conceptlearn.exporters.sparql_owl.formulas import (
     free,
     none_of,
 )
-from conceptlearn.exporters.sparql_owl.names import Unsayable, nameless
+from conceptlearn.exporters.sparql_owl.names import nameless
 from conceptlearn.exporters.sparql_owl.paths import (
     Path,
     Paths,
@@ -157,9 +158,9 @@ class Unfolder:
     def edge(self, start: Term, path: Path, end: Term) -> Exists:
         """A literal has many spellings, so it is tested and not looked up."""
         if any(step.name == self.peculiarities.same_as for step in all_steps(path)):
-            raise Unsayable("it asks about owl:sameAs, which is no link; use = instead")
+            raise NotExpressible("it asks about owl:sameAs, which is no link; use = instead")
         if name := passes_through(path, self._valued):
-            raise Unsayable(f"a path through {spell(name)} may pass a literal, which a path cannot match by value")
+            raise NotExpressible(f"a path through {spell(name)} may pass a literal, which a path cannot match by value")
         ends, tests = [], []
         for term, steps in (start, [*last_steps(inverted(path))]), (end, [*last_steps(path)]):
             sources = [step.name for step in steps if step.name in self._valued and not step.is_inverse]
@@ -184,9 +185,9 @@ class Unfolder:
         if len(earlier) > 1:
             raise recursion(rule.name)
         if len(self._open) > MAX_DEPTH:
-            raise Unsayable(f"its rules are nested more than {MAX_DEPTH} deep")
+            raise NotExpressible(f"its rules are nested more than {MAX_DEPTH} deep")
         if IT in rule.constants or UNKNOWN in rule.constants:
-            raise Unsayable(f"the rule for {spell(rule.name)} speaks of an unknown or of the example itself")
+            raise NotExpressible(f"the rule for {spell(rule.name)} speaks of an unknown or of the example itself")
         scope: dict[Variable, Term] = {}
         matches = []
         for term, arg in zip(rule.head, args, strict=True):
@@ -236,7 +237,7 @@ class Unfolder:
     def _condition(self, condition: Condition, scope: _Scope, chosen: Collection[Variable] = ()) -> Exists:
         self._size += 1
         if self._size > MAX_CONDITIONS:
-            raise Unsayable(f"its rules unfold to more than {MAX_CONDITIONS:,} conditions")
+            raise NotExpressible(f"its rules unfold to more than {MAX_CONDITIONS:,} conditions")
         match condition:
             case Not(conditions):
                 return self._denied(self._group(conditions, scope))
@@ -256,7 +257,7 @@ class Unfolder:
                 return self.link(name, _resolved(start, scope), _resolved(end, scope))
             case Link(name, args):
                 if (name, len(args)) not in self.rules:
-                    raise Unsayable(f"{spell(name)} has {len(args)} arguments, and a triple links two")
+                    raise NotExpressible(f"{spell(name)} has {len(args)} arguments, and a triple links two")
                 return any_of(self._applied(self.rules[name, len(args)], [_resolved(arg, scope) for arg in args]))
         comparison = substituted(condition, scope)
         assert isinstance(comparison, Comparison)
@@ -342,5 +343,5 @@ def _move(rule: Rule) -> tuple[int, list[PathStep]] | None:
 
 def _resolved(term: Term, scope: _Scope) -> Term:
     if isinstance(term, Compound) or term is UNKNOWN:
-        raise Unsayable(f"a graph has no term like {spell(term)}")
+        raise NotExpressible(f"a graph has no term like {spell(term)}")
     return replaced(term, scope)
