@@ -8,6 +8,7 @@ import numpy as np
 from conceptlearn.learners.genetic.operators import Breeder, RuleSet
 from conceptlearn.learners.rules.combine import Program
 from conceptlearn.learners.rules.search import RuleSearch
+from conceptlearn.search.trace import Step
 
 _CROSSOVER = 0.4
 _PATIENCE = 25
@@ -16,13 +17,12 @@ _PARTS_A_GROWTH = 8
 
 
 class Evolution(RuleSearch):
-    """Takes over from a search that has not begun. `history` has a line for each generation."""
+    """Takes over from a search that has not begun. `steps` has one for each generation."""
 
     def __init__(self, search: RuleSearch, seed: int, population: int, generations: int) -> None:
         vars(self).update(vars(search))
         self.breeder = Breeder(self.assembler, self.language, seed)
         self.population, self.generations = population, generations
-        self.history: list[str] = []
 
     def run(self, most_work: int = 0) -> None:
         """With a time limit, the clock bounds the gene pool in place of the count of work."""
@@ -88,5 +88,6 @@ class Evolution(RuleSearch):
     def _record(self, generation: int) -> None:
         rules, errors = len(self.best.bodies), self.errors
         counts = f"{rules} rule{'s' * (rules != 1)} and {errors} error{'s' * (errors != 1)}"
-        self.history.append(f"no. {generation}, whose fittest has {counts}, in {self.best.bits:.1f} bits")
+        text = f"no. {generation}, whose fittest has {counts}, in {self.best.bits:.1f} bits"
+        self.steps.append(Step("generation", None, text))
         self.budget.tell(f"generation {generation}: {counts}")

@@ -2,53 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cache, partial
 from typing import Any, ClassVar
 
 import numpy as np
 
 from conceptlearn.core.background import Background
-from conceptlearn.core.conditions import predicates
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.errors import InputError, NoAnswer
 from conceptlearn.core.example import Example
 from conceptlearn.core.table import Table
 from conceptlearn.core.verdict import Verdict
 from conceptlearn.learners.attribute_value import examples_at
-from conceptlearn.learners.base import Start, name_and_place
+from conceptlearn.learners.base import Start
 from conceptlearn.learners.rule_learner import RuleLearner
 from conceptlearn.learners.rules import owl, own_facts
-from conceptlearn.learners.rules.diagnosis import limits_met
-from conceptlearn.learners.rules.indiscernibility import indiscernible_pair
-from conceptlearn.learners.rules.language_bias import LanguageBias
-from conceptlearn.learners.rules.mdl import Scorer
-from conceptlearn.learners.rules.program_score import is_recursive
+from conceptlearn.learners.rules.induction import NO_NEGATIVES, SearchFactory, beam_search, induce_rules
 from conceptlearn.learners.rules.pruning import readable
-from conceptlearn.learners.rules.recursion import may_recurse
-from conceptlearn.learners.rules.restarts import SearchRun
-from conceptlearn.learners.rules.sampling import in_proportion, labels_of, sampled, unlabelled_tuples
-from conceptlearn.learners.rules.search import RuleSearch
+from conceptlearn.learners.rules.sampling import labels_of, sampled
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.logic.verdicts import derived_by
-from conceptlearn.matching.arrays import Ints, Mask
+from conceptlearn.matching.arrays import Mask
 from conceptlearn.matching.index import Index
 from conceptlearn.search.budget import Budget
 from conceptlearn.search.trace import Step
-
-_MAX_PASSES = 3
-_MAX_ADDED = 500
-_CLEARLY_BETTER = 0.95
-"""A longer search finds more rules that fit by luck, so its program must take at most this share of the bits."""
-
-_RECOUNT = 3
-"""Running the rules on all the examples takes up to about so many times as long as indexing them."""
-
-_NO_NEGATIVES = "with no negative example, nothing that was tried sets the positives apart from other things"
-_NO_BETTER = "none of those that were tried does better than chance"
-_NOT_WORTH_A_RULE = "no rule that was tried fits enough of the rest to be told from chance"
-_MAY_BE_LUCK = "Some of these rules may fit by chance: too few examples bear them out. More examples would tell."
 
 
 class Rules(RuleLearner):
@@ -94,122 +72,16 @@ class Rules(RuleLearner):
             example.facts for example in examples_at(examples, np.arange(min(len(examples), 100)))
         ):
             return self._what_they_share(examples), []
-        chosen = np.concatenate([sampled(np.flatnonzero(positive)), sampled(np.flatnonzero(~positive))])
-        whole = cache(partial(indexed, examples, self.background))
-        if len(chosen) < len(examples):
-            with self.budget.reserving(_RECOUNT):
-                whole()
-        for passes in range(1, _MAX_PASSES + 1):
-            chosen = chosen[np.argsort(~positive[chosen], kind="stable")]
-            searched = chosen
-            attempt = self._best_attempt(self._search_on(examples_at(examples, chosen), int(positive[chosen].sum())))
-            rules, covers = self._counted(attempt, examples, chosen, whole)
-            wrong = np.logical_or.reduce([np.zeros_like(positive), *covers]) != positive
-            is_misled = (
-                passes == 1 and wrong[chosen].any() and wrong.sum() > positive.sum() and not self.budget.is_spent
-            )
-            if is_misled and len(fair := in_proportion(positive)) < len(chosen):
-                chosen = fair  # the sample made a rare class look common, and the rules are worse than none
-                continue
-            if wrong[chosen].any() or not wrong.any() or self.budget.is_spent:
-                break
-            chosen = np.concatenate([chosen, sampled(np.flatnonzero(wrong), _MAX_ADDED)])
-        counted = [
-            replace(rule, right=int((cover & positive).sum()), rows=int(cover.sum()))
-            for rule, cover in zip(rules, covers, strict=False)
-        ]
-        counted.sort(key=lambda rule: (is_recursive(rule), -(rule.right or 0)))
-        if not self.budget.ran_out:
-            self._account_for(attempt, wrong, searched, bool(rules))
-        steps = [Step("add-alternative", None, str(rule)) for rule in counted]
-        return [*counted, *rules[len(covers) :]], steps
+        induction = induce_rules(
+            self.concept, examples, self.background, self.budget, self._search, self._is_for_owl, self._has_all_examples
+        )
+        for note in induction.notes:
+            self._note(note)
+        return induction.rules, induction.steps
 
-    def _search_on(self, examples: Sequence[Example], positives: int) -> RuleSearch:
-        def language_of(these: Sequence[Example]) -> LanguageBias:
-            index = indexed(these, background, self.concept)
-            return LanguageBias(index, self.concept, len(these[0].args), {}, only_trees=self._is_for_owl)
-
-        background, calls = self.background, self.budget.share(1)
-        calls.limits = []
-        if background.rules and examples[0].args and not any(example.facts for example in examples):
-            from conceptlearn.learners.rules.grounding import with_calls_made
-
-            background = with_calls_made(background, self.concept, examples, calls)
-        language, negatives = language_of(examples), len(examples) - positives
-        unlabelled, weight = unlabelled_tuples(language, examples, negatives)
-        language = language_of([*examples, *unlabelled]) if unlabelled else language
-        for clause in (*calls.limits, *(language.index.knowledge.limits if language.index.knowledge else ())):
-            language.omit(clause)
-        return RuleSearch(language, Scorer(positives, negatives, len(unlabelled), weight), self.budget)
-
-    def _best_attempt(self, search: RuleSearch) -> SearchRun:
-        """Ctrl-C ends the search as a time limit does."""
-        best = SearchRun(search, self._search_on)
-        try:
-            best.run(self.budget)
-            if other := best.loosened():
-                best = self._better(best, other)
-                if best is other and not search.language.bias.can_declare_constants:
-                    self._note("No good rule was found within the bias, so constants and thresholds were allowed.")
-            if other := best.widened():
-                best = self._better(best, other)
-                best.widest = other.search
-        except KeyboardInterrupt:
-            self.budget.interrupt()
-        return best
-
-    def _better(self, first: SearchRun, second: SearchRun) -> SearchRun:
-        share = second.search.budget
-        second.run(self.budget)
-        if share.ran_out:
-            second.search.language.limits["the time limit ended the search, so another run may give another model"] = (
-                None
-            )
-        return second if second.bits < _CLEARLY_BETTER * first.bits else first
-
-    def _counted(
-        self, attempt: SearchRun, examples: Sequence[Example], chosen: Ints, whole: Callable[[], Index]
-    ) -> tuple[list[Rule], list[Mask]]:
-        """The program without any idle rule, and the examples that each of the concept's own rules covers.
-
-        A program that holds of everything is none.
-        """
-        rules, index = attempt.program, attempt.search.index
-        own = [rule for rule in rules if rule.name == self.concept]
-        helpers = rules[len(own) :]
-        is_plain = not helpers and not any(map(is_recursive, own))
-
-        def covers_of(own: list[Rule]) -> list[Mask]:
-            if is_plain and len(chosen) == len(examples) and self._has_all_facts(index):
-                return [derived_by(index, [rule])[np.argsort(chosen)] for rule in own]
-            running = whole() if is_plain else self._index_with(examples, [*own, *helpers])
-            return [own_facts.predictions(running, [rule]) for rule in own]
-
-        covers = dict(zip(own, covers_of(own), strict=True))
-        covered = np.logical_or.reduce([np.zeros(len(examples), bool), *covers.values()])
-        if covered.all() and not self._excludes_a_stranger(attempt, is_plain):
-            return [], []
-        covers = _without_idle_rules(covers, labels_of(examples), covers_of)
-        used = set(predicates(condition for rule in covers for condition in rule.body))
-        return [*covers, *(rule for rule in helpers if rule.name in used)], list(covers.values())
-
-    def _excludes_a_stranger(self, attempt: SearchRun, is_plain: bool) -> bool:
-        """The search may have seen only some facts of a background rule, so it is the rule itself that is asked."""
-        index, rules = attempt.search.index, attempt.program
-        unlabelled = np.arange(index.size)[attempt.search.scorer.classes[2]]
-        if not len(unlabelled):
-            return False
-        if is_plain and self._has_all_facts(index):
-            return not derived_by(index, rules)[unlabelled].all()
-        running = self._index_with(examples_at(index.examples, unlabelled), rules)
-        return not derived_by(running, [rule for rule in rules if rule.name == self.concept]).all()
-
-    def _has_all_facts(self, index: Index) -> bool:
-        """Whether the search's index answers as the background does, rather than from a part of its facts."""
-        return index.background is self.background and not (index.knowledge and index.knowledge.limits)
-
-    def _index_with(self, examples: Sequence[Example], rules: list[Rule]) -> Index:
-        return indexed(examples, replace(self.background, rules=(*self.background.rules, *rules)))
+    @property
+    def _search(self) -> SearchFactory:
+        return beam_search
 
     def _what_they_share(self, examples: Sequence[Example]) -> list[Rule]:
         """Scenes give no unlabelled tuples to stand in for negatives, so positives give their most specific rule."""
@@ -224,58 +96,7 @@ class Rules(RuleLearner):
         if not all(rule.body for rule in rules) and not isinstance(examples, Table):
             if not self._has_all_examples:
                 return []
-            raise NoAnswer(f"no rule for {self.concept} was found: {_NO_NEGATIVES}")
+            raise NoAnswer(f"no rule for {self.concept} was found: {NO_NEGATIVES}")
         index = indexed(examples, self.background)
         counts = [int(derived_by(index, [rule]).sum()) for rule in rules]
         return [replace(rule, right=count, rows=count) for rule, count in zip(rules, counts, strict=True)]
-
-    def _account_for(self, attempt: SearchRun, wrong: Mask, searched: Ints, has_rules: bool) -> None:
-        """Say why some examples are `wrong`. The search saw those that are `searched`."""
-        search = attempt.widest or attempt.search
-        if attempt.judge.has_own_facts and not may_recurse(search.language):
-            why = "the bias does not allow it" if not search.language.bias.recursion else "it is not tried here"
-            self._note(f"The facts of {self.concept} in the background are not used: that takes recursion, and {why}.")
-        if attempt.may_be_luck and has_rules:
-            self._note(_MAY_BE_LUCK)
-        if not wrong.any():
-            for clause in search.language.omissions:
-                self._note(f"A shorter program may have been missed: {clause}.")
-            return
-        pair = indiscernible_pair(search, wrong[searched])
-        limits = limits_met(search, is_printed=search is attempt.search and not attempt.was_pruned)
-        if len(searched) < len(wrong):
-            limits.append(f"the search saw a sample of {len(searched):,} of the {len(wrong):,} examples")
-        reasons = []
-        if pair:
-            positive, negative = map(name_and_place, pair)
-            reasons.append(f"nothing was found that tells the positive {positive} from the negative {negative}")
-        if not has_rules:
-            if not pair and not self._has_all_examples:
-                return
-            if not pair or attempt.was_pruned:
-                reasons.insert(0, _NO_BETTER if search.scorer.negatives else _NO_NEGATIVES)
-            message = f"no rule for {self.concept} was found: {'; '.join([*reasons, *limits])}"
-            raise NoAnswer(message, [twin.name for twin in pair])
-        if attempt.was_pruned and not pair:
-            limits.insert(0, _NOT_WORTH_A_RULE)
-        for reason in [*reasons, *(["; ".join(limits)] if limits else [])] or [_NOT_WORTH_A_RULE]:
-            self._note(f"Not every example is fitted: {reason}.")
-
-
-def _without_idle_rules(
-    covers: dict[Rule, Mask], positive: Mask, covers_of: Callable[[list[Rule]], list[Mask]]
-) -> dict[Rule, Mask]:
-    """A rule that covers no positive stays only as a base case from which some positive is derived.
-
-    If it covers no example by itself, it is credited with those that would be lost without it.
-    """
-    nothing, credits = np.zeros_like(positive), {}
-    for rule in [rule for rule, cover in covers.items() if not (cover & positive).any()]:
-        others = [other for other in covers if other != rule]
-        rest = covers_of(others)
-        lost = np.logical_or.reduce(list(covers.values())) & ~np.logical_or.reduce([nothing, *rest])
-        if not (lost & positive).any():
-            covers = dict(zip(others, rest, strict=True))
-        elif not covers[rule].any():
-            credits[rule] = lost
-    return covers | credits

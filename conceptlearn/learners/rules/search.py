@@ -24,6 +24,7 @@ from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.coverage import extensions, heads
 from conceptlearn.matching.planner import meets
 from conceptlearn.search.budget import Budget
+from conceptlearn.search.trace import Step
 
 _SHORTENING_WORK = 2_000_000
 """An exact program can only get shorter. That is worth as much work as found it, and this much more."""
@@ -65,6 +66,7 @@ class RuleSearch:
         self._most_rows = max(4000, language.effort.rows * self.index.size)
         self._expanded: set[object] = set()
         self._work = 0
+        self.steps: list[Step] = []
         self.is_out_of_work = False
         self.was_gaining = False
         """Whether the program was still getting much better when the work ran out."""
