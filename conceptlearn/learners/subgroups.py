@@ -29,6 +29,7 @@ from conceptlearn.matching.coverage import cover
 from conceptlearn.matching.decisions import leaves_in
 from conceptlearn.search.budget import Budget
 from conceptlearn.search.operators import joined_bounds
+from conceptlearn.search.thresholds import Gaps
 
 _RARE = 0.1
 _HIDDEN_OF_A_RARE_CLASS, _HIDDEN_OF_ANY_CLASS = 1 / 4, 3 / 4
@@ -205,14 +206,11 @@ class _SubgroupSearch:
                 return
         assert isinstance(column, Numeric)
         rows = others & ~column.unknown
-        amounts, places = np.unique(column.amounts[rows], return_inverse=True)
-        if len(amounts) < 2:
+        gaps = Gaps.of(column.amounts[rows], self.wanted[rows], sign == "<")
+        if not len(gaps.lows):
             return
-        found, covered = np.bincount(places, self.wanted[rows]).cumsum(), np.bincount(places).cumsum()
-        if sign == ">=":
-            found, covered = found[-1] - found, covered[-1] - covered
-        gap = int(self._information(found[:-1], covered[:-1]).argmax())
-        low, high = amounts[gap : gap + 2].tolist()
+        gains = self._information(gaps.true_positives, gaps.true_positives + gaps.false_positives)
+        low, high = gaps.ends(int(gains.argmax()))
         test.conditions = (cut_tests(name, column, low, high)[sign == ">="],)
         test.held = column.amounts >= high if sign == ">=" else column.amounts < high
 

@@ -23,12 +23,13 @@ from conceptlearn.core.conditions import (
     variables_in,
 )
 from conceptlearn.core.terms import IT, Term, Variable
-from conceptlearn.matching.arrays import Floats, Mask, distinct, run_starts
+from conceptlearn.matching.arrays import Floats, Mask, run_starts
 from conceptlearn.matching.index import Index
 from conceptlearn.search.candidates import COSTS, MAX_OBJECTS, Proposals
 from conceptlearn.search.comparison_refinement import ComparisonProposer
 from conceptlearn.search.link_refinement import LinkRefiner
 from conceptlearn.search.node import SearchNode
+from conceptlearn.search.thresholds import quantiles
 from conceptlearn.search.traits import SUBJECT, CommonTraits, denial
 
 _MAX_CUTS = 12
@@ -141,8 +142,7 @@ class RefinementOperator:
         reach = np.moveaxis(reach, 1, 0).reshape(reach.shape[1], -1)
         sides = np.flatnonzero(np.isfinite(reach).any(axis=0))
         ordered = np.sort(reach[labels[0] > 0][:, sides], axis=0)
-        picks = distinct(np.linspace(0, len(ordered) - 1, _MAX_CUTS, endpoint=False, dtype=int))
-        cuts = ordered[picks] if len(ordered) else ordered
+        cuts = quantiles(ordered[:-1], _MAX_CUTS) if len(ordered) > 1 else ordered
         fresh = np.isfinite(cuts)
         fresh[1:] &= cuts[1:] != cuts[:-1]
         bounds, which = cuts[fresh], sides[np.nonzero(fresh)[1]]

@@ -26,6 +26,7 @@ from conceptlearn.learners.rules.constants import nameable
 from conceptlearn.learners.rules.language_bias import LanguageBias, Sort
 from conceptlearn.learners.rules.mdl import CONDITION_BITS, CONSTANT_BITS, DENIAL_BITS, MEMBER_BITS, THRESHOLD_BITS
 from conceptlearn.matching.arrays import Floats, Ints, Mask, distinct, run_starts
+from conceptlearn.search.thresholds import count_at_least, quantiles
 from conceptlearn.search.traits import SUBJECT, denial
 
 _MAX_CUTS = 12
@@ -203,8 +204,8 @@ def _thresholds(
 
 def _cuts(reach: Floats, count: int, most: int) -> Floats:
     """Some of the positives' own amounts: spread evenly, and the one that parts the classes best."""
-    mine, others = np.sort(reach[:count]), np.sort(reach[count:])
-    kept, false_positives = count - mine.searchsorted(mine), len(others) - others.searchsorted(mine)
+    mine = np.sort(reach[:count])
+    kept, false_positives = count_at_least(mine, mine), count_at_least(reach[count:], mine)
     gain = kept * np.log((kept + 0.5) / (kept + false_positives + 1) * len(reach) / count)
-    cuts = distinct(np.append(mine[np.arange(most) * count // most], mine[gain.argmax()]))
+    cuts = distinct(np.append(quantiles(mine, most), mine[gain.argmax()]))
     return cuts[np.isfinite(cuts)].astype(float)

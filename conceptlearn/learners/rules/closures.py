@@ -18,8 +18,8 @@ from conceptlearn.core.definitions import Rule
 from conceptlearn.core.terms import Number, Variable
 from conceptlearn.learners.rules.language_bias import LanguageBias, Role
 from conceptlearn.learners.rules.program_score import ProgramScorer
-from conceptlearn.learners.rules.pruning import bound_within
 from conceptlearn.learners.rules.schemas import links_within
+from conceptlearn.search.thresholds import rule_bound
 
 MAX_CONSTANTS = 8
 """The values of one further argument that are tried as a constant, the commonest first."""
@@ -104,7 +104,7 @@ def _bound(
     low, high = 1, len(amounts) - 1
     while low <= high:
         middle = (low + high) // 2
-        test = Comparison(variable, *bound_within(amounts[middle - 1], amounts[middle], sign))
+        test = Comparison(variable, *rule_bound(amounts[middle - 1], amounts[middle], sign))
         if (fit := _fit(judge, _narrowed(steps, test))) is None:
             return
         yield test

@@ -26,6 +26,7 @@ from conceptlearn.matching.coverage import cover
 from conceptlearn.matching.decisions import outcomes
 from conceptlearn.search.budget import Budget
 from conceptlearn.search.operators import joined_bounds
+from conceptlearn.search.thresholds import Gaps
 from conceptlearn.search.variable_names import all_variables, lettered
 
 MAX_ROWS = 50_000
@@ -226,17 +227,14 @@ def sharpened(
 
 def _best_gap(amounts: Floats, wanted: Mask, held: Mask, is_upper_bound: bool) -> tuple[float, float] | None:
     """The two neighbouring amounts, near the cut that gives `held`, between which a cut errs least."""
-    distinct, places = np.unique(amounts, return_inverse=True)
-    # What the rows below each gap add to the rule; a covered stranger is dearer than a missed member.
-    below = np.bincount(places, np.where(wanted, 1.0, -1.5)).cumsum()[:-1]
-    gains = below if is_upper_bound else -below
-    now = int(distinct.searchsorted(amounts[held == is_upper_bound].max(initial=-np.inf)))
+    gaps = Gaps.of(amounts, wanted, is_upper_bound)
+    gains = gaps.true_positives - 1.5 * gaps.false_positives
+    now = int(gaps.lows.searchsorted(amounts[held == is_upper_bound].max(initial=-np.inf)))
     if now >= len(gains):
         return None
-    reach = max(1, len(distinct) // 16)
+    reach = max(1, (len(gains) + 1) // 16)
     near = np.arange(max(0, now - reach), min(len(gains), now + reach + 1))
-    gap = int(near[np.argmax(gains[near] - 1e-6 * np.abs(near - now))])
-    return float(distinct[gap]), float(distinct[gap + 1])
+    return gaps.ends(int(near[np.argmax(gains[near] - 1e-6 * np.abs(near - now))]))
 
 
 def _counted(table: Table, bodies: Iterable[_Case]) -> Decision:

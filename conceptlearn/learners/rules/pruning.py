@@ -17,7 +17,6 @@ from conceptlearn.core.conditions import (
     Kind,
     Link,
     Not,
-    Sign,
     Test,
     size,
     substituted,
@@ -25,7 +24,7 @@ from conceptlearn.core.conditions import (
     variables_in,
 )
 from conceptlearn.core.definitions import Rule
-from conceptlearn.core.terms import IT, Term, Variable, number, replaced
+from conceptlearn.core.terms import IT, Term, Variable, replaced
 from conceptlearn.learners.rules.directions import running_order
 from conceptlearn.learners.rules.mdl import RULE_BITS, Scorer
 from conceptlearn.learners.rules.owl import has_cycle
@@ -36,6 +35,7 @@ from conceptlearn.matching.index import Index
 from conceptlearn.matching.planner import plans
 from conceptlearn.matching.symbols import NUMBER
 from conceptlearn.search.operators import joined_bounds
+from conceptlearn.search.thresholds import count_at_least, rule_bound
 from conceptlearn.search.variable_names import lettered
 
 BITS_A_CONDITION = 3.5
@@ -111,7 +111,7 @@ def _with_best_bounds(index: Index, scorer: Scorer, rule: Rule, others: Mask) ->
         turn = 1 if sign == ">=" else -1
         reach = _reach(index, replace(rule, body=(*rule.body[:at], *rule.body[at + 1 :], measuring)), turn)
         if (gap := _best_gap(scorer, reach, others)) is not None:
-            order, bound = bound_within(*gap, sign)
+            order, bound = rule_bound(*gap, sign)
             moved = (
                 replace(condition, allowed=Compared(order, bound))
                 if isinstance(condition, Test)
@@ -138,23 +138,12 @@ def _best_gap(scorer: Scorer, reach: Floats, others: Mask) -> tuple[float, float
         return None
     counts = []
     for members in scorer.classes:
-        own = np.sort(reach[members][~others[members]])
-        counts.append(np.count_nonzero(others[members]) + len(own) - own.searchsorted(values))
+        own = reach[members][~others[members]]
+        counts.append(np.count_nonzero(others[members]) + count_at_least(own, values))
     bits = scorer.error_bits(*counts)
     best = np.flatnonzero(bits <= bits.min() + 1e-9)
     at = int(best[len(best) // 2])
     return float(values[max(0, at - 1)]), float(values[at])
-
-
-def bound_within(low: float, high: float, sign: Sign) -> tuple[Sign, Term]:
-    """Zero, where the gap parts the negative numbers from the rest; else the plainest number near its middle."""
-    if sign == "<=" and low <= 0 < high:
-        return "<", 0
-    if sign == ">=" and low < 0 <= high:
-        return ">=", 0
-    plain = (round((low + high) / 2 + 1e-12, places) for places in range(15))
-    cut = next((cut for cut in plain if low < cut <= high), high)
-    return sign, number(cut if sign == ">=" else -cut)
 
 
 def readable(rule: Rule, bias: Bias | None = None) -> Rule:

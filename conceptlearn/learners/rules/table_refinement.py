@@ -34,6 +34,7 @@ from conceptlearn.learners.rules.components import Addition, Components, Packed,
 from conceptlearn.learners.rules.mdl import COMPARISON_BITS, CONDITION_BITS
 from conceptlearn.matching.arrays import Floats, Ints, Mask, run_starts
 from conceptlearn.search.budget import Budget
+from conceptlearn.search.thresholds import quantiles, rule_threshold
 
 CHOICE_SHARE = 0.6
 """What share of its true code length a choice among columns, values or cuts is charged."""
@@ -207,8 +208,8 @@ def _of_amounts(name: str, column: Numeric) -> Iterator[_ColumnTests]:
     distinct = known[run_starts(known)]
     gaps = list(range(1, len(distinct)))
     if len(gaps) > _MAX_CUTS * 3 // 2:
-        by_row = distinct.searchsorted(known[np.arange(1, _MAX_CUTS) * len(known) // _MAX_CUTS])
-        by_value = np.arange(1, _MAX_CUTS // 2) * len(distinct) // (_MAX_CUTS // 2)
+        by_row = distinct.searchsorted(quantiles(known, _MAX_CUTS)[1:])
+        by_value = distinct.searchsorted(quantiles(distinct, _MAX_CUTS // 2))
         gaps = sorted({1, *by_row.tolist(), *by_value.tolist()} - {0})
 
     def cut(is_lower_bound: bool, at: int) -> Test:
@@ -225,8 +226,7 @@ def _of_amounts(name: str, column: Numeric) -> Iterator[_ColumnTests]:
 
 def cut_tests(name: str, column: Numeric, low: float, high: float) -> tuple[Test, Test]:
     """`<` and `>=` a cut that lies above `low` and no higher than `high`."""
-    plain = (round((low + high) / 2 + 1e-12, places) for places in range(1 if column.is_date else 16))
-    bound = column.term(next((cut for cut in plain if low < cut <= high), high))
+    bound = column.term(rule_threshold(low, high, column.is_date))
     return Test(IT, name, Compared("<", bound)), Test(IT, name, Compared(">=", bound))
 
 

@@ -18,6 +18,7 @@ from conceptlearn.learners.rules.components import Refinements
 from conceptlearn.learners.rules.language_bias import LanguageBias, Sort
 from conceptlearn.learners.rules.mdl import CONDITION_BITS, CONSTANT_BITS, THRESHOLD_BITS
 from conceptlearn.matching.arrays import Ints, Mask, distinct, run_starts
+from conceptlearn.search.thresholds import quantiles
 from conceptlearn.search.traits import SUBJECT
 
 MIN_COLUMNS = 3
@@ -74,7 +75,7 @@ class Narrowing:
         amounts = np.where(scales == scale, amounts, np.nan)
         known = np.sort(amounts[np.isfinite(amounts)])
         bits = CONDITION_BITS + THRESHOLD_BITS + 0.5 * log2(1 + 4 * _CUTS)
-        for cut in distinct(known[np.arange(1, _CUTS) * len(known) // _CUTS]) if len(known) else ():
+        for cut in distinct(quantiles(known, _CUTS)[1:]):
             sides: dict[Sign, Mask] = {">=": amounts >= cut, "<=": amounts <= cut}
             for sign, facts in sides.items():
                 yield _Test(Comparison(column.variable, sign, symbols.term_at(scale, cut)), bits, facts)

@@ -18,6 +18,7 @@ from conceptlearn.core.terms import IT, UNKNOWN, Term, sort_key
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.learners.sample_weights import repeated_rows, weights_of
 from conceptlearn.matching.arrays import Floats, Ints, Mask
+from conceptlearn.search.thresholds import quantiles
 
 MET = 1
 """The bin of the rows that meet a flag's conditions."""
@@ -166,7 +167,7 @@ def _binned(name: str, column: Numeric, most: int) -> Feature:
     tops = np.unique(known)
     if len(tops) > most:
         sample = np.sort(known[:: len(known) // _SAMPLE + 1])
-        tops = np.unique([*sample[np.arange(1, most) * len(sample) // most], tops[-1]])
+        tops = np.unique([*quantiles(sample, most)[1:], tops[-1]])
     codes = np.where(unknown, 0, tops.searchsorted(amounts) + 1).astype(np.min_scalar_type(len(tops)))
     if 2 < len(tops) <= _FEW_AMOUNTS and not column.is_date and np.isin(known, np.floor(tops)).all():
         return Feature(name, "digits", codes, [column.term(top) for top in tops.tolist()], column)

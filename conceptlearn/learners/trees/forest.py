@@ -22,7 +22,6 @@ from conceptlearn.learners.base import Start
 from conceptlearn.learners.trees.binning import BinnedTable
 from conceptlearn.learners.trees.induction import Grower
 from conceptlearn.learners.trees.learner import TreeLearner
-from conceptlearn.learners.trees.linear import rounded
 from conceptlearn.learners.trees.nodes import Nodes
 from conceptlearn.learners.trees.pruning import pruned
 from conceptlearn.learners.trees.settings import TreeSettings
@@ -33,6 +32,7 @@ from conceptlearn.matching.arrays import Floats, Ints, Mask
 from conceptlearn.matching.index import Index
 from conceptlearn.parallel import is_parallel, parallel_map
 from conceptlearn.search.budget import Budget
+from conceptlearn.search.thresholds import rounded
 from conceptlearn.search.trace import Step
 
 _ROWS_AT_A_TIME = 200_000

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from itertools import pairwise
-from math import floor, log, log10, sqrt
+from math import log, sqrt
 from typing import NamedTuple
 
 import numpy as np
 
 from conceptlearn.core.columns import INFINITY
 from conceptlearn.core.decision import Addend, Formula
-from conceptlearn.core.terms import Number, number
+from conceptlearn.core.terms import number
 from conceptlearn.learners.trees.binning import BinnedTable
 from conceptlearn.learners.trees.nodes import Nodes
 from conceptlearn.matching.arrays import Floats, Ints, run_starts
+from conceptlearn.search.thresholds import rounded
 
 PULLS = 40.0, 10.0, 2.0, 0.2, 1e-7
 """How many rows' worth of trust a node may put in its parent's weights."""
@@ -117,15 +118,6 @@ class Lines:
                 start, stop = nodes.levels[level + 1 : level + 3]
                 products[inner] = np.add.reduceat(products[start:stop], nodes.first_child[inner] - start)
         return products
-
-
-def rounded(amount: float, grain: float) -> Number:
-    """To the largest power of ten that is no more than the grain.
-
-    >>> rounded(1234.5678, 0.03), rounded(1234.5678, 20)
-    (1234.57, 1230)
-    """
-    return number(round(float(amount), -floor(log10(grain))) if grain > 0 else float(amount))
 
 
 def _terms(data: BinnedTable) -> list[_Term]:

@@ -7,7 +7,6 @@ nest only as deep as the logarithm of the rows.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from math import floor
 
 from conceptlearn.core.conditions import Compared, Condition, IsUnknown, OneOf, Test, has_value, variables_in
 from conceptlearn.core.decision import MAX_CASES_DEPTH, Case, Decision, Leaf, spell_conjunction
@@ -15,10 +14,10 @@ from conceptlearn.core.definitions import Rule
 from conceptlearn.core.terms import IT, Term, Variable
 from conceptlearn.learners.sample_weights import printed_weight
 from conceptlearn.learners.trees.binning import MET, BinnedTable, Feature
-from conceptlearn.learners.trees.linear import rounded
 from conceptlearn.learners.trees.nodes import Nodes
 from conceptlearn.learners.trees.settings import TreeSettings
 from conceptlearn.matching.arrays import Mask
+from conceptlearn.search.thresholds import tree_threshold
 from conceptlearn.search.variable_names import all_variables, lettered, with_renamed_variables
 
 Conditions = tuple[Condition, ...]
@@ -94,7 +93,7 @@ class Writer:
         if key not in self._tests:
             if low < high:
                 assert feature.column is not None
-                bound = feature.column.term(between(low, high, feature.column.is_date))
+                bound = feature.column.term(tree_threshold(low, high, feature.column.is_date))
                 test = Test(IT, feature.name, Compared("<=" if is_low else ">", bound))
             elif bins == [0]:
                 test, bins = Test(IT, feature.name, IsUnknown()), []
@@ -186,17 +185,6 @@ def _apart(conditions: Sequence[Condition], used: Sequence[Condition], head: Seq
     marked: dict[Variable, Term] = {it: it if it in shared else Variable(f"#{it.name}") for it in (*shared, *own)}
     body = tuple(with_renamed_variables(condition, marked) for condition in conditions)
     return lettered(Rule("", (), body), {*shared, *all_variables(tuple(used))}).body
-
-
-def between(low: float, high: float, is_date: bool = False) -> float:
-    """A short number near the middle that is at least `low` and less than `high`.
-
-    >>> between(1.9, 3.3), between(2, 3), between(0.1, 0.10000000000000002)
-    (2.6, 2.5, 0.1)
-    """
-    middle = low / 2 + high / 2
-    short = floor(middle) if is_date else rounded(middle, (high / 2 - low / 2) / 2)
-    return next(float(it) for it in (short, middle, low) if low <= it < high)
 
 
 def _or_unknown(test: Test, bins: list[int]) -> Conditions:
