@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from conceptlearn.core.attribute_value import are_rows, as_table
 from conceptlearn.core.columns import Column, Numeric
 from conceptlearn.core.table import Table
 from conceptlearn.evaluation.sample import LabelledSample
-from conceptlearn.learners.attribute_value import are_rows, as_table
 from conceptlearn.matching.arrays import Ints
 from conceptlearn.search.duplicates import copies_by_key, copies_in, row_keys
 from conceptlearn.search.training_set import canonical_form

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from conceptlearn.core.attribute_value import YES
 from conceptlearn.core.conditions import Condition, variables
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.decision import Case, Decision, Leaf, spell_conjunction
@@ -18,7 +19,6 @@ from conceptlearn.core.description import Description
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.table import NO_LABEL, Table
 from conceptlearn.core.terms import IT, Term
-from conceptlearn.learners.attribute_value import YES
 from conceptlearn.matching.arrays import Mask
 from conceptlearn.matching.coverage import cover
 from conceptlearn.matching.index import Index

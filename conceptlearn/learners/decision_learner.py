@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from conceptlearn.core.attribute_value import NO, YES, are_rows, as_table
 from conceptlearn.core.background import Background
 from conceptlearn.core.conditions import Condition
 from conceptlearn.core.decision import Decision, Target
@@ -19,7 +20,6 @@ from conceptlearn.core.example import Example
 from conceptlearn.core.table import Nominal, Table
 from conceptlearn.core.terms import Term
 from conceptlearn.core.verdict import Verdict
-from conceptlearn.learners.attribute_value import NO, YES, are_rows, as_table
 from conceptlearn.learners.base import Learner, Start
 from conceptlearn.learners.significance import constant_if_lucky
 from conceptlearn.learners.subsampling import some_of_each

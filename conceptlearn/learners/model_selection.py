@@ -5,9 +5,9 @@ from math import sqrt
 
 import numpy as np
 
+from conceptlearn.core.attribute_value import two_sided
 from conceptlearn.core.decision import Decision
 from conceptlearn.core.table import Nominal, Table
-from conceptlearn.learners.attribute_value import two_sided
 from conceptlearn.learners.registry import MethodChoice
 from conceptlearn.learners.rules.decision_list import rule_list
 from conceptlearn.learners.sample_weights import repeated_rows, representative_rows

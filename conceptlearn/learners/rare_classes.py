@@ -12,9 +12,9 @@ from typing import TypeAlias
 
 import numpy as np
 
+from conceptlearn.core.attribute_value import examples_at
 from conceptlearn.core.example import Example
 from conceptlearn.core.table import Nominal, Table
-from conceptlearn.learners.attribute_value import examples_at
 from conceptlearn.learners.base import Learner, Start
 from conceptlearn.learners.registry import learner_for
 from conceptlearn.learners.subsampling import Quota, subsample

@@ -14,7 +14,7 @@ from conceptlearn.search.budget import Budget
 
 METHODS = {
     "near-miss": ("near_miss.learner", "NearMiss"),
-    "version-space": ("version_space.learner", "VersionSpace"),
+    "version-space": ("candidate_elimination", "VersionSpace"),
     "current-best": ("current_best", "CurrentBest"),
     "explain": ("ebl.learner", "Explain"),
     "rules": ("rules.learner", "Rules"),
@@ -22,7 +22,7 @@ METHODS = {
     "forest": ("trees.forest", "Forest"),
     "genetic": ("genetic.learner", "Genetic"),
     "perceptron": ("perceptron.learner", "Perceptron"),
-    "nearest": ("nearest.learner", "Nearest"),
+    "nearest": ("nearest", "Nearest"),
 }
 """Each method's module and class. A run imports only the one that it uses."""
 

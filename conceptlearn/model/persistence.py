@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from itertools import takewhile
 
+from conceptlearn.core.attribute_value import are_rows, restored_table
 from conceptlearn.core.background import Background
 from conceptlearn.core.conditions import predicates
 from conceptlearn.core.dataset import Dataset
@@ -11,7 +12,6 @@ from conceptlearn.core.definitions import Rule
 from conceptlearn.core.errors import InputError
 from conceptlearn.formats.in_memory import start_of
 from conceptlearn.formats.rdf.target_class import without_target_class
-from conceptlearn.learners.attribute_value import are_rows, restored_table
 from conceptlearn.learners.base import Learner, Start
 from conceptlearn.learners.registry import learner_for
 

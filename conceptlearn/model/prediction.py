@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from conceptlearn.core.attribute_value import YES
 from conceptlearn.core.background import Background
 from conceptlearn.core.clauses import COPY, PROCEDURE
 from conceptlearn.core.columns import negated_class
@@ -31,7 +32,6 @@ from conceptlearn.formats.schema import TableSchema, fit_to_schema, mentioned_va
 from conceptlearn.formats.spellings import confusable, matched_names, spell_list
 from conceptlearn.formats.target_selection import start_of_table
 from conceptlearn.formats.unseen import Unseen, count_unseen, remarks_on_unseen
-from conceptlearn.learners.attribute_value import YES
 from conceptlearn.learners.base import Learner, Start
 from conceptlearn.learners.registry import learner_for
 from conceptlearn.logic.indexing import indexed

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from math import isfinite
 
+from conceptlearn.core.attribute_value import are_rows, restored_table, with_outcome
 from conceptlearn.core.decision import Target
 from conceptlearn.core.errors import InputError, did_you_mean
 from conceptlearn.core.example import Example
 from conceptlearn.core.terms import IT, Fact, Term, number
-from conceptlearn.learners.attribute_value import are_rows, restored_table, with_outcome
 from conceptlearn.learners.base import Learner
 
 _TRUTHS = {"positive": True, "yes": True, "true": True, "negative": False, "no": False, "false": False}

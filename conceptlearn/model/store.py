@@ -9,6 +9,7 @@ from functools import partial
 
 import numpy as np
 
+from conceptlearn.core.attribute_value import examples_at, with_outcome
 from conceptlearn.core.conditions import predicates
 from conceptlearn.core.dataset import FORMAT, Dataset
 from conceptlearn.core.errors import InputError, did_you_mean
@@ -21,7 +22,6 @@ from conceptlearn.formats.files import PathLike
 from conceptlearn.formats.rdf.names import with_names_in_use
 from conceptlearn.formats.spellings import matched_names
 from conceptlearn.formats.storage import Destination
-from conceptlearn.learners.attribute_value import examples_at, with_outcome
 from conceptlearn.learners.base import Learner
 from conceptlearn.learners.rare_classes import classes_of, quotas_for_rare_classes, tree_pilot
 from conceptlearn.learners.subsampling import MEMORY, SLACK, subsample

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from conceptlearn.core.attribute_value import are_rows, restored_table, with_outcome
 from conceptlearn.core.background import Background
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.table import Table
 from conceptlearn.formats.spellings import matched_names
 from conceptlearn.formats.streaming import RawRow, rows_of
-from conceptlearn.learners.attribute_value import are_rows, restored_table, with_outcome
 from conceptlearn.learners.base import Start
 from conceptlearn.matching.arrays import Mask
 from conceptlearn.model import Model

@@ -83,7 +83,7 @@ class Teaching:
         self._start = None if self.resume is None else load(self.resume)
         self.method, self.target, self.positive = method, target, positive
         self.warnings = data.warnings
-        self._lock: list[_Turn] = []
+        self._turns: list[_Turn] = []
         self._skipped: set[_Content] = set()
         self._next: Example | None = None
         self._coming = self._questions()
@@ -127,21 +127,21 @@ class Teaching:
             comment = "\n# Set aside, since no definition fits it and the rest:" + indent(turn.entry, "# ")
             self._replace(turn.entry, comment)
             self._known = self._known | {_content(example): example for example in examples}
-            self._lock.append(turn._replace(entry=comment))
+            self._turns.append(turn._replace(entry=comment))
             self._ask_afresh()
             raise
         except InputError:
             self._replace(turn.entry, "")
             raise
-        self._lock.append(turn)
+        self._turns.append(turn)
         self._ask_afresh()
 
     def undo(self) -> Sequence[Example]:
         """Take this dialogue's last answer out of the model and the lesson, and return its examples."""
-        if not self._lock:
+        if not self._turns:
             raise InputError(f"there is nothing to undo; to change an earlier dialogue's answer, edit {self.lesson}")
-        self._replace(self._lock[-1].entry, "")
-        examples, _, self.model, self._known = self._lock.pop()
+        self._replace(self._turns[-1].entry, "")
+        examples, _, self.model, self._known = self._turns.pop()
         self._ask_afresh()
         return examples
 

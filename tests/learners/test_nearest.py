@@ -6,7 +6,7 @@ import pytest
 import conceptlearn as cl
 from conceptlearn.core.columns import Column, Nominal, Numeric
 from conceptlearn.core.dataset import Dataset
-from conceptlearn.learners.nearest.rows import Rows
+from conceptlearn.hypotheses.nearest.rows import Rows
 
 
 def _table(path: Path, *lines: str) -> Dataset:

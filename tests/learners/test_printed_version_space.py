@@ -8,7 +8,7 @@ from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 
 import conceptlearn as cl
-from conceptlearn.learners.version_space import rows, scenes
+from conceptlearn.hypotheses.version_space import rows, scenes
 from conceptlearn.logic.indexing import indexed
 
 KINDS = "kind warm: red, orange\nkind bright: warm, yellow\nkind fruity: orange, yellow\nkind block: brick, wedge\n"

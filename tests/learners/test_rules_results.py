@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import conceptlearn as cl
-from conceptlearn.learners.rules import own_facts
+from conceptlearn.hypotheses import own_facts
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.logic.verdicts import derived_by
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
+from conceptlearn.core.attribute_value import NO, YES
 from conceptlearn.core.conditions import Condition
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.decision import Case, Decision, Formula, Leaf
@@ -15,7 +16,6 @@ from conceptlearn.exporters.rowwise.checks import Cell, Check, Value
 from conceptlearn.exporters.rowwise.spellings import Reader
 from conceptlearn.exporters.rowwise.translation import CERTAINLY, POSSIBLY, Question, Scope, Translator
 from conceptlearn.formats.spellings import case_variants, spell_list
-from conceptlearn.learners.attribute_value import NO, YES
 
 Answer: TypeAlias = bool | str | Number | Formula
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from conceptlearn.core.attribute_value import YES
 from conceptlearn.core.conditions import Condition, Not, predicates, substituted, variables
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.decision import Case, Decision, Leaf
@@ -13,7 +14,6 @@ from conceptlearn.core.errors import InputError, NotExpressible
 from conceptlearn.core.terms import Variable, spell
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.exporters.prolog.blocks import rules_of
-from conceptlearn.learners.attribute_value import YES
 from conceptlearn.logic.theory import Signature, signature
 
 

@@ -18,11 +18,11 @@ from conceptlearn.core.errors import InputError, NoAnswer, did_you_mean
 from conceptlearn.core.example import Example
 from conceptlearn.core.terms import IT, Term, Variable
 from conceptlearn.core.verdict import Verdict
+from conceptlearn.hypotheses import own_facts
 from conceptlearn.learners.base import Start, name_and_place
 from conceptlearn.learners.ebl.particulars import particulars
 from conceptlearn.learners.ebl.specialization import specialized
 from conceptlearn.learners.rule_learner import RuleLearner
-from conceptlearn.learners.rules import own_facts
 from conceptlearn.logic.ebl.advice import operationalize
 from conceptlearn.logic.ebl.generalization import explanation_based_generalization
 from conceptlearn.logic.failure import nearest_failure, why_unproved

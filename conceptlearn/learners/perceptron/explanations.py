@@ -9,7 +9,7 @@ from conceptlearn.core.example import Example
 from conceptlearn.core.quoting import spell_name
 from conceptlearn.core.terms import number
 from conceptlearn.core.weights import Input, Measure
-from conceptlearn.learners.perceptron.network import Network
+from conceptlearn.hypotheses.linear import Network
 from conceptlearn.learners.perceptron.training import Training
 from conceptlearn.matching.arrays import Floats
 from conceptlearn.search.trace import Step

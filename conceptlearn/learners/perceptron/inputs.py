@@ -1,23 +1,17 @@
-"""A perceptron's inputs: which there are, and what each example has for them."""
+"""A perceptron's inputs: the numbers and tests that a table's columns give."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
 from conceptlearn.core.columns import INFINITY, Column, Nominal, Numeric
-from conceptlearn.core.conditions import Compared, IsUnknown, Link, Test, has_value
-from conceptlearn.core.description import Description
-from conceptlearn.core.terms import IT, UNKNOWN, Number, Term, Variable, number, sort_key
+from conceptlearn.core.conditions import Compared, IsUnknown, Test, has_value
+from conceptlearn.core.terms import IT, UNKNOWN, Number, Term, number, sort_key
 from conceptlearn.core.weights import Input, Measure
-from conceptlearn.learners.attribute_value import as_numeric
-from conceptlearn.matching.arrays import Floats
-from conceptlearn.matching.coverage import cover, witnesses
-from conceptlearn.matching.index import Index
 
 MAX_VALUES = 64
 _CUTS = 16
 _YES_FOR = {"no": "yes", "false": "true", "No": "Yes", "False": "True", "NO": "YES", "FALSE": "TRUE"}
-_VALUE = Variable("value")
 
 
 def plain_inputs(columns: Mapping[str, Column]) -> list[Input]:
@@ -52,26 +46,6 @@ def scaled_inputs(columns: Mapping[str, Column]) -> Iterator[Input]:
             yield Measure(name, number(round(float(mean), 2 - int(np.floor(np.log10(spread))))), rounded(spread, 3))
         if 0 < len(known) < len(column):
             yield (Test(IT, name, IsUnknown()),)
-
-
-def values_of(index: Index, head: tuple[Term, ...], on: Input) -> Floats:
-    if not isinstance(on, Measure):
-        return cover(index, Description(head, on, of_scene=False)).astype(float)
-    if (column := index.column(on.attribute)) is not None:
-        amounts = as_numeric(column).amounts
-    else:
-        found = witnesses(index, Description(head, (Link(on.attribute, (IT, _VALUE)),), of_scene=False))
-        amounts = np.full(index.size, np.nan)
-        amounts[found.goals] = index.symbols.measure(index.symbols_of(found[_VALUE]))[1]
-    return np.where(np.isnan(amounts), float(on.fallback or 0), amounts)
-
-
-def matrix_of(index: Index, head: tuple[Term, ...], inputs: Sequence[Input]) -> Floats:
-    """A line for each example."""
-    matrix = np.empty((index.size, len(inputs)))
-    for at, on in enumerate(inputs):
-        matrix[:, at] = values_of(index, head, on)
-    return matrix
 
 
 def rounded(amount: float, digits: int) -> Number:

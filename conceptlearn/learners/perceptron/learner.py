@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
+from conceptlearn.core.attribute_value import NO, YES, are_rows, as_table
 from conceptlearn.core.background import Background
 from conceptlearn.core.columns import Numeric
 from conceptlearn.core.conditions import Condition, Link
@@ -18,12 +19,11 @@ from conceptlearn.core.table import Nominal, Table
 from conceptlearn.core.terms import IT, Variable
 from conceptlearn.core.verdict import Verdict
 from conceptlearn.core.weights import Input, Measure, Weights
-from conceptlearn.learners.attribute_value import NO, YES, are_rows, as_table
+from conceptlearn.hypotheses.linear import Network, matrix_of
 from conceptlearn.learners.base import Start
 from conceptlearn.learners.decision_learner import DecisionLearner, of_one_arity
 from conceptlearn.learners.perceptron.explanations import Reasons, steps_of
-from conceptlearn.learners.perceptron.inputs import MAX_VALUES, matrix_of, plain_inputs, scaled_inputs
-from conceptlearn.learners.perceptron.network import Network
+from conceptlearn.learners.perceptron.inputs import MAX_VALUES, plain_inputs, scaled_inputs
 from conceptlearn.learners.perceptron.training import Regime, Training, winners
 from conceptlearn.learners.rules.sampling import sampled
 from conceptlearn.logic.indexing import indexed

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from conceptlearn.hypotheses.linear import PLACES, Network
 from conceptlearn.learners.perceptron.inputs import rounded
-from conceptlearn.learners.perceptron.network import PLACES, Network
 from conceptlearn.matching.arrays import Floats, Ints
 from conceptlearn.search.budget import Budget
 

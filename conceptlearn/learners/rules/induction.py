@@ -9,14 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from conceptlearn.core.attribute_value import examples_at
 from conceptlearn.core.background import Background
 from conceptlearn.core.conditions import predicates
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.errors import NoAnswer
 from conceptlearn.core.example import Example
-from conceptlearn.learners.attribute_value import examples_at
+from conceptlearn.hypotheses import own_facts
 from conceptlearn.learners.base import name_and_place
-from conceptlearn.learners.rules import own_facts
 from conceptlearn.learners.rules.diagnosis import limits_met
 from conceptlearn.learners.rules.indiscernibility import indiscernible_pair
 from conceptlearn.learners.rules.language_bias import LanguageBias

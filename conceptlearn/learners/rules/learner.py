@@ -8,16 +8,17 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from conceptlearn.core.attribute_value import examples_at
 from conceptlearn.core.background import Background
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.errors import InputError, NoAnswer
 from conceptlearn.core.example import Example
 from conceptlearn.core.table import Table
 from conceptlearn.core.verdict import Verdict
-from conceptlearn.learners.attribute_value import examples_at
+from conceptlearn.hypotheses import own_facts
 from conceptlearn.learners.base import Start
 from conceptlearn.learners.rule_learner import RuleLearner
-from conceptlearn.learners.rules import owl, own_facts
+from conceptlearn.learners.rules import owl
 from conceptlearn.learners.rules.induction import NO_NEGATIVES, SearchFactory, beam_search, induce_rules
 from conceptlearn.learners.rules.pruning import readable
 from conceptlearn.learners.rules.sampling import labels_of, sampled

@@ -11,7 +11,7 @@ import numpy as np
 from conceptlearn.core.conditions import Kind, Link, predicates, variables, variables_in
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.terms import Variable
-from conceptlearn.learners.rules import own_facts
+from conceptlearn.hypotheses import own_facts
 from conceptlearn.learners.rules.directions import running_order
 from conceptlearn.learners.rules.pruning import program_bits, readable
 from conceptlearn.learners.rules.search import RuleSearch

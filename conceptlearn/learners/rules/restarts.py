@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from conceptlearn.core.attribute_value import examples_at
 from conceptlearn.core.conditions import variables_in
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.example import Example
-from conceptlearn.learners.attribute_value import examples_at
 from conceptlearn.learners.rules import complement
 from conceptlearn.learners.rules.program_score import ProgramScorer, is_recursive
 from conceptlearn.learners.rules.pruning import program_bits, pruned_program, readable

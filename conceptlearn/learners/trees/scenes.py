@@ -7,12 +7,12 @@ from itertools import chain
 
 import numpy as np
 
+from conceptlearn.core.attribute_value import NO, YES
 from conceptlearn.core.background import Background
 from conceptlearn.core.conditions import is_prohibition, size
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.example import Example
 from conceptlearn.core.terms import Variable
-from conceptlearn.learners.attribute_value import NO, YES
 from conceptlearn.learners.rules.features import discriminating_components, run_feature_search
 from conceptlearn.learners.rules.pruning import pruned_program, readable
 from conceptlearn.learners.rules.search import RuleSearch

@@ -104,7 +104,7 @@ def _demands(broken: dict[Literal, Flags]) -> list[list[Literal]]:
     from conceptlearn.core.conditions import Test, atoms
     from conceptlearn.core.definitions import Mark
     from conceptlearn.core.example import Example
-    from conceptlearn.learners.version_space.rows import RowSpace
+    from conceptlearn.hypotheses.version_space.rows import RowSpace
 
     named = {f"condition-{at}": literal for at, literal in enumerate(broken)}
 

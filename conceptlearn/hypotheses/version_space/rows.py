@@ -17,10 +17,10 @@ from conceptlearn.core.example import Example
 from conceptlearn.core.table import Column, Nominal, Numeric, Table
 from conceptlearn.core.terms import IT, UNKNOWN, Fact, Term, magnitude
 from conceptlearn.core.vocabulary import Vocabulary
-from conceptlearn.learners.version_space.axes import Axis, NamesAxis, Value
-from conceptlearn.learners.version_space.factors import MAX_WORK, Product, TooMuchWork, weakest_excluding
-from conceptlearn.learners.version_space.intervals import IntervalAxis
-from conceptlearn.learners.version_space.space import Capacity, Space, Vote, VoteBasis
+from conceptlearn.hypotheses.version_space.axes import Axis, NamesAxis, Value
+from conceptlearn.hypotheses.version_space.factors import MAX_WORK, Product, TooMuchWork, weakest_excluding
+from conceptlearn.hypotheses.version_space.intervals import IntervalAxis
+from conceptlearn.hypotheses.version_space.space import Capacity, Space, Vote, VoteBasis
 from conceptlearn.matching.arrays import Ints, Mask
 from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.coverage import cover, cover_any

@@ -26,11 +26,11 @@ from conceptlearn.core.errors import InputError
 from conceptlearn.core.example import Example
 from conceptlearn.core.terms import IT, UNKNOWN, Compound, Fact, Term, sort_key
 from conceptlearn.core.vocabulary import AttributeDomain, Vocabulary
-from conceptlearn.learners.version_space.factors import MAX_WORK
-from conceptlearn.learners.version_space.rows import RowSpace
-from conceptlearn.learners.version_space.scenes import SceneElectorate
-from conceptlearn.learners.version_space.seed import Ladders
-from conceptlearn.learners.version_space.space import Electorate, VoteBasis
+from conceptlearn.hypotheses.version_space.factors import MAX_WORK
+from conceptlearn.hypotheses.version_space.rows import RowSpace
+from conceptlearn.hypotheses.version_space.scenes import SceneElectorate
+from conceptlearn.hypotheses.version_space.seed import Ladders
+from conceptlearn.hypotheses.version_space.space import Electorate, VoteBasis
 
 MAX_RECOUNT_WORK = 100 * MAX_WORK
 """The work of a count depends on the order of the negatives, so counting a space again may take more."""

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
+from numpy.typing import NDArray
 
 from conceptlearn.core.background import Background
 from conceptlearn.core.columns import Column, Nominal, Numeric
@@ -12,7 +13,6 @@ from conceptlearn.core.decision import Target
 from conceptlearn.core.example import Example
 from conceptlearn.core.table import Places, Table
 from conceptlearn.core.terms import IT, UNKNOWN, Fact, Term, magnitude
-from conceptlearn.matching.arrays import Ints
 
 YES, NO = "yes", "no"
 """The classes of examples that are labelled `positive` and `negative`."""
@@ -54,7 +54,7 @@ def as_table(batches: Sequence[Sequence[Example]], concept: str, background: Bac
     return two_sided(Table(cells | {concept: outcome}, places, background).aimed(concept, outcome, positive))
 
 
-def examples_at(examples: Sequence[Example], numbers: Ints) -> Sequence[Example]:
+def examples_at(examples: Sequence[Example], numbers: NDArray[np.int64]) -> Sequence[Example]:
     return examples.take(numbers) if isinstance(examples, Table) else [examples[at] for at in numbers.tolist()]
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from conceptlearn.learners.nearest.rows import Rows
+from conceptlearn.hypotheses.nearest.rows import Rows
 from conceptlearn.matching.arrays import Floats, Ints
 
 _COUNTS = (1, 3, 5, 9, 15, 25)

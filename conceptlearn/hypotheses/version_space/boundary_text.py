@@ -8,8 +8,8 @@ from conceptlearn.core.definitions import phrases
 from conceptlearn.core.description import Description
 from conceptlearn.core.example import Example
 from conceptlearn.core.quoting import spell_name
-from conceptlearn.learners.version_space.factors import TooMuchWork
-from conceptlearn.learners.version_space.space import Space
+from conceptlearn.hypotheses.version_space.factors import TooMuchWork
+from conceptlearn.hypotheses.version_space.space import Space
 from conceptlearn.matching.coverage import cover
 from conceptlearn.matching.index import Index
 from conceptlearn.search.trace import Step

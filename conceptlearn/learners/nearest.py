@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
+from conceptlearn.core.attribute_value import NO, YES, are_rows, as_table, with_outcome
 from conceptlearn.core.background import Background
 from conceptlearn.core.columns import Column, Nominal, Numeric
 from conceptlearn.core.conditions import Condition, Link
@@ -18,10 +19,9 @@ from conceptlearn.core.quoting import spell_name
 from conceptlearn.core.table import Table
 from conceptlearn.core.terms import IT, Term, Variable, number, spell
 from conceptlearn.core.verdict import Verdict
-from conceptlearn.learners.attribute_value import NO, YES, are_rows, as_table, with_outcome
+from conceptlearn.hypotheses.nearest.memory import Memory
 from conceptlearn.learners.base import Start
 from conceptlearn.learners.decision_learner import DecisionLearner, of_one_arity
-from conceptlearn.learners.nearest.instances import Memory
 from conceptlearn.matching.arrays import Floats, Ints, Mask
 from conceptlearn.matching.decisions import answer_for
 from conceptlearn.matching.index import Index

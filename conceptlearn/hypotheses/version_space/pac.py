@@ -6,7 +6,7 @@ For a finite language the bound is Haussler's (1988); for intervals, that of Blu
 from math import ceil, log, log2
 
 from conceptlearn.core.errors import InputError
-from conceptlearn.learners.version_space.space import Capacity
+from conceptlearn.hypotheses.version_space.space import Capacity
 
 
 def examples_needed(capacity: Capacity, error: float, confidence: float) -> int:

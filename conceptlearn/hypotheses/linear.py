@@ -7,11 +7,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from conceptlearn.core.terms import Term, number
+from conceptlearn.core.attribute_value import as_numeric
+from conceptlearn.core.conditions import Link
+from conceptlearn.core.description import Description
+from conceptlearn.core.terms import IT, Term, Variable, number
 from conceptlearn.core.weights import Input, Measure, Weight, Weights
-from conceptlearn.learners.perceptron.inputs import values_of
 from conceptlearn.matching.arrays import Floats
+from conceptlearn.matching.coverage import cover, witnesses
 from conceptlearn.matching.index import Index
+
+_VALUE = Variable("value")
 
 PLACES = 10
 """Sums are rounded to so many, so that 0.1 + 0.2 is not above 0.3."""
@@ -77,3 +82,23 @@ class Network:
         for on, weights in zip(self.inputs, self.weights.T, strict=True):
             sums += values_of(index, self.head, on)[:, None] * weights
         return (sums - self.thresholds).round(PLACES)
+
+
+def values_of(index: Index, head: tuple[Term, ...], on: Input) -> Floats:
+    if not isinstance(on, Measure):
+        return cover(index, Description(head, on, of_scene=False)).astype(float)
+    if (column := index.column(on.attribute)) is not None:
+        amounts = as_numeric(column).amounts
+    else:
+        found = witnesses(index, Description(head, (Link(on.attribute, (IT, _VALUE)),), of_scene=False))
+        amounts = np.full(index.size, np.nan)
+        amounts[found.goals] = index.symbols.measure(index.symbols_of(found[_VALUE]))[1]
+    return np.where(np.isnan(amounts), float(on.fallback or 0), amounts)
+
+
+def matrix_of(index: Index, head: tuple[Term, ...], inputs: Sequence[Input]) -> Floats:
+    """A line for each example."""
+    matrix = np.empty((index.size, len(inputs)))
+    for at, on in enumerate(inputs):
+        matrix[:, at] = values_of(index, head, on)
+    return matrix

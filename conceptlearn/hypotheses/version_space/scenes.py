@@ -22,9 +22,9 @@ from conceptlearn.core.description import Description
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.example import Example
 from conceptlearn.core.terms import Term, sort_key
-from conceptlearn.learners.version_space.factors import MAX_WORK, Option, Product, TooMuchWork
-from conceptlearn.learners.version_space.seed import Ladders, Seed
-from conceptlearn.learners.version_space.space import Capacity, Electorate, Space, Vote, VoteBasis
+from conceptlearn.hypotheses.version_space.factors import MAX_WORK, Option, Product, TooMuchWork
+from conceptlearn.hypotheses.version_space.seed import Ladders, Seed
+from conceptlearn.hypotheses.version_space.space import Capacity, Electorate, Space, Vote, VoteBasis
 from conceptlearn.matching.arrays import Mask
 from conceptlearn.matching.index import Index
 from conceptlearn.search.operators import joined_bounds

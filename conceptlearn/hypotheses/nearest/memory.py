@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from conceptlearn.core.attribute_value import are_rows, as_table
 from conceptlearn.core.background import Background
 from conceptlearn.core.columns import Column, Numeric
 from conceptlearn.core.example import Example
 from conceptlearn.core.table import Table
 from conceptlearn.core.terms import IT
-from conceptlearn.learners.attribute_value import are_rows, as_table
-from conceptlearn.learners.nearest.rows import Rows
-from conceptlearn.learners.nearest.tuning import tune
-from conceptlearn.learners.nearest.votes import Neighbours
+from conceptlearn.hypotheses.nearest.rows import Rows
+from conceptlearn.hypotheses.nearest.tuning import tune
+from conceptlearn.hypotheses.nearest.votes import Neighbours
 from conceptlearn.matching.arrays import Ints
 from conceptlearn.matching.index import Index
 
@@ -37,7 +37,7 @@ class Memory:
             self.classes, self.outcomes = names[order].tolist(), np.argsort(order)[codes]
         self.rows = Rows(self._table(examples).columns, len(examples)) if are_rows(examples) else None
         if self.rows is None:
-            from conceptlearn.learners.nearest.scenes import Scenes
+            from conceptlearn.hypotheses.nearest.scenes import Scenes
 
             self.scenes = Scenes(examples, background)
             count = count or (_SCENES_VOTING if len(examples) >= _MIN_SCENES_TO_VOTE else 1)

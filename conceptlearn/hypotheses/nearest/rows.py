@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from conceptlearn.core.attribute_value import as_nominal, as_numeric
 from conceptlearn.core.columns import INFINITY, Column, Numeric
 from conceptlearn.core.terms import Term, sort_key
-from conceptlearn.learners.attribute_value import as_nominal, as_numeric
-from conceptlearn.learners.nearest.votes import Neighbours
+from conceptlearn.hypotheses.nearest.votes import Neighbours
 from conceptlearn.matching.arrays import Floats, Ints
 
 _MAX_CELLS = 1 << 21

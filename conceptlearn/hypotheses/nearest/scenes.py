@@ -12,7 +12,7 @@ from conceptlearn.core.conditions import Between, Comparison, Condition, Test, h
 from conceptlearn.core.description import Description
 from conceptlearn.core.example import Example, objects_of
 from conceptlearn.core.terms import UNKNOWN, Fact, Term, Variable, replaced, sort_key, spell
-from conceptlearn.learners.nearest.votes import Neighbours
+from conceptlearn.hypotheses.nearest.votes import Neighbours
 from conceptlearn.matching.alignment import closest_alignment
 from conceptlearn.matching.arrays import Floats, Ints
 from conceptlearn.matching.index import Index

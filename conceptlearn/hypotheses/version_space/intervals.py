@@ -11,8 +11,8 @@ from conceptlearn.core.conditions import Between, Compared, Condition, Sign, Tes
 from conceptlearn.core.table import Numeric
 from conceptlearn.core.terms import IT, UNKNOWN, Term
 from conceptlearn.core.vocabulary import AttributeDomain, Vocabulary
-from conceptlearn.learners.version_space.axes import Axis, Value, Weighed, bits
-from conceptlearn.learners.version_space.factors import Option
+from conceptlearn.hypotheses.version_space.axes import Axis, Value, Weighed, bits
+from conceptlearn.hypotheses.version_space.factors import Option
 from conceptlearn.matching.arrays import Floats, Ints, Mask
 from conceptlearn.matching.symbols import measured
 

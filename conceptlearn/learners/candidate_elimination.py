@@ -14,11 +14,11 @@ from conceptlearn.core.example import Example
 from conceptlearn.core.table import Table
 from conceptlearn.core.terms import Term
 from conceptlearn.core.verdict import Answer, Verdict
+from conceptlearn.hypotheses.version_space import boundary_text, pac, printed
+from conceptlearn.hypotheses.version_space.rows import RowSpace, are_rows
+from conceptlearn.hypotheses.version_space.scenes import space_of_scenes
+from conceptlearn.hypotheses.version_space.space import Electorate, Space, Vote
 from conceptlearn.learners.base import Learner, Start, name_and_place
-from conceptlearn.learners.version_space import boundary_text, pac, printed
-from conceptlearn.learners.version_space.rows import RowSpace, are_rows
-from conceptlearn.learners.version_space.scenes import space_of_scenes
-from conceptlearn.learners.version_space.space import Electorate, Space, Vote
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.matching import verdicts
 from conceptlearn.matching.arrays import Mask

@@ -1,0 +1,1 @@
+"""What was learned, as immutable values that predict, explain, print and export."""
