@@ -2,17 +2,45 @@
 
 from __future__ import annotations
 
+import operator
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from conceptlearn.core.clauses import calls_in, holds_goals, nested
 from conceptlearn.core.quoting import spell_name
-from conceptlearn.core.terms import IT, Binding, Compound, Term, Variable, leaves, replaced, sort_key, spell, spell_call
+from conceptlearn.core.terms import (
+    IT,
+    Binding,
+    Compound,
+    Term,
+    Variable,
+    leaves,
+    magnitude,
+    replaced,
+    sort_key,
+    spell,
+    spell_call,
+)
 
 Sign: TypeAlias = Literal["=", "!=", "<", "<=", ">", ">="]
 ArithmeticSign: TypeAlias = Literal["+", "-", "*", "/", "%"]
+
+COMPARATORS: Mapping[str, Callable[[Any, Any], Any]] = {
+    "=": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+"""For numbers and for arrays of them."""
+
+MIRRORED: Mapping[str, Sign] = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
+"""For each sign of order, the one that says the same with the two sides exchanged."""
+
+_NUMBERS = frozenset({int, float})
 
 
 @dataclass(frozen=True, slots=True)
@@ -187,6 +215,16 @@ def link(name: str, *args: Term) -> Link | Kind:
 
 def has_value(subject: Term, attribute: str, *values: Term) -> Test:
     return Test(subject, attribute, Among(frozenset(values)))
+
+
+def compares(left: Term, sign: str, right: Term) -> bool:
+    """Whether the comparison holds of two ground terms. What has no order is neither less nor greater."""
+    if (type(left) in _NUMBERS and type(right) in _NUMBERS) or sign in ("=", "!="):
+        return bool(COMPARATORS[sign](left, right))
+    first, second = magnitude(left), magnitude(right)
+    if first is None or second is None or first.is_date != second.is_date:
+        return False
+    return bool(COMPARATORS[sign](first.amount, second.amount))
 
 
 def spell_expression(expression: Expression) -> str:

@@ -100,6 +100,10 @@ class Vocabulary:
         """A kind or value, and everything that belongs to it."""
         return self._reach(kind, upward=False)
 
+    def below_any(self, kinds: frozenset[Term]) -> frozenset[Term]:
+        """Some kinds or values, and everything that belongs to one of them."""
+        return kinds if self.children.keys().isdisjoint(kinds) else kinds.union(*map(self.below, kinds))
+
     def _reach(self, kind: Term, upward: bool) -> frozenset[Term]:
         edges = self._parents if upward else self.children
         if kind not in edges:

@@ -28,7 +28,6 @@ from conceptlearn.core.conditions import (
 )
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.terms import IT, Term, Variable
-from conceptlearn.logic.arithmetic import acceptor
 from conceptlearn.logic.fact_store import Listing
 from conceptlearn.logic.instructions import (
     Accept,
@@ -46,6 +45,7 @@ from conceptlearn.logic.instructions import (
 from conceptlearn.logic.stratification import Stratification, in_the_open
 from conceptlearn.logic.theory import Signature, Theory, direct
 from conceptlearn.logic.unification import Slot, Value, Values, internal, slot
+from conceptlearn.matching.allowed import acceptor
 
 
 class CompiledTheory:

@@ -1,7 +1,8 @@
 """The steps that have one outcome at most. Each binds slots in place, and says whether it succeeded."""
 
+from conceptlearn.core.conditions import compares
 from conceptlearn.core.terms import UNKNOWN
-from conceptlearn.logic.arithmetic import compares, worked_out
+from conceptlearn.logic.arithmetic import worked_out
 from conceptlearn.logic.functions import called
 from conceptlearn.logic.instructions import Accept, Apply, CompareTerms
 from conceptlearn.logic.unification import NESTED, Environment, checked_size, resolved, unify

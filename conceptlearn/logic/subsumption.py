@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from conceptlearn.core.conditions import (
+    MIRRORED,
     Arithmetic,
     Comparison,
     Condition,
@@ -29,7 +30,6 @@ from conceptlearn.core.terms import IT, Compound, Term, Variable, replaced
 from conceptlearn.core.vocabulary import Vocabulary
 
 MAX_TRIES = 10_000
-_MIRRORED = {">": "<", ">=": "<="}
 _Theta = dict[Variable, Term]
 
 
@@ -103,7 +103,7 @@ class _Pattern:
                 return Compound(f"test {condition.demand}", (replaced(subject, local),))
             case Comparison(left, sign, right):
                 sides = _as_term(left, local), _as_term(right, local)
-                return Compound(_MIRRORED[sign], sides[::-1]) if sign in _MIRRORED else Compound(sign, sides)
+                return Compound(MIRRORED[sign], sides[::-1]) if sign in (">", ">=") else Compound(sign, sides)
             case Not(parts):
                 return braces("not", parts)
             case Count(side, limit, counted, parts):

@@ -1,29 +1,16 @@
-"""A table's column for the matcher: as a relation, and tested without a symbol for each amount."""
+"""A table's column as a relation that the matcher can join."""
 
-import operator
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from conceptlearn.core.columns import Column, Nominal, Numeric
-from conceptlearn.core.conditions import Allowed, Among, Between, Compared, IsUnknown
-from conceptlearn.core.terms import Term, magnitude
-from conceptlearn.core.vocabulary import Vocabulary
-from conceptlearn.matching.arrays import Ints, Mask
+from conceptlearn.core.terms import Term
+from conceptlearn.matching.arrays import Ints
 from conceptlearn.matching.relation import Hits, Relation
 from conceptlearn.matching.symbols import Symbols
-
-ORDERS: Mapping[str, Callable[[Any, Any], Mask]] = {
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-    "=": operator.eq,
-    "!=": operator.ne,
-}
 
 
 class ColumnRelation(Relation):
@@ -61,29 +48,3 @@ def coded(column: Column) -> tuple[Sequence[Term], NDArray[np.int32]]:
         return column.values, column.codes
     amounts, codes = column.distinct()
     return Numeric(np.array(amounts), column.is_date).terms(), codes
-
-
-def allowed_amounts(column: Numeric, allowed: Allowed, vocabulary: Vocabulary, possibly: bool) -> Mask:
-    match allowed:
-        case IsUnknown():
-            return column.unknown
-        case Among(values):
-            passing = _among(column, values, vocabulary)
-        case Compared("!=", value):
-            passing = ~_among(column, frozenset({value}), vocabulary) & ~column.unknown
-        case Compared(sign, bound):
-            passing = ORDERS[sign](column.amounts, _amount(column, bound))
-        case Between(low, high):
-            passing = (column.amounts >= _amount(column, low)) & (column.amounts <= _amount(column, high))
-    return passing | column.unknown if possibly else passing
-
-
-def _amount(column: Numeric, term: Term) -> float:
-    """NaN, which no comparison holds for, where the term is not on the column's scale."""
-    size = magnitude(term)
-    return float(size.amount) if size and size.is_date == column.is_date else np.nan
-
-
-def _among(column: Numeric, values: frozenset[Term], vocabulary: Vocabulary) -> Mask:
-    terms = values.union(*map(vocabulary.below, values))
-    return np.isin(column.amounts, [x for term in terms if column.term(x := _amount(column, term)) == term])

@@ -5,25 +5,33 @@ from typing import cast
 
 import numpy as np
 
-from conceptlearn.core.conditions import Arithmetic, Comparison, Expression, operands, substituted, variables_in
+from conceptlearn.core.conditions import (
+    COMPARATORS,
+    Arithmetic,
+    Comparison,
+    Expression,
+    operands,
+    substituted,
+    variables_in,
+)
 from conceptlearn.core.terms import UNKNOWN, Binding, Compound, Number, Variable, number, replaced
 from conceptlearn.matching.arrays import Floats, Ints, Mask
 from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.index import Index
-from conceptlearn.matching.properties import ORDERS
 from conceptlearn.matching.steps import nodes_of
 from conceptlearn.matching.symbols import NUMBER, UNORDERED, measured
 
 _OPERATIONS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv, "%": operator.mod}
 
 
-def compares(index: Index, table: Bindings, comparison: Comparison, possibly: bool) -> Mask:
+def comparison_mask(index: Index, table: Bindings, comparison: Comparison, possibly: bool) -> Mask:
+    """For each row, whether the comparison holds: the array form of `core.conditions.compares`."""
     left, sign, right = comparison.left, comparison.sign, comparison.right
     if sign in ("=", "!=") and not isinstance(left, Arithmetic) and not isinstance(right, Arithmetic):
-        holds = ORDERS[sign](values(index, table, left), values(index, table, right))
+        holds = COMPARATORS[sign](values(index, table, left), values(index, table, right))
     else:
         (scales, amounts), (other_scales, others) = (_measure(index, table, left), _measure(index, table, right))
-        holds = (scales == other_scales) & (scales != UNORDERED) & ORDERS[sign](amounts, others)
+        holds = (scales == other_scales) & (scales != UNORDERED) & COMPARATORS[sign](amounts, others)
     return np.where(_turns_on_unknown(index, table, left, right), possibly, holds)
 
 

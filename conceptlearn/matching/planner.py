@@ -27,7 +27,7 @@ from conceptlearn.core.conditions import (
 from conceptlearn.core.terms import IT, Term, Variable
 from conceptlearn.matching.arrays import Ints, Mask
 from conceptlearn.matching.bindings import Bindings
-from conceptlearn.matching.comparisons import compares, values
+from conceptlearn.matching.comparisons import comparison_mask, values
 from conceptlearn.matching.executor import solutions, solvable
 from conceptlearn.matching.index import Index
 from conceptlearn.matching.normal_form import Flattener, Unpacking, anchorings, cases
@@ -88,7 +88,7 @@ def _passes(index: Index, condition: Condition, possibly: bool, table: Bindings)
             allowed = holders(index, condition, possibly)
             return allowed.has(nodes_of(index, table, condition.subject), table.scenes_if(allowed.needs_scenes))
         case Comparison():
-            return compares(index, table, condition, possibly)
+            return comparison_mask(index, table, condition, possibly)
         case Not(conditions):
             return ~meets(index, table, conditions, not possibly)
         case OneOf(options):

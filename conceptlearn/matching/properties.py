@@ -3,14 +3,12 @@
 import numpy as np
 
 from conceptlearn.core.columns import Column, Nominal
-from conceptlearn.core.conditions import Allowed, Among, Between, Compared, IsUnknown, Kind, Test
-from conceptlearn.core.terms import IT, UNKNOWN, Term
+from conceptlearn.core.conditions import Allowed, IsUnknown, Kind, Test
+from conceptlearn.core.terms import IT
+from conceptlearn.matching.allowed import AmountArray, SymbolArray, allowed_mask
 from conceptlearn.matching.arrays import Ints, Mask
-from conceptlearn.matching.columns import ORDERS as ORDERS
-from conceptlearn.matching.columns import allowed_amounts
 from conceptlearn.matching.index import Index
 from conceptlearn.matching.relation import NodeSet, Relation
-from conceptlearn.matching.symbols import measured
 
 _MEMO_BYTES = 2**26
 _DERIVED = "derived"
@@ -47,7 +45,7 @@ def _rows_allowed(index: Index, column: Column, allowed: Allowed, possibly: bool
     if isinstance(column, Nominal):
         rows = allows(index, allowed, index.symbols.intern_all(column.values), possibly).take(column.codes)
     else:
-        rows = allowed_amounts(column, allowed, index.vocabulary, possibly)
+        rows = allowed_mask(allowed, AmountArray(column, column.amounts), index.vocabulary, possibly)
     return NodeSet(np.append(rows, False), int(np.count_nonzero(rows)))
 
 
@@ -94,16 +92,16 @@ def _remember(index: Index, key: object, found: NodeSet | Relation, size: int) -
 def _derived_kinds(index: Index, condition: Kind | Test) -> list[str]:
     if index.knowledge is None or isinstance(condition, Test):
         return []
-    return sorted(
-        kind for kind in _below(index, condition.kinds) if isinstance(kind, str) and index.is_derived(kind, 1)
-    )
+    kinds = index.vocabulary.below_any(condition.kinds)
+    return sorted(kind for kind in kinds if isinstance(kind, str) and index.is_derived(kind, 1))
 
 
 def _passing(index: Index, condition: Kind | Test, possibly: bool) -> tuple[Relation, Mask]:
     """The facts that the condition asks about, and which of their distinct values it allows."""
     if isinstance(condition, Kind):
         relation = index.kinds_and_values
-        return relation, _among(index, index.symbols_of(relation.values[0]), condition.kinds)
+        kinds = SymbolArray(index.symbols, index.symbols_of(relation.values[0]))
+        return relation, kinds.among(index.vocabulary.below_any(condition.kinds))
     # What is certain to be unknown is among the possible facts.
     everything = possibly or isinstance(condition.allowed, IsUnknown) or not index.is_derived(condition.attribute, 2)
     relation = index.relation(condition.attribute, 2, everything)
@@ -111,33 +109,5 @@ def _passing(index: Index, condition: Kind | Test, possibly: bool) -> tuple[Rela
 
 
 def allows(index: Index, allowed: Allowed, symbols: Ints, possibly: bool) -> Mask:
-    unknown: Mask = symbols == index.symbols.intern(UNKNOWN)
-    match allowed:
-        case IsUnknown():
-            return unknown
-        case Among(values):
-            passing = _among(index, symbols, values)
-        case Compared("!=", value):
-            passing = ~_among(index, symbols, frozenset({value}))
-        case Compared(sign, bound):
-            passing = _ordered(index, symbols, sign, bound)
-        case Between(low, high):
-            passing = _ordered(index, symbols, ">=", low) & _ordered(index, symbols, "<=", high)
-    return np.where(unknown, possibly, passing)
-
-
-def _below(index: Index, values: frozenset[Term]) -> frozenset[Term]:
-    return values.union(*map(index.vocabulary.below, values))
-
-
-def _among(index: Index, symbols: Ints, values: frozenset[Term]) -> Mask:
-    wanted = index.symbols.intern_all(_below(index, values))
-    mask = np.zeros(len(index.symbols), bool)
-    mask[wanted] = True
-    return mask[symbols]
-
-
-def _ordered(index: Index, symbols: Ints, sign: str, bound: Term) -> Mask:
-    scale, amount = measured(bound)
-    scales, amounts = index.symbols.measure(symbols)
-    return ORDERS[sign](amounts, amount) & ORDERS["="](scales, scale)
+    """Which of the index's symbols pass the test."""
+    return allowed_mask(allowed, SymbolArray(index.symbols, symbols), index.vocabulary, possibly)

@@ -8,30 +8,19 @@ from functools import partial, reduce
 
 import numpy as np
 
-from conceptlearn.core.columns import Nominal
-from conceptlearn.core.conditions import (
-    Among,
-    Between,
-    Compared,
-    Condition,
-    IsUnknown,
-    OneOf,
-    Test,
-    variables,
-    variables_in,
-)
+from conceptlearn.core.columns import Numeric
+from conceptlearn.core.conditions import Condition, OneOf, Test, variables, variables_in
 from conceptlearn.core.decision import Case, Decision, Leaf
 from conceptlearn.core.description import Description
 from conceptlearn.core.table import Table
-from conceptlearn.core.terms import IT, UNKNOWN, Term, magnitude
+from conceptlearn.core.terms import IT, Term
 from conceptlearn.core.vocabulary import Vocabulary
+from conceptlearn.matching.allowed import AmountArray, acceptor, allowed_mask
 from conceptlearn.matching.arrays import Ints, Mask
 from conceptlearn.matching.coverage import cover
 from conceptlearn.matching.index import Index
 
 Conditions = tuple[Condition, ...]
-
-_SIGNS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
 def descend(decision: Decision, among: Mask, meets: Callable[[Conditions, Conditions, Ints], Mask]) -> Ints:
@@ -84,6 +73,8 @@ class _NeedsMatcher(Exception):
 
 
 class Router:
+    """The fast path for a table: it reads the columns, and builds no description or plan."""
+
     def __init__(self, table: Table, vocabulary: Vocabulary) -> None:
         self.columns, self.vocabulary = table.columns, vocabulary
         self._allowed: dict[Test, Mask] = {}
@@ -104,38 +95,9 @@ class Router:
         if not isinstance(condition, Test) or condition.subject != IT or condition.attribute not in self.columns:
             raise _NeedsMatcher
         column = self.columns[condition.attribute]
-        if isinstance(column, Nominal):
-            if condition not in self._allowed:
-                self._allowed[condition] = self._allowed_words(condition, column)
-            return self._allowed[condition][column.codes[rows]]
-        amounts = column.amounts[rows]
-        match condition.allowed:
-            case IsUnknown():
-                return np.isnan(amounts)
-            case Compared("!=", bound):
-                return np.asarray((amounts != _amount(bound, column.is_date)) & ~np.isnan(amounts))
-            case Compared(sign, bound) if sign in _SIGNS:
-                return np.asarray(_SIGNS[sign](amounts, _amount(bound, column.is_date)))
-            case Between(low, high):
-                return (amounts >= _amount(low, column.is_date)) & (amounts <= _amount(high, column.is_date))
-            case Among(values) if not column.is_date:
-                return np.asarray(np.logical_or.reduce([amounts == _amount(value, False) for value in values]))
-        raise _NeedsMatcher
-
-    def _allowed_words(self, test: Test, column: Nominal) -> Mask:
-        match test.allowed:
-            case IsUnknown():
-                return np.array([value is UNKNOWN for value in column.values])
-            case Among(values) if UNKNOWN not in values:
-                below = frozenset().union(*map(self.vocabulary.below, values))
-                return np.array([value in below for value in column.values])
-            case Compared("!=", bound) if bound not in self.vocabulary.children and magnitude(bound) is None:
-                return np.array([value not in (bound, UNKNOWN) for value in column.values])
-        raise _NeedsMatcher
-
-
-def _amount(bound: Term, is_date: bool) -> float:
-    size = magnitude(bound)
-    if size is None or size.is_date != is_date or float(size.amount) != size.amount:
-        raise _NeedsMatcher
-    return size.amount
+        if isinstance(column, Numeric):
+            return allowed_mask(condition.allowed, AmountArray(column, column.amounts[rows]), self.vocabulary)
+        if (allowed := self._allowed.get(condition)) is None:
+            accepts = acceptor(condition.allowed, self.vocabulary)
+            allowed = self._allowed[condition] = np.fromiter(map(accepts, column.values), bool, len(column.values))
+        return allowed[column.codes[rows]]

@@ -4,15 +4,17 @@ It gives `None` for whatever it is not sure of, and the matcher then decides.
 """
 
 from collections.abc import Iterable, Mapping
+from typing import assert_never
 
 from conceptlearn.core.background import Background
-from conceptlearn.core.conditions import Allowed, Among, Between, Compared, Condition, Not, OneOf, Test
+from conceptlearn.core.conditions import Comparison, Condition, Count, Kind, Link, Not, OneOf, Test
 from conceptlearn.core.example import Example
 from conceptlearn.core.terms import IT, UNKNOWN, Term
 from conceptlearn.core.vocabulary import Vocabulary
-from conceptlearn.matching.columns import ORDERS
+from conceptlearn.matching.allowed import acceptor
 
 _EXACT = 2**53
+"""The matcher compares floats, which round whole numbers from here on."""
 
 
 def cells_of(example: Example, background: Background) -> dict[str, Term] | None:
@@ -37,23 +39,17 @@ def all_met(conditions: Iterable[Condition], cells: Mapping[str, Term], vocabula
 def _met(condition: Condition, cells: Mapping[str, Term], vocabulary: Vocabulary) -> bool | None:
     if isinstance(condition, Test):
         value = cells.get(condition.attribute, UNKNOWN)
-        return None if value is UNKNOWN or condition.subject != IT else _allows(condition.allowed, value, vocabulary)
+        if value is UNKNOWN or condition.subject != IT or (isinstance(value, int | float) and abs(value) >= _EXACT):
+            return None
+        return acceptor(condition.allowed, vocabulary)(value)
     if isinstance(condition, Not):
         met = all_met(condition.conditions, cells, vocabulary)
         return None if met is None else not met
     if isinstance(condition, OneOf):
         options = [all_met(option, cells, vocabulary) for option in condition.options]
-        return True if True in options else None if None in options else False
-    return None
-
-
-def _allows(allowed: Allowed, value: Term, vocabulary: Vocabulary) -> bool | None:
-    if isinstance(allowed, Among):
-        return value in allowed.values or not allowed.values.isdisjoint(vocabulary.above(value))
-    if isinstance(value, int | float) and abs(value) < _EXACT:
-        match allowed:
-            case Between(int() | float() as low, int() | float() as high):
-                return low <= value <= high
-            case Compared(sign, int() | float() as bound) if sign != "!=":
-                return bool(ORDERS[sign](value, bound))
-    return None
+        if True in options:
+            return True
+        return None if None in options else False
+    if isinstance(condition, Link | Kind | Comparison | Count):
+        return None
+    assert_never(condition)

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import operator
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from conceptlearn.core.background import Background
 from conceptlearn.core.conditions import (
+    MIRRORED,
     Allowed,
     Among,
     Arithmetic,
@@ -23,6 +23,7 @@ from conceptlearn.core.conditions import (
     OneOf,
     Sign,
     Test,
+    compares,
     spell_expression,
     variables_in,
 )
@@ -50,8 +51,6 @@ from conceptlearn.formats.schema import mentioned_values
 Scope = dict[Variable, Value]
 
 _OPPOSITES: dict[Sign, Sign] = {"=": "!=", "!=": "=", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
-_ORDERS: dict[Sign, Callable[[Any, Any], bool]]
-_ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
 class Question(NamedTuple):
@@ -158,7 +157,7 @@ class Translator:
             case IsUnknown():
                 return Blank(cell, question.wanted)
             case Among(values):
-                return self._member(cell, frozenset().union(*map(self._vocabulary.below, values)), question)
+                return self._member(cell, self._vocabulary.below_any(values), question)
             case Compared("!=", value):
                 return self._member(cell, self._vocabulary.below(value), question._replace(wanted=not question.wanted))
             case Compared(sign, bound):
@@ -180,7 +179,7 @@ class Translator:
         if isinstance(left, Cell) and isinstance(right, Constant) and left.scale == "name":
             return self._compared_name(left, sign, right, question)
         cells = [part for part in (*within(left), *within(right)) if isinstance(part, Cell)]
-        if left.scale != right.scale or (left.scale == "name" and sign in _ORDERS):
+        if left.scale != right.scale or (left.scale == "name" and sign in MIRRORED):
             what = " and ".join(f"'{cell.column}'" for cell in cells) or "constants"
             raise NotExpressible(f"a comparison of {what} needs two numbers or two dates; declare the columns' types")
         check: Check = CellComparison(left, sign if question.wanted else _OPPOSITES[sign], right)
@@ -195,15 +194,13 @@ class Translator:
         return any_of([check, *(Blank(cell, True) for cell in cells if question.possibly)])
 
     def _compared_name(self, cell: Cell, sign: Sign, bound: Constant, question: Question) -> Check:
-        if sign not in _ORDERS:
+        if sign not in MIRRORED:
             wanted = question.wanted == (sign == "=")
             return self._member(cell, frozenset({bound.value}), question._replace(wanted=wanted))
-        values, size = self._domain(cell.column).values, magnitude(bound.value)
+        values = self._domain(cell.column).values
         if not values:
             raise NotExpressible(f"'{cell.column}' is tested both as a name and by size; declare its type")
-        sizes = {value: own for value in values if (own := magnitude(value))}
-        passing = (it for it, own in sizes.items() if size and own.is_date == size.is_date and _ORDERS[sign](own, size))
-        return self._member(cell, frozenset(passing), question)
+        return self._member(cell, frozenset(it for it in values if compares(it, sign, bound.value)), question)
 
     def _value(self, expression: Expression, scope: Scope) -> Value:
         if isinstance(expression, Variable):

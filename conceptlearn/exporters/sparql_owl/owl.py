@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from urllib.parse import quote
 
-from conceptlearn.core.conditions import Comparison, has_arithmetic
+from conceptlearn.core.conditions import MIRRORED, Comparison, has_arithmetic
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.errors import InputError, NotExpressible
@@ -34,7 +34,7 @@ from conceptlearn.formats.rdf.standard import PREFIXES
 from conceptlearn.logic.theory import Signature
 
 MAX_CLASSES = 5_000
-_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
+
 _NOT_SIMPLE = "OWL 2 DL allows no count of a transitive property, so a reasoner may reject this"
 
 
@@ -236,9 +236,9 @@ def _steps(path: Path) -> list[PathStep]:
 
 def _bound(comparison: Comparison, is_data: bool) -> tuple[str, Term]:
     left, sign, right = comparison.left, comparison.sign, comparison.right
-    if is_data and not has_arithmetic([comparison]) and sign in _MIRRORED:
+    if is_data and not has_arithmetic([comparison]) and sign in MIRRORED:
         if isinstance(right, str | int | float):
             return sign, right
         if isinstance(left, str | int | float):
-            return _MIRRORED[sign], left
+            return MIRRORED[sign], left
     raise NotExpressible("it calculates, or compares what is not a property's value with a constant")

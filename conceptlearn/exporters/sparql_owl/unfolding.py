@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from conceptlearn.core.conditions import (
     Allowed,
     Among,
+    Arithmetic,
     Between,
     Compared,
     Comparison,
@@ -19,7 +20,7 @@ from conceptlearn.core.conditions import (
     Not,
     OneOf,
     Test,
-    has_arithmetic,
+    compares,
     link,
     predicates,
     shared_variables,
@@ -60,7 +61,6 @@ from conceptlearn.exporters.sparql_owl.paths import (
 )
 from conceptlearn.formats.rdf.expressions import included_kinds
 from conceptlearn.formats.rdf.peculiarities import peculiarities_of
-from conceptlearn.logic.arithmetic import compares
 from conceptlearn.logic.theory import signature
 
 MAX_CONDITIONS = 20_000
@@ -296,7 +296,7 @@ class Unfolder:
 
     def _comparison(self, comparison: Comparison) -> Exists:
         left, sign, right = comparison.left, comparison.sign, comparison.right
-        if not has_arithmetic([comparison]):
+        if not isinstance(left, Arithmetic) and not isinstance(right, Arithmetic):
             if not variables(comparison) or (left == right and sign in ("=", "!=")):
                 return TRUE if compares(left, sign, right) else FALSE
             for one, other in (left, right), (right, left):
@@ -312,7 +312,7 @@ class Unfolder:
     def _below(self, values: Iterable[Term]) -> list[Term]:
         """A hand-written kind of values is not itself in the graph."""
         vocabulary = self.vocabulary
-        below = sorted(frozenset().union(*map(vocabulary.below, values)), key=sort_key)
+        below = sorted(vocabulary.below_any(frozenset(values)), key=sort_key)
         return [v for v in below if v not in vocabulary.children or v in vocabulary.iris or v in vocabulary.texts]
 
     def _is_literal(self, term: Term, is_value: bool = False) -> bool:

@@ -15,6 +15,7 @@ from conceptlearn.core.conditions import (
     Not,
     OneOf,
     atoms,
+    compares,
     operands,
     shared_variables,
     substituted,
@@ -23,7 +24,7 @@ from conceptlearn.core.conditions import (
 )
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.terms import IT, Compound, Number, Term, Variable
-from conceptlearn.logic.arithmetic import calculated, compares
+from conceptlearn.logic.arithmetic import calculated
 from conceptlearn.logic.ebl.regression import Regression
 from conceptlearn.logic.unification import Unworkable
 
