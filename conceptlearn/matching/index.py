@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain
@@ -114,6 +115,12 @@ class Index:
         counts = np.array(list(map(len, names)))
         origins, places = ranges((counts.cumsum() - counts)[symbols], counts[symbols])
         return origins, self.symbols.intern_all(list(chain.from_iterable(names)))[places]
+
+    def fork(self) -> Index:
+        """A copy that shares the compiled facts. What is assumed or derived in it leaves this index as it was."""
+        other = copy(self)
+        other._relations, other.assumed, other.memo = dict(self._relations), set(self.assumed), {}
+        return other
 
     def turn_to(self, example: Example) -> bool:
         """Put this example in the place of the only one, unless it has objects of its own. Neither has any facts."""
