@@ -10,11 +10,12 @@ from math import prod
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.strips import Call, State, Task, unmet
 from conceptlearn.core.terms import Term
-from conceptlearn.planning.execution import Plan, check_tasks, obstacle, states, steps_of
-from conceptlearn.planning.object_mapping import alignment
+from conceptlearn.planning.execution import Plan, as_steps, check_tasks, states, why_inapplicable
+from conceptlearn.planning.object_mapping import object_mapping
 
 _MAX_SUBSTITUTES = 2_000
-_MAX_TIDIED_LENGTH = 300
+"""Choices of objects tried for a step that does not apply. More would repair more steps, more slowly."""
+_MAX_SHORTENED_LENGTH = 300
 """Looking for needless steps is quadratic in the plan's length."""
 
 
@@ -42,26 +43,26 @@ class Adaptation:
 def adapt(solved: Task, plan: Plan, new: Task) -> Adaptation:
     """Raises `InputError` if the plan does not solve its own problem."""
     check_tasks(solved, new)
-    plan = steps_of(plan, solved)
+    plan = as_steps(plan, solved)
     if solved.domain != new.domain:
         raise InputError("the two problems must be of one domain")
     states(solved, plan)
-    mapping = alignment(solved, plan, new)
+    mapping = object_mapping(solved, plan, new)
     replay = _replay(plan, mapping, new)
-    namesakes = {name: name for name in solved.everything if name in new.everything}
-    if not replay.is_solved and namesakes != mapping:
+    same_names = {name: name for name in solved.everything if name in new.everything}
+    if not replay.is_solved and same_names != mapping:
         # The alignment is a beam search, which a large and regular problem can mislead.
-        replay = min(replay, _replay(plan, namesakes, new), key=lambda it: len(it.unmet))
+        replay = min(replay, _replay(plan, same_names, new), key=lambda it: len(it.unmet))
     return replay
 
 
 def _replay(plan: Sequence[Call], mapping: Mapping[str, str], task: Task) -> Adaptation:
-    """Steps that do not apply are passed over, and the replay stops after the last that brings the goal nearer."""
+    """Skip the steps that do not apply, and stop after the last step that brings the goal nearer."""
     state = frozenset(task.init)
     taken: dict[int, Call] = {}
     changes: dict[int, str] = {}
     failures: dict[int, str] = {}
-    fewest, end = _missing(task, state), 0
+    fewest, end = _unmet_count(task, state), 0
     for number, old in enumerate(plan, 1):
         if not fewest:
             break
@@ -72,48 +73,53 @@ def _replay(plan: Sequence[Call], mapping: Mapping[str, str], task: Task) -> Ada
         if why:
             changes[number] = f"step {number}, {old}, becomes {step}: {why}"
         taken[number], state = step, task.domain.ground(step).applied(state)
-        if _missing(task, state) < fewest:
-            fewest, end = _missing(task, state), number
+        if _unmet_count(task, state) < fewest:
+            fewest, end = _unmet_count(task, state), number
     stop = ""
     if fewest:
         end = min((number for number in failures if number > end), default=len(plan) + 1)
         stop = f"at step {end}, {plan[end - 1]}: {failures[end]}" if end in failures else "at the end of the plan"
     steps = [step for number, step in taken.items() if number <= end]
-    said = [change for number, change in changes.items() if number < end or not fewest]
-    if not fewest and len(steps) > _MAX_TIDIED_LENGTH:
-        said.append(f"needless steps were not looked for, since the plan has more than {_MAX_TIDIED_LENGTH} steps")
-    elif not fewest and len(shorter := _tidied(task, steps)) < len(steps):
-        said.append(f"needless here, and left out: {len(steps) - len(shorter)} of the {len(steps)} steps replayed")
+    remarks = [change for number, change in changes.items() if number < end or not fewest]
+    if not fewest and len(steps) > _MAX_SHORTENED_LENGTH:
+        remarks.append(
+            f"needless steps were not looked for, since the plan has more than {_MAX_SHORTENED_LENGTH} steps"
+        )
+    elif not fewest and len(shorter := _eliminate_actions(task, steps)) < len(steps):
+        remarks.append(f"needless here, and left out: {len(steps) - len(shorter)} of the {len(steps)} steps replayed")
         steps = shorter
-    reached = _carried_out(task, steps, frozenset(task.init))[1]
-    return Adaptation(steps, mapping, said, stop, replace(task, init=tuple(sorted(reached))))
+    reached = _apply_applicable(task, steps, frozenset(task.init))[1]
+    return Adaptation(steps, mapping, remarks, stop, replace(task, init=tuple(sorted(reached))))
 
 
 def _counterpart(old: Call, mapping: Mapping[str, str], task: Task, state: State) -> tuple[Call | None, str]:
-    """The step in the new problem's objects or, failing that, the same action to the same end by other means."""
+    """The step with its objects mapped or, if that does not apply, one that adds the same facts using other objects.
+
+    The text says why the mapped step does not apply.
+    """
     action = task.domain.actions[old.name]
     args = [mapping.get(str(arg)) for arg in old.args]
     if None in args:
         why = f"nothing stands for '{old.args[args.index(None)]}'"
-    elif not (why := obstacle(task, step := Call(old.name, tuple(map(str, args))), state) or ""):
+    elif not (why := why_inapplicable(task, step := Call(old.name, tuple(map(str, args))), state) or ""):
         return step, ""
-    ends = {arg for fact in action.adds for arg in fact.args}
+    added_objects = {arg for fact in action.adds for arg in fact.args}
     choices: list[Sequence[Term]] = []
     for arg, (parameter, types) in zip(args, action.parameters.items(), strict=True):
         own = [] if arg is None else [arg]
-        choices.append(own if parameter in ends else list(dict.fromkeys([*own, *task.of_type(types)])))
+        choices.append(own if parameter in added_objects else list(dict.fromkeys([*own, *task.of_type(types)])))
     others = (Call(old.name, choice) for choice in islice(product(*choices), _MAX_SUBSTITUTES))
-    substitute = next((other for other in others if not obstacle(task, other, state)), None)
+    substitute = next((other for other in others if not why_inapplicable(task, other, state)), None)
     if substitute is None and (count := prod(map(len, choices))) > _MAX_SUBSTITUTES:
         why += f"; only {_MAX_SUBSTITUTES:,} of the {count:,} other choices of objects were tried"
     return substitute, why
 
 
-def _missing(task: Task, state: State) -> int:
+def _unmet_count(task: Task, state: State) -> int:
     return sum(1 for _ in unmet(task.goal, task.avoid, state))
 
 
-def _carried_out(task: Task, steps: Sequence[Call], state: State) -> tuple[list[Call], State]:
+def _apply_applicable(task: Task, steps: Sequence[Call], state: State) -> tuple[list[Call], State]:
     """The steps that apply when their turn comes, and the state after them."""
     taken = []
     for step in steps:
@@ -123,11 +129,11 @@ def _carried_out(task: Task, steps: Sequence[Call], state: State) -> tuple[list[
     return taken, state
 
 
-def _tidied(task: Task, steps: list[Call]) -> list[Call]:
-    """Without each step that the goal can do without, and those that rest on it (Nakhost and Müller 2010)."""
+def _eliminate_actions(task: Task, steps: list[Call]) -> list[Call]:
+    """Action elimination (Nakhost and Müller 2010): drop each needless step, with the steps that depend on it."""
     state, at = frozenset(task.init), 0
     while at < len(steps):
-        rest, last = _carried_out(task, steps[at + 1 :], state)
+        rest, last = _apply_applicable(task, steps[at + 1 :], state)
         if task.lacks(last):
             state, at = task.domain.ground(steps[at]).applied(state), at + 1
         else:

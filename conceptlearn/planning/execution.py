@@ -1,4 +1,4 @@
-"""Carrying a plan out, to see whether it solves its problem."""
+"""Plan validation: carrying a plan out, to see whether it solves its problem."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ Plan: TypeAlias = Iterable[Call | str]
 """A step may be text, as planners give it: `(ride inn farm)`."""
 
 
-def steps_of(plan: Plan, of: Domain | Task) -> list[Call]:
+def as_steps(plan: Plan, of: Domain | Task) -> list[Call]:
     if not isinstance(plan, Iterable):
         raise InputError(f"expected a plan, which is a list of steps, not {plan!r}")
     steps: list[Call] = []
@@ -31,8 +31,8 @@ def check_tasks(*tasks: object) -> None:
             raise InputError(f"expected a problem from `read_problem` or `parse_problem`, not {type(task).__name__}")
 
 
-def misfit(domain: Domain, step: Call, objects: Mapping[str, Types] | None = None) -> str | None:
-    """Why the step is none of the domain's, if it is not. Without `objects`, only the constants' types are known."""
+def signature_error(domain: Domain, step: Call, objects: Mapping[str, Types] | None = None) -> str | None:
+    """Why the step fits no action's signature, or None. Without `objects`, only the constants' types are checked."""
     action, known = domain.actions.get(step.name), objects or domain.constants
     if action is None or len(action.parameters) != len(step.args):
         return f"the domain has no action '{step.name}' of {len(step.args)} arguments"
@@ -44,9 +44,9 @@ def misfit(domain: Domain, step: Call, objects: Mapping[str, Types] | None = Non
     return None
 
 
-def obstacle(task: Task, step: Call, state: Set[Fact]) -> str | None:
+def why_inapplicable(task: Task, step: Call, state: Set[Fact]) -> str | None:
     """Why the step cannot be taken in this state, if it cannot."""
-    if why := misfit(task.domain, step, task.everything):
+    if why := signature_error(task.domain, step, task.everything):
         return why
     lacking = task.domain.ground(step).lacks(state)
     return lacking and f"{lacking} does not hold"
@@ -55,13 +55,13 @@ def obstacle(task: Task, step: Call, state: Set[Fact]) -> str | None:
 def states(task: Task, plan: Plan) -> list[State]:
     """The state before each step, and the last. Raises `InputError` if the plan does not solve the problem."""
     check_tasks(task)
-    plan = steps_of(plan, task)
-    found, problem = [frozenset(task.init)], task.file or task.name
+    plan = as_steps(plan, task)
+    visited, problem = [frozenset(task.init)], task.file or task.name
     for count, step in enumerate(plan, 1):
-        if why := obstacle(task, step, found[-1]):
+        if why := why_inapplicable(task, step, visited[-1]):
             raise InputError(f"the plan does not solve {problem}: at step {count}, {step}, {why}", step.place)
-        found.append(task.domain.ground(step).applied(found[-1]))
-    if lacking := task.lacks(found[-1]):
+        visited.append(task.domain.ground(step).applied(visited[-1]))
+    if lacking := task.lacks(visited[-1]):
         message = f"the plan does not solve {problem}: when it ends, the goal {lacking} does not hold"
         raise InputError(message, plan[-1].place if plan else Place(problem))
-    return found
+    return visited

@@ -1,7 +1,7 @@
-"""Which object of a new problem plays which part in a solved one.
+"""Which object of a new problem corresponds to each object of a solved one.
 
-What the old plan relied on, with the old goal, is a description; the new problem is a scene; and the
-matcher's closest attempt is the alignment. Veloso and Carbonell (1993) call that part of the start its footprint.
+The old goal and the initial facts that the old plan relied on (its footprint: Veloso and Carbonell 1993) make a
+description. The new problem makes a scene. The mapping is the matcher's closest alignment of the two.
 """
 
 from __future__ import annotations
@@ -19,33 +19,34 @@ from conceptlearn.core.terms import Fact, Term, Variable
 from conceptlearn.matching.alignment import closest_alignment
 from conceptlearn.matching.index import Index
 
-_SORT, _GOAL, _START, _ROLE, _NAME = 64.0, 4.0, 1.0, 1 / 16, 1 / 256
-"""What it costs to break each sort of fact. Roles and names only settle ties."""
+_TYPE, _GOAL, _START, _ROLE, _NAME = 64.0, 4.0, 1.0, 1 / 16, 1 / 256
+"""The cost of leaving each sort of fact unmatched. Roles and names only break ties."""
 _ROLE_DEPTH = 3
+"""Rounds of colour refinement. More tell more objects apart, but each adds a condition for each object."""
 
 
-def alignment(solved: Task, plan: Sequence[Call], new: Task) -> dict[str, str]:
-    """One to one. An object with no counterpart is left out."""
+def object_mapping(solved: Task, plan: Sequence[Call], new: Task) -> dict[str, str]:
+    """A one-to-one mapping of the plan's objects. An object with no counterpart is left out."""
     used = {arg for step in plan for arg in step.args}
-    parts = {name: Variable(f"_{n}") for n, name in enumerate(solved.everything) if name in used}
+    variables = {name: Variable(f"_{n}") for n, name in enumerate(solved.everything) if name in used}
     costs: dict[Condition, float] = {}
-    for fact, cost in _facts(solved, footprint(solved, plan)):
-        if fact.args and all(arg in parts for arg in fact.args):
-            costs[link(fact.link, *(parts[str(arg)] for arg in fact.args))] = cost
-    scene = tuple(dict.fromkeys(fact for fact, _ in _facts(new, new.init)))
+    for fact, cost in _weighted_facts(solved, footprint(solved, plan)):
+        if fact.args and all(arg in variables for arg in fact.args):
+            costs[link(fact.link, *(variables[str(arg)] for arg in fact.args))] = cost
+    scene = tuple(dict.fromkeys(fact for fact, _ in _weighted_facts(new, new.init)))
     mapping = {name: name for name in solved.domain.constants}
     if costs and scene:
         index = Index([Example("problem", None, scene)], Background())
         table = closest_alignment(index, Description((), tuple(costs)), list(costs.values())).table
-        for name, part in parts.items():
-            [found] = index.terms(table[part])
-            if isinstance(found, str) and found in new.objects:
-                mapping.setdefault(name, found)
-    return {name: mapping[name] for name in parts if name in mapping}
+        for name, variable in variables.items():
+            [counterpart] = index.terms(table[variable])
+            if isinstance(counterpart, str) and counterpart in new.objects:
+                mapping.setdefault(name, counterpart)
+    return {name: mapping[name] for name in variables if name in mapping}
 
 
 def footprint(task: Task, plan: Sequence[Call]) -> list[Fact]:
-    """The facts of the start that some step rests on."""
+    """The initial facts that some step needs."""
     relied: dict[Fact, None] = {}
     made: set[Fact] = set()
     for action in map(task.domain.ground, plan):
@@ -54,21 +55,21 @@ def footprint(task: Task, plan: Sequence[Call]) -> list[Fact]:
     return [*relied]
 
 
-def _facts(task: Task, start: Iterable[Fact]) -> Iterator[tuple[Fact, float]]:
+def _weighted_facts(task: Task, start: Iterable[Fact]) -> Iterator[tuple[Fact, float]]:
     """The problem as one scene. No PDDL name holds a space, so these links cannot clash."""
     for name, types in task.everything.items():
-        yield from ((Fact(f"type {kind}", (name,)), _SORT) for kind in types)
+        yield from ((Fact(f"type {kind}", (name,)), _TYPE) for kind in types)
         yield from ((Fact(f"type {kind}", (name,)), _START) for kind in sorted(task.domain.above(types) - {*types}))
-        yield Fact(f"name {name.lower()}", (name,)), _SORT * _SORT if name in task.domain.constants else _NAME
+        yield Fact(f"name {name.lower()}", (name,)), _TYPE * _TYPE if name in task.domain.constants else _NAME
     for fact in start:
-        yield fact, _SORT if len(fact.args) == 1 and fact.link not in task.domain.changing else _START
+        yield fact, _TYPE if len(fact.args) == 1 and fact.link not in task.domain.changing else _START
     yield from ((Fact(f"goal {name}", args), _GOAL) for name, args in task.goal)
     yield from ((Fact(f"avoid {name}", args), _GOAL) for name, args in task.avoid)
     yield from ((Fact(f"role {role}", (name,)), _ROLE) for name, role in _roles(task))
 
 
 def _roles(task: Task) -> Iterator[tuple[Term, int]]:
-    """How often each object stands in each place, and then beside what: a look ahead for the beam."""
+    """Colour refinement (Weisfeiler-Leman): a hash of each object's neighbourhood, as a look-ahead for the beam."""
     facts = [*task.init, *(Fact(f"goal {name}", args) for name, args in task.goal)]
     roles: dict[Term, int] = {}
     for _ in range(_ROLE_DEPTH):

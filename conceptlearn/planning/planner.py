@@ -20,7 +20,7 @@ from conceptlearn.core.strips import Call, Task
 from conceptlearn.formats.pddl import read_plan
 from conceptlearn.planning.execution import check_tasks
 
-_LAST_WORDS = 300
+_OUTPUT_TAIL_BYTES = 300
 
 
 class PlannerRun(NamedTuple):
@@ -54,13 +54,14 @@ class Planner:
             words = self._words()
             for mark, path in paths.items():
                 words = [word.replace(mark, path) for word in words]
-            status, seconds, said = self._run(words, folder)
+            status, seconds, last_line = self._run(words, folder)
             if status is None:
                 return PlannerRun(None, seconds, f"the planner was stopped after {self.time_limit:g} s", timed_out=True)
             if not os.path.isfile(paths["{plan}"]):
                 where = "{plan}" if "{plan}" in self.command else "{problem}.soln"
                 what = f"failed with status {status}" if status else f"wrote no plan to {where}"
-                return PlannerRun(None, seconds, f"the planner {what}" + (said and f"; it ended with: {said}"))
+                ending = f"; it ended with: {last_line}" if last_line else ""
+                return PlannerRun(None, seconds, f"the planner {what}{ending}")
             try:
                 return PlannerRun(read_plan(paths["{plan}"], task), seconds)
             except InputError as error:
@@ -101,9 +102,9 @@ class Planner:
                 alarm.cancel()
                 _stop(process)
                 process.wait()
-            output.seek(max(0, output.seek(0, os.SEEK_END) - _LAST_WORDS))
-            said = output.read().decode(errors="replace").strip().rpartition("\n")[2]
-        return None if status and seconds >= self.time_limit else status, seconds, said
+            output.seek(max(0, output.seek(0, os.SEEK_END) - _OUTPUT_TAIL_BYTES))
+            last_line = output.read().decode(errors="replace").strip().rpartition("\n")[2]
+        return None if status and seconds >= self.time_limit else status, seconds, last_line
 
 
 def _stop(process: subprocess.Popen[bytes]) -> None:

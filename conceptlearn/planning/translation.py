@@ -9,11 +9,11 @@ from itertools import product
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.strips import Call, Domain, Task
 from conceptlearn.core.terms import Fact
-from conceptlearn.planning.execution import Plan, check_tasks, misfit, steps_of
+from conceptlearn.planning.execution import Plan, as_steps, check_tasks, signature_error
 
 
 def prepared(task: Task, domain: Domain) -> Task:
-    """The problem as a domain with macros needs it: with the facts that their guards ask about."""
+    """The problem, with the static facts added that the macros' guards test."""
     check_tasks(task)
     task = replace(task, domain=domain, init=tuple(fact for fact in task.init if fact.link not in domain.supplied))
     return replace(task, init=(*task.init, *(fact for name in domain.supplied for fact in _supplied(task, name))))
@@ -21,9 +21,9 @@ def prepared(task: Task, domain: Domain) -> Task:
 
 def expanded(plan: Plan, domain: Domain) -> list[Call]:
     """The plan with each macro's steps in its place."""
-    plan = steps_of(plan, domain)
+    plan = as_steps(plan, domain)
     for call in plan:
-        if why := misfit(domain, call):
+        if why := signature_error(domain, call):
             raise InputError(why, call.place)
     return [replace(step, place=call.place) for call in plan for step in domain.ground(call).steps or [call]]
 

@@ -9,7 +9,8 @@ import pytest
 import conceptlearn as cl
 from conceptlearn import planning
 from conceptlearn.planning import learn_macros, parse_plan, read_domain, read_plan, read_problem
-from conceptlearn.planning.macros.sequences import Solved, sequences
+from conceptlearn.planning.macros.sequences import SolvedTask, lifted_sequences
+from conceptlearn.planning.macros.settings import MacroSettings
 
 pytestmark = pytest.mark.usefixtures("courier_folder")
 
@@ -62,7 +63,7 @@ def test_the_steps_need_not_be_adjacent():
         (:action light :parameters (?x) :precondition (wired ?x) :effect (lit ?x)))"""
     )
     plan = parse_plan("(wire a) (wire b) (light a) (light b)", domain)
-    [(steps, uses)] = sequences(domain, [Solved(None, plan)]).items()
+    [(steps, uses)] = lifted_sequences(domain, [SolvedTask(None, plan)], MacroSettings()).items()
     assert list(map(str, steps)) == ["(wire ?x)", "(light ?x)"]
     assert [use.positions for use in uses] == [(0, 2), (1, 3)]
 

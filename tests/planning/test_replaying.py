@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from conceptlearn.cli import run
 from conceptlearn.core.terms import Fact
 from conceptlearn.planning import adapt, parse_plan, read_domain, read_plan, read_problem, states
-from conceptlearn.planning.execution import obstacle
+from conceptlearn.planning.execution import why_inapplicable
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 DOMAIN = read_domain(EXAMPLES / "courier.pddl")
@@ -36,7 +36,7 @@ def test_what_is_replayed_can_be_carried_out(gone, goal):
     task = replace(SOLVED, init=tuple(fact for fact in SOLVED.init if fact not in gone), goal=tuple(sorted(goal)))
     result, state = adapt(SOLVED, PLAN, task), frozenset(task.init)
     for step in result.plan:
-        assert obstacle(task, step, state) is None
+        assert why_inapplicable(task, step, state) is None
         state = DOMAIN.ground(step).applied(state)
     assert state == set(result.rest.init)
     assert result.is_solved == (goal <= state) == (not result.stop)

@@ -1,7 +1,7 @@
-"""Traces as arrays: a sheet of states by facts for each, and for each action the cells that its steps touch.
+"""Traces as arrays: a matrix of states by facts for each trace, and for each action the cells that its steps touch.
 
-An action's *candidates* are the facts over its parameters and the domain's constants that were ever seen true of a
-step's objects, or may have been. A step *touches* the facts that they become, and can change no others.
+An action's *candidates* are the facts over its parameters and the domain's constants that were, or may have been, true
+of some step's objects. A step *touches* the ground instances of its candidates, and can change no other fact.
 """
 
 from collections import defaultdict
@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 from itertools import combinations, permutations, product
 from math import perm
-from typing import TypeAlias, TypeVar
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,21 +17,19 @@ from numpy.typing import NDArray
 from conceptlearn.core.strips import Action, Call, Domain, Types, bound
 from conceptlearn.core.terms import Fact, Term, Variable
 from conceptlearn.core.traces import Glimpse, Observed, Trace, true_in
+from conceptlearn.matching.arrays import Ints, Mask
+from conceptlearn.planning.actions.settings import ActionSettings
 
-Cells: TypeAlias = NDArray[np.intp]
-Floats: TypeAlias = NDArray[np.float64]
-Flags: TypeAlias = NDArray[np.bool_]
 _Cell = TypeVar("_Cell", bound=np.generic)
 
 TRUE, UNSEEN, FALSE = 1, 0, -1
-_MAX_UNSEEN = 1000
 _MAX_ROWS = 1024
-"""A longer trace takes several sheets, so that the cells do not grow with the square of its length."""
+"""A longer trace takes several matrices, so that the cells do not grow with the square of its length."""
 
 
 @dataclass(frozen=True, eq=False, slots=True)
 class ObservedStep:
-    """A step, with its number in its trace (from 1) and the row of its sheet in which it is tried.
+    """A step, with its number in its trace (from 1) and the row of its matrix in which it is tried.
 
     It `is_idle` if it is said to succeed, yet leaves a whole state as it was.
     """
@@ -58,7 +56,7 @@ class StateMatrix:
         return len(self.states) * len(self.columns)
 
     def of(self, cells: NDArray[_Cell]) -> NDArray[_Cell]:
-        """This sheet's part of an array that has an entry for every cell, as a view in rows and columns."""
+        """This matrix's part of an array that has an entry for every cell, as a view in rows and columns."""
         return cells[self.start : self.start + self.size].reshape(len(self.states), len(self.columns))
 
     def fill(self, seen: NDArray[np.int8]) -> None:
@@ -74,46 +72,50 @@ class StateMatrix:
 
 
 @dataclass(frozen=True)
-class Uses:
+class ActionSteps:
     """Some of an action's steps. `before` and `after` have a row for each, with a cell for each candidate."""
 
     candidates: Sequence[Fact]
     attempts: Sequence[ObservedStep]
-    before: Cells
-    after: Cells
+    before: Ints
+    after: Ints
 
-    def where(self, chosen: Sequence[bool] | Flags) -> "Uses":
+    def where(self, chosen: Sequence[bool] | Mask) -> "ActionSteps":
         rows = np.flatnonzero(chosen)
-        return Uses(self.candidates, [self.attempts[row] for row in rows.tolist()], self.before[rows], self.after[rows])
+        return ActionSteps(
+            self.candidates, [self.attempts[row] for row in rows.tolist()], self.before[rows], self.after[rows]
+        )
 
 
 class Evidence:
-    """`seen` holds the cells of all the sheets, one after another."""
+    """`seen` holds the cells of all the matrices, one after another."""
 
-    def __init__(self, domain: Domain, traces: Sequence[Trace]) -> None:
-        self.sheets = [sheet for trace in traces for sheet in _sheets(trace)]
-        candidates = _candidates(domain, self.sheets)
-        touched = [_touched(domain, sheet, candidates) for sheet in self.sheets]
+    def __init__(self, domain: Domain, traces: Sequence[Trace], settings: ActionSettings) -> None:
+        self.matrices = [matrix for trace in traces for matrix in _matrices(trace)]
+        candidates = _candidates(domain, self.matrices, settings.max_unobserved_candidates)
+        touched = [_touched(domain, matrix, candidates) for matrix in self.matrices]
         size = 0
-        for sheet in self.sheets:
-            sheet.start, size = size, size + sheet.size
+        for matrix in self.matrices:
+            matrix.start, size = size, size + matrix.size
         self.seen = np.zeros(size, np.int8)
-        steps: dict[str, list[tuple[ObservedStep, Cells, int]]] = defaultdict(list)
-        for sheet, columns in zip(self.sheets, touched, strict=True):
-            sheet.fill(self.seen)
-            for attempt in sheet.attempts:
-                cells = sheet.start + attempt.row * len(sheet.columns) + columns[attempt.call]
-                steps[attempt.call.name].append((attempt, cells, len(sheet.columns)))
-        self.successes: dict[str, Uses] = {}
-        self.failures: dict[str, Uses] = {}
-        for name, listed in steps.items():
+        by_action: dict[str, list[tuple[ObservedStep, Ints, int]]] = defaultdict(list)
+        for matrix, columns in zip(self.matrices, touched, strict=True):
+            matrix.fill(self.seen)
+            for attempt in matrix.attempts:
+                cells = matrix.start + attempt.row * len(matrix.columns) + columns[attempt.call]
+                by_action[attempt.call.name].append((attempt, cells, len(matrix.columns)))
+        self.successes: dict[str, ActionSteps] = {}
+        self.failures: dict[str, ActionSteps] = {}
+        for name, listed in by_action.items():
             attempts, before, widths = zip(*listed, strict=True)
-            uses = Uses(candidates[name], attempts, np.array(before), np.array(before) + np.array(widths)[:, None])
-            self.successes[name] = uses.where([not attempt.has_failed for attempt in attempts])
-            self.failures[name] = uses.where([attempt.has_failed for attempt in attempts])
+            steps = ActionSteps(
+                candidates[name], attempts, np.array(before), np.array(before) + np.array(widths)[:, None]
+            )
+            self.successes[name] = steps.where([not attempt.has_failed for attempt in attempts])
+            self.failures[name] = steps.where([attempt.has_failed for attempt in attempts])
 
 
-def _sheets(trace: Trace) -> Iterator[StateMatrix]:
+def _matrices(trace: Trace) -> Iterator[StateMatrix]:
     states, failed = [trace.states[0]], set(trace.failed)
     attempts: list[ObservedStep] = []
     for at, (call, after) in enumerate(zip(trace.steps, trace.states[1:], strict=True)):
@@ -132,32 +134,32 @@ def _sheets(trace: Trace) -> Iterator[StateMatrix]:
     yield StateMatrix(states, attempts)
 
 
-def _candidates(domain: Domain, sheets: Sequence[StateMatrix]) -> dict[str, list[Fact]]:
-    found: dict[str, set[Fact]] = {name: set() for name in domain.actions}
-    for sheet in sheets:
+def _candidates(domain: Domain, matrices: Sequence[StateMatrix], max_unobserved: int) -> dict[str, list[Fact]]:
+    candidates: dict[str, set[Fact]] = {name: set() for name in domain.actions}
+    for matrix in matrices:
         about: dict[frozenset[Term], list[Fact]] = defaultdict(list)
-        for fact in sheet.true:
+        for fact in matrix.true:
             about[frozenset(arg for arg in fact.args if arg not in domain.constants)].append(fact)
         widest = max(map(len, about), default=0)
-        for call in {attempt.call for attempt in sheet.attempts}:
-            parts: dict[Term, list[Term]] = defaultdict(list)
+        for call in {attempt.call for attempt in matrix.attempts}:
+            parameters_of: dict[Term, list[Term]] = defaultdict(list)
             for parameter, arg in zip(domain.actions[call.name].parameters, call.args, strict=True):
-                parts[arg].append(parameter)
-            groups = (frozenset(group) for size in range(widest + 1) for group in combinations(parts, size))
+                parameters_of[arg].append(parameter)
+            groups = (frozenset(group) for size in range(widest + 1) for group in combinations(parameters_of, size))
             for link, args in (fact for group in groups for fact in about.get(group, ())):
-                ways = [[*parts.get(arg, ()), *([arg] if arg in domain.constants else [])] for arg in args]
-                found[call.name].update(Fact(link, terms) for terms in product(*ways))
-    if any(isinstance(state, Glimpse) for sheet in sheets for state in sheet.states):
+                ways = [[*parameters_of.get(arg, ()), *([arg] if arg in domain.constants else [])] for arg in args]
+                candidates[call.name].update(Fact(link, terms) for terms in product(*ways))
+    if any(isinstance(state, Glimpse) for matrix in matrices for state in matrix.states):
         # What an action needs may have gone unseen every time.
-        arities = {(link, len(args)) for sheet in sheets for link, args in sheet.true}
-        for name, (link, arity) in product(found, arities):
-            if perm(len(parameters := domain.actions[name].parameters), arity) <= _MAX_UNSEEN:
-                found[name].update(Fact(link, terms) for terms in permutations(parameters, arity))
-    return {name: _well_typed(domain, domain.actions[name], facts) for name, facts in found.items()}
+        arities = {(link, len(args)) for matrix in matrices for link, args in matrix.true}
+        for name, (link, arity) in product(candidates, arities):
+            if perm(len(parameters := domain.actions[name].parameters), arity) <= max_unobserved:
+                candidates[name].update(Fact(link, terms) for terms in permutations(parameters, arity))
+    return {name: _well_typed(domain, domain.actions[name], facts) for name, facts in candidates.items()}
 
 
 def _well_typed(domain: Domain, action: Action, facts: set[Fact]) -> list[Fact]:
-    """In the order of the declarations, but those with fewer constants first, which so win a tie."""
+    """The well-typed facts in order of declaration, except that those with fewer constants come first, to win ties."""
     types: dict[Term, Types] = dict([*action.parameters.items(), *domain.constants.items()])
     places = {name: at for at, name in enumerate(types)}
     links = {name: at for at, name in enumerate(domain.predicates)}
@@ -173,10 +175,10 @@ def _well_typed(domain: Domain, action: Action, facts: set[Fact]) -> list[Fact]:
     return sorted(filter(fits, facts), key=order)
 
 
-def _touched(domain: Domain, sheet: StateMatrix, candidates: dict[str, list[Fact]]) -> dict[Call, Cells]:
-    """The columns that each step touches. The sheet gains those that it lacks."""
+def _touched(domain: Domain, matrix: StateMatrix, candidates: dict[str, list[Fact]]) -> dict[Call, Ints]:
+    """The columns that each step touches. Columns that the matrix lacks are added to it."""
     touched = {}
-    for call in dict.fromkeys(attempt.call for attempt in sheet.attempts):
+    for call in dict.fromkeys(attempt.call for attempt in matrix.attempts):
         facts = bound(candidates[call.name], dict(zip(domain.actions[call.name].parameters, call.args, strict=True)))
-        touched[call] = np.array([sheet.columns.setdefault(fact, len(sheet.columns)) for fact in facts], np.intp)
+        touched[call] = np.array([matrix.columns.setdefault(fact, len(matrix.columns)) for fact in facts], np.int64)
     return touched

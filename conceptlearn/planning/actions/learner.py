@@ -1,4 +1,4 @@
-"""From traces to a domain: measure the noise, find the effects, set odd steps aside, and find the preconditions."""
+"""Action-model learning: estimate the noise, find the effects, set outliers aside, and find the preconditions."""
 
 import os
 from collections.abc import Container, Iterable, Sequence
@@ -10,17 +10,18 @@ from conceptlearn.core.strips import Action, Domain, bracketed
 from conceptlearn.core.terms import Fact
 from conceptlearn.core.traces import Trace
 from conceptlearn.formats.pddl import read_domain
-from conceptlearn.planning.actions.beliefs import Beliefs, beliefs_from
-from conceptlearn.planning.actions.contradictions import Contradiction, odd_steps
+from conceptlearn.planning.actions.beliefs import Beliefs, forward_backward
+from conceptlearn.planning.actions.contradictions import Contradiction, contradicting_steps
 from conceptlearn.planning.actions.effects import ADD, DELETE, Effects, likeliest_effects
-from conceptlearn.planning.actions.evidence import Evidence, ObservedStep, Uses
-from conceptlearn.planning.actions.inputs import Given, loaded
+from conceptlearn.planning.actions.evidence import ActionSteps, Evidence, ObservedStep
+from conceptlearn.planning.actions.inputs import TraceSource, load_traces
 from conceptlearn.planning.actions.noise import Noise, estimated_noise
-from conceptlearn.planning.actions.preconditions import Literal, Precondition, precondition
+from conceptlearn.planning.actions.preconditions import Literal, Precondition, learn_precondition
+from conceptlearn.planning.actions.settings import ActionSettings
 
-_ROUNDS = 3
-_MAX_TOLD = 20
+_MAX_SHOWN = 20
 _IMPOSSIBLE = "never-seen"
+_DEFAULTS = ActionSettings()
 
 Path = str | os.PathLike[str]
 
@@ -40,12 +41,12 @@ class ActionModel:
     def report(self) -> dict[str, object]:
         """All of it, ready for JSON."""
         actions = {name: _report(it) for name, it in self.domain.actions.items() if name not in self.unseen}
-        odd = [
+        outliers = [
             {"step": str(it.step), "place": str(it.place or it.trace), "number": it.number, "reason": it.reason}
             for it in self.contradictions
         ]
         record = {"domain": str(self), "actions": actions, "steps": self.steps, "failures": self.failures}
-        return record | {"noise": self.noise._asdict(), "contradictions": odd, "unseen": list(self.unseen)}
+        return record | {"noise": self.noise._asdict(), "contradictions": outliers, "unseen": list(self.unseen)}
 
     def __str__(self) -> str:
         return str(self.domain)
@@ -62,7 +63,11 @@ def _report(action: Action) -> dict[str, list[str]]:
 
 
 def learn_actions(
-    domain: Domain | Path, traces: Iterable[Given] | Trace | Path, *, encoding: str | None = None
+    domain: Domain | Path,
+    traces: Iterable[TraceSource] | Trace | Path,
+    *,
+    encoding: str | None = None,
+    settings: ActionSettings = _DEFAULTS,
 ) -> ActionModel:
     """Learn the preconditions and effects of a domain's actions. Those that it has are ignored.
 
@@ -70,8 +75,8 @@ def learn_actions(
     """
     if not isinstance(domain, Domain):
         domain = read_domain(domain, bodies=False, encoding=encoding)
-    read, notes = loaded(domain, [traces] if isinstance(traces, Trace | str | os.PathLike) else traces, encoding)
-    evidence = Evidence(domain, read)
+    read, notes = load_traces(domain, [traces] if isinstance(traces, Trace | str | os.PathLike) else traces, encoding)
+    evidence = Evidence(domain, read, settings)
     unseen = [
         name for name in domain.actions if name not in evidence.successes or not evidence.successes[name].attempts
     ]
@@ -79,21 +84,21 @@ def learn_actions(
         raise NoAnswer("the traces hold no successful step, so there is nothing to learn from")
     if all(state is None for trace in read for state in trace.states[1:]):
         raise NoAnswer("the traces hold no state after a step, so no effect can be told")
-    noise = estimated_noise(evidence)
-    beliefs, effects = _beliefs_and_effects(evidence, noise)
-    odd = odd_steps(evidence, beliefs, noise, effects)
+    noise = estimated_noise(evidence, settings)
+    beliefs, effects = _beliefs_and_effects(evidence, noise, settings)
+    outliers = contradicting_steps(evidence, beliefs, noise, effects, settings)
     impossible = next(name for at in count() if (name := _IMPOSSIBLE + "-yet" * at) not in domain.predicates)
     actions = {name: _unusable(action, impossible) for name, action in domain.actions.items()}
     for name in (name for name in domain.actions if name not in unseen):
-        successes, failures = _trusted(evidence.successes[name], odd), _trusted(evidence.failures[name], odd)
+        successes, failures = _trusted(evidence.successes[name], outliers), _trusted(evidence.failures[name], outliers)
         successes = successes if successes.attempts else evidence.successes[name]
-        found = precondition(domain, actions[name], successes, failures, beliefs, effects[name])
-        actions[name] = _learned(actions[name], successes, len(failures.attempts), found, effects[name])
+        precondition = learn_precondition(domain, actions[name], successes, failures, beliefs, effects[name], settings)
+        actions[name] = _learned(actions[name], successes, len(failures.attempts), precondition, effects[name])
         reason = "it failed, though it meets every condition that the successes share"
-        odd |= {attempt: Contradiction.of(attempt, reason) for attempt in found.unexplained}
-    attempts = [attempt for sheet in evidence.sheets for attempt in sheet.attempts]
-    contradictions = tuple(odd[attempt] for attempt in attempts if attempt in odd)
-    predicates = {**domain.predicates, **({impossible: {}} if unseen else {})}
+        outliers |= {attempt: Contradiction.of(attempt, reason) for attempt in precondition.unexplained}
+    attempts = [attempt for matrix in evidence.matrices for attempt in matrix.attempts]
+    contradictions = tuple(outliers[attempt] for attempt in attempts if attempt in outliers)
+    predicates = {**domain.predicates, impossible: {}} if unseen else domain.predicates
     return ActionModel(
         replace(domain, predicates=predicates, actions=actions, supplied={}),
         len(attempts),
@@ -105,21 +110,26 @@ def learn_actions(
     )
 
 
-def _beliefs_and_effects(evidence: Evidence, noise: Noise) -> tuple[Beliefs, dict[str, Effects]]:
-    """Known effects carry sightings across steps, which tells more of the effects. Whole, clean states need none."""
-    beliefs = beliefs_from(evidence, noise, {})
+def _beliefs_and_effects(
+    evidence: Evidence, noise: Noise, settings: ActionSettings
+) -> tuple[Beliefs, dict[str, Effects]]:
+    """Estimate each from the other in turn, as in EM. Complete states with no noise need one pass."""
+    beliefs = forward_backward(evidence, noise, {}, settings)
     is_certain = not any(noise) and evidence.seen.all()
-    for _ in range(1 if is_certain else _ROUNDS):
-        effects = {name: likeliest_effects(uses, beliefs) for name, uses in evidence.successes.items()}
-        if not is_certain:
-            beliefs = beliefs_from(evidence, noise, {name: found.chances for name, found in effects.items()})
+    for _ in range(settings.rounds):
+        effects = {name: likeliest_effects(steps, beliefs, settings) for name, steps in evidence.successes.items()}
+        if is_certain:
+            break
+        beliefs = forward_backward(evidence, noise, {name: it.probabilities for name, it in effects.items()}, settings)
     return beliefs, effects
 
 
-def _trusted(uses: Uses, odd: Container[ObservedStep]) -> Uses:
-    """If one step that changes nothing is a failure that nobody marked, so may the others be."""
-    hides_failures = any(attempt.is_idle and attempt in odd for attempt in uses.attempts)
-    return uses.where([attempt not in odd and not (hides_failures and attempt.is_idle) for attempt in uses.attempts])
+def _trusted(steps: ActionSteps, outliers: Container[ObservedStep]) -> ActionSteps:
+    """The steps without the outliers. If one of those changes nothing, all such steps may be unmarked failures."""
+    hides_failures = any(attempt.is_idle and attempt in outliers for attempt in steps.attempts)
+    return steps.where(
+        [attempt not in outliers and not (hides_failures and attempt.is_idle) for attempt in steps.attempts]
+    )
 
 
 def _unusable(action: Action, impossible: str) -> Action:
@@ -127,25 +137,27 @@ def _unusable(action: Action, impossible: str) -> Action:
     return Action(action.name, action.parameters, (Fact(impossible, ()),), remarks={None: remark})
 
 
-def _learned(action: Action, successes: Uses, failures: int, found: Precondition, effects: Effects) -> Action:
-    remarks: dict[Fact | None, str] = {literal.fact: mark for literal, mark in found.marks.items()}
+def _learned(
+    action: Action, successes: ActionSteps, failures: int, precondition: Precondition, effects: Effects
+) -> Action:
+    remarks: dict[Fact | None, str] = {literal.fact: mark for literal, mark in precondition.marks.items()}
     remarks[None] = f"Steps learned from: {len(successes.attempts):,} successful, {failures:,} failed."
     pairs = list(zip(successes.candidates, effects.chosen, strict=True))
     return replace(
         action,
-        needs=tuple(fact for fact, is_true in found.marks if is_true),
-        forbids=tuple(fact for fact, is_true in found.marks if not is_true),
+        needs=tuple(fact for fact, is_true in precondition.marks if is_true),
+        forbids=tuple(fact for fact, is_true in precondition.marks if not is_true),
         adds=tuple(fact for fact, effect in pairs if effect == ADD),
         deletes=tuple(fact for fact, effect in pairs if effect == DELETE),
         remarks=remarks,
     )
 
 
-def _notes(noise: Noise, odd: Sequence[Contradiction], unseen: Sequence[str]) -> Iterable[str]:
+def _notes(noise: Noise, outliers: Sequence[Contradiction], unseen: Sequence[str]) -> Iterable[str]:
     if any(noise):
         rates = f"{noise.dropped:.2%} of true facts are missing, and {noise.invented:.2%} of false ones are listed"
         yield f"The states look noisy: about {rates}."
-    yield from map(str, odd[:_MAX_TOLD])
-    if len(odd) > _MAX_TOLD:
-        yield f"{len(odd):,} steps in all contradict the rest: an action may change more than its arguments."
+    yield from map(str, outliers[:_MAX_SHOWN])
+    if len(outliers) > _MAX_SHOWN:
+        yield f"{len(outliers):,} steps in all contradict the rest: an action may change more than its arguments."
     yield from (f"'{name}' is never seen to succeed, so no planner can use it." for name in unseen)

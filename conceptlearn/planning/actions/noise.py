@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from conceptlearn.planning.actions.evidence import TRUE, UNSEEN, Evidence
-
-_MOST = 0.4
+from conceptlearn.planning.actions.settings import ActionSettings
 
 
 class Noise(NamedTuple):
@@ -16,44 +15,46 @@ class Noise(NamedTuple):
     invented: float = 0.0
 
 
-def estimated_noise(evidence: Evidence) -> Noise:
-    """A flicker (true, false, true) is one misreport or two, whereas a change that lasts is an event."""
+def estimated_noise(evidence: Evidence, settings: ActionSettings) -> Noise:
+    """Count flickers (true, false, true and the reverse), which are misreports. A change that lasts is not."""
     pairs, counts = _patterns(evidence, 2), _patterns(evidence, 3)
     if sum(counts) <= sum(pairs) / 2:
-        return _from_pairs(*pairs)
+        return _from_pairs(pairs, settings.max_noise)
     never, flash, gap, always = (float(counts[pattern]) for pattern in (0b000, 0b010, 0b101, 0b111))
     if not flash and not gap:
         return Noise()
     dropped = invented = 0.0
     for _ in range(20):
-        # Less the flickers that two misreports of the other kind account for.
+        # A fixed-point iteration: subtract the flickers that two misreports of the other kind explain.
         gaps = max(0.0, gap - never * (invented / (1 - invented)) ** 2)
         flashes = max(0.0, flash - always * (dropped / (1 - dropped)) ** 2)
-        dropped, invented = min(_MOST, gaps / (gaps + always + 1)), min(_MOST, flashes / (flashes + never + 1))
+        dropped = min(settings.max_noise, gaps / (gaps + always + 1))
+        invented = min(settings.max_noise, flashes / (flashes + never + 1))
     return Noise(dropped, invented)
 
 
-def _from_pairs(never: int, comes: int, goes: int, always: int) -> Noise:
-    """Traces of a step or two cannot show which of two sightings is wrong, so either may be."""
+def _from_pairs(counts: list[int], max_noise: float) -> Noise:
+    """Traces of a step or two cannot show which of two observations is wrong, so either may be."""
+    never, comes, goes, always = counts
     changes = comes + goes
-    dropped = min(_MOST, changes / (changes + 2 * always + 1))
+    dropped = min(max_noise, changes / (changes + 2 * always + 1))
     return Noise(dropped, min(dropped, changes / (changes + 2 * never + 1)))
 
 
 def _patterns(evidence: Evidence, length: int) -> list[int]:
-    """How often each pattern of sightings in a row occurs, with no step among them that touches the fact."""
+    """How often each pattern of consecutive observations occurs while no step touches the fact, indexed in binary."""
     is_touched = np.zeros(len(evidence.seen), bool)
-    for uses in evidence.successes.values():
-        is_touched[uses.after] = True
+    for steps in evidence.successes.values():
+        is_touched[steps.after] = True
     counts = np.zeros(2**length, int)
-    for sheet in evidence.sheets:
-        seen, starts = sheet.of(evidence.seen), sheet.of(is_touched).copy()
+    for matrix in evidence.matrices:
+        seen, starts = matrix.of(evidence.seen), matrix.of(is_touched).copy()
         # A fact that is listed only because it was once invented would make inventions look common.
-        fair = starts.any(axis=0) | (seen.sum(axis=0) >= 0)
+        is_counted = starts.any(axis=0) | (seen.sum(axis=0) >= 0)
         starts[0] = True
-        values = seen.T[fair].ravel()
-        spans, bits = starts.T[fair].cumsum()[values != UNSEEN], values[values != UNSEEN] == TRUE
+        values = seen.T[is_counted].ravel()
+        spans, is_true = starts.T[is_counted].cumsum()[values != UNSEEN], values[values != UNSEEN] == TRUE
         firsts = np.flatnonzero(spans[: 1 - length] == spans[length - 1 :])
-        patterns = np.sum([bits[firsts + at] * 2**at for at in range(length)], axis=0)
+        patterns = np.sum([is_true[firsts + at] * 2**at for at in range(length)], axis=0)
         counts += np.bincount(patterns, minlength=len(counts))
     return [int(count) for count in counts]

@@ -1,7 +1,7 @@
 """A precondition as a concept: successful steps are its positives, and failed steps its near misses.
 
-What the successes share is settled here, since it is a matter of weighing sightings. The version space then says
-which of those conditions the failures demand.
+The conditions that all successes share are found here, by weighing noisy observations. The version space then says
+which of them are needed to exclude the failures.
 """
 
 from collections.abc import Iterable, Sequence
@@ -12,16 +12,11 @@ import numpy as np
 
 from conceptlearn.core.strips import EQUAL, Action, Domain, bound, bracketed, holds
 from conceptlearn.core.terms import IT, Fact, Term
+from conceptlearn.matching.arrays import Floats, Mask
 from conceptlearn.planning.actions.beliefs import Beliefs
-from conceptlearn.planning.actions.effects import ADD, DELETE, KEEP, Effects, shares
-from conceptlearn.planning.actions.evidence import Flags, Floats, ObservedStep, Uses
-
-_SURE = 200
-"""The odds at which a failure is taken to meet a condition, or to break it."""
-_DOUBT = 0.02
-"""A condition is kept if it has this chance, since to lose one makes plans invalid."""
-_PRIOR_ODDS = {KEEP: 1, ADD: 0.1, DELETE: 10}
-"""An action mostly needs what it deletes, and seldom what it adds."""
+from conceptlearn.planning.actions.effects import Effects, frequency_prior
+from conceptlearn.planning.actions.evidence import ActionSteps, ObservedStep
+from conceptlearn.planning.actions.settings import ActionSettings
 
 
 class Literal(NamedTuple):
@@ -39,52 +34,62 @@ class Precondition(NamedTuple):
     unexplained: list[ObservedStep]
 
 
-def precondition(
-    domain: Domain, action: Action, successes: Uses, failures: Uses, beliefs: Beliefs, effects: Effects
+def learn_precondition(
+    domain: Domain,
+    action: Action,
+    successes: ActionSteps,
+    failures: ActionSteps,
+    beliefs: Beliefs,
+    effects: Effects,
+    settings: ActionSettings,
 ) -> Precondition:
-    odds = beliefs.whole[successes.before]
-    always = _always(odds, np.array([_PRIOR_ODDS[effect] for effect in effects.chosen]))
+    odds = beliefs.posterior[successes.before]
+    always = _always(odds, np.take(settings.precondition_odds, effects.chosen), settings)
     needs = {Literal(successes.candidates[at], True): at for at in np.flatnonzero(always).tolist()}
     if not failures.attempts:
         return Precondition(dict.fromkeys(needs, "usually"), [])
-    met = {literal: beliefs.whole[failures.before[:, at]] for literal, at in needs.items()}
-    spare = {
-        Literal(successes.candidates[at], False): 1 / beliefs.whole[failures.before[:, at]]
-        for at in np.flatnonzero(_always(1 / odds, 1) & ~always).tolist()
+    met = {literal: beliefs.posterior[failures.before[:, at]] for literal, at in needs.items()}
+    # Negative conditions and (in)equalities are kept only where nothing else explains a failure.
+    optional = {
+        Literal(successes.candidates[at], False): 1 / beliefs.posterior[failures.before[:, at]]
+        for at in np.flatnonzero(_always(1 / odds, 1, settings) & ~always).tolist()
     }
-    spare |= _identities(domain, action, successes.attempts, failures.attempts)
-    is_puzzling = _meets_all(met.values(), len(failures.attempts))
-    suspects = {literal: odds[is_puzzling] < 1 / _SURE for literal, odds in spare.items()}
-    met |= {literal: spare[literal] for choice in _demands(suspects) for literal in choice}
-    demands = _demands({literal: odds < _SURE for literal, odds in met.items()})
-    hopeless = is_puzzling & _meets_all(spare.values(), len(is_puzzling))
-    return Precondition({literal: _mark(literal, demands) for literal in met}, [*failures.where(hopeless).attempts])
+    optional |= _identities(domain, action, successes.attempts, failures.attempts)
+    is_unexplained = _meets_all(met.values(), len(failures.attempts), settings.certain_odds)
+    suspects = {literal: odds[is_unexplained] < 1 / settings.certain_odds for literal, odds in optional.items()}
+    met |= {literal: optional[literal] for choice in _must_lines(suspects) for literal in choice}
+    must_lines = _must_lines({literal: odds < settings.certain_odds for literal, odds in met.items()})
+    inseparable = is_unexplained & _meets_all(optional.values(), len(is_unexplained), settings.certain_odds)
+    return Precondition(
+        {literal: _mark(literal, must_lines) for literal in met}, [*failures.where(inseparable).attempts]
+    )
 
 
-def _always(odds: Floats, prior_odds: Floats | float) -> Flags:
-    """Which columns may well be true in every row."""
-    share, prior = shares(len(odds))
-    fits = np.array([np.log((it * odds + (1 - it)) / (1 + odds)).sum(axis=0) for it in share]) + prior[:, None]
-    always: Flags = fits[-1] + np.log(prior_odds) - np.logaddexp.reduce(fits[:-1]) > np.log(_DOUBT / (1 - _DOUBT))
+def _always(odds: Floats, prior_odds: Floats | float, settings: ActionSettings) -> Mask:
+    """Which columns are likely enough to be true in every row."""
+    frequencies, prior = frequency_prior(len(odds))
+    scores = np.array([np.log((it * odds + (1 - it)) / (1 + odds)).sum(axis=0) for it in frequencies]) + prior[:, None]
+    least = settings.min_precondition_probability
+    always: Mask = scores[-1] + np.log(prior_odds) - np.logaddexp.reduce(scores[:-1]) > np.log(least / (1 - least))
     return always
 
 
-def _meets_all(conditions: Iterable[Floats], count: int) -> Flags:
-    meets: Flags = np.all([np.ones(count, bool), *(odds >= _SURE for odds in conditions)], axis=0)
+def _meets_all(conditions: Iterable[Floats], count: int, certain_odds: float) -> Mask:
+    meets: Mask = np.all([np.ones(count, bool), *(odds >= certain_odds for odds in conditions)], axis=0)
     return meets
 
 
 def _identities(
     domain: Domain, action: Action, successes: Sequence[ObservedStep], failures: Sequence[ObservedStep]
 ) -> dict[Literal, Floats]:
-    """That two terms differ, or are one object, in every success; with the odds of that in each failure."""
+    """The equalities and inequalities of terms that hold in every success, with their odds in each failure."""
     pairs: list[tuple[Term, Term]] = [
         *combinations(action.parameters, 2),
         *product(action.parameters, [*domain.constants]),
     ]
     facts = [Fact(EQUAL, pair) for pair in pairs]
 
-    def values(attempts: Sequence[ObservedStep]) -> Flags:
+    def values(attempts: Sequence[ObservedStep]) -> Mask:
         bindings = (dict(zip(action.parameters, attempt.call.args, strict=True)) for attempt in attempts)
         return np.array([[holds(fact, frozenset()) for fact in bound(facts, binding)] for binding in bindings], bool).T
 
@@ -95,8 +100,8 @@ def _identities(
     }
 
 
-def _demands(broken: dict[Literal, Flags]) -> list[list[Literal]]:
-    """The version space's `must` lines, given which failures break each condition: each lists one or a choice."""
+def _must_lines(broken: dict[Literal, Mask]) -> list[list[Literal]]:
+    """The version space's `must` lines, given which failures break each condition. Each line is a disjunction."""
     misses = sorted({row for row in zip(*(flags.tolist() for flags in broken.values()), strict=True) if any(row)})
     if not misses:
         return []
@@ -117,7 +122,9 @@ def _demands(broken: dict[Literal, Flags]) -> list[list[Literal]]:
     return [[named[test.attribute] for test in atoms([line]) if isinstance(test, Test)] for line in lines]
 
 
-def _mark(literal: Literal, demands: Sequence[Sequence[Literal]]) -> str:
-    choice = min((choice for choice in demands if literal in choice), key=len, default=())
+def _mark(literal: Literal, must_lines: Sequence[Sequence[Literal]]) -> str:
+    choice = min((choice for choice in must_lines if literal in choice), key=len, default=())
     others = " or ".join(str(other) for other in choice if other != literal)
-    return f"usually; a failure demands this or {others}" if others else "must" if choice else "usually"
+    if others:
+        return f"usually; a failure demands this or {others}"
+    return "must" if choice else "usually"

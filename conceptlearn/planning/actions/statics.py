@@ -51,8 +51,8 @@ def _changing_predicates(traces: Sequence[Trace]) -> set[str]:
     """The predicates that some trace shows to change: a fact of theirs comes true, or goes false after a later step."""
     changing: set[str] = set()
     for trace in traces:
-        whole = [state for state in trace.states if _is_whole(state)]
-        states = list(map(true_in, whole))
+        complete = [state for state in trace.states if _is_complete(state)]
+        states = list(map(true_in, complete))
         for at in range(1, len(states)):
             changed = states[at] - states[0] if at == 1 else states[at] ^ states[at - 1]
             changing.update(fact.link for fact in changed)
@@ -62,8 +62,8 @@ def _changing_predicates(traces: Sequence[Trace]) -> set[str]:
 def _omitted_predicates(domain: Domain, traces: Sequence[Trace], changing: Collection[str]) -> set[str]:
     """The predicates whose facts vanish after a first state because the traces do not repeat them.
 
-    A step can delete only facts about its own arguments, so the loss of any other shows such a predicate. Once the
-    traces are known to omit facts, so does a first step whose action succeeds again without the facts that it lost.
+    A step can delete only facts about its own arguments, so the loss of any other fact shows such a predicate. Once
+    one is found, facts lost in a first step also count as omitted if the same action later succeeds without them.
     """
     omitted: set[str] = set()
     suspected: set[str] = set()
@@ -79,23 +79,25 @@ def _omitted_predicates(domain: Domain, traces: Sequence[Trace], changing: Colle
     return omitted | suspected if omitted else set()
 
 
-def _is_whole(state: Observed) -> bool:
-    """Whether a fact that the state does not mention is false."""
+def _is_complete(state: Observed) -> bool:
+    """Whether the state is closed-world: a fact that it does not mention is false."""
     return state is not None and not (isinstance(state, Glimpse) and state.unknown is None)
 
 
 def _first_only(trace: Trace) -> frozenset[Fact]:
-    """The facts of the first state that no later state lists, if there is a later one that should have."""
-    if not any(map(_is_whole, trace.states[1:])):
+    """The facts of the first state that no later state lists. Empty unless some later state is complete."""
+    if not any(map(_is_complete, trace.states[1:])):
         return frozenset()
     return true_in(trace.states[0]).difference(*map(true_in, trace.states[1:]))
 
 
 def _unexplained_losses(domain: Domain, trace: Trace, start: int, stop: int | None = None) -> Iterator[Fact]:
-    """The facts of the states from `start` to `stop` that are gone in the next whole state, though no step could
-    have deleted them."""
-    whole = [at for at, state in enumerate(trace.states) if _is_whole(state)]
-    for before, after in list(pairwise(whole))[start:stop]:
+    """The facts that vanish between two complete states, though no step between could have deleted them.
+
+    `start` and `stop` slice the pairs of consecutive complete states.
+    """
+    complete = [at for at, state in enumerate(trace.states) if _is_complete(state)]
+    for before, after in list(pairwise(complete))[start:stop]:
         steps = [trace.steps[at] for at in range(before, after) if at not in trace.failed]
         for fact in true_in(trace.states[before]) - true_in(trace.states[after]):
             if not any(_may_change(step, fact, domain) for step in steps):

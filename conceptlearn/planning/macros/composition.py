@@ -10,11 +10,11 @@ from itertools import combinations
 from conceptlearn.core.strips import EQUAL, OBJECT, Action, Call, Domain, Types, bound
 from conceptlearn.core.terms import Fact, Term, Variable, number, replaced
 
-Pair = tuple[Term, Term]
+TermPair = tuple[Term, Term]
 
 
-def composed(domain: Domain, steps: Sequence[Call]) -> Action | None:
-    """The macro, or None if the steps cannot follow each other. It is sound only with the pairs of `kept_apart`."""
+def compose(domain: Domain, steps: Sequence[Call]) -> Action | None:
+    """The macro, or None if the steps cannot follow each other. It is sound only under `inequality_constraints`."""
     wanted: dict[Variable, list[Types]] = {}
     for step in steps:
         for arg, types in zip(step.args, domain.actions[step.name].parameters.values(), strict=True):
@@ -27,16 +27,16 @@ def composed(domain: Domain, steps: Sequence[Call]) -> Action | None:
     return replace(body, name="-".join(step.name for step in steps), parameters=parameters, steps=tuple(steps))
 
 
-def kept_apart(domain: Domain, macro: Action, declared: Iterable[Types] = ()) -> list[Pair]:
+def inequality_constraints(domain: Domain, macro: Action, declared: Iterable[Types] = ()) -> list[TermPair]:
     """The pairs of terms that must name different objects, for the macro to do just what its steps do.
 
-    Regression takes facts that are spelled differently to be different. It can go wrong only where a binding makes
-    two of them one, and then it goes wrong under their most general unifier too, so only those are tried.
-    `declared` are the types of known objects, of which one may have several.
+    Regression assumes that facts which are spelled differently are different. It is unsound only where a binding makes
+    two of them equal, and then it is unsound under their most general unifier too, so only those are tried.
+    `declared` has the types of each known object, since an object may have several.
     """
     kinds = [(OBJECT,), *((kind,) for kind in domain.types), *domain.constants.values(), *declared]
 
-    def may_be_one(variable: Variable, term: Term) -> bool:
+    def may_unify(variable: Variable, term: Term) -> bool:
         if not isinstance(term, Variable):
             return domain.fits(domain.constants[str(term)], macro.parameters[variable])
         return any(all(domain.fits(kind, macro.parameters[each]) for each in (variable, term)) for kind in kinds)
@@ -45,19 +45,21 @@ def kept_apart(domain: Domain, macro: Action, declared: Iterable[Types] = ()) ->
     facts = dict.fromkeys(
         f for s in steps for f in s.needs + s.forbids + s.adds + s.deletes if f.link in domain.changing
     )
-    mergers = [m for a, b in combinations(facts, 2) if a.link == b.link and (m := _unifier(a, b, may_be_one))]
-    wrong = [merger for merger in mergers if _goes_wrong(domain, macro, merger)]
-    apart = list(dict.fromkeys(pair for merger in sorted(wrong, key=len) for pair in _joined(merger)))
-    for pair in apart[::-1]:
-        if all(any(other != pair and other in apart for other in _joined(merger)) for merger in wrong):
-            apart.remove(pair)
-    return apart
+    unifiers = [m for a, b in combinations(facts, 2) if a.link == b.link and (m := _mgu(a, b, may_unify))]
+    unsound = [unifier for unifier in unifiers if _is_unsound(domain, macro, unifier)]
+    inequalities = list(dict.fromkeys(pair for unifier in sorted(unsound, key=len) for pair in _equated_pairs(unifier)))
+    for pair in inequalities[::-1]:
+        if all(
+            any(other != pair and other in inequalities for other in _equated_pairs(unifier)) for unifier in unsound
+        ):
+            inequalities.remove(pair)
+    return inequalities
 
 
-def _joined(merger: dict[Variable, Term]) -> list[Pair]:
-    """The pairs of terms that it makes one."""
-    terms = sorted({*merger, *merger.values()}, key=str)
-    return [(a, b) for a, b in combinations(terms, 2) if replaced(a, merger) == replaced(b, merger)]
+def _equated_pairs(unifier: dict[Variable, Term]) -> list[TermPair]:
+    """The pairs of terms that the unifier makes equal."""
+    terms = sorted({*unifier, *unifier.values()}, key=str)
+    return [(a, b) for a, b in combinations(terms, 2) if replaced(a, unifier) == replaced(b, unifier)]
 
 
 def _regressed(steps: Iterable[Action]) -> Action | None:
@@ -78,7 +80,7 @@ def _regressed(steps: Iterable[Action]) -> Action | None:
 
 
 def _summed(costs: Sequence[Term]) -> tuple[Term, ...]:
-    """Plain numbers become one, since some planners read only one cost of an action."""
+    """Add up the numeric costs, since some planners read only one cost of an action."""
     plain = [Decimal(str(cost)) for cost in costs if isinstance(cost, int | float)]
     rest = tuple(cost for cost in costs if not isinstance(cost, int | float))
     return (*rest, number(float(sum(plain)))) if plain else rest
@@ -93,26 +95,28 @@ def _by_truth(facts: dict[Fact, bool]) -> tuple[tuple[Fact, ...], tuple[Fact, ..
     return tuple(fact for fact in facts if facts[fact]), tuple(fact for fact in facts if not facts[fact])
 
 
-def _goes_wrong(domain: Domain, macro: Action, merger: dict[Variable, Term]) -> bool:
-    needs, forbids = bound(macro.needs, merger), bound(macro.forbids, merger)
+def _is_unsound(domain: Domain, macro: Action, unifier: dict[Variable, Term]) -> bool:
+    """Whether the macro, under the unifier, can apply and yet differ from its steps."""
+    needs, forbids = bound(macro.needs, unifier), bound(macro.forbids, unifier)
     if _regressed([Action("", {}, needs, forbids)]) is None:
         return False
-    truth = _regressed(domain.ground(step.bound(merger)) for step in macro.steps)
-    return truth is None or not set(truth.deletes).isdisjoint(bound(macro.adds, merger))
+    truth = _regressed(domain.ground(step.bound(unifier)) for step in macro.steps)
+    return truth is None or not set(truth.deletes).isdisjoint(bound(macro.adds, unifier))
 
 
-def _unifier(first: Fact, second: Fact, may_be_one: Callable[[Variable, Term], bool]) -> dict[Variable, Term] | None:
-    merger: dict[Variable, Term] = {}
+def _mgu(first: Fact, second: Fact, may_unify: Callable[[Variable, Term], bool]) -> dict[Variable, Term] | None:
+    """The most general unifier of two facts, or None. `may_unify` checks the types."""
+    unifier: dict[Variable, Term] = {}
     for pair in zip(first.args, second.args, strict=True):
-        kept, gone = (replaced(term, merger) for term in pair)
+        kept, gone = (replaced(term, unifier) for term in pair)
         if kept == gone:
             continue
         if not isinstance(gone, Variable):
             kept, gone = gone, kept
-        if not isinstance(gone, Variable) or not may_be_one(gone, kept):
+        if not isinstance(gone, Variable) or not may_unify(gone, kept):
             return None
-        merger = {variable: kept if term == gone else term for variable, term in merger.items()} | {gone: kept}
-    return merger
+        unifier = {variable: kept if term == gone else term for variable, term in unifier.items()} | {gone: kept}
+    return unifier
 
 
 def _common_types(domain: Domain, wanted: Sequence[Types]) -> Types:

@@ -21,13 +21,12 @@ from conceptlearn.matching.arrays import Ints, Mask
 from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.coverage import extensions
 from conceptlearn.matching.index import Index
-from conceptlearn.planning.macros.chunking import MacroChunk
+from conceptlearn.planning.macros.candidates import MacroCandidate
 
 ALWAYS = 0
 """The number of a fact that is true in every state, and pads the rows of `needs` and `adds`."""
 NEVER = 1
 """The same for one that is false, in `forbids` and `deletes`."""
-MAX_TUPLES = 2_000_000
 
 
 class GroundActions(NamedTuple):
@@ -56,15 +55,15 @@ def _padded(tables: Sequence[Ints], filler: int) -> Ints:
 
 
 class Grounder:
-    """Only the facts that never change narrow an action's arguments, as in a planner with no reachability analysis."""
+    """Only static facts restrict an action's arguments, as in a planner with no reachability analysis."""
 
     def __init__(self, task: Task) -> None:
         self.task = task
         self._changing = task.domain.changing
         self._numbers: dict[tuple[str, tuple[Term, ...]], int] = {("always ", ()): ALWAYS, ("never ", ()): NEVER}
-        self._macros: dict[MacroChunk, GroundActions] = {}
+        self._macros: dict[MacroCandidate, GroundActions] = {}
         # A space keeps these links apart from the domain's own.
-        self._facts = [*self._fixed(task.init)]
+        self._facts = [*self._static(task.init)]
         self._facts += [Fact(f"init {name}", args) for name, args in task.init]
         self._facts += [Fact(f"goal {name}", args) for name, args in task.goal]
         for name, types in task.everything.items():
@@ -75,37 +74,37 @@ class Grounder:
                 self._columns[name, position].add(arg)
 
     @cached_property
-    def own(self) -> list[GroundActions]:
-        """Those of each of the domain's own actions."""
-        return list(map(self._operators, self.task.domain.actions.values()))
+    def primitive(self) -> list[GroundActions]:
+        """The ground actions of each of the domain's own actions."""
+        return list(map(self._ground, self.task.domain.actions.values()))
 
     @cached_property
-    def own_count(self) -> int:
+    def primitive_count(self) -> int:
         return sum(len(self._bindings(action)) for action in self.task.domain.actions.values())
 
     @cached_property
-    def own_tuples(self) -> int:
+    def primitive_tuples(self) -> int:
         return sum(map(self._tuples, self.task.domain.actions.values()))
 
-    def of(self, chunk: MacroChunk) -> GroundActions:
-        if chunk not in self._macros:
-            self._macros[chunk] = self._operators(_guarded(chunk))
-        return self._macros[chunk]
+    def of(self, candidate: MacroCandidate) -> GroundActions:
+        if candidate not in self._macros:
+            self._macros[candidate] = self._ground(_guarded(candidate))
+        return self._macros[candidate]
 
-    def count(self, chunk: MacroChunk) -> int:
-        return len(self._bindings(_guarded(chunk)))
+    def count(self, candidate: MacroCandidate) -> int:
+        return len(self._bindings(_guarded(candidate)))
 
-    def tuples(self, chunk: MacroChunk) -> int:
-        """What a grounder that does no joins must try: the product of each parameter's choices, taken alone."""
-        return self._tuples(_guarded(chunk))
+    def tuples(self, candidate: MacroCandidate) -> int:
+        """How many tuples a grounder without joins would try: the product of the parameters' domain sizes."""
+        return self._tuples(_guarded(candidate))
 
     @property
     def fact_count(self) -> int:
-        """How many have been numbered so far."""
+        """How many facts have been numbered so far."""
         return len(self._numbers)
 
     def numbered(self, facts: Iterable[tuple[str, tuple[Term, ...]]]) -> Ints:
-        """The numbers of those facts that can change."""
+        """The numbers of the facts that are fluents. Static facts are left out."""
         numbers, changing = self._numbers, self._changing
         return np.array([numbers.setdefault(fact, len(numbers)) for fact in facts if fact[0] in changing], np.int64)
 
@@ -113,7 +112,7 @@ class Grounder:
     def _index(self) -> Index:
         return Index([Example("task")], Background(world=tuple(dict.fromkeys(self._facts))))
 
-    def _fixed(self, facts: Iterable[Fact]) -> tuple[Fact, ...]:
+    def _static(self, facts: Iterable[Fact]) -> tuple[Fact, ...]:
         return tuple(fact for fact in facts if fact.link not in self._changing)
 
     def _tuples(self, action: Action) -> int:
@@ -121,20 +120,20 @@ class Grounder:
             variable: {name for kind in types for name in self._columns[f"type {kind}", 0]}
             for variable, types in action.parameters.items()
         }
-        for name, args in self._fixed(action.needs):
+        for name, args in self._static(action.needs):
             for position, arg in enumerate(args):
                 if isinstance(arg, Variable) and name != EQUAL:
                     choices[arg] &= self._columns[name, position]
         return prod(map(len, choices.values()))
 
     def _bindings(self, action: Action) -> Bindings:
-        fixed = Action("", action.parameters, self._fixed(action.needs), self._fixed(action.forbids))
+        static = Action("", action.parameters, self._static(action.needs), self._static(action.forbids))
         typed = [Kind(variable, frozenset(f"type {t}" for t in types)) for variable, types in action.parameters.items()]
         start = Bindings.start(np.zeros(1, np.int64), {})
-        conditions = [*typed, *fixed.precondition.conditions]
+        conditions = [*typed, *static.precondition.conditions]
         return extensions(self._index, start, conditions, list(action.parameters), possibly=False, of_scene=False)
 
-    def _operators(self, action: Action) -> GroundActions:
+    def _ground(self, action: Action) -> GroundActions:
         table = self._bindings(action)
         objects: dict[Term, list[Term]] = {v: self._index.terms(nodes) for v, nodes in table.columns.items()}
 
@@ -149,8 +148,12 @@ class Grounder:
         return GroundActions(*map(numbers, (action.needs, action.forbids, action.adds, action.deletes)))
 
 
-def _guarded(chunk: MacroChunk) -> Action:
+def _guarded(candidate: MacroCandidate) -> Action:
     """The macro with its guards, in the links that a `Grounder` knows."""
-    cues = [Fact(" ".join(supply), args) for supply, args in chunk.cues]
-    apart = [Fact(EQUAL, pair) for pair in chunk.apart]
-    return replace(chunk.macro, needs=(*cues, *chunk.macro.needs), forbids=(*apart, *chunk.macro.forbids))
+    entanglements = [Fact(" ".join(supply), args) for supply, args in candidate.entanglements]
+    inequalities = [Fact(EQUAL, pair) for pair in candidate.inequalities]
+    return replace(
+        candidate.macro,
+        needs=(*entanglements, *candidate.macro.needs),
+        forbids=(*inequalities, *candidate.macro.forbids),
+    )

@@ -5,21 +5,24 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from math import isnan
 from pathlib import Path
 from typing import TypeAlias
 
 from conceptlearn.core.errors import InputError, Place
 from conceptlearn.core.strips import Call, Domain, Task
 from conceptlearn.formats.pddl import read_domain, read_plan, read_problem
-from conceptlearn.planning.execution import Plan, states, steps_of
-from conceptlearn.planning.macros.chunking import chunks, with_macros
-from conceptlearn.planning.macros.planner_trials import first_runs, vetted
+from conceptlearn.planning.execution import Plan, as_steps, states
+from conceptlearn.planning.macros.candidates import macro_candidates, with_macros
+from conceptlearn.planning.macros.planner_trials import baseline_runs, veto_slow_macros
 from conceptlearn.planning.macros.results import Macro, Macros
-from conceptlearn.planning.macros.selection import MAX_MACROS, Account, Chooser
-from conceptlearn.planning.macros.sequences import Solved
+from conceptlearn.planning.macros.selection import Assessment, MacroSelector
+from conceptlearn.planning.macros.sequences import SolvedTask
+from conceptlearn.planning.macros.settings import MacroSettings
 from conceptlearn.planning.planner import Planner
 
 File: TypeAlias = str | os.PathLike[str]
+_DEFAULTS = MacroSettings()
 
 
 def learn_macros(
@@ -30,6 +33,7 @@ def learn_macros(
     planner: Planner | str | None = None,
     time_limit: float = 10,
     encoding: str | None = None,
+    settings: MacroSettings = _DEFAULTS,
 ) -> Macros:
     """Add to a domain the macros that save a planner work on these problems.
 
@@ -42,32 +46,41 @@ def learn_macros(
         replace(each, domain=domain) if isinstance(each, Task) else read_problem(each, domain, encoding=encoding)
         for each in ([problems] if isinstance(problems, Task | str | os.PathLike) else problems)
     ]
-    found = _plans(tasks, plans, encoding)
-    unsolved = [number for number, plan in enumerate(found) if plan is None]
+    known = _plans(tasks, plans, encoding)
+    unsolved = [number for number, plan in enumerate(known) if plan is None]
     if unsolved and not planner:
         raise _no_plan(tasks[unsolved[0]])
-    runs = first_runs(planner, tasks, unsolved) if planner else {}
+    runs = baseline_runs(planner, tasks, unsolved) if planner else {}
     for number in unsolved:
-        found[number] = runs[number].plan
-    solved = [Solved(task, plan) for task, plan in zip(tasks, found, strict=True) if plan is not None]
-    notes = [f"{tasks[n].file or tasks[n].name} is left out: {runs[n].failure}." for n in unsolved if found[n] is None]
+        known[number] = runs[number].plan
+    solved = [SolvedTask(task, plan) for task, plan in zip(tasks, known, strict=True) if plan is not None]
+    notes = [f"{tasks[n].file or tasks[n].name} is left out: {runs[n].failure}." for n in unsolved if known[n] is None]
 
-    chooser = Chooser(solved)
-    accounts = chooser.judged(list(chunks(domain, solved, notes)))
+    selector = MacroSelector(solved, settings)
+    assessments = selector.assess(list(macro_candidates(domain, solved, settings, notes)))
     gain = None
     if planner:
-        timed = {number: run for number, run in runs.items() if found[number] is not None}
-        hopeful = [account for account in accounts if not account.objection]
-        gain = vetted(planner, [tasks[number] for number in timed], list(timed.values()), hopeful)
-    kept = [account for account in accounts if not account.objection]
-    if len(kept) == MAX_MACROS:
-        notes.append(f"The search stops at {MAX_MACROS} macros, and more may help.")
-    faster = with_macros(domain, [account.chunk for account in kept])
+        timed = {number: run for number, run in runs.items() if known[number] is not None}
+        viable = [assessment for assessment in assessments if not assessment.objection]
+        gain = veto_slow_macros(planner, [tasks[number] for number in timed], list(timed.values()), viable, settings)
+    kept = [assessment for assessment in assessments if not assessment.objection]
+    if len(kept) == settings.max_macros:
+        notes.append(f"The search stops at {settings.max_macros} macros, and more may help.")
+    faster = with_macros(domain, [assessment.candidate for assessment in kept])
     names = [name for name in faster.actions if name not in domain.actions]
-    rejected = tuple(_told(account, account.chunk.macro.name) for account in accounts if account.objection)
+    rejected = tuple(
+        _reported(assessment, assessment.candidate.macro.name) for assessment in assessments if assessment.objection
+    )
     steps = sum(len(plan) for _, plan in solved)
     return Macros(
-        faster, tuple(map(_told, kept, names)), rejected, len(solved), steps, chooser.own_count, gain, tuple(notes)
+        faster,
+        tuple(map(_reported, kept, names)),
+        rejected,
+        len(solved),
+        steps,
+        selector.primitive_count,
+        gain,
+        tuple(notes),
     )
 
 
@@ -95,7 +108,7 @@ def _plan(task: Task, given: Plan | File | None, encoding: str | None) -> Sequen
         given = _beside(task)
     if given is None:
         return None
-    plan = read_plan(given, task, encoding=encoding) if isinstance(given, str | os.PathLike) else steps_of(given, task)
+    plan = read_plan(given, task, encoding=encoding) if isinstance(given, str | os.PathLike) else as_steps(given, task)
     states(task, plan)
     return plan
 
@@ -109,9 +122,19 @@ def _no_plan(task: Task) -> InputError:
     return InputError(f"the problem has no plan: {remedy}, or name a planner", Place(task.file or task.name))
 
 
-def _told(account: Account, name: str) -> Macro:
-    chunk = account.chunk
-    steps, when = tuple(map(str, chunk.macro.steps)), tuple(map(str, chunk.cues))
-    distinct = tuple(f"{first} is not {second}" for first, second in chunk.apart)
-    work = account.work and round(account.work, 3)
-    return Macro(name, steps, when, distinct, len(chunk.uses), chunk.saved, account.ground, work, account.objection)
+def _reported(assessment: Assessment, name: str) -> Macro:
+    candidate = assessment.candidate
+    steps, when = tuple(map(str, candidate.macro.steps)), tuple(map(str, candidate.entanglements))
+    distinct = tuple(f"{first} is not {second}" for first, second in candidate.inequalities)
+    work = None if isnan(assessment.work_share) else round(assessment.work_share, 3)
+    return Macro(
+        name,
+        steps,
+        when,
+        distinct,
+        len(candidate.uses),
+        candidate.saved,
+        assessment.ground_actions,
+        work,
+        assessment.objection,
+    )

@@ -29,19 +29,22 @@ class Macro:
     reason: str | None
 
     def __str__(self) -> str:
-        counts = [f"uses {self.uses:,}", f"steps saved {self.steps_saved:,}"]
-        counts += [] if self.ground_actions is None else [f"ground actions +{self.ground_actions:,}"]
-        counts += [] if self.work is None else [f"work {self.work:.0%}"]
-        lines = [" ".join(self.steps)]
-        lines += [f"when {' and '.join(self.when)}"] if self.when else []
-        lines += [f"only if {' and '.join(self.distinct)}"] if self.distinct else []
-        head = f"Rejected {self.name}: {self.reason}" if self.reason else f"Kept {self.name}"
-        return "\n  ".join([head, *lines, ", ".join(counts)])
+        lines = [f"Rejected {self.name}: {self.reason}" if self.reason else f"Kept {self.name}", " ".join(self.steps)]
+        if self.when:
+            lines.append(f"when {' and '.join(self.when)}")
+        if self.distinct:
+            lines.append(f"only if {' and '.join(self.distinct)}")
+        counts = f"uses {self.uses:,}, steps saved {self.steps_saved:,}"
+        if self.ground_actions is not None:
+            counts += f", ground actions +{self.ground_actions:,}"
+        if self.work is not None:
+            counts += f", work {self.work:.0%}"
+        return "\n  ".join([*lines, counts])
 
 
 @dataclass(frozen=True)
 class Gain:
-    """The planner's seconds in all on so many problems, without the macros and with them."""
+    """The planner's total seconds on some problems, without the macros and with them."""
 
     problems: int
     seconds_before: float
@@ -54,15 +57,14 @@ class Gain:
         return self.seconds_before / self.seconds_after
 
     def __str__(self) -> str:
-        before, after = (
-            f"{seconds:.2f} s" + (f" ({timeouts} out of time)" if timeouts else "")
-            for seconds, timeouts in [
-                (self.seconds_before, self.timeouts_before),
-                (self.seconds_after, self.timeouts_after),
-            ]
-        )
+        before = _timing(self.seconds_before, self.timeouts_before)
+        after = _timing(self.seconds_after, self.timeouts_after)
         timed = f"The planner, on {self.problems} of the problems"
         return f"{timed}: {before} without macros, {after} with them: {self.factor:.2f} times as fast."
+
+
+def _timing(seconds: float, timeouts: int) -> str:
+    return f"{seconds:.2f} s ({timeouts} out of time)" if timeouts else f"{seconds:.2f} s"
 
 
 @dataclass(frozen=True)

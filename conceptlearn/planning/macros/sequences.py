@@ -1,4 +1,4 @@
-"""The runs of steps that plans repeat, with variables in place of their objects."""
+"""The sequences of steps that plans repeat, lifted: with variables in place of their objects."""
 
 from __future__ import annotations
 
@@ -7,18 +7,15 @@ from typing import NamedTuple
 
 from conceptlearn.core.strips import Action, Call, Domain, Task
 from conceptlearn.core.terms import Term, Variable
-
-MAX_LENGTH = 4
-_MAX_FOLLOWERS = 4
-_FARTHEST = 100
+from conceptlearn.planning.macros.settings import MacroSettings
 
 
-class Solved(NamedTuple):
+class SolvedTask(NamedTuple):
     task: Task
     plan: Sequence[Call]
 
 
-class Use(NamedTuple):
+class Occurrence(NamedTuple):
     """Where a sequence occurs: which plan, at which of its steps, and the objects in order of first mention."""
 
     plan: int
@@ -26,22 +23,24 @@ class Use(NamedTuple):
     objects: tuple[Term, ...]
 
 
-def sequences(domain: Domain, solved: Sequence[Solved]) -> dict[tuple[Call, ...], list[Use]]:
+def lifted_sequences(
+    domain: Domain, solved: Sequence[SolvedTask], settings: MacroSettings
+) -> dict[tuple[Call, ...], list[Occurrence]]:
     """Each sequence with its uses. Constants that the actions mention stay as they are."""
     facts = (f for a in domain.actions.values() for f in a.needs + a.forbids + a.adds + a.deletes)
     fixed = {arg for fact in facts for arg in fact.args if not isinstance(arg, Variable)}
-    shapes: dict[tuple[tuple[str, tuple[Term, ...]], ...], list[Use]] = {}
+    shapes: dict[tuple[tuple[str, tuple[Term, ...]], ...], list[Occurrence]] = {}
     for number, (_, plan) in enumerate(solved):
-        for positions in _chains(domain, plan):
+        for positions in _chains(domain, plan, settings):
             steps = [plan[at] for at in positions]
             objects = tuple(dict.fromkeys(arg for step in steps for arg in step.args if arg not in fixed))
             shape = tuple((s.name, tuple(a if a in fixed else objects.index(a) for a in s.args)) for s in steps)
-            shapes.setdefault(shape, []).append(Use(number, positions, objects))
+            shapes.setdefault(shape, []).append(Occurrence(number, positions, objects))
     return {_with_variables(domain, shape): uses for shape, uses in shapes.items()}
 
 
-def separate(uses: Sequence[Use]) -> list[Use]:
-    """As many of the uses, taken in order, as share no step."""
+def non_overlapping(uses: Sequence[Occurrence]) -> list[Occurrence]:
+    """The occurrences, taken greedily in order, that share no step."""
     taken: set[tuple[int, int]] = set()
     kept = []
     for use in uses:
@@ -52,15 +51,15 @@ def separate(uses: Sequence[Use]) -> list[Use]:
     return kept
 
 
-def _chains(domain: Domain, plan: Sequence[Call]) -> Iterator[tuple[int, ...]]:
-    """Steps that each depend directly on the last and share an object with it, whatever else the plan does between."""
-    followers = _followers([domain.ground(step) for step in plan])
+def _chains(domain: Domain, plan: Sequence[Call], settings: MacroSettings) -> Iterator[tuple[int, ...]]:
+    """Positions of steps, not always adjacent, that each depend directly on the last and share an object with it."""
+    followers = _followers([domain.ground(step) for step in plan], settings.max_gap)
 
     def grown(chain: tuple[int, ...]) -> Iterator[tuple[int, ...]]:
         related = [at for at in followers[chain[-1]] if _share_an_object(plan[chain[-1]], plan[at])]
-        for at in related[:_MAX_FOLLOWERS]:
+        for at in related[: settings.max_followers]:
             yield (longer := (*chain, at))
-            if len(longer) < MAX_LENGTH:
+            if len(longer) < settings.max_length:
                 yield from grown(longer)
 
     for start in range(len(plan)):
@@ -71,15 +70,15 @@ def _share_an_object(first: Call, second: Call) -> bool:
     return not (first.args and second.args and set(first.args).isdisjoint(second.args))
 
 
-def _followers(actions: Sequence[Action]) -> list[list[int]]:
-    """For each step, those that must come after it, other than by way of a third."""
+def _followers(actions: Sequence[Action], max_gap: int) -> list[list[int]]:
+    """For each step, its successors in the transitive reduction of the plan's partial order."""
     reads = [{*action.needs, *action.forbids} for action in actions]
     writes = [{*a.adds, *a.deletes} - set(a.adds).intersection(a.needs) for a in actions]
-    earlier = [0] * len(actions)  # As bits, all the steps that must come before each.
+    earlier = [0] * len(actions)  # For each step, a bitset of the steps that must come before it.
     followers: list[list[int]] = [[] for _ in actions]
     for at in range(len(actions)):
         touched = reads[at] | writes[at]
-        for k in reversed(range(max(0, at - _FARTHEST), at)):
+        for k in reversed(range(max(0, at - max_gap), at)):
             if not earlier[at] >> k & 1 and not (writes[k].isdisjoint(touched) and reads[k].isdisjoint(writes[at])):
                 earlier[at] |= earlier[k] | 1 << k
                 followers[k].append(at)
@@ -93,12 +92,12 @@ def _with_variables(domain: Domain, shape: Sequence[tuple[str, tuple[Term, ...]]
     for action, args in shape:
         for arg, parameter in zip(args, domain.actions[action].parameters, strict=True):
             if isinstance(arg, int) and arg not in names:
-                names[arg] = Variable(unused(parameter.name, taken))
+                names[arg] = Variable(claim_name(parameter.name, taken))
     return tuple(Call(action, args).bound(names) for action, args in shape)
 
 
-def unused(name: str, taken: set[str]) -> str:
-    """The name, numbered if it is among the lower-case names that are taken. It joins them."""
+def claim_name(name: str, taken: set[str]) -> str:
+    """The name, numbered if its lower-case form is in `taken`, to which it is then added."""
     fresh, number = name, 1
     while fresh.lower() in taken:
         number += 1
