@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.errors import InputError, Problem
 from conceptlearn.core.vocabulary import Vocabulary
+from conceptlearn.exporters.storage import Destination
 from conceptlearn.formats.conventions import Conventions, DateOrder, Decimal, Format, Header
 from conceptlearn.formats.files import (
     Frame,
@@ -24,7 +25,6 @@ from conceptlearn.formats.files import (
     read_files,
 )
 from conceptlearn.formats.in_memory import Examples, as_dataset
-from conceptlearn.formats.storage import Destination
 from conceptlearn.language import parse_goal
 from conceptlearn.model import Model
 from conceptlearn.parallel import check_jobs, on_cluster

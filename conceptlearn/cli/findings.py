@@ -8,8 +8,8 @@ from conceptlearn.core.errors import InputError, Place
 from conceptlearn.core.table import Table
 from conceptlearn.core.terms import Fact, Term
 from conceptlearn.formats.spellings import matched_names, spell_list
-from conceptlearn.formats.unseen import Unseen, notes_on_unseen
 from conceptlearn.model.prediction import Predictor
+from conceptlearn.model.unseen import Unseen, notes_on_unseen
 
 
 @dataclass

@@ -31,10 +31,10 @@ from conceptlearn.cli.options import (
 )
 from conceptlearn.cli.output import counted, note, note_saved_examples, print_json, show_progress
 from conceptlearn.core.vocabulary import Vocabulary
+from conceptlearn.exporters.storage import Destination
 from conceptlearn.formats.conventions import Conventions
 from conceptlearn.formats.in_memory import as_dataset
 from conceptlearn.formats.rdf.target_class import with_target_class
-from conceptlearn.formats.storage import Destination
 from conceptlearn.parallel import on_cluster
 
 _MAX_ANSWERED = 10

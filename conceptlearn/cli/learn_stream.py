@@ -21,8 +21,8 @@ from conceptlearn.core.errors import ConceptError, InputError, NoAnswer, Place, 
 from conceptlearn.core.example import Example
 from conceptlearn.core.verdict import Verdict
 from conceptlearn.core.vocabulary import Vocabulary
+from conceptlearn.exporters.storage import Destination
 from conceptlearn.formats.conventions import Conventions
-from conceptlearn.formats.storage import Destination
 from conceptlearn.formats.streaming import arriving, batches
 from conceptlearn.learners.subsampling import MEMORY
 from conceptlearn.model import Model

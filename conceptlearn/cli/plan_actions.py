@@ -7,8 +7,7 @@ from cyclopts import Parameter
 from conceptlearn.cli.options import Encoding, Json
 from conceptlearn.cli.output import counted, note, print_json
 from conceptlearn.core.errors import InputError
-from conceptlearn.formats.pddl.domains import DOMAIN_FILE
-from conceptlearn.formats.storage import Destination
+from conceptlearn.exporters.storage import DOMAIN_FILE, Destination
 
 
 def actions(

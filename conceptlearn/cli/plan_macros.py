@@ -8,8 +8,7 @@ from cyclopts import Parameter
 from conceptlearn import planning
 from conceptlearn.cli.options import Encoding, Json
 from conceptlearn.cli.output import note, print_json
-from conceptlearn.formats.pddl.domains import DOMAIN_FILE
-from conceptlearn.formats.storage import Destination
+from conceptlearn.exporters.storage import DOMAIN_FILE, Destination
 
 
 def macros(

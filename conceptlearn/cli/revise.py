@@ -7,7 +7,7 @@ from cyclopts import Parameter
 import conceptlearn as cl
 from conceptlearn.cli.interrupts import stopping_at_ctrl_c
 from conceptlearn.cli.output import note_saved_examples
-from conceptlearn.formats.storage import Destination
+from conceptlearn.exporters.storage import Destination
 
 
 def revise(

@@ -12,9 +12,9 @@ from conceptlearn.cli.options import Dates, Decimal, Encoding, File, Format, Hea
 from conceptlearn.cli.output import note
 from conceptlearn.core.errors import did_you_mean
 from conceptlearn.core.table import Table
+from conceptlearn.exporters.storage import Destination, FileKind
 from conceptlearn.formats.conventions import Conventions
 from conceptlearn.formats.in_memory import dataset_of_table
-from conceptlearn.formats.storage import Destination, FileKind
 from conceptlearn.formats.target_selection import with_target
 from conceptlearn.views.pictures.drawing import View, is_model
 from conceptlearn.views.pictures.picture import ENDINGS, KINDS, Picture, format_of, graphviz

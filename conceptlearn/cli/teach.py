@@ -18,7 +18,7 @@ from conceptlearn.cli.interrupts import stopping_at_ctrl_c
 from conceptlearn.cli.options import Dates, Decimal, Header, refuse_unknown_options
 from conceptlearn.cli.output import note, note_saved_examples
 from conceptlearn.core.quoting import spell_name
-from conceptlearn.formats.storage import Destination, check_writable
+from conceptlearn.exporters.storage import Destination, check_writable
 
 _HELP = """\
   yes, no    answer the question (a first letter will do, for any of these)

@@ -1,1 +1,1 @@
-"""Files of each kind, read into a data set or written from a model."""
+"""The readers: files, frames and streams of each format, read into a data set. `files` picks the reader."""

@@ -13,10 +13,10 @@ from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.errors import ConceptError, InputError, NoAnswer
 from conceptlearn.core.example import Example
 from conceptlearn.core.table import Table
+from conceptlearn.exporters.storage import Destination
 from conceptlearn.formats.in_memory import Examples, as_dataset, start_of
 from conceptlearn.formats.rdf.names import with_known_names
 from conceptlearn.formats.rdf.target_class import with_target_class
-from conceptlearn.formats.storage import Destination
 from conceptlearn.formats.target_selection import no_positive, target_of
 from conceptlearn.learners.base import Learner, Start
 from conceptlearn.learners.fallback import Fallback

@@ -31,7 +31,6 @@ from conceptlearn.formats.rdf.target_class import with_every_individual
 from conceptlearn.formats.schema import TableSchema, fit_to_schema, mentioned_values
 from conceptlearn.formats.spellings import confusable, matched_names, spell_list
 from conceptlearn.formats.target_selection import start_of_table
-from conceptlearn.formats.unseen import Unseen, count_unseen, remarks_on_unseen
 from conceptlearn.learners.base import Learner, Start
 from conceptlearn.learners.registry import learner_for
 from conceptlearn.logic.indexing import indexed
@@ -40,6 +39,7 @@ from conceptlearn.matching import decisions
 from conceptlearn.matching.arrays import Mask
 from conceptlearn.matching.index import Index
 from conceptlearn.matching.locks import PicklableLock
+from conceptlearn.model.unseen import Unseen, count_unseen, remarks_on_unseen
 
 MAX_VERDICTS_A_BATCH = 10_000
 MAX_VALUES_LISTED = 1000

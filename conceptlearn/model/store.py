@@ -18,10 +18,10 @@ from conceptlearn.core.renaming import names_in
 from conceptlearn.core.terms import Term
 from conceptlearn.core.vocabulary import AttributeDomain, Vocabulary
 from conceptlearn.exporters.registry import exporter_for
+from conceptlearn.exporters.storage import Destination
 from conceptlearn.formats.files import PathLike
 from conceptlearn.formats.rdf.names import with_names_in_use
 from conceptlearn.formats.spellings import matched_names
-from conceptlearn.formats.storage import Destination
 from conceptlearn.learners.base import Learner
 from conceptlearn.learners.rare_classes import classes_of, quotas_for_rare_classes, tree_pilot
 from conceptlearn.learners.subsampling import MEMORY, SLACK, subsample

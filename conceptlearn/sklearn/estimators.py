@@ -25,12 +25,12 @@ from conceptlearn.core.errors import InputError
 from conceptlearn.core.table import Places, Table
 from conceptlearn.formats.in_memory import dataset_of_table
 from conceptlearn.formats.target_selection import classes_by_frequency, evident_positive
-from conceptlearn.formats.unseen import notes_on_unseen
 from conceptlearn.learners.sample_weights import weighted, weights_of
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.matching.arrays import Floats, Ints
 from conceptlearn.matching.decisions import outcomes
 from conceptlearn.model import Model
+from conceptlearn.model.unseen import notes_on_unseen
 from conceptlearn.sklearn.cells import arrays_of, column_of, name_of, row_hashes
 from conceptlearn.sklearn.sparse import dense_columns, most_columns, telling_columns, varying_columns
 

@@ -16,9 +16,9 @@ from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.errors import InputError, NoAnswer, Place
 from conceptlearn.core.example import Example
 from conceptlearn.core.terms import Fact, Term
+from conceptlearn.exporters.storage import Destination, check_writable, write_atomically
 from conceptlearn.formats.conventions import DateOrder, Decimal, Header
 from conceptlearn.formats.files import PathLike
-from conceptlearn.formats.storage import Destination, check_writable, write_atomically
 from conceptlearn.language import Source, read_sources
 from conceptlearn.model import Model
 

@@ -11,13 +11,8 @@ from conceptlearn.core.terms import Term
 from conceptlearn.formats.pddl.declarations import TypedLists, cost_of, hierarchy, sections_by_name
 from conceptlearn.formats.pddl.names import DomainNames, Spelling, refusal
 from conceptlearn.formats.pddl.parser import Document, SExpression
-from conceptlearn.formats.storage import FileKind
 from conceptlearn.language.source import Source, source_from_path
 
-DOMAIN_FILE = FileKind(
-    "a domain that conceptlearn wrote", rb"(?s)\(define \(domain .*?\n *(?:; Steps learned from: |;conceptlearn )"
-)
-"""Its comments tell it from a hand-written domain, which must never be overwritten."""
 _SECTIONS = [":requirements", ":types", ":constants", ":predicates", ":functions", ":action", ":supplied"]
 _PARTS = [":parameters", ":precondition", ":effect", ":steps"]
 

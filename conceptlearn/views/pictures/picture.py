@@ -8,7 +8,7 @@ from pathlib import Path
 from types import ModuleType
 
 from conceptlearn.core.errors import InputError
-from conceptlearn.formats.storage import Destination, FileKind
+from conceptlearn.exporters.storage import Destination, FileKind
 
 KINDS = {
     "svg": FileKind("a picture that conceptlearn drew", rb"<svg [^>]*>\s*<g [^>]*>\s*<title>picture</title>"),

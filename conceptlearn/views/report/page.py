@@ -10,8 +10,8 @@ from xml.etree.ElementTree import Element, tostring
 from conceptlearn.api import learn
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.errors import NoAnswer
+from conceptlearn.exporters.storage import FileKind
 from conceptlearn.formats.in_memory import as_dataset
-from conceptlearn.formats.storage import FileKind
 from conceptlearn.model import Model
 from conceptlearn.model.tasks import tasks_of, without_ignored
 from conceptlearn.views.report.definition import definition_section

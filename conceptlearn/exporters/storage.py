@@ -29,6 +29,10 @@ MODEL = FileKind(
     (?: (?s:.*?) ^learned\s | (?! (?s:.*?) ^[ \t]* (?:positive|negative|ask)\s ) )
     """,
 )
+DOMAIN_FILE = FileKind(
+    "a domain that conceptlearn wrote", rb"(?s)\(define \(domain .*?\n *(?:; Steps learned from: |;conceptlearn )"
+)
+"""Its comments tell it from a hand-written domain, which must never be overwritten."""
 
 
 class Destination:
@@ -59,7 +63,7 @@ class Destination:
 
     def checked(self, inputs: Iterable[str | None] = ()) -> "Destination":
         """Itself, unless a write would fail or lose data. A command calls this before it starts its work."""
-        from conceptlearn.formats.files import file_of
+        from conceptlearn.formats.files import file_of  # loads NumPy
 
         sources = filter(os.path.exists, map(file_of, filter(None, inputs)))
         if os.path.isfile(self.path) and any(os.path.samefile(source, self.path) for source in sources):
@@ -149,14 +153,14 @@ def _reporting_failure(name: str) -> Iterator[None]:
 
 
 def _replace(target: Path, data: bytes) -> None:
-    draft = target.with_name(f".{os.urandom(16).hex()}.tmp")
+    temporary = target.with_name(f".{os.urandom(16).hex()}.tmp")
     try:
-        with draft.open("xb") as file:
+        with temporary.open("xb") as file:
             if target.exists():
-                shutil.copymode(target, draft)
+                shutil.copymode(target, temporary)
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(target)
+        temporary.replace(target)
     finally:
-        draft.unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)
