@@ -15,16 +15,13 @@ from conceptlearn.core.errors import ConceptError, NoAnswer
 
 _COMMANDS: dict[tuple[str, ...], str] = {
     **{(name,): name for name in ["learn", "classify", "evaluate", "check", "query", "export", "revise", "words"]},
-    ("support",): "support",
-    ("show",): "show",
-    ("teach",): "teach",
-    **{(name,): "examples" for name in ["examples", "completion"]},
-    **{("discover", name): f"discover_{name}" for name in ["kinds", "laws", "conjectures"]},
+    **{(name,): name for name in ["support", "show", "teach", "examples"]},
+    ("completion",): "examples",
     ("analogy",): "analogy",
-    **{("plan", name): f"plan_{name}" for name in ["actions", "macros"]},
-    **{("plan", name): "plan" for name in ["problem", "expand", "adapt"]},
+    **{("discover", name): "discover" for name in ["kinds", "laws", "conjectures"]},
+    **{("plan", name): "plan" for name in ["actions", "macros", "problem", "expand", "adapt"]},
 }
-"""The module of each command. Its function bears the command's last word."""
+"""The module of each command. Its function is named after the command's last word."""
 _GROUPS = {
     "discover": """Find kinds, laws and conjectures in data that has no labels.
 

@@ -1,23 +1,11 @@
 """`conceptlearn analogy`"""
 
-from conceptlearn.cli.options import Dates, Decimal, Encoding, File, Format, Header, Json, read_and_warn
+from conceptlearn.cli.options import DEFAULT_READING, File, Json, Reading, read_and_warn
 from conceptlearn.cli.output import note, print_json
 from conceptlearn.core.errors import InputError
-from conceptlearn.formats.conventions import Conventions
 
 
-def analogy(
-    base: File,
-    target: File,
-    /,
-    *,
-    json: Json = False,
-    encoding: Encoding = None,
-    format: Format = "concept",
-    decimal: Decimal = None,
-    dates: Dates = None,
-    header: Header = None,
-) -> None:
+def analogy(base: File, target: File, /, *, json: Json = False, reading: Reading = DEFAULT_READING) -> None:
     """Map a familiar description onto a new one, and say what carries over.
 
     Example: `conceptlearn analogy examples/analogy-water.concept examples/analogy-heat.concept`
@@ -26,10 +14,9 @@ def analogy(
 
     if base == target == "-":
         raise InputError("conceptlearn: standard input can be the base or the target, but not both")
-    how = Conventions(encoding, format, decimal, dates, header)
-    found = find_analogy(read_and_warn((base,), how, None), read_and_warn((target,), how, None))
-    for text in found.notes:
-        note(text)
+    how = reading.conventions()
+    found = find_analogy(read_and_warn((base,), how), read_and_warn((target,), how))
+    note(*found.notes)
     if json:
         print_json(found.record())
     else:

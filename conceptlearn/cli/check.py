@@ -1,26 +1,20 @@
 """`conceptlearn check`"""
 
+from dataclasses import asdict
+
 import conceptlearn as cl
-from conceptlearn.cli.options import Dates, Decimal, Encoding, File, Format, Header, refuse_unknown_options
+from conceptlearn.cli.options import DEFAULT_READING, File, Reading, refuse_unknown_options
 from conceptlearn.cli.output import counted, note
 
 
-def check(
-    *files: File,
-    encoding: Encoding = None,
-    format: Format = "concept",
-    decimal: Decimal = None,
-    dates: Dates = None,
-    header: Header = None,
-) -> int:
+def check(*files: File, reading: Reading = DEFAULT_READING) -> int:
     """Report every error in the files, and warn of likely slips.
 
     Example: `conceptlearn check examples/arch.concept`
     """
     refuse_unknown_options(files)
-    problems = cl.check(files, encoding=encoding, format=format, decimal=decimal, dates=dates, header=header)
-    for problem in problems:
-        note(str(problem))
+    problems = cl.check(files, **asdict(reading))
+    note(*problems)
     warnings = sum(problem.is_warning for problem in problems)
     errors = len(problems) - warnings
     print(f"{counted(errors, 'error')}, {counted(warnings, 'warning')}" if problems else "No problems found.")

@@ -8,20 +8,16 @@ from typing import Any
 import conceptlearn as cl
 from conceptlearn.cli.findings import Findings, Survey
 from conceptlearn.cli.options import (
-    Dates,
-    Decimal,
-    Encoding,
+    DEFAULT_READING,
     File,
-    Format,
-    Header,
     Json,
-    beside_a_stream,
+    Reading,
     read_and_warn,
+    read_beside_stdin,
     refuse_unknown_options,
 )
-from conceptlearn.cli.output import note, print_json
+from conceptlearn.cli.output import note, print_json, printable
 from conceptlearn.core.errors import Place
-from conceptlearn.core.quoting import quoted
 from conceptlearn.core.verdict import Answer, record_of
 from conceptlearn.formats.conventions import Conventions
 from conceptlearn.formats.in_memory import start_of
@@ -38,11 +34,7 @@ def classify(
     jobs: int = 1,
     scheduler: str | None = None,
     json: Json = False,
-    encoding: Encoding = None,
-    format: Format = "concept",
-    decimal: Decimal = None,
-    dates: Dates = None,
-    header: Header = None,
+    reading: Reading = DEFAULT_READING,
 ) -> None:
     """Answer yes, no or maybe for each example, with the reason.
 
@@ -60,13 +52,13 @@ def classify(
         The address of a Dask cluster to do that on.
     """
     loaded = cl.load(model)
-    how = Conventions(encoding, format, decimal, dates, header, next(reversed(loaded.concepts), None))
+    how = reading.conventions(next(reversed(loaded.concepts), None))
     report = _Report(loaded, json)
     if (jobs != 1 or scheduler is not None) and "-" not in files:
         refuse_unknown_options(files)
-        report.answer_apart(files, how, jobs, scheduler)
+        report.answer_in_parallel(files, how, jobs, scheduler)
         start: Place | None = Place(files[0])
-    elif (beside := _beside_a_stream(files, how, loaded)) is not None:
+    elif (beside := _stream_background(files, how, loaded)) is not None:
         from conceptlearn.cli.classify_stream import answer_as_they_arrive
 
         answer_as_they_arrive(loaded, beside, how, report.answer_batch)
@@ -80,7 +72,7 @@ def classify(
 
 
 class _Report:
-    """Prints verdicts as they are found, and at the end what is to be said of them all."""
+    """Prints verdicts as they are found, and at the end the warnings and the score of the whole input."""
 
     def __init__(self, model: cl.Model, json: bool) -> None:
         self._model, self._json = model, json
@@ -100,12 +92,10 @@ class _Report:
         if is_first and findings.lacks_facts:
             note("<stdin>: warning: no facts have been given so far, and what is not stated is taken as false")
 
-    def answer_apart(self, files: tuple[str, ...], how: Conventions, jobs: int, scheduler: str | None) -> None:
+    def answer_in_parallel(self, files: tuple[str, ...], how: Conventions, jobs: int, scheduler: str | None) -> None:
         from conceptlearn.many_files import classified
 
-        records = classified(
-            self._model, files, how, jobs, scheduler, lambda it: note(str(it)), self._survey, self._add
-        )
+        records = classified(self._model, files, how, jobs, scheduler, note, self._survey, self._add)
         held = []
         for record in records:  # Until a part with facts comes, the files may yet be refused.
             held.append(record)
@@ -116,8 +106,7 @@ class _Report:
         if self._findings is None:
             raise cl.InputError(f"there are no examples to classify: write {_how_to_ask(self._model)}", start)
         self._findings.check(start)
-        for sentence in self._findings.notes():
-            note(sentence)
+        note(*self._findings.notes())
 
     def _add(self, findings: Findings) -> None:
         if self._findings is None:
@@ -146,18 +135,17 @@ def _names(data: cl.Dataset) -> Iterator[str]:
 
 def _how_to_ask(model: cl.Model) -> str:
     heads = {it.name: it.head for it in model.rules} | {it.concept: it.head for it in model.blocks}
-    for concept in filter(heads.get, reversed(model.concepts)):
+    if concept := next(filter(heads.get, reversed(model.concepts)), None):
         return f"lines such as `ask {concept}({', '.join(['NAME'] * len(heads[concept]))})` in a .concept file"
     return "some that start with `ask`"
 
 
-def _beside_a_stream(files: tuple[str, ...], how: Conventions, model: cl.Model) -> cl.Dataset | None:
-    """What the other files say, if they are only the background of examples that come on standard input."""
-    beside = beside_a_stream(files, how, model.vocabulary)
+def _stream_background(files: tuple[str, ...], how: Conventions, model: cl.Model) -> cl.Dataset | None:
+    """The data of the other files, if they hold only background for the examples on standard input."""
+    beside = read_beside_stdin(files, how, model.vocabulary)
     if beside is None or beside.examples:
         return None
-    for warning in beside.warnings:
-        note(str(warning))
+    note(*beside.warnings)
     return beside
 
 
@@ -166,13 +154,9 @@ def verdict_line(name: str, verdict: cl.Verdict) -> str:
 
 
 def _line(name: str, answer: Answer | None, prediction: object, reason: str) -> str:
-    said = ("yes" if prediction else "no") if isinstance(prediction, bool) else _printable(str(prediction))
+    said = ("yes" if prediction else "no") if isinstance(prediction, bool) else printable(str(prediction))
     if answer == "maybe":
         said = f"maybe (best guess: {said})"
     elif answer not in (None, said.lower()):
         said = f"{answer} ({said})"
-    return f"{_printable(name)}: {said}: {reason}"
-
-
-def _printable(text: str) -> str:
-    return text if text.isprintable() else quoted(text)
+    return f"{printable(name)}: {said}: {reason}"

@@ -1,7 +1,7 @@
-"""Standard input, answered a batch at a time as the whole of it would be.
+"""Classifying standard input a batch at a time, with the answers that reading it whole would give.
 
-A model judges some things by all that it is given: a table's columns and decimal mark, and whether any example
-is of its concepts. So a batch is put to it together with a little of what came before.
+Some things are inferred from all the input: a table's columns and decimal mark, and whether any example is of the
+model's concepts. So each batch is read together with a few earlier examples.
 """
 
 import gc
@@ -25,12 +25,12 @@ _MAX_HELD = 1000
 """Examples of other concepts at the start, before the input is taken to be meant for another model."""
 
 Answer = Callable[[cl.Dataset, int], None]
-"""Prints the verdicts of a data set, but for so many at its start."""
+"""Prints the verdicts of a data set, skipping the given number of examples at its start."""
 
 
 def answer_as_they_arrive(model: cl.Model, beside: cl.Dataset, how: Conventions, answer: Answer) -> None:
-    scenes, rows = _Scenes(model, answer), _RowBatches(model, beside.background, how, answer)
-    for batch in batches(arriving(sys.stdin.buffer), how, beside, model.vocabulary, warn=lambda it: note(str(it))):
+    scenes, rows = _SceneBatches(model, answer), _RowBatches(model, beside.background, how, answer)
+    for batch in batches(arriving(sys.stdin.buffer), how, beside, model.vocabulary, warn=note):
         if isinstance(batch, list):
             rows.take(batch)
         else:
@@ -40,19 +40,18 @@ def answer_as_they_arrive(model: cl.Model, beside: cl.Dataset, how: Conventions,
     rows.finish()
 
 
-class _Scenes:
+class _SceneBatches:
     def __init__(self, model: cl.Model, answer: Answer) -> None:
         self._model, self._answer = model, answer
         self._held = cl.Dataset()
         self._defined: cl.Example | None = None
         """An example of something that the model defines."""
-        self._meaning: object = None
+        self._last_signature: object = None
         self._has_warned = False
 
     def take(self, batch: cl.Dataset) -> None:
-        for warning in batch.warnings:
-            note(str(warning))
-        self._warn_of_late(batch.background)
+        note(*batch.warnings)
+        self._warn_of_late_background(batch.background)
         data = self._model.posed(replace(batch, examples=(*self._held, *batch)))
         self._held = cl.Dataset()
         if not data.examples:
@@ -73,12 +72,12 @@ class _Scenes:
         if self._held.examples:
             self._answer(self._held, 0)
 
-    def _warn_of_late(self, background: Background) -> None:
-        meaning = replace(background.vocabulary, attributes={}), len(background.world), len(background.rules)
-        if self._defined and meaning != self._meaning and not self._has_warned:
+    def _warn_of_late_background(self, background: Background) -> None:
+        signature = replace(background.vocabulary, attributes={}), len(background.world), len(background.rules)
+        if self._defined and signature != self._last_signature and not self._has_warned:
             note("<stdin>: warning: declarations, rules and facts count only for the examples that follow them")
             self._has_warned = True
-        self._meaning = meaning
+        self._last_signature = signature
 
 
 class _RowBatches:
@@ -88,7 +87,7 @@ class _RowBatches:
         """The opening rows, and the first to have each of the model's columns."""
         self._unseen = dict.fromkeys([*model.vocabulary.attributes, *model.concepts])
         self._warned: set[str] = set()
-        self._so_far: Mapping[str, Notation] = {}
+        self._notations: Mapping[str, Notation] = {}
         """How the earlier rows were written."""
 
     def take(self, rows: list[RawRow]) -> None:
@@ -111,11 +110,11 @@ class _RowBatches:
         if self._how.format == "jsonl" and (awaited := [name for name in unseen if name not in self._model.concepts]):
             before = [*before, RawRow(rows[0].file, 0, tuple(awaited), (None,) * len(awaited))]
         data = self._typed([*before, *rows])
-        self._so_far = read_one_way(self._so_far, cast(Table, data.examples).notations)
+        self._notations = read_one_way(self._notations, cast(Table, data.examples).notations)
         for warning in data.warnings if len(self._earlier) < _OPENING_ROWS else ():
             if warning.message not in self._warned:
                 self._warned.add(warning.message)
-                note(str(warning))
+                note(warning)
         self._answer(replace(data, examples=data.examples[len(before) :]), 0)
         self._earlier, self._unseen = self._earlier + kept, unseen
 
@@ -124,14 +123,15 @@ class _RowBatches:
         for row in _one_of_each_shape(rows):
             if shown := unseen.keys() & matched_names(row.names, unseen).values():
                 unseen = {name: None for name in unseen if name not in shown}
-                kept += [] if row in kept else [row]
+                if row not in kept:
+                    kept.append(row)
         return kept, unseen
 
     def _typed(self, rows: list[RawRow]) -> cl.Dataset:
         """A decimal mark or an order of dates that earlier rows have shown holds for later ones too."""
         known = self._model.vocabulary
         notations = dict(known.notations)
-        for name, shown in self._so_far.items():
+        for name, shown in self._notations.items():
             learned = notations.get(name, Notation())
             decimal = shown.decimal if shown.decimal in ("point", "comma") else learned.decimal
             notations[name] = replace(learned, decimal=decimal, dates=shown.dates or learned.dates)

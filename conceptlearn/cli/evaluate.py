@@ -1,6 +1,5 @@
 """`conceptlearn evaluate`"""
 
-import sys
 from dataclasses import replace
 from inspect import signature
 from typing import Annotated
@@ -8,21 +7,9 @@ from typing import Annotated
 from cyclopts import Parameter
 
 import conceptlearn as cl
-from conceptlearn.cli.learn import options_in
-from conceptlearn.cli.options import (
-    Dates,
-    Decimal,
-    Encoding,
-    File,
-    Format,
-    Header,
-    Json,
-    Negatives,
-    Positives,
-    read_and_warn,
-)
-from conceptlearn.cli.output import note, print_json, show_progress
-from conceptlearn.formats.conventions import Conventions
+from conceptlearn.cli.learn import method_options
+from conceptlearn.cli.options import DEFAULT_READING, File, FreeText, Json, Negatives, Positives, Reading, read_and_warn
+from conceptlearn.cli.output import note, print_json, progress_line
 
 
 def evaluate(
@@ -33,7 +20,7 @@ def evaluate(
     curve: bool = False,
     plot: str | None = None,
     target: str | None = None,
-    positive: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
+    positive: FreeText = None,
     ignore: list[str] | None = None,
     settings: Annotated[list[str] | None, Parameter(name="--set")] = None,
     positives: Positives = None,
@@ -43,11 +30,7 @@ def evaluate(
     jobs: int = 1,
     scheduler: str | None = None,
     json: Json = False,
-    encoding: Encoding = None,
-    format: Format = "concept",
-    decimal: Decimal = None,
-    dates: Dates = None,
-    header: Header = None,
+    reading: Reading = DEFAULT_READING,
 ) -> int:
     """Measure how well methods predict examples that they have not learned from.
 
@@ -82,9 +65,9 @@ def evaluate(
     scheduler
         Learn them on the Dask cluster whose scheduler is at this address.
     """
-    options, how = options_in(settings or ()), Conventions(encoding, format, decimal, dates, header, target)
-    for name in sorted(options.keys() & signature(cl.evaluate).parameters.keys()):
-        raise cl.InputError(f"'{name}' is not one of a method's own options; see `evaluate --help`")
+    options, how = method_options(settings or ()), reading.conventions(target)
+    if reserved := options.keys() & signature(cl.evaluate).parameters.keys():
+        raise cl.InputError(f"'{min(reserved)}' is not one of a method's own options; see `evaluate --help`")
     if plot is not None:
         from conceptlearn.cli.show import prepare_to_write
         from conceptlearn.views.pictures.picture import format_of
@@ -96,7 +79,7 @@ def evaluate(
         advice = "to score a saved model, use `classify MODEL FILE...`"
         raise cl.InputError(f"`evaluate` learns its own models, but one of the files is a saved model; {advice}")
     how = replace(how, concept=target or next(iter(data.concepts), None))
-    try:
+    with progress_line() as progress:
         evaluation = cl.evaluate(
             data,
             method=method,
@@ -110,14 +93,10 @@ def evaluate(
             time_limit=time_limit,
             jobs=jobs,
             scheduler=scheduler,
-            progress=show_progress if sys.stderr.isatty() else None,
+            progress=progress,
             **options,
         )
-    finally:
-        if sys.stderr.isatty():
-            show_progress("")
-    for text in (*evaluation.notes, *(f"warning: {warning}" for warning in evaluation.warnings)):
-        note(text)
+    note(*evaluation.notes, *(f"warning: {warning}" for warning in evaluation.warnings))
     if json:
         print_json(evaluation.report())
     else:

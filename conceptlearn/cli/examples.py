@@ -39,10 +39,12 @@ def examples(name: str | None = None, /, *, to: Annotated[str, Parameter(name=["
     titles = [own for own in bundled if title in (own, "all") or own.startswith(f"{title}-")]
     if not titles:
         raise InputError(f"there is no example '{name}'{did_you_mean(title, bundled) or '; `examples` lists them'}")
-    titles += filter(None, [_COMPANIONS.get(title)])
+    if title in _COMPANIONS:
+        titles.append(_COMPANIONS[title])
     copies = {Path(to, file.name): file.read_bytes() for title in titles for file in bundled[title]}
-    for path in (path for path, content in copies.items() if path.exists() and path.read_bytes() != content):
-        raise InputError(f"{path}: this file is there already, and differs; copy to another folder with --to")
+    for path, content in copies.items():
+        if path.exists() and path.read_bytes() != content:
+            raise InputError(f"{path}: this file is there already, and differs; copy to another folder with --to")
     if Path(to).is_file():
         raise InputError(f"{to}: --to takes a folder, and this is a file")
     Path(to).mkdir(parents=True, exist_ok=True)

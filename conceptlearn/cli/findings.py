@@ -1,4 +1,4 @@
-"""What `classify` has to say of its input as a whole, gathered a part at a time."""
+"""The warnings and the score that `classify` gives for its whole input, gathered a part at a time."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from conceptlearn.model.unseen import Unseen, notes_on_unseen
 
 @dataclass
 class Findings:
-    """What is unstated is false, so a forgotten file or a misspelt name would otherwise get a confident `no`."""
+    """Signs of a forgotten file or a misspelt name, which the closed-world assumption would turn into a `no`."""
 
     missing: list[str]
     """The links that the model uses, and of which there is no fact."""

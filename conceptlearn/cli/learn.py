@@ -1,7 +1,6 @@
 """`conceptlearn learn`"""
 
 import os
-import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -17,19 +16,18 @@ from conceptlearn.api import check_limits
 from conceptlearn.cli.classify import verdict_line
 from conceptlearn.cli.interrupts import INTERRUPTED, noticing_ctrl_c
 from conceptlearn.cli.options import (
-    Dates,
-    Decimal,
-    Encoding,
+    DEFAULT_READING,
     File,
-    Format,
-    Header,
+    FreeText,
     Json,
     Negatives,
+    Output,
     Positives,
-    beside_a_stream,
+    Reading,
     read_and_warn,
+    read_beside_stdin,
 )
-from conceptlearn.cli.output import counted, note, note_saved_examples, print_json, show_progress
+from conceptlearn.cli.output import counted, note, note_saved_examples, print_json, progress_line
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.exporters.storage import Destination
 from conceptlearn.formats.conventions import Conventions
@@ -44,11 +42,11 @@ def learn(
     *files: File,
     method: str | None = None,
     target: str | None = None,
-    positive: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
-    output: Annotated[str | None, Parameter(name=["--output", "-o"])] = None,
+    positive: FreeText = None,
+    output: Output = None,
     resume: str | None = None,
-    settings: Annotated[list[str] | None, Parameter(name="--set", negative=())] = None,
-    ignore: Annotated[list[str] | None, Parameter(negative=())] = None,
+    settings: Annotated[list[str] | None, Parameter(name="--set")] = None,
+    ignore: list[str] | None = None,
     positives: Positives = None,
     negatives: Negatives = None,
     memory: int | None = None,
@@ -60,11 +58,7 @@ def learn(
     trace: bool = False,
     words: bool = False,
     json: Json = False,
-    encoding: Encoding = None,
-    format: Format = "concept",
-    decimal: Decimal = None,
-    dates: Dates = None,
-    header: Header = None,
+    reading: Reading = DEFAULT_READING,
 ) -> int:
     """Learn a definition from labelled examples, and print it.
 
@@ -112,35 +106,38 @@ def learn(
         note(f"There is no model in {resume} yet, so a new one is started.")
         resume = None
     earlier = None if resume is None else cl.load(resume)
-    known, how = earlier.vocabulary if earlier else None, Conventions(encoding, format, decimal, dates, header, target)
+    known, how = earlier.vocabulary if earlier else None, reading.conventions(target)
     chosen: dict[str, Any] = {"method": method, "target": target, "positive": positive, "ignore": ignore or ()}
-    chosen |= {"resume": earlier, "memory": memory, "seed": seed, "jobs": jobs, **options_in(settings or ())}
+    chosen |= {"resume": earlier, "memory": memory, "seed": seed, "jobs": jobs, **method_options(settings or ())}
     check_limits(time_limit, jobs)
     stream = checkpoints = None
-    with _telling(trace and not json) as progress, on_cluster(scheduler), noticing_ctrl_c() as interrupted:
-        beside = None if positives or negatives else _beside_a_stream(files, how, known)
+    with _reporting_progress(trace and not json) as progress, on_cluster(scheduler), noticing_ctrl_c() as interrupted:
+        beside = None if positives or negatives else _stream_background(files, how, known)
         if beside is not None or forget:
-            from conceptlearn.cli.learn_stream import Checkpoints, followed
+            from conceptlearn.cli.learn_stream import Checkpoints, run_stream
 
             data = read_and_warn(files, how, known, positives, negatives) if beside is None else beside
             checkpoints = None if destination is None else Checkpoints(destination, is_in_place)
-            stream, was_stopped = followed(data, beside is not None, checkpoints, how, {**chosen, "forget": forget})
+            stream, was_stopped = run_stream(data, beside is not None, checkpoints, how, {**chosen, "forget": forget})
             if was_stopped and checkpoints is not None and checkpoints.is_aside:
-                interrupted.set()  # a signal is how an endless stream ends, but no reason to replace another model
+                interrupted.set()  # a stream that a signal ended must not replace an unrelated model
             model, data = stream.model(trace=trace, time_limit=time_limit, progress=progress), stream.kept()
         else:
             data, chosen["target"] = with_target_class(read_and_warn(files, how, known, positives, negatives), target)
             left = time_limit and max(time_limit - (perf_counter() - began), min(time_limit, 0.01))
             model = cl.learn(data, time_limit=left, progress=progress, trace=trace, **chosen)
             if earlier is not None and earlier.memory and not data.has_rows:
-                # Its examples stand in the world that it saved.
+                # Score on the model's own examples, which carry the background that was saved with them.
                 data = as_dataset([*model.examples, *(example for example in data if example.label is None)])
     # All that can fail comes before the save, so that a run which fails leaves the file as it was.
-    warnings = _giveaways(data, model.concepts, ignore or ()) if data.vocabulary.iris else []
+    warnings = _leakage_warnings(data, model.concepts, ignore or ()) if data.vocabulary.iris else []
     text = model.in_words() if words else str(model)
     if json:
         record = _record(model, data, stream, began)
-        record |= ({"trace": model.trace} if trace else {}) | ({"words": text} if words else {})
+        if trace:
+            record["trace"] = model.trace
+        if words:
+            record["words"] = text
     else:
         summary = list(_summary(model, data, stream))
     if destination is not None and interrupted.is_set():
@@ -150,50 +147,48 @@ def learn(
         note_saved_examples(model.saved_examples, destination.name)
         if checkpoints is not None:
             checkpoints.discard()
-    for line in (*model.notes, *warnings):
-        note(line)
+    note(*model.notes, *warnings)
     if json:
         print_json(record)
     else:
         print(f"{indent(model.trace, '# ')}\n\n{text}" if trace else text, flush=True)
-        for line in summary:
-            note(line)
+        note(*summary)
     return INTERRUPTED if interrupted.is_set() else 0
 
 
 @contextmanager
-def _telling(is_tracing: bool) -> Iterator[Callable[[str], None] | None]:
-    """Progress on a terminal, and the story so far if nothing fits."""
+def _reporting_progress(is_tracing: bool) -> Iterator[Callable[[str], None] | None]:
+    """Show progress on a terminal, and print the trace so far if learning finds no answer."""
     try:
-        yield show_progress if sys.stderr.isatty() else None
+        with progress_line() as progress:
+            yield progress
     except cl.NoAnswer as error:
         if is_tracing and error.trace:
             print(indent(error.trace, "# "), flush=True)
         raise
-    finally:
-        if sys.stderr.isatty():
-            show_progress("")
 
 
-def _beside_a_stream(files: tuple[str, ...], how: Conventions, known: Vocabulary | None) -> cl.Dataset | None:
-    """What the other files say, if the examples can be taken from standard input as they arrive."""
-    beside = beside_a_stream(files, how, known)
+def _stream_background(files: tuple[str, ...], how: Conventions, known: Vocabulary | None) -> cl.Dataset | None:
+    """The data of the other files, if the examples can be taken from standard input as they arrive."""
+    beside = read_beside_stdin(files, how, known)
     return None if beside is None or (beside.examples and beside.has_rows != (how.format != "concept")) else beside
 
 
 def _record(model: cl.Model, data: cl.Dataset, stream: "cl.Stream | None", began: float) -> dict[str, object]:
-    (examples, errors), deviation = model.score(data), model.rmse(data)
+    (examples, errors), rmse = model.score(data), model.rmse(data)
     record = {"method": model.method, "model": str(model), "size": model.size, "examples": examples, "errors": errors}
-    record |= {"seconds": round(perf_counter() - began, 3)} | ({} if deviation is None else {"rmse": deviation})
+    record["seconds"] = round(perf_counter() - began, 3)
+    if rmse is not None:
+        record["rmse"] = rmse
     if stream is not None:
         record |= {"seen": stream.seen, "running_accuracy": stream.accuracy, "changes": stream.changes}
     return record | model.report()
 
 
 def _summary(model: cl.Model, data: cl.Dataset, stream: "cl.Stream | None") -> Iterator[str]:
-    (examples, errors), deviation = model.score(data), model.rmse(data)
-    fit = counted(errors, "error") if deviation is None else f"root mean squared error {deviation:.4g}"
-    if stream is not None and stream.accuracy is not None and deviation is None:
+    (examples, errors), rmse = model.score(data), model.rmse(data)
+    fit = counted(errors, "error") if rmse is None else f"root mean squared error {rmse:.4g}"
+    if stream is not None and stream.accuracy is not None and rmse is None:
         yield f"Running accuracy (predict, then learn) over {counted(stream.seen, 'example')}: {stream.accuracy:.3f}."
     if stream is not None and stream.represented > len(data):
         yield f"On the {examples:,} examples that were kept of {stream.represented:,}: {fit}."
@@ -207,8 +202,8 @@ def _summary(model: cl.Model, data: cl.Dataset, stream: "cl.Stream | None") -> I
         yield f"`classify` answers all {len(model.questions):,} questions."
 
 
-def _giveaways(data: cl.Dataset, concepts: Iterable[str], ignore: Sequence[str]) -> list[str]:
-    """A graph has many properties that its user did not pick, and one may restate the label."""
+def _leakage_warnings(data: cl.Dataset, concepts: Iterable[str], ignore: Sequence[str]) -> list[str]:
+    """Check a graph for target leakage: its user did not pick its properties, and one may restate the label."""
     from conceptlearn.evaluation.sample import sample_of
     from conceptlearn.evaluation.target_leakage import target_leaks
 
@@ -217,7 +212,7 @@ def _giveaways(data: cl.Dataset, concepts: Iterable[str], ignore: Sequence[str])
     return [f"warning: {warning}" for sample in samples for warning in target_leaks(sample)]
 
 
-def options_in(settings: Iterable[str]) -> dict[str, Any]:
+def method_options(settings: Iterable[str]) -> dict[str, Any]:
     """The method's options, from the words after `--set`."""
     options = {}
     for setting in settings:

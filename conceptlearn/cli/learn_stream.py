@@ -29,9 +29,9 @@ from conceptlearn.model import Model
 from conceptlearn.streams import Stream
 
 _SECONDS_BUSY, _SECONDS_QUIET = 4, 1
-"""Between saves. With the time that a save may take, a change is on the disk within ten."""
+"""Seconds between saves. Allowing for the save itself, a change is on the disk within ten seconds."""
 _SECONDS_TO_LEARN = 3
-_TOLD_EVERY = 100_000
+_REPORT_EVERY = 100_000
 
 
 class _Stopped(Exception):
@@ -70,13 +70,13 @@ class Checkpoints:
 
 
 def _unused_path(output: str) -> str:
-    """What an earlier run left beside the output is not overwritten either."""
+    """A path beside the output that no file has, so that an earlier run's checkpoint is not overwritten."""
     stem, ending = os.path.splitext(output)
     names = (f"{stem}-partial{f'-{n}' if n > 1 else ''}{ending}" for n in count(1))
     return next(name for name in names if not os.path.lexists(name))
 
 
-def followed(
+def run_stream(
     first: Dataset, has_pipe: bool, checkpoints: Checkpoints | None, how: Conventions, chosen: dict[str, Any]
 ) -> tuple[Stream, bool]:
     """A stream that has taken the files' examples and then those of standard input, and whether a signal ended it."""
@@ -88,16 +88,15 @@ def followed(
     if not has_pipe:
         stream.take(first)
         return stream, False
-    for warning in first.warnings:
-        note(str(warning))
-    was_stopped = _Follower(stream, checkpoints).follow(first, name, how, earlier.vocabulary if earlier else None)
+    note(*first.warnings)
+    was_stopped = _StdinReader(stream, checkpoints).follow(first, name, how, earlier.vocabulary if earlier else None)
     if earlier and not stream.seen:
         raise InputError("there are no examples to go on with", Place(name))
     return stream, was_stopped
 
 
 def _unused_name(earlier: Model | None) -> str:
-    """An example goes by its file and line, so each run's input has a name of its own."""
+    """Examples are named by file and line, so each run's input needs a file name of its own."""
     taken = {example.name.rpartition(":")[0] for example in earlier.examples} if earlier else ()
     return next(name for n in count(1) if (name := "<stdin>" if n == 1 else f"<stdin-{n}>") not in taken)
 
@@ -112,20 +111,20 @@ def _answer(question: Example, verdict: Verdict) -> None:
     _tell(verdict_line(question.name, verdict))
 
 
-class _Follower:
+class _StdinReader:
     def __init__(self, stream: Stream, checkpoints: Checkpoints | None) -> None:
         self.stream, self.checkpoints = stream, checkpoints
-        self._saved, self._saved_at, self._is_crude = 0, monotonic(), False
+        self._saved, self._saved_at, self._was_cut_short = 0, monotonic(), False
         self._signal: str | None = None
-        self._complaint, self._told = "", 0
+        self._last_failure, self._reported = "", 0
 
     def follow(self, beside: Dataset, name: str, how: Conventions, known: Vocabulary | None) -> bool:
-        """Say whether a signal ended the stream. After a bad line, what came before it is saved."""
+        """Feed the stream, and return whether a signal ended it. After a bad line, what came before it is saved."""
         chunks = arriving(sys.stdin.buffer, lambda: self._pause(_SECONDS_QUIET, is_quiet=True))
         try:
             with self._catching_signals():
                 self.stream.take(beside)
-                for batch in batches(self._pausing(chunks), how, beside, known, name, warn=lambda it: note(str(it))):
+                for batch in batches(self._with_pauses(chunks), how, beside, known, name, warn=note):
                     self.stream.take(batch)
             if self._signal:
                 raise _Stopped  # the same Ctrl-C has ended the producer, and so the input
@@ -136,57 +135,57 @@ class _Follower:
         except InputError as error:
             if not self.stream.seen or not error.problems[0].place:
                 raise
-            raise InputError([*error.problems, Problem(self._salvaged())]) from None
+            raise InputError([*error.problems, Problem(self._save_after_error())]) from None
         except NoAnswer as error:
             if self.stream.seen > len(error.examples):
-                error.args = (f"{error}\n{self._salvaged(' without those that do not fit')}",)
+                error.args = (f"{error}\n{self._save_after_error(' without those that do not fit')}",)
             raise
         return self._signal is not None
 
-    def _salvaged(self, how: str = "") -> str:
-        """What follows an error's message."""
+    def _save_after_error(self, how: str = "") -> str:
+        """Save what was learned so far, and return the sentences to add to the error's message."""
         where, notes = "", list[str]()
         if self._save(None, notes.append) and self.checkpoints:
             where = f", and the model is saved{how} in {self.checkpoints.file.name}"
         return "\n".join([f"{counted(self.stream.seen, 'example')} taken before this{where}.", *notes])
 
-    def _pausing(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
+    def _with_pauses(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
         for chunk in chunks:
             yield chunk
             self._pause(_SECONDS_BUSY, is_quiet=False)
 
     def _pause(self, seconds: float, is_quiet: bool) -> None:
-        """Signals and saves are dealt with only here, between batches, so that neither meets one half taken."""
+        """Handle signals and saves. This happens only between batches, so that no batch is left half taken."""
         if self._signal:
             raise _Stopped
         stream = self.stream
         if monotonic() > self._saved_at + seconds:
             if stream.seen > self._saved:
                 self._save(_SECONDS_TO_LEARN)
-            elif is_quiet and self._is_crude:
+            elif is_quiet and self._was_cut_short:
                 self._save(None)
         if stream.accuracy is not None:
             progress = f"{counted(stream.seen, 'example')}, {stream.accuracy:.1%} predicted before learning from them"
             if sys.stderr.isatty():
                 show_progress(progress)
-            elif stream.seen >= self._told + _TOLD_EVERY:
-                self._told += _TOLD_EVERY
-                note(f"{self._told:,} examples so far.")
+            elif stream.seen >= self._reported + _REPORT_EVERY:
+                self._reported += _REPORT_EVERY
+                note(f"{self._reported:,} examples so far.")
 
     def _save(self, time_limit: float | None, tell: Callable[[str], None] = _tell) -> bool:
         if self.checkpoints is None or not self.stream.seen:
             return False
-        self._saved, self._is_crude = self.stream.seen, False
+        self._saved, self._was_cut_short = self.stream.seen, False
         try:
             with stopping_at_ctrl_c():
                 model = self.stream.rescued(time_limit=time_limit)
         except ConceptError as error:
-            if self._complaint != (complaint := f"There is no model to save yet: {error}"):
-                note(complaint)
-            self._complaint, self._saved_at = complaint, monotonic()
+            if self._last_failure != (failure := f"There is no model to save yet: {error}"):
+                note(failure)
+            self._last_failure, self._saved_at = failure, monotonic()
             return False
         self.checkpoints.save(model, tell)
-        self._is_crude = any(text.startswith("The time limit") for text in model.notes)
+        self._was_cut_short = any(text.startswith("The time limit") for text in model.notes)
         self._saved_at = monotonic()
         return True
 

@@ -1,7 +1,7 @@
 """The parameters that several commands share."""
 
 import os
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from typing import Annotated
 
 from cyclopts import Parameter
@@ -21,6 +21,26 @@ Header = Annotated[conventions.Header | None, Parameter(help="Whether a table's 
 Positives = Annotated[str | None, Parameter(help="A file that lists a graph's positive individuals, one a line.")]
 Negatives = Annotated[str | None, Parameter(help="A file that lists a graph's negative individuals.")]
 Json = Annotated[bool, Parameter(help="Print JSON.")]
+Output = Annotated[str | None, Parameter(name=["--output", "-o"])]
+FreeText = Annotated[str | None, Parameter(allow_leading_hyphen=True)]
+
+
+@Parameter(name="*")
+@dataclass(frozen=True)
+class Reading:
+    """The options of every command that reads data."""
+
+    encoding: Encoding = None
+    format: Format = "concept"
+    decimal: Decimal = None
+    dates: Dates = None
+    header: Header = None
+
+    def conventions(self, concept: str | None = None) -> conventions.Conventions:
+        return conventions.Conventions(**asdict(self), concept=concept)
+
+
+DEFAULT_READING = Reading()
 
 
 def refuse_unknown_options(files: tuple[str, ...]) -> None:
@@ -32,7 +52,7 @@ def refuse_unknown_options(files: tuple[str, ...]) -> None:
 def read_and_warn(
     files: tuple[str, ...],
     how: conventions.Conventions,
-    known: Vocabulary | None,
+    known: Vocabulary | None = None,
     positives: str | None = None,
     negatives: str | None = None,
 ) -> "cl.Dataset":
@@ -41,15 +61,14 @@ def read_and_warn(
     from conceptlearn.formats.files import check_settled
 
     check_settled(data)
-    for warning in data.warnings:
-        note(str(warning))
+    note(*data.warnings)
     return data
 
 
-def beside_a_stream(
+def read_beside_stdin(
     files: tuple[str, ...], how: conventions.Conventions, known: Vocabulary | None
 ) -> "cl.Dataset | None":
-    """What the other files say, if the last is standard input and can be read as it arrives. A graph's cannot."""
+    """The data of the other files, if the last is standard input and can be streamed. RDF cannot be."""
     if files[-1:] != ("-",) or (known and known.iris):
         return None
     from conceptlearn.formats.files import read_files

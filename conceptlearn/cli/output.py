@@ -1,24 +1,30 @@
-"""Results go to standard output, and everything else to standard error. Neither carries a terminal's commands."""
+"""Results go to standard output, and everything else to standard error. Control characters are escaped in both."""
 
 import json
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
 from typing import Any, TextIO, cast
 
-from conceptlearn.core.quoting import visible
+from conceptlearn.core.quoting import quoted, visible
 
 
-def note(text: str) -> None:
-    print(visible(text), file=sys.stderr)
+def note(*messages: object) -> None:
+    for message in messages:
+        print(visible(str(message)), file=sys.stderr)
 
 
-def print_json(record: Mapping[str, object]) -> None:
-    print(json.dumps(record, ensure_ascii=False))
+def print_json(*records: Mapping[str, object]) -> None:
+    for record in records:
+        print(json.dumps(record, ensure_ascii=False))
 
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def printable(name: str) -> str:
+    return name if name.isprintable() else quoted(name)
 
 
 def show_progress(text: str) -> None:
@@ -26,8 +32,18 @@ def show_progress(text: str) -> None:
     print(f"\r\033[K{visible(text)}", end="", file=sys.stderr, flush=True)
 
 
+@contextmanager
+def progress_line() -> Iterator[Callable[[str], None] | None]:
+    """`show_progress` on a terminal, and None elsewhere. The line is cleared at the end."""
+    try:
+        yield show_progress if sys.stderr.isatty() else None
+    finally:
+        if sys.stderr.isatty():
+            show_progress("")
+
+
 def note_saved_examples(count: int, file: str) -> None:
-    """A model's file is easily passed on as if it held only the definition."""
+    """Warn that a model's file holds examples, since it is easily shared as if it held only the definition."""
     if count:
         note(f"{file} holds {counted(count, 'training example')} in full; the printed definition holds none.")
 

@@ -1,12 +1,15 @@
-"""`conceptlearn plan problem`, `plan expand` and `plan adapt`"""
+"""`conceptlearn plan actions`, `plan macros`, `plan problem`, `plan expand` and `plan adapt`"""
 
+import os
 from collections.abc import Iterable
 from pathlib import Path
 
 from conceptlearn import planning
-from conceptlearn.cli.options import Encoding, Json
-from conceptlearn.cli.output import note, print_json
-from conceptlearn.core.errors import NoAnswer
+from conceptlearn.cli.options import Encoding, Json, Output
+from conceptlearn.cli.output import counted, note, print_json
+from conceptlearn.core.errors import InputError, NoAnswer
+from conceptlearn.exporters.storage import Destination
+from conceptlearn.formats.pddl.domains import DOMAIN_FILE
 
 
 def problem(domain: str, problem: str, /, *, encoding: Encoding = None) -> None:
@@ -109,3 +112,77 @@ def adapt(
 def _print_steps(steps: Iterable[object]) -> None:
     for step in steps:
         print(step)
+
+
+def actions(domain: str, /, *traces: str, output: Output = None, json: Json = False, encoding: Encoding = None) -> None:
+    """Learn the preconditions and effects of actions from traces.
+
+    Example: `conceptlearn plan actions examples/courier.pddl examples/courier.trace -o learned.pddl`
+
+    Parameters
+    ----------
+    domain
+        A PDDL domain, for its types, predicates and actions' parameters.
+    traces
+        States and the steps between them, in brackets, JSON Lines or CSV; and problems, for their static facts.
+    output
+        Save the learned domain to this file. By default it is printed.
+    """
+
+    if not traces:
+        raise InputError("conceptlearn: give at least one trace after the domain; see --help")
+    destination = None if output is None else Destination(output, DOMAIN_FILE).checked([domain, *traces])
+    model = planning.learn_actions(domain, traces, encoding=encoding)
+    if destination is not None:
+        destination.write(f"{model}\n")
+    if json:
+        print_json(model.report())
+    elif output is None:
+        print(model, flush=True)
+    note(*model.notes)
+    learned = len(model.domain.actions) - len(model.unseen)
+    note(f"{counted(learned, 'action')} from {counted(model.steps, 'step')}, of which {model.failures:,} failed.")
+
+
+def macros(
+    domain: str,
+    /,
+    *problems: str,
+    output: Output = None,
+    planner: str | None = None,
+    time_limit: float = 10,
+    json: Json = False,
+    encoding: Encoding = None,
+) -> None:
+    """Learn macros from small problems' plans, so that a planner solves large ones faster.
+
+    Example: `conceptlearn plan macros courier.pddl courier-1.pddl courier-2.pddl courier-3.pddl -o faster.pddl`
+
+    Parameters
+    ----------
+    domain
+        The PDDL domain.
+    problems
+        Small problems. The plan for each is the `.plan` file beside it, or else the planner's.
+    output
+        Write the new domain to this file. By default it is printed.
+    planner
+        A command with `{domain}` and `{problem}`: it finds missing plans, times the gain, and may veto a macro.
+    time_limit
+        The seconds that each run of the planner may take.
+    """
+    inputs = [domain, *problems, *(f"{os.path.splitext(problem)[0]}.plan" for problem in problems)]
+    destination = None if output is None else Destination(output, DOMAIN_FILE).checked(inputs)
+    result = planning.learn_macros(domain, problems, planner=planner, time_limit=time_limit, encoding=encoding)
+    if destination is not None:
+        # A macro's own comments mark the file as one that a later run may replace.
+        mark = "" if result.kept else f"; Steps learned from: {result.steps:,}. No macro was kept.\n"
+        destination.write(f"{result.domain}\n{mark}")
+    note(*result.notes)
+    if json:
+        print_json(result.report())
+    elif output is not None:
+        print(result)
+    else:
+        print(result.domain, flush=True)
+        note(str(result))

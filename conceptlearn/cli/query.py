@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from textwrap import indent
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,10 +12,9 @@ import numpy as np
 from cyclopts import Parameter
 
 import conceptlearn as cl
-from conceptlearn.cli.options import Dates, Decimal, Encoding, File, Format, Header, Json, read_and_warn
+from conceptlearn.cli.options import DEFAULT_READING, File, Json, Reading, read_and_warn
 from conceptlearn.cli.output import counted, note
 from conceptlearn.core.terms import Term, spell
-from conceptlearn.formats.conventions import Conventions
 
 if TYPE_CHECKING:
     from conceptlearn.logic.query import Answers
@@ -29,11 +28,7 @@ def query(
     goal: Annotated[str, Parameter(allow_leading_hyphen=True)],
     why: bool = False,
     json: Json = False,
-    encoding: Encoding = None,
-    format: Format = "concept",
-    decimal: Decimal = None,
-    dates: Dates = None,
-    header: Header = None,
+    reading: Reading = DEFAULT_READING,
 ) -> int:
     """Answer a goal from the files' facts and rules.
 
@@ -46,7 +41,7 @@ def query(
     why
         Show each answer's proof or, if there is no answer, the nearest failure.
     """
-    data = read_and_warn(files, Conventions(encoding, format, decimal, dates, header), None)
+    data = read_and_warn(files, reading.conventions())
     answers = cl.query(data, goal)
     for at, text in enumerate(_texts(answers, json, 1 if why else _LINES_AT_A_TIME)):
         if why:
@@ -60,21 +55,22 @@ def query(
     if not answers:
         failure = str(answers.why_not()) if why else ""
         (note if json else print)(f"{'maybe' if undecided else 'no'}\n{indent(failure, '  ')}".rstrip())
-        for sentence in answers.strangers:
-            note(sentence)
+        note(*answers.strangers)
     return 0 if answers else 1
 
 
 def _texts(answers: Answers, as_json: bool, lines: int) -> Iterator[str]:
-    """The answers, so many lines at a time. Each distinct term is spelled once for each variable."""
+    """The answers, in chunks of so many lines. For speed, each distinct term is spelled once for each variable."""
+
+    def cell(name: str, term: Term) -> str:
+        return f"{_json(name)}: {_json(term)}" if as_json else f"?{name} = {spell(term)}"
+
     names = [variable.name for variable in answers.query.variables]
-    key = "example" if "example" not in names else "in example"
     places = [example.name for example in answers.query.examples[1:]]
     if as_json:
-        cell: Callable[[str, Term], str] = lambda name, term: f"{_json(name)}: {_json(term)}"  # noqa: E731
-        opening, ends = "{", ["}\n", *(f"{', ' * bool(names)}{cell(key, place)}}}\n" for place in places)]
+        key, comma = "example" if "example" not in names else "in example", ", " if names else ""
+        opening, ends = "{", ["}\n", *(f"{comma}{cell(key, place)}}}\n" for place in places)]
     else:
-        cell = lambda name, term: f"?{name} = {spell(term)}"  # noqa: E731
         opening, ends = "" if names else "yes", ["\n", *(f" (in {place})\n" for place in places)]
     pieces = [
         [f"{', ' if at else opening}{cell(name, term)}" for term in answers.terms] for at, name in enumerate(names)

@@ -6,6 +6,7 @@ from cyclopts import Parameter
 
 import conceptlearn as cl
 from conceptlearn.cli.interrupts import stopping_at_ctrl_c
+from conceptlearn.cli.options import Output
 from conceptlearn.cli.output import note_saved_examples
 from conceptlearn.exporters.storage import Destination
 
@@ -16,7 +17,7 @@ def revise(
     *,
     retract: Annotated[list[str] | None, Parameter(allow_leading_hyphen=True)] = None,
     relabel: list[str] | None = None,
-    output: Annotated[str | None, Parameter(name=["--output", "-o"])] = None,
+    output: Output = None,
 ) -> None:
     """Retract or relabel examples that a saved model keeps, and print what it then says.
 

@@ -8,12 +8,11 @@ from cyclopts import Parameter
 
 import conceptlearn as cl
 from conceptlearn.cli.interrupts import stopping_at_ctrl_c
-from conceptlearn.cli.options import Dates, Decimal, Encoding, File, Format, Header, Negatives, Positives, read_and_warn
+from conceptlearn.cli.options import DEFAULT_READING, File, FreeText, Negatives, Positives, Reading, read_and_warn
 from conceptlearn.cli.output import note
 from conceptlearn.core.errors import did_you_mean
 from conceptlearn.core.table import Table
 from conceptlearn.exporters.storage import Destination, FileKind
-from conceptlearn.formats.conventions import Conventions
 from conceptlearn.formats.in_memory import dataset_of_table
 from conceptlearn.formats.target_selection import with_target
 from conceptlearn.views.pictures.drawing import View, is_model
@@ -28,17 +27,13 @@ def show(
     view: View | None = None,
     example: list[str] | None = None,
     model: str | None = None,
-    goal: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
+    goal: FreeText = None,
     method: str | None = None,
     target: str | None = None,
-    positive: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
+    positive: FreeText = None,
     positives: Positives = None,
     negatives: Negatives = None,
-    encoding: Encoding = None,
-    format: Format = "concept",
-    decimal: Decimal = None,
-    dates: Dates = None,
-    header: Header = None,
+    reading: Reading = DEFAULT_READING,
 ) -> None:
     """Draw a lesson's examples or a model's definition, or write a report.
 
@@ -69,7 +64,7 @@ def show(
     destination = prepare_to_write(output, [*files, model, positives, negatives])
     loaded = None if model is None else cl.load(model)
     concept = target or (next(reversed(loaded.concepts), None) if loaded else None)
-    how = Conventions(encoding, format, decimal, dates, header, concept)
+    how = reading.conventions(concept)
     data = read_and_warn(files, how, loaded.vocabulary if loaded else None, positives, negatives)
     if is_report:
         from conceptlearn.views.report.page import report_of, shows_examples
@@ -83,16 +78,16 @@ def show(
             note(f"{output} shows examples in full, so share it only where you would share the data.")
         return
     if loaded is None:
-        data = _aimed(data, target, positive)
+        data = _with_target(data, target, positive)
     if example:
-        data = _only(loaded.posed(data) if loaded else data, example)
+        data = _named_examples(loaded.posed(data) if loaded else data, example)
     with stopping_at_ctrl_c():
         picture = cl.draw(data, view=view, model=loaded, goal=goal, method=method)
     picture.save(destination)
 
 
 def prepare_to_write(output: str, inputs: list[str | None]) -> Destination:
-    """Whatever would keep a picture or a report from being written is refused before the work is done."""
+    """Check, before the work is done, that the picture or report can be written."""
     format = format_of(output, (*ENDINGS, ".html"))
     destination = Destination(output, _kind(format)).checked(inputs)
     if format in ("svg", "png"):
@@ -122,7 +117,7 @@ def _load_fonts_quietly() -> None:
         os.close(errors)
 
 
-def _aimed(data: cl.Dataset, target: str | None, positive: str | None) -> cl.Dataset:
+def _with_target(data: cl.Dataset, target: str | None, positive: str | None) -> cl.Dataset:
     if target is None and positive is None:
         return data
     if isinstance(data.examples, Table):
@@ -134,8 +129,9 @@ def _aimed(data: cl.Dataset, target: str | None, positive: str | None) -> cl.Dat
     return replace(data, examples=examples)
 
 
-def _only(data: cl.Dataset, wanted: list[str]) -> cl.Dataset:
+def _named_examples(data: cl.Dataset, wanted: list[str]) -> cl.Dataset:
     names = data.names
-    for name in sorted(set(wanted).difference(names)):
+    if unknown := set(wanted).difference(names):
+        name = min(unknown)
         raise cl.InputError(f"no example is called '{name}'{did_you_mean(name, names[:_MAX_COMPARED])}")
     return cl.Dataset([data.examples[at] for at, name in enumerate(names) if name in wanted], data.background)

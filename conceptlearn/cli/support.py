@@ -5,26 +5,15 @@ from dataclasses import asdict
 from itertools import groupby
 
 import conceptlearn as cl
-from conceptlearn.cli.options import Dates, Decimal, Encoding, File, Format, Header, Json, read_and_warn
-from conceptlearn.cli.output import print_json
+from conceptlearn.cli.options import DEFAULT_READING, File, Json, Reading, read_and_warn
+from conceptlearn.cli.output import print_json, printable
 from conceptlearn.core.errors import did_you_mean
-from conceptlearn.core.quoting import quoted
-from conceptlearn.formats.conventions import Conventions
 
 _MAX_NAMES = 8
 
 
 def support(
-    model: str,
-    /,
-    *files: File,
-    condition: str = "",
-    json: Json = False,
-    encoding: Encoding = None,
-    format: Format = "concept",
-    decimal: Decimal = None,
-    dates: Dates = None,
-    header: Header = None,
+    model: str, /, *files: File, condition: str = "", json: Json = False, reading: Reading = DEFAULT_READING
 ) -> None:
     """List the positives that meet each condition, and the negatives that it alone keeps out.
 
@@ -38,15 +27,14 @@ def support(
         Only the conditions that contain this text.
     """
     loaded = cl.load(model)
-    how = Conventions(encoding, format, decimal, dates, header, next(reversed(loaded.concepts), None))
+    how = reading.conventions(next(reversed(loaded.concepts), None))
     found = cl.support(loaded, read_and_warn(files, how, loaded.vocabulary) if files else None)
     chosen = [it for it in found if condition in it.condition]
     if condition and not chosen:
         hint = did_you_mean(condition, {it.condition for it in found})
         raise cl.InputError(f"{model}: no condition contains '{condition}'{hint}")
     if json:
-        for it in chosen:
-            print_json(asdict(it))
+        print_json(*map(asdict, chosen))
         return
     for (concept, part), supports in groupby(chosen, lambda it: (it.concept, it.part)):
         print(f"{concept}, {part}")
@@ -55,5 +43,5 @@ def support(
 
 
 def _some(names: Sequence[str]) -> str:
-    shown = ", ".join(name if name.isprintable() else quoted(name) for name in names[:_MAX_NAMES]) or "none"
+    shown = ", ".join(map(printable, names[:_MAX_NAMES])) or "none"
     return shown + (f" and {len(names) - _MAX_NAMES:,} more" if len(names) > _MAX_NAMES else "")

@@ -15,7 +15,7 @@ from cyclopts import Parameter
 import conceptlearn as cl
 from conceptlearn.cli.classify import verdict_line
 from conceptlearn.cli.interrupts import stopping_at_ctrl_c
-from conceptlearn.cli.options import Dates, Decimal, Header, refuse_unknown_options
+from conceptlearn.cli.options import Dates, Decimal, FreeText, Header, Output, refuse_unknown_options
 from conceptlearn.cli.output import note, note_saved_examples
 from conceptlearn.core.quoting import spell_name
 from conceptlearn.exporters.storage import Destination, check_writable
@@ -34,11 +34,11 @@ _STOPS = ("q", "quit", "stop", "exit")
 
 def teach(
     *files: Annotated[str, Parameter(allow_leading_hyphen=True, help="Lessons or a table. The first may be a model.")],
-    output: Annotated[str | None, Parameter(name=["--output", "-o"])] = None,
+    output: Output = None,
     lesson: str | None = None,
     method: str | None = None,
     target: str | None = None,
-    positive: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
+    positive: FreeText = None,
     decimal: Decimal = None,
     dates: Dates = None,
     header: Header = None,
@@ -76,8 +76,7 @@ def teach(
     if destination and destination.path == os.path.realpath(teaching.lesson):
         raise cl.InputError(f"{output}: the model would overwrite the lesson")
     check_writable(teaching.lesson)
-    for text in (*map(str, teaching.warnings), *teaching.model.notes):
-        note(text)
+    note(*teaching.warnings, *teaching.model.notes)
     if sys.stdin.isatty():
         with suppress(ImportError):
             import_module("readline")  # gives `input` its editing keys
@@ -88,7 +87,7 @@ def teach(
         print()
     finally:
         if teaching.lesson.exists():
-            _say(f"The answers are in {teaching.lesson}. To learn from them again:\n  {_replay(teaching)}")
+            _say(f"The answers are in {teaching.lesson}. To learn from them again:\n  {_learn_command(teaching)}")
 
 
 class _Dialogue:
@@ -120,19 +119,19 @@ class _Dialogue:
             if line.strip().lower() in _STOPS:
                 return
             try:
-                self._obey(line)
+                self._handle(line)
             except cl.NoAnswer as error:
                 _say(f"{error}\nThat answer is set aside, and the model stays as it was.")
                 _say("Type `undo` to withdraw it, and again for each earlier answer that was wrong.")
             except cl.InputError as error:
                 note(str(error))
 
-    def _obey(self, line: str) -> None:
+    def _handle(self, line: str) -> None:
         words = line.lower().split()
         if len(words) == 1 and words[0] in self.commands:
             self.commands[words[0]]()
         elif words and words[0] in _LABELS:
-            self._typed(line)
+            self._take_typed_examples(line)
         elif words:
             note("That is neither an answer nor an example; type `help`.")
 
@@ -147,7 +146,7 @@ class _Dialogue:
             lines += [*(f"  - {line}" for line in removed), *(f"  + {line}" for line in added)]
         return "\n".join([*lines, f"Is it an example of {spell_name(question.concept)}?"])
 
-    def _typed(self, text: str) -> None:
+    def _take_typed_examples(self, text: str) -> None:
         while _is_open(text) and (line := _read("... ")).strip():
             text += f"\n{line}"
         examples = self.teaching.parse(text)
@@ -192,7 +191,7 @@ def _is_open(text: str) -> bool:
     return sum(map(bare.count, "{[(")) > sum(map(bare.count, "}])"))
 
 
-def _replay(teaching: "cl.Teaching") -> str:
+def _learn_command(teaching: "cl.Teaching") -> str:
     chosen = {name: getattr(teaching, name) for name in ["resume", "method", "target", "positive"]} | teaching.reading
     options = [word for name, value in chosen.items() if value for word in (f"--{name}", value)]
     return shlex.join(["conceptlearn", "learn", *teaching.files, str(teaching.lesson), *options])

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import conceptlearn as cl
-from conceptlearn.cli.discover_conjectures import conjectures
+from conceptlearn.cli.discover import conjectures
 from conceptlearn.discovery.conjectures import agenda, find_conjectures
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "facts-numbers.concept"
