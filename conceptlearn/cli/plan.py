@@ -8,8 +8,7 @@ from conceptlearn import planning
 from conceptlearn.cli.options import Encoding, Json, Output
 from conceptlearn.cli.output import counted, note, print_json
 from conceptlearn.core.errors import InputError, NoAnswer
-from conceptlearn.exporters.storage import Destination
-from conceptlearn.formats.pddl.domains import DOMAIN_FILE
+from conceptlearn.exporters.storage import DOMAIN_FILE, Destination
 
 
 def problem(domain: str, problem: str, /, *, encoding: Encoding = None) -> None:
