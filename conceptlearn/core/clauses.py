@@ -1,8 +1,8 @@
 """Prolog clauses that keep their order, held as rules so that they are saved and joined with the others.
 
 `grade(S, a) :- score(S, 95), !.` is `rule grade(?S, a) if "$prolog"(1, ","(score(?S, 95), "!"))`, where 1 is the
-clause's place in its predicate. It is printed as a `prolog` statement (see `prolog_writing`).
-A predicate with such clauses is a *procedure*, which `logic.interpreter` runs.
+clause's place in its predicate. It is printed as a `prolog` statement (see `prolog_writer`).
+A predicate with such clauses is a *procedure*, which `logic.prolog.interpreter` runs.
 A predicate that has ordinary rules, and that a procedure calls, also has a *copy* of its clauses: the caller can see
 the order of its answers and their repeats.
 """
@@ -11,13 +11,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from itertools import count
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from conceptlearn.core.errors import Place
 from conceptlearn.core.terms import Compound, Term, Variable, leaves
-
-if TYPE_CHECKING:
-    from conceptlearn.core.definitions import Rule
-    from conceptlearn.core.errors import Place
 
 CONS, NIL, STRING = "[|]", "[]", "$string"
 PROCEDURE, COPY = "$prolog", "$prolog-copy"
@@ -51,35 +48,12 @@ class PrologClause(NamedTuple):
     is_copy: bool = False
 
 
-def as_rule(clause: PrologClause) -> Rule:
-    from conceptlearn.core.conditions import Link
-    from conceptlearn.core.definitions import Rule
-
-    body = Link(COPY if clause.is_copy else PROCEDURE, (clause.number, _flattened(clause.body)))
-    return Rule(clause.head.functor, tuple(map(_flattened, clause.head.args)), (body,), clause.place)
-
-
-def is_clause(rule: Rule) -> bool:
-    return len(rule.body) == 1 and holds_goals(rule.body[0])
-
-
 def holds_goals(condition: object) -> bool:
     """Whether the condition is the body of a clause."""
     if getattr(condition, "name", None) not in (PROCEDURE, COPY):
         return False
     args: Sequence[Term] = getattr(condition, "args", ())
     return len(args) == 2 and isinstance(args[0], int)
-
-
-def clause_of(rule: Rule) -> PrologClause:
-    from conceptlearn.core.conditions import Link
-
-    link = rule.body[0]
-    assert isinstance(link, Link)
-    number, body = link.args
-    assert isinstance(number, int)
-    head = Compound(rule.name, tuple(map(nested, rule.head)))
-    return PrologClause(number, head, nested(body), rule.place, link.name == COPY)
 
 
 def with_named_blanks(clause: PrologClause) -> PrologClause:
@@ -103,19 +77,19 @@ def fresh_variables(*terms: Term) -> Iterator[Variable]:
     return (one for n in count(1) if (one := Variable(f"_{n}")) not in taken)
 
 
-def _flattened(term: Term) -> Term:
+def flattened(term: Term) -> Term:
     """Lists and conjunctions as one level each, since `.concept` text limits nesting."""
     if not isinstance(term, Compound):
         return term
     items, tail = items_of(term)
     if items:
-        return Compound(_LIST, tuple(map(_flattened, (*items, tail))))
+        return Compound(_LIST, tuple(map(flattened, (*items, tail))))
     args = list(term.args)
     while term.functor == "," and len(args) > 1 and isinstance(last := args[-1], Compound):
         if last.functor != "," or len(last.args) != 2:
             break
         args[-1:] = last.args
-    return Compound(term.functor, tuple(map(_flattened, args)))
+    return Compound(term.functor, tuple(map(flattened, args)))
 
 
 def nested(term: Term) -> Term:

@@ -9,13 +9,14 @@ from functools import cached_property
 from itertools import combinations, groupby
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from conceptlearn.core.clauses import clause_of, is_clause
+from conceptlearn.core.clauses import COPY, PROCEDURE, PrologClause, flattened, holds_goals, nested
 from conceptlearn.core.conditions import (
     Comparison,
     Condition,
     Expression,
     Kind,
     Link,
+    Not,
     Test,
     atoms,
     operands,
@@ -27,7 +28,7 @@ from conceptlearn.core.decision import Leaf
 from conceptlearn.core.description import Description, Shape, shape
 from conceptlearn.core.errors import Place
 from conceptlearn.core.quoting import spell_name
-from conceptlearn.core.terms import IT, Binding, Number, Term, Variable, replaced, spell_call
+from conceptlearn.core.terms import IT, Binding, Compound, Number, Term, Variable, replaced, spell_call
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -44,6 +45,14 @@ class Mark(Enum):
 class Line(NamedTuple):
     mark: Mark
     condition: Condition
+
+    @property
+    def in_words(self) -> tuple[str, Condition]:
+        """Its mark as "must", "must not" or "usually", and its condition, less a `not` that went into the mark."""
+        match self:
+            case Line(Mark.MUST, Not((Link() | Kind() | Test() as forbidden,))):
+                return "must not", forbidden
+        return "must" if self.mark is Mark.MUST else "usually", self.condition
 
     def __str__(self) -> str:
         return self.mark.value.format(self.condition)
@@ -85,7 +94,8 @@ class Block:
         """The block as a graph of its variables, with each link's mark on its edge."""
         from conceptlearn.core.graphs import block_graph
 
-        return block_graph(self)
+        # `usually` comes last, so that its narrower kind or test is the one that a node shows.
+        return block_graph(self.concept, self.whole, sorted(self.lines, key=lambda line: line.mark is not Mark.MUST))
 
     def as_rule(self, description: Description) -> Rule:
         """One of its descriptions as a rule, which has to say that its objects differ."""
@@ -198,3 +208,22 @@ def phrases(conditions: Iterable[Condition]) -> list[str]:
         elif text:
             alike.setdefault(text, []).append(subject)
     return others + [", ".join(map(str, subjects)) + text for text, subjects in alike.items()]
+
+
+def as_rule(clause: PrologClause) -> Rule:
+    """A Prolog clause in the form in which it is stored. `clause_of` reads it back."""
+    body = Link(COPY if clause.is_copy else PROCEDURE, (clause.number, flattened(clause.body)))
+    return Rule(clause.head.functor, tuple(map(flattened, clause.head.args)), (body,), clause.place)
+
+
+def is_clause(rule: Rule) -> bool:
+    return len(rule.body) == 1 and holds_goals(rule.body[0])
+
+
+def clause_of(rule: Rule) -> PrologClause:
+    link = rule.body[0]
+    assert isinstance(link, Link)
+    number, body = link.args
+    assert isinstance(number, int)
+    head = Compound(rule.name, tuple(map(nested, rule.head)))
+    return PrologClause(number, head, nested(body), rule.place, link.name == COPY)

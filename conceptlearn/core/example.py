@@ -8,14 +8,12 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from conceptlearn.core.background import Background, fact_lines
-from conceptlearn.core.errors import Place
+from conceptlearn.core.errors import InputError, Place
 from conceptlearn.core.quoting import spell_name
 from conceptlearn.core.terms import IT, UNKNOWN, Compound, Fact, Term, leaves, spell_call
 
 if TYPE_CHECKING:
     import networkx as nx
-
-    from conceptlearn.core.table import Table
 
 _LABEL_WORDS = {True: "positive", False: "negative", None: "ask"}
 
@@ -34,8 +32,8 @@ class Example:
     own_name: str | None = None
     background: Background = field(default_factory=Background, repr=False)
     place: Place | None = field(default=None, repr=False)
-    origin: tuple[Table, int] | None = field(default=None, init=False, repr=False)
-    """The table and row that it was read from, where a model finds its own target. A changed copy has none."""
+    origin: tuple[Any, int] | None = field(default=None, init=False, repr=False)
+    """The `Table` and row that it was read from, where a model finds its own target. A changed copy has none."""
 
     @classmethod
     def from_graph(
@@ -51,10 +49,22 @@ class Example:
 
         A node's `kind` is a name or a set of names, and its other data are its attributes. An
         edge's `link` is the link's name.
-        """
-        from conceptlearn.core.graphs import example_from_graph
 
-        return example_from_graph(graph, concept, label, name, args)
+        >>> import networkx as nx
+        >>> graph = nx.DiGraph([(1, "table", {"link": "on"})])
+        >>> graph.add_node(1, kind="cup", full=True)
+        >>> print(Example.from_graph(graph, concept="laid", label=True))
+        positive laid {
+          "1": cup [full = true]
+          on("1", table)
+        }
+        """
+        from conceptlearn.core.from_graph import scene_from_graph
+
+        if label not in (True, False, None):
+            raise InputError(f"a label is True, False or None, not {label!r}")
+        facts, terms, vocabulary = scene_from_graph(graph, args)
+        return Example(concept, None if label is None else bool(label), facts, terms, name, Background(vocabulary))
 
     @property
     def name(self) -> str:
@@ -68,9 +78,12 @@ class Example:
     @cached_property
     def graph(self) -> nx.MultiDiGraph[Any]:
         """The scene's objects and links, in the form that `from_graph` takes."""
-        from conceptlearn.core.graphs import example_graph
+        from conceptlearn.core.graphs import scene_graph
 
-        return example_graph(self)
+        attributes = self.background.vocabulary.attributes
+        given = [arg for arg in self.args if isinstance(arg, str)]
+        mentioned = [name for fact in self.facts for name in objects_of(fact, attributes)]
+        return scene_graph(given + mentioned, self.facts, attributes)
 
     @property
     def has_unknowns(self) -> bool:

@@ -1,4 +1,4 @@
-"""An example from a user's networkx graph, which is never changed."""
+"""A scene from a user's networkx graph, which is never changed."""
 
 from __future__ import annotations
 
@@ -14,9 +14,7 @@ from typing import Any, Final, NamedTuple
 import networkx as nx
 import numpy as np
 
-from conceptlearn.core.background import Background
 from conceptlearn.core.errors import InputError
-from conceptlearn.core.example import Example
 from conceptlearn.core.terms import IT, UNKNOWN, Compound, Fact, Term, number, sort_key
 from conceptlearn.core.vocabulary import AttributeDomain, Vocabulary
 
@@ -36,10 +34,10 @@ class _Edge(NamedTuple):
     data: list[tuple[str, Term]]
 
 
-def example_from_graph(
-    graph: nx.Graph[Any], concept: str, label: bool | None = None, name: str | None = None, args: Iterable[object] = ()
-) -> Example:
-    """The example that a graph of any of networkx's four classes describes.
+def scene_from_graph(
+    graph: nx.Graph[Any], args: Iterable[object] = ()
+) -> tuple[tuple[Fact, ...], tuple[Term, ...], Vocabulary]:
+    """The facts that a graph of any of networkx's four classes states, the arguments as terms, and the attributes.
 
     - A node is an object, named by its text, with `-2` added where that name is taken. Its `kind`
       is a name or several, and its other data are attributes. A node with no data and no edges
@@ -54,19 +52,9 @@ def example_from_graph(
       dictionaries of settings that file readers leave there.
     - A value is text, a number, a date, a truth value (the names `true` and `false`), unknown
       (`None` or NaN), or a set or list of those. Anything else raises `InputError`.
-
-    >>> graph = nx.DiGraph([(1, "table", {"link": "on"})])
-    >>> graph.add_node(1, kind="cup", full=True)
-    >>> print(example_from_graph(graph, "laid", True))
-    positive laid {
-      "1": cup [full = true]
-      on("1", table)
-    }
     """
     if not isinstance(graph, nx.Graph):
         raise InputError(f"expected a networkx graph, not {type(graph).__name__}")
-    if label not in (True, False, None):
-        raise InputError(f"a label is True, False or None, not {label!r}")
     long_links = _long_links(graph)
     edges = [edge for edge in _edges(graph) if edge.source not in long_links and edge.target not in long_links]
     texts = {value for edge in edges for _, value in edge.data if isinstance(value, str)}
@@ -84,8 +72,7 @@ def example_from_graph(
     vocabulary = Vocabulary(attributes={fact.link: AttributeDomain() for fact in attributes})
     given = [args] if isinstance(args, str) else args
     terms = tuple(names[arg] if arg in graph and arg in names else _term(arg, "an argument") for arg in given)
-    label = None if label is None else bool(label)
-    return Example(concept, label, tuple(dict.fromkeys(facts)), terms, name, Background(vocabulary))
+    return tuple(dict.fromkeys(facts)), terms, vocabulary
 
 
 def _long_links(graph: nx.Graph[Any]) -> dict[Hashable, list[tuple[Any, Hashable]]]:

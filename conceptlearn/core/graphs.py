@@ -1,4 +1,4 @@
-"""Examples and blocks as networkx graphs. `graph_reading` goes the other way.
+"""Examples and blocks as networkx graphs. `from_graph` goes the other way.
 
 A link of two places is an edge, with its name under `link`. A longer one is a node with its name
 under `link`, and an edge to each argument with its `position`, counted from 0.
@@ -6,35 +6,37 @@ under `link`, and an edge to each argument with its `position`, counted from 0.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Hashable, Sequence
-from typing import Any
+from collections.abc import Collection, Container, Hashable, Iterable, Sequence
+from typing import Any, Protocol
 
 import networkx as nx
 
-from conceptlearn.core.conditions import Condition, Kind, Link, Not, Test, variables
-from conceptlearn.core.definitions import Block, Line, Mark
-from conceptlearn.core.example import Example, objects_of
-from conceptlearn.core.from_graph import FACTS, KIND, LINK, NAME, POSITION, example_from_graph
-from conceptlearn.core.terms import IT, UNKNOWN, Term, Variable
-
-__all__ = ["block_graph", "example_from_graph", "example_graph"]
+from conceptlearn.core.conditions import Condition, Kind, Link, Test, variables
+from conceptlearn.core.description import Description
+from conceptlearn.core.from_graph import FACTS, KIND, LINK, NAME, POSITION
+from conceptlearn.core.terms import IT, UNKNOWN, Fact, Term, Variable
 
 
-def example_graph(example: Example) -> nx.MultiDiGraph[Any]:
-    """The scene as a graph, from which `example_from_graph` recovers the same facts.
+class MarkedCondition(Hashable, Protocol):
+    """A line of a block."""
+
+    @property
+    def in_words(self) -> tuple[str, Condition]: ...
+
+
+def scene_graph(objects: Iterable[str], facts: Iterable[Fact], attributes: Container[str]) -> nx.MultiDiGraph[Any]:
+    """The scene as a graph, from which `scene_from_graph` recovers the same facts.
 
     Objects are nodes, by name. Their data are their `kind` and attributes: a set where there are
     several values, and `None` for an unknown. A long link's node is its `Fact`. The example's own
     attributes are in `graph.graph`, where `facts` holds whatever has no other place: `raining()`,
     a link to a number or a nested term, an attribute called `kind`.
     """
-    attributes = example.background.vocabulary.attributes
     graph: nx.MultiDiGraph[Any] = nx.MultiDiGraph()
-    graph.add_nodes_from(arg for arg in example.args if isinstance(arg, str))
-    graph.add_nodes_from(name for fact in example.facts for name in objects_of(fact, attributes))
+    graph.add_nodes_from(objects)
     values: dict[tuple[Term, str], set[Term | None]] = {}
     others = []
-    for fact in example.facts:
+    for fact in facts:
         is_attribute = len(fact.args) == 2 and (fact.link in attributes or fact.args[0] == IT)
         if is_attribute and _can_hold(fact.args[0], fact.link):
             subject, value = fact.args
@@ -53,7 +55,7 @@ def example_graph(example: Example) -> nx.MultiDiGraph[Any]:
     return graph
 
 
-def block_graph(block: Block) -> nx.MultiDiGraph[Any]:
+def block_graph(concept: str, whole: Description, lines: Iterable[MarkedCondition]) -> nx.MultiDiGraph[Any]:
     """The block as a graph whose nodes are its variables, named as they are written: "?top".
 
     A node has `kind` (a name, or a set to choose from), `tests` (what each attribute allows),
@@ -62,22 +64,21 @@ def block_graph(block: Block) -> nx.MultiDiGraph[Any]:
     the `head`, and under `conditions` the lines that have no place on a node or an edge.
     """
     graph: nx.MultiDiGraph[Any] = nx.MultiDiGraph()
-    for variable in block.whole.variables:
+    for variable in whole.variables:
         graph.add_node(str(variable), tests={}, marks={}, local=False)
     others = []
-    # `usually` comes last, so that its narrower kind or test is the one that a node shows.
-    for line in sorted(block.lines, key=lambda line: line.mark is not Mark.MUST):
-        mark, condition = _plain(line)
+    for line in lines:
+        mark, condition = line.in_words
         if isinstance(condition, Link) and len(condition.args) > 1 and all(map(_is_node, condition.args)):
             for variable in variables(condition):
                 if str(variable) not in graph:
                     graph.add_node(str(variable), tests={}, marks={}, local=True)
             _add_link(graph, line, condition.name, [str(arg) for arg in condition.args], mark=mark)
-        elif isinstance(condition, Kind | Test) and condition.subject in block.whole.variables:
+        elif isinstance(condition, Kind | Test) and condition.subject in whole.variables:
             _describe(graph.nodes[str(condition.subject)], condition, mark)
         else:
             others.append(line)
-    graph.graph.update(concept=block.concept, head=block.head, conditions=tuple(others))
+    graph.graph.update(concept=concept, head=whole.head, conditions=tuple(others))
     return graph
 
 
@@ -101,14 +102,6 @@ def _add_link(
     else:
         graph.add_node(own_node, **data)
         graph.add_edges_from((own_node, arg, {POSITION: position}) for position, arg in enumerate(args))
-
-
-def _plain(line: Line) -> tuple[str, Condition]:
-    """The line's mark in words and its condition, with a simple `not` moved into the mark."""
-    match line:
-        case Line(Mark.MUST, Not((Link() | Kind() | Test() as forbidden,))):
-            return "must not", forbidden
-    return "must" if line.mark is Mark.MUST else "usually", line.condition
 
 
 def _is_node(term: Term) -> bool:

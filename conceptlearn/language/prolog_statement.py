@@ -1,7 +1,7 @@
 """What a `prolog` statement stands for. Its clause is only parsed: nothing is run."""
 
-from conceptlearn.core.clauses import BUILT_IN, PrologClause, as_rule, with_named_blanks
-from conceptlearn.core.definitions import Rule
+from conceptlearn.core.clauses import BUILT_IN, PrologClause, with_named_blanks
+from conceptlearn.core.definitions import Rule, as_rule
 from conceptlearn.core.prolog_operators import Misread, OperatorTable
 from conceptlearn.core.prolog_syntax import MAX_DEPTH, nesting_of
 from conceptlearn.core.terms import Compound, Term

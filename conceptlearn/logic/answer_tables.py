@@ -6,8 +6,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple, TypeAlias
 
 from conceptlearn.logic.fact_store import StatedFact
-from conceptlearn.logic.goal_order import Plan
-from conceptlearn.logic.instructions import Clause, Instruction, Predicate, mask_of
+from conceptlearn.logic.instructions import Clause, Instruction, Plan, Predicate, mask_of
 from conceptlearn.logic.unification import Environment, Values, shifted
 
 Trail: TypeAlias = "tuple[Instruction, Any, Trail] | None"

@@ -25,7 +25,6 @@ from conceptlearn.logic.answer_tables import (
 )
 from conceptlearn.logic.clauses import CompiledTheory
 from conceptlearn.logic.fact_store import Situation, StatedFact
-from conceptlearn.logic.goal_order import Plan
 from conceptlearn.logic.inline import applied, passed
 from conceptlearn.logic.instructions import (
     TANGLED,
@@ -38,6 +37,7 @@ from conceptlearn.logic.instructions import (
     CompareTerms,
     CountAtLeast,
     Instruction,
+    Plan,
     Predicate,
     ground_slots,
 )

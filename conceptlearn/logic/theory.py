@@ -10,7 +10,7 @@ from itertools import filterfalse, repeat
 import networkx as nx
 
 from conceptlearn.core.background import Background
-from conceptlearn.core.clauses import PrologClause, calls_in, clause_of, holds_goals, is_clause, nested
+from conceptlearn.core.clauses import PrologClause, calls_in, holds_goals, nested
 from conceptlearn.core.conditions import (
     Arithmetic,
     Comparison,
@@ -26,7 +26,7 @@ from conceptlearn.core.conditions import (
     variables,
     variables_in,
 )
-from conceptlearn.core.definitions import Rule
+from conceptlearn.core.definitions import Rule, clause_of, is_clause
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.terms import IT, Compound, Variable
 

@@ -1,14 +1,22 @@
-"""A table of attempts to match: one row an attempt, one column of nodes a variable."""
+"""Many substitutions as one table: a row for each partial match, and a column of nodes for each variable."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Protocol
 
 import numpy as np
 
 from conceptlearn.core.terms import IT, Term, Variable
 from conceptlearn.matching.arrays import Ints, Mask, distinct_rows
-from conceptlearn.matching.index import Index
+
+
+class NodeNames(Protocol):
+    """The part of an `Index` that turns nodes back into terms."""
+
+    nobody: int
+
+    def terms(self, nodes: Ints) -> list[Term]: ...
 
 
 class Bindings:
@@ -71,8 +79,8 @@ class Bindings:
         first, asked = distinct_rows([scenes, *self.columns.values()])
         return Bindings.start(scenes[first], {v: nodes[first] for v, nodes in self.columns.items()}), asked
 
-    def spelled(self, index: Index) -> list[dict[Variable, Term]]:
-        """Each row as terms, without the parts that nobody plays."""
+    def spelled(self, index: NodeNames) -> list[dict[Variable, Term]]:
+        """Each row as a substitution of terms, without the variables that it leaves unfilled."""
         rows: list[dict[Variable, Term]] = [{} for _ in range(len(self))]
         for variable, nodes in self.columns.items():
             for row, term, played in zip(rows, index.terms(nodes), (nodes != index.nobody).tolist(), strict=True):

@@ -1,13 +1,11 @@
 """What the matcher needs of whoever runs the rules."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 from conceptlearn.core.conditions import Condition
+from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.relation import Relation
-
-if TYPE_CHECKING:
-    from conceptlearn.matching.bindings import Bindings
 
 
 class Derived(Protocol):
@@ -30,4 +28,4 @@ class Derived(Protocol):
     def subjects(self, condition: Condition) -> Relation | None:
         """For a link that is asked about only because it is large, the nodes that may stand first in it."""
 
-    def answers(self, condition: Condition, questions: "Bindings", possibly: bool) -> "Bindings": ...
+    def answers(self, condition: Condition, questions: Bindings, possibly: bool) -> Bindings: ...

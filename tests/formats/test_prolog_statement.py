@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import conceptlearn as cl
-from conceptlearn.core.clauses import STRING, PrologClause, as_rule, clause_of, list_of
+from conceptlearn.core.clauses import STRING, PrologClause, list_of
+from conceptlearn.core.definitions import as_rule, clause_of
 from conceptlearn.core.terms import Compound, Variable
 from conceptlearn.formats.prolog.reader import read_prolog
 from conceptlearn.language import Source

@@ -7,10 +7,10 @@ from dataclasses import replace
 
 from conceptlearn.core.background import Background
 from conceptlearn.core.bias import Signature
-from conceptlearn.core.clauses import BUILT_IN, clause_of, is_clause
+from conceptlearn.core.clauses import BUILT_IN
 from conceptlearn.core.conditions import Condition, Count, Link, inner
 from conceptlearn.core.dataset import Dataset
-from conceptlearn.core.definitions import Rule
+from conceptlearn.core.definitions import Rule, clause_of, is_clause
 from conceptlearn.core.errors import InputError, NotExpressible
 from conceptlearn.core.prolog_syntax import spell_term
 from conceptlearn.core.terms import UNKNOWN, Compound, Variable, leaves

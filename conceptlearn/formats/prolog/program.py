@@ -9,9 +9,9 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from conceptlearn.core.bias import Signature
-from conceptlearn.core.clauses import BUILT_IN, PrologClause, as_rule, calls_in, holds_goals, nested
+from conceptlearn.core.clauses import BUILT_IN, PrologClause, calls_in, holds_goals, nested
 from conceptlearn.core.conditions import Condition, Kind, Link, Not, Test, inner
-from conceptlearn.core.definitions import Rule
+from conceptlearn.core.definitions import Rule, as_rule
 from conceptlearn.core.errors import InputError, Place, Problem
 from conceptlearn.core.prolog_syntax import depth_of
 from conceptlearn.core.reachability import reachable_from
