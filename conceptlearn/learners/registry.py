@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 from importlib import import_module
-from typing import NamedTuple
 
 from conceptlearn.core.background import Background
 from conceptlearn.core.errors import InputError, did_you_mean
 from conceptlearn.core.example import Example
 from conceptlearn.core.table import Numeric, Table
 from conceptlearn.learners.base import Learner
+from conceptlearn.learners.model_selection import MethodChoice, rules_or_tree
 from conceptlearn.learners.table_bias import stated_limits
 from conceptlearn.search.budget import Budget
+from conceptlearn.search.folds import FEW_ROWS
 
 METHODS = {
     "near-miss": ("near_miss.learner", "NearMiss"),
@@ -29,18 +30,8 @@ METHODS = {
 _FOR_ROWS = {"rules": ("rules.table_learner", "RuleList")}
 """The form that a method takes for plain rows, where it has one of its own."""
 
-FEW_ROWS = 20
-"""The labels of a shorter table are trusted."""
-
 _ENOUGH_FOR_NOISE = 40
 """In a shorter lesson a wrong label cannot be told from an exception, so contradictions are reported."""
-
-
-class MethodChoice(NamedTuple):
-    method: str
-    why: str
-    is_doubtful: bool = False
-    """Whether it did no better than guessing on held-out rows, so that its result may be luck."""
 
 
 def learner_for(method: str, is_for_rows: bool = False) -> type[Learner]:
@@ -91,6 +82,4 @@ def _for_a_table(table: Table, background: Background, budget: Budget, has_optio
         return [exact, MethodChoice("tree" if is_plain else "rules", "the rows are too few to hold some out")]
     if not is_plain:
         return [MethodChoice("rules", "they can use the background knowledge")]
-    from conceptlearn.learners.model_selection import rules_or_tree
-
     return [rules_or_tree(table, budget.for_a_hopeful())]

@@ -20,8 +20,9 @@ from conceptlearn.formats.rdf.target_class import with_target_class
 from conceptlearn.formats.target_selection import no_positive, target_of
 from conceptlearn.learners.base import Learner, Start
 from conceptlearn.learners.fallback import Fallback
+from conceptlearn.learners.model_selection import MethodChoice
 from conceptlearn.learners.options import as_term, check_names, option_values
-from conceptlearn.learners.registry import MethodChoice, are_plain_rows, default_methods, learner_for
+from conceptlearn.learners.registry import are_plain_rows, default_methods, learner_for
 from conceptlearn.learners.subsampling import MEMORY
 from conceptlearn.model.persistence import learners_in, with_earlier
 from conceptlearn.model.printing import implied_targets, printed

@@ -7,6 +7,9 @@ from numpy.typing import NDArray
 
 from conceptlearn.matching.arrays import Ints
 
+FEW_ROWS = 20
+"""A shorter table has too few rows to hold some out, so its labels are trusted."""
+
 
 class Fold(NamedTuple):
     training: Ints

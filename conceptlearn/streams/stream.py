@@ -22,10 +22,10 @@ from conceptlearn.formats.schema import check_columns
 from conceptlearn.formats.spellings import matched_names
 from conceptlearn.formats.streaming import OPENING_RECORDS, RawRow, last_key
 from conceptlearn.formats.target_selection import start_of_table
-from conceptlearn.learners.registry import FEW_ROWS
 from conceptlearn.learners.subsampling import MEMORY
 from conceptlearn.model import Model
 from conceptlearn.model.store import SAMPLED
+from conceptlearn.search.folds import FEW_ROWS
 from conceptlearn.streams.drift import Watch
 from conceptlearn.streams.handover import as_sample_of, columns_learned_from, rested_on, taken_apart
 from conceptlearn.streams.items import in_batches

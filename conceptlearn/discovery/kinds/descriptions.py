@@ -10,7 +10,6 @@ from conceptlearn.core.definitions import Rule
 from conceptlearn.core.table import Table
 from conceptlearn.core.terms import IT, Variable
 from conceptlearn.discovery.kinds.result import FoundKind
-from conceptlearn.learners.registry import FEW_ROWS
 from conceptlearn.learners.rules.combine import Combiner, Shape
 from conceptlearn.learners.rules.components import Components
 from conceptlearn.learners.rules.decision_list import sharpened
@@ -20,6 +19,7 @@ from conceptlearn.learners.rules.table_refinement import table_components
 from conceptlearn.matching.arrays import Ints, Mask
 from conceptlearn.matching.coverage import cover
 from conceptlearn.matching.index import Index
+from conceptlearn.search.folds import FEW_ROWS
 
 _MAX_ROWS = 3000
 _SHAPE = Shape(most_rules=3, width=2, plain_width=0, depth=5)

@@ -13,7 +13,6 @@ from conceptlearn.core.decision import Case, Decision, Leaf
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.table import Nominal, Numeric, Table
 from conceptlearn.core.terms import IT
-from conceptlearn.learners.registry import FEW_ROWS
 from conceptlearn.learners.rules.beam_search import Body, Shape
 from conceptlearn.learners.rules.combine import Combiner, Program
 from conceptlearn.learners.rules.components import Bits, Components
@@ -25,6 +24,7 @@ from conceptlearn.matching.arrays import Floats, Mask
 from conceptlearn.matching.coverage import cover
 from conceptlearn.matching.decisions import outcomes
 from conceptlearn.search.budget import Budget
+from conceptlearn.search.folds import FEW_ROWS
 from conceptlearn.search.operators import joined_bounds
 from conceptlearn.search.thresholds import Gaps
 from conceptlearn.search.variable_names import all_variables, lettered

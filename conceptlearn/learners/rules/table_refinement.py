@@ -29,11 +29,11 @@ from conceptlearn.core.decision import Decision
 from conceptlearn.core.table import Column, Nominal, Numeric, Table
 from conceptlearn.core.terms import IT, UNKNOWN, Term, Variable, sort_key
 from conceptlearn.core.vocabulary import Vocabulary
-from conceptlearn.learners.registry import FEW_ROWS
 from conceptlearn.learners.rules.components import Addition, Components, Packed, Part, Refinements
 from conceptlearn.learners.rules.mdl import COMPARISON_BITS, CONDITION_BITS
 from conceptlearn.matching.arrays import Floats, Ints, Mask, run_starts
 from conceptlearn.search.budget import Budget
+from conceptlearn.search.folds import FEW_ROWS
 from conceptlearn.search.thresholds import quantiles, rule_threshold
 
 CHOICE_SHARE = 0.6

@@ -8,10 +8,9 @@ import numpy as np
 
 from conceptlearn.learners.trees.nodes import Nodes
 from conceptlearn.matching.arrays import Floats, Ints, Mask
-from conceptlearn.search.folds import Fold, stratified_folds
+from conceptlearn.search.folds import FEW_ROWS, Fold, stratified_folds
 
 _FOLDS = 5
-_FEW_ROWS = 20
 _ROWS_TO_VALIDATE = 4000
 _LARGE = 40_000
 _TOLERANCE = 0.2
@@ -37,7 +36,7 @@ def folds_of(outcome: Floats | Ints, seed: int, copies: Ints | None = None) -> l
     Rows that share a number in `copies` stay on one side.
     """
     random, count = np.random.default_rng(abs(seed)), len(outcome)
-    if count < _FEW_ROWS:
+    if count < FEW_ROWS:
         return []
     if count > _LARGE:
         order = random.permutation(count)
