@@ -9,15 +9,16 @@ import numpy as np
 from conceptlearn.core.columns import Rows, items_at
 from conceptlearn.core.table import Table
 from conceptlearn.core.terms import Number, number
-from conceptlearn.matching.arrays import Floats, Ints
+from conceptlearn.matching.arrays import Floats, Ints, Mask
 from conceptlearn.search.duplicates import copies_in
 
 MAX_MEAN_REPEATS = 10
 """Whole weights with a higher mean are taken as relative, like any other weights, and not as numbers of copies."""
 
-_DRAWS_A_ROW = 4
-_MIN_DRAWS = 2000
+_DRAWS_PER_ROW, _MIN_DRAWS = 4, 2000
+"""In resampling weighted rows. More draws follow the weights more closely, and slow the search."""
 _MISLEADING_COPIES = 1.5
+"""The mean number of copies of a row from which they are counted as one piece of evidence."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -53,8 +54,8 @@ def weighted(table: Table, sample_weights: Floats, costs: Floats) -> Table:
     return WeightedTable(**parts, weights=np.maximum(weights / weights.mean(), 1e-9))
 
 
-def weights_of(table: Table) -> Floats | None:
-    return table.weights if isinstance(table, WeightedTable) else None
+def weights_of(table: Table, rows: Mask | slice = slice(None)) -> Floats | None:
+    return table.weights[rows] if isinstance(table, WeightedTable) else None
 
 
 def printed_weight(count: float) -> Number:
@@ -67,34 +68,34 @@ def design_effect(weights: Floats | None) -> float:
     return 1.0 if weights is None else float(len(weights) * (weights @ weights) / weights.sum() ** 2)
 
 
-def representative_rows(table: Table, classes: Ints, most: int, least_of_a_class: int) -> tuple[Ints, float]:
+def representative_rows(table: Table, classes: Ints, max_rows: int, min_of_a_class: int) -> tuple[Ints, float]:
     """Rows for a search that counts each once, and how many of them carry the evidence of one independent row.
 
-    Weighted rows are drawn in proportion to their weights. Of more than `most` plain rows there is a seeded sample,
-    in which a rare class keeps `least_of_a_class` rows, or all that it has.
+    Weighted rows are drawn in proportion to their weights. Of more than `max_rows` plain rows there is a seeded sample,
+    in which a rare class keeps `min_of_a_class` rows, or all that it has.
     """
     if (weights := weights_of(table)) is not None:
-        count = min(most, max(_MIN_DRAWS, _DRAWS_A_ROW * len(table)))
+        count = min(max_rows, max(_MIN_DRAWS, _DRAWS_PER_ROW * len(table)))
         order = np.argsort(classes, kind="stable")
         ends = weights[order].cumsum()
         rows = order[ends.searchsorted((np.arange(count) + 0.5) * (ends[-1] / count))]
         copies = np.bincount(rows, minlength=len(table))
         by_class = np.bincount(classes, copies**2) / np.maximum(np.bincount(classes, copies), 1)
         return np.sort(rows), float(by_class.max())
-    if len(table) <= most:
-        return np.arange(len(table)), _copies_a_row(table)
+    if len(table) <= max_rows:
+        return np.arange(len(table)), _copies_per_row(table)
     random = np.random.default_rng(0)
     is_drawn = np.zeros(len(table), bool)
-    is_drawn[random.choice(len(table), most, replace=False)] = True
+    is_drawn[random.choice(len(table), max_rows, replace=False)] = True
     counts = np.bincount(classes)
     drawn = np.bincount(classes[is_drawn], minlength=len(counts))
-    missing = np.minimum(counts, min(least_of_a_class, most // len(counts))) - drawn
+    missing = np.minimum(counts, min(min_of_a_class, max_rows // len(counts))) - drawn
     for code in np.flatnonzero(missing > 0).tolist():
         is_drawn[random.choice(np.flatnonzero((classes == code) & ~is_drawn), missing[code], replace=False)] = True
-    return np.flatnonzero(is_drawn), _copies_a_row(table.take(is_drawn))
+    return np.flatnonzero(is_drawn), _copies_per_row(table.take(is_drawn))
 
 
-def _copies_a_row(table: Table) -> float:
+def _copies_per_row(table: Table) -> float:
     copies = repeated_rows(table)
     return 1 if copies is None else _usual_copies(copies)
 

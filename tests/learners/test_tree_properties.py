@@ -13,7 +13,7 @@ import conceptlearn as cl
 from conceptlearn.core.table import Nominal, Numeric, Table
 from conceptlearn.core.terms import UNKNOWN
 from conceptlearn.learners.trees.binning import binned
-from conceptlearn.learners.trees.histograms import cells_of
+from conceptlearn.learners.trees.histograms import histograms_of
 from conceptlearn.learners.trees.induction import Grower
 from conceptlearn.learners.trees.pruning import pruned
 from conceptlearn.learners.trees.settings import CRITERIA, SPLITS, TreeSettings
@@ -94,7 +94,7 @@ def test_histograms_count_each_row(seed, classes, width):
         added = np.eye(3)[goal[row]] if classes else np.array([1, goal[row]])
         key = nodes[row] * 2 + slot, one
         expected[key] = added + expected.get(key, 0)
-    cells = cells_of(bins, nodes, goal if classes else goal.astype(float), classes, width)
+    cells = histograms_of(bins, nodes, goal if classes else goal.astype(float), classes, width)
     assert list(zip(cells.segments, cells.bins, strict=True)) == sorted(expected)
     assert cells.tally.T.tolist() == [expected[key].tolist() for key in sorted(expected)]
 

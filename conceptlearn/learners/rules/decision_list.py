@@ -1,4 +1,8 @@
-"""An ordered list of rules for a table: a program for each class in turn, the rarest first, on the rows left."""
+"""A decision list (Rivest 1987) for a table, by sequential covering.
+
+As in RIPPER (Cohen 1995), each class in turn, the rarest first, gets rules on the rows that are left, and the
+commonest is the default. The rules are those of least description length (MDL) that the rule learner's search finds.
+"""
 
 from __future__ import annotations
 
@@ -8,16 +12,17 @@ from math import log2
 import numpy as np
 
 from conceptlearn.core.bias import Bias
-from conceptlearn.core.conditions import Compared, Condition, Test
+from conceptlearn.core.conditions import Condition
 from conceptlearn.core.decision import Case, Decision, Leaf
 from conceptlearn.core.definitions import Rule
-from conceptlearn.core.table import Nominal, Numeric, Table
+from conceptlearn.core.table import Nominal, Table
 from conceptlearn.core.terms import IT
 from conceptlearn.learners.rules.beam_search import Body, Shape
 from conceptlearn.learners.rules.combine import Combiner, Program
 from conceptlearn.learners.rules.components import Bits, Components
+from conceptlearn.learners.rules.list_tuning import LIST_TUNING, ListTuning
 from conceptlearn.learners.rules.mdl import Scorer
-from conceptlearn.learners.rules.table_refinement import Widths, cut_tests, omissions, table_components
+from conceptlearn.learners.rules.table_refinement import Threshold, Widths, omissions, table_components
 from conceptlearn.learners.sample_weights import printed_weight, representative_rows, weights_of
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.matching.arrays import Floats, Mask
@@ -26,7 +31,6 @@ from conceptlearn.matching.decisions import outcomes
 from conceptlearn.search.budget import Budget
 from conceptlearn.search.folds import FEW_ROWS
 from conceptlearn.search.operators import joined_bounds
-from conceptlearn.search.thresholds import Gaps
 from conceptlearn.search.variable_names import all_variables, lettered
 
 MAX_ROWS = 50_000
@@ -38,24 +42,18 @@ MIN_OF_A_CLASS = 1000
 MAX_RULES_A_CLASS = 2000
 MAX_CONDITIONS = 24
 
-_SMALL = 200_000
-"""With fewer words than this in the parts' bits, the search is wider, and two classes are tried in both orders."""
-
-
-_NEGATIVE_WEIGHT = 5
-"""How many of its own class a rule has to cover to make up for one row of another."""
-
-_ROWS_TO_PAY_IN_FULL = 100
-_EVIDENCE_A_BIT = 1 / 8
-"""For each bit that it costs, a rule that often errs must give so many bits of evidence against an even chance."""
-
 
 _Case = tuple[int, tuple[Condition, ...]]
 """A class, and the conditions of a rule for it."""
 
 
 @np.errstate(over="ignore", invalid="ignore")  # The gap between two huge numbers may be infinite.
-def rule_list(table: Table, budget: Budget, flags: Sequence[tuple[tuple[Condition, ...], Mask]] = ()) -> Decision:
+def rule_list(
+    table: Table,
+    budget: Budget,
+    flags: Sequence[tuple[tuple[Condition, ...], Mask]] = (),
+    tuning: ListTuning = LIST_TUNING,
+) -> Decision:
     """`flags` are conditions that may be used beside the columns, each with the rows that meet them."""
     assert isinstance(table.outcome, Nominal)
     outcome, bias = table.outcome, table.background.bias or Bias()
@@ -68,31 +66,31 @@ def rule_list(table: Table, budget: Budget, flags: Sequence[tuple[tuple[Conditio
     rows = rows[np.argsort(ranks[rows], kind="stable")]
     sample, classes = table.take(rows), outcome.codes[rows].astype(np.int64)
     flags = [(conditions, met[rows]) for conditions, met in flags]
-    parts = table_components(sample, classes, flags=flags, widths=Widths.of(sample, budget))
-    parts.bits *= inflation  # copies of a row are no further evidence for a condition
-    members = {code: parts.packed((classes == code)[None])[0] for code in order}
+    components = table_components(sample, classes, flags=flags, widths=Widths.of(sample, budget), tuning=tuning)
+    components.bits *= inflation  # copies of a row are no further evidence for a condition
+    members = {code: components.packed((classes == code)[None])[0] for code in order}
 
     def cases() -> Iterator[_Case]:
         """One at a time, so that finishing and counting a class's rules falls within the time limit."""
         left = np.ones(len(sample), bool)
         try:
-            for code, body in _listed(parts, members, bias, budget):
-                conditions, covered = sharpened(sample, parts, body, classes == code, left)
+            for code, body in _sequential_covering(components, members, bias, budget, tuning):
+                conditions, covered = finished_rule(sample, components, body, classes == code, left, tuning)
                 left &= ~covered
                 yield code, conditions
         except KeyboardInterrupt:
             budget.interrupt()
 
-    decision = _counted(table, cases())
-    _name_limits(table, sample, decision, budget)
+    decision = _with_counts(table, cases())
+    _report_limits(table, sample, decision, budget, tuning)
     if bias.max_clauses is None or len(decision.cases) <= bias.max_clauses + 1:
         return decision
     budget.cut_short(f"The limit max_clauses({bias.max_clauses}) left out some rules that would have paid.")
-    return _counted(table, _widest(decision, outcome, bias.max_clauses))
+    return _with_counts(table, _most_accurate(decision, outcome, bias.max_clauses))
 
 
-def _name_limits(table: Table, sample: Table, decision: Decision, budget: Budget) -> None:
-    """A list that gets every row right lost nothing by them, and a hopeful's notes are not read."""
+def _report_limits(table: Table, sample: Table, decision: Decision, budget: Budget, tuning: ListTuning) -> None:
+    """Name the limits that may have cost accuracy, unless this is only a trial of the method."""
     if budget.wants_simple or budget.ran_out or all(leaf.right == leaf.rows for leaf in decision.outcomes):
         return
     if len(table) > budget.scaled(MAX_ROWS):
@@ -102,11 +100,11 @@ def _name_limits(table: Table, sample: Table, decision: Decision, budget: Budget
         )
     assert sample.outcome is not None
     wrong = outcomes(indexed(sample, table.background), decision).predictions != sample.outcome.as_array()
-    for sentence in omissions(sample, wrong, decision, Widths.of(sample, budget)):
+    for sentence in omissions(sample, wrong, decision, Widths.of(sample, budget), tuning):
         budget.cut_short(sentence + budget.advice)
 
 
-def _widest(decision: Decision, outcome: Nominal, count: int) -> list[_Case]:
+def _most_accurate(decision: Decision, outcome: Nominal, count: int) -> list[_Case]:
     """The rules that are right about most rows, in their order."""
     codes = {str(value): code for code, value in enumerate(outcome.values)}
     leaves = decision.outcomes[:-1]
@@ -114,9 +112,9 @@ def _widest(decision: Decision, outcome: Nominal, count: int) -> list[_Case]:
     return [(codes[str(leaves[at].value)], decision.cases[at].conditions) for at in sorted(kept)]
 
 
-def _shape(parts: Components, bias: Bias, width: int) -> Shape:
+def _shape(components: Components, bias: Bias, width: int) -> Shape:
     def is_within_limits(body: Body) -> bool:
-        conditions = [it for at, number in enumerate(body) for it in parts[number].apart([IT], f"p{at}")[0]]
+        conditions = [it for at, number in enumerate(body) for it in components[number].apart([IT], f"p{at}")[0]]
         is_short = bias.max_body is None or len(conditions) <= bias.max_body
         # The row itself is one variable.
         return is_short and (bias.max_vars is None or len({IT, *all_variables(tuple(conditions))}) <= bias.max_vars)
@@ -125,129 +123,132 @@ def _shape(parts: Components, bias: Bias, width: int) -> Shape:
     return shape if bias.max_body is None and bias.max_vars is None else shape._replace(can_run=is_within_limits)
 
 
-def _listed(parts: Components, members: dict[int, Bits], bias: Bias, budget: Budget) -> Iterator[tuple[int, Body]]:
-    """Each rule with its class."""
-    order, is_small = list(members), parts.covers.size * len(members) < _SMALL
-    shape = _shape(parts, bias, 3 if is_small else 2)
+def _sequential_covering(
+    components: Components, members: dict[int, Bits], bias: Bias, budget: Budget, tuning: ListTuning
+) -> Iterator[tuple[int, Body]]:
+    """Each rule with its class. `members` has a bitset of the rows of each class, the rarest first."""
+    order, is_small = list(members), components.covers.size * len(members) < tuning.small_search
+    shape = _shape(components, bias, tuning.wide_beam if is_small else tuning.narrow_beam)
     left = np.bitwise_or.reduce(list(members.values()))
     count, was_cut_short = 0, False
-    for at in range(len(order) - 1 if len(parts) else 0):
-        mine, left = left & members[order[at]], left & ~members[order[at]]
-        if not mine.any() or budget.is_spent:
+    for at in range(len(order) - 1 if len(components) else 0):
+        positives, left = left & members[order[at]], left & ~members[order[at]]
+        if not positives.any() or budget.is_spent:
             continue
         share = budget.share(1 / (len(order) - 1 - at))
-        assembler = _assembler(parts, mine, left, shape)
-        best = assembler.afresh(_NEGATIVE_WEIGHT, share.is_left)
+        combiner = combiner_for(components, positives, left, shape)
+        best = combiner.afresh(tuning.negative_weight, share.is_left)
         if len(order) == 2 and is_small:
-            turned = _assembler(parts, left, mine, shape)
-            if (other := turned.afresh(_NEGATIVE_WEIGHT, share.is_left, best.bits)) < best and share.is_left():
-                assembler, best, order = turned, other, order[::-1]
-        best = assembler.exchanged(best, share.is_left)
-        if parts.examples >= FEW_ROWS and _is_luck(assembler, best, len(order)):
-            best = assembler.program([])
-        if parts.examples >= FEW_ROWS and len(order) == 2:
-            best = assembler.program([body for body in best.bodies if not _is_a_toss_up(assembler, body)])
+            opposite = combiner_for(components, left, positives, shape)
+            if (other := opposite.afresh(tuning.negative_weight, share.is_left, best.bits)) < best and share.is_left():
+                combiner, best, order = opposite, other, order[::-1]
+        best = combiner.exchanged(best, share.is_left)
+        if components.examples >= FEW_ROWS:
+            best = combiner.program(_significant_rules(combiner, best, len(order), tuning))
         was_cut_short |= share.ran_out
         if len(best.bodies) >= MAX_RULES_A_CLASS:
             budget.cut_short(f"A class reached the limit of {MAX_RULES_A_CLASS:,} rules. A tree has no such limit.")
-        if bias.max_body is None and _needs_longer_rules(assembler, best):
+        if bias.max_body is None and _needs_longer_rules(combiner, best):
             budget.cut_short(
                 f"A rule reached the limit of {MAX_CONDITIONS} conditions. A bias can set max_body higher."
             )
-        budget.tell(f"{(count := count + len(best.bodies))} rules")
-        left &= ~assembler.union(best.bodies)
-        yield from ((order[at], body) for body in _widest_first(assembler, best))
+        count += len(best.bodies)
+        budget.tell(f"{count} rules")
+        left &= ~combiner.union(best.bodies)
+        for body in sorted(best.bodies, key=lambda body: -_positives_in(combiner, combiner.pool[body][0])[0]):
+            yield order[at], body
     budget.ran_out |= was_cut_short
 
 
-def _assembler(parts: Components, wanted: Bits, others: Bits, shape: Shape) -> Combiner:
+def combiner_for(components: Components, wanted: Bits, others: Bits, shape: Shape) -> Combiner:
     """For rules that tell the wanted rows from the others."""
     classes = np.array([wanted, others, others & ~others])
     scorer = Scorer(*np.bitwise_count(classes).sum(axis=1).tolist())
-    return Combiner(parts, scorer.trusting() if parts.examples < FEW_ROWS else scorer, classes, shape)
+    return Combiner(components, scorer.trusting() if components.examples < FEW_ROWS else scorer, classes, shape)
 
 
-def _needs_longer_rules(assembler: Combiner, program: Program) -> bool:
+def _needs_longer_rules(combiner: Combiner, program: Program) -> bool:
     """Whether errors remain, and a rule that grew to the greatest length still covers rows of another class."""
-    longest = (covered for body, (covered, _) in assembler.pool.items() if len(body) >= MAX_CONDITIONS)
-    return any((covered & assembler.classes[1]).any() for covered in longest) and assembler.errors(program.bodies) > 0
+    longest = (covered for body, (covered, _) in combiner.pool.items() if len(body) >= MAX_CONDITIONS)
+    return any((covered & combiner.classes[1]).any() for covered in longest) and combiner.errors(program.bodies) > 0
 
 
-def _is_luck(assembler: Combiner, program: Program, classes: int) -> bool:
-    """The score gives an error a least price, so among mixed labels any lucky run would pay for a rule."""
-    found, false_positives, _ = (
-        np.bitwise_count(assembler.union(program.bodies) & assembler.classes).sum(axis=1).tolist()
-    )
-    cost = sum(assembler.pool[body][1] for body in program.bodies)
-    # One of many classes may have too few rows to pay in full, as may any class of a short table.
-    is_short_of_rows = classes > 2 or assembler.parts.examples < _ROWS_TO_PAY_IN_FULL
-    return assembler.scorer.information(found, false_positives) < (cost / 2 if is_short_of_rows else cost)
+def _significant_rules(combiner: Combiner, program: Program, classes: int, tuning: ListTuning) -> Sequence[Body]:
+    """None, unless together they compress the labels. The search's score sets a least price on an error, so by that
+    alone any chance run among mixed labels would pay for a rule.
+    """
+    code_length = sum(combiner.pool[body][1] for body in program.bodies)
+    if classes > 2 or combiner.parts.examples < tuning.rows_for_full_test:
+        code_length /= 2
+    if combiner.scorer.information(*_positives_in(combiner, combiner.union(program.bodies))) < code_length:
+        return []
+    return [body for body in program.bodies if classes > 2 or not _is_near_chance(combiner, body, tuning)]
 
 
-def _is_a_toss_up(assembler: Combiner, body: Body) -> bool:
-    """Whether a rule is right so little more often than wrong that its conditions may have been fitted to luck."""
-    covered, bits = assembler.pool[body]
-    found, false_positives, _ = np.bitwise_count(covered & assembler.classes).sum(axis=1).tolist()
-    if false_positives <= found / 4:
+def _is_near_chance(combiner: Combiner, body: Body, tuning: ListTuning) -> bool:
+    """Whether a rule is right so little more often than wrong that its conditions may have been fitted to noise."""
+    covered, code_length = combiner.pool[body]
+    right, wrong = _positives_in(combiner, covered)
+    if wrong <= right / 4:
         return False
-    evidence = found * log2(2 * max(found, 1) / (found + false_positives)) + false_positives * log2(
-        2 * false_positives / (found + false_positives)
-    )
-    return bool(evidence < bits * _EVIDENCE_A_BIT)
+    evidence = sum(count * log2(2 * count / (right + wrong)) for count in (right, wrong) if count)
+    return evidence < code_length * tuning.evidence_per_bit
 
 
-def _widest_first(assembler: Combiner, program: Program) -> list[Body]:
-    wanted = assembler.classes[0]
-    return sorted(program.bodies, key=lambda body: -int(np.bitwise_count(assembler.pool[body][0] & wanted).sum()))
+def _positives_in(combiner: Combiner, covered: Bits) -> tuple[int, int]:
+    """The true and the false positives."""
+    true_positives, false_positives, _ = np.bitwise_count(covered & combiner.classes).sum(axis=1).tolist()
+    return true_positives, false_positives
 
 
-def sharpened(
-    table: Table, parts: Components, body: Body, wanted: Mask, left: Mask
+def finished_rule(
+    table: Table, components: Components, body: Body, wanted: Mask, left: Mask, tuning: ListTuning = LIST_TUNING
 ) -> tuple[tuple[Condition, ...], Mask]:
-    """The rule's conditions, less needless ones, each cut moved to where it errs least; and the rows it covers."""
-    groups = [parts[number].apart([IT], f"p{at}")[0] for at, number in enumerate(body)]
-    masks = [parts.unpacked(parts.covers[:, number]) for number in body]
+    """The rule's conditions, none redundant and each threshold at its best place; and the rows that it covers."""
+    groups = [components[number].apart([IT], f"p{at}")[0] for at, number in enumerate(body)]
+    masks = [components.unpacked(components.covers[:, number]) for number in body]
+
+    def covered_without(at: int) -> Mask:
+        return np.asarray(np.logical_and.reduce([left, *masks[:at], *masks[at + 1 :]]))
+
     for at, group in enumerate(groups):
-        match group:
-            case [Test(subject, name, Compared("<" | ">=" as sign))] if subject == IT and isinstance(
-                column := table.columns.get(name), Numeric
-            ):
-                rows = np.logical_and.reduce([left, ~column.unknown, *masks[:at], *masks[at + 1 :]])
-                if gap := _best_gap(column.amounts[rows], wanted[rows], masks[at][rows], sign == "<"):
-                    test = cut_tests(name, column, *gap)[sign == ">="]
-                    groups[at] = (test,)
-                    masks[at] = column.amounts >= gap[1] if sign == ">=" else column.amounts < gap[1]
+        threshold = Threshold.of(group, table)
+        if threshold and (gap := _best_gap_nearby(threshold, covered_without(at), wanted, masks[at], tuning)):
+            groups[at], masks[at] = (threshold.test(*gap),), threshold.covered(gap[1])
     covered = np.logical_and.reduce([left, *masks])
     for at in reversed(range(len(groups))):
-        if len(groups) > 1 and (np.logical_and.reduce([left, *masks[:at], *masks[at + 1 :]]) == covered).all():
+        if len(groups) > 1 and (covered_without(at) == covered).all():
             del groups[at], masks[at]
     conditions = tuple(joined_bounds(condition for group in groups for condition in group))
     return lettered(Rule("", (), conditions)).body, covered
 
 
-def _best_gap(amounts: Floats, wanted: Mask, held: Mask, is_upper_bound: bool) -> tuple[float, float] | None:
-    """The two neighbouring amounts, near the cut that gives `held`, between which a cut errs least."""
-    gaps = Gaps.of(amounts, wanted, is_upper_bound)
-    gains = gaps.true_positives - 1.5 * gaps.false_positives
-    now = int(gaps.lows.searchsorted(amounts[held == is_upper_bound].max(initial=-np.inf)))
-    if now >= len(gains):
+def _best_gap_nearby(
+    threshold: Threshold, rows: Mask, wanted: Mask, passing: Mask, tuning: ListTuning
+) -> tuple[float, float] | None:
+    """The gap in which the threshold errs least on the rows, among those near where it now lets the `passing` by."""
+    gaps, column = threshold.gaps(rows, wanted), threshold.column
+    below = column.amounts[rows & ~column.unknown & (passing == threshold.is_upper_bound)]
+    now, count = int(gaps.lows.searchsorted(below.max(initial=-np.inf))), len(gaps.lows)
+    if now >= count:
         return None
-    reach = max(1, (len(gains) + 1) // 16)
-    near = np.arange(max(0, now - reach), min(len(gains), now + reach + 1))
-    return gaps.ends(int(near[np.argmax(gains[near] - 1e-6 * np.abs(near - now))]))
+    reach = max(1, int((count + 1) * tuning.threshold_reach))
+    near = np.arange(max(0, now - reach), min(count, now + reach + 1))
+    gains = gaps.true_positives[near] - tuning.false_positive_cost * gaps.false_positives[near]
+    return gaps.ends(int(near[np.argmax(gains - 1e-6 * np.abs(near - now))]))  # a tie goes to the nearer
 
 
-def _counted(table: Table, bodies: Iterable[_Case]) -> Decision:
+def _with_counts(table: Table, bodies: Iterable[_Case]) -> Decision:
     """The list as the matcher runs it. The last case names the commonest class among the rows that reach it."""
     index, left = indexed(table, table.background), np.ones(len(table), bool)
     kept: list[tuple[int, tuple[Condition, ...], Mask]] = []
     for code, conditions in bodies:
         rows = cover(index, Rule("", (), conditions).description, among=left)
-        counts = _class_counts(table, rows)
+        counts = class_counts(table, rows)
         if conditions and counts[code] == counts.max() > 0:
             kept.append((code, conditions, rows))
             left &= ~rows
-    last = int(_class_counts(table, left if left.any() else ~left).argmax())
+    last = int(class_counts(table, left if left.any() else ~left).argmax())
     while kept and kept[-1][0] == last:
         left |= kept.pop()[2]
     cases = [Case(conditions, leaf_for(table, rows, code)) for code, conditions, rows in kept]
@@ -257,15 +258,11 @@ def _counted(table: Table, bodies: Iterable[_Case]) -> Decision:
 def leaf_for(table: Table, rows: Mask, code: int | None = None) -> Leaf:
     """The leaf that gives these rows a class, by default their commonest."""
     assert isinstance(table.outcome, Nominal)
-    counts = _class_counts(table, rows)
+    counts = class_counts(table, rows)
     code = int(counts.argmax()) if code is None else code
     return Leaf(str(table.outcome.values[code]), printed_weight(counts.sum()), printed_weight(counts[code]))
 
 
-def _class_counts(table: Table, rows: Mask) -> Floats:
+def class_counts(table: Table, rows: Mask) -> Floats:
     assert isinstance(table.outcome, Nominal)
-    weights = weights_of(table)
-    counts = np.bincount(
-        table.outcome.codes[rows], None if weights is None else weights[rows], len(table.outcome.values)
-    )
-    return counts.astype(float)
+    return np.bincount(table.outcome.codes[rows], weights_of(table, rows), len(table.outcome.values)).astype(float)

@@ -17,29 +17,31 @@ from conceptlearn.core.table import Table
 from conceptlearn.core.terms import IT, UNKNOWN, Term, sort_key
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.learners.sample_weights import repeated_rows, weights_of
+from conceptlearn.learners.trees.settings import TREE_TUNING, TreeTuning
 from conceptlearn.matching.arrays import Floats, Ints, Mask
 from conceptlearn.search.thresholds import quantiles
 
 MET = 1
 """The bin of the rows that meet a flag's conditions."""
 
-_FEW_AMOUNTS = 6
 _SAMPLE = 20_000
+"""The rows from which a column's quantiles are estimated."""
 _EXACT_CELLS = 500_000
 """In a table with no more cells, each amount has a bin of its own."""
 _BINS_OF_A_TABLE, _MIN_BINS = 4096, 255
-_BITS_A_CONDITION = 0.5
+"""A larger table's columns share so many bins, and each has at least so many."""
+_BITS_PER_CONDITION = 0.5
 
 
 @dataclass(frozen=True, eq=False)
 class Feature:
     """`digits` are a few whole numbers, which may stand for names. A `flag` is conditions that are met or not.
 
-    `values` names the bins from 1 on, for words and digits.
+    `values` names the bins from 1 on, for nominal values and digits.
     """
 
     name: str
-    type: Literal["words", "amounts", "digits", "flag"]
+    type: Literal["nominal", "numeric", "digits", "flag"]
     codes: NDArray[Any]
     values: Sequence[Term] = ()
     column: Numeric | None = None
@@ -95,13 +97,13 @@ class BinnedTable:
         return np.array([feature.column is not None for feature in self.features], bool)
 
     @cached_property
-    def is_named(self) -> Mask:
-        return np.array([feature.type != "amounts" for feature in self.features], bool)
+    def is_nominal(self) -> Mask:
+        return np.array([feature.type != "numeric" for feature in self.features], bool)
 
     @cached_property
-    def bits(self) -> Floats:
+    def code_lengths(self) -> Floats:
         """What a split is charged for the length of a flag."""
-        return np.array([_BITS_A_CONDITION * max(size(feature.conditions) - 1, 0) for feature in self.features])
+        return np.array([_BITS_PER_CONDITION * max(size(feature.conditions) - 1, 0) for feature in self.features])
 
     @cached_property
     def centre(self) -> float:
@@ -117,17 +119,19 @@ class BinnedTable:
         return self.outcome if self.classes else (self.outcome - self.centre) / self.scale
 
 
-def binned(table: Table, flags: Sequence[tuple[tuple[Condition, ...], Mask]] = ()) -> BinnedTable:
+def binned(
+    table: Table, flags: Sequence[tuple[tuple[Condition, ...], Mask]] = (), tuning: TreeTuning = TREE_TUNING
+) -> BinnedTable:
     """`flags` are conditions that may be tested beside the columns, each with the rows that meet them."""
     features: list[Feature] = []
     count = len(table.columns) or 1
     bins = len(table) if len(table) * count <= _EXACT_CELLS else max(_MIN_BINS, _BINS_OF_A_TABLE // count)
     for name, column in table.columns.items():
         if isinstance(column, Numeric):
-            features.append(_binned(name, column, bins))
+            features.append(_numeric_feature(name, column, bins, tuning))
         else:
             # Kinds come first, so that they win a tie with the set of their values.
-            features += [*_kinds(name, column, table.background.vocabulary), _named(name, column)]
+            features += [*_kind_flags(name, column, table.background.vocabulary), _nominal_feature(name, column)]
     features += [flag(spell_conjunction(conditions), conditions, met) for conditions, met in flags]
     outcome, weights = table.outcome, weights_of(table)
     assert outcome is not None
@@ -145,14 +149,14 @@ def flag(name: str, conditions: tuple[Condition, ...], met: Mask) -> Feature:
     return Feature(name, "flag", np.where(met, MET, MET + 1).astype(np.uint8), conditions=conditions)
 
 
-def _named(name: str, column: Nominal) -> Feature:
+def _nominal_feature(name: str, column: Nominal) -> Feature:
     present = (column.values[at] for at in np.flatnonzero(column.counts))
     values = sorted((value for value in present if value is not UNKNOWN), key=sort_key)
     places: dict[Term, int] = {value: at for at, value in enumerate(values, 1)}
-    return Feature(name, "words", np.array([places.get(value, 0) for value in column.values])[column.codes], values)
+    return Feature(name, "nominal", np.array([places.get(value, 0) for value in column.values])[column.codes], values)
 
 
-def _kinds(name: str, column: Nominal, vocabulary: Vocabulary) -> Iterator[Feature]:
+def _kind_flags(name: str, column: Nominal, vocabulary: Vocabulary) -> Iterator[Feature]:
     above = [vocabulary.above(value) for value in column.values] if vocabulary.children else []
     for kind in sorted({kind for kinds in above for kind in kinds if kind in vocabulary.children}, key=sort_key):
         is_under = np.array([kind in kinds for kinds in above])
@@ -160,15 +164,15 @@ def _kinds(name: str, column: Nominal, vocabulary: Vocabulary) -> Iterator[Featu
             yield flag(name, (has_value(IT, name, kind),), is_under[column.codes])
 
 
-def _binned(name: str, column: Numeric, most: int) -> Feature:
+def _numeric_feature(name: str, column: Numeric, max_bins: int, tuning: TreeTuning) -> Feature:
     """A bin for each amount or, where they are many, for each quantile."""
     amounts, unknown = column.amounts, column.unknown
     known = amounts[~unknown]
     tops = np.unique(known)
-    if len(tops) > most:
+    if len(tops) > max_bins:
         sample = np.sort(known[:: len(known) // _SAMPLE + 1])
-        tops = np.unique([*quantiles(sample, most)[1:], tops[-1]])
+        tops = np.unique([*quantiles(sample, max_bins)[1:], tops[-1]])
     codes = np.where(unknown, 0, tops.searchsorted(amounts) + 1).astype(np.min_scalar_type(len(tops)))
-    if 2 < len(tops) <= _FEW_AMOUNTS and not column.is_date and np.isin(known, np.floor(tops)).all():
+    if 2 < len(tops) <= tuning.few_numbers and not column.is_date and np.isin(known, np.floor(tops)).all():
         return Feature(name, "digits", codes, [column.term(top) for top in tops.tolist()], column)
-    return Feature(name, "amounts", codes, (), column)
+    return Feature(name, "numeric", codes, (), column)

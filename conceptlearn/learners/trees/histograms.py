@@ -15,7 +15,8 @@ from conceptlearn.matching.arrays import Floats, Ints, run_starts
 
 Tally: TypeAlias = NDArray[Any]
 
-_EMPTY_CELLS_A_ROW = 3
+_MAX_CELLS_PER_ENTRY = 3
+"""With more cells than this for each row and feature, most are empty, and sorting is quicker than counting."""
 _TINY = 1e-10
 """Less than any row's weight, and more than the rounding in a sum of weights."""
 
@@ -23,9 +24,9 @@ _TINY = 1e-10
 class Impurity:
     """Summed over the rows: entropy in bits, Gini's index, or for numbers the squared error less a constant."""
 
-    def __init__(self, criterion: str, is_numeric: bool, most_rows: int) -> None:
+    def __init__(self, criterion: str, is_numeric: bool, max_rows: int) -> None:
         self.criterion, self.is_numeric = criterion, is_numeric
-        self._bits = times_log(np.arange(most_rows + 1.0))
+        self._times_log = times_log(np.arange(max_rows + 1.0))
 
     def rows(self, tally: Tally) -> NDArray[Any]:
         counts: NDArray[Any] = tally[0] if self.is_numeric else tally.sum(axis=0)
@@ -40,7 +41,7 @@ class Impurity:
         return np.asarray(rows - (tally * tally).sum(axis=0) / np.maximum(rows, _TINY))
 
     def entropy(self, tally: Tally) -> Floats:
-        bits = times_log if tally.dtype.kind == "f" else self._bits.take
+        bits = times_log if tally.dtype.kind == "f" else self._times_log.take
         return np.asarray(bits(tally.sum(axis=0)) - bits(tally).sum(axis=0))
 
 
@@ -64,13 +65,13 @@ def tallied(groups: Ints, count: int, goal: NDArray[Any], classes: int, weights:
     return np.bincount(goal * count + groups, weights, classes * count).reshape(classes, count)
 
 
-def cells_of(
+def histograms_of(
     bins: NDArray[Any], nodes: Ints, goal: NDArray[Any], classes: int, width: int, weights: Floats | None = None
 ) -> Histograms:
     """`bins` has a line for each row, and `nodes` says in order where each row is."""
     slots = bins.shape[1]
     count = (int(nodes[-1]) + 1) * slots * width
-    if count * max(classes, 1) <= _EMPTY_CELLS_A_ROW * bins.size:
+    if count * max(classes, 1) <= _MAX_CELLS_PER_ENTRY * bins.size:
         keys = bins + np.arange(slots) * width
         keys += (nodes * (slots * width) + (goal * count if classes else 0))[:, None]
         each = None if weights is None else weights.repeat(slots)
@@ -83,11 +84,11 @@ def cells_of(
     # Small nodes leave most bins empty, so sorting is cheaper. The low bits carry each row's class or number.
     carries_class = bool(classes) and weights is None
     shift = (classes if carries_class else len(goal)).bit_length()
-    whole: Any = np.int32 if count << shift < 2**31 else np.int64
-    keys = bins.astype(whole) + np.arange(slots, dtype=whole) * width
+    integer: Any = np.int32 if count << shift < 2**31 else np.int64
+    keys = bins.astype(integer) + np.arange(slots, dtype=integer) * width
     keys <<= shift
     low_bits = goal if carries_class else np.arange(len(goal))
-    keys += ((nodes * (slots * width) << shift) + low_bits).astype(whole)[:, None]
+    keys += ((nodes * (slots * width) << shift) + low_bits).astype(integer)[:, None]
     keys = np.sort(keys, axis=None)
     places, carried = keys >> shift, (keys & ((1 << shift) - 1)).astype(np.int64)
     starts = run_starts(places)
@@ -102,7 +103,7 @@ def run_lengths(starts: Ints, total: int) -> Ints:
     return np.asarray(np.concatenate([starts[1:], [total]]) - starts)
 
 
-def running(tally: Tally, starts: Ints, lengths: Ints) -> Tally:
+def running_sums(tally: Tally, starts: Ints, lengths: Ints) -> Tally:
     """The sums so far, begun again in each run."""
     sums = tally.cumsum(axis=1)
     sums -= (sums[:, starts] - tally[:, starts]).repeat(lengths, axis=1)

@@ -1,4 +1,4 @@
-"""The leaves of a regression tree: each node's ridge regression, drawn towards its parent's."""
+"""The leaves of a model tree (M5, Quinlan 1992): each node's ridge regression, shrunk towards its parent's."""
 
 from __future__ import annotations
 
@@ -16,14 +16,9 @@ from conceptlearn.learners.trees.nodes import Nodes
 from conceptlearn.matching.arrays import Floats, Ints, run_starts
 from conceptlearn.search.thresholds import rounded
 
-PULLS = 40.0, 10.0, 2.0, 0.2, 1e-7
-"""How many rows' worth of trust a node may put in its parent's weights."""
-
 MAX_TERMS = 16
-_SLIGHT = 0.05
-"""A term that moves a leaf's predictions by less than this share of their error is left out."""
-
 _BEYOND_CHANCE = 2
+"""In standard errors."""
 
 
 class _Term(NamedTuple):
@@ -33,15 +28,15 @@ class _Term(NamedTuple):
     values: Floats
 
 
-class Lines:
+class LinearModels:
     """A node's `weights` are on the standardized terms, then a constant."""
 
     def __init__(self, data: BinnedTable, nodes: Nodes, visits: list[tuple[Ints, Ints]], has_terms: bool) -> None:
         self.data, self.nodes = data, nodes
-        found = _terms(data) if has_terms else []
-        ranked = sorted(range(len(found)), key=lambda at: -abs(found[at].values @ data.goal))
-        terms = [found[at] for at in sorted(ranked[:MAX_TERMS])]
-        self._left_out = [found[at].values for at in ranked[MAX_TERMS:]]
+        candidates = _terms(data) if has_terms else []
+        ranked = sorted(range(len(candidates)), key=lambda at: -abs(candidates[at].values @ data.goal))
+        terms = [candidates[at] for at in sorted(ranked[:MAX_TERMS])]
+        self._left_out = [candidates[at].values for at in ranked[MAX_TERMS:]]
         self.names = [term.name for term in terms]
         self.means, self.spreads = [term.mean for term in terms], [term.spread for term in terms]
         self.table = np.column_stack([*(term.values for term in terms), np.ones(len(data)), data.goal])
@@ -50,7 +45,7 @@ class Lines:
         self.products = self._products(visits)
 
     def lacks_a_term(self) -> bool:
-        """Whether a column that was left out goes, beyond chance, with the errors of one formula for all the rows."""
+        """Whether a column that was left out correlates significantly with the residuals of one fit to all the rows."""
         if not self._left_out:
             return False
         inputs, goal = self.table[:, :-1], self.table[:, -1]
@@ -66,12 +61,12 @@ class Lines:
         weights[:, -1] = self.nodes.tally[1] / self.nodes.rows
         return weights
 
-    def weights(self, pull: float) -> Floats:
+    def weights(self, penalty: float) -> Floats:
         weights = np.zeros((len(self.nodes), len(self.names) + 1))
-        pulls = np.array([*[pull] * len(self.names), 0])
+        penalties = np.array([*[penalty] * len(self.names), 0])
         for start, stop in pairwise(self.nodes.levels):
-            own, prior = self.products[start:stop], weights[self.nodes.parent[start:stop]] * pulls
-            solved = np.linalg.solve(own[:, :-1, :-1] + np.diag(pulls), (own[:, :-1, -1] + prior)[..., None])
+            own, prior = self.products[start:stop], weights[self.nodes.parent[start:stop]] * penalties
+            solved = np.linalg.solve(own[:, :-1, :-1] + np.diag(penalties), (own[:, :-1, -1] + prior)[..., None])
             weights[start:stop] = solved[..., 0]
         return weights
 
@@ -87,21 +82,21 @@ class Lines:
             losses += np.bincount(at, (np.einsum("ij,ij->i", own[:, :-1], weights[at]) - own[:, -1]) ** 2, len(losses))
         return losses
 
-    def formula(self, node: int, weights: Floats, error: float) -> Formula:
+    def formula(self, node: int, weights: Floats, error: float, slight_term: float) -> Formula:
         """In the table's own units, with no more digits than the error warrants."""
         data, products = self.data, self.products[node]
         rows = products[-2, -2]
         centres = products[-2, :-2] / rows
         spreads = np.sqrt(np.maximum(products.diagonal()[:-2] / rows - centres**2, 0))
-        slight = max(_SLIGHT * (error / rows) ** 0.5, 1e-7)
+        slight = max(slight_term * (error / rows) ** 0.5, 1e-7)
         constant, addends = data.centre + data.scale * products[-2, -1] / rows, []
         for at in np.flatnonzero(np.abs(weights[:-1]) * spreads > slight):
             unit = data.scale / self.spreads[at]
             weight = rounded(weights[at] * unit, slight * unit / spreads[at] / 4)
             addends.append(Addend(weight, self.names[at], number(self.means[at])))
             constant -= weight * (self.means[at] + centres[at] * self.spreads[at])
-        grain = slight / 4 if addends or error > 1e-14 * rows else 1e-13
-        return Formula(rounded(constant, grain * data.scale), tuple(addends))
+        precision = slight / 4 if addends or error > 1e-14 * rows else 1e-13
+        return Formula(rounded(constant, precision * data.scale), tuple(addends))
 
     def _products(self, visits: list[tuple[Ints, Ints]]) -> Floats:
         """For each node, the sums of products of the columns of `table`."""
@@ -122,12 +117,14 @@ class Lines:
 
 def _terms(data: BinnedTable) -> list[_Term]:
     """The columns of numbers, standardized. An unknown value counts as the column's mean."""
-    found = []
+    candidates = []
     for feature in data.features:
         if feature.column is not None and len(known := feature.column.amounts[~feature.column.unknown]):
             with np.errstate(over="ignore", invalid="ignore"):
                 spread = float(known.std())
             if 0 < spread < np.inf and known.min() < known.max() and INFINITY not in np.abs(known):
                 mean = float(rounded(known.mean(), spread / 100))
-                found.append(_Term(feature.name, mean, spread, np.nan_to_num((feature.column.amounts - mean) / spread)))
-    return found
+                candidates.append(
+                    _Term(feature.name, mean, spread, np.nan_to_num((feature.column.amounts - mean) / spread))
+                )
+    return candidates

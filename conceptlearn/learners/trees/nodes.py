@@ -90,7 +90,7 @@ class Nodes:
         return largest
 
     @cached_property
-    def verdict(self) -> Ints:
+    def majority(self) -> Ints:
         """Each node's commonest class. A tie goes to the table's commoner one, then to the positive one."""
         return np.asarray(self.tally.argmax(axis=0))
 
@@ -101,11 +101,11 @@ class Nodes:
 
     def visits(self, data: BinnedTable, rows: Ints, nodes: Ints) -> list[tuple[Ints, Ints]]:
         """Level by level, the rows that are still on their way down from these nodes, and where they are."""
-        found = []
+        levels = []
         while len(rows):
-            found.append((rows, nodes))
+            levels.append((rows, nodes))
             goes_on = self.splits.branches[nodes] > 0
             rows, nodes = rows[goes_on], nodes[goes_on]
             ways = self.splits.ways(data, rows, nodes)
             nodes = np.where(ways < 0, self.largest_child[nodes], self.first_child[nodes] + ways)
-        return found
+        return levels

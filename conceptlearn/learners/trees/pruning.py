@@ -7,19 +7,18 @@ from typing import NamedTuple
 import numpy as np
 
 from conceptlearn.learners.trees.nodes import Nodes
+from conceptlearn.learners.trees.settings import TreeTuning
 from conceptlearn.matching.arrays import Floats, Ints, Mask
 from conceptlearn.search.folds import FEW_ROWS, Fold, stratified_folds
 
 _FOLDS = 5
 _ROWS_TO_VALIDATE = 4000
+"""Cross-validation is repeated only while no more rows are held out in all."""
 _LARGE = 40_000
-_TOLERANCE = 0.2
-"""How many standard errors a smaller tree may lose."""
-_LUCKY_SAVING = 5
-"""A leaf may save so many errors by luck. A tree of such leaves has to be clearly better than guessing."""
+"""A longer table gets one holdout set, and one of half that length two of the folds."""
 
 PRICES = np.array([0, 0.2, 0.3, 0.4, 0.51, 0.7, *(1.01 * 2 ** (np.arange(24) / 2))])
-"""Of a leaf, in wrong rows."""
+"""The prices of a leaf that are tried (CART's alpha), in wrong rows."""
 
 
 class Pruned(NamedTuple):
@@ -30,8 +29,8 @@ class Pruned(NamedTuple):
     leaves: Floats
 
 
-def folds_of(outcome: Floats | Ints, seed: int, copies: Ints | None = None) -> list[Fold]:
-    """Stratified. A small table is dealt several times, a large one sampled, and a tiny one not at all.
+def folds_of(outcome: Floats | Ints, seed: int, repeats: int, copies: Ints | None) -> list[Fold]:
+    """Stratified folds: repeated for a small table, of a sample for a large one, and none for a tiny one.
 
     Rows that share a number in `copies` stay on one side.
     """
@@ -44,7 +43,7 @@ def folds_of(outcome: Floats | Ints, seed: int, copies: Ints | None = None) -> l
         cut = max(_LARGE * 3 // 4, count // 5)
         return [Fold(np.sort(order[:cut]), np.sort(order[cut : 3 * cut]))]
     folds = []
-    for _ in range(min(3, max(1, _ROWS_TO_VALIDATE // count))):
+    for _ in range(min(repeats, max(1, _ROWS_TO_VALIDATE // count))):
         folds += stratified_folds(outcome, random.random(count).argsort(), _FOLDS, copies)
     return folds[: 2 if count > _LARGE // 2 else None]
 
@@ -64,9 +63,12 @@ def pruned(nodes: Nodes, errors: Floats, losses: Floats, prices: Floats) -> Prun
     return Pruned(is_split, roots[:, 1], roots[:, 2])
 
 
-def fair_price(errors: Floats, deals: float, design_effect: float = 1) -> int:
-    """The place of the highest price that makes hardly more errors than the best, over so many `deals` of the rows."""
-    errors = errors / max(deals, 1) / design_effect
-    fair, unsplit = int(np.flatnonzero(errors <= errors.min() + _TOLERANCE * np.sqrt(errors.min()))[-1]), errors[-1]
+def chosen_price(errors: Floats, repeats: float, design_effect: float, tuning: TreeTuning) -> int:
+    """The place of the highest price that makes hardly more errors than the best, as in CART's 1-SE rule."""
+    errors = errors / max(repeats, 1) / design_effect
+    chosen, unsplit = (
+        int(np.flatnonzero(errors <= errors.min() + tuning.tolerance * np.sqrt(errors.min()))[-1]),
+        errors[-1],
+    )
     is_like_guessing = unsplit - errors.min() < min(np.sqrt(unsplit / 2), unsplit / 4)
-    return len(errors) - 1 if is_like_guessing and PRICES[fair] < _LUCKY_SAVING else fair
+    return len(errors) - 1 if is_like_guessing and PRICES[chosen] < tuning.lucky_saving else chosen

@@ -1,4 +1,4 @@
-"""Nodes as the cases of a `predict`.
+"""A tree's nodes written as the cases of a `predict` block.
 
 The `else` is a split's largest branch, so it takes the values that no training row had there, and the cases
 nest only as deep as the logarithm of the rows.
@@ -23,18 +23,19 @@ from conceptlearn.search.variable_names import all_variables, lettered, with_ren
 Conditions = tuple[Condition, ...]
 
 MAX_NESTING = MAX_CASES_DEPTH - 10
-_MAX_SET_IN_A_CHAIN_LENGTH = 8
+_MAX_SET_IN_A_CHAIN = 8
+"""A larger set of values reads better as a case of its own."""
 
 
 class Writer:
     """In a pruned binary tree, splits in a row whose side branches all end in one class become one case."""
 
     def __init__(
-        self, data: BinnedTable, nodes: Nodes, is_split: Mask, leaf: Callable[[int], Leaf], how: TreeSettings
+        self, data: BinnedTable, nodes: Nodes, is_split: Mask, leaf: Callable[[int], Leaf], settings: TreeSettings
     ) -> None:
         self.data, self.nodes, self.leaf = data, nodes, leaf
-        self.has_every_value = how.split == "values"
-        self.joins = how.prune and bool(data.classes) and not self.has_every_value
+        self.has_every_value = settings.split == "values"
+        self.joins = settings.prune and bool(data.classes) and not self.has_every_value
         self._has_flags = any(feature.type == "flag" for feature in data.features)
         splits = nodes.splits
         self._branches: list[int] = (splits.branches * is_split).tolist()
@@ -63,13 +64,13 @@ class Writer:
 
     def _cases(self, node: int, depth: int, above: Conditions) -> tuple[Case, ...]:
         cases: list[Case] = []
-        while children := self.children(node := self._settled(node)):
+        while children := self.children(node := self._past_single_branches(node)):
             if self.joins and depth < MAX_NESTING // 2 and (chain := self._chain(node, depth, above)):
                 return (*cases, *chain)
             last = self._otherwise(node)
             for child in children:
                 if child != last:
-                    test = self._own(self.test(child), above)
+                    test = self._with_fresh_variables(self.test(child), above)
                     cases.append(Case(test, self._then(child, depth, above + test)))
             if last is None:
                 return (*cases, Case((), Leaf(self.leaf(node).value, 0)))
@@ -106,20 +107,20 @@ class Writer:
         """The child's test in words, also for one that is an `else`."""
         node = self._parent[child]
         low, high = self._gaps[node]
-        if self._feature_at(node).type == "amounts" and not low < high and self._bins[child] != [0]:
+        if self._feature_at(node).type == "numeric" and not low < high and self._bins[child] != [0]:
             return f"{self._feature_at(node).name} is known"
         return spell_conjunction(self.test(child))
 
-    def _settled(self, node: int) -> int:
+    def _past_single_branches(self, node: int) -> int:
         while self._branches[node] == 1:
             node = self._first[node]
         return node
 
-    def _own(self, test: Conditions, above: Conditions) -> Conditions:
-        return _apart(test, above, self.data.head) if self._has_flags else test
+    def _with_fresh_variables(self, test: Conditions, above: Conditions) -> Conditions:
+        return _standardized_apart(test, above, self.data.head) if self._has_flags else test
 
     def _then(self, node: int, depth: int, above: Conditions) -> Leaf | tuple[Case, ...]:
-        node = self._settled(node)
+        node = self._past_single_branches(node)
         if self._branches[node] and depth < MAX_NESTING:
             return self._cases(node, depth + 1, above)
         self._was_too_deep |= bool(self._branches[node])
@@ -131,10 +132,10 @@ class Writer:
         low, high = self._gaps[node]
         if feature.type == "flag":
             return next(child for child in children if self._bins[child] != [MET])
-        if feature.type == "words" and self.has_every_value:
+        if feature.type == "nominal" and self.has_every_value:
             is_whole = sum(self._bins[child] != [0] for child in children) == len(feature.values)
             return self._largest[node] if is_whole else None
-        if not low < high and (feature.type != "words" or any(self._bins[child] == [0] for child in children)):
+        if not low < high and (feature.type != "nominal" or any(self._bins[child] == [0] for child in children)):
             # One number, or the unknown values, against all the rest.
             return max(children, key=lambda child: (self._bins[child] != [0], len(self._bins[child])))
         return self._largest[node]
@@ -143,6 +144,7 @@ class Writer:
         return self.data.features[self._feature[node]]
 
     def _chain(self, node: int, depth: int, above: Conditions) -> tuple[Case, Case] | None:
+        """Two or more splits in a row whose side branches are leaves of one class, as one case and an `else`."""
         ends = (child for child in self.children(node) if not self._branches[child])
         if (end := next(ends, None)) is None:
             return None
@@ -151,10 +153,10 @@ class Writer:
         sides: list[Leaf] = []
         while len(children := self.children(node)) == 2:
             side = next((it for it in children if not self._branches[it] and self.leaf(it).value == value), None)
-            if side is None or not (test := self._apart_from(side, onward := sum(children) - side)):
+            if side is None or not (test := self._short_test(side, onward := sum(children) - side)):
                 break
-            test = self._own(test, (*above, *conditions))
-            conditions = [old for old in conditions if not _is_replaced(old, test[0])] + list(test)
+            test = self._with_fresh_variables(test, (*above, *conditions))
+            conditions = [old for old in conditions if not _is_tightened(old, test[0])] + list(test)
             sides, node = [*sides, self.leaf(side)], onward
         if len(sides) < 2:
             return None
@@ -163,20 +165,22 @@ class Writer:
         )
         return Case(tuple(conditions), self._then(node, depth, (*above, *conditions))), Case((), rest)
 
-    def _apart_from(self, side: int, child: int) -> Conditions:
-        """A short test for the child, if there is one."""
+    def _short_test(self, side: int, child: int) -> Conditions:
+        """A short test that tells the child from its sibling `side`, if there is one."""
         feature, (low, high) = self._feature_at(self._parent[child]), self._gaps[self._parent[child]]
         own, others = self._bins.get(child, []), self._bins.get(side, [])
         if feature.type == "flag" or low < high or own == [0]:
             return self.test(child)
-        if others == [0] and feature.type != "words":
+        if others == [0] and feature.type != "nominal":
             return ()
         if len(others) == 1 < len(own) and others != [0] and not self._has_flags:
             return _or_unknown(Test(IT, feature.name, Compared("!=", feature.values[others[0] - 1])), own)
-        return self.test(child) if len(own) <= _MAX_SET_IN_A_CHAIN_LENGTH else ()
+        return self.test(child) if len(own) <= _MAX_SET_IN_A_CHAIN else ()
 
 
-def _apart(conditions: Sequence[Condition], used: Sequence[Condition], head: Sequence[Term]) -> tuple[Condition, ...]:
+def _standardized_apart(
+    conditions: Sequence[Condition], used: Sequence[Condition], head: Sequence[Term]
+) -> tuple[Condition, ...]:
     """The conditions with variables of their own, since each test stands alone but nested cases share theirs."""
     shared = {IT, *variables_in(*head)}
     own = [variable for variable in dict.fromkeys(all_variables(tuple(conditions))) if variable not in shared]
@@ -191,7 +195,7 @@ def _or_unknown(test: Test, bins: list[int]) -> Conditions:
     return (OneOf(((test,), (Test(IT, test.attribute, IsUnknown()),))) if 0 in bins[:1] else test,)
 
 
-def _is_replaced(old: Condition, new: Condition) -> bool:
+def _is_tightened(old: Condition, new: Condition) -> bool:
     """A later bound on the same side of the same column is the tighter one."""
     match old, new:
         case Test(_, one, Compared(sign)), Test(_, other, Compared(later)):
