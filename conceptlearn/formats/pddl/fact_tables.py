@@ -10,7 +10,7 @@ from conceptlearn.core.traces import Glimpse, Observed, Trace
 from conceptlearn.formats.conventions import Conventions
 from conceptlearn.formats.pddl.logs import MEANS_FAILURE, JsonLog
 from conceptlearn.formats.pddl.parser import SExpression
-from conceptlearn.formats.pddl.traces import Recorder
+from conceptlearn.formats.pddl.recorder import Recorder
 from conceptlearn.formats.tables.delimited import read_delimited
 from conceptlearn.formats.tables.sheet import as_text
 from conceptlearn.language.source import Source

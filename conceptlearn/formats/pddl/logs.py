@@ -7,7 +7,7 @@ from conceptlearn.core.errors import InputError
 from conceptlearn.core.strips import Domain
 from conceptlearn.core.traces import Observed, Trace
 from conceptlearn.formats.pddl.parser import Document, SExpression
-from conceptlearn.formats.pddl.traces import Recorder
+from conceptlearn.formats.pddl.recorder import Recorder
 from conceptlearn.language.source import Source
 
 _LINE = re.compile(r"\S[^\r\n]*")
