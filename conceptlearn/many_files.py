@@ -22,7 +22,7 @@ from conceptlearn.formats.in_memory import as_dataset, start_of
 from conceptlearn.formats.notations import read_one_way
 from conceptlearn.formats.streaming import STREAMED, RawRow, batches, table_from
 from conceptlearn.formats.streaming.scenes import scene_batches
-from conceptlearn.language import Source, source_from_path
+from conceptlearn.language.source import Source, source_from_path, with_newlines
 from conceptlearn.language.tokens import QUOTED
 from conceptlearn.model.prediction import Predictor
 from conceptlearn.parallel import check_jobs, parallel_map
@@ -147,7 +147,7 @@ def _has_only_examples(name: str, conventions: Conventions) -> bool:
 
 
 def _source(name: str, conventions: Conventions) -> Source:
-    return Source(name, source_from_path(name, conventions.encoding).text.replace("\r\n", "\n").replace("\r", "\n"))
+    return Source(name, with_newlines(source_from_path(name, conventions.encoding).text))
 
 
 def _if_readable(names: list[str], conventions: Conventions, model: Predictor) -> Dataset | None:

@@ -7,7 +7,6 @@ import re
 import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias, TypeGuard
 
 from conceptlearn.core.dataset import Dataset
@@ -17,7 +16,7 @@ from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.formats.conventions import Conventions, Format
 from conceptlearn.formats.rdf.nodes import Graph, LabelledIndividuals, declared_encoding
 from conceptlearn.language import Source, check_sources, read_sources, source_from_bytes, source_from_path
-from conceptlearn.language.source import decompressed, plain_path
+from conceptlearn.language.source import decompressed, plain_path, read_bytes
 
 if TYPE_CHECKING:
     from conceptlearn.formats.tables.sheet import Sheet
@@ -245,11 +244,12 @@ def _open(given: Given, conventions: Conventions, known: Vocabulary | None, open
     elif isinstance(given, str | os.PathLike) and (book := file_of(given)) != os.fspath(given):
         from conceptlearn.formats.tables.xlsx import read_xlsx
 
-        data, sheet = decompressed(book, _content(book)), os.fspath(given)[len(book) + 1 :]
-        opened.sheets.append(read_xlsx(book, data, conventions, known, sheet))
+        sheet = os.fspath(given)[len(book) + 1 :]
+        opened.sheets.append(read_xlsx(book, _content(book), conventions, known, sheet))
+    elif isinstance(given, str) and given == "-":
+        _open_file("<stdin>", decompressed("<stdin>", sys.stdin.buffer.read()), conventions, known, opened)
     elif isinstance(given, str | os.PathLike):
-        name, data = ("<stdin>", sys.stdin.buffer.read()) if given == "-" else (os.fspath(given), _content(given))
-        _open_file(name, decompressed(name, data), conventions, known, opened)
+        _open_file(os.fspath(given), _content(given), conventions, known, opened)
     else:
         from conceptlearn.formats.tables.frames import read_frame
 
@@ -295,8 +295,4 @@ def _sheet(name: str, data: bytes, conventions: Conventions, known: Vocabulary |
 def _content(path: PathLike) -> bytes:
     if os.path.isdir(path):
         raise InputError(f"{os.fspath(path)}: this is a folder, not a file, and it has none of {', '.join(_FOLDER)}")
-    try:
-        return Path(path).read_bytes()
-    except (OSError, ValueError):
-        source_from_path(path)  # fails in the same way, and words the message
-        raise
+    return decompressed(os.fspath(path), read_bytes(path))

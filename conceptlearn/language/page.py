@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import accumulate
 
 from conceptlearn.core.errors import Place, Problem
-from conceptlearn.language.source import Source
+from conceptlearn.language.source import Source, with_newlines
 
 MAX_ERRORS = 100
 
@@ -16,7 +16,7 @@ class Page:
 
     def __init__(self, source: Source, lines_before: int = 0) -> None:
         self.name, self._lines_before = source.name, lines_before
-        self.text = source.text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+        self.text = with_newlines(source.text.removeprefix("\ufeff"))
         self.errors: set[tuple[int, str]] = set()
         self.warnings: set[tuple[int, str]] = set()
 

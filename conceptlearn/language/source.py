@@ -1,8 +1,7 @@
-"""Files and bytes to text."""
+"""Files and streams of bytes to text: reading, decompressing and decoding."""
 
-import math
+import codecs
 import os
-import re
 import zlib
 from collections.abc import Iterable, Iterator
 from itertools import chain
@@ -11,7 +10,9 @@ from typing import NamedTuple
 
 from conceptlearn.core.errors import InputError, Place, Problem, did_you_mean
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_GZIP_MAGIC = b"\x1f\x8b"
+_GZIP = zlib.MAX_WBITS | 16
+_CHUNK_BYTES = 2**18
 
 
 class Source(NamedTuple):
@@ -24,57 +25,89 @@ class Source(NamedTuple):
 class Assumed(Source):
     """A text that was taken to be Windows-1252, as one in any other single-byte encoding would be."""
 
-    def warning(self) -> Problem:
+    def warning(self, lines_before: int = 0) -> Problem:
         """It shows the first line that depends on the encoding."""
-        number, line = next(it for it in enumerate(re.split(r"\r\n?|\n", self.text), 1) if not it[1].isascii())
+        lines = enumerate(with_newlines(self.text).split("\n"), lines_before + 1)
+        number, line = next(it for it in lines if not it[1].isascii())
         message = "this is not UTF-8, so it is read as Windows-1252; if its letters look wrong, give --encoding"
         return Problem(message, Place(self.name, number, 1, line), True)
 
 
+class Decoder:
+    """Decodes a whole file, or the chunks of a stream, whose first two bytes are in `start`.
+
+    Unless an `encoding` is named, it is UTF-16 after a byte order mark, or else UTF-8. From the first chunk that is
+    not UTF-8 on, Windows-1252 `is_assumed`.
+    """
+
+    def __init__(self, start: bytes, encoding: str | None) -> None:
+        has_mark = start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        codec = encoding or ("utf-16" if has_mark else "utf-8")
+        try:
+            # `encode` refuses the codecs that are not for text, and shows those that need a byte order mark.
+            if "".encode(codec) == codecs.BOM_UTF16 and not has_mark:
+                codec = "utf-16-le"
+        except (LookupError, ValueError):
+            raise InputError(f"unknown encoding '{encoding}'") from None
+        self._decoder = codecs.getincrementaldecoder(codec)()
+        self._is_settled, self.is_assumed = has_mark or bool(encoding), False
+
+    def decode(self, chunk: bytes, is_last: bool = False) -> str:
+        """Raises `UnicodeError`."""
+        try:
+            return self._decoder.decode(chunk, is_last)
+        except UnicodeDecodeError as error:
+            if self._is_settled:
+                raise
+            self._decoder = codecs.getincrementaldecoder("cp1252")()
+            self._is_settled = self.is_assumed = True
+            return self._decoder.decode(error.object)
+
+
 def source_from_path(path: str | os.PathLike[str], encoding: str | None = None) -> Source:
     """The text of a file."""
-    name, file = os.fspath(path), Path(path)
-    try:
-        if file.is_dir():
-            raise InputError(f"{name}: this is a folder, not a file")
-        data = file.read_bytes()
-    except FileNotFoundError:
-        raise InputError(f"{name}: no such file{did_you_mean(file.name, _neighbours(file))}") from None
-    except (OSError, ValueError) as error:
-        raise InputError(f"{name}: cannot be read: {getattr(error, 'strerror', None) or error}") from None
-    return source_from_bytes(name, data, encoding)
+    return source_from_bytes(os.fspath(path), read_bytes(path), encoding)
 
 
 def source_from_bytes(name: str, data: bytes, encoding: str | None = None) -> Source:
     """The text of some bytes: UTF-8, UTF-16 or Windows-1252, unless `encoding` names another."""
     data = decompressed(name, data)
-    text, detected = _detected(data) if encoding is None else (_decoded(name, data, encoding), None)
-    if text is None or "\0" in text:
-        tried = encoding or "UTF-8, UTF-16 or Windows-1252"
-        raise InputError(f"{name}: this is not text in {tried}; if it is text, give its encoding")
-    if detected == "cp1252" and not text.isascii():
-        return Assumed(name, text)
-    return Source(name, text.removeprefix("\ufeff"))
-
-
-def _detected(data: bytes) -> tuple[str | None, str | None]:
-    """The text and its encoding."""
-    from charset_normalizer import from_bytes
-
-    # The library ranks by likeness to prose, which a short file of facts lacks. So no reading is
-    # dropped as messy, and the strictest encoding that fits wins.
-    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
-    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
-    return (None, None) if match is None else (str(match), match.encoding)
-
-
-def _decoded(name: str, data: bytes, encoding: str) -> str:
+    decoder = Decoder(data, encoding)
     try:
-        return data.decode(encoding)
-    except UnicodeDecodeError as error:
-        raise InputError(f"{name}: this is not text in {encoding} (see byte {error.start + 1})") from None
-    except (LookupError, ValueError):
-        raise InputError(f"unknown encoding '{encoding}'") from None
+        text = decoder.decode(data, is_last=True)
+    except UnicodeError as error:
+        if encoding and isinstance(error, UnicodeDecodeError):
+            raise InputError(f"{name}: this is not text in {encoding} (see byte {error.start + 1})") from None
+        raise InputError(f"{name}: {not_text(encoding)}") from None
+    if "\0" in text:
+        raise InputError(f"{name}: {not_text(encoding)}")
+    return Assumed(name, text) if decoder.is_assumed else Source(name, without_byte_order_marks(text))
+
+
+def not_text(encoding: str | None) -> str:
+    return f"this is not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}; if it is text, give its encoding"
+
+
+def without_byte_order_marks(lines: str) -> str:
+    """One may start a file, or each of several files that were joined."""
+    return lines.removeprefix("\ufeff").replace("\n\ufeff", "\n")
+
+
+def with_newlines(text: str) -> str:
+    """With a newline for each line end of Windows or the old Mac OS."""
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_bytes(path: str | os.PathLike[str]) -> bytes:
+    name, file = os.fspath(path), Path(path)
+    try:
+        if file.is_dir():
+            raise InputError(f"{name}: this is a folder, not a file")
+        return file.read_bytes()
+    except FileNotFoundError:
+        raise InputError(f"{name}: no such file{did_you_mean(file.name, _neighbours(file))}") from None
+    except (OSError, ValueError) as error:
+        raise InputError(f"{name}: cannot be read: {getattr(error, 'strerror', None) or error}") from None
 
 
 def _neighbours(file: Path) -> list[str]:
@@ -84,9 +117,12 @@ def _neighbours(file: Path) -> list[str]:
         return []
 
 
-_MAGIC = b"\x1f\x8b"
-_GZIP = zlib.MAX_WBITS | 16
-_CHUNK_BYTES = 2**18
+def peeked(chunks: Iterable[bytes]) -> tuple[bytes, Iterator[bytes]]:
+    """At least the first two bytes, which tell gzip and UTF-16, and then all the chunks."""
+    rest, start = iter(chunks), b""
+    while len(start) < 2 and (chunk := next(rest, None)) is not None:
+        start += chunk
+    return start, chain([start], rest)
 
 
 def plain_path(name: str) -> Path:
@@ -97,7 +133,7 @@ def plain_path(name: str) -> Path:
 
 def decompressed(name: str, data: bytes) -> bytes:
     """The data itself, unless it is compressed."""
-    if not data.startswith(_MAGIC):
+    if not data.startswith(_GZIP_MAGIC):
         return data
     chunks = (data[at : at + _CHUNK_BYTES] for at in range(0, len(data), _CHUNK_BYTES))
     return b"".join(decompressed_chunks(name, chunks))
@@ -105,15 +141,13 @@ def decompressed(name: str, data: bytes) -> bytes:
 
 def decompressed_chunks(name: str, chunks: Iterable[bytes]) -> Iterator[bytes]:
     """The same for data that is still arriving, where `gzip.open` would wait to fill its buffer."""
-    chunks, start = iter(chunks), b""
-    while len(start) < len(_MAGIC) and (chunk := next(chunks, None)) is not None:
-        start += chunk
-    if not start.startswith(_MAGIC):
-        yield from chain([start], chunks)
+    start, chunks = peeked(chunks)
+    if not start.startswith(_GZIP_MAGIC):
+        yield from chunks
         return
     member = zlib.decompressobj(_GZIP)
     try:
-        for chunk in chain([start], chunks):
+        for chunk in chunks:
             while chunk:
                 if member.eof:
                     member = zlib.decompressobj(_GZIP)

@@ -10,6 +10,7 @@ import pytest
 
 import conceptlearn as cl
 from conceptlearn.core.terms import UNKNOWN
+from conceptlearn.formats.tables.records import separator_of
 
 CLEAN = "town,code,size,play\nZürich,007,1.5,yes\nKöln,012,?,no\nZürich,120,1250,yes\n"
 CELLS = {
@@ -33,6 +34,20 @@ def read(tmp_path):
         return cl.read(tmp_path / name, tmp_path / "beside.concept", **options)
 
     return read
+
+
+@pytest.mark.parametrize(
+    ("text", "separator"),
+    [
+        ("1,5;2,5;yes\n3,5;4,5;no\n", ";"),
+        ("Name, first;ok\nSmith, Ann;yes\nJones, Bob;no\n", ";"),
+        ("1,250.5\tyes\n12,000,000\tno\n", "\t"),
+        ("1,drama|crime,yes\n2,comedy|drama|war,no\n", ","),
+        ("1,late; paid,yes\n2,early; unpaid,no\n", ","),
+    ],
+)
+def test_two_separators_in_every_line(text, separator):
+    assert separator_of(text, ",") == separator
 
 
 @pytest.fixture

@@ -135,3 +135,30 @@ def test_waiting_may_stop_a_quiet_pipe():
         with pytest.raises(TimeoutError):
             next(parts)
     assert list(arriving(io.BytesIO(b"abc"), waiting)) == [b"abc"]
+
+
+@pytest.mark.parametrize("cuts", [(), range(100)])
+def test_a_stream_is_decoded_as_its_file_is(tmp_path, cuts):
+    # By itself, the last line would pass for UTF-8.
+    (file := tmp_path / "t.csv").write_bytes("brand,cups\nLavazza,1\nCafé,2\nNESCAFÉ®,3\n".encode("cp1252"))
+    warnings = []
+    parts = batches(cut(file.read_bytes(), cuts), Conventions(format="csv"), name=str(file), warn=warnings.append)
+    assert [row.cells[0] for part in parts for row in part] == ["Lavazza", "Café", "NESCAFÉ®"]
+    assert [(it.message, it.place.line) for it in warnings] == [(cl.read(file).warnings[0].message, 3)]
+
+
+@pytest.mark.parametrize("cuts", [(), range(100)])
+@pytest.mark.parametrize(
+    ("data", "encoding"),
+    [
+        ("ask p é\nask p b\nask p ".encode() + b"\xff\n", "utf-8"),
+        ("ask p é\nask p b\nask p é".encode()[:-1], "utf-8"),
+        ("ask p é\nask p b\nask p \ud800 c\n".encode("utf-16", "surrogatepass"), None),
+        ("ask p é\nask p b\nask p c".encode("utf-16-le")[:-1], "utf-16"),
+    ],
+)
+def test_the_lines_before_a_bad_byte_are_read(data, encoding, cuts):
+    good = []
+    with pytest.raises(cl.InputError, match="<stdin>:3:1: this is not text"):
+        good.extend(one.name for batch in batches(cut(data, cuts), Conventions(encoding)) for one in batch)
+    assert good == ["é", "b"]

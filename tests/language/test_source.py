@@ -21,8 +21,13 @@ def test_valid_utf_8_is_never_misread(text):
     assert source_from_bytes("f", text.encode()).text == text
 
 
+def test_files_that_were_joined():
+    assert source_from_bytes("f", "p(a)\n".encode("utf-8-sig") * 2).text == "p(a)\np(a)\n"
+
+
 def test_a_named_encoding():
     assert source_from_bytes("f", "p(ж)".encode("koi8-r"), "koi8-r").text == "p(ж)"
+    assert source_from_bytes("f", "p(ж)".encode("utf-16-le"), "utf-16").text == "p(ж)"
     with pytest.raises(InputError, match="unknown encoding"):
         source_from_bytes("f", b"p", "klingon")
     with pytest.raises(InputError, match="byte 2"):

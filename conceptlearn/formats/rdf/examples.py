@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from operator import eq
@@ -16,11 +15,10 @@ from conceptlearn.core.renaming import renamed
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.formats.rdf.names import local_name
 from conceptlearn.formats.rdf.nodes import LabelledIndividuals
-from conceptlearn.language.source import Source
+from conceptlearn.language.source import Source, with_newlines
 
 _MAX_NAMED = 10
 _MAX_COMPARED = 2000
-_LINE_END = re.compile(r"\r\n?|\n")
 
 
 def concept_for(lists: Iterable[LabelledIndividuals]) -> str:
@@ -32,7 +30,7 @@ def concept_for(lists: Iterable[LabelledIndividuals]) -> str:
 def listed_examples(lists: Iterable[LabelledIndividuals], concept: str) -> Iterator[Example]:
     nothing = Background()
     for label, listed in lists:
-        lines = _LINE_END.split(listed.text) if isinstance(listed, Source) else listed
+        lines = with_newlines(listed.text).split("\n") if isinstance(listed, Source) else listed
         for number, line in enumerate(lines, 1):
             if (word := line.strip()) and not word.startswith("#"):
                 place = Place(listed.name, number, 1, line) if isinstance(listed, Source) else None

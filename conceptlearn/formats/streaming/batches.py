@@ -8,8 +8,7 @@ from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.formats.conventions import Conventions
 from conceptlearn.formats.streaming.rows import RawRow
 from conceptlearn.formats.streaming.scenes import scene_batches
-from conceptlearn.formats.streaming.text import blocks, with_newlines
-from conceptlearn.language.source import decompressed_chunks
+from conceptlearn.formats.streaming.text import blocks
 
 STREAMED = ("concept", "csv", "tsv", "jsonl")
 
@@ -24,12 +23,12 @@ def batches(
 ) -> Iterator[Dataset | list[RawRow]]:
     """The examples or rows that each chunk completes. All that precede a bad line come before its error.
 
-    `beside` is what other files say, and `known` a model's vocabulary. `warn` hears of a table's unread lines.
+    `beside` is what other files say, and `known` a model's vocabulary. `warn` gets the warnings.
     """
     format = conventions.format
     if format not in STREAMED:
         raise InputError(f"{name}: only {', '.join(STREAMED)} can be read as they arrive, not {format}")
-    text = with_newlines(blocks(decompressed_chunks(name, chunks), conventions.encoding, name))
+    text = blocks(chunks, conventions.encoding, name, warn)
     if format == "concept":
         return scene_batches(text, name, beside, known)
     from conceptlearn.formats.streaming import records

@@ -45,7 +45,7 @@ def _utf8(file: str, data: bytes, encoding: str | None) -> tuple[bytes, list[Pro
     warnings = []
     if encoding is not None or not data.isascii() or b"\0" in data:  # decoding would copy the whole file
         source = source_from_bytes(file, data, encoding)
-        data = source.text.replace("\n\ufeff", "\n").encode()
+        data = source.text.encode()
         warnings = [source.warning()] if isinstance(source, Assumed) else []
     return re.sub(rb"\r(?!\n)", b"\n", data) if b"\r" in data else data, warnings
 

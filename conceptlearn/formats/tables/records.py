@@ -15,6 +15,8 @@ SPACES = " "
 
 _SEPARATORS = ",;\t|"
 _SEPARATOR = re.compile(f"[{_SEPARATORS}]")
+_WHOLE_CELL = re.compile(rf"(?! )(?:[^{_SEPARATORS}]|[,;] )*+|\W?[\d.]++(?:,\d++|(?:,\d{{3}})++(?:\.\d++)?)\W?")
+"""Text in which a separator is only punctuation, or a number with a decimal comma or thousands."""
 _DECIMAL_COMMA = re.compile(r"(?<!\S)-?\d+,\d+(?!\S)")
 _ALIGNED_NUMBERS = re.compile(r"\d {2,}[-.\d]")
 _NUMBER = re.compile(r" *-?[\d.]+")
@@ -53,12 +55,17 @@ def separator_of(opening: str, usual: str) -> str:
         return usual
     if len(likeliest) == 1:
         return likeliest[0]
-    import clevercsv
+    return max(likeliest, key=lambda separator: (*_consistency(lines, separator), separator == usual))
 
-    # Its patterns take cubic time in the length of a cell.
-    shortened = re.sub(rf"([^{_SEPARATORS}\n]{{40}})[^{_SEPARATORS}\n]+", r"\1", "\n".join(lines))
-    dialect = clevercsv.Sniffer().sniff(shortened, delimiters=likeliest)
-    return dialect.delimiter if dialect and dialect.delimiter else usual if usual in likeliest else likeliest[0]
+
+def _consistency(lines: list[str], separator: str) -> tuple[int, float]:
+    """How many lines the separator cuts into the usual number of cells, and the share of cells that look whole.
+
+    This is a short form of the measure of van den Burg, Nazábal and Sutton, "Wrangling messy CSV files" (2019).
+    """
+    rows = [line.split(separator) for line in lines]
+    cells = [cell for row in rows for cell in row]
+    return max(Counter(map(len, rows)).values()), sum(bool(_WHOLE_CELL.fullmatch(it)) for it in cells) / len(cells)
 
 
 def _are_spaced(lines: list[str]) -> bool:
