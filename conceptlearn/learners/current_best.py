@@ -8,7 +8,6 @@ search backs up to the last choice that had another way.
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import islice, product
 from typing import NamedTuple
 
@@ -29,7 +28,16 @@ from conceptlearn.matching.single_row import cells_of
 from conceptlearn.search.beam import Beam, Goal
 from conceptlearn.search.budget import Budget
 from conceptlearn.search.node import SearchNode, head_for
-from conceptlearn.search.operators import drop_link, generalize, without_implied
+from conceptlearn.search.operators import (
+    Operator,
+    add_alternative,
+    add_link,
+    close_interval,
+    drop_link,
+    generalize,
+    name_of,
+    without_implied,
+)
 from conceptlearn.search.refinement import RefinementOperator
 from conceptlearn.search.trace import Step
 from conceptlearn.search.training_set import TrainingSet
@@ -77,7 +85,7 @@ class CurrentBest(Learner):
 
 class _Repair(NamedTuple):
     blocks: list[Block]
-    operator: str
+    operator: Operator
     change: str
 
 
@@ -127,14 +135,16 @@ class _BacktrackingSearch:
                     )
                 at, choices = stuck, []
                 self._see(at)
-                repair = self._split(blocks, number)
+                repair = self.split(blocks, number)
             elif at != stuck:
                 steps.append(
                     Step("backtrack", self.examples[stuck], f"no repair fits, so back to {self.examples[at].name}")
                 )
             blocks = repair.blocks
             text = "\n  or ".join(str(block.whole) for block in blocks)
-            steps.append(Step(repair.operator, self.examples[at], f"{repair.change}\nhypothesis: {text or 'nothing'}"))
+            steps.append(
+                Step(name_of(repair.operator), self.examples[at], f"{repair.change}\nhypothesis: {text or 'nothing'}")
+            )
             at += 1
         return [with_readable_names(self.lesson, block) for block in blocks], steps
 
@@ -166,12 +176,14 @@ class _BacktrackingSearch:
         for at, block in enumerate(blocks):
             table, broken = closest_alignment(self.index, block.whole, [1] * len(block.lines), self.lesson.only(number))
             failing = [line.condition for line, fails in zip(block.lines, broken.sum(axis=0), strict=True) if fails]
-            dropped, widened, operator = block, block, "drop-link"
+            dropped = widened = block
+            operator: Operator = drop_link
             for condition in failing:
                 values = stated(self.index, table, condition)[0] if isinstance(condition, Kind | Test) else []
                 operator, widened = self._widened(widened, condition, values)
                 dropped = drop_link(dropped, condition)
-            for name, wider in {"drop-link": dropped, operator: widened}.items():
+            repairs: dict[Operator, Block] = {drop_link: dropped, operator: widened}
+            for operator, wider in repairs.items():
                 if (
                     self._excludes(wider)
                     and self._cover(wider)[number]
@@ -179,22 +191,20 @@ class _BacktrackingSearch:
                 ):
                     change = f"it is missed, so {block.whole} becomes {wider.whole}"
                     before, after = (self._beside(wider, others) for others in (blocks[:at], blocks[at + 1 :]))
-                    yield _Repair([*before, wider, *after], name, change)
+                    yield _Repair([*before, wider, *after], operator, change)
         new = self._alternative(self.lesson.only(number))
-        yield _Repair([*blocks, new], "add-alternative", f"it is missed, so {new.whole} is added")
+        yield _Repair(add_alternative(blocks, new), add_alternative, f"it is missed, so {new.whole} is added")
 
     def _beside(self, wider: Block, others: list[Block]) -> list[Block]:
         """Those that cover some positive so far that `wider` does not. Of an author's alternatives, none goes."""
         missed = self.seen & self.lesson.positive & ~self._cover(wider)
         return [block for block in others if self.given or (self._cover(block) & missed).any()]
 
-    def _widened(self, block: Block, condition: Condition, values: Sequence[Term]) -> tuple[str, Block]:
-        """A bound that a negative called for moves as far as the positive, where the operators would drop it."""
+    def _widened(self, block: Block, condition: Condition, values: Sequence[Term]) -> tuple[Operator, Block]:
+        """A bound that a negative called for moves as far as the positive, where `generalize` would drop it."""
         match condition, values:
-            case Test(allowed=Compared("<=" | ">=" as sign)), [value] if magnitude(value) is not None:
-                moved = replace(condition, allowed=Compared(sign, value))
-                lines = (Line(mark, moved if other == condition else other) for mark, other in block.lines)
-                return "close-interval", replace(block, lines=tuple(lines))
+            case Test(allowed=Compared("<=" | ">=")) as bound, [value] if magnitude(value) is not None:
+                return close_interval, close_interval(block, bound, value)
         return generalize(block, condition, values, self.lesson.vocabulary)
 
     def _alternative(self, positives: Mask) -> Block:
@@ -214,7 +224,7 @@ class _BacktrackingSearch:
             changes = dict(zip(guilty, narrower, strict=True))
             told = " and ".join(f"{blocks[at].whole} becomes {block.whole}" for at, block in changes.items())
             yield _Repair(
-                [changes.get(at, block) for at, block in enumerate(blocks)], "add-link", f"it is covered, so {told}"
+                [changes.get(at, block) for at, block in enumerate(blocks)], add_link, f"it is covered, so {told}"
             )
 
     def _narrower(self, block: Block, number: int) -> list[Block]:
@@ -231,11 +241,18 @@ class _BacktrackingSearch:
         refined = (
             draft.refined(family.refinement(at)) for *_, at, family in sorted(offers, key=lambda offer: offer[:4])
         )
-        candidates = (self._block(found.description) for found in refined if found.says_more(positives))
+        candidates = (self._with_last_step(found) for found in refined if found.says_more(positives))
         fitting = (c for c in candidates if not self._cover(c)[number] and self._cover(c)[positives].all())
         return list(islice(fitting, _BRANCHES))
 
-    def _split(self, blocks: list[Block], number: int) -> _Repair:
+    def _with_last_step(self, node: SearchNode) -> Block:
+        added = node.steps[-1].conditions
+        block = self._block(node.description.keeping(node.conditions[: -len(added)]))
+        for condition in added:
+            block = add_link(block, condition, Mark.MUST)
+        return self._block(block.whole)
+
+    def split(self, blocks: list[Block], number: int) -> _Repair:
         """The last resort: the alternatives that cover the negative go, and their positives get new ones."""
         kept = [block for block in blocks if not self._cover(block)[number]]
         missed = self.seen & self.lesson.positive
@@ -245,5 +262,5 @@ class _BacktrackingSearch:
             kept.append(self._alternative(missed))
             missed &= ~self._cover(kept[-1])
         return _Repair(
-            kept, "split", "it is covered and no one condition excludes it, so its alternatives are replaced"
+            kept, self.split, "it is covered and no one condition excludes it, so its alternatives are replaced"
         )

@@ -57,27 +57,27 @@ class Beam:
         while level and idle < _PATIENCE and self.budget.work < self.until and not self.budget.is_spent:
             if not best.count(self.goal.negative):
                 self.to_beat = _worth(self._kept(best), _totals(best)[1])
-            level = self._next_level([draft for draft in level if draft.count(self.goal.negative)])
+            level = self._next_level([node for node in level if node.count(self.goal.negative)])
             idle += 1
-            for draft in level:
-                best = max(best, draft, key=self._rank)
-                kept = self._kept(draft)
-                if (gain := self._gain(kept)) > records[draft.stage] + _LUCKY_SHARE * kept[1]:
-                    records[draft.stage], idle = float(gain), 0
+            for node in level:
+                best = max(best, node, key=self._rank)
+                kept = self._kept(node)
+                if (gain := self._gain(kept)) > records[node.stage] + _LUCKY_SHARE * kept[1]:
+                    records[node.stage], idle = float(gain), 0
             if is_hopeless and is_hopeless(best):
                 break
         return best
 
-    def _kept(self, draft: SearchNode) -> Floats:
-        return np.array([draft.count(self.goal.positive), draft.count(self.goal.negative)], float)
+    def _kept(self, node: SearchNode) -> Floats:
+        return np.array([node.count(self.goal.positive), node.count(self.goal.negative)], float)
 
     def _could_win(self, kept: Floats, cost: Floats) -> Mask:
         """Refining never gains a positive or saves a cost."""
         return (kept[0] >= self.goal.least) & (_worth(kept, cost) > self.to_beat + 1e-9)  # type: ignore[no-any-return]
 
-    def _rank(self, draft: SearchNode) -> tuple[bool, float, float]:
-        kept = self._kept(draft)
-        return not kept[1], float(self._gain(kept) if kept[1] else _worth(kept, _totals(draft)[1])), self._score(draft)
+    def _rank(self, node: SearchNode) -> tuple[bool, float, float]:
+        kept = self._kept(node)
+        return not kept[1], float(self._gain(kept) if kept[1] else _worth(kept, _totals(node)[1])), self._score(node)
 
     def _gain(self, kept: Floats) -> Floats:
         """FOIL's gain over the empty description, scaled so that excluding a negative is worth about 1."""
@@ -89,17 +89,17 @@ class Beam:
         scores: Floats = self._gain(kept) + kept[0] / self.positives * surprise - cost
         return scores
 
-    def _score(self, draft: SearchNode) -> float:
-        return float(self._scores(self._kept(draft), *_totals(draft)))
+    def _score(self, node: SearchNode) -> float:
+        return float(self._scores(self._kept(node), *_totals(node)))
 
     def _next_level(self, level: Sequence[SearchNode]) -> list[SearchNode]:
         """Each stage has a beam of its own, so that lucky tests cannot crowd out the links."""
         queues: list[list[_Entry]] = [[] for _ in range(_STAGES)]
-        for draft in level:
-            self.budget.spend(len(draft.table) * (len(draft.variables) + 1))
-            stage = draft.stage
-            (surprise, cost), negatives = _totals(draft), draft.count(self.goal.negative)
-            for family in self.refiner.proposals(draft):
+        for node in level:
+            self.budget.spend(len(node.table) * (len(node.variables) + 1))
+            stage = node.stage
+            (surprise, cost), negatives = _totals(node), node.count(self.goal.negative)
+            for family in self.refiner.proposals(node):
                 useful = self._could_win(family.kept, cost + family.cost)
                 if family.family in ("threshold", "denial", "no link", "comparison"):
                     useful &= family.kept[1] < negatives
@@ -108,25 +108,25 @@ class Beam:
                 scores = self._scores(family.kept, surprise + family.surprise, cost + family.cost)
                 places = np.flatnonzero(useful)
                 for at in places[np.argsort(-scores[places], kind="stable")[: self.width]].tolist():
-                    queues[max(stage, family.stage)].append((-scores[at], next(self.order), draft, family, at))
-        return [draft for queue in queues for draft in islice(self._best_first(queue), self.width)]
+                    queues[max(stage, family.stage)].append((-scores[at], next(self.order), node, family, at))
+        return [node for queue in queues for node in islice(self._best_first(queue), self.width)]
 
     def _best_first(self, queue: list[_Entry]) -> Iterator[SearchNode]:
         """Each proposal is applied when its estimate leads, and is taken if it then still leads."""
         heapq.heapify(queue)
         while queue:
-            _, _, draft, proposals, at = heapq.heappop(queue)
+            _, _, node, proposals, at = heapq.heappop(queue)
             if proposals is None:
-                yield draft
+                yield node
                 continue
-            draft = draft.refined(proposals.refinement(at))
-            cost = _totals(draft)[1]
-            if draft.cut and not (draft.count(self.goal.negative) and self._could_win(self._kept(draft), cost)):
-                draft = draft.completed()
-            if self._could_win(self._kept(draft), cost) and (checksum := draft.checksum) not in self.seen:
+            node = node.refined(proposals.refinement(at))
+            cost = _totals(node)[1]
+            if node.cut and not (node.count(self.goal.negative) and self._could_win(self._kept(node), cost)):
+                node = node.completed()
+            if self._could_win(self._kept(node), cost) and (checksum := node.checksum) not in self.seen:
                 self.seen.add(checksum)
-                if draft.says_more(self.goal.positive):
-                    heapq.heappush(queue, (-self._score(draft), next(self.order), draft, None, 0))
+                if node.says_more(self.goal.positive):
+                    heapq.heappush(queue, (-self._score(node), next(self.order), node, None, 0))
 
 
 def _worth(kept: Floats, cost: Floats) -> Floats:
@@ -135,5 +135,5 @@ def _worth(kept: Floats, cost: Floats) -> Floats:
     return worth
 
 
-def _totals(draft: SearchNode) -> tuple[Floats, Floats]:
-    return np.array(sum(step.surprise for step in draft.steps)), np.array(sum(step.cost for step in draft.steps))
+def _totals(node: SearchNode) -> tuple[Floats, Floats]:
+    return np.array(sum(step.surprise for step in node.steps)), np.array(sum(step.cost for step in node.steps))

@@ -27,7 +27,7 @@ class ComparisonProposer:
                 values[slots] = np.where(relation.columns[1] == index.unknown, _ANY, relation.columns[1])
                 values[np.bincount(slots, minlength=len(values)) > 1] = _ANY
 
-    def proposals(self, draft: SearchNode, slots: Ints, labels: Floats) -> Proposals:
+    def proposals(self, node: SearchNode, slots: Ints, labels: Floats) -> Proposals:
         """`slots` has a line for each of the draft's variables."""
         offers: list[tuple[str, int, Sign, int]] = []
         held = []
@@ -46,13 +46,13 @@ class ComparisonProposer:
                     held += [lowest[one] < highest[other], lowest[one] <= highest[other]]
 
         def build(at: int) -> tuple[tuple[Condition, ...], tuple[Variable, ...]]:
-            (name, one, sign, other), (first, second) = offers[at], draft.fresh_variables(2)
-            left, right = draft.variables[one], draft.variables[other]
+            (name, one, sign, other), (first, second) = offers[at], node.fresh_variables(2)
+            left, right = node.variables[one], node.variables[other]
             if sign == "=":
                 return (Link(name, (left, first)), Link(name, (right, first))), (first,)
             links = Link(name, (left, first)), Link(name, (right, second))
             return (*links, Comparison(first, sign, second)), (first, second)
 
-        rows = np.array(held, bool).reshape(len(offers), len(draft.table))
-        kept = labels @ np.logical_or.reduceat(rows, draft.starts, axis=1).T
+        rows = np.array(held, bool).reshape(len(offers), len(node.table))
+        kept = labels @ np.logical_or.reduceat(rows, node.starts, axis=1).T
         return Proposals("comparison", kept, np.zeros(len(offers)), np.full(len(offers), COSTS["comparison"]), build)

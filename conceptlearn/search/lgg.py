@@ -17,6 +17,7 @@ from conceptlearn.core.conditions import (
     variables,
     variables_in,
 )
+from conceptlearn.core.definitions import Block, Line, Mark
 from conceptlearn.core.description import Description
 from conceptlearn.core.terms import IT, UNKNOWN, Term, Variable, sort_key
 from conceptlearn.matching.arrays import distinct, places_in_run
@@ -28,7 +29,7 @@ from conceptlearn.matching.reasons import stated
 from conceptlearn.matching.symbols import DATE, NUMBER
 from conceptlearn.search.candidates import MAX_OBJECTS
 from conceptlearn.search.node import Refinement, SearchNode
-from conceptlearn.search.operators import both_ways, widened, without_implied
+from conceptlearn.search.operators import both_ways, generalize, without_implied
 from conceptlearn.search.refinement import RefinementOperator
 from conceptlearn.search.significance import ENOUGH_TO_TELL
 from conceptlearn.search.training_set import holds_own_name
@@ -38,36 +39,36 @@ _TIDY_SCENE = 6
 """Where the positives have about this many objects or fewer, none of them is taken for clutter."""
 
 
-def least_general_generalization(refiner: RefinementOperator, draft: SearchNode) -> Description:
+def least_general_generalization(refiner: RefinementOperator, node: SearchNode) -> Description:
     """The draft with all that its examples have in common. They are all taken to be positives."""
-    draft = _Grower(refiner, draft).grown()
-    rows = _typical_rows(refiner, draft)
-    shared = [condition for subject in [IT, *draft.variables] for condition in _shared(draft, rows, subject)]
-    conditions = without_implied([*draft.conditions, *shared], draft.index.vocabulary)
-    return _with_constants(draft.index, Description(draft.head, tuple(conditions)))
+    node = _Grower(refiner, node).grown()
+    rows = _typical_rows(refiner, node)
+    shared = [condition for subject in [IT, *node.variables] for condition in _shared(node, rows, subject)]
+    conditions = without_implied([*node.conditions, *shared], node.index.vocabulary)
+    return _with_constants(node.index, Description(node.head, tuple(conditions)))
 
 
 class _Grower:
     """Adds the links, objects and traits that keep every example, the most surprising first."""
 
-    def __init__(self, refiner: RefinementOperator, draft: SearchNode) -> None:
-        self.refiner, self.draft, self.index = refiner, draft, draft.index
-        self.examples = len(draft.covered)
-        sizes = np.bincount(self.index.scene_objects.scenes, minlength=self.index.size)[draft.covered]
+    def __init__(self, refiner: RefinementOperator, node: SearchNode) -> None:
+        self.refiner, self.node, self.index = refiner, node, node.index
+        self.examples = len(node.covered)
+        sizes = np.bincount(self.index.scene_objects.scenes, minlength=self.index.size)[node.covered]
         self.alike = sizes.min() == sizes.max() and (sizes.min() <= _TIDY_SCENE or self.examples < ENOUGH_TO_TELL)
         self.tidy = self.alike or (sizes.min() <= _TIDY_SCENE and np.median(sizes) <= sizes.min() + 1)
         self.in_scene = self.index.node_set(self.index.scene_objects.columns[0], self.index.scene_objects.scenes)
 
     def grown(self) -> SearchNode:
         while wider := next(filter(None, map(self._applied, self._candidates())), None):
-            self.draft = wider
-        return self.draft
+            self.node = wider
+        return self.node
 
     def _candidates(self) -> Iterator[Refinement]:
-        said = both_ways(self.draft.conditions, self.index.vocabulary)
+        said = both_ways(self.node.conditions, self.index.vocabulary)
         ranked = [
             (family.family in ("component", "object"), -family.surprise[at], number, at, family)
-            for number, family in enumerate(self.refiner.proposals(self.draft))
+            for number, family in enumerate(self.refiner.proposals(self.node))
             if family.family in ("link", "held link", "trait", "component", "object")
             for at in np.flatnonzero(family.kept[0] == self.examples).tolist()
         ]
@@ -75,41 +76,41 @@ class _Grower:
             refinement = family.refinement(at)
             if not isinstance(refinement.conditions[0], Comparison) and refinement.conditions[0] not in said:
                 yield refinement
-        if self.tidy and self.draft.added_objects < MAX_OBJECTS:
-            yield Refinement((), self.draft.fresh_variables(1), surprise=-np.inf)
+        if self.tidy and self.node.added_objects < MAX_OBJECTS:
+            yield Refinement((), self.node.fresh_variables(1), surprise=-np.inf)
 
     def _may_be_clutter(self, refinement: Refinement, luck: float) -> bool:
         used = {variable for condition in refinement.conditions for variable in variables(condition)}
         if not used <= set(refinement.fresh):
             return not self.tidy and luck > -log(self.examples)
         # Clutter offers many an unlinked object, so one of those has to be rarer.
-        is_first = self.tidy and not self.draft.variables
+        is_first = self.tidy and not self.node.variables
         return not self.alike and not is_first and luck > -log(20 * self.examples)
 
     def _applied(self, refinement: Refinement) -> SearchNode | None:
         luck = self.examples * log(1 - exp(-min(exp(-refinement.surprise), 30)))
         if refinement.fresh and self._may_be_clutter(refinement, luck):
             return None
-        draft = self.draft.refined(refinement)
-        if len(draft.covered) < self.examples or not draft.says_more(draft.among):
+        node = self.node.refined(refinement)
+        if len(node.covered) < self.examples or not node.says_more(node.among):
             return None
         # A world goes on for ever, so a step into it has to be more than luck.
         if self.index.has_world and luck > -3:
-            table = draft.table
+            table = node.table
             for variable in refinement.fresh:
                 nodes, scenes = table[variable], table.scenes
                 table = table.where(self.in_scene.has(nodes, scenes) | ~self.index.is_object.has(nodes, scenes))
-            return draft if len(distinct(table.goals)) == self.examples else None
-        return draft
+            return node if len(distinct(table.goals)) == self.examples else None
+        return node
 
 
-def _typical_rows(refiner: RefinementOperator, draft: SearchNode) -> Bindings:
+def _typical_rows(refiner: RefinementOperator, node: SearchNode) -> Bindings:
     """For each example, the match that is most like the other examples' matches."""
-    table, traits = draft.table, refiner.traits
-    counts = np.diff(draft.starts, append=len(table))
+    table, traits = node.table, refiner.traits
+    counts = np.diff(node.starts, append=len(table))
     if len(table) == len(counts):
         return table
-    slots = [traits.slots(table[variable], table.scenes) for variable in draft.variables]
+    slots = [traits.slots(table[variable], table.scenes) for variable in node.variables]
     # Examples with one match, or else the first match of all, settle which way round a symmetry goes.
     weights = np.repeat(1 / counts**2, counts)
     weights[0] += weights.max()
@@ -133,9 +134,9 @@ def _typical_rows(refiner: RefinementOperator, draft: SearchNode) -> Bindings:
     return table.take(chosen)
 
 
-def _shared(draft: SearchNode, rows: Bindings, subject: Variable) -> Iterator[Condition]:
+def _shared(node: SearchNode, rows: Bindings, subject: Variable) -> Iterator[Condition]:
     """The first example's kinds and values for the subject, generalized to take in the others'."""
-    index = draft.index
+    index = node.index
     questions: list[Kind | Test] = [Kind(subject, frozenset())]
     attributes = (name for name, arity in index.signatures if arity == 2 and name in index.vocabulary.attributes)
     questions += [has_value(subject, name) for name in attributes]
@@ -144,9 +145,9 @@ def _shared(draft: SearchNode, rows: Bindings, subject: Variable) -> Iterator[Co
         first = next((values for values in answers if UNKNOWN not in values), [])
         if all(answers):
             yield from _generalized(index, rows, _asserting(index, question, first), answers)
-    attribute_links = (c for c in draft.conditions if isinstance(c, Link) and c.name in index.vocabulary.attributes)
+    attribute_links = (c for c in node.conditions if isinstance(c, Link) and c.name in index.vocabulary.attributes)
     if subject != IT and not any(link.args[1:] == (subject,) for link in attribute_links):
-        yield from _identity(draft, rows, subject)
+        yield from _identity(node, rows, subject)
 
 
 def _asserting(index: Index, question: Kind | Test, values: list[Term]) -> list[Condition]:
@@ -168,21 +169,23 @@ def _generalized(index: Index, rows: Bindings, pending: list[Condition], answers
             # The two extremes close an interval in two steps.
             values = (min if lowest_next else max)(missed, key=lambda values: sort_key(values[0]))
             values = [value for value in values if not holds_own_name(value)]
-            pending[:0] = widened(condition, values, index.vocabulary, done + pending)[1]
+            alone = Block("", (), (Line(Mark.USUALLY, condition),))
+            _, wider = generalize(alone, condition, values, index.vocabulary, beside=done + pending)
+            pending[:0] = wider.whole.conditions
             lowest_next = not lowest_next
     return done
 
 
-def _identity(draft: SearchNode, rows: Bindings, subject: Variable) -> Iterator[Condition]:
+def _identity(node: SearchNode, rows: Bindings, subject: Variable) -> Iterator[Condition]:
     """Which value or thing of the world the variable is, or between which numbers it lies."""
-    index = draft.index
+    index = node.index
     rows = rows.where(rows[subject] != index.unknown)
     nodes = rows[subject]
     if not len(nodes) or nodes.min() < index.private:
         return
     is_object = index.is_object.has(nodes, rows.scenes).any()
     terms = sorted(set(index.terms(nodes)), key=sort_key)
-    is_individual = is_object and (subject in variables_in(*draft.head) or terms[0] not in index.spoken_of)
+    is_individual = is_object and (subject in variables_in(*node.head) or terms[0] not in index.spoken_of)
     if len(terms) == 1 and not is_individual and not holds_own_name(terms[0]):
         yield Comparison(subject, "=", terms[0])
     elif not is_object and set(index.symbols.measure(index.symbols_of(nodes))[0].tolist()) in ({NUMBER}, {DATE}):

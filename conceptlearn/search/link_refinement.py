@@ -25,38 +25,38 @@ class LinkRefiner:
         self._roles, self._incidence = _incidence(index)
         self._degrees = np.bincount(self._incidence.columns[1], minlength=len(self._roles)) / (len(index.objects) or 1)
 
-    def components(self, draft: SearchNode, labels: Floats) -> Proposals:
+    def components(self, node: SearchNode, labels: Floats) -> Proposals:
         """A link between objects that are all new."""
         links = [(name, arity) for name, arity, position in self._roles if position == 0]
         facts = np.zeros((self.index.size, len(links)))
         for at, (name, arity) in enumerate(links):
             scenes = self.index.relation(name, arity).scenes
             facts[:, at] = np.bincount(scenes[scenes != WORLD], minlength=self.index.size)
-        used = [sum(isinstance(c, Link) and c.name == name for c in draft.conditions) for name, _ in links]
+        used = [sum(isinstance(c, Link) and c.name == name for c in node.conditions) for name, _ in links]
 
         def build(at: int) -> tuple[Condition, tuple[Variable, ...]]:
-            fresh = draft.fresh_variables(links[at][1])
+            fresh = node.fresh_variables(links[at][1])
             return Link(links[at][0], fresh), fresh
 
         surprise = -np.log(np.maximum(facts.mean(axis=0), 1e-9))
         costs = np.full(len(links), COSTS["link"])
-        return Proposals("component", labels @ (facts[draft.covered] > used), surprise, costs, build)
+        return Proposals("component", labels @ (facts[node.covered] > used), surprise, costs, build)
 
-    def proposals(self, draft: SearchNode, nodes: Ints, scenes: Ints, labels: Floats) -> Iterator[Proposals]:
+    def proposals(self, node: SearchNode, nodes: Ints, scenes: Ints, labels: Floats) -> Iterator[Proposals]:
         """Links from the draft's objects to each other or to new ones, and the absence of the first sort."""
         if not self._roles:
             return
         rows, patterns = self._incident_links(nodes, scenes)
         first, codes = distinct_rows(list(patterns))
-        examples = len(draft.covered)
-        places = np.searchsorted(draft.covered, draft.table.goals)[rows]
+        examples = len(node.covered)
+        places = np.searchsorted(node.covered, node.table.goals)[rows]
         counts = np.bincount(codes * examples + places, minlength=len(first) * examples).reshape(-1, examples)
         patterns = patterns[:, first]
         arities = np.array([arity for _, arity, _ in self._roles])[patterns[0]]
         news = ((patterns[1:] == _NEW) & (np.arange(len(patterns) - 1)[:, None] < arities)).sum(axis=0)
-        lacking = counts < np.diff(draft.starts, append=len(draft.table))
+        lacking = counts < np.diff(node.starts, append=len(node.table))
         chance = self._degrees[patterns[0]] / self._objects_a_scene ** (arities - 1 - news)
-        room = MAX_OBJECTS - draft.added_objects
+        room = MAX_OBJECTS - node.added_objects
         denied = np.flatnonzero((news == 0) & lacking.any(axis=1))
 
         def asking(family: str, asked: Ints) -> Proposals:
@@ -65,7 +65,7 @@ class LinkRefiner:
                 labels @ (counts[asked] > 0).T,
                 -np.log(chance[asked]),
                 np.full(len(asked), COSTS["link"]),
-                lambda at: self._link(patterns[:, asked[at]], draft.variables, draft.fresh_variables(news[asked[at]])),
+                lambda at: self._link(patterns[:, asked[at]], node.variables, node.fresh_variables(news[asked[at]])),
             )
 
         yield asking("link", np.flatnonzero(np.where(news == 0, lacking.any(axis=1), news <= room)))
@@ -75,7 +75,7 @@ class LinkRefiner:
             labels @ lacking[denied].T,
             np.zeros(len(denied)),
             np.full(len(denied), COSTS["no link"]),
-            lambda at: (Not((self._link(patterns[:, denied[at]], draft.variables, ())[0],)), ()),
+            lambda at: (Not((self._link(patterns[:, denied[at]], node.variables, ())[0],)), ()),
         )
 
     def links_among(self, table: Bindings) -> Iterator[tuple[int, Link]]:

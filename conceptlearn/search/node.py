@@ -151,26 +151,26 @@ class SearchNode:
 
     def meeting(self, conditions: Sequence[Condition]) -> SearchNode:
         """Refined by the conditions, each as soon as it adds the fewest objects."""
-        draft, pending = self, list(conditions)
+        node, pending = self, list(conditions)
         chosen = Description(self.head, tuple(conditions)).variables
         while pending:
-            fresh = {c: tuple(v for v in variables(c) if v in chosen and v not in draft.table.columns) for c in pending}
+            fresh = {c: tuple(v for v in variables(c) if v in chosen and v not in node.table.columns) for c in pending}
             condition = min(
                 pending, key=lambda c: (bool(fresh[c]), not isinstance(c, Link), len(fresh[c]) - len(variables(c)))
             )
             pending.remove(condition)
-            draft = draft.refined(Refinement((condition,), fresh[condition]))
-        return draft.completed()
+            node = node.refined(Refinement((condition,), fresh[condition]))
+        return node.completed()
 
     def fresh_variables(self, count: int) -> tuple[Variable, ...]:
         unused = (Variable(f"v{i}") for i in range(len(self.table.columns) + count))
         return tuple(variable for variable in unused if variable not in self.table.columns)[:count]
 
     def rebuilt(self, steps: Sequence[Refinement], among: Mask) -> SearchNode:
-        draft = SearchNode.empty(self.index, self.head, among, self.of_scene)
+        node = SearchNode.empty(self.index, self.head, among, self.of_scene)
         for step in steps:
-            draft = draft.refined(step)
-        return draft.completed()
+            node = node.refined(step)
+        return node.completed()
 
     def count(self, examples: Mask) -> int:
         return int(np.count_nonzero(examples[self.covered]))

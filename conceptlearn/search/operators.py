@@ -1,15 +1,39 @@
 """The operators that generalize and specialize a block, under the names of Winston (1992, ch. 16).
 
-Each returns a new block. Generalizing keeps a condition's mark, so it never makes a `must`.
+Each returns a new block, or the same one if it does not apply. Generalizing keeps a condition's mark, so it never
+makes a `must`. A trace names the operators that ran: `climb_tree` is "climb-tree".
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import reduce
 
-from conceptlearn.core.conditions import Among, Between, Compared, Condition, Kind, Link, Not, OneOf, Test, has_value
+from conceptlearn.core.conditions import (
+    Among,
+    Between,
+    Compared,
+    Comparison,
+    Condition,
+    Count,
+    Kind,
+    Link,
+    Not,
+    OneOf,
+    Test,
+    has_value,
+)
 from conceptlearn.core.definitions import Block, Line, Mark
 from conceptlearn.core.terms import UNKNOWN, Term, magnitude, sort_key
 from conceptlearn.core.vocabulary import Vocabulary
+
+Operator = Callable[..., object]
+
+
+def name_of(operator: Operator) -> str:
+    """Its name in a trace. `require_one_of` is `require_link` on a choice, and goes by that name."""
+    if operator is require_one_of:
+        return name_of(require_link)
+    return operator.__name__.replace("_", "-")
 
 
 def require_link(block: Block, condition: Condition) -> Block:
@@ -23,8 +47,36 @@ def require_one_of(block: Block, conditions: Sequence[Condition]) -> Block:
 
 
 def forbid_link(block: Block, *conditions: Condition) -> Block:
-    """A link, kind or value, or several together, becomes a `must not`."""
+    """A link, kind or value, or several together, becomes a `must not`. An equation or a count is turned round."""
+    match conditions:
+        case [Comparison(left, "=", right)]:
+            return require_link(block, Comparison(left, "!=", right))
+        case [Count("least", limit, variable, counted)] if limit:
+            return require_link(block, Count("most", limit - 1, variable, counted))
     return require_link(block, Not(conditions))
+
+
+def forbidden_by(condition: Condition) -> tuple[Condition, ...]:
+    """What to give `forbid_link` to get this condition: nothing, unless it is a prohibition."""
+    match condition:
+        case Not(conditions):
+            return conditions
+        case Comparison(left, "!=", right):
+            return (Comparison(left, "=", right),)
+        case Count("most", limit, variable, counted):
+            return (Count("least", limit + 1, variable, counted),)
+    return ()
+
+
+def relax(block: Block, condition: Condition) -> Block:
+    """A `must` becomes a `usually`."""
+    lines = (Line(Mark.USUALLY, condition) if line.condition == condition else line for line in block.lines)
+    return replace(block, lines=tuple(lines))
+
+
+def add_alternative(blocks: Sequence[Block], block: Block) -> list[Block]:
+    """The concept gains another way to be met."""
+    return [*blocks, block]
 
 
 def add_link(block: Block, condition: Condition, mark: Mark = Mark.USUALLY) -> Block:
@@ -39,7 +91,10 @@ def drop_link(block: Block, condition: Condition) -> Block:
 
 def climb_tree(block: Block, condition: Kind | Test, value: Term, vocabulary: Vocabulary) -> Block:
     """A kind or value becomes its nearest ancestor in common with `value`, if it has one."""
-    return _exchanged(block, condition, _climbed(condition, value, vocabulary) or [condition])
+    ancestors = vocabulary.nearest_above([*_allowed(condition), value])
+    if not ancestors:
+        return block
+    return _exchanged(block, condition, [_allowing(condition, [ancestor]) for ancestor in ancestors])
 
 
 def enlarge_set(block: Block, condition: Kind | Test, value: Term) -> Block:
@@ -48,41 +103,59 @@ def enlarge_set(block: Block, condition: Kind | Test, value: Term) -> Block:
 
 
 def close_interval(block: Block, condition: Test, value: Term) -> Block:
-    """A number, date or interval becomes the smallest interval that holds `value` too."""
-    return _exchanged(block, condition, _closed(condition, value) or [condition])
+    """A number, date or interval becomes the smallest interval that holds `value` too. A bound moves as far as it."""
+    match condition.allowed:
+        case Compared("<=" | ">=" as sign, bound) if magnitude(value) is not None:
+            if _ordered(value, bound) if sign == "<=" else _ordered(bound, value):
+                return block
+            return _exchanged(block, condition, [replace(condition, allowed=Compared(sign, value))])
+    ends = [*_allowed(condition), value]
+    sizes = [size for size in map(magnitude, ends) if size is not None]
+    if len(sizes) < len(ends) or len({size.is_date for size in sizes}) > 1:
+        return block
+    interval = Between(ends[sizes.index(min(sizes))], ends[sizes.index(max(sizes))])
+    return _exchanged(block, condition, [replace(condition, allowed=interval)])
 
 
-def generalize(block: Block, condition: Condition, values: Sequence[Term], vocabulary: Vocabulary) -> tuple[str, Block]:
-    """Apply the operator that gives up least, for a positive that has these kinds or values instead."""
-    name, wider = widened(condition, values, vocabulary, block.whole.conditions)
-    return name, _exchanged(block, condition, wider)
+def generalize(
+    block: Block, condition: Condition, values: Sequence[Term], vocabulary: Vocabulary, beside: Iterable[Condition] = ()
+) -> tuple[Operator, Block]:
+    """Apply the operator that gives up least, for a positive that has these kinds or values instead.
 
-
-def widened(
-    condition: Condition, values: Sequence[Term], vocabulary: Vocabulary, beside: Iterable[Condition] = ()
-) -> tuple[str, list[Condition]]:
-    """The name of that operator, and the conditions that it leaves in this one's place.
-
-    A value that answers to one of the conditions `beside` this one does not enlarge this one's set.
+    `beside` has further conditions that hold together with the block's.
     """
     values = [value for value in values if value is not UNKNOWN]
-    if not isinstance(condition, Kind | Test) or not values or not _allowed(condition):
-        return "drop-link", []
-    domain = vocabulary.attributes.get(condition.attribute) if isinstance(condition, Test) else None
-    rivals = [
-        c for c in beside if isinstance(c, Kind | Test) and c != condition and _question(c) == _question(condition)
-    ]
-    unclaimed = [value for value in values if not any(_climbed(rival, value, vocabulary) for rival in rivals)]
-    attempts: dict[str, Iterable[Sequence[Kind | Test]]] = {
-        "close-interval": [] if domain and domain.type == "values" else (_closed(condition, v) for v in values),
-        "climb-tree": (_climbed(condition, value, vocabulary) for value in values),
-        "enlarge-set": (_enlarged(condition, value) for value in unclaimed),
-    }
-    for name, results in attempts.items():
-        if wider := next(filter(None, results), None):
-            telling: list[Condition] = [part for part in wider if not exhausts(part, vocabulary)]
-            return (name if telling else "drop-link"), telling
-    return "drop-link", []
+    if isinstance(condition, Kind | Test) and _allowed(condition):
+        for operator, wider in _generalizations(block, condition, values, vocabulary, beside):
+            if wider is block:
+                continue
+            new = [c for c in wider.whole.conditions if c == condition or c not in block.whole.conditions]
+            vacuous = [c for c in new if isinstance(c, Test) and exhausts(c, vocabulary)]
+            if vacuous and vacuous == new:
+                break
+            return operator, reduce(drop_link, vacuous, wider)
+    return drop_link, drop_link(block, condition)
+
+
+def _generalizations(
+    block: Block, condition: Kind | Test, values: Sequence[Term], vocabulary: Vocabulary, beside: Iterable[Condition]
+) -> Iterator[tuple[Operator, Block]]:
+    """The operators that suit the condition, the most cautious first, each with its result."""
+    if isinstance(condition, Test):
+        domain = vocabulary.attributes.get(condition.attribute)
+        if domain is None or domain.type != "values":
+            for value in values:
+                yield close_interval, close_interval(block, condition, value)
+    for value in values:
+        yield climb_tree, climb_tree(block, condition, value, vocabulary)
+    if isinstance(condition, Test) and isinstance(condition.allowed, Between):
+        return
+    # An object may have two kinds. One that is related to the other condition's does not join this one's set.
+    others = (c for c in (*block.whole.conditions, *beside) if isinstance(c, Kind | Test) and c != condition)
+    rivals = [other for other in others if _question(other) == _question(condition)]
+    for value in values:
+        if not any(vocabulary.nearest_above([*_allowed(rival), value]) for rival in rivals):
+            yield enlarge_set, enlarge_set(block, condition, value)
 
 
 def implies(narrow: Condition, wide: Condition, vocabulary: Vocabulary) -> bool:
@@ -168,23 +241,6 @@ def _allowing(condition: Kind | Test, values: Sequence[Term]) -> Kind | Test:
     if isinstance(condition, Kind):
         return Kind(condition.subject, frozenset(map(str, values)))
     return has_value(condition.subject, condition.attribute, *values)
-
-
-def _climbed(condition: Kind | Test, value: Term, vocabulary: Vocabulary) -> list[Kind | Test]:
-    return [_allowing(condition, [kind]) for kind in vocabulary.nearest_above([*_allowed(condition), value])]
-
-
-def _enlarged(condition: Kind | Test, value: Term) -> list[Kind | Test]:
-    is_interval = isinstance(condition, Test) and isinstance(condition.allowed, Between)
-    return [] if is_interval else [_allowing(condition, [*_allowed(condition), value])]
-
-
-def _closed(condition: Kind | Test, value: Term) -> list[Test]:
-    ends = [*_allowed(condition), value]
-    sizes = [size for size in map(magnitude, ends) if size is not None]
-    if isinstance(condition, Kind) or len(sizes) < len(ends) or len({size.is_date for size in sizes}) > 1:
-        return []
-    return [replace(condition, allowed=Between(ends[sizes.index(min(sizes))], ends[sizes.index(max(sizes))]))]
 
 
 def exhausts(condition: Kind | Test, vocabulary: Vocabulary) -> bool:

@@ -60,26 +60,26 @@ class RefinementOperator:
         self.links = LinkRefiner(index)
         self._comparisons = ComparisonProposer(index, traits) if counting else None
 
-    def proposals(self, draft: SearchNode) -> Iterator[Proposals]:
-        if not len(draft.table):
+    def proposals(self, node: SearchNode) -> Iterator[Proposals]:
+        if not len(node.table):
             return
-        table, traits = draft.table, self.traits
-        subjects, scenes = [IT, *draft.variables], table.scenes
+        table, traits = node.table, self.traits
+        subjects, scenes = [IT, *node.variables], table.scenes
         nodes = np.array([table[subject] for subject in subjects])
         slots = traits.slots(nodes.ravel(), np.tile(scenes, len(subjects))).reshape(nodes.shape)
-        labels = self.labels[:, draft.covered]
-        present = traits.unpacked(np.bitwise_or.reduceat(traits.bits[slots], draft.starts, axis=1))
-        yield from self._traits(draft, subjects, present, labels)
-        if draft.added_objects < MAX_OBJECTS:
-            yield self._objects(draft, present, labels)
-            yield self.links.components(draft, labels)
+        labels = self.labels[:, node.covered]
+        present = traits.unpacked(np.bitwise_or.reduceat(traits.bits[slots], node.starts, axis=1))
+        yield from self._traits(node, subjects, present, labels)
+        if node.added_objects < MAX_OBJECTS:
+            yield self._objects(node, present, labels)
+            yield self.links.components(node, labels)
         if traits.scales:
-            reach = np.maximum.reduceat(traits.extremes[slots], draft.starts, axis=1)
+            reach = np.maximum.reduceat(traits.extremes[slots], node.starts, axis=1)
             yield self._thresholds(subjects, reach, labels)
-        if draft.variables:
-            yield from self.links.proposals(draft, nodes[1:], scenes, labels)
-        if self._comparisons and len(draft.variables) > 1:
-            yield self._comparisons.proposals(draft, slots[1:], labels)
+        if node.variables:
+            yield from self.links.proposals(node, nodes[1:], scenes, labels)
+        if self._comparisons and len(node.variables) > 1:
+            yield self._comparisons.proposals(node, slots[1:], labels)
 
     def shares(self, subject: Term, conditions: tuple[Condition, ...]) -> Floats:
         """For each trait, the share that has it among the things that meet the subject's conditions."""
@@ -92,26 +92,24 @@ class RefinementOperator:
             self._shares[key] = (sample.sum(axis=0) + 0.5) / (len(sample) + 0.5)
         return self._shares[key]
 
-    def _traits(
-        self, draft: SearchNode, subjects: list[Variable], present: Mask, labels: Floats
-    ) -> Iterator[Proposals]:
+    def _traits(self, node: SearchNode, subjects: list[Variable], present: Mask, labels: Floats) -> Iterator[Proposals]:
         stated, asserted = self.traits.stated, self.traits.asserted
         kept = np.moveaxis(labels.astype(np.float32) @ present.astype(np.float32), 1, 0).astype(float)
         holds, fails = kept[:, :, : len(stated)], kept[:, :, len(stated) :]
         useful = holds.sum(axis=0) * fails.sum(axis=0) > 0
         useful[1:] &= self._is_about_object
-        head = variables_in(*draft.head)
+        head = variables_in(*node.head)
         for at, subject in enumerate(subjects):
-            if subject == IT or (subject in head and draft.stands_for_objects(subject)):
+            if subject == IT or (subject in head and node.stands_for_objects(subject)):
                 useful[at] &= ~self._is_identity
-        surprise = -np.log([self.shares(subject, draft.conditions) for subject in subjects])
+        surprise = -np.log([self.shares(subject, node.conditions) for subject in subjects])
         who, what = np.nonzero(useful[:, :asserted])
         yield Proposals(
             "trait",
             holds[:, who, what],
             np.where(self._is_identity[what], 0, surprise[who, what]),
             self._costs[what] + COSTS["trait"],
-            lambda at: (_said_of(stated[what[at]], subjects[who[at]], draft), ()),
+            lambda at: (_said_of(stated[what[at]], subjects[who[at]], node), ()),
         )
         whom, denied = np.nonzero(useful)
         yield Proposals(
@@ -119,22 +117,22 @@ class RefinementOperator:
             fails[:, whom, denied],
             np.zeros(len(whom)),
             self._denial_costs[denied],
-            lambda at: (denial(_said_of(stated[denied[at]], subjects[whom[at]], draft)), ()),
+            lambda at: (denial(_said_of(stated[denied[at]], subjects[whom[at]], node)), ()),
         )
 
-    def _objects(self, draft: SearchNode, present: Mask, labels: Floats) -> Proposals:
+    def _objects(self, node: SearchNode, present: Mask, labels: Floats) -> Proposals:
         """One more object of the scene, with a trait and no link."""
         stated, asserted = self.traits.stated, self.traits.asserted
         taken = (~present[1:, :, len(stated) : len(stated) + asserted]).sum(axis=0)
-        spare = self._in_scene[draft.covered] - (0 if self.index.has_world else taken)
+        spare = self._in_scene[node.covered] - (0 if self.index.has_world else taken)
         what = np.flatnonzero(self._is_about_object[:asserted] & (spare > 0).any(axis=0))
-        fresh = draft.fresh_variables(1)
+        fresh = node.fresh_variables(1)
         return Proposals(
             "object",
             labels @ (spare[:, what] > 0),
             -np.log(self._in_scene.mean(axis=0)[what]),
             np.full(len(what), COSTS["object"]),
-            lambda at: (_said_of(stated[what[at]], fresh[0], draft), fresh),
+            lambda at: (_said_of(stated[what[at]], fresh[0], node), fresh),
         )
 
     def _thresholds(self, subjects: list[Variable], reach: Floats, labels: Floats) -> Proposals:
@@ -163,9 +161,9 @@ class RefinementOperator:
         return Proposals("threshold", labels @ (reach[:, which] >= bounds), np.zeros(len(bounds)), costs, build)
 
 
-def _said_of(trait: Condition, subject: Variable, draft: SearchNode) -> Condition:
+def _said_of(trait: Condition, subject: Variable, node: SearchNode) -> Condition:
     """The trait for one variable, with local variables that no other condition of the draft has."""
-    step = len(draft.steps)
+    step = len(node.steps)
     local: dict[Variable, Term] = {v: Variable(f"{v.name}_{step}") for v in variables(trait)}
     if isinstance(trait, Count):
         counted = Variable(f"{trait.variable.name}_{step}")

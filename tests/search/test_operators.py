@@ -3,7 +3,7 @@ import pytest
 import conceptlearn as cl
 from conceptlearn.core.conditions import Link
 from conceptlearn.core.terms import Variable
-from conceptlearn.search.operators import generalize
+from conceptlearn.search.operators import forbidden_by, generalize, name_of
 
 DATA = cl.parse("""
 kind block: brick, wedge; kind pointed: wedge, cone; kind solid: brick, wedge; kind warm: red, orange
@@ -39,6 +39,23 @@ def test_each_operator_changes_its_one_line():
     ],
 )
 def test_generalizing_picks_the_operator_and_makes_no_must(condition, values, operator):
-    name, block = generalize(BLOCK, condition, values, DATA.vocabulary)
-    assert name == operator
+    applied, block = generalize(BLOCK, condition, values, DATA.vocabulary)
+    assert name_of(applied) == operator
     assert condition == BRICK or block.marked(cl.Mark.MUST) == (BRICK,)
+
+
+def conditions(text):
+    return cl.parse(f"concept c {{ must on(?a, ?b); must {text} }}").blocks[0].whole.conditions[1:]
+
+
+@pytest.mark.parametrize("text", ["not on(?b, ?a)", "?a != floor", "at most 2 ?c { on(?c, ?a) }"])
+def test_every_kind_of_prohibition_can_be_made_by_forbid_link(text):
+    [prohibition] = conditions(text)
+    assert added(cl.forbid_link(BLOCK, *forbidden_by(prohibition))) == [f"must {text}"]
+
+
+@pytest.mark.parametrize(("value", "bound"), [(5, 5), (1, 3)])
+def test_closing_an_interval_moves_a_bound_only_outwards(value, bound):
+    [test] = conditions("?a [height <= 3]")
+    block = cl.close_interval(cl.add_link(BLOCK, test), test, value)
+    assert added(block) == [f"usually ?a [height <= {bound}]"]

@@ -29,32 +29,32 @@ def specialized(
     rules: Sequence[Rule], examples: Sequence[Example], background: Background, budget: Budget
 ) -> tuple[list[Rule], list[Step]]:
     """Each rule as it is or, if it covers a negative, as narrower rules that keep its positives."""
-    lesson = TrainingSet(examples, background)
-    refuse_indiscernible(lesson)
-    refiner = RefinementOperator(lesson.index, lesson.positive, counting=True)
+    training = TrainingSet(examples, background)
+    refuse_indiscernible(training)
+    refiner = RefinementOperator(training.index, training.positive, counting=True)
     found: list[Rule] = []
     steps = []
     for rule in rules:
-        wrong = cover(lesson.index, rule.description, among=lesson.negative)
+        wrong = cover(training.index, rule.description, among=training.negative)
         if not wrong.any():
             found.append(rule)
             continue
-        negative = lesson.examples[int(wrong.argmax())]
-        positives = cover(lesson.index, rule.description, among=lesson.positive)
+        negative = training.examples[int(wrong.argmax())]
+        positives = cover(training.index, rule.description, among=training.positive)
         if positives.any():
-            narrower = list(_narrower(rule, lesson, refiner, positives, wrong, budget))
+            narrower = list(_narrower(rule, training, refiner, positives, wrong, budget))
         else:
-            narrower = [_with_exceptions(rule, lesson, background)]
+            narrower = [_with_exceptions(rule, training, background)]
         found += narrower
         steps += [Step("add-link", negative, f"{rule} covers it, and becomes {one}") for one in narrower]
     return found, steps
 
 
-def _with_exceptions(rule: Rule, lesson: TrainingSet, background: Background) -> Rule:
+def _with_exceptions(rule: Rule, training: TrainingSet, background: Background) -> Rule:
     """With no positive to show what matters, exclude only what is just like a negative."""
     narrower = rule
-    while (wrong := cover(lesson.index, narrower.description, among=lesson.negative)).any():
-        negative = lesson.examples[int(wrong.argmax())]
+    while (wrong := cover(training.index, narrower.description, among=training.negative)).any():
+        negative = training.examples[int(wrong.argmax())]
         exception = Not(particulars(narrower, negative, background))
         if not exception.conditions or exception in narrower.body:
             raise NoAnswer(
@@ -67,21 +67,21 @@ def _with_exceptions(rule: Rule, lesson: TrainingSet, background: Background) ->
 
 
 def _narrower(
-    rule: Rule, lesson: TrainingSet, refiner: RefinementOperator, positives: Mask, negatives: Mask, budget: Budget
+    rule: Rule, training: TrainingSet, refiner: RefinementOperator, positives: Mask, negatives: Mask, budget: Budget
 ) -> Iterator[Rule]:
     while positives.any() and not budget.is_spent:
-        start = SearchNode.empty(lesson.index, rule.head, positives | negatives, of_scene=False).meeting(rule.body)
-        draft = Beam(refiner, Goal(positives, negatives, 1), _WIDTH, budget).search(start)
-        if draft is None or cover(lesson.index, draft.description, among=negatives).any():
-            left = negatives if draft is None else cover(lesson.index, draft.description, among=negatives)
-            positive, negative = (lesson.examples[int(mask.argmax())] for mask in (positives, left))
+        start = SearchNode.empty(training.index, rule.head, positives | negatives, of_scene=False).meeting(rule.body)
+        node = Beam(refiner, Goal(positives, negatives, 1), _WIDTH, budget).search(start)
+        if node is None or cover(training.index, node.description, among=negatives).any():
+            left = negatives if node is None else cover(training.index, node.description, among=negatives)
+            positive, negative = (training.examples[int(mask.argmax())] for mask in (positives, left))
             raise NoAnswer(
                 f"the theory proves both the positive {name_and_place(positive)} and the negative "
                 f"{name_and_place(negative)}, and no condition was found that tells them apart. "
                 "Correct a label, or add the fact in which they differ",
                 [positive.name, negative.name],
             )
-        body = without_implied([*rule.body, *draft.conditions[len(rule.body) :]], lesson.vocabulary)
+        body = without_implied([*rule.body, *node.conditions[len(rule.body) :]], training.vocabulary)
         yield lettered(replace(rule, body=tuple(body)), keep=rule.description.variables)
         positives = positives.copy()
-        positives[draft.covered] = False
+        positives[node.covered] = False

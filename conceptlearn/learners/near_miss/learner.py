@@ -10,23 +10,17 @@ import numpy as np
 
 from conceptlearn.core.background import Background
 from conceptlearn.core.conditions import OneOf, inner
-from conceptlearn.core.definitions import Block, Line, Mark
+from conceptlearn.core.definitions import Block, Mark
 from conceptlearn.core.errors import NoAnswer
 from conceptlearn.core.example import Example
 from conceptlearn.learners.base import Learner, Start
-from conceptlearn.learners.near_miss.marks import marked
-from conceptlearn.learners.near_miss.most_specific import refuse_indiscernible
-from conceptlearn.learners.near_miss.names import with_readable_names
-from conceptlearn.learners.near_miss.sequential_covering import Alternatives
+from conceptlearn.learners.near_miss.search import searched_blocks
 from conceptlearn.learners.near_miss.windowing import LONG_LESSON, is_promising
-from conceptlearn.learners.near_miss.winston import Story, new_demands
+from conceptlearn.learners.near_miss.winston import revised
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.matching.alignment import closest_alignment
-from conceptlearn.matching.arrays import Mask
-from conceptlearn.matching.coverage import cover_any
 from conceptlearn.matching.verdicts import answers
 from conceptlearn.search.questions import near_misses
-from conceptlearn.search.refinement import RefinementOperator
 from conceptlearn.search.trace import Step
 from conceptlearn.search.training_set import CanonicalForm, TrainingSet
 
@@ -52,14 +46,9 @@ class NearMiss(Learner):
         if self._fits(self._blocks, example):
             why = "it is covered already" if example.label else "it is excluded already"
             return [Step("no change", example, why if self._blocks else "it is kept until there is a positive")]
-        lesson = self._lesson(self.examples)
-        refiner = RefinementOperator(lesson.index, lesson.positive)
-        story = Story(lesson, refiner, example, keep_musts=bool(self.given))
-        if revision := story.revised(self._blocks):
-            self._blocks, steps = revision
-            return steps or [Step("no change", example, "it turns on an unknown")]
-        before, self._blocks = (self._blocks, self._searched(lesson, refiner, self._blocks if self.given else []))
-        return self._told_search(lesson, story, before, example)
+        training = self._lesson(self.examples)
+        self._blocks, steps = revised(self.concept, self._blocks, example, training, self.budget, bool(self.given))
+        return steps
 
     def suggest(self, asks: Sequence[Example]) -> Example | None:
         """An undecided one of the `asks`; else a probe, while the lesson is one scene varied; else a near miss."""
@@ -97,22 +86,6 @@ class NearMiss(Learner):
         at = int(differences.argmin())
         return asks[at] if at < len(asks) else self._as_question(made[at - len(asks)])
 
-    def _told_search(self, lesson: TrainingSet, story: Story, before: list[Block], example: Example) -> list[Step]:
-        text = "\n".join(map(str, self._blocks))
-        if not before:
-            return [Step("start", example, f"the first positive becomes the model\n{text}")]
-        differences = tuple(story.differences(before[0]).values()) if len(before) == 1 else ()
-        if len(self._blocks) > len(before):
-            why = "no single description takes it in, and a search over all the examples finds"
-            return [Step("add-alternative", example, f"{why}\n{text}", differences=differences)]
-        why = "no small change fits, so a search over all the examples replaces the model"
-        steps = [Step("search", example, f"{why}\n{text}", differences=differences)]
-        if len(before) == len(self._blocks) == 1 and set(before[0].whole.conditions) <= set(
-            self._blocks[0].whole.conditions
-        ):
-            steps += new_demands(lesson, before, self._blocks[0], example, {})
-        return steps
-
     def _settled(self) -> list[Block]:
         is_long = self.budget.wants_simple and self.count >= LONG_LESSON and any(it.label for it in self.examples)
         if is_long and not is_promising(list(self.examples), self.background, self.budget):
@@ -121,29 +94,11 @@ class NearMiss(Learner):
             self.budget.finds_noise = None  # the sample has shown that there is none
         lesson = self._lesson(self.examples)
         if not self.given:
-            return (
-                self._searched(lesson, RefinementOperator(lesson.index, lesson.positive), [])
-                if lesson.positive.any()
-                else []
-            )
+            return searched_blocks(self.concept, lesson, self.budget)
         blocks = list(self.given)
         ordered = sorted(lesson.examples, key=lambda example: not example.label)
         for taken, example in enumerate(ordered, 1):
             if not self._fits(blocks, example):
                 so_far = self._lesson(ordered[:taken])
-                refiner = RefinementOperator(so_far.index, so_far.positive)
-                revision = Story(so_far, refiner, example, keep_musts=True).revised(blocks)
-                blocks = revision[0] if revision else self._searched(so_far, refiner, blocks)
+                blocks, _ = revised(self.concept, blocks, example, so_far, self.budget, keep_musts=True)
         return blocks
-
-    def _searched(self, lesson: TrainingSet, refiner: RefinementOperator, kept: Sequence[Block]) -> list[Block]:
-        """Those of the `kept` blocks that exclude the negatives, and new ones for the other positives."""
-        refuse_indiscernible(lesson)
-        kept = [block for block in kept if not lesson.false_positives(block.required).any()]
-        remaining: Mask = lesson.positive & ~cover_any(lesson.index, (b.whole for b in kept), possibly=True)
-        found = []
-        for description in Alternatives(lesson, refiner, self.budget).covering(remaining):
-            block = None if self.budget.is_spent else marked(lesson, refiner, self.concept, description)
-            plain = Block(self.concept, description.head, tuple(Line(Mark.MUST, c) for c in description.conditions))
-            found.append((-int(lesson.true_positives(description).sum()), with_readable_names(lesson, block or plain)))
-        return [*kept, *(block for _, block in sorted(found, key=lambda pair: pair[0]))]

@@ -1,8 +1,12 @@
-"""Which conditions of a description the negatives demand: `must`, `must one of`, or only `usually`."""
+"""Marking: which conditions the negatives show to be a `must` or a `must one of`, and which are only `usually`.
 
-from collections.abc import Iterable, Sequence
+As in Winston (1992, ch. 16), a near miss's one difference gets require-link or forbid-link. Winston passes over a
+negative with several differences; here it gets require-one-of.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from math import floor, prod
+from math import floor
 
 import numpy as np
 
@@ -22,58 +26,70 @@ from conceptlearn.core.definitions import Block, Line, Mark
 from conceptlearn.core.description import Description
 from conceptlearn.core.terms import IT, Number, number
 from conceptlearn.learners.near_miss.differences import as_one, negatives_differences
+from conceptlearn.learners.near_miss.revision import Revision
 from conceptlearn.matching.arrays import Mask
 from conceptlearn.matching.coverage import cover
+from conceptlearn.search.operators import add_link
 from conceptlearn.search.refinement import RefinementOperator
 from conceptlearn.search.significance import ENOUGH_TO_TELL, TOO_REGULAR, is_insignificant, log_chance
 from conceptlearn.search.training_set import TrainingSet
 
 _MAX_ALIGNED = 128
+_ALIGNED_A_CONDITION = 8
 _MAX_UNSETTLED = 12
 _MAX_CASES = 64
 _MAX_IDLE_SET_LENGTH = 4
 
 
 def marked(
-    lesson: TrainingSet,
+    training: TrainingSet,
     refiner: RefinementOperator,
     concept: str,
     description: Description,
     given: Iterable[Condition] = (),
-) -> Block | None:
+) -> Revision | None:
     """The description as a block that excludes the negatives, or `None` if it lets one in for good.
 
     The `given` conditions are `must` whatever the negatives say.
     """
-    marking = _Marking(lesson, refiner, description, given)
-    marking.drop_what_says_nothing()
-    marking.require_single_differences()
-    marking.weigh_several_differences()
-    if not marking.tie_parts():
+    marking = _Marking(training, refiner, concept, description, given)
+    marking.drop_insignificant()
+    unsettled = marking.require_differences()
+    if not marking.require_what_ties_the_parts(unsettled):
         return None
-    block = Block(concept, description.head, tuple(marking.lines()))
-    is_sound = (
-        not lesson.false_positives(block.whole).any() and lesson.true_positives(block.whole)[marking.positives].all()
-    )
-    return block if is_sound else None
+    marking.require_choices(unsettled)
+    marking.mark_the_rest()
+    whole = marking.revision.block.whole
+    if training.false_positives(whole).any() or not training.true_positives(whole)[marking.positives].all():
+        return None
+    return marking.revision
 
 
 class _Marking:
     def __init__(
-        self, lesson: TrainingSet, refiner: RefinementOperator, description: Description, given: Iterable[Condition]
+        self,
+        training: TrainingSet,
+        refiner: RefinementOperator,
+        concept: str,
+        description: Description,
+        given: Iterable[Condition],
     ) -> None:
-        self.lesson, self.refiner, self.index, self.description = lesson, refiner, lesson.index, description
+        self.training, self.refiner, self.index, self.description = training, refiner, training.index, description
         self.conditions = list(description.conditions)
-        self.positives = lesson.true_positives(description)
-        self.undecided = cover(self.index, description, True, lesson.negative & lesson.vague) & ~lesson.false_positives(
-            description
-        )
-        self.negatives = lesson.negative & ~self.undecided
+        self.positives = training.true_positives(description)
+        self.undecided = cover(
+            self.index, description, True, training.negative & training.vague
+        ) & ~training.false_positives(description)
+        self.negatives = training.negative & ~self.undecided
         self.given = list(given)
-        self.must = list(self.given)
-        self.unsettled: list[list[Condition]] = []
+        self.revision = Revision(Block(concept, description.head, tuple(Line(Mark.MUST, c) for c in self.given)))
+        self.options: set[Condition] = set()
         count = max(1, int(self.positives.sum()))
         self.luck = {c: count * log_chance(self.index, c, self.conditions) for c in self.conditions}
+
+    @property
+    def must(self) -> tuple[Condition, ...]:
+        return self.revision.block.marked(Mark.MUST)
 
     def _admitted(self, conditions: Iterable[Condition]) -> Mask:
         return cover(self.index, self.description.keeping(conditions), True, self.negatives)
@@ -82,9 +98,9 @@ class _Marking:
         gone = set(conditions)
         return [other for other in self.conditions if other not in gone]
 
-    def drop_what_says_nothing(self) -> None:
+    def drop_insignificant(self) -> None:
         """An absent link is never `usually`, nor is plain luck: they stay only if a negative needs them."""
-        false_positives, count = self.lesson.false_positives(self.description), max(1, int(self.positives.sum()))
+        false_positives, count = self.training.false_positives(self.description), max(1, int(self.positives.sum()))
         tests = [
             c
             for c in self.conditions
@@ -96,68 +112,71 @@ class _Marking:
         while runs:
             run = runs.pop()
             rest = self._without(*run)
-            if (self.lesson.false_positives(self.description.keeping(rest)) == false_positives).all():
+            if (self.training.false_positives(self.description.keeping(rest)) == false_positives).all():
                 self.conditions = rest
             elif half := len(run) // 2:
                 runs += [run[half:], run[:half]]
         self.description = self.description.keeping(self.conditions)
 
-    def require_single_differences(self) -> None:
-        """Prohibitions wait, since the negative that breaks one may have other extra links."""
-        false_positives = self._admitted(self.conditions)
-        self.singles = {c: self._admitted(self._without(c)) & ~false_positives for c in self.conditions}
-
-    def weigh_several_differences(self) -> None:
-        """Align negatives with the description, to see all that each of them differs in."""
-        pending = [c for c, negatives in self.singles.items() if negatives.any() and c not in self.must]
-        asked = _first(self._admitted(self.must + pending), _MAX_ALIGNED)
-        for condition in pending:
-            asked |= _first(self.singles[condition], 8)
-        found = negatives_differences(self.refiner, self.description, asked, self.positives) if asked.any() else ()
-        several = []
-        for attempt, lacking, extra in found:
-            alone = [c for c in pending if self.singles[c][attempt.goals[0]]]
-            several.append((alone[:1] if len(alone) == 1 else lacking) + extra)
-        for differences in sorted(filter(None, several), key=lambda listed: (not as_one(listed), len(listed))):
-            if any(c in self.must for c in differences):
+    def require_differences(self) -> list[list[Condition]]:
+        """Require each near miss's one difference. Return the differences of the negatives that have several."""
+        unsettled: list[list[Condition]] = []
+        for differences in sorted(self._differences(), key=lambda listed: (not as_one(listed), len(listed))):
+            if not set(differences).isdisjoint(self.must):
                 continue
-            if as_one(differences):
-                self.must += as_one(differences)
-            elif not any(set(earlier) <= set(differences) for earlier in self.unsettled):
-                self.unsettled.append(differences)
-        self._keep_few_unsettled()
+            if single := as_one(differences):
+                self.revision.require(*single)
+            elif not any(set(earlier) <= set(differences) for earlier in unsettled):
+                unsettled.append(differences)
+        return self._first_few(unsettled)
 
-    def _keep_few_unsettled(self) -> None:
-        """Past a few open questions, the simplest reading of the negatives serves a reader better."""
+    def _differences(self) -> Iterator[list[Condition]]:
+        """For some of the negatives, all that each differs in once it is aligned with the description."""
+        false_positives = self._admitted(self.conditions)
+        excluded_only_by = {c: self._admitted(self._without(c)) & ~false_positives for c in self.conditions}
+        needed = [c for c, negatives in excluded_only_by.items() if negatives.any() and c not in self.given]
+        aligned = _first(self._admitted([*self.must, *needed]), _MAX_ALIGNED)
+        for condition in needed:
+            aligned |= _first(excluded_only_by[condition], _ALIGNED_A_CONDITION)
+        if not aligned.any():
+            return
+        for attempt, lacking, extra in negatives_differences(self.refiner, self.description, aligned, self.positives):
+            decisive = [c for c in needed if excluded_only_by[c][attempt.goals[0]]]
+            if differences := (decisive if len(decisive) == 1 else lacking) + extra:
+                yield differences
+
+    def _first_few(self, unsettled: list[list[Condition]]) -> list[list[Condition]]:
+        """Past a few `must one of` lines, the simplest reading of the negatives serves a reader better."""
         linked = {IT, *variables_in(*self.description.head)}
         linked |= {variable for c in self.must if isinstance(c, Link) for variable in variables(c)}
-        del self.unsettled[_MAX_UNSETTLED:]
-        while (
-            prod(
-                len(options) for options in self.unsettled if not all(linked.issuperset(variables(c)) for c in options)
-            )
-            > _MAX_CASES
-        ):
-            self.unsettled.pop()
+        kept, cases = [], 1
+        for options in unsettled[:_MAX_UNSETTLED]:
+            if not all(linked.issuperset(variables(c)) for c in options):
+                cases *= len(options)
+            if cases > _MAX_CASES:
+                break
+            kept.append(options)
+        return kept
 
-    def _choices(self) -> list[Condition]:
-        return [OneOf(tuple((option,) for option in options)) for options in self.unsettled]
-
-    def tie_parts(self) -> bool:
-        """Add the fewest `must`s with which no other casting of a negative's objects slips through."""
-        pool = [condition for condition in self.conditions if condition not in self.must]
-        if self._admitted(self.must + self._choices() + pool).any():
+    def require_what_ties_the_parts(self, unsettled: list[list[Condition]]) -> bool:
+        """Add the fewest `must`s with which no other choice of a negative's objects matches, if there are such."""
+        demands = [*self.must, *_choices(unsettled)]
+        pool = self._without(*self.must)
+        if self._admitted(demands + pool).any():
             return False
         for condition in sorted(pool, key=lambda c: (isinstance(c, Link), not is_prohibition(c), -self.luck[c])):
             rest = [other for other in pool if other != condition]
-            if self._can_do_with(self.must + self._choices() + rest, condition):
+            if self._can_do_with(demands + rest, condition):
                 pool = rest
-        self.must += pool
-        for options in list(self.unsettled):
-            others = [choice for choice, kept in zip(self._choices(), self.unsettled, strict=True) if kept != options]
-            if not self._admitted(self.must + others).any():
-                self.unsettled.remove(options)
+        self.revision.require(*pool)
         return True
+
+    def require_choices(self, unsettled: list[list[Condition]]) -> None:
+        """A `must one of` for each set of differences that some negative still needs."""
+        for at, options in enumerate(unsettled):
+            if self._admitted([*self.must, *_choices(unsettled[at + 1 :])]).any():
+                self.revision.require_one_of(options)
+                self.options.update(options)
 
     def _can_do_with(self, conditions: list[Condition], dropped: Condition) -> bool:
         if self._admitted(conditions).any() or (is_prohibition(dropped) and self.undecided.any()):
@@ -168,21 +187,31 @@ class _Marking:
             (cover(self.index, looser, True, self.positives) == self.positives).all()
         )
 
-    def lines(self) -> Iterable[Line]:
-        options = {option for options in self.unsettled for option in options}
-        for condition in dict.fromkeys(self.conditions + self.must):
+    def mark_the_rest(self) -> None:
+        """Add the `usually` lines and the intervals' margins, and put the lines in the description's order."""
+        revision, order = self.revision, []
+        for condition in self.conditions:
             if condition in self.must or self._is_believed(condition):
-                mark = Mark.MUST if condition in self.must else Mark.EXPECTED
                 wider = self._with_margin(condition)
-                self.must = [wider if other == condition else other for other in self.must]
-                yield Line(mark, wider)
-                if wider != condition:
-                    yield Line(Mark.USUALLY, condition)
-            elif not is_prohibition(condition) and (
-                condition in options or self.undecided.any() or breadth(condition) <= _MAX_IDLE_SET_LENGTH
-            ):
-                yield Line(Mark.USUALLY, condition)
-        yield from (Line(Mark.MUST, choice) for choice in self._choices())
+                order.append(wider)
+                if condition not in self.must:
+                    revision.block = add_link(revision.block, wider, Mark.EXPECTED)
+                    if wider != condition:
+                        revision.block = add_link(revision.block, condition)
+                elif wider != condition:
+                    revision.relax(condition)
+                    revision.require(wider)
+            elif self._is_worth_showing(condition):
+                revision.block = add_link(revision.block, condition)
+            order.append(condition)
+        places = {condition: at for at, condition in enumerate(order)}
+        lines = sorted(revision.block.lines, key=lambda line: places.get(line.condition, len(order)))
+        revision.block = replace(revision.block, lines=tuple(lines))
+
+    def _is_worth_showing(self, condition: Condition) -> bool:
+        if is_prohibition(condition):
+            return False
+        return condition in self.options or bool(self.undecided.any()) or breadth(condition) <= _MAX_IDLE_SET_LENGTH
 
     def _is_believed(self, condition: Condition) -> bool:
         """Whether to guess by it. With few positives, only by the links that hold a `must` to its part."""
@@ -207,7 +236,7 @@ class _Marking:
         amounts = amounts[np.isfinite(amounts)]
         places = next((places for places in range(12) if (amounts.round(places) == amounts).all()), 12)
         room = [low - amounts.min(), amounts.max() - high]
-        others = [other for other in self.must if other != condition] + self._choices()
+        others = [other for other in self.must if other != condition]
         for side, sign in enumerate((-1, 1)):
             steps = min(floor(2.5 * (high - low) / count * 10**places - 0.5), round(room[side] * 10**places))
             while steps > 0 and condition in self.must:
@@ -217,6 +246,10 @@ class _Marking:
                 steps //= 2
             ends = _moved(ends, side, sign * steps, places) if steps > 0 else ends
         return replace(condition, allowed=Between(*ends))
+
+
+def _choices(unsettled: Iterable[list[Condition]]) -> list[Condition]:
+    return [OneOf(tuple((option,) for option in options)) for options in unsettled]
 
 
 def _moved(ends: Sequence[Number], side: int, steps: int, places: int) -> list[Number]:

@@ -13,30 +13,32 @@ from conceptlearn.matching.coverage import cover, witnesses
 from conceptlearn.search.training_set import TrainingSet, self_valued
 
 
-def most_specific_description(lesson: TrainingSet, seed: int) -> Description:
+def most_specific_description(training: TrainingSet, seed: int) -> Description:
     """Raises `NoAnswer` if a negative differs from the positive in nothing that can be said."""
-    form, index = lesson.forms[seed], lesson.index
+    form, index = training.forms[seed], training.index
     parts: dict[Term, Term] = {name: Variable(f"v{i}") for i, name in enumerate(sorted(form.names, key=str))}
     values = (Variable(f"value{i}") for i in count())
-    conditions = [c for fact in form.anonymous.facts for c in _asserting(lesson, fact, parts, values)]
+    conditions = [c for fact in form.anonymous.facts for c in _asserting(training, fact, parts, values)]
     description = Description(tuple(replaced(arg, parts) for arg in form.anonymous.args), tuple(conditions))
-    while (false_positives := lesson.false_positives(description)).any():
+    while (false_positives := training.false_positives(description)).any():
         negative = int(false_positives.argmax())
-        only = lesson.only(negative)
-        match = witnesses(index, description, not lesson.vague[negative], only).spelled(index)[0]
-        for prohibition in _prohibitions(lesson, lesson.forms[negative].anonymous, match, len(description.conditions)):
+        only = training.only(negative)
+        match = witnesses(index, description, not training.vague[negative], only).spelled(index)[0]
+        for prohibition in _prohibitions(
+            training, training.forms[negative].anonymous, match, len(description.conditions)
+        ):
             stricter = description.keeping([*description.conditions, prohibition])
-            if cover(index, stricter, True, lesson.only(seed)).any():
+            if cover(index, stricter, True, training.only(seed)).any():
                 description = stricter
                 break
         else:
-            raise contradiction(lesson, lesson.examples[seed], lesson.examples[negative])
+            raise contradiction(training, training.examples[seed], training.examples[negative])
     return description
 
 
-def contradiction(lesson: TrainingSet, positive: Example, negative: Example) -> NoAnswer:
+def contradiction(training: TrainingSet, positive: Example, negative: Example) -> NoAnswer:
     advice = "Correct a label, or add the fact in which they differ"
-    if name := min(self_valued(lesson.examples, lesson.vocabulary) - lesson.plain, default=None):
+    if name := min(self_valued(training.examples, training.vocabulary) - training.plain, default=None):
         advice += (
             f". The values of {name} were taken for the objects of the same names; "
             f"if they are plain values, list them with `attribute {name}: …`"
@@ -50,7 +52,7 @@ def contradiction(lesson: TrainingSet, positive: Example, negative: Example) -> 
 
 
 def _asserting(
-    lesson: TrainingSet, fact: Fact, parts: Mapping[Term, Term], values: Iterator[Variable]
+    training: TrainingSet, fact: Fact, parts: Mapping[Term, Term], values: Iterator[Variable]
 ) -> list[Condition]:
     """An unknown is asked for as unknown and as some value, which leaves a twin with the other label `maybe`."""
     args = [next(values) if arg is UNKNOWN else replaced(arg, parts) for arg in fact.args]
@@ -59,16 +61,18 @@ def _asserting(
     return [link(fact.link, *args)]
 
 
-def _prohibitions(lesson: TrainingSet, negative: Example, match: Mapping[Variable, Term], serial: int) -> Iterator[Not]:
+def _prohibitions(
+    training: TrainingSet, negative: Example, match: Mapping[Variable, Term], serial: int
+) -> Iterator[Not]:
     """Each of the negative's facts in turn, and then all of them together."""
-    attributes = lesson.vocabulary.attributes
+    attributes = training.vocabulary.attributes
     objects = dict.fromkeys(name for fact in negative.facts for name in objects_of(fact, attributes))
     parts: dict[Term, Term] = {
         term: variable for variable, term in match.items() if term in objects or term in negative.args
     }
-    others = [name for name in objects if name not in parts and name not in lesson.background.names]
+    others = [name for name in objects if name not in parts and name not in training.background.names]
     locals_: dict[Term, Term] = {name: Variable(f"other{serial}_{i}") for i, name in enumerate(others)}
-    taken = [*parts.values(), *(name for name in objects if name in lesson.background.names)]
+    taken = [*parts.values(), *(name for name in objects if name in training.background.names)]
 
     def forbidding(facts: Sequence[Fact], apart: bool) -> Not:
         conditions: list[Condition] = []
@@ -90,11 +94,13 @@ def _prohibitions(lesson: TrainingSet, negative: Example, match: Mapping[Variabl
     yield forbidding(negative.facts, True)
 
 
-def refuse_indiscernible(lesson: TrainingSet) -> None:
+def refuse_indiscernible(training: TrainingSet) -> None:
     """Twins lie side by side in a lesson, negatives first. Twins with unknowns may both be `maybe`."""
-    pairs = zip(lesson.forms, lesson.forms[1:], lesson.examples, lesson.examples[1:], lesson.vague, strict=False)
+    pairs = zip(
+        training.forms, training.forms[1:], training.examples, training.examples[1:], training.vague, strict=False
+    )
     errors = [
-        contradiction(lesson, positive, negative)
+        contradiction(training, positive, negative)
         for form, next_form, negative, positive, vague in pairs
         if form.key == next_form.key and negative.label != positive.label and not vague
     ]

@@ -7,15 +7,20 @@ from itertools import chain, count
 
 from conceptlearn.core.conditions import Condition, Kind, Link, Not, OneOf, Test
 from conceptlearn.core.definitions import Block, Line
-from conceptlearn.core.terms import IT, Term, Variable
+from conceptlearn.core.terms import IT, Binding, Term, Variable
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.matching.coverage import witnesses
 from conceptlearn.search.training_set import TrainingSet
 from conceptlearn.search.variable_names import all_variables, with_renamed_variables
 
 
-def with_readable_names(lesson: TrainingSet, block: Block) -> Block:
-    names = _names(lesson, block)
+def with_readable_names(training: TrainingSet, block: Block) -> Block:
+    return renamed(block, readable_names(training, block), training.vocabulary)
+
+
+def readable_names(training: TrainingSet, block: Block) -> Binding:
+    """For each variable, the name of the object that it stands for in a typical positive, or else a letter."""
+    names = _names(training, block)
     taken = {IT.name}
     letters = chain("xyzuvw", (f"x{i}" for i in count(7)))
     renaming: dict[Variable, Term] = {}
@@ -30,35 +35,39 @@ def with_readable_names(lesson: TrainingSet, block: Block) -> Block:
     for variable in all_variables(block.whole.conditions):
         if variable not in renaming and variable != IT:
             rename(variable, "other")
+    return renaming
+
+
+def renamed(block: Block, renaming: Binding, vocabulary: Vocabulary) -> Block:
     lines = (Line(mark, with_renamed_variables(condition, renaming)) for mark, condition in block.lines)
-    return tidied(replace(block.substituted(renaming), lines=tuple(lines)), lesson.vocabulary)
+    return tidied(replace(block.substituted(renaming), lines=tuple(lines)), vocabulary)
 
 
 def tidied(block: Block, vocabulary: Vocabulary) -> Block:
-    lines = [Line(mark, _tidied(condition, vocabulary)) for mark, condition in block.lines]
+    lines = [Line(mark, tidied_condition(condition, vocabulary)) for mark, condition in block.lines]
     return replace(block, lines=tuple(sorted(dict.fromkeys(lines), key=lambda line: _order(line.condition))))
 
 
-def _names(lesson: TrainingSet, block: Block) -> dict[Variable, str]:
+def _names(training: TrainingSet, block: Block) -> dict[Variable, str]:
     """The names of the objects in one positive: one with the commonest set of names, and the least clutter."""
-    matches = witnesses(lesson.index, block.whole, True, lesson.positive)
+    matches = witnesses(training.index, block.whole, True, training.positive)
     casts = []
-    for example, binding in zip(matches.goals.tolist(), matches.spelled(lesson.index), strict=True):
-        own = lesson.forms[example].names
+    for example, binding in zip(matches.goals.tolist(), matches.spelled(training.index), strict=True):
+        own = training.forms[example].names
         cast = {v: re.sub(r"\W", "_", str(own[term])) or "x" for v, term in binding.items() if term in own}
         casts.append((len(own), tuple(sorted(cast.values())), tuple(cast.items())))
     popularity = Counter(names for _, names, _ in casts)
     return dict(min(casts, key=lambda cast: (-popularity[cast[1]], cast))[2]) if casts else {}
 
 
-def _tidied(condition: Condition, vocabulary: Vocabulary) -> Condition:
+def tidied_condition(condition: Condition, vocabulary: Vocabulary) -> Condition:
     match condition:
         case Link(name, (Variable() as one, Variable() as other)) if name in vocabulary.symmetric:
             return Link(name, (min(one, other), max(one, other)))
         case Not(conditions):
-            return Not(tuple(_tidied(part, vocabulary) for part in conditions))
+            return Not(tuple(tidied_condition(part, vocabulary) for part in conditions))
         case OneOf(options):
-            tidy = (tuple(_tidied(part, vocabulary) for part in option) for option in options)
+            tidy = (tuple(tidied_condition(part, vocabulary) for part in option) for option in options)
             return OneOf(tuple(sorted(tidy, key=lambda option: list(map(_order, option)))))
     return condition
 

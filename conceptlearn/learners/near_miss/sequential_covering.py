@@ -44,11 +44,13 @@ _LUCKY_NEGATIVES = 6
 
 
 class Alternatives:
-    def __init__(self, lesson: TrainingSet, refiner: RefinementOperator, budget: Budget, until: float = np.inf) -> None:
+    def __init__(
+        self, training: TrainingSet, refiner: RefinementOperator, budget: Budget, until: float = np.inf
+    ) -> None:
         """With `until`, the search is narrow, and gives up when the budget's count of work reaches it."""
         self._began, self._has_promise = budget.work, False
         self._until, self._is_quick = until, until < np.inf
-        self.lesson, self.refiner, self.budget, self.index = lesson, refiner, budget, lesson.index
+        self.training, self.refiner, self.budget, self.index = training, refiner, budget, training.index
         self._wide_until = budget.work + _WORK_FOR_WIDE_SEARCHES
         self._was_narrowed = self._ran_out_of_objects = self._took_last_resort = False
 
@@ -123,7 +125,7 @@ class Alternatives:
 
     @cached_property
     def _counting_proposer(self) -> RefinementOperator:
-        return RefinementOperator(self.index, self.lesson.positive, counting=True)
+        return RefinementOperator(self.index, self.training.positive, counting=True)
 
     @property
     def _may_search_widely(self) -> bool:
@@ -132,30 +134,30 @@ class Alternatives:
         return not is_narrowed and not self.budget.is_spent
 
     def _covers(self, found: SearchNode | Description) -> Mask:
-        return self.lesson.true_positives(_description(found))
+        return self.training.true_positives(_description(found))
 
     def _beam(
         self, start: SearchNode, positives: Mask, least: int, width: int, counting: bool = False
     ) -> SearchNode | None:
         refiner = self._counting_proposer if counting else self.refiner
         width = min(width, _QUICK_WIDTH) if self._is_quick else width
-        beam = Beam(refiner, Goal(positives, self.lesson.negative, least), width, self.budget, self._until)
+        beam = Beam(refiner, Goal(positives, self.training.negative, least), width, self.budget, self._until)
         is_on_trial = self.budget.wants_simple and self._until < np.inf
         watch = partial(self._is_hopeless, self.budget.work) if least == positives.sum() else self._give_way_to_noise
-        draft = beam.search(start, watch if is_on_trial else None)
-        if draft is not None and draft.count(self.lesson.negative):
-            self._ran_out_of_objects |= draft.added_objects >= MAX_OBJECTS
+        node = beam.search(start, watch if is_on_trial else None)
+        if node is not None and node.count(self.training.negative):
+            self._ran_out_of_objects |= node.added_objects >= MAX_OBJECTS
             if self.budget.work >= self._until:
                 raise NoAnswer(_NOT_SIMPLE)
-        return draft
+        return node
 
     def _is_hopeless(self, began: int, best: SearchNode) -> bool:
         """Whether a trial's search for one description of all the positives has stalled, or is fitting luck."""
-        negatives, cost = int(self.lesson.negative.sum()), _cost(best)
-        false_positives = best.count(self.lesson.negative)
+        negatives, cost = int(self.training.negative.sum()), _cost(best)
+        false_positives = best.count(self.training.negative)
         enough = min(_PROMISING_SHARE * negatives + _LUCKY_NEGATIVES, negatives / 2)
         is_promising = not false_positives or negatives - false_positives - cost >= enough
-        self._has_promise |= is_promising and best.count(self.lesson.positive) == self.lesson.positive.sum()
+        self._has_promise |= is_promising and best.count(self.training.positive) == self.training.positive.sum()
         has_stalled = not is_promising and self.budget.work - began >= _WORK_TO_SHOW_PROMISE
         return (has_stalled and self._fears_noise) or (false_positives > 0 and cost > _DEAREST_WHEN_SIMPLE)
 
@@ -172,18 +174,18 @@ class Alternatives:
         return False
 
     def _start(self, positives: Mask) -> SearchNode:
-        head = head_for(self.lesson.forms[int(positives.argmax())].anonymous.args)
-        return SearchNode.empty(self.index, head, positives | self.lesson.negative)
+        head = head_for(self.training.forms[int(positives.argmax())].anonymous.args)
+        return SearchNode.empty(self.index, head, positives | self.training.negative)
 
-    def _if_it_fits(self, draft: SearchNode | None, positives: Mask) -> SearchNode | Description | None:
+    def _if_it_fits(self, node: SearchNode | None, positives: Mask) -> SearchNode | Description | None:
         """The draft if it excludes the negatives or, if it does so only once tightened, that.
 
         Once time has run out, any draft will do.
         """
-        if draft is None or not draft.count(self.lesson.negative) or self.budget.ran_out:
-            return draft
-        description = least_general_generalization(self.refiner, draft.restricted(positives))
-        return None if self.lesson.false_positives(description).any() else description
+        if node is None or not node.count(self.training.negative) or self.budget.ran_out:
+            return node
+        description = least_general_generalization(self.refiner, node.restricted(positives))
+        return None if self.training.false_positives(description).any() else description
 
     def _for_all(self, positives: Mask) -> SearchNode | Description | None:
         count, start = int(positives.sum()), self._start(positives)
@@ -193,23 +195,23 @@ class Alternatives:
         found = self._if_it_fits(first, positives)
         if first is None or found:
             return found
-        came_near = first.count(self.lesson.negative) <= max(8, self.lesson.negative.sum() // 8)
+        came_near = first.count(self.training.negative) <= max(8, self.training.negative.sum() // 8)
         width = _WIDE if came_near and self._may_search_widely else _NARROW
         return self._if_it_fits(self._beam(start, positives, count, width, counting=True), positives)
 
     def _for_most(self, positives: Mask) -> SearchNode | Description | None:
         self._give_way_to_noise()
-        draft = self._beam(self._start(positives), positives, 1, _WIDE if self._may_search_widely else _NARROW)
-        found = self._if_it_fits(draft, positives)
+        node = self._beam(self._start(positives), positives, 1, _WIDE if self._may_search_widely else _NARROW)
+        found = self._if_it_fits(node, positives)
         return self._loosened(found, positives) if isinstance(found, SearchNode) and not self.budget.ran_out else found
 
     def _for_first(self, positives: Mask) -> SearchNode | Description:
         seed = int(positives.argmax())
-        if found := self._for_all(self.lesson.only(seed)):
+        if found := self._for_all(self.training.only(seed)):
             return found
         self._took_last_resort = True
         try:
-            return most_specific_description(self.lesson, seed)
+            return most_specific_description(self.training, seed)
         except NoAnswer as error:
             if not self._knowledge_limits:
                 raise
@@ -217,19 +219,19 @@ class Alternatives:
             names, causes = " from ".join(error.examples), "; ".join(self._knowledge_limits)
             raise NoAnswer(f"no definition was found that tells {names}: {causes}", error.examples) from None
 
-    def _loosened(self, draft: SearchNode, positives: Mask) -> SearchNode:
+    def _loosened(self, node: SearchNode, positives: Mask) -> SearchNode:
         """Without the steps that the search took on its way, and that no negative needs."""
-        steps = list(draft.steps)
-        for step in reversed(draft.steps):
+        steps = list(node.steps)
+        for step in reversed(node.steps):
             rest = [other for other in steps if other is not step]
             conditions = [condition for other in rest for condition in other.conditions]
             used = {variable for condition in conditions for variable in variables(condition)}
             if (
                 used.isdisjoint(step.fresh)
-                and not self.lesson.false_positives(draft.description.keeping(conditions)).any()
+                and not self.training.false_positives(node.description.keeping(conditions)).any()
             ):
                 steps = rest
-        return draft.rebuilt(steps, draft.among | positives)
+        return node.rebuilt(steps, node.among | positives)
 
     def _merged(self, found: list[SearchNode | Description], positives: Mask) -> list[SearchNode | Description]:
         """Fewer alternatives: none that the others make needless, and no two that one could replace."""
@@ -257,9 +259,9 @@ class Alternatives:
             if 1 < len(found) <= _MAX_TO_POLISH:
                 alternative = self._for_all(own) or alternative
             if isinstance(alternative, SearchNode):
-                draft = self._loosened(alternative, own) if self.index.has_world else alternative
+                node = self._loosened(alternative, own) if self.index.has_world else alternative
                 alternative = self._second_look(
-                    least_general_generalization(self.refiner, draft.rebuilt(draft.steps, own)), own
+                    least_general_generalization(self.refiner, node.rebuilt(node.steps, own)), own
                 )
             descriptions.append(alternative)
             times = times - covered + (self._covers(alternative) & positives)
@@ -275,19 +277,19 @@ class Alternatives:
             ]
         if len(sure) == len(conditions) or not self._may_search_widely:
             return description
-        start = SearchNode.empty(self.index, description.head, positives | self.lesson.negative).meeting(sure)
-        draft = self._beam(start, positives, count, _WIDTH)
-        if draft is None or draft.count(self.lesson.negative):
+        start = SearchNode.empty(self.index, description.head, positives | self.training.negative).meeting(sure)
+        node = self._beam(start, positives, count, _WIDTH)
+        if node is None or node.count(self.training.negative):
             return description
-        return least_general_generalization(self.refiner, draft.restricted(positives))
+        return least_general_generalization(self.refiner, node.restricted(positives))
 
 
 def _description(found: SearchNode | Description) -> Description:
     return found.description if isinstance(found, SearchNode) else found
 
 
-def _cost(draft: SearchNode) -> float:
-    return sum(step.cost for step in draft.steps)
+def _cost(node: SearchNode) -> float:
+    return sum(step.cost for step in node.steps)
 
 
 def _looks_like_luck(found: SearchNode | Description, gained: int | None) -> bool:

@@ -51,8 +51,8 @@ def is_promising(examples: Sequence[Example], background: Background, budget: Bu
     return True
 
 
-def _search(lesson: TrainingSet, budget: Budget, until: int) -> list[Description]:
-    refuse_indiscernible(lesson)
-    return Alternatives(lesson, RefinementOperator(lesson.index, lesson.positive), budget, until).untightened(
-        lesson.positive
+def _search(training: TrainingSet, budget: Budget, until: int) -> list[Description]:
+    refuse_indiscernible(training)
+    return Alternatives(training, RefinementOperator(training.index, training.positive), budget, until).untightened(
+        training.positive
     )

@@ -1,17 +1,26 @@
-"""Winston's step: align one example with the model, list the differences, and apply an operator to each."""
+"""Winston's procedure for learning from near misses (Winston 1970; Artificial Intelligence, 3rd ed., 1992, ch. 16).
+
+It departs from the book in two ways. The earlier examples are kept, so each change is checked against them, and the
+marks are worked out afresh from all the negatives. And where no small change fits, a search replaces the model.
+"""
+
+from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import reduce
+from itertools import compress
+from typing import NamedTuple
 
-from conceptlearn.core.conditions import Condition, Kind, Link, Not, OneOf, Test, is_prohibition, substituted
+from conceptlearn.core.conditions import Condition, Kind, Link, Not, OneOf, Test, substituted
 from conceptlearn.core.definitions import Block, Mark
 from conceptlearn.core.description import Description
 from conceptlearn.core.errors import NoAnswer
 from conceptlearn.core.example import Example
 from conceptlearn.learners.near_miss.differences import negatives_differences
 from conceptlearn.learners.near_miss.marks import marked
-from conceptlearn.learners.near_miss.names import tidied
+from conceptlearn.learners.near_miss.revision import Revision
+from conceptlearn.learners.near_miss.search import new_alternatives
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.matching.alignment import closest_alignment
 from conceptlearn.matching.bindings import Bindings
@@ -20,145 +29,227 @@ from conceptlearn.matching.reasons import evidence, stated
 from conceptlearn.search.beam import Beam, Goal
 from conceptlearn.search.budget import Budget
 from conceptlearn.search.node import SearchNode
-from conceptlearn.search.operators import add_link, generalize, implies, without_implied
+from conceptlearn.search.operators import (
+    add_alternative,
+    add_link,
+    generalize,
+    implies,
+    name_of,
+    relax,
+    without_implied,
+)
 from conceptlearn.search.refinement import RefinementOperator
 from conceptlearn.search.trace import Step
 from conceptlearn.search.training_set import TrainingSet, canonical_form
 
-Revision = tuple[list[Block], list[Step]]
+Update = tuple[list[Block], list[Step]]
 
 _WIDTH = 8
 _LINK_COST = 4
 """A positive is aligned by its structure first: a link outweighs a few kinds and values."""
+_MATCHES_TRIED = 2
+"""How many of the alternatives, the closest first, a positive may generalize before a search takes over."""
 
 
-class Story:
-    """`lesson` ends with `example`. With `keep_musts`, a `must` stays one though no negative asks for it."""
+def winstons_procedure(model: Sequence[Block], sample: Sample) -> Update | None:
+    """Match the example with the model, list the differences, and generalize or specialize.
 
-    def __init__(self, lesson: TrainingSet, refiner: RefinementOperator, example: Example, keep_musts: bool) -> None:
-        self.lesson, self.refiner, self.example, self.keep_musts = lesson, refiner, example, keep_musts
-        self.alone = indexed([example], lesson.background, example.concept)
+    The model has a block for each alternative. The result is `None` if no small change fits the earlier examples.
+    """
+    blocks, steps = list(model), list[Step]()
+    if sample.example.label:
+        for match in sample.closest_matches(model)[:_MATCHES_TRIED]:
+            # close-interval, climb-tree, enlarge-set or drop-link, for each difference
+            if generalized := sample.generalize(model[match.at], match.differences, match.attempt):
+                blocks[match.at], steps = generalized
+                return blocks, steps
+        return None
+    for at, block in enumerate(model):
+        if sample.matches(block):
+            # require-link or forbid-link for a single difference, and require-one-of for several
+            specialized = sample.specialize(block, sample.differences(block))
+            if specialized is None:
+                return None
+            blocks[at], more = specialized
+            steps += more
+    return blocks, steps
 
-    def revised(self, blocks: Sequence[Block]) -> Revision | None:
-        """The blocks changed to fit the example, or `None` if no small change will do."""
-        return self._generalized(blocks) if self.example.label else self._specialized(blocks)
+
+def revised(
+    concept: str, model: Sequence[Block], example: Example, training: TrainingSet, budget: Budget, keep_musts: bool
+) -> Update:
+    """The model changed to fit an example that it gets wrong: by Winston's procedure, or else by a search."""
+    sample = Sample(example, training, keep_musts)
+    blocks, steps = winstons_procedure(model, sample) or sample.search(concept, model, budget)
+    return blocks, steps or [Step("no change", example, "it turns on an unknown")]
+
+
+class Match(NamedTuple):
+    """A positive's closest `attempt` at one of the model's blocks, and the conditions that it breaks there."""
+
+    cost: float
+    at: int
+    attempt: Bindings
+    differences: list[Condition]
+
+
+class Sample:
+    """The new example, which `training` holds with the earlier ones.
+
+    With `keep_musts`, as for a hand-written model, a `must` stays one though no negative asks for it.
+    """
+
+    def __init__(self, example: Example, training: TrainingSet, keep_musts: bool) -> None:
+        self.example, self.training, self.keep_musts = example, training, keep_musts
+        self.refiner = RefinementOperator(training.index, training.positive)
+        self.alone = indexed([example], training.background, example.concept)
+
+    def matches(self, block: Block) -> bool:
+        """Whether it breaks no `must`."""
+        return bool(cover(self.alone, block.required, possibly=True).any())
+
+    def closest_matches(self, model: Sequence[Block]) -> list[Match]:
+        matches = []
+        for at, block in enumerate(map(self._plain, model)):
+            conditions = block.whole.conditions
+            costs = [_LINK_COST if isinstance(condition, Link) else 1 for condition in conditions]
+            attempt, broken = closest_alignment(self.alone, block.whole, costs)
+            if len(attempt):
+                matches.append(Match(float(broken[0] @ costs), at, attempt, list(compress(conditions, broken[0]))))
+        return sorted(matches, key=lambda match: match.cost)
 
     def differences(self, block: Block) -> dict[Condition, str]:
         """Each condition in which the example differs from the block, and in words how."""
+        training, description = self.training, self._plain(block).whole
+        only, positives = training.only(training.number(self.example)), training.true_positives(description)
+        names = canonical_form(self.example, training.background, training.plain).names
         told: dict[Condition, str] = {}
-        description, only = self._plain(block).whole, self.lesson.only(self.lesson.number(self.example))
-        names = canonical_form(self.example, self.lesson.background, self.lesson.plain).names
-        for attempt, lacking, extra in negatives_differences(
-            self.refiner, description, only, self.lesson.true_positives(description)
-        ):
-            cast = {variable: names.get(term, term) for variable, term in attempt.spelled(self.lesson.index)[0].items()}
-            columns = {v: self.alone.nodes_of(cast[v], attempt.goals * 0) for v in cast}
-            row = Bindings.start(
-                attempt.goals * 0, dict.fromkeys(attempt.columns, attempt.goals * 0 + self.alone.nobody) | columns
-            )
-            told |= {condition: self._told(row, condition) for condition in lacking}
-            told |= {c: f"it has {substituted(c.conditions[0], cast)}" for c in extra if isinstance(c, Not)}
+        for attempt, lacking, extra in negatives_differences(self.refiner, description, only, positives):
+            objects = {variable: names.get(term, term) for variable, term in attempt.spelled(training.index)[0].items()}
+            scenes = attempt.goals * 0
+            columns = dict.fromkeys(attempt.columns, scenes + self.alone.nobody)
+            columns |= {variable: self.alone.nodes_of(name, scenes) for variable, name in objects.items()}
+            told |= {condition: self._in_words(condition, Bindings.start(scenes, columns)) for condition in lacking}
+            told |= {c: f"it has {substituted(c.conditions[0], objects)}" for c in extra if isinstance(c, Not)}
         return told
 
-    def _told(self, attempt: Bindings, condition: Condition) -> str:
-        why = evidence(self.alone, attempt, condition)[0]
-        if isinstance(condition, Link | Not) and why:
-            return f"it has {why}" if isinstance(condition, Not) else why
-        return f"{why}, where the model has {condition}" if why else f"it breaks {condition}"
+    def generalize(
+        self, block: Block, differences: Sequence[Condition], attempt: Bindings
+    ) -> tuple[Block, list[Step]] | None:
+        wider, steps = self._plain(block), []
+        for condition in differences:
+            values = stated(self.alone, attempt, condition)[0] if isinstance(condition, Kind | Test) else []
+            before = wider.whole.conditions
+            operator, wider = generalize(wider, condition, values, self.training.vocabulary)
+            became = ", ".join(str(c) for c in wider.whole.conditions if c not in before)
+            change = f"{condition} becomes {became}" if became else f"{condition} is dropped"
+            difference = self._in_words(condition, attempt)
+            steps.append(Step(name_of(operator), self.example, change, condition, (difference,)))
+        unmarked = self._unmarked(wider)
+        revision = self._marked(unmarked.block)
+        if revision is None or self._loses_a_positive(block, revision.block):
+            return None
+        if not cover(self.alone, revision.block.whole, possibly=True).any():
+            return None
+        earlier = [*block.marked(Mark.MUST), *wider.marked(Mark.MUST)]
+        steps += [*self._requirements(revision, earlier, {}), *self._relaxations(unmarked, revision.block)]
+        return revision.block, steps
+
+    def specialize(self, block: Block, differences: Mapping[Condition, str]) -> tuple[Block, list[Step]] | None:
+        unmarked = self._unmarked(block)
+        revision = self._marked(self._plain(unmarked.block))
+        if revision is None and self.keep_musts:
+            revision = self._with_new_conditions(block)
+        if revision is None or self._loses_a_positive(block, revision.block):
+            return None
+        requirements = self._requirements(revision, block.marked(Mark.MUST), differences)
+        return revision.block, [*requirements, *self._relaxations(unmarked, revision.block)]
+
+    def search(self, concept: str, model: Sequence[Block], budget: Budget) -> Update:
+        """A new model from all the examples. Hand-written blocks stay if they exclude the negatives."""
+        kept = [it for it in model if self.keep_musts and not self.training.false_positives(it.required).any()]
+        new = new_alternatives(concept, self.training, self.refiner, budget, kept)
+        blocks = reduce(add_alternative, (revision.block for revision in new), kept)
+        text = "\n".join(map(str, blocks))
+        if not model:
+            return blocks, [Step("start", self.example, f"the first positive becomes the model\n{text}")]
+        differences = tuple(self.differences(model[0]).values()) if len(model) == 1 else ()
+        if len(blocks) > len(model):
+            change = f"no single description takes it in, and a search over all the examples finds\n{text}"
+            return blocks, [Step(name_of(add_alternative), self.example, change, differences=differences)]
+        change = f"no small change fits, so a search over all the examples replaces the model\n{text}"
+        steps = [Step("search", self.example, change, differences=differences)]
+        # Where the search only added conditions, its marking reads as a continuation of the old model's.
+        if len(model) == len(new) == 1 and set(model[0].whole.conditions) <= set(blocks[0].whole.conditions):
+            steps += self._requirements(new[0], model[0].marked(Mark.MUST), {})
+            steps += self._relaxations(self._unmarked(model[0]), blocks[0])
+        return blocks, steps
 
     def _plain(self, block: Block) -> Block:
         """Without the lines that only restate others, and that marking will work out again."""
         if self.keep_musts:
             return block
-        kept = without_implied((c for c in block.whole.conditions if not isinstance(c, OneOf)), self.lesson.vocabulary)
+        conditions = (c for c in block.whole.conditions if not isinstance(c, OneOf))
+        kept = without_implied(conditions, self.training.vocabulary)
         return replace(block, lines=tuple(line for line in block.lines if line.condition in kept))
 
-    def _remarked(self, block: Block) -> Block | None:
-        given = block.marked(Mark.MUST) if self.keep_musts else ()
-        description = Description(block.head, block.whole.conditions)
-        found = marked(self.lesson, self.refiner, block.concept, description, given)
-        return found and tidied(found, self.lesson.vocabulary)
-
-    def _specialized(self, blocks: Sequence[Block]) -> Revision | None:
-        revised = list(blocks)
-        steps: list[Step] = []
-        for at, block in enumerate(blocks):
-            if cover(self.alone, block.required, possibly=True).any():
-                stricter = self._remarked(self._plain(block)) or self._with_new_conditions(block)
-                if (
-                    stricter is None
-                    or (self.lesson.true_positives(block.whole) & ~self.lesson.true_positives(stricter.whole)).any()
-                ):
-                    return None
-                revised[at] = stricter
-                steps += new_demands(self.lesson, [block], stricter, self.example, self.differences(block))
-        return revised, steps
-
-    def _with_new_conditions(self, block: Block) -> Block | None:
-        """A hand-written block leaves things unsaid, so its positives may show what the negative lacks."""
-        positives = self.lesson.true_positives(block.whole)
+    def _unmarked(self, block: Block) -> Revision:
+        """With every learned `must` relaxed, since a later example may explain a negative better."""
+        revision = Revision(block)
         if not self.keep_musts:
-            return None
+            revision.relax(*block.marked(Mark.MUST))
+        return revision
+
+    def _marked(self, block: Block) -> Revision | None:
+        description = Description(block.head, block.whole.conditions)
+        revision = marked(self.training, self.refiner, block.concept, description, block.marked(Mark.MUST))
+        return revision and revision.tidied(self.training.vocabulary)
+
+    def _with_new_conditions(self, block: Block) -> Revision | None:
+        """A hand-written block leaves things unsaid, so its positives may show what the negative lacks."""
+        positives, negatives = self.training.true_positives(block.whole), self.training.negative
         if not positives.any():
             raise NoAnswer(
                 f"the negative {self.example.name} meets the hand-written concept {block.concept}, and no positive "
                 "shows how it should differ. Add a positive, or change the concept",
                 [self.example.name],
             )
-        start = SearchNode.empty(self.lesson.index, block.head, positives | self.lesson.negative)
-        start = start.meeting(block.whole.conditions)
-        goal = Goal(positives, self.lesson.negative, int(positives.sum()))
-        draft = Beam(self.refiner, goal, _WIDTH, Budget()).search(start)
-        if draft is None or draft.count(self.lesson.negative):
+        start = SearchNode.empty(self.training.index, block.head, positives | negatives).meeting(block.whole.conditions)
+        node = Beam(self.refiner, Goal(positives, negatives, int(positives.sum())), _WIDTH, Budget()).search(start)
+        if node is None or node.count(negatives):
             return None
-        return self._remarked(reduce(add_link, draft.conditions[len(start.conditions) :], block))
+        return self._marked(reduce(add_link, node.conditions[len(start.conditions) :], block))
 
-    def _generalized(self, blocks: Sequence[Block]) -> Revision | None:
-        attempts = []
-        for at, block in enumerate(map(self._plain, blocks)):
-            costs = [_LINK_COST if isinstance(condition, Link) else 1 for condition in block.whole.conditions]
-            table, broken = closest_alignment(self.alone, block.whole, costs)
-            if len(table):
-                attempts.append((float(broken[0] @ costs), at, block, table, broken[0]))
-        for _, at, block, attempt, broken in sorted(attempts, key=lambda entry: entry[:2])[:2]:
-            steps = []
-            for condition in [c for c, fails in zip(block.whole.conditions, broken, strict=True) if fails]:
-                block, step = self._widen(block, condition, attempt)
-                steps.append(step)
-            wider = self._remarked(block)
-            if wider and self._takes_in_more(blocks[at], wider):
-                steps += new_demands(self.lesson, [blocks[at], block], wider, self.example, {})
-                return [*blocks[:at], wider, *blocks[at + 1 :]], steps
-        return None
+    def _loses_a_positive(self, before: Block, after: Block) -> bool:
+        return bool((self.training.true_positives(before.whole) & ~self.training.true_positives(after.whole)).any())
 
-    def _takes_in_more(self, block: Block, wider: Block) -> bool:
-        lost = self.lesson.true_positives(block.whole) & ~self.lesson.true_positives(wider.whole)
-        return not lost.any() and bool(cover(self.alone, wider.whole, possibly=True).any())
+    def _in_words(self, condition: Condition, attempt: Bindings) -> str:
+        why = evidence(self.alone, attempt, condition)[0]
+        if not why:
+            return f"it breaks {condition}"
+        if isinstance(condition, Not):
+            return f"it has {why}"
+        return why if isinstance(condition, Link) else f"{why}, where the model has {condition}"
 
-    def _widen(self, block: Block, condition: Condition, attempt: Bindings) -> tuple[Block, Step]:
-        values = stated(self.alone, attempt, condition)[0] if isinstance(condition, Kind | Test) else []
-        name, wider = generalize(block, condition, values, self.lesson.vocabulary)
-        became = ", ".join(str(c) for c in wider.whole.conditions if c not in block.whole.conditions)
-        change = f"{condition} becomes {became}" if became else f"{condition} is dropped"
-        return wider, Step(name, self.example, change, condition, (self._told(attempt, condition),))
+    def _requirements(
+        self, revision: Revision, earlier: Sequence[Condition], differences: Mapping[Condition, str]
+    ) -> Iterator[Step]:
+        """The operators that marking applied, but for those that only restored one of the `earlier` musts."""
+        for condition in revision.block.marked(Mark.MUST):
+            operator = revision.required.get(condition)
+            if operator is None or any(implies(old, condition, self.training.vocabulary) for old in earlier):
+                continue
+            why = ""
+            if self.example.label:
+                why = ", as what is left to explain an earlier negative"
+            elif differences and isinstance(condition, Link | Kind) and condition not in differences:
+                why = ", or else other objects could play the parts"
+            yield Step(name_of(operator), self.example, f"must {condition}{why}", condition, (*differences.values(),))
 
-
-def new_demands(
-    lesson: TrainingSet, before: Sequence[Block], after: Block, example: Example, differences: Mapping[Condition, str]
-) -> Iterator[Step]:
-    """A step for each `must` that has come or gone since the last of the blocks `before`."""
-    new, told = after.marked(Mark.MUST), tuple(differences.values())
-    known = [condition for block in before for condition in block.marked(Mark.MUST)]
-    for condition in new:
-        if any(implies(other, condition, lesson.vocabulary) for other in known):
-            continue
-        why = ""
-        if example.label:
-            why = ", as what is left to explain an earlier negative"
-        elif differences and isinstance(condition, Link | Kind) and condition not in differences:
-            why = ", or else other objects could play the parts"
-        operator = "forbid-link" if is_prohibition(condition) else "require-link"
-        yield Step(operator, example, f"must {condition}{why}", condition, told)
-    for condition in before[-1].marked(Mark.MUST):
-        if not isinstance(condition, OneOf) and not any(implies(condition, c, lesson.vocabulary) for c in new):
-            yield Step("relax", example, f"{condition} is no longer a must: no negative needs it", condition)
+    def _relaxations(self, unmarked: Revision, block: Block) -> Iterator[Step]:
+        """The musts that were relaxed, but for those that marking restored in the block."""
+        for condition in unmarked.relaxed:
+            is_restored = any(implies(condition, c, self.training.vocabulary) for c in block.marked(Mark.MUST))
+            if not is_restored and not isinstance(condition, OneOf):
+                change = f"{condition} is no longer a must: no negative needs it"
+                yield Step(name_of(relax), self.example, change, condition)

@@ -1,0 +1,39 @@
+"""The search over all the examples: sequential covering finds descriptions, and marking makes blocks of them."""
+
+from collections.abc import Sequence
+
+from conceptlearn.core.definitions import Block
+from conceptlearn.learners.near_miss.marks import marked
+from conceptlearn.learners.near_miss.most_specific import refuse_indiscernible
+from conceptlearn.learners.near_miss.names import readable_names
+from conceptlearn.learners.near_miss.revision import Revision
+from conceptlearn.learners.near_miss.sequential_covering import Alternatives
+from conceptlearn.matching.coverage import cover_any
+from conceptlearn.search.budget import Budget
+from conceptlearn.search.refinement import RefinementOperator
+from conceptlearn.search.training_set import TrainingSet
+
+
+def searched_blocks(concept: str, training: TrainingSet, budget: Budget) -> list[Block]:
+    """The definition that the examples give, whatever their order."""
+    if not training.positive.any():
+        return []
+    refiner = RefinementOperator(training.index, training.positive)
+    return [revision.block for revision in new_alternatives(concept, training, refiner, budget)]
+
+
+def new_alternatives(
+    concept: str, training: TrainingSet, refiner: RefinementOperator, budget: Budget, kept: Sequence[Block] = ()
+) -> list[Revision]:
+    """Blocks for the positives that the `kept` ones miss. The one that covers most is first."""
+    refuse_indiscernible(training)
+    missed = training.positive & ~cover_any(training.index, (block.whole for block in kept), possibly=True)
+    descriptions = Alternatives(training, refiner, budget).covering(missed)
+    revisions = []
+    for description in sorted(descriptions, key=lambda it: -int(training.true_positives(it).sum())):
+        revision = None if budget.is_spent else marked(training, refiner, concept, description)
+        if revision is None:
+            revision = Revision(Block(concept, description.head, ()))
+            revision.require(*description.conditions)
+        revisions.append(revision.renamed(readable_names(training, revision.block), training.vocabulary))
+    return revisions
