@@ -6,7 +6,7 @@ import operator
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, assert_never
 
 from conceptlearn.core.clauses import calls_in, holds_goals, nested
 from conceptlearn.core.quoting import spell_name
@@ -237,9 +237,13 @@ def _braced(parts: Iterable[object]) -> str:
 
 def inner(condition: Condition) -> tuple[Condition, ...]:
     """The conditions directly inside this one."""
+    if isinstance(condition, (Link, Kind, Test, Comparison)):
+        return ()
     if isinstance(condition, OneOf):
         return tuple(part for option in condition.options for part in option)
-    return condition.conditions if isinstance(condition, Not | Count) else ()
+    if isinstance(condition, (Not, Count)):
+        return condition.conditions
+    assert_never(condition)
 
 
 def atoms(conditions: Iterable[Condition]) -> Iterator[Link | Kind | Test | Comparison]:
@@ -249,6 +253,17 @@ def atoms(conditions: Iterable[Condition]) -> Iterator[Link | Kind | Test | Comp
             yield from atoms(inner(condition))
         else:
             yield condition
+
+
+def arguments_of(atom: Link | Kind | Test | Comparison) -> tuple[Expression, ...]:
+    """What the condition is about: a link's arguments, a subject, or the two sides of a comparison."""
+    if isinstance(atom, Link):
+        return atom.args
+    if isinstance(atom, (Kind, Test)):
+        return (atom.subject,)
+    if isinstance(atom, Comparison):
+        return atom.left, atom.right
+    assert_never(atom)
 
 
 def operands(expression: Expression) -> Iterator[Term]:
@@ -277,8 +292,10 @@ def variables(condition: Condition) -> tuple[Variable, ...]:
         return variables_in(condition.subject)
     if isinstance(condition, Comparison):
         return variables_in(condition.left, condition.right)
-    found = dict.fromkeys(variable for part in inner(condition) for variable in variables(part))
-    return tuple(v for v in found if not (isinstance(condition, Count) and v == condition.variable))
+    if isinstance(condition, (Not, Count, OneOf)):
+        found = dict.fromkeys(variable for part in inner(condition) for variable in variables(part))
+        return tuple(v for v in found if not (isinstance(condition, Count) and v == condition.variable))
+    assert_never(condition)
 
 
 def shared_variables(conditions: Sequence[Condition]) -> tuple[Variable, ...]:
@@ -286,10 +303,12 @@ def shared_variables(conditions: Sequence[Condition]) -> tuple[Variable, ...]:
     uses = Counter(variable for condition in conditions for variable in variables(condition))
     in_the_open: set[Variable] = set()
     for condition in conditions:
-        if isinstance(condition, OneOf):
-            in_the_open.update(shared_variables(inner(condition)))
-        elif not isinstance(condition, Not | Count):
+        if isinstance(condition, (Link, Kind, Test, Comparison)):
             in_the_open.update(variables(condition))
+        elif isinstance(condition, OneOf):
+            in_the_open.update(shared_variables(inner(condition)))
+        elif not isinstance(condition, (Not, Count)):
+            assert_never(condition)
     return tuple(variable for variable, count in uses.items() if count > 1 or variable in in_the_open)
 
 
@@ -304,9 +323,13 @@ def substituted(condition: Condition, binding: Binding) -> Condition:
             return Comparison(_in_expression(left, binding), sign, _in_expression(right, binding))
         case OneOf(options):
             return OneOf(tuple(tuple(substituted(part, binding) for part in option) for option in options))
-        case Count(variable=counted):
-            binding = {variable: term for variable, term in binding.items() if variable != counted}
-    return replace(condition, conditions=tuple(substituted(part, binding) for part in condition.conditions))
+        case Not(parts):
+            return Not(tuple(substituted(part, binding) for part in parts))
+        case Count(side, limit, counted, parts):
+            free = {variable: term for variable, term in binding.items() if variable != counted}
+            return Count(side, limit, counted, tuple(substituted(part, free) for part in parts))
+        case _:
+            assert_never(condition)
 
 
 def _in_expression(expression: Expression, binding: Binding) -> Expression:
@@ -325,6 +348,7 @@ def listed(condition: Condition) -> frozenset[Term]:
 
 
 def breadth(condition: Condition) -> int:
+    """How many kinds or values the condition lists."""
     return len(listed(condition))
 
 
@@ -335,8 +359,12 @@ def predicates(conditions: Iterable[Condition]) -> Iterator[str]:
             yield from sorted(atom.kinds)
         elif isinstance(atom, Link) and holds_goals(atom):
             yield from (called[0] for called in calls_in(nested(atom.args[1])) if called)
+        elif isinstance(atom, Link):
+            yield atom.name
+        elif isinstance(atom, Test):
+            yield atom.attribute
         elif not isinstance(atom, Comparison):
-            yield atom.name if isinstance(atom, Link) else atom.attribute
+            assert_never(atom)
 
 
 def has_arithmetic(conditions: Iterable[Condition]) -> bool:
@@ -351,7 +379,15 @@ def is_prohibition(condition: Condition) -> bool:
     match condition:
         case Not() | Count(side="most") | Comparison(sign="!="):
             return True
-    return False
+        case Link() | Kind() | Test() | Comparison() | Count() | OneOf():
+            return False
+        case _:
+            assert_never(condition)
+
+
+def is_negation(condition: Condition) -> bool:
+    """Whether more facts for the conditions inside it can turn it false: a `not` or an `at most`."""
+    return isinstance(condition, Not) or (isinstance(condition, Count) and condition.side == "most")
 
 
 def size(conditions: Iterable[Condition]) -> int:

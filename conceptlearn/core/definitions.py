@@ -13,11 +13,11 @@ from conceptlearn.core.clauses import COPY, PROCEDURE, PrologClause, flattened, 
 from conceptlearn.core.conditions import (
     Comparison,
     Condition,
-    Expression,
     Kind,
     Link,
     Not,
     Test,
+    arguments_of,
     atoms,
     operands,
     size,
@@ -147,12 +147,7 @@ class Rule:
     @cached_property
     def constants(self) -> frozenset[Term]:
         """The names and numbers that its links and comparisons hold, and `IT` if it speaks of the example."""
-        terms: list[Expression] = list(self.head)
-        for atom in atoms(self.body):
-            if isinstance(atom, Comparison):
-                terms += [atom.left, atom.right]
-            else:
-                terms += atom.args if isinstance(atom, Link) else [atom.subject]
+        terms = [*self.head, *(term for atom in atoms(self.body) for term in arguments_of(atom))]
         return frozenset(
             leaf for term in terms for leaf in operands(term) if leaf == IT or not isinstance(leaf, Variable)
         )

@@ -6,13 +6,18 @@ from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count
+from typing import assert_never
 
 from conceptlearn.core.canonical_form import canonical_numbers
 from conceptlearn.core.conditions import (
+    Comparison,
     Condition,
     Count,
+    Kind,
+    Link,
     Not,
     OneOf,
+    Test,
     shared_variables,
     substituted,
     variables,
@@ -82,19 +87,22 @@ def shape(
 
 def _flattened(condition: Condition, outer: tuple[int, ...], scopes: Iterator[int]) -> Iterator[_Statement]:
     """Nested conditions as flat statements, in which each pair of braces is a thing of its own."""
-    if not isinstance(condition, Not | Count | OneOf):
+    if isinstance(condition, (Link, Kind, Test, Comparison)):
         named = tuple(variable for variable in variables(condition) if variable != IT)
         yield str(substituted(condition, _blanks(named))), (*outer, *named)
         return
     scope = next(scopes)
+    groups: Iterable[Iterable[Condition]]
     if isinstance(condition, Count):
         counted = Variable(f"counted in {scope}")  # its own, whatever else bears its name
-        parts = tuple(substituted(part, {condition.variable: counted}) for part in condition.conditions)
-        condition = replace(condition, variable=counted, conditions=parts)
+        groups = [[substituted(part, {condition.variable: counted}) for part in condition.conditions]]
         yield f"at {condition.side} {condition.limit}", (*outer, scope, counted)
-    else:
+    elif isinstance(condition, (Not, OneOf)):
+        groups = condition.options if isinstance(condition, OneOf) else [condition.conditions]
         yield type(condition).__name__, (*outer, scope)
-    for group in condition.options if isinstance(condition, OneOf) else [condition.conditions]:
+    else:
+        assert_never(condition)
+    for group in groups:
         braces = next(scopes)
         yield "braces", (scope, braces)
         for part in group:

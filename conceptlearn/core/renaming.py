@@ -4,10 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, assert_never
 
 from conceptlearn.core.background import Background
-from conceptlearn.core.conditions import Among, Compared, Comparison, Condition, Kind, Link, OneOf, Test
+from conceptlearn.core.conditions import (
+    Allowed,
+    Among,
+    Between,
+    Compared,
+    Comparison,
+    Condition,
+    Count,
+    IsUnknown,
+    Kind,
+    Link,
+    Not,
+    OneOf,
+    Test,
+)
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.definitions import Block, Line, Rule
 from conceptlearn.core.terms import Fact
@@ -97,14 +111,25 @@ def _condition(condition: Condition, new: Renaming) -> Condition:
         case Kind(subject, kinds):
             return Kind(_terms([subject], new)[0], frozenset(map(new, kinds)))
         case Test(subject, attribute, allowed):
-            if isinstance(allowed, Among):
-                allowed = Among(frozenset(_terms(allowed.values, new)))
-            elif isinstance(allowed, Compared):
-                allowed = Compared(allowed.sign, _terms([allowed.bound], new)[0])
-            return Test(_terms([subject], new)[0], new(attribute), allowed)
+            return Test(_terms([subject], new)[0], new(attribute), _allowed(allowed, new))
         case Comparison(left, sign, right):
             left, right = _terms([left, right], new)
             return Comparison(left, sign, right)
         case OneOf(options):
             return OneOf(tuple(renamed_conditions(option, new) for option in options))
-    return replace(condition, conditions=renamed_conditions(condition.conditions, new))
+        case Not() | Count():
+            return replace(condition, conditions=renamed_conditions(condition.conditions, new))
+        case _:
+            assert_never(condition)
+
+
+def _allowed(allowed: Allowed, new: Renaming) -> Allowed:
+    match allowed:
+        case Among(values):
+            return Among(frozenset(_terms(values, new)))
+        case Compared(sign, bound):
+            return Compared(sign, _terms([bound], new)[0])
+        case Between() | IsUnknown():
+            return allowed
+        case _:
+            assert_never(allowed)

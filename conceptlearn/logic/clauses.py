@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, assert_never
 
 from conceptlearn.core.conditions import (
     Among,
     Arithmetic,
+    Between,
+    Compared,
     Comparison,
     Condition,
     Count,
@@ -137,7 +139,7 @@ class _Compiler:
                 steps += self._steps(condition)
         return tuple(steps)
 
-    def _steps(self, condition: Condition) -> Iterator[Instruction]:
+    def _steps(self, condition: Link | Kind | Test | Comparison | Not | Count) -> Iterator[Instruction]:
         match condition:
             case Link(name, (subject, value)) if name in self._vocabulary.attributes and not variables_in(value):
                 yield from self._test(condition, has_value(subject, name, value))
@@ -155,6 +157,8 @@ class _Compiler:
                 yield CompareTerms(condition, sides, needs, sign=sign, has_arithmetic=bool(sums))
             case Not() | Count():
                 yield self._enclosed(condition)
+            case _:
+                assert_never(condition)
 
     def _call(self, condition: Condition, name: str, terms: Sequence[Term], **traits: Any) -> Instruction:
         args, signature = self._values(terms), (name, len(terms))
@@ -165,7 +169,7 @@ class _Compiler:
         return CallPredicate(condition, args, needs, predicate=self._program.predicate(signature), **traits)
 
     def _kind(self, kind: Kind) -> Instruction:
-        below = frozenset(name for one in kind.kinds for name in self._vocabulary.below(one) if isinstance(name, str))
+        below = frozenset(name for name in self._vocabulary.below_any(kind.kinds) if isinstance(name, str))
         binding = (c for c in in_the_open(self._body) if isinstance(c, Link) or getattr(c, "sign", "") == "=")
         is_linked = any(kind.subject in variables(condition) for condition in binding)
         traits: dict[str, Any] = {"is_about_subject": True, "own_kinds": below, "offers_values": is_linked}
@@ -183,11 +187,13 @@ class _Compiler:
                 yield CallPredicate(condition, self._values([test.subject]), predicate=predicate, is_about_subject=True)
             case Among(values) if len(values) == 1 and not values & self._vocabulary.children.keys():
                 yield self._call(condition, name, [test.subject, *values], is_about_subject=True)
-            case allowed:
+            case Among() | Between() | Compared() as allowed:
                 value = Variable(f"{name} {len(self._slots)}")  # the space keeps it apart from the user's
                 yield self._call(condition, name, [test.subject, value], is_about_subject=True)
                 args = self._values([value])
                 yield Accept(None, args, mask_of(args), accepts=acceptor(allowed, self._vocabulary))
+            case _:
+                assert_never(test.allowed)
 
     def _enclosed(self, condition: Not | Count) -> Instruction:
         outer = [variable for variable in variables(condition) if variable in self._scope]

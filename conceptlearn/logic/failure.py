@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
+from typing import assert_never
 
 from conceptlearn.core.conditions import (
     Arithmetic,
     Comparison,
     Condition,
+    Count,
     Kind,
     Link,
     Not,
@@ -276,8 +278,14 @@ class _Inquiry:
         """The options, or the bodies of the rules whose heads fit, each with its variables that are not local."""
         if isinstance(condition, OneOf):
             yield from ((None, option, scope) for option in condition.options)
-        if not isinstance(condition, Link | Kind | Test):
-            return
+        elif isinstance(condition, Link | Kind | Test):
+            yield from self._rule_bodies(condition)
+        elif not isinstance(condition, Comparison | Not | Count):
+            assert_never(condition)
+
+    def _rule_bodies(
+        self, condition: Link | Kind | Test
+    ) -> Iterator[tuple[Rule, Sequence[Condition], Sequence[Variable]]]:
         for (name, arity), _ in self._theory.mentioned([condition]):
             # A transitive link is looked into by its own rules: those that join steps say nothing new.
             is_transitive = arity == 2 and name in self._theory.vocabulary.transitive

@@ -8,11 +8,23 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, assert_never
 
 import numpy as np
 
-from conceptlearn.core.conditions import Comparison, Condition, Kind, Link, OneOf, Test, atoms, variables, variables_in
+from conceptlearn.core.conditions import (
+    Comparison,
+    Condition,
+    Count,
+    Kind,
+    Link,
+    Not,
+    OneOf,
+    Test,
+    atoms,
+    variables,
+    variables_in,
+)
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.terms import IT, Term, Variable
@@ -157,9 +169,11 @@ class Fixpoint:
                 case OneOf(options):
                     for option in options:
                         yield from self._variants(rule, option, others)
-                case _:
+                case Link() | Comparison() | Not() | Count():
                     whole = _Variant(rule, None, rule.body, True)
                     yield from ((atom, whole) for atom in atoms([condition]) if self._is_recursive([atom]))
+                case _:
+                    assert_never(condition)
 
     def _is_recursive(self, conditions: Iterable[Condition]) -> bool:
         return not all(self.group.isdisjoint(self._source(atom)) for atom in atoms(conditions))

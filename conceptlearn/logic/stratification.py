@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from typing import assert_never
 
 from conceptlearn.core.conditions import (
     Arithmetic,
@@ -15,6 +16,7 @@ from conceptlearn.core.conditions import (
     OneOf,
     Test,
     inner,
+    is_negation,
     variables,
     variables_in,
 )
@@ -51,10 +53,11 @@ class Stratification:
         level = 0
         for condition in conditions:
             if isinstance(condition, Not | Count | OneOf):
-                denies = isinstance(condition, Not) or (isinstance(condition, Count) and condition.side == "most")
-                level = max(level, self.level(inner(condition)) + denies)
-            else:
+                level = max(level, self.level(inner(condition)) + is_negation(condition))
+            elif isinstance(condition, Link | Kind | Test | Comparison):
                 level = max([level, *(self.levels.get(used, 0) for used, _ in self._theory.mentioned([condition]))])
+            else:
+                assert_never(condition)
         return level
 
     def places(self, signature: Signature) -> set[int]:
@@ -89,4 +92,7 @@ class Stratification:
                 return [subject] if len(used) > len(kinds) or any(map(self.places, used)) else []
             case Comparison(left, "=", right):
                 return [side for side in (left, right) if isinstance(side, Arithmetic)]
-        return variables(condition)
+            case Comparison() | Not() | Count() | OneOf():
+                return variables(condition)
+            case _:
+                assert_never(condition)

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from typing import assert_never
 
 from conceptlearn.core.conditions import (
     MIRRORED,
@@ -111,6 +112,8 @@ class _Pattern:
                 return braces(f"at {side} {limit}", parts)
             case OneOf(options):
                 return Compound("one of", tuple(braces("all of", option) for option in options))
+            case _:
+                assert_never(condition)
 
     def covers(self, other: _Pattern) -> bool:
         return self.by_functor.keys() <= other.by_functor.keys() and self.image_in(other, set()) is not None

@@ -6,6 +6,7 @@ from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import filterfalse, repeat
+from typing import assert_never
 
 import networkx as nx
 
@@ -23,6 +24,7 @@ from conceptlearn.core.conditions import (
     Test,
     atoms,
     inner,
+    is_negation,
     variables,
     variables_in,
 )
@@ -100,12 +102,15 @@ class Theory:
                 case Kind(kinds=kinds):
                     yield from zip(self._below(kinds), repeat(negated))
                 case Not() | Count() | OneOf():
-                    denies = isinstance(condition, Not) or (isinstance(condition, Count) and condition.side == "most")
-                    yield from self.mentioned(inner(condition), negated or denies)
+                    yield from self.mentioned(inner(condition), negated or is_negation(condition))
+                case Comparison():
+                    pass
+                case _:
+                    assert_never(condition)
 
     def _below(self, kinds: frozenset[str]) -> list[Signature]:
         if kinds not in self._kinds:
-            below = {name for kind in kinds for name in self.vocabulary.below(kind) if isinstance(name, str)}
+            below = {name for name in self.vocabulary.below_any(kinds) if isinstance(name, str)}
             self._kinds[kinds] = [(name, 1) for name in sorted(below)]
         return self._kinds[kinds]
 
@@ -248,9 +253,7 @@ def _without_hubs(nodes: Iterable[Signature]) -> set[Signature]:
 
 
 def _may_negate(condition: Condition) -> bool:
-    if isinstance(condition, OneOf):
-        return any(map(_may_negate, inner(condition)))
-    return isinstance(condition, Not | Count)
+    return is_negation(condition) or any(map(_may_negate, inner(condition)))
 
 
 def _is_identity(condition: Condition) -> bool:

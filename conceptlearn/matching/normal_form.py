@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import count, product
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
 from conceptlearn.core.conditions import (
     Comparison,
     Condition,
+    Count,
     Kind,
     Link,
+    Not,
     OneOf,
     Test,
     atoms,
@@ -100,7 +102,10 @@ class Flattener:
                 return Link(name, tuple(map(self.term, args)))
             case Kind(subject=Compound()) | Test(subject=Compound()):
                 return replace(condition, subject=self.term(condition.subject))
-        return condition
+            case Kind() | Test() | Comparison() | Not() | Count() | OneOf():
+                return condition
+            case _:
+                assert_never(condition)
 
     def term(self, term: Term) -> Term:
         if not isinstance(term, Compound) or not set(variables_in(term)) - {IT}:

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import partial
 from math import prod
+from typing import assert_never
 
 import numpy as np
 
@@ -79,7 +80,11 @@ def _is_plain_test(condition: Condition, table: Bindings) -> bool:
         return condition.subject in known
     if isinstance(condition, Comparison):
         return known.issuperset(variables(condition))
-    return not isinstance(condition, Link) and known.issuperset(shared_variables([condition]))
+    if isinstance(condition, Not | Count | OneOf):
+        return known.issuperset(shared_variables([condition]))
+    if isinstance(condition, Link):
+        return False
+    assert_never(condition)
 
 
 def _passes(index: Index, condition: Condition, possibly: bool, table: Bindings) -> Mask:
@@ -100,7 +105,10 @@ def _passes(index: Index, condition: Condition, possibly: bool, table: Bindings)
             return tally(index, table, condition, possibly) >= condition.limit
         case Count():
             return tally(index, table, condition, not possibly) <= condition.limit
-    return meets(index, table, [condition], possibly)
+        case Link():
+            return meets(index, table, [condition], possibly)
+        case _:
+            assert_never(condition)
 
 
 def tally(index: Index, table: Bindings, count: Count, possibly: bool) -> Ints:
@@ -164,20 +172,20 @@ class _Planner:
                 results = {variable for _, variable, _ in self._equations()}
                 self._choose(min(free, key=lambda variable: (variable in results, self._share(variable))))
 
-    def _is_fitted(self, variable: Variable) -> bool:
+    def _is_settled(self, variable: Variable) -> bool:
         """Bound, and not to an unknown that a later link could still make definite."""
         later: list[Link | Unpacking] = [*self.links, *self.unpackings] if self.vague else []
         return variable in self.bound and not any(variable in link.args for link in later)
 
     def _test_what_is_settled(self) -> None:
-        for variable in [v for v in self.to_keep_apart if self._is_fitted(v)]:
+        for variable in [v for v in self.to_keep_apart if self._is_settled(v)]:
             self.to_keep_apart.remove(variable)
             if self.kept_apart:
                 self.steps.append(Distinct(self.index, [variable, *self.kept_apart]))
             self.kept_apart.append(variable)
         waiting = []
         for test, reads in self.tests:
-            if all(map(self._is_fitted, reads)) and not (self.index.arithmetic_error and has_arithmetic([test])):
+            if all(map(self._is_settled, reads)) and not (self.index.arithmetic_error and has_arithmetic([test])):
                 self.steps.append(Filter(reads, partial(_passes, self.index, test, self.possibly)))
             else:
                 waiting.append((test, reads))
@@ -185,7 +193,7 @@ class _Planner:
 
     def _calculate(self) -> bool:
         """Where arithmetic can be an error, it waits for every condition that might guard it."""
-        ready = next((pair for pair in self.tests if all(map(self._is_fitted, pair[1]))), None)
+        ready = next((pair for pair in self.tests if all(map(self._is_settled, pair[1]))), None)
         if ready:
             self.tests.remove(ready)
             self.steps.append(Filter(ready[1], partial(_passes, self.index, ready[0], self.possibly)))
@@ -249,7 +257,7 @@ class _Planner:
     def _assign(self) -> bool:
         for equation, variable, expression in self._equations():
             reads = variables_in(expression)
-            if all(map(self._is_fitted, reads)) and not (
+            if all(map(self._is_settled, reads)) and not (
                 self.vague and any(variable in link.args for link in self.links)
             ):
                 value = partial(values, self.index, expression=expression)

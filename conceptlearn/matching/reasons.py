@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
 from heapq import nsmallest
+from typing import assert_never
 
 import numpy as np
 
@@ -73,7 +74,10 @@ def shortened(condition: Condition) -> Condition:
             return OneOf(tuple(tuple(map(shortened, option)) for option in options))
         case Not(conditions) | Count(conditions=conditions):
             return replace(condition, conditions=tuple(map(shortened, conditions)))
-    return condition
+        case Link() | Kind() | Test() | Comparison():
+            return condition
+        case _:
+            assert_never(condition)
 
 
 def brief(conditions: Iterable[Condition]) -> str:
@@ -127,7 +131,10 @@ def _said(index: Index, table: Bindings, condition: Condition, bindings: list[di
         case Count():
             counts = tally(index, table, condition, possibly=False).tolist()
             return (f"there {'is' if count == 1 else 'are'} {count}" for count in counts)
-    return iter([""] * len(table))
+        case Kind() | Test():
+            return iter([""] * len(table))
+        case _:
+            assert_never(condition)
 
 
 def _is_left_to_rules(index: Index, condition: Kind | Test) -> bool:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import partial
 from itertools import count
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
 from conceptlearn.core.bias import Signature
 from conceptlearn.core.conditions import (
@@ -18,6 +18,7 @@ from conceptlearn.core.conditions import (
     Condition,
     Count,
     Expression,
+    IsUnknown,
     Kind,
     Link,
     Not,
@@ -129,7 +130,7 @@ class ClauseWriter:
         scope, waiting, goals = {*outer, *shared_variables(conditions)}, list(conditions), []
         while waiting:
             errors = []
-            for condition in sorted(waiting, key=lambda one: self._lateness(one, bound, scope)):
+            for condition in sorted(waiting, key=lambda one: self._goal_rank(one, bound, scope)):
                 after = set(bound)
                 try:
                     goals += self._goals(condition, after, scope)
@@ -143,7 +144,7 @@ class ClauseWriter:
                 raise errors[0]
         return goals
 
-    def _lateness(self, condition: Condition, bound: set[Variable], scope: set[Variable]) -> int:
+    def _goal_rank(self, condition: Condition, bound: set[Variable], scope: set[Variable]) -> int:
         """Tests come first, then links that are joined to what is known or asked, then the rest."""
         its = scope.intersection(variables(condition))
         if bound >= its:
@@ -154,7 +155,11 @@ class ClauseWriter:
         if any(name in named for name, _ in self._calls.foreign):
             return 7
         is_joined = not its.isdisjoint(bound | self._own)
-        return 5 if not is_joined else 4 if self._rule.name in named else 2 if its <= bound | self._own else 3
+        if not is_joined:
+            return 5
+        if self._rule.name in named:
+            return 4
+        return 2 if its <= bound | self._own else 3
 
     def _goals(self, condition: Condition, bound: set[Variable], scope: set[Variable]) -> list[str]:
         match condition:
@@ -170,10 +175,14 @@ class ClauseWriter:
                 return self._comparison(condition, bound)
             case OneOf(options):
                 return _either([partial(self._conjunction, one, outer=scope) for one in options], bound)
-        self._need(scope.intersection(variables(condition)), bound)
-        if isinstance(condition, Not):
-            return [f"\\+ {_joined(self._conjunction(condition.conditions, set(bound), bound))}"]
-        return self._count(condition, bound)
+            case Not(conditions):
+                self._need(scope.intersection(variables(condition)), bound)
+                return [f"\\+ {_joined(self._conjunction(conditions, set(bound), bound))}"]
+            case Count():
+                self._need(scope.intersection(variables(condition)), bound)
+                return self._count(condition, bound)
+            case _:
+                assert_never(condition)
 
     def _count(self, condition: Count, bound: set[Variable]) -> list[str]:
         counted, inside = next(self._fresh), set(bound)
@@ -215,7 +224,7 @@ class ClauseWriter:
         value, below = next(self._fresh), self._vocabulary.below
         match test.allowed:
             case Among(values):
-                allowed = frozenset().union(*map(below, values))
+                allowed = self._vocabulary.below_any(values)
                 if len(allowed) == 1:
                     return self._link(test.attribute, [test.subject, *allowed], bound)
                 checks = [self._member(value, allowed)]
@@ -226,8 +235,10 @@ class ClauseWriter:
             case Between(low, high):
                 sides = Comparison(value, ">=", low), Comparison(value, "<=", high)
                 checks = list(dict.fromkeys(goal for side in sides for goal in self._comparison(side, {value})))
+            case IsUnknown():
+                checks = ["fail"]  # no value is unknown
             case _:
-                return [*self._link(test.attribute, [test.subject, value], bound), "fail"]  # no value is unknown
+                assert_never(test.allowed)
         return [*self._link(test.attribute, [test.subject, value], bound), *checks]
 
     def _comparison(self, comparison: Comparison, bound: set[Variable]) -> list[str]:

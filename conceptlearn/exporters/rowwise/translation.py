@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
 from conceptlearn.core.background import Background
 from conceptlearn.core.conditions import (
@@ -15,6 +15,7 @@ from conceptlearn.core.conditions import (
     Compared,
     Comparison,
     Condition,
+    Count,
     Expression,
     IsUnknown,
     Kind,
@@ -150,7 +151,10 @@ class Translator:
                 return self._test(cell, Among(frozenset(kinds)), question)
             case Comparison(left, sign, right):
                 return self._compared(self._value(left, scope), sign, self._value(right, scope), question)
-        raise NotExpressible(f"`{condition}` is not about the columns of one row")
+            case Link() | Kind() | Test() | Count():
+                raise NotExpressible(f"`{condition}` is not about the columns of one row")
+            case _:
+                assert_never(condition)
 
     def _test(self, cell: Cell, allowed: Allowed, question: Question) -> Check:
         match allowed:
@@ -165,6 +169,8 @@ class Translator:
             case Between(low, high):
                 ends = self._test(cell, Compared(">=", low), question), self._test(cell, Compared("<=", high), question)
                 return question.every(ends)
+            case _:
+                assert_never(allowed)
 
     def _member(self, cell: Cell, terms: frozenset[Term], question: Question) -> Check:
         constants = [_constant(term) for term in sorted(terms, key=sort_key)]

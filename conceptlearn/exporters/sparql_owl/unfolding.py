@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import assert_never
 
 from conceptlearn.core.conditions import (
     Allowed,
@@ -15,6 +16,7 @@ from conceptlearn.core.conditions import (
     Comparison,
     Condition,
     Count,
+    IsUnknown,
     Kind,
     Link,
     Not,
@@ -259,9 +261,12 @@ class Unfolder:
                 if (name, len(args)) not in self.rules:
                     raise NotExpressible(f"{spell(name)} has {len(args)} arguments, and a triple links two")
                 return any_of(self._applied(self.rules[name, len(args)], [_resolved(arg, scope) for arg in args]))
-        comparison = substituted(condition, scope)
-        assert isinstance(comparison, Comparison)
-        return self._comparison(comparison)
+            case Comparison():
+                comparison = substituted(condition, scope)
+                assert isinstance(comparison, Comparison)
+                return self._comparison(comparison)
+            case _:
+                assert_never(condition)
 
     def _at_least(self, limit: int, count: Count, scope: _Scope) -> Exists:
         counted = self.fresh(count.variable.name)
@@ -290,8 +295,10 @@ class Unfolder:
                 tests = [self._comparison(Comparison(value, sign, bound))]
             case Between(low, high):
                 tests = [Exists((Comparison(value, ">=", low), Comparison(value, "<=", high)))]
-            case _:
+            case IsUnknown():
                 tests = [FALSE]  # nothing in a graph is unknown
+            case _:
+                assert_never(allowed)
         return all_of([Exists((), (value,)), linked, *tests])
 
     def _comparison(self, comparison: Comparison) -> Exists:

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from itertools import combinations
+from typing import assert_never
 
 from conceptlearn.core import conditions as said
 from conceptlearn.core.conditions import Comparison, Condition, Count, Kind, Link, Not, OneOf, Test
@@ -156,8 +157,12 @@ class Speaker:
                 return self._linked(link, traits, True)
             case Count(side, limit, _, [Link() as link, *traits]):
                 return self._linked(link, traits, False, f"at {side} {english.count(limit)}")
-        assert isinstance(condition, Link)
-        return self._linked(condition, left, is_denied)
+            case Link():
+                return self._linked(condition, left, is_denied)
+            case Comparison() | Not() | Count() | OneOf():
+                raise AssertionError(f"{condition} has no subject")
+            case _:
+                assert_never(condition)
 
     def _linked(self, link: Link, left: list[Condition], is_denied: bool, how_many: str = "") -> str:
         subject, other = link.args
@@ -232,7 +237,10 @@ class Speaker:
                 things = self.thing(counted, rest, how_many=f"at {side} {english.count(limit)}")
                 such = f" for which ({listed(self.clauses(rest))})" if rest else ""
                 return f"there {'is' if limit == 1 else 'are'} {things}{such}"
-        return f"it {self._deed(condition, left)}"
+            case Kind():
+                return f"it {self._deed(condition, left)}"
+            case _:
+                assert_never(condition)
 
     def _within(self, conditions: Sequence[Condition]) -> list[str]:
         """The things of a `not` are forgotten after it."""
@@ -275,9 +283,12 @@ def _subject(condition: Condition) -> Term | None:
                 else traits
             )
             is_single = plain is traits or len(plain) == 1
-            if is_counted and is_single and all(isinstance(c, Kind | Test) and c.subject == other for c in plain):
-                return subject
-    return None
+            describes_other = all(isinstance(c, Kind | Test) and c.subject == other for c in plain)
+            return subject if is_counted and is_single and describes_other else None
+        case Link() | Comparison() | Not() | Count() | OneOf():
+            return None
+        case _:
+            assert_never(condition)
 
 
 def _allowed(test: Test) -> str:
@@ -288,7 +299,10 @@ def _allowed(test: Test) -> str:
             return f"from {value(low)} to {value(high)}"
         case said.Compared(sign, bound):
             return f"{_SIGNS[sign]}{value(bound)}"
-    return "unknown"
+        case said.IsUnknown():
+            return "unknown"
+        case _:
+            assert_never(test.allowed)
 
 
 def _adjective(test: Test) -> str:
