@@ -43,9 +43,9 @@ def background_flags(table: Table, background: Background, budget: Budget) -> li
         telling = [
             at
             for at in discriminating_components(search)
-            if not known.isdisjoint(predicates(search.parts[at].conditions))
+            if not known.isdisjoint(predicates(search.components[at].conditions))
         ]
-        shortest = sorted(telling, key=search.parts.bits.__getitem__)
+        shortest = sorted(telling, key=search.components.bits.__getitem__)
         parts = chain(*search.best.bodies, shortest[:_PARTS_A_CLASS], telling[:_PARTS_A_CLASS])
         rules |= dict.fromkeys(map(readable, [*best, *(search.rule((at,)) for at in parts)]))
     index, flags = indexed(table, background), dict[bytes, Flag]()

@@ -19,7 +19,7 @@ from conceptlearn.core.conditions import Condition
 from conceptlearn.core.decision import Case, Decision, Leaf, spell_conjunction
 from conceptlearn.core.description import Description
 from conceptlearn.core.table import Nominal, Table
-from conceptlearn.learners.rules.components import Bits, overlaps
+from conceptlearn.learners.rules.components import Bitset, overlaps
 from conceptlearn.learners.rules.decision_list import MAX_ROWS, MIN_OF_A_CLASS, class_counts, leaf_for
 from conceptlearn.learners.rules.list_tuning import LIST_TUNING
 from conceptlearn.learners.rules.table_refinement import Threshold, table_components
@@ -196,7 +196,7 @@ class _SubgroupSearch:
 
     def _best_body(self, max_conditions: int) -> tuple[int, ...]:
         remaining, wanted = self.components.packed(np.array([self.left, self.left & self.wanted]))
-        level: dict[tuple[int, ...], Bits] = {(): remaining}
+        level: dict[tuple[int, ...], Bitset] = {(): remaining}
         best, best_saving, idle = tuple[int, ...](), -np.inf, 0
         while (
             level

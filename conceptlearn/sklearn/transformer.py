@@ -23,7 +23,7 @@ from conceptlearn.formats.in_memory import as_dataset
 from conceptlearn.language import parse
 from conceptlearn.learners.rules.features import discriminating_components, run_feature_search
 from conceptlearn.learners.rules.pruning import readable
-from conceptlearn.learners.rules.search import RuleSearch
+from conceptlearn.learners.rules.search import SearchSpace
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.logic.verdicts import derived_by
 from conceptlearn.matching.arrays import Floats
@@ -104,7 +104,7 @@ def _classes(data: Dataset, y: Any) -> list[NDArray[np.bool_]]:
     return [labels == label for label in classes[::-1]]
 
 
-def _telling_rules(search: RuleSearch) -> Iterator[Rule]:
+def _telling_rules(search: SearchSpace) -> Iterator[Rule]:
     """The best rules, and then the best parts."""
     for body in (*search.best.bodies, *((number,) for number in discriminating_components(search))):
         if (rule := readable(search.rule(body))).body:

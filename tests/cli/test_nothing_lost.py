@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import conceptlearn as cl
-from conceptlearn.learners.rules.search import RuleSearch
+from conceptlearn.learners.rules.covering import CoveringSearch
 from tests.streams.test_stream import fruit, written
 
 TABLE = "size,ripe\n" + "".join(f"{n},{'yes' if n > 4 else 'no'}\n" for n in range(10))
@@ -141,7 +141,7 @@ def test_one_command_serves_the_first_start_and_a_restart(command):
 @pytest.fixture
 def ctrl_c_in_the_search(monkeypatch):
     def press():
-        monkeypatch.setattr(RuleSearch, "run", lambda _: signal.raise_signal(signal.SIGINT))
+        monkeypatch.setattr(CoveringSearch, "run", lambda _: signal.raise_signal(signal.SIGINT))
 
     return press
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import conceptlearn as cl
 from conceptlearn.core.definitions import Rule
-from conceptlearn.learners.rules.beam_search import Growth, Shape
+from conceptlearn.learners.rules.beam_search import Beam, Shape
 from conceptlearn.learners.rules.combine import Combiner
 from conceptlearn.learners.rules.components import overlaps
 from conceptlearn.learners.rules.mdl import Scorer
@@ -78,7 +78,7 @@ def test_searches_in_step_find_what_each_would_alone(random_table, seed):
     within = parts.packed(np.random.default_rng(seed).random((3, len(table))) < 0.7)
 
     def found(lines):
-        return set(Growth(parts, assembler.scorer, Shape(), assembler.classes[:2], lines).rules)
+        return set(Beam(parts, assembler.scorer, Shape(), assembler.classes[:2], lines).rules)
 
     assert found(within) == set().union(*(found(line[None]) for line in within)) != set()
 

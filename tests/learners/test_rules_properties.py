@@ -8,10 +8,12 @@ from hypothesis import strategies as st
 
 import conceptlearn as cl
 from conceptlearn.core.conditions import inner
+from conceptlearn.learners.rules.covering import CoveringSearch
 from conceptlearn.learners.rules.language_bias import LanguageBias
 from conceptlearn.learners.rules.mdl import Scorer
 from conceptlearn.learners.rules.owl import has_cycle
-from conceptlearn.learners.rules.search import RuleSearch
+from conceptlearn.learners.rules.search import SearchSpace
+from conceptlearn.learners.rules.tuning import Tuning
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.matching.coverage import cover
 from conceptlearn.search.budget import Budget
@@ -45,17 +47,19 @@ def lesson(seed, arity, in_scenes, unknowns):
 
 @settings(max_examples=40, deadline=None)
 @given(st.integers(0, 10**6), st.integers(0, 2), st.booleans(), st.booleans(), st.booleans())
-def test_each_part_covers_what_its_conditions_do(seed, arity, in_scenes, unknowns, only_trees):
+def test_each_component_covers_what_its_conditions_do(seed, arity, in_scenes, unknowns, only_trees):
     data = lesson(seed, arity, in_scenes or not arity, unknowns)
     examples = list(data.examples)
     index, positives = indexed(examples, data.background, "c"), sum(example.label for example in examples)
     language = LanguageBias(index, "c", arity, {}, only_trees := only_trees and arity == 1)
-    search = RuleSearch(language, Scorer(positives, len(examples) - positives, 0), Budget())
-    search.run(1_000_000)
-    parts = search.parts
-    numbers = Random(seed).sample(range(len(parts)), min(len(parts), 1000))
-    groups = [number for number in numbers if any(map(inner, parts[number].added))]
+    search = SearchSpace(language, Scorer(positives, len(examples) - positives, 0), Budget(), Tuning())
+    CoveringSearch(search, 1_000_000).run()
+    components = search.components
+    numbers = Random(seed).sample(range(len(components)), min(len(components), 1000))
+    groups = [number for number in numbers if any(map(inner, components[number].added))]
     for number in {*numbers[:100], *groups[:100]}:
         rule = search.rule((number,))
         assert not (only_trees and has_cycle(rule)), str(rule)
-        assert np.array_equal(parts.unpacked(parts.covers[:, number]), cover(index, rule.description)), str(rule)
+        assert np.array_equal(components.unpacked(components.covers[:, number]), cover(index, rule.description)), str(
+            rule
+        )

@@ -97,6 +97,6 @@ def test_a_cut_set_is_named_and_a_time_limit_widens_it(monkeypatch):
 
 def test_a_longer_time_limit_gives_greater_widths():
     efforts = [Effort(), Effort().widened(10), Effort().widened(600)]
-    for width in "beam", "kept_parts", "rows", "set_members", "rare_constants":
+    for width in "beam", "kept_components", "rows", "set_members", "rare_constants":
         usual, short, long = (getattr(effort, width) for effort in efforts)
         assert usual < short < long

@@ -20,7 +20,7 @@ from conceptlearn.matching.coverage import cover
 from conceptlearn.matching.index import Index
 
 _MAX_ROWS = 3000
-_SHAPE = Shape(most_rules=3, width=2, plain_width=0, depth=5)
+_SHAPE = Shape(max_rules=3, width=2, depth=5)
 _THING = Variable("thing")
 
 

@@ -1,1 +1,1 @@
-"""A genetic search over rule sets, on the parts and the score of the rule learner."""
+"""A genetic search over rule sets, on the components and the score of the rule learner."""

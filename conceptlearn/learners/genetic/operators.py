@@ -1,26 +1,21 @@
-"""The genetic operators. A rule is the numbers of its parts, and a rule set is its rules in order."""
+"""The genetic operators. A rule is the numbers of its components, and a rule set is its rules in order."""
 
 from collections.abc import Iterable
 from random import Random
 
 import numpy as np
 
+from conceptlearn.learners.genetic.tuning import GeneticTuning
 from conceptlearn.learners.rules.combine import Body, Combiner
-from conceptlearn.learners.rules.components import Bits
-from conceptlearn.learners.rules.language_bias import LanguageBias
+from conceptlearn.learners.rules.components import Bitset
 from conceptlearn.matching.arrays import Ints
 
 RuleSet = tuple[Body, ...]
 
-_DRAWN = 64
-"""The parts that compete to be added. A single random one hardly ever helps among thousands."""
-
-_MAX_NEW_RULE_LENGTH = 6
-
 
 class Breeder:
-    def __init__(self, assembler: Combiner, language: LanguageBias, seed: int) -> None:
-        self.assembler, self.language, self.parts = assembler, language, assembler.parts
+    def __init__(self, combiner: Combiner, tuning: GeneticTuning, seed: int) -> None:
+        self.combiner, self.tuning, self.components = combiner, tuning, combiner.components
         self.random = Random(seed)
         self._draws = np.random.default_rng(self.random.getrandbits(64))
 
@@ -30,7 +25,7 @@ class Breeder:
         return self._rule_set(body for body in (*one, *other) if body in shared or self.random.random() < 0.5)
 
     def mutated(self, rules: RuleSet) -> RuleSet:
-        if not rules or self.random.random() < 0.3:
+        if not rules or self.random.random() < self.tuning.new_rule:
             return self.with_new_rule(rules)
         at = self.random.randrange(len(rules))
         body, others = rules[at], rules[:at] + rules[at + 1 :]
@@ -48,51 +43,51 @@ class Breeder:
 
     def with_new_rule(self, rules: RuleSet) -> RuleSet:
         """One more rule, grown round a missed positive, since a rule of one random condition would die at once."""
-        assembler, within = self.assembler, self._left_by(rules)
-        missed = np.flatnonzero(self.parts.unpacked(within & assembler.classes[0]))
+        combiner, within = self.combiner, self._left_by(rules)
+        missed = np.flatnonzero(self.components.unpacked(within & combiner.classes[0]))
         if not len(missed):
             return rules
         word, bit = divmod(int(self._draws.choice(missed)), 64)
-        fitting = np.flatnonzero(self.parts.covers[word] >> np.uint64(bit) & np.uint64(1))
+        fitting = np.flatnonzero(self.components.covers[word] >> np.uint64(bit) & np.uint64(1))
         body: Body = ()
-        for _ in range(self.random.randint(2, _MAX_NEW_RULE_LENGTH)):
+        for _ in range(self.random.randint(2, self.tuning.max_new_rule_length)):
             before, body = body, self._with_condition(body, within, fitting)
             if body == before:
                 break
         return self._rule_set([*rules, body])
 
-    def _with_condition(self, body: Body, within: Bits, numbers: Ints | None = None) -> Body:
-        """With the one of a few drawn parts that gains most information, if any does."""
-        assembler, parts, members = self.assembler, self.parts, list(body)
-        numbers = np.arange(len(parts)) if numbers is None else numbers
-        if len(numbers) > _DRAWN:
-            # Half the draws favour the early parts, which are the short ones.
-            places = self._draws.random(_DRAWN) ** np.resize([1, 3], _DRAWN)
+    def _with_condition(self, body: Body, within: Bitset, numbers: Ints | None = None) -> Body:
+        """With the one of a few drawn components that gains most information, if any does."""
+        combiner, components, members = self.combiner, self.components, list(body)
+        numbers = np.arange(len(components)) if numbers is None else numbers
+        if len(numbers) > (drawn := self.tuning.drawn):
+            # Half the draws favour the early components, which are the short ones.
+            places = self._draws.random(drawn) ** np.resize([1, 3], drawn)
             numbers = numbers[(places * len(numbers)).astype(np.int64)]
         numbers = numbers[
-            ~parts.is_twin[numbers]
-            & (parts.sizes[numbers] <= self.language.most_conditions - parts.sizes[members].sum())
-            & (parts.variables[numbers] <= self.language.most_variables - parts.variables[members].sum())
+            ~components.is_redundant[numbers]
+            & (components.sizes[numbers] <= combiner.shape.max_conditions - components.sizes[members].sum())
+            & (components.variables[numbers] <= combiner.shape.max_variables - components.variables[members].sum())
         ]
-        assembler.note(body)
-        covers = np.column_stack([assembler.everything, parts.covers[:, numbers]])
-        found, false_positives, strangers = assembler.counts(covers, within & assembler.pool[body][0])
-        odds = np.log2((found + 0.5) / (found + false_positives + strangers + 1))
-        gains = (found * (odds - odds[0]))[1:]
+        combiner.note(body)
+        covers = np.column_stack([combiner.everything, components.covers[:, numbers]])
+        true_positives, false_positives, unlabelled = combiner.counts(covers, within & combiner.pool[body][0])
+        odds = np.log2((true_positives + 0.5) / (true_positives + false_positives + unlabelled + 1))
+        gains = (true_positives * (odds - odds[0]))[1:]
         if not (gains > 0).any():
             return body
-        best = np.where(gains > 0, gains - parts.bits[numbers], -np.inf).argmax()
+        best = np.where(gains > 0, gains - components.bits[numbers], -np.inf).argmax()
         return tuple(sorted({*body, int(numbers[best])}))
 
     def _without_condition(self, body: Body) -> Body:
         at = self.random.randrange(len(body) or 1)
         return body[:at] + body[at + 1 :]
 
-    def _left_by(self, rules: RuleSet) -> Bits:
-        return self.assembler.everything & ~self.assembler.union(rules)
+    def _left_by(self, rules: RuleSet) -> Bitset:
+        return self.combiner.everything & ~self.combiner.union(rules)
 
     def _rule_set(self, bodies: Iterable[Body]) -> RuleSet:
-        rules = tuple(sorted(set(bodies))[: self.assembler.most_rules])
+        rules = tuple(sorted(set(bodies))[: self.combiner.max_rules])
         for body in rules:
-            self.assembler.note(body)
+            self.combiner.note(body)
         return rules

@@ -22,7 +22,7 @@ def features(
 ) -> tuple[tuple[Term, ...], list[Input]]:
     """The head, and on it the parts of the best rules and those that go most with the label."""
     search = run_feature_search(examples, labels_of(examples), background, budget)
-    best, sizes = search.best.bodies, search.parts.sizes
+    best, sizes = search.best.bodies, search.components.sizes
     short = [part for part in discriminating_components(search) if sizes[part] <= _MAX_FEATURE_LENGTH]
     # The best rules are inputs too. If they fit every example, no further input is needed.
     if len(short) > (most := budget.scaled(_MAX_FEATURES)) and search.errors:

@@ -1,6 +1,9 @@
-"""The rule learner: the shortest program, counting its errors as part of its length.
+"""Inductive logic programming (ILP) by minimum description length (MDL): the shortest program, errors included.
 
-A *part* is a group of conditions that hang together, and shares only the head's variables with the
-rest of a rule. So a rule covers what all its parts cover, and a program what any rule does. The
-matcher is asked only about parts; rules and programs are put together from their bits.
+A *component* is a connected group of conditions that shares only the head's variables with the rest of a rule. So a
+rule covers the AND of its components' coverage bitsets, and a program the OR of its rules'. Only components are matched
+against the facts.
+
+`induction.py` is the way in. There are two places to extend it. `refiners.py` lists the refinement operators that make
+components. A `ProgramSearch` (`search.py`) makes programs of them: see `covering.py` and `recursion.py`.
 """

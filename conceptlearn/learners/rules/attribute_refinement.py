@@ -1,4 +1,4 @@
-"""The offers that say something of one variable: a trait, its absence, a set of values, a threshold."""
+"""The refinements that say something of one variable: a trait, its absence, a set of values, a threshold."""
 
 from __future__ import annotations
 
@@ -21,8 +21,9 @@ from conceptlearn.core.conditions import (
     substituted,
 )
 from conceptlearn.core.terms import IT, Variable
-from conceptlearn.learners.rules.components import Addition, Bits, Refinements
+from conceptlearn.learners.rules.components import Addition, Bitset, Refinements
 from conceptlearn.learners.rules.constants import nameable
+from conceptlearn.learners.rules.expansion import Expansion
 from conceptlearn.learners.rules.language_bias import LanguageBias, Sort
 from conceptlearn.learners.rules.mdl import CONDITION_BITS, CONSTANT_BITS, DENIAL_BITS, MEMBER_BITS, THRESHOLD_BITS
 from conceptlearn.matching.arrays import Floats, Ints, Mask, distinct, run_starts
@@ -31,6 +32,18 @@ from conceptlearn.search.traits import SUBJECT, denial
 
 _MAX_CUTS = 12
 _WORDS_AT_ONCE = 2**22
+
+
+def tests(expansion: Expansion) -> Iterator[Refinements]:
+    """On each of the component's own variables."""
+    language, examples = expansion.language, expansion.table.goals
+    for variable in expansion.own:
+        sort, nodes, is_amount = (
+            expansion.component.sorts[variable],
+            expansion.nodes[variable],
+            expansion.is_amount(variable),
+        )
+        yield from described(language, expansion.positives, variable, sort, nodes, examples, is_amount)
 
 
 def described(
@@ -43,9 +56,9 @@ def described(
     if traits.stated:
         words = _by_example(traits.bits, slots, starts)
         anywhere, half = traits.unpacked(np.bitwise_or.reduce(words)), len(traits.stated)
-        telling = np.flatnonzero(anywhere[:half] & anywhere[half:] & language.suiting(sort))
-        if len(telling):
-            yield from _traits(language, subject, traits.unpacked(words), telling, covered, count)
+        varying = np.flatnonzero(anywhere[:half] & anywhere[half:] & language.suiting(sort))
+        if len(varying):
+            yield from _traits(language, subject, traits.unpacked(words), varying, covered, count)
     yield from rare_constants(language, positives, subject, sort, nodes, examples)
     if language.takes_thresholds and count:
         for at, (attribute, scale) in enumerate(traits.scales if _has_amounts(language, sort) else ()):
@@ -55,7 +68,7 @@ def described(
                     yield _thresholds(language, subject, attribute, scale, reach, covered, count)
 
 
-def _by_example(bits: Bits, slots: Ints, starts: Ints) -> Bits:
+def _by_example(bits: Bitset, slots: Ints, starts: Ints) -> Bitset:
     """The traits that some row of each example has. A long table is taken a word at a time, to bound the memory."""
     if len(starts) == len(slots):
         return bits.take(slots, axis=0)
@@ -76,18 +89,18 @@ def rare_constants(
     starts = run_starts(values)
     if len(starts) == len(pairs):
         return
-    totals, found = np.diff(starts, append=len(pairs)), np.add.reduceat(owners < positives, starts, dtype=int)
+    totals, true_positives = np.diff(starts, append=len(pairs)), np.add.reduceat(owners < positives, starts, dtype=int)
     covered = examples[run_starts(examples)]
     count = int(covered.searchsorted(positives))
     rate = (count + 0.5) / (len(covered) + 1)
-    gains = found * np.log2((found + 0.5) / (totals + 1) / rate)
+    gains = true_positives * np.log2((true_positives + 0.5) / (totals + 1) / rate)
     # Among many constants some favour the positives by luck, so the choice is charged in full.
     bits = CONDITION_BITS + CONSTANT_BITS + log2(len(starts))
     best = np.argsort(-gains, kind="stable")
-    best = best[(found[best] > 1) & (gains[best] > log2(len(starts)) / 2)]
-    if len(best) > (most := language.effort.rare_constants):
-        language.widths.add(f"{most:,} rare constants")
-        best = best[:most]
+    best = best[(true_positives[best] > 1) & (gains[best] > log2(len(starts)) / 2)]
+    if len(best) > (limit := language.effort.rare_constants):
+        language.widths.add(f"{limit:,} rare constants")
+        best = best[:limit]
     held = np.zeros((len(best), len(covered)), bool)
     for line, start, total in zip(held, starts[best], totals[best], strict=True):
         line[covered.searchsorted(owners[start : start + total])] = True
@@ -103,10 +116,10 @@ def _has_amounts(language: LanguageBias, sort: Sort) -> bool:
 
 
 def _traits(
-    language: LanguageBias, subject: Variable, held: Mask, telling: Ints, covered: Ints, count: int
+    language: LanguageBias, subject: Variable, held: Mask, varying: Ints, covered: Ints, count: int
 ) -> Iterator[Refinements]:
     stated = language.traits.stated
-    deniable = _without_names(language, telling, held, covered)
+    deniable = _without_names(language, varying, held, covered)
     affirmable = deniable
     if language.identities.are_repeated:
         affirmable = _without_names(language, deniable, held[:count], covered[:count])
@@ -126,10 +139,10 @@ def _traits(
         lambda at: ((denial(said(deniable[at])),), {}),
         denies=True,
     )
-    is_telling = np.zeros(len(stated), bool)
-    is_telling[affirmable] = True
+    is_varying = np.zeros(len(stated), bool)
+    is_varying[affirmable] = True
     for group in language.choices:
-        members = group[is_telling[group]]
+        members = group[is_varying[group]]
         # What one example alone has is its id in disguise. Of an attribute's values, only categories are left by now.
         if not isinstance(stated[group[0]], Test):
             members = members[held[:, members].sum(axis=0) > 1]
@@ -158,10 +171,10 @@ def _sets(
     """The values in order of how well each goes with the positives, and each beginning of that list."""
     rate = count / len(covered)
     order = np.argsort(-(held[:count].sum(axis=0) + rate) / (held.sum(axis=0) + 1), kind="stable")[:-1]
-    if len(order) > (most := language.effort.set_members):
-        if held[:count, order[most:]].any():
-            language.widths.add(f"{most:,} members of a set")
-        order = order[:most]
+    if len(order) > (limit := language.effort.set_members):
+        if held[:count, order[limit:]].any():
+            language.widths.add(f"{limit:,} members of a set")
+        order = order[:limit]
 
     def build(at: int) -> Addition:
         traits = [language.traits.stated[member] for member in members[order[: at + 2]]]
@@ -187,8 +200,8 @@ def _thresholds(
     count: int,
 ) -> Refinements:
     """`reach` has each example's highest amount, and its lowest with the sign changed."""
-    most = _MAX_CUTS * (3 if subject == IT or subject in language.head else 1)
-    cuts = [_cuts(reach[:, side], count, most) for side in (0, 1)]
+    limit = _MAX_CUTS * (3 if subject == IT or subject in language.head else 1)
+    cuts = [_cuts(reach[:, side], count, limit) for side in (0, 1)]
     sides, bounds = np.repeat([0, 1], list(map(len, cuts))), np.concatenate(cuts)
 
     def build(at: int) -> Addition:
@@ -202,10 +215,10 @@ def _thresholds(
     return Refinements(reach.T[sides] >= bounds[:, None], covered, bits, 1, 0, build)
 
 
-def _cuts(reach: Floats, count: int, most: int) -> Floats:
-    """Some of the positives' own amounts: spread evenly, and the one that parts the classes best."""
+def _cuts(reach: Floats, count: int, limit: int) -> Floats:
+    """Some of the positives' own amounts: spread evenly, and the one that separates the classes best."""
     mine = np.sort(reach[:count])
     kept, false_positives = count_at_least(mine, mine), count_at_least(reach[count:], mine)
     gain = kept * np.log((kept + 0.5) / (kept + false_positives + 1) * len(reach) / count)
-    cuts = distinct(np.append(quantiles(mine, most), mine[gain.argmax()]))
+    cuts = distinct(np.append(quantiles(mine, limit), mine[gain.argmax()]))
     return cuts[np.isfinite(cuts)].astype(float)

@@ -1,4 +1,4 @@
-"""Reachability between two things of one sort: a link that is followed any number of times.
+"""Transitive closures: a link between two things of one sort that is followed any number of times.
 
 The link may have further arguments, such as a weight or a status. Each variant of a closure is offered only if
 the plainer one, when it was run, erred in the way that the variant can mend.
@@ -33,12 +33,12 @@ _Step = tuple[Condition, ...]
 
 
 class _Fit(NamedTuple):
-    found: int
+    true_positives: int
     missed: int
     false_positives: int
 
 
-def closures(judge: ProgramScorer, language: LanguageBias) -> Iterator[list[Rule]]:
+def closures(cost: ProgramScorer, language: LanguageBias) -> Iterator[list[Rule]]:
     """Of each link, in one direction or in both, and of either of two links."""
     sorts, name = tuple(language.head_sorts.values()), language.concept
     if len(sorts) != 2 or sorts[0] != sorts[1]:
@@ -46,46 +46,48 @@ def closures(judge: ProgramScorer, language: LanguageBias) -> Iterator[list[Rule
     for role in language.roles.get(sorts[0], ()):
         for end in range(role.position + 1, len(role.sorts)):
             if role.name not in ("", name) and role.sorts[end] == sorts[0]:
-                yield from (rules for rules in _closures_of(judge, role, end) if _is_within_bias(language, rules))
+                yield from (rules for rules in _closures_of(cost, role, end) if _is_within_bias(language, rules))
     links = links_within(language, language.head[0])
     chained = Rule(name, (_X, _Z), (Link(name, (_X, _Y)), Link(name, (_Y, _Z))))
     for pair in combinations(links if len(links) <= 3 else [], 2):
         yield [*(Rule(name, (_X, _Y), (Link(one, (_X, _Y)),)) for one in pair), chained]
 
 
-def _closures_of(judge: ProgramScorer, role: Role, end: int) -> Iterator[list[Rule]]:
+def _closures_of(cost: ProgramScorer, role: Role, end: int) -> Iterator[list[Rule]]:
     further = {at: Variable(f"v{at}") for at in range(len(role.sorts)) if at not in (role.position, end)}
     ways: list[list[_Step]] = []
     for start, stop in (_X, _Y), (_Y, _X):
         args = further | {role.position: start, end: stop}
         ways.append([(Link(role.name, tuple(args[at] for at in sorted(args))),)])
-    if _may_go_both_ways([_fit(judge, steps) for steps in ways], can_narrow=bool(further)):
+    if _may_go_both_ways([_fit(cost, steps) for steps in ways], can_narrow=bool(further)):
         ways.append([*ways[0], *ways[1]])
     for steps in ways:
-        yield _program(judge, steps)
-        fit = _fit(judge, steps)
-        if fit and fit.false_positives and fit.missed <= _FEW_MISSED * (fit.found + fit.missed):
+        yield _program(cost, steps)
+        fit = _fit(cost, steps)
+        if fit and fit.false_positives and fit.missed <= _FEW_MISSED * (fit.true_positives + fit.missed):
             for at, variable in further.items():
-                tests = _tests(judge, steps, role, at, variable)
-                yield from (_program(judge, _narrowed(steps, test)) for test in tests)
+                tests = _tests(cost, steps, role, at, variable)
+                yield from (_program(cost, _narrowed(steps, test)) for test in tests)
 
 
 def _may_go_both_ways(fits: list[_Fit | None], can_narrow: bool) -> bool:
     """The closure in both directions covers all that the two directed ones do, and may be far larger."""
     known = [fit for fit in fits if fit]
-    is_promising = not known or any(fit.found for fit in known)
-    return is_promising and all(fit.missed and (can_narrow or fit.found >= fit.false_positives) for fit in known)
+    is_promising = not known or any(fit.true_positives for fit in known)
+    return is_promising and all(
+        fit.missed and (can_narrow or fit.true_positives >= fit.false_positives) for fit in known
+    )
 
 
-def _tests(judge: ProgramScorer, steps: list[_Step], role: Role, at: int, variable: Variable) -> Iterator[Comparison]:
+def _tests(cost: ProgramScorer, steps: list[_Step], role: Role, at: int, variable: Variable) -> Iterator[Comparison]:
     """What a further argument may have to be: a common value, anything but one of a few, or within a bound."""
-    language = judge.language
+    language = cost.language
     nodes, counts = np.unique(role.relation.columns[at], return_counts=True)
-    values = judge.index.terms(nodes[np.argsort(-counts, kind="stable")])
+    values = cost.index.terms(nodes[np.argsort(-counts, kind="stable")])
     numbers = sorted(value for value in values if isinstance(value, int | float))
     if len(numbers) > 2 and language.takes_thresholds and role.sorts[at] in language.measures:
         for sign in "<=", ">=":
-            yield from _bound(judge, steps, variable, sign, numbers)
+            yield from _bound(cost, steps, variable, sign, numbers)
     allowed = {trait.right for trait in language.traits.stated if isinstance(trait, Comparison)}
     constants = [value for value in values if value in allowed] if len(values) > 1 else []
     if len(constants) > MAX_CONSTANTS:
@@ -96,21 +98,21 @@ def _tests(judge: ProgramScorer, steps: list[_Step], role: Role, at: int, variab
 
 
 def _bound(
-    judge: ProgramScorer, steps: list[_Step], variable: Variable, sign: Sign, numbers: list[Number]
+    cost: ProgramScorer, steps: list[_Step], variable: Variable, sign: Sign, numbers: list[Number]
 ) -> Iterator[Comparison]:
-    """A looser bound covers more, so bisection finds where the missed positives balance the admitted negatives."""
+    """A looser bound covers more, so bisection finds where the missed positives balance the covered negatives."""
     turn = 1 if sign == ">=" else -1
     amounts = sorted(turn * number for number in numbers)
     low, high = 1, len(amounts) - 1
     while low <= high:
         middle = (low + high) // 2
         test = Comparison(variable, *rule_bound(amounts[middle - 1], amounts[middle], sign))
-        if (fit := _fit(judge, _narrowed(steps, test))) is None:
+        if (fit := _fit(cost, _narrowed(steps, test))) is None:
             return
         yield test
         # Where both errors are many, no bound on this side can fit.
         if fit.missed == fit.false_positives or min(fit.missed, fit.false_positives) > _FEW_MISSED * (
-            fit.found + fit.missed
+            fit.true_positives + fit.missed
         ):
             return
         low, high = (low, middle - 1) if fit.missed > fit.false_positives else (middle + 1, high)
@@ -123,22 +125,22 @@ def _narrowed(steps: list[_Step], test: Comparison) -> list[_Step]:
     return [(*step, test) for step in steps]
 
 
-def _program(judge: ProgramScorer, steps: list[_Step]) -> list[Rule]:
-    name = judge.language.concept
+def _program(cost: ProgramScorer, steps: list[_Step]) -> list[Rule]:
+    name = cost.language.concept
     bases = [Rule(name, (_X, _Y), step) for step in steps]
     return [*bases, *(replace(base, head=(_X, _Z), body=(*base.body, Link(name, (_Y, _Z)))) for base in bases)]
 
 
-def _fit(judge: ProgramScorer, steps: list[_Step]) -> _Fit | None:
+def _fit(cost: ProgramScorer, steps: list[_Step]) -> _Fit | None:
     """`None` if the program was not run to its end. Unlabelled tuples count as negatives where there are none."""
-    if (covered := judge.covered(_program(judge, steps))) is None:
+    if (covered := cost.covered(_program(cost, steps))) is None:
         return None
-    scorer = judge.search.scorer
-    found, false_positives, strangers = (int(covered[members].sum()) for members in scorer.classes)
-    return _Fit(found, scorer.positives - found, false_positives if scorer.negatives else strangers)
+    scorer = cost.scorer
+    true_positives, false_positives, unlabelled = (int(covered[members].sum()) for members in scorer.classes)
+    return _Fit(true_positives, scorer.positives - true_positives, false_positives if scorer.negatives else unlabelled)
 
 
 def _is_within_bias(language: LanguageBias, rules: list[Rule]) -> bool:
     longest = rules[-1]
-    has_room = len(longest.description.variables) - len(language.head) <= language.most_variables
-    return has_room and len(longest.body) <= language.most_conditions
+    has_room = len(longest.description.variables) - len(language.head) <= language.max_variables
+    return has_room and len(longest.body) <= language.max_conditions

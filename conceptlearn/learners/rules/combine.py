@@ -1,4 +1,4 @@
-"""Programs from rules, on bits alone."""
+"""Combining rules into programs, on bitsets alone: sequential covering, and local search over a pool of rules."""
 
 from __future__ import annotations
 
@@ -8,18 +8,17 @@ from typing import NamedTuple
 import numpy as np
 
 from conceptlearn.core.conditions import Comparison, Link, atoms, is_prohibition, variables_in
+from conceptlearn.learners.rules.beam_search import Beam, Lead
 from conceptlearn.learners.rules.beam_search import Body as Body
-from conceptlearn.learners.rules.beam_search import Growth, Lead
 from conceptlearn.learners.rules.beam_search import Shape as Shape
-from conceptlearn.learners.rules.components import Bits, Components, overlaps, span
+from conceptlearn.learners.rules.components import Bitset, Components, overlaps, span
 from conceptlearn.learners.rules.mdl import RULE_BITS, Scorer
 from conceptlearn.matching.arrays import Floats, Ints
 
-_LOOSE_BITS = 40
+_UNLINKED_BITS = 40
 _UNRUNNABLE_BITS = 1e6
-_MAX_IDLE_RULES = 2
-_NEARLY, _FEW_POSITIVES = 0.7, 2
-"""No rule is sought while the pool has one that adds this share of what the last one sought did, and a few more."""
+_FEW_POSITIVES = 2
+"""A rule from the pool that adds no more than these is never reused without seeking a better one."""
 
 _CELLS_IN_STEP = 100_000
 """Searches share array calls while the calls are so small that making them is the larger cost."""
@@ -31,33 +30,33 @@ class Program(NamedTuple):
 
 
 class Combiner:
-    """`classes` has the positives, negatives and strangers as three lines of bits. Other examples are ignored.
+    """`classes` has the positives, negatives and unlabelled tuples as three bitsets. Other examples are ignored.
 
     The `pool` has each rule found so far, with what it covers and its bits.
     """
 
-    def __init__(self, parts: Components, scorer: Scorer, classes: Bits, shape: Shape) -> None:
-        self.parts, self.scorer, self.classes, self.shape = parts, scorer, classes, shape
+    def __init__(self, components: Components, scorer: Scorer, classes: Bitset, shape: Shape) -> None:
+        self.components, self.scorer, self.classes, self.shape = components, scorer, classes, shape
         self._words = list(map(span, classes))
-        self.everything: Bits = np.bitwise_or.reduce(self.classes)
-        self.most_rules = shape.most_rules
-        self.pool: dict[Body, tuple[Bits, float]] = {(): (self.everything, RULE_BITS + self._looseness(()))}
-        self._stacked: tuple[list[Body], Bits, Floats] = [], np.empty((parts.words, 0), np.uint64), np.empty(0)
+        self.everything: Bitset = np.bitwise_or.reduce(self.classes)
+        self.max_rules = shape.max_rules
+        self.pool: dict[Body, tuple[Bitset, float]] = {(): (self.everything, RULE_BITS + self._penalty(()))}
+        self._stacked: tuple[list[Body], Bitset, Floats] = [], np.empty((components.words, 0), np.uint64), np.empty(0)
         self._leads: dict[bytes, list[Lead]] = {}
-        """For each search so far, by the examples that were taken. None is made twice on the same parts."""
+        """For each search so far, by the examples that were taken. None is made twice on the same components."""
         self.work = 0
         self.limits_met: set[str] = set()
 
-    def counts(self, covers: Bits, within: Bits) -> list[Ints]:
-        """For each column, its positives, negatives and strangers among those `within`: one line, or several."""
+    def counts(self, covers: Bitset, within: Bitset) -> list[Ints]:
+        """For each column, its positives, negatives and unlabelled tuples `within` one bitset, or each of several."""
         self.work += within.size * covers.shape[1] // 4 + 3000
         return [
             overlaps((within & members)[..., words], covers[words])
             for members, words in zip(self.classes, self._words, strict=True)
         ]
 
-    def union(self, bodies: Iterable[Body]) -> Bits:
-        union = np.zeros(self.parts.words, np.uint64)
+    def union(self, bodies: Iterable[Body]) -> Bitset:
+        union = np.zeros(self.components.words, np.uint64)
         for body in bodies:
             union |= self.pool[body][0]
         return union
@@ -68,48 +67,51 @@ class Combiner:
 
     def errors(self, bodies: Sequence[Body]) -> int:
         """The positives that the rules miss, and the negatives that they cover."""
-        found, false_positives, _ = self.counts(self.union(bodies)[:, None], self.everything)
-        return self.scorer.positives - int(found[0]) + int(false_positives[0])
+        true_positives, false_positives, _ = self.counts(self.union(bodies)[:, None], self.everything)
+        return self.scorer.positives - int(true_positives[0]) + int(false_positives[0])
 
     def note(self, *bodies: Body) -> None:
         """Put them in the pool."""
         if fresh := [body for body in bodies if body not in self.pool]:
             longest = max(map(len, fresh))
             padded = np.array([body + body[:1] * (longest - len(body)) for body in fresh]).T
-            covers = np.bitwise_and.reduce(self.parts.lines[padded])
-            costs = (self.parts.bits[padded] * (np.arange(longest)[:, None] < list(map(len, fresh)))).sum(axis=0)
+            covers = np.bitwise_and.reduce(self.components.lines[padded])
+            costs = (self.components.bits[padded] * (np.arange(longest)[:, None] < list(map(len, fresh)))).sum(axis=0)
             for body, cover, bits in zip(fresh, covers, costs.tolist(), strict=True):
-                self.pool[body] = cover, RULE_BITS + bits + self._looseness(body)
+                self.pool[body] = cover, RULE_BITS + bits + self._penalty(body)
 
-    def _looseness(self, body: Body) -> float:
+    def _penalty(self, body: Body) -> float:
         """With no negatives, a rule has to say how the arguments are linked, or it says next to nothing."""
         if body and not self.shape.can_run(body):
             return _UNRUNNABLE_BITS
         if self.scorer.negatives or len(self.shape.head) < 2:
             return 0
-        said = atoms(c for number in body for c in self.parts[number].conditions if not is_prohibition(c))
+        said = atoms(c for number in body for c in self.components[number].conditions if not is_prohibition(c))
         named = {c.left for c in said if isinstance(c, Comparison) and c.sign == "=" and not variables_in(c.right)}
         if len(head := set(self.shape.head) - named) < 2 and len(body) > 1:
             return 0
-        links = ([c for c in self.parts[number].conditions if isinstance(c, Link)] for number in body)
-        return 0 if any(head <= {arg for link in found for arg in link.args} for found in links) else _LOOSE_BITS
+        links = ([c for c in self.components[number].conditions if isinstance(c, Link)] for number in body)
+        return 0 if any(head <= {arg for link in own for arg in link.args} for own in links) else _UNLINKED_BITS
 
-    def _search(self, takens: Iterable[Bits], may_go_on: Callable[[], bool]) -> None:
+    def _search(self, takens: Iterable[Bitset], may_go_on: Callable[[], bool]) -> None:
         """For each, seek rules on the examples that are not taken. The good ones join the pool."""
-        parts, keys = self.parts, {taken.tobytes(): taken for taken in takens if (self.classes[0] & ~taken).any()}
+        components, keys = (
+            self.components,
+            {taken.tobytes(): taken for taken in takens if (self.classes[0] & ~taken).any()},
+        )
         fresh = [key for key in keys if key not in self._leads]
-        step = max(1, _CELLS_IN_STEP // (self.shape.width * len(parts) * (parts.words + 8)))
+        step = max(1, _CELLS_IN_STEP // (self.shape.width * len(components) * (components.words + 8)))
         for at in range(0, len(fresh), step):
             if may_go_on():
                 within = ~np.array([keys[key] for key in fresh[at : at + step]])
                 sides = self.classes[0], self.classes[1] | self.classes[2]
-                growth = Growth(parts, self.scorer, self.shape, sides, within)
-                self._leads |= zip(fresh[at : at + step], growth.leads, strict=True)
-                self.note(*growth.rules)
-                self.work += growth.work
-                self.limits_met |= growth.limits_met
+                beam = Beam(components, self.scorer, self.shape, sides, within)
+                self._leads |= zip(fresh[at : at + step], beam.leads, strict=True)
+                self.note(*beam.rules)
+                self.work += beam.work
+                self.limits_met |= beam.limits_met
 
-    def _columns(self) -> tuple[list[Body], Bits, Floats]:
+    def _columns(self) -> tuple[list[Body], Bitset, Floats]:
         bodies, covers, bits = self._stacked
         if len(bodies) < len(self.pool):
             lines, costs = zip(*list(self.pool.values())[len(bodies) :], strict=True)
@@ -117,16 +119,18 @@ class Combiner:
             self._stacked = list(self.pool), covers, np.concatenate([bits, costs])
         return self._stacked
 
-    def _best_next(self, taken: Bits, weight: float) -> tuple[Body, float]:
+    def _best_next(self, taken: Bitset, weight: float) -> tuple[Body, float]:
         """The pool's rule that adds most positives, less `weight` for each negative that it adds; and how many."""
         bodies, covers, bits = self._columns()
-        found, false_positives, strangers = self.counts(covers, ~taken)
-        worth = found - weight * (false_positives + strangers * (self.scorer.positives / (1 + self.scorer.strangers)))
-        at = int(np.where(found > 0, worth - bits / 8, -np.inf).argmax())
+        true_positives, false_positives, unlabelled = self.counts(covers, ~taken)
+        worth = true_positives - weight * (
+            false_positives + unlabelled * (self.scorer.positives / (1 + self.scorer.unlabelled))
+        )
+        at = int(np.where(true_positives > 0, worth - bits / 8, -np.inf).argmax())
         return bodies[at], float(worth[at])
 
     def revised(self, best: Program, weight: float, may_go_on: Callable[[], bool]) -> tuple[Program, list[list[Lead]]]:
-        """The best program now that there are more parts, and each search's leads: first those for its own places."""
+        """The best program with the components so far, and each search's leads: first those for its own places."""
         self._leads.clear()
         fresh = self.afresh(weight, may_go_on)
         count = len(self._leads)
@@ -134,31 +138,34 @@ class Combiner:
         return best, leads[count:] + leads[:count]
 
     def by_class(self, best: Program, classes: Sequence[int]) -> tuple[Program, list[list[Lead]]]:
-        """Seek rules within each of these parts that holds a missed positive; and give each search's leads.
+        """Seek rules within each of these components that holds a missed positive; and give each search's leads.
 
-        Such a part names a class in the head. Neither it nor what goes with it need gain anything alone.
+        Such a component names a class in the head. Neither it nor what goes with it need gain anything alone.
         """
         missed, leads = self.classes[0] & ~self.union(best.bodies), []
         sides = self.classes[0], self.classes[1] | self.classes[2]
-        for number in [number for number in classes if (self.parts.lines[number] & missed).any()]:
-            within = self.parts.lines[number] & (missed | sides[1])
-            growth = Growth(self.parts, self.scorer, self.shape, sides, within[None])
-            joined = (tuple(sorted({number, *body})) for body in growth.rules)
-            self.note(*(body for body in joined if self.parts.sizes[list(body)].sum() <= self.shape.most_conditions))
-            self.work += growth.work
-            leads += growth.leads
+        for number in [number for number in classes if (self.components.lines[number] & missed).any()]:
+            within = self.components.lines[number] & (missed | sides[1])
+            beam = Beam(self.components, self.scorer, self.shape, sides, within[None])
+            joined = (tuple(sorted({number, *body})) for body in beam.rules)
+            self.note(
+                *(body for body in joined if self.components.sizes[list(body)].sum() <= self.shape.max_conditions)
+            )
+            self.work += beam.work
+            leads += beam.leads
         return self.improved(best.bodies) if leads else best, leads
 
     def afresh(self, weight: float, may_go_on: Callable[[], bool], to_beat: float = np.inf) -> Program:
         """Cover the positives rule by rule, each negative counting `weight` times, while that saves bits."""
         bodies: list[Body] = []
+        tuning = self.shape.tuning
         taken, least, idle, spent, enough = self.union([]), self.program([]).bits, 0, 0.0, np.inf
-        while len(bodies) < self.most_rules and idle < _MAX_IDLE_RULES and spent < to_beat and may_go_on():
+        while len(bodies) < self.max_rules and idle < tuning.idle_rules and spent < to_beat and may_go_on():
             body, worth = self._best_next(taken, weight) if bodies else ((), 0.0)
             if worth <= enough:
                 self._search([taken], may_go_on)
                 body, worth = self._best_next(taken, weight)
-                enough = _NEARLY * worth + _FEW_POSITIVES
+                enough = tuning.reuse_share * worth + _FEW_POSITIVES
             if worth <= 0:
                 break
             bodies.append(body)
@@ -172,12 +179,12 @@ class Combiner:
         self._search(self._without_each(program.bodies)[::-1], may_go_on)
         return self.improved(program.bodies)
 
-    def _without_each(self, bodies: Sequence[Body]) -> Bits:
+    def _without_each(self, bodies: Sequence[Body]) -> Bitset:
         """What the rules cover without each in turn, and last what they all do."""
-        lines = np.zeros((len(bodies) + 1, self.parts.words), np.uint64)
+        lines = np.zeros((len(bodies) + 1, self.components.words), np.uint64)
         lines[1:] = [self.pool[body][0] for body in bodies] or 0
         twice = np.bitwise_or.reduce((so_far := np.bitwise_or.accumulate(lines))[:-1] & lines[1:])
-        without: Bits = so_far[-1] & ~np.concatenate([lines[1:], lines[:1]]) | twice
+        without: Bitset = so_far[-1] & ~np.concatenate([lines[1:], lines[:1]]) | twice
         return without
 
     def best_alone(self, count: int) -> list[Body]:
@@ -212,7 +219,7 @@ class Combiner:
         counts[:, :, 1:] = self.counts(covers, ~taken)
         costs = self.scorer.error_bits(*(counts + so_far[:, :, None])) + (own.sum() - own[places, None])
         costs[:, 1:] += bits
-        if len(bodies) >= self.most_rules and len(bodies) in places:
+        if len(bodies) >= self.max_rules and len(bodies) in places:
             costs[-1, 1:] = np.inf
         row, column = divmod(int(costs.argmin()), len(pool) + 1)
         at, new = places[row], [pool[column - 1]] if column else []

@@ -5,20 +5,24 @@ from collections.abc import Sequence
 from conceptlearn.core.conditions import Condition, Not
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.terms import IT, Variable
-from conceptlearn.learners.rules.effort import MAX_WORK
-from conceptlearn.learners.rules.search import RuleSearch
+from conceptlearn.learners.rules.search import SearchSpace
 from conceptlearn.search.variable_names import all_variables, with_renamed_variables
 
-_CHEAP = MAX_WORK // 8
 _MIN_OF_A_CLASS = 10
 
 
-def is_worth_trying(search: RuleSearch) -> bool:
+def is_worth_trying(space: SearchSpace) -> bool:
     """It doubles the work, so only where that was little. An unknown would leave every denial undecided."""
-    scorer, index = search.scorer, search.index
-    is_free = index.background.bias is None and not index.has_unknowns and not scorer.strangers
+    scorer, index = space.scorer, space.index
+    is_free = index.background.bias is None and not index.has_unknowns and not scorer.unlabelled
     is_ample = min(scorer.positives, scorer.negatives) >= _MIN_OF_A_CLASS
-    return is_free and is_ample and search.errors > 0 and search.work < _CHEAP and not search.budget.is_spent
+    return (
+        is_free
+        and is_ample
+        and space.errors > 0
+        and space.work < space.tuning.complement_work
+        and not space.budget.is_spent
+    )
 
 
 def denied(rules: Sequence[Rule]) -> Rule:

@@ -19,7 +19,7 @@ from conceptlearn.core.table import Nominal, Table
 from conceptlearn.core.terms import IT
 from conceptlearn.learners.rules.beam_search import Body, Shape
 from conceptlearn.learners.rules.combine import Combiner, Program
-from conceptlearn.learners.rules.components import Bits, Components
+from conceptlearn.learners.rules.components import Bitset, Components
 from conceptlearn.learners.rules.list_tuning import LIST_TUNING, ListTuning
 from conceptlearn.learners.rules.mdl import Scorer
 from conceptlearn.learners.rules.table_refinement import Threshold, Widths, omissions, table_components
@@ -119,12 +119,12 @@ def _shape(components: Components, bias: Bias, width: int) -> Shape:
         # The row itself is one variable.
         return is_short and (bias.max_vars is None or len({IT, *all_variables(tuple(conditions))}) <= bias.max_vars)
 
-    shape = Shape(most_rules=MAX_RULES_A_CLASS, width=width, depth=bias.max_body or MAX_CONDITIONS)
+    shape = Shape(max_rules=MAX_RULES_A_CLASS, width=width, depth=bias.max_body or MAX_CONDITIONS)
     return shape if bias.max_body is None and bias.max_vars is None else shape._replace(can_run=is_within_limits)
 
 
 def _sequential_covering(
-    components: Components, members: dict[int, Bits], bias: Bias, budget: Budget, tuning: ListTuning
+    components: Components, members: dict[int, Bitset], bias: Bias, budget: Budget, tuning: ListTuning
 ) -> Iterator[tuple[int, Body]]:
     """Each rule with its class. `members` has a bitset of the rows of each class, the rarest first."""
     order, is_small = list(members), components.covers.size * len(members) < tuning.small_search
@@ -160,7 +160,7 @@ def _sequential_covering(
     budget.ran_out |= was_cut_short
 
 
-def combiner_for(components: Components, wanted: Bits, others: Bits, shape: Shape) -> Combiner:
+def combiner_for(components: Components, wanted: Bitset, others: Bitset, shape: Shape) -> Combiner:
     """For rules that tell the wanted rows from the others."""
     classes = np.array([wanted, others, others & ~others])
     scorer = Scorer(*np.bitwise_count(classes).sum(axis=1).tolist())
@@ -178,7 +178,7 @@ def _significant_rules(combiner: Combiner, program: Program, classes: int, tunin
     alone any chance run among mixed labels would pay for a rule.
     """
     code_length = sum(combiner.pool[body][1] for body in program.bodies)
-    if classes > 2 or combiner.parts.examples < tuning.rows_for_full_test:
+    if classes > 2 or combiner.components.examples < tuning.rows_for_full_test:
         code_length /= 2
     if combiner.scorer.information(*_positives_in(combiner, combiner.union(program.bodies))) < code_length:
         return []
@@ -195,7 +195,7 @@ def _is_near_chance(combiner: Combiner, body: Body, tuning: ListTuning) -> bool:
     return evidence < code_length * tuning.evidence_per_bit
 
 
-def _positives_in(combiner: Combiner, covered: Bits) -> tuple[int, int]:
+def _positives_in(combiner: Combiner, covered: Bitset) -> tuple[int, int]:
     """The true and the false positives."""
     true_positives, false_positives, _ = np.bitwise_count(covered & combiner.classes).sum(axis=1).tolist()
     return true_positives, false_positives

@@ -9,7 +9,7 @@ MAX_WORK = 60_000_000
 """About a second. Work counts the cells of tables and the words of bits that have been gone over."""
 
 MAX_MATCHES = 4_000_000
-"""Of one link from one part, with any effort. They take about half a gigabyte."""
+"""Of one link from one component, with any effort. They take about half a gigabyte."""
 
 _WORK_A_FACT = 300
 _MAX_WIDENING = 16
@@ -23,21 +23,21 @@ class Effort:
     idle_work: int = 0
     """How long the search goes on without a gain, once its usual patience has run out."""
     matches: int = 120_000
-    """How many matches a link may give a part. A link may always give as many as it has facts."""
+    """How many matches a link may give a component. A link may always give as many as it has facts."""
     fan_out: int = 60
-    """How many matches a link may give, on average, for each that the part has."""
-    patterns: int = 48
+    """How many matches a link may give, on average, for each that the component has."""
+    modes: int = 48
     """The ways to fill in the arguments of one link."""
     paired_links: int = 63
-    """The links from a part that are tried in pairs, to see whether they lead to the same thing."""
+    """The links from a component that are tried in pairs, to see whether they lead to the same thing."""
     compared_links: int = 32
-    """The links from a part whose numbers are compared in pairs."""
+    """The links from a component whose numbers are compared in pairs."""
     beam: int = 3
     """The partial rules that are extended at each step."""
-    kept_parts: int = 600
-    """The new parts that are kept from one expansion."""
+    kept_components: int = 600
+    """The new components that are kept from one expansion."""
     rows: int = 24
-    """The matches of a part for each example, past which it forgets variables or is not joined to another."""
+    """The matches of a component for each example, past which it forgets variables or is not joined to another."""
     set_members: int = 32
     rare_constants: int = 32
     """The rare constants that are offered for one variable."""
@@ -68,11 +68,11 @@ class Effort:
             idle_work=max(MAX_WORK // 4, int(MAX_WORK * (seconds or 0) / 10)),
             matches=MAX_MATCHES if seconds else MAX_MATCHES // 8,
             fan_out=MAX_MATCHES,
-            patterns=1000,
+            modes=1000,
             paired_links=500,
             compared_links=128,
             beam=times * self.beam,
-            kept_parts=times * self.kept_parts,
+            kept_components=times * self.kept_components,
             rows=times * self.rows,
             set_members=4 * times * self.set_members,
             rare_constants=4 * times * self.rare_constants,

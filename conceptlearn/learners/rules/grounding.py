@@ -145,7 +145,7 @@ class _Caller:
         sorts: Sequence[str | None] = self._bias.types.get(one) or [None] * one[1]
         return [self._terms.get(sort, {}) if at in inputs else [Variable(f"v{at}")] for at, sort in enumerate(sorts)]
 
-    def _nearby(self, choices: Sequence[Collection[Term]], most: int) -> tuple[list[Arguments], list[Arguments]]:
+    def _nearby(self, choices: Sequence[Collection[Term]], limit: int) -> tuple[list[Arguments], list[Arguments]]:
         """The calls on terms near one example, as in a bottom clause: within as many links as fit, and within none."""
         mentions: dict[Term, list[Arguments]] = {}
         for _, args in chain(self._theory.background.world, self._found):
@@ -158,12 +158,12 @@ class _Caller:
                 [its if isinstance(its, list) else [term for term in region if term in its] for its in choices]
                 for region in regions
             ]
-            if sum(prod(map(len, its)) for its in local) > most:
+            if sum(prod(map(len, its)) for its in local) > limit:
                 break
             levels.append(list(dict.fromkeys(chain.from_iterable(product(*its) for its in local))))
             # A number leads to whatever else happens to have it.
             ends = [[term for term in region if not isinstance(term, int | float)] for region in regions]
-            if sum(len(mentions.get(term, ())) for its in ends for term in its) > most:
+            if sum(len(mentions.get(term, ())) for its in ends for term in its) > limit:
                 break
             for region, its in zip(regions, ends, strict=True):
                 region |= dict.fromkeys(other for term in its for args in mentions.get(term, ()) for other in args)

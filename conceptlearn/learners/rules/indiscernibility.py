@@ -11,28 +11,28 @@ from conceptlearn.core.canonical_form import canonical_numbers
 from conceptlearn.core.conditions import Comparison
 from conceptlearn.core.example import Example, objects_of
 from conceptlearn.core.terms import IT, Compound, Fact, Term, leaves
-from conceptlearn.learners.rules.search import RuleSearch
+from conceptlearn.learners.rules.search import SearchSpace
 from conceptlearn.matching.arrays import Mask
 
 # These bound the search for a pair. Without one, nothing is said about the data.
 _MAX_PAIRS = 20
 _MAX_FACTS = 500
-_MAX_PARTS = 4096
+_MAX_COMPONENTS = 4096
 
 
-def indiscernible_pair(search: RuleSearch, wrong: Mask) -> list[Example]:
+def indiscernible_pair(space: SearchSpace, wrong: Mask) -> list[Example]:
     """Such a pair, one of which is misjudged; or nothing."""
-    suspects = list(islice(_covered_alike(search, wrong), _MAX_PAIRS))
-    if not suspects or search.index.background.functions:
+    suspects = list(islice(_covered_alike(space, wrong), _MAX_PAIRS))
+    if not suspects or space.index.background.functions:
         return []
-    world = _World(search)
+    world = _World(space)
     return next((list(pair) for pair in suspects if world.are_alike(*pair)), [])
 
 
-def _covered_alike(search: RuleSearch, wrong: Mask) -> Iterator[tuple[Example, Example]]:
-    """Pairs that no part tells apart. That is no proof, since the search has tried only some parts."""
-    parts, positives, examples = search.parts, search.scorer.positives, search.index.examples
-    octets = np.ascontiguousarray(parts.covers[:, :: len(parts) // _MAX_PARTS + 1].T).view(np.uint8)
+def _covered_alike(space: SearchSpace, wrong: Mask) -> Iterator[tuple[Example, Example]]:
+    """Pairs that no component tells apart. That is no proof, since the search has tried only some components."""
+    components, positives, examples = space.components, space.scorer.positives, space.index.examples
+    octets = np.ascontiguousarray(components.covers[:, :: len(components) // _MAX_COMPONENTS + 1].T).view(np.uint8)
     held = np.unpackbits(octets, axis=1, count=len(wrong), bitorder="little")
     groups: dict[bytes, list[int]] = {}
     for at, column in enumerate(np.packbits(held, axis=0).T):
@@ -49,11 +49,11 @@ def _covered_alike(search: RuleSearch, wrong: Mask) -> Iterator[tuple[Example, E
 class _World:
     """The shared facts, by the terms that they mention."""
 
-    def __init__(self, search: RuleSearch) -> None:
-        self.background = background = search.index.background
-        self.attributes = search.index.vocabulary.attributes
+    def __init__(self, space: SearchSpace) -> None:
+        self.background = background = space.index.background
+        self.attributes = space.index.vocabulary.attributes
         self.about: dict[Term, list[Fact]] = {}
-        constants = (trait.right for trait in search.language.traits.stated if isinstance(trait, Comparison))
+        constants = (trait.right for trait in space.language.traits.stated if isinstance(trait, Comparison))
         self.fixed: set[object] = {*background.rule_constants, *constants, *background.vocabulary.kinds}
         """The terms whose names matter."""
         self.subjects = {fact.args[0] for fact in background.world if fact.args}

@@ -17,6 +17,7 @@ from conceptlearn.core.errors import NoAnswer
 from conceptlearn.core.example import Example
 from conceptlearn.hypotheses import own_facts
 from conceptlearn.learners.base import name_and_place
+from conceptlearn.learners.rules.covering import CoveringSearch
 from conceptlearn.learners.rules.diagnosis import limits_met
 from conceptlearn.learners.rules.indiscernibility import indiscernible_pair
 from conceptlearn.learners.rules.language_bias import LanguageBias
@@ -25,7 +26,9 @@ from conceptlearn.learners.rules.program_score import is_recursive
 from conceptlearn.learners.rules.recursion import may_recurse
 from conceptlearn.learners.rules.restarts import SearchRun
 from conceptlearn.learners.rules.sampling import in_proportion, labels_of, sampled, unlabelled_tuples
-from conceptlearn.learners.rules.search import RuleSearch
+from conceptlearn.learners.rules.search import SearchFactory as SearchFactory
+from conceptlearn.learners.rules.search import SearchSpace
+from conceptlearn.learners.rules.tuning import Tuning
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.logic.verdicts import derived_by
 from conceptlearn.matching.arrays import Ints, Mask
@@ -35,8 +38,7 @@ from conceptlearn.search.trace import Step
 
 _MAX_PASSES = 3
 _MAX_ADDED = 500
-_CLEARLY_BETTER = 0.95
-"""A longer search finds more rules that fit by luck, so its program must take at most this share of the bits."""
+"""Misjudged examples that join the sample for the next pass."""
 
 _RECOUNT = 3
 """Running the rules on all the examples takes up to about so many times as long as indexing them."""
@@ -44,14 +46,7 @@ _RECOUNT = 3
 NO_NEGATIVES = "with no negative example, nothing that was tried sets the positives apart from other things"
 _NO_BETTER = "none of those that were tried does better than chance"
 _NOT_WORTH_A_RULE = "no rule that was tried fits enough of the rest to be told from chance"
-_MAY_BE_LUCK = "Some of these rules may fit by chance: too few examples bear them out. More examples would tell."
-
-
-SearchFactory = Callable[[RuleSearch], RuleSearch]
-
-
-def beam_search(search: RuleSearch) -> RuleSearch:
-    return search
+_MAY_BE_CHANCE = "Some of these rules may fit by chance: too few examples bear them out. More examples would tell."
 
 
 class Induction(NamedTuple):
@@ -66,15 +61,18 @@ def induce_rules(
     examples: Sequence[Example],
     background: Background,
     budget: Budget,
-    search: SearchFactory = beam_search,
+    search: SearchFactory = CoveringSearch,
     is_for_owl: bool = False,
     has_all_examples: bool = True,
+    tuning: Tuning | None = None,
 ) -> Induction:
     """The shortest program that is found for the examples, of which at least one is positive.
 
     Raises `NoAnswer` if there is none. While more examples may come, only a contradiction does that.
     """
-    return _Inducer(concept, background, budget, search, is_for_owl, has_all_examples).induce(examples)
+    return _Inducer(concept, background, budget, search, is_for_owl, has_all_examples, tuning or Tuning()).induce(
+        examples
+    )
 
 
 @dataclass
@@ -85,6 +83,7 @@ class _Inducer:
     search: SearchFactory
     is_for_owl: bool
     has_all_examples: bool
+    tuning: Tuning
     notes: list[str] = field(default_factory=list)
 
     def induce(self, examples: Sequence[Example]) -> Induction:
@@ -97,9 +96,9 @@ class _Inducer:
         for passes in range(1, _MAX_PASSES + 1):
             chosen = chosen[np.argsort(~positive[chosen], kind="stable")]
             searched = chosen
-            search = self._search_on(examples_at(examples, chosen), int(positive[chosen].sum()))
-            attempt = self._best_attempt(search)
-            rules, covers = self._counted(attempt, examples, chosen, whole)
+            space = self._space_for(examples_at(examples, chosen), int(positive[chosen].sum()))
+            run = self._best_run(space)
+            rules, covers = self._counted(run, examples, chosen, whole)
             wrong = np.logical_or.reduce([np.zeros_like(positive), *covers]) != positive
             is_misled = (
                 passes == 1 and wrong[chosen].any() and wrong.sum() > positive.sum() and not self.budget.is_spent
@@ -116,14 +115,14 @@ class _Inducer:
         ]
         counted.sort(key=lambda rule: (is_recursive(rule), -(rule.right or 0)))
         if not self.budget.ran_out:
-            self._account_for(attempt, wrong, searched, bool(rules))
-        steps = [*search.steps, *(Step("add-alternative", None, str(rule)) for rule in counted)]
+            self._account_for(run, wrong, searched, bool(rules))
+        steps = [*space.steps, *(Step("add-alternative", None, str(rule)) for rule in counted)]
         return Induction([*counted, *rules[len(covers) :]], steps, list(dict.fromkeys(self.notes)))
 
     def _note(self, text: str) -> None:
         self.notes.append(text)
 
-    def _search_on(self, examples: Sequence[Example], positives: int) -> RuleSearch:
+    def _space_for(self, examples: Sequence[Example], positives: int) -> SearchSpace:
         def language_of(these: Sequence[Example]) -> LanguageBias:
             index = indexed(these, background, self.concept)
             return LanguageBias(index, self.concept, len(these[0].args), {}, only_trees=self.is_for_owl)
@@ -139,41 +138,41 @@ class _Inducer:
         language = language_of([*examples, *unlabelled]) if unlabelled else language
         for clause in (*calls.limits, *(language.index.knowledge.limits if language.index.knowledge else ())):
             language.omit(clause)
-        return self.search(RuleSearch(language, Scorer(positives, negatives, len(unlabelled), weight), self.budget))
+        return SearchSpace(language, Scorer(positives, negatives, len(unlabelled), weight), self.budget, self.tuning)
 
-    def _best_attempt(self, search: RuleSearch) -> SearchRun:
+    def _best_run(self, space: SearchSpace) -> SearchRun:
         """Ctrl-C ends the search as a time limit does."""
-        best = SearchRun(search, self._search_on)
+        best = SearchRun(space, self.search, self._space_for)
         try:
             best.run(self.budget)
             if other := best.loosened():
                 best = self._better(best, other)
-                if best is other and not search.language.bias.can_declare_constants:
+                if best is other and not space.language.bias.can_declare_constants:
                     self._note("No good rule was found within the bias, so constants and thresholds were allowed.")
             if other := best.widened():
                 best = self._better(best, other)
-                best.widest = other.search
+                best.widest = other.space
         except KeyboardInterrupt:
             self.budget.interrupt()
         return best
 
     def _better(self, first: SearchRun, second: SearchRun) -> SearchRun:
-        share = second.search.budget
+        share = second.space.budget
         second.run(self.budget)
         if share.ran_out:
-            second.search.language.limits["the time limit ended the search, so another run may give another model"] = (
+            second.space.language.limits["the time limit ended the search, so another run may give another model"] = (
                 None
             )
-        return second if second.bits < _CLEARLY_BETTER * first.bits else first
+        return second if second.bits < self.tuning.clearly_better * first.bits else first
 
     def _counted(
-        self, attempt: SearchRun, examples: Sequence[Example], chosen: Ints, whole: Callable[[], Index]
+        self, run: SearchRun, examples: Sequence[Example], chosen: Ints, whole: Callable[[], Index]
     ) -> tuple[list[Rule], list[Mask]]:
         """The program without any idle rule, and the examples that each of the concept's own rules covers.
 
         A program that holds of everything is none.
         """
-        rules, index = attempt.program, attempt.search.index
+        rules, index = run.program, run.space.index
         own = [rule for rule in rules if rule.name == self.concept]
         helpers = rules[len(own) :]
         is_plain = not helpers and not any(map(is_recursive, own))
@@ -186,16 +185,16 @@ class _Inducer:
 
         covers = dict(zip(own, covers_of(own), strict=True))
         covered = np.logical_or.reduce([np.zeros(len(examples), bool), *covers.values()])
-        if covered.all() and not self._excludes_a_stranger(attempt, is_plain):
+        if covered.all() and not self._excludes_an_unlabelled_tuple(run, is_plain):
             return [], []
         covers = _without_idle_rules(covers, labels_of(examples), covers_of)
         used = set(predicates(condition for rule in covers for condition in rule.body))
         return [*covers, *(rule for rule in helpers if rule.name in used)], list(covers.values())
 
-    def _excludes_a_stranger(self, attempt: SearchRun, is_plain: bool) -> bool:
+    def _excludes_an_unlabelled_tuple(self, run: SearchRun, is_plain: bool) -> bool:
         """The search may have seen only some facts of a background rule, so it is the rule itself that is asked."""
-        index, rules = attempt.search.index, attempt.program
-        unlabelled = np.arange(index.size)[attempt.search.scorer.classes[2]]
+        index, rules = run.space.index, run.program
+        unlabelled = np.arange(index.size)[run.space.scorer.classes[2]]
         if not len(unlabelled):
             return False
         if is_plain and self._has_all_facts(index):
@@ -210,20 +209,20 @@ class _Inducer:
     def _index_with(self, examples: Sequence[Example], rules: list[Rule]) -> Index:
         return indexed(examples, replace(self.background, rules=(*self.background.rules, *rules)))
 
-    def _account_for(self, attempt: SearchRun, wrong: Mask, searched: Ints, has_rules: bool) -> None:
+    def _account_for(self, run: SearchRun, wrong: Mask, searched: Ints, has_rules: bool) -> None:
         """Say why some examples are `wrong`. The search saw those that are `searched`."""
-        search = attempt.widest or attempt.search
-        if attempt.judge.has_own_facts and not may_recurse(search.language):
-            why = "the bias does not allow it" if not search.language.bias.recursion else "it is not tried here"
+        space = run.widest or run.space
+        if run.space.cost.has_own_facts and not may_recurse(space.language):
+            why = "the bias does not allow it" if not space.language.bias.recursion else "it is not tried here"
             self._note(f"The facts of {self.concept} in the background are not used: that takes recursion, and {why}.")
-        if attempt.may_be_luck and has_rules:
-            self._note(_MAY_BE_LUCK)
+        if run.may_be_chance and has_rules:
+            self._note(_MAY_BE_CHANCE)
         if not wrong.any():
-            for clause in search.language.omissions:
+            for clause in space.language.omissions:
                 self._note(f"A shorter program may have been missed: {clause}.")
             return
-        pair = indiscernible_pair(search, wrong[searched])
-        limits = limits_met(search, is_printed=search is attempt.search and not attempt.was_pruned)
+        pair = indiscernible_pair(space, wrong[searched])
+        limits = limits_met(space, is_printed=space is run.space and not run.was_pruned)
         if len(searched) < len(wrong):
             limits.append(f"the search saw a sample of {len(searched):,} of the {len(wrong):,} examples")
         reasons = []
@@ -233,11 +232,11 @@ class _Inducer:
         if not has_rules:
             if not pair and not self.has_all_examples:
                 return
-            if not pair or attempt.was_pruned:
-                reasons.insert(0, _NO_BETTER if search.scorer.negatives else NO_NEGATIVES)
+            if not pair or run.was_pruned:
+                reasons.insert(0, _NO_BETTER if space.scorer.negatives else NO_NEGATIVES)
             message = f"no rule for {self.concept} was found: {'; '.join([*reasons, *limits])}"
             raise NoAnswer(message, [twin.name for twin in pair])
-        if attempt.was_pruned and not pair:
+        if run.was_pruned and not pair:
             limits.insert(0, _NOT_WORTH_A_RULE)
         for reason in [*reasons, *(["; ".join(limits)] if limits else [])] or [_NOT_WORTH_A_RULE]:
             self._note(f"Not every example is fitted: {reason}.")

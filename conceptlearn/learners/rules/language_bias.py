@@ -1,4 +1,7 @@
-"""What a rule may say: the links that can be followed from each sort of thing, and each sort's traits."""
+"""The language bias: the links that can be followed from each sort of thing, and each sort's traits.
+
+A *sort* is a type, declared or inferred. A *trait* is a condition on one thing: a kind, a value or a constant.
+"""
 
 from __future__ import annotations
 
@@ -68,7 +71,7 @@ class LanguageBias:
 
     With `only_trees`, links have two places, and no condition but the link that finds a variable ties it to another.
     `limits` gathers a clause for each limit that keeps something out of a search in this language,
-    `too_wide` the links that were not followed from some part, and `widths` the choices that kept only the best few.
+    `too_wide` the links with too many matches to follow, and `widths` the choices that kept only the best few.
     """
 
     def __init__(
@@ -122,15 +125,19 @@ class LanguageBias:
         self.has_outputs = len(bias.inputs.get((concept, arity), self.head)) < arity
 
     @property
-    def most_variables(self) -> int:
+    def max_variables(self) -> int:
         """Beside those of the head."""
         if self.bias.max_vars:
             return self.bias.max_vars - len(self.head)
         return max(self.effort.variables - len(self.head), self.effort.variables // 2)
 
     @property
-    def most_conditions(self) -> int:
+    def max_conditions(self) -> int:
         return self.bias.max_body or self.effort.conditions
+
+    @property
+    def max_rules(self) -> int:
+        return self.bias.max_clauses or self.effort.rules
 
     def within(self, effort: Effort | None = None, bias: Bias | None = None) -> LanguageBias:
         """The same language for another search, within other limits on its effort or on the size of its rules."""
@@ -185,9 +192,8 @@ class LanguageBias:
             }
             own = found.nearest(np.arange(index.size))
         self.head_sorts: dict[Variable, Sort] = dict(zip(self.head, self.sorts.get(target, ()), strict=True))
-        self.head_sorts |= (
-            {IT: ("itself", None)[own is not None] or own} if index.has_scene_facts and not self.only_trees else {}
-        )
+        if index.has_scene_facts and not self.only_trees:
+            self.head_sorts[IT] = "itself" if own is None else own
 
     def _add_roles(self, signature: Signature, relation: Relation, inputs: frozenset[int]) -> None:
         name, arity = signature
@@ -310,11 +316,11 @@ class LanguageBias:
         for trait in traits:
             first = once.setdefault(trait.condition, trait)
             once[trait.condition] = first._replace(sort=first.sort if first.sort == trait.sort else None)
-        most = max(_MIN_TRAITS, MAX_TRAIT_CELLS // (self.index.private + len(self.index.symbols)))
-        if len(once) <= most:
+        limit = max(_MIN_TRAITS, MAX_TRAIT_CELLS // (self.index.private + len(self.index.symbols)))
+        if len(once) <= limit:
             return list(once.values())
-        self.omit(f"only the commonest {most:,} of {len(once):,} kinds and values were tried")
-        return sorted(once.values(), key=lambda trait: -trait.facts)[:most]
+        self.omit(f"only the commonest {limit:,} of {len(once):,} kinds and values were tried")
+        return sorted(once.values(), key=lambda trait: -trait.facts)[:limit]
 
     def _choices(self) -> list[Ints]:
         """The groups of traits that a set can list: the values of one attribute, the lowest kinds, and constants."""

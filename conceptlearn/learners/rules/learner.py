@@ -19,7 +19,8 @@ from conceptlearn.hypotheses import own_facts
 from conceptlearn.learners.base import Start
 from conceptlearn.learners.rule_learner import RuleLearner
 from conceptlearn.learners.rules import owl
-from conceptlearn.learners.rules.induction import NO_NEGATIVES, SearchFactory, beam_search, induce_rules
+from conceptlearn.learners.rules.covering import CoveringSearch
+from conceptlearn.learners.rules.induction import NO_NEGATIVES, SearchFactory, induce_rules
 from conceptlearn.learners.rules.pruning import readable
 from conceptlearn.learners.rules.sampling import labels_of, sampled
 from conceptlearn.logic.indexing import indexed
@@ -82,7 +83,7 @@ class Rules(RuleLearner):
 
     @property
     def _search(self) -> SearchFactory:
-        return beam_search
+        return CoveringSearch
 
     def _what_they_share(self, examples: Sequence[Example]) -> list[Rule]:
         """Scenes give no unlabelled tuples to stand in for negatives, so positives give their most specific rule."""

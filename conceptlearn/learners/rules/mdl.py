@@ -1,4 +1,4 @@
-"""Description length: the bits to write a program down, and the bits to list its errors.
+"""Minimum description length (MDL; Rissanen 1978): the bits to write a program down, and the bits to list its errors.
 
 Errors are cheap where there are many and dear where there are few, so one score serves clean and
 noisy data. The costs of conditions are about half their true code length, which predicts better.
@@ -30,8 +30,8 @@ _MIN_ERROR_BITS = 3.2
 
 _ERROR_BITS = 0.5
 _GENERALITY = 1.5
-_LUCKY_STRANGERS = 8
-"""Where the strangers are a sample, a rule can miss about so many by luck."""
+_MISSED_BY_LUCK = 8
+"""Where the unlabelled tuples are a sample, a rule can miss about so many by luck."""
 
 _MISSED_BITS = 40
 """What a missed positive costs where there are too few negatives to tell noise by."""
@@ -42,19 +42,21 @@ _ENOUGH_FOR_NOISE = 60
 
 
 class Scorer:
-    """The examples come in order: positives, negatives, and then `strangers`.
+    """The examples come in order: positives, negatives, and then `unlabelled` tuples.
 
-    Strangers are random tuples with no label. They stand in for missing negatives: the fewer of them
+    Those are drawn at random, and stand in for missing negatives: the fewer of them
     a program covers, the less it takes to say which tuples were the positives (Muggleton 1996).
     """
 
-    def __init__(self, positives: int, negatives: int, strangers: int, stranger_weight: float = 1) -> None:
-        self.stranger_weight = stranger_weight
+    def __init__(self, positives: int, negatives: int, unlabelled: int, unlabelled_weight: float = 1) -> None:
+        self.unlabelled_weight = unlabelled_weight
         self._trust = _ERROR_BITS + _TRUSTED_BITS * max(0, 1 - (positives + negatives) / _ENOUGH_FOR_NOISE)
-        ends = np.cumsum([0, positives, negatives, strangers]).tolist()
+        ends = np.cumsum([0, positives, negatives, unlabelled]).tolist()
         self.classes = list(map(slice, ends, ends[1:]))
-        self.positives, self.negatives, self.strangers = positives, negatives, strangers
-        counts = np.arange(positives + negatives + strangers + 2)
+        self.positives, self.negatives, self.unlabelled = positives, negatives, unlabelled
+        # What is absent from every positive says nothing until some negatives have it.
+        self.has_negatives = negatives > 2 or (negatives > 0 and not unlabelled)
+        counts = np.arange(positives + negatives + unlabelled + 2)
         self.log2 = np.log2(counts + 0.5)
         self._log_factorial = np.concatenate([[0], np.log2(counts[1:]).cumsum()])
 
@@ -64,28 +66,30 @@ class Scorer:
         scorer._trust = _ERROR_BITS + _TRUSTED_BITS
         return scorer
 
-    def error_bits(self, found: Ints, false_positives: Ints, strangers: Ints) -> Floats:
-        """For a program that covers so many positives, negatives and strangers."""
-        missed = self.positives - found
-        if self.strangers:
-            unseen = _LUCKY_STRANGERS * max(0, 1 - 1 / self.stranger_weight)
-            generality = np.log2(1 + (strangers + unseen) * self.stranger_weight / np.maximum(1, found))
-            bits: Floats = _GENERALITY * found * generality + (missed + false_positives) * (
-                _MISSED_BITS + self.log2[self.strangers]
+    def error_bits(self, true_positives: Ints, false_positives: Ints, unlabelled: Ints) -> Floats:
+        """For a program that covers so many positives, negatives and unlabelled tuples."""
+        missed = self.positives - true_positives
+        if self.unlabelled:
+            unseen = _MISSED_BY_LUCK * max(0, 1 - 1 / self.unlabelled_weight)
+            generality = np.log2(1 + (unlabelled + unseen) * self.unlabelled_weight / np.maximum(1, true_positives))
+            bits: Floats = _GENERALITY * true_positives * generality + (missed + false_positives) * (
+                _MISSED_BITS + self.log2[self.unlabelled]
             )
             return bits
-        rest = self.positives + self.negatives - found - false_positives
+        rest = self.positives + self.negatives - true_positives - false_positives
         # A program that is wrong more often than not is no better for being predictably so.
-        backwards = np.maximum(0, false_positives - found) * 2
+        backwards = np.maximum(0, false_positives - true_positives) * 2
         trust = self._trust * (missed + false_positives)
-        listing = self._listing(false_positives, found + false_positives) + self._listing(missed, rest)
+        listing = self._listing(false_positives, true_positives + false_positives) + self._listing(missed, rest)
         total: Floats = np.maximum(listing, _MIN_ERROR_BITS * (missed + false_positives)) + backwards + trust
         return total
 
-    def information(self, found: int, false_positives: int) -> float:
+    def information(self, true_positives: int, false_positives: int) -> float:
         """What knowing who is covered saves in listing the positives, with no least price for an error."""
-        positives, rows, covered = self.positives, self.positives + self.negatives, found + false_positives
-        errors, among = np.array([[positives, found, positives - found], [rows, covered, rows - covered]])
+        positives, rows, covered = self.positives, self.positives + self.negatives, true_positives + false_positives
+        errors, among = np.array(
+            [[positives, true_positives, positives - true_positives], [rows, covered, rows - covered]]
+        )
         before, inside, outside = self._listing(np.minimum(errors, among - errors), among).tolist()
         return float(before - inside - outside)
 

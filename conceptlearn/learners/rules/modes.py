@@ -1,4 +1,4 @@
-"""The ways to write a link that is entered by one of a part's variables. They depend on its sorts alone."""
+"""The ways to write a link that is entered by one of a component's variables. They depend on its sorts alone."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from conceptlearn.learners.rules.language_bias import LanguageBias, Role, Sort
 
 
 class Scope(NamedTuple):
-    """A part's variables with their sorts, those that are not the head's, and how many more it may have."""
+    """A component's variables with their sorts, those that are not the head's, and how many more it may have."""
 
     sorts: tuple[tuple[Variable, Sort], ...]
     own: tuple[Variable, ...]
@@ -25,13 +25,13 @@ class LinkMode(NamedTuple):
     waits: bool
     """Whether it only tests a new thing, which another link has to find."""
     is_own: bool
-    """Whether it belongs to this part. A link from the head alone is a part by itself."""
+    """Whether it belongs to this component. A link from the head alone is a component by itself."""
     bound: tuple[tuple[int, Variable], ...]
     """The known variables other than the entry, and their positions."""
 
 
-class Entries:
-    """Many parts have the same sorts, so their patterns are remembered."""
+class ModeTable:
+    """Many components have the same sorts, so their modes are remembered."""
 
     def __init__(self, language: LanguageBias) -> None:
         self.language = language
@@ -40,11 +40,11 @@ class Entries:
     def of(self, scope: Scope, entry: Variable) -> list[tuple[Role, list[LinkMode]]]:
         if (scope, entry) not in self._known:
             roles = self.language.roles.get(dict(scope.sorts)[entry], ())
-            self._known[scope, entry] = [(role, list(_patterns(self.language, scope, role, entry))) for role in roles]
+            self._known[scope, entry] = [(role, list(_modes(self.language, scope, role, entry))) for role in roles]
         return self._known[scope, entry]
 
 
-def _patterns(language: LanguageBias, scope: Scope, role: Role, entry: Variable) -> Iterator[LinkMode]:
+def _modes(language: LanguageBias, scope: Scope, role: Role, entry: Variable) -> Iterator[LinkMode]:
     """The ways to fill the link's other positions, where no variable there would be a better entry."""
     fan_outs, own = role.relation.fan_outs, scope.own
     choices: list[list[Variable | None]] = []
@@ -54,18 +54,18 @@ def _patterns(language: LanguageBias, scope: Scope, role: Role, entry: Variable)
             continue
         is_wider = role.is_symmetric or (fan_outs[at], at) > (fan_outs[role.position], role.position)
         known = [v for v, its in scope.sorts if its == sort and v != entry and role.name and not language.only_trees]
-        # Only a part's own variables enter links, so one of the head's is never the better entry.
+        # Only a component's own variables enter links, so one of the head's is never the better entry.
         closing = [v for v in known if entry in own and v not in own]
         known = [v for v in known if (v > entry if role.is_symmetric else is_wider or role.is_attribute)]
         known += [v for v in closing if v not in known and (role.inputs or len(role.sorts) == 2)]
         is_test = len(role.inputs) == len(role.sorts) == 2 and role.name != language.concept
         may_be_new = (is_test or at not in role.inputs) and sort not in language.bias.single_types
         choices.append([*known, *[None] * may_be_new])
-    most = language.effort.patterns
-    fillings = list(islice(_fillings(choices), most + 1))
-    if len(fillings) > most:
-        language.limits[f"only {most:,} ways to fill in the arguments of {role.name} were tried"] = None
-    for args in sorted(fillings[:most], key=lambda args: list(map(list.index, choices, args))):
+    limit = language.effort.modes
+    fillings = list(islice(_fillings(choices), limit + 1))
+    if len(fillings) > limit:
+        language.limits[f"only {limit:,} ways to fill in the arguments of {role.name} were tried"] = None
+    for args in sorted(fillings[:limit], key=lambda args: list(map(list.index, choices, args))):
         fresh = tuple([at for at, arg in enumerate(args) if arg is None])
         if len(fresh) <= scope.room + 1:
             bound = tuple([(at, arg) for at, arg in enumerate(args) if arg is not None and at != role.position])

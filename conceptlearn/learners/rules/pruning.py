@@ -74,7 +74,7 @@ def _shortened(index: Index, scorer: Scorer, rule: Rule, others: Mask, only_tree
 
 
 def _shorter(rule: Rule) -> Iterator[Rule]:
-    """Without one condition, or with two links made one. Parts cannot share a link, though they may need the same."""
+    """Without one condition, or with two links made one. Two components may each have brought the same link."""
     # An argument may be an id, so it takes over no other variable's threshold.
     ordered = {v for c in rule.body if isinstance(c, Comparison) and c.sign not in ("=", "!=") for v in variables(c)}
     for one, other in combinations([c for c in rule.body if isinstance(c, Link)], 2):
@@ -125,14 +125,14 @@ def _reach(index: Index, rule: Rule, turn: int) -> Floats:
     """For each example, the furthest that the amount goes in any match."""
     table, reach = heads(index, rule.description), np.full(index.size, -np.inf)
     for steps in plans(index, rule.body, table.columns, rule.description.variables, False):
-        for part in solutions(steps, table, [_AMOUNT]):
-            scales, amounts = index.symbols.measure(index.symbols_of(part[_AMOUNT]))
-            np.maximum.at(reach, part.goals, np.where(scales == NUMBER, turn * amounts, -np.inf))
+        for component in solutions(steps, table, [_AMOUNT]):
+            scales, amounts = index.symbols.measure(index.symbols_of(component[_AMOUNT]))
+            np.maximum.at(reach, component.goals, np.where(scales == NUMBER, turn * amounts, -np.inf))
     return reach
 
 
 def _best_gap(scorer: Scorer, reach: Floats, others: Mask) -> tuple[float, float] | None:
-    """The gap that parts the classes best: the highest amount to exclude, and the lowest to cover."""
+    """The gap that separates the classes best: the highest amount to exclude, and the lowest to cover."""
     values = distinct(reach[np.isfinite(reach) & ~others])
     if len(values) < 2:
         return None

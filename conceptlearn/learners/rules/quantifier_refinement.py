@@ -1,4 +1,4 @@
-"""The offers that speak of all the things that a link leads to: none that…, only…, at least n…, at most n…"""
+"""The refinements that speak of all the things that a link leads to: none that…, only…, at least n…, at most n…"""
 
 from __future__ import annotations
 
@@ -11,11 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from conceptlearn.core.conditions import Condition, Count, Not, substituted
-from conceptlearn.core.terms import Variable
 from conceptlearn.learners.rules.components import Addition, Refinements
-from conceptlearn.learners.rules.language_bias import LanguageBias, Sort
+from conceptlearn.learners.rules.expansion import Expansion, LinkUse
+from conceptlearn.learners.rules.language_bias import Sort
 from conceptlearn.learners.rules.mdl import CONDITION_BITS, COUNT_BITS, DENIAL_BITS, GROUP_DENIAL_BITS
-from conceptlearn.matching.arrays import Floats, Ints, Mask, distinct_rows, run_starts
+from conceptlearn.matching.arrays import Floats, Ints, Mask, distinct, distinct_rows, run_starts
 from conceptlearn.search.traits import SUBJECT, denial
 
 _MAX_CELLS = 1_000_000
@@ -24,47 +24,65 @@ _MAX_CELLS = 1_000_000
 _MAX_LIMITS = 12
 
 
-class LinkCounts:
-    """For each row of a table, how many things `links` lead to: in all, and with each of some traits.
+def quantifiers(expansion: Expansion, use: LinkUse) -> Iterator[Refinements]:
+    role, component = use.role, expansion.component
+    if not expansion.may_deny or component.size > expansion.tuning.max_quantified_length:
+        return
+    if role.name == expansion.language.concept or len(use.fresh) != 1 or (component.variables and not role.name):
+        return
+    if (use.rows[1:] == use.rows[:-1]).any():  # else the link leads to one thing at most, and there is nothing to count
+        counts = _LinkCounts(expansion, use)
+        expansion.work += counts.work
+        bits = expansion.bits * len(counts.links) + use.extra_bits + _frequency_bits(expansion, use)
+        yield from counts.refinements(bits, expansion.positives)
 
-    `goals` has each row's example. The link leads from `rows` to `nodes`, for which `thing` stands.
-    With no link, the things are the objects of the scene.
+
+def _frequency_bits(expansion: Expansion, use: LinkUse) -> int:
+    """How many examples share a value is a fact about the sample, and among a few values it picks some by luck.
+
+    Such a count pays a bit for each value, so that a set of the values is preferred unless it is long.
+    """
+    language, entry = expansion.language, use.args[use.role.position]
+    if entry in language.head_sorts or use.role.sorts[use.fresh[0]] not in language.head_sorts.values():
+        return 0
+    values = distinct(use.nodes(use.role.position))
+    is_shared = values[0] >= language.index.private and language.identities.are_values(values)
+    return len(values) if is_shared and len(values) <= language.effort.set_members else 0
+
+
+class _LinkCounts:
+    """For each match of a component, how many things a link leads to: in all, and with each of some traits.
+
+    `thing` stands for them in `links`. With no link, they are the objects of the scene.
     """
 
-    def __init__(
-        self,
-        language: LanguageBias,
-        links: tuple[Condition, ...],
-        thing: Variable,
-        sort: Sort,
-        goals: Ints,
-        ends: list[Ints],
-    ) -> None:
-        self.language, self.links, self.thing = language, links, thing
-        self.starts = run_starts(goals)
-        self.covered = goals[self.starts]
-        once = distinct_rows(ends)[0]
-        rows, nodes = ends[0][once], ends[1][once]
+    def __init__(self, expansion: Expansion, use: LinkUse) -> None:
+        self.language, self.starts, self.covered = expansion.language, expansion.starts, expansion.covered
+        (self.links, sorts), _ = use.built(expansion.new_variables())
+        ((self.thing, sort),) = sorts.items()
+        goals, nodes = expansion.table.goals, use.nodes(*use.fresh)
+        once = distinct_rows([use.rows, nodes])[0]
+        rows, nodes = use.rows[once], nodes[once]
         self.totals = np.bincount(rows, minlength=len(goals))
-        self.traits, held = self._telling(sort, nodes, goals[rows])
+        self.traits, held = self._varying(sort, nodes, goals[rows])
         starts = run_starts(rows)
         self.counts = np.zeros((len(held), len(goals)), np.int32)
         self.counts[:, rows[starts]] = np.add.reduceat(held, starts, axis=1, dtype=np.int32)
         self.work = 4 * len(rows) + (held.size + self.counts.size) // 2 + 6000
 
-    def _telling(self, sort: Sort, nodes: Ints, scenes: Ints) -> tuple[Ints, Mask]:
+    def _varying(self, sort: Sort, nodes: Ints, scenes: Ints) -> tuple[Ints, Mask]:
         """The traits that some of the things have and some lack, and a line for each with the things that have it."""
         language, traits, half = self.language, self.language.traits, len(self.language.traits.stated)
         words = traits.bits.take(traits.slots(nodes, scenes), axis=0)
         anywhere = traits.unpacked(np.bitwise_or.reduce(words))
-        telling = np.flatnonzero(anywhere[:half] & anywhere[half:] & language.suiting(sort) & ~language.is_constant)
-        if len(telling) > (room := _MAX_CELLS // max(len(nodes), len(self.totals))):
+        varying = np.flatnonzero(anywhere[:half] & anywhere[half:] & language.suiting(sort) & ~language.is_constant)
+        if len(varying) > (room := _MAX_CELLS // max(len(nodes), len(self.totals))):
             language.limits["the rarest kinds and values were not counted"] = None
-            frequency = traits.unpacked(words[:: len(words) // 512 + 1])[:, telling].sum(axis=0)
-            telling = np.sort(telling[np.argsort(-frequency, kind="stable")[:room]])
-        return telling, language.holders(words, telling)
+            frequency = traits.unpacked(words[:: len(words) // 512 + 1])[:, varying].sum(axis=0)
+            varying = np.sort(varying[np.argsort(-frequency, kind="stable")[:room]])
+        return varying, language.holders(words, varying)
 
-    def offers(self, link_bits: float, positives: int) -> Iterator[Refinements]:
+    def refinements(self, link_bits: float, positives: int) -> Iterator[Refinements]:
         """What is unknown may be one more thing, so with unknowns there are only lower limits."""
         bits = link_bits + CONDITION_BITS + 0.5 * log2(1 + len(self.traits))
         count = int(self.covered.searchsorted(positives))
@@ -105,9 +123,9 @@ class LinkCounts:
 
 
 def _steps(reach: Ints, positives: int, is_least: bool) -> tuple[Ints, Ints, Floats]:
-    """Limits from 2 up that part a line's examples: their lines, themselves, and how many a line has.
+    """Limits from 2 up that separate a line's examples: their lines, themselves, and how many a line has.
 
-    They are spread evenly. Where that skips some numbers, the one that parts the classes best is added.
+    They are spread evenly. Where that skips some numbers, the one that separates the classes best is added.
     """
     lowest = np.maximum(reach.min(axis=1), 1)
     span = np.maximum(reach.max(axis=1) - lowest, 0)

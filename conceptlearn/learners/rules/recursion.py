@@ -1,34 +1,35 @@
-"""Programs that call themselves, or a helper that means "either of two links".
+"""The search for recursive programs, and for invented predicates that mean "either of two links".
 
-A second search takes the positives for the concept's facts, which is quick but may lean on examples
-that the rules would never derive. So it only suggests rules; each program is judged by running it.
+A second covering search takes the positives for the concept's facts, as FOIL does. That is quick but may lean on
+examples that the rules would never derive. So it only suggests rules, and each program is scored by running it.
 """
 
 from __future__ import annotations
 
 from dataclasses import replace
-from itertools import count, takewhile
+from itertools import count, islice, takewhile
 
 import numpy as np
 
 from conceptlearn.core.bias import Signature
 from conceptlearn.core.definitions import Rule
 from conceptlearn.learners.rules.closures import closures
+from conceptlearn.learners.rules.covering import CoveringSearch
 from conceptlearn.learners.rules.effort import Effort
 from conceptlearn.learners.rules.language_bias import LanguageBias
 from conceptlearn.learners.rules.mdl import RULE_BITS
-from conceptlearn.learners.rules.program_score import QUICK_FACTS, ProgramScorer, is_recursive
+from conceptlearn.learners.rules.program_score import QUICK_FACTS, is_recursive
 from conceptlearn.learners.rules.pruning import BITS_A_CONDITION, program_bits, pruned_program
 from conceptlearn.learners.rules.schemas import folded
-from conceptlearn.learners.rules.search import RuleSearch
+from conceptlearn.learners.rules.search import SearchSpace
+from conceptlearn.matching.index import Index
 from conceptlearn.matching.relation import WORLD, Relation
 
-_SHORTEST_REUSE = 2 * RULE_BITS + 3 * BITS_A_CONDITION
-_CHOICE_BITS = RULE_BITS + BITS_A_CONDITION
-"""A closure is one of few programs, so it is preferred to one of very many that is only this much shorter."""
+_SHORTEST_PROGRAM = 2 * RULE_BITS + 3 * BITS_A_CONDITION
+"""No program with recursion or a helper is shorter."""
 
 _MAX_HELPERS = 4
-_MAX_SUGGESTED = 6
+_RUNNERS_UP = 50
 _TOLERATED_ERRORS = 0.05
 """As a share of the positives. With fewer errors than this, a slow program is not worth running."""
 
@@ -39,100 +40,106 @@ def may_recurse(language: LanguageBias) -> bool:
     )
 
 
-def shorter_by_reuse(judge: ProgramScorer, plain: list[Rule]) -> list[Rule]:
-    """The plain program, or a shorter one with recursion or the judge's helpers."""
-    first, language, index = judge.search, judge.language, judge.index
-    recursive = may_recurse(language)
-    is_settled = program_bits(plain) <= _SHORTEST_REUSE and not first.errors and not first.scorer.strangers
-    if is_settled or first.budget.is_spent:
-        return plain
-    if recursive and (closure := _exact_closure(judge)) and judge.bits(closure) < judge.bits(plain):
-        return closure
-    helpers = _assume_helpers(judge)
-    if not (recursive or helpers):
-        return plain
-    second = _search_with_the_positives(first, helpers) if recursive else _searched_again(first, helpers)
-    if first.budget.is_spent:
-        return plain
-    suggested = [second.rule(body) for body in second.best.bodies]
-    runner_ups = [second.rule(body) for body in second.assembler.best_alone(50)]
-    programs = [
-        plain,
-        suggested if any(map(is_recursive, suggested)) else pruned_program(index, first.scorer, suggested),
-    ]
-    programs.sort(key=judge.bits)  # so that they are run before the closures use up the runs
-    shaped = list(closures(judge, second.language)) if recursive else []
-    programs += [*shaped, *folded(first, plain)] if recursive else []
-    spare = [*suggested, *[rule for rule in runner_ups if is_recursive(rule)][:_MAX_SUGGESTED]]
-    best = _with_slow_programs(judge, min(programs, key=judge.bits))
-    if any(map(is_recursive, [*spare, *best])):
-        best = min(judge.improved(best, [*spare, *plain]), judge.improved(suggested, [*spare, *plain]), key=judge.bits)
-    if helpers and any(map(is_recursive, suggested)) and judge.bits(suggested) > judge.bits(best):
-        # Leaning on other positives looked so good that it hid what the helpers can do.
-        third = _searched_again(first, helpers)
-        best = min(best, pruned_program(index, first.scorer, list(map(third.rule, third.best.bodies))), key=judge.bits)
-    best = _with_slow_programs(judge, best)
-    if shaped and any(map(is_recursive, best)):
-        closure = min(shaped, key=judge.bits)
-        if judge.errors(closure) <= judge.errors(best) and judge.bits(closure) < judge.bits(best) + _CHOICE_BITS:
-            best = closure
-    if judge.put_off:
-        slow = f"some recursive programs that derive over {QUICK_FACTS:,} facts, or take as long, were not run"
-        language.limits[slow] = None
-    return best
+class RecursiveSearch:
+    """It follows another search, whose program is the plain one to beat."""
 
+    may_restart = False
 
-def _exact_closure(judge: ProgramScorer) -> list[Rule] | None:
-    """The shortest closure that fits every example, which makes a second search needless."""
-    if judge.search.scorer.strangers or judge.has_own_facts:
-        return None
-    offered = takewhile(lambda _: judge.runs < judge.language.effort.programs // 2, closures(judge, judge.language))
-    return min((rules for rules in offered if not judge.errors(rules)), key=judge.bits, default=None)
+    def __init__(self, space: SearchSpace) -> None:
+        self.space, self.cost, self.language = space, space.cost, space.language
 
+    def run(self) -> list[Rule]:
+        space, cost, plain = self.space, self.cost, self.space.program
+        is_settled = program_bits(plain) <= _SHORTEST_PROGRAM and not space.errors and not space.scorer.unlabelled
+        if is_settled or space.budget.is_spent:
+            return plain
+        is_allowed = may_recurse(self.language)
+        if is_allowed and (closure := self._exact_closure()) and cost.bits(closure) < cost.bits(plain):
+            return closure
+        self._invent_helpers()
+        if is_allowed:
+            return self._with_recursion(plain)
+        return self._with_helpers(plain) if cost.helpers else plain
 
-def _with_slow_programs(judge: ProgramScorer, best: list[Rule]) -> list[Rule]:
-    """While many errors remain, run the programs that were put off, the shortest first."""
-    search = judge.search
-    for rules in sorted(judge.put_off, key=program_bits):
-        tolerated = 0 if search.budget.is_timed else _TOLERATED_ERRORS * search.scorer.positives
-        errors = judge.errors(best)
-        # An exact program may still be only the first few steps of a closure, written out.
-        is_good = errors <= tolerated if errors else program_bits(best) <= 2 * program_bits(rules)
-        if is_good or search.budget.is_spent or not judge.run_in_full(rules):
-            break
-        best = min(best, rules, key=judge.bits)
-    return best
+    def _with_helpers(self, rival: list[Rule]) -> list[Rule]:
+        program = self._searched_again(self.cost.index, {}).program
+        if self.space.budget.is_spent:
+            return rival
+        return min(rival, self._pruned(program), key=self.cost.bits)
 
+    def _with_recursion(self, plain: list[Rule]) -> list[Rule]:
+        space, cost, second = self.space, self.cost, self._searched_with_the_positives()
+        if space.budget.is_spent:
+            return plain
+        suggested = second.program
+        is_suggested = any(map(is_recursive, suggested))
+        # Sorting scores these two, before the closures use up the runs.
+        programs = sorted([plain, suggested if is_suggested else self._pruned(suggested)], key=cost.bits)
+        shaped = list(closures(cost, second.language))
+        best = self._with_slow_programs(min([*programs, *shaped, *folded(space, plain)], key=cost.bits))
+        runners_up = filter(is_recursive, map(second.rule, second.combiner.best_alone(_RUNNERS_UP)))
+        spare = [*suggested, *islice(runners_up, space.tuning.suggested_rules), *plain]
+        if any(map(is_recursive, [*spare, *best])):
+            best = min(cost.improved(best, spare), cost.improved(suggested, spare), key=cost.bits)
+        if cost.helpers and is_suggested and cost.bits(suggested) > cost.bits(best):
+            best = self._with_helpers(best)  # leaning on other positives looked so good that it hid them
+        best = self._with_slow_programs(best)
+        if shaped and any(map(is_recursive, best)):
+            closure = min(shaped, key=cost.bits)
+            is_as_good = cost.errors(closure) <= cost.errors(best)
+            if is_as_good and cost.bits(closure) < cost.bits(best) + space.tuning.closure_bonus:
+                best = closure
+        if cost.put_off:
+            slow = f"some recursive programs that derive over {QUICK_FACTS:,} facts, or take as long, were not run"
+            self.language.limits[slow] = None
+        return best
 
-def _assume_helpers(judge: ProgramScorer) -> dict[Signature, Signature]:
-    """Give the index the facts of each helper. The result has a link whose declarations each one takes."""
-    language, index = judge.language, judge.index
-    pairs = language.alike_links() if language.bias.invention and not language.only_trees else []
-    if len(pairs) > _MAX_HELPERS:
-        language.limits[f"only {_MAX_HELPERS} helper predicates were tried"] = None
-    names = (name for n in count(1) if ((name := f"{language.concept}_{n}"), 2) not in index.signatures)
-    judge.helpers = {next(names): pair for pair in pairs[:_MAX_HELPERS]}
-    for name, (one, other) in judge.helpers.items():
-        index.assume(name, 2, index.relation(one, 2, False).plus(index.relation(other, 2, False)).without_repeats())
-    return {(name, 2): (pair[0], 2) for name, pair in judge.helpers.items()}
+    def _pruned(self, rules: list[Rule]) -> list[Rule]:
+        return pruned_program(self.cost.index, self.space.scorer, rules)
 
+    def _exact_closure(self) -> list[Rule] | None:
+        """The shortest closure that fits every example, which makes a second search needless."""
+        cost = self.cost
+        if self.space.scorer.unlabelled or cost.has_own_facts:
+            return None
+        tried = takewhile(lambda _: cost.runs < self.language.effort.programs // 2, closures(cost, self.language))
+        return min((rules for rules in tried if not cost.errors(rules)), key=cost.bits, default=None)
 
-def _search_with_the_positives(first: RuleSearch, helpers: dict[Signature, Signature]) -> RuleSearch:
-    """They stand as facts of the concept, beside those that the background states."""
-    index, target = first.index, (first.language.concept, len(first.language.head))
-    examples = index.arguments(target[1], np.arange(first.scorer.positives))
-    positives = Relation(np.full(len(examples), WORLD), examples.columns, index.private)
-    index.assume(*target, positives.plus(index.stated(*target, False)).without_repeats())
-    try:
-        return _searched_again(first, helpers | {target: target})
-    finally:
-        index.assume(*target, None)
+    def _with_slow_programs(self, best: list[Rule]) -> list[Rule]:
+        """While many errors remain, run the programs that were put off, the shortest first."""
+        space, cost = self.space, self.cost
+        tolerated = 0 if space.budget.is_timed else _TOLERATED_ERRORS * space.scorer.positives
+        for rules in sorted(cost.put_off, key=program_bits):
+            errors = cost.errors(best)
+            # An exact program may still be only the first few steps of a closure, written out.
+            is_good = errors <= tolerated if errors else program_bits(best) <= 2 * program_bits(rules)
+            if is_good or space.budget.is_spent or not cost.run_in_full(rules):
+                break
+            best = min(best, rules, key=cost.bits)
+        return best
 
+    def _invent_helpers(self) -> None:
+        language = self.language
+        pairs = language.alike_links() if language.bias.invention else []
+        if len(pairs) > _MAX_HELPERS:
+            language.limits[f"only {_MAX_HELPERS} helper predicates were tried"] = None
+        names = (name for n in count(1) if ((name := f"{language.concept}_{n}"), 2) not in language.index.signatures)
+        self.cost.define_helpers({next(names): pair for pair in pairs[:_MAX_HELPERS]})
 
-def _searched_again(first: RuleSearch, extra: dict[Signature, Signature]) -> RuleSearch:
-    known, work = first.language, first.language.effort.work
-    effort = replace(known.effort, matches=Effort.matches, fan_out=Effort.fan_out, idle_work=0)
-    language = LanguageBias(first.index, known.concept, len(known.head), extra, effort=effort, bias=known.bias)
-    search = RuleSearch(language, first.scorer, first.budget)
-    search.run(min(work // 4, 2 * first.work + work // 20))
-    return search
+    def _searched_with_the_positives(self) -> SearchSpace:
+        """They stand as facts of the concept, beside those that the background states."""
+        index, target = self.cost.index.fork(), (self.language.concept, len(self.language.head))
+        examples = index.arguments(target[1], np.arange(self.space.scorer.positives))
+        positives = Relation(np.full(len(examples), WORLD), examples.columns, index.private)
+        index.assume(*target, positives.plus(index.stated(*target, False)).without_repeats())
+        return self._searched_again(index, {target: target})
+
+    def _searched_again(self, index: Index, assumed: dict[Signature, Signature]) -> SearchSpace:
+        """A short covering search that may also use the helpers. Each takes the declarations of its first link."""
+        first, known = self.space, self.language
+        extra = {(name, 2): (pair[0], 2) for name, pair in self.cost.helpers.items()} | assumed
+        effort = replace(known.effort, matches=Effort.matches, fan_out=Effort.fan_out, idle_work=0)
+        language = LanguageBias(index, known.concept, len(known.head), extra, effort=effort, bias=known.bias)
+        space = SearchSpace(language, first.scorer, first.budget, first.tuning)
+        CoveringSearch(space, min(effort.work // 4, 2 * first.work + effort.work // 20)).run()
+        return space

@@ -1,4 +1,4 @@
-"""The examples that a search sees: a sample of many, and strangers where negatives are few."""
+"""The examples that a search sees: a sample of many, and unlabelled tuples where negatives are few."""
 
 from collections.abc import Sequence
 from itertools import product
@@ -18,15 +18,15 @@ MAX_OF_A_CLASS = 2000
 
 _MIN_KEPT = 100
 _ENOUGH_NEGATIVES = 25
-_MAX_STRANGERS = 2000
+_MAX_UNLABELLED = 2000
 
 
 def labels_of(examples: Sequence[Example]) -> Mask:
     return examples.labels == 1 if isinstance(examples, Table) else np.array([e.label for e in examples], bool)
 
 
-def sampled(numbers: Ints, most: int = MAX_OF_A_CLASS) -> Ints:
-    return numbers if len(numbers) <= most else np.sort(np.random.default_rng(0).choice(numbers, most, replace=False))
+def sampled(numbers: Ints, limit: int = MAX_OF_A_CLASS) -> Ints:
+    return numbers if len(numbers) <= limit else np.sort(np.random.default_rng(0).choice(numbers, limit, replace=False))
 
 
 def in_proportion(positive: Mask) -> Ints:
@@ -48,8 +48,8 @@ def unlabelled_tuples(
     known.update(zip(*map(index.terms, index.stated(language.concept, arity).columns), strict=True))
     drawn = (
         product(*domains)
-        if total <= _MAX_STRANGERS + len(known)
-        else (tuple(map(random.choice, domains)) for _ in range(_MAX_STRANGERS))
+        if total <= _MAX_UNLABELLED + len(known)
+        else (tuple(map(random.choice, domains)) for _ in range(_MAX_UNLABELLED))
     )
     found = [Example(language.concept, None, (), args) for args in dict.fromkeys(drawn) if args not in known]
     return found, max(1, total - len(known)) / max(1, len(found))

@@ -8,22 +8,21 @@ from conceptlearn.core.conditions import Link, link, substituted
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.terms import Variable
 from conceptlearn.learners.rules.language_bias import LanguageBias
-from conceptlearn.learners.rules.search import RuleSearch
+from conceptlearn.learners.rules.search import SearchSpace
 from conceptlearn.matching.coverage import cover
 
-_MAX_BASES = 4
 _MAX_STEPS = 24
 _MAX_OFFERED = 3
 
 
-def folded(search: RuleSearch, plain: Sequence[Rule]) -> list[list[Rule]]:
+def folded(space: SearchSpace, plain: Sequence[Rule]) -> list[list[Rule]]:
     """A short rule and a step, such as to the tail of a list, where the rule after one step also holds."""
-    language, index, (positives, negatives, _) = search.language, search.index, search.scorer.classes
+    language, index, (positives, negatives, _) = space.language, space.index, space.scorer.classes
     found: list[tuple[int, list[Rule]]] = []
-    for base in sorted(plain, key=lambda rule: len(rule.body))[:_MAX_BASES]:
+    for base in sorted(plain, key=lambda rule: len(rule.body))[: space.tuning.schema_bases]:
         others = ~cover(index, base.description)
         for moved, links in islice(_steps(language), _MAX_STEPS):
-            if search.budget.is_spent:
+            if space.budget.is_spent:
                 return []
             unfolded = replace(base, body=(*links, *(substituted(condition, moved) for condition in base.body)))
             gained = cover(index, unfolded.description, among=others) & others

@@ -29,7 +29,7 @@ from conceptlearn.core.decision import Decision
 from conceptlearn.core.table import Column, Nominal, Numeric, Table
 from conceptlearn.core.terms import IT, UNKNOWN, Term, Variable, sort_key
 from conceptlearn.core.vocabulary import Vocabulary
-from conceptlearn.learners.rules.components import Addition, Components, Packed, Part, Refinements
+from conceptlearn.learners.rules.components import Addition, Component, Components, Packed, Refinements
 from conceptlearn.learners.rules.list_tuning import LIST_TUNING, ListTuning
 from conceptlearn.learners.rules.mdl import COMPARISON_BITS, CONDITION_BITS
 from conceptlearn.matching.arrays import Floats, Ints, Mask, run_starts
@@ -116,7 +116,7 @@ def table_components(
     tests = _column_tests(table, classes, widths, tuning)
     packed = Packed(components, chain(tests, comparisons, _flag_tests(flags, tuning)))
     covered = np.bitwise_count(packed.covers).sum(axis=1)
-    components.add(Part(None, (), {}), packed, np.flatnonzero((covered > 0) & (covered < len(table))))
+    components.add(Component(None, (), {}), packed, np.flatnonzero((covered > 0) & (covered < len(table))))
     components.close_round()
     return components
 

@@ -15,7 +15,7 @@ from conceptlearn.core.example import Example
 from conceptlearn.core.terms import Variable
 from conceptlearn.learners.rules.features import discriminating_components, run_feature_search
 from conceptlearn.learners.rules.pruning import pruned_program, readable
-from conceptlearn.learners.rules.search import RuleSearch
+from conceptlearn.learners.rules.search import SearchSpace
 from conceptlearn.learners.trees.binning import BinnedTable, Feature, flag
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.logic.verdicts import derived_by
@@ -60,7 +60,7 @@ def _length(rule: Rule) -> tuple[int, bool]:
     return size(rule.body), all(map(is_prohibition, rule.body))
 
 
-def _promising(search: RuleSearch, telling: list[int], most: int) -> list[int]:
+def _promising(search: SearchSpace, telling: list[int], most: int) -> list[int]:
     """The parts of the best rules, the shortest parts, and those that go most with the label for their length."""
-    shortest = sorted(telling, key=search.parts.bits.__getitem__)
+    shortest = sorted(telling, key=search.components.bits.__getitem__)
     return list(dict.fromkeys(chain(*search.best.bodies, shortest[: most // 2], telling[: most // 2])))
