@@ -221,5 +221,5 @@ def check_forms(method, case, folder):
 @given(seed=st.integers(0, 2**32))
 def test_every_form_of_a_model_answers_alike(method, kind, seed):
     with TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
-        patch.setattr(dispatch, "_PATIENCE", 0)  # so that even small work goes to the second job
+        patch.setattr(dispatch, "_STARTUP_SECONDS", 0)  # so that even small work goes to the second job
         check_forms(method, kind(random.Random(seed)), Path(folder))

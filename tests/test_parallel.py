@@ -40,7 +40,7 @@ def cluster():
 @pytest.fixture(params=["cores", "cluster"])
 def where(request, monkeypatch):
     """The jobs and the scheduler. Even small work leaves this process."""
-    monkeypatch.setattr(dispatch, "_PATIENCE", 0)
+    monkeypatch.setattr(dispatch, "_STARTUP_SECONDS", 0)
     return (2, None) if request.param == "cores" else (1, request.getfixturevalue("cluster"))
 
 

@@ -204,11 +204,11 @@ def _summary(model: cl.Model, data: cl.Dataset, stream: "cl.Stream | None") -> I
 
 def _leakage_warnings(data: cl.Dataset, concepts: Iterable[str], ignore: Sequence[str]) -> list[str]:
     """Check a graph for target leakage: its user did not pick its properties, and one may restate the label."""
-    from conceptlearn.evaluation.sample import sample_of
+    from conceptlearn.evaluation.sample import labelled_sample
     from conceptlearn.evaluation.target_leakage import target_leaks
 
     labelled = {example.concept for example in data if example.label is not None}
-    samples = (sample_of(data, concept, None, ignore) for concept in concepts if concept in labelled)
+    samples = (labelled_sample(data, concept, None, ignore) for concept in concepts if concept in labelled)
     return [f"warning: {warning}" for sample in samples for warning in target_leaks(sample)]
 
 

@@ -15,7 +15,7 @@ from conceptlearn.search.duplicates import copies_by_key, copies_in, row_keys
 from conceptlearn.search.training_set import canonical_form
 
 
-def copies_of(sample: LabelledSample) -> Ints | None:
+def duplicate_groups(sample: LabelledSample) -> Ints | None:
     """A number for each example, which it shares with its copies. Labels and the names of objects do not count."""
     examples = sample.data.examples
     if are_rows(examples):
@@ -25,11 +25,13 @@ def copies_of(sample: LabelledSample) -> Ints | None:
 
 def overlap(training: LabelledSample, test: LabelledSample) -> int:
     """How many of the test examples equal a training example."""
-    known, asked = training.data.examples, test.data.examples
-    if not (isinstance(known, Table) and isinstance(asked, Table)):
+    known, tested = training.data.examples, test.data.examples
+    if not (isinstance(known, Table) and isinstance(tested, Table)):
         keys = set(_scene_keys(training))
         return sum(key in keys for key in _scene_keys(test))
-    shared = [_joined(column, asked.columns[name]) for name, column in known.columns.items() if name in asked.columns]
+    shared = [
+        _concatenated(column, tested.columns[name]) for name, column in known.columns.items() if name in tested.columns
+    ]
     if not shared:
         return 0
     rows = row_keys(shared)
@@ -37,13 +39,13 @@ def overlap(training: LabelledSample, test: LabelledSample) -> int:
 
 
 def _scene_keys(sample: LabelledSample) -> list[Hashable]:
-    """A tuple with no scene of its own goes by its arguments."""
+    """A key that isomorphic scenes share. An example with no facts of its own is keyed by its arguments."""
     background = sample.data.background
     return [canonical_form(it, background).key if it.facts else it.args for it in sample.data]
 
 
-def _joined(first: Column, second: Column) -> NDArray[Any]:
-    """Both columns' cells, coded alike."""
+def _concatenated(first: Column, second: Column) -> NDArray[Any]:
+    """The cells of both columns, in one encoding."""
     if isinstance(first, Numeric) and isinstance(second, Numeric):
         return np.concatenate([first.amounts, second.amounts])
     parts = [it.as_words() if isinstance(it, Numeric) else it for it in (first, second)]

@@ -1,20 +1,25 @@
-"""What an evaluation finds, as data."""
+"""What an evaluation finds, as data and as text."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from conceptlearn.core.quoting import visible
+
 Scores = Mapping[str, float | None]
 """`accuracy` and `balanced_accuracy`, or `r2` and `mean_error`."""
 
+_HEADINGS = {"accuracy": "accuracy", "balanced_accuracy": "balanced", "r2": "R²", "mean_error": "mean error"}
+_MAX_CLASSES_SHOWN = 30
 
-class Point(NamedTuple):
+
+class CurvePoint(NamedTuple):
     examples: int
     scores: Scores
 
@@ -26,10 +31,10 @@ class FoldFailure(NamedTuple):
 
 @dataclass(frozen=True)
 class Result:
-    """One method's showing. The baseline's guess stands in on each fold in `failures`.
+    """One method's scores. On each fold in `failures`, the baseline's prediction is scored instead.
 
     `size` is the mean over the folds and `seconds` their total. `chosen` counts the methods that the default picked.
-    `confusion` has a line for each true class and a column for each predicted one.
+    `confusion` has a row for each true class and a column for each predicted one.
     """
 
     method: str
@@ -39,7 +44,7 @@ class Result:
     chosen: Mapping[str, int]
     failures: tuple[FoldFailure, ...]
     confusion: list[list[int]] | None
-    curve: tuple[Point, ...] = ()
+    curve: tuple[CurvePoint, ...] = ()
 
     @property
     def has_answer(self) -> bool:
@@ -49,12 +54,14 @@ class Result:
         record: dict[str, object] = {"method": self.method, **self.scores, "size": self.size}
         record |= {"seconds": round(self.seconds, 3), "chosen": dict(self.chosen), "confusion": self.confusion}
         record["failures"] = [failure._asdict() for failure in self.failures]
-        return record | ({"curve": [{"examples": size, **scores} for size, scores in self.curve]} if self.curve else {})
+        if self.curve:
+            record["curve"] = [{"examples": size, **scores} for size, scores in self.curve]
+        return record
 
 
 @dataclass(frozen=True)
 class Evaluation:
-    """`folds` is `None` with a test set. `examples` counts those there are to learn from, and `tested` those asked."""
+    """`folds` is `None` with a test set. `examples` counts the training examples, and `tested` the test examples."""
 
     target: str
     examples: int
@@ -76,15 +83,20 @@ class Evaluation:
         return record | {"results": [result.report() for result in self.results], "warnings": list(self.warnings)}
 
     def __str__(self) -> str:
-        from conceptlearn.evaluation.summary import told
+        parts = [f"{_opening(self)}\n", _score_table(self), *_remarks(self)]
+        if self.baseline.curve:
+            parts.append(f"\n{_curve_table(self)}")
+        if len(self.classes) > _MAX_CLASSES_SHOWN:
+            parts.append(f"\nA confusion matrix of {len(self.classes):,} classes is given only as JSON.")
+        elif self.classes:
+            parts += [f"\n{_confusion_table(result, self.classes)}" for result in self.results if result.has_answer]
+        return "\n".join(parts)
 
-        return told(self)
 
-
-def scores_of(labels: NDArray[Any], predictions: NDArray[Any]) -> Scores:
+def prediction_scores(labels: NDArray[Any], predictions: NDArray[Any]) -> Scores:
     """Balanced accuracy is the mean of each class's accuracy. R² is `None` where the labels do not vary.
 
-    >>> scores_of(np.array([*"aaab"]), np.array([*"aaaa"]))
+    >>> prediction_scores(np.array([*"aaab"]), np.array([*"aaaa"]))
     {'accuracy': 0.75, 'balanced_accuracy': 0.5}
     """
     if labels.dtype == float:
@@ -97,6 +109,64 @@ def scores_of(labels: NDArray[Any], predictions: NDArray[Any]) -> Scores:
     return {"accuracy": float(is_right.mean()), "balanced_accuracy": balanced}
 
 
-def confusion_of(labels: NDArray[Any], predictions: NDArray[Any], classes: tuple[str | bool, ...]) -> list[list[int]]:
+def confusion_matrix(
+    labels: NDArray[Any], predictions: NDArray[Any], classes: tuple[str | bool, ...]
+) -> list[list[int]]:
     pairs = Counter(zip(labels.tolist(), predictions.tolist(), strict=True))
-    return [[pairs[own, said] for said in classes] for own in classes]
+    return [[pairs[true, predicted] for predicted in classes] for true in classes]
+
+
+def class_name(label: object) -> str:
+    if isinstance(label, bool):
+        return "positive" if label else "negative"
+    return str(label)
+
+
+def _opening(evaluation: Evaluation) -> str:
+    how = f"{evaluation.folds} stratified folds"
+    if evaluation.folds in (None, evaluation.examples):
+        how = "leaving one out at a time" if evaluation.folds else f"tested on {evaluation.tested:,} others"
+    return f"{evaluation.target}: {evaluation.examples:,} example{'' if evaluation.examples == 1 else 's'}, {how}"
+
+
+def _score_table(evaluation: Evaluation) -> str:
+    lines = [["method", *map(_HEADINGS.__getitem__, evaluation.baseline.scores), "size", "seconds"]]
+    for result in (*evaluation.results, evaluation.baseline):
+        size = "-" if result.size is None else f"{result.size:,.1f}"
+        lines.append([result.method, *map(_figure, result.scores.values()), size, f"{result.seconds:.2f}"])
+    return _grid(lines)
+
+
+def _remarks(evaluation: Evaluation) -> Iterator[str]:
+    yield f"\nThe baseline always predicts the {'commonest class' if evaluation.classes else 'mean'} in training."
+    for result in evaluation.results:
+        if result.chosen:
+            picks = (f"{name} ({count} of {evaluation.folds or 1})" for name, count in result.chosen.items())
+            yield f"The default picked {', '.join(picks)}."
+        if result.failures:
+            where = f" on {len(result.failures)} of {evaluation.folds} folds" if evaluation.folds else ""
+            instead = ", where the baseline stands in" if result.has_answer else ""
+            yield f"{result.method} has no answer{where}{instead}: {result.failures[0].reason}"
+
+
+def _curve_table(evaluation: Evaluation) -> str:
+    results, measure = (*evaluation.results, evaluation.baseline), next(iter(evaluation.baseline.scores))
+    lines = [["examples", *(result.method for result in results)]]
+    for points in zip(*(result.curve for result in results), strict=True):
+        lines.append([f"{points[0].examples:,}", *(_figure(point.scores[measure]) for point in points)])
+    return f"Learning curve: {_HEADINGS[measure]} by the number of training examples\n{_grid(lines)}"
+
+
+def _confusion_table(result: Result, classes: Sequence[str | bool]) -> str:
+    names = [visible(class_name(label)) for label in classes]
+    lines = [[name, *map("{:,}".format, counts)] for name, counts in zip(names, result.confusion or (), strict=True)]
+    return f"{result.method}: true classes down, predictions across\n{_grid([['', *names], *lines])}"
+
+
+def _figure(score: float | None) -> str:
+    return "-" if score is None else f"{score:,.3f}"
+
+
+def _grid(lines: Sequence[Sequence[str]]) -> str:
+    first, *widths = (max(map(len, column)) for column in zip(*lines, strict=True))
+    return "\n".join("  ".join([name.ljust(first), *map(str.rjust, cells, widths)]) for name, *cells in lines)

@@ -1,4 +1,4 @@
-"""The labelled examples of one concept or column, which can be split."""
+"""The labelled examples of one concept or column, from which training and test sets are taken."""
 
 from __future__ import annotations
 
@@ -45,15 +45,15 @@ class LabelledSample:
     def is_numeric(self) -> bool:
         return bool(self.labels.dtype == float)
 
-    def to_learn_from(self, numbers: Ints) -> Dataset:
-        """These examples, with no trace of the values that only the others have."""
+    def training_set(self, numbers: Ints) -> Dataset:
+        """These examples as a training set. Values that only other examples have are dropped, so that none leaks."""
         if not isinstance(table := self.data.examples, Table):
             return replace(self.data, examples=[table[at] for at in numbers.tolist()])
         table = table.take(numbers)
         cells = {name: _compact(column) for name, column in table.cells.items()}
         return dataset_of_table(replace(table, cells=cells, outcome=table.outcome and _compact(table.outcome)))
 
-    def to_ask(self, numbers: Ints) -> Dataset:
+    def test_set(self, numbers: Ints) -> Dataset:
         """These examples, without their labels."""
         if not isinstance(table := self.data.examples, Table):
             return replace(self.data, examples=[replace(table[at], label=None) for at in numbers.tolist()])
@@ -62,7 +62,7 @@ class LabelledSample:
         return dataset_of_table(replace(table, cells=cells, outcome=None))
 
 
-def sample_of(data: Dataset, target: str | None, positive: str | None, ignore: Sequence[str]) -> LabelledSample:
+def labelled_sample(data: Dataset, target: str | None, positive: str | None, ignore: Sequence[str]) -> LabelledSample:
     data, target = with_target_class(data, target)
     parts = parts_of(data)
     tables = [part for part in parts if isinstance(part, Table)]
@@ -78,15 +78,16 @@ def sample_of(data: Dataset, target: str | None, positive: str | None, ignore: S
         assert isinstance(aimed.examples, Table)
         sample = _of_table(aimed.examples)
         notes = [f"The column '{name}' is left out: {why}." for name, why in table.left_out.items()]
-        notes += ["The examples beside the table are left out."] * any(map(len, others))
+        if any(map(len, others)):
+            notes.append("The examples beside the table are left out.")
         return replace(sample, notes=(*notes, *sample.notes))
     if positive is not None:
         raise InputError("--positive names a class of a table, but there is no table", start_of(data))
     return _of_examples(without_ignored(others[:1], ignore)[0], target)
 
 
-def held_out(test: Dataset, training: LabelledSample) -> LabelledSample:
-    """The test data, read as the training data is. Without a world of its own, it shares theirs."""
+def as_test_sample(test: Dataset, training: LabelledSample) -> LabelledSample:
+    """The test data, read with the training data's schema. If it has no background facts, it shares those too."""
     known, first = training.data.examples, parts_of(test)[0]
     if isinstance(known, Table) != isinstance(first, Table):
         raise InputError("the training and test data must both be tables, or neither", start_of(test))
@@ -103,8 +104,8 @@ def held_out(test: Dataset, training: LabelledSample) -> LabelledSample:
     return _of_examples(replace(test, background=background), training.concept)
 
 
-def two_sided(training: LabelledSample, test: LabelledSample) -> tuple[LabelledSample, LabelledSample]:
-    """A model of one class is scored against all the others, so a class that only the test table has joins those."""
+def one_vs_rest(training: LabelledSample, test: LabelledSample) -> tuple[LabelledSample, LabelledSample]:
+    """If the test table has a class that training lacks, score the positive class against all the others."""
     known, asked = training.data.examples, test.data.examples
     if not (isinstance(known, Table) and isinstance(asked, Table)) or (positive := known.positive) is None:
         return training, test

@@ -1,4 +1,4 @@
-"""Seeded splits that keep each class's share."""
+"""Seeded, stratified splits. A numeric target is stratified by quantile."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from conceptlearn.matching.arrays import Ints
 from conceptlearn.search.folds import Fold, by_stratum, stratified_folds
 
-_BANDS = 10
+_QUANTILES = 10
 
 
 def cross_validation_folds(labels: NDArray[Any], folds: int, seed: int, copies: Ints | None = None) -> list[Fold]:
@@ -21,8 +21,8 @@ def cross_validation_folds(labels: NDArray[Any], folds: int, seed: int, copies: 
     return stratified_folds(_strata(labels), _shuffled(len(labels), seed), folds, copies)
 
 
-def thinned(split: Fold, labels: NDArray[Any], size: int, seed: int) -> Fold:
-    """With only so many training examples. A smaller choice lies within a larger one."""
+def with_fewer_examples(split: Fold, labels: NDArray[Any], size: int, seed: int) -> Fold:
+    """The split with a stratified subsample of its training set. The subsamples of different sizes are nested."""
     strata = _strata(labels[split.training])
     order = by_stratum(strata, _shuffled(len(strata), seed))
     ordered = strata[order]
@@ -30,7 +30,7 @@ def thinned(split: Fold, labels: NDArray[Any], size: int, seed: int) -> Fold:
     return Fold(np.sort(split.training[order[np.argsort(shares, kind="stable")[:size]]]), split.test)
 
 
-def codes_of(labels: NDArray[Any]) -> Ints:
+def label_codes(labels: NDArray[Any]) -> Ints:
     """A number for each distinct label, in order of appearance."""
     places: dict[object, int] = {}
     return np.array([places.setdefault(label, len(places)) for label in labels.tolist()], np.int64)
@@ -38,9 +38,9 @@ def codes_of(labels: NDArray[Any]) -> Ints:
 
 def _strata(labels: NDArray[Any]) -> Ints:
     if labels.dtype != float:
-        return codes_of(labels)
-    bands = min(_BANDS, max(1, len(labels) // _BANDS))
-    return np.sort(labels).searchsorted(labels) * bands // len(labels)
+        return label_codes(labels)
+    quantiles = min(_QUANTILES, max(1, len(labels) // _QUANTILES))
+    return np.sort(labels).searchsorted(labels) * quantiles // len(labels)
 
 
 def _shuffled(count: int, seed: int) -> Ints:

@@ -1,4 +1,4 @@
-"""Columns and properties that predict the label so well, alone, that they may be the label in disguise."""
+"""Target leakage: columns and properties that alone predict the label so well that they may restate it."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -13,9 +13,9 @@ from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.example import objects_of
 from conceptlearn.core.table import Table
 from conceptlearn.core.terms import Term, Variable, spell, spell_call
-from conceptlearn.evaluation.duplicates import copies_of
+from conceptlearn.evaluation.duplicates import duplicate_groups
 from conceptlearn.evaluation.sample import LabelledSample
-from conceptlearn.evaluation.splits import codes_of
+from conceptlearn.evaluation.splits import label_codes
 from conceptlearn.formats.rdf.target_class import without_target_class
 from conceptlearn.matching.arrays import Floats, Ints
 from conceptlearn.search.duplicates import row_keys
@@ -23,14 +23,14 @@ from conceptlearn.search.duplicates import row_keys
 _MIN_EXAMPLES, _MIN_OUTSIDE_COMMONEST = 10, 4
 """With fewer, some property would often fit by luck."""
 _MAX_VALUES = 50
-_MAX_LEFT = 0.02
-"""The share of the baseline's errors, or of the variance, that a giveaway may leave."""
-_NEARLY, _MIN_FOR_NEARLY = 0.15, 30
-"""A class is often a measurement cut in two, with a few exceptions. So one far ahead of all else may leave more."""
+_MAX_ERROR_SHARE = 0.02
+"""The share of the baseline's errors, or of the variance, that a leaking feature may leave."""
+_MAX_NEAR_ERROR_SHARE, _MIN_ERRORS_FOR_NEAR = 0.15, 30
+"""A class is often a thresholded number with a few exceptions, so one far ahead of the rest may leave more."""
 
 
-class Clue(NamedTuple):
-    """`values` are amounts or, if whole, the codes of names. `name` is what `ignore` would take."""
+class _Feature(NamedTuple):
+    """`values` are numbers if floats, and nominal codes if integers. `name` is what `ignore` would take."""
 
     text: str
     name: str | None
@@ -38,46 +38,52 @@ class Clue(NamedTuple):
 
 
 def target_leaks(sample: LabelledSample) -> list[str]:
-    labels: NDArray[Any] = sample.labels if sample.is_numeric else codes_of(sample.labels)
-    counted = _without_copies(sample, labels)
-    labels = labels[counted]
-    spread = labels.var() * len(labels) if sample.is_numeric else len(labels) - np.bincount(labels).max()
-    if len(labels) < _MIN_EXAMPLES or not spread or (not sample.is_numeric and spread < _MIN_OUTSIDE_COMMONEST):
+    labels: NDArray[Any] = sample.labels if sample.is_numeric else label_codes(sample.labels)
+    distinct = _without_copies(sample, labels)
+    labels = labels[distinct]
+    baseline_error = labels.var() * len(labels) if sample.is_numeric else len(labels) - np.bincount(labels).max()
+    if (
+        len(labels) < _MIN_EXAMPLES
+        or not baseline_error
+        or (not sample.is_numeric and baseline_error < _MIN_OUTSIDE_COMMONEST)
+    ):
         return []
-    left = _variance_left if sample.is_numeric else _errors_left
-    found: dict[str | None, str] = {}
+    error_of = _residual_squares if sample.is_numeric else _classification_errors
+    leaks: dict[str | None, str] = {}
     best: dict[str | None, tuple[float, str, bool]] = {}
-    for text, name, values in _clues(sample.data):
-        share = left(values[counted], labels) / spread
+    for text, name, values in _features(sample.data):
+        share = error_of(values[distinct], labels) / baseline_error
         best[name] = min(best.get(name, (np.inf, "", False)), (share, text, bool(values.dtype == float)))
-        if share <= _MAX_LEFT:
-            found.setdefault(name, f"{text} alone gives the label away")
-    if not found and best and not sample.is_numeric and spread >= _MIN_FOR_NEARLY:
+        if share <= _MAX_ERROR_SHARE:
+            leaks.setdefault(name, f"{text} alone gives the label away")
+    if not leaks and best and not sample.is_numeric and baseline_error >= _MIN_ERRORS_FOR_NEAR:
         name, *others = sorted(best, key=best.__getitem__)
-        share, text, is_measure = best[name]
-        if is_measure and share <= _NEARLY and all(best[other][0] > 2 * share for other in others):
-            found[name] = f"{text} alone nearly gives the label away, in all but {share * spread:,.0f} examples"
+        share, text, is_numeric = best[name]
+        if is_numeric and share <= _MAX_NEAR_ERROR_SHARE and all(best[other][0] > 2 * share for other in others):
+            leaks[name] = f"{text} alone nearly gives the label away, in all but {share * baseline_error:,.0f} examples"
     advice = "; if it is not known beforehand, leave it out with --ignore {}"
-    return [said + ("" if name is None else advice.format(spell(name))) for name, said in found.items()]
+    return [warning + ("" if name is None else advice.format(spell(name))) for name, warning in leaks.items()]
 
 
 def _without_copies(sample: LabelledSample, labels: NDArray[Any]) -> Ints | slice:
-    """Any value predicts the label of its own copies. Copies that differ in their label count once for each."""
-    if (copies := copies_of(sample)) is None:
+    """The rows to count, since duplicates make any value look predictive. One is kept for each label."""
+    if (copies := duplicate_groups(sample)) is None:
         return slice(None)
     return np.unique(row_keys([copies, labels]), return_index=True)[1]
 
 
-def _clues(data: Dataset) -> Iterator[Clue]:
+def _features(data: Dataset) -> Iterator[_Feature]:
     if isinstance(data.examples, Table):
         for name, column in data.examples.columns.items():
-            yield Clue(f"the column '{name}'", name, column.codes if isinstance(column, Nominal) else column.amounts)
+            yield _Feature(
+                f"the column '{name}'", name, column.codes if isinstance(column, Nominal) else column.amounts
+            )
     else:
         yield from _of_scenes(data)
         yield from _of_arguments(data)
 
 
-def _of_scenes(data: Dataset) -> Iterator[Clue]:
+def _of_scenes(data: Dataset) -> Iterator[_Feature]:
     attributes = data.vocabulary.attributes
     counts: dict[str, Floats] = defaultdict(lambda: np.zeros(len(data)))
     values: dict[str, dict[int, set[Term]]] = defaultdict(lambda: defaultdict(set))
@@ -87,26 +93,26 @@ def _of_scenes(data: Dataset) -> Iterator[Clue]:
                 values[name][at].add(args[1])
             else:
                 counts[name][at] += 1
-    yield from (Clue(f"the number of '{name}' facts", name, held) for name, held in counts.items())
+    yield from (_Feature(f"the number of '{name}' facts", name, held) for name, held in counts.items())
     for name, by_example in values.items():
         yield from _of_attribute(name, [frozenset(by_example.get(at, ())) for at in range(len(data))])
     objects = [len({name for fact in e.facts for name in objects_of(fact, attributes)}) for e in data]
-    yield Clue("the number of objects", None, np.array(objects, float))
+    yield _Feature("the number of objects", None, np.array(objects, float))
 
 
-def _of_attribute(name: str, sets: list[frozenset[Term]]) -> Iterator[Clue]:
+def _of_attribute(name: str, sets: list[frozenset[Term]]) -> Iterator[_Feature]:
     """`sets` holds each example's values."""
     text = f"the attribute '{name}'"
-    yield Clue(text, name, codes_of(np.fromiter(sets, object)))
+    yield _Feature(text, name, label_codes(np.fromiter(sets, object)))
     numbers = [[value for value in own if isinstance(value, int | float)] or [np.nan] for own in sets]
-    yield from (Clue(text, name, np.array(list(map(end, numbers)), float)) for end in (min, max))
+    yield from (_Feature(text, name, np.array(list(map(end, numbers)), float)) for end in (min, max))
     # A value that few have cannot be a class in disguise.
     for value, count in Counter(value for own in sets for value in own).most_common(_MAX_VALUES):
         if count >= _MIN_OUTSIDE_COMMONEST:
-            yield Clue(text, name, np.array([value in own for own in sets], np.int64))
+            yield _Feature(text, name, np.array([value in own for own in sets], np.int64))
 
 
-def _of_arguments(data: Dataset) -> Iterator[Clue]:
+def _of_arguments(data: Dataset) -> Iterator[_Feature]:
     """Facts of the world about one argument, or about them all in order."""
     tuples = [example.args for example in data]
     arity = min(map(len, tuples))
@@ -119,7 +125,7 @@ def _of_arguments(data: Dataset) -> Iterator[Clue]:
     for (name, length), facts in world.items():
         for part in (slice(at, at + length) for at in range(arity - length + 1)):
             held = np.array([args[part] in facts for args in tuples], np.int64)
-            yield Clue(f"the fact {spell_call(name, head[part])}", name, held)
+            yield _Feature(f"the fact {spell_call(name, head[part])}", name, held)
         if length == 2 and name in data.vocabulary.attributes:
             values: dict[Term, set[Term]] = defaultdict(set)
             for subject, value in facts:
@@ -128,14 +134,14 @@ def _of_arguments(data: Dataset) -> Iterator[Clue]:
                 yield from _of_attribute(name, [frozenset(values.get(args[at], ())) for args in tuples])
 
 
-def _errors_left(values: NDArray[Any], labels: Ints) -> int:
+def _classification_errors(values: NDArray[Any], labels: Ints) -> int:
     groups = np.unique(values, return_inverse=True)[1]
     by_value = _errors_within(groups, labels)
-    return min(by_value, _errors_within(_bands(values, labels), labels)) if values.dtype == float else by_value
+    return min(by_value, _errors_within(_intervals(values, labels), labels)) if values.dtype == float else by_value
 
 
 def _errors_within(groups: Ints, labels: Ints) -> int:
-    """Those of predicting each group's commonest class. A class seen once in a group predicts nothing."""
+    """The errors of predicting each group's commonest class. A class seen once in a group counts as an error."""
     classes = labels.max() + 1
     pairs, counts = np.unique(groups * classes + labels, return_counts=True)
     right = np.zeros(groups.max() + 1, np.int64)
@@ -143,8 +149,8 @@ def _errors_within(groups: Ints, labels: Ints) -> int:
     return len(labels) - int(right[right > 1].sum())
 
 
-def _bands(amounts: Floats, labels: Ints) -> Ints:
-    """A band for each class, cut where it is best told from the next; and one for unknowns."""
+def _intervals(amounts: Floats, labels: Ints) -> Ints:
+    """Discretize into an interval for each class, cut where it is best told from the next, and one for unknowns."""
     known = ~np.isnan(amounts)
     order = np.argsort(labels[known], kind="stable")
     parts = np.split(amounts[known][order], np.flatnonzero(np.diff(labels[known][order])) + 1)
@@ -153,8 +159,8 @@ def _bands(amounts: Floats, labels: Ints) -> Ints:
     return np.where(known, np.sort(cuts).searchsorted(amounts), len(cuts) + 1)
 
 
-def _variance_left(values: NDArray[Any], labels: Floats) -> float:
-    """After a straight line through the ranks of amounts, or the means of names that recur."""
+def _residual_squares(values: NDArray[Any], labels: Floats) -> float:
+    """The sum of squares left by the rank correlation with a number, or by the mean for each recurring name."""
     total = float(labels.var() * len(labels))
     if values.dtype != float:
         counts = np.bincount(values)[values]

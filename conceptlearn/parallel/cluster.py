@@ -11,18 +11,18 @@ from time import monotonic
 from typing import Any
 
 from conceptlearn.core.errors import ConceptError, InputError
-from conceptlearn.parallel.parcels import Outcome, Parcel, carry_out
+from conceptlearn.parallel.worker import Outcome, PickledWork, run_in_worker
 
 _SECONDS_TO_CONNECT = 3
 _SECONDS_WITHOUT_WORKERS = 30
-_ITEMS_A_THREAD = 3
+_ITEMS_PER_THREAD = 3
 
 current_client: ContextVar[Any] = ContextVar("current_client", default=None)
 
 
 @contextmanager
 def on_cluster(address: str | None) -> Iterator[None]:
-    """Within this, `spread` runs on the Dask cluster whose scheduler is at the address. `None` changes nothing."""
+    """Within this, `parallel_map` runs on the Dask cluster with this scheduler. `None` changes nothing."""
     with connected(address) as client, using(client):
         yield
 
@@ -40,7 +40,7 @@ def connected(address: str | None) -> Iterator[Any]:
     except ImportError:
         raise InputError("to use a scheduler, run: pip install 'conceptlearn[dask]'") from None
     try:
-        _greet(distributed, address)
+        _check_handshake(distributed, address)
         client = distributed.Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
     except OSError:
         raise InputError(f"no Dask scheduler answers at {address} within {_SECONDS_TO_CONNECT} seconds") from None
@@ -52,18 +52,18 @@ def connected(address: str | None) -> Iterator[Any]:
         client.close()
 
 
-def _greet(distributed: Any, address: str) -> None:
+def _check_handshake(distributed: Any, address: str) -> None:
     """A client would wait for ever on a port that accepts the connection and then says nothing."""
     import asyncio
     from concurrent.futures import ThreadPoolExecutor
 
-    async def greeting() -> None:
+    async def handshake() -> None:
         security = distributed.Security().get_connection_args("client")
         async with asyncio.timeout(_SECONDS_TO_CONNECT):
             (await distributed.comm.connect(address, **security)).abort()
 
     with ThreadPoolExecutor(1) as thread:  # A notebook's own thread runs an event loop already.
-        thread.submit(asyncio.run, greeting()).result()
+        thread.submit(asyncio.run, handshake()).result()
 
 
 @contextmanager
@@ -75,23 +75,23 @@ def using(client: Any) -> Iterator[None]:
         current_client.reset(token)
 
 
-def on_workers(parcel: Parcel, items: Iterator[object], client: Any) -> Generator[Outcome, None, None]:
+def map_on_cluster(pickled: PickledWork, items: Iterator[object], client: Any) -> Generator[Outcome, None, None]:
     from concurrent.futures import CancelledError
 
     from distributed import KilledWorker
 
     waiting: deque[Any] = deque()
     try:
-        most = _ITEMS_A_THREAD * max(1, sum(client.nthreads().values()))
+        max_waiting = _ITEMS_PER_THREAD * max(1, sum(client.nthreads().values()))
         with warnings.catch_warnings():
             # Dask advises scattering large data, but that dies with its workers. A task can be run again.
             warnings.filterwarnings("ignore", "Sending large graph")
-            content = client.submit(partial(bytes, parcel.content), key=f"parcel-{parcel.name}")
+            content = client.submit(partial(bytes, pickled.content), key=f"parcel-{pickled.name}")
         for number, item in enumerate(items):
             # In a `partial`, the item is safe from Dask, which looks for tasks in tuples and lists.
-            task = partial(carry_out, parcel.name, item=item)
-            waiting.append(client.submit(task, content, key=f"work-{parcel.name}-{number}", priority=-number))
-            if len(waiting) >= most:
+            task = partial(run_in_worker, pickled.name, item=item)
+            waiting.append(client.submit(task, content, key=f"work-{pickled.name}-{number}", priority=-number))
+            if len(waiting) >= max_waiting:
                 yield _awaited(waiting.popleft(), client)
         while waiting:
             yield _awaited(waiting.popleft(), client)
@@ -104,7 +104,7 @@ def on_workers(parcel: Parcel, items: Iterator[object], client: Any) -> Generato
 
 
 def _awaited(future: Any, client: Any) -> Outcome:
-    staffed = monotonic()
+    last_had_workers = monotonic()
     while True:
         try:
             return Outcome(*future.result(timeout=1))
@@ -112,6 +112,6 @@ def _awaited(future: Any, client: Any) -> Outcome:
             if client.status != "running":
                 raise ConnectionError from None
             if client.nthreads():
-                staffed = monotonic()
-            elif monotonic() - staffed > _SECONDS_WITHOUT_WORKERS:
+                last_had_workers = monotonic()
+            elif monotonic() - last_had_workers > _SECONDS_WITHOUT_WORKERS:
                 raise ConceptError(f"the cluster has had no worker for {_SECONDS_WITHOUT_WORKERS} seconds") from None

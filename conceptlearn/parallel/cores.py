@@ -12,20 +12,22 @@ from tempfile import TemporaryDirectory
 from joblib import Parallel, delayed
 
 from conceptlearn.core.errors import ConceptError
-from conceptlearn.parallel.parcels import Outcome, Parcel, carry_out
+from conceptlearn.parallel.worker import Outcome, PickledWork, run_in_worker
 
-_ITEMS_A_JOB = 16
+_ITEMS_PER_JOB = 16
 """Items are handed over in rounds, since joblib would run ahead of a slow reader without bound."""
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 1_000_000
 _DROPPED = "dropped"
 
 
-def on_cores(parcel: Parcel, items: Iterator[object], jobs: int) -> Generator[Outcome, None, None]:
-    pool = Parallel(jobs, backend="loky", return_as="generator", batch_size=1, max_nbytes=None, initializer=_prepare)
+def map_on_cores(pickled: PickledWork, items: Iterator[object], jobs: int) -> Generator[Outcome, None, None]:
+    pool = Parallel(
+        jobs, backend="loky", return_as="generator", batch_size=1, max_nbytes=None, initializer=_initialize_worker
+    )
     with TemporaryDirectory(prefix="conceptlearn-") as folder:
-        path = Path(folder, parcel.name)
-        path.write_bytes(parcel.content)
-        while some := list(islice(items, _ITEMS_A_JOB * jobs)):
+        path = Path(folder, pickled.name)
+        path.write_bytes(pickled.content)
+        while some := list(islice(items, _ITEMS_PER_JOB * jobs)):
             outcomes = pool(delayed(_unless_dropped)(path, item) for item in some)
             try:
                 for outcome in outcomes:  # noqa: UP028 - `yield from` would close joblib's generator
@@ -39,11 +41,11 @@ def on_cores(parcel: Parcel, items: Iterator[object], jobs: int) -> Generator[Ou
                 raise
 
 
-def _unless_dropped(parcel: Path, item: object) -> Outcome:
-    return Outcome() if parcel.with_name(_DROPPED).exists() else carry_out(parcel.name, parcel, item)
+def _unless_dropped(pickled: Path, item: object) -> Outcome:
+    return Outcome() if pickled.with_name(_DROPPED).exists() else run_in_worker(pickled.name, pickled, item)
 
 
-def _prepare() -> None:
-    """Ctrl-C reaches every process of a terminal, but what it means is for the caller to say."""
+def _initialize_worker() -> None:
+    """Ignore Ctrl-C, which reaches every process of a terminal: the parent decides what it means."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)

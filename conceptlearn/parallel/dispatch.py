@@ -10,15 +10,15 @@ from time import monotonic
 from typing import Any, TypeVar
 
 from conceptlearn.core.errors import InputError
-from conceptlearn.parallel.cluster import current_client, on_workers
-from conceptlearn.parallel.parcels import Parcel, is_in_worker
+from conceptlearn.parallel.cluster import current_client, map_on_cluster
+from conceptlearn.parallel.worker import PickledWork, is_in_worker
 
 _Shared = TypeVar("_Shared")
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
-_PATIENCE = 0.5
-"""About the seconds that it takes to start the workers."""
+_STARTUP_SECONDS = 0.5
+"""About how long the workers take to start. Work that ends sooner is done in this process."""
 
 
 def parallel_map(
@@ -37,15 +37,15 @@ def parallel_map(
     >>> list(parallel_map(pow, 2, range(5), jobs=2))
     [1, 2, 4, 8, 16]
     """
-    task, left = partial(work, shared), iter(items)
+    task, remaining = partial(work, shared), iter(items)
     if not is_parallel(jobs):
-        return (task(item) for item in left)
+        return (task(item) for item in remaining)
     client = current_client.get()
-    return _shared_out(task, left, jobs, client, 0 if is_large or client is not None else _PATIENCE)
+    return _distribute(task, remaining, jobs, client, 0 if is_large or client is not None else _STARTUP_SECONDS)
 
 
 def is_parallel(jobs: int) -> bool:
-    """Whether work may leave this process. A worker does not pass on its own."""
+    """Whether work may leave this process. Work within a worker is never distributed again."""
     return (jobs > 1 or current_client.get() is not None) and not is_in_worker()
 
 
@@ -54,26 +54,28 @@ def check_jobs(jobs: int) -> None:
         raise InputError(f"the number of jobs must be 1 or more, not {jobs}")
 
 
-def _shared_out(
-    task: Callable[[_Item], _Result], left: Iterator[_Item], jobs: int, client: Any, patience: float
+def _distribute(
+    task: Callable[[_Item], _Result], remaining: Iterator[_Item], jobs: int, client: Any, local_seconds: float
 ) -> Generator[_Result, None, None]:
-    until = monotonic() + patience
-    for item in left if patience else ():
-        yield task(item)
-        if monotonic() > until:
-            break
-    first = list(islice(left, max(jobs, 2)))
-    left = chain(first, left)
-    parcel = _packed(task) if len(first) > (client is None) else None
-    if parcel is None:
-        yield from map(task, left)
+    until = monotonic() + local_seconds
+    if local_seconds:
+        for item in remaining:
+            yield task(item)
+            if monotonic() > until:
+                break
+    first = list(islice(remaining, max(jobs, 2)))
+    remaining = chain(first, remaining)
+    min_items = 2 if client is None else 1  # One item is not worth starting a process for.
+    pickled = _pickled(task) if len(first) >= min_items else None
+    if pickled is None:
+        yield from map(task, remaining)
         return
     if client is None:
-        from conceptlearn.parallel.cores import on_cores
+        from conceptlearn.parallel.cores import map_on_cores
 
-        outcomes = on_cores(parcel, left, len(first))
+        outcomes = map_on_cores(pickled, remaining, len(first))
     else:
-        outcomes = on_workers(parcel, left, client)
+        outcomes = map_on_cluster(pickled, remaining, client)
     with closing(outcomes):
         for result, error in outcomes:
             if error is not None:
@@ -81,11 +83,11 @@ def _shared_out(
             yield result
 
 
-def _packed(task: object) -> Parcel | None:
-    """Nothing, if it cannot travel: a Python predicate may hold a lock or a connection."""
+def _pickled(task: object) -> PickledWork | None:
+    """None if the task cannot be pickled: a Python predicate may hold a lock or a connection."""
     import cloudpickle
 
     try:
-        return Parcel(os.urandom(16).hex(), cloudpickle.dumps(task))
+        return PickledWork(os.urandom(16).hex(), cloudpickle.dumps(task))
     except (PicklingError, TypeError):
         return None

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import conceptlearn as cl
 from conceptlearn.cli import run
 from conceptlearn.evaluation import cross_validation
-from conceptlearn.evaluation.splits import cross_validation_folds, thinned
+from conceptlearn.evaluation.splits import cross_validation_folds, with_fewer_examples
 
 
 def fruit(count=60, seed=0):
@@ -32,7 +32,9 @@ def test_folds_divide_every_class_evenly(labels, folds, seed):
     assert sorted(at for split in splits for at in split.test) == list(range(len(labels)))
     assert all(sorted([*split.training, *split.test]) == list(range(len(labels))) for split in splits)
     assert all(np.ptp([(labels[split.test] == label).sum() for split in splits]) <= 1 for label in "abc")
-    assert set(thinned(splits[0], labels, 1, seed).training) <= set(thinned(splits[0], labels, 2, seed).training)
+    assert set(with_fewer_examples(splits[0], labels, 1, seed).training) <= set(
+        with_fewer_examples(splits[0], labels, 2, seed).training
+    )
 
 
 def test_methods_stand_beside_the_baseline():

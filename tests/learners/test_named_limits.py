@@ -202,7 +202,7 @@ def test_concepts_that_are_learned_apart_name_their_limits(monkeypatch):
         return taught(model, lesson, background, budget, trace)
 
     monkeypatch.setattr(cl.Model, "_taught", cut_short)
-    monkeypatch.setattr("conceptlearn.parallel.dispatch._PATIENCE", float("inf"))  # so that the patch applies
+    monkeypatch.setattr("conceptlearn.parallel.dispatch._STARTUP_SECONDS", float("inf"))  # so that the patch applies
     data = cl.parse("positive p [a = 1]; negative p [a = 2]; positive q [b = 1]; negative q [b = 2]")
     one, two = (cl.learn(data, jobs=jobs) for jobs in (1, 2))
     assert two.limits == one.limits == ["A limit was met."]

@@ -1,4 +1,4 @@
-"""Blocks and rules."""
+"""Pictures of blocks and rules."""
 
 from collections.abc import Container
 
@@ -41,14 +41,16 @@ def block_panel(
     for line in sorted(block.lines, key=lambda line: line.mark is not Mark.MUST):
         pen = _PENS[line.mark]
         condition, pen = _stroke(line.condition, pen, _MUST_NOT if line.mark is Mark.MUST else None)
-        pen = pen if old is None or line in old else pen._replace(fill=TINTS[AMBER])
+        if old is not None and line not in old:
+            pen = pen._replace(fill=TINTS[AMBER])
         if isinstance(condition, OneOf) and not condition.lenient_test and len(choices) < _MAX_CHOICES:
             options = [pen._replace(words="• {}", weight=1).text(spell_conjunction(it)) for it in condition.options]
             choices.append([pen.text("one of"), *first_of(options, _MAX_OPTIONS)])
         else:
             strokes.append(Stroke(condition, pen))
     caption = [heading(f"concept {head_of(block.concept, block.head)}{title}")]
-    caption += [remark("anything")] * (not block.lines)
+    if not block.lines:
+        caption.append(remark("anything"))
     panel = network(caption, strokes, symmetric, dict.fromkeys(block.head, ""), BLUE)
     for at, texts in enumerate(choices):
         panel.node(("one of", at), stack(texts, RULE))
@@ -56,8 +58,9 @@ def block_panel(
 
 
 def rule_panel(rule: Rule, symmetric: Container[str] = ()) -> Panel:
-    caption = [heading(f"rule {head_of(rule.name, rule.head)}{' if' * bool(rule.body)}")]
-    caption += [remark(Leaf(rule.name, rule.rows, rule.right).counts)] * (rule.rows is not None)
+    caption = [heading(f"rule {head_of(rule.name, rule.head)}{' if' if rule.body else ''}")]
+    if rule.rows is not None:
+        caption.append(remark(Leaf(rule.name, rule.rows, rule.right).counts))
     strokes = [_stroke(condition, _IN_A_RULE, _NOT_IN_A_RULE) for condition in rule.body]
     return network(caption, strokes, symmetric, dict.fromkeys(rule.head, ""), BLUE)
 
@@ -67,6 +70,7 @@ def head_of(name: str, head: tuple[Term, ...]) -> str:
 
 
 def forbidden_by(condition: Condition) -> Link | Kind | Test | None:
+    """The atom that a condition negates, if it negates just one."""
     match condition:
         case Not((Link() | Kind() | Test() as forbidden,)):
             return forbidden

@@ -1,4 +1,4 @@
-"""Proofs and taxonomies: each drawn from the top, for as long as there is room."""
+"""Pictures of proof trees and taxonomies, drawn breadth first for as long as there is room."""
 
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -29,13 +29,13 @@ _BOX = {"shape": "box", "style": "rounded,filled", "color": RULE, "fillcolor": W
 
 
 def proof_panel(proofs: Sequence[Proof], is_operational: Callable[[Link | Kind | Test], bool] | None = None) -> Panel:
-    """The frontier is the first operational condition on each branch; by default, those that rest on nothing."""
+    """The frontier is the first operational condition on each branch, or else the branch's leaf."""
     panel = Panel([heading(f"Why {', '.join(str(proof.condition) for proof in proofs)}")], "right")
     panel.caption.append(remark("Double boxes are the operational frontier: what a learned rule would be stated in."))
-    waiting = deque((proof, False) for proof in proofs)
+    queue = deque((proof, False) for proof in proofs)
     seen: set[Condition] = {proof.condition for proof in proofs}
-    while waiting:
-        proof, is_below = waiting.popleft()
+    while queue:
+        proof, is_below = queue.popleft()
         condition, children = proof.condition, proof.children
         is_kept = is_operational and isinstance(condition, Link | Kind | Test) and is_operational(condition)
         is_frontier = not is_below and bool(is_kept or not children)
@@ -43,14 +43,15 @@ def proof_panel(proofs: Sequence[Proof], is_operational: Callable[[Link | Kind |
         texts = [Label(str(condition), GREY if is_below else INK, is_frontier)]
         if proof.fact and str(proof.fact) != str(condition):
             texts.append(remark(f"stated: {proof.fact}"))
-        texts += [remark(f"rests on {len(children) - len(shown):,} more, not drawn")] * (len(shown) < len(children))
+        if len(shown) < len(children):
+            texts.append(remark(f"rests on {len(children) - len(shown):,} more, not drawn"))
         look = {"peripheries": 2, "color": GREEN, "fillcolor": TINTS[GREEN]} if is_frontier else {}
         panel.node(condition, stack(texts, padding=1), **_BOX | look)
         for child in shown:
             panel.edge(condition, child.condition, style="dashed" if is_below or is_frontier else "solid")
             if child.condition not in seen:
                 seen.add(child.condition)
-                waiting.append((child, is_below or is_frontier))
+                queue.append((child, is_below or is_frontier))
     return panel
 
 
@@ -60,19 +61,21 @@ def taxonomy_panel(vocabulary: Vocabulary) -> Panel:
     lower = {child for below in children.values() for child in below}
     roots = sorted(children.keys() - lower, key=lambda kind: (-len(children[kind]), kind))
     panel = Panel([heading("The taxonomy")], "right")
-    waiting: deque[Term] = deque(roots[:_MAX_CHILDREN])
-    seen = set(waiting)
-    while waiting:
-        kind = waiting.popleft()
+    queue: deque[Term] = deque(roots[:_MAX_CHILDREN])
+    seen = set(queue)
+    while queue:
+        kind = queue.popleft()
         below = sorted(children.get(kind, ()), key=sort_key) if isinstance(kind, str) else []
         shown = below[:_MAX_CHILDREN] if len(seen) + min(len(below), _MAX_CHILDREN) <= _MAX_KINDS else []
         texts = [Label(plain(kind), is_bold=bool(below))]
-        texts += [remark(f"{len(below) - len(shown):,} more directly under it")] * (len(shown) < len(below))
+        if len(shown) < len(below):
+            texts.append(remark(f"{len(below) - len(shown):,} more directly under it"))
         panel.node(kind, stack(texts, padding=1), **_BOX | ({"fillcolor": TINTS[GREY]} if below else {}))
         for child in shown:
             panel.edge(kind, child, dir="none")
-            waiting += [child] * (child not in seen)
-            seen.add(child)
+            if child not in seen:
+                seen.add(child)
+                queue.append(child)
     if len(seen) < (total := len(lower | children.keys())):
         panel.caption.append(remark(f"The top {len(seen)} of {counted(total, 'kind')}."))
     return panel

@@ -1,4 +1,4 @@
-"""Graphviz's labels. Every text reaches a picture through `written`, and so stays text."""
+"""Graphviz's HTML-like labels. All text passes through `_font_markup`, which escapes it."""
 
 from collections.abc import Iterable, Sequence
 from html import escape
@@ -12,7 +12,7 @@ _MAX_LINES = 4
 
 
 class Label(NamedTuple):
-    """`width` is where it wraps, in characters. `room` is the least that its cell takes, in points."""
+    """`width` is where the text wraps, in characters. `room` is the least width of its cell, in points."""
 
     words: str
     colour: str = INK
@@ -31,10 +31,10 @@ def remark(words: str) -> Label:
     return Label(words, GREY, size=10, width=64)
 
 
-def written(text: Label) -> str:
+def _font_markup(text: Label) -> str:
     r"""Graphviz expands `\N` and its kin even in markup, so a backslash is doubled.
 
-    >>> print(written(Label("<b>&\\N\n")))
+    >>> print(_font_markup(Label("<b>&\\N\n")))
     <font color="#1f2933" point-size="11">&lt;b&gt;&amp;\\N\\n<br align="left"/></font>
     """
     words = text.words[: text.width * (_MAX_LINES + 1)]
@@ -55,8 +55,8 @@ def stack(texts: Iterable[Label], border: str | None = None, padding: int = 3, w
     return grid(([text] for text in texts), border, padding, weight)
 
 
-def first_of(texts: Sequence[Label], most: int) -> list[Label]:
-    return list(texts) if len(texts) <= most else [*texts[: most - 1], remark(f"and {len(texts) - most + 1:,} more")]
+def first_of(texts: Sequence[Label], limit: int) -> list[Label]:
+    return list(texts) if len(texts) <= limit else [*texts[: limit - 1], remark(f"and {len(texts) - limit + 1:,} more")]
 
 
 def counted(count: float, noun: str) -> str:
@@ -66,4 +66,4 @@ def counted(count: float, noun: str) -> str:
 def _cell(text: Label) -> str:
     fill = f' bgcolor="{text.fill}"' if text.fill else ""
     room = f' width="{text.room}"' if text.room else ""
-    return f'<td align="left"{fill}{room}>{written(text)}</td>'
+    return f'<td align="left"{fill}{room}>{_font_markup(text)}</td>'

@@ -16,7 +16,7 @@ _POINTING_UP = frozenset({"supports", "under", "below", "beneath"})
 
 
 class Pen(NamedTuple):
-    """`words` has a place for what is said. `style` and `arrow` tell pens apart without colour."""
+    """How a condition is drawn. `words` is a template for its text. `style` and `arrow` work without colour."""
 
     words: str = "{}"
     colour: str = INK
@@ -46,24 +46,27 @@ def network(
     roles: Mapping[Term, str] = {},
     colour: str = GREY,
 ) -> Panel:
-    """`roles` say what part an object plays. Those objects stand out in the colour, and are the last to be left out."""
+    """Objects as boxes and links as arrows. The objects with `roles` are coloured, and are the last to be left out."""
     rows: dict[Term | None, list[Label]] = {term: [] for term in roles}
     links: list[tuple[Link, Pen]] = []
     for condition, pen in strokes:
         if isinstance(condition, Kind | Test):
-            rows.setdefault(condition.subject, []).append(pen.text(_said(condition)))
+            rows.setdefault(condition.subject, []).append(pen.text(_row_text(condition)))
         elif isinstance(condition, Link) and len(condition.args) > 1 and all(map(_is_object, condition.args)):
             links.append((condition, pen))
             rows.update({arg: [] for arg in condition.args if arg not in rows})
         else:
             rows.setdefault(None, []).append(pen.text(str(condition)))
     panel = Panel(list(caption))
-    shown = _nearest([term for term in rows if term is not None], [link for link, _ in links], roles)
+    objects = [term for term in rows if term is not None]
+    shown = _nearest(objects, [link for link, _ in links], roles)
     for term in shown:
         role, tint = roles.get(term), colour if term in roles else GREY
         title = Label(" = ".join(filter(None, [role, plain(term)])), is_bold=True, fill=TINTS[tint])
-        texts = [title] * (term != IT) + first_of(rows[term], _MAX_ROWS)
-        panel.node(term, stack(texts, colour if term in roles else RULE, weight=1 + (term in roles)))
+        texts = first_of(rows[term], _MAX_ROWS)
+        if term != IT:
+            texts.insert(0, title)
+        panel.node(term, stack(texts, colour if term in roles else RULE, weight=2 if term in roles else 1))
     if None in rows:
         panel.node(None, stack(first_of(rows[None], _MAX_ROWS), RULE))
     drawn = [(link, pen) for link, pen in links if all(arg in shown for arg in link.args)][:_MAX_LINKS]
@@ -71,12 +74,12 @@ def network(
     is_level = sum(link.name in symmetric for link, _ in drawn) == 1 and len(shown) <= _MAX_BESIDE_A_LEVEL_LINK
     for link, pen in drawn:
         _add_link(panel, link, pen, link.name in symmetric, is_level and len(drawn) > 1)
-    if len(drawn) < len(links) or len(shown) < len(rows) - (None in rows):
-        panel.caption.append(remark(_summary(strokes, len(rows) - (None in rows), len(links), len(shown), len(drawn))))
+    if len(drawn) < len(links) or len(shown) < len(objects):
+        panel.caption.append(remark(_summary(strokes, len(objects), len(links), len(shown), len(drawn))))
     return panel
 
 
-def _said(condition: Kind | Test) -> str:
+def _row_text(condition: Kind | Test) -> str:
     return " | ".join(map(plain, sorted(condition.kinds))) if isinstance(condition, Kind) else condition.demand
 
 
@@ -85,32 +88,34 @@ def _is_object(term: Term) -> bool:
 
 
 def _nearest(objects: Sequence[Term], links: Iterable[Link], first: Iterable[Term]) -> dict[Term, None]:
-    """As many objects as fit, spreading along the links so that what is drawn hangs together."""
+    """As many objects as fit, breadth first along the links, so that what is drawn is connected."""
     if len(objects) <= _MAX_OBJECTS:
         return dict.fromkeys(objects)
     neighbours: dict[Term, list[Term]] = {}
     for link in links:
         for arg in link.args:
             neighbours.setdefault(arg, []).extend(link.args[:_MAX_OBJECTS])
-    found, others = list(first), iter(objects)
+    chosen, others = list(first), iter(objects)
     for at in range(_MAX_OBJECTS):
-        if at == len(found):
-            found.append(next(term for term in others if term not in found))
-        found = list(dict.fromkeys([*found, *neighbours.get(found[at], ())]))[:_MAX_OBJECTS]
-    return dict.fromkeys(found)
+        if at == len(chosen):
+            chosen.append(next(term for term in others if term not in chosen))
+        chosen = list(dict.fromkeys([*chosen, *neighbours.get(chosen[at], ())]))[:_MAX_OBJECTS]
+    return dict.fromkeys(chosen)
 
 
 def _add_link(panel: Panel, link: Link, pen: Pen, is_symmetric: bool, is_level: bool) -> None:
     label = pen.text(plain(link.name))._replace(size=10, width=24)
-    line = {"color": GREY if pen.colour == INK else pen.colour, "style": pen.style, "penwidth": pen.weight}
-    line |= {"arrowhead": pen.arrow}
+    colour = GREY if pen.colour == INK else pen.colour
+    line = {"color": colour, "style": pen.style, "penwidth": pen.weight, "arrowhead": pen.arrow}
     if len(link.args) > 2:
         panel.node((link, pen), stack([label]), shape="ellipse", margin=0, **line)
         for place, arg in enumerate(link.args[:_MAX_OBJECTS], 1):
             panel.edge((link, pen), arg, remark(str(place)), **line)
     elif is_symmetric:
         ends = {"dir": "both", "arrowtail": pen.arrow} if pen.arrow == "tee" else {"dir": "none"}
-        panel.edge(link.args[0], link.args[1], label, **line, **ends, **{"constraint": "false"} if is_level else {})
+        if is_level:
+            ends["constraint"] = "false"
+        panel.edge(link.args[0], link.args[1], label, **line, **ends)
     elif link.name in _POINTING_UP:
         panel.edge(link.args[1], link.args[0], label, **line, dir="back", arrowtail=pen.arrow)
     else:
@@ -118,7 +123,9 @@ def _add_link(panel: Panel, link: Link, pen: Pen, is_symmetric: bool, is_level: 
 
 
 def _summary(strokes: Iterable[Stroke], objects: int, links: int, objects_drawn: int, links_drawn: int) -> str:
-    kinds = Counter(_said(condition) for condition, _ in strokes if isinstance(condition, Kind))
+    kinds = Counter(_row_text(condition) for condition, _ in strokes if isinstance(condition, Kind))
     commonest = ", ".join(f"{count:,} {kind}" for kind, count in kinds.most_common(_MAX_KINDS))
     drawn = f"Drawn: {objects_drawn} of {counted(objects, 'object')}, {links_drawn} of {counted(links, 'link')}."
-    return drawn + (commonest and f" In all: {commonest}{', …' * (len(kinds) > _MAX_KINDS)}")
+    if len(kinds) > _MAX_KINDS:
+        commonest += ", …"
+    return f"{drawn} In all: {commonest}" if commonest else drawn

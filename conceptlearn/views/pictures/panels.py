@@ -13,7 +13,7 @@ FONTS = 'graph [fontname="Helvetica"]; node [fontname="Helvetica"]; edge [fontna
 
 @dataclass
 class Panel:
-    """Nodes go by any key, and are numbered in the DOT. `direction` is the way that the graph grows."""
+    """A node's key may be anything, since nodes are numbered in the DOT. `direction` is how the graph grows."""
 
     caption: list[Label]
     direction: Literal["down", "right"] = "down"
@@ -44,7 +44,7 @@ class Panel:
 
 
 def bracketed(settings: Settings) -> str:
-    """A value is markup, or else a word or number of our own."""
+    """A DOT attribute list. Values are not escaped: each is markup, or a word or number that no user wrote."""
     values = {name: value if str(value).startswith("<") else f'"{value}"' for name, value in settings.items()}
     return f"[{', '.join(f'{name}={value}' for name, value in values.items())}]"
 

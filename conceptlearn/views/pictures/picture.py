@@ -16,7 +16,7 @@ KINDS = {
     "dot": FileKind("a picture that conceptlearn drew", rb"digraph picture \{"),
 }
 ENDINGS = tuple(f".{format}" for format in KINDS)
-_PNG_DOTS_AN_INCH = 144
+_PNG_DPI = 144
 
 
 @dataclass(frozen=True, repr=False)
@@ -33,7 +33,7 @@ class Picture:
 
     @cached_property
     def png(self) -> bytes:
-        return self._rendered("png", dpi=_PNG_DOTS_AN_INCH)
+        return self._rendered("png", dpi=_PNG_DPI)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the format that the file's ending names. Only a writable picture of that format is replaced."""

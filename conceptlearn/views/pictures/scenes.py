@@ -35,7 +35,7 @@ _FORBIDDEN = Pen("✗ forbidden: {}", RED, "solid", 2.5, fill=TINTS[RED])
 
 
 def scene_panel(example: Example, marks: Sequence[Stroke] = (), verdict: Verdict | None = None) -> Panel:
-    """An example with no scene of its own is drawn with what the world says of its arguments."""
+    """An example with no facts of its own is drawn with the background facts about its arguments."""
     vocabulary = example.background.vocabulary
     roles: dict[Term, str] = dict.fromkeys(example.args, "")
     for part, term in verdict.binding.items() if verdict is not None else ():
@@ -59,7 +59,7 @@ def world_panel(background: Background) -> Panel:
 
 
 def failures(verdict: Verdict) -> list[Stroke]:
-    """The conditions that the reason blames, said of the objects. So the picture cannot disagree with the reason."""
+    """The verdict's broken conditions, with objects for variables, so that the picture agrees with its reason."""
     binding = {Variable(part): term for part, term in verdict.binding.items()}
     strokes = []
     for condition in verdict.broken:
@@ -75,15 +75,19 @@ def is_row(example: Example) -> bool:
 
 def rows_panel(rows: Sequence[Example], verdicts: Sequence[Verdict] = ()) -> Panel:
     names = list(dict.fromkeys(fact.link for row in rows for fact in row.facts))
-    titles = ["example", *map(plain, names[:_MAX_COLUMNS]), "label", *["the model"] * bool(verdicts)]
+    titles = ["example", *map(plain, names[:_MAX_COLUMNS]), "label"]
+    if verdicts:
+        titles.append("the model")
     lines = [[Label(title, is_bold=True, fill=TINTS[GREY], width=20) for title in titles]]
     for at, row in enumerate(rows):
         values = ([plain(fact.args[1]) for fact in row.facts if fact.link == name] for name in names[:_MAX_COLUMNS])
         texts = [Label(row.name, GREY), *(Label(", ".join(said), width=24) for said in values), _label(row)]
-        texts += [_answer(verdicts[at])] if verdicts else []
+        if verdicts:
+            texts.append(_answer(verdicts[at]))
         lines.append([text._replace(fill=PAPER if at % 2 else None) for text in texts])
     panel = Panel([heading(", ".join(dict.fromkeys(plain(row.concept) for row in rows)))])
-    panel.caption += [remark(f"The first {_MAX_COLUMNS} of {len(names):,} attributes.")] * (len(names) > _MAX_COLUMNS)
+    if len(names) > _MAX_COLUMNS:
+        panel.caption.append(remark(f"The first {_MAX_COLUMNS} of {len(names):,} attributes."))
     panel.node("rows", grid(lines, RULE, padding=5))
     return panel
 
@@ -97,9 +101,13 @@ def _label(example: Example) -> Label:
 
 
 def _answer(verdict: Verdict) -> Label:
-    guess = {True: "yes", False: "no"}[verdict.prediction] if isinstance(verdict.prediction, bool) else None
-    said = guess or (f"{verdict.prediction:g}" if isinstance(verdict.prediction, float) else plain(verdict.prediction))
-    words = f"maybe (best guess: {said})" if verdict.answer == "maybe" else said
+    prediction = verdict.prediction
+    if isinstance(prediction, bool):
+        words = "yes" if prediction else "no"
+    else:
+        words = f"{prediction:g}" if isinstance(prediction, float) else plain(prediction)
+    if verdict.answer == "maybe":
+        words = f"maybe (best guess: {words})"
     return Label(f"→ {words}", _ANSWERS[verdict.answer], is_bold=True)
 
 

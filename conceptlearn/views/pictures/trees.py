@@ -1,4 +1,4 @@
-"""`predict` blocks, as a tree or as a list of rules, and weighted sums."""
+"""Pictures of `predict` blocks, as a tree or as a decision list, and of weighted sums."""
 
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
@@ -27,35 +27,36 @@ from conceptlearn.views.pictures.markup import (
 from conceptlearn.views.pictures.networks import plain
 from conceptlearn.views.pictures.panels import Panel
 
-_MAX_TIPS, _MAX_BRANCHES, _MAX_LISTED = 16, 8, 24
+_MAX_LEAVES, _MAX_BRANCHES, _MAX_LISTED = 16, 8, 24
 _CLASS_FILLS = TINTS[BLUE], TINTS[AMBER], "#ece2f8", "#d7f0f0", "#f8e0ee", "#e9efcf"
 """No green or red: a class is not good or bad."""
 
 
-def decision_panel(decision: Decision, title: str = "", most_tips: int = _MAX_TIPS) -> Panel:
+def decision_panel(decision: Decision, title: str = "", max_leaves: int = _MAX_LEAVES) -> Panel:
     panel = Panel([heading(f"predict {head_of(decision.target, decision.head)}{title}")])
     classes = sorted({leaf.value for leaf in decision.outcomes if isinstance(leaf.value, str)})
     fills: dict[object, str] = dict(zip(classes, _CLASS_FILLS, strict=False))
     if all(isinstance(case.then, Leaf) for case in decision.cases) and not _attribute(decision.cases):
         _add_list(panel, decision, fills)
     else:
-        _add_tree(panel, decision, fills, most_tips)
+        _add_tree(panel, decision, fills, max_leaves)
     return panel
 
 
 def weights_panel(weights: Weights) -> Panel:
-    """The heaviest terms. An amount counts by how far it usually strays."""
+    """The most important terms. A numeric attribute's weight is scaled by its spread."""
     favoured = "" if weights.favoured is None else f" for {plain(weights.favoured)}"
     panel = Panel([heading(f"weights {head_of(weights.target, weights.head)}{favoured}")])
     panel.caption.append(remark(f"The sum speaks for it above {weights.threshold:g}."))
-    pulls = [abs(amount) * ((on.spread or 1) if isinstance(on, Measure) else 1) for amount, on in weights.terms]
+    importances = [abs(amount) * ((on.spread or 1) if isinstance(on, Measure) else 1) for amount, on in weights.terms]
     rows = []
-    for at in sorted(range(len(pulls)), key=lambda at: -pulls[at])[:_MAX_LISTED]:
+    for at in sorted(range(len(importances)), key=lambda at: -importances[at])[:_MAX_LISTED]:
         amount, on = weights.terms[at]
-        colour, bar = BLUE if amount > 0 else RED, "█" * round(10 * pulls[at] / (max(pulls) or 1))
+        colour, bar = BLUE if amount > 0 else RED, "█" * round(10 * importances[at] / (max(importances) or 1))
         said = f"times {plain(on.attribute)}" if isinstance(on, Measure) else f"if {spell_conjunction(on)}"
         rows.append([Label(f"{amount:+.4g}", colour, is_bold=True), Label(said), Label(bar, colour, size=8)])
-    panel.caption += [remark(f"The {len(rows)} heaviest of {len(pulls):,} terms.")] * (len(rows) < len(pulls))
+    if len(rows) < len(importances):
+        panel.caption.append(remark(f"The {len(rows)} heaviest of {len(importances):,} terms."))
     if rows:
         panel.node("terms", grid(rows, RULE, padding=4))
     return panel
@@ -69,30 +70,32 @@ def _add_list(panel: Panel, decision: Decision, fills: dict[object, str]) -> Non
             texts = remark(str(at + 1)), Label(said, width=70), _value(leaf, fills), remark(leaf.counts)
             rows.append([text._replace(fill=text.fill or (PAPER if at % 2 else None)) for text in texts])
     panel.caption.append(remark("The first line that holds decides."))
-    panel.caption += [remark(f"Drawn: {len(rows)} of {decision.leaves:,} lines.")] * (len(rows) < decision.leaves)
+    if len(rows) < decision.leaves:
+        panel.caption.append(remark(f"Drawn: {len(rows)} of {decision.leaves:,} lines."))
     panel.node("list", grid(rows, RULE, padding=5))
 
 
-def _add_tree(panel: Panel, decision: Decision, fills: dict[object, str], most_tips: int) -> None:
+def _add_tree(panel: Panel, decision: Decision, fills: dict[object, str], max_leaves: int) -> None:
     """Level by level while there is room. What is left of each branch becomes one box."""
-    waiting: deque[tuple[tuple[int, ...], Leaf | tuple[Case, ...]]] = deque([((), decision.cases)])
-    tips, drawn = 1, 0
-    while waiting:
-        path, then = waiting.popleft()
+    queue: deque[tuple[tuple[int, ...], Leaf | tuple[Case, ...]]] = deque([((), decision.cases)])
+    leaf_count, drawn = 1, 0
+    while queue:
+        path, then = queue.popleft()
         if isinstance(then, Leaf):
             drawn += 1
-            panel.node(path, stack([_value(then, fills), *[remark(then.counts)] * bool(then.counts)], RULE))
-        elif path and tips + min(len(then), _MAX_BRANCHES) - 1 > most_tips:
+            counts = [remark(then.counts)] if then.counts else []
+            panel.node(path, stack([_value(then, fills), *counts], RULE))
+        elif path and leaf_count + min(len(then), _MAX_BRANCHES) - 1 > max_leaves:
             _add_summary(panel, path, then)
         else:
             question, answers = _question(then[:_MAX_BRANCHES], len(then))
             look = {"shape": "box", "style": "rounded,filled", "fillcolor": "white", "margin": 0.04, "height": 0.3}
             panel.node(path, stack([Label(question, is_bold=True, width=30)]), **look, color=GREY)
             shown = then if len(then) <= _MAX_BRANCHES else then[: _MAX_BRANCHES - 1]
-            tips += min(len(then), _MAX_BRANCHES) - 1
+            leaf_count += min(len(then), _MAX_BRANCHES) - 1
             for at, case in enumerate(shown):
                 panel.edge(path, (*path, at), Label(answers[at], size=10, width=24))
-                waiting.append(((*path, at), case.then))
+                queue.append(((*path, at), case.then))
             if rest := then[len(shown) :]:
                 panel.edge(path, (*path, -1), remark(f"{len(rest):,} more cases"), style="dashed")
                 _add_summary(panel, (*path, -1), rest)
@@ -107,8 +110,11 @@ def _add_summary(panel: Panel, path: tuple[int, ...], cases: Sequence[Case]) -> 
         if isinstance(leaf.value, str):
             votes[leaf.value] += round(leaf.rows or 1)
     rows = sum(leaf.rows or 0 for leaf in leaves)
-    texts = [Label(f"{len(leaves):,} leaves"), *[remark(counted(rows, "row"))] * bool(rows)]
-    texts += [remark(words) for name, _ in votes.most_common(1) for words in ("most often", plain(name))]
+    texts = [Label(f"{len(leaves):,} leaves")]
+    if rows:
+        texts.append(remark(counted(rows, "row")))
+    if votes:
+        texts += [remark("most often"), remark(plain(votes.most_common(1)[0][0]))]
     panel.node(path, stack(texts, padding=1), shape="box", style="dashed", color=GREY, margin=0.05)
 
 
@@ -118,7 +124,7 @@ def _leaves(cases: Sequence[Case]) -> Iterator[Leaf]:
 
 
 def _attribute(cases: Sequence[Case]) -> str | None:
-    """The example's own attribute, if the cases ask about no other thing."""
+    """The attribute of the example that the cases test, if they test nothing else."""
     asked = {
         atom.attribute if isinstance(atom, Test) and atom.subject == IT else None
         for case in cases

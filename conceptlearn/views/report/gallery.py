@@ -1,4 +1,4 @@
-"""Pictures for a page, while Graphviz is there and the page has room for them."""
+"""Pictures for a page, if Graphviz is installed and for as long as the page has room."""
 
 from base64 import b64encode
 from importlib.util import find_spec
@@ -17,7 +17,7 @@ class Gallery:
         self._bytes = _MAX_BYTES
 
     def picture(self, thing: object, description: str) -> Element | None:
-        """As an image, an SVG keeps its styles and identifiers to itself."""
+        """Embedded as an image, so that the SVG's styles and identifiers cannot clash with the page's."""
         if not self._pictures:
             return None
         encoded = b64encode(draw(thing).svg.encode()).decode()

@@ -13,7 +13,7 @@ from conceptlearn.views.report.markup import Content, clipped, counted, tag
 
 _MAX_MODEL_LENGTH = 3000
 _LINES_AHEAD = 5
-"""Of a long model's first changed line."""
+"""How many lines are shown before the first change in a long model."""
 
 
 def marked_example(example: Example, steps: Sequence[Step], room: int) -> Element:
@@ -25,18 +25,18 @@ def marked_example(example: Example, steps: Sequence[Step], room: int) -> Elemen
 
 def _named_facts(example: Example, steps: Sequence[Step]) -> Iterator[tuple[tuple[str, ...], str]]:
     """Each fact that the steps speak of: the ways that its line may start, and its own text in that line."""
-    told = "\n".join(difference for step in steps for difference in step.differences)
+    differences = "\n".join(difference for step in steps for difference in step.differences)
     tested = {it.attribute for step in steps if isinstance(it := step.condition, Test) and it.subject == IT}
-    for fact in example.facts if told or tested else ():
+    for fact in example.facts if differences or tested else ():
         name, who = spell_name(fact.link), "it" if fact.args[:1] == (IT,) else "".join(map(spell, fact.args[:1]))
         starts = ("positive", "negative") if fact.args[:1] == (IT,) else (f"  {who}:", f"  {who} [")
-        if _phrase(str(fact)).search(told):
+        if _phrase(str(fact)).search(differences):
             yield ("  ",), str(fact)
-        elif len(fact.args) == 1 and _phrase(f"{who}: {name}").search(told):
+        elif len(fact.args) == 1 and _phrase(f"{who}: {name}").search(differences):
             yield starts, name
         elif len(fact.args) == 2:
             value = f"{name} = {spell(fact.args[1])}"
-            if _phrase(f"{who} has {value}").search(told) or (fact.args[0] == IT and fact.link in tested):
+            if _phrase(f"{who} has {value}").search(differences) or (fact.args[0] == IT and fact.link in tested):
                 yield starts, value
 
 

@@ -10,7 +10,7 @@ from conceptlearn.views.report.markup import Content, clipped, counted, tag
 
 _MAX_TEXT_LENGTH = 3000
 _MAX_NAME_LENGTH = 120
-_ALL_EXAMPLES = 2_000_000
+_MAX_UNCHANGED_LENGTH = 2_000_000
 """Characters, shared among the examples that change nothing."""
 _OPEN_ROWS, _MAX_ROWS = 6, 60
 _FEW_TURNS = 12
@@ -19,7 +19,7 @@ _FEW_TURNS = 12
 
 def lesson_section(replay: Replay, key: str, gallery: Gallery) -> Element:
     turns, articles, last_change = replay.turns, [], 0
-    room = min(_MAX_TEXT_LENGTH, _ALL_EXAMPLES // max(1, len(turns)))
+    room = min(_MAX_TEXT_LENGTH, _MAX_UNCHANGED_LENGTH // max(1, len(turns)))
     for number, turn in enumerate(turns, 1):
         is_drawn = (turn.is_change or len(turns) <= _FEW_TURNS) and _has_objects(turn)
         example = [
@@ -28,9 +28,10 @@ def lesson_section(replay: Replay, key: str, gallery: Gallery) -> Element:
         ]
         models = _changed_models(turn, gallery) if turn.is_change else _same_model(turn, key, last_change)
         panes = tag("div.panes", tag("div", tag("h4", "The example"), example), models)
-        kind = "article.turn" + ".change" * turn.is_change
-        articles.append(tag(kind, _title(turn, number, len(turns)), _story(turn), panes, id=f"{key}-{number}"))
-        last_change = number if turn.is_change and not turn.refusal else last_change
+        kind = "article.turn.change" if turn.is_change else "article.turn"
+        articles.append(tag(kind, _title(turn, number, len(turns)), _trace(turn), panes, id=f"{key}-{number}"))
+        if turn.is_change and not turn.refusal:
+            last_change = number
     heading = tag("h2", f"The lesson on {replay.concept}")
     return tag("section.lesson", heading, _contents(replay, key), _controls(len(turns)), articles)
 
@@ -52,19 +53,7 @@ def _controls(count: int) -> Element:
 
 
 def _contents(replay: Replay, key: str) -> Content:
-    links = [
-        tag(
-            "li",
-            tag(
-                "a",
-                f"{number}. {clipped(turn.example.name, _MAX_NAME_LENGTH)} ",
-                _operators(turn),
-                href=f"#{key}-{number}",
-            ),
-        )
-        for number, turn in enumerate(replay.turns, 1)
-        if turn.is_change
-    ]
+    links = [tag("li", _link(turn, number, key)) for number, turn in enumerate(replay.turns, 1) if turn.is_change]
     shown, changes = len(replay.turns), sum(turn.before.text != turn.after.text for turn in replay.turns)
     summary = tag("summary", f"{changes:,} of {counted(shown, 'example')} changed the model")
     contents = tag("details.contents", summary, tag("ul", links))
@@ -79,10 +68,12 @@ def _contents(replay: Replay, key: str) -> Content:
     ]
 
 
-def _operators(turn: Turn) -> Element:
-    return tag(
-        "small", ", ".join(dict.fromkeys(step.operator for step in turn.steps)) or "nothing fits" * bool(turn.refusal)
-    )
+def _link(turn: Turn, number: int, key: str) -> Element:
+    operators = ", ".join(dict.fromkeys(step.operator for step in turn.steps))
+    if not operators and turn.refusal:
+        operators = "nothing fits"
+    name = clipped(turn.example.name, _MAX_NAME_LENGTH)
+    return tag("a", f"{number}. {name} ", tag("small", operators), href=f"#{key}-{number}")
 
 
 def _title(turn: Turn, number: int, count: int) -> Element:
@@ -91,23 +82,22 @@ def _title(turn: Turn, number: int, count: int) -> Element:
     return tag("h3", tag("small", f"{number:,} of {count:,}"), f" {name} ", tag(f"span.{label}", label))
 
 
-def _story(turn: Turn) -> Content:
-    """Each operator after the differences that led to it. The end of a long story is folded away."""
+def _trace(turn: Turn) -> Content:
+    """Each operator, after the differences that led to it. The end of a long trace is folded away."""
     lines = {("dt.refusal", "nothing fits", turn.refusal): None} if turn.refusal else {}
     for step in turn.steps:
-        told = [("dt", "difference", text) for text in step.differences]
-        told.insert(_OPEN_ROWS - 1, ("dt.operator", step.operator, step.change.strip("\n")))  # not folded away
-        lines |= dict.fromkeys(told)
+        entries = [("dt", "difference", text) for text in step.differences]
+        entries.insert(_OPEN_ROWS - 1, ("dt.operator", step.operator, step.change.strip("\n")))  # not folded away
+        lines |= dict.fromkeys(entries)
     rows = [[tag(kind, term), tag("dd", clipped(text, _MAX_TEXT_LENGTH))] for kind, term, text in lines]
     rest = rows[_OPEN_ROWS:_MAX_ROWS]
-    summary = tag(
-        "summary", counted(len(rest), "more line"), f" of {len(rows) - _OPEN_ROWS:,}" * (len(rows) > _MAX_ROWS)
-    )
+    of_all = f" of {len(rows) - _OPEN_ROWS:,}" if len(rows) > _MAX_ROWS else ""
+    summary = tag("summary", counted(len(rest), "more line"), of_all)
     return [tag("dl", rows[:_OPEN_ROWS]), tag("details", summary, tag("dl", rest)) if rest else None]
 
 
 def _same_model(turn: Turn, key: str, last_change: int) -> Element:
-    """A link, in place of which the script copies that model in."""
+    """A link to the last change, which the page's script replaces with that model."""
     link = tag("a.same", f"As after example {last_change:,}.", href=f"#{key}-{last_change}")
     return tag(
         "div", tag("h4", "The model, unchanged"), link if last_change else marked_model(turn.before.text, "", "del")

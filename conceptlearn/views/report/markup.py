@@ -29,9 +29,9 @@ def _fill(element: Element, content: Content) -> None:
         element.text = (element.text or "") + content
 
 
-def clipped(text: str, most: int) -> str:
-    """So that no one example or rule swells the page."""
-    return text if len(text) <= most else f"{text[:most]}… ({counted(len(text) - most, 'more character')})"
+def clipped(text: str, limit: int) -> str:
+    """The text cut to a length, so that no one example or rule swells the page."""
+    return text if len(text) <= limit else f"{text[:limit]}… ({counted(len(text) - limit, 'more character')})"
 
 
 def counted(count: int, noun: str) -> str:
