@@ -1,4 +1,4 @@
-"""Whatever a caller streams, as examples or as rows of text."""
+"""Whatever a caller streams, as batches of examples or of raw rows."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ _BATCH = 2048
 
 
 def in_batches(things: Dataset | Iterable[object], name: str, before: int) -> Iterator[list[Item]]:
-    """If the iterator fails, what it gave until then comes first."""
+    """Each batch is of one type. If the iterator raises, the items before the error are yielded first."""
     if not isinstance(things, Iterable):
         raise InputError(f"expected examples or rows, not {type(things).__name__}")
     things = things.examples if isinstance(things, Dataset) else things
@@ -52,6 +52,8 @@ def _items(things: Iterable[object], name: str, before: int) -> Iterator[Item]:
 
 
 def _text(cell: object) -> str | None:
-    if cell is None or cell != cell:
+    if cell is None or cell != cell:  # NaN
         return None
-    return cell.isoformat() if isinstance(cell, date) else str(cell).lower() if isinstance(cell, bool) else str(cell)
+    if isinstance(cell, date):
+        return cell.isoformat()
+    return str(cell).lower() if isinstance(cell, bool) else str(cell)

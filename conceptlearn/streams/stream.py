@@ -1,7 +1,7 @@
-"""`Stream`: predict each example, then learn from it, in bounded memory.
+"""`Stream`: predict each example, then learn from it (prequential evaluation), in bounded memory.
 
-A working model does the predicting, and is learned again when its errors call for that. Every such decision
-rests on the examples' order alone, so the result does not depend on how they were cut into batches.
+A working model does the predicting, and is fitted again when its errors call for that. Every such decision depends only
+on the examples' order, so the result does not depend on how they were cut into batches.
 """
 
 from __future__ import annotations
@@ -26,20 +26,22 @@ from conceptlearn.learners.subsampling import MEMORY
 from conceptlearn.model import Model
 from conceptlearn.model.store import SAMPLED
 from conceptlearn.search.folds import FEW_ROWS
-from conceptlearn.streams.drift import Watch
+from conceptlearn.streams.drift import DriftDetector
 from conceptlearn.streams.handover import as_sample_of, columns_learned_from, rested_on, taken_apart
 from conceptlearn.streams.items import in_batches
 from conceptlearn.streams.reservoir import Item, Reservoir
-from conceptlearn.streams.training import Course, Judgement
+from conceptlearn.streams.training import Judgement, Trainer
 
 _EXACT = ("near-miss", "version-space", "current-best")
 """The methods that trust every label."""
 _GROWTH = 1 / 5
-"""After an error, the working model is learned again once the lesson has grown by this share."""
-_SCENES_TO_WORK_ON = 600
-_SHORT = 100
+"""After an error, the working model is fitted again once the examples have grown by this share."""
+_MAX_WORKING_SCENES = 600
+"""The working model is fitted to at most so many scenes. More would predict better, but slow every refit."""
+_FEW_EXAMPLES = 100
+"""With fewer, refits are cheap, and a column's inferred type is still in doubt."""
 _MAX_LEFT_OUT = 5
-_MIN_AT_A_TIME, _MAX_AT_A_TIME = 64, 2048
+_MIN_BATCH, _MAX_BATCH = 64, 2048
 
 
 class Stream:
@@ -75,20 +77,20 @@ class Stream:
         chosen = {"seed": seed, "jobs": jobs, "memory": memory, **options}
         blank, choices, background, items, seen = taken_apart(earlier, method, chosen)
         how = conventions or Conventions(decimal="point")
-        self._course = Course(blank, choices, target, positive, ignore, how, name, background).aimed_like(earlier)
-        self._course.is_target_chosen = self._course.target is not None
-        self._needed = columns_learned_from(earlier, self._course.target, ignore)
+        self._trainer = Trainer(blank, choices, target, positive, ignore, how, name, background).with_target_of(earlier)
+        self._trainer.is_target_chosen = self._trainer.target is not None
+        self._needed = columns_learned_from(earlier, self._trainer.target, ignore)
         self._opening: list[tuple[str, ...]] = []
         """The names in each of the first rows, which settle the default target."""
-        self._sample = Reservoir(memory, seed, self._course, items, seen)
+        self._sample = Reservoir(memory, seed, self._trainer, items, seen)
         self._is_strict = choices["method"] in _EXACT
         self._forgets, self._answer = forget, answer
-        self._watch, self._questions = Watch(), list[Example]()
+        self._drift, self._questions = DriftDetector(), list[Example]()
         self._others: list[Item] = []
-        """An example of any concept, from which a wrong target can be told what there is."""
+        """An example of any concept, so that the error for a wrong target can name a concept that exists."""
         self._working: Model | None = None
-        self._judge: Callable[[Sequence[Item]], list[Judgement]] | None = None
-        self._learned_at, self._is_stale, self._has_branched = 0, True, False
+        self._scorer: Callable[[Sequence[Item]], list[Judgement]] | None = None
+        self._fitted_at, self._is_stale, self._has_branched = 0, True, False
         self.seen = self.judged = self.errors = 0
         """The labelled examples taken; those of them that a model predicted first; and its errors."""
         self.changes: list[int] = []
@@ -113,43 +115,46 @@ class Stream:
         if is_frame(examples):
             examples = as_dataset(examples)
         if isinstance(examples, Dataset) and not examples.has_rows:
-            self._is_stale |= self._course.with_background(examples.background)
+            self._is_stale |= self._trainer.add_background(examples.background)
         elif isinstance(examples, Dataset):
             self._check_table(examples)
-            self._course.with_notations(examples)
-        for batch in in_batches(examples, self._course.name, self.seen):
+            self._trainer.add_notations(examples)
+        for batch in in_batches(examples, self._trainer.name, self.seen):
             for is_question, run in groupby(batch, lambda item: isinstance(item, Example) and item.label is None):
-                if items := self._own(list(run)):
-                    (self._ask if is_question else self._learn)(items)
+                if items := self._relevant(list(run)):
+                    if is_question:
+                        self._ask(items)
+                    else:
+                        self._learn(items)
 
     def model(self, **how: Any) -> Model:
         """A model of all that is remembered. It takes `trace`, `time_limit` and `progress`."""
-        items, has_lost = self._sample.at_most(self._sample.most)
+        items, has_lost = self._sample.at_most(self._sample.capacity)
         model, _ = self._fitted(items or self._others, self._questions, **how)
         if has_lost and not self._sample.has_lost:
-            model.notes.append(SAMPLED.format(self._sample.most))
-        return as_sample_of(model, self._sample.seen, self._course.choices["method"] is None)
+            model.notes.append(SAMPLED.format(self._sample.capacity))
+        return as_sample_of(model, self._sample.seen, self._trainer.choices["method"] is None)
 
     def model_with(self, data: Dataset, **how: Any) -> Model:
         """A model of all that is remembered and the whole of the data, which is not taken into the stream."""
         if not data.has_rows:
-            self._course.with_background(data.background)
+            self._trainer.add_background(data.background)
         else:
             self._check_table(data)
-            self._course.with_background(cast(Table, data.examples).declared)
-            self._course.with_notations(data)
-        more = [item for batch in in_batches(data, self._course.name, 0) for item in self._own(batch)]
+            self._trainer.add_background(cast(Table, data.examples).declared)
+            self._trainer.add_notations(data)
+        more = [item for batch in in_batches(data, self._trainer.name, 0) for item in self._relevant(batch)]
         if not more:
             raise InputError("there are no examples to go on with", start_of(data))
-        model = self._course.learned([*self._sample.items, *more], **how)
-        return as_sample_of(model, self._sample.seen + len(more), self._course.choices["method"] is None)
+        model = self._trainer.fit([*self._sample.items, *more], **how)
+        return as_sample_of(model, self._sample.seen + len(more), self._trainer.choices["method"] is None)
 
     def rescued(self, **how: Any) -> Model:
         """A model to save in any case.
 
         If the default finds none, the examples themselves stand in. Any other method leaves out a few that do not fit.
         """
-        items, is_default = self._sample.at_most(self._sample.most)[0], self._course.choices["method"] is None
+        items, is_default = self._sample.at_most(self._sample.capacity)[0], self._trainer.choices["method"] is None
         for left_out in count():
             try:
                 return as_sample_of(self._fitted(items, **how)[0], self._sample.seen - left_out, is_default)
@@ -160,27 +165,29 @@ class Stream:
                 if not blamed or left_out == _MAX_LEFT_OUT:
                     raise
                 items = [item for item in items if item is not blamed[-1]]
-        return as_sample_of(self._course.learned(items, "nearest"), self._sample.seen, True)
+        return as_sample_of(self._trainer.fit(items, "nearest"), self._sample.seen, True)
 
     def check(self) -> None:
         """For a method that trusts every label: raises `NoAnswer` if the latest examples contradict the rest."""
         if self._is_strict and self._is_stale and self.seen:
-            self._relearn()
+            self._refit()
 
     def kept(self) -> Dataset:
-        return self._course.data(self._sample.at_most(self._sample.most)[0])
+        return self._trainer.data(self._sample.at_most(self._sample.capacity)[0])
 
-    def _own(self, items: list[Item]) -> list[Item]:
+    def _relevant(self, items: list[Item]) -> list[Item]:
         if self._sample.items and isinstance(items[0], RawRow) != isinstance(self._sample.items[0], RawRow):
             raise InputError("a stream is of a table's rows or of examples, and cannot turn from one to the other")
         if isinstance(first := items[0], RawRow):
             if first.separator is not None:  # its names are a header, not the keys of one record
                 self._check_columns(first.names, Place(first.file))
-            self._aim(cast(list[RawRow], items))
+            self._infer_target(cast(list[RawRow], items))
             return items
-        examples = [item for item in items if isinstance(item, Example) and self._course.target in (None, item.concept)]
+        examples = [
+            item for item in items if isinstance(item, Example) and self._trainer.target in (None, item.concept)
+        ]
         for background in {id(example.background): example.background for example in examples}.values():
-            self._course.with_background(background)
+            self._trainer.add_background(background)
         self._others = self._others or [first]
         return [*examples]
 
@@ -194,100 +201,109 @@ class Stream:
         if self._needed:
             check_columns(matched_names(names, self._needed).values(), self._needed, self._needed, place)
 
-    def _aim(self, rows: list[RawRow]) -> None:
+    def _infer_target(self, rows: list[RawRow]) -> None:
         """The default target is the one that a file of the same rows would have."""
-        if self._course.is_target_chosen or len(self._opening) >= OPENING_RECORDS:
+        if self._trainer.is_target_chosen or len(self._opening) >= OPENING_RECORDS:
             return
         self._opening += [row.names for row in rows[: OPENING_RECORDS - len(self._opening)]]
-        if any(self._opening) and (target := last_key(self._opening)) != self._course.target:
-            self._course.target, self._working, self._judge = target, None, None
-            self._watch, self._learned_at, self._is_stale = Watch(), 0, True
+        if any(self._opening) and (target := last_key(self._opening)) != self._trainer.target:
+            self._trainer.target, self._working, self._scorer = target, None, None
+            self._drift, self._fitted_at, self._is_stale = DriftDetector(), 0, True
             self.judged = self.errors = 0
 
     def _ask(self, questions: list[Any]) -> None:
-        if self._answer and self._sample.seen > self._learned_at and (self._is_stale or self._sample.seen < _SHORT):
-            self._relearn()
+        if (
+            self._answer
+            and self._sample.seen > self._fitted_at
+            and (self._is_stale or self._sample.seen < _FEW_EXAMPLES)
+        ):
+            self._refit()
         if self._answer and self._working and all(it.concept in self._working.concepts for it in questions):
-            for question, verdict in zip(
-                questions, self._working.classify_all(self._course.data(questions)), strict=True
-            ):
+            verdicts = self._working.classify_all(self._trainer.data(questions))
+            for question, verdict in zip(questions, verdicts, strict=True):
                 self._answer(question, verdict)
         else:
-            self._questions += questions[: self._sample.most - len(self._questions)]
+            self._questions += questions[: self._sample.capacity - len(self._questions)]
 
     def _learn(self, items: list[Item]) -> None:
         at = 0
         while at < len(items):
-            size = min(_MAX_AT_A_TIME, max(_MIN_AT_A_TIME, self._sample.seen // 4))
+            size = min(_MAX_BATCH, max(_MIN_BATCH, self._sample.seen // 4))
             for judgement in self._judged(items[at : at + size]):
                 at += 1
-                if self._note(items[at - 1], judgement):
+                if self._observe(items[at - 1], judgement):
                     break
 
     def _judged(self, items: list[Item]) -> list[Judgement]:
-        """Of the items, or of those before the first that the working model cannot read."""
-        if self._judge is None:
+        """Judgements of the items, or of a prefix of them if the working model cannot read one."""
+        if self._scorer is None:
             return [Judgement(None, True)] * len(items)
         try:
-            return self._judge(items)
+            return self._scorer(items)
         except InputError:
             if len(items) > 1:
                 return self._judged(items[: len(items) // 2])
-            if self._sample.seen >= _SHORT:
+            if self._sample.seen >= _FEW_EXAMPLES:
                 if not isinstance(items[0], RawRow):
                     raise
-                self._course.data([*self._sample.latest(_SHORT), *items])  # refuses what a file of them would
+                self._trainer.data([*self._sample.latest(_FEW_EXAMPLES), *items])  # refuses what a file of them would
                 return [Judgement(None, True)]
-            self._learned_at = 0  # a few rows have misled it about a column
+            self._fitted_at = 0  # a few rows have misled it about a column
             return [Judgement(True, True)]
 
-    def _note(self, item: Item, judgement: Judgement) -> bool:
-        """Take one item in, and say whether the working model has changed."""
-        is_wrong, is_open = judgement
+    def _observe(self, item: Item, judgement: Judgement) -> bool:
+        """Take one item in, and return whether the working model has changed."""
+        is_wrong, is_undecided = judgement
         sample, working, had_lost = self._sample, self._working, self._sample.has_lost
-        is_news = bool(is_wrong or is_open)
+        is_news = bool(is_wrong or is_undecided)
         sample.add(item, is_news and (self._is_strict or (working is not None and working.method in _EXACT)))
         if sample.has_lost and not had_lost:
-            self._tell(SAMPLED.format(sample.most))
+            self._tell(SAMPLED.format(sample.capacity))
         self.seen += 1
         self._is_stale |= is_news
         if is_wrong is not None:
             self.judged, self.errors = self.judged + 1, self.errors + is_wrong
-            if self._watch.rings(is_wrong):
-                self._look_into_change()
-        if self._is_stale and self._sample.seen > self._learned_at * (1 + self._growth()):
-            self._relearn()
+            if self._drift.update(is_wrong):
+                self._check_drift()
+        if self._is_stale and self._sample.seen > self._fitted_at * (1 + self._growth()):
+            self._refit()
         return self._working is not working
 
     def _growth(self) -> float:
-        """Under noise the errors never stop, and a search of scenes is dear. A change is for the watch to find."""
+        """The growth that triggers a refit. It is larger for scenes: noise never stops, and their search is slow."""
         if self._working is None or self._is_strict or isinstance(self._sample.items[0], RawRow):
             return _GROWTH
         if self._working.method in _EXACT:
             return 1 if self._has_branched else _GROWTH
-        return 1 if self._learned_at < _SCENES_TO_WORK_ON else 3
+        return 1 if self._fitted_at < _MAX_WORKING_SCENES else 3
 
-    def _to_work_on(self) -> list[Item]:
+    def _working_set(self) -> list[Item]:
         if isinstance(self._sample.items[0], RawRow):
             return list(self._sample.items)  # to thin them would cost more than it saved
-        return self._sample.at_most(min(self._sample.most, _SCENES_TO_WORK_ON))[0]
+        return self._sample.at_most(min(self._sample.capacity, _MAX_WORKING_SCENES))[0]
 
     def _quick_method(self) -> str | None:
         """The default tries one method after another, which is too slow to do again and again."""
-        course, items = self._course, self._sample.items
+        course, items = self._trainer, self._sample.items
         is_plain = isinstance(items[0], RawRow) and not (course.background.rules or course.background.world)
         is_free = course.choices["method"] is None and course.choices.keys() <= {"method", "seed", "jobs", "memory"}
-        if is_free and not is_plain and self._working and self._working.method == "rules" and len(items) >= _SHORT:
+        if (
+            is_free
+            and not is_plain
+            and self._working
+            and self._working.method == "rules"
+            and len(items) >= _FEW_EXAMPLES
+        ):
             return "rules"
         return "tree" if is_plain and is_free and len(items) >= FEW_ROWS else None
 
-    def _relearn(self) -> None:
-        self._learned_at = self._sample.seen
+    def _refit(self) -> None:
+        self._fitted_at = self._sample.seen
         try:
-            model, items = self._fitted(self._to_work_on(), method=self._quick_method())
+            model, items = self._fitted(self._working_set(), method=self._quick_method())
         except ConceptError as error:
             # At first there may be one class only, or too few examples to tell noise by.
-            is_final = self._is_strict if isinstance(error, NoAnswer) else self._sample.seen >= 10 * _SHORT
+            is_final = self._is_strict if isinstance(error, NoAnswer) else self._sample.seen >= 10 * _FEW_EXAMPLES
             if is_final:
                 raise
         else:
@@ -297,45 +313,47 @@ class Stream:
         """With `forget`, a method that trusts every label gives up the oldest examples until the rest fit."""
         while True:
             try:
-                return self._course.learned([*items, *questions], **how), items
+                return self._trainer.fit([*items, *questions], **how), items
             except NoAnswer:
                 if not (self._forgets and self._is_strict and len(items) > 1):
                     raise
                 items = items[len(items) // 2 :]
 
     def _work_with(self, model: Model, items: list[Item]) -> None:
-        if self._forgets and self._is_strict and items and len(items) < len(self._to_work_on()):
-            self._change(len(items))
+        if self._forgets and self._is_strict and items and len(items) < len(self._working_set()):
+            self._record_drift(len(items))
         if model.method in _EXACT and not self._is_strict:
             # Each wrong label costs an exact method one more alternative, and a longer search.
             self._has_branched = len(model.blocks) > max(len(model.concepts), len((self._working or model).blocks))
-        self._working, self._judge = model, self._course.judge(model, items)
-        self._learned_at, self._is_stale = self._sample.seen, False
+        self._working, self._scorer = model, self._trainer.scorer(model, items)
+        self._fitted_at, self._is_stale = self._sample.seen, False
         self._sample.resting = rested_on(model, items) if model.method in _EXACT else []
 
-    def _look_into_change(self) -> None:
-        """Many errors may only be new ground. It is a change if a model of everything still makes them."""
-        recent, errors = self._sample.latest(self._watch.since), self._watch.errors
+    def _check_drift(self) -> None:
+        """Many errors may only mean unfamiliar examples. It is drift if a model fitted to them too still errs."""
+        recent, errors = self._sample.latest(self._drift.since), self._drift.errors
         known = {id(item) for item in recent}
-        items = [*(item for item in self._to_work_on() if id(item) not in known), *recent]
+        items = [*(item for item in self._working_set() if id(item) not in known), *recent]
         try:
-            model = self._course.learned(items, self._quick_method())
-            is_change = 2 * sum(bool(it.is_wrong) for it in self._course.judge(model, items)(recent)) >= errors
+            model = self._trainer.fit(items, self._quick_method())
+            is_change = 2 * sum(bool(it.is_wrong) for it in self._trainer.scorer(model, items)(recent)) >= errors
         except ConceptError:
             is_change = True
         if is_change:
-            self._change(len(recent))
-            self._watch, self._learned_at = Watch(), 0 if self._forgets else self._learned_at
+            self._record_drift(len(recent))
+            self._drift = DriftDetector()
+            if self._forgets:
+                self._fitted_at = 0
         else:
-            self._watch.accept()
+            self._drift.accept()
             self._work_with(model, items)
 
-    def _change(self, since: int) -> None:
+    def _record_drift(self, since: int) -> None:
         self.changes.append(first := self.seen - since + 1)
         what = "the examples before that are dropped" if self._forgets else "with --forget, the model would follow it"
         self._tell(f"The concept seems to have changed, at about example {first:,}; {what}.")
         if self._forgets:
-            self._sample = self._sample.begun_again(self._sample.latest(since))
+            self._sample = self._sample.restarted_with(self._sample.latest(since))
 
 
 def _name(item: Item) -> str:

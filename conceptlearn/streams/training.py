@@ -1,4 +1,4 @@
-"""How a stream's models are learned and judged: the options, and the way from its items to a data set."""
+"""Fitting and scoring a stream's models: the options, and how its items become a data set."""
 
 from __future__ import annotations
 
@@ -25,20 +25,20 @@ from conceptlearn.model import Model
 from conceptlearn.streams.handover import undecided
 from conceptlearn.streams.reservoir import Item
 
-_SPREADS = 3
-"""A number is missed if it is so many times further off than the training rows are."""
+_TOLERANCE_IN_RMSE = 3
+"""A numeric prediction counts as an error if it is off by more than this multiple of the training RMSE."""
 
 
 class Judgement(NamedTuple):
-    """`is_wrong` is `None` where there is no label. `is_open` says that the examples so far did not decide it."""
+    """`is_wrong` is `None` where there is no label. `is_undecided` says that the examples so far did not decide it."""
 
     is_wrong: bool | None
-    is_open: bool
+    is_undecided: bool
 
 
 @dataclass
-class Course:
-    """`blank` is the model that each learning starts from."""
+class Trainer:
+    """`blank` is the model that each fit starts from."""
 
     blank: Model
     choices: Mapping[str, Any]
@@ -57,18 +57,16 @@ class Course:
         if model is None:
             return table_from(rows, self.background, None, self.conventions)
         # A key that these rows all lack is unknown in them, not missing from the table.
-        names = dict.fromkeys(name for own in dict.fromkeys(row.names for row in rows) for name in own)
+        names = dict.fromkeys(name for header in dict.fromkeys(row.names for row in rows) for name in header)
         wanted = {**model.vocabulary.attributes, **model.targets}
         present = set(matched_names(names, wanted).values())
         if lacking := tuple(name for name in wanted if name not in present):
-            rows = [
-                rows[0]._replace(names=rows[0].names + lacking, cells=rows[0].cells + (None,) * len(lacking)),
-                *rows[1:],
-            ]
+            padded = rows[0]._replace(names=rows[0].names + lacking, cells=rows[0].cells + (None,) * len(lacking))
+            rows = [padded, *rows[1:]]
         return table_from(rows, self.background, model.vocabulary, self.conventions)
 
-    def learned(self, items: Sequence[Item], method: str | None = None, **how: Any) -> Model:
-        """`how` is passed to `Model.learn`. Another `method` stands in for the course's own."""
+    def fit(self, items: Sequence[Item], method: str | None = None, **how: Any) -> Model:
+        """`how` is passed to `Model.learn`. Another `method` replaces the chosen one."""
         data = self.data(items)
         if not self.is_target_chosen and isinstance(data.examples, Table) and self.target in data.examples.cells:
             check_learnable(with_target(data.examples, str(self.target)), is_chosen=False)
@@ -77,27 +75,24 @@ class Course:
         model.notes[:0] = map(str, data.warnings)
         return model
 
-    def judge(self, model: Model, items: Sequence[Item]) -> Callable[[Sequence[Item]], list[Judgement]]:
-        """What judges other items by a model that was learned from these."""
+    def scorer(self, model: Model, items: Sequence[Item]) -> Callable[[Sequence[Item]], list[Judgement]]:
+        """A function that judges the model's predictions on new items. The model was fitted to `items`."""
         is_numeric = any(not target.classes for target in model.targets.values())
-        tolerance = _SPREADS * (model.rmse(self.data(items, model)) or 0) if is_numeric else 0
+        tolerance = _TOLERANCE_IN_RMSE * (model.rmse(self.data(items, model)) or 0) if is_numeric else 0
 
-        def judged(batch: Sequence[Item]) -> list[Judgement]:
+        def score(batch: Sequence[Item]) -> list[Judgement]:
             data = self.data(batch, model)
             if not data.has_rows and not set(data.concepts) & set(model.concepts):
                 return [Judgement(None if self.target else True, False)] * len(data)
-            labels, said = model.labels(data, typed=False), model.predict(data, typed=False).tolist()
+            labels, predicted = model.labels(data, typed=False), model.predict(data, typed=False).tolist()
             if is_numeric:
-                pairs = zip(cast(list[float | None], labels), said, strict=True)
-                return [Judgement(None if own is None else abs(own - it) > tolerance, False) for own, it in pairs]
+                pairs = zip(cast(list[float | None], labels), predicted, strict=True)
+                return [Judgement(None if label is None else abs(label - it) > tolerance, False) for label, it in pairs]
             positive = next((target.positive for target in model.targets.values()), None)
-            wrong = (
-                None if own is None else own != it if positive is None else (own == positive) != (it == positive)
-                for own, it in zip(labels, said, strict=True)
-            )
+            wrong = (_is_wrong(label, it, positive) for label, it in zip(labels, predicted, strict=True))
             return list(map(Judgement, wrong, undecided(model, data).tolist()))
 
-        return judged
+        return score
 
     def labels(self, items: Sequence[Item]) -> list[Hashable]:
         """As they were written. A row without one has `None`."""
@@ -119,32 +114,39 @@ class Course:
     def pilot(self, items: Sequence[Item], trainings: Sequence[Ints], is_rare: Mask) -> Mask | None:
         """The items for which a tree, learned from some of them, predicts a rare class. `None` for numbers."""
         try:
-            models = [self.learned([items[at] for at in training.tolist()], "tree") for training in trainings]
+            models = [self.fit([items[at] for at in training.tolist()], "tree") for training in trainings]
             if any(not target.classes for target in models[0].targets.values()):
                 return None
             data = self.data(items, models[0])
             rare = set(compress(models[0].labels(data), is_rare))
             predictions = zip(*(model.predict(data).tolist() for model in models), strict=True)
-            return np.array([not rare.isdisjoint(said) for said in predictions])
+            return np.array([not rare.isdisjoint(predicted) for predicted in predictions])
         except ConceptError:
             return np.zeros(len(items), bool)  # the working model reports what is wrong with the items
 
-    def with_background(self, background: Background) -> bool:
-        """Take in what an example brings with it, and say whether that was anything."""
+    def add_background(self, background: Background) -> bool:
+        """Join an example's background to the stream's, and return whether that changed it."""
         before, self.background = self.background, self.background.joined(background)
         return self.background is not before
 
-    def with_notations(self, table: Dataset) -> None:
+    def add_notations(self, table: Dataset) -> None:
         """Remember how a table's columns were written, since its rows are kept in a standard spelling."""
-        self.with_background(Background(Vocabulary(notations=table.vocabulary.notations)))
+        self.add_background(Background(Vocabulary(notations=table.vocabulary.notations)))
 
-    def aimed_like(self, earlier: Model) -> Course:
-        """A positive class that was only evident is looked for again, since new classes may have come."""
+    def with_target_of(self, earlier: Model) -> Trainer:
+        """Take the earlier model's target. An inferred positive class is inferred again, as new classes may come."""
         target = next(iter(earlier.targets.values()), None)
         if target is None or self.target not in (None, target.column):
             return self
         stated = None if target.positive == evident_positive(target.classes) else target.positive
         return replace(self, target=target.column, positive=self.positive or stated)
+
+
+def _is_wrong(label: object, prediction: object, positive: object) -> bool | None:
+    """With a positive class, all the other classes count as one."""
+    if label is None:
+        return None
+    return label != prediction if positive is None else (label == positive) != (prediction == positive)
 
 
 @lru_cache(maxsize=1024)

@@ -23,7 +23,7 @@ from conceptlearn.language import Source, read_sources
 from conceptlearn.model import Model
 
 _TYPED = "<typed>"
-_MAX_SUPPOSED = 256
+_MAX_HYPOTHETICAL_ANSWERS = 256
 """How many answers are tried out in the search for a question that has not been skipped."""
 
 _Content = tuple[str, tuple[Term, ...], frozenset[Fact]]
@@ -86,7 +86,7 @@ class Teaching:
         self._turns: list[_Turn] = []
         self._skipped: set[_Content] = set()
         self._next: Example | None = None
-        self._coming = self._questions()
+        self._pending = self._questions()
         if method is None and not is_model and data.has_rows:
             self.method = "version-space"
             with suppress(NoAnswer):
@@ -100,7 +100,7 @@ class Teaching:
     def question(self) -> Example | None:
         """The example most worth labelling that is neither answered nor skipped, or `None` if there is none."""
         if self._next is None:
-            self._next = next(self._coming, None)
+            self._next = next(self._pending, None)
         return self._next
 
     def answer(self, label: bool) -> None:
@@ -128,13 +128,13 @@ class Teaching:
             self._replace(turn.entry, comment)
             self._known = self._known | {_content(example): example for example in examples}
             self._turns.append(turn._replace(entry=comment))
-            self._ask_afresh()
+            self._restart_questions()
             raise
         except InputError:
             self._replace(turn.entry, "")
             raise
         self._turns.append(turn)
-        self._ask_afresh()
+        self._restart_questions()
 
     def undo(self) -> Sequence[Example]:
         """Take this dialogue's last answer out of the model and the lesson, and return its examples."""
@@ -142,7 +142,7 @@ class Teaching:
             raise InputError(f"there is nothing to undo; to change an earlier dialogue's answer, edit {self.lesson}")
         self._replace(self._turns[-1].entry, "")
         examples, _, self.model, self._known = self._turns.pop()
-        self._ask_afresh()
+        self._restart_questions()
         return examples
 
     def parse(self, text: str) -> Sequence[Example]:
@@ -155,26 +155,23 @@ class Teaching:
         declares = replace(data.vocabulary, attributes={}) != replace(vocabulary, attributes={})
         if not examples or declares or data.blocks or data.background.world or data.background.rules:
             raise InputError("only examples can be typed here; put anything else in a file", Place(_TYPED))
+        concepts = [self.target] if self.target in self.model.concepts else self.model.concepts
         for example in examples:
-            if example.concept not in (
-                concepts := [self.target] if self.target in self.model.concepts else self.model.concepts
-            ):
-                raise InputError(
-                    f"the lesson is on {', '.join(map(str, concepts))}, not '{example.concept}'", example.place
-                )
+            if example.concept not in concepts:
+                message = f"the lesson is on {', '.join(map(str, concepts))}, not '{example.concept}'"
+                raise InputError(message, example.place)
         return [replace(it, background=self.model._background.joined(it.background)) for it in examples]
 
     def difference(self, example: Example) -> Difference | None:
-        """From the nearest labelled example, if that has more in common with it than not."""
+        """The difference from the nearest labelled example, if they share at least half of that one's facts."""
         facts, attributes = set(example.facts), self.model.vocabulary.attributes
         alike = (it for it in self._known.values() if (it.concept, it.args) == (example.concept, example.args))
         nearest = min(alike, key=lambda it: (len(facts.symmetric_difference(it.facts)), not it.label), default=None)
         if nearest is None or 2 * len(facts.intersection(nearest.facts)) < len(nearest.facts):
             return None
         removed = fact_lines((fact for fact in nearest.facts if fact not in facts), attributes)
-        return Difference(
-            nearest, removed, fact_lines((it for it in example.facts if it not in nearest.facts), attributes)
-        )
+        added = fact_lines((fact for fact in example.facts if fact not in nearest.facts), attributes)
+        return Difference(nearest, removed, added)
 
     def _asked(self) -> Example:
         if (question := self.question) is None:
@@ -193,26 +190,30 @@ class Teaching:
         return model, {_content(example): example for example in model.examples}
 
     def _questions(self) -> Iterator[Example]:
-        """The best first. A learner would repeat a skipped one, so a copy is told no to each, and then another yes."""
+        """The questions, best first.
+
+        A learner would repeat a skipped question. So a copy of the model is given a made-up answer to each: first `no`,
+        and in a second pass `yes`.
+        """
         asks = [ask for ask in self.model.questions if _content(ask) not in self._known]
         for label in False, True:
-            model, supposed = self.model, set[_Content]()
-            for _ in range(_MAX_SUPPOSED):
+            model, assumed = self.model, set[_Content]()
+            for _ in range(_MAX_HYPOTHETICAL_ANSWERS):
                 question = model.suggest([ask for ask in asks if _content(ask) not in self._skipped])
-                if question is None or _content(question) in supposed:
+                if question is None or _content(question) in assumed:
                     break
                 if _content(question) not in self._skipped and _content(question) not in self._known:
-                    yield question if not supposed or question in asks else self._renamed(question)
-                model = model if supposed else model.resumed()
-                supposed.add(_content(question))
+                    yield question if not assumed or question in asks else self._renamed(question)
+                model = model if assumed else model.resumed()
+                assumed.add(_content(question))
                 with suppress(NoAnswer):
                     model.observe(replace(question, label=label))
 
-    def _ask_afresh(self) -> None:
-        self._next, self._coming = None, self._questions()
+    def _restart_questions(self) -> None:
+        self._next, self._pending = None, self._questions()
 
     def _renamed(self, question: Example) -> Example:
-        """Under the first number that no real answer has."""
+        """The question, named with the first number that no answered question has."""
         names = {example.own_name for example in self._known.values()}
         free = (name for n in range(1, len(names) + 2) if (name := f"question-{n}") not in names)
         return replace(question, own_name=next(free))
@@ -228,7 +229,7 @@ class Teaching:
             raise InputError(f"{self.lesson}: cannot be written: {getattr(error, 'strerror', None) or error}") from None
 
     def _replace(self, entry: str, instead: str) -> None:
-        """Whatever else has been written to the lesson meanwhile stays."""
+        """Replace the entry in the lesson file, keeping anything else that was written there meanwhile."""
         try:
             before, found, after = self.lesson.read_text(encoding="utf-8").rpartition(entry)
         except (OSError, ValueError) as error:

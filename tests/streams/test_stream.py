@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import conceptlearn as cl
 from benchmarks.streams import stagger
 from conceptlearn.learners.subsampling import subsample
-from conceptlearn.streams.drift import Watch
+from conceptlearn.streams.drift import DriftDetector
 
 INCREMENTAL = ["near-miss", "version-space", "current-best", "tree", "perceptron"]
 COLOURS, SHAPES = ["red", "green", "blue"], ["disc", "cube", "cone"]
@@ -191,9 +191,9 @@ def test_relabelling_a_row(method, tmp_path):
 
 
 def test_steady_noise_is_no_change_however_long_it_lasts():
-    chance, watch = Random(0), Watch()
-    assert not any(watch.rings(chance.random() < 0.1) for _ in range(300_000))
-    assert any(watch.rings(chance.random() < 0.5) for _ in range(200))
+    chance, detector = Random(0), DriftDetector()
+    assert not any(detector.update(chance.random() < 0.1) for _ in range(300_000))
+    assert any(detector.update(chance.random() < 0.5) for _ in range(200))
 
 
 def test_a_late_word_among_numbers_is_unknown_as_in_a_file():
