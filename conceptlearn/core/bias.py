@@ -1,9 +1,10 @@
-"""The limits that a Popper bias file or Aleph's modes put on a learned program."""
+"""Declared language bias: the limits that a Popper bias file or Aleph's modes put on a learned program."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 Signature = tuple[str, int]
+"""A predicate's name and arity."""
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Numbering the things of a structure by their part in it, never by their names.
+"""Canonical labelling: numbering the things of a structure by their place in it, never by their names.
 
 This is colour refinement with individualization (McKay 1981), without the backtracking. Two
 structures that get the same numbered form are the same up to names. The converse can fail only

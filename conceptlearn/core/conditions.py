@@ -6,6 +6,7 @@ import operator
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any, Literal, TypeAlias, assert_never
 
 from conceptlearn.core.clauses import calls_in, holds_goals, nested
@@ -235,15 +236,20 @@ def _braced(parts: Iterable[object]) -> str:
     return f"{{ {'; '.join(map(str, parts))} }}"
 
 
-def inner(condition: Condition) -> tuple[Condition, ...]:
-    """The conditions directly inside this one."""
+def conjunctions_in(condition: Condition) -> tuple[tuple[Condition, ...], ...]:
+    """The conjunctions directly inside the condition: a `one of` has one for each option."""
     if isinstance(condition, (Link, Kind, Test, Comparison)):
         return ()
     if isinstance(condition, OneOf):
-        return tuple(part for option in condition.options for part in option)
+        return condition.options
     if isinstance(condition, (Not, Count)):
-        return condition.conditions
+        return (condition.conditions,)
     assert_never(condition)
+
+
+def inner(condition: Condition) -> tuple[Condition, ...]:
+    """The conditions directly inside this one."""
+    return tuple(chain.from_iterable(conjunctions_in(condition)))
 
 
 def atoms(conditions: Iterable[Condition]) -> Iterator[Link | Kind | Test | Comparison]:

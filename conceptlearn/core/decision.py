@@ -13,7 +13,7 @@ from typing import NamedTuple
 from conceptlearn.core.conditions import Condition, OneOf, Test, size
 from conceptlearn.core.errors import Place
 from conceptlearn.core.quoting import quoted, spell_name
-from conceptlearn.core.terms import IT, Number, Term, number, spell_call
+from conceptlearn.core.terms import IT, Number, Term, number, spell_head
 
 MAX_CASES_DEPTH = 80
 """Levels of cases. The rest of the reader's limit on nesting is left to their conditions."""
@@ -175,7 +175,7 @@ class Decision:
         return list(map(self.path, range(self.leaves)))
 
     def __str__(self) -> str:
-        lines = [f"predict {spell_call(self.target, self.head) if self.head else spell_name(self.target)} {{"]
+        lines = [f"predict {spell_head(self.target, self.head)} {{"]
         braces = 1
         for depth, case in self.walk():
             lines += ["  " * level + "}" for level in reversed(range(depth, braces))]

@@ -27,8 +27,7 @@ from conceptlearn.core.conditions import (
 from conceptlearn.core.decision import Leaf
 from conceptlearn.core.description import Description, Shape, shape
 from conceptlearn.core.errors import Place
-from conceptlearn.core.quoting import spell_name
-from conceptlearn.core.terms import IT, Binding, Compound, Number, Term, Variable, replaced, spell_call
+from conceptlearn.core.terms import IT, Binding, Compound, Number, Term, Variable, replaced, spell_head
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -119,7 +118,7 @@ class Block:
 
     def __str__(self) -> str:
         lines = [f"  {mark.value.format(text)}\n" for mark in Mark for text in phrases(self.marked(mark))]
-        return f"concept {_spell_head(self.concept, self.head)} {{\n{''.join(lines)}}}"
+        return f"concept {spell_head(self.concept, self.head)} {{\n{''.join(lines)}}}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -167,17 +166,13 @@ class Rule:
         parts = [text for _, run in groupby(self.body, _described_variable) for text in phrases(run)]
         body = f" if {', '.join(parts)}" if parts else ""
         counts = "" if self.rows is None else f" ({Leaf(self.name, self.rows, self.right).counts})"
-        return f"rule {_spell_head(self.name, self.head)}{body}{counts}"
+        return f"rule {spell_head(self.name, self.head)}{body}{counts}"
 
 
 def _described_variable(condition: Condition) -> Variable | None:
     if isinstance(condition, Kind | Test) and isinstance(condition.subject, Variable):
         return condition.subject
     return None
-
-
-def _spell_head(name: str, head: tuple[Term, ...]) -> str:
-    return spell_call(name, head) if head else spell_name(name)
 
 
 def phrases(conditions: Iterable[Condition]) -> list[str]:

@@ -1,4 +1,4 @@
-"""The one kind of description: head terms and a conjunction of conditions."""
+"""A description, which is what every learner searches over: head terms and a conjunction of conditions."""
 
 from __future__ import annotations
 
@@ -18,6 +18,7 @@ from conceptlearn.core.conditions import (
     Not,
     OneOf,
     Test,
+    conjunctions_in,
     shared_variables,
     substituted,
     variables,
@@ -51,7 +52,7 @@ class Description:
         return tuple(v for v in dict.fromkeys((*variables_in(*self.head), *used)) if v != IT)
 
     def keeping(self, conditions: Iterable[Condition]) -> Description:
-        """Other conditions on the same objects: no variable turns local because a condition went."""
+        """The description with other conditions. Its variables stay its own, even those left only inside a `not`."""
         return replace(self, conditions=tuple(conditions), chosen=frozenset(self.variables))
 
     @cached_property
@@ -92,17 +93,16 @@ def _flattened(condition: Condition, outer: tuple[int, ...], scopes: Iterator[in
         yield str(substituted(condition, _blanks(named))), (*outer, *named)
         return
     scope = next(scopes)
-    groups: Iterable[Iterable[Condition]]
     if isinstance(condition, Count):
         counted = Variable(f"counted in {scope}")  # its own, whatever else bears its name
-        groups = [[substituted(part, {condition.variable: counted}) for part in condition.conditions]]
+        parts = tuple(substituted(part, {condition.variable: counted}) for part in condition.conditions)
+        condition = replace(condition, variable=counted, conditions=parts)
         yield f"at {condition.side} {condition.limit}", (*outer, scope, counted)
     elif isinstance(condition, (Not, OneOf)):
-        groups = condition.options if isinstance(condition, OneOf) else [condition.conditions]
         yield type(condition).__name__, (*outer, scope)
     else:
         assert_never(condition)
-    for group in groups:
+    for group in conjunctions_in(condition):
         braces = next(scopes)
         yield "braces", (scope, braces)
         for part in group:

@@ -64,7 +64,7 @@ class NoAnswer(ConceptError):
         super().__init__(message)
         self.examples = tuple(examples)
         self.trace = ""
-        """The story of the examples up to here, if one was being told."""
+        """The trace of the examples up to here, if one was being recorded."""
 
 
 class NotExpressible(ConceptError):

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from conceptlearn.core.background import Background, fact_lines
 from conceptlearn.core.errors import InputError, Place
 from conceptlearn.core.quoting import spell_name
-from conceptlearn.core.terms import IT, UNKNOWN, Compound, Fact, Term, leaves, spell_call
+from conceptlearn.core.terms import IT, UNKNOWN, Compound, Fact, Term, leaves, spell_call, spell_head
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -103,7 +103,7 @@ class Example:
         attributes = self.background.vocabulary.attributes
         words = [
             _LABEL_WORDS[self.label],
-            spell_call(self.concept, self.args) if self.args else spell_name(self.concept),
+            spell_head(self.concept, self.args),
             *([] if self.own_name is None else [spell_name(self.own_name)]),
             *fact_lines((fact for fact in self.facts if fact.args[:1] == (IT,)), attributes),
         ]

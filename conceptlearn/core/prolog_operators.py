@@ -1,4 +1,4 @@
-"""The operator table, and the grouping of a row of terms and names by it."""
+"""Prolog's operator table, and the operator-precedence parser that groups a row of terms and names by it."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""When a name needs quotes, and how to show the characters that a terminal would obey."""
+"""Spelling for output: when a name needs quotes, how to show control characters, and a count with its noun."""
 
 import json
 import re
@@ -38,6 +38,14 @@ def visible(text: str) -> str:
     a\u001b[2Jb
     """
     return _CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
+def counted(count: float, noun: str) -> str:
+    """
+    >>> counted(1, "row"), counted(2000, "row")
+    ('1 row', '2,000 rows')
+    """
+    return f"{count:,.0f} {noun}{'' if count == 1 else 's'}"
 
 
 def is_name_character(character: str) -> bool:

@@ -1,4 +1,4 @@
-"""Other names for the same things, throughout a data set. The concepts keep their own."""
+"""Renaming constants and predicates throughout a data set. The concepts keep their names."""
 
 from __future__ import annotations
 

@@ -15,6 +15,7 @@ from typing import Any, Final, Literal, NamedTuple, TypeAlias
 from conceptlearn.core.conditions import Comparison, Condition, Not, link
 from conceptlearn.core.description import Description
 from conceptlearn.core.errors import Place
+from conceptlearn.core.reachability import reachable_from
 from conceptlearn.core.terms import Compound, Fact, Number, Term, Variable, replaced
 
 State: TypeAlias = frozenset[Fact]
@@ -142,11 +143,7 @@ class Domain:
     def above(self, types: Types) -> frozenset[str]:
         """These types, and all that they belong to."""
         if types not in self._above:
-            found, newest = {OBJECT}, set(types)
-            while newest:
-                found |= newest
-                newest = {parent for kind in newest for parent in self.types.get(kind, ())} - found
-            self._above[types] = frozenset(found)
+            self._above[types] = frozenset({OBJECT}).union(*(reachable_from(kind, self.types) for kind in types))
         return self._above[types]
 
     def fits(self, types: Types, wanted: Types) -> bool:

@@ -1,4 +1,4 @@
-"""Terms and facts: the words that everything else is made of.
+"""Terms and facts, as in logic programming.
 
 A term is a name (`str`), a number, `UNKNOWN`, a `Variable` or a `Compound`. A date is a name
 spelled as in ISO 8601. A kind is a one-place fact and an attribute a two-place one.
@@ -103,6 +103,11 @@ def spell(term: Term) -> str:
 
 def spell_call(name: str, args: tuple[Term, ...]) -> str:
     return f"{spell_name(name)}({', '.join(map(spell, args))})"
+
+
+def spell_head(name: str, args: tuple[Term, ...]) -> str:
+    """The head of a definition or example, which has no brackets if it has no arguments."""
+    return spell_call(name, args) if args else spell_name(name)
 
 
 def number(value: Number) -> Number:

@@ -1,4 +1,4 @@
-"""What an agent did and saw: states, and the steps between them."""
+"""Plan traces: the states that an agent observed, and the steps between them."""
 
 from collections.abc import Collection, Sequence, Set
 from dataclasses import dataclass

@@ -150,7 +150,8 @@ class Vocabulary:
             lines.append(f"attribute {spell_name(name)}" + ("" if domain.type == "any" else f": {domain}"))
         lines += [self.notations[name].statement(name) for name in sorted(self.notations)]
         for name in sorted(self.symmetric | self.transitive):
-            properties = ["symmetric"] * (name in self.symmetric) + ["transitive"] * (name in self.transitive)
+            declared = {"symmetric": self.symmetric, "transitive": self.transitive}
+            properties = [word for word, links in declared.items() if name in links]
             lines.append(f"link {spell_name(name)}: {', '.join(properties)}")
         if self.operational:
             lines.append(f"operational {_listed(self.operational)}")

@@ -9,7 +9,7 @@ from conceptlearn.core.conditions import Condition
 from conceptlearn.core.decision import spell_conjunction
 from conceptlearn.core.errors import Place
 from conceptlearn.core.quoting import spell_name
-from conceptlearn.core.terms import Number, Term, spell_call
+from conceptlearn.core.terms import Number, Term, spell_head
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +59,6 @@ class Weights:
     place: Place | None = field(default=None, compare=False)
 
     def __str__(self) -> str:
-        head = spell_call(self.target, self.head) if self.head else spell_name(self.target)
         favoured = "" if self.favoured is None else f" for {spell_name(self.favoured)}"
         lines = "".join(f"  {term}\n" for term in self.terms)
-        return f"weights {head}{favoured} {{\n{lines}  threshold {self.threshold}\n}}"
+        return f"weights {spell_head(self.target, self.head)}{favoured} {{\n{lines}  threshold {self.threshold}\n}}"

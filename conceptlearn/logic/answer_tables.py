@@ -1,4 +1,4 @@
-"""What a search keeps: tables of answers, the evidence for each, and clauses that are part way through."""
+"""The state of tabled resolution: answer tables, the derivation of each answer, and suspended clauses."""
 
 from __future__ import annotations
 
@@ -6,14 +6,14 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple, TypeAlias
 
 from conceptlearn.logic.fact_store import StatedFact
-from conceptlearn.logic.instructions import Clause, Instruction, Plan, Predicate, mask_of
+from conceptlearn.logic.instructions import Clause, GoalOrder, Instruction, Predicate, mask_of
 from conceptlearn.logic.unification import Environment, Values, shifted
 
 Trail: TypeAlias = "tuple[Instruction, Any, Trail] | None"
 """The last step that has evidence, that evidence, and the trail before it."""
 Result: TypeAlias = tuple[Values | None, Any]
 """Values for a call's slots, or `None` for a failed try, and the evidence."""
-State: TypeAlias = tuple["AnswerTable", Plan, Environment, int, Trail]
+State: TypeAlias = tuple["AnswerTable", GoalOrder, Environment, int, Trail]
 """A clause part way through: its table, the steps left, the slots, the mask of ground ones, the trail."""
 Consumer: TypeAlias = tuple[State, Instruction, list[int]]
 """A clause that waits at a step for values for these slots."""

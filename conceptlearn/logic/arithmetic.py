@@ -21,10 +21,10 @@ _OPERATIONS: dict[str, Callable[[Any, Any], Number]] = {
 }
 
 
-def worked_out(expression: Value, env: Environment) -> Value:
+def evaluated(expression: Value, env: Environment) -> Value:
     if type(expression) is not Arithmetic:
         return resolved(expression, env)
-    left, right = worked_out(expression.left, env), worked_out(expression.right, env)
+    left, right = evaluated(expression.left, env), evaluated(expression.right, env)
     return UNKNOWN if left is UNKNOWN or right is UNKNOWN else calculated(left, expression.sign, right)
 
 

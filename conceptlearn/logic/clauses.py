@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from typing import Any, assert_never
 
+from conceptlearn.core.bias import Signature
 from conceptlearn.core.conditions import (
     Among,
     Arithmetic,
@@ -21,6 +22,7 @@ from conceptlearn.core.conditions import (
     Not,
     OneOf,
     Test,
+    arguments_of,
     atoms,
     has_value,
     operands,
@@ -30,7 +32,7 @@ from conceptlearn.core.conditions import (
 )
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.terms import IT, Term, Variable
-from conceptlearn.logic.fact_store import Listing
+from conceptlearn.logic.fact_store import FactSelector
 from conceptlearn.logic.instructions import (
     Accept,
     Apply,
@@ -44,8 +46,8 @@ from conceptlearn.logic.instructions import (
     Predicate,
     mask_of,
 )
-from conceptlearn.logic.stratification import Stratification, in_the_open
-from conceptlearn.logic.theory import Signature, Theory, direct
+from conceptlearn.logic.stratification import Stratification, without_choices
+from conceptlearn.logic.theory import Theory, direct
 from conceptlearn.logic.unification import Slot, Value, Values, internal, slot
 from conceptlearn.matching.allowed import acceptor
 
@@ -54,16 +56,17 @@ class CompiledTheory:
     """A theory's predicates, each compiled when it is first called."""
 
     def __init__(self, theory: Theory) -> None:
-        self.theory, self.demands = theory, Stratification(theory)
+        self.theory, self.stratification = theory, Stratification(theory)
         self._predicates: dict[Signature | frozenset[str], Predicate] = {}
 
     @cached_property
     def constants(self) -> frozenset[Term]:
         """The plain terms that the rules mention."""
-        written: list[Expression] = [term for rule in self.theory.background.rules for term in rule.head]
-        for atom in atoms(condition for rule in self.theory.background.rules for condition in rule.body):
-            written += atom.args if isinstance(atom, Link) else ()
-            written += (atom.left, atom.right) if isinstance(atom, Comparison) else ()
+        rules = self.theory.background.rules
+        written: list[Expression] = [term for rule in rules for term in rule.head]
+        for atom in atoms(condition for rule in rules for condition in rule.body):
+            if isinstance(atom, Link | Comparison):
+                written += arguments_of(atom)
         return frozenset(term for expression in written for term in operands(expression))
 
     def clause(
@@ -76,8 +79,8 @@ class CompiledTheory:
             rules = self.theory.rules.get(signature)
             is_procedure = signature in self.theory.procedures
             self._predicates[signature] = Predicate(
-                None if is_procedure else Listing(signature[:1], signature[1]),
-                self.demands.levels.get(signature, 0),
+                None if is_procedure else FactSelector(signature[:1], signature[1]),
+                self.stratification.levels.get(signature, 0),
                 (lambda: [self.clause(rule.head, rule.body, rule) for rule in rules]) if rules else None,
                 signature[0] if is_procedure else None,
             )
@@ -87,11 +90,11 @@ class CompiledTheory:
         """The stated facts of all the kinds as one list, and a clause for each kind that is worked out."""
         if names not in self._predicates:
             defined = [n for n in sorted(names) if (n, 1) in self.theory.rules or n in self.theory.functions]
-            listing = Listing(tuple(sorted(names.difference(defined))), 1)
-            level = max((self.demands.levels.get((name, 1), 0) for name in defined), default=0)
+            selector = FactSelector(tuple(sorted(names.difference(defined))), 1)
+            level = max((self.stratification.levels.get((name, 1), 0) for name in defined), default=0)
             x = Variable("x")
             compiled = (lambda: [self.clause((x,), [Link(name, (x,))]) for name in defined]) if defined else None
-            self._predicates[names] = Predicate(listing, level, compiled)
+            self._predicates[names] = Predicate(selector, level, compiled)
         return self._predicates[names]
 
 
@@ -162,7 +165,7 @@ class _Compiler:
 
     def _call(self, condition: Condition, name: str, terms: Sequence[Term], **traits: Any) -> Instruction:
         args, signature = self._values(terms), (name, len(terms))
-        places = self._program.demands.places(signature)
+        places = self._program.stratification.input_places(signature)
         needs = mask_of(args[place] for place in places)
         if function := self._program.theory.functions.get(name):
             return Apply(condition, args, needs, name=name, function=function, inputs=len(places))
@@ -170,20 +173,20 @@ class _Compiler:
 
     def _kind(self, kind: Kind) -> Instruction:
         below = frozenset(name for name in self._vocabulary.below_any(kind.kinds) if isinstance(name, str))
-        binding = (c for c in in_the_open(self._body) if isinstance(c, Link) or getattr(c, "sign", "") == "=")
+        binding = (c for c in without_choices(self._body) if isinstance(c, Link) or getattr(c, "sign", "") == "=")
         is_linked = any(kind.subject in variables(condition) for condition in binding)
         traits: dict[str, Any] = {"is_about_subject": True, "own_kinds": below, "offers_values": is_linked}
         if len(below) == 1:
             return self._call(kind, min(below), [kind.subject], **traits)
         args = self._values([kind.subject])
-        needs = mask_of(args) if any(self._program.demands.places((name, 1)) for name in below) else 0
+        needs = mask_of(args) if any(self._program.stratification.input_places((name, 1)) for name in below) else 0
         return CallPredicate(kind, args, needs, predicate=self._program.any_kind(below), **traits)
 
     def _test(self, condition: Condition, test: Test) -> Iterator[Instruction]:
         name = test.attribute
         match test.allowed:
             case IsUnknown():
-                predicate = Predicate(Listing((name, direct(name)), 2, of_unknowns=True), 0, None)
+                predicate = Predicate(FactSelector((name, direct(name)), 2, of_unknowns=True), 0, None)
                 yield CallPredicate(condition, self._values([test.subject]), predicate=predicate, is_about_subject=True)
             case Among(values) if len(values) == 1 and not values & self._vocabulary.children.keys():
                 yield self._call(condition, name, [test.subject, *values], is_about_subject=True)
@@ -200,7 +203,7 @@ class _Compiler:
         counts = isinstance(condition, Count)
         head = [*outer, condition.variable] if isinstance(condition, Count) else outer
         compiler = _Compiler(self._program, self._rule, condition.conditions, head, self._in_order)
-        level = self._program.demands.level(condition.conditions)
+        level = self._program.stratification.level(condition.conditions)
         predicate = Predicate(None, level, lambda: [compiler.clause(head, counts=counts)])
         args = self._values(outer)
         if isinstance(condition, Count) and condition.side == "least":
@@ -217,6 +220,6 @@ class _Compiler:
                 for one in choice.options
             ]
 
-        predicate = Predicate(None, self._program.demands.level([choice]), compiled)
+        predicate = Predicate(None, self._program.stratification.level([choice]), compiled)
         options = tuple(self._conjunction(option, outside) for option in choice.options)
         return Choose(choice, self._values(head), predicate=predicate, options=options)

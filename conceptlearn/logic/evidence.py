@@ -1,4 +1,4 @@
-"""What a search recorded, read back in the user's terms: no slots, auxiliary predicates or `direct` links."""
+"""Proofs from a search's derivations, in the user's terms: no slots, auxiliary predicates or `direct` links."""
 
 from __future__ import annotations
 
@@ -18,8 +18,8 @@ from conceptlearn.logic.theory import direct, user_name
 from conceptlearn.logic.unification import external, slot, walked
 
 
-class Reading:
-    """One use of a clause."""
+class ProofReader:
+    """Reads the bindings and proofs out of one use of a clause."""
 
     def __init__(self, derivation: Derivation) -> None:
         self._clause, self._env, trail = derivation
@@ -42,15 +42,17 @@ class Reading:
         return tuple(self._proof(step, step.condition) for step in steps if step.condition)
 
     def _proof(self, step: Instruction, written: Condition) -> Proof:
-        condition = _spoken(substituted(written, self.binding))
+        condition = _with_user_name(substituted(written, self.binding))
         evidence: Any = self._evidence.get(step)
         if isinstance(step, CountAtLeast):
-            return Proof(condition, expand=lambda: tuple(p for _, one in evidence for p in Reading(one).proofs()))
+            return Proof(condition, expand=lambda: tuple(p for _, one in evidence for p in ProofReader(one).proofs()))
         if not isinstance(step, Choose):
             return proof_from(condition, evidence)
         if isinstance(evidence, int):
             return Proof(condition, option=evidence, expand=lambda: self.proofs(step.options[evidence]))
-        return Proof(condition, option=step.predicate.clauses.index(evidence.clause), expand=Reading(evidence).proofs)
+        return Proof(
+            condition, option=step.predicate.clauses.index(evidence.clause), expand=ProofReader(evidence).proofs
+        )
 
 
 def proof_from(condition: Condition, evidence: Derivation | Relayed | StatedFact | None) -> Proof:
@@ -63,7 +65,7 @@ def proof_from(condition: Condition, evidence: Derivation | Relayed | StatedFact
     if isinstance(evidence, StatedFact):
         return Proof(condition, fact=evidence.fact, in_scene=evidence.in_scene)
     rule = evidence.clause.rule
-    return Proof(condition, rule and spoken_rule(rule), expand=Reading(evidence).proofs)
+    return Proof(condition, rule and with_user_names(rule), expand=ProofReader(evidence).proofs)
 
 
 def _only_passes_on(derivation: Derivation) -> bool:
@@ -72,8 +74,8 @@ def _only_passes_on(derivation: Derivation) -> bool:
     return rule is None or rule.body == (Link(direct(rule.name), rule.head),)
 
 
-def spoken_rule(rule: Rule) -> Rule:
-    body = tuple(map(_spoken, rule.body))
+def with_user_names(rule: Rule) -> Rule:
+    body = tuple(map(_with_user_name, rule.body))
     return (
         rule
         if user_name(rule.name) == rule.name and body == rule.body
@@ -81,5 +83,5 @@ def spoken_rule(rule: Rule) -> Rule:
     )
 
 
-def _spoken(condition: Condition) -> Condition:
+def _with_user_name(condition: Condition) -> Condition:
     return Link(user_name(condition.name), condition.args) if isinstance(condition, Link) else condition

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from conceptlearn.logic.on_demand import OnDemand
-from conceptlearn.matching.arrays import NO_INTS, Ints, distinct
+from conceptlearn.matching.arrays import Ints, distinct
 from conceptlearn.matching.index import Index
 from conceptlearn.matching.relation import Relation
 
@@ -45,8 +45,7 @@ def _pairs(index: Index) -> tuple[Ints, list[Ints]]:
 
 def _joined(left: Relation, right: Relation) -> Relation:
     """Each pair of nodes that share a scene."""
-    pairs = [hits.pairs() for hits in right.find({}, left.scenes)]
-    rows, others = (np.concatenate([NO_INTS, *(pair[side] for pair in pairs)]) for side in (0, 1))
+    rows, others = right.lookup({}, left.scenes)
     return Relation(left.scenes[rows], [left.columns[0][rows], right.columns[0][others]], left.private)
 
 

@@ -14,7 +14,7 @@ from conceptlearn.logic.theory import direct
 from conceptlearn.logic.unification import LOOSE, Open, Values, unify
 
 
-class Listing(NamedTuple):
+class FactSelector(NamedTuple):
     """The facts with any of these names; with `of_unknowns`, just the subjects whose value is `?`."""
 
     names: tuple[str, ...]
@@ -85,13 +85,13 @@ def _holds_unknown(args: Sequence[Term]) -> bool:
     return UNKNOWN in args or any(UNKNOWN in leaves(arg) for arg in args if type(arg) is Compound)
 
 
-class Stated:
+class FactStore:
     """The world's facts, or a scene's. A symmetric link is held both ways, a transitive one as `direct`."""
 
     def __init__(self, facts: Sequence[Fact], vocabulary: Vocabulary, in_scene: bool) -> None:
         self._facts, self._vocabulary, self._in_scene = facts, vocabulary, in_scene
         self.size = len(facts)
-        self._relations: dict[Listing, FactRelation | None] = {}
+        self._relations: dict[FactSelector, FactRelation | None] = {}
 
     @cached_property
     def has_unknowns(self) -> bool:
@@ -118,24 +118,24 @@ class Stated:
                 rows.setdefault(args[::-1], fact)
         return found
 
-    def relation(self, listing: Listing) -> FactRelation | None:
-        if listing not in self._relations:
-            names, arity, of_unknowns = listing
+    def relation(self, selector: FactSelector) -> FactRelation | None:
+        if selector not in self._relations:
+            names, arity, of_unknowns = selector
             pairs = [pair for name in names for pair in self._by_predicate.get((name, arity), {}).items()]
             if of_unknowns:
                 pairs = [(args[:1], fact) for args, fact in pairs if args[1] is UNKNOWN]
             rows = (StatedFact(args, fact, self._in_scene) for args, fact in pairs)
-            self._relations[listing] = FactRelation(rows, self.has_unknowns) if pairs else None
-        return self._relations[listing]
+            self._relations[selector] = FactRelation(rows, self.has_unknowns) if pairs else None
+        return self._relations[selector]
 
 
 class Situation:
     """The world and one scene."""
 
-    def __init__(self, world: Stated, scene: Stated, args: Sequence[Term]) -> None:
+    def __init__(self, world: FactStore, scene: FactStore, args: Sequence[Term]) -> None:
         self._world, self._scene = world, scene
         self._named = {leaf: None for arg in args for leaf in leaves(arg) if isinstance(leaf, str)}
-        self._relations: dict[Listing, list[FactRelation]] = {}
+        self._relations: dict[FactSelector, list[FactRelation]] = {}
         self.size = world.size + scene.size
         self.has_unknowns = world.has_unknowns or scene.has_unknowns or _holds_unknown(args)
 
@@ -149,9 +149,9 @@ class Situation:
     def is_value(self, term: Term) -> bool:
         return term in self._world.values or term in self._scene.values
 
-    def relations(self, listing: Listing) -> list[FactRelation]:
-        found = self._relations.get(listing)
+    def relations(self, selector: FactSelector) -> list[FactRelation]:
+        found = self._relations.get(selector)
         if found is None:
-            both = self._world.relation(listing), self._scene.relation(listing)
-            found = self._relations[listing] = [relation for relation in both if relation]
+            both = self._world.relation(selector), self._scene.relation(selector)
+            found = self._relations[selector] = [relation for relation in both if relation]
         return found

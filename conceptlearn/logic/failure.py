@@ -26,7 +26,7 @@ from conceptlearn.core.errors import InputError
 from conceptlearn.core.example import Example
 from conceptlearn.core.terms import IT, Binding, Term, Variable, replaced, spell
 from conceptlearn.logic.ebl.regression import Regression
-from conceptlearn.logic.evidence import spoken_rule
+from conceptlearn.logic.evidence import with_user_names
 from conceptlearn.logic.proof import indented
 from conceptlearn.logic.prover import MAX_INFERENCES, Answer, Prover, TooManyInferences
 from conceptlearn.logic.theory import direct
@@ -112,16 +112,16 @@ class ProofFailure:
 
 def nearest_failure(prover: Prover, conditions: Sequence[Condition], scene: Example | None = None) -> ProofFailure:
     """How near a goal with no proof comes to one. The search is bounded in depth and work."""
-    inquiry = _Inquiry(prover, scene, MAX_INFERENCES)
-    failure = inquiry.attempt(conditions, shared_variables(conditions), (), frozenset())
-    return replace(failure, is_cut_short=inquiry.is_cut_short)
+    search = _FailureSearch(prover, scene, MAX_INFERENCES)
+    failure = search.attempt(conditions, shared_variables(conditions), (), frozenset())
+    return replace(failure, is_cut_short=search.is_cut_short)
 
 
 def why_unproved(prover: Prover, goal: Condition, scene: Example | None = None) -> str:
     """The reason for a verdict on a goal that is known to have no proof. It is quick, since examples are many."""
-    inquiry = _Inquiry(prover, scene, MAX_INFERENCES_A_VERDICT, gives_up=True)
-    lack = inquiry.lack(goal, shared_variables([goal]), ())
-    return f"the rules do not prove {goal}" if inquiry.is_cut_short else ProofFailure((), (lack,)).reason
+    search = _FailureSearch(prover, scene, MAX_INFERENCES_A_VERDICT, gives_up=True)
+    lack = search.lack(goal, shared_variables([goal]), ())
+    return f"the rules do not prove {goal}" if search.is_cut_short else ProofFailure((), (lack,)).reason
 
 
 @dataclass(frozen=True)
@@ -144,8 +144,8 @@ class _Partial:
         return {variable: term for variable, term in self.binding.items() if not set(variables_in(term)) - {IT}}
 
 
-class _Inquiry:
-    """One that `gives_up` stops at the first limit that it reaches, since its result will then not be used."""
+class _FailureSearch:
+    """A search that `gives_up` stops at the first limit that it reaches, since its result will then not be used."""
 
     def __init__(self, prover: Prover, scene: Example | None, inferences: int, gives_up: bool = False) -> None:
         self._gives_up = gives_up
@@ -195,8 +195,8 @@ class _Inquiry:
         near = {IT, *own, *known.values()}
         far = {at for at in partial.pending if near.isdisjoint(_terms(filled[at]))}
         reached = _reached(partial, unbound, far)
-        wanted_by = self._prover.program.demands.wanted_by
-        ready = [at for at in reached if unbound[at].isdisjoint(variables_in(*wanted_by(filled[at])))]
+        inputs_of = self._prover.program.stratification.inputs_of
+        ready = [at for at in reached if unbound[at].isdisjoint(variables_in(*inputs_of(filled[at])))]
         if not ready and partial.faults:
             yield replace(partial, pending=(), untried=partial.untried + partial.pending)
             return
@@ -289,7 +289,9 @@ class _Inquiry:
         for (name, arity), _ in self._theory.mentioned([condition]):
             # A transitive link is looked into by its own rules: those that join steps say nothing new.
             is_transitive = arity == 2 and name in self._theory.vocabulary.transitive
-            for rule in map(spoken_rule, self._theory.rules.get((direct(name) if is_transitive else name, arity), ())):
+            for rule in map(
+                with_user_names, self._theory.rules.get((direct(name) if is_transitive else name, arity), ())
+            ):
                 regression = Regression(self._theory.vocabulary)
                 _, (atom,) = regression.fresh((), [condition])
                 body = regression.entered(atom, rule) if isinstance(atom, Link | Kind | Test) else None

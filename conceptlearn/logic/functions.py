@@ -21,7 +21,7 @@ def inputs(function: Callable[..., object], arity: int) -> int:
 
 
 def called(name: str, function: Callable[..., object], arity: int, args: Sequence[Term]) -> tuple[Term, ...] | None:
-    """The arguments of the fact that the function vouches for, given its `inputs`, or `None`."""
+    """Call it on its `inputs`. Gives all the arguments of the fact that then holds, or `None` if none does."""
     try:
         result = function(*args)
         if len(args) == arity:

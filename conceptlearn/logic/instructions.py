@@ -13,7 +13,7 @@ from conceptlearn.core.conditions import Arithmetic, Condition
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.terms import Term, Variable
-from conceptlearn.logic.fact_store import Listing
+from conceptlearn.logic.fact_store import FactSelector
 from conceptlearn.logic.theory import rule_error
 from conceptlearn.logic.unification import (
     LOOSE,
@@ -28,7 +28,7 @@ from conceptlearn.logic.unification import (
     slot,
 )
 
-TANGLED = 1
+HAS_ALIASES = 1
 """In a mask of ground slots: some slot's value holds other slots, so binding one may ground another."""
 
 
@@ -119,7 +119,7 @@ class Clause:
     rule: Rule | None
     is_in_order: bool = False
     """Whether each call of a procedure has its turn where it is written, as in a Prolog query."""
-    plans: dict[bool, Plan] = field(default_factory=dict)
+    plans: dict[bool, GoalOrder] = field(default_factory=dict)
     """Where the search keeps its orders of the steps, for certain and for possible answers."""
 
     def error(self, what: str) -> InputError:
@@ -131,12 +131,12 @@ class Predicate:
 
     def __init__(
         self,
-        listing: Listing | None,
+        selector: FactSelector | None,
         level: int,
         compiled: Callable[[], list[Clause]] | None,
         procedure: str | None = None,
     ) -> None:
-        self.listing, self.level, self._compiled = listing, level, compiled
+        self.selector, self.level, self._compiled = selector, level, compiled
         self.procedure = procedure
         """The name under which the Prolog interpreter answers for it, facts included."""
         self.has_clauses = compiled is not None or procedure is not None
@@ -159,7 +159,7 @@ class Predicate:
         return indexes
 
     def candidates(self, args: Values) -> list[Clause]:
-        """The clauses that the most telling argument leaves, in order."""
+        """Clause indexing: the clauses that the most selective argument leaves, in order."""
         fewest = self.clauses
         for place, index, rest in self._indexes:
             if type(args[place]) is not Slot:
@@ -193,15 +193,15 @@ def ground_slots(env: Environment, size: int) -> int:
         if value is not None:
             if type(value) in LOOSE:
                 value = env[index] = resolved(value, env)
-            mask |= TANGLED if type(value) in LOOSE else 2 << index
+            mask |= HAS_ALIASES if type(value) in LOOSE else 2 << index
     return mask
 
 
-class Plan:
+class GoalOrder:
     """Goal ordering: which of the remaining steps to take next. Each choice is remembered in `choices`.
 
-    With `links_first`, as where an unknown may match, nothing is tested until the links have had
-    their say on what each unknown could be.
+    With `links_first`, as where an unknown may match, nothing is tested until the links have
+    bound each unknown that they can.
     """
 
     __slots__ = ("_spliced", "choices", "clause", "links_first", "size", "steps")
@@ -209,18 +209,20 @@ class Plan:
     def __init__(self, clause: Clause, steps: tuple[Instruction, ...], links_first: bool) -> None:
         self.clause, self.steps, self.links_first = clause, steps, links_first
         self.size = len(clause.variables)
-        self.choices: dict[int, tuple[Instruction, Plan]] = {}
-        self._spliced: dict[Instruction, list[Plan]] = {}
+        self.choices: dict[int, tuple[Instruction, GoalOrder]] = {}
+        self._spliced: dict[Instruction, list[GoalOrder]] = {}
 
-    def choose(self, known: int) -> tuple[Instruction, Plan]:
+    def choose(self, known: int) -> tuple[Instruction, GoalOrder]:
         step = self._next(known)
         rest = tuple(other for other in self.steps if other is not step)
-        choice = self.choices[known] = step, Plan(self.clause, rest, self.links_first)
+        choice = self.choices[known] = step, GoalOrder(self.clause, rest, self.links_first)
         return choice
 
-    def with_options(self, step: Choose) -> list[Plan]:
+    def with_options(self, step: Choose) -> list[GoalOrder]:
         if step not in self._spliced:
-            self._spliced[step] = [Plan(self.clause, (*one, *self.steps), self.links_first) for one in step.options]
+            self._spliced[step] = [
+                GoalOrder(self.clause, (*one, *self.steps), self.links_first) for one in step.options
+            ]
         return self._spliced[step]
 
     def _next(self, known: int) -> Instruction:
@@ -231,8 +233,8 @@ class Plan:
                 return next((step for step in steps if isinstance(step, CallPredicate)), call)
         ready = [step for step in steps if not step.needs & ~known]
         if ready:
-            step = min(ready, key=_urgency_with_unknowns if self.links_first else _urgency)
-            if self._recurs_blindly(step, known):
+            step = min(ready, key=_priority_with_unknowns if self.links_first else _priority)
+            if self._recurs_unbound(step, known):
                 return next(
                     (s for s in ready if isinstance(s, CallPredicate) and s.is_plain_link and s.mask & known), step
                 )
@@ -240,7 +242,7 @@ class Plan:
         # A predicate that would rather have its arguments may yet manage without them.
         return next((step for step in self.steps if isinstance(step, CallPredicate)), None) or self._ranging(known)
 
-    def _recurs_blindly(self, step: Instruction, known: int) -> bool:
+    def _recurs_unbound(self, step: Instruction, known: int) -> bool:
         """Whether it would list its own predicate in full, as `path(?x, ?y)` in a search back from the end."""
         return isinstance(step, CallPredicate) and not step.mask & known and self.clause in step.predicate.clauses
 
@@ -277,12 +279,12 @@ def _needs_numbers(step: Instruction) -> bool:
     return isinstance(step, Accept) and step.accepts is not None
 
 
-def _urgency(step: Instruction) -> int:
+def _priority(step: Instruction) -> int:
     """A test that cannot go wrong comes first: it may be what keeps a later step from going wrong."""
     return 0 if isinstance(step, Accept) or (isinstance(step, CompareTerms) and not step.has_arithmetic) else 1
 
 
-def _urgency_with_unknowns(step: Instruction) -> int:
+def _priority_with_unknowns(step: Instruction) -> int:
     if isinstance(step, CallPredicate) and step.is_plain_link:
         return -2
-    return -1 if isinstance(step, Choose) else _urgency(step)
+    return -1 if isinstance(step, Choose) else _priority(step)

@@ -14,6 +14,7 @@ from itertools import product
 
 import numpy as np
 
+from conceptlearn.core.bias import Signature
 from conceptlearn.core.conditions import Condition, Kind, Link, Test, atoms, link, substituted, variables, variables_in
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.terms import IT, Term, Variable, spell
@@ -23,8 +24,7 @@ from conceptlearn.logic.excerpt import excerpt
 from conceptlearn.logic.on_demand import OnDemand, can_answer
 from conceptlearn.logic.prover import Prover, TooManyInferences
 from conceptlearn.logic.semi_naive import MAX_FACTS, Fixpoint, TooManyFacts, ranges_over_objects
-from conceptlearn.logic.theory import Signature, Theory, user_name
-from conceptlearn.matching.arrays import NO_INTS
+from conceptlearn.logic.theory import Theory, user_name
 from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.comparisons import values
 from conceptlearn.matching.coverage import matched
@@ -56,7 +56,7 @@ class Knowledge:
         self._excerpts: dict[Signature, Relation] = {}
         self.offered: list[Signature] = []
         self.limits: list[str] = []
-        """A clause for each predicate of which a learner is offered a part, or nothing."""
+        """A note for each predicate that a learner sees only in part, or not at all."""
 
     @cached_property
     def prover(self) -> Prover:
@@ -73,7 +73,7 @@ class Knowledge:
     def _listed(self, name: str, arity: int, possibly: bool) -> Relation:
         if (name, arity) not in self.theory.rules or (name, arity) in self.theory.on_request:
             return self.index.stated(user_name(name), arity, possibly)
-        if ((name, arity), possibly) not in self._facts and (large := self._demanded((name, arity))):
+        if ((name, arity), possibly) not in self._facts and (large := self._on_demand_for((name, arity))):
             return large.everything(self.most_facts)
         if ((name, arity), possibly) not in self._facts:
             self._derive_below((name, arity))
@@ -82,16 +82,16 @@ class Knowledge:
 
     def _derive_below(self, wanted: Signature) -> None:
         for needed in self.theory.needed_by([wanted], self._derived):
-            if needed not in self.theory.groups[wanted] and not self._demanded(needed):
+            if needed not in self.theory.groups[wanted] and not self._on_demand_for(needed):
                 self._derive(needed, self.most_facts)
                 self._derived.add(needed)
 
-    def _demanded(self, wanted: Signature) -> OnDemand | None:
-        """What answers for the predicate, if it proves too large to list. Otherwise this may have listed it."""
+    def _on_demand_for(self, wanted: Signature) -> OnDemand | None:
+        """The on-demand evaluator of a predicate that is too large to list. Finding that out lists a smaller one."""
         if wanted not in self._on_demand:
             self._on_demand[wanted] = None
             most = MAX_LISTED + LISTED_A_FACT * self.index.fact_count
-            if most < self.most_facts and self._can_demand(wanted):
+            if most < self.most_facts and self._can_answer_on_demand(wanted):
                 self._derive_below(wanted)
                 try:
                     self._derive(wanted, most)
@@ -100,7 +100,7 @@ class Knowledge:
                     self._on_demand[wanted] = OnDemand(self.index, self.theory, wanted, in_scenes)
         return self._on_demand[wanted]
 
-    def _can_demand(self, wanted: Signature) -> bool:
+    def _can_answer_on_demand(self, wanted: Signature) -> bool:
         index, theory = self.index, self.theory
         if wanted not in theory.rules or wanted in theory.on_request or wanted[0] in index.vocabulary.attributes:
             return False
@@ -132,10 +132,10 @@ class Knowledge:
         conditions = set(atoms(condition for rule in rules for condition in rule.body))
         used = {used for used, _ in self.theory.mentioned(conditions)} - group
         stated = (index.stated(user_name(name), arity, True) for name, arity in group)
-        listed = (index.relation(*one) for one in sorted(used) if not self._demanded(one))
+        listed = (index.relation(*one) for one in sorted(used) if not self._on_demand_for(one))
         if any(len(facts.scene_rows) for facts in (*stated, *listed)):
             return True
-        if any((large := self._demanded(one)) and large.in_scenes for one in used):
+        if any((large := self._on_demand_for(one)) and large.in_scenes for one in used):
             return True
         named = {term for rule in rules for term in rule.constants}
         own = index.scene_objects.columns[0][index.scene_objects.columns[0] < index.private]
@@ -155,7 +155,7 @@ class Knowledge:
     def _large(self, condition: Condition) -> OnDemand | None:
         if not isinstance(condition, Link) or (one := (condition.name, len(condition.args))) in self._excerpts:
             return None
-        return self._demanded(one)
+        return self._on_demand_for(one)
 
     def subjects(self, condition: Condition) -> Relation | None:
         large = self._large(condition)
@@ -190,8 +190,7 @@ class Knowledge:
             found = questions.take(rows)
         else:
             listed = large.everything(self.most_facts)
-            pairs = [hits.pairs() for hits in listed.find({}, questions.scenes)]
-            rows, facts = (np.concatenate([NO_INTS, *(pair[side] for pair in pairs)]) for side in (0, 1))
+            rows, facts = listed.lookup({}, questions.scenes)
             found, nodes = questions.take(rows), [column[facts] for column in listed.columns]
         found = matched(index, found, condition.args, nodes, is_vague)
         found = found.only(variable for variable in variables(condition) if variable not in known)
@@ -216,7 +215,7 @@ class Knowledge:
                 if not 0 < arity <= len(_SUBJECTS) or (rows := self._tried_on_scenes(name, arity)) is None:
                     continue
                 self._tried[name, arity] = rows
-            elif large := self._demanded((name, arity)):
+            elif large := self._on_demand_for((name, arity)):
                 excerpts[name, arity] = excerpt(self.index, large)
                 self.limits.append(
                     f"{name} has over {MAX_LISTED:,} facts, so the search saw only those nearest to the examples"
@@ -227,11 +226,11 @@ class Knowledge:
         self._excerpts = excerpts
         self.offered = [one for one in self.offered if len(self.index.relation(*one))]
         vocabulary = self.index.vocabulary
-        measures = [name for name, arity in self.offered if arity == 2 and self._is_measure(name)]
+        measures = [name for name, arity in self.offered if arity == 2 and self._is_attribute(name)]
         if added := {name: AttributeDomain() for name in measures if name not in vocabulary.attributes}:
             self.index.vocabulary = replace(vocabulary, attributes={**vocabulary.attributes, **added})
 
-    def _is_measure(self, name: str) -> bool:
+    def _is_attribute(self, name: str) -> bool:
         """Whether it gives things a number, or the example a value: an attribute, though never written in `[ ]`."""
         index = self.index
         subjects, values = (np.unique(column) for column in index.relation(name, 2).columns)

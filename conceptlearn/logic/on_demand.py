@@ -14,12 +14,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from conceptlearn.core.bias import Signature
 from conceptlearn.core.conditions import Link, variables, variables_in
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.terms import IT, Variable
 from conceptlearn.logic.reachability import Reachability
 from conceptlearn.logic.semi_naive import TooManyFacts
-from conceptlearn.logic.theory import Signature, Theory, rule_error, signature, user_name
+from conceptlearn.logic.theory import Theory, rule_error, signature, user_name
 from conceptlearn.matching.arrays import NO_INTS, Ints, distinct, distinct_rows
 from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.coverage import matched
@@ -150,15 +151,16 @@ class OnDemand:
     def _direct(self, scenes: Ints, given: Mapping[int, Ints]) -> Rows:
         parts = [self._stated(scenes, given)] if self._has_facts else []
         for rule, layers in self._steps:
-            parts += self._concluded(rule, scenes, given) if layers == (_BEFORE, _AFTER) else ()
+            if layers == (_BEFORE, _AFTER):
+                parts += self._concluded(rule, scenes, given)
         rows = _stacked(parts)
         kept = distinct_rows(rows)[0]
         return rows[0][kept], rows[1][kept], rows[2][kept]
 
     def _stated(self, scenes: Ints, given: Mapping[int, Ints]) -> Rows:
         stated = self._index.stated(self._name, 2)
-        pairs = (hits.pairs() for hits in stated.find(given, scenes))
-        return _stacked([(asked, stated.columns[0][rows], stated.columns[1][rows]) for asked, rows in pairs])
+        asked, rows = stated.lookup(given, scenes)
+        return asked, stated.columns[0][rows], stated.columns[1][rows]
 
     def _concluded(
         self, rule: Rule, scenes: Ints, given: Mapping[int, Ints], chosen: Sequence[Variable] = ()

@@ -1,4 +1,4 @@
-"""Proofs of goals, from the top down."""
+"""The top-down prover: it compiles a goal, runs tabled resolution on it, and reads answers and proofs back."""
 
 from __future__ import annotations
 
@@ -6,18 +6,19 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from conceptlearn.core.bias import Signature
 from conceptlearn.core.conditions import Condition, Kind, Link, link, shared_variables, variables_in
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.example import Example
 from conceptlearn.core.terms import IT, Fact, Term, Variable
 from conceptlearn.logic.answer_tables import Derivation, Result, Tables, extended
 from conceptlearn.logic.clauses import CompiledTheory
-from conceptlearn.logic.evidence import Reading
-from conceptlearn.logic.fact_store import Situation, Stated
+from conceptlearn.logic.evidence import ProofReader
+from conceptlearn.logic.fact_store import FactStore, Situation
 from conceptlearn.logic.instructions import Predicate, mask_of
 from conceptlearn.logic.proof import Proof
 from conceptlearn.logic.tabling import TabledResolution
-from conceptlearn.logic.theory import Signature, Theory, rule_error
+from conceptlearn.logic.theory import Theory, rule_error
 from conceptlearn.logic.unification import TooManyInferences, Values, internal, resolved, slot
 
 if TYPE_CHECKING:
@@ -42,13 +43,13 @@ class Answer:
 
     @cached_property
     def binding(self) -> dict[Variable, Term]:
-        binding = Reading(self._derivation).binding
+        binding = ProofReader(self._derivation).binding
         return {variable: binding[variable] for variable in self._wanted}
 
     @cached_property
     def proofs(self) -> tuple[Proof, ...]:
         """One for each condition of the goal."""
-        return Reading(self._derivation).proofs()
+        return ProofReader(self._derivation).proofs()
 
 
 class Prover:
@@ -70,7 +71,7 @@ class Prover:
 
     def set_world(self, facts: Sequence[Fact]) -> None:
         """Use these facts in place of the theory's own."""
-        self._world = Stated(facts, self.theory.vocabulary, in_scene=False)
+        self._world = FactStore(facts, self.theory.vocabulary, in_scene=False)
         self._enter(None)
 
     def solve(
@@ -91,7 +92,7 @@ class Prover:
         """
         wanted = [v for v in (shared_variables(conditions) if head is None else variables_in(*head)) if v != IT]
         clause = self.program.clause(wanted, conditions, in_order=in_order)
-        goal = Predicate(None, self.program.demands.level(conditions), lambda: [clause])
+        goal = Predicate(None, self.program.stratification.level(conditions), lambda: [clause])
         args = tuple(map(slot, range(len(wanted))))
         results = self._search(goal, args, len(args), scene, possibly, first, limit)
         return [Answer(derivation, wanted) for _, derivation in results]
@@ -99,7 +100,7 @@ class Prover:
     def shortcut(self, rule: Rule) -> Predicate:
         """A rule from outside the theory, compiled for `solve_by`."""
         clause = self.program.clause(rule.head, rule.body, rule)
-        return Predicate(None, self.program.demands.level(rule.body), lambda: [clause])
+        return Predicate(None, self.program.stratification.level(rule.body), lambda: [clause])
 
     def solve_by(
         self, shortcut: Predicate, goal: Link | Kind, scene: Example | None = None, limit: int | None = None
@@ -129,7 +130,7 @@ class Prover:
         width = max(len(rule.head) for rule in rules)
         heads = [(at, *rule.head, *[0] * (width - len(rule.head))) for at, rule in enumerate(rules)]
         clauses = [self.program.clause(head, rule.body, rule) for head, rule in zip(heads, rules, strict=True)]
-        goal = Predicate(None, max(self.program.demands.level(rule.body) for rule in rules), lambda: clauses)
+        goal = Predicate(None, max(self.program.stratification.level(rule.body) for rule in rules), lambda: clauses)
         found: list[list[tuple[Term, ...]]] = [[] for _ in rules]
         for values, _ in self._search(goal, tuple(map(slot, range(width + 1))), width + 1, None, False, False, limit):
             assert values is not None
@@ -196,7 +197,7 @@ class Prover:
     def _enter(self, scene: Example | None) -> None:
         self._scene = scene
         self._database = None
-        stated = Stated(scene.facts if scene else (), self.theory.vocabulary, in_scene=True)
+        stated = FactStore(scene.facts if scene else (), self.theory.vocabulary, in_scene=True)
         self._situation = Situation(self._world, stated, scene.args if scene else ())
         self._forget()
 

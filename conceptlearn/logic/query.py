@@ -15,6 +15,7 @@ from conceptlearn.core.conditions import Comparison, Condition, atoms, shared_va
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.errors import InputError, did_you_mean
 from conceptlearn.core.example import Example
+from conceptlearn.core.quoting import counted
 from conceptlearn.core.renaming import renamed_conditions
 from conceptlearn.core.terms import IT, Term, Variable, sort_key
 from conceptlearn.logic.failure import ProofFailure, nearest_failure
@@ -71,7 +72,7 @@ class Answers:
 
     @property
     def strangers(self) -> list[str]:
-        """A sentence for each predicate of the goal that has no fact and no rule: most likely a slip."""
+        """A sentence for each predicate of the goal that has no fact and no rule: most likely a typing error."""
         background, theory = self.query.background, self.query.theory
         facts = chain(background.world, *(example.facts for example in self.query.examples))
         known = {*theory.rules, *((name, len(args)) for name, args in facts)}
@@ -80,8 +81,8 @@ class Answers:
         for atom in atoms(self.query.goal):
             used = [one for one, _ in theory.mentioned([atom])]
             if used and known.isdisjoint(used) and (name := used[0][0]) not in theory.functions:
-                hint = f" with {used[0][1]} argument{'s' * (used[0][1] != 1)}" * (name in names)
-                said.append(f"there is no fact or rule for '{name}'{hint or did_you_mean(name, names)}")
+                hint = f" with {counted(used[0][1], 'argument')}" if name in names else did_you_mean(name, names)
+                said.append(f"there is no fact or rule for '{name}'{hint}")
         return list(dict.fromkeys(said))
 
     @property

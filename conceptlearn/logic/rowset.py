@@ -79,7 +79,8 @@ class RowSet:
         else:
             new = self._keys.add(np.ravel_multi_index(columns, self._radixes))
         added = rows.where(new)
-        self._parts += [added] if len(added) else []
+        if len(added):
+            self._parts.append(added)
         self.size += len(added)
         return added
 

@@ -12,6 +12,7 @@ from typing import NamedTuple, TypeAlias, assert_never
 
 import numpy as np
 
+from conceptlearn.core.bias import Signature
 from conceptlearn.core.conditions import (
     Comparison,
     Condition,
@@ -30,7 +31,7 @@ from conceptlearn.core.errors import InputError
 from conceptlearn.core.terms import IT, Term, Variable
 from conceptlearn.logic.prover import Prover
 from conceptlearn.logic.rowset import RowSet
-from conceptlearn.logic.theory import Signature, Theory, rule_error, signature, user_name
+from conceptlearn.logic.theory import Theory, rule_error, signature, user_name
 from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.coverage import matched
 from conceptlearn.matching.executor import solutions
@@ -44,13 +45,13 @@ MAX_FACTS = 30_000_000
 """How many facts one group of predicates may have."""
 
 MAX_NEW_TERMS = 2_000_000
-MAX_INVENTIVE_ROUNDS = 10_000
+MAX_NEW_TERM_ROUNDS = 10_000
 """In how many rounds a group's arithmetic may come to a new number, beyond one for each term of the data."""
 
 MAX_BOUNDED_ROUNDS = 120_000
 """The same, where a recursive rule has a comparison that may be what stops it."""
 
-MAX_INVENTIVE_ROWS = 100_000_000
+MAX_NEW_TERM_ROWS = 100_000_000
 """How many conclusions, repeats included, may be drawn in such rounds."""
 
 MIN_DEEP_ROUNDS = 256
@@ -72,7 +73,7 @@ _Source: TypeAlias = frozenset[Signature]
 """The predicates that one condition asks about: several, for a kind that has others below it."""
 
 
-class _Variant(NamedTuple):
+class _DeltaRule(NamedTuple):
     """A rule with one of its conditions matched by new facts only. With no `args`, the `rest` is the whole body."""
 
     rule: Rule
@@ -83,7 +84,10 @@ class _Variant(NamedTuple):
 
 
 class Fixpoint:
-    """Where no scene has a say, the rules run once, for the world. Otherwise they run in every scene at once."""
+    """The least fixpoint of one group of predicates.
+
+    Where no scene affects them, the rules run once, for the world. Otherwise they run in every scene at once.
+    """
 
     def __init__(
         self, index: Index, theory: Theory, group: frozenset[Signature], possibly: bool, in_scenes: bool, most: int
@@ -95,11 +99,11 @@ class Fixpoint:
         self._row_set = partial(RowSet, scenes=scenes, nodes=nodes)
         self.facts = {member: self._row_set(self._stated(member)) for member in sorted(group)}
         self._scenes = np.arange(index.size + 1)
-        self._inventive_rows = 0
+        self._new_term_rows = 0
         self._charge: Callable[[int], None] | None = None
         self._plans: dict[int, list[list[PlanStep]]] = {}
         self._asked: dict[Condition, _Source] = {}
-        self._readers: dict[_Source, list[_Variant]] = {}
+        self._readers: dict[_Source, list[_DeltaRule]] = {}
         self._sources: dict[Signature, list[_Source]] = {}
         self._properties: dict[_Source, set[Kind | Test]] = {}
         self._members: dict[_Source, RowSet] = {}
@@ -114,31 +118,33 @@ class Fixpoint:
     def run(self, charge: Callable[[int], None] | None = None) -> None:
         """`charge` is told the size of each join beforehand."""
         index, self._charge = self.index, charge
-        symbols, inventive = len(index.symbols), 0
+        symbols, new_term_rounds = len(index.symbols), 0
         for rule in self.rules:
             self._watch(rule)
         later = [variant.rule for variants in self._readers.values() for variant in variants]
         signs = {c.sign for rule in later for c in atoms(rule.body) if isinstance(c, Comparison)}
-        most_rounds = symbols + (MAX_BOUNDED_ROUNDS if signs - {"="} else MAX_INVENTIVE_ROUNDS)
+        most_rounds = symbols + (MAX_BOUNDED_ROUNDS if signs - {"="} else MAX_NEW_TERM_ROUNDS)
         rounds, next_proof = 0, MIN_DEEP_ROUNDS + index.fact_count // _FACTS_A_ROUND
         next_proof += _ROUNDS_A_RULE * len(index.background.rules)
         index.memo.clear()
-        news = self._round((_Variant(rule, None, rule.body, True), None) for rule in self.rules)
-        while news:
+        deltas = self._round((_DeltaRule(rule, None, rule.body, True), None) for rule in self.rules)
+        while deltas:
             if (rounds := rounds + 1) >= next_proof:
                 if self._finish_by_proof(rounds):
                     break
                 next_proof = rounds * 8
             before = len(index.symbols)
-            news = self._round((variant, rows) for source, rows in news.items() for variant in self._readers[source])
-            inventive += len(index.symbols) > before
-            if inventive > most_rounds or len(index.symbols) - symbols > MAX_NEW_TERMS:
+            deltas = self._round(
+                (variant, rows) for source, rows in deltas.items() for variant in self._readers[source]
+            )
+            new_term_rounds += len(index.symbols) > before
+            if new_term_rounds > most_rounds or len(index.symbols) - symbols > MAX_NEW_TERMS:
                 raise _endless(later)
         index.memo.clear()
 
     def _watch(self, rule: Rule) -> None:
         """Note which of the rule's variants each predicate's new facts have to run."""
-        for condition, variant in self._variants(rule, rule.body, ()):
+        for condition, variant in self._delta_rules(rule, rule.body, ()):
             source = self._source(condition)
             if source not in self._readers:
                 for member in source & self.group:
@@ -150,9 +156,9 @@ class Fixpoint:
             if isinstance(condition, Kind | Test):
                 self._properties.setdefault(source, set()).add(condition)
 
-    def _variants(
+    def _delta_rules(
         self, rule: Rule, body: tuple[Condition, ...], beside: tuple[Condition, ...]
-    ) -> Iterator[tuple[Condition, _Variant]]:
+    ) -> Iterator[tuple[Condition, _DeltaRule]]:
         """Each recursive condition of the body, or of an option that has the others `beside` it, with its variant."""
         for at, condition in enumerate(body):
             if not self._is_recursive([condition]):
@@ -161,16 +167,16 @@ class Fixpoint:
             rereads = self._is_recursive(others)
             match condition:
                 case Link(name, args) if name not in self.theory.vocabulary.attributes or variables_in(args[-1]):
-                    yield condition, _Variant(rule, args, others, rereads)
+                    yield condition, _DeltaRule(rule, args, others, rereads)
                 case Kind(subject):
-                    yield condition, _Variant(rule, (subject,), others, rereads)
+                    yield condition, _DeltaRule(rule, (subject,), others, rereads)
                 case Link(args=(subject, _)) | Test(subject):
-                    yield condition, _Variant(rule, (subject, _VALUE), (*beside, *body), True)
+                    yield condition, _DeltaRule(rule, (subject, _VALUE), (*beside, *body), True)
                 case OneOf(options):
                     for option in options:
-                        yield from self._variants(rule, option, others)
+                        yield from self._delta_rules(rule, option, others)
                 case Link() | Comparison() | Not() | Count():
-                    whole = _Variant(rule, None, rule.body, True)
+                    whole = _DeltaRule(rule, None, rule.body, True)
                     yield from ((atom, whole) for atom in atoms([condition]) if self._is_recursive([atom]))
                 case _:
                     assert_never(condition)
@@ -183,7 +189,7 @@ class Fixpoint:
             self._asked[atom] = frozenset(used for used, _ in self.theory.mentioned([atom]))
         return self._asked[atom]
 
-    def _round(self, tasks: Iterable[tuple[_Variant, Relation | None]]) -> dict[_Source, Relation]:
+    def _round(self, tasks: Iterable[tuple[_DeltaRule, Relation | None]]) -> dict[_Source, Relation]:
         """Run each variant on its new facts. Gives what is new in turn to each condition."""
         found: dict[_Source, list[Relation]] = {}
         symbols = len(self.index.symbols)
@@ -195,20 +201,20 @@ class Fixpoint:
                         for source in self._sources.get(head, ()):
                             found.setdefault(source, []).append(added)
                     if fresh is not None and len(self.index.symbols) > symbols:
-                        self._inventive_rows += len(rows)
-                    if self._inventive_rows > MAX_INVENTIVE_ROWS:
+                        self._new_term_rows += len(rows)
+                    if self._new_term_rows > MAX_NEW_TERM_ROWS:
                         raise _endless([one.rule for variants in self._readers.values() for one in variants])
                     if self.facts[head].size > self.most:
                         error = rule_error(variant.rule, f"it gives more than {self.most:,} facts")
                         raise TooManyFacts(error.problems)
-        news = {}
+        deltas = {}
         for source, parts in found.items():
             rows = parts[0].plus(*parts[1:]) if len(parts) > 1 else parts[0]
             if len(rows := self._members[source].add(rows) if source in self._members else rows):
-                news[source] = rows
+                deltas[source] = rows
                 for condition in self._properties.get(source, ()):
                     forget(self.index, condition)
-        return news
+        return deltas
 
     def _finish_by_proof(self, rounds: int) -> bool:
         """Let the prover list the facts of a deep recursion that adds few in a round. Says whether it could.
@@ -231,7 +237,7 @@ class Fixpoint:
             self.facts[signature(rule)].add(Relation(scenes, columns, index.private))
         return True
 
-    def _fired(self, variant: _Variant, rows: Relation | None) -> Iterator[Relation]:
+    def _fired(self, variant: _DeltaRule, rows: Relation | None) -> Iterator[Relation]:
         index, rule = self.index, variant.rule
         if rows is None or variant.args is None:
             table = Bindings(self._scenes[:-1] if self.in_scenes else self._scenes[-1:], self._scenes, {})

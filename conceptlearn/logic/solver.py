@@ -1,4 +1,4 @@
-"""A prover that learns to reason faster: it remembers answers, and makes rules of its own proofs."""
+"""Speed-up learning: a prover that memoizes its answers, and compiles its proofs into rules (chunking)."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from conceptlearn.core.background import Background
-from conceptlearn.core.conditions import Condition, Kind, Link
+from conceptlearn.core.conditions import Condition, Kind, Link, breadth
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.example import Example
@@ -105,7 +105,7 @@ class Solver:
 
     def _worked_out(self, conditions: tuple[Condition, ...], scene: Example | None, first: bool) -> list[Answer]:
         match conditions:
-            case (Link() | Kind() as goal,) if first and self._chunking and len(getattr(goal, "kinds", ())) < 2:
+            case (Link() | Kind() as goal,) if first and self._chunking and breadth(goal) < 2:
                 answer = self._chunker.prove(goal, scene)
                 return [answer] if answer else []
         return self._prover.solve(conditions, scene, first=first)

@@ -97,7 +97,9 @@ class _Pattern:
         match condition:
             case Link(name, args):
                 is_test = name in self._vocabulary.attributes and args and args[-1] in self._vocabulary.children
-                return Compound(f"link {name}" + "\0" * bool(is_test), tuple(replaced(arg, local) for arg in args))
+                return Compound(
+                    f"link {name}\0" if is_test else f"link {name}", tuple(replaced(arg, local) for arg in args)
+                )
             case Kind(subject):
                 return Compound(f"kind {condition.choices}", (replaced(subject, local),))
             case Test(subject):

@@ -1,4 +1,4 @@
-"""Resolution with a table of answers for each distinct call, so that cycles and left recursion end.
+"""Tabled resolution (SLG): a table of answers for each distinct call, so that cycles and left recursion end.
 
 Work waits on one stack for each level of negation, and the lowest runs first. So when a `not` has
 its turn, the table that it asks about is complete. Within a level the search is depth first, in the
@@ -11,6 +11,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 
+from conceptlearn.core.conditions import compares
 from conceptlearn.core.terms import UNKNOWN
 from conceptlearn.logic.answer_tables import (
     AnswerTable,
@@ -23,11 +24,12 @@ from conceptlearn.logic.answer_tables import (
     Trail,
     extended,
 )
+from conceptlearn.logic.arithmetic import evaluated
 from conceptlearn.logic.clauses import CompiledTheory
 from conceptlearn.logic.fact_store import Situation, StatedFact
-from conceptlearn.logic.inline import applied, passed
+from conceptlearn.logic.functions import called
 from conceptlearn.logic.instructions import (
-    TANGLED,
+    HAS_ALIASES,
     Accept,
     Apply,
     AtMost,
@@ -36,8 +38,8 @@ from conceptlearn.logic.instructions import (
     Clause,
     CompareTerms,
     CountAtLeast,
+    GoalOrder,
     Instruction,
-    Plan,
     Predicate,
     ground_slots,
 )
@@ -51,6 +53,7 @@ from conceptlearn.logic.unification import (
     Values,
     checked_size,
     free_slots,
+    resolved,
     shifted,
     slot,
     unify,
@@ -60,27 +63,29 @@ from conceptlearn.logic.unification import (
 
 _PARTS_AN_INFERENCE = 16
 """Handling a term of this many parts takes about as long as an inference, and counts towards the limit."""
-_ANSWER_BULK, _TABLE_BULK = 2, 5
+_ANSWER_COST, _TABLE_COST = 2, 5
 """What is kept counts towards the limit too, so that it bounds memory as well as time."""
 
 
-Run = Callable[["TabledResolution", str, Values, int], Iterator[Values]]
+ProcedureRunner = Callable[["TabledResolution", str, Values, int], Iterator[Values]]
 """The Prolog interpreter's answers to a call of a procedure. It adds its work to the search's."""
 
 
 class TabledResolution:
     """One goal's work. Afterwards `tables` holds only complete ones, however the search ended."""
 
-    def __init__(self, program: CompiledTheory, situation: Situation, tables: Tables, limit: int, run: Run) -> None:
+    def __init__(
+        self, program: CompiledTheory, situation: Situation, tables: Tables, limit: int, run: ProcedureRunner
+    ) -> None:
         self._run_procedure = run
         self._program, self._situation, self._tables = program, situation, tables
         self._stacks: list[list[tuple[AnswerTable, Iterator[State]]]] = []
         self._new: list[Key] = []
         self._relayed: dict[Key, AnswerTable] = {}
         self._limit = limit
-        self._alarm = limit - limit // 10
+        self._near_limit = limit - limit // 10
         self._busy: Counter[Clause] = Counter()
-        self._bulk = 0
+        self._memory_cost = 0
         self.inferences = 0
 
     def answers(self, goal: Predicate, args: Values, slots: int, possibly: bool, first: bool) -> list[Result]:
@@ -99,7 +104,7 @@ class TabledResolution:
     @property
     def left(self) -> int:
         """The inferences that it may still make."""
-        return self._limit - self.inferences - self._bulk
+        return self._limit - self.inferences - self._memory_cost
 
     def _keep_complete(self, finished_levels: int) -> None:
         for key in self._new:
@@ -125,7 +130,7 @@ class TabledResolution:
                 stack.pop()
                 continue
             clause = state[1].clause
-            if self.inferences + self._bulk > self._alarm:
+            if self.inferences + self._memory_cost > self._near_limit:
                 self._watch(clause)
             try:
                 self._advance(*state)
@@ -135,14 +140,14 @@ class TabledResolution:
                 raise clause.error("its terms seem to grow for ever: one is nested too deep to handle") from None
 
     def _watch(self, clause: Clause) -> None:
-        """Near the limit, note where the work goes."""
+        """Near the limit, count the work of each clause, so that the error can name the busiest."""
         self._busy[clause] += 1
-        if self.inferences + self._bulk > self._limit:
+        if self.inferences + self._memory_cost > self._limit:
             busiest = max(self._busy, key=lambda one: (bool(one.rule and one.rule.place), self._busy[one]))
             error = busiest.error(f"stopped at the limit of {self._limit:,} inferences; it may never end")
             raise TooManyInferences(error.problems)
 
-    def _advance(self, table: AnswerTable, plan: Plan, env: Environment, known: int, trail: Trail) -> None:
+    def _advance(self, table: AnswerTable, plan: GoalOrder, env: Environment, known: int, trail: Trail) -> None:
         """Take the steps that have one outcome at most, up to one that has to search."""
         while plan.steps:
             step, plan = plan.choices.get(known) or plan.choose(known)
@@ -150,45 +155,45 @@ class TabledResolution:
             if isinstance(step, CallPredicate):
                 return self._call((table, plan, env, known, trail), step)
             if isinstance(step, CompareTerms | Accept):
-                if not passed(step, env, table.possibly):
+                if not _passes(step, env, table.possibly):
                     return None
             elif isinstance(step, Apply):
-                if not applied(step, env, table.possibly):
+                if not _applies(step, env, table.possibly):
                     return None
             else:
                 return self._branch((table, plan, env, known, trail), step)
-            if step.mask & ~known or known & TANGLED:
+            if step.mask & ~known or known & HAS_ALIASES:
                 known = ground_slots(env, plan.size)
         values = variant(map(slot, range(plan.size, plan.size + table.slots)), env, [])
         return self._add(table, values, Derivation(plan.clause, env, trail))
 
     def _add(self, table: AnswerTable, values: Values, evidence: Derivation | StatedFact | None) -> None:
-        self._weigh(values)
+        self._charge_for_size(values)
         kept = Relayed(table, values, evidence) if table.owner else evidence
         table = table.owner or table
         if values in table.seen:
             return
         table.seen.add(values)
         table.answers.append((values, kept))
-        self._bulk += _ANSWER_BULK
+        self._memory_cost += _ANSWER_COST
         table.closed = len(table.answers) == table.most
         for state, step, free in reversed(table.consumers):
             if isinstance(step, CountAtLeast):
                 if len(table.answers) == step.limit:
                     self._resume(state, step, [], [((), table.answers[:])])
             elif not state[0].closed:
-                self._bulk += 1
+                self._memory_cost += 1
                 self._resume(state, step, free, table.answers[-1:])
 
-    def _weigh(self, values: Values) -> None:
+    def _charge_for_size(self, values: Values) -> None:
         if not NESTED.isdisjoint(map(type, values)):
-            self._bulk += checked_size(values) // _PARTS_AN_INFERENCE
+            self._memory_cost += checked_size(values) // _PARTS_AN_INFERENCE
 
     def _call(self, state: State, step: CallPredicate) -> None:
         table, plan, env, known, trail = state
         if table.possibly and step.is_plain_link:
             env = [None if value is UNKNOWN and step.mask & (2 << i) else value for i, value in enumerate(env)]
-            state = table, plan, env, known | TANGLED, trail
+            state = table, plan, env, known | HAS_ALIASES, trail
         free: list[int] = []
         args = variant(step.args, env, free)
         if self._situation.has_unknowns and UNKNOWN in args:
@@ -209,15 +214,15 @@ class TabledResolution:
         return self._resume(state, step, free, facts)
 
     def _relays(self, state: State, step: CallPredicate, args: Values, free: list[int]) -> bool:
-        """Let a last, recursive call answer for its caller, unless its answers are wanted elsewhere too."""
+        """Tail-call optimization: a last, recursive call adds to its caller's table, unless others need its answers."""
         table, plan, env, _, _ = state
         owner, key = table.owner or table, (step.predicate, args, table.possibly)
         asked = [walked(slot(plan.size + index), env) for index in range(table.slots)]
         if key in self._tables or asked != list(map(slot, free)):
             return False
         if key not in self._relayed:
-            self._weigh(args)
-            self._bulk += _TABLE_BULK
+            self._charge_for_size(args)
+            self._memory_cost += _TABLE_COST
             self._relayed[key] = owner
             relay = AnswerTable(step.predicate, table.slots, table.possibly, None)
             relay.owner, relay.caller = owner, (state, step, free)
@@ -232,7 +237,7 @@ class TabledResolution:
                 yield (name,), None
 
     def _facts(self, predicate: Predicate, args: Values, slots: int, possibly: bool) -> Iterable[Result]:
-        relations = self._situation.relations(predicate.listing) if predicate.listing else ()
+        relations = self._situation.relations(predicate.selector) if predicate.selector else ()
         if len(relations) == 1:
             return relations[0].matching(args, slots, possibly)
         return chain.from_iterable([relation.matching(args, slots, possibly) for relation in relations])
@@ -253,7 +258,7 @@ class TabledResolution:
                 asked.consumers.append((state, step, []))
         elif not isinstance(step, Choose):
             unbound = next(free_slots(step.args[0], env)).index
-            state = table, plan, env, known | TANGLED, trail
+            state = table, plan, env, known | HAS_ALIASES, trail
             self._resume(state, step, [unbound], (((name,), None) for name in self._situation.objects))
         elif free or UNKNOWN in args:
             plans = enumerate(plan.with_options(step))
@@ -262,13 +267,13 @@ class TabledResolution:
             self._consume(state, step, free, self._table(step.predicate, args, 0, table.possibly))
 
     def _table(self, predicate: Predicate, args: Values, slots: int, possibly: bool) -> AnswerTable:
-        self._weigh(args)
+        self._charge_for_size(args)
         key = predicate, args, possibly
         table = self._tables.get(key)
         if table is None:
             table = self._tables[key] = AnswerTable(predicate, slots, possibly, None if slots else 1)
             self._new.append(key)
-            self._bulk += _TABLE_BULK
+            self._memory_cost += _TABLE_COST
             self._opened(table, args)
         return table
 
@@ -295,7 +300,7 @@ class TabledResolution:
             self.inferences += 1
             plan = clause.plans.get(table.possibly)
             if plan is None:
-                plan = clause.plans[table.possibly] = Plan(clause, clause.steps, table.possibly)
+                plan = clause.plans[table.possibly] = GoalOrder(clause, clause.steps, table.possibly)
             env = [None] * (plan.size + table.slots)
             for arg, pattern in zip(args, clause.head, strict=True):
                 if type(pattern) is Slot and type(arg) not in LOOSE and env[pattern.index] is None:
@@ -333,11 +338,33 @@ class TabledResolution:
                     env[index] = value
             else:
                 env = extended(before, free, values)
-            now_known = known | step.mask if is_ground and not known & TANGLED else ground_slots(env, plan.size)
+            now_known = known | step.mask if is_ground and not known & HAS_ALIASES else ground_slots(env, plan.size)
             yield table, plan, env, now_known, (step, evidence, trail)
 
 
 def _unless_more(state: State, denied: AnswerTable, limit: int) -> Iterator[State]:
-    """As a generator, it looks at the table only when its turn comes, and the lower levels are done."""
+    """Negation as failure. Being a generator, it reads the table only after the lower levels have completed it."""
     if len(denied.answers) <= limit:
         yield state
+
+
+def _passes(step: CompareTerms | Accept, env: Environment, possibly: bool) -> bool:
+    """Whether a test succeeds. An equation binds slots in place."""
+    if isinstance(step, Accept):
+        value = resolved(step.args[0], env)
+        return possibly if value is UNKNOWN else step.accepts is None or step.accepts(value)
+    left, right = evaluated(step.args[0], env), evaluated(step.args[1], env)
+    if step.sign != "=":
+        return possibly if left is UNKNOWN or right is UNKNOWN else compares(left, step.sign, right)
+    if type(left) in NESTED or type(right) in NESTED:
+        checked_size((left, right))
+    return unify(left, right, env, possibly)
+
+
+def _applies(step: Apply, env: Environment, possibly: bool) -> bool:
+    """Whether a Python function succeeds. Its result is bound in place."""
+    given = [resolved(arg, env) for arg in step.args[: step.inputs]]
+    if UNKNOWN in given:
+        return possibly and all(unify(arg, UNKNOWN, env, True) for arg in step.args[step.inputs :])
+    args = called(step.name, step.function, len(step.args), given)
+    return args is not None and (step.inputs == len(args) or unify(step.args[-1], args[-1], env, possibly))

@@ -11,6 +11,7 @@ from typing import assert_never
 import networkx as nx
 
 from conceptlearn.core.background import Background
+from conceptlearn.core.bias import Signature
 from conceptlearn.core.clauses import PrologClause, calls_in, holds_goals, nested
 from conceptlearn.core.conditions import (
     Arithmetic,
@@ -23,6 +24,7 @@ from conceptlearn.core.conditions import (
     OneOf,
     Test,
     atoms,
+    conjunctions_in,
     inner,
     is_negation,
     variables,
@@ -31,9 +33,6 @@ from conceptlearn.core.conditions import (
 from conceptlearn.core.definitions import Rule, clause_of, is_clause
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.terms import IT, Compound, Variable
-
-Signature = tuple[str, int]
-"""A predicate's name and its number of arguments."""
 
 MAX_DIRECT_KINDS = 16
 _HUB = -1
@@ -116,7 +115,7 @@ class Theory:
 
     @cached_property
     def graph(self) -> nx.DiGraph[Signature]:
-        """An edge from each defined predicate to each that its rules ask about.
+        """The dependency graph: an edge from each defined predicate to each that its rules ask about.
 
         The way to a kind with many below it leads through one shared node, or the edges would be quadratic in number.
         """
@@ -141,7 +140,7 @@ class Theory:
 
     @cached_property
     def groups(self) -> dict[Signature, frozenset[Signature]]:
-        """Each predicate's group of mutually recursive ones. A predicate comes after all that it needs."""
+        """Each predicate's strongly connected component, its mutually recursive group. Dependencies come first."""
         condensed = nx.condensation(self.graph)
         order = reversed(list(nx.topological_sort(condensed)))
         groups = (frozenset(_without_hubs(condensed.nodes[node]["members"])) for node in order)
@@ -187,6 +186,7 @@ class Theory:
         return found
 
     def can_list(self, rule: Rule, on_request: set[Signature]) -> bool:
+        """Whether the rule is safe (range-restricted) as in Datalog, so that it can be run bottom-up."""
         sides = [side for c in atoms(rule.body) if isinstance(c, Comparison) for side in (c.left, c.right)]
         if any(isinstance(term, Compound) and variables_in(term) for term in (*rule.head, *sides)):
             return False
@@ -202,9 +202,10 @@ class Theory:
         given, asking = set(known), []
         for condition in body:
             if isinstance(condition, Link | Kind | Test):
-                is_listed = not on_request or on_request.isdisjoint(used for used, _ in self.mentioned([condition]))
-                given.update(variables(condition) if is_listed else ())
-                asking += [] if is_listed else [condition]
+                if not on_request or on_request.isdisjoint(used for used, _ in self.mentioned([condition])):
+                    given.update(variables(condition))
+                else:
+                    asking.append(condition)
         equations = [
             (a, b)
             for c in body
@@ -217,23 +218,16 @@ class Theory:
                 one for one, other in equations if isinstance(one, Variable) and given.issuperset(variables_in(other))
             }
             for choice in body:
-                if isinstance(choice, OneOf):
+                if isinstance(choice, OneOf) and choice.options:
                     options = [self._given(option, given, on_request) or set() for option in choice.options]
-                    given |= set.intersection(*options) if options else set()
+                    given |= set.intersection(*options)
             if len(given) == before:
                 break
         needing = [*asking, *(c for c in body if isinstance(c, Comparison) and not _is_identity(c))]
-        groups = (
-            g
-            for c in body
-            if isinstance(c, Not | Count | OneOf)
-            for g in (c.options if isinstance(c, OneOf) else [c.conditions])
-        )
-        if all(given.issuperset(variables(c)) for c in needing) and all(
-            self._given(g, given, on_request) for g in groups
-        ):
-            return given
-        return None
+        if not all(given.issuperset(variables(c)) for c in needing):
+            return None
+        nested_bodies = (group for condition in body for group in conjunctions_in(condition))
+        return given if all(self._given(group, given, on_request) for group in nested_bodies) else None
 
 
 def _reached(

@@ -1,4 +1,4 @@
-"""Examples that come one at a time and only name things of one large world, which is indexed once for them all."""
+"""A cached index of one large world, for examples that come one at a time and have no facts of their own."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -17,7 +17,7 @@ class WorldCache:
     def __init__(self) -> None:
         self._last: tuple[Background, Background, int, Index] | None = None
         self.agreed: tuple[object, object] = None, None
-        """A model's edition, and a graph's vocabulary that needs no renaming for it."""
+        """A model's revision, and a graph's vocabulary that needs no renaming for it."""
 
     def index(self, examples: Sequence[Example], given: Background, known: Background) -> Index | None:
         """An index of a lone example under both backgrounds, good until the next call; `None` for other examples."""
@@ -27,7 +27,7 @@ class WorldCache:
             return None
         arity = len(examples[0].args)
         if not (self._last and self._last[0] is given and self._last[1:3] == (known, arity)):
-            # Built for nobody in particular, so that no answer depends on which example came first.
+            # Built for blank arguments, so that no answer depends on which example came first.
             blank = replace(examples[0], args=(IT,) * arity)
             self._last = given, known, arity, indexed([blank], given.joined(known))
         index = self._last[3]

@@ -54,7 +54,7 @@ def closest_alignment(
     return Alignments(Bindings.stacked([table for table, _ in found]), np.concatenate([broken for _, broken in found]))
 
 
-class Judge:
+class PartialMatcher:
     """A description's `parts`, the variables that an attempt fills, and the conditions that an attempt breaks.
 
     Conditions go by their numbers: `about` has those of each part, and `reads` has the parts of each condition.
@@ -102,7 +102,7 @@ class Judge:
         return met
 
 
-class _Beam(Judge):
+class _Beam(PartialMatcher):
     def __init__(self, index: Index, description: Description, costs: Floats, widths: Ints) -> None:
         super().__init__(index, description)
         self.costs, self.widths = costs, widths
@@ -125,7 +125,7 @@ class _Beam(Judge):
         return Alignments(table.take(best), broken[:, best].T)
 
     def _extended_in_parts(self, table: Bindings, broken: Mask, variable: Variable) -> tuple[Bindings, Mask]:
-        """A link into the world may offer thousands of objects for each row, so the rows take turns."""
+        """A link into the world may offer thousands of objects for each row, so the rows go in batches."""
         mine = (self.conditions[at] for at in self.about[variable]) if self.index.has_world else ()
         offers = [Candidates.of(self.index, table, it, variable) for it in mine if self._leads_out(it, variable, table)]
         turns = sum((offer.counts for offer in offers), np.zeros(len(table), np.int64)).cumsum() // MAX_ROWS

@@ -15,7 +15,7 @@ import numpy as np
 from conceptlearn.core.conditions import Between, Compared, Comparison, Condition, Kind, Link, Test, variables
 from conceptlearn.core.description import Description
 from conceptlearn.core.terms import Term, Variable
-from conceptlearn.matching.alignment import Judge
+from conceptlearn.matching.alignment import PartialMatcher
 from conceptlearn.matching.arrays import Floats, Ints, Mask, distinct_rows, places_in_run, run_starts
 from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.candidates import Candidates
@@ -86,19 +86,19 @@ class _PartialAttempts(NamedTuple):
         return _PartialAttempts(self.table.take(rows), self.broken[:, rows], self.costs[rows])
 
 
-class _AttemptSearch(Judge):
+class _AttemptSearch(PartialMatcher):
     def __init__(
         self, index: Index, description: Description, faults: Floats, start: Bindings, ceilings: Floats, candidates: int
     ) -> None:
         super().__init__(index, description)
         self.start = Bindings.start(start.scenes, start.columns)
         self.choices = choices(self, start.columns)
-        self.costs = faults * _FAULT + [self._reluctance(at, fault > 0) for at, fault in enumerate(faults)]
+        self.costs = faults * _FAULT + [self._tie_break_cost(at, fault > 0) for at, fault in enumerate(faults)]
         self.ceilings = ceilings * _FAULT
         self.floors = np.full(len(start), np.inf)
         self.candidates = max(1, candidates // ASKING_COST) if any(map(index.asks, self.conditions)) else candidates
 
-    def _reluctance(self, at: int, is_fault: bool) -> float:
+    def _tie_break_cost(self, at: int, is_fault: bool) -> float:
         """Of attempts with as many faults, a reader picks the one that keeps the structure and fails a test."""
         condition, index = self.conditions[at], self.index
         if not is_fault:
@@ -124,17 +124,17 @@ class _AttemptSearch(Judge):
             if turn == len(self.choices):
                 yield rows
                 continue
-            offers, least = self._offers(rows, self.choices[turn])
-            wanted = np.maximum(sum((offer.counts for offer in offers), np.zeros(len(rows.table))), 1)
+            sources, least = self._sources(rows, self.choices[turn])
+            wanted = np.maximum(sum((source.counts for source in sources), np.zeros(len(rows.table))), 1)
             work = np.minimum(np.bincount(rows.table.goals, wanted), self.candidates)
             batches = ((work.cumsum() - work) // MAX_ROWS)[rows.table.goals]
             if len(batches) and batches[0] != batches[-1]:
                 parts = np.split(np.arange(len(batches)), run_starts(batches)[1:])
                 waiting += [(turn, rows.take(part)) for part in reversed(parts)]
             else:
-                waiting.append((turn + 1, self._extended(rows, turn, offers, least)))
+                waiting.append((turn + 1, self._extended(rows, turn, sources, least)))
 
-    def _offers(self, rows: _PartialAttempts, choice: VariableChoice) -> tuple[list[Candidates], list[Floats]]:
+    def _sources(self, rows: _PartialAttempts, choice: VariableChoice) -> tuple[list[Candidates], list[Floats]]:
         """Where each row's candidates come from, and the least that one which only that source lists can cost."""
         table = rows.table
         suppliers = [Candidates.of(self.index, table, self.conditions[at], choice.variable) for at in choice.suppliers]
@@ -143,23 +143,23 @@ class _AttemptSearch(Judge):
             wide = [Candidates.of_scene(self.index, table, choice.variable)]
             listed = np.ones((len(links), len(table)), bool)
         else:
-            fewest = np.maximum(np.min([offer.counts for offer in suppliers], axis=0), 1) if suppliers else 1
-            wide = suppliers[:1] + [offer.where(offer.counts <= HUB_RATIO * fewest) for offer in suppliers[1:]]
-            links, total = choice.guides, sum(offer.counts for offer in wide)
+            fewest = np.maximum(np.min([source.counts for source in suppliers], axis=0), 1) if suppliers else 1
+            wide = suppliers[:1] + [source.where(source.counts <= HUB_RATIO * fewest) for source in suppliers[1:]]
+            links, total = choice.guides, sum(source.counts for source in wide)
             guides = [Candidates.of(self.index, table, self.conditions[at], choice.variable) for at in links]
             listed = np.array([guide.counts < total for guide in guides], bool).reshape(len(links), len(table))
             narrow = [guide.where(is_listed) for guide, is_listed in zip(guides, listed, strict=True)]
         unlinked = rows.costs + self.costs[links] @ (listed & ~rows.broken[links])
         return narrow + wide, [rows.costs] * len(narrow) + [unlinked] * len(wide)
 
-    def _allowances(self, rows: _PartialAttempts, offers: list[Candidates], least: list[Floats]) -> tuple[Ints, Mask]:
-        """How many candidates each offer may list for each row, cheapest first, and which rows have their turn."""
+    def _allowances(self, rows: _PartialAttempts, sources: list[Candidates], least: list[Floats]) -> tuple[Ints, Mask]:
+        """How many candidates each source may list for each row, cheapest first, and which rows have their turn."""
         size = len(rows.table)
-        goals, costs = np.tile(rows.table.goals, len(offers) + 1), np.concatenate([*least, rows.costs])
-        counts = np.concatenate([*(offer.counts for offer in offers), np.zeros(size, np.int64)])
+        goals, costs = np.tile(rows.table.goals, len(sources) + 1), np.concatenate([*least, rows.costs])
+        counts = np.concatenate([*(source.counts for source in sources), np.zeros(size, np.int64)])
         counts[costs >= self.ceilings[goals]] = 0
         # A row with no candidate goes on with the part unfilled, which counts as one.
-        counts[len(counts) - size :] = ~counts.reshape(len(offers) + 1, size).any(axis=0)
+        counts[len(counts) - size :] = ~counts.reshape(len(sources) + 1, size).any(axis=0)
         allowed = counts.copy()
         if (crowded := np.flatnonzero((counts > 0) & (np.bincount(goals, counts) > self.candidates)[goals])).size:
             order = crowded[_cheapest_first(goals[crowded], costs[crowded])]
@@ -169,18 +169,18 @@ class _AttemptSearch(Judge):
             allowed[order] = np.clip(self.candidates - before, 0, counts[order])
             untried = allowed < counts
             np.minimum.at(self.floors, goals[untried], costs[untried])
-        allowed = allowed.reshape(len(offers) + 1, size)
+        allowed = allowed.reshape(len(sources) + 1, size)
         return allowed[:-1], allowed.sum(axis=0) > 0
 
     def _extended(
-        self, rows: _PartialAttempts, turn: int, offers: list[Candidates], least: list[Floats]
+        self, rows: _PartialAttempts, turn: int, sources: list[Candidates], least: list[Floats]
     ) -> _PartialAttempts:
         """The rows with one more variable."""
         choice = self.choices[turn]
         variable = choice.variable
         if not len(rows.table):
             return rows._replace(table=rows.table.plus({variable: rows.table.goals}))
-        parents, nodes = self._candidates(rows.table, choice, offers, *self._allowances(rows, offers, least))
+        parents, nodes = self._candidates(rows.table, choice, sources, *self._allowances(rows, sources, least))
         table = rows.table.take(parents).plus({variable: nodes})
         broken, costs = rows.broken[:, parents], rows.costs[parents] + (nodes == self.index.nobody) * _UNFILLED_PART
         for at in self.about[variable]:
@@ -209,18 +209,18 @@ class _AttemptSearch(Judge):
             keys = rows.table.only(awaited - self.start.columns.keys()).take(kept)
             kept = kept[np.sort(distinct_rows([keys.goals, *keys.columns.values()])[0])]
         if later and later[0].in_scene:
-            # Each row will offer the whole scene, so most would never have their turn.
+            # Each row will try the whole scene, so most would never have their turn.
             is_spare = places_in_run(rows.table.goals[kept]) > self.candidates // _SMALL_SCENE
             np.minimum.at(self.floors, rows.table.goals[kept[is_spare]], rows.costs[kept[is_spare]])
             kept = kept[~is_spare]
         return rows.take(kept)
 
     def _candidates(
-        self, table: Bindings, choice: VariableChoice, offers: list[Candidates], allowances: Ints, has_turn: Mask
+        self, table: Bindings, choice: VariableChoice, sources: list[Candidates], allowances: Ints, has_turn: Mask
     ) -> tuple[Ints, Ints]:
         """Pairs of a row and a node for the variable, which is nobody where that may be the best that is left."""
         variable, turns = choice.variable, np.flatnonzero(has_turn)
-        found = [part for offer, most in zip(offers, allowances, strict=True) for part in offer.listed(most)]
+        found = [part for source, most in zip(sources, allowances, strict=True) for part in source.listed(most)]
         found.append(Bindings(turns, table.scenes, {variable: np.full(len(turns), self.index.nobody)}))
         tried = Bindings.stacked(found).without_repeats()
         parents, nodes = tried.goals, tried[variable]
@@ -253,11 +253,10 @@ def _misses(index: Index, table: Bindings, condition: Condition) -> Floats:
         case Test(Variable() as subject, attribute, Compared() | Between() as allowed) if not index.asks(condition):
             ends: list[Term] = [allowed.bound] if isinstance(allowed, Compared) else [allowed.low, allowed.high]
             relation = index.relation(attribute, 2)
-            for hits in relation.find({0: table[subject]}, table.scenes):
-                rows, facts = hits.pairs()
-                own = _amounts(index, relation.columns[1][facts])
-                for end in index.symbols.measure(index.symbols.intern_all(ends))[1]:
-                    np.fmin.at(gaps, rows, np.abs(own - end))
+            rows, facts = relation.lookup({0: table[subject]}, table.scenes)
+            own = _amounts(index, relation.columns[1][facts])
+            for end in index.symbols.measure(index.symbols.intern_all(ends))[1]:
+                np.fmin.at(gaps, rows, np.abs(own - end))
         case _:
             return np.zeros(len(table))
     costs: Floats = np.fmin(np.ceil(np.log1p(gaps) * _MAX_MISS / 64), _MAX_MISS)

@@ -48,7 +48,7 @@ class Candidates:
         return cls(variable, rows, plans, counts)
 
     def where(self, rows: Mask) -> Candidates:
-        """The same offer, with nothing for the other rows."""
+        """The same candidates, with none for the other rows."""
         return replace(self, counts=self.counts * rows)
 
     def listed(self, most: Ints) -> Iterator[Bindings]:

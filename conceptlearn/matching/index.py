@@ -14,23 +14,47 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import chain
 from operator import itemgetter
+from typing import Protocol
 
 import numpy as np
 
 from conceptlearn.core.background import Background
+from conceptlearn.core.bias import Signature
 from conceptlearn.core.conditions import Condition
 from conceptlearn.core.example import Example
 from conceptlearn.core.table import Column, Table
 from conceptlearn.core.terms import IT, UNKNOWN, Compound, Fact, Term, leaves, spell
 from conceptlearn.core.vocabulary import AttributeDomain, Vocabulary
 from conceptlearn.matching.arrays import NO_INTS, Ints, Mask, distinct, distinct_rows, found_in, ranges, row_keys
+from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.columns import ColumnRelation, coded
-from conceptlearn.matching.derived import Derived
 from conceptlearn.matching.relation import WORLD, NodeSet, Relation
 from conceptlearn.matching.symbols import NOBODY, Symbols
 
-Signature = tuple[str, int]
-"""A link's name and its number of arguments."""
+
+class Derived(Protocol):
+    """What the matcher needs of the engine that runs the background's rules."""
+
+    @property
+    def offered(self) -> Sequence[Signature]:
+        """The derived predicates that a learner may use."""
+
+    @property
+    def limits(self) -> Sequence[str]:
+        """A note for each derived predicate that a learner sees only in part, or not at all."""
+
+    def defines(self, name: str, arity: int) -> bool: ...
+
+    def relation(self, name: str, arity: int, possibly: bool) -> Relation:
+        """The stated facts of a predicate that it `defines`, and those that follow."""
+
+    def asks(self, condition: Condition) -> bool:
+        """Whether the condition's facts cannot be listed, so that only `answers` can judge it."""
+
+    def subjects(self, condition: Condition) -> Relation | None:
+        """For a link that is asked about only because it is large, the nodes that may stand first in it."""
+
+    def answers(self, condition: Condition, questions: Bindings, possibly: bool) -> Bindings: ...
 
 
 class Index:
@@ -215,7 +239,8 @@ class Index:
             self.assumed.add((name, arity))
         for possibly in False, True:
             self._relations.pop(((name, arity), possibly), None)
-            self._relations |= {} if facts is None else {((name, arity), possibly): facts}
+            if facts is not None:
+                self._relations[(name, arity), possibly] = facts
         vars(self).pop("kinds_and_values", None)
         self.memo.clear()
 

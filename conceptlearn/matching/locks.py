@@ -1,4 +1,4 @@
-"""Indexes and definitions are worked out on demand, so threads that share one take turns."""
+"""A lock for indexes and models, which compute on demand and so cannot be shared by threads without one."""
 
 from threading import RLock
 

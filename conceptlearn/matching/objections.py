@@ -31,11 +31,11 @@ def objections(
     index: Index, blocks: Sequence[Block], titles: Sequence[str], answer: Answer, among: Sequence[Mask], guesses: Mask
 ) -> dict[int, Verdict]:
     """The verdicts of examples whose answer is known. `among` has, for each block, those that may attempt it."""
-    contest = _Contest(index, blocks, answer, among)
-    contest.run()
+    closest = _ClosestAttempts(index, blocks, answer, among)
+    closest.run()
     found = {}
-    for number, (at, attempts) in enumerate(contest.entries):
-        if not len((won := attempts.where(contest.winners[attempts.table.goals] == number)).table):
+    for number, (at, attempts) in enumerate(closest.entries):
+        if not len((won := attempts.where(closest.winners[attempts.table.goals] == number)).table):
             continue
         title, block = titles[at].replace(" of ", " at ", 1), blocks[at]
         proviso = "no `must` is broken, but " if answer == "maybe" and block.whole.of_scene else ""
@@ -43,7 +43,7 @@ def objections(
         for row, (example, binding) in enumerate(zip(won.table.goals.tolist(), won.table.spelled(index), strict=True)):
             reason = proviso + failures.of(row)
             where = f"{title} ({cast(binding)})" if binding else title
-            if contest.in_doubt[example]:
+            if closest.in_doubt[example]:
                 reason = f"on the best attempt found{where}, {reason}; the search for a closer one reached its limit"
             elif where:
                 reason = f"on the closest attempt{where}, {reason}"
@@ -51,7 +51,7 @@ def objections(
     return found
 
 
-class _Contest:
+class _ClosestAttempts:
     """The attempt with the fewest faults wins and, of those, the one that meets the most conditions.
 
     A fault is a broken `must` if the answer is `no`. A `maybe` breaks none, and its faults are its other broken lines.

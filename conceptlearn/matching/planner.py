@@ -1,4 +1,4 @@
-"""Ordering a conjunction into steps: tests as soon as they can run, and the most selective join next."""
+"""The query planner orders a conjunction: each test as soon as it can run, then the most selective join."""
 
 from __future__ import annotations
 
@@ -102,16 +102,17 @@ def _passes(index: Index, condition: Condition, possibly: bool, table: Bindings)
                 met |= meets(index, table, option, possibly)
             return met
         case Count(side="least"):
-            return tally(index, table, condition, possibly) >= condition.limit
+            return count_solutions(index, table, condition, possibly) >= condition.limit
         case Count():
-            return tally(index, table, condition, not possibly) <= condition.limit
+            return count_solutions(index, table, condition, not possibly) <= condition.limit
         case Link():
             return meets(index, table, [condition], possibly)
         case _:
             assert_never(condition)
 
 
-def tally(index: Index, table: Bindings, count: Count, possibly: bool) -> Ints:
+def count_solutions(index: Index, table: Bindings, count: Count, possibly: bool) -> Ints:
+    """For each row, how many distinct values of the counted variable meet the count's conditions."""
     questions, asked = table.only(variables(count)).questions()
     chosen, keep = {*shared_variables(count.conditions), count.variable}, [count.variable]
     found = [

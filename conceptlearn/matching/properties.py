@@ -1,4 +1,4 @@
-"""Kinds and tests, each answered for every node at once."""
+"""The extension of a kind or a test: the set of nodes that meet it, worked out for all at once and memoized."""
 
 import numpy as np
 

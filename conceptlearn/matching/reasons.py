@@ -1,4 +1,4 @@
-"""What an example says where a condition is not met, in words."""
+"""The evidence against a condition that is not met: the example's own facts, in words."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -30,7 +30,7 @@ from conceptlearn.core.terms import IT, UNKNOWN, Binding, Term, Variable, replac
 from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.executor import witnesses
 from conceptlearn.matching.index import Index
-from conceptlearn.matching.planner import meets, plans, tally
+from conceptlearn.matching.planner import count_solutions, meets, plans
 from conceptlearn.matching.steps import nodes_of
 
 MAX_LISTED = 8
@@ -129,7 +129,7 @@ def _said(index: Index, table: Bindings, condition: Condition, bindings: list[di
             told = [evidence(index, table, part) for part in (parts[:_FIRST_FEW] if len(parts) > MAX_LISTED else parts)]
             return ("; ".join(dict.fromkeys(filter(None, said))) for said in zip(*told, [""] * len(table), strict=True))
         case Count():
-            counts = tally(index, table, condition, possibly=False).tolist()
+            counts = count_solutions(index, table, condition, possibly=False).tolist()
             return (f"there {'is' if count == 1 else 'are'} {count}" for count in counts)
         case Kind() | Test():
             return iter([""] * len(table))
@@ -165,8 +165,8 @@ def _denied(condition: Link | Comparison, binding: Binding) -> str:
     return f"it is false that {filled}"
 
 
-def vacuities(index: Index, table: Bindings, conditions: Iterable[Condition]) -> list[str]:
-    """For each match, the end of its reason: each "has only" or "has none that" that had nothing to be true of."""
+def vacuous_truths(index: Index, table: Bindings, conditions: Iterable[Condition]) -> list[str]:
+    """For each match, a remark on each `not` that holds only because there is nothing for it to range over."""
     told = [""] * len(table)
     for condition in conditions:
         if len(table) and (finder := _finder(condition, table)):
@@ -193,10 +193,9 @@ def stated(index: Index, table: Bindings, condition: Kind | Test) -> list[list[T
         return [[term] for term in column.terms(table.scenes)]
     relation = index.kinds if isinstance(condition, Kind) else index.relation(condition.attribute, 2)
     found: list[set[Term]] = [set() for _ in range(len(table))]
-    for hits in relation.find({0: nodes_of(index, table, condition.subject)}, table.scenes):
-        rows, facts = hits.pairs()
-        for row, term in zip(rows.tolist(), index.terms(relation.columns[1][facts]), strict=True):
-            found[row].add(term)
+    rows, facts = relation.lookup({0: nodes_of(index, table, condition.subject)}, table.scenes)
+    for row, term in zip(rows.tolist(), index.terms(relation.columns[1][facts]), strict=True):
+        found[row].add(term)
     return [sorted(terms, key=sort_key) if len(terms) > 1 else [*terms] for terms in found]
 
 

@@ -155,6 +155,11 @@ class Relation:
             hits.append(self._lookups[name].find(self._keys(wanted, scenes, by_scene)))
         return hits
 
+    def lookup(self, wanted: Mapping[int, Ints], scenes: Ints) -> tuple[Ints, Ints]:
+        """What `find` finds, listed as pairs of a query and a row."""
+        pairs = [(NO_INTS, NO_INTS), *(hits.pairs() for hits in self.find(wanted, scenes))]
+        return np.concatenate([queries for queries, _ in pairs]), np.concatenate([rows for _, rows in pairs])
+
     def _keys(self, nodes: Mapping[int, Ints], scenes: Ints, by_scene: bool) -> Ints:
         if len(nodes) == 1 and not by_scene:
             return next(iter(nodes.values()))

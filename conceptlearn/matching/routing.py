@@ -1,4 +1,4 @@
-"""Examples on their way down a decision: a table's rows straight by its columns, and any others by the matcher."""
+"""Routing examples to the leaves of a decision: a table's rows by its columns, and any others by the matcher."""
 
 from __future__ import annotations
 
@@ -44,7 +44,7 @@ def descend(decision: Decision, among: Mask, meets: Callable[[Conditions, Condit
 
 
 class Matcher:
-    """A description that comes up again, as in a forest, is matched for all the examples and remembered."""
+    """Routes by matching. A description that recurs, as in a forest, is matched for all examples and memoized."""
 
     def __init__(self, index: Index, among: Mask) -> None:
         self.index, self.among = index, among

@@ -12,8 +12,7 @@ from conceptlearn.core.conditions import Condition, variables_in
 from conceptlearn.core.terms import Compound, Term, Variable
 from conceptlearn.matching.arrays import NO_INTS, Ints, Mask, ranges
 from conceptlearn.matching.bindings import Bindings
-from conceptlearn.matching.derived import Derived
-from conceptlearn.matching.index import Index
+from conceptlearn.matching.index import Derived, Index
 from conceptlearn.matching.relation import Hits, NodeSet, Relation
 
 

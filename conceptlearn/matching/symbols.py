@@ -1,4 +1,4 @@
-"""Terms as integers."""
+"""Interning: terms as integers."""
 
 from collections import defaultdict
 from collections.abc import Collection
@@ -10,7 +10,7 @@ from conceptlearn.core.terms import IT, UNKNOWN, Term, Variable, magnitude
 from conceptlearn.matching.arrays import Floats, Ints
 
 NOBODY = Variable("")
-"""Stands in an attempt for a part that no object plays."""
+"""The value of a variable that a partial match leaves unfilled."""
 
 UNORDERED, NUMBER, DATE = 0, 1, 2
 _NOT_MEASURED = -1

@@ -11,7 +11,7 @@ from conceptlearn.matching.arrays import Mask
 from conceptlearn.matching.coverage import cover_any, heads, witnesses
 from conceptlearn.matching.index import Index
 from conceptlearn.matching.objections import objections
-from conceptlearn.matching.reasons import cast, named, vacuities
+from conceptlearn.matching.reasons import cast, named, vacuous_truths
 
 
 def answers(index: Index, blocks: Sequence[Block], among: Mask | None = None) -> tuple[Mask, Mask]:
@@ -38,7 +38,7 @@ def verdicts(index: Index, blocks: Sequence[Block], among: Mask, titles: Sequenc
     for block, title in zip(blocks, titles, strict=True):
         matches = witnesses(index, block.whole, among=rest)
         rest[matches.goals] = False
-        remarks = vacuities(index, matches, (line.condition for line in block.lines))
+        remarks = vacuous_truths(index, matches, (line.condition for line in block.lines))
         for example, binding, remark in zip(matches.goals.tolist(), matches.spelled(index), remarks, strict=True):
             reason = f"every condition{title} is met" + (f" by {cast(binding)}" if binding else "") + remark
             found[example] = Verdict("yes", True, reason, named(binding))

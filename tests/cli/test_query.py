@@ -54,14 +54,14 @@ def test_a_table_on_standard_input(command):
     ],
 )
 def test_a_bad_rule_is_named_with_its_line(command, monkeypatch, rule, complaint):
-    monkeypatch.setattr("conceptlearn.logic.semi_naive.MAX_INVENTIVE_ROUNDS", 20)
-    monkeypatch.setattr("conceptlearn.logic.semi_naive.MAX_INVENTIVE_ROWS", 1000)
+    monkeypatch.setattr("conceptlearn.logic.semi_naive.MAX_NEW_TERM_ROUNDS", 20)
+    monkeypatch.setattr("conceptlearn.logic.semi_naive.MAX_NEW_TERM_ROWS", 1000)
     status, _, err = command("query - --goal p(?a)", f"n(0); p(0)\nrule {rule}")
     assert (status, ":2:1: in the rule for p" in err, complaint in err) == (2, True, True)
 
 
 def test_counting_up_to_a_bound_is_not_for_ever(command, monkeypatch):
-    monkeypatch.setattr("conceptlearn.logic.semi_naive.MAX_INVENTIVE_ROUNDS", 20)
+    monkeypatch.setattr("conceptlearn.logic.semi_naive.MAX_NEW_TERM_ROUNDS", 20)
     counting = "n(0); rule n(?y) if n(?x), ?x < 99, ?y = ?x + 1"
     assert len(command("query - --goal n(?a) --json", counting).records) == 100
 

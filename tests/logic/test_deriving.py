@@ -129,7 +129,7 @@ def test_large_whole_numbers_stay_exact():
     ],
 )
 def test_a_bad_rule_is_named_with_its_line(rule, message, monkeypatch):
-    monkeypatch.setattr(semi_naive, "MAX_INVENTIVE_ROUNDS", 50)
+    monkeypatch.setattr(semi_naive, "MAX_NEW_TERM_ROUNDS", 50)
     with pytest.raises(cl.InputError, match=f"<text>:2:.* rule for p: .*{message}"):
         cl.query(cl.parse(f"d(a, 0)\n{rule}"), "p(?y)")
 

@@ -147,9 +147,9 @@ def test_the_work_does_not_grow_with_other_examples_objects(monkeypatch):
     cars = [(f"t{train}", f"c{train}-{car}") for train in range(500) for car in range(4)]
     facts = "\n".join(f"car({train}, {car}); load({car}, l{car}); oval(l{car})" for train, car in cars)
     data = cl.parse(facts + "".join(f"\nask f(t{train})" for train in range(500)))
-    judge, judged = attempts.Judge.judged, []
+    judge, judged = attempts.PartialMatcher.judged, []
     monkeypatch.setattr(
-        attempts.Judge, "judged", lambda it, table, at: judged.append(len(table)) or judge(it, table, at)
+        attempts.PartialMatcher, "judged", lambda it, table, at: judged.append(len(table)) or judge(it, table, at)
     )
     found = cl.load(cl.parse(f"format 1\n{rules}")).classify_all(data)
     assert all(it.binding["d"].startswith(f"lc{train}-") for train, it in enumerate(found))

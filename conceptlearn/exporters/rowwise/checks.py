@@ -90,7 +90,9 @@ def _joined(word: Literal["and", "or"], checks: Iterable[Check]) -> Check:
     parts = tuple(dict.fromkeys(part for part in flat if part is not neutral))
     if any(isinstance(part, bool) for part in parts):
         return not neutral
-    return Junction(word, parts) if len(parts) > 1 else parts[0] if parts else neutral
+    if not parts:
+        return neutral
+    return parts[0] if len(parts) == 1 else Junction(word, parts)
 
 
 def within(value: Value) -> list[Value]:

@@ -224,8 +224,9 @@ class Translator:
 def _constant(term: Term) -> Constant:
     if not isinstance(term, str | int | float):
         raise NotExpressible(f"no cell holds `{spell_expression(term)}`")
-    size = magnitude(term)
-    return Constant(term, "name" if size is None else "date" if size.is_date else "number")
+    if (size := magnitude(term)) is None:
+        return Constant(term, "name")
+    return Constant(term, "date" if size.is_date else "number")
 
 
 def _divisors(value: Value) -> list[Value]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 
+from conceptlearn.core.bias import Signature
 from conceptlearn.core.conditions import Comparison, Kind, Link, OneOf, atoms, predicates
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.terms import Term, Variable, spell
@@ -14,7 +15,6 @@ from conceptlearn.exporters.sparql_owl.names import IriNames
 from conceptlearn.exporters.sparql_owl.paths import PathStep, steps_of
 from conceptlearn.exporters.sparql_owl.unfolding import Unfolder
 from conceptlearn.formats.rdf.expressions import included_kinds
-from conceptlearn.logic.theory import Signature
 
 
 class NamingUnfolder(Unfolder):

@@ -15,7 +15,7 @@ _MIN = "the model takes different names for different individuals, and a reasone
 
 @dataclass(frozen=True)
 class Phrase:
-    """`doubts` are the parts that a reasoner reads otherwise, each with how. `opposite` says `not` of it plainly."""
+    """`doubts` say where an open-world reasoner differs from the model. `opposite` is a plain form of its negation."""
 
     words: str
     turtle: str
@@ -61,8 +61,10 @@ def inverse(link: Phrase) -> Phrase:
 
 def every(phrases: Sequence[Phrase], is_data: bool = False) -> Phrase:
     phrases = [phrase for phrase in dict.fromkeys(phrases) if phrase not in (THING, LITERAL)]
-    if len(phrases) < 2:
-        return phrases[0] if phrases else LITERAL if is_data else THING
+    if not phrases:
+        return LITERAL if is_data else THING
+    if len(phrases) == 1:
+        return phrases[0]
     joined = _joined(phrases, "and", "intersectionOf", is_data)
     if all(phrase.is_negative for phrase in phrases):
         return replace(joined, is_negative=True, opposite=some_of([negated(one, is_data) for one in phrases], is_data))
@@ -71,9 +73,9 @@ def every(phrases: Sequence[Phrase], is_data: bool = False) -> Phrase:
 
 def some_of(phrases: Sequence[Phrase], is_data: bool = False) -> Phrase:
     phrases = list(dict.fromkeys(phrases))
-    if len(phrases) < 2:
-        return phrases[0] if phrases else negated(LITERAL, True) if is_data else NOTHING
-    return _joined(phrases, "or", "unionOf", is_data)
+    if not phrases:
+        return negated(LITERAL, True) if is_data else NOTHING
+    return phrases[0] if len(phrases) == 1 else _joined(phrases, "or", "unionOf", is_data)
 
 
 def _joined(phrases: Sequence[Phrase], word: str, term: str, is_data: bool) -> Phrase:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from conceptlearn.core.attribute_value import YES
+from conceptlearn.core.bias import Signature
 from conceptlearn.core.conditions import Condition, Not, predicates, substituted, variables
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.decision import Case, Decision, Leaf
@@ -14,7 +15,7 @@ from conceptlearn.core.errors import InputError, NotExpressible
 from conceptlearn.core.terms import Variable, spell
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.exporters.prolog.blocks import rules_of
-from conceptlearn.logic.theory import Signature, signature
+from conceptlearn.logic.theory import signature
 
 
 class ExportedConcept(NamedTuple):

@@ -80,7 +80,9 @@ def any_of(groups: Iterable[Exists]) -> Exists:
 
 
 def none_of(group: Exists) -> Exists:
-    return TRUE if group == FALSE else FALSE if group == TRUE else Exists((Absent(group),))
+    if group == FALSE:
+        return TRUE
+    return FALSE if group == TRUE else Exists((Absent(group),))
 
 
 def options_of(group: Exists) -> tuple[Exists, ...]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from urllib.parse import quote
 
+from conceptlearn.core.bias import Signature
 from conceptlearn.core.conditions import MIRRORED, Comparison, has_arithmetic
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.definitions import Rule
@@ -31,7 +32,6 @@ from conceptlearn.exporters.sparql_owl.formulas import (
 from conceptlearn.exporters.sparql_owl.names import IriNames
 from conceptlearn.exporters.sparql_owl.paths import Path, PathAlternative, PathStep
 from conceptlearn.formats.rdf.standard import PREFIXES
-from conceptlearn.logic.theory import Signature
 
 MAX_CLASSES = 5_000
 

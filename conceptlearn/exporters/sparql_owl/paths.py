@@ -1,4 +1,4 @@
-"""Property paths, and the links whose rules come to one."""
+"""SPARQL property paths, and the derived links whose rules can be written as one."""
 
 from __future__ import annotations
 
@@ -6,13 +6,13 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from conceptlearn.core.bias import Signature
 from conceptlearn.core.conditions import Condition, Link
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.errors import NotExpressible
 from conceptlearn.core.terms import Term, Variable, spell
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.exporters.sparql_owl.names import nameless
-from conceptlearn.logic.theory import Signature
 
 
 @dataclass(frozen=True, order=True)
@@ -83,7 +83,7 @@ def inverted(path: Path) -> Path:
 
 
 def passes_through(path: Path, properties: Collection[str]) -> str | None:
-    """One of the properties, if the path may reach a value of theirs and go back from it."""
+    """One of these properties, if the path may follow it to a literal and go on backwards from there."""
     if isinstance(path, PathAlternative):
         return next(filter(None, (passes_through(part, properties) for part in path.paths)), None)
     steps = [step for step in all_steps(path) if step.name in properties]
@@ -130,7 +130,8 @@ class Paths:
         for steps in widest:
             stated = [one for one in steps if self._is_stated(one.name)]
             chains = [self._chain(*other, (*within, step.name)) for other in self._others(steps)]
-            paths += [Repeated(choice([*stated, *chains]))] if stated or chains else []
+            if stated or chains:
+                paths.append(Repeated(choice([*stated, *chains])))
         return choice(paths) if paths else None, self._others(single)
 
     def along(self, steps: Sequence[PathStep], within: tuple[str, ...]) -> Path:

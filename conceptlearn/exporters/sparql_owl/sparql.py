@@ -222,7 +222,7 @@ class _SparqlWriter:
         return braced(f"SELECT (COUNT(*) AS {self._fresh('rows')}) WHERE {braced(body)}", having)
 
     def _anything(self, it: Variable, is_answer: bool) -> str:
-        """Whatever a fact is about. An answer may also be an individual of which nothing is said."""
+        """Lets a variable range over the terms of all triples. An answer may also be an individual with no facts."""
         peculiarities = self._unfolder.peculiarities
         if not is_answer and (peculiarities.has_lone or peculiarities.mixed):
             what = "individuals that are in no fact" if peculiarities.has_lone else "links to literals"
@@ -266,7 +266,7 @@ class _SparqlWriter:
     def _path(self, path: Path, is_inside: bool = False, is_plain: bool = False) -> str:
         """Unless it `is_plain`, each step may start from any of an individual's names."""
         if isinstance(path, PathStep):
-            step = "^" * path.is_inverse + self._names.iri(path.name)
+            step = ("^" if path.is_inverse else "") + self._names.iri(path.name)
             return f"{self._same}/{step}" if self._same and not is_plain else step
         if isinstance(path, Repeated):
             once = self._path(path.path, is_plain=is_plain)

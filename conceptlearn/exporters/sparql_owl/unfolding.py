@@ -180,7 +180,7 @@ class Unfolder:
         return all_of([Exists((Edge(ends[0], path, ends[1]),)), *tests])
 
     def unfolded(self, rule: Rule, args: Sequence[Term]) -> Exists:
-        """A goal is no help in its own proof. One that comes back again and again with new variables has no end."""
+        """The rule's body for these arguments. A call that repeats itself is false; unbounded recursion is refused."""
         earlier = [its for other, its in self._open if other is rule]
         if tuple(args) in earlier:
             return FALSE
@@ -336,7 +336,9 @@ def _presupposes(rule: Rule, kinds: Collection[str]) -> bool:
 def _move(rule: Rule) -> tuple[int, list[PathStep]] | None:
     """The one place in which the rule's call of itself differs from its head, and the steps between the two."""
     for call in rule.body:
-        args = call.args if isinstance(call, Link) else (call.subject,) if isinstance(call, Kind) else ()
+        if not isinstance(call, Link | Kind):
+            continue
+        args = call.args if isinstance(call, Link) else (call.subject,)
         if call != link(rule.name, *args) or len(args) != len(rule.head):
             continue
         moved = [place for place, arg in enumerate(args) if arg != rule.head[place]]

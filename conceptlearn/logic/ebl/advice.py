@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from conceptlearn.core.bias import Signature
 from conceptlearn.core.conditions import Condition, Kind, Link, OneOf, Test, link
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.errors import InputError, did_you_mean
@@ -12,7 +13,7 @@ from conceptlearn.logic.ebl.operationality import Operationality
 from conceptlearn.logic.ebl.regression import Atom, Body, Head, Regression, arguments
 from conceptlearn.logic.ebl.simplification import simplified
 from conceptlearn.logic.subsumption import reduced, without_subsumed
-from conceptlearn.logic.theory import Signature, Theory, direct, user_name
+from conceptlearn.logic.theory import Theory, direct, user_name
 
 MAX_RULES = 1_000
 _STEPS_A_RULE = 200

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
+from conceptlearn.core.bias import Signature
 from conceptlearn.core.conditions import Kind, Link
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.errors import InputError
@@ -14,7 +15,6 @@ from conceptlearn.core.example import Example
 from conceptlearn.logic.ebl.generalization import Explainer
 from conceptlearn.logic.instructions import Predicate
 from conceptlearn.logic.prover import Answer, Prover
-from conceptlearn.logic.theory import Signature
 
 TOLERATED_LOSS = 0.03
 """No more is explained while chunks have lost more than this share of the work done without them."""

@@ -1,8 +1,9 @@
 """Which conditions a learned rule may be stated in."""
 
+from conceptlearn.core.bias import Signature
 from conceptlearn.core.conditions import Kind, Link
 from conceptlearn.logic.ebl.regression import Atom
-from conceptlearn.logic.theory import Signature, Theory, user_name
+from conceptlearn.logic.theory import Theory, user_name
 
 
 class Operationality:

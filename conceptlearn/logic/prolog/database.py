@@ -5,17 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from conceptlearn.core.bias import Signature
 from conceptlearn.core.clauses import BUILT_IN
 from conceptlearn.core.terms import UNKNOWN, Compound
-from conceptlearn.logic.fact_store import Listing, Situation
-from conceptlearn.logic.prolog.interpreter import (
-    PredicateDefinition,
-    Procedure,
-    Signature,
-    is_builtin,
-    with_answer,
-    with_slots,
-)
+from conceptlearn.logic.fact_store import FactSelector, Situation
+from conceptlearn.logic.prolog.interpreter import PredicateDefinition, Procedure, is_builtin, with_answer, with_slots
 from conceptlearn.logic.prolog.terms import Ref
 from conceptlearn.logic.theory import Theory
 from conceptlearn.logic.unification import Open, Unworkable, Value, Values, checked_size
@@ -56,7 +50,7 @@ class Database:
         is_derived = is_derived or (arity == 1 and name in theory.vocabulary.children)
         if is_derived and signature not in theory.clauses:
             return PredicateDefinition(partial(self._asked, signature), None)
-        if self._situation.relations(Listing((name,), arity)):
+        if self._situation.relations(FactSelector((name,), arity)):
             return PredicateDefinition(self._facts(signature), procedure)
         if procedure or not is_builtin(signature):
             if not procedure and signature not in theory.graph:
@@ -70,7 +64,7 @@ class Database:
         return [with_answer(call, answer) for answer in self._ask(signature, call)]
 
     def _facts(self, signature: Signature) -> Callable[[Values], Sequence[Values]]:
-        relations = self._situation.relations(Listing(signature[:1], signature[1]))
+        relations = self._situation.relations(FactSelector(signature[:1], signature[1]))
         if any(relation.has_unknowns for relation in relations):
             raise Unworkable(f"a fact of {signature[0]} has an unknown value, which Prolog cannot run on")
         rows = [args for relation in relations for args in relation.arguments]

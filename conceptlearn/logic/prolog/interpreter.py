@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
+from conceptlearn.core.bias import Signature
 from conceptlearn.core.clauses import PrologClause
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.terms import Compound, Variable
@@ -35,7 +36,6 @@ from conceptlearn.logic.unification import (
 MAX_PENDING = 1_000_000
 """The goals that wait to be run, and the choice points that are open. Endless recursion fills one of the two."""
 
-Signature: TypeAlias = tuple[str, int]
 CONTROL = frozenset({",", ";", "|", "->", "*->", "="})
 _Goals: TypeAlias = "tuple[Value, int, Compiled | None, int, _Goals] | None"
 """A goal, the height that its cut returns to, the clause that it is from, how many follow it, and those goals."""

@@ -80,7 +80,9 @@ def _number_or_none(text: str) -> Number | None:
     if not (found := _NUMBER.fullmatch(text)):
         return None
     try:
-        return int(text) if found[1] else int(text, 0) if found[2] else float(text)
+        if found[1]:
+            return int(text)
+        return int(text, 0) if found[2] else float(text)
     except ValueError:
         raise Unworkable("a number is too large to hold") from None
 

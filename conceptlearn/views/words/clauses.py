@@ -32,8 +32,8 @@ class Speaker:
         self.twins: dict[Term, list[Variable]] = (
             _twins(self.conditions, vocabulary, self.names) if self._are_distinct else {}
         )
-        self._returned = set() if self.twins else _returned(self.conditions)
-        self.conditions = [c for c in self.conditions if _reversed(c) not in self._returned]
+        self._two_way_links = set() if self.twins else _two_way_links(self.conditions)
+        self.conditions = [c for c in self.conditions if _reversed(c) not in self._two_way_links]
         self._nouns: dict[Term, str] = {}
         self._records: Counter[str] = Counter()
         self._uses = Counter(variable for condition in conditions for variable in said.variables(condition))
@@ -47,23 +47,26 @@ class Speaker:
         while left:
             # What is denied or counted comes last, when the things that it speaks of have been introduced.
             condition = min(left, key=lambda c: (isinstance(c, Not | Count | OneOf), self._is_trait(c)))
-            subject = self._doer(condition)
+            subject = self._grammatical_subject(condition)
             if subject is None or self._is_measure(condition) or (subject == IT and not isinstance(condition, Link)):
                 left.remove(condition)
                 found += filter(None, [self._clause(condition, left)])
                 continue
             is_new = self._is_new(subject)
             noun = self.thing(subject, left)
-            own = [c for c in left if self._doer(c) == subject and not self._is_measure(c)]
+            own = [c for c in left if self._grammatical_subject(c) == subject and not self._is_measure(c)]
             own = [c for c in own if c is condition or not isinstance(c, Not | Count) or self._are_introduced(c, own)]
             left = [c for c in left if c not in own]
-            deeds = listed([self._deed(c, left) for c in sorted(own, key=lambda c: isinstance(c, Not))])
-            opening = f"there {'are' if subject in self.twins else 'is'} {noun}"
-            found.append((f"{opening} that {deeds}" if own else opening) if is_new else f"{noun} {deeds}")
+            verb_phrases = listed([self._verb_phrase(c, left) for c in sorted(own, key=lambda c: isinstance(c, Not))])
+            if is_new:
+                opening = f"there {'are' if subject in self.twins else 'is'} {noun}"
+                found.append(f"{opening} that {verb_phrases}" if own else opening)
+            else:
+                found.append(f"{noun} {verb_phrases}")
         return found
 
     def thing(self, term: Term, left: list[Condition], role: str = "", how_many: str = "") -> str:
-        """Its phrase. A new thing takes its traits from those `left`."""
+        """The noun phrase for a term. At its first mention, its kinds and tests are taken out of `left` and said."""
         if not isinstance(term, Variable):
             return value(term)
         if term in self.names:
@@ -85,13 +88,10 @@ class Speaker:
         self._nouns[term] = listed(nouns, "or")
         noun = listed(map(english.plural, nouns) if is_plural else nouns, "or")
         phrase = " ".join([*adjectives, *(listed(one, "or") for one in before), noun])
-        phrase = (
-            f"{how_many} {phrase}"
-            if how_many
-            else f"another {phrase}"
-            if is_another and self._are_distinct
-            else english.a(phrase)
-        )
+        if how_many:
+            phrase = f"{how_many} {phrase}"
+        else:
+            phrase = f"another {phrase}" if is_another and self._are_distinct else english.a(phrase)
         details = listed(f"{words(test.attribute)} {_allowed(test)}" for test in tests if not _adjective(test))
         return f"{phrase} ({details})" if details else phrase
 
@@ -101,8 +101,8 @@ class Speaker:
         }
         return all(v in coming or v not in self._chosen or not self._is_new(v) for v in said.variables(condition))
 
-    def _doer(self, condition: Condition) -> Term | None:
-        """A variable that is local to a `not` stands for nobody in particular."""
+    def _grammatical_subject(self, condition: Condition) -> Term | None:
+        """The clause's grammatical subject, if it has one. A variable that is local to a `not` cannot be one."""
         subject = _subject(condition)
         is_local = isinstance(condition, Not | Count) and self._is_new(subject or IT) and subject not in self._chosen
         match condition:
@@ -137,7 +137,7 @@ class Speaker:
         used = said.variables(condition)
         return len(used) == 2 and list(used) == self.twins.get(used[0], [])[:2]
 
-    def _deed(self, condition: Condition, left: list[Condition], is_denied: bool = False) -> str:
+    def _verb_phrase(self, condition: Condition, left: list[Condition], is_denied: bool = False) -> str:
         """The clause without its subject."""
         is_plural = _subject(condition) in self.twins
         be = english.Verb("be", "is").said(is_plural, is_denied)
@@ -150,7 +150,7 @@ class Speaker:
                     f"{english.Verb('have', 'has').said(is_plural, is_denied)} {words(attribute)} {_allowed(condition)}"
                 )
             case Not([Kind() | Test() as trait]):
-                return self._deed(trait, left, not is_denied)
+                return self._verb_phrase(trait, left, not is_denied)
             case Not([Link() as link, Not([trait])]) if self._is_trait(trait):
                 return self._linked(link, [trait], False, "only")
             case Not([Link() as link, *traits]):
@@ -169,13 +169,14 @@ class Speaker:
         verb, is_plural = english.verb(link.name), subject in self.twins
         if link.name in self.vocabulary.attributes:
             verb = english.Verb("have", "has", role=words(link.name))
-        deed = verb.said(is_plural, is_denied)
+        conjugated = verb.said(is_plural, is_denied)
         if self._is_mutual(link):
-            return f"{deed} each other" if verb.rest or verb.role or not is_denied else deed
+            return f"{conjugated} each other" if verb.rest or verb.role or not is_denied else conjugated
         if verb.noun and how_many != "only" and self._is_anything(other):
             noun = f"{verb.noun} link"
             noun = english.plural(noun) if how_many and not how_many.endswith("one") else noun
-            some = f"no {noun}" if is_denied else f"{how_many} {noun}" if how_many else english.a(noun)
+            quantifier = "no" if is_denied else how_many
+            some = f"{quantifier} {noun}" if quantifier else english.a(noun)
             return f"{'have' if is_plural else 'has'} {some}"
         has_kind = any(isinstance(c, Kind) and c.subject == other for c in left)
         is_called_so = self._is_new(other) and not has_kind
@@ -183,8 +184,8 @@ class Speaker:
         thing = self.thing(other, left, verb.role, how_many)
         thing = re.sub(r"^(an?|another) ", "a certain ", thing) if is_particular else thing
         role = english.plural(verb.role) if how_many else verb.role
-        both_ways = " and back" * (link in self._returned and not is_denied)
-        return f"{deed} {thing}" + (f" as {role}" if verb.role and not is_called_so else "") + both_ways
+        both_ways = " and back" if link in self._two_way_links and not is_denied else ""
+        return f"{conjugated} {thing}" + (f" as {role}" if verb.role and not is_called_so else "") + both_ways
 
     def _record(self, link: Link, left: list[Condition]) -> str:
         """A link of many places, as something that the thing in its first place has."""
@@ -216,7 +217,7 @@ class Speaker:
                 return self._record(condition, left)
             case Link(name, [one, other, int() | float() as amount]):
                 ends = self.thing(one, left), self.thing(other, left)
-                way = "between {} and {}" if condition in self._returned else "from {} to {}"
+                way = "between {} and {}" if condition in self._two_way_links else "from {} to {}"
                 return f"{words(name)} is {value(amount)} {way.format(*ends)}"
             case Link(name, args):
                 things = listed([self.thing(arg, left) for arg in args])
@@ -238,12 +239,12 @@ class Speaker:
                 such = f" for which ({listed(self.clauses(rest))})" if rest else ""
                 return f"there {'is' if limit == 1 else 'are'} {things}{such}"
             case Kind():
-                return f"it {self._deed(condition, left)}"
+                return f"it {self._verb_phrase(condition, left)}"
             case _:
                 assert_never(condition)
 
     def _within(self, conditions: Sequence[Condition]) -> list[str]:
-        """The things of a `not` are forgotten after it."""
+        """The clauses inside a `not`. Things that they introduce cannot be referred to afterwards."""
         self._chosen.update(said.shared_variables(conditions))
         before = dict(self._nouns)
         clauses = self.clauses(conditions)
@@ -265,13 +266,13 @@ def _reversed(condition: Condition) -> Link | None:
     return None
 
 
-def _returned(conditions: Sequence[Condition]) -> set[Condition]:
+def _two_way_links(conditions: Sequence[Condition]) -> set[Condition]:
     """The first of each two links that run opposite ways, as an undirected edge's do."""
     return {c for at, c in enumerate(conditions) if _reversed(c) in conditions[at + 1 :]}
 
 
 def _subject(condition: Condition) -> Term | None:
-    """Whom the condition is about, if it can be said as something that they do."""
+    """The term that the condition is about, if it can be said as a subject and a verb phrase."""
     match condition:
         case Kind(subject) | Test(subject) | Link(_, [subject, _]) | Not([Kind(subject) | Test(subject)]):
             return subject
@@ -314,7 +315,7 @@ def _adjective(test: Test) -> str:
 
 
 def _twins(conditions: list[Condition], vocabulary: Vocabulary, named: Collection[Term]) -> dict[Term, list[Variable]]:
-    """Pairs of things that can change places, by the first of each. One pair at most, which needs no "each"."""
+    """A pair of interchangeable variables, under its first, to be said as one plural. More would need "each"."""
 
     def plain(condition: Condition) -> object:
         if isinstance(condition, Link) and condition.name in vocabulary.symmetric:

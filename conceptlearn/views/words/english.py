@@ -74,7 +74,9 @@ class Verb(NamedTuple):
 
     def said(self, is_plural: bool = False, is_denied: bool = False) -> str:
         if self.stem == "be":
-            verb = ("are" if is_plural else "is") + " not" * is_denied
+            verb = "are" if is_plural else "is"
+            if is_denied:
+                verb += " not"
         elif is_denied:
             verb = f"{'do' if is_plural else 'does'} not {self.stem}"
         else:
@@ -94,13 +96,9 @@ def verb(link: str) -> Verb:
     if first in ("is", "has"):
         return Verb("be" if first == "is" else "have", first, rest)
     if first.isalpha() and first not in _PREPOSITIONS and re.search(r"[^sui]s$", first):
-        return Verb(
-            re.sub(r"(?<=[^aeiou])ies$", "y", first)
-            if first.endswith("ies") and len(first) > 4
-            else re.sub(r"((?<=ch|sh|ss)|(?<=[xo]))es$|s$", "", first),
-            first,
-            rest,
-        )
+        if first.endswith("ies") and len(first) > 4:
+            return Verb(re.sub(r"(?<=[^aeiou])ies$", "y", first), first, rest)
+        return Verb(re.sub(r"((?<=ch|sh|ss)|(?<=[xo]))es$|s$", "", first), first, rest)
     if whole.rpartition(" ")[2] in _PREPOSITIONS:
         return Verb("be", "is", whole)
     if whole.endswith("ed") or whole == "link":

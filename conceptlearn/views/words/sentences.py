@@ -38,14 +38,17 @@ def of_block(block: Block, vocabulary: Vocabulary) -> str:
         text = _claim(block.concept, block.head, first)
     linked = {term for condition in musts or whole if isinstance(condition, Link) for term in condition.args}
     things = set(block.whole.keeping(musts or whole).variables)
-    text += "; these are different things" * (len(things) > 1 and not things <= linked)
+    if len(things) > 1 and not things <= linked:
+        text += "; these are different things"
     if set(whole) == set(musts):
         return sentence(text)
     if not musts:
         return f"{sentence(text)} All of this is usual; nothing has been shown to matter."
     there = None if block.head else _THERE_IS.match(least)
     needed = f"it must have {least[there.end() :]}" if there else f"what matters is that {least}"
-    rest = "the rest is usual" + ", and without some of it the guess is no" * bool(block.marked(Mark.EXPECTED))
+    rest = "the rest is usual"
+    if block.marked(Mark.EXPECTED):
+        rest += ", and without some of it the guess is no"
     return f"{sentence(text)} {sentence(f'{needed}; {rest}')}"
 
 
@@ -54,7 +57,7 @@ def of_rule(rule: Rule, vocabulary: Vocabulary) -> str:
 
 
 def of_path(path: Path, decision: Decision, vocabulary: Vocabulary) -> str:
-    """It takes for granted that the paths before it did not apply."""
+    """One path of a decision as a sentence, which assumes that the paths before it did not apply."""
     of = f" of {_things(decision.head)}" if len(decision.head) > 1 else ""
     outcome = f"{words(decision.target)}{of} is {_outcome(path.leaf)}"
     if not path.conditions:
