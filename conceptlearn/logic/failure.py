@@ -294,7 +294,7 @@ class _FailureSearch:
             ):
                 regression = Regression(self._theory.vocabulary)
                 _, (atom,) = regression.fresh((), [condition])
-                body = regression.entered(atom, rule) if isinstance(atom, Link | Kind | Test) else None
+                body = regression.resolved(atom, rule) if isinstance(atom, Link | Kind | Test) else None
                 if body is not None:
                     chosen = variables_in(*map(regression.term, regression.chosen))
                     head, body = regression.named(chosen, [regression.condition(part) for part in body])

@@ -37,7 +37,8 @@ def operationalize(theory: Theory, signature: Signature, *, limit: int = MAX_RUL
     name, arity = signature
     if signature not in theory.rules:
         nearest = did_you_mean(name, {user_name(other) for other, _ in theory.rules} - {name})
-        raise InputError(f"no rule concludes '{name}' with {arity} argument{'s' * (arity != 1)}{nearest}")
+        noun = "argument" if arity == 1 else "arguments"
+        raise InputError(f"no rule concludes '{name}' with {arity} {noun}{nearest}")
     unfolder = _Unfolder(theory)
     branches = list(unfolder.starts(signature))[::-1]
     rules: list[Rule] = []
@@ -104,6 +105,6 @@ class _Unfolder:
             return
         for rule in (*self._facts.get(used, ()), *self._theory.rules.get(used, ())):
             regression = branch.regression.branch()
-            if (body := regression.entered(atom, rule)) is not None:
+            if (body := regression.resolved(atom, rule)) is not None:
                 pending = (*((condition, path | {used}) for condition in body), *branch.pending)
                 yield branch._replace(regression=regression, pending=pending)

@@ -12,7 +12,7 @@ from conceptlearn.core.conditions import Kind, Link
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.example import Example
-from conceptlearn.logic.ebl.generalization import Explainer
+from conceptlearn.logic.ebl.generalization import Work, explanation_based_generalization
 from conceptlearn.logic.instructions import Predicate
 from conceptlearn.logic.prover import Answer, Prover
 
@@ -49,13 +49,13 @@ class Chunker:
     """`overhead` is the work of explaining, which the prover's own count leaves out."""
 
     def __init__(self, prover: Prover) -> None:
-        self._prover, self._explainer = prover, Explainer(prover.theory, keep_facts=True)
+        self._prover, self._work = prover, Work()
         self.chunks: dict[Signature, list[RuleChunk]] = {}
         self._unaided = self._loss = 0
 
     @property
     def overhead(self) -> int:
-        return self._explainer.steps * INFERENCES_A_STEP + self._explainer.tries
+        return self._work.steps * INFERENCES_A_STEP + self._work.tries
 
     def prove(self, goal: Link | Kind, scene: Example | None) -> Answer | None:
         signature = (goal.name, len(goal.args)) if isinstance(goal, Link) else (min(goal.kinds), 1)
@@ -84,7 +84,8 @@ class Chunker:
         cost, saving = self._prover.inferences - before, chunk.worth if answer else 0
         chunk.cost += cost
         chunk.savings += saving
-        chunk.uses += bool(answer)
+        if answer:
+            chunk.uses += 1
         if chunk.savings > chunk.cost - chunk.stake + chunk.worth:
             self._loss, chunk.stake = self._loss - chunk.stake, 0
         if chunk.savings > chunk.cost + chunk.loan:
@@ -98,7 +99,7 @@ class Chunker:
             return []
         before = self.overhead
         try:
-            rule = self._explainer.explained(proof, min(worth, _MAX_PROOF_LENGTH))
+            rule = explanation_based_generalization(self._prover.theory, proof, keep_facts=True, limit=min(worth, _MAX_PROOF_LENGTH), work=self._work)
         except InputError:
             return []
         finally:

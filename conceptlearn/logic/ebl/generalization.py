@@ -1,11 +1,13 @@
-"""Explanation-based generalization (Mitchell, Keller and Kedar-Cabelli, 1986).
+"""Explanation-based generalization, or EBG (Mitchell, Keller and Kedar-Cabelli 1986).
 
-The proof is built again over variables, with the same rules, and cut at the operational predicates.
+The goal is regressed through the rules of one example's proof, as far as the operational predicates. As in
+PROLOG-EBG (Kedar-Cabelli and McCarty 1987), that is done by building the proof again over variables.
 """
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from conceptlearn.core.conditions import Condition, Kind, Link, OneOf, Test, link
 from conceptlearn.core.definitions import Rule
@@ -23,64 +25,66 @@ _Pending = list[tuple[Condition, Proof | None]]
 """General conditions, each with the proof of its instance. The last is next."""
 
 
-def explanation_based_generalization(theory: Theory, proof: Proof, *, keep_facts: bool = False) -> Rule:
+@dataclass
+class Work:
+    """How many conditions have been regressed, and how many `tries` made at matching one with another."""
+
+    steps: int = 0
+    tries: int = 0
+
+
+def explanation_based_generalization(
+    theory: Theory, proof: Proof, *, keep_facts: bool = False, limit: int = MAX_STEPS, work: Work | None = None
+) -> Rule:
     """The most general rule that has this proof.
 
     A world's fact of a predicate that is not operational is built into the rule. With `keep_facts`
     it stays a condition, as a scene's always does, and the rule holds however the facts change.
     """
-    return Explainer(theory, keep_facts=keep_facts).explained(proof)
+    work = work or Work()
+    regression, last_step = Regression(theory.vocabulary), work.steps + limit
+    operationality = Operationality(theory)
+    name, head, pending = _start(regression, proof)
+    leaves: list[Condition] = []
+    while pending:
+        work.steps += 1
+        if work.steps > last_step:
+            raise InputError(f"the proof of {proof.condition} has over {limit:,} steps, too many for one rule")
+        condition, subproof = pending.pop()
+        if subproof and isinstance(condition, OneOf) and subproof.option is not None:
+            pending += _paired(condition.options[subproof.option], subproof)
+        elif subproof and isinstance(condition, Link | Kind | Test):
+            pending += _regressed(condition, subproof, regression, operationality, keep_facts)
+        else:
+            leaves.append(condition)
+    rule = simplified(regression, name, head, leaves)
+    if rule is None:
+        raise InputError(f"the proof of {proof.condition} turns on an unknown, and explains nothing")
+    rule, tries = reduced(rule, theory.vocabulary)
+    work.tries += tries
+    return rule
 
 
-class Explainer:
-    """So far it has generalized `steps` conditions, and made `tries` at matching one with another."""
-
-    def __init__(self, theory: Theory, *, keep_facts: bool = False) -> None:
-        self._vocabulary, self._keep_facts = theory.vocabulary, keep_facts
-        self._operational = Operationality(theory)
-        self.steps = self.tries = 0
-
-    def explained(self, proof: Proof, limit: int = MAX_STEPS) -> Rule:
-        regression = Regression(self._vocabulary)
-        name, head, pending = _start(regression, proof)
-        leaves: list[Condition] = []
-        last_step = self.steps + limit
-        while pending:
-            self.steps += 1
-            if self.steps > last_step:
-                raise InputError(f"the proof of {proof.condition} has over {limit:,} steps, too many for one rule")
-            condition, part = pending.pop()
-            if part and isinstance(condition, OneOf) and part.option is not None:
-                pending += _paired(condition.options[part.option], part)
-            elif part and isinstance(condition, Link | Kind | Test):
-                pending += self._regressed(regression, condition, part)
-            else:
-                leaves.append(condition)
-        rule = simplified(regression, name, head, leaves)
-        if rule is None:
-            raise InputError(f"the proof of {proof.condition} turns on an unknown, and explains nothing")
-        rule, tries = reduced(rule, self._vocabulary)
-        self.tries += tries
-        return rule
-
-    def _regressed(self, regression: Regression, atom: Atom, proof: Proof) -> _Pending:
-        """What takes the atom's place: itself as a leaf, a rule's conditions, or nothing."""
-        if self._operational.keeps(atom):
+def _regressed(
+    atom: Atom, proof: Proof, regression: Regression, operationality: Operationality, keep_facts: bool
+) -> _Pending:
+    """What takes the atom's place: itself as a leaf, the body of the rule that proved it, or nothing."""
+    if operationality.keeps(atom):
+        return [(atom, None)]
+    used = proof.rule.name if proof.rule else proof.fact.link if proof.fact else None
+    if isinstance(atom, Kind) and used:
+        atom = Kind(atom.subject, frozenset({used}))
+        if operationality.allows((used, 1)):
             return [(atom, None)]
-        used = proof.rule.name if proof.rule else proof.fact.link if proof.fact else None
-        if isinstance(atom, Kind) and used:
-            atom = Kind(atom.subject, frozenset({used}))
-            if self._operational.allows((used, 1)):
-                return [(atom, None)]
-        if proof.rule:
-            has_rules = self._operational.has_rules((proof.rule.name, len(proof.rule.head)))
-            body = regression.entered(atom, proof.rule) if has_rules else None
-            return [(atom, None)] if body is None else _paired(body, proof)
-        instance = proof.condition
-        if self._keep_facts or proof.in_scene or not isinstance(instance, Link | Kind | Test):
-            return [(atom, None)]
-        is_ground = not any(isinstance(term, Variable) for term in arguments(instance))
-        return [] if is_ground and regression.unify(arguments(atom), arguments(instance)) else [(atom, None)]
+    if proof.rule:
+        has_rules = operationality.has_rules((proof.rule.name, len(proof.rule.head)))
+        body = regression.resolved(atom, proof.rule) if has_rules else None
+        return [(atom, None)] if body is None else _paired(body, proof)
+    instance = proof.condition
+    if keep_facts or proof.in_scene or not isinstance(instance, Link | Kind | Test):
+        return [(atom, None)]
+    is_ground = not any(isinstance(term, Variable) for term in arguments(instance))
+    return [] if is_ground and regression.unify(arguments(atom), arguments(instance)) else [(atom, None)]
 
 
 def _start(regression: Regression, proof: Proof) -> tuple[str, Head, _Pending]:
@@ -99,5 +103,5 @@ def _start(regression: Regression, proof: Proof) -> tuple[str, Head, _Pending]:
 
 def _paired(conditions: Sequence[Condition], proof: Proof) -> _Pending:
     """A test of the value that a rule concluded comes after the rule's body, and has no proof of its own."""
-    parts = [*proof.children, *[None] * (len(conditions) - len(proof.children))]
-    return list(zip(conditions, parts, strict=True))[::-1]
+    subproofs = [*proof.children, *[None] * (len(conditions) - len(proof.children))]
+    return list(zip(conditions, subproofs, strict=True))[::-1]

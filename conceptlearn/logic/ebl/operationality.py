@@ -1,4 +1,4 @@
-"""Which conditions a learned rule may be stated in."""
+"""The operationality criterion of EBG: which conditions a learned rule may be stated in."""
 
 from conceptlearn.core.bias import Signature
 from conceptlearn.core.conditions import Kind, Link
@@ -7,8 +7,9 @@ from conceptlearn.logic.theory import Theory, user_name
 
 
 class Operationality:
-    """The predicates declared so or, where none is, those without rules of the user's. Functions and procedures
-    always are.
+    """The predicates that are declared `operational` or, if none is, those that the user wrote no rules for.
+
+    Functions and procedures are always operational.
     """
 
     def __init__(self, theory: Theory) -> None:

@@ -1,4 +1,4 @@
-"""Regression: a goal's conditions are exchanged for those of the rules that conclude them."""
+"""Goal regression (Waldinger 1977): a condition is exchanged for the body of a rule that concludes it."""
 
 from __future__ import annotations
 
@@ -53,7 +53,7 @@ class Regression:
         return other
 
     def fresh(self, head: Sequence[Term], body: Sequence[Condition]) -> tuple[Head, Body]:
-        """The same, with variables that nothing else has."""
+        """The head and body, renamed apart from everything so far."""
         used = dict.fromkeys((*variables_in(*head), *(v for condition in body for v in variables(condition))))
         used.pop(IT, None)
         renaming = {variable: _numbered(index) for index, variable in enumerate(used, len(self._env))}
@@ -66,8 +66,11 @@ class Regression:
         pairs = zip(terms, others, strict=True)
         return all(unify(internal(b, _slot_of), internal(a, _slot_of), self._env) for a, b in pairs)
 
-    def entered(self, atom: Atom, rule: Rule) -> Body | None:
-        """The rule's body, where its head is the atom, and then whatever a test asks of the value."""
+    def resolved(self, atom: Atom, rule: Rule) -> Body | None:
+        """One step of resolution: the body of the rule once its head is unified with the atom, if it can be.
+
+        Where the atom tests a value that the rule concludes, comparisons of that value follow the body.
+        """
         head, body = self.fresh(rule.head, rule.body)
         if isinstance(atom, Link) and atom.name in self.vocabulary.attributes and len(atom.args) == 2:
             atom = atom if variables_in(atom.args[1]) else has_value(atom.args[0], atom.name, atom.args[1])

@@ -28,7 +28,7 @@ from conceptlearn.logic.arithmetic import calculated
 from conceptlearn.logic.ebl.regression import Regression
 from conceptlearn.logic.unification import Unworkable
 
-MAX_SUM_LENGTH = 24
+MAX_EXPRESSION_LENGTH = 24
 """An expression is not written into another past this many operands."""
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
@@ -40,7 +40,7 @@ class _Contradiction(Exception):
 def simplified(regression: Regression, name: str, head: Sequence[Term], leaves: Sequence[Condition]) -> Rule | None:
     """The rule with these conditions, or `None` if they plainly contradict each other."""
     try:
-        body = _settled(regression, leaves)
+        body = _without_equations(regression, leaves)
         head = [regression.term(term) for term in head]
         body = _without_weaker_bounds(_inlined(body, {IT, *variables_in(*head)}))
     except (_Contradiction, Unworkable):
@@ -51,7 +51,7 @@ def simplified(regression: Regression, name: str, head: Sequence[Term], leaves: 
     return Rule(name, *regression.named(head, body + _anchors(regression, head, body)))
 
 
-def _settled(regression: Regression, leaves: Sequence[Condition]) -> list[Condition]:
+def _without_equations(regression: Regression, leaves: Sequence[Condition]) -> list[Condition]:
     """Equations between terms are unified away, and whatever has become constant is worked out."""
     before = None
     while len(leaves) != before:
@@ -115,15 +115,15 @@ def _value(expression: Expression) -> Term:
 
 def _folded(condition: Condition) -> Condition:
     if isinstance(condition, Comparison):
-        return Comparison(_folded_sum(condition.left), condition.sign, _folded_sum(condition.right))
+        return Comparison(_folded_expression(condition.left), condition.sign, _folded_expression(condition.right))
     return condition
 
 
-def _folded_sum(expression: Expression) -> Expression:
+def _folded_expression(expression: Expression) -> Expression:
     """`2 * 0.3` becomes `0.6`, while `1 / 3` stays."""
     if not isinstance(expression, Arithmetic):
         return expression
-    left, sign, right = _folded_sum(expression.left), expression.sign, _folded_sum(expression.right)
+    left, sign, right = _folded_expression(expression.left), expression.sign, _folded_expression(expression.right)
     if isinstance(left, int | float) and isinstance(right, int | float):
         result = calculated(left, sign, right)
         a, b = Fraction(str(left)), Fraction(str(right))
@@ -150,7 +150,7 @@ def _inlined(body: list[Condition], in_head: set[Variable]) -> list[Condition]:
         if not isinstance(name, Variable) or name in fixed or name in variables_in(total):
             continue
         uses = {i: _written_in(comparisons[i], name, total) for i in users[name] & comparisons.keys() if i != index}
-        if uses and all(len([*operands(c.left), *operands(c.right)]) <= MAX_SUM_LENGTH for c in uses.values()):
+        if uses and all(len([*operands(c.left), *operands(c.right)]) <= MAX_EXPRESSION_LENGTH for c in uses.values()):
             del comparisons[index]
             first = min(uses)
             if set(variables(uses[first])) <= set(variables_in(total)):
