@@ -235,7 +235,7 @@ class _BacktrackingSearch:
         )
         offers = [
             (family.cost[at], -family.surprise[at], order, at, family)
-            for order, family in enumerate(self.refiner.proposals(draft))
+            for order, family in enumerate(self.refiner.refinements(draft))
             for at in np.flatnonzero((family.kept[0] == positives.sum()) & (family.kept[1] == 0)).tolist()
         ]
         refined = (

@@ -11,18 +11,18 @@ import numpy as np
 
 from conceptlearn.matching.arrays import Floats, Mask
 from conceptlearn.search.budget import Budget
-from conceptlearn.search.candidates import Proposals
+from conceptlearn.search.expansion import Refinements
 from conceptlearn.search.node import SearchNode
 from conceptlearn.search.refinement import RefinementOperator
 
 _PATIENCE = 4
-"""How many levels may pass with no better draft."""
+"""How many levels may pass with no better node."""
 
 _LUCKY_SHARE = 0.08
-"""A draft is no better for excluding less than this share of the negatives that are left."""
+"""A node is no better for excluding less than this share of the negatives that are left."""
 
 _STAGES = 3
-_Entry = tuple[float, int, SearchNode, Proposals | None, int]
+_Entry = tuple[float, int, SearchNode, Refinements | None, int]
 
 
 class Goal(NamedTuple):
@@ -46,9 +46,9 @@ class Beam:
         self.order = count()
 
     def search(self, start: SearchNode, is_hopeless: Callable[[SearchNode], bool] | None = None) -> SearchNode | None:
-        """The best draft found. It covers a negative only if every draft that was tried does.
+        """The best node found. It covers a negative only if every node that was tried does.
 
-        After each level, `is_hopeless` is shown the best draft so far, and may end the search.
+        After each level, `is_hopeless` is shown the best node so far, and may end the search.
         """
         if start.count(self.goal.positive) < self.goal.least:
             return None
@@ -99,7 +99,7 @@ class Beam:
             self.budget.spend(len(node.table) * (len(node.variables) + 1))
             stage = node.stage
             (surprise, cost), negatives = _totals(node), node.count(self.goal.negative)
-            for family in self.refiner.proposals(node):
+            for family in self.refiner.refinements(node):
                 useful = self._could_win(family.kept, cost + family.cost)
                 if family.family in ("threshold", "denial", "no link", "comparison"):
                     useful &= family.kept[1] < negatives
@@ -112,14 +112,14 @@ class Beam:
         return [node for queue in queues for node in islice(self._best_first(queue), self.width)]
 
     def _best_first(self, queue: list[_Entry]) -> Iterator[SearchNode]:
-        """Each proposal is applied when its estimate leads, and is taken if it then still leads."""
+        """Each refinement is applied when its estimate leads, and is taken if it then still leads."""
         heapq.heapify(queue)
         while queue:
-            _, _, node, proposals, at = heapq.heappop(queue)
-            if proposals is None:
+            _, _, node, refinements, at = heapq.heappop(queue)
+            if refinements is None:
                 yield node
                 continue
-            node = node.refined(proposals.refinement(at))
+            node = node.refined(refinements.refinement(at))
             cost = _totals(node)[1]
             if node.cut and not (node.count(self.goal.negative) and self._could_win(self._kept(node), cost)):
                 node = node.completed()
@@ -130,7 +130,7 @@ class Beam:
 
 
 def _worth(kept: Floats, cost: Floats) -> Floats:
-    """Of a draft that excludes the negatives: its positives, less what it costs to say."""
+    """Of a node that excludes the negatives: its positives, less what it costs to say."""
     worth: Floats = kept[0] - cost / 2
     return worth
 

@@ -1,4 +1,4 @@
-"""How much a search may do."""
+"""The work and time that a search may use, and the limits that it has reached."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

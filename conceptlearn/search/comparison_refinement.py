@@ -1,21 +1,21 @@
-"""The proposals that compare one attribute of two objects: "is taller than", "has the same colour as"."""
+"""The refiner that compares one attribute of two objects: "is taller than", "has the same colour as"."""
 
+from collections.abc import Iterator
 from itertools import combinations, permutations
 
 import numpy as np
 
 from conceptlearn.core.conditions import Comparison, Condition, Link, Sign
 from conceptlearn.core.terms import Variable
-from conceptlearn.matching.arrays import Floats, Ints
+from conceptlearn.matching.arrays import Ints
 from conceptlearn.matching.index import Index
-from conceptlearn.search.candidates import COSTS, Proposals
-from conceptlearn.search.node import SearchNode
+from conceptlearn.search.expansion import COSTS, Expansion, Refinements
 from conceptlearn.search.traits import Traits
 
 _NONE, _ANY = -1, -2
 
 
-class ComparisonProposer:
+class ComparisonRefiner:
     def __init__(self, index: Index, traits: Traits) -> None:
         self.traits = traits
         self._values: dict[str, Ints] = {}
@@ -27,8 +27,10 @@ class ComparisonProposer:
                 values[slots] = np.where(relation.columns[1] == index.unknown, _ANY, relation.columns[1])
                 values[np.bincount(slots, minlength=len(values)) > 1] = _ANY
 
-    def proposals(self, node: SearchNode, slots: Ints, labels: Floats) -> Proposals:
-        """`slots` has a line for each of the draft's variables."""
+    def comparisons(self, expansion: Expansion) -> Iterator[Refinements]:
+        node, labels, slots = expansion.node, expansion.labels, expansion.slots[1:]
+        if len(node.variables) < 2:
+            return
         offers: list[tuple[str, int, Sign, int]] = []
         held = []
         for name, by_slot in self._values.items():
@@ -55,4 +57,4 @@ class ComparisonProposer:
 
         rows = np.array(held, bool).reshape(len(offers), len(node.table))
         kept = labels @ np.logical_or.reduceat(rows, node.starts, axis=1).T
-        return Proposals("comparison", kept, np.zeros(len(offers)), np.full(len(offers), COSTS["comparison"]), build)
+        yield Refinements("comparison", kept, np.zeros(len(offers)), np.full(len(offers), COSTS["comparison"]), build)

@@ -1,4 +1,8 @@
-"""From a draft to the most specific description of its positives."""
+"""Least general generalization (Plotkin 1970): from a search node to the most specific description of its positives.
+
+Plotkin's lgg multiplies the examples' sizes. This one is greedy: it adds what keeps every positive, leaves out
+what looks like clutter, and generalizes kinds and values with Winston's operators.
+"""
 
 from collections.abc import Iterator
 from math import exp, log
@@ -27,7 +31,7 @@ from conceptlearn.matching.index import Index
 from conceptlearn.matching.planner import meets
 from conceptlearn.matching.reasons import stated
 from conceptlearn.matching.symbols import DATE, NUMBER
-from conceptlearn.search.candidates import MAX_OBJECTS
+from conceptlearn.search.expansion import MAX_OBJECTS
 from conceptlearn.search.node import Refinement, SearchNode
 from conceptlearn.search.operators import both_ways, generalize, without_implied
 from conceptlearn.search.refinement import RefinementOperator
@@ -40,7 +44,7 @@ _TIDY_SCENE = 6
 
 
 def least_general_generalization(refiner: RefinementOperator, node: SearchNode) -> Description:
-    """The draft with all that its examples have in common. They are all taken to be positives."""
+    """The node's description with all that its examples have in common. They are all taken to be positives."""
     node = _Grower(refiner, node).grown()
     rows = _typical_rows(refiner, node)
     shared = [condition for subject in [IT, *node.variables] for condition in _shared(node, rows, subject)]
@@ -68,7 +72,7 @@ class _Grower:
         said = both_ways(self.node.conditions, self.index.vocabulary)
         ranked = [
             (family.family in ("component", "object"), -family.surprise[at], number, at, family)
-            for number, family in enumerate(self.refiner.proposals(self.node))
+            for number, family in enumerate(self.refiner.refinements(self.node))
             if family.family in ("link", "held link", "trait", "component", "object")
             for at in np.flatnonzero(family.kept[0] == self.examples).tolist()
         ]
@@ -79,23 +83,24 @@ class _Grower:
         if self.tidy and self.node.added_objects < MAX_OBJECTS:
             yield Refinement((), self.node.fresh_variables(1), surprise=-np.inf)
 
-    def _may_be_clutter(self, refinement: Refinement, luck: float) -> bool:
+    def _may_be_clutter(self, refinement: Refinement, log_p: float) -> bool:
         used = {variable for condition in refinement.conditions for variable in variables(condition)}
         if not used <= set(refinement.fresh):
-            return not self.tidy and luck > -log(self.examples)
+            return not self.tidy and log_p > -log(self.examples)
         # Clutter offers many an unlinked object, so one of those has to be rarer.
         is_first = self.tidy and not self.node.variables
-        return not self.alike and not is_first and luck > -log(20 * self.examples)
+        return not self.alike and not is_first and log_p > -log(20 * self.examples)
 
     def _applied(self, refinement: Refinement) -> SearchNode | None:
-        luck = self.examples * log(1 - exp(-min(exp(-refinement.surprise), 30)))
-        if refinement.fresh and self._may_be_clutter(refinement, luck):
+        # The logarithm of the chance that every example has such a match by accident.
+        log_p = self.examples * log(1 - exp(-min(exp(-refinement.surprise), 30)))
+        if refinement.fresh and self._may_be_clutter(refinement, log_p):
             return None
         node = self.node.refined(refinement)
         if len(node.covered) < self.examples or not node.says_more(node.among):
             return None
-        # A world goes on for ever, so a step into it has to be more than luck.
-        if self.index.has_world and luck > -3:
+        # A world goes on for ever, so a step into it has to be unlikely by chance.
+        if self.index.has_world and log_p > -3:
             table = node.table
             for variable in refinement.fresh:
                 nodes, scenes = table[variable], table.scenes

@@ -1,4 +1,4 @@
-"""The proposals that add a link to a draft, or forbid one."""
+"""The refiners that add a link to a node, or forbid one."""
 
 from __future__ import annotations
 
@@ -8,12 +8,11 @@ import numpy as np
 
 from conceptlearn.core.conditions import Condition, Link, Not
 from conceptlearn.core.terms import Variable
-from conceptlearn.matching.arrays import Floats, Ints, distinct_rows
+from conceptlearn.matching.arrays import Ints, distinct_rows
 from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.index import Index
 from conceptlearn.matching.relation import WORLD, Relation
-from conceptlearn.search.candidates import COSTS, MAX_OBJECTS, Proposals
-from conceptlearn.search.node import SearchNode
+from conceptlearn.search.expansion import COSTS, MAX_OBJECTS, Expansion, Family, Refinements
 
 _NEW = -1
 
@@ -25,8 +24,11 @@ class LinkRefiner:
         self._roles, self._incidence = _incidence(index)
         self._degrees = np.bincount(self._incidence.columns[1], minlength=len(self._roles)) / (len(index.objects) or 1)
 
-    def components(self, node: SearchNode, labels: Floats) -> Proposals:
+    def components(self, expansion: Expansion) -> Iterator[Refinements]:
         """A link between objects that are all new."""
+        node, labels = expansion.node, expansion.labels
+        if node.added_objects >= MAX_OBJECTS:
+            return
         links = [(name, arity) for name, arity, position in self._roles if position == 0]
         facts = np.zeros((self.index.size, len(links)))
         for at, (name, arity) in enumerate(links):
@@ -40,13 +42,14 @@ class LinkRefiner:
 
         surprise = -np.log(np.maximum(facts.mean(axis=0), 1e-9))
         costs = np.full(len(links), COSTS["link"])
-        return Proposals("component", labels @ (facts[node.covered] > used), surprise, costs, build)
+        yield Refinements("component", labels @ (facts[node.covered] > used), surprise, costs, build)
 
-    def proposals(self, node: SearchNode, nodes: Ints, scenes: Ints, labels: Floats) -> Iterator[Proposals]:
-        """Links from the draft's objects to each other or to new ones, and the absence of the first sort."""
-        if not self._roles:
+    def links(self, expansion: Expansion) -> Iterator[Refinements]:
+        """Links from the node's objects to each other or to new ones, and prohibitions of links to each other."""
+        node, labels = expansion.node, expansion.labels
+        if not self._roles or not node.variables:
             return
-        rows, patterns = self._incident_links(nodes, scenes)
+        rows, patterns = self._incident_links(expansion.objects[1:], node.table.scenes)
         first, codes = distinct_rows(list(patterns))
         examples = len(node.covered)
         places = np.searchsorted(node.covered, node.table.goals)[rows]
@@ -59,8 +62,8 @@ class LinkRefiner:
         room = MAX_OBJECTS - node.added_objects
         denied = np.flatnonzero((news == 0) & lacking.any(axis=1))
 
-        def asking(family: str, asked: Ints) -> Proposals:
-            return Proposals(
+        def asking(family: Family, asked: Ints) -> Refinements:
+            return Refinements(
                 family,
                 labels @ (counts[asked] > 0).T,
                 -np.log(chance[asked]),
@@ -70,7 +73,7 @@ class LinkRefiner:
 
         yield asking("link", np.flatnonzero(np.where(news == 0, lacking.any(axis=1), news <= room)))
         yield asking("held link", np.flatnonzero((news == 0) & ~lacking.any(axis=1)))
-        yield Proposals(
+        yield Refinements(
             "no link",
             labels @ lacking[denied].T,
             np.zeros(len(denied)),

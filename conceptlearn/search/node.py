@@ -1,4 +1,4 @@
-"""A description under construction, with every way in which it matches the examples."""
+"""A node of the search: a description under construction, with every way in which it matches the examples."""
 
 from __future__ import annotations
 
@@ -87,7 +87,7 @@ class SearchNode:
 
     @property
     def checksum(self) -> tuple[int, ...]:
-        """The same for drafts that match in the same ways, whatever the order of their variables."""
+        """The same for nodes that match in the same ways, whatever the order of their variables."""
         sums = sorted(int((nodes * (nodes + 1)).sum()) for nodes in self.table.columns.values())
         return len(self.table), int(self.covered.sum()), *sums
 

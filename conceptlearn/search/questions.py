@@ -1,12 +1,27 @@
-"""Making up a near miss: a positive with one condition of a description broken."""
+"""Membership queries (Angluin 1988) that are near misses: a positive with one condition of a description broken."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 from math import isfinite
+from typing import assert_never
 
 import numpy as np
 
-from conceptlearn.core.conditions import Between, Compared, Condition, Kind, Link, Test, substituted
+from conceptlearn.core.conditions import (
+    Among,
+    Between,
+    Compared,
+    Comparison,
+    Condition,
+    Count,
+    IsUnknown,
+    Kind,
+    Link,
+    Not,
+    OneOf,
+    Test,
+    substituted,
+)
 from conceptlearn.core.description import Description
 from conceptlearn.core.example import Example
 from conceptlearn.core.terms import IT, UNKNOWN, Fact, Term, number, sort_key
@@ -23,13 +38,13 @@ def near_misses(training: TrainingSet, description: Description, condition: Cond
     for at, binding in zip(matches.goals.tolist(), matches.spelled(training.index), strict=True):
         example, names = training.examples[at], training.forms[at].names
         ground = substituted(condition, {variable: names.get(term, term) for variable, term in binding.items()})
-        kept = tuple(fact for fact in example.facts if not _answers(training, fact, ground))
+        kept = tuple(fact for fact in example.facts if not _is_fact_of(training, fact, ground))
         if len(kept) < len(example.facts):
             for instead in _replacements(training, ground):
                 yield replace(example, label=None, own_name=None, place=None, facts=(*kept, *instead))
 
 
-def _answers(training: TrainingSet, fact: Fact, condition: Condition) -> bool:
+def _is_fact_of(training: TrainingSet, fact: Fact, condition: Condition) -> bool:
     match condition:
         case Link(name, args):
             turned = name in training.vocabulary.symmetric and fact.args == args[::-1]
@@ -38,7 +53,10 @@ def _answers(training: TrainingSet, fact: Fact, condition: Condition) -> bool:
             return fact.args == (subject,) and not kinds.isdisjoint(training.vocabulary.above(fact.link))
         case Test(subject, attribute):
             return fact.link == attribute and len(fact.args) == 2 and fact.args[0] == subject
-    return False
+        case Comparison() | Not() | Count() | OneOf():
+            return False
+        case _:
+            assert_never(condition)
 
 
 def _replacements(training: TrainingSet, condition: Condition) -> Iterator[tuple[Fact, ...]]:
@@ -49,9 +67,8 @@ def _replacements(training: TrainingSet, condition: Condition) -> Iterator[tuple
         outside = (str(kind) for kind in others if condition.kinds.isdisjoint(training.vocabulary.above(kind)))
         yield from [(Fact(kind, (condition.subject,)),) for kind in outside][:_MAX_TRIED]
     elif isinstance(condition, Test):
-        yield from [(Fact(condition.attribute, (condition.subject, v)),) for v in _failing(training, condition)][
-            :_MAX_TRIED
-        ]
+        values = _failing(training, condition)[:_MAX_TRIED]
+        yield from ((Fact(condition.attribute, (condition.subject, value)),) for value in values)
     yield ()
 
 
@@ -71,8 +88,12 @@ def _failing(training: TrainingSet, test: Test) -> list[Term]:
             ends = [low, high]
         case Compared(_, bound):
             ends = [bound]
-        case allowed:
-            ends = list(getattr(allowed, "values", ()))
+        case Among(allowed):
+            ends = list(allowed)
+        case IsUnknown():
+            ends = []
+        case _:
+            assert_never(test.allowed)
     numbers = [end for end in ends if isinstance(end, int | float)]
     values = _relatives(training, set(ends), (seen | set(domain.values)) - {UNKNOWN, IT})
     if numbers and domain.type != "values":

@@ -1,7 +1,7 @@
-"""Every way to specialize a draft by one step, with about how many examples each would keep.
+"""The downward refinement operator for scenes, as a list of refiners: every way to specialize a node by one step.
 
-The counts come from a few passes over the draft's table, whatever the number of proposals. They may
-be too high, never too low; the matcher has the last word on those that a search takes up.
+Each comes with a count of the examples that it would keep, from a few passes over the node's table, however many
+refinements there are. A count may be too high, never too low; the matcher checks those that a search takes up.
 """
 
 from __future__ import annotations
@@ -25,8 +25,8 @@ from conceptlearn.core.conditions import (
 from conceptlearn.core.terms import IT, Term, Variable
 from conceptlearn.matching.arrays import Floats, Mask, run_starts
 from conceptlearn.matching.index import Index
-from conceptlearn.search.candidates import COSTS, MAX_OBJECTS, Proposals
-from conceptlearn.search.comparison_refinement import ComparisonProposer
+from conceptlearn.search.comparison_refinement import ComparisonRefiner
+from conceptlearn.search.expansion import COSTS, MAX_OBJECTS, Expansion, Refinements, Refiner
 from conceptlearn.search.link_refinement import LinkRefiner
 from conceptlearn.search.node import SearchNode
 from conceptlearn.search.thresholds import quantiles
@@ -36,6 +36,8 @@ _MAX_CUTS = 12
 
 
 class RefinementOperator:
+    """With `counting`, the language also has counts, comparisons of two objects, and names of individuals."""
+
     def __init__(self, index: Index, positive: Mask, counting: bool = False) -> None:
         self.index = index
         self.labels: Floats = np.array([positive, ~positive], float)
@@ -55,33 +57,26 @@ class RefinementOperator:
         self._shares: dict[tuple[bool, frozenset[int]], Floats] = {}
         self._is_about_object = np.array([SUBJECT in variables(trait) for trait in traits.stated], bool)
         self._is_identity = np.array([isinstance(trait, Comparison) for trait in traits.stated], bool)
-        self._costs = np.array([COSTS["individual"] * (trait in traits.individuals) for trait in traits.stated])
+        self._costs = np.array([COSTS["individual"] if it in traits.individuals else 0.0 for it in traits.stated])
         self._denial_costs = self._costs + [COSTS["count" if isinstance(t, Count) else "denial"] for t in traits.stated]
         self.links = LinkRefiner(index)
-        self._comparisons = ComparisonProposer(index, traits) if counting else None
+        links = self.links
+        self.refiners: list[Refiner] = [self._traits, self._objects, links.components, self._thresholds, links.links]
+        if counting:
+            self.refiners.append(ComparisonRefiner(index, traits).comparisons)
 
-    def proposals(self, node: SearchNode) -> Iterator[Proposals]:
+    def refinements(self, node: SearchNode) -> Iterator[Refinements]:
         if not len(node.table):
             return
-        table, traits = node.table, self.traits
-        subjects, scenes = [IT, *node.variables], table.scenes
-        nodes = np.array([table[subject] for subject in subjects])
-        slots = traits.slots(nodes.ravel(), np.tile(scenes, len(subjects))).reshape(nodes.shape)
-        labels = self.labels[:, node.covered]
+        table, traits, subjects = node.table, self.traits, [IT, *node.variables]
+        objects = np.array([table[subject] for subject in subjects])
+        slots = traits.slots(objects.ravel(), np.tile(table.scenes, len(subjects))).reshape(objects.shape)
         present = traits.unpacked(np.bitwise_or.reduceat(traits.bits[slots], node.starts, axis=1))
-        yield from self._traits(node, subjects, present, labels)
-        if node.added_objects < MAX_OBJECTS:
-            yield self._objects(node, present, labels)
-            yield self.links.components(node, labels)
-        if traits.scales:
-            reach = np.maximum.reduceat(traits.extremes[slots], node.starts, axis=1)
-            yield self._thresholds(subjects, reach, labels)
-        if node.variables:
-            yield from self.links.proposals(node, nodes[1:], scenes, labels)
-        if self._comparisons and len(node.variables) > 1:
-            yield self._comparisons.proposals(node, slots[1:], labels)
+        expansion = Expansion(node, subjects, self.labels[:, node.covered], objects, slots, present)
+        for refiner in self.refiners:
+            yield from refiner(expansion)
 
-    def shares(self, subject: Term, conditions: tuple[Condition, ...]) -> Floats:
+    def _shares_with_trait(self, subject: Term, conditions: tuple[Condition, ...]) -> Floats:
         """For each trait, the share that has it among the things that meet the subject's conditions."""
         own = (c for c in conditions if isinstance(c, Kind | Test) and c.subject == subject)
         numbers = (self._trait_number.get(substituted(c, {subject: SUBJECT})) for c in own)  # type: ignore[dict-item]
@@ -92,7 +87,9 @@ class RefinementOperator:
             self._shares[key] = (sample.sum(axis=0) + 0.5) / (len(sample) + 0.5)
         return self._shares[key]
 
-    def _traits(self, node: SearchNode, subjects: list[Variable], present: Mask, labels: Floats) -> Iterator[Proposals]:
+    def _traits(self, expansion: Expansion) -> Iterator[Refinements]:
+        """A kind or value of one subject, or its denial."""
+        node, subjects, labels, present = expansion.node, expansion.subjects, expansion.labels, expansion.present
         stated, asserted = self.traits.stated, self.traits.asserted
         kept = np.moveaxis(labels.astype(np.float32) @ present.astype(np.float32), 1, 0).astype(float)
         holds, fails = kept[:, :, : len(stated)], kept[:, :, len(stated) :]
@@ -102,9 +99,9 @@ class RefinementOperator:
         for at, subject in enumerate(subjects):
             if subject == IT or (subject in head and node.stands_for_objects(subject)):
                 useful[at] &= ~self._is_identity
-        surprise = -np.log([self.shares(subject, node.conditions) for subject in subjects])
+        surprise = -np.log([self._shares_with_trait(subject, node.conditions) for subject in subjects])
         who, what = np.nonzero(useful[:, :asserted])
-        yield Proposals(
+        yield Refinements(
             "trait",
             holds[:, who, what],
             np.where(self._is_identity[what], 0, surprise[who, what]),
@@ -112,7 +109,7 @@ class RefinementOperator:
             lambda at: (_said_of(stated[what[at]], subjects[who[at]], node), ()),
         )
         whom, denied = np.nonzero(useful)
-        yield Proposals(
+        yield Refinements(
             "denial",
             fails[:, whom, denied],
             np.zeros(len(whom)),
@@ -120,14 +117,17 @@ class RefinementOperator:
             lambda at: (denial(_said_of(stated[denied[at]], subjects[whom[at]], node)), ()),
         )
 
-    def _objects(self, node: SearchNode, present: Mask, labels: Floats) -> Proposals:
+    def _objects(self, expansion: Expansion) -> Iterator[Refinements]:
         """One more object of the scene, with a trait and no link."""
+        node, labels, present = expansion.node, expansion.labels, expansion.present
+        if node.added_objects >= MAX_OBJECTS:
+            return
         stated, asserted = self.traits.stated, self.traits.asserted
         taken = (~present[1:, :, len(stated) : len(stated) + asserted]).sum(axis=0)
         spare = self._in_scene[node.covered] - (0 if self.index.has_world else taken)
         what = np.flatnonzero(self._is_about_object[:asserted] & (spare > 0).any(axis=0))
         fresh = node.fresh_variables(1)
-        return Proposals(
+        yield Refinements(
             "object",
             labels @ (spare[:, what] > 0),
             -np.log(self._in_scene.mean(axis=0)[what]),
@@ -135,8 +135,12 @@ class RefinementOperator:
             lambda at: (_said_of(stated[what[at]], fresh[0], node), fresh),
         )
 
-    def _thresholds(self, subjects: list[Variable], reach: Floats, labels: Floats) -> Proposals:
+    def _thresholds(self, expansion: Expansion) -> Iterator[Refinements]:
         """Bounds at some of the positives' own amounts, always with the one that keeps them all."""
+        if not self.traits.scales:
+            return
+        subjects, labels = expansion.subjects, expansion.labels
+        reach = np.maximum.reduceat(self.traits.extremes[expansion.slots], expansion.node.starts, axis=1)
         reach = np.moveaxis(reach, 1, 0).reshape(reach.shape[1], -1)
         sides = np.flatnonzero(np.isfinite(reach).any(axis=0))
         ordered = np.sort(reach[labels[0] > 0][:, sides], axis=0)
@@ -158,11 +162,11 @@ class RefinementOperator:
         amounts = self._amounts[:, which % self._amounts.shape[1]]
         share = ((amounts >= bounds).sum(axis=0) + 1) / (np.isfinite(amounts).sum(axis=0) + 1)
         costs = COSTS["threshold"] + 3 * share**8
-        return Proposals("threshold", labels @ (reach[:, which] >= bounds), np.zeros(len(bounds)), costs, build)
+        yield Refinements("threshold", labels @ (reach[:, which] >= bounds), np.zeros(len(bounds)), costs, build)
 
 
 def _said_of(trait: Condition, subject: Variable, node: SearchNode) -> Condition:
-    """The trait for one variable, with local variables that no other condition of the draft has."""
+    """The trait for one variable, with local variables that no other condition of the node has."""
     step = len(node.steps)
     local: dict[Variable, Term] = {v: Variable(f"{v.name}_{step}") for v in variables(trait)}
     if isinstance(trait, Count):

@@ -12,19 +12,19 @@ from conceptlearn.matching.index import Index
 from conceptlearn.matching.properties import holders
 
 TOO_REGULAR = log(1e-5)
-"""Below this logarithm of luck, a condition is believed although no negative has shown that it matters.
+"""Below this log p-value, a condition is believed although no negative has shown that it matters.
 
 It is strict because a description has many conditions, each fitted to the same positives.
 """
 
 ENOUGH_TO_TELL = 10
-"""With fewer positives than this, luck cannot be told from law."""
+"""With fewer positives than this, a regularity cannot be told from chance."""
 
 
-def is_insignificant(condition: Condition, chance_: float, positives: int) -> bool:
+def is_insignificant(condition: Condition, log_p: float, positives: int) -> bool:
     """Whether most things meet a condition, and there are enough positives to see that it says nothing."""
     common = log(0.9 if breadth(condition) == 1 else 0.7)
-    return positives >= ENOUGH_TO_TELL and chance_ > common and positives * chance_ > TOO_REGULAR
+    return positives >= ENOUGH_TO_TELL and log_p > common and positives * log_p > TOO_REGULAR
 
 
 def log_chance(index: Index, condition: Condition, among: Sequence[Condition]) -> float:

@@ -32,12 +32,19 @@ def trace_text(steps: Iterable[Step]) -> str:
     paragraphs = []
     for _, group in groupby(steps, key=lambda step: id(step.example)):
         told = list(group)
-        example = told[0].example
-        title = "In the end" if example is None else f"{example.name} ({'positive' if example.label else 'negative'})"
-        title = example.name if example is not None and example.label is None else title
-        title = "The search" if told[0].operator == "generation" else title
-        title = "From the rules alone" if told[0].operator == "unfold" else title
         differences = dict.fromkeys(difference for step in told for difference in step.differences)
         lines = [f"difference: {difference}" for difference in differences] + [str(step) for step in told]
-        paragraphs.append(f"{title}\n" + indent("\n".join(lines), "  "))
+        paragraphs.append(f"{_title(told[0])}\n" + indent("\n".join(lines), "  "))
     return "\n".join(paragraphs)
+
+
+def _title(step: Step) -> str:
+    if step.operator == "generation":
+        return "The search"
+    if step.operator == "unfold":
+        return "From the rules alone"
+    if step.example is None:
+        return "In the end"
+    if step.example.label is None:
+        return step.example.name
+    return f"{step.example.name} ({'positive' if step.example.label else 'negative'})"

@@ -3,8 +3,22 @@
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import chain, count
+from typing import assert_never
 
-from conceptlearn.core.conditions import Condition, Count, Not, OneOf, inner, substituted, variables, variables_in
+from conceptlearn.core.conditions import (
+    Comparison,
+    Condition,
+    Count,
+    Kind,
+    Link,
+    Not,
+    OneOf,
+    Test,
+    inner,
+    substituted,
+    variables,
+    variables_in,
+)
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.terms import IT, Binding, Term, Variable, replaced
 
@@ -37,4 +51,7 @@ def with_renamed_variables(condition: Condition, renaming: Binding) -> Condition
             return Not(tuple(with_renamed_variables(part, renaming) for part in conditions))
         case OneOf(options):
             return OneOf(tuple(tuple(with_renamed_variables(part, renaming) for part in option) for option in options))
-    return substituted(condition, renaming)
+        case Link() | Kind() | Test() | Comparison():
+            return substituted(condition, renaming)
+        case _:
+            assert_never(condition)

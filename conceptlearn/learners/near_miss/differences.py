@@ -32,7 +32,8 @@ def negatives_differences(
     Where the positives have stray links too, an extra link counts only if nothing else differs.
     """
     index, conditions = refiner.index, description.conditions
-    table, broken = closest_alignment(index, description, [1 + isinstance(c, Link) / 64 for c in conditions], negatives)
+    costs = [1 + 1 / 64 if isinstance(c, Link) else 1 for c in conditions]  # of equals, break the fewest links
+    table, broken = closest_alignment(index, description, costs, negatives)
     strays = any(_extra_links(refiner, description, witnesses(index, description, True, positives)))
     harmless: dict[Condition, bool] = {}
     for row, links in enumerate(_extra_links(refiner, description, table)):
@@ -74,7 +75,7 @@ def _extra_links(refiner: RefinementOperator, description: Description, table: B
 
 
 def as_one(differences: Sequence[Condition]) -> list[Condition]:
-    """Several differences in one kind of link count as one. Its missing links, else its extra ones."""
+    """If the differences are all in one link, they count as one: those that are missing, or else the extra ones."""
     links = [c.conditions[0] if isinstance(c, Not) and len(c.conditions) == 1 else c for c in differences]
     if len({link.name if isinstance(link, Link) else link for link in links}) != 1:
         return []

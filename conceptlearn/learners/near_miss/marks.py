@@ -85,13 +85,13 @@ class _Marking:
         self.revision = Revision(Block(concept, description.head, tuple(Line(Mark.MUST, c) for c in self.given)))
         self.options: set[Condition] = set()
         count = max(1, int(self.positives.sum()))
-        self.luck = {c: count * log_chance(self.index, c, self.conditions) for c in self.conditions}
+        self.log_p = {c: count * log_chance(self.index, c, self.conditions) for c in self.conditions}
 
     @property
     def must(self) -> tuple[Condition, ...]:
         return self.revision.block.marked(Mark.MUST)
 
-    def _admitted(self, conditions: Iterable[Condition]) -> Mask:
+    def _covered_negatives(self, conditions: Iterable[Condition]) -> Mask:
         return cover(self.index, self.description.keeping(conditions), True, self.negatives)
 
     def _without(self, *conditions: Condition) -> list[Condition]:
@@ -99,16 +99,16 @@ class _Marking:
         return [other for other in self.conditions if other not in gone]
 
     def drop_insignificant(self) -> None:
-        """An absent link is never `usually`, nor is plain luck: they stay only if a negative needs them."""
+        """Prohibitions, and tests that chance explains, stay only if some negative needs them."""
         false_positives, count = self.training.false_positives(self.description), max(1, int(self.positives.sum()))
         tests = [
             c
             for c in self.conditions
-            if isinstance(c, Kind | Test) and is_insignificant(c, self.luck[c] / count, count)
+            if isinstance(c, Kind | Test) and is_insignificant(c, self.log_p[c] / count, count)
         ]
         prohibitions = [c for c in reversed(self.conditions) if is_prohibition(c)]
         # A run that can go as a whole could go one by one, so a wide table's idle columns go in a few tries.
-        runs = [[c for c in sorted(tests, key=lambda c: -self.luck[c]) + prohibitions if c not in self.given]]
+        runs = [[c for c in sorted(tests, key=lambda c: -self.log_p[c]) + prohibitions if c not in self.given]]
         while runs:
             run = runs.pop()
             rest = self._without(*run)
@@ -132,10 +132,10 @@ class _Marking:
 
     def _differences(self) -> Iterator[list[Condition]]:
         """For some of the negatives, all that each differs in once it is aligned with the description."""
-        false_positives = self._admitted(self.conditions)
-        excluded_only_by = {c: self._admitted(self._without(c)) & ~false_positives for c in self.conditions}
+        false_positives = self._covered_negatives(self.conditions)
+        excluded_only_by = {c: self._covered_negatives(self._without(c)) & ~false_positives for c in self.conditions}
         needed = [c for c, negatives in excluded_only_by.items() if negatives.any() and c not in self.given]
-        aligned = _first(self._admitted([*self.must, *needed]), _MAX_ALIGNED)
+        aligned = _first(self._covered_negatives([*self.must, *needed]), _MAX_ALIGNED)
         for condition in needed:
             aligned |= _first(excluded_only_by[condition], _ALIGNED_A_CONDITION)
         if not aligned.any():
@@ -162,11 +162,11 @@ class _Marking:
         """Add the fewest `must`s with which no other choice of a negative's objects matches, if there are such."""
         demands = [*self.must, *_choices(unsettled)]
         pool = self._without(*self.must)
-        if self._admitted(demands + pool).any():
+        if self._covered_negatives(demands + pool).any():
             return False
-        for condition in sorted(pool, key=lambda c: (isinstance(c, Link), not is_prohibition(c), -self.luck[c])):
+        for condition in sorted(pool, key=lambda c: (isinstance(c, Link), not is_prohibition(c), -self.log_p[c])):
             rest = [other for other in pool if other != condition]
-            if self._can_do_with(demands + rest, condition):
+            if self._is_enough(demands + rest, condition):
                 pool = rest
         self.revision.require(*pool)
         return True
@@ -174,12 +174,12 @@ class _Marking:
     def require_choices(self, unsettled: list[list[Condition]]) -> None:
         """A `must one of` for each set of differences that some negative still needs."""
         for at, options in enumerate(unsettled):
-            if self._admitted([*self.must, *_choices(unsettled[at + 1 :])]).any():
+            if self._covered_negatives([*self.must, *_choices(unsettled[at + 1 :])]).any():
                 self.revision.require_one_of(options)
                 self.options.update(options)
 
-    def _can_do_with(self, conditions: list[Condition], dropped: Condition) -> bool:
-        if self._admitted(conditions).any() or (is_prohibition(dropped) and self.undecided.any()):
+    def _is_enough(self, conditions: list[Condition], dropped: Condition) -> bool:
+        if self._covered_negatives(conditions).any() or (is_prohibition(dropped) and self.undecided.any()):
             return False
         # Without its link, a variable no longer reaches a value or a thing of the world.
         looser = self.description.keeping(conditions)
@@ -214,9 +214,12 @@ class _Marking:
         return condition in self.options or bool(self.undecided.any()) or breadth(condition) <= _MAX_IDLE_SET_LENGTH
 
     def _is_believed(self, condition: Condition) -> bool:
-        """Whether to guess by it. With few positives, only by the links that hold a `must` to its part."""
+        """Whether a `maybe` that breaks it is guessed false: if it is too regular to be chance.
+
+        With few positives, only if it is a link that ties down an object of which a `must` speaks.
+        """
         if self.positives.sum() >= ENOUGH_TO_TELL:
-            return self.luck[condition] < TOO_REGULAR and not is_prohibition(condition)
+            return self.log_p[condition] < TOO_REGULAR and not is_prohibition(condition)
         linked = {v for c in self.must if isinstance(c, Link) for v in variables(c)} | {*self.description.head}
         loose = {v for c in self.must if isinstance(c, Kind | Test) for v in variables(c)} - linked - {IT}
         return isinstance(condition, Link) and not loose.isdisjoint(condition.args)
@@ -241,7 +244,7 @@ class _Marking:
             steps = min(floor(2.5 * (high - low) / count * 10**places - 0.5), round(room[side] * 10**places))
             while steps > 0 and condition in self.must:
                 halfway = _moved(ends, side, sign * 2 * steps, places)
-                if not self._admitted([*others, replace(condition, allowed=Between(*halfway))]).any():
+                if not self._covered_negatives([*others, replace(condition, allowed=Between(*halfway))]).any():
                     break
                 steps //= 2
             ends = _moved(ends, side, sign * steps, places) if steps > 0 else ends

@@ -1,4 +1,4 @@
-"""The last resort: a positive described in full, with whatever else a negative has forbidden."""
+"""The most specific description of one positive, like a bottom clause, and the error for when even that fails."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations, count
@@ -95,7 +95,8 @@ def _prohibitions(
 
 
 def refuse_indiscernible(training: TrainingSet) -> None:
-    """Twins lie side by side in a lesson, negatives first. Twins with unknowns may both be `maybe`."""
+    """Raises `NoAnswer` if a positive and a negative differ only in their objects' names, and have no unknowns."""
+    # Such a pair lies side by side in a training set, with the negative first.
     pairs = zip(
         training.forms, training.forms[1:], training.examples, training.examples[1:], training.vague, strict=False
     )

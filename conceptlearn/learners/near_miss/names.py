@@ -4,8 +4,9 @@ import re
 from collections import Counter
 from dataclasses import replace
 from itertools import chain, count
+from typing import assert_never
 
-from conceptlearn.core.conditions import Condition, Kind, Link, Not, OneOf, Test
+from conceptlearn.core.conditions import Comparison, Condition, Count, Kind, Link, Not, OneOf, Test
 from conceptlearn.core.definitions import Block, Line
 from conceptlearn.core.terms import IT, Binding, Term, Variable
 from conceptlearn.core.vocabulary import Vocabulary
@@ -61,6 +62,7 @@ def _names(training: TrainingSet, block: Block) -> dict[Variable, str]:
 
 
 def tidied_condition(condition: Condition, vocabulary: Vocabulary) -> Condition:
+    """With a symmetric link's variables, and the options of a `one of`, in order."""
     match condition:
         case Link(name, (Variable() as one, Variable() as other)) if name in vocabulary.symmetric:
             return Link(name, (min(one, other), max(one, other)))
@@ -69,7 +71,10 @@ def tidied_condition(condition: Condition, vocabulary: Vocabulary) -> Condition:
         case OneOf(options):
             tidy = (tuple(tidied_condition(part, vocabulary) for part in option) for option in options)
             return OneOf(tuple(sorted(tidy, key=lambda option: list(map(_order, option)))))
-    return condition
+        case Link() | Kind() | Test() | Comparison() | Count():
+            return condition
+        case _:
+            assert_never(condition)
 
 
 def _order(condition: Condition) -> tuple[int, str, bool, str]:

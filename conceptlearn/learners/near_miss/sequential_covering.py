@@ -16,7 +16,7 @@ from conceptlearn.learners.near_miss.most_specific import most_specific_descript
 from conceptlearn.matching.arrays import Mask
 from conceptlearn.search.beam import Beam, Goal
 from conceptlearn.search.budget import Budget
-from conceptlearn.search.candidates import MAX_OBJECTS
+from conceptlearn.search.expansion import MAX_OBJECTS
 from conceptlearn.search.lgg import MAX_SET, least_general_generalization
 from conceptlearn.search.node import SearchNode, head_for
 from conceptlearn.search.refinement import RefinementOperator
@@ -124,7 +124,7 @@ class Alternatives:
         return found
 
     @cached_property
-    def _counting_proposer(self) -> RefinementOperator:
+    def _counting_refiner(self) -> RefinementOperator:
         return RefinementOperator(self.index, self.training.positive, counting=True)
 
     @property
@@ -139,7 +139,7 @@ class Alternatives:
     def _beam(
         self, start: SearchNode, positives: Mask, least: int, width: int, counting: bool = False
     ) -> SearchNode | None:
-        refiner = self._counting_proposer if counting else self.refiner
+        refiner = self._counting_refiner if counting else self.refiner
         width = min(width, _QUICK_WIDTH) if self._is_quick else width
         beam = Beam(refiner, Goal(positives, self.training.negative, least), width, self.budget, self._until)
         is_on_trial = self.budget.wants_simple and self._until < np.inf
@@ -178,9 +178,9 @@ class Alternatives:
         return SearchNode.empty(self.index, head, positives | self.training.negative)
 
     def _if_it_fits(self, node: SearchNode | None, positives: Mask) -> SearchNode | Description | None:
-        """The draft if it excludes the negatives or, if it does so only once tightened, that.
+        """The node if it excludes the negatives or, if it does so only once tightened, that.
 
-        Once time has run out, any draft will do.
+        Once time has run out, any node will do.
         """
         if node is None or not node.count(self.training.negative) or self.budget.ran_out:
             return node

@@ -99,7 +99,9 @@ class Chunker:
             return []
         before = self.overhead
         try:
-            rule = explanation_based_generalization(self._prover.theory, proof, keep_facts=True, limit=min(worth, _MAX_PROOF_LENGTH), work=self._work)
+            rule = explanation_based_generalization(
+                self._prover.theory, proof, keep_facts=True, limit=min(worth, _MAX_PROOF_LENGTH), work=self._work
+            )
         except InputError:
             return []
         finally:

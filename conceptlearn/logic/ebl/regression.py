@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from copy import copy
 from itertools import count
+from typing import assert_never
 
 from conceptlearn.core.conditions import (
     Allowed,
@@ -14,6 +15,7 @@ from conceptlearn.core.conditions import (
     Comparison,
     Condition,
     Count,
+    IsUnknown,
     Kind,
     Link,
     OneOf,
@@ -82,7 +84,7 @@ class Regression:
     def _tests(self, value: Term, allowed: Allowed) -> list[Condition]:
         match allowed:
             case Among(kinds):
-                values = sorted(frozenset().union(*map(self.vocabulary.below, kinds)), key=sort_key)
+                values = sorted(self.vocabulary.below_any(kinds), key=sort_key)
                 options = tuple((Comparison(value, "=", one),) for one in values)
                 return [OneOf(options)] if len(options) != 1 else [*options[0]]
             case Between(low, high):
@@ -91,7 +93,10 @@ class Regression:
                 return [Comparison(value, "!=", one) for one in sorted(self.vocabulary.below(bound), key=sort_key)]
             case Compared(sign, bound):
                 return [Comparison(value, sign, bound)]
-        return [OneOf(())]  # no rule concludes an unknown
+            case IsUnknown():
+                return [OneOf(())]  # no rule concludes an unknown
+            case _:
+                assert_never(allowed)
 
     def term(self, term: Term) -> Term:
         return external(internal(term, _slot_of), self._env, _numbered)

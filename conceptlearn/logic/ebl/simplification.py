@@ -5,15 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from itertools import combinations
+from typing import assert_never
 
 from conceptlearn.core.conditions import (
+    MIRRORED,
     Arithmetic,
     Comparison,
     Condition,
+    Count,
     Expression,
+    Kind,
     Link,
     Not,
     OneOf,
+    Test,
     atoms,
     compares,
     operands,
@@ -30,7 +35,6 @@ from conceptlearn.logic.unification import Unworkable
 
 MAX_EXPRESSION_LENGTH = 24
 """An expression is not written into another past this many operands."""
-_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
 class _Contradiction(Exception):
@@ -95,7 +99,10 @@ def _truth(condition: Condition) -> bool | None:
         case OneOf(options):
             truths = [_truth_of_all(option) for option in options]
             return True if True in truths else None if None in truths else False
-    return None
+        case Link() | Kind() | Test() | Comparison() | Count():
+            return None
+        case _:
+            assert_never(condition)
 
 
 def _truth_of_all(conditions: Iterable[Condition]) -> bool | None:
@@ -179,10 +186,10 @@ def _without_weaker_bounds(body: list[Condition]) -> list[Condition]:
     bounds: dict[Expression, list[tuple[str, Number, Condition]]] = {}
     for condition in body:
         match condition:
-            case Comparison(subject, sign, int() | float() as bound) if sign in _MIRRORED:
+            case Comparison(subject, sign, int() | float() as bound) if sign in MIRRORED:
                 bounds.setdefault(subject, []).append((sign, bound, condition))
-            case Comparison(int() | float() as bound, sign, subject) if sign in _MIRRORED:
-                bounds.setdefault(subject, []).append((_MIRRORED[sign], bound, condition))
+            case Comparison(int() | float() as bound, sign, subject) if sign in MIRRORED:
+                bounds.setdefault(subject, []).append((MIRRORED[sign], bound, condition))
     weaker = set()
     for alike in bounds.values():
         for (side, bound, _), (other_side, other_bound, other) in combinations(sorted(alike, key=_tightness), 2):

@@ -12,20 +12,20 @@ from tests import oracle, strategies
 
 @settings(max_examples=25)
 @given(st.data())
-def test_a_proposal_keeps_no_more_examples_than_it_promises(data):
+def test_a_refinement_keeps_no_more_examples_than_it_promises(data):
     background = replace(data.draw(strategies.backgrounds()), world=())
     examples = data.draw(st.lists(strategies.examples(background), min_size=3, max_size=3))
     index, positive = Index(examples, background), np.array([True, True, False])
-    refiner, draft = RefinementOperator(index, positive, counting=True), SearchNode.empty(index, (), np.ones(3, bool))
+    refiner, node = RefinementOperator(index, positive, counting=True), SearchNode.empty(index, (), np.ones(3, bool))
     for _ in range(4):
-        offers = [(family, at) for family in refiner.proposals(draft) for at in range(family.kept.shape[1])]
+        offers = [(family, at) for family in refiner.refinements(node) for at in range(family.kept.shape[1])]
         if not offers:
             break
         for family, at in offers[:: len(offers) // 6 + 1]:
-            refined = draft.refined(family.refinement(at))
+            refined = node.refined(family.refinement(at))
             covered = np.array([oracle.holds(refined.description, example, True) for example in examples])
             assert refined.covered.tolist() == np.flatnonzero(covered).tolist()
             assert (covered & positive).sum() <= family.kept[0, at]
             assert (covered & ~positive).sum() <= family.kept[1, at]
         family, at = data.draw(st.sampled_from(offers))
-        draft = draft.refined(family.refinement(at))
+        node = node.refined(family.refinement(at))
