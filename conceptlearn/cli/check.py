@@ -4,7 +4,8 @@ from dataclasses import asdict
 
 import conceptlearn as cl
 from conceptlearn.cli.options import DEFAULT_READING, File, Reading, refuse_unknown_options
-from conceptlearn.cli.output import counted, note
+from conceptlearn.cli.output import note
+from conceptlearn.core.quoting import counted
 
 
 def check(*files: File, reading: Reading = DEFAULT_READING) -> int:

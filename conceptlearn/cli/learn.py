@@ -27,7 +27,8 @@ from conceptlearn.cli.options import (
     read_and_warn,
     read_beside_stdin,
 )
-from conceptlearn.cli.output import counted, note, note_saved_examples, print_json, progress_line
+from conceptlearn.cli.output import note, note_saved_examples, print_json, progress_line
+from conceptlearn.core.quoting import counted
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.exporters.storage import Destination
 from conceptlearn.formats.conventions import Conventions

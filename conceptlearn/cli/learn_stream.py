@@ -15,10 +15,11 @@ from typing import Any
 
 from conceptlearn.cli.classify import verdict_line
 from conceptlearn.cli.interrupts import stopping_at_ctrl_c
-from conceptlearn.cli.output import counted, note, show_progress
+from conceptlearn.cli.output import note, show_progress
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.errors import ConceptError, InputError, NoAnswer, Place, Problem
 from conceptlearn.core.example import Example
+from conceptlearn.core.quoting import counted
 from conceptlearn.core.verdict import Verdict
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.exporters.storage import Destination

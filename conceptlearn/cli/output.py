@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
 from typing import Any, TextIO, cast
 
-from conceptlearn.core.quoting import quoted, visible
+from conceptlearn.core.quoting import counted, quoted, visible
 
 
 def note(*messages: object) -> None:
@@ -17,10 +17,6 @@ def note(*messages: object) -> None:
 def print_json(*records: Mapping[str, object]) -> None:
     for record in records:
         print(json.dumps(record, ensure_ascii=False))
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def printable(name: str) -> str:

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from conceptlearn import planning
 from conceptlearn.cli.options import Encoding, Json, Output
-from conceptlearn.cli.output import counted, note, print_json
+from conceptlearn.cli.output import note, print_json
 from conceptlearn.core.errors import InputError, NoAnswer
+from conceptlearn.core.quoting import counted
 from conceptlearn.exporters.storage import DOMAIN_FILE, Destination
 
 

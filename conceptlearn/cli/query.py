@@ -13,7 +13,8 @@ from cyclopts import Parameter
 
 import conceptlearn as cl
 from conceptlearn.cli.options import DEFAULT_READING, File, Json, Reading, read_and_warn
-from conceptlearn.cli.output import counted, note
+from conceptlearn.cli.output import note
+from conceptlearn.core.quoting import counted
 from conceptlearn.core.terms import Term, spell
 
 if TYPE_CHECKING:

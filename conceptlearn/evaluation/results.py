@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from conceptlearn.core.quoting import visible
+from conceptlearn.core.quoting import counted, visible
 
 Scores = Mapping[str, float | None]
 """`accuracy` and `balanced_accuracy`, or `r2` and `mean_error`."""
@@ -126,7 +126,7 @@ def _opening(evaluation: Evaluation) -> str:
     how = f"{evaluation.folds} stratified folds"
     if evaluation.folds in (None, evaluation.examples):
         how = "leaving one out at a time" if evaluation.folds else f"tested on {evaluation.tested:,} others"
-    return f"{evaluation.target}: {evaluation.examples:,} example{'' if evaluation.examples == 1 else 's'}, {how}"
+    return f"{evaluation.target}: {counted(evaluation.examples, 'example')}, {how}"
 
 
 def _score_table(evaluation: Evaluation) -> str:

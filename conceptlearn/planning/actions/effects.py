@@ -48,9 +48,7 @@ def likeliest_effects(steps: ActionSteps, beliefs: Beliefs, settings: ActionSett
             chosen, posteriors = _hill_climb(steps, beliefs, settings, np.ones_like(is_idle), maximal)
         elif is_idle.any():
             chosen, posteriors = _hill_climb(steps, beliefs, settings, ~is_idle)
-    probabilities = (
-        np.array([posterior.probabilities for posterior in posteriors]).reshape(len(chosen), 3, len(is_idle)).T
-    )
+    probabilities = np.array([it.probabilities for it in posteriors]).reshape(len(chosen), 3, len(is_idle)).T
     return Effects(chosen, EffectProbabilities(probabilities[:, ADD], probabilities[:, DELETE]))
 
 
@@ -83,9 +81,7 @@ def _hill_climb(
     for _ in range(2 * len(shared)):
         for at, likelihoods in shared.items():
             posteriors[at] = _posterior(likelihoods[_outcomes(steps, chosen, at), np.arange(len(is_counted))], settings)
-        gains = np.round(
-            [it.scores.max() - it.scores[effect] for it, effect in zip(posteriors, chosen, strict=True)], 2
-        )
+        gains = np.round([it.scores.max() - it.scores[chosen[at]] for at, it in enumerate(posteriors)], 2)
         if not gains.any():
             break
         chosen[gains.argmax()] = posteriors[gains.argmax()].scores.argmax()
@@ -105,9 +101,8 @@ def _log_likelihoods(before: Floats, after: Floats, slip: float) -> Floats:
     was, was_not = frequency * before / (1 + before), (1 - frequency) / (1 + before)
     now, now_not = after / (1 + after), 1 / (1 + after)
     either = was + was_not
-    likelihoods: Floats = np.log(
-        np.array([was * now + was_not * now_not, either * now, either * now_not]) + slip * either
-    )
+    if_kept, if_added, if_deleted = was * now + was_not * now_not, either * now, either * now_not
+    likelihoods: Floats = np.log(np.array([if_kept, if_added, if_deleted]) + slip * either)
     return likelihoods
 
 

@@ -77,10 +77,9 @@ def learn_actions(
         domain = read_domain(domain, bodies=False, encoding=encoding)
     read, notes = load_traces(domain, [traces] if isinstance(traces, Trace | str | os.PathLike) else traces, encoding)
     evidence = Evidence(domain, read, settings)
-    unseen = [
-        name for name in domain.actions if name not in evidence.successes or not evidence.successes[name].attempts
-    ]
-    if len(unseen) == len(domain.actions):
+    seen = [name for name in domain.actions if name in evidence.successes and evidence.successes[name].attempts]
+    unseen = [name for name in domain.actions if name not in seen]
+    if not seen:
         raise NoAnswer("the traces hold no successful step, so there is nothing to learn from")
     if all(state is None for trace in read for state in trace.states[1:]):
         raise NoAnswer("the traces hold no state after a step, so no effect can be told")
@@ -89,7 +88,7 @@ def learn_actions(
     outliers = contradicting_steps(evidence, beliefs, noise, effects, settings)
     impossible = next(name for at in count() if (name := _IMPOSSIBLE + "-yet" * at) not in domain.predicates)
     actions = {name: _unusable(action, impossible) for name, action in domain.actions.items()}
-    for name in (name for name in domain.actions if name not in unseen):
+    for name in seen:
         successes, failures = _trusted(evidence.successes[name], outliers), _trusted(evidence.failures[name], outliers)
         successes = successes if successes.attempts else evidence.successes[name]
         precondition = learn_precondition(domain, actions[name], successes, failures, beliefs, effects[name], settings)
@@ -127,9 +126,7 @@ def _beliefs_and_effects(
 def _trusted(steps: ActionSteps, outliers: Container[ObservedStep]) -> ActionSteps:
     """The steps without the outliers. If one of those changes nothing, all such steps may be unmarked failures."""
     hides_failures = any(attempt.is_idle and attempt in outliers for attempt in steps.attempts)
-    return steps.where(
-        [attempt not in outliers and not (hides_failures and attempt.is_idle) for attempt in steps.attempts]
-    )
+    return steps.where([it not in outliers and not (hides_failures and it.is_idle) for it in steps.attempts])
 
 
 def _unusable(action: Action, impossible: str) -> Action:

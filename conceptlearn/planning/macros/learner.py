@@ -61,27 +61,17 @@ def learn_macros(
     gain = None
     if planner:
         timed = {number: run for number, run in runs.items() if known[number] is not None}
-        viable = [assessment for assessment in assessments if not assessment.objection]
+        viable = [it for it in assessments if not it.objection]
         gain = veto_slow_macros(planner, [tasks[number] for number in timed], list(timed.values()), viable, settings)
-    kept = [assessment for assessment in assessments if not assessment.objection]
+    kept = [it for it in assessments if not it.objection]
     if len(kept) == settings.max_macros:
         notes.append(f"The search stops at {settings.max_macros} macros, and more may help.")
-    faster = with_macros(domain, [assessment.candidate for assessment in kept])
+    faster = with_macros(domain, [it.candidate for it in kept])
     names = [name for name in faster.actions if name not in domain.actions]
-    rejected = tuple(
-        _reported(assessment, assessment.candidate.macro.name) for assessment in assessments if assessment.objection
-    )
+    rejected = tuple(_reported(it, it.candidate.macro.name) for it in assessments if it.objection)
     steps = sum(len(plan) for _, plan in solved)
-    return Macros(
-        faster,
-        tuple(map(_reported, kept, names)),
-        rejected,
-        len(solved),
-        steps,
-        selector.primitive_count,
-        gain,
-        tuple(notes),
-    )
+    macros = tuple(map(_reported, kept, names))
+    return Macros(faster, macros, rejected, len(solved), steps, selector.primitive_count, gain, tuple(notes))
 
 
 def _domain(given: Domain | File, encoding: str | None) -> Domain:
@@ -97,7 +87,9 @@ def _plans(
 ) -> list[Sequence[Call] | None]:
     if not tasks:
         raise InputError("macros are learned from problems: give at least one")
-    given = [None] * len(tasks) if plans is None else [plans] if isinstance(plans, str | os.PathLike) else list(plans)
+    if plans is None:
+        plans = [None] * len(tasks)
+    given = [plans] if isinstance(plans, str | os.PathLike) else list(plans)
     if len(given) != len(tasks):
         raise InputError(f"`plans` needs one entry for each problem: {len(tasks)}, not {len(given)}")
     return [_plan(task, plan, encoding) for task, plan in zip(tasks, given, strict=True)]
@@ -122,19 +114,11 @@ def _no_plan(task: Task) -> InputError:
     return InputError(f"the problem has no plan: {remedy}, or name a planner", Place(task.file or task.name))
 
 
-def _reported(assessment: Assessment, name: str) -> Macro:
-    candidate = assessment.candidate
+def _reported(it: Assessment, name: str) -> Macro:
+    candidate = it.candidate
     steps, when = tuple(map(str, candidate.macro.steps)), tuple(map(str, candidate.entanglements))
     distinct = tuple(f"{first} is not {second}" for first, second in candidate.inequalities)
-    work = None if isnan(assessment.work_share) else round(assessment.work_share, 3)
+    work = None if isnan(it.work_share) else round(it.work_share, 3)
     return Macro(
-        name,
-        steps,
-        when,
-        distinct,
-        len(candidate.uses),
-        candidate.saved,
-        assessment.ground_actions,
-        work,
-        assessment.objection,
+        name, steps, when, distinct, len(candidate.uses), candidate.saved, it.ground_actions, work, it.objection
     )

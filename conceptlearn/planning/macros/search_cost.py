@@ -33,9 +33,8 @@ def search_cost(
     start[init] = start[ALWAYS] = True
     # The planner tests unreachable actions in every state too, so count them before they are dropped.
     applicability_tests = settings.work_per_condition * (np.count_nonzero(actions.needs) + len(actions.needs))
-    grounding = settings.work_per_tuple * _tuples(grounder, macros) + settings.work_per_ground_action * len(
-        actions.needs
-    )
+    grounding = settings.work_per_tuple * _tuples(grounder, macros)
+    grounding += settings.work_per_ground_action * len(actions.needs)
     actions = actions.where(_DeleteRelaxation(actions, goal).costs(start[None])[1][:, 0] < _UNREACHABLE)
     relaxation = _DeleteRelaxation(actions, goal)
     per_state = settings.search_weight * (relaxation.size + applicability_tests)

@@ -6,19 +6,8 @@ from conceptlearn.core.conditions import Condition, Kind, Link, Not, OneOf, Test
 from conceptlearn.core.decision import Leaf, spell_conjunction
 from conceptlearn.core.definitions import Block, Line, Mark, Rule
 from conceptlearn.core.terms import Term, spell_call
-from conceptlearn.views.pictures.markup import (
-    AMBER,
-    BLUE,
-    GREY,
-    RED,
-    RULE,
-    TINTS,
-    Label,
-    first_of,
-    heading,
-    remark,
-    stack,
-)
+from conceptlearn.views.pictures.colours import AMBER, BLUE, GREY, RED, RULE, TINTS
+from conceptlearn.views.pictures.markup import Label, first_of, heading, remark, stack
 from conceptlearn.views.pictures.networks import Pen, Stroke, network, plain
 from conceptlearn.views.pictures.panels import Panel
 

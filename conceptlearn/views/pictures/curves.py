@@ -5,7 +5,8 @@ from math import floor, log
 
 from conceptlearn.core.errors import InputError
 from conceptlearn.evaluation.results import Evaluation
-from conceptlearn.views.pictures.markup import AMBER, BLUE, GREEN, GREY, INK, RED, TINTS, Label, heading, remark, stack
+from conceptlearn.views.pictures.colours import AMBER, BLUE, GREEN, GREY, INK, RED, TINTS
+from conceptlearn.views.pictures.markup import Label, heading, remark, stack
 from conceptlearn.views.pictures.panels import FONTS, bracketed, digraph
 from conceptlearn.views.pictures.picture import Picture
 

@@ -5,22 +5,12 @@ from collections.abc import Callable, Sequence
 
 from conceptlearn.core.conditions import Condition, Kind, Link, Test
 from conceptlearn.core.errors import InputError
+from conceptlearn.core.quoting import counted
 from conceptlearn.core.terms import Term, sort_key
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.logic.proof import Proof
-from conceptlearn.views.pictures.markup import (
-    GREEN,
-    GREY,
-    INK,
-    RULE,
-    TINTS,
-    WHITE,
-    Label,
-    counted,
-    heading,
-    remark,
-    stack,
-)
+from conceptlearn.views.pictures.colours import GREEN, GREY, INK, RULE, TINTS, WHITE
+from conceptlearn.views.pictures.markup import Label, heading, remark, stack
 from conceptlearn.views.pictures.networks import plain
 from conceptlearn.views.pictures.panels import Panel
 

@@ -7,7 +7,8 @@ from conceptlearn.core.errors import InputError
 from conceptlearn.core.example import Example
 from conceptlearn.model import Model
 from conceptlearn.search.trace import Step
-from conceptlearn.views.pictures.markup import AMBER, Label, first_of, remark
+from conceptlearn.views.pictures.colours import AMBER
+from conceptlearn.views.pictures.markup import Label, first_of, remark
 from conceptlearn.views.pictures.models import model_panels
 from conceptlearn.views.pictures.panels import composed
 from conceptlearn.views.pictures.picture import Picture

@@ -5,9 +5,8 @@ from html import escape
 from textwrap import wrap
 from typing import NamedTuple
 
-INK, GREY, RULE, PAPER, WHITE = "#1f2933", "#5f6b7a", "#c5ced8", "#f6f8fa", "#ffffff"
-BLUE, GREEN, RED, AMBER = "#1d5fa8", "#1a7446", "#b42323", "#96590a"
-TINTS = {BLUE: "#e0ecfa", GREEN: "#dff3e6", RED: "#fce5e3", AMBER: "#fdf0d2", GREY: "#e9edf2"}
+from conceptlearn.views.pictures.colours import GREY, INK, WHITE
+
 _MAX_LINES = 4
 
 
@@ -57,10 +56,6 @@ def stack(texts: Iterable[Label], border: str | None = None, padding: int = 3, w
 
 def first_of(texts: Sequence[Label], limit: int) -> list[Label]:
     return list(texts) if len(texts) <= limit else [*texts[: limit - 1], remark(f"and {len(texts) - limit + 1:,} more")]
-
-
-def counted(count: float, noun: str) -> str:
-    return f"{count:,.0f} {noun}{'' if count == 1 else 's'}"
 
 
 def _cell(text: Label) -> str:

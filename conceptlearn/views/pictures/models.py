@@ -8,8 +8,9 @@ from conceptlearn.core.errors import InputError
 from conceptlearn.core.weights import Weights
 from conceptlearn.language import parse
 from conceptlearn.model import Model
+from conceptlearn.views.pictures.colours import BLUE, GREEN, GREY, RULE, TINTS
 from conceptlearn.views.pictures.concepts import block_panel, rule_panel
-from conceptlearn.views.pictures.markup import BLUE, GREEN, GREY, RULE, TINTS, Label, first_of, heading, remark, stack
+from conceptlearn.views.pictures.markup import Label, first_of, heading, remark, stack
 from conceptlearn.views.pictures.panels import Panel
 from conceptlearn.views.pictures.trees import decision_panel, weights_panel
 

@@ -5,8 +5,10 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from conceptlearn.core.conditions import Condition, Kind, Link, Test
+from conceptlearn.core.quoting import counted
 from conceptlearn.core.terms import IT, Term, Variable, spell
-from conceptlearn.views.pictures.markup import GREY, INK, RULE, TINTS, Label, counted, first_of, remark, stack
+from conceptlearn.views.pictures.colours import GREY, INK, RULE, TINTS
+from conceptlearn.views.pictures.markup import Label, first_of, remark, stack
 from conceptlearn.views.pictures.panels import Panel
 
 _MAX_OBJECTS, _MAX_LINKS, _MAX_ROWS, _MAX_KINDS = 16, 32, 14, 4

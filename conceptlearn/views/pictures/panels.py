@@ -4,7 +4,8 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from conceptlearn.views.pictures.markup import GREY, PAPER, RULE, Label, remark, stack
+from conceptlearn.views.pictures.colours import GREY, PAPER, RULE
+from conceptlearn.views.pictures.markup import Label, remark, stack
 from conceptlearn.views.pictures.picture import Picture
 
 Settings = Mapping[str, object]

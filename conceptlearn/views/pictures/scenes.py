@@ -9,21 +9,9 @@ from conceptlearn.core.example import Example
 from conceptlearn.core.terms import IT, Fact, Term, Variable, sort_key
 from conceptlearn.core.verdict import Verdict
 from conceptlearn.core.vocabulary import Vocabulary
+from conceptlearn.views.pictures.colours import AMBER, BLUE, GREEN, GREY, PAPER, RED, RULE, TINTS
 from conceptlearn.views.pictures.concepts import forbidden_by
-from conceptlearn.views.pictures.markup import (
-    AMBER,
-    BLUE,
-    GREEN,
-    GREY,
-    PAPER,
-    RED,
-    RULE,
-    TINTS,
-    Label,
-    grid,
-    heading,
-    remark,
-)
+from conceptlearn.views.pictures.markup import Label, grid, heading, remark
 from conceptlearn.views.pictures.networks import Pen, Stroke, network, plain
 from conceptlearn.views.pictures.panels import Panel
 

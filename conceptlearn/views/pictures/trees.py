@@ -6,24 +6,12 @@ from dataclasses import replace
 
 from conceptlearn.core.conditions import Condition, Test, atoms
 from conceptlearn.core.decision import Case, Decision, Leaf, spell_conjunction
+from conceptlearn.core.quoting import counted
 from conceptlearn.core.terms import IT
 from conceptlearn.core.weights import Measure, Weights
+from conceptlearn.views.pictures.colours import AMBER, BLUE, GREY, PAPER, RED, RULE, TINTS
 from conceptlearn.views.pictures.concepts import head_of
-from conceptlearn.views.pictures.markup import (
-    AMBER,
-    BLUE,
-    GREY,
-    PAPER,
-    RED,
-    RULE,
-    TINTS,
-    Label,
-    counted,
-    grid,
-    heading,
-    remark,
-    stack,
-)
+from conceptlearn.views.pictures.markup import Label, grid, heading, remark, stack
 from conceptlearn.views.pictures.networks import plain
 from conceptlearn.views.pictures.panels import Panel
 
@@ -120,7 +108,10 @@ def _add_summary(panel: Panel, path: tuple[int, ...], cases: Sequence[Case]) -> 
 
 def _leaves(cases: Sequence[Case]) -> Iterator[Leaf]:
     for case in cases:
-        yield from [case.then] if isinstance(case.then, Leaf) else _leaves(case.then)
+        if isinstance(case.then, Leaf):
+            yield case.then
+        else:
+            yield from _leaves(case.then)
 
 
 def _attribute(cases: Sequence[Case]) -> str | None:

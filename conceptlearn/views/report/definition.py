@@ -6,11 +6,12 @@ from xml.etree.ElementTree import Element
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.decision import Path
 from conceptlearn.core.definitions import Block, Rule
+from conceptlearn.core.quoting import counted
 from conceptlearn.core.terms import Term
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.model import Model
 from conceptlearn.views.report.gallery import Gallery
-from conceptlearn.views.report.markup import Content, clipped, counted, tag
+from conceptlearn.views.report.markup import Content, clipped, tag
 from conceptlearn.views.report.scores import Mistake, PartScore, Scores, scores_of
 from conceptlearn.views.words import sentences
 

@@ -6,10 +6,10 @@ from xml.etree.ElementTree import Element
 
 from conceptlearn.core.conditions import Test
 from conceptlearn.core.example import Example
-from conceptlearn.core.quoting import spell_name
+from conceptlearn.core.quoting import counted, spell_name
 from conceptlearn.core.terms import IT, spell
 from conceptlearn.search.trace import Step
-from conceptlearn.views.report.markup import Content, clipped, counted, tag
+from conceptlearn.views.report.markup import Content, clipped, tag
 
 _MAX_MODEL_LENGTH = 3000
 _LINES_AHEAD = 5

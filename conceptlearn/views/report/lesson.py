@@ -2,11 +2,12 @@
 
 from xml.etree.ElementTree import Element
 
+from conceptlearn.core.quoting import counted
 from conceptlearn.core.terms import IT
 from conceptlearn.views.report.gallery import Gallery
 from conceptlearn.views.report.highlights import marked_example, marked_model
 from conceptlearn.views.report.lesson_replay import Replay, Turn
-from conceptlearn.views.report.markup import Content, clipped, counted, tag
+from conceptlearn.views.report.markup import Content, clipped, tag
 
 _MAX_TEXT_LENGTH = 3000
 _MAX_NAME_LENGTH = 120

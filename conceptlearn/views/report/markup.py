@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from typing import TypeAlias
 from xml.etree.ElementTree import Element
 
+from conceptlearn.core.quoting import counted
+
 Content: TypeAlias = "Element | str | Iterable[Content] | None"
 
 
@@ -32,7 +34,3 @@ def _fill(element: Element, content: Content) -> None:
 def clipped(text: str, limit: int) -> str:
     """The text cut to a length, so that no one example or rule swells the page."""
     return text if len(text) <= limit else f"{text[:limit]}… ({counted(len(text) - limit, 'more character')})"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
