@@ -13,6 +13,7 @@ Thing = TypeVar("Thing", bound=Hashable)
 _Statement = tuple[str, tuple[Thing, ...]]
 
 _MAX_ROUNDS = 48
+"""Bounds the time on large, regular structures. Ties that remain may make two equal ones look different."""
 
 
 def canonical_numbers(statements: Sequence[_Statement[Thing]]) -> dict[Thing, int]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from conceptlearn.core.conditions import Arithmetic
 from conceptlearn.core.terms import UNKNOWN, Number, Term, number, spell
-from conceptlearn.logic.unification import Environment, Unworkable, Value, resolved
+from conceptlearn.logic.unification import Environment, EvaluationError, Value, resolved
 
 MAX_BITS = 14_000
 """About 4,200 digits: Python refuses to print much more."""
@@ -31,13 +31,13 @@ def evaluated(expression: Value, env: Environment) -> Value:
 def calculated(left: Term, sign: str, right: Term) -> Number:
     for operand in (left, right):
         if not isinstance(operand, int | float):
-            raise Unworkable(f"arithmetic on {spell(operand)}, which is not a number")
+            raise EvaluationError(f"arithmetic on {spell(operand)}, which is not a number")
     try:
         result = _OPERATIONS[sign](left, right)
     except ZeroDivisionError:
-        raise Unworkable(f"division by zero in {spell(left)} {sign} {spell(right)}") from None
+        raise EvaluationError(f"division by zero in {spell(left)} {sign} {spell(right)}") from None
     except OverflowError:
         result = math.inf
     if result.bit_length() > MAX_BITS if isinstance(result, int) else not math.isfinite(result):
-        raise Unworkable("its numbers seem to grow for ever: one is too large to hold")
+        raise EvaluationError("its numbers seem to grow for ever: one is too large to hold")
     return number(result)

@@ -35,14 +35,14 @@ Match = tuple[Values | None, StatedFact]
 class FactRelation:
     def __init__(self, rows: Iterable[StatedFact], has_unknowns: bool) -> None:
         self._known: list[StatedFact] = []
-        self._vague: list[StatedFact] = []
+        self._with_unknowns: list[StatedFact] = []
         for row in rows:
-            (self._vague if has_unknowns and _holds_unknown(row.args) else self._known).append(row)
+            (self._with_unknowns if has_unknowns and _holds_unknown(row.args) else self._known).append(row)
         self._indexes: dict[tuple[int, ...], dict[object, list[StatedFact]]] = {}
 
     @property
     def has_unknowns(self) -> bool:
-        return bool(self._vague)
+        return bool(self._with_unknowns)
 
     @property
     def arguments(self) -> list[Values]:
@@ -50,19 +50,19 @@ class FactRelation:
 
     def matching(self, args: Values, slots: int, possibly: bool) -> Iterator[Match]:
         """The matches of a call whose slots are numbered in order from 0."""
-        is_vague = possibly and _holds_unknown(args)
-        bound = () if is_vague else tuple([i for i, arg in enumerate(args) if type(arg) not in LOOSE])
+        call_has_unknowns = possibly and _holds_unknown(args)
+        bound = () if call_has_unknowns else tuple([i for i, arg in enumerate(args) if type(arg) not in LOOSE])
         rows = self._index(bound).get(itemgetter(*bound)(args), ()) if bound else self._known
         if not rows:
             pass
-        elif is_vague or len(bound) + slots != len(args) or Open in map(type, args):
+        elif call_has_unknowns or len(bound) + slots != len(args) or Open in map(type, args):
             yield from _unified(rows, args, slots, possibly)
         else:
             free = [i for i in range(len(args)) if i not in bound]
             for row in rows:
                 yield tuple(map(row.args.__getitem__, free)), row
-        if self._vague:
-            yield from _unified(self._vague, args, slots, possibly)
+        if self._with_unknowns:
+            yield from _unified(self._with_unknowns, args, slots, possibly)
 
     def _index(self, positions: tuple[int, ...]) -> dict[object, list[StatedFact]]:
         if positions not in self._indexes:

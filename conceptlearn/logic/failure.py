@@ -45,6 +45,7 @@ MAX_LISTING = 50_000
 """Inferences that go into listing one condition's answers, which may be endless."""
 
 MAX_INFERENCES_A_VERDICT = 20_000
+"""Far fewer than a query gets, since a verdict's reason is needed for every example."""
 
 _CUT_SHORT = "the search for a nearer failure reached its limit"
 

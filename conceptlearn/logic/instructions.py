@@ -19,9 +19,9 @@ from conceptlearn.logic.unification import (
     LOOSE,
     NESTED,
     Environment,
+    EvaluationError,
     Open,
     Slot,
-    Unworkable,
     Value,
     Values,
     resolved,
@@ -262,7 +262,7 @@ class GoalOrder:
         # Blame a variable that nothing would work out, rather than one that only waits for it.
         step = min(numeric, key=lambda step: not step.needs & ~known & ~worked_out)
         variable = self.clause.variables[_lowest(step.needs & ~known & ~worked_out or step.needs & ~known)]
-        raise Unworkable(f"{variable} has no value when {step.condition or 'a test'} needs it")
+        raise EvaluationError(f"{variable} has no value when {step.condition or 'a test'} needs it")
 
 
 def _calls_procedure(step: Instruction) -> bool:

@@ -184,15 +184,15 @@ class Knowledge:
         index, known = self.index, {IT, *questions.columns}
         places = [at for at, arg in enumerate(condition.args) if known.issuperset(variables_in(arg))]
         given = {at: values(index, questions, condition.args[at]) for at in places}
-        is_vague = possibly and any((nodes == index.unknown).any() for nodes in given.values())
-        if given and not is_vague:
+        call_has_unknowns = possibly and any((nodes == index.unknown).any() for nodes in given.values())
+        if given and not call_has_unknowns:
             rows, *nodes = large.facts(questions.scenes, given)
             found = questions.take(rows)
         else:
             listed = large.everything(self.most_facts)
             rows, facts = listed.lookup({}, questions.scenes)
             found, nodes = questions.take(rows), [column[facts] for column in listed.columns]
-        found = matched(index, found, condition.args, nodes, is_vague)
+        found = matched(index, found, condition.args, nodes, call_has_unknowns)
         found = found.only(variable for variable in variables(condition) if variable not in known)
         return found.take(np.argsort(found.goals, kind="stable"))
 

@@ -36,6 +36,7 @@ Rows = tuple[Ints, Ints, Ints]
 _BEFORE, _AFTER = 0, 1
 """The graph has each node twice: on the way to the one step that a rule without recursion gives, and after it."""
 _SUBJECTS_AT_A_TIME = 64
+"""When all facts are listed: more are faster, and overshoot the limit on facts by more."""
 _X, _Y = Variable("x"), Variable("y")
 
 

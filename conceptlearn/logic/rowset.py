@@ -8,11 +8,13 @@ from conceptlearn.matching.arrays import Ints, distinct_rows, found_in, run_star
 from conceptlearn.matching.relation import Relation
 
 _MAX_FLAGS = 2**28
+"""Up to so many possible rows, a byte for each is spent to make the test for a new row one look-up."""
 _MAX_FLAGS_FOR_SCENES = 2**23
 """A scene's objects are in no other, so nearly all of these flags stand for no possible row."""
 
 _MAX_KEYS = 2**62
 _RUN_GROWTH = 4
+"""Each run is more than so many times the next. A higher ratio leaves fewer runs to search, and merges more often."""
 
 
 class _Flags:

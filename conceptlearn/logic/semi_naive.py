@@ -58,10 +58,13 @@ MIN_DEEP_ROUNDS = 256
 """The prover may take over after so many rounds, and as many more as it would take to index the facts and rules."""
 
 _FACTS_A_ROUND, _ROUNDS_A_RULE = 50, 4
+"""The prover's setup in rounds: it indexes so many facts in the time of one, and compiles a rule in so many."""
 _FEW_ROWS = 8
 """A round of joins takes about as long as the prover does for so many facts."""
 _INFERENCES_A_TERM, _INFERENCES_A_ROUND = 40, 100
+"""What the prover may spend, for each term and each round so far, before the rounds go on."""
 _SPARE_NODES = 1024
+"""Room for the numbers that arithmetic makes, before a `RowSet` falls back on its slow keys."""
 _VALUE = Variable("#value")
 
 

@@ -47,9 +47,9 @@ from conceptlearn.logic.unification import (
     LOOSE,
     NESTED,
     Environment,
+    EvaluationError,
     Slot,
     TooManyInferences,
-    Unworkable,
     Values,
     checked_size,
     free_slots,
@@ -134,7 +134,7 @@ class TabledResolution:
                 self._watch(clause)
             try:
                 self._advance(*state)
-            except Unworkable as trouble:
+            except EvaluationError as trouble:
                 raise clause.error(str(trouble)) from None
             except RecursionError:
                 raise clause.error("its terms seem to grow for ever: one is nested too deep to handle") from None
@@ -283,15 +283,17 @@ class TabledResolution:
             self.inferences += 1
             if values is not None and not table.closed:
                 self._add(table, values, row)
-        is_vague = table.possibly and UNKNOWN in args
-        if predicate.procedure is not None and is_vague:
+        call_has_unknowns = table.possibly and UNKNOWN in args
+        if predicate.procedure is not None and call_has_unknowns:
             self._add(table, (UNKNOWN,) * table.slots, None)
         elif predicate.procedure is not None:
             for values in self._run_procedure(self, predicate.procedure, args, table.slots):
                 self._add(table, values, None)
                 if (table.owner or table).closed:
                     break
-        self._push(table, self._started(table, predicate.clauses if is_vague else predicate.candidates(args), args))
+        self._push(
+            table, self._started(table, predicate.clauses if call_has_unknowns else predicate.candidates(args), args)
+        )
         return table
 
     def _started(self, table: AnswerTable, clauses: list[Clause], args: Values) -> Iterator[State]:

@@ -40,7 +40,7 @@ LOOSE = frozenset({Slot, Open})
 NESTED = frozenset({Compound, Open})
 
 
-class Unworkable(Exception):
+class EvaluationError(Exception):
     """A step that cannot be taken. Whoever knows the rule turns it into an `InputError`."""
 
 
@@ -156,7 +156,7 @@ def unify(left: Value, right: Value, env: Environment, possibly: bool = False) -
 
 
 def checked_size(values: Iterable[Value]) -> int:
-    """How many parts the nested terms among the values have. Too many, or too deep, is `Unworkable`."""
+    """How many parts the nested terms among the values have. Too many, or too deep, is an `EvaluationError`."""
     size = 0
     level = [value for value in values if type(value) in NESTED]
     for _ in range(MAX_TERM_DEPTH + 1):
@@ -165,6 +165,6 @@ def checked_size(values: Iterable[Value]) -> int:
         parts = [arg for value in level for arg in value.args]
         size += len(parts)
         if size > MAX_TERM:
-            raise Unworkable(f"its terms seem to grow for ever: one has over {MAX_TERM:,} parts")
+            raise EvaluationError(f"its terms seem to grow for ever: one has over {MAX_TERM:,} parts")
         level = [part for part in parts if type(part) in NESTED]
-    raise Unworkable(f"its terms seem to grow for ever: one is nested over {MAX_TERM_DEPTH} deep")
+    raise EvaluationError(f"its terms seem to grow for ever: one is nested over {MAX_TERM_DEPTH} deep")

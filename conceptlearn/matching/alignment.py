@@ -24,6 +24,7 @@ from conceptlearn.matching.steps import clashes
 
 _ROWS_AN_EXAMPLE = 1024
 _NARROWEST_BEAM = 12
+"""The beam's width is the first over the number of objects, and at least the second. Wider is closer, and slower."""
 _ABSENCE = 1 / 1024
 """The cost of a part that nobody plays. It only settles ties."""
 

@@ -37,7 +37,7 @@ class Candidates:
     @classmethod
     def of_scene(cls, index: Index, table: Bindings, variable: Variable) -> Candidates:
         """The objects of each row's scene."""
-        join = Join(index.scene_objects, Pattern(index, (variable,), frozenset({IT}), vague=False))
+        join = Join(index.scene_objects, Pattern(index, (variable,), frozenset({IT}), unknowns_match=False))
         return cls._planned(variable, Bindings.start(table.scenes, {}), [[join]])
 
     @classmethod

@@ -82,14 +82,16 @@ def heads(index: Index, description: Description, among: Mask | None = None) -> 
 
 
 def matched(
-    index: Index, table: Bindings, terms: Sequence[Term], nodes: Sequence[Ints], vague: bool = False
+    index: Index, table: Bindings, terms: Sequence[Term], nodes: Sequence[Ints], unknowns_match: bool = False
 ) -> Bindings:
     """The rows whose nodes, a column for each term, fit the terms; with the values of the terms' variables."""
     flattener = Flattener(index, table.columns)
-    pattern = Pattern(index, tuple(map(flattener.term, terms)), frozenset({IT, *table.columns}), vague)
+    pattern = Pattern(index, tuple(map(flattener.term, terms)), frozenset({IT, *table.columns}), unknowns_match)
     table = pattern.unify(table, np.arange(len(table)), dict(enumerate(nodes)))
     for whole, functor, args in reversed(flattener.unpackings):
-        table = Unpack(whole, functor, Pattern(index, args, frozenset({IT, *table.columns}), vague)).apply(table)
+        table = Unpack(whole, functor, Pattern(index, args, frozenset({IT, *table.columns}), unknowns_match)).apply(
+            table
+        )
     return table
 
 

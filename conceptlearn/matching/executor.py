@@ -21,6 +21,7 @@ MAX_ROWS = 2**18
 _WIDE_PASS = 8
 """Breadth-first passes take this many times more, since they merge rows only within a part."""
 _FIRST_QUESTIONS = 16
+"""The rows first put to the prover at once, before anything is known of how many answers each has."""
 
 
 class _OverBudget(Exception):

@@ -259,10 +259,10 @@ class Index:
 
     def _certain(self, name: str, arity: int) -> Relation:
         relation = self.stated(name, arity)
-        vague: Mask = np.zeros(len(relation), bool)
+        holds_unknown: Mask = np.zeros(len(relation), bool)
         for column in relation.columns:
-            vague |= column == self.unknown
-        return relation.where(~vague) if vague.any() else relation
+            holds_unknown |= column == self.unknown
+        return relation.where(~holds_unknown) if holds_unknown.any() else relation
 
     def holds_own_objects(self, name: str, arity: int) -> tuple[bool, ...]:
         """For each position of a link, whether only the scenes' own objects stand there."""

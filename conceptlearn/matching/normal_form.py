@@ -37,17 +37,17 @@ class Unpacking(NamedTuple):
 
 
 def cases(
-    conditions: Sequence[Condition], bound: Collection[Variable], chosen: Collection[Variable], vague: bool
+    conditions: Sequence[Condition], bound: Collection[Variable], chosen: Collection[Variable], unknowns_match: bool
 ) -> list[list[Condition]]:
     """Conjunctions of which one must hold: each `one of` that chooses a value gives one for each option.
 
-    With `vague`, a link may leave a variable unknown, so that an option can still choose its value.
+    With `unknowns_match`, a link may leave a variable unknown, so that an option can still choose its value.
     """
     done: list[list[Condition]] = []
     pending = [list(conditions)]
     while pending:
         case = pending.pop()
-        at = next((i for i in range(len(case)) if _chooses(case, i, bound, chosen, vague)), None)
+        at = next((i for i in range(len(case)) if _chooses(case, i, bound, chosen, unknowns_match)), None)
         if at is None:
             done.append(case)
         elif isinstance(choice := case[at], OneOf):
@@ -58,12 +58,12 @@ def cases(
 
 
 def _chooses(
-    case: list[Condition], at: int, bound: Collection[Variable], chosen: Collection[Variable], vague: bool
+    case: list[Condition], at: int, bound: Collection[Variable], chosen: Collection[Variable], unknowns_match: bool
 ) -> bool:
     if not isinstance(case[at], OneOf):
         return False
     others = case[:at] + case[at + 1 :]
-    linked = {v for other in others if isinstance(other, Link) and not vague for v in variables(other)}
+    linked = {v for other in others if isinstance(other, Link) and not unknowns_match for v in variables(other)}
     elsewhere = {v for other in others if not isinstance(other, OneOf) for v in variables(other)}
     given = {v for atom in atoms([case[at]]) if isinstance(atom, Link | Comparison) for v in variables(atom)}
     free = [v for v in variables(case[at]) if v in chosen and v not in bound and v not in linked]

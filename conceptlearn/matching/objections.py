@@ -135,8 +135,8 @@ class _Failures:
                 rows = broken[:, at] & _are_filled(index, table, set(followed).intersection(variables(line.condition)))
                 self._tell(line, rows, "fails", lacks.get(at, {}))
             if answer == "maybe" and index.has_unknowns:
-                vague = ~broken[:, at] & ~meets(index, table, [line.condition], possibly=False)
-                self._tell(line, vague, "turns on an unknown", {})
+                undecided = ~broken[:, at] & ~meets(index, table, [line.condition], possibly=False)
+                self._tell(line, undecided, "turns on an unknown", {})
         untold = self._counts == 0
         for at, line in enumerate(block.lines if untold.any() else ()):
             if answer == "maybe" or line.mark is Mark.MUST:

@@ -36,6 +36,9 @@ from conceptlearn.matching.properties import holders, property_rows
 from conceptlearn.matching.relation import NodeSet, Relation
 from conceptlearn.matching.steps import Ask, Assign, Distinct, Filter, Join, Pattern, PlanStep, Unpack, nodes_of
 
+_FEW_ROWS = 256
+"""Below this, finding the distinct rows costs more than matching the repeats."""
+
 
 def plans(
     index: Index,
@@ -63,7 +66,7 @@ def meets(index: Index, table: Bindings, conditions: Sequence[Condition], possib
     if len(conditions) == 1 and _is_plain_test(conditions[0], table) and not index.asks(conditions[0]):
         return _passes(index, conditions[0], possibly, table)
     used = table.only(variable for condition in conditions for variable in variables(condition))
-    if len(used.columns) < len(table.columns) and len(table) > 256 and len(conditions) > 1:
+    if len(used.columns) < len(table.columns) and len(table) > _FEW_ROWS and len(conditions) > 1:
         questions, asked = used.questions()
     else:
         questions, asked = Bindings.start(used.scenes, used.columns), None
@@ -137,7 +140,7 @@ class _Planner:
         of_scene: bool,
     ) -> None:
         self.index, self.possibly, self.of_scene = index, possibly, of_scene
-        self.vague = possibly and index.has_unknowns
+        self.unknowns_match = possibly and index.has_unknowns
         self.bound = set(bound)
         flattener = Flattener(index, bound)
         self.asks = [condition for condition in case if index.asks(condition)]
@@ -175,7 +178,7 @@ class _Planner:
 
     def _is_settled(self, variable: Variable) -> bool:
         """Bound, and not to an unknown that a later link could still make definite."""
-        later: list[Link | Unpacking] = [*self.links, *self.unpackings] if self.vague else []
+        later: list[Link | Unpacking] = [*self.links, *self.unpackings] if self.unknowns_match else []
         return variable in self.bound and not any(variable in link.args for link in later)
 
     def _test_what_is_settled(self) -> None:
@@ -227,7 +230,7 @@ class _Planner:
         return True
 
     def _pattern(self, args: Iterable[Term]) -> Pattern:
-        pattern = Pattern(self.index, tuple(args), frozenset(self.bound), self.vague)
+        pattern = Pattern(self.index, tuple(args), frozenset(self.bound), self.unknowns_match)
         self.bound.update(variables_in(*pattern.args))
         return pattern
 
@@ -259,7 +262,7 @@ class _Planner:
         for equation, variable, expression in self._equations():
             reads = variables_in(expression)
             if all(map(self._is_settled, reads)) and not (
-                self.vague and any(variable in link.args for link in self.links)
+                self.unknowns_match and any(variable in link.args for link in self.links)
             ):
                 value = partial(values, self.index, expression=expression)
                 self.steps.append(Assign(self.index, variable, reads, value))
@@ -291,7 +294,7 @@ class _Planner:
             ((at, allowed) for at, arg in fresh for allowed in self.properties[arg]), key=lambda pair: pair[1].size
         )
         pattern = self._pattern(args)
-        if not self.vague:
+        if not self.unknowns_match:
             subjects = {arg for _, arg in fresh}
             self.tests = [(t, r) for t, r in self.tests if not (isinstance(t, Kind | Test) and t.subject in subjects)]
         self.steps.append(Join(relation, pattern, wanted))

@@ -11,8 +11,10 @@ from conceptlearn.matching.index import Index
 from conceptlearn.matching.relation import NodeSet, Relation
 
 _MEMO_BYTES = 2**26
+"""The memo is emptied when it passes this size: memory against working extensions out again."""
 _DERIVED = "derived"
 _FEW_KINDS = 8
+"""The members of more derived kinds than this are joined once and memoized."""
 
 
 def holders(index: Index, condition: Kind | Test, possibly: bool) -> NodeSet:

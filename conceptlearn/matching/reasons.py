@@ -111,10 +111,16 @@ def _said(index: Index, table: Bindings, condition: Condition, bindings: list[di
         case Link() | Comparison():
             undecided = meets(index, table, [condition], possibly=True).tolist()
             pairs = zip(bindings, undecided, strict=True)
-            return (_unknowns(binding, condition) if vague else _denied(condition, binding) for binding, vague in pairs)
+            return (
+                _unknowns(binding, condition) if is_undecided else _denied(condition, binding)
+                for binding, is_undecided in pairs
+            )
         case Kind() | Test() if _is_left_to_rules(index, condition):
             pairs = zip(bindings, meets(index, table, [condition], possibly=True).tolist(), strict=True)
-            return ("" if vague else f"nothing shows {_spelled(condition, binding)}" for binding, vague in pairs)
+            return (
+                "" if is_undecided else f"nothing shows {_spelled(condition, binding)}"
+                for binding, is_undecided in pairs
+            )
         case Kind(subject) | Test(subject) if subject == IT or not variables(condition) or subject in table.columns:
             found = zip(bindings, stated(index, table, condition), strict=True)
             return (described(replaced(subject, binding), condition, terms) for binding, terms in found)

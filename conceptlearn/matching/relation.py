@@ -14,6 +14,7 @@ WORLD = -1
 """The scene of a fact that every example shares."""
 
 _FEW_NEIGHBOURS = 3
+"""With more rows a key than this, a second key position saves more filtering than its index costs."""
 
 
 class Hits(NamedTuple):

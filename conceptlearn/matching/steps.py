@@ -76,12 +76,12 @@ def nodes_of(index: Index, table: Bindings, term: Term) -> Ints:
 
 @dataclass(eq=False, repr=False)
 class Pattern:
-    """Arguments to be matched with columns of nodes. With `vague`, an unknown matches anything."""
+    """Arguments to be matched with columns of nodes. With `unknowns_match`, an unknown matches anything."""
 
     index: Index
     args: tuple[Term, ...]
     bound: frozenset[Variable]
-    vague: bool
+    unknowns_match: bool
 
     @property
     def fixed(self) -> list[int]:
@@ -103,7 +103,7 @@ class Pattern:
                 continue
             held = given[arg] if isinstance(arg, Variable) and arg in given else nodes_of(self.index, table, arg)[rows]
             same = held == nodes
-            if self.vague:
+            if self.unknowns_match:
                 open_ = held == self.index.unknown
                 same |= open_ | (nodes == self.index.unknown)
                 if isinstance(arg, Variable):
@@ -133,13 +133,13 @@ class Join:
     @property
     def _keys(self) -> tuple[int, ...]:
         keys = self.relation.key_positions(self.pattern.fixed)
-        return keys[:1] if self.pattern.vague else keys
+        return keys[:1] if self.pattern.unknowns_match else keys
 
     def hits(self, table: Bindings) -> list[Hits]:
         """The facts worth trying for each row; how many there are is known before any is listed."""
         index, keys = self.pattern.index, self._keys
         wanted = {at: nodes_of(index, table, self.pattern.args[at]) for at in keys}
-        if not (self.pattern.vague and keys):
+        if not (self.pattern.unknowns_match and keys):
             return self.relation.find(wanted, table.scenes_if(self.relation.needs_scenes(keys)))
         scenes, open_ = table.scenes, wanted[keys[0]] == index.unknown
         known = self.relation.find(wanted, scenes)
@@ -152,7 +152,7 @@ class Join:
     def joined(self, table: Bindings, hits: Sequence[Hits]) -> Bindings:
         pairs = [self._pairs(table, hit) for hit in hits] or [(NO_INTS, NO_INTS)]
         rows, facts = pairs[0] if len(pairs) == 1 else map(np.concatenate, zip(*pairs, strict=True))
-        settled = () if self.pattern.vague else self._keys
+        settled = () if self.pattern.unknowns_match else self._keys
         offered = {at: column[facts] for at, column in enumerate(self.relation.columns) if at not in settled}
         return self.pattern.unify(table, rows, offered)
 
@@ -189,7 +189,7 @@ class Unpack:
     def apply(self, table: Bindings) -> Bindings:
         index, arity = self.pattern.index, len(self.pattern.args)
         wholes, codes = np.unique(table[self.whole], return_inverse=True)
-        fits = (wholes == index.unknown) & self.pattern.vague
+        fits = (wholes == index.unknown) & self.pattern.unknowns_match
         parts = np.full((len(wholes), arity), index.unknown - index.private)
         for i, term in enumerate(index.terms(wholes)):
             if isinstance(term, Compound) and term.functor == self.functor and len(term.args) == arity:

@@ -8,13 +8,13 @@ from typing import TypeAlias
 
 from conceptlearn.core.conditions import Comparison, variables_in
 from conceptlearn.core.terms import Term, Variable
-from conceptlearn.exporters.sparql_owl.paths import Path
+from conceptlearn.exporters.sparql_owl.paths import PropertyPath
 
 
 @dataclass(frozen=True)
 class Edge:
     start: Term
-    path: Path
+    path: PropertyPath
     end: Term
 
 

@@ -30,7 +30,7 @@ from conceptlearn.exporters.sparql_owl.formulas import (
     free,
 )
 from conceptlearn.exporters.sparql_owl.names import IriNames
-from conceptlearn.exporters.sparql_owl.paths import Path, PathAlternative, PathStep
+from conceptlearn.exporters.sparql_owl.paths import PathAlternative, PathStep, PropertyPath
 from conceptlearn.formats.rdf.standard import PREFIXES
 
 MAX_CLASSES = 5_000
@@ -226,7 +226,7 @@ def _only_tie(it: Variable, branch: Exists) -> Edge:
     return ties[0]
 
 
-def _steps(path: Path) -> list[PathStep]:
+def _steps(path: PropertyPath) -> list[PathStep]:
     if isinstance(path, PathAlternative):
         return [step for option in path.paths for step in _steps(option)]
     if not isinstance(path, PathStep):

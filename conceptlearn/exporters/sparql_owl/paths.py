@@ -23,39 +23,39 @@ class PathStep:
 
 @dataclass(frozen=True)
 class PathAlternative:
-    paths: tuple[Path, ...]
+    paths: tuple[PropertyPath, ...]
 
 
 @dataclass(frozen=True)
 class Chain:
-    paths: tuple[Path, ...]
+    paths: tuple[PropertyPath, ...]
 
 
 @dataclass(frozen=True)
 class Repeated:
     """Once or more."""
 
-    path: Path
+    path: PropertyPath
 
 
-Path: TypeAlias = PathStep | PathAlternative | Chain | Repeated
+PropertyPath: TypeAlias = PathStep | PathAlternative | Chain | Repeated
 
 
-def choice(paths: Iterable[Path]) -> Path:
+def choice(paths: Iterable[PropertyPath]) -> PropertyPath:
     options = tuple(
         dict.fromkeys(one for path in paths for one in (path.paths if type(path) is PathAlternative else [path]))
     )
     return options[0] if len(options) == 1 else PathAlternative(options)
 
 
-def first_steps(path: Path) -> Path:
+def first_steps(path: PropertyPath) -> PropertyPath:
     """A simpler path that leads somewhere from the same nodes."""
     if isinstance(path, Repeated):
         return first_steps(path.path)
     return choice(map(first_steps, path.paths)) if isinstance(path, PathAlternative) else path
 
 
-def last_steps(path: Path) -> Iterator[PathStep]:
+def last_steps(path: PropertyPath) -> Iterator[PathStep]:
     if isinstance(path, PathStep):
         yield path
     elif isinstance(path, Repeated):
@@ -65,7 +65,7 @@ def last_steps(path: Path) -> Iterator[PathStep]:
             yield from last_steps(part)
 
 
-def all_steps(path: Path) -> Iterator[PathStep]:
+def all_steps(path: PropertyPath) -> Iterator[PathStep]:
     if isinstance(path, PathStep):
         yield path
     else:
@@ -73,7 +73,7 @@ def all_steps(path: Path) -> Iterator[PathStep]:
             yield from all_steps(part)
 
 
-def inverted(path: Path) -> Path:
+def inverted(path: PropertyPath) -> PropertyPath:
     if isinstance(path, PathStep):
         return PathStep(path.name, not path.is_inverse)
     if isinstance(path, Repeated):
@@ -82,7 +82,7 @@ def inverted(path: Path) -> Path:
     return PathAlternative(parts) if isinstance(path, PathAlternative) else Chain(parts[::-1])
 
 
-def passes_through(path: Path, properties: Collection[str]) -> str | None:
+def passes_through(path: PropertyPath, properties: Collection[str]) -> str | None:
     """One of these properties, if the path may follow it to a literal and go on backwards from there."""
     if isinstance(path, PathAlternative):
         return next(filter(None, (passes_through(part, properties) for part in path.paths)), None)
@@ -118,7 +118,9 @@ class Paths:
     def __init__(self, rules: Mapping[Signature, Sequence[Rule]], vocabulary: Vocabulary) -> None:
         self._rules, self._vocabulary = rules, vocabulary
 
-    def split(self, step: PathStep, within: tuple[str, ...] = ()) -> tuple[Path | None, list[tuple[Rule, bool]]]:
+    def split(
+        self, step: PathStep, within: tuple[str, ...] = ()
+    ) -> tuple[PropertyPath | None, list[tuple[Rule, bool]]]:
         """A link as a path over stated triples, and the rules (each maybe inverted) that add to that path."""
         if step.name in within:
             raise recursion(step.name)
@@ -126,7 +128,7 @@ class Paths:
         closures = {frozenset(self.included(one)) for one in included if self._is_transitive(one.name)}
         widest = sorted(sorted(steps) for steps in closures if not any(steps < other for other in closures))
         single = [one for one in included if not any(one in steps for steps in widest)]
-        paths: list[Path] = [one for one in single if self._is_stated(one.name)]
+        paths: list[PropertyPath] = [one for one in single if self._is_stated(one.name)]
         for steps in widest:
             stated = [one for one in steps if self._is_stated(one.name)]
             chains = [self._chain(*other, (*within, step.name)) for other in self._others(steps)]
@@ -134,7 +136,7 @@ class Paths:
                 paths.append(Repeated(choice([*stated, *chains])))
         return choice(paths) if paths else None, self._others(single)
 
-    def along(self, steps: Sequence[PathStep], within: tuple[str, ...]) -> Path:
+    def along(self, steps: Sequence[PathStep], within: tuple[str, ...]) -> PropertyPath:
         """The steps one after another, for the recursive link that is last `within`."""
         paths = []
         for step in steps:
@@ -145,7 +147,7 @@ class Paths:
             paths.append(choice(options))
         return paths[0] if len(paths) == 1 else Chain(tuple(paths))
 
-    def _chain(self, rule: Rule, is_inverse: bool, within: tuple[str, ...]) -> Path:
+    def _chain(self, rule: Rule, is_inverse: bool, within: tuple[str, ...]) -> PropertyPath:
         if not (steps := steps_of(rule, is_inverse)):
             raise recursion(within[0])
         return self.along(steps, within)

@@ -29,7 +29,7 @@ from conceptlearn.exporters.sparql_owl.formulas import (
     options_of,
 )
 from conceptlearn.exporters.sparql_owl.names import IriNames
-from conceptlearn.exporters.sparql_owl.paths import Path, PathAlternative, PathStep, Repeated, first_steps
+from conceptlearn.exporters.sparql_owl.paths import PathAlternative, PathStep, PropertyPath, Repeated, first_steps
 from conceptlearn.exporters.sparql_owl.patterns import GroupPattern, braced, exists, filtered, union
 from conceptlearn.exporters.sparql_owl.unfolding import Unfolder
 from conceptlearn.formats.rdf.standard import PREFIXES
@@ -58,7 +58,7 @@ class _SparqlWriter:
         self._groups = 0
 
     def select(self, formula: Exists, head: Sequence[Variable]) -> str:
-        self._values -= {*head, *_things(formula, self._unfolder)} - self._unfolder.literals
+        self._values -= {*head, *_individuals(formula, self._unfolder)} - self._unfolder.literals
         body = union(map(str, self._cases(formula, head, GroupPattern(), answers=head)))
         guards = [self._individual(variable) for variable in head if variable not in self._unfolder.literals]
         return f"SELECT DISTINCT {' '.join(map(str, head))} WHERE {braced(body, *guards)}"
@@ -99,7 +99,7 @@ class _SparqlWriter:
         waiting = list(group.parts)
         uses = [*wanted, *(variable for part in group.parts for variable in free(part))]
         while sources := [part for part in waiting if self._is_source(part, pattern.bound)]:
-            part = min(sources, key=lambda one: _lateness(one, pattern.bound))
+            part = min(sources, key=lambda one: _join_rank(one, pattern.bound))
             waiting.remove(part)
             if isinstance(part, Edge):
                 is_open = part.end in group.own and uses.count(part.end) == 1 and part.start != part.end
@@ -129,7 +129,7 @@ class _SparqlWriter:
             return _is_open(part, bound) and bool(shared) and self._values.isdisjoint(shared) and shared <= _given(part)
         return isinstance(part, Edge | Typed)
 
-    def _edge(self, edge: Edge, path: Path, pattern: GroupPattern, is_open: bool) -> None:
+    def _edge(self, edge: Edge, path: PropertyPath, pattern: GroupPattern, is_open: bool) -> None:
         ends: list[Term] = []
         for term, may_be_literal in (edge.start, self._unfolder.may_start_at_literal(path)), (edge.end, True):
             if (
@@ -164,19 +164,23 @@ class _SparqlWriter:
             match part:
                 case Membership(variable, (value,), True) if variable not in pattern.bound:
                     text, is_value = self._filters.term(value), not self._names.is_iri(value)
-                    is_thing = not is_value
+                    is_individual = not is_value
                 case Comparison(left, "=", right) if len(set(free(part)) - pattern.bound) == 1:
                     one, other = (right, left) if pattern.bound.issuperset(variables_in(left)) else (left, right)
                     if not isinstance(one, Variable) or one in variables_in(other):
                         continue
                     text = self._filters.amount(other) if isinstance(other, Arithmetic) else str(other)
                     variable, is_value = one, isinstance(other, Arithmetic) or other in self._values
-                    is_thing = not isinstance(other, Arithmetic) and other not in self._unfolder.literals
+                    is_individual = not isinstance(other, Arithmetic) and other not in self._unfolder.literals
                 case _:
                     continue
-            self._values.update([variable] if is_value else [])
-            self._unfolder.literals.update([] if is_thing else [variable])
-            line = f"{text} {self._same} {variable} ." if self._same and is_thing else f"BIND({text} AS {variable})"
+            if is_value:
+                self._values.add(variable)
+            if not is_individual:
+                self._unfolder.literals.add(variable)
+            line = (
+                f"{text} {self._same} {variable} ." if self._same and is_individual else f"BIND({text} AS {variable})"
+            )
             pattern.add(line, [variable])
             return self._assign(waiting, pattern)
         return None
@@ -189,7 +193,7 @@ class _SparqlWriter:
                 pattern.tests.append(self._filters.comparison(part))
             case AtLeast():
                 pattern.lines.append(self._count(part, pattern))
-            case Absent(group) if free(group) and _counts(group) and not pattern.is_in_exists:
+            case Absent(group) if free(group) and _has_count(group) and not pattern.is_in_exists:
                 pattern.lines.append(f"MINUS {braced(self._apart(group, (), pattern))}")
             case Absent(group):
                 pattern.tests += [exists(case, wanted=False) for case in self._cases(group, (), pattern.in_exists())]
@@ -263,7 +267,7 @@ class _SparqlWriter:
     def _node(self, term: Term) -> str:
         return str(term) if isinstance(term, Variable) else self._names.iri(term)
 
-    def _path(self, path: Path, is_inside: bool = False, is_plain: bool = False) -> str:
+    def _path(self, path: PropertyPath, is_inside: bool = False, is_plain: bool = False) -> str:
         """Unless it `is_plain`, each step may start from any of an individual's names."""
         if isinstance(path, PathStep):
             step = ("^" if path.is_inverse else "") + self._names.iri(path.name)
@@ -292,7 +296,7 @@ def _same_path(unfolder: Unfolder, names: IriNames) -> str:
     return f"({'|'.join(f'{it}|^{it}' for it in properties)})*"
 
 
-def _things(formula: Part | Exists, unfolder: Unfolder) -> set[Variable]:
+def _individuals(formula: Part | Exists, unfolder: Unfolder) -> set[Variable]:
     """The variables that are the subject of a triple in their own group. Joins on them need not compare by value."""
     match formula:
         case Exists(parts, own):
@@ -300,11 +304,11 @@ def _things(formula: Part | Exists, unfolder: Unfolder) -> set[Variable]:
             subjects |= {
                 it.start for it in parts if isinstance(it, Edge) and not unfolder.may_start_at_literal(it.path)
             }
-            return {it for it in own if it in subjects}.union(*(_things(part, unfolder) for part in parts))
+            return {it for it in own if it in subjects}.union(*(_individuals(part, unfolder) for part in parts))
         case Either(options):
-            return set().union(*(_things(option, unfolder) for option in options))
+            return set().union(*(_individuals(option, unfolder) for option in options))
         case Absent(group) | AtLeast(group=group):
-            return _things(group, unfolder)
+            return _individuals(group, unfolder)
     return set()
 
 
@@ -319,17 +323,17 @@ def _given(formula: Part | Exists) -> set[Variable]:
 
 def _is_open(choice: Either, bound: set[Variable]) -> bool:
     """Whether it is more than a quick test of values that are known."""
-    return not bound.issuperset(free(choice)) or _counts(choice)
+    return not bound.issuperset(free(choice)) or _has_count(choice)
 
 
-def _counts(part: Part | Exists) -> bool:
-    """In an EXISTS, engines would work a count out again for each row."""
+def _has_count(part: Part | Exists) -> bool:
+    """Whether it holds a count, which in an EXISTS engines would work out again for each row."""
     if isinstance(part, Exists | Either):
-        return any(map(_counts, part.parts if isinstance(part, Exists) else part.options))
-    return _counts(part.group) if isinstance(part, Absent) else isinstance(part, AtLeast)
+        return any(map(_has_count, part.parts if isinstance(part, Exists) else part.options))
+    return _has_count(part.group) if isinstance(part, Absent) else isinstance(part, AtLeast)
 
 
-def _lateness(part: Part, bound: set[Variable]) -> tuple[bool, bool, bool]:
+def _join_rank(part: Part, bound: set[Variable]) -> tuple[bool, bool, bool]:
     shared = set(free(part))
     return not shared <= bound, shared.isdisjoint(bound), isinstance(part, Either)
 

@@ -49,9 +49,9 @@ from conceptlearn.exporters.sparql_owl.formulas import (
 )
 from conceptlearn.exporters.sparql_owl.names import nameless
 from conceptlearn.exporters.sparql_owl.paths import (
-    Path,
     Paths,
     PathStep,
+    PropertyPath,
     Repeated,
     all_steps,
     choice,
@@ -105,7 +105,7 @@ class Unfolder:
         self._names.add(name)
         return Variable(name)
 
-    def may_start_at_literal(self, path: Path) -> bool:
+    def may_start_at_literal(self, path: PropertyPath) -> bool:
         return any(step.name in self._valued and not step.is_inverse for step in last_steps(inverted(path)))
 
     def like(self, value: Variable) -> Variable:
@@ -157,7 +157,7 @@ class Unfolder:
         stated = self.edge(start, path, end) if path else FALSE
         return any_of([stated, *self._applied(forward, (start, end)), *self._applied(backward, (end, start))])
 
-    def edge(self, start: Term, path: Path, end: Term) -> Exists:
+    def edge(self, start: Term, path: PropertyPath, end: Term) -> Exists:
         """A literal has many spellings, so it is tested and not looked up."""
         if any(step.name == self.peculiarities.same_as for step in all_steps(path)):
             raise NotExpressible("it asks about owl:sameAs, which is no link; use = instead")

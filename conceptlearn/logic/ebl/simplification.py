@@ -31,7 +31,7 @@ from conceptlearn.core.definitions import Rule
 from conceptlearn.core.terms import IT, Compound, Number, Term, Variable
 from conceptlearn.logic.arithmetic import calculated
 from conceptlearn.logic.ebl.regression import Regression
-from conceptlearn.logic.unification import Unworkable
+from conceptlearn.logic.unification import EvaluationError
 
 MAX_EXPRESSION_LENGTH = 24
 """An expression is not written into another past this many operands."""
@@ -47,7 +47,7 @@ def simplified(regression: Regression, name: str, head: Sequence[Term], leaves: 
         body = _without_equations(regression, leaves)
         head = [regression.term(term) for term in head]
         body = _without_weaker_bounds(_inlined(body, {IT, *variables_in(*head)}))
-    except (_Contradiction, Unworkable):
+    except (_Contradiction, EvaluationError):
         return None
     present = set(body)
     if any(isinstance(condition, Not) and present.issuperset(condition.conditions) for condition in body):
@@ -109,7 +109,7 @@ def _truth_of_all(conditions: Iterable[Condition]) -> bool | None:
     # Only what is ground counts here: `?v != ?v` is undecided, not false, where `?v` is unknown.
     try:
         truths = [None if variables(condition) else _truth(condition) for condition in conditions]
-    except Unworkable:
+    except EvaluationError:
         return None
     return False if False in truths else None if None in truths else True
 

@@ -10,7 +10,7 @@ from typing import Any
 from conceptlearn.core.clauses import CONS
 from conceptlearn.core.terms import Number
 from conceptlearn.logic.prolog.terms import Ref, deref, error, is_string, shown, term, whole, wrong_type
-from conceptlearn.logic.unification import NESTED, Unworkable, Value
+from conceptlearn.logic.unification import NESTED, EvaluationError, Value
 
 MAX_BITS = 14_000
 """About 4,200 digits: Python refuses to print much more."""
@@ -40,13 +40,13 @@ def _power(base: Number, exponent: Number) -> Number:
     if not (isinstance(base, int) and isinstance(exponent, int) and (exponent >= 0 or abs(base) == 1)):
         return math.pow(base, exponent)
     if abs(base) > 1 and exponent * math.log2(abs(base)) > MAX_BITS:
-        raise Unworkable(_TOO_LARGE)
+        raise EvaluationError(_TOO_LARGE)
     return int(base ** abs(exponent))
 
 
 def _shifted(value: int, places: int) -> int:
     if value and places > MAX_BITS:
-        raise Unworkable(_TOO_LARGE)
+        raise EvaluationError(_TOO_LARGE)
     return value << places if places >= 0 else value >> -places
 
 
@@ -122,7 +122,7 @@ def evaluated(value: Value) -> Any:
         message = f"{name}({', '.join(map(shown, operands))}) has no value that can be held"
         raise error(term("evaluation_error", "undefined"), message) from None
     if isinstance(result, int) and result.bit_length() > MAX_BITS:
-        raise Unworkable(_TOO_LARGE)
+        raise EvaluationError(_TOO_LARGE)
     if isinstance(result, float) and not math.isfinite(result) and operands and all(map(math.isfinite, operands)):
         raise error(term("evaluation_error", "float_overflow"), "a number is too large to hold")
     return result

@@ -36,7 +36,7 @@ from conceptlearn.logic.prolog.terms import (
     whole,
     wrong_type,
 )
-from conceptlearn.logic.unification import NESTED, Open, Unworkable, Value
+from conceptlearn.logic.unification import NESTED, EvaluationError, Open, Value
 
 Outcome: TypeAlias = Any
 _Function = TypeVar("_Function", bound=Callable[..., Any])
@@ -99,7 +99,7 @@ def if_then_else(test: Value, then: Value, otherwise: Value) -> Value:
 
 def fresh(length: int) -> list[Ref]:
     if length > MAX_PARTS:
-        raise Unworkable(f"it would make a term of over {MAX_PARTS:,} parts")
+        raise EvaluationError(f"it would make a term of over {MAX_PARTS:,} parts")
     return [Ref() for _ in range(length)]
 
 
@@ -191,14 +191,14 @@ def _constraint(name: str, holds: Callable[[Any, Any], bool], left: Value, right
                 left, right = (first, term("+", right, second)) if refs_in(first) else (second, term("-", first, right))
         if type(left) is Ref and not refs_in(right):
             return equal(left, evaluated(right))
-    raise Unworkable(f"{name} is reached before its variables have values, and conceptlearn delays no goal")
+    raise EvaluationError(f"{name} is reached before its variables have values, and conceptlearn delays no goal")
 
 
 @builtin("dif")
 def _dif(left: Value, right: Value) -> Outcome:
     def undecided(found: list[Value]) -> Outcome:
         if found:
-            raise Unworkable("dif/2 is reached before its variables have values, and conceptlearn delays no goal")
+            raise EvaluationError("dif/2 is reached before its variables have values, and conceptlearn delays no goal")
         return True
 
     return order(left, right) != 0 and Collect(NIL, equal(left, right), undecided)
@@ -303,7 +303,7 @@ def _aggregated(kind: Value, found: Iterable[Value]) -> Value:
             return list_of(values if name == "bag" else sorted_set(values))
         return len(values) if name == "count" else sum(map(evaluated, values))
     if name not in ("max", "min") or arity not in (1, 2):
-        raise Unworkable(f"{shown(kind)} is not an aggregate that conceptlearn runs")
+        raise EvaluationError(f"{shown(kind)} is not an aggregate that conceptlearn runs")
     best = (max if name == "max" else min)(found, key=lambda one: evaluated(one.args[0]), default=None)
     if best is None or arity == 2:
         return best and term(name, evaluated(best.args[0]), best.args[1])

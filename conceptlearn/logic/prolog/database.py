@@ -12,7 +12,7 @@ from conceptlearn.logic.fact_store import FactSelector, Situation
 from conceptlearn.logic.prolog.interpreter import PredicateDefinition, Procedure, is_builtin, with_answer, with_slots
 from conceptlearn.logic.prolog.terms import Ref
 from conceptlearn.logic.theory import Theory
-from conceptlearn.logic.unification import Open, Unworkable, Value, Values, checked_size
+from conceptlearn.logic.unification import EvaluationError, Open, Value, Values, checked_size
 
 Ask = Callable[[Signature, Values], list[Values]]
 """The tabled prover's answers to a call, as values for the call's slots."""
@@ -54,7 +54,9 @@ class Database:
             return PredicateDefinition(self._facts(signature), procedure)
         if procedure or not is_builtin(signature):
             if not procedure and signature not in theory.graph:
-                raise Unworkable(f"it calls {name}/{arity}, which has no clause and is not a built-in that runs here")
+                raise EvaluationError(
+                    f"it calls {name}/{arity}, which has no clause and is not a built-in that runs here"
+                )
             return PredicateDefinition(None, procedure)
         return None
 
@@ -66,7 +68,7 @@ class Database:
     def _facts(self, signature: Signature) -> Callable[[Values], Sequence[Values]]:
         relations = self._situation.relations(FactSelector(signature[:1], signature[1]))
         if any(relation.has_unknowns for relation in relations):
-            raise Unworkable(f"a fact of {signature[0]} has an unknown value, which Prolog cannot run on")
+            raise EvaluationError(f"a fact of {signature[0]} has an unknown value, which Prolog cannot run on")
         rows = [args for relation in relations for args in relation.arguments]
         if listed := self._theory.background.written.repeats.get(signature):
             present, known = set(rows), set(listed)
@@ -94,5 +96,5 @@ class _Facts:
 
 def _key(value: Value) -> Value:
     if value is UNKNOWN:
-        raise Unworkable("Prolog cannot run on an unknown value")
+        raise EvaluationError("Prolog cannot run on an unknown value")
     return (value.functor, len(value.args)) if type(value) is Compound or type(value) is Open else value

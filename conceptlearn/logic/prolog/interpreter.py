@@ -22,10 +22,10 @@ from conceptlearn.logic.unification import (
     MAX_TERM,
     MAX_TERM_DEPTH,
     NESTED,
+    EvaluationError,
     Open,
     Slot,
     TooManyInferences,
-    Unworkable,
     Value,
     Values,
     checked_size,
@@ -134,12 +134,12 @@ class Interpreter:
         while self._solved(goals):
             try:
                 checked_size(found := with_slots(refs))
-            except Unworkable:
+            except EvaluationError:
                 size = f"a list of over {MAX_TERM_DEPTH} items, or a term of over {MAX_TERM:,} parts"
                 raise self._error(f"an answer to {name}/{len(args)} holds {size}, which is the limit") from None
             found = tuple(map(normalized, found))
             if any(isinstance(value, float) and not math.isfinite(value) for value in found):
-                raise Unworkable("it gives an infinite number")
+                raise EvaluationError("it gives an infinite number")
             yield found
             goals = _FAILED
 
@@ -150,7 +150,7 @@ class Interpreter:
             except Thrown as thrown:
                 if (goals := self._caught(thrown)) is None:
                     raise self._error(str(thrown)) from None
-            except Unworkable as trouble:
+            except EvaluationError as trouble:
                 raise self._error(str(trouble)) from None
             except RecursionError:
                 raise self._error("a term is nested too deep to handle") from None

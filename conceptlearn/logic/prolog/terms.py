@@ -13,7 +13,7 @@ from typing import Any
 
 from conceptlearn.core.clauses import CONS, NIL, STRING
 from conceptlearn.core.terms import Compound, number, spell
-from conceptlearn.logic.unification import NESTED, Open, Unworkable, Value
+from conceptlearn.logic.unification import NESTED, EvaluationError, Open, Value
 
 MAX_PARTS = 10_000_000
 """The parts of one term. `X = f(X)` makes a term that has no end."""
@@ -103,7 +103,7 @@ def unify(left: Value, right: Value, trail: list[Ref]) -> bool:
             pairs += zip(left.args[::-1], right.args[::-1], strict=True)
         else:
             return False
-    raise Unworkable(_TOO_LARGE)
+    raise EvaluationError(_TOO_LARGE)
 
 
 def rebuilt(value: Value, replace: Callable[[Ref], Value]) -> Value:
@@ -123,7 +123,7 @@ def rebuilt(value: Value, replace: Callable[[Ref], Value]) -> Value:
             waiting += [(arg, False) for arg in reversed(value.args)]
         else:
             done.append(replace(value) if type(value) is Ref else value)
-    raise Unworkable(_TOO_LARGE)
+    raise EvaluationError(_TOO_LARGE)
 
 
 _ATOMIC = frozenset({str, int, float})
@@ -165,7 +165,7 @@ def order(left: Value, right: Value) -> int:
             return -1 if first < second else 1
         if is_compound(left):
             pairs += zip(left.args[::-1], right.args[::-1], strict=True)
-    raise Unworkable(_TOO_LARGE)
+    raise EvaluationError(_TOO_LARGE)
 
 
 def _rank(value: Value) -> tuple[Any, ...]:
@@ -176,7 +176,7 @@ def _rank(value: Value) -> tuple[Any, ...]:
     if isinstance(value, str):
         return 3 if value == NIL else 4, value
     if type(value) not in NESTED:
-        raise Unworkable("Prolog cannot run on an unknown value, or on the example itself")
+        raise EvaluationError("Prolog cannot run on an unknown value, or on the example itself")
     return (2, deref(value.args[0])) if is_string(value) else (5, len(value.args), value.functor)
 
 
@@ -214,7 +214,7 @@ def split(value: Value) -> tuple[list[Value], Value]:
         found.append(deref(value.args[0]))
         value = value.args[1]
         if len(found) > MAX_PARTS:
-            raise Unworkable(_TOO_LARGE)
+            raise EvaluationError(_TOO_LARGE)
     return found, value
 
 

@@ -21,7 +21,7 @@ from conceptlearn.logic.prolog.terms import (
     whole,
     wrong_type,
 )
-from conceptlearn.logic.unification import Unworkable, Value
+from conceptlearn.logic.unification import EvaluationError, Value
 
 MAX_TEXT = 10_000_000
 """The characters of a text that a rule joins together."""
@@ -84,7 +84,7 @@ def _number_or_none(text: str) -> Number | None:
             return int(text)
         return int(text, 0) if found[2] else float(text)
     except ValueError:
-        raise Unworkable("a number is too large to hold") from None
+        raise EvaluationError("a number is too large to hold") from None
 
 
 def _number(text: str) -> Number:
@@ -136,14 +136,14 @@ def _char_type(letter: Value, kind: Value) -> Outcome:
     if has_form(kind, "digit", 1):
         return _character(letter) in "0123456789" and equal(kind.args[0], int(_character(letter)))
     if not isinstance(kind, str) or kind not in _CHARACTER_TYPES:
-        raise Unworkable(f"conceptlearn runs char_type/2 only for digit(W), {', '.join(_CHARACTER_TYPES)}")
+        raise EvaluationError(f"conceptlearn runs char_type/2 only for digit(W), {', '.join(_CHARACTER_TYPES)}")
     return _CHARACTER_TYPES[kind](_character(letter))
 
 
 def _joined(parts: list[Value], separator: str = "") -> str:
     texts = list(map(_text, parts))
     if sum(map(len, texts)) > MAX_TEXT:
-        raise Unworkable(f"it would make a text of over {MAX_TEXT:,} characters")
+        raise EvaluationError(f"it would make a text of over {MAX_TEXT:,} characters")
     return separator.join(texts)
 
 
