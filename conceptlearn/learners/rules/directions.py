@@ -1,6 +1,7 @@
 """Declared directions: a condition can run only once its inputs have values."""
 
 from collections.abc import Sequence
+from typing import assert_never
 
 from conceptlearn.core.bias import Bias
 from conceptlearn.core.conditions import (
@@ -11,6 +12,7 @@ from conceptlearn.core.conditions import (
     Link,
     Not,
     OneOf,
+    Test,
     inner,
     variables,
     variables_in,
@@ -44,4 +46,7 @@ def _inputs(condition: Condition, bias: Bias) -> set[Variable]:
             return set()
         case OneOf():
             return set().union(*(_inputs(option, bias) for option in inner(condition)))
-    return set(variables(condition))
+        case Kind() | Test() | Comparison() | Not() | Count():
+            return set(variables(condition))
+        case _:
+            assert_never(condition)
