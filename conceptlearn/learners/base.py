@@ -136,7 +136,7 @@ class Learner(ABC):
         """Let the others go. The definition stays as it is."""
         self._examples, self._unlisted = dict.fromkeys(examples), ()
 
-    def afresh(self, examples: Sequence[Example]) -> Learner:
+    def sequential_covering(self, examples: Sequence[Example]) -> Learner:
         """Another learner like this one, which has learned from these examples instead."""
         start = Start(self.concept, self.background, self.given, settings=self.chosen_by_user, target=self.target)
         learner = type(self)(replace(start, seed=self.seed, jobs=self.jobs, memory=self.memory_limit))

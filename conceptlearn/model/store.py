@@ -83,7 +83,7 @@ class Keeper(Predictor):
             examples = relabelled(
                 [*learner.kept, *learner.refused] if learner.refused else learner.kept, name, label, learner
             )
-            changed[learner.concept] = learner.afresh(examples)
+            changed[learner.concept] = learner.sequential_covering(examples)
         self._learners, self._lessons = self._learners | changed, {}
         self._targets |= {concept: learner.target for concept, learner in changed.items() if learner.target}
         self._revision = object()

@@ -87,7 +87,7 @@ def test_searches_in_step_find_what_each_would_alone(random_table, seed):
 @given(SEEDS)
 def test_no_one_change_improves_an_improved_program(random_table, seed):
     assembler = assembler_of(*random_table(seed))
-    best = assembler.afresh(2, lambda: True)
+    best = assembler.sequential_covering(2, lambda: True)
     assert best.bits == pytest.approx(assembler.program(best.bodies).bits)
     for at in range(len(best.bodies) + 1):
         rest = best.bodies[:at] + best.bodies[at + 1 :]

@@ -69,7 +69,7 @@ class Breeder:
             & (components.sizes[numbers] <= combiner.shape.max_conditions - components.sizes[members].sum())
             & (components.variables[numbers] <= combiner.shape.max_variables - components.variables[members].sum())
         ]
-        combiner.note(body)
+        combiner.add_to_pool(body)
         covers = np.column_stack([combiner.everything, components.covers[:, numbers]])
         true_positives, false_positives, unlabelled = combiner.counts(covers, within & combiner.pool[body][0])
         odds = np.log2((true_positives + 0.5) / (true_positives + false_positives + unlabelled + 1))
@@ -89,5 +89,5 @@ class Breeder:
     def _rule_set(self, bodies: Iterable[Body]) -> RuleSet:
         rules = tuple(sorted(set(bodies))[: self.combiner.max_rules])
         for body in rules:
-            self.combiner.note(body)
+            self.combiner.add_to_pool(body)
         return rules

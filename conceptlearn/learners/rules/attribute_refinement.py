@@ -25,7 +25,7 @@ from conceptlearn.learners.rules.components import Addition, Bitset, Refinements
 from conceptlearn.learners.rules.constants import nameable
 from conceptlearn.learners.rules.expansion import Expansion
 from conceptlearn.learners.rules.language_bias import LanguageBias, Sort
-from conceptlearn.learners.rules.mdl import CONDITION_BITS, CONSTANT_BITS, DENIAL_BITS, MEMBER_BITS, THRESHOLD_BITS
+from conceptlearn.learners.rules.mdl import CONDITION_BITS, CONSTANT_BITS, MEMBER_BITS, NEGATION_BITS, THRESHOLD_BITS
 from conceptlearn.matching.arrays import Floats, Ints, Mask, distinct, run_starts
 from conceptlearn.search.thresholds import count_at_least, quantiles
 from conceptlearn.search.traits import SUBJECT, denial
@@ -55,8 +55,7 @@ def described(
     count = int(covered.searchsorted(positives))
     if traits.stated:
         words = _by_example(traits.bits, slots, starts)
-        anywhere, half = traits.unpacked(np.bitwise_or.reduce(words)), len(traits.stated)
-        varying = np.flatnonzero(anywhere[:half] & anywhere[half:] & language.suiting(sort))
+        varying = np.flatnonzero(language.varying(words, sort))
         if len(varying):
             yield from _traits(language, subject, traits.unpacked(words), varying, covered, count)
     yield from rare_constants(language, positives, subject, sort, nodes, examples)
@@ -119,11 +118,11 @@ def _traits(
     language: LanguageBias, subject: Variable, held: Mask, varying: Ints, covered: Ints, count: int
 ) -> Iterator[Refinements]:
     stated = language.traits.stated
-    deniable = _without_names(language, varying, held, covered)
-    affirmable = deniable
+    negatable = _without_names(language, varying, held, covered)
+    affirmable = negatable
     if language.identities.are_repeated:
-        affirmable = _without_names(language, deniable, held[:count], covered[:count])
-    least = CONDITION_BITS + 0.5 * log2(1 + len(deniable))
+        affirmable = _without_names(language, negatable, held[:count], covered[:count])
+    least = CONDITION_BITS + 0.5 * log2(1 + len(negatable))
 
     def said(trait: int) -> Condition:
         return substituted(stated[trait], {SUBJECT: subject})
@@ -131,13 +130,13 @@ def _traits(
     bits = least + CONSTANT_BITS * language.is_constant[affirmable]
     yield Refinements(held[:, affirmable].T, covered, bits, 1, 0, lambda at: ((said(affirmable[at]),), {}), opens=True)
     yield Refinements(
-        held[:, deniable + len(stated)].T,
+        held[:, negatable + len(stated)].T,
         covered,
-        least + CONSTANT_BITS * language.is_constant[deniable] + DENIAL_BITS,
+        least + CONSTANT_BITS * language.is_constant[negatable] + NEGATION_BITS,
         1,
         0,
-        lambda at: ((denial(said(deniable[at])),), {}),
-        denies=True,
+        lambda at: ((denial(said(negatable[at])),), {}),
+        negates=True,
     )
     is_varying = np.zeros(len(stated), bool)
     is_varying[affirmable] = True

@@ -70,8 +70,7 @@ class Combiner:
         true_positives, false_positives, _ = self.counts(self.union(bodies)[:, None], self.everything)
         return self.scorer.positives - int(true_positives[0]) + int(false_positives[0])
 
-    def note(self, *bodies: Body) -> None:
-        """Put them in the pool."""
+    def add_to_pool(self, *bodies: Body) -> None:
         if fresh := [body for body in bodies if body not in self.pool]:
             longest = max(map(len, fresh))
             padded = np.array([body + body[:1] * (longest - len(body)) for body in fresh]).T
@@ -107,7 +106,7 @@ class Combiner:
                 sides = self.classes[0], self.classes[1] | self.classes[2]
                 beam = Beam(components, self.scorer, self.shape, sides, within)
                 self._leads |= zip(fresh[at : at + step], beam.leads, strict=True)
-                self.note(*beam.rules)
+                self.add_to_pool(*beam.rules)
                 self.work += beam.work
                 self.limits_met |= beam.limits_met
 
@@ -132,9 +131,9 @@ class Combiner:
     def revised(self, best: Program, weight: float, may_go_on: Callable[[], bool]) -> tuple[Program, list[list[Lead]]]:
         """The best program with the components so far, and each search's leads: first those for its own places."""
         self._leads.clear()
-        fresh = self.afresh(weight, may_go_on)
+        fresh = self.sequential_covering(weight, may_go_on)
         count = len(self._leads)
-        best, leads = self.exchanged(min(self.improved(best.bodies), fresh), may_go_on), list(self._leads.values())
+        best, leads = self.exchanged(min(self.local_search(best.bodies), fresh), may_go_on), list(self._leads.values())
         return best, leads[count:] + leads[:count]
 
     def by_class(self, best: Program, classes: Sequence[int]) -> tuple[Program, list[list[Lead]]]:
@@ -148,14 +147,14 @@ class Combiner:
             within = self.components.lines[number] & (missed | sides[1])
             beam = Beam(self.components, self.scorer, self.shape, sides, within[None])
             joined = (tuple(sorted({number, *body})) for body in beam.rules)
-            self.note(
+            self.add_to_pool(
                 *(body for body in joined if self.components.sizes[list(body)].sum() <= self.shape.max_conditions)
             )
             self.work += beam.work
             leads += beam.leads
-        return self.improved(best.bodies) if leads else best, leads
+        return self.local_search(best.bodies) if leads else best, leads
 
-    def afresh(self, weight: float, may_go_on: Callable[[], bool], to_beat: float = np.inf) -> Program:
+    def sequential_covering(self, weight: float, may_go_on: Callable[[], bool], to_beat: float = np.inf) -> Program:
         """Cover the positives rule by rule, each negative counting `weight` times, while that saves bits."""
         bodies: list[Body] = []
         tuning = self.shape.tuning
@@ -172,12 +171,12 @@ class Combiner:
             taken, spent = taken | self.pool[body][0] & self.classes[0], spent + self.pool[body][1]
             bits = self.program(bodies).bits
             least, idle = min(least, bits), 0 if bits < least else idle + 1
-        return self.improved(bodies)
+        return self.local_search(bodies)
 
     def exchanged(self, program: Program, may_go_on: Callable[[], bool]) -> Program:
         """Seek a better rule for each place, and for one more."""
         self._search(self._without_each(program.bodies)[::-1], may_go_on)
-        return self.improved(program.bodies)
+        return self.local_search(program.bodies)
 
     def _without_each(self, bodies: Sequence[Body]) -> Bitset:
         """What the rules cover without each in turn, and last what they all do."""
@@ -193,7 +192,7 @@ class Combiner:
         costs = bits + self.scorer.error_bits(*self.counts(covers, self.everything))
         return [bodies[at] for at in costs.argsort(kind="stable")[:count]]
 
-    def improved(self, bodies: Sequence[Body]) -> Program:
+    def local_search(self, bodies: Sequence[Body]) -> Program:
         """Local search over the pool: add a rule, drop one, or exchange one, while that saves bits."""
         _, covers, _ = self._columns()
         step = max(1, _CELLS_IN_STEP // (covers.size + 20 * covers.shape[1]))
@@ -203,7 +202,8 @@ class Combiner:
             places = range(at, min(at + step, len(best.bodies) + 1))
             place, rival = self._rival(best, places)
             if rival.bits < best.bits - 1e-6:
-                best, idle, at = rival, 0, place + (len(rival.bodies) >= len(best.bodies))
+                at = place if len(rival.bodies) < len(best.bodies) else place + 1
+                best, idle = rival, 0
             else:
                 idle, at = idle + len(places), places.stop
         return best

@@ -13,7 +13,7 @@ from conceptlearn.core.terms import Variable
 from conceptlearn.learners.rules.components import Addition, Refinements
 from conceptlearn.learners.rules.expansion import End, Expansion, LinkUse
 from conceptlearn.learners.rules.language_bias import Sort
-from conceptlearn.learners.rules.mdl import COMPARISON_BITS, CONDITION_BITS, DENIAL_BITS
+from conceptlearn.learners.rules.mdl import COMPARISON_BITS, CONDITION_BITS, NEGATION_BITS
 from conceptlearn.matching.arrays import Ints, Mask, distinct_rows, run_starts
 
 _LINKS_A_WORD = 63
@@ -39,7 +39,7 @@ def variable_comparisons(expansion: Expansion) -> Iterator[Refinements]:
                 rows += [low < high, low <= high]
     varying = [at for at, line in enumerate(rows) if not line.all()]
     if varying:
-        held, bits = expansion.by_example([rows[at] for at in varying]), CONDITION_BITS + DENIAL_BITS
+        held, bits = expansion.by_example([rows[at] for at in varying]), CONDITION_BITS + NEGATION_BITS
         yield Refinements(held, expansion.covered, bits, 1, 0, lambda at: ((conditions[varying[at]],), {}), True)
 
 
@@ -54,7 +54,7 @@ def inequalities(expansion: Expansion, use: LinkUse, args: list[Variable], at: i
     held = np.logical_or.reduceat(differs, starts, axis=1)
     lines = np.flatnonzero(~np.logical_and.reduce(differs, axis=1))
     build = partial(_differing, args[at], [others[line] for line in lines])
-    yield Refinements(held[lines], examples[starts], CONDITION_BITS + DENIAL_BITS, 1, 0, build, opens=True)
+    yield Refinements(held[lines], examples[starts], CONDITION_BITS + NEGATION_BITS, 1, 0, build, opens=True)
 
 
 def repeated_variables(expansion: Expansion, use: LinkUse, args: list[Variable], at: int) -> Iterator[Refinements]:
@@ -67,7 +67,7 @@ def repeated_variables(expansion: Expansion, use: LinkUse, args: list[Variable],
             examples = expansion.examples_of(use)
             starts = run_starts(examples)
             held, build = np.logical_or.reduceat(same, starts)[None], partial(_equal, args[at], args[other])
-            yield Refinements(held, examples[starts], CONDITION_BITS + DENIAL_BITS, 1, 0, build)
+            yield Refinements(held, examples[starts], CONDITION_BITS + NEGATION_BITS, 1, 0, build)
 
 
 def meeting_links(expansion: Expansion) -> Iterator[Refinements]:
@@ -91,7 +91,7 @@ def compared_links(expansion: Expansion) -> Iterator[Refinements]:
 
 def _first(expansion: Expansion, ends: list[End], limit: int, how: str) -> list[End]:
     if len(ends) > limit:
-        expansion.language.limits[f"only {limit} of the links from one thing were {how}"] = None
+        expansion.language.hit_limit(f"only {limit} of the links from one thing were {how}")
     return ends[:limit]
 
 

@@ -12,7 +12,7 @@ _MIN_OF_A_CLASS = 10
 
 
 def is_worth_trying(space: SearchSpace) -> bool:
-    """It doubles the work, so only where that was little. An unknown would leave every denial undecided."""
+    """It doubles the work, so only where that was little. An unknown would leave every negation undecided."""
     scorer, index = space.scorer, space.index
     is_free = index.background.bias is None and not index.has_unknowns and not scorer.unlabelled
     is_ample = min(scorer.positives, scorer.negatives) >= _MIN_OF_A_CLASS
@@ -25,7 +25,7 @@ def is_worth_trying(space: SearchSpace) -> bool:
     )
 
 
-def denied(rules: Sequence[Rule]) -> Rule:
+def negated(rules: Sequence[Rule]) -> Rule:
     """One rule that holds where none of these does."""
     body: list[Condition] = []
     for at, rule in enumerate(rules):

@@ -50,7 +50,7 @@ def overlaps(lines: Bitset, columns: Bitset) -> Ints:
 
 @dataclass(eq=False)
 class Component:
-    """`table` holds its matches, once it has been expanded. Variables that `sorts` lacks can no longer be used."""
+    """`table` holds its matches, once it has been refined. Variables that `sorts` lacks can no longer be used."""
 
     parent: Component | None
     added: tuple[Condition, ...]
@@ -86,7 +86,7 @@ class Refinements(NamedTuple):
     variables: int
     build: Callable[[int], Addition]
     opens: bool = False
-    denies: bool = False
+    negates: bool = False
     quantifies: bool = False
 
     def after(self, addition: Addition, bits: float) -> Refinements:
@@ -145,10 +145,10 @@ class Components:
 
     def __getitem__(self, number: int) -> Component:
         if number not in self._built:
-            parent, build, at, is_denied = self._sources[number]
+            parent, build, at, is_negated = self._sources[number]
             added, fresh = build(at)
             measures = float(self.bits[number]), int(self.sizes[number]), int(self.variables[number])
-            if is_denied:
+            if is_negated:
                 self._built[number] = Component(None, (Not((*parent.conditions, *added)),), {}, *measures)
             else:
                 self._built[number] = Component(parent, added, parent.sorts | fresh, *measures)
@@ -160,19 +160,18 @@ class Components:
         wide[:, examples if examples is not None and len(examples) < self.examples else slice(self.examples)] = held
         return np.packbits(wide, axis=1, bitorder="little").view(np.uint64)
 
-    def unpacked(self, bits: Bitset) -> Mask:
-        return np.unpackbits(np.ascontiguousarray(bits).view(np.uint8), count=self.examples, bitorder="little").view(
-            bool
-        )
+    def unpacked(self, bitset: Bitset) -> Mask:
+        octets = np.ascontiguousarray(bitset).view(np.uint8)
+        return np.unpackbits(octets, count=self.examples, bitorder="little").view(bool)
 
-    def add(self, parent: Component, packed: Packed, lines: Ints, denial_bits: float | None = None) -> None:
-        """Take some lines or, with `denial_bits`, the components that say that they do not hold."""
-        is_denied = denial_bits is not None
+    def add(self, parent: Component, packed: Packed, lines: Ints, negation_bits: float | None = None) -> None:
+        """Take some lines or, with `negation_bits`, the components that say that they do not hold."""
+        is_negated = negation_bits is not None
         covers = packed.covers[lines]
-        if is_denied:
+        if is_negated:
             covers = ~covers & self.packed(np.ones((1, self.examples), bool))
         keys = covers.view(f"V{self.words * 8}").ravel().tolist()
-        costs = packed.bits[lines] + parent.bits + (denial_bits or 0)
+        costs = packed.bits[lines] + parent.bits + (negation_bits or 0)
         owners, places = packed.owners[lines].tolist(), packed.places[lines].tolist()
         for owner, at, key, cost in zip(owners, places, keys, costs.tolist(), strict=True):
             batch, (least, rival) = packed.batches[owner], self._cheapest.get(key, (np.inf, -1))
@@ -180,11 +179,11 @@ class Components:
                 self._cheapest[key] = cost, len(self._sources)
                 if rival >= 0:
                     self._beaten.append(rival)
-            elif is_denied or not batch.opens:
+            elif is_negated or not batch.opens:
                 continue
             size, variables = parent.size + batch.size, parent.variables + batch.variables
-            is_open = not is_denied and not (batch.quantifies and parent.parent is None)
-            self._sources.append((parent, batch.build, at, is_denied))
+            is_open = not is_negated and not (batch.quantifies and parent.parent is None)
+            self._sources.append((parent, batch.build, at, is_negated))
             self._pending.append((key, cost, size, variables, cost >= least - 1e-9, is_open))
 
     def close_round(self) -> None:

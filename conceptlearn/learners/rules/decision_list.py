@@ -137,10 +137,12 @@ def _sequential_covering(
             continue
         share = budget.share(1 / (len(order) - 1 - at))
         combiner = combiner_for(components, positives, left, shape)
-        best = combiner.afresh(tuning.negative_weight, share.is_left)
+        best = combiner.sequential_covering(tuning.negative_weight, share.is_left)
         if len(order) == 2 and is_small:
             opposite = combiner_for(components, left, positives, shape)
-            if (other := opposite.afresh(tuning.negative_weight, share.is_left, best.bits)) < best and share.is_left():
+            if (
+                other := opposite.sequential_covering(tuning.negative_weight, share.is_left, best.bits)
+            ) < best and share.is_left():
                 combiner, best, order = opposite, other, order[::-1]
         best = combiner.exchanged(best, share.is_left)
         if components.examples >= FEW_ROWS:

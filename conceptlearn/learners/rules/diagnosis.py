@@ -6,20 +6,63 @@ from typing import Any
 
 from conceptlearn.core.bias import Bias
 from conceptlearn.core.clauses import CONS
+from conceptlearn.core.errors import NoAnswer
 from conceptlearn.core.terms import Compound, spell
+from conceptlearn.learners.base import name_and_place
 from conceptlearn.learners.rules.combine import Combiner, Program
 from conceptlearn.learners.rules.covering import CoveringSearch
+from conceptlearn.learners.rules.indiscernibility import indiscernible_pair
 from conceptlearn.learners.rules.program_score import is_recursive
 from conceptlearn.learners.rules.recursion import RecursiveSearch, may_recurse
+from conceptlearn.learners.rules.restarts import SearchRun
 from conceptlearn.learners.rules.search import SearchSpace
-from conceptlearn.matching.arrays import distinct
+from conceptlearn.matching.arrays import Ints, Mask, distinct
 
 _MAX_NAMED = 3
 _NO_LIMIT = 99
 _NOUNS = {"max_body": "conditions in a rule", "max_vars": "variables in a rule", "max_clauses": "rules"}
 
+NO_NEGATIVES = "with no negative example, nothing that was tried sets the positives apart from other things"
+_NO_BETTER = "none of those that were tried does better than chance"
+_NOT_WORTH_A_RULE = "no rule that was tried fits enough of the rest to be told from chance"
+_MAY_BE_CHANCE = "Some of these rules may fit by chance: too few examples bear them out. More examples would tell."
 
-def limits_met(space: SearchSpace, is_printed: bool) -> list[str]:
+
+def diagnose(run: SearchRun, wrong: Mask, searched: Ints, has_rules: bool, has_all_examples: bool) -> Iterator[str]:
+    """Notes on why some examples are `wrong`, or with no rules `NoAnswer`. The search saw those `searched`."""
+    space = run.widest or run.space
+    concept = space.language.concept
+    if run.space.cost.has_own_facts and not may_recurse(space.language):
+        why = "the bias does not allow it" if not space.language.bias.recursion else "it is not tried here"
+        yield f"The facts of {concept} in the background are not used: that takes recursion, and {why}."
+    if run.may_be_chance and has_rules:
+        yield _MAY_BE_CHANCE
+    if not wrong.any():
+        for clause in space.language.omissions:
+            yield f"A shorter program may have been missed: {clause}."
+        return
+    pair = indiscernible_pair(space, wrong[searched])
+    limits = _limits_met(space, is_printed=space is run.space and not run.was_pruned)
+    if len(searched) < len(wrong):
+        limits.append(f"the search saw a sample of {len(searched):,} of the {len(wrong):,} examples")
+    reasons = []
+    if pair:
+        positive, negative = map(name_and_place, pair)
+        reasons.append(f"nothing was found that tells the positive {positive} from the negative {negative}")
+    if not has_rules:
+        if not pair and not has_all_examples:
+            return
+        if not pair or run.was_pruned:
+            reasons.insert(0, _NO_BETTER if space.scorer.negatives else NO_NEGATIVES)
+        message = f"no rule for {concept} was found: {'; '.join([*reasons, *limits])}"
+        raise NoAnswer(message, [example.name for example in pair])
+    if run.was_pruned and not pair:
+        limits.insert(0, _NOT_WORTH_A_RULE)
+    for reason in [*reasons, *(["; ".join(limits)] if limits else [])] or [_NOT_WORTH_A_RULE]:
+        yield f"Not every example is fitted: {reason}."
+
+
+def _limits_met(space: SearchSpace, is_printed: bool) -> list[str]:
     """A clause for each. Its last gain is a reason to go on only if its program `is_printed`, whole."""
     limits = [*_on_size(space), *_on_directions(space), *on_effort(space), *_on_nested_terms(space)]
     if space.idle_rounds:
@@ -73,7 +116,7 @@ def _without_limits(space: SearchSpace) -> tuple[Program, int]:
     rules = max(shape.max_rules, space.language.effort.rules)
     shape = shape._replace(max_conditions=_NO_LIMIT, max_variables=_NO_LIMIT, max_rules=rules, depth=shape.depth + 4)
     free = Combiner(space.components, space.scorer, space.combiner.classes, shape)
-    program = free.afresh(1000, space.budget.is_left)
+    program = free.sequential_covering(1000, space.budget.is_left)
     return program, free.errors(program.bodies)
 
 
@@ -112,8 +155,8 @@ def _searched_with(space: SearchSpace, bias: Bias) -> SearchSpace:
 
 def _on_directions(space: SearchSpace) -> Iterator[str]:
     combiner = space.combiner
-    forbidden = (bits for body, (bits, _) in combiner.pool.items() if body and not combiner.shape.can_run(body))
-    if any(space.scorer.bits_of(space.components.unpacked(bits)) < space.best.bits / 2 for bits in forbidden):
+    forbidden = (covered for body, (covered, _) in combiner.pool.items() if body and not combiner.shape.can_run(body))
+    if any(space.scorer.bits_of(space.components.unpacked(covered)) < space.best.bits / 2 for covered in forbidden):
         yield "a better rule would use an output too early for the declared directions"
 
 

@@ -34,7 +34,7 @@ class LinkUse(NamedTuple):
 
     @property
     def extra_bits(self) -> float:
-        return BACKWARD_BITS * (self.args[0] is None)
+        return BACKWARD_BITS if self.args[0] is None else 0
 
     def nodes(self, position: int) -> Ints:
         return self.role.relation.columns[position].take(self.facts)
@@ -71,7 +71,7 @@ class Expansion:
         self.work = len(table) * len(self.nodes)
         # An object that only a `not` or a count mentions would belong to it, so it is first given something else.
         mentioned = {*language.head_sorts, *(v for c in component.conditions for v in variables(c))}
-        self.may_deny = scorer.has_negatives and mentioned.issuperset(component.sorts)
+        self.may_negate = scorer.has_negatives and mentioned.issuperset(component.sorts)
 
     @cached_property
     def links(self) -> list[LinkUse]:

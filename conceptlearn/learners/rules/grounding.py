@@ -1,4 +1,4 @@
-"""Background rules whose facts cannot be listed, such as `tail([_|T], T)`, as the facts that a search could reach."""
+"""Grounding: rules whose facts cannot be listed, such as `tail([_|T], T)`, become those that a search could reach."""
 
 from __future__ import annotations
 

@@ -13,17 +13,14 @@ from conceptlearn.core.attribute_value import examples_at
 from conceptlearn.core.background import Background
 from conceptlearn.core.conditions import predicates
 from conceptlearn.core.definitions import Rule
-from conceptlearn.core.errors import NoAnswer
 from conceptlearn.core.example import Example
 from conceptlearn.hypotheses import own_facts
-from conceptlearn.learners.base import name_and_place
 from conceptlearn.learners.rules.covering import CoveringSearch
-from conceptlearn.learners.rules.diagnosis import limits_met
-from conceptlearn.learners.rules.indiscernibility import indiscernible_pair
+from conceptlearn.learners.rules.diagnosis import NO_NEGATIVES as NO_NEGATIVES
+from conceptlearn.learners.rules.diagnosis import diagnose
 from conceptlearn.learners.rules.language_bias import LanguageBias
 from conceptlearn.learners.rules.mdl import Scorer
 from conceptlearn.learners.rules.program_score import is_recursive
-from conceptlearn.learners.rules.recursion import may_recurse
 from conceptlearn.learners.rules.restarts import SearchRun
 from conceptlearn.learners.rules.sampling import in_proportion, labels_of, sampled, unlabelled_tuples
 from conceptlearn.learners.rules.search import SearchFactory as SearchFactory
@@ -43,10 +40,8 @@ _MAX_ADDED = 500
 _RECOUNT = 3
 """Running the rules on all the examples takes up to about so many times as long as indexing them."""
 
-NO_NEGATIVES = "with no negative example, nothing that was tried sets the positives apart from other things"
-_NO_BETTER = "none of those that were tried does better than chance"
-_NOT_WORTH_A_RULE = "no rule that was tried fits enough of the rest to be told from chance"
-_MAY_BE_CHANCE = "Some of these rules may fit by chance: too few examples bear them out. More examples would tell."
+
+_BIAS_RELAXED = "No good rule was found within the bias, so constants and thresholds were allowed."
 
 
 class Induction(NamedTuple):
@@ -70,9 +65,8 @@ def induce_rules(
 
     Raises `NoAnswer` if there is none. While more examples may come, only a contradiction does that.
     """
-    return _Inducer(concept, background, budget, search, is_for_owl, has_all_examples, tuning or Tuning()).induce(
-        examples
-    )
+    inducer = _Inducer(concept, background, budget, search, is_for_owl, has_all_examples, tuning or Tuning())
+    return inducer.induce(examples)
 
 
 @dataclass
@@ -87,6 +81,7 @@ class _Inducer:
     notes: list[str] = field(default_factory=list)
 
     def induce(self, examples: Sequence[Example]) -> Induction:
+        """Search a sample, and again with more of the examples that the program misjudges, as ID3's windowing does."""
         positive = labels_of(examples)
         chosen = np.concatenate([sampled(np.flatnonzero(positive)), sampled(np.flatnonzero(~positive))])
         whole = cache(partial(indexed, examples, self.background))
@@ -115,12 +110,9 @@ class _Inducer:
         ]
         counted.sort(key=lambda rule: (is_recursive(rule), -(rule.right or 0)))
         if not self.budget.ran_out:
-            self._account_for(run, wrong, searched, bool(rules))
+            self.notes += diagnose(run, wrong, searched, bool(rules), self.has_all_examples)
         steps = [*space.steps, *(Step("add-alternative", None, str(rule)) for rule in counted)]
         return Induction([*counted, *rules[len(covers) :]], steps, list(dict.fromkeys(self.notes)))
-
-    def _note(self, text: str) -> None:
-        self.notes.append(text)
 
     def _space_for(self, examples: Sequence[Example], positives: int) -> SearchSpace:
         def language_of(these: Sequence[Example]) -> LanguageBias:
@@ -145,10 +137,10 @@ class _Inducer:
         best = SearchRun(space, self.search, self._space_for)
         try:
             best.run(self.budget)
-            if other := best.loosened():
+            if other := best.relaxed():
                 best = self._better(best, other)
                 if best is other and not space.language.bias.can_declare_constants:
-                    self._note("No good rule was found within the bias, so constants and thresholds were allowed.")
+                    self.notes.append(_BIAS_RELAXED)
             if other := best.widened():
                 best = self._better(best, other)
                 best.widest = other.space
@@ -160,9 +152,7 @@ class _Inducer:
         share = second.space.budget
         second.run(self.budget)
         if share.ran_out:
-            second.space.language.limits["the time limit ended the search, so another run may give another model"] = (
-                None
-            )
+            second.space.language.hit_limit("the time limit ended the search, so another run may give another model")
         return second if second.bits < self.tuning.clearly_better * first.bits else first
 
     def _counted(
@@ -208,38 +198,6 @@ class _Inducer:
 
     def _index_with(self, examples: Sequence[Example], rules: list[Rule]) -> Index:
         return indexed(examples, replace(self.background, rules=(*self.background.rules, *rules)))
-
-    def _account_for(self, run: SearchRun, wrong: Mask, searched: Ints, has_rules: bool) -> None:
-        """Say why some examples are `wrong`. The search saw those that are `searched`."""
-        space = run.widest or run.space
-        if run.space.cost.has_own_facts and not may_recurse(space.language):
-            why = "the bias does not allow it" if not space.language.bias.recursion else "it is not tried here"
-            self._note(f"The facts of {self.concept} in the background are not used: that takes recursion, and {why}.")
-        if run.may_be_chance and has_rules:
-            self._note(_MAY_BE_CHANCE)
-        if not wrong.any():
-            for clause in space.language.omissions:
-                self._note(f"A shorter program may have been missed: {clause}.")
-            return
-        pair = indiscernible_pair(space, wrong[searched])
-        limits = limits_met(space, is_printed=space is run.space and not run.was_pruned)
-        if len(searched) < len(wrong):
-            limits.append(f"the search saw a sample of {len(searched):,} of the {len(wrong):,} examples")
-        reasons = []
-        if pair:
-            positive, negative = map(name_and_place, pair)
-            reasons.append(f"nothing was found that tells the positive {positive} from the negative {negative}")
-        if not has_rules:
-            if not pair and not self.has_all_examples:
-                return
-            if not pair or run.was_pruned:
-                reasons.insert(0, _NO_BETTER if space.scorer.negatives else NO_NEGATIVES)
-            message = f"no rule for {self.concept} was found: {'; '.join([*reasons, *limits])}"
-            raise NoAnswer(message, [twin.name for twin in pair])
-        if run.was_pruned and not pair:
-            limits.insert(0, _NOT_WORTH_A_RULE)
-        for reason in [*reasons, *(["; ".join(limits)] if limits else [])] or [_NOT_WORTH_A_RULE]:
-            self._note(f"Not every example is fitted: {reason}.")
 
 
 def _without_idle_rules(

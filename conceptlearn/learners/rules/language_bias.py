@@ -146,7 +146,7 @@ class LanguageBias:
         other.limits, other.too_wide, other.widths = dict.fromkeys(self.omissions), set(), set()
         return other
 
-    def loosened(self) -> LanguageBias | None:
+    def relaxed(self) -> LanguageBias | None:
         """Without the guesses that narrow it, if any: sorts kept apart, row numbers, and a ban on constants."""
         bias = self.bias
         if bias.can_declare_constants and not self._has_guessed:
@@ -301,10 +301,13 @@ class LanguageBias:
         found = dict(zip(index.terms(nodes[is_common]), counts[is_common].tolist(), strict=True))
         return {term: found[term] for term in nameable(found)}, self.identities.are_categories(nodes, columns)
 
+    def hit_limit(self, clause: str) -> None:
+        self.limits[clause] = None
+
     def omit(self, clause: str) -> None:
         """Record a limit that no effort lifts."""
         self.omissions.append(clause)
-        self.limits[clause] = None
+        self.hit_limit(clause)
 
     def rare(self, sort: Sort) -> Mask | None:
         """For each node, whether it is a constant of this sort that is too rare to be a trait."""
@@ -371,8 +374,13 @@ class LanguageBias:
         held: Mask = words.view(np.uint8).T[traits >> 3] & (128 >> (traits[:, None] & 7)).astype(np.uint8) != 0
         return held
 
-    def suiting(self, sort: Sort) -> Mask:
-        """Which traits can be said of this sort."""
+    def varying(self, words: Bits, sort: Sort) -> Mask:
+        """Which traits suit this sort, and hold of some of these rows of the traits' bits and fail of others."""
+        anywhere, half = self.traits.unpacked(np.bitwise_or.reduce(words)), len(self.traits.stated)
+        is_varying: Mask = anywhere[:half] & anywhere[half:] & self._suited_to(sort)
+        return is_varying
+
+    def _suited_to(self, sort: Sort) -> Mask:
         if sort not in self._suiting:
             self._suiting[sort] = (
                 np.array([own is None or own == sort for own in self._trait_sorts], bool) & ~self._is_synonym

@@ -16,7 +16,7 @@ from conceptlearn.core.terms import Variable
 from conceptlearn.learners.rules.attribute_refinement import described, rare_constants
 from conceptlearn.learners.rules.components import Addition, Refinements
 from conceptlearn.learners.rules.expansion import Expansion, LinkUse
-from conceptlearn.learners.rules.mdl import DENIAL_BITS
+from conceptlearn.learners.rules.mdl import NEGATION_BITS
 
 NextStep = Callable[[Expansion, LinkUse, list[Variable], int], Iterator[Refinements]]
 """Conditions on the new variable at one position of a link, which is written with these arguments."""
@@ -43,18 +43,18 @@ def links(expansion: Expansion) -> Iterator[Refinements]:
             partial(_link, expansion, useful),
             True,
         )
-        is_deniable = ~is_idle & [use.role.name != expansion.language.concept for use in alike]
-        deniable = [use for use, keep in zip(alike, is_deniable, strict=True) if keep]
-        if not expansion.language.index.has_unknowns or not any(use.role.is_attribute for use in deniable):
-            bits = expansion.bits + DENIAL_BITS
+        is_negatable = ~is_idle & [use.role.name != expansion.language.concept for use in alike]
+        negatable = [use for use, keep in zip(alike, is_negatable, strict=True) if keep]
+        if not expansion.language.index.has_unknowns or not any(use.role.is_attribute for use in negatable):
+            bits = expansion.bits + NEGATION_BITS
             yield Refinements(
-                expansion.by_example(~rows[is_deniable]),
+                expansion.by_example(~rows[is_negatable]),
                 expansion.covered,
                 bits,
                 1,
                 fresh,
-                partial(_no_link, expansion, deniable),
-                denies=True,
+                partial(_no_link, expansion, negatable),
+                negates=True,
             )
 
 
@@ -95,7 +95,7 @@ def _with_next_step(steps: Sequence[NextStep], expansion: Expansion, use: LinkUs
     for at in use.fresh:
         expansion.work += len(use.facts) + 4000
         for batch in [batch for step in steps for batch in step(expansion, use, args, at)]:
-            if added or not batch.denies:
+            if added or not batch.negates:
                 yield batch.after((added, sorts), bits)._replace(opens=batch.opens and component.size == 0)
 
 

@@ -12,12 +12,12 @@ from conceptlearn.matching.arrays import Floats, Ints, Mask
 
 RULE_BITS = 1.5
 CONDITION_BITS = 1.2
-DENIAL_BITS = 2.5
+NEGATION_BITS = 2.5
 CONSTANT_BITS = 1.0
 MEMBER_BITS = 2.0
 THRESHOLD_BITS = 2.0
 COMPARISON_BITS = 5.0
-GROUP_DENIAL_BITS = 2 * DENIAL_BITS
+GROUP_NEGATION_BITS = 2 * NEGATION_BITS
 
 COUNT_BITS = 2 * CONDITION_BITS + THRESHOLD_BITS + COMPARISON_BITS
 """A count compares things to tell them apart, and then is like a link to a number with a threshold on it."""

@@ -1,4 +1,4 @@
-"""The ways to write a link that is entered by one of a component's variables. They depend on its sorts alone."""
+"""Link modes: the ways to write a link that is entered by one of a component's variables."""
 
 from __future__ import annotations
 
@@ -60,11 +60,11 @@ def _modes(language: LanguageBias, scope: Scope, role: Role, entry: Variable) ->
         known += [v for v in closing if v not in known and (role.inputs or len(role.sorts) == 2)]
         is_test = len(role.inputs) == len(role.sorts) == 2 and role.name != language.concept
         may_be_new = (is_test or at not in role.inputs) and sort not in language.bias.single_types
-        choices.append([*known, *[None] * may_be_new])
+        choices.append([*known, None] if may_be_new else [*known])
     limit = language.effort.modes
     fillings = list(islice(_fillings(choices), limit + 1))
     if len(fillings) > limit:
-        language.limits[f"only {limit:,} ways to fill in the arguments of {role.name} were tried"] = None
+        language.hit_limit(f"only {limit:,} ways to fill in the arguments of {role.name} were tried")
     for args in sorted(fillings[:limit], key=lambda args: list(map(list.index, choices, args))):
         fresh = tuple([at for at, arg in enumerate(args) if arg is None])
         if len(fresh) <= scope.room + 1:

@@ -115,7 +115,7 @@ class ProgramScorer:
         if not has_base or not all(map(_can_be_derived, rules)) or self.budget.is_spent:
             return False
         if self.runs >= (limit := self.language.effort.programs):
-            self.language.limits[f"only {limit} recursive programs were run"] = None
+            self.language.hit_limit(f"only {limit} recursive programs were run")
             return False
         return True
 
@@ -140,7 +140,7 @@ class ProgramScorer:
         if may_finish:
             self.put_off.append(list(rules))
         else:
-            self.language.limits[f"a recursive program was dropped for {excess}"] = None
+            self.language.hit_limit(f"a recursive program was dropped for {excess}")
         return None
 
     def _max_rows(self, max_facts: int) -> int:
@@ -168,7 +168,7 @@ class ProgramScorer:
         index.knowledge = Knowledge(index, Theory(index.background), max_facts, charge)
         return index
 
-    def improved(self, rules: list[Rule], spare: Sequence[Rule]) -> list[Rule]:
+    def local_search(self, rules: list[Rule], spare: Sequence[Rule]) -> list[Rule]:
         """Drop a rule or add one, while that saves bits."""
         while True:
             fewer = [[rule for rule in rules if rule is not dropped] for dropped in rules]

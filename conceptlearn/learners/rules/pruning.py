@@ -1,4 +1,4 @@
-"""Making the rules of a program as short and as well placed as they can be, with the matcher as the judge."""
+"""Post-pruning: drop the conditions that save no bits, centre each threshold in its gap, and tidy the rules."""
 
 from __future__ import annotations
 

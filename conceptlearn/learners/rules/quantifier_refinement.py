@@ -14,7 +14,7 @@ from conceptlearn.core.conditions import Condition, Count, Not, substituted
 from conceptlearn.learners.rules.components import Addition, Refinements
 from conceptlearn.learners.rules.expansion import Expansion, LinkUse
 from conceptlearn.learners.rules.language_bias import Sort
-from conceptlearn.learners.rules.mdl import CONDITION_BITS, COUNT_BITS, DENIAL_BITS, GROUP_DENIAL_BITS
+from conceptlearn.learners.rules.mdl import CONDITION_BITS, COUNT_BITS, GROUP_NEGATION_BITS, NEGATION_BITS
 from conceptlearn.matching.arrays import Floats, Ints, Mask, distinct, distinct_rows, run_starts
 from conceptlearn.search.traits import SUBJECT, denial
 
@@ -26,7 +26,7 @@ _MAX_LIMITS = 12
 
 def quantifiers(expansion: Expansion, use: LinkUse) -> Iterator[Refinements]:
     role, component = use.role, expansion.component
-    if not expansion.may_deny or component.size > expansion.tuning.max_quantified_length:
+    if not expansion.may_negate or component.size > expansion.tuning.max_quantified_length:
         return
     if role.name == expansion.language.concept or len(use.fresh) != 1 or (component.variables and not role.name):
         return
@@ -72,12 +72,11 @@ class _LinkCounts:
 
     def _varying(self, sort: Sort, nodes: Ints, scenes: Ints) -> tuple[Ints, Mask]:
         """The traits that some of the things have and some lack, and a line for each with the things that have it."""
-        language, traits, half = self.language, self.language.traits, len(self.language.traits.stated)
+        language, traits = self.language, self.language.traits
         words = traits.bits.take(traits.slots(nodes, scenes), axis=0)
-        anywhere = traits.unpacked(np.bitwise_or.reduce(words))
-        varying = np.flatnonzero(anywhere[:half] & anywhere[half:] & language.suiting(sort) & ~language.is_constant)
+        varying = np.flatnonzero(language.varying(words, sort) & ~language.is_constant)
         if len(varying) > (room := _MAX_CELLS // max(len(nodes), len(self.totals))):
-            language.limits["the rarest kinds and values were not counted"] = None
+            language.hit_limit("the rarest kinds and values were not counted")
             frequency = traits.unpacked(words[:: len(words) // 512 + 1])[:, varying].sum(axis=0)
             varying = np.sort(varying[np.argsort(-frequency, kind="stable")[:room]])
         return varying, language.holders(words, varying)
@@ -93,7 +92,7 @@ class _LinkCounts:
         if len(self.traits) and self.links and not self.language.index.has_unknowns:
             for is_only, exceptions in (False, self.counts), (True, self.totals - self.counts):
                 held = self._by_example(np.logical_or, exceptions == 0)
-                cost = bits + GROUP_DENIAL_BITS + DENIAL_BITS * is_only
+                cost = bits + GROUP_NEGATION_BITS + (NEGATION_BITS if is_only else 0)
                 yield Refinements(held, self.covered, cost, 2, 1, partial(self._none, is_only), quantifies=True)
 
     def _by_example(self, reduction: np.ufunc, lines: NDArray[Any]) -> NDArray[Any]:
@@ -102,13 +101,15 @@ class _LinkCounts:
     def _limits(self, counts: NDArray[Any], positives: int, bits: float, is_qualified: bool) -> Iterator[Refinements]:
         """At least 1 and at most 0 are left out: they are said more simply without a count."""
         sides = [(True, self._by_example(np.maximum, counts))]
-        sides += [] if self.language.index.has_unknowns else [(False, self._by_example(np.minimum, counts))]
+        if not self.language.index.has_unknowns:
+            sides.append((False, self._by_example(np.minimum, counts)))
+        size = len(self.links) + 1 if is_qualified else len(self.links)
         for is_least, reach in sides:
             lines, limits, choices = _steps(reach, positives, is_least)
             held = (reach[lines] >= limits[:, None]) == is_least
-            costs = bits + COUNT_BITS + 0.5 * np.log2(1 + choices) + DENIAL_BITS * (not is_least)
+            costs = bits + COUNT_BITS + 0.5 * np.log2(1 + choices) + (0 if is_least else NEGATION_BITS)
             build = partial(self._count, is_least, lines if is_qualified else None, limits)
-            yield Refinements(held, self.covered, costs, len(self.links) + is_qualified, 1, build, quantifies=True)
+            yield Refinements(held, self.covered, costs, size, 1, build, quantifies=True)
 
     def _trait(self, line: int) -> Condition:
         return substituted(self.language.traits.stated[self.traits[line]], {SUBJECT: self.thing})
@@ -139,7 +140,7 @@ def _steps(reach: Ints, positives: int, is_least: bool) -> tuple[Ints, Ints, Flo
 
 
 def _best_limit(counts: Ints, positives: int, is_least: bool) -> int:
-    """The n for which "at least n", or else its denial, misjudges the fewest examples."""
+    """The n for which "at least n", or else its negation, misjudges the fewest examples."""
     size = int(counts.max()) + 1
     surplus = np.bincount(counts[:positives], minlength=size) - np.bincount(counts[positives:], minlength=size)
     below = surplus.cumsum()[1:-1] * (1 if is_least else -1)

@@ -13,14 +13,13 @@ import numpy as np
 
 from conceptlearn.core.bias import Signature
 from conceptlearn.core.definitions import Rule
-from conceptlearn.learners.rules.closures import closures
 from conceptlearn.learners.rules.covering import CoveringSearch
 from conceptlearn.learners.rules.effort import Effort
 from conceptlearn.learners.rules.language_bias import LanguageBias
 from conceptlearn.learners.rules.mdl import RULE_BITS
 from conceptlearn.learners.rules.program_score import QUICK_FACTS, is_recursive
 from conceptlearn.learners.rules.pruning import BITS_A_CONDITION, program_bits, pruned_program
-from conceptlearn.learners.rules.schemas import folded
+from conceptlearn.learners.rules.schemas import closures, folded
 from conceptlearn.learners.rules.search import SearchSpace
 from conceptlearn.matching.index import Index
 from conceptlearn.matching.relation import WORLD, Relation
@@ -80,7 +79,7 @@ class RecursiveSearch:
         runners_up = filter(is_recursive, map(second.rule, second.combiner.best_alone(_RUNNERS_UP)))
         spare = [*suggested, *islice(runners_up, space.tuning.suggested_rules), *plain]
         if any(map(is_recursive, [*spare, *best])):
-            best = min(cost.improved(best, spare), cost.improved(suggested, spare), key=cost.bits)
+            best = min(cost.local_search(best, spare), cost.local_search(suggested, spare), key=cost.bits)
         if cost.helpers and is_suggested and cost.bits(suggested) > cost.bits(best):
             best = self._with_helpers(best)  # leaning on other positives looked so good that it hid them
         best = self._with_slow_programs(best)
@@ -91,7 +90,7 @@ class RecursiveSearch:
                 best = closure
         if cost.put_off:
             slow = f"some recursive programs that derive over {QUICK_FACTS:,} facts, or take as long, were not run"
-            self.language.limits[slow] = None
+            self.language.hit_limit(slow)
         return best
 
     def _pruned(self, rules: list[Rule]) -> list[Rule]:
@@ -122,7 +121,7 @@ class RecursiveSearch:
         language = self.language
         pairs = language.alike_links() if language.bias.invention else []
         if len(pairs) > _MAX_HELPERS:
-            language.limits[f"only {_MAX_HELPERS} helper predicates were tried"] = None
+            language.hit_limit(f"only {_MAX_HELPERS} helper predicates were tried")
         names = (name for n in count(1) if ((name := f"{language.concept}_{n}"), 2) not in language.index.signatures)
         self.cost.define_helpers({next(names): pair for pair in pairs[:_MAX_HELPERS]})
 

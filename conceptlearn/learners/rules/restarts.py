@@ -33,7 +33,7 @@ class SearchRun:
     def __init__(self, space: SearchSpace, search: SearchFactory, space_for: SpaceFactory) -> None:
         self.space, self._search, self._space_for = space, search(space), space_for
         self._of_negatives: tuple[SearchSpace, list[Rule]] | None = None
-        """The space and the rules for the negatives, if the program denies those."""
+        """The space and the rules for the negatives, if the program negates those."""
         self._plain: list[Rule] | None = None
         """The first search's rules, pruned."""
         self.was_pruned = self.may_be_chance = False
@@ -54,8 +54,8 @@ class SearchRun:
         """The first search has the space's budget, which may end sooner than this one."""
         found = self._search.run()
         self.space.budget = self.space.cost.budget = budget
-        if exact := _exact_search(self.space):
-            self._search, self.space, found = exact, exact.space, exact.space.program
+        if trusting := _trusting_search(self.space):
+            self._search, self.space, found = trusting, trusting.space, trusting.space.program
         space, only_trees = self.space, self.space.language.only_trees
         space.improved = found
         if not budget.is_spent:
@@ -84,12 +84,12 @@ class SearchRun:
         places, self.may_be_chance = significant_rules(space.scorer, np.array(covers), costs)
         kept = [rule for at in places for rule in groups[at]]
         self.was_pruned = len(kept) < len(rules)
-        self.space.improved = [complement.denied(kept)] if self._of_negatives and kept else kept
+        self.space.improved = [complement.negated(kept)] if self._of_negatives and kept else kept
 
-    def loosened(self) -> SearchRun | None:
+    def relaxed(self) -> SearchRun | None:
         """Another run, if the result is poor and a guess about the language may be to blame."""
         space = self.space
-        if not self._may_go_on() or not self._is_poor() or (language := space.language.loosened()) is None:
+        if not self._may_go_on() or not self._is_poor() or (language := space.language.relaxed()) is None:
             return None
         return self._restarted(language, 1 / 2)
 
@@ -118,7 +118,7 @@ class SearchRun:
         return self.bits > self.space.tuning.poor_share * min(combiner.program([]), combiner.program([()])).bits
 
     def _by_the_negatives(self) -> list[Rule]:
-        """One rule that denies a program for the negatives, if that program is the shorter."""
+        """One rule that negates a program for the negatives, if that program is the shorter."""
         space, scorer = self.space, self.space.scorer
         rules = space.program
         is_plain = not any(map(is_recursive, rules)) and not space.cost.definitions(rules)
@@ -132,14 +132,14 @@ class SearchRun:
             return []
         found = [*map(readable, pruned_program(other.index, other.scorer, found, space.language.only_trees))]
         head = found[0].head
-        is_deniable = len(head) == len(variables_in(*head)) and all(rule.body and rule.head == head for rule in found)
-        if not is_deniable:
+        is_negatable = len(head) == len(variables_in(*head)) and all(rule.body and rule.head == head for rule in found)
+        if not is_negatable:
             return []
         self._of_negatives = other, found
-        return [complement.denied(found)]
+        return [complement.negated(found)]
 
 
-def _exact_search(failed: SearchSpace) -> CoveringSearch | None:
+def _trusting_search(failed: SearchSpace) -> CoveringSearch | None:
     """A few examples of a class cost so little to list that no rule pays. One rule that fits all is still an answer."""
     scorer = failed.scorer
     misjudged = scorer.negatives if failed.best.bodies else scorer.positives

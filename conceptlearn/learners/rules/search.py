@@ -19,7 +19,7 @@ from conceptlearn.learners.rules.directions import running_order
 from conceptlearn.learners.rules.effort import MAX_WORK
 from conceptlearn.learners.rules.expansion import Expansion
 from conceptlearn.learners.rules.language_bias import LanguageBias
-from conceptlearn.learners.rules.mdl import GROUP_DENIAL_BITS, Scorer
+from conceptlearn.learners.rules.mdl import GROUP_NEGATION_BITS, Scorer
 from conceptlearn.learners.rules.modes import ModeTable
 from conceptlearn.learners.rules.program_score import ProgramScorer
 from conceptlearn.learners.rules.refiners import OWL_REFINERS, REFINERS
@@ -156,7 +156,7 @@ class SearchSpace:
         forgettable = [variable for variable in component.sorts if variable not in self._root.sorts][:-1]
         self.refinement_work += len(table) * len(table.columns)
         while len(table) > self._room(component) and forgettable:
-            self.language.limits[_TOO_MANY_MATCHES] = None
+            self.language.hit_limit(_TOO_MANY_MATCHES)
             oldest = forgettable.pop(0)
             component.sorts = {variable: sort for variable, sort in component.sorts.items() if variable != oldest}
             table = table.only(component.sorts).without_repeats()
@@ -179,7 +179,7 @@ class SearchSpace:
         starts = right.goals.searchsorted(left.goals)
         counts = right.goals.searchsorted(left.goals, "right") - starts
         if counts.sum() > 2 * self._max_rows:
-            self.language.limits[_TOO_MANY_MATCHES] = None
+            self.language.hit_limit(_TOO_MANY_MATCHES)
             counts *= 0
         rows, partners = ranges(starts, counts)
         columns = {renaming[variable]: nodes[partners] for variable, nodes in right.columns.items()}
@@ -197,25 +197,25 @@ class SearchSpace:
 
         def may_go_on(_: object) -> bool:
             if expansion.work > room:
-                self.language.limits["one step of the search was too large to finish"] = None
+                self.language.hit_limit("one step of the search was too large to finish")
             return expansion.work <= room and (component is self._root or not self.budget.is_spent)
 
         batches = (batch for refiner in self._refiners for batch in refiner(expansion))
-        allowed = (batch for batch in batches if expansion.may_deny or not batch.denies)
+        allowed = (batch for batch in batches if expansion.may_negate or not batch.negates)
         packed = Packed(self.components, takewhile(may_go_on, allowed))
         self.refinement_work += expansion.work + packed.cells // 8 + 3000 * len(packed.batches)
         true_positives = np.bitwise_count(packed.covers & self.combiner.classes[0]).sum(axis=1, dtype=int)
         covered = np.bitwise_count(packed.covers).sum(axis=1, dtype=int)
         is_kept = self._worth_keeping(packed, component, true_positives, covered)
         self.components.add(component, packed, is_kept.nonzero()[0])
-        if self._may_deny(component):
+        if self._may_negate(component):
             shortest = 1 if self.index.has_scene_facts else 2
             sizes = range(shortest - component.size, self.tuning.max_negated_length - component.size + 1)
             is_group = packed.where(lambda batch: batch.variables and not batch.quantifies and batch.size in sizes)
-            is_kept |= _worth_denying(packed.owners, covered - 3 * true_positives)
-            self.components.add(component, packed, (is_group & is_kept).nonzero()[0], GROUP_DENIAL_BITS)
+            is_kept |= _worth_negating(packed.owners, covered - 3 * true_positives)
+            self.components.add(component, packed, (is_group & is_kept).nonzero()[0], GROUP_NEGATION_BITS)
 
-    def _may_deny(self, component: Component) -> bool:
+    def _may_negate(self, component: Component) -> bool:
         has_recursion = any(
             role.name == self.language.concept for roles in self.language.roles.values() for role in roles
         )
@@ -243,7 +243,7 @@ class SearchSpace:
         return not self.language.has_outputs or running_order(self.rule(body), self.language.bias) is not None
 
 
-def _worth_denying(owners: Ints, excluded: Ints) -> Mask:
+def _worth_negating(owners: Ints, excluded: Ints) -> Mask:
     """Of each batch, the two lines that most favour the negatives. The best cover no positive, and so are not kept."""
     is_best = np.zeros(len(owners), bool)
     is_best[np.lexsort((-excluded, owners))] = places_in_run(owners) < 2

@@ -1,4 +1,4 @@
-"""Which argument positions hold the same sort of thing, as the facts show it."""
+"""Type inference: which argument positions hold the same sort of thing, as the facts show it."""
 
 from collections.abc import Mapping
 

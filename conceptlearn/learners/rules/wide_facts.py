@@ -72,10 +72,9 @@ class FactBeam:
         self.work = len(examples) * (len(columns) + len(self.tests))
 
     def _traits(self, column: Column) -> Iterator[_Test]:
-        language, traits, half = self.language, self.language.traits, len(self.language.traits.stated)
+        language, traits = self.language, self.language.traits
         words = traits.bits.take(traits.slots(column.nodes, self.examples), axis=0)
-        anywhere = traits.unpacked(np.bitwise_or.reduce(words))
-        is_varying = anywhere[:half] & anywhere[half:] & language.suiting(column.sort)
+        is_varying = language.varying(words, column.sort)
         if language.identities.are_repeated:
             is_varying &= ~language.may_be_a_name
         varying = np.flatnonzero(is_varying)
