@@ -23,7 +23,7 @@ from conceptlearn.formats.notations import read_one_way
 from conceptlearn.formats.streaming import STREAMED, RawRow, batches, table_from
 from conceptlearn.formats.streaming.scenes import scene_batches
 from conceptlearn.language.source import Source, source_from_path, with_newlines
-from conceptlearn.language.tokens import QUOTED
+from conceptlearn.language.tokens import without_quotes_and_comments
 from conceptlearn.model.prediction import Predictor
 from conceptlearn.parallel import check_jobs, parallel_map
 from conceptlearn.parallel.cluster import connected, using
@@ -35,7 +35,6 @@ MAX_BYTES_READ_WHOLE = 2**25
 """Tables up to this size are read just as one job reads them. Larger ones are read in parts, to bound the memory."""
 _USUAL_COMPRESSION = 5
 _ROWS_A_PART, _CHARACTERS_A_PART, _BYTES_A_READ = 5_000, 2**19, 2**16
-_INERT = re.compile(rf"({QUOTED})|#.*")
 _INNERMOST = re.compile(r"\{[^{}]*\}")
 _NO_EXAMPLE = re.compile(r'(?:^|;)[^\S\n]*+(?!(?:positive|negative|ask)[^\S\n]+[\w"])[^\s;]|\blike\b', re.MULTILINE)
 
@@ -140,8 +139,8 @@ def _answered_here(task: _Task, data: Dataset) -> Iterator[_Answers]:
 
 
 def _has_only_examples(name: str, conventions: Conventions) -> bool:
-    """In doubt, no: the file is then read with the background, which is slower but as right."""
-    text = _INERT.sub(lambda found: "x" if found[1] else "", _source(name, conventions).text)
+    """A quick test that may wrongly say no. The file is then read with the background, which is only slower."""
+    text = without_quotes_and_comments(_source(name, conventions).text)
     text = _INNERMOST.sub(lambda found: " like " if " like " in found[0] else "", text)
     return not _NO_EXAMPLE.search(text)
 
@@ -151,7 +150,7 @@ def _source(name: str, conventions: Conventions) -> Source:
 
 
 def _if_readable(names: list[str], conventions: Conventions, model: Predictor) -> Dataset | None:
-    """An example here may be `like` one in a file that was set aside."""
+    """`None` if the files cannot be read alone, as when an example is `like` one in a file that was set aside."""
     try:
         return read_files(names, conventions, model.vocabulary)
     except InputError:
@@ -209,7 +208,7 @@ def _packed(rows: list[RawRow]) -> bytes:
 
 
 def _up_to_an_error(parts: Iterator[_Part]) -> Iterator[_Part]:
-    """Reading runs ahead of the answers, so its error waits in line."""
+    """Reading runs ahead of classifying, so its error is passed on as a part, after those that precede it."""
     try:
         yield from parts
     except InputError as error:

@@ -54,7 +54,7 @@ ENDINGS: Mapping[str, Format] = {
     ".jsonld": "jsonld",
 }
 _LOOSE_ENDINGS: Mapping[str, Format] = {".data": "csv", ".dat": "csv", ".json": "json"}
-"""Several formats use these, so they give way to `--format`."""
+"""Several formats use these endings, so `--format` overrides them."""
 _GRAPHS = ("rdf", "turtle", "trig", "ntriples", "nquads", "rdfxml", "jsonld")
 _JSON_LD = re.compile(rb'"@(?:context|graph|id)"\s*:')
 _LIST = re.compile(r"(?:(pos)|neg)(?:itives?|atives?)?\.txt", re.IGNORECASE)
@@ -282,14 +282,14 @@ def _sheet(name: str, data: bytes, conventions: Conventions, known: Vocabulary |
     if conventions.format in ("csv", "tsv"):
         return delimited.read_delimited(name, data, conventions, known)
     if conventions.format == "parquet":
-        from conceptlearn.formats.tables.parquet import read_parquet
+        from conceptlearn.formats.tables.frames import read_parquet
 
         return read_parquet(name, data)
     source = source_from_bytes(name, data, conventions.encoding)
     if conventions.format == "arff":
         return arff.read_arff(source)
-    wanted = conventions.wanted_columns(known)
-    return (json_lines.read_json if conventions.format == "json" else json_lines.read_json_lines)(source, wanted)
+    read = json_lines.read_json if conventions.format == "json" else json_lines.read_json_lines
+    return read(source, conventions.wanted_columns(known))
 
 
 def _content(path: PathLike) -> bytes:

@@ -12,7 +12,7 @@ from conceptlearn.formats.spellings import case_variants, matched_names, spell_l
 OPENING_RECORDS = 20
 """So many records settle which key is the last column."""
 MAX_CELLS_A_VALUE = 50
-"""Columns are dense, so this bounds a table by what was written. A key in one record of 50 is always read."""
+"""Columns are dense, so this bounds the memory for each value written. A key in one record of 50 is always read."""
 MAX_FREE_COLUMNS = 200
 """A table with so few keys may be as sparse as it likes."""
 MAX_FREE_CELLS = 2**22

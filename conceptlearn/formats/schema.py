@@ -3,11 +3,23 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from typing import assert_never
 
 import numpy as np
 
 from conceptlearn.core.columns import MAX_COMPARED, Column, Nominal, Numeric, negated_class
-from conceptlearn.core.conditions import Among, Between, Compared, Condition, Link, Test, atoms
+from conceptlearn.core.conditions import (
+    Among,
+    Between,
+    Compared,
+    Comparison,
+    Condition,
+    IsUnknown,
+    Kind,
+    Link,
+    Test,
+    atoms,
+)
 from conceptlearn.core.decision import Target
 from conceptlearn.core.errors import InputError, Place, did_you_mean
 from conceptlearn.core.notation import Notation
@@ -58,8 +70,16 @@ def mentioned_values(conditions: Iterable[Condition]) -> dict[str, set[Term]]:
                         values |= allowed.values
                     case Between(bound) | Compared(bound=bound):
                         values.add(bound)
+                    case IsUnknown():
+                        pass
+                    case _:
+                        assert_never(allowed)
             case Link(name, (subject, value)) if subject == IT:
                 found.setdefault(name, set()).add(value)
+            case Test() | Link() | Kind() | Comparison():
+                pass
+            case _:
+                assert_never(atom)
     return found
 
 
@@ -81,7 +101,7 @@ def fit_to_schema(table: Table, expected: TableSchema) -> Table:
         left_out = {names[name]: why for name, why in table.left_out.items() if names[name] not in {concept, *known}}
     else:
         left_out = {name: "the model does not know it" for name in cells if name not in {concept, *known}}
-    # Where the model knows a column, its word on the domain stands.
+    # Where the model knows a column, the model's domain replaces the table's.
     own = table.declared.vocabulary
     domains = {name: domain for name, domain in own.attributes.items() if name not in {*known, *left_out}}
     domains |= {name: attributes[name] for name in sorted(known) if name in attributes}
@@ -94,8 +114,8 @@ def check_columns(columns: Collection[str], needed: Collection[str], known: Coll
     """Refuse a table that lacks a needed column. One that is not `known` to the model may be it under a new name."""
     if missing := sorted(set(needed).difference(columns)):
         hint = did_you_mean(missing[0], set(columns).difference(known)) or f"; it has {spell_list(columns)}"
-        message = f"the model needs the column{'s' * (len(missing) > 1)} {spell_list(missing)}, which the table lacks"
-        raise InputError(message + hint, place)
+        noun = "columns" if len(missing) > 1 else "column"
+        raise InputError(f"the model needs the {noun} {spell_list(missing)}, which the table lacks{hint}", place)
 
 
 def with_shared_spellings(table: Table) -> Table:
@@ -131,7 +151,8 @@ def _spelled_alike(
                 first.setdefault(folded(it), it) if isinstance(it, str) and it not in fixed else it
                 for it in column.values
             ]
-            changed |= {name: column.renamed(values)} if tuple(values) != column.values else {}
+            if tuple(values) != column.values:
+                changed[name] = column.renamed(values)
     return changed
 
 
@@ -232,13 +253,13 @@ class _ColumnReader:
             words = column.as_written()
         else:
             words = column.as_words() if isinstance(column, Numeric) else column
-        from conceptlearn.formats.tables.formatted_numeric import FormattedNumeric
+        from conceptlearn.formats.tables.texts import FormattedNumeric
         from conceptlearn.formats.tables.type_inference import TypeInference
 
         separator = column.separator if isinstance(column, FormattedNumeric) else None
-        typist = TypeInference(Vocabulary(notations=notations), self._places, Conventions(), separator)
-        column = typist.amounts(name, words, is_date)
-        self.notations |= typist.notations
+        inference = TypeInference(Vocabulary(notations=notations), self._places, Conventions(), separator)
+        column = inference.amounts(name, words, is_date)
+        self.notations |= inference.notations
         return column
 
 

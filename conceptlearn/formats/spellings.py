@@ -17,9 +17,10 @@ ANSWERS = ("yes", "true", "y"), ("no", "false", "n")
 """The ways to say each, the best first."""
 _BITS = "1", "0"
 _ANSWERS_AND_BITS = {*ANSWERS[0], *ANSWERS[1], *_BITS}
-_MAX_WITH_ANSWERS = 50
+MAX_WITH_ANSWERS = 50
+"""A column with more values is not searched for spellings of yes and no."""
 _PAIRS = ("yes", "no"), ("true", "false"), ("y", "n"), ("t", "f"), ("1", "0")
-_TRUTHS = {word: word == pair[0] for pair in _PAIRS for word in pair}
+TRUTHS = {word: word == pair[0] for pair in _PAIRS for word in pair}
 _SHORT_WORDS = ("no", "ok")
 _INNER_CAPITAL = re.compile(r"aA|AAa")
 _ALLELES = re.compile(r"(.)\1+|(?:(.)\2)+")
@@ -143,7 +144,7 @@ class KnownValues(Spellings):
 
     def _ways_to_answer(self) -> dict[str, Term]:
         """Letters and digits are often codes, so they mean yes and no only in a column that says nothing else."""
-        answers = [text for text in self._exact if text.lower() in _TRUTHS]
+        answers = [text for text in self._exact if text.lower() in TRUTHS]
         if not answers:
             return {}
         said = {text.lower() for text in answers}
@@ -151,8 +152,8 @@ class KnownValues(Spellings):
         is_pair = self._is_complete and not has_others and any(said == set(pair) for pair in _PAIRS)
         has_codes = any(len(text) == 1 and text not in "yYnN" for text in self._exact)
         ways: dict[str, Term] = {}
-        for word, truth in _TRUTHS.items():
-            meant = [text for text in answers if _TRUTHS[text.lower()] == truth and (is_pair or len(text) > 1)]
+        for word, truth in TRUTHS.items():
+            meant = [text for text in answers if TRUTHS[text.lower()] == truth and (is_pair or len(text) > 1)]
             if len(meant) == 1 and (is_pair or len(word) > 1 or (word in "yn" and not has_codes)):
                 ways[word] = self._exact[meant[0]]
         return ways
@@ -198,7 +199,7 @@ def with_one_yes_and_no(words: Nominal, settled: Collection[Term] = ()) -> Nomin
     Beside other letters, or where nothing says the opposite, `Y` is only a code.
     Where nothing else occurs, 1 and 0 together are yes and no as well.
     """
-    if len(words.values) > _MAX_WITH_ANSWERS or len(settled) > _MAX_WITH_ANSWERS:
+    if len(words.values) > MAX_WITH_ANSWERS or len(settled) > MAX_WITH_ANSWERS:
         return words
     names = sorted(name for name in {*words.values, *settled} if isinstance(name, str))
     are_codes = any(len(name) == 1 and name.isalpha() and name not in "yYnN" for name in names)
@@ -223,5 +224,9 @@ def matched_names(names: Collection[str], known: Collection[str]) -> dict[str, s
 
 
 def spell_list(names: Collection[object]) -> str:
-    shown = ", ".join(f"'{name}'" for name in list(names)[:_MAX_LISTED])
-    return shown + (f" and {len(names) - _MAX_LISTED:,} more" if len(names) > _MAX_LISTED else "")
+    return abridged([f"'{name}'" for name in names], _MAX_LISTED)
+
+
+def abridged(items: Sequence[str], max_shown: int) -> str:
+    shown = ", ".join(items[:max_shown])
+    return f"{shown} and {len(items) - max_shown:,} more" if len(items) > max_shown else shown

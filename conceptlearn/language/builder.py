@@ -42,14 +42,14 @@ class Builder:
     """Takes statements one at a time, and reports what is wrong with each to its page.
 
     A statement is checked against those before it, and an example gets the background as it stands.
-    The builder keeps only the examples that a later `like` could name, and of those the latest `most_originals`.
+    The builder keeps only the examples that a later `like` could name, and of those the latest `max_originals`.
     """
 
     def __init__(
-        self, known: Vocabulary | None = None, start: Background | None = None, most_originals: int | None = None
+        self, known: Vocabulary | None = None, start: Background | None = None, max_originals: int | None = None
     ) -> None:
         self._latest = start or Background(known or Vocabulary())
-        self._has_built, self._most_originals = start is not None, most_originals
+        self._has_built, self._max_originals = start is not None, max_originals
         vocabulary = self._latest.vocabulary
         self._declarations = Declarations(known.joined(vocabulary) if known and start else vocabulary)
         self._world = dict.fromkeys(self._latest.world)
@@ -98,7 +98,9 @@ class Builder:
                 self._define(statement, page)
             case DecisionStatement(decision):
                 known = self._targets.get(decision.target)
-                self._decisions.append(leaves.resolved(statement, known, self._values, self._skipped_names, page))
+                self._decisions.append(
+                    leaves.resolved_decision(statement, known, self._values, self._skipped_names, page)
+                )
             case WeightsStatement(weights):
                 known = self._targets.get(weights.target)
                 self._weights.append(leaves.resolved_weights(statement, known, self._values, page))
@@ -207,7 +209,7 @@ class Builder:
         self._originals[key] = example
         self._originals.move_to_end(key)
         (self._incomplete.add if is_incomplete else self._incomplete.discard)(key)
-        if self._most_originals is not None and len(self._originals) > self._most_originals:
+        if self._max_originals is not None and len(self._originals) > self._max_originals:
             self._originals.popitem(last=False)
 
     def _resolved(self, removal: Removal | Without, page: Page) -> Removal | Without:
@@ -228,8 +230,8 @@ class Builder:
         word = key if isinstance(key, str) else key.link
         if original is None and word not in self._skipped_names and not page.is_hopeless:
             hint = suggestion(str(key), map(str, reversed(self._originals)))
-            if len(self._originals) == self._most_originals:
-                hint = f"; a stream remembers only the latest {self._most_originals:,} names"
+            if len(self._originals) == self._max_originals:
+                hint = f"; a stream remembers only the latest {self._max_originals:,} names"
             page.error(at, f"no earlier example is called {shown(str(key))}{hint}")
         return original
 

@@ -1,4 +1,4 @@
-"""What the grammar's rules for terms and conditions stand for. A method is named after its rule."""
+"""The part of the Lark transformer for terms and conditions. Each method is named after its rule."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import count
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from conceptlearn.core.conditions import (
     Allowed,
@@ -37,7 +37,7 @@ Conditions: TypeAlias = tuple[Condition, ...]
 Tokens: TypeAlias = tuple[Token, ...]
 
 
-class _Demand(NamedTuple):
+class _BracketTest(NamedTuple):
     """A test in square brackets: on constants (`allowed`), or else `comparisons` with expressions."""
 
     attribute: str
@@ -46,7 +46,7 @@ class _Demand(NamedTuple):
     or_unknown: bool = False
 
 
-class ConditionMeaning:
+class ConditionTransformer:
     """`bracketed` gathers the names met in square brackets, and `notes` the places of one statement.
 
     `has_gaps` says that part of that statement could not be read.
@@ -62,8 +62,8 @@ class ConditionMeaning:
         self.has_gaps = False
         self._fresh_names = (f"value{i}" for i in count(1))
 
-    def _only(self, token: Token) -> Token:
-        return token
+    def _only(self, child: Any) -> Any:
+        return child
 
     def _all(self, *tokens: Token) -> Tokens:
         return tokens
@@ -94,49 +94,49 @@ class ConditionMeaning:
         return [frozenset({name.value}) for name in names]
 
     def kind_conditions(
-        self, subjects: Tokens, kinds: list[frozenset[str]], demands: tuple[_Demand, ...] | None
+        self, subjects: Tokens, kinds: list[frozenset[str]], tests: tuple[_BracketTest, ...] | None
     ) -> Conditions:
         conditions: list[Condition] = []
         for subject in subjects:
             conditions += [Kind(subject.value, choices) for choices in kinds]
-            conditions += [part for demand in demands or () for part in self._applied(demand, subject.value)]
+            conditions += [part for test in tests or () for part in self._applied(test, subject.value)]
         return tuple(conditions)
 
-    def attribute_conditions(self, subjects: Tokens, demands: tuple[_Demand, ...]) -> Conditions:
-        return self.kind_conditions(subjects, [], demands)
+    def attribute_conditions(self, subjects: Tokens, tests: tuple[_BracketTest, ...]) -> Conditions:
+        return self.kind_conditions(subjects, [], tests)
 
-    def own_conditions(self, demands: tuple[_Demand, ...]) -> Conditions:
-        return tuple(part for demand in demands for part in self._applied(demand, IT))
+    def own_conditions(self, tests: tuple[_BracketTest, ...]) -> Conditions:
+        return tuple(part for test in tests for part in self._applied(test, IT))
 
-    def compared(self, name: Token, sign: Token, operand: Token) -> _Demand:
+    def compared(self, name: Token, sign: Token, operand: Token) -> _BracketTest:
         if sign.value == "=" and operand.value is UNKNOWN:
             return self.is_unknown(name)
         self._note_test(name, operand)
         if operand.type == "ARITHMETIC" or variables_in(operand.value):
-            return _Demand(name.value, None, ((sign.value, operand.value),))
+            return _BracketTest(name.value, None, ((sign.value, operand.value),))
         if sign.value == "=":
-            return _Demand(name.value, Among(frozenset({operand.value})))
-        return _Demand(name.value, Compared(sign.value, operand.value))
+            return _BracketTest(name.value, Among(frozenset({operand.value})))
+        return _BracketTest(name.value, Compared(sign.value, operand.value))
 
-    def among(self, name: Token, *values: Token) -> _Demand:
+    def among(self, name: Token, *values: Token) -> _BracketTest:
         self._note_test(name, *values)
         for value in values:
             if variables_in(value.value):
                 self.page.error(value.at, "a list of values cannot hold a variable; use 'one of { ... }'")
-        return _Demand(name.value, Among(frozenset(value.value for value in values)))
+        return _BracketTest(name.value, Among(frozenset(value.value for value in values)))
 
-    def between(self, name: Token, low: Token, high: Token) -> _Demand:
+    def between(self, name: Token, low: Token, high: Token) -> _BracketTest:
         self._note_test(name, low, high)
         if variables_in(low.value, high.value):
-            return _Demand(name.value, None, ((">=", low.value), ("<=", high.value)))
-        return _Demand(name.value, Between(low.value, high.value))
+            return _BracketTest(name.value, None, ((">=", low.value), ("<=", high.value)))
+        return _BracketTest(name.value, Between(low.value, high.value))
 
-    def is_unknown(self, name: Token) -> _Demand:
+    def is_unknown(self, name: Token) -> _BracketTest:
         self._note_test(name)
-        return _Demand(name.value, IsUnknown())
+        return _BracketTest(name.value, IsUnknown())
 
-    def or_unknown(self, demand: _Demand) -> _Demand:
-        return demand._replace(or_unknown=True)
+    def or_unknown(self, test: _BracketTest) -> _BracketTest:
+        return test._replace(or_unknown=True)
 
     def conjunction(self, *parts: Conditions) -> Conditions:
         return tuple(condition for part in parts for condition in part)
@@ -155,21 +155,21 @@ class ConditionMeaning:
     def one_of(self, *options: Conditions) -> Conditions:
         return (OneOf(options),)
 
-    def _applied(self, demand: _Demand, subject: Term) -> Iterator[Condition]:
-        if demand.or_unknown:
-            known = tuple(self._applied(demand._replace(or_unknown=False), subject))
-            yield OneOf((known, (Test(subject, demand.attribute, IsUnknown()),)))
+    def _applied(self, test: _BracketTest, subject: Term) -> Iterator[Condition]:
+        if test.or_unknown:
+            known = tuple(self._applied(test._replace(or_unknown=False), subject))
+            yield OneOf((known, (Test(subject, test.attribute, IsUnknown()),)))
             return
-        if demand.allowed is not None:
-            yield Test(subject, demand.attribute, demand.allowed)
+        if test.allowed is not None:
+            yield Test(subject, test.attribute, test.allowed)
             return
-        sign, operand = demand.comparisons[0]
+        sign, operand = test.comparisons[0]
         if sign == "=" and not isinstance(operand, Arithmetic):
-            yield Link(demand.attribute, (subject, operand))
+            yield Link(test.attribute, (subject, operand))
             return
         value = Variable(next(name for name in self._fresh_names if name not in self._written_names))
-        yield Link(demand.attribute, (subject, value))
-        yield from (Comparison(value, sign, operand) for sign, operand in demand.comparisons)
+        yield Link(test.attribute, (subject, value))
+        yield from (Comparison(value, sign, operand) for sign, operand in test.comparisons)
 
     @cached_property
     def _written_names(self) -> frozenset[str]:

@@ -1,4 +1,4 @@
-"""The fast way through a saved tree or forest: a `predict` on a row's columns, laid out as the library writes it.
+"""The fast path for a saved tree or forest: a `predict` on a row's columns, laid out as the library writes it.
 
 As with plain facts, the grammar would read the same, and anything in doubt is left to it.
 """
@@ -32,7 +32,7 @@ class _Bracket(NamedTuple):
     values: list[tuple[tuple[str, Term], int]]
 
 
-class PlainDecisions:
+class DecisionFastPath:
     """Reads from `page.text[:end]`, and tells `note_attribute` of each name met in square brackets."""
 
     def __init__(self, page: Page, end: int, note_attribute: Callable[[str], None]) -> None:

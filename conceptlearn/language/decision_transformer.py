@@ -1,4 +1,4 @@
-"""What the grammar's rules for `target`, `predict` and `weights` stand for. A method is named after its rule."""
+"""The part of the Lark transformer for `target`, `predict` and `weights`. Each method is named after its rule."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 from conceptlearn.core.decision import MAX_CASES_DEPTH, Addend, Case, Decision, Formula, Leaf, Target
 from conceptlearn.core.terms import Number, Term
 from conceptlearn.core.weights import Measure, Weight, Weights
-from conceptlearn.language.condition_transformer import ConditionMeaning, Conditions, Tokens
+from conceptlearn.language.condition_transformer import Conditions, ConditionTransformer, Tokens
 from conceptlearn.language.statements import (
     DecisionStatement,
     Named,
@@ -27,17 +27,17 @@ class _CaseList(NamedTuple):
     depth: int
 
 
-class _Written(NamedTuple):
+class _WrittenCase(NamedTuple):
     case: Case
     at: int
     depth: int
 
 
-class DecisionMeaning(ConditionMeaning):
-    """A `predict` with a fault in its shape is `SkippedStatement`, since no `Decision` can hold it."""
+class DecisionTransformer(ConditionTransformer):
+    """A `predict` with a fault in its shape is a `SkippedStatement`, since no `Decision` can hold it."""
 
-    member = ConditionMeaning._only
-    classes = ConditionMeaning._all
+    member = threshold = ConditionTransformer._only
+    classes = ConditionTransformer._all
 
     def number_target(self, column: Token) -> TargetDeclaration:
         return TargetDeclaration(Target(column.value), column.at)
@@ -54,11 +54,11 @@ class DecisionMeaning(ConditionMeaning):
             self.page.error(keyword.at, f"the cases are nested too deeply: the limit is {MAX_CASES_DEPTH} levels")
         if run.depth > MAX_CASES_DEPTH or self.has_gaps or not run.cases:
             return SkippedStatement()
-        target, args = parted(head)
+        target, args = name_and_args(head)
         return DecisionStatement(Decision(target, run.cases, args, self.page.place(keyword.at)), self.notes, head.at)
 
-    def cases(self, _opening: Token, *parts: _Written | Token) -> _CaseList:
-        written = [part for part in parts if isinstance(part, _Written)]
+    def cases(self, _opening: Token, *parts: _WrittenCase | Token) -> _CaseList:
+        written = [part for part in parts if isinstance(part, _WrittenCase)]
         last = next((i for i, part in enumerate(written) if not part.case.conditions), None)
         depth = 1 + max((part.depth for part in written), default=0)
         if last is None and not self.has_gaps:
@@ -68,14 +68,14 @@ class DecisionMeaning(ConditionMeaning):
         is_sound = last == len(written) - 1 and all(part.case.then for part in written)
         return _CaseList(tuple(part.case for part in written) if is_sound else (), depth)
 
-    def if_case(self, keyword: Token, conditions: Conditions, *rest: Token | Leaf | _CaseList) -> _Written:
+    def if_case(self, keyword: Token, conditions: Conditions, *rest: Token | Leaf | _CaseList) -> _WrittenCase:
         then = rest[-1]
         assert not isinstance(then, Token)  # only the keyword `then` is one
         if isinstance(then, Leaf):
-            return _Written(Case(conditions, then), keyword.at, 0)
-        return _Written(Case(conditions, then.cases), keyword.at, then.depth)
+            return _WrittenCase(Case(conditions, then), keyword.at, 0)
+        return _WrittenCase(Case(conditions, then.cases), keyword.at, then.depth)
 
-    def else_case(self, keyword: Token, then: Leaf | _CaseList) -> _Written:
+    def else_case(self, keyword: Token, then: Leaf | _CaseList) -> _WrittenCase:
         return self.if_case(keyword, (), then)
 
     def plain_leaf(self, value: Token, counts: Counts | None) -> Leaf:
@@ -107,27 +107,15 @@ class DecisionMeaning(ConditionMeaning):
             self.page.error(right.at, "the rows that are right number from 0 up to all the rows")
         return rows.value, right.value
 
-
-def parted(head: Token) -> tuple[str, tuple[Term, ...]]:
-    """A head's name and arguments."""
-    return (head.value.functor, head.value.args) if head.type == "CALL" else (head.value, ())
-
-
-def spelling_of(word: Token) -> str:
-    """A class is text, so one that looks like a number keeps its digits as written."""
-    return word.text if word.type == "NUMERAL" else str(word.value)
-
-
-class WeightsMeaning(DecisionMeaning):
     def weights(self, head: Token, favoured: Token | None, *lines: Weight | Token) -> WeightsStatement:
         thresholds = [line for line in lines if isinstance(line, Token)]
         for extra in thresholds[1:]:
             self.page.error(extra.at, "these weights already have a threshold")
         name = None
         if favoured is not None:
-            name = favoured.text if favoured.type == "NUMERAL" else str(favoured.value)
+            name = spelling_of(favoured)
             self.notes.leaves.append(Named(name, favoured.at))
-        (target, args), terms = parted(head), tuple(line for line in lines if isinstance(line, Weight))
+        (target, args), terms = name_and_args(head), tuple(line for line in lines if isinstance(line, Weight))
         threshold = thresholds[0].value if thresholds else 0
         defined = Weights(target, name, terms, threshold, args, self.page.place(head.at))
         return WeightsStatement(defined, self.notes, head.at)
@@ -141,5 +129,12 @@ class WeightsMeaning(DecisionMeaning):
     def condition_weight(self, amount: Token, conditions: Conditions) -> Weight:
         return Weight(amount.value, conditions)
 
-    def threshold(self, amount: Token) -> Token:
-        return amount
+
+def name_and_args(head: Token) -> tuple[str, tuple[Term, ...]]:
+    """A head's name and arguments."""
+    return (head.value.functor, head.value.args) if head.type == "CALL" else (head.value, ())
+
+
+def spelling_of(word: Token) -> str:
+    """A class is text, so one that looks like a number keeps its digits as written."""
+    return word.text if word.type == "NUMERAL" else str(word.value)

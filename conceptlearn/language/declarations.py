@@ -106,7 +106,9 @@ class Declarations:
         kind, child = last = max(written, key=lambda edge: self._edges[edge][0])
         start = edges.index(last)
         names = [shown(name) for name in (upward[start:] + upward[:start])[:_MAX_CYCLE_SHOWN_LENGTH]]
-        chain = " is a kind of ".join([*names, *["..."] * (len(upward) > len(names)), shown(child)])
+        if len(upward) > len(names):
+            names.append("...")
+        chain = " is a kind of ".join([*names, shown(child)])
         _, page, at = self._edges[last]
         page.error(at, f"the kinds form a cycle: {chain}")
         del self._children[kind][child]

@@ -1,4 +1,4 @@
-"""The fast way through the bulk of a file: simple facts, and examples that hold nothing else.
+"""The fast path for the bulk of a file: simple facts, and examples that hold nothing else.
 
 Whatever is read here, the grammar would read the same. Anything in doubt, every error included,
 is left to the grammar.

@@ -1,13 +1,16 @@
-"""Lark's LALR parser for `concept.lark`, fed one token at a time. No other module touches Lark."""
+"""Lark's LALR parsers for `grammars/`. That of `concept.lark` is fed one token at a time, by Lark's internals."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import cache
 from types import SimpleNamespace
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from conceptlearn.language.tokens import Token
+
+if TYPE_CHECKING:
+    from lark import Lark
 
 FINISH = "$END"
 
@@ -20,20 +23,22 @@ class _Grammar(NamedTuple):
     reductions: frozenset[str]
 
 
-def grammar_text(name: str) -> str:
+def lalr_parser(grammar: str, transformer: Any = None) -> Lark:
     from pkgutil import get_data  # quicker to import than `importlib.resources`
 
-    return (get_data("conceptlearn.grammars", name) or b"").decode()
+    from lark import Lark
+
+    text = (get_data("conceptlearn.grammars", grammar) or b"").decode()
+    return Lark(text, parser="lalr", lexer="basic", transformer=transformer)
 
 
 @cache
 def _grammar() -> _Grammar:
-    from lark import Lark, Tree
+    from lark import Tree
     from lark.parse_tree_builder import ParseTreeBuilder
     from lark.parsers.lalr_analysis import Shift
 
-    text = grammar_text("concept.lark")
-    lark = Lark(text, parser="lalr", lexer="basic")
+    lark = lalr_parser("concept.lark")
     return _Grammar(
         lark.parse_interactive("").parser_state.parse_conf.parse_table,
         ParseTreeBuilder(lark.rules, Tree, maybe_placeholders=True),  # type: ignore[no-untyped-call]
@@ -44,19 +49,19 @@ def _grammar() -> _Grammar:
 
 
 class Automaton:
-    """The parser of one statement. A rule of the grammar calls the method of `meaning` of its name.
+    """The parser of one statement. A rule of the grammar calls the `transformer`'s method of the same name.
 
     `literals` gives the terminal of each keyword and sign. `states` is the parser's own stack.
     """
 
-    def __init__(self, meaning: object) -> None:
+    def __init__(self, transformer: object) -> None:
         from lark.exceptions import UnexpectedToken
         from lark.parsers.lalr_parser_state import ParseConf, ParserState
 
         self._grammar = grammar = _grammar()
-        names = (name for name in grammar.reductions if name[0] != "_" and hasattr(meaning, name))
-        transformer = SimpleNamespace(**{name: _spread(getattr(meaning, name)) for name in names})
-        configuration = ParseConf(grammar.table, grammar.tree_builder.create_callback(transformer), "start")
+        names = (name for name in grammar.reductions if name[0] != "_" and hasattr(transformer, name))
+        callbacks = SimpleNamespace(**{name: _spread(getattr(transformer, name)) for name in names})
+        configuration = ParseConf(grammar.table, grammar.tree_builder.create_callback(callbacks), "start")
         self._parser: Any = ParserState(configuration, None)  # type: ignore[arg-type]
         self._refusal = UnexpectedToken
         self.states: list[int] = self._parser.state_stack
@@ -71,7 +76,7 @@ class Automaton:
         return True
 
     def finish(self) -> Any:
-        """The meaning of the statement, or `None` if it is not complete."""
+        """The transformed statement, or `None` if it is not complete."""
         try:
             return self._parser.feed_token(Token(FINISH, None, 0), is_end=True)
         except self._refusal:

@@ -12,7 +12,7 @@ from conceptlearn.language.tokens import shortened, shown
 from conceptlearn.language.values import Values, suggestion
 
 
-def resolved(
+def resolved_decision(
     written: DecisionStatement, target: Target | None, values: Values, excused: Container[Term], page: Page
 ) -> Decision:
     """The decision with its classes as text and its dates in ISO form. Faults are reported to the page.

@@ -1,6 +1,7 @@
 """Cutting the text into tokens, with keywords only where the parser could take one."""
 
 import re
+from contextlib import suppress
 
 from conceptlearn.core.terms import UNKNOWN, Term, Variable
 from conceptlearn.language.grammar import Automaton
@@ -62,12 +63,14 @@ class Lexer:
 
     def names(self, start: int, end: int) -> frozenset[Term]:
         """The names and numbers in a stretch of text, up to its first brace."""
-        words = set()
+        terms = set()
         for found in re.compile(_TOKEN).finditer(self._text, start, end):
             if found[1] == "{":
                 break
-            words.add(found[2])
-        return frozenset(term for word in words if word and (term := _term_or_none(word)) is not None)
+            if found[2]:
+                with suppress(BadWord):
+                    terms.add(term_of(found[2]))
+        return frozenset(terms)
 
     def _is_keyword(self, word: str, terminal: str, after: int) -> bool:
         if not self._automaton.accepts(terminal):
@@ -87,10 +90,3 @@ def _terminal_of(term: Term) -> str:
     if isinstance(term, Variable):
         return "VARIABLE"
     return "UNKNOWN_VALUE" if term is UNKNOWN else "NUMERAL"
-
-
-def _term_or_none(word: str) -> Term | None:
-    try:
-        return term_of(word)
-    except BadWord:
-        return None

@@ -1,28 +1,28 @@
-"""Warnings about what reads well but is probably not what was meant."""
+"""Lint: warnings about text that is valid, but probably not what was meant."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
-from conceptlearn.core.conditions import Comparison, Not, atoms, variables, variables_in
+from conceptlearn.core.conditions import Comparison, Condition, Not, atoms, variables, variables_in
 from conceptlearn.core.definitions import Block, Rule
-from conceptlearn.core.terms import IT, Fact
+from conceptlearn.core.terms import IT, Fact, Term
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.language.page import Page
 from conceptlearn.language.parser import located
 from conceptlearn.language.statements import (
-    DecisionStatement,
     DefinitionStatement,
     ExampleStatement,
     Facts,
     Statement,
-    WeightsStatement,
+    StatementWithConditions,
 )
 from conceptlearn.language.tokens import shown
 
-_SHORTEST_COMPARED = 3
+_MIN_COMPARED_LENGTH = 3
 _MAX_COMPARED_LENGTH = 60
-_MAX_OF_A_SORT = 100
+_MAX_WARNINGS_OF_A_KIND = 100
 
 
 class _Use(NamedTuple):
@@ -55,7 +55,7 @@ class _Tally:
             self.firsts[name, arity] = _Use(page, where)
 
 
-def warn_of_slips(statements: Sequence[tuple[Statement, Page]], vocabulary: Vocabulary) -> None:
+def lint(statements: Sequence[tuple[Statement, Page]], vocabulary: Vocabulary) -> None:
     """Adds the warnings to the statements' pages."""
     links, concepts = _tallied(statements)
     kinds = {it for it in vocabulary.kinds if isinstance(it, str)}
@@ -71,15 +71,19 @@ def warn_of_slips(statements: Sequence[tuple[Statement, Page]], vocabulary: Voca
     _warn_of_shared_names(statements)
     for statement, page in statements:
         if isinstance(statement, DefinitionStatement):
-            _warn_of_tied_negations(statement, page)
-            _warn_of_unmeasured(statement, page)
+            defined = statement.defined
+            conditions = defined.body if isinstance(defined, Rule) else defined.whole.conditions
+            for message in chain(
+                _tied_negations(defined.head, conditions), _unbound_comparisons(defined.head, conditions)
+            ):
+                page.warn(statement.at, message)
 
 
 def _tallied(statements: Iterable[tuple[Statement, Page]]) -> tuple[_Tally, _Tally]:
     links, concepts = _Tally(), _Tally()
     arities: dict[str, int] = {}  # blocks that disagree are an error already
     for statement, page in statements:
-        if isinstance(statement, DefinitionStatement | DecisionStatement | WeightsStatement):
+        if isinstance(statement, StatementWithConditions):
             for name, arity, at in statement.notes.mentions:
                 links.add(name, arity, page, at)
             defined = statement.defined
@@ -107,25 +111,25 @@ def _misspellings(tally: _Tally, declared: set[str]) -> list[tuple[str, int, str
         uses[name] += count
     common: dict[str, list[str]] = {}
     for name in sorted(declared | {name for name in uses if uses[name] > 1}):
-        for key in _shortenings(name):
+        for key in _deletions(name):
             common.setdefault(key, []).append(name)
     found: list[tuple[str, int, str]] = []
     for name, arity in tally.counts:
-        if uses[name] == 1 and name not in declared and len(found) < _MAX_OF_A_SORT:
-            near = [it for key in _shortenings(name) for it in common.get(key, ()) if _is_slip(name, it)]
+        if uses[name] == 1 and name not in declared and len(found) < _MAX_WARNINGS_OF_A_KIND:
+            near = [it for key in _deletions(name) for it in common.get(key, ()) if _is_typo(name, it)]
             if near:
                 found.append((name, arity, max(near, key=lambda it: (uses[it], it))))
     return found
 
 
-def _shortenings(name: str) -> Iterator[str]:
-    """Names one edit apart share one of these, which spares comparing every pair."""
+def _deletions(name: str) -> Iterator[str]:
+    """The name with at most one letter deleted. Names one edit apart share one, so not every pair is compared."""
     yield (name := name.casefold())
-    if _SHORTEST_COMPARED <= len(name) <= _MAX_COMPARED_LENGTH:
+    if _MIN_COMPARED_LENGTH <= len(name) <= _MAX_COMPARED_LENGTH:
         yield from (name[:i] + name[i + 1 :] for i in range(len(name)) if not name[i].isdigit())
 
 
-def _is_slip(name: str, other: str) -> bool:
+def _is_typo(name: str, other: str) -> bool:
     """Whether they differ by case, or by one letter added, dropped, changed or swapped with the next."""
     one, two = name.casefold(), other.casefold()
     same = next((i for i, (a, b) in enumerate(zip(one, two, strict=False)) if a != b), None)
@@ -139,7 +143,7 @@ def _warn_of_arities(links: _Tally) -> None:
     usual: dict[str, int] = {}
     warnings = 0
     for (name, arity), _ in links.counts.most_common():
-        if usual.setdefault(name, arity) != arity and (warnings := warnings + 1) <= _MAX_OF_A_SORT:
+        if usual.setdefault(name, arity) != arity and (warnings := warnings + 1) <= _MAX_WARNINGS_OF_A_KIND:
             arguments = "1 argument" if arity == 1 else f"{arity} arguments"
             links.firsts[name, arity].warn(f"{shown(name)} has {arguments} here, but {usual[name]} elsewhere")
 
@@ -154,25 +158,21 @@ def _warn_of_shared_names(statements: Iterable[tuple[Statement, Page]]) -> None:
                 page.warn(at, f"the example at {first_page.place(first_at)} is also called {shown(name)}")
 
 
-def _warn_of_tied_negations(written: DefinitionStatement, page: Page) -> None:
-    defined = written.defined
-    conditions = defined.body if isinstance(defined, Rule) else defined.whole.conditions
+def _tied_negations(head: Sequence[Term], conditions: Sequence[Condition]) -> Iterator[str]:
     negated = Counter(v for it in conditions if isinstance(it, Not) for v in variables(it))
     elsewhere = {v for it in conditions if not isinstance(it, Not) for v in variables(it)}
-    elsewhere.update(variables_in(IT, *defined.head))
+    elsewhere.update(variables_in(IT, *head))
     for variable, count in negated.items():
         if count > 1 and variable not in elsewhere:
-            page.warn(
-                written.at,
+            yield (
                 f"{shown(variable)} is in {count} 'not's and nowhere else, so it is one chosen object; "
-                "to mean 'any object', give it a different name in each",
+                "to mean 'any object', give it a different name in each"
             )
 
 
-def _warn_of_unmeasured(written: DefinitionStatement, page: Page) -> None:
-    defined = written.defined
-    parts = list(atoms(defined.body if isinstance(defined, Rule) else defined.whole.conditions))
+def _unbound_comparisons(head: Sequence[Term], conditions: Sequence[Condition]) -> Iterator[str]:
+    parts = list(atoms(conditions))
     ordered = [it for it in parts if isinstance(it, Comparison) and it.sign not in ("=", "!=")]
-    given = {v for it in parts if it not in ordered for v in variables(it)}.union(variables_in(*defined.head))
+    given = {v for it in parts if it not in ordered for v in variables(it)}.union(variables_in(*head))
     for variable in dict.fromkeys(v for it in ordered for v in variables(it) if v not in given):
-        page.warn(written.at, f"{shown(variable)} is compared, but no attribute or link gives it a value")
+        yield f"{shown(variable)} is compared, but no attribute or link gives it a value"

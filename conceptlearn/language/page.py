@@ -30,6 +30,9 @@ class Page:
         line = bisect_right(starts, at)
         return Place(self.name, self._lines_before + line, at - starts[line - 1] + 1, lines[line - 1])
 
+    def start_of_line(self, line: int) -> int:
+        return self._lines[1][line - 1]
+
     def error(self, at: int, message: str) -> None:
         self.errors.add((at, message))
 

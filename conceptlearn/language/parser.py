@@ -11,7 +11,7 @@ from itertools import islice
 from conceptlearn.core.terms import Fact
 from conceptlearn.core.vocabulary import AttributeDomain
 from conceptlearn.language import recovery
-from conceptlearn.language.decision_fast_path import PlainDecisions
+from conceptlearn.language.decision_fast_path import DecisionFastPath
 from conceptlearn.language.fast_path import FastPath
 from conceptlearn.language.grammar import FINISH, Automaton
 from conceptlearn.language.lexer import ENDINGS, Lexer
@@ -26,7 +26,7 @@ from conceptlearn.language.statements import (
     Statement,
 )
 from conceptlearn.language.tokens import GAP, Token, shown
-from conceptlearn.language.transformer import Meaning
+from conceptlearn.language.transformer import StatementTransformer
 
 MAX_DEPTH = 100
 """Braces, brackets, `not`s and arithmetic signs all count, for each is a level to whatever recurses."""
@@ -49,7 +49,7 @@ def goal(page: Page) -> DefinitionStatement | None:
 
 
 def located(facts: Facts, page: Page) -> Iterator[tuple[Fact, Spot]]:
-    """Each fact with its spot. A plain run is read again, by the grammar, to find them."""
+    """Each fact with its spot. A run from the fast path is read again, by the grammar, to find them."""
     if facts.span is None:
         yield from zip(facts.facts, facts.spots, strict=True)
         return
@@ -72,11 +72,11 @@ class _Level:
     is_corrected: bool = False
     is_in_leaf: bool = False  # a formula is flat, however long
     operators: int = 0
-    most_brackets: int = 0
+    max_brackets: int = 0
 
     @property
     def depth(self) -> int:
-        return self.outer_depth + self.operators + self.most_brackets
+        return self.outer_depth + self.operators + self.max_brackets
 
 
 class _Refused(Exception):
@@ -89,11 +89,11 @@ class _Parser:
 
     def __init__(self, page: Page, start: int, end: int, fast: bool) -> None:
         self.page, self.at, self.end = page, start, end
-        self.meaning = Meaning(page)
-        self.automaton = Automaton(self.meaning)
+        self.transformer = StatementTransformer(page)
+        self.automaton = Automaton(self.transformer)
         self.lexer = Lexer(page.text, end, self.automaton)
-        self.plain = FastPath(page.text, end, self.meaning.bracketed.setdefault) if fast else None
-        self.decisions = PlainDecisions(page, end, self.meaning.bracketed.setdefault)
+        self.fast_path = FastPath(page.text, end, self.transformer.bracketed.setdefault) if fast else None
+        self.decisions = DecisionFastPath(page, end, self.transformer.bracketed.setdefault)
         self.match_gap = re.compile(GAP).match
         self.levels: list[_Level] = []
         self.brackets: list[Token] = []
@@ -102,12 +102,12 @@ class _Parser:
         self.braces_supplied = 0
 
     def statements(self) -> Iterator[Statement]:
-        bracketed, announced = self.meaning.bracketed, 0
+        bracketed, announced = self.transformer.bracketed, 0
         while self._skip_gap() < self.end and not self.page.is_hopeless:
             start = self.at
             statement: Statement
-            if self.plain and (
-                read := self.plain.example(start) or self.plain.facts(start) or self.decisions.decision(start)
+            if self.fast_path and (
+                read := self.fast_path.example(start) or self.fast_path.facts(start) or self.decisions.decision(start)
             ):
                 statement, self.at = read
             else:
@@ -131,7 +131,7 @@ class _Parser:
 
     def _statement(self) -> Statement:
         self._prepare()
-        self.meaning.begin_statement()
+        self.transformer.begin_statement()
         self.levels = [_Level(height=len(self.automaton.states))]
         self._begin()
         statement = None
@@ -141,12 +141,12 @@ class _Parser:
             except _Refused as refused:
                 statement = self._recover(refused.token, refused.message)
         if isinstance(statement, ExampleStatement):
-            statement.has_gaps = self.meaning.has_gaps
+            statement.has_gaps = self.transformer.has_gaps
         return statement
 
     def _begin(self, is_corrected: bool = False) -> None:
         level = self.levels[-1]
-        level.start, level.is_corrected, level.operators, level.most_brackets = None, is_corrected, 0, 0
+        level.start, level.is_corrected, level.operators, level.max_brackets = None, is_corrected, 0, 0
         level.is_in_leaf = False
         self.brackets, self.previous = [], None
 
@@ -155,7 +155,7 @@ class _Parser:
         level = self.levels[-1]
         if level.start is None:
             self._skip_gap()
-            if self.plain and level.is_scene and (run := self.plain.facts(self.at)):
+            if self.fast_path and level.is_scene and (run := self.fast_path.facts(self.at)):
                 self._feed(Token("PLAIN_FACTS", run[0], self.at))
                 self._feed(Token("_END", None, self.at))
                 self.at = run[1]
@@ -187,17 +187,17 @@ class _Parser:
         level = self.levels[-1]
         if token.text in ("(", "["):
             self.brackets.append(token)
-            level.most_brackets = max(level.most_brackets, len(self.brackets))
+            level.max_brackets = max(level.max_brackets, len(self.brackets))
         elif token.text in (")", "]"):
             self.brackets.pop()
         elif token.text == "," and not self.brackets:
-            level.operators = level.most_brackets = 0
+            level.operators = level.max_brackets = 0
         elif level.holds_cases and token.type in ("THEN", "ELSE"):
             level.is_in_leaf = True
-        elif token.type in _DEEPENING and not level.is_in_leaf:
+        elif (token.type in _DEEPENING and not level.is_in_leaf) or (
+            token.text == "{" and self.previous is not None and self.previous.type != "NOT"
+        ):
             level.operators += 1
-        elif token.text == "{" and self.previous is not None:
-            level.operators += self.previous.type != "NOT"  # `not { }` is one level
         if level.depth > MAX_DEPTH:
             if token.text in ("(", "["):
                 self.brackets.pop()
@@ -231,7 +231,7 @@ class _Parser:
         """Closes all open braces, so that what they hold is still checked."""
         if complain:
             self.page.error(self.levels[-1].brace, "this '{' is never closed")
-        self.meaning.has_gaps |= any(level.holds_cases for level in self.levels)
+        self.transformer.has_gaps |= any(level.holds_cases for level in self.levels)
         while len(self.levels) > 1:
             if self.levels[-1].start is not None:
                 self._feed(Token("_END", None, self.at))
@@ -254,7 +254,7 @@ class _Parser:
         elif not level.is_corrected:
             self._report(token, message)
         self._forget(resume=self._resumption(token))
-        self.meaning.has_gaps = True
+        self.transformer.has_gaps = True
         if len(self.levels) == 1:
             return SkippedStatement(self.lexer.names(start, self.at))
         if self.page.is_hopeless or self.at == self.end:
@@ -308,7 +308,7 @@ class _Parser:
             self.page.error(self.brackets[-1].at, f"this '{self.brackets[-1].text}' is never closed")
             return
         expected, literals = self.automaton.expected(), self.automaton.literals
-        message = message or recovery.complaint(token, self.previous, expected, literals, self.whole)
+        message = message or recovery.syntax_error_message(token, self.previous, expected, literals, self.whole)
         self.page.error(token.at if token.text else self.at, message)
 
     def _resumption(self, token: Token) -> int:
@@ -327,7 +327,8 @@ class _GoalParser(_Parser):
         statement = self._statement()
         if not isinstance(statement, DefinitionStatement):
             return None
-        self.at += self.page.text.startswith((".", "?"), self.at)
+        if self.page.text.startswith((".", "?"), self.at):
+            self.at += 1
         if self._skip_gap() < self.end:
             self.page.error(self.at, "expected the end of the goal; join its conditions with ','")
         return statement

@@ -1,4 +1,4 @@
-"""The text of one clause to a term, by `prolog.lark`. Lark is loaded when a clause first needs it."""
+"""The text of one Prolog clause as a term, by `prolog.lark`, and a `prolog` statement as a rule. Nothing is run."""
 
 from __future__ import annotations
 
@@ -6,16 +6,20 @@ from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from conceptlearn.core.clauses import NIL
+from conceptlearn.core.clauses import BUILT_IN, NIL, PrologClause, with_named_blanks
+from conceptlearn.core.definitions import Rule, as_rule
 from conceptlearn.core.prolog_operators import STRINGS, Item, Misread, OperatorTable
-from conceptlearn.core.prolog_syntax import number_of, unquoted
-from conceptlearn.core.terms import Term, Variable
-from conceptlearn.language.grammar import grammar_text
+from conceptlearn.core.prolog_syntax import MAX_DEPTH, nesting_of, number_of, unquoted
+from conceptlearn.core.terms import Compound, Term, Variable
+from conceptlearn.language.grammar import lalr_parser
+from conceptlearn.language.page import Page
+from conceptlearn.language.tokens import Token
 
 if TYPE_CHECKING:
-    from lark import Lark, Token
+    import lark
 
 _OPENINGS = {"'": "quote", '"': "quote", "`": "quote", "/": "comment"}
+_OPERATORS = OperatorTable()
 
 
 def term_of(text: str, operators: OperatorTable) -> Term:
@@ -39,10 +43,8 @@ def term_of(text: str, operators: OperatorTable) -> Term:
 
 
 @cache
-def _parser() -> Lark:
-    from lark import Lark
-
-    return Lark(grammar_text("prolog.lark"), parser="lalr", lexer="basic", transformer=_Items())
+def _parser() -> lark.Lark:
+    return lalr_parser("prolog.lark", _Items())
 
 
 class _Items:
@@ -51,7 +53,7 @@ class _Items:
     def start(self, parts: Sequence[Any]) -> list[Item]:
         return [item for part in parts for item in (part if isinstance(part, list) else [_separator(part)])]
 
-    def phrase(self, parts: Sequence[Item | Token]) -> list[Item]:
+    def phrase(self, parts: Sequence[Item | lark.Token]) -> list[Item]:
         return [part if isinstance(part, Item) else _item(part) for part in parts]
 
     def arguments(self, phrases: list[list[Item]]) -> list[list[Item]]:
@@ -76,11 +78,11 @@ class _Items:
         return Item("list", opening.start_pos, "", [*(phrases or ()), tail or [Item("value", 0, NIL)]])
 
 
-def _separator(token: Token) -> Item:
+def _separator(token: lark.Token) -> Item:
     return Item("name", token.start_pos or 0, str(token))
 
 
-def _item(token: Token) -> Item:
+def _item(token: lark.Token) -> Item:
     text, at = str(token), token.start_pos or 0
     try:
         if token.type == "NUMBER":
@@ -94,3 +96,32 @@ def _item(token: Token) -> Item:
     except ValueError as error:
         raise Misread(at, str(error)) from None
     return Item("value", at, Variable(text)) if text[0] == "_" or text[0].isupper() else Item("name", at, text)
+
+
+def prolog_rule(page: Page, keyword: Token, role: Token, number: Token | None, text: Token) -> Rule:
+    """The rule that holds the clause. A fault is reported to the page."""
+    place, order = page.place(keyword.at), BUILT_IN if number is None else number.value
+    is_numbered = role.value in ("clause", "copy") and isinstance(order, int) and order > 0
+    if not is_numbered and (role.value != "builtin" or number is not None):
+        page.error(role.at, "expected 'clause' or 'copy' and the clause's number, from 1, or else 'builtin'")
+        return Rule(role.value, (), (), place)
+    try:
+        head, body = _parts(text.value)
+    except Misread as error:
+        page.error(text.at, f"this is not a Prolog clause: {error.message}")
+        return Rule(role.value, (), (), place)
+    return as_rule(with_named_blanks(PrologClause(order, head, body, place, role.value == "copy")))
+
+
+def _parts(text: str) -> tuple[Compound, Term]:
+    head = term_of(text.rstrip().removesuffix("."), _OPERATORS)
+    body: Term = "true"
+    if nesting_of(head) > MAX_DEPTH:
+        raise Misread(0, f"it is nested more than {MAX_DEPTH} deep")
+    if isinstance(head, Compound) and head.functor == ":-" and len(head.args) == 2:
+        head, body = head.args
+    if isinstance(head, str):
+        return Compound(head, ()), body
+    if not isinstance(head, Compound) or head.functor in (":-", "?-", "-->"):
+        raise Misread(0, "it does not start with the name of a predicate")
+    return head, body

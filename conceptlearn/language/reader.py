@@ -10,7 +10,7 @@ from conceptlearn.core.definitions import Rule
 from conceptlearn.core.errors import InputError, Problem
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.language.builder import Builder
-from conceptlearn.language.lint import warn_of_slips
+from conceptlearn.language.lint import lint
 from conceptlearn.language.page import Page, problems_of
 from conceptlearn.language.parser import goal, statements
 from conceptlearn.language.source import Source
@@ -85,7 +85,7 @@ def check_sources(sources: Iterable[Source], known: Vocabulary | None = None) ->
     """Every error and warning in the sources, likely slips included, in the order of the text."""
     reading = _read(sources, known, fast=True)
     if not any(page.is_hopeless for page in reading.pages):
-        warn_of_slips(reading.statements, reading.dataset.vocabulary)
+        lint(reading.statements, reading.dataset.vocabulary)
     return problems_of(reading.pages)
 
 

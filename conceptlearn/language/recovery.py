@@ -61,7 +61,9 @@ def nearest_keyword(word: Token, keywords: Iterable[str]) -> str | None:
     return nearest[0] if nearest and nearest[0] != word.text else None
 
 
-def complaint(token: Token, previous: Token | None, expected: Set[str], literals: Mapping[str, str], whole: str) -> str:
+def syntax_error_message(
+    token: Token, previous: Token | None, expected: Set[str], literals: Mapping[str, str], whole: str
+) -> str:
     """What is wrong with a token that cannot stand where it does. `whole` is what the text is called."""
     if token.text == '"':
         return "this quote is not closed on its line"

@@ -84,7 +84,7 @@ class Spot(NamedTuple):
 
 
 class Facts(NamedTuple):
-    """A plain run keeps no `spots`, only the `span` of text to read again should one be needed."""
+    """The fast path records no `spots`, only the `span` of text to parse again if an error needs one."""
 
     facts: list[Fact]
     spots: Sequence[Spot] = ()
@@ -167,6 +167,7 @@ class WeightsStatement(NamedTuple):
 Declaration: TypeAlias = (
     KindDeclaration | AttributeDeclaration | ColumnDeclaration | LinkDeclaration | OperationalDeclaration | Identity
 )
+StatementWithConditions: TypeAlias = DefinitionStatement | DecisionStatement | WeightsStatement
 Statement: TypeAlias = (
     Declaration
     | TargetDeclaration
@@ -175,9 +176,7 @@ Statement: TypeAlias = (
     | SkippedStatement
     | Change
     | ExampleStatement
-    | DefinitionStatement
-    | DecisionStatement
-    | WeightsStatement
+    | StatementWithConditions
 )
 
 LABELS = {"positive": True, "negative": False, "ask": None}

@@ -91,6 +91,11 @@ def _composed(word: str) -> str:
     return name
 
 
+def without_quotes_and_comments(text: str) -> str:
+    """With an `x` for each quoted name, so that every brace and bracket that is left is syntax."""
+    return re.sub(rf"({QUOTED})|#.*", lambda found: "x" if found[1] else "", text)
+
+
 def shown_character(character: str) -> str:
     return f"'{character}'" if character.isprintable() else f"the character U+{ord(character):04X}"
 

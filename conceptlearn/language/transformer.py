@@ -1,4 +1,4 @@
-"""What the grammar's rules for statements stand for. A method is named after its rule."""
+"""The Lark transformer that makes statements. Each method is named after its rule in `concept.lark`."""
 
 from __future__ import annotations
 
@@ -11,8 +11,8 @@ from conceptlearn.core.definitions import Block, Line, Mark, Rule
 from conceptlearn.core.notation import SETTINGS, Notation
 from conceptlearn.core.terms import IT, UNKNOWN, Fact, Term, leaves
 from conceptlearn.core.vocabulary import AttributeDomain
-from conceptlearn.language.condition_transformer import ConditionMeaning, Conditions, Tokens
-from conceptlearn.language.decision_transformer import Counts, WeightsMeaning, parted, spelling_of
+from conceptlearn.language.condition_transformer import Conditions, ConditionTransformer, Tokens
+from conceptlearn.language.decision_transformer import Counts, DecisionTransformer, name_and_args, spelling_of
 from conceptlearn.language.statements import (
     LABELS,
     AttributeDeclaration,
@@ -38,11 +38,11 @@ from conceptlearn.language.tokens import GAP, Token, shown
 Settings: TypeAlias = tuple[tuple[Token, Token], ...]
 
 
-class Meaning(WeightsMeaning):
+class StatementTransformer(DecisionTransformer):
     """A fault is reported to the page, and reading goes on with the nearest thing to what was meant."""
 
-    label = link_property = ConditionMeaning._only
-    names = kinds = settings = method_settings = ConditionMeaning._all
+    label = link_property = stands_for = line = ConditionTransformer._only
+    names = kinds = settings = method_settings = ConditionTransformer._all
 
     def kind_declaration(self, kind: Token, *children: Token) -> KindDeclaration:
         return KindDeclaration(kind.value, tuple((child.value, child.at) for child in children))
@@ -89,9 +89,6 @@ class Meaning(WeightsMeaning):
 
     def operational(self, *names: Token) -> OperationalDeclaration:
         return OperationalDeclaration(tuple(name.value for name in names))
-
-    def stands_for(self, word: Token) -> Token:
-        return word
 
     def identity(self, word: Token, name: Token, meaning: Token) -> Identity:
         return Identity(word.value, name.value, meaning.value, name.at)
@@ -176,14 +173,11 @@ class Meaning(WeightsMeaning):
                 self.notes.absent_links.append(keyword.at)
         return [Line(Mark.USUALLY, condition) for condition in conditions]
 
-    def line(self, lines: list[Line]) -> list[Line]:
-        return lines
-
     def lines(self, *groups: list[Line]) -> tuple[Line, ...]:
         return tuple(line for group in groups for line in group)
 
     def block(self, keyword: Token, head: Token, lines: tuple[Line, ...]) -> DefinitionStatement:
-        return DefinitionStatement(Block(*parted(head), lines, self.page.place(keyword.at)), self.notes, head.at)
+        return DefinitionStatement(Block(*name_and_args(head), lines, self.page.place(keyword.at)), self.notes, head.at)
 
     def given_block(self, block: DefinitionStatement) -> DefinitionStatement:
         return block._replace(is_given=True)
@@ -194,11 +188,11 @@ class Meaning(WeightsMeaning):
         if head.type == "CALL":
             self._note_call(head)
         rows, right = counts or (None, None)
-        rule = Rule(*parted(head), body or (), self.page.place(keyword.at), right=right, rows=rows)
+        rule = Rule(*name_and_args(head), body or (), self.page.place(keyword.at), right=right, rows=rows)
         return DefinitionStatement(rule, self.notes, head.at)
 
     def prolog(self, keyword: Token, role: Token, number: Token | None, text: Token) -> DefinitionStatement:
-        from conceptlearn.language.prolog_statement import prolog_rule
+        from conceptlearn.language.prolog_parser import prolog_rule
 
         return DefinitionStatement(prolog_rule(self.page, keyword, role, number, text), self.notes, text.at)
 

@@ -3,14 +3,18 @@
 from collections.abc import Container, Iterable
 from dataclasses import replace
 from itertools import islice
+from typing import assert_never
 
 from conceptlearn.core.conditions import (
     Allowed,
     Among,
     Between,
     Compared,
+    Comparison,
     Condition,
     Count,
+    IsUnknown,
+    Kind,
     Link,
     Not,
     OneOf,
@@ -25,7 +29,7 @@ from conceptlearn.core.vocabulary import AttributeDomain, Vocabulary
 from conceptlearn.language.dates import iso_date
 from conceptlearn.language.page import Page
 from conceptlearn.language.parser import located
-from conceptlearn.language.statements import DecisionStatement, DefinitionStatement, Facts, WeightsStatement
+from conceptlearn.language.statements import DefinitionStatement, Facts, StatementWithConditions
 from conceptlearn.language.tokens import shortened, shown
 
 _MAX_COMPARED = 2000
@@ -43,7 +47,7 @@ def suggestion(term: Term, choices: Iterable[Term]) -> str:
 
 
 def check_values(examples: Iterable[Example], vocabulary: Vocabulary) -> None:
-    """Refuse an example, made elsewhere than under this vocabulary, that has a value which it rules out."""
+    """Refuse a value that the vocabulary rules out, in any example that was read under another vocabulary."""
     values = Values(vocabulary, ())
     for example in examples:
         try:
@@ -93,9 +97,9 @@ class Values:
         return replace(defined, head=check.args(defined.name, defined.head), body=check.all(defined.body))
 
     def conditions(
-        self, said: tuple[Condition, ...], written: DecisionStatement | WeightsStatement, page: Page
+        self, said: tuple[Condition, ...], written: StatementWithConditions, page: Page
     ) -> tuple[Condition, ...]:
-        """The same for the conditions of one case. In a forest, most have been met before."""
+        """The same for the conditions of one case. They are cached, since a forest repeats most of them."""
         if (checked := self._checked.get(said)) is None:
             checked = _ConditionCheck(self, written, page).all(said)
             if not page.errors:
@@ -158,9 +162,7 @@ class Values:
 
 
 class _ConditionCheck:
-    def __init__(
-        self, values: Values, written: DefinitionStatement | DecisionStatement | WeightsStatement, page: Page
-    ) -> None:
+    def __init__(self, values: Values, written: StatementWithConditions, page: Page) -> None:
         self._values, self._written, self._page = values, written, page
 
     def all(self, conditions: Iterable[Condition]) -> tuple[Condition, ...]:
@@ -176,7 +178,10 @@ class _ConditionCheck:
                 return replace(condition, conditions=self.all(condition.conditions))
             case OneOf(options):
                 return OneOf(tuple([self.all(option) for option in options]))
-        return condition
+            case Kind() | Comparison():
+                return condition
+            case _:
+                assert_never(condition)
 
     def args(self, name: str, args: tuple[Term, ...]) -> tuple[Term, ...]:
         return (args[0], self._value(name, args[1])) if len(args) == 2 else args
@@ -196,7 +201,10 @@ class _ConditionCheck:
                     meant = shortened(f"{spell(high)}..{spell(low)}")
                     self._report(attribute, written_low, f"the interval is empty; did you mean '{meant}'?")
                 return Between(low, high)
-        return allowed
+            case IsUnknown():
+                return allowed
+            case _:
+                assert_never(allowed)
 
     def _value(self, attribute: str, value: Term, is_bound: bool = False) -> Term:
         if self._page.is_hopeless:

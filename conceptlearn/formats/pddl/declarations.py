@@ -42,7 +42,7 @@ class TypedLists:
     def parameters(
         self, group: SExpression, items: Sequence[str | SExpression], may_repeat: bool = False
     ) -> Parameters:
-        """A predicate's names mean nothing, so some domains repeat one."""
+        """The names of a predicate's parameters are never used, so some domains repeat one: it `may_repeat`."""
         found, taken = {}, set[str]()
         for word, types in self._typed(group, items):
             if word[0] != "?" or word == "?":

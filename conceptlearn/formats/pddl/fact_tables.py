@@ -11,6 +11,7 @@ from conceptlearn.formats.conventions import Conventions
 from conceptlearn.formats.pddl.logs import MEANS_FAILURE, JsonLog
 from conceptlearn.formats.pddl.parser import SExpression
 from conceptlearn.formats.pddl.recorder import Recorder
+from conceptlearn.formats.spellings import TRUTHS
 from conceptlearn.formats.tables.delimited import read_delimited
 from conceptlearn.formats.tables.sheet import as_text
 from conceptlearn.language.source import Source
@@ -18,8 +19,8 @@ from conceptlearn.language.source import Source
 _STEP_COLUMNS = ("action", "actions", "act", "operator")
 _TRACE_COLUMN = re.compile(r"(trace|episode|plan|trajectory)([-_ ]?(id|no|number))?", re.IGNORECASE)
 _TRUTH: dict[str, bool | None] = {
-    **dict.fromkeys(["1", "1.0", "true", "t", "yes", "y"], True),
-    **dict.fromkeys(["0", "0.0", "false", "f", "no", "n"], False),
+    **TRUTHS,
+    **{"1.0": True, "0.0": False},
     **dict.fromkeys(["", "?", "na", "n/a", "nan"], None),
 }
 
@@ -44,7 +45,7 @@ class _FactTable:
         sheet = read_delimited(source.name, source.text.encode(), Conventions("utf-8", "csv", header="yes"), None)
         self._log = JsonLog(source)
         self.recorder = Recorder(self._log, domain)
-        self.starts = [self._log.start_of_line(line) for line in sheet.lines.tolist()]
+        self.starts = [self._log.page.start_of_line(line) for line in sheet.lines.tolist()]
         self._actions = {name: action.parameters for name, action in domain.actions.items()}
         self._cells = {
             name: [(cell or "").strip() for cell in as_text(column)] for name, column in sheet.columns.items()
@@ -55,7 +56,7 @@ class _FactTable:
         self._facts: dict[str, Fact] = {}
         self._episodes: list[str] = []
         self._outcomes: list[str] = []
-        at = self._log.start_of_line(sheet.header.line or 1)
+        at = self._log.page.start_of_line(sheet.header.line or 1)
         for name in self._cells:
             if name != self._steps:
                 self._sort_column(name, at, domain)

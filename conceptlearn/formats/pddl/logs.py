@@ -10,7 +10,7 @@ from conceptlearn.formats.pddl.parser import Document, SExpression
 from conceptlearn.formats.pddl.recorder import Recorder
 from conceptlearn.language.source import Source
 
-_LINE = re.compile(r"\S[^\r\n]*")
+_LINE = re.compile(r"\S.*")
 _WORD = re.compile(r"[^\s(),]+")
 MEANS_FAILURE = {"failed": True, "ok": False, "success": False}
 _KEYS = {"trace", "episode", "state", "action", "args", "next", "next_state", *MEANS_FAILURE}
@@ -19,7 +19,7 @@ _KEYS = {"trace", "episode", "state", "action", "args", "next", "next_state", *M
 def logged_traces(source: Source, domain: Domain) -> list[Trace]:
     log = JsonLog(source)
     recorder, episode = Recorder(log, domain), None
-    entries = [(log.entry(line), line.start()) for line in _LINE.finditer(source.text)]
+    entries = [(log.entry(line), line.start()) for line in _LINE.finditer(log.text)]
     states_follow = _states_follow(log, entries)
     for entry, at in entries:
         if states_follow and entry.keys() >= {"action", "state"} and entry.keys().isdisjoint(["next", "next_state"]):
@@ -54,9 +54,6 @@ def _states_follow(log: "JsonLog", entries: list[tuple[dict[str, object], int]])
 
 class JsonLog(Document):
     """Makes groups of JSON values, so that names are looked up as in PDDL. Each stands at the start of its line."""
-
-    def __init__(self, source: Source) -> None:
-        self.name, self.text = source
 
     def error(self, message: str, group: SExpression, item: str | SExpression | None = None) -> InputError:
         word = str(group.items[0]) if group.items else ""

@@ -116,7 +116,8 @@ class DomainNames:
             raise self.document.error(refusal("not (and …)") if group.head == "and" else message, group, word)
         args, wanted = self.document.words(group)[1:], len(signatures[name])
         if len(args) != wanted:
-            raise self.document.error(f"'{name}' takes {wanted} argument{'s' * (wanted != 1)}, not {len(args)}", group)
+            noun = "argument" if wanted == 1 else "arguments"
+            raise self.document.error(f"'{name}' takes {wanted} {noun}, not {len(args)}", group)
         return name, self._terms(args, group)
 
     def _terms(self, words: Sequence[str], group: SExpression) -> tuple[Term, ...]:

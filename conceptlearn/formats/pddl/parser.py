@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cache, cached_property
 from typing import Any, NamedTuple
@@ -11,13 +10,13 @@ from typing import Any, NamedTuple
 from lark import Lark, Token
 from lark.exceptions import UnexpectedInput
 
-from conceptlearn.core.errors import InputError, Place
-from conceptlearn.formats.grammars import parser_of
+from conceptlearn.core.errors import InputError
+from conceptlearn.language.grammar import lalr_parser
+from conceptlearn.language.page import Page
 from conceptlearn.language.source import Source
 
 _FLAT = re.compile(r"\(([^()]*)\)")
-_BRACKET = re.compile(r";[^\r\n]*|\(\s*:?|\)")
-_LINE_END = re.compile(r"\r\n?|\n")
+_BRACKET = re.compile(r";.*|\(\s*:?|\)")
 
 
 class SExpression(NamedTuple):
@@ -33,33 +32,26 @@ class SExpression(NamedTuple):
 
 
 class Document:
-    """A parsed text. `top` holds whatever stands outside all brackets."""
+    """A text of S-expressions, and the errors that point into it."""
 
     def __init__(self, source: Source) -> None:
-        self.name, self.text = source
+        self.page = Page(source)
+        self.name, self.text, self.place = source.name, self.page.text, self.page.place
+
+    @cached_property
+    def top(self) -> SExpression:
+        """Whatever stands outside all brackets."""
         try:
             items: Any = _parser().parse(self.text)
         except UnexpectedInput:
             raise self._unbalanced() from None
-        self.top = SExpression(items, 0)
-
-    @cached_property
-    def _lines(self) -> list[int]:
-        return [0, *(end.end() for end in _LINE_END.finditer(self.text)), len(self.text) + 1]
-
-    def start_of_line(self, line: int) -> int:
-        return self._lines[line - 1]
-
-    def place(self, at: int) -> Place:
-        line = bisect_right(self._lines, at)
-        start, end = self._lines[line - 1 : line + 1]
-        return Place(self.name, line, at - start + 1, self.text[start:end].rstrip("\r\n"))
+        return SExpression(items, 0)
 
     def error(self, message: str, group: SExpression, item: str | SExpression | None = None) -> InputError:
         """An error at the group, or at one of its items."""
         at = item.at if isinstance(item, SExpression) else group.at
         if isinstance(item, str):
-            word = re.compile(rf";[^\r\n]*|(?<![^\s()])({re.escape(item)})(?![^\s();?])")
+            word = re.compile(rf";.*|(?<![^\s()])({re.escape(item)})(?![^\s();?])")
             at = next((found.start() for found in word.finditer(self.text, at) if found[1]), at)
         return InputError(message, self.place(at))
 
@@ -110,7 +102,7 @@ class Document:
 
 @cache
 def _parser() -> Lark:
-    return parser_of("pddl.lark", _Groups())
+    return lalr_parser("pddl.lark", _Groups())
 
 
 class _Groups:

@@ -1,5 +1,5 @@
-"""Prolog in and out: the files of Popper and Aleph, and models as programs for SWI-Prolog.
+"""The Prolog files of the ILP systems Popper and Aleph.
 
-`clauses` cuts a text into clauses, which `plain` or `parsing` reads; `reading` sorts them into
-facts, examples, `rules` and `bias`. `exporting` is the way back.
+`clauses` cuts a text into clauses, `clause_kinds` sorts them into facts, examples, a `program` and a language `bias`,
+and the `reader` joins those into a data set.
 """

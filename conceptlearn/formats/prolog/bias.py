@@ -1,4 +1,4 @@
-"""Popper's declarations and Aleph's modes, as a `Bias`."""
+"""Popper's declarations and Aleph's modes, as a language bias."""
 
 from __future__ import annotations
 

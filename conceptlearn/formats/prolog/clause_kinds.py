@@ -15,7 +15,7 @@ from conceptlearn.core.prolog_operators import KINDS, STRINGS
 from conceptlearn.core.prolog_syntax import MAX_DEPTH, depth_of, nesting_of, parts_of, spell_term, subterms
 from conceptlearn.core.terms import Compound, Fact, Term
 from conceptlearn.formats.prolog.bias import ALEPH, AMBIGUOUS, POPPER
-from conceptlearn.formats.prolog.clauses import Cutter, SingleType, SourceClause, Unreadable
+from conceptlearn.formats.prolog.clauses import ClauseReader, SingleType, SourceClause, Unreadable
 from conceptlearn.formats.prolog.fast_path import FactRun
 from conceptlearn.formats.prolog.grammar_rules import grammar_clause
 from conceptlearn.formats.prolog.program import PrologProgram
@@ -36,11 +36,11 @@ _POPPER_PAGE = r"(?m)(?:^|\.)[ \t]*(?:(?:head_pred|body_pred|max_(?:vars|body|cl
 _CLINGO = r"^\s*(?::-|:~|#|\d*\s*\{)|#\w+|!=|\bnot\s|\.\.|\}"
 
 
-class Sorter:
+class ClauseSorter:
     """Takes the files one at a time. `doubtful` holds what is a declaration only if a bias names its predicate."""
 
     def __init__(self, encoding: str | None, fast: bool) -> None:
-        self._encoding, self._cutter = encoding, Cutter(fast)
+        self._encoding, self._reader = encoding, ClauseReader(fast)
         self._seen: set[str] = set()
         self._special = {name for name, _ in POPPER | AMBIGUOUS}
         self._lists: dict[Page, bool] = {}
@@ -69,7 +69,7 @@ class Sorter:
         label = _LABELS.get(path.suffix.lower())
         if path.name.lower() in _LISTS and not re.search(_NO_LIST, page.text):
             label = self._lists[page] = _LISTS[path.name.lower()]
-        for clause in self._cutter.clauses(page):
+        for clause in self._reader.clauses(page):
             match clause:
                 case SourceClause(Compound(":-", (Compound(word, _) | str(word),))) if word in _CONDITIONAL:
                     open_ifs += _CONDITIONAL[word]
@@ -183,7 +183,7 @@ class Sorter:
         for goal in parts_of(goals):
             match goal:
                 case Compound("set_prolog_flag", ("double_quotes", str(value))) if value in STRINGS:
-                    self._cutter.operators.string = STRINGS[value]
+                    self._reader.operators.string = STRINGS[value]
                 case Compound(name, args) if (name, len(args)) in ALEPH and depth_of(goal) > MAX_DEPTH:
                     clause.page.error(clause.at, f"this has a list or term more than {MAX_DEPTH} long or deep")
                 case Compound(name, args) if (name, len(args)) in ALEPH:
@@ -194,7 +194,7 @@ class Sorter:
                         self.program.tabled.update(_indicators(listed))
                 case Compound("op", (int(priority), str(kind), names)) if kind in KINDS:
                     for one in _listed(names):
-                        self._cutter.operators.declare(priority, kind, str(one))
+                        self._reader.operators.declare(priority, kind, str(one))
                 case Compound("consult" | "include" | "ensure_loaded" | "use_module", (files, *_)):
                     self._load(files, clause)
                 case Compound("[|]"):

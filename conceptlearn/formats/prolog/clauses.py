@@ -47,12 +47,12 @@ class Unreadable(NamedTuple):
     message: str
 
 
-class Cutter:
+class ClauseReader:
     """Without `fast`, the grammar alone reads the clauses: the result is the same."""
 
     def __init__(self, fast: bool = True) -> None:
         self.operators = OperatorTable()
-        self._plain = PrologFastPath() if fast else None
+        self._fast_path = PrologFastPath() if fast else None
 
     def clauses(self, page: Page) -> Iterator[FactRun | SourceClause | SingleType | Unreadable]:
         text, skip = page.text, re.compile(_GAP).match
@@ -60,12 +60,12 @@ class Cutter:
         if text.startswith("#") and not re.match(_CLINGO_DIRECTIVE, text):  # SWI-Prolog skips such a first line
             at = text.find("\n") + 1 or len(text)
         while (gap := skip(text, at)) and (at := gap.end()) < len(text):
-            if self._plain and (run := self._plain.run(page, at)):
+            if self._fast_path and (run := self._fast_path.run(page, at)):
                 yield run
                 at = run.end
-            elif self._plain and (plain := self._plain.clause(text, at)):
-                yield SourceClause(plain[0], page, at)
-                at = plain[1]
+            elif self._fast_path and (read := self._fast_path.clause(text, at)):
+                yield SourceClause(read[0], page, at)
+                at = read[1]
             elif found := re.compile(_ONE_OF_A_TYPE).match(text, at):
                 yield SingleType(found[3])
                 at = found.end()

@@ -1,4 +1,4 @@
-"""The fast way through the bulk of a file: runs of simple facts or examples, and clauses without operators.
+"""The fast path for the bulk of a file: runs of simple facts or examples, and clauses without operators.
 
 One regular expression takes a whole run as a terminal, and string methods split it. Whatever is
 read here, the grammar would read the same; anything in doubt is left to it. So the usual files
@@ -19,6 +19,7 @@ from conceptlearn.core.errors import Place
 from conceptlearn.core.example import Example
 from conceptlearn.core.prolog_syntax import number_of
 from conceptlearn.core.terms import Compound, Fact, Term, Variable
+from conceptlearn.language.fast_path import Memo
 from conceptlearn.language.page import Page
 
 _NAME = r"[a-z][a-zA-Z0-9_]*+\w*+"  # ASCII first, which is matched twice as fast
@@ -29,17 +30,13 @@ _FACTS = rf"(?:{_NAME}{_ARGS}{_END}){{1,1000}}+"
 _EXAMPLES = rf"(?=...\(({_NAME}))(?:(?:pos|neg)\(\1{_ARGS}\){_END}){{1,1000}}+"
 _IDLE = rf":- *(?:style_check\([-+][a-z_]+\)|use_module\(library\([a-z_]+\)\)){_END}"
 _PIECE = rf"\s*+(?:((?:{_NAME})?\(|\[(?!\s*\]))|({_WORD}|[A-Z_]\w*+|\[\])|([])]|,\)|,|:-(?![-(]))|(\.(?=\s|%|\Z))|)"
-_MOST = 100
+_MAX_OPEN_TERMS = 100
 """Open brackets and terms in one. The grammar judges what is deeper or longer."""
 
 
-class _Words(dict[str, Term]):
-    """Reads each word once, which also makes equal names one object."""
-
-    def __missing__(self, text: str) -> Term:
-        word = text.lstrip().removeprefix(".").strip()  # a fact's name follows the full stop of the last
-        term = self[text] = word if word[0] >= "[" else word[1:-1] if word[0] == "'" else number_of(word)
-        return term
+def _term_of(text: str) -> Term:
+    word = text.lstrip().removeprefix(".").strip()  # a fact's name follows the full stop of the last
+    return word if word[0] >= "[" else word[1:-1] if word[0] == "'" else number_of(word)
 
 
 @dataclass
@@ -82,7 +79,7 @@ class ListedExample(Example):
 
 class PrologFastPath:
     def __init__(self) -> None:
-        self._word = _Words().__getitem__
+        self._word = Memo(_term_of).__getitem__
         self._match_facts, self._match_examples = re.compile(_FACTS).match, re.compile(_EXAMPLES).match
 
     def run(self, page: Page, start: int) -> FactRun | None:
@@ -112,7 +109,7 @@ class PrologFastPath:
         head, wants_term = None, True
         for piece in re.compile(_PIECE).finditer(text, start):
             opening, word, sign, stop = piece.groups()
-            if not piece.lastindex or wants_term != bool(opening or word) or len(opened) + len(terms) > _MOST:
+            if not piece.lastindex or wants_term != bool(opening or word) or len(opened) + len(terms) > _MAX_OPEN_TERMS:
                 break
             wants_term = bool(opening) or sign in (",", ":-")
             if opening:
@@ -121,9 +118,8 @@ class PrologFastPath:
             elif word:
                 terms.append(Variable(word) if word[0] == "_" or word[0].isupper() else self._word(word))
             elif stop and not opened:
-                return conjunction_of(terms) if head is None else Compound(
-                    ":-", (head, conjunction_of(terms))
-                ), piece.end()
+                body = conjunction_of(terms)
+                return body if head is None else Compound(":-", (head, body)), piece.end()
             elif sign == ":-" and head is None and not opened:
                 head, terms = conjunction_of(terms), []
             elif sign != ",":

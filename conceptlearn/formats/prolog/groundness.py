@@ -1,4 +1,4 @@
-"""Which of a clause's variables have values when a goal is reached, however the clause is called."""
+"""Groundness analysis: which variables have values when a goal is reached, however its clause is called."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from conceptlearn.core.conditions import variables_in
 from conceptlearn.core.terms import Compound, Term, Variable
 
 
-class Bound:
+class Groundness:
     """The `sure` variables are ground. The `unsure` ones may or may not have a value. Any other has none."""
 
     def __init__(self, unsure: Iterable[Variable] = ()) -> None:
@@ -16,8 +16,8 @@ class Bound:
         self.is_reached = True
         self._ties: set[tuple[Term, Term]] = set()
 
-    def copy(self) -> Bound:
-        twin = Bound(self.unsure)
+    def copy(self) -> Groundness:
+        twin = Groundness(self.unsure)
         twin.sure, twin.is_reached, twin._ties = set(self.sure), self.is_reached, set(self._ties)
         return twin
 
@@ -43,7 +43,7 @@ class Bound:
             self.touch(left, right)
             self.ground()
 
-    def join(self, branches: Sequence[Bound]) -> None:
+    def join(self, branches: Sequence[Groundness]) -> None:
         """Moves past a choice, given how each of its branches ends."""
         if not (ends := [branch for branch in branches if branch.is_reached]):
             self.is_reached, ends = False, [*branches] or [self]

@@ -7,10 +7,11 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import assert_never
 
 from conceptlearn.core.bias import Signature
 from conceptlearn.core.clauses import BUILT_IN, PrologClause, calls_in, holds_goals, nested
-from conceptlearn.core.conditions import Condition, Kind, Link, Not, Test, inner
+from conceptlearn.core.conditions import Comparison, Condition, Count, Kind, Link, Not, OneOf, Test, inner
 from conceptlearn.core.definitions import Rule, as_rule
 from conceptlearn.core.errors import InputError, Place, Problem
 from conceptlearn.core.prolog_syntax import depth_of
@@ -210,8 +211,10 @@ def called(conditions: Iterable[Condition], negated: bool = False) -> Iterator[t
                 yield from (((name, 1), negated) for name in sorted(kinds))
             case Test(attribute=name):
                 yield (name, 2), negated
-            case _:
+            case Not() | Count() | OneOf() | Comparison():
                 yield from called(inner(condition), negated or isinstance(condition, Not))
+            case _:
+                assert_never(condition)
 
 
 def spelled(signature: Signature) -> str:

@@ -14,7 +14,7 @@ from conceptlearn.core.definitions import Rule
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.terms import Compound, Fact, Term
 from conceptlearn.formats.prolog.bias import aleph_bias, derived, popper_bias
-from conceptlearn.formats.prolog.clause_kinds import Sorter
+from conceptlearn.formats.prolog.clause_kinds import ClauseSorter
 from conceptlearn.formats.prolog.clauses import SourceClause
 from conceptlearn.formats.prolog.program import Translation, called, refuse_needed
 from conceptlearn.language.page import Page, problems_of
@@ -35,7 +35,7 @@ def read_prolog(
     <BLANKLINE>
     positive mother(ann)
     """
-    data, sorter = Dataset() if beside is None else beside, Sorter(encoding, fast)
+    data, sorter = Dataset() if beside is None else beside, ClauseSorter(encoding, fast)
     for source in sources:
         sorter.add(source)
     sorter.label_by_name()
@@ -81,7 +81,7 @@ def _as_written(facts: Sequence[Fact], interpreted: Collection[Signature], pages
     return AsWritten(repeats, frozenset(int(found) for text in texts for found in re.findall(_WHOLE_FLOAT, text)))
 
 
-def _bias(sorter: Sorter) -> tuple[Bias | None, list[Rule]]:
+def _bias(sorter: ClauseSorter) -> tuple[Bias | None, list[Rule]]:
     """The bias, and any rules that it needs. The doubtful facts that prove not to be part of it join the others."""
     stated = list(sorter.popper)
     named = {one.term.args[0] for one in stated if isinstance(one.term, Compound)}
@@ -106,7 +106,7 @@ def _bias(sorter: Sorter) -> tuple[Bias | None, list[Rule]]:
     return aleph_bias(sorter.aleph)
 
 
-def _defined(sorter: Sorter, data: Dataset, bias: Bias | None) -> set[Signature]:
+def _defined(sorter: ClauseSorter, data: Dataset, bias: Bias | None) -> set[Signature]:
     """The predicates that a rule may call, although they have no Prolog rules."""
     facts = [sorter.facts, data.background.world, *(example.facts for example in data.examples)]
     facts += [run.facts[:1] for run in sorter.examples]

@@ -26,7 +26,7 @@ from conceptlearn.core.conditions import (
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.prolog_syntax import parts_of
 from conceptlearn.core.terms import Compound, Term, Variable, leaves, replaced
-from conceptlearn.formats.prolog.groundness import Bound
+from conceptlearn.formats.prolog.groundness import Groundness
 
 _ORDERS: dict[str, Sign] = {"<": "<", "=<": "<=", ">": ">", ">=": ">=", "=:=": "=", "=\\=": "!="}
 _ORDERS |= {"#<": "<", "#=<": "<=", "#>": ">", "#>=": ">=", "#=": "=", "#\\=": "!="}
@@ -67,7 +67,7 @@ def passes_expression(clause: Term) -> bool:
 
 def rule_of(clause: PrologClause, callees: Callees, is_tabled: bool) -> tuple[Rule, bool]:
     """The rule, and whether it gives each argument a value. A tabled clause may call a procedure to test values."""
-    bound = Bound(variables_in(clause.head))
+    bound = Groundness(variables_in(clause.head))
     body = _Translator(clause, callees, is_tabled).conditions(clause.body, bound)
     return Rule(*clause.head, body, clause.place), bound.has(clause.head) or not bound.is_reached
 
@@ -78,7 +78,7 @@ class _Translator:
         self._fresh, self._uses = fresh_variables(whole), Counter(leaves(whole))
         self._callees, self._is_tabled = callees, is_tabled
 
-    def conditions(self, goal: Term, bound: Bound) -> tuple[Condition, ...]:
+    def conditions(self, goal: Term, bound: Groundness) -> tuple[Condition, ...]:
         """Moves `bound` past the goal."""
         if not isinstance(goal, Compound | str):
             raise Impure
@@ -125,7 +125,7 @@ class _Translator:
                 return self._arithmetic(name, left, right, bound)
         return self._call(name, args, bound)
 
-    def _call(self, name: str, args: tuple[Term, ...], bound: Bound) -> tuple[Condition, ...]:
+    def _call(self, name: str, args: tuple[Term, ...], bound: Groundness) -> tuple[Condition, ...]:
         signature = name, len(args)
         is_impure = self._callees.is_built_in(signature) or self._callees.is_procedure(signature)
         if is_impure and not (self._is_tabled and args and bound.has(*args)):
@@ -133,7 +133,7 @@ class _Translator:
         (bound.ground if self._callees.grounds(signature) else bound.touch)(*args)
         return (link(name, *args),)
 
-    def _arithmetic(self, name: str, left: Term, right: Term, bound: Bound) -> tuple[Condition, ...]:
+    def _arithmetic(self, name: str, left: Term, right: Term, bound: Groundness) -> tuple[Condition, ...]:
         if self._callees.has_expressions and variables_in(right, *([] if name == "is" else [left])):
             raise Impure
         steps: list[Condition] = []
@@ -145,7 +145,7 @@ class _Translator:
         (bound.touch if name.startswith("#") else bound.ground)(left, right)
         return (*steps, Comparison(first, _ORDERS.get(name, "="), second))
 
-    def _denial(self, goal: Term, bound: Bound) -> tuple[Condition, ...]:
+    def _denial(self, goal: Term, bound: Groundness) -> tuple[Condition, ...]:
         if bound.unsure.intersection(variables_in(goal)):
             raise Impure
         own = {variable: next(self._fresh) for variable in variables_in(goal) if variable not in bound.sure}
@@ -153,7 +153,7 @@ class _Translator:
         denied = self.conditions(replaced(goal, own), bound.copy())
         return () if _NEVER in denied else (Not(denied),) if denied else (_NEVER,)
 
-    def _choice(self, goals: list[Term], bound: Bound) -> tuple[Condition, ...]:
+    def _choice(self, goals: list[Term], bound: Groundness) -> tuple[Condition, ...]:
         scopes = [bound.copy() for _ in goals]
         options = tuple(self.conditions(goal, scope) for goal, scope in zip(goals, scopes, strict=True))
         bound.join(scopes)
@@ -161,7 +161,7 @@ class _Translator:
             return options[0] if options else (_NEVER,)
         return (OneOf(tuple(option or (Comparison(0, "=", 0),) for option in options)),)
 
-    def _if(self, test: Term, then: Term, otherwise: Term, bound: Bound) -> tuple[Condition, ...]:
+    def _if(self, test: Term, then: Term, otherwise: Term, bound: Groundness) -> tuple[Condition, ...]:
         inside = Counter(leaves(test))
         if any(self._uses[one] > inside[one] for one in variables_in(test) if one not in bound.sure):
             raise Impure  # the rest of the clause sees only the test's first answer

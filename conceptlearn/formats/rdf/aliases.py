@@ -19,12 +19,14 @@ def with_canonical_examples(data: Dataset) -> Dataset:
     if not aliases:
         return data
     if "under holders" not in data.compiled:
-        data.compiled["under holders"] = replace(data, examples=[_under_holders(it, aliases) for it in data.examples])
+        data.compiled["under holders"] = replace(
+            data, examples=[_with_canonical_args(it, aliases) for it in data.examples]
+        )
     found: Dataset = data.compiled["under holders"]
     return found
 
 
-def _under_holders(example: Example, aliases: Mapping[str, str]) -> Example:
+def _with_canonical_args(example: Example, aliases: Mapping[str, str]) -> Example:
     args = tuple(aliases.get(arg, arg) if isinstance(arg, str) else arg for arg in example.args)
     return example if args == example.args else replace(example, args=args, own_name=example.name)
 

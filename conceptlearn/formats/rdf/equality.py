@@ -22,7 +22,7 @@ _OF_PROPERTIES = [RDFS + "subPropertyOf", OWL + "equivalentProperty", OWL + "inv
 _WITH_INDIVIDUALS = (TYPE, OWL + "hasValue", RDF + "first")
 
 
-class _Partition:
+class _UnionFind:
     """Union-find, with path halving."""
 
     def __init__(self) -> None:
@@ -50,11 +50,11 @@ class _Partition:
 
 
 def merged(graph: Graph, inferred: Iterable[tuple[str, str]]) -> tuple[Graph, dict[str, str]]:
-    """The graph with one node for each individual, and each other node with the one that stands for it.
+    """The graph with one node for each individual, and a map from its other nodes to that canonical one.
 
     Classes or properties that are the same become equivalent, and keep their names.
     """
-    partition = _Partition()
+    partition = _UnionFind()
     for one, other in [*graph.pairs.get(SAME_AS, ()), *inferred]:
         if isinstance(other, str) and not one.startswith(BUILT_IN) and not other.startswith(BUILT_IN):
             partition.join(one, other)
@@ -64,18 +64,18 @@ def merged(graph: Graph, inferred: Iterable[tuple[str, str]]) -> tuple[Graph, di
     classes, properties = _classes_and_properties(graph)
     described = {one for name, its in pairs.items() if name == TYPE or is_own(name) for one, _ in its}
     mentioned = {other for name, its in pairs.items() if is_own(name) for _, other in its}
-    standing: dict[str, str] = {}
+    canonical: dict[str, str] = {}
     for group in groups:
         first, *others = sorted(group, key=lambda it: (not is_iri(it), it not in described, it not in mentioned, it))
         words = [word for word, its in [("Class", classes), ("Property", properties)] if not its.isdisjoint(group)]
         for word in (f"{OWL}equivalent{word}" for word in words):
             pairs[word] = [*pairs.get(word, ()), *((first, other) for other in others)]
         if not words:
-            standing |= dict.fromkeys(others, first)
-    new: Mapping[Node, str] = standing  # type: ignore[assignment]
+            canonical |= dict.fromkeys(others, first)
+    new: Mapping[Node, str] = canonical  # type: ignore[assignment]
     for name in [name for name in pairs if name in _WITH_INDIVIDUALS or not name.startswith(BUILT_IN)]:
         pairs[name] = [(new.get(one, one), new.get(other, other)) for one, other in pairs[name]]
-    return replace(graph, pairs=pairs), standing
+    return replace(graph, pairs=pairs), canonical
 
 
 def _classes_and_properties(graph: Graph) -> tuple[set[Node], set[Node]]:
@@ -101,7 +101,7 @@ def same_by_keys(background: Background, keys: Sequence[Key]) -> Iterator[tuple[
         rows = zip(*(index.terms(found[column]) for column in columns), strict=True)
         tables.append(sorted((row for row in rows if isinstance(row[0], str) and row[0] not in texts), key=str))
     # Things that become one may give others the same key: congruence closure.
-    partition, is_growing = _Partition(), True
+    partition, is_growing = _UnionFind(), True
     while is_growing:
         is_growing = False
         for at, table in zip(useful, tables, strict=True):

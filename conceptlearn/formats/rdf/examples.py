@@ -59,9 +59,9 @@ def check_examples(examples: Iterable[Example], background: Background) -> None:
     vocabulary, problems = background.vocabulary, list[Problem]()
     known = {*background.individuals}
     for example in examples:
-        strangers = [arg for arg in example.args if isinstance(arg, str) and arg not in known]
-        own = {name for fact in example.facts for name in objects_of(fact, ())} if strangers else ()
-        for name in (name for name in strangers if name not in own and name not in background.names):
+        unlisted = [arg for arg in example.args if isinstance(arg, str) and arg not in known]
+        own = {name for fact in example.facts for name in objects_of(fact, ())} if unlisted else ()
+        for name in (name for name in unlisted if name not in own and name not in background.names):
             problems.append(Problem(not_in_graph(name, background.individuals, vocabulary), example.place))
         if len(problems) >= _MAX_NAMED:
             break

@@ -1,4 +1,4 @@
-"""Triples that a graph states in words of its own, having put those under the words of RDF, RDFS or OWL."""
+"""Triples that follow where a graph declares its own sub-properties or subclasses of RDF, RDFS or OWL terms."""
 
 from __future__ import annotations
 

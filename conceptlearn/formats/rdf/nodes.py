@@ -106,7 +106,7 @@ def literal(text: str, datatype: str) -> TextLiteral | Number | None:
     """What a literal stands for, or `None` if it does not fit its type.
 
     >>> literal("3.0", XSD + "double"), literal("2020-01-05+02:00", XSD + "date"), literal("many", XSD + "int")
-    (3, Text(text='2020-01-05'), None)
+    (3, TextLiteral(text='2020-01-05'), None)
     """
     if datatype in NUMBERS:
         text = text.strip()

@@ -59,12 +59,9 @@ def add_file(graph: Graph, source: Source, syntax: str) -> None:
         _add(graph, quads, oxigraph, source, base)
     except SyntaxError as error:
         message = _POSITION.sub("", error.msg)
-        if (
-            not error.lineno
-            and (word := re.search(r"'(.+?)'", message))
-            and (at := Page(source).text.find(word[1])) > 0
-        ):
-            raise InputError(message, Page(source).place(at)) from None
+        page, word = Page(source), re.search(r"'(.+?)'", message)
+        if not error.lineno and word and (at := page.text.find(word[1])) > 0:
+            raise InputError(message, page.place(at)) from None
         if "remote context" in message:
             message = "a remote @context is never fetched; put the context itself in the file"
         raise InputError(message, _place(source, error.lineno or 1, error.offset or 1)) from None
@@ -99,7 +96,7 @@ def _add(graph: Graph, quads: Any, oxigraph: Any, source: Source, base: str) -> 
             pairs = lists[predicate] = graph.pairs.setdefault(_portable(predicate.value, base, graph), [])
         pairs.append((nodes.get(subject) or node(subject, quad), nodes.get(thing) or node(thing, quad)))
     if not lists:
-        hint = "; JSON-LD needs a @context for its keys" * source.text.lstrip().startswith(("{", "["))
+        hint = "; JSON-LD needs a @context for its keys" if source.text.lstrip().startswith(("{", "[")) else ""
         raise InputError(f"the file holds no triple{hint}", Place(source.name))
 
 
@@ -110,7 +107,9 @@ def _portable(iri: str, base: str, graph: Graph) -> str:
     document, mark, fragment = iri.partition("#")
     if document not in graph.documents:
         path, folder = (text.removeprefix(_RELATIVE) for text in (document, posixpath.dirname(base)))
-        short = f"./{posixpath.relpath(path, folder)}" + "/" * path.endswith("/")
+        short = f"./{posixpath.relpath(path, folder)}"
+        if path.endswith("/"):
+            short += "/"
         while short in graph.shortened:  # as for files of one name in two folders
             short = f"./other/{short[2:]}"
         graph.documents[document] = short

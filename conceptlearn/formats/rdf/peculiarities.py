@@ -34,7 +34,7 @@ def noting(vocabulary: Vocabulary, mixed: Collection[str], graph: Graph) -> Voca
 
 
 def marks(has_aliases: bool, has_lone: bool) -> set[str]:
-    """The IRIs whose place in a vocabulary says these things."""
+    """The IRIs whose presence in a vocabulary records that the graph has aliases, or individuals in no fact."""
     return {iri for iri, is_so in [(SAME_AS, has_aliases), (NAMED_INDIVIDUAL, has_lone)] if is_so}
 
 

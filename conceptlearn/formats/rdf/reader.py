@@ -53,10 +53,10 @@ def _entailed(stated: Graph, known: Vocabulary, concepts: Collection[str]) -> tu
     """The graph with one node for each individual, and the warnings about it."""
     inferred: dict[tuple[str, str], Key] = {}
     while True:
-        graph, standing = merged(stated, inferred)
+        graph, canonical = merged(stated, inferred)
         schema = schema_of(graph)
         schema = schema._replace(rules=(*schema.rules, *_equality_rules(stated, inferred.values())))
-        background, keys = _background(graph, schema, standing, known, concepts)
+        background, keys = _background(graph, schema, canonical, known, concepts)
         found = {(one, other): schema.keys[at] for at, one, other in same_by_keys(background, keys)}
         if found.keys() <= inferred.keys():
             break
@@ -90,7 +90,7 @@ def _equality_rules(graph: Graph, keys: Iterable[Key]) -> Iterator[Rule]:
 
 
 def _background(
-    graph: Graph, schema: Schema, standing: Mapping[str, str], known: Vocabulary, concepts: Collection[str]
+    graph: Graph, schema: Schema, canonical: Mapping[str, str], known: Vocabulary, concepts: Collection[str]
 ) -> tuple[Background, list[Key]]:
     """The facts and the schema under their names, and likewise the keys."""
     links = {predicate: pairs for predicate, pairs in sorted(graph.pairs.items()) if not predicate.startswith(BUILT_IN)}
@@ -100,15 +100,15 @@ def _background(
     kinds = {str(kind): members for kind, members in typed.items() if is_own(kind)}
     nodes = set[Node]().union(*kinds.values(), *map(chain.from_iterable, links.values()))
     constants = {it for rule in schema.rules for it in rule.constants if isinstance(it, str)}
-    declared = chain(*(typed.get(kind, ()) for kind in INDIVIDUAL_TYPES), standing.values(), constants)
+    declared = chain(*(typed.get(kind, ()) for kind in INDIVIDUAL_TYPES), canonical.values(), constants)
     lone = {node for node in declared if node not in nodes and is_iri(node) and not node.startswith(TEXT)}
     things = {str(node) for node in nodes if is_iri(node)} | lone
-    aliases = {alias: holder for alias, holder in standing.items() if is_iri(alias)}
+    aliases = {alias: holder for alias, holder in canonical.items() if is_iri(alias)}
 
     axioms = Background(noting(schema.vocabulary, schema.valued & schema.linking, graph), rules=schema.rules)
     spoken_of = names_in(Dataset(background=axioms), (condition for key in schema.keys for condition in key.body))
     nodes.update(TextLiteral(name.removeprefix(TEXT)) for name in spoken_of if name.startswith(TEXT))
-    spoken_of = {name for name in spoken_of if not name.startswith(TEXT)} | marks(bool(standing), bool(lone))
+    spoken_of = {name for name in spoken_of if not name.startswith(TEXT)} | marks(bool(canonical), bool(lone))
     texts = sorted(node.text for node in nodes if isinstance(node, TextLiteral))
     iris = sorted({*things, *aliases, *kinds, *links, *spoken_of})
     by_iri, by_text = names_for(iris, texts, known, concepts, aliases)

@@ -9,8 +9,7 @@ from threading import Thread
 from typing import BinaryIO, TypeAlias
 
 _CHUNK_BYTES = 2**18
-_PATIENCE = 0.25
-"""Seconds."""
+_POLL_SECONDS = 0.25
 
 _Read: TypeAlias = Callable[[], bytes]
 
@@ -51,7 +50,7 @@ def _awaited(read: _Read, waiting: Callable[[], None]) -> Iterator[bytes]:
 
 def _soon(answers: SimpleQueue[bytes | Exception]) -> bytes | Exception | None:
     try:
-        return answers.get(timeout=_PATIENCE)
+        return answers.get(timeout=_POLL_SECONDS)
     except Empty:
         return None
 

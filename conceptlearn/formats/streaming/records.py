@@ -11,7 +11,7 @@ from conceptlearn.core.errors import InputError, Place, Problem
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.formats.conventions import Conventions
 from conceptlearn.formats.streaming.rows import RawRow
-from conceptlearn.formats.tables.footers import ends_in_a_subtotal, looks_like_a_total, without_footers
+from conceptlearn.formats.tables.footers import MAX_FOOTER_ROWS, ends_in_a_subtotal, looks_like_a_total, without_footers
 from conceptlearn.formats.tables.grid import Layout
 from conceptlearn.formats.tables.json_lines import names_of, object_at
 from conceptlearn.formats.tables.layout import OPENING_CHARACTERS, OPENING_ROWS, opening_of
@@ -23,8 +23,6 @@ MAX_ROW_LENGTH = 2**20
 
 MAX_CELLS_SUMMED = 50_000
 """The latest cells that are kept, to check a total against."""
-
-_MAX_ROWS_IN_DOUBT = 10
 
 
 def json_batches(blocks: Iterable[str], file: str) -> Iterator[list[RawRow]]:
@@ -46,7 +44,11 @@ def delimited_batches(
     layout = opening.layout()
     for warning in layout.warnings:
         warn(warning)
-    splitter, body, foot = Splitter(file, separator), _BodyReader(layout, separator, warn), _Foot(layout.width, warn)
+    splitter, body, foot = (
+        Splitter(file, separator),
+        _BodyReader(layout, separator, warn),
+        _FooterFilter(layout.width, warn),
+    )
     for block in chain([arrived], blocks):
         yield from _before_any_error(foot.passed(body.rows(splitter.records(block))))
         if splitter.held_size > MAX_ROW_LENGTH:
@@ -79,7 +81,7 @@ def _json_rows(block: str, file: str, first_line: int) -> Iterator[RawRow]:
 
 
 def _opening(blocks: Iterator[str], file: str, conventions: Conventions, known: Vocabulary | None) -> str:
-    """The text that has come by the time that the layout is settled, or that a file would be judged by."""
+    """Reads until the layout is settled, or until there is as much text as a file would be judged by."""
     arrived = ""
     for block in blocks:
         arrived += block
@@ -91,7 +93,7 @@ def _opening(blocks: Iterator[str], file: str, conventions: Conventions, known: 
     return arrived
 
 
-class _Foot:
+class _FooterFilter:
     """Holds back the rows that may be totals or notes, until another row shows that the table goes on."""
 
     def __init__(self, width: int, warn: Callable[[Problem], None]) -> None:
@@ -108,7 +110,7 @@ class _Foot:
     def passed(self, rows: Iterator[RawRow]) -> Iterator[RawRow]:
         try:
             for row in rows:
-                if self._latest and len(self._held) < _MAX_ROWS_IN_DOUBT and self._is_in_doubt(row):
+                if self._latest and len(self._held) < MAX_FOOTER_ROWS and self._is_in_doubt(row):
                     self._held.append(row)
                 else:
                     yield from self._released(row)
@@ -169,13 +171,10 @@ class _BodyReader:
     def rows(self, records: Iterator[Record]) -> Iterator[RawRow]:
         layout = self._layout
         names, positions, repeatable = tuple(layout.names.values()), list(layout.names), layout.repeatable
-        is_whole = positions == [*range(width := layout.width)]
-        for record in records:
-            line, cells, _ = record
-            if line < layout.first_line or not "".join(cells).strip():
+        is_whole = positions == [*range(layout.width)]
+        for line, cells, _ in layout.body(records):
+            if not "".join(cells).strip():
                 continue
-            if len(cells) != width:
-                cells = layout.fitted(record)
             for at in layout.margins:
                 if cells[at].strip():
                     self._warn_once(layout.in_the_margin(at, line))

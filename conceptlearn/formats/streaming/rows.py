@@ -40,7 +40,7 @@ def table_from(
     rows: Sequence[RawRow], declared: Background, known: Vocabulary | None, conventions: Conventions
 ) -> Dataset:
     """One row or more, typed as a file of them would be. A name that a row lacks is unknown there."""
-    from conceptlearn.formats.tables.builder import new_domains, typed_table
+    from conceptlearn.formats.tables.builder import typed_table, with_domains_of
     from conceptlearn.formats.tables.grid import declared_by, raw_column
     from conceptlearn.formats.tables.sheet import Sheet
 
@@ -51,13 +51,11 @@ def table_from(
     cells, warnings = columns_of(_under_one_spelling(rows), wanted, places.of(0))
     numeric = {name for name, domain in known.attributes.items() if domain.type == "number"} if known else set()
     columns = {name: raw_column(column, name in numeric) for name, column in cells}
-    domains, nominal = declared_by(rows[-1].types)
-    if domains:
-        sheet = Sheet(places.of(0), columns, places.lines, domains)
-        declared = declared.joined(Background(Vocabulary(attributes=new_domains(sheet, declared.vocabulary))))
-    table, more = typed_table(columns, places, declared, known, conventions, nominal, separator=rows[-1].separator)
-    warnings += more
-    return Dataset(table, table.background, files=tuple(files), warnings=tuple(warnings))
+    sheet = Sheet(places.of(0), columns, places.lines, *declared_by(rows[-1].types), separator=rows[-1].separator)
+    if sheet.declared:
+        declared = with_domains_of(sheet, declared)
+    table, more = typed_table(sheet, places, declared, known, conventions)
+    return Dataset(table, table.background, files=tuple(files), warnings=(*warnings, *more))
 
 
 def rows_of(table: Table) -> list[RawRow]:

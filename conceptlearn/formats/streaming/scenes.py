@@ -14,12 +14,11 @@ from conceptlearn.language.page import Page, problems_of
 from conceptlearn.language.parser import statements
 from conceptlearn.language.reader import refuse_future_format
 from conceptlearn.language.source import Source
-from conceptlearn.language.tokens import GAP, NAME_CHARACTER, QUOTED
+from conceptlearn.language.tokens import GAP, NAME_CHARACTER, without_quotes_and_comments
 
 MAX_NAMES = 10_000
 """The latest named examples, which are all that `like` can refer to."""
 
-_INERT = re.compile(rf"({QUOTED})|#.*")
 _GOES_ON = re.compile(rf"(?:,|(?<!{NAME_CHARACTER})if)\Z")
 _HEADING = r'(?:positive|negative|ask)[^\S\n]+[\w"]'
 _STARTS_AN_EXAMPLE = re.compile(GAP + _HEADING)
@@ -33,7 +32,7 @@ def scene_batches(
     builder = Builder(known, None if beside is None else beside.background, MAX_NAMES)
     for named in () if beside is None or beside.has_rows else beside:
         builder.remember(named)
-    told = builder.dataset(())
+    latest = builder.dataset(())
     is_first = True
     warnings: list[Problem] = []
     for page in _pages(blocks, name):
@@ -43,13 +42,13 @@ def scene_batches(
         runs = _runs(page, builder)
         warnings += [problem for problem in problems_of([page]) if problem.is_warning]
         for run in runs:
-            told = replace(builder.dataset((), [name]), background=run[0].background)
-            yield replace(told, examples=tuple(run), warnings=tuple(warnings))
+            latest = replace(builder.dataset((), [name]), background=run[0].background)
+            yield replace(latest, examples=tuple(run), warnings=tuple(warnings))
             warnings = []
         if page.errors:
             at, message = min(page.errors)
             raise InputError(message, page.place(at))
-    if (last := builder.dataset((), [name], warnings)) != told:
+    if (last := builder.dataset((), [name], warnings)) != latest:
         yield last
 
 
@@ -75,8 +74,8 @@ def _pages(blocks: Iterable[str], name: str) -> Iterator[Page]:
     held: list[str] = []
     lines_before = size = depth = 0
     for block in blocks:
-        bare = _INERT.sub(lambda found: "x" if found[1] else "", block) if '"' in block or "#" in block else block
-        depth += _deepening(bare)
+        bare = without_quotes_and_comments(block) if '"' in block or "#" in block else block
+        depth += _net_depth(bare)
         end = len(block) if not held and not bare.strip() else _end_of_statements(block, bare, depth)
         if end:
             text = "".join([*held, block[:end]])
@@ -95,7 +94,7 @@ def _pages(blocks: Iterable[str], name: str) -> Iterator[Page]:
         yield Page(Source(name, "".join(held)), lines_before)
 
 
-def _deepening(bare: str) -> int:
+def _net_depth(bare: str) -> int:
     return sum(map(bare.count, "{([")) - sum(map(bare.count, "})]"))
 
 
@@ -109,7 +108,7 @@ def _end_of_statements(block: str, bare: str, depth: int) -> int:
         if line := bare[start:stop].rstrip():
             if depth <= 0 and not _GOES_ON.search(line[-3:]):
                 return end
-            depth -= _deepening(line)
+            depth -= _net_depth(line)
             for _ in range(lines):
                 end = block.rfind("\n", 0, end - 1) + 1
             lines = 0
@@ -117,8 +116,8 @@ def _end_of_statements(block: str, bare: str, depth: int) -> int:
 
 
 def _runs_into_another(held: list[str]) -> bool:
-    """Whether an example is still open where the next begins, so that waiting cannot mend it."""
+    """Whether an example's brace is still open where the next example begins, so that more input cannot close it."""
     first = _STARTS_AN_EXAMPLE.match(held[0])
     if first is None or not _LINE_OF_AN_EXAMPLE.search(held[-1], first.end() if len(held) == 1 else 0):
         return False
-    return _deepening(_INERT.sub("", "".join(held))) > 0
+    return _net_depth(without_quotes_and_comments("".join(held))) > 0

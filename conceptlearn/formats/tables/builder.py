@@ -1,6 +1,6 @@
 """Sheets with the same columns, joined and typed as one table."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -27,8 +27,10 @@ def table_of(
     for sheet in sheets:
         if not len(sheet.lines) or not sheet.columns:
             raise InputError("the table has a header, but no rows", sheet.header)
-        declared = declared.joined(Background(Vocabulary(attributes=new_domains(sheet, declared.vocabulary))))
-    table, warnings = _typed(sheets, declared, known, conventions, may_defer=known is None)
+        declared = with_domains_of(sheet, declared)
+    table, warnings = typed_table(
+        _stacked(sheets), _places(sheets), declared, known, conventions, may_defer=known is None
+    )
     if len({sheet.separator for sheet in sheets}) > 1:
         table = _read_apart(table, sheets, known, conventions)
     return table, [warning for sheet in sheets for warning in sheet.warnings] + warnings
@@ -39,7 +41,8 @@ def _read_apart(table: Table, sheets: Sequence[Sheet], known: Vocabulary | None,
     separators = np.repeat([sheet.separator or "" for sheet in sheets], [len(sheet.lines) for sheet in sheets])
     cells = dict(table.cells)
     for separator in dict.fromkeys(sheet.separator for sheet in sheets):
-        part, _ = _typed([it for it in sheets if it.separator == separator], table.declared, known, conventions)
+        alike = [sheet for sheet in sheets if sheet.separator == separator]
+        part, _ = typed_table(_stacked(alike), _places(alike), table.declared, known, conventions)
         for own, name in matched_names(part.cells, cells).items():
             column, whole = part.cells[own], cells[name]
             if isinstance(column, Numeric) and isinstance(whole, Numeric) and column.is_date == whole.is_date:
@@ -50,70 +53,47 @@ def _read_apart(table: Table, sheets: Sequence[Sheet], known: Vocabulary | None,
     return with_target(replace(table, cells=cells), table.concept)
 
 
-def _typed(
-    sheets: Sequence[Sheet],
-    declared: Background,
-    known: Vocabulary | None,
-    conventions: Conventions,
-    may_defer: bool = False,
-) -> tuple[Table, list[Problem]]:
-    return typed_table(
-        _stacked(sheets),
-        _places(sheets),
-        declared,
-        known,
-        conventions,
-        as_names={name for sheet in sheets for name in sheet.nominal},
-        verbatim={name for sheet in sheets for name in sheet.verbatim},
-        separator=sheets[0].separator,
-        typed=sheets[0].notations,
-        may_defer=may_defer,
-    )
-
-
 def typed_table(
-    stacked: Mapping[str, pl.Series],
+    sheet: Sheet,
     places: Places,
     declared: Background,
     known: Vocabulary | None,
     conventions: Conventions,
-    as_names: Collection[str] = (),
-    *,
-    verbatim: Collection[str] = (),
-    separator: str | None = None,
-    typed: Mapping[str, Notation] | None = None,
     may_defer: bool = False,
 ) -> tuple[Table, list[Problem]]:
-    """The same for raw columns. The other arguments are as in a `Sheet` and a `TypeInference`."""
+    """The same for one sheet, whose rows are at `places`. `may_defer` is as in `TypeInference`."""
     vocabulary = declared.vocabulary
-    names = matched_names(stacked, vocabulary.attributes)
-    nominal = {names.get(name, name) for name in as_names}
-    nominal |= {name for name, domain in known.attributes.items() if domain == AttributeDomain()} if known else set()
+    names = matched_names(sheet.columns, vocabulary.attributes)
+    nominal = {names.get(name, name) for name in sheet.nominal}
+    if known:
+        nominal |= {name for name, domain in known.attributes.items() if domain == AttributeDomain()}
     notations = joined_notations(known.notations if known else {}, vocabulary.notations)
-    if separator == "," and len(stacked) == 1:
+    separator = sheet.separator
+    if separator == "," and len(sheet.columns) == 1:
         separator = "\t"  # no comma parts the cells of a single column, and a tab is a sign of neither mark
-    typist = TypeInference(replace(vocabulary, notations=notations), places, conventions, separator, may_defer)
-    cells = typist.columns(
-        {names[name]: series for name, series in stacked.items()},
+    inference = TypeInference(replace(vocabulary, notations=notations), places, conventions, separator, may_defer)
+    cells = inference.columns(
+        {names[name]: series for name, series in sheet.columns.items()},
         nominal,
         known.attributes if known else (),
-        {names.get(name, name) for name in verbatim},
+        {names.get(name, name) for name in sheet.verbatim},
     )
     for name, column in cells.items():
         check_declared(name, column, vocabulary, places)
-    found = joined_notations(typist.notations, {names[name]: it for name, it in (typed or {}).items()})
+    found = joined_notations(inference.notations, {names[name]: it for name, it in sheet.notations.items()})
     found = joined_notations(found, {name: Notation(position=at) for at, name in enumerate(cells, 1)})
-    return with_target(Table(cells, places, declared, notations=found), list(cells)[-1]), typist.warnings
+    return with_target(Table(cells, places, declared, notations=found), list(cells)[-1]), inference.warnings
 
 
-def new_domains(sheet: Sheet, vocabulary: Vocabulary) -> dict[str, AttributeDomain]:
+def with_domains_of(sheet: Sheet, declared: Background) -> Background:
     """A file's own declarations add to other lists of values, and give way to anything else."""
-    earlier = {name: vocabulary.attributes.get(name, AttributeDomain()) for name in sheet.declared}
-    return {
+    earlier = {name: declared.vocabulary.attributes.get(name, AttributeDomain()) for name in sheet.declared}
+    domains = {
         name: replace(domain, values=tuple(v for v in domain.values if v not in set(map(str, earlier[name].values))))
         for name, domain in sheet.declared.items()
         if earlier[name].type in ("any", domain.type)
     }
+    return declared.joined(Background(Vocabulary(attributes=domains)))
 
 
 def _places(sheets: Sequence[Sheet]) -> Places:
@@ -122,7 +102,7 @@ def _places(sheets: Sequence[Sheet]) -> Places:
     return Places(files, np.concatenate([sheet.lines for sheet in sheets]))
 
 
-def _stacked(sheets: Sequence[Sheet]) -> dict[str, pl.Series]:
+def _stacked(sheets: Sequence[Sheet]) -> Sheet:
     first, *others = sheets
     parts = {name: [series] for name, series in first.columns.items()}
     for sheet in others:
@@ -134,7 +114,13 @@ def _stacked(sheets: Sequence[Sheet]) -> dict[str, pl.Series]:
             parts[names[name]].append(series)
         if missing := [name for name in parts if name not in names.values()]:
             raise InputError(f"the column '{missing[0]}' of {first.header.file} is missing here", sheet.header)
-    return {name: _joined(series) for name, series in parts.items()}
+    return replace(
+        first,
+        columns={name: _joined(series) for name, series in parts.items()},
+        lines=np.concatenate([sheet.lines for sheet in sheets]),
+        nominal=first.nominal.union(*(sheet.nominal for sheet in others)),
+        verbatim=first.verbatim.union(*(sheet.verbatim for sheet in others)),
+    )
 
 
 def _joined(parts: list[pl.Series]) -> pl.Series:

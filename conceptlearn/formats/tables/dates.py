@@ -60,7 +60,7 @@ class Dates:
             ).fill_null(serials)
             for order in _ORDERS
         }
-        self.strangers = written.is_not_null() & self._days["day-first"].is_null() & self._days["month-first"].is_null()
+        self.unparsed = written.is_not_null() & self._days["day-first"].is_null() & self._days["month-first"].is_null()
         """The known cells that are no date."""
 
     @cached_property

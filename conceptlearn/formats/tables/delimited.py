@@ -57,23 +57,13 @@ def _first_lines(data: bytes, count: int) -> str:
     return data[:end].decode().replace("\r\n", "\n")
 
 
-def _records(data: bytes, splitter: Splitter) -> Iterator[Record]:
-    start = 0
+def _body(data: bytes, separator: str, layout: Layout) -> Iterator[Record]:
+    splitter, start = Splitter(layout.file, separator), 0
     while start < len(data):
         end = data.find(b"\n", start + _CHUNK_BYTES) + 1 or len(data)
-        yield from splitter.records(data[start:end].decode().replace("\r\n", "\n"))
+        yield from layout.body(splitter.records(data[start:end].decode().replace("\r\n", "\n")))
         start = end
-    yield from splitter.rest()
-
-
-def _body(data: bytes, separator: str, layout: Layout) -> Iterator[Record]:
-    width, first_line = layout.width, layout.first_line
-    for record in _records(data, Splitter(layout.file, separator)):
-        if record.line >= first_line:
-            if len(record.cells) == width:
-                yield record
-            elif record.filled:
-                yield record._replace(cells=layout.fitted(record))
+    yield from layout.body(splitter.rest())
 
 
 def _read_exactly(data: bytes, separator: str, layout: Layout) -> Sheet:
@@ -143,7 +133,8 @@ def _guessed_types(data: bytes, separator: str, rows: Sequence[Sequence[str]]) -
         may_be_grouped = is_varied and separator != "," and all(map(_GROUPED_NUMBER.fullmatch, counts))
         if is_varied and not may_be_grouped and all(map(_PLAIN_NUMBER.fullmatch, counts)):
             types.append(pl.Float64())
-            whole_numbers += [] if any("." in cell for cell in counts) else [at]
+            if not any("." in cell for cell in counts):
+                whole_numbers.append(at)
         elif not is_varied and min(counts.values()) > 2 and f"{separator} ".encode() not in data[:_SAMPLE_BYTES]:
             types.append(pl.Enum(sorted(counts.keys() - {""})))
         else:

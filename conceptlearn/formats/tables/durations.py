@@ -10,7 +10,7 @@ from conceptlearn.formats.tables.sheet import SECONDS
 from conceptlearn.formats.tables.texts import Texts
 
 MIN_HOUR_OF_DAYTIME = 6
-MIN_HOURS_OF_A_SLIP = 3
+MIN_HOURS_OF_MISREAD_MINUTES = 3
 """A spreadsheet turns a typed `3:45` into `3:45:00`, but `1:00:00` may well be an hour."""
 _DURATION = (
     r"^(?:(?<days>-?[0-9]{1,6}) days?,? \+?)?(?<first>[0-9]{1,6}):(?<second>[0-5][0-9])"
@@ -30,7 +30,7 @@ class Durations(Numbers):
 
     @property
     def time_parts(self) -> int:
-        """As in `Amounts`."""
+        """As in `Numeric`."""
         return 2 if self.form in ("m:ss", "either") else 3
 
     def settled(self, learned: Notation | None) -> "Durations":
@@ -59,7 +59,7 @@ class Durations(Numbers):
         """Whether cells with three parts suggest that a model's two parts were hours and minutes after all."""
         long = self._parts.filter(self._is_long)
         lacks_seconds = (long["third"].fill_null(0) == 0).all()
-        return form == "either" or (lacks_seconds and (long["first"] >= MIN_HOURS_OF_A_SLIP).any())
+        return form == "either" or (lacks_seconds and (long["first"] >= MIN_HOURS_OF_MISREAD_MINUTES).any())
 
     def _shown_form(self) -> TimeForm | None:
         parts = self._parts

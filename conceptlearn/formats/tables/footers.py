@@ -18,7 +18,8 @@ _TOTAL = r"(?i)^\s*(?:(?:sub-?)?totals?\b.*|.*\s(?:sub-?)?totals?|sum|average|me
 _PLAIN_TOTAL = re.compile(r"(?i)(?:(?:grand |sub-?)?totals?|sum|average|mean)\s*:?")
 _AMOUNT = re.compile(r"\W*|\W*(?:[A-Z]{1,3}\W+)?\d[\d\W]*(?:[A-Z]{3})?")
 _LABELLING_COLUMNS = 3
-_MAX_AT_THE_FOOT = 10
+MAX_FOOTER_ROWS = 10
+"""Rows of totals and notes. A stream holds back as many."""
 _MIN_SUMMED = 3
 
 
@@ -30,15 +31,9 @@ def without_footers(sheet: Sheet) -> Sheet:
     unread = [*rows.subtotals(end), *range(end, len(sheet.lines))]
     if not unread:
         return sheet
-    kept = np.delete(np.arange(len(sheet.lines)), unread)
     place = Place(sheet.header.file, int(sheet.lines[unread[0]]), 1, " ".join(filter(None, rows.cells(unread[0]))))
     told = f"{len(unread):,} rows of totals or notes are" if unread[1:] else "this row is a total or a note, and is"
-    return replace(
-        sheet,
-        columns={name: column.gather(kept) for name, column in sheet.columns.items()},
-        lines=sheet.lines[kept],
-        warnings=[*sheet.warnings, Problem(f"{told} not read", place, True)],
-    )
+    return replace(sheet.without(unread), warnings=[*sheet.warnings, Problem(f"{told} not read", place, True)])
 
 
 def ends_in_a_subtotal(sheet: Sheet) -> bool:
@@ -69,7 +64,7 @@ class _BodyRows:
         """Where the totals and notes at the foot begin. Notes alone are set off by an empty row."""
         lines = self._sheet.lines
         end = len(lines)
-        for row in range(end - 1, max(end - 1 - _MAX_AT_THE_FOOT, _MIN_SUMMED - 1), -1):
+        for row in range(end - 1, max(end - 1 - MAX_FOOTER_ROWS, _MIN_SUMMED - 1), -1):
             cells = self.cells(row)
             if self._is_total(row, cells):
                 end = row
@@ -91,7 +86,7 @@ class _BodyRows:
             start = row + 1
 
     def _is_total(self, row: int, cells: list[str]) -> bool:
-        """Two signs of three: the word, the blanks, and the arithmetic."""
+        """A total shows two of three signs: a word such as `Total`, blank cells, and numbers that sum their columns."""
         label = next(at for at, cell in enumerate([*cells, "end"]) if cell)
         # A blank in the last column may only be a label that is asked for, so it counts beside "total" alone.
         telling = cells if "total" in "".join(cells[: label + 1]).lower() else cells[:-1]
@@ -106,14 +101,14 @@ class _BodyRows:
         return len(cells) > 2 and filled == [0] and not _are_amounts(cells[:1]) and self._is_apart(0, row)
 
     def _has_blanks(self, cells: list[str]) -> bool:
-        """Where most rows have a value."""
+        """Whether the row has a blank in a column where most rows have a value."""
         blank = (column.head(100) for column, cell in zip(self._columns, cells, strict=False) if not cell)
         return any(2 * (it.cast(pl.String).str.strip_chars() != "").sum() > len(it) for it in blank)
 
     def _is_apart(self, at: int, row: int) -> bool:
         """Whether the cell is no ordinary value of its column: any row above that has it looks like a total too."""
         column = self._columns[at]
-        twins = (column.head(row) == column[row]).arg_true().head(_MAX_AT_THE_FOOT)
+        twins = (column.head(row) == column[row]).arg_true().head(MAX_FOOTER_ROWS)
         return all("" in (cells := self.cells(twin)) and looks_like_a_total(cells) for twin in twins)
 
     def _sums(self, start: int, row: int, cells: list[str], must_all: bool = False) -> bool:

@@ -1,6 +1,10 @@
-"""Data frames of pandas, polars, and whatever else narwhals knows. Rows are counted from 1."""
+"""Data frames of pandas, polars and whatever else narwhals knows, and Parquet files. Rows are counted from 1."""
 
+import io
+import json
+import re
 import sys
+from dataclasses import replace
 from numbers import Integral, Real
 from typing import Any
 
@@ -8,12 +12,13 @@ import narwhals as nw
 import numpy as np
 import polars as pl
 
-from conceptlearn.core.errors import InputError, Place
+from conceptlearn.core.errors import InputError, Place, Problem
 from conceptlearn.core.notation import Notation
 from conceptlearn.formats.tables.grid import unique_names
 from conceptlearn.formats.tables.sheet import FRAME, SECONDS, Sheet, raw, series_of
 
 _PLACE = Place(FRAME)
+_UNNAMED_INDEX = re.compile(r"__index_level_\d+__")
 _ROWS_TO_JUDGE_BY = 100
 _TYPES = {
     Notation(type="boolean"): (bool, np.bool_),
@@ -74,3 +79,20 @@ def _by_value(column: nw.Series[Any]) -> pl.Series:
     if not {list, dict, tuple, set, np.ndarray}.isdisjoint(map(type, cells)):
         raise InputError(f"column '{column.name}' holds lists or objects, but a cell must be a single value")
     return series_of(cells.tolist())
+
+
+def read_parquet(file: str, data: bytes) -> Sheet:
+    """pandas stores its index last, where it would become the target. It goes first, or is left out if unnamed."""
+    place = Place(file)
+    try:
+        frame = pl.read_parquet(io.BytesIO(data))
+        pandas = json.loads(pl.read_parquet_metadata(io.BytesIO(data)).get("pandas", "{}"))
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError, ValueError) as error:
+        raise InputError(f"{file}: this is not a Parquet file that can be read: {error}") from None
+    index = pandas.get("index_columns", [])
+    columns = [column for column in frame if not _UNNAMED_INDEX.fullmatch(column.name)]
+    try:
+        sheet = read_frame(pl.DataFrame(sorted(columns, key=lambda column: column.name not in index)))
+    except InputError as error:
+        raise InputError([Problem(problem.message, place) for problem in error.problems]) from None
+    return replace(sheet, header=place)

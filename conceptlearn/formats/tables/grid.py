@@ -2,8 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -52,8 +51,17 @@ class Layout(NamedTuple):
         least = (1 if cells == self.first.cells else 2 for cells in rows)  # a type such as `d` may be a value too
         return [cells for cells, n in zip(rows, least, strict=True) if re.search(rf"[^\W\d]{{{n}}}", " ".join(cells))]
 
-    def fitted(self, record: Record) -> list[str]:
-        """The cells of a row that differs from the table in width, if it does so only by an empty margin."""
+    def body(self, records: Iterable[Record]) -> Iterator[Record]:
+        """The records below the header, each as wide as the table. One may differ only by an empty margin."""
+        width, first_line = self.width, self.first_line
+        for record in records:
+            if record.line >= first_line:
+                if len(record.cells) == width:
+                    yield record
+                elif record.filled:
+                    yield record._replace(cells=self._fitted(record))
+
+    def _fitted(self, record: Record) -> list[str]:
         count, width = len(record.cells), self.width
         if count > self.last and record.filled[-1] < width:
             return [*record.cells, *[""] * width][:width]
@@ -120,22 +128,9 @@ def sheet_of(layout: Layout, columns: Sequence[pl.Series], lines: NDArray[np.int
         if len(repeats := _rows_where(tests, columns)):
             if cells == layout.first.cells:
                 sheet.warnings.append(layout.repeated_at(int(lines[repeats[0]])))
-            sheet = _without(sheet, np.flatnonzero(np.isin(sheet.lines, lines[repeats])))
-    return without_empty_rows(sheet)
-
-
-def without_empty_rows(sheet: Sheet) -> Sheet:
+            sheet = sheet.without(np.flatnonzero(np.isin(sheet.lines, lines[repeats])))
     columns = list(sheet.columns.values())
-    return _without(sheet, _rows_where([_is_blank(str(at), column) for at, column in enumerate(columns)], columns))
-
-
-def _without(sheet: Sheet, rows: NDArray[np.int64]) -> Sheet:
-    if not len(rows):
-        return sheet
-    kept = np.delete(np.arange(len(sheet.lines)), rows)
-    return replace(
-        sheet, columns={name: it.gather(kept) for name, it in sheet.columns.items()}, lines=sheet.lines[kept]
-    )
+    return sheet.without(_rows_where([_is_blank(str(at), column) for at, column in enumerate(columns)], columns))
 
 
 def _is_blank(name: str, column: pl.Series) -> pl.Expr:

@@ -17,6 +17,7 @@ _AMOUNT = re.compile(r"[\W_]*+\d(?:[\d\W]|[eET][-+]?\d)*+Z?")
 _YEARS = range(1800, 2101)
 _MOSTLY = 0.9
 _UNLIKELY = 0.2
+"""The chance of a new value up to which one is a sign of a header. More would take examples for headers."""
 _MIN_EVEN_SERIES, _MIN_RISING_SERIES = 4, 7
 _MIN_ROWS_FOR_A_RANGE = 10
 _MIN_ROWS_OF_WORDS = 8

@@ -21,7 +21,7 @@ from conceptlearn.formats.tables.records import SPACES, Record, Splitter, separa
 OPENING_ROWS = 200
 OPENING_CHARACTERS = 2**18
 _ROWS_THAT_SETTLE = 20
-"""A stream waits for no more, unless its header is still in doubt."""
+"""A stream waits for at most so many rows, unless its header is still in doubt."""
 MAX_SECOND_HEADER_ROWS = 2
 _MIN_ROWS_UNDER_UNITS = 3
 _MIN_CELLS_ALL_UNLIKE = 3

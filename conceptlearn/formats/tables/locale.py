@@ -26,7 +26,7 @@ class DecimalMark(NamedTuple):
 
 
 class Locale:
-    """Every column of the table is taken in before any is settled."""
+    """Call `observe` on every column of the table before settling any."""
 
     def __init__(self, conventions: Conventions, learned: Mapping[str, Notation], separator: str | None) -> None:
         self._conventions, self._learned, self._separator = conventions, learned, separator
@@ -36,16 +36,16 @@ class Locale:
         self._departures: set[str] = set()
         """The marks in which columns depart from the model: a sign that the table is from elsewhere."""
 
-    def take_in(self, name: str, reading: object) -> None:
+    def observe(self, name: str, reading: object) -> None:
         learned = self._learned.get(name, Notation())
         if isinstance(reading, Numbers):
-            self._take_in_marks(reading.shown, learned)
+            self._observe_marks(reading.shown, learned)
             if reading.suggests_point and not reading.shown and learned.decimal != "comma":
                 self._marks.add("point")
         elif isinstance(reading, Numeric) and self._separator:
             # A long file's plain numbers are parsed as it is split, so these had a decimal point.
             first = reading.amounts[:_ROWS_TO_JUDGE_BY]
-            self._take_in_marks({"point"} if (first > np.floor(first)).any() else set(), learned)
+            self._observe_marks({"point"} if (first > np.floor(first)).any() else set(), learned)
         elif isinstance(reading, Dates):
             self._orders |= reading.shown
 
@@ -112,7 +112,7 @@ class Locale:
             raise numbers.refusal()
         return DecimalMark(mark)
 
-    def _take_in_marks(self, shown: set[Decimal], learned: Notation) -> None:
+    def _observe_marks(self, shown: set[Decimal], learned: Notation) -> None:
         self._marks |= shown
         if learned.decimal:
             self._departures |= shown - (self._learned_marks if learned.decimal == "none" else {learned.decimal})

@@ -47,7 +47,7 @@ class Numbers:
         self.has_units = cells is not written
         # Most who put these signs first write a decimal point.
         self.suggests_point = self.has_units and bool(written.str.contains(r"^[-(]?[$£¥₹].*,").any())
-        self.strangers = cells.is_not_null() & self._by_point.is_null() & self._by_comma.is_null()
+        self.unparsed = cells.is_not_null() & self._by_point.is_null() & self._by_comma.is_null()
         """The known cells that are no number."""
 
     def _without_units(self, written: pl.Series) -> tuple[pl.Series, pl.Series]:
@@ -72,7 +72,7 @@ class Numbers:
 
     def mixed_units(self) -> tuple[str, Place] | None:
         """Amounts in two currencies cannot be put in order, and a 12 among percentages may or may not be 12%."""
-        is_number = self._cells.is_not_null() & ~self.strangers
+        is_number = self._cells.is_not_null() & ~self.unparsed
         if not (has_unit := self._units.is_not_null() & is_number).any():
             return None
         cell, _ = self.texts.first(has_unit)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
 
 import numpy as np
@@ -38,6 +38,13 @@ class Sheet:
     verbatim: frozenset[str] = frozenset()
     separator: str | None = None
     notations: Mapping[str, Notation] = field(default_factory=dict)
+
+    def without(self, rows: Sequence[int] | NDArray[np.int64]) -> Sheet:
+        if not len(rows):
+            return self
+        kept = np.delete(np.arange(len(self.lines)), rows)
+        columns = {name: column.gather(kept) for name, column in self.columns.items()}
+        return replace(self, columns=columns, lines=self.lines[kept])
 
 
 def series_of(cells: Sequence[object]) -> pl.Series:

@@ -33,7 +33,7 @@ _MAX_COVER_LENGTH = 12
 _Cells: TypeAlias = list[list[object]]
 
 
-class _Page(NamedTuple):
+class _Worksheet(NamedTuple):
     name: str
     width: int
     height: int
@@ -50,7 +50,7 @@ def read_xlsx(
     has_merges = not xmls or any(b"mergeCell" in xml for xml in xmls.values())  # calamine reads again to find them
     uncalculated = uncalculated_formulas(data, xmls)
     del xmls
-    pages = _pages(file, data, wanted, has_merges)
+    pages = _worksheets(file, data, wanted, has_merges)
     tables = [page for page in pages if page.width > 1 and page.height > 1] or pages[:1]
     least = _MIN_SHARE * max(page.width * page.height for page in tables)
     page = next(page for page in tables if page.width * page.height >= least or page.height > _MAX_COVER_LENGTH)
@@ -62,7 +62,7 @@ def read_xlsx(
     return sheet
 
 
-def _pages(file: str, data: bytes, wanted: str | None, has_merges: bool) -> list[_Page]:
+def _worksheets(file: str, data: bytes, wanted: str | None, has_merges: bool) -> list[_Worksheet]:
     """The wanted one, or all that are visible and not empty."""
     calamine = library("python_calamine", "xlsx", file)
     try:
@@ -77,13 +77,13 @@ def _pages(file: str, data: bytes, wanted: str | None, has_merges: bool) -> list
     if not any(page.height for page in pages):
         raise InputError("the table is empty", Place(file))
     return [
-        _Page(page.name, page.width, page.height, (has_merges and page.merged_cell_ranges) or [], page.to_python)
+        _Worksheet(page.name, page.width, page.height, (has_merges and page.merged_cell_ranges) or [], page.to_python)
         for page in pages
         if page.height
     ]
 
 
-def _rows(file: str, page: _Page) -> _Cells:
+def _rows(file: str, page: _Worksheet) -> _Cells:
     """A cell that is merged downwards stands in each of its rows that has anything else."""
     try:
         rows = page.cells(skip_empty_area=False)
