@@ -16,7 +16,7 @@ from conceptlearn.core.example import Example
 from conceptlearn.core.terms import IT, Fact, Term
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.core.weights import Weights
-from conceptlearn.language import leaves, likeness
+from conceptlearn.language import likeness
 from conceptlearn.language.declarations import Declarations
 from conceptlearn.language.page import Page
 from conceptlearn.language.statements import (
@@ -35,7 +35,7 @@ from conceptlearn.language.statements import (
     Without,
 )
 from conceptlearn.language.tokens import shortened, shown
-from conceptlearn.language.values import Values, suggestion
+from conceptlearn.language.values import Values, resolved_decision, resolved_weights, suggestion
 
 
 class Builder:
@@ -98,12 +98,10 @@ class Builder:
                 self._define(statement, page)
             case DecisionStatement(decision):
                 known = self._targets.get(decision.target)
-                self._decisions.append(
-                    leaves.resolved_decision(statement, known, self._values, self._skipped_names, page)
-                )
+                self._decisions.append(resolved_decision(statement, known, self._values, page))
             case WeightsStatement(weights):
                 known = self._targets.get(weights.target)
-                self._weights.append(leaves.resolved_weights(statement, known, self._values, page))
+                self._weights.append(resolved_weights(statement, known, self._values, page))
             case TargetDeclaration(target, at):
                 if (first := self._targets.setdefault(target.column, target)) != target:
                     page.error(at, f"{shown(target.column)} is already declared as '{shortened(str(first))}'")

@@ -141,12 +141,12 @@ def test_runs_of_facts_read_as_single_groups_do(tree, data):
 
     def plain(node):
         if isinstance(node, SExpression):
-            assert text[node.at] == "("
+            assert document.text[node.at] == "("
             return [plain(item) for item in node.items]
         return node
 
-    text = spelled([tree])
-    assert plain(Document(Source("", text)).top.items[0]) == [tree]
+    document = Document(Source("", spelled([tree])))
+    assert plain(document.top.items[0]) == [tree]
 
 
 @given(st.data())

@@ -15,20 +15,23 @@ from conceptlearn.core.definitions import Rule
 from conceptlearn.core.reachability import reachable_from
 from conceptlearn.core.terms import Number, Variable
 from conceptlearn.core.vocabulary import Vocabulary
-from conceptlearn.formats.rdf.expressions import TEXT, Body, Expressions, Key, Unusable, X, included_kinds
+from conceptlearn.formats.rdf.expressions import (
+    EXPRESSION_WORDS,
+    TEXT,
+    Body,
+    Expressions,
+    Key,
+    Unusable,
+    X,
+    included_kinds,
+)
 from conceptlearn.formats.rdf.extensions import followed, steps_under
 from conceptlearn.formats.rdf.nodes import Graph, Node, is_iri, is_own
-from conceptlearn.formats.rdf.standard import BUILT_IN, OWL, RDF, RDFS, SAME_AS, TYPE, prefixed
+from conceptlearn.formats.rdf.standard import BUILT_IN, OWL, RDF, RDFS, SCHEMA_PROPERTIES, TYPE, prefixed
 
 _Y = Variable("y")
 _SUBCLASS, _EQUIVALENT = RDFS + "subClassOf", OWL + "equivalentClass"
-_USED = {
-    SAME_AS,
-    *(RDFS + name for name in ["subClassOf", "subPropertyOf", "domain", "range"]),
-    *(OWL + name for name in ["equivalentClass", "equivalentProperty", "inverseOf", "propertyChainAxiom", "hasKey"]),
-    *(OWL + name for name in ["intersectionOf", "unionOf", "oneOf", "onProperty", "onClass", "hasValue"]),
-    *(OWL + name for name in ["someValuesFrom", "allValuesFrom", "maxCardinality", "maxQualifiedCardinality"]),
-}
+_USED = {*SCHEMA_PROPERTIES, *(OWL + name for name in [*EXPRESSION_WORDS, "propertyChainAxiom", "hasKey"])}
 _REMARKS = {
     *(RDFS + name for name in ["label", "comment", "seeAlso", "isDefinedBy"]),
     *(OWL + name for name in ["versionInfo", "versionIRI", "priorVersion", "deprecated"]),
@@ -63,10 +66,7 @@ class _AxiomReader:
     def __init__(self, graph: Graph) -> None:
         self._graph, self._expressions = graph, Expressions(graph)
         self._unused = Counter(_unused(graph))
-        self._typed: dict[Node, list[str]] = {}
-        for member, kind in graph.pairs.get(TYPE, ()):
-            if not is_own(kind):
-                self._typed.setdefault(kind, []).append(member)
+        self._typed = {kind: members for kind, members in graph.subjects(TYPE).items() if not is_own(kind)}
 
     def schema(self) -> Schema:
         inclusions = list(self._inclusions())

@@ -24,8 +24,8 @@ X = Variable("x")
 Body: TypeAlias = tuple[Condition, ...]
 
 _ANYTHING = (OWL + "Thing", RDFS + "Resource", RDFS + "Literal")
-_WORDS = ["intersectionOf", "unionOf", "oneOf", "onProperty", "someValuesFrom", "allValuesFrom", "hasValue"]
-_WORDS += ["onClass", "inverseOf", "maxCardinality", "maxQualifiedCardinality"]
+EXPRESSION_WORDS = ["intersectionOf", "unionOf", "oneOf", "onProperty", "someValuesFrom", "allValuesFrom", "hasValue"]
+EXPRESSION_WORDS += ["onClass", "inverseOf", "maxCardinality", "maxQualifiedCardinality"]
 
 
 class Key(NamedTuple):
@@ -56,7 +56,7 @@ class Expressions:
     """
 
     def __init__(self, graph: Graph) -> None:
-        self._said = {word: dict(graph.pairs.get(OWL + word, ())) for word in _WORDS}
+        self._said = {word: dict(graph.pairs.get(OWL + word, ())) for word in EXPRESSION_WORDS}
         self._first, self._rest = (dict(graph.pairs.get(RDF + word, ())) for word in ("first", "rest"))
         self._visited: set[Node] = set()
         self._depth = self._count = 0

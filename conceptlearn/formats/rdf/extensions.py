@@ -7,17 +7,11 @@ from dataclasses import replace
 
 from conceptlearn.core.reachability import reachable_from
 from conceptlearn.formats.rdf.nodes import Graph, Node, is_own
-from conceptlearn.formats.rdf.standard import BUILT_IN, OWL, RDFS, SAME_AS, TYPE
+from conceptlearn.formats.rdf.standard import BUILT_IN, OWL, RDFS, SCHEMA_PROPERTIES, TYPE
 
 Step = tuple[str, bool]
 """A property, and whether it is followed backwards."""
 _TRAITS = {f"{OWL}{name}Property" for name in ["Symmetric", "Transitive", "Functional", "InverseFunctional"]}
-_UNDERSTOOD = {
-    TYPE,
-    SAME_AS,
-    *(RDFS + name for name in ["subClassOf", "subPropertyOf", "domain", "range"]),
-    *(OWL + name for name in ["equivalentClass", "equivalentProperty", "inverseOf"]),
-}
 
 
 def in_standard_words(graph: Graph) -> Graph:
@@ -60,13 +54,11 @@ def followed(graph: Graph, step: Step) -> Iterator[tuple[str, Node]]:
 
 def _implied(graph: Graph) -> Iterator[tuple[str, str, Node]]:
     for word, steps in steps_under(graph).items():
-        if word in _UNDERSTOOD:
+        if word in SCHEMA_PROPERTIES:
             for subject, thing in (pair for step in steps for pair in followed(graph, step)):
                 if word != TYPE or str(thing).startswith(BUILT_IN):
                     yield subject, word, thing
-    subclasses: dict[Node, list[Node]] = {}
-    for child, parent in graph.pairs.get(RDFS + "subClassOf", ()):
-        subclasses.setdefault(parent, []).append(child)
+    subclasses = graph.subjects(RDFS + "subClassOf")
     for trait in sorted(_TRAITS & subclasses.keys()):
         kinds = reachable_from(trait, subclasses) - {trait}
         yield from ((subject, TYPE, trait) for subject, kind in graph.pairs.get(TYPE, ()) if kind in kinds)

@@ -66,6 +66,13 @@ class Graph:
     respelled: dict[str, set[str]] = field(default_factory=dict)
     typed: dict[str, set[str]] = field(default_factory=dict)
 
+    def subjects(self, predicate: str) -> dict[Node, list[str]]:
+        """Those of each object of the predicate."""
+        grouped: dict[Node, list[str]] = {}
+        for subject, thing in self.pairs.get(predicate, ()):
+            grouped.setdefault(thing, []).append(subject)
+        return grouped
+
     def peculiar(self, text: str, datatype: str, found: Node) -> list[set[str]]:
         """The sets that a property belongs in if it has this literal."""
         if datatype not in _NOTABLE:

@@ -94,9 +94,7 @@ def _background(
 ) -> tuple[Background, list[Key]]:
     """The facts and the schema under their names, and likewise the keys."""
     links = {predicate: pairs for predicate, pairs in sorted(graph.pairs.items()) if not predicate.startswith(BUILT_IN)}
-    typed: dict[Node, list[str]] = {}
-    for member, kind in graph.pairs.get(TYPE, ()):
-        typed.setdefault(kind, []).append(member)
+    typed = graph.subjects(TYPE)
     kinds = {str(kind): members for kind, members in typed.items() if is_own(kind)}
     nodes = set[Node]().union(*kinds.values(), *map(chain.from_iterable, links.values()))
     constants = {it for rule in schema.rules for it in rule.constants if isinstance(it, str)}

@@ -12,6 +12,12 @@ SAME_AS = OWL + "sameAs"
 NAMED_INDIVIDUAL = OWL + "NamedIndividual"
 DATA_PROPERTY = OWL + "DatatypeProperty"
 INDIVIDUAL_TYPES = frozenset({NAMED_INDIVIDUAL, OWL + "Thing"})
+SCHEMA_PROPERTIES = {
+    TYPE,
+    SAME_AS,
+    *(RDFS + name for name in ["subClassOf", "subPropertyOf", "domain", "range"]),
+    *(OWL + name for name in ["equivalentClass", "equivalentProperty", "inverseOf"]),
+}
 
 _UNBOUNDED = float("inf")
 INTEGERS = {

@@ -13,6 +13,7 @@ from conceptlearn.core.definitions import Rule
 from conceptlearn.core.description import Description
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.example import Example
+from conceptlearn.core.reachability import reachable_from
 from conceptlearn.core.terms import Fact, Variable
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.formats.in_memory import start_of
@@ -73,13 +74,10 @@ def without_target_class(background: Background, concept: str) -> Background:
     )
     if namesakes[1:]:
         namesakes = sorted({*namesakes} & {*_classes(background)}) or namesakes
-    out = set(namesakes)
-    equivalences = [(rule.name, kind) for rule in _axioms(background) for kind in included_kinds(rule)]
-    while (
-        more := {*(str(it) for name in out for it in vocabulary.below(name)), *(b for a, b in equivalences if a in out)}
-        - out
-    ):
-        out |= more
+    under = {kind: list(map(str, children)) for kind, children in vocabulary.children.items()}
+    for rule in _axioms(background):
+        under.setdefault(rule.name, []).extend(included_kinds(rule))
+    out = {kind for name in namesakes for kind in reachable_from(name, under)}
     return without_names(background, out) if out else background
 
 

@@ -65,9 +65,8 @@ def _value(graph: Graph, term: Any, subject: object, predicate: str) -> Node:
     if isinstance(term, bool | str):
         return TextLiteral(str(term).lower() if isinstance(term, bool) else term)
     if isinstance(term, date):
-        return literal(term.isoformat(), XSD + ("dateTime" if hasattr(term, "hour") else "date")) or TextLiteral(
-            str(term)
-        )
+        datatype = "dateTime" if hasattr(term, "hour") else "date"
+        return literal(term.isoformat(), XSD + datatype) or TextLiteral(str(term))
     if isinstance(term, Real | Decimal) and math.isfinite(term):
         return int(term) if isinstance(term, Integral) else number(float(term))
     raise InputError(f"an object is an IRI, text, a finite number, a truth value or a date, but {whose} is {term!r}")
