@@ -9,6 +9,7 @@ percentage right, 100 R², or for subgroups the bits saved in coding the labels 
 import argparse
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import cache
 from itertools import product
 from pathlib import Path
 from time import process_time
@@ -119,8 +120,11 @@ def tree(table: Table, tuning=TREE_TUNING) -> Decision:
     return tree_of(binned(table, tuning=tuning), TreeSettings(tuning=tuning)).decision()
 
 
+usual_tree = cache(tree)
+
+
 def subgroups(table: Table, tuning) -> Decision:
-    return with_subgroups(tree(table), table, Budget(), SizeLimits(), tuning)[0]
+    return with_subgroups(usual_tree(table), table, Budget(), SizeLimits(), tuning)[0]
 
 
 def score(search: str, decision: Decision, training: Table, test: Table) -> float:
