@@ -15,12 +15,14 @@ from conceptlearn.core.definitions import Rule
 from conceptlearn.core.table import Nominal, Table
 from conceptlearn.learners.rules.features import discriminating_components, run_feature_search
 from conceptlearn.learners.rules.pruning import pruned_program, readable
+from conceptlearn.learners.rules.search import SearchSpace
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.logic.verdicts import derived_by
 from conceptlearn.matching.arrays import Mask
 from conceptlearn.search.budget import Budget
 
-_PARTS_A_CLASS = 40
+_COMPONENTS_PER_CLASS = 80
+"""More give the learner more choice, and more chances to fit noise."""
 _QUANTILES = 0.2, 0.4, 0.6, 0.8
 
 
@@ -36,18 +38,17 @@ def background_flags(table: Table, background: Background, budget: Budget) -> li
     if not known:
         return []
     rules: dict[Rule, None] = {}
-    sides = list(_sides(table))
-    for done, wanted in enumerate(sides):
-        search = run_feature_search(table, wanted, background, budget.share(1 / (len(sides) - done + 1)))
+    targets = list(_one_against_rest(table))
+    for done, wanted in enumerate(targets):
+        search = run_feature_search(table, wanted, background, budget.share(1 / (len(targets) - done + 1)))
         best = pruned_program(search.index, search.scorer, [search.rule(body) for body in search.best.bodies])
-        telling = [
+        ranked = [
             at
             for at in discriminating_components(search)
             if not known.isdisjoint(predicates(search.components[at].conditions))
         ]
-        shortest = sorted(telling, key=search.components.bits.__getitem__)
-        parts = chain(*search.best.bodies, shortest[:_PARTS_A_CLASS], telling[:_PARTS_A_CLASS])
-        rules |= dict.fromkeys(map(readable, [*best, *(search.rule((at,)) for at in parts)]))
+        promising = promising_components(search, ranked, _COMPONENTS_PER_CLASS)
+        rules |= dict.fromkeys(map(readable, [*best, *(search.rule((at,)) for at in promising)]))
     index, flags = indexed(table, background), dict[bytes, Flag]()
     for rule in sorted(rules, key=lambda rule: size(rule.body)):
         if not known.isdisjoint(predicates(rule.body)) and table.concept not in predicates(rule.body):
@@ -56,12 +57,18 @@ def background_flags(table: Table, background: Background, budget: Budget) -> li
     return [flag for flag in flags.values() if flag.met.any() and not flag.met.all()]
 
 
-def _sides(table: Table) -> Iterator[Mask]:
+def promising_components(search: SearchSpace, ranked: list[int], count: int) -> list[int]:
+    """Those of the best rules, and `count` of the `ranked` ones: half the shortest, and half the first."""
+    shortest = sorted(ranked, key=search.components.bits.__getitem__)
+    return list(dict.fromkeys(chain(*search.best.bodies, shortest[: count // 2], ranked[: count // 2])))
+
+
+def _one_against_rest(table: Table) -> Iterator[Mask]:
     """The rows of each class, or those above each of a few quantiles of a number."""
     outcome = table.outcome
     assert outcome is not None
     if isinstance(outcome, Nominal):
-        sides = [outcome.codes == code for code in np.flatnonzero(outcome.counts)]
+        targets = [outcome.codes == code for code in np.flatnonzero(outcome.counts)]
     else:
-        sides = [outcome.amounts > cut for cut in np.unique(np.quantile(outcome.amounts, _QUANTILES))]
-    return (side for side in sides if side.any() and not side.all())
+        targets = [outcome.amounts > cut for cut in np.unique(np.quantile(outcome.amounts, _QUANTILES))]
+    return (target for target in targets if target.any() and not target.all())

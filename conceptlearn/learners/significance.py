@@ -27,25 +27,32 @@ def constant_if_lucky(decision: Decision, table: Table) -> Decision | None:
     np.add.at(counts, (leaves, outcome.codes), 1)
     counts = counts[:, counts.any(axis=0)]
     total = counts.sum(axis=0)
-    codes = [_price(table, (it for _, case in decision.walk() for it in case.conditions)) + sum(map(_bits, counts))]
+    code_lengths = [
+        _condition_bits(table, (it for _, case in decision.walk() for it in case.conditions))
+        + sum(map(_label_bits, counts))
+    ]
     for at, inside in enumerate(counts):
         path = decision.path(at)
-        codes.append(_price(table, chain(path.conditions, *path.passed)) + _bits(inside) + _bits(total - inside))
-    if min(codes) + MARGIN_BITS < _bits(total):
+        code_lengths.append(
+            _condition_bits(table, chain(path.conditions, *path.passed))
+            + _label_bits(inside)
+            + _label_bits(total - inside)
+        )
+    if min(code_lengths) + MARGIN_BITS < _label_bits(total):
         return None
     commonest = int(outcome.counts.argmax())
     leaf = Leaf(str(outcome.values[commonest]), len(table), int(outcome.counts[commonest]))
     return Decision(decision.target, (Case((), leaf),))
 
 
-def _bits(counts: Ints) -> float:
+def _label_bits(counts: Ints) -> float:
     """The code length of labels with these counts, by the estimator of Krichevsky and Trofimov (1981)."""
     prior = len(counts) / 2
     nats = lgamma(counts.sum() + prior) - lgamma(prior) - sum(lgamma(it + 0.5) - lgamma(0.5) for it in counts.tolist())
     return float(nats / log(2))
 
 
-def _price(table: Table, conditions: Iterable[Condition]) -> float:
+def _condition_bits(table: Table, conditions: Iterable[Condition]) -> float:
     """The bits to choose each column, and its values or its cut. Neighbouring cuts say much the same."""
     bits = 0.0
     for atom in set(atoms(conditions)):

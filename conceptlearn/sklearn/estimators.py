@@ -32,7 +32,7 @@ from conceptlearn.matching.decisions import outcomes
 from conceptlearn.model import Model
 from conceptlearn.model.unseen import notes_on_unseen
 from conceptlearn.sklearn.cells import arrays_of, column_of, name_of, row_hashes
-from conceptlearn.sklearn.sparse import dense_columns, most_columns, telling_columns, varying_columns
+from conceptlearn.sklearn.sparse import correlated_columns, dense_columns, max_columns, varying_columns
 
 _TIE_BREAK = 1e-6
 
@@ -49,7 +49,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.sparse = True
         return tags
 
-    def _training(self, X: Any, y: Any) -> tuple[Any, NDArray[Any]]:
+    def _validated(self, X: Any, y: Any) -> tuple[Any, NDArray[Any]]:
         """The checked columns, or a sparse matrix; and the targets."""
         if y is None:
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None")
@@ -71,7 +71,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         return _table(cells)
 
     def _screened(self, matrix: Any, outcome: Column, weights: Floats) -> Ints:
-        columns, most = varying_columns(matrix), most_columns(matrix.shape[0])
+        columns, most = varying_columns(matrix), max_columns(matrix.shape[0])
         if len(columns) <= most:
             return columns
         warn(
@@ -82,9 +82,9 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
             goals = (outcome.codes == np.arange(len(outcome.values))[:, None]).astype(float)
         else:
             goals = outcome.amounts[None]
-        return columns[telling_columns(matrix[:, columns], goals, weights, most)]
+        return columns[correlated_columns(matrix[:, columns], goals, weights, most)]
 
-    def _questions(self, X: Any) -> Table:
+    def _test_table(self, X: Any) -> Table:
         check_is_fitted(self, "model_")
         arrays, columns = self._arrays(X, reset=False), np.arange(len(self._names))
         if issparse(arrays):
@@ -111,7 +111,9 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         X = validate_data(self, X, reset=reset, accept_sparse="csc", dtype=None, ensure_all_finite=False)
         return X if issparse(X) else list(X.T)
 
-    def _lesson(self, arrays: Any, outcome: Column, weights: Floats, costs: Floats, positive: str | None) -> Table:
+    def _training_table(
+        self, arrays: Any, outcome: Column, weights: Floats, costs: Floats, positive: str | None
+    ) -> Table:
         """In an order that depends on the rows alone, so that a weight of 2 and a copy give the same model."""
         if not (weights * costs).any():
             raise ValueError("Sample weights must contain at least one non-zero number.")
@@ -144,7 +146,7 @@ class _Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
     class_weight: Any
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        arrays, targets = self._training(X, y)
+        arrays, targets = self._validated(X, y)
         check_classification_targets(targets)
         self.classes_, codes = np.unique(targets, return_inverse=True)
         self._places = {name_of(label): at for at, label in enumerate(self.classes_.tolist())}
@@ -152,25 +154,25 @@ class _Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
         positive = evident_positive(classes_by_frequency(outcome)) if len(self.classes_) == 2 else None
         costs = None if self.class_weight is None else compute_sample_weight(self.class_weight, targets)
         weights, costs = _weights(sample_weight, len(targets)), _weights(costs, len(targets))
-        table = self._lesson(arrays, outcome, weights, costs, positive)
+        table = self._training_table(arrays, outcome, weights, costs, positive)
         self.model_ = self._learned(table)
         assert isinstance(table.outcome, Nominal)
-        groups, count = self._groups(table)
-        keys = groups * len(self.classes_) + table.outcome.codes
+        leaves, count = self._leaves(table)
+        keys = leaves * len(self.classes_) + table.outcome.codes
         counts = np.bincount(keys, weights_of(table), count * len(self.classes_)).reshape(count, -1)
-        # Each group gets one more row, shared out as the classes are.
+        # Smoothing: each leaf gets one more row, shared out as the classes are.
         self._counts = counts + counts.sum(axis=0) / counts.sum()
         return self
 
     def predict(self, X: Any) -> NDArray[Any]:
-        codes = self._codes(self._questions(X))
+        codes = self._codes(self._test_table(X))
         labels: NDArray[Any] = self.classes_[codes]
         return labels
 
     def predict_proba(self, X: Any) -> Floats:
         """The classes' shares of the training rows that reached the same leaf or rule."""
-        rows = self._questions(X)
-        counts, predicted = self._counts[self._groups(rows)[0]], self._codes(rows)
+        rows = self._test_table(X)
+        counts, predicted = self._counts[self._leaves(rows)[0]], self._codes(rows)
         # The predicted class wins any tie.
         counts[np.arange(len(rows)), predicted] = counts.max(axis=1) + _TIE_BREAK
         shares: Floats = counts / counts.sum(axis=1, keepdims=True)
@@ -179,7 +181,7 @@ class _Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
     def _codes(self, rows: Table) -> Ints:
         return np.array([self._places[name] for name in self._predictions(rows).tolist()], np.int64)
 
-    def _groups(self, rows: Table) -> tuple[Ints, int]:
+    def _leaves(self, rows: Table) -> tuple[Ints, int]:
         """Each row's leaf or first rule, and how many of those there are."""
         [decision] = self.model_.decisions
         return outcomes(indexed(rows, rows.background), decision).leaves, decision.leaves
@@ -224,14 +226,14 @@ class TreeRegressor(RegressorMixin, _Estimator):  # type: ignore[misc]
         self.linear, self.prune, self.depth, self.random_state = linear, prune, depth, random_state
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        arrays, targets = self._training(X, y)
+        arrays, targets = self._validated(X, y)
         outcome = Numeric(check_array(targets, ensure_2d=False, dtype=float, input_name="y"))
         weights = _weights(sample_weight, len(targets))
-        self.model_ = self._learned(self._lesson(arrays, outcome, weights, np.ones(len(targets)), None))
+        self.model_ = self._learned(self._training_table(arrays, outcome, weights, np.ones(len(targets)), None))
         return self
 
     def predict(self, X: Any) -> Floats:
-        return self._predictions(self._questions(X)).astype(float)
+        return self._predictions(self._test_table(X)).astype(float)
 
 
 def _weights(given: Any, count: int) -> Floats:

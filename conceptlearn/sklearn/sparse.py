@@ -16,14 +16,14 @@ def varying_columns(matrix: Any) -> Ints:
     return columns if len(columns) else np.zeros(1, np.int64)
 
 
-def most_columns(rows: int) -> int:
+def max_columns(rows: int) -> int:
     return max(MIN_COLUMNS, MAX_DENSE_CELLS // rows)
 
 
-def telling_columns(matrix: Any, goals: Any, weights: Floats, count: int) -> Ints:
-    """The columns whose values, or whose being zero, go most with any of the goals: a line each, in the rows' order."""
+def correlated_columns(matrix: Any, targets: Any, weights: Floats, count: int) -> Ints:
+    """The columns whose values, or whose being zero, correlate most with any line of `targets`."""
     weights = weights / weights.sum()
-    centred = goals - (goals @ weights)[:, None]
+    centred = targets - (targets @ weights)[:, None]
     centred = centred / np.sqrt(np.maximum(centred**2 @ weights, 1e-300))[:, None]
     values = matrix.astype(float)
     values.data = np.nan_to_num(values.data)

@@ -57,13 +57,13 @@ class RelationalFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         classes = _classes(data, y)
         self._background = background = parse(self.background, "<background>").background.joined(data.background)
         budget, index = Budget(self.time_limit), indexed(data.examples, background)
-        rankings = [_telling_rules(run_feature_search(data.examples, wanted, background, budget)) for wanted in classes]
+        rankings = [_ranked_rules(run_feature_search(data.examples, wanted, background, budget)) for wanted in classes]
         in_turn = (rule for rank in zip_longest(*rankings) for rule in rank if rule)
         by_cover: dict[bytes, Rule] = {}
         for rule in islice(in_turn, _TRIED_FOR_EACH * self.n_features):
             if len(by_cover) < self.n_features:
-                held = derived_by(index, [rule])
-                by_cover.setdefault((held ^ held[0]).tobytes(), rule)  # a feature's opposite adds nothing
+                covered = derived_by(index, [rule])
+                by_cover.setdefault((covered ^ covered[0]).tobytes(), rule)  # a feature's opposite adds nothing
         if not by_cover:
             raise ValueError("no description was found that holds of some of the scenes and not of others")
         self.rules_ = list(by_cover.values())
@@ -104,8 +104,8 @@ def _classes(data: Dataset, y: Any) -> list[NDArray[np.bool_]]:
     return [labels == label for label in classes[::-1]]
 
 
-def _telling_rules(search: SearchSpace) -> Iterator[Rule]:
-    """The best rules, and then the best parts."""
+def _ranked_rules(search: SearchSpace) -> Iterator[Rule]:
+    """The best rules, and then the best components."""
     for body in (*search.best.bodies, *((number,) for number in discriminating_components(search))):
         if (rule := readable(search.rule(body))).body:
             yield rule

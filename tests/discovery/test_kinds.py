@@ -14,7 +14,7 @@ from conceptlearn.cli import run
 from conceptlearn.core.columns import Nominal, Numeric
 from conceptlearn.core.terms import UNKNOWN
 from conceptlearn.discovery.kinds import find_kinds
-from conceptlearn.discovery.kinds.mixture import EncodedRows, memberships, shares_of
+from conceptlearn.discovery.kinds.mixture import EncodedRows, one_hot, responsibilities
 
 PANTRY = Path(__file__).parents[2] / "examples" / "pantry.csv"
 FAMILIES = [["crow", "jay", "wren"], ["cod", "eel", "pike"], ["ant", "bee", "fly"]]
@@ -140,9 +140,9 @@ def test_shares_agree_with_a_product_over_known_cells(seed):
     amounts = np.where(chance.random(20) < 0.2, np.nan, chance.normal(size=20))
     words = Nominal(("a", "b", UNKNOWN), chance.permutation(20).astype(np.int32) % 3)
     cells = EncodedRows.of([words, Numeric(amounts)], 20).take(np.arange(20))
-    tally = cells.tally(memberships(np.arange(20) % 3))
+    tally = cells.statistics(one_hot(np.arange(20) % 3))
     frequencies, means, variances = cells.estimates(tally)
-    for row, shares in enumerate(shares_of(cells.likelihoods(tally))):
+    for row, shares in enumerate(responsibilities(cells.log_likelihoods(tally))):
         odds = tally.rows.copy()
         if not words.unknown[row]:
             odds *= np.exp(frequencies[:, cells.values[row].argmax()])

@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 import conceptlearn as cl
-from conceptlearn.discovery.kinds.instances import things_of
+from conceptlearn.discovery.kinds.instances import instances_of
 
 ROWS = range(1, 61)
 
@@ -96,7 +96,7 @@ def test_dates_in_doubt_wait_for_a_model(form, answers, tmp_path):
     data = cl.read(file)
     assert model.predict(data).tolist() == answers
     iso = cl.learn(labelled([f"2021-{month}-{day}" for month in ("02", "10") for day in range(13, 28)]))
-    for use in cl.learn, cl.evaluate, list, iso.predict, lambda it: things_of(it, (), None, None):
+    for use in cl.learn, cl.evaluate, list, iso.predict, lambda it: instances_of(it, (), None, None):
         with pytest.raises(cl.InputError, match=r"t.csv:2:1: '11/01/2021'.*--dates"):
             use(data)
     assert "--dates" in str(cl.check(file)[0])

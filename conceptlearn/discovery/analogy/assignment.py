@@ -1,6 +1,7 @@
 """The one-to-one assignment that matches the greatest weight of links.
 
-The matcher's closest attempt does that for a few parts. With more, it goes on from the firmest pairs of a guess.
+This is graph alignment. Belief propagation guesses a whole assignment, and the matcher's beam search repairs its
+least supported pairs.
 """
 
 from collections.abc import Iterable, Mapping
@@ -14,7 +15,7 @@ from conceptlearn.core.conditions import link
 from conceptlearn.core.description import Description
 from conceptlearn.core.example import Example
 from conceptlearn.core.terms import Fact, Variable
-from conceptlearn.discovery.analogy.belief_propagation import Temper, guess
+from conceptlearn.discovery.analogy.belief_propagation import Schedule, believed_assignment
 from conceptlearn.discovery.analogy.match_hypotheses import TIES, Pairings
 from conceptlearn.discovery.analogy.structure import Flat, Part
 from conceptlearn.matching.alignment import closest_alignment
@@ -27,27 +28,29 @@ _MAX_LOOSE = 10
 _MAX_REPAIRS, _MAX_SEEDS = 5, 2
 _MAX_GROWN = 1000
 """Slots of a base whose assignment is also grown from a single pair."""
-_TEMPERS = (
-    Temper(rounds=40, trust=2.0, least_weight=0.3),
-    Temper(rounds=60, trust=3.0, least_weight=0.0),
-    Temper(rounds=80, trust=4.0, least_weight=0.0),
-    Temper(rounds=140, trust=4.0, least_weight=0.0),
+_SCHEDULES = (
+    Schedule(rounds=40, trust=2.0, least_weight=0.3),
+    Schedule(rounds=60, trust=3.0, least_weight=0.0),
+    Schedule(rounds=80, trust=4.0, least_weight=0.0),
+    Schedule(rounds=140, trust=4.0, least_weight=0.0),
 )
 _MAX_GUESSES, _AGREEING = 40, 3
+"""The restarts end once so many reach the best score. More would miss fewer optima, and take longer."""
 _WORK = 150_000_000
 """Cells of the pairings that the guesses' rounds may visit, after which no guess is begun."""
 
 
 class Alignment(NamedTuple):
     partners: dict[Part, Part]
-    is_settled: bool
+    has_converged: bool
     """Whether the search ended by finding its best score again, rather than at its limit."""
 
 
 def align(pairings: Pairings) -> Alignment:
-    best, is_settled = _best_guess(pairings)
-    # Beliefs about a long chain settle on pieces that do not meet, where a beam just follows it.
-    for seed in _seeds(pairings) if len(pairings.owners) <= _MAX_GROWN else ():
+    best, has_converged = _best_guess(pairings)
+    # On a long chain belief propagation aligns pieces that do not join up, while a beam search follows the chain.
+    seeds = _seeds(pairings) if len(pairings.owners) <= _MAX_GROWN else []
+    for seed in seeds:
         if not pairings.is_perfect(best):
             best = max(best, _completed(pairings, seed), key=pairings.score)
     for _ in range(_MAX_REPAIRS):
@@ -58,21 +61,21 @@ def align(pairings: Pairings) -> Alignment:
         best = repaired
     theirs = list(pairings.theirs)
     partners = {part: theirs[n] for part, n in zip(pairings.ours, best.tolist(), strict=True) if n != pairings.nobody}
-    return Alignment(partners, is_settled or pairings.is_perfect(best))
+    return Alignment(partners, has_converged or pairings.is_perfect(best))
 
 
 def _best_guess(pairings: Pairings) -> tuple[Ints, bool]:
     random = np.random.default_rng(0)
     guesses, scores, work = [], [], 0
-    for temper in islice(cycle(_TEMPERS), _MAX_GUESSES):
-        guesses.append(guess(pairings, temper, random))
+    for schedule in islice(cycle(_SCHEDULES), _MAX_GUESSES):
+        guesses.append(believed_assignment(pairings, schedule, random))
         scores.append(pairings.score(guesses[-1]))
-        work += temper.rounds * pairings.work
+        work += schedule.rounds * pairings.work
         as_good = sum(score >= max(scores) - TIES for score in scores)
-        is_settled = as_good >= _AGREEING or pairings.is_perfect(guesses[-1])
-        if is_settled or work > _WORK:
+        has_converged = as_good >= _AGREEING or pairings.is_perfect(guesses[-1])
+        if has_converged or work > _WORK:
             break
-    return guesses[int(np.argmax(scores))], is_settled
+    return guesses[int(np.argmax(scores))], has_converged
 
 
 def _seeds(pairings: Pairings) -> list[dict[int, int]]:
@@ -85,13 +88,13 @@ def _seeds(pairings: Pairings) -> list[dict[int, int]]:
 
 
 def _by_role(links: Iterable[Flat]) -> dict[tuple[str, ...], list[Part]]:
-    company: dict[Part, set[tuple[str, frozenset[Part]]]] = {}
+    links_of: dict[Part, set[tuple[str, frozenset[Part]]]] = {}
     for shape, parts in links:
         unordered = shape, frozenset(parts)
         for part in parts:
-            company.setdefault(part, set()).add(unordered)
+            links_of.setdefault(part, set()).add(unordered)
     found: dict[tuple[str, ...], list[Part]] = {}
-    for part, own in company.items():
+    for part, own in links_of.items():
         found.setdefault(tuple(sorted(shape for shape, _ in own)), []).append(part)
     return found
 

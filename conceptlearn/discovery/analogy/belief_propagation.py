@@ -12,54 +12,56 @@ from conceptlearn.discovery.analogy.match_hypotheses import Pairings
 from conceptlearn.matching.arrays import Floats, Ints
 
 _DAMPING = 0.3
+"""The share of the old message that is kept. More stops oscillation, and converges more slowly."""
 _HARDENING = 0.5
 """How much of its own belief a part takes as evidence by the last round, which makes it choose among equals."""
 _NOISE = 0.3
+"""The random prior, which breaks symmetries and makes restarts differ."""
 _TINY = 1e-12
 
 
-class Temper(NamedTuple):
-    """`trust` scales how much a matched link is taken to prove, and `least_weight` gives attributes a say."""
+class Schedule(NamedTuple):
+    """`trust` scales how much a matched link is taken to prove, and `least_weight` lets attributes count."""
 
     rounds: int
     trust: float
     least_weight: float
 
 
-def guess(pairings: Pairings, temper: Temper, random: np.random.Generator) -> Ints:
-    rounds, trust, least_weight = temper
+def believed_assignment(pairings: Pairings, schedule: Schedule, random: np.random.Generator) -> Ints:
+    rounds, trust, least_weight = schedule
     owners, width = pairings.owners, pairings.nobody + 1
     listed, tabled = [], []
-    for block in pairings.blocks:
-        strength = trust * block.rarities * block.weights.clip(least_weight) ** 2
-        if block.table is None:
-            listed.append((block.slots * width + block.partners, strength))
+    for group in pairings.groups:
+        strength = trust * group.rarities * group.weights.clip(least_weight) ** 2
+        if group.table is None:
+            listed.append((group.slots * width + group.partners, strength))
         else:
-            each_link = slice(None, None, int(block.table.sum()))
-            tabled.append((block.slots[:, each_link], strength[each_link, None], block.table))
+            each_link = slice(None, None, int(group.table.sum()))
+            tabled.append((group.slots[:, each_link], strength[each_link, None], group.table))
     by_owner = np.argsort(owners, kind="stable")
     starts = owners[by_owner].searchsorted(np.arange(len(pairings.ours)))
-    leaning = random.normal(0, _NOISE, (len(pairings.ours), width))
+    noise = random.normal(0, _NOISE, (len(pairings.ours), width))
     messages = np.ones((len(owners), width))
-    vacancy = np.ones_like(leaning)
-    beliefs = _normalized(np.exp(leaning))
+    vacancy = np.ones_like(noise)
+    beliefs = _normalized(np.exp(noise))
     for done in range(rounds):
-        # A link must not hear its own message back.
-        heard = _normalized(beliefs[owners] / messages) + _TINY
-        said = np.ones_like(messages)
+        # Divide out the link's own message.
+        incoming = _normalized(beliefs[owners] / messages) + _TINY
+        outgoing = np.ones_like(messages)
         for cell, strength in listed:
-            places = heard.ravel()[cell]
+            places = incoming.ravel()[cell]
             support = (places.prod(axis=0) * strength / places).ravel()
-            said += np.bincount(cell.ravel(), support, said.size).reshape(said.shape)
+            outgoing += np.bincount(cell.ravel(), support, outgoing.size).reshape(outgoing.shape)
         for (first, second), strength, table in tabled:
-            said[first] += heard[second] @ table.T * strength
-            said[second] += heard[first] @ table * strength
-        messages = _DAMPING * messages + (1 - _DAMPING) * said
-        evidence = np.add.reduceat(np.log(messages)[by_owner], starts) + leaning
+            outgoing[first] += incoming[second] @ table.T * strength
+            outgoing[second] += incoming[first] @ table * strength
+        messages = _DAMPING * messages + (1 - _DAMPING) * outgoing
+        evidence = np.add.reduceat(np.log(messages)[by_owner], starts) + noise
         evidence += _HARDENING * (done / rounds) ** 2 * np.log(beliefs + _TINY)
-        wishes = np.exp(evidence - evidence.max(axis=1, keepdims=True)) + _TINY
-        vacancy = _vacancy(wishes, vacancy)
-        beliefs = _normalized(wishes * vacancy)
+        preferences = np.exp(evidence - evidence.max(axis=1, keepdims=True)) + _TINY
+        vacancy = _vacancy(preferences, vacancy)
+        beliefs = _normalized(preferences * vacancy)
     return _surest_first(beliefs)
 
 
@@ -68,12 +70,12 @@ def _normalized(rows: Floats) -> Floats:
     return rows / totals
 
 
-def _vacancy(wishes: Floats, vacancy: Floats) -> Floats:
+def _vacancy(preferences: Floats, vacancy: Floats) -> Floats:
     """For each part, how likely it is that the others leave each partner free."""
     for _ in range(3):
-        open_ = wishes * vacancy
+        open_ = preferences * vacancy
         total = open_.sum(axis=1, keepdims=True)
-        claims = wishes / (total - open_ + _TINY * total)
+        claims = preferences / (total - open_ + _TINY * total)
         claims[:, -1] = 0
         vacancy = np.sqrt(vacancy / (1 + (claims.sum(axis=0) - claims)))
     return vacancy

@@ -1,4 +1,4 @@
-"""What the base says that the target, by analogy, should say too."""
+"""Candidate inferences: what the base says that the target, by analogy, should say too."""
 
 from collections.abc import Mapping
 
@@ -16,8 +16,8 @@ def inferences(
     translation = _Translation(target, partners, grammar)
     known = {order for term in all_nested(target) for order in grammar.orders(term)}
     matched = [term for term in all_nested(base) if translation.is_mapped(term) and translation.of(term) in known]
-    hanging = _hanging_on(matched, base, grammar)
-    carried = [translation.of(fact) for fact in base if fact in hanging and not grammar.is_attribute(fact)]
+    connected = _connected_facts(matched, base, grammar)
+    carried = [translation.of(fact) for fact in base if fact in connected and not grammar.is_attribute(fact)]
     return [
         Fact(*fact)
         for fact in carried
@@ -25,19 +25,19 @@ def inferences(
     ]
 
 
-def _hanging_on(matched: list[Compound], base: list[Compound], grammar: Grammar) -> set[Compound]:
+def _connected_facts(matched: list[Compound], base: list[Compound], grammar: Grammar) -> set[Compound]:
     holders: dict[Compound, list[Compound]] = {}
     for fact in base:
         for term in nested(fact):
             holders.setdefault(term, []).append(fact)
-    hanging: set[Compound] = set()
-    hooks = list(matched)
-    while hooks:
-        for fact in holders.pop(hooks.pop(), ()):
-            if fact not in hanging:
-                hanging.add(fact)
-                hooks += grammar.statements([fact])
-    return hanging
+    connected: set[Compound] = set()
+    frontier = list(matched)
+    while frontier:
+        for fact in holders.pop(frontier.pop(), ()):
+            if fact not in connected:
+                connected.add(fact)
+                frontier += grammar.statements([fact])
+    return connected
 
 
 class _Translation:

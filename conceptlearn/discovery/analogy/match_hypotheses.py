@@ -1,4 +1,4 @@
-"""Every way to pair a link of the base with one of the target, as arrays.
+"""SME's match hypotheses: every way to pair a link of the base with one of the target, as arrays.
 
 Parts are numbered on each side. An *assignment* gives each part of the base the number of a part of the
 target, or `nobody`.
@@ -53,11 +53,11 @@ class Pairings:
                 f"and the limit is {MAX_CELLS:,}"
             )
         self._ceiling = _ceiling(self.base, self.target)
-        self.blocks = self._blocks({shape: np.array(rows).T for shape, rows in offers.items()})
-        self.work = len(self.owners) * self.nobody + sum(it.slots.size for it in self.blocks if it.table is None)
+        self.groups = self._groups({shape: np.array(rows).T for shape, rows in offers.items()})
+        self.work = len(self.owners) * self.nobody + sum(it.slots.size for it in self.groups if it.table is None)
         """About how many cells a round of belief propagation visits."""
 
-    def _blocks(self, offers: Mapping[str, Ints]) -> list[PairingGroup]:
+    def _groups(self, offers: Mapping[str, Ints]) -> list[PairingGroup]:
         groups: dict[int | str, list[tuple[Ints, Ints, Floats, Floats]]] = {}
         tables: dict[int | str, Floats] = {}
         for shape, partners in offers.items():
@@ -93,9 +93,9 @@ class Pairings:
 
     def _matched(self, assignment: Ints) -> Iterator[tuple[Ints, Floats]]:
         chosen = assignment[self.owners]
-        for block in self.blocks:
-            met = (chosen[block.slots] == block.partners).all(axis=0)
-            yield block.slots[:, met], block.weights[met]
+        for group in self.groups:
+            met = (chosen[group.slots] == group.partners).all(axis=0)
+            yield group.slots[:, met], group.weights[met]
 
 
 def _ceiling(base: Mapping[Flat, float], target: list[Flat]) -> float:
@@ -103,7 +103,8 @@ def _ceiling(base: Mapping[Flat, float], target: list[Flat]) -> float:
     left, total = Counter(link.shape for link in target), 0.0
     for link in sorted(base, key=base.__getitem__, reverse=True):
         left[link.shape] -= 1
-        total += base[link] * (left[link.shape] >= 0)
+        if left[link.shape] >= 0:
+            total += base[link]
     return total
 
 

@@ -50,7 +50,7 @@ def _signature(term: Compound) -> Signature:
 
 
 def _relations(base: list[Compound], target: list[Compound]) -> set[Signature]:
-    """Nothing declares which nested terms are statements, so the company that they keep has to tell."""
+    """Nothing declares which nested terms are statements, so it is inferred from their parents and siblings."""
     ours, theirs = all_nested(base), all_nested(target)
     families = {
         (_signature(term), tuple(_signature(arg) for arg in term.args if isinstance(arg, Compound)))

@@ -74,14 +74,14 @@ def find_analogy(base: Dataset, target: Dataset) -> Analogy:
         )
     ties = _ties(ours, possible, grammar)
     pairings = Pairings(weights | dict.fromkeys(ties, TIES / len(ties)), offered + _names(offered))
-    partners, is_settled = align(pairings)
+    partners, has_converged = align(pairings)
     stated = set(offered)
     matched = [link for link in possible if (link.shape, tuple(map(partners.get, link.parts))) in stated]
     if not matched:
         raise NoAnswer("no analogy: the search met its limit before it matched a relation")
     partners = {part: partners[part] for link in matched for part in link.parts}
     notes = {
-        "The search met its limit, so a better mapping may exist.": not is_settled,
+        "The search met its limit, so a better mapping may exist.": not has_converged,
         f"Only {MAX_ORDERS} orders of a statement's symmetric links were tried.": grammar.has_skipped_orders,
         "Rules were not used: only stated facts are compared.": base.background.rules or target.background.rules,
     }
@@ -114,7 +114,7 @@ def _weights(base: list[Compound], grammar: Grammar) -> dict[Flat, float]:
     """Systematicity: a relation weighs as much as all the statements in it, itself included."""
     inner = set(grammar.statements(arg for fact in base for arg in fact.args))
     return {
-        link: len(grammar.statements([statement])) + _IN_A_SYSTEM * (statement in inner)
+        link: len(grammar.statements([statement])) + (_IN_A_SYSTEM if statement in inner else 0)
         for statement in sorted(grammar.distinct(grammar.statements(base)), key=spell)
         if (statement in inner or not grammar.is_attribute(statement)) and (link := grammar.flat(statement)).parts
     }

@@ -16,7 +16,7 @@ MAX_COUNTS = 4
 MAX_GIVEN = 400
 MAX_INVENTIONS = 1_000
 MAX_ROWS = 8_000_000
-_ROWS_A_LOOK = 200
+_ROWS_PER_LOOK = 200
 _MAX_ROWS_AT_ONCE = MAX_ROWS // 16
 
 
@@ -35,25 +35,27 @@ class _Allowance:
 
     def looks(self, rows: int) -> bool:
         """Whether it may go through so many rows. If so, they are spent."""
-        may = self.is_left(rows)
-        self._rows += may * (rows + _ROWS_A_LOOK)
-        return may
+        if not self.is_left(rows):
+            return False
+        self._rows += rows + _ROWS_PER_LOOK
+        return True
 
     def invents(self, rows: int) -> bool:
-        may = self.looks(rows)
-        self._inventions += may
-        return may
+        if not self.looks(rows):
+            return False
+        self._inventions += 1
+        return True
 
 
 class Agenda:
-    """`taken` lists the concepts, most interesting first. `twins` maps one to an earlier one with the same cases,
-    perhaps with the arguments in another order.
+    """`taken` lists the concepts, most interesting first. `duplicates` maps one to an earlier one with the same
+    cases, perhaps with the arguments in another order.
     """
 
     def __init__(self, world: World) -> None:
         self.world = world
         self.taken: list[Concept] = []
-        self.twins: dict[Concept, Concept] = {}
+        self.duplicates: dict[Concept, Concept] = {}
         self.limits_met: set[str] = set()
         self._waiting: list[tuple[float, int, int, int, Concept]] = []
         self._arrivals = count()
@@ -73,17 +75,17 @@ class Agenda:
         while self._waiting:
             concept = heappop(self._waiting)[-1]
             self.taken.append(concept)
-            if twin := self._first.get(concept.extension):
-                self.twins[concept] = twin
+            if duplicate := self._first.get(concept.extension):
+                self.duplicates[concept] = duplicate
                 continue
-            ways = list({way.extension: way for way in (*concept.turnings, concept)}.values())
+            ways = list({way.extension: way for way in (*concept.permutations, concept)}.values())
             ways.sort(key=lambda way: way is not concept)
             self._first |= {way.extension: concept for way in ways}
             for invented in self._from_kind(concept) if concept.arity == 1 else self._from_link(ways):
                 self._offer(self.world.extended(invented))
 
     def _offer(self, concept: Concept) -> None:
-        # What narrows nothing is no new concept, but it is news that everything has the same count.
+        # A specialization must lose some cases, except a count: that everything has the same count is a finding.
         is_new = concept.origin == "counted" or all(len(concept.cases) < len(wide.cases) for wide in concept.wider)
         if len(concept.cases) >= MIN_CASES and is_new and (concept.origin == "given" or _varies(concept)):
             heappush(self._waiting, (concept.cost, -concept.arity, -len(concept.cases), next(self._arrivals), concept))
@@ -96,7 +98,9 @@ class Agenda:
         if first.arity == 2 and any(_is_nearly(first, link) for link, _ in self._links):
             return
         yield from concepts.reductions(first)
-        for link in ways if first.arity == 2 else ():
+        if first.arity != 2:
+            return
+        for link in ways:
             some = self.world.extended(concepts.with_some(link))
             self._offer(some)
             self._links.append((link, some))
@@ -108,23 +112,29 @@ class Agenda:
                 yield concepts.with_exactly(link, some, degree, rank)
             for other, _ in self._links:
                 yield from self._chain(link, other)
-                yield from self._chain(other, link) if other is not link else ()
+                if other is not link:
+                    yield from self._chain(other, link)
             for kind in self._kinds:
                 yield from self._follow(link, some, kind)
 
     def _from_kind(self, kind: Concept) -> Iterator[Concept]:
         if kind.origin == "specialized":
             return
-        for other in self._kinds if self._joins.is_left() else ():
-            smaller = min(len(kind.cases), len(other.cases))
-            if (kind.is_simple or other.origin == "given") and self._joins.looks(smaller):
-                is_narrower = MIN_CASES <= kind.shared(other) < smaller
-                if is_narrower and self._joins.invents(smaller):
-                    yield concepts.both(other, kind)
+        if self._joins.is_left():
+            for other in self._kinds:
+                yield from self._join(other, kind)
         if kind.is_simple:
             self._kinds.append(kind)
-            for link, some in self._links if self._follows.is_left() else ():
-                yield from self._follow(link, some, kind)
+            if self._follows.is_left():
+                for link, some in self._links:
+                    yield from self._follow(link, some, kind)
+
+    def _join(self, earlier: Concept, kind: Concept) -> Iterator[Concept]:
+        smaller = min(len(kind.cases), len(earlier.cases))
+        if (kind.is_simple or earlier.origin == "given") and self._joins.looks(smaller):
+            is_narrower = MIN_CASES <= kind.shared(earlier) < smaller
+            if is_narrower and self._joins.invents(smaller):
+                yield concepts.both(earlier, kind)
 
     def _chain(self, first: Concept, second: Concept) -> Iterator[Concept]:
         if self._chains.looks(len(first.cases)):

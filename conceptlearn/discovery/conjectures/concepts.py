@@ -37,7 +37,7 @@ class Concept:
     cost: float
     parts: tuple[Concept, ...] = ()
     wider: tuple[Concept, ...] = ()
-    is_turned: bool = False
+    is_permuted: bool = False
     radix: int = 1
     cases: Ints = field(default_factory=NO_INTS.copy)
     possible: Ints = field(default_factory=NO_INTS.copy)
@@ -78,18 +78,22 @@ class Concept:
         return int(found_in(more, fewer)[0].sum())
 
     @cached_property
-    def turnings(self) -> list[Concept]:
+    def permutations(self) -> list[Concept]:
         """Itself with the arguments in every other order."""
-        return [self._turned(order) for order in permutations(range(self.arity))][1:]
+        return [self._permuted(order) for order in permutations(range(self.arity))][1:]
 
-    def _turned(self, order: tuple[int, ...]) -> Concept:
-        def turned(cases: Ints) -> Ints:
+    def _permuted(self, order: tuple[int, ...]) -> Concept:
+        def permuted(cases: Ints) -> Ints:
             columns = np.unravel_index(cases, shape)
             return np.sort(np.ravel_multi_index([columns[at] for at in order], shape))
 
         shape, rule = (self.radix,) * self.arity, replace(self.rule, head=tuple(self.rule.head[at] for at in order))
         return replace(
-            self, rule=rule, is_turned=not self.is_turned, cases=turned(self.cases), possible=turned(self.possible)
+            self,
+            rule=rule,
+            is_permuted=not self.is_permuted,
+            cases=permuted(self.cases),
+            possible=permuted(self.possible),
         )
 
     def of(self, *args: Variable, beside: tuple[Condition, ...] = ()) -> tuple[Condition, ...]:
@@ -147,7 +151,7 @@ def chained(first: Concept, second: Concept) -> Concept:
     body = second.of(Z, Y, beside=first.of(X, Z, beside=(Comparison(X, "!=", Y),)))
     starts, ends = first.columns
     returns = not (starts == ends).any() and np.isin(ends * first.radix + starts, second.cases).any()
-    name = "_then_".join(f"{link.name}_back" if link.is_turned else link.name for link in (first, second))
+    name = "_then_".join(f"{link.name}_back" if link.is_permuted else link.name for link in (first, second))
     rule = Rule(name, (X, Y), body[1:] + (body[:1] if returns else ()))
     return Concept(rule, "composed", first.cost + second.cost, (first, second))
 
@@ -158,4 +162,4 @@ def both(first: Concept, second: Concept) -> Concept:
 
 
 def _phrase(link: Concept, other: str) -> str:
-    return f"{other}_{link.name}_it" if link.is_turned else f"it_{link.name}_{other}"
+    return f"{other}_{link.name}_it" if link.is_permuted else f"it_{link.name}_{other}"

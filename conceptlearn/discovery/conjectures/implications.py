@@ -1,4 +1,4 @@
-"""Comparing extensions: which concepts imply which, more often than luck would have it."""
+"""Comparing extensions: which concepts imply which, more often than by chance."""
 
 from collections.abc import Iterator, Sequence
 from math import lgamma, log, log2, sqrt
@@ -26,7 +26,7 @@ class Finding(NamedTuple):
     interest: float
 
 
-def noticed(agenda: Agenda) -> list[Finding]:
+def implications(agenda: Agenda) -> list[Finding]:
     """The most interesting first."""
     arities = sorted({concept.arity for concept in agenda.taken})
     found = (finding for arity in arities for finding in _Comparison(agenda, arity).findings())
@@ -52,11 +52,11 @@ class _Comparison:
     """The concepts of one arity. A case in which either side turns on an unknown counts neither way."""
 
     def __init__(self, agenda: Agenda, arity: int) -> None:
-        self.twins = agenda.twins
+        self.duplicates = agenda.duplicates
         self.concepts = [concept for concept in agenda.taken if concept.arity == arity]
-        self.conclusions = [one for one in self.concepts if one.is_simple and one not in self.twins]
+        self.conclusions = [one for one in self.concepts if one.is_simple and one not in self.duplicates]
         self.everything = len(agenda.world.things) ** arity
-        self.least = MIN_CONFIDENCE if arity == 1 else MIN_FOR_LINKS
+        self.min_confidence = MIN_CONFIDENCE if arity == 1 else MIN_FOR_LINKS
         self._ranks = {concept: rank for rank, concept in enumerate(self.concepts, 1)}
         self._certain = _Overlaps([one.cases for one in self.conclusions])
         self._open = _Overlaps([one.open_cases for one in self.conclusions])
@@ -66,42 +66,42 @@ class _Comparison:
         """For each conclusion, how many of the concept's cases put it to the test, and how many bear it out."""
         return len(concept.cases) - self._open(concept.cases), self._certain(concept.cases)
 
-    def _luck(self, *sides: Concept) -> float:
+    def _chance_level(self, *sides: Concept) -> float:
         """The evidence to expect by chance, from the number of pairs that are as simple as this one."""
         rank = max(self._ranks[side] for side in sides)
         return log2(rank * min(rank, len(self.conclusions))) + _SPARE_BITS
 
     def findings(self) -> Iterator[Finding]:
         for concept in self.concepts:
-            if concept in self.twins:
-                yield from self._of_twin(concept, self.twins[concept])
+            if concept in self.duplicates:
+                yield from self._of_duplicate(concept, self.duplicates[concept])
             else:
-                for premise in concept, *(concept.turnings if concept.is_simple else ()):
+                for premise in concept, *(concept.permutations if concept.is_simple else ()):
                     yield from self._of_premise(premise, concept)
 
-    def _of_twin(self, twin: Concept, first: Concept) -> Iterator[Finding]:
-        size, luck = len(twin.cases), self._luck(twin)
-        if twin.origin == "counted" and len(twin.wider[0].cases) == size:
-            if size > luck:
-                yield Finding(twin.wider[0], twin, False, size, _interest(size, 1, twin, first))
-        elif first.is_simple and (evidence := _choices(self.everything, size)) > luck:
-            # Of a link that equals a chain through itself, the news is that the chain leads nowhere else.
-            is_equivalence = twin.arity == 1 or all(part.name != first.name for part in twin.parts)
-            premise = next(way for way in (twin, *twin.turnings) if way.extension == first.extension)
+    def _of_duplicate(self, duplicate: Concept, first: Concept) -> Iterator[Finding]:
+        size, chance_level = len(duplicate.cases), self._chance_level(duplicate)
+        if duplicate.origin == "counted" and len(duplicate.wider[0].cases) == size:
+            if size > chance_level:
+                yield Finding(duplicate.wider[0], duplicate, False, size, _interest(size, 1, duplicate, first))
+        elif first.is_simple and (evidence := _log_binomial(self.everything, size)) > chance_level:
+            # Of a link that equals a chain through itself, the finding is that the chain leads nowhere else.
+            is_equivalence = duplicate.arity == 1 or all(part.name != first.name for part in duplicate.parts)
+            premise = next(way for way in (duplicate, *duplicate.permutations) if way.extension == first.extension)
             # A kind that is defined through itself is no definition.
-            worth = 1 if twin.arity == 1 and first in twin.parts else 2
-            yield Finding(premise, first, is_equivalence, size, worth * _interest(evidence, 1, twin, first))
+            worth = 1 if duplicate.arity == 1 and first in duplicate.parts else 2
+            yield Finding(premise, first, is_equivalence, size, worth * _interest(evidence, 1, duplicate, first))
 
-    def _of_premise(self, premise: Concept, unturned: Concept) -> Iterator[Finding]:
+    def _of_premise(self, premise: Concept, original: Concept) -> Iterator[Finding]:
         tests, supports = self._tally(premise)
         unsure = self._certain(premise.open_cases)
-        for at in np.flatnonzero((supports >= MIN_CASES) & (supports >= self.least * tests)).tolist():
+        for at in np.flatnonzero((supports >= MIN_CASES) & (supports >= self.min_confidence * tests)).tolist():
             conclusion, tried, support = self.conclusions[at], int(tests[at]), int(supports[at])
             evidence = min(_surprise(tried, support, *rate) for rate in self._base_rates(premise, at))
-            if evidence > self._luck(unturned, conclusion) and premise is not conclusion:
+            if evidence > self._chance_level(original, conclusion) and premise is not conclusion:
                 converse = support / int(len(conclusion.cases) - unsure[at])
                 # An exact implication says more than a rough equivalence.
-                is_equivalence = converse >= self.least and (converse == 1) == (support == tried)
+                is_equivalence = converse >= self.min_confidence and (converse == 1) == (support == tried)
                 is_equivalence &= premise.name != conclusion.name
                 confidence = min(support / tried, converse if is_equivalence else 1)
                 interest = (1 + converse) * _interest(evidence, confidence, premise, conclusion)
@@ -123,13 +123,13 @@ def _interest(evidence: float, confidence: float, premise: Concept, conclusion: 
 
 
 def _surprise(tried: int, right: int, cases: int, holding: int) -> float:
-    """How unlikely it is, in bits, that so many are right if the tried cases are drawn at random."""
+    """The hypergeometric surprisal, in bits: of so many being right if the tried cases are drawn at random."""
     if right * cases <= holding * tried:
         return 0
-    return _choices(cases, tried) - _choices(holding, right) - _choices(cases - holding, tried - right)
+    return _log_binomial(cases, tried) - _log_binomial(holding, right) - _log_binomial(cases - holding, tried - right)
 
 
-def _choices(among: int, chosen: int) -> float:
+def _log_binomial(among: int, chosen: int) -> float:
     """The binomial coefficient, in bits."""
     if among > 2**40:  # where the difference of two log-gammas has no digits left
         return chosen * log2(among) - lgamma(chosen + 1) / log(2)

@@ -1,4 +1,4 @@
-"""Which findings are news: not true by definition, not declared, and no repeat of a more interesting one."""
+"""Dropping redundant findings: those true by definition, declared, or implied by a more interesting one."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
@@ -15,25 +15,26 @@ from conceptlearn.logic.subsumption import subsumes
 from conceptlearn.matching.arrays import NO_INTS, Ints
 
 
-def news(findings: Iterable[Finding], agenda: Agenda) -> Iterator[Finding]:
-    known, said = _declared(agenda.world.background), _Said()
+def non_redundant(findings: Iterable[Finding], agenda: Agenda) -> Iterator[Finding]:
+    known, reported = _declared(agenda.world.background), _Reported()
     spellings: defaultdict[Concept, list[Concept]] = defaultdict(list)
-    for twin, first in agenda.twins.items():
-        spellings[first] += [twin] if twin.is_simple and twin.extension == first.extension else []
+    for duplicate, first in agenda.duplicates.items():
+        if duplicate.is_simple and duplicate.extension == first.extension:
+            spellings[first].append(duplicate)
     for finding in findings:
         premise, conclusion, is_equivalence, *_ = finding
-        if _is_inherited(premise, conclusion) or said.repeats(finding):
+        if _is_inherited(premise, conclusion) or reported.repeats(finding):
             continue
         if is_equivalence and _is_part_of(conclusion, premise) and _is_part_of(premise, conclusion):
             continue
         if not is_equivalence and any(_is_part_of(one, premise) for one in (conclusion, *spellings[conclusion])):
             continue
-        said.add(finding)
+        reported.add(finding)
         if not (_follows(premise, conclusion, known) or (is_equivalence and _follows(conclusion, premise, known))):
             yield finding
 
 
-class _Said:
+class _Reported:
     """What the findings so far have told the reader."""
 
     def __init__(self) -> None:
@@ -69,7 +70,7 @@ def _form(concept: Concept) -> Hashable:
     """The same for concepts that differ only in a count, and for a chain and its mirror image."""
     if concept.origin in ("given", "reduced"):
         return concept.name
-    return concept.origin, frozenset((_form(part), concept.arity == 1 and part.is_turned) for part in concept.parts)
+    return concept.origin, frozenset((_form(part), concept.arity == 1 and part.is_permuted) for part in concept.parts)
 
 
 def _is_inherited(premise: Concept, conclusion: Concept) -> bool:
@@ -78,7 +79,7 @@ def _is_inherited(premise: Concept, conclusion: Concept) -> bool:
         return False
     link, other = premise.parts[0], conclusion.parts[0]
     if premise.origin == "reduced":
-        return link is other and any(way.extension == link.extension for way in link.turnings)
+        return link is other and any(way.extension == link.extension for way in link.permutations)
     has_same_counts = premise.origin == "counted" and np.array_equal(link.columns[0], other.columns[0])
     return has_same_counts or link.shared(other) >= NEARLY * len(link.cases)
 

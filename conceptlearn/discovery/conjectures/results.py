@@ -82,5 +82,6 @@ def _plain(cases: Sequence[Case]) -> list[list[object]]:
 
 def _listed(cases: Sequence[Case], noun: str) -> str:
     shown = [spell(case[0]) if len(case) == 1 else f"({', '.join(map(spell, case))})" for case in cases[:_CASES_SHOWN]]
-    shown += ["…"] * (len(cases) > _CASES_SHOWN)
-    return f"{len(cases):,} {noun}{'s' * (len(cases) > 1)}: {', '.join(shown)}"
+    if len(cases) > _CASES_SHOWN:
+        shown.append("…")
+    return f"{len(cases):,} {noun}{'s' if len(cases) > 1 else ''}: {', '.join(shown)}"

@@ -10,8 +10,8 @@ from conceptlearn.core.errors import InputError, NoAnswer
 from conceptlearn.core.terms import spell
 from conceptlearn.discovery.conjectures.agenda import MIN_CASES, Agenda
 from conceptlearn.discovery.conjectures.concepts import VARIABLES, Concept
-from conceptlearn.discovery.conjectures.implications import Finding, noticed
-from conceptlearn.discovery.conjectures.redundancy import news
+from conceptlearn.discovery.conjectures.implications import Finding, implications
+from conceptlearn.discovery.conjectures.redundancy import non_redundant
 from conceptlearn.discovery.conjectures.results import Conjecture, Conjectures, Invention
 from conceptlearn.discovery.conjectures.world import MAX_VALUES, World
 from conceptlearn.formats.in_memory import Examples, as_dataset, start_of
@@ -31,14 +31,14 @@ def find_conjectures(data: Examples, *, top: int = 20) -> Conjectures:
     agenda.run()
     notes = list(world.notes)
     if world.measures:
-        names = ", ".join(map(spell, world.measures[:5])) + ", …" * (len(world.measures) > 5)
+        names = ", ".join(map(spell, world.measures[:5])) + (", …" if len(world.measures) > 5 else "")
         notes.append(
             f"Attributes with more than {MAX_VALUES} values were left out: {names}. "
             "For measurements, use `discover laws` or `discover kinds`."
         )
     if not agenda.taken:
         raise NoAnswer(" ".join([f"nothing to build on: no link, kind or value has {MIN_CASES} cases.", *notes]))
-    chosen = list(islice(news(noticed(agenda), agenda), top + 1))
+    chosen = list(islice(non_redundant(implications(agenda), agenda), top + 1))
     if agenda.limits_met:
         notes.append(f"The search met its limit on {', '.join(sorted(agenda.limits_met))}, so it may have missed some.")
     if chosen[top:]:
@@ -49,7 +49,7 @@ def find_conjectures(data: Examples, *, top: int = 20) -> Conjectures:
 
 def _shown(agenda: Agenda, chosen: list[Finding], top: int) -> list[Concept]:
     """The concepts that the conjectures name, and the first new concepts of the agenda."""
-    new = (one for one in agenda.taken if one.origin != "given" and one not in agenda.twins)
+    new = (one for one in agenda.taken if one.origin != "given" and one not in agenda.duplicates)
     everything = len(agenda.world.things)
     wanted = list(islice((one for one in new if len(one.cases) < everything**one.arity), max(top // 2, _MIN_SHOWN)))
     used = [side for finding in chosen for side in (finding.conclusion, finding.premise)]
@@ -87,7 +87,7 @@ def _remark(finding: Finding) -> str:
     if premise.arity > 1 and premise.origin == conclusion.origin == "given":
         if premise.name == conclusion.name:
             return "symmetric"
-        if premise.arity == 2 and finding.is_equivalence and premise.is_turned != conclusion.is_turned:
+        if premise.arity == 2 and finding.is_equivalence and premise.is_permuted != conclusion.is_permuted:
             return "inverses"
-    steps = [(part.name, part.is_turned) for part in premise.parts]
-    return "transitive" if premise.arity == 2 and steps == [(conclusion.name, premise.is_turned)] * 2 else ""
+    steps = [(part.name, part.is_permuted) for part in premise.parts]
+    return "transitive" if premise.arity == 2 and steps == [(conclusion.name, premise.is_permuted)] * 2 else ""

@@ -16,7 +16,7 @@ from conceptlearn.discovery.conjectures.concepts import VARIABLES, Concept, X, g
 from conceptlearn.formats.in_memory import parts_of
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.logic.theory import Theory, user_name
-from conceptlearn.matching.arrays import NO_INTS, Ints, run_starts
+from conceptlearn.matching.arrays import NO_INTS, Ints, distinct
 from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.executor import solutions
 from conceptlearn.matching.planner import plans
@@ -71,8 +71,10 @@ class World:
         if arity == 2 and name in index.vocabulary.attributes:
             values = np.unique(index.relation(name, 2, False).columns[1])
             if not index.is_object.mask.take(values, mode="clip").any():
-                self.measures += [name] * (len(values) > MAX_VALUES)
-                for value in sorted(index.terms(values), key=sort_key) if len(values) <= MAX_VALUES else ():
+                if len(values) > MAX_VALUES:
+                    self.measures.append(name)
+                    return
+                for value in sorted(index.terms(values), key=sort_key):
                     yield self.extended(given(f"{name}_{value}", has_value(X, name, value)))
                 return
         if arity > MAX_PLACES or self._radix**arity >= 2**63:
@@ -103,8 +105,7 @@ class World:
             for steps in plans(self.index, rule.body, (), chosen, possibly, needed=head)
             for part in solutions(steps, start, head)
         )
-        cases: Ints = np.sort(np.concatenate([NO_INTS, *found]))
-        return cases[run_starts(cases)]
+        return distinct(np.concatenate([NO_INTS, *found]))
 
     def terms(self, cases: Ints, arity: int) -> tuple[tuple[Term, ...], ...]:
         """The cases as tuples of terms, in order."""

@@ -31,7 +31,9 @@ def describe(kinds: Iterable[FoundKind], columns: Mapping[str, Column], groups: 
     seen = sampled(np.arange(len(table)), _MAX_ROWS)
     sample, index = table.take(seen), Index(table, table.background)
     components = table_components(sample, groups[seen], compares=False)
-    for kind in kinds if len(components) else ():
+    if not len(components):
+        return
+    for kind in kinds:
         inside, covered = np.zeros((2, len(table)), bool)
         inside[kind.rows] = True
         for body in _bodies(sample, components, inside[seen]):
@@ -40,7 +42,7 @@ def describe(kinds: Iterable[FoundKind], columns: Mapping[str, Column], groups: 
             if np.count_nonzero(added & inside) > np.count_nonzero(added & ~inside):
                 kind.rules += (Rule(kind.name, (_THING,), tuple(substituted(part, {IT: _THING}) for part in body)),)
                 covered |= added
-        kind.covered, kind.strangers = int((covered & inside).sum()), int((covered & ~inside).sum())
+        kind.true_positives, kind.false_positives = int((covered & inside).sum()), int((covered & ~inside).sum())
 
 
 def _bodies(table: Table, components: Components, wanted: Mask) -> list[tuple[Condition, ...]]:

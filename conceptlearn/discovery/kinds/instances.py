@@ -1,4 +1,4 @@
-"""What is to be grouped, as columns: a table's rows, the objects of scenes or of the world, or examples."""
+"""The instances to cluster, as columns: a table's rows, the objects of scenes or of the world, or examples."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -16,16 +16,18 @@ from conceptlearn.formats.in_memory import start_of
 from conceptlearn.formats.spellings import matched_names, spell_list
 from conceptlearn.formats.target_selection import as_classes
 
-_MIN_THINGS = 3
+_MIN_INSTANCES = 3
 _DISTINCT_IN_NAMES = 0.9
+"""A column with so many distinct values for each row names the rows."""
 _UNKNOWN_IN_LABELS = 0.6
+"""A last column with this share of unknown cells is taken for a few labels."""
 
 
 @dataclass(frozen=True)
-class Things:
+class Instances:
     """`members` is what a `kind` declaration lists: the things' names, or the kinds that objects are stated to have.
 
-    `made_up` names the columns that are no attributes, but stand for kinds and links.
+    `derived` names the columns that are no attributes, but stand for kinds and links.
     """
 
     noun: str
@@ -33,30 +35,30 @@ class Things:
     columns: Mapping[str, Column]
     members: Sequence[Nominal] = ()
     labels: Nominal | None = None
-    made_up: frozenset[str] = frozenset()
+    derived: frozenset[str] = frozenset()
     are_in_world: bool = False
     notes: list[str] = field(default_factory=list)
 
 
-def things_of(data: Dataset, ignore: Iterable[str], labels: str | None, names: str | None) -> Things:
+def instances_of(data: Dataset, ignore: Iterable[str], labels: str | None, names: str | None) -> Instances:
     table = data.examples.table if isinstance(data.examples, TableAndExamples) else data.examples
     check_settled(data)
-    things = Things("row", len(table), table.cells) if isinstance(table, Table) else _objects(data)
-    if things.count < _MIN_THINGS:
-        message = f"finding kinds takes {_MIN_THINGS} rows or objects at least, and the data has {things.count}"
+    instances = Instances("row", len(table), table.cells) if isinstance(table, Table) else _objects(data)
+    if instances.count < _MIN_INSTANCES:
+        message = f"finding kinds takes {_MIN_INSTANCES} rows or objects at least, and the data has {instances.count}"
         raise InputError(message, start_of(data))
 
     def column_called(name: str) -> str:
-        if (match := matched_names([name], things.columns)[name]) not in things.columns:
-            hint = did_you_mean(name, things.columns).replace("?", "? The") or "; the"
+        if (match := matched_names([name], instances.columns)[name]) not in instances.columns:
+            hint = did_you_mean(name, instances.columns).replace("?", "? The") or "; the"
             raise InputError(
-                f"there is no column '{name}'{hint} columns are {spell_list(things.columns)}", start_of(data)
+                f"there is no column '{name}'{hint} columns are {spell_list(instances.columns)}", start_of(data)
             )
         return match
 
     labels, names = labels and column_called(labels), names and column_called(names)
     taken = {*map(column_called, ignore), labels, names}
-    columns = {name: column for name, column in things.columns.items() if name not in taken}
+    columns = {name: column for name, column in instances.columns.items() if name not in taken}
     notes = []
     if isinstance(table, Table):
         *_, last = table.cells
@@ -72,14 +74,16 @@ def things_of(data: Dataset, ignore: Iterable[str], labels: str | None, names: s
             del columns[name]
     columns = {name: column for name, column in columns.items() if name != labels and _varies(column)}
     if not columns:
-        message = f"there is nothing to group the {things.noun}s by: apart from names and labels, no attribute varies"
+        message = (
+            f"there is nothing to group the {instances.noun}s by: apart from names and labels, no attribute varies"
+        )
         raise InputError(message, start_of(data))
     return replace(
-        things,
+        instances,
         columns=columns,
-        members=[_as_names(things.columns[names])] if names else things.members,
-        are_in_world=things.are_in_world and not names,
-        labels=as_classes(things.columns[labels]) if labels else None,
+        members=[_as_names(instances.columns[names])] if names else instances.members,
+        are_in_world=instances.are_in_world and not names,
+        labels=as_classes(instances.columns[labels]) if labels else None,
         notes=notes,
     )
 
@@ -100,23 +104,25 @@ def _varies(column: Column) -> bool:
 
 
 def _as_names(column: Column) -> Nominal:
-    return column if isinstance(column, Nominal) else _words(column.terms())
+    return column if isinstance(column, Nominal) else _nominal(column.terms())
 
 
-def _objects(data: Dataset) -> Things:
+def _objects(data: Dataset) -> Instances:
     """The objects of the scenes; failing those, the world's; failing those, the examples by their own attributes."""
     scenes = [example.facts for example in data.examples]
     attributes, world = data.vocabulary.attributes, data.background.names
-    if found := [facts for scene in scenes for name, facts in _about(scene, attributes).items() if name not in world]:
+    if found := [
+        facts for scene in scenes for name, facts in _facts_by_object(scene, attributes).items() if name not in world
+    ]:
         return _tabulated("object", found, attributes)
-    if about := _about(data.background.world, attributes):
-        things = _tabulated("object", list(about.values()), attributes)
-        return replace(things, members=[_words(list(about))], are_in_world=True)
+    if about := _facts_by_object(data.background.world, attributes):
+        instances = _tabulated("object", list(about.values()), attributes)
+        return replace(instances, members=[_nominal(list(about))], are_in_world=True)
     own = [[(fact, 0) for fact in scene if fact.args[:1] == (IT,)] for scene in scenes]
     return _tabulated("example", own, attributes)
 
 
-def _about(facts: Iterable[Fact], attributes: Mapping[str, object]) -> dict[Term, list[tuple[Fact, int]]]:
+def _facts_by_object(facts: Iterable[Fact], attributes: Mapping[str, object]) -> dict[Term, list[tuple[Fact, int]]]:
     """For each object, the facts that it stands in, and where."""
     about: dict[Term, list[tuple[Fact, int]]] = defaultdict(list)
     for fact in facts:
@@ -130,11 +136,13 @@ def _is_attribute(fact: Fact, attributes: Mapping[str, object]) -> bool:
     return len(fact.args) == 2 and (fact.link in attributes or isinstance(fact.args[1], int | float))
 
 
-def _tabulated(noun: str, things: Sequence[Sequence[tuple[Fact, int]]], attributes: Mapping[str, object]) -> Things:
+def _tabulated(
+    noun: str, instances: Sequence[Sequence[tuple[Fact, int]]], attributes: Mapping[str, object]
+) -> Instances:
     values: dict[str, dict[int, Term]] = defaultdict(dict)
     kinds: dict[str, set[int]] = defaultdict(set)
     roles: dict[str, set[int]] = defaultdict(set)
-    for row, facts in enumerate(things):
+    for row, facts in enumerate(instances):
         for fact, place in facts:
             if len(fact.args) == 1:
                 kinds[fact.link].add(row)
@@ -142,21 +150,23 @@ def _tabulated(noun: str, things: Sequence[Sequence[tuple[Fact, int]]], attribut
                 roles[f"place-{place + 1}-of-{fact.link}"].add(row)
             elif not isinstance(value := fact.args[1], Compound):
                 values[fact.link][row] = min(value, values[fact.link].get(row, value), key=sort_key)
-    rows = range(len(things))
+    rows = range(len(instances))
     columns = {name: _column([values[name].get(row, UNKNOWN) for row in rows]) for name in sorted(values)}
-    stated = _exclusive(kinds)
-    made_up = {
-        f"further-kind-{at}" if at else "kind": _words([of.get(row, "other") for row in rows])
+    stated = _exclusive_kinds(kinds)
+    derived = {
+        f"further-kind-{at}" if at else "kind": _nominal([of.get(row, "other") for row in rows])
         for at, of in enumerate(stated)
     }
     # What an object is like says more of its kind than where it happens to stand.
     if not any(map(_varies, columns.values())):
-        made_up |= {role: _words([str(row in roles[role]).lower() for row in rows]) for role in sorted(roles)}
-    members = [_words([of.get(row, UNKNOWN) for row in rows]) for of in stated]
-    return Things(noun, len(things), made_up | columns, members, made_up=frozenset(made_up.keys() - columns.keys()))
+        derived |= {role: _nominal([str(row in roles[role]).lower() for row in rows]) for role in sorted(roles)}
+    members = [_nominal([of.get(row, UNKNOWN) for row in rows]) for of in stated]
+    return Instances(
+        noun, len(instances), derived | columns, members, derived=frozenset(derived.keys() - columns.keys())
+    )
 
 
-def _exclusive(kinds: Mapping[str, set[int]]) -> list[dict[int, str]]:
+def _exclusive_kinds(kinds: Mapping[str, set[int]]) -> list[dict[int, str]]:
     """Kinds that no object combines go in one column: apart, they would pass for columns that agree."""
     columns: list[dict[int, str]] = []
     for kind in sorted(kinds, key=lambda kind: (-len(kinds[kind]), kind)):
@@ -172,10 +182,10 @@ def _column(terms: Sequence[Term]) -> Column:
     amounts = {term: size.amount for term, size in sizes.items() if size}
     are_dates = {size.is_date for size in sizes.values() if size}
     if len(amounts) < len(sizes) or len(are_dates) != 1:
-        return _words(terms)
+        return _nominal(terms)
     return Numeric(np.array([amounts.get(term, np.nan) for term in terms], float), are_dates.pop())
 
 
-def _words(terms: Sequence[Term]) -> Nominal:
+def _nominal(terms: Sequence[Term]) -> Nominal:
     codes = {term: code for code, term in enumerate(dict.fromkeys(terms))}
     return Nominal(tuple(codes), np.array([codes[term] for term in terms], np.int32))

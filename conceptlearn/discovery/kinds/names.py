@@ -6,11 +6,12 @@ import numpy as np
 
 from conceptlearn.core.columns import Nominal
 from conceptlearn.core.terms import UNKNOWN, Term, sort_key
-from conceptlearn.discovery.kinds.result import FoundKind, every
+from conceptlearn.discovery.kinds.result import FoundKind, preorder
 from conceptlearn.formats.target_selection import classes_by_frequency
 from conceptlearn.matching.arrays import Mask
 
 _SHARE_OF_A_VALUE = 2 / 3
+"""A value is typical of a kind that has this share of its rows at least."""
 
 
 def label_of(kind: FoundKind, labels: Nominal | None) -> str | None:
@@ -43,7 +44,7 @@ def name_all(kinds: Sequence[FoundKind], labels: Nominal | None, taken: set[Term
 
 
 def fresh(name: str, taken: set[Term]) -> str:
-    """A name that nothing else has, so that a declaration changes no meaning and closes no circle."""
+    """A name that nothing else has, so that a declaration changes no meaning and makes no cycle."""
     while name in taken:
         name += "-kind"
     taken.add(name)
@@ -53,7 +54,7 @@ def fresh(name: str, taken: set[Term]) -> str:
 def list_members(kinds: Sequence[FoundKind], column: Nominal) -> None:
     """Each name goes directly under the narrowest kind that it is typical of."""
     typical = _typical(kinds, column)
-    for kind in every(kinds):
+    for kind in preorder(kinds):
         own = np.logical_and.reduce([typical[kind], *(~typical[subkind] for subkind in kind.subkinds)])
         kind.members += _values(column, own)
 

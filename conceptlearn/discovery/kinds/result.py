@@ -17,7 +17,7 @@ _WIDTH = 90
 
 @dataclass(eq=False)
 class FoundKind:
-    """`rows` are the places of its things in the data. Its `rules` cover `covered` of them, and `strangers` others.
+    """`rows` are the places of its instances in the data, and the counts are of what its `rules` cover.
 
     `members` are the names directly under it. `values` are the kinds of an attribute's values that go with it.
     """
@@ -28,15 +28,15 @@ class FoundKind:
     members: list[Term] = field(default_factory=list)
     values: dict[str, list[Term]] = field(default_factory=dict)
     rules: tuple[Rule, ...] = ()
-    covered: int = 0
-    strangers: int = 0
+    true_positives: int = 0
+    false_positives: int = 0
 
 
-def every(kinds: Iterable[FoundKind]) -> Iterator[FoundKind]:
+def preorder(kinds: Iterable[FoundKind]) -> Iterator[FoundKind]:
     """These kinds, each followed by all that are under it."""
     for kind in kinds:
         yield kind
-        yield from every(kind.subkinds)
+        yield from preorder(kind.subkinds)
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,12 +70,13 @@ class Kinds:
         if len(self.kinds) == 1:
             return f"# The {things} are all of one kind: no grouping explains them better than none."
         top = [f"# {len(self.kinds)} kinds among {things}."]
-        top += [_declaration(self.root, [kind.name for kind in self.kinds])] if self.root else []
+        if self.root:
+            top.append(_declaration(self.root, [kind.name for kind in self.kinds]))
         return "\n\n".join(["\n".join(top), *("\n".join(self._lines(kind, "")) for kind in self.kinds)])
 
     def _lines(self, kind: FoundKind, indent: str) -> Iterator[str]:
-        count = f"{len(kind.rows):,} {self.noun}{'s' * (len(kind.rows) != 1)}"
-        fit = f"covers {kind.covered:,} of them and {kind.strangers:,} of the rest"
+        count = f"1 {self.noun}" if len(kind.rows) == 1 else f"{len(kind.rows):,} {self.noun}s"
+        fit = f"covers {kind.true_positives:,} of them and {kind.false_positives:,} of the rest"
         lines = [f"# {spell_name(kind.name)}: {count}; " + (f"the rule {fit}" if kind.rules else "no short rule fits")]
         lines += [f"{'' if self.root else '# '}{rule}" for rule in kind.rules]
         if under := [*(subkind.name for subkind in kind.subkinds), *kind.members]:

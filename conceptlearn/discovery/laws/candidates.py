@@ -1,4 +1,4 @@
-"""Forms that are worth fitting.
+"""Candidate forms: those that are worth fitting.
 
 BACON multiplies or divides two terms at a time, and needs experiments that vary one thing at a time. Here the
 powers of a whole set of columns come at once, from the direction in which their logarithms vary least.

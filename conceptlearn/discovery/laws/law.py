@@ -44,11 +44,16 @@ class LawForm(NamedTuple):
         return frozenset(self.columns if self.nominal is None else [*self.columns, self.nominal])
 
     def cost(self, width: int) -> float:
-        """About the logarithm of how many forms are as simple as this, in a table of `width` numeric columns."""
+        """The code length: about the logarithm of how many forms over `width` columns are as simple as this."""
         powers = [power for product in self.products for _, power in product]
         spelling = sum(2 + (_COST_OF_A_FRACTION if power % 1 else log(abs(power))) for power in powers) - 3
-        extras = len(self.right) - 1 + (self.nominal is not None) + 1.5 * (self.exponent is not None)
-        extras += 0.1 if self.has_free_powers else 0  # so that the same law with fixed powers comes first
+        extras = len(self.right) - 1.0
+        if self.nominal is not None:
+            extras += 1
+        if self.exponent is not None:
+            extras += 1.5
+        if self.has_free_powers:
+            extras += 0.1  # so that the same law with fixed powers comes first
         return log(comb(width, len(self.columns))) + spelling + extras
 
 
@@ -126,8 +131,10 @@ def spell_product(product: Product) -> str:
     'P * V / (N * T^2)'
     """
     above, below = ([_spell_power(name, abs(power)) for name, power in product if power * sign > 0] for sign in (1, -1))
-    divisor = f"({' * '.join(below)})" if len(below) > 1 else "".join(below)
-    return (" * ".join(above) or "1") + (divisor and f" / {divisor}")
+    dividend, divisor = " * ".join(above) or "1", " * ".join(below)
+    if len(below) > 1:
+        return f"{dividend} / ({divisor})"
+    return f"{dividend} / {divisor}" if below else dividend
 
 
 def _spell_power(name: str, power: float) -> str:

@@ -1,7 +1,7 @@
 """Fitting a form's numbers, and weighing the evidence for it.
 
 Every form is judged by one measure, its *distance*: how far the rows lie from the surface that it describes, with
-each column in units of its own spread (to first order, after Sampson). Unlike a correlation, that does not flatter
+each column in units of its own spread (the Sampson distance). Unlike a correlation, that does not favour
 two terms that share a factor, and it is the same however the equation is arranged.
 """
 
@@ -15,18 +15,20 @@ import numpy as np
 from conceptlearn.discovery.laws.exponents import fitted_exponents
 from conceptlearn.discovery.laws.law import ONE, Law, LawForm, product_of
 from conceptlearn.discovery.laws.measurements import MIN_ROWS, Array, Measurements
-from conceptlearn.discovery.laws.residual_tests import bends_away, share_of_noise
+from conceptlearn.discovery.laws.residual_tests import is_autocorrelated, share_of_noise
 
-FARTHEST = 0.13
+MAX_DISTANCE = 0.13
 """Beyond this distance there may be a trend, but no law."""
 MIN_EVIDENCE = 6.5
+"""The log odds against chance that a law needs. Less finds laws in fewer rows, and some in random ones."""
 _LOOSEST_SUM, _LOOSEST_PRODUCT = 0.15, 0.5
 """The largest errors. High powers of columns that cross zero can be near every row and still predict nothing."""
-_STRAY = 0.25
+_OUTLIER_DISTANCE = 0.25
 """One row in twenty may be set aside as a bad reading, if it is this far off and ten times further than most."""
-_NEAREST = 1e-7
-_STEADY = 0.01
+_MIN_DISTANCE = 1e-7
+_MAX_ERROR_OF_A_CONSTANT = 0.01
 _ROUGH = 0.03
+"""A line with a greater error is tested for a bend."""
 _CLOSE_SUM, _CLOSE_PRODUCT = 1e-4, 0.01
 """Within these errors a law stands even if they are not noise, as Kepler's does for all the planets' own masses."""
 
@@ -47,19 +49,19 @@ class Fit(NamedTuple):
         return self.law.error <= loosest and self.evidence >= MIN_EVIDENCE and self.scatter is None
 
 
-def fitted(form: LawForm, data: Measurements, strays: Array | None = None) -> Fit | None:
+def fitted(form: LawForm, data: Measurements, outliers: Array | None = None) -> Fit | None:
     """The form fitted to the rows where its columns are known, unless those are too few or too much alike."""
     columns = form.columns
     places = [data.names.index(name) for name in columns]
     amounts = data.amounts[places]
-    words = None if form.nominal is None else data.nominals[form.nominal]
-    known = np.asarray(~np.isnan(amounts).any(axis=0) & (True if words is None else ~words.unknown))
-    if strays is not None:
-        known[strays] = False
+    nominal = None if form.nominal is None else data.nominals[form.nominal]
+    known = np.asarray(~np.isnan(amounts).any(axis=0) & (True if nominal is None else ~nominal.unknown))
+    if outliers is not None:
+        known[outliers] = False
     amounts = amounts[:, known]
     if amounts.shape[1] < MIN_ROWS:
         return None
-    present, groups = np.unique(words.codes[known] if words else np.zeros(known.sum(), int), return_inverse=True)
+    present, groups = np.unique(nominal.codes[known] if nominal else np.zeros(known.sum(), int), return_inverse=True)
     if form.has_free_powers:
         if (exponents := fitted_exponents(amounts, groups)) is None:
             return None
@@ -77,36 +79,38 @@ def fitted(form: LawForm, data: Measurements, strays: Array | None = None) -> Fi
     multiples = surface.constants() if form.right == (ONE,) else surface.coefficients()
     if not np.isfinite(multiples).all():
         return None
-    by_row = multiples[groups][None] if words else multiples[:, None]
-    if surface.has_idle_term(by_row):
+    by_row = multiples[groups][None] if nominal else multiples[:, None]
+    if surface.has_vanishing_term(by_row):
         return None
     distances, slopes = surface.distances(by_row)
-    is_stray = distances > max(_STRAY, 10 * float(np.median(distances)))
-    if strays is None and 0 < is_stray.sum() <= len(groups) // 20:
-        return fitted(form, data, np.flatnonzero(known)[is_stray])
-    distance = max(_rms(distances.clip(max=0.5)), rounding, _NEAREST)
-    if not (distance <= FARTHEST and surface.imbalance(by_row) <= FARTHEST):
+    is_outlier = distances > max(_OUTLIER_DISTANCE, 10 * float(np.median(distances)))
+    if outliers is None and 0 < is_outlier.sum() <= len(groups) // 20:
+        return fitted(form, data, np.flatnonzero(known)[is_outlier])
+    distance = max(_rms(distances.clip(max=0.5)), rounding, _MIN_DISTANCE)
+    if not (distance <= MAX_DISTANCE and surface.imbalance(by_row) <= MAX_DISTANCE):
         return None
     different = len(groups) if len(columns) == 1 else surface.different_rows()
-    shape_parameters = bool(rate) + (len(columns) - 1 if form.has_free_powers else 0)
+    shape_parameters = (1 if rate else 0) + (len(columns) - 1 if form.has_free_powers else 0)
     evidence = (different - len(multiples) - shape_parameters) * -log(distance) - form.cost(len(data.names))
     errors = surface.errors(by_row)
     is_close = _rms(errors) <= (_CLOSE_PRODUCT if form.right == (ONE,) and not shape_parameters else _CLOSE_SUM)
     scatter = None
     if len(columns) > 1 and evidence >= MIN_EVIDENCE and not is_close:
-        gaps, others = surface.gaps(by_row), np.delete(amounts, abs(slopes).mean(axis=1).argmax(), axis=0)
-        if share_of_noise(gaps, others) < 1:
+        residuals, others = surface.residuals(by_row), np.delete(amounts, abs(slopes).mean(axis=1).argmax(), axis=0)
+        if share_of_noise(residuals, others) < 1:
             # The gaps are on another scale than the distances, and would make the noise look smaller than it is.
-            scatter = distance * share_of_noise(np.sign(gaps) * distances.clip(max=0.5), others)
+            scatter = distance * share_of_noise(np.sign(residuals) * distances.clip(max=0.5), others)
         is_rough_line = len(columns) == 2 and form.right != (ONE,) and _rms(errors) > _ROUGH
-        if scatter is None and is_rough_line and bends_away(gaps, amounts):
+        if scatter is None and is_rough_line and is_autocorrelated(residuals, amounts):
             return None
     multiples = multiples * np.exp(-rate * start)
     if rate and not 0 < abs(multiples[0]) < np.inf:
         return None
-    constants = dict(zip((str(words.values[at]) for at in present), multiples.tolist(), strict=True)) if words else {}
-    coefficients = () if words else tuple(multiples.tolist())
-    set_aside = 0 if strays is None else len(strays)
+    constants = (
+        dict(zip((str(nominal.values[at]) for at in present), multiples.tolist(), strict=True)) if nominal else {}
+    )
+    coefficients = () if nominal else tuple(multiples.tolist())
+    set_aside = 0 if outliers is None else len(outliers)
     law = Law(form, coefficients, constants, _rms(errors), float(errors.max(initial=0)), len(groups), set_aside, rate)
     return Fit(law, distance, scatter, evidence, dict(zip(columns, np.median(slopes, axis=1).tolist(), strict=True)))
 
@@ -120,14 +124,14 @@ def _take_exponential(amounts: Array, powers: Array) -> tuple[float, float]:
     return rate, start
 
 
-def steady(name: str, amounts: Array, width: int) -> Law | None:
+def constant_law(name: str, amounts: Array, width: int) -> Law | None:
     """The law that a column is constant, if it varies by no more than a measurement would."""
     amounts = amounts[~np.isnan(amounts)]
     mean = float(amounts.mean() if np.ptp(amounts) else amounts[0])
     errors = abs(amounts / mean - 1) if np.ptp(amounts) else np.zeros(1)
     error = _rms(errors)
     # Years and serial numbers are large beside their spread, but they are counted, not measured.
-    is_measured = (amounts % 1).any() and error <= _STEADY
+    is_measured = (amounts % 1).any() and error <= _MAX_ERROR_OF_A_CONSTANT
     if error == 0 or (is_measured and (len(amounts) - 1) * -log(10 * error) >= MIN_EVIDENCE + log(width)):
         return Law(LawForm(((name, 1),)), (mean,), {}, error, float(errors.max()), len(amounts))
     return None
@@ -139,7 +143,7 @@ class _Surface:
     def __init__(self, amounts: Array, powers: Array, groups: Array) -> None:
         self.groups = groups
         self.is_zero = amounts == 0
-        # A speck in place of zero lets a derivative be taken as a term divided by its factor.
+        # A tiny number in place of zero lets a derivative be taken as a term divided by its factor.
         self.amounts = np.where(self.is_zero, 1e-20 * abs(amounts).max(axis=1, keepdims=True), amounts)
         lowest = powers.min(axis=0)
         self.powers = powers - lowest
@@ -182,13 +186,13 @@ class _Surface:
         parts = self._parts(multiples)[:, (self.powers @ self.is_zero == 0).sum(axis=0) > 1]
         return float(np.mean(abs(parts.sum(axis=0)) / abs(parts).sum(axis=0)))
 
-    def has_idle_term(self, multiples: Array) -> bool:
-        """Such a term only dresses up a truism, as that x^2 = x in a column of 0 and 1."""
+    def has_vanishing_term(self, multiples: Array) -> bool:
+        """A term that is zero in every row makes a tautology look like a law, as x^2 = x in a column of 0 and 1."""
         parts = abs(self._parts(multiples)) * (self.powers @ self.is_zero == 0)
         parts = parts[:, np.count_nonzero(parts, axis=0) > 1]
         return not (parts > 1e-9 * parts.sum(axis=0)).any(axis=1).all()
 
-    def gaps(self, multiples: Array) -> Array:
+    def residuals(self, multiples: Array) -> Array:
         parts = self._parts(multiples)
         return np.asarray(np.nan_to_num(parts.sum(axis=0) / abs(parts).sum(axis=0)))
 
@@ -224,9 +228,9 @@ class _Surface:
         values = np.log(abs(amounts)) if has_one_sign else amounts
         if not np.ptp(values):
             return 0
-        groups = self.groups * (len(self.amounts) > 1)
+        groups = self.groups if len(self.amounts) > 1 else np.zeros_like(self.groups)
         deviations = values - (np.bincount(groups, values) / np.bincount(groups))[groups]
-        # One wild value must not make all the others look close together.
+        # One outlier must not make all the others look close together.
         typical = np.sort(abs(values - np.sort(values)[len(values) // 2]))[len(values) * 2 // 3]
         return min(_rms(deviations), 1.5 * float(typical) or np.inf)
 

@@ -39,12 +39,12 @@ class Measurements:
         """Few enough rows to search on. With a `nominal`, they share its commonest values, so that these repeat."""
         rows = np.arange(self.amounts.shape[1])
         if nominal is not None:
-            words = self.nominals[nominal]
-            commonest = np.argsort(-words.counts, kind="stable")[:_SAMPLED_VALUES]
-            rows = rows[np.isin(words.codes, commonest) & ~words.unknown]
+            column = self.nominals[nominal]
+            commonest = np.argsort(-column.counts, kind="stable")[:_SAMPLED_VALUES]
+            rows = rows[np.isin(column.codes, commonest) & ~column.unknown]
         if len(rows) > _SAMPLED_ROWS:
             rows = np.random.default_rng(0).choice(rows, _SAMPLED_ROWS, replace=False)
-        nominals = {name: words.take(rows) for name, words in self.nominals.items()}
+        nominals = {name: column.take(rows) for name, column in self.nominals.items()}
         return replace(self, amounts=self.amounts[:, rows], nominals=nominals)
 
     @cached_property

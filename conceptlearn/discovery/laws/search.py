@@ -18,7 +18,7 @@ from conceptlearn.discovery.laws.candidates import (
     sums,
 )
 from conceptlearn.discovery.laws.law import ONE, Law, LawForm
-from conceptlearn.discovery.laws.least_squares import Fit, fitted, steady
+from conceptlearn.discovery.laws.least_squares import Fit, constant_law, fitted
 from conceptlearn.discovery.laws.measurements import Measurements, measurements_of
 from conceptlearn.formats.in_memory import Examples, as_dataset
 
@@ -76,7 +76,9 @@ def _laws(table: Measurements, log: SearchLog) -> list[Law]:
     varied = replace(table, names=names, amounts=table.amounts[varies])
     related = _independent(_candidates(varied, log), varied, log) if names else []
     used = {name for law in related for name in law.form.names}
-    constants = (steady(name, amounts, len(varies)) for name, amounts in zip(table.names, table.amounts, strict=True))
+    constants = (
+        constant_law(name, amounts, len(varies)) for name, amounts in zip(table.names, table.amounts, strict=True)
+    )
     return related + [law for law in constants if law and not law.form.names & used]
 
 
@@ -91,16 +93,16 @@ def _candidates(table: Measurements, log: SearchLog) -> list[Fit]:
             forms += [*sums(sample, log), *straight_lines(sample, promising, log)]
             forms += [*exponentials(sample, log), *polynomials(sample, log)]
         fits += [fit for form in dict.fromkeys(forms) if (fit := fitted(form, sample))]
-    bent = [fit for fit in fits if fit.scatter is not None]
-    fits = [fit for fit in fits if fit.holds and not any(_is_stand_in(fit, other) for other in bent)]
+    misfits = [fit for fit in fits if fit.scatter is not None]
+    fits = [fit for fit in fits if fit.holds and not any(_is_approximation(fit, other) for other in misfits)]
     return sorted(fits, key=lambda fit: _complexity(fit.law.form, table.names))
 
 
-def _is_stand_in(fit: Fit, bent: Fit) -> bool:
-    """Whether some of its columns are known to lie on a surface far more closely than it says."""
-    if bent.scatter is None or not bent.law.form.names <= fit.law.form.names:
+def _is_approximation(fit: Fit, misfit: Fit) -> bool:
+    """Whether the `misfit` shows that some of its columns follow another form far more closely."""
+    if misfit.scatter is None or not misfit.law.form.names <= fit.law.form.names:
         return False
-    return fit.distance > max(2.5 * bent.scatter, _AS_GOOD_AS_EXACT)
+    return fit.distance > max(2.5 * misfit.scatter, _AS_GOOD_AS_EXACT)
 
 
 def _complexity(form: LawForm, names: tuple[str, ...]) -> tuple[float, ...]:
@@ -116,7 +118,7 @@ def _independent(candidates: list[Fit], table: Measurements, log: SearchLog) -> 
     for fit in candidates:
         refined = [each for each in kept if _refines(fit, each.sampled)]
         rest = [each for each in kept if each not in refined]
-        if any(_already_tie(laws, fit.law.form.names) for laws in _versions(rest, fit)):
+        if any(_imply_a_law_of(laws, fit.law.form.names) for laws in _versions(rest, fit)):
             continue
         whole = fitted(fit.law.form, table)
         if whole is None or not whole.holds:
@@ -130,7 +132,7 @@ def _independent(candidates: list[Fit], table: Measurements, log: SearchLog) -> 
 
 
 def _versions(kept: list[_Kept], new: Fit) -> Iterator[list[Fit]]:
-    """The laws, and the same with one in a rougher version: what follows from that is no news either."""
+    """The laws, and the same with one in a rougher version: what follows from that is redundant too."""
     fits = [each.sampled for each in kept]
     yield fits
     for at, each in enumerate(kept):
@@ -147,7 +149,7 @@ def _refines(new: Fit, old: Fit) -> bool:
     return new.evidence > old.evidence + 2 and bool(is_parallel or old.law.form.names == new.law.form.names)
 
 
-def _already_tie(fits: list[Fit], names: frozenset[str]) -> bool:
+def _imply_a_law_of(fits: list[Fit], names: frozenset[str]) -> bool:
     """Whether some combination of these laws is free of all other columns, and so is a law of `names` alone."""
     if not fits or any(fit.law.form.names <= names for fit in fits):
         return bool(fits)

@@ -1,9 +1,8 @@
-"""Scenes and tuples as a table, whose columns are the descriptions that the rule learner's search tries."""
+"""Scenes and tuples propositionalized: a table whose columns are descriptions from the rule learner's search."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import chain
 
 import numpy as np
 
@@ -13,9 +12,9 @@ from conceptlearn.core.conditions import is_prohibition, size
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.example import Example
 from conceptlearn.core.terms import Variable
+from conceptlearn.learners.propositionalization import promising_components
 from conceptlearn.learners.rules.features import discriminating_components, run_feature_search
 from conceptlearn.learners.rules.pruning import pruned_program, readable
-from conceptlearn.learners.rules.search import SearchSpace
 from conceptlearn.learners.trees.binning import BinnedTable, Feature, flag
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.logic.verdicts import derived_by
@@ -37,8 +36,8 @@ def described(examples: Sequence[Example], background: Background, concept: str,
     index = search.index if search.index.size == len(examples) else indexed(examples, background, concept)
     best = pruned_program(search.index, search.scorer, [search.rule(body) for body in search.best.bodies])
     features: dict[bytes, Feature] = {}
-    telling = discriminating_components(search)
-    promising = _promising(search, telling, budget.scaled(MAX_PARTS))
+    ranked = discriminating_components(search)
+    promising = promising_components(search, ranked, budget.scaled(MAX_PARTS))
     # Among equals the shortest comes first, and so wins a tie.
     for rule in sorted([*best, *(search.rule((at,)) for at in promising)], key=_length):
         if (tidy := readable(rule)).head != head:
@@ -47,9 +46,9 @@ def described(examples: Sequence[Example], background: Background, concept: str,
             met = derived_by(index, [tidy])
             features.setdefault(met.tobytes(), flag(", ".join(map(str, tidy.body)), tidy.body, met))
     omission = ""
-    if not set(telling) <= set(promising):
+    if not set(ranked) <= set(promising):
         omission = (
-            f"Only the {len(promising):,} shortest and most telling of the {len(telling):,} descriptions "
+            f"Only the {len(promising):,} shortest and most telling of the {len(ranked):,} descriptions "
             "that the search found were tried as tests." + budget.advice
         )
     return BinnedTable(concept, list(features.values()), outcome, (YES, NO), head, omission=omission)
@@ -58,9 +57,3 @@ def described(examples: Sequence[Example], background: Background, concept: str,
 def _length(rule: Rule) -> tuple[int, bool]:
     """What is present reads better than what is absent."""
     return size(rule.body), all(map(is_prohibition, rule.body))
-
-
-def _promising(search: SearchSpace, telling: list[int], most: int) -> list[int]:
-    """The parts of the best rules, the shortest parts, and those that go most with the label for their length."""
-    shortest = sorted(telling, key=search.components.bits.__getitem__)
-    return list(dict.fromkeys(chain(*search.best.bodies, shortest[: most // 2], telling[: most // 2])))
