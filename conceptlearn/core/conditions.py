@@ -157,6 +157,15 @@ class Comparison:
     sign: Sign
     right: Expression
 
+    @property
+    def has_arithmetic(self) -> bool:
+        return isinstance(self.left, Arithmetic) or isinstance(self.right, Arithmetic)
+
+    @property
+    def is_identity(self) -> bool:
+        """Whether it asks only if two terms are the same, so that they need not be numbers."""
+        return self.sign in ("=", "!=") and not self.has_arithmetic
+
     def __str__(self) -> str:
         return f"{spell_expression(self.left)} {self.sign} {spell_expression(self.right)}"
 
@@ -374,10 +383,7 @@ def predicates(conditions: Iterable[Condition]) -> Iterator[str]:
 
 
 def has_arithmetic(conditions: Iterable[Condition]) -> bool:
-    comparisons = (atom for atom in atoms(conditions) if isinstance(atom, Comparison))
-    return any(
-        isinstance(side, Arithmetic) for comparison in comparisons for side in (comparison.left, comparison.right)
-    )
+    return any(isinstance(atom, Comparison) and atom.has_arithmetic for atom in atoms(conditions))
 
 
 def is_prohibition(condition: Condition) -> bool:

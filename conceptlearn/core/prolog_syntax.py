@@ -17,12 +17,12 @@ _ESCAPES = dict(zip("abefnrstv\\'\"`", "\a\b\x1b\f\n\r \t\v\\'\"`", strict=True)
 _ESCAPE = r"\\(?:x([0-9a-fA-F]+)\\?|u([0-9a-fA-F]{4})|U([0-9a-fA-F]{8})|([0-7]+)\\?|(c\s*|\n[^\S\n]*)|(.))"
 
 
-def parts_of(term: Term, operator: str = ",") -> Iterator[Term]:
+def parts_of(term: Term) -> Iterator[Term]:
     """The goals of a conjunction, or the members of a tuple."""
     waiting = [term]
     while waiting:
         term = waiting.pop()
-        if isinstance(term, Compound) and term.functor == operator:
+        if isinstance(term, Compound) and term.functor == ",":
             waiting += reversed(term.args)
         else:
             yield term

@@ -76,11 +76,9 @@ def _only_passes_on(derivation: Derivation) -> bool:
 
 def with_user_names(rule: Rule) -> Rule:
     body = tuple(map(_with_user_name, rule.body))
-    return (
-        rule
-        if user_name(rule.name) == rule.name and body == rule.body
-        else replace(rule, name=user_name(rule.name), body=body)
-    )
+    if user_name(rule.name) == rule.name and body == rule.body:
+        return rule
+    return replace(rule, name=user_name(rule.name), body=body)
 
 
 def _with_user_name(condition: Condition) -> Condition:

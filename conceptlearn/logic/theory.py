@@ -14,7 +14,6 @@ from conceptlearn.core.background import Background
 from conceptlearn.core.bias import Signature
 from conceptlearn.core.clauses import PrologClause, calls_in, holds_goals, nested
 from conceptlearn.core.conditions import (
-    Arithmetic,
     Comparison,
     Condition,
     Count,
@@ -192,7 +191,7 @@ class Theory:
             return False
         given = self._given(rule.body, {IT}, on_request)
         # What only a `not` or `!=` mentions ranges over the objects.
-        ranging = {v for c in rule.body if isinstance(c, Not | Count) or _is_identity(c) for v in variables(c)}
+        ranging = {v for c in rule.body if isinstance(c, Not | Count) or _is_disequality(c) for v in variables(c)}
         return given is not None and (given | ranging).issuperset(variables_in(*rule.head))
 
     def _given(
@@ -223,7 +222,7 @@ class Theory:
                     given |= set.intersection(*options)
             if len(given) == before:
                 break
-        needing = [*asking, *(c for c in body if isinstance(c, Comparison) and not _is_identity(c))]
+        needing = [*asking, *(c for c in body if isinstance(c, Comparison) and not _is_disequality(c))]
         if not all(given.issuperset(variables(c)) for c in needing):
             return None
         nested_bodies = (group for condition in body for group in conjunctions_in(condition))
@@ -250,12 +249,8 @@ def _may_negate(condition: Condition) -> bool:
     return is_negation(condition) or any(map(_may_negate, inner(condition)))
 
 
-def _is_identity(condition: Condition) -> bool:
-    return (
-        isinstance(condition, Comparison)
-        and condition.sign == "!="
-        and not any(isinstance(side, Arithmetic) for side in (condition.left, condition.right))
-    )
+def _is_disequality(condition: Condition) -> bool:
+    return isinstance(condition, Comparison) and condition.sign == "!=" and not condition.has_arithmetic
 
 
 def rule_error(rule: Rule, what: str) -> InputError:

@@ -27,7 +27,7 @@ _OPERATIONS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": ope
 def comparison_mask(index: Index, table: Bindings, comparison: Comparison, possibly: bool) -> Mask:
     """For each row, whether the comparison holds: the array form of `core.conditions.compares`."""
     left, sign, right = comparison.left, comparison.sign, comparison.right
-    if sign in ("=", "!=") and not isinstance(left, Arithmetic) and not isinstance(right, Arithmetic):
+    if comparison.is_identity:
         holds = COMPARATORS[sign](values(index, table, left), values(index, table, right))
     else:
         (scales, amounts), (other_scales, others) = (_measure(index, table, left), _measure(index, table, right))
@@ -78,13 +78,10 @@ def _measure(index: Index, table: Bindings, expression: Expression) -> tuple[Int
     valid = numbers & np.isfinite(results)
     if index.arithmetic_error and (bad := np.flatnonzero(~valid & ~_turns_on_unknown(index, table, expression))).size:
         said = substituted(Comparison(expression, "=", 0), table.take(bad[:1]).spelled(index)[0])
-        fault = (
-            "is arithmetic on a name"
-            if not numbers[bad[0]]
-            else "divides by zero"
-            if others[bad[0]] == 0
-            else "is too large"
-        )
+        if not numbers[bad[0]]:
+            fault = "is arithmetic on a name"
+        else:
+            fault = "divides by zero" if others[bad[0]] == 0 else "is too large"
         raise index.arithmetic_error(f"{str(said).removesuffix(' = 0')} {fault}")
     return np.where(valid, NUMBER, UNORDERED), results
 

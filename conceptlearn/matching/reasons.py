@@ -18,7 +18,6 @@ from conceptlearn.core.conditions import (
     Not,
     OneOf,
     Test,
-    has_arithmetic,
     shared_variables,
     spell_expression,
     substituted,
@@ -162,7 +161,7 @@ def _denied(condition: Link | Comparison, binding: Binding) -> str:
     filled = substituted(condition, binding)
     if not isinstance(filled, Comparison):
         return f"there is no {filled}"
-    if filled.sign in ("=", "!=") and not has_arithmetic([condition]):
+    if filled.is_identity:
         known = [variable for variable in variables(condition) if variable in binding]
         if len(variables(condition)) == len(known) == 1:
             return f"{known[0]} is {spell(binding[known[0]])}"

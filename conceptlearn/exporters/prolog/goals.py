@@ -148,7 +148,7 @@ class ClauseWriter:
         """Tests come first, then links that are joined to what is known or asked, then the rest."""
         its = scope.intersection(variables(condition))
         if bound >= its:
-            return 0 if not isinstance(condition, Comparison) or _is_plain(condition) else 1
+            return 0 if not isinstance(condition, Comparison) or condition.is_identity else 1
         if not isinstance(condition, Link | Kind | Test):
             return 6
         named = condition.kinds if isinstance(condition, Kind) else [getattr(condition, "name", None)]
@@ -249,7 +249,7 @@ class ClauseWriter:
         self._need(variables_in(right) if gives else variables(comparison), bound)
         was_bound = bound.issuperset(variables_in(left))
         bound.update(variables_in(left))
-        if _is_plain(comparison):
+        if comparison.is_identity:
             assert not isinstance(left, Arithmetic) and not isinstance(right, Arithmetic)
             first, second = self._spell(left, operand), self._spell(right, operand)
             if isinstance(comparison, Apart):
@@ -320,11 +320,6 @@ def _either(options: Sequence[_Option], bound: set[Variable]) -> list[str]:
 
 def _joined(goals: Sequence[str]) -> str:
     return goals[0] if len(goals) == 1 else f"({', '.join(goals) or 'true'})"
-
-
-def _is_plain(comparison: Comparison) -> bool:
-    sides = comparison.left, comparison.right
-    return comparison.sign in ("=", "!=") and not any(isinstance(side, Arithmetic) for side in sides)
 
 
 def _is_numeric(expression: Expression) -> bool:

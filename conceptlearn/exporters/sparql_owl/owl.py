@@ -7,7 +7,7 @@ from dataclasses import replace
 from urllib.parse import quote
 
 from conceptlearn.core.bias import Signature
-from conceptlearn.core.conditions import MIRRORED, Comparison, has_arithmetic
+from conceptlearn.core.conditions import MIRRORED, Comparison
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.errors import InputError, NotExpressible
@@ -236,7 +236,7 @@ def _steps(path: PropertyPath) -> list[PathStep]:
 
 def _bound(comparison: Comparison, is_data: bool) -> tuple[str, Term]:
     left, sign, right = comparison.left, comparison.sign, comparison.right
-    if is_data and not has_arithmetic([comparison]) and sign in MIRRORED:
+    if is_data and not comparison.has_arithmetic and sign in MIRRORED:
         if isinstance(right, str | int | float):
             return sign, right
         if isinstance(left, str | int | float):

@@ -7,12 +7,13 @@ from functools import partial
 
 from conceptlearn.core.bias import Signature
 from conceptlearn.core.clauses import BUILT_IN
-from conceptlearn.core.terms import UNKNOWN, Compound
+from conceptlearn.core.terms import UNKNOWN
 from conceptlearn.logic.fact_store import FactSelector, Situation
+from conceptlearn.logic.instructions import outermost
 from conceptlearn.logic.prolog.interpreter import PredicateDefinition, Procedure, is_builtin, with_answer, with_slots
 from conceptlearn.logic.prolog.terms import Ref
 from conceptlearn.logic.theory import Theory
-from conceptlearn.logic.unification import EvaluationError, Open, Value, Values, checked_size
+from conceptlearn.logic.unification import EvaluationError, Value, Values, checked_size
 
 Ask = Callable[[Signature, Values], list[Values]]
 """The tabled prover's answers to a call, as values for the call's slots."""
@@ -97,4 +98,4 @@ class _Facts:
 def _key(value: Value) -> Value:
     if value is UNKNOWN:
         raise EvaluationError("Prolog cannot run on an unknown value")
-    return (value.functor, len(value.args)) if type(value) is Compound or type(value) is Open else value
+    return outermost(value)
