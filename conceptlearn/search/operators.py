@@ -7,6 +7,7 @@ makes a `must`. A trace names the operators that ran: `climb_tree` is "climb-tre
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
+from typing import assert_never
 
 from conceptlearn.core.conditions import (
     Among,
@@ -65,7 +66,10 @@ def forbidden_by(condition: Condition) -> tuple[Condition, ...]:
             return (Comparison(left, "=", right),)
         case Count("most", limit, variable, counted):
             return (Count("least", limit + 1, variable, counted),)
-    return ()
+        case Link() | Kind() | Test() | Comparison() | Count() | OneOf():
+            return ()
+        case _:
+            assert_never(condition)
 
 
 def relax(block: Block, condition: Condition) -> Block:

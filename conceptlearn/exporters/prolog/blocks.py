@@ -4,8 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations, islice, product
+from typing import assert_never
 
-from conceptlearn.core.conditions import Comparison, Condition, Kind, Link, OneOf, Test, variables, variables_in
+from conceptlearn.core.conditions import (
+    Comparison,
+    Condition,
+    Count,
+    Kind,
+    Link,
+    Not,
+    OneOf,
+    Test,
+    variables,
+    variables_in,
+)
 from conceptlearn.core.definitions import Block, Rule
 from conceptlearn.core.description import Description
 from conceptlearn.core.errors import InputError
@@ -68,8 +80,10 @@ def _values(conditions: Sequence[Condition], vocabulary: Vocabulary) -> set[Vari
                 objects.update(variables(condition))
             case Comparison(sign="="):
                 values.update(variables(condition))
-            case Kind():
+            case Kind() | Comparison() | Not() | Count() | OneOf():
                 pass  # a value may be of a kind too
+            case _:
+                assert_never(condition)
     return values - objects
 
 

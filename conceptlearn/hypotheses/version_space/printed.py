@@ -6,16 +6,20 @@ negative demands, so stand-ins for the examples can be read off it. A `VoteBasis
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
+from typing import assert_never
 
 from conceptlearn.core.background import Background
 from conceptlearn.core.conditions import (
     Among,
     Between,
     Compared,
+    Comparison,
     Condition,
+    Count,
     IsUnknown,
     Kind,
     Link,
+    Not,
     OneOf,
     Test,
     inner,
@@ -106,6 +110,10 @@ def _of_scenes(blocks: Sequence[Block], background: Background, basis: VoteBasis
                 ladders.add_value(subject, name, bound, basis.values.get(name, ()))
             case Link():
                 ladders.add([condition])
+            case Test() | Comparison() | Not() | Count() | OneOf():
+                pass  # no member of S has these
+            case _:
+                assert_never(condition)
     place = {condition: at for at, condition in enumerate(ladders.conditions)}
     members = [ladders.closure(place[it] for it in conditions) for conditions in specific]
     negatives = []
