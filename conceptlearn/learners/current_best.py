@@ -8,6 +8,7 @@ search backs up to the last choice that had another way.
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import islice, product
 from typing import NamedTuple
 
@@ -43,9 +44,6 @@ from conceptlearn.search.trace import Step
 from conceptlearn.search.training_set import TrainingSet
 
 _AGREES = "the hypothesis agrees with it"
-_BRANCHES = 3
-_MAX_BACKTRACKS = 40
-_WIDTH = 3
 _LONG, _GROWTH = 200, 2
 """A search goes over every example, so in a long lesson it waits until they have doubled."""
 
@@ -83,6 +81,19 @@ class CurrentBest(Learner):
         self.trace += steps[next((at for at, step in enumerate(steps) if id(step.example) in new), len(steps)) :]
 
 
+@dataclass(frozen=True)
+class BacktrackingTuning:
+    branches: int = 3
+    """The specializations that are kept to back up to, for one negative: work against the need to split."""
+    max_backtracks: int = 40
+    """Work against the number of alternatives. A time limit raises it."""
+    width: int = 3
+    """Of the beam that finds a new alternative: work against its length."""
+
+
+TUNING = BacktrackingTuning()
+
+
 class _Repair(NamedTuple):
     blocks: list[Block]
     operator: Operator
@@ -91,62 +102,57 @@ class _Repair(NamedTuple):
 
 class _BacktrackingSearch:
     def __init__(
-        self, concept: str, examples: list[Example], lesson: TrainingSet, budget: Budget, given: Sequence[Block]
+        self, concept: str, examples: list[Example], training: TrainingSet, budget: Budget, given: Sequence[Block]
     ) -> None:
-        refuse_indiscernible(lesson)
+        refuse_indiscernible(training)
         self.concept, self.examples, self.budget, self.given = concept, examples, budget, given
-        self.lesson, self.index = lesson, lesson.index
-        self.order = np.array([lesson.number(example) for example in examples], int)
-        self.refiner = RefinementOperator(lesson.index, lesson.positive)
-        self.seen: Mask = np.zeros(lesson.index.size, bool)
+        self.training, self.index = training, training.index
+        self.order = np.array([training.number(example) for example in examples], int)
+        self.refiner = RefinementOperator(training.index, training.positive)
+        self.seen: Mask = np.zeros(training.index.size, bool)
+        self.choices: list[tuple[int, Iterator[_Repair]]] = []
+        """The examples that have been repaired, each with the repairs that are still untried."""
+        self.backtracks_left = budget.scaled(TUNING.max_backtracks)
         self._covers: dict[tuple[object, ...], Mask] = {}
 
     def run(self) -> tuple[list[Block], list[Step]]:
-        blocks, steps = list(self.given), list[Step]()
-        choices: list[tuple[int, Iterator[_Repair]]] = []
-        at, backtracks = 0, self.budget.scaled(_MAX_BACKTRACKS)
+        blocks, steps, at = list(self.given), list[Step](), 0
         while at < len(self.order) and not self.budget.is_spent:
             if agreeing := self._agreeing(blocks, at):
                 steps += (Step("no change", it, _AGREES) for it in self.examples[at : at + agreeing])
                 at += agreeing
                 continue
-            number = int(self.order[at])
-            choices.append(
-                (
-                    at,
-                    self._generalized(blocks, number)
-                    if self.lesson.positive[number]
-                    else self._specialized(blocks, number),
-                )
-            )
-            stuck, repair = at, None
-            while choices and repair is None and (at == stuck or backtracks):
-                at = choices[-1][0]
-                self._see(at)
-                if (repair := next(choices[-1][1], None)) is None:
-                    choices.pop()
-                    backtracks, at = max(0, backtracks - 1), -1
-            if repair is None:
-                if choices:
-                    self.budget.cut_short(
-                        f"The search reached its limit of {self.budget.scaled(_MAX_BACKTRACKS)} backtracks, so it "
-                        "may have more alternatives than it needs. --method near-miss searches more widely."
-                        + self.budget.advice
-                    )
-                at, choices = stuck, []
-                self._see(at)
-                repair = self.split(blocks, number)
-            elif at != stuck:
-                steps.append(
-                    Step("backtrack", self.examples[stuck], f"no repair fits, so back to {self.examples[at].name}")
-                )
+            stuck, (at, repair) = at, self._repair(blocks, at)
+            if at != stuck:
+                why = f"no repair fits, so back to {self.examples[at].name}"
+                steps.append(Step("backtrack", self.examples[stuck], why))
             blocks = repair.blocks
-            text = "\n  or ".join(str(block.whole) for block in blocks)
-            steps.append(
-                Step(name_of(repair.operator), self.examples[at], f"{repair.change}\nhypothesis: {text or 'nothing'}")
-            )
+            text = "\n  or ".join(str(block.whole) for block in blocks) or "nothing"
+            steps.append(Step(name_of(repair.operator), self.examples[at], f"{repair.change}\nhypothesis: {text}"))
             at += 1
-        return [with_readable_names(self.lesson, block) for block in blocks], steps
+        return [with_readable_names(self.training, block) for block in blocks], steps
+
+    def _repair(self, blocks: list[Block], stuck: int) -> tuple[int, _Repair]:
+        """A repair for this example, or else the next one for an earlier example, with that example's place."""
+        number = int(self.order[stuck])
+        repairs = self._generalized if self.training.positive[number] else self._specialized
+        self.choices.append((stuck, repairs(blocks, number)))
+        while self.choices:
+            at, untried = self.choices[-1]
+            self._see(at)
+            if repair := next(untried, None):
+                return at, repair
+            self.choices.pop()
+            self.backtracks_left = max(0, self.backtracks_left - 1)
+            if self.choices and not self.backtracks_left:
+                self.budget.cut_short(
+                    f"The search reached its limit of {self.budget.scaled(TUNING.max_backtracks)} backtracks, so it "
+                    "may have more alternatives than it needs. --method near-miss searches more widely."
+                    + self.budget.advice
+                )
+                self.choices.clear()
+        self._see(stuck)
+        return stuck, self.split(blocks, number)
 
     def _see(self, last: int) -> None:
         self.seen = np.zeros_like(self.seen)
@@ -155,26 +161,28 @@ class _BacktrackingSearch:
     def _agreeing(self, blocks: Sequence[Block], start: int) -> int:
         """How many examples in a row, from this one, the hypothesis gets right."""
         covered = np.any([np.zeros_like(self.seen), *map(self._cover, blocks)], axis=0)
-        wrong = (covered != self.lesson.positive)[self.order[start:]]
+        wrong = (covered != self.training.positive)[self.order[start:]]
         return int(wrong.argmax()) if wrong.any() else len(wrong)
 
     def _cover(self, block: Block) -> Mask:
-        """The positives that the block takes in, and the negatives that it admits."""
+        """The block's true and false positives."""
         key = block.head, block.lines
         if key not in self._covers:
-            self._covers[key] = self.lesson.true_positives(block.whole) | self.lesson.false_positives(block.whole)
+            self._covers[key] = self.training.true_positives(block.whole) | self.training.false_positives(block.whole)
         return self._covers[key]
 
     def _excludes(self, block: Block) -> bool:
-        return not (self._cover(block) & self.seen & self.lesson.negative).any()
+        return not (self._cover(block) & self.seen & self.training.negative).any()
 
     def _block(self, description: Description) -> Block:
-        conditions = without_implied(description.conditions, self.lesson.vocabulary)
+        conditions = without_implied(description.conditions, self.training.vocabulary)
         return Block(self.concept, description.head, tuple(Line(Mark.MUST, c) for c in conditions))
 
     def _generalized(self, blocks: list[Block], number: int) -> Iterator[_Repair]:
         for at, block in enumerate(blocks):
-            table, broken = closest_alignment(self.index, block.whole, [1] * len(block.lines), self.lesson.only(number))
+            table, broken = closest_alignment(
+                self.index, block.whole, [1] * len(block.lines), self.training.only(number)
+            )
             failing = [line.condition for line, fails in zip(block.lines, broken.sum(axis=0), strict=True) if fails]
             dropped = widened = block
             operator: Operator = drop_link
@@ -192,12 +200,12 @@ class _BacktrackingSearch:
                     change = f"it is missed, so {block.whole} becomes {wider.whole}"
                     before, after = (self._beside(wider, others) for others in (blocks[:at], blocks[at + 1 :]))
                     yield _Repair([*before, wider, *after], operator, change)
-        new = self._alternative(self.lesson.only(number))
+        new = self._alternative(self.training.only(number))
         yield _Repair(add_alternative(blocks, new), add_alternative, f"it is missed, so {new.whole} is added")
 
     def _beside(self, wider: Block, others: list[Block]) -> list[Block]:
         """Those that cover some positive so far that `wider` does not. Of an author's alternatives, none goes."""
-        missed = self.seen & self.lesson.positive & ~self._cover(wider)
+        missed = self.seen & self.training.positive & ~self._cover(wider)
         return [block for block in others if self.given or (self._cover(block) & missed).any()]
 
     def _widened(self, block: Block, condition: Condition, values: Sequence[Term]) -> tuple[Operator, Block]:
@@ -205,22 +213,24 @@ class _BacktrackingSearch:
         match condition, values:
             case Test(allowed=Compared("<=" | ">=")) as bound, [value] if magnitude(value) is not None:
                 return close_interval, close_interval(block, bound, value)
-        return generalize(block, condition, values, self.lesson.vocabulary)
+        return generalize(block, condition, values, self.training.vocabulary)
 
     def _alternative(self, positives: Mask) -> Block:
         """A short description of some of the positives, as many as can be, that excludes the negatives so far."""
-        number, negatives = int(positives.argmax()), self.seen & self.lesson.negative
-        start = SearchNode.empty(self.index, head_for(self.lesson.forms[number].anonymous.args), positives | negatives)
-        draft = Beam(self.refiner, Goal(positives, negatives, 1), _WIDTH, Budget()).search(start)
-        if draft is not None:
-            block = self._block(draft.description)
+        number, negatives = int(positives.argmax()), self.seen & self.training.negative
+        start = SearchNode.empty(
+            self.index, head_for(self.training.forms[number].anonymous.args), positives | negatives
+        )
+        node = Beam(self.refiner, Goal(positives, negatives, 1), TUNING.width, Budget()).search(start)
+        if node is not None:
+            block = self._block(node.description)
             if self._excludes(block) and self._cover(block)[positives].any():
                 return block
-        return self._block(most_specific_description(self.lesson, number))
+        return self._block(most_specific_description(self.training, number))
 
     def _specialized(self, blocks: list[Block], number: int) -> Iterator[_Repair]:
         guilty = [at for at, block in enumerate(blocks) if self._cover(block)[number]]
-        for narrower in islice(product(*(self._narrower(blocks[at], number) for at in guilty)), _BRANCHES):
+        for narrower in islice(product(*(self._narrower(blocks[at], number) for at in guilty)), TUNING.branches):
             changes = dict(zip(guilty, narrower, strict=True))
             told = " and ".join(f"{blocks[at].whole} becomes {block.whole}" for at, block in changes.items())
             yield _Repair(
@@ -229,21 +239,21 @@ class _BacktrackingSearch:
 
     def _narrower(self, block: Block, number: int) -> list[Block]:
         """The block with one more condition, which keeps its positives so far and excludes the negative."""
-        positives = self._cover(block) & self.seen & self.lesson.positive
-        draft = SearchNode.empty(self.index, block.head, positives | self.lesson.only(number)).meeting(
+        positives = self._cover(block) & self.seen & self.training.positive
+        node = SearchNode.empty(self.index, block.head, positives | self.training.only(number)).meeting(
             block.whole.conditions
         )
         offers = [
             (family.cost[at], -family.surprise[at], order, at, family)
-            for order, family in enumerate(self.refiner.refinements(draft))
+            for order, family in enumerate(self.refiner.refinements(node))
             for at in np.flatnonzero((family.kept[0] == positives.sum()) & (family.kept[1] == 0)).tolist()
         ]
         refined = (
-            draft.refined(family.refinement(at)) for *_, at, family in sorted(offers, key=lambda offer: offer[:4])
+            node.refined(family.refinement(at)) for *_, at, family in sorted(offers, key=lambda offer: offer[:4])
         )
         candidates = (self._with_last_step(found) for found in refined if found.says_more(positives))
         fitting = (c for c in candidates if not self._cover(c)[number] and self._cover(c)[positives].all())
-        return list(islice(fitting, _BRANCHES))
+        return list(islice(fitting, TUNING.branches))
 
     def _with_last_step(self, node: SearchNode) -> Block:
         added = node.steps[-1].conditions
@@ -255,7 +265,7 @@ class _BacktrackingSearch:
     def split(self, blocks: list[Block], number: int) -> _Repair:
         """The last resort: the alternatives that cover the negative go, and their positives get new ones."""
         kept = [block for block in blocks if not self._cover(block)[number]]
-        missed = self.seen & self.lesson.positive
+        missed = self.seen & self.training.positive
         for block in kept:
             missed &= ~self._cover(block)
         while missed.any():

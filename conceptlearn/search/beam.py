@@ -1,9 +1,13 @@
-"""Beam search, from general to specific, for a description that covers positives and no negative."""
+"""Beam search, from general to specific, for a description that covers positives and no negative.
+
+Nodes are scored by FOIL's gain (Quinlan 1990), plus how unlikely their matches are by chance, less their cost.
+"""
 
 from __future__ import annotations
 
 import heapq
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import count, islice
 from typing import NamedTuple
 
@@ -15,11 +19,20 @@ from conceptlearn.search.expansion import Refinements
 from conceptlearn.search.node import SearchNode
 from conceptlearn.search.refinement import RefinementOperator
 
-_PATIENCE = 4
-"""How many levels may pass with no better node."""
 
-_LUCKY_SHARE = 0.08
-"""A node is no better for excluding less than this share of the negatives that are left."""
+@dataclass(frozen=True)
+class BeamTuning:
+    """The width is the caller's, and the costs of conditions are in `expansion.COSTS`."""
+
+    patience: int = 4
+    """Levels without a gain before the search stops: work against links that pay only several steps later."""
+    least_gain: float = 0.08
+    """The share of its negatives that a node must exclude to count as a gain: slow progress against fitting chance."""
+    positives_a_cost: float = 0.5
+    """The positives that a unit of cost is worth, once no negative is covered: coverage against a short description."""
+
+
+BEAM_TUNING = BeamTuning()
 
 _STAGES = 3
 _Entry = tuple[float, int, SearchNode, Refinements | None, int]
@@ -54,15 +67,15 @@ class Beam:
             return None
         best, level, idle = start, [start], 0
         records = [-np.inf] * _STAGES
-        while level and idle < _PATIENCE and self.budget.work < self.until and not self.budget.is_spent:
+        while level and idle < BEAM_TUNING.patience and self.budget.work < self.until and not self.budget.is_spent:
             if not best.count(self.goal.negative):
-                self.to_beat = _worth(self._kept(best), _totals(best)[1])
+                self.to_beat = _worth(self._kept(best), best.cost)
             level = self._next_level([node for node in level if node.count(self.goal.negative)])
             idle += 1
             for node in level:
                 best = max(best, node, key=self._rank)
                 kept = self._kept(node)
-                if (gain := self._gain(kept)) > records[node.stage] + _LUCKY_SHARE * kept[1]:
+                if (gain := self._gain(kept)) > records[node.stage] + BEAM_TUNING.least_gain * kept[1]:
                     records[node.stage], idle = float(gain), 0
             if is_hopeless and is_hopeless(best):
                 break
@@ -71,13 +84,13 @@ class Beam:
     def _kept(self, node: SearchNode) -> Floats:
         return np.array([node.count(self.goal.positive), node.count(self.goal.negative)], float)
 
-    def _could_win(self, kept: Floats, cost: Floats) -> Mask:
+    def _could_win(self, kept: Floats, cost: Floats | float) -> Mask:
         """Refining never gains a positive or saves a cost."""
         return (kept[0] >= self.goal.least) & (_worth(kept, cost) > self.to_beat + 1e-9)  # type: ignore[no-any-return]
 
     def _rank(self, node: SearchNode) -> tuple[bool, float, float]:
         kept = self._kept(node)
-        return not kept[1], float(self._gain(kept) if kept[1] else _worth(kept, _totals(node)[1])), self._score(node)
+        return not kept[1], float(self._gain(kept) if kept[1] else _worth(kept, node.cost)), self._score(node)
 
     def _gain(self, kept: Floats) -> Floats:
         """FOIL's gain over the empty description, scaled so that excluding a negative is worth about 1."""
@@ -85,20 +98,20 @@ class Beam:
         gain: Floats = odds * kept[0] * np.log((kept[0] + 0.5) / (kept[0] + kept[1] + 1) * odds)
         return gain
 
-    def _scores(self, kept: Floats, surprise: Floats, cost: Floats) -> Floats:
+    def _scores(self, kept: Floats, surprise: Floats | float, cost: Floats | float) -> Floats:
         scores: Floats = self._gain(kept) + kept[0] / self.positives * surprise - cost
         return scores
 
     def _score(self, node: SearchNode) -> float:
-        return float(self._scores(self._kept(node), *_totals(node)))
+        return float(self._scores(self._kept(node), node.surprise, node.cost))
 
     def _next_level(self, level: Sequence[SearchNode]) -> list[SearchNode]:
-        """Each stage has a beam of its own, so that lucky tests cannot crowd out the links."""
+        """Each stage has a beam of its own, so that tests that fit by chance cannot crowd out the links."""
         queues: list[list[_Entry]] = [[] for _ in range(_STAGES)]
         for node in level:
             self.budget.spend(len(node.table) * (len(node.variables) + 1))
             stage = node.stage
-            (surprise, cost), negatives = _totals(node), node.count(self.goal.negative)
+            surprise, cost, negatives = node.surprise, node.cost, node.count(self.goal.negative)
             for family in self.refiner.refinements(node):
                 useful = self._could_win(family.kept, cost + family.cost)
                 if family.family in ("threshold", "denial", "no link", "comparison"):
@@ -120,7 +133,7 @@ class Beam:
                 yield node
                 continue
             node = node.refined(refinements.refinement(at))
-            cost = _totals(node)[1]
+            cost = node.cost
             if node.cut and not (node.count(self.goal.negative) and self._could_win(self._kept(node), cost)):
                 node = node.completed()
             if self._could_win(self._kept(node), cost) and (checksum := node.checksum) not in self.seen:
@@ -129,11 +142,7 @@ class Beam:
                     heapq.heappush(queue, (-self._score(node), next(self.order), node, None, 0))
 
 
-def _worth(kept: Floats, cost: Floats) -> Floats:
+def _worth(kept: Floats, cost: Floats | float) -> Floats:
     """Of a node that excludes the negatives: its positives, less what it costs to say."""
-    worth: Floats = kept[0] - cost / 2
+    worth: Floats = kept[0] - BEAM_TUNING.positives_a_cost * cost
     return worth
-
-
-def _totals(node: SearchNode) -> tuple[Floats, Floats]:
-    return np.array(sum(step.surprise for step in node.steps)), np.array(sum(step.cost for step in node.steps))

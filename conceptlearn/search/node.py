@@ -30,7 +30,7 @@ class Refinement:
     """Conditions to add, the variables that they bring, and what a search should make of them.
 
     `surprise` is in nats: minus the logarithm of how many such matches chance would give a row.
-    `stage` is 0 for a link, 1 for a kind or value, and 2 for what luck fits more easily.
+    `stage` is 0 for a link, 1 for a kind or value, and 2 for what chance fits more easily.
     """
 
     conditions: tuple[Condition, ...]
@@ -80,6 +80,14 @@ class SearchNode:
     @cached_property
     def covered(self) -> Ints:
         return self.table.goals[self.starts]
+
+    @property
+    def cost(self) -> float:
+        return sum(step.cost for step in self.steps)
+
+    @property
+    def surprise(self) -> float:
+        return sum(step.surprise for step in self.steps)
 
     @property
     def stage(self) -> int:

@@ -1,6 +1,7 @@
 """What the default costs on long lessons, and what is not a result."""
 
 import random
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -35,9 +36,9 @@ def test_a_long_clean_lesson_still_gets_near_miss():
 
 
 def test_a_short_noisy_lesson_goes_to_rules_before_alternatives_are_sought(monkeypatch):
-    monkeypatch.setattr(sequential_covering, "_WORK_TO_SHOW_PROMISE", 0)
+    monkeypatch.setattr(sequential_covering, "TUNING", replace(sequential_covering.TUNING, work_to_show_promise=0))
     monkeypatch.setattr(
-        sequential_covering.Alternatives, "_loosened", lambda *_: pytest.fail("alternatives were sought")
+        sequential_covering.SequentialCovering, "_pruned", lambda *_: pytest.fail("alternatives were sought")
     )
     runs, learned = [], Rules._learned
     monkeypatch.setattr(Rules, "_learned", lambda *args: runs.append(1) or learned(*args))
@@ -47,7 +48,7 @@ def test_a_short_noisy_lesson_goes_to_rules_before_alternatives_are_sought(monke
 
 
 def test_a_clean_lesson_goes_back_to_near_miss_after_the_test_for_noise(monkeypatch):
-    monkeypatch.setattr(sequential_covering, "_WORK_TO_SHOW_PROMISE", 0)
+    monkeypatch.setattr(sequential_covering, "TUNING", replace(sequential_covering.TUNING, work_to_show_promise=0))
     lines = (
         f"{'positive' if n % 4 < 2 else 'negative'} p s{n} {{ {['on', 'by', 'under', 'near'][n % 4]}(a, b) }}"
         for n in range(48)

@@ -7,6 +7,8 @@ import pandas as pd
 import pytest
 
 import conceptlearn as cl
+from conceptlearn.learners.current_best import BacktrackingTuning
+from conceptlearn.learners.near_miss.tuning import CoveringTuning
 
 
 def numbers(label, rows=300, columns=3):
@@ -96,8 +98,20 @@ LIMITS = [
     ("hypotheses.nearest.scenes.MAX_WORLD_FACTS", 2, family, "nearest", "of the world's facts"),
     ("learners.perceptron.learner._MAX_ROWS", 100, corner, "perceptron", "sample of 100 rows"),
     ("learners.perceptron.learner.MAX_VALUES", 4, towns, "perceptron", "4 commonest values of 'town'"),
-    ("learners.current_best._MAX_BACKTRACKS", 0, either, "current-best", "limit of 0 backtracks"),
-    ("learners.near_miss.sequential_covering._WORK_FOR_WIDE_SEARCHES", 0, either, "near-miss", "more narrowly"),
+    (
+        "learners.current_best.TUNING",
+        BacktrackingTuning(max_backtracks=0),
+        either,
+        "current-best",
+        "limit of 0 backtracks",
+    ),
+    (
+        "learners.near_miss.sequential_covering.TUNING",
+        CoveringTuning(work_for_wide_searches=0),
+        either,
+        "near-miss",
+        "more narrowly",
+    ),
     ("search.traits.MAX_TRAITS", 2, either, "near-miss", "commonest kinds and values"),
 ]
 

@@ -7,7 +7,7 @@ from conceptlearn.learners.near_miss.marks import marked
 from conceptlearn.learners.near_miss.most_specific import refuse_indiscernible
 from conceptlearn.learners.near_miss.names import readable_names
 from conceptlearn.learners.near_miss.revision import Revision
-from conceptlearn.learners.near_miss.sequential_covering import Alternatives
+from conceptlearn.learners.near_miss.sequential_covering import SequentialCovering
 from conceptlearn.matching.coverage import cover_any
 from conceptlearn.search.budget import Budget
 from conceptlearn.search.refinement import RefinementOperator
@@ -28,7 +28,7 @@ def new_alternatives(
     """Blocks for the positives that the `kept` ones miss. The one that covers most is first."""
     refuse_indiscernible(training)
     missed = training.positive & ~cover_any(training.index, (block.whole for block in kept), possibly=True)
-    descriptions = Alternatives(training, refiner, budget).covering(missed)
+    descriptions = SequentialCovering(training, refiner, budget).covering(missed)
     revisions = []
     for description in sorted(descriptions, key=lambda it: -int(training.true_positives(it).sum())):
         revision = None if budget.is_spent else marked(training, refiner, concept, description)

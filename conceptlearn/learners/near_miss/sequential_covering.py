@@ -1,4 +1,8 @@
-"""The wider search: as few descriptions as will cover every positive and no negative."""
+"""Sequential covering (Michalski 1969): as few descriptions as will cover every positive and no negative.
+
+Each alternative comes from a beam search, and is then made the least general generalization of its positives.
+In a trial, where the rule learner stands ready, the search raises `NoAnswer` as soon as the labels look noisy.
+"""
 
 from __future__ import annotations
 
@@ -13,6 +17,7 @@ from conceptlearn.core.description import Description
 from conceptlearn.core.errors import NoAnswer
 from conceptlearn.core.terms import Term
 from conceptlearn.learners.near_miss.most_specific import most_specific_description
+from conceptlearn.learners.near_miss.tuning import TUNING
 from conceptlearn.matching.arrays import Mask
 from conceptlearn.search.beam import Beam, Goal
 from conceptlearn.search.budget import Budget
@@ -24,26 +29,10 @@ from conceptlearn.search.significance import ENOUGH_TO_TELL, TOO_REGULAR, log_ch
 from conceptlearn.search.training_set import TrainingSet
 from conceptlearn.search.traits import MAX_TRAITS
 
-_NARROW = 2
-_WIDTH = 8
-_WIDE = 16
-_WORK_FOR_WIDE_SEARCHES = 60_000_000
-_MAX_WHEN_SIMPLE = 4
-_DEAREST_WHEN_SIMPLE = 16
-_MAX_TO_POLISH = 6
-_QUICK_WIDTH = 4
 _NOT_SIMPLE = "no short definition was found that fits every example"
 
-MAX_WORK_WHEN_SIMPLE = 8_000_000
-"""For each alternative, while another method stands ready: about four seconds."""
 
-_WORK_TO_SHOW_PROMISE = 400_000
-_PROMISING_SHARE = 0.1
-"""With so much work, a description of all the positives should exclude this share of the negatives, beyond its cost."""
-_LUCKY_NEGATIVES = 6
-
-
-class Alternatives:
+class SequentialCovering:
     def __init__(
         self, training: TrainingSet, refiner: RefinementOperator, budget: Budget, until: float = np.inf
     ) -> None:
@@ -51,10 +40,11 @@ class Alternatives:
         self._began, self._has_promise = budget.work, False
         self._until, self._is_quick = until, until < np.inf
         self.training, self.refiner, self.budget, self.index = training, refiner, budget, training.index
-        self._wide_until = budget.work + _WORK_FOR_WIDE_SEARCHES
+        self._wide_until = budget.work + TUNING.work_for_wide_searches
         self._was_narrowed = self._ran_out_of_objects = self._took_last_resort = False
 
     def covering(self, positives: Mask) -> list[Description]:
+        """Cover the positives, drop or merge alternatives, and make each as specific as its positives allow."""
         found = self._covering(positives)
         self._until = np.inf
         if self.budget.ran_out:
@@ -64,7 +54,7 @@ class Alternatives:
             self._name_limits(descriptions)
         return descriptions
 
-    def untightened(self, positives: Mask) -> list[Description]:
+    def unpolished(self, positives: Mask) -> list[Description]:
         return list(map(_description, self._covering(positives)))
 
     @property
@@ -72,7 +62,7 @@ class Alternatives:
         return self.index.knowledge.limits if self.index.knowledge else []
 
     def _name_limits(self, descriptions: Sequence[Description]) -> None:
-        """Those that may have kept the search from a shorter definition."""
+        """Record each limit that may have kept the search from a shorter definition."""
         if self._was_narrowed:
             self.budget.cut_short(
                 "The search reached its limit of work and went on more narrowly, so a shorter definition may exist. "
@@ -105,21 +95,11 @@ class Alternatives:
         remaining = positives.copy()
         while remaining.any() and not (found and self.budget.is_spent):
             if self.budget.wants_simple and not self._is_quick:
-                self._until = self.budget.work + MAX_WORK_WHEN_SIMPLE
+                self._until = self.budget.work + TUNING.trial_work
             found.append(self._for_all(remaining) or self._for_most(remaining) or self._for_first(remaining))
             before = int(remaining.sum())
             remaining &= ~self._covers(found[-1])
-            is_slow = remaining.sum() > 2 * (before - remaining.sum()) * (_MAX_WHEN_SIMPLE - len(found))
-            conditions = sum(
-                len(alternative.conditions) for alternative in found if isinstance(alternative, SearchNode)
-            )
-            is_long = (
-                len(found) + remaining.any() > _MAX_WHEN_SIMPLE or conditions > positives.sum() + _MAX_WHEN_SIMPLE * 4
-            )
-            is_luck = _looks_like_luck(
-                found[-1], before - remaining.sum() if len(found) + remaining.any() > 1 else None
-            )
-            if self.budget.wants_simple and (is_long or is_slow or is_luck):
+            if self.budget.wants_simple and _is_too_long(found, int(positives.sum()), before, int(remaining.sum())):
                 raise NoAnswer(_NOT_SIMPLE)
         return found
 
@@ -140,7 +120,7 @@ class Alternatives:
         self, start: SearchNode, positives: Mask, least: int, width: int, counting: bool = False
     ) -> SearchNode | None:
         refiner = self._counting_refiner if counting else self.refiner
-        width = min(width, _QUICK_WIDTH) if self._is_quick else width
+        width = min(width, TUNING.window_width) if self._is_quick else width
         beam = Beam(refiner, Goal(positives, self.training.negative, least), width, self.budget, self._until)
         is_on_trial = self.budget.wants_simple and self._until < np.inf
         watch = partial(self._is_hopeless, self.budget.work) if least == positives.sum() else self._give_way_to_noise
@@ -152,14 +132,14 @@ class Alternatives:
         return node
 
     def _is_hopeless(self, began: int, best: SearchNode) -> bool:
-        """Whether a trial's search for one description of all the positives has stalled, or is fitting luck."""
-        negatives, cost = int(self.training.negative.sum()), _cost(best)
+        """Whether a trial's search for one description of all the positives has stalled, or is fitting chance."""
+        negatives, cost = int(self.training.negative.sum()), best.cost
         false_positives = best.count(self.training.negative)
-        enough = min(_PROMISING_SHARE * negatives + _LUCKY_NEGATIVES, negatives / 2)
+        enough = min(TUNING.promising_share * negatives + TUNING.promising_count, negatives / 2)
         is_promising = not false_positives or negatives - false_positives - cost >= enough
         self._has_promise |= is_promising and best.count(self.training.positive) == self.training.positive.sum()
-        has_stalled = not is_promising and self.budget.work - began >= _WORK_TO_SHOW_PROMISE
-        return (has_stalled and self._fears_noise) or (false_positives > 0 and cost > _DEAREST_WHEN_SIMPLE)
+        has_stalled = not is_promising and self.budget.work - began >= TUNING.work_to_show_promise
+        return (has_stalled and self._fears_noise) or (false_positives > 0 and cost > TUNING.trial_cost)
 
     @property
     def _fears_noise(self) -> bool:
@@ -168,7 +148,7 @@ class Alternatives:
 
     def _give_way_to_noise(self, _: SearchNode | None = None) -> bool:
         """Alternatives are costly to seek. If the positives share nothing, the other method goes first."""
-        is_costly = not self._has_promise and self.budget.work - self._began >= _WORK_TO_SHOW_PROMISE
+        is_costly = not self._has_promise and self.budget.work - self._began >= TUNING.work_to_show_promise
         if is_costly and self._fears_noise and self.budget.finds_noise and self.budget.finds_noise():
             raise NoAnswer(_NOT_SIMPLE)
         return False
@@ -191,19 +171,23 @@ class Alternatives:
         count, start = int(positives.sum()), self._start(positives)
         if count > 1 and not self._may_search_widely:
             return None
-        first = self._beam(start, positives, count, _WIDTH)
+        first = self._beam(start, positives, count, TUNING.width)
         found = self._if_it_fits(first, positives)
         if first is None or found:
             return found
-        came_near = first.count(self.training.negative) <= max(8, self.training.negative.sum() // 8)
-        width = _WIDE if came_near and self._may_search_widely else _NARROW
+        came_near = first.count(self.training.negative) <= max(
+            TUNING.near_count, TUNING.near_share * self.training.negative.sum()
+        )
+        width = TUNING.wide if came_near and self._may_search_widely else TUNING.narrow
         return self._if_it_fits(self._beam(start, positives, count, width, counting=True), positives)
 
     def _for_most(self, positives: Mask) -> SearchNode | Description | None:
         self._give_way_to_noise()
-        node = self._beam(self._start(positives), positives, 1, _WIDE if self._may_search_widely else _NARROW)
+        node = self._beam(
+            self._start(positives), positives, 1, TUNING.wide if self._may_search_widely else TUNING.narrow
+        )
         found = self._if_it_fits(node, positives)
-        return self._loosened(found, positives) if isinstance(found, SearchNode) and not self.budget.ran_out else found
+        return self._pruned(found, positives) if isinstance(found, SearchNode) and not self.budget.ran_out else found
 
     def _for_first(self, positives: Mask) -> SearchNode | Description:
         seed = int(positives.argmax())
@@ -219,7 +203,7 @@ class Alternatives:
             names, causes = " from ".join(error.examples), "; ".join(self._knowledge_limits)
             raise NoAnswer(f"no definition was found that tells {names}: {causes}", error.examples) from None
 
-    def _loosened(self, node: SearchNode, positives: Mask) -> SearchNode:
+    def _pruned(self, node: SearchNode, positives: Mask) -> SearchNode:
         """Without the steps that the search took on its way, and that no negative needs."""
         steps = list(node.steps)
         for step in reversed(node.steps):
@@ -241,7 +225,7 @@ class Alternatives:
             if (times[covers[at]] > 1).all():
                 times, covers[at] = times - covers[at], np.zeros_like(positives)
         kept = [at for at in range(len(found)) if covers[at].any()]
-        if 2 < len(kept) <= _MAX_TO_POLISH:
+        if 2 < len(kept) <= TUNING.max_to_polish:
             for one, other in combinations(kept, 2):
                 theirs = positives & (times == covers[one].astype(int) + covers[other])
                 if both := self._for_all(theirs):
@@ -255,11 +239,11 @@ class Alternatives:
         descriptions = []
         for alternative, covered in zip(found, covers, strict=True):
             own = covered & (times == 1)
-            own = own if own.sum() > 0.85 * covered.sum() else covered
-            if 1 < len(found) <= _MAX_TO_POLISH:
+            own = own if own.sum() > TUNING.own_share * covered.sum() else covered
+            if 1 < len(found) <= TUNING.max_to_polish:
                 alternative = self._for_all(own) or alternative
             if isinstance(alternative, SearchNode):
-                node = self._loosened(alternative, own) if self.index.has_world else alternative
+                node = self._pruned(alternative, own) if self.index.has_world else alternative
                 alternative = self._second_look(
                     least_general_generalization(self.refiner, node.rebuilt(node.steps, own)), own
                 )
@@ -278,7 +262,7 @@ class Alternatives:
         if len(sure) == len(conditions) or not self._may_search_widely:
             return description
         start = SearchNode.empty(self.index, description.head, positives | self.training.negative).meeting(sure)
-        node = self._beam(start, positives, count, _WIDTH)
+        node = self._beam(start, positives, count, TUNING.width)
         if node is None or node.count(self.training.negative):
             return description
         return least_general_generalization(self.refiner, node.restricted(positives))
@@ -288,16 +272,16 @@ def _description(found: SearchNode | Description) -> Description:
     return found.description if isinstance(found, SearchNode) else found
 
 
-def _cost(node: SearchNode) -> float:
-    return sum(step.cost for step in node.steps)
+def _is_too_long(found: Sequence[SearchNode | Description], positives: int, before: int, remaining: int) -> bool:
+    """Whether a trial should end, now that its last alternative has left so many of the positives `remaining`.
 
-
-def _looks_like_luck(found: SearchNode | Description, gained: int | None) -> bool:
-    """Wrong labels are fitted by a pile of prohibitions and narrow bounds, or by a whole scene.
-
-    One of several alternatives must also have `gained` more positives than it costs.
+    Wrong labels are fitted by many small alternatives, by a pile of prohibitions and bounds, or by a whole scene.
     """
-    if isinstance(found, SearchNode):
-        cost = _cost(found)
-        return cost > _DEAREST_WHEN_SIMPLE or (gained is not None and gained < cost)
-    return len(found.conditions) > 2 * _DEAREST_WHEN_SIMPLE
+    last, gained, room = found[-1], before - remaining, TUNING.trial_alternatives - len(found)
+    conditions = sum(len(it.conditions) for it in found if isinstance(it, SearchNode))
+    if remaining > 2 * gained * room or conditions > positives + 4 * TUNING.trial_alternatives:
+        return True
+    if isinstance(last, Description):
+        return len(last.conditions) > 2 * TUNING.trial_cost
+    is_one_of_several = len(found) > 1 or remaining > 0
+    return last.cost > TUNING.trial_cost or (is_one_of_several and gained < last.cost)

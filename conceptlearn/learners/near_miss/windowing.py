@@ -14,7 +14,8 @@ from conceptlearn.core.description import Description
 from conceptlearn.core.errors import NoAnswer
 from conceptlearn.core.example import Example
 from conceptlearn.learners.near_miss.most_specific import refuse_indiscernible
-from conceptlearn.learners.near_miss.sequential_covering import Alternatives
+from conceptlearn.learners.near_miss.sequential_covering import SequentialCovering
+from conceptlearn.learners.near_miss.tuning import TUNING
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.matching.coverage import cover_any
 from conceptlearn.search.budget import Budget
@@ -22,29 +23,24 @@ from conceptlearn.search.refinement import RefinementOperator
 from conceptlearn.search.training_set import CanonicalForm, TrainingSet
 
 LONG_LESSON = 1000
-MAX_SCOUTING_WORK = 2_000_000
-"""About a second."""
-
-_OF_A_CLASS = 50
-_CHECKED = 1500
-_ADDED = 40
-_FURTHER_SEARCHES = 2
 
 
 def is_promising(examples: Sequence[Example], background: Background, budget: Budget) -> bool:
     # Sorted first, so that the window does not depend on the examples' order.
     ordered = sorted(examples, key=lambda it: (bool(it.label), len(it.facts), it.own_name or ""))
     shuffled = [ordered[at] for at in np.random.default_rng(0).permutation(len(ordered))]
-    window = [it for label in (True, False) for it in [e for e in shuffled if e.label is label][:_OF_A_CLASS]]
-    forms, until = dict[Example, CanonicalForm](), budget.work + MAX_SCOUTING_WORK
+    window = [
+        it for label in (True, False) for it in [e for e in shuffled if e.label is label][: TUNING.window_class_size]
+    ]
+    forms, until = dict[Example, CanonicalForm](), budget.work + TUNING.window_work
     try:
         found = _search(TrainingSet(window, background, forms), budget, until)
-        index = indexed(checked := shuffled[:_CHECKED], background)
-        for _ in range(_FURTHER_SEARCHES):
+        index = indexed(checked := shuffled[: TUNING.window_checked], background)
+        for _ in range(TUNING.window_rounds):
             covered = cover_any(index, found, possibly=True).tolist()
             if not (wrong := [it for it, said in zip(checked, covered, strict=True) if said != it.label]):
                 break
-            window += wrong[:_ADDED]
+            window += wrong[: TUNING.window_growth]
             found = _search(TrainingSet(window, background, forms), budget, until)
     except NoAnswer:
         return False
@@ -53,6 +49,5 @@ def is_promising(examples: Sequence[Example], background: Background, budget: Bu
 
 def _search(training: TrainingSet, budget: Budget, until: int) -> list[Description]:
     refuse_indiscernible(training)
-    return Alternatives(training, RefinementOperator(training.index, training.positive), budget, until).untightened(
-        training.positive
-    )
+    refiner = RefinementOperator(training.index, training.positive)
+    return SequentialCovering(training, refiner, budget, until).unpolished(training.positive)

@@ -21,6 +21,7 @@ from conceptlearn.learners.near_miss.differences import negatives_differences
 from conceptlearn.learners.near_miss.marks import marked
 from conceptlearn.learners.near_miss.revision import Revision
 from conceptlearn.learners.near_miss.search import new_alternatives
+from conceptlearn.learners.near_miss.tuning import TUNING
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.matching.alignment import closest_alignment
 from conceptlearn.matching.bindings import Bindings
@@ -44,7 +45,6 @@ from conceptlearn.search.training_set import TrainingSet, canonical_form
 
 Update = tuple[list[Block], list[Step]]
 
-_WIDTH = 8
 _LINK_COST = 4
 """A positive is aligned by its structure first: a link outweighs a few kinds and values."""
 _MATCHES_TRIED = 2
@@ -215,7 +215,9 @@ class Sample:
                 [self.example.name],
             )
         start = SearchNode.empty(self.training.index, block.head, positives | negatives).meeting(block.whole.conditions)
-        node = Beam(self.refiner, Goal(positives, negatives, int(positives.sum())), _WIDTH, Budget()).search(start)
+        node = Beam(self.refiner, Goal(positives, negatives, int(positives.sum())), TUNING.width, Budget()).search(
+            start
+        )
         if node is None or node.count(negatives):
             return None
         return self._marked(reduce(add_link, node.conditions[len(start.conditions) :], block))
