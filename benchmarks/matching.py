@@ -94,7 +94,7 @@ def random_scene(random: Random) -> nx.DiGraph:
 def first_use(pattern: Pattern, data: cl.Dataset) -> float:
     """Seconds for a new model, on an index that remembers no condition's mask."""
     models = iter([pattern.model() for _ in range(9)])
-    return typical_seconds(lambda: next(models).predict(data), 9, before=data.compiled["index"].memo.clear)
+    return typical_seconds(lambda: next(models).predict(data), 9, before=data.cache["index"].memo.clear)
 
 
 def compare(name: str, pattern: Pattern, scenes: list[nx.DiGraph], data: cl.Dataset) -> float:

@@ -10,6 +10,7 @@ from statistics import median
 
 import conceptlearn as cl
 from benchmarks.planted import Planted, lesson
+from conceptlearn.core.saved_model import SavedModel
 
 GOAL = 0.97
 SUITES = {"tidy": (0, 1), "cluttered": (5, 1), "alternative": (0, 2)}
@@ -29,7 +30,7 @@ def asked(planted: Planted, cap: int) -> tuple[int, float]:
 
 def answers(planted: Planted, model: cl.Model) -> Iterator[cl.Example]:
     """The scripted teacher: the model's questions, labelled by the planted concept."""
-    truth = cl.load(cl.Dataset((), planted.train.background, tuple(planted.concepts)))
+    truth = cl.load(cl.Dataset((), planted.train.background, SavedModel(blocks=tuple(planted.concepts))))
     while question := model.suggest():
         yield replace(question, label=bool(truth.predict([question])[0]))
 

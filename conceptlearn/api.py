@@ -126,8 +126,8 @@ def learn(
         first = list(islice(data, 1))
         data = chain(first, data) if first and not is_triple(first[0]) else [*first, *data]
     if forget or isinstance(data, Iterator) or earlier is not None:
+        from conceptlearn.model.handover import can_start_over
         from conceptlearn.streams import Stream
-        from conceptlearn.streams.handover import can_start_over
     notes: list[str] = []
     with on_cluster(scheduler):
         if forget or isinstance(data, Iterator):
@@ -177,8 +177,8 @@ def query(data: Dataset, goal: str) -> Answers:
     from conceptlearn.logic.query import Query
 
     background = data.background
-    if data.learned:
-        background = replace(background, rules=(*background.rules, *data.learned))
+    if data.saved.learned:
+        background = replace(background, rules=(*background.rules, *data.saved.learned))
     asked = Query(parse_goal(goal), background, data.examples)
     if data.warnings:
         from conceptlearn.formats.prolog.program import refuse_needed

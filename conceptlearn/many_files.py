@@ -24,7 +24,7 @@ from conceptlearn.formats.streaming import STREAMED, RawRow, batches, table_from
 from conceptlearn.formats.streaming.scenes import scene_batches
 from conceptlearn.language.source import Source, source_from_path, with_newlines
 from conceptlearn.language.tokens import without_quotes_and_comments
-from conceptlearn.model.prediction import Predictor
+from conceptlearn.model import Model
 from conceptlearn.parallel import check_jobs, parallel_map
 from conceptlearn.parallel.cluster import connected, using
 
@@ -51,9 +51,9 @@ class _Answers(NamedTuple):
 class _Task(NamedTuple):
     """What every part is classified with. `data` is the background, or a whole table that the parts are slices of."""
 
-    model: Predictor
+    model: Model
     conventions: Conventions
-    survey: Callable[[Predictor, Dataset], Any] | None
+    survey: Callable[[Model, Dataset], Any] | None
     data: Dataset = Dataset()
 
     def findings(self, data: Dataset) -> list[Any]:
@@ -65,13 +65,13 @@ _Part: TypeAlias = slice | bytes | list[Source] | _Answers | InputError
 
 
 def classified(
-    model: Predictor,
+    model: Model,
     files: Iterable[PathLike],
     conventions: Conventions,
     jobs: int = 1,
     scheduler: str | None = None,
     warn: Callable[[Problem], None] = lambda problem: None,
-    survey: Callable[[Predictor, Dataset], _Findings] | None = None,
+    survey: Callable[[Model, Dataset], _Findings] | None = None,
     surveyed: Callable[[_Findings], None] = lambda findings: None,
 ) -> Iterator[Record]:
     """Each example's `example`, `verdict`, `prediction`, `label` and `reason`, in order.
@@ -149,7 +149,7 @@ def _source(name: str, conventions: Conventions) -> Source:
     return Source(name, with_newlines(source_from_path(name, conventions.encoding).text))
 
 
-def _if_readable(names: list[str], conventions: Conventions, model: Predictor) -> Dataset | None:
+def _if_readable(names: list[str], conventions: Conventions, model: Model) -> Dataset | None:
     """`None` if the files cannot be read alone, as when an example is `like` one in a file that was set aside."""
     try:
         return read_files(names, conventions, model.vocabulary)
@@ -177,7 +177,7 @@ def _scene_parts(task: _Task, names: list[str], scenes: set[str], beside: Datase
         yield sources
 
 
-def _rows(name: str, conventions: Conventions, model: Predictor, warn: Callable[[Problem], None]) -> Iterator[RawRow]:
+def _rows(name: str, conventions: Conventions, model: Model, warn: Callable[[Problem], None]) -> Iterator[RawRow]:
     try:
         with open(name, "rb") as file:
             chunks = iter(partial(file.read, _BYTES_A_READ), b"")
@@ -233,12 +233,12 @@ def _answered(task: _Task, part: _Part) -> _Answers:
     return _Answers(list(_records(model, data)), data.warnings, task.findings(data), notations)
 
 
-def _scenes(sources: list[Source], beside: Dataset, model: Predictor) -> Dataset:
+def _scenes(sources: list[Source], beside: Dataset, model: Model) -> Dataset:
     read = [it for name, text in sources for it in scene_batches([text], name, beside, model.vocabulary)]
     data = as_dataset(example for batch in read for example in batch)
     return replace(data, warnings=tuple(warning for batch in read for warning in batch.warnings))
 
 
-def _records(model: Predictor, data: Dataset) -> Iterator[Record]:
+def _records(model: Model, data: Dataset) -> Iterator[Record]:
     if data.examples:
         yield from map(record_of, data.names, model.labels(data), model.classify_each(data))

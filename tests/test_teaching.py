@@ -18,6 +18,7 @@ from hypothesis import strategies as st
 import conceptlearn as cl
 from benchmarks.planted import lesson
 from conceptlearn.cli import run
+from conceptlearn.core.saved_model import SavedModel
 from conceptlearn.learners.near_miss.group_testing import Blame, SlotHypotheses
 from conceptlearn.learners.near_miss.membership_queries import probes
 from conceptlearn.learners.near_miss.scene_variations import objects_in
@@ -147,7 +148,7 @@ def test_in_a_terminal(ending):
 
 def answered(planted, count):
     """The positive, and so many of its variations. Nothing is learned on the way, which would take most of the time."""
-    truth = cl.load(cl.Dataset((), planted.train.background, tuple(planted.concepts)))
+    truth = cl.load(cl.Dataset((), planted.train.background, SavedModel(blocks=tuple(planted.concepts))))
     examples = list(planted.train)
     while len(examples) <= count and (question := next(probes(examples, planted.train.vocabulary), None)):
         examples.append(replace(question, label=bool(truth.predict([question])[0])))

@@ -75,7 +75,7 @@ def evaluate(
         format_of(plot)
         prepare_to_write(plot, [*files, *(test or ()), positives, negatives])
     data = read_and_warn(files, how, None, positives, negatives)
-    if data.methods and (test or len(files) > 1):
+    if data.saved.methods and (test or len(files) > 1):
         advice = "to score a saved model, use `classify MODEL FILE...`"
         raise cl.InputError(f"`evaluate` learns its own models, but one of the files is a saved model; {advice}")
     how = replace(how, concept=target or next(iter(data.concepts), None))

@@ -8,7 +8,7 @@ from conceptlearn.core.errors import InputError, Place
 from conceptlearn.core.table import Table
 from conceptlearn.core.terms import Fact, Term
 from conceptlearn.formats.spellings import matched_names, spell_list
-from conceptlearn.model.prediction import Predictor
+from conceptlearn.model import Model
 from conceptlearn.model.unseen import Unseen, notes_on_unseen
 
 
@@ -70,7 +70,7 @@ class Survey:
         self._world: tuple[Fact, ...] = ()
         self._mentioned: set[Term] = set()
 
-    def __call__(self, model: Predictor, data: Dataset) -> Findings:
+    def __call__(self, model: Model, data: Dataset) -> Findings:
         are_tuples = not (data.has_rows or data.vocabulary.iris) and all(it.args and not it.facts for it in data)
         is_scored = self._is_scored and all(target.classes for target in model.targets.values())
         return Findings(
@@ -93,7 +93,7 @@ class Survey:
         return {arg for example in data for arg in example.args if isinstance(arg, str)} - self._mentioned
 
 
-def _empty_columns(model: Predictor, data: Dataset) -> list[str]:
+def _empty_columns(model: Model, data: Dataset) -> list[str]:
     if not isinstance(table := data.examples, Table):
         return []
     empty = [name for name, column in table.cells.items() if column.unknown.all()]

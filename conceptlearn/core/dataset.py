@@ -2,57 +2,39 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 from conceptlearn.core.background import Background
-from conceptlearn.core.decision import Decision, Target
-from conceptlearn.core.definitions import Block, Rule
+from conceptlearn.core.definitions import Block
 from conceptlearn.core.errors import Problem
 from conceptlearn.core.example import Example
-from conceptlearn.core.quoting import spell_name
+from conceptlearn.core.saved_model import NEWEST_FORMAT, SavedModel
 from conceptlearn.core.table import Table, TableAndExamples
-from conceptlearn.core.terms import Term, spell
 from conceptlearn.core.vocabulary import Vocabulary
-from conceptlearn.core.weights import Weights
-
-FORMAT = 1
-"""The format of a saved model that needs no later one, so that earlier releases can still read it."""
-NEWEST_FORMAT = 2
-"""It adds the `column` statement."""
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """Examples with their background, and any `concept` blocks.
-
-    A saved model also has its `format`, the method that learned each concept (`methods`), and the
-    hand-written blocks that the learning started from (`given`). `targets` says, by column, what a
-    table model predicts, and `decisions` are the `predict` blocks, in order. `learned` are the rules
-    that a learner found, in order, and `settings` are those of each concept in `methods`.
-    """
+    """Examples with their background. Whatever the same files define is apart, in `saved`."""
 
     examples: Sequence[Example] = ()
     background: Background = field(default_factory=Background)
-    blocks: tuple[Block, ...] = ()
-    format: int | None = None
-    methods: Mapping[str, str] = field(default_factory=dict)
-    given: tuple[Block, ...] = ()
+    saved: SavedModel = field(default_factory=SavedModel)
     files: tuple[str, ...] = ()
     warnings: tuple[Problem, ...] = ()
-    targets: Mapping[str, Target] = field(default_factory=dict)
-    decisions: tuple[Decision, ...] = ()
-    learned: tuple[Rule, ...] = ()
-    settings: Mapping[str, Mapping[str, Term]] = field(default_factory=dict)
-    weights: tuple[Weights, ...] = ()
-    compiled: dict[str, Any] = field(default_factory=dict, init=False, repr=False)
+    cache: dict[str, Any] = field(default_factory=dict, init=False, repr=False)
     """Where the data set's index is kept between uses."""
 
     def __post_init__(self) -> None:
-        if self.format is not None and self.vocabulary.notations:
-            object.__setattr__(self, "format", NEWEST_FORMAT)
+        if self.saved.format is not None and self.vocabulary.notations:
+            object.__setattr__(self, "saved", replace(self.saved, format=NEWEST_FORMAT))
+
+    @property
+    def blocks(self) -> tuple[Block, ...]:
+        return self.saved.blocks
 
     @property
     def vocabulary(self) -> Vocabulary:
@@ -95,7 +77,7 @@ class Dataset:
 
     def __getstate__(self) -> dict[str, object]:
         """A copy builds its own index."""
-        return {**vars(self), "compiled": {}}
+        return {**vars(self), "cache": {}}
 
     def __iter__(self) -> Iterator[Example]:
         return iter(self.examples)
@@ -103,39 +85,17 @@ class Dataset:
     def __len__(self) -> int:
         return len(self.examples)
 
-    def _content(self) -> tuple[object, ...]:
-        definitions = self.blocks, self.methods, self.given, self.targets, self.decisions, self.weights
-        settings = {concept: dict(chosen) for concept, chosen in self.settings.items() if chosen}
-        return self.format, self.background, definitions, self.learned, settings, list(self.examples)
-
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Dataset) and self._content() == other._content()
+        if not isinstance(other, Dataset):
+            return False
+        return (self.saved, self.background, list(self)) == (other.saved, other.background, list(other))
 
     __hash__ = object.__hash__
 
     def __str__(self) -> str:
-        parts = [
-            "" if self.format is None else f"format {self.format}",
-            str(self.background),
-            "\n".join(map(str, self.targets.values())),
-            "\n".join(_spell_method(name, by, self.settings.get(name, {})) for name, by in self.methods.items()),
-            "\n".join(map(_spell_learned, self.learned)),
-            *map(str, self.blocks),
-            *map(str, self.decisions),
-            *map(str, self.weights),
-            *(f"given {block}" for block in self.given),
-        ]
-        if self.format is not None and self.examples:
-            parts.append("# The examples that this model keeps in order to go on learning.")
-        return "\n\n".join(filter(None, [*parts, "\n".join(map(str, self.examples))]))
-
-
-def _spell_method(concept: str, method: str, settings: Mapping[str, Term]) -> str:
-    chosen = ", ".join(f"{spell_name(name)} = {spell(value)}" for name, value in settings.items())
-    return f"learned {spell_name(concept)} by {spell_name(method)}" + (chosen and f" [{chosen}]")
-
-
-def _spell_learned(rule: Rule) -> str:
-    text = f"learned {rule}"
-    # Unquoted, `learned rule by if` would give the method of a concept called `rule`.
-    return text.replace("by", '"by"', 1) if rule.name == "by" and not rule.head else text
+        parts = [str(self.background), str(self.saved), "\n".join(map(str, self.examples))]
+        if self.saved.format is not None:
+            parts.insert(0, f"format {self.saved.format}")
+            if self.examples:
+                parts.insert(-1, "# The examples that this model keeps in order to go on learning.")
+        return "\n\n".join(filter(None, parts))

@@ -10,6 +10,7 @@ from math import isfinite
 from numbers import Integral
 from typing import NamedTuple
 
+from conceptlearn.core.columns import negated_class
 from conceptlearn.core.conditions import Condition, OneOf, Test, size
 from conceptlearn.core.errors import Place
 from conceptlearn.core.quoting import quoted, spell_name
@@ -31,6 +32,14 @@ class Target:
         classes = ", ".join(quoted(name) if name == "number" else spell_name(name) for name in self.classes)
         positive = "" if self.positive is None else f" with positive {spell_name(self.positive)}"
         return f"target {spell_name(self.column)}: {classes or 'number'}{positive}"
+
+
+def labels_for(target: Target | None) -> tuple[bool | str, bool | str]:
+    """How false and true are said: false is the class that is not the positive one, or the first of several."""
+    if target is None or target.positive is None:
+        return False, True
+    others = (name for name in target.classes if name != target.positive)
+    return next(others, negated_class(target.positive)), target.positive
 
 
 class Addend(NamedTuple):

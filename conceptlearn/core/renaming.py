@@ -42,8 +42,10 @@ def renamed(data: Dataset, new: Renaming) -> Dataset:
         ]
     )
     blocks = tuple(_block(block, new) for block in data.blocks)
-    learned = tuple(_rule(rule, new) for rule in data.learned)
-    return replace(data, examples=examples, background=background, blocks=blocks, learned=learned)
+    learned = tuple(_rule(rule, new) for rule in data.saved.learned)
+    return replace(
+        data, examples=examples, background=background, saved=replace(data.saved, blocks=blocks, learned=learned)
+    )
 
 
 def renamed_background(background: Background, new: Renaming) -> Background:

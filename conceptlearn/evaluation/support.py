@@ -58,7 +58,7 @@ def support(model: Model, data: Examples | None = None) -> list[Support]:
     if data is None and not (data := model.examples):
         raise InputError("this model keeps no examples; give the files or the data that it was learned from")
     found: dict[int, Support] = {}
-    for part in model._parts(data):
+    for part in model.predictor.parts(data):
         names = np.array(part.names, object)
         for at, (concept, title, condition, meeting, kept_out) in enumerate(_findings(model, part)):
             so_far = found.get(at, Support(concept, title, condition, (), ()))
@@ -68,7 +68,7 @@ def support(model: Model, data: Examples | None = None) -> list[Support]:
 
 
 def _findings(model: Model, data: Dataset) -> Iterator[_Finding]:
-    index = model._index(data)
+    index = model.predictor.index(data)
     for concept in model.concepts:
         own, labels = _own_labels(data, concept)
         for title, whole, texts in _alternatives(model, concept):

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.decision import Formula
 from conceptlearn.core.errors import InputError, NotExpressible
 from conceptlearn.core.terms import Number
+from conceptlearn.exporters.registry import ExportedModel
 from conceptlearn.exporters.rowwise.checks import (
     GROUPED,
     Blank,
@@ -87,7 +87,7 @@ _NOT_ALWAYS_TEXT = re.compile(r"-?\d|\(|(True|False)$")
 """A frame's columns may be named by numbers, dates, tuples or Booleans, which the model knows as text."""
 
 
-def module_of(model: Dataset) -> str:
+def module_of(model: ExportedModel) -> str:
     try:
         program = program_of(model)
     except NotExpressible as reason:

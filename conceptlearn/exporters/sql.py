@@ -7,11 +7,11 @@ read stands in a nested comment, which it ends at the first `*/` and the others 
 
 from collections.abc import Iterator, Sequence
 
-from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.decision import Formula
 from conceptlearn.core.errors import InputError, NotExpressible
 from conceptlearn.core.quoting import visible
 from conceptlearn.core.terms import magnitude
+from conceptlearn.exporters.registry import ExportedModel
 from conceptlearn.exporters.rowwise.checks import (
     GROUPED,
     Blank,
@@ -40,7 +40,7 @@ _BITS = {"true": "1", "false": "0"}
 _SQLITE_ONLY = "/* /* */"
 
 
-def expression_of(model: Dataset) -> str:
+def expression_of(model: ExportedModel) -> str:
     try:
         program = program_of(model)
         text = _SqlWriter(program).expression()

@@ -13,6 +13,7 @@ from conceptlearn.core.decision import Decision, Target
 from conceptlearn.core.definitions import Block, Rule
 from conceptlearn.core.errors import Problem
 from conceptlearn.core.example import Example
+from conceptlearn.core.saved_model import SavedModel
 from conceptlearn.core.terms import IT, Fact, Term
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.core.weights import Weights
@@ -121,21 +122,18 @@ class Builder:
     def dataset(
         self, examples: Iterable[Example], files: Iterable[str] = (), warnings: Iterable[Problem] = ()
     ) -> Dataset:
-        return Dataset(
-            examples=tuple(examples),
-            background=self.background,
-            blocks=tuple(self._blocks),
-            format=self._format,
+        saved = SavedModel(
+            self._format,
             methods=dict(self._methods),
-            given=tuple(self._given),
-            files=tuple(files),
-            warnings=tuple(warnings),
+            settings=self._settings,
             targets=dict(self._targets),
+            blocks=tuple(self._blocks),
+            given=tuple(self._given),
+            learned=tuple(self._learned),
             decisions=tuple(self._decisions),
             weights=tuple(self._weights),
-            learned=tuple(self._learned),
-            settings={concept: dict(chosen) for concept, chosen in self._settings.items()},
         )
+        return Dataset(tuple(examples), self.background, saved, tuple(files), tuple(warnings))
 
     def _outdate(self, *cached: str) -> None:
         for name in cached:

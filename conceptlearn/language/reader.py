@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from conceptlearn.core.conditions import Condition
-from conceptlearn.core.dataset import NEWEST_FORMAT, Dataset
+from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.errors import InputError, Problem
+from conceptlearn.core.saved_model import NEWEST_FORMAT
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.language.builder import Builder
 from conceptlearn.language.lint import lint

@@ -6,9 +6,9 @@ import re
 from typing import Any, TypeAlias
 
 from conceptlearn.core.conditions import Link, Not
-from conceptlearn.core.dataset import NEWEST_FORMAT
 from conceptlearn.core.definitions import Block, Line, Mark, Rule
 from conceptlearn.core.notation import SETTINGS, Notation
+from conceptlearn.core.saved_model import NEWEST_FORMAT
 from conceptlearn.core.terms import IT, UNKNOWN, Fact, Term, leaves
 from conceptlearn.core.vocabulary import AttributeDomain
 from conceptlearn.language.condition_transformer import Conditions, ConditionTransformer, Tokens

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice, product
+from itertools import dropwhile, islice, product
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +19,9 @@ from conceptlearn.core.definitions import Block, Line, Mark
 from conceptlearn.core.description import Description
 from conceptlearn.core.example import Example
 from conceptlearn.core.terms import Term, magnitude
-from conceptlearn.learners.base import Learner
+from conceptlearn.hypotheses.base import Hypothesis, Statements
+from conceptlearn.hypotheses.blocks import Blocks
+from conceptlearn.learners.base import Fit, Learner, LearningTask, Tags
 from conceptlearn.learners.near_miss.most_specific import most_specific_description, refuse_indiscernible
 from conceptlearn.learners.near_miss.names import with_readable_names
 from conceptlearn.matching.alignment import closest_alignment
@@ -50,35 +52,35 @@ _LONG, _GROWTH = 200, 2
 
 class CurrentBest(Learner):
     method = "current-best"
+    tags = Tags(trusts_labels=True, is_incremental=True, saves_examples=True)
     _searched_at = 0
 
-    def _searched(self) -> tuple[list[Block], list[Step]]:
-        examples = list(self.examples)
-        return _BacktrackingSearch(
-            self.concept, examples, TrainingSet(examples, self.background), self.budget, self.given
-        ).run()
+    def restore(self, task: LearningTask, saved: Statements) -> Blocks:
+        return Blocks(task.concept, saved.blocks)
 
-    def _settled(self) -> list[Block]:
-        return self._searched()[0]
+    def fit(self, task: LearningTask, budget: Budget) -> Fit:
+        examples = list(task.examples)
+        training = TrainingSet(examples, task.background)
+        blocks, steps = _BacktrackingSearch(task.concept, examples, training, budget, task.given).run()
+        new = set(map(id, task.traced or ()))
+        return Fit(Blocks(task.concept, blocks), list(dropwhile(lambda step: id(step.example) not in new, steps)))
 
-    def _step(self, example: Example) -> list[Step]:
-        if self._fits(self._blocks, example):
-            return [Step("no change", example, _AGREES)]
-        if _LONG < self.count < self._searched_at * _GROWTH and self._is_new_row(example):
-            return [Step("keep", example, "the hypothesis is repaired when it is next used")]
-        (self._blocks, steps), self._is_fitted, self._searched_at = self._searched(), True, self.count
-        return steps[next(at for at, step in enumerate(steps) if step.example is example) :]
+    def update(self, task: LearningTask, current: Hypothesis, example: Example, budget: Budget) -> Fit:
+        assert isinstance(current, Blocks)
+        if current.is_consistent_with(example, task.background):
+            return Fit(current, [Step("no change", example, _AGREES)], is_provisional=True)
+        if _LONG < len(task.store) < self._searched_at * _GROWTH and _is_new_row(example, task):
+            step = Step("keep", example, "the hypothesis is repaired when it is next used")
+            return Fit(current, [step], is_provisional=True)
+        fit, self._searched_at = self.fit(task._replace(traced=[example]), budget), len(task.store)
+        return fit
 
-    def _is_new_row(self, example: Example) -> bool:
-        """Whether it is a row that no other contradicts, so that a search cannot fail on it."""
-        facts = set(example.facts)
-        twins = (other for other in self.examples if other.label != example.label and facts.issubset(other.facts))
-        return cells_of(example, self.background) is not None and not example.has_unknowns and not any(twins)
 
-    def _tell(self, examples: Sequence[Example]) -> None:
-        new = {id(example) for example in examples if self._keep(example)}
-        (self._blocks, steps), self._is_fitted = self._searched(), True
-        self.trace += steps[next((at for at, step in enumerate(steps) if id(step.example) in new), len(steps)) :]
+def _is_new_row(example: Example, task: LearningTask) -> bool:
+    """Whether it is a row that no other contradicts, so that a search cannot fail on it."""
+    facts = set(example.facts)
+    rivals = (other for other in task.store.distinct if other.label != example.label and facts.issubset(other.facts))
+    return cells_of(example, task.background) is not None and not example.has_unknowns and not any(rivals)
 
 
 @dataclass(frozen=True)

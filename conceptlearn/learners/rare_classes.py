@@ -15,7 +15,7 @@ import numpy as np
 from conceptlearn.core.attribute_value import examples_at
 from conceptlearn.core.example import Example
 from conceptlearn.core.table import Nominal, Table
-from conceptlearn.learners.base import Learner, Start
+from conceptlearn.learners.base import LearningTask
 from conceptlearn.learners.registry import learner_for
 from conceptlearn.learners.subsampling import Quota, subsample
 from conceptlearn.logic.indexing import indexed
@@ -63,13 +63,14 @@ def classes_of(examples: Sequence[Example]) -> Sequence[Hashable]:
     return examples.outcome.terms() if isinstance(examples.outcome, Nominal) else [None] * len(examples)
 
 
-def tree_pilot(learner: Learner, examples: Sequence[Example], trainings: Sequence[Ints], is_rare: Mask) -> Mask:
-    """A `Pilot` over a learner's examples."""
-    index, rare = indexed(examples, learner.background), set(compress(classes_of(examples), is_rare))
-    region = np.zeros(len(examples), bool)
+def tree_pilot(
+    task: LearningTask, seed: int, examples: Sequence[Example], trainings: Sequence[Ints], is_rare: Mask
+) -> Mask:
+    """A `Pilot` over the examples of a task."""
+    index, rare = indexed(examples, task.background), set(compress(classes_of(examples), is_rare))
+    region, learner = np.zeros(len(examples), bool), learner_for("tree")(seed=seed)
     for training in trainings:
-        tree = learner_for("tree")(Start(learner.concept, learner.background, seed=learner.seed))
-        tree.learn(examples_at(examples, training), learner.background, Budget(), trace=False)
-        said = tree.outcomes(index, None) if isinstance(examples, Table) else tree.predictions(index, None)
-        region |= [label in rare for label in said.tolist()]
+        tree = learner.fit_to(task.concept, examples_at(examples, training), task.background, Budget())
+        predicted = tree.outcomes(index, None) if isinstance(examples, Table) else tree.predict(index, None)
+        region |= [label in rare for label in predicted.tolist()]
     return region

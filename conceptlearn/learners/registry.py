@@ -1,7 +1,8 @@
 """The methods by name, and the choice between them."""
 
-from collections.abc import Sequence
-from importlib import import_module
+from collections.abc import Callable, Sequence
+from functools import cache
+from pkgutil import resolve_name
 
 from conceptlearn.core.background import Background
 from conceptlearn.core.errors import InputError, did_you_mean
@@ -14,21 +15,24 @@ from conceptlearn.search.budget import Budget
 from conceptlearn.search.folds import FEW_ROWS
 
 METHODS = {
-    "near-miss": ("near_miss.learner", "NearMiss"),
-    "version-space": ("candidate_elimination", "VersionSpace"),
-    "current-best": ("current_best", "CurrentBest"),
-    "explain": ("ebl.learner", "Explain"),
-    "rules": ("rules.learner", "Rules"),
-    "tree": ("trees.learner", "TreeLearner"),
-    "forest": ("trees.forest", "Forest"),
-    "genetic": ("genetic.learner", "Genetic"),
-    "perceptron": ("perceptron.learner", "Perceptron"),
-    "nearest": ("nearest", "Nearest"),
+    "near-miss": "conceptlearn.learners.near_miss.learner:NearMiss",
+    "version-space": "conceptlearn.learners.candidate_elimination:CandidateElimination",
+    "current-best": "conceptlearn.learners.current_best:CurrentBest",
+    "explain": "conceptlearn.learners.ebl.learner:Explain",
+    "rules": "conceptlearn.learners.rules.learner:Rules",
+    "tree": "conceptlearn.learners.trees.learner:TreeLearner",
+    "forest": "conceptlearn.learners.trees.forest:RandomForest",
+    "genetic": "conceptlearn.learners.genetic.learner:Genetic",
+    "perceptron": "conceptlearn.learners.perceptron.learner:Perceptron",
+    "nearest": "conceptlearn.learners.nearest:Nearest",
 }
-"""Each method's module and class. A run imports only the one that it uses."""
+"""Each method's class. A run imports only the one that it uses."""
 
-_FOR_ROWS = {"rules": ("rules.table_learner", "RuleList")}
+_FOR_ROWS = {"rules": "conceptlearn.learners.rules.table_learner:RuleList"}
 """The form that a method takes for plain rows, where it has one of its own."""
+
+_ENOUGH_TO_STAY_NOISY = 100
+"""A stream that needed the noise-tolerant method for so many examples will go on needing it."""
 
 _ENOUGH_FOR_NOISE = 40
 """In a shorter lesson a wrong label cannot be told from an exception, so contradictions are reported."""
@@ -38,9 +42,17 @@ def learner_for(method: str, is_for_rows: bool = False) -> type[Learner]:
     if method not in METHODS:
         hint = did_you_mean(method, METHODS) or f"; the methods are {', '.join(METHODS)}"
         raise InputError(f"there is no method '{method}'{hint}")
-    module, name = _FOR_ROWS[method] if is_for_rows and method in _FOR_ROWS else METHODS[method]
-    learner: type[Learner] = getattr(import_module(f"conceptlearn.learners.{module}"), name)
-    return learner
+    return _learner_class(_FOR_ROWS[method] if is_for_rows and method in _FOR_ROWS else METHODS[method])
+
+
+_learner_class: Callable[[str], type[Learner]] = cache(resolve_name)
+
+
+def quick_default(is_plain_table: bool, count: int, previous: str | None) -> str | None:
+    """A method that can stand in for the default's trials, where a stream learns from so many examples again."""
+    if is_plain_table:
+        return "tree" if count >= FEW_ROWS else None
+    return "rules" if previous == "rules" and count >= _ENOUGH_TO_STAY_NOISY else None
 
 
 def are_plain_rows(examples: Sequence[Example], background: Background) -> bool:

@@ -14,6 +14,7 @@ from conceptlearn.core.decision import Decision, Formula, Target
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.notation import Notation
 from conceptlearn.core.renaming import names_in
+from conceptlearn.core.saved_model import SavedModel
 from conceptlearn.core.terms import IT, Term
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.formats.rdf.names import with_names_in_use
@@ -21,41 +22,36 @@ from conceptlearn.formats.rdf.standard import is_standard
 from conceptlearn.formats.schema import mentioned_values
 from conceptlearn.formats.spellings import KnownValues
 from conceptlearn.formats.target_selection import evident_positive
-from conceptlearn.learners.base import Learner
+from conceptlearn.hypotheses.base import Hypothesis
 
 _SETTINGS_THAT_ANSWER = "function-", "theory", "vote"
 _ANSWERS = "yes", "no", "true", "false", "y", "n", "t", "f", "1", "0"
 
 
-def printed(saved: Dataset, learners: Sequence[Learner], written: Sequence[Decision]) -> str:
-    """`saved` is the model as it would be saved without examples, and `written` are its hand-written decisions."""
-    definitions = "\n".join(map(str, [*learners, *written]))
-    defining = [learner for learner in learners if learner.prints_definition]
-    if not defining and not written:
+def printed(data: Dataset, hypotheses: Sequence[Hypothesis]) -> str:
+    """`data` is the model of the hypotheses, as it would be saved without examples."""
+    definitions, saved = "\n".join(map(str, hypotheses)), data.saved
+    if not (defining := [hypothesis for hypothesis in hypotheses if not hypothesis.is_summarized]):
         return definitions
-    conditions = [condition for learner in defining for condition in learner.conditions]
-    conditions += [condition for it in written for _, case in it.walk() for condition in case.conditions]
-    conditions += _columns_in_formulas(saved)
-    shown = [rule for learner in defining for rule in learner.printed]
-    theories = [learner.concept for learner in defining if learner.method == "explain"]
-    needed = _needed(saved, conditions, shown, theories)
+    conditions = [condition for hypothesis in defining for condition in hypothesis.conditions]
+    shown = [rule for hypothesis in defining for rule in hypothesis.printed_rules]
+    theories = [hypothesis.concept for hypothesis in defining if hypothesis.has_theory]
+    needed = _needed(data, conditions + _columns_in_formulas(saved), shown, theories)
     settings = {
         concept: {name: it for name, it in own.items() if name.startswith(_SETTINGS_THAT_ANSWER)}
         for concept, own in saved.settings.items()
     }
-    if any(settings.values()) or any(learner.needs_its_method for learner in defining):
-        methods = Dataset(background=needed, methods=saved.methods, settings=settings, targets=saved.targets)
+    if any(settings.values()) or any(hypothesis.needs_its_method for hypothesis in defining):
         if shown:
-            learned = Dataset(blocks=saved.blocks, learned=saved.learned, decisions=saved.decisions)
-            definitions = str(replace(learned, weights=saved.weights))
-        return f"{definitions}\n\n{methods}"
+            definitions = str(replace(saved, methods={}, targets={}, given=()))
+        return f"{definitions}\n\n{Dataset((), needed, SavedModel(None, saved.methods, settings, saved.targets))}"
     rest = replace(needed, rules=tuple(rule for rule in needed.rules if rule not in shown))
     targets = [str(target) for target in saved.targets.values() if not _is_implied(target, saved.decisions)]
     heading = "# The background that the answers depend on.\n" if rest.rules else ""
     return "\n\n".join(filter(None, [definitions, "\n".join(targets), heading + str(rest)]))
 
 
-def _columns_in_formulas(saved: Dataset) -> list[Condition]:
+def _columns_in_formulas(saved: SavedModel) -> list[Condition]:
     formulas = (leaf.value for it in saved.decisions for leaf in it.outcomes if isinstance(leaf.value, Formula))
     return [Test(IT, addend.attribute, IsUnknown()) for formula in formulas for addend in formula.addends]
 
@@ -77,9 +73,9 @@ def _is_implied(target: Target, decisions: Sequence[Decision]) -> bool:
     return target.positive is None or len(target.classes) <= 2
 
 
-def _needed(saved: Dataset, conditions: list[Condition], shown: Sequence[Rule], theories: Iterable[str]) -> Background:
+def _needed(data: Dataset, conditions: list[Condition], shown: Sequence[Rule], theories: Iterable[str]) -> Background:
     """The part of the background that the conditions lead to, through kinds and rules."""
-    background, vocabulary = saved.background, saved.vocabulary
+    background, vocabulary, saved = data.background, data.vocabulary, data.saved
     rules_of: dict[str, list[Rule]] = {}
     for rule in background.rules:
         rules_of.setdefault(rule.name, []).append(rule)
@@ -101,16 +97,16 @@ def _needed(saved: Dataset, conditions: list[Condition], shown: Sequence[Rule], 
         vocabulary.transitive & used,
         iris=vocabulary.iris,
         texts=vocabulary.texts,
-        notations=_notations(saved, conditions, used),
+        notations=_notations(data, conditions, used),
     )
     if vocabulary.iris:
         declared = with_names_in_use(declared, {*used, *saved.methods})
     return Background(declared, world, tuple(rule for rule in background.rules if rule.name in used))
 
 
-def _notations(saved: Dataset, conditions: Sequence[Condition], used: set[str]) -> dict[str, Notation]:
+def _notations(data: Dataset, conditions: Sequence[Condition], used: set[str]) -> dict[str, Notation]:
     """What a reader would not assume of each column, with its list of values only where that can change an answer."""
-    vocabulary, tested, notations = saved.vocabulary, mentioned_values(conditions), {}
+    saved, vocabulary, tested, notations = data.saved, data.vocabulary, mentioned_values(conditions), {}
     minding = _minding_unknowns(conditions) if saved.decisions else tested.keys()
     for name, notation in vocabulary.notations.items():
         part = notation.unusual() or Notation()
@@ -146,7 +142,7 @@ def _list_settles_spellings(notation: Notation, tested: set[Term]) -> bool:
 def _names(conditions: Iterable[Condition], rules: Iterable[Rule]) -> set[str]:
     """The predicates, kinds and constants that are asked about. A rule's own name is not."""
     unnamed = tuple(replace(rule, name="") for rule in rules)
-    return names_in(Dataset(learned=unnamed), conditions) - {""}
+    return names_in(Dataset(saved=SavedModel(learned=unnamed)), conditions) - {""}
 
 
 def _attributes_to_declare(

@@ -1,4 +1,4 @@
-"""A learner's examples, with another label for those of one name."""
+"""A concept's examples, with another label for those of one name."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,16 +9,15 @@ from conceptlearn.core.decision import Target
 from conceptlearn.core.errors import InputError, did_you_mean
 from conceptlearn.core.example import Example
 from conceptlearn.core.terms import IT, Fact, Term, number
-from conceptlearn.learners.base import Learner
+from conceptlearn.model.concept import ConceptModel
 
 _TRUTHS = {"positive": True, "yes": True, "true": True, "negative": False, "no": False, "false": False}
 
 
-def relabelled(
-    examples: Sequence[Example], name: str, label: bool | str | float, learner: Learner
-) -> Sequence[Example]:
-    target = learner.target
-    if target is None or not learner.gives_classes or not are_rows(examples):
+def relabelled(concept: ConceptModel, name: str, label: bool | str | float) -> Sequence[Example]:
+    task, target = concept.task, concept.task.target
+    examples = [*task.examples, *concept.refused] if concept.refused else task.examples
+    if target is None or not concept.latest.gives_classes or not are_rows(examples):
         truth = _truth(label, target)
         return [replace(example, label=truth) if example.name == name else example for example in examples]
     outcome = Fact(target.column, (IT, _outcome(label, target)))
@@ -28,7 +27,7 @@ def relabelled(
         else row
         for row in map(with_outcome, examples)
     ]
-    return restored_table(rows, target, learner.background)
+    return restored_table(rows, target, task.background)
 
 
 def _truth(label: bool | str | float, target: Target | None) -> bool:

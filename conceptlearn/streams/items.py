@@ -11,7 +11,7 @@ from conceptlearn.core.errors import InputError
 from conceptlearn.core.example import Example
 from conceptlearn.core.table import Table
 from conceptlearn.formats.streaming import RawRow, rows_of
-from conceptlearn.streams.reservoir import Item
+from conceptlearn.model.handover import Item
 
 _BATCH = 2048
 

@@ -5,17 +5,15 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Hashable, Iterable, Sequence
 from functools import partial
-from typing import Protocol, TypeAlias
+from typing import Protocol
 
 import numpy as np
 
-from conceptlearn.core.example import Example
 from conceptlearn.formats.streaming import RawRow
 from conceptlearn.learners.rare_classes import quotas_for_rare_classes
 from conceptlearn.learners.subsampling import SLACK, Subsample, some_of_each, subsample
 from conceptlearn.matching.arrays import Ints, Mask
-
-Item: TypeAlias = Example | RawRow
+from conceptlearn.model.handover import Item
 
 _MAX_RECENT = 2000
 

@@ -22,18 +22,16 @@ from conceptlearn.formats.schema import check_columns
 from conceptlearn.formats.spellings import matched_names
 from conceptlearn.formats.streaming import OPENING_RECORDS, RawRow, last_key
 from conceptlearn.formats.target_selection import start_of_table
+from conceptlearn.learners.registry import learner_for, quick_default
 from conceptlearn.learners.subsampling import MEMORY
 from conceptlearn.model import Model
+from conceptlearn.model.handover import Item, as_sample_of, columns_learned_from, rested_on, taken_apart, trusts_labels
 from conceptlearn.model.store import SAMPLED
-from conceptlearn.search.folds import FEW_ROWS
 from conceptlearn.streams.drift import DriftDetector
-from conceptlearn.streams.handover import as_sample_of, columns_learned_from, rested_on, taken_apart
 from conceptlearn.streams.items import in_batches
-from conceptlearn.streams.reservoir import Item, Reservoir
+from conceptlearn.streams.reservoir import Reservoir
 from conceptlearn.streams.training import Judgement, Trainer
 
-_EXACT = ("near-miss", "version-space", "current-best")
-"""The methods that trust every label."""
 _GROWTH = 1 / 5
 """After an error, the working model is fitted again once the examples have grown by this share."""
 _MAX_WORKING_SCENES = 600
@@ -83,7 +81,7 @@ class Stream:
         self._opening: list[tuple[str, ...]] = []
         """The names in each of the first rows, which settle the default target."""
         self._sample = Reservoir(memory, seed, self._trainer, items, seen)
-        self._is_strict = choices["method"] in _EXACT
+        self._is_strict = choices["method"] is not None and learner_for(choices["method"]).tags.trusts_labels
         self._forgets, self._answer = forget, answer
         self._drift, self._questions = DriftDetector(), list[Example]()
         self._others: list[Item] = []
@@ -256,7 +254,7 @@ class Stream:
         is_wrong, is_undecided = judgement
         sample, working, had_lost = self._sample, self._working, self._sample.has_lost
         is_news = bool(is_wrong or is_undecided)
-        sample.add(item, is_news and (self._is_strict or (working is not None and working.method in _EXACT)))
+        sample.add(item, is_news and (self._is_strict or (working is not None and trusts_labels(working))))
         if sample.has_lost and not had_lost:
             self._tell(SAMPLED.format(sample.capacity))
         self.seen += 1
@@ -273,7 +271,7 @@ class Stream:
         """The growth that triggers a refit. It is larger for scenes: noise never stops, and their search is slow."""
         if self._working is None or self._is_strict or isinstance(self._sample.items[0], RawRow):
             return _GROWTH
-        if self._working.method in _EXACT:
+        if trusts_labels(self._working):
             return 1 if self._has_branched else _GROWTH
         return 1 if self._fitted_at < _MAX_WORKING_SCENES else 3
 
@@ -287,15 +285,7 @@ class Stream:
         course, items = self._trainer, self._sample.items
         is_plain = isinstance(items[0], RawRow) and not (course.background.rules or course.background.world)
         is_free = course.choices["method"] is None and course.choices.keys() <= {"method", "seed", "jobs", "memory"}
-        if (
-            is_free
-            and not is_plain
-            and self._working
-            and self._working.method == "rules"
-            and len(items) >= _FEW_EXAMPLES
-        ):
-            return "rules"
-        return "tree" if is_plain and is_free and len(items) >= FEW_ROWS else None
+        return quick_default(is_plain, len(items), self._working.method if self._working else None) if is_free else None
 
     def _refit(self) -> None:
         self._fitted_at = self._sample.seen
@@ -322,12 +312,12 @@ class Stream:
     def _work_with(self, model: Model, items: list[Item]) -> None:
         if self._forgets and self._is_strict and items and len(items) < len(self._working_set()):
             self._record_drift(len(items))
-        if model.method in _EXACT and not self._is_strict:
+        if trusts_labels(model) and not self._is_strict:
             # Each wrong label costs an exact method one more alternative, and a longer search.
             self._has_branched = len(model.blocks) > max(len(model.concepts), len((self._working or model).blocks))
         self._working, self._scorer = model, self._trainer.scorer(model, items)
         self._fitted_at, self._is_stale = self._sample.seen, False
-        self._sample.resting = rested_on(model, items) if model.method in _EXACT else []
+        self._sample.resting = rested_on(model, items) if trusts_labels(model) else []
 
     def _check_drift(self) -> None:
         """Many errors may only mean unfamiliar examples. It is drift if a model fitted to them too still errs."""

@@ -22,8 +22,7 @@ from conceptlearn.formats.streaming import RawRow, table_from
 from conceptlearn.formats.target_selection import check_learnable, evident_positive, with_target
 from conceptlearn.matching.arrays import Ints, Mask
 from conceptlearn.model import Model
-from conceptlearn.streams.handover import undecided
-from conceptlearn.streams.reservoir import Item
+from conceptlearn.model.handover import Item
 
 _TOLERANCE_IN_RMSE = 3
 """A numeric prediction counts as an error if it is off by more than this multiple of the training RMSE."""
@@ -90,7 +89,7 @@ class Trainer:
                 return [Judgement(None if label is None else abs(label - it) > tolerance, False) for label, it in pairs]
             positive = next((target.positive for target in model.targets.values()), None)
             wrong = (_is_wrong(label, it, positive) for label, it in zip(labels, predicted, strict=True))
-            return list(map(Judgement, wrong, undecided(model, data).tolist()))
+            return list(map(Judgement, wrong, model.predictor.undecided(*model.predictor.parts(data)).tolist()))
 
         return score
 

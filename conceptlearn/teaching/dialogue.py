@@ -77,7 +77,7 @@ class Teaching:
             raise InputError(f"{self.lesson}: the answers need a .concept file of their own")
         if Destination(self.lesson).is_of_its_kind:
             raise InputError(f"{self.lesson}: this is a saved model, and the answers need a file of their own")
-        is_model = data.format is not None or bool(data.blocks or data.decisions)
+        is_model = data.saved.format is not None or bool(data.blocks or data.saved.decisions)
         self.resume = self.files.pop(0) if is_model else None
         """The file of the model that it goes on from, if any."""
         self._start = None if self.resume is None else load(self.resume)
@@ -160,7 +160,7 @@ class Teaching:
             if example.concept not in concepts:
                 message = f"the lesson is on {', '.join(map(str, concepts))}, not '{example.concept}'"
                 raise InputError(message, example.place)
-        return [replace(it, background=self.model._background.joined(it.background)) for it in examples]
+        return [replace(it, background=self.model.definitions.background.joined(it.background)) for it in examples]
 
     def difference(self, example: Example) -> Difference | None:
         """The difference from the nearest labelled example, if they share at least half of that one's facts."""

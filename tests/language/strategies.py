@@ -12,6 +12,7 @@ from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.decision import Addend, Case, Decision, Formula, Leaf, Target
 from conceptlearn.core.definitions import Block, Line, Mark, Rule
 from conceptlearn.core.example import Example
+from conceptlearn.core.saved_model import SavedModel
 from conceptlearn.core.terms import IT, UNKNOWN, Compound, Fact, Variable, number
 from conceptlearn.core.vocabulary import AttributeDomain, Vocabulary
 
@@ -132,7 +133,7 @@ def dataset(shown=(), world=(), rules=(), blocks=(), given=(), attributes=(), **
     vocabulary = Vocabulary(attributes=dict.fromkeys(bracketed | set(attributes), AttributeDomain()))
     background = Background(vocabulary, tuple(dict.fromkeys(world)), tuple(dict.fromkeys(rules)))
     shown = tuple(replace(example, background=background) for example in shown)
-    return Dataset(shown, background, blocks=blocks, given=given, **rest)
+    return Dataset(shown, background, SavedModel(blocks=blocks, given=given, **rest))
 
 
 lessons = st.builds(dataset, shown=tuples(examples), world=tuples(facts), attributes=sets(names, 0))

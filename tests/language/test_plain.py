@@ -79,7 +79,7 @@ def test_a_saved_tree_never_reaches_the_grammar(monkeypatch):
     by_the_grammar = outcome(text, fast=False)
     monkeypatch.delattr(Automaton, "feed")
     assert outcome(text, fast=True) == by_the_grammar
-    assert len(by_the_grammar[0].decisions) == 2
+    assert len(by_the_grammar[0].saved.decisions) == 2
 
 
 @pytest.mark.parametrize(

@@ -138,7 +138,7 @@ def test_dates(date):
 
 def test_a_saved_model():
     dataset = parse("format 1; learned c by near-miss; given concept c { }; concept c { usually p() else guess no }")
-    assert (dataset.format, dataset.methods, len(dataset.given)) == (1, {"c": "near-miss"}, 1)
+    assert (dataset.saved.format, dataset.saved.methods, len(dataset.saved.given)) == (1, {"c": "near-miss"}, 1)
     assert dataset.blocks[0].lines[0].mark is Mark.EXPECTED
 
 

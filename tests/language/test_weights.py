@@ -9,7 +9,7 @@ def test_weights_read_back_equal() -> None:
         weights p for 1.0 { -0.5 * [a or 2] with spread 3; 1e-7 if [b = x], on(?a, ?b); threshold -2 }
         weights q(?x) {}
     """)
-    assert [(it.favoured, len(it.terms), it.threshold) for it in data.weights] == [("1.0", 2, -2), (None, 0, 0)]
+    assert [(it.favoured, len(it.terms), it.threshold) for it in data.saved.weights] == [("1.0", 2, -2), (None, 0, 0)]
     assert cl.parse(str(data)) == data
 
 

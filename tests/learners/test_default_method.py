@@ -25,7 +25,7 @@ def stacks(noise, count=LONG_LESSON):
 
 
 def test_a_long_noisy_lesson_is_never_searched_whole_by_near_miss(monkeypatch):
-    monkeypatch.setattr(near_miss.NearMiss, "_lesson", lambda *_: pytest.fail("the whole lesson was searched"))
+    monkeypatch.setattr(near_miss.NearMiss, "_training_set", lambda *_: pytest.fail("the whole lesson was searched"))
     data = stacks(0.1)
     assert str(cl.learn(data)) == str(cl.learn(data, method="rules"))
 
@@ -40,8 +40,8 @@ def test_a_short_noisy_lesson_goes_to_rules_before_alternatives_are_sought(monke
     monkeypatch.setattr(
         sequential_covering.SequentialCovering, "_pruned", lambda *_: pytest.fail("alternatives were sought")
     )
-    runs, learned = [], Rules._learned
-    monkeypatch.setattr(Rules, "_learned", lambda *args: runs.append(1) or learned(*args))
+    runs, learned = [], Rules.induce
+    monkeypatch.setattr(Rules, "induce", lambda *args: runs.append(1) or learned(*args))
     model = cl.learn(data := stacks(0.25, 120))
     assert (model.method, len(runs)) == ("rules", 1)
     assert str(model) == str(cl.learn(data, method="rules"))

@@ -9,6 +9,7 @@ import pytest
 import conceptlearn as cl
 from conceptlearn.learners.current_best import BacktrackingTuning
 from conceptlearn.learners.near_miss.tuning import CoveringTuning
+from conceptlearn.model.selection import MethodSelector
 
 
 def numbers(label, rows=300, columns=3):
@@ -209,13 +210,13 @@ def test_the_last_generation_is_named_if_errors_remain():
 
 
 def test_concepts_that_are_learned_apart_name_their_limits(monkeypatch):
-    taught = cl.Model._taught
+    learn = MethodSelector.learn
 
-    def cut_short(model, lesson, background, budget, trace):
+    def cut_short(selector, concept, examples, background, budget, trace):
         budget.cut_short("A limit was met.")
-        return taught(model, lesson, background, budget, trace)
+        return learn(selector, concept, examples, background, budget, trace)
 
-    monkeypatch.setattr(cl.Model, "_taught", cut_short)
+    monkeypatch.setattr(MethodSelector, "learn", cut_short)
     monkeypatch.setattr("conceptlearn.parallel.dispatch._STARTUP_SECONDS", float("inf"))  # so that the patch applies
     data = cl.parse("positive p [a = 1]; negative p [a = 2]; positive q [b = 1]; negative q [b = 2]")
     one, two = (cl.learn(data, jobs=jobs) for jobs in (1, 2))

@@ -17,7 +17,7 @@ def _table(folder: Path, *lines: str) -> Dataset:
 
 
 def _weights(model: cl.Model) -> list[float]:
-    return [term.amount for term in cl.parse(str(model).replace(" for yes", "")).weights[0].terms]
+    return [term.amount for term in cl.parse(str(model).replace(" for yes", "")).saved.weights[0].terms]
 
 
 def _reloaded(model: cl.Model, folder: Path) -> cl.Model:

@@ -39,9 +39,9 @@ def scene(chance, names, blank):
 
 
 def votes(model, questions):
-    [learner] = model._learners.values()
-    index = indexed(list(questions), learner.background.joined(questions.background))
-    found = learner._electorate.votes(index, learner._electorate.answers(index, np.ones(index.size, bool))[1])
+    [space] = model.definitions.hypotheses
+    index = indexed(list(questions), space.background.joined(questions.background))
+    found = space.electorate.votes(index, space.electorate.answers(index, np.ones(index.size, bool))[1])
     return [share for vote in found for share in (vote.yes, vote.no)]
 
 

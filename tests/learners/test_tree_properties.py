@@ -75,7 +75,7 @@ def test_the_first_split_is_the_best_of_all(seed, classes, criterion):
 def test_the_text_sends_rows_where_its_counts_say(seed, classes, how):
     table, others = random_table(seed, classes), random_table(seed + 1, classes)
     decision = tree_of(binned(table), how).decision()
-    assert cl.parse(str(decision)).decisions == (decision,)
+    assert cl.parse(str(decision)).saved.decisions == (decision,)
     for rows in others, table:
         among = np.ones(len(rows), bool)
         leaves = Router(rows, rows.background.vocabulary).leaves(decision, among)

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 import conceptlearn as cl
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.example import Example
+from conceptlearn.core.saved_model import SavedModel
 from conceptlearn.matching.index import Index
 from tests.logic.strategies import theories
 
@@ -25,7 +26,7 @@ QUESTIONS = st.one_of(
 @settings(max_examples=20)
 @given(theories(), st.lists(QUESTIONS, min_size=2, max_size=5))
 def test_earlier_questions_change_no_answer(background, questions):
-    written = Dataset((), background, BLOCKS)
+    written = Dataset((), background, SavedModel(blocks=BLOCKS))
     model, defined = cl.load(written), {"held", "pair", *(rule.name for rule in background.rules)}
     for concept, args in (question for question in questions if question[0] in defined):
         example = Example(concept, None, (), args, background=background)

@@ -26,12 +26,12 @@ ask play [outlook = sunny, humidity = ?]
 
 def read(text):
     data = parse(text)
-    return Index(data.examples, data.background), data.decisions[0]
+    return Index(data.examples, data.background), data.saved.decisions[0]
 
 
 def judged(text):
     index, decision = read(text)
-    return list(verdicts(index, decision, np.ones(index.size, bool), parse(text).targets.get("play")).values())
+    return list(verdicts(index, decision, np.ones(index.size, bool), parse(text).saved.targets.get("play")).values())
 
 
 def test_the_first_case_that_is_certainly_met_decides():
@@ -90,4 +90,4 @@ def test_length_is_not_depth():
 
 def test_the_keywords_are_still_names():
     data = parse("predict(x); target: brick; then, else: or; predict [with = then]; target, predict: rows")
-    assert not data.targets and not data.decisions
+    assert not data.saved.targets and not data.saved.decisions

@@ -15,8 +15,8 @@ def texts(html, name):
 
 
 def replay(data, **options):
-    [learner] = cl.learn(data, **options)._learners.values()
-    return lesson_replay.replayed(learner, learner.kept, is_settled=True)
+    [concept] = cl.learn(data, **options).definitions.learned.values()
+    return lesson_replay.replayed(concept, concept.task.examples, is_fitted=True)
 
 
 def test_the_arch_has_its_operators_and_its_differences_marked():

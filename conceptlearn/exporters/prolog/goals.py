@@ -38,7 +38,7 @@ from conceptlearn.core.prolog_operators import OperatorTable
 from conceptlearn.core.prolog_syntax import spell_atom, spell_term
 from conceptlearn.core.terms import IT, UNKNOWN, Term, Variable, leaves, magnitude, replaced, sort_key
 from conceptlearn.core.vocabulary import Vocabulary
-from conceptlearn.exporters.prolog.blocks import Apart
+from conceptlearn.hypotheses.block_rules import Apart
 
 HELPERS = {
     "conceptlearn_is": """\

@@ -9,16 +9,17 @@ from conceptlearn.core.background import Background
 from conceptlearn.core.bias import Signature
 from conceptlearn.core.clauses import BUILT_IN
 from conceptlearn.core.conditions import Condition, Count, Link, inner
-from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.definitions import Rule, clause_of, is_clause
 from conceptlearn.core.errors import InputError, NotExpressible
 from conceptlearn.core.prolog_syntax import spell_term
 from conceptlearn.core.terms import UNKNOWN, Compound, Variable, leaves
-from conceptlearn.exporters.prolog.blocks import rules_of
 from conceptlearn.exporters.prolog.goals import HELPERS, Calls, ClauseWriter, Unbound, operand
+from conceptlearn.exporters.registry import ExportedModel
 from conceptlearn.formats.files import is_prolog
 from conceptlearn.formats.prolog.program import spelled
 from conceptlearn.formats.prolog.reserved import is_reserved
+from conceptlearn.hypotheses.base import Hypothesis
+from conceptlearn.hypotheses.block_rules import BlockNotExpressible
 from conceptlearn.logic.theory import Theory, signature
 
 _OPENING = """\
@@ -27,11 +28,15 @@ _OPENING = """\
 _X, _Y, _Z = map(Variable, "xyz")
 
 
-def program_of(model: Dataset) -> str:
+def program_of(model: ExportedModel) -> str:
     background, vocabulary = model.background, model.vocabulary
-    own = _definitions(model)
-    rules = [*own, *(rule for rule in background.rules if _counts(rule, model)), *_closures(background)]
-    asked = list(dict.fromkeys(signature(rule) for rule in rules if rule.name in model.methods))
+    own, hypotheses = _definitions(model), model.by_concept
+    rules = [
+        *own,
+        *(rule for rule in background.rules if _counts(rule, hypotheses.get(rule.name))),
+        *_closures(background),
+    ]
+    asked = list(dict.fromkeys(signature(rule) for rule in rules if rule.name in hypotheses))
     # A second copy of these would give each answer twice, which their callers can tell.
     clauses = {signature(rule): clause_of(rule) for rule in rules if is_clause(rule)}
     rules = [rule for rule in rules if signature(rule) not in clauses or rule in own]
@@ -67,21 +72,24 @@ def program_of(model: Dataset) -> str:
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
-def _definitions(model: Dataset) -> list[Rule]:
-    for column in (*model.targets, *(decision.target for decision in model.decisions)):
+def _definitions(model: ExportedModel) -> list[Rule]:
+    for column in (*model.targets, *(it.concept for it in model.hypotheses if it.statements.decisions)):
         raise InputError(f"'{column}' cannot be written in Prolog: it is a table's column, and has no arguments")
-    rules = list(model.learned)
-    for block in model.blocks:
-        rules += rules_of(block, model.vocabulary)
-        if model.methods.get(block.concept) == "version-space":
-            raise InputError(f"{block.concept} cannot be written in Prolog: a version space predicts by a vote")
+    rules: list[Rule] = []
+    for hypothesis in sorted(model.hypotheses, key=lambda it: bool(it.statements.blocks)):
+        try:
+            rules += hypothesis.as_rules(model.vocabulary)
+        except BlockNotExpressible as why:
+            message = f"the concept {hypothesis.concept} cannot be written in Prolog: {why}"
+            raise InputError(message, why.block.place) from None
+        except NotExpressible as why:
+            raise InputError(f"{hypothesis.concept} cannot be written in Prolog: {why}") from None
     return rules
 
 
-def _counts(rule: Rule, model: Dataset) -> bool:
-    """Whether a background rule has a say. One for a learned concept has, if it is a theory that is not refuted."""
-    method, settings = model.methods.get(rule.name), model.settings.get(rule.name, {})
-    if method is None or (method == "explain" and settings.get("theory") != "refuted"):
+def _counts(rule: Rule, hypothesis: Hypothesis | None) -> bool:
+    """Whether a background rule has a say, given the model's hypothesis for what it concludes."""
+    if hypothesis is None or hypothesis.trusts_theory:
         return True
     if _is_foreign(rule):
         raise _refusal(rule, "the model overrules this rule, which Prolog would still use")

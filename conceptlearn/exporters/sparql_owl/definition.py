@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from conceptlearn.core.attribute_value import YES
 from conceptlearn.core.bias import Signature
-from conceptlearn.core.conditions import Condition, Not, predicates, substituted, variables
-from conceptlearn.core.dataset import Dataset
-from conceptlearn.core.decision import Case, Decision, Leaf
+from conceptlearn.core.conditions import Condition, predicates
 from conceptlearn.core.definitions import Rule
-from conceptlearn.core.errors import InputError, NotExpressible
+from conceptlearn.core.errors import NotExpressible
 from conceptlearn.core.terms import Variable, spell
 from conceptlearn.core.vocabulary import Vocabulary
-from conceptlearn.exporters.prolog.blocks import rules_of
+from conceptlearn.exporters.registry import ExportedModel
+from conceptlearn.hypotheses.base import Hypothesis
+from conceptlearn.hypotheses.block_rules import BlockNotExpressible
 from conceptlearn.logic.theory import signature
 
 
@@ -27,18 +26,18 @@ class ExportedConcept(NamedTuple):
     vocabulary: Vocabulary
 
 
-def definition_of(model: Dataset) -> ExportedConcept:
+def definition_of(model: ExportedModel) -> ExportedConcept:
     iris = model.vocabulary.iris
     if not iris:
         raise NotExpressible("it was not learned from a graph, so its names have no IRIs")
     concept = _concept(model)
-    own = _own_rules(model, concept)
+    own = _own_rules(model, model.by_concept[concept])
+    hypotheses = sorted(model.hypotheses, key=lambda it: bool(it.statements.blocks))
     if len({len(rule.head) for rule in own}) > 1 or not all(rule.head for rule in own):
         raise NotExpressible(f"{spell(concept)} must have arguments, and the same number in every rule")
     others = [
         *model.background.rules,
-        *(rule for rule in model.learned if model.methods.get(rule.name) != "explain"),
-        *(block.as_rule(block.expected) for block in model.blocks if block.head),
+        *(rule for hypothesis in hypotheses for rule in hypothesis.as_background),
         *(Rule(fact.link, fact.args, ()) for fact in model.background.world if fact.link not in iris),
     ]
     head = _head(own)
@@ -49,13 +48,12 @@ def definition_of(model: Dataset) -> ExportedConcept:
     return ExportedConcept(concept, head, rules, model.vocabulary)
 
 
-def _concept(model: Dataset) -> str:
+def _concept(model: ExportedModel) -> str:
     """The one that no other rests on. What the graph's own axioms define is no rival to it."""
-    concepts = list(dict.fromkeys([*model.methods, *(decision.target for decision in model.decisions)]))
-    concepts = [name for name in concepts if name not in model.vocabulary.iris] or concepts
-    bodies = [(rule.name, rule.body) for rule in (*model.background.rules, *model.learned)]
-    bodies += [(block.concept, block.whole.conditions) for block in model.blocks]
-    bodies += [(it.target, case.conditions) for it in model.decisions for _, case in it.walk()]
+    concepts = [name for name in model.by_concept if name not in model.vocabulary.iris] or list(model.by_concept)
+    bodies: list[tuple[str, Sequence[Condition]]] = [(rule.name, rule.body) for rule in model.background.rules]
+    bodies += [(rule.name, rule.body) for it in model.hypotheses for rule in it.statements.rules]
+    bodies += [(it.concept, it.conditions) for it in model.hypotheses if not it.statements.rules]
     uses: dict[str, set[str]] = {}
     for name, body in bodies:
         uses.setdefault(name, set()).update(predicates(body))
@@ -74,48 +72,18 @@ def _concept(model: Dataset) -> str:
     )
 
 
-def _own_rules(model: Dataset, concept: str) -> list[Rule]:
-    method = model.methods.get(concept)
-    decisions = [decision for decision in model.decisions if decision.target == concept]
-    if method == "version-space" or len(decisions) > 1:
+def _own_rules(model: ExportedModel, hypothesis: Hypothesis) -> list[Rule]:
+    concept = hypothesis.concept
+    if hypothesis.is_vote:
         raise NotExpressible(f"{spell(concept)} is predicted by a vote; learn it with --method rules or tree")
-    rules = [rule for rule in model.learned if rule.name == concept]
-    if method == "explain" and model.settings.get(concept, {}).get("theory") != "refuted":
+    try:
+        rules = [rule for rule in hypothesis.as_rules(model.vocabulary) if rule.name == concept]
+    except BlockNotExpressible:
+        why = "has objects that no link ties to its arguments, or too many `one of`s"
+        raise NotExpressible(f"the concept {spell(concept)} {why}") from None
+    if hypothesis.trusts_theory:
         rules += [rule for rule in model.background.rules if rule.name == concept and rule not in rules]
-    for block in (block for block in model.blocks if block.concept == concept):
-        try:
-            rules += rules_of(block, model.vocabulary)
-        except InputError:
-            why = "has objects that no link ties to its arguments, or too many `one of`s"
-            raise NotExpressible(f"the concept {spell(concept)} {why}") from None
-    for decision in decisions:
-        target = model.targets.get(concept)
-        positive = target.positive if target else YES
-        if positive is None or (not target and any(leaf.value not in (YES, "no") for leaf in decision.outcomes)):
-            raise NotExpressible(f"{spell(concept)} is a class or a number, not true or false")
-        rules += [Rule(concept, decision.head, way) for way in _ways(decision, decision.cases, (), positive)]
     return rules
-
-
-def _ways(
-    decision: Decision, cases: Sequence[Case], above: tuple[Condition, ...], positive: str
-) -> Iterator[tuple[Condition, ...]]:
-    """To each positive leaf: the conditions that are met, and a `not` for each case that is passed over."""
-    passed: tuple[Condition, ...] = ()
-    for case in cases:
-        met = (*above, *case.conditions)
-        if not isinstance(case.then, Leaf):
-            yield from ((*way, *passed) for way in _ways(decision, case.then, met, positive))
-        elif case.then.value == positive:
-            yield *met, *passed
-        goes_on = not _chosen(above, decision).isdisjoint(_chosen(case.conditions, decision))
-        failed = met if goes_on else case.conditions
-        apart = {old: Variable(f"{old.name} {len(above)} {len(passed)}") for old in _chosen(failed, decision)}
-        passed += (Not(tuple(substituted(condition, apart) for condition in failed)),)
-
-
-def _chosen(conditions: Sequence[Condition], decision: Decision) -> set[Variable]:
-    return {variable for condition in conditions for variable in variables(condition) if variable not in decision.head}
 
 
 def _head(rules: Sequence[Rule]) -> tuple[Variable, ...]:

@@ -8,10 +8,10 @@ from urllib.parse import quote
 
 from conceptlearn.core.bias import Signature
 from conceptlearn.core.conditions import MIRRORED, Comparison
-from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.errors import InputError, NotExpressible
 from conceptlearn.core.terms import Term, Variable
+from conceptlearn.exporters.registry import ExportedModel
 from conceptlearn.exporters.sparql_owl import class_expressions, ranges
 from conceptlearn.exporters.sparql_owl.axioms import NamingUnfolder
 from conceptlearn.exporters.sparql_owl.class_expressions import Phrase
@@ -38,7 +38,7 @@ MAX_CLASSES = 5_000
 _NOT_SIMPLE = "OWL 2 DL allows no count of a transitive property, so a reasoner may reject this"
 
 
-def ontology_of(model: Dataset) -> str:
+def ontology_of(model: ExportedModel) -> str:
     try:
         definition = definition_of(model)
     except NotExpressible as why:

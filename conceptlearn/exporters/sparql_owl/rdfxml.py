@@ -6,9 +6,9 @@ import re
 from itertools import takewhile
 from typing import Any
 
-from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.quoting import visible
+from conceptlearn.exporters.registry import ExportedModel
 from conceptlearn.exporters.sparql_owl.owl import ontology_of
 from conceptlearn.formats.extras import library
 from conceptlearn.formats.rdf.standard import PREFIXES
@@ -18,7 +18,7 @@ _BASE = "x-relative:/"
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
-def document_of(model: Dataset) -> str:
+def document_of(model: ExportedModel) -> str:
     turtle, oxigraph = ontology_of(model), library("pyoxigraph", "rdf", "--to rdfxml")
     blanks: dict[object, object] = {}
 

@@ -9,9 +9,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from conceptlearn.core.conditions import Arithmetic, Comparison, Link, predicates, variables_in
-from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.errors import InputError, NotExpressible
 from conceptlearn.core.terms import Term, Variable, spell
+from conceptlearn.exporters.registry import ExportedModel
 from conceptlearn.exporters.sparql_owl.definition import definition_of
 from conceptlearn.exporters.sparql_owl.filters import NEVER, Filters, counted, either
 from conceptlearn.exporters.sparql_owl.formulas import (
@@ -37,7 +37,7 @@ from conceptlearn.formats.rdf.standard import PREFIXES
 MAX_GROUPS = 20_000
 
 
-def query_of(model: Dataset) -> str:
+def query_of(model: ExportedModel) -> str:
     try:
         definition = definition_of(model)
         names, unfolder = IriNames(model.vocabulary), Unfolder(definition)

@@ -43,7 +43,7 @@ def read_prolog(
     problems = problems_of(sorter.pages)
     if errors := [problem for problem in problems if not problem.is_warning]:
         raise InputError(errors)
-    bodies = [rule.body for rule in (*data.background.rules, *data.learned)]
+    bodies = [rule.body for rule in (*data.background.rules, *data.saved.learned)]
     bodies += [block.whole.conditions for block in data.blocks]
     used = {one for body in bodies for one, _ in called(body)}
     allowed = {*((bias and bias.body) or ()), *(one for rule in patterns for one, _ in called(rule.body))}

@@ -11,6 +11,7 @@ from conceptlearn.core.definitions import Rule
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.example import Example
 from conceptlearn.core.renaming import names_in, renamed
+from conceptlearn.core.saved_model import SavedModel
 
 
 def with_canonical_examples(data: Dataset) -> Dataset:
@@ -18,11 +19,11 @@ def with_canonical_examples(data: Dataset) -> Dataset:
     aliases = data.background.aliases
     if not aliases:
         return data
-    if "under holders" not in data.compiled:
-        data.compiled["under holders"] = replace(
+    if "under holders" not in data.cache:
+        data.cache["under holders"] = replace(
             data, examples=[_with_canonical_args(it, aliases) for it in data.examples]
         )
-    found: Dataset = data.compiled["under holders"]
+    found: Dataset = data.cache["under holders"]
     return found
 
 
@@ -34,7 +35,7 @@ def _with_canonical_args(example: Example, aliases: Mapping[str, str]) -> Exampl
 def with_canonical_individuals(data: Dataset, conditions: Iterable[Condition], rules: Iterable[Rule]) -> Dataset:
     """The graph, with each individual's facts under the name that a model's conditions and rules have for it."""
     aliases, chosen = data.background.aliases, dict[str, str]()
-    for name in sorted(names_in(Dataset(learned=tuple(rules)), conditions)):
+    for name in sorted(names_in(Dataset(saved=SavedModel(learned=tuple(rules))), conditions)):
         if (other := chosen.setdefault(aliases.get(name, name), name)) != name:
             why = f"the model takes '{other}' and '{name}' for two individuals, but in this graph they are the same"
             raise InputError(f"{why}; learn it again on this graph")

@@ -23,7 +23,7 @@ _MIN_SCENES_TO_VOTE = 40
 _SCENES_VOTING = 5
 
 
-class Memory:
+class NeighbourIndex:
     """`outcomes` are numbers, or places in `classes`. `count` is how many neighbours vote."""
 
     def __init__(self, examples: Sequence[Example], outcome: Column, background: Background, count: int) -> None:

@@ -4,22 +4,24 @@
 over all the kept examples settles it. What is learned depends on the set of examples alone.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from conceptlearn.core.background import Background
 from conceptlearn.core.conditions import OneOf, inner
-from conceptlearn.core.definitions import Block, Mark
+from conceptlearn.core.definitions import Mark
 from conceptlearn.core.errors import NoAnswer
 from conceptlearn.core.example import Example
-from conceptlearn.learners.base import Learner, Start
+from conceptlearn.hypotheses.base import Hypothesis, Statements
+from conceptlearn.hypotheses.blocks import Blocks
+from conceptlearn.learners.base import Fit, Learner, LearningTask, Tags
 from conceptlearn.learners.near_miss.search import searched_blocks
 from conceptlearn.learners.near_miss.windowing import LONG_LESSON, is_promising
 from conceptlearn.learners.near_miss.winston import revised
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.matching.alignment import closest_alignment
-from conceptlearn.matching.verdicts import answers
+from conceptlearn.search.budget import Budget
 from conceptlearn.search.questions import near_misses
 from conceptlearn.search.trace import Step
 from conceptlearn.search.training_set import CanonicalForm, TrainingSet
@@ -27,78 +29,81 @@ from conceptlearn.search.training_set import CanonicalForm, TrainingSet
 
 class NearMiss(Learner):
     method = "near-miss"
+    tags = Tags(trusts_labels=True, is_incremental=True, traces_updates=True, saves_examples=True)
+    _forms: tuple[Background, dict[Example, CanonicalForm]] | None = None
+    """The canonical forms that have been worked out under one background."""
 
-    def __init__(self, start: Start) -> None:
-        super().__init__(start)
-        self._forms: dict[Example, CanonicalForm] = {}
-        self._forms_background: Background = self.background
+    def restore(self, task: LearningTask, saved: Statements) -> Blocks:
+        return Blocks(task.concept, saved.blocks)
 
-    def _lesson(self, examples: Iterable[Example]) -> TrainingSet:
-        if self._forms_background is not self.background:
-            self._forms, self._forms_background = {}, self.background
-        return TrainingSet(list(examples), self.background, self._forms)
+    def fit(self, task: LearningTask, budget: Budget) -> Fit:
+        examples = list(task.examples)
+        if budget.wants_simple and len(examples) >= LONG_LESSON and any(example.label for example in examples):
+            if not is_promising(examples, task.background, budget):
+                raise NoAnswer("no short definition was found for a sample of the examples")
+            budget.finds_noise = None  # the sample has shown that there is none
+        training = self._training_set(task, examples)
+        if not task.given:
+            return Fit(Blocks(task.concept, searched_blocks(task.concept, training, budget)))
+        # Steps in a fixed order keep the author's lines where they can.
+        model, ordered = Blocks(task.concept, task.given), sorted(training.examples, key=lambda it: not it.label)
+        for taken, example in enumerate(ordered, 1):
+            if not model.is_consistent_with(example, task.background):
+                so_far = self._training_set(task, ordered[:taken])
+                blocks, _ = revised(task.concept, model.blocks, example, so_far, budget, keep_musts=True)
+                model = Blocks(task.concept, blocks)
+        return Fit(model)
 
-    def keep_only(self, examples: Sequence[Example]) -> None:
-        super().keep_only(examples)
-        self._forms = {example: self._forms[example] for example in examples if example in self._forms}
-
-    def _step(self, example: Example) -> list[Step]:
-        if self._fits(self._blocks, example):
+    def update(self, task: LearningTask, current: Hypothesis, example: Example, budget: Budget) -> Fit:
+        assert isinstance(current, Blocks)
+        if self.is_consistent(current, example, task.background):
             why = "it is covered already" if example.label else "it is excluded already"
-            return [Step("no change", example, why if self._blocks else "it is kept until there is a positive")]
-        training = self._lesson(self.examples)
-        self._blocks, steps = revised(self.concept, self._blocks, example, training, self.budget, bool(self.given))
-        return steps
+            step = Step("no change", example, why if current.blocks else "it is kept until there is a positive")
+            return Fit(current, [step], is_provisional=True)
+        training = self._training_set(task, task.examples)
+        blocks, steps = revised(task.concept, current.blocks, example, training, budget, keep_musts=bool(task.given))
+        return Fit(Blocks(task.concept, blocks), steps, is_provisional=True)
 
-    def suggest(self, asks: Sequence[Example]) -> Example | None:
-        """An undecided one of the `asks`; else a probe, while the lesson is one scene varied; else a near miss."""
-        if (
-            len(self.blocks) == 1
-            and not self.given
-            and not answers(indexed(asks, self.background), self.blocks)[1].any()
-        ):
+    def is_consistent(self, current: Blocks, example: Example, background: Background) -> bool:
+        return current.is_consistent_with(example, background)
+
+    def suggest(self, task: LearningTask, hypothesis: Blocks, candidates: Sequence[Example]) -> Example | None:
+        """An undecided candidate; else a membership query, while the lesson is one scene varied; else a near miss."""
+        is_one_block = len(hypothesis.blocks) == 1 and not task.given
+        if is_one_block and not hypothesis.undecided(indexed(candidates, task.background)).any():
             from conceptlearn.learners.near_miss.membership_queries import probes
 
-            seen = {frozenset(example.facts) for example in self.examples}
-            for probe in probes(list(self.examples), self.background.vocabulary):
+            seen = {frozenset(example.facts) for example in task.examples}
+            for probe in probes(list(task.examples), task.background.vocabulary):
                 if frozenset(probe.facts) not in seen:
-                    return self._as_question(probe)
-        return self._near_miss(asks)
+                    return task.as_question(probe)
+        return self._near_miss(task, hypothesis, candidates)
 
-    def _near_miss(self, asks: Sequence[Example]) -> Example | None:
+    def _near_miss(self, task: LearningTask, hypothesis: Blocks, candidates: Sequence[Example]) -> Example | None:
         """A near miss in one `usually`, first among those that a `must one of` leaves open.
 
-        One of the `asks` is preferred if it is such a near miss, and taken anyway if none can be made.
+        A candidate is preferred if it is such a near miss, and taken anyway if none can be made.
         """
-        lesson, made = self._lesson(self.examples), []
-        for block in self.blocks:
+        training, made = self._training_set(task, task.examples), []
+        for block in hypothesis.blocks:
             unsettled = {c for choice in block.marked(Mark.MUST) if isinstance(choice, OneOf) for c in inner(choice)}
             usual = sorted(block.marked(Mark.USUALLY, Mark.EXPECTED), key=lambda c: c not in unsettled)
-            made += [question for condition in usual for question in near_misses(lesson, block.whole, condition)]
-        index = indexed([*asks, *made], self.background)
-        maybe = answers(index, self.blocks)[1]
+            made += [question for condition in usual for question in near_misses(training, block.whole, condition)]
+        index = indexed([*candidates, *made], task.background)
+        if not (maybe := hypothesis.undecided(index)).any():
+            return candidates[0] if candidates and not hypothesis.blocks else None
         differences = np.full(index.size, np.inf)
-        for block in self.blocks if maybe.any() else ():
+        for block in hypothesis.blocks:
             table, broken = closest_alignment(index, block.whole, [1] * len(block.lines), maybe)
             differences[table.goals] = np.minimum(differences[table.goals], np.abs(broken.sum(axis=1) - 1))
-        if not maybe.any():
-            return asks[0] if asks and not self.blocks else None
         at = int(differences.argmin())
-        return asks[at] if at < len(asks) else self._as_question(made[at - len(asks)])
+        return candidates[at] if at < len(candidates) else task.as_question(made[at - len(candidates)])
 
-    def _settled(self) -> list[Block]:
-        is_long = self.budget.wants_simple and self.count >= LONG_LESSON and any(it.label for it in self.examples)
-        if is_long and not is_promising(list(self.examples), self.background, self.budget):
-            raise NoAnswer("no short definition was found for a sample of the examples")
-        if is_long:
-            self.budget.finds_noise = None  # the sample has shown that there is none
-        lesson = self._lesson(self.examples)
-        if not self.given:
-            return searched_blocks(self.concept, lesson, self.budget)
-        blocks = list(self.given)
-        ordered = sorted(lesson.examples, key=lambda example: not example.label)
-        for taken, example in enumerate(ordered, 1):
-            if not self._fits(blocks, example):
-                so_far = self._lesson(ordered[:taken])
-                blocks, _ = revised(self.concept, blocks, example, so_far, self.budget, keep_musts=True)
-        return blocks
+    def _training_set(self, task: LearningTask, examples: Sequence[Example]) -> TrainingSet:
+        background, forms = self._forms or (None, {})
+        if background is not task.background:
+            forms = {}
+        elif len(forms) > len(task.store):
+            forms = {example: forms[example] for example in task.store.distinct if example in forms}
+        self._forms = task.background, forms
+        return TrainingSet(list(examples), task.background, forms)

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from conceptlearn.hypotheses.linear import PLACES, Network
+from conceptlearn.core.example import Example
+from conceptlearn.core.quoting import spell_name
+from conceptlearn.core.terms import number
+from conceptlearn.hypotheses.linear import PLACES, Network, winners
 from conceptlearn.learners.perceptron.inputs import rounded
 from conceptlearn.matching.arrays import Floats, Ints
 from conceptlearn.search.budget import Budget
+from conceptlearn.search.trace import Step
 
 _MARGIN = 1
 _DIGITS = 5
@@ -104,9 +108,18 @@ class Training:
         return replace(start, weights=weights, thresholds=thresholds)
 
 
-def winners(margins: Floats) -> Ints:
-    """For each example, the place of its class; -1 where a lone class is not above its threshold."""
-    return margins.argmax(axis=1) if margins.shape[1] > 1 else np.where(margins[:, 0] > 0, 0, -1)
+def steps_of(training: Training, examples: Sequence[Example]) -> Iterator[Step]:
+    for epoch, row, lines, network in training.told:
+        example = examples[row]
+        for line in lines:
+            whose = f" for {spell_name(network.classes[line])}" if len(network.classes) > 1 else ""
+            weights = ", ".join(str(number(weight)) for weight in network.weights[line].tolist())
+            threshold = number(float(network.thresholds[line]))
+            yield Step(
+                "update", example, f"in epoch {epoch} the weights{whose} become {weights}; threshold {threshold}"
+            )
+    if untold := training.updates - len(training.told):
+        yield Step("update", None, f"{untold:,} more updates are not shown")
 
 
 def _corrections(sums: list[float], label: int, margin: float) -> list[tuple[int, int]]:

@@ -1,4 +1,4 @@
-"""The tree learner, and the story of its splits."""
+"""The decision tree learner, and the trace of its splits."""
 
 from __future__ import annotations
 
@@ -9,14 +9,18 @@ from typing import Any, ClassVar
 import numpy as np
 
 from conceptlearn.core.bias import Bias
-from conceptlearn.core.decision import Decision, spell_conjunction
+from conceptlearn.core.decision import spell_conjunction
 from conceptlearn.core.example import Example
 from conceptlearn.core.table import Table
-from conceptlearn.learners.decision_learner import DecisionLearner
+from conceptlearn.hypotheses.base import Statements
+from conceptlearn.hypotheses.decision import DecisionTree
+from conceptlearn.learners.base import Fit, LearningTask
+from conceptlearn.learners.decision_learner import DecisionLearner, background_features
 from conceptlearn.learners.subgroups import SizeLimits, with_subgroups
 from conceptlearn.learners.trees.binning import BinnedTable, binned
 from conceptlearn.learners.trees.settings import CRITERIA, SPLITS, TreeSettings
 from conceptlearn.learners.trees.tree import Tree, tree_of
+from conceptlearn.search.budget import Budget
 from conceptlearn.search.trace import Step
 
 _MAX_GAINS_TOLD = 12
@@ -25,7 +29,7 @@ _MEASURES = {"gain": "gain", "ratio": "gain ratio", "gini": "fall in Gini's inde
 
 class TreeLearner(DecisionLearner):
     method = "tree"
-    takes_numbers = True
+    tags = replace(DecisionLearner.tags, takes_numbers=True, obeys_bias=True)
     options: ClassVar[Mapping[str, Any]] = {
         "criterion": CRITERIA,
         "split": SPLITS,
@@ -34,45 +38,41 @@ class TreeLearner(DecisionLearner):
         "depth": 0,
     }
 
-    @property
-    def size(self) -> int:
-        return sum(decision.leaves for decision in self.decisions)
+    def restore(self, task: LearningTask, saved: Statements) -> DecisionTree:
+        return DecisionTree(task.concept, task.target, saved.decisions)
 
-    def _decided(self, table: Table) -> list[Decision]:
-        return self._with_pockets(self._grown(binned(table, self._flags(table))), table)
+    def fit_rows(self, task: LearningTask, table: Table, budget: Budget) -> Fit:
+        fit = self._grow(task, binned(table, background_features(task, table, budget)), budget)
+        settings, [tree] = self._tree_settings(task), fit.hypothesis.statements.decisions
+        # Only pruning hides a subgroup, and only a binary tree has the form to show one.
+        if not settings.prune or settings.split != "binary":
+            return fit
+        spare = settings.leaves - tree.leaves if settings.leaves else None
+        tree, notes = with_subgroups(tree, table, budget, SizeLimits(settings.depth or None, spare, is_tree=True))
+        return Fit(DecisionTree(task.concept, task.target, [tree]), fit.steps, notes)
 
-    def _with_pockets(self, trees: list[Decision], table: Table) -> list[Decision]:
-        """Only pruning hides a pocket, and only a binary tree has the form to show one."""
-        settings, [tree] = self._settings, trees
-        if settings.prune and settings.split == "binary":
-            spare = settings.leaves - tree.leaves if settings.leaves else None
-            room = SizeLimits(settings.depth or None, spare, is_tree=True)
-            tree, self.remarks = with_subgroups(tree, table, self.budget, room)
-        return [tree]
+    def fit_scenes(self, task: LearningTask, examples: Sequence[Example], budget: Budget) -> Fit:
+        from conceptlearn.learners.trees.scenes import described
 
-    @property
-    def _settings(self) -> TreeSettings:
-        """The options, within the limits of any bias: a rule is a way to a leaf."""
-        settings, bias = TreeSettings(**self.chosen, seed=self.seed), self.background.bias or Bias()
+        return self._grow(task, described(examples, task.background, task.concept, budget), budget)
+
+    def _tree_settings(self, task: LearningTask) -> TreeSettings:
+        """The options, within the limits of any bias: a rule is a path to a leaf."""
+        settings, bias = TreeSettings(**self.chosen, seed=self.seed), task.background.bias or Bias()
         depth = min(filter(None, [settings.depth, bias.max_body]), default=0)
         return replace(settings, depth=depth, leaves=0 if bias.max_clauses is None else bias.max_clauses + 1)
 
-    def _decided_on_scenes(self, examples: Sequence[Example]) -> list[Decision]:
-        from conceptlearn.learners.trees.scenes import described
-
-        return self._grown(described(examples, self.background, self.concept, self.budget))
-
-    def _grown(self, data: BinnedTable) -> list[Decision]:
-        settings = self._settings
-        tree = tree_of(data, settings, self.budget, self.is_tracing)
-        self.trace += _story(tree, settings) if self.is_tracing else ()
-        trees = [tree.decision()]
-        for sentence in tree.writer.limits(trees):
-            self.budget.cut_short(sentence)
-        return trees
+    def _grow(self, task: LearningTask, data: BinnedTable, budget: Budget) -> Fit:
+        settings = self._tree_settings(task)
+        tree = tree_of(data, settings, budget, task.is_traced)
+        steps = list(_trace(tree, settings)) if task.is_traced else []
+        decisions = [tree.decision()]
+        for sentence in tree.writer.limits(decisions):
+            budget.cut_short(sentence)
+        return Fit(DecisionTree(task.concept, task.target, decisions), steps)
 
 
-def _story(tree: Tree, settings: TreeSettings) -> Iterator[Step]:
+def _trace(tree: Tree, settings: TreeSettings) -> Iterator[Step]:
     writer, leaves = tree.writer, 0
     data, nodes = writer.data, writer.nodes
     waiting: list[tuple[int, tuple[str, ...]]] = [(0, ())]

@@ -66,7 +66,9 @@ def draw(
 
 def is_model(data: Dataset) -> bool:
     """Whether the files define something, rather than only teach it."""
-    return data.format is not None or bool(data.blocks or data.decisions or data.weights or data.learned)
+    return data.saved.format is not None or bool(
+        data.blocks or data.saved.decisions or data.saved.weights or data.saved.learned
+    )
 
 
 def _panel(thing: object) -> Panel:

@@ -5,8 +5,6 @@ from typing import Any
 
 from conceptlearn.core.definitions import Line
 from conceptlearn.core.errors import InputError
-from conceptlearn.core.weights import Weights
-from conceptlearn.language import parse
 from conceptlearn.model import Model
 from conceptlearn.views.pictures.colours import BLUE, GREEN, GREY, RULE, TINTS
 from conceptlearn.views.pictures.concepts import block_panel, rule_panel
@@ -21,12 +19,11 @@ _MAX_NOTES, _MAX_MEMBERS, _TIPS_IN_A_FOREST = 16, 6, 6
 def model_panels(model: Model, old: Container[Line] | None = None) -> tuple[list[Panel], int]:
     """The first parts of the definition, and how many it has. What has no shape is told in the model's own words."""
     symmetric, decisions = model.vocabulary.symmetric, model.decisions
-    weights = _weights(model)
     panels: list[Panel] = []
     parts = 0
     for concept in model.concepts:
         trees = [decision for decision in decisions if decision.target == concept]
-        if sums := [it for it in weights if it.target == concept]:
+        if sums := model.definitions.hypothesis(concept).statements.weights:
             panels += map(weights_panel, sums[:MAX_PARTS])
             parts += len(sums)
         elif len(trees) > 1:
@@ -73,12 +70,6 @@ def _add_boundary(panel: Panel, name: str, members: Sequence[str], colour: str, 
     for at, text in enumerate(texts):
         panel.node((name, at), stack([title, text], colour, padding=4))
     return [(name, at) for at in range(len(texts))]
-
-
-def _weights(model: Model) -> Sequence[Weights]:
-    if "perceptron" not in model.method:
-        return ()
-    return parse("\n".join(map(str, [*model.targets.values(), model]))).weights
 
 
 def _in_words(model: Model) -> Panel:

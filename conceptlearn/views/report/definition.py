@@ -22,7 +22,7 @@ _MAX_MODEL_LENGTH = 50_000
 
 def definition_section(model: Model, concept: str, data: Dataset, is_lesson: bool, gallery: Gallery) -> Element:
     scores = scores_of(model, concept, data)
-    own = model if model.concepts == [concept] else model._learners.get(concept) or scores.decision
+    own = model if model.concepts == [concept] else model.definitions.hypothesis(concept)
     text = clipped(str(own), _MAX_MODEL_LENGTH)
     whole = tag("details", tag("summary", "The whole model as text"), tag("pre", text))
     if not scores.parts:

@@ -6,18 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from conceptlearn.core.background import Background
 from conceptlearn.core.definitions import Block
 from conceptlearn.core.errors import NoAnswer
 from conceptlearn.core.example import Example
-from conceptlearn.learners.base import Learner, Start
+from conceptlearn.hypotheses.blocks import Blocks
 from conceptlearn.learners.near_miss.learner import NearMiss
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.matching.coverage import cover_any
 from conceptlearn.matching.verdicts import answers
+from conceptlearn.model.concept import ConceptModel
 from conceptlearn.search.trace import Step
-
-METHODS = ("near-miss", "version-space", "current-best", "explain")
-"""Those that learn from one example after another."""
 
 MAX_EXAMPLES = 2000
 MAX_CHANGES = 60
@@ -59,27 +58,28 @@ class Replay(NamedTuple):
     singly: int
 
 
-def replayed(like: Learner, examples: Sequence[Example], is_settled: bool) -> Replay:
-    """The turns of a new learner that starts where `like` did.
+def replayed(like: ConceptModel, examples: Sequence[Example], is_fitted: bool) -> Replay:
+    """The turns of a new learner that starts where that of `like` did.
 
-    If that one `is_settled` on these examples, a replay that grows too costly skips to its model.
+    If that one `is_fitted` to these examples, a replay that grows too costly skips to its hypothesis.
     If not, nothing fits them, and the replay ends at the first refusal.
     """
-    shown = list(examples[:MAX_EXAMPLES])
-    start = Start(like.concept, like.background, like.given, settings=like.chosen_by_user)
-    learner = Forewarned(start, shown) if isinstance(like, NearMiss) else type(like)(start)
-    state, changes = _state_of(like.given), 0
+    shown, task, learner = list(examples[:MAX_EXAMPLES]), like.task, type(like.learner)(like.learner.settings)
+    if isinstance(learner, NearMiss):
+        learner = Forewarned(shown, task.background)
+    concept = ConceptModel(learner, like.name, task.background, given=task.given)
+    state, changes = _state_of(task.given), 0
     turns: list[Turn] = []
     for example in shown:
-        turns.append(turn := _turn(learner, example, state))
+        turns.append(turn := _turn(concept, example, state))
         state, changes = turn.after, changes + turn.is_change
-        is_costly = changes >= MAX_CHANGES or (len(shown) > SHORT_LESSON and learner.budget.work > MAX_WORK)
-        if is_costly or (turn.refusal and not is_settled):
+        is_costly = changes >= MAX_CHANGES or (len(shown) > SHORT_LESSON and concept.budget.work > MAX_WORK)
+        if is_costly or (turn.refusal and not is_fitted):
             break
     singly = len(turns)
-    if is_settled:
-        turns += _taken_together(shown[singly:], state, State(str(like), tuple(like.blocks)))
-    return Replay(like.concept, turns, len(examples), singly)
+    if is_fitted:
+        turns += _taken_together(shown[singly:], state, _fitted_state(like))
+    return Replay(like.name, turns, len(examples), singly)
 
 
 def _taken_together(examples: Sequence[Example], before: State, settled: State) -> Iterator[Turn]:
@@ -91,17 +91,16 @@ def _taken_together(examples: Sequence[Example], before: State, settled: State) 
         before = settled
 
 
-def _turn(learner: Learner, example: Example, before: State) -> Turn:
+def _turn(concept: ConceptModel, example: Example, before: State) -> Turn:
     try:
-        steps = learner.observe(example, learner.background)
+        steps = concept.observe(example, concept.task.background)
     except NoAnswer as refusal:
         return Turn(example, [], before, before, str(refusal))
-    if isinstance(learner, Forewarned):
-        after = before if learner.unsettled == before.blocks else _state_of(learner.unsettled)
-    elif all(step.operator in _QUIET for step in steps):
-        after = before
+    if isinstance(concept.learner, Forewarned):
+        blocks = tuple(concept.latest.statements.blocks)  # asking for the hypothesis would set off a search
+        after = before if blocks == before.blocks else _state_of(blocks)
     else:
-        after = State(str(learner), tuple(learner.blocks))
+        after = before if all(step.operator in _QUIET for step in steps) else _fitted_state(concept)
     # The page shows the model beside the steps, so they need not quote it.
     told = [replace(step, change=step.change.removesuffix(after.text)) for step in steps if step.operator != "space"]
     if not told and after.text == before.text:
@@ -113,28 +112,27 @@ def _state_of(blocks: Sequence[Block]) -> State:
     return State("\n".join(map(str, blocks)), tuple(blocks))
 
 
+def _fitted_state(concept: ConceptModel) -> State:
+    return State(str(concept.hypothesis), tuple(concept.hypothesis.statements.blocks))
+
+
 class Forewarned(NearMiss):
     """A near-miss learner that knows which examples are coming, and so matches many of them at once."""
 
-    def __init__(self, start: Start, coming: Sequence[Example]) -> None:
-        super().__init__(start)
-        self._index, self._numbers = indexed(coming, self.background), {id(e): at for at, e in enumerate(coming)}
+    def __init__(self, coming: Sequence[Example], background: Background) -> None:
+        super().__init__()
+        self._index, self._numbers = indexed(coming, background), {id(e): at for at, e in enumerate(coming)}
         self._positive = np.array([example.label for example in coming], bool)
-        self._matched: Sequence[Block] = ()
+        self._matched: Blocks | None = None
         self._fitting: dict[int, bool] = {}
 
-    @property
-    def unsettled(self) -> tuple[Block, ...]:
-        """The blocks as the last step left them. Asking for `blocks` would set off a search."""
-        return tuple(self._blocks)
-
-    def _fits(self, blocks: Sequence[Block], example: Example) -> bool:
-        at = self._numbers[id(example)]
-        if blocks is not self._matched or at not in self._fitting:
+    def is_consistent(self, current: Blocks, example: Example, background: Background) -> bool:
+        at, blocks = self._numbers[id(example)], current.blocks
+        if current is not self._matched or at not in self._fitting:
             near = np.zeros(self._index.size, bool)
             near[at : at + _AHEAD] = True
             covered = cover_any(self._index, (b.whole for b in blocks), possibly=True, among=near & self._positive)
             yes, maybe = answers(self._index, blocks, near & ~self._positive)
             fits = np.where(self._positive, covered, ~(yes | maybe))
-            self._matched, self._fitting = blocks, dict(enumerate(fits[near].tolist(), at))
+            self._matched, self._fitting = current, dict(enumerate(fits[near].tolist(), at))
         return self._fitting[at]

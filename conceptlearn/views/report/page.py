@@ -13,11 +13,11 @@ from conceptlearn.core.errors import NoAnswer
 from conceptlearn.exporters.storage import FileKind
 from conceptlearn.formats.in_memory import as_dataset
 from conceptlearn.model import Model
-from conceptlearn.model.tasks import tasks_of, without_ignored
+from conceptlearn.model.tasks import lessons_of, without_ignored
 from conceptlearn.views.report.definition import definition_section
 from conceptlearn.views.report.gallery import Gallery
 from conceptlearn.views.report.lesson import lesson_section
-from conceptlearn.views.report.lesson_replay import METHODS, Replay, replayed
+from conceptlearn.views.report.lesson_replay import Replay, replayed
 from conceptlearn.views.report.markup import Content, clipped, tag
 
 REPORT = FileKind("a report that conceptlearn wrote", r"<!DOCTYPE html>\s*<html[^\n]* · conceptlearn</title>".encode())
@@ -59,11 +59,11 @@ def shows_examples(page: str) -> bool:
 def _sections(model: Model, data: Dataset) -> Iterator[Element]:
     gallery = Gallery()
     for number, concept in enumerate(model.concepts, 1):
-        learner = model._learners.get(concept)
-        is_lesson = learner is not None and learner.method in METHODS and learner.count > 0
+        learned = model.definitions.learned.get(concept)
+        is_lesson = learned is not None and learned.learner.tags.is_incremental and len(learned.store) > 0
         definition = definition_section(model, concept, data, is_lesson, gallery)  # first, to be sure of its picture
-        if learner and is_lesson:
-            yield lesson_section(replayed(learner, learner.kept, is_settled=True), f"c{number}", gallery)
+        if learned and is_lesson:
+            yield lesson_section(replayed(learned, learned.task.examples, is_fitted=True), f"c{number}", gallery)
         yield definition
 
 
@@ -82,12 +82,12 @@ def _until_refused(data: Dataset, options: Mapping[str, Any]) -> Iterator[Replay
     model, target, ignore = Model(options.get("method")), options.get("target"), options.get("ignore", ())
     if data.vocabulary.iris or options.get("resume") is not None:
         return
-    parts = model._to_learn_from(data, target, options.get("positive"))
-    for lesson in tasks_of(without_ignored(parts, [ignore] if isinstance(ignore, str) else ignore), None):
+    parts = model.schema.for_learning(data, target, options.get("positive"))
+    for lesson in lessons_of(without_ignored(parts, [ignore] if isinstance(ignore, str) else ignore), None):
         if lesson.labelled and (data.has_rows or target in (None, lesson.concept)):
-            learner = model._learner(lesson.concept, lesson.labelled, lesson.background)
-            if learner.method in METHODS:
-                yield replayed(learner, lesson.labelled, is_settled=False)
+            concept = model.selector.first_choice(lesson.concept, lesson.labelled, lesson.background)
+            if concept.learner.tags.is_incremental:
+                yield replayed(concept, lesson.labelled, is_fitted=False)
 
 
 def _page(concepts: Sequence[str], header: Content, sections: Content) -> str:

@@ -58,22 +58,22 @@ class Scores(NamedTuple):
 
 
 def scores_of(model: Model, concept: str, data: Dataset) -> Scores:
-    decision = next((it for it in model.decisions if it.target == concept), None)
-    learner, target = model._learners.get(concept), model.targets.get(concept)
-    found: list[Block | Rule | Path] = [*learner.blocks, *learner.rules] if learner else []
-    if sum(it.target == concept for it in model.decisions) > 1:
-        decision = None  # a forest decides by a vote, so no one leaf is right or wrong
-    found += decision.rules() if decision else []
+    statements, target = model.definitions.hypothesis(concept).statements, model.targets.get(concept)
+    # A forest decides by a vote, so no one leaf is right or wrong.
+    decision = statements.decisions[0] if len(statements.decisions) == 1 else None
+    found: list[Block | Rule | Path] = [*statements.blocks, *statements.rules, *(decision.rules() if decision else ())]
     is_numeric = target is not None and not target.classes
     is_numeric |= decision is not None and not isinstance(decision.outcomes[0].value, str)
     parts = [(part, PartScore()) for part in found[:MAX_PARTS]]
     scores = Scores(parts, len(found) - len(parts), PartScore(), PartScore(), decision, is_numeric)
-    for some in model._parts(data) if len(data) else ():
+    for some in model.predictor.parts(data) if len(data) else ():
         if concept not in some.concepts:
             continue
         marks = _Marks(model, concept, some, is_numeric)
         rest = marks.labelled.copy()
-        for (_, tally), met in zip(parts, _decided(scores, concept, model._index(some), marks.labelled), strict=False):
+        for (_, tally), met in zip(
+            parts, _decided(scores, concept, model.predictor.index(some), marks.labelled), strict=False
+        ):
             marks.add_to(tally, met)
             rest &= ~met
         marks.add_to(scores.whole, marks.labelled)
@@ -103,7 +103,11 @@ class _Marks:
         self.labelled: Mask = np.array([label is not None for label in self._labels], bool)
         if len(data.concepts) > 1:
             self.labelled &= np.array([example.concept == concept for example in data], bool)
-        positive = data.examples.positive if isinstance(data.examples, Table) and concept in model._learners else None
+        positive = (
+            data.examples.positive
+            if isinstance(data.examples, Table) and concept in model.definitions.learned
+            else None
+        )
         own, said = (np.array(values, object)[self.labelled] for values in (self._labels, self._said))
         self._gaps: Floats = np.zeros(len(data))
         if is_numeric:
@@ -126,7 +130,7 @@ class _Marks:
         """The example without what the model ignores, and a row without the columns that it was not learned from."""
         example, model = self._examples[at], self._model
         links = {fact.link for fact in example.facts}
-        if example.origin and example.concept in model._learners and example.concept in model.targets:
+        if example.origin and example.concept in model.definitions.learned and example.concept in model.targets:
             links &= model.vocabulary.attributes.keys()
-        links -= set(matched_names(model._ignored, links).values())
+        links -= set(matched_names(model.schema.ignored, links).values())
         return replace(example, facts=tuple(fact for fact in example.facts if fact.link in links))

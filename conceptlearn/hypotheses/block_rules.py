@@ -20,7 +20,7 @@ from conceptlearn.core.conditions import (
 )
 from conceptlearn.core.definitions import Block, Rule
 from conceptlearn.core.description import Description
-from conceptlearn.core.errors import InputError
+from conceptlearn.core.errors import NotExpressible
 from conceptlearn.core.terms import Variable
 from conceptlearn.core.vocabulary import Vocabulary
 
@@ -31,15 +31,25 @@ class Apart(Comparison):
     """Two variables of a block: never the same object, though they may be the same number."""
 
 
+class BlockNotExpressible(NotExpressible):
+    def __init__(self, block: Block, why: str) -> None:
+        super().__init__(why)
+        self.block = block
+
+
 def rules_of(block: Block, vocabulary: Vocabulary) -> list[Rule]:
     if not block.head:
-        raise _refusal(block, "it describes a whole scene or row, and a predicate needs arguments to speak of")
+        raise BlockNotExpressible(
+            block, "it describes a whole scene or row, and a predicate needs arguments to speak of"
+        )
     # A `maybe` is guessed true by the expected lines, but there is none unless the musts are met.
     guessed = list(_rules(block, block.expected, vocabulary))
     is_tied = all(guessed) and all(_rules(block, block.required, vocabulary))
     found = [rule for rule in (guessed if is_tied else _rules(block, block.whole, vocabulary)) if rule]
     if not found:
-        raise _refusal(block, "it has objects that no link ties to its arguments, and Prolog has no scenes to search")
+        raise BlockNotExpressible(
+            block, "it has objects that no link ties to its arguments, and Prolog has no scenes to search"
+        )
     return found
 
 
@@ -47,7 +57,7 @@ def _rules(block: Block, description: Description, vocabulary: Vocabulary) -> It
     """A rule for each way through its `one of`s, or `None` for a way that needs a scene."""
     ways = list(islice(_ways(description.conditions), _MAX_CLAUSES + 1))
     if len(ways) > _MAX_CLAUSES:
-        raise _refusal(block, f"its `one of`s make more than {_MAX_CLAUSES:,} clauses")
+        raise BlockNotExpressible(block, f"its `one of`s make more than {_MAX_CLAUSES:,} clauses")
     for way in ways:
         own = variables_in(*block.head)
         used = {variable for condition in way for variable in variables(condition)}
@@ -85,7 +95,3 @@ def _values(conditions: Sequence[Condition], vocabulary: Vocabulary) -> set[Vari
             case _:
                 assert_never(condition)
     return values - objects
-
-
-def _refusal(block: Block, why: str) -> InputError:
-    return InputError(f"the concept {block.concept} cannot be written in Prolog: {why}", block.place)
