@@ -184,7 +184,6 @@ SUBGROUPS_OFF = {
     "margin_bits": 0,
     "beam": 1,
     "patience": 1,
-    "threshold_passes": 1,
 }
 SEARCHES = {
     "list": (lambda table, tuning: rule_list(table, Budget(), tuning=tuning), LIST_TUNING, LIST_OFF),

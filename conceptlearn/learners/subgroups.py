@@ -52,8 +52,6 @@ class SubgroupTuning:
     beam: int = 4
     patience: int = 2
     """The search ends after so many levels with no gain. A second finds conditions that pay only together."""
-    threshold_passes: int = 2
-    """How often each threshold is moved to its best place, given the others."""
 
 
 SUBGROUP_TUNING = SubgroupTuning()
@@ -179,7 +177,7 @@ class _SubgroupSearch:
             )
             for it in body
         ]
-        for test in tests * self.tuning.threshold_passes:
+        for test in tests:
             self._move_threshold(test, self._covered([other for other in tests if other is not test]))
         for test in list(tests):
             rest = [other for other in tests if other is not test]
