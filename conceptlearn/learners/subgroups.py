@@ -88,7 +88,8 @@ def with_subgroups(
             rows = cover(index, Description((), conditions, of_scene=False), among=left)
             cases.append(Case(conditions, leaf_for(table, rows)))
             left &= ~rows
-            used += len(conditions) if limits.is_tree else 0
+            if limits.is_tree:
+                used += len(conditions)
             if len(cases) == 1 and class_counts(table, rows).argmax() != code:
                 notes.append(_note(outcome, code, (*path.conditions, *conditions), rows))
         if cases:
@@ -169,14 +170,7 @@ class _SubgroupSearch:
 
     def next_subgroup(self, max_conditions: int) -> Conditions:
         body = self._best_body(max_conditions) if len(self.components) and self.wanted[self.left].any() else ()
-        tests = [
-            _Test(
-                self.components[it].conditions,
-                self.components.unpacked(self.components.covers[:, it]),
-                float(self.code_lengths[it]),
-            )
-            for it in body
-        ]
+        tests = list(map(self._test, body))
         for test in tests:
             self._move_threshold(test, self._covered([other for other in tests if other is not test]))
         for test in list(tests):
@@ -191,6 +185,10 @@ class _SubgroupSearch:
             return ()
         self.left = rest_of_leaf
         return tuple(joined_bounds(condition for test in tests for condition in test.conditions))
+
+    def _test(self, number: int) -> _Test:
+        covered = self.components.unpacked(self.components.covers[:, number])
+        return _Test(self.components[number].conditions, covered, float(self.code_lengths[number]))
 
     def _best_body(self, max_conditions: int) -> tuple[int, ...]:
         remaining, wanted = self.components.packed(np.array([self.left, self.left & self.wanted]))

@@ -59,11 +59,10 @@ def rule_list(
     counts = np.bincount(outcome.codes, weights_of(table), len(outcome.values))
     order = [int(code) for code in np.argsort(counts, kind="stable") if counts[code]]
     ranks = np.argsort(np.argsort(counts, kind="stable"))[outcome.codes]
-    rows, inflation = representative_rows(
-        table, outcome.codes.astype(np.int64), budget.scaled(MAX_ROWS), MIN_OF_A_CLASS
-    )
+    codes = outcome.codes.astype(np.int64)
+    rows, inflation = representative_rows(table, codes, budget.scaled(MAX_ROWS), MIN_OF_A_CLASS)
     rows = rows[np.argsort(ranks[rows], kind="stable")]
-    sample, classes = table.take(rows), outcome.codes[rows].astype(np.int64)
+    sample, classes = table.take(rows), codes[rows]
     flags = [(conditions, met[rows]) for conditions, met in flags]
     components = table_components(sample, classes, flags=flags, widths=Widths.of(sample, budget), tuning=tuning)
     components.bits *= inflation  # copies of a row are no further evidence for a condition
@@ -139,9 +138,8 @@ def _sequential_covering(
         best = combiner.sequential_covering(tuning.negative_weight, share.is_left)
         if len(order) == 2 and is_small:
             opposite = combiner_for(components, left, positives, shape)
-            if (
-                other := opposite.sequential_covering(tuning.negative_weight, share.is_left, best.bits)
-            ) < best and share.is_left():
+            other = opposite.sequential_covering(tuning.negative_weight, share.is_left, best.bits)
+            if other < best and share.is_left():
                 combiner, best, order = opposite, other, order[::-1]
         best = combiner.exchanged(best, share.is_left)
         if components.examples >= FEW_ROWS and not _is_significant(combiner, best, len(order), tuning):
