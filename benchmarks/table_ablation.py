@@ -155,6 +155,7 @@ LIST_OFF = {
     "wide_beam": 2,
     "negative_weight": 1,
     "rows_for_full_test": 0,
+    "evidence_per_bit": 0,
     "threshold_reach": 1,
     "false_positive_cost": 1,
 }

@@ -7,6 +7,7 @@ commonest is the default. The rules are those of least description length (MDL) 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from math import log2
 
 import numpy as np
 
@@ -142,8 +143,8 @@ def _sequential_covering(
             if other < best and share.is_left():
                 combiner, best, order = opposite, other, order[::-1]
         best = combiner.exchanged(best, share.is_left)
-        if components.examples >= FEW_ROWS and not _is_significant(combiner, best, len(order), tuning):
-            best = combiner.program([])
+        if components.examples >= FEW_ROWS:
+            best = combiner.program(_significant_rules(combiner, best, len(order), tuning))
         was_cut_short |= share.ran_out
         if len(best.bodies) >= MAX_RULES_A_CLASS:
             budget.cut_short(f"A class reached the limit of {MAX_RULES_A_CLASS:,} rules. A tree has no such limit.")
@@ -172,12 +173,26 @@ def _needs_longer_rules(combiner: Combiner, program: Program) -> bool:
     return any((covered & combiner.classes[1]).any() for covered in longest) and combiner.errors(program.bodies) > 0
 
 
-def _is_significant(combiner: Combiner, program: Program, classes: int, tuning: ListTuning) -> bool:
-    """Whether the rules compress the labels. By the search's score alone, a chance run among mixed labels would pay."""
+def _significant_rules(combiner: Combiner, program: Program, classes: int, tuning: ListTuning) -> Sequence[Body]:
+    """None, unless together they compress the labels. The search's score sets a least price on an error, so by that
+    alone any chance run among mixed labels would pay for a rule.
+    """
     code_length = sum(combiner.pool[body][1] for body in program.bodies)
     if classes > 2 or combiner.components.examples < tuning.rows_for_full_test:
         code_length /= 2
-    return combiner.scorer.information(*_positives_in(combiner, combiner.union(program.bodies))) >= code_length
+    if combiner.scorer.information(*_positives_in(combiner, combiner.union(program.bodies))) < code_length:
+        return []
+    return [body for body in program.bodies if classes > 2 or not _is_near_chance(combiner, body, tuning)]
+
+
+def _is_near_chance(combiner: Combiner, body: Body, tuning: ListTuning) -> bool:
+    """Whether a rule is right so little more often than wrong that its conditions may have been fitted to noise."""
+    covered, code_length = combiner.pool[body]
+    right, wrong = _positives_in(combiner, covered)
+    if wrong <= right / 4:
+        return False
+    evidence = sum(count * log2(2 * count / (right + wrong)) for count in (right, wrong) if count)
+    return evidence < code_length * tuning.evidence_per_bit
 
 
 def _positives_in(combiner: Combiner, covered: Bitset) -> tuple[int, int]:

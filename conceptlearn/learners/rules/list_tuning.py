@@ -34,6 +34,8 @@ class ListTuning:
     """The rows of its class that a rule must cover to make up for one of another. More gives purer, longer rules."""
     rows_for_full_test: int = 100
     """With fewer rows, or many classes, rules need save only half their code length, since true ones often cannot."""
+    evidence_per_bit: float = 1 / 8
+    """The bits of evidence against an even chance that an often wrong rule must give for each bit that it costs."""
     threshold_reach: float = 1 / 16
     """The share of a column's values across which a chosen threshold may move. Far moves undo the search's choice."""
     false_positive_cost: float = 1.5
