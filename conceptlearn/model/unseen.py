@@ -10,6 +10,7 @@ from conceptlearn.core.example import Example
 from conceptlearn.core.quoting import spell_name
 from conceptlearn.core.table import Nominal, Table
 from conceptlearn.core.terms import UNKNOWN, Term, spell
+from conceptlearn.formats.spellings import abridged
 
 MAX_VALUES_SHOWN = 5
 
@@ -48,9 +49,7 @@ def notes_on_unseen(unseen: Unseen) -> list[str]:
     notes = []
     for name, values in sorted(columns.items()):
         values.sort(key=lambda pair: (-pair[0], pair[1]))
-        shown = ", ".join(f"{value} ({count:,})" for count, value in values[:MAX_VALUES_SHOWN])
-        if len(values) > MAX_VALUES_SHOWN:
-            shown += f" and {len(values) - MAX_VALUES_SHOWN:,} more"
+        shown = abridged([f"{value} ({count:,})" for count, value in values], MAX_VALUES_SHOWN)
         total = sum(count for count, _ in values)
         rows = "1 row" if total == 1 else f"{total:,} rows"
         notes.append(f"In {rows}, column '{name}' has a value that the model has never seen: {shown}.")
