@@ -1,4 +1,4 @@
-"""What holds of the source as a whole: it has no import cycle, and mypy finds each dispatch on a condition's kind."""
+"""What holds of the source as a whole, such as that it has no import cycle."""
 
 import ast
 import re
@@ -9,6 +9,7 @@ from typing import get_args
 
 import conceptlearn
 from conceptlearn.core.conditions import Allowed, Condition, Test
+from conceptlearn.learners.registry import METHODS
 
 ROOT = Path(conceptlearn.__file__).parent
 IMPORT = re.compile(r"^ *((?:from (?:conceptlearn|\.)\S* import|import conceptlearn)(?: \([^)]*\)|.*))", re.MULTILINE)
@@ -87,3 +88,15 @@ def test_each_dispatch_on_the_kind_of_a_condition_ends_in_assert_never():
     ]
     assert found
     assert not (missing := [name for name, is_exhaustive in found if not is_exhaustive]), "\n".join(missing)
+
+
+def test_only_the_registry_and_the_loader_tell_methods_apart_by_name():
+    name = "|".join(METHODS)
+    test = re.compile(rf'(==|!=|\bin) \(?"({name})"|"({name})" (==|!=|in|not in) |"({name})", "({name})"')
+    assert [module for module, source in SOURCES.items() if test.search(source)] == ["conceptlearn.learners.registry"]
+
+
+def test_nothing_outside_the_model_package_touches_a_private_field_of_a_model():
+    private = re.compile(r"\b\w*model\._[a-z]")
+    outside = {module: source for module, source in SOURCES.items() if not module.startswith("conceptlearn.model")}
+    assert not [module for module, source in outside.items() if private.search(source)]

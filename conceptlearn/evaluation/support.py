@@ -78,7 +78,7 @@ def _findings(model: Model, data: Dataset) -> Iterator[_Finding]:
                 yield _Finding(concept, title, text, met & (labels == 1), _met(index, rest, (labels == 0) & ~met))
         decisions = [decision for decision in model.decisions if decision.target == concept]
         for number, decision in enumerate(decisions, 1):
-            prefix = f"tree {number}, " * (len(decisions) > 1)
+            prefix = f"tree {number}, " if len(decisions) > 1 else ""
             yield from _Paths(index, decision, own, model.labels(data, typed=False)).findings(prefix)
 
 

@@ -30,6 +30,9 @@ def candidate_elimination(before: VersionSpace, example: Example, task: Learning
     A positive removes the members of G that do not cover it, and generalizes S as little as will cover it.
     A negative removes the members of S that cover it, and specializes G as little as will exclude it.
     If the boundaries pass each other, no hypothesis is left and the space has collapsed.
+
+    Unlike the book, this builds the new boundaries from all the examples, which gives the same result without listing
+    G. The steps then report how they differ from the old ones.
     """
     after = VersionSpace(task.concept, task.examples, task.background)
     steps = list(boundary_text.changes(before.space, after.space, example, indexed([example], task.background)))

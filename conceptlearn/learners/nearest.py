@@ -18,7 +18,7 @@ from conceptlearn.core.terms import IT, Term, spell
 from conceptlearn.hypotheses.base import Hypothesis, Statements
 from conceptlearn.hypotheses.decision import classes_for
 from conceptlearn.hypotheses.nearest.instances import Instances
-from conceptlearn.hypotheses.nearest.memory import NeighbourIndex
+from conceptlearn.hypotheses.nearest.neighbour_index import NeighbourIndex
 from conceptlearn.learners.base import Fit, LearningTask
 from conceptlearn.learners.decision_learner import BatchLearner
 from conceptlearn.learners.example_store import ExampleBatches, of_one_arity

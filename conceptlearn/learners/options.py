@@ -57,5 +57,6 @@ def _read(name: str, value: Term, default: Any) -> Any:
                 return amount
         except ValueError:
             pass
-        raise InputError(f"the option '{name}' is a {'whole ' * isinstance(default, int)}number, not '{text}'")
+        kind = "whole number" if isinstance(default, int) else "number"
+        raise InputError(f"the option '{name}' is a {kind}, not '{text}'")
     return text if isinstance(default, str) else value

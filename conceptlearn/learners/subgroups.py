@@ -148,7 +148,7 @@ def _grafted(cases: tuple[Case, ...], replacements: dict[int, tuple[Case, ...]],
 
 
 @dataclass
-class _Test:
+class _Selector:
     conditions: Conditions
     covered: Mask
     code_length: float
@@ -186,9 +186,9 @@ class _SubgroupSearch:
         self.left = rest_of_leaf
         return tuple(joined_bounds(condition for test in tests for condition in test.conditions))
 
-    def _test(self, number: int) -> _Test:
+    def _test(self, number: int) -> _Selector:
         covered = self.components.unpacked(self.components.covers[:, number])
-        return _Test(self.components[number].conditions, covered, float(self.code_lengths[number]))
+        return _Selector(self.components[number].conditions, covered, float(self.code_lengths[number]))
 
     def _best_body(self, max_conditions: int) -> tuple[int, ...]:
         remaining, wanted = self.components.packed(np.array([self.left, self.left & self.wanted]))
@@ -219,7 +219,7 @@ class _SubgroupSearch:
                         best, best_saving, idle = body, savings[row, component], 0
         return best
 
-    def _move_threshold(self, test: _Test, others: Mask) -> None:
+    def _move_threshold(self, test: _Selector, others: Mask) -> None:
         """From its quantile to the gap of greatest information gain among the rows that the other tests cover."""
         if (threshold := Threshold.of(test.conditions, self.table)) is None:
             return
@@ -229,11 +229,11 @@ class _SubgroupSearch:
             low, high = gaps.ends(int(gains.argmax()))
             test.conditions, test.covered = (threshold.test(low, high),), threshold.covered(high)
 
-    def _covered(self, tests: list[_Test]) -> Mask:
+    def _covered(self, tests: list[_Selector]) -> Mask:
         covered: Mask = np.logical_and.reduce([self.left, *(test.covered for test in tests)])
         return covered
 
-    def _saving(self, tests: list[_Test]) -> float:
+    def _saving(self, tests: list[_Selector]) -> float:
         covered = self._covered(tests)
         return float(self._information(self.wanted[covered].sum(), covered.sum())) - sum(
             test.code_length for test in tests

@@ -30,7 +30,7 @@ from conceptlearn.model.store import SAMPLED
 from conceptlearn.streams.drift import DriftDetector
 from conceptlearn.streams.items import in_batches
 from conceptlearn.streams.reservoir import Reservoir
-from conceptlearn.streams.training import Judgement, Trainer
+from conceptlearn.streams.training import Judgement, StreamTrainer
 
 _GROWTH = 1 / 5
 """After an error, the working model is fitted again once the examples have grown by this share."""
@@ -75,7 +75,9 @@ class Stream:
         chosen = {"seed": seed, "jobs": jobs, "memory": memory, **options}
         blank, choices, background, items, seen = taken_apart(earlier, method, chosen)
         how = conventions or Conventions(decimal="point")
-        self._trainer = Trainer(blank, choices, target, positive, ignore, how, name, background).with_target_of(earlier)
+        self._trainer = StreamTrainer(blank, choices, target, positive, ignore, how, name, background).with_target_of(
+            earlier
+        )
         self._trainer.is_target_chosen = self._trainer.target is not None
         self._needed = columns_learned_from(earlier, self._trainer.target, ignore)
         self._opening: list[tuple[str, ...]] = []

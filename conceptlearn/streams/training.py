@@ -36,7 +36,7 @@ class Judgement(NamedTuple):
 
 
 @dataclass
-class Trainer:
+class StreamTrainer:
     """`blank` is the model that each fit starts from."""
 
     blank: Model
@@ -132,7 +132,7 @@ class Trainer:
         """Remember how a table's columns were written, since its rows are kept in a standard spelling."""
         self.add_background(Background(Vocabulary(notations=table.vocabulary.notations)))
 
-    def with_target_of(self, earlier: Model) -> Trainer:
+    def with_target_of(self, earlier: Model) -> StreamTrainer:
         """Take the earlier model's target. An inferred positive class is inferred again, as new classes may come."""
         target = next(iter(earlier.targets.values()), None)
         if target is None or self.target not in (None, target.column):

@@ -9,7 +9,7 @@ from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.terms import UNKNOWN, Term
 from conceptlearn.discovery.kinds.descriptions import describe
-from conceptlearn.discovery.kinds.instances import Instances, instances_of
+from conceptlearn.discovery.kinds.instances import ClusterInput, instances_of
 from conceptlearn.discovery.kinds.mixture import MAX_VALUES, EncodedRows
 from conceptlearn.discovery.kinds.model_selection import (
     MAX_GROUPS,
@@ -89,13 +89,13 @@ def _subkinds(encoded: EncodedRows, rows: Ints, random: np.random.Generator) -> 
     return [FoundKind(part) for part in parts] if len(parts) > 1 else []
 
 
-def _names_in_use(data: Dataset, instances: Instances) -> set[Term]:
+def _names_in_use(data: Dataset, instances: ClusterInput) -> set[Term]:
     columns = [*instances.columns.values(), *instances.members]
     taken = {value for column in columns if isinstance(column, Nominal) for value in column.values}
     return taken | {*instances.columns, *data.vocabulary.kinds, *data.background.names, *data.concepts}
 
 
-def _limits_met(instances: Instances, count: int, most_subkinds: int) -> Iterator[str]:
+def _limits_met(instances: ClusterInput, count: int, most_subkinds: int) -> Iterator[str]:
     if instances.count > MAX_ROWS:
         yield f"The groups were found in a sample of {MAX_ROWS:,} {instances.noun}s, and the rest joined the likeliest."
     if count == MAX_GROUPS:

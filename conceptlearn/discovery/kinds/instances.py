@@ -24,7 +24,7 @@ _UNKNOWN_IN_LABELS = 0.6
 
 
 @dataclass(frozen=True)
-class Instances:
+class ClusterInput:
     """`members` is what a `kind` declaration lists: the things' names, or the kinds that objects are stated to have.
 
     `derived` names the columns that are no attributes, but stand for kinds and links.
@@ -40,10 +40,10 @@ class Instances:
     notes: list[str] = field(default_factory=list)
 
 
-def instances_of(data: Dataset, ignore: Iterable[str], labels: str | None, names: str | None) -> Instances:
+def instances_of(data: Dataset, ignore: Iterable[str], labels: str | None, names: str | None) -> ClusterInput:
     table = data.examples.table if isinstance(data.examples, TableAndExamples) else data.examples
     check_settled(data)
-    instances = Instances("row", len(table), table.cells) if isinstance(table, Table) else _objects(data)
+    instances = ClusterInput("row", len(table), table.cells) if isinstance(table, Table) else _objects(data)
     if instances.count < _MIN_INSTANCES:
         message = f"finding kinds takes {_MIN_INSTANCES} rows or objects at least, and the data has {instances.count}"
         raise InputError(message, start_of(data))
@@ -107,7 +107,7 @@ def _as_names(column: Column) -> Nominal:
     return column if isinstance(column, Nominal) else _nominal(column.terms())
 
 
-def _objects(data: Dataset) -> Instances:
+def _objects(data: Dataset) -> ClusterInput:
     """The objects of the scenes; failing those, the world's; failing those, the examples by their own attributes."""
     scenes = [example.facts for example in data.examples]
     attributes, world = data.vocabulary.attributes, data.background.names
@@ -138,7 +138,7 @@ def _is_attribute(fact: Fact, attributes: Mapping[str, object]) -> bool:
 
 def _tabulated(
     noun: str, instances: Sequence[Sequence[tuple[Fact, int]]], attributes: Mapping[str, object]
-) -> Instances:
+) -> ClusterInput:
     values: dict[str, dict[int, Term]] = defaultdict(dict)
     kinds: dict[str, set[int]] = defaultdict(set)
     roles: dict[str, set[int]] = defaultdict(set)
@@ -161,7 +161,7 @@ def _tabulated(
     if not any(map(_varies, columns.values())):
         derived |= {role: _nominal([str(row in roles[role]).lower() for row in rows]) for role in sorted(roles)}
     members = [_nominal([of.get(row, UNKNOWN) for row in rows]) for of in stated]
-    return Instances(
+    return ClusterInput(
         noun, len(instances), derived | columns, members, derived=frozenset(derived.keys() - columns.keys())
     )
 

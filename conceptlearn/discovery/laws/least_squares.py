@@ -33,7 +33,7 @@ _CLOSE_SUM, _CLOSE_PRODUCT = 1e-4, 0.01
 """Within these errors a law stands even if they are not noise, as Kepler's does for all the planets' own masses."""
 
 
-class Fit(NamedTuple):
+class LawFit(NamedTuple):
     """`evidence` is about the logarithm of the odds against luck. `slopes` give the surface's direction, by name."""
 
     law: Law
@@ -49,7 +49,7 @@ class Fit(NamedTuple):
         return self.law.error <= loosest and self.evidence >= MIN_EVIDENCE and self.scatter is None
 
 
-def fitted(form: LawForm, data: Measurements, outliers: Array | None = None) -> Fit | None:
+def fitted(form: LawForm, data: Measurements, outliers: Array | None = None) -> LawFit | None:
     """The form fitted to the rows where its columns are known, unless those are too few or too much alike."""
     columns = form.columns
     places = [data.names.index(name) for name in columns]
@@ -112,7 +112,7 @@ def fitted(form: LawForm, data: Measurements, outliers: Array | None = None) -> 
     coefficients = () if nominal else tuple(multiples.tolist())
     set_aside = 0 if outliers is None else len(outliers)
     law = Law(form, coefficients, constants, _rms(errors), float(errors.max(initial=0)), len(groups), set_aside, rate)
-    return Fit(law, distance, scatter, evidence, dict(zip(columns, np.median(slopes, axis=1).tolist(), strict=True)))
+    return LawFit(law, distance, scatter, evidence, dict(zip(columns, np.median(slopes, axis=1).tolist(), strict=True)))
 
 
 def _take_exponential(amounts: Array, powers: Array) -> tuple[float, float]:

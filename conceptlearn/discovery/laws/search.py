@@ -18,7 +18,7 @@ from conceptlearn.discovery.laws.candidates import (
     sums,
 )
 from conceptlearn.discovery.laws.law import ONE, Law, LawForm
-from conceptlearn.discovery.laws.least_squares import Fit, constant_law, fitted
+from conceptlearn.discovery.laws.least_squares import LawFit, constant_law, fitted
 from conceptlearn.discovery.laws.measurements import Measurements, measurements_of
 from conceptlearn.formats.in_memory import Examples, as_dataset
 
@@ -49,8 +49,8 @@ class _Kept:
     """A law of all the rows, its fit to the sample, and the fits that it replaced."""
 
     law: Law
-    sampled: Fit
-    rougher: list[Fit]
+    sampled: LawFit
+    rougher: list[LawFit]
 
 
 def find_laws(data: Examples) -> Laws:
@@ -82,7 +82,7 @@ def _laws(table: Measurements, log: SearchLog) -> list[Law]:
     return related + [law for law in constants if law and not law.form.names & used]
 
 
-def _candidates(table: Measurements, log: SearchLog) -> list[Fit]:
+def _candidates(table: Measurements, log: SearchLog) -> list[LawFit]:
     """Every proposal that holds in a sample of the rows, the simplest first."""
     fits = []
     for nominal in (None, *table.nominals):
@@ -98,7 +98,7 @@ def _candidates(table: Measurements, log: SearchLog) -> list[Fit]:
     return sorted(fits, key=lambda fit: _complexity(fit.law.form, table.names))
 
 
-def _is_approximation(fit: Fit, misfit: Fit) -> bool:
+def _is_approximation(fit: LawFit, misfit: LawFit) -> bool:
     """Whether the `misfit` shows that some of its columns follow another form far more closely."""
     if misfit.scatter is None or not misfit.law.form.names <= fit.law.form.names:
         return False
@@ -112,7 +112,7 @@ def _complexity(form: LawForm, names: tuple[str, ...]) -> tuple[float, ...]:
     return len(form.names), round(form.cost(len(names)), 6), is_part, divisions, degree, -names.index(form.left[0][0])
 
 
-def _independent(candidates: list[Fit], table: Measurements, log: SearchLog) -> list[Law]:
+def _independent(candidates: list[LawFit], table: Measurements, log: SearchLog) -> list[Law]:
     """Those that hold in all the rows, and neither follow from simpler ones nor are rough versions of others."""
     kept: list[_Kept] = []
     for fit in candidates:
@@ -131,7 +131,7 @@ def _independent(candidates: list[Fit], table: Measurements, log: SearchLog) -> 
     return [each.law for each in kept]
 
 
-def _versions(kept: list[_Kept], new: Fit) -> Iterator[list[Fit]]:
+def _versions(kept: list[_Kept], new: LawFit) -> Iterator[list[LawFit]]:
     """The laws, and the same with one in a rougher version: what follows from that is redundant too."""
     fits = [each.sampled for each in kept]
     yield fits
@@ -139,7 +139,7 @@ def _versions(kept: list[_Kept], new: Fit) -> Iterator[list[Fit]]:
         yield from ([*fits[:at], rough, *fits[at + 1 :]] for rough in each.rougher if not _refines(new, rough))
 
 
-def _refines(new: Fit, old: Fit) -> bool:
+def _refines(new: LawFit, old: LawFit) -> bool:
     """Whether `new` says what `old` does, perhaps with more columns, and so much more closely that it is worth it."""
     closer = 0.85 if old.law.form.names == new.law.form.names and old.law.form.right != (ONE,) else 0.7
     if not old.law.form.names <= new.law.form.names or new.distance > closer * old.distance:
@@ -149,7 +149,7 @@ def _refines(new: Fit, old: Fit) -> bool:
     return new.evidence > old.evidence + 2 and bool(is_parallel or old.law.form.names == new.law.form.names)
 
 
-def _imply_a_law_of(fits: list[Fit], names: frozenset[str]) -> bool:
+def _imply_a_law_of(fits: list[LawFit], names: frozenset[str]) -> bool:
     """Whether some combination of these laws is free of all other columns, and so is a law of `names` alone."""
     if not fits or any(fit.law.form.names <= names for fit in fits):
         return bool(fits)
@@ -158,7 +158,7 @@ def _imply_a_law_of(fits: list[Fit], names: frozenset[str]) -> bool:
     return bool(np.linalg.matrix_rank(np.array(lines), tol=1e-9) < len(fits))
 
 
-def _direction(fit: Fit) -> dict[str, float]:
+def _direction(fit: LawFit) -> dict[str, float]:
     """Powers are exact where slopes are measured, so they show when two columns cancel at once."""
     left, right, nominal, exponent, has_free_powers = fit.law.form
     is_exact = right == (ONE,) and exponent is None and not has_free_powers

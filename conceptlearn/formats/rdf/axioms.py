@@ -44,7 +44,7 @@ _UNUSED_TYPES = {
 }
 
 
-class Schema(NamedTuple):
+class Ontology(NamedTuple):
     """`unused` counts the axioms that have no effect, or only a part of theirs.
 
     `valued` are the properties that have some literal as a value, and `linking` those that have some thing.
@@ -58,7 +58,7 @@ class Schema(NamedTuple):
     linking: set[str]
 
 
-def schema_of(graph: Graph) -> Schema:
+def schema_of(graph: Graph) -> Ontology:
     return _AxiomReader(graph).schema()
 
 
@@ -68,7 +68,7 @@ class _AxiomReader:
         self._unused = Counter(_unused(graph))
         self._typed = {kind: members for kind, members in graph.subjects(TYPE).items() if not is_own(kind)}
 
-    def schema(self) -> Schema:
+    def schema(self) -> Ontology:
         inclusions = list(self._inclusions())
         self._expressions.implying = _Existentials(self._graph, inclusions).implying
         for axiom in inclusions:
@@ -83,7 +83,7 @@ class _AxiomReader:
         rules += self._ends(RDFS + "domain", X, set()) + self._ends(RDFS + "range", _Y, valued - linking)
         vocabulary = Vocabulary(children, symmetric=symmetric, transitive=frozenset(self._of_type("Transitive")))
         keys = (*self._expressions.keys, *self._keys())
-        return Schema(vocabulary, tuple(dict.fromkeys(rules)), keys, self._unused, valued, linking)
+        return Ontology(vocabulary, tuple(dict.fromkeys(rules)), keys, self._unused, valued, linking)
 
     def _stated(self, word: str, both_ways: bool = False) -> list[tuple[Node, Node]]:
         pairs: set[tuple[Node, Node]] = set(self._graph.pairs.get(word, ()))

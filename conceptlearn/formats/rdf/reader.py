@@ -14,7 +14,7 @@ from conceptlearn.core.errors import InputError, Place, Problem
 from conceptlearn.core.renaming import names_in, renamed_background, renamed_conditions
 from conceptlearn.core.terms import Fact, Term, Variable
 from conceptlearn.core.vocabulary import AttributeDomain, Vocabulary
-from conceptlearn.formats.rdf.axioms import Schema, schema_of
+from conceptlearn.formats.rdf.axioms import Ontology, schema_of
 from conceptlearn.formats.rdf.equality import merged, same_by_keys
 from conceptlearn.formats.rdf.examples import check_examples, concept_for, listed_examples, resolved
 from conceptlearn.formats.rdf.expressions import TEXT, Key
@@ -90,7 +90,7 @@ def _equality_rules(graph: Graph, keys: Iterable[Key]) -> Iterator[Rule]:
 
 
 def _background(
-    graph: Graph, schema: Schema, canonical: Mapping[str, str], known: Vocabulary, concepts: Collection[str]
+    graph: Graph, schema: Ontology, canonical: Mapping[str, str], known: Vocabulary, concepts: Collection[str]
 ) -> tuple[Background, list[Key]]:
     """The facts and the schema under their names, and likewise the keys."""
     links = {predicate: pairs for predicate, pairs in sorted(graph.pairs.items()) if not predicate.startswith(BUILT_IN)}

@@ -176,7 +176,7 @@ class Numbers:
         return first.zip_with(first.is_not_null(), second)
 
 
-class Measures(Numbers):
+class NumbersWithUnits(Numbers):
     """Numbers that are followed by a unit, as in `12.5 kg`, or by a multiplier, as in `1.9M`."""
 
     def _without_units(self, written: pl.Series) -> tuple[pl.Series, pl.Series]:

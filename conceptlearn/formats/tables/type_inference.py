@@ -18,7 +18,7 @@ from conceptlearn.formats.spellings import ANSWERS, BLANK, KnownValues
 from conceptlearn.formats.tables.dates import Dates, doubt_of_century
 from conceptlearn.formats.tables.durations import Durations
 from conceptlearn.formats.tables.locale import Locale
-from conceptlearn.formats.tables.numbers import Measures, Numbers
+from conceptlearn.formats.tables.numbers import Numbers, NumbersWithUnits
 from conceptlearn.formats.tables.sheet import SECONDS
 from conceptlearn.formats.tables.texts import FormattedNumeric, Texts, as_written, nominal_of, texts_of
 
@@ -106,7 +106,7 @@ class TypeInference:
         numbers = Numbers(filled)
         if not numbers.unparsed.any():
             return numbers
-        measures, durations = Measures(filled), Durations(filled)
+        measures, durations = NumbersWithUnits(filled), Durations(filled)
         is_in_seconds = measures.unit == SECONDS and not measures.unparsed.any() and not measures.mixed_units()
         if learned.unit == SECONDS and not is_in_seconds and durations.unparsed.sum() < filled.cells.count():
             return durations
@@ -259,8 +259,8 @@ def _is_varied(texts: Texts) -> bool:
     return texts.cells.count() > min(MAX_MEASURES_AS_NAMES, len(texts.codes) / 2)
 
 
-def _measures(texts: Texts) -> Measures | None:
-    measures = Measures(texts)
+def _measures(texts: Texts) -> NumbersWithUnits | None:
+    measures = NumbersWithUnits(texts)
     return (
         measures if measures.has_units_throughout and not measures.unparsed.any() and not measures.are_codes else None
     )

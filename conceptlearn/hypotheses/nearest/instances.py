@@ -15,7 +15,7 @@ from conceptlearn.core.terms import IT, Term, Variable, number, spell
 from conceptlearn.core.verdict import Verdict
 from conceptlearn.hypotheses.base import Statements
 from conceptlearn.hypotheses.decision import Classifier
-from conceptlearn.hypotheses.nearest.memory import NeighbourIndex
+from conceptlearn.hypotheses.nearest.neighbour_index import NeighbourIndex
 from conceptlearn.matching.arrays import Floats, Ints, Mask
 from conceptlearn.matching.decisions import answer_for
 from conceptlearn.matching.index import Index

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from conceptlearn.core.conditions import Compared, Condition, Count, Link, Test, has_value
 from conceptlearn.core.terms import IT, UNKNOWN, Term, Variable, magnitude, sort_key
 from conceptlearn.core.vocabulary import AttributeDomain, Vocabulary
-from conceptlearn.hypotheses.version_space.factors import Option
+from conceptlearn.hypotheses.version_space.counting import Option
 from conceptlearn.matching.arrays import NO_INTS, Floats, Ints, Mask
 
 Value = Term | None

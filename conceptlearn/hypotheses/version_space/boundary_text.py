@@ -8,7 +8,7 @@ from conceptlearn.core.definitions import phrases
 from conceptlearn.core.description import Description
 from conceptlearn.core.example import Example
 from conceptlearn.core.quoting import spell_name
-from conceptlearn.hypotheses.version_space.factors import TooMuchWork
+from conceptlearn.hypotheses.version_space.counting import TooMuchWork
 from conceptlearn.hypotheses.version_space.space import Space
 from conceptlearn.matching.coverage import cover
 from conceptlearn.matching.index import Index
@@ -52,7 +52,8 @@ def has_converged(space: Space) -> bool:
 def summary(space: Space) -> list[str]:
     general, count = first_of_g(space, _MAX_SHOWN), space.count
     lines = [f"S: {said(member)}" for member in space.specific[:_MAX_SHOWN]] or ["S: nothing"]
-    lines += [f"S: and {len(space.specific) - _MAX_SHOWN} more"] * (len(space.specific) > _MAX_SHOWN)
+    if len(space.specific) > _MAX_SHOWN:
+        lines.append(f"S: and {len(space.specific) - _MAX_SHOWN} more")
     lines += dict.fromkeys(f"G: {said(member)}" for member in general.members)
     if not space.specific and not general.members and not general.goes_on and count is None:
         return [*lines, "G and the count wait for a positive, which shows what the values can be"]

@@ -12,7 +12,7 @@ from conceptlearn.core.table import Numeric
 from conceptlearn.core.terms import IT, UNKNOWN, Term
 from conceptlearn.core.vocabulary import AttributeDomain, Vocabulary
 from conceptlearn.hypotheses.version_space.axes import Axis, Value, Weighed, bits
-from conceptlearn.hypotheses.version_space.factors import Option
+from conceptlearn.hypotheses.version_space.counting import Option
 from conceptlearn.matching.arrays import Floats, Ints, Mask
 from conceptlearn.matching.symbols import measured
 
@@ -179,5 +179,6 @@ class IntervalAxis(Axis):
             (low + (low - step if isinf(below) else below)) / 2,
             (high + (high + step if isinf(above) else above)) / 2,
         ]
-        middles += [(low + high) / 2] * self.is_unseen
+        if self.is_unseen:
+            middles.append((low + high) / 2)
         return [self.column.term(float(round(m) if is_whole else f"{m:.12g}")) for m in middles if np.isfinite(m)]

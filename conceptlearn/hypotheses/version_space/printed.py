@@ -30,7 +30,7 @@ from conceptlearn.core.errors import InputError
 from conceptlearn.core.example import Example
 from conceptlearn.core.terms import IT, UNKNOWN, Compound, Fact, Term, sort_key
 from conceptlearn.core.vocabulary import AttributeDomain, Vocabulary
-from conceptlearn.hypotheses.version_space.factors import MAX_WORK
+from conceptlearn.hypotheses.version_space.counting import MAX_WORK
 from conceptlearn.hypotheses.version_space.rows import RowSpace
 from conceptlearn.hypotheses.version_space.scenes import SceneElectorate
 from conceptlearn.hypotheses.version_space.seed import Ladders

@@ -18,7 +18,7 @@ from conceptlearn.core.table import Column, Nominal, Numeric, Table
 from conceptlearn.core.terms import IT, UNKNOWN, Fact, Term, magnitude
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.hypotheses.version_space.axes import Axis, NamesAxis, Value
-from conceptlearn.hypotheses.version_space.factors import MAX_WORK, Product, TooMuchWork, weakest_excluding
+from conceptlearn.hypotheses.version_space.counting import MAX_WORK, Product, TooMuchWork, weakest_excluding
 from conceptlearn.hypotheses.version_space.intervals import IntervalAxis
 from conceptlearn.hypotheses.version_space.space import Capacity, Space, Vote, VoteBasis
 from conceptlearn.matching.arrays import Ints, Mask

@@ -22,7 +22,7 @@ from conceptlearn.core.description import Description
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.example import Example
 from conceptlearn.core.terms import Term, sort_key
-from conceptlearn.hypotheses.version_space.factors import MAX_WORK, Option, Product, TooMuchWork
+from conceptlearn.hypotheses.version_space.counting import MAX_WORK, Option, Product, TooMuchWork
 from conceptlearn.hypotheses.version_space.seed import Ladders, Seed
 from conceptlearn.hypotheses.version_space.space import Capacity, Electorate, Space, Vote, VoteBasis
 from conceptlearn.matching.arrays import Mask

@@ -28,7 +28,8 @@ def features(
     if len(short) > (most := budget.scaled(_MAX_FEATURES)) and search.errors:
         sentence = f"Besides the parts of the best rules, only {most} of {len(short):,} short descriptions are inputs."
         budget.cut_short(sentence + budget.advice)
-    bodies = [*best] * (len(best) > 1) + [(part,) for part in (*chain(*best), *short[:most])]
+    bodies = [*best] if len(best) > 1 else []
+    bodies += [(component,) for component in (*chain(*best), *short[:most])]
     rules = [(search.rule(body), readable(search.rule(body))) for body in dict.fromkeys(bodies) if body]
     # The inputs share one head, so a rule that put a constant there keeps its comparison instead.
     head = readable(search.rule(())).head

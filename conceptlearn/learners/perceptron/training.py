@@ -126,7 +126,9 @@ def _corrections(sums: list[float], label: int, margin: float) -> list[tuple[int
     """The lines to move towards the row (1) or away from it (-1)."""
     if len(sums) == 1:
         above = round(sums[0], PLACES)
-        return [(0, 1)] * (above <= margin) if label == 0 else [(0, -1)] * (above > -margin)
+        if label == 0:
+            return [(0, 1)] if above <= margin else []
+        return [(0, -1)] if above > -margin else []
     own, sums[label] = sums[label], -np.inf
     best = max(sums)
     return [(label, 1), (sums.index(best), -1)] if round(own - best, PLACES) <= margin else []

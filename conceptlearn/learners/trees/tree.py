@@ -28,7 +28,7 @@ _ROWS_PER_STEP = 5
 """An exact fit by constants is taken for a step function if its leaves have so many rows on average."""
 
 
-class _Fit(NamedTuple):
+class _Pruning(NamedTuple):
     loss: float
     is_split: Mask
     weights: Floats
@@ -135,12 +135,12 @@ def _pruned_numbers(
     nodes = models.nodes
     prices = 1e-12 + np.concatenate([[0], 2.0 ** np.arange(-24, 1, 0.75)]) * nodes.errors[0]
 
-    def fitted(weights: Floats, errors: Floats, handicap: float) -> _Fit:
+    def fitted(weights: Floats, errors: Floats, handicap: float) -> _Pruning:
         subtrees = pruned(nodes, errors, models.losses(weights, held_out), prices)
         # Among exact fits, the fewest leaves win.
         loss = subtrees.losses.sum(axis=0) * handicap + 1e-10 * subtrees.leaves[0]
         price = np.flatnonzero(loss <= loss.min() * (1 + tuning.numeric_tolerance))[-1] if held_out else 0
-        return _Fit(loss.min(), subtrees.is_split[:, price], weights, errors)
+        return _Pruning(loss.min(), subtrees.is_split[:, price], weights, errors)
 
     whole = pruned(nodes, nodes.errors, nodes.errors, prices[:1])
     is_steps = whole.losses[0, 0] == 0 and whole.leaves[0, 0] * _ROWS_PER_STEP <= nodes.rows[0]

@@ -121,11 +121,11 @@ def _kept(model: Model) -> Dataset:
 
 
 def _of_parts(panels: Sequence[Panel], parts: int) -> Picture:
-    return composed(panels, [f"The first {len(panels)} of {parts:,} parts."] * (len(panels) < parts))
+    return composed(panels, [f"The first {len(panels)} of {parts:,} parts."] if len(panels) < parts else [])
 
 
 def _of_goal(data: Dataset, goal: str) -> Picture:
     if not (answers := query(data, goal)):
         raise NoAnswer(f"nothing proves {goal}; `query --why` shows the nearest failure")
     panel = proof_panel(answers.why(0), Operationality(answers.query.theory).keeps)
-    return composed([panel], [f"The first of {len(answers):,} answers."] * (len(answers) > 1))
+    return composed([panel], [f"The first of {len(answers):,} answers."] if len(answers) > 1 else [])

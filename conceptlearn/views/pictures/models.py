@@ -34,7 +34,9 @@ def model_panels(model: Model, old: Container[Line] | None = None) -> tuple[list
         elif not any(rule.name == concept for rule in model.rules):
             blocks = [block for block in model.blocks if block.concept == concept]
             for at, block in enumerate(blocks[:MAX_PARTS], 1):
-                panels.append(block_panel(block, symmetric, f": {at} of {len(blocks):,}" * (len(blocks) > 1), old))
+                panels.append(
+                    block_panel(block, symmetric, f": {at} of {len(blocks):,}" if len(blocks) > 1 else "", old)
+                )
             parts += len(blocks)
     rules = [rule for rule in model.rules if all(decision.target != rule.name for decision in decisions)]
     panels += [rule_panel(rule, symmetric) for rule in rules[:MAX_PARTS]]

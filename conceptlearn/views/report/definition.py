@@ -30,7 +30,7 @@ def definition_section(model: Model, concept: str, data: Dataset, is_lesson: boo
     settled = "It is worked out from all the examples together, so it may differ from the model after the last one."
     return tag(
         "section.definition",
-        tag("h2", f"The {'settled ' * is_lesson}model of {concept}"),
+        tag("h2", f"The settled model of {concept}" if is_lesson else f"The model of {concept}"),
         tag("p.about", settled) if is_lesson else None,
         tag("p", _counts(scores.whole, scores, "In all,")) if scores.whole.examples else None,
         _parts(scores, concept, model.vocabulary, gallery),

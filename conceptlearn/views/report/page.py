@@ -44,7 +44,7 @@ def report_of(data: Dataset, model: Model | None = None, **learn_options: Any) -
         return _failure_page(data, failure, learn_options)
     examples = data if len(data) else as_dataset(model.examples)
     notes = [tag("li", clipped(note, _MAX_MESSAGE_LENGTH)) for note in model.notes[:_MAX_NOTES]]
-    about = [f"Method: {model.method}"] * bool(model.method)
+    about = [f"Method: {model.method}"] if model.method else []
     header = [tag("p.about", " · ".join([*about, *data.files[:5]])), tag("ul.notes", notes) if notes else None]
     return _page(model.concepts, header, _sections(model, examples))
 
