@@ -68,7 +68,6 @@ SWITCHES = {
     "shortlist": Switch(10**9),
     "idle_rules": Switch(1),
     "reuse_share": Switch(10**9),
-    "suggested_rules": Switch(0, RECURSIVE),
     "schema_bases": Switch(0, RECURSIVE),
     "closure_bonus": Switch(0, "^line"),
     "memorizing_bits": Switch(0, "positives only"),

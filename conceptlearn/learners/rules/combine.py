@@ -186,12 +186,6 @@ class Combiner:
         without: Bitset = so_far[-1] & ~np.concatenate([lines[1:], lines[:1]]) | twice
         return without
 
-    def best_alone(self, count: int) -> list[Body]:
-        """The pool's rules that would make the best programs by themselves."""
-        bodies, covers, bits = self._columns()
-        costs = bits + self.scorer.error_bits(*self.counts(covers, self.everything))
-        return [bodies[at] for at in costs.argsort(kind="stable")[:count]]
-
     def local_search(self, bodies: Sequence[Body]) -> Program:
         """Local search over the pool: add a rule, drop one, or exchange one, while that saves bits."""
         _, covers, _ = self._columns()

@@ -7,7 +7,7 @@ examples that the rules would never derive. So it only suggests rules, and each 
 from __future__ import annotations
 
 from dataclasses import replace
-from itertools import count, islice, takewhile
+from itertools import count, takewhile
 
 import numpy as np
 
@@ -28,7 +28,6 @@ _SHORTEST_PROGRAM = 2 * RULE_BITS + 3 * BITS_A_CONDITION
 """No program with recursion or a helper is shorter."""
 
 _MAX_HELPERS = 4
-_RUNNERS_UP = 50
 _TOLERATED_ERRORS = 0.05
 """As a share of the positives. With fewer errors than this, a slow program is not worth running."""
 
@@ -76,8 +75,7 @@ class RecursiveSearch:
         programs = sorted([plain, suggested if is_suggested else self._pruned(suggested)], key=cost.bits)
         shaped = list(closures(cost, second.language))
         best = self._with_slow_programs(min([*programs, *shaped, *folded(space, plain)], key=cost.bits))
-        runners_up = filter(is_recursive, map(second.rule, second.combiner.best_alone(_RUNNERS_UP)))
-        spare = [*suggested, *islice(runners_up, space.tuning.suggested_rules), *plain]
+        spare = [*suggested, *plain]
         if any(map(is_recursive, [*spare, *best])):
             best = min(cost.local_search(best, spare), cost.local_search(suggested, spare), key=cost.bits)
         if cost.helpers and is_suggested and cost.bits(suggested) > cost.bits(best):

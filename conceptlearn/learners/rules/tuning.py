@@ -57,8 +57,6 @@ class Tuning:
     """A rule from the pool is taken if it is worth this share of the last one sought: speed against better rules."""
 
     # Recursive programs
-    suggested_rules: int = 6
-    """Recursive runners-up that are tried as additions to a program: runs against a missing case."""
     schema_bases: int = 4
     """Short rules that are tried as a base case with a step: work against recursion that no example hints at."""
     closure_bonus: float = 5
