@@ -1,7 +1,7 @@
 """What each tuned number of the rule search earns: `python -m benchmarks.ablation [NAME ...]`.
 
-Each mechanism is switched off in turn on generated tasks, and scored on unseen examples. The tasks are planted scenes,
-and random worlds whose tuples are labelled by a known program. Work is counted, so every figure repeats.
+Each mechanism is switched off in turn on the generated tasks where it may matter, and scored on unseen examples.
+The tasks are planted scenes, and random worlds whose tuples are labelled by a known program. Every figure repeats.
 """
 
 import argparse

@@ -41,9 +41,8 @@ class Evolution:
         if not len(space.components):
             return
         self._grow([], max_work)
-        survivors = self._fittest(
-            [space.best.bodies, *(self.breeder.with_new_rule(()) for _ in range(self.population))]
-        )
+        founders = [self.breeder.with_new_rule(()) for _ in range(self.population)]
+        survivors = self._fittest([space.best.bodies, *founders])
         idle = 0
         for generation in range(1, self.generations + 1):
             children = [self._child(survivors) for _ in range(self.population)]
@@ -64,9 +63,8 @@ class Evolution:
         """Each parent wins a tournament of two: they are in order of fitness."""
         random = self.breeder.random
         one, other = (survivors[min(random.choices(range(len(survivors)), k=2))].bodies for _ in range(2))
-        return self.breeder.mutated(
-            self.breeder.crossover(one, other) if random.random() < self.tuning.crossover else one
-        )
+        child = self.breeder.crossover(one, other) if random.random() < self.tuning.crossover else one
+        return self.breeder.mutated(child)
 
     def _fittest(self, rule_sets: Iterable[RuleSet]) -> list[Program]:
         """Of those that cover the same examples only the shortest lives, which keeps the population varied."""
