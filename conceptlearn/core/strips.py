@@ -143,7 +143,7 @@ class Domain:
     def above(self, types: Types) -> frozenset[str]:
         """These types, and all that they belong to."""
         if types not in self._above:
-            self._above[types] = frozenset({OBJECT}).union(*(reachable_from(kind, self.types) for kind in types))
+            self._above[types] = frozenset({OBJECT, *reachable_from(types, self.types)})
         return self._above[types]
 
     def fits(self, types: Types, wanted: Types) -> bool:

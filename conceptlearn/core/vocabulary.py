@@ -109,7 +109,7 @@ class Vocabulary:
         if kind not in edges:
             return frozenset({kind})
         if (kind, upward) not in self._reached:
-            self._reached[kind, upward] = frozenset(reachable_from(kind, edges))
+            self._reached[kind, upward] = frozenset(reachable_from([kind], edges))
         return self._reached[kind, upward]
 
     def nearest_above(self, kinds: Iterable[Term]) -> list[Term]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import filterfalse, repeat
@@ -31,6 +31,7 @@ from conceptlearn.core.conditions import (
 )
 from conceptlearn.core.definitions import Rule, clause_of, is_clause
 from conceptlearn.core.errors import InputError
+from conceptlearn.core.reachability import reachable_from
 from conceptlearn.core.terms import IT, Compound, Variable
 
 MAX_DIRECT_KINDS = 16
@@ -154,11 +155,12 @@ class Theory:
 
         Those that are `done` are left out, with whatever only they lead to.
         """
-        return sorted(_reached(self.graph.succ, wanted, done), key=self._order.__getitem__)
+        needed = reachable_from(filter(self.graph.has_node, wanted), self.graph.succ, done)
+        return sorted(_without_hubs(needed), key=self._order.__getitem__)
 
     def resting_on(self, used: Iterable[Signature]) -> set[Signature]:
         """The predicates, and all whose rules lead to them."""
-        return _reached(self.graph.pred, used, ())
+        return _without_hubs(reachable_from(filter(self.graph.has_node, used), self.graph.pred))
 
     def resting_on_name(self, name: str) -> set[Signature]:
         """The same for the predicates that the user calls by this name, with any number of arguments."""
@@ -227,18 +229,6 @@ class Theory:
             return None
         nested_bodies = (group for condition in body for group in conjunctions_in(condition))
         return given if all(self._given(group, given, on_request) for group in nested_bodies) else None
-
-
-def _reached(
-    edges: Mapping[Signature, Iterable[Signature]], starts: Iterable[Signature], avoided: Container[Signature]
-) -> set[Signature]:
-    found: set[Signature] = set()
-    pending = [one for one in starts if one in edges]
-    while pending:
-        if (one := pending.pop()) not in found and one not in avoided:
-            found.add(one)
-            pending += edges[one]
-    return _without_hubs(found)
 
 
 def _without_hubs(nodes: Iterable[Signature]) -> set[Signature]:

@@ -31,13 +31,13 @@ def test_what_a_predicate_needs_and_what_rests_on_it(calls, name):
 
 
 def test_a_chain_of_definitions_is_not_walked_again_for_each(monkeypatch):
-    names, walked, reached = [f"d{n:03}" for n in range(200)], [], theory._reached
+    names, walked, reached = [f"d{n:03}" for n in range(200)], [], theory.reachable_from
 
     def counting(*arguments):
         walked.append(reached(*arguments))
         return walked[-1]
 
-    monkeypatch.setattr(theory, "_reached", counting)
+    monkeypatch.setattr(theory, "reachable_from", counting)
     chain = "".join(f"rule {upper}(?x) if ?x: {lower}\n" for lower, upper in pairwise(names))
     cases = "".join(f"p{n}: d000; n{n}: other; positive f(p{n}); negative f(n{n})\n" for n in range(5))
     assert len(cl.learn(cl.parse(chain + "rule tail(pair(?h, ?t), ?t)\n" + cases), method="rules").rules) == 1

@@ -9,6 +9,7 @@ from conceptlearn.core.bias import Signature
 from conceptlearn.core.conditions import Condition, predicates
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.errors import NotExpressible
+from conceptlearn.core.reachability import reachable_from
 from conceptlearn.core.terms import Variable, spell
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.exporters.registry import ExportedModel
@@ -58,12 +59,7 @@ def _concept(model: ExportedModel) -> str:
     for name, body in bodies:
         uses.setdefault(name, set()).update(predicates(body))
     for concept in reversed(concepts):
-        reached, waiting = {concept}, [concept]
-        while waiting:
-            found = uses.get(waiting.pop(), set()) - reached
-            reached |= found
-            waiting += found
-        if reached.issuperset(concepts):
+        if reachable_from([concept], uses).issuperset(concepts):
             return concept
     if not concepts:
         raise NotExpressible("it has no rule or concept")

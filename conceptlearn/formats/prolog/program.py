@@ -123,13 +123,13 @@ class Translation:
             if negated and used in self._clauses
         ]
         for own, used in denied:
-            if own in self._rules and used in reachable_from(own, self._callers):
+            if own in self._rules and used in reachable_from([own], self._callers):
                 self._interpret(own, "has negation through recursion")
                 self._propagate(sorted(self._callers.get(own, ())))
 
     def _skipped(self) -> Iterator[SkippedRule]:
         for own, (why, place) in self._faults.items():
-            lost = reachable_from(own, self._callers)
+            lost = reachable_from([own], self._callers)
             fault = f"the rule for {spelled(own)} cannot be run: {why}"
             names = ", ".join(map(spelled, [own, *sorted(lost - {own})]))
             yield SkippedRule(f"{fault}; skipping {names}", place, True, fault, frozenset(lost))

@@ -207,7 +207,7 @@ class _Existentials:
         narrower: dict[str, list[str]] = {}
         for child, parent in [*_taxonomy(expressions.rules)[0], *graph.pairs.get(RDFS + "subPropertyOf", ())]:
             narrower.setdefault(str(parent), []).append(child)
-        self._below = cache(lambda name: reachable_from(name, narrower))
+        self._below = cache(lambda name: reachable_from([name], narrower))
         self._kinds: dict[str, dict[str, set[str]]] = {}
         for kind, property, filler in expressions.existentials:
             self._kinds.setdefault(property, {}).setdefault(filler, set()).add(kind)
@@ -246,7 +246,7 @@ def _sorts(graph: Graph, rules: Iterable[Rule]) -> tuple[set[str], set[str]]:
             valued.append(rule.name)
         else:
             linking.append(rule.name)
-    return reachable_from("", {**wider, "": valued}) - {""}, reachable_from("", {**wider, "": linking}) - {""}
+    return reachable_from(valued, wider), reachable_from(linking, wider)
 
 
 def _hierarchy(under: list[tuple[str, str]]) -> tuple[dict[str, frozenset[str | Number]], list[tuple[str, str]]]:

@@ -122,8 +122,7 @@ def _is_about_literals(key: Key, background: Background) -> bool:
 def _part_for(background: Background, keys: Iterable[Key]) -> Background:
     """Only the facts that the keys rest on, since a large graph takes seconds to index."""
     uses: dict[Term, list[Term]] = {kind: list(under) for kind, under in background.vocabulary.children.items()}
-    uses[""] = [name for key in keys for name in predicates(key.body)]
     for rule in background.rules:
         uses.setdefault(rule.name, []).extend(predicates(rule.body))
-    needed = reachable_from("", uses)
+    needed = reachable_from((name for key in keys for name in predicates(key.body)), uses)
     return replace(background, world=tuple(fact for fact in background.world if fact.link in needed))

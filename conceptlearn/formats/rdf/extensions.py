@@ -41,7 +41,7 @@ def steps_under(graph: Graph) -> dict[str, list[Step]]:
                     step = narrow, is_backward != (word == OWL + "inverseOf")
                     narrower.setdefault((wide, is_backward), []).append(step)
     tops = sorted(top for top in narrower if top[0].startswith(BUILT_IN) and not top[1])
-    return {top[0]: sorted(reachable_from(top, narrower) - {top}) for top in tops}
+    return {top[0]: sorted(reachable_from([top], narrower) - {top}) for top in tops}
 
 
 def followed(graph: Graph, step: Step) -> Iterator[tuple[str, Node]]:
@@ -60,5 +60,5 @@ def _implied(graph: Graph) -> Iterator[tuple[str, str, Node]]:
                     yield subject, word, thing
     subclasses = graph.subjects(RDFS + "subClassOf")
     for trait in sorted(_TRAITS & subclasses.keys()):
-        kinds = reachable_from(trait, subclasses) - {trait}
+        kinds = reachable_from([trait], subclasses) - {trait}
         yield from ((subject, TYPE, trait) for subject, kind in graph.pairs.get(TYPE, ()) if kind in kinds)

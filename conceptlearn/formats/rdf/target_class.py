@@ -77,7 +77,7 @@ def without_target_class(background: Background, concept: str) -> Background:
     under = {kind: list(map(str, children)) for kind, children in vocabulary.children.items()}
     for rule in _axioms(background):
         under.setdefault(rule.name, []).extend(included_kinds(rule))
-    out = {kind for name in namesakes for kind in reachable_from(name, under)}
+    out = reachable_from(namesakes, under)
     return without_names(background, out) if out else background
 
 
