@@ -367,19 +367,31 @@ def breadth(condition: Condition) -> int:
     return len(listed(condition))
 
 
+def mentioned(
+    conditions: Iterable[Condition], meant: Callable[[frozenset[str]], Iterable[str]] = sorted, negated: bool = False
+) -> Iterator[tuple[tuple[str, int], bool]]:
+    """The name and arity of each predicate that the conditions ask about, and whether under a `not` or an `at most`.
+
+    `meant` gives the kinds that a condition's own stand for.
+    """
+    for condition in conditions:
+        if isinstance(condition, Kind):
+            yield from (((name, 1), negated) for name in meant(condition.kinds))
+        elif isinstance(condition, Link) and holds_goals(condition):
+            yield from ((one, negated) for one in calls_in(nested(condition.args[1])) if one)
+        elif isinstance(condition, Link):
+            yield (condition.name, len(condition.args)), negated
+        elif isinstance(condition, Test):
+            yield (condition.attribute, 2), negated
+        elif isinstance(condition, (Not, Count, OneOf)):
+            yield from mentioned(inner(condition), meant, negated or is_negation(condition))
+        elif not isinstance(condition, Comparison):
+            assert_never(condition)
+
+
 def predicates(conditions: Iterable[Condition]) -> Iterator[str]:
     """The name of each link, kind and attribute that the conditions ask about."""
-    for atom in atoms(conditions):
-        if isinstance(atom, Kind):
-            yield from sorted(atom.kinds)
-        elif isinstance(atom, Link) and holds_goals(atom):
-            yield from (called[0] for called in calls_in(nested(atom.args[1])) if called)
-        elif isinstance(atom, Link):
-            yield atom.name
-        elif isinstance(atom, Test):
-            yield atom.attribute
-        elif not isinstance(atom, Comparison):
-            assert_never(atom)
+    return (name for (name, _), _ in mentioned(conditions))
 
 
 def has_arithmetic(conditions: Iterable[Condition]) -> bool:

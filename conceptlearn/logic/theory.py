@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import filterfalse, repeat
-from typing import assert_never
+from itertools import filterfalse
 
 import networkx as nx
 
 from conceptlearn.core.background import Background
 from conceptlearn.core.bias import Signature
-from conceptlearn.core.clauses import PrologClause, calls_in, holds_goals, nested
+from conceptlearn.core.clauses import PrologClause, calls_in
 from conceptlearn.core.conditions import (
     Comparison,
     Condition,
@@ -26,6 +25,7 @@ from conceptlearn.core.conditions import (
     conjunctions_in,
     inner,
     is_negation,
+    mentioned,
     variables,
     variables_in,
 )
@@ -67,7 +67,7 @@ class Theory:
         self.background, self.vocabulary = background, background.vocabulary
         self.functions = background.functions
         self.rules: dict[Signature, list[Rule]] = {}
-        self._kinds: dict[frozenset[str], list[Signature]] = {}
+        self._kinds: dict[frozenset[str], list[str]] = {}
         transitive = self.vocabulary.transitive
         self.clauses: dict[Signature, list[PrologClause]] = {}
         for rule in filter(is_clause, background.rules):
@@ -88,29 +88,13 @@ class Theory:
             ]
         self._refuse_negation_through_recursion()
 
-    def mentioned(self, conditions: Iterable[Condition], negated: bool = False) -> Iterator[tuple[Signature, bool]]:
-        """Each predicate that the conditions ask about, and whether under a `not` or an `at most`."""
-        for condition in conditions:
-            match condition:
-                case Link(_, args) if holds_goals(condition):
-                    yield from ((one, negated) for one in calls_in(nested(args[1])) if one)
-                case Link(name, args):
-                    yield (name, len(args)), negated
-                case Test(attribute=name):
-                    yield (name, 2), negated
-                case Kind(kinds=kinds):
-                    yield from zip(self._below(kinds), repeat(negated))
-                case Not() | Count() | OneOf():
-                    yield from self.mentioned(inner(condition), negated or is_negation(condition))
-                case Comparison():
-                    pass
-                case _:
-                    assert_never(condition)
+    def mentioned(self, conditions: Iterable[Condition]) -> Iterator[tuple[Signature, bool]]:
+        """Each predicate asked about, with all the kinds below a kind, and whether under a `not` or an `at most`."""
+        return mentioned(conditions, self._below)
 
-    def _below(self, kinds: frozenset[str]) -> list[Signature]:
+    def _below(self, kinds: frozenset[str]) -> list[str]:
         if kinds not in self._kinds:
-            below = {name for name in self.vocabulary.below_any(kinds) if isinstance(name, str)}
-            self._kinds[kinds] = [(name, 1) for name in sorted(below)]
+            self._kinds[kinds] = sorted(name for name in self.vocabulary.below_any(kinds) if isinstance(name, str))
         return self._kinds[kinds]
 
     @cached_property
@@ -129,7 +113,7 @@ class Theory:
                     continue
                 if atom.kinds not in hubs:
                     hubs[atom.kinds] = f"\0{len(hubs)}", _HUB
-                    graph.add_edges_from(zip(repeat(hubs[atom.kinds]), self._below(atom.kinds)))
+                    graph.add_edges_from((hubs[atom.kinds], (name, 1)) for name in self._below(atom.kinds))
                 graph.add_edge(head, hubs[atom.kinds])
                 if graph.has_edge(hubs[atom.kinds], head):
                     graph.add_edge(head, head)

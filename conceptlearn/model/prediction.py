@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from conceptlearn.core.background import Background
 from conceptlearn.core.clauses import COPY, PROCEDURE
-from conceptlearn.core.conditions import Link, Test, atoms, predicates
+from conceptlearn.core.conditions import Link, Test, atoms, mentioned, predicates
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.decision import labels_for
 from conceptlearn.core.definitions import Rule
@@ -250,10 +250,10 @@ class Predictor:
 
     def _refuse_skipped_rules(self, data: Dataset) -> None:
         """Refuse data whose Prolog rule for something that the model uses had to be skipped."""
-        from conceptlearn.formats.prolog.program import called, refuse_needed
+        from conceptlearn.formats.prolog.program import refuse_needed
 
         definitions = self._definitions
-        used = {signature for signature, _ in called(definitions.all_conditions)}
+        used = {signature for signature, _ in mentioned(definitions.all_conditions)}
         own = {(rule.name, len(rule.head)) for rule in (*definitions.background.rules, *definitions.rules)}
         refuse_needed(data.warnings, used - own, "the model")
 

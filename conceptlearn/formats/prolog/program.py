@@ -7,11 +7,10 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import assert_never
 
 from conceptlearn.core.bias import Signature
-from conceptlearn.core.clauses import BUILT_IN, PrologClause, calls_in, holds_goals, nested
-from conceptlearn.core.conditions import Comparison, Condition, Count, Kind, Link, Not, OneOf, Test, inner
+from conceptlearn.core.clauses import BUILT_IN, PrologClause, calls_in
+from conceptlearn.core.conditions import mentioned
 from conceptlearn.core.definitions import Rule, as_rule
 from conceptlearn.core.errors import InputError, Place, Problem
 from conceptlearn.core.prolog_syntax import depth_of
@@ -119,7 +118,7 @@ class Translation:
         denied = [
             (own, used)
             for own, rules in self._rules.items()
-            for used, negated in called(condition for rule in rules for condition in rule.body)
+            for used, negated in mentioned(condition for rule in rules for condition in rule.body)
             if negated and used in self._clauses
         ]
         for own, used in denied:
@@ -176,7 +175,7 @@ class Translation:
 
     def _built_ins(self) -> Iterator[Rule]:
         """A clause for each built-in that an ordinary rule calls."""
-        used = {one for rules in self._rules.values() for rule in rules for one, _ in called(rule.body)}
+        used = {one for rules in self._rules.values() for rule in rules for one, _ in mentioned(rule.body)}
         for name, arity in sorted(filter(self.is_built_in, used.union(self._asked))):
             head = Compound(name, tuple(Variable(f"X{at + 1}") for at in range(arity)))
             yield as_rule(PrologClause(BUILT_IN, head, "true"))
@@ -197,24 +196,6 @@ def refuse_needed(warnings: Iterable[Problem], needed: Collection[Signature], by
     ]
     if errors:
         raise InputError(errors)
-
-
-def called(conditions: Iterable[Condition], negated: bool = False) -> Iterator[tuple[Signature, bool]]:
-    """Each predicate that the conditions name, and whether under a `not`."""
-    for condition in conditions:
-        match condition:
-            case Link(_, args) if holds_goals(condition):
-                yield from ((one, negated) for one in calls_in(nested(args[1])) if one)
-            case Link(name, args):
-                yield (name, len(args)), negated
-            case Kind(kinds=kinds):
-                yield from (((name, 1), negated) for name in sorted(kinds))
-            case Test(attribute=name):
-                yield (name, 2), negated
-            case Not() | Count() | OneOf() | Comparison():
-                yield from called(inner(condition), negated or isinstance(condition, Not))
-            case _:
-                assert_never(condition)
 
 
 def spelled(signature: Signature) -> str:

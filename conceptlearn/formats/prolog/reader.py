@@ -9,6 +9,7 @@ from operator import itemgetter
 
 from conceptlearn.core.background import AsWritten
 from conceptlearn.core.bias import Bias, Signature
+from conceptlearn.core.conditions import mentioned
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.errors import InputError
@@ -16,7 +17,7 @@ from conceptlearn.core.terms import Compound, Fact, Term
 from conceptlearn.formats.prolog.bias import aleph_bias, derived, popper_bias
 from conceptlearn.formats.prolog.clause_kinds import ClauseSorter
 from conceptlearn.formats.prolog.clauses import SourceClause
-from conceptlearn.formats.prolog.program import Translation, called, refuse_needed
+from conceptlearn.formats.prolog.program import Translation, refuse_needed
 from conceptlearn.language.page import Page, problems_of
 from conceptlearn.language.source import Source
 
@@ -45,8 +46,8 @@ def read_prolog(
         raise InputError(errors)
     bodies = [rule.body for rule in (*data.background.rules, *data.saved.learned)]
     bodies += [block.whole.conditions for block in data.blocks]
-    used = {one for body in bodies for one, _ in called(body)}
-    allowed = {*((bias and bias.body) or ()), *(one for rule in patterns for one, _ in called(rule.body))}
+    used = {one for body in bodies for one, _ in mentioned(body)}
+    allowed = {*((bias and bias.body) or ()), *(one for rule in patterns for one, _ in mentioned(rule.body))}
     facts, skipped, written = sorter.facts, [], data.background.written
     rules: list[Rule] = []
     stated = set(map(itemgetter(0), facts))
