@@ -6,6 +6,7 @@ import operator
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain
 from typing import Any, Literal, TypeAlias, assert_never
 
@@ -335,7 +336,8 @@ def substituted(condition: Condition, binding: Binding) -> Condition:
         case Kind() | Test():
             return replace(condition, subject=replaced(condition.subject, binding))
         case Comparison(left, sign, right):
-            return Comparison(_in_expression(left, binding), sign, _in_expression(right, binding))
+            change = partial(replaced, replacements=binding)
+            return Comparison(with_operands(left, change), sign, with_operands(right, change))
         case OneOf(options):
             return OneOf(tuple(tuple(substituted(part, binding) for part in option) for option in options))
         case Not(parts):
@@ -347,11 +349,12 @@ def substituted(condition: Condition, binding: Binding) -> Condition:
             assert_never(condition)
 
 
-def _in_expression(expression: Expression, binding: Binding) -> Expression:
+def with_operands(expression: Expression, change: Callable[[Term], Expression]) -> Expression:
+    """The same calculation on the terms as `change` gives them."""
     if isinstance(expression, Arithmetic):
-        left, right = _in_expression(expression.left, binding), _in_expression(expression.right, binding)
+        left, right = with_operands(expression.left, change), with_operands(expression.right, change)
         return Arithmetic(left, expression.sign, right)
-    return replaced(expression, binding)
+    return change(expression)
 
 
 def listed(condition: Condition) -> frozenset[Term]:

@@ -29,6 +29,7 @@ from conceptlearn.core.conditions import (
     shared_variables,
     variables,
     variables_in,
+    with_operands,
 )
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.terms import IT, Term, Variable
@@ -48,7 +49,7 @@ from conceptlearn.logic.instructions import (
 )
 from conceptlearn.logic.stratification import Stratification, without_choices
 from conceptlearn.logic.theory import Theory, direct
-from conceptlearn.logic.unification import Slot, Value, Values, internal, slot
+from conceptlearn.logic.unification import Slot, Values, internal, slot
 from conceptlearn.matching.allowed import acceptor
 
 
@@ -125,12 +126,7 @@ class _Compiler:
         return self._slots.setdefault(variable, slot(len(self._slots)))
 
     def _values(self, expressions: Sequence[Expression]) -> Values:
-        return tuple(map(self._value, expressions))
-
-    def _value(self, expression: Expression) -> Value:
-        if isinstance(expression, Arithmetic):
-            return Arithmetic(self._value(expression.left), expression.sign, self._value(expression.right))
-        return internal(expression, self._slot)
+        return tuple(with_operands(one, lambda term: internal(term, self._slot)) for one in expressions)
 
     def _conjunction(self, conditions: Sequence[Condition], outside: set[Variable]) -> tuple[Instruction, ...]:
         steps: list[Instruction] = []

@@ -19,6 +19,7 @@ from conceptlearn.core.conditions import (
     Not,
     OneOf,
     Test,
+    arguments_of,
     atoms,
     compares,
     operands,
@@ -26,6 +27,7 @@ from conceptlearn.core.conditions import (
     substituted,
     variables,
     variables_in,
+    with_operands,
 )
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.terms import IT, Compound, Number, Term, Variable
@@ -173,12 +175,8 @@ def _inlined(body: list[Condition], in_head: set[Variable]) -> list[Condition]:
 
 
 def _written_in(comparison: Comparison, name: Variable, total: Expression) -> Comparison:
-    def within(expression: Expression) -> Expression:
-        if isinstance(expression, Arithmetic):
-            return Arithmetic(within(expression.left), expression.sign, within(expression.right))
-        return total if expression == name else expression
-
-    return Comparison(within(comparison.left), comparison.sign, within(comparison.right))
+    left, right = (with_operands(side, lambda it: total if it == name else it) for side in arguments_of(comparison))
+    return Comparison(left, comparison.sign, right)
 
 
 def _without_weaker_bounds(body: list[Condition]) -> list[Condition]:
