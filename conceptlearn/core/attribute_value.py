@@ -73,11 +73,11 @@ def restored_table(examples: Sequence[Example], target: Target, background: Back
     table = _written([*examples], target.column, said, background)
     stated = ([args[1] for name, args in e.facts if name == target.column] for e in examples)
     values = [own[0] if own else said[bool(e.label)] for own, e in zip(stated, examples, strict=True)]
-    outcome = _words(list(map(str, values))) if target.classes else _column(values, False)
+    outcome = Nominal.of(list(map(str, values))) if target.classes else typed_column(values)
     names = [example.name.rpartition(":") for example in examples]
     if all(file and line.isdecimal() and len(line) < 10 for file, _, line in names):
         lines = np.array([int(line) for _, _, line in names], np.int32)
-        table = replace(table, places=Places(_words([file for file, _, _ in names]), lines))
+        table = replace(table, places=Places(Nominal.of([file for file, _, _ in names]), lines))
     return replace(table, cells={**table.cells, target.column: outcome}).aimed(target.column, outcome, target.positive)
 
 
@@ -96,25 +96,21 @@ def _written(examples: list[Example], concept: str, said: tuple[Term, Term], bac
     rows = [{name: args[1] for name, args in example.facts} for example in examples]
     names = dict.fromkeys(name for row in rows for name in row if name != concept)
     listed = background.vocabulary.listed
-    cells = {name: _column([row.get(name, UNKNOWN) for row in rows], name in listed) for name in names}
-    outcome = _words([said[bool(example.label)] for example in examples])
-    files = _words([example.place.file if example.place else concept for example in examples])
+    cells = {name: typed_column([row.get(name, UNKNOWN) for row in rows], name in listed) for name in names}
+    outcome = Nominal.of([said[bool(example.label)] for example in examples])
+    files = Nominal.of([example.place.file if example.place else concept for example in examples])
     lines = np.array([(e.place and e.place.line) or at for at, e in enumerate(examples, 1)], np.int32)
     return Table(cells, Places(files, lines), background).aimed(concept, outcome, str(said[1]))
 
 
-def _column(terms: list[Term], is_listed: bool) -> Column:
-    sizes = {term: magnitude(term) for term in terms if term is not UNKNOWN}
+def typed_column(terms: Sequence[Term], is_listed: bool = False) -> Column:
+    """Numeric if the known terms are all numbers or all dates, unless the attribute's values are listed."""
+    sizes = {term: magnitude(term) for term in set(terms) - {UNKNOWN}}
     scales = {size and size.is_date for size in sizes.values()}
     if is_listed or scales not in ({False}, {True}):
-        return _words(terms)
+        return Nominal.of(terms)
     amounts: dict[Term, float] = {term: size.amount for term, size in sizes.items() if size}
     return Numeric(np.array([amounts.get(term, np.nan) for term in terms], float), True in scales)
-
-
-def _words(terms: list[Term]) -> Nominal:
-    places = {term: at for at, term in enumerate(dict.fromkeys(terms))}
-    return Nominal(tuple(places), np.array([places[term] for term in terms], np.int32))
 
 
 def _stacked(parts: list[Column | int]) -> Column:
@@ -127,7 +123,7 @@ def _stacked(parts: list[Column | int]) -> Column:
         ]
         return Numeric(np.concatenate(amounts), first.is_date)
     columns = [Nominal((UNKNOWN,), np.zeros(it, np.int32)) if isinstance(it, int) else it for it in parts]
-    return _stacked_words([it if isinstance(it, Nominal) else _words(it.terms()) for it in columns])
+    return _stacked_words([it if isinstance(it, Nominal) else Nominal.of(it.terms()) for it in columns])
 
 
 def _stacked_words(parts: list[Nominal]) -> Nominal:

@@ -43,6 +43,11 @@ class Nominal:
     written: Nominal | None = field(default=None, repr=False)
     """The cells before several spellings were read as one, since a model may tell those apart."""
 
+    @staticmethod
+    def of(terms: Sequence[Term]) -> Nominal:
+        places = {term: at for at, term in enumerate(dict.fromkeys(terms))}
+        return Nominal(tuple(places), np.array([places[term] for term in terms], np.int32))
+
     def __len__(self) -> int:
         return len(self.codes)
 

@@ -6,11 +6,12 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from conceptlearn.core.attribute_value import typed_column
 from conceptlearn.core.columns import Column, Nominal, Numeric
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.errors import InputError, did_you_mean
 from conceptlearn.core.table import Table, TableAndExamples
-from conceptlearn.core.terms import IT, UNKNOWN, Compound, Fact, Term, magnitude, sort_key
+from conceptlearn.core.terms import IT, UNKNOWN, Compound, Fact, Term, sort_key
 from conceptlearn.formats.files import check_settled
 from conceptlearn.formats.in_memory import start_of
 from conceptlearn.formats.spellings import matched_names, spell_list
@@ -104,7 +105,7 @@ def _varies(column: Column) -> bool:
 
 
 def _as_names(column: Column) -> Nominal:
-    return column if isinstance(column, Nominal) else _nominal(column.terms())
+    return column if isinstance(column, Nominal) else Nominal.of(column.terms())
 
 
 def _objects(data: Dataset) -> ClusterInput:
@@ -117,7 +118,7 @@ def _objects(data: Dataset) -> ClusterInput:
         return _tabulated("object", found, attributes)
     if about := _facts_by_object(data.background.world, attributes):
         instances = _tabulated("object", list(about.values()), attributes)
-        return replace(instances, members=[_nominal(list(about))], are_in_world=True)
+        return replace(instances, members=[Nominal.of(list(about))], are_in_world=True)
     own = [[(fact, 0) for fact in scene if fact.args[:1] == (IT,)] for scene in scenes]
     return _tabulated("example", own, attributes)
 
@@ -151,16 +152,16 @@ def _tabulated(
             elif not isinstance(value := fact.args[1], Compound):
                 values[fact.link][row] = min(value, values[fact.link].get(row, value), key=sort_key)
     rows = range(len(instances))
-    columns = {name: _column([values[name].get(row, UNKNOWN) for row in rows]) for name in sorted(values)}
+    columns = {name: typed_column([values[name].get(row, UNKNOWN) for row in rows]) for name in sorted(values)}
     stated = _exclusive_kinds(kinds)
     derived = {
-        f"further-kind-{at}" if at else "kind": _nominal([of.get(row, "other") for row in rows])
+        f"further-kind-{at}" if at else "kind": Nominal.of([of.get(row, "other") for row in rows])
         for at, of in enumerate(stated)
     }
     # What an object is like says more of its kind than where it happens to stand.
     if not any(map(_varies, columns.values())):
-        derived |= {role: _nominal([str(row in roles[role]).lower() for row in rows]) for role in sorted(roles)}
-    members = [_nominal([of.get(row, UNKNOWN) for row in rows]) for of in stated]
+        derived |= {role: Nominal.of([str(row in roles[role]).lower() for row in rows]) for role in sorted(roles)}
+    members = [Nominal.of([of.get(row, UNKNOWN) for row in rows]) for of in stated]
     return ClusterInput(
         noun, len(instances), derived | columns, members, derived=frozenset(derived.keys() - columns.keys())
     )
@@ -175,17 +176,3 @@ def _exclusive_kinds(kinds: Mapping[str, set[int]]) -> list[dict[int, str]]:
             columns.append(column := {})
         column |= dict.fromkeys(kinds[kind], kind)
     return columns
-
-
-def _column(terms: Sequence[Term]) -> Column:
-    sizes = {term: magnitude(term) for term in set(terms) - {UNKNOWN}}
-    amounts = {term: size.amount for term, size in sizes.items() if size}
-    are_dates = {size.is_date for size in sizes.values() if size}
-    if len(amounts) < len(sizes) or len(are_dates) != 1:
-        return _nominal(terms)
-    return Numeric(np.array([amounts.get(term, np.nan) for term in terms], float), are_dates.pop())
-
-
-def _nominal(terms: Sequence[Term]) -> Nominal:
-    codes = {term: code for code, term in enumerate(dict.fromkeys(terms))}
-    return Nominal(tuple(codes), np.array([codes[term] for term in terms], np.int32))

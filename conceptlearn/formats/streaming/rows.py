@@ -44,9 +44,8 @@ def table_from(
     from conceptlearn.formats.tables.grid import declared_by, raw_column
     from conceptlearn.formats.tables.sheet import Sheet
 
-    files = {file: code for code, file in enumerate(dict.fromkeys(row.file for row in rows))}
-    codes = np.array([files[row.file] for row in rows], np.int32)
-    places = Places(Nominal(tuple(files), codes), np.array([row.line for row in rows], np.int32))
+    files = Nominal.of([row.file for row in rows])
+    places = Places(files, np.array([row.line for row in rows], np.int32))
     wanted = conventions.wanted_columns(known)
     cells, warnings = columns_of(_under_one_spelling(rows), wanted, places.of(0))
     numeric = {name for name, domain in known.attributes.items() if domain.type == "number"} if known else set()
@@ -55,7 +54,7 @@ def table_from(
     if sheet.declared:
         declared = with_domains_of(sheet, declared)
     table, more = typed_table(sheet, places, declared, known, conventions)
-    return Dataset(table, table.background, files=tuple(files), warnings=(*warnings, *more))
+    return Dataset(table, table.background, files=tuple(map(str, files.values)), warnings=(*warnings, *more))
 
 
 def rows_of(table: Table) -> list[RawRow]:
