@@ -8,6 +8,7 @@ import conceptlearn as cl
 from conceptlearn.cli.options import DEFAULT_READING, File, Json, Reading, read_and_warn
 from conceptlearn.cli.output import print_json, printable
 from conceptlearn.core.errors import did_you_mean
+from conceptlearn.core.quoting import abridged
 
 _MAX_NAMES = 8
 
@@ -43,5 +44,4 @@ def support(
 
 
 def _some(names: Sequence[str]) -> str:
-    shown = ", ".join(map(printable, names[:_MAX_NAMES])) or "none"
-    return shown + (f" and {len(names) - _MAX_NAMES:,} more" if len(names) > _MAX_NAMES else "")
+    return abridged(list(map(printable, names)), _MAX_NAMES) or "none"

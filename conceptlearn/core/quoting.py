@@ -1,8 +1,9 @@
-"""Spelling for output: when a name needs quotes, how to show control characters, and a count with its noun."""
+"""Spelling for output: when a name needs quotes, how to show control characters, counts, and long lists."""
 
 import json
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
 
 _NUMBER = re.compile(r"\d+([eE]-?\d+)?")
@@ -46,6 +47,11 @@ def counted(count: float, noun: str) -> str:
     ('1 row', '2,000 rows')
     """
     return f"{count:,.0f} {noun}{'' if count == 1 else 's'}"
+
+
+def abridged(items: Sequence[str], max_shown: int) -> str:
+    shown = ", ".join(items[:max_shown])
+    return f"{shown} and {len(items) - max_shown:,} more" if len(items) > max_shown else shown
 
 
 def is_name_character(character: str) -> bool:

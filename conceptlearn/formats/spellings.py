@@ -6,6 +6,7 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 
 from conceptlearn.core.columns import Nominal
+from conceptlearn.core.quoting import abridged
 from conceptlearn.core.terms import UNKNOWN, Term
 from conceptlearn.core.vocabulary import AttributeDomain, Vocabulary
 
@@ -225,8 +226,3 @@ def matched_names(names: Collection[str], known: Collection[str]) -> dict[str, s
 
 def spell_list(names: Collection[object]) -> str:
     return abridged([f"'{name}'" for name in names], _MAX_LISTED)
-
-
-def abridged(items: Sequence[str], max_shown: int) -> str:
-    shown = ", ".join(items[:max_shown])
-    return f"{shown} and {len(items) - max_shown:,} more" if len(items) > max_shown else shown

@@ -7,10 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from conceptlearn.core.example import Example
-from conceptlearn.core.quoting import spell_name
+from conceptlearn.core.quoting import abridged, spell_name
 from conceptlearn.core.table import Nominal, Table
 from conceptlearn.core.terms import UNKNOWN, Term, spell
-from conceptlearn.formats.spellings import abridged
 
 MAX_VALUES_SHOWN = 5
 

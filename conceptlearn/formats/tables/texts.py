@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 
 from conceptlearn.core.columns import Nominal, Numeric, Rows, items_at
 from conceptlearn.core.errors import Place, Problem
+from conceptlearn.core.quoting import abridged
 from conceptlearn.core.table import Places
 from conceptlearn.core.terms import UNKNOWN, Term
-from conceptlearn.formats.spellings import MAX_WITH_ANSWERS, KnownValues, abridged, respelt
+from conceptlearn.formats.spellings import MAX_WITH_ANSWERS, KnownValues, respelt
 from conceptlearn.formats.tables.sheet import as_text
 
 _ROWS_TO_JUDGE_BY = 1000
