@@ -9,6 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
+from conceptlearn.core.attribute_value import are_rows
 from conceptlearn.core.background import Background
 from conceptlearn.core.conditions import Condition
 from conceptlearn.core.definitions import Block, Mark, Rule
@@ -20,7 +21,7 @@ from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.hypotheses.base import INSTEAD, Hypothesis, RowTests, Statements
 from conceptlearn.hypotheses.blocks import Blocks
 from conceptlearn.hypotheses.version_space import boundary_text, pac, printed
-from conceptlearn.hypotheses.version_space.rows import RowSpace, are_rows
+from conceptlearn.hypotheses.version_space.rows import RowSpace
 from conceptlearn.hypotheses.version_space.scenes import space_of_scenes
 from conceptlearn.hypotheses.version_space.space import Electorate, Space, Vote, VoteBasis
 from conceptlearn.logic.indexing import indexed

@@ -34,14 +34,6 @@ _MAX_COMPARED = 2000
 Row = Mapping[str, Value]
 
 
-def are_rows(examples: Sequence[Example]) -> bool:
-    """Whether the examples have nothing but their own attributes, with one value each."""
-    return isinstance(examples, Table) or all(
-        not e.args and all(len(f.args) == 2 and f.args[0] == IT for f in e.facts) and len(dict(e.facts)) == len(e.facts)
-        for e in examples
-    )
-
-
 class RowSpace(Space):
     """`pinned` supposes values for attributes that are unknown in every positive.
 
