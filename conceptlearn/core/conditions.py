@@ -271,15 +271,14 @@ def atoms(conditions: Iterable[Condition]) -> Iterator[Link | Kind | Test | Comp
             yield condition
 
 
+def terms_of(atom: Link | Kind | Test) -> tuple[Term, ...]:
+    """A link's arguments, or the subject of a kind or a test."""
+    return atom.args if isinstance(atom, Link) else (atom.subject,)
+
+
 def arguments_of(atom: Link | Kind | Test | Comparison) -> tuple[Expression, ...]:
-    """What the condition is about: a link's arguments, a subject, or the two sides of a comparison."""
-    if isinstance(atom, Link):
-        return atom.args
-    if isinstance(atom, (Kind, Test)):
-        return (atom.subject,)
-    if isinstance(atom, Comparison):
-        return atom.left, atom.right
-    assert_never(atom)
+    """What the condition is about: its terms, or the two sides of a comparison."""
+    return (atom.left, atom.right) if isinstance(atom, Comparison) else terms_of(atom)
 
 
 def operands(expression: Expression) -> Iterator[Term]:

@@ -18,6 +18,7 @@ from conceptlearn.core.conditions import (
     Test,
     shared_variables,
     substituted,
+    terms_of,
     variables,
     variables_in,
 )
@@ -332,9 +333,7 @@ def _head(goal: Sequence[Condition], scope: Sequence[Variable]) -> list[Variable
 
 
 def _terms(condition: Condition) -> tuple[Term, ...]:
-    if isinstance(condition, Link):
-        return condition.args
-    return (condition.subject,) if isinstance(condition, Kind | Test) else ()
+    return terms_of(condition) if isinstance(condition, Link | Kind | Test) else ()
 
 
 def _same_twice(conditions: Iterable[Condition], binding: Binding) -> list[Term]:

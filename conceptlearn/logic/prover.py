@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from conceptlearn.core.bias import Signature
-from conceptlearn.core.conditions import Condition, Kind, Link, link, shared_variables, variables_in
+from conceptlearn.core.conditions import Condition, Kind, Link, link, shared_variables, terms_of, variables_in
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.example import Example
 from conceptlearn.core.terms import IT, Fact, Term, Variable
@@ -106,7 +106,7 @@ class Prover:
         self, shortcut: Predicate, goal: Link | Kind, scene: Example | None = None, limit: int | None = None
     ) -> Answer | None:
         """The first certain answer that one rule, for the goal's predicate, gives."""
-        terms = goal.args if isinstance(goal, Link) else (goal.subject,)
+        terms = terms_of(goal)
         wanted = [variable for variable in variables_in(*terms) if variable != IT]
         args = tuple(internal(term, lambda variable: slot(wanted.index(variable))) for term in terms)
         for values, evidence in self._search(shortcut, args, len(wanted), scene, False, True, limit):

@@ -27,6 +27,7 @@ from conceptlearn.core.conditions import (
     predicates,
     shared_variables,
     substituted,
+    terms_of,
     variables,
 )
 from conceptlearn.core.definitions import Rule
@@ -338,7 +339,7 @@ def _move(rule: Rule) -> tuple[int, list[PathStep]] | None:
     for call in rule.body:
         if not isinstance(call, Link | Kind):
             continue
-        args = call.args if isinstance(call, Link) else (call.subject,)
+        args = terms_of(call)
         if call != link(rule.name, *args) or len(args) != len(rule.head):
             continue
         moved = [place for place, arg in enumerate(args) if arg != rule.head[place]]

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from conceptlearn.core.bias import Signature
-from conceptlearn.core.conditions import Condition, Kind, Link, OneOf, Test, link
+from conceptlearn.core.conditions import Condition, Kind, Link, OneOf, Test, link, terms_of
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.errors import InputError, did_you_mean
 from conceptlearn.logic.ebl.operationality import Operationality
-from conceptlearn.logic.ebl.regression import Atom, Body, Head, Regression, arguments
+from conceptlearn.logic.ebl.regression import Atom, Body, Head, Regression
 from conceptlearn.logic.ebl.simplification import simplified
 from conceptlearn.logic.subsumption import reduced, without_subsumed
 from conceptlearn.logic.theory import Theory, direct, user_name
@@ -98,7 +98,7 @@ class _Unfolder:
         name = user_name(used[0])
         is_step = name != used[0]
         if used in path or not self._can_unfold(used) or (self._operational.allows(used) and not is_step):
-            leaf = atom if isinstance(atom, Test) else link(name, *arguments(atom))
+            leaf = atom if isinstance(atom, Test) else link(name, *terms_of(atom))
             # A kind that is unfolded must not come back whole as one of its own alternatives.
             if used in path or not isinstance(leaf, Kind) or self._keeps(leaf):
                 yield branch._replace(regression=branch.regression.branch(), leaves=(*branch.leaves, leaf))

@@ -9,12 +9,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from conceptlearn.core.conditions import Condition, Kind, Link, OneOf, Test, link
+from conceptlearn.core.conditions import Condition, Kind, Link, OneOf, Test, link, terms_of
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.terms import Variable
 from conceptlearn.logic.ebl.operationality import Operationality
-from conceptlearn.logic.ebl.regression import Atom, Head, Regression, arguments
+from conceptlearn.logic.ebl.regression import Atom, Head, Regression
 from conceptlearn.logic.ebl.simplification import simplified
 from conceptlearn.logic.proof import Proof
 from conceptlearn.logic.subsumption import reduced
@@ -83,8 +83,8 @@ def _regressed(
     instance = proof.condition
     if keep_facts or proof.in_scene or not isinstance(instance, Link | Kind | Test):
         return [(atom, None)]
-    is_ground = not any(isinstance(term, Variable) for term in arguments(instance))
-    return [] if is_ground and regression.unify(arguments(atom), arguments(instance)) else [(atom, None)]
+    is_ground = not any(isinstance(term, Variable) for term in terms_of(instance))
+    return [] if is_ground and regression.unify(terms_of(atom), terms_of(instance)) else [(atom, None)]
 
 
 def _start(regression: Regression, proof: Proof) -> tuple[str, Head, _Pending]:
@@ -96,7 +96,7 @@ def _start(regression: Regression, proof: Proof) -> tuple[str, Head, _Pending]:
         return name, head, _paired(body, proof)
     if isinstance(goal, Link) or (isinstance(goal, Kind) and len(goal.kinds) == 1):
         name = goal.name if isinstance(goal, Link) else min(goal.kinds)
-        head, _ = regression.fresh([Variable(f"x{place + 1}") for place in range(len(arguments(goal)))], [])
+        head, _ = regression.fresh([Variable(f"x{place + 1}") for place in range(len(terms_of(goal)))], [])
         return name, head, [(link(name, *head), proof)]
     raise InputError(f"no rule concludes {goal}, so there is nothing to explain")
 

@@ -24,6 +24,7 @@ from conceptlearn.core.conditions import (
     inner,
     shared_variables,
     substituted,
+    terms_of,
     variables,
     variables_in,
 )
@@ -76,7 +77,7 @@ class Regression:
         head, body = self.fresh(rule.head, rule.body)
         if isinstance(atom, Link) and atom.name in self.vocabulary.attributes and len(atom.args) == 2:
             atom = atom if variables_in(atom.args[1]) else has_value(atom.args[0], atom.name, atom.args[1])
-        terms = arguments(atom)
+        terms = terms_of(atom)
         if not self.unify(terms, head[: len(terms)]):
             return None
         return (*body, *self._tests(head[1], atom.allowed)) if isinstance(atom, Test) else body
@@ -124,10 +125,6 @@ class Regression:
             taken.add(name)
             naming[variable] = Variable(name)
         return tuple(replaced(term, naming) for term in head), tuple(substituted(c, naming) for c in body)
-
-
-def arguments(atom: Atom) -> Head:
-    return atom.args if isinstance(atom, Link) else (atom.subject,)
 
 
 def _numbered(index: int) -> Variable:
