@@ -107,8 +107,8 @@ class Query:
         self.examples = [Example(""), *(example for example in examples if example.facts)]
         self.variables = [variable for variable in shared_variables(self.goal) if variable != IT]
         self.is_about_scenes = not background.world
-        asked = {used for used, _ in self.theory.mentioned(self.goal)}
-        self.needed = asked.union(self.theory.needed_by(asked))
+        self._asked = {used for used, _ in self.theory.mentioned(self.goal)}
+        self.needed = self._asked.union(self.theory.needed_by(self._asked))
         """The predicates that the goal calls, directly or through rules."""
         self.uses_procedures = not self.theory.procedures.isdisjoint(self.needed)
         self.found: dict[tuple[int, tuple[Term, ...]], Answer] = {}
@@ -127,13 +127,12 @@ class Query:
     def _found(self, possibly: bool) -> tuple[Symbols, list[Ints]]:
         """The prover follows a goal's constants, and can take nested terms. Otherwise joins are far faster."""
         whole = Rule("the goal", tuple(self.variables), self.goal)
-        asked = {used for used, _ in self.theory.mentioned(self.goal)}
         if self.uses_procedures or not self.theory.can_list(whole, self.theory.on_request):
             return self._proved(possibly)
         has_constants = bool(
             Rule("", (), tuple(c for c in self.goal if not isinstance(c, Comparison))).constants - {IT}
         )
-        if has_constants and not asked.isdisjoint(self.theory.rules):
+        if has_constants and not self._asked.isdisjoint(self.theory.rules):
             with suppress(TooManyInferences):
                 return self._proved(possibly, _FIRST_TRY)
         try:
