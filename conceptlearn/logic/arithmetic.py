@@ -12,11 +12,16 @@ from conceptlearn.logic.unification import Environment, EvaluationError, Value, 
 MAX_BITS = 14_000
 """About 4,200 digits: Python refuses to print much more."""
 
+
+def divided(left: Number, right: Number) -> Number:
+    return left // right if type(left) is type(right) is int and left % right == 0 else left / right
+
+
 _OPERATIONS: dict[str, Callable[[Any, Any], Number]] = {
     "+": operator.add,
     "-": operator.sub,
     "*": operator.mul,
-    "/": lambda a, b: a // b if type(a) is type(b) is int and a % b == 0 else a / b,
+    "/": divided,
     "%": operator.mod,
 }
 

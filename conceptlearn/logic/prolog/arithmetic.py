@@ -9,21 +9,15 @@ from typing import Any
 
 from conceptlearn.core.clauses import CONS
 from conceptlearn.core.terms import Number
+from conceptlearn.logic.arithmetic import MAX_BITS, divided
 from conceptlearn.logic.prolog.terms import Ref, deref, error, is_string, shown, term, whole, wrong_type
 from conceptlearn.logic.unification import NESTED, EvaluationError, Value
-
-MAX_BITS = 14_000
-"""About 4,200 digits: Python refuses to print much more."""
 
 _TOO_LARGE = f"a number is too large to hold: it has over {MAX_BITS:,} bits"
 
 
 def _of_integers(function: Callable[..., Number]) -> Callable[..., Number]:
     return lambda *args: function(*map(whole, args))
-
-
-def _divided(left: Number, right: Number) -> Number:
-    return left // right if type(left) is type(right) is int and left % right == 0 else left / right
 
 
 def _toward_zero(left: int, right: int) -> int:
@@ -74,7 +68,7 @@ FUNCTIONS: dict[tuple[str, int], Callable[..., Number]] = {
     ("+", 2): operator.add,
     ("-", 2): operator.sub,
     ("*", 2): operator.mul,
-    ("/", 2): _divided,
+    ("/", 2): divided,
     ("min", 2): min,
     ("max", 2): max,
     ("**", 2): _power,
