@@ -26,8 +26,6 @@ class BeamTuning:
 
     patience: int = 4
     """Levels without a gain before the search stops: work against links that pay only several steps later."""
-    least_gain: float = 0.08
-    """The share of its negatives that a node must exclude to count as a gain: slow progress against fitting chance."""
     positives_a_cost: float = 0.5
     """The positives that a unit of cost is worth, once no negative is covered: coverage against a short description."""
 
@@ -74,8 +72,7 @@ class Beam:
             idle += 1
             for node in level:
                 best = max(best, node, key=self._rank)
-                kept = self._kept(node)
-                if (gain := self._gain(kept)) > records[node.stage] + BEAM_TUNING.least_gain * kept[1]:
+                if (gain := self._gain(self._kept(node))) > records[node.stage]:
                     records[node.stage], idle = float(gain), 0
             if is_hopeless and is_hopeless(best):
                 break
