@@ -240,8 +240,6 @@ class SequentialCovering:
         for alternative, covered in zip(found, covers, strict=True):
             own = covered & (times == 1)
             own = own if own.sum() > TUNING.own_share * covered.sum() else covered
-            if 1 < len(found) <= TUNING.max_to_polish:
-                alternative = self._for_all(own) or alternative
             if isinstance(alternative, SearchNode):
                 node = self._pruned(alternative, own) if self.index.has_world else alternative
                 alternative = self._second_look(

@@ -19,7 +19,7 @@ class CoveringTuning:
 
     # Polishing the alternatives
     max_to_polish: int = 6
-    """Up to so many alternatives are searched for again, alone and in pairs: work against a shorter definition."""
+    """Up to so many alternatives are searched for again in pairs, to merge them: work against a shorter definition."""
     own_share: float = 0.85
     """An alternative that has this share of its positives to itself gives up the rest: tightness against evidence."""
 
