@@ -49,7 +49,7 @@ class SequentialCovering:
         self._until = np.inf
         if self.budget.ran_out:
             return list(map(_description, found))
-        descriptions = self._tightened(self._merged(found, positives), positives)
+        descriptions = [self._most_specific(it, positives) for it in self._merged(found, positives)]
         if len(descriptions) > 1 or self._took_last_resort:
             self._name_limits(descriptions)
         return descriptions
@@ -158,7 +158,7 @@ class SequentialCovering:
         return SearchNode.empty(self.index, head, positives | self.training.negative)
 
     def _if_it_fits(self, node: SearchNode | None, positives: Mask) -> SearchNode | Description | None:
-        """The node if it excludes the negatives or, if it does so only once tightened, that.
+        """The node if it excludes the negatives or, if only its least general generalization does, that.
 
         Once time has run out, any node will do.
         """
@@ -232,25 +232,16 @@ class SequentialCovering:
                     return self._merged([both, *(found[at] for at in kept if at not in (one, other))], positives)
         return [found[at] for at in kept]
 
-    def _tightened(self, found: list[SearchNode | Description], positives: Mask) -> list[Description]:
-        """Each on the positives that it covers, less the odd one that another covers too and may rightly own."""
-        covers = [self._covers(alternative) & positives for alternative in found]
-        times = np.sum(covers, axis=0)
-        descriptions = []
-        for alternative, covered in zip(found, covers, strict=True):
-            own = covered & (times == 1)
-            own = own if own.sum() > TUNING.own_share * covered.sum() else covered
-            if isinstance(alternative, SearchNode):
-                node = self._pruned(alternative, own) if self.index.has_world else alternative
-                alternative = self._second_look(
-                    least_general_generalization(self.refiner, node.rebuilt(node.steps, own)), own
-                )
-            descriptions.append(alternative)
-            times = times - covered + (self._covers(alternative) & positives)
-        return descriptions
+    def _most_specific(self, alternative: SearchNode | Description, positives: Mask) -> Description:
+        """With all that the positives which it covers have in common."""
+        if isinstance(alternative, Description):
+            return alternative
+        covered = self._covers(alternative) & positives
+        node = self._pruned(alternative, covered) if self.index.has_world else alternative
+        return self._second_look(least_general_generalization(self.refiner, node.rebuilt(node.steps, covered)), covered)
 
     def _second_look(self, description: Description, positives: Mask) -> Description:
-        """Explain the negatives afresh now that the parts are known, without what may be luck or a detour."""
+        """Explain the negatives afresh now that the parts are known, without prohibitions or what may be chance."""
         count, conditions = int(positives.sum()), description.conditions
         sure = [c for c in conditions if not is_prohibition(c)]
         if count >= ENOUGH_TO_TELL:

@@ -20,8 +20,6 @@ class CoveringTuning:
     # Polishing the alternatives
     max_to_polish: int = 6
     """Up to so many alternatives are searched for again in pairs, to merge them: work against a shorter definition."""
-    own_share: float = 0.85
-    """An alternative that has this share of its positives to itself gives up the rest: tightness against evidence."""
 
     # A trial, which gives way to the rule learner. Larger limits keep more lessons, and waste more work on noisy ones
     trial_work: int = 8_000_000
