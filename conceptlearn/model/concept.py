@@ -110,7 +110,7 @@ class ConceptModel:
             self.budget = Budget()
 
     def observe(self, example: Example, background: Background) -> Sequence[Step]:
-        if self.learner.refits_from_scratch(self.task) and self.store.defer(example):
+        if self.learner.refits_from_scratch(self.task) and self._has_outcome(example) and self.store.defer(example):
             self._rest_on(background)
             self.is_fitted = False
             self.trace.append(step := Step("keep", example, "it counts when the model is next used"))
@@ -166,6 +166,13 @@ class ConceptModel:
         own, task = self.learner, self.task
         learner = type(own)(own.settings, own.seed, own.jobs, own.memory)
         return ConceptModel(learner, self.name, task.background, task.target, task.given)
+
+    def _has_outcome(self, example: Example) -> bool:
+        """Whether it gives a class or number. A bare label does so only where there is a positive class."""
+        target = self.task.target
+        if example.origin or target is None or target.positive is not None:
+            return True
+        return any(fact.link == self.name for fact in example.facts)
 
     def _update(self, example: Example) -> Sequence[Step]:
         if self.store.add(example):

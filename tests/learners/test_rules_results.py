@@ -200,3 +200,12 @@ def test_hiding_facts_in_groups_is_as_hiding_them_one_by_one(program, links, sta
     asked = list(dict.fromkeys([("p", "q"), *stated, *asked]))
     slowly = [bool(derived_by(*posed([it for it in stated if it != pair], [pair]))[0]) for pair in asked]
     assert own_facts.predictions(*posed(stated, asked)).tolist() == slowly
+
+
+def test_saved_rules_refuse_even_an_example_that_they_agree_with(tmp_path):
+    cl.learn(cl.parse("positive c [x = 1]; negative c [x = 9]"), method="rules").save(tmp_path / "model.concept")
+    model = cl.load(tmp_path / "model.concept")
+    before = str(model)
+    with pytest.raises(cl.InputError, match="keep no examples"):
+        model.observe(cl.parse("positive c [x = 1]").examples[0])
+    assert str(model) == before

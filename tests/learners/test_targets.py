@@ -1,5 +1,6 @@
 """Each method learns each kind of target, or says what to use instead."""
 
+import pandas as pd
 import polars as pl
 import pytest
 
@@ -28,3 +29,11 @@ def test_a_target_is_learned_or_another_method_is_named(method, target):
 def test_explain_without_rules_says_what_to_do():
     with pytest.raises(cl.InputError, match="leave out --method"):
         cl.learn(cl.parse("positive tall a [height = 2]"), method="explain")
+
+
+def test_a_long_table_refuses_an_example_without_a_number_at_once():
+    model = cl.learn(pd.DataFrame({"x": range(56), "y": [x * 2.5 for x in range(56)]}), method="nearest")
+    before = str(model)
+    with pytest.raises(cl.InputError, match="needs a value for y"):
+        model.observe(cl.parse("positive y bad [x = 1]").examples[0])
+    assert str(model) == before

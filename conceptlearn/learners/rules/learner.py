@@ -39,10 +39,12 @@ class Rules(RuleLearner):
     def restore(self, task: LearningTask, saved: Statements) -> RuleSet:
         return RuleSet(task.concept, saved.rules)
 
+    def check_resumable(self, task: LearningTask) -> None:
+        if task.prior.rules:
+            raise InputError(f"the rules for {task.concept} keep no examples, so learn them afresh from all the files")
+
     def induce(self, task: LearningTask, budget: Budget) -> Fit:
         concept, [examples] = task.concept, task.store.batches
-        if task.prior.rules:
-            raise InputError(f"the rules for {concept} keep no examples, so learn them afresh from all the files")
         positive, is_for_owl = labels_of(examples), self.chosen.get("language") == "owl"
         if not positive.any():
             return Fit(RuleSet(concept, ()))
