@@ -94,7 +94,7 @@ def scored(model_files: Sequence[Path], task: Path) -> tuple[float, int]:
     from conceptlearn.core.conditions import size
 
     data, written = cl.read(task / "bk.pl", task / "test.pl"), cl.read(model_files)
-    rules = [r for r in (*written.learned, *written.background.rules) if r.place.file == str(model_files[-1])]
+    rules = [r for r in (*written.saved.learned, *written.background.rules) if r.place.file == str(model_files[-1])]
     predicted = cl.load(written).predict(data).tolist() if rules else [False] * len(data)
     right: dict[bool | None, list[bool]] = {}
     for example, prediction in zip(data.examples, predicted, strict=True):
