@@ -5,6 +5,8 @@ import pandas as pd
 import pytest
 
 import conceptlearn as cl
+from conceptlearn.learners.rules.decision_list import finished_rule
+from conceptlearn.learners.rules.table_refinement import table_components
 
 
 def numbers(rows, columns="abc", seed=0):
@@ -130,3 +132,15 @@ def test_rules_grow_past_a_broad_one_that_has_many_exceptions():
     frame = numbers(3000, "abcde")
     frame["kind"] = np.where(frame.sum(axis=1) > 250, "yes", "no")
     assert accuracy(cl.learn(frame, method="rules"), frame) > 0.94
+
+
+def test_a_redundant_threshold_does_not_cut_off_positives():
+    rows = pd.DataFrame({"x": range(64), "ripe": ["yes" if x >= 32 else "no" for x in range(64)]})
+    table = cl.read(rows).examples
+    wanted = table.labels == 1
+    components = table_components(table, wanted.astype(np.int64))
+    covers = {at: components.unpacked(components.covers[:, at]) for at in range(len(components))}
+    exact = next(at for at, cover in covers.items() if (cover == wanted).all())
+    wider = next(at for at, cover in covers.items() if cover[wanted].all() and 32 < cover.sum() < 64)
+    conditions, covered = finished_rule(table, components, (wider, exact), wanted, np.ones(64, bool))
+    assert (list(map(str, conditions)), covered.tolist()) == (["[x >= 32]"], wanted.tolist())

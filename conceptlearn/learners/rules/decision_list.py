@@ -211,14 +211,19 @@ def finished_rule(
     def covered_without(at: int) -> Mask:
         return np.asarray(np.logical_and.reduce([left, *masks[:at], *masks[at + 1 :]]))
 
+    def without_redundant() -> Mask:
+        covered: Mask = np.logical_and.reduce([left, *masks])
+        for at in reversed(range(len(groups))):
+            if len(groups) > 1 and (covered_without(at) == covered).all():
+                del groups[at], masks[at]
+        return covered
+
+    without_redundant()  # or a threshold that excludes nothing would be moved in among the positives
     for at, group in enumerate(groups):
         threshold = Threshold.of(group, table)
         if threshold and (gap := _best_gap_nearby(threshold, covered_without(at), wanted, masks[at], tuning)):
             groups[at], masks[at] = (threshold.test(*gap),), threshold.covered(gap[1])
-    covered = np.logical_and.reduce([left, *masks])
-    for at in reversed(range(len(groups))):
-        if len(groups) > 1 and (covered_without(at) == covered).all():
-            del groups[at], masks[at]
+    covered = without_redundant()
     conditions = tuple(joined_bounds(condition for group in groups for condition in group))
     return lettered(Rule("", (), conditions)).body, covered
 
