@@ -89,7 +89,9 @@ class StreamTrainer:
                 return [Judgement(None if label is None else abs(label - it) > tolerance, False) for label, it in pairs]
             positive = next((target.positive for target in model.targets.values()), None)
             wrong = (_is_wrong(label, it, positive) for label, it in zip(labels, predicted, strict=True))
-            return list(map(Judgement, wrong, model.predictor.undecided(*model.predictor.parts(data)).tolist()))
+            return list(
+                map(Judgement, wrong, np.concatenate(model.predictor.each(data, model.predictor.undecided)).tolist())
+            )
 
         return score
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from math import isfinite
 from typing import ClassVar
 
@@ -41,9 +42,16 @@ class Perceptron(BatchLearner):
     def check_options(self) -> None:
         if self.chosen["rate"] <= 0 or self.chosen["epochs"] < 0:
             raise InputError("the options 'rate' and 'epochs' must be above 0")
-        self._first_weights = _numbers(self.chosen["weights"])
-        self._is_plain = bool(self._first_weights) or "threshold" in self.settings
+        _numbers(self.chosen["weights"])
+
+    @cached_property
+    def _first_weights(self) -> list[float]:
+        return _numbers(self.chosen["weights"])
+
+    @cached_property
+    def _is_plain(self) -> bool:
         """Whether it follows the textbook's rule from the user's starting values, with no scaling or averaging."""
+        return bool(self._first_weights) or "threshold" in self.settings
 
     def restore(self, task: LearningTask, saved: Statements) -> Hypothesis:
         if not saved.weights:
