@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 from conceptlearn.core.background import Background
 from conceptlearn.core.definitions import Block
 from conceptlearn.core.errors import Problem
 from conceptlearn.core.example import Example
-from conceptlearn.core.saved_model import NEWEST_FORMAT, SavedModel
+from conceptlearn.core.phrasing import needs_format_3
+from conceptlearn.core.saved_model import COLUMNS_FORMAT, FORMAT, NEWEST_FORMAT, SavedModel
 from conceptlearn.core.table import Table, TableAndExamples
 from conceptlearn.core.vocabulary import Vocabulary
 
@@ -29,8 +31,15 @@ class Dataset:
     """Where the data set's index is kept between uses."""
 
     def __post_init__(self) -> None:
-        if self.saved.format is not None and self.vocabulary.notations:
-            object.__setattr__(self, "saved", replace(self.saved, format=NEWEST_FORMAT))
+        if self.saved.format is not None and (needed := self._lowest_format()) > self.saved.format:
+            object.__setattr__(self, "saved", replace(self.saved, format=needed))
+
+    def _lowest_format(self) -> int:
+        """The first format in which all of this can be written."""
+        conditions = chain(self.saved.conditions(), *(rule.body for rule in self.background.rules))
+        if self.saved.rivals or self.vocabulary.orders or any(map(needs_format_3, conditions)):
+            return NEWEST_FORMAT
+        return COLUMNS_FORMAT if self.vocabulary.notations else FORMAT
 
     @property
     def blocks(self) -> tuple[Block, ...]:

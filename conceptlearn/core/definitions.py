@@ -20,14 +20,14 @@ from conceptlearn.core.conditions import (
     arguments_of,
     atoms,
     operands,
+    outside_aggregates,
     size,
     substituted,
-    variables,
 )
 from conceptlearn.core.decision import Leaf
 from conceptlearn.core.description import Description, Shape, shape
 from conceptlearn.core.errors import Place
-from conceptlearn.core.terms import IT, Binding, Compound, Number, Term, Variable, replaced, spell_head
+from conceptlearn.core.terms import IT, Binding, Compound, Number, Term, Variable, number, replaced, spell_head
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -98,7 +98,7 @@ class Block:
 
     def as_rule(self, description: Description) -> Rule:
         """One of its descriptions as a rule, which has to say that its objects differ."""
-        numbers = {v for c in description.conditions if isinstance(c, Comparison) for v in variables(c)}
+        numbers = {v for c in description.conditions if isinstance(c, Comparison) for v in outside_aggregates(c)}
         pairs = combinations([v for v in description.variables if v not in numbers], 2)
         return Rule(self.concept, self.head, (*description.conditions, *(Comparison(a, "!=", b) for a, b in pairs)))
 
@@ -119,6 +119,16 @@ class Block:
     def __str__(self) -> str:
         lines = [f"  {mark.value.format(text)}\n" for mark in Mark for text in phrases(self.marked(mark))]
         return f"concept {spell_head(self.concept, self.head)} {{\n{''.join(lines)}}}"
+
+
+class Rival(NamedTuple):
+    """Another block that fits the examples, with its share of the weight of all those that do."""
+
+    weight: float
+    block: Block
+
+    def __str__(self) -> str:
+        return f"rival {number(float(self.weight))} {self.block}"
 
 
 @dataclass(frozen=True, eq=False)

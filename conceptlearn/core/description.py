@@ -10,6 +10,7 @@ from typing import assert_never
 
 from conceptlearn.core.canonical_form import canonical_numbers
 from conceptlearn.core.conditions import (
+    Aggregate,
     Comparison,
     Condition,
     Count,
@@ -23,6 +24,7 @@ from conceptlearn.core.conditions import (
     substituted,
     variables,
     variables_in,
+    with_aggregates,
 )
 from conceptlearn.core.terms import IT, Term, Variable, replaced, spell
 
@@ -88,6 +90,9 @@ def shape(
 
 def _flattened(condition: Condition, outer: tuple[int, ...], scopes: Iterator[int]) -> Iterator[_Statement]:
     """Nested conditions as flat statements, in which each pair of braces is a thing of its own."""
+    if isinstance(condition, Comparison) and condition.aggregates:
+        yield from _flattened_aggregates(condition, outer, scopes)
+        return
     if isinstance(condition, (Link, Kind, Test, Comparison)):
         named = tuple(variable for variable in variables(condition) if variable != IT)
         yield str(substituted(condition, _blanks(named))), (*outer, *named)
@@ -107,6 +112,25 @@ def _flattened(condition: Condition, outer: tuple[int, ...], scopes: Iterator[in
         yield "braces", (scope, braces)
         for part in group:
             yield from _flattened(part, (braces,), scopes)
+
+
+def _flattened_aggregates(
+    comparison: Comparison, outer: tuple[int, ...], scopes: Iterator[int]
+) -> Iterator[_Statement]:
+    """The comparison with a variable for the result of each aggregate, and the statements that define those."""
+    statements: list[_Statement] = []
+
+    def result_of(aggregate: Aggregate) -> Variable:
+        braces = next(scopes)
+        own, result = Variable(f"counted in {braces}"), Variable(f"result of {braces}")
+        statements.append((aggregate.function, (result, braces, own)))
+        for part in aggregate.conditions:
+            statements.extend(_flattened(substituted(part, {aggregate.variable: own}), (braces,), scopes))
+        return result
+
+    left, right = with_aggregates(comparison.left, result_of), with_aggregates(comparison.right, result_of)
+    yield from _flattened(Comparison(left, comparison.sign, right), outer, scopes)
+    yield from statements
 
 
 def _blanks(named: Iterable[Variable]) -> dict[Variable, Term]:

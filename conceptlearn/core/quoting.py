@@ -10,6 +10,9 @@ _NUMBER = re.compile(r"\d+([eE]-?\d+)?")
 _AMBIGUOUS_KEYWORDS = frozenset({"not", "like"})
 _JOINERS = "\u200c\u200d"  # part of the spelling of words in Persian and the scripts of India
 
+CHAIN_MARK = "\u2060+"
+"""Ends the name of a link's transitive closure. The word joiner keeps it apart from a user's name such as "c+"."""
+
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 """All but the tab and the newline, with the characters that reverse the direction of a line."""
 
@@ -24,6 +27,8 @@ def spell_name(name: str) -> str:
     is_word = (name[:1].isalnum() or name[:1] == "_") and all(map(is_name_character, name))
     if is_word and _is_composed(name) and not _NUMBER.fullmatch(name) and name not in _AMBIGUOUS_KEYWORDS:
         return name
+    if name.endswith(CHAIN_MARK):
+        return f"{spell_name(name.removesuffix(CHAIN_MARK))}+"
     return quoted(name)
 
 

@@ -21,10 +21,12 @@ from conceptlearn.core.conditions import (
     Not,
     OneOf,
     Test,
+    with_inner,
 )
 from conceptlearn.core.dataset import Dataset
-from conceptlearn.core.definitions import Block, Line, Rule
-from conceptlearn.core.terms import Fact
+from conceptlearn.core.definitions import Block, Line, Rival, Rule
+from conceptlearn.core.quantifiers import chain
+from conceptlearn.core.terms import Fact, magnitude
 from conceptlearn.core.vocabulary import Vocabulary
 
 Renaming: TypeAlias = Callable[[str], str]
@@ -43,9 +45,9 @@ def renamed(data: Dataset, new: Renaming) -> Dataset:
     )
     blocks = tuple(_block(block, new) for block in data.blocks)
     learned = tuple(_rule(rule, new) for rule in data.saved.learned)
-    return replace(
-        data, examples=examples, background=background, saved=replace(data.saved, blocks=blocks, learned=learned)
-    )
+    rivals = tuple(Rival(weight, _block(block, new)) for weight, block in data.saved.rivals)
+    saved = replace(data.saved, blocks=blocks, learned=learned, rivals=rivals)
+    return replace(data, examples=examples, background=background, saved=saved)
 
 
 def renamed_background(background: Background, new: Renaming) -> Background:
@@ -109,18 +111,18 @@ def renamed_conditions(conditions: Iterable[Condition], new: Renaming) -> tuple[
 def _condition(condition: Condition, new: Renaming) -> Condition:
     match condition:
         case Link(name, args):
-            return Link(new(name), _terms(args, new))
+            if (repeated := condition.repeated) is not None:
+                return chain(new(repeated), *_terms(args, new))
+            return Link(new(name), _terms(args, new), condition.is_attribute)
         case Kind(subject, kinds):
             return Kind(_terms([subject], new)[0], frozenset(map(new, kinds)))
         case Test(subject, attribute, allowed):
             return Test(_terms([subject], new)[0], new(attribute), _allowed(allowed, new))
         case Comparison(left, sign, right):
             left, right = _terms([left, right], new)
-            return Comparison(left, sign, right)
-        case OneOf(options):
-            return OneOf(tuple(renamed_conditions(option, new) for option in options))
-        case Not() | Count():
-            return replace(condition, conditions=renamed_conditions(condition.conditions, new))
+            return with_inner(Comparison(left, sign, right), lambda parts: renamed_conditions(parts, new))
+        case Not() | Count() | OneOf():
+            return with_inner(condition, lambda parts: renamed_conditions(parts, new))
         case _:
             assert_never(condition)
 
@@ -131,7 +133,9 @@ def _allowed(allowed: Allowed, new: Renaming) -> Allowed:
             return Among(frozenset(_terms(values, new)))
         case Compared(sign, bound):
             return Compared(sign, _terms([bound], new)[0])
-        case Between() | IsUnknown():
+        case Between(low, high):
+            return allowed if magnitude(low) and magnitude(high) else Between(*_terms([low, high], new))
+        case IsUnknown():
             return allowed
         case _:
             assert_never(allowed)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 from typing import TYPE_CHECKING, Literal
 
 from conceptlearn.core.errors import InputError
@@ -25,6 +26,8 @@ class AttributeDomain:
     values: tuple[Term, ...] = ()
     low: int = 0
     high: int = 0
+    is_ordered: bool = False
+    """Whether the `values` are listed from least to greatest."""
 
     def joined(self, other: AttributeDomain) -> AttributeDomain | None:
         """The domain that takes in both, or `None` where they are of different sorts."""
@@ -32,12 +35,21 @@ class AttributeDomain:
             return other if self.type == "any" else self
         if self.type != other.type:
             return AttributeDomain("number") if {self.type, other.type} == {"number", "range"} else None
+        if self.is_ordered or other.is_ordered:
+            return next((a for a, b in ((self, other), (other, self)) if a._orders_all_of(b)), None)
         values = tuple(dict.fromkeys(self.values + other.values))
         return AttributeDomain(self.type, values, min(self.low, other.low), max(self.high, other.high))
 
+    def _orders_all_of(self, other: AttributeDomain) -> bool:
+        """Whether this gives a place to each of the other's values, and keeps any order that they have."""
+        theirs = set(other.values)
+        shared = tuple(value for value in self.values if value in theirs)
+        return self.is_ordered and (shared == other.values if other.is_ordered else len(shared) == len(theirs))
+
     def __str__(self) -> str:
         if self.type == "values":
-            return ", ".join(quoted(str(v)) if v in ("number", "date") else spell(v) for v in self.values)
+            separator = " < " if self.is_ordered else ", "
+            return separator.join(quoted(str(v)) if v in ("number", "date") else spell(v) for v in self.values)
         return f"{self.low}..{self.high}" if self.type == "range" else self.type
 
 
@@ -79,6 +91,12 @@ class Vocabulary:
     def listed(self) -> frozenset[str]:
         """The attributes whose values are declared, and so stay values where an object has the same name."""
         return frozenset(name for name, domain in self.attributes.items() if domain.type == "values")
+
+    @cached_property
+    def orders(self) -> tuple[Mapping[Term, int], ...]:
+        """For each declared order, the place of each value. No two put a pair of values in opposite orders."""
+        lists = dict.fromkeys(domain.values for _, domain in sorted(self.attributes.items()) if domain.is_ordered)
+        return tuple({value: place for place, value in enumerate(values)} for values in lists)
 
     @cached_property
     def _parents(self) -> dict[str | Number, list[str]]:
@@ -130,6 +148,8 @@ class Vocabulary:
             both = attributes.get(name, domain).joined(domain)
             if both is None:
                 raise InputError(f"attribute '{name}' is declared both as '{attributes[name]}' and as '{domain}'")
+            if both.is_ordered and (clash := order_clash(name, both, attributes)):
+                raise InputError(clash)
             attributes[name] = both
         kinds = {**self.children, **other.children}
         joined = Vocabulary(
@@ -158,6 +178,20 @@ class Vocabulary:
         for word, meanings in ("iri", self.iris), ("literal", self.texts):
             lines += [f"{word} {spell_name(name)} = {quoted(meanings[name])}" for name in sorted(meanings)]
         return "\n".join(lines)
+
+
+def order_clash(name: str, domain: AttributeDomain, attributes: Mapping[str, AttributeDomain]) -> str | None:
+    """Why an attribute cannot have this order beside the others. Two values compare alike wherever they are met."""
+    places = {value: place for place, value in enumerate(domain.values)}
+    for other, theirs in attributes.items():
+        shared = [value for value in theirs.values if value in places] if theirs.is_ordered and other != name else []
+        for low, high in pairwise(shared):
+            if places[low] > places[high]:
+                return (
+                    f"attribute '{name}' has {spell(high)} < {spell(low)}, but '{other}' has "
+                    f"{spell(low)} < {spell(high)}; rename the values of one of them"
+                )
+    return None
 
 
 def _merged(first: Mapping[str, str], second: Mapping[str, str]) -> Mapping[str, str]:

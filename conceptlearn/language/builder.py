@@ -10,7 +10,7 @@ from functools import cached_property
 from conceptlearn.core.background import Background
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.decision import Decision, Target
-from conceptlearn.core.definitions import Block, Rule
+from conceptlearn.core.definitions import Block, Rival, Rule
 from conceptlearn.core.errors import Problem
 from conceptlearn.core.example import Example
 from conceptlearn.core.saved_model import SavedModel
@@ -57,6 +57,7 @@ class Builder:
         self._rules = dict.fromkeys(self._latest.rules)
         self._blocks: dict[Block, None] = {}
         self._given: dict[Block, None] = {}
+        self._rivals: dict[Rival, None] = {}
         self._first_blocks: dict[str, Block] = {}
         self._methods: dict[str, str] = {}
         self._settings: dict[str, dict[str, Term]] = {}
@@ -132,6 +133,7 @@ class Builder:
             learned=tuple(self._learned),
             decisions=tuple(self._decisions),
             weights=tuple(self._weights),
+            rivals=tuple(self._rivals),
         )
         return Dataset(tuple(examples), self.background, saved, tuple(files), tuple(warnings))
 
@@ -169,7 +171,10 @@ class Builder:
             page.error(written.at, f"the blocks of {shown(first.concept)} differ in arguments: {counts}")
         for at in written.notes.absent_links if self._format is None else ():
             page.warn(at, "an absent link is never 'usually'; did you mean 'must not'?")
-        (self._given if written.is_given else self._blocks).setdefault(defined)
+        if written.rival_weight is not None:
+            self._rivals.setdefault(Rival(written.rival_weight, defined))
+        else:
+            (self._given if written.is_given else self._blocks).setdefault(defined)
 
     def _example(self, written: ExampleStatement, page: Page) -> Example:
         facts: list[Fact] = []

@@ -150,6 +150,7 @@ class DefinitionStatement(NamedTuple):
     at: int
     is_given: bool = False
     is_learned: bool = False
+    rival_weight: float | None = None
 
 
 class DecisionStatement(NamedTuple):

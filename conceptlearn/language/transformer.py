@@ -182,6 +182,11 @@ class StatementTransformer(DecisionTransformer):
     def given_block(self, block: DefinitionStatement) -> DefinitionStatement:
         return block._replace(is_given=True)
 
+    def rival(self, weight: Token, block: DefinitionStatement) -> DefinitionStatement:
+        if weight.value < 0:
+            self.page.error(weight.at, "the weight of a rival cannot be negative")
+        return block._replace(rival_weight=float(weight.value))
+
     def rule(
         self, keyword: Token, head: Token, _if: Token | None, body: Conditions | None, counts: Counts | None
     ) -> DefinitionStatement:
