@@ -18,7 +18,6 @@ from conceptlearn.core.bias import Signature
 from conceptlearn.core.conditions import Link, variables, variables_in
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.terms import IT, Variable
-from conceptlearn.logic.reachability import Reachability
 from conceptlearn.logic.semi_naive import TooManyFacts
 from conceptlearn.logic.theory import Theory, rule_error, signature, user_name
 from conceptlearn.matching.arrays import NO_INTS, Ints, distinct, distinct_rows
@@ -27,6 +26,7 @@ from conceptlearn.matching.coverage import matched
 from conceptlearn.matching.executor import solutions
 from conceptlearn.matching.index import Index
 from conceptlearn.matching.planner import plans
+from conceptlearn.matching.reachability import Reachability
 from conceptlearn.matching.relation import WORLD, Relation
 from conceptlearn.matching.steps import nodes_of
 

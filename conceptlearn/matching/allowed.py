@@ -1,7 +1,8 @@
 """What a test means: which values it allows. `acceptor` says so for one value, and `allowed_mask` for an array.
 
-A kind of values stands for every value below it. Numbers are ordered among numbers and dates among dates, and
-nothing else is ordered. An unknown value certainly passes `is unknown`, and possibly passes any other test.
+A kind of values stands for every value below it. Numbers are ordered among numbers, dates among dates, and the
+values of an ordered attribute among each other. An unknown value certainly passes `is unknown`, and possibly passes
+any other test.
 """
 
 from collections.abc import Callable
@@ -19,16 +20,17 @@ from conceptlearn.matching.symbols import Symbols, measured
 
 def acceptor(allowed: Allowed, vocabulary: Vocabulary) -> Callable[[Term], bool]:
     """A function that says whether a value certainly passes the test."""
+    orders = vocabulary.orders
     match allowed:
         case Among():
             return _listed(allowed, vocabulary).__contains__
         case Between(low, high):
-            return lambda value: compares(low, "<=", value) and compares(value, "<=", high)
+            return lambda value: compares(low, "<=", value, orders) and compares(value, "<=", high, orders)
         case Compared("!=", bound):
             excluded = vocabulary.below(bound)
             return lambda value: value is not UNKNOWN and value not in excluded
         case Compared(sign, bound):
-            return lambda value: compares(value, sign, bound)
+            return lambda value: compares(value, sign, bound, orders)
         case IsUnknown():
             return lambda value: value is UNKNOWN
         case _:
@@ -43,16 +45,24 @@ def allowed_mask(
         case Compared("!=", bound):
             passing = ~values.among(vocabulary.below(bound)) & ~values.unknown()
         case Compared(sign, bound):
-            passing = values.compared(sign, bound)
+            passing = _compared(values, sign, bound, vocabulary)
         case Among():
             passing = values.among(_listed(allowed, vocabulary))
         case Between(low, high):
-            passing = values.compared(">=", low) & values.compared("<=", high)
+            passing = _compared(values, ">=", low, vocabulary) & _compared(values, "<=", high, vocabulary)
         case IsUnknown():
             return values.unknown()
         case _:
             assert_never(allowed)
     return passing | values.unknown() if possibly else passing
+
+
+def _compared(values: "SymbolArray | AmountArray", sign: Sign, bound: Term, vocabulary: Vocabulary) -> Mask:
+    passing = values.compared(sign, bound)
+    for order in vocabulary.orders:
+        if bound in order:
+            passing = passing | values.among(frozenset(it for it in order if compares(it, sign, bound, [order])))
+    return passing
 
 
 def _listed(allowed: Among, vocabulary: Vocabulary) -> frozenset[Term]:

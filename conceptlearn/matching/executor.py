@@ -13,7 +13,7 @@ from conceptlearn.core.terms import Variable
 from conceptlearn.matching.arrays import Ints, Mask, distinct_rows, places_in_run
 from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.relation import Hits
-from conceptlearn.matching.steps import Ask, Distinct, Join, PlanStep
+from conceptlearn.matching.steps import Ask, Distinct, Follow, Join, PlanStep
 
 MAX_ROWS = 2**18
 """How many rows one join may make at a time."""
@@ -152,7 +152,7 @@ class _Executor:
 
 
 def _may_multiply(step: PlanStep, table: Bindings) -> bool:
-    return isinstance(step, Ask) and step.has_open_ends and len(table) > _FIRST_QUESTIONS
+    return isinstance(step, Ask | Follow) and step.has_open_ends and len(table) > _FIRST_QUESTIONS
 
 
 def _answered_in_parts(step: PlanStep, table: Bindings, met: Mask | None = None) -> Iterator[Bindings]:

@@ -22,11 +22,13 @@ from conceptlearn.core.background import Background
 from conceptlearn.core.bias import Signature
 from conceptlearn.core.conditions import Condition
 from conceptlearn.core.example import Example
+from conceptlearn.core.quoting import CHAIN_MARK
 from conceptlearn.core.table import Column, Table
 from conceptlearn.core.terms import IT, UNKNOWN, Compound, Fact, Term, leaves, spell
 from conceptlearn.core.vocabulary import AttributeDomain, Vocabulary
 from conceptlearn.matching.arrays import NO_INTS, Ints, Mask, distinct, distinct_rows, found_in, ranges, row_keys
 from conceptlearn.matching.bindings import Bindings
+from conceptlearn.matching.closure import Closure
 from conceptlearn.matching.columns import ColumnRelation, coded
 from conceptlearn.matching.relation import WORLD, NodeSet, Relation
 from conceptlearn.matching.symbols import NOBODY, Symbols
@@ -67,6 +69,7 @@ class Index:
         self.memo: dict[object, NodeSet | Relation] = {}
         self.memo_bytes = 0
         self._relations: dict[tuple[Signature, bool], Relation] = {}
+        self._closures: dict[tuple[str, bool], Closure] = {}
         self.assumed: set[Signature] = set()
         self.knowledge: Derived | None = None
         self.arithmetic_error: Callable[[str], Exception] | None = None
@@ -222,7 +225,16 @@ class Index:
         """A link's facts. Those that hold an unknown are among them only `possibly`."""
         if self.knowledge and self.knowledge.defines(name, arity):
             return self.knowledge.relation(name, arity, possibly or not self.has_unknowns)
+        if name.endswith(CHAIN_MARK) and (name, arity) not in self.assumed:
+            return self.closure(name.removesuffix(CHAIN_MARK), possibly).everything
         return self.stated(name, arity, possibly)
+
+    def closure(self, name: str, possibly: bool) -> Closure:
+        """The chains of a two-place link, as its facts now stand."""
+        links = self.relation(name, 2, possibly)
+        if (found := self._closures.get((name, possibly))) is None or found.links is not links:
+            found = self._closures[name, possibly] = Closure(links, self.unknown)
+        return found
 
     def stated(self, name: str, arity: int, possibly: bool = True) -> Relation:
         """The same, without what rules add."""
@@ -266,7 +278,7 @@ class Index:
 
     def holds_own_objects(self, name: str, arity: int) -> tuple[bool, ...]:
         """For each position of a link, whether only the scenes' own objects stand there."""
-        relation = self.relation(name, arity)
+        relation = self.relation(name.removesuffix(CHAIN_MARK), arity)
         pairs = zip(relation.is_private, relation.lowest, strict=True)
         return tuple(private and lowest >= self.size for private, lowest in pairs)
 

@@ -20,24 +20,32 @@ from conceptlearn.core.conditions import (
     Not,
     OneOf,
     Test,
+    conjunctions_in,
     has_arithmetic,
+    outside_aggregates,
     shared_variables,
     variables,
     variables_in,
 )
+from conceptlearn.core.errors import InputError
+from conceptlearn.core.quoting import spell_name
 from conceptlearn.core.terms import IT, Term, Variable
+from conceptlearn.matching.aggregates import Aggregator
 from conceptlearn.matching.arrays import Ints, Mask
 from conceptlearn.matching.bindings import Bindings
-from conceptlearn.matching.comparisons import comparison_mask, values
+from conceptlearn.matching.closure import Closure
 from conceptlearn.matching.executor import solutions, solvable
 from conceptlearn.matching.index import Index
 from conceptlearn.matching.normal_form import Flattener, Unpacking, anchorings, cases
 from conceptlearn.matching.properties import holders, property_rows
 from conceptlearn.matching.relation import NodeSet, Relation
-from conceptlearn.matching.steps import Ask, Assign, Distinct, Filter, Join, Pattern, PlanStep, Unpack, nodes_of
+from conceptlearn.matching.steps import Ask, Assign, Distinct, Filter, Follow, Join, Pattern, PlanStep, Unpack, nodes_of
 
 _FEW_ROWS = 256
 """Below this, finding the distinct rows costs more than matching the repeats."""
+_FEW_ENDS = 64
+_MANY_LINKS = 1000
+"""A chain over so many of the world's facts is tested against so few possible ends, and not followed to find them."""
 
 
 def plans(
@@ -82,7 +90,7 @@ def _is_plain_test(condition: Condition, table: Bindings) -> bool:
     if isinstance(condition, Kind | Test):
         return condition.subject in known
     if isinstance(condition, Comparison):
-        return known.issuperset(variables(condition))
+        return known.issuperset(outside_aggregates(condition))
     if isinstance(condition, Not | Count | OneOf):
         return known.issuperset(shared_variables([condition]))
     if isinstance(condition, Link):
@@ -96,7 +104,7 @@ def _passes(index: Index, condition: Condition, possibly: bool, table: Bindings)
             allowed = holders(index, condition, possibly)
             return allowed.has(nodes_of(index, table, condition.subject), table.scenes_if(allowed.needs_scenes))
         case Comparison():
-            return comparison_mask(index, table, condition, possibly)
+            return aggregator(index).comparison_mask(table, condition, possibly)
         case Not(conditions):
             return ~meets(index, table, conditions, not possibly)
         case OneOf(options):
@@ -106,8 +114,12 @@ def _passes(index: Index, condition: Condition, possibly: bool, table: Bindings)
             return met
         case Count(side="least"):
             return count_solutions(index, table, condition, possibly) >= condition.limit
-        case Count():
+        case Count(side="most"):
             return count_solutions(index, table, condition, not possibly) <= condition.limit
+        case Count():
+            one = count_solutions(index, table, condition, possibly)
+            other = count_solutions(index, table, condition, not possibly) if index.has_unknowns else one
+            return (one >= condition.limit) & (other <= condition.limit)
         case Link():
             return meets(index, table, [condition], possibly)
         case _:
@@ -115,17 +127,37 @@ def _passes(index: Index, condition: Condition, possibly: bool, table: Bindings)
 
 
 def count_solutions(index: Index, table: Bindings, count: Count, possibly: bool) -> Ints:
-    """For each row, how many distinct values of the counted variable meet the count's conditions."""
-    questions, asked = table.only(variables(count)).questions()
-    chosen, keep = {*shared_variables(count.conditions), count.variable}, [count.variable]
+    """For each row, how many distinct values of the counted variable meet its conditions: certainly, or at the most."""
+    return aggregator(index).counts(table, count, possibly)
+
+
+def aggregator(index: Index) -> Aggregator:
+    return Aggregator(index, _matches)
+
+
+def _matches(
+    index: Index,
+    questions: Bindings,
+    conditions: Sequence[Condition],
+    own: Variable,
+    keep: Collection[Variable],
+    possibly: bool,
+) -> Bindings:
+    """The distinct matches of what stands in the braces that own a variable, in order of goal.
+
+    Where the option of a `one of` does not mention a variable, nobody plays it.
+    """
+    chosen = {*shared_variables(conditions), own}
     found = [
         part.without_repeats()
-        for steps in plans(index, count.conditions, questions.columns, chosen, possibly, needed=keep)
+        for steps in plans(index, conditions, questions.columns, chosen, possibly, needed=[own])
         for part in solutions(steps, questions, keep)
     ]
-    if not found:
-        return np.zeros(len(table), np.int64)
-    return np.bincount(Bindings.stacked(found).without_repeats().goals, minlength=len(questions))[asked]
+    filled = [
+        part.only(()).plus({v: part[v] if v in part.columns else np.full(len(part), index.nobody) for v in keep})
+        for part in found or [questions.take(slice(0))]
+    ]
+    return Bindings.stacked(filled).without_repeats() if len(filled) > 1 else filled[0]
 
 
 class _Planner:
@@ -147,9 +179,9 @@ class _Planner:
         plain = [flattener.plain(condition) for condition in case if condition not in self.asks]
         self.unpackings = flattener.unpackings
         self.links = [condition for condition in plain if isinstance(condition, Link)]
-        shared = {*chosen, *bound, *(unpacking.whole for unpacking in self.unpackings)}
+        self.shared = shared = {*chosen, *bound, *(unpacking.whole for unpacking in self.unpackings)}
         tests = [(test, [v for v in variables(test) if v in shared]) for test in plain if not isinstance(test, Link)]
-        self.tests = sorted(tests, key=lambda pair: isinstance(pair[0], Not | Count | OneOf))
+        self.tests = sorted(tests, key=lambda pair: bool(conjunctions_in(pair[0])))
         mentioned = (v for condition in case for v in variables(condition) if v in shared)
         self.wanted = list(dict.fromkeys([*mentioned, *needed]))
         given = [variable for variable in chosen if variable in self.bound]
@@ -260,11 +292,11 @@ class _Planner:
 
     def _assign(self) -> bool:
         for equation, variable, expression in self._equations():
-            reads = variables_in(expression)
+            reads = [v for v in variables_in(expression) if v in self.shared]
             if all(map(self._is_settled, reads)) and not (
                 self.unknowns_match and any(variable in link.args for link in self.links)
             ):
-                value = partial(values, self.index, expression=expression)
+                value = partial(aggregator(self.index).values, expression=expression)
                 self.steps.append(Assign(self.index, variable, reads, value))
                 self.bound.add(variable)
                 self.tests = [pair for pair in self.tests if pair[0] != equation or self.index.has_unknowns]
@@ -277,8 +309,33 @@ class _Planner:
             return False
         link = min(links, key=self._growth) if len(links) > 1 else links[0]
         self.links.remove(link)
-        self._add_join(self.index.relation(link.name, len(link.args), self.possibly), link.args)
+        if closure := self._closure(link):
+            self._follow(closure, link.args)
+        else:
+            self._add_join(self.index.relation(link.name, len(link.args), self.possibly), link.args)
         return True
+
+    def _closure(self, link: Link) -> Closure | None:
+        """The closure that a chain is followed in, unless rules define that chain themselves."""
+        index, name = self.index, link.repeated
+        if name is None or index.is_derived(link.name, 2):
+            return None
+        step = Link(name, link.args)
+        if index.knowledge and index.asks(step) and index.knowledge.subjects(step) is None:
+            raise InputError(f"{link} cannot be followed, since the facts of {spell_name(name)} cannot be listed")
+        return index.closure(name, self.possibly)
+
+    def _follow(self, closure: Closure, args: Sequence[Term]) -> None:
+        """Give a chain one end if it has none, or its other end if few can be that, and then follow it."""
+        free = {at: arg for at, arg in enumerate(args) if isinstance(arg, Variable) and arg not in self.bound}
+        if len(free) == 2:
+            at = min(free, key=lambda at: self._share(free[at]))
+            self._add_join(closure.ends[at], [free[at]])
+        for at, end in free.items():
+            is_rare = end not in self.bound and any(allowed.size <= _FEW_ENDS for allowed in self.properties[end])
+            if is_rare and len(closure.links.world_rows) > _MANY_LINKS and not closure.has_unknowns:
+                self._add_join(closure.ends[at], [end])
+        self._add_join(closure, args)
 
     def _choose(self, variable: Variable) -> None:
         objects = self.index.scene_objects if self.of_scene else self.index.objects
@@ -288,7 +345,7 @@ class _Planner:
             objects = property_rows(self.index, test, self.possibly, own_kinds=False)
         self._add_join(objects, [variable])
 
-    def _add_join(self, relation: Relation, args: Sequence[Term]) -> None:
+    def _add_join(self, relation: Relation | Closure, args: Sequence[Term]) -> None:
         fresh = [(at, arg) for at, arg in enumerate(args) if isinstance(arg, Variable) and arg not in self.bound]
         wanted = sorted(
             ((at, allowed) for at, arg in fresh for allowed in self.properties[arg]), key=lambda pair: pair[1].size
@@ -297,7 +354,10 @@ class _Planner:
         if not self.unknowns_match:
             subjects = {arg for _, arg in fresh}
             self.tests = [(t, r) for t, r in self.tests if not (isinstance(t, Kind | Test) and t.subject in subjects)]
-        self.steps.append(Join(relation, pattern, wanted))
+        if isinstance(relation, Closure):
+            self.steps.append(Follow(relation, pattern, wanted))
+        else:
+            self.steps.append(Join(relation, pattern, wanted))
 
     def _share(self, variable: Variable) -> float:
         """About what share of the objects could stand for the variable."""
@@ -306,10 +366,13 @@ class _Planner:
 
     def _growth(self, link: Link) -> float:
         """About how many rows the link makes of one."""
-        relation = self.index.relation(link.name, len(link.args), self.possibly)
+        closure = self._closure(link)
+        relation = closure.links if closure else self.index.relation(link.name, len(link.args), self.possibly)
         fresh = [variable for variable in variables(link) if variable not in self.bound]
         if not fresh:
             return 0
         in_scene = len(relation.world_rows) + len(relation.scene_rows) / max(1, self.index.size)
+        if closure:
+            return prod(in_scene * self._share(variable) for variable in fresh)
         fixed = [relation.fan_outs[at] for at, arg in enumerate(link.args) if arg not in fresh]
         return min(fixed, default=in_scene) * prod(map(self._share, fresh))

@@ -12,8 +12,12 @@ from conceptlearn.core.conditions import Condition, variables_in
 from conceptlearn.core.terms import Compound, Term, Variable
 from conceptlearn.matching.arrays import NO_INTS, Ints, Mask, ranges
 from conceptlearn.matching.bindings import Bindings
+from conceptlearn.matching.closure import Closure
 from conceptlearn.matching.index import Derived, Index
 from conceptlearn.matching.relation import Hits, NodeSet, Relation
+
+_LISTED_A_ROW = 8
+"""With both ends given, a chain lists at most so many pairs for each row and fact. Beyond that it only tests them."""
 
 
 class PlanStep(Protocol):
@@ -172,6 +176,34 @@ class Join:
             kept = allowed.has(self.relation.columns[position].take(facts), scenes).nonzero()[0]
             rows, facts = rows.take(kept), facts.take(kept)
         return rows, facts
+
+
+@dataclass(eq=False, repr=False)
+class Follow:
+    """A join with a link's transitive closure, of which each row gives at least one end."""
+
+    closure: Closure
+    pattern: Pattern
+    wanted: Sequence[tuple[int, NodeSet]] = field(default=())
+
+    @property
+    def reads(self) -> list[Variable]:
+        return self.pattern.reads
+
+    @property
+    def has_open_ends(self) -> bool:
+        return len(self.pattern.fixed) < 2
+
+    def apply(self, table: Bindings) -> Bindings:
+        index, closure, scenes = self.pattern.index, self.closure, table.scenes
+        given = {at: nodes_of(index, table, self.pattern.args[at]) for at in self.pattern.fixed}
+        start = min(given, key=lambda at: len(closure.starts(given[at], scenes)))
+        are_known = not any((nodes == index.unknown).any() for nodes in given.values())
+        may_test = len(given) == 2 and are_known and closure.is_one_graph
+        max_facts = _LISTED_A_ROW * (len(table) + len(closure.links)) if may_test else None
+        if (facts := closure.facts_with(start, given[start], scenes, max_facts)) is None:
+            return table.where(closure.connects(given[0], given[1]))
+        return Join(facts, self.pattern, self.wanted).apply(table)
 
 
 @dataclass(eq=False, repr=False)

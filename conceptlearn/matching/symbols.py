@@ -1,7 +1,7 @@
 """Interning: terms as integers."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from itertools import count, islice
 
 import numpy as np
@@ -57,6 +57,13 @@ class Symbols:
                 self._scales[symbol], self._amounts[symbol] = measured(terms[symbol])
             scales = self._scales[symbols]
         return scales, self._amounts[symbols]
+
+    def places(self, order: Mapping[Term, int], symbols: Ints) -> Ints:
+        """Each symbol's place in the order, or -1."""
+        ordered = self.intern_all(order)
+        table = np.full(int(ordered.max()) + 2, -1)
+        table[ordered] = list(order.values())
+        return table.take(symbols, mode="clip")
 
     def term_at(self, scale: int, amount: float) -> Term:
         """The term, among those measured so far, that has this amount."""

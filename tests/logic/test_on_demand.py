@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 
 import conceptlearn as cl
 from conceptlearn.language import parse_goal
-from conceptlearn.logic import knowledge, query, reachability
+from conceptlearn.logic import knowledge, query
 from conceptlearn.logic.indexing import indexed
-from conceptlearn.logic.reachability import Reachability
-from conceptlearn.matching import executor
+from conceptlearn.matching import executor, reachability
+from conceptlearn.matching.reachability import Reachability
 
 PROGRAMS = [
     "link p: transitive\nrule p(?x, ?y) if e(?x, ?y)",
