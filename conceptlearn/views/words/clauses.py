@@ -9,12 +9,12 @@ from itertools import combinations
 from typing import assert_never
 
 from conceptlearn.core import conditions as said
+from conceptlearn.core import english
 from conceptlearn.core.conditions import Comparison, Condition, Count, Kind, Link, Not, OneOf, Test
 from conceptlearn.core.description import Description
+from conceptlearn.core.english import listed, value, words
 from conceptlearn.core.terms import IT, Term, Variable, sort_key
 from conceptlearn.core.vocabulary import Vocabulary
-from conceptlearn.views.words import english
-from conceptlearn.views.words.english import listed, value, words
 
 _SIGNS = {"=": "", "!=": "not ", "<": "below ", "<=": "at most ", ">": "above ", ">=": "at least "}
 _NO_ADJECTIVES = {"yes", "no", "true", "false", "y", "n", "t", "f", "none"}

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from conceptlearn.core.decision import Leaf
+from conceptlearn.core.english import words
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.hypotheses.base import Hypothesis
 from conceptlearn.views.words import sentences
-from conceptlearn.views.words.english import words
 
 
 def in_words(hypothesis: Hypothesis, vocabulary: Vocabulary) -> list[str]:

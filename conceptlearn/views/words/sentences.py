@@ -10,12 +10,12 @@ from conceptlearn.core.conditions import Condition, Link, OneOf, variables_in
 from conceptlearn.core.decision import Decision, Formula, Leaf, Path
 from conceptlearn.core.definitions import Block, Mark, Rule
 from conceptlearn.core.description import Description
+from conceptlearn.core.english import a, listed, sentence, value, words
 from conceptlearn.core.terms import Term, Variable
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.core.weights import Measure, Weights
 from conceptlearn.search.operators import without_implied
 from conceptlearn.views.words.clauses import Speaker
-from conceptlearn.views.words.english import a, listed, sentence, value, words
 
 _THERE_IS = re.compile(r"there (is|are) ")
 _HEAVIEST = 5
