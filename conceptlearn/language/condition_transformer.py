@@ -6,9 +6,11 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import count
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
+from conceptlearn.core import quantifiers
 from conceptlearn.core.conditions import (
+    Aggregate,
     Allowed,
     Among,
     Arithmetic,
@@ -20,15 +22,17 @@ from conceptlearn.core.conditions import (
     Expression,
     IsUnknown,
     Kind,
-    Link,
     Not,
     OneOf,
     Sign,
     Test,
+    absolute,
     link,
+    value_of,
     variables_in,
 )
 from conceptlearn.core.terms import IT, UNKNOWN, Compound, Term, Variable
+from conceptlearn.language.lexer import FUNCTIONS
 from conceptlearn.language.page import Page
 from conceptlearn.language.statements import Mention, Notes
 from conceptlearn.language.tokens import Token
@@ -44,6 +48,13 @@ class _BracketTest(NamedTuple):
     allowed: Allowed | None = None
     comparisons: tuple[tuple[Sign, Expression], ...] = ()
     or_unknown: bool = False
+
+
+class _Counted(NamedTuple):
+    """The variable of a quantifier or an aggregate, and all that is said of it there."""
+
+    variable: Variable
+    conditions: Conditions
 
 
 class ConditionTransformer:
@@ -68,16 +79,27 @@ class ConditionTransformer:
     def _all(self, *tokens: Token) -> Tokens:
         return tokens
 
-    head = side = sign = adding = multiplying = _only
-    subjects = tests = _all
+    head = end = sign = adding = multiplying = _only
+    subjects = tests = quantity = _all
 
     def call(self, name: Token, *parts: Token) -> Token:
         return Token("CALL", Compound(name.value, tuple([part.value for part in parts])), name.at, "", parts)
 
     def arithmetic(self, left: Token, sign: Token, right: Token) -> Token:
-        return Token("ARITHMETIC", Arithmetic(left.value, sign.value, right.value), left.at)
+        return Token("ARITHMETIC", Arithmetic(_amount(left), sign.value, _amount(right)), left.at)
+
+    def absolute(self, operand: Token) -> Token:
+        return Token("ARITHMETIC", absolute(_amount(operand)), operand.at)
+
+    def aggregate(self, function: Token, counted: _Counted) -> Token:
+        return Token("ARITHMETIC", Aggregate(FUNCTIONS[function.value], *counted), function.at)
 
     def comparison(self, left: Token, sign: Token, right: Token) -> Conditions:
+        if sign.value not in ("=", "!=") or {left.type, right.type} & {"NUMERAL", "ARITHMETIC"}:
+            return (Comparison(_amount(left), sign.value, _amount(right)),)
+        for side in left, right:
+            if side.type == "CALL" and isinstance(amount := _amount(side), Arithmetic):
+                self.page.warn(side.at, f"this is a nested term; for the absolute value, write {amount}")
         return (Comparison(left.value, sign.value, right.value),)
 
     def link_condition(self, call: Token) -> Conditions:
@@ -111,6 +133,8 @@ class ConditionTransformer:
     def compared(self, name: Token, sign: Token, operand: Token) -> _BracketTest:
         if sign.value == "=" and operand.value is UNKNOWN:
             return self.is_unknown(name)
+        if sign.value not in ("=", "!=") and isinstance(amount := _amount(operand), Arithmetic):
+            operand = Token("ARITHMETIC", amount, operand.at)
         self._note_test(name, operand)
         if operand.type == "ARITHMETIC" or variables_in(operand.value):
             return _BracketTest(name.value, None, ((sign.value, operand.value),))
@@ -146,11 +170,56 @@ class ConditionTransformer:
     def negation(self, conditions: Conditions) -> Conditions:
         return (Not(conditions),)
 
-    def count(self, side: Token, limit: Token, variable: Token, conditions: Conditions) -> Conditions:
-        if not isinstance(limit.value, int) or limit.value < 0:
-            self.page.error(limit.at, "a count is a whole number, 0 or more")
-        bound: Literal["least", "most"] = side.value
-        return (Count(bound, limit.value, variable.value, conditions),)
+    def chain(self, name: Token, first: Token, last: Token) -> Conditions:
+        return (quantifiers.chain(self._two_place(name), first.value, last.value),)
+
+    def described(
+        self, variable: Token, kinds: list[frozenset[str]] | None, tests: tuple[_BracketTest, ...] | None
+    ) -> _Counted:
+        return _Counted(variable.value, self.kind_conditions((variable,), kinds or [], tests))
+
+    def restricted(self, start: _Counted, more: Conditions | None) -> _Counted:
+        return _Counted(start.variable, start.conditions + (more or ()))
+
+    def count(self, quantity: Tokens, counted: _Counted) -> Conditions:
+        last = quantity[-1]
+        if last.type == "NUMERAL" and (not isinstance(last.value, int) or last.value < 0):
+            self.page.error(last.at, "a count is a whole number, 0 or more")
+        match [word.value for word in quantity]:
+            case ["some"]:
+                return (quantifiers.some(*counted),)
+            case ["no"]:
+                return (quantifiers.no(*counted),)
+            case ["more", _, limit]:
+                return (Count("least", limit + 1, *counted),)
+            case ["fewer", _, limit]:
+                if limit == 0:
+                    self.page.error(last.at, "there are never fewer than 0; did you mean 'no'?")
+                return (Count("most", limit - 1, *counted),)
+        return (Count(quantity[-2].value, last.value, *counted),)
+
+    def every(self, restricted: _Counted, body: Conditions) -> Conditions:
+        return (quantifiers.every(*restricted, body),)
+
+    def more(self, first: _Counted, second: _Counted) -> Conditions:
+        return _counts_compared(first, ">", second)
+
+    def fewer(self, first: _Counted, second: _Counted) -> Conditions:
+        return _counts_compared(first, "<", second)
+
+    def as_many(self, first: _Counted, second: _Counted) -> Conditions:
+        return _counts_compared(first, "=", second)
+
+    def all_same(self, counted: _Counted, attribute: Token) -> Conditions:
+        return (quantifiers.all_same(*counted, self._two_place(attribute)),)
+
+    def all_different(self, counted: _Counted, attribute: Token) -> Conditions:
+        return (quantifiers.all_different(*counted, self._two_place(attribute)),)
+
+    def extreme(self, subjects: Tokens, end: Token, attribute: Token, among: _Counted | None) -> Conditions:
+        name, is_greatest = self._two_place(attribute), FUNCTIONS[end.value] == "greatest"
+        others = among or _Counted(Variable("other"), ())
+        return tuple(quantifiers.extreme(subject.value, name, is_greatest, *others) for subject in subjects)
 
     def one_of(self, *options: Conditions) -> Conditions:
         return (OneOf(options),)
@@ -164,11 +233,11 @@ class ConditionTransformer:
             yield Test(subject, test.attribute, test.allowed)
             return
         sign, operand = test.comparisons[0]
-        if sign == "=" and not isinstance(operand, Arithmetic):
-            yield Link(test.attribute, (subject, operand))
+        if sign == "=" and not isinstance(operand, Arithmetic | Aggregate):
+            yield value_of(subject, test.attribute, operand)
             return
         value = Variable(next(name for name in self._fresh_names if name not in self._written_names))
-        yield Link(test.attribute, (subject, value))
+        yield value_of(subject, test.attribute, value)
         yield from (Comparison(value, sign, operand) for sign, operand in test.comparisons)
 
     @cached_property
@@ -183,8 +252,25 @@ class ConditionTransformer:
                 self.page.error(value.at, "'?' cannot be compared; write 'is unknown'")
             self.notes.values.setdefault((name.value, value.value), []).append(value.at)
 
+    def _two_place(self, name: Token) -> str:
+        self.notes.mentions.append(Mention(name.value, 2, name.at))
+        return str(name.value)
+
     def _note_call(self, call: Token) -> None:
         self.notes.mentions.append(Mention(call.value.functor, len(call.parts), call.at))
         if len(call.parts) == 2:
             value = call.parts[1]
             self.notes.values.setdefault((call.value.functor, value.value), []).append(value.at)
+
+
+def _counts_compared(first: _Counted, sign: Sign, second: _Counted) -> Conditions:
+    return (Comparison(Aggregate("count", *first), sign, Aggregate("count", *second)),)
+
+
+def _amount(operand: Token) -> Expression:
+    """What stands where only a number can: there `abs(?x)` is no nested term."""
+    match operand:
+        case Token("CALL", Compound("abs", (_,)), parts=(inside,)):
+            return absolute(_amount(inside))
+    expression: Expression = operand.value
+    return expression

@@ -4,7 +4,7 @@ from graphlib import CycleError, TopologicalSorter
 
 from conceptlearn.core.errors import Place
 from conceptlearn.core.terms import Term, sort_key
-from conceptlearn.core.vocabulary import AttributeDomain, Vocabulary
+from conceptlearn.core.vocabulary import AttributeDomain, Vocabulary, order_clash
 from conceptlearn.language.page import MAX_ERRORS, Page
 from conceptlearn.language.statements import (
     AttributeDeclaration,
@@ -59,10 +59,8 @@ class Declarations:
             if not self._cut_a_cycle():
                 break
         self._edges.clear()  # a later cycle needs a later edge, and these hold on to their pages
-        while self._further_values:
-            name, values = self._further_values.popitem()
-            listed = dict.fromkeys((*self._attributes[name].values, *values))
-            self._attributes[name] = AttributeDomain("values", tuple(listed))
+        for name in list(self._further_values):
+            self._join_further_values(name)
         return Vocabulary(
             {kind: frozenset(under) for kind, under in self._children.items()},
             dict(self._attributes),
@@ -74,11 +72,21 @@ class Declarations:
             dict(self._notations),
         )
 
+    def _join_further_values(self, name: str) -> None:
+        if values := self._further_values.pop(name, None):
+            listed = dict.fromkeys((*self._attributes[name].values, *values))
+            self._attributes[name] = AttributeDomain("values", tuple(listed))
+
     def _add_attribute(self, name: str, domain: AttributeDomain, page: Page, at: int) -> None:
+        if domain.is_ordered:
+            self._join_further_values(name)
+            if clash := order_clash(name, domain, self._attributes):
+                page.error(at, clash)
         earlier = self._attributes.get(name, AttributeDomain())
         if domain.type == "any" and name in self._attributes:
             return
-        if earlier.type == domain.type == "values":  # joined later and at once, to keep the time linear
+        if earlier.type == domain.type == "values" and not (earlier.is_ordered or domain.is_ordered):
+            # They are joined later and at once, to keep the time linear.
             self._further_values.setdefault(name, []).extend(domain.values)
             return
         if joined := earlier.joined(domain):

@@ -2,13 +2,16 @@
 
 import re
 from contextlib import suppress
+from typing import get_args
 
+from conceptlearn.core.conditions import AggregateFunction
 from conceptlearn.core.terms import UNKNOWN, Term, Variable
 from conceptlearn.language.grammar import Automaton
 from conceptlearn.language.tokens import (
     BLANKS,
     BREAK,
     DURATION,
+    GAP,
     LETTER,
     NAME_CHARACTER,
     QUOTED,
@@ -18,6 +21,9 @@ from conceptlearn.language.tokens import (
 )
 
 ENDINGS = frozenset({"\n", ";", "}", ""})
+FUNCTIONS: dict[str, AggregateFunction] = {name: name for name in get_args(AggregateFunction)}
+FUNCTIONS |= {"largest": "greatest", "smallest": "least"}
+_TOLD_BY_CONTEXT = {"+": "_CHAIN", "abs": "_ABS"} | dict.fromkeys(FUNCTIONS, "FUNCTION")
 
 _BARE = rf"{NAME_CHARACTER}++(?:(?:\.|(?<=[0-9][eE])\+){NAME_CHARACTER}++)*+"
 _TOKEN = (
@@ -26,6 +32,12 @@ _TOKEN = (
 _AFTER_A_NAME = rf"{BLANKS}(?:[(:,=!<>+*/%]|-\s|(\[))"
 _COUNTS = rf"\({BREAK}{_BARE}{BREAK}(?:of|rows?)(?!{NAME_CHARACTER})"
 _BY_A_METHOD = rf'{BLANKS}by(?!{NAME_CHARACTER}){BLANKS}(?:"|{NAME_CHARACTER})'
+_BEFORE_A_VARIABLE = rf"[^\S\n]++\?{LETTER}"
+_OPERAND = rf"(?:{DURATION}|{_BARE}|{QUOTED}|\?{LETTER}*+)"
+_ARITHMETIC_IN_BRACKETS = (
+    rf"{BLANKS}\({BREAK}(?:abs{BLANKS}\({BREAK})*+(?:\(|{_OPERAND}(?:{BREAK}[-+*/%]|{_BEFORE_A_VARIABLE}))"
+)
+_FIRST_CASE = rf"\{{{GAP}(?:if|else)(?:[^\S\n]*+[\[{{]|\s++[^\s:,=!<>])"
 
 
 class Lexer:
@@ -51,6 +63,8 @@ class Lexer:
         terminal = self._automaton.literals.get(word)
         if text == "(" and self._match_counts(self._text, at, self._end) and self._automaton.accepts("_COUNTS"):
             return Token("_COUNTS", text, at, text)
+        if (special := _TOLD_BY_CONTEXT.get(text)) and self._stands_as(special, at, found.end()):
+            return Token(special, text, at, text)
         if found[2] is None:
             return Token(terminal or "STRAY", text, at, text)
         if terminal and self._is_keyword(word, terminal, found.end()):
@@ -71,6 +85,19 @@ class Lexer:
                 with suppress(BadWord):
                     terms.add(term_of(found[2]))
         return frozenset(terms)
+
+    def opens_cases(self, brace: Token) -> bool:
+        """Whether a decision's cases follow the brace, which could otherwise open a quantifier's conditions."""
+        return re.compile(_FIRST_CASE).match(self._text, brace.at, self._end) is not None
+
+    def _stands_as(self, terminal: str, at: int, after: int) -> bool:
+        """What follows decides, so that `[sum = 3]`, `abs(?x)` and `a + (b)` are what they seem."""
+        if terminal == "_CHAIN":
+            fits = self._text.startswith("(", after, self._end) and not self._text[at - 1].isspace()
+        else:
+            pattern = _ARITHMETIC_IN_BRACKETS if terminal == "_ABS" else _BEFORE_A_VARIABLE
+            fits = re.compile(pattern).match(self._text, after, self._end) is not None
+        return fits and self._automaton.accepts(terminal)
 
     def _is_keyword(self, word: str, terminal: str, after: int) -> bool:
         if not self._automaton.accepts(terminal):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
 
@@ -31,7 +31,9 @@ from conceptlearn.language.transformer import StatementTransformer
 MAX_DEPTH = 100
 """Braces, brackets, `not`s and arithmetic signs all count, for each is a level to whatever recurses."""
 
-_DEEPENING = frozenset({"NOT", "PLUS", "MINUS", "STAR", "SLASH", "PERCENT"})
+_DEEPENING = dict.fromkeys(["NOT", "EVERY", "PLUS", "MINUS", "STAR", "SLASH", "PERCENT"], 1)
+_DEEPENING |= dict.fromkeys(["FUNCTION", "MORE", "FEWER", "MANY", "HAS", "ALL"], 3)
+"""The levels that a token adds. An aggregate, however it is spelled, takes more of Python's stack than a `not`."""
 _OPENING_WORD = r'([a-z]+)[^\S\n]+[\w"]'
 
 
@@ -73,6 +75,7 @@ class _Level:
     is_in_leaf: bool = False  # a formula is flat, however long
     operators: int = 0
     max_brackets: int = 0
+    open_brackets: list[Token] = field(default_factory=list)  # round the braces that are being read
 
     @property
     def depth(self) -> int:
@@ -164,6 +167,13 @@ class _Parser:
         token = self.lexer.token(self.at, line_may_break=goes_on or bool(self.brackets))
         if self._ends_statement(token):
             return self._end(token)
+        if (
+            token.text == "{"
+            and level.holds_cases
+            and self.lexer.opens_cases(token)
+            and self.automaton.accepts("_CASES")
+        ):
+            self._feed(Token("_CASES", None, token.at))
         states = self.automaton.states.copy()
         self._feed(token)
         if level.start is None:
@@ -175,6 +185,7 @@ class _Parser:
             is_scene, holds_cases = self.automaton.accepts("PLAIN_FACTS"), self.automaton.accepts("IF")
             # Further cases stand beside the conditions that lead to them, not within those.
             depth = level.outer_depth + 1 if holds_cases else level.depth
+            level.open_brackets = self.brackets
             self.levels.append(_Level(token.at, len(self.automaton.states) + 1, depth, is_scene, holds_cases))
             self._begin()
         return None
@@ -194,9 +205,11 @@ class _Parser:
             level.operators = level.max_brackets = 0
         elif level.holds_cases and token.type in ("THEN", "ELSE"):
             level.is_in_leaf = True
-        elif (token.type in _DEEPENING and not level.is_in_leaf) or (
-            token.text == "{" and self.previous is not None and self.previous.type != "NOT"
-        ):
+        elif token.type in _DEEPENING and not level.is_in_leaf:
+            level.operators += _DEEPENING[token.type]
+        elif token.type == "OF" and self.previous is not None and self.previous.type == "ALL":
+            level.operators -= _DEEPENING["ALL"]  # `all of` is no aggregate
+        elif token.text == "{" and self.previous is not None and self.previous.type != "NOT":
             level.operators += 1
         if level.depth > MAX_DEPTH:
             if token.text in ("(", "["):
@@ -225,7 +238,7 @@ class _Parser:
     def _close_brace(self, token: Token) -> None:
         self._feed(token)
         self.levels.pop()
-        self.previous = token
+        self.previous, self.brackets = token, self.levels[-1].open_brackets
 
     def _supply_braces(self, complain: bool = True) -> Statement:
         """Closes all open braces, so that what they hold is still checked."""
@@ -233,12 +246,14 @@ class _Parser:
             self.page.error(self.levels[-1].brace, "this '{' is never closed")
         self.transformer.has_gaps |= any(level.holds_cases for level in self.levels)
         while len(self.levels) > 1:
-            if self.levels[-1].start is not None:
+            if self.levels[-1].start is not None and self.automaton.accepts("_END"):
                 self._feed(Token("_END", None, self.at))
+            else:
+                self._forget(resume=self.at)  # the braces were only part of it, as an aggregate's are
             self._close_brace(Token("RBRACE", "}", self.at, "}"))
             self.braces_supplied += 1
-        statement: Statement = self.automaton.finish()
-        return statement
+        statement: Statement | None = self.automaton.finish()
+        return SkippedStatement() if statement is None else statement
 
     def _recover(self, token: Token, message: str) -> Statement | None:
         level = self.levels[-1]

@@ -56,15 +56,19 @@ def parse(text: str, name: str = "<text>") -> Dataset:
     return read_sources([Source(name, text)])
 
 
-def parse_goal(text: str, name: str = "<goal>") -> tuple[Condition, ...]:
+def parse_goal(text: str, name: str = "<goal>", vocabulary: Vocabulary | None = None) -> tuple[Condition, ...]:
     """The conditions of a text written as a rule's body. It may end with a full stop or `?`.
+
+    Only a `vocabulary` that orders an attribute allows a test such as `[size > small]`.
 
     >>> [str(condition) for condition in parse_goal("on(?a, table), brick(?a)?")]
     ['on(?a, table)', '?a: brick']
     """
     page = Page(Source(name, text))
     written = goal(page)
-    rule = None if written is None else Values(Vocabulary(), ()).definition(written, page)
+    known = vocabulary or Vocabulary()
+    ordered = Vocabulary(known.children, {key: domain for key, domain in known.attributes.items() if domain.is_ordered})
+    rule = None if written is None else Values(ordered, ()).definition(written, page)
     if page.errors or not isinstance(rule, Rule):
         raise InputError(problems_of([page]))
     return rule.body

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from typing import Any, TypeAlias
 
-from conceptlearn.core.conditions import Link, Not
+from conceptlearn.core.conditions import Link, Not, compares
 from conceptlearn.core.definitions import Block, Line, Mark, Rule
 from conceptlearn.core.notation import SETTINGS, Notation
 from conceptlearn.core.saved_model import NEWEST_FORMAT
-from conceptlearn.core.terms import IT, UNKNOWN, Fact, Term, leaves
+from conceptlearn.core.terms import IT, UNKNOWN, Fact, Term, leaves, magnitude
 from conceptlearn.core.vocabulary import AttributeDomain
 from conceptlearn.language.condition_transformer import Conditions, ConditionTransformer, Tokens
 from conceptlearn.language.decision_transformer import Counts, DecisionTransformer, name_and_args, spelling_of
@@ -71,6 +72,22 @@ class StatementTransformer(DecisionTransformer):
             if UNKNOWN in leaves(value.value):
                 self.page.error(value.at, "'?' is not declared: any attribute may be unknown")
         return AttributeDomain("values", tuple(dict.fromkeys(value.value for value in values)))
+
+    def ordered_domain(self, *values: Token) -> AttributeDomain:
+        seen: set[Term] = set()
+        latest: dict[bool, Token] = {}
+        for value in values:
+            size = magnitude(value.value)
+            before = latest.get(size.is_date) if size else None
+            if value.value in seen:
+                self.page.error(value.at, f"{shown(value.value)} has two places in this order")
+            elif before and compares(before.value, ">", value.value):
+                reason = "numbers and dates keep their own order"
+                self.page.error(value.at, f"{shown(value.value)} cannot come after {shown(before.value)}: {reason}")
+            seen.add(value.value)
+            if size:
+                latest[size.is_date] = value
+        return replace(self.listed_domain(*values), is_ordered=True)
 
     def column_declaration(
         self, name: Token, values: Tokens | None, settings: tuple[tuple[Named, Term], ...] | None

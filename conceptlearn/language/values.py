@@ -6,6 +6,7 @@ from itertools import islice
 from typing import assert_never
 
 from conceptlearn.core.conditions import (
+    Aggregate,
     Allowed,
     Among,
     Between,
@@ -19,7 +20,9 @@ from conceptlearn.core.conditions import (
     Not,
     OneOf,
     Test,
+    compares,
     variables_in,
+    with_inner,
 )
 from conceptlearn.core.decision import Case, Decision, Formula, Leaf, Target
 from conceptlearn.core.definitions import Block, Line, Rule
@@ -71,7 +74,7 @@ class Values:
     """A value in `excused` may have been declared by a statement that could not be read."""
 
     def __init__(self, vocabulary: Vocabulary, excused: Container[Term]) -> None:
-        self._vocabulary, self.excused = vocabulary, excused
+        self._vocabulary, self.excused, self.orders = vocabulary, excused, vocabulary.orders
         self._domains = {name: it for name, it in vocabulary.attributes.items() if it.type != "any"}
         self._good = {name: {UNKNOWN, *domain.values} for name, domain in self._domains.items()}
         self._checked: dict[tuple[Condition, ...], tuple[Condition, ...]] = {}
@@ -139,9 +142,21 @@ class Values:
         domain = self._domains.get(attribute)
         if domain is not None and domain.type != "values":
             return self._typed(attribute, domain, value)
+        if domain is not None and domain.is_ordered and not (magnitude(value) and all(map(magnitude, domain.values))):
+            return self.stated(attribute, value)
         if value is not UNKNOWN and magnitude(value) is None:
-            raise _BadValue(f"only numbers and dates have an order, and {shown(value)} is neither")
+            raise _BadValue(f"{shown(value)} is neither a number nor a date, {_no_order(attribute)}")
         return value
+
+    def check_aggregated(self, function: str, attribute: str) -> None:
+        """Refuse to add up, or to rank, an attribute whose declared values do not allow it."""
+        domain = self._domains.get(attribute)
+        if function == "count" or domain is None:
+            return
+        if function in ("sum", "mean") and (domain.type == "date" or not self.may_be_weighted(attribute)):
+            raise _BadValue(f"a {function} needs numbers, but {shown(attribute)} is declared with other values")
+        if not (domain.is_ordered or self.may_be_weighted(attribute)):
+            raise _BadValue(f"none of these values is the {function}, {_no_order(attribute)}")
 
     def _typed(self, attribute: str, domain: AttributeDomain, value: Term) -> Term:
         if value is UNKNOWN or (domain.type != "date" and isinstance(value, int | float)):
@@ -170,6 +185,10 @@ class Values:
         raise _BadValue(f"{shown(value)} is not a value of {shown(attribute)}{hint}")
 
 
+def _no_order(attribute: str) -> str:
+    return f"and {shown(attribute)} has no order; declare one as in 'attribute size: small < medium < large'"
+
+
 class _ConditionCheck:
     def __init__(self, values: Values, written: StatementWithConditions, page: Page) -> None:
         self._values, self._written, self._page = values, written, page
@@ -180,17 +199,29 @@ class _ConditionCheck:
     def one(self, condition: Condition) -> Condition:
         match condition:
             case Link(name, args):
-                return Link(name, self.args(name, args))
+                return Link(name, self.args(name, args), condition.is_attribute)
             case Test(subject, attribute, allowed):
                 return Test(subject, attribute, self._allowed(attribute, allowed))
-            case Not() | Count():
-                return replace(condition, conditions=self.all(condition.conditions))
-            case OneOf(options):
-                return OneOf(tuple([self.all(option) for option in options]))
-            case Kind() | Comparison():
+            case Not() | Count() | OneOf():
+                return with_inner(condition, self.all)
+            case Comparison():
+                for aggregate in condition.aggregates:
+                    self._check_aggregate(aggregate)
+                return with_inner(condition, self.all)
+            case Kind():
                 return condition
             case _:
                 assert_never(condition)
+
+    def _check_aggregate(self, aggregate: Aggregate) -> None:
+        for link in aggregate.conditions:
+            if not isinstance(link, Link) or link.args[1:] != (aggregate.variable,):
+                continue
+            try:
+                self._values.check_aggregated(aggregate.function, link.name)
+            except _BadValue as reason:
+                places = (mention.at for mention in self._written.notes.mentions if mention.name == link.name)
+                self._page.error(next(places, self._written.at), str(reason))
 
     def args(self, name: str, args: tuple[Term, ...]) -> tuple[Term, ...]:
         return (args[0], self._value(name, args[1])) if len(args) == 2 else args
@@ -206,7 +237,7 @@ class _ConditionCheck:
                 first, last = magnitude(low), magnitude(high)
                 if first and last and first.is_date != last.is_date:
                     self._report(attribute, written_low, "an interval cannot join a number and a date")
-                elif first and last and first > last:
+                elif compares(low, ">", high, self._values.orders):
                     meant = shortened(f"{spell(high)}..{spell(low)}")
                     self._report(attribute, written_low, f"the interval is empty; did you mean '{meant}'?")
                 return Between(low, high)

@@ -44,14 +44,14 @@ class _Results(NamedTuple):
 
 
 class Aggregator:
-    def __init__(self, index: Index, matches: Matcher) -> None:
-        self.index, self._matches = index, matches
+    def __init__(self, index: Index, matcher: Matcher) -> None:
+        self.index, self._matcher = index, matcher
 
     def counts(self, table: Bindings, count: Count | Aggregate, possibly: bool) -> Ints:
         """For each row, how many distinct values meet the conditions: certainly, or else at the most."""
         index, counted = self.index, count.variable
         questions, asked = table.only(variables_in(Aggregate("count", counted, count.conditions))).questions()
-        found = self._matches(index, questions, count.conditions, counted, [counted], possibly)
+        found = self._matcher(index, questions, count.conditions, counted, [counted], possibly)
         is_unknown = found[counted] == index.unknown
         counts = np.bincount(found.goals[~is_unknown], minlength=len(questions))
         if is_unknown.any():
@@ -59,7 +59,7 @@ class Aggregator:
             if any(isinstance(atom, Link) and atom.repeated for atom in atoms(count.conditions)):
                 counts[doubtful] = _NO_LIMIT  # one unknown end of a chain may stand for several
             else:
-                each = self._own_matches(questions.take(doubtful), count, possibly)
+                each = self.matches(questions.take(doubtful), count, possibly)
                 counts += np.bincount(each.goals[each[counted] == index.unknown], minlength=len(questions))
         return counts[asked]
 
@@ -120,10 +120,10 @@ class Aggregator:
             pairs = zip(low[first].tolist(), high[first].tolist(), strict=True)
             return _Results([Bounds(least, math.inf if most == _NO_LIMIT else most) for least, most in pairs], asked)
         questions, asked = table.only(variables_in(aggregate)).questions()
-        certain = self._own_matches(questions, aggregate, False)
+        certain = self.matches(questions, aggregate, False)
         doubtful = certain.take(slice(0))
         if index.has_unknowns:
-            doubtful = _without(self._own_matches(questions, aggregate, True), certain)
+            doubtful = _without(self.matches(questions, aggregate, True), certain)
         found = []
         for sure, unsure in zip(*(self._by_goal(it, aggregate.variable) for it in (certain, doubtful)), strict=True):
             found.append(aggregated(aggregate.function, sure, unsure, index.vocabulary.orders))
@@ -133,11 +133,11 @@ class Aggregator:
                 raise index.arithmetic_error(f"{aggregate} {fault}")
         return _Results(found, asked)
 
-    def _own_matches(self, questions: Bindings, braces: Count | Aggregate, possibly: bool) -> Bindings:
-        """Each distinct match of the braces' own variables."""
+    def matches(self, questions: Bindings, braces: Count | Aggregate, possibly: bool) -> Bindings:
+        """Each distinct match of the braces' own variables, by goal. The columns of `questions` are the outer ones."""
         own = [v for v in shared_variables(braces.conditions) if v not in questions.columns and v != IT]
         keep = list(dict.fromkeys([braces.variable, *own]))
-        return self._matches(self.index, questions, braces.conditions, braces.variable, keep, possibly)
+        return self._matcher(self.index, questions, braces.conditions, braces.variable, keep, possibly)
 
     def _by_goal(self, matches: Bindings, variable: Variable) -> list[list[Term]]:
         terms = self.index.terms(matches[variable])
