@@ -179,7 +179,7 @@ def query(data: Dataset, goal: str) -> Answers:
     background = data.background
     if data.saved.learned:
         background = replace(background, rules=(*background.rules, *data.saved.learned))
-    asked = Query(parse_goal(goal), background, data.examples)
+    asked = Query(parse_goal(goal, vocabulary=data.vocabulary), background, data.examples)
     if data.warnings:
         from conceptlearn.formats.prolog.program import refuse_needed
 

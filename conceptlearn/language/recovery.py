@@ -105,6 +105,8 @@ def _described(token: Token, whole: str) -> str:
 
 
 def _choices(expected: Set[str], signs: Set[str]) -> str:
+    if "every" in signs:
+        return "a condition or '{'" if "{" in signs else "a condition"
     if sum(sign.isalpha() for sign in signs) > _MAX_KEYWORDS_LISTED:
         return "a declaration, a fact, an example, a concept or a rule"
     groups = {name: group for name, group in _SIGN_GROUPS.items() if group <= signs}
