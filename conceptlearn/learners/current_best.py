@@ -14,11 +14,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from conceptlearn.core.conditions import Compared, Condition, Kind, Test
+from conceptlearn.core.conditions import Compared, Condition, Kind, Test, compares
 from conceptlearn.core.definitions import Block, Line, Mark
 from conceptlearn.core.description import Description
 from conceptlearn.core.example import Example
-from conceptlearn.core.terms import Term, magnitude
+from conceptlearn.core.terms import Term
 from conceptlearn.hypotheses.base import Hypothesis, Statements
 from conceptlearn.hypotheses.blocks import Blocks
 from conceptlearn.learners.base import Fit, Learner, LearningTask, Tags
@@ -212,9 +212,10 @@ class _BacktrackingSearch:
 
     def _widened(self, block: Block, condition: Condition, values: Sequence[Term]) -> tuple[Operator, Block]:
         """A bound that a negative called for moves as far as the positive, where `generalize` would drop it."""
+        orders = self.training.vocabulary.orders
         match condition, values:
-            case Test(allowed=Compared("<=" | ">=")) as bound, [value] if magnitude(value) is not None:
-                return close_interval, close_interval(block, bound, value)
+            case Test(allowed=Compared("<=" | ">=")) as bound, [value] if compares(value, "<=", value, orders):
+                return close_interval, close_interval(block, bound, value, orders)
         return generalize(block, condition, values, self.training.vocabulary)
 
     def _alternative(self, positives: Mask) -> Block:

@@ -5,7 +5,7 @@ from itertools import combinations, permutations
 
 import numpy as np
 
-from conceptlearn.core.conditions import Comparison, Condition, Link, Sign
+from conceptlearn.core.conditions import Comparison, Condition, Sign, value_of
 from conceptlearn.core.terms import Variable
 from conceptlearn.matching.arrays import Ints
 from conceptlearn.matching.index import Index
@@ -51,8 +51,8 @@ class ComparisonRefiner:
             (name, one, sign, other), (first, second) = offers[at], node.fresh_variables(2)
             left, right = node.variables[one], node.variables[other]
             if sign == "=":
-                return (Link(name, (left, first)), Link(name, (right, first))), (first,)
-            links = Link(name, (left, first)), Link(name, (right, second))
+                return (value_of(left, name, first), value_of(right, name, first)), (first,)
+            links = value_of(left, name, first), value_of(right, name, second)
             return (*links, Comparison(first, sign, second)), (first, second)
 
         rows = np.array(held, bool).reshape(len(offers), len(node.table))

@@ -7,6 +7,7 @@ makes a `must`. A trace names the operators that ran: `climb_tree` is "climb-tre
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
+from itertools import pairwise
 from typing import assert_never
 
 from conceptlearn.core.conditions import (
@@ -20,12 +21,15 @@ from conceptlearn.core.conditions import (
     Link,
     Not,
     OneOf,
+    Order,
     Test,
+    compares,
     has_value,
 )
 from conceptlearn.core.definitions import Block, Line, Mark
-from conceptlearn.core.terms import UNKNOWN, Term, magnitude, sort_key
+from conceptlearn.core.terms import UNKNOWN, Term, sort_key
 from conceptlearn.core.vocabulary import Vocabulary
+from conceptlearn.search.bounds import all_implied, bounds_of, declared_bounds, is_nominal, is_within, ordered_values
 
 Operator = Callable[..., object]
 
@@ -106,19 +110,22 @@ def enlarge_set(block: Block, condition: Kind | Test, value: Term) -> Block:
     return _exchanged(block, condition, [_allowing(condition, [*_allowed(condition), value])])
 
 
-def close_interval(block: Block, condition: Test, value: Term) -> Block:
-    """A number, date or interval becomes the smallest interval that holds `value` too. A bound moves as far as it."""
+def close_interval(block: Block, condition: Test, value: Term, orders: Sequence[Order] = ()) -> Block:
+    """A number, date, ordered value or interval becomes the smallest interval that holds `value` too.
+
+    A bound moves as far as it. Names are compared by the `orders`.
+    """
     match condition.allowed:
-        case Compared("<=" | ">=" as sign, bound) if magnitude(value) is not None:
-            if _ordered(value, bound) if sign == "<=" else _ordered(bound, value):
+        case Compared("<=" | ">=" as sign, bound) if _ordered(orders, value, value):
+            if compares(value, sign, bound, orders):
                 return block
             return _exchanged(block, condition, [replace(condition, allowed=Compared(sign, value))])
     ends = [*_allowed(condition), value]
-    sizes = [size for size in map(magnitude, ends) if size is not None]
-    if len(sizes) < len(ends) or len({size.is_date for size in sizes}) > 1:
+    least = [end for end in ends if all(_ordered(orders, end, other) for other in ends)]
+    greatest = [end for end in ends if all(_ordered(orders, other, end) for other in ends)]
+    if not least or not greatest:
         return block
-    interval = Between(ends[sizes.index(min(sizes))], ends[sizes.index(max(sizes))])
-    return _exchanged(block, condition, [replace(condition, allowed=interval)])
+    return _exchanged(block, condition, [replace(condition, allowed=Between(least[0], greatest[0]))])
 
 
 def generalize(
@@ -145,11 +152,10 @@ def _generalizations(
     block: Block, condition: Kind | Test, values: Sequence[Term], vocabulary: Vocabulary, beside: Iterable[Condition]
 ) -> Iterator[tuple[Operator, Block]]:
     """The operators that suit the condition, the most cautious first, each with its result."""
-    if isinstance(condition, Test):
-        domain = vocabulary.attributes.get(condition.attribute)
-        if domain is None or domain.type != "values":
-            for value in values:
-                yield close_interval, close_interval(block, condition, value)
+    if isinstance(condition, Test) and not is_nominal(condition.attribute, vocabulary):
+        orders = vocabulary.orders if ordered_values(condition.attribute, vocabulary) else ()
+        for value in values:
+            yield close_interval, close_interval(block, condition, value, orders)
     for value in values:
         yield climb_tree, climb_tree(block, condition, value, vocabulary)
     if isinstance(condition, Test) and isinstance(condition.allowed, Between):
@@ -163,17 +169,17 @@ def _generalizations(
 
 
 def implies(narrow: Condition, wide: Condition, vocabulary: Vocabulary) -> bool:
-    """Whether whatever has one kind or passes one test is sure to meet the other condition."""
+    """Whether whatever has one kind, passes one test or keeps one bound is sure to meet the other condition."""
+    if is_within(narrow, wide, vocabulary):
+        return True
     if not (isinstance(narrow, Kind | Test) and isinstance(wide, Kind | Test) and _question(narrow) == _question(wide)):
         return narrow == wide
     values = _allowed(narrow)
     match wide:
         case Test(allowed=Between(low, high)):
-            return bool(values) and all(_ordered(low, value, high) for value in values)
-        case Test(allowed=Compared(">=", low)):
-            return bool(values) and all(_ordered(low, value) for value in values)
-        case Test(allowed=Compared("<=", high)):
-            return bool(values) and all(_ordered(value, high) for value in values)
+            return bool(values) and all(_ordered(vocabulary.orders, low, value, high) for value in values)
+        case Test(allowed=Compared(sign, bound)) if sign != "!=":
+            return bool(values) and all(compares(value, sign, bound, vocabulary.orders) for value in values)
     if not values or (isinstance(narrow, Test) and isinstance(narrow.allowed, Between)):
         return narrow == wide
     return all(not vocabulary.above(value).isdisjoint(_allowed(wide)) for value in values)
@@ -181,9 +187,12 @@ def implies(narrow: Condition, wide: Condition, vocabulary: Vocabulary) -> bool:
 
 def without_implied(conditions: Iterable[Condition], vocabulary: Vocabulary) -> list[Condition]:
     kept = dict.fromkeys(conditions)
-    by_question: dict[tuple[Term, str | None], list[Kind | Test]] = {}
-    for condition in (condition for condition in kept if isinstance(condition, Kind | Test)):
-        by_question.setdefault(_question(condition), []).append(condition)
+    by_question: dict[object, list[Condition]] = {}
+    for condition in kept:
+        if isinstance(condition, Kind | Test):
+            by_question.setdefault(_question(condition), []).append(condition)
+        elif isinstance(condition, Comparison | Count):
+            by_question.setdefault(type(condition), []).append(condition)
     for answers in by_question.values():
         for wide in answers:
             if any(narrow is not wide and narrow in kept and implies(narrow, wide, vocabulary) for narrow in answers):
@@ -219,9 +228,8 @@ def _question(condition: Kind | Test) -> tuple[Term, str | None]:
     return condition.subject, condition.attribute if isinstance(condition, Test) else None
 
 
-def _ordered(*terms: Term) -> bool:
-    sizes = [size for size in map(magnitude, terms) if size is not None]
-    return len(sizes) == len(terms) and sizes[0].is_date == sizes[-1].is_date and sizes == sorted(sizes)
+def _ordered(orders: Sequence[Order], *terms: Term) -> bool:
+    return all(compares(low, "<=", high, orders) for low, high in pairwise(terms))
 
 
 def _exchanged(block: Block, old: Condition, new: Iterable[Condition]) -> Block:
@@ -252,7 +260,7 @@ def exhausts(condition: Kind | Test, vocabulary: Vocabulary) -> bool:
     domain = vocabulary.attributes.get(condition.attribute) if isinstance(condition, Test) else None
     if isinstance(condition, Kind) or domain is None:
         return False
-    if domain.type == "range":
-        return condition.allowed == Between(domain.low, domain.high)
+    if bounds := bounds_of(condition, vocabulary):
+        return all_implied(bounds, declared_bounds(condition.attribute, vocabulary))
     allowed = set(_allowed(condition))
     return domain.type == "values" and all(allowed & vocabulary.above(value) for value in domain.values)

@@ -151,12 +151,12 @@ class RefinementOperator:
 
         def build(at: int) -> tuple[Condition, tuple[Variable, ...]]:
             subject, column = divmod(int(which[at]), 2 * len(self.traits.scales))
-            attribute, scale = self.traits.scales[column // 2]
+            scale = self.traits.scales[column // 2]
             sign: Sign = "<=" if column % 2 else ">="
-            bound = self.index.symbols.term_at(scale, -bounds[at] if column % 2 else bounds[at])
-            if attribute is None:
+            bound = scale.term_at(self.index, -bounds[at] if column % 2 else bounds[at])
+            if scale.attribute is None:
                 return Comparison(subjects[subject], sign, bound), ()
-            return Test(subjects[subject], attribute, Compared(sign, bound)), ()
+            return Test(subjects[subject], scale.attribute, Compared(sign, bound)), ()
 
         # Of the things that have such an amount, the share that a bound lets through: a wide one is likely luck.
         amounts = self._amounts[:, which % self._amounts.shape[1]]

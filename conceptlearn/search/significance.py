@@ -27,6 +27,11 @@ def is_insignificant(condition: Condition, log_p: float, positives: int) -> bool
     return positives >= ENOUGH_TO_TELL and log_p > common and positives * log_p > TOO_REGULAR
 
 
+def is_memorized(condition: Condition, positives: int) -> bool:
+    """Whether it is a list in which nearly every positive has a value of its own. Two may be a choice."""
+    return breadth(condition) >= max(3, 0.75 * positives)
+
+
 def log_chance(index: Index, condition: Condition, among: Sequence[Condition]) -> float:
     """The logarithm of the chance that things picked at random meet the condition."""
     objects = max(1, len(index.objects))

@@ -17,7 +17,8 @@ from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.index import Index
 from conceptlearn.matching.planner import meets
 from conceptlearn.matching.relation import WORLD, Relation
-from conceptlearn.matching.symbols import DATE, NUMBER
+from conceptlearn.matching.symbols import DATE, NUMBER, UNORDERED
+from conceptlearn.search.bounds import ordered_values
 from conceptlearn.search.training_set import holds_own_name
 
 SUBJECT = Variable("subject")
@@ -32,11 +33,20 @@ _FEW_VALUES = 12
 Bits = NDArray[np.uint64]
 
 
+DECLARED = max(NUMBER, DATE) + 1
+"""The scale on which a value's amount is its place in its attribute's declared order."""
+
+
 class Scale(NamedTuple):
-    """An attribute's numbers, or its dates. With no attribute, the scale of values themselves."""
+    """An attribute's numbers, its dates or its ordered values. With no attribute, the scale of values themselves."""
 
     attribute: str | None
     scale: int
+
+    def term_at(self, index: Index, amount: float) -> Term:
+        if self.attribute is not None and self.scale == DECLARED:
+            return ordered_values(self.attribute, index.vocabulary)[int(amount)]
+        return index.symbols.term_at(self.scale, amount)
 
 
 class Traits:
@@ -44,6 +54,9 @@ class Traits:
 
     A bit is set where the condition is possibly met or, without `possibly`, certainly met.
     """
+
+    measures_orders = False
+    """Whether declared orders are among the `scales`."""
 
     def __init__(self, index: Index, stated: Sequence[Condition], possibly: bool = True) -> None:
         self.index, self.stated, self.possibly = index, stated, possibly
@@ -102,7 +115,11 @@ class Traits:
         scales, columns = [], []
         for attribute, relation in (relations | {None: itself}).items():
             kinds, amounts = index.symbols.measure(index.symbols_of(relation.columns[1]))
-            for scale in NUMBER, DATE:
+            if self.measures_orders and attribute and (order := ordered_values(attribute, index.vocabulary)):
+                places = {value: place for place, value in enumerate(order)}
+                amounts = np.array([places.get(term, np.nan) for term in index.terms(relation.columns[1])], float)
+                kinds = np.where(np.isnan(amounts), UNORDERED, DECLARED)
+            for scale in NUMBER, DATE, DECLARED:
                 if not (kinds == scale).any():
                     continue
                 scales.append(Scale(attribute, scale))
@@ -123,6 +140,8 @@ class CommonTraits(Traits):
 
     With `counting`, there are also traits that count, look at a neighbour's kind, or name an individual.
     """
+
+    measures_orders = True
 
     def __init__(self, index: Index, positive: Mask, counting: bool = False) -> None:
         self.index = index

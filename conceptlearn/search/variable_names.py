@@ -20,6 +20,7 @@ from conceptlearn.core.conditions import (
     variables_in,
 )
 from conceptlearn.core.definitions import Rule
+from conceptlearn.core.description import Description
 from conceptlearn.core.terms import IT, Binding, Term, Variable, replaced
 
 
@@ -31,6 +32,13 @@ def lettered(rule: Rule, keep: Collection[Variable] = ()) -> Rule:
     renaming: dict[Variable, Term] = {v: v if v in keep or v == IT else next(unused) for v in used}
     head = tuple(replaced(term, renaming) for term in rule.head)
     return replace(rule, head=head, body=tuple(with_renamed_variables(condition, renaming) for condition in rule.body))
+
+
+def unused_variables(stem: str, description: Description) -> Iterator[Variable]:
+    """?stem, ?stem2 and so on, but for those that the description has."""
+    taken = {*description.variables, *all_variables(description.conditions)}
+    names = map(Variable, chain([stem], (f"{stem}{n}" for n in count(2))))
+    return (name for name in names if name not in taken)
 
 
 def all_variables(conditions: tuple[Condition, ...]) -> Iterator[Variable]:

@@ -79,7 +79,10 @@ def test_the_reason_names_the_parts():
     [
         ("positive c { a: brick }; negative c { a: wedge }", ["must ?a: brick"]),
         ("positive c { a: brick }; negative c { a: brick & toy }", ["must not ?a: toy", "usually ?a: brick"]),
-        ("positive c { a [h = 2] }; positive c { a [h = 4] }; negative c { a [h = 7] }", ["must ?a [h in 2..4]"]),
+        (
+            "positive c { a [h = 2] }; positive c { a [h = 4] }; negative c { a [h = 7] }",
+            ["must ?a [h < 7]", "usually ?a [h <= 5] else guess no", "usually ?a [h in 2..4]"],
+        ),
         ("positive c { on(a, b); near(a, b) }; positive c { on(a, b) }", ["usually on(?a, ?b)"]),
         ("attribute k: x, y; positive c [k = x, j = z]; positive c [k = y, j = z]", ["usually [j = z]"]),
         ("kind warm: red, orange; positive c [k = red]; positive c [k = orange]", ["usually [k = warm]"]),

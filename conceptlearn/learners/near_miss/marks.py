@@ -6,7 +6,7 @@ negative with several differences; here it gets require-one-of.
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from math import floor
+from math import floor, log
 
 import numpy as np
 
@@ -17,7 +17,6 @@ from conceptlearn.core.conditions import (
     Link,
     OneOf,
     Test,
-    breadth,
     is_prohibition,
     variables,
     variables_in,
@@ -25,20 +24,28 @@ from conceptlearn.core.conditions import (
 from conceptlearn.core.definitions import Block, Line, Mark
 from conceptlearn.core.description import Description
 from conceptlearn.core.terms import IT, Number, number
+from conceptlearn.learners.near_miss.absorption import foundations, without_consequences
 from conceptlearn.learners.near_miss.differences import as_one, negatives_differences
+from conceptlearn.learners.near_miss.gaps import Conjunction, Gaps
+from conceptlearn.learners.near_miss.idle_lines import is_incidental, without_implied_lines
+from conceptlearn.learners.near_miss.like_parts import are_alike, like_parts, to_the_middle
+from conceptlearn.learners.near_miss.prohibitions import narrowings
 from conceptlearn.learners.near_miss.revision import Revision
 from conceptlearn.matching.arrays import Mask
 from conceptlearn.matching.coverage import cover
-from conceptlearn.search.operators import add_link
+from conceptlearn.search.bounds import bounds_of, with_bounds
+from conceptlearn.search.operators import add_link, forbidden_by, joined_bounds
 from conceptlearn.search.refinement import RefinementOperator
 from conceptlearn.search.significance import ENOUGH_TO_TELL, TOO_REGULAR, is_insignificant, log_chance
 from conceptlearn.search.training_set import TrainingSet
+from conceptlearn.search.variable_names import unused_variables
 
 _MAX_ALIGNED = 128
 _ALIGNED_A_CONDITION = 8
 _MAX_UNSETTLED = 12
 _MAX_CASES = 64
-_MAX_IDLE_SET_LENGTH = 4
+_UNLIKELY = log(0.05)
+"""The log p-value for believing one more end of an attribute that is known to matter: one test, not one of many."""
 
 
 def marked(
@@ -58,6 +65,8 @@ def marked(
     if not marking.require_what_ties_the_parts(unsettled):
         return None
     marking.require_choices(unsettled)
+    marking.relax_spare_parts()
+    marking.widen_bounds()
     marking.mark_the_rest()
     whole = marking.revision.block.whole
     if training.false_positives(whole).any() or not training.true_positives(whole)[marking.positives].all():
@@ -84,6 +93,8 @@ class _Marking:
         self.given = list(given)
         self.revision = Revision(Block(concept, description.head, tuple(Line(Mark.MUST, c) for c in self.given)))
         self.options: set[Condition] = set()
+        self.widened: dict[Condition, tuple[Conjunction, Conjunction]] = {}
+        """For each `must` that gave way, the `must`s that took its place and the conditions of the guess."""
         count = max(1, int(self.positives.sum()))
         self.log_p = {c: count * log_chance(self.index, c, self.conditions) for c in self.conditions}
 
@@ -107,8 +118,15 @@ class _Marking:
             if isinstance(c, Kind | Test) and is_insignificant(c, self.log_p[c] / count, count)
         ]
         prohibitions = [c for c in reversed(self.conditions) if is_prohibition(c)]
+        # A number that is ruled out by name goes first, where an interval does the same.
+        numbers = [
+            c
+            for c in prohibitions
+            if any(bounds_of(it, self.index.vocabulary) for it in forbidden_by(c) if isinstance(it, Test))
+        ]
+        idle = dict.fromkeys([*numbers, *sorted(tests, key=lambda c: -self.log_p[c]), *prohibitions])
         # A run that can go as a whole could go one by one, so a wide table's idle columns go in a few tries.
-        runs = [[c for c in sorted(tests, key=lambda c: -self.log_p[c]) + prohibitions if c not in self.given]]
+        runs = [[c for c in idle if c not in self.given]]
         while runs:
             run = runs.pop()
             rest = self._without(*run)
@@ -143,7 +161,7 @@ class _Marking:
         for attempt, lacking, extra in negatives_differences(self.refiner, self.description, aligned, self.positives):
             decisive = [c for c in needed if excluded_only_by[c][attempt.goals[0]]]
             if differences := (decisive if len(decisive) == 1 else lacking) + extra:
-                yield differences
+                yield without_consequences(differences, self.training.background)
 
     def _first_few(self, unsettled: list[list[Condition]]) -> list[list[Condition]]:
         """Past a few `must one of` lines, the simplest reading of the negatives serves a reader better."""
@@ -164,17 +182,25 @@ class _Marking:
         pool = self._without(*self.must)
         if self._covered_negatives(demands + pool).any():
             return False
-        for condition in sorted(pool, key=lambda c: (isinstance(c, Link), not is_prohibition(c), -self.log_p[c])):
+        known = {c: len(foundations(c, self.training.background)) for c in pool}
+        pool.sort(key=lambda c: (known[c], isinstance(c, Link), not is_prohibition(c), -self.log_p[c]))
+        for condition in pool.copy():
             rest = [other for other in pool if other != condition]
             if self._is_enough(demands + rest, condition):
                 pool = rest
-        self.revision.require(*pool)
+        self.revision.require(*(c for c in self.conditions if c in pool))
         return True
 
     def require_choices(self, unsettled: list[list[Condition]]) -> None:
         """A `must one of` for each set of differences that some negative still needs."""
+        groups = like_parts(self.conditions, self.description.head)
         for at, options in enumerate(unsettled):
-            if self._covered_negatives([*self.must, *_choices(unsettled[at + 1 :])]).any():
+            if not self._covered_negatives([*self.must, *_choices(unsettled[at + 1 :])]).any():
+                continue
+            said = [*self.must, *self.options, *(c for later in unsettled[at + 1 :] for c in later)]
+            if are_alike(options, groups, said):
+                self.revision.require(options[0])
+            else:
                 self.revision.require_one_of(options)
                 self.options.update(options)
 
@@ -187,31 +213,74 @@ class _Marking:
             (cover(self.index, looser, True, self.positives) == self.positives).all()
         )
 
+    def relax_spare_parts(self) -> None:
+        """Parts that are all alike are a count. A negative with one leg shows that two are needed, and not four."""
+        for group in like_parts(self.must, self.description.head):
+            for part in (list(part.values()) for part in reversed(group[1:])):
+                rest = [condition for condition in self.must if condition not in part]
+                if not any(c in self.given for c in part) and self._is_enough(rest, part[0]):
+                    self.revision.withdraw(*part)
+
+    def widen_bounds(self) -> None:
+        """Each learned `must` gives way to the widest that excludes the negatives."""
+        gaps = Gaps(self.index, int(self.positives.sum()), unused_variables("value", self.description))
+        others_names = unused_variables("other", self.description)
+        for condition in (c for c in self.must if c not in self.given):
+            others = [other for other in self.must if other != condition]
+
+            def excludes(instead: Conjunction, others: list[Condition] = others) -> bool:
+                return not self._covered_negatives([*others, *instead]).any()
+
+            must, guess = gaps.widened(condition, excludes)
+            if must == (condition,):
+                narrower = narrowings(self.index, self.positives, self.description, condition, others_names)
+                must = guess = (next((it for it in narrower if excludes((it,))), condition),)
+            if must != (condition,):
+                self.revision.withdraw(condition)
+                self.revision.require(*must)
+                self.widened[condition] = must, guess
+
     def mark_the_rest(self) -> None:
-        """Add the `usually` lines and the intervals' margins, and put the lines in the description's order."""
-        revision, order = self.revision, []
-        for condition in self.conditions:
-            if condition in self.must or self._is_believed(condition):
-                wider = self._with_margin(condition)
-                order.append(wider)
-                if condition not in self.must:
-                    revision.block = add_link(revision.block, wider, Mark.EXPECTED)
-                    if wider != condition:
-                        revision.block = add_link(revision.block, condition)
-                elif wider != condition:
-                    revision.relax(condition)
-                    revision.require(wider)
-            elif self._is_worth_showing(condition):
-                revision.block = add_link(revision.block, condition)
-            order.append(condition)
-        places = {condition: at for at, condition in enumerate(order)}
-        lines = sorted(revision.block.lines, key=lambda line: places.get(line.condition, len(order)))
-        revision.block = replace(revision.block, lines=tuple(lines))
+        """Add the `usually` lines and the guesses, and put the lines in the description's order."""
+        block, order = self.revision.block, list[Condition]()
+        halfway = [c for group in like_parts(self.conditions, block.head) for c in to_the_middle(group, self.must)]
+        choices = (c for c in self.widened if c not in self.conditions)
+        for condition in [*self.conditions, *choices]:
+            must, guess = self.widened.get(condition, ((), ()))
+            if condition in self.widened:
+                guess += self._believed_ends(condition, must)
+            elif condition not in self.must and (condition in halfway or self._is_believed(condition)):
+                guess = (self._with_margin(condition),)
+            for expected in joined_bounds(guess):
+                block = add_link(block, expected, Mark.EXPECTED)
+            if must or guess or self._is_worth_showing(condition):
+                block = block if isinstance(condition, OneOf) and must else add_link(block, condition)
+            order += [*must, *joined_bounds(guess), condition]
+        places = {condition: at for at, condition in enumerate(dict.fromkeys(order))}
+        lines = sorted(block.lines, key=lambda line: places.get(line.condition, len(order)))
+        self.revision.block = without_implied_lines(replace(block, lines=tuple(lines)), self.index.vocabulary)
 
     def _is_worth_showing(self, condition: Condition) -> bool:
         if is_prohibition(condition):
             return False
-        return condition in self.options or bool(self.undecided.any()) or breadth(condition) <= _MAX_IDLE_SET_LENGTH
+        if condition in self.options or self.undecided.any():
+            return True
+        return not is_incidental(self.training, condition, int(self.positives.sum()), self.log_p[condition])
+
+    def _believed_ends(self, condition: Condition, must: Conjunction) -> Conjunction:
+        """An end that no negative supports still decides the guess, if many positives stay clear of common values."""
+        positives, vocabulary = int(self.positives.sum()), self.index.vocabulary
+        if positives < ENOUGH_TO_TELL or not isinstance(condition, Test):
+            return ()
+        supported = {bound.is_lower for part in must for bound in bounds_of(part, vocabulary)}
+        believed: list[Condition] = []
+        for end, wider in zip(
+            bounds_of(condition, vocabulary), bounds_of(self._with_margin(condition), vocabulary), strict=True
+        ):
+            (test,) = with_bounds(condition, [end])
+            if end.is_lower not in supported and positives * log_chance(self.index, test, self.conditions) < _UNLIKELY:
+                believed += with_bounds(condition, [wider])
+        return tuple(believed)
 
     def _is_believed(self, condition: Condition) -> bool:
         """Whether a `maybe` that breaks it is guessed false: if it is too regular to be chance.
@@ -220,8 +289,11 @@ class _Marking:
         """
         if self.positives.sum() >= ENOUGH_TO_TELL:
             return self.log_p[condition] < TOO_REGULAR and not is_prohibition(condition)
-        linked = {v for c in self.must if isinstance(c, Link) for v in variables(c)} | {*self.description.head}
-        loose = {v for c in self.must if isinstance(c, Kind | Test) for v in variables(c)} - linked - {IT}
+        links = [c for c in self.must if isinstance(c, Link)]
+        compared = [c.args[0] for c in links if c.name in self.index.vocabulary.attributes]
+        linked = {v for c in links if c.name not in self.index.vocabulary.attributes for v in variables(c)}
+        described = {*compared, *(c.subject for c in self.must if isinstance(c, Kind | Test))}
+        loose = described - linked - {IT, *self.description.head}
         return isinstance(condition, Link) and not loose.isdisjoint(condition.args)
 
     def _with_margin(self, condition: Condition) -> Condition:
@@ -239,14 +311,8 @@ class _Marking:
         amounts = amounts[np.isfinite(amounts)]
         places = next((places for places in range(12) if (amounts.round(places) == amounts).all()), 12)
         room = [low - amounts.min(), amounts.max() - high]
-        others = [other for other in self.must if other != condition]
         for side, sign in enumerate((-1, 1)):
             steps = min(floor(2.5 * (high - low) / count * 10**places - 0.5), round(room[side] * 10**places))
-            while steps > 0 and condition in self.must:
-                halfway = _moved(ends, side, sign * 2 * steps, places)
-                if not self._covered_negatives([*others, replace(condition, allowed=Between(*halfway))]).any():
-                    break
-                steps //= 2
             ends = _moved(ends, side, sign * steps, places) if steps > 0 else ends
         return replace(condition, allowed=Between(*ends))
 

@@ -79,5 +79,6 @@ def tidied_condition(condition: Condition, vocabulary: Vocabulary) -> Condition:
 
 def _order(condition: Condition) -> tuple[int, str, bool, str]:
     if isinstance(condition, Kind | Test):
-        return 2, str(condition.subject), isinstance(condition, Test), str(condition)
+        lower_first = str(condition).replace(" <", " ~")
+        return 2, str(condition.subject), isinstance(condition, Test), lower_first
     return int(not isinstance(condition, Link)), "", isinstance(condition, OneOf), str(condition)

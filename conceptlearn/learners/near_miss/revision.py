@@ -10,7 +10,15 @@ from conceptlearn.core.definitions import Block
 from conceptlearn.core.terms import Binding
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.learners.near_miss.names import renamed, tidied, tidied_condition
-from conceptlearn.search.operators import Operator, forbid_link, forbidden_by, relax, require_link, require_one_of
+from conceptlearn.search.operators import (
+    Operator,
+    drop_link,
+    forbid_link,
+    forbidden_by,
+    relax,
+    require_link,
+    require_one_of,
+)
 from conceptlearn.search.variable_names import with_renamed_variables
 
 
@@ -36,6 +44,12 @@ class Revision:
     def _apply(self, operator: Callable[..., Block], *arguments: object) -> None:
         self.block = operator(self.block, *arguments)
         self.required[self.block.lines[-1].condition] = operator  # each of the three puts its line last
+
+    def withdraw(self, *conditions: Condition) -> None:
+        """Take back requirements that went further than the negatives."""
+        for condition in conditions:
+            self.block = drop_link(self.block, condition)
+            self.required.pop(condition, None)
 
     def relax(self, *conditions: Condition) -> None:
         for condition in conditions:

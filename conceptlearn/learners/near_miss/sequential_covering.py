@@ -16,7 +16,9 @@ from conceptlearn.core.conditions import Among, Link, Test, is_prohibition, vari
 from conceptlearn.core.description import Description
 from conceptlearn.core.errors import NoAnswer
 from conceptlearn.core.terms import Term
+from conceptlearn.learners.near_miss.absorption import absorbed
 from conceptlearn.learners.near_miss.most_specific import most_specific_description
+from conceptlearn.learners.near_miss.relations import with_relations
 from conceptlearn.learners.near_miss.tuning import TUNING
 from conceptlearn.matching.arrays import Mask
 from conceptlearn.search.beam import Beam, Goal
@@ -49,7 +51,7 @@ class SequentialCovering:
         self._until = np.inf
         if self.budget.ran_out:
             return list(map(_description, found))
-        descriptions = [self._most_specific(it, positives) for it in self._merged(found, positives)]
+        descriptions = [self._simplified(self._most_specific(it, positives)) for it in self._merged(found, positives)]
         if len(descriptions) > 1 or self._took_last_resort:
             self._name_limits(descriptions)
         return descriptions
@@ -179,7 +181,16 @@ class SequentialCovering:
             TUNING.near_count, TUNING.near_share * self.training.negative.sum()
         )
         width = TUNING.wide if came_near and self._may_search_widely else TUNING.narrow
-        return self._if_it_fits(self._beam(start, positives, count, width, counting=True), positives)
+        found = self._if_it_fits(self._beam(start, positives, count, width, counting=True), positives)
+        return found or (self._by_a_relation(first, positives) if came_near else None)
+
+    def _by_a_relation(self, node: SearchNode, positives: Mask) -> Description | None:
+        """A relation between two attributes, which the beam does not try, may save splitting the whole lesson."""
+        if (positives != self.training.positive).any() or self.budget.is_spent:
+            return None
+        common = least_general_generalization(self.refiner, node.restricted(positives))
+        related = with_relations(self.training, common)
+        return None if self.training.false_positives(related).any() else related
 
     def _for_most(self, positives: Mask) -> SearchNode | Description | None:
         self._give_way_to_noise()
@@ -239,6 +250,12 @@ class SequentialCovering:
         covered = self._covers(alternative) & positives
         node = self._pruned(alternative, covered) if self.index.has_world else alternative
         return self._second_look(least_general_generalization(self.refiner, node.rebuilt(node.steps, covered)), covered)
+
+    def _simplified(self, description: Description) -> Description:
+        """With known concepts in place of their parts, and relations in place of lists of constants."""
+        if self.budget.is_spent:
+            return description
+        return with_relations(self.training, absorbed(self.training, description))
 
     def _second_look(self, description: Description, positives: Mask) -> Description:
         """Explain the negatives afresh now that the parts are known, without prohibitions or what may be chance."""

@@ -17,7 +17,9 @@ from conceptlearn.core.definitions import Block, Mark
 from conceptlearn.core.description import Description
 from conceptlearn.core.errors import NoAnswer
 from conceptlearn.core.example import Example
+from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.learners.near_miss.differences import negatives_differences
+from conceptlearn.learners.near_miss.idle_lines import without_restatements
 from conceptlearn.learners.near_miss.marks import marked
 from conceptlearn.learners.near_miss.revision import Revision
 from conceptlearn.learners.near_miss.search import new_alternatives
@@ -28,17 +30,10 @@ from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.coverage import cover
 from conceptlearn.matching.reasons import evidence, stated
 from conceptlearn.search.beam import Beam, Goal
+from conceptlearn.search.bounds import is_within
 from conceptlearn.search.budget import Budget
 from conceptlearn.search.node import SearchNode
-from conceptlearn.search.operators import (
-    add_alternative,
-    add_link,
-    generalize,
-    implies,
-    name_of,
-    relax,
-    without_implied,
-)
+from conceptlearn.search.operators import add_alternative, add_link, generalize, implies, name_of, relax
 from conceptlearn.search.refinement import RefinementOperator
 from conceptlearn.search.trace import Step
 from conceptlearn.search.training_set import TrainingSet, canonical_form
@@ -190,7 +185,7 @@ class Sample:
         if self.keep_musts:
             return block
         conditions = (c for c in block.whole.conditions if not isinstance(c, OneOf))
-        kept = without_implied(conditions, self.training.vocabulary)
+        kept = without_restatements(list(conditions), self.training.vocabulary)
         return replace(block, lines=tuple(line for line in block.lines if line.condition in kept))
 
     def _unmarked(self, block: Block) -> Revision:
@@ -244,14 +239,23 @@ class Sample:
             why = ""
             if self.example.label:
                 why = ", as what is left to explain an earlier negative"
-            elif differences and isinstance(condition, Link | Kind) and condition not in differences:
+            elif differences and _ties_a_part(condition) and condition not in differences:
                 why = ", or else other objects could play the parts"
             yield Step(name_of(operator), self.example, f"must {condition}{why}", condition, (*differences.values(),))
 
     def _relaxations(self, unmarked: Revision, block: Block) -> Iterator[Step]:
         """The musts that were relaxed, but for those that marking restored in the block."""
         for condition in unmarked.relaxed:
-            is_restored = any(implies(condition, c, self.training.vocabulary) for c in block.marked(Mark.MUST))
+            is_restored = any(_is_akin(condition, c, self.training.vocabulary) for c in block.marked(Mark.MUST))
             if not is_restored and not isinstance(condition, OneOf):
                 change = f"{condition} is no longer a must: no negative needs it"
                 yield Step(name_of(relax), self.example, change, condition)
+
+
+def _is_akin(one: Condition, other: Condition, vocabulary: Vocabulary) -> bool:
+    """Whether the second is the first made wider, or its bound moved."""
+    return implies(one, other, vocabulary) or is_within(other, one, vocabulary)
+
+
+def _ties_a_part(condition: Condition) -> bool:
+    return isinstance(condition, Kind) or (isinstance(condition, Link) and not condition.is_attribute)
