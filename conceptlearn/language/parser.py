@@ -16,6 +16,8 @@ from conceptlearn.language.fast_path import FastPath
 from conceptlearn.language.grammar import FINISH, Automaton
 from conceptlearn.language.lexer import ENDINGS, Lexer
 from conceptlearn.language.page import Page
+from conceptlearn.language.repair import Mender, Unreadable
+from conceptlearn.language.source import Source
 from conceptlearn.language.statements import (
     AttributeDeclaration,
     DefinitionStatement,
@@ -103,6 +105,7 @@ class _Parser:
         self.previous: Token | None = None
         self.states_before_previous: list[int] = []
         self.braces_supplied = 0
+        self.mender = Mender(page.text, end, _first_fault)
 
     def statements(self) -> Iterator[Statement]:
         bracketed, announced = self.transformer.bracketed, 0
@@ -305,6 +308,8 @@ class _Parser:
             suspects.append((self.previous, fitting))
         for word, choices in suspects:
             if word.at not in self.lexer.corrections and (keyword := recovery.nearest_keyword(word, choices)):
+                if self.mender.has_better_repair(self._unreadable(token), word.at, word.text, keyword):
+                    continue
                 self.page.error(word.at, f"unknown keyword {shown(word.text)}; did you mean '{keyword}'?")
                 self.lexer.corrections[word.at] = keyword
                 return True
@@ -324,7 +329,12 @@ class _Parser:
             return
         expected, literals = self.automaton.expected(), self.automaton.literals
         message = message or recovery.syntax_error_message(token, self.previous, expected, literals, self.whole)
-        self.page.error(token.at if token.text else self.at, message)
+        self.page.error(token.at if token.text else self.at, self.mender.advised(self._unreadable(token), message))
+
+    def _unreadable(self, token: Token) -> Unreadable:
+        starts = [token.at if level.start is None else level.start for level in self.levels]
+        around = [(start, level.brace + 1) for start, level in zip(starts, self.levels[1:], strict=False)]
+        return Unreadable(around, starts[-1], token.at, is_goal=isinstance(self, _GoalParser))
 
     def _resumption(self, token: Token) -> int:
         if token.text == "}" and len(self.levels) == 1:
@@ -333,6 +343,20 @@ class _Parser:
         if after is None and self._follows_statement(token):
             return token.at
         return recovery.statement_end(self.page.text, after or token.at, self.end)
+
+
+class _TrialParser(_Parser):
+    def _recover(self, token: Token, message: str) -> Statement | None:
+        raise _Refused(token)
+
+
+def _first_fault(text: str) -> int | None:
+    """The offset of the first token that the grammar refuses."""
+    try:
+        list(_TrialParser(Page(Source("", text)), 0, len(text), fast=False).statements())
+    except _Refused as refused:
+        return refused.token.at
+    return None
 
 
 class _GoalParser(_Parser):

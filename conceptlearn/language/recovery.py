@@ -8,7 +8,7 @@ from conceptlearn.language.grammar import FINISH
 from conceptlearn.language.tokens import BREAK, QUOTED, Token, shortened, shown_character
 
 # Escapes and blank lines are taken whole, so that no stretch of text is scanned again and again.
-_PASSED_OVER = rf'{QUOTED}|\\[\\"]|#.*|(?:,|(?<![\w-])if(?![\w-])){BREAK}|\n{BREAK}(?=\{{)'
+_PASSED_OVER = rf'{QUOTED}|\\[\\"]|#.*|(?:,|:-|(?<![\w-])if(?![\w-])){BREAK}|\n{BREAK}(?=\{{)'
 _LANDMARKS = rf"{_PASSED_OVER}|([\n;(){{}}\[\]])(?:(?<=\n){BREAK})?"
 _MAX_BRACKET_LENGTH = 1000
 """Statement ends. A bracket that is open for longer is taken to be never closed."""
@@ -22,6 +22,22 @@ _DESCRIPTIONS = {
 }
 _SIGN_GROUPS = {"a comparison": {"=", "!=", "<", "<=", ">", ">="}, "": {"+", "-", "*", "/", "%"}}
 _MAX_KEYWORDS_LISTED = 5
+
+_OTHER_WORDS = {
+    "positive": "pos example instance yes true good valid",
+    "negative": "neg near-miss near_miss nearmiss miss counterexample counter-example non-example no false bad invalid",
+    "ask": "query question test classify check is",
+    "kind": "class type category",
+    "attribute": "attr property feature field",
+    "link": "relation relationship predicate",
+    "concept": "define def definition",
+    "must": "should require requires required always needs",
+    "usually": "may maybe often typically optional sometimes",
+    "like": "from as extends",
+    "without": "remove delete drop",
+    "if": "when where whenever",
+}
+"""What an author may write who does not know the keyword."""
 
 
 def after_brackets(text: str, at: int, end: int, depth: int) -> int | None:
@@ -57,7 +73,10 @@ def nearest_keyword(word: Token, keywords: Iterable[str]) -> str | None:
     """The keyword that a bare name may be a slip for."""
     if word.type != "NAME" or word.text[0] == '"':
         return None
-    nearest = get_close_matches(shortened(word.text).lower(), sorted(keywords), n=1)
+    text, keywords = shortened(word.text).lower(), sorted(keywords)
+    nearest = [keyword for keyword in keywords if text in _OTHER_WORDS.get(keyword, "").split()]
+    alike = [keyword for keyword in keywords if abs(len(keyword) - len(text)) <= 2 or keyword.startswith(text)]
+    nearest = nearest or get_close_matches(text, alike, n=1)
     return nearest[0] if nearest and nearest[0] != word.text else None
 
 
@@ -91,8 +110,6 @@ def _advice(token: Token, previous: str, expected: Set[str], signs: Set[str]) ->
         return "write 'in' before a choice of values"
     if token.text == "|" and "&" in signs:
         return "a fact cannot leave a choice of kinds"
-    if token.type == "NAME" and "]" in signs and "+" not in signs:
-        return "a name with spaces goes in double quotes"
     return ""
 
 

@@ -109,7 +109,7 @@ ERRORS = [
     ("format ^0", "no format"),
     ("a: k\n^format 1", "first statement"),
     ("concept c(?x) { }\nconcept ^c { }", "0 here, but 1 at f:1:1"),
-    ("positive c a ^b { x: k }\nask c like a { without x }", "but found 'b'"),
+    ("positive c a ^b { x: k }\nask c like a { without x }", "and then one name"),
     ("positive c a { x ^k }\nask c b like a\nask c like b { without x }", "but found 'k'"),
     ("attribute c: red\nkind warm ^red\nrule r if [c = warm]", "expected ':'"),
 ]
