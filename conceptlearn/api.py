@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any
 
 from conceptlearn.core.dataset import Dataset
-from conceptlearn.core.errors import InputError, Problem
+from conceptlearn.core.errors import InputError, NoAnswer, Problem
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.exporters.storage import Destination
 from conceptlearn.formats.conventions import Conventions, DateOrder, Decimal, Format, Header
@@ -27,6 +28,7 @@ from conceptlearn.formats.files import (
 from conceptlearn.formats.in_memory import Examples, as_dataset
 from conceptlearn.language import parse_goal
 from conceptlearn.model import Model
+from conceptlearn.model.unfamiliar import KnownNames
 from conceptlearn.parallel import check_jobs, on_cluster
 
 if TYPE_CHECKING:
@@ -102,6 +104,8 @@ def learn(
 ) -> Model:
     """A model of the labelled examples. Raises `NoAnswer` if nothing fits them.
 
+    The model's `notes` begin with the data's warnings, such as that a name is probably mistyped.
+
     For a table, `target` is a column (by default the last) and `positive` the class to define.
     `resume` is a model to go on from; one in memory is copied, not changed. With `trace`, the
     examples are taken one by one and `model.trace` tells what each did; the result is the same.
@@ -128,8 +132,8 @@ def learn(
     if forget or isinstance(data, Iterator) or earlier is not None:
         from conceptlearn.model.handover import can_start_over
         from conceptlearn.streams import Stream
-    notes: list[str] = []
-    with on_cluster(scheduler):
+    notes = _warnings(data, earlier)
+    with on_cluster(scheduler), _noted_on_failure(notes):
         if forget or isinstance(data, Iterator):
             stream = Stream(method, resume=earlier, forget=forget, **aim, **options)
             stream.take(data if isinstance(data, Iterable) else as_dataset(data))
@@ -143,6 +147,25 @@ def learn(
             model.learn(read_noting(data, notes), **aim, **how)
     model.notes[:0] = [note for note in notes if note not in model.notes]
     return model
+
+
+def _warnings(data: Examples, earlier: Model | None) -> list[str]:
+    """What reading warned of, and the likely slips for the names of a model that is resumed."""
+    if not isinstance(data, Dataset):
+        return []
+    slips = {} if earlier is None or data.has_rows else KnownNames(earlier.definitions).slips(data)
+    return [str(warning) for warning in (*data.warnings, *slips.values())]
+
+
+@contextmanager
+def _noted_on_failure(warnings: list[str]) -> Iterator[None]:
+    """A slip is often why nothing fits, and then there is no model to hold the warning."""
+    try:
+        yield
+    except NoAnswer as error:
+        for warning in warnings:
+            error.add_note(warning)
+        raise
 
 
 def read_noting(data: Examples, notes: list[str]) -> Dataset:

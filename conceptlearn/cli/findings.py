@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from conceptlearn.core.dataset import Dataset
-from conceptlearn.core.errors import InputError, Place
+from conceptlearn.core.errors import InputError, Place, Problem
 from conceptlearn.core.table import Table
 from conceptlearn.core.terms import Fact, Term
 from conceptlearn.formats.spellings import matched_names, spell_list
 from conceptlearn.model import Model
+from conceptlearn.model.unfamiliar import KnownNames, Name
 from conceptlearn.model.unseen import Unseen, notes_on_unseen
 
 
@@ -27,6 +28,7 @@ class Findings:
     """The tested columns in which every cell is unknown."""
     rows: int
     unseen: Unseen
+    slips: dict[Name, Problem]
     labelled: int
     errors: int
 
@@ -38,6 +40,7 @@ class Findings:
         self.empty = [name for name in self.empty if name in other.empty]
         self.rows += other.rows
         self.unseen.update(other.unseen)
+        self.slips |= {name: slip for name, slip in other.slips.items() if name not in self.slips}
         self.labelled += other.labelled
         self.errors += other.errors
 
@@ -51,6 +54,7 @@ class Findings:
             raise InputError(f"{message}; give the file of facts too", start)
 
     def notes(self) -> Iterator[str]:
+        yield from map(str, self.slips.values())
         if self.are_tuples and self.unmentioned:
             yield f"No fact mentions {spell_list(sorted(self.unmentioned))}. Is a name misspelt, or a file missing?"
         if self.missing:
@@ -69,6 +73,7 @@ class Survey:
         self._is_scored = is_scored
         self._world: tuple[Fact, ...] = ()
         self._mentioned: set[Term] = set()
+        self._known: KnownNames | None = None
 
     def __call__(self, model: Model, data: Dataset) -> Findings:
         are_tuples = not (data.has_rows or data.vocabulary.iris) and all(it.args and not it.facts for it in data)
@@ -81,8 +86,15 @@ class Survey:
             _empty_columns(model, data),
             len(data),
             model.unseen_values(data),
+            self._slips(model, data),
             *(model.score(data) if is_scored and model.rmse(data) is None else (0, 0)),
         )
+
+    def _slips(self, model: Model, data: Dataset) -> dict[Name, Problem]:
+        if data.has_rows:
+            return {}
+        self._known = self._known or KnownNames(model.definitions)
+        return self._known.slips(data)
 
     def _unmentioned(self, data: Dataset) -> set[str]:
         world = data.background.world

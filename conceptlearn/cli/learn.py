@@ -112,6 +112,7 @@ def learn(
     chosen |= {"resume": earlier, "memory": memory, "seed": seed, "jobs": jobs, **method_options(settings or ())}
     check_limits(time_limit, jobs)
     stream = checkpoints = None
+    told: set[str] = set()
     with _reporting_progress(trace and not json) as progress, on_cluster(scheduler), noticing_ctrl_c() as interrupted:
         beside = None if positives or negatives else _stream_background(files, how, known)
         if beside is not None or forget:
@@ -125,6 +126,7 @@ def learn(
             model, data = stream.model(trace=trace, time_limit=time_limit, progress=progress), stream.kept()
         else:
             data, chosen["target"] = with_target_class(read_and_warn(files, how, known, positives, negatives), target)
+            told.update(map(str, data.warnings))
             left = time_limit and max(time_limit - (perf_counter() - began), min(time_limit, 0.01))
             model = cl.learn(data, time_limit=left, progress=progress, trace=trace, **chosen)
             if earlier is not None and earlier.memory and not data.has_rows:
@@ -148,7 +150,7 @@ def learn(
         note_saved_examples(model.saved_examples, destination.name)
         if checkpoints is not None:
             checkpoints.discard()
-    note(*model.notes, *warnings)
+    note(*(it for it in model.notes if it not in told), *warnings)
     if json:
         print_json(record)
     else:

@@ -76,7 +76,7 @@ def teach(
     if destination and destination.path == os.path.realpath(teaching.lesson):
         raise cl.InputError(f"{output}: the model would overwrite the lesson")
     check_writable(teaching.lesson)
-    note(*teaching.warnings, *teaching.model.notes)
+    note(*dict.fromkeys(map(str, [*teaching.warnings, *teaching.model.notes])))
     if sys.stdin.isatty():
         with suppress(ImportError):
             import_module("readline")  # gives `input` its editing keys
@@ -150,6 +150,7 @@ class _Dialogue:
         while _is_open(text) and (line := _read("... ")).strip():
             text += f"\n{line}"
         examples = self.teaching.parse(text)
+        note(*self.teaching.warnings)
         if labelled := [example for example in examples if example.label is not None]:
             self._change(lambda: self.teaching.tell(labelled))
         for example in (example for example in examples if example.label is None):

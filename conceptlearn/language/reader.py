@@ -20,7 +20,7 @@ from conceptlearn.language.statements import (
     DefinitionStatement,
     ExampleStatement,
     Facts,
-    Statement,
+    Format,
     WeightsStatement,
 )
 from conceptlearn.language.tokens import GAP, shortened
@@ -40,7 +40,6 @@ _STAGES: dict[type, int] = {
 
 class _Reading(NamedTuple):
     pages: list[Page]
-    statements: list[tuple[Statement, Page]]
     dataset: Dataset
 
 
@@ -77,6 +76,8 @@ def parse_goal(text: str, name: str = "<goal>", vocabulary: Vocabulary | None = 
 def read_sources(sources: Iterable[Source], known: Vocabulary | None = None, *, fast: bool = True) -> Dataset:
     """The sources as one data set, or an `InputError` that lists every error in them.
 
+    The data set's `warnings` tell of likely slips.
+
     `known` is a model's vocabulary, which is joined in and checks the values. Without `fast`, the
     grammar alone reads the text: the result is the same.
     """
@@ -88,10 +89,7 @@ def read_sources(sources: Iterable[Source], known: Vocabulary | None = None, *, 
 
 def check_sources(sources: Iterable[Source], known: Vocabulary | None = None) -> list[Problem]:
     """Every error and warning in the sources, likely slips included, in the order of the text."""
-    reading = _read(sources, known, fast=True)
-    if not any(page.is_hopeless for page in reading.pages):
-        lint(reading.statements, reading.dataset.vocabulary)
-    return problems_of(reading.pages)
+    return problems_of(_read(sources, known, fast=True).pages)
 
 
 def _read(sources: Iterable[Source], known: Vocabulary | None, fast: bool) -> _Reading:
@@ -99,13 +97,16 @@ def _read(sources: Iterable[Source], known: Vocabulary | None, fast: bool) -> _R
     for page in pages:
         refuse_future_format(page)
     if any(page.errors for page in pages):
-        return _Reading(pages, [], Dataset())
+        return _Reading(pages, Dataset())
     said = [(statement, page) for page in pages for statement in statements(page, fast=fast)]
     builder = Builder(known)
     in_stages = sorted(said, key=lambda pair: _STAGES.get(type(pair[0]), 0))
     examples = [example for statement, page in in_stages if (example := builder.add(statement, page))]
+    if not any(page.is_hopeless for page in pages):
+        saved = {page for statement, page in said if isinstance(statement, Format)}  # nobody typed these
+        lint([pair for pair in said if pair[1] not in saved], builder.vocabulary)
     warnings = [problem for problem in problems_of(pages) if problem.is_warning]
-    return _Reading(pages, said, builder.dataset(examples, [page.name for page in pages], warnings))
+    return _Reading(pages, builder.dataset(examples, [page.name for page in pages], warnings))
 
 
 def refuse_future_format(page: Page) -> None:

@@ -21,6 +21,7 @@ from conceptlearn.formats.conventions import DateOrder, Decimal, Header
 from conceptlearn.formats.files import PathLike
 from conceptlearn.language import Source, read_sources
 from conceptlearn.model import Model
+from conceptlearn.model.unfamiliar import KnownNames
 
 _TYPED = "<typed>"
 _MAX_HYPOTHETICAL_ANSWERS = 256
@@ -83,6 +84,7 @@ class Teaching:
         self._start = None if self.resume is None else load(self.resume)
         self.method, self.target, self.positive = method, target, positive
         self.warnings = data.warnings
+        """The likely slips in what was last read: the files, or a text given to `parse`."""
         self._turns: list[_Turn] = []
         self._skipped: set[_Content] = set()
         self._next: Example | None = None
@@ -160,6 +162,9 @@ class Teaching:
             if example.concept not in concepts:
                 message = f"the lesson is on {', '.join(map(str, concepts))}, not '{example.concept}'"
                 raise InputError(message, example.place)
+        typed = tuple(warning for warning in data.warnings if warning.place and warning.place.file == _TYPED)
+        slips = KnownNames(self.model.definitions).slips(Dataset(examples, data.background, warnings=typed))
+        self.warnings = (*typed, *slips.values())
         return [replace(it, background=self.model.definitions.background.joined(it.background)) for it in examples]
 
     def difference(self, example: Example) -> Difference | None:

@@ -155,7 +155,7 @@ def test_warning(marked, message):
 
 
 def test_numbered_and_declared_names_are_not_slips():
-    assert problems("kind k: bricks\na, b: brick & size1; c: bricks & size2") == []
+    assert problems("kind k: brick, bricks\na, b: brick & size1; c: bricks & size2") == []
 
 
 def test_every_error_of_every_file_in_order():
