@@ -2,12 +2,19 @@
 
 It tries every fact for every link and every object for every other variable, one example at a
 time. `possibly` lets an unknown match anything; without it, an unknown matches nothing.
+
+Aggregates and chains are worked out only for examples without unknowns. `fillings` gives those that an example with
+unknowns could turn out to be.
 """
 
 import operator
+from dataclasses import replace
+from datetime import date, timedelta
+from fractions import Fraction
 from itertools import product
 
 from conceptlearn.core.conditions import (
+    Aggregate,
     Among,
     Arithmetic,
     Between,
@@ -22,14 +29,17 @@ from conceptlearn.core.conditions import (
     Test,
     has_value,
     inner,
+    outside_aggregates,
     variables,
     variables_in,
 )
 from conceptlearn.core.example import objects_of
+from conceptlearn.core.quoting import CHAIN_MARK
 from conceptlearn.core.terms import IT, UNKNOWN, Compound, Fact, Variable, leaves, magnitude, number, replaced
 
 ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv, "%": operator.mod}
+ARITHMETIC["abs"] = lambda left, right: abs(left - right)
 
 
 def verdict(blocks, example):
@@ -58,6 +68,15 @@ def holds(description, example, possibly):
     return False
 
 
+def fillings(example, choices):
+    """The example with each unknown of its scene replaced, in every way. `choices` gives the terms for a link."""
+    options = [
+        [Fact(link, filled) for filled in product(*(choices(link) if arg is UNKNOWN else [arg] for arg in args))]
+        for link, args in example.facts
+    ]
+    return (replace(example, facts=tuple(dict.fromkeys(facts))) for facts in product(*options))
+
+
 class Situation:
     """The world and one scene."""
 
@@ -72,6 +91,11 @@ class Situation:
         return {name for fact in facts for name in objects_of(fact, self.vocabulary.attributes)}
 
     def rows(self, link):
+        if link.endswith(CHAIN_MARK):
+            pairs = {row for row in self.rows(link.removesuffix(CHAIN_MARK)) if len(row) == 2}
+            while longer := {(a, d) for a, b in pairs for c, d in pairs if b == c} - pairs:
+                pairs |= longer
+            return list(pairs)
         return [fact.args for fact in self.facts if fact.link == link]
 
     def expansions(self, conditions):
@@ -97,7 +121,7 @@ class Situation:
             vague = [variable for variable in mentioned(links) if variable not in linked]
             for values in product([UNKNOWN, *guesses], repeat=len(vague)):
                 start = linked | dict(zip(vague, values, strict=True))
-                for binding in completions(chosen, start, equations(others), objects):
+                for binding in self.completions(chosen, start, equations(others), objects):
                     if all(self.meets(condition, binding, possibly) for condition in others):
                         yield binding
 
@@ -126,7 +150,9 @@ class Situation:
                 return self.count(condition, binding, possibly) >= limit
             case Count("most", limit):
                 return self.count(condition, binding, not possibly) <= limit
-        if any(binding[variable] is UNKNOWN for variable in variables(condition)):
+            case Count("exactly"):
+                return all(self.meets(replace(condition, side=it), binding, possibly) for it in ("least", "most"))
+        if any(binding[variable] is UNKNOWN for variable in outside_aggregates(condition)):
             return possibly
         match condition:
             case Kind(subject, kinds):
@@ -134,12 +160,33 @@ class Situation:
             case Test(subject, attribute, allowed):
                 return self.passes(replaced(subject, binding), attribute, allowed, possibly)
             case Comparison(left, sign, right):
-                return compares(value_of(left, binding), sign, value_of(right, binding))
+                return self.compares(self.value_of(left, binding), sign, self.value_of(right, binding))
         raise TypeError(condition)
 
     def count(self, condition, binding, possibly):
-        found = self.inner_matches(condition.conditions, binding, possibly, [condition.variable])
-        return len({match[condition.variable] for match in found})
+        """Each match that has an unknown for the counted variable may have a value of its own."""
+        values = self.values(condition, binding, possibly)
+        return len(set(values) - {UNKNOWN}) + values.count(UNKNOWN)
+
+    def values(self, braces, binding, possibly=False):
+        """The value of a count's or an aggregate's variable in each distinct match."""
+        found = self.inner_matches(braces.conditions, binding, possibly, [braces.variable])
+        return [dict(match)[braces.variable] for match in {frozenset(match.items()) for match in found}]
+
+    def aggregated(self, aggregate, binding):
+        values = self.values(aggregate, binding)
+        if aggregate.function == "count":
+            return len(set(values))
+        if aggregate.function in ("least", "greatest"):
+            ordered = [value for value in values if self.compares(value, "<=", value)]
+            sign = "<=" if aggregate.function == "least" else ">="
+            return next((one for one in ordered if all(self.compares(one, sign, it) for it in ordered)), None)
+        if not all(isinstance(value, int | float) for value in values):
+            return None
+        total = sum(Fraction(repr(value)) for value in values)
+        if aggregate.function == "sum":
+            return number(float(total))
+        return number(float(total / len(values))) if values else None
 
     def is_below(self, term, kind):
         return term == kind or any(self.is_below(term, child) for child in self.vocabulary.children.get(kind, ()))
@@ -165,12 +212,52 @@ class Situation:
             case Among(values):
                 return any(self.is_below(value, kind) for kind in values)
             case Between(low, high):
-                return compares(low, "<=", value) and compares(value, "<=", high)
+                return self.compares(low, "<=", value) and self.compares(value, "<=", high)
             case Compared("!=", bound):
                 return not self.is_below(value, bound)
             case Compared(sign, bound):
-                return compares(value, sign, bound)
+                return self.compares(value, sign, bound)
         raise TypeError(allowed)
+
+    def completions(self, chosen, binding, equations, objects):
+        """The binding with a value for each chosen variable: from an equation, or else any of the objects."""
+        missing = [variable for variable in chosen if variable not in binding]
+        if not missing:
+            yield binding
+            return
+        for variable, other in equations:
+            if variable in missing and not any(v in missing for v in variables_in(other)):
+                value = self.value_of(other, binding)
+                values = [] if value is None else [value]
+                break
+        else:
+            equated = {variable for variable, _ in equations}
+            variable, values = min(missing, key=lambda v: v in equated), objects
+        for value in values:
+            yield from self.completions(chosen, {**binding, variable: value}, equations, objects)
+
+    def value_of(self, expression, binding):
+        """The expression worked out, or `None` where it has no result."""
+        if isinstance(expression, Aggregate):
+            return self.aggregated(expression, binding)
+        if not isinstance(expression, Arithmetic):
+            is_unknown = any(binding[variable] is UNKNOWN for variable in variables_in(expression))
+            return UNKNOWN if is_unknown else replaced(expression, binding)
+        left, right = self.value_of(expression.left, binding), self.value_of(expression.right, binding)
+        return UNKNOWN if UNKNOWN in (left, right) else calculated(left, expression.sign, right)
+
+    def compares(self, left, sign, right):
+        if left is None or right is None:
+            return False
+        if sign in ("=", "!="):
+            return (left == right) == (sign == "=")
+        for domain in self.vocabulary.attributes.values():
+            if domain.is_ordered and left in domain.values and right in domain.values:
+                return ORDERS[sign](domain.values.index(left), domain.values.index(right))
+        left, right = magnitude(left), magnitude(right)
+        if left is None or right is None or left.is_date != right.is_date:
+            return False
+        return ORDERS[sign](left.amount, right.amount)
 
     def are_distinct(self, binding):
         objects = [value for value in binding.values() if value in self.objects]
@@ -210,10 +297,10 @@ def mentioned(conditions):
 
 
 def is_enclosed(variable, conditions):
-    """Whether one `not` or count among the conditions holds all the variable's occurrences."""
-    users = [condition for condition in conditions if variable in variables(condition)]
+    """Whether one `not` or count among the conditions holds all the variable's occurrences outside aggregates."""
+    users = [condition for condition in conditions if variable in outside_aggregates(condition)]
     if len(users) != 1:
-        return False
+        return not users
     if isinstance(users[0], OneOf):
         return is_enclosed(variable, inner(users[0]))
     return isinstance(users[0], Not | Count)
@@ -248,44 +335,14 @@ def equations(conditions):
     ]
 
 
-def completions(chosen, binding, equations, objects):
-    """The binding with a value for each chosen variable: from an equation, or else any of the objects."""
-    missing = [variable for variable in chosen if variable not in binding]
-    if not missing:
-        yield binding
-        return
-    for variable, other in equations:
-        if variable in missing and all(v in binding for v in variables_in(other)):
-            value = value_of(other, binding)
-            values = [] if value is None else [value]
-            break
-    else:
-        equated = {variable for variable, _ in equations}
-        variable, values = min(missing, key=lambda v: v in equated), objects
-    for value in values:
-        yield from completions(chosen, {**binding, variable: value}, equations, objects)
-
-
-def value_of(expression, binding):
-    """The expression worked out, or `None` for arithmetic that has no result."""
-    if any(binding[variable] is UNKNOWN for variable in variables_in(expression)):
-        return UNKNOWN
-    if not isinstance(expression, Arithmetic):
-        return replaced(expression, binding)
-    left, right = value_of(expression.left, binding), value_of(expression.right, binding)
-    if not (isinstance(left, int | float) and isinstance(right, int | float)):
-        return None
-    if expression.sign in "/%" and right == 0:
-        return None
-    return number(ARITHMETIC[expression.sign](left, right))
-
-
-def compares(left, sign, right):
-    if left is None or right is None:
-        return False
-    if sign in ("=", "!="):
-        return (left == right) == (sign == "=")
-    left, right = magnitude(left), magnitude(right)
-    if left is None or right is None or left.is_date != right.is_date:
-        return False
-    return ORDERS[sign](left.amount, right.amount)
+def calculated(left, sign, right):
+    """Arithmetic on numbers, and on dates that have no time of day."""
+    left, right = (date.fromisoformat(it) if isinstance(it, str) and magnitude(it) else it for it in (left, right))
+    match left, sign, right:
+        case date(), "-" | "abs", date():
+            return ARITHMETIC[sign](left, right).days
+        case (date() as day, "+" | "-", int(days)) | (int(days), "+", date() as day):
+            return ARITHMETIC[sign](day, timedelta(days)).isoformat()
+        case int() | float(), _, int() | float() if right or sign not in "/%":
+            return number(ARITHMETIC[sign](left, right))
+    return None

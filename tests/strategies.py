@@ -5,8 +5,10 @@ from functools import cache
 
 from hypothesis import strategies as st
 
+from conceptlearn.core import quantifiers
 from conceptlearn.core.background import Background
 from conceptlearn.core.conditions import (
+    Aggregate,
     Among,
     Arithmetic,
     Between,
@@ -19,6 +21,7 @@ from conceptlearn.core.conditions import (
     Not,
     OneOf,
     Test,
+    atoms,
 )
 from conceptlearn.core.definitions import Block, Line, Mark
 from conceptlearn.core.example import Example
@@ -40,6 +43,9 @@ VOCABULARY = Vocabulary(
     },
     attributes={"colour": AttributeDomain("values", COLOURS), "size": AttributeDomain("number")},
     symmetric=frozenset({"touches"}),
+)
+ORDERED_VOCABULARY = replace(
+    VOCABULARY, attributes={**VOCABULARY.attributes, "colour": AttributeDomain("values", COLOURS, is_ordered=True)}
 )
 
 _LOCALS = tuple(map(Variable, "uv"))
@@ -82,15 +88,15 @@ def _rarely(draw, one_in):
 
 
 @st.composite
-def backgrounds(draw, unknowns=False):
-    """The one vocabulary, and half of the time a small world."""
+def backgrounds(draw, unknowns=False, vocabulary=VOCABULARY):
+    """The vocabulary, and half of the time a small world."""
     if not _rarely(draw, 2):
-        return Background(VOCABULARY)
+        return Background(vocabulary)
     # Each has a kind, so that it is the world's object whatever else is drawn.
     facts = [Fact(_pick(draw, *LEAF_KINDS), (name,)) for name in WORLD_OBJECTS]
     facts += [fact for name in WORLD_OBJECTS for fact in _attributes(draw, name, unknowns)]
     facts += [_link_fact(draw, WORLD_OBJECTS, unknowns) for _ in range(_pick(draw, 0, 1, 2, 3))]
-    return Background(VOCABULARY, tuple(dict.fromkeys(facts)))
+    return Background(vocabulary, tuple(dict.fromkeys(facts)))
 
 
 @st.composite
@@ -232,3 +238,109 @@ def _count(draw, scope, depth):
 def _one_of(draw, scope, depth):
     options = [_conjunction(draw, scope, depth) for _ in range(_pick(draw, 2, 2, 3))]
     return (OneOf(tuple(options)),)
+
+
+@st.composite
+def quantified_blocks(draw, arity=0):
+    """A block of `must` lines with quantifiers, aggregates or chains, for `ORDERED_VOCABULARY`.
+
+    None says `is unknown` except as `all_different` does, so each means the same once the unknowns are filled in.
+    """
+    scope = OBJECT_VARIABLES[: max(arity, _pick(draw, 1, 1, 2))]
+    conditions = [*_definite(draw, scope) * _rarely(draw, 2), *_quantified(draw, scope, depth=1)]
+    if _rarely(draw, 4):
+        conditions += _quantified(draw, scope, depth=0)
+    return Block(CONCEPT, scope[:arity], tuple(Line(Mark.MUST, it) for it in dict.fromkeys(conditions)))
+
+
+def _definite(draw, scope):
+    found = _phrase(draw, scope, depth=0)
+    asks_if_unknown = any(isinstance(atom, Test) and atom.allowed == IsUnknown() for atom in atoms(found))
+    return _kind(draw, scope) if asks_if_unknown else found
+
+
+def _quantified(draw, scope, depth):
+    write = _pick(draw, _chain, _in_order, _exactly, _every, _all, _extreme, _aggregates, _aggregates, _aggregates)
+    found = write(draw, scope, depth)
+    return (Not(found),) if _rarely(draw, 8) else found
+
+
+def _restriction(draw, variable, scope, depth):
+    """Conditions on an object, which may tie it to another or hold a further quantifier."""
+    inside = (variable, *scope, variable)
+    match _pick(draw, "none", "kind", "kind", "link", "any", "choice", *["quantified"] * 2 * depth):
+        case "none":
+            return ()
+        case "kind":
+            return _kind(draw, (variable,))
+        case "link":
+            return (Link(_pick(draw, "on", "touches"), (variable, _pick(draw, *scope, _RESULT))),)
+        case "any":
+            return _definite(draw, inside)
+        case "choice":
+            return (OneOf((_definite(draw, inside), _definite(draw, inside))),)
+    return _quantified(draw, (variable, *scope), depth - 1)
+
+
+def _owned(draw, scope, depth):
+    """A variable for a quantifier, which now and then has the name of one outside it, and its restriction."""
+    variable = _pick(draw, *[_LOCALS[depth]] * 4, scope[-1])
+    return variable, _restriction(draw, variable, scope, depth)
+
+
+def _chain(draw, scope, depth):
+    ends = (*scope * 2, *OBJECT_VARIABLES[:2], "a", "earth")
+    return (quantifiers.chain(_pick(draw, "on", "on", "touches"), _pick(draw, *ends), _pick(draw, *ends)),)
+
+
+def _in_order(draw, scope, depth):
+    one, other, sign = _pick(draw, *scope), _pick(draw, *scope, IT), _pick(draw, *_SIGNS[2:])
+    if _rarely(draw, 2):
+        return (Test(one, "colour", _pick(draw, Compared(sign, "orange"), Between("red", "orange"))),)
+    values = Link("colour", (one, _FIRST_VALUE)), Link("colour", (other, _SECOND_VALUE))
+    return *values, Comparison(_FIRST_VALUE, sign, _pick(draw, _SECOND_VALUE, "orange"))
+
+
+def _exactly(draw, scope, depth):
+    side = _pick(draw, "exactly", "exactly", "least", "most")
+    if _rarely(draw, 3):
+        counted = _FIRST_VALUE, (Link("colour", (_LOCALS[depth], _FIRST_VALUE)),)
+    else:
+        counted = _owned(draw, scope, depth)
+    return (Count(side, _pick(draw, 0, 1, 2, 3), *counted),)
+
+
+def _every(draw, scope, depth):
+    variable, restriction = _owned(draw, scope, depth)
+    return (quantifiers.every(variable, restriction, _restriction(draw, variable, scope, depth)),)
+
+
+def _all(draw, scope, depth):
+    build = _pick(draw, quantifiers.all_same, quantifiers.all_different)
+    return (build(*_owned(draw, scope, depth), _pick(draw, "colour", "size")),)
+
+
+def _extreme(draw, scope, depth):
+    attribute, is_greatest = _pick(draw, "colour", "size"), _rarely(draw, 2)
+    return (quantifiers.extreme(_pick(draw, *scope), attribute, is_greatest, *_owned(draw, scope, depth)),)
+
+
+def _aggregate(draw, scope, depth):
+    function = _pick(draw, "count", "count", "sum", "sum", "mean", "least", "greatest")
+    variable, restriction = _owned(draw, scope, depth)
+    if function == "count" and _rarely(draw, 2):
+        return Aggregate(function, variable, restriction)
+    value = Variable(f"p{depth}")
+    return Aggregate(function, value, (*restriction, Link(_pick(draw, *["size"] * 4, "colour"), (variable, value))))
+
+
+def _aggregates(draw, scope, depth):
+    left, sign = _aggregate(draw, scope, depth), _pick(draw, *_SIGNS)
+    right = _aggregate(draw, scope, depth) if _rarely(draw, 3) else _pick(draw, 0, 1, 2, 2, 2.5, 4, "orange")
+    match _pick(draw, "plain", "plain", "arithmetic", "equation"):
+        case "arithmetic":
+            return (Comparison(Arithmetic(left, _pick(draw, *"+-*/%", "abs"), right), sign, _pick(draw, 0, 1, 3)),)
+        case "equation":
+            total = Variable(f"t{depth}")
+            return Comparison(total, "=", left), Comparison(total, sign, right)
+    return (Comparison(left, sign, right),)

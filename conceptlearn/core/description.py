@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count
-from typing import assert_never
+from typing import NamedTuple, assert_never
 
 from conceptlearn.core.canonical_form import canonical_numbers
 from conceptlearn.core.conditions import (
@@ -80,18 +80,32 @@ def shape(
     named = variables_in(*head)
     blanks = _blanks(named)
     statements: list[_Statement] = [(f"head {[spell(replaced(term, blanks)) for term in head]}", named)]
+    chosen, parts = tuple(chosen), [(name, tuple(conditions)) for name, conditions in parts]
     statements += [("chosen", (variable,)) for variable in chosen]
+    around = _Around((IT, *named, *chosen), (tuple(condition for _, conditions in parts for condition in conditions),))
     for name, conditions in parts:
         for condition in conditions:
-            statements += [(f"{name} {said}", things) for said, things in _flattened(condition, (), scopes)]
+            statements += [(f"{name} {said}", things) for said, things in _flattened(condition, (), scopes, around)]
     numbers = canonical_numbers(statements)
     return frozenset((said, tuple(numbers[thing] for thing in things)) for said, things in statements)
 
 
-def _flattened(condition: Condition, outer: tuple[int, ...], scopes: Iterator[int]) -> Iterator[_Statement]:
+class _Around(NamedTuple):
+    """What encloses a condition: the variables of the head and of counts, and the conjunctions."""
+
+    bound: tuple[Variable, ...]
+    conjunctions: tuple[tuple[Condition, ...], ...]
+
+    def inside(self, conditions: tuple[Condition, ...], *own: Variable) -> _Around:
+        return _Around((*self.bound, *own), (*self.conjunctions, conditions))
+
+
+def _flattened(
+    condition: Condition, outer: tuple[int, ...], scopes: Iterator[int], around: _Around
+) -> Iterator[_Statement]:
     """Nested conditions as flat statements, in which each pair of braces is a thing of its own."""
     if isinstance(condition, Comparison) and condition.aggregates:
-        yield from _flattened_aggregates(condition, outer, scopes)
+        yield from _flattened_aggregates(condition, outer, scopes, around)
         return
     if isinstance(condition, (Link, Kind, Test, Comparison)):
         named = tuple(variable for variable in variables(condition) if variable != IT)
@@ -102,6 +116,7 @@ def _flattened(condition: Condition, outer: tuple[int, ...], scopes: Iterator[in
         counted = Variable(f"counted in {scope}")  # its own, whatever else bears its name
         parts = tuple(substituted(part, {condition.variable: counted}) for part in condition.conditions)
         condition = replace(condition, variable=counted, conditions=parts)
+        around = around.inside((), counted)
         yield f"at {condition.side} {condition.limit}", (*outer, scope, counted)
     elif isinstance(condition, (Not, OneOf)):
         yield type(condition).__name__, (*outer, scope)
@@ -111,25 +126,28 @@ def _flattened(condition: Condition, outer: tuple[int, ...], scopes: Iterator[in
         braces = next(scopes)
         yield "braces", (scope, braces)
         for part in group:
-            yield from _flattened(part, (braces,), scopes)
+            yield from _flattened(part, (braces,), scopes, around.inside(group))
 
 
 def _flattened_aggregates(
-    comparison: Comparison, outer: tuple[int, ...], scopes: Iterator[int]
+    comparison: Comparison, outer: tuple[int, ...], scopes: Iterator[int], around: _Around
 ) -> Iterator[_Statement]:
     """The comparison with a variable for the result of each aggregate, and the statements that define those."""
     statements: list[_Statement] = []
+    shared = {*around.bound, *(variable for group in around.conjunctions for variable in shared_variables(group))}
 
     def result_of(aggregate: Aggregate) -> Variable:
         braces = next(scopes)
         own, result = Variable(f"counted in {braces}"), Variable(f"result of {braces}")
         statements.append((aggregate.function, (result, braces, own)))
-        for part in aggregate.conditions:
-            statements.extend(_flattened(substituted(part, {aggregate.variable: own}), (braces,), scopes))
+        apart = {v: Variable(f"{v.name} in {braces}") for v in variables_in(aggregate) if v not in shared}
+        parts = tuple(substituted(part, {**apart, aggregate.variable: own}) for part in aggregate.conditions)
+        for part in parts:
+            statements.extend(_flattened(part, (braces,), scopes, around.inside(parts, own)))
         return result
 
     left, right = with_aggregates(comparison.left, result_of), with_aggregates(comparison.right, result_of)
-    yield from _flattened(Comparison(left, comparison.sign, right), outer, scopes)
+    yield from _flattened(Comparison(left, comparison.sign, right), outer, scopes, around)
     yield from statements
 
 

@@ -37,6 +37,9 @@ from conceptlearn.core.terms import Term, Variable
 
 Conditions: TypeAlias = tuple[Condition, ...]
 
+OTHER = Variable("other")
+"""What an extreme calls the other objects where nothing is said of them."""
+
 _EACH, _VALUE_OF = "each_", "value_of_"
 
 
@@ -94,7 +97,7 @@ def all_different(variable: Variable, restriction: Conditions, attribute: str) -
 
 def extreme(subject: Term, attribute: str, is_greatest: bool, other: Variable, restriction: Conditions) -> Count:
     """The subject has a value, and no object that meets the restriction has a greater one, or else a lesser."""
-    each, value, members = _members(other, restriction, variables_in(subject))
+    each, value, members = _members(other if restriction else OTHER, restriction, variables_in(subject))
     record = Aggregate("greatest" if is_greatest else "least", value, (*members, Link(attribute, (each, value))))
     sign: Sign = ">" if is_greatest else "<"
     return some(value, (Link(attribute, (subject, value)), Not((Comparison(record, sign, value),))))

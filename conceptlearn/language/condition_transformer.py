@@ -218,7 +218,7 @@ class ConditionTransformer:
 
     def extreme(self, subjects: Tokens, end: Token, attribute: Token, among: _Counted | None) -> Conditions:
         name, is_greatest = self._two_place(attribute), FUNCTIONS[end.value] == "greatest"
-        others = among or _Counted(Variable("other"), ())
+        others = among or _Counted(quantifiers.OTHER, ())
         return tuple(quantifiers.extreme(subject.value, name, is_greatest, *others) for subject in subjects)
 
     def one_of(self, *options: Conditions) -> Conditions:

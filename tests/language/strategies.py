@@ -2,15 +2,17 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import get_args
 
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 
 from conceptlearn.core import conditions as c
+from conceptlearn.core import quantifiers
 from conceptlearn.core.background import Background
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.decision import Addend, Case, Decision, Formula, Leaf, Target
-from conceptlearn.core.definitions import Block, Line, Mark, Rule
+from conceptlearn.core.definitions import Block, Line, Mark, Rival, Rule
 from conceptlearn.core.example import Example
 from conceptlearn.core.saved_model import SavedModel
 from conceptlearn.core.terms import IT, UNKNOWN, Compound, Fact, Variable, number
@@ -20,7 +22,8 @@ SAMPLES = sorted((Path(__file__).parents[1] / "samples").glob("*.concept"))
 
 KEYWORDS_TEXT = """kind attribute link operational iri literal learned by format number date and symmetric transitive
 not without positive negative ask like concept given rule if must usually else guess no at least most one of
-all in is unknown target with predict then or rows row"""
+all in is unknown target with predict then or rows row rival some every exactly more fewer than as many have has the
+same different where among count sum mean greatest largest smallest abs"""
 KEYWORDS = KEYWORDS_TEXT.split()
 ODD_NAMES = [
     *("a", "b", "notable", "positive-1", "kind-of", "2nd", "007", "1e6", "1e", "1-2", "-", "-x", "-1", "2.5"),
@@ -50,9 +53,22 @@ ground_terms = constants | st.just(UNKNOWN) | st.builds(Compound, names, tuples(
 terms = variables | st.just(IT) | constants | st.builds(Compound, names, tuples(variables | constants))
 signs = st.sampled_from(["=", "!=", "<", "<=", ">", ">="])
 
-expressions = st.recursive(
-    terms, lambda inner: st.builds(c.Arithmetic, inner, st.sampled_from("+-*/%"), inner), max_leaves=4
-)
+
+def _calculations(operands):
+    """Where only a number can stand, the text `abs(…)` is the absolute value, so no nested term is drawn there."""
+    amounts = operands.filter(lambda it: not (isinstance(it, Compound) and it.functor == "abs"))
+    return st.recursive(
+        amounts,
+        lambda inner: (
+            st.builds(c.Arithmetic, inner, st.sampled_from("+-*/%"), inner)
+            | st.builds(c.Arithmetic, variables | numbers, st.just("abs"), inner)
+            | st.builds(c.absolute, st.builds(c.Arithmetic, variables, st.sampled_from("+-*"), inner))
+        ),
+        max_leaves=4,
+    )
+
+
+expressions = _calculations(terms)
 allowed = st.one_of(
     st.builds(c.Among, sets(constants)),
     tuples(numbers, 2, 2).map(lambda ends: c.Between(*sorted(ends))),
@@ -69,6 +85,7 @@ def _or_unknown(test):
 
 simple_conditions = st.one_of(
     st.builds(lambda name, args: c.link(name, *args), names, tuples(terms)),
+    st.builds(quantifiers.chain, names, terms, terms),
     st.builds(c.Kind, terms, sets(names)),
     st.builds(c.Test, terms, names, allowed),
     st.builds(_or_unknown, st.builds(c.Test, terms, names, allowed)),
@@ -76,10 +93,22 @@ simple_conditions = st.one_of(
 )
 
 
+_OWNED = Variable("a")
+
+
 def _holding(inner):
+    own = st.builds(c.Kind, st.just(_OWNED), sets(names)) | st.builds(c.Test, st.just(_OWNED), names, allowed)
+    owned, said = st.just(_OWNED) | variables, tuples(inner | own | st.builds(c.value_of, variables, names, variables))
+    aggregates = st.builds(c.Aggregate, st.sampled_from(["count", *get_args(c.AggregateFunction)]), owned, said)
     return st.one_of(
+        st.builds(c.Comparison, aggregates, signs, aggregates | _calculations(aggregates | numbers)),
+        st.builds(c.Comparison, aggregates.map(c.absolute), signs, expressions),
+        st.builds(quantifiers.every, owned, said, said),
+        st.builds(quantifiers.all_same, owned, said, names),
+        st.builds(quantifiers.all_different, owned, said, names),
+        st.builds(quantifiers.extreme, terms, names, st.booleans(), owned, said),
         st.builds(c.Not, tuples(inner, most=2)),
-        st.builds(c.Count, st.sampled_from(["least", "most"]), st.integers(0, 3), variables, tuples(inner)),
+        st.builds(c.Count, st.sampled_from(["least", "most", "exactly"]), st.integers(0, 3), owned, said),
         st.builds(c.OneOf, tuples(tuples(inner, most=2), most=2)),
     )
 
@@ -112,6 +141,9 @@ domains = st.one_of(
         ]
     ),
     tuples(constants, 1).map(lambda values: AttributeDomain("values", tuple(dict.fromkeys(values)))),
+    st.lists(names, min_size=2, max_size=3, unique=True).map(
+        lambda values: AttributeDomain("values", tuple(sorted(values)), is_ordered=True)
+    ),
 )
 
 
@@ -126,9 +158,11 @@ def vocabularies(draw):
 def dataset(shown=(), world=(), rules=(), blocks=(), given=(), attributes=(), **rest):
     """A data set whose vocabulary has every attribute that its text puts in square brackets."""
     said = [it for rule in (*rules, *rest.get("learned", ())) for it in rule.body]
-    said += [line.condition for block in (*blocks, *given) for line in block.lines]
+    rivals = [rival.block for rival in rest.get("rivals", ())]
+    said += [line.condition for block in (*blocks, *given, *rivals) for line in block.lines]
     said += [it for decision in rest.get("decisions", ()) for _, case in decision.walk() for it in case.conditions]
     bracketed = {it.attribute for it in c.atoms(said) if isinstance(it, c.Test)}
+    bracketed |= {it.name for it in c.atoms(said) if isinstance(it, c.Link) and it.is_attribute}
     bracketed |= {fact.link for example in shown for fact in example.facts if fact.args[:1] == (IT,)}
     vocabulary = Vocabulary(attributes=dict.fromkeys(bracketed | set(attributes), AttributeDomain()))
     background = Background(vocabulary, tuple(dict.fromkeys(world)), tuple(dict.fromkeys(rules)))
@@ -144,6 +178,7 @@ models = st.builds(
     format=st.sampled_from([None, 1]),
     methods=st.dictionaries(names, names, max_size=1),
 ) | st.builds(dataset, given=tuples(blocks, 1, 1))
+rival_models = st.builds(dataset, format=st.just(1), rivals=tuples(st.builds(Rival, st.floats(0, 1), blocks), 1, 1))
 
 _neighbours = st.builds(c.Kind, st.sampled_from([IT, Variable("a")]), sets(names)) | st.builds(
     c.Test, st.sampled_from([IT, Variable("a")]), names, allowed

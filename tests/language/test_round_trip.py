@@ -28,6 +28,12 @@ def test_models(dataset):
     assert_reads_back(dataset)
 
 
+@tries(30)
+@given(strategies.rival_models)
+def test_rivals(dataset):
+    assert_reads_back(dataset)
+
+
 @tries(100)
 @given(strategies.table_models())
 def test_table_models(dataset):
@@ -58,6 +64,9 @@ def test_a_name_in_every_position(name):
         learned rule N if [N = N]; learned rule N if N = N (1 of 2)
         target N: N, other with positive N
         predict N { if N(N), [N = N or unknown] then N (1 of 2); if N: N { else N }; else N }
+        rule N if some ?x: N [N = N] { N(?x) }, N has the least N among ?x: N, all ?x: N have different N, N+(N, N)
+        rule N if more ?x: N than ?y: N, sum ?x { N(?x, N) } > N, every ?x: N where { N(?x, N) } { N: N }
+        predict N { if no ?x: N { else N }; if no ?x { N(?x, N); N [N = N]; N: N } { else N }; else N }
         predict amount { else 1 + 2 * [N or 3] }"""
     escaped = "".join(f"\\u{ord(character):04x}" for character in name)
     assert_reads_back(parse(text.replace("N", f'"{escaped}"')))
