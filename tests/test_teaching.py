@@ -129,7 +129,7 @@ def test_in_a_terminal(ending):
         try:
             assert "+ top: arc" in until(b"quit> ")
             os.write(keyboard, b"yes\n")
-            assert "+ usually ?top: shape" in until(b"quit> ")
+            assert "- usually ?top: block" in until(b"quit> ")
             assert "positive arch maybe-arch-5" in LESSON.read_text()
             if ending == "Ctrl-D":
                 os.write(keyboard, b"\x04")

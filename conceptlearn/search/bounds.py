@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
 from conceptlearn.core.conditions import (
     Among,
@@ -12,6 +12,10 @@ from conceptlearn.core.conditions import (
     Comparison,
     Condition,
     Count,
+    Kind,
+    Link,
+    Not,
+    OneOf,
     Order,
     Sign,
     Test,
@@ -75,6 +79,10 @@ def bounds_of(condition: Condition, vocabulary: Vocabulary) -> list[Bound]:
             ends = [(sign, value)]
         case Count("least" | "most" as side, limit):
             ends = [(">=" if side == "least" else "<=", limit)]
+        case Link() | Kind() | Test() | Comparison() | Not() | Count() | OneOf():
+            pass
+        case _:
+            assert_never(condition)
     is_ordered = isinstance(condition, Test) and ordered_values(condition.attribute, vocabulary)
     orders = vocabulary.orders if is_ordered else ()
     if not all(compares(value, "<=", value, orders) for _, value in ends):

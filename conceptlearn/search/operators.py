@@ -191,7 +191,7 @@ def without_implied(conditions: Iterable[Condition], vocabulary: Vocabulary) -> 
     for condition in kept:
         if isinstance(condition, Kind | Test):
             by_question.setdefault(_question(condition), []).append(condition)
-        elif isinstance(condition, Comparison | Count):
+        elif bounds_of(condition, vocabulary):
             by_question.setdefault(type(condition), []).append(condition)
     for answers in by_question.values():
         for wide in answers:

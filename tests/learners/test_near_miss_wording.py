@@ -243,3 +243,53 @@ def test_a_relation_is_preferred_to_constants(shape, positives, negatives, quest
 def test_one_constant_is_preferred_to_a_relation():
     text = lesson("{ $ }", ["a: hat [k = red]; b: coat [k = red]"], ["a: hat [k = red]; b: coat [k = blue]"])
     assert any(line.startswith("must ?b") and "k = red" in line for line in lines(text))
+
+
+def test_a_list_of_the_positives_is_the_last_resort():
+    things = ["cup [k = red]", "pot [k = red]", "pan [k = red]", "jug [k = blue]", "jug [k = pink]", "jug [k = grey]"]
+    others = ["cup [k = blue]", "pot [k = pink]", "pan [k = grey]", "cup [k = grey]", "pan [k = blue]"]
+    scenes = [f"[owner = o{at}] {{ a: {it} }}" for at, it in enumerate(things + others)]
+    assert "owner" not in "".join(map(str, searched(cl.parse(lesson("$", scenes[:6], scenes[6:])))))
+    assert lines(lesson("[owner = $]", "abd", "efgh")) == ["must [owner in a | b | d]"]
+
+
+def test_the_step_says_when_a_generalization_is_left_out():
+    blocks, steps = stepped(cl.parse(lesson("[k = x, owner = $]", ["ann", "bob", "cy"], [])))
+    assert "owner" not in str(blocks[0])
+    assert [str(step).endswith("too wide to be worth saying") for step in steps[1:]] == [False, True]
+
+
+SIZES = "attribute size: xxs < xs < s < m < l < xl < xxl\n"
+
+
+@pytest.mark.parametrize("shape", ["[size = $]", "{ a: box [size = $] }"])
+@pytest.mark.parametrize("learn", [searched, lambda data: stepped(data)[0]])
+def test_ordered_values_have_intervals_and_gaps(shape, learn):
+    data = cl.parse(SIZES + lesson(shape, ["m", "xl"], ["xxs"], ["xxs", "xs", "s", "l", "xxl"]))
+    assert verdicts(learn(data), data) == ["no", "no?", "yes?", "yes", "yes?"]
+
+
+def test_close_interval_follows_a_declared_order():
+    _, steps = stepped(cl.parse(SIZES + lesson("[size = $]", ["l", "s"], [])))
+    assert str(steps[1]) == "close-interval: [size = l] becomes [size in s..l]"
+
+
+def test_the_search_compares_ordered_values():
+    sizes = ["xs", "s", "m", "l", "xl"]
+    scenes = {(i, j): f"a [size = {sizes[i]}]; b [size = {sizes[j]}]; on(a, b)" for i in range(5) for j in range(5)}
+    positives, negatives = ([it for (i, j), it in scenes.items() if (i < j) == label] for label in (True, False))
+    questions = ["a [size = xxs]; b [size = xxl]; on(a, b)", "a [size = xxl]; b [size = xxl]; on(a, b)"]
+    data = cl.parse(SIZES + lesson("{ $ }", positives, negatives, questions))
+    assert verdicts(searched(data), data) == ["yes", "no"]
+
+
+def test_a_hand_written_interval_gains_each_bound_once_with_its_guess():
+    written = cl.load(cl.parse("concept c { usually [w in 70..80] }"))
+    resumed = cl.learn(cl.parse(lesson("[w = $]", [75], [30, 60, 200])), resume=written)
+    assert list(map(str, resumed.blocks[0].marked(cl.Mark.MUST))) == ["[w > 60]", "[w < 200]"]
+    assert resumed.predict(cl.parse(lesson("[w = $]", [], [], [61, 69, 100, 190]))).tolist() == [
+        False,
+        True,
+        True,
+        False,
+    ]

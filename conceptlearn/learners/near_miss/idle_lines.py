@@ -4,8 +4,22 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from math import log
+from typing import assert_never
 
-from conceptlearn.core.conditions import Between, Condition, Kind, Link, Not, Test, breadth, listed, variables
+from conceptlearn.core.conditions import (
+    Between,
+    Comparison,
+    Condition,
+    Count,
+    Kind,
+    Link,
+    Not,
+    OneOf,
+    Test,
+    breadth,
+    listed,
+    variables,
+)
 from conceptlearn.core.definitions import Block, Line, Mark
 from conceptlearn.core.terms import IT, Term, Variable
 from conceptlearn.core.vocabulary import Vocabulary
@@ -115,6 +129,10 @@ def _follows(line: Line, others: Sequence[Condition], vocabulary: Vocabulary) ->
             alike = (other for other in others if isinstance(other, Kind) and other.subject == subject)
             if any(_lowest(other.kinds, vocabulary) < allowed for other in alike):
                 return True
+        case Comparison() | Not() | Count() | OneOf():
+            pass
+        case _:
+            assert_never(condition)
     return any(implies(other, condition, vocabulary) for other in others if variables(other) == variables(condition))
 
 

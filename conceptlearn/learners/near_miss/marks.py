@@ -36,7 +36,7 @@ from conceptlearn.matching.coverage import cover
 from conceptlearn.search.bounds import bounds_of, with_bounds
 from conceptlearn.search.operators import add_link, forbidden_by, joined_bounds
 from conceptlearn.search.refinement import RefinementOperator
-from conceptlearn.search.significance import ENOUGH_TO_TELL, TOO_REGULAR, is_insignificant, log_chance
+from conceptlearn.search.significance import ENOUGH_TO_TELL, TOO_REGULAR, is_insignificant, is_memorized, log_chance
 from conceptlearn.search.training_set import TrainingSet
 from conceptlearn.search.variable_names import unused_variables
 
@@ -110,13 +110,14 @@ class _Marking:
         return [other for other in self.conditions if other not in gone]
 
     def drop_insignificant(self) -> None:
-        """Prohibitions, and tests that chance explains, stay only if some negative needs them."""
+        """Prohibitions, memorized lists and tests that chance explains stay only if some negative needs them."""
         false_positives, count = self.training.false_positives(self.description), max(1, int(self.positives.sum()))
         tests = [
             c
             for c in self.conditions
             if isinstance(c, Kind | Test) and is_insignificant(c, self.log_p[c] / count, count)
         ]
+        lists = [c for c in self.conditions if isinstance(c, Test) and is_memorized(c, count)]
         prohibitions = [c for c in reversed(self.conditions) if is_prohibition(c)]
         # A number that is ruled out by name goes first, where an interval does the same.
         numbers = [
@@ -124,7 +125,7 @@ class _Marking:
             for c in prohibitions
             if any(bounds_of(it, self.index.vocabulary) for it in forbidden_by(c) if isinstance(it, Test))
         ]
-        idle = dict.fromkeys([*numbers, *sorted(tests, key=lambda c: -self.log_p[c]), *prohibitions])
+        idle = dict.fromkeys([*numbers, *lists, *sorted(tests, key=lambda c: -self.log_p[c]), *prohibitions])
         # A run that can go as a whole could go one by one, so a wide table's idle columns go in a few tries.
         runs = [[c for c in idle if c not in self.given]]
         while runs:

@@ -1,12 +1,15 @@
 """The search over all the examples: sequential covering finds descriptions, and marking makes blocks of them."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from conceptlearn.core.definitions import Block
+from conceptlearn.core.errors import NoAnswer
 from conceptlearn.learners.near_miss.marks import marked
 from conceptlearn.learners.near_miss.most_specific import refuse_indiscernible
 from conceptlearn.learners.near_miss.names import readable_names
 from conceptlearn.learners.near_miss.revision import Revision
+from conceptlearn.learners.near_miss.rote import is_better, memorized_attributes, without_attributes
 from conceptlearn.learners.near_miss.sequential_covering import SequentialCovering
 from conceptlearn.matching.coverage import cover_any
 from conceptlearn.search.budget import Budget
@@ -15,9 +18,19 @@ from conceptlearn.search.training_set import TrainingSet
 
 
 def searched_blocks(concept: str, training: TrainingSet, budget: Budget) -> list[Block]:
-    """The definition that the examples give, whatever their order."""
+    """The definition that the examples give, whatever their order. A list of their own values is the last resort."""
     if not training.positive.any():
         return []
+    blocks = _blocks(concept, training, budget)
+    if (attributes := memorized_attributes(blocks, training)) and not budget.is_spent:
+        with suppress(NoAnswer):
+            others = _blocks(concept, without_attributes(training, attributes), budget)
+            if is_better(others, blocks, training):
+                return others
+    return blocks
+
+
+def _blocks(concept: str, training: TrainingSet, budget: Budget) -> list[Block]:
     refiner = RefinementOperator(training.index, training.positive)
     return [revision.block for revision in new_alternatives(concept, training, refiner, budget)]
 

@@ -19,7 +19,7 @@ from conceptlearn.core.errors import NoAnswer
 from conceptlearn.core.example import Example
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.learners.near_miss.differences import negatives_differences
-from conceptlearn.learners.near_miss.idle_lines import without_restatements
+from conceptlearn.learners.near_miss.idle_lines import without_implied_lines, without_restatements
 from conceptlearn.learners.near_miss.marks import marked
 from conceptlearn.learners.near_miss.revision import Revision
 from conceptlearn.learners.near_miss.search import new_alternatives
@@ -30,10 +30,10 @@ from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.coverage import cover
 from conceptlearn.matching.reasons import evidence, stated
 from conceptlearn.search.beam import Beam, Goal
-from conceptlearn.search.bounds import is_within
+from conceptlearn.search.bounds import bounds_of, is_within
 from conceptlearn.search.budget import Budget
 from conceptlearn.search.node import SearchNode
-from conceptlearn.search.operators import add_alternative, add_link, generalize, implies, name_of, relax
+from conceptlearn.search.operators import add_alternative, add_link, drop_link, generalize, implies, name_of, relax
 from conceptlearn.search.refinement import RefinementOperator
 from conceptlearn.search.trace import Step
 from conceptlearn.search.training_set import TrainingSet, canonical_form
@@ -131,12 +131,13 @@ class Sample:
     def generalize(
         self, block: Block, differences: Sequence[Condition], attempt: Bindings
     ) -> tuple[Block, list[Step]] | None:
-        wider, steps = self._plain(block), []
+        wider, steps, results = self._plain(block), [], []
         for condition in differences:
             values = stated(self.alone, attempt, condition)[0] if isinstance(condition, Kind | Test) else []
             before = wider.whole.conditions
             operator, wider = generalize(wider, condition, values, self.training.vocabulary)
-            became = ", ".join(str(c) for c in wider.whole.conditions if c not in before)
+            results.append([c for c in wider.whole.conditions if c not in before])
+            became = ", ".join(map(str, results[-1]))
             change = f"{condition} becomes {became}" if became else f"{condition} is dropped"
             difference = self._in_words(condition, attempt)
             steps.append(Step(name_of(operator), self.example, change, condition, (difference,)))
@@ -146,6 +147,7 @@ class Sample:
             return None
         if not cover(self.alone, revision.block.whole, possibly=True).any():
             return None
+        steps = [self._with_outcome(step, new, revision.block) for step, new in zip(steps, results, strict=True)]
         earlier = [*block.marked(Mark.MUST), *wider.marked(Mark.MUST)]
         steps += [*self._requirements(revision, earlier, {}), *self._relaxations(unmarked, revision.block)]
         return revision.block, steps
@@ -180,6 +182,13 @@ class Sample:
             steps += self._relaxations(self._unmarked(model[0]), blocks[0])
         return blocks, steps
 
+    def _with_outcome(self, step: Step, results: Sequence[Condition], block: Block) -> Step:
+        """A generalization may leave a line that says nothing, and that marking leaves out."""
+        vocabulary = self.training.vocabulary
+        if not results or any(_is_akin(new, c, vocabulary) for new in results for c in block.whole.conditions):
+            return step
+        return replace(step, change=f"{step.change}, which is too wide to be worth saying")
+
     def _plain(self, block: Block) -> Block:
         """Without the lines that only restate others, and that marking will work out again."""
         if self.keep_musts:
@@ -198,7 +207,20 @@ class Sample:
     def _marked(self, block: Block) -> Revision | None:
         description = Description(block.head, block.whole.conditions)
         revision = marked(self.training, self.refiner, block.concept, description, block.marked(Mark.MUST))
+        if revision and self.keep_musts:
+            revision.block = self._with_earlier_guesses(revision.block, block)
         return revision and revision.tidied(self.training.vocabulary)
+
+    def _with_earlier_guesses(self, block: Block, earlier: Block) -> Block:
+        """A `must` that is kept is not worked out again, so its guess is kept too. A nearer bound replaces it."""
+        vocabulary, must = self.training.vocabulary, block.marked(Mark.MUST)
+        for guess in earlier.marked(Mark.EXPECTED):
+            if bounds_of(guess, vocabulary):
+                block = add_link(block, guess, Mark.EXPECTED)
+        for old in earlier.marked(Mark.MUST):
+            if any(is_within(new, old, vocabulary) for new in must if new not in earlier.marked(Mark.MUST)):
+                block = drop_link(block, old)
+        return without_implied_lines(block, vocabulary)
 
     def _with_new_conditions(self, block: Block) -> Revision | None:
         """A hand-written block leaves things unsaid, so its positives may show what the negative lacks."""
