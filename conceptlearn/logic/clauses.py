@@ -8,6 +8,7 @@ from typing import Any, assert_never
 
 from conceptlearn.core.bias import Signature
 from conceptlearn.core.conditions import (
+    Aggregate,
     Among,
     Arithmetic,
     Between,
@@ -29,10 +30,12 @@ from conceptlearn.core.conditions import (
     shared_variables,
     variables,
     variables_in,
+    with_aggregates,
     with_operands,
 )
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.terms import IT, Term, Variable
+from conceptlearn.logic.aggregates import answer_key
 from conceptlearn.logic.fact_store import FactSelector
 from conceptlearn.logic.instructions import (
     Accept,
@@ -45,10 +48,11 @@ from conceptlearn.logic.instructions import (
     CountAtLeast,
     Instruction,
     Predicate,
+    Reduce,
     mask_of,
 )
 from conceptlearn.logic.stratification import Stratification, without_choices
-from conceptlearn.logic.theory import Theory, direct
+from conceptlearn.logic.theory import Theory, closure_rules, direct, is_chain, user_name
 from conceptlearn.logic.unification import Slot, Values, internal, slot
 from conceptlearn.matching.allowed import acceptor
 
@@ -78,10 +82,13 @@ class CompiledTheory:
     def predicate(self, signature: Signature) -> Predicate:
         if signature not in self._predicates:
             rules = self.theory.rules.get(signature)
-            is_procedure = signature in self.theory.procedures
+            is_procedure, level = signature in self.theory.procedures, self.stratification.levels.get(signature, 0)
+            if is_chain(name := signature[0]) and not rules:
+                rules = closure_rules(name, user_name(name))
+                level = self.stratification.level(rules[0].body)
             self._predicates[signature] = Predicate(
                 None if is_procedure else FactSelector(signature[:1], signature[1]),
-                self.stratification.levels.get(signature, 0),
+                level,
                 (lambda: [self.clause(rule.head, rule.body, rule) for rule in rules]) if rules else None,
                 signature[0] if is_procedure else None,
             )
@@ -100,7 +107,7 @@ class CompiledTheory:
 
 
 class _Compiler:
-    """One clause in the making. Its `scope` is the variables that are not local to a `not` or a count."""
+    """One clause in the making. Its `scope` is the variables that are not local to any braces."""
 
     def __init__(
         self,
@@ -115,11 +122,11 @@ class _Compiler:
         self._scope = {*given, *shared_variables(body)} - {IT}
         self._slots: dict[Variable, Slot] = {}
 
-    def clause(self, head: Sequence[Term], counts: bool = False) -> Clause:
+    def clause(self, head: Sequence[Term], outputs: int = 0) -> Clause:
         values = self._values(head)
         steps = self._conjunction(self._body, set(variables_in(*head)))
-        if counts:
-            steps += (Accept(None, values[-1:], mask_of(values[-1:]), accepts=None),)
+        if counted := values[len(values) - outputs :][:1]:
+            steps += (Accept(None, counted, mask_of(counted), accepts=None),)
         return Clause(values, steps, tuple(self._slots), self._rule, self._in_order)
 
     def _slot(self, variable: Variable) -> Slot:
@@ -143,19 +150,24 @@ class _Compiler:
             case Link(name, (subject, value)) if name in self._vocabulary.attributes and not variables_in(value):
                 yield from self._test(condition, has_value(subject, name, value))
             case Link(name, args):
-                is_listed = (name, len(args)) not in self._program.theory.on_request
+                is_listed = (condition.repeated or name, len(args)) not in self._program.theory.on_request
                 yield self._call(condition, name, args, is_plain_link=is_listed)
             case Test():
                 yield from self._test(condition, condition)
             case Kind():
                 yield self._kind(condition)
-            case Comparison(left, sign, right):
-                sides = self._values((left, right))
-                sums = [side for side in sides if isinstance(side, Arithmetic)]
-                needs = mask_of(sums if sign == "=" else sides)
-                yield CompareTerms(condition, sides, needs, sign=sign, has_arithmetic=bool(sums))
-            case Not() | Count():
-                yield self._enclosed(condition)
+            case Comparison():
+                yield from self._comparison(condition)
+            case Not():
+                args, predicate = self._braces(condition)
+                yield AtMost(condition, args, mask_of(args), predicate=predicate, limit=0)
+            case Count(side, limit):
+                args, predicate = self._braces(condition)
+                if side != "most":
+                    yield CountAtLeast(condition, args, mask_of(args), predicate=predicate, limit=limit)
+                if side != "least":
+                    shown = condition if side == "most" else None
+                    yield AtMost(shown, args, mask_of(args), predicate=predicate, limit=limit)
             case _:
                 assert_never(condition)
 
@@ -194,21 +206,36 @@ class _Compiler:
             case _:
                 assert_never(test.allowed)
 
-    def _enclosed(self, condition: Not | Count) -> Instruction:
-        outer = [variable for variable in variables(condition) if variable in self._scope]
-        counts = isinstance(condition, Count)
-        head = [*outer, condition.variable] if isinstance(condition, Count) else outer
-        compiler = _Compiler(self._program, self._rule, condition.conditions, head, self._in_order)
-        level = self._program.stratification.level(condition.conditions)
-        predicate = Predicate(None, level, lambda: [compiler.clause(head, counts=counts)])
-        args = self._values(outer)
-        if isinstance(condition, Count) and condition.side == "least":
-            return CountAtLeast(condition, args, mask_of(args), predicate=predicate, limit=condition.limit)
-        limit = condition.limit if isinstance(condition, Count) else 0
-        return AtMost(condition, args, mask_of(args), predicate=predicate, limit=limit, counts=counts)
+    def _comparison(self, comparison: Comparison) -> Iterator[Instruction]:
+        results, steps = dict[Aggregate, Variable](), []
+        for aggregate in dict.fromkeys(comparison.aggregates):
+            outer, predicate = self._braces(aggregate)
+            results[aggregate] = Variable(f"{aggregate.function} {len(self._slots)}")
+            args = (*outer, self._slot(results[aggregate]))
+            steps.append(Reduce(None, args, mask_of(outer), predicate=predicate, aggregate=aggregate))
+        yield from steps
+        sides = self._values([with_aggregates(side, results.__getitem__) for side in arguments_of(comparison)])
+        sums = [side for side in sides if isinstance(side, Arithmetic)]
+        needs = mask_of([*(sums if comparison.sign == "=" else sides), *(step.args[-1] for step in steps)])
+        sign, has_arithmetic = comparison.sign, comparison.has_arithmetic
+        yield CompareTerms(comparison, sides, needs, sign=sign, has_arithmetic=has_arithmetic, aggregates=tuple(steps))
+
+    def _braces(self, braces: Not | Count | Aggregate) -> tuple[Values, Predicate]:
+        """The variables that the braces share with the clause, and a predicate of those and then of their own."""
+        used = variables_in(braces) if isinstance(braces, Aggregate) else variables(braces)
+        outer = [variable for variable in used if variable in self._scope]
+        own, key = list[Variable](), None
+        if not isinstance(braces, Not):
+            matched = dict.fromkeys([braces.variable, *shared_variables(braces.conditions)])
+            own, key = [v for v in matched if v not in outer and v != IT], answer_key(braces)
+        compiler = _Compiler(self._program, self._rule, braces.conditions, [*outer, *own], self._in_order)
+        level = self._program.stratification.level(braces.conditions)
+        return self._values(outer), Predicate(
+            None, level, lambda: [compiler.clause([*outer, *own], len(own))], outputs=len(own), key=key
+        )
 
     def _choice(self, choice: OneOf, outside: set[Variable]) -> Instruction:
-        head = [variable for variable in variables(choice) if variable in outside and variable != IT]
+        head = [variable for variable in variables(choice) if variable in outside and variable in self._scope]
 
         def compiled() -> list[Clause]:
             return [

@@ -4,18 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import pairwise
 from typing import Any
 
 from conceptlearn.core.conditions import Condition, Link, substituted
 from conceptlearn.core.definitions import Rule
+from conceptlearn.core.quoting import counted
 from conceptlearn.core.terms import Term, Variable
 from conceptlearn.logic.answer_tables import Derivation, Relayed
+from conceptlearn.logic.arithmetic import as_bounds
 from conceptlearn.logic.fact_store import StatedFact
-from conceptlearn.logic.instructions import Choose, CountAtLeast, Instruction
+from conceptlearn.logic.instructions import Choose, CompareTerms, CountAtLeast, Instruction, Reduce
 from conceptlearn.logic.proof import Proof
-from conceptlearn.logic.theory import direct, user_name
-from conceptlearn.logic.unification import external, slot, walked
+from conceptlearn.logic.theory import direct, is_chain, user_name
+from conceptlearn.logic.unification import external, resolved, slot, walked
+from conceptlearn.matching.reasons import spell_bounds
 
 
 class ProofReader:
@@ -45,7 +49,11 @@ class ProofReader:
         condition = _with_user_name(substituted(written, self.binding))
         evidence: Any = self._evidence.get(step)
         if isinstance(step, CountAtLeast):
-            return Proof(condition, expand=lambda: tuple(p for _, one in evidence for p in ProofReader(one).proofs()))
+            return Proof(condition, expand=partial(_proofs_of_matches, evidence))
+        if isinstance(step, CompareTerms) and step.aggregates:
+            matches = [match for one in step.aggregates for match in self._evidence[one]]
+            remark = " and ".join(map(self._figure, step.aggregates))
+            return Proof(condition, remark=remark, expand=partial(_proofs_of_matches, matches))
         if not isinstance(step, Choose):
             return proof_from(condition, evidence)
         if isinstance(evidence, int):
@@ -53,6 +61,31 @@ class ProofReader:
         return Proof(
             condition, option=step.predicate.clauses.index(evidence.clause), expand=ProofReader(evidence).proofs
         )
+
+    def _figure(self, step: Reduce) -> str:
+        return f"the {step.aggregate.function} is {spell_bounds(as_bounds(resolved(step.args[-1], self._env)))}"
+
+    def links(self) -> list[Proof]:
+        """For a use of a chain's rule, the proofs of all its links from first to last."""
+        reader, found = self, []
+        while True:
+            *earlier, last = reader._clause.steps
+            found += reader.proofs([last])
+            if not earlier:
+                return found[::-1]
+            evidence = reader._evidence[earlier[0]]
+            reader = ProofReader(evidence.unwound() if isinstance(evidence, Relayed) else evidence)
+
+
+def _proofs_of_matches(matches: Iterable[tuple[object, Derivation]]) -> tuple[Proof, ...]:
+    return tuple(proof for _, match in matches for proof in ProofReader(match).proofs())
+
+
+def _chain_proof(condition: Condition, name: str, links: list[Proof]) -> Proof:
+    """One step for the whole path, by the rule for paths of that length."""
+    stops = [Variable(f"stop{at}") for at in range(len(links) + 1)]
+    rule = Rule(name, (stops[0], stops[-1]), tuple(Link(user_name(name), pair) for pair in pairwise(stops)))
+    return Proof(condition, rule, remark=f"by {counted(len(links), 'link')}", expand=partial(tuple, links))
 
 
 def proof_from(condition: Condition, evidence: Derivation | Relayed | StatedFact | None) -> Proof:
@@ -65,6 +98,8 @@ def proof_from(condition: Condition, evidence: Derivation | Relayed | StatedFact
     if isinstance(evidence, StatedFact):
         return Proof(condition, fact=evidence.fact, in_scene=evidence.in_scene)
     rule = evidence.clause.rule
+    if rule and is_chain(rule.name):
+        return _chain_proof(condition, rule.name, ProofReader(evidence).links())
     return Proof(condition, rule and with_user_names(rule), expand=ProofReader(evidence).proofs)
 
 
@@ -82,4 +117,6 @@ def with_user_names(rule: Rule) -> Rule:
 
 
 def _with_user_name(condition: Condition) -> Condition:
-    return Link(user_name(condition.name), condition.args) if isinstance(condition, Link) else condition
+    if isinstance(condition, Link) and not condition.repeated:
+        return replace(condition, name=user_name(condition.name))
+    return condition

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from conceptlearn.core.conditions import Arithmetic, Condition
+from conceptlearn.core.conditions import Aggregate, Arithmetic, Condition
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.terms import Term, Variable
@@ -70,8 +70,19 @@ class Apply(Instruction):
 
 @dataclass(eq=False, slots=True, kw_only=True)
 class CompareTerms(Instruction):
+    """Each of its `aggregates` is a step of its own, whose result has a slot here."""
+
     sign: str
     has_arithmetic: bool
+    aggregates: tuple[Reduce, ...] = ()
+
+
+@dataclass(eq=False, slots=True, kw_only=True)
+class Reduce(Instruction):
+    """Gives its last argument the aggregate of the answers that the predicate has for the others."""
+
+    predicate: Predicate
+    aggregate: Aggregate
 
 
 @dataclass(eq=False, slots=True, kw_only=True)
@@ -87,7 +98,6 @@ class AtMost(Instruction):
 
     predicate: Predicate
     limit: int
-    counts: bool
 
 
 @dataclass(eq=False, slots=True, kw_only=True)
@@ -135,7 +145,11 @@ class Predicate:
         level: int,
         compiled: Callable[[], list[Clause]] | None,
         procedure: str | None = None,
+        outputs: int = 0,
+        key: Callable[[Values], Values] | None = None,
     ) -> None:
+        self.outputs, self.key = outputs, key
+        """For the braces of a count or an aggregate: its last arguments, and what is kept of their values."""
         self.selector, self.level, self._compiled = selector, level, compiled
         self.procedure = procedure
         """The name under which the Prolog interpreter answers for it, facts included."""

@@ -24,7 +24,7 @@ from conceptlearn.logic.excerpt import excerpt
 from conceptlearn.logic.on_demand import OnDemand, can_answer
 from conceptlearn.logic.prover import Prover, TooManyInferences
 from conceptlearn.logic.semi_naive import MAX_FACTS, Fixpoint, TooManyFacts, ranges_over_objects
-from conceptlearn.logic.theory import Theory, user_name
+from conceptlearn.logic.theory import Theory, is_chain, user_name
 from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.comparisons import values
 from conceptlearn.matching.coverage import matched
@@ -63,7 +63,8 @@ class Knowledge:
         return Prover(self.theory)
 
     def defines(self, name: str, arity: int) -> bool:
-        return (name, arity) in self.theory.rules or (name, arity) in self._tried or name != user_name(name)
+        is_step = name != user_name(name) and not is_chain(name)
+        return (name, arity) in self.theory.rules or (name, arity) in self._tried or is_step
 
     def relation(self, name: str, arity: int, possibly: bool) -> Relation:
         if (name, arity) in self._tried:

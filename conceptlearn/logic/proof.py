@@ -21,8 +21,9 @@ MAX_INDENT_DEPTH = 20
 class Proof:
     """`children` go one for one with the body of the `rule`, or with the `option` of a `one of`.
 
-    Under an `at least` they are the proofs for each thing counted. `fact` is the stated fact that
-    met the condition, if one did. Children are made when first asked for, so depth costs no recursion.
+    Under an `at least`, an `exactly` or an aggregate they are the proofs for each match, and under a chain those of
+    its links. `fact` is the stated fact that met the condition, if one did, and a `remark` gives the figure of an
+    aggregate or the length of a chain. Children are made when first asked for, so depth costs no recursion.
     """
 
     condition: Condition
@@ -30,6 +31,7 @@ class Proof:
     fact: Fact | None = None
     in_scene: bool = False
     option: int | None = None
+    remark: str = ""
     expand: Callable[[], tuple[Proof, ...]] = field(default=tuple, repr=False)
 
     @cached_property
@@ -62,6 +64,8 @@ class Proof:
 
     @property
     def _source(self) -> str:
+        if self.remark:
+            return self.remark
         if self.rule:
             place = self.rule.place
             return f"by the rule at {place.file}:{place.line}" if place else f"by {self.rule}"

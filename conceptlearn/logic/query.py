@@ -79,7 +79,9 @@ class Answers:
         names = {user_name(name) for name, _ in known}
         said = []
         for atom in atoms(self.query.goal):
-            used = [one for one, _ in theory.mentioned([atom])]
+            if isinstance(atom, Comparison):
+                continue
+            used = [(user_name(name), arity) for (name, arity), _ in theory.mentioned([atom])]
             if used and known.isdisjoint(used) and (name := used[0][0]) not in theory.functions:
                 hint = f" with {counted(used[0][1], 'argument')}" if name in names else did_you_mean(name, names)
                 said.append(f"there is no fact or rule for '{name}'{hint}")

@@ -23,6 +23,8 @@ from conceptlearn.core.conditions import (
     OneOf,
     Test,
     atoms,
+    inner,
+    outside_aggregates,
     variables,
     variables_in,
 )
@@ -267,8 +269,24 @@ def _endless(rules: Sequence[Rule]) -> TooManyFacts:
 
 def ranges_over_objects(rule: Rule) -> bool:
     """Whether some variable may get its value from the list of all objects, and not from a fact."""
+    if _counts_objects(rule.body):
+        return True
     stated = {v for atom in atoms(rule.body) if not isinstance(atom, Comparison) for v in variables(atom)}
     in_the_open = {v for c in rule.body if isinstance(c, Link | Kind | Test) for v in variables(c)}
-    equated = {v for c in atoms(rule.body) if isinstance(c, Comparison) and c.sign == "=" for v in variables(c)}
-    compared = {v for atom in atoms(rule.body) if isinstance(atom, Comparison) for v in variables(atom)}
+    comparisons = [atom for atom in atoms(rule.body) if isinstance(atom, Comparison)]
+    equated = {v for c in comparisons if c.sign == "=" for v in outside_aggregates(c)}
+    compared = {v for c in comparisons for v in outside_aggregates(c)}
     return not (in_the_open | equated).issuperset(rule.description.variables) or bool(compared - stated - equated)
+
+
+def _counts_objects(conditions: Iterable[Condition]) -> bool:
+    """Whether a count or an aggregate has a variable of its own that no fact supplies, as `every ?x { … }` has."""
+    for condition in conditions:
+        counts = [condition] if isinstance(condition, Count) else []
+        for owner in condition.aggregates if isinstance(condition, Comparison) else counts:
+            supplied = {v for c in owner.conditions if isinstance(c, Link | Kind | Test) for v in variables(c)}
+            if owner.variable not in supplied:
+                return True
+        if _counts_objects(inner(condition)):
+            return True
+    return False

@@ -1,6 +1,7 @@
 """Stratification and modes: each predicate's level of negation, and the arguments that it needs as inputs.
 
-A predicate negates only lower levels (Apt, Blair and Walker, "Towards a theory of declarative knowledge", 1988).
+A predicate negates and aggregates only lower levels (Apt, Blair and Walker, "Towards a theory of declarative
+knowledge", 1988).
 """
 
 from __future__ import annotations
@@ -10,10 +11,12 @@ from typing import assert_never
 
 from conceptlearn.core.bias import Signature
 from conceptlearn.core.conditions import (
+    Aggregate,
     Arithmetic,
     Comparison,
     Condition,
     Count,
+    Expression,
     Kind,
     Link,
     Not,
@@ -25,9 +28,9 @@ from conceptlearn.core.conditions import (
     variables_in,
 )
 from conceptlearn.core.definitions import Rule
-from conceptlearn.core.terms import Term, Variable
+from conceptlearn.core.terms import Variable
 from conceptlearn.logic.functions import inputs
-from conceptlearn.logic.theory import Theory
+from conceptlearn.logic.theory import Theory, is_chain, user_name
 
 
 def without_choices(conditions: Iterable[Condition]) -> Iterator[Condition]:
@@ -53,12 +56,12 @@ class Stratification:
                     self._input_places.setdefault(member, set()).add(place)
 
     def level(self, conditions: Iterable[Condition]) -> int:
-        """How many negations deep the conditions go, through the rules too."""
+        """How many negations and aggregates deep the conditions go, through the rules too."""
         level = 0
         for condition in conditions:
-            if isinstance(condition, Not | Count | OneOf):
+            if isinstance(condition, Not | Count | OneOf | Comparison):
                 level = max(level, self.level(inner(condition)) + is_negation(condition))
-            elif isinstance(condition, Link | Kind | Test | Comparison):
+            elif isinstance(condition, Link | Kind | Test):
                 level = max([level, *(self.levels.get(used, 0) for used, _ in self._theory.mentioned([condition]))])
             else:
                 assert_never(condition)
@@ -67,6 +70,8 @@ class Stratification:
     def input_places(self, signature: Signature) -> set[int]:
         """The arguments that a call must bind, since some rule or function only tests or calculates with them."""
         name, arity = signature
+        if is_chain(name) and signature not in self._theory.rules:
+            return self.input_places((user_name(name), arity))
         if name in self._theory.functions:
             return set(range(inputs(self._theory.functions[name], arity)))
         if signature in self._theory.procedures:
@@ -83,7 +88,7 @@ class Stratification:
                 given |= set(variables(condition)) - wanted
         return {place for place, term in enumerate(rule.head) if (needed - given).intersection(variables_in(term))}
 
-    def inputs_of(self, condition: Condition) -> Iterable[Term | Arithmetic]:
+    def inputs_of(self, condition: Condition) -> Iterable[Expression]:
         """The parts of a condition that should have values before it is tried."""
         match condition:
             case Link(name, args):
@@ -95,7 +100,7 @@ class Stratification:
                 # Values can be tested against a kind of values, but are not listed by it.
                 return [subject] if len(used) > len(kinds) or any(map(self.input_places, used)) else []
             case Comparison(left, "=", right):
-                return [side for side in (left, right) if isinstance(side, Arithmetic)]
+                return [side for side in (left, right) if isinstance(side, Arithmetic | Aggregate)]
             case Comparison() | Not() | Count() | OneOf():
                 return variables(condition)
             case _:

@@ -12,6 +12,7 @@ from typing import assert_never
 
 from conceptlearn.core.conditions import (
     MIRRORED,
+    Aggregate,
     Arithmetic,
     Comparison,
     Condition,
@@ -105,7 +106,7 @@ class _Pattern:
             case Test(subject):
                 return Compound(f"test {condition.demand}", (replaced(subject, local),))
             case Comparison(left, sign, right):
-                sides = _as_term(left, local), _as_term(right, local)
+                sides = self._side(left, local, depth), self._side(right, local, depth)
                 return Compound(MIRRORED[sign], sides[::-1]) if sign in (">", ">=") else Compound(sign, sides)
             case Not(parts):
                 return braces("not", parts)
@@ -116,6 +117,15 @@ class _Pattern:
                 return Compound("one of", tuple(braces("all of", option) for option in options))
             case _:
                 assert_never(condition)
+
+    def _side(self, expression: Expression, local: Mapping[Variable, Term], depth: int) -> Term:
+        match expression:
+            case Arithmetic(left, sign, right):
+                return Compound(f"\0{sign}", (self._side(left, local, depth), self._side(right, local, depth)))
+            case Aggregate(function, own, parts):
+                local = {**local, own: Compound("\0counted", (depth,))}
+                return Compound(f"\0{function}", tuple(self._term(part, local, depth + 1) for part in parts))
+        return replaced(expression, local)
 
     def covers(self, other: _Pattern) -> bool:
         return self.by_functor.keys() <= other.by_functor.keys() and self.image_in(other, set()) is not None
@@ -145,12 +155,6 @@ class _Pattern:
                 return set(image)
             pending.append(matches(self.body[len(pending)], found[1]))
         return None
-
-
-def _as_term(expression: Expression, local: Mapping[Variable, Term]) -> Term:
-    if isinstance(expression, Arithmetic):
-        return Compound(f"\0{expression.sign}", (_as_term(expression.left, local), _as_term(expression.right, local)))
-    return replaced(expression, local)
 
 
 def _matched(pattern: Term, term: Term, theta: _Theta) -> _Theta | None:

@@ -1,18 +1,20 @@
 """Tabled resolution (SLG): a table of answers for each distinct call, so that cycles and left recursion end.
 
-Work waits on one stack for each level of negation, and the lowest runs first. So when a `not` has
-its turn, the table that it asks about is complete. Within a level the search is depth first, in the
+Work waits on one stack for each level of negation, and the lowest runs first. So when a `not` or an
+aggregate has its turn, the table that it asks about is complete. Within a level the search is depth first, in the
 order of the rules. After Chen and Warren, "Tabled evaluation with delaying" (1996).
 """
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 
-from conceptlearn.core.conditions import compares
+from conceptlearn.core.aggregation import holds
+from conceptlearn.core.conditions import Order, compares
 from conceptlearn.core.terms import UNKNOWN
+from conceptlearn.logic.aggregates import count_of, result_from
 from conceptlearn.logic.answer_tables import (
     AnswerTable,
     Derivation,
@@ -24,7 +26,7 @@ from conceptlearn.logic.answer_tables import (
     Trail,
     extended,
 )
-from conceptlearn.logic.arithmetic import evaluated
+from conceptlearn.logic.arithmetic import as_bounds, evaluated, is_in_doubt
 from conceptlearn.logic.clauses import CompiledTheory
 from conceptlearn.logic.fact_store import Situation, StatedFact
 from conceptlearn.logic.functions import called
@@ -41,6 +43,7 @@ from conceptlearn.logic.instructions import (
     GoalOrder,
     Instruction,
     Predicate,
+    Reduce,
     ground_slots,
 )
 from conceptlearn.logic.unification import (
@@ -50,6 +53,7 @@ from conceptlearn.logic.unification import (
     EvaluationError,
     Slot,
     TooManyInferences,
+    Value,
     Values,
     checked_size,
     free_slots,
@@ -79,9 +83,11 @@ class TabledResolution:
     ) -> None:
         self._run_procedure = run
         self._program, self._situation, self._tables = program, situation, tables
+        self._orders = program.theory.vocabulary.orders
         self._stacks: list[list[tuple[AnswerTable, Iterator[State]]]] = []
         self._new: list[Key] = []
         self._relayed: dict[Key, AnswerTable] = {}
+        self._results: dict[AnswerTable, Value] = {}
         self._limit = limit
         self._near_limit = limit - limit // 10
         self._busy: Counter[Clause] = Counter()
@@ -155,7 +161,7 @@ class TabledResolution:
             if isinstance(step, CallPredicate):
                 return self._call((table, plan, env, known, trail), step)
             if isinstance(step, CompareTerms | Accept):
-                if not _passes(step, env, table.possibly):
+                if not _passes(step, env, table.possibly, self._orders):
                     return None
             elif isinstance(step, Apply):
                 if not _applies(step, env, table.possibly):
@@ -169,6 +175,8 @@ class TabledResolution:
 
     def _add(self, table: AnswerTable, values: Values, evidence: Derivation | StatedFact | None) -> None:
         self._charge_for_size(values)
+        if table.predicate.key:
+            values = table.predicate.key(values)
         kept = Relayed(table, values, evidence) if table.owner else evidence
         table = table.owner or table
         if values in table.seen:
@@ -179,7 +187,7 @@ class TabledResolution:
         table.closed = len(table.answers) == table.most
         for state, step, free in reversed(table.consumers):
             if isinstance(step, CountAtLeast):
-                if len(table.answers) == step.limit:
+                if len(table.answers) == step.limit or count_of([values]) > step.limit:
                     self._resume(state, step, [], [((), table.answers[:])])
             elif not state[0].closed:
                 self._memory_cost += 1
@@ -248,11 +256,14 @@ class TabledResolution:
         args = variant(step.args, env, free)
         if isinstance(step, AtMost):
             possibly = self._situation.has_unknowns and not table.possibly
-            denied = self._table(step.predicate, (*args, slot(0)) if step.counts else args, step.counts, possibly)
-            self._push(table, _unless_more(state, denied, step.limit))
+            self._push(table, _unless_more(state, self._braces(step.predicate, args, possibly), step.limit))
+        elif isinstance(step, Reduce):
+            certain = self._braces(step.predicate, args[:-1], False)
+            possible = self._braces(step.predicate, args[:-1], self._situation.has_unknowns)
+            self._resume(state, step, free, self._reduced(step, plan.clause, certain, possible))
         elif isinstance(step, CountAtLeast):
-            asked = self._table(step.predicate, (*args, slot(0)), 1, table.possibly) if step.limit > 0 else None
-            if asked is None or len(asked.answers) >= step.limit:
+            asked = self._braces(step.predicate, args, table.possibly) if step.limit > 0 else None
+            if asked is None or count_of(asked.seen) >= step.limit:
                 self._resume(state, step, [], [((), asked.answers[: step.limit] if asked else [])])
             elif not asked.closed:
                 asked.consumers.append((state, step, []))
@@ -265,6 +276,19 @@ class TabledResolution:
             self._push(table, ((table, spliced, env[:], known, (step, i, trail)) for i, spliced in plans))
         else:
             self._consume(state, step, free, self._table(step.predicate, args, 0, table.possibly))
+
+    def _braces(self, predicate: Predicate, outer: Values, possibly: bool) -> AnswerTable:
+        return self._table(predicate, (*outer, *map(slot, range(predicate.outputs))), predicate.outputs, possibly)
+
+    def _reduced(self, step: Reduce, clause: Clause, certain: AnswerTable, possible: AnswerTable) -> Iterator[Result]:
+        """The aggregate's result, if it has one. Being a generator, it reads the tables only once they are complete."""
+        if certain not in self._results:
+            try:
+                self._results[certain] = result_from(step.aggregate, certain.seen, possible.seen, self._orders)
+            except EvaluationError as trouble:
+                raise clause.error(str(trouble)) from None
+        if (result := self._results[certain]) is not None:
+            yield (result,), certain.answers
 
     def _table(self, predicate: Predicate, args: Values, slots: int, possibly: bool) -> AnswerTable:
         self._charge_for_size(args)
@@ -346,18 +370,22 @@ class TabledResolution:
 
 def _unless_more(state: State, denied: AnswerTable, limit: int) -> Iterator[State]:
     """Negation as failure. Being a generator, it reads the table only after the lower levels have completed it."""
-    if len(denied.answers) <= limit:
+    if count_of(denied.seen) <= limit:
         yield state
 
 
-def _passes(step: CompareTerms | Accept, env: Environment, possibly: bool) -> bool:
+def _passes(step: CompareTerms | Accept, env: Environment, possibly: bool, orders: Sequence[Order]) -> bool:
     """Whether a test succeeds. An equation binds slots in place."""
     if isinstance(step, Accept):
         value = resolved(step.args[0], env)
         return possibly if value is UNKNOWN else step.accepts is None or step.accepts(value)
     left, right = evaluated(step.args[0], env), evaluated(step.args[1], env)
+    if step.aggregates and (is_in_doubt(left) or is_in_doubt(right)):
+        if type(left) is Slot or type(right) is Slot:
+            return None not in (left, right) and unify(left if type(left) is Slot else right, UNKNOWN, env, possibly)
+        return holds(as_bounds(left), step.sign, as_bounds(right), possibly, orders)
     if step.sign != "=":
-        return possibly if left is UNKNOWN or right is UNKNOWN else compares(left, step.sign, right)
+        return possibly if left is UNKNOWN or right is UNKNOWN else compares(left, step.sign, right, orders)
     if type(left) in NESTED or type(right) in NESTED:
         checked_size((left, right))
     return unify(left, right, env, possibly)

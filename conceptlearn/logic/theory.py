@@ -26,11 +26,14 @@ from conceptlearn.core.conditions import (
     inner,
     is_negation,
     mentioned,
+    outside_aggregates,
     variables,
     variables_in,
+    with_aggregates,
 )
 from conceptlearn.core.definitions import Rule, clause_of, is_clause
 from conceptlearn.core.errors import InputError
+from conceptlearn.core.quoting import CHAIN_MARK
 from conceptlearn.core.reachability import reachable_from
 from conceptlearn.core.terms import IT, Compound, Variable
 
@@ -48,8 +51,20 @@ def direct(name: str) -> str:
 
 
 def user_name(name: str) -> str:
-    """The user's name for a predicate."""
-    return name.removesuffix(_DIRECT)
+    """The name under which the user states a predicate's facts. For a chain, that is the link which it repeats."""
+    return name.removesuffix(_DIRECT).removesuffix(CHAIN_MARK)
+
+
+def is_chain(name: str) -> bool:
+    return name.endswith(CHAIN_MARK)
+
+
+def closure_rules(name: str, step: str) -> list[Rule]:
+    """The rules by which one link is the transitive closure of another."""
+    return [
+        Rule(name, (_X, _Y), (Link(step, (_X, _Y)),)),
+        Rule(name, (_X, _Z), (Link(name, (_X, _Y)), Link(step, (_Y, _Z)))),
+    ]
 
 
 def signature(rule: Rule) -> Signature:
@@ -57,7 +72,7 @@ def signature(rule: Rule) -> Signature:
 
 
 class Theory:
-    """`rules` holds the user's, and those that `symmetric` and `transitive` stand for, which have no place.
+    """`rules` holds the user's, and those that `symmetric`, `transitive` and their chains stand for, with no place.
 
     `clauses` holds those for the Prolog interpreter. A predicate that only it can answer is one of the `procedures`,
     and is in `rules` too, though it may have none.
@@ -82,15 +97,28 @@ class Theory:
             if arity == 2 and user_name(name) in self.vocabulary.symmetric:
                 self.rules[name, 2].append(Rule(name, (_X, _Y), (Link(name, (_Y, _X)),)))
         for name in sorted(transitive):
-            self.rules[name, 2] = [
-                Rule(name, (_X, _Y), (Link(direct(name), (_X, _Y)),)),
-                Rule(name, (_X, _Z), (Link(name, (_X, _Y)), Link(direct(name), (_Y, _Z)))),
-            ]
+            self.rules[name, 2] = closure_rules(name, direct(name))
+        # A chain that no rule uses is left to the matcher or the prover, as is a chain of calls of a function.
+        links = (c for rule in background.rules for c in atoms(rule.body) if isinstance(c, Link))
+        self._chains = {c.name: c.repeated for c in links if c.repeated and c.repeated not in self.functions}
+        self.rules |= {(name, 2): closure_rules(name, step) for name, step in self._chains.items()}
         self._refuse_negation_through_recursion()
 
     def mentioned(self, conditions: Iterable[Condition]) -> Iterator[tuple[Signature, bool]]:
-        """Each predicate asked about, with all the kinds below a kind, and whether under a `not` or an `at most`."""
-        return mentioned(conditions, self._below)
+        """Each predicate asked about, with all the kinds below a kind, and whether under a negation or an aggregate.
+
+        A chain that has rules is a predicate of its own. Any other asks about the link that it repeats.
+        """
+        return self._with_chains(conditions, False) if self._chains else mentioned(conditions, self._below)
+
+    def _with_chains(self, conditions: Iterable[Condition], negated: bool) -> Iterator[tuple[Signature, bool]]:
+        for condition in conditions:
+            if isinstance(condition, Link) and condition.name in self._chains:
+                yield (condition.name, 2), negated
+            elif parts := inner(condition):
+                yield from self._with_chains(parts, negated or is_negation(condition))
+            else:
+                yield from mentioned([condition], self._below, negated)
 
     def _below(self, kinds: frozenset[str]) -> list[str]:
         if kinds not in self._kinds:
@@ -153,10 +181,10 @@ class Theory:
     def _refuse_negation_through_recursion(self) -> None:
         for head, rules in self.rules.items():
             for rule in rules:
-                for used, negated in self.mentioned(filter(_may_negate, rule.body)):
-                    if negated and used in self.groups[head]:
-                        loop = "itself" if used == head else f"{user_name(used[0])}, which depends on it"
-                        raise rule_error(rule, f"negation through recursion has no one meaning, and it negates {loop}")
+                for condition in filter(_may_negate, rule.body):
+                    for used, negated in self.mentioned([condition]):
+                        if negated and used in self.groups[head]:
+                            raise _unstratified(rule, condition, used)
 
     @cached_property
     def on_request(self) -> set[Signature]:
@@ -176,9 +204,18 @@ class Theory:
         if any(isinstance(term, Compound) and variables_in(term) for term in (*rule.head, *sides)):
             return False
         given = self._given(rule.body, {IT}, on_request)
-        # What only a `not` or `!=` mentions ranges over the objects.
-        ranging = {v for c in rule.body if isinstance(c, Not | Count) or _is_disequality(c) for v in variables(c)}
-        return given is not None and (given | ranging).issuperset(variables_in(*rule.head))
+        return given is not None and (given | self._ranging(rule.body)).issuperset(variables_in(*rule.head))
+
+    def _ranging(self, body: Sequence[Condition]) -> set[Variable]:
+        """The variables that range over the objects if nothing gives them a value.
+
+        One that stands for an attribute's value in an aggregate is no object, so the caller has to give it.
+        """
+        ranging = {v for c in body if isinstance(c, Not | Count) or _is_disequality(c) for v in variables(c)}
+        aggregated = [part for c in body if isinstance(c, Comparison) for part in inner(c)]
+        links = (c for c in atoms(aggregated) if isinstance(c, Link) and c.name in self.vocabulary.attributes)
+        values = {v for link in links for v in variables_in(*link.args[1:])}
+        return ranging.union(*map(variables, aggregated)) - values
 
     def _given(
         self, body: Sequence[Condition], known: set[Variable], on_request: set[Signature]
@@ -192,16 +229,14 @@ class Theory:
                 else:
                     asking.append(condition)
         equations = [
-            (a, b)
+            (a, variables_in(with_aggregates(b, lambda _: 0)))
             for c in body
             if isinstance(c, Comparison) and c.sign == "="
             for a, b in [(c.left, c.right), (c.right, c.left)]
         ]
         for _ in range(len(body)):
             before = len(given)
-            given |= {
-                one for one, other in equations if isinstance(one, Variable) and given.issuperset(variables_in(other))
-            }
+            given |= {one for one, needs in equations if isinstance(one, Variable) and given.issuperset(needs)}
             for choice in body:
                 if isinstance(choice, OneOf) and choice.options:
                     options = [self._given(option, given, on_request) or set() for option in choice.options]
@@ -209,7 +244,7 @@ class Theory:
             if len(given) == before:
                 break
         needing = [*asking, *(c for c in body if isinstance(c, Comparison) and not _is_disequality(c))]
-        if not all(given.issuperset(variables(c)) for c in needing):
+        if not all(given.issuperset(outside_aggregates(c)) for c in needing):
             return None
         nested_bodies = (group for condition in body for group in conjunctions_in(condition))
         return given if all(self._given(group, given, on_request) for group in nested_bodies) else None
@@ -221,6 +256,19 @@ def _without_hubs(nodes: Iterable[Signature]) -> set[Signature]:
 
 def _may_negate(condition: Condition) -> bool:
     return is_negation(condition) or any(map(_may_negate, inner(condition)))
+
+
+def _unstratified(rule: Rule, condition: Condition, used: Signature) -> InputError:
+    name = user_name(used[0])
+    is_own = (name, used[1]) == (user_name(rule.name), len(rule.head))
+    if isinstance(condition, Not | OneOf):
+        loop = "itself" if is_own else f"{name}, which depends on it"
+        return rule_error(rule, f"negation through recursion has no one meaning, and it negates {loop}")
+    what = "an aggregate" if isinstance(condition, Comparison) else "negation"
+    if isinstance(condition, Count) and condition.side == "exactly":
+        what = "an exact count"
+    loop = f"{name} itself" if is_own else f"{name}, which depends on {user_name(rule.name)}"
+    return rule_error(rule, f"{what} through recursion has no one meaning, and `{condition}` asks about {loop}")
 
 
 def _is_disequality(condition: Condition) -> bool:

@@ -1,5 +1,6 @@
 """The evidence against a condition that is not met: the example's own facts, in words."""
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
@@ -8,6 +9,7 @@ from typing import assert_never
 
 import numpy as np
 
+from conceptlearn.core.aggregation import Bounds
 from conceptlearn.core.conditions import (
     Among,
     Comparison,
@@ -82,6 +84,21 @@ def shortened(condition: Condition) -> Condition:
 def brief(conditions: Iterable[Condition]) -> str:
     """A conjunction as a reason prints it."""
     return spell_conjunction(map(shortened, conditions))
+
+
+def spell_bounds(bounds: Bounds | None) -> str:
+    """What an aggregate comes to. A mean is rounded, to as many digits as a reader takes in."""
+    if bounds is None:
+        return "undefined"
+    low, high = (None if end in (-math.inf, math.inf) else _figure(end) for end in (bounds.low, bounds.high))
+    if low and high:
+        return low if low == high else f"between {low} and {high}"
+    return f"at least {low}" if low else f"at most {high}" if high else "unknown"
+
+
+def _figure(term: Term) -> str:
+    is_long = isinstance(term, float) and float(f"{term:.12g}") != term
+    return f"about {term:.6g}" if is_long else spell(term)
 
 
 def cast(binding: Binding) -> str:

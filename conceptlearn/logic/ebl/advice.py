@@ -31,8 +31,8 @@ class _Branch(NamedTuple):
 def operationalize(theory: Theory, signature: Signature, *, limit: int = MAX_RULES) -> list[Rule]:
     """Every way to unfold the predicate's rules, less those that are contradictory or subsumed.
 
-    A recursive call stays as it is, as does a `not`, a count, or a predicate with neither rules nor
-    facts in the world. More than `limit` ways is an `InputError`.
+    A recursive call stays as it is, as does a chain, a `not`, a count, an aggregate, or a predicate with neither
+    rules nor facts in the world. More than `limit` ways is an `InputError`.
     """
     name, arity = signature
     if signature not in theory.rules:
@@ -87,7 +87,7 @@ class _Unfolder:
 
     def _keeps(self, atom: Atom) -> bool:
         if isinstance(atom, Link) and atom.name != user_name(atom.name):
-            return False
+            return atom.repeated is not None
         used = [signature for signature, _ in self._theory.mentioned([atom])]
         return self._operational.keeps(atom) or not any(map(self._can_unfold, used))
 

@@ -22,6 +22,7 @@ from conceptlearn.core.conditions import (
     Test,
     has_value,
     inner,
+    outside_aggregates,
     shared_variables,
     substituted,
     terms_of,
@@ -118,7 +119,12 @@ class Regression:
         reserved = set(wished.values())
         suffixes = {name: count(2) for name in reserved}
         naming: dict[Variable, Term] = {}
+        outer = {*variables_in(*head), *(v for condition in body for v in outside_aggregates(condition))}
         for variable, wish in wished.items():
+            # Two aggregates may call their own variables alike. A quantifier is recognized by those names.
+            if variable not in outer and all(wished[other] != wish for other in wished.keys() & outer):
+                naming[variable] = Variable(wish)
+                continue
             name = wish
             while name in taken or (name != wish and name in reserved):
                 name = f"{wish}{next(suffixes[wish])}"

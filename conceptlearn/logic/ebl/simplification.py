@@ -7,8 +7,10 @@ from fractions import Fraction
 from itertools import combinations
 from typing import assert_never
 
+from conceptlearn.core.calculation import OPERATIONS
 from conceptlearn.core.conditions import (
     MIRRORED,
+    Aggregate,
     Arithmetic,
     Comparison,
     Condition,
@@ -18,6 +20,7 @@ from conceptlearn.core.conditions import (
     Link,
     Not,
     OneOf,
+    Order,
     Test,
     arguments_of,
     atoms,
@@ -78,28 +81,28 @@ def _without_equations(regression: Regression, leaves: Sequence[Condition]) -> l
 def _is_discharged(regression: Regression, condition: Condition) -> bool:
     if isinstance(condition, Comparison) and condition.sign == "=":
         left, right = condition.left, condition.right
-        if not isinstance(left, Arithmetic) and not isinstance(right, Arithmetic):
+        if not isinstance(left, Arithmetic | Aggregate) and not isinstance(right, Arithmetic | Aggregate):
             if not regression.unify([left], [right]):
                 raise _Contradiction
             return True
-    truth = _truth(condition)
+    truth = _truth(condition, regression.vocabulary.orders)
     if truth is False:
         raise _Contradiction
     return bool(truth)
 
 
-def _truth(condition: Condition) -> bool | None:
+def _truth(condition: Condition, orders: Sequence[Order]) -> bool | None:
     """Whether it holds, if that does not depend on any fact or variable."""
     match condition:
-        case Comparison(left, sign, right) if not variables(condition):
-            return compares(_value(left), sign, _value(right))
+        case Comparison(left, sign, right) if not variables(condition) and not condition.aggregates:
+            return compares(_value(left), sign, _value(right), orders)
         case Comparison(left, "!=" | "<" | ">", right) if left == right:
             return False
         case Not(parts):
-            truth = _truth_of_all(parts)
+            truth = _truth_of_all(parts, orders)
             return None if truth is None else not truth
         case OneOf(options):
-            truths = [_truth_of_all(option) for option in options]
+            truths = [_truth_of_all(option, orders) for option in options]
             return True if True in truths else None if None in truths else False
         case Link() | Kind() | Test() | Comparison() | Count():
             return None
@@ -107,10 +110,10 @@ def _truth(condition: Condition) -> bool | None:
             assert_never(condition)
 
 
-def _truth_of_all(conditions: Iterable[Condition]) -> bool | None:
+def _truth_of_all(conditions: Iterable[Condition], orders: Sequence[Order]) -> bool | None:
     # Only what is ground counts here: `?v != ?v` is undecided, not false, where `?v` is unknown.
     try:
-        truths = [None if variables(condition) else _truth(condition) for condition in conditions]
+        truths = [None if variables(c) else _truth(c, orders) for c in conditions]
     except EvaluationError:
         return None
     return False if False in truths else None if None in truths else True
@@ -119,6 +122,7 @@ def _truth_of_all(conditions: Iterable[Condition]) -> bool | None:
 def _value(expression: Expression) -> Term:
     if isinstance(expression, Arithmetic):
         return calculated(_value(expression.left), expression.sign, _value(expression.right))
+    assert not isinstance(expression, Aggregate)
     return expression
 
 
@@ -136,8 +140,7 @@ def _folded_expression(expression: Expression) -> Expression:
     if isinstance(left, int | float) and isinstance(right, int | float):
         result = calculated(left, sign, right)
         a, b = Fraction(str(left)), Fraction(str(right))
-        exact = a + b if sign == "+" else a - b if sign == "-" else a * b if sign == "*" else None
-        if Fraction(str(result)) == (exact if exact is not None else a / b if sign == "/" else a % b):
+        if Fraction(str(result)) == OPERATIONS[sign](a, b):
             return result
     return Arithmetic(left, sign, right)
 
@@ -148,11 +151,13 @@ def _inlined(body: list[Condition], in_head: set[Variable]) -> list[Condition]:
     comparisons = {index: c for index, c in enumerate(body) if isinstance(c, Comparison)}
     users: dict[Variable, set[int]] = {}
     for index, comparison in comparisons.items():
+        fixed.update(variables_in(*comparison.aggregates))
         fixed.update(variables_in(*(s for s in (comparison.left, comparison.right) if isinstance(s, Compound))))
         for variable in variables(comparison):
             users.setdefault(variable, set()).add(index)
     for index in list(comparisons):
-        if index not in comparisons or comparisons[index].sign != "=":
+        # An aggregate stays named: with unknowns, its bounds can decide a comparison that its value does not.
+        if index not in comparisons or comparisons[index].sign != "=" or comparisons[index].aggregates:
             continue
         name, total = comparisons[index].left, comparisons[index].right
         name, total = (name, total) if isinstance(total, Arithmetic) else (total, name)
