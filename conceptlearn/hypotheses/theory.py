@@ -121,9 +121,8 @@ class DomainTheory(RuleSet):
         if rules != self.written:
             prover = Prover(Theory(index.background))
             for at, verdict in found.items():
-                example = index.examples[at]
-                goal = self.goal(example)
-                reason = why_unproved(prover, goal, example) if verdict.answer == "no" else ""
+                goal = self.goal(index.examples[at])
+                reason = why_unproved(prover, goal, index, at) if verdict.answer == "no" else ""
                 hedge = " but for an unknown" if verdict.answer == "maybe" else ""
                 found[at] = Verdict(verdict.answer, verdict.prediction, reason or f"the rules prove {goal}{hedge}")
         return found

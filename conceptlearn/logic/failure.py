@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+import functools
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
-from typing import assert_never
+from typing import assert_never, cast
+
+import numpy as np
 
 from conceptlearn.core.conditions import (
-    Arithmetic,
     Comparison,
     Condition,
     Count,
@@ -28,10 +30,15 @@ from conceptlearn.core.example import Example
 from conceptlearn.core.terms import IT, Binding, Term, Variable, replaced, spell
 from conceptlearn.logic.ebl.regression import Regression
 from conceptlearn.logic.evidence import with_user_names
+from conceptlearn.logic.indexing import indexed
 from conceptlearn.logic.proof import indented
 from conceptlearn.logic.prover import MAX_INFERENCES, Answer, Prover, TooManyInferences
 from conceptlearn.logic.theory import direct
+from conceptlearn.matching.bindings import Bindings
+from conceptlearn.matching.evidence import evidence
+from conceptlearn.matching.index import Index
 from conceptlearn.matching.reasons import shortened
+from conceptlearn.matching.support import is_quantified
 
 MAX_DEPTH = 12
 """Rules within rules that are looked into."""
@@ -114,16 +121,23 @@ class ProofFailure:
 
 def nearest_failure(prover: Prover, conditions: Sequence[Condition], scene: Example | None = None) -> ProofFailure:
     """How near a goal with no proof comes to one. The search is bounded in depth and work."""
-    search = _FailureSearch(prover, scene, MAX_INFERENCES)
+    index = functools.cache(lambda: indexed([scene or Example("")], prover.theory.background))
+    search = _FailureSearch(prover, scene, MAX_INFERENCES, lambda condition: _evidence(index(), 0, condition))
     failure = search.attempt(conditions, shared_variables(conditions), (), frozenset())
     return replace(failure, is_cut_short=search.is_cut_short)
 
 
-def why_unproved(prover: Prover, goal: Condition, scene: Example | None = None) -> str:
+def why_unproved(prover: Prover, goal: Condition, index: Index, example: int) -> str:
     """The reason for a verdict on a goal that is known to have no proof. It is quick, since examples are many."""
-    search = _FailureSearch(prover, scene, MAX_INFERENCES_A_VERDICT, gives_up=True)
+    tell = functools.partial(_evidence, index, example)
+    search = _FailureSearch(prover, index.examples[example], MAX_INFERENCES_A_VERDICT, tell, gives_up=True)
     lack = search.lack(goal, shared_variables([goal]), ())
     return f"the rules do not prove {goal}" if search.is_cut_short else ProofFailure((), (lack,)).reason
+
+
+def _evidence(index: Index, example: int, condition: Condition) -> str:
+    """What a verdict's reason would say against the condition."""
+    return evidence(index, Bindings.start(np.array([example]), {}), condition)[0]
 
 
 @dataclass(frozen=True)
@@ -147,10 +161,20 @@ class _Partial:
 
 
 class _FailureSearch:
-    """A search that `gives_up` stops at the first limit that it reaches, since its result will then not be used."""
+    """A search that `gives_up` stops at the first limit that it reaches, since its result will then not be used.
 
-    def __init__(self, prover: Prover, scene: Example | None, inferences: int, gives_up: bool = False) -> None:
-        self._gives_up = gives_up
+    `tell` gives the evidence against a count, an aggregate or a chain.
+    """
+
+    def __init__(
+        self,
+        prover: Prover,
+        scene: Example | None,
+        inferences: int,
+        tell: Callable[[Condition], str],
+        gives_up: bool = False,
+    ) -> None:
+        self._gives_up, self._tell = gives_up, tell
         self._prover, self._theory, self._scene = prover, prover.theory, scene
         self._last_inference = prover.inferences + inferences
         self._attempts = self._goals = 0
@@ -280,9 +304,9 @@ class _FailureSearch:
         """The options, or the bodies of the rules whose heads fit, each with its variables that are not local."""
         if isinstance(condition, OneOf):
             yield from ((None, option, scope) for option in condition.options)
-        elif isinstance(condition, Link | Kind | Test):
+        elif isinstance(condition, Link | Kind | Test) and not is_quantified(condition):
             yield from self._rule_bodies(condition)
-        elif not isinstance(condition, Comparison | Not | Count):
+        elif not isinstance(condition, Link | Kind | Test | Comparison | Not | Count):
             assert_never(condition)
 
     def _rule_bodies(
@@ -303,8 +327,11 @@ class _FailureSearch:
                     yield rule, body, variables_in(*head)
 
     def _remark(self, condition: Condition, scope: Sequence[Variable]) -> str:
+        told = self._tell(condition) if is_quantified(condition) and not isinstance(condition, OneOf) else ""
         if self._first([condition], scope, possibly=True):
-            return "it turns on an unknown"
+            return f"it turns on an unknown{told and f': {told}'}"
+        if told:
+            return told
         if _same_twice([condition], {}):
             return "the two must differ"
         if isinstance(condition, Not) and (found := self._first(condition.conditions, scope)):
@@ -338,8 +365,6 @@ def _terms(condition: Condition) -> tuple[Term, ...]:
 
 def _same_twice(conditions: Iterable[Condition], binding: Binding) -> list[Term]:
     """The terms that the binding would put on both sides of a `!=`."""
-    sides = [(it.left, it.right) for it in conditions if isinstance(it, Comparison) and it.sign == "!="]
-    plain = [
-        (left, right) for left, right in sides if not isinstance(left, Arithmetic) and not isinstance(right, Arithmetic)
-    ]
+    unequal = [it for it in conditions if isinstance(it, Comparison) and it.sign == "!=" and it.is_identity]
+    plain = [(cast(Term, it.left), cast(Term, it.right)) for it in unequal]
     return [term for left, right in plain if (term := replaced(left, binding)) == replaced(right, binding)]

@@ -52,11 +52,16 @@ class Solver:
 
     def prove(self, goal: Goal, scene: Example | None = None) -> Answer | None:
         """One certain answer. Where there are several, a chunk may find another than the theory's first."""
-        return next(iter(self._recalled((_conditions(goal), scene, True))), None)
+        return next(iter(self._recalled((self._conditions(goal), scene, True))), None)
 
     def answers(self, goal: Goal, scene: Example | None = None) -> list[Answer]:
         """All the certain answers. Chunks are no help here, since the theory must be asked for the rest."""
-        return self._recalled((_conditions(goal), scene, False))[:]
+        return self._recalled((self._conditions(goal), scene, False))[:]
+
+    def _conditions(self, goal: Goal) -> tuple[Condition, ...]:
+        if isinstance(goal, str):
+            return parse_goal(goal, vocabulary=self._prover.theory.vocabulary)
+        return (goal,) if isinstance(goal, Condition) else tuple(goal)
 
     def add(self, facts: Facts) -> None:
         more = _background(facts)
@@ -109,12 +114,6 @@ class Solver:
                 answer = self._chunker.prove(goal, scene)
                 return [answer] if answer else []
         return self._prover.solve(conditions, scene, first=first)
-
-
-def _conditions(goal: Goal) -> tuple[Condition, ...]:
-    if isinstance(goal, str):
-        return parse_goal(goal)
-    return (goal,) if isinstance(goal, Condition) else tuple(goal)
 
 
 def _background(facts: Facts) -> Background:

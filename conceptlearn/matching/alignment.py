@@ -10,7 +10,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from conceptlearn.core.conditions import Comparison, Condition, Expression, Link, OneOf, variables
+from conceptlearn.core.conditions import (
+    Comparison,
+    Condition,
+    Expression,
+    Link,
+    OneOf,
+    aggregates_in,
+    shared_variables,
+    variables,
+)
 from conceptlearn.core.description import Description
 from conceptlearn.core.terms import IT, Variable
 from conceptlearn.matching.arrays import Floats, Ints, Mask, places_in_run, run_starts
@@ -86,7 +95,9 @@ class PartialMatcher:
         """What the condition makes a value, and so no object."""
         if isinstance(condition, Link) and condition.name in self.index.vocabulary.attributes:
             return condition.args[1] if len(condition.args) == 2 else None
-        return condition.left if isinstance(condition, Comparison) and condition.sign == "=" else None
+        if isinstance(condition, Comparison) and condition.sign == "=":
+            return condition.right if aggregates_in(condition.left) else condition.left
+        return None
 
     def judged(self, table: Bindings, numbers: list[int]) -> Mask:
         """For each of these conditions, the rows that break it."""
@@ -165,7 +176,7 @@ class _Beam(PartialMatcher):
                 found.append(Bindings(goals, rows.goal_scenes, {variable: index.scene_objects.columns[0][objects]}))
         mine = (self.conditions[at] for at in self.about[variable])
         for condition in filter(lambda c: self._leads_out(c, variable, table), mine):
-            for steps in plans(index, [condition], rows.columns, variables(condition), True):
+            for steps in plans(index, [condition], rows.columns, shared_variables([condition]), True):
                 found += solutions(steps, rows, [variable])
         found.append(rows.only(()).plus({variable: np.full(len(rows), index.nobody)}))
         tried = Bindings.stacked(found)
@@ -179,12 +190,12 @@ class _Beam(PartialMatcher):
         """Whether the condition can give the variable something that is not an object of the scene."""
         others = set(variables(condition)) - {variable}
         if isinstance(condition, Comparison):
-            return condition.sign == "=" and condition.left == variable and others <= table.columns.keys()
+            return self._value_in(condition) == variable and others & self.about.keys() <= table.columns.keys()
         if not isinstance(condition, Link) or (self.description.of_scene and others.isdisjoint([IT, *table.columns])):
             return False
         if self.index.asks(condition):
             return others <= table.columns.keys() and condition.args[-1] == variable
-        private = self.index.relation(condition.name, len(condition.args)).is_private
+        private = self.index.relation(condition.repeated or condition.name, len(condition.args)).is_private
         return not any(own and arg == variable for arg, own in zip(condition.args, private, strict=True))
 
     def _costs_of(self, table: Bindings, broken: Mask) -> Floats:

@@ -12,17 +12,30 @@ from typing import NamedTuple
 
 import numpy as np
 
-from conceptlearn.core.conditions import Between, Compared, Comparison, Condition, Kind, Link, Test, variables
+from conceptlearn.core.conditions import (
+    Aggregate,
+    Between,
+    Compared,
+    Comparison,
+    Condition,
+    Count,
+    Kind,
+    Link,
+    Test,
+    inner,
+    variables,
+)
 from conceptlearn.core.description import Description
+from conceptlearn.core.quantifiers import as_extreme
 from conceptlearn.core.terms import Term, Variable
 from conceptlearn.matching.alignment import PartialMatcher
 from conceptlearn.matching.arrays import Floats, Ints, Mask, distinct_rows, places_in_run, run_starts
 from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.candidates import Candidates
-from conceptlearn.matching.comparisons import values
 from conceptlearn.matching.index import Index
+from conceptlearn.matching.planner import aggregator, count_solutions
 from conceptlearn.matching.properties import holders
-from conceptlearn.matching.steps import clashes
+from conceptlearn.matching.steps import clashes, nodes_of
 from conceptlearn.matching.variable_order import VariableChoice, choices
 
 MAX_ROWS = 2**17
@@ -249,18 +262,37 @@ def _misses(index: Index, table: Bindings, condition: Condition) -> Floats:
     gaps = np.full(len(table), np.nan)
     match condition:
         case Comparison(left, sign, right) if sign != "!=":
-            gaps = np.abs(_amounts(index, values(index, table, left)) - _amounts(index, values(index, table, right)))
+            first, second = (_amounts(index, aggregator(index).values(table, side)) for side in (left, right))
+            gaps = np.abs(first - second)
+        case Count() if (extreme := as_extreme(condition)) and not index.asks(condition.conditions[0]):
+            record = _amounts(index, aggregator(index).values(table, record_of(condition)))
+            rows, own = _own_amounts(index, table, extreme.subject, extreme.attribute)
+            np.fmin.at(gaps, rows, np.abs(own - record[rows]))
+        case Count(limit=limit):
+            gaps = np.abs(count_solutions(index, table, condition, possibly=False) - limit) - 1.0
         case Test(Variable() as subject, attribute, Compared() | Between() as allowed) if not index.asks(condition):
             ends: list[Term] = [allowed.bound] if isinstance(allowed, Compared) else [allowed.low, allowed.high]
-            relation = index.relation(attribute, 2)
-            rows, facts = relation.lookup({0: table[subject]}, table.scenes)
-            own = _amounts(index, relation.columns[1][facts])
+            rows, own = _own_amounts(index, table, subject, attribute)
             for end in index.symbols.measure(index.symbols.intern_all(ends))[1]:
                 np.fmin.at(gaps, rows, np.abs(own - end))
         case _:
             return np.zeros(len(table))
-    costs: Floats = np.fmin(np.ceil(np.log1p(gaps) * _MAX_MISS / 64), _MAX_MISS)
+    costs: Floats = np.fmin(np.ceil(np.log1p(np.maximum(gaps, 0)) * _MAX_MISS / 64), _MAX_MISS)
     return costs
+
+
+def record_of(extreme: Count) -> Aggregate:
+    """In "?x has the greatest size", the aggregate that gives that size."""
+    (comparison,) = inner(extreme.conditions[-1])
+    assert isinstance(comparison, Comparison)
+    return comparison.aggregates[0]
+
+
+def _own_amounts(index: Index, table: Bindings, subject: Term, attribute: str) -> tuple[Ints, Floats]:
+    """Each value that the subject has for the attribute, and before that, its row."""
+    relation = index.relation(attribute, 2)
+    rows, facts = relation.lookup({0: nodes_of(index, table, subject)}, table.scenes)
+    return rows, _amounts(index, relation.columns[1][facts])
 
 
 def _amounts(index: Index, nodes: Ints) -> Floats:

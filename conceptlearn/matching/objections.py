@@ -13,9 +13,10 @@ from conceptlearn.matching.arrays import Floats, Ints, Mask
 from conceptlearn.matching.attempts import Attempts, best_attempts
 from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.coverage import heads, witnesses
+from conceptlearn.matching.evidence import evidence
 from conceptlearn.matching.index import Index
 from conceptlearn.matching.planner import meets
-from conceptlearn.matching.reasons import cast, evidence, named, shortened
+from conceptlearn.matching.reasons import cast, named, shortened
 from conceptlearn.matching.variable_order import VariableChoice
 
 FIRST_CANDIDATES, MAX_CANDIDATES = 1024, 16_384

@@ -132,10 +132,10 @@ def count_solutions(index: Index, table: Bindings, count: Count, possibly: bool)
 
 
 def aggregator(index: Index) -> Aggregator:
-    return Aggregator(index, _matches)
+    return Aggregator(index, distinct_matches)
 
 
-def _matches(
+def distinct_matches(
     index: Index,
     questions: Bindings,
     conditions: Sequence[Condition],

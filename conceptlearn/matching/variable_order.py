@@ -89,7 +89,8 @@ def _leads(matcher: PartialMatcher, at: int, variable: Variable, known: Set[Vari
     condition = matcher.conditions[at]
     if isinstance(condition, Comparison):
         sides = permutations([condition.left, condition.right])
-        return condition.sign == "=" and any(one == variable and set(variables_in(it)) <= known for one, it in sides)
+        needs = (matcher.reads[at].intersection(variables_in(other)) for one, other in sides if one == variable)
+        return condition.sign == "=" and any(needed <= known for needed in needs)
     if not isinstance(condition, Link):
         return False
     if matcher.is_listed(condition):

@@ -11,7 +11,8 @@ from conceptlearn.matching.arrays import Mask
 from conceptlearn.matching.coverage import cover_any, heads, witnesses
 from conceptlearn.matching.index import Index
 from conceptlearn.matching.objections import objections
-from conceptlearn.matching.reasons import cast, named, vacuous_truths
+from conceptlearn.matching.reasons import cast, named
+from conceptlearn.matching.remarks import remarks
 
 
 def answers(index: Index, blocks: Sequence[Block], among: Mask | None = None) -> tuple[Mask, Mask]:
@@ -38,8 +39,8 @@ def verdicts(index: Index, blocks: Sequence[Block], among: Mask, titles: Sequenc
     for block, title in zip(blocks, titles, strict=True):
         matches = witnesses(index, block.whole, among=rest)
         rest[matches.goals] = False
-        remarks = vacuous_truths(index, matches, (line.condition for line in block.lines))
-        for example, binding, remark in zip(matches.goals.tolist(), matches.spelled(index), remarks, strict=True):
+        added = remarks(index, matches, (line.condition for line in block.lines))
+        for example, binding, remark in zip(matches.goals.tolist(), matches.spelled(index), added, strict=True):
             reason = f"every condition{title} is met" + (f" by {cast(binding)}" if binding else "") + remark
             found[example] = Verdict("yes", True, reason, named(binding))
     maybe = cover_any(index, _unbroken(index, blocks), possibly=True, among=rest)

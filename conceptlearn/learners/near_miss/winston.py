@@ -28,7 +28,8 @@ from conceptlearn.logic.indexing import indexed
 from conceptlearn.matching.alignment import closest_alignment
 from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.coverage import cover
-from conceptlearn.matching.reasons import evidence, stated
+from conceptlearn.matching.evidence import evidence
+from conceptlearn.matching.reasons import stated
 from conceptlearn.search.beam import Beam, Goal
 from conceptlearn.search.bounds import bounds_of, is_within
 from conceptlearn.search.budget import Budget
