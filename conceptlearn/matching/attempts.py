@@ -8,7 +8,7 @@ which it left untried could have cost tells whether its result is the closest at
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
 import numpy as np
 
@@ -21,6 +21,8 @@ from conceptlearn.core.conditions import (
     Count,
     Kind,
     Link,
+    Not,
+    OneOf,
     Test,
     inner,
     variables,
@@ -275,8 +277,10 @@ def _misses(index: Index, table: Bindings, condition: Condition) -> Floats:
             rows, own = _own_amounts(index, table, subject, attribute)
             for end in index.symbols.measure(index.symbols.intern_all(ends))[1]:
                 np.fmin.at(gaps, rows, np.abs(own - end))
-        case _:
+        case Link() | Kind() | Test() | Comparison() | Not() | OneOf():
             return np.zeros(len(table))
+        case _:
+            assert_never(condition)
     costs: Floats = np.fmin(np.ceil(np.log1p(np.maximum(gaps, 0)) * _MAX_MISS / 64), _MAX_MISS)
     return costs
 

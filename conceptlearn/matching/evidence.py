@@ -163,7 +163,10 @@ def _broken(index: Index, table: Bindings, condition: Condition) -> list[str]:
             return _none(index, table, variable, conditions)
         case Count(side, limit):
             return [f"{said}, {_SHORTFALLS[side]} {limit}" for said in how_many(index, table, condition)]
-    return [""] * len(table)
+        case Kind() | Test() | OneOf():
+            return evidence(index, table, condition)
+        case _:
+            assert_never(condition)
 
 
 def _out_of_reach(index: Index, table: Bindings, chain: Link) -> list[str]:

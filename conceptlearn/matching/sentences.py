@@ -3,11 +3,11 @@
 import math
 from collections.abc import Collection, Sequence
 from functools import lru_cache
-from typing import cast
+from typing import assert_never, cast
 
 from conceptlearn.core import english
 from conceptlearn.core.aggregation import Bounds
-from conceptlearn.core.conditions import Among, Comparison, Condition, Kind, Link, Test, variables_in
+from conceptlearn.core.conditions import Among, Comparison, Condition, Count, Kind, Link, Not, OneOf, Test, variables_in
 from conceptlearn.core.quoting import spell_name
 from conceptlearn.core.terms import IT, Binding, Term, Variable, replaced, spell
 from conceptlearn.core.vocabulary import Vocabulary
@@ -103,8 +103,10 @@ class Things:
                 self._link = condition
             case Comparison(Variable() as left, "!=", Variable() as right) if {left, right} - self._known == {variable}:
                 self._is_other = True
-            case _:
+            case Link() | Kind() | Test() | Comparison() | Not() | Count() | OneOf():
                 return False
+            case _:
+                assert_never(condition)
         return True
 
     def _is_known(self, term: Term) -> bool:

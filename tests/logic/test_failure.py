@@ -3,10 +3,12 @@ from hypothesis import given, settings
 
 import conceptlearn as cl
 from conceptlearn.core.conditions import link
+from conceptlearn.core.example import Example
 from conceptlearn.language import parse, parse_goal
 from conceptlearn.logic.failure import nearest_failure, why_unproved
 from conceptlearn.logic.prover import Prover
 from conceptlearn.logic.theory import Theory
+from conceptlearn.matching.index import Index
 from tests.logic.strategies import scenes
 
 CUP = """rule cup(?x) if liftable(?x), stable(?x)
@@ -105,6 +107,7 @@ def test_endless_answers_are_not_listed(monkeypatch):
 def test_a_verdict_gets_the_nearest_failure_only_if_that_is_quick_to_find():
     rules = "rule reach(?a, ?b) if e(?a, ?b); rule reach(?a, ?b) if e(?a, ?c), reach(?c, ?b)\n"
     prover = Prover(Theory(parse(rules + "\n".join(f"e(n{n}, n{n + 1})" for n in range(9000)), "t").background))
-    assert why_unproved(prover, link("reach", "n1", "n0")) == "the rules do not prove reach(n1, n0)"
+    index = Index([Example("")], prover.theory.background)
+    assert why_unproved(prover, link("reach", "n1", "n0"), index, 0) == "the rules do not prove reach(n1, n0)"
     assert prover.inferences < 20_000
-    assert why_unproved(prover, link("reach", "n8999", "n0")) == "e(n9000, n0) does not hold"
+    assert why_unproved(prover, link("reach", "n8999", "n0"), index, 0) == "e(n9000, n0) does not hold"
