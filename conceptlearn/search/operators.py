@@ -54,7 +54,7 @@ def require_one_of(block: Block, conditions: Sequence[Condition]) -> Block:
 def forbid_link(block: Block, *conditions: Condition) -> Block:
     """A link, kind or value, or several together, becomes a `must not`. An equation or a count is turned round."""
     match conditions:
-        case [Comparison(left, "=", right)]:
+        case [Comparison(left, "=", right) as equation] if not equation.aggregates:  # a mean of nothing fails both
             return require_link(block, Comparison(left, "!=", right))
         case [Count("least", limit, variable, counted)] if limit:
             return require_link(block, Count("most", limit - 1, variable, counted))
@@ -66,7 +66,7 @@ def forbidden_by(condition: Condition) -> tuple[Condition, ...]:
     match condition:
         case Not(conditions):
             return conditions
-        case Comparison(left, "!=", right):
+        case Comparison(left, "!=", right) if not condition.aggregates:
             return (Comparison(left, "=", right),)
         case Count("most", limit, variable, counted):
             return (Count("least", limit + 1, variable, counted),)

@@ -6,30 +6,37 @@ from itertools import chain, count
 from typing import assert_never
 
 from conceptlearn.core.conditions import (
+    Aggregate,
+    Arithmetic,
     Comparison,
     Condition,
     Count,
+    Expression,
     Kind,
     Link,
     Not,
     OneOf,
     Test,
-    inner,
+    all_variables,
     substituted,
-    variables,
     variables_in,
 )
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.description import Description
+from conceptlearn.core.quantifiers import is_invented
 from conceptlearn.core.terms import IT, Binding, Term, Variable, replaced
 
 
 def lettered(rule: Rule, keep: Collection[Variable] = ()) -> Rule:
-    """The rule with its variables named ?a, ?b and so on in order of appearance, except those to `keep`."""
+    """The rule with its variables named ?a, ?b and so on in order of appearance, except those to `keep`.
+
+    A quantifier's helper keeps its name too, since that is how the quantifier is recognized.
+    """
     names = map(Variable, chain("abcdefghjkmnpqrstuvwxyz", (f"v{n}" for n in count(1))))
     unused = (name for name in names if name not in keep)
     used = dict.fromkeys([*variables_in(*rule.head), *all_variables(rule.body)])
-    renaming: dict[Variable, Term] = {v: v if v in keep or v == IT else next(unused) for v in used}
+    kept = {IT, *keep, *filter(is_invented, used)}
+    renaming: dict[Variable, Term] = {v: v if v in kept else next(unused) for v in used}
     head = tuple(replaced(term, renaming) for term in rule.head)
     return replace(rule, head=head, body=tuple(with_renamed_variables(condition, renaming) for condition in rule.body))
 
@@ -41,25 +48,36 @@ def unused_variables(stem: str, description: Description) -> Iterator[Variable]:
     return (name for name in names if name not in taken)
 
 
-def all_variables(conditions: tuple[Condition, ...]) -> Iterator[Variable]:
-    for condition in conditions:
-        yield from variables(condition)
-        if isinstance(condition, Count):
-            yield condition.variable
-        yield from all_variables(inner(condition))
-
-
 def with_renamed_variables(condition: Condition, renaming: Binding) -> Condition:
-    """Unlike a substitution, this reaches the variable that a count counts."""
+    """Unlike a substitution, this reaches the variable that a count or an aggregate owns."""
     match condition:
-        case Count(side, limit, variable, conditions):
-            parts = tuple(with_renamed_variables(part, renaming) for part in conditions)
-            return Count(side, limit, Variable(str(renaming[variable])[1:]), parts)
+        case Count(variable=variable, conditions=conditions):
+            return replace(condition, variable=_renamed(variable, renaming), conditions=_all(conditions, renaming))
         case Not(conditions):
-            return Not(tuple(with_renamed_variables(part, renaming) for part in conditions))
+            return Not(_all(conditions, renaming))
         case OneOf(options):
-            return OneOf(tuple(tuple(with_renamed_variables(part, renaming) for part in option) for option in options))
+            return OneOf(tuple(_all(option, renaming) for option in options))
+        case Comparison(left, sign, right) if condition.aggregates:
+            return Comparison(_renamed_in(left, renaming), sign, _renamed_in(right, renaming))
         case Link() | Kind() | Test() | Comparison():
             return substituted(condition, renaming)
         case _:
             assert_never(condition)
+
+
+def _all(conditions: tuple[Condition, ...], renaming: Binding) -> tuple[Condition, ...]:
+    return tuple(with_renamed_variables(condition, renaming) for condition in conditions)
+
+
+def _renamed(variable: Variable, renaming: Binding) -> Variable:
+    return Variable(str(renaming.get(variable, variable))[1:])
+
+
+def _renamed_in(expression: Expression, renaming: Binding) -> Expression:
+    if isinstance(expression, Arithmetic):
+        left, right = (_renamed_in(side, renaming) for side in (expression.left, expression.right))
+        return Arithmetic(left, expression.sign, right)
+    if isinstance(expression, Aggregate):
+        variable, conditions = _renamed(expression.variable, renaming), _all(expression.conditions, renaming)
+        return replace(expression, variable=variable, conditions=conditions)
+    return replaced(expression, renaming)

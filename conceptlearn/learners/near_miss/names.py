@@ -6,13 +6,14 @@ from dataclasses import replace
 from itertools import chain, count
 from typing import assert_never
 
-from conceptlearn.core.conditions import Comparison, Condition, Count, Kind, Link, Not, OneOf, Test
+from conceptlearn.core.conditions import Comparison, Condition, Count, Kind, Link, Not, OneOf, Test, all_variables
 from conceptlearn.core.definitions import Block, Line
+from conceptlearn.core.quantifiers import is_invented
 from conceptlearn.core.terms import IT, Binding, Term, Variable
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.matching.coverage import witnesses
 from conceptlearn.search.training_set import TrainingSet
-from conceptlearn.search.variable_names import all_variables, with_renamed_variables
+from conceptlearn.search.variable_names import with_renamed_variables
 
 
 def with_readable_names(training: TrainingSet, block: Block) -> Block:
@@ -34,7 +35,7 @@ def readable_names(training: TrainingSet, block: Block) -> Binding:
     for variable in sorted(block.whole.variables, key=lambda variable: variable not in names):
         rename(variable, names.get(variable) or next(letters))
     for variable in all_variables(block.whole.conditions):
-        if variable not in renaming and variable != IT:
+        if variable not in renaming and variable != IT and not is_invented(variable):
             rename(variable, "other")
     return renaming
 

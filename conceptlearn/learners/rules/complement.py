@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from conceptlearn.core.conditions import Condition, Not
+from conceptlearn.core.conditions import Condition, Not, all_variables
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.terms import IT, Variable
 from conceptlearn.learners.rules.search import SearchSpace
-from conceptlearn.search.variable_names import all_variables, with_renamed_variables
+from conceptlearn.search.variable_names import with_renamed_variables
 
 _MIN_OF_A_CLASS = 10
 

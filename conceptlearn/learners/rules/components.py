@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from conceptlearn.core.conditions import Condition, Not
+from conceptlearn.core.conditions import Condition, Not, all_variables
 from conceptlearn.core.terms import Variable
 from conceptlearn.learners.rules.language_bias import Sort
 from conceptlearn.matching.arrays import Floats, Ints, Mask, ranges
 from conceptlearn.matching.bindings import Bindings
-from conceptlearn.search.variable_names import all_variables, with_renamed_variables
+from conceptlearn.search.variable_names import with_renamed_variables
 
 Bitset = NDArray[np.uint64]
 Addition = tuple[tuple[Condition, ...], dict[Variable, Sort]]

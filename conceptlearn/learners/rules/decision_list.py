@@ -12,7 +12,7 @@ from math import log2
 import numpy as np
 
 from conceptlearn.core.bias import Bias
-from conceptlearn.core.conditions import Condition
+from conceptlearn.core.conditions import Condition, all_variables
 from conceptlearn.core.decision import Case, Decision, Leaf
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.table import Nominal, Table
@@ -31,7 +31,7 @@ from conceptlearn.matching.decisions import outcomes
 from conceptlearn.search.budget import Budget
 from conceptlearn.search.folds import FEW_ROWS
 from conceptlearn.search.operators import joined_bounds
-from conceptlearn.search.variable_names import all_variables, lettered
+from conceptlearn.search.variable_names import lettered
 
 MAX_ROWS = 50_000
 """Of a longer table the search sees a seeded sample. The counts are of every row."""

@@ -8,7 +8,16 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 
-from conceptlearn.core.conditions import Compared, Condition, IsUnknown, OneOf, Test, has_value, variables_in
+from conceptlearn.core.conditions import (
+    Compared,
+    Condition,
+    IsUnknown,
+    OneOf,
+    Test,
+    all_variables,
+    has_value,
+    variables_in,
+)
 from conceptlearn.core.decision import MAX_CASES_DEPTH, Case, Decision, Leaf, spell_conjunction
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.terms import IT, Term, Variable
@@ -18,7 +27,7 @@ from conceptlearn.learners.trees.nodes import Nodes
 from conceptlearn.learners.trees.settings import TreeSettings
 from conceptlearn.matching.arrays import Mask
 from conceptlearn.search.thresholds import tree_threshold
-from conceptlearn.search.variable_names import all_variables, lettered, with_renamed_variables
+from conceptlearn.search.variable_names import lettered, with_renamed_variables
 
 Conditions = tuple[Condition, ...]
 
