@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from conceptlearn.core.background import Background
-from conceptlearn.core.clauses import COPY, PROCEDURE
+from conceptlearn.core.clauses import holds_goals
 from conceptlearn.core.conditions import Link, Test, atoms, mentioned, predicates
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.decision import labels_for
@@ -189,10 +189,10 @@ class Predictor:
     def missing_links(self, data: Examples) -> list[str]:
         definitions = self._definitions
         stated = set().union(*self.each(data, lambda part: {name for name, _ in self.index(part).signatures}))
-        stated |= {PROCEDURE, COPY, *definitions.names, *definitions.background.functions}
+        stated |= {*definitions.names, *definitions.background.functions}
         stated |= {rule.name for rule in (*definitions.background.rules, *definitions.rules)}
         used = (atom for atom in atoms(definitions.all_conditions) if isinstance(atom, Link | Test))
-        return sorted({atom.name if isinstance(atom, Link) else atom.attribute for atom in used} - stated)
+        return sorted(set(predicates(it for it in used if not holds_goals(it))) - stated)
 
     def _verdicts(self, part: Dataset, batch: slice) -> list[Verdict]:
         # Rows on their own are quick to index. A world is indexed once, and asked about a batch at a time.

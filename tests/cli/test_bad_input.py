@@ -12,7 +12,7 @@ MISTAKES = {
     "cycle of kinds": ("kind a: b\nkind b: a\npositive a", 2, 9, "cycle"),
     "like": ("positive a first\nnegative a like frist", 2, 17, "did you mean 'first'?"),
     "variable in a fact": ("positive a { on(?x, y) }", 1, 17, "'?x'"),
-    "future format": ("format 3", 1, 8, "format 3"),
+    "future format": ("format 4", 1, 8, "format 4"),
 }
 
 LESSON = "kind café: crème, thé\npositive goûter {\n  a: crème\n}\npositive goûter {\n  a: thé\n}\n"

@@ -10,6 +10,22 @@ from conceptlearn.language import Source, check_sources, parse, read_sources
 FIRST = "positive c first { a: brick [h = 1]; on(a, b) }\n"
 
 ERRORS = [
+    ("attribute s: a < b < ^a", "two places"),
+    ("attribute s: 3 < few < ^2", "cannot come after '3'"),
+    ("attribute s: a < b < c\nattribute ^t: c < x < a", "rename the values"),
+    ("attribute s: a < b\nattribute ^s: b < a", "is declared as 'b < a' here"),
+    ("attribute s: a < b\nattribute ^s: c", "is declared as 'c' here"),
+    ("attribute s: small < large\nrule r if [s > ^smal]", "did you mean 'small'?"),
+    ("attribute s: small < large\nrule r if [s in ^large..small]", "did you mean 'small..large'?"),
+    ("attribute s: small, large\nrule r(?x) if ?x has the greatest ^s", "has no order"),
+    ("attribute s: small < large\nrule r if sum ?v { ?x [^s = ?v] } > 1", "a sum needs numbers"),
+    ("attribute s: small, large\nrule r if count ?x [s = ^smal] > 1", "did you mean 'small'?"),
+    ("rule r if fewer than ^0 ?x: k", "did you mean 'no'?"),
+    ("rule r if exactly ^1.5 ?x: k", "a whole number"),
+    ("concept c { must ^}", "expected a condition"),
+    ("concept c { must count ?x ^{", "never closed"),
+    ("rule r if every ?x where ^{", "never closed"),
+    ("rival ^-1 concept c { }", "cannot be negative"),
     ("predict p { if [a = 1] then x ^}", "need an 'else'"),
     ("predict p { if [a = 1] { if [b = 1] then x ^}; else y }", "need an 'else'"),
     ("predict p { else x; ^if [a = 1] then y }", "never reached"),
@@ -115,6 +131,7 @@ ERRORS = [
 ]
 
 WARNINGS = [
+    ("rule r(?x, ?y) if ?y = ^abs(?x)", "write abs(?x - 0)"),
     ("on(a, b); supports(a, b); supports(b, c); ^suports(c, d)", "link 'suports' is used only here"),
     ("kind block: brick\npositive c { a: ^Brick }", "did you mean 'brick'?"),
     ("a, b [colour = red]\nrule r if [^color = red]", "attribute 'color'"),

@@ -21,7 +21,7 @@ def families(is_member, count=120, noise=0):
     [
         (lambda jobs: "poet" not in jobs, "not { child(?a, ?b); ?b: poet }"),
         (lambda jobs: set(jobs) <= {"doctor"}, "not { child(?a, ?b); not ?b: doctor }"),
-        (lambda jobs: jobs.count("doctor") >= 2, "at least 2 ?b { child(?a, ?b); ?b: doctor }"),
+        (lambda jobs: jobs.count("doctor") >= 2, "at least 2 ?b: doctor { child(?a, ?b) }"),
         (lambda jobs: len(jobs) <= 2, "at most 2 ?b { child(?a, ?b) }"),
     ],
 )
@@ -44,9 +44,7 @@ def test_scenes_are_counted_too():
         colours = [chance.choice(["red", "blue"]) for _ in range(chance.randint(2, 7))]
         scene = "; ".join(f"o{at}: {colour}" for at, colour in enumerate(colours))
         lines.append(f"{'positive' if colours.count('red') >= 4 else 'negative'} bright {{ {scene} }}")
-    assert str(cl.learn(cl.parse("\n".join(lines)), method="rules")).startswith(
-        "rule bright if at least 4 ?a { ?a: red }"
-    )
+    assert str(cl.learn(cl.parse("\n".join(lines)), method="rules")).startswith("rule bright if at least 4 ?a: red")
 
 
 def test_a_cycle_is_left_out_for_owl():

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import repeat
 
 from conceptlearn.core.background import Background
-from conceptlearn.core.conditions import Count, Not, link, predicates, variables_in
+from conceptlearn.core.conditions import Count, is_negation, link, predicates, variables_in
 from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.description import Description
@@ -123,7 +123,7 @@ def without_names(background: Background, out: set[str]) -> Background:
 def _axioms(background: Background) -> list[Rule]:
     """The rules that a graph's schema can give: about its own names, and without negation."""
     own = (rule for rule in background.rules if rule.name in background.vocabulary.iris and rule.body)
-    return [rule for rule in own if not any(isinstance(condition, Not | Count) for condition in rule.body)]
+    return [rule for rule in own if not any(isinstance(it, Count) or is_negation(it) for it in rule.body)]
 
 
 def _classes(background: Background) -> list[str]:

@@ -150,7 +150,7 @@ def readable(rule: Rule, bias: Bias | None = None) -> Rule:
     """With constants in place, intervals joined, each test after the link that finds its subject, and short names."""
     for at in reversed(range(len(rule.body))):
         match rule.body[at]:
-            case Comparison(Variable() as variable, "=", term) if variable != IT:
+            case Comparison(Variable() as variable, "=", term) as equation if variable != IT and equation.is_identity:
                 binding: dict[Variable, Term] = {variable: term}  # type: ignore[dict-item]
                 body = tuple(substituted(c, binding) for c in (*rule.body[:at], *rule.body[at + 1 :]))
                 rule = replace(rule, head=tuple(replaced(arg, binding) for arg in rule.head), body=body)
