@@ -18,6 +18,7 @@ from conceptlearn.hypotheses.base import Hypothesis, Statements
 from conceptlearn.learners.base import ActiveLearner, AdviceTaker, Fit, Learner, LearningTask, TableCondenser
 from conceptlearn.learners.example_store import ExampleSet, ExampleStore
 from conceptlearn.logic.indexing import indexed
+from conceptlearn.model.contrast import contrasted
 from conceptlearn.search.budget import Budget
 from conceptlearn.search.trace import Step, trace_text
 
@@ -53,6 +54,7 @@ class ConceptModel:
         self.refused: dict[Example, None] = {}
         """The examples that `observe` could not fit. Retracting another gives them a new chance."""
         self.budget = Budget()
+        self._others: Sequence[Collection[Example]] = ()
         self._notes: dict[str, bool] = {}
         """Each note so far, and whether it has been passed on."""
 
@@ -83,13 +85,26 @@ class ConceptModel:
     def refit(self, is_complete: bool = False) -> None:
         if self.is_fitted:
             return
-        before = self.latest
-        self._accept(self.learner.fit(self.task._replace(is_complete=is_complete), self.budget)._replace(steps=()))
+        before, task = self.latest, self.task._replace(is_complete=is_complete)
+        fit = self.learner.fit(task, self.budget)
+        if self._others:
+            fit = contrasted(self.learner, task, fit, self._others, self.budget)
+        self._accept(fit._replace(steps=()))
         if self.trace and self.learner.tags.trusts_labels:
             blocks = self.latest.statements.blocks
             if set(before.statements.blocks) != set(blocks):
                 text = "\n".join(map(str, blocks))
                 self.trace.append(Step("search", None, f"a search over all the examples replaces the model\n{text}"))
+
+    def contrast_with(self, others: Sequence[Collection[Example]], budget: Budget | None = None) -> None:
+        """Name the other concepts' examples, from which it may borrow negatives. With a budget, it is fitted now."""
+        if others or self._others:
+            self._others, self.is_fitted = others, False
+        if others and budget is not None:
+            with self._undone_on_error():
+                self.budget = budget
+                self.refit(is_complete=True)
+                self.budget = Budget()
 
     def learn(self, examples: Sequence[Example], background: Background, budget: Budget, trace: bool) -> None:
         """Take a whole lesson. With `trace`, the steps say what its examples did."""

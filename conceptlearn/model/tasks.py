@@ -41,6 +41,14 @@ def lessons_of(parts: Sequence[Dataset], target: str | None) -> list[Lesson]:
     return sorted(lessons, key=lambda lesson: not lesson.labelled)
 
 
+def positives_of(parts: Sequence[Dataset]) -> dict[str, list[Example]]:
+    """The positive scenes of each concept."""
+    found: dict[str, list[Example]] = {}
+    for example in (it for part in parts if not part.has_rows for it in part if it.label):
+        found.setdefault(example.concept, []).append(example)
+    return found
+
+
 def _lesson(data: Dataset, concept: str) -> Lesson:
     table = data.examples
     if not isinstance(table, Table):

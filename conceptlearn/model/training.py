@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -16,18 +16,20 @@ from conceptlearn.formats.rdf.names import with_known_names
 from conceptlearn.formats.rdf.target_class import with_target_class
 from conceptlearn.formats.target_selection import target_of
 from conceptlearn.model.concept import ConceptModel
+from conceptlearn.model.contrast import can_borrow
 from conceptlearn.model.prediction import Predictor
 from conceptlearn.model.relabelling import relabelled
 from conceptlearn.model.results import check_result, check_timed_out_result, notes_on_background, notes_on_table
 from conceptlearn.model.schema import Schema
 from conceptlearn.model.selection import MethodSelector
-from conceptlearn.model.tasks import Lesson, lessons_of, still_to_ignore, without_ignored
+from conceptlearn.model.tasks import Lesson, lessons_of, positives_of, still_to_ignore, without_ignored
 from conceptlearn.parallel import is_parallel, parallel_map
 from conceptlearn.search.budget import Budget
 from conceptlearn.search.trace import Step
 
 _EXAMPLES_WORTH_A_PROCESS = 2000
 
+_Positives = dict[str, list[Example]]
 _Learned = tuple[ConceptModel, list[str], list[str]]
 """A concept that was learned in another process, the notes on its method, and the limits that its search met."""
 
@@ -38,6 +40,8 @@ class Trainer:
         self._definitions, self._retention, self._notes = selector.definitions, selector.retention, selector.notes
         self._asks: list[Sequence[Example]] = []
         self._answered: set[Example] = set()
+        self._passed_over: _Positives = {}
+        """The positives of the concepts that a target left unlearned, from which negatives can still be borrowed."""
 
     @property
     def questions(self) -> Sequence[Example]:
@@ -69,12 +73,19 @@ class Trainer:
         if positive is not None and not tables:
             raise InputError("--positive names a class of a table, but there is no table", start_of(data))
         lessons = lessons_of(parts, tables[0].concept if tables and target is not None else target)
+        waiting = self._passed_over | positives_of(parts)
         ready = {} if budget.is_timed else self._learn_in_parallel(lessons, trace)
         for lesson in lessons:
             if lesson.labelled:
-                self._learn_lesson(lesson, ready.get(lesson.concept), budget, trace)
+                waiting.pop(lesson.concept, None)
+                self._learn_lesson(lesson, ready.get(lesson.concept), waiting, budget, trace)
             if lesson.unlabelled and lesson.concept in definitions.learned:
                 self._asks.append(lesson.unlabelled)
+        self._passed_over = waiting
+        taught = {lesson.concept for lesson in lessons if lesson.labelled}
+        for concept in definitions.learned.values():
+            if concept.name not in taught and self._contrast(concept, waiting, budget):
+                self._notes += concept.new_notes()
         schema.ignored |= dict.fromkeys(ignore)
         if ignore and data.background.individuals:
             definitions.background = schema.joined(data.background, [])  # the axioms on what was ignored still hold
@@ -96,6 +107,7 @@ class Trainer:
             steps = concept.observe(example, definitions.background_for(example.concept, background))
             self._adopt(concept, background, given)
         self._retention.after_example(concept)
+        self._contrast_all()
         if self._asks:
             self._answered.add(_content(example))
         return steps
@@ -106,6 +118,7 @@ class Trainer:
         self._definitions.changed()
         for concept, examples in holders.items():
             concept.retract(examples)
+        self._contrast_all()
 
     def relabel(self, name: str, label: bool | str | float) -> None:
         changed = {}
@@ -115,17 +128,39 @@ class Trainer:
         self._definitions.learned |= changed
         self._retention.lessons.clear()
         self._definitions.changed()
+        self._contrast_all()
 
-    def _learn_lesson(self, lesson: Lesson, ready: _Learned | None, budget: Budget, trace: bool) -> None:
+    def _contrast_all(self) -> None:
+        for concept in self._definitions.learned.values():
+            self._contrast(concept, self._passed_over)
+
+    def _contrast(self, concept: ConceptModel, waiting: _Positives, budget: Budget | None = None) -> bool:
+        """Show the concept the other concepts' examples if it can borrow negatives, and say whether it did."""
+        stores = [it.store for it in self._definitions.learned.values() if it is not concept and not it.task.target]
+        others: list[Collection[Example]] = [it for name, it in waiting.items() if name != concept.name]
+        if (stores or others) and can_borrow(concept.task, concept.latest):
+            others += [store.distinct for store in stores]
+            self._definitions.changed()
+        else:
+            others = []
+        concept.contrast_with(others, budget)
+        return bool(others)
+
+    def _learn_lesson(
+        self, lesson: Lesson, ready: _Learned | None, waiting: _Positives, budget: Budget, trace: bool
+    ) -> None:
         name, examples = lesson.concept, lesson.labelled
         background, is_new = self._schema.joined(lesson.background, examples), name not in self._definitions.learned
         self._notes += notes_on_table(lesson)
+        if not is_new:
+            self._definitions.learned[name].contrast_with(())
         if ready and self._definitions.background_for(name, background) is background:
             concept, notes, limits = ready
             self._notes += notes
             budget.limits += limits
         else:
             concept = self._selector.learn(name, examples, background, budget, trace)
+        self._contrast(concept, waiting, budget)
         self._notes += notes_on_background(lesson, concept.learner)
         if is_new and not budget.ran_out:
             self._notes += check_result(lesson, concept, is_picked=self._selector.method is None)
