@@ -126,6 +126,7 @@ class _StdinReader:
             with self._catching_signals():
                 self.stream.take(beside)
                 for batch in batches(self._with_pauses(chunks), how, beside, known, name, warn=note):
+                    note(*(batch.warnings if isinstance(batch, Dataset) else ()))
                     self.stream.take(batch)
             if self._signal:
                 raise _Stopped  # the same Ctrl-C has ended the producer, and so the input

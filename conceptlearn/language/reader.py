@@ -20,7 +20,6 @@ from conceptlearn.language.statements import (
     DefinitionStatement,
     ExampleStatement,
     Facts,
-    Format,
     WeightsStatement,
 )
 from conceptlearn.language.tokens import GAP, shortened
@@ -103,8 +102,7 @@ def _read(sources: Iterable[Source], known: Vocabulary | None, fast: bool) -> _R
     in_stages = sorted(said, key=lambda pair: _STAGES.get(type(pair[0]), 0))
     examples = [example for statement, page in in_stages if (example := builder.add(statement, page))]
     if not any(page.is_hopeless for page in pages):
-        saved = {page for statement, page in said if isinstance(statement, Format)}  # nobody typed these
-        lint([pair for pair in said if pair[1] not in saved], builder.vocabulary)
+        lint(said, builder.vocabulary)
     warnings = [problem for problem in problems_of(pages) if problem.is_warning]
     return _Reading(pages, builder.dataset(examples, [page.name for page in pages], warnings))
 

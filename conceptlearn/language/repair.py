@@ -14,6 +14,9 @@ from conceptlearn.language.rewrites import Draft, Rewrite, rewrites
 from conceptlearn.language.tokens import QUOTED
 
 _MAX_LENGTH = 300
+_MAX_TEXT = 3000
+"""Characters that are looked at around a statement, of which it may take up `_MAX_LENGTH`."""
+_MAX_DEPTH = 10
 _MAX_CHANGES = 8
 _MAX_TRIALS = 80
 _MAX_TRIALS_IN_A_TEXT = 600
@@ -67,7 +70,7 @@ class Mender:
 
     def _written(self, statement: Unreadable) -> str | None:
         """The statement, without braces that come after the fault, since their lines are checked apart."""
-        text, limit = self._text, min(self._end, statement.start + 10 * _MAX_LENGTH)
+        text, limit = self._text, min(self._end, statement.start + _MAX_TEXT)
         written = text[statement.start : statement_end(text, statement.start, limit)].rstrip()
         body = re.compile(rf"{QUOTED}|#.*|(\{{(?=[^:(\n]*+[:(\n])[\s\S]*\}}$)")
         for found in body.finditer(written):
@@ -83,7 +86,7 @@ class Mender:
 
     def _repair(self, statement: Unreadable, written: str | None) -> Rewrite | None:
         opening = self._opening(statement)
-        if not written or self._trials_left <= 0 or len(opening) > 10 * _MAX_LENGTH:
+        if not written or self._trials_left <= 0 or len(statement.around) > _MAX_DEPTH or len(opening) > _MAX_TEXT:
             return None
         trial = _Trial(opening, len(statement.around), self._first_fault)
         text = trial.masked(written)
@@ -100,7 +103,8 @@ class Mender:
         for rewrite, at in self._steps(trial, draft) if changes else ():
             if at is None:
                 return rewrite
-            if rest := self._search(trial, draft._replace(text=rewrite.text, at=at), changes - 1):
+            rest = self._search(trial, draft._replace(text=rewrite.text, at=at), changes - 1)
+            if rest and rest.text:  # Advice alone would be about a text that the author never wrote.
                 return rest._replace(reason=rewrite.reason or rest.reason)
         return None
 

@@ -13,8 +13,12 @@ _TERMS = rf"{_TERM}(?:(?:,? and |, ?){_TERM})*"
 _NUMBER = r"-?[0-9]++(?:\.[0-9]++)?"
 _START = r"(?:^|(?<=, )|(?<=\bif )|(?<=\bmust )|(?<=\busually )|(?<=\bnot )|(?<=\band )|(?<=\bor ))"
 _END = r"(?=\.?$|,| \[| and | or | else )"
-_NO_KEYWORD = r"(?!(?:must|usually|not|rule|if|and|or|is|are|kind|link|attribute|concept|positive|negative|ask)\b)"
 _LABEL = "(?:positive|negative|ask)"
+_NO_KEYWORD = rf"(?!(?:must|usually|not|rule|if|and|or|is|are|the|kind|link|attribute|concept|{_LABEL})(?![\w-]))"
+_QUANTIFIERS = {
+    r"at least|at most|exactly|more than|fewer than": "a count is written as in 'at least 2 ?x { ?x: brick }'",
+    r"every|each|all|for all|forall": "a demand on every object is written as in 'every ?x: brick { on(?x, ?y) }'",
+}
 _TOKEN = rf"{_TERM}|:-|<-|[=!<>\\]=|=[<>]|<>|&&|\|\||\\\+|\S|$"
 
 
@@ -97,7 +101,18 @@ def _headings(draft: Draft) -> Iterator[Rewrite]:
     if re.match(rf"{_LABEL} ?[{{\[]", text):
         yield Rewrite("", f"the concept's name comes next, as in '{text.split()[0].rstrip('{[')} arch {{ ... }}'")
     braces = "an example's scene goes in braces"
+    yield from _at_fault(draft, rf"(?<= like): ?(?={_NAME})", " ", "")
     heading = rf"^({_LABEL} {_NAME}(?: {_NAME})?(?: like {_NAME})?)"
+    yield from _at_fault(draft, rf"{heading},? (?:but|with|except) (?={{)", r"\1 ", "the changes follow in braces")
+    yield from _at_fault(
+        draft, rf"{heading},? (?:but )?((?:without|not) [^{{]*)$", r"\1 { \2 }", "changes go in braces"
+    )
+    yield from _at_fault(draft, r"(?<=^ask ) ?(.*?) ?\?$", r"\1", "a question needs no question mark")
+    if text.startswith("?-"):
+        yield Rewrite("", "a question is an example that starts with 'ask', or the goal of `conceptlearn query`")
+    if order := re.fullmatch(rf"(attribute {_NAME}): ({_TERM}(?: ?> ?{_TERM})+)", text):
+        rising = " < ".join(reversed(re.split(" ?> ?", order[2])))
+        yield Rewrite(f"{order[1]}: {rising}", "ordered values are listed from the least")
     yield from _at_fault(
         draft, rf"{heading} ?[:=] ?(?=[{{\[])", r"\1 ", "nothing stands between a heading and its scene"
     )
@@ -124,6 +139,7 @@ def _prolog(draft: Draft) -> Iterator[Rewrite]:
         yield Rewrite(f"rule {head} if {body}", f"{rule}, with '?' before each variable and no full stop")
     elif not draft.opening:
         yield from _at_fault(draft, r"^(?:rule:? )?if (.+?),? then (.+?)\.?$", r"rule \2 if \1", rule)
+        yield from _at_fault(draft, r"^(?:rule:? )?(.+\)) ?(?:->|=>|→) ?(.+\))\.?$", r"rule \2 if \1", rule)
         yield from _at_fault(draft, rf"^({_NAME}\([^()]*\)) if ", r"rule \1 if ", rule)
         yield from _at_fault(draft, rf"^rule:? ({_NAME}\([^()]*\)) ?(?:=|:|<=|if:)? ", r"rule \1 if ", rule)
     stop = "a statement ends at the end of its line or at ';', with no full stop"
@@ -158,10 +174,14 @@ def _amounts(draft: Draft) -> Iterator[Rewrite]:
     if draft.is_in_brackets:
         yield from _at_fault(draft, rf"{alone}(-?[0-9]+),([0-9]+)", r"\1.\2", "the decimal mark is a point")
     yield from _at_fault(draft, r"(?<![\w.])\.([0-9])", r"0.\1", "a number starts with a digit")
+    if draft.is_in_brackets:
+        spaced = rf"{alone}[0-9]{{1,3}}(?: [0-9]{{3}})+|(?<== )- [0-9]|(?<== )\+[0-9]"
+        plain = "a number has no spaces in it, and no '+'"
+        yield from _at_fault(draft, spaced, lambda it: re.sub(r"[ +]", "", it[0]), plain)
     unit = "a number is written without its unit, and a name that looks like this goes in double quotes"
     yield from _at_fault(draft, rf"[$€£¥] ?({_NUMBER})", r"\1", unit)
     units = r"(?:[%$€£¥]|°[CF]?|(?!(?:and|or|to|of|else|then|if)\b)[^\W\d_]+(?:/[^\W\d_]+)?[23]?)"
-    yield from _at_fault(draft, rf"{alone}({_NUMBER}) ?{units}(?= ?(?:[,\])]|\.\.|$))", r"\1", unit)
+    yield from _at_fault(draft, rf"((?:[=<>(,]|\.\.|\bin) ?{_NUMBER}) ?{units}(?= ?(?:[,\])]|\.\.|$))", r"\1", unit)
     interval = "an interval is written 'in 1..3'"
     ends = rf"(?:({_NUMBER}) ?(?:\.\.\.?|-|to|and) ?({_NUMBER})|[\[(]({_NUMBER}), ?({_NUMBER})[\])])"
     if draft.is_of_conditions:
@@ -189,7 +209,10 @@ def _sentences(draft: Draft) -> Iterator[Rewrite]:
         if not draft.is_in_brackets:
             yield from _at_fault(draft, rf"(?<=[\w\"]) ?; ?(?={_TERM}[,;)])", ", ", call)
         return
-    subject = rf"{_START}{_NO_KEYWORD}({_TERMS})"
+    for words, advice in _QUANTIFIERS.items() if draft.is_of_conditions else ():
+        if re.search(rf"{_START}(?:{words}) [^{{]*$", draft.text[: draft.at]):
+            yield Rewrite("", advice)
+    subject = rf"{_START}(?:the )?{_NO_KEYWORD}({_TERMS})"
     is_a = r"(?:is an?|is[_-]?a|are|is)(?: (?:kinds?|types?|sorts?) of)?"
     if not draft.opening and not draft.is_of_conditions:
         sentence = rf"^(?:kind |an? |every |all )?{_NO_KEYWORD}({_TERMS}) (?:{is_a}|<|extends) (?:an? )?({_NAME})\.?$"
@@ -201,6 +224,10 @@ def _sentences(draft: Draft) -> Iterator[Rewrite]:
     yield from _at_fault(draft, rf"{subject} (?:is|are) not (?:an? )?({_NAME}){_END}", r"not \1: \2", kind)
     yield from _at_fault(draft, rf"{subject} {is_a} ({_NAME}){_END}", lambda it: f"{_listed(it[1])}: {it[2]}", kind)
     yield from _at_fault(draft, rf"{subject} is an? ({_NAME}) ({_NAME}){_END}", r"\1: \2 & \3", kind)
+    yield from _at_fault(draft, rf": (?:an?|the|two|three|four) (?={_NAME})", ": ", "a kind is one name")
+    yield from _at_fault(draft, r"(\?\w+) is (?=[?(0-9])", r"\1 = ", "'=' gives a variable the value of a sum")
+    if re.fullmatch(rf"(?i){_NAME}\(.*\) ?[=:] ?(?:true|false)", draft.text):
+        yield Rewrite("", "a fact that is stated is true, and any other is false; in a 'like', 'not' removes one")
     value = "an object's values go in square brackets"
     yield from _at_fault(
         draft, rf"{subject} has (?:an? )?({_NAME}) (?:of |= ?)?({_TERM}){_END}", r"\1 [\2 = \3]", value
@@ -208,7 +235,7 @@ def _sentences(draft: Draft) -> Iterator[Rewrite]:
     link = "a link is written before its objects"
     words = rf"{_NO_KEYWORD}{_NAME}(?: {_NO_KEYWORD}{_NAME}){{0,2}}?"
     verb = rf"(?:(?:is|are|does|do) )?(not )?({words})(?: the| an?)?"
-    pattern = rf"{_START}{_NO_KEYWORD}({_TERM}) {verb} {_NO_KEYWORD}({_TERM}){_END}"
+    pattern = rf"{_START}(?:the )?{_NO_KEYWORD}({_TERM}) {verb} {_NO_KEYWORD}({_TERM}){_END}"
     yield from _at_fault(draft, pattern, lambda it: _as_link(it, draft.page), link)
     yield from _at_fault(draft, rf"{_START}({_TERM})\.({_NAME})\(({_TERMS})\)", r"\2(\1, \3)", link)
     yield from _at_fault(draft, rf"{_START}({_TERM}) ?-+ ?(\w+) ?-+> ?({_TERM}){_END}", r"\2(\1, \3)", link)
@@ -307,6 +334,9 @@ def _attributes(draft: Draft) -> Iterator[Rewrite]:
     reason, sign = "an object's values go in square brackets", r"(?:[!<>=]?=|[<>])"
     test = rf"{_NAME} ?(?:{sign}|:) ?{_TERM}"
     tests = rf"{_NAME} ?{sign} ?{_TERM}(?:(?:,| and) {_NAME} ?{sign} ?{_TERM})*"
+    yield from _at_fault(draft, r"\] ?\[", ", ", "an object's values go in one pair of square brackets")
+    kind_first = "an object's kind comes before its values"
+    yield from _at_fault(draft, rf" ?(\[[^\[\]]*\]) ?: ?({_NAME})", r": \2 \1", kind_first)
     yield from _at_fault(draft, rf"({_TERM})(?:\.|'s )({_NAME}) ?({sign}) ?({_TERM})", r"\1 [\2 \3 \4]", reason)
     yield from _at_fault(draft, rf"({_NAME})\(({_TERM})\) ?= ?({_TERM})", r"\2 [\1 = \3]", reason)
     yield from _at_fault(draft, rf"({_TERM}) ?[({{] ?({test}(?:, ?{test})*) ?[)}}]", r"\1 [\2]", reason)

@@ -43,3 +43,10 @@ def test_teach_warns_of_its_files_and_of_what_is_typed(command):
     Path("lesson.concept").write_text(LESSON + SLIP)
     _, _, err = command("teach lesson.concept", "ask a { x: bricks }\nquit\n")
     assert (err.count("did you mean 'supports'?"), err.count("did you mean 'brick'?")) == (1, 1)
+
+
+def test_the_start_of_a_stream_is_searched_too(command):
+    assert command("learn -", LESSON + SLIP).err.count("<stdin>:3:46: warning") == 1
+    command("learn arch.concept -o model.concept")
+    asks = "ask arch { x [h = 2cm] }\n" + "ask arch { x: brick }\n" * 1100
+    assert command("classify model.concept -", asks).err.count("'2cm' is a name") == 1

@@ -60,6 +60,8 @@ WARNINGS = [
     ("concept a { must on(^left, top) }", "'?left', '?top'"),
     ("concept a { must on(?top, ?b); must ?top: brick; must ^?tpo: red }", "'?top'"),
     ("p(X) :^-", "Prolog"),
+    ("rule p(?x) if q(?x), ^not(r(?x))", "'not p(?x)'"),
+    ("positive a ^#1 { x: brick }", "starts a comment"),
     ("^positive a p; x: brick", "put them in braces"),
     ("positive ^first { x: brick }; negative second { x: wedge }", "write the concept before it"),
 ]
@@ -80,6 +82,8 @@ SOUND = [
     "rule french(?x) if lives(?x, Paris); rule grade(?s, A) if score(?s, 90); rule sunny if sky(today, clear)",
     "on(x, y); rule p(x) if on(x, y)",
     "positive a p { cup: mug }; negative a like p { cap: hat }",
+    "positive table p { x: slab }; positive stool p { x: disc }",
+    "concept a { must inside+(?a, ?b); must inside(?b, ?c); must inside(?c, ?a) }",
     "format 1; " + scenes("x: brick", "x: Brick"),
 ]
 

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from conceptlearn.core.errors import InputError
-from conceptlearn.language import Source, check_sources, parse_goal, parser
+from conceptlearn.language import Source, check_sources, parse_goal, parser, rewrites
 from conceptlearn.language.repair import _MAX_TRIALS_IN_A_TEXT
 
 TOP = [
@@ -38,6 +38,11 @@ TOP = [
     ("class block: brick, wedge", "kind"),
     ("link touches is symmetric", "link touches: symmetric"),
     ("attribute h: 1 to 5", "attribute h: 1..5"),
+    ("attribute size: large > medium > small", "attribute size: small < medium < large"),
+    ("q(?x) -> p(?x)", "rule p(?x) if q(?x)"),
+    ("rule p(?x, ?y) if ?y is ?x + 1", "rule p(?x, ?y) if ?y = ?x + 1"),
+    ("ask p(a)?", "ask p(a)"),
+    ("negative a n like p without x", "negative a n like p { without x }"),
     ("neg a n { x: brick }", "negative"),
     ("near miss a n { x: wedge }", "negative a n { ... }"),
     ("+ a p { x: brick }", "positive a p { ... }"),
@@ -58,6 +63,10 @@ IN_A_SCENE = [
     ("on[x, y]", "on(x, y)"),
     ("x is a brick", "x: brick"),
     ("x and y are red", "x, y: red"),
+    ("the brick supports the wedge", "supports(brick, wedge)"),
+    ("x: a brick", "x: brick"),
+    ("x [c = red]: brick", "x: brick [c = red]"),
+    ("x [c = red] [h = 1 000]", "x [c = red, h = 1000]"),
     ("x brick", "x: brick"),
     ("x = brick", "x: brick"),
     ("x y: brick", "x, y: brick"),
@@ -108,6 +117,8 @@ ADVICE = [
     ("rule p(?x) if q(?x)\n  and r(?x)", "only after ',' or 'if'"),
     ("positive { x: brick }", "the concept's name comes next"),
     ("must on(?a, ?b)", "in the braces of a concept"),
+    ("concept a { must at least 2 bricks }", "as in 'at least 2 ?x { ?x: brick }'"),
+    ("concept a { must all bricks are red }", "as in 'every ?x: brick { on(?x, ?y) }'"),
     ("link supports", "needs no declaration"),
     ("positive a { x: brick or wedge }", "cannot leave a choice"),
     ("positive a { x [h > 3] }", "gives each value with '='"),
@@ -130,6 +141,11 @@ def test_the_spelling_is_given(text, meant):
 def test_the_slip_is_named(text, advice):
     [message] = errors(text)
     assert advice in message
+
+
+@pytest.mark.parametrize("advice", rewrites._QUANTIFIERS.values())
+def test_the_quantifiers_that_are_advised_can_be_read(advice):
+    assert parse_goal(advice.split("'")[1])
 
 
 def test_a_goal_is_repaired_as_a_goal():

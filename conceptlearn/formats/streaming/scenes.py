@@ -10,14 +10,18 @@ from conceptlearn.core.example import Example
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.formats.streaming.text import MAX_LENGTH
 from conceptlearn.language.builder import Builder
+from conceptlearn.language.lint import lint
 from conceptlearn.language.page import Page, problems_of
 from conceptlearn.language.parser import statements
 from conceptlearn.language.reader import refuse_future_format
 from conceptlearn.language.source import Source
+from conceptlearn.language.statements import Statement
 from conceptlearn.language.tokens import GAP, NAME_CHARACTER, without_quotes_and_comments
 
 MAX_NAMES = 10_000
 """The latest named examples, which are all that `like` can refer to."""
+MAX_LINTED = 1000
+"""The first statements, which are searched for likely slips once they have all come."""
 
 _GOES_ON = re.compile(rf"(?:,|(?<!{NAME_CHARACTER})if)\Z")
 _HEADING = r'(?:positive|negative|ask)[^\S\n]+[\w"]'
@@ -35,12 +39,15 @@ def scene_batches(
     latest = builder.dataset(())
     is_first = True
     warnings: list[Problem] = []
+    opening = _Opening()
     for page in _pages(blocks, name):
         if is_first:
             refuse_future_format(page)
             is_first = re.fullmatch(GAP, page.text) is not None
-        runs = _runs(page, builder)
+        runs = _runs(page, builder, opening)
         warnings += [problem for problem in problems_of([page]) if problem.is_warning]
+        if opening.is_full and not page.errors:
+            warnings += opening.slips(builder.vocabulary)
         for run in runs:
             latest = replace(builder.dataset((), [name]), background=run[0].background)
             yield replace(latest, examples=tuple(run), warnings=tuple(warnings))
@@ -48,11 +55,33 @@ def scene_batches(
         if page.errors:
             at, message = min(page.errors)
             raise InputError(message, page.place(at))
-    if (last := builder.dataset((), [name], warnings)) != latest:
+    warnings += opening.slips(builder.vocabulary)
+    if (last := builder.dataset((), [name], warnings)) != latest or warnings:
         yield last
 
 
-def _runs(page: Page, builder: Builder) -> list[list[Example]]:
+class _Opening:
+    def __init__(self) -> None:
+        self._statements: list[tuple[Statement, Page]] = []
+        self.is_full = False
+
+    def add(self, statement: Statement, page: Page) -> None:
+        if not self.is_full:
+            self._statements.append((statement, page))
+            self.is_full = len(self._statements) == MAX_LINTED
+
+    def slips(self, vocabulary: Vocabulary) -> list[Problem]:
+        """The warnings that have not been given yet. The statements are then let go."""
+        said, self._statements = self._statements, []
+        pages = list(dict.fromkeys(page for _, page in said))
+        for page in pages:
+            page.warnings.clear()
+        if said:
+            lint(said, vocabulary)
+        return problems_of(pages)
+
+
+def _runs(page: Page, builder: Builder, opening: _Opening) -> list[list[Example]]:
     """The examples up to the page's first error, parted wherever the background changes."""
     runs: list[list[Example]] = []
     background = None
@@ -60,6 +89,7 @@ def _runs(page: Page, builder: Builder) -> list[list[Example]]:
         example = builder.add(statement, page)
         if page.errors:
             break
+        opening.add(statement, page)
         if example is not None:
             if example.background is not background:
                 background = example.background

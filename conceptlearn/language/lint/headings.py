@@ -1,5 +1,6 @@
 """Slips in the headings of examples: a name used twice, no concept, or a scene without its braces."""
 
+import re
 from collections import Counter
 from itertools import islice, pairwise
 
@@ -12,15 +13,18 @@ def warn(usage: Usage) -> None:
     _warn_of_shared_names(usage)
     _warn_of_missing_concept(usage)
     _warn_of_missing_braces(usage)
+    _warn_of_number_signs(usage)
 
 
 def _warn_of_shared_names(usage: Usage) -> None:
-    firsts: dict[str, tuple[Page, int]] = {}
+    """Examples of different concepts may share a name, unless a `like` has to choose between them."""
+    firsts: dict[tuple[str, str], tuple[Page, int]] = {}
+    copied = {example.like[0] for example, _ in usage.examples if example.like}
     warnings = 0
     for example, page in usage.examples:
         if example.own_name and warnings < MAX_WARNINGS_OF_A_KIND:
             name, at = example.own_name
-            first_page, first_at = firsts.setdefault(name, (page, at))
+            first_page, first_at = firsts.setdefault((name, "" if name in copied else example.concept.name), (page, at))
             if (first_page, first_at) != (page, at):
                 page.warn(at, f"the example at {first_page.place(first_at)} is also called {shown(name)}")
                 warnings += 1
@@ -54,3 +58,11 @@ def _warn_of_missing_braces(usage: Usage) -> None:
                 "this example is empty, and the facts after it hold in every example; "
                 "to make them its scene, put them in braces, with the '{' on this line",
             )
+
+
+def _warn_of_number_signs(usage: Usage) -> None:
+    """`positive arch #1 { … }`"""
+    empty = ((it.example, it.page) for it in usage.passages if it.example and not it.facts and not it.example.args)
+    for example, page in islice(empty, MAX_WARNINGS_OF_A_KIND):
+        if found := re.compile(r"[^\n{#;]*(#)[0-9]+ *\{").match(page.text, example.at):
+            page.warn(found.start(1), "'#' starts a comment, so this example has no scene; name it without '#'")

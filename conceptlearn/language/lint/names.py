@@ -16,6 +16,12 @@ from conceptlearn.language.typos import Nearness, Speller, is_slip, likeliest
 _OFTEN = 10
 """A name in so many facts is no typo, unless it is a variant of another."""
 
+_PROLOG = {
+    "-": "':-' is Prolog's; here a rule is written 'rule HEAD if CONDITIONS', with '?' before each variable",
+    "not": "with brackets after it, as in Prolog, 'not' is the name of a kind; to negate, write 'not p(?x)'",
+}
+"""What passes for a kind where the author wrote Prolog."""
+
 
 class Use(NamedTuple):
     """One example, definition or fact of the world that has a name. Its place takes time to find."""
@@ -43,8 +49,9 @@ def warn(usage: Usage) -> None:
     for name, arity, usual in _odd_arities(usage.links):
         _uses(usage, arity, {name})[name][0].warn(_of_arity(name, arity, usual))
     _warn_of_concepts(usage)
-    for use in _uses(usage, 1, {"-"}).get("-", ())[:MAX_WARNINGS_OF_A_KIND] if usage.links["-", 1] else ():
-        use.warn("':-' is Prolog's; here a rule is written 'rule HEAD if CONDITIONS', with '?' before each variable")
+    for name, uses in _uses(usage, 1, {name for name in _PROLOG if usage.links[name, 1]}).items():
+        for use in uses[:MAX_WARNINGS_OF_A_KIND]:
+            use.warn(_PROLOG[name])
 
 
 def misspellings(
