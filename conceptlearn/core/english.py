@@ -43,6 +43,10 @@ def a(phrase: str) -> str:
 def plural(noun: str) -> str:
     if noun.endswith("child"):
         return f"{noun}ren"
+    if noun.endswith("person"):
+        return noun.removesuffix("person") + "people"
+    if re.search(r"[^aiosu]s$", noun):
+        return noun  # a plural already, such as "goods"
     if re.search(r"[^aeiou]y$", noun):
         return f"{noun[:-1]}ies"
     return noun + ("es" if re.search(r"(s|x|z|ch|sh)$", noun) else "s")
@@ -63,7 +67,7 @@ def sentence(text: str) -> str:
 class Verb(NamedTuple):
     """`stem` is "be", "have" or a plain verb, and `rest` follows it. `role` is what a "has" link calls its object.
 
-    `noun` is the name of a link that makes no verb.
+    `noun` is the name of a link that makes no verb. `adverb` stands before a plain verb, and after "be".
     """
 
     stem: str
@@ -71,17 +75,16 @@ class Verb(NamedTuple):
     rest: str = ""
     role: str = ""
     noun: str = ""
+    adverb: str = ""
 
     def said(self, is_plural: bool = False, is_denied: bool = False) -> str:
         if self.stem == "be":
-            verb = "are" if is_plural else "is"
-            if is_denied:
-                verb += " not"
+            parts = ["are" if is_plural else "is", "not" if is_denied else "", self.adverb]
         elif is_denied:
-            verb = f"{'do' if is_plural else 'does'} not {self.stem}"
+            parts = ["do not" if is_plural else "does not", self.adverb, self.stem]
         else:
-            verb = self.stem if is_plural else self.third_person
-        return f"{verb} {self.rest}".rstrip()
+            parts = [self.adverb, self.stem if is_plural else self.third_person]
+        return " ".join(filter(None, [*parts, self.rest]))
 
 
 def verb(link: str) -> Verb:

@@ -13,13 +13,12 @@ from conceptlearn.core import english
 from conceptlearn.core.conditions import Comparison, Condition, Count, Kind, Link, Not, OneOf, Test
 from conceptlearn.core.description import Description
 from conceptlearn.core.english import listed, value, words
-from conceptlearn.core.terms import IT, Term, Variable, sort_key
+from conceptlearn.core.quantifiers import as_extreme
+from conceptlearn.core.terms import IT, Term, Variable
 from conceptlearn.core.vocabulary import Vocabulary
-
-_SIGNS = {"=": "", "!=": "not ", "<": "below ", "<=": "at most ", ">": "above ", ">=": "at least "}
-_NO_ADJECTIVES = {"yes", "no", "true", "false", "y", "n", "t", "f", "none"}
-_AS_ADJECTIVES = {"colour", "color", "pose", "shape", "size", "material", "orientation", "texture"}
-"""The attributes whose values can stand before a noun."""
+from conceptlearn.views.words.quantified import Scope
+from conceptlearn.views.words.relations import link_verb
+from conceptlearn.views.words.traits import adjective, allowed, described, noun
 
 
 class Speaker:
@@ -34,6 +33,7 @@ class Speaker:
         )
         self._two_way_links = set() if self.twins else _two_way_links(self.conditions)
         self.conditions = [c for c in self.conditions if _reversed(c) not in self._two_way_links]
+        self._has_it = "it" in known.values()
         self._nouns: dict[Term, str] = {}
         self._records: Counter[str] = Counter()
         self._uses = Counter(variable for condition in conditions for variable in said.variables(condition))
@@ -45,24 +45,24 @@ class Speaker:
         left = [c for c in left if spare.isdisjoint(said.variables(c)) or self._is_mutual(c)]
         found: list[str] = []
         while left:
-            # What is denied or counted comes last, when the things that it speaks of have been introduced.
-            condition = min(left, key=lambda c: (isinstance(c, Not | Count | OneOf), self._is_trait(c)))
+            # What is denied, counted or compared comes last, when its things have been introduced.
+            condition = min(left, key=lambda c: (not isinstance(c, Link | Kind | Test), self._is_trait(c)))
             subject = self._grammatical_subject(condition)
             if subject is None or self._is_measure(condition) or (subject == IT and not isinstance(condition, Link)):
                 left.remove(condition)
                 found += filter(None, [self._clause(condition, left)])
                 continue
             is_new = self._is_new(subject)
-            noun = self.thing(subject, left)
+            thing = self.thing(subject, left)
             own = [c for c in left if self._grammatical_subject(c) == subject and not self._is_measure(c)]
             own = [c for c in own if c is condition or not isinstance(c, Not | Count) or self._are_introduced(c, own)]
             left = [c for c in left if c not in own]
             verb_phrases = listed([self._verb_phrase(c, left) for c in sorted(own, key=lambda c: isinstance(c, Not))])
             if is_new:
-                opening = f"there {'are' if subject in self.twins else 'is'} {noun}"
+                opening = f"there {'are' if subject in self.twins else 'is'} {thing}"
                 found.append(f"{opening} that {verb_phrases}" if own else opening)
             else:
-                found.append(f"{noun} {verb_phrases}")
+                found.append(f"{thing} {verb_phrases}")
         return found
 
     def thing(self, term: Term, left: list[Condition], role: str = "", how_many: str = "") -> str:
@@ -72,27 +72,24 @@ class Speaker:
         if term in self.names:
             return self.names[term]
         if term in self._nouns:
-            noun = self._nouns[term]
-            alike = [other for other, own in self._nouns.items() if own == noun]
-            noun = english.plural(noun) if term in self.twins else noun
-            return f"the {english.ordinal(alike.index(term))} {noun}" if alike[1:] else f"the {noun}"
+            name = self._nouns[term]
+            alike = [other for other, own in self._nouns.items() if own == name]
+            name = english.plural(name) if term in self.twins else name
+            return f"the {english.ordinal(alike.index(term))} {name}" if alike[1:] else f"the {name}"
         traits = [c for c in left if isinstance(c, Kind | Test) and c.subject == term]
         left[:] = [c for c in left if c not in traits]
-        kinds = [sorted(map(words, c.kinds)) for c in traits if isinstance(c, Kind)]
+        kinds = [c for c in traits if isinstance(c, Kind)]
         tests = [c for c in traits if isinstance(c, Test)]
-        adjectives = [word for test in tests if (word := _adjective(test))]
         how_many = how_many or (english.count(len(self.twins[term])) if term in self.twins else "")
         is_plural = bool(how_many) and not how_many.endswith("one")
-        *before, nouns = kinds or [[role or "thing"]]
-        is_another = listed(nouns, "or") in self._nouns.values()
-        self._nouns[term] = listed(nouns, "or")
-        noun = listed(map(english.plural, nouns) if is_plural else nouns, "or")
-        phrase = " ".join([*adjectives, *(listed(one, "or") for one in before), noun])
+        is_another = noun(kinds, role or "thing") in self._nouns.values()
+        self._nouns[term] = noun(kinds, role or "thing")
+        phrase = described(kinds, tests, role or "thing", is_plural)
         if how_many:
             phrase = f"{how_many} {phrase}"
         else:
             phrase = f"another {phrase}" if is_another and self._are_distinct else english.a(phrase)
-        details = listed(f"{words(test.attribute)} {_allowed(test)}" for test in tests if not _adjective(test))
+        details = listed(f"{words(test.attribute)} {allowed(test)}" for test in tests if not adjective(test))
         return f"{phrase} ({details})" if details else phrase
 
     def _are_introduced(self, condition: Condition, beside: Sequence[Condition]) -> bool:
@@ -104,7 +101,10 @@ class Speaker:
     def _grammatical_subject(self, condition: Condition) -> Term | None:
         """The clause's grammatical subject, if it has one. A variable that is local to a `not` cannot be one."""
         subject = _subject(condition)
-        is_local = isinstance(condition, Not | Count) and self._is_new(subject or IT) and subject not in self._chosen
+        if isinstance(condition, Count) and subject is not None:
+            is_alone = self._chosen.intersection(said.variables(condition)) == {subject}
+            return subject if is_alone and self._counted(subject, condition, "it") else None
+        is_local = isinstance(condition, Not) and self._is_new(subject or IT) and subject not in self._chosen
         match condition:
             case Not([Link(_, [_, other]), _, *_]) if other in self._chosen or not self._is_new(other):
                 return None  # its traits would be lost on a thing that has been described already
@@ -147,7 +147,7 @@ class Speaker:
                 return f"{be} {listed(nouns, 'or')}"
             case Test(_, attribute):
                 return (
-                    f"{english.Verb('have', 'has').said(is_plural, is_denied)} {words(attribute)} {_allowed(condition)}"
+                    f"{english.Verb('have', 'has').said(is_plural, is_denied)} {words(attribute)} {allowed(condition)}"
                 )
             case Not([Kind() | Test() as trait]):
                 return self._verb_phrase(trait, left, not is_denied)
@@ -155,8 +155,8 @@ class Speaker:
                 return self._linked(link, [trait], False, "only")
             case Not([Link() as link, *traits]):
                 return self._linked(link, traits, True)
-            case Count(side, limit, _, [Link() as link, *traits]):
-                return self._linked(link, traits, False, f"at {side} {english.count(limit)}")
+            case Count() if (subject := _subject(condition)) is not None:
+                return self._counted(subject, condition, self.thing(subject, left))
             case Link():
                 return self._linked(condition, left, is_denied)
             case Comparison() | Not() | Count() | OneOf():
@@ -166,18 +166,16 @@ class Speaker:
 
     def _linked(self, link: Link, left: list[Condition], is_denied: bool, how_many: str = "") -> str:
         subject, other = link.args
-        verb, is_plural = english.verb(link.name), subject in self.twins
-        if link.name in self.vocabulary.attributes:
-            verb = english.Verb("have", "has", role=words(link.name))
+        verb, is_plural = link_verb(link, self.vocabulary), subject in self.twins
         conjugated = verb.said(is_plural, is_denied)
         if self._is_mutual(link):
             return f"{conjugated} each other" if verb.rest or verb.role or not is_denied else conjugated
-        if verb.noun and how_many != "only" and self._is_anything(other):
-            noun = f"{verb.noun} link"
-            noun = english.plural(noun) if how_many and not how_many.endswith("one") else noun
-            quantifier = "no" if is_denied else how_many
-            some = f"{quantifier} {noun}" if quantifier else english.a(noun)
-            return f"{'have' if is_plural else 'has'} {some}"
+        if verb.noun and not how_many and self._is_anything(other):
+            name = f"{verb.noun} link"
+            return f"{'have' if is_plural else 'has'} {f'no {name}' if is_denied else english.a(name)}"
+        if is_plural and verb.role and not (is_denied or how_many) and self._is_plain(other):
+            self.names[other] = f"their {verb.role}"
+            return f"have the same {verb.role}"
         has_kind = any(isinstance(c, Kind) and c.subject == other for c in left)
         is_called_so = self._is_new(other) and not has_kind
         is_particular = is_denied and self._is_new(other) and other in self._chosen
@@ -205,9 +203,9 @@ class Speaker:
     def _clause(self, condition: Condition, left: list[Condition]) -> str:
         match condition:
             case Test(_, attribute):
-                return f"{words(attribute)} is {_allowed(condition)}"
+                return f"{words(attribute)} is {allowed(condition)}"
             case Not([Test(subject, attribute) as test]) if subject == IT:
-                return f"{words(attribute)} is not {_allowed(test)}"
+                return f"{words(attribute)} is not {allowed(test)}"
             case Link(name, [subject, Variable() as amount]):
                 opening = f"there is {self.thing(subject, left)}" if self._is_new(subject) else ""
                 owner = self.thing(subject, left)
@@ -222,40 +220,27 @@ class Speaker:
             case Link(name, args):
                 things = listed([self.thing(arg, left) for arg in args])
                 return f"{words(name)} holds" + (things and f" of {things}")
-            case Comparison(one, sign, other):
-                return f"{self._amount(one, left)} is {_SIGNS[sign]}{self._amount(other, left)}"
             case OneOf(options):
                 if lenient := condition.lenient_test:
                     return f"{self.clauses([lenient])[0]} or unknown"
                 return f"either {listed((listed(self.clauses(option)) for option in options), 'or')}"
-            case Not(inner):
-                first, *others = self._within(inner) or ["anything holds"]
-                if not others and (there := re.match(r"there is (an?|another) ", first)):
-                    return f"there is no {first[there.end() :]}".replace("there is no thing", "there is nothing", 1)
-                return f"it is not so that ({listed([first, *others])})"
-            case Count(side, limit, counted, inner):
-                rest = list(inner)
-                things = self.thing(counted, rest, how_many=f"at {side} {english.count(limit)}")
-                such = f" for which ({listed(self.clauses(rest))})" if rest else ""
-                return f"there {'is' if limit == 1 else 'are'} {things}{such}"
+            case Comparison() | Not() | Count():
+                return self._enclosed(condition, left)
             case Kind():
                 return f"it {self._verb_phrase(condition, left)}"
             case _:
                 assert_never(condition)
 
-    def _within(self, conditions: Sequence[Condition]) -> list[str]:
-        """The clauses inside a `not`. Things that they introduce cannot be referred to afterwards."""
-        self._chosen.update(said.shared_variables(conditions))
-        before = dict(self._nouns)
-        clauses = self.clauses(conditions)
-        self._nouns = before
-        return clauses
+    def _enclosed(self, condition: Comparison | Not | Count, left: list[Condition]) -> str:
+        """The things that it shares with other conditions are introduced first, outside its quantifiers."""
+        shared = [variable for variable in said.variables(condition) if variable in self._chosen]
+        new = listed([self.thing(variable, left) for variable in shared if self._is_new(variable)])
+        names: dict[Term, str] = {variable: self.thing(variable, left) for variable in [IT, *shared]}
+        clause = Scope(self.vocabulary, names, self._has_it).clause(condition)
+        return f"there is {new} for which {clause}" if new else clause
 
-    def _amount(self, expression: said.Expression, left: list[Condition]) -> str:
-        if not isinstance(expression, said.Arithmetic):
-            return self.thing(expression, left)
-        sides = (self._amount(side, left) for side in (expression.left, expression.right))
-        return "(" + f" {expression.sign} ".join(sides) + ")"
+    def _counted(self, subject: Term, count: Count, name: str) -> str:
+        return Scope(self.vocabulary, {IT: "it", subject: name}, self._has_it).verb_phrase(subject, count)
 
 
 def _reversed(condition: Condition) -> Link | None:
@@ -273,52 +258,29 @@ def _two_way_links(conditions: Sequence[Condition]) -> set[Condition]:
 
 def _subject(condition: Condition) -> Term | None:
     """The term that the condition is about, if it can be said as a subject and a verb phrase."""
+    if extreme := as_extreme(condition):
+        return extreme.subject
     match condition:
         case Kind(subject) | Test(subject) | Link(_, [subject, _]) | Not([Kind(subject) | Test(subject)]):
             return subject
-        case Not([Link(_, [subject, other]), *traits]) | Count(conditions=[Link(_, [subject, other]), *traits]):
-            is_counted = not isinstance(condition, Count) or condition.variable == other
-            plain = (
-                traits[0].conditions
-                if len(traits) == 1 and isinstance(traits[0], Not) and isinstance(condition, Not)
-                else traits
-            )
+        case Not([Link(_, [subject, other]), *traits]):
+            plain = traits[0].conditions if len(traits) == 1 and isinstance(traits[0], Not) else traits
             is_single = plain is traits or len(plain) == 1
             describes_other = all(isinstance(c, Kind | Test) and c.subject == other for c in plain)
-            return subject if is_counted and is_single and describes_other else None
-        case Link() | Comparison() | Not() | Count() | OneOf():
+            return subject if is_single and describes_other else None
+        case Count(_, _, counted, inner):
+            return next((c.args[0] for c in inner if isinstance(c, Link) and c.args[1:] == (counted,)), None)
+        case Link() | Comparison() | Not() | OneOf():
             return None
         case _:
             assert_never(condition)
-
-
-def _allowed(test: Test) -> str:
-    match test.allowed:
-        case said.Among(values):
-            return listed(map(value, sorted(values, key=sort_key)), "or")
-        case said.Between(low, high):
-            return f"from {value(low)} to {value(high)}"
-        case said.Compared(sign, bound):
-            return f"{_SIGNS[sign]}{value(bound)}"
-        case said.IsUnknown():
-            return "unknown"
-        case _:
-            assert_never(test.allowed)
-
-
-def _adjective(test: Test) -> str:
-    only = [*said.listed(test)]
-    is_word = (
-        len(only) == 1 and isinstance(only[0], str) and only[0].isalpha() and only[0].lower() not in _NO_ADJECTIVES
-    )
-    return str(only[0]) if is_word and test.attribute.lower() in _AS_ADJECTIVES else ""
 
 
 def _twins(conditions: list[Condition], vocabulary: Vocabulary, named: Collection[Term]) -> dict[Term, list[Variable]]:
     """A pair of interchangeable variables, under its first, to be said as one plural. More would need "each"."""
 
     def plain(condition: Condition) -> object:
-        if isinstance(condition, Link) and condition.name in vocabulary.symmetric:
+        if isinstance(condition, Link) and (condition.repeated or condition.name) in vocabulary.symmetric:
             return condition.name, frozenset(condition.args)
         return tuple(map(plain, condition.conditions)) if isinstance(condition, Not) else condition
 
@@ -326,9 +288,8 @@ def _twins(conditions: list[Condition], vocabulary: Vocabulary, named: Collectio
     for one, other in combinations(things, 2):
         about = [c for c in conditions if {one, other} & {*said.variables(c)}]
         swapped = {plain(said.substituted(c, {one: other, other: one})) for c in about}
-        is_simple = all(
-            isinstance(c, Kind | Test | Link) or (isinstance(c, Not) and len(c.conditions) == 1) for c in about
-        )
+        denied = (c.conditions if isinstance(c, Not) else (c,) for c in about)
+        is_simple = all(len(parts) == 1 and isinstance(parts[0], Kind | Test | Link) for parts in denied)
         is_ordered = all(
             said.variables(c) != (other, one) or said.substituted(c, {one: other, other: one}) in about for c in about
         )
