@@ -16,6 +16,7 @@ from conceptlearn.exporters.rowwise.checks import (
     Constant,
     Junction,
     Member,
+    Scale,
     Value,
 )
 from conceptlearn.exporters.rowwise.program import Answer, Branch, RowProgram, program_of
@@ -92,14 +93,15 @@ def module_of(model: ExportedModel) -> str:
         program = program_of(model)
     except NotExpressible as reason:
         raise InputError(f"the model cannot be written in Python: {reason}") from None
-    scales = sorted({cell.scale for cell in program.cells.values()})
+    functions = _PythonWriter(program).functions()
+    constants: set[Scale] = {"date"} if any("_date(" in function for function in functions) else set()
+    scales = sorted(constants.union(cell.scale for cell in program.cells.values()))
     imports = "".join(f"{line}\n" for scale, line in _IMPORTS.items() if scale in {*scales, "number"})
     readers = [_READERS[scale] for scale in scales]
     if any(cell.groups_by_points for cell in program.cells.values()):
         imports += "from re import fullmatch\n"
         readers.append(_UNGROUPED)
     opening = f"{_OPENING}\n{imports}\nTARGET = {program.target!a}\n"
-    functions = _PythonWriter(program).functions()
     return "\n\n".join([opening + _spellings(program), *functions, _reader(program), *readers])
 
 
@@ -199,4 +201,6 @@ def _value(value: Value) -> str:
     if isinstance(value, Constant):
         return f"_date({value.value!a})" if value.scale == "date" else _literal(value.value)
     left, right = _value(value.left), _value(value.right)
+    if value.sign == "abs":
+        return f"abs({left} - {right})"
     return f"({left} / ({right} or nan))" if value.sign == "/" else f"({left} {value.sign} {right})"

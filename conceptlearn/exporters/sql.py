@@ -15,6 +15,7 @@ from conceptlearn.exporters.registry import ExportedModel
 from conceptlearn.exporters.rowwise.checks import (
     GROUPED,
     Blank,
+    Calculation,
     Cell,
     CellComparison,
     Check,
@@ -141,7 +142,8 @@ class _SqlWriter:
             case CellComparison(left, sign, right) if left.scale == "name":
                 return f"{'' if sign == '=' else 'NOT '}{self._same(left, right)}"
             case CellComparison(left, sign, right):
-                return f"{_value(left)} {sign.replace('!=', '<>')} {_value(right)}"
+                spelled = _in_days if isinstance(left, Calculation) or isinstance(right, Calculation) else _value
+                return f"{spelled(left)} {sign.replace('!=', '<>')} {spelled(right)}"
         return _literal(check)
 
     def _spellings(self, check: Member) -> Spelled:
@@ -206,8 +208,16 @@ def _value(value: Value) -> str:
             return _literal(value.value)
         seconds = round(size.amount * _SECONDS_A_DAY, 5)
         return f"{int(seconds) if seconds % 1 == 0 else seconds} /* {value.value} */"
-    left, right = _value(value.left), _value(value.right)
+    left, right = _in_days(value.left), _in_days(value.right)
+    if value.sign == "abs":
+        return f"ABS({left} - {right})"
     return f"(1e0 * {left} / NULLIF({right}, 0))" if value.sign == "/" else f"({left} {value.sign} {right})"
+
+
+def _in_days(value: Value) -> str:
+    """A value to calculate with. Dates count in days, and so round as they do in the model."""
+    is_seconds = value.scale == "date" and not isinstance(value, Calculation)
+    return f"(CAST({_value(value)} AS FLOAT8) / {_SECONDS_A_DAY})" if is_seconds else _value(value)
 
 
 def _cell(cell: Cell) -> str:

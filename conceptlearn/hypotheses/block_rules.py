@@ -15,6 +15,7 @@ from conceptlearn.core.conditions import (
     Not,
     OneOf,
     Test,
+    outside_aggregates,
     variables,
     variables_in,
 )
@@ -89,7 +90,7 @@ def _values(conditions: Sequence[Condition], vocabulary: Vocabulary) -> set[Vari
             case Link() | Test():
                 objects.update(variables(condition))
             case Comparison(sign="="):
-                values.update(variables(condition))
+                values.update(outside_aggregates(condition))
             case Kind() | Comparison() | Not() | Count() | OneOf():
                 pass  # a value may be of a kind too
             case _:

@@ -13,7 +13,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from conceptlearn.core.conditions import Count, predicates
+from conceptlearn.core.conditions import Condition, Count, Link, inner, predicates
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.verdict import Verdict
 from conceptlearn.logic.verdicts import derived_by, rule_verdicts
@@ -67,9 +67,19 @@ def _is_linear(index: Index, concept: str) -> bool:
     """Whether each derivation rests on at most one stated fact of the concept."""
     for rule in index.background.rules:
         calls = list(predicates(rule.body)).count(concept)
-        if calls > 1 or (calls and (rule.name != concept or any(isinstance(c, Count) for c in rule.body))):
+        if calls > 1 or (calls and (rule.name != concept or _gathers(rule.body, concept))):
             return False
     return True
+
+
+def _gathers(conditions: Sequence[Condition], concept: str) -> bool:
+    """Whether a count or a chain may use several facts of the concept at once."""
+    return any(
+        concept in predicates([it])
+        if isinstance(it, Count) or (isinstance(it, Link) and it.repeated)
+        else _gathers(inner(it), concept)
+        for it in conditions
+    )
 
 
 def _numbered(index: Index, rule: Rule) -> tuple[Ints, Ints]:

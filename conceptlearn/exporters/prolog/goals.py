@@ -6,10 +6,11 @@ import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import partial
 from itertools import count
-from typing import NamedTuple, assert_never
+from typing import NamedTuple, assert_never, cast
 
 from conceptlearn.core.bias import Signature
 from conceptlearn.core.conditions import (
+    Aggregate,
     Among,
     Arithmetic,
     Between,
@@ -26,11 +27,13 @@ from conceptlearn.core.conditions import (
     Test,
     atoms,
     has_value,
-    operands,
+    outside_aggregates,
     shared_variables,
     substituted,
+    terms_of,
     variables,
     variables_in,
+    with_aggregates,
 )
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.errors import NotExpressible
@@ -40,40 +43,8 @@ from conceptlearn.core.terms import IT, UNKNOWN, Term, Variable, leaves, magnitu
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.hypotheses.block_rules import Apart
 
-HELPERS = {
-    "conceptlearn_is": """\
-% As is/2, but 3 and 3.0 are one number.
-conceptlearn_is(Value, Expression) :-
-    N is Expression,
-    ( nonvar(Value) -> number(Value), Value =:= N ; N =:= truncate(N) -> Value is truncate(N) ; Value = N ).""",
-    "conceptlearn_mod": """\
-% As mod/2, but for floats too.
-conceptlearn_mod(Left, Right, Rest) :-
-    A is rational(Left), B is rational(Right), R is A - B * floor(A rdiv B),
-    ( integer(R) -> Rest = R ; Rest is float(R) ).""",
-    "conceptlearn_amounts": """\
-% Two numbers as they are, or two ISO dates in seconds. Nothing else has an order.
-conceptlearn_amounts(Left, Right, A, B) :-
-    (   number(Left)
-    ->  number(Right), A = Left, B = Right
-    ;   conceptlearn_seconds(Left, A), conceptlearn_seconds(Right, B)
-    ).
-conceptlearn_seconds(Date, Seconds) :-
-    atom(Date),
-    atom_codes(Date, Codes),
-    findall(S, (lists:member(C, Codes), ( between(48, 57, C) -> S = 48 ; S = C )), Shape),
-    (   lists:append(`0000-00-00T00:00:00.0`, Fraction, Shape)
-    ->  forall(lists:member(F, Fraction), F =:= 48), Rest = 'Z'
-    ;   memberchk(Shape-Rest, [`0000-00-00`-'T00:00:00Z', `0000-00-00T00:00`-':00Z', `0000-00-00T00:00:00`-'Z'])
-    ),
-    atom_concat(Date, Rest, Whole),
-    parse_time(Whole, iso_8601, Seconds),
-    % parse_time/3 takes the 30th of February for a day in March.
-    stamp_date_time(Seconds, Moment, 'UTC'),
-    format_time(atom(Same), '-%m-%dT%H:%M:%S', Moment),
-    sub_atom(Whole, 4, _, _, Same).""",
-}
 _SIGNS = {"<": "<", "<=": "=<", ">": ">", ">=": ">=", "=": "=:=", "!=": "=\\="}
+_SIDES = {"least": ">=", "most": "=<", "exactly": "=:="}
 _OPERATORS = OperatorTable()
 _Option = Callable[[set[Variable]], list[str]]
 
@@ -113,6 +84,8 @@ class ClauseWriter:
         self._own = set(variables_in(*rule.head))
         links = (atom for atom in atoms(rule.body) if isinstance(atom, Link) and len(atom.args) == 2)
         self._values = {link.args[1] for link in links if link.name in self._vocabulary.attributes}
+        self._numbers: set[Variable] = set()
+        """The variables that hold a count, a sum or a mean."""
         self.helpers: set[str] = set()
 
     def clause(self) -> str:
@@ -172,7 +145,7 @@ class ClauseWriter:
             case Test():
                 return self._test(condition, bound)
             case Comparison():
-                return self._comparison(condition, bound)
+                return self._calculation(condition, bound, scope)
             case OneOf(options):
                 return _either([partial(self._conjunction, one, outer=scope) for one in options], bound)
             case Not(conditions):
@@ -184,16 +157,32 @@ class ClauseWriter:
             case _:
                 assert_never(condition)
 
-    def _count(self, condition: Count, bound: set[Variable]) -> list[str]:
-        counted, inside = next(self._fresh), set(bound)
-        conditions = [substituted(part, {condition.variable: counted}) for part in condition.conditions]
-        goal = _joined(self._conjunction(conditions, inside, bound | {counted}))
-        if counted not in inside:
-            raise Unbound(condition.variable)
-        found, distinct, total = (self._spell(next(self._fresh)) for _ in range(3))
-        comparison = f"{total} {'>=' if condition.side == 'least' else '=<'} {condition.limit}"
-        listing = f"findall({self._spell(counted)}, {goal}, {found})"
-        return [listing, f"sort({found}, {distinct})", f"length({distinct}, {total})", comparison]
+    def _count(self, count: Count, bound: set[Variable]) -> list[str]:
+        total, goals = self._aggregate(Aggregate("count", count.variable, count.conditions), bound)
+        return [*goals, f"{self._spell(total)} {_SIDES[count.side]} {count.limit}"]
+
+    def _aggregate(self, aggregate: Aggregate, bound: set[Variable]) -> tuple[Variable, list[str]]:
+        """A variable for its result, and the goals that work that out from a list of all the matches."""
+        it, found, result = (next(self._fresh) for _ in range(3))
+        conditions = [substituted(part, {aggregate.variable: it}) for part in aggregate.conditions]
+        if aggregate.variable in self._values:
+            self._values.add(it)
+        inside = set(bound)
+        goal = _joined(self._conjunction(conditions, inside, bound | {it}))
+        if it not in inside:
+            raise Unbound(aggregate.variable)
+        if aggregate.function not in ("least", "greatest"):
+            self._numbers.add(result)
+        subjects = (terms_of(part)[:1] for part in conditions if isinstance(part, Link | Kind | Test))
+        if aggregate.function == "count" and (it,) in subjects and it not in self._values:
+            listed, distinct = self._spell(found), self._spell(next(self._fresh))
+            counting = [f"sort({listed}, {distinct})", f"length({distinct}, {self._spell(result)})"]
+            return result, [f"findall({self._spell(it)}, {goal}, {listed})", *counting]
+        own = shared_variables(conditions) if aggregate.function in ("sum", "mean") else ()
+        self._need(own, inside)
+        match = ", ".join(map(self._spell, [it, *(one for one in own if one != it and one not in bound)]))
+        listing = f"findall([{match}], {goal}, {self._spell(found)})"
+        return result, [listing, self._helper(aggregate.function, found, result)]
 
     def _link(self, name: str, args: Sequence[Term], bound: set[Variable]) -> list[str]:
         self._need(variables_in(*(args[place] for place in self._calls.demands.get((name, len(args)), ()))), bound)
@@ -241,42 +230,100 @@ class ClauseWriter:
                 assert_never(test.allowed)
         return [*self._link(test.attribute, [test.subject, value], bound), *checks]
 
-    def _comparison(self, comparison: Comparison, bound: set[Variable]) -> list[str]:
+    def _calculation(self, comparison: Comparison, bound: set[Variable], scope: set[Variable]) -> list[str]:
+        """Aggregates, and arithmetic that may be on dates, are worked out by goals before the comparison."""
+        if not comparison.has_arithmetic:
+            return self._comparison(comparison, bound)
         left, sign, right = comparison.left, comparison.sign, comparison.right
+        if sign == "=" and isinstance(right, Variable) and (right not in bound or not isinstance(left, Variable)):
+            left, right = right, left
+        gives = sign == "=" and isinstance(left, Variable)
+        needed = Comparison(0 if gives else left, sign, right)
+        self._need([*outside_aggregates(needed), *scope.intersection(variables(needed))], bound)
+        goals: list[str] = []
+
+        def result_of(aggregate: Aggregate) -> Variable:
+            result, own = self._aggregate(aggregate, bound)
+            goals.extend(own)
+            return result
+
+        left, right = (self._undated(with_aggregates(side, result_of), goals) for side in (left, right))
+        if isinstance(left, Variable) and gives:
+            bound.add(left)
+            if not isinstance(right, Arithmetic):
+                return [*goals, self._helper("equal", left, right)]
+            amount = self._expression(right, goals)
+            self.helpers.add("conceptlearn_is")
+            return [*goals, f"conceptlearn_is({self._spell(left)}, {amount})"]
+        if comparison.aggregates and sign in ("=", "!="):
+            # A result differs from whatever is not on its scale.
+            equal = self._helper("equal", self._worked_out(left, goals), self._worked_out(right, goals))
+            return [*goals, equal if sign == "=" else f"\\+ {equal}"]
+        return [*goals, *self._ordering(left, sign, right, by_order=bool(comparison.aggregates))]
+
+    def _undated(self, expression: Expression, before: list[str]) -> Expression:
+        """The expression, with a variable for each part of it that may be calculated from a date."""
+        if not isinstance(expression, Arithmetic):
+            return expression
+        left, right = self._undated(expression.left, before), self._undated(expression.right, before)
+        first, second = self._may_be_date(left), self._may_be_date(right)
+        if not {"+": first or second, "-": first, "abs": first and second}.get(expression.sign):
+            return Arithmetic(left, expression.sign, right)
+        left, right, result = self._worked_out(left, before), self._worked_out(right, before), next(self._fresh)
+        before.append(self._helper("result", left, expression.sign, right, result))
+        return result
+
+    def _worked_out(self, expression: Expression, before: list[str]) -> Term:
+        if not isinstance(expression, Arithmetic):
+            return cast(Term, expression)
+        amount, result = self._expression(expression, before), next(self._fresh)
+        before.append(f"{self._spell(result)} is {amount}")
+        return result
+
+    def _may_be_date(self, expression: Expression) -> bool:
+        """A model does not record whether a link holds numbers or dates, so a variable may be either."""
+        if isinstance(expression, Variable):
+            return expression not in self._numbers
+        return isinstance(expression, str) and magnitude(expression) is not None
+
+    def _comparison(self, comparison: Comparison, bound: set[Variable]) -> list[str]:
+        """A comparison of two terms."""
+        left, sign, right = cast(Term, comparison.left), comparison.sign, cast(Term, comparison.right)
         if sign == "=" and not bound.issuperset(variables_in(right)):
             left, right = right, left
-        gives = sign == "=" and not isinstance(left, Arithmetic)
-        self._need(variables_in(right) if gives else variables(comparison), bound)
-        was_bound = bound.issuperset(variables_in(left))
+        self._need(variables_in(right) if sign == "=" else variables(comparison), bound)
         bound.update(variables_in(left))
-        if comparison.is_identity:
-            assert not isinstance(left, Arithmetic) and not isinstance(right, Arithmetic)
-            first, second = self._spell(left, operand), self._spell(right, operand)
-            if isinstance(comparison, Apart):
-                return [f"\\+ ({first} == {second}, atom({first}))"]
-            if isinstance(left, int) or isinstance(right, int):
-                member = self._member(right, [left]) if isinstance(left, int) else self._member(left, [right])
-                return [member if sign == "=" else f"\\+ {member}"]
-            return [f"{first} = {second}" if sign == "=" else f"{first} \\== {second}"]
-        terms = [term for side in (left, right) for term in operands(side)]
-        dates = [term for term in terms if isinstance(term, str) and magnitude(term)]
-        # A model does not record whether a link holds numbers or dates, so two variables may be either.
-        if all(isinstance(side, Variable) or side in dates for side in (left, right)):
-            self.helpers.add("conceptlearn_amounts")
-            first, second = (self._spell(next(self._fresh)) for _ in range(2))
-            measured = f"conceptlearn_amounts({', '.join(map(self._spell, terms))}, {first}, {second})"
-            return [measured, f"{first} {_SIGNS[sign]} {second}"]
-        if not all(_is_numeric(side) for side in (left, right)):
-            return ["fail"]
-        goals = [f"number({self._spell(one)})" for one in variables_in(*([left] if was_bound else []), right)]
+        if not comparison.is_identity:
+            return self._ordering(left, sign, right, by_order=True)
+        first, second = self._spell(left, operand), self._spell(right, operand)
+        if isinstance(comparison, Apart):
+            return [f"\\+ ({first} == {second}, atom({first}))"]
+        if isinstance(left, int) or isinstance(right, int):
+            member = self._member(right, [left]) if isinstance(left, int) else self._member(left, [right])
+            return [member if sign == "=" else f"\\+ {member}"]
+        return [f"{first} = {second}" if sign == "=" else f"{first} \\== {second}"]
+
+    def _ordering(self, left: Expression, sign: str, right: Expression, by_order: bool) -> list[str]:
+        """Compares two amounts or, `by_order`, also two values of an ordered attribute."""
+        goals: list[str] = []
+        constants = [side for side in (left, right) if not isinstance(side, Variable | Arithmetic)]
+        is_ranked = by_order and any(all(side in order for side in constants) for order in self._vocabulary.orders)
+        if is_ranked or (self._may_be_date(left) and self._may_be_date(right)):
+            terms = self._worked_out(left, goals), self._worked_out(right, goals)
+            left, right = next(self._fresh), next(self._fresh)
+            self._numbers |= {left, right}
+            goals.append(self._helper("ranks" if is_ranked else "amounts", *terms, left, right))
         first, second = self._expression(left, goals), self._expression(right, goals)
-        if was_bound:
-            return [*goals, f"{first} {_SIGNS[sign]} {second}"]
-        self.helpers.add("conceptlearn_is")
-        return [*goals, f"conceptlearn_is({first}, {second})"]
+        return [*dict.fromkeys(goals), f"{first} {_SIGNS[sign]} {second}"]
 
     def _expression(self, expression: Expression, before: list[str], is_inside: bool = False) -> str:
+        """Arithmetic on numbers. The goals added to `before` fail where it has no result."""
         if not isinstance(expression, Arithmetic):
+            if isinstance(expression, Variable) and expression not in self._numbers:
+                before.append(f"number({self._spell(expression)})")
+            elif not isinstance(expression, int | float | Variable):
+                before.append("fail")
+                return "0"
             return self._spell(expression)
         left, right = (self._expression(side, before, True) for side in (expression.left, expression.right))
         if expression.sign in "/%" and not (isinstance(expression.right, int | float) and expression.right):
@@ -285,7 +332,13 @@ class ClauseWriter:
             self.helpers.add("conceptlearn_mod")
             before.append(f"conceptlearn_mod({left}, {right}, {(rest := self._spell(next(self._fresh)))})")
             return rest
+        if expression.sign == "abs":
+            return f"abs({left} - {right})"
         return f"({left} {expression.sign} {right})" if is_inside else f"{left} {expression.sign} {right}"
+
+    def _helper(self, name: str, *args: Expression) -> str:
+        self.helpers.add(f"conceptlearn_{name}")
+        return f"conceptlearn_{name}({', '.join(self._spell(cast(Term, arg)) for arg in args)})"
 
     def _member(self, term: Term, values: Iterable[Term]) -> str:
         listed = sorted(values, key=sort_key)
@@ -320,9 +373,3 @@ def _either(options: Sequence[_Option], bound: set[Variable]) -> list[str]:
 
 def _joined(goals: Sequence[str]) -> str:
     return goals[0] if len(goals) == 1 else f"({', '.join(goals) or 'true'})"
-
-
-def _is_numeric(expression: Expression) -> bool:
-    if isinstance(expression, Arithmetic):
-        return _is_numeric(expression.left) and _is_numeric(expression.right)
-    return isinstance(expression, int | float | Variable)

@@ -8,19 +8,20 @@ from dataclasses import replace
 from conceptlearn.core.background import Background
 from conceptlearn.core.bias import Signature
 from conceptlearn.core.clauses import BUILT_IN
-from conceptlearn.core.conditions import Condition, Count, Link, inner
+from conceptlearn.core.conditions import Condition, Count, Link, atoms, inner, predicates, with_inner
 from conceptlearn.core.definitions import Rule, clause_of, is_clause
 from conceptlearn.core.errors import InputError, NotExpressible
 from conceptlearn.core.prolog_syntax import spell_term
 from conceptlearn.core.terms import UNKNOWN, Compound, Variable, leaves
-from conceptlearn.exporters.prolog.goals import HELPERS, Calls, ClauseWriter, Unbound, operand
+from conceptlearn.exporters.prolog.goals import Calls, ClauseWriter, Unbound, operand
+from conceptlearn.exporters.prolog.helpers import HELPERS, helper_texts
 from conceptlearn.exporters.registry import ExportedModel
 from conceptlearn.formats.files import is_prolog
 from conceptlearn.formats.prolog.program import spelled
 from conceptlearn.formats.prolog.reserved import is_reserved
 from conceptlearn.hypotheses.base import Hypothesis
 from conceptlearn.hypotheses.block_rules import BlockNotExpressible
-from conceptlearn.logic.theory import Theory, signature
+from conceptlearn.logic.theory import Theory, closure_rules, signature
 
 _OPENING = """\
 % Written by conceptlearn for SWI-Prolog. Load it with the facts, and ask about ground arguments.
@@ -40,6 +41,7 @@ def program_of(model: ExportedModel) -> str:
     # A second copy of these would give each answer twice, which their callers can tell.
     clauses = {signature(rule): clause_of(rule) for rule in rules if is_clause(rule)}
     rules = [rule for rule in rules if signature(rule) not in clauses or rule in own]
+    rules = _with_chains_defined(rules, background)
     theory = Theory(Background(replace(vocabulary, symmetric=frozenset(), transitive=frozenset()), rules=tuple(rules)))
     if not asked:
         raise InputError("the model has no rule or concept to write in Prolog")
@@ -67,7 +69,7 @@ def program_of(model: ExportedModel) -> str:
         "\n".join(filter(None, [_OPENING, *declarations])),
         *texts,
         "\n".join(f"{spell_term(Compound(*fact)) if fact.args else operand(fact.link)}." for fact in facts),
-        *(HELPERS[name] for name in sorted(helpers)),
+        *helper_texts(helpers, vocabulary),
     ]
     return "\n\n".join(filter(None, parts)) + "\n"
 
@@ -103,16 +105,39 @@ def _closures(background: Background) -> Iterator[Rule]:
         yield Rule(name, (_X, _Z), (Link(name, (_X, _Y)), Link(name, (_Y, _Z))))
 
 
+def _with_chains_defined(rules: Sequence[Rule], background: Background) -> list[Rule]:
+    """Each chain becomes a predicate such as `'inside+'`. It is recursive, so it is tabled, and ends on cycles."""
+    taken = {name for rule in rules for name in (rule.name, *predicates(rule.body))}
+    taken.update(fact.link for fact in background.world)
+    names: dict[str, str] = {}
+
+    def plain(condition: Condition) -> Condition:
+        if not isinstance(condition, Link) or condition.repeated is None:
+            return with_inner(condition, lambda parts: tuple(map(plain, parts)))
+        if condition.repeated not in names:
+            name = f"{condition.repeated}+"
+            while name in taken or name in names.values():
+                name += "+"
+            names[condition.repeated] = name
+        return Link(names[condition.repeated], condition.args)
+
+    def has_chain(rule: Rule) -> bool:
+        return any(isinstance(atom, Link) and atom.repeated for atom in atoms(rule.body))
+
+    rules = [replace(rule, body=tuple(map(plain, rule.body))) if has_chain(rule) else rule for rule in rules]
+    return [*rules, *(rule for step, name in names.items() for rule in closure_rules(name, step))]
+
+
 def _is_foreign(rule: Rule) -> bool:
     """Whether Prolog has it already, from the user's file."""
     return is_clause(rule) or (rule.place is not None and is_prolog(rule.place.file))
 
 
-def _refuse_predicates(predicates: Iterable[Signature], background: Background) -> None:
-    for name, arity in predicates:
+def _refuse_predicates(used: Iterable[Signature], background: Background) -> None:
+    for name, arity in used:
         if name in background.functions:
             why = "it is a Python function"
-        elif is_reserved((name, arity)) or name in (*HELPERS, "conceptlearn_seconds"):
+        elif is_reserved((name, arity)) or name in HELPERS:
             why = "SWI-Prolog reserves that name; rename it"
         else:
             continue
@@ -167,8 +192,8 @@ def _is_recursive(one: Signature, theory: Theory) -> bool:
     return len(theory.groups[one]) > 1 or theory.graph.has_edge(one, one)
 
 
-def _directive(word: str, predicates: Iterable[Signature]) -> str:
-    listed = ", ".join(f"{operand(name)}/{arity}" for name, arity in sorted(set(predicates)))
+def _directive(word: str, declared: Iterable[Signature]) -> str:
+    listed = ", ".join(f"{operand(name)}/{arity}" for name, arity in sorted(set(declared)))
     return listed and f":- {word} {listed}."
 
 

@@ -36,6 +36,8 @@ class Constant:
 
 @dataclass(frozen=True)
 class Calculation:
+    """Dates count in days. The sign `abs` gives the distance between the two."""
+
     left: Value
     sign: str
     right: Value

@@ -8,6 +8,7 @@ from typing import NamedTuple, assert_never
 from conceptlearn.core.background import Background
 from conceptlearn.core.conditions import (
     MIRRORED,
+    Aggregate,
     Allowed,
     Among,
     Arithmetic,
@@ -26,6 +27,7 @@ from conceptlearn.core.conditions import (
     Test,
     compares,
     spell_expression,
+    variables,
     variables_in,
 )
 from conceptlearn.core.errors import NotExpressible
@@ -52,6 +54,14 @@ from conceptlearn.formats.schema import mentioned_values
 Scope = dict[Variable, Value]
 
 _OPPOSITES: dict[Sign, Sign] = {"=": "!=", "!=": "=", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
+_DATED_RESULTS: dict[tuple[Scale, str, Scale], Scale] = {
+    ("date", "-", "date"): "number",
+    ("date", "abs", "date"): "number",
+    ("date", "+", "number"): "date",
+    ("date", "-", "number"): "date",
+    ("number", "+", "date"): "date",
+}
+_FIRST_DAY, _LAST_DAY = Constant("0001-01-01", "date"), Constant("9999-12-31T23:59:59.999", "date")
 
 
 class Question(NamedTuple):
@@ -105,6 +115,10 @@ class Translator:
                 # A link to an unknown value is undecided.
                 is_settled = question.wanted == question.possibly
                 checks.append(question.wanted if is_settled else Blank(self.cell(link.name), question.possibly))
+            else:
+                # A date that is moved out of the calendar has no value.
+                moved = (part for variable in variables(link) for part in _moved_dates(scope[variable]))
+                checks += [self._compared(part, ">=", _FIRST_DAY, question) for part in moved]
         return question.every([*checks, *(self._condition(condition, scope, question) for condition in rest)])
 
     def _domain(self, column: str) -> AttributeDomain:
@@ -123,6 +137,8 @@ class Translator:
 
     def _binds(self, condition: Condition, scope: Scope) -> bool:
         match condition:
+            case Link() if condition.repeated:
+                raise NotExpressible(f"`{condition}` is not about the columns of one row")
             case Link(column, (subject, Variable() as new)) if subject == IT and new not in {IT, *scope}:
                 scope[new] = self.cell(column)
                 return True
@@ -184,40 +200,80 @@ class Translator:
     def _compared(self, left: Value, sign: Sign, right: Value, question: Question) -> Check:
         if isinstance(left, Cell) and isinstance(right, Constant) and left.scale == "name":
             return self._compared_name(left, sign, right, question)
+        if isinstance(right, Cell) and isinstance(left, Constant) and right.scale == "name":
+            return self._compared_name(right, MIRRORED.get(sign, sign), left, question)
+        if isinstance(left, Cell) and isinstance(right, Cell) and sign in MIRRORED and self._are_ordered(left, right):
+            return self._compared_ranks(left, sign, right, question)
         cells = [part for part in (*within(left), *within(right)) if isinstance(part, Cell)]
         if left.scale != right.scale or (left.scale == "name" and sign in MIRRORED):
             what = " and ".join(f"'{cell.column}'" for cell in cells) or "constants"
-            raise NotExpressible(f"a comparison of {what} needs two numbers or two dates; declare the columns' types")
+            raise NotExpressible(
+                f"a comparison of {what} needs two numbers, two dates or two ordered values; declare the columns' types"
+            )
         check: Check = CellComparison(left, sign if question.wanted else _OPPOSITES[sign], right)
         if left.scale == "name":
             for cell in cells:
                 self.names[cell.column].update(map(str, self._domain(cell.column).values))
                 self.names[cell.column].update(self._vocabulary.notations.get(cell.column, Notation()).values)
             check = all_of([check, *(Blank(cell, False) for cell in cells)])
-        # A division by zero has no result, so the comparison fails.
-        zeros = any_of(CellComparison(it, "=", Constant(0, "number")) for it in (*_divisors(left), *_divisors(right)))
-        check = any_of([check, not question.wanted and all_of([zeros, *(Blank(cell, False) for cell in cells)])])
+        # A division by zero has no result, nor has a date outside the calendar, so the comparison fails.
+        faults: list[Check] = [
+            CellComparison(it, "=", Constant(0, "number")) for it in (*_divisors(left), *_divisors(right))
+        ]
+        for date in *_moved_dates(left), *_moved_dates(right):
+            check = all_of([check, CellComparison(date, ">=", _FIRST_DAY), CellComparison(date, "<=", _LAST_DAY)])
+            faults += [CellComparison(date, "<", _FIRST_DAY), CellComparison(date, ">", _LAST_DAY)]
+        check = any_of(
+            [check, not question.wanted and all_of([any_of(faults), *(Blank(cell, False) for cell in cells)])]
+        )
         return any_of([check, *(Blank(cell, True) for cell in cells if question.possibly)])
 
     def _compared_name(self, cell: Cell, sign: Sign, bound: Constant, question: Question) -> Check:
         if sign not in MIRRORED:
             wanted = question.wanted == (sign == "=")
             return self._member(cell, frozenset({bound.value}), question._replace(wanted=wanted))
+        orders = self._vocabulary.orders
         values = self._domain(cell.column).values
+        if not values and isinstance(bound.value, str) and bound.scale == "name":
+            values = tuple(value for order in orders if bound.value in order for value in order)
         if not values:
             raise NotExpressible(f"'{cell.column}' is tested both as a name and by size; declare its type")
-        return self._member(cell, frozenset(it for it in values if compares(it, sign, bound.value)), question)
+        return self._member(cell, frozenset(it for it in values if compares(it, sign, bound.value, orders)), question)
+
+    def _are_ordered(self, *cells: Cell) -> bool:
+        return all(cell.scale == "name" and self._domain(cell.column).values for cell in cells)
+
+    def _compared_ranks(self, left: Cell, sign: Sign, right: Cell, question: Question) -> Check:
+        """Two columns of listed values, by cases. It is undecided if either is unknown, whatever the other is."""
+        known = Question(question.wanted)
+        cases = [
+            known.every(
+                [
+                    self._member(left, frozenset({value}), known),
+                    self._compared_name(right, MIRRORED[sign], _constant(value), known),
+                ]
+            )
+            for value in self._domain(left.column).values
+        ]
+        check = all_of([known.some(cases), Blank(left, False), Blank(right, False)])
+        return any_of([check, *(Blank(cell, True) for cell in (left, right) if question.possibly)])
 
     def _value(self, expression: Expression, scope: Scope) -> Value:
         if isinstance(expression, Variable):
             if expression not in scope:
                 raise NotExpressible(f"{expression} does not stand for one cell of the row")
             return scope[expression]
+        if isinstance(expression, Aggregate):
+            raise NotExpressible(f"`{expression}` ranges over objects, and a row has only its cells")
         if not isinstance(expression, Arithmetic):
             return _constant(expression)
         left, right = self._value(expression.left, scope), self._value(expression.right, scope)
+        if scale := _DATED_RESULTS.get((left.scale, expression.sign, right.scale)):
+            return Calculation(left, expression.sign, right, scale)
         if expression.sign == "%" or {left.scale, right.scale} != {"number"}:
-            raise NotExpressible(f"`{expression}` is not a sum, difference, product or ratio of numbers")
+            raise NotExpressible(
+                f"`{expression}` is not a sum, difference, product or ratio of numbers, nor a difference of dates"
+            )
         return Calculation(left, expression.sign, right)
 
 
@@ -231,3 +287,7 @@ def _constant(term: Term) -> Constant:
 
 def _divisors(value: Value) -> list[Value]:
     return [part.right for part in within(value) if isinstance(part, Calculation) and part.sign == "/"]
+
+
+def _moved_dates(value: Value) -> list[Value]:
+    return [part for part in within(value) if isinstance(part, Calculation) and part.scale == "date"]

@@ -12,6 +12,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple, assert_never
 
 from conceptlearn.core import conditions as said
+from conceptlearn.core import english
 from conceptlearn.core.conditions import (
     Aggregate,
     Arithmetic,
@@ -24,12 +25,11 @@ from conceptlearn.core.conditions import (
     OneOf,
     Test,
 )
+from conceptlearn.core.english import Verb, listed, plural, value, words
 from conceptlearn.core.quantifiers import Extreme, as_all, as_extreme, as_more
 from conceptlearn.core.terms import IT, Term, Variable
 from conceptlearn.core.vocabulary import Vocabulary
-from conceptlearn.core import english
 from conceptlearn.views.words import traits
-from conceptlearn.core.english import Verb, listed, plural, value, words
 from conceptlearn.views.words.nesting import as_measure, is_attribute, nested, opposite
 from conceptlearn.views.words.relations import Relation, relation
 

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from conceptlearn.core.conditions import MIRRORED, Arithmetic, Comparison, Condition, Link
+from conceptlearn.core.english import Verb, a, value, verb, words
 from conceptlearn.core.terms import Term
 from conceptlearn.core.vocabulary import AttributeDomain, Vocabulary
-from conceptlearn.core.english import Verb, a, value, verb, words
 from conceptlearn.views.words.nesting import Measure, as_measure
 
 _OF_AMOUNTS = {

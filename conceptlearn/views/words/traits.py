@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from typing import assert_never
 
-from conceptlearn.core.conditions import Among, Between, Compared, IsUnknown, Kind, Test, listed
-from conceptlearn.core.terms import sort_key
 from conceptlearn.core import english
+from conceptlearn.core.conditions import Among, Between, Compared, IsUnknown, Kind, Test, listed
 from conceptlearn.core.english import value, words
+from conceptlearn.core.terms import sort_key
 
 SIGNS = {"=": "", "!=": "not ", "<": "below ", "<=": "at most ", ">": "above ", ">=": "at least "}
 _YES, _NO = {"yes", "true", "y", "t"}, {"no", "false", "n", "f"}
