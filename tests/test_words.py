@@ -90,12 +90,12 @@ def test_each_command_has_an_example(words):
 
 def test_a_local_variable_is_nobody():
     text = said("concept pile { must on(?a, ?b); must ?a: cup; must not on(?any, ?a) }")
-    assert text == "A pile has a cup that is on a thing; and there is nothing that is on the cup."
+    assert text == "A pile has a cup that is on a thing; and nothing is on the cup."
 
 
 @given(strategies.blocks)
 def test_any_block_can_be_said(block):
-    assert of_block(block, Vocabulary()).isprintable()
+    assert of_block(block, Vocabulary()).replace("\n", " ").isprintable()
 
 
 def test_a_denied_group_keeps_what_it_says_of_a_known_thing():

@@ -16,6 +16,7 @@ from collections.abc import Iterable
 from typing import NamedTuple, TypeAlias
 
 from conceptlearn.core.conditions import (
+    MIRRORED,
     Aggregate,
     Comparison,
     Condition,
@@ -145,6 +146,19 @@ def as_more(condition: Condition) -> tuple[Aggregate, Sign, Aggregate] | None:
     match condition:
         case Comparison(Aggregate("count") as left, ">" | "<" | "=" as sign, Aggregate("count") as right):
             return None if as_all(condition) else (left, sign, right)
+    return None
+
+
+def as_count(comparison: Comparison) -> Count | None:
+    """`count ?x { … } > 2` as `at least 3 ?x { … }`, and the like."""
+    match comparison:
+        case Comparison(int(bound), sign, Aggregate() as count):
+            return as_count(Comparison(count, MIRRORED.get(sign, sign), bound))
+        case Comparison(Aggregate("count", variable, conditions), "=", int(bound)) if bound >= 0:
+            return Count("exactly", bound, variable, conditions)
+        case Comparison(Aggregate("count", variable, conditions), "<" | "<=" | ">" | ">=" as sign, int(bound)):
+            limit = bound + {">": 1, "<": -1}.get(sign, 0)
+            return Count("least" if ">" in sign else "most", limit, variable, conditions) if limit >= 0 else None
     return None
 
 

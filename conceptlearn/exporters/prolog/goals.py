@@ -247,19 +247,19 @@ class ClauseWriter:
             goals.extend(own)
             return result
 
-        left, right = (self._undated(with_aggregates(side, result_of), goals) for side in (left, right))
-        if isinstance(left, Variable) and gives:
-            bound.add(left)
-            if not isinstance(right, Arithmetic):
-                return [*goals, self._helper("equal", left, right)]
+        plain = Comparison(with_aggregates(left, result_of), sign, with_aggregates(right, result_of))
+        left, right = self._undated(plain.left, goals), self._undated(plain.right, goals)
+        bound.update(variables_in(left) if gives else ())
+        if plain.is_identity:
+            same = self._helper("same", left, right)
+            return [*goals, same if sign == "=" else f"\\+ {same}"]
+        if gives and isinstance(right, Arithmetic):
             amount = self._expression(right, goals)
             self.helpers.add("conceptlearn_is")
-            return [*goals, f"conceptlearn_is({self._spell(left)}, {amount})"]
-        if comparison.aggregates and sign in ("=", "!="):
-            # A result differs from whatever is not on its scale.
-            equal = self._helper("equal", self._worked_out(left, goals), self._worked_out(right, goals))
-            return [*goals, equal if sign == "=" else f"\\+ {equal}"]
-        return [*goals, *self._ordering(left, sign, right, by_order=bool(comparison.aggregates))]
+            return [*goals, f"conceptlearn_is({self._expression(left, [])}, {amount})"]
+        if gives:
+            return [*goals, self._helper("equal", left, right)]
+        return [*goals, *self._ordering(left, sign, right, by_order=not plain.has_arithmetic)]
 
     def _undated(self, expression: Expression, before: list[str]) -> Expression:
         """The expression, with a variable for each part of it that may be calculated from a date."""

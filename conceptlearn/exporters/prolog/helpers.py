@@ -55,7 +55,11 @@ conceptlearn_ranks(Left, Right, A, B) :-
 conceptlearn_plain(Terms, Plain) :-
     findall(P, (lists:member(T, Terms), ( float(T) -> conceptlearn_is(P, T) ; P = T )), Plain).
 
-% A value is a result: it is made so, or it is the same term, number or instant.
+% As =/2, but 3 and 3.0 are one number.
+conceptlearn_same(Left, Right) :-
+    ( Left = Right -> true ; number(Left), number(Right), Left =:= Right ).
+
+% A value is a result: it is made so, or it is the same number or instant.
 conceptlearn_equal(Value, Result) :-
     ( Value = Result -> true ; conceptlearn_amounts(Value, Result, A, B), A =:= B ).
 

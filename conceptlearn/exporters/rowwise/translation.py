@@ -207,9 +207,7 @@ class Translator:
         cells = [part for part in (*within(left), *within(right)) if isinstance(part, Cell)]
         if left.scale != right.scale or (left.scale == "name" and sign in MIRRORED):
             what = " and ".join(f"'{cell.column}'" for cell in cells) or "constants"
-            raise NotExpressible(
-                f"a comparison of {what} needs two numbers, two dates or two ordered values; declare the columns' types"
-            )
+            raise NotExpressible(f"a comparison of {what} needs numbers, dates or an order; declare the columns' types")
         check: Check = CellComparison(left, sign if question.wanted else _OPPOSITES[sign], right)
         if left.scale == "name":
             for cell in cells:
@@ -217,15 +215,13 @@ class Translator:
                 self.names[cell.column].update(self._vocabulary.notations.get(cell.column, Notation()).values)
             check = all_of([check, *(Blank(cell, False) for cell in cells)])
         # A division by zero has no result, nor has a date outside the calendar, so the comparison fails.
-        faults: list[Check] = [
-            CellComparison(it, "=", Constant(0, "number")) for it in (*_divisors(left), *_divisors(right))
-        ]
+        zero = Constant(0, "number")
+        faults: list[Check] = [CellComparison(it, "=", zero) for it in (*_divisors(left), *_divisors(right))]
         for date in *_moved_dates(left), *_moved_dates(right):
             check = all_of([check, CellComparison(date, ">=", _FIRST_DAY), CellComparison(date, "<=", _LAST_DAY)])
             faults += [CellComparison(date, "<", _FIRST_DAY), CellComparison(date, ">", _LAST_DAY)]
-        check = any_of(
-            [check, not question.wanted and all_of([any_of(faults), *(Blank(cell, False) for cell in cells)])]
-        )
+        if not question.wanted:
+            check = any_of([check, all_of([any_of(faults), *(Blank(cell, False) for cell in cells)])])
         return any_of([check, *(Blank(cell, True) for cell in cells if question.possibly)])
 
     def _compared_name(self, cell: Cell, sign: Sign, bound: Constant, question: Question) -> Check:
@@ -271,9 +267,7 @@ class Translator:
         if scale := _DATED_RESULTS.get((left.scale, expression.sign, right.scale)):
             return Calculation(left, expression.sign, right, scale)
         if expression.sign == "%" or {left.scale, right.scale} != {"number"}:
-            raise NotExpressible(
-                f"`{expression}` is not a sum, difference, product or ratio of numbers, nor a difference of dates"
-            )
+            raise NotExpressible(f"`{expression}` is not +, -, *, / or abs on numbers, or a count of days")
         return Calculation(left, expression.sign, right)
 
 

@@ -117,17 +117,20 @@ def some(link: Phrase, filler: Phrase, is_data: bool) -> Phrase:
 
 
 def at_least(limit: int, link: Phrase, filler: Phrase, is_data: bool) -> Phrase:
-    least, most = (
-        _restriction(
-            link,
-            f"{side} {count}",
-            filler,
-            f'owl:{side}QualifiedCardinality "{count}"^^xsd:nonNegativeInteger',
-            "owl:onDataRange" if is_data else "owl:onClass",
-        )
-        for side, count in [("min", limit), ("max", limit - 1)]
-    )
+    least = _cardinality("min", limit, link, filler, is_data)
+    most = _cardinality("max", limit - 1, link, filler, is_data)
     return replace(least if is_data else least.doubted(_MIN), opposite=most.doubted(_MAX))
+
+
+def exactly(limit: int, link: Phrase, filler: Phrase, is_data: bool) -> Phrase:
+    phrase = _cardinality("exactly", limit, link, filler, is_data).doubted(_MAX)
+    return phrase if is_data or limit < 2 else phrase.doubted(_MIN)
+
+
+def _cardinality(side: str, count: int, link: Phrase, filler: Phrase, is_data: bool) -> Phrase:
+    term = "qualifiedCardinality" if side == "exactly" else f"{side}QualifiedCardinality"
+    limit = f'owl:{term} "{count}"^^xsd:nonNegativeInteger'
+    return _restriction(link, f"{side} {count}", filler, limit, "owl:onDataRange" if is_data else "owl:onClass")
 
 
 def _restriction(link: Phrase, word: str, filler: Phrase, *terms: str) -> Phrase:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from conceptlearn.core.bias import Signature
-from conceptlearn.core.conditions import Condition, predicates
+from conceptlearn.core.conditions import Condition, Link, atoms, predicates
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.errors import NotExpressible
 from conceptlearn.core.reachability import reachable_from
@@ -46,7 +46,15 @@ def definition_of(model: ExportedModel) -> ExportedConcept:
     for rule in others:
         if rule.name != concept:
             rules.setdefault(signature(rule), []).append(rule)
+    links = [atom for found in rules.values() for rule in found for atom in atoms(rule.body) if isinstance(atom, Link)]
+    rules |= {(link.name, 2): _chain_rules(link.name, link.repeated) for link in links if link.repeated}
     return ExportedConcept(concept, head, rules, model.vocabulary)
+
+
+def _chain_rules(name: str, step: str) -> list[Rule]:
+    """A chain as a transitive link that includes its step, which is the form that becomes a path with `+`."""
+    x, y, z = map(Variable, "xyz")
+    return [Rule(name, (x, y), (Link(step, (x, y)),)), Rule(name, (x, z), (Link(name, (x, y)), Link(name, (y, z))))]
 
 
 def _concept(model: ExportedModel) -> str:

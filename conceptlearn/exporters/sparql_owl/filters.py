@@ -7,10 +7,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable
+from itertools import product
+from typing import NamedTuple, cast
 
-from conceptlearn.core.conditions import Arithmetic, Comparison, Expression, has_arithmetic, operands, variables
+from conceptlearn.core.calculation import OPERATIONS
+from conceptlearn.core.conditions import Arithmetic, Comparison, Expression, operands, variables, variables_in
 from conceptlearn.core.errors import NotExpressible
 from conceptlearn.core.terms import Term, Variable, magnitude, spell
+from conceptlearn.exporters.sparql_owl.calendar import END_OF_DAYS, FIRST_DAY, date_of, days_of
 from conceptlearn.exporters.sparql_owl.formulas import Membership
 from conceptlearn.exporters.sparql_owl.names import IriNames, nameless, quoted
 from conceptlearn.exporters.sparql_owl.unfolding import Unfolder
@@ -23,6 +27,26 @@ _DATE = '"^[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])(T[0-9]{2}:[0-9]{2}(
 _INSTANT = '"^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]+)?$"'
 _MIDNIGHT = "0000-00-00T00:00:00"
 _MAYBE_TYPED = re.compile(r"true|false|[+-]?(inf|nan)|[0-9.+-][0-9.:TZe+-]*", re.IGNORECASE)
+_NO_VALUE = "1 / 0"
+_MAX_READINGS = 64
+_OPERATIONS = {"%": "({0} - {1} * FLOOR({0} / {1}))", "abs": "ABS({0} - {1})"}
+_GIVES_DATE = {
+    **{(False, sign, False): False for sign in OPERATIONS},
+    (True, "-", True): False,
+    (True, "abs", True): False,
+    (True, "+", False): True,
+    (True, "-", False): True,
+    (False, "+", True): True,
+}
+"""For the arithmetic that has a result, by whether each operand is a date."""
+
+
+class _Reading(NamedTuple):
+    """Where its `guards` hold, an expression is a number or a date, with this `amount`. A date counts in days."""
+
+    is_date: bool
+    guards: tuple[str, ...]
+    amount: str
 
 
 class Filters:
@@ -71,10 +95,13 @@ class Filters:
 
     def comparison(self, comparison: Comparison) -> str:
         left, sign, right = comparison.left, comparison.sign, comparison.right
-        is_plain = not has_arithmetic([comparison])
         named = variables(comparison)
         self.check_spelling(*named)
-        if is_plain and sign in ("=", "!=") and len(named) == 2:
+        if comparison.has_arithmetic:
+            pairs = product(self._readings(left), self._readings(right))
+            alike = ((one, other) for one, other in pairs if one.is_date == other.is_date)
+            return " || ".join(_all([*a.guards, *b.guards, f"{a.amount} {sign} {b.amount}"]) for a, b in alike) or NEVER
+        if sign in ("=", "!=") and len(named) == 2:
             one, other = str(left), str(right)
             if self._values.isdisjoint(named):
                 ways = [f"sameTerm({one}, {other})"]
@@ -88,27 +115,59 @@ class Filters:
         constants = [term for side in (left, right) for term in operands(side) if not isinstance(term, Variable)]
         cases = []
         if all(isinstance(term, int | float) for term in constants):
-            is_whole = is_plain and any(isinstance(term, int) for term in constants)
+            is_whole = any(isinstance(term, int) for term in constants)
             first, second = (
-                _whole(str(side), self.has_years and side in named) if is_whole else self.amount(side)
+                _whole(str(side), self.has_years and side in named) if is_whole else self._amount(side)
                 for side in (left, right)
             )
             guards = [_is_number(str(it), self.has_years) for it in named]
             cases.append(" && ".join([*guards, f"{first} {sign} {second}"]))
-        if is_plain and all(isinstance(term, str) and magnitude(term) for term in constants):
-            guards = [f"isLiteral({it}) && REGEX({_zoneless(str(it))}, {_DATE})" for it in named]
+        if all(isinstance(term, str) and magnitude(term) for term in constants):
+            guards = list(map(_is_date, named))
             cases.append(" && ".join([*guards, f"COALESCE({_instant(left)} {sign} {_instant(right)}, false)"]))
         return " || ".join(cases) or NEVER
 
-    def amount(self, expression: Expression) -> str:
+    def result(self, arithmetic: Arithmetic) -> tuple[list[str], str]:
+        """Some BINDs, and what the arithmetic comes to. It is an error where there is no result."""
+        self.check_spelling(*variables_in(arithmetic))
+        binds, text = [], _NO_VALUE
+        for reading in self._readings(arithmetic):
+            value = reading.amount
+            if reading.is_date:
+                steps, value = date_of(f"IF({_all(reading.guards)}, {value}, 0e0)", self._unfolder.fresh)
+                binds += steps
+            text = f"IF({_all(reading.guards)}, {value}, {text})"
+        return binds, text
+
+    def decimal(self, it: Variable) -> str:
+        """The number as it is written, so that a sum is exact. It is an error for what is not a number."""
+        self.check_spelling(it)
+        double = _double(str(it), self.has_years)
+        exact = f"COALESCE(xsd:decimal(STR({it})), xsd:decimal({double}), {double})"
+        return f"IF({_is_number(str(it), self.has_years)}, {exact}, {_NO_VALUE})"
+
+    def _readings(self, expression: Expression) -> list[_Reading]:
+        """The ways in which it can have a result. Nothing says whether a variable holds a number or a date."""
+        if isinstance(expression, Variable):
+            number = _Reading(False, (_is_number(str(expression), self.has_years),), self._amount(expression))
+            is_valid = f"COALESCE(YEAR({_instant(expression)}) > 0, false)"
+            date = _Reading(True, (_is_date(expression), is_valid), days_of(expression))
+            return [number] if expression in self._unfolder.numbers else [number, date]
         if not isinstance(expression, Arithmetic):
-            if isinstance(expression, int | float):
-                return _number(expression)
-            return _double(self.term(expression), self.has_years)
-        left, right = self.amount(expression.left), self.amount(expression.right)
-        if expression.sign == "%":
-            return f"({left} - {right} * FLOOR({left} / {right}))"
-        return f"({left} {expression.sign} {right})"
+            size = magnitude(cast(Term, expression))
+            return [_Reading(size.is_date, (), _number(size.amount))] if size else []
+        found, sign = [], expression.sign
+        for left, right in product(self._readings(expression.left), self._readings(expression.right)):
+            if (is_date := _GIVES_DATE.get((left.is_date, sign, right.is_date))) is not None:
+                amount = _OPERATIONS.get(sign, f"({{0}} {sign} {{1}})").format(left.amount, right.amount)
+                in_calendar = [f"{amount} >= {FIRST_DAY}", f"{amount} < {END_OF_DAYS}"] if is_date else []
+                found.append(_Reading(is_date, (*left.guards, *right.guards, *in_calendar), amount))
+        if len(found) > _MAX_READINGS:
+            raise NotExpressible(f"`{expression}` can be read as numbers and dates in more than {_MAX_READINGS} ways")
+        return found
+
+    def _amount(self, term: Expression) -> str:
+        return _number(term) if isinstance(term, int | float) else _double(str(term), self.has_years)
 
     def term(self, term: Term) -> str:
         if isinstance(term, Variable | int | float):
@@ -164,6 +223,14 @@ def _is_tidy(it: Variable) -> str:
 def either(tests: Iterable[str]) -> str:
     listed = list(tests)
     return listed[0] if len(listed) == 1 else f"({' || '.join(listed)})"
+
+
+def _all(tests: Iterable[str]) -> str:
+    return " && ".join(dict.fromkeys(tests)) or "1 = 1"
+
+
+def _is_date(it: Variable) -> str:
+    return f"isLiteral({it}) && REGEX({_zoneless(str(it))}, {_DATE})"
 
 
 def _among(it: str, values: Iterable[str]) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from conceptlearn.core.conditions import Comparison, variables_in
+from conceptlearn.core.conditions import AggregateFunction, Comparison, variables_in
 from conceptlearn.core.terms import Term, Variable
 from conceptlearn.exporters.sparql_owl.paths import PropertyPath
 
@@ -52,15 +52,31 @@ class Absent:
 
 
 @dataclass(frozen=True)
-class AtLeast:
-    """The limit is two or more."""
+class Cardinality:
+    """At least `limit` values of the variable meet the group, or else just so many. Only an exact limit may be one."""
 
     limit: int
     variable: Variable
     group: Exists
+    is_exact: bool = False
 
 
-Part: TypeAlias = Edge | Typed | Membership | Comparison | Either | Absent | AtLeast
+@dataclass(frozen=True)
+class Aggregation:
+    """Gives the `result` the count, sum or mean of the first of its `own` variables, over their distinct values."""
+
+    function: AggregateFunction
+    own: tuple[Variable, ...]
+    group: Exists
+    result: Variable
+
+    @property
+    def keys(self) -> tuple[Variable, ...]:
+        """The variables that must have values first."""
+        return tuple(variable for variable in free(self.group) if variable not in self.own)
+
+
+Part: TypeAlias = Edge | Typed | Membership | Comparison | Either | Absent | Cardinality | Aggregation
 
 TRUE = Exists()
 FALSE = Exists((Either(()),))
@@ -121,6 +137,8 @@ def free(formula: Part | Exists) -> tuple[Variable, ...]:
             return tuple(dict.fromkeys(v for part in parts for v in free(part) if v not in own))
         case Either(options):
             return tuple(dict.fromkeys(v for option in options for v in free(option)))
-        case AtLeast(_, counted, group):
+        case Aggregation():
+            return (*formula.keys, formula.result)
+        case Cardinality(_, counted, group):
             return tuple(v for v in free(group) if v != counted)
     return free(formula.group)

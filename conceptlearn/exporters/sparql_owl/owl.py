@@ -18,7 +18,8 @@ from conceptlearn.exporters.sparql_owl.class_expressions import Phrase
 from conceptlearn.exporters.sparql_owl.definition import definition_of
 from conceptlearn.exporters.sparql_owl.formulas import (
     Absent,
-    AtLeast,
+    Aggregation,
+    Cardinality,
     Edge,
     Either,
     Exists,
@@ -113,6 +114,10 @@ class _OwlWriter:
         self._size += 1
         if self._size > MAX_CLASSES:
             raise NotExpressible(f"its alternatives make more than {MAX_CLASSES:,} classes")
+        if aggregation := next((part for part in group.parts if isinstance(part, Aggregation)), None):
+            raise NotExpressible(
+                f"it works out a {aggregation.function}, and OWL only compares a count with a constant"
+            )
         if not {it}.issuperset(free(group)):
             raise NotExpressible("its links form a cycle, or two of its variables are compared")
         found, bounds = [], []
@@ -153,8 +158,8 @@ class _OwlWriter:
                 return class_expressions.some_of(
                     [class_expressions.value(self._link(step, start != it), other) for step in _steps(path)]
                 )
-            case AtLeast(limit, counted, group):
-                return self._counted(it, limit, counted, group)
+            case Cardinality():
+                return self._counted(it, part)
         raise NotExpressible("it has a condition that no link ties to the individual")
 
     def _linked(self, it: Variable, branch: Exists, is_data: bool) -> Phrase:
@@ -173,14 +178,16 @@ class _OwlWriter:
         links = (self._link(step, edge.start != it, is_data) for step in _steps(edge.path))
         return class_expressions.some_of([class_expressions.some(link, filler, is_data) for link in links])
 
-    def _counted(self, it: Variable, limit: int, counted: Variable, group: Exists) -> Phrase:
+    def _counted(self, it: Variable, cardinality: Cardinality) -> Phrase:
+        counted, group = cardinality.variable, cardinality.group
         branches = branches_of(Exists(group.parts, (*group.own, counted)))
         branch = next((one for one in branches if counted in one.own), Exists())
         edge = _only_tie(it, branch)
         if {edge.start, edge.end} != {it, counted} or not isinstance(edge.path, PathStep):
             raise NotExpressible("it counts things that are not one link away")
         filler, is_data = self._filler(counted, branch, edge)
-        count = class_expressions.at_least(limit, self._link(edge.path, edge.start != it, is_data), filler, is_data)
+        restriction = class_expressions.exactly if cardinality.is_exact else class_expressions.at_least
+        count = restriction(cardinality.limit, self._link(edge.path, edge.start != it, is_data), filler, is_data)
         transitive = self._unfolder.vocabulary.transitive
         if any(step.name in transitive for step in self._unfolder.paths.included(edge.path)):
             count = replace(count.doubted(_NOT_SIMPLE), opposite=class_expressions.negated(count).doubted(_NOT_SIMPLE))
@@ -230,7 +237,7 @@ def _steps(path: PropertyPath) -> list[PathStep]:
     if isinstance(path, PathAlternative):
         return [step for option in path.paths for step in _steps(option)]
     if not isinstance(path, PathStep):
-        raise NotExpressible("it is recursive")
+        raise NotExpressible("it is recursive, or follows a link any number of times")
     return [path]
 
 

@@ -16,7 +16,8 @@ from conceptlearn.exporters.sparql_owl.definition import definition_of
 from conceptlearn.exporters.sparql_owl.filters import NEVER, Filters, counted, either
 from conceptlearn.exporters.sparql_owl.formulas import (
     Absent,
-    AtLeast,
+    Aggregation,
+    Cardinality,
     Edge,
     Either,
     Exists,
@@ -86,7 +87,9 @@ class _SparqlWriter:
                 for case in cases_of(option, split):
                     yield from self._cases(case, wanted, outer, answers)
                 continue
-            for variable in dict.fromkeys([*wanted, *(v for part in waiting for v in free(part))]):
+            keys = (key for part in waiting if isinstance(part, Aggregation) for key in part.keys)
+            first = [key for key in keys if key not in self._values]
+            for variable in dict.fromkeys([*first, *wanted, *(v for part in waiting for v in free(part))]):
                 if variable not in pattern.bound:
                     pattern.add(self._anything(variable, variable in answers), [variable])
                     self._assign(waiting, pattern)
@@ -159,9 +162,17 @@ class _SparqlWriter:
             pattern.tests.append(f"{kind} IN ({', '.join(classes)})")
 
     def _assign(self, waiting: list[Part], pattern: GroupPattern) -> None:
-        """Equations give their values to the variables that nothing else does."""
+        """Aggregates and equations give their values to the variables that nothing else does."""
+        results = {part.result for part in waiting if isinstance(part, Aggregation)}.difference(pattern.bound)
         for part in waiting:
+            binds: list[str] = []
             match part:
+                case Aggregation() if pattern.bound.issuperset(part.keys):
+                    waiting.remove(part)
+                    pattern.add(self._aggregation(part, pattern), [part.result])
+                    return self._assign(waiting, pattern)
+                case _ if not results.isdisjoint(free(part)):
+                    continue
                 case Membership(variable, (value,), True) if variable not in pattern.bound:
                     text, is_value = self._filters.term(value), not self._names.is_iri(value)
                     is_individual = not is_value
@@ -169,7 +180,7 @@ class _SparqlWriter:
                     one, other = (right, left) if pattern.bound.issuperset(variables_in(left)) else (left, right)
                     if not isinstance(one, Variable) or one in variables_in(other):
                         continue
-                    text = self._filters.amount(other) if isinstance(other, Arithmetic) else str(other)
+                    binds, text = self._filters.result(other) if isinstance(other, Arithmetic) else ([], str(other))
                     variable, is_value = one, isinstance(other, Arithmetic) or other in self._values
                     is_individual = not isinstance(other, Arithmetic) and other not in self._unfolder.literals
                 case _:
@@ -181,7 +192,7 @@ class _SparqlWriter:
             line = (
                 f"{text} {self._same} {variable} ." if self._same and is_individual else f"BIND({text} AS {variable})"
             )
-            pattern.add(line, [variable])
+            pattern.add("\n".join([*binds, line]), [variable])
             return self._assign(waiting, pattern)
         return None
 
@@ -191,8 +202,10 @@ class _SparqlWriter:
                 pattern.tests.append(self._filters.listed(part))
             case Comparison():
                 pattern.tests.append(self._filters.comparison(part))
-            case AtLeast():
+            case Cardinality():
                 pattern.lines.append(self._count(part, pattern))
+            case Aggregation():
+                raise NotExpressible(f"its {part.function} depends on its own result")
             case Absent(group) if free(group) and _has_count(group) and not pattern.is_in_exists:
                 pattern.lines.append(f"MINUS {braced(self._apart(group, (), pattern))}")
             case Absent(group):
@@ -207,23 +220,52 @@ class _SparqlWriter:
             return self._alone(group, [*keys, *own], outer)
         return union("\n".join([*outer.sources, str(case)]) for case in self._cases(group, own, outer))
 
-    def _count(self, count: AtLeast, pattern: GroupPattern) -> str:
-        keys, body = free(count), self._apart(count.group, [count.variable], pattern)
-        it, each = count.variable, str(count.variable)
+    def _count(self, count: Cardinality, pattern: GroupPattern) -> str:
+        keys = free(count)
+        body, each = self._identified(self._apart(count.group, [count.variable], pattern), count.variable, keys)
+        having = f"HAVING (COUNT(DISTINCT {each}) {'=' if count.is_exact else '>='} {count.limit})"
+        return _grouped(keys, "" if keys else f"(COUNT(*) AS {self._fresh('rows')})", body, having)
+
+    def _identified(self, body: str, it: Variable, keys: Sequence[Variable]) -> tuple[str, str]:
+        """The matches, and one term for all the names or spellings that the variable has in them."""
+        each = str(it)
         if self._same and it not in self._unfolder.literals:
             # Of an individual's names, the first is counted.
-            alias, first, listed = self._fresh("alias"), self._fresh("first"), " ".join(map(str, [*keys, it]))
-            inner = braced(braced(body), f"{it} {self._same} {alias} .")
-            body = braced(f"SELECT {listed} (MIN({alias}) AS {first}) WHERE {inner}", f"GROUP BY {listed}")
-            each = str(first)
+            alias, first = self._fresh("alias"), self._fresh("first")
+            inner = "\n".join([braced(body), f"{it} {self._same} {alias} ."])
+            body, each = _grouped([*keys, it], f"(MIN({alias}) AS {first})", inner), str(first)
         if it in self._values:
             self._filters.check_spelling(it)
             binds, value = counted(it, self._fresh, self._filters.has_years)
             body, each = "\n".join([braced(body), *binds]), f"IF(isLiteral({it}), {value}, {each})"
-        having = f"HAVING (COUNT(DISTINCT {each}) >= {count.limit})"
-        if listed := " ".join(map(str, keys)):
-            return braced(f"SELECT {listed} WHERE {braced(body)}", f"GROUP BY {listed} {having}")
-        return braced(f"SELECT (COUNT(*) AS {self._fresh('rows')}) WHERE {braced(body)}", having)
+        return body, each
+
+    def _aggregation(self, aggregation: Aggregation, pattern: GroupPattern) -> str:
+        """A subquery with a row for each value of the keys, even where nothing matches."""
+        function, own, keys = aggregation.function, aggregation.own, aggregation.keys
+        if self._same and function != "count":
+            raise NotExpressible(
+                f"its graph has owl:sameAs, so a {function} would take an individual once for each IRI"
+            )
+        body, marks = self._apart(aggregation.group, own, pattern), []
+        for variable in own:
+            body, each = self._identified(body, variable, keys)
+            marks.append(self._fresh("mark"))
+            body = f"{braced(body)}\nBIND({each} AS {marks[-1]})"
+        one, amount, bad, total = map(self._fresh, ["one", "amount", "bad", "total"])
+        if function == "count":
+            matches = _grouped([*keys, *marks], f"(MAX(1) AS {one})", body)
+            columns = f"(SUM({one}) AS {aggregation.result})"
+        else:
+            body += f"\nBIND({self._filters.decimal(own[0])} AS {total})"
+            amounts = f"(MAX(COALESCE({total}, 0)) AS {amount}) (MAX(IF(BOUND({total}), 0, 1)) AS {bad})"
+            matches = _grouped([*keys, *marks], f"(MAX(1) AS {one}) {amounts}", body)
+            columns = f"(SUM({amount}){f' / SUM({one})' if function == 'mean' else ''} AS {aggregation.result})"
+        zeros = [f"BIND(0 AS {it})" for it in ([one] if function == "count" else [one, amount, bad])]
+        every_key = [_grouped(keys, "", "\n".join(pattern.sources))] if keys else []
+        has_result = {"sum": f"HAVING (SUM({bad}) = 0)", "mean": f"HAVING (SUM({bad}) = 0 && SUM({one}) > 0)"}
+        rows = union([matches, "\n".join([*every_key, *zeros])])
+        return _grouped(keys, columns, rows, has_result.get(function, ""))
 
     def _anything(self, it: Variable, is_answer: bool) -> str:
         """Lets a variable range over the terms of all triples. An answer may also be an individual with no facts."""
@@ -280,6 +322,13 @@ class _SparqlWriter:
         return f"({text})" if is_inside else text
 
 
+def _grouped(keys: Sequence[Variable], columns: str, body: str, having: str = "") -> str:
+    """A subquery with one row for each value of the keys."""
+    listed = " ".join(map(str, keys))
+    select = " ".join(filter(None, ["SELECT", listed, columns, "WHERE", braced(body)]))
+    return braced(select, *filter(None, [listed and f"GROUP BY {listed}", having]))
+
+
 def _same_path(unfolder: Unfolder, names: IriNames) -> str:
     """The path from an individual to each of its names, or nothing if each has one name."""
     if (same_as := unfolder.peculiarities.same_as) is None:
@@ -307,7 +356,7 @@ def _individuals(formula: Part | Exists, unfolder: Unfolder) -> set[Variable]:
             return {it for it in own if it in subjects}.union(*(_individuals(part, unfolder) for part in parts))
         case Either(options):
             return set().union(*(_individuals(option, unfolder) for option in options))
-        case Absent(group) | AtLeast(group=group):
+        case Absent(group) | Cardinality(group=group) | Aggregation(group=group):
             return _individuals(group, unfolder)
     return set()
 
@@ -330,7 +379,7 @@ def _has_count(part: Part | Exists) -> bool:
     """Whether it holds a count, which in an EXISTS engines would work out again for each row."""
     if isinstance(part, Exists | Either):
         return any(map(_has_count, part.parts if isinstance(part, Exists) else part.options))
-    return _has_count(part.group) if isinstance(part, Absent) else isinstance(part, AtLeast)
+    return _has_count(part.group) if isinstance(part, Absent) else isinstance(part, Cardinality | Aggregation)
 
 
 def _join_rank(part: Part, bound: set[Variable]) -> tuple[bool, bool, bool]:

@@ -8,6 +8,8 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import assert_never
 
 from conceptlearn.core.conditions import (
+    MIRRORED,
+    Aggregate,
     Allowed,
     Among,
     Arithmetic,
@@ -24,21 +26,25 @@ from conceptlearn.core.conditions import (
     Test,
     compares,
     link,
+    outside_aggregates,
     predicates,
     shared_variables,
     substituted,
     terms_of,
     variables,
+    with_aggregates,
 )
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.errors import NotExpressible
-from conceptlearn.core.terms import IT, UNKNOWN, Compound, Term, Variable, replaced, sort_key, spell
+from conceptlearn.core.quantifiers import as_count
+from conceptlearn.core.terms import IT, UNKNOWN, Compound, Term, Variable, magnitude, replaced, sort_key, spell
 from conceptlearn.exporters.sparql_owl.definition import ExportedConcept
 from conceptlearn.exporters.sparql_owl.formulas import (
     FALSE,
     TRUE,
     Absent,
-    AtLeast,
+    Aggregation,
+    Cardinality,
     Edge,
     Exists,
     Membership,
@@ -75,6 +81,7 @@ _Scope = Mapping[Variable, Term]
 class Unfolder:
     """`values` are the variables that may stand for a literal, and `literals` those of them that always do.
 
+    `numbers` are those that always stand for a number.
     `respelled` gives the property of each variable whose literal an engine may load as another.
     """
 
@@ -84,6 +91,7 @@ class Unfolder:
         self.peculiarities = peculiarities_of(self.vocabulary)
         self.values: set[Variable] = set()
         self.literals: set[Variable] = set()
+        self.numbers: set[Variable] = set()
         self.respelled: dict[Variable, str] = {}
         self._valued = {*self.vocabulary.attributes, *self.peculiarities.mixed}
         self._names: set[str] = set()
@@ -248,6 +256,9 @@ class Unfolder:
                 return any_of(self._group(option, scope, chosen) for option in options)
             case Count("least", limit):
                 return self._at_least(limit, condition, scope)
+            case Count("exactly", limit) if limit > 0:
+                counted, group = self._counted(condition, scope)
+                return FALSE if group == FALSE else Exists((Cardinality(limit, counted, group, is_exact=True),))
             case Count(_, limit):
                 return self._denied(self._at_least(limit + 1, condition, scope))
             case Kind(subject, kinds):
@@ -262,6 +273,9 @@ class Unfolder:
                 if (name, len(args)) not in self.rules:
                     raise NotExpressible(f"{spell(name)} has {len(args)} arguments, and a triple links two")
                 return any_of(self._applied(self.rules[name, len(args)], [_resolved(arg, scope) for arg in args]))
+            case Comparison() if condition.aggregates:
+                count = as_count(condition)
+                return self._condition(count, scope) if count else self._with_aggregates(condition, scope)
             case Comparison():
                 comparison = substituted(condition, scope)
                 assert isinstance(comparison, Comparison)
@@ -269,11 +283,48 @@ class Unfolder:
             case _:
                 assert_never(condition)
 
+    def _with_aggregates(self, comparison: Comparison, scope: _Scope) -> Exists:
+        found = {aggregate: self._aggregate(aggregate, scope) for aggregate in comparison.aggregates}
+        # The results stand in under names that no rule can have, so that the scope does not capture them.
+        stand_ins = {aggregate: Variable(f"result {at}") for at, aggregate in enumerate(found)}
+        left, right = (with_aggregates(side, stand_ins.__getitem__) for side in (comparison.left, comparison.right))
+        results = {stand_ins[aggregate]: result for aggregate, (result, _) in found.items()}
+        compared = self._condition(Comparison(left, comparison.sign, right), {**scope, **results})
+        return all_of([*(group for _, group in found.values()), compared])
+
+    def _aggregate(self, aggregate: Aggregate, scope: _Scope) -> tuple[Variable, Exists]:
+        """A variable for its result, and the group that gives it one."""
+        if aggregate.function in ("least", "greatest"):
+            return self._extreme(aggregate, scope)
+        conditions, own = aggregate.conditions, {aggregate.variable: self.fresh(aggregate.variable.name)}
+        for variable in shared_variables(conditions) if aggregate.function != "count" else ():
+            if variable not in scope and variable not in own:
+                if all(isinstance(c, OneOf) for c in conditions if variable in outside_aggregates(c)):
+                    raise NotExpressible(f"`{aggregate}` takes a value for each {variable}, which only a `one of` has")
+                own[variable] = self.fresh(variable.name)
+        group, result = self._group(conditions, {**scope, **own}), self.fresh(aggregate.function)
+        for found in self.values, self.literals, self.numbers:
+            found.add(result)
+        return result, Exists((Aggregation(aggregate.function, tuple(own.values()), group, result),), (result,))
+
+    def _extreme(self, aggregate: Aggregate, scope: _Scope) -> tuple[Variable, Exists]:
+        """A value that has an order, and is as far as every other that has. MAX would order numbers with text."""
+        (best, found), (other, rival) = self._counted(aggregate, scope), self._counted(aggregate, scope)
+        is_beaten = none_of(
+            self._comparison(Comparison(other, "<=" if aggregate.function == "greatest" else ">=", best))
+        )
+        beaten = all_of([Exists((), (other,)), rival, self._comparison(Comparison(other, "<=", other)), is_beaten])
+        has_order = self._comparison(Comparison(best, "<=", best))
+        return best, all_of([Exists((), (best,)), found, has_order, none_of(beaten)])
+
+    def _counted(self, braces: Count | Aggregate, scope: _Scope) -> tuple[Variable, Exists]:
+        counted = self.fresh(braces.variable.name)
+        return counted, self._group(braces.conditions, {**scope, braces.variable: counted})
+
     def _at_least(self, limit: int, count: Count, scope: _Scope) -> Exists:
-        counted = self.fresh(count.variable.name)
-        group = self._group(count.conditions, {**scope, count.variable: counted})
+        counted, group = self._counted(count, scope)
         if limit > 1 and group != FALSE:
-            return Exists((AtLeast(limit, counted, group),))
+            return Exists((Cardinality(limit, counted, group),))
         return self._denied(none_of(all_of([Exists((), (counted,)), group]))) if limit > 0 else TRUE
 
     def _denied(self, group: Exists) -> Exists:
@@ -295,7 +346,10 @@ class Unfolder:
             case Compared(sign, bound):
                 tests = [self._comparison(Comparison(value, sign, bound))]
             case Between(low, high):
-                tests = [Exists((Comparison(value, ">=", low), Comparison(value, "<=", high)))]
+                tests = [
+                    self._comparison(Comparison(value, ">=", low)),
+                    self._comparison(Comparison(value, "<=", high)),
+                ]
             case IsUnknown():
                 tests = [FALSE]  # nothing in a graph is unknown
             case _:
@@ -304,13 +358,28 @@ class Unfolder:
 
     def _comparison(self, comparison: Comparison) -> Exists:
         left, sign, right = comparison.left, comparison.sign, comparison.right
-        if not isinstance(left, Arithmetic) and not isinstance(right, Arithmetic):
-            if not variables(comparison) or (left == right and sign in ("=", "!=")):
-                return TRUE if compares(left, sign, right) else FALSE
-            for one, other in (left, right), (right, left):
-                if sign in ("=", "!=") and isinstance(one, Variable) and isinstance(other, str | int | float):
-                    return self._listed(one, [other], sign == "=")
-        return Exists((comparison,))
+        if isinstance(left, Arithmetic | Aggregate) or isinstance(right, Arithmetic | Aggregate):
+            return Exists((comparison,))
+        if not variables(comparison) or (left == right and sign in ("=", "!=")):
+            return TRUE if compares(left, sign, right, self.vocabulary.orders) else FALSE
+        for one, other in (left, right), (right, left):
+            if sign in ("=", "!=") and isinstance(one, Variable) and isinstance(other, str | int | float):
+                return self._listed(one, [other], sign == "=")
+        if sign not in MIRRORED or not (by_order := self._by_order(left, sign, right)):
+            return Exists((comparison,))
+        has_name = any(not isinstance(side, Variable) and magnitude(side) is None for side in (left, right))
+        return any_of([FALSE if has_name else Exists((comparison,)), *by_order])
+
+    def _by_order(self, left: Term, sign: str, right: Term) -> list[Exists]:
+        """The cases in which a declared order makes the comparison true."""
+        if not isinstance(right, Variable):
+            left, sign, right = right, MIRRORED[sign], left
+        cases = []
+        for order in self.vocabulary.orders:
+            for value in order if isinstance(left, Variable) else order.keys() & {left}:
+                if others := [other for other in order if compares(value, sign, other, [order])]:
+                    cases.append(all_of([self._listed(left, [value]), self._listed(right, others)]))
+        return cases
 
     def _listed(self, term: Term, values: Sequence[Term], wanted: bool = True) -> Exists:
         if isinstance(term, Variable) and values:

@@ -35,6 +35,7 @@ class Speaker:
         self.conditions = [c for c in self.conditions if _reversed(c) not in self._two_way_links]
         self._has_it = "it" in known.values()
         self._nouns: dict[Term, str] = {}
+        self._measures: dict[Term, Link] = {}
         self._records: Counter[str] = Counter()
         self._uses = Counter(variable for condition in conditions for variable in said.variables(condition))
 
@@ -128,6 +129,8 @@ class Speaker:
     def _is_measure(self, condition: Condition) -> bool:
         """Whether it only gives a name to a value, for a comparison."""
         match condition:
+            case Link(_, [owner, _]) if owner in self.twins or condition.repeated:
+                return False
             case Link(name, [_, Variable() as amount]) if self._is_new(amount) and self._uses[amount] > 1:
                 orders = (c for c in said.atoms(self.conditions) if isinstance(c, Comparison) and c.sign != "!=")
                 return name in self.vocabulary.attributes or any(amount in said.variables(c) for c in orders)
@@ -176,6 +179,8 @@ class Speaker:
         if is_plural and verb.role and not (is_denied or how_many) and self._is_plain(other):
             self.names[other] = f"their {verb.role}"
             return f"have the same {verb.role}"
+        if (first := self._measures.get(other)) and first.name == link.name and verb.role:
+            return f"{conjugated} the same {verb.role} as {self.thing(first.args[0], left)}"
         has_kind = any(isinstance(c, Kind) and c.subject == other for c in left)
         is_called_so = self._is_new(other) and not has_kind
         is_particular = is_denied and self._is_new(other) and other in self._chosen
@@ -209,6 +214,7 @@ class Speaker:
             case Link(name, [subject, Variable() as amount]):
                 opening = f"there is {self.thing(subject, left)}" if self._is_new(subject) else ""
                 owner = self.thing(subject, left)
+                self._measures[amount] = condition
                 self.names[amount] = f"its {words(name)}" if owner == "it" else f"the {words(name)} of {owner}"
                 return opening
             case Link(_, [Variable() as owner, _, _, _, *_]) if owner not in self.twins:

@@ -13,6 +13,7 @@ from conceptlearn.core.conditions import (
     Count,
     Link,
     Not,
+    OneOf,
     atoms,
     outside_aggregates,
     shared_variables,
@@ -47,6 +48,9 @@ def nested(conditions: Sequence[Condition], known: Collection[Term], vocabulary:
     """The same conjunction, in which the only variables outside braces are the `known` ones."""
     left, found = _with_measures(conditions, known, vocabulary), []
     new = {variable for variable in shared_variables(left) if variable not in known}
+    for choice in (condition for condition in left if isinstance(condition, OneOf)):
+        # What only one choice mentions is chosen in each of its options.
+        new -= set(variables(choice)).difference(*(variables(other) for other in left if other is not choice))
     while left:
         if new.isdisjoint(variables(left[0])):
             found.append(left.pop(0))

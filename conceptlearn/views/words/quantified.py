@@ -26,12 +26,12 @@ from conceptlearn.core.conditions import (
     Test,
 )
 from conceptlearn.core.english import Verb, listed, plural, value, words
-from conceptlearn.core.quantifiers import Extreme, as_all, as_extreme, as_more
+from conceptlearn.core.quantifiers import Extreme, as_all, as_count, as_extreme, as_more
 from conceptlearn.core.terms import IT, Term, Variable
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.views.words import traits
 from conceptlearn.views.words.nesting import as_measure, is_attribute, nested, opposite
-from conceptlearn.views.words.relations import Relation, relation
+from conceptlearn.views.words.relations import Relation, is_date, relation
 
 _BE, _HAVE = Verb("be", "is"), Verb("have", "has")
 _PRONOUNS = {"a": "something", "some": "something", "any": "anything", "no": "nothing", "every": "everything"}
@@ -134,6 +134,8 @@ class Scope:
             return phrase
         inside, conditions = self._opened(it, count.conditions, is_singular=not determiner.is_plural)
         if determiner.text == "no" and conditions and (body := inside._required(conditions[-1])):
+            if len(body) == 1 and (forbidden := inside._required(body[0])):
+                return self._counted(replace(count, conditions=(*conditions[:-1], *forbidden)))
             every = self._noun_phrase(it, conditions[:-1], Determiner("every"))
             phrase = inside._verb_phrases(it, body, False)
             return f"{every} {phrase}" if phrase else f"for {every}, {inside._clauses(body)}"
@@ -145,6 +147,8 @@ class Scope:
             if " with " not in member and not _RELATIVE.search(member):
                 return f"{member} with {self._extreme(top._replace(restriction=()))} {phrase}"
         if phrase := inside._verb_phrases(it, rest, determiner.is_plural):
+            if determiner.text == "no" and not _RELATIVE.search(phrase):
+                phrase = re.sub(r"\bsomething( else)?$", r"anything\1", phrase)
             determiner = Determiner("some") if determiner.text == "a" else determiner
             return f"{self._noun_phrase(it, before, determiner, inside.nouns[it])} {phrase}"
         return f"there {_BE.said(determiner.is_plural)} {self._noun_phrase(it, count.conditions, determiner)}"
@@ -205,7 +209,7 @@ class Scope:
         role: str = "",
     ) -> str:
         """`noun` serves if it has no kind. `like` is what "the same" refers to, and `role` follows the noun."""
-        inside, left = self._opened(it, conditions, noun)
+        inside, left = self._opened(it, conditions, noun, is_singular=not determiner.is_plural)
         kinds = [c for c in left if isinstance(c, Kind) and c.subject == it]
         tests = [c for c in left if isinstance(c, Test) and c.subject == it]
         others = [c for c in left if self._is_other(c, it)]
@@ -262,19 +266,22 @@ class Scope:
         left, sign, right = comparison.left, comparison.sign, comparison.right
         if isinstance(right, Aggregate) and not isinstance(left, Aggregate | Arithmetic) and not as_measure(left):
             left, sign, right = right, said.MIRRORED.get(sign, sign), left
-        if count := _as_count(left, sign, right):
+        if count := as_count(comparison):
             return self._counted(count)
         if isinstance(left, Aggregate) and left.function == "sum" and (values := self._aggregated(left)):
             whose = f" of {values[1]}" if values[1] else ""
             return f"the {plural(values[0])}{whose} add up to {_TOTALS[sign]}{self._amount(right)}"
-        return self._predication(comparison) or f"{self._amount(left)} is {traits.SIGNS[sign]}{self._amount(right)}"
+        first, second = self._amount(left, is_whole=True), self._amount(right, is_whole=True)
+        return self._predication(comparison) or f"{first} is {traits.SIGNS[sign]}{second}"
 
-    def _amount(self, expression: said.Expression) -> str:
+    def _amount(self, expression: said.Expression, is_whole: bool = False) -> str:
         match expression:
             case Arithmetic(left, "abs", 0):
                 return f"the absolute value of {self._amount(left)}"
             case Arithmetic(left, "abs", right):
                 return f"the gap between {_closed(self._amount(left))} and {self._amount(right)}"
+            case Arithmetic(Aggregate() as left, "+" | "-" as sign, Aggregate() as right) if is_whole:
+                return f"{_closed(self._amount(left))} {'plus' if sign == '+' else 'minus'} {self._amount(right)}"
             case Arithmetic(left, sign, right):
                 return f"({self._amount(left)} {sign} {self._amount(right)})"
             case Aggregate("count"):
@@ -312,7 +319,8 @@ class Scope:
 
     def _extreme(self, extreme: Extreme) -> str:
         among = f" among {self._noun_phrase(extreme.other, extreme.restriction, _THE)}" if extreme.restriction else ""
-        return f"the {'greatest' if extreme.is_greatest else 'least'} {words(extreme.attribute)}{among}"
+        ends = ("earliest", "latest") if is_date(extreme.attribute, self.vocabulary) else ("least", "greatest")
+        return f"the {ends[extreme.is_greatest]} {words(extreme.attribute)}{among}"
 
     def _opened(
         self, it: Variable, conditions: Sequence[Condition], noun: str = "", is_singular: bool = False
@@ -323,8 +331,9 @@ class Scope:
         attribute = next((words(c.name) for c in links if is_attribute(c, conditions, self.vocabulary)), "")
         names = {term: name for term, name in self.names.items() if term != it}
         nouns = {**self.nouns, it: traits.noun(kinds, attribute or noun or "thing")}
+        outer = None if self.pronoun == it else self.pronoun
         is_taken = self.has_it or self.nouns or IT in said.all_variables(conditions)
-        inside = replace(self, names=names, nouns=nouns, pronoun=it if is_singular and not is_taken else None)
+        inside = replace(self, names=names, nouns=nouns, pronoun=it if is_singular and not is_taken else outer)
         return inside, inside._nested(conditions)
 
     def _nested(self, conditions: Sequence[Condition]) -> list[Condition]:
@@ -368,16 +377,6 @@ def _determined(determiner: Determiner, head: str) -> str:
     if determiner.text == "a":
         return f"an{head}" if head.startswith("other ") else english.a(head)
     return f"{determiner.text} {head}".lstrip()
-
-
-def _as_count(left: said.Expression, sign: str, right: said.Expression) -> Count | None:
-    if not (isinstance(left, Aggregate) and left.function == "count" and isinstance(right, int) and sign != "!="):
-        return None
-    limit = right + {">": 1, "<": -1}.get(sign, 0)
-    count = Count(
-        "exactly" if sign == "=" else "least" if ">" in sign else "most", limit, left.variable, left.conditions
-    )
-    return count if limit >= 0 else None
 
 
 def _is_before_noun(condition: Condition, it: Variable) -> bool:

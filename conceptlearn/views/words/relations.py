@@ -56,7 +56,7 @@ def _compared(subject: Term, comparison: Comparison, vocabulary: Vocabulary) -> 
             return _stepped(subject, (one, other), step, ("of", "of"), vocabulary, "within ")
         case Comparison(one, sign, other) if theirs := _other_measure(subject, one, other):
             quality, joiner = _OF_AMOUNTS[sign]
-            for usual, dated in _FOR_DATES.items() if _is_date(theirs, vocabulary) else ():
+            for usual, dated in _FOR_DATES.items() if is_date(theirs.attribute, vocabulary) else ():
                 quality = quality.replace(usual, dated)
             quality = quality.format(words(theirs.attribute))
             return Relation(Verb("have", "has", f"{quality} {joiner}"), theirs.owner, quality)
@@ -74,7 +74,7 @@ def _stepped(
     """A value so far from another's. The `sides` are the words for when the subject is at each of the `ends`."""
     for side, (one, other) in zip(sides, (ends, ends[::-1]), strict=True):
         if theirs := _other_measure(subject, one, other):
-            unit = (" day" if step == 1 else " days") if _is_date(theirs, vocabulary) else ""
+            unit = (" day" if step == 1 else " days") if is_date(theirs.attribute, vocabulary) else ""
             rest = f"{a(words(theirs.attribute))} {before}{value(step)}{unit} {side} that of"
             return Relation(Verb("have", "has", rest), theirs.owner)
     return None
@@ -86,5 +86,5 @@ def _other_measure(subject: Term, one: object, other: object) -> Measure | None:
     return theirs if theirs and own == Measure(theirs.attribute, subject) and theirs.owner != subject else None
 
 
-def _is_date(measure: Measure, vocabulary: Vocabulary) -> bool:
-    return vocabulary.attributes.get(measure.attribute, AttributeDomain()).type == "date"
+def is_date(attribute: str, vocabulary: Vocabulary) -> bool:
+    return vocabulary.attributes.get(attribute, AttributeDomain()).type == "date"

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from string import ascii_uppercase
 
-from conceptlearn.core.conditions import Condition, Link, OneOf, variables_in
+from conceptlearn.core.conditions import Comparison, Condition, Count, Link, OneOf, inner, variables_in
 from conceptlearn.core.decision import Decision, Formula, Leaf, Path
 from conceptlearn.core.definitions import Block, Mark, Rule
 from conceptlearn.core.description import Description
@@ -19,6 +19,13 @@ from conceptlearn.views.words.clauses import Speaker
 
 _THERE_IS = re.compile(r"there (is|are) ")
 _HEAVIEST = 5
+_MAX_CLAUSE = 110
+"""In characters. What is longer is easier to read as a list."""
+_REMARKS = {
+    Mark.MUST: "",
+    Mark.EXPECTED: " (usual, and without it the guess is no)",
+    Mark.USUALLY: " (usual, but not shown to matter)",
+}
 
 
 def of_block(block: Block, vocabulary: Vocabulary) -> str:
@@ -29,6 +36,8 @@ def of_block(block: Block, vocabulary: Vocabulary) -> str:
     >>> print(of_block(block, Vocabulary()))
     A pile has a cup that is on a tray. It must have a cup that is on a thing; the rest is usual.
     """
+    if _is_quantified(block):
+        return _of_quantified(block, vocabulary)
     whole, musts = (without_implied(it, vocabulary) for it in (block.whole.conditions, block.marked(Mark.MUST)))
     whole = [c for c in whole if not (isinstance(c, OneOf) and any({*option} <= {*whole} for option in c.options))]
     first, least = (_spoken(block.whole.keeping(it), vocabulary) for it in (whole, musts))
@@ -50,6 +59,41 @@ def of_block(block: Block, vocabulary: Vocabulary) -> str:
     if block.marked(Mark.EXPECTED):
         rest += ", and without some of it the guess is no"
     return f"{sentence(text)} {sentence(f'{needed}; {rest}')}"
+
+
+def _of_quantified(block: Block, vocabulary: Vocabulary) -> str:
+    """Each line is a sentence by itself. More than a short sentence's worth become a list."""
+
+    def spoken(*conditions: Condition) -> str:
+        return _spoken(Description(block.head, conditions), vocabulary)
+
+    def item(condition: Condition, remark: str) -> str:
+        text = spoken(condition)
+        if isinstance(condition, OneOf) and len(text) > _MAX_CLAUSE:
+            return f"- one of these{remark}:" + "".join(f"\n  - {spoken(*option)}" for option in condition.options)
+        return f"- {text}{remark}"
+
+    clauses = [spoken(condition) for _, condition in block.lines]
+    is_plain = all(mark is Mark.MUST for mark, _ in block.lines)
+    is_short = len(clauses) <= 2 and sum(map(len, clauses)) <= _MAX_CLAUSE
+    if is_plain and (is_short or (len(clauses) == 1 and not isinstance(block.lines[0].condition, OneOf))):
+        return sentence(
+            _claim(block.concept, block.head, ("; and " if _has_lists(*clauses) else ", and ").join(clauses))
+        )
+    items = [item(condition, _REMARKS[mark]) for mark in Mark for condition in block.marked(mark)]
+    opening = _claim(block.concept, block.head, "all of these hold" if items[1:] else "this holds")
+    return "\n".join([f"{sentence(opening)[:-1]}:", *items])
+
+
+def _is_quantified(block: Block) -> bool:
+    """Whether it has a quantifier or an aggregate, and chooses no object beyond its arguments."""
+
+    def has_quantifier(condition: Condition) -> bool:
+        is_one = isinstance(condition, Count) or (isinstance(condition, Comparison) and bool(condition.aggregates))
+        return is_one or any(map(has_quantifier, inner(condition)))
+
+    whole = block.whole
+    return whole.variables == variables_in(*block.head) and any(map(has_quantifier, whole.conditions))
 
 
 def of_rule(rule: Rule, vocabulary: Vocabulary) -> str:

@@ -7,9 +7,10 @@ from typing import assert_never
 from conceptlearn.core import english
 from conceptlearn.core.conditions import Among, Between, Compared, IsUnknown, Kind, Test, listed
 from conceptlearn.core.english import value, words
-from conceptlearn.core.terms import sort_key
+from conceptlearn.core.terms import magnitude, sort_key
 
 SIGNS = {"=": "", "!=": "not ", "<": "below ", "<=": "at most ", ">": "above ", ">=": "at least "}
+_FOR_DATES = {"<": "before", "<=": "no later than", ">": "after", ">=": "no earlier than"}
 _YES, _NO = {"yes", "true", "y", "t"}, {"no", "false", "n", "f"}
 _AS_ADJECTIVES = {"colour", "color", "pose", "shape", "size", "material", "orientation", "texture", "state", "status"}
 """The attributes whose values can stand before a noun."""
@@ -51,6 +52,8 @@ def possession(test: Test) -> str:
             return f"an unknown {name}"
         case Compared("!=", bound):
             return f"{english.a(name)} other than {value(bound)}"
+        case Compared(sign, bound) if (size := magnitude(bound)) and size.is_date:
+            return f"{english.a(name)} {_FOR_DATES[sign]} {value(bound)}"
         case Compared("<=" | ">="):
             return f"{english.a(name)} of {allowed(test)}"
     return f"{english.a(name)} {allowed(test)}"
