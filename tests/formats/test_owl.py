@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import conceptlearn as cl
-from tests.formats.graph_cases import PREFIXES, SEED, filled, graphs, links, loaded, predicted, traits
+from tests.formats.graph_cases import BASE, PREFIXES, SEED, filled, graphs, links, loaded, predicted, traits
 
 pyoxigraph, rdflib = pytest.importorskip("pyoxigraph"), pytest.importorskip("rdflib")
 OWL, RDF, RDFS = rdflib.OWL, rdflib.RDF, rdflib.RDFS
@@ -64,6 +64,8 @@ class ClosedWorld:
         if "allValuesFrom" in said:
             return all(self.holds(end, said["allValuesFrom"]) for end in ends)
         count = sum(self.holds(end, said.get("someValuesFrom") or said["onClass"]) for end in ends)
+        if "qualifiedCardinality" in said:
+            return count == int(said["qualifiedCardinality"])
         if "maxQualifiedCardinality" in said:
             return count <= int(said["maxQualifiedCardinality"])
         return count >= int(said.get("minQualifiedCardinality", 1))
@@ -83,6 +85,9 @@ def trees(depth, separator="; "):
         inner = trees(depth - 1)
         conditions += [
             filled("at {} {} " + below + " {{ {}; {} }}", ["least", "most"], ["0", "1", "2"], link, inner),
+            filled("exactly {} " + below + " {{ {}; {} }}", ["0", "1", "2"], link, inner),
+            filled("every " + below + " where {{ {} }} {{ {} }}", link, inner),
+            filled("count " + below + " {{ {}; {} }} {} 1", link, inner, ["<", "=", ">"]),
             filled("at least 1 " + below + " {{ {}; {} }}", link, inner),
             filled("at most 0 " + below + " {{ {}; not {{ {} }} }}", link, inner),
         ]
@@ -110,6 +115,8 @@ def test_the_class_holds_what_the_model_predicts(graph, bodies):
         ("not { p(?x, ?y); not ?y: A }", ":p only :A", "no others"),
         ("at most 2 ?y { p(?x, ?y) }", ":p max 2 owl:Thing", "no more"),
         ("at least 2 ?y { p(?x, ?y); ?y: A }", ":p min 2 :A", "owl:differentFrom"),
+        ("exactly 1 ?y: A { p(?x, ?y) }", ":p exactly 1 :A", "no more"),
+        ("every ?y where { p(?x, ?y) } { ?y: A }", ":p only :A", "no others"),
         ('?x [note = "a\\nb"]', ':note some {"a\\nb"}', "language tag"),
     ],
 )
@@ -126,9 +133,23 @@ def test_the_comments(body, words, doubt):
         ("rule t(?x) if p(?x, ?y), q(?y, ?z), ?z != ?x", "compared"),
         ("rule t(?x) if size(?x, ?a), p(?x, ?y), size(?y, ?b), ?a < ?b", "compared"),
         ("rule t(?x) if ?x: A\nrule t(?x) if p(?x, ?y), t(?y)", "recursive"),
+        ("rule t(?x) if p+(?x, ?y), ?y: A", "any number of times"),
+        ("rule t(?x) if sum ?s { p(?x, ?y); size(?y, ?s) } > 2", "works out `sum"),
+        ("rule t(?x) if more ?y where { p(?x, ?y) } than ?z where { q(?x, ?z) }", "works out `count"),
+        ("rule t(?x) if size(?x, ?s), abs(?s - 2) < 1", "calculates"),
+        ("rule t(?x) if greatest ?s { size(?x, ?s) } > 2", "works out `greatest"),
         ("rule t(?x, ?y) if p(?x, ?y)", "2 arguments"),
     ],
 )
 def test_refusals(rules, why):
     with pytest.raises(cl.InputError, match=f"cannot be written in OWL: .*{why}.*--set language=owl"):
         loaded(SEED, rules)[1].export("owl")
+
+
+def test_ordered_values_are_listed():
+    graph = SEED + " :b :note 'pink' . :c :note 'white' ."
+    data, model = loaded(graph, "attribute note: white < pink < red\nrule t(?x) if ?x [note > white]")
+    world = ClosedWorld(model.export("owl"), graph)
+    kind = world.ontology.value(rdflib.URIRef("urn:conceptlearn:t"), OWL.equivalentClass)
+    members = {BASE + name for name in "abcd" if world.holds(rdflib.URIRef(BASE + name), kind)}
+    assert members == predicted(model, data) == {f"{BASE}a", f"{BASE}b"}

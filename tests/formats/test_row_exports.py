@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 import conceptlearn as cl
 from conceptlearn.core.quoting import quoted
+from tests.formats.databases import database  # noqa: F401
 
 NAME, SIZE = 'it\'s "odd"\\ -- {x}', "size); --"
 ODD = 'o\'; """ \\ ü\nx'
@@ -185,3 +186,67 @@ def test_the_deepest_tree_and_a_long_list():
 def test_refusals(language, text, reason):
     with pytest.raises(cl.InputError, match=reason):
         loaded(text).export(language)
+
+
+ORDERED = """
+attribute cup: small < medium < large; attribute lid: tiny < small < large; attribute count: 1 < 2 < many
+attribute start: date; attribute end: date; attribute days: number
+"""
+ORDERED_CELLS = {
+    "cup": ["small", "medium", "large", None],
+    "lid": ["tiny", "small", "large", None],
+    "count": ["1", "2", "many"],
+    "start": ["2014-11-08 10:20", "2020-02-27", None],
+    "end": ["2014-11-11 10:20", "2020-03-01", "2020-02-26 12:00", None],
+    "days": [3.0, -0.5, 1e7, None],
+}
+ORDERED_ROWS = [dict(zip(ORDERED_CELLS, cells, strict=True)) for cells in product(*ORDERED_CELLS.values())][::19]
+ON_ORDERS_AND_DATES = [
+    "[cup > small]",
+    "[cup in small..medium]",
+    "[count >= 2]",
+    "cup(?it, ?a); medium <= ?a",
+    "cup(?it, ?a); lid(?it, ?b); ?a > ?b",
+    "cup(?it, ?a); lid(?it, ?b); ?a <= ?b",
+    "days(?it, ?n); abs(?n - 1) < 2",
+    "start(?it, ?a); end(?it, ?b); ?b - ?a = 3",
+    "start(?it, ?a); end(?it, ?b); days(?it, ?n); abs(?a - ?b) <= abs(?n)",
+    "start(?it, ?a); end(?it, ?b); days(?it, ?n); ?a + ?n >= ?b",
+    "start(?it, ?a); days(?it, ?n); ?due = ?n + ?a; ?due != 2020-03-01",
+    "end(?it, ?b); ?b - 2020-01-01 > 59",
+    "days(?it, ?n); 2020-03-01 - ?n < 2020-02-28",
+]
+
+
+def ordered_models(body):
+    for line in f"one of {{ all of {{ {body} }} }}", f"not {{ {body} }}":
+        yield loaded(f"{ORDERED}concept t {{ must {line} }}")
+        yield loaded(f"{ORDERED}predict t {{ if {line} then a; else b }}")
+
+
+@pytest.mark.parametrize("body", ON_ORDERS_AND_DATES)
+def test_ordered_values_distances_and_dates(body):
+    for model in ordered_models(body):
+        check(model, ORDERED_ROWS)
+
+
+def test_each_database_calculates_with_orders_and_dates(database):  # noqa: F811
+    types = dict.fromkeys(ORDERED_CELLS, "TEXT") | {"start": "TIMESTAMP", "end": "TIMESTAMP", "days": "FLOAT8"}
+    for body in ON_ORDERS_AND_DATES:
+        model = loaded(f"{ORDERED}predict t {{ if {body.replace(';', ',')} then a; else b }}")
+        assert database.answers(model.export("sql"), types, ORDERED_ROWS) == by_python(model, ORDERED_ROWS), body
+
+
+@pytest.mark.parametrize("language", ["sql", "python"])
+@pytest.mark.parametrize(
+    ("line", "why"),
+    [
+        ("sum ?p { ?x [price = ?p] } > 3", "ranges over objects"),
+        ("all ?x have the same colour", "ranges over objects"),
+        ("exactly 2 ?x: cube", "not about the columns"),
+        ("next+(?it, ?x)", "not about the columns"),
+    ],
+)
+def test_quantifiers_are_refused(line, why, language):
+    with pytest.raises(cl.InputError, match=why):
+        loaded(f"concept t {{ must {line} }}").export(language)

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import NoReturn
 
 from conceptlearn.core.bias import Signature
-from conceptlearn.core.conditions import Comparison, Kind, Link, OneOf, atoms, predicates
+from conceptlearn.core.conditions import Aggregate, Comparison, Kind, Link, OneOf, atoms, predicates
 from conceptlearn.core.definitions import Rule
+from conceptlearn.core.errors import NotExpressible
 from conceptlearn.core.terms import Term, Variable, spell
 from conceptlearn.exporters.sparql_owl.class_expressions import inverse, listing, named
 from conceptlearn.exporters.sparql_owl.definition import ExportedConcept
@@ -36,6 +38,9 @@ class NamingUnfolder(Unfolder):
             self.values.add(end)
             self.literals.add(end)
         return self.edge(start, PathStep(name), end)
+
+    def aggregate(self, aggregate: Aggregate, scope: Mapping[Variable, Term]) -> NoReturn:
+        raise NotExpressible(f"it works out `{aggregate}`, and OWL can only compare a count with a constant")
 
     def holds_literals(self, name: str) -> bool:
         return name in self.vocabulary.attributes or any(

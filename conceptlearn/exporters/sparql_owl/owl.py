@@ -18,7 +18,6 @@ from conceptlearn.exporters.sparql_owl.class_expressions import Phrase
 from conceptlearn.exporters.sparql_owl.definition import definition_of
 from conceptlearn.exporters.sparql_owl.formulas import (
     Absent,
-    Aggregation,
     Cardinality,
     Edge,
     Either,
@@ -114,10 +113,6 @@ class _OwlWriter:
         self._size += 1
         if self._size > MAX_CLASSES:
             raise NotExpressible(f"its alternatives make more than {MAX_CLASSES:,} classes")
-        if aggregation := next((part for part in group.parts if isinstance(part, Aggregation)), None):
-            raise NotExpressible(
-                f"it works out a {aggregation.function}, and OWL only compares a count with a constant"
-            )
         if not {it}.issuperset(free(group)):
             raise NotExpressible("its links form a cycle, or two of its variables are compared")
         found, bounds = [], []

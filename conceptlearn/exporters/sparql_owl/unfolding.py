@@ -284,7 +284,7 @@ class Unfolder:
                 assert_never(condition)
 
     def _with_aggregates(self, comparison: Comparison, scope: _Scope) -> Exists:
-        found = {aggregate: self._aggregate(aggregate, scope) for aggregate in comparison.aggregates}
+        found = {aggregate: self.aggregate(aggregate, scope) for aggregate in comparison.aggregates}
         # The results stand in under names that no rule can have, so that the scope does not capture them.
         stand_ins = {aggregate: Variable(f"result {at}") for at, aggregate in enumerate(found)}
         left, right = (with_aggregates(side, stand_ins.__getitem__) for side in (comparison.left, comparison.right))
@@ -292,7 +292,7 @@ class Unfolder:
         compared = self._condition(Comparison(left, comparison.sign, right), {**scope, **results})
         return all_of([*(group for _, group in found.values()), compared])
 
-    def _aggregate(self, aggregate: Aggregate, scope: _Scope) -> tuple[Variable, Exists]:
+    def aggregate(self, aggregate: Aggregate, scope: _Scope) -> tuple[Variable, Exists]:
         """A variable for its result, and the group that gives it one."""
         if aggregate.function in ("least", "greatest"):
             return self._extreme(aggregate, scope)

@@ -119,7 +119,7 @@ class Scope:
     def _predication(self, condition: Condition) -> str:
         """The condition as a clause about one of the things that have a name already."""
         terms = (
-            term for atom in said.atoms([condition]) if type(atom) is not Comparison for term in said.terms_of(atom)
+            term for atom in said.atoms([condition]) if not isinstance(atom, Comparison) for term in said.terms_of(atom)
         )
         for subject in dict.fromkeys([*terms, *said.variables(condition)]):
             is_named = subject in self.names or subject in self.nouns or not isinstance(subject, Variable)
@@ -138,7 +138,8 @@ class Scope:
                 return self._counted(replace(count, conditions=(*conditions[:-1], *forbidden)))
             every = self._noun_phrase(it, conditions[:-1], Determiner("every"))
             phrase = inside._verb_phrases(it, body, False)
-            return f"{every} {phrase}" if phrase else f"for {every}, {inside._clauses(body)}"
+            is_clear = phrase and " not " not in phrase  # "every cube is not red" has two readings
+            return f"{every} {phrase}" if is_clear else f"for {every}, {inside._clauses(body)}"
         before = [c for c in conditions if _is_before_noun(c, it) or self._is_other(c, it)]
         rest = [c for c in conditions if c not in before]
         top = as_extreme(rest[0]) if determiner.text == "a" and len(rest) == 1 else None
