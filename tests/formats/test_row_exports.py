@@ -33,12 +33,12 @@ ROWS = ALL_ROWS[::11]
 
 
 def by_sql(model, rows):
-    database = sqlite3.connect(":memory:")
+    connection = sqlite3.connect(":memory:")
     names = ", ".join('"' + name.replace('"', '""') + '"' for name in rows[0])
-    database.execute(f"CREATE TABLE t ({names})")
-    database.executemany(f"INSERT INTO t VALUES ({', '.join('?' * len(rows[0]))})", [[*row.values()] for row in rows])
-    found = [value for (value,) in database.execute(f"SELECT {model.export('sql')} FROM t ORDER BY rowid")]
-    database.close()
+    connection.execute(f"CREATE TABLE t ({names})")
+    connection.executemany(f"INSERT INTO t VALUES ({', '.join('?' * len(rows[0]))})", [[*row.values()] for row in rows])
+    found = [value for (value,) in connection.execute(f"SELECT {model.export('sql')} FROM t ORDER BY rowid")]
+    connection.close()
     return found
 
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Container
 
-from conceptlearn.core.conditions import Condition, Kind, Link, Not, OneOf, Test
+from conceptlearn.core.conditions import Condition, Count, Kind, Link, Not, OneOf, Test
 from conceptlearn.core.decision import Leaf, spell_conjunction
 from conceptlearn.core.definitions import Block, Line, Mark, Rule
+from conceptlearn.core.quantifiers import as_every
 from conceptlearn.core.terms import Term, spell_call
 from conceptlearn.views.pictures.colours import AMBER, BLUE, GREY, RED, RULE, TINTS
 from conceptlearn.views.pictures.markup import Label, first_of, heading, remark, stack
@@ -33,7 +34,7 @@ def block_panel(
         if old is not None and line not in old:
             pen = pen._replace(fill=TINTS[AMBER])
         if isinstance(condition, OneOf) and not condition.lenient_test and len(choices) < _MAX_CHOICES:
-            options = [pen._replace(words="• {}", weight=1).text(spell_conjunction(it)) for it in condition.options]
+            options = [pen._replace(words="• {}", weight=1).sentence(spell_conjunction(it)) for it in condition.options]
             choices.append([pen.text("one of"), *first_of(options, _MAX_OPTIONS)])
         else:
             strokes.append(Stroke(condition, pen))
@@ -69,6 +70,7 @@ def forbidden_by(condition: Condition) -> Link | Kind | Test | None:
 def _stroke(condition: Condition, pen: Pen, forbidding: Pen | None) -> Stroke:
     if forbidden := forbidden_by(condition):
         return Stroke(forbidden, forbidding or pen._replace(words=pen.words.format("not {}"), arrow="tee"))
-    if forbidding and isinstance(condition, Not):
+    is_denial = isinstance(condition, Count) and condition.side == "most" and not as_every(condition)
+    if forbidding and (isinstance(condition, Not) or is_denial):
         return Stroke(condition, forbidding._replace(words=pen.words))
     return Stroke(condition, pen)

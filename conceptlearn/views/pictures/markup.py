@@ -7,11 +7,9 @@ from typing import NamedTuple
 
 from conceptlearn.views.pictures.colours import GREY, INK, WHITE
 
-_MAX_LINES = 4
-
 
 class Label(NamedTuple):
-    """`width` is where the text wraps, in characters. `room` is the least width of its cell, in points."""
+    """The text wraps at `width` characters, into at most so many `lines`. `room` is its least width, in points."""
 
     words: str
     colour: str = INK
@@ -20,6 +18,7 @@ class Label(NamedTuple):
     fill: str | None = None
     width: int = 44
     room: int = 0
+    lines: int = 4
 
 
 def heading(words: str, colour: str = INK) -> Label:
@@ -36,9 +35,9 @@ def _font_markup(text: Label) -> str:
     >>> print(_font_markup(Label("<b>&\\N\n")))
     <font color="#1f2933" point-size="11">&lt;b&gt;&amp;\\N\\n<br align="left"/></font>
     """
-    words = text.words[: text.width * (_MAX_LINES + 1)]
+    words = text.words[: text.width * (text.lines + 1)]
     words = "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in words)
-    lines = wrap(words, text.width, max_lines=_MAX_LINES, placeholder=" …", break_on_hyphens=False) or [" "]
+    lines = wrap(words, text.width, max_lines=text.lines, placeholder=" …", break_on_hyphens=False) or [" "]
     body = "".join(escape(line).replace("\\", "\\\\") + '<br align="left"/>' for line in lines)
     return f'<font color="{text.colour}" point-size="{text.size}">{f"<b>{body}</b>" if text.is_bold else body}</font>'
 

@@ -13,6 +13,7 @@ from conceptlearn.views.pictures.panels import Panel
 
 _MAX_OBJECTS, _MAX_LINKS, _MAX_ROWS, _MAX_KINDS = 16, 32, 14, 4
 _MAX_BESIDE_A_LEVEL_LINK = 4
+_MAX_SENTENCE_LINES = 12
 _POINTING_UP = frozenset({"supports", "under", "below", "beneath"})
 """Other links point down, so that a structure stands the right way up."""
 
@@ -29,6 +30,10 @@ class Pen(NamedTuple):
 
     def text(self, said: str) -> Label:
         return Label(self.words.format(said), self.colour, self.weight > 1, fill=self.fill)
+
+    def sentence(self, said: str) -> Label:
+        """For a condition that is written out, because boxes and arrows cannot show it."""
+        return self.text(said)._replace(width=56, lines=_MAX_SENTENCE_LINES)
 
 
 class Stroke(NamedTuple):
@@ -58,7 +63,7 @@ def network(
             links.append((condition, pen))
             rows.update({arg: [] for arg in condition.args if arg not in rows})
         else:
-            rows.setdefault(None, []).append(pen.text(str(condition)))
+            rows.setdefault(None, []).append(pen.sentence(str(condition)))
     panel = Panel(list(caption))
     objects = [term for term in rows if term is not None]
     shown = _nearest(objects, [link for link, _ in links], roles)
@@ -73,9 +78,9 @@ def network(
         panel.node(None, stack(first_of(rows[None], _MAX_ROWS), RULE))
     drawn = [(link, pen) for link, pen in links if all(arg in shown for arg in link.args)][:_MAX_LINKS]
     # A symmetric link lies level if it is the only one. Several would arch over each other.
-    is_level = sum(link.name in symmetric for link, _ in drawn) == 1 and len(shown) <= _MAX_BESIDE_A_LEVEL_LINK
+    is_level = sum(_step(link) in symmetric for link, _ in drawn) == 1 and len(shown) <= _MAX_BESIDE_A_LEVEL_LINK
     for link, pen in drawn:
-        _add_link(panel, link, pen, link.name in symmetric, is_level and len(drawn) > 1)
+        _add_link(panel, link, pen, _step(link) in symmetric, is_level and len(drawn) > 1)
     if len(drawn) < len(links) or len(shown) < len(objects):
         panel.caption.append(remark(_summary(strokes, len(objects), len(links), len(shown), len(drawn))))
     return panel
@@ -83,6 +88,10 @@ def network(
 
 def _row_text(condition: Kind | Test) -> str:
     return " | ".join(map(plain, sorted(condition.kinds))) if isinstance(condition, Kind) else condition.demand
+
+
+def _step(link: Link) -> str:
+    return link.repeated or link.name
 
 
 def _is_object(term: Term) -> bool:
@@ -106,7 +115,7 @@ def _nearest(objects: Sequence[Term], links: Iterable[Link], first: Iterable[Ter
 
 
 def _add_link(panel: Panel, link: Link, pen: Pen, is_symmetric: bool, is_level: bool) -> None:
-    label = pen.text(plain(link.name))._replace(size=10, width=24)
+    label = pen.text(plain(_step(link)) + ("+" if link.repeated else ""))._replace(size=10, width=24)
     colour = GREY if pen.colour == INK else pen.colour
     line = {"color": colour, "style": pen.style, "penwidth": pen.weight, "arrowhead": pen.arrow}
     if len(link.args) > 2:
@@ -118,7 +127,7 @@ def _add_link(panel: Panel, link: Link, pen: Pen, is_symmetric: bool, is_level: 
         if is_level:
             ends["constraint"] = "false"
         panel.edge(link.args[0], link.args[1], label, **line, **ends)
-    elif link.name in _POINTING_UP:
+    elif _step(link) in _POINTING_UP:
         panel.edge(link.args[1], link.args[0], label, **line, dir="back", arrowtail=pen.arrow)
     else:
         panel.edge(link.args[0], link.args[1], label, **line)

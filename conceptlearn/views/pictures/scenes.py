@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from conceptlearn.core.background import Background
-from conceptlearn.core.conditions import Condition, Kind, Link, has_value, link, substituted
+from conceptlearn.core.conditions import Condition, Kind, Link, Test, has_value, link, substituted
 from conceptlearn.core.example import Example
 from conceptlearn.core.terms import IT, Fact, Term, Variable, sort_key
 from conceptlearn.core.verdict import Verdict
@@ -19,6 +19,7 @@ _MAX_COLUMNS, _MAX_NEAR = 12, 200
 _LABELS = {True: ("positive", GREEN), False: ("negative", RED), None: ("ask", AMBER)}
 _ANSWERS = {"yes": GREEN, "no": RED, "maybe": AMBER, None: BLUE}
 _MISSING = Pen("✗ missing: {}", RED, "dashed", 1.5, "onormal", TINTS[RED])
+_UNMET = _MISSING._replace(words="✗ not met: {}")
 _FORBIDDEN = Pen("✗ forbidden: {}", RED, "solid", 2.5, fill=TINTS[RED])
 
 
@@ -53,7 +54,8 @@ def failures(verdict: Verdict) -> list[Stroke]:
     for condition in verdict.broken:
         failed = substituted(condition, binding)
         forbidden = forbidden_by(failed)
-        strokes.append(Stroke(forbidden, _FORBIDDEN) if forbidden else Stroke(failed, _MISSING))
+        pen = _MISSING if isinstance(failed, Link | Kind | Test) else _UNMET
+        strokes.append(Stroke(forbidden, _FORBIDDEN) if forbidden else Stroke(failed, pen))
     return strokes
 
 
