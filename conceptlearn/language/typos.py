@@ -44,6 +44,17 @@ def nearness(name: str, other: str) -> Nearness:
     >>> [nearness("brick", it).name for it in ("Brick", "bricks", "brcik", "trick", "brick2")]
     ['VARIANT', 'FORM', 'LIKELY', 'REMOTE', 'APART']
     """
+    near = _of_spellings(name, other)
+    words, other_words = re.split("[_ -]", name), re.split("[_ -]", other)
+    if Nearness.APART < near < Nearness.VARIANT and len(words) == len(other_words) > 1:
+        # The words that they share make neither name longer: `element_ba` and `element_na` are as far as `ba` and `na`.
+        differing = [pair for pair in zip(words, other_words, strict=True) if _folded(pair[0]) != _folded(pair[1])]
+        if len(differing) == 1:
+            return min(near, _of_spellings(*differing[0]))
+    return near
+
+
+def _of_spellings(name: str, other: str) -> Nearness:
     short, long = sorted((_folded(name), _folded(other)), key=len)
     if name.removesuffix(CHAIN_MARK) == other.removesuffix(CHAIN_MARK):
         return Nearness.APART
