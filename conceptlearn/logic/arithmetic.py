@@ -34,7 +34,7 @@ def is_in_doubt(value: Value) -> bool:
 
 
 def as_bounds(value: Value) -> Bounds | None:
-    return value if is_in_doubt(value) else Bounds.of(value)  # type: ignore[no-any-return]
+    return value if is_in_doubt(value) else Bounds.of(value)
 
 
 def calculated(left: Term, sign: ArithmeticSign, right: Term) -> Term:

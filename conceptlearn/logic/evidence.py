@@ -67,14 +67,16 @@ class ProofReader:
 
     def links(self) -> list[Proof]:
         """For a use of a chain's rule, the proofs of all its links from first to last."""
-        reader, found = self, []
+        reader, found = self, list[Proof]()
         while True:
             *earlier, last = reader._clause.steps
             found += reader.proofs([last])
             if not earlier:
                 return found[::-1]
             evidence = reader._evidence[earlier[0]]
-            reader = ProofReader(evidence.unwound() if isinstance(evidence, Relayed) else evidence)
+            evidence = evidence.unwound() if isinstance(evidence, Relayed) else evidence
+            assert isinstance(evidence, Derivation)  # a chain has no stated facts
+            reader = ProofReader(evidence)
 
 
 def _proofs_of_matches(matches: Iterable[tuple[object, Derivation]]) -> tuple[Proof, ...]:

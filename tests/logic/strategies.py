@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from conceptlearn.core.background import Background
 from conceptlearn.core.conditions import (
+    Aggregate,
     Among,
     Arithmetic,
     Between,
@@ -22,6 +23,7 @@ from conceptlearn.core.conditions import (
 )
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.example import Example
+from conceptlearn.core.quantifiers import all_different, all_same, chain, every, extreme
 from conceptlearn.core.terms import UNKNOWN, Fact, Variable
 from conceptlearn.core.vocabulary import AttributeDomain, Vocabulary
 
@@ -46,10 +48,12 @@ def theories(unknowns=None):
 
 def scenes(unknowns=None):
     """Examples with some facts of their own, each on a theory of its own: `example.background`."""
-    return st.randoms(use_true_random=True).map(lambda random: random_scene(random, unknowns))
+    randoms = st.randoms(use_true_random=True)
+    return randoms.map(lambda random: random_scene(random, unknowns, quantified=random.random() < 0.6))
 
 
-def random_scene(random, unknowns=None):
+def random_scene(random, unknowns=None, quantified=False):
+    """With `quantified`, the rules also have aggregates, quantifiers, chains and ordered colours."""
     unknowns = random.random() < 0.3 if unknowns is None else unknowns
     vocabulary = VOCABULARY
     if random.random() < 0.3:
@@ -58,8 +62,11 @@ def random_scene(random, unknowns=None):
         vocabulary = replace(vocabulary, transitive=vocabulary.transitive | {random.choice(["q", "s"])})
     if random.random() < 0.2:
         vocabulary = replace(vocabulary, children={**vocabulary.children, "thing": frozenset({"p", "wedge"})})
+    if quantified:
+        colours = AttributeDomain("values", tuple(CONSTANTS["c"]), is_ordered=True)
+        vocabulary = replace(vocabulary, attributes={**vocabulary.attributes, "colour": colours})
     rules = [
-        _Writer(random, depth, "thing" in vocabulary.children).rule(name)
+        (_QuantifiedWriter if quantified else _Writer)(random, depth, "thing" in vocabulary.children).rule(name)
         for depth, layer in enumerate(LAYERS)
         for name in layer
         for _ in range(random.choice([0, 1, 1, 2, 2]))
@@ -149,3 +156,65 @@ class _Writer:
         if not conditions or self.random.random() < 0.4:
             conditions.append(self.extra(bound, predicates, nesting - 1))
         return tuple(conditions)
+
+
+class _QuantifiedWriter(_Writer):
+    def atom(self, predicates, bound, suffix=""):
+        atom = super().atom(predicates, bound, suffix)
+        is_chain = isinstance(atom, Link) and predicates[atom.name] == "oo" and self.random.random() < 0.25
+        return chain(atom.name, *atom.args) if is_chain else atom
+
+    def rule(self, name):
+        rule = super().rule(name)
+        if name != "score" or self.random.random() < 0.4:
+            return rule
+        subject, total = Variable("x"), Variable("total")
+        aggregate = self.aggregate({"o": [subject], "n": [], "c": []}, 1, ["count", "sum", "least", "greatest"])
+        body = (Kind(subject, frozenset({"block"})), Comparison(total, "=", aggregate))
+        return Rule(name, (subject, total), body)
+
+    def extra(self, bound, predicates, nesting):
+        random, own = self.random, Variable(f"c{nesting}")
+        if random.random() < 0.5:
+            return super().extra(bound, predicates, nesting)
+        signs, inside = ["<", ">=", "=", "!="], {**bound, "o": [*bound["o"], own]}
+        with_braces = ["exactly", "every", "all", "extreme", "aggregate", "aggregate"] if nesting else []
+        match random.choice(["order", "abs", *with_braces]):
+            case "order" if bound["c"]:
+                return Comparison(self.known("c", bound), random.choice(signs), self.known("c", bound))
+            case "order":
+                return Test(self.known("o", bound), "colour", Compared(random.choice(["<", ">="]), "orange"))
+            case "abs":
+                gap = Arithmetic(self.known("n", bound), "abs", self.known("n", bound))
+                return Comparison(gap, random.choice(signs), 1)
+            case "exactly":
+                return Count("exactly", random.randint(0, 2), own, self.members(own, bound))
+            case "every":
+                restriction = self.members(own, bound) if random.random() < 0.8 else ()
+                return every(own, restriction, self.enclosed(inside, self.lower, nesting))
+            case "all":
+                return random.choice([all_same, all_different])(own, self.members(own, bound), "colour")
+            case "extreme":
+                attribute, is_greatest = random.choice(["size", "colour"]), random.random() < 0.5
+                return extreme(self.known("o", bound), attribute, is_greatest, own, self.members(own, bound))
+        left = self.aggregate(bound, nesting)
+        left = Arithmetic(left, random.choice("+-"), self.known("n", bound)) if random.random() < 0.3 else left
+        right = self.aggregate(bound, nesting) if random.random() < 0.3 else self.known("n", bound)
+        return Comparison(left, random.choice(signs), right)
+
+    def members(self, own, bound):
+        random = self.random
+        if random.random() < 0.4:
+            return (Kind(own, frozenset(random.choice(self.kinds))),)
+        name = random.choice([name for name, sorts in self.lower.items() if sorts == "oo"])
+        ends = (self.known("o", bound), own)
+        return (chain(name, *ends) if random.random() < 0.2 else Link(name, ends),)
+
+    def aggregate(self, bound, nesting, functions=("count", "sum", "mean", "least", "greatest")):
+        random, own, value = self.random, Variable(f"each{nesting}"), Variable(f"value{nesting}")
+        function, members = random.choice(functions), self.members(own, bound) if random.random() < 0.7 else ()
+        if function == "count" and random.random() < 0.5:
+            return Aggregate(function, own, members)
+        attribute = random.choice([name for name, sorts in self.lower.items() if sorts == "on"])
+        more = [self.extra({**bound, "o": [own]}, self.lower, nesting - 1)] if random.random() < 0.3 else []
+        return Aggregate(function, value, (*members, Link(attribute, (own, value)), *more))

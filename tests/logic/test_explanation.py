@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 
-from conceptlearn.core.conditions import Count, Not, link
+from conceptlearn.core.conditions import Comparison, Count, Not, link
 from conceptlearn.core.errors import InputError
 from conceptlearn.core.terms import Fact, Variable
 from conceptlearn.language import parse, parse_goal
@@ -164,7 +164,7 @@ def test_an_explained_rule_covers_its_example_and_follows_from_the_theory(scene,
                 assert Fact(name, tuple(answer.binding.values())) in conclusions(learned, scene)
                 assert conclusions(learned, other) <= true
                 stated = {(fact.link, len(fact.args)) for fact in scene.facts}
-                used = theory.mentioned(c for c in learned.body if not isinstance(c, Not | Count))
+                used = theory.mentioned(c for c in learned.body if not isinstance(c, Not | Count | Comparison))
                 assert all(operational.allows(one) or one in stated for one, _ in used)
 
 

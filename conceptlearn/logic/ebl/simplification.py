@@ -69,7 +69,8 @@ def _without_equations(regression: Regression, leaves: Sequence[Condition]) -> l
     # A link's value that has become a kind of values would now read as any value of that kind.
     vocabulary = regression.vocabulary
     links = [atom for atom in atoms(leaves) if isinstance(atom, Link) and atom.name in vocabulary.attributes]
-    values = dict.fromkeys(a.args[1] for a in links if len(a.args) == 2 and isinstance(a.args[1], Variable))
+    renamed = {variable for leaf in leaves for variable in variables(leaf)}  # not those that counts and aggregates own
+    values = dict.fromkeys(v for link in links if len(link.args) == 2 for v in renamed.intersection(link.args[1:]))
     exact = [value for value in values if regression.term(value) in vocabulary.children]
     body = [
         _folded(substituted(leaf, {v: regression.term(v) for v in variables(leaf) if v not in exact}))
