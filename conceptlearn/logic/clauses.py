@@ -212,7 +212,9 @@ class _Compiler:
             outer, predicate = self._braces(aggregate)
             results[aggregate] = Variable(f"{aggregate.function} {len(self._slots)}")
             args = (*outer, self._slot(results[aggregate]))
-            steps.append(Reduce(None, args, mask_of(outer), predicate=predicate, aggregate=aggregate))
+            values = self._program.theory.value_variables(aggregate.conditions) - {aggregate.variable}
+            given = mask_of(self._slot(variable) for variable in values & self._scope)
+            steps.append(Reduce(None, args, mask_of(outer), predicate=predicate, aggregate=aggregate, given=given))
         yield from steps
         sides = self._values([with_aggregates(side, results.__getitem__) for side in arguments_of(comparison)])
         sums = [side for side in sides if isinstance(side, Arithmetic)]

@@ -10,6 +10,7 @@ from typing import Any
 
 from conceptlearn.core.conditions import Condition, Link, substituted
 from conceptlearn.core.definitions import Rule
+from conceptlearn.core.quantifiers import as_all, as_extreme
 from conceptlearn.core.quoting import counted
 from conceptlearn.core.terms import Term, Variable
 from conceptlearn.logic.answer_tables import Derivation, Relayed
@@ -48,6 +49,11 @@ class ProofReader:
     def _proof(self, step: Instruction, written: Condition) -> Proof:
         condition = _with_user_name(substituted(written, self.binding))
         evidence: Any = self._evidence.get(step)
+        # The definitions of these two quantifiers would only hide the facts.
+        if as_extreme(written):
+            return Proof(condition, expand=lambda: _proofs_of_matches(evidence)[:1])
+        if isinstance(step, CompareTerms) and as_all(written):
+            return Proof(condition, expand=partial(_proofs_of_matches, self._evidence[step.aggregates[0]]))
         if isinstance(step, CountAtLeast):
             return Proof(condition, expand=partial(_proofs_of_matches, evidence))
         if isinstance(step, CompareTerms) and step.aggregates:

@@ -83,6 +83,8 @@ class Reduce(Instruction):
 
     predicate: Predicate
     aggregate: Aggregate
+    given: int
+    """The slots that stand for attributes' values, and so must not range over the objects."""
 
 
 @dataclass(eq=False, slots=True, kw_only=True)
@@ -265,11 +267,17 @@ class GoalOrder:
         barred = known
         for step in numeric:
             barred |= step.mask
+        reducing = [step for step in self.steps if isinstance(step, Reduce) and step.given & ~known]
+        for step in reducing:
+            barred |= step.given
         results = mask_of(arg for step in self.steps if isinstance(step, Apply) for arg in step.args[step.inputs :])
         for avoided in (barred | results, barred):
             for step in self.steps:
                 if free := step.needs & ~avoided:
                     return Range(None, (slot(_lowest(free)),))
+        if reducing:
+            variable = self.clause.variables[_lowest(reducing[0].given & ~known)]
+            raise EvaluationError(f"{variable} has no value when {reducing[0].aggregate} needs it")
         worked_out = results
         for step in numeric:
             worked_out |= step.mask & ~step.needs

@@ -11,10 +11,11 @@ from itertools import chain
 import numpy as np
 
 from conceptlearn.core.background import Background
-from conceptlearn.core.conditions import Comparison, Condition, atoms, shared_variables, substituted
+from conceptlearn.core.conditions import Comparison, Condition, atoms, shared_variables, substituted, variables_in
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.errors import InputError, did_you_mean
 from conceptlearn.core.example import Example
+from conceptlearn.core.quantifiers import as_extreme
 from conceptlearn.core.quoting import counted
 from conceptlearn.core.renaming import renamed_conditions
 from conceptlearn.core.terms import IT, Term, Variable, sort_key
@@ -107,7 +108,9 @@ class Query:
             goal = renamed_conditions(goal, lambda name: aliases.get(name, name))
         self.goal, self.background, self.theory = tuple(goal), background, Theory(background)
         self.examples = [Example(""), *(example for example in examples if example.facts)]
-        self.variables = [variable for variable in shared_variables(self.goal) if variable != IT]
+        # "?x has the greatest size" is a count, to which ?x would be local, but it plainly asks for ?x.
+        subjects = variables_in(*(extreme.subject for extreme in map(as_extreme, self.goal) if extreme))
+        self.variables = [v for v in dict.fromkeys([*shared_variables(self.goal), *subjects]) if v != IT]
         self.is_about_scenes = not background.world
         self._asked = {used for used, _ in self.theory.mentioned(self.goal)}
         self.needed = self._asked.union(self.theory.needed_by(self._asked))
@@ -155,6 +158,7 @@ class Query:
                 possibly=possibly,
                 limit=limit,
                 first=not self.variables,
+                head=self.variables,
                 in_order=True,
             ):
                 scenes.append(scene)

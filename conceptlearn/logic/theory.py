@@ -207,15 +207,15 @@ class Theory:
         return given is not None and (given | self._ranging(rule.body)).issuperset(variables_in(*rule.head))
 
     def _ranging(self, body: Sequence[Condition]) -> set[Variable]:
-        """The variables that range over the objects if nothing gives them a value.
-
-        One that stands for an attribute's value in an aggregate is no object, so the caller has to give it.
-        """
+        """The variables that range over the objects if nothing gives them a value."""
         ranging = {v for c in body if isinstance(c, Not | Count) or _is_disequality(c) for v in variables(c)}
         aggregated = [part for c in body if isinstance(c, Comparison) for part in inner(c)]
-        links = (c for c in atoms(aggregated) if isinstance(c, Link) and c.name in self.vocabulary.attributes)
-        values = {v for link in links for v in variables_in(*link.args[1:])}
-        return ranging.union(*map(variables, aggregated)) - values
+        return ranging.union(*map(variables, aggregated)) - self.value_variables(aggregated)
+
+    def value_variables(self, conditions: Iterable[Condition]) -> set[Variable]:
+        """Those that stand for an attribute's value. They are no objects, so an aggregate has to be given them."""
+        links = (c for c in atoms(conditions) if isinstance(c, Link) and c.name in self.vocabulary.attributes)
+        return {v for link in links for v in variables_in(*link.args[1:])}
 
     def _given(
         self, body: Sequence[Condition], known: set[Variable], on_request: set[Signature]

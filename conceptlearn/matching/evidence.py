@@ -393,7 +393,9 @@ def _doubtful_match(
         found = ordered_matches(index, table, conditions, list(own), possibly=True)
     first = first_few(found.where(~meets(index, found, conditions, possibly=False)))
     whole = witness(index, first, conditions, possibly=True)
-    told, _ = _first_unmet(index, whole, conditions, possibly=False, tell=_in_doubt)
+    # A link that gave a variable an unknown is the cause of the doubt in every test of that variable.
+    links_first = sorted(conditions, key=lambda condition: not isinstance(condition, Link))
+    told, _ = _first_unmet(index, whole, links_first, possibly=False, tell=_in_doubt)
     return by_row(len(table), first.goals[whole.goals], told)
 
 
