@@ -76,8 +76,8 @@ def _measure(index: Index, table: Bindings, expression: Expression) -> tuple[Int
     if isinstance(expression, Variable):
         return index.symbols.measure(index.symbols_of(table[expression]))
     if not isinstance(expression, Arithmetic):
-        scale, amount = measured(cast(Term, expression))
-        return np.full(len(table), scale), np.full(len(table), amount)
+        own_scale, amount = measured(cast(Term, expression))
+        return np.full(len(table), own_scale), np.full(len(table), amount)
     scales, amounts = _measure(index, table, expression.left)
     other_scales, others = _measure(index, table, expression.right)
     with np.errstate(all="ignore"):

@@ -36,14 +36,25 @@ def listed(prover, scene, possibly):
     return found
 
 
+def forgets_an_equality(rules, facts):
+    """Whether a head such as `u(?z, ?z)` gives `u(?, ?)`. The prover knows that the two are one, and decides more."""
+    twice = {rule.name for rule in rules if len(rule.head) == 2 and rule.head[0] == rule.head[1]}
+    return any(Fact(name, (UNKNOWN, UNKNOWN)) in facts for name in twice)
+
+
 @settings(max_examples=200)
 @given(scenes())
 def test_agrees_with_the_naive_fixpoint(scene):
     prover = Prover(Theory(scene.background))
-    for possibly in (False, True):
-        facts = derived(scene.background, scene, possibly)
-        expected = {fact for fact in facts if fact.link in DERIVED}
-        assert listed(prover, scene, possibly) == expected
+    certain, possible = (
+        {fact for fact in derived(scene.background, scene, possibly) if fact.link in DERIVED}
+        for possibly in (False, True)
+    )
+    found = listed(prover, scene, False), listed(prover, scene, True)
+    if forgets_an_equality(scene.background.rules, possible):
+        assert certain <= found[0] and found[1] <= possible
+    else:
+        assert found == (certain, possible)
 
 
 @settings(max_examples=80)
