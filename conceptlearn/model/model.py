@@ -95,7 +95,11 @@ class Model:
         old, new = self.definitions, model.definitions
         new.background, new.own_world = old.background, old.own_world
         new.targets, new.written = dict(old.targets), dict(old.written)
-        new.learned = {name: model.selector.resumed(concept) for name, concept in old.learned.items()}
+        # Another method would have nothing to make of a hand-written concept, until that gets examples.
+        as_written = replace(model.selector, method=None, options={}) if method else model.selector
+        for name, concept in old.learned.items():
+            is_only_written = concept.task.given and not len(concept.store)
+            new.learned[name] = (as_written if is_only_written else model.selector).resumed(concept)
         return model
 
     @property

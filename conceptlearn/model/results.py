@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from conceptlearn.core.dataset import Dataset
 from conceptlearn.core.decision import Formula
 from conceptlearn.core.definitions import Block
 from conceptlearn.core.errors import NoAnswer
@@ -97,6 +98,16 @@ def notes_on_background(lesson: Lesson, learner: Learner) -> list[str]:
     if isinstance(lesson.labelled, Table) and has_knowledge and not learner.tags.uses_background:
         notes.append(f"{learner.method} does not use the background's rules and facts; --method rules and tree do.")
     return notes
+
+
+def notes_on_blocks(data: Dataset, known: Sequence[str]) -> list[str]:
+    """The hand-written concepts among a lesson's files, which their author may take for background knowledge."""
+    names = dict.fromkeys(block.concept for block in data.saved.blocks if data.saved.format is None)
+    return [
+        f"The hand-written concept {name} is not used. To build on it, write it as a rule, or give it with --resume."
+        for name in names
+        if name not in known and name not in data.concepts
+    ]
 
 
 def notes_on_table(lesson: Lesson) -> list[str]:

@@ -19,7 +19,13 @@ from conceptlearn.model.concept import ConceptModel
 from conceptlearn.model.contrast import can_borrow
 from conceptlearn.model.prediction import Predictor
 from conceptlearn.model.relabelling import relabelled
-from conceptlearn.model.results import check_result, check_timed_out_result, notes_on_background, notes_on_table
+from conceptlearn.model.results import (
+    check_result,
+    check_timed_out_result,
+    notes_on_background,
+    notes_on_blocks,
+    notes_on_table,
+)
 from conceptlearn.model.schema import Schema
 from conceptlearn.model.selection import MethodSelector
 from conceptlearn.model.tasks import Lesson, lessons_of, positives_of, still_to_ignore, without_ignored
@@ -73,6 +79,7 @@ class Trainer:
         if positive is not None and not tables:
             raise InputError("--positive names a class of a table, but there is no table", start_of(data))
         lessons = lessons_of(parts, tables[0].concept if tables and target is not None else target)
+        self._notes += notes_on_blocks(data, definitions.names)
         waiting = self._passed_over | positives_of(parts)
         ready = {} if budget.is_timed else self._learn_in_parallel(lessons, trace)
         for lesson in lessons:
@@ -103,6 +110,7 @@ class Trainer:
             example = given[0]
             background = self._schema.joined(example.background, given)
             lesson = given if example.label is None else [example]
+            self._take_up_method(example.concept)
             concept = self._selector.first_choice(example.concept, lesson, background)
             steps = concept.observe(example, definitions.background_for(example.concept, background))
             self._adopt(concept, background, given)
@@ -130,6 +138,12 @@ class Trainer:
         self._definitions.changed()
         self._contrast_all()
 
+    def _take_up_method(self, name: str) -> None:
+        """A hand-written concept passes to the model's method and options with its first example."""
+        concept = self._definitions.learned.get(name)
+        if concept and self._selector.method and concept.task.given and not len(concept.store):
+            self._definitions.learned[name] = self._selector.resumed(concept)
+
     def _contrast_all(self) -> None:
         for concept in self._definitions.learned.values():
             self._contrast(concept, self._passed_over)
@@ -153,6 +167,7 @@ class Trainer:
         background, is_new = self._schema.joined(lesson.background, examples), name not in self._definitions.learned
         self._notes += notes_on_table(lesson)
         if not is_new:
+            self._take_up_method(name)
             self._definitions.learned[name].contrast_with(())
         if ready and self._definitions.background_for(name, background) is background:
             concept, notes, limits = ready

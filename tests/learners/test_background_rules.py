@@ -63,3 +63,40 @@ def test_a_declared_value_is_the_same_in_a_link():
     data = cl.parse(rules + "; ask follows(c) { led(clubs); c [suit = clubs] }")
     assert cl.load(data).predict(data).tolist() == [True]
     assert list(cl.query(data, "follows(?c)")) == [{"c": "c"}]
+
+
+CRATE = "concept crate(?x) { must ?x: box; must exactly 2 ?y { inside(?y, ?x) } }"
+PACKED = "\n".join(
+    f"{'positive' if (kind, n) == ('box', 2) else 'negative'} packed {{ b: {kind} [code = {code}]; "
+    + "; ".join(f"inside(o{at}, b)" for at in range(n))
+    + " }"
+    for kind, n, code in [("box", 2, code) for code in range(4)] + [("box", 1, 0), ("box", 3, 1), ("bag", 2, 2)]
+)
+
+
+@pytest.mark.parametrize("method", ["rules", "tree", "current-best"])
+def test_a_resumed_hand_written_concept_is_kept_and_built_on(method, tmp_path):
+    written = cl.load(cl.parse(CRATE))
+    cl.learn(cl.parse(PACKED), resume=written, method=method).save(tmp_path / "m.concept")
+    model = cl.load(tmp_path / "m.concept")
+    assert written.blocks[0] in model.blocks and "crate" in str(model.definitions.conditions("packed"))
+    asked = cl.parse("ask packed { c: box; inside(x, c); inside(y, c) }; ask packed { c: box; inside(x, c) }")
+    assert model.predict(asked).tolist() == [True, False]
+
+
+def test_a_hand_written_concept_passes_to_the_named_method_with_its_examples():
+    written, data = cl.load(cl.parse("concept packed { must ?x: box }")), cl.parse(PACKED)
+    assert cl.learn(data, resume=written, method="rules").method == "rules"
+    model = written.resumed("current-best")
+    model.observe(data.examples[0])
+    assert model.method == "current-best"
+
+
+def test_a_hand_written_concept_in_a_lesson_is_said_to_be_unused():
+    def notes(text):
+        return [note for note in cl.learn(cl.parse(f"{text}\n{PACKED}"), method="rules").notes if "not used" in note]
+
+    assert notes(CRATE) == [
+        "The hand-written concept crate is not used. To build on it, write it as a rule, or give it with --resume."
+    ]
+    assert notes("concept packed { must ?x: box }") == []
