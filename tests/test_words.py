@@ -47,6 +47,30 @@ def test_rules(body, words):
     assert said(f"rule p(?x) if {body}") == f"Something counts as p if {words}."
 
 
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("every ?t: triangle { inside(?t, ?c); ?c: circle }", "every triangle is inside a circle"),
+        ("no ?k: knife [colour = red]", "there is no red knife"),
+        ("exactly 5 ?c: card", "there are exactly five cards"),
+        ("as many ?x: cup as ?y: saucer", "there are as many cups as saucers"),
+        ("fewer ?x: rose than ?y: tulip", "there are fewer roses than tulips"),
+        ("all ?c: card have the same suit", "all cards have the same suit"),
+        ("all ?c: card have different rank", "no two cards have the same rank"),
+        ("count ?c { ?x: rose [colour = ?c] } > 2", "the roses have at least three different colours between them"),
+        ("[budget < sum ?p { ?x: food [price = ?p] }]", "the prices of the foods add up to more than its budget"),
+        ("some ?s: cube { inside+(?s, ?c); ?c: box }", "some cube is directly or indirectly inside a box"),
+        ("[start = ?s, end = ?e]; must ?e - ?s > 30", "its end is more than 30 days after its start"),
+        ("[start = ?s, end = ?e]; must ?e <= ?s + 1", "its end is at most 1 day after its start"),
+        ("[start = ?s, end = ?e]; must abs(?e - ?s) < 3", "its end is less than 3 days from its start"),
+        ("[low = ?s, high = ?e]; must abs(?e - ?s) < 3", "the gap between its high and its low is below 3"),
+    ],
+)
+def test_quantifiers_aggregates_and_dates(line, words):
+    text = f"attribute start: date; attribute end: date; concept c {{ must {line} }}"
+    assert said(text) == f"An example counts as c if {words}."
+
+
 def test_a_tree():
     assert said("predict play { if [sky = sunny, wind > 3] then no (3 of 4); else yes }") == (
         "If sky is sunny and wind is above 3, then play is no (3 of 4).\nOtherwise, play is yes."

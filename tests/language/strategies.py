@@ -96,9 +96,20 @@ simple_conditions = st.one_of(
 _OWNED = Variable("a")
 
 
+def _briefly_named(strategy):
+    """Hypothesis spells out every use of a strategy, which takes megabytes where uses are nested."""
+
+    @st.composite
+    def nested(draw):
+        return draw(strategy)
+
+    return nested()
+
+
 def _holding(inner):
     own = st.builds(c.Kind, st.just(_OWNED), sets(names)) | st.builds(c.Test, st.just(_OWNED), names, allowed)
-    owned, said = st.just(_OWNED) | variables, tuples(inner | own | st.builds(c.value_of, variables, names, variables))
+    owned, inner = st.just(_OWNED) | variables, _briefly_named(inner)
+    said = _briefly_named(tuples(inner | own | st.builds(c.value_of, variables, names, variables)))
     aggregates = st.builds(c.Aggregate, st.sampled_from(["count", *get_args(c.AggregateFunction)]), owned, said)
     return st.one_of(
         st.builds(c.Comparison, aggregates, signs, aggregates | _calculations(aggregates | numbers)),

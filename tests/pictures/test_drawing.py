@@ -22,6 +22,14 @@ def test_marks_differ_by_line_and_label():
     assert styles == {"solid": "must on", "dotted": "must not near", "dashed": "usually by"}
 
 
+def test_a_quantifier_is_written_out_and_a_chain_is_an_arrow(texts):
+    line = "every ?t: triangle { inside(?t, ?c); ?c: circle [colour = red, size > 3]; not touches(?t, ?c) }"
+    data = cl.parse(f"concept c {{ must on+(?a, ?b); must {line} }}; ask c {{ on(a, b); t: triangle }}")
+    seen = texts(cl.draw(data.blocks[0]).svg)
+    assert "must on+" in seen and f"must {line}" in " ".join(seen)
+    assert "✗ not met: every" in " ".join(texts(cl.draw(data.examples[0], model=cl.load(data)).svg))
+
+
 def test_a_lesson_shows_every_example_and_every_link(arch, texts):
     seen = texts(cl.draw(arch).svg)
     assert set(arch.names) <= set(seen)

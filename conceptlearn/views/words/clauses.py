@@ -17,7 +17,7 @@ from conceptlearn.core.quantifiers import as_extreme
 from conceptlearn.core.terms import IT, Term, Variable
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.views.words.quantified import Scope
-from conceptlearn.views.words.relations import link_verb
+from conceptlearn.views.words.relations import is_date, link_verb
 from conceptlearn.views.words.traits import adjective, allowed, described, noun
 
 
@@ -242,7 +242,8 @@ class Speaker:
         shared = [variable for variable in said.variables(condition) if variable in self._chosen]
         new = listed([self.thing(variable, left) for variable in shared if self._is_new(variable)])
         names: dict[Term, str] = {variable: self.thing(variable, left) for variable in [IT, *shared]}
-        clause = Scope(self.vocabulary, names, self._has_it).clause(condition)
+        dates = [term for term, link in self._measures.items() if term in names and is_date(link.name, self.vocabulary)]
+        clause = Scope(self.vocabulary, names, self._has_it, dates=dates).clause(condition)
         return f"there is {new} for which {clause}" if new else clause
 
     def _counted(self, subject: Term, count: Count, name: str) -> str:

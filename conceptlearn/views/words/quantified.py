@@ -7,7 +7,7 @@ still said, as a clause of its own after "for which".
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, assert_never
 
@@ -60,6 +60,8 @@ class Scope:
     nouns: Mapping[Term, str] = field(default_factory=dict)
     pronoun: Term | None = None
     """The quantified variable that "it" means."""
+    dates: Collection[Term] = ()
+    """Those of the named things that are dates."""
 
     def clause(self, condition: Condition) -> str:
         if extreme := as_extreme(condition):
@@ -273,7 +275,25 @@ class Scope:
             whose = f" of {values[1]}" if values[1] else ""
             return f"the {plural(values[0])}{whose} add up to {_TOTALS[sign]}{self._amount(right)}"
         first, second = self._amount(left, is_whole=True), self._amount(right, is_whole=True)
-        return self._predication(comparison) or f"{first} is {traits.SIGNS[sign]}{second}"
+        return self._predication(comparison) or self._days(comparison) or f"{first} is {traits.SIGNS[sign]}{second}"
+
+    def _days(self, comparison: Comparison) -> str:
+        """The days from one date to another: "its end is more than 30 days after its start"."""
+        match comparison:
+            case Comparison(Arithmetic(later, "-" | "abs" as way, earlier), sign, int() | float() as days):
+                pass
+            case Comparison(later, sign, Arithmetic(earlier, "+" as way, int() | float() as days)):
+                pass
+            case _:
+                return ""
+        if days <= 0 or not (self._is_date(later) and self._is_date(earlier)):
+            return ""
+        span = f"{_TOTALS[sign]}{value(days)} {'day' if days == 1 else 'days'}"
+        return f"{self._amount(later)} is {span} {'from' if way == 'abs' else 'after'} {self._amount(earlier)}"
+
+    def _is_date(self, expression: said.Expression) -> bool:
+        measure = as_measure(expression)
+        return is_date(measure.attribute, self.vocabulary) if measure else expression in self.dates
 
     def _amount(self, expression: said.Expression, is_whole: bool = False) -> str:
         match expression:
