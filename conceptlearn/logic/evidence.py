@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from itertools import pairwise
@@ -10,6 +10,7 @@ from typing import Any
 
 from conceptlearn.core.conditions import Condition, Link, substituted
 from conceptlearn.core.definitions import Rule
+from conceptlearn.core.english import listed
 from conceptlearn.core.quantifiers import as_all, as_extreme
 from conceptlearn.core.quoting import counted
 from conceptlearn.core.terms import Term, Variable
@@ -58,8 +59,7 @@ class ProofReader:
             return Proof(condition, expand=partial(_proofs_of_matches, evidence))
         if isinstance(step, CompareTerms) and step.aggregates:
             matches = [match for one in step.aggregates for match in self._evidence[one]]
-            remark = " and ".join(map(self._figure, step.aggregates))
-            return Proof(condition, remark=remark, expand=partial(_proofs_of_matches, matches))
+            return Proof(condition, remark=self._figures(step.aggregates), expand=partial(_proofs_of_matches, matches))
         if not isinstance(step, Choose):
             return proof_from(condition, evidence)
         if isinstance(evidence, int):
@@ -68,8 +68,17 @@ class ProofReader:
             condition, option=step.predicate.clauses.index(evidence.clause), expand=ProofReader(evidence).proofs
         )
 
-    def _figure(self, step: Reduce) -> str:
-        return f"the {step.aggregate.function} is {spell_bounds(as_bounds(resolved(step.args[-1], self._env)))}"
+    def _figures(self, steps: Sequence[Reduce]) -> str:
+        """Such as "the sum is 4", or "the counts are 2 and 1"."""
+        figures: dict[str, list[str]] = {}
+        for step in steps:
+            result = as_bounds(resolved(step.args[-1], self._env))
+            figures.setdefault(step.aggregate.function, []).append(spell_bounds(result))
+        plurals = {"least": "least values", "greatest": "greatest values"}
+        return " and ".join(
+            f"the {plurals.get(name, f'{name}s')} are {listed(its)}" if its[1:] else f"the {name} is {its[0]}"
+            for name, its in figures.items()
+        )
 
     def links(self) -> list[Proof]:
         """For a use of a chain's rule, the proofs of all its links from first to last."""

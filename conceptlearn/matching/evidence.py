@@ -82,11 +82,13 @@ def _said(index: Index, table: Bindings, condition: Condition, bindings: list[di
         case Link() | Comparison() | Not() | Count() if is_quantified(condition):
             return _quantified(index, table, condition)
         case Link() | Comparison():
-            undecided = meets(index, table, [condition], possibly=True).tolist()
-            pairs = zip(bindings, undecided, strict=True)
+            undecided = meets(index, table, [condition], possibly=True)
+            values = [""] * len(table)
+            if isinstance(condition, Link):
+                filled_in(values, table, np.flatnonzero(undecided), lambda it: _unknown_values(index, it, condition))
             return (
-                _unknowns(binding, condition) if is_undecided else _denied(condition, binding)
-                for binding, is_undecided in pairs
+                value or _unknowns(binding, condition) if is_undecided else _denied(condition, binding)
+                for binding, is_undecided, value in zip(bindings, undecided.tolist(), values, strict=True)
             )
         case Kind() | Test() if _is_left_to_rules(index, condition):
             pairs = zip(bindings, meets(index, table, [condition], possibly=True).tolist(), strict=True)
@@ -400,8 +402,13 @@ def _doubtful_match(
 
 
 def _unknown_links(index: Index, table: Bindings, link: Link) -> list[str]:
-    bindings = table.spelled(index)
-    told = [f"it is unknown whether {substituted(link, binding)}" for binding in bindings]
+    pairs = zip(_unknown_values(index, table, link), table.spelled(index), strict=True)
+    return [said or f"it is unknown whether {substituted(link, binding)}" for said, binding in pairs]
+
+
+def _unknown_values(index: Index, table: Bindings, link: Link) -> list[str]:
+    """For each row, that the link is an attribute whose value is stated as unknown; empty where it is not."""
+    bindings, told = table.spelled(index), [""] * len(table)
     is_value = len(link.args) == 2 and link.name in index.vocabulary.attributes and not index.asks(link)
     if is_value and {IT, *table.columns}.issuperset(variables_in(link.args[0])):
         test = Test(link.args[0], link.name, IsUnknown())

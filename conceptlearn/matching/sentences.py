@@ -25,6 +25,11 @@ def reworded(sentence: str, term: Term, subject: str) -> str | None:
     return subject + sentence.removeprefix(spell(term)) if sentence.startswith(f"{spell(term)} ") else None
 
 
+def ending_in(sentence: str, term: Term, ending: str) -> str | None:
+    """The sentence with a fuller object, if it ends with the term."""
+    return sentence.removesuffix(spell(term)) + ending if sentence.endswith(f" {spell(term)}") else None
+
+
 def has(subject: Term, attribute: str, value: Term) -> str:
     return f"{name_of(subject)} has {spell_name(attribute)} {spell(value)}"
 

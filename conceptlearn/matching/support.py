@@ -32,7 +32,7 @@ from conceptlearn.matching.index import Index
 from conceptlearn.matching.matches import asked, first_few, members, ordered_matches, paths, witness
 from conceptlearn.matching.planner import aggregator, meets
 from conceptlearn.matching.reasons import described, spell_bounds, stated
-from conceptlearn.matching.sentences import Things, fact, name_of, path, reworded
+from conceptlearn.matching.sentences import Things, ending_in, fact, name_of, path, reworded
 
 MAX_FACTS_TOLD = 3
 
@@ -139,7 +139,8 @@ def example(index: Index, table: Bindings, count: Count) -> list[str]:
     told = []
     for binding, facts in zip(first.spelled(index), support_of_all(index, first, count.conditions), strict=True):
         term = binding[count.variable]
-        told.append(reworded(facts, term, things.the(term)) or facts or things.is_one(term, binding))
+        said = reworded(facts, term, things.the(term)) or ending_in(facts, term, things.the(term))
+        told.append(said or facts or things.is_one(term, binding))
     return by_row(len(table), first.goals, told)
 
 

@@ -244,6 +244,7 @@ def test_each_database_calculates_with_orders_and_dates(database):  # noqa: F811
         ("sum ?p { ?x [price = ?p] } > 3", "ranges over objects"),
         ("all ?x have the same colour", "ranges over objects"),
         ("exactly 2 ?x: cube", "not about the columns"),
+        ("[low = ?a, high = ?b]; must abs(?a - ?b) < 2", "declare `attribute low: number`"),
         ("next+(?it, ?x)", "not about the columns"),
     ],
 )

@@ -111,6 +111,7 @@ def test_a_proof_gives_the_figure_and_the_path():
         "    price(c, 4)  # stated",
     ]
     assert proof("treat(b3)")[2].endswith("# the greatest is at least 50")
+    assert proof("more ?x: food than ?y: tool")[0].endswith("# the counts are 3 and 1")
     assert proof("in+(b1, s)") == ["in+(b1, s)  # by 2 links", "  in(b1, aisle)  # stated", "  in(aisle, s)  # stated"]
 
 

@@ -38,6 +38,7 @@ def verdict_of(lines, scene):
         ("every ?x: tool { ?x [fragile = no] }", "a: tool [fragile = yes]", "the tool a has fragile = yes"),
         ("every ?x: t { parent(?x, ?y) }", "a: t", "the t a breaks it: there is no such object"),
         ("no ?x: cube [colour = blue]", "a: cube [colour = blue]", "a is a cube with colour = blue"),
+        ("no ?x: tool { holds(bag, ?x) }", "a: tool; holds(bag, a)", "bag holds the tool a"),
         ("more ?x: square than ?y: circle", "a, b: square; p, q, r: circle", "there are 2 squares and 3 circles"),
         ("exactly 2 ?x: box", "c, b, a: box", "there are 3 boxes (a, b, c), not exactly 2"),
         ("at most 2 ?x: box", "a, b, c, d, e, f, g: box", "there are 7 boxes (a, b, c, d, e and 2 more), more than 2"),
@@ -94,7 +95,11 @@ def test_why_it_is_broken(lines, scene, said):
     [
         (INSIDE, "t: triangle; c: circle; inside(t, c)", "`every` holds for 1 triangle (t)"),
         (INSIDE, "c: circle", f"`{INSIDE}` holds because there is no triangle"),
-        (DEEP, "s: square; c: circle; inside(s, m); inside(m, c)", "the square s is inside m, which is inside c"),
+        (
+            DEEP,
+            "s: square; c: circle; inside(s, m); inside(m, c)",
+            "the square s is inside m, which is inside the circle c",
+        ),
         (
             "parent+(a, d)",
             "parent(a, b); parent(b, c); parent(c, d); parent(a, c)",
@@ -127,6 +132,11 @@ def test_why_it_is_met(lines, scene, said):
 )
 def test_which_unknown_it_turns_on(lines, scene, said):
     assert verdict_of(lines, scene).reason.endswith(f"` turns on an unknown ({said})")
+
+
+def test_an_unknown_that_a_variable_takes_is_named_by_its_owner():
+    reason = verdict_of("?x [end = ?e]; must ?e - 2024-01-01 > 3", "a [end = ?]").reason
+    assert "`must end(?x, ?e)` turns on an unknown (the end of a is unknown)" in reason
 
 
 def test_past_its_limits_a_reason_says_less_and_nothing_false(monkeypatch):

@@ -32,6 +32,7 @@ from conceptlearn.core.conditions import (
 )
 from conceptlearn.core.errors import NotExpressible
 from conceptlearn.core.notation import Notation
+from conceptlearn.core.quoting import spell_name
 from conceptlearn.core.terms import IT, Term, Variable, magnitude, sort_key
 from conceptlearn.core.vocabulary import AttributeDomain
 from conceptlearn.exporters.rowwise.checks import (
@@ -266,6 +267,10 @@ class Translator:
         left, right = self._value(expression.left, scope), self._value(expression.right, scope)
         if scale := _DATED_RESULTS.get((left.scale, expression.sign, right.scale)):
             return Calculation(left, expression.sign, right, scale)
+        for side in left, right:
+            if isinstance(side, Cell) and self._domain(side.column).type == "any" and side.scale == "name":
+                name = spell_name(side.column)
+                raise NotExpressible(f"`{expression}` needs a type: declare `attribute {name}: number`, or `date`")
         if expression.sign == "%" or {left.scale, right.scale} != {"number"}:
             raise NotExpressible(f"`{expression}` is not +, -, *, / or abs on numbers, or a count of days")
         return Calculation(left, expression.sign, right)
