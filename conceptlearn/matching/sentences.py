@@ -102,7 +102,7 @@ class Things:
                 return self._is_known(subject)
             case Link(_, (subject, value)) if is_attribute and subject == variable and self._is_known(value):
                 self._traits.append(condition)
-            case Link(name, (first, last)) if not (is_attribute or self._link) and _verb(condition.repeated or name):
+            case Link(name, (first, last)) if not (is_attribute or self._link):
                 if variable not in (first, last) or not self._is_known(last if first == variable else first):
                     return False
                 self._link = condition
@@ -146,11 +146,14 @@ class Things:
     def there_are(self, number: Bounds | None, binding: Binding, names: str = "") -> str:
         """A sentence that says how many there are. The `names` follow the things that they name."""
         things, is_plural = self.so_many(number, binding) + names, number not in (None, _ONE)
-        if not (self.has_link and (link := self._link) and (verb := _verb(link.repeated or link.name))):
+        if not (self.has_link and (link := self._link)):
             return f"there {'are' if is_plural else 'is'} {things}"
         things = {"no object": "nothing", "no other object": "nothing else"}.get(things, things)
         first, last = (name_of(replaced(arg, binding)) for arg in link.args)
         reach = ", directly or through others" if link.repeated else ""
+        if not (verb := _verb(name := link.repeated or link.name)):
+            ends = f"from {first} to {things}" if link.args[1] == self.variable else f"to {last} from {things}"
+            return f"{spell_name(name)} leads {ends}{reach}"
         if link.args[1] == self.variable:
             return f"{first} {verb.said()} {things}{reach}"
         if link.name in self._vocabulary.symmetric:

@@ -136,6 +136,7 @@ def test_the_comments(body, words, doubt):
         ("rule t(?x) if p+(?x, ?y), ?y: A", "any number of times"),
         ("rule t(?x) if sum ?s { p(?x, ?y); size(?y, ?s) } > 2", "works out `sum"),
         ("rule t(?x) if more ?y where { p(?x, ?y) } than ?z where { q(?x, ?z) }", "works out `count"),
+        ("rule t(?x) if ?x has the greatest size", "compares the values of several things"),
         ("rule t(?x) if size(?x, ?s), abs(?s - 2) < 1", "calculates"),
         ("rule t(?x) if greatest ?s { size(?x, ?s) } > 2", "works out `greatest"),
         ("rule t(?x, ?y) if p(?x, ?y)", "2 arguments"),

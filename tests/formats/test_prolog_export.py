@@ -159,6 +159,7 @@ def test_prolog_rules_stay_in_their_own_file(tmp_path, capsys):
         ("concept f(?x) { must on(?a, ?b) }", "no link ties"),
         ("rule f() if [sky = sunny]", "the example itself"),
         ("rule f(?x) if p(?x), not q(?x, ?y), not r(?y)", r"no link gives \?y a value"),
+        ("rule f(?x) if p(?x), every ?y { q(?x, ?y) }", r"no link gives \?y a value"),
         ("rule f(?x) if length(?x, 2)", "length/2 .* reserves"),
         ("rule f(?x) if at least 2 ?y { p(?x, ?y); f(?y) }", "counts its own results"),
         ("rule f(?x) if p(?x, ?y)\na [p = ?]", "no unknown value"),

@@ -52,6 +52,7 @@ _Option = Callable[[set[Variable]], list[str]]
 class Unbound(NotExpressible):
     def __init__(self, variable: Variable) -> None:
         super().__init__(f"no link gives {variable} a value, and Prolog has no list of all objects to try")
+        self.variable = variable
 
 
 class Calls(NamedTuple):
@@ -168,7 +169,10 @@ class ClauseWriter:
         if aggregate.variable in self._values:
             self._values.add(it)
         inside = set(bound)
-        goal = _joined(self._conjunction(conditions, inside, bound | {it}))
+        try:
+            goal = _joined(self._conjunction(conditions, inside, bound | {it}))
+        except Unbound as error:
+            raise Unbound(aggregate.variable if error.variable == it else error.variable) from None
         if it not in inside:
             raise Unbound(aggregate.variable)
         if aggregate.function not in ("least", "greatest"):

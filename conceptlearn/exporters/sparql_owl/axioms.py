@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NoReturn
 
 from conceptlearn.core.bias import Signature
-from conceptlearn.core.conditions import Aggregate, Comparison, Kind, Link, OneOf, atoms, predicates
+from conceptlearn.core.conditions import Aggregate, Comparison, Kind, Link, OneOf, all_variables, atoms, predicates
 from conceptlearn.core.definitions import Rule
 from conceptlearn.core.errors import NotExpressible
+from conceptlearn.core.quantifiers import is_invented
 from conceptlearn.core.terms import Term, Variable, spell
 from conceptlearn.exporters.sparql_owl.class_expressions import inverse, listing, named
 from conceptlearn.exporters.sparql_owl.definition import ExportedConcept
@@ -40,7 +41,9 @@ class NamingUnfolder(Unfolder):
         return self.edge(start, PathStep(name), end)
 
     def aggregate(self, aggregate: Aggregate, scope: Mapping[Variable, Term]) -> NoReturn:
-        raise NotExpressible(f"it works out `{aggregate}`, and OWL can only compare a count with a constant")
+        is_implicit = any(map(is_invented, all_variables(aggregate.conditions)))
+        what = "compares the values of several things" if is_implicit else f"works out `{aggregate}`"
+        raise NotExpressible(f"it {what}, and OWL can only compare a count with a constant")
 
     def holds_literals(self, name: str) -> bool:
         return name in self.vocabulary.attributes or any(
