@@ -19,6 +19,9 @@ _QUANTIFIERS = {
     r"at least|at most|exactly|more than|fewer than": "a count is written as in 'at least 2 ?x { ?x: brick }'",
     r"every|each|all|for all|forall": "a demand on every object is written as in 'every ?x: brick { on(?x, ?y) }'",
 }
+_AGGREGATES = {"max(?:imum)?": "greatest", "min(?:imum)?": "least", "average|avg": "mean", "total": "sum"}
+_EXTREMES = {"biggest|highest|most|max(?:imum)?": "greatest", "lowest|min(?:imum)?": "least"}
+_NUMERALS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
 _TOKEN = rf"{_TERM}|:-|<-|[=!<>\\]=|=[<>]|<>|&&|\|\||\\\+|\S|$"
 
 
@@ -57,7 +60,7 @@ class Rewrite(NamedTuple):
 
 def rewrites(draft: Draft) -> Iterator[Rewrite]:
     """The likeliest first."""
-    for family in _headings, _prolog, _amounts, _sentences, _choices, _attributes, _signs, _guesses:
+    for family in _headings, _prolog, _amounts, _quantifiers, _sentences, _choices, _attributes, _signs, _guesses:
         yield from family(draft)
 
 
@@ -200,6 +203,24 @@ def _amounts(draft: Draft) -> Iterator[Rewrite]:
 def _two_comparisons(found: re.Match[str]) -> str:
     low, first, middle, second, high = found.groups()
     return f"{middle} {first.replace('<', '>')} {low}, {middle} {second} {high}"
+
+
+def _quantifiers(draft: Draft) -> Iterator[Rewrite]:
+    if not draft.is_of_conditions:
+        return
+    functions = "the aggregates are 'count', 'sum', 'mean', 'least' and 'greatest'"
+    for words, function in _AGGREGATES.items():
+        yield from _at_fault(draft, rf"\b(?:{words})(?= \?)", function, functions)
+    for words, end in _EXTREMES.items():
+        yield from _at_fault(draft, rf"(?<= has )(?:the )?(?:{words}|{end})\b", f"the {end}", "")
+    yield from _at_fault(draft, r"\b(?:for ?all|for each|each)(?= \?)", "every", "")
+    yield from _at_fault(draft, r"\b(?:there (?:is|exists)|exists|any)(?= \?)", "some", "")
+    yield from _at_fault(draft, r"(?<= have )(?:same|equal)\b", "the same", "")
+    yield from _at_fault(draft, r"(?<= have )(?:a different|distinct|unique)\b", "different", "")
+    numeral = rf"\b(?:{'|'.join(_NUMERALS)})(?= \?)"
+    yield from _at_fault(draft, numeral, lambda it: str(_NUMERALS.index(it[0].lower())), "a count is written in digits")
+    chain = "a link that is followed one or more times ends in '+'"
+    yield from _at_fault(draft, rf"({_NAME})\*(\({_TERM}, ?{_TERM}\))", r"\1+\2", chain)
 
 
 def _sentences(draft: Draft) -> Iterator[Rewrite]:

@@ -60,6 +60,8 @@ WARNINGS = [
     ("rule p(?x) if q(^?X)", "'?x'"),
     ("concept a { must on(^left, top) }", "'?left', '?top'"),
     ("concept a { must on(?top, ?b); must ?top: brick; must ^?tpo: red }", "'?top'"),
+    ("concept ^a { must sum ?p > 3 }", "nothing in the braces of 'sum' gives '?p' a value"),
+    ("rule ^r if not { greatest ?q { ?x [h = ?p] } > 2 }", "'greatest ?q { ?item [price = ?q] }'"),
     ("p(X) :^-", "Prolog"),
     ("rule p(?x) if q(?x), ^not(r(?x))", "'not p(?x)'"),
     ("positive a ^#1 { x: brick }", "starts a comment"),
@@ -86,6 +88,7 @@ SOUND = [
     "positive a p { cup: mug }; negative a like p { cap: hat }",
     "positive table p { x: slab }; positive stool p { x: disc }",
     "concept a { must inside+(?a, ?b); must inside(?b, ?c); must inside(?c, ?a) }",
+    "concept a { must count ?x > 2; must sum ?n { ?x: box; ?n = count ?y { in(?y, ?x) } } > 3 }",
     "format 1; " + scenes("x: brick", "x: Brick"),
 ]
 

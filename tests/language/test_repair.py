@@ -103,6 +103,16 @@ IN_A_CONCEPT = [
     ("must ?a [c in {red, blue}]", "must ?a [c in red | blue]"),
     ("must ?a [h between 1 and 3]", "must ?a [h in 1..3]"),
     ("must ?a [h <> 3]", "must ?a [h != 3]"),
+    ("must max ?p { ?x [h = ?p] } > 2", "must greatest ?p { ?x [h = ?p] } > 2"),
+    ("must 2 < average ?p { ?x [h = ?p] }", "must 2 < mean ?p { ?x [h = ?p] }"),
+    ("must ?x has the biggest size", "must ?x has the greatest size"),
+    ("must ?x has least size", "must ?x has the least size"),
+    ("must for all ?x: cube { on(?x, ?y) }", "must every ?x: cube { on(?x, ?y) }"),
+    ("must exists ?x: cube", "must some ?x: cube"),
+    ("must all ?c: card have same suit", "must all ?c: card have the same suit"),
+    ("must all ?c: card have distinct rank", "must all ?c: card have different rank"),
+    ("must exactly two ?x: cube", "must exactly 2 ?x: cube"),
+    ("must on*(?a, ?b)", "must on+(?a, ?b)"),
 ]
 
 REPAIRS = [

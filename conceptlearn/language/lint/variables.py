@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 from conceptlearn.core.conditions import (
@@ -11,6 +11,7 @@ from conceptlearn.core.conditions import (
     Not,
     arguments_of,
     atoms,
+    inner,
     operands,
     variables,
     variables_in,
@@ -39,7 +40,11 @@ def warn(usage: Usage) -> None:
         slips = [*_unmarked(uses, usage, isinstance(defined, Rule)), *_misspelt(uses)]
         for term, message in slips:
             page.warn(next(find_word(page.text, spell(term), statement.at, len(page.text)), statement.at), message)
-        others = chain(_tied_negations(defined.head, conditions), _unbound_comparisons(defined.head, conditions))
+        others = chain(
+            _tied_negations(defined.head, conditions),
+            _unbound_comparisons(defined.head, conditions),
+            _empty_aggregates(conditions),
+        )
         for message in () if slips else others:
             page.warn(statement.at, message)
 
@@ -96,3 +101,13 @@ def _unbound_comparisons(head: Sequence[Term], conditions: Sequence[Condition]) 
     given = {v for it in parts if it not in ordered for v in variables(it)}.union(variables_in(*head))
     for variable in dict.fromkeys(v for it in ordered for v in variables(it) if v not in given):
         yield f"{shown(variable)} is compared, but no attribute or link gives it a value"
+
+
+def _empty_aggregates(conditions: Iterable[Condition]) -> Iterator[str]:
+    """A count may range over all the objects, but nothing else can be worked out from those."""
+    for condition in conditions:
+        for it in condition.aggregates if isinstance(condition, Comparison) else ():
+            if it.function != "count" and all(it.variable not in variables(part) for part in it.conditions):
+                example = f"{it.function} {it.variable} {{ ?item [price = {it.variable}] }}"
+                yield f"nothing in the braces of '{it.function}' gives {shown(it.variable)} a value, as in '{example}'"
+        yield from _empty_aggregates(inner(condition))
