@@ -59,6 +59,11 @@ def test_rules(body, words):
         ("all ?c: card have different rank", "no two cards have the same rank"),
         ("count ?c { ?x: rose [colour = ?c] } > 2", "the roses have at least three different colours between them"),
         ("[budget < sum ?p { ?x: food [price = ?p] }]", "the prices of the foods add up to more than its budget"),
+        ("?t = sum ?p { ?x [price = ?p] }; must ?t >= 90", "the prices add up to at least 90"),
+        (
+            "some ?b: box { ?n = count ?x { in(?x, ?b) }; ?n > 2 }",
+            "there is a box for which at least three things are in it",
+        ),
         ("some ?s: cube { inside+(?s, ?c); ?c: box }", "some cube is directly or indirectly inside a box"),
         ("[start = ?s, end = ?e]; must ?e - ?s > 30", "its end is more than 30 days after its start"),
         ("[start = ?s, end = ?e]; must ?e <= ?s + 1", "its end is at most 1 day after its start"),

@@ -16,6 +16,7 @@ from conceptlearn.core.english import listed, value, words
 from conceptlearn.core.quantifiers import as_extreme
 from conceptlearn.core.terms import IT, Term, Variable
 from conceptlearn.core.vocabulary import Vocabulary
+from conceptlearn.views.words.nesting import without_named_results
 from conceptlearn.views.words.quantified import Scope
 from conceptlearn.views.words.relations import is_date, link_verb
 from conceptlearn.views.words.traits import adjective, allowed, described, noun
@@ -25,7 +26,7 @@ class Speaker:
     """`known` gives the words for the head's variables. In a scene, things that play one part become a plural."""
 
     def __init__(self, description: Description, vocabulary: Vocabulary, known: Mapping[Term, str]) -> None:
-        conditions, self._are_distinct = description.conditions, description.of_scene
+        conditions, self._are_distinct = without_named_results(description.conditions, known), description.of_scene
         self._chosen = {IT, *description.variables}
         self.conditions, self.vocabulary, self.names = list(conditions), vocabulary, {IT: "it", **known}
         self.twins: dict[Term, list[Variable]] = (

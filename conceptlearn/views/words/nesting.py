@@ -11,14 +11,19 @@ from conceptlearn.core.conditions import (
     Comparison,
     Condition,
     Count,
+    Expression,
     Link,
     Not,
     OneOf,
+    arguments_of,
     atoms,
+    operands,
     outside_aggregates,
     shared_variables,
     substituted,
     variables,
+    variables_in,
+    with_operands,
 )
 from conceptlearn.core.quantifiers import some
 from conceptlearn.core.terms import Compound, Term, Variable
@@ -46,7 +51,7 @@ def as_measure(expression: object) -> Measure | None:
 
 def nested(conditions: Sequence[Condition], known: Collection[Term], vocabulary: Vocabulary) -> list[Condition]:
     """The same conjunction, in which the only variables outside braces are the `known` ones."""
-    left, found = _with_measures(conditions, known, vocabulary), []
+    left, found = _with_measures(without_named_results(conditions, known), known, vocabulary), []
     new = {variable for variable in shared_variables(left) if variable not in known}
     for choice in (condition for condition in left if isinstance(condition, OneOf)):
         # What only one choice mentions is chosen in each of its options.
@@ -63,6 +68,26 @@ def nested(conditions: Sequence[Condition], known: Collection[Term], vocabulary:
         nearest = min(group, key=lambda it: not (isinstance(it, Link) and any(arg in known for arg in it.args)))
         found.append(some(next(variable for variable in variables(nearest) if variable in own), tuple(group)))
     return found
+
+
+def without_named_results(conditions: Sequence[Condition], known: Collection[Term]) -> list[Condition]:
+    """`?t = sum …; ?t > 9` as `sum … > 9`, since English has no word for a number that is only compared."""
+    for equation in (it for it in conditions if isinstance(it, Comparison) and it.sign == "=" and it.aggregates):
+        for name, result in (equation.left, equation.right), (equation.right, equation.left):
+            if not isinstance(name, Variable) or name in known or name in operands(result):
+                continue
+            rest = [it for it in conditions if it is not equation]
+            uses = [it for it in rest if name in variables(it)]
+            if uses and all(isinstance(it, Comparison) and name not in variables_in(*it.aggregates) for it in uses):
+                return without_named_results([_inlined(it, name, result) for it in rest], known)
+    return list(conditions)
+
+
+def _inlined(condition: Condition, name: Variable, result: Expression) -> Condition:
+    if not isinstance(condition, Comparison) or name not in variables(condition):
+        return condition
+    left, right = (with_operands(it, lambda term: result if term == name else term) for it in arguments_of(condition))
+    return Comparison(left, condition.sign, right)
 
 
 def opposite(condition: Condition) -> Condition:
