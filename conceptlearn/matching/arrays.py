@@ -12,6 +12,10 @@ Floats: TypeAlias = NDArray[np.float64]
 
 NO_INTS: Ints = np.empty(0, np.int64)
 
+_SPARSE = 24
+_CACHED = 2**17
+"""While a table of all possible keys is no longer than this, it beats sorting even with `_SPARSE` keys to a row."""
+
 
 def ranges(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
     """Every member of every range, and before that, which range each came from.
@@ -19,8 +23,22 @@ def ranges(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
     >>> [part.tolist() for part in ranges(np.array([5, 0, 2]), np.array([2, 0, 1]))]
     [[0, 0, 2], [5, 6, 2]]
     """
-    owners = np.arange(len(counts)).repeat(counts)
-    return owners, (starts + counts - counts.cumsum()).take(owners) + np.arange(len(owners))
+    ends = counts.cumsum()
+    owners = stretch_numbers(ends)
+    members = (starts + counts - ends).take(owners)
+    members += np.arange(len(owners))
+    return owners, members
+
+
+def stretch_numbers(ends: Ints) -> Ints:
+    """For stretches that lie end to end from 0, which of them each place is in.
+
+    `np.repeat` takes twice as long over short stretches, since the processor cannot predict their lengths.
+
+    >>> stretch_numbers(np.array([2, 2, 3])).tolist()
+    [0, 0, 2]
+    """
+    return np.bincount(ends)[:-1].cumsum()
 
 
 def row_keys(columns: Sequence[Ints]) -> Ints:
@@ -38,12 +56,14 @@ def distinct_rows(columns: Sequence[Ints]) -> tuple[Ints, Ints]:
     """The first row of each kind, in sorted order, and for every row its place among those."""
     keys = row_keys(columns)
     span = int(keys.max(initial=0)) + 1
-    if span > 4 * len(keys):
+    if span > max(4 * len(keys), min(_SPARSE * len(keys), _CACHED)):
         return np.unique(keys, return_index=True, return_inverse=True)[1:]
     first = np.full(span, len(keys))
     np.minimum.at(first, keys, np.arange(len(keys)))
-    seen = first < len(keys)
-    return first[seen], (seen.cumsum() - 1)[keys]
+    seen = (first < len(keys)).nonzero()[0]
+    rows = first.take(seen)
+    first[seen] = np.arange(len(seen))
+    return rows, first.take(keys)
 
 
 def run_starts(groups: NDArray[Any]) -> Ints:

@@ -61,7 +61,7 @@ class Bindings:
         return Bindings(self.goals[rows], self.goal_scenes, {v: nodes[rows] for v, nodes in self.columns.items()})
 
     def where(self, mask: Mask) -> Bindings:
-        return self.take(np.flatnonzero(mask))
+        return self.take(mask.nonzero()[0])
 
     def plus(self, columns: Mapping[Variable, Ints]) -> Bindings:
         return Bindings(self.goals, self.goal_scenes, {**self.columns, **columns})
@@ -73,10 +73,14 @@ class Bindings:
         """Each row once, in order of goal."""
         return self.take(distinct_rows([self.goals, *self.columns.values()])[0])
 
-    def questions(self) -> tuple[Bindings, Ints]:
-        """A goal for each distinct row, whatever its goal was, and for every row its new goal."""
-        scenes = self.scenes
-        first, asked = distinct_rows([scenes, *self.columns.values()])
+    def questions(self, private: int = 0) -> tuple[Bindings, Ints]:
+        """A goal for each distinct row, whatever its goal was, and for every row its new goal.
+
+        Nodes below `private` belong to one scene, so a column of them spares comparing the scenes.
+        """
+        scenes, columns = self.scenes, list(self.columns.values())
+        implies_scenes = private > 0 and any(nodes.max(initial=0) < private for nodes in columns)
+        first, asked = distinct_rows(columns if implies_scenes else [scenes, *columns])
         return Bindings.start(scenes[first], {v: nodes[first] for v, nodes in self.columns.items()}), asked
 
     def spelled(self, index: NodeNames) -> list[dict[Variable, Term]]:

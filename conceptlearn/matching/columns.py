@@ -39,7 +39,10 @@ class ColumnRelation(Relation):
         if list(wanted) != [0]:
             return super().find(wanted, scenes)
         is_row = wanted[0] < len(self)
-        return [Hits(wanted[0] * is_row, is_row.astype(np.int64), self.scenes)]
+        return [Hits(wanted[0] * is_row, is_row.astype(np.int64), self.scenes, {})]
+
+    def column_in(self, hits: Hits, position: int) -> Ints:
+        return self.columns[position] if hits.order is self.scenes else super().column_in(hits, position)
 
 
 def coded(column: Column) -> tuple[Sequence[Term], NDArray[np.int32]]:

@@ -7,13 +7,14 @@ A table is not compiled: a column becomes a relation when a join first needs it.
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import copy
 from dataclasses import replace
-from functools import cached_property
-from itertools import chain
-from operator import itemgetter
+from functools import cached_property, reduce
+from itertools import chain, count, islice
+from operator import iconcat, itemgetter
 from typing import Protocol
 
 import numpy as np
@@ -26,12 +27,25 @@ from conceptlearn.core.quoting import CHAIN_MARK
 from conceptlearn.core.table import Column, Table
 from conceptlearn.core.terms import IT, UNKNOWN, Compound, Fact, Term, leaves, spell
 from conceptlearn.core.vocabulary import AttributeDomain, Vocabulary
-from conceptlearn.matching.arrays import NO_INTS, Ints, Mask, distinct, distinct_rows, found_in, ranges, row_keys
+from conceptlearn.matching.arrays import (
+    NO_INTS,
+    Ints,
+    Mask,
+    distinct,
+    distinct_rows,
+    found_in,
+    ranges,
+    row_keys,
+    run_starts,
+)
 from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.closure import Closure
 from conceptlearn.matching.columns import ColumnRelation, coded
 from conceptlearn.matching.relation import WORLD, NodeSet, Relation
 from conceptlearn.matching.symbols import NOBODY, Symbols
+
+_FACTS_A_BATCH = 2048
+"""Each fact is read several times, which is quicker while the batch stays in the processor's cache."""
 
 
 class Derived(Protocol):
@@ -84,29 +98,39 @@ class Index:
     def _compile(self, arguments: list[tuple[Term, ...]], scenes: list[tuple[Fact, ...]]) -> None:
         """Lay the examples' arguments, the world's facts and the scenes' facts end to end as symbols."""
         groups = [self.background.world, *scenes]
-        facts = list(chain.from_iterable(groups))
-        rows = [*arguments, *map(itemgetter(1), facts)]
         fact_scenes = np.repeat(np.arange(WORLD, len(scenes)), list(map(len, groups)))
         self._scenes = np.concatenate([np.arange(self.size), fact_scenes])
-        self._arities = np.zeros(self.size + len(facts), np.int64)
-        self._arities[self.size - len(arguments) :] = np.fromiter(map(len, rows), np.int64, len(rows))
+        names: defaultdict[str, int] = defaultdict(count().__next__)
+        links, parts = [NO_INTS], [self._interned(arguments)]
+        facts = chain.from_iterable(groups)
+        while batch := list(islice(facts, _FACTS_A_BATCH)):
+            links.append(np.fromiter(map(names.__getitem__, map(itemgetter(0), batch)), np.int64, len(batch)))
+            parts.append(self._interned(list(map(itemgetter(1), batch))))
+        arities, cells = zip(*parts, strict=True)
+        self._arities = np.concatenate([np.zeros(self.size - len(arguments), np.int64), *arities])
         self._starts = self._arities.cumsum() - self._arities
-        self._cells = self.symbols.intern_all(list(chain.from_iterable(rows)))
-        self._rows = self._group(list(map(itemgetter(0), facts)))
-        self.has_scene_facts = len(facts) > len(self.background.world) or bool(self.columns)
-        self.fact_count = len(facts) + self.size * len(self.columns)
+        self._cells = np.concatenate(cells)
+        self._rows = self._group(list(names), np.concatenate(links))
+        self.has_scene_facts = len(fact_scenes) > len(self.background.world) or bool(self.columns)
+        self.fact_count = len(fact_scenes) + self.size * len(self.columns)
         self.has_world = bool(self.background.world)
         self.has_unknowns = bool((self._cells == self.symbols.intern(UNKNOWN)).any())
         self.has_unknowns |= any(column.unknown.any() for column in self.columns.values())
         self._number_objects()
 
-    def _group(self, links: list[str]) -> dict[Signature, Ints]:
-        names = {name: i for i, name in enumerate(dict.fromkeys(links))}
+    def _interned(self, rows: list[tuple[Term, ...]]) -> tuple[Ints, Ints]:
+        """The length of each row, and the symbols of all."""
+        lengths = np.fromiter(map(len, rows), np.int64, len(rows))
+        return lengths, self.symbols.intern_all(reduce(iconcat, rows, []))
+
+    def _group(self, names: list[str], links: Ints) -> dict[Signature, Ints]:
+        """The rows of each predicate, given the number of each fact's name."""
         arities = self._arities[self.size :]
-        keys = row_keys([np.fromiter(map(names.__getitem__, links), np.int64, len(links)), arities])
-        order = np.argsort(keys, kind="stable")
-        groups = np.split(order, np.flatnonzero(np.diff(keys[order])) + 1) if links else []
-        return dict(sorted(((links[rows[0]], int(arities[rows[0]])), rows + self.size) for rows in groups))
+        keys = row_keys([links, arities])
+        # NumPy sorts short integers by radix, in linear time.
+        order = np.argsort(keys.astype(np.min_scalar_type(keys.max(initial=0))), kind="stable")
+        groups = np.split(order, run_starts(keys[order])[1:]) if names else []
+        return dict(sorted(((names[links[rows[0]]], int(arities[rows[0]])), rows + self.size) for rows in groups))
 
     def _number_objects(self) -> None:
         scenes, symbols = np.repeat(self._scenes, self._arities), self._cells
@@ -120,8 +144,7 @@ class Index:
         in_world = np.zeros(len(self.symbols), bool)
         in_world[values] = True
         in_world[symbols[scenes == WORLD]] = True
-        mentions = np.sort((scenes << 32 | symbols)[is_object])
-        mentions = mentions[np.diff(mentions, prepend=mentions[:1] - 1) != 0]
+        mentions = distinct((scenes << 32 | symbols)[is_object])
         scenes, symbols = mentions >> 32, mentions & 0xFFFFFFFF
         self._own = mentions[~in_world[symbols]]
         self.private = self.size + len(self._own)

@@ -99,7 +99,7 @@ class Flattener:
             case Link(name, (subject, value)) if name in self._attributes and not variables_in(value):
                 return self.plain(has_value(subject, name, value))
             case Link(name, args):
-                return Link(name, tuple(map(self.term, args)))
+                return Link(name, tuple(map(self.term, args))) if Compound in map(type, args) else condition
             case Kind(subject=Compound()) | Test(subject=Compound()):
                 return replace(condition, subject=self.term(condition.subject))
             case Kind() | Test() | Comparison() | Not() | Count() | OneOf():

@@ -73,15 +73,27 @@ def meets(index: Index, table: Bindings, conditions: Sequence[Condition], possib
     """For each row, whether the conditions can all be met. Their other variables are local."""
     if len(conditions) == 1 and _is_plain_test(conditions[0], table) and not index.asks(conditions[0]):
         return _passes(index, conditions[0], possibly, table)
+    if len(conditions) == 1 and (join := _closed_join(index, conditions[0], table, possibly)):
+        return solvable([join], Bindings.start(table.scenes, table.only(join.reads).columns))
     used = table.only(variable for condition in conditions for variable in variables(condition))
     if len(used.columns) < len(table.columns) and len(table) > _FEW_ROWS and len(conditions) > 1:
-        questions, asked = used.questions()
+        questions, asked = used.questions(index.private)
     else:
         questions, asked = Bindings.start(used.scenes, used.columns), None
     met = np.zeros(len(questions), bool)
     for steps in plans(index, conditions, used.columns, shared_variables(conditions), possibly):
         met |= solvable(steps, questions.where(~met) if met.any() else questions)
     return met if asked is None else met[asked]
+
+
+def _closed_join(index: Index, condition: Condition, table: Bindings, possibly: bool) -> Join | None:
+    """The one step of the plan for a link between the table's variables, such as a forbidden one."""
+    if not isinstance(condition, Link) or condition.repeated or index.asks(condition):
+        return None
+    if not all(arg in table.columns for arg in condition.args):
+        return None
+    pattern = Pattern(index, condition.args, frozenset(table.columns), possibly and index.has_unknowns)
+    return Join(index.relation(condition.name, len(condition.args), possibly), pattern)
 
 
 def _is_plain_test(condition: Condition, table: Bindings) -> bool:
@@ -190,6 +202,8 @@ class _Planner:
         for test in plain:
             if isinstance(test, Kind | Test) and test.subject not in self.bound:
                 self.properties[test.subject].append(holders(index, test, possibly))
+        objects = len(index.objects) + 1
+        self.shares = {v: prod([min(1, it.size / objects) for it in sets]) for v, sets in self.properties.items()}
         self.kept_apart: list[Variable] = []
         self.steps: list[PlanStep] = []
 
@@ -210,7 +224,9 @@ class _Planner:
 
     def _is_settled(self, variable: Variable) -> bool:
         """Bound, and not to an unknown that a later link could still make definite."""
-        later: list[Link | Unpacking] = [*self.links, *self.unpackings] if self.unknowns_match else []
+        if not self.unknowns_match:
+            return variable in self.bound
+        later: list[Link | Unpacking] = [*self.links, *self.unpackings]
         return variable in self.bound and not any(variable in link.args for link in later)
 
     def _test_what_is_settled(self) -> None:
@@ -347,9 +363,7 @@ class _Planner:
 
     def _add_join(self, relation: Relation | Closure, args: Sequence[Term]) -> None:
         fresh = [(at, arg) for at, arg in enumerate(args) if isinstance(arg, Variable) and arg not in self.bound]
-        wanted = sorted(
-            ((at, allowed) for at, arg in fresh for allowed in self.properties[arg]), key=lambda pair: pair[1].size
-        )
+        wanted = [(at, allowed) for at, arg in fresh for allowed in self.properties[arg]]
         pattern = self._pattern(args)
         if not self.unknowns_match:
             subjects = {arg for _, arg in fresh}
@@ -361,8 +375,7 @@ class _Planner:
 
     def _share(self, variable: Variable) -> float:
         """About what share of the objects could stand for the variable."""
-        objects = len(self.index.objects) + 1
-        return prod([min(1, allowed.size / objects) for allowed in self.properties[variable]])
+        return self.shares.get(variable, 1)
 
     def _growth(self, link: Link) -> float:
         """About how many rows the link makes of one."""

@@ -53,8 +53,13 @@ def _rows_allowed(index: Index, column: Column, allowed: Allowed, possibly: bool
 
 def _holders(index: Index, condition: Kind | Test, possibly: bool) -> NodeSet:
     relation, passing = _passing(index, condition, possibly)
-    if relation.value_by_subject is not None and not possibly and not _derived_kinds(index, condition):
-        return NodeSet(np.append(passing, False), int(relation.value_counts @ passing), relation.value_by_subject)
+    if not possibly and not _derived_kinds(index, condition):
+        if (bits := relation.value_bits) is not None:
+            mask = (bits & sum(1 << code for code in passing.nonzero()[0].tolist())) != 0
+            mask[index.unknown : index.unknown + 1] = False
+            return NodeSet(mask, int(relation.value_counts @ passing))
+        if relation.value_by_subject is not None:
+            return NodeSet(np.append(passing, False), int(relation.value_counts @ passing), relation.value_by_subject)
     rows = property_rows(index, condition, possibly)
     found = index.node_set(rows.columns[0], rows.scenes)
     found.mask[index.unknown] = possibly

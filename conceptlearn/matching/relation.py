@@ -7,12 +7,25 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from conceptlearn.matching.arrays import NO_INTS, Ints, Mask, distinct, distinct_rows, found_in, ranges
+from conceptlearn.matching.arrays import (
+    NO_INTS,
+    Ints,
+    Mask,
+    distinct,
+    distinct_rows,
+    found_in,
+    ranges,
+    row_keys,
+    stretch_numbers,
+)
 
 WORLD = -1
 """The scene of a fact that every example shares."""
 
+_MAX_BITS = 64
+"""A bitmap index has one machine word for each node."""
 _FEW_NEIGHBOURS = 3
 """With more rows a key than this, a second key position saves more filtering than its index costs."""
 
@@ -23,15 +36,23 @@ class Hits(NamedTuple):
     starts: Ints
     counts: Ints
     order: Ints
+    clustered: dict[int, Ints]
+    """Those of the relation's columns that have been put in this order. `Relation.column_in` adds to them."""
 
     def pairs(self) -> tuple[Ints, Ints]:
         queries, places = ranges(self.starts, self.counts)
         return queries, self.order.take(places)
 
-    def narrowed(self, places: Ints) -> Hits:
-        """Only the rows at these places of `order`."""
-        starts = places.searchsorted(self.starts)
-        return Hits(starts, places.searchsorted(self.starts + self.counts) - starts, self.order.take(places))
+    def among(self, places: Ints) -> tuple[Ints, Ints]:
+        """The pairs of a query and a place in its stretch, for these ascending places of `order` only."""
+        ends = self.starts + self.counts
+        last = places.searchsorted(ends)
+        if self.starts[0] == 0 and ends[-1] == len(self.order) and (self.starts[1:] == ends[:-1]).all():
+            # The stretches lie end to end, as when every scene asks for its facts, so each place has one query.
+            return stretch_numbers(last), places
+        first = places.searchsorted(self.starts)
+        queries, at = ranges(first, last - first)
+        return queries, places.take(at)
 
 
 class _Lookup:
@@ -39,16 +60,19 @@ class _Lookup:
 
     def __init__(self, keys: Ints, rows: Ints) -> None:
         order = np.argsort(keys, kind="stable")
-        self._keys, self._order = keys[order], rows[order]
-        span = int(self._keys[-1]) + 2
-        self._counts = np.bincount(keys, minlength=span) if span <= 16 * len(keys) + 4096 else None
-        self._starts = NO_INTS if self._counts is None else self._counts.cumsum() - self._counts
+        self._order = rows[order]
+        self._clustered: dict[int, Ints] = {}
+        span = int(keys[order[-1]]) + 2
+        is_dense = span <= 16 * len(keys) + 4096
+        self._offsets = np.bincount(keys + 1, minlength=span + 1).cumsum() if is_dense else None
+        self._keys = NO_INTS if is_dense else keys[order]
 
     def find(self, keys: Ints) -> Hits:
-        if self._counts is not None:
-            return Hits(self._starts.take(keys, mode="clip"), self._counts.take(keys, mode="clip"), self._order)
-        starts = self._keys.searchsorted(keys)
-        return Hits(starts, self._keys.searchsorted(keys, "right") - starts, self._order)
+        if self._offsets is not None:
+            starts, ends = self._offsets[:-1].take(keys, mode="clip"), self._offsets[1:].take(keys, mode="clip")
+        else:
+            starts, ends = self._keys.searchsorted(keys), self._keys.searchsorted(keys, "right")
+        return Hits(starts, ends - starts, self._order, self._clustered)
 
 
 class Relation:
@@ -120,20 +144,41 @@ class Relation:
         return by_subject if (by_subject[subjects] == codes).all() else None
 
     @cached_property
+    def value_bits(self) -> NDArray[np.unsignedinteger] | None:
+        """A bitmap index of each node's `values`, if they are few and none depends on the scene."""
+        (values, codes), subjects = self.values, self.columns[0]
+        if len(values) > _MAX_BITS or (subjects[self.scene_rows] >= self.private).any():
+            return None
+        bits = np.zeros(int(subjects.max(initial=0)) + 2, np.min_scalar_type(2 ** len(values) - 1))
+        own = np.left_shift(bits.dtype.type(1), codes.astype(bits.dtype))
+        bits[subjects] = own
+        overwritten = (bits[subjects] != own).nonzero()[0]
+        np.bitwise_or.at(bits, subjects[overwritten], own[overwritten])
+        return bits
+
+    @cached_property
+    def _scene_radix(self) -> int:
+        return int(self.scenes.max(initial=0)) + 1
+
+    @cached_property
     def _radixes(self) -> tuple[int, ...]:
         return tuple(int(column.max(initial=0)) + 2 for column in self.columns)
 
     @cached_property
     def fan_outs(self) -> tuple[float, ...]:
         """For each position, the mean number of rows that share a node there."""
-        return tuple(len(self) / max(1, len(distinct_rows([self.scenes, c])[0])) for c in self.columns)
+        keys = (
+            column if is_private else row_keys([self.scenes, column])
+            for column, is_private in zip(self.columns, self.is_private, strict=True)
+        )
+        return tuple(len(self) / max(1, len(distinct(key))) for key in keys)
 
     def key_positions(self, bound: Sequence[int]) -> tuple[int, ...]:
         """The one or two of the bound positions that are worth looking rows up by."""
         if len(bound) < 2:
             return tuple(bound)
         best, second, *_ = sorted(bound, key=lambda at: (not self.is_private[at], self.fan_outs[at]))
-        fits = self._radixes[best] * self._radixes[second] * (int(self.scenes.max(initial=0)) + 1) < 2**62
+        fits = self._radixes[best] * self._radixes[second] * self._scene_radix < 2**62
         return (best, second) if fits and self.fan_outs[best] > _FEW_NEIGHBOURS else (best,)
 
     def needs_scenes(self, positions: Sequence[int]) -> bool:
@@ -156,6 +201,12 @@ class Relation:
             hits.append(self._lookups[name].find(self._keys(wanted, scenes, by_scene)))
         return hits
 
+    def column_in(self, hits: Hits, position: int) -> Ints:
+        """A column in the order of the hits, so that the nodes which answer one query lie side by side."""
+        if position not in hits.clustered:
+            hits.clustered[position] = self.columns[position].take(hits.order)
+        return hits.clustered[position]
+
     def lookup(self, wanted: Mapping[int, Ints], scenes: Ints) -> tuple[Ints, Ints]:
         """What `find` finds, listed as pairs of a query and a row."""
         pairs = [(NO_INTS, NO_INTS), *(hits.pairs() for hits in self.find(wanted, scenes))]
@@ -173,6 +224,8 @@ class Relation:
 
 class NodeSet(NamedTuple):
     """A property of nodes: a mask over them or, `via` a code for each, over the codes.
+
+    The mask ends with a false entry, which stands for all that lie beyond it.
 
     What one scene says of a shared node is kept apart, as keys `in_scenes`. In the `open_scenes`
     it is said of an unknown, and so may hold of anything.
@@ -194,6 +247,17 @@ class NodeSet(NamedTuple):
     @property
     def needs_scenes(self) -> bool:
         return len(self.in_scenes) + len(self.open_scenes) > 0
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether the mask says it all, node by node."""
+        return self.via is None and not self.needs_scenes
+
+    def intersection(self, other: NodeSet) -> NodeSet:
+        """The nodes that are in both of two plain sets."""
+        span = min(len(self.mask), len(other.mask))
+        mask = self.mask[:span] & other.mask[:span]
+        return NodeSet(mask, int(np.count_nonzero(mask)))
 
     def has(self, nodes: Ints, scenes: Ints) -> Mask:
         """Which of the nodes have the property. `scenes` is read only if `needs_scenes`."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Protocol
 
 import numpy as np
@@ -18,6 +19,8 @@ from conceptlearn.matching.relation import Hits, NodeSet, Relation
 
 _LISTED_A_ROW = 8
 """With both ends given, a chain lists at most so many pairs for each row and fact. Beyond that it only tests them."""
+_NODES_A_FACT = 64
+"""Intersecting two masks over so many nodes costs about as much as testing one fact."""
 
 
 class PlanStep(Protocol):
@@ -54,10 +57,13 @@ class Distinct:
 def clashes(index: Index, table: Bindings, variable: Variable, others: Sequence[Variable]) -> Mask:
     """The rows in which the variable stands for the same object as one of the others."""
     nodes = table[variable]
-    same = np.zeros(len(table), bool)
-    for other in others:
+    same = nodes == table[others[0]] if others else np.zeros(len(table), bool)
+    for other in others[1:]:
         same |= nodes == table[other]
-    return same & index.is_object.has(nodes, table.scenes_if(index.is_object.needs_scenes))
+    if len(rows := same.nonzero()[0]):
+        scenes = table.scenes[rows] if index.is_object.needs_scenes else rows
+        same[rows] = index.is_object.has(nodes.take(rows), scenes)
+    return same
 
 
 @dataclass(eq=False, repr=False)
@@ -114,7 +120,7 @@ class Pattern:
                     given[arg] = np.where(open_, nodes, held)
             agree = same if agree is None else agree & same
         if agree is not None:
-            kept = np.flatnonzero(agree)
+            kept = agree.nonzero()[0]
             rows, given = rows[kept], {variable: nodes[kept] for variable, nodes in given.items()}
         return table.take(rows).plus(given)
 
@@ -134,7 +140,7 @@ class Join:
     def apply(self, table: Bindings) -> Bindings:
         return self.joined(table, self.hits(table))
 
-    @property
+    @cached_property
     def _keys(self) -> tuple[int, ...]:
         keys = self.relation.key_positions(self.pattern.fixed)
         return keys[:1] if self.pattern.unknowns_match else keys
@@ -154,28 +160,43 @@ class Join:
         ]
 
     def joined(self, table: Bindings, hits: Sequence[Hits]) -> Bindings:
-        pairs = [self._pairs(table, hit) for hit in hits] or [(NO_INTS, NO_INTS)]
-        rows, facts = pairs[0] if len(pairs) == 1 else map(np.concatenate, zip(*pairs, strict=True))
         settled = () if self.pattern.unknowns_match else self._keys
-        offered = {at: column[facts] for at, column in enumerate(self.relation.columns) if at not in settled}
-        return self.pattern.unify(table, rows, offered)
+        positions = [at for at in range(len(self.pattern.args)) if at not in settled]
+        parts = [self._offers(table, hit, positions) for hit in hits] or [[NO_INTS] * (1 + len(positions))]
+        rows, *offered = parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
+        return self.pattern.unify(table, rows, dict(zip(positions, offered, strict=True)))
 
-    def _pairs(self, table: Bindings, hits: Hits) -> tuple[Ints, Ints]:
-        """Rows and their wanted facts. Where most facts would be listed, they are sifted first."""
-        if self.wanted and len(hits.order) <= 2 * hits.counts.sum() and not self._sifts_by_scene:
-            return hits.narrowed(self._sifted(table, np.arange(len(hits.order)), hits.order)[0]).pairs()
-        return self._sifted(table, *hits.pairs())
+    def _offers(self, table: Bindings, hits: Hits, positions: Sequence[int]) -> list[Ints]:
+        """For each pair of a row and a wanted fact: the row, and then the fact's node at each of the positions."""
+        rows, places = self._sifted(table, hits) if self.wanted else ranges(hits.starts, hits.counts)
+        return [rows, *[self.relation.column_in(hits, at).take(places) for at in positions]]
 
-    @property
-    def _sifts_by_scene(self) -> bool:
-        return any(allowed.needs_scenes for _, allowed in self.wanted)
+    def _sifted(self, table: Bindings, hits: Hits) -> tuple[Ints, Ints]:
+        """Rows, and the places of their wanted facts. Where most facts would be listed, they are sifted first."""
+        listed = int(hits.counts.sum())
+        sieves = [(self.relation.column_in(hits, at), allowed) for at, allowed in self._sieves(listed)]
+        if len(hits.order) <= 2 * listed and not any(allowed.needs_scenes for _, allowed in sieves):
+            (nodes, allowed), *rest = sieves
+            places = allowed.has(nodes, NO_INTS).nonzero()[0]
+            for nodes, allowed in rest:
+                places = places.take(allowed.has(nodes.take(places), NO_INTS).nonzero()[0])
+            return hits.among(places)
+        rows, places = ranges(hits.starts, hits.counts)
+        for nodes, allowed in sieves:
+            kept = allowed.has(nodes.take(places), table.scenes[rows] if allowed.needs_scenes else rows).nonzero()[0]
+            rows, places = rows.take(kept), places.take(kept)
+        return rows, places
 
-    def _sifted(self, table: Bindings, rows: Ints, facts: Ints) -> tuple[Ints, Ints]:
-        for position, allowed in self.wanted:
-            scenes = table.scenes[rows] if allowed.needs_scenes else rows
-            kept = allowed.has(self.relation.columns[position].take(facts), scenes).nonzero()[0]
-            rows, facts = rows.take(kept), facts.take(kept)
-        return rows, facts
+    def _sieves(self, listed: int) -> list[tuple[int, NodeSet]]:
+        """What is wanted, rarest first. A position's masks are intersected where that costs less than trying each."""
+        merged: dict[int, NodeSet] = {}
+        apart = []
+        for at, allowed in self.wanted:
+            if allowed.is_plain and len(allowed.mask) <= _NODES_A_FACT * listed:
+                merged[at] = merged[at].intersection(allowed) if at in merged else allowed
+            else:
+                apart.append((at, allowed))
+        return sorted([*merged.items(), *apart], key=lambda pair: pair[1].size)
 
 
 @dataclass(eq=False, repr=False)
