@@ -293,3 +293,13 @@ def test_a_hand_written_interval_gains_each_bound_once_with_its_guess():
         True,
         False,
     ]
+
+
+def test_many_positives_keep_the_guess_near_their_interval():
+    data = cl.parse(lesson("[width = $]", range(50, 70, 2), [10, 200], [35, 49, 69, 120, 10]))
+    assert verdicts(searched(data), data) == ["no?", "yes?", "yes?", "no?", "no"]
+
+
+def test_an_end_that_no_negative_supports_is_never_firm_however_many_positives_there_are():
+    data = cl.parse(lesson("[width = $]", range(70, 121, 2), [30], [121, 500]))
+    assert all(verdict.endswith("?") for verdict in verdicts(searched(data), data))

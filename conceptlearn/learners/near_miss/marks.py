@@ -4,36 +4,24 @@ As in Winston (1992, ch. 16), a near miss's one difference gets require-link or 
 negative with several differences; here it gets require-one-of.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from math import floor, log
 
-import numpy as np
-
-from conceptlearn.core.conditions import (
-    Between,
-    Condition,
-    Kind,
-    Link,
-    OneOf,
-    Test,
-    is_prohibition,
-    variables,
-    variables_in,
-)
+from conceptlearn.core.conditions import Condition, Kind, Link, OneOf, Test, is_prohibition, variables, variables_in
 from conceptlearn.core.definitions import Block, Line, Mark
 from conceptlearn.core.description import Description
-from conceptlearn.core.terms import IT, Number, number
+from conceptlearn.core.terms import IT
 from conceptlearn.learners.near_miss.absorption import foundations, without_consequences
 from conceptlearn.learners.near_miss.differences import as_one, negatives_differences
 from conceptlearn.learners.near_miss.gaps import Conjunction, Gaps
 from conceptlearn.learners.near_miss.idle_lines import is_incidental, without_implied_lines
 from conceptlearn.learners.near_miss.like_parts import are_alike, like_parts, to_the_middle
+from conceptlearn.learners.near_miss.margins import Margins
 from conceptlearn.learners.near_miss.prohibitions import narrowings
 from conceptlearn.learners.near_miss.revision import Revision
 from conceptlearn.matching.arrays import Mask
 from conceptlearn.matching.coverage import cover
-from conceptlearn.search.bounds import bounds_of, with_bounds
+from conceptlearn.search.bounds import bounds_of
 from conceptlearn.search.operators import add_link, forbidden_by, joined_bounds
 from conceptlearn.search.refinement import RefinementOperator
 from conceptlearn.search.significance import ENOUGH_TO_TELL, TOO_REGULAR, is_insignificant, is_memorized, log_chance
@@ -44,8 +32,6 @@ _MAX_ALIGNED = 128
 _ALIGNED_A_CONDITION = 8
 _MAX_UNSETTLED = 12
 _MAX_CASES = 64
-_UNLIKELY = log(0.05)
-"""The log p-value for believing one more end of an attribute that is known to matter: one test, not one of many."""
 
 
 def marked(
@@ -245,13 +231,14 @@ class _Marking:
         """Add the `usually` lines and the guesses, and put the lines in the description's order."""
         block, order = self.revision.block, list[Condition]()
         halfway = [c for group in like_parts(self.conditions, block.head) for c in to_the_middle(group, self.must)]
+        margins = Margins(self.index, int(self.positives.sum()), self.conditions)
         choices = (c for c in self.widened if c not in self.conditions)
         for condition in [*self.conditions, *choices]:
             must, guess = self.widened.get(condition, ((), ()))
             if condition in self.widened:
-                guess += self._believed_ends(condition, must)
+                guess = margins.guess(condition, guess)
             elif condition not in self.must and (condition in halfway or self._is_believed(condition)):
-                guess = (self._with_margin(condition),)
+                guess = (margins.with_margin(condition),)
             for expected in joined_bounds(guess):
                 block = add_link(block, expected, Mark.EXPECTED)
             if must or guess or self._is_worth_showing(condition):
@@ -268,21 +255,6 @@ class _Marking:
             return True
         return not is_incidental(self.training, condition, int(self.positives.sum()), self.log_p[condition])
 
-    def _believed_ends(self, condition: Condition, must: Conjunction) -> Conjunction:
-        """An end that no negative supports still decides the guess, if many positives stay clear of common values."""
-        positives, vocabulary = int(self.positives.sum()), self.index.vocabulary
-        if positives < ENOUGH_TO_TELL or not isinstance(condition, Test):
-            return ()
-        supported = {bound.is_lower for part in must for bound in bounds_of(part, vocabulary)}
-        believed: list[Condition] = []
-        for end, wider in zip(
-            bounds_of(condition, vocabulary), bounds_of(self._with_margin(condition), vocabulary), strict=True
-        ):
-            (test,) = with_bounds(condition, [end])
-            if end.is_lower not in supported and positives * log_chance(self.index, test, self.conditions) < _UNLIKELY:
-                believed += with_bounds(condition, [wider])
-        return tuple(believed)
-
     def _is_believed(self, condition: Condition) -> bool:
         """Whether a `maybe` that breaks it is guessed false: if it is too regular to be chance.
 
@@ -297,33 +269,9 @@ class _Marking:
         loose = described - linked - {IT, *self.description.head}
         return isinstance(condition, Link) and not loose.isdisjoint(condition.args)
 
-    def _with_margin(self, condition: Condition) -> Condition:
-        """The positives' interval falls short of the true one, by about its length over their number."""
-        count = int(self.positives.sum())
-        if not isinstance(condition, Test) or count < ENOUGH_TO_TELL or condition in self.given:
-            return condition
-        match condition.allowed:
-            case Between(int() | float() as low, int() | float() as high):
-                ends = [low, high]
-            case _:
-                return condition
-        nodes = self.index.relation(condition.attribute, 2).values[0]
-        amounts = self.index.symbols.measure(self.index.symbols_of(nodes))[1]
-        amounts = amounts[np.isfinite(amounts)]
-        places = next((places for places in range(12) if (amounts.round(places) == amounts).all()), 12)
-        room = [low - amounts.min(), amounts.max() - high]
-        for side, sign in enumerate((-1, 1)):
-            steps = min(floor(2.5 * (high - low) / count * 10**places - 0.5), round(room[side] * 10**places))
-            ends = _moved(ends, side, sign * steps, places) if steps > 0 else ends
-        return replace(condition, allowed=Between(*ends))
-
 
 def _choices(unsettled: Iterable[list[Condition]]) -> list[Condition]:
     return [OneOf(tuple((option,) for option in options)) for options in unsettled]
-
-
-def _moved(ends: Sequence[Number], side: int, steps: int, places: int) -> list[Number]:
-    return [number(round(end + steps / 10**places, places)) if at == side else end for at, end in enumerate(ends)]
 
 
 def _first(examples: Mask, most: int) -> Mask:
