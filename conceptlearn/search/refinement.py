@@ -53,7 +53,8 @@ class RefinementOperator:
             held = everything[len(everything) - len(objects) :, : traits.asserted]
             self._in_scene[objects.scenes[starts]] = np.add.reduceat(held, starts, dtype=np.int64)
         measured = traits.extremes[np.isfinite(traits.extremes[:, :-2]).any(axis=1) | (len(traits.scales) < 2)]
-        self._amounts = measured[:: len(measured) // 512 + 1]
+        self._amounts = np.sort(measured[:: len(measured) // 512 + 1].T)
+        self._measured = np.isfinite(self._amounts).sum(axis=1)
         self._shares: dict[tuple[bool, frozenset[int]], Floats] = {}
         self._is_about_object = np.array([SUBJECT in variables(trait) for trait in traits.stated], bool)
         self._is_identity = np.array([isinstance(trait, Comparison) for trait in traits.stated], bool)
@@ -71,7 +72,7 @@ class RefinementOperator:
         table, traits, subjects = node.table, self.traits, [IT, *node.variables]
         objects = np.array([table[subject] for subject in subjects])
         slots = traits.slots(objects.ravel(), np.tile(table.scenes, len(subjects))).reshape(objects.shape)
-        present = traits.unpacked(np.bitwise_or.reduceat(traits.bits[slots], node.starts, axis=1))
+        present = traits.unpacked(np.bitwise_or.reduceat(traits.bits.take(slots, axis=0), node.starts, axis=1))
         expansion = Expansion(node, subjects, self.labels[:, node.covered], objects, slots, present)
         for refiner in self.refiners:
             yield from refiner(expansion)
@@ -140,7 +141,7 @@ class RefinementOperator:
         if not self.traits.scales:
             return
         subjects, labels = expansion.subjects, expansion.labels
-        reach = np.maximum.reduceat(self.traits.extremes[expansion.slots], expansion.node.starts, axis=1)
+        reach = np.maximum.reduceat(self.traits.extremes.take(expansion.slots, axis=0), expansion.node.starts, axis=1)
         reach = np.moveaxis(reach, 1, 0).reshape(reach.shape[1], -1)
         sides = np.flatnonzero(np.isfinite(reach).any(axis=0))
         ordered = np.sort(reach[labels[0] > 0][:, sides], axis=0)
@@ -159,8 +160,10 @@ class RefinementOperator:
             return Test(subjects[subject], scale.attribute, Compared(sign, bound)), ()
 
         # Of the things that have such an amount, the share that a bound lets through: a wide one is likely luck.
-        amounts = self._amounts[:, which % self._amounts.shape[1]]
-        share = ((amounts >= bounds).sum(axis=0) + 1) / (np.isfinite(amounts).sum(axis=0) + 1)
+        columns, share = which % len(self._amounts), np.zeros(len(bounds))
+        for column, amounts in enumerate(self._amounts):
+            if len(own := (columns == column).nonzero()[0]):
+                share[own] = (len(amounts) - amounts.searchsorted(bounds[own]) + 1) / (self._measured[column] + 1)
         costs = COSTS["threshold"] + 3 * share**8
         yield Refinements("threshold", labels @ (reach[:, which] >= bounds), np.zeros(len(bounds)), costs, build)
 

@@ -77,13 +77,9 @@ def _pairs(training: TrainingSet, description: Description) -> Iterator[tuple[_S
     """The pairs of one attribute first, each with the signs that may relate it, those that say most first."""
     slots = list(_slots(training, description))
     # Between two slots that the negatives do not need, a relation has nothing to replace.
-    needed = [
-        slot
-        for slot in (slots if len(slots) > 1 else ())
-        if slot.constants and _is_needed(training, description, slot.constants)
-    ]
-    if not needed and not _is_needed(training, description, [c for slot in slots for c in slot.constants]):
+    if len(slots) < 2 or not _are_needed(training, description, slots):
         return
+    needed = list(_needed(training, description, [slot for slot in slots if slot.constants]))
     pairs = [(a, b) for a, b in combinations(slots, 2) if not needed or a in needed or b in needed]
     for one, other in sorted(pairs, key=lambda pair: pair[0].attribute != pair[1].attribute):
         is_one_attribute = one.attribute == other.attribute
@@ -93,7 +89,18 @@ def _pairs(training: TrainingSet, description: Description) -> Iterator[tuple[_S
             yield one, other, signs
 
 
-def _is_needed(training: TrainingSet, description: Description, constants: Sequence[Condition]) -> bool:
+def _needed(training: TrainingSet, description: Description, slots: Sequence[_Slot]) -> Iterator[_Slot]:
+    """Those that some negative needs on their own. They are few, so halving finds them in few matches."""
+    if len(slots) < 2:
+        yield from slots
+        return
+    for half in slots[: len(slots) // 2], slots[len(slots) // 2 :]:
+        if _are_needed(training, description, half):
+            yield from _needed(training, description, half)
+
+
+def _are_needed(training: TrainingSet, description: Description, slots: Sequence[_Slot]) -> bool:
+    constants = {constant for slot in slots for constant in slot.constants}
     rest = description.keeping(c for c in description.conditions if c not in constants)
     return bool(training.false_positives(rest).any())
 
