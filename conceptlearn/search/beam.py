@@ -26,6 +26,8 @@ class BeamTuning:
 
     patience: int = 4
     """Levels without a gain before the search stops: work against links that pay only several steps later."""
+    narrow: int = 2
+    """The width once a search may no longer be wide: work against the chance of a shorter description."""
     positives_a_cost: float = 0.5
     """The positives that a unit of cost is worth, once no negative is covered: coverage against a short description."""
 
@@ -46,10 +48,16 @@ class Goal(NamedTuple):
 
 class Beam:
     def __init__(
-        self, refiner: RefinementOperator, goal: Goal, width: int, budget: Budget, until: float = np.inf
+        self,
+        refiner: RefinementOperator,
+        goal: Goal,
+        width: int,
+        budget: Budget,
+        until: float = np.inf,
+        may_stay_wide: Callable[[], bool] = lambda: True,
     ) -> None:
-        """The search ends when the budget's count of work reaches `until`."""
-        self.until = until
+        """The search ends when the budget's count of work reaches `until`. Before each level, it may be narrowed."""
+        self.until, self.may_stay_wide = until, may_stay_wide
         self.refiner, self.goal, self.width, self.budget = refiner, goal, width, budget
         self.positives, self.negatives = int(goal.positive.sum()), int(goal.negative.sum())
         self.to_beat = np.array(-np.inf)
@@ -68,10 +76,12 @@ class Beam:
         while level and idle < BEAM_TUNING.patience and self.budget.work < self.until and not self.budget.is_spent:
             if not best.count(self.goal.negative):
                 self.to_beat = _worth(self._kept(best), best.cost)
+            if self.width > BEAM_TUNING.narrow and not self.may_stay_wide():
+                self.width = BEAM_TUNING.narrow
             level = self._next_level([node for node in level if node.count(self.goal.negative)])
             idle += 1
+            best = max([best, *level], key=self._rank)
             for node in level:
-                best = max(best, node, key=self._rank)
                 if (gain := self._gain(self._kept(node))) > records[node.stage]:
                     records[node.stage], idle = float(gain), 0
             if is_hopeless and is_hopeless(best):
@@ -87,7 +97,7 @@ class Beam:
 
     def _rank(self, node: SearchNode) -> tuple[bool, float, float]:
         kept = self._kept(node)
-        return not kept[1], float(self._gain(kept) if kept[1] else _worth(kept, node.cost)), self._score(node)
+        return not kept[1], float(self._gain(kept) if kept[1] else _worth(kept, node.cost)), self._score(node, kept)
 
     def _gain(self, kept: Floats) -> Floats:
         """FOIL's gain over the empty description, scaled so that excluding a negative is worth about 1."""
@@ -99,8 +109,8 @@ class Beam:
         scores: Floats = self._gain(kept) + kept[0] / self.positives * surprise - cost
         return scores
 
-    def _score(self, node: SearchNode) -> float:
-        return float(self._scores(self._kept(node), node.surprise, node.cost))
+    def _score(self, node: SearchNode, kept: Floats) -> float:
+        return float(self._scores(kept, node.surprise, node.cost))
 
     def _next_level(self, level: Sequence[SearchNode]) -> list[SearchNode]:
         """Each stage has a beam of its own, so that tests that fit by chance cannot crowd out the links."""
@@ -133,10 +143,10 @@ class Beam:
             cost = node.cost
             if node.cut and not (node.count(self.goal.negative) and self._could_win(self._kept(node), cost)):
                 node = node.completed()
-            if self._could_win(self._kept(node), cost) and (checksum := node.checksum) not in self.seen:
+            if self._could_win(kept := self._kept(node), cost) and (checksum := node.checksum) not in self.seen:
                 self.seen.add(checksum)
                 if node.says_more(self.goal.positive):
-                    heapq.heappush(queue, (-self._score(node), next(self.order), node, None, 0))
+                    heapq.heappush(queue, (-self._score(node, kept), next(self.order), node, None, 0))
 
 
 def _worth(kept: Floats, cost: Floats | float) -> Floats:

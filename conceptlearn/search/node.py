@@ -22,7 +22,7 @@ _ROWS_AN_EXAMPLE = 128
 _MIN_ROWS = 8
 _ROWS_AT_ONCE = 2**19
 _USUAL_CROWDING = 4
-"""A row costs a search as much as its objects have links, so denser scenes get fewer rows."""
+"""A row costs a search as much as its objects have links, and it gains more objects, so dense scenes get few rows."""
 
 
 @dataclass(frozen=True)
@@ -81,15 +81,15 @@ class SearchNode:
     def covered(self) -> Ints:
         return self.table.goals[self.starts]
 
-    @property
+    @cached_property
     def cost(self) -> float:
         return sum(step.cost for step in self.steps)
 
-    @property
+    @cached_property
     def surprise(self) -> float:
         return sum(step.surprise for step in self.steps)
 
-    @property
+    @cached_property
     def stage(self) -> int:
         return max((step.stage for step in self.steps), default=0)
 
@@ -104,8 +104,9 @@ class SearchNode:
         if not refinement.fresh:
             table = self.table.where(meets(self.index, self.table, refinement.conditions, possibly=True))
             return replace(self, table=table, steps=steps)
-        most = max(_ROWS_AN_EXAMPLE, _ROWS_IN_ALL // max(8, len(self.covered)))
-        most = max(_MIN_ROWS, int(most / max(1, self.index.crowding / _USUAL_CROWDING)))
+        density = max(1, self.index.crowding / _USUAL_CROWDING)
+        most = max(_ROWS_AN_EXAMPLE, int(_ROWS_IN_ALL / density) // max(8, len(self.covered)))
+        most = max(_MIN_ROWS, int(most / density))
         table, *more = self._extensions(refinement, most)
         if more:
             table = Bindings.stacked([table, *more])

@@ -42,7 +42,7 @@ class SequentialCovering:
         self._began, self._has_promise = budget.work, False
         self._until, self._is_quick = until, until < np.inf
         self.training, self.refiner, self.budget, self.index = training, refiner, budget, training.index
-        self._wide_until = budget.work + TUNING.work_for_wide_searches
+        self._wide_until = budget.work + _wide_work(training)
         self._was_narrowed = self._ran_out_of_objects = self._took_last_resort = False
 
     def covering(self, positives: Mask) -> list[Description]:
@@ -123,7 +123,8 @@ class SequentialCovering:
     ) -> SearchNode | None:
         refiner = self._counting_refiner if counting else self.refiner
         width = min(width, TUNING.window_width) if self._is_quick else width
-        beam = Beam(refiner, Goal(positives, self.training.negative, least), width, self.budget, self._until)
+        goal = Goal(positives, self.training.negative, least)
+        beam = Beam(refiner, goal, width, self.budget, self._until, lambda: self._may_search_widely)
         is_on_trial = self.budget.wants_simple and self._until < np.inf
         watch = partial(self._is_hopeless, self.budget.work) if least == positives.sum() else self._give_way_to_noise
         node = beam.search(start, watch if is_on_trial else None)
@@ -180,7 +181,7 @@ class SequentialCovering:
         came_near = first.count(self.training.negative) <= max(
             TUNING.near_count, TUNING.near_share * self.training.negative.sum()
         )
-        width = TUNING.wide if came_near and self._may_search_widely else TUNING.narrow
+        width = TUNING.wide if came_near else TUNING.narrow
         found = self._if_it_fits(self._beam(start, positives, count, width, counting=True), positives)
         return found or (self._by_a_relation(first, positives) if came_near else None)
 
@@ -194,9 +195,7 @@ class SequentialCovering:
 
     def _for_most(self, positives: Mask) -> SearchNode | Description | None:
         self._give_way_to_noise()
-        node = self._beam(
-            self._start(positives), positives, 1, TUNING.wide if self._may_search_widely else TUNING.narrow
-        )
+        node = self._beam(self._start(positives), positives, 1, TUNING.wide)
         found = self._if_it_fits(node, positives)
         return self._pruned(found, positives) if isinstance(found, SearchNode) and not self.budget.ran_out else found
 
@@ -272,6 +271,11 @@ class SequentialCovering:
         if node is None or node.count(self.training.negative):
             return description
         return least_general_generalization(self.refiner, node.restricted(positives))
+
+
+def _wide_work(training: TrainingSet) -> int:
+    pairs = len(training.examples) ** 2
+    return min(TUNING.work_for_wide_searches, max(TUNING.least_wide_work, TUNING.wide_work_a_pair * pairs))
 
 
 def _description(found: SearchNode | Description) -> Description:

@@ -11,8 +11,11 @@ class CoveringTuning:
     wide: int = 16
     """For one of several alternatives, and for a second search, with counts, where the first came near."""
     narrow: int = 2
-    """For the second search where the first did not, and for any search after `work_for_wide_searches`."""
+    """For the second search where the first did not."""
     work_for_wide_searches: int = 60_000_000
+    least_wide_work: int = 600_000
+    wide_work_a_pair: int = 1_000
+    """Between those limits, times the square of the number of examples. With few, more work finds only luck."""
     near_share: float = 1 / 8
     near_count: int = 8
     """A search came near if it covers at most that share of the negatives, or this many."""
