@@ -303,3 +303,23 @@ def test_many_positives_keep_the_guess_near_their_interval():
 def test_an_end_that_no_negative_supports_is_never_firm_however_many_positives_there_are():
     data = cl.parse(lesson("[width = $]", range(70, 121, 2), [30], [121, 500]))
     assert all(verdict.endswith("?") for verdict in verdicts(searched(data), data))
+
+
+def test_values_that_only_one_way_of_lining_up_the_objects_gives_are_left_out():
+    def hand(ranks, suits):
+        cards = enumerate(zip(ranks, suits, strict=True))
+        return "; ".join(f"c{at}: card [rank = {rank}, suit = {suit}]" for at, (rank, suit) in cards)
+
+    deals = [(13, 2, 7, "hsdc"), (5, 8, 11, "hscd"), (2, 6, 14, "dcsh"), (10, 4, 12, "hdcs"), (8, 3, 14, "sdcc")]
+    pairs = [hand((rank, rank, one, other), suits) for rank, one, other, suits in deals]
+    others = [hand((rank, rank - 1, one, other), suits) for rank, one, other, suits in deals]
+    found = lines(lesson("{ $ }", pairs, others))
+    assert [line.split("(")[0] for line in found[:2]] == ["must rank"] * 2
+    assert not any("[" in line for line in found)
+
+
+def test_a_range_is_kept_where_the_links_say_which_object_has_it():
+    scene = "a: box [size = {}]; b: box [size = {}]; {}"
+    positives = [scene.format(*sizes, "on(a, b)") for sizes in ((1, 8), (2, 9), (3, 7))]
+    found = lines(lesson("{ $ }", positives, [scene.format(1, 8, "")]))
+    assert "usually ?a: box [size in 1..3]" in found

@@ -21,13 +21,16 @@ from conceptlearn.core.conditions import (
     variables,
 )
 from conceptlearn.core.definitions import Block, Line, Mark
+from conceptlearn.core.description import Description
 from conceptlearn.core.terms import IT, Term, Variable
 from conceptlearn.core.vocabulary import Vocabulary
+from conceptlearn.matching.arrays import Mask
+from conceptlearn.matching.coverage import cover
 from conceptlearn.matching.index import Index
 from conceptlearn.matching.properties import holders
 from conceptlearn.search.bounds import all_implied, bounds_of, declared_bounds
 from conceptlearn.search.operators import both_ways, exhausts, implies, without_implied
-from conceptlearn.search.significance import ENOUGH_TO_TELL, is_memorized
+from conceptlearn.search.significance import ENOUGH_TO_TELL, TOO_REGULAR, is_memorized
 from conceptlearn.search.training_set import TrainingSet
 
 _MAX_IDLE_SET_LENGTH = 4
@@ -36,6 +39,8 @@ _PLAIN_LUCK = log(1e-3)
 """Above this log p-value, one of the many kinds and values of a description's objects is likely to be shared."""
 _KINDS_UNDER_A_CATCH_ALL = 3
 """A top kind or a list that takes in every object means "thing" once so many kinds occur. Two are still a finding."""
+_POSITIVES_TO_LINE_UP = 3
+"""With fewer, an unlinked object's own values are all that is known of it, and a later near miss may need them."""
 _ANSWERS = {"yes", "no"}, {"true", "false"}
 _FIRMNESS = {mark: -at for at, mark in enumerate(Mark)}
 
@@ -48,7 +53,7 @@ def is_incidental(training: TrainingSet, condition: Condition, positives: int, l
     if not isinstance(condition, Kind | Test):
         return False
     index = training.index
-    is_fitted = breadth(condition) > 1 or (isinstance(condition, Test) and isinstance(condition.allowed, Between))
+    is_fitted = _is_fitted(condition)
     if positives >= ENOUGH_TO_TELL and (is_fitted or log_p > _PLAIN_LUCK):
         return True
     if is_fitted and log_p > _PLAIN_LUCK and training.positive.sum() >= ENOUGH_TO_TELL:
@@ -61,6 +66,30 @@ def is_incidental(training: TrainingSet, condition: Condition, positives: int, l
         met, things = _tally(index, condition)
         return things >= ENOUGH_TO_TELL and met >= _NEARLY_ALL * things and index.size > positives
     return isinstance(condition, Kind) and _is_catch_all(index, condition)
+
+
+def is_owed_to_the_match(
+    training: TrainingSet, description: Description, positives: Mask, condition: Condition, log_p: float
+) -> bool:
+    """Whether a test holds only because its subject was picked to fit it, from several objects that could play it.
+
+    Any few hands of cards can be lined up so that each has a high heart in third place.
+    """
+    if not isinstance(condition, Test) or condition.subject == IT or log_p < TOO_REGULAR:
+        return False
+    reached, structure = {condition.subject}, [c for c in description.conditions if not isinstance(c, Test)]
+    for _ in structure:
+        reached |= {v for c in structure if not reached.isdisjoint(variables(c)) for v in variables(c)}
+    part = [c for c in structure if not reached.isdisjoint(variables(c))]
+    is_spare = not any(isinstance(c, Link) for c in part) and positives.sum() >= _POSITIVES_TO_LINE_UP
+    if not (_is_fitted(condition) or is_spare):
+        return False
+    return bool(cover(training.index, description.keeping([*part, Not((condition,))]), False, positives).any())
+
+
+def _is_fitted(condition: Kind | Test) -> bool:
+    """Whether it is a set or an interval, which can be cut to fit any positives."""
+    return breadth(condition) > 1 or (isinstance(condition, Test) and isinstance(condition.allowed, Between))
 
 
 def _tally(index: Index, condition: Kind | Test) -> tuple[int, int]:

@@ -14,7 +14,7 @@ from conceptlearn.core.terms import IT
 from conceptlearn.learners.near_miss.absorption import foundations, without_consequences
 from conceptlearn.learners.near_miss.differences import as_one, negatives_differences
 from conceptlearn.learners.near_miss.gaps import Conjunction, Gaps
-from conceptlearn.learners.near_miss.idle_lines import is_incidental, without_implied_lines
+from conceptlearn.learners.near_miss.idle_lines import is_incidental, is_owed_to_the_match, without_implied_lines
 from conceptlearn.learners.near_miss.like_parts import are_alike, like_parts, to_the_middle
 from conceptlearn.learners.near_miss.margins import Margins
 from conceptlearn.learners.near_miss.prohibitions import narrowings
@@ -253,7 +253,11 @@ class _Marking:
             return False
         if condition in self.options or self.undecided.any():
             return True
-        return not is_incidental(self.training, condition, int(self.positives.sum()), self.log_p[condition])
+        log_p = self.log_p[condition]
+        return not (
+            is_incidental(self.training, condition, int(self.positives.sum()), log_p)
+            or is_owed_to_the_match(self.training, self.description, self.positives, condition, log_p)
+        )
 
     def _is_believed(self, condition: Condition) -> bool:
         """Whether a `maybe` that breaks it is guessed false: if it is too regular to be chance.
