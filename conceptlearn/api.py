@@ -115,10 +115,9 @@ def learn(
     `seed` and `jobs` change nothing for a method that, like near-miss, uses no chance and one core.
 
     >>> import conceptlearn as cl
-    >>> print(cl.learn(cl.parse("positive ripe [days = 3]; positive ripe [days = 5]; negative ripe [days = 9]")))
-    concept ripe {
-      must [days in 3..5]
-    }
+    >>> model = cl.learn(cl.parse("positive ripe [days = 3]; positive ripe [days = 5]; negative ripe [days = 9]"))
+    >>> model.predict(cl.parse("ask ripe [days = 4]; ask ripe [days = 10]")).tolist()
+    [True, False]
     """
     check_limits(time_limit, jobs)
     earlier = resume if isinstance(resume, Model | None) else _to_resume(resume, data)

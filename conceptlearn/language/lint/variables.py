@@ -16,7 +16,7 @@ from conceptlearn.core.conditions import (
     variables,
     variables_in,
 )
-from conceptlearn.core.definitions import Rule
+from conceptlearn.core.definitions import Rule, is_clause
 from conceptlearn.core.terms import IT, Term, Variable, leaves, spell
 from conceptlearn.language.lint.usage import Usage, find_word
 from conceptlearn.language.statements import DefinitionStatement
@@ -31,6 +31,8 @@ def warn(usage: Usage) -> None:
         if not isinstance(statement, DefinitionStatement) or statement.is_learned or page.errors:
             continue
         defined = statement.defined
+        if isinstance(defined, Rule) and is_clause(defined):
+            continue  # Prolog spells its names and variables otherwise
         conditions = defined.body if isinstance(defined, Rule) else defined.whole.conditions
         terms = [
             *defined.head,

@@ -109,7 +109,10 @@ class Scope:
                 return self._related(subject, condition, is_plural)
             case Count() if isinstance(denial := opposite(condition), Count):
                 return self._related(subject, denial, is_plural)
-        return ""
+            case Link() | Kind() | Test() | Comparison() | Not() | Count() | OneOf():
+                return ""
+            case _:
+                assert_never(condition)
 
     def _clauses(self, conditions: Sequence[Condition]) -> str:
         return _all_of([self.clause(condition) for condition in self._nested(conditions)]) or "anything holds"

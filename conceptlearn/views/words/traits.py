@@ -56,7 +56,10 @@ def possession(test: Test) -> str:
             return f"{english.a(name)} {_FOR_DATES[sign]} {value(bound)}"
         case Compared("<=" | ">="):
             return f"{english.a(name)} of {allowed(test)}"
-    return f"{english.a(name)} {allowed(test)}"
+        case Compared() | Between():
+            return f"{english.a(name)} {allowed(test)}"
+        case _:
+            assert_never(test.allowed)
 
 
 def noun(kinds: Sequence[Kind], otherwise: str, is_plural: bool = False) -> str:
