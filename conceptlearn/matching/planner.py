@@ -73,27 +73,38 @@ def meets(index: Index, table: Bindings, conditions: Sequence[Condition], possib
     """For each row, whether the conditions can all be met. Their other variables are local."""
     if len(conditions) == 1 and _is_plain_test(conditions[0], table) and not index.asks(conditions[0]):
         return _passes(index, conditions[0], possibly, table)
-    if len(conditions) == 1 and (join := _closed_join(index, conditions[0], table, possibly)):
-        return solvable([join], Bindings.start(table.scenes, table.only(join.reads).columns))
     used = table.only(variable for condition in conditions for variable in variables(condition))
     if len(used.columns) < len(table.columns) and len(table) > _FEW_ROWS and len(conditions) > 1:
         questions, asked = used.questions(index.private)
     else:
         questions, asked = Bindings.start(used.scenes, used.columns), None
-    met = np.zeros(len(questions), bool)
-    for steps in plans(index, conditions, used.columns, shared_variables(conditions), possibly):
-        met |= solvable(steps, questions.where(~met) if met.any() else questions)
+    if join := _only_join(index, conditions, used.columns, possibly):
+        met = solvable([join], questions)
+    else:
+        met = np.zeros(len(questions), bool)
+        for steps in plans(index, conditions, used.columns, shared_variables(conditions), possibly):
+            met |= solvable(steps, questions.where(~met) if met.any() else questions)
     return met if asked is None else met[asked]
 
 
-def _closed_join(index: Index, condition: Condition, table: Bindings, possibly: bool) -> Join | None:
-    """The one step of the plan for a link between the table's variables, such as a forbidden one."""
-    if not isinstance(condition, Link) or condition.repeated or index.asks(condition):
+def _only_join(
+    index: Index, conditions: Sequence[Condition], bound: Collection[Variable], possibly: bool
+) -> Join | None:
+    """The whole plan for a link between variables, with any kinds and tests of its open ends. Most `not`s hold one."""
+    links = [condition for condition in conditions if isinstance(condition, Link)]
+    if len(links) != 1 or (possibly and index.has_unknowns) or any(map(index.asks, conditions)):
         return None
-    if not all(arg in table.columns for arg in condition.args):
+    (link,) = links
+    if link.repeated or not all(isinstance(arg, Variable) and arg != IT for arg in link.args):
         return None
-    pattern = Pattern(index, condition.args, frozenset(table.columns), possibly and index.has_unknowns)
-    return Join(index.relation(condition.name, len(condition.args), possibly), pattern)
+    wanted = []
+    for test in conditions:
+        if isinstance(test, Kind | Test) and test.subject in link.args and test.subject not in bound:
+            wanted.append((link.args.index(test.subject), holders(index, test, possibly)))
+        elif test is not link:
+            return None
+    pattern = Pattern(index, link.args, frozenset(bound), unknowns_match=False)
+    return Join(index.relation(link.name, len(link.args), possibly), pattern, wanted)
 
 
 def _is_plain_test(condition: Condition, table: Bindings) -> bool:
@@ -187,7 +198,7 @@ class _Planner:
         self.unknowns_match = possibly and index.has_unknowns
         self.bound = set(bound)
         flattener = Flattener(index, bound)
-        self.asks = [condition for condition in case if index.asks(condition)]
+        self.asks = list(filter(index.asks, case)) if index.knowledge else []
         plain = [flattener.plain(condition) for condition in case if condition not in self.asks]
         self.unpackings = flattener.unpackings
         self.links = [condition for condition in plain if isinstance(condition, Link)]
@@ -381,7 +392,7 @@ class _Planner:
         """About how many rows the link makes of one."""
         closure = self._closure(link)
         relation = closure.links if closure else self.index.relation(link.name, len(link.args), self.possibly)
-        fresh = [variable for variable in variables(link) if variable not in self.bound]
+        fresh = {arg: None for arg in link.args if isinstance(arg, Variable) and arg not in self.bound}
         if not fresh:
             return 0
         in_scene = len(relation.world_rows) + len(relation.scene_rows) / max(1, self.index.size)

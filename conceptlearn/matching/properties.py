@@ -55,9 +55,10 @@ def _holders(index: Index, condition: Kind | Test, possibly: bool) -> NodeSet:
     relation, passing = _passing(index, condition, possibly)
     if not possibly and not _derived_kinds(index, condition):
         if (bits := relation.value_bits) is not None:
-            mask = (bits & sum(1 << code for code in passing.nonzero()[0].tolist())) != 0
+            codes = passing.nonzero()[0].tolist()
+            mask = (bits & sum(1 << code for code in codes)) != 0
             mask[index.unknown : index.unknown + 1] = False
-            return NodeSet(mask, int(relation.value_counts @ passing))
+            return NodeSet(mask, sum(map(relation.value_counts.item, codes)))
         if relation.value_by_subject is not None:
             return NodeSet(np.append(passing, False), int(relation.value_counts @ passing), relation.value_by_subject)
     rows = property_rows(index, condition, possibly)
