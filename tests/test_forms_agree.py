@@ -6,6 +6,7 @@ import random
 import shutil
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -201,7 +202,11 @@ def check_forms(method, case, folder):
     assert answers(cl.load(folder / "again.concept"), questions) == expected
 
     if method not in SUMMARIZED:
-        assert answers(cl.load(cl.parse(str(model))), questions) == (verdicts, alike(predictions)), str(model)
+        # The printed form has no rivals, so it answers as the saved model does without them.
+        data = cl.read(folder / "saved.concept")
+        unrivalled, _ = answers(cl.load(replace(data, saved=replace(data.saved, rivals=()))), questions)
+        assert answers(cl.load(cl.parse(str(model))), questions) == (unrivalled, alike(predictions)), str(model)
+        assert all(own in (other, "maybe") for own, other in zip(verdicts, unrivalled, strict=True))
 
     for language in filter(RUNNERS.__contains__, case.exports):
         try:

@@ -62,7 +62,9 @@ def assert_alike(model, asks, tmp_path):
     model.save(tmp_path / "model.concept")
     forms = cl.load(tmp_path / "model.concept"), cl.load(cl.parse(str(model)))
     saved, printed = ([(it.answer, it.prediction) for it in form.classify_all(asks)] for form in forms)
-    assert printed == saved
+    # Only the saved model has the rivals, which can turn a firm verdict into a maybe.
+    has_rivals = bool(cl.read(tmp_path / "model.concept").saved.rivals)
+    assert all(own in (it, ("maybe", it[1]) if has_rivals else it) for own, it in zip(saved, printed, strict=True))
     assert forms[1].predict(asks).tolist() == forms[0].predict(asks).tolist()
     return saved
 

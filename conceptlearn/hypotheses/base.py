@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from conceptlearn.core.conditions import Condition
 from conceptlearn.core.decision import Decision, Target
-from conceptlearn.core.definitions import Block, Rule
+from conceptlearn.core.definitions import Block, Rival, Rule
 from conceptlearn.core.errors import NotExpressible
 from conceptlearn.core.terms import Term
 from conceptlearn.core.verdict import Verdict
@@ -33,6 +33,7 @@ class Statements(NamedTuple):
     decisions: Sequence[Decision] = ()
     weights: Sequence[Weights] = ()
     settings: Mapping[str, Term] = {}
+    rivals: Sequence[Rival] = ()
 
 
 class RowTests(NamedTuple):

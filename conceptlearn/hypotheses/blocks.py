@@ -1,11 +1,13 @@
 """A disjunction of `concept` blocks, which is what the near-miss and current-best learners find."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from conceptlearn.core.background import Background
 from conceptlearn.core.conditions import Condition
-from conceptlearn.core.definitions import Block, Rule
+from conceptlearn.core.definitions import Block, Rival, Rule, phrases
 from conceptlearn.core.example import Example
 from conceptlearn.core.verdict import Verdict
 from conceptlearn.core.vocabulary import Vocabulary
@@ -13,19 +15,28 @@ from conceptlearn.hypotheses.base import Hypothesis, RowTests, Statements
 from conceptlearn.hypotheses.block_rules import rules_of
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.matching import verdicts
-from conceptlearn.matching.arrays import Mask
+from conceptlearn.matching.arrays import Floats, Mask
 from conceptlearn.matching.coverage import cover_any
 from conceptlearn.matching.index import Index
 from conceptlearn.matching.single_row import all_met, cells_of
+
+DOUBT = 0.1
+"""A verdict is `maybe` where rivals of so much weight in all would give the other."""
+_NOISE = 1e-9
 
 
 @dataclass(frozen=True, eq=False)
 class Blocks(Hypothesis):
     blocks: Sequence[Block] = ()
+    rivals: Sequence[Rival] = ()
+    """Other definitions that fit the examples, the weightiest first. They change no prediction.
+
+    One with no lines stands for a concept that the search did not find, and so disputes every verdict.
+    """
 
     @property
     def statements(self) -> Statements:
-        return Statements(blocks=self.blocks)
+        return Statements(blocks=self.blocks, rivals=self.rivals)
 
     @property
     def conditions(self) -> list[Condition]:
@@ -39,10 +50,37 @@ class Blocks(Hypothesis):
         return verdicts.predictions(index, self.blocks, among)
 
     def verdicts(self, index: Index, among: Mask) -> dict[int, Verdict]:
-        return verdicts.verdicts(index, self.blocks, among)
+        found = verdicts.verdicts(index, self.blocks, among)
+        firm, guesses = np.zeros(index.size, bool), np.zeros(index.size, bool)
+        for example, verdict in found.items() if self.rivals else ():
+            firm[example], guesses[example] = verdict.answer != "maybe", bool(verdict)
+        for example, rival in self._contested(index, guesses, firm).items():
+            found[example] = _doubted(found[example], rival.block)
+        return found
 
     def undecided(self, index: Index) -> Mask:
-        return verdicts.answers(index, self.blocks)[1]
+        yes, maybe = verdicts.answers(index, self.blocks)
+        maybe[list(self._contested(index, yes, ~maybe))] = True
+        return maybe
+
+    def dissent(self, index: Index) -> Floats:
+        """For each example, the weight of the rivals that would predict otherwise."""
+        guesses, weights = self.predict(index, None), np.zeros(index.size)
+        for rival in self.rivals:
+            weights[_disputed(rival, index, guesses, None)] += rival.weight
+        return weights
+
+    def _contested(self, index: Index, guesses: Mask, among: Mask) -> dict[int, Rival]:
+        """The examples on which enough rivals disagree with the guess, each with the weightiest of those."""
+        dissent, first = np.zeros(index.size), np.full(index.size, len(self.rivals))
+        left = sum(rival.weight for rival in self.rivals)
+        for at, rival in enumerate(self.rivals):
+            if not (open_ := among & (dissent < DOUBT - _NOISE) & (dissent + left >= DOUBT - _NOISE)).any():
+                break
+            differs = open_ & _disputed(rival, index, guesses, open_)
+            dissent[differs], first[differs] = dissent[differs] + rival.weight, first[differs].clip(max=at)
+            left -= rival.weight
+        return {example: self.rivals[first[example]] for example in np.flatnonzero(dissent >= DOUBT - _NOISE).tolist()}
 
     def as_rules(self, vocabulary: Vocabulary) -> list[Rule]:
         return [rule for block in self.blocks for rule in rules_of(block, vocabulary)]
@@ -71,3 +109,19 @@ class Blocks(Hypothesis):
     def __str__(self) -> str:
         text = "\n".join(map(str, self.blocks))
         return text or f"# Nothing is known to be {self.concept}: there is no positive example."
+
+
+def _disputed(rival: Rival, index: Index, guesses: Mask, among: Mask | None) -> Mask:
+    if not rival.block.lines:
+        return np.ones(index.size, bool)
+    return np.asarray(verdicts.predictions(index, [rival.block], among) != guesses)
+
+
+def _doubted(verdict: Verdict, rival: Block) -> Verdict:
+    guess, other = ("yes", "no") if verdict.prediction else ("no", "yes")
+    if rival.lines:
+        doubt = f"the examples also fit `{'; '.join(phrases(rival.whole.conditions))}`, which says {other}"
+    else:
+        doubt = "the definition is so long that it may fit the examples by chance"
+    reason = f"probably {guess}, since {verdict.reason}; but {doubt}"
+    return replace(verdict, answer="maybe", reason=reason)

@@ -74,7 +74,7 @@ def default_methods(
         return [MethodChoice("rules", "the bias sets limits on rules")]
     if has_options:
         return [MethodChoice("rules", "options are set, and near-miss takes none")]
-    exact = MethodChoice("near-miss", "it fits every example, and marks what the negatives show to matter")
+    exact = MethodChoice("near-miss", "it finds a short definition, and says maybe where the examples do not decide")
     tolerant = MethodChoice("rules", "a quick search found no short definition that fits every example")
     return [exact, tolerant] if len(examples) >= _ENOUGH_FOR_NOISE else [exact]
 

@@ -44,6 +44,7 @@ def as_saved(selector: MethodSelector, schema: Schema, examples: Sequence[Exampl
         settings={it.name: own for it in concepts if (own := _settings(it, selector, schema))},
         targets=definitions.targets,
         blocks=tuple(block for it in statements for block in it.blocks),
+        rivals=tuple(rival for it in statements for rival in it.rivals),
         given=tuple(block for it in concepts for block in it.task.given),
         learned=tuple(rule for it in statements for rule in it.rules),
         decisions=tuple(definitions.decisions),
@@ -156,6 +157,7 @@ def _statements(saved: SavedModel, concept: str) -> Statements:
         [decision for decision in saved.decisions if decision.target == concept],
         [weights for weights in saved.weights if weights.target == concept],
         {name: value for name, value in settings.items() if name.split("-")[0] not in _OF_THE_MODEL},
+        [rival for rival in saved.rivals if rival.block.concept == concept],
     )
 
 

@@ -1,6 +1,6 @@
 """A model as text: its definitions, and then whatever else their answers depend on.
 
-The text reads back as a model that answers as this one does. It holds no example, and no declaration or
+The text reads back as a model that predicts as this one does. It holds no example or rival, and no declaration or
 background rule that the definitions do not lead to.
 """
 
@@ -43,7 +43,7 @@ def printed(data: Dataset, hypotheses: Sequence[Hypothesis]) -> str:
     }
     if any(settings.values()) or any(hypothesis.needs_its_method for hypothesis in defining):
         if shown:
-            definitions = str(replace(saved, methods={}, targets={}, given=()))
+            definitions = str(replace(saved, methods={}, targets={}, given=(), rivals=()))
         return f"{definitions}\n\n{Dataset((), needed, SavedModel(None, saved.methods, settings, saved.targets))}"
     rest = replace(needed, rules=tuple(rule for rule in needed.rules if rule not in shown))
     targets = [str(target) for target in saved.targets.values() if not _is_implied(target, saved.decisions)]

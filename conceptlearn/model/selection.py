@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -49,7 +50,7 @@ class MethodSelector:
         check_names(self.options, learner_for(method).options, method)
         examples, saved = task.examples, hypothesis.statements._replace(settings=old.settings)
         if not (is_same_method := method == old.learner.method):
-            saved = saved._replace(blocks=task.given)
+            saved = saved._replace(blocks=task.given, rivals=())
         learner = self._learner(
             method, hypothesis.gives_classes or are_plain_rows(examples, task.background), saved.settings
         )
@@ -78,7 +79,7 @@ class MethodSelector:
         fallback = _Fallback(standby, examples, background, budget, trace)
         for choice in trials:
             trial, share = self._new(choice, concept, examples, background), budget.for_a_hopeful(fallback.finds_noise)
-            has_answer = False
+            has_answer, share.standby = False, fallback.errors_and_size
             with suppress(NoAnswer):
                 trial.learn(examples, background, share, trace=False)
                 has_answer = True
@@ -158,9 +159,18 @@ class _Fallback:
         return self._is_noisy
 
     def _errs_often(self) -> bool:
+        positives = sum(bool(example.label) for example in self.examples)
+        return self._errors > NOISY_SHARE * min(positives, len(self.examples) - positives)
+
+    def errors_and_size(self) -> tuple[int, int]:
+        self.finds_noise()
+        return (len(self.examples), 0) if self._failure else (self._errors, self.concept.hypothesis.size)
+
+    @cached_property
+    def _errors(self) -> int:
         labels = np.array([example.label for example in self.examples], bool)
         predicted = self.concept.hypothesis.predict(indexed(self.examples, self.background), None)
-        return bool(np.count_nonzero(predicted != labels) > NOISY_SHARE * min(labels.sum(), (~labels).sum()))
+        return int(np.count_nonzero(predicted != labels))
 
     def result(self) -> ConceptModel:
         if self._failure:

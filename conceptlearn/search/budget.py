@@ -28,6 +28,8 @@ class Budget:
         """Whether to give up on a lesson that needs a long definition, since another method stands ready."""
         self.finds_noise: Callable[[], bool] | None = None
         """Runs the method that stands ready, and says whether it takes many of the labels for noise."""
+        self.standby: Callable[[], tuple[int, int]] | None = None
+        """Runs that method too, and gives its errors and the size of its definition."""
         self.ran_out = False
         self.limits: list[str] = []
         """A sentence for each limit that cut the search short. They become notes of the model."""

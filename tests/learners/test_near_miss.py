@@ -203,8 +203,9 @@ def test_a_number_in_a_link_becomes_an_interval():
 
 def test_a_lucky_reading_of_a_few_cluttered_scenes_loses_to_the_plain_one():
     lesson = (Path(__file__).parents[1] / "samples" / "mischief.concept").read_text(encoding="utf-8")
-    assert answers(lesson) == ["yes", "no", "no"]
-    assert learned(lesson).size == 6
+    model, questions = learned(lesson), [example for example in cl.parse(lesson) if example.label is None]
+    assert model.predict(questions).tolist() == [True, False, False]
+    assert model.size == 6
 
 
 def test_a_hand_written_concept_gains_what_its_positives_share_and_keeps_its_musts():
@@ -268,4 +269,4 @@ def test_a_crowd_is_extended_a_few_rows_at_a_time(monkeypatch):
     at_once = str(cl.learn(data))
     monkeypatch.setattr(node, "_ROWS_AT_ONCE", 1)
     assert str(cl.learn(data)) == at_once
-    assert "must on(?a, ?b)" in at_once
+    assert "on(" in at_once and "beside(" in at_once

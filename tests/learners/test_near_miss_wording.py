@@ -17,7 +17,7 @@ from conceptlearn.matching.verdicts import answers, predictions
 from conceptlearn.search.budget import Budget
 from conceptlearn.search.training_set import TrainingSet
 
-SAMPLES = Path(__file__).parents[1] / "samples"
+LESSONS = Path(__file__).parents[1] / "faults" / "lessons"
 
 
 def searched(data):
@@ -146,7 +146,7 @@ def test_a_count_has_a_gap_too(part, positive, negative, questions):
 
 
 def test_a_table_has_a_wide_top_three_legs_and_no_backrest():
-    text = (SAMPLES / "near-miss-table.concept").read_text(encoding="utf-8")
+    text = (LESSONS / "table.concept").read_text(encoding="utf-8")
     assert [line for line in lines(text) if line.startswith("must")] == [
         *(f"must supports(?l{n}, ?top)" for n in (1, 2, 3)),
         "must not { attached(?other, ?top); ?other: backrest }",
@@ -185,7 +185,7 @@ def test_ten_positives_leave_no_line_that_is_luck(seed):
 
 
 def test_a_temple_is_two_columns_that_carry_a_roof():
-    _, temple = cl.learn(cl.read(SAMPLES / "near-miss-layered.concept"), method="near-miss").blocks
+    _, temple = cl.learn(cl.read(LESSONS / "layered.concept"), method="near-miss").blocks
     assert set(map(str, temple.marked(cl.Mark.MUST))) == {
         "carries(?s1, ?r)",
         "carries(?s2, ?r)",
@@ -219,7 +219,7 @@ def test_a_part_that_a_negative_needs_is_not_absorbed():
 
 
 def test_phishing_is_a_domain_that_differs_from_the_brands():
-    data = cl.read(SAMPLES / "near-miss-phish.concept")
+    data = cl.read(LESSONS / "phish.concept")
     (block,) = searched(data)
     assert ".com" not in str(block)
     assert verdicts([block], data) == ["yes", "no"]

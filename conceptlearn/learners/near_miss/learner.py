@@ -5,19 +5,20 @@ over all the kept examples settles it. What is learned depends on the set of exa
 """
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
 from conceptlearn.core.background import Background
-from conceptlearn.core.conditions import OneOf, inner
-from conceptlearn.core.definitions import Mark
-from conceptlearn.core.errors import NoAnswer
+from conceptlearn.core.conditions import Kind, OneOf, Test, atoms, inner
+from conceptlearn.core.definitions import Block, Mark
 from conceptlearn.core.example import Example
+from conceptlearn.core.terms import IT
 from conceptlearn.hypotheses.base import Hypothesis, Statements
 from conceptlearn.hypotheses.blocks import Blocks
 from conceptlearn.learners.base import Fit, Learner, LearningTask, Tags
-from conceptlearn.learners.near_miss.search import searched_blocks
-from conceptlearn.learners.near_miss.windowing import LONG_LESSON, is_promising
+from conceptlearn.learners.near_miss.choice import best_definition
+from conceptlearn.learners.near_miss.questions import most_disputed
 from conceptlearn.learners.near_miss.winston import revised
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.matching.alignment import closest_alignment
@@ -34,17 +35,12 @@ class NearMiss(Learner):
     """The canonical forms that have been worked out under one background."""
 
     def restore(self, task: LearningTask, saved: Statements) -> Blocks:
-        return Blocks(task.concept, saved.blocks)
+        return Blocks(task.concept, saved.blocks, saved.rivals)
 
     def fit(self, task: LearningTask, budget: Budget) -> Fit:
-        examples = list(task.examples)
-        if budget.wants_simple and len(examples) >= LONG_LESSON and any(example.label for example in examples):
-            if not is_promising(examples, task.background, budget):
-                raise NoAnswer("no short definition was found for a sample of the examples")
-            budget.finds_noise = None  # the sample has shown that there is none
-        training = self._training_set(task, examples)
         if not task.given:
-            return Fit(Blocks(task.concept, searched_blocks(task.concept, training, budget)))
+            return best_definition(task, partial(self._training_set, task), budget)
+        training = self._training_set(task, task.examples)
         # Steps in a fixed order keep the author's lines where they can.
         model, ordered = Blocks(task.concept, task.given), sorted(training.examples, key=lambda it: not it.label)
         for taken, example in enumerate(ordered, 1):
@@ -60,6 +56,10 @@ class NearMiss(Learner):
             why = "it is covered already" if example.label else "it is excluded already"
             step = Step("no change", example, why if current.blocks else "it is kept until there is a positive")
             return Fit(current, [step], is_provisional=True)
+        if not task.given and any(map(_is_quantified, current.blocks)):
+            fit = self.fit(task, budget)
+            change = f"no small change fits a quantified definition, so a search replaces it\n{fit.hypothesis}"
+            return fit._replace(steps=[Step("search", example, change)])
         training = self._training_set(task, task.examples)
         blocks, steps = revised(task.concept, current.blocks, example, training, budget, keep_musts=bool(task.given))
         return Fit(Blocks(task.concept, blocks), steps, is_provisional=True)
@@ -68,7 +68,9 @@ class NearMiss(Learner):
         return current.is_consistent_with(example, background)
 
     def suggest(self, task: LearningTask, hypothesis: Blocks, candidates: Sequence[Example]) -> Example | None:
-        """An undecided candidate; else a membership query, while the lesson is one scene varied; else a near miss."""
+        """What the rivals dispute; else a membership query, while the lesson is one scene varied; else a near miss."""
+        if disputed := most_disputed(task, hypothesis, self._training_set(task, task.examples), candidates):
+            return disputed
         is_one_block = len(hypothesis.blocks) == 1 and not task.given
         if is_one_block and not hypothesis.undecided(indexed(candidates, task.background)).any():
             from conceptlearn.learners.near_miss.membership_queries import probes
@@ -107,3 +109,11 @@ class NearMiss(Learner):
             forms = {example: forms[example] for example in task.store.distinct if example in forms}
         self._forms = task.background, forms
         return TrainingSet(list(examples), task.background, forms)
+
+
+def _is_quantified(block: Block) -> bool:
+    """Whether it speaks of objects without giving any a part to play, so that an example cannot be aligned with it."""
+    is_of_the_example = (
+        isinstance(it, Kind | Test) and it.subject in (IT, *block.head) for it in atoms(block.whole.conditions)
+    )
+    return set(block.whole.variables) <= set(block.head) and not all(is_of_the_example)

@@ -26,12 +26,8 @@ LONG_LESSON = 1000
 
 
 def is_promising(examples: Sequence[Example], background: Background, budget: Budget) -> bool:
-    # Sorted first, so that the window does not depend on the examples' order.
-    ordered = sorted(examples, key=lambda it: (bool(it.label), len(it.facts), it.own_name or ""))
-    shuffled = [ordered[at] for at in np.random.default_rng(0).permutation(len(ordered))]
-    window = [
-        it for label in (True, False) for it in [e for e in shuffled if e.label is label][: TUNING.window_class_size]
-    ]
+    shuffled = _shuffled(examples)
+    window = _first_of_each(shuffled, TUNING.window_class_size)
     forms, until = dict[Example, CanonicalForm](), budget.work + TUNING.window_work
     try:
         found = _search(TrainingSet(window, background, forms), budget, until)
@@ -45,6 +41,20 @@ def is_promising(examples: Sequence[Example], background: Background, budget: Bu
     except NoAnswer:
         return False
     return True
+
+
+def sample_of(examples: Sequence[Example], class_size: int) -> list[Example]:
+    return _first_of_each(_shuffled(examples), class_size)
+
+
+def _shuffled(examples: Sequence[Example]) -> list[Example]:
+    # Sorted first, so that a sample does not depend on the examples' order.
+    ordered = sorted(examples, key=lambda it: (bool(it.label), len(it.facts), it.own_name or ""))
+    return [ordered[at] for at in np.random.default_rng(0).permutation(len(ordered))]
+
+
+def _first_of_each(examples: Sequence[Example], class_size: int) -> list[Example]:
+    return [it for label in (True, False) for it in [e for e in examples if e.label is label][:class_size]]
 
 
 def _search(training: TrainingSet, budget: Budget, until: int) -> list[Description]:
