@@ -139,7 +139,9 @@ def label_bits(labels: Mask) -> float:
 
 def may_be_luck(length: float, labels: Mask) -> bool:
     """Whether a definition is so long that one like it would fit any labels."""
-    return len(labels) >= TUNING.enough_for_luck and length >= label_bits(labels) + TUNING.lucky_bits
+    return len(labels) >= TUNING.enough_for_luck and length >= max(
+        label_bits(labels) + TUNING.lucky_bits, TUNING.least_lucky_length
+    )
 
 
 def systematic_sample(weights: Floats, size: int) -> Ints:

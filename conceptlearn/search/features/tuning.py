@@ -41,6 +41,8 @@ class FeatureTuning:
     max_temperature: float = 2.5
     lucky_bits: int = 2
     """A definition that is longer than the labels by so much is one of many that would fit any labels."""
+    least_lucky_length: int = 16
+    """A shorter one is a single plain sentence, of which there are too few to fit any labels."""
     lucky_temperature: float = 8
     """Beside such a definition, its rivals weigh nearly the same whatever their lengths."""
     enough_for_luck: int = 10
