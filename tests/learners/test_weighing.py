@@ -128,3 +128,9 @@ def test_any_of_an_attributes_several_values_can_be_asked_for():
     negatives = [["dutch"], ["thai", "czech"], ["czech dutch thai", "dutch", "thai"], ["czech thai", "czech dutch"]]
     lesson = [party("positive", *it) for it in positives] + [party("negative", *it) for it in negatives]
     assert musts(cl.learn(cl.parse("".join(lesson)))) == ["must every ?x { ?x [speaks = thai] }"]
+
+
+def test_the_one_negatives_own_value_is_not_taken_for_the_concept():
+    labelled = ("positive", "ash"), ("positive", "oak"), ("negative", "elm"), ("ask", "yew")
+    data = cl.parse("\n".join(f"{label} c {{ t [name = {name}] }}" for label, name in labelled))
+    assert cl.learn(data).classify(data.examples[-1]).answer == "maybe"

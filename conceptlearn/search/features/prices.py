@@ -19,6 +19,8 @@ class Prices:
     """A kind or a test, besides its names."""
     defined_kind: int = 2
     """In all, for a concept that was taught earlier, which is likelier to be meant than its parts."""
+    own_value: int = 4
+    """For a value of an attribute that never has the same value twice, since that picks out one object."""
     threshold: int = 3
     """At most, for a bound's value, since a few examples fix only its first few bits."""
     extreme: int = 2

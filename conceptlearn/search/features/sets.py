@@ -135,6 +135,7 @@ def value_tests(attribute: Attribute, cost: int, universe: Universe) -> Iterator
         holds = attribute.all_codes.count(np.array([[value in kinds for value in values] for kinds in above])) > 0
         return Batch(holds, lambda at: lambda it, names: (has_value(it, attribute.name, values[at]),))
 
+    cost += 0 if attribute.has_repeats else PRICES.own_value
     # A number is far more often meant as a bound than as itself.
     yield PRICES.atom + cost + max(1, choice(len(values))) + 2 * (attribute.scale in ("number", "date")), make
 

@@ -41,6 +41,8 @@ class Attribute:
     """Each holder's values. Only a test for one value looks beyond the first."""
     shown: Ints
     """The places of the values that occur in the training examples."""
+    has_repeats: bool
+    """Whether some value occurs twice there."""
 
     @cached_property
     def amounts(self) -> Floats:
@@ -167,8 +169,10 @@ class Universe:
         codes[rows[::-1]] = found[::-1]
         keys = distinct((rows << 32 | found)[found >= 0])
         all_codes = Groups(len(holders), keys >> 32, keys & 0xFFFFFFFF)
-        shown = distinct(all_codes.members[is_shown[all_codes.owners]])
-        return Attribute(name, scale, list(places), sizes[order], codes, all_codes, shown)
+        shown = distinct(occurrences := all_codes.members[is_shown[all_codes.owners]])
+        return Attribute(
+            name, scale, list(places), sizes[order], codes, all_codes, shown, len(shown) < len(occurrences)
+        )
 
     def _scale(self, name: str, terms: Sequence[Term]) -> tuple[Scale, Floats]:
         domain = self.vocabulary.attributes.get(name)
