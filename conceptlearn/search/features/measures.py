@@ -27,6 +27,8 @@ from conceptlearn.search.features.prices import PRICES, choice
 from conceptlearn.search.features.universe import Attribute, Scale
 from conceptlearn.search.thresholds import quantiles
 
+_MAX_COMBINED = 24
+"""Among more attributes, naming two costs so much that their difference is beyond the enumerator's reach."""
 DECIMALS = 9
 """Sums and differences are rounded to so many places, so that 0.1 + 0.2 is 0.3."""
 
@@ -72,7 +74,7 @@ def measures(attributes: list[Attribute]) -> list[Measure]:
     """The ordered attributes, then the difference of each two that are both dates or both numbers."""
     cost = choice(len(attributes))
     found = [Measure(cost, it.amounts, it.scale, partial(looked_up, it.name), it) for it in attributes if it.is_ordered]
-    for one, other in combinations(list(found), 2):
+    for one, other in combinations(list(found), 2) if len(found) <= _MAX_COMBINED else ():
         if one.scale == other.scale and one.scale != "rank" and not np.isnan(one.amounts + other.amounts).all():
             if np.nanmean(one.amounts - other.amounts) < 0:
                 one, other = other, one
