@@ -135,12 +135,13 @@ class Situation:
                 yield from self.link_matches(links[1:], extended, possibly)
 
     def inner_matches(self, conditions, outer, possibly, counted=()):
-        """The matches of what stands inside a `not` or a count."""
+        """The matches of what stands inside a `not` or a count. No variable of its own is the example itself."""
         outer = {variable: value for variable, value in outer.items() if variable not in counted}
         local = [v for v in mentioned(conditions) if v not in outer and not is_enclosed(v, conditions)]
         for expansion in self.expansions(conditions):
             chosen = [*counted, *(v for v in mentioned(expansion) if v in local)]
-            yield from self.matches(expansion, chosen, outer, self.objects, possibly)
+            found = self.matches(expansion, chosen, outer, self.objects, possibly)
+            yield from (match for match in found if all(match[variable] != IT for variable in chosen))
 
     def meets(self, condition, binding, possibly):
         match condition:

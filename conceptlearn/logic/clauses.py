@@ -107,7 +107,10 @@ class CompiledTheory:
 
 
 class _Compiler:
-    """One clause in the making. Its `scope` is the variables that are not local to any braces."""
+    """One clause in the making. Its `scope` is the variables that are not local to any braces within it.
+
+    Where the clause is made from what stands in braces, the variables that belong to those are `local`.
+    """
 
     def __init__(
         self,
@@ -116,7 +119,9 @@ class _Compiler:
         body: Sequence[Condition],
         given: Collection[Variable],
         in_order: bool,
+        local: Collection[Variable] = (),
     ) -> None:
+        self._local = local
         self._program, self._rule, self._body, self._in_order = program, rule, body, in_order
         self._vocabulary = program.theory.vocabulary
         self._scope = {*given, *shared_variables(body)} - {IT}
@@ -127,7 +132,8 @@ class _Compiler:
         steps = self._conjunction(self._body, set(variables_in(*head)))
         if counted := values[len(values) - outputs :][:1]:
             steps += (Accept(None, counted, mask_of(counted), accepts=None),)
-        return Clause(values, steps, tuple(self._slots), self._rule, self._in_order)
+        local = tuple(held for variable, held in self._slots.items() if variable in self._local)
+        return Clause(values, steps, tuple(self._slots), self._rule, self._in_order, local)
 
     def _slot(self, variable: Variable) -> Slot:
         return self._slots.setdefault(variable, slot(len(self._slots)))
@@ -230,7 +236,8 @@ class _Compiler:
         if not isinstance(braces, Not):
             matched = dict.fromkeys([braces.variable, *shared_variables(braces.conditions)])
             own, key = [v for v in matched if v not in outer and v != IT], answer_key(braces)
-        compiler = _Compiler(self._program, self._rule, braces.conditions, [*outer, *own], self._in_order)
+        local = {*own, *shared_variables(braces.conditions)}.difference(outer)
+        compiler = _Compiler(self._program, self._rule, braces.conditions, [*outer, *own], self._in_order, local)
         level = self._program.stratification.level(braces.conditions)
         return self._values(outer), Predicate(
             None, level, lambda: [compiler.clause([*outer, *own], len(own))], outputs=len(own), key=key
@@ -241,7 +248,7 @@ class _Compiler:
 
         def compiled() -> list[Clause]:
             return [
-                _Compiler(self._program, self._rule, one, self._scope, self._in_order).clause(head)
+                _Compiler(self._program, self._rule, one, self._scope, self._in_order, self._local).clause(head)
                 for one in choice.options
             ]
 

@@ -37,6 +37,7 @@ from conceptlearn.logic.theory import direct
 from conceptlearn.matching.bindings import Bindings
 from conceptlearn.matching.evidence import evidence
 from conceptlearn.matching.index import Index
+from conceptlearn.matching.matches import open_variables
 from conceptlearn.matching.reasons import shortened
 from conceptlearn.matching.support import is_quantified
 
@@ -334,8 +335,11 @@ class _FailureSearch:
             return told
         if _same_twice([condition], {}):
             return "the two must differ"
-        if isinstance(condition, Not) and (found := self._first(condition.conditions, scope)):
-            return f"in fact {', '.join(str(proof.condition) for proof in found.proofs)}"
+        if isinstance(condition, Not):
+            denied = condition.conditions
+            not_example = [Comparison(local, "!=", IT) for local in open_variables(denied, scope)]
+            if found := self._first([*denied, *not_example], scope):
+                return f"in fact {', '.join(str(proof.condition) for proof in found.proofs[: len(denied)])}"
         if isinstance(condition, Test) and not set(variables(condition)) - {IT}:
             value = Variable("value")
             if found := self._first([Link(condition.attribute, (condition.subject, value))], [value]):

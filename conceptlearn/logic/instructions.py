@@ -131,6 +131,8 @@ class Clause:
     rule: Rule | None
     is_in_order: bool = False
     """Whether each call of a procedure has its turn where it is written, as in a Prolog query."""
+    local: tuple[Slot, ...] = ()
+    """The slots of variables that belong to braces, and so never stand for the example itself."""
     plans: dict[bool, GoalOrder] = field(default_factory=dict)
     """Where the search keeps its orders of the steps, for certain and for possible answers."""
 

@@ -13,7 +13,7 @@ from itertools import chain, islice
 
 from conceptlearn.core.aggregation import holds
 from conceptlearn.core.conditions import Order, compares
-from conceptlearn.core.terms import UNKNOWN
+from conceptlearn.core.terms import IT, UNKNOWN
 from conceptlearn.logic.aggregates import count_of, result_from
 from conceptlearn.logic.answer_tables import (
     AnswerTable,
@@ -155,7 +155,10 @@ class TabledResolution:
 
     def _advance(self, table: AnswerTable, plan: GoalOrder, env: Environment, known: int, trail: Trail) -> None:
         """Take the steps that have one outcome at most, up to one that has to search."""
+        local = plan.clause.local
         while plan.steps:
+            if local and _holds_example(local, env):
+                return None
             step, plan = plan.choices.get(known) or plan.choose(known)
             self.inferences += 1
             if isinstance(step, CallPredicate):
@@ -170,6 +173,8 @@ class TabledResolution:
                 return self._branch((table, plan, env, known, trail), step)
             if step.mask & ~known or known & HAS_ALIASES:
                 known = ground_slots(env, plan.size)
+        if local and _holds_example(local, env):
+            return None
         values = variant(map(slot, range(plan.size, plan.size + table.slots)), env, [])
         return self._add(table, values, Derivation(plan.clause, env, trail))
 
@@ -366,6 +371,10 @@ class TabledResolution:
                 env = extended(before, free, values)
             now_known = known | step.mask if is_ground and not known & HAS_ALIASES else ground_slots(env, plan.size)
             yield table, plan, env, now_known, (step, evidence, trail)
+
+
+def _holds_example(slots: Iterable[Slot], env: Environment) -> bool:
+    return any(walked(one, env) == IT for one in slots)
 
 
 def _unless_more(state: State, denied: AnswerTable, limit: int) -> Iterator[State]:

@@ -108,7 +108,7 @@ class PartialMatcher:
         return broken
 
     def _is_met(self, table: Bindings, conditions: Sequence[Condition]) -> Mask:
-        met = meets(self.index, table, conditions, possibly=True)
+        met = meets(self.index, table, conditions, possibly=True, outer=self.description.variables)
         for nodes in table.only(v for condition in conditions for v in variables(condition)).columns.values():
             met = met & (nodes != self.index.nobody)
         return met

@@ -349,9 +349,10 @@ def _closest(
     index: Index, table: Bindings, variable: Variable, conditions: Sequence[Condition], basic: Sequence[Condition]
 ) -> Bindings:
     """The rows in which something meets the `basic` conditions, with the one that breaks the fewest of the others."""
-    description = Description(tuple(table.columns), tuple(conditions), False, frozenset({variable}))
+    not_example = Comparison(variable, "!=", IT)
+    description = Description(tuple(table.columns), (*conditions, not_example), False, frozenset({variable}))
     barred = len(conditions) + 1
-    faults = np.array([barred if condition in basic else 1 for condition in conditions], float)
+    faults = np.array([*(barred if condition in basic else 1 for condition in conditions), barred], float)
     attempts, _ = best_attempts(index, description, faults, table, np.full(len(table), float(barred)), MAX_CANDIDATES)
     found = attempts.table.only([*table.columns, variable])
     found = found.where(found[variable] != index.nobody)

@@ -55,7 +55,8 @@ def witness(index: Index, table: Bindings, conditions: Sequence[Condition], poss
     rows = Bindings.start(table.scenes, table.columns)
     columns = {v: np.full(len(rows), index.nobody) for v in open_variables(conditions, rows.columns)}
     met = np.zeros(len(rows), bool)
-    for steps in plans(index, conditions, rows.columns, shared_variables(conditions), possibly):
+    local = shared_variables(conditions)
+    for steps in plans(index, conditions, rows.columns, local, possibly, local=local):
         for found in witnesses(steps, rows.where(~met)):
             met[found.goals] = True
             for variable, nodes in found.only(columns).columns.items():

@@ -39,7 +39,19 @@ from conceptlearn.matching.index import Index
 from conceptlearn.matching.normal_form import Flattener, Unpacking, anchorings, cases
 from conceptlearn.matching.properties import holders, property_rows
 from conceptlearn.matching.relation import NodeSet, Relation
-from conceptlearn.matching.steps import Ask, Assign, Distinct, Filter, Follow, Join, Pattern, PlanStep, Unpack, nodes_of
+from conceptlearn.matching.steps import (
+    Ask,
+    Assign,
+    Distinct,
+    Filter,
+    Follow,
+    Join,
+    NotExample,
+    Pattern,
+    PlanStep,
+    Unpack,
+    nodes_of,
+)
 
 _FEW_ROWS = 256
 """Below this, finding the distinct rows costs more than matching the repeats."""
@@ -56,21 +68,25 @@ def plans(
     possibly: bool,
     of_scene: bool = False,
     needed: Collection[Variable] = (),
+    local: Collection[Variable] = (),
 ) -> Iterator[list[PlanStep]]:
     """Plans whose solutions, together, are those of the conditions.
 
-    `bound` variables have columns already, `chosen` ones are not local, and `needed` ones get a
-    value even if no condition mentions them.
+    `bound` variables have columns already, `chosen` ones belong to no braces among the conditions, and `needed` ones
+    get a value even if no condition mentions them. `local` ones belong to braces around the conditions, and so are
+    never given the example itself.
     """
     bound = {*bound, IT}
     for case in cases(conditions, bound, chosen, possibly and index.has_unknowns and not of_scene):
         for anchors in anchorings(index, case, bound) if of_scene else [set()]:
             planner = _Planner(index, case, bound, chosen, needed, possibly, of_scene)
-            yield planner.plan(anchors)
+            yield planner.plan(anchors, local)
 
 
-def meets(index: Index, table: Bindings, conditions: Sequence[Condition], possibly: bool) -> Mask:
-    """For each row, whether the conditions can all be met. Their other variables are local."""
+def meets(
+    index: Index, table: Bindings, conditions: Sequence[Condition], possibly: bool, outer: Collection[Variable] = ()
+) -> Mask:
+    """For each row, whether the conditions can all be met. Their other variables are local, unless they are `outer`."""
     if len(conditions) == 1 and _is_plain_test(conditions[0], table) and not index.asks(conditions[0]):
         return _passes(index, conditions[0], possibly, table)
     used = table.only(variable for condition in conditions for variable in variables(condition))
@@ -82,7 +98,9 @@ def meets(index: Index, table: Bindings, conditions: Sequence[Condition], possib
         met = solvable([join], questions)
     else:
         met = np.zeros(len(questions), bool)
-        for steps in plans(index, conditions, used.columns, shared_variables(conditions), possibly):
+        chosen = shared_variables(conditions)
+        local = [variable for variable in chosen if variable not in outer]
+        for steps in plans(index, conditions, used.columns, chosen, possibly, local=local):
             met |= solvable(steps, questions.where(~met) if met.any() else questions)
     return met if asked is None else met[asked]
 
@@ -103,8 +121,10 @@ def _only_join(
             wanted.append((link.args.index(test.subject), holders(index, test, possibly)))
         elif test is not link:
             return None
-    pattern = Pattern(index, link.args, frozenset(bound), unknowns_match=False)
-    return Join(index.relation(link.name, len(link.args), possibly), pattern, wanted)
+    relation = index.relation(link.name, len(link.args), possibly)
+    if any(lowest < index.size and arg not in bound for arg, lowest in zip(link.args, relation.lowest, strict=True)):
+        return None  # an open end could be the example itself
+    return Join(relation, Pattern(index, link.args, frozenset(bound), unknowns_match=False), wanted)
 
 
 def _is_plain_test(condition: Condition, table: Bindings) -> bool:
@@ -173,7 +193,7 @@ def distinct_matches(
     chosen = {*shared_variables(conditions), own}
     found = [
         part.without_repeats()
-        for steps in plans(index, conditions, questions.columns, chosen, possibly, needed=[own])
+        for steps in plans(index, conditions, questions.columns, chosen, possibly, needed=[own], local=chosen)
         for part in solutions(steps, questions, keep)
     ]
     filled = [
@@ -216,10 +236,12 @@ class _Planner:
         objects = len(index.objects) + 1
         self.shares = {v: prod([min(1, it.size / objects) for it in sets]) for v, sets in self.properties.items()}
         self.kept_apart: list[Variable] = []
+        self.unchecked_locals: list[Variable] = []
         self.steps: list[PlanStep] = []
 
-    def plan(self, anchors: Collection[Variable]) -> list[PlanStep]:
+    def plan(self, anchors: Collection[Variable], local: Collection[Variable]) -> list[PlanStep]:
         wanted = self.wanted
+        self.unchecked_locals = [variable for variable in wanted if variable in local and variable not in self.bound]
         while True:
             self._test_what_is_settled()
             if self._unpack() or self._join(connected=True) or self._calculate() or self._assign() or self._ask(False):
@@ -241,6 +263,9 @@ class _Planner:
         return variable in self.bound and not any(variable in link.args for link in later)
 
     def _test_what_is_settled(self) -> None:
+        if settled := [v for v in self.unchecked_locals if self._is_settled(v)]:
+            self.unchecked_locals = [v for v in self.unchecked_locals if v not in settled]
+            self.steps.append(NotExample(self.index, settled))
         for variable in [v for v in self.to_keep_apart if self._is_settled(v)]:
             self.to_keep_apart.remove(variable)
             if self.kept_apart:

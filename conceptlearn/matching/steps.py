@@ -67,6 +67,20 @@ def clashes(index: Index, table: Bindings, variable: Variable, others: Sequence[
 
 
 @dataclass(eq=False, repr=False)
+class NotExample:
+    """Keeps the rows in which none of the variables stands for the example itself."""
+
+    index: Index
+    reads: Sequence[Variable]
+
+    def apply(self, table: Bindings) -> Bindings:
+        for variable in self.reads:
+            if table[variable].min(initial=self.index.size) < self.index.size:
+                table = table.where(table[variable] >= self.index.size)
+        return table
+
+
+@dataclass(eq=False, repr=False)
 class Assign:
     """Gives a variable a value worked out from each row, and drops the rows that have none."""
 

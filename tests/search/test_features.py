@@ -14,7 +14,7 @@ from benchmarks.everyday.development import CONCEPTS
 from benchmarks.everyday.tasks import GeneratedTask
 from conceptlearn.core.background import Background
 from conceptlearn.core.definitions import Block, Line, Mark
-from conceptlearn.core.terms import IT, Variable
+from conceptlearn.core.terms import Variable
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.matching.coverage import cover
 from conceptlearn.search.features import groups
@@ -58,7 +58,7 @@ def test_a_sentence_holds_where_brute_force_finds_that_its_conditions_do(data, a
 
 def with_single_values(facts):
     """The enumerator compares and adds up one value of each attribute, and leaves the others to the matcher's check."""
-    attributes, facts = {*ORDERED_VOCABULARY.attributes, "holds"}, [fact for fact in facts if IT not in fact.args]
+    attributes = {*ORDERED_VOCABULARY.attributes, "holds"}
     return tuple({(fact.link, fact.args[0]) if fact.link in attributes else fact: fact for fact in facts}.values())
 
 

@@ -19,6 +19,7 @@ def is_worth_trying(space: SearchSpace) -> bool:
     return (
         is_free
         and is_ample
+        and space.language.may_negate_groups
         and space.errors > 0
         and space.work < space.tuning.complement_work
         and not space.budget.is_spent

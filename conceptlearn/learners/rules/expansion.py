@@ -105,6 +105,13 @@ class Expansion:
         """The example of each of the link's matches."""
         return self.table.goals.take(use.rows)
 
+    def in_braces(self, use: LinkUse) -> LinkUse:
+        """The link as it matches inside a `not` or a count, where no new variable is the example itself."""
+        if not use.role.leads_to_example or not use.fresh:
+            return use
+        kept = np.logical_and.reduce([use.nodes(at) >= self.language.index.size for at in use.fresh])
+        return use._replace(rows=use.rows[kept], facts=use.facts[kept])
+
     def new_variables(self) -> Iterator[Variable]:
         return (Variable(f"v{number}") for number in range(self.component.variables, self.component.variables + 99))
 

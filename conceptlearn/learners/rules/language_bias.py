@@ -55,6 +55,8 @@ class Role:
     inputs: frozenset[int]
     is_attribute: bool
     is_symmetric: bool
+    leads_to_example: bool
+    """Whether it can give a new variable the example itself, as a link that rules derive may."""
 
 
 class _Trait(NamedTuple):
@@ -139,6 +141,11 @@ class LanguageBias:
     def max_rules(self) -> int:
         return self.bias.max_clauses or self.effort.rules
 
+    @property
+    def may_negate_groups(self) -> bool:
+        """Under a `not`, a variable is never the example itself. If one could be, the `not` is no complement."""
+        return not any(role.leads_to_example for roles in self.roles.values() for role in roles)
+
     def within(self, effort: Effort | None = None, bias: Bias | None = None) -> LanguageBias:
         """The same language for another search, within other limits on its effort or on the size of its rules."""
         other = copy(self)
@@ -202,7 +209,8 @@ class LanguageBias:
         is_attribute = is_attribute and not self.index.is_object.has(relation.columns[1], relation.scenes).any()
         is_symmetric = arity == 2 and name in vocabulary.symmetric
         for position in range(1 if is_symmetric or is_attribute or not name else arity):
-            role = Role(name, position, relation, sorts, inputs, is_attribute, is_symmetric)
+            leads_to_example = any(low < self.index.size for at, low in enumerate(relation.lowest) if at != position)
+            role = Role(name, position, relation, sorts, inputs, is_attribute, is_symmetric, leads_to_example)
             self.roles.setdefault(sorts[position], []).append(role)
 
     def _find_measures(self, relations: Mapping[Signature, Relation], links: Mapping[Signature, Relation]) -> None:

@@ -17,6 +17,7 @@ from conceptlearn.learners.rules.attribute_refinement import described, rare_con
 from conceptlearn.learners.rules.components import Addition, Refinements
 from conceptlearn.learners.rules.expansion import Expansion, LinkUse
 from conceptlearn.learners.rules.mdl import NEGATION_BITS
+from conceptlearn.matching.arrays import Mask
 
 NextStep = Callable[[Expansion, LinkUse, list[Variable], int], Iterator[Refinements]]
 """Conditions on the new variable at one position of a link, which is written with these arguments."""
@@ -26,9 +27,7 @@ def links(expansion: Expansion) -> Iterator[Refinements]:
     uses = [use for use in expansion.ready_links if use.role.name]
     for fresh in sorted({len(use.fresh) for use in uses}):
         alike = [use for use in uses if len(use.fresh) == fresh]
-        rows = np.zeros((len(alike), len(expansion.table)), bool)
-        for line, use in zip(rows, alike, strict=True):
-            line[use.rows] = True
+        rows = _matched_rows(expansion, alike)
         is_idle = np.logical_and.reduce(rows, axis=1)
         is_new = np.array([_is_new(expansion, use) for use in alike])
         # A value's tests are tried with its attribute, so the bare link seldom leads anywhere.
@@ -43,6 +42,9 @@ def links(expansion: Expansion) -> Iterator[Refinements]:
             partial(_link, expansion, useful),
             True,
         )
+        if any(use.role.leads_to_example for use in alike):
+            rows = _matched_rows(expansion, list(map(expansion.in_braces, alike)))
+            is_idle = np.logical_and.reduce(rows, axis=1)
         is_negatable = ~is_idle & [use.role.name != expansion.language.concept for use in alike]
         negatable = [use for use, keep in zip(alike, is_negatable, strict=True) if keep]
         if not expansion.language.index.has_unknowns or not any(use.role.is_attribute for use in negatable):
@@ -56,6 +58,14 @@ def links(expansion: Expansion) -> Iterator[Refinements]:
                 partial(_no_link, expansion, negatable),
                 negates=True,
             )
+
+
+def _matched_rows(expansion: Expansion, uses: list[LinkUse]) -> Mask:
+    """A line for each link, with the rows of the component's table that it matches."""
+    rows = np.zeros((len(uses), len(expansion.table)), bool)
+    for line, use in zip(rows, uses, strict=True):
+        line[use.rows] = True
+    return rows
 
 
 def _is_new(expansion: Expansion, use: LinkUse) -> bool:

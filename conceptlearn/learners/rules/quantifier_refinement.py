@@ -30,6 +30,7 @@ def quantifiers(expansion: Expansion, use: LinkUse) -> Iterator[Refinements]:
         return
     if role.name == expansion.language.concept or len(use.fresh) != 1 or (component.variables and not role.name):
         return
+    use = expansion.in_braces(use)
     if (use.rows[1:] == use.rows[:-1]).any():  # else the link leads to one thing at most, and there is nothing to count
         counts = _LinkCounts(expansion, use)
         expansion.work += counts.work

@@ -219,7 +219,8 @@ class SearchSpace:
         has_recursion = any(
             role.name == self.language.concept for roles in self.language.roles.values() for role in roles
         )
-        return self.scorer.has_negatives and not self.index.has_unknowns and not has_recursion and component.size < 2
+        is_complement = self.language.may_negate_groups and not self.index.has_unknowns and not has_recursion
+        return self.scorer.has_negatives and is_complement and component.size < 2
 
     def _worth_keeping(self, packed: Packed, component: Component, true_positives: Ints, covered: Ints) -> Mask:
         """The lines that cover enough positives to pay; the most discriminating, if they are many."""
