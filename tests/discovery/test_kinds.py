@@ -34,9 +34,9 @@ def creatures(each):
             yield name, f"home = home-{number}, skin = skin-{number}, size = {20 * number + next(sizes):.2f}"
 
 
-def answers(kinds, lesson, method):
+def verdicts(kinds, lesson, method):
     data = cl.parse(f"{kinds}\n{lesson}")
-    return [verdict.answer for verdict in cl.learn(data, method=method).classify_all(data)[3:]]
+    return cl.learn(data, method=method).classify_all(data)[3:]
 
 
 @pytest.mark.parametrize("count, each", [(1, 60), (2, 30), (4, 30), (9, 15), (3, 800)])
@@ -66,8 +66,11 @@ def test_a_learner_climbs_to_what_no_positive_had(source, each, example, method)
     kinds = find_kinds(cl.parse("\n".join(source.format(name=name, said=said) for name, said in creatures(each))))
     cases = [("positive", "crow"), ("positive", "jay"), ("negative", "cod"), ("ask", "wren"), ("ask", "bee")]
     lesson = "\n".join(f"{label} {example.format(name)}" for label, name in cases)
-    assert answers(kinds, lesson, method) == ["yes", "no"]
-    assert answers("", lesson, "near-miss")[0] != "yes"
+    wren, bee = verdicts(kinds, lesson, method)
+    # Among objects, "there is no fish" is as short as "there is a bird", and no example tells them apart.
+    is_disputed = method == "near-miss" and "x:" in example
+    assert (wren.answer, bee.answer, bee.prediction) == ("yes", "maybe" if is_disputed else "no", False)
+    assert verdicts("", lesson, "near-miss")[0].answer != "yes"
 
 
 def test_the_rules_give_nameless_rows_their_kinds():

@@ -57,6 +57,8 @@ class Sets(Levels[SetPhrase]):
         for at, members in enumerate(universe.arguments):
             yield 1, partial(_one, members, partial(_is_argument, at))
         price = PRICES.atom + max(1, choice(len(universe.kinds)))
+        if all(np.count_nonzero(members & universe.is_shown) == 1 for members in universe.kinds.values()):
+            price += PRICES.own_value  # each kind picks out one object, as a name does
         for name in sorted(universe.kinds, key=lambda name: not universe.index.is_derived(name, 1)):
             own = min(price, PRICES.defined_kind) if universe.index.is_derived(name, 1) else price
             yield own, partial(_one, universe.kinds[name], partial(_is_kind, name))
