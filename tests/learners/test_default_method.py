@@ -12,6 +12,7 @@ from conceptlearn.learners.near_miss import learner as near_miss
 from conceptlearn.learners.near_miss import sequential_covering
 from conceptlearn.learners.near_miss.windowing import LONG_LESSON
 from conceptlearn.learners.rules.learner import Rules
+from conceptlearn.search.training_set import TrainingSet
 
 
 def stacks(noise, count=LONG_LESSON):
@@ -25,7 +26,11 @@ def stacks(noise, count=LONG_LESSON):
 
 
 def test_a_long_noisy_lesson_is_never_searched_whole_by_near_miss(monkeypatch):
-    monkeypatch.setattr(near_miss.NearMiss, "_training_set", lambda *_: pytest.fail("the whole lesson was searched"))
+    def of_a_sample(examples, *rest):
+        assert len(examples) < LONG_LESSON / 3, "the whole lesson was searched"
+        return TrainingSet(examples, *rest)
+
+    monkeypatch.setattr(near_miss, "TrainingSet", of_a_sample)
     data = stacks(0.1)
     assert str(cl.learn(data)) == str(cl.learn(data, method="rules"))
 

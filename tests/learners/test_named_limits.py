@@ -8,8 +8,11 @@ import pytest
 
 import conceptlearn as cl
 from conceptlearn.learners.current_best import BacktrackingTuning
+from conceptlearn.learners.near_miss.search import searched_blocks
 from conceptlearn.learners.near_miss.tuning import CoveringTuning
 from conceptlearn.model.selection import MethodSelector
+from conceptlearn.search.budget import Budget
+from conceptlearn.search.training_set import TrainingSet
 
 
 def numbers(label, rows=300, columns=3):
@@ -179,7 +182,10 @@ def test_the_limit_on_objects_is_named(monkeypatch):
     assert not learned(data, "near-miss").limits
     for module in "learners.near_miss.sequential_covering", "search.refinement", "search.link_refinement", "search.lgg":
         monkeypatch.setattr(f"conceptlearn.{module}.MAX_OBJECTS", 0)
-    assert says(learned(data, "near-miss"), "limit of 0 objects")
+    # A quantified definition wins here, and the limits of one that has lost are not named.
+    assert not learned(data, "near-miss").limits
+    searched_blocks("p", TrainingSet(list(data.examples), data.background), budget := Budget())
+    assert any("limit of 0 objects" in limit for limit in budget.limits)
 
 
 def test_near_miss_names_a_function_that_it_did_not_try(monkeypatch):
