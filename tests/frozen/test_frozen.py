@@ -21,3 +21,10 @@ def test_a_frozen_model_answers_as_it_did_and_is_saved_whole(name, tmp_path):
         assert [verdict.answer for verdict in verdicts] == answers
         assert [verdict.prediction for verdict in verdicts] == pytest.approx(predictions)
         assert one.predict(questions_for(name)).tolist() == pytest.approx(predictions)
+
+
+def test_a_frozen_rival_turns_a_verdict_into_maybe():
+    model, questions = model_of("near-miss-rivals"), questions_for("near-miss-rivals")
+    verdict = model.classify(next(example for example in questions.examples if example.name == "on-a-cup"))
+    assert (verdict.answer, verdict.prediction) == ("maybe", True)
+    assert "also fit `every ?x: cup { on(?x, ?y); ?y: saucer }`, which says no" in verdict.reason
