@@ -31,8 +31,10 @@ class Blocks(Hypothesis):
     rivals: Sequence[Rival] = ()
     """Other definitions that fit the examples, the weightiest first. They change no prediction.
 
-    One with no lines stands for a concept that the search did not find, and so disputes every verdict.
+    One with no lines stands for a concept that the search did not find, and so disputes every verdict
+    but those on the training `examples`.
     """
+    examples: Sequence[Example] = ()
 
     @property
     def statements(self) -> Statements:
@@ -67,7 +69,7 @@ class Blocks(Hypothesis):
         """For each example, the weight of the rivals that would predict otherwise."""
         guesses, weights = self.predict(index, None), np.zeros(index.size)
         for rival in self.rivals:
-            weights[_disputed(rival, index, guesses, None)] += rival.weight
+            weights[self._disputed(rival, index, guesses, None)] += rival.weight
         return weights
 
     def _contested(self, index: Index, guesses: Mask, among: Mask) -> dict[int, Rival]:
@@ -77,10 +79,16 @@ class Blocks(Hypothesis):
         for at, rival in enumerate(self.rivals):
             if not (open_ := among & (dissent < DOUBT - _NOISE) & (dissent + left >= DOUBT - _NOISE)).any():
                 break
-            differs = open_ & _disputed(rival, index, guesses, open_)
+            differs = open_ & self._disputed(rival, index, guesses, open_)
             dissent[differs], first[differs] = dissent[differs] + rival.weight, first[differs].clip(max=at)
             left -= rival.weight
         return {example: self.rivals[first[example]] for example in np.flatnonzero(dissent >= DOUBT - _NOISE).tolist()}
+
+    def _disputed(self, rival: Rival, index: Index, guesses: Mask, among: Mask | None) -> Mask:
+        if rival.block.lines:
+            return np.asarray(verdicts.predictions(index, [rival.block], among) != guesses)
+        known = {(example.args, frozenset(example.facts)) for example in self.examples}
+        return np.array([(example.args, frozenset(example.facts)) not in known for example in index.examples], bool)
 
     def as_rules(self, vocabulary: Vocabulary) -> list[Rule]:
         return [rule for block in self.blocks for rule in rules_of(block, vocabulary)]
@@ -111,17 +119,11 @@ class Blocks(Hypothesis):
         return text or f"# Nothing is known to be {self.concept}: there is no positive example."
 
 
-def _disputed(rival: Rival, index: Index, guesses: Mask, among: Mask | None) -> Mask:
-    if not rival.block.lines:
-        return np.ones(index.size, bool)
-    return np.asarray(verdicts.predictions(index, [rival.block], among) != guesses)
-
-
 def _doubted(verdict: Verdict, rival: Block) -> Verdict:
     guess, other = ("yes", "no") if verdict.prediction else ("no", "yes")
     if rival.lines:
         doubt = f"the examples also fit `{'; '.join(phrases(rival.whole.conditions))}`, which says {other}"
     else:
-        doubt = "the definition is so long that it may fit the examples by chance"
+        doubt = "the definition says no more than a list of the examples would"
     reason = f"probably {guess}, since {verdict.reason}; but {doubt}"
     return replace(verdict, answer="maybe", reason=reason)

@@ -134,3 +134,29 @@ def test_the_one_negatives_own_value_is_not_taken_for_the_concept():
     labelled = ("positive", "ash"), ("positive", "oak"), ("negative", "elm"), ("ask", "yew")
     data = cl.parse("\n".join(f"{label} c {{ t [name = {name}] }}" for label, name in labelled))
     assert cl.learn(data).classify(data.examples[-1]).answer == "maybe"
+
+
+def test_a_list_of_the_positives_is_firm_on_the_examples_alone(tmp_path):
+    labelled = {"positive": "owl van fig pen", "negative": "cat bus nut ink", "ask": "elk"}
+    data = cl.parse("\n".join(f"{label} c {{ a: {it} }}" for label, kinds in labelled.items() for it in kinds.split()))
+    model = cl.learn(data)
+    model.save(tmp_path / "model.concept")
+    assert any("Only a list of the positives" in note for note in model.notes)
+    for form in model, cl.load(tmp_path / "model.concept"):
+        assert [it.answer for it in form.classify_all(data)] == ["yes"] * 4 + ["no"] * 4 + ["maybe"]
+
+
+def test_an_attribute_may_have_the_concepts_name():
+    task = TASKS["young-side"]
+    lesson = cl.parse(task.text("train-1", 20).replace("wanted", "age"))
+    assert musts(cl.learn(lesson)) == musts(cl.learn(task.lesson(1, 20)))
+
+
+def test_the_one_example_that_needs_a_further_condition_is_named():
+    sizes = [2, 1, 2, 3, 2, 4, 2, 1, 2, 3, 2, 4, 2, 1, 2, 3, 2, 4, 2]
+    lesson = [
+        f"{'positive' if n == 2 else 'negative'} c {{ {', '.join('abde'[:n])}: cup [h = {at}] }}"
+        for at, n in enumerate(sizes)
+    ]
+    model = cl.learn(cl.parse("\n".join([*lesson, "positive c slip { a: cup [h = 10] }"])))
+    assert any("slip" in note and "Check its label" in note for note in model.notes)

@@ -1,11 +1,13 @@
 """The near-miss learner's result for a whole lesson, and what it has to say about how far that can be trusted."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
-from conceptlearn.core.conditions import Test, breadth
+from conceptlearn.core.conditions import Condition, Kind, Test, breadth
+from conceptlearn.core.definitions import Rival, phrases
 from conceptlearn.core.errors import NoAnswer
 from conceptlearn.core.example import Example
-from conceptlearn.hypotheses.blocks import Blocks
+from conceptlearn.hypotheses.blocks import DOUBT, Blocks
 from conceptlearn.learners.base import Fit, LearningTask, name_and_place
 from conceptlearn.learners.near_miss.search import searched_blocks
 from conceptlearn.learners.near_miss.weighing import Weighed, Weighing
@@ -26,6 +28,8 @@ _SAMPLED_A_CLASS = 150
 _BITS_A_CONDITION = 5
 """What a condition of another method's definition is taken to cost."""
 _MAX_NAMED = 5
+_LEAST_LIST = 3
+"""Two positives with a value each may well show the only two values that will do."""
 
 
 def best_definition(task: LearningTask, training_set: TrainingSets, budget: Budget) -> Fit:
@@ -48,10 +52,9 @@ def best_definition(task: LearningTask, training_set: TrainingSets, budget: Budg
     weighed = Weighing(task.concept, training, budget).best(blocks)
     assert weighed is not None
     wrong = _errors(weighed, training.examples, task) if weighed.is_quantified else []
-    doubts = _doubts(weighed, training, budget)
-    if weighed.is_quantified and not doubts:
+    if weighed.is_quantified and not _doubt(weighed, training):
         del budget.limits[:before]  # they are about a definition that has lost
-    return Fit(weighed.hypothesis, notes=[*_exceptions(wrong, task.concept), *doubts])
+    return _with_notes(weighed, wrong, training, task, budget)
 
 
 def _quantified_alone(task: LearningTask, training_set: TrainingSets, budget: Budget) -> Fit | None:
@@ -70,7 +73,24 @@ def _quantified_alone(task: LearningTask, training_set: TrainingSets, budget: Bu
         if price * errors + _BITS_A_CONDITION * size <= score:
             return None
     budget.limits.clear()
-    return Fit(weighed.hypothesis, notes=[*_exceptions(wrong, task.concept), *_doubts(weighed, training, budget)])
+    return _with_notes(weighed, wrong, training, task, budget)
+
+
+def _with_notes(
+    weighed: Weighed, wrong: Sequence[Example], training: TrainingSet, task: LearningTask, budget: Budget
+) -> Fit:
+    hypothesis, notes = weighed.hypothesis, _exceptions(wrong, task.concept)
+    if doubt := _doubt(weighed, training):
+        notes.append(doubt)
+        _name_limits(weighed.posterior.enumerator, budget)
+        if training.positive.sum() >= _LEAST_LIST:
+            unknown = Rival(DOUBT, replace(hypothesis.blocks[0], lines=()))
+            hypothesis = replace(hypothesis, rivals=[*hypothesis.rivals, unknown], examples=task.examples)
+    elif weighed.suspect:
+        example, shorter = weighed.suspect
+        reading = "; ".join(phrases(shorter.whole.conditions))
+        notes.append(f"Only {name_and_place(example)} speaks against the much shorter `{reading}`. Check its label.")
+    return Fit(hypothesis, notes=notes)
 
 
 def _errors(weighed: Weighed, examples: Sequence[Example], task: LearningTask) -> list[Example]:
@@ -89,30 +109,32 @@ def _exceptions(wrong: Sequence[Example], concept: str) -> list[str]:
     ]
 
 
-def _doubts(weighed: Weighed, training: TrainingSet, budget: Budget) -> list[str]:
+def _doubt(weighed: Weighed, training: TrainingSet) -> str:
     """A note where the definition says no more than a list of the positives would."""
-    concept, positives = weighed.hypothesis.concept, int(training.positive.sum())
-    if weighed.length < label_bits(training.positive) + TUNING.lucky_bits:
-        return []
-    blocks = weighed.hypothesis.blocks
-    listed = max(
-        (breadth(it) for block in blocks for it in block.expected.conditions if isinstance(it, Test)), default=0
-    )
-    if not weighed.is_quantified and max(len(blocks), listed) > max(1, positives / 2):
-        note = f"Only a list of the positives fits the examples of {concept}, so little is known of any other case."
-    elif may_be_luck(weighed.length, training.positive):
-        note = f"The definition of {concept} is longer than a list of the labels, so it may fit them by chance."
-    else:
-        return []
-    _name_limits(weighed.posterior.enumerator, budget)
-    return [note]
+    concept, blocks = weighed.hypothesis.concept, weighed.hypothesis.blocks
+    excess = weighed.length - label_bits(training.positive)
+    listed = max([len(blocks), *(_choices(it) for block in blocks for it in block.expected.conditions)])
+    if not weighed.is_quantified and excess >= TUNING.lucky_bits and listed > max(1, training.positive.sum() / 2):
+        return f"Only a list of the positives fits the examples of {concept}, so little is known of any other case."
+    # Where few of the rivals fit all the examples, as when they come from a window, they cannot show the doubt.
+    has_rivals = sum(rival.weight for rival in weighed.hypothesis.rivals) >= 1 / 2
+    is_hopeless = excess >= TUNING.hopeless_bits and weighed.length > TUNING.max_cost
+    if may_be_luck(weighed.length, training.positive) and (is_hopeless or not has_rivals):
+        return f"The definition of {concept} is longer than a list of the labels, so it may fit them by chance."
+    return ""
+
+
+def _choices(condition: Condition) -> int:
+    if isinstance(condition, Kind):
+        return len(condition.kinds)
+    return breadth(condition) if isinstance(condition, Test) else 1
 
 
 def _name_limits(enumerator: Enumerator, budget: Budget) -> None:
     if enumerator.is_spent:
         budget.cut_short(
-            f"The search for a quantified definition reached its limit of work at sentences of {enumerator.reach} "
-            f"bits, so a better one with longer sentences may exist.{budget.advice}"
+            "The search for a quantified definition reached its limit of work, "
+            f"so it did not try the more intricate ones.{budget.advice}"
         )
     if enumerator.universe.pair_count > MAX_PAIRS:
         budget.cut_short(

@@ -35,7 +35,7 @@ class NearMiss(Learner):
     """The canonical forms that have been worked out under one background."""
 
     def restore(self, task: LearningTask, saved: Statements) -> Blocks:
-        return Blocks(task.concept, saved.blocks, saved.rivals)
+        return Blocks(task.concept, saved.blocks, saved.rivals, task.examples)
 
     def fit(self, task: LearningTask, budget: Budget) -> Fit:
         if not task.given:

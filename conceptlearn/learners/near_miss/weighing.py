@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from conceptlearn.core.definitions import Block, Line, Mark, Rival
+from conceptlearn.core.example import Example
 from conceptlearn.hypotheses.blocks import DOUBT, Blocks
 from conceptlearn.learners.near_miss.length import winstons_length
 from conceptlearn.matching.arrays import Mask
@@ -15,12 +16,13 @@ from conceptlearn.matching.coverage import cover
 from conceptlearn.search.budget import Budget
 from conceptlearn.search.features.bounds import placed
 from conceptlearn.search.features.joins import MAX_EXAMPLES
-from conceptlearn.search.features.posterior import Posterior, label_bits, may_be_luck, room_for
+from conceptlearn.search.features.posterior import Posterior, label_bits, room_for
 from conceptlearn.search.features.prices import error_price
 from conceptlearn.search.features.tuning import TUNING
 from conceptlearn.search.training_set import TrainingSet
 
 _MAX_CHECKED = 8
+_CLOSE_BITS = 4
 _HOPELESS_SHARE = 1 / 4
 """A definition that errs so often outside its window has fitted the window by chance."""
 _LEAST_WEIGHT = DOUBT / 20
@@ -32,6 +34,8 @@ class Weighed(NamedTuple):
     """Its cost in bits, and the price of its errors."""
     is_quantified: bool
     posterior: Posterior
+    suspect: tuple[Example, Block] | None = None
+    """An example but for which a much shorter definition would fit, and that definition."""
 
 
 class _Candidate(NamedTuple):
@@ -62,22 +66,19 @@ class Weighing:
         if found and (not winstons or self._displaces(found.length, own_length)):
             (block, edges), own = self._placed(found), _as_rival(winstons, own_share)
             rivals = [*edges, *own, *self._rivals(found, 1 - own_share if own else 1, is_printed=True)]
-            return Weighed(self._with_rivals([block], found.length, rivals), found.length, True, posterior)
+            return Weighed(self._with_rivals([block], rivals), found.length, True, posterior, self._suspect(found))
         if not winstons:
             return None
         rivals = self._rivals(found, 1 - own_share, is_printed=False) if found else []
-        return Weighed(self._with_rivals(winstons, own_length, rivals), int(own_length), False, posterior)
+        return Weighed(self._with_rivals(winstons, rivals), int(own_length), False, posterior)
 
     def _displaces(self, length: int, own_length: float) -> bool:
         """One positive shows no quantifier, and among so many sentences some fit a few labels by chance."""
         unsupported = max(0, length - label_bits(self.training.positive))
         return bool(self.training.positive.sum() > 1 and length + unsupported < own_length)
 
-    def _with_rivals(self, blocks: Sequence[Block], length: float, rivals: Sequence[Rival]) -> Blocks:
+    def _with_rivals(self, blocks: Sequence[Block], rivals: Sequence[Rival]) -> Blocks:
         kept = [Rival(round(weight, 3), block) for weight, block in rivals if weight >= _LEAST_WEIGHT]
-        if len(self._window) < len(self.training.examples) and may_be_luck(length, self.training.positive):
-            # The rivals were found in the window, and few of them fit the other examples too.
-            kept.append(Rival(DOUBT, replace(blocks[0], lines=())))
         kept.sort(key=lambda rival: -rival.weight)
         return Blocks(self.concept, blocks, kept if sum(rival.weight for rival in kept) >= DOUBT else ())
 
@@ -134,17 +135,24 @@ class Weighing:
         )
         return posterior.block(join, middles), [Rival(DOUBT, posterior.block(join, end)) for end in ends]
 
+    def _suspect(self, best: _Candidate) -> tuple[Example, Block] | None:
+        posterior = best.posterior
+        close = np.flatnonzero(posterior.joins.scores <= best.length + _CLOSE_BITS).tolist()
+        at = next((at for at in close if posterior.errors(at) == 1), None)
+        if at is None or best.wrong.any() or (wrong := self._wrong(posterior.block(at))).sum() != 1:
+            return None
+        return self.training.examples[int(wrong.argmax())], posterior.block(at)
+
     def _rivals(self, best: _Candidate, weight: float, is_printed: bool) -> list[Rival]:
         """A sample of the quantified definitions, which have so much `weight` between them."""
         posterior, rivals = best.posterior, list[Rival]()
         shares = {at: share for at, share in posterior.sample().items() if not (is_printed and at == best.at)}
         if weight * sum(shares.values()) < DOUBT:
             return []
-        # The window does not hold all the errors of a long lesson.
-        outside = int(best.wrong.sum()) - posterior.errors(best.at) if is_printed else 0
+        excused = best.wrong & is_printed
         for join, share in shares.items():
             block = posterior.block(join)
-            if share * weight >= _LEAST_WEIGHT and self._wrong(block).sum() <= posterior.errors(join) + outside:
+            if share * weight >= _LEAST_WEIGHT and not (self._wrong(block) & ~excused).any():
                 rivals.append(Rival(share * weight, block))
         return rivals
 

@@ -13,6 +13,7 @@ from conceptlearn.search.features.universe import Universe
 
 _WORK_A_BATCH = 8_000
 _WORK_A_FEATURE = 100
+_MAX_PLAIN_COST = 9
 
 
 class Enumerator:
@@ -39,6 +40,7 @@ class Enumerator:
     def deepen(self) -> None:
         """Add the sentences of the next cost. Those that the work does not suffice for are left out."""
         cost = self.reach + 1
+        self.sets.plain.add_level(self.sets.primitives(cost - 1) if cost <= _MAX_PLAIN_COST else ())
         self.sets.add_level(self._afforded(self.sets.candidates(cost - 1), self.max_work))
         self.sentences.add_level(self._afforded(self.sentences.candidates(cost), self.max_work * 5 // 4))
         level = self.sentences[cost]

@@ -20,10 +20,10 @@ class Prices:
     defined_kind: int = 2
     """In all, for a concept that was taught earlier, which is likelier to be meant than its parts."""
     own_value: int = 4
-    """For a value of an attribute that never has the same value twice, since that picks out one object."""
+    """For a kind or a value where none occurs twice, since it then picks out one object."""
     threshold: int = 3
     """At most, for a bound's value, since a few examples fix only its first few bits."""
-    extreme: int = 2
+    extreme: int = 3
     negation: int = 2
     conjunction: int = 1
     disjunction: int = 4
@@ -53,6 +53,8 @@ class Prices:
     aggregate: int = 3
     """A sum or an extreme. A mean or a range takes one bit more."""
     more_than: int = 3
+    intricate_count: int = 3
+    """For comparing counts of sets that take more than one kind or test to say."""
 
     # Hypotheses
     both: int = 2

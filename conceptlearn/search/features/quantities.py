@@ -15,7 +15,7 @@ from conceptlearn.search.features.levels import Batch
 from conceptlearn.search.features.measures import DECIMALS, Measure, aggregate, plain
 from conceptlearn.search.features.phrases import Conditions, Names, SetPhrase, matching_once
 from conceptlearn.search.features.prices import PRICES, embedded_set
-from conceptlearn.search.features.sets import Sets
+from conceptlearn.search.features.sets import SetLevels
 from conceptlearn.search.features.universe import Attribute, Scale, Universe
 
 
@@ -24,7 +24,7 @@ class Family:
 
     def __init__(
         self,
-        sets: Sets,
+        sets: SetLevels,
         cost: int,
         values: Callable[[Mask], NDArray[Any]],
         expression: Callable[[SetPhrase, Names], Expression],
@@ -56,7 +56,7 @@ class Family:
         return (), self.expression(members, names)
 
 
-def counts(sets: Sets, among: Mask | None = None) -> Family:
+def counts(sets: SetLevels, among: Mask | None = None) -> Family:
     """How many members there are, or how many of them are `among` certain objects."""
 
     def expression(members: SetPhrase, names: Names) -> Expression:
@@ -66,7 +66,7 @@ def counts(sets: Sets, among: Mask | None = None) -> Family:
     return Family(sets, 0, (groups if among is None else groups.where(among)).count, expression)
 
 
-def distinct_counts(sets: Sets, attribute: Attribute, cost: int) -> Family:
+def distinct_counts(sets: SetLevels, attribute: Attribute, cost: int) -> Family:
     """How many values of the attribute the members have."""
     universe = sets.universe
     holders = np.flatnonzero(attribute.codes >= 0)
@@ -82,7 +82,7 @@ def distinct_counts(sets: Sets, attribute: Attribute, cost: int) -> Family:
     return Family(sets, cost, lambda masks: by_scene.count(by_value.count(masks) > 0), expression)
 
 
-def aggregates(sets: Sets, measure: Measure) -> Iterator[Family]:
+def aggregates(sets: SetLevels, measure: Measure) -> Iterator[Family]:
     """The sum, the greatest, the least, the mean and the range of a measure, as far as its scale has them."""
     universe, cost = sets.universe, PRICES.aggregate + measure.cost
     total = partial(_reduced, universe, np.add, measure.amounts)
@@ -101,7 +101,7 @@ def aggregates(sets: Sets, measure: Measure) -> Iterator[Family]:
         yield ranges(sets, measure)
 
 
-def ranges(sets: Sets, measure: Measure) -> Family:
+def ranges(sets: SetLevels, measure: Measure) -> Family:
     """How far the greatest of a measure is from the least."""
 
     def values(masks: Mask) -> Floats:

@@ -40,7 +40,7 @@ class Sentences(Levels[SentencePhrase]):
         universe = sets.universe
         super().__init__(universe.index.size)
         self.sets, self.universe, self.counts = sets, universe, counts(sets)
-        cost = choice(len(universe.attributes))
+        self._plain_counts, cost = counts(sets.plain), choice(len(universe.attributes))
         self._distinct = [(it, distinct_counts(sets, it, cost)) for it in universe.attributes]
         self._aggregates = [family for measure in sets.measures for family in aggregates(sets, measure)]
         self._ranges = {it.attribute: ranges(sets, it) for it in sets.measures if it.attribute and it.scale != "rank"}
@@ -55,7 +55,9 @@ class Sentences(Levels[SentencePhrase]):
             yield from self._of_values(attribute, family, cost - family.cost)
         yield from self._counted(self.counts, cost)
         if self.universe.scenes_have_several_objects:
-            yield from self._counts_compared(cost)
+            yield from self._counts_compared(self._plain_counts, cost)
+            yield from self._counts_compared(self.counts, cost - PRICES.intricate_count)
+            yield from self._parities(cost - PRICES.parity)
         for family in self._aggregates:
             yield from self._bounded(family, cost - family.cost)
             yield from _within_family(family, cost - family.cost - PRICES.more_than - 1)
@@ -106,13 +108,15 @@ class Sentences(Levels[SentencePhrase]):
             holds = (values.values == holders) & (spans[level].values + 1 == sizes)
             yield _said(Batch(holds, values.syntax), partial(_consecutive, attribute.name, spans, self.counts))
 
-    def _counts_compared(self, cost: int) -> Iterator[SentenceBatch]:
-        yield from _within_family(self.counts, cost - PRICES.more_than)
-        if (sizes := self.counts[level := cost - PRICES.more_than - 1]).width:
+    def _counts_compared(self, family: Family, cost: int) -> Iterator[SentenceBatch]:
+        yield from _within_family(family, cost - PRICES.more_than)
+        if (sizes := family[level := cost - PRICES.more_than - 1]).width:
             for sign in ">", "<=", ">=", "<":
-                holds = compared(sizes.values, sign, self.counts[0].values / 2)
-                yield Batch(holds, partial(self._against_the_rest, sign, self.counts.sets(level)))
-        if cost - PRICES.parity <= PRICES.plain_set and (sizes := self.counts[cost - PRICES.parity]).width:
+                holds = compared(sizes.values, sign, family[0].values / 2)
+                yield Batch(holds, partial(self._against_the_rest, sign, family.sets(level)))
+
+    def _parities(self, cost: int) -> Iterator[SentenceBatch]:
+        if (sizes := self._plain_counts[cost]).width:
             for rest in 0, 1:
                 yield _said(Batch(sizes.values % 2 == rest, sizes.syntax), partial(_parity, self.counts, rest))
 

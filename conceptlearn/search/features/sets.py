@@ -28,20 +28,31 @@ _MAX_NUMBERS_TO_NAME = 16
 _MAX_LINKS_COUNTED = 5
 
 
-class Sets(Levels[SetPhrase]):
+class SetLevels(Levels[SetPhrase]):
     """Each row is an object of the universe."""
 
     def __init__(self, universe: Universe) -> None:
         super().__init__(universe.size)
-        self.universe, self.links = universe, Links(universe)
+        self.universe = universe
+
+
+class Sets(SetLevels):
+    def __init__(self, universe: Universe) -> None:
+        super().__init__(universe)
+        self.links = Links(universe)
+        self.plain = SetLevels(universe)
+        """Those that one kind or one test picks out."""
         self.measures = measures(universe.attributes)
         self._primitives = [*self._kinds_and_arguments(), *self._cycles(), *self._measure_tests()]
         for attribute in universe.attributes:
             self._primitives += value_tests(attribute, choice(len(universe.attributes)), universe)
 
+    def primitives(self, cost: int) -> Iterator[SetBatch]:
+        return (make() for price, make in self._primitives if price == cost)
+
     def candidates(self, cost: int) -> Iterator[SetBatch]:
         """The sets of this cost, the plainest first. All the cheaper levels have been added."""
-        yield from (make() for price, make in self._primitives if price == cost)
+        yield from self.primitives(cost)
         yield from self._extremes(cost)
         yield from self._pairs(cost - PRICES.conjunction, np.logical_and, phrases.in_both)
         for price in range(cost):

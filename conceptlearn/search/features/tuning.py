@@ -41,6 +41,8 @@ class FeatureTuning:
     max_temperature: float = 2.5
     lucky_bits: int = 2
     """A definition that is longer than the labels by so much is one of many that would fit any labels."""
+    hopeless_bits: int = 8
+    """With so many more, no verdict on a new example is firm."""
     least_lucky_length: int = 16
     """A shorter one is a single plain sentence, of which there are too few to fit any labels."""
     lucky_temperature: float = 8

@@ -68,7 +68,8 @@ class Universe:
         self.is_shown: Mask = self.scenes < training
         self._objects = Bindings.start(self.scenes, {_X: self.nodes})
         self._examples = Bindings.start(np.arange(index.size), {})
-        self._signatures = [(name, arity) for name, arity in index.signatures if name != concept]
+        self._concept, own = concept, (concept, len(index.examples[0].args))
+        self._signatures = [signature for signature in index.signatures if signature != own]
 
     def without_attributes(self) -> Universe:
         plain = copy(self)
@@ -120,7 +121,8 @@ class Universe:
     @cached_property
     def own_attributes(self) -> list[Attribute]:
         is_shown = np.arange(self.index.size) < self.training
-        found = (self._attribute(name, self._examples, IT, is_shown) for name in self._two_place)
+        # A row holds its label as an attribute that is named after the concept.
+        found = (self._attribute(it, self._examples, IT, is_shown) for it in self._two_place if it != self._concept)
         return [attribute for attribute in found if len(attribute.shown)]
 
     @cached_property
