@@ -5,6 +5,7 @@ description certainly met, and is it `possibly` met, that is, not broken.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -14,9 +15,10 @@ from conceptlearn.core.terms import IT, Term, Variable
 from conceptlearn.matching import executor
 from conceptlearn.matching.arrays import Ints, Mask
 from conceptlearn.matching.bindings import Bindings
+from conceptlearn.matching.decomposition import Decomposition
 from conceptlearn.matching.index import Index
 from conceptlearn.matching.normal_form import Flattener
-from conceptlearn.matching.planner import plans
+from conceptlearn.matching.planner import planned_cases, plans
 from conceptlearn.matching.steps import Pattern, PlanStep, Unpack
 
 
@@ -24,8 +26,8 @@ def cover(index: Index, description: Description, possibly: bool = False, among:
     """For each example, whether the description covers it. Those not `among` the asked are false."""
     table = heads(index, description, among)
     met = np.zeros(index.size, bool)
-    for steps in _plans(index, description, table, possibly):
-        met |= executor.solvable(steps, table.where(~met[table.goals]) if met.any() else table)
+    for steps, shortcut in _plans(index, description, table, possibly):
+        met |= executor.solvable(steps, table.where(~met[table.goals]) if met.any() else table, shortcut)
     return met
 
 
@@ -43,8 +45,8 @@ def witnesses(index: Index, description: Description, possibly: bool = False, am
     table = heads(index, description, among)
     columns = {variable: np.full(index.size, index.nobody) for variable in description.variables}
     met = np.zeros(index.size, bool)
-    for steps in _plans(index, description, table, possibly):
-        for found in executor.witnesses(steps, table.where(~met[table.goals])):
+    for steps, shortcut in _plans(index, description, table, possibly):
+        for found in executor.witnesses(steps, table.where(~met[table.goals]), shortcut):
             met[found.goals] = True
             for variable, nodes in found.only(columns).columns.items():
                 columns[variable][found.goals] = nodes
@@ -95,7 +97,21 @@ def matched(
     return table
 
 
-def _plans(index: Index, description: Description, table: Bindings, possibly: bool) -> Iterator[list[PlanStep]]:
+def _plans(
+    index: Index, description: Description, table: Bindings, possibly: bool
+) -> Iterator[tuple[list[PlanStep], executor.Shortcut | None]]:
+    """Each plan, with a way round it for when the scenes have too many like objects for its joins."""
     if not len(table):
-        return iter(())
-    return plans(index, description.conditions, table.columns, description.variables, possibly, description.of_scene)
+        return
+    chosen, of_scene = description.variables, description.of_scene
+    for case, anchors, steps in planned_cases(index, description.conditions, table.columns, chosen, possibly, of_scene):
+        yield steps, partial(_by_parts, index, case, chosen, possibly) if of_scene and not anchors else None
+
+
+def _by_parts(
+    index: Index, case: Sequence[Condition], chosen: Sequence[Variable], possibly: bool, table: Bindings
+) -> list[Bindings] | None:
+    for decomposition in Decomposition.of(index, case, {*chosen} - table.columns.keys(), possibly):
+        if (found := decomposition.witnesses(table)) is not None:
+            return found
+    return None

@@ -2,10 +2,12 @@
 
 A join that would make too many rows is taken a part at a time, depth first, and goals that are met
 drop out. Where that keeps failing, the same plan without its `Distinct` steps prunes the rest:
-that plan may forget columns, so it is polynomial where listing paths is not.
+that plan may forget columns, so it is polynomial where listing paths is not. And where
+the rows for each goal multiply, the caller's shortcut is tried, once.
 """
 
 from collections.abc import Callable, Collection, Iterator, Sequence
+from typing import Self
 
 import numpy as np
 
@@ -22,24 +24,30 @@ _WIDE_PASS = 8
 """Breadth-first passes take this many times more, since they merge rows only within a part."""
 _FIRST_QUESTIONS = 16
 """The rows first put to the prover at once, before anything is known of how many answers each has."""
+_CROWDED_JOIN = 2048
+_CROWDED_GOAL = 256
+"""A join that makes so many rows, and so many for each goal, costs more than a shortcut does."""
+
+Shortcut = Callable[[Bindings], list[Bindings] | None]
+"""Another way to the witnesses of a table's goals. It gives `None` where it does not apply."""
 
 
 class _OverBudget(Exception):
     pass
 
 
-def witnesses(steps: Sequence[PlanStep], table: Bindings) -> list[Bindings]:
+class _Solved(Exception):
+    pass
+
+
+def witnesses(steps: Sequence[PlanStep], table: Bindings, shortcut: Shortcut | None = None) -> list[Bindings]:
     """Tables that hold, between them, a solution for each goal that has one, and perhaps several."""
-    search = _Executor(steps, len(table.goal_scenes))
-    search.run(0, table)
-    return search.found
+    return _Executor(steps, table, shortcut).finished().found
 
 
-def solvable(steps: Sequence[PlanStep], table: Bindings) -> Mask:
+def solvable(steps: Sequence[PlanStep], table: Bindings, shortcut: Shortcut | None = None) -> Mask:
     """For each goal, whether it has a solution."""
-    search = _Executor(steps, len(table.goal_scenes), keep=False)
-    search.run(0, table)
-    return search.met
+    return _Executor(steps, table, shortcut, keep=False).finished().met
 
 
 def solutions(
@@ -76,13 +84,22 @@ def solutions(
 
 
 class _Executor:
-    def __init__(self, steps: Sequence[PlanStep], goals: int, keep: bool = True) -> None:
-        self.steps = steps
-        self.met = np.zeros(goals, bool)
+    def __init__(
+        self, steps: Sequence[PlanStep], start: Bindings, shortcut: Shortcut | None, keep: bool = True
+    ) -> None:
+        self.steps, self.start, self.shortcut = steps, start, shortcut
+        self.met = np.zeros(len(start.goal_scenes), bool)
         self.keep = keep
         self.found: list[Bindings] = []
         self.effort = 0
         self.allowance = 0
+
+    def finished(self) -> Self:
+        try:  # noqa: SIM105 (`suppress` would slow the matcher's most frequent call)
+            self.run(0, self.start)
+        except _Solved:
+            pass
+        return self
 
     def run(self, start: int, table: Bindings) -> None:
         for at in range(start, len(self.steps)):
@@ -98,6 +115,12 @@ class _Executor:
                 continue
             hits = step.hits(table)
             work = sum(int(hit.counts.sum()) for hit in hits)
+            if (
+                work > _CROWDED_JOIN
+                and self.shortcut
+                and work > _CROWDED_GOAL * np.count_nonzero(np.bincount(table.goals))
+            ):
+                self._try(self.shortcut)
             if work > MAX_ROWS and len(table) > 1:
                 return self._run_in_rounds(at, table, _work(hits, table))
             self.effort += work
@@ -105,6 +128,14 @@ class _Executor:
         self.met[table.goals] = True
         if self.keep and len(table):
             self.found.append(table.take(distinct_rows([table.goals])[0]))
+
+    def _try(self, shortcut: Shortcut) -> None:
+        self.shortcut = None
+        if (found := shortcut(self.start.where(~self.met[self.start.goals]))) is not None:
+            for table in found:
+                self.met[table.goals] = True
+            self.found += found
+            raise _Solved
 
     def _run_in_rounds(self, at: int, table: Bindings, work: Ints) -> None:
         """Try a few rows of every goal at a time."""

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import partial
 from math import prod
-from typing import assert_never
+from typing import NamedTuple, assert_never
 
 import numpy as np
 
@@ -76,11 +76,40 @@ def plans(
     get a value even if no condition mentions them. `local` ones belong to braces around the conditions, and so are
     never given the example itself.
     """
+    return (plan.steps for plan in planned_cases(index, conditions, bound, chosen, possibly, of_scene, needed, local))
+
+
+class PlannedCase(NamedTuple):
+    """A plain conjunction, the variables that are taken from the scene although links could supply them, and a plan."""
+
+    conditions: Sequence[Condition]
+    anchors: Collection[Variable]
+    steps: list[PlanStep]
+
+
+def planned_cases(
+    index: Index,
+    conditions: Sequence[Condition],
+    bound: Collection[Variable],
+    chosen: Collection[Variable],
+    possibly: bool,
+    of_scene: bool,
+    needed: Collection[Variable] = (),
+    local: Collection[Variable] = (),
+) -> Iterator[PlannedCase]:
+    """The `plans`, each with the case that it is for."""
     bound = {*bound, IT}
     for case in cases(conditions, bound, chosen, possibly and index.has_unknowns and not of_scene):
         for anchors in anchorings(index, case, bound) if of_scene else [set()]:
             planner = _Planner(index, case, bound, chosen, needed, possibly, of_scene)
-            yield planner.plan(anchors, local)
+            yield PlannedCase(case, anchors, planner.plan(anchors, local))
+
+
+def plan_of_part(
+    index: Index, part: Sequence[Condition], bound: Collection[Variable], chosen: Collection[Variable], possibly: bool
+) -> list[PlanStep]:
+    """For some of the conditions of a scene's case that has no anchors."""
+    return _Planner(index, part, {*bound, IT}, chosen, (), possibly, of_scene=True).plan((), ())
 
 
 def meets(

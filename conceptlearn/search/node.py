@@ -118,7 +118,10 @@ class SearchNode:
     def _extensions(self, refinement: Refinement, enough: int) -> Iterator[Bindings]:
         """Of ever more of each example's rows, until it has more than enough: one row may give thousands."""
         index, waiting, counts = self.index, self.table, np.zeros(self.index.size, np.int64)
-        share = max(1, _ROWS_AT_ONCE * index.size // (1 + len(index.scene_objects) * len(self.covered)))
+        # Where no link narrows the choice, each row grows by a scene's objects, and a few rows give enough.
+        is_unlinked = all(set(variables(condition)) <= set(refinement.fresh) for condition in refinement.conditions)
+        at_once = min(_ROWS_AT_ONCE, 2 * enough * len(self.covered)) if is_unlinked else _ROWS_AT_ONCE
+        share = max(1, at_once * index.size // (1 + len(index.scene_objects) * len(self.covered)))
         while True:
             is_next = places_in_run(waiting.goals) < share if len(waiting) > share else np.ones(len(waiting), bool)
             rows = waiting if is_next.all() else waiting.where(is_next)

@@ -9,6 +9,7 @@ from conceptlearn.core.errors import NoAnswer
 from conceptlearn.core.example import Example, objects_of
 from conceptlearn.core.terms import UNKNOWN, Fact, Term, Variable, replaced
 from conceptlearn.learners.base import name_and_place
+from conceptlearn.learners.near_miss.crowds import Census
 from conceptlearn.matching.coverage import cover, witnesses
 from conceptlearn.search.training_set import TrainingSet, self_valued
 
@@ -19,6 +20,8 @@ def most_specific_description(training: TrainingSet, seed: int) -> Description:
     parts: dict[Term, Term] = {name: Variable(f"v{i}") for i, name in enumerate(sorted(form.names, key=str))}
     values = (Variable(f"value{i}") for i in count())
     conditions = [c for fact in form.anonymous.facts for c in _asserting(training, fact, parts, values)]
+    # Forbidding one more of a crowd would tie each of its objects to all the others, which is slow to match.
+    conditions += [it for it in Census(index).counts(training.only(seed)) if it.side == "most"]
     description = Description(tuple(replaced(arg, parts) for arg in form.anonymous.args), tuple(conditions))
     while (false_positives := training.false_positives(description)).any():
         negative = int(false_positives.argmax())

@@ -11,6 +11,7 @@ from conceptlearn.core.definitions import Block, Line
 from conceptlearn.core.quantifiers import is_invented
 from conceptlearn.core.terms import IT, Binding, Term, Variable
 from conceptlearn.core.vocabulary import Vocabulary
+from conceptlearn.learners.near_miss.crowds import MEMBER
 from conceptlearn.matching.coverage import witnesses
 from conceptlearn.search.training_set import TrainingSet
 from conceptlearn.search.variable_names import with_renamed_variables
@@ -36,7 +37,7 @@ def readable_names(training: TrainingSet, block: Block) -> Binding:
         rename(variable, names.get(variable) or next(letters))
     for variable in all_variables(block.whole.conditions):
         if variable not in renaming and variable != IT and not is_invented(variable):
-            rename(variable, "other")
+            rename(variable, next(it for it in letters if it not in taken) if variable == MEMBER else "other")
     return renaming
 
 

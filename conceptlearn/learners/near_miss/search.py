@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from conceptlearn.core.definitions import Block
 from conceptlearn.core.errors import NoAnswer
+from conceptlearn.learners.near_miss.crowds import with_exact_counts
 from conceptlearn.learners.near_miss.marks import marked
 from conceptlearn.learners.near_miss.most_specific import refuse_indiscernible
 from conceptlearn.learners.near_miss.names import readable_names
@@ -48,5 +49,6 @@ def new_alternatives(
         if revision is None:
             revision = Revision(Block(concept, description.head, ()))
             revision.require(*description.conditions)
+        revision.block = with_exact_counts(revision.block)
         revisions.append(revision.renamed(readable_names(training, revision.block), training.vocabulary))
     return revisions

@@ -17,6 +17,7 @@ from conceptlearn.core.description import Description
 from conceptlearn.core.errors import NoAnswer
 from conceptlearn.core.terms import Term
 from conceptlearn.learners.near_miss.absorption import absorbed
+from conceptlearn.learners.near_miss.crowds import Census
 from conceptlearn.learners.near_miss.most_specific import most_specific_description
 from conceptlearn.learners.near_miss.relations import with_relations
 from conceptlearn.learners.near_miss.tuning import TUNING
@@ -109,6 +110,10 @@ class SequentialCovering:
     def _counting_refiner(self) -> RefinementOperator:
         return RefinementOperator(self.index, self.training.positive, counting=True)
 
+    @cached_property
+    def _census(self) -> Census:
+        return Census(self.index)
+
     @property
     def _may_search_widely(self) -> bool:
         is_narrowed = self.budget.work >= self._wide_until and not self.budget.is_timed
@@ -174,7 +179,11 @@ class SequentialCovering:
         count, start = int(positives.sum()), self._start(positives)
         if count > 1 and not self._may_search_widely:
             return None
-        first = self._beam(start, positives, count, TUNING.width)
+        # A beam is slow among crowds, so where counts will do, a narrow one looks for something simpler.
+        counts = self._by_crowds(positives)
+        first = self._beam(start, positives, count, TUNING.narrow if counts else TUNING.width)
+        if counts and first and first.count(self.training.negative):
+            return counts
         found = self._if_it_fits(first, positives)
         if first is None or found:
             return found
@@ -184,6 +193,23 @@ class SequentialCovering:
         width = TUNING.wide if came_near else TUNING.narrow
         found = self._if_it_fits(self._beam(start, positives, count, width, counting=True), positives)
         return found or (self._by_a_relation(first, positives) if came_near else None)
+
+    def _by_crowds(self, positives: Mask) -> Description | None:
+        """The counts of all the lesson's positives, if each has a crowd. Fixed counts may need more beside them."""
+        if (positives != self.training.positive).any() or not self._census.is_crowded[positives].all():
+            return None
+        if (counts := self._by_counts(positives)) or not self._census.has_fixed_crowd(positives):
+            return counts
+        start = self._start(positives).meeting(self._census.counts(positives))
+        node = self._beam(start, positives, int(positives.sum()), TUNING.narrow)
+        return node.description if node and not node.count(self.training.negative) else None
+
+    def _by_counts(self, positives: Mask) -> Description | None:
+        """How many objects of each sort the positives have, if that alone excludes the negatives."""
+        if not (counts := self._census.counts(positives)):
+            return None
+        description = Description(self._start(positives).head, tuple(counts))
+        return None if self.training.false_positives(description).any() else description
 
     def _by_a_relation(self, node: SearchNode, positives: Mask) -> Description | None:
         """A relation between two attributes, which the beam does not try, may save splitting the whole lesson."""
@@ -204,6 +230,11 @@ class SequentialCovering:
         if found := self._for_all(self.training.only(seed)):
             return found
         self._took_last_resort = True
+        if counts := self._by_counts(alike := self.training.only(seed)):
+            for other in np.flatnonzero(positives & ~alike).tolist():
+                if wider := self._by_counts(more := alike | self.training.only(other)):
+                    counts, alike = wider, more
+            return counts
         try:
             return most_specific_description(self.training, seed)
         except NoAnswer as error:
