@@ -162,7 +162,7 @@ class _Dialogue:
         verdict = self.teaching.model.classify(question)
         _say(verdict_line(question.name, verdict))
         if verdict.answer != "maybe":
-            _say("But the examples have not yet shown whether these changes matter.")
+            _say("But the examples do not yet rule out the other answer.")
 
     def _undo(self) -> None:
         _say(f"Took back {', '.join(example.name for example in self.teaching.undo())}.")

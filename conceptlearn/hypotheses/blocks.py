@@ -15,7 +15,7 @@ from conceptlearn.hypotheses.base import Hypothesis, RowTests, Statements
 from conceptlearn.hypotheses.block_rules import rules_of
 from conceptlearn.logic.indexing import indexed
 from conceptlearn.matching import verdicts
-from conceptlearn.matching.arrays import Floats, Mask
+from conceptlearn.matching.arrays import Mask
 from conceptlearn.matching.coverage import cover_any
 from conceptlearn.matching.index import Index
 from conceptlearn.matching.single_row import all_met, cells_of
@@ -64,13 +64,6 @@ class Blocks(Hypothesis):
         yes, maybe = verdicts.answers(index, self.blocks)
         maybe[list(self._contested(index, yes, ~maybe))] = True
         return maybe
-
-    def dissent(self, index: Index) -> Floats:
-        """For each example, the weight of the rivals that would predict otherwise."""
-        guesses, weights = self.predict(index, None), np.zeros(index.size)
-        for rival in self.rivals:
-            weights[self._disputed(rival, index, guesses, None)] += rival.weight
-        return weights
 
     def _contested(self, index: Index, guesses: Mask, among: Mask) -> dict[int, Rival]:
         """The examples on which enough rivals disagree with the guess, each with the weightiest of those."""

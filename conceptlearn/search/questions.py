@@ -1,6 +1,6 @@
 """Membership queries (Angluin 1988) that are near misses: a positive with one condition of a description broken."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from math import isfinite
 from typing import assert_never
@@ -24,23 +24,31 @@ from conceptlearn.core.conditions import (
 )
 from conceptlearn.core.description import Description
 from conceptlearn.core.example import Example
-from conceptlearn.core.terms import IT, UNKNOWN, Fact, Term, number, sort_key
+from conceptlearn.core.terms import IT, UNKNOWN, Fact, Number, Term, number, sort_key
 from conceptlearn.matching.coverage import witnesses
 from conceptlearn.matching.properties import allows
 from conceptlearn.search.training_set import TrainingSet, holds_own_name
+from conceptlearn.search.variations import decimal_places
 
 _MAX_TRIED = 3
+_FINE = 1 / 24
+"""A bound that is known to within this share of the attribute's range is not asked about again."""
 
 
-def near_misses(training: TrainingSet, description: Description, condition: Condition) -> Iterator[Example]:
-    """The plainest positive with one fact changed, in a few ways. It may still match by other objects."""
+def near_misses(
+    training: TrainingSet, description: Description, condition: Condition, first: Sequence[Fact] = ()
+) -> Iterator[Example]:
+    """The plainest positive with one fact changed, in a few ways. It may still match by other objects.
+
+    The facts of the lesson's `first` positive set the scale of new numbers, which would otherwise grow with every yes.
+    """
     matches = witnesses(training.index, description, among=training.positive).take(slice(1))
     for at, binding in zip(matches.goals.tolist(), matches.spelled(training.index), strict=True):
         example, names = training.examples[at], training.forms[at].names
         ground = substituted(condition, {variable: names.get(term, term) for variable, term in binding.items()})
         kept = tuple(fact for fact in example.facts if not _is_fact_of(training, fact, ground))
         if len(kept) < len(example.facts):
-            for instead in _replacements(training, ground):
+            for instead in _replacements(training, ground, first):
                 yield replace(example, label=None, own_name=None, place=None, facts=(*kept, *instead))
 
 
@@ -59,7 +67,7 @@ def _is_fact_of(training: TrainingSet, fact: Fact, condition: Condition) -> bool
             assert_never(condition)
 
 
-def _replacements(training: TrainingSet, condition: Condition) -> Iterator[tuple[Fact, ...]]:
+def _replacements(training: TrainingSet, condition: Condition, first: Sequence[Fact]) -> Iterator[tuple[Fact, ...]]:
     """Other kinds or values, the nearest first; and last, nothing at all."""
     if isinstance(condition, Kind):
         stated = {name for name, arity in training.index.signatures if arity == 1}
@@ -67,7 +75,7 @@ def _replacements(training: TrainingSet, condition: Condition) -> Iterator[tuple
         outside = (str(kind) for kind in others if condition.kinds.isdisjoint(training.vocabulary.above(kind)))
         yield from [(Fact(kind, (condition.subject,)),) for kind in outside][:_MAX_TRIED]
     elif isinstance(condition, Test):
-        values = _failing(training, condition)[:_MAX_TRIED]
+        values = _failing(training, condition, first)
         yield from ((Fact(condition.attribute, (condition.subject, value)),) for value in values)
     yield ()
 
@@ -80,7 +88,7 @@ def _relatives(training: TrainingSet, allowed: set[Term], seen: set[Term]) -> li
     return sorted(family | seen, key=lambda term: (-len(ancestors & vocabulary.above(term)), sort_key(term)))
 
 
-def _failing(training: TrainingSet, test: Test) -> list[Term]:
+def _failing(training: TrainingSet, test: Test, first: Sequence[Fact]) -> list[Term]:
     index, domain = training.index, training.vocabulary.attributes[test.attribute]
     seen = {term for term in index.terms(index.relation(test.attribute, 2).values[0]) if not holds_own_name(term)}
     match test.allowed:
@@ -94,12 +102,38 @@ def _failing(training: TrainingSet, test: Test) -> list[Term]:
             ends = []
         case _:
             assert_never(test.allowed)
-    numbers = [end for end in ends if isinstance(end, int | float)]
+    if domain.type != "values" and (numbers := [end for end in _numbers(ends) if isfinite(end)]):
+        scale = _numbers(args[-1] for name, args in first if name == test.attribute) or numbers
+        beyond = [it for side in (1, -1) for it in _beyond(numbers, _numbers(seen), scale, side)]
+        if domain.type == "range":
+            beyond = [number(min(max(it, domain.low), domain.high)) for it in beyond]
+        return _outside(training, test, beyond)
     values = _relatives(training, set(ends), (seen | set(domain.values)) - {UNKNOWN, IT})
-    if numbers and domain.type != "values":
-        step = max(1, (max(numbers) - min(numbers)) // 2)
-        beyond = [number(round(end, 12)) for end in (max(numbers) + step, min(numbers) - step) if isfinite(end)]
-        values = [*(end for end in beyond if domain.type != "range" or domain.low <= end <= domain.high), *values]
     values = [value for value in values if domain.type != "values" or value in domain.values]
+    return _outside(training, test, values)[:_MAX_TRIED]
+
+
+def _beyond(ends: Sequence[Number], seen: Sequence[Number], scale: Sequence[Number], side: int) -> list[Number]:
+    """Numbers past the upper end if `side` is 1, and past the lower if it is -1.
+
+    They are the nearest that the lesson has there and the one halfway to it, so that the answers bisect the gap.
+    Where it has none, one number is tried, about twice or half that of the `scale`.
+    """
+    end, places = side * max(side * it for it in ends), decimal_places(*ends, *seen)
+    if further := [side * it for it in seen if side * it > side * end]:
+        nearest = side * min(further)
+        is_wide = abs(nearest - end) > _FINE * (max(seen) - min(seen))
+        return [nearest, number(round((end + nearest) / 2, places))] if is_wide else [nearest]
+    start = side * max(side * it for it in scale)
+    far = number(round(start * 2 if side * start > 0 else start / 2, places)) if start else side
+    return [far] if side * far > side * end and (far >= 0 or min(seen, default=0) < 0) else []
+
+
+def _numbers(terms: Iterable[Term]) -> list[Number]:
+    return [term for term in terms if isinstance(term, int | float)]
+
+
+def _outside(training: TrainingSet, test: Test, values: Sequence[Term]) -> list[Term]:
+    index = training.index
     passing = allows(index, test.allowed, index.symbols.intern_all(values), possibly=True)
     return [values[at] for at in np.flatnonzero(~passing).tolist()]

@@ -11,7 +11,7 @@ from random import Random
 from string import digits
 
 from conceptlearn.core.example import Example, objects_of
-from conceptlearn.core.terms import IT, UNKNOWN, Fact, Term, number, replaced, sort_key
+from conceptlearn.core.terms import IT, UNKNOWN, Fact, Number, Term, number, replaced, sort_key
 from conceptlearn.core.vocabulary import Vocabulary
 
 _TRIES = 3
@@ -104,20 +104,24 @@ class Variations:
     def _other_value(self, example: Example) -> list[Fact] | None:
         if (old := self._picked(example, lambda fact: len(fact.args) == 2 and fact.link in self._values)) is None:
             return None
+        new = self._with_value(old, example)
+        return [new if it == old else it for it in example.facts]
+
+    def _with_value(self, old: Fact, example: Example) -> Fact:
+        """A value of this scene, one of the lesson, or one between two of those."""
         values, way = self._values[old.link], self.random.random()
         if way < 1 / 4 and old.args[0] != IT:
             values = [args[-1] for name, args in example.facts if name == old.link]
         value = self.random.choice(values)
         if way > 1 / 2 and not self.vocabulary.attributes[old.link].values:
             value = self._between(value, self.random.choice(values), old.link)
-        return [Fact(old.link, (old.args[0], value)) if it == old else it for it in example.facts]
+        return Fact(old.link, (old.args[0], value))
 
     def _between(self, one: Term, other: Term, attribute: str) -> Term:
         """A number between two others or a little beyond them, with no more decimals than they have."""
         if not isinstance(one, int | float) or not isinstance(other, int | float):
             return one
-        places = next((n for n in range(9) if round(one, n) == one and round(other, n) == other), 9)
-        value = number(round(one + (other - one) * self.random.uniform(-1 / 4, 5 / 4), places))
+        value = number(round(one + (other - one) * self.random.uniform(-1 / 4, 5 / 4), decimal_places(one, other)))
         domain = self.vocabulary.attributes[attribute]
         is_outside = domain.type == "range" and not domain.low <= value <= domain.high
         return one if is_outside or value <= 0 < min(one, other) or value < 0 <= min(one, other) else value
@@ -143,3 +147,8 @@ class Variations:
         end, new = self.random.choice(old.args), self.random.choice(self._objects(example) or old.args)
         args = tuple(new if arg == end else end if arg == new else arg for arg in old.args)
         return [*self._less(example, old), Fact(old.link, args)]
+
+
+def decimal_places(*numbers: Number) -> int:
+    """How many it takes to write all the numbers, up to nine."""
+    return next((places for places in range(9) if all(round(it, places) == it for it in numbers)), 9)

@@ -7,23 +7,17 @@ over all the kept examples settles it. What is learned depends on the set of exa
 from collections.abc import Sequence
 from functools import partial
 
-import numpy as np
-
 from conceptlearn.core.background import Background
-from conceptlearn.core.conditions import Kind, OneOf, Test, atoms, inner
-from conceptlearn.core.definitions import Block, Mark
+from conceptlearn.core.conditions import Kind, Test, atoms
+from conceptlearn.core.definitions import Block
 from conceptlearn.core.example import Example
 from conceptlearn.core.terms import IT
 from conceptlearn.hypotheses.base import Hypothesis, Statements
 from conceptlearn.hypotheses.blocks import Blocks
 from conceptlearn.learners.base import Fit, Learner, LearningTask, Tags
 from conceptlearn.learners.near_miss.choice import best_definition
-from conceptlearn.learners.near_miss.questions import most_disputed
 from conceptlearn.learners.near_miss.winston import revised
-from conceptlearn.logic.indexing import indexed
-from conceptlearn.matching.alignment import closest_alignment
 from conceptlearn.search.budget import Budget
-from conceptlearn.search.questions import near_misses
 from conceptlearn.search.trace import Step
 from conceptlearn.search.training_set import CanonicalForm, TrainingSet
 
@@ -68,38 +62,9 @@ class NearMiss(Learner):
         return current.is_consistent_with(example, background)
 
     def suggest(self, task: LearningTask, hypothesis: Blocks, candidates: Sequence[Example]) -> Example | None:
-        """What the rivals dispute; else a membership query, while the lesson is one scene varied; else a near miss."""
-        if disputed := most_disputed(task, hypothesis, self._training_set(task, task.examples), candidates):
-            return disputed
-        is_one_block = len(hypothesis.blocks) == 1 and not task.given
-        if is_one_block and not hypothesis.undecided(indexed(candidates, task.background)).any():
-            from conceptlearn.learners.near_miss.membership_queries import probes
+        from conceptlearn.learners.near_miss.questions import Questioner
 
-            seen = {frozenset(example.facts) for example in task.examples}
-            for probe in probes(list(task.examples), task.background.vocabulary):
-                if frozenset(probe.facts) not in seen:
-                    return task.as_question(probe)
-        return self._near_miss(task, hypothesis, candidates)
-
-    def _near_miss(self, task: LearningTask, hypothesis: Blocks, candidates: Sequence[Example]) -> Example | None:
-        """A near miss in one `usually`, first among those that a `must one of` leaves open.
-
-        A candidate is preferred if it is such a near miss, and taken anyway if none can be made.
-        """
-        training, made = self._training_set(task, task.examples), []
-        for block in hypothesis.blocks:
-            unsettled = {c for choice in block.marked(Mark.MUST) if isinstance(choice, OneOf) for c in inner(choice)}
-            usual = sorted(block.marked(Mark.USUALLY, Mark.EXPECTED), key=lambda c: c not in unsettled)
-            made += [question for condition in usual for question in near_misses(training, block.whole, condition)]
-        index = indexed([*candidates, *made], task.background)
-        if not (maybe := hypothesis.undecided(index)).any():
-            return candidates[0] if candidates and not hypothesis.blocks else None
-        differences = np.full(index.size, np.inf)
-        for block in hypothesis.blocks:
-            table, broken = closest_alignment(index, block.whole, [1] * len(block.lines), maybe)
-            differences[table.goals] = np.minimum(differences[table.goals], np.abs(broken.sum(axis=1) - 1))
-        at = int(differences.argmin())
-        return candidates[at] if at < len(candidates) else task.as_question(made[at - len(candidates)])
+        return Questioner(task, hypothesis, self._training_set(task, task.examples)).best(candidates)
 
     def _training_set(self, task: LearningTask, examples: Sequence[Example]) -> TrainingSet:
         background, forms = self._forms or (None, {})

@@ -32,19 +32,28 @@ _FORBIDDING = 1000
 
 
 class Posterior:
-    """There are at most `MAX_EXAMPLES` examples. With no `error_price`, every label is trusted."""
+    """There are at most `MAX_EXAMPLES` examples. With no `error_price`, every label is trusted.
+
+    Hypotheses that agree on the examples are told apart on the `unlabelled` scenes, which are by default made up.
+    """
 
     def __init__(
-        self, examples: Sequence[Example], background: Background, error_price: int | None, budget: Budget
+        self,
+        examples: Sequence[Example],
+        background: Background,
+        error_price: int | None,
+        budget: Budget,
+        unlabelled: Sequence[Example] = (),
     ) -> None:
         self.concept, self.budget = examples[0].concept, budget
         self.head = tuple(Variable(name) for name in _head_names(len(examples[0].args)))
         size = int(np.clip(room_for(examples) - len(examples), len(examples) // 2, TUNING.variations))
-        variations = Variations(examples, background.vocabulary).made(size, TUNING.max_changes)
+        variations = unlabelled or Variations(examples, background.vocabulary).made(size, TUNING.max_changes)
         self.universe = Universe(
             indexed([*examples, *variations], background, self.concept), len(examples), self.concept
         )
         factor = np.clip(self.universe.is_shown.sum() / TUNING.few_objects, 1, TUNING.max_work_factor)
+        factor *= max(1, len(unlabelled) / TUNING.variations)
         self.enumerator = Enumerator(self.universe, budget.scaled(int(TUNING.work * factor)))
         self.labels = np.array([example.label for example in examples], bool)
         positives, negatives = packed(np.column_stack([self.labels, ~self.labels]))[:, 0]
@@ -112,6 +121,13 @@ class Posterior:
         """A few hypotheses that stand for all, each with its share of the weight."""
         places, times = np.unique(systematic_sample(self._weights, TUNING.rivals), return_counts=True)
         return dict(zip(places.tolist(), (times / TUNING.rivals).tolist(), strict=True))
+
+    def votes(self, temperature: float, size: int) -> tuple[Mask, Floats]:
+        """What each of a sample of hypotheses says of each unlabelled scene, and its share of the weight."""
+        weights = np.exp2((self.joins.scores[0] - self.joins.scores) / temperature)
+        places, times = np.unique(systematic_sample(weights, size), return_counts=True)
+        truths = np.unpackbits(self.joins.truths[places].view(np.uint8), axis=1, bitorder="little")
+        return truths[:, len(self.labels) : self.universe.index.size].astype(bool), times / size
 
     def block(self, at: int, moved: Mapping[int, Bound] = {}) -> Block:
         return self._spelled(at, Names(self.head, moved))
