@@ -87,6 +87,26 @@ def test_the_narrower_of_two_nested_concepts_borrows_and_the_wider_does_not():
     assert not says(model, "temple", "s: shaft; c: cap; on(c, s)")
 
 
+def test_a_concept_that_is_learned_alone_beside_a_rival_has_a_note():
+    model = learned(
+        "positive column { s: shaft; c: cap; on(c, s) }\n"
+        "positive temple { s, t: shaft; c: cap; r: roof; on(c, s); on(r, c); on(r, t) }"
+    )
+    assert says(model, "column", "s, t: shaft; c: cap; r: roof; on(c, s); on(r, c); on(r, t)")
+    assert any(it.startswith("column is learned from its own positives alone, since") for it in model.notes)
+
+
+def test_a_tricycle_is_not_a_bicycle():
+    def cycle(wheels, colour):
+        parts = "".join(f"w{at}: wheel; fixed(w{at}, f); " for at in range(wheels))
+        return f"{parts}f: frame [colour = {colour}]; s: saddle; fixed(s, f)"
+
+    sorts = [("bicycle", 2, "red"), ("bicycle", 2, "blue"), ("tricycle", 3, "red"), ("tricycle", 3, "green")]
+    model = learned("\n".join(f"positive {concept} {{ {cycle(*rest)} }}" for concept, *rest in sorts))
+    assert borrows(model, "bicycle") and borrows(model, "tricycle")
+    assert [says(model, "bicycle", cycle(wheels, "black")) for wheels in (2, 3)] == [True, False]
+
+
 def test_a_pair_does_not_borrow_from_a_full_house_of_other_ranks():
     def hands(concept, *ranks):
         cards = ("; ".join(f"c{at}: card [rank = {rank}]" for at, rank in enumerate(hand)) for hand in ranks)

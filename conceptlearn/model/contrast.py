@@ -4,9 +4,11 @@ This is the mutual exclusivity assumption of word learning (Markman and Wachtel 
 also a table. It is only an assumption, so it is dropped wherever the examples or the declarations speak against it.
 """
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import reduce
+from operator import and_, or_
 
 from conceptlearn.core.background import Background
 from conceptlearn.core.conditions import Condition, Test, atoms, breadth, conjunctions_in
@@ -45,8 +47,15 @@ def contrasted(
     positives, lent = list(task.store.distinct), _positives_by_concept(others)
     backgrounds = {id(it.background): it.background for examples in lent.values() for it in examples}
     background = reduce(Background.joined, backgrounds.values(), task.background)
-    rivals = [name for name in sorted(lent) if _are_rivals(positives, own.blocks, lent[name], background)]
+    alike = [name for name in sorted(lent) if _are_over_the_same_things(positives, lent[name], background.vocabulary)]
+    rivals = [name for name in alike if not _overlaps(positives, own.blocks, lent[name], background)]
     if not rivals:
+        if alike:
+            note = (
+                f"{task.concept} is learned from its own positives alone, since an example of {' and of '.join(alike)} "
+                f"has all that they share. If that is no {task.concept}, give it as a negative."
+            )
+            return alone._replace(notes=[*alone.notes, note])
         return alone
     negatives = [replace(it, concept=task.concept, label=False) for name in rivals for it in lent[name]]
     store = learner.store_type(task.concept, [*positives, *negatives])
@@ -81,21 +90,39 @@ def _positives_by_concept(groups: Iterable[Collection[Example]]) -> dict[str, li
     return found
 
 
-def _are_rivals(
-    positives: Sequence[Example], blocks: Sequence[Block], others: Sequence[Example], background: Background
-) -> bool:
-    first, vocabulary = positives[0], background.vocabulary
+def _are_over_the_same_things(positives: Sequence[Example], others: Sequence[Example], vocabulary: Vocabulary) -> bool:
+    first = positives[0]
     if any(len(other.args) != len(first.args) or not other.facts for other in others):
         return False
     if others[0].concept in vocabulary.above(first.concept) | vocabulary.below(first.concept):
         return False
     words, other_words = _words(positives, vocabulary), _words(others, vocabulary)
-    if len(words & other_words) < _MIN_SHARED_WORDS * max(len(words), len(other_words)):
+    return len(words & other_words) >= _MIN_SHARED_WORDS * max(len(words), len(other_words))
+
+
+def _overlaps(
+    positives: Sequence[Example], blocks: Sequence[Block], others: Sequence[Example], background: Background
+) -> bool:
+    """Whether one of the others has all that the positives share, as a scene that contains a positive does."""
+    if _differ_in_number(positives, others):
         return False
-    # A scene that has all that the positives share, as one that contains a positive does, shows an overlap.
-    mingled = _mingled_attributes(positives, others, vocabulary)
+    mingled = _mingled_attributes(positives, others, background.vocabulary)
     shared = [it.whole.keeping(c for c in it.whole.conditions if _is_telling(c, mingled)) for it in blocks]
-    return not cover_any(indexed(others, background), shared, possibly=True).any()
+    return bool(cover_any(indexed(others, background), shared, possibly=True).any())
+
+
+def _differ_in_number(positives: Sequence[Example], others: Sequence[Example]) -> bool:
+    """Whether the others are the same thing with more of one part, as tricycles are beside bicycles.
+
+    They are not if they share a kind that the positives lack, or if one has the parts for two, as a temple has.
+    """
+    own, theirs = (
+        [Counter(it.link for it in e.facts if len(it.args) == 1) for e in group] for group in (positives, others)
+    )
+    fewest, most, their_fewest = reduce(and_, own), reduce(or_, own), reduce(and_, theirs)
+    if not their_fewest.keys() <= most.keys() or any(fewest + fewest <= counts for counts in theirs):
+        return False
+    return any(their_fewest[kind] > most[kind] for kind in fewest)
 
 
 def _words(examples: Iterable[Example], vocabulary: Vocabulary) -> set[Term]:
