@@ -18,8 +18,14 @@ def said(text):
 
 def test_the_arch(command):  # noqa: F811
     assert command("learn arch.concept --words").out == (
-        "An arch has two upright bricks that support a sideways block and do not touch. "
-        "It must have two things that support another thing and do not touch; the rest is usual.\n"
+        "An arch has two things that support another thing and do not touch. "
+        "Usually it has two upright bricks that support a sideways block and do not touch.\n"
+    )
+
+
+def test_what_is_usual_is_set_apart_from_what_decides():
+    assert said("concept free { must [member = yes]; usually [age in 19..75] }") == (
+        "An example counts as free if member is yes. Usually age is from 19 to 75."
     )
 
 

@@ -29,36 +29,43 @@ _REMARKS = {
 
 
 def of_block(block: Block, vocabulary: Vocabulary) -> str:
-    """What makes a `yes` and then, if that is less, what it takes not to be a `no`.
+    """What decides and then, in a sentence of its own, what is only usual.
 
     >>> import conceptlearn as cl
     >>> [block] = cl.parse("concept pile { must on(?a, ?b); must ?a: cup; usually ?b: tray }").blocks
     >>> print(of_block(block, Vocabulary()))
-    A pile has a cup that is on a tray. It must have a cup that is on a thing; the rest is usual.
+    A pile has a cup that is on a thing. Usually it has a cup that is on a tray.
     """
     if _is_quantified(block):
         return _of_quantified(block, vocabulary)
     whole, musts = (without_implied(it, vocabulary) for it in (block.whole.conditions, block.marked(Mark.MUST)))
     whole = [c for c in whole if not (isinstance(c, OneOf) and any({*option} <= {*whole} for option in c.options))]
-    first, least = (_spoken(block.whole.keeping(it), vocabulary) for it in (whole, musts))
-    if not block.head and (there := _THERE_IS.match(first)):
-        text = f"{a(words(block.concept))} has {first[there.end() :]}"
-    else:
-        text = _claim(block.concept, block.head, first)
-    linked = {term for condition in musts or whole if isinstance(condition, Link) for term in condition.args}
-    things = set(block.whole.keeping(musts or whole).variables)
-    if len(things) > 1 and not things <= linked:
-        text += "; these are different things"
     if set(whole) == set(musts):
-        return sentence(text)
+        return _definition(block, whole, vocabulary)
     if not musts:
-        return f"{sentence(text)} All of this is usual; nothing has been shown to matter."
-    there = None if block.head else _THERE_IS.match(least)
-    needed = f"it must have {least[there.end() :]}" if there else f"what matters is that {least}"
-    rest = "the rest is usual"
+        return f"{_definition(block, whole, vocabulary)} All of this is usual; nothing has been shown to matter."
+    # The `must` lines are said again only where they tell which objects the usual ones are about.
+    usual = [condition for condition in whole if condition not in musts]
+    is_of_objects = set(block.whole.keeping(usual).variables) != set(variables_in(*block.head))
+    text = _spoken(block.whole.keeping(whole if is_of_objects else usual), vocabulary)
+    if not block.head and (there := _THERE_IS.match(text)):
+        text = f"it has {text[there.end() :]}"
     if block.marked(Mark.EXPECTED):
-        rest += ", and without some of it the guess is no"
-    return f"{sentence(text)} {sentence(f'{needed}; {rest}')}"
+        text += "; without some of this the guess is no"
+    return f"{_definition(block, musts, vocabulary)} {sentence(f'usually {text}')}"
+
+
+def _definition(block: Block, conditions: Sequence[Condition], vocabulary: Vocabulary) -> str:
+    description = block.whole.keeping(conditions)
+    spoken = _spoken(description, vocabulary)
+    if not block.head and (there := _THERE_IS.match(spoken)):
+        text = f"{a(words(block.concept))} has {spoken[there.end() :]}"
+    else:
+        text = _claim(block.concept, block.head, spoken)
+    linked = {term for condition in conditions if isinstance(condition, Link) for term in condition.args}
+    if len(description.variables) > 1 and not linked.issuperset(description.variables):
+        text += "; these are different things"
+    return sentence(text)
 
 
 def _of_quantified(block: Block, vocabulary: Vocabulary) -> str:
