@@ -34,8 +34,10 @@ from conceptlearn.exporters.storage import Destination
 from conceptlearn.formats.conventions import Conventions
 from conceptlearn.formats.in_memory import as_dataset
 from conceptlearn.formats.rdf.target_class import with_target_class
+from conceptlearn.learners.base import name_and_place
 from conceptlearn.parallel import on_cluster
 
+_MAX_NAMED = 5
 _MAX_ANSWERED = 10
 
 
@@ -188,6 +190,15 @@ def _record(model: cl.Model, data: cl.Dataset, stream: "cl.Stream | None", began
     return record | model.report()
 
 
+def _wrong_names(model: cl.Model, data: cl.Dataset) -> str:
+    """The examples that the model gets wrong, to follow their number. Rows and RDF data are not named."""
+    if data.has_rows or data.vocabulary.iris:
+        return ""
+    triples = zip(data.examples, model.labels(data), model.predict(data).tolist(), strict=True)
+    wrong = [it for it, label, said in triples if it.concept in model.concepts and label not in (None, said)]
+    return f": {', '.join(map(name_and_place, wrong))}" if wrong else ""
+
+
 def _summary(model: cl.Model, data: cl.Dataset, stream: "cl.Stream | None") -> Iterator[str]:
     (examples, errors), rmse = model.score(data), model.rmse(data)
     fit = counted(errors, "error") if rmse is None else f"root mean squared error {rmse:.4g}"
@@ -196,7 +207,7 @@ def _summary(model: cl.Model, data: cl.Dataset, stream: "cl.Stream | None") -> I
     if stream is not None and stream.represented > len(data):
         yield f"On the {examples:,} examples that were kept of {stream.represented:,}: {fit}."
     else:
-        yield f"{counted(examples, 'example')}, {fit}."
+        yield f"{counted(examples, 'example')}, {fit}{_wrong_names(model, data) if 0 < errors <= _MAX_NAMED else ''}."
     questions = model.questions[:_MAX_ANSWERED]
     asked = questions if data.has_rows else [replace(question, background=data.background) for question in questions]
     for example, verdict in zip(questions, model.classify_all(asked), strict=True):

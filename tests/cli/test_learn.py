@@ -112,3 +112,10 @@ def test_the_model_never_replaces_its_lesson(command):
     before = Path("arch.concept").read_bytes()
     assert command("learn arch.concept -o ./arch.concept").status == 2
     assert Path("arch.concept").read_bytes() == before
+
+
+def test_the_summary_names_a_scene_that_is_predicted_wrongly(command, folder):
+    (folder / "vague.concept").write_text(
+        "positive c hot { a [t = 40] }\nnegative c cool { a [t = 36] }\nnegative c vague { a [t = ?] }\n"
+    )
+    assert "3 examples, 1 error: vague (vague.concept:3)." in command("learn vague.concept").err
