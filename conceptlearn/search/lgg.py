@@ -110,11 +110,14 @@ class _Grower:
 
 
 def _typical_rows(refiner: RefinementOperator, node: SearchNode) -> Bindings:
-    """For each example, the match that is most like the other examples' matches."""
+    """For each example, the match that is most like the other examples' matches, and certain if any is."""
     table, traits = node.table, refiner.traits
     counts = np.diff(node.starts, append=len(table))
     if len(table) == len(counts):
         return table
+    is_in_doubt = np.zeros(len(table), bool)
+    for condition in node.conditions if node.index.has_unknowns else ():
+        is_in_doubt |= ~meets(node.index, table, [condition], possibly=False)
     slots = [traits.slots(table[variable], table.scenes) for variable in node.variables]
     # Examples with one match, or else the first match of all, settle which way round a symmetry goes.
     weights = np.repeat(1 / counts**2, counts)
@@ -132,7 +135,7 @@ def _typical_rows(refiner: RefinementOperator, node: SearchNode) -> Bindings:
                 ):
                     centre = np.average(amounts[known], weights=weights[known])
                     oddness += np.where(known, 2 * np.abs(amounts - centre) / spread, 0)
-        order = np.lexsort((oddness.round(9), table.goals))
+        order = np.lexsort((oddness.round(9), is_in_doubt, table.goals))
         chosen = order[places_in_run(table.goals) == 0]
         weights = np.zeros(len(table))
         weights[chosen] = 1

@@ -310,7 +310,7 @@ def test_values_that_only_one_way_of_lining_up_the_objects_gives_are_left_out():
     others = [hand((rank, rank - 1, one, other), suits) for rank, one, other, suits in deals]
     found = lines(lesson("{ $ }", pairs, others))
     assert [line.split("(")[0] for line in found[:2]] == ["must rank"] * 2
-    assert found[2:] == ["usually ?c0, ?c1: card [rank in 2..13]", "usually ?c2, ?c3: card"]
+    assert found[2:] == ["usually ?c0, ?c1, ?c2, ?c3: card"]
 
 
 def test_a_range_is_kept_where_the_links_say_which_object_has_it():
@@ -318,3 +318,26 @@ def test_a_range_is_kept_where_the_links_say_which_object_has_it():
     positives = [scene.format(*sizes, "on(a, b)") for sizes in ((1, 8), (2, 9), (3, 7))]
     found = lines(lesson("{ $ }", positives, [scene.format(1, 8, "")]))
     assert "usually ?a: box [size in 1..3]" in found
+
+
+@pytest.mark.parametrize(("sign", "known", "guess"), [(1, 38, True), (-1, 38, True), (1, 36, False)])
+@pytest.mark.parametrize("readings", [(36.6,), (36.6, "?")])
+def test_a_known_value_is_preferred_to_an_unknown_one_if_the_negatives_allow(sign, known, guess, readings):
+    def patient(label, *temps):
+        readings = (f"r{at}: reading [temp = {it if it == '?' else sign * it}]" for at, it in enumerate(temps))
+        return f"{label} c {{ {'; '.join(readings)} }}\n"
+
+    positives = patient("positive", 39, 37) + patient("positive", 40) + patient("positive", "?", known)
+    model = cl.learn(cl.parse(positives + patient("negative", 37.5, 37) + patient("negative", *readings)))
+    assert model.predict(cl.parse(patient("ask", known))).tolist() == [guess]
+    assert model.classify(cl.parse(positives).examples[-1]).answer == ("yes" if guess else "maybe")
+
+
+@pytest.mark.parametrize(
+    ("ages", "is_shown"), [((30, 64, 18, 50), False), ((30, 30, 30), True), ((5, 8, 30, 90), True)]
+)
+def test_a_range_is_left_out_where_the_negatives_spread_over_it_too(ages, is_shown):
+    positives = "".join(f"positive c [member = yes, age = {age}]\n" for age in (19, 45, 75))
+    negatives = "".join(f"negative c [member = no, age = {age}]\n" for age in ages)
+    [block] = searched(cl.parse(positives + negatives))
+    assert ("age in 19..75" in str(block)) == is_shown

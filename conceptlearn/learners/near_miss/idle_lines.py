@@ -28,6 +28,7 @@ from conceptlearn.matching.arrays import Mask
 from conceptlearn.matching.coverage import cover
 from conceptlearn.matching.index import Index
 from conceptlearn.matching.properties import holders
+from conceptlearn.matching.relation import WORLD
 from conceptlearn.search.bounds import all_implied, bounds_of, declared_bounds
 from conceptlearn.search.operators import both_ways, exhausts, implies, without_implied
 from conceptlearn.search.significance import ENOUGH_TO_TELL, TOO_REGULAR, is_memorized
@@ -41,6 +42,9 @@ _KINDS_UNDER_A_CATCH_ALL = 3
 """A top kind or a list that takes in every object means "thing" once so many kinds occur. Two are still a finding."""
 _POSITIVES_TO_LINE_UP = 3
 """With fewer, an unlinked object's own values are all that is known of it, and a later near miss may need them."""
+_VALUES_IN_A_SPREAD = 3
+_SHARE_IN_A_SPREAD = 3 / 4
+"""Negatives spread over an interval if it holds so many different values of theirs, and this share of them all."""
 _ANSWERS = {"yes", "no"}, {"true", "false"}
 _FIRMNESS = {mark: -at for at, mark in enumerate(Mark)}
 
@@ -61,6 +65,8 @@ def is_incidental(training: TrainingSet, condition: Condition, positives: int, l
     if breadth(condition) > _MAX_IDLE_SET_LENGTH or is_memorized(condition, positives):
         return True
     if isinstance(condition, Test) and (exhausts(condition, index.vocabulary) or listed(condition) in _ANSWERS):
+        return True
+    if isinstance(condition, Test) and is_fitted and _negatives_fill(training, condition):
         return True
     if is_fitted and (isinstance(condition, Test) or breadth(condition) >= _KINDS_UNDER_A_CATCH_ALL):
         met, things = _tally(index, condition)
@@ -97,6 +103,19 @@ def _tally(index: Index, condition: Kind | Test) -> tuple[int, int]:
     things = index.objects if isinstance(condition, Kind) else index.relation(condition.attribute, 2)
     things = things.where((things.columns[0] < index.size) == (condition.subject == IT))
     return int(holders(index, condition, possibly=True).has(things.columns[0], things.scenes).sum()), len(things)
+
+
+def _negatives_fill(training: TrainingSet, test: Test) -> bool:
+    """Whether it is an interval over which the negatives spread too, so that it only reports the range seen."""
+    if not isinstance(test.allowed, Between):
+        return False
+    index = training.index
+    facts = index.relation(test.attribute, 2)
+    facts = facts.where((facts.scenes != WORLD) & ((facts.columns[0] < index.size) == (test.subject == IT)))
+    facts = facts.where(training.negative[facts.scenes] & (facts.columns[1] != index.unknown))
+    inside = facts.where(holders(index, test, possibly=False).has(facts.columns[0], facts.scenes))
+    spread = min(len(set(inside.columns[1].tolist())), len(set(inside.scenes.tolist())))
+    return spread >= _VALUES_IN_A_SPREAD and len(inside) >= _SHARE_IN_A_SPREAD * len(facts)
 
 
 def _is_catch_all(index: Index, condition: Kind) -> bool:

@@ -18,6 +18,7 @@ from conceptlearn.core.errors import NoAnswer
 from conceptlearn.core.terms import Term
 from conceptlearn.learners.near_miss.absorption import absorbed
 from conceptlearn.learners.near_miss.crowds import Census
+from conceptlearn.learners.near_miss.known_values import with_known_values
 from conceptlearn.learners.near_miss.most_specific import most_specific_description
 from conceptlearn.learners.near_miss.relations import with_relations
 from conceptlearn.learners.near_miss.tuning import TUNING
@@ -172,7 +173,9 @@ class SequentialCovering:
         """
         if node is None or not node.count(self.training.negative) or self.budget.ran_out:
             return node
-        description = least_general_generalization(self.refiner, node.restricted(positives))
+        description = least_general_generalization(
+            self.refiner, with_known_values(self.training, node.restricted(positives))
+        )
         return None if self.training.false_positives(description).any() else description
 
     def _for_all(self, positives: Mask) -> SearchNode | Description | None:
@@ -279,7 +282,8 @@ class SequentialCovering:
             return alternative
         covered = self._covers(alternative) & positives
         node = self._pruned(alternative, covered) if self.index.has_world else alternative
-        return self._second_look(least_general_generalization(self.refiner, node.rebuilt(node.steps, covered)), covered)
+        node = with_known_values(self.training, node.rebuilt(node.steps, covered))
+        return self._second_look(least_general_generalization(self.refiner, node), covered)
 
     def _simplified(self, description: Description) -> Description:
         """With known concepts in place of their parts, and relations in place of lists of constants."""
