@@ -15,11 +15,15 @@ from conceptlearn.core.terms import IT, Term, Variable
 from conceptlearn.matching import executor
 from conceptlearn.matching.arrays import Ints, Mask
 from conceptlearn.matching.bindings import Bindings
-from conceptlearn.matching.decomposition import Decomposition
+from conceptlearn.matching.decomposition import MIN_PARTS, Decomposition, with_enough_objects
 from conceptlearn.matching.index import Index
 from conceptlearn.matching.normal_form import Flattener
 from conceptlearn.matching.planner import planned_cases, plans
 from conceptlearn.matching.steps import Pattern, PlanStep, Unpack
+from conceptlearn.matching.symmetry import in_rising_order
+
+_MANY_VARIABLES = 6
+"""Fewer have too few orders to be worth avoiding."""
 
 
 def cover(index: Index, description: Description, possibly: bool = False, among: Mask | None = None) -> Mask:
@@ -105,13 +109,30 @@ def _plans(
         return
     chosen, of_scene = description.variables, description.of_scene
     for case, anchors, steps in planned_cases(index, description.conditions, table.columns, chosen, possibly, of_scene):
-        yield steps, partial(_by_parts, index, case, chosen, possibly) if of_scene and not anchors else None
+        yield steps, partial(_shortcut, index, case, chosen, possibly, steps) if of_scene and not anchors else None
 
 
-def _by_parts(
-    index: Index, case: Sequence[Condition], chosen: Sequence[Variable], possibly: bool, table: Bindings
+def _shortcut(
+    index: Index,
+    case: Sequence[Condition],
+    chosen: Sequence[Variable],
+    possibly: bool,
+    steps: Sequence[PlanStep],
+    table: Bindings,
 ) -> list[Bindings] | None:
-    for decomposition in Decomposition.of(index, case, {*chosen} - table.columns.keys(), possibly):
+    """Match by parts. Failing that, join only where there are enough objects, and in one order of like variables."""
+    if (
+        len(free := {*chosen} - table.columns.keys()) < MIN_PARTS
+        or index.arithmetic_error
+        or any(map(index.asks, case))
+    ):
+        return None
+    for decomposition in Decomposition.of(index, case, free, possibly):
         if (found := decomposition.witnesses(table)) is not None:
             return found
-    return None
+    if len(free) < _MANY_VARIABLES:
+        return None
+    table = with_enough_objects(index, case, free, possibly, table)
+    lucky = executor.lucky_witnesses(steps, table)
+    rest = table.where(~np.isin(table.goals, lucky.goals))
+    return [lucky, *executor.witnesses(in_rising_order(index, case, free, steps), rest)]

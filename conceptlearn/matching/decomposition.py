@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from conceptlearn.core.conditions import Condition, Link, substituted, variables
+from conceptlearn.core.conditions import Condition, Kind, Link, Test, substituted, variables
 from conceptlearn.core.terms import Term, Variable
 from conceptlearn.matching.arrays import Ints
 from conceptlearn.matching.bindings import Bindings
@@ -22,7 +22,7 @@ from conceptlearn.matching.index import Index
 from conceptlearn.matching.planner import plan_of_part
 from conceptlearn.matching.set_packing import Demand, Option, packing
 
-_MIN_PARTS = 3
+MIN_PARTS = 3
 _MAX_PART_SIZE = 4
 _MAX_HUBS = 6
 """A description with fewer parts, or with more variables in one or among its hubs, is left to the joins."""
@@ -55,8 +55,6 @@ class Decomposition:
         cls, index: Index, case: Sequence[Condition], free: Collection[Variable], possibly: bool
     ) -> Iterator[Decomposition]:
         """Of a plain conjunction whose `free` variables stand for different objects, with ever more hubs."""
-        if index.arithmetic_error or any(map(index.asks, case)):
-            return
         reads = {condition: [v for v in variables(condition) if v in free] for condition in case}
         suppliers = {v: c for c in reversed(case) if isinstance(c, Link) for v in reads[c]}
         for hubs, parts in _cuts(list(reads.values()), suppliers):
@@ -123,6 +121,19 @@ class Decomposition:
         return list(zip(*columns, strict=True))
 
 
+def with_enough_objects(
+    index: Index, case: Sequence[Condition], free: Collection[Variable], possibly: bool, table: Bindings
+) -> Bindings:
+    """The pigeonhole test: the rows in which each linked variable, taken alone, can have an object to itself."""
+    groups = []
+    for variable, link in {v: c for c in reversed(case) if isinstance(c, Link) for v in variables(c)}.items():
+        if variable in free:
+            own = (it for it in case if isinstance(it, Kind | Test) and it.subject == variable)
+            groups.append(_LikeParts([link, *own], [[variable]]))
+    found = Decomposition(index, possibly, [], [], groups).witnesses(table) if groups else None
+    return Bindings.stacked(found).only(table.columns) if found else table
+
+
 def _refuse_many(rows: int) -> None:
     if rows > MAX_ROWS:
         raise _LeftToJoins
@@ -140,7 +151,7 @@ def _cuts(
     while neighbours and len(hubs) <= _MAX_HUBS:
         parts = _components(neighbours)
         largest = max(parts, key=len)
-        if len(parts) >= _MIN_PARTS and len(largest) <= _MAX_PART_SIZE:
+        if len(parts) >= MIN_PARTS and len(largest) <= _MAX_PART_SIZE:
             yield hubs, parts
         hub = max((v for v in largest if v in linked), key=lambda v: len(neighbours[v]), default=None)
         if hub is None:

@@ -27,6 +27,7 @@ _FIRST_QUESTIONS = 16
 _CROWDED_JOIN = 2048
 _CROWDED_GOAL = 256
 """A join that makes so many rows, and so many for each goal, costs more than a shortcut does."""
+_LUCKY_ROWS = 16
 
 Shortcut = Callable[[Bindings], list[Bindings] | None]
 """Another way to the witnesses of a table's goals. It gives `None` where it does not apply."""
@@ -48,6 +49,20 @@ def witnesses(steps: Sequence[PlanStep], table: Bindings, shortcut: Shortcut | N
 def solvable(steps: Sequence[PlanStep], table: Bindings, shortcut: Shortcut | None = None) -> Mask:
     """For each goal, whether it has a solution."""
     return _Executor(steps, table, shortcut, keep=False).finished().met
+
+
+def lucky_witnesses(steps: Sequence[PlanStep], table: Bindings) -> Bindings:
+    """A solution for each goal whose first few rows at every join lead to one."""
+    for step in steps:
+        if not len(table):
+            return table
+        if isinstance(step, Join | Follow):
+            order = np.argsort(table.goals, kind="stable")
+            table = table.take(order[places_in_run(table.goals[order]) < _LUCKY_ROWS])
+        if isinstance(step, Join) and _work(step.hits(table), table).sum() > MAX_ROWS:
+            return table.take(slice(0))
+        table = step.apply(table)
+    return table.take(distinct_rows([table.goals])[0])
 
 
 def solutions(

@@ -1,6 +1,6 @@
 """Descriptions with many like variables, which are matched by parts and never in every order."""
 
-from itertools import combinations_with_replacement, product
+from itertools import combinations, combinations_with_replacement, product
 
 import pytest
 from hypothesis import given, settings
@@ -11,7 +11,7 @@ from conceptlearn.core.background import Background
 from conceptlearn.core.conditions import Between, Kind, Link, Not, Test, substituted
 from conceptlearn.core.description import Description
 from conceptlearn.core.terms import Variable
-from conceptlearn.matching import decomposition, executor
+from conceptlearn.matching import coverage, decomposition, executor
 from conceptlearn.matching.coverage import witnesses
 from conceptlearn.matching.index import Index
 from conceptlearn.matching.planner import meets
@@ -36,7 +36,10 @@ def crowd(shape, size, prefix=""):
 def always_take_shortcuts(patch):
     patch.setattr(executor, "_CROWDED_JOIN", -1)
     patch.setattr(executor, "_CROWDED_GOAL", -1)
-    patch.setattr(decomposition, "_MIN_PARTS", 1)
+    patch.setattr(executor, "_LUCKY_ROWS", 1)
+    patch.setattr(decomposition, "MIN_PARTS", 1)
+    patch.setattr(coverage, "MIN_PARTS", 1)
+    patch.setattr(coverage, "_MANY_VARIABLES", 1)
 
 
 def are_apart(options):
@@ -65,7 +68,7 @@ def test_a_packing_is_found_exactly_where_brute_force_finds_one(wanted):
 
 
 @settings(max_examples=200)
-@given(cases(), st.sampled_from([1, 2, 4]))
+@given(cases(), st.sampled_from([0, 1, 2, 4]))
 def test_the_shortcuts_cover_what_brute_force_finds(case, part_size):
     (block,), examples, index = case
     with pytest.MonkeyPatch.context() as patch:
@@ -96,9 +99,19 @@ def test_like_variables_get_different_objects_that_meet_their_conditions(random,
 
 
 @pytest.mark.parametrize("shape", SCENES)
-def test_a_block_with_two_dozen_like_variables_answers_with_reasons(shape, tmp_path):
+def test_a_block_with_two_dozen_like_variables_answers_with_reasons(shape):
     lines = "; ".join(f"must {line}" for line in crowd(shape, 24, "?").split("; "))
-    (file := tmp_path / "full.concept").write_text(f"concept full {{ {lines} }}")
-    model = cl.load(file)
+    model = cl.load(cl.parse(f"concept full {{ {lines} }}"))
     asks = cl.parse("\n".join(f"ask full {{ {crowd(shape, size)}; tom: cat }}" for size in (23, 24, 40)))
     assert [model.classify(ask).answer for ask in asks] == ["no", "yes", "yes"]
+
+
+def test_a_dozen_who_all_know_each_other_are_not_tried_in_every_order():
+    def club(size, missing=0, prefix=""):
+        return [f"knows({prefix}p{i}, {prefix}p{j})" for i, j in combinations(range(size), 2)][missing:]
+
+    block = f"concept club {{ {'; '.join(f'must {line}' for line in club(12, prefix='?'))} }}"
+    scenes = [club(12), club(15), club(11), club(12, missing=1)]
+    model = cl.load(cl.parse(f"link knows: symmetric\n{block}"))
+    asks = cl.parse("link knows: symmetric\n" + "\n".join(f"ask club {{ {'; '.join(it)} }}" for it in scenes))
+    assert [model.classify(ask).answer for ask in asks] == ["yes", "yes", "no", "no"]
