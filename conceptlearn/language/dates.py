@@ -5,6 +5,11 @@ from datetime import date, datetime
 
 from conceptlearn.core.terms import magnitude
 
+DATE = (
+    r"(?:[0-9]{4}[-/.][0-9]{1,2}[-/.][0-9]{1,2}|[0-9]{1,2}[-/.][0-9]{1,2}[-/.][0-9]{4}|[0-9]{1,2}/[0-9]{1,2}/[0-9]{2})"
+)
+"""What looks like a date in digits, whether or not there is such a day."""
+
 _MONTHS = "january february march april may june july august september october november december"
 _PARTS = r"(\w{1,9})[-/., ]{1,3}(\w{1,9})[-/., ]{1,3}(\w{1,9})"
 

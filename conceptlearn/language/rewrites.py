@@ -7,6 +7,8 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from conceptlearn.language.dates import DATE, iso_date
+
 _NAME = r'(?:[^\W\d][\w-]*+|"[^"]*+")'
 _TERM = r'(?:\??[\w-]++(?:\.[0-9]++)?|"[^"]*+")'
 _TERMS = rf"{_TERM}(?:(?:,? and |, ?){_TERM})*"
@@ -20,6 +22,7 @@ _QUANTIFIERS = {
     r"every|each|all|for all|forall": "a demand on every object is written as in 'every ?x: brick { on(?x, ?y) }'",
 }
 _AGGREGATES = {"max(?:imum)?": "greatest", "min(?:imum)?": "least", "average|avg": "mean", "total": "sum"}
+_FUNCTION = "|".join([*_AGGREGATES, *_AGGREGATES.values(), "count", "number"])
 _EXTREMES = {"biggest|highest|most|max(?:imum)?": "greatest", "lowest|min(?:imum)?": "least"}
 _NUMERALS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
 _TOKEN = rf"{_TERM}|:-|<-|[=!<>\\]=|=[<>]|<>|&&|\|\||\\\+|\S|$"
@@ -197,7 +200,19 @@ def _amounts(draft: Draft) -> Iterator[Rewrite]:
     elif not draft.opening:
         yield from _at_fault(draft, ": ?" + ends, lambda it: f": {it[1] or it[3]}..{it[2] or it[4]}", "")
     if draft.is_in_brackets:
+        yield from _dates(draft)
         yield from _at_fault(draft, r"(?<== )[\w-]++(?:[./@:][\w-]++)++", r'"\g<0>"', "")
+
+
+def _dates(draft: Draft) -> Iterator[Rewrite]:
+    """In quotes, such a date would be a name with no order."""
+    reason = "a date is written as year-month-day"
+    for found in re.finditer(rf"(?<![\w./-]){DATE}(?![\w./-])", draft.text):
+        if found.start() <= draft.at <= found.end():
+            try:
+                yield Rewrite(draft.text[: found.start()] + iso_date(found[0]) + draft.text[found.end() :], reason)
+            except ValueError as cause:
+                yield Rewrite("", f"{reason}, and '{found[0]}' will not do: {cause}")
 
 
 def _two_comparisons(found: re.Match[str]) -> str:
@@ -211,6 +226,13 @@ def _quantifiers(draft: Draft) -> Iterator[Rewrite]:
     functions = "the aggregates are 'count', 'sum', 'mean', 'least' and 'greatest'"
     for words, function in _AGGREGATES.items():
         yield from _at_fault(draft, rf"\b(?:{words})(?= \?)", function, functions)
+    function_of = rf"(?<![\w?-])(?<!the )(?<!at )(?:the )?({_FUNCTION})(?: of)?(?: the)?"
+    yield from _at_fault(
+        draft,
+        rf"{function_of} ([^\W\d]\w*+)(?= ?(?:[<>=!]|[-+*/] |[,\]]|$))",
+        _as_aggregate,
+        "an aggregate has a variable, and braces that give it its values",
+    )
     for words, end in _EXTREMES.items():
         yield from _at_fault(draft, rf"(?<= has )(?:the )?(?:{words}|{end})\b", f"the {end}", "")
     yield from _at_fault(draft, r"\b(?:for ?all|for each|each)(?= \?)", "every", "")
@@ -223,6 +245,17 @@ def _quantifiers(draft: Draft) -> Iterator[Rewrite]:
     yield from _at_fault(draft, rf"({_NAME})\*(\({_TERM}, ?{_TERM}\))", r"\1+\2", chain)
 
 
+def _as_aggregate(found: re.Match[str]) -> str:
+    """`sum weight` as the sum of that attribute over all the objects, and `count egg` as a count of that kind."""
+    word, name = found[1].lower(), found[2]
+    letters = dict.fromkeys([name[0].lower(), "x", "y", "z", *(f"x{n}" for n in range(len(found.string)))])
+    first, second, *_ = (f"?{it}" for it in letters if f"?{it}" not in found.string)
+    if word in ("count", "number"):
+        return f"count {first}: {name}"
+    function = next((it for words, it in _AGGREGATES.items() if re.fullmatch(words, word)), word)
+    return f"{function} {first} {{ {second} [{name} = {first}] }}"
+
+
 def _sentences(draft: Draft) -> Iterator[Rewrite]:
     call = "a link's objects go in round brackets, with commas between them"
     yield from _at_fault(draft, rf"{_START}{_NO_KEYWORD}({_NAME}) ?[\[{{]({_TERM}, ?{_TERMS})[\]}}]", r"\1(\2)", call)
@@ -233,6 +266,13 @@ def _sentences(draft: Draft) -> Iterator[Rewrite]:
     for words, advice in _QUANTIFIERS.items() if draft.is_of_conditions else ():
         if re.search(rf"{_START}(?:{words}) [^{{]*$", draft.text[: draft.at]):
             yield Rewrite("", advice)
+    several = re.fullmatch(rf"([0-9]+) (?:x )?({_NAME})", draft.text)
+    if several and draft.opening and draft.is_of_facts:
+        yield Rewrite(
+            "",
+            "each object has a name of its own, as in 'a, b: brick'; "
+            f"a number of things can also be a value of the example, as in '[{several[2]} = {several[1]}]'",
+        )
     subject = rf"{_START}(?:the )?{_NO_KEYWORD}({_TERMS})"
     is_a = r"(?:is an?|is[_-]?a|are|is)(?: (?:kinds?|types?|sorts?) of)?"
     if not draft.opening and not draft.is_of_conditions:

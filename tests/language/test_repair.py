@@ -89,6 +89,8 @@ IN_A_SCENE = [
     ("x [h = 50%, p = $5, q = 5€, w = 2.5kg, l = 75 cm]", "x [h = 50, p = 5, q = 5, w = 2.5, l = 75]"),
     ("x [c = 'red']", 'x [c = "red"]'),
     ("x [c = dark red]", 'x [c = "dark red"]'),
+    ("x [due = 25/12/2024]", "x [due = 2024-12-25]"),
+    ("x [due = 2024/3/4, n = 1]", "x [due = 2024-03-04, n = 1]"),
     ("x [site = example.com]", 'x [site = "example.com"]'),
 ]
 
@@ -112,6 +114,10 @@ IN_A_CONCEPT = [
     ("must all ?c: card have same suit", "must all ?c: card have the same suit"),
     ("must all ?c: card have distinct rank", "must all ?c: card have different rank"),
     ("must exactly two ?x: cube", "must exactly 2 ?x: cube"),
+    ("must sum weight < 10", "must sum ?w { ?x [weight = ?w] } < 10"),
+    ("must ?x [limit > the total of weight]", "must ?x [limit > sum ?w { ?y [weight = ?w] }]"),
+    ("must max x > min x", "must greatest ?x { ?y [x = ?x] } > least ?z { ?x0 [x = ?z] }"),
+    ("must count egg >= 3", "must count ?e: egg >= 3"),
     ("must on*(?a, ?b)", "must on+(?a, ?b)"),
 ]
 
@@ -133,6 +139,9 @@ ADVICE = [
     ("positive a { x: brick or wedge }", "cannot leave a choice"),
     ("positive a { x [h > 3] }", "gives each value with '='"),
     ("positive a { x [h = ] }", "written '?'"),
+    ("positive a { 3 eggs }", "as in '[eggs = 3]'"),
+    ("positive a { x [due = 03/04/2024] }", "could be 2024-03-04 or 2024-04-03"),
+    ("positive a { x [due = 03/04/24] }", "four digits for the year"),
     ("positive a { x }", "as in 'x: thing'"),
 ]
 

@@ -1,10 +1,11 @@
-"""Slips in the values of attributes that have no declaration to check them: units, blanks and two spellings."""
+"""Slips in the values of attributes that have no declaration to check them: units, blanks, dates and two spellings."""
 
 import re
 from collections.abc import Collection, Mapping
 from functools import partial
 
-from conceptlearn.core.terms import UNKNOWN, Term
+from conceptlearn.core.terms import UNKNOWN, Term, magnitude
+from conceptlearn.language.dates import DATE, iso_date
 from conceptlearn.language.lint.names import Use, misspellings
 from conceptlearn.language.lint.usage import Usage
 from conceptlearn.language.tokens import shown
@@ -29,9 +30,8 @@ def warn(usage: Usage) -> None:
         names = {value: count for value, count in counts.items() if isinstance(value, str)}
         has_numbers = len(counts) > len(names) + (UNKNOWN in counts)
         uses_of = partial(_uses, usage, attribute)
-        if slip := _amount(attribute, [it for it in names if it not in kinds], has_numbers) or _blank(
-            names, has_numbers
-        ):
+        amount = _amount(attribute, [it for it in names if it not in kinds], has_numbers)
+        if slip := amount or _blank(names, has_numbers) or _false_date(names):
             value, message = slip
             uses_of({value})[value][0].warn(message)
             continue
@@ -71,6 +71,18 @@ def _blank(names: Mapping[str, int], has_numbers: bool) -> tuple[str, str] | Non
     if has_numbers and len(names) == 1 and (name := next(iter(names))).lower() in _BLANKS:
         return name, f"{shown(name)} is a name among numbers; a value that nobody knows is written '?'"
     return None
+
+
+def _false_date(names: Collection[str]) -> tuple[str, str] | None:
+    """A name among dates that only looks like one."""
+    name = next((it for it in names if re.fullmatch(DATE, it) and magnitude(it) is None), None)
+    if name is None or not any(map(magnitude, names)):
+        return None
+    try:
+        advice = f"write {iso_date(name)}"
+    except ValueError as cause:
+        advice = str(cause)
+    return name, f"{shown(name)} is a name among dates, so it is neither before nor after them; {advice}"
 
 
 def _uses(usage: Usage, attribute: str, values: Collection[Term]) -> dict[str, list[Use]]:
