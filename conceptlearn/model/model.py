@@ -198,14 +198,14 @@ class Model:
 
     def retract(self, name: str) -> None:
         """Forget the examples of this name, as if they had never been seen. They may be ones that did not fit."""
-        self.trainer.retract(name)
+        self.trainer.retract(_checked_name(name, "retract"))
 
     def relabel(self, name: str, label: bool | str | float) -> None:
         """Give the examples of this name another label: true or false, or a table's class or number.
 
         After an error the model is as it was.
         """
-        self.trainer.relabel(name, label)
+        self.trainer.relabel(_checked_name(name, "relabel"), label)
 
     def suggest(self, candidates: Examples | None = None) -> Example | None:
         """The example most worth labelling: one of the candidates (by default, `questions`), or one made up."""
@@ -331,3 +331,11 @@ class Model:
         if not isinstance(hypothesis := concept.hypothesis, PacBounded):
             raise InputError(f"the PAC bound is for a version space; {concept.learner.method} has no bounded language")
         return hypothesis, len(concept.store.distinct) + concept.store.dropped
+
+
+def _checked_name(name: object, verb: str) -> str:
+    """An example cannot stand for its name, since others may have the same one."""
+    if isinstance(name, str):
+        return name
+    hint = f"; pass {name.name!r} for all the examples of that name" if isinstance(name, Example) else ""
+    raise InputError(f"{verb} takes an example's name, not {type(name).__name__}{hint}")

@@ -79,3 +79,11 @@ def test_the_prover_is_imported_only_when_it_is_used():
 def test_a_models_learned_rules_answer_too():
     data = cl.parse("on(a, b); learned low by rules; learned rule low(?x) if on(?y, ?x)")
     assert list(cl.query(data, "low(?x)")) == [{"x": "b"}]
+
+
+@pytest.mark.parametrize("goal", ["safe(?x)", "good(?x)"])
+def test_a_goal_that_needs_a_block_is_sent_to_classify(command, goal):
+    text = "concept safe(?x) { must ?x: box }; rule good(?x) if ?x: box, not ?x: safe; a: box"
+    status, _, err = command(f"query - --goal {goal}", text)
+    assert status == 2 and "'safe' is defined by a block" in err and "conceptlearn classify" in err
+    assert command("query - --goal box(?x)", text)[:2] == (0, "?x = a\n")

@@ -128,3 +128,12 @@ def test_a_retracted_example_is_as_if_it_had_never_been_seen(method, tmp_path):
     model = cl.learn(data, method=method)
     model.retract("d")
     assert str(model) == str(cl.learn([example for example in data if example.name != "d"], method=method))
+
+
+def test_retract_and_relabel_ask_for_a_name_if_they_are_given_an_example(method):
+    data = cl.parse("positive c one [n = 1]; negative c two [n = 2]")
+    model = cl.Model(method)
+    with pytest.raises(cl.InputError, match="retract takes an example's name, not Example; pass 'one'"):
+        model.retract(data.examples[0])
+    with pytest.raises(cl.InputError, match="relabel takes an example's name"):
+        model.relabel(data.examples[0], False)
