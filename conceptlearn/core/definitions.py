@@ -27,6 +27,7 @@ from conceptlearn.core.conditions import (
 from conceptlearn.core.decision import Leaf
 from conceptlearn.core.description import Description, Shape, shape
 from conceptlearn.core.errors import Place
+from conceptlearn.core.lookups import Lookups, once_each
 from conceptlearn.core.terms import IT, Binding, Compound, Number, Term, Variable, number, replaced, spell_head
 
 if TYPE_CHECKING:
@@ -106,6 +107,13 @@ class Block:
         lines = tuple(Line(mark, substituted(condition, binding)) for mark, condition in self.lines)
         return replace(self, head=tuple(replaced(term, binding) for term in self.head), lines=lines)
 
+    @property
+    def as_printed(self) -> list[Condition]:
+        """Each line's condition as it is spelled. Two lines that are printed as one have the same."""
+        lookups = Lookups(self.head, self.marked(*Mark))
+        spelled = {mark: iter(lookups.in_lines(self.marked(mark))) for mark in Mark}
+        return [next(spelled[mark]) for mark, _ in self.lines]
+
     @cached_property
     def _shape(self) -> tuple[str, Shape]:
         return self.concept, shape(self.head, [(mark.name, self.marked(mark)) for mark in Mark], ())
@@ -117,7 +125,10 @@ class Block:
         return hash(self._shape)
 
     def __str__(self) -> str:
-        lines = [f"  {mark.value.format(text)}\n" for mark in Mark for text in phrases(self.marked(mark))]
+        spelled: dict[Mark, list[Condition]] = {mark: [] for mark in Mark}
+        for line, condition in zip(self.lines, self.as_printed, strict=True):
+            spelled[line.mark].append(condition)
+        lines = [f"  {mark.value.format(text)}\n" for mark in Mark for text in phrases(spelled[mark])]
         return f"concept {spell_head(self.concept, self.head)} {{\n{''.join(lines)}}}"
 
 
@@ -189,7 +200,7 @@ def phrases(conditions: Iterable[Condition]) -> list[str]:
     """Conditions as text: links first, then one phrase for each object, or for several that are alike."""
     others: list[str] = []
     about: dict[Variable, list[Kind | Test]] = {}
-    for condition in conditions:
+    for condition in once_each(conditions):
         if isinstance(condition, Kind | Test) and isinstance(condition.subject, Variable):
             about.setdefault(condition.subject, []).append(condition)
         else:

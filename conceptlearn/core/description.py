@@ -10,6 +10,7 @@ from typing import NamedTuple, assert_never
 
 from conceptlearn.core.canonical_form import canonical_numbers
 from conceptlearn.core.conditions import (
+    MIRRORED,
     Aggregate,
     Comparison,
     Condition,
@@ -34,7 +35,8 @@ Shape = frozenset[tuple[str, tuple[int, ...]]]
 
 @dataclass(frozen=True, eq=False)
 class Description:
-    """Two descriptions are equal when they differ only in variable names and the order of conditions.
+    """Two descriptions are equal when they differ only in variable names, the order of conditions, and
+    whether a comparison is written `a < b` or `b > a`.
 
     With `of_scene`, as in a `concept` block, variables stand for different objects, which are in
     the scene or linked to it. Without it they range freely, as in a rule. `chosen` names variables
@@ -105,9 +107,10 @@ def _flattened(
 ) -> Iterator[_Statement]:
     """Nested conditions as flat statements, in which each pair of braces is a thing of its own."""
     if isinstance(condition, Comparison) and condition.aggregates:
-        yield from _flattened_aggregates(condition, outer, scopes, around)
+        yield from _flattened_aggregates(_oriented(condition), outer, scopes, around)
         return
     if isinstance(condition, (Link, Kind, Test, Comparison)):
+        condition = _oriented(condition) if isinstance(condition, Comparison) else condition
         named = tuple(variable for variable in variables(condition) if variable != IT)
         yield str(substituted(condition, _blanks(named))), (*outer, *named)
         return
@@ -127,6 +130,13 @@ def _flattened(
         yield "braces", (scope, braces)
         for part in group:
             yield from _flattened(part, (braces,), scopes, around.inside(group))
+
+
+def _oriented(comparison: Comparison) -> Comparison:
+    """One form for `a > b` and `b < a`, and one for an equation between a variable and arithmetic."""
+    left, sign, right = comparison.left, comparison.sign, comparison.right
+    is_backward = sign in (">", ">=") if sign in MIRRORED else comparison.has_arithmetic and isinstance(right, Variable)
+    return Comparison(right, MIRRORED.get(sign, sign), left) if is_backward else comparison
 
 
 def _flattened_aggregates(

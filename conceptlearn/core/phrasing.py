@@ -19,6 +19,7 @@ from conceptlearn.core.conditions import (
     phrased,
     spell_expression,
 )
+from conceptlearn.core.lookups import Lookup
 from conceptlearn.core.quantifiers import as_all, as_every, as_extreme, as_more
 from conceptlearn.core.quoting import quoted, spell_name
 from conceptlearn.core.terms import IT, Variable, spell
@@ -33,7 +34,8 @@ def braced(conditions: Sequence[Condition]) -> str:
 
 @phrased.register
 def _aggregate(aggregate: Aggregate) -> str:
-    return f"{aggregate.function} {aggregate.variable} {braced(aggregate.conditions)}"
+    opening = f"{aggregate.function} {aggregate.variable}"
+    return f"{opening} {braced(aggregate.conditions)}" if aggregate.conditions else opening
 
 
 @phrased.register
@@ -138,7 +140,7 @@ def _described(variable: Variable, conditions: Iterable[Condition]) -> tuple[str
     for condition in conditions:
         if _subject(condition) != variable:
             rest.append(condition)
-        elif isinstance(condition, Test):
+        elif isinstance(condition, Test | Lookup):
             demands.append(condition.demand)
         elif isinstance(condition, Link):
             demands.append(f"{spell_name(condition.name)} = {condition.args[1]}")

@@ -44,6 +44,9 @@ class Verdict:
         return truth
 
     def __str__(self) -> str:
+        if self.answer == "maybe":
+            guess = ("yes" if self.prediction else "no") if isinstance(self.prediction, bool) else self.prediction
+            return f"maybe (best guess: {guess}): {self.reason}"
         return f"{self.answer or self.prediction}: {self.reason}"
 
 

@@ -113,10 +113,9 @@ class Blocks(Hypothesis):
 
 
 def _doubted(verdict: Verdict, rival: Block) -> Verdict:
-    guess, other = ("yes", "no") if verdict.prediction else ("no", "yes")
+    other = "no" if verdict.prediction else "yes"
     if rival.lines:
-        doubt = f"the examples also fit `{'; '.join(phrases(rival.whole.conditions))}`, which says {other}"
+        doubt = f"the examples also fit `{'; '.join(phrases(rival.as_printed))}`, which says {other}"
     else:
         doubt = "the definition says no more than a list of the examples would"
-    reason = f"probably {guess}, since {verdict.reason}; but {doubt}"
-    return replace(verdict, answer="maybe", reason=reason)
+    return replace(verdict, answer="maybe", reason=f"{verdict.reason}; but {doubt}")

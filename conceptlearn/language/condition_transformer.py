@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import count
+from itertools import chain, count
 from typing import Any, NamedTuple, TypeAlias
 
 from conceptlearn.core import quantifiers
@@ -71,7 +71,7 @@ class ConditionTransformer:
     def begin_statement(self) -> None:
         self.notes = Notes()
         self.has_gaps = False
-        self._fresh_names = (f"value{i}" for i in count(1))
+        self._invented: set[str] = set()
 
     def _only(self, child: Any) -> Any:
         return child
@@ -236,13 +236,21 @@ class ConditionTransformer:
         if sign == "=" and not isinstance(operand, Arithmetic | Aggregate):
             yield value_of(subject, test.attribute, operand)
             return
-        value = Variable(next(name for name in self._fresh_names if name not in self._written_names))
+        value = self._fresh_variable(test.attribute)
         yield value_of(subject, test.attribute, value)
         yield from (Comparison(value, sign, operand) for sign, operand in test.comparisons)
 
+    def _fresh_variable(self, attribute: str) -> Variable:
+        """A variable for a value that is only compared. Reasons show it, so it is named after the attribute."""
+        stem = attribute if attribute.isascii() and attribute.isalpha() and attribute != IT.name else "value"
+        names = chain([stem], (f"{stem}{i}" for i in count(2)))
+        name = next(name for name in names if name not in self._written_names and name not in self._invented)
+        self._invented.add(name)
+        return Variable(name)
+
     @cached_property
     def _written_names(self) -> frozenset[str]:
-        return frozenset(re.findall(r"\?(value[0-9]+)", self.page.text))
+        return frozenset(re.findall(r"\?(\w+)", self.page.text))
 
     def _note_test(self, name: Token, *values: Token) -> None:
         self.bracketed.setdefault(name.value)

@@ -26,6 +26,7 @@ from conceptlearn.core.conditions import (
     aggregates_in,
     conjunctions_in,
     inner,
+    predicates,
     spell_expression,
     substituted,
     substituted_in,
@@ -45,7 +46,8 @@ from conceptlearn.matching.index import Index
 from conceptlearn.matching.matches import asked, first_few, members, open_variables, ordered_matches, witness
 from conceptlearn.matching.planner import aggregator, meets
 from conceptlearn.matching.reasons import FIRST_FEW, MAX_LISTED, described, shortened, stated
-from conceptlearn.matching.sentences import Things, has, name_of, reworded
+from conceptlearn.matching.sentences import DEMANDS, Things, falsehood, has, in_spite_of, name_of, reworded
+from conceptlearn.matching.steps import nodes_of
 from conceptlearn.matching.support import (
     by_row,
     example,
@@ -60,7 +62,9 @@ from conceptlearn.matching.support import (
 MAX_CANDIDATES = 256
 """The objects among which the closest to meeting a `some` is looked for."""
 
-_DEMANDS = {"=": "", "!=": "other than ", "<": "less than ", "<=": "at most ", ">": "more than ", ">=": "at least "}
+MAX_RULES_OPENED = 8
+"""A reason looks into the rules for a kind only if so few of them define it and all that it rests on."""
+
 _SHORTFALLS = {"least": "fewer than", "most": "more than", "exactly": "not exactly"}
 
 
@@ -91,10 +95,12 @@ def _said(index: Index, table: Bindings, condition: Condition, bindings: list[di
                 for binding, is_undecided, value in zip(bindings, undecided.tolist(), values, strict=True)
             )
         case Kind() | Test() if _is_left_to_rules(index, condition):
-            pairs = zip(bindings, meets(index, table, [condition], possibly=True).tolist(), strict=True)
+            is_open = meets(index, table, [condition], possibly=True).tolist()
             return (
-                "" if is_undecided else f"nothing shows {_spelled(condition, binding)}"
-                for binding, is_undecided in pairs
+                why if is_undecided else f"nothing shows {_spelled(condition, binding)}{why and f', since {why}'}"
+                for binding, is_undecided, why in zip(
+                    bindings, is_open, _by_rules(index, table, condition), strict=True
+                )
             )
         case Kind(subject) | Test(subject) if subject == IT or not variables(condition) or subject in table.columns:
             found = zip(bindings, stated(index, table, condition), strict=True)
@@ -197,13 +203,13 @@ def _compared(index: Index, table: Bindings, comparison: Comparison) -> list[str
     if isinstance(left, Aggregate) and not aggregates_in(right):
         must = "and there must be" if left.function == "count" else "and must be"
         bounds = (spell_expression(substituted_in(right, binding)) for binding in bindings)
-        return [f"{said}, {must} {_DEMANDS[sign]}{bound}" for said, bound in zip(told, bounds, strict=True)]
+        return [f"{said}, {must} {DEMANDS[sign]}{bound}" for said, bound in zip(told, bounds, strict=True)]
     names = {aggregate: Variable(f"#{at}") for at, aggregate in enumerate(comparison.aggregates)}
     results = table.plus({name: aggregator(index).values(table, aggregate) for aggregate, name in names.items()})
     first, second = (with_aggregates(side, names.__getitem__) for side in (comparison.left, comparison.right))
     plain = Comparison(first, comparison.sign, second)
     return [
-        f"{said}, and it is false that {substituted(plain, binding)}"
+        f"{said}, so {falsehood(_filled(plain, binding))}"
         if all(binding.get(name, UNKNOWN) is not UNKNOWN for name in names.values())
         else said
         for said, binding in zip(told, results.spelled(index), strict=True)
@@ -289,9 +295,48 @@ def _against_all(index: Index, table: Bindings, conditions: Sequence[Condition])
 def _against_part(index: Index, table: Bindings, condition: Condition) -> list[str]:
     """The evidence against a part of a quantifier, which has to name that part, since it is not quoted alone."""
     if isinstance(condition, Kind) and len(condition.kinds) <= MAX_LISTED:
-        kinds = " or ".join(english.a(english.words(kind)) for kind in sorted(condition.kinds))
-        return [f"{name_of(replaced(condition.subject, binding))} is not {kinds}" for binding in table.spelled(index)]
+        names = [english.words(kind) for kind in sorted(condition.kinds)]
+        # What rules define is as often an adjective as a noun, so it gets no article.
+        is_defined = _is_left_to_rules(index, condition)
+        denial = (
+            f"does not count as {' or '.join(names)}" if is_defined else f"is not {' or '.join(map(english.a, names))}"
+        )
+        return [
+            f"{name_of(replaced(condition.subject, binding))} {denial}{why and f', since {why}'}"
+            for binding, why in zip(table.spelled(index), _by_rules(index, table, condition), strict=True)
+        ]
     return evidence(index, table, condition)
+
+
+def _by_rules(index: Index, table: Bindings, condition: Kind | Test) -> list[str]:
+    """For rows whose subject is not certainly of a kind, what keeps it from each rule for that kind.
+
+    A concept that was learned earlier is such a rule.
+    """
+    definitions = _definitions(index, condition) if isinstance(condition, Kind) else []
+    if not definitions or open_variables([condition], table.columns) or index.asks(condition):
+        return [""] * len(table)
+    told: list[list[str]] = [[] for _ in range(len(table))]
+    subjects, is_open = nodes_of(index, table, condition.subject), meets(index, table, [condition], possibly=True)
+    for head, body in definitions:
+        start = Bindings.start(table.scenes, {head: subjects})
+        whys = _quantified(index, start, OneOf((body,)))
+        for row in np.flatnonzero(meets(index, start, body, possibly=True) == is_open).tolist():
+            told[row].append(whys[row])
+    return [", and ".join(list(dict.fromkeys(filter(None, whys)))[:FIRST_FEW]) for whys in told]
+
+
+def _definitions(index: Index, kind: Kind) -> list[tuple[Variable, tuple[Condition, ...]]]:
+    """The head and body of each rule for the kind. There are none to tell if they are many, or lead back to it."""
+    rules = index.background.rules
+    own = [rule for rule in rules if rule.name in kind.kinds and len(rule.head) == 1]
+    reached = list(own)
+    for rule in reached:
+        used = set(predicates(rule.body))
+        if len(reached) > MAX_RULES_OPENED or not used.isdisjoint(kind.kinds):
+            return []
+        reached += [other for other in rules if other.name in used and other not in reached]
+    return [(head, rule.body) for rule in own if isinstance(head := rule.head[0], Variable) and head != IT]
 
 
 def _first_unmet(
@@ -338,9 +383,10 @@ def _none(
     facts = [""] * len(closest) if is_counted else support_of_all(index, closest, basic)
     for row, term, known, why in zip(closest.goals.tolist(), index.terms(closest[variable]), facts, whys, strict=True):
         if known and why:
-            told[row] = f"{known}, but {why}"
+            told[row] = in_spite_of(known, why)
         else:
-            near = reworded(why, term, f"the closest, {spell(term)},") or f"the closest is {spell(term)}, but {why}"
+            near = reworded(why, term, f"the closest, {spell(term)},")
+            near = near or f"the closest is {spell(term)}{':' if ', but ' in why else ', but'} {why}"
             told[row] = things.there_is_none(bindings[row]) + (f"; {near}" if why else "")
     return told
 
@@ -435,13 +481,18 @@ def _unknowns(binding: Binding, condition: Condition) -> str:
 
 
 def _denied(condition: Link | Comparison, binding: Binding) -> str:
-    filled = substituted(condition, binding)
-    if not isinstance(filled, Comparison):
-        return f"there is no {filled}"
+    if isinstance(condition, Link):
+        return f"there is no {substituted(condition, binding)}"
+    filled = _filled(condition, binding)
     if filled.is_identity:
         known = [variable for variable in variables(condition) if variable in binding]
         if len(variables(condition)) == len(known) == 1:
             return f"{known[0]} is {spell(binding[known[0]])}"
         if filled.left == filled.right:
             return f"both are {spell_expression(filled.left)}"
-    return f"it is false that {filled}"
+    return falsehood(filled)
+
+
+def _filled(comparison: Comparison, binding: Binding) -> Comparison:
+    left, right = substituted_in(comparison.left, binding), substituted_in(comparison.right, binding)
+    return Comparison(left, comparison.sign, right)

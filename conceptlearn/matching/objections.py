@@ -1,6 +1,7 @@
 """The reason for a `no` or a `maybe`: the closest attempt at any of a concept's blocks, and what is wrong with it."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -39,10 +40,9 @@ def objections(
         if not len((won := attempts.where(closest.winners[attempts.table.goals] == number)).table):
             continue
         title, block = titles[at].replace(" of ", " at ", 1), blocks[at]
-        proviso = "no `must` is broken, but " if answer == "maybe" and block.whole.of_scene else ""
         failures = _Failures(index, block, answer, won)
         for row, (example, binding) in enumerate(zip(won.table.goals.tolist(), won.table.spelled(index), strict=True)):
-            reason = proviso + failures.of(row)
+            reason = failures.of(row)
             where = f"{title} ({cast(binding)})" if binding else title
             if closest.in_doubt[example]:
                 reason = f"on the best attempt found{where}, {reason}; the search for a closer one reached its limit"
@@ -127,6 +127,10 @@ class _Failures:
         table, broken, choices = attempts
         self._told: list[list[str]] = [[] for _ in range(len(table))]
         self._counts = np.zeros(len(table), np.int64)
+        self._is_maybe = answer == "maybe"
+        brief = replace(block, lines=tuple(Line(mark, shortened(condition)) for mark, condition in block.lines))
+        self._quoted = brief.as_printed
+        self._objected: dict[tuple[Mark, Condition, str], Mask] = {}
         self.blamed: list[tuple[Condition, ...]] = [()] * len(table)
         lacks = _lacks(index, block, attempts)
         followed = [choice.variable for choice in choices if choice.suppliers and not choice.in_scene]
@@ -134,22 +138,29 @@ class _Failures:
             if answer == "maybe" or line.mark is Mark.MUST:
                 # Once a link has led nowhere, the conditions on what it should have led to say nothing more.
                 rows = broken[:, at] & _are_filled(index, table, set(followed).intersection(variables(line.condition)))
-                self._tell(line, rows, "fails", lacks.get(at, {}))
+                self._tell(at, rows, "fails", lacks.get(at, {}))
             if answer == "maybe" and index.has_unknowns:
                 undecided = ~broken[:, at] & ~meets(index, table, [line.condition], possibly=False)
-                self._tell(line, undecided, "turns on an unknown", {})
+                self._tell(at, undecided, "turns on an unknown", {})
         untold = self._counts == 0
         for at, line in enumerate(block.lines if untold.any() else ()):
             if answer == "maybe" or line.mark is Mark.MUST:
-                self._tell(line, broken[:, at] & untold, "fails", {})
+                self._tell(at, broken[:, at] & untold, "fails", {})
 
     def of(self, row: int) -> str:
         told, more = "; ".join(self._told[row]), self._counts[row] - MAX_FAILURES_TOLD
+        if self._is_maybe and told and all(it.startswith("`usually ") for it in self._told[row]):
+            told = f"no `must` is broken, but {told}"
         return f"{told}; and {more:,} more" if more > 0 else told or "no objects meet all the conditions at once"
 
-    def _tell(self, line: Line, rows: Mask, verb: str, lacks: dict[int, str]) -> None:
+    def _tell(self, at: int, rows: Mask, verb: str, lacks: dict[int, str]) -> None:
         """Object to the line in these rows, and in those for which `lacks` has the evidence."""
-        has_room = self._counts < MAX_FAILURES_TOLD
+        line, has_room = self._block.lines[at], self._counts < MAX_FAILURES_TOLD
+        # Two lines that are printed as one get one objection.
+        objected = self._objected.setdefault((line.mark, self._quoted[at], verb), np.zeros(len(rows), bool))
+        rows, lacks = rows & ~objected, {row: why for row, why in lacks.items() if not objected[row]}
+        objected |= rows
+        objected[list(lacks)] = True
         self._counts += rows
         self._counts[list(lacks)] += 1
         rows = rows & has_room
@@ -157,7 +168,7 @@ class _Failures:
         whys = dict(zip(np.flatnonzero(rows).tolist(), facts, strict=True))
         whys |= {row: why for row, why in lacks.items() if has_room[row]}
         mark = ("must " if line.mark is Mark.MUST else "usually ") if self._block.whole.of_scene else ""
-        said = f"`{mark}{shortened(line.condition)}` {verb}" if whys else ""
+        said = f"`{mark}{self._quoted[at]}` {verb}" if whys else ""
         for row, why in whys.items():
             self._told[row].append(f"{said} ({why})" if why else said)
             if verb == "fails":

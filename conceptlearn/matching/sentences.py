@@ -7,12 +7,31 @@ from typing import assert_never, cast
 
 from conceptlearn.core import english
 from conceptlearn.core.aggregation import Bounds
-from conceptlearn.core.conditions import Among, Comparison, Condition, Count, Kind, Link, Not, OneOf, Test, variables_in
+from conceptlearn.core.calculation import result_of
+from conceptlearn.core.conditions import (
+    Aggregate,
+    Among,
+    Arithmetic,
+    Comparison,
+    Condition,
+    Count,
+    Expression,
+    Kind,
+    Link,
+    Not,
+    OneOf,
+    Test,
+    spell_expression,
+    variables_in,
+)
 from conceptlearn.core.quoting import spell_name
-from conceptlearn.core.terms import IT, Binding, Term, Variable, replaced, spell
+from conceptlearn.core.terms import IT, Binding, Term, Variable, magnitude, replaced, spell
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.matching.reasons import MAX_LISTED, shortened, spell_bounds
 
+DEMANDS = {"=": "", "!=": "other than ", "<": "less than ", "<=": "at most ", ">": "more than ", ">=": "at least "}
+
+_DEMANDS_OF_DATES = {**DEMANDS, "<": "before ", "<=": "on or before ", ">": "after ", ">=": "on or after "}
 _ONE = Bounds(1, 1)
 
 
@@ -32,6 +51,44 @@ def ending_in(sentence: str, term: Term, ending: str) -> str | None:
 
 def has(subject: Term, attribute: str, value: Term) -> str:
     return f"{name_of(subject)} has {spell_name(attribute)} {spell(value)}"
+
+
+def in_spite_of(known: str, fault: str) -> str:
+    """A fact and then what is wrong, with one "but" however many facts lead up to that.
+
+    >>> in_spite_of("a has width 3", "a has height 4, but 3 is not more than 4")
+    'a has width 3 and height 4, but 3 is not more than 4'
+    """
+    if ", but " not in fault:
+        return f"{known}, but {fault}"
+    subject, verb, _ = known.partition(" has ")
+    is_one_value = bool(verb) and known.count(" has ") == 1 and " " not in subject
+    return f"{known} and {fault.removeprefix(subject + verb) if is_one_value else fault}"
+
+
+def falsehood(comparison: Comparison) -> str:
+    """That a comparison is false, with its arithmetic worked out.
+
+    >>> falsehood(Comparison(8, ">", 9)), falsehood(Comparison(Arithmetic(9, "-", 2), "=", 4))
+    ('8 is not more than 9', '9 - 2 is 7, not 4')
+    """
+    left, right = _worked_out(comparison.left), _worked_out(comparison.right)
+    if left is None or right is None or comparison.is_identity:
+        return f"it is false that {comparison}"
+    size = magnitude(left)
+    demand = (_DEMANDS_OF_DATES if size and size.is_date else DEMANDS)[comparison.sign]
+    first, second = (spell_bounds(Bounds(it, it)) for it in (left, right))
+    if isinstance(comparison.right, Arithmetic):
+        second = f"{comparison.right} = {second}"
+    denial = f"{first}, not" if isinstance(comparison.left, Arithmetic) else "not"
+    return f"{spell_expression(comparison.left)} is {denial} {demand}{second}"
+
+
+def _worked_out(expression: Expression) -> Term | None:
+    if isinstance(expression, Arithmetic):
+        left, right = _worked_out(expression.left), _worked_out(expression.right)
+        return None if left is None or right is None else result_of(left, expression.sign, right)
+    return None if isinstance(expression, Aggregate) or variables_in(expression) else expression
 
 
 def fact(link: Link, vocabulary: Vocabulary) -> str:

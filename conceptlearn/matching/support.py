@@ -189,7 +189,7 @@ def figures(index: Index, table: Bindings, comparison: Comparison) -> list[str]:
             else:
                 clauses.append(its.there_are(bounds, binding))
             goes_on = one.function == "count" and not its.has_link
-        told.append(" and ".join(clauses))
+        told.append(english.listed(clauses))
     return told
 
 

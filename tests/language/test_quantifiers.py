@@ -29,7 +29,7 @@ AS_PRINTED = [
     "?x has the least size among ?x: circle",
     "inside+(?a, ?b)",
     "sum ?p { ?x: food [price = ?p] } > (mean ?p { cost(?x, ?p) } + 1) * 2",
-    "abs(?a - ?b) < abs(count ?x { } * 2)",
+    "abs(?a - ?b) < abs(count ?x * 2)",
 ]
 RESPELLED = [
     ("at least 1 ?x { on(?x, ?y); ?x: cube }", "some ?x: cube { on(?x, ?y) }"),
@@ -39,6 +39,7 @@ RESPELLED = [
     ("?x has the smallest size", "?x has the least size"),
     ("count ?x: cube = count ?y: ball", "as many ?x: cube as ?y: ball"),
     ("not { ?x: cube; on(?x, ?y); ?x [size = 1] }", "not { ?x: cube [size = 1]; on(?x, ?y) }"),
+    ("count ?x { } > 1", "count ?x > 1"),
     ("abs(?x) > 1", "abs(?x - 0) > 1"),
 ]
 

@@ -309,8 +309,8 @@ def test_values_that_only_one_way_of_lining_up_the_objects_gives_are_left_out():
     pairs = [hand((rank, rank, one, other), suits) for rank, one, other, suits in deals]
     others = [hand((rank, rank - 1, one, other), suits) for rank, one, other, suits in deals]
     found = lines(lesson("{ $ }", pairs, others))
-    assert [line.split("(")[0] for line in found[:2]] == ["must rank"] * 2
     assert found[2:] == ["usually ?c0, ?c1, ?c2, ?c3: card"]
+    assert found[:2] == ["must ?c0 [rank = ?x]", "must ?c1 [rank = ?x]"]
 
 
 def test_a_range_is_kept_where_the_links_say_which_object_has_it():

@@ -27,8 +27,8 @@ def musts(model):
         ("inside", "must every ?x: triangle { inside(?x, ?y); ?y: circle }"),
         ("layered", "must ?s1, ?s2: column"),
         ("more", "must more ?x: square than ?y: circle"),
-        ("pair", "must rank(?c2, ?x)"),
-        ("phish", "must ?x != ?y"),
+        ("pair", "must ?c2 [rank = ?x]"),
+        ("phish", "must ?s [domain != ?y]"),
         ("straight", "must all ?x have different rank"),
     ],
 )
@@ -56,7 +56,7 @@ def test_a_maybe_gives_the_guess_and_the_rival_reading():
     )
     verdict = cl.learn(data).classify(data.examples[-1])
     assert verdict.answer == "maybe"
-    assert verdict.reason.startswith("probably yes" if verdict.prediction else "probably no")
+    assert str(verdict).startswith("maybe (best guess: yes): every condition is met")
     assert "but the examples also fit `" in verdict.reason
 
 

@@ -86,7 +86,7 @@ OWNS = "rule f(?p, ?c) if owns(?p, ?x), colour(?x, ?c), big(?x), round(?x)"
             "rule f(?p) if account(?p, ?a), balance(?a, ?n), ?n < 0",
             "account(p, a); balance(a, 900); account(p, b); balance(b, 4); account(p, c); balance(c, 70)",
             "f(p)",
-            "`?n < 0` fails (it is false that 4 < 0)",
+            "`?n < 0` fails (4 is not less than 0)",
         ),
         (
             "rule f(?p) if account(?p, ?a), ?a [balance in 10..20]",
@@ -98,7 +98,7 @@ OWNS = "rule f(?p, ?c) if owns(?p, ?x), colour(?x, ?c), big(?x), round(?x)"
             "rule f(?p) if age(?p, ?n), limit(?m), ?n > ?m",
             "age(p, 7); limit(18)",
             "f(p)",
-            "`?n > ?m` fails (it is false that 7 > 18)",
+            "`?n > ?m` fails (7 is not more than 18)",
         ),
         (
             "rule f(?p) if age(?p, ?n), limit(?m), ?n > ?m",

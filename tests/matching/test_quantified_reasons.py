@@ -53,7 +53,18 @@ def verdict_of(lines, scene):
         (
             f"greatest ?p {PRICES} - least ?p {PRICES} = 4",
             "a [price = 2]; b [price = 9]",
-            "the greatest price is 9 and the least price is 2, and it is false that 9 - 2 = 4",
+            "the greatest price is 9 and the least price is 2, so 9 - 2 is 7, not 4",
+        ),
+        (
+            f"greatest ?p {PRICES} - least ?p {PRICES} + 1 = count ?y",
+            "a [price = 2]; b [price = 9]",
+            "the greatest price is 9, the least price is 2, and there are 2 objects, so 9 - 2 + 1 is 8, not 2",
+        ),
+        (
+            "some ?x [due = ?d, back > ?d]",
+            "a [due = 2001-01-10, back = 2001-01-05]",
+            "there is no such object; the closest, a, has due 2001-01-10 and back 2001-01-05, "
+            "but 2001-01-05 is not after 2001-01-10",
         ),
         (
             "all ?c have the same suit",
@@ -118,6 +129,33 @@ def test_why_it_is_met(lines, scene, said):
     assert verdict_of(lines, scene).reason == f"every condition is met; {said}"
 
 
+RIPE = "concept ripe(?a) { must ?a [colour = red]; must ?a [feel = soft] }"
+TWO_WAYS = "rule ripe(?a) if ?a [colour = red]; rule ripe(?a) if ?a [feel = soft]"
+CIRCULAR = "rule ripe(?a) if ?a [colour = red]; rule ripe(?a) if near(?a, ?b), ?b: ripe"
+
+
+@pytest.mark.parametrize(
+    ("earlier", "scene", "said"),
+    [
+        (RIPE, "e [colour = red, feel = hard]", "fails (e does not count as ripe, since e has feel = hard)"),
+        (RIPE, "e [colour = ?, feel = soft]", "turns on an unknown (the colour of e is unknown)"),
+        (TWO_WAYS, "e [colour = green]", "since e has colour = green, and e has no feel)"),
+        (TWO_WAYS, "e [colour = green, feel = ?]", "turns on an unknown (the feel of e is unknown)"),
+        (CIRCULAR, "near(e, e)", "fails (e does not count as ripe)"),
+    ],
+)
+def test_a_reason_looks_into_the_definition_of_a_kind(earlier, scene, said):
+    data = cl.parse(f"{earlier}; concept c {{ must every ?x {{ ?x: ripe }} }}; ask c {{ {scene} }}")
+    assert cl.load(data).classify_all(data)[0].reason.endswith(said)
+
+
+def test_two_lines_that_are_printed_as_one_get_one_objection():
+    line = f"[limit > sum ?p {PRICES}]"
+    assert verdict_of(line, "[limit = ?]; a [price = 1]").reason == (
+        f"on the closest attempt (?limit = ?), `must {line}` turns on an unknown (limit is unknown)"
+    )
+
+
 @pytest.mark.parametrize(
     ("lines", "scene", "said"),
     [
@@ -137,7 +175,7 @@ def test_which_unknown_it_turns_on(lines, scene, said):
 
 def test_an_unknown_that_a_variable_takes_is_named_by_its_owner():
     reason = verdict_of("?x [end = ?e]; must ?e - 2024-01-01 > 3", "a [end = ?]").reason
-    assert "`must end(?x, ?e)` turns on an unknown (the end of a is unknown)" in reason
+    assert "`must ?x [end = ?e]` turns on an unknown (the end of a is unknown)" in reason
 
 
 def test_past_its_limits_a_reason_says_less_and_nothing_false(monkeypatch):
