@@ -206,6 +206,9 @@ def query(data: Dataset, goal: str) -> Answers:
         from conceptlearn.formats.prolog.program import refuse_needed
 
         refuse_needed(data.warnings, asked.needed, "the goal")
+    saved = data.saved
+    targets = [it.target for it in saved.decisions] + [it.target for it in saved.weights]
+    asked.refuse_calls_to({*(block.concept for block in saved.blocks), *targets})
     return asked.answers()
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import sys
 from collections.abc import Iterator
-from itertools import chain
 from textwrap import indent
 from typing import TYPE_CHECKING, Annotated
 
@@ -15,12 +14,10 @@ from cyclopts import Parameter
 import conceptlearn as cl
 from conceptlearn.cli.options import DEFAULT_READING, File, Json, Reading, read_and_warn
 from conceptlearn.cli.output import note
-from conceptlearn.core.errors import InputError
 from conceptlearn.core.quoting import counted
 from conceptlearn.core.terms import Term, spell
 
 if TYPE_CHECKING:
-    from conceptlearn.core.dataset import Dataset
     from conceptlearn.logic.query import Answers
 
 _LINES_AT_A_TIME = 2**16
@@ -47,7 +44,6 @@ def query(
     """
     data = read_and_warn(files, reading.conventions())
     answers = cl.query(data, goal)
-    _refuse_concepts(data, answers)
     for at, text in enumerate(_texts(answers, json, 1 if why else _LINES_AT_A_TIME)):
         if why:
             proof = "\n".join(map(str, answers.why(at)))
@@ -62,20 +58,6 @@ def query(
         (note if json else print)(f"{'maybe' if undecided else 'no'}\n{indent(failure, '  ')}".rstrip())
         note(*answers.strangers)
     return 0 if answers else 1
-
-
-def _refuse_concepts(data: Dataset, answers: Answers) -> None:
-    """A goal cannot call what only a block defines, and would take it for false."""
-    saved, query = data.saved, answers.query
-    defined = {block.concept for block in saved.blocks}
-    defined.update((it.target for it in saved.decisions), (it.target for it in saved.weights))
-    if called := defined.intersection(name for name, _ in query.needed):
-        facts = chain(query.background.world, *(example.facts for example in query.examples))
-        if missing := called.difference((fact.link for fact in facts), (rule.name for rule in query.background.rules)):
-            raise InputError(
-                f"'{min(missing)}' is defined by a block, and a goal can use only facts and rules; "
-                "use `conceptlearn classify MODEL FILE` for its verdict on each example"
-            )
 
 
 def _texts(answers: Answers, as_json: bool, lines: int) -> Iterator[str]:

@@ -123,6 +123,16 @@ class Query:
     def prover(self) -> Prover:
         return Prover(self.theory)
 
+    def refuse_calls_to(self, concepts: set[str]) -> None:
+        """A goal cannot call what only a block defines, and would take it for false."""
+        if called := concepts.intersection(name for name, _ in self.needed):
+            facts = chain(self.background.world, *(example.facts for example in self.examples))
+            if missing := called.difference((it.link for it in facts), (rule.name for rule in self.background.rules)):
+                raise InputError(
+                    f"'{min(missing)}' is defined by a block, and a goal can use only facts and rules; "
+                    "use `conceptlearn classify MODEL FILE` for its verdict on each example"
+                )
+
     def answers(self, possibly: bool = False, besides: Answers | None = None) -> Answers:
         if possibly and not any(e.has_unknowns for e in [Example("", facts=self.background.world), *self.examples]):
             return Answers(self, [], NO_INTS, [NO_INTS] * len(self.variables))
