@@ -23,6 +23,9 @@ from conceptlearn.logic.indexing import indexed
 from conceptlearn.search.budget import Budget
 from conceptlearn.search.trace import Step
 
+QUESTION = "question-"
+"""How the name of a made-up example starts."""
+
 
 class LearningTask(NamedTuple):
     """All that a learner is given about one concept."""
@@ -51,7 +54,7 @@ class LearningTask(NamedTuple):
     def as_question(self, example: Example) -> Example:
         """A made-up example without its label, under a name that no training example has."""
         names = {kept.own_name for kept in self.store.distinct}
-        name = next(name for n in range(1, len(names) + 2) if (name := f"question-{n}") not in names)
+        name = next(name for n in range(1, len(names) + 2) if (name := f"{QUESTION}{n}") not in names)
         return Example(self.concept, None, example.facts, example.args, name, self.background)
 
 

@@ -20,6 +20,7 @@ from conceptlearn.exporters.storage import Destination, check_writable, write_at
 from conceptlearn.formats.conventions import DateOrder, Decimal, Header
 from conceptlearn.formats.files import PathLike
 from conceptlearn.language import Source, read_sources
+from conceptlearn.learners.base import QUESTION
 from conceptlearn.model import Model
 from conceptlearn.model.unfamiliar import KnownNames
 
@@ -220,7 +221,7 @@ class Teaching:
     def _renamed(self, question: Example) -> Example:
         """The question, named with the first number that no answered question has."""
         names = {example.own_name for example in self._known.values()}
-        free = (name for n in range(1, len(names) + 2) if (name := f"question-{n}") not in names)
+        free = (name for n in range(1, len(names) + 2) if (name := f"{QUESTION}{n}") not in names)
         return replace(question, own_name=next(free))
 
     def _append(self, entry: str) -> None:

@@ -134,3 +134,20 @@ def test_the_votes_of_a_search_are_the_matchers():
     best = cl.load(cl.parse(f"{TASKS['too-spicy'].text('train-1', 0)}\n{posterior.block(0)}"))
     assert votes[0].tolist() == best.predict(scenes).tolist()
     assert shares.sum() == pytest.approx(1)
+
+
+def test_a_positive_and_its_near_miss_are_enough_to_start_from():
+    data = cl.parse(
+        """positive c p { a, b: cup; x, y: saucer; j: jug; on(a, x); on(b, y) }
+        negative c like p { not on(b, y) }"""
+    )
+    truth = cl.load(cl.parse("concept c { must every ?x: cup { on(?x, ?y); ?y: saucer } }"))
+    model = cl.learn(data)
+    for _ in range(12):
+        if question := model.suggest():
+            model.observe(replace(question, label=truth.classify(question).prediction))
+    asked = cl.parse(
+        """ask c { a, b, d: cup; x, y, z: saucer; on(a, x); on(b, y); on(d, z) }; ask c { a: cup; x: saucer; on(a, x) }
+        ask c { a, b, d: cup; x, y, z: saucer; on(a, x); on(b, y) }"""
+    )
+    assert model.predict(asked).tolist() == [True, True, False]

@@ -9,8 +9,9 @@ import numpy as np
 from conceptlearn.core.conditions import Among, Condition, OneOf, Test, breadth, inner
 from conceptlearn.core.definitions import Mark
 from conceptlearn.core.example import Example
+from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.hypotheses.blocks import DOUBT, Blocks
-from conceptlearn.learners.base import LearningTask
+from conceptlearn.learners.base import QUESTION, LearningTask
 from conceptlearn.learners.near_miss.committee import kept_committee, searched_committee
 from conceptlearn.learners.near_miss.membership_queries import probes
 from conceptlearn.learners.near_miss.scene_variations import objects_in
@@ -37,6 +38,8 @@ class QuestionTuning:
     """Of a bold question's kinds and values. New ones rule out the hypotheses that rest on a coincidence."""
     extra_objects: int = 2
     """How much larger than the lesson's median scene a question may be."""
+    several_objects: int = 3
+    """A pair of smaller scenes is taken to be about its parts, not about all its objects."""
     fixed_size: int = 6
     """Where so many scenes or more all have one number of objects, as hands of cards do, so has a question."""
 
@@ -48,7 +51,7 @@ class Questioner:
     def __init__(self, task: LearningTask, hypothesis: Blocks, training: TrainingSet) -> None:
         self.task, self.hypothesis, self.training = task, hypothesis, training
         self.examples = list(task.examples)
-        self.is_bold = not varies_one_scene(self.examples)
+        self.is_bold = _is_one_pair(self.examples, task.background.vocabulary) or not varies_one_scene(self.examples)
         """Whether a question may be far from every example. A teacher who varies one scene is asked in that style."""
         self.is_short = len(training.examples) < TUNING.short_lesson
         # Many variations on one scene leave a crowd of light rivals that fit by chance, and new ones after each answer.
@@ -135,6 +138,13 @@ def varies_one_scene(examples: Sequence[Example]) -> bool:
     """Whether the lesson begins as Winston's do: with one example, or with two that differ little."""
     facts = [set(example.facts) for example in examples[:2]]
     return len(facts) < 2 or 2 * len(facts[0] & facts[1]) > min(map(len, facts)) or len(facts[0] ^ facts[1]) <= 2
+
+
+def _is_one_pair(examples: Sequence[Example], vocabulary: Vocabulary) -> bool:
+    """Whether the teacher gave just one positive and one negative, with objects enough for a quantifier."""
+    labels = [example.label for example in examples if not (example.own_name or "").startswith(QUESTION)]
+    is_pair = labels in ([True, False], [False, True])
+    return is_pair and len(objects_in(examples[0].facts, vocabulary)) >= TUNING.several_objects
 
 
 def _natural_sizes(sizes: Sequence[int]) -> range:
