@@ -77,6 +77,7 @@ def test_groups_count_as_a_loop_does(pairs, masks, max_rounds):
     expected = [[sum(masks[m, column] for o, m in pairs if o == owner) for column in range(3)] for owner in range(5)]
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(groups, "_MAX_ROUNDS", max_rounds)
+        patch.setattr(groups, "_FEW_COLUMNS", 0)
         assert groups.Groups(5, owners, members).count(masks).tolist() == expected
 
 

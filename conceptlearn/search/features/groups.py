@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from conceptlearn.matching.arrays import Ints, Mask, places_in_run, run_starts
 
 _MAX_ROUNDS = 48
-"""With a larger group than this, one pass over the groups is quicker than a round for each place in a group."""
+_FEW_COLUMNS = 6
+"""With a larger group or so few features, one pass over the groups is quicker than a round for each place in one."""
 
 
 class Groups:
@@ -34,7 +35,8 @@ class Groups:
     def _rounds(self) -> list[tuple[Ints, Ints]]:
         """The first member of each group, then the second, and so on. No owner occurs twice in a round."""
         places = places_in_run(self.owners)
-        return [(self.owners[places == place], self.members[places == place]) for place in range(self.largest)]
+        rounds = np.split(np.argsort(places.astype(np.uint8), kind="stable"), np.bincount(places).cumsum()[:-1])
+        return [(self.owners[rows], self.members[rows]) for rows in rounds]
 
     def where(self, kept: Mask) -> "Groups":
         return Groups(self.size, self.owners[kept], self.members[kept])
@@ -44,7 +46,7 @@ class Groups:
 
     def reduce(self, operation: np.ufunc, values: NDArray[Any], start: float) -> NDArray[Any]:
         result = np.full((self.size, values.shape[1]), start, values.dtype)
-        if self.largest > _MAX_ROUNDS:
+        if len(self) and (self.largest > _MAX_ROUNDS or values.shape[1] <= _FEW_COLUMNS):
             starts = run_starts(self.owners)
             result[self.owners[starts]] = operation.reduceat(values[self.members], starts, dtype=values.dtype)
         else:
