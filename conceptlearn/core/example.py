@@ -120,3 +120,8 @@ def objects_of(fact: Fact, attributes: Container[str]) -> Iterator[str]:
             yield arg
         elif isinstance(arg, Compound):
             yield from (leaf for leaf in leaves(arg) if isinstance(leaf, str))
+
+
+def content_of(example: Example) -> tuple[tuple[Term, ...], frozenset[Fact]]:
+    """What an example says, whatever its name, its label and the order of its facts."""
+    return example.args, frozenset(example.facts)

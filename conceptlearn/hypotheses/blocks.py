@@ -8,7 +8,7 @@ import numpy as np
 from conceptlearn.core.background import Background
 from conceptlearn.core.conditions import Condition
 from conceptlearn.core.definitions import Block, Rival, Rule, phrases
-from conceptlearn.core.example import Example
+from conceptlearn.core.example import Example, content_of
 from conceptlearn.core.verdict import Verdict
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.hypotheses.base import Hypothesis, RowTests, Statements
@@ -80,8 +80,8 @@ class Blocks(Hypothesis):
     def _disputed(self, rival: Rival, index: Index, guesses: Mask, among: Mask | None) -> Mask:
         if rival.block.lines:
             return np.asarray(verdicts.predictions(index, [rival.block], among) != guesses)
-        known = {(example.args, frozenset(example.facts)) for example in self.examples}
-        return np.array([(example.args, frozenset(example.facts)) not in known for example in index.examples], bool)
+        known = {content_of(example) for example in self.examples}
+        return np.array([content_of(example) not in known for example in index.examples], bool)
 
     def as_rules(self, vocabulary: Vocabulary) -> list[Rule]:
         return [rule for block in self.blocks for rule in rules_of(block, vocabulary)]

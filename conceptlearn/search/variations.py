@@ -10,7 +10,7 @@ from itertools import count
 from random import Random
 from string import digits
 
-from conceptlearn.core.example import Example, objects_of
+from conceptlearn.core.example import Example, content_of, objects_of
 from conceptlearn.core.terms import IT, UNKNOWN, Fact, Number, Term, number, replaced, sort_key
 from conceptlearn.core.vocabulary import Vocabulary
 
@@ -22,7 +22,7 @@ class Variations:
 
     def __init__(self, examples: Sequence[Example], vocabulary: Vocabulary, seed: int = 0) -> None:
         self.examples, self.vocabulary, self.random = examples, vocabulary, Random(seed)
-        self._seen = {(it.args, frozenset(it.facts)) for it in examples}
+        self._seen = {content_of(it) for it in examples}
         self._facts = [fact for example in examples for fact in example.facts]
         values: defaultdict[str, set[Term]] = defaultdict(set)
         for name, args in self._facts:
@@ -51,7 +51,7 @@ class Variations:
             example = self.random.choice(classes[turn % len(classes)])
             for _ in range(self.random.randint(1, max_changes)):
                 example = self.changed(example)
-            if example.facts and (key := (example.args, frozenset(example.facts))) not in seen:
+            if example.facts and (key := content_of(example)) not in seen:
                 seen.add(key)
                 found.append(example)
             if len(found) == size:

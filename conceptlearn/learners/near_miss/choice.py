@@ -7,6 +7,7 @@ from conceptlearn.core.conditions import Condition, Kind, Test, breadth
 from conceptlearn.core.definitions import Rival, phrases
 from conceptlearn.core.errors import NoAnswer
 from conceptlearn.core.example import Example
+from conceptlearn.core.quoting import abridged
 from conceptlearn.hypotheses.blocks import DOUBT, Blocks
 from conceptlearn.learners.base import Fit, LearningTask, name_and_place
 from conceptlearn.learners.near_miss.search import searched_blocks
@@ -101,8 +102,7 @@ def _errors(weighed: Weighed, examples: Sequence[Example], task: LearningTask) -
 def _exceptions(wrong: Sequence[Example], concept: str) -> list[str]:
     if not wrong:
         return []
-    names = ", ".join(sorted(map(name_and_place, wrong))[:_MAX_NAMED])
-    names += f" and {len(wrong) - _MAX_NAMED:,} more" if len(wrong) > _MAX_NAMED else ""
+    names = abridged(sorted(map(name_and_place, wrong)), _MAX_NAMED)
     check = "its label, or add examples like it" if len(wrong) == 1 else "their labels, or add examples like them"
     return [
         f"The definition of {concept} does not fit {names}, since none that does is nearly as short. Check {check}."

@@ -8,7 +8,7 @@ import numpy as np
 
 from conceptlearn.core.conditions import Among, Condition, OneOf, Test, breadth, inner
 from conceptlearn.core.definitions import Mark
-from conceptlearn.core.example import Example
+from conceptlearn.core.example import Example, content_of
 from conceptlearn.core.vocabulary import Vocabulary
 from conceptlearn.hypotheses.blocks import DOUBT, Blocks
 from conceptlearn.learners.base import QUESTION, LearningTask
@@ -130,8 +130,8 @@ class Questioner:
         return scenes[int(differences.argmin())]
 
     def _unseen(self, scenes: Iterable[Example]) -> Iterator[Example]:
-        known = {(it.args, frozenset(it.facts)) for it in self.examples}
-        return (it for it in scenes if (it.args, frozenset(it.facts)) not in known)
+        known = {content_of(it) for it in self.examples}
+        return (it for it in scenes if content_of(it) not in known)
 
 
 def varies_one_scene(examples: Sequence[Example]) -> bool:

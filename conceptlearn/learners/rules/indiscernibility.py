@@ -9,7 +9,7 @@ import numpy as np
 
 from conceptlearn.core.canonical_form import canonical_numbers
 from conceptlearn.core.conditions import Comparison
-from conceptlearn.core.example import Example, objects_of
+from conceptlearn.core.example import Example, content_of, objects_of
 from conceptlearn.core.terms import IT, Compound, Fact, Term, leaves
 from conceptlearn.learners.rules.search import SearchSpace
 from conceptlearn.matching.arrays import Mask
@@ -41,8 +41,8 @@ def _covered_alike(space: SearchSpace, wrong: Mask) -> Iterator[tuple[Example, E
         if group[0] < positives <= group[-1] and wrong[group].any():
             mine = [examples[at] for at in group if at < positives]
             others = [examples[at] for at in group if at >= positives]
-            same = {(example.args, frozenset(example.facts)): example for example in mine}
-            yield from ((same[key], e) for e in others if (key := (e.args, frozenset(e.facts))) in same)
+            same = {content_of(example): example for example in mine}
+            yield from ((same[key], e) for e in others if (key := content_of(e)) in same)
             yield from zip(mine[:_MAX_PAIRS], reversed(others), strict=False)
 
 
